@@ -1,0 +1,42 @@
+# Each folder's component.mk adds its outputs to ALL (the product) or TESTS (doctest programs and test aids).
+# Components build apart, so with `make -k` a missing header costs only its own feature.
+#   WERROR=1    warnings are errors
+#   SANITIZE=1  ASan and UBSan, in a separate folder
+
+OUT := $(abspath ../build/native$(if $(SANITIZE),-sanitized))
+NODE_INCLUDES ?= $(shell node ../scripts/node-includes.js)
+
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined -fno-sanitize-recover=all -g1)
+override CXXFLAGS += -std=c++20 $(if $(SANITIZE),-O1,-O2) -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) \
+  -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror) \
+  -I. -idirafter ../build/headers $(NODE_INCLUDES) -DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_ADDON_API_CPP_EXCEPTIONS_ALL
+override LDFLAGS += -pthread $(SANITIZERS)
+override LDLIBS += -ldl
+
+# The object files of some sources.
+objects = $(patsubst %.cc,$(OUT)/objects/%.o,$(1))
+ALL :=
+TESTS :=
+
+.PHONY: all tests
+.SECONDARY:
+all:
+include $(wildcard */component.mk */*/component.mk)
+all: $(ALL)
+tests: $(ALL) $(TESTS)
+
+$(OUT)/objects/%.o: %.cc
+	@mkdir -p $(@D)
+	@echo "  $<"
+	@$(CXX) $(CXXFLAGS) -c $< -o $@
+
+$(OUT)/%.node:
+	@$(CXX) -shared $(LDFLAGS) $(filter %.o,$^) $(LDLIBS) -o $@
+
+$(OUT)/%.so:
+	@$(CXX) -shared $(LDFLAGS) $(filter %.o,$^) $(LDLIBS) -o $@
+
+$(OUT)/%-test: $(call objects,common/doctest_main.cc)
+	@$(CXX) $(LDFLAGS) $(filter %.o,$^) $(LDLIBS) -o $@
+
+-include $(shell find $(OUT)/objects -name '*.d' 2>/dev/null)

@@ -1,0 +1,2 @@
+ALL += $(OUT)/clock.node
+$(OUT)/clock.node: $(call objects,clock/addon.cc)

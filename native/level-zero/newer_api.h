@@ -1,0 +1,19 @@
+#pragma once
+
+// Calls newer than the API 1.4 headers of Debian 12, declared from the specification. They live in our namespace, so
+// newer headers that also declare them do no harm.
+
+#include <level_zero/ze_api.h>
+
+namespace zescope::ze::newer {
+
+// ze_init_driver_type_desc_t, specification 1.10.
+struct InitDriverTypeDesc {
+  uint32_t stype = 0x00020021;
+  const void* pNext = nullptr;
+  uint32_t flags = 1;  // GPU drivers
+};
+
+ze_result_t zeInitDrivers(uint32_t* count, ze_driver_handle_t* drivers, InitDriverTypeDesc* desc);
+
+}  // namespace zescope::ze::newer

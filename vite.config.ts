@@ -1,0 +1,55 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { svelte } from '@sveltejs/vite-plugin-svelte';
+import { defineConfig, type ViteUserConfig } from 'vitest/config';
+
+const root = import.meta.dirname;
+
+/** Each `NAME.entry.ts` in a folder is a program of its own, built as `NAME.js`. */
+function entriesIn(folder: string): Record<string, string> {
+  const files = readdirSync(path.join(root, folder), { recursive: true, encoding: 'utf8' });
+  return Object.fromEntries(
+    files
+      .filter((file) => file.endsWith('.entry.ts'))
+      .map((file) => [path.basename(file, '.entry.ts'), path.join(root, folder, file)]),
+  );
+}
+
+function nodePrograms(folder: string): ViteUserConfig {
+  return {
+    build: {
+      ssr: true,
+      target: 'node20',
+      outDir: `dist/${folder}`,
+      sourcemap: true,
+      rolldownOptions: { input: entriesIn(folder) },
+    },
+  };
+}
+
+const page: ViteUserConfig = {
+  root: path.join(root, 'web'),
+  // Relative URLs let a proxy serve the page under any path.
+  base: './',
+  plugins: [svelte({ configFile: false })],
+  build: { outDir: path.join(root, 'dist/web'), emptyOutDir: true },
+};
+
+const tests: ViteUserConfig = {
+  plugins: [svelte({ configFile: false })],
+  test: {
+    include: ['{shared,server,web,scripts,native}/**/*.test.ts'],
+    globalSetup: 'server/testing/build-programs.ts',
+    setupFiles: 'shared/testing/seed.ts',
+    // Only a hang should fail a test on time, however slow the machine.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 60_000 } },
+  },
+};
+
+export default defineConfig(({ mode }) => {
+  if (mode === 'test') return tests;
+  if (mode === 'server' || mode === 'bench') return nodePrograms(mode);
+  return page;
+});
