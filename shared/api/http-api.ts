@@ -1,0 +1,67 @@
+import type * as z from 'zod';
+import { ZescopeError, messageOf, type ErrorBody } from '../errors.ts';
+import { FRAME_CONTENT_TYPE, decodeFrame, encodeFrame } from '../protocol/frame.ts';
+import { API_PREFIX, type Api, type Endpoint } from './endpoint.ts';
+
+type Fields = Record<string, unknown>;
+type Target = Pick<Endpoint, 'method' | 'path'>;
+
+/** The API of a running server. In the page the cookie stands in for the token. */
+export class HttpApi implements Api {
+  readonly #base: URL;
+  readonly #headers: Record<string, string>;
+
+  /** `url` may be the one that `zescope serve` prints, with the token in it. */
+  constructor(url: string | URL, token?: string) {
+    const { origin, pathname, searchParams } = new URL(url);
+    this.#base = new URL(pathname.endsWith('/') ? pathname : `${pathname}/`, origin);
+    const bearer = token ?? searchParams.get('token');
+    this.#headers = bearer ? { Authorization: `Bearer ${bearer}` } : {};
+  }
+
+  async call<Schema extends z.ZodType, Output>(
+    endpoint: Endpoint<Schema, Output>,
+    input: z.input<Schema>,
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<Output> {
+    const fields = input as Fields;
+    const hasBody = endpoint.method !== 'GET' && endpoint.method !== 'DELETE';
+    const response = await this.fetch(this.url(endpoint, fields, !hasBody), {
+      method: endpoint.method,
+      headers: { Accept: FRAME_CONTENT_TYPE, ...(hasBody && { 'Content-Type': FRAME_CONTENT_TYPE }) },
+      body: hasBody ? encodeFrame(fields) : undefined,
+      signal,
+    });
+    return decodeFrame(new Uint8Array(await response.arrayBuffer())) as Output;
+  }
+
+  /** An endpoint's address, for links and for requests that stream a file. */
+  url({ path }: Target, fields: Fields, withQuery = true): URL {
+    const rest = new Map(Object.entries(fields));
+    const filled = path.replace(/:(\w+)/g, (_, name: string) => {
+      rest.delete(name);
+      return encodeURIComponent(String(fields[name]));
+    });
+    const url = new URL(API_PREFIX + filled, this.#base);
+    for (const [name, value] of withQuery ? rest : []) {
+      if (value !== undefined) url.searchParams.set(name, typeof value === 'string' ? value : JSON.stringify(value));
+    }
+    return url;
+  }
+
+  /** `fetch` with our credentials, throwing the server's error unless it succeeds. */
+  async fetch(url: URL, init: RequestInit & { headers?: Record<string, string> } = {}): Promise<Response> {
+    let response: Response;
+    try {
+      response = await fetch(url, { ...init, headers: { ...this.#headers, ...init.headers } });
+    } catch (error) {
+      if (init.signal?.aborted) throw new ZescopeError('cancelled', 'Cancelled.');
+      const cause = messageOf((error as Error).cause ?? error);
+      throw new ZescopeError('environment', `Cannot reach the server at ${this.#base.href}: ${cause}`);
+    }
+    if (response.ok) return response;
+    const body = (await response.json().catch(() => null)) as { error?: ErrorBody } | null;
+    if (body?.error?.kind) throw ZescopeError.from(body.error);
+    throw new ZescopeError('environment', `${url.origin} answered ${response.status} ${response.statusText}.`);
+  }
+}

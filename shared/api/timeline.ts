@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import type { Annotations, Buckets, SeriesStatistics, TimelineIndex } from '../model/timeline.ts';
+import { socketLimits } from '../protocol/messages.ts';
+import { endpoint } from './endpoint.ts';
+
+/** `live`, or a recording's id. */
+const source = z.string();
+const selection = z.object({
+  source,
+  series: z.array(z.string()).max(socketLimits.seriesPerView),
+  startNs: z.number(),
+  endNs: z.number(),
+});
+const inOrder = [
+  (range: { startNs: number; endNs: number }) => range.endNs > range.startNs,
+  'endNs must be after startNs',
+] as const;
+
+export const getTimeline = endpoint<TimelineIndex>()({
+  method: 'GET',
+  path: '/timelines/:source',
+  role: 'viewer',
+  summary: 'List the series, span tracks and extent of the live timeline or a recording.',
+  input: z.object({ source }),
+});
+
+export const getBuckets = endpoint<{ buckets: Record<string, Buckets> } & Annotations>()({
+  method: 'POST',
+  path: '/timelines/:source/buckets',
+  role: 'viewer',
+  summary: 'Reduce series to about `pixels` buckets over a range, with the spans and gaps in it.',
+  input: selection.extend({ pixels: z.int().min(1).max(socketLimits.pixels) }).refine(...inOrder),
+});
+
+export const getStatistics = endpoint<{ statistics: SeriesStatistics[] }>()({
+  method: 'POST',
+  path: '/timelines/:source/statistics',
+  role: 'viewer',
+  summary: 'Give the count, extremes, mean and aggregate of series over a range.',
+  input: selection.refine(...inOrder),
+});

@@ -1,0 +1,21 @@
+import type { Missing } from './reading.ts';
+
+export type DeviceKind = 'level-zero' | 'nvidia' | 'opencl' | 'cpu';
+export type Capability = 'counters' | 'telemetry' | 'kernels';
+
+/** A card, or the CPU. Tiles are parts of a device, whatever hierarchy the driver lists them in. */
+export interface Device {
+  /** Its place in this list. Only `uuid` is an identity. */
+  index: number;
+  /** The CPU's is `cpu`. */
+  uuid: string;
+  name: string;
+  kind: DeviceKind;
+  vendor: string;
+  driver: string;
+  simulated: boolean;
+  /** How many tiles it has: 1 for an undivided device, whose series have the tile `null`. */
+  tiles: number;
+  /** What it cannot do, and why. A capability that is not listed works. */
+  unavailable: Partial<Record<Capability, Missing>>;
+}

@@ -1,0 +1,30 @@
+import { ZescopeError } from '../errors.ts';
+import type { Capability, Device } from './device.ts';
+
+/**
+ * The device that an index, a UUID or `cpu` names. With no name, the first that has the capability.
+ * Throws with the device's own reason if it lacks the capability.
+ */
+export function findDevice(devices: Device[], name: string | number | undefined, capability?: Capability): Device {
+  const lacks = (device: Device): boolean => capability !== undefined && capability in device.unavailable;
+  const text = name === undefined ? undefined : String(name).trim().toLowerCase();
+  const device =
+    text === undefined
+      ? (devices.find((candidate) => !lacks(candidate)) ?? devices.at(0))
+      : devices.find(({ index, uuid }) => text === String(index) || text === uuid.toLowerCase());
+
+  if (!device) {
+    if (text === undefined) {
+      throw new ZescopeError('environment', 'No device was found.', { fix: 'Run `zescope doctor` to see why.' });
+    }
+    const known = devices.map(({ index, name }) => `${index} (${name})`).join(', ') || 'none';
+    throw new ZescopeError('input', `There is no device "${name}". The devices are: ${known}.`);
+  }
+  const missing = capability && device.unavailable[capability];
+  if (missing) {
+    throw new ZescopeError('environment', `No ${capability} on ${device.name}: ${missing.message}`, {
+      fix: missing.fix,
+    });
+  }
+  return device;
+}

@@ -1,0 +1,73 @@
+import type { Provenance } from './reading.ts';
+import type { Batch, Place, Table } from './series.ts';
+
+/** Ties the source's clock to the calendar. A restart or a suspend opens a new segment. */
+export interface Segment {
+  clockNs: bigint;
+  /** Nanoseconds since 1970 at `clockNs`, or null when the source does not say. */
+  wallNs: bigint | null;
+}
+
+export type SpanKind = 'kernel' | 'copy' | 'throttle' | 'alert' | 'host';
+
+/** Something that lasted. `Time` is bigint on a source's clock and number on a timeline's axis. */
+export interface Span<Time = bigint> extends Place {
+  /** Sending a span again with the same id replaces it, which is how one that is still going on grows. */
+  id?: string;
+  kind: SpanKind;
+  /** Tells apart the tracks of one kind and place, such as queues or host threads. */
+  lane?: string;
+  name: string;
+  startNs: Time;
+  endNs: Time;
+  provenance: Provenance;
+  details?: Record<string, string | number | boolean>;
+}
+
+export type GapReason = 'dropped' | 'paused' | 'restart' | 'device-lost' | 'suspended' | 'not-sampled';
+
+/** A stretch with no samples, and why. It applies to the tables that match each of its non-null fields. */
+export interface Gap<Time = bigint> {
+  device: string | null;
+  tile: number | null;
+  group: string | null;
+  kind: Table['kind'] | null;
+  startNs: Time;
+  endNs: Time;
+  reason: GapReason;
+  message: string;
+  /** How many rows are missing, where that is known. */
+  lostRows?: number;
+}
+
+/**
+ * Takes timeline data from a device, an importer or a recording. Live times are CLOCK_MONOTONIC_RAW.
+ * A sink may keep what it is given, so a producer never writes to an array again.
+ */
+export interface Sink {
+  segment(segment: Segment): void;
+  /** Comes before a table's first batch, and again if its columns or period change. */
+  declare(table: Table): void;
+  append(batch: Batch): void;
+  span(span: Span): void;
+  gap(gap: Gap): void;
+}
+
+/** A call of a sink's method as data, to cross a pipe or wait in a queue. */
+export type SinkMessage = {
+  [Method in keyof Sink]: { method: Method; value: Parameters<Sink[Method]>[0] };
+}[keyof Sink];
+
+export function forwardingSink(send: (message: SinkMessage) => void): Sink {
+  return {
+    segment: (value) => send({ method: 'segment', value }),
+    declare: (value) => send({ method: 'declare', value }),
+    append: (value) => send({ method: 'append', value }),
+    span: (value) => send({ method: 'span', value }),
+    gap: (value) => send({ method: 'gap', value }),
+  };
+}
+
+export function deliver(sink: Partial<Sink>, { method, value }: SinkMessage): void {
+  (sink[method] as ((value: unknown) => void) | undefined)?.call(sink, value);
+}
