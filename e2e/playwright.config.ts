@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { defineConfig } from '@playwright/test';
+
+const browser = (process.env.PATH ?? '')
+  .split(path.delimiter)
+  .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => path.join(folder, name)))
+  .find((file) => existsSync(file));
+
+export default defineConfig({
+  outputDir: '../test-results',
+  workers: 1,
+  reporter: 'list',
+  forbidOnly: Boolean(process.env.CI),
+  // Only a hang should fail a test on time, however slow the machine.
+  timeout: 300_000,
+  expect: { timeout: 90_000 },
+  use: {
+    viewport: { width: 1280, height: 720 },
+    actionTimeout: 90_000,
+    screenshot: 'only-on-failure',
+    launchOptions: {
+      executablePath: browser,
+      args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
+    },
+  },
+});

@@ -1,0 +1,62 @@
+import type { Logger } from 'pino';
+
+export interface Config {
+  /** `serve` for a long-lived server; `command` when the CLI works alone and must leave a server's files be. */
+  mode: 'serve' | 'command';
+  dataDir: string;
+  /** A simulated model, or `auto` for one if there is no GPU. */
+  simulate?: string;
+  simulateCatalogue?: string;
+  allowFrequencyControl?: boolean;
+  /** Sample telemetry only while a page is open or something records, so that a laptop's GPU can sleep. */
+  sampleOnDemand?: boolean;
+  /** Where alerts are posted. */
+  webhook?: string;
+  liveMemoryBytes?: number;
+  historyBytes?: number;
+  /** What device hosts and runners inherit. */
+  env: NodeJS.ProcessEnv;
+}
+
+/** Makes one part of the application. If the part has a `close` method, the app calls it when it stops. */
+export type Service<Instance> = (app: App) => Instance;
+
+interface Closable {
+  close?: () => void | Promise<void>;
+}
+
+/** Holds one instance of each service, made when first asked for, so that a command starts only what it uses. */
+export class App {
+  readonly #instances = new Map<Service<unknown>, unknown>();
+  #closing?: Promise<void>;
+
+  constructor(
+    readonly config: Config,
+    readonly log: Logger,
+  ) {}
+
+  get<Instance>(service: Service<Instance>): Instance {
+    if (!this.#instances.has(service)) this.#instances.set(service, service(this));
+    return this.#instances.get(service) as Instance;
+  }
+
+  /** Closes services in the reverse of the order they were made, so each goes before those it was made from. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#closeAll());
+  }
+
+  async #closeAll(): Promise<void> {
+    const closed = new Set<Service<unknown>>();
+    // Closing one service may make another, so the list is read afresh each time.
+    for (;;) {
+      const service = [...this.#instances.keys()].findLast((candidate) => !closed.has(candidate));
+      if (!service) return;
+      closed.add(service);
+      try {
+        await ((await this.#instances.get(service)) as Closable | undefined)?.close?.();
+      } catch (error) {
+        this.log.error({ err: error }, 'A service failed to close');
+      }
+    }
+  }
+}

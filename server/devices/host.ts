@@ -1,0 +1,139 @@
+import { EventEmitter } from 'node:events';
+import type { Logger } from 'pino';
+import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { nowNs } from '../clock.ts';
+import { programPath } from '../paths.ts';
+import type { InputOf, Methods, OutputOf } from '../process/calls.ts';
+import { Child } from '../process/child.ts';
+
+const DEFAULT_DEADLINE_MS = 20_000;
+const HEARTBEAT_MS = 2000;
+const RESTART_DELAYS_MS = [100, 500, 2000, 5000, 30_000];
+/** After running this long a host counts as healthy, and its next restart is prompt again. */
+const HEALTHY_MS = 10_000;
+
+/** Every host has `ping`, which throws if one of its threads is stuck in the driver or its device is lost. */
+export interface HostMethods {
+  ping: (input: null) => unknown;
+}
+
+export interface HostOptions {
+  label: string;
+  /** The name of its `NAME.entry.ts`. */
+  program: string;
+  /** Asked at each start: a driver reads its settings once, so changing them takes a new process. */
+  env: () => NodeJS.ProcessEnv | Promise<NodeJS.ProcessEnv>;
+  log: Logger;
+  /** How long any call may take, unless it says otherwise. */
+  deadlineMs?: number;
+}
+
+export interface Outage {
+  /** When it was last known to work. */
+  sinceNs: bigint;
+  message: string;
+}
+
+interface HostEvents<Event> {
+  event: [Event];
+  down: [Outage];
+  /** A fresh process answers. Its owner restores what was running, and marks the gap. */
+  restarted: [Outage];
+}
+
+/** Keeps a process that holds a driver alive. It starts at the first call. */
+export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = never> extends EventEmitter<
+  HostEvents<Event>
+> {
+  readonly #options: HostOptions;
+  #current?: Promise<Child<Offered, Event>>;
+  #outage?: Outage;
+  #failures = 0;
+  #timer?: NodeJS.Timeout;
+  #closed = false;
+
+  constructor(options: HostOptions) {
+    super();
+    this.#options = options;
+  }
+
+  async call<Name extends keyof Offered & string>(
+    method: Name,
+    input: InputOf<Offered[Name]>,
+    deadlineMs = this.#options.deadlineMs ?? DEFAULT_DEADLINE_MS,
+  ): Promise<OutputOf<Offered[Name]>> {
+    if (this.#closed) throw new ZescopeError('environment', `${this.#options.label} has been shut down.`);
+    const child = await (this.#current ??= this.#start());
+    return child.call(method, input, { deadlineMs });
+  }
+
+  async pid(): Promise<number | undefined> {
+    return (await this.#current)?.pid;
+  }
+
+  /** Ends the process in good order. The next call starts another, with `env` asked afresh. */
+  async stop(): Promise<void> {
+    const current = this.#current;
+    this.#current = undefined;
+    clearTimeout(this.#timer);
+    await (await current?.catch(() => undefined))?.close();
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.stop();
+  }
+
+  #start(): Promise<Child<Offered, Event>> {
+    const { label, program, env } = this.#options;
+    clearTimeout(this.#timer);
+    const starting: Promise<Child<Offered, Event>> = Promise.resolve(env()).then((environment) => {
+      const child = new Child<Offered, Event>({
+        label,
+        command: [process.execPath, programPath(program)],
+        env: environment,
+        onEvent: (event) => this.emit('event', event),
+      });
+      void this.#supervise(child, () => this.#current === starting);
+      return child;
+    });
+    return starting;
+  }
+
+  async #supervise(child: Child<Offered, Event>, isCurrent: () => boolean): Promise<void> {
+    const { label, log, deadlineMs = DEFAULT_DEADLINE_MS } = this.#options;
+    const startedMs = performance.now();
+    let aliveNs = nowNs();
+    let heartbeat: NodeJS.Timeout | undefined;
+
+    const ping = async (): Promise<void> => {
+      try {
+        await child.call('ping', null as InputOf<Offered['ping']>, { deadlineMs });
+      } catch (error) {
+        if (isCurrent()) child.kill(`failed: ${messageOf(error).replace(/\.$/, '')}`);
+        return;
+      }
+      aliveNs = nowNs();
+      heartbeat = setTimeout(() => void ping(), HEARTBEAT_MS).unref();
+      const outage = this.#outage;
+      if (!outage || !isCurrent()) return;
+      this.#outage = undefined;
+      log.info(`${label} is back`);
+      this.emit('restarted', outage);
+    };
+    void ping();
+
+    const exit = await child.exited;
+    clearTimeout(heartbeat);
+    if (!isCurrent()) return;
+    this.#current = undefined;
+    if (!this.#outage) {
+      this.#outage = { sinceNs: aliveNs, message: `${label} ${exit.description}` };
+      log.warn({ output: exit.output }, this.#outage.message);
+      this.emit('down', this.#outage);
+    }
+    if (performance.now() - startedMs > HEALTHY_MS) this.#failures = 0;
+    const delayMs = RESTART_DELAYS_MS[Math.min(this.#failures++, RESTART_DELAYS_MS.length - 1)];
+    this.#timer = setTimeout(() => void (this.#current ??= this.#start()), delayMs);
+  }
+}

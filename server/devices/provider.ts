@@ -1,0 +1,15 @@
+import type { Capability, Device } from '../../shared/model/device.ts';
+import type { Missing } from '../../shared/model/reading.ts';
+import type { App } from '../app.ts';
+
+/** A device as one library sees it. Sightings with the same UUID are one device. */
+export interface Sighting extends Omit<Device, 'index' | 'unavailable'> {
+  /** What this library does for it: true, or why not. */
+  offers: Partial<Record<Capability, true | Missing>>;
+}
+
+export interface DeviceProvider {
+  name: string;
+  /** Throws, with the cause and its fix, when the library is absent or fails. */
+  discover: (app: App) => Promise<Sighting[]>;
+}

@@ -1,0 +1,79 @@
+import type { DeviceList } from '../../shared/api/devices.ts';
+import { errorBody } from '../../shared/errors.ts';
+import type { Capability, Device, DeviceKind } from '../../shared/model/device.ts';
+import { findDevice } from '../../shared/model/find-device.ts';
+import type { Missing } from '../../shared/model/reading.ts';
+import type { App, Service } from '../app.ts';
+import { kernelProviders } from '../kernels/providers.ts';
+import { metricProviders } from '../metrics/providers.ts';
+import { telemetryProviders } from '../telemetry/providers.ts';
+import type { DeviceProvider, Sighting } from './provider.ts';
+
+const KIND_ORDER: DeviceKind[] = ['level-zero', 'nvidia', 'opencl', 'cpu'];
+const CAPABILITIES: Capability[] = ['counters', 'telemetry', 'kernels'];
+
+function notOffered(kind: DeviceKind, capability: Capability): Missing {
+  if ((kind === 'cpu' || kind === 'opencl') && capability !== 'kernels') {
+    return { reason: 'unsupported', message: 'OpenCL only runs kernels.', fix: 'Use a GPU, or try `--simulate arc`.' };
+  }
+  return {
+    reason: 'unsupported',
+    message: 'The library that offers this did not find the device.',
+    fix: 'Run `zescope doctor`.',
+  };
+}
+
+/** Joins what several libraries saw by UUID. The first sighting names the device. */
+export function mergeSightings(sightings: Sighting[]): Device[] {
+  const uuids = [...new Set(sightings.map(({ uuid }) => uuid))];
+  return uuids
+    .map((uuid) => {
+      const seen = sightings.filter((sighting) => sighting.uuid === uuid);
+      const { offers, ...identity } = seen[0];
+      const unavailable: Device['unavailable'] = {};
+      for (const capability of CAPABILITIES) {
+        const answers = seen.map((sighting) => sighting.offers[capability]);
+        if (answers.includes(true)) continue;
+        unavailable[capability] =
+          (answers.find(Boolean) as Missing | undefined) ?? notOffered(identity.kind, capability);
+      }
+      return { ...identity, unavailable };
+    })
+    .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind))
+    .map((device, index) => ({ index, ...device }));
+}
+
+export class DeviceRegistry {
+  readonly #app: App;
+  readonly #providers: DeviceProvider[];
+  #list?: Promise<DeviceList>;
+
+  constructor(app: App, providers: DeviceProvider[]) {
+    this.#app = app;
+    this.#providers = providers;
+  }
+
+  list(): Promise<DeviceList> {
+    return (this.#list ??= this.#discover());
+  }
+
+  async find(name: string | number | undefined, capability?: Capability): Promise<Device> {
+    return findDevice((await this.list()).devices, name, capability);
+  }
+
+  async #discover(): Promise<DeviceList> {
+    const results = await Promise.allSettled(this.#providers.map(async ({ discover }) => discover(this.#app)));
+    const problems = results.flatMap((result, position): DeviceList['problems'] => {
+      if (result.status === 'fulfilled') return [];
+      const { kind, message, fix } = errorBody(result.reason);
+      return [
+        { source: this.#providers[position].name, reason: kind === 'denied' ? kind : 'unsupported', message, fix },
+      ];
+    });
+    const sightings = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+    return { devices: mergeSightings(sightings), problems };
+  }
+}
+
+export const deviceRegistry: Service<DeviceRegistry> = (app) =>
+  new DeviceRegistry(app, [...metricProviders, ...telemetryProviders, ...kernelProviders]);

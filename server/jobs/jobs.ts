@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import type { Logger } from 'pino';
+import type { User } from '../../shared/api/endpoint.ts';
+import type { Job, Progress } from '../../shared/api/jobs.ts';
+import { ZescopeError, errorBody } from '../../shared/errors.ts';
+import type { Service } from '../app.ts';
+
+const MAX_UNFINISHED_JOBS = 64;
+/** Results can be large, so only the latest few wait to be fetched. */
+const FINISHED_JOBS_KEPT = 32;
+const LONGEST_WAIT_MS = 20_000;
+
+export interface JobContext {
+  signal: AbortSignal;
+  report: (progress: Progress) => void;
+}
+
+interface Entry {
+  job: Job;
+  abort: AbortController;
+  finished: Promise<void>;
+}
+
+/** Long work that a caller can follow and cancel. */
+export class Jobs {
+  readonly #entries = new Map<string, Entry>();
+  readonly #changes = new EventEmitter().setMaxListeners(0);
+  readonly #finished: string[] = [];
+  readonly #log: Logger;
+
+  constructor(log: Logger) {
+    this.#log = log;
+  }
+
+  start<Result>(kind: string, user: User, work: (context: JobContext) => Promise<Result>): Job<Result> {
+    if (this.#entries.size - this.#finished.length >= MAX_UNFINISHED_JOBS) {
+      throw new ZescopeError(
+        'limit',
+        `The server already has ${MAX_UNFINISHED_JOBS} unfinished jobs, which is its limit.`,
+      );
+    }
+    const id = randomUUID();
+    const job: Job<Result> = {
+      id,
+      kind,
+      owner: user.name,
+      state: 'running',
+      revision: 0,
+      progress: { message: 'Starting' },
+    };
+    const abort = new AbortController();
+    const update = (change: Partial<Job<Result>>): void => {
+      Object.assign(job, change, { revision: job.revision + 1 });
+      this.#changes.emit(id);
+    };
+    const finished = Promise.resolve()
+      .then(() => work({ signal: abort.signal, report: (progress) => update({ progress }) }))
+      .then(
+        (result) => update({ state: 'done', result }),
+        (failure: unknown) => {
+          const error = errorBody(abort.signal.aborted ? abort.signal.reason : failure);
+          if (error.kind === 'internal') this.#log.error({ err: failure, kind }, 'A job failed');
+          update({ state: error.kind === 'cancelled' ? 'cancelled' : 'failed', error });
+        },
+      )
+      .then(() => this.#retire(id));
+    this.#entries.set(id, { job, abort, finished });
+    return { ...job };
+  }
+
+  async read(id: string, afterRevision?: number): Promise<Job> {
+    const { job } = this.#entry(id);
+    if (job.state === 'running' && afterRevision !== undefined && job.revision <= afterRevision) {
+      // Running out of time is an answer too: the job as it stands.
+      await once(this.#changes, id, { signal: AbortSignal.timeout(LONGEST_WAIT_MS) }).catch(() => {});
+    }
+    return { ...job };
+  }
+
+  async cancel(id: string, user: User): Promise<Job> {
+    const { job, abort, finished } = this.#entry(id);
+    if (job.owner !== user.name && user.role !== 'admin') {
+      throw new ZescopeError('denied', `Only ${job.owner} or an admin can cancel this job.`);
+    }
+    abort.abort(new ZescopeError('cancelled', 'Cancelled.'));
+    await finished;
+    return { ...job };
+  }
+
+  async close(): Promise<void> {
+    const entries = [...this.#entries.values()];
+    for (const { abort } of entries) abort.abort(new ZescopeError('cancelled', 'Cancelled: zescope is stopping.'));
+    await Promise.all(entries.map(({ finished }) => finished));
+  }
+
+  #entry(id: string): Entry {
+    const entry = this.#entries.get(id);
+    if (entry) return entry;
+    throw new ZescopeError(
+      'not-found',
+      'There is no such job. It may have ended long ago, or before the server restarted.',
+    );
+  }
+
+  #retire(id: string): void {
+    this.#finished.push(id);
+    for (const old of this.#finished.splice(0, this.#finished.length - FINISHED_JOBS_KEPT)) this.#entries.delete(old);
+  }
+}
+
+export const jobs: Service<Jobs> = (app) => new Jobs(app.log);

@@ -1,0 +1,26 @@
+import type * as z from 'zod';
+import { parseInput, type Api, type Endpoint, type User } from '../shared/api/endpoint.ts';
+import type { App } from './app.ts';
+import { routes } from './routes.ts';
+
+/** Whoever started zescope. */
+export const OWNER: User = { name: 'owner', role: 'admin' };
+
+/** The API without a server in between, for a command that works alone. */
+export class LocalApi implements Api {
+  readonly #app: App;
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  async call<Schema extends z.ZodType, Output>(
+    endpoint: Endpoint<Schema, Output>,
+    input: z.input<Schema>,
+    { signal = new AbortController().signal }: { signal?: AbortSignal } = {},
+  ): Promise<Output> {
+    const route = routes.find((candidate) => candidate.endpoint === endpoint);
+    if (!route) throw new Error(`No route serves ${endpoint.method} ${endpoint.path}`);
+    return (await route.handle(parseInput(endpoint.input, input), { app: this.#app, user: OWNER, signal })) as Output;
+  }
+}

@@ -1,0 +1,3 @@
+import type { DeviceProvider } from '../devices/provider.ts';
+
+export const metricProviders: DeviceProvider[] = [];

@@ -1,0 +1,4 @@
+import type { App } from '../app.ts';
+
+/** What a server does unasked when it starts. */
+export async function startMetrics(_app: App): Promise<void> {}

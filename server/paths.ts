@@ -1,0 +1,20 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+
+function findPackageRoot(folder: string): string {
+  if (existsSync(path.join(folder, 'package.json'))) return folder;
+  if (folder === path.dirname(folder)) throw new Error('zescope is not inside its package folder.');
+  return findPackageRoot(path.dirname(folder));
+}
+
+export const packageRoot = findPackageRoot(import.meta.dirname);
+
+/** The built form of a `NAME.entry.ts`. */
+export function programPath(name: string): string {
+  return path.join(packageRoot, 'dist/server', `${name}.js`);
+}
+
+/** An output of the native build. ZESCOPE_NATIVE_DIR selects another build, such as the sanitized one. */
+export function nativePath(file: string): string {
+  return path.join(process.env.ZESCOPE_NATIVE_DIR ?? path.join(packageRoot, 'build/native'), file);
+}

@@ -1,0 +1,23 @@
+import { deviceRoutes } from './devices/routes.ts';
+import { healthRoutes } from './health/routes.ts';
+import { jobRoutes } from './jobs/routes.ts';
+import { kernelRoutes } from './kernels/routes.ts';
+import { metricRoutes } from './metrics/routes.ts';
+import { mixRoutes } from './mix/routes.ts';
+import { recordingRoutes } from './recordings/routes.ts';
+import type { Route } from './route.ts';
+import { telemetryRoutes } from './telemetry/routes.ts';
+import { timelineRoutes } from './timeline/routes.ts';
+
+/** Everything that the page, the CLI and programs can ask for. */
+export const routes: Route[] = [
+  ...deviceRoutes,
+  ...jobRoutes,
+  ...timelineRoutes,
+  ...metricRoutes,
+  ...telemetryRoutes,
+  ...healthRoutes,
+  ...kernelRoutes,
+  ...mixRoutes,
+  ...recordingRoutes,
+];

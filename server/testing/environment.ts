@@ -1,0 +1,14 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { packageRoot } from '../paths.ts';
+
+/** Every test goes through the loader's parameter validation. */
+export const testEnv: NodeJS.ProcessEnv = {
+  ...process.env,
+  ZE_ENABLE_VALIDATION_LAYER: '1',
+  ZE_ENABLE_PARAMETER_VALIDATION: '1',
+};
+
+/** Public data files are not part of the project. Tests that read them are skipped where the folder is absent. */
+export const publicData = process.env.ZESCOPE_TEST_DATA ?? path.join(packageRoot, '../shared/data');
+export const hasPublicData = existsSync(publicData);

@@ -1,0 +1,45 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { HttpApi } from '../../shared/api/http-api.ts';
+import { programPath } from '../paths.ts';
+import { testEnv } from './environment.ts';
+
+/** Starts the built server on a free port. The caller stops it. */
+export async function serve(args: string[] = [], options: { env?: NodeJS.ProcessEnv; dataDir?: string } = {}) {
+  const dataDir = options.dataDir ?? mkdtempSync(path.join(os.tmpdir(), 'zescope-test-'));
+  const child = spawn(
+    process.execPath,
+    [programPath('cli'), 'serve', '--port', '0', '--json', '--data-dir', dataDir, ...args],
+    {
+      env: { ...testEnv, ...options.env },
+    },
+  );
+  let log = '';
+  child.stderr.setEncoding('utf8').on('data', (text) => (log += text));
+  const exited = once(child, 'exit');
+  const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
+  const url: string | undefined = typeof line === 'string' ? JSON.parse(line).url : undefined;
+  if (!url) throw new Error(`The server did not start: ${line}\n${log}`);
+
+  return {
+    /** With the token in it. */
+    url,
+    origin: new URL(url).origin,
+    token: new URL(url).searchParams.get('token')!,
+    api: new HttpApi(url),
+    dataDir,
+    pid: child.pid!,
+    log: () => log,
+    async stop(signal: NodeJS.Signals = 'SIGTERM') {
+      child.kill(signal);
+      await exited;
+      if (!options.dataDir) rmSync(dataDir, { recursive: true, force: true });
+    },
+  };
+}
+
+export type TestServer = Awaited<ReturnType<typeof serve>>;
