@@ -1,0 +1,133 @@
+import * as z from 'zod';
+import { samplings, type Catalogue } from '../metrics/catalogue.ts';
+import type { Plan } from '../metrics/plan.ts';
+import type { Missing, Provenance } from '../model/reading.ts';
+import type { Place } from '../model/series.ts';
+import type { Topic } from '../protocol/topic.ts';
+import { endpoint, noInput } from './endpoint.ts';
+
+export const DEFAULT_PERIOD_NS = 1_000_000;
+export const metricLimits = {
+  shortestPeriodNs: 10_000,
+  longestPeriodNs: 4_000_000_000,
+  events: 10_000,
+  eventCharacters: 1024,
+} as const;
+
+/** In place of a device: every device that has counters. */
+export const ALL_DEVICES = 'all';
+
+/** An index, a UUID or `all`. */
+export const deviceName = z.union([z.string().max(64), z.int().min(0).transform(String)]);
+export const eventList = z
+  .array(z.string().max(metricLimits.eventCharacters))
+  .min(1, 'name at least one metric, group or preset')
+  .max(metricLimits.events);
+export const periodNs = z
+  .number()
+  .min(metricLimits.shortestPeriodNs, 'the shortest period is 10 µs')
+  .max(metricLimits.longestPeriodNs, 'the longest period is 4 s')
+  .transform(Math.round)
+  .default(DEFAULT_PERIOD_NS);
+const tile = z.coerce.number().int().min(0).optional();
+
+export const getCatalogue = endpoint<Catalogue>()({
+  method: 'GET',
+  path: '/devices/:device/metrics',
+  role: 'viewer',
+  summary: 'List the metric groups and metrics of a device, or of one of its tiles.',
+  input: z.object({ device: deviceName, tile }),
+});
+
+export const planMetrics = endpoint<Plan>()({
+  method: 'POST',
+  path: '/metrics/plan',
+  role: 'viewer',
+  summary: 'Arrange events into the fewest passes. `device` is for events that name none.',
+  input: z.object({ events: eventList, device: deviceName.optional(), sampling: z.enum(samplings).optional() }),
+});
+
+/** Someone's request for a stream. */
+export interface StreamHolder {
+  owner: string;
+  purpose: string;
+  requestedPeriodNs: number;
+  /** The metrics that they asked for. The stream carries all of its group's. */
+  metrics: string[];
+  /** A live selection, which `stopStreaming` ends. Recordings and event sets end their own. */
+  live: boolean;
+}
+
+/** One group on one tile, shared by all who asked for it. Its series are those of the table `tableId(stream)`. */
+export interface StreamInfo extends Place {
+  group: string;
+  state: 'running' | 'paused' | 'failed';
+  /** Why it is not running. */
+  problem?: Missing;
+  holders: StreamHolder[];
+  /** The shortest that any holder asked for. */
+  requestedPeriodNs: number;
+  /** What the driver made of it. Null until it has run. */
+  grantedPeriodNs: number | null;
+  droppedReports: number;
+  gaps: number;
+  /** `approximate` where the driver cannot pair the counters' own clock with the host's. */
+  alignment: 'exact' | 'approximate';
+}
+
+export const streamsTopic: Topic<StreamInfo[]> = { name: 'streams', initial: [] };
+
+export const listStreams = endpoint<{ streams: StreamInfo[] }>()({
+  method: 'GET',
+  path: '/streams',
+  role: 'viewer',
+  summary: 'List the counter groups that are streaming, and for whom.',
+  input: noInput,
+});
+
+export const startStreaming = endpoint<{ streams: StreamInfo[] }>()({
+  method: 'PUT',
+  path: '/devices/:device/stream',
+  role: 'runner',
+  summary: 'Stream events that fit in one pass, in place of the caller’s earlier selection on that device.',
+  input: z.object({ device: deviceName, events: eventList, periodNs }),
+});
+
+export const stopStreaming = endpoint<{ streams: StreamInfo[] }>()({
+  method: 'DELETE',
+  path: '/devices/:device/stream',
+  role: 'runner',
+  summary: 'End the caller’s selection. With `everyone`, an admin frees the counters for an outside profiler.',
+  input: z.object({ device: deviceName, everyone: z.union([z.boolean(), z.stringbool()]).default(false) }),
+});
+
+/** EU stall samples by instruction, the most sampled first. */
+export interface StallTable extends Place {
+  provenance: Provenance;
+  /** The names of each row's counts: Active, then the reasons for a stall. */
+  reasons: string[];
+  /** `address` is a byte address, in hexadecimal. */
+  rows: { address: string; counts: number[]; total: number }[];
+  /** How many addresses were sampled, those past `limit` included. */
+  addresses: number;
+  /** For each reason, over all addresses. */
+  totals: number[];
+  /** Whether samples were lost. */
+  dropped: boolean;
+}
+
+export const getStalls = endpoint<StallTable>()({
+  method: 'GET',
+  path: '/devices/:device/stalls',
+  role: 'viewer',
+  summary: 'Give the EU stall samples of a device or tile by instruction address, since they were last cleared.',
+  input: z.object({ device: deviceName, tile, limit: z.coerce.number().int().min(1).max(100_000).default(1000) }),
+});
+
+export const clearStalls = endpoint<object>()({
+  method: 'DELETE',
+  path: '/devices/:device/stalls',
+  role: 'runner',
+  summary: 'Forget the EU stall samples of a device.',
+  input: z.object({ device: deviceName }),
+});
