@@ -1,0 +1,82 @@
+import * as z from 'zod';
+import type { Missing, Reading } from '../model/reading.ts';
+import type { Topic } from '../protocol/topic.ts';
+import { endpoint } from './endpoint.ts';
+
+export const DEFAULT_HOLD_SECONDS = 3600;
+export const MAX_HOLD_SECONDS = 7 * 24 * 3600;
+
+export interface FrequencyRange {
+  minMHz: number;
+  maxMHz: number;
+}
+
+export interface FrequencyDomain {
+  tile: number | null;
+  /** `GPU`, `Memory` or `Media`. Only the GPU's range is ever set. */
+  name: string;
+  /** Whether the product allows it. The user may still lack the permission. */
+  canControl: boolean;
+  hardware: Reading<FrequencyRange>;
+  availableMHz: Reading<number[]>;
+  /** As read back from the driver, which clamps and steps what it is given. */
+  range: Reading<FrequencyRange>;
+}
+
+/** A changed range, which goes back when its lease ends. */
+export interface FrequencyHold {
+  device: string;
+  owner: string;
+  purpose: string;
+  /** Milliseconds since 1970, or null while it lasts as long as a kernel run. */
+  untilMs: number | null;
+  originals: ({ tile: number | null } & FrequencyRange)[];
+}
+
+export interface FrequencyState {
+  device: string;
+  name: string;
+  simulated: boolean;
+  /** Why its range cannot be set, if it cannot. */
+  unavailable?: Missing;
+  domains: FrequencyDomain[];
+  hold?: FrequencyHold;
+}
+
+/** An index or a UUID. */
+const device = z.string();
+const megahertz = z.number().positive().max(100_000);
+
+export const getFrequency = endpoint<FrequencyState>()({
+  method: 'GET',
+  path: '/devices/:device/frequency',
+  role: 'viewer',
+  summary: "Read a device's frequency domains, their ranges, and who has changed them.",
+  input: z.object({ device }),
+});
+
+export const setFrequency = endpoint<FrequencyState>()({
+  method: 'PUT',
+  path: '/devices/:device/frequency',
+  role: 'admin',
+  summary: 'Set the GPU frequency range of one tile or of all, for `seconds`, and read it back.',
+  input: z
+    .object({
+      device,
+      tile: z.int().min(0).optional(),
+      minMHz: megahertz,
+      maxMHz: megahertz,
+      seconds: z.number().positive().max(MAX_HOLD_SECONDS).default(DEFAULT_HOLD_SECONDS),
+    })
+    .refine(({ minMHz, maxMHz }) => minMHz <= maxMHz, 'The minimum frequency is above the maximum.'),
+});
+
+export const restoreFrequency = endpoint<FrequencyState>()({
+  method: 'DELETE',
+  path: '/devices/:device/frequency',
+  role: 'admin',
+  summary: 'Put back the ranges that a device had before they were set.',
+  input: z.object({ device }),
+});
+
+export const frequencyHoldsTopic: Topic<FrequencyHold[]> = { name: 'frequency-holds', initial: [] };

@@ -1,0 +1,15 @@
+import * as z from 'zod';
+import type { Topic } from '../protocol/topic.ts';
+import type { CardTelemetry } from '../telemetry/state.ts';
+import { endpoint } from './endpoint.ts';
+
+export const getTelemetry = endpoint<{ devices: CardTelemetry[] }>()({
+  method: 'GET',
+  path: '/telemetry',
+  role: 'viewer',
+  summary: 'Give the identity and latest readings of every GPU, or of one. Each reading is a value or a reason.',
+  input: z.object({ device: z.string().optional() }),
+});
+
+/** Published about once a second, and whenever a device's status changes. Null until the devices are known. */
+export const telemetryTopic: Topic<CardTelemetry[] | null> = { name: 'telemetry', initial: null };

@@ -1,0 +1,82 @@
+// What sensors measure. Group and series names are built from these labels and are stored in recordings: never rename.
+
+/** Each kind of sensor, with the group that its series are in. */
+export const sensorGroups = {
+  frequency: 'Frequency',
+  power: 'Power',
+  temperature: 'Temperature',
+  engine: 'Engines',
+  memory: 'Memory',
+  pcie: 'PCIe',
+  fan: 'Fans',
+  errors: 'Errors',
+} as const;
+export type SensorKind = keyof typeof sensorGroups;
+export const sensorKinds = Object.keys(sensorGroups) as SensorKind[];
+
+export interface QuantityInfo {
+  label: string;
+  unit: string;
+  /** What its series holds: the reading, its growth since the row before, or flags. Without this it has no series. */
+  series?: 'level' | 'increase' | 'flags';
+}
+
+const table = {
+  actualFrequency: { label: 'actual frequency', unit: 'MHz', series: 'level' },
+  requestedFrequency: { label: 'requested frequency', unit: 'MHz', series: 'level' },
+  throttleReasons: { label: 'throttle reasons', unit: '', series: 'flags' },
+  efficientFrequency: { label: 'efficient frequency', unit: 'MHz' },
+  tdpFrequency: { label: 'TDP frequency', unit: 'MHz' },
+  voltage: { label: 'voltage', unit: 'V', series: 'level' },
+  rangeMin: { label: 'range minimum', unit: 'MHz' },
+  rangeMax: { label: 'range maximum', unit: 'MHz' },
+  hardwareMin: { label: 'hardware minimum', unit: 'MHz' },
+  hardwareMax: { label: 'hardware maximum', unit: 'MHz' },
+
+  power: { label: 'power', unit: 'W', series: 'level' },
+  energy: { label: 'energy', unit: 'J', series: 'increase' },
+  sustainedLimit: { label: 'sustained limit', unit: 'W' },
+  burstLimit: { label: 'burst limit', unit: 'W' },
+  peakLimit: { label: 'peak limit', unit: 'W' },
+  defaultLimit: { label: 'default limit', unit: 'W' },
+  minLimit: { label: 'lowest limit', unit: 'W' },
+  maxLimit: { label: 'highest limit', unit: 'W' },
+
+  temperature: { label: 'temperature', unit: '°C', series: 'level' },
+  maxTemperature: { label: 'maximum temperature', unit: '°C' },
+
+  utilization: { label: 'utilization', unit: '%', series: 'level' },
+
+  memoryUsed: { label: 'used', unit: 'bytes', series: 'level' },
+  memorySize: { label: 'size', unit: 'bytes' },
+  readBandwidth: { label: 'read bandwidth', unit: 'bytes/s', series: 'level' },
+  writeBandwidth: { label: 'write bandwidth', unit: 'bytes/s', series: 'level' },
+  maxBandwidth: { label: 'maximum bandwidth', unit: 'bytes/s' },
+
+  received: { label: 'received', unit: 'bytes/s', series: 'level' },
+  sent: { label: 'sent', unit: 'bytes/s', series: 'level' },
+  replays: { label: 'replays', unit: '', series: 'increase' },
+  linkGeneration: { label: 'link generation', unit: '' },
+  linkWidth: { label: 'link width', unit: '' },
+
+  fanSpeed: { label: 'speed', unit: 'rpm', series: 'level' },
+  fanLevel: { label: 'level', unit: '%', series: 'level' },
+
+  /** The sum of the categories that follow. */
+  errors: { label: 'errors', unit: '', series: 'increase' },
+  resets: { label: 'resets', unit: '' },
+  programmingErrors: { label: 'programming errors', unit: '' },
+  driverErrors: { label: 'driver errors', unit: '' },
+  computeErrors: { label: 'compute errors', unit: '' },
+  nonComputeErrors: { label: 'non-compute errors', unit: '' },
+  cacheErrors: { label: 'cache errors', unit: '' },
+  displayErrors: { label: 'display errors', unit: '' },
+} satisfies Record<string, QuantityInfo>;
+
+export type Quantity = keyof typeof table;
+export const quantities: Record<Quantity, QuantityInfo> = table;
+
+/** Such as "GPU temperature", "GPU actual frequency", "Card power" or "Compute engines utilization". */
+export function seriesName(sensorName: string, quantity: Quantity): string {
+  return `${sensorName} ${quantities[quantity].label}`;
+}

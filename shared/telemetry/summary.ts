@@ -1,0 +1,49 @@
+import type { Missing, Reading } from '../model/reading.ts';
+import { seriesId } from '../model/series.ts';
+import { quantities, sensorGroups, seriesName, type Quantity, type SensorKind } from './quantities.ts';
+import type { CardTelemetry, Sensor } from './state.ts';
+
+/** For each headline figure: the kind of sensor that gives it, and the names to prefer, best first. */
+const headlines = {
+  actualFrequency: ['frequency', 'GPU'],
+  requestedFrequency: ['frequency', 'GPU'],
+  throttleReasons: ['frequency', 'GPU'],
+  // A card's domains overlap, so its power is one of them and never their sum.
+  power: ['power', 'Card', 'Package', 'Tile'],
+  energy: ['power', 'Card', 'Package', 'Tile'],
+  temperature: ['temperature', 'GPU', 'Hottest'],
+  utilization: ['engine', 'All engines', 'Compute engines', 'Render and compute engines', 'Render engines'],
+  memoryUsed: ['memory'],
+  memorySize: ['memory'],
+} satisfies Partial<Record<Quantity, [SensorKind, ...string[]]>>;
+
+export type Headline = keyof typeof headlines;
+
+export interface Figure {
+  reading: Reading<number>;
+  /** The id of its series on the timeline, where it has one. */
+  series?: string;
+}
+
+export function sensorSeriesId(device: string, sensor: Sensor, quantity: Quantity): string {
+  return seriesId({ device, tile: sensor.tile, group: sensorGroups[sensor.kind] }, seriesName(sensor.name, quantity));
+}
+
+function noSensor(card: CardTelemetry, tile: number | null, kind: SensorKind): Missing {
+  const message = tile === null ? 'It is reported for each tile.' : 'It is not reported for this tile.';
+  return card.absent[kind] ?? { reason: 'unsupported', message };
+}
+
+/** The one figure that stands for a tile, or for the card when `tile` is null. A tile never borrows the card's. */
+export function headline(card: CardTelemetry, tile: number | null, quantity: Headline): Figure {
+  const [kind, ...preferred]: [SensorKind, ...string[]] = headlines[quantity];
+  const rank = ({ name }: Sensor): number => (preferred.includes(name) ? preferred.indexOf(name) : preferred.length);
+  const sensors = card.sensors
+    .filter((sensor) => sensor.kind === kind && sensor.tile === tile)
+    .sort((a, b) => rank(a) - rank(b));
+  const offered = (sensor: Sensor): boolean => sensor.readings[quantity]?.missing?.reason !== 'unsupported';
+  const sensor = sensors.filter(({ name }) => preferred.includes(name)).find(offered) ?? sensors.at(0);
+  const reading = sensor?.readings[quantity];
+  if (!sensor || !reading) return { reading: { missing: noSensor(card, tile, kind) } };
+  return { reading, series: quantities[quantity].series && sensorSeriesId(card.uuid, sensor, quantity) };
+}
