@@ -1,0 +1,74 @@
+// Gathers a launch's files from disk, so that it can travel to a server.
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { kernelLimits, type Launch, type Program } from '../../shared/kernels/launch.ts';
+import { decodeSource } from '../../shared/kernels/text.ts';
+
+const INCLUDE = /^([ \t]*#[ \t]*include[ \t]*["<])([^">\n]+)/gm;
+/** A header that is named through a macro. */
+const HEADER_NAME = /["<]([^">\s]+\.(?:h|hpp|cl|clh|inc))[">]/g;
+
+function isFile(file: string): boolean {
+  try {
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function readInput(file: string, maxBytes: number): Buffer {
+  try {
+    if (statSync(file).size <= maxBytes) return readFileSync(file);
+  } catch (error) {
+    const causes: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
+    const cause = causes[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    throw new ZescopeError('input', `Cannot read ${file}: ${cause}.`);
+  }
+  throw new ZescopeError('limit', `${file} is larger than the limit of ${maxBytes / 2 ** 20} MiB.`);
+}
+
+/** Adds the source and each header that it might include. One that is not found is left for the compiler to miss. */
+export function withSourceFiles<Given extends Program>(program: Given, folder: string): Given {
+  const files = { ...program.files };
+  const onDisk = (name: string): string => path.resolve(folder, name);
+
+  function include(header: string, from: string): void {
+    const names = [path.dirname(from), ...program.include, '.'].map((base) => path.join(base, header));
+    const name = names.find((candidate) => Object.hasOwn(files, candidate) || isFile(onDisk(candidate)));
+    // Programs often build their kernels from the folder that they run in.
+    const file = name ? onDisk(name) : path.resolve(header);
+    if (!Object.hasOwn(files, name ?? names[0]) && isFile(file)) add(name ?? names[0], file);
+  }
+
+  function add(name: string, file: string): void {
+    if (Object.keys(files).length > kernelLimits.sourceFiles) return;
+    const relative = (header: string): string =>
+      path.isAbsolute(header) ? path.relative(path.dirname(onDisk(name)), header) : header;
+    const text = decodeSource(readInput(file, kernelLimits.sourceCharacters));
+    files[name] = text.replace(INCLUDE, (_, start: string, header: string) => start + relative(header));
+    scan(files[name], name);
+  }
+
+  function scan(text: string, from: string): void {
+    for (const [, , header] of text.matchAll(INCLUDE)) include(header.replaceAll('\\', '/'), from);
+    for (const [, header] of text.matchAll(HEADER_NAME)) include(header, from);
+  }
+
+  // A launch that carries its source is complete: it reads no headers from whoever runs it.
+  if (Object.hasOwn(files, program.source)) return program;
+  add(program.source, onDisk(program.source));
+  scan(Object.values(program.defines).join('\n'), program.source);
+  return { ...program, files };
+}
+
+/** Adds the data files that arguments name. `locate` gives each one's path. */
+export function withDataFiles(launch: Launch, locate: (name: string) => string): Launch {
+  const values = [launch.args, launch.expected, ...launch.setup.map(({ args }) => args)].flatMap(Object.values);
+  const data = { ...launch.data };
+  for (const value of values) {
+    const name = typeof value === 'string' && /^\s*@(.+)/.exec(value)?.[1].trim();
+    if (name && !Object.hasOwn(data, name)) data[name] = readInput(locate(name), kernelLimits.requestBytes);
+  }
+  return { ...launch, data };
+}

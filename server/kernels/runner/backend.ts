@@ -1,0 +1,56 @@
+// What the runner asks of a driver. It calls one method at a time, and its process ends with the job.
+import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
+import type { LaunchCounter } from '../../../shared/kernels/result.ts';
+
+export interface DeviceBuffer {
+  write(offset: number, from: Uint8Array): void;
+  read(offset: number, into: Uint8Array): void;
+  release(): void;
+}
+
+export type KernelArgument = { value: Uint8Array } | { buffer: DeviceBuffer } | { localBytes: number };
+
+export interface Dispatch {
+  args: KernelArgument[];
+  /** Of the same length, from 1 to 3. Each local size divides its global size. */
+  global: number[];
+  local: number[];
+}
+
+export interface LaunchTime {
+  /** By the device's own timer. Null if the driver has none, and the runner then times the call. */
+  durationNs: number | null;
+  /** On CLOCK_MONOTONIC_RAW, where the driver can say. */
+  startNs?: bigint;
+}
+
+export interface BuiltKernel {
+  facts: KernelFacts;
+  /** Returns when the kernel has finished. */
+  launch(dispatch: Dispatch): LaunchTime;
+  /** One launch inside a query of each of these event-based groups, which together make one pass. */
+  count?(dispatch: Dispatch, groups: string[]): LaunchTime & { counters: LaunchCounter[] };
+  release(): void;
+}
+
+export interface BuildRequest {
+  /** Preprocessed OpenCL C that includes nothing. */
+  text: string;
+  /** From the allow-list. */
+  options: string[];
+  kernel: string;
+}
+
+export interface Backend {
+  device: KernelDevice;
+  /** May start a compiler in the current folder, which is the job's own. Throws `BuildFailure` for a bad source. */
+  build(request: BuildRequest): BuiltKernel | Promise<BuiltKernel>;
+  createBuffer(bytes: number): DeviceBuffer;
+  close(): void;
+}
+
+export class BuildFailure extends Error {
+  constructor(readonly log: string) {
+    super('The device’s compiler refused the source.');
+  }
+}

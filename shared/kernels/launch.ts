@@ -1,0 +1,148 @@
+// What to run. The API takes this, and a launch file holds it, leaving out the contents of files that lie beside it.
+import * as z from 'zod';
+
+export const LAUNCH_VERSION = 1;
+
+export const kernelLimits = {
+  sourceCharacters: 4 * 2 ** 20,
+  sourceFiles: 256,
+  /** A whole request, data files included. */
+  requestBytes: 2 ** 30,
+  setupLaunches: 64,
+  regions: 16,
+  repeats: 10_000,
+  timeoutSeconds: 86_400,
+  /** A launch with more hardware threads is timed, but not probed. */
+  threadRecords: 2 ** 23,
+  sweepPoints: 256,
+} as const;
+
+const identifier = z.string().regex(/^[A-Za-z_]\w*$/, 'must be a name of letters, digits and underscores');
+const relativePath = z
+  .string()
+  .min(1)
+  .max(1024)
+  .regex(/^[^/\0"\n][^\0"\n]*$/, 'must be a relative path');
+
+export const defineValue = z.union([z.string().max(4096), z.number()]);
+const defineName = z.string().regex(/^[A-Za-z_]\w*(\([\w\s,.]*\))?$/, 'must be a macro’s name');
+
+export const sizes = z
+  .union([
+    z.string(),
+    z.number(),
+    z
+      .array(z.union([z.string(), z.number()]))
+      .min(1)
+      .max(3),
+  ])
+  .describe('One to three expressions over the scalar arguments and defines: "n,roundup(n,TS)" or [1024, 1024].');
+export type Sizes = z.infer<typeof sizes>;
+
+const argumentValue = z.union([
+  z.string(),
+  z.number(),
+  z.boolean(),
+  z.array(z.unknown()),
+  z.record(z.string(), z.unknown()),
+]);
+export type ArgumentValue = z.infer<typeof argumentValue>;
+
+const step = {
+  kernel: z.string().optional().describe('May be left out if the source has one kernel.'),
+  global: sizes,
+  local: sizes.optional(),
+  args: z
+    .record(z.string(), argumentValue)
+    .default({})
+    .describe(
+      'By parameter. A scalar is a number or an expression, and a vector or struct is JSON. A buffer is ' +
+        '"COUNT[:FILL]", "@FILE" or "buffer(NAME)". A __local pointer is COUNT.',
+    ),
+};
+
+/** All that compiling needs. */
+export const program = z.object({
+  source: relativePath.describe('The name of the OpenCL C file.'),
+  files: z
+    .record(relativePath, z.string().max(kernelLimits.sourceCharacters))
+    .refine(
+      (files) => Object.keys(files).length <= kernelLimits.sourceFiles,
+      `is limited to ${kernelLimits.sourceFiles} files`,
+    )
+    .default({})
+    .describe('The text of the source and its headers, by name. The CLI reads from disk those that are not here.'),
+  defines: z.record(defineName, defineValue).default({}).describe('As -D NAME=VALUE.'),
+  include: z.array(relativePath).default([]).describe('As -I FOLDER.'),
+  options: z.string().max(4096).default('').describe('Build options, such as -cl-fast-relaxed-math.'),
+});
+export type Program = z.output<typeof program>;
+
+const region = z
+  .strictObject({ name: z.string().min(1).max(100), firstLine: z.int().min(1), lastLine: z.int().min(1) })
+  .refine(({ firstLine, lastLine }) => firstLine <= lastLine, 'lastLine must not be before firstLine');
+export type RegionLines = z.infer<typeof region>;
+
+/** Over JSON, bytes are base64. */
+const bytes = z.union([z.custom<Uint8Array>((value) => value instanceof Uint8Array), z.base64()]);
+
+export const launch = z.strictObject({
+  $schema: z.string().optional(),
+  version: z
+    .literal(LAUNCH_VERSION, `must be ${LAUNCH_VERSION}; a later version needs a newer zescope`)
+    .default(LAUNCH_VERSION),
+  title: z.string().max(200).optional(),
+  description: z.string().max(2000).optional(),
+  ...program.shape,
+  ...step,
+  seed: z.int().min(0).default(0).describe('For random fills.'),
+  timing: z
+    .string()
+    .optional()
+    .describe('The buffer in which the kernel times itself: "info", "t:start,end" or "t:cycles".'),
+  regions: z.array(region).max(kernelLimits.regions).default([]).describe('Lines of the source to time apart.'),
+  setup: z
+    .array(z.strictObject(step))
+    .max(kernelLimits.setupLaunches)
+    .default([])
+    .describe('Launches that run once beforehand, untimed. Buffers and scalars are shared by name.'),
+  expected: z
+    .record(identifier, z.string())
+    .default({})
+    .describe('What buffers must hold after one launch, as "@FILE" or "COUNT:FILL".'),
+  data: z
+    .record(z.string(), bytes)
+    .default({})
+    .describe(
+      'The .npy and .bin files that arguments name, in base64. The CLI reads from disk those that are not here.',
+    ),
+});
+export type Launch = z.output<typeof launch>;
+export type LaunchInput = z.input<typeof launch>;
+export type LaunchStep = Launch['setup'][number];
+
+/** How to measure a launch. */
+export const measuring = z.object({
+  /** An index, a UUID or `cpu`. By default, the first device that runs kernels. */
+  device: z.union([z.string(), z.int()]).optional(),
+  warmup: z.int().min(0).max(kernelLimits.repeats).optional(),
+  /** By default, as many as fit in about half a second, from 5 to 50. */
+  repeats: z.int().min(1).max(kernelLimits.repeats).optional(),
+  /** For each launch. */
+  timeoutSeconds: z.number().positive().max(kernelLimits.timeoutSeconds).default(30),
+  /** Holds the GPU's clock at this many MHz meanwhile. */
+  pinFrequency: z.number().positive().optional(),
+});
+export type Measuring = z.output<typeof measuring>;
+
+export function launchJsonSchema(): object {
+  return z.toJSONSchema(launch.meta({ title: 'zescope launch file' }), {
+    io: 'input',
+    unrepresentable: 'any',
+    override: ({ zodSchema, jsonSchema }) => {
+      if (zodSchema !== bytes) return;
+      delete jsonSchema.anyOf;
+      Object.assign(jsonSchema, { type: 'string', contentEncoding: 'base64' });
+    },
+  });
+}

@@ -1,0 +1,124 @@
+import type { ErrorBody } from '../errors.ts';
+import type { Device } from '../model/device.ts';
+import type { Missing, Provenance } from '../model/reading.ts';
+import type { ThreadTable } from '../threads/table.ts';
+import type { KernelDevice, KernelFacts } from './device.ts';
+import type { Diagnostic } from './diagnostics.ts';
+import type { Launch } from './launch.ts';
+
+export interface Timing {
+  medianNs: number;
+  minNs: number;
+  maxNs: number;
+  /** The interquartile range over the median. */
+  spread: number;
+  warmup: number;
+  repeats: number;
+  samplesNs: number[];
+}
+
+/** A buffer after one launch. The figures cover every scalar in it. */
+export interface BufferSummary {
+  /** Of an element, such as `float4`. */
+  type: string;
+  count: number;
+  bytes: number;
+  /** Whether the kernel wrote other values to it. */
+  changed: boolean;
+  /** NaN if any value is. */
+  sum: number;
+  /** Of the values that are not NaN. */
+  min: number | null;
+  max: number | null;
+  nans: number;
+}
+
+export interface OutputCheck {
+  /** `close` is within rounding. `unstable` means that the reference's own runs differ as much. */
+  verdict: 'identical' | 'close' | 'unstable' | 'different';
+  message: string;
+  /** Those that are not identical. */
+  buffers: string[];
+}
+
+export interface ProbeReport {
+  /** The cheapest of those `tried`. */
+  form: string;
+  time: Timing;
+  /** Probed over plain time, less 1. */
+  cost: number;
+  facts: KernelFacts;
+  /** Probed against plain. */
+  outputs: OutputCheck;
+  tried: { form: string; cost: number }[];
+}
+
+/** One metric over one launch. */
+export interface LaunchCounter {
+  group: string;
+  name: string;
+  unit: string;
+  tile: number | null;
+  /** Null if the driver marked the report as lost. */
+  value: number | bigint | null;
+}
+
+export interface RunResult {
+  /** Names its outputs for as long as the server holds them. */
+  id: string;
+  /** The recording that keeps it, if one does. */
+  recording?: string;
+  /** Milliseconds since 1970. */
+  startedMs: number;
+  provenance: Provenance;
+  device: Device;
+  hardware: KernelDevice;
+  /** As given, but with `data` empty. */
+  launch: Launch;
+  kernel: string;
+  global: number[];
+  /** As given, or as zescope chose it. */
+  local: number[];
+  /** Of the plain kernel. Its `localBytes` includes __local arguments. */
+  facts: KernelFacts;
+  time: Timing;
+  /** Null if the kernel times itself, or took no probes. */
+  probe: ProbeReport | null;
+  /** One for each of a few launches. Views show the first, and the others confirm its stragglers. */
+  tables: ThreadTable[];
+  /** Why there are no tables. */
+  threadsMissing?: Missing;
+  buffers: Record<string, BufferSummary>;
+  /** Against the launch's `expected`. */
+  expected?: OutputCheck;
+  counters?: LaunchCounter[];
+  warnings: Diagnostic[];
+  /** Whatever else the user should know, such as an intrinsic that the device lacks. */
+  notes: string[];
+  /** What the kernel printed in its first launch. */
+  printed: string;
+}
+
+export interface SweepPoint {
+  /** The swept values. */
+  defines: Record<string, string | number>;
+  /** As evaluated. Null if the point failed before that. */
+  local: number[] | null;
+  /** The launch's own settings, against which the others are checked. */
+  baseline: boolean;
+  time?: Timing;
+  /** The baseline's median over this one's. */
+  speedup?: number;
+  facts?: KernelFacts;
+  outputs?: OutputCheck;
+  /** Why it did not run. */
+  error?: ErrorBody;
+}
+
+export interface SweepResult {
+  device: Device;
+  provenance: Provenance;
+  kernel: string;
+  /** Fastest first; then those with different outputs; then those that failed. */
+  points: SweepPoint[];
+}
