@@ -1,0 +1,48 @@
+import type { Counts, Derived, MixStats } from './stats.ts';
+
+export const wavefrontWidths = [8, 16, 32, 64] as const;
+export type WavefrontWidth = (typeof wavefrontWidths)[number];
+
+/** Code from a header counts at the line that called it. */
+export type MixLine = { line: number } & Counts & Derived;
+
+export interface MixFinding {
+  kind:
+    | 'out-of-bounds'
+    | 'data-race'
+    | 'barrier-divergence'
+    | 'invalid-operation'
+    | 'divergence'
+    | 'uncoalesced'
+    | 'bank-conflicts';
+  /** An error is a fault that Oclgrind reported. A warning costs time. */
+  severity: 'error' | 'warning';
+  message: string;
+  /** Null where Oclgrind gave no place. */
+  line: number | null;
+  /** The other access of a race. */
+  otherLine?: number;
+  /** The linear id of the first work-group that showed an error. */
+  groups: number[];
+}
+
+/** What the wavefronts of one launch executed, at the compiler's IR level. */
+export interface MixResult {
+  version: 1;
+  provenance: 'modelled';
+  kernel: string;
+  width: WavefrontWidth;
+  /** Of `__local` memory, each four bytes wide. */
+  banks: number;
+  /** Whether the compiler's optimiser ran first. If not, the counts follow the source as written. */
+  optimized: boolean;
+  global: number[];
+  local: number[];
+  /** Where `executed` is less than `total`, the counts are scaled up from that sample. */
+  workGroups: { total: number; executed: number; raceChecked: number };
+  stats: MixStats;
+  lines: MixLine[];
+  findings: MixFinding[];
+  /** What the reader should know about how far to trust it. */
+  notes: string[];
+}
