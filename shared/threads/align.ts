@@ -1,0 +1,132 @@
+import type { LaunchContext } from './context.ts';
+import { median, part, partition, quantile, sortedBy, type Partition } from './order.ts';
+import { counterDifference, type Durations } from './records.ts';
+import type { ThreadTable } from './table.ts';
+import { fitTickets } from './ticket-order.ts';
+
+/** How the cores' counters were put on one axis. */
+export interface Alignment {
+  method: 'ticket-order' | 'first-starts' | 'shared-clock' | 'single-clock';
+  description: string;
+  /** How many clocks were aligned. */
+  domains: number;
+  /** About how far a start may be from its true place. Null when the table cannot tell. */
+  uncertaintyCycles: number | null;
+}
+
+export interface Aligned {
+  /** For every record, cycles since the launch's first start; NaN for an invalid one. */
+  start: Float64Array;
+  alignment: Alignment;
+}
+
+/** The columns that alignment may read: never a device-wide timer. */
+type Clocks = Pick<ThreadTable, 'start' | 'core' | 'ticket'>;
+
+export function align(table: Clocks, durations: Durations, { sharedClock }: LaunchContext = {}): Aligned {
+  const { valid } = durations;
+  const raw = sinceFirstStart(table, partition(valid, undefined));
+  const byTicket = inTicketOrder(table, valid);
+  const domains = partition(valid, table.core);
+  if (sharedClock) return { start: raw, alignment: shared('All cores read one counter.') };
+  if (domains.keys.length < 2) return { start: raw, alignment: singleClock(table, raw, byTicket, durations) };
+
+  const start = sinceFirstStart(table, domains);
+  if (!byTicket) return { start, alignment: firstStarts(domains, start, durations) };
+
+  const alignment = shiftByTickets(start, byTicket, domains);
+  const rawFits =
+    inversions(byTicket, raw) <= inversions(byTicket, start) + byTicket.length / 100 &&
+    spanOf(raw, durations) <= 2 * spanOf(start, durations);
+  if (rawFits) return { start: raw, alignment: shared('The raw counters already follow the ticket order.') };
+  return { start, alignment };
+}
+
+export function spanOf(start: Float64Array, { valid, cycles }: Durations): number {
+  let span = 0;
+  for (const i of valid) span = Math.max(span, start[i] + cycles[i]);
+  return span;
+}
+
+function sinceFirstStart(table: Clocks, domains: Partition): Float64Array {
+  const elapsed = counterDifference(table.start, table.start);
+  const start = new Float64Array(table.start.length).fill(NaN);
+  for (let domain = 0; domain < domains.keys.length; domain++) {
+    const own = part(domains, domain);
+    let first = own[0];
+    for (const i of own) if (elapsed(i, first) < 0) first = i;
+    for (const i of own) start[i] = elapsed(i, first);
+  }
+  return start;
+}
+
+/** A column that mostly repeats itself was not filled from an atomic counter, and says nothing of order. */
+function inTicketOrder({ ticket }: Clocks, valid: Uint32Array): Uint32Array | undefined {
+  if (!ticket) return undefined;
+  const ordered = sortedBy(valid, ticket);
+  let distinct = 1;
+  for (let k = 1; k < ordered.length; k++) if (ticket[ordered[k]] !== ticket[ordered[k - 1]]) distinct++;
+  return distinct > Math.max(1, ordered.length / 64) ? ordered : undefined;
+}
+
+function inversions(byTicket: Uint32Array, start: Float64Array, byMoreThan = 0): number {
+  let count = 0;
+  for (let k = 1; k < byTicket.length; k++) if (start[byTicket[k - 1]] - start[byTicket[k]] > byMoreThan) count++;
+  return count;
+}
+
+function shiftByTickets(start: Float64Array, byTicket: Uint32Array, domains: Partition): Alignment {
+  const domainOf = new Uint32Array(start.length);
+  for (let domain = 0; domain < domains.keys.length; domain++)
+    for (const i of part(domains, domain)) domainOf[i] = domain;
+  const sequence = { start: new Float64Array(byTicket.length), domain: byTicket.map((i) => domainOf[i]) };
+  for (let k = 0; k < byTicket.length; k++) sequence.start[k] = start[byTicket[k]];
+
+  const { shifts, slack } = fitTickets(sequence);
+  const earliest = shifts.reduce((a, b) => Math.min(a, b));
+  for (const i of byTicket) start[i] += shifts[domainOf[i]] - earliest;
+  return {
+    method: 'ticket-order',
+    description: "Each core's counter is shifted to its first start, then to fit the order of a device-wide ticket.",
+    domains: shifts.length,
+    uncertaintyCycles: Math.round(quantile(slack.sort(), 0.99)) || null,
+  };
+}
+
+/** Cores get their first threads about as far apart as one core takes to get its whole first wave. */
+function firstStarts(domains: Partition, start: Float64Array, { cycles }: Durations): Alignment {
+  const ramps = Array.from(domains.keys, (_, domain) => {
+    const own = part(domains, domain);
+    const firstEnd = own.reduce((end, i) => Math.min(end, start[i] + cycles[i]), Infinity);
+    return own.reduce((last, i) => (start[i] < firstEnd ? Math.max(last, start[i]) : last), 0);
+  });
+  return {
+    method: 'first-starts',
+    description: "With no ticket, each core's counter is shifted to its first start. A late core is drawn too early.",
+    domains: ramps.length,
+    uncertaintyCycles: Math.round(median(ramps)) || null,
+  };
+}
+
+function shared(reason: string): Alignment {
+  return { method: 'shared-clock', description: `${reason} Nothing is shifted.`, domains: 1, uncertaintyCycles: 0 };
+}
+
+function singleClock(table: Clocks, raw: Float64Array, byTicket: Uint32Array | undefined, all: Durations): Alignment {
+  const alignment = { method: 'single-clock', domains: 1 } as const;
+  if (table.core) return { ...alignment, description: 'All records come from one core.', uncertaintyCycles: 0 };
+  const contradicted = byTicket && inversions(byTicket, raw, spanOf(raw, all) / 100) > byTicket.length / 100;
+  const description = contradicted
+    ? 'The tickets show several clocks, but no core column tells them apart. Only durations are comparable.'
+    : 'With no core column, all records are taken to share one counter. If they do not, only durations are comparable.';
+  return { ...alignment, description, uncertaintyCycles: null };
+}
+
+/** The 99th-percentile distance, in ns, between aligned starts and a device-wide timer's, about their common origin. */
+export function alignmentErrorNs(table: ThreadTable, valid: Uint32Array, start: Float64Array): number | null {
+  const { trueStartNs, cyclesPerSecond } = table;
+  if (!trueStartNs || !cyclesPerSecond || valid.length === 0) return null;
+  const errors = Float64Array.from(valid, (i) => (start[i] / cyclesPerSecond) * 1e9 - trueStartNs[i]);
+  const origin = median(errors);
+  return quantile(errors.map((error) => Math.abs(error - origin)).sort(), 0.99);
+}

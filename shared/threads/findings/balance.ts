@@ -1,0 +1,100 @@
+import { busyCycles } from '../cores.ts';
+import type { Finding } from '../finding.ts';
+import { groupsOf, recordsOf } from '../groups.ts';
+import { edgesOf, peakOf } from '../occupancy.ts';
+import { part, quantile, sortedValues } from '../order.ts';
+import type { Timing } from '../timing.ts';
+import { counted, percent, someOf, whole } from './wording.ts';
+
+/** The share of the device's time that must go unused before it is worth a finding. */
+const WORTHWHILE_LOSS = 0.15;
+/** Cores never finish together, so their balance gets more room. */
+const UNEVEN_LOSS = 0.25;
+
+export function lastWave(timing: Timing): Finding | null {
+  const { table, byStart, cores, start, cycles, span } = timing;
+  if (!table.core || timing.context.record === 'work-item') return null;
+  // Summed over cores, so that it does not depend on the alignment.
+  const capacity = cores.keys.reduce((sum, _, core) => sum + peakOf(edgesOf(timing, part(cores, core))), 0);
+  const left = byStart.length % capacity;
+  if (!left) return null;
+
+  const last = byStart.subarray(-left);
+  const length = quantile(sortedValues(last, cycles), 0.5);
+  const beginsAt = quantile(sortedValues(last, start), 0.5);
+  const loss = ((1 - left / capacity) * length) / span;
+  const stillRunning = byStart.filter((i) => start[i] + cycles[i] > beginsAt + length / 2).length;
+  if (loss < WORTHWHILE_LOSS || stillRunning > (left + capacity) / 2) return null;
+
+  const waves = Math.ceil(byStart.length / capacity);
+  return {
+    kind: 'last-wave',
+    message: `The last of ${waves} waves is ${percent(left / capacity)} full, which leaves ${percent(loss)} of the device's time unused.`,
+    groups: groupsOf(table, last),
+    evidence: [
+      { label: 'A full wave', value: counted(capacity, 'thread') },
+      { label: 'The last wave', value: counted(left, 'thread') },
+      { label: 'It lasts', value: `${whole(length)} cycles` },
+    ],
+    advice: 'Launch a whole number of waves, or more and shorter work-groups.',
+  };
+}
+
+export function idleCores({ table, context, cores, valid }: Timing, repeats: Timing[]): Finding | null {
+  if (!table.core || !context.cores || valid.length === 0) return null;
+  const used = Math.max(cores.keys.length, ...repeats.map((run) => run.cores.keys.length));
+  if (1 - used / context.cores < WORTHWHILE_LOSS) return null;
+  const groups = groupsOf(table, valid).length;
+  return {
+    kind: 'idle-cores',
+    message: `${whole(context.cores - used)} of ${counted(context.cores, 'core')} ran nothing.`,
+    groups: [],
+    cores: Array.from(cores.keys),
+    confirmed: repeats.length > 0,
+    evidence: [
+      { label: 'Cores used', value: whole(used) },
+      { label: 'Work-groups', value: whole(groups) },
+    ],
+    advice:
+      groups < context.cores
+        ? 'Launch more work-groups: a larger global size, or a smaller local size.'
+        : 'The launch may be too short to reach every core, or the device may be shared.',
+  };
+}
+
+/** `explained` are findings that already say why a core finished late. */
+export function unevenCores(timing: Timing, repeats: Timing[], explained: Finding[]): Finding | null {
+  const { table, valid, cores } = timing;
+  const busy = busyByCore(timing);
+  if (busy.length < 2 || [busy, ...repeats.map(busyByCore)].some((run) => lossOf(run) < UNEVEN_LOSS)) return null;
+  const sorted = busy.toSorted();
+  const most = quantile(sorted, 1);
+  const busiest = cores.keys[busy.indexOf(most)];
+  const blamed = explained.flatMap(({ groups }) => groups);
+  if (recordsOf(table, valid, blamed).some((i) => table.core?.[i] === busiest)) return null;
+
+  const loaded = Array.from(cores.keys.filter((_, core) => busy[core] > most * (1 - lossOf(busy) / 2)));
+  return {
+    kind: 'uneven-cores',
+    message:
+      `Work is spread unevenly: the average core is busy for ${percent(1 - lossOf(busy))} as long as the busiest` +
+      (repeats.length > 0 ? '.' : ' (unconfirmed: one run).'),
+    groups: [],
+    cores: loaded,
+    confirmed: repeats.length > 0,
+    evidence: [
+      { label: 'Busiest cores', value: someOf(loaded) },
+      { label: 'Most busy', value: `${whole(most)} cycles` },
+      { label: 'Least busy', value: `${whole(sorted[0])} cycles` },
+    ],
+    advice: 'More and shorter work-groups let the scheduler even the load.',
+  };
+}
+
+function busyByCore(timing: Timing): Float64Array {
+  return Float64Array.from(timing.cores.keys, (_, core) => busyCycles(timing, part(timing.cores, core)));
+}
+
+function lossOf(busy: Float64Array): number {
+  return 1 - busy.reduce((sum, value) => sum + value, 0) / busy.length / busy.reduce((a, b) => Math.max(a, b), 0);
+}

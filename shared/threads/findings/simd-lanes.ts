@@ -1,0 +1,28 @@
+import type { Finding } from '../finding.ts';
+import { groupsOf } from '../groups.ts';
+import type { Timing } from '../timing.ts';
+import { counted, percent, whole } from './wording.ts';
+
+const FULL_ENOUGH = 0.9;
+
+export function simdLanes({ table, context, valid }: Timing): Finding | null {
+  const { lanes } = table;
+  if (!lanes || valid.length === 0 || (context.record ?? 'thread') !== 'thread') return null;
+  const widest = valid.reduce((most, i) => Math.max(most, lanes[i]), 0);
+  if (widest === 0) return null;
+  const width = context.simdWidth ?? 2 ** Math.ceil(Math.log2(widest));
+  const mean = valid.reduce((sum, i) => sum + lanes[i], 0) / valid.length;
+  if (mean / width >= FULL_ENOUGH) return null;
+
+  const partial = valid.filter((i) => lanes[i] < width);
+  return {
+    kind: 'simd-lanes',
+    message: `Only ${percent(mean / width)} of SIMD lanes are filled: ${whole(partial.length)} of ${counted(valid.length, 'thread')} start with fewer than ${width} work-items.`,
+    groups: groupsOf(table, partial),
+    evidence: [
+      { label: 'SIMD width', value: String(width) },
+      { label: 'Mean active lanes', value: mean.toFixed(1) },
+    ],
+    advice: `Make the work-group size a multiple of ${width}.`,
+  };
+}

@@ -1,0 +1,97 @@
+import type { Evidence, Finding } from '../finding.ts';
+import { groupTimes, recordsOf, type GroupTimes } from '../groups.ts';
+import { median } from '../order.ts';
+import { regionCosts } from '../regions.ts';
+import type { Timing } from '../timing.ts';
+import { patternOf, type Pattern } from './pattern.ts';
+import { counted, percent, someOf, whole } from './wording.ts';
+
+/** Less than this times the median is not worth acting on, however tight the rest are. */
+const LEAST_RATIO = 1.5;
+/** The chance that a launch with log-normal durations, and no straggler, shows one. */
+const FALSE_ALARMS = 0.01;
+/** The median absolute deviation of a normal distribution, in standard deviations. */
+const MAD_PER_SIGMA = 0.6745;
+const FEWEST_GROUPS = 4;
+
+const ADVICE: Partial<Record<Pattern['kind'], string>> = {
+  edge: 'Look at the boundary path. Padding the problem, or a local size that divides it, often removes it.',
+  stride: 'Look for work or memory addresses that depend on the work-group id.',
+};
+
+export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
+  const { table, context } = timing;
+  const { ids, cycles } = quickestOf([timing, ...repeats].map((run) => groupTimes(run.table, run)));
+  if (ids.length < FEWEST_GROUPS) return null;
+  const typical = median(cycles);
+  const threshold = outlierThreshold(cycles, typical);
+  const groups = Array.from(ids.filter((_, g) => cycles[g] > threshold));
+  if (groups.length === 0) return null;
+
+  const slow = cycles.filter((value) => value > threshold).sort();
+  const total = context.grid?.reduce((product, size) => product * size, 1) ?? ids[ids.length - 1] + 1;
+  const pattern = table.group ? patternOf(groups, total, context.grid) : patternOf(groups, table.start.length);
+  const ratios = new Set([slow[0], slow[slow.length - 1]].map((value) => `${(value / typical).toFixed(1)}×`));
+  const noun = table.group ? 'work-group' : 'record';
+  const runs = repeats.length + 1;
+  return {
+    kind: 'stragglers',
+    message:
+      `${whole(groups.length)} of ${counted(ids.length, noun)} took ${[...ratios].join(' to ')} the median` +
+      (runs > 1 ? ` in each of ${runs} runs.` : ' (unconfirmed: one run).') +
+      (pattern ? ` ${groups.length > 1 ? 'They are' : 'It is'} ${pattern.description}.` : ''),
+    groups,
+    confirmed: runs > 1,
+    evidence: [
+      { label: table.group ? 'Work-groups' : 'Records', value: someOf(groups) },
+      { label: 'Pattern', value: pattern?.kind ?? 'none found' },
+      { label: 'Median', value: `${whole(typical)} cycles` },
+      { label: 'Slow means over', value: `${whole(threshold)} cycles` },
+      ...consequences(timing, groups),
+    ],
+    advice: (pattern && ADVICE[pattern.kind]) ?? 'Mark regions to see which lines these spend their time in.',
+  };
+}
+
+/** Preemption only ever adds time, so a work-group is judged by its quickest run. */
+function quickestOf([{ ids, cycles }, ...others]: GroupTimes[]): GroupTimes {
+  for (const other of others) {
+    for (let g = 0, k = 0; g < ids.length; g++) {
+      while (other.ids[k] < ids[g]) k++;
+      if (other.ids[k] === ids[g]) cycles[g] = Math.min(cycles[g], other.cycles[k]);
+    }
+  }
+  return { ids, cycles };
+}
+
+/**
+ * Durations scatter by factors, so their spread is taken on a log scale, and by the median deviation, which the
+ * outliers do not move. The largest of n normal values passes √(2 ln(n / p)) deviations with a chance under p.
+ */
+function outlierThreshold(cycles: Float64Array, typical: number): number {
+  const sigma = median(cycles.map((value) => Math.abs(Math.log(value / typical)))) / MAD_PER_SIGMA;
+  const deviations = Math.sqrt(2 * Math.log(cycles.length / FALSE_ALARMS));
+  return typical * Math.max(LEAST_RATIO, Math.exp(deviations * sigma));
+}
+
+/** The tail that they leave, and the region in which they lose most. */
+function consequences(timing: Timing, groups: number[]): Evidence[] {
+  const { valid, start, cycles, span } = timing;
+  const slow = recordsOf(timing.table, valid, groups);
+  const isSlow = new Uint8Array(start.length);
+  for (const i of slow) isSlow[i] = 1;
+  const rest = valid.filter((i) => !isSlow[i]);
+  const evidence: Evidence[] = [];
+
+  const tail = 1 - rest.reduce((end, i) => Math.max(end, start[i] + cycles[i]), 0) / span;
+  if (tail >= 0.01) evidence.push({ label: 'Running alone for', value: `the last ${percent(tail)} of the launch` });
+
+  const usual = regionCosts(timing, rest);
+  const [worst] = regionCosts(timing, slow)
+    .map((cost, r) => ({ ...cost, excess: cost.selfCycles / slow.length - usual[r].selfCycles / rest.length }))
+    .sort((a, b) => b.excess - a.excess);
+  if (worst && worst.excess > 0) {
+    evidence.push({ label: 'Most time lost in', value: `${worst.name}, lines ${worst.firstLine}–${worst.lastLine}` });
+  }
+  return evidence;
+}

@@ -1,0 +1,85 @@
+const DIGIT_BITS = 11;
+const DIGITS = 1 << DIGIT_BITS;
+
+export function indices(length: number): Uint32Array {
+  const all = new Uint32Array(length);
+  for (let i = 0; i < length; i++) all[i] = i;
+  return all;
+}
+
+/** `items` in order of `keys[item]`, which are whole and not negative. A radix sort: stable, and linear in time. */
+export function sortedBy(items: Uint32Array, keys: Uint32Array | Float64Array): Uint32Array {
+  let from = items.slice();
+  let to = new Uint32Array(items.length);
+  let largest = 0;
+  for (let i = 0; i < items.length; i++) largest = Math.max(largest, keys[items[i]]);
+
+  const digits = new Uint16Array(items.length);
+  const next = new Uint32Array(DIGITS + 1);
+  for (let unit = 1; unit <= largest; unit *= DIGITS) {
+    next.fill(0);
+    for (let i = 0; i < from.length; i++) {
+      digits[i] = (keys[from[i]] / unit) & (DIGITS - 1);
+      next[digits[i] + 1]++;
+    }
+    for (let digit = 1; digit < DIGITS; digit++) next[digit] += next[digit - 1];
+    for (let i = 0; i < from.length; i++) to[next[digits[i]]++] = from[i];
+    [from, to] = [to, from];
+  }
+  return from;
+}
+
+/** Items split by a key. Part `p` is `items[bounds[p]]` up to `items[bounds[p + 1]]`. */
+export interface Partition {
+  /** Each part's key, ascending. */
+  keys: Uint32Array;
+  bounds: Uint32Array;
+  items: Uint32Array;
+}
+
+/** Items keep their order within a part. With no keys there is one part, whose key is 0. */
+export function partition(items: Uint32Array, keys: Uint32Array | undefined): Partition {
+  const sorted = keys ? sortedBy(items, keys) : items;
+  const found: number[] = [];
+  const bounds: number[] = [];
+  for (let i = 0; i < sorted.length; i++) {
+    const key = keys ? keys[sorted[i]] : 0;
+    if (i > 0 && key === found[found.length - 1]) continue;
+    found.push(key);
+    bounds.push(i);
+  }
+  bounds.push(sorted.length);
+  return { keys: Uint32Array.from(found), bounds: Uint32Array.from(bounds), items: sorted };
+}
+
+export function part({ items, bounds }: Partition, index: number): Uint32Array {
+  return items.subarray(bounds[index], bounds[index + 1]);
+}
+
+/** `values[item]` for each item, ascending. */
+export function sortedValues(items: Uint32Array, values: Float64Array): Float64Array {
+  const picked = new Float64Array(items.length);
+  for (let i = 0; i < items.length; i++) picked[i] = values[items[i]];
+  return picked.sort();
+}
+
+/** Interpolates between the two nearest of the ascending values. NaN when there are none. */
+export function quantile(sorted: ArrayLike<number>, fraction: number): number {
+  const at = (sorted.length - 1) * fraction;
+  const below = sorted[Math.floor(at)];
+  return below + (sorted[Math.ceil(at)] - below) * (at - Math.floor(at));
+}
+
+export function median(values: ArrayLike<number>): number {
+  return quantile(Float64Array.from(values).sort(), 0.5);
+}
+
+/** The first index in `[from, to)` at which `holds` is true, given that it stays true from there; else `to`. */
+export function firstWhere(from: number, to: number, holds: (index: number) => boolean): number {
+  while (from < to) {
+    const middle = (from + to) >>> 1;
+    if (holds(middle)) to = middle;
+    else from = middle + 1;
+  }
+  return from;
+}

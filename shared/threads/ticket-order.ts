@@ -1,0 +1,105 @@
+import { indices, part, partition, type Partition } from './order.ts';
+
+/**
+ * A thread that took a later ticket started later, give or take the latency of the atomic. So the threads of other
+ * clock domains that took the tickets just before and just after a record's bound its domain's shift from below and
+ * from above. The shift that breaks those bounds least, in total cycles, is their median.
+ */
+
+/** The valid records in ticket order. */
+export interface Sequence {
+  /** Cycles since the first start in the record's own domain. */
+  start: Float64Array;
+  /** From 0, without gaps. */
+  domain: Uint32Array;
+}
+
+export interface TicketFit {
+  /** What to add to each domain's starts. */
+  shifts: Float64Array;
+  /** How far each domain could move before its bounds clearly object. */
+  slack: Float64Array;
+}
+
+const NONE = -1;
+const SWEEPS = 6;
+/** More records than this in a domain add time and no accuracy. */
+const MOST_RECORDS = 512;
+
+interface Neighbours {
+  before: Int32Array;
+  after: Int32Array;
+}
+
+export function fitTickets(sequence: Sequence): TicketFit {
+  const domains = partition(indices(sequence.start.length), sequence.domain);
+  const arrivals = [...domains.keys].sort((a, b) => part(domains, a)[0] - part(domains, b)[0]);
+  const shifts = new Float64Array(arrivals.length);
+  const slack = new Float64Array(arrivals.length);
+
+  const place = (neighbours: Neighbours): void => {
+    for (const domain of arrivals) {
+      const bounds = boundsOn(part(domains, domain), sequence, neighbours, shifts);
+      const middle = bounds.length / 2;
+      shifts[domain] = Math.min(Math.max(shifts[domain], bounds[middle - 1]), bounds[middle]);
+      slack[domain] = slackIn(bounds, shifts[domain]);
+    }
+  };
+  // Fitting each domain only to those that came before it keeps a set of late cores from holding each other back.
+  place(neighboursAmongEarlier(domains, arrivals));
+  const all = neighboursAmongOthers(sequence.domain);
+  for (let sweep = 0; sweep < SWEEPS; sweep++) place(all);
+  return { shifts, slack };
+}
+
+/** Ascending. Half are lower bounds and half upper; one that has no neighbour is infinite. */
+function boundsOn(own: Uint32Array, sequence: Sequence, near: Neighbours, shifts: Float64Array): Float64Array {
+  const { start, domain } = sequence;
+  const count = Math.min(own.length, MOST_RECORDS);
+  const bounds = new Float64Array(2 * count);
+  for (let k = 0; k < count; k++) {
+    const i = own[Math.floor((k * own.length) / count)];
+    const before = near.before[i];
+    const after = near.after[i];
+    bounds[2 * k] = before === NONE ? -Infinity : start[before] + shifts[domain[before]] - start[i];
+    bounds[2 * k + 1] = after === NONE ? Infinity : start[after] + shifts[domain[after]] - start[i];
+  }
+  return bounds.sort();
+}
+
+/** The 95% interval of a median lies within √n ranks of it. */
+function slackIn(bounds: Float64Array, shift: number): number {
+  const middle = bounds.length / 2;
+  const ranks = Math.min(middle, Math.ceil(Math.sqrt(bounds.length)));
+  const reach = [shift - bounds[middle - ranks], bounds[middle + ranks - 1] - shift];
+  return Math.max(0, ...reach.filter(Number.isFinite));
+}
+
+function neighboursAmongOthers(domain: Uint32Array): Neighbours {
+  const { length } = domain;
+  const before = new Int32Array(length).fill(NONE);
+  const after = new Int32Array(length).fill(NONE);
+  for (let i = 1; i < length; i++) before[i] = domain[i - 1] === domain[i] ? before[i - 1] : i - 1;
+  for (let i = length - 2; i >= 0; i--) after[i] = domain[i + 1] === domain[i] ? after[i + 1] : i + 1;
+  return { before, after };
+}
+
+/** Takes the domains out of a linked list, last first, which leaves each record pointing at earlier domains. */
+function neighboursAmongEarlier(domains: Partition, arrivals: number[]): Neighbours {
+  const { length } = domains.items;
+  const before = new Int32Array(length);
+  const after = new Int32Array(length);
+  for (let i = 0; i < length; i++) {
+    before[i] = i - 1;
+    after[i] = i + 1 < length ? i + 1 : NONE;
+  }
+  for (const domain of arrivals.toReversed()) {
+    const own = part(domains, domain);
+    for (const i of own) {
+      if (before[i] !== NONE) after[before[i]] = after[i];
+      if (after[i] !== NONE) before[after[i]] = before[i];
+    }
+    for (let k = own.length - 2; k >= 0; k--) if (after[own[k]] === own[k + 1]) after[own[k]] = after[own[k + 1]];
+  }
+  return { before, after };
+}
