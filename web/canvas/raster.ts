@@ -1,0 +1,50 @@
+/** An opaque colour as the four bytes of a pixel, read as one little-endian word. */
+export type Pixel = number;
+
+export function pixelOf(hex: string): Pixel {
+  const rgb = parseInt(hex.slice(1, 7), 16);
+  return (0xff000000 | ((rgb & 0xff) << 16) | (rgb & 0xff00) | (rgb >> 16)) >>> 0;
+}
+
+/** `over` laid on `under` with an opacity from 0 to 1. */
+export function blend(under: Pixel, over: Pixel, opacity: number): Pixel {
+  const weight = Math.round(opacity * 256);
+  const redBlue = ((under & 0xff00ff) * (256 - weight) + (over & 0xff00ff) * weight) >>> 8;
+  const green = ((under & 0xff00) * (256 - weight) + (over & 0xff00) * weight) >>> 8;
+  return (0xff000000 | (redBlue & 0xff00ff) | (green & 0xff00)) >>> 0;
+}
+
+/** Device pixels in memory. Filling these is many times faster than a canvas call for each shape. */
+export class Raster {
+  readonly width: number;
+  readonly height: number;
+  readonly pixels: Uint32Array<ArrayBuffer>;
+
+  constructor(width: number, height: number) {
+    this.width = width;
+    this.height = height;
+    this.pixels = new Uint32Array(width * height);
+  }
+
+  /** Edges are whole pixels, and may lie outside. `right` and `bottom` are not filled. */
+  fill(left: number, top: number, right: number, bottom: number, color: Pixel): void {
+    const [from, to] = [Math.max(0, left), Math.min(this.width, right)];
+    if (from >= to) return;
+    for (let y = Math.max(0, top); y < Math.min(this.height, bottom); y++) {
+      this.pixels.fill(color, y * this.width + from, y * this.width + to);
+    }
+  }
+
+  /** As `fill`, but what is there shows through. */
+  tint(left: number, top: number, right: number, bottom: number, color: Pixel, opacity: number): void {
+    const { pixels, width } = this;
+    const [from, to] = [Math.max(0, left), Math.min(width, right)];
+    for (let y = Math.max(0, top); y < Math.min(this.height, bottom); y++) {
+      for (let at = y * width + from; at < y * width + to; at++) pixels[at] = blend(pixels[at], color, opacity);
+    }
+  }
+
+  paint(context: CanvasRenderingContext2D): void {
+    context.putImageData(new ImageData(new Uint8ClampedArray(this.pixels.buffer), this.width, this.height), 0, 0);
+  }
+}

@@ -1,0 +1,82 @@
+<script lang="ts">
+  import { errorBody } from '../../shared/errors.ts';
+  import { connection } from '../connection/connection.svelte.ts';
+  import EmptyState from '../ui/EmptyState.svelte';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import Loading from '../ui/Loading.svelte';
+  import Toasts from '../ui/Toasts.svelte';
+  import { runCommandForKey } from './commands.svelte.ts';
+  import Denied from './Denied.svelte';
+  import Header from './Header.svelte';
+  import { places } from './places.ts';
+  import { href, router } from './router.svelte.ts';
+
+  const place = $derived(places.find(({ id }) => id === (router.path[0] ?? places[0].id)));
+  const page = $derived(place?.load());
+
+  void connection.open();
+</script>
+
+<svelte:window onkeydown={runCommandForKey} />
+<svelte:head><title>{place ? `${place.title} · ` : ''}zescope</title></svelte:head>
+
+{#snippet failed(error: unknown)}
+  <EmptyState title="This view could not be shown">
+    <ErrorNotice error={errorBody(error)} />
+    <button onclick={() => location.reload()}>Reload</button>
+  </EmptyState>
+{/snippet}
+
+<div class="app">
+  <Header current={place} />
+  <main>
+    <h1 class="visually-hidden">{place?.title ?? 'zescope'}</h1>
+    {#if connection.state === 'disconnected'}
+      <p class="notice warning" role="alert">
+        <strong>The server is not answering.</strong>
+        What you see may be out of date. The page keeps trying, and will pick up where it was.
+        <span class="muted">{connection.error?.message}</span>
+      </p>
+    {/if}
+    {#if router.address.tooNew}
+      <p class="notice warning" role="alert">This link is from a newer zescope, so its view settings were left out.</p>
+    {/if}
+    {#if connection.state === 'denied'}
+      <Denied error={connection.error} />
+    {:else if !page}
+      <EmptyState title="There is no such place"><a href={href(['live'])}>Go to Live</a></EmptyState>
+    {:else if !connection.deviceList}
+      <Loading message="Looking for devices" />
+    {:else}
+      {#await page}
+        <Loading />
+      {:then Page}
+        <svelte:boundary {failed} onerror={(error) => reportError(error)}><Page /></svelte:boundary>
+      {:catch error}
+        {@render failed(error)}
+      {/await}
+    {/if}
+  </main>
+  <Toasts />
+</div>
+
+<style>
+  .app,
+  main {
+    display: flex;
+    flex-direction: column;
+  }
+  .app {
+    height: 100%;
+  }
+  main {
+    position: relative;
+    flex: 1;
+    min-height: 0;
+    overflow: auto;
+  }
+  .notice {
+    flex: none;
+    border-radius: 0;
+  }
+</style>

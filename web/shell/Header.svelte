@@ -1,0 +1,132 @@
+<script lang="ts">
+  import { connection } from '../connection/connection.svelte.ts';
+  import { devices } from '../connection/state.ts';
+  import { copyText } from '../ui/files.ts';
+  import IconButton from '../ui/IconButton.svelte';
+  import { formatAddress } from './address.ts';
+  import CommandPalette from './CommandPalette.svelte';
+  import { useCommands } from './commands.svelte.ts';
+  import HelpDialog from './HelpDialog.svelte';
+  import Keys from './Keys.svelte';
+  import { places, type Place } from './places.ts';
+  import { href, router } from './router.svelte.ts';
+  import { theme } from './theme.svelte.ts';
+
+  const { current }: { current?: Place } = $props();
+  let helpOpen = $state(false);
+  let paletteOpen = $state(false);
+
+  const STATE_LABELS = {
+    connecting: 'Connecting',
+    open: 'Connected',
+    disconnected: 'Disconnected',
+    denied: 'Signed out',
+  };
+
+  /** Going back to a place finds it as it was left. */
+  const lastViews = $state<Record<string, string>>({});
+  $effect(() => {
+    if (current)
+      lastViews[current.id] = formatAddress({ ...router.address, path: [current.id, ...router.path.slice(1)] });
+  });
+  function linkTo(place: Place): string {
+    const staysHere = place === current && router.path.length > 1;
+    return (!staysHere && lastViews[place.id]) || href([place.id]);
+  }
+
+  const copyLink = (): Promise<void> => copyText(router.link, 'Copied a link to this view.');
+
+  useCommands('General', [
+    ...places.map((place, index) => ({
+      title: `Go to ${place.title}`,
+      keys: [String(index + 1)],
+      run: () => router.go(linkTo(place)),
+    })),
+    { title: 'Find a command', keys: ['Mod+K', 'Mod+Shift+P'], run: () => (paletteOpen = true) },
+    { title: 'Show keys and gestures', keys: ['?'], run: () => (helpOpen = true) },
+    { title: 'Copy a link to this view', run: copyLink },
+    { title: 'Switch between light and dark', run: () => theme.toggle() },
+  ]);
+</script>
+
+<header class="row">
+  <span class="brand row"><img src="./favicon.svg" alt="" width="20" height="20" />zescope</span>
+  <nav aria-label="Places">
+    {#each places as place (place.id)}
+      <a href={linkTo(place)} aria-current={place === current ? 'page' : undefined}>{place.title}</a>
+    {/each}
+  </nav>
+  <span class="spacer"></span>
+  {#if devices().some(({ simulated }) => simulated)}
+    <span class="badge warning" title="Numbers from a simulated device come from a model, not from hardware.">
+      Simulated GPU
+    </span>
+  {/if}
+  <span class="state row small muted {connection.state}" role="status">{STATE_LABELS[connection.state]}</span>
+  <button class="quiet" onclick={() => (paletteOpen = true)}>Commands <Keys keys={['Mod+K']} /></button>
+  <IconButton icon="link" label="Copy a link to this view" onclick={copyLink} />
+  <IconButton
+    icon={theme.name === 'dark' ? 'sun' : 'moon'}
+    label="Switch between light and dark"
+    onclick={() => theme.toggle()}
+  />
+  <IconButton icon="help" label="Keys and gestures" onclick={() => (helpOpen = true)} />
+</header>
+<HelpDialog bind:open={helpOpen} />
+<CommandPalette bind:open={paletteOpen} />
+
+<style>
+  header {
+    flex: none;
+    gap: 4px;
+    height: 40px;
+    padding: 0 8px 0 12px;
+    border-bottom: 1px solid var(--border);
+    background: var(--surface);
+  }
+  .brand {
+    margin-right: 16px;
+    font-size: 14px;
+    font-weight: 650;
+  }
+  nav {
+    display: flex;
+    align-self: stretch;
+  }
+  a {
+    display: flex;
+    align-items: center;
+    padding: 0 12px;
+    color: var(--muted);
+    font-weight: 500;
+    text-decoration: none;
+  }
+  a:hover,
+  a[aria-current] {
+    color: var(--text);
+  }
+  a[aria-current] {
+    box-shadow: inset 0 -2px var(--accent);
+  }
+  .state {
+    gap: 6px;
+    margin: 0 8px;
+  }
+  .state::before {
+    content: '';
+    width: 7px;
+    height: 7px;
+    border: 1.5px solid var(--danger);
+    border-radius: 50%;
+  }
+  .state.open::before {
+    border-color: var(--good);
+    background: var(--good);
+  }
+  @media (width < 860px) {
+    .state,
+    button {
+      display: none;
+    }
+  }
+</style>

@@ -1,0 +1,72 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import IconButton from './IconButton.svelte';
+
+  interface Props {
+    open: boolean;
+    title: string;
+    width?: number;
+    onclose?: () => void;
+    children: Snippet;
+    /** Buttons for the bottom edge. */
+    actions?: Snippet;
+  }
+  let { open = $bindable(), title, width = 520, onclose, children, actions }: Props = $props();
+
+  function close(): void {
+    open = false;
+    onclose?.();
+  }
+
+  function showModal(dialog: HTMLDialogElement): () => void {
+    const opener = document.activeElement as HTMLElement | null;
+    dialog.showModal();
+    dialog.querySelector<HTMLElement>('input, textarea, select')?.focus();
+    return () => opener?.focus();
+  }
+</script>
+
+{#if open}
+  <dialog
+    aria-label={title}
+    style:width="{width}px"
+    {@attach showModal}
+    onclose={close}
+    onpointerdown={(event) => event.target === event.currentTarget && close()}
+  >
+    <div class="title row">
+      <h2 class="spacer">{title}</h2>
+      <IconButton icon="close" label="Close" onclick={close} />
+    </div>
+    <div class="body stack">{@render children()}</div>
+    {#if actions}<div class="actions row">{@render actions()}</div>{/if}
+  </dialog>
+{/if}
+
+<style>
+  dialog {
+    max-width: 94vw;
+    max-height: 86vh;
+    margin-top: 8vh;
+    padding: 0;
+    border: 1px solid var(--border);
+    border-radius: 10px;
+    background: var(--surface);
+    color: inherit;
+    box-shadow: var(--shadow);
+  }
+  dialog::backdrop {
+    background: #0b0e1366;
+  }
+  .title {
+    padding: 10px 10px 6px 16px;
+  }
+  .body {
+    padding: 4px 16px 16px;
+  }
+  .actions {
+    justify-content: end;
+    padding: 10px 16px;
+    border-top: 1px solid var(--border);
+  }
+</style>

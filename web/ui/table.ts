@@ -1,0 +1,36 @@
+import type { Snippet } from 'svelte';
+
+export type CellValue = string | number | bigint | null | undefined;
+
+export interface TableColumn<Row> {
+  title: string;
+  /** What the column sorts by, and shows unless `format` or `cell` is given. */
+  value: (row: Row) => CellValue;
+  format?: (row: Row) => string;
+  cell?: Snippet<[Row]>;
+  /** Aligned right, and sorted largest first. */
+  numeric?: boolean;
+  description?: string;
+}
+
+export interface Sort {
+  /** A column's title. */
+  by: string;
+  descending?: boolean;
+}
+
+const collator = new Intl.Collator('en', { numeric: true });
+const isMissing = (value: CellValue): boolean => value === null || value === undefined || Number.isNaN(value);
+
+function compare(a: NonNullable<CellValue>, b: NonNullable<CellValue>): number {
+  if (typeof a === 'string' || typeof b === 'string') return collator.compare(String(a), String(b));
+  return a < b ? -1 : Number(a > b);
+}
+
+/** Missing values come last in either direction. */
+export function sortRows<Row>(rows: readonly Row[], value: (row: Row) => CellValue, descending = false): Row[] {
+  const keyed = rows.map((row) => ({ row, key: value(row) }));
+  const present = keyed.filter(({ key }) => !isMissing(key));
+  present.sort((a, b) => (descending ? compare(b.key!, a.key!) : compare(a.key!, b.key!)));
+  return [...present, ...keyed.filter(({ key }) => isMissing(key))].map(({ row }) => row);
+}

@@ -1,0 +1,27 @@
+export interface Toast {
+  message: string;
+  tone?: 'danger';
+  /** A button, such as Undo. */
+  action?: { label: string; run: () => unknown };
+}
+
+const LIFE_MS = { plain: 4000, withAction: 12_000 };
+const MOST_SHOWN = 4;
+
+class Toasts {
+  shown = $state.raw<Toast[]>([]);
+
+  show(message: string, options: Omit<Toast, 'message'> = {}): void {
+    const toast = { message, ...options };
+    this.shown = [...this.shown, toast].slice(-MOST_SHOWN);
+    // An error stays until it has been read.
+    if (toast.tone !== 'danger')
+      setTimeout(() => this.dismiss(toast), toast.action ? LIFE_MS.withAction : LIFE_MS.plain);
+  }
+
+  dismiss(toast: Toast): void {
+    this.shown = this.shown.filter((other) => other !== toast);
+  }
+}
+
+export const toasts = new Toasts();
