@@ -1,0 +1,12 @@
+import { ZescopeError } from '../../shared/errors.ts';
+import type { Device } from '../../shared/model/device.ts';
+import type { App, Service } from '../app.ts';
+import type { CounterBackend } from './backend.ts';
+
+const backends: Service<CounterBackend>[] = [];
+
+export function backendOf(app: App, device: Device): CounterBackend {
+  const backend = backends.map((service) => app.get(service)).find(({ kind }) => kind === device.kind);
+  if (!backend) throw new ZescopeError('environment', `${device.name} has no counters.`);
+  return backend;
+}

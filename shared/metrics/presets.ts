@@ -1,0 +1,86 @@
+import { STALL_SOURCE, metricsOf, type Catalogue, type Sampling } from './catalogue.ts';
+import { lookupOf } from './lookup.ts';
+import { plainName } from './near-matches.ts';
+
+export interface Preset {
+  id: string;
+  title: string;
+  /** They always fit in one pass. */
+  events: string[];
+}
+
+interface Recipe {
+  id: string;
+  title: string;
+  /** Patterns for a metric's whole `plainName`. */
+  wanted: string[];
+  withStallSampling?: boolean;
+}
+
+const OCCUPANCY = 'xvethreads?occupancy(all)?';
+const MEMORY_TRAFFIC = 'gti(read|write)throughput|gpumemorybyte(read|write)';
+
+const RECIPES: Recipe[] = [
+  {
+    id: 'overview',
+    title: 'Overview',
+    wanted: ['(gpu|xve)busy', 'xve(active|stall)', OCCUPANCY, 'avggpucorefrequencymhz', MEMORY_TRAFFIC],
+  },
+  {
+    id: 'memory',
+    title: 'Memory',
+    wanted: [
+      MEMORY_TRAFFIC,
+      'l3(shaderthroughput|hit|miss|read|write)',
+      '(l3|slm|typed|untyped|loadstorecache|hosttogpumem)bytes?(read|write|written)',
+      'slm(reads|writes|bankconflictcount)',
+      'shader(memoryaccesses|atomics)',
+      'tlbmiss',
+    ],
+  },
+  {
+    id: 'stalls',
+    title: 'Stalls',
+    wanted: [
+      'xve(active|stall)',
+      OCCUPANCY,
+      'xvestall(aluwr|barrier|control|instfetch|other|pipestall|sbid|sendwr)',
+      'shaderbarriers|xvebarriermessagecount',
+    ],
+    withStallSampling: true,
+  },
+  {
+    id: 'instruction-mix',
+    title: 'Instruction mix',
+    wanted: [
+      'xveinstexecuted((alu\\d|xmx|send|control)all|(xmx)?(fp|int|bf)\\d+|math)',
+      '(xve|cs)?(fpu\\d?|fpuboth|em|xmx|send)active',
+      'xve(fpuflt\\d+|avgipcrate)',
+    ],
+  },
+];
+
+/** What the one group that holds most of a recipe has of it. */
+function eventsFor({ wanted, withStallSampling }: Recipe, catalogue: Catalogue, sampling: Sampling): string[] {
+  const { groups, homes } = lookupOf(catalogue, sampling);
+  const pattern = new RegExp(`^(${wanted.join('|')})$`);
+  const matching = new Set([...homes.keys()].filter((name) => pattern.test(plainName(name))));
+  let best: string[] = [];
+  for (const group of groups.values()) {
+    const held = new Set(metricsOf(catalogue, group).flatMap(({ name }) => (matching.has(name) ? name : [])));
+    if (held.size > best.length) best = [...held];
+  }
+  const stallGroup = withStallSampling && [...groups.values()].find(({ source }) => source === STALL_SOURCE);
+  return stallGroup ? [...best, stallGroup.name] : best;
+}
+
+export const PRESET_IDS = RECIPES.map(({ id }) => id);
+
+/** The presets of which this catalogue has anything, whichever generation named its metrics. */
+export function presetsOf(catalogue: Catalogue, sampling: Sampling = 'time'): Preset[] {
+  return RECIPES.map((recipe) => ({
+    id: recipe.id,
+    title: recipe.title,
+    events: eventsFor(recipe, catalogue, sampling),
+  })).filter(({ events }) => events.length > 0);
+}
