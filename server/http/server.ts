@@ -9,9 +9,11 @@ import { startMetrics } from '../metrics/start.ts';
 import { startRecordings } from '../recordings/start.ts';
 import { driverEnvironment } from '../simulator/environment.ts';
 import { startTelemetry } from '../telemetry/start.ts';
+import { liveTimeline } from '../timeline/live.ts';
 import { Access } from './access.ts';
 import { ownerToken } from './owner-token.ts';
 import { createSite } from './site.ts';
+import { serveSockets } from './socket.ts';
 
 const USUAL_PORT = 7420;
 
@@ -58,16 +60,19 @@ export async function startServer(
 ): Promise<RunningServer> {
   const token = prepareDataDir(app.config.dataDir, options.token);
   await app.get(driverEnvironment);
+  app.get(liveTimeline);
   await Promise.all([startRecordings(app), startTelemetry(app), startMetrics(app)]);
 
   const access = new Access(token, [host, os.hostname(), ...allowedHosts]);
   // Uploads of a gigabyte over a slow link take longer than Node's default allows.
   const server = createServer({ requestTimeout: 0 }, createSite(app, access));
+  const closeSockets = serveSockets(app, server, access);
   const boundPort = await listen(server, host, port);
   const name = host === '0.0.0.0' || host === '::' ? os.hostname() : isIPv6(host) ? `[${host}]` : host;
   return {
     url: `http://${name}:${boundPort}/?token=${encodeURIComponent(token)}`,
     async close() {
+      closeSockets();
       server.close().closeAllConnections();
       await once(server, 'close');
     },

@@ -7,8 +7,19 @@ import type {
   TimeRange,
 } from '../../shared/model/timeline.ts';
 
+/** What has been added to a growing timeline since some earlier revision. */
+export interface Changes {
+  readonly revision: number;
+  /** Where the table's new rows end. The range is backwards when there are none. */
+  rowsChanged(table: string, afterRevision: number): TimeRange;
+  /** The earliest start of a new span or gap, or Infinity. */
+  annotationsChangedFrom(afterRevision: number): number;
+}
+
 /** The live timeline or a recording, as viewers read it. */
 export interface TimelineSource {
+  readonly changes?: Changes;
+  /** Its lists stay the same objects for as long as they are unchanged. */
   index(): TimelineIndex;
   buckets(series: string, grid: Grid): Buckets;
   statistics(series: string, range: TimeRange): SeriesStatistics;

@@ -56,6 +56,8 @@ export interface Annotations {
 export interface SeriesStatistics {
   series: string;
   count: number;
+  /** Rows that have no value for this series. */
+  missing: number;
   min: number | null;
   max: number | null;
   /** Arithmetic. */

@@ -1,0 +1,137 @@
+import type { Batch } from '../../shared/model/series.ts';
+import { MAX_CHUNK_NODES, NodeTime, ROWS_PER_NODE, RowTime, Summary, TOP_LEVEL, type Stream } from './chunk.ts';
+import { MemoryChunk } from './memory-chunk.ts';
+import { addRows, addSummary, asDoubles } from './summaries.ts';
+
+const FIRST_ROOM = 8;
+/** A hole this long, and this many times the spacing before it, is a pause that no node should straddle. */
+const PAUSE = { leastNs: 1e9, spacings: 64 };
+
+/** Cuts a stream's rows into chunks, and builds its coarser levels as they fill. */
+export class Pyramid {
+  /** The chunk being filled at each level. */
+  readonly open: (MemoryChunk | undefined)[] = [];
+  readonly #nextRow = ROWS_PER_NODE.map(() => 0);
+  readonly #chunkRows: number;
+  readonly #onSealed: (chunk: MemoryChunk) => void;
+  #lastNs = NaN;
+  #spacingNs = NaN;
+
+  /** `chunkRows` is a power of two from 64 to MAX_CHUNK_ROWS. */
+  constructor(
+    readonly stream: Stream,
+    chunkRows: number,
+    onSealed: (chunk: MemoryChunk) => void,
+  ) {
+    this.#chunkRows = chunkRows;
+    this.#onSealed = onSealed;
+  }
+
+  /** `baseNs` is the batch's base on the axis. */
+  append(batch: Batch, baseNs: number): void {
+    let from = 0;
+    for (let row = 0; row < batch.endNs.length; row++) {
+      const endNs = baseNs + batch.endNs[row];
+      const spacingNs = endNs - this.#lastNs;
+      if (spacingNs > PAUSE.leastNs && this.#spacingNs > 0 && spacingNs > PAUSE.spacings * this.#spacingNs) {
+        this.#copy(batch, baseNs, from, row);
+        this.seal();
+        from = row;
+      }
+      this.#lastNs = endNs;
+      this.#spacingNs = spacingNs;
+    }
+    this.#copy(batch, baseNs, from, batch.endNs.length);
+  }
+
+  /** Ends every open chunk, with a short last node at each level. */
+  seal(): void {
+    for (let level = 0; level <= TOP_LEVEL; level++) this.#advance(level, true);
+  }
+
+  #copy(batch: Batch, baseNs: number, from: number, to: number): void {
+    while (from < to) {
+      const chunk = this.#openChunk(0, this.#chunkRows);
+      const count = Math.min(to - from, this.#chunkRows - chunk.length);
+      chunk.reserve(chunk.length + count);
+      const times = chunk.times();
+      for (let row = from, at = chunk.length * RowTime.size; row < from + count; row++, at += RowTime.size) {
+        const endNs = baseNs + batch.endNs[row];
+        const durationNs = batch.durationNs[row] > 0 ? batch.durationNs[row] : 0;
+        times[at + RowTime.endNs] = endNs;
+        times[at + RowTime.durationNs] = durationNs;
+        chunk.cover(endNs, endNs);
+        if (endNs - durationNs < this.stream.startNs) this.stream.startNs = endNs - durationNs;
+      }
+      this.stream.endNs = Math.max(this.stream.endNs, chunk.endNs);
+      batch.columns.forEach((values, position) => {
+        chunk.column(position).set(values.subarray(from, from + count) as never, chunk.length);
+      });
+      chunk.length += count;
+      this.#nextRow[0] = chunk.endRow += count;
+      from += count;
+      this.#advance(0, chunk.length === this.#chunkRows);
+    }
+  }
+
+  #openChunk(level: number, capacity: number): MemoryChunk {
+    // A stream that has filled a chunk will probably fill the next.
+    const room = this.#nextRow[level] >= capacity * ROWS_PER_NODE[level] ? capacity : FIRST_ROOM;
+    return (this.open[level] ??= new MemoryChunk(level, this.#nextRow[level], this.stream.table.columns, room));
+  }
+
+  #advance(level: number, sealing: boolean): void {
+    const chunk = this.open[level];
+    if (!chunk) return;
+    const fanIn = level < TOP_LEVEL ? ROWS_PER_NODE[level + 1] / ROWS_PER_NODE[level] : Infinity;
+    while (level < TOP_LEVEL && chunk.length - chunk.summarised >= (sealing ? 1 : fanIn)) {
+      const parent = this.#openChunk(level + 1, MAX_CHUNK_NODES);
+      const ready = (sealing ? Math.ceil : Math.floor)((chunk.length - chunk.summarised) / fanIn);
+      this.#summarise(chunk, parent, Math.min(ready, MAX_CHUNK_NODES - parent.length), fanIn);
+      this.#advance(level + 1, parent.length === MAX_CHUNK_NODES);
+    }
+    if (!sealing) return;
+    this.open[level] = undefined;
+    this.#onSealed(chunk);
+  }
+
+  #summarise(child: MemoryChunk, parent: MemoryChunk, nodes: number, fanIn: number): void {
+    const from = child.summarised;
+    const to = Math.min(child.length, from + nodes * fanIn);
+    parent.reserve(parent.length + nodes);
+
+    this.stream.table.columns.forEach(({ aggregation }, position) => {
+      const into = parent.column(position) as Float64Array;
+      const flags = aggregation === 'or';
+      const recordOf = (item: number): number => (parent.length + Math.floor((item - from) / fanIn)) * Summary.size;
+      if (child.level === 0) {
+        const rows = { values: asDoubles(child.column(position), from, to), times: child.times(), flags };
+        for (let row = from; row < to; row += fanIn) addRows(into, recordOf(row), rows, row, Math.min(row + fanIn, to));
+      } else {
+        const summaries = child.column(position) as Float64Array;
+        for (let node = from; node < to; node++)
+          addSummary(into, recordOf(node), summaries, node * Summary.size, flags);
+      }
+    });
+    for (let item = from; item < to; item += fanIn) addNodeTime(child, item, Math.min(item + fanIn, to), parent);
+    child.summarised = to;
+    this.#nextRow[parent.level] = parent.endRow;
+  }
+}
+
+function addNodeTime(child: MemoryChunk, from: number, to: number, parent: MemoryChunk): void {
+  const times = child.times();
+  const raw = child.level === 0;
+  let firstNs = Infinity;
+  let lastNs = -Infinity;
+  let rows = 0;
+  for (let item = from; item < to; item++) {
+    const at = item * (raw ? RowTime.size : NodeTime.size);
+    firstNs = Math.min(firstNs, times[at + (raw ? RowTime.endNs : NodeTime.firstNs)]);
+    lastNs = Math.max(lastNs, times[at + (raw ? RowTime.endNs : NodeTime.lastNs)]);
+    rows += raw ? 1 : times[at + NodeTime.rows];
+  }
+  parent.times().set([firstNs, lastNs, rows], parent.length++ * NodeTime.size);
+  parent.cover(firstNs, lastNs);
+  parent.endRow += rows;
+}

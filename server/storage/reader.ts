@@ -1,0 +1,92 @@
+import type { Database, Statement } from 'better-sqlite3';
+import { deliver, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
+import type {
+  Annotations,
+  Buckets,
+  Grid,
+  SeriesStatistics,
+  TimelineIndex,
+  TimeRange,
+} from '../../shared/model/timeline.ts';
+import type { TimelineSource } from '../timeline/source.ts';
+import { readWallOrigin } from './axis.ts';
+import { ChunkTable } from './chunk-table.ts';
+import type { ChunkFinder } from './chunk.ts';
+import { ALL_TIME, replay } from './replay.ts';
+import { SeriesCatalogue, extentOf } from './series-catalogue.ts';
+import { SpanReader } from './span-reader.ts';
+
+interface Contents {
+  version: unknown;
+  wallOriginNs: bigint | null;
+  catalogue: SeriesCatalogue;
+  index: TimelineIndex;
+}
+
+/** Reads what a TimelineWriter wrote, or is writing through another connection. */
+export class TimelineReader implements TimelineSource {
+  readonly #db: Database;
+  readonly #chunks: ChunkTable;
+  readonly #spans: SpanReader;
+  readonly #version: Statement;
+  readonly #find: ChunkFinder = (stream, level, rows) => this.#chunks.find(stream, level, rows);
+  #contents?: Contents;
+
+  constructor(db: Database) {
+    this.#db = db;
+    this.#chunks = new ChunkTable(db);
+    this.#spans = new SpanReader(db);
+    this.#version = db.prepare('PRAGMA data_version').pluck();
+  }
+
+  index(): TimelineIndex {
+    return this.#read(({ index }) => index);
+  }
+
+  buckets(series: string, grid: Grid): Buckets {
+    return this.#read(({ catalogue }) => catalogue.buckets(series, grid));
+  }
+
+  statistics(series: string, range: TimeRange = ALL_TIME): SeriesStatistics {
+    return this.#read(({ catalogue }) => catalogue.statistics(series, range));
+  }
+
+  annotations(range: TimeRange, resolutionNs: number): Annotations {
+    return this.#read(() => ({
+      spans: this.#spans.drawn(range, resolutionNs),
+      gaps: this.#spans.gaps(range, resolutionNs),
+    }));
+  }
+
+  /** Everything in a range, a chunk at a time, for a consumer that must wait between messages. */
+  messages(range: TimeRange = ALL_TIME): Generator<SinkMessage, number> {
+    const { wallOriginNs, catalogue } = this.#read((contents) => contents);
+    return replay({ wallOriginNs, streams: catalogue.streams, find: this.#find, spans: this.#spans }, range);
+  }
+
+  replay(sink: Partial<Sink>, range?: TimeRange): void {
+    for (const message of this.messages(range)) deliver(sink, message);
+  }
+
+  /** In one transaction, so that a writer cannot replace a chunk between its listing and its reading. */
+  #read<Result>(use: (contents: Contents) => Result): Result {
+    return this.#db.transaction(() => {
+      const version = this.#version.get();
+      if (!this.#contents || this.#contents.version !== version) this.#contents = this.#load(version);
+      return use(this.#contents);
+    })();
+  }
+
+  #load(version: unknown): Contents {
+    const wallOriginNs = readWallOrigin(this.#db);
+    const catalogue = new SeriesCatalogue(this.#chunks.streams(), this.#find);
+    const tracks = this.#spans.loadTracks();
+    const index = {
+      ...extentOf([...catalogue.streams, ...tracks]),
+      wallOriginMs: wallOriginNs === null ? null : Number(wallOriginNs / 1000n) / 1000,
+      series: catalogue.series,
+      spanTracks: tracks.map(({ startNs, endNs, ...track }) => track),
+    };
+    return { version, wallOriginNs, catalogue, index };
+  }
+}

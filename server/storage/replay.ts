@@ -1,0 +1,125 @@
+import { arrayOfType, tableId, type Batch, type ColumnData, type Table } from '../../shared/model/series.ts';
+import type { SinkMessage } from '../../shared/model/sink.ts';
+import type { TimeRange } from '../../shared/model/timeline.ts';
+import { NodeTime, RowTime, Summary, overlaps, type Chunk, type ChunkFinder, type Stream } from './chunk.ts';
+import { descend } from './descent.ts';
+import type { SpanReader } from './span-reader.ts';
+
+export const ALL_TIME: TimeRange = { startNs: -Number.MAX_VALUE, endNs: Number.MAX_VALUE };
+
+export interface Replayed {
+  wallOriginNs: bigint | null;
+  streams: Stream[];
+  find: ChunkFinder;
+  spans: SpanReader;
+}
+
+/** Consecutive rows or nodes of one chunk. */
+interface Piece {
+  chunk: Chunk;
+  from: number;
+  to: number;
+}
+
+function piecesOf(find: ChunkFinder, stream: Stream, range: TimeRange): Piece[] {
+  const pieces: Piece[] = [];
+  const add = (chunk: Chunk, from: number, to: number): void => {
+    const last = pieces.at(-1);
+    if (last?.chunk.level === chunk.level && last.chunk.firstRow === chunk.firstRow && last.to === from) last.to = to;
+    else pieces.push({ chunk, from, to });
+  };
+  descend(find, stream, range, { accepts: () => false, node: (chunk, node) => add(chunk, node, node + 1), rows: add });
+  return pieces;
+}
+
+function rowBatch(table: Table, { chunk, from, to }: Piece, range: TimeRange): Batch {
+  const times = chunk.times();
+  const rows: number[] = [];
+  for (let row = from; row < to; row++) {
+    const endNs = times[row * RowTime.size + RowTime.endNs];
+    if (endNs >= range.startNs && endNs <= range.endNs) rows.push(row);
+  }
+  const columns = table.columns.map(({ type }, position): ColumnData => {
+    const values = chunk.column(position);
+    if (rows.length === to - from) return values.slice(from, to);
+    const kept = new arrayOfType[type](rows.length);
+    rows.forEach((row, at) => (kept[at] = values[row]));
+    return kept;
+  });
+  const field = (offset: number): Float64Array => Float64Array.from(rows, (row) => times[row * RowTime.size + offset]);
+  return {
+    table: tableId(table),
+    baseNs: 0n,
+    endNs: field(RowTime.endNs),
+    durationNs: field(RowTime.durationNs),
+    columns,
+  };
+}
+
+/** One row for each node, holding each column's aggregate. */
+function nodeBatch(table: Table, { chunk, from, to }: Piece): Batch {
+  const times = chunk.times();
+  const nodes = (read: (node: number) => number): Float64Array =>
+    Float64Array.from({ length: to - from }, (_, at) => read(from + at));
+  const columns = table.columns.map(({ aggregation }, position) => {
+    const summaries = chunk.column(position) as Float64Array;
+    return nodes((node) => {
+      const [count, , max, sum, weightedSum, durationNs] = summaries.subarray(node * Summary.size);
+      if (count === 0) return NaN;
+      if (aggregation === 'mean') return durationNs > 0 ? weightedSum / durationNs : sum / count;
+      return aggregation === 'sum' ? sum : max;
+    });
+  });
+  const sampledNs = (node: number): number =>
+    table.columns.reduce(
+      (most, _, position) => Math.max(most, Number(chunk.column(position)[node * Summary.size + Summary.durationNs])),
+      0,
+    );
+  const endNs = nodes((node) => times[node * NodeTime.size + NodeTime.lastNs]);
+  return { table: tableId(table), baseNs: 0n, endNs, durationNs: nodes(sampledNs), columns };
+}
+
+function* replayStream(find: ChunkFinder, stream: Stream, range: TimeRange): Generator<SinkMessage, number> {
+  const { table } = stream;
+  const coarseTable: Table = {
+    ...table,
+    periodNs: null,
+    columns: table.columns.map((column) => ({ ...column, type: 'f64' })),
+  };
+  const pieces = piecesOf(find, stream, range).reverse();
+  let declared: Table | undefined;
+  let coarsestNs = 0;
+  // Each piece is let go once sent, and its decoded blocks with it.
+  for (let piece = pieces.pop(); piece; piece = pieces.pop()) {
+    const coarse = piece.chunk.level > 0;
+    const batch = coarse ? nodeBatch(table, piece) : rowBatch(table, piece, range);
+    if (batch.endNs.length === 0) continue;
+    if (coarse) coarsestNs = Math.max(coarsestNs, ...batch.durationNs);
+    const shape = coarse ? coarseTable : table;
+    if (declared !== shape) yield { method: 'declare', value: (declared = shape) };
+    yield { method: 'append', value: batch };
+  }
+  return coarsestNs;
+}
+
+/**
+ * A range of a timeline as calls for a sink, stream by stream, with the axis as the clock. Where full rate is no longer
+ * held, rows are aggregates; the result is the longest time that one such row covers, or 0 if there was none.
+ */
+export function* replay(
+  { wallOriginNs, streams, find, spans }: Replayed,
+  range: TimeRange,
+): Generator<SinkMessage, number> {
+  yield { method: 'segment', value: { clockNs: 0n, wallNs: wallOriginNs } };
+  let coarsestNs = 0;
+  for (const stream of streams) {
+    if (overlaps(stream, range)) coarsestNs = Math.max(coarsestNs, yield* replayStream(find, stream, range));
+  }
+  const exact = ({ startNs, endNs }: TimeRange): { startNs: bigint; endNs: bigint } => ({
+    startNs: BigInt(Math.round(startNs)),
+    endNs: BigInt(Math.round(endNs)),
+  });
+  for (const span of spans.all(range)) yield { method: 'span', value: { ...span, ...exact(span) } };
+  for (const gap of spans.gaps(range)) yield { method: 'gap', value: { ...gap, ...exact(gap) } };
+  return coarsestNs;
+}

@@ -1,0 +1,71 @@
+import type { Database } from 'better-sqlite3';
+
+/** The timeline's part of a recording or of the history. Times are nanoseconds on the timeline's axis. */
+export function createTimelineTables(db: Database): void {
+  db.exec(`
+    CREATE TABLE IF NOT EXISTS segments (
+      id INTEGER PRIMARY KEY,
+      axis_ns REAL NOT NULL,
+      clock_ns TEXT NOT NULL,
+      wall_ns TEXT
+    ) STRICT;
+    CREATE TABLE IF NOT EXISTS streams (
+      id INTEGER PRIMARY KEY AUTOINCREMENT,
+      description TEXT NOT NULL,
+      start_ns REAL,
+      end_ns REAL
+    ) STRICT;
+    CREATE TABLE IF NOT EXISTS chunks (
+      id INTEGER PRIMARY KEY AUTOINCREMENT,
+      stream INTEGER NOT NULL,
+      level INTEGER NOT NULL,
+      first_row INTEGER NOT NULL,
+      end_row INTEGER NOT NULL,
+      length INTEGER NOT NULL,
+      start_ns REAL NOT NULL,
+      end_ns REAL NOT NULL,
+      codec TEXT NOT NULL,
+      bytes INTEGER NOT NULL,
+      UNIQUE (stream, level, first_row)
+    ) STRICT;
+    CREATE TABLE IF NOT EXISTS blocks (
+      id INTEGER PRIMARY KEY,
+      data BLOB NOT NULL
+    ) STRICT;
+    CREATE TABLE IF NOT EXISTS tracks (
+      id INTEGER PRIMARY KEY,
+      description TEXT NOT NULL,
+      start_ns REAL NOT NULL,
+      end_ns REAL NOT NULL
+    ) STRICT;
+    CREATE TABLE IF NOT EXISTS spans (
+      id INTEGER PRIMARY KEY,
+      key TEXT,
+      track INTEGER NOT NULL,
+      scale INTEGER NOT NULL,
+      start_ns REAL NOT NULL,
+      end_ns REAL NOT NULL,
+      name TEXT NOT NULL,
+      details TEXT
+    ) STRICT;
+    CREATE UNIQUE INDEX IF NOT EXISTS spans_by_key ON spans (key) WHERE key IS NOT NULL;
+    CREATE INDEX IF NOT EXISTS spans_by_time ON spans (scale, start_ns);
+    CREATE TABLE IF NOT EXISTS span_cells (
+      scale INTEGER NOT NULL,
+      cell INTEGER NOT NULL,
+      track INTEGER NOT NULL,
+      count INTEGER NOT NULL,
+      start_ns REAL NOT NULL,
+      end_ns REAL NOT NULL,
+      first_span INTEGER NOT NULL,
+      PRIMARY KEY (scale, cell, track)
+    ) STRICT, WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS gaps (
+      id INTEGER PRIMARY KEY,
+      start_ns REAL NOT NULL,
+      end_ns REAL NOT NULL,
+      description TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX IF NOT EXISTS gaps_by_time ON gaps (end_ns);
+  `);
+}

@@ -1,0 +1,52 @@
+import { ZescopeError } from '../../shared/errors.ts';
+import { seriesOf, type Series } from '../../shared/model/series.ts';
+import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
+import type { ChunkFinder, Stream } from './chunk.ts';
+import { reduceToBuckets, reduceToStatistics, type StoredSeries } from './reduce.ts';
+
+/** The series of some streams, each joined across the streams that have it. */
+export class SeriesCatalogue {
+  readonly series: Series[];
+  readonly #stored = new Map<string, StoredSeries>();
+  readonly #find: ChunkFinder;
+
+  constructor(
+    readonly streams: Stream[],
+    find: ChunkFinder,
+  ) {
+    this.#find = find;
+    for (const stream of streams) {
+      seriesOf(stream.table).forEach((series, column) => {
+        const parts = this.#stored.get(series.id)?.parts ?? [];
+        parts.push({ stream, column });
+        this.#stored.set(series.id, { series, parts });
+      });
+    }
+    this.series = [...this.#stored.values()].map(({ series }) => series);
+  }
+
+  describe(id: string): Series | undefined {
+    return this.#stored.get(id)?.series;
+  }
+
+  buckets(id: string, grid: Grid): Buckets {
+    return reduceToBuckets(this.#find, this.#lookUp(id), grid);
+  }
+
+  statistics(id: string, range: TimeRange): SeriesStatistics {
+    return reduceToStatistics(this.#find, this.#lookUp(id), range);
+  }
+
+  #lookUp(id: string): StoredSeries {
+    const stored = this.#stored.get(id);
+    if (!stored) throw new ZescopeError('not-found', `There is no series "${id}".`);
+    return stored;
+  }
+}
+
+/** The range that holds all the parts, or an empty one at zero. */
+export function extentOf(parts: TimeRange[]): TimeRange {
+  const startNs = parts.reduce((least, part) => Math.min(least, part.startNs), Infinity);
+  const endNs = parts.reduce((most, part) => Math.max(most, part.endNs), -Infinity);
+  return startNs <= endNs ? { startNs, endNs } : { startNs: 0, endNs: 0 };
+}

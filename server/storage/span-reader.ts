@@ -1,0 +1,139 @@
+import type { Database, Statement } from 'better-sqlite3';
+import type { Gap, Span } from '../../shared/model/sink.ts';
+import { spanTrackId, type SpanTrack, type TimeRange, type TrackSpan } from '../../shared/model/timeline.ts';
+import { gapDescription, readDescription, spanDetails, trackDescription } from './descriptions.ts';
+import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
+import { prepareAll } from './statements.ts';
+
+const PAGE_ROWS = 4096;
+const SPAN_FIELDS = 'id, key, track, start_ns AS startNs, end_ns AS endNs, name, details';
+
+const statements = {
+  tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks ORDER BY id',
+  span: `SELECT ${SPAN_FIELDS} FROM spans WHERE id = ?`,
+  page: `SELECT ${SPAN_FIELDS} FROM spans
+    WHERE scale = :scale AND (start_ns, id) > (:afterNs, :afterId) AND start_ns <= :endNs AND end_ns >= :startNs
+    ORDER BY start_ns, id LIMIT ${PAGE_ROWS}`,
+  cells: `SELECT track, count, start_ns AS startNs, end_ns AS endNs, first_span AS id FROM span_cells
+    WHERE scale = ? AND cell BETWEEN ? AND ?`,
+  gaps: `SELECT start_ns AS startNs, end_ns AS endNs, description FROM gaps
+    WHERE end_ns >= ? AND start_ns <= ? ORDER BY start_ns`,
+};
+
+interface SpanRow extends TimeRange {
+  id: number;
+  key: string | null;
+  track: number;
+  name: string;
+  details: string | null;
+}
+
+/** Spans of one track that start in the same stretch of time. `id` is the first one's. */
+type Crowd = Pick<SpanRow, 'id' | 'track' | 'startNs' | 'endNs'> & { count: number };
+
+export class SpanReader {
+  readonly #sql: Record<keyof typeof statements, Statement>;
+  #tracks = new Map<number, SpanTrack>();
+
+  constructor(db: Database) {
+    this.#sql = prepareAll(db, statements);
+  }
+
+  /** Reads the tracks afresh. Spans of tracks that came later are not seen until this is called again. */
+  loadTracks(): (SpanTrack & TimeRange)[] {
+    const rows = this.#sql.tracks.all() as ({ id: number; description: string } & TimeRange)[];
+    this.#tracks = new Map();
+    return rows.map(({ id, description, ...extent }) => {
+      const described = readDescription(trackDescription, description);
+      const track = { id: spanTrackId(described), ...described };
+      this.#tracks.set(id, track);
+      return { ...track, ...extent };
+    });
+  }
+
+  /** Every span that touches the range, in no useful order. */
+  *all(range: TimeRange): Generator<Span<number>> {
+    for (const row of this.#rows([...CELL_SCALES, UNBOUNDED_SCALE], range)) {
+      if (this.#tracks.has(row.track)) yield this.#toSpan(row);
+    }
+  }
+
+  /** Spans shorter than the resolution are merged with those of their track that start in the same step of it. */
+  drawn(range: TimeRange, resolutionNs: number): TrackSpan[] {
+    const crowds = new Map<string, Crowd>();
+    const gather = (crowd: Crowd): void => {
+      const key = `${crowd.track} ${Math.floor(crowd.startNs / resolutionNs)}`;
+      const other = crowds.get(key);
+      if (!other) return void crowds.set(key, crowd);
+      other.count += crowd.count;
+      other.startNs = Math.min(other.startNs, crowd.startNs);
+      other.endNs = Math.max(other.endNs, crowd.endNs);
+    };
+
+    const cellScale = CELL_SCALES.findLast((scale) => 2 ** scale <= resolutionNs) ?? 0;
+    if (cellScale > 0) {
+      const [first, last] = [range.startNs, range.endNs].map((timeNs) => Math.floor(timeNs / 2 ** cellScale));
+      for (const cell of this.#sql.cells.all(cellScale, first - 1, last) as Crowd[]) {
+        if (cell.endNs >= range.startNs && cell.startNs <= range.endNs) gather(cell);
+      }
+    }
+    const found: (SpanRow & { count: number })[] = [];
+    for (const row of this.#rows([...CELL_SCALES.filter((scale) => scale > cellScale), UNBOUNDED_SCALE], range)) {
+      if (row.endNs - row.startNs < resolutionNs) gather({ ...row, count: 1 });
+      else found.push({ ...row, count: 1 });
+    }
+    for (const crowd of crowds.values()) {
+      const first = this.#sql.span.get(crowd.id) as SpanRow | undefined;
+      if (first) found.push({ ...first, ...crowd, ...(crowd.count > 1 && { key: null, details: null }) });
+    }
+    return found
+      .filter(({ track }) => this.#tracks.has(track))
+      .sort((a, b) => a.startNs - b.startNs || b.endNs - a.endNs)
+      .map((row) => ({ ...this.#toSpan(row), track: this.#tracks.get(row.track)!.id, count: row.count }));
+  }
+
+  /** Gaps of one place and reason that lie within the resolution of each other are merged. */
+  gaps(range: TimeRange, resolutionNs = 0): Gap<number>[] {
+    const gaps: Gap<number>[] = [];
+    const latest = new Map<string, Gap<number>>();
+    for (const row of this.#sql.gaps.all(range.startNs, range.endNs) as ({ description: string } & TimeRange)[]) {
+      const gap = { ...readDescription(gapDescription, row.description), startNs: row.startNs, endNs: row.endNs };
+      const key = JSON.stringify([gap.device, gap.tile, gap.group, gap.kind, gap.reason]);
+      const previous = latest.get(key);
+      if (previous && gap.endNs - previous.startNs < resolutionNs) {
+        previous.endNs = Math.max(previous.endNs, gap.endNs);
+        if (gap.lostRows) previous.lostRows = (previous.lostRows ?? 0) + gap.lostRows;
+      } else {
+        gaps.push(gap);
+        latest.set(key, gap);
+      }
+    }
+    return gaps;
+  }
+
+  // Page by page, so that the connection is free between pages and memory stays flat.
+  *#rows(scales: number[], { startNs, endNs }: TimeRange): Generator<SpanRow> {
+    for (const scale of scales) {
+      let after = { afterNs: startNs - 2 ** scale, afterId: 0 };
+      for (;;) {
+        const page = this.#sql.page.all({ scale, startNs, endNs, ...after }) as SpanRow[];
+        yield* page;
+        if (page.length < PAGE_ROWS) break;
+        after = { afterNs: page[PAGE_ROWS - 1].startNs, afterId: page[PAGE_ROWS - 1].id };
+      }
+    }
+  }
+
+  #toSpan({ key, track, startNs, endNs, name, details }: SpanRow): Span<number> {
+    const { id, lane, ...place } = this.#tracks.get(track)!;
+    return {
+      ...place,
+      ...(key !== null && { id: key }),
+      ...(lane !== '' && { lane }),
+      name,
+      startNs,
+      endNs,
+      ...(details !== null && { details: readDescription(spanDetails, details) }),
+    };
+  }
+}

@@ -1,0 +1,98 @@
+import type { Database, Statement } from 'better-sqlite3';
+import type { Gap, Span } from '../../shared/model/sink.ts';
+import { spanTrackId, type TimeRange } from '../../shared/model/timeline.ts';
+import { readDescription, trackDescription } from './descriptions.ts';
+import { CELL_SCALES, UNBOUNDED_SCALE, scaleOf } from './span-scales.ts';
+import { prepareAll } from './statements.ts';
+
+const statements = {
+  tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks',
+  putTrack: 'INSERT OR REPLACE INTO tracks (id, description, start_ns, end_ns) VALUES (?, ?, ?, ?)',
+  putSpan: `INSERT OR REPLACE INTO spans (key, track, scale, start_ns, end_ns, name, details)
+    VALUES (?, ?, ?, ?, ?, ?, ?)`,
+  addToCell: `INSERT INTO span_cells (scale, cell, track, count, start_ns, end_ns, first_span) VALUES (?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET count = count + excluded.count,
+      start_ns = min(start_ns, excluded.start_ns), end_ns = max(end_ns, excluded.end_ns)`,
+  addGap: 'INSERT INTO gaps (start_ns, end_ns, description) VALUES (?, ?, ?)',
+};
+
+interface Cell extends TimeRange {
+  scale: number;
+  cell: number;
+  count: number;
+  firstSpan: number;
+}
+
+interface Track extends TimeRange {
+  id: number;
+  description: string;
+  /** The latest cell of each scale, not yet written. */
+  cells: (Cell | undefined)[];
+}
+
+export class SpanWriter {
+  readonly #sql: Record<keyof typeof statements, Statement>;
+  readonly #tracks = new Map<string, Track>();
+  readonly #changed = new Set<Track>();
+
+  constructor(db: Database) {
+    this.#sql = prepareAll(db, statements);
+    for (const row of this.#sql.tracks.all() as Omit<Track, 'cells'>[]) {
+      this.#tracks.set(spanTrackId(readDescription(trackDescription, row.description)), { ...row, cells: [] });
+    }
+  }
+
+  span(span: Span<number>): void {
+    const { id = null, startNs, name, details } = span;
+    const endNs = Math.max(startNs, span.endNs);
+    const track = this.#trackOf(span);
+    track.startNs = Math.min(track.startNs, startNs);
+    track.endNs = Math.max(track.endNs, endNs);
+    this.#changed.add(track);
+
+    const ownScale = id === null ? scaleOf(endNs - startNs) : UNBOUNDED_SCALE;
+    const detailsJson = details ? JSON.stringify(details) : null;
+    const row = this.#sql.putSpan.run(id, track.id, ownScale, startNs, endNs, name, detailsJson).lastInsertRowid;
+    CELL_SCALES.forEach((scale, position) => {
+      if (scale < ownScale) return;
+      const cell = Math.floor(startNs / 2 ** scale);
+      const open = track.cells[position];
+      if (open?.cell === cell) {
+        open.count++;
+        open.startNs = Math.min(open.startNs, startNs);
+        open.endNs = Math.max(open.endNs, endNs);
+      } else {
+        this.#writeCell(track, open);
+        track.cells[position] = { scale, cell, count: 1, startNs, endNs, firstSpan: Number(row) };
+      }
+    });
+  }
+
+  gap({ startNs, endNs, ...description }: Gap<number>): void {
+    this.#sql.addGap.run(startNs, endNs, JSON.stringify(description));
+  }
+
+  flush(): void {
+    for (const track of this.#changed) {
+      this.#sql.putTrack.run(track.id, track.description, track.startNs, track.endNs);
+      for (const cell of track.cells.splice(0)) this.#writeCell(track, cell);
+    }
+    this.#changed.clear();
+  }
+
+  #trackOf({ device, tile, kind, lane = '', provenance }: Span<number>): Track {
+    const key = spanTrackId({ device, tile, kind, lane });
+    let track = this.#tracks.get(key);
+    if (!track) {
+      const description = JSON.stringify({ device, tile, kind, lane, provenance });
+      track = { id: this.#tracks.size + 1, description, startNs: Infinity, endNs: -Infinity, cells: [] };
+      this.#tracks.set(key, track);
+    }
+    return track;
+  }
+
+  #writeCell(track: Track, cell?: Cell): void {
+    if (cell)
+      this.#sql.addToCell.run(cell.scale, cell.cell, track.id, cell.count, cell.startNs, cell.endNs, cell.firstSpan);
+  }
+}

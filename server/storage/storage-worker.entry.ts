@@ -1,0 +1,61 @@
+// Compresses and writes one live recording, away from the thread that serves viewers.
+import { parentPort, workerData } from 'node:worker_threads';
+import Database from 'better-sqlite3';
+import { messageOf } from '../../shared/errors.ts';
+import { deliver, type SinkMessage } from '../../shared/model/sink.ts';
+import { decodeFrame } from '../../shared/protocol/frame.ts';
+import type { WorkerSetup } from './worker-sink.ts';
+import { TimelineWriter } from './writer.ts';
+
+const COMMIT_INTERVAL_MS = 250;
+
+const { file, zeroNs, backlog } = workerData as WorkerSetup;
+const port = parentPort!;
+let db: Database.Database | undefined;
+let writer: TimelineWriter;
+let committedMs = performance.now();
+const timer = setInterval(() => attempt(commitIfDue), COMMIT_INTERVAL_MS / 2);
+
+function commitIfDue(): void {
+  if (performance.now() - committedMs < COMMIT_INTERVAL_MS) return;
+  writer.commit();
+  committedMs = performance.now();
+}
+
+function stop(): void {
+  clearInterval(timer);
+  db?.close();
+  port.close();
+}
+
+/** A failure ends the recording. Closing rolls back only what came after the last commit. */
+function attempt(step: () => void): void {
+  if (db && !db.open) return;
+  try {
+    step();
+  } catch (error) {
+    port.postMessage({ code: (error as { code?: string }).code, message: messageOf(error) });
+    stop();
+  }
+}
+
+port.on('message', (frame: Uint8Array | null) =>
+  attempt(() => {
+    if (frame === null) {
+      writer.finish();
+      return stop();
+    }
+    deliver(writer, decodeFrame(frame) as SinkMessage);
+    Atomics.sub(backlog, 0, frame.length);
+    // A flood of messages would starve the timer.
+    commitIfDue();
+  }),
+);
+
+attempt(() => {
+  db = new Database(file, { fileMustExist: true, timeout: 30_000 });
+  db.pragma('synchronous = NORMAL');
+  // Spilling would lock readers out from mid-transaction until the commit.
+  db.pragma('cache_spill = OFF');
+  writer = new TimelineWriter(db, { live: true, zeroNs });
+});

@@ -1,0 +1,94 @@
+import type { Database } from 'better-sqlite3';
+import type { Batch, Table } from '../../shared/model/series.ts';
+import type { Gap, Segment, Sink, Span } from '../../shared/model/sink.ts';
+import { Axis, readWallOrigin, writeSegment } from './axis.ts';
+import { ChunkTable } from './chunk-table.ts';
+import type { Pyramid } from './pyramid.ts';
+import { Pyramids } from './pyramids.ts';
+import { createTimelineTables } from './schema.ts';
+import { SpanWriter } from './span-writer.ts';
+
+export interface WriterOptions {
+  /** Whether rows arrive as they are sampled, with frequent commits. */
+  live?: boolean;
+  /** The source's clock at the axis' zero. By default, that of the first segment. */
+  zeroNs?: bigint;
+}
+
+/** Writes a timeline at full rate into a SQLite database. It keeps a transaction open between commits. */
+export class TimelineWriter implements Sink {
+  readonly #db: Database;
+  readonly #axis: Axis;
+  readonly #chunks: ChunkTable;
+  readonly #spans: SpanWriter;
+  readonly #pyramids: Pyramids;
+  readonly #changed = new Set<Pyramid>();
+
+  constructor(db: Database, { live = false, zeroNs }: WriterOptions = {}) {
+    createTimelineTables(db);
+    this.#db = db;
+    this.#axis = new Axis(readWallOrigin(db), zeroNs);
+    this.#chunks = new ChunkTable(db);
+    this.#spans = new SpanWriter(db);
+    this.#pyramids = new Pyramids({
+      live,
+      openStream: (table) => this.#chunks.addStream(table),
+      onSealed: (stream, chunk) => {
+        this.#begin();
+        this.#chunks.put(stream, chunk);
+      },
+    });
+  }
+
+  /** Where a time on the source's clock lies on the axis. */
+  place(clockNs: bigint): number {
+    return this.#axis.place(clockNs);
+  }
+
+  segment(segment: Segment): void {
+    this.#begin();
+    this.#axis.enter(segment);
+    writeSegment(this.#db, segment, this.#axis.place(segment.clockNs));
+  }
+
+  declare(table: Table): void {
+    this.#begin();
+    this.#pyramids.declare(table);
+  }
+
+  append(batch: Batch): void {
+    this.#changed.add(this.#pyramids.append(batch, this.#axis.place(batch.baseNs)));
+  }
+
+  span(span: Span): void {
+    this.#begin();
+    this.#spans.span(this.#axis.placeInterval(span));
+  }
+
+  gap(gap: Gap): void {
+    this.#begin();
+    this.#spans.gap(this.#axis.placeInterval(gap));
+  }
+
+  /** Makes everything so far survive the death of this process. */
+  commit(): void {
+    for (const { stream, open } of this.#changed) {
+      this.#begin();
+      // Readers make up for the coarser levels' unwritten ends from these rows.
+      if (open[0]) this.#chunks.put(stream, open[0]);
+    }
+    this.#changed.clear();
+    this.#spans.flush();
+    if (this.#db.inTransaction) this.#db.exec('COMMIT');
+  }
+
+  /** Completes every level and commits. The database stays open. */
+  finish(): void {
+    for (const pyramid of this.#pyramids.all()) pyramid.seal();
+    this.commit();
+  }
+
+  #begin(): void {
+    if (!this.#db.inTransaction) this.#db.exec('BEGIN IMMEDIATE');
+  }
+}

@@ -1,0 +1,119 @@
+import type { Database } from 'better-sqlite3';
+import type { Logger } from 'pino';
+import type { Table } from '../../shared/model/series.ts';
+import type { Gap, Segment, Span } from '../../shared/model/sink.ts';
+import { readWallOrigin, writeSegment } from '../storage/axis.ts';
+import { ChunkTable } from '../storage/chunk-table.ts';
+import { ROWS_PER_NODE, TOP_LEVEL, type Chunk, type RowRange, type Stream } from '../storage/chunk.ts';
+import type { Pyramid } from '../storage/pyramid.ts';
+import { SpanReader } from '../storage/span-reader.ts';
+import { SpanWriter } from '../storage/span-writer.ts';
+import { pruneHistory, usedBytes } from './history-budget.ts';
+
+/** The history keeps no level finer than this, which bounds what it writes at any sampling rate. */
+const FINEST_NODE_NS = 50e6;
+
+function finestKeptLevel({ periodNs }: Table): number {
+  const level = ROWS_PER_NODE.findIndex((rows) => rows * (periodNs ?? Infinity) >= FINEST_NODE_NS);
+  return level < 0 ? TOP_LEVEL : level;
+}
+
+/** The live timeline's coarse levels, spans and gaps on disk, under a budget. A failing disk never stops live data. */
+export class History {
+  readonly wallOriginNs: bigint | null;
+  readonly earlierStreams: Stream[];
+  readonly spans: SpanReader;
+  readonly #db: Database;
+  readonly #chunks: ChunkTable;
+  readonly #budgetBytes: number;
+  readonly #log: Logger;
+  /** This run's streams as the file knows them. */
+  readonly #saved = new Map<Stream, Stream>();
+  /** The last row that was saved of each pyramid's open chunk. */
+  readonly #savedRows = new WeakMap<Pyramid, number>();
+  #spanWriter: SpanWriter;
+  #failing = false;
+
+  constructor(db: Database, budgetBytes: number, log: Logger) {
+    db.exec('DELETE FROM streams WHERE id NOT IN (SELECT stream FROM chunks)');
+    this.#db = db;
+    this.#budgetBytes = budgetBytes;
+    this.#log = log;
+    this.#chunks = new ChunkTable(db);
+    this.#spanWriter = new SpanWriter(db);
+    this.spans = new SpanReader(db);
+    this.wallOriginNs = readWallOrigin(db);
+    this.earlierStreams = this.#chunks.streams();
+    for (const stream of this.earlierStreams) this.#saved.set(stream, stream);
+  }
+
+  find(stream: Stream, level: number, rows: RowRange): Chunk[] {
+    const saved = this.#saved.get(stream);
+    return saved && level >= finestKeptLevel(stream.table) ? this.#chunks.find(saved, level, rows) : [];
+  }
+
+  addSegment(segment: Segment, axisNs: number): void {
+    this.#write(() => writeSegment(this.#db, segment, axisNs));
+  }
+
+  addChunk(stream: Stream, chunk: Chunk): void {
+    if (chunk.level < finestKeptLevel(stream.table)) return;
+    this.#write(() => {
+      const saved = this.#saved.get(stream) ?? this.#chunks.addStream(stream.table);
+      this.#saved.set(stream, saved);
+      this.#chunks.put({ ...stream, id: saved.id }, chunk);
+    });
+  }
+
+  addSpan(span: Span<number>): void {
+    this.#write(() => this.#spanWriter.span(span));
+  }
+
+  addGap(gap: Gap<number>): void {
+    this.#write(() => this.#spanWriter.gap(gap));
+  }
+
+  /** Lets `spans` see all that has been added. */
+  flushSpans(): void {
+    this.#write(() => this.#spanWriter.flush());
+  }
+
+  commit(pyramids: Iterable<Pyramid>): void {
+    for (const pyramid of pyramids) {
+      const open = pyramid.open[finestKeptLevel(pyramid.stream.table)];
+      if (!open || this.#savedRows.get(pyramid) === open.endRow) continue;
+      this.#savedRows.set(pyramid, open.endRow);
+      this.addChunk(pyramid.stream, open);
+    }
+    if (!this.#db.inTransaction) return;
+    this.#write(() => {
+      this.#spanWriter.flush();
+      if (usedBytes(this.#db) > this.#budgetBytes) pruneHistory(this.#db, this.#chunks, this.#budgetBytes);
+      this.#db.exec('COMMIT');
+      if (this.#failing) this.#log.info('The history is being saved again');
+      this.#failing = false;
+    });
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #write(change: () => void): void {
+    try {
+      if (!this.#db.inTransaction) this.#db.exec('BEGIN');
+      change();
+    } catch (error) {
+      if (!this.#failing) this.#log.error({ err: error }, 'The history cannot be saved');
+      this.#failing = true;
+      this.#forgetUncommitted();
+    }
+  }
+
+  #forgetUncommitted(): void {
+    if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
+    const committed = new Set(this.#chunks.streams().map(({ id }) => id));
+    for (const [stream, { id }] of this.#saved) if (!committed.has(id)) this.#saved.delete(stream);
+    this.#spanWriter = new SpanWriter(this.#db);
+  }
+}

@@ -1,0 +1,44 @@
+import { ROWS_PER_NODE, type RowRange, type Stream } from '../storage/chunk.ts';
+import type { MemoryChunk } from '../storage/memory-chunk.ts';
+
+/** Each level's share of the memory. Coarser levels are smaller by more than their share is, so they last longer. */
+const SHARES = [0.7, 0.2, 0.05, 0.03, 0.01, 0.01];
+
+interface Level {
+  bytes: number;
+  /** The list that holds each chunk, oldest chunk first. */
+  order: MemoryChunk[][];
+  byStream: Map<Stream, MemoryChunk[]>;
+}
+
+/** The newest sealed chunks of every stream, in a fixed amount of memory. */
+export class Ring {
+  readonly #levels: Level[] = ROWS_PER_NODE.map(() => ({ bytes: 0, order: [], byStream: new Map() }));
+  readonly #maxBytes: number;
+
+  constructor(maxBytes: number) {
+    this.#maxBytes = maxBytes;
+  }
+
+  add(stream: Stream, chunk: MemoryChunk): void {
+    const level = this.#levels[chunk.level];
+    const chunks = level.byStream.get(stream) ?? [];
+    level.byStream.set(stream, chunks);
+    chunks.push(chunk);
+    level.order.push(chunks);
+    level.bytes += chunk.bytes;
+    while (level.bytes > this.#maxBytes * SHARES[chunk.level]) level.bytes -= level.order.shift()!.shift()!.bytes;
+  }
+
+  /** The first row that it holds of a stream's level. */
+  firstRow(stream: Stream, level: number): number | undefined {
+    return this.#levels[level].byStream.get(stream)?.at(0)?.firstRow;
+  }
+
+  find(stream: Stream, level: number, { firstRow, endRow }: RowRange): MemoryChunk[] {
+    const chunks = this.#levels[level].byStream.get(stream) ?? [];
+    // Most questions are about the newest rows.
+    const from = chunks.findLastIndex((chunk) => chunk.endRow <= firstRow) + 1;
+    return chunks.slice(from).filter((chunk) => chunk.firstRow < endRow);
+  }
+}
