@@ -89,8 +89,15 @@ function shiftByTickets(start: Float64Array, byTicket: Uint32Array, domains: Par
     method: 'ticket-order',
     description: "Each core's counter is shifted to its first start, then to fit the order of a device-wide ticket.",
     domains: shifts.length,
-    uncertaintyCycles: Math.round(quantile(slack.sort(), 0.99)) || null,
+    uncertaintyCycles: Math.round(quantile(slack.sort(), 0.99) + ticketJitter(start, byTicket)) || null,
   };
+}
+
+/** How far starts still run against the tickets. A core whose atomics are slow by that much is shifted by as much. */
+function ticketJitter(start: Float64Array, byTicket: Uint32Array): number {
+  const backwards = new Float64Array(byTicket.length - 1);
+  for (let k = 1; k < byTicket.length; k++) backwards[k - 1] = Math.max(0, start[byTicket[k - 1]] - start[byTicket[k]]);
+  return quantile(backwards.sort(), 0.95);
 }
 
 /** Cores get their first threads about as far apart as one core takes to get its whole first wave. */
@@ -122,11 +129,17 @@ function singleClock(table: Clocks, raw: Float64Array, byTicket: Uint32Array | u
   return { ...alignment, description, uncertaintyCycles: null };
 }
 
-/** The 99th-percentile distance, in ns, between aligned starts and a device-wide timer's, about their common origin. */
-export function alignmentErrorNs(table: ThreadTable, valid: Uint32Array, start: Float64Array): number | null {
-  const { trueStartNs, cyclesPerSecond } = table;
-  if (!trueStartNs || !cyclesPerSecond || valid.length === 0) return null;
-  const errors = Float64Array.from(valid, (i) => (start[i] / cyclesPerSecond) * 1e9 - trueStartNs[i]);
-  const origin = median(errors);
-  return quantile(errors.map((error) => Math.abs(error - origin)).sort(), 0.99);
+/**
+ * The 99th-percentile distance between aligned starts and a device-wide timer's, where the table has one.
+ * The origin and the counter's rate are fitted, since a GPU seldom runs at its nominal clock.
+ */
+export function alignmentErrorNs({ trueStartNs }: ThreadTable, valid: Uint32Array, start: Float64Array): number | null {
+  if (!trueStartNs) return null;
+  const mean = (value: (i: number) => number): number => valid.reduce((sum, i) => sum + value(i), 0) / valid.length;
+  const meanNs = mean((i) => trueStartNs[i]);
+  const meanStart = mean((i) => start[i]);
+  const ns = (i: number): number => trueStartNs[i] - meanNs;
+  const cyclesPerNs = mean((i) => ns(i) * (start[i] - meanStart)) / mean((i) => ns(i) ** 2);
+  if (!(cyclesPerNs > 0)) return null;
+  return quantile(Float64Array.from(valid, (i) => Math.abs((start[i] - meanStart) / cyclesPerNs - ns(i))).sort(), 0.99);
 }

@@ -17,7 +17,7 @@ export interface Sequence {
 export interface TicketFit {
   /** What to add to each domain's starts. */
   shifts: Float64Array;
-  /** How far each domain could move before its bounds clearly object. */
+  /** The width of the range of shifts that each domain's bounds do not clearly rule out. */
   slack: Float64Array;
 }
 
@@ -72,7 +72,7 @@ function slackIn(bounds: Float64Array, shift: number): number {
   const middle = bounds.length / 2;
   const ranks = Math.min(middle, Math.ceil(Math.sqrt(bounds.length)));
   const reach = [shift - bounds[middle - ranks], bounds[middle + ranks - 1] - shift];
-  return Math.max(0, ...reach.filter(Number.isFinite));
+  return reach.reduce((sum, cycles) => sum + (Number.isFinite(cycles) ? cycles : 0), 0);
 }
 
 function neighboursAmongOthers(domain: Uint32Array): Neighbours {

@@ -1,7 +1,7 @@
-import type { Evidence, Finding } from '../finding.ts';
+import type { Finding } from '../finding.ts';
 import { groupTimes, recordsOf, type GroupTimes } from '../groups.ts';
 import { median } from '../order.ts';
-import { regionCosts } from '../regions.ts';
+import { regionCosts, type RegionCost } from '../regions.ts';
 import type { Timing } from '../timing.ts';
 import { patternOf, type Pattern } from './pattern.ts';
 import { counted, percent, someOf, whole } from './wording.ts';
@@ -34,6 +34,7 @@ export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
   const ratios = new Set([slow[0], slow[slow.length - 1]].map((value) => `${(value / typical).toFixed(1)}×`));
   const noun = table.group ? 'work-group' : 'record';
   const runs = repeats.length + 1;
+  const { tail, region } = consequences(timing, groups);
   return {
     kind: 'stragglers',
     message:
@@ -47,8 +48,10 @@ export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
       { label: 'Pattern', value: pattern?.kind ?? 'none found' },
       { label: 'Median', value: `${whole(typical)} cycles` },
       { label: 'Slow means over', value: `${whole(threshold)} cycles` },
-      ...consequences(timing, groups),
+      ...(tail >= 0.01 ? [{ label: 'Running alone for', value: `the last ${percent(tail)} of the launch` }] : []),
+      ...(region ? [{ label: 'Most time lost in', value: `${region.name}, lines ${region.firstLine}–${region.lastLine}` }] : []),
     ],
+    lines: region && [region.firstLine, region.lastLine],
     advice: (pattern && ADVICE[pattern.kind]) ?? 'Mark regions to see which lines these spend their time in.',
   };
 }
@@ -75,23 +78,17 @@ function outlierThreshold(cycles: Float64Array, typical: number): number {
 }
 
 /** The tail that they leave, and the region in which they lose most. */
-function consequences(timing: Timing, groups: number[]): Evidence[] {
+function consequences(timing: Timing, groups: number[]): { tail: number; region?: RegionCost } {
   const { valid, start, cycles, span } = timing;
   const slow = recordsOf(timing.table, valid, groups);
   const isSlow = new Uint8Array(start.length);
   for (const i of slow) isSlow[i] = 1;
   const rest = valid.filter((i) => !isSlow[i]);
-  const evidence: Evidence[] = [];
-
   const tail = 1 - rest.reduce((end, i) => Math.max(end, start[i] + cycles[i]), 0) / span;
-  if (tail >= 0.01) evidence.push({ label: 'Running alone for', value: `the last ${percent(tail)} of the launch` });
 
   const usual = regionCosts(timing, rest);
   const [worst] = regionCosts(timing, slow)
     .map((cost, r) => ({ ...cost, excess: cost.selfCycles / slow.length - usual[r].selfCycles / rest.length }))
     .sort((a, b) => b.excess - a.excess);
-  if (worst && worst.excess > 0) {
-    evidence.push({ label: 'Most time lost in', value: `${worst.name}, lines ${worst.firstLine}–${worst.lastLine}` });
-  }
-  return evidence;
+  return { tail, region: worst?.excess > 0 ? worst : undefined };
 }

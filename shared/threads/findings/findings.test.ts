@@ -1,0 +1,89 @@
+import { describe, expect, test } from 'vitest';
+import { analyseThreads } from '../summary.ts';
+import { launchTable, seededRandom, tableOf } from '../testing/tables.ts';
+import { patternOf } from './pattern.ts';
+
+const upTo = (count) => [...Array(count).keys()];
+const slowWhere = (isSlow, seed = 1) =>
+  launchTable({ groups: 1024, cores: 8, seed, cycles: (group) => (isSlow(group) ? 300_000 : 100_000) });
+const findings = (...args) => analyseThreads(...args).findings;
+
+describe('stragglers', () => {
+  test('are named with their edge', () => {
+    const onEdge = (group) => group % 32 === 31 || group >= 992;
+    const [found] = findings(slowWhere(onEdge), { grid: [32, 32] });
+    expect(found).toMatchObject({ kind: 'stragglers', groups: upTo(1024).filter(onEdge), confirmed: false });
+    expect(found.message).toMatch(/63 of 1,024.*unconfirmed.*edge of the NDRange, at x = 31 and y = 31/);
+  });
+
+  test('must be slow in every repeat, so one preemption is not a finding', () => {
+    const [first, ...repeats] = [100, 200, 300].map((unlucky) => slowWhere((g) => g === 7 || g === unlucky, unlucky));
+    expect(findings(first, {}, repeats)).toMatchObject([{ kind: 'stragglers', groups: [7], confirmed: true }]);
+    expect(findings(slowWhere((group) => group === 100), {}, repeats)).toEqual([]);
+  });
+
+  test('are not the upper end of a wide but smooth spread', () => {
+    const random = seededRandom(3);
+    const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+    expect(findings(launchTable({ groups: 5000, cores: 8, cycles: () => 1e5 * Math.exp(normal() / 2) }))).toEqual([]);
+  });
+
+  test('name the region in which they lose their time', () => {
+    const region = (name, line, cycles) => ({ name, parent: null, firstLine: line, lastLine: line + 1, count: new Uint32Array(5).fill(1), cycles: Float64Array.from(cycles) });
+    const table = {
+      ...tableOf([100, 100, 100, 100, 400].map((end) => [0, end]), { group: upTo(5) }),
+      regions: [region('main', 3, [80, 80, 80, 80, 80]), region('rest', 8, [5, 5, 5, 5, 305])],
+    };
+    const { threads, findings } = analyseThreads(table);
+    expect(threads.regions.map(({ share }) => share)).toEqual([400 / 800, 325 / 800]);
+    expect(findings[0].evidence).toContainEqual({ label: 'Most time lost in', value: 'rest, lines 8–9' });
+  });
+});
+
+test.each([
+  ['stride', [3, 13, 23, 33, 43, 53, 63, 73, 77, 83, 93], undefined],
+  ['edge', [97, 98, 99], [100]],
+  ['range', [40, 41, 42, 43], [100]],
+  ['edge', upTo(10), [10, 10]],
+  ['plane', upTo(10).map((y) => 4 + 10 * y), [10, 10]],
+  ['diagonal', upTo(10).map((x) => 11 * x), [10, 10]],
+  [undefined, [5, 18, 19, 62], [10, 10]],
+  [undefined, [10, 20, 30], [100]],
+])('the pattern is %s for %j', (kind, ids, grid) => {
+  expect(patternOf(ids, 100, grid)?.kind).toBe(kind);
+});
+
+test('a last wave is a finding only when it wastes much of the launch', () => {
+  const [found, ...rest] = findings(launchTable({ groups: 72, cores: 8, slots: 4 }));
+  expect(found).toMatchObject({ kind: 'last-wave', groups: upTo(72).slice(64) });
+  expect(found.message).toMatch(/last of 3 waves is 25% full/);
+  expect(rest).toEqual([]);
+  for (const groups of [64, 94, 3208]) expect(findings(launchTable({ groups, cores: 8, slots: 4 }))).toEqual([]);
+});
+
+test('cores that ran nothing are counted', () => {
+  const table = launchTable({ groups: 6, cores: 6 });
+  expect(findings(table, { cores: 16 })).toMatchObject([{ kind: 'idle-cores', message: '10 of 16 cores ran nothing.' }]);
+  expect(findings(table, { cores: 6 })).toEqual([]);
+});
+
+test('a core with more than its share is named, unless a repeat is even', () => {
+  const onCores = (core) => tableOf(core.map((own, i) => core.slice(0, i).filter((other) => other === own).length * 100).map((start) => [start, start + 100]), { core });
+  const uneven = onCores([0, 1, 2, 2, 2, 2, 2, 2, 2]);
+  expect(findings(uneven)).toMatchObject([{ kind: 'uneven-cores', cores: [2], confirmed: false }]);
+  expect(findings(uneven, {}, [onCores([0, 1, 2, 0, 1, 2, 0, 1, 2])])).toEqual([]);
+});
+
+test('a work-group of 20 on SIMD16 fills 20 of 32 lanes', () => {
+  const table = tableOf(upTo(4).map(() => [0, 10]), { group: [0, 0, 1, 1], lanes: [16, 4, 16, 4] });
+  expect(findings(table, { simdWidth: 16 })).toMatchObject([{ kind: 'simd-lanes', message: expect.stringContaining('63%'), groups: [0, 1] }]);
+});
+
+test.each([
+  [{ probedNs: 1050 }, []],
+  [{ probedNs: 1500 }, ['probe-cost']],
+  [{ probedNs: 500 }, ['probe-cost']],
+  [{ probedNs: 1500, noiseNs: 600 }, []],
+])('probes that turn 1000 ns into %j give %j', (probe, kinds) => {
+  expect(findings(tableOf([[0, 1]]), { probe: { plainNs: 1000, ...probe } }).map(({ kind }) => kind)).toEqual(kinds);
+});

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { coreRows } from './cores.ts';
+import { Occupancy, edgesOf, limitFromResources, peakOf } from './occupancy.ts';
+import { tableOf } from './testing/tables.ts';
+import { timingOf } from './timing.ts';
+
+const timing = timingOf(tableOf([[0, 10], [5, 10], [10, 20], [30, 40]], { core: [7, 7, 7, 7] }));
+
+test('occupancy is the mean number of threads running', () => {
+  const edges = edgesOf(timing, timing.valid);
+  const occupancy = new Occupancy(edges);
+  expect([occupancy.mean(0, 10), occupancy.mean(6, 8), occupancy.mean(20, 30), occupancy.mean(0, 40)]).toEqual([1.5, 2, 0, 35 / 40]);
+  expect(peakOf(edges)).toBe(2);
+});
+
+test('a core is busy while any of its threads runs', () => {
+  expect(coreRows(timing)).toMatchObject([{ core: 7, threads: 4, peak: 2, busy: 30, lastEnd: 40, median: 10 }]);
+});
+
+test.each([
+  [{}, 640, /thread slots/],
+  [{ threadsPerGroup: 24 }, 480, /work-group size/],
+  [{ threadsPerGroup: 1, groupsPerUnit: 32 }, 320, /small work-groups/],
+  [{ localBytes: { perUnit: 65_536, perGroup: 20_000 } }, 120, /local memory/],
+  [{ registers: { perUnit: 65_536, perThread: 64 * 32 } }, 320, /registers/],
+])('the limit of 10 units of 64 slots, with %j, is %i', (resources, threads, reason) => {
+  const limit = limitFromResources({ units: 10, threadsPerUnit: 64, threadsPerGroup: 4, ...resources });
+  expect(limit.threads).toBe(threads);
+  expect(limit.reason).toMatch(reason);
+});
+
+test('a small launch sets its own limit', () => {
+  expect(limitFromResources({ units: 10, threadsPerUnit: 64, threadsPerGroup: 4 }, [3, 2]).threads).toBe(24);
+});

@@ -1,0 +1,179 @@
+<!-- @component Occupancy and a lane for each hardware thread, on one time axis. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { Occupancy, edgesOf } from '../../shared/threads/occupancy.ts';
+  import { formatCount, formatValue } from '../../shared/units.ts';
+  import Canvas from '../canvas/Canvas.svelte';
+  import { gestures, type Point } from '../canvas/gestures.ts';
+  import { clamp, fractionOf, lengthOf, valueAt } from '../canvas/interval.ts';
+  import Minimap from '../canvas/Minimap.svelte';
+  import type { Surface } from '../canvas/surface.ts';
+  import { recordFacts } from './describe.ts';
+  import { drawLaneLabels, drawTimeAxis } from './draw-labels.ts';
+  import { drawOccupancy } from './draw-occupancy.ts';
+  import { TALL_LANE_PX, laneHeightFor, recordAt } from './lane-layout.ts';
+  import { LanePainter } from './lane-painter.ts';
+  import Tooltip from './Tooltip.svelte';
+  import type { ViewState } from './view-state.svelte.ts';
+
+  const { view }: { view: ViewState } = $props();
+  let scroller: HTMLElement;
+  let plot: HTMLElement;
+  let width = $state(0);
+  let height = $state(0);
+  let scrollTop = $state(0);
+  let rests = $state(0);
+  let hover = $state.raw<Point | null>(null);
+  const painter = new LanePainter(() => rests++);
+
+  const model = $derived(view.model);
+  const laneHeight = $derived(laneHeightFor(model.lanes.count, height, view.tall));
+  const mask = $derived(view.selected?.mask);
+  const selectedOccupancy = $derived(view.selected ? new Occupancy(edgesOf(model, view.records)) : undefined);
+  const hovered = $derived(hover ? under(hover) : undefined);
+  const running = $derived.by(() => {
+    if (view.pointer === null) return undefined;
+    const [from, to] = [view.pointer, view.pointer + 1 / width].map((fraction) => valueAt(view.range, fraction));
+    return model.occupancy.mean(from, to);
+  });
+
+  const percent = (time: number): number => 100 * clamp(fractionOf(view.range, time), 0, 1);
+
+  function under(point: Point): number | undefined {
+    return recordAt(model, { laneHeight, scrollTop, range: view.range, width, mask }, point);
+  }
+
+  function onclick(point: Point): void {
+    const record = under(point);
+    view.choice = record === undefined ? undefined : { record };
+  }
+
+  function inWindow({ x, y }: Point): Point {
+    const { left, top } = plot.getBoundingClientRect();
+    return { x: left + x, y: top + y };
+  }
+
+  function paint(surface: Surface): void {
+    void rests;
+    if (laneHeight > 0) painter.paint(surface, { model, range: view.range, mask, laneHeight, scrollTop });
+  }
+
+  // Brings the selection into view, unless some of it already is.
+  $effect(() => {
+    if (!view.tall || !view.selected?.records.length) return;
+    const topOf = (record: number): number => model.lanes.laneOf[record] * laneHeight;
+    const [from, to] = untrack(() => [scrollTop, scrollTop + height - laneHeight]);
+    if (view.records.some((record) => topOf(record) >= from && topOf(record) <= to)) return;
+    scroller.scrollTop = view.records.reduce((top, record) => Math.min(top, topOf(record)), Infinity) - laneHeight;
+  });
+</script>
+
+<div class="timeline" style:--gutter={model.table.slice ? '136px' : '104px'}>
+  <div class="track axis">
+    <span class="label muted">cycles</span>
+    <Canvas label="Time axis" draw={(surface) => drawTimeAxis(surface, view.range)} />
+  </div>
+  <div class="track occupancy">
+    <div class="label">
+      <p>Occupancy</p>
+      <p class="muted">{running === undefined ? `peak ${formatCount(model.peak)}` : `${formatCount(running)} here`}</p>
+      {#if model.limit}<p class="muted">limit {formatCount(model.limit.threads)}</p>{/if}
+    </div>
+    <div class="plot" {@attach gestures(view)}>
+      <Canvas label="Occupancy over time" draw={(surface) => drawOccupancy(surface, model, view.range, selectedOccupancy)} />
+    </div>
+  </div>
+  <div class="scroller" bind:this={scroller} bind:clientHeight={height} onscroll={() => (scrollTop = scroller.scrollTop)}>
+    <div style:height="{Math.floor(Math.max(height, model.lanes.count * laneHeight))}px">
+      <div class="track lanes" style:height="{height}px">
+        <Canvas label="Cores and slots" draw={(surface) => drawLaneLabels(surface, model, { laneHeight, scrollTop })} />
+        <div class="plot" bind:this={plot} bind:clientWidth={width} {@attach gestures(view, { onclick, onhover: (point) => (hover = point) })}>
+          <Canvas label="Thread lanes" draw={paint} />
+        </div>
+      </div>
+    </div>
+  </div>
+  <div class="track overview">
+    <button
+      class="quiet"
+      aria-pressed={view.tall}
+      disabled={height / model.lanes.count >= TALL_LANE_PX}
+      onclick={() => (view.tall = !view.tall)}>Expand lanes</button
+    >
+    <Minimap viewport={view} draw={(surface) => drawOccupancy(surface, { ...model, limit: null }, view.bounds)} />
+  </div>
+
+  <div class="marks" style:width="{width}px">
+    {#if view.selection}
+      {@const { start, end } = view.selection}
+      <div class="range" style:left="{percent(start)}%" style:right="{100 - percent(end)}%">
+        <span class="badge accent">{formatValue(lengthOf(view.selection), 'cycles')}</span>
+      </div>
+    {/if}
+    {#if view.pointer !== null}<div class="crosshair" style:left="{100 * view.pointer}%"></div>{/if}
+  </div>
+  {#if hover && hovered !== undefined}<Tooltip at={inWindow(hover)} facts={recordFacts(model, hovered)} />{/if}
+</div>
+
+<style>
+  .timeline {
+    position: relative;
+    display: grid;
+    flex: 1;
+    grid-template: 20px clamp(50px, 18%, 110px) minmax(0, 1fr) 22px / minmax(0, 1fr);
+    min-height: 190px;
+  }
+  .track {
+    display: grid;
+    grid-template: minmax(0, 1fr) / var(--gutter) minmax(0, 1fr);
+  }
+  /* Each keeps room for the lanes' scrollbar, so that all share one axis. */
+  .timeline > .track,
+  .scroller {
+    overflow: hidden;
+    border-bottom: 1px solid var(--border);
+    scrollbar-gutter: stable;
+  }
+  .scroller {
+    overflow-y: auto;
+  }
+  .lanes {
+    position: sticky;
+    top: 0;
+  }
+  .label {
+    align-self: center;
+    padding-left: 10px;
+    font-size: 11px;
+    line-height: 14px;
+  }
+  .plot {
+    cursor: crosshair;
+  }
+  .overview button {
+    justify-content: start;
+    min-height: 0;
+    padding-left: 9px;
+    border-radius: 0;
+    font-size: 11px;
+  }
+  .marks {
+    position: absolute;
+    inset: 0 auto 22px var(--gutter);
+    overflow: hidden;
+    pointer-events: none;
+  }
+  .range,
+  .crosshair {
+    position: absolute;
+    inset-block: 0;
+  }
+  .range {
+    border-inline: 1px solid var(--accent);
+    background: color-mix(in srgb, var(--accent) 12%, transparent);
+    text-align: center;
+  }
+  .crosshair {
+    border-left: 1px solid var(--muted);
+  }
+</style>

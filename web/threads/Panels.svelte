@@ -1,0 +1,127 @@
+<!-- @component The charts and tables below the lanes. All of them follow the selection, and set it. -->
+<script lang="ts">
+  import { coreRows } from '../../shared/threads/cores.ts';
+  import { sortedValues } from '../../shared/threads/order.ts';
+  import { regionCosts, type RegionCost } from '../../shared/threads/regions.ts';
+  import { formatCount, formatPercent, plural } from '../../shared/units.ts';
+  import DataTable from '../ui/DataTable.svelte';
+  import IconButton from '../ui/IconButton.svelte';
+  import type { TableColumn } from '../ui/table.ts';
+  import Tabs from '../ui/Tabs.svelte';
+  import Distribution from './Distribution.svelte';
+  import { binsOf } from './histogram.ts';
+  import { regionSeries } from './shades.ts';
+  import * as tables from './tables.ts';
+  import type { Panel, ViewState } from './view-state.svelte.ts';
+
+  const { view, onlines }: { view: ViewState; onlines?: (first: number, last: number) => void } = $props();
+  const model = $derived(view.model);
+  const regions = $derived(regionCosts(model, view.records));
+  const selectedCores = $derived(new Set(view.selected?.records.map((i) => model.table.core?.[i] ?? 0)));
+  const tabs = $derived.by(() => {
+    const { core, group, regions = [] } = model.table;
+    const all: [Panel, string, boolean][] = [
+      ['charts', 'Distribution', true],
+      ['cores', 'Cores', core !== undefined],
+      ['regions', 'Regions', regions.length > 0],
+      ['records', 'Records', true],
+      ['groups', 'Work-groups', group !== undefined],
+      ['durations', 'Durations', true],
+      ['occupancy', 'Occupancy', true],
+    ];
+    return all.filter(([, , offered]) => offered).map(([id, title]) => ({ id, title }));
+  });
+  const panel = $derived(tabs.some(({ id }) => id === view.panel) ? view.panel : 'charts');
+
+  const regionColumns: TableColumn<RegionCost>[] = [
+    { title: 'Region', value: ({ name }) => name, cell: regionName },
+    { title: 'Lines', value: ({ firstLine }) => firstLine, format: (cost) => `${cost.firstLine}–${cost.lastLine}` },
+    tables.numberColumn('Share of time', ({ share }) => share, formatPercent),
+    tables.numberColumn('Cycles', ({ cycles }) => cycles),
+    tables.numberColumn('Own cycles', ({ selfCycles }) => selfCycles),
+    tables.numberColumn('Entries', ({ entries }) => entries),
+    tables.numberColumn('Cycles an entry', ({ cycles, entries }) => cycles / entries),
+  ];
+
+  function chooseRegion(cost: RegionCost): void {
+    view.toggle({ region: regions.indexOf(cost) });
+    onlines?.(cost.firstLine, cost.lastLine);
+  }
+</script>
+
+{#snippet regionName(cost: RegionCost)}
+  <i style:margin-left="{12 * cost.depth}px" style:background="var(--series-{regionSeries(regions.indexOf(cost))})"></i>
+  {cost.name}
+{/snippet}
+
+{#snippet cutShort(rows: unknown[])}
+  {#if rows.length === tables.MOST_ROWS}
+    <p class="note small muted">These are the {formatCount(tables.MOST_ROWS)} slowest. Select others in a chart to list them.</p>
+  {/if}
+{/snippet}
+
+<section aria-label="Thread details">
+  <Tabs label="Thread details" {tabs} bind:selected={view.panel}>
+    {#snippet actions()}
+      {#if view.selected}
+        <span class="row small">
+          <span class="badge accent" role="status">{plural(view.records.length, model.noun)} selected</span>
+          <IconButton icon="close" label="Clear the selection" onclick={() => view.clear()} />
+        </span>
+      {/if}
+    {/snippet}
+    {#if panel === 'charts'}
+      <Distribution {view} />
+    {:else if panel === 'cores'}
+      <DataTable
+        label="Cores"
+        rows={coreRows(model)}
+        columns={tables.coreColumns(model)}
+        onselect={({ core }) => view.toggle({ core })}
+        isSelected={({ core }) => selectedCores.has(core)}
+      />
+    {:else if panel === 'regions'}
+      <DataTable label="Regions" rows={regions} columns={regionColumns} onselect={chooseRegion} />
+    {:else if panel === 'records'}
+      {@const rows = tables.recordRows(model, view.records)}
+      <DataTable label="Records" {rows} columns={tables.recordColumns(model)} onselect={(record) => view.toggle({ record })} />
+      {@render cutShort(rows)}
+    {:else if panel === 'groups'}
+      {@const rows = tables.groupRows(model, view.records)}
+      <DataTable label="Work-groups" {rows} columns={tables.groupColumns(model)} onselect={({ id }) => view.toggle({ group: id })} />
+      {@render cutShort(rows)}
+    {:else if panel === 'durations'}
+      <DataTable
+        label="Durations"
+        rows={binsOf(model, sortedValues(view.records, model.cycles)).filter(({ count }) => count > 0)}
+        columns={tables.binColumns}
+        onselect={({ from, to }) => view.toggle({ cycles: [from, to] })}
+      />
+    {:else}
+      <DataTable
+        label="Occupancy"
+        rows={tables.occupancyRows(view.range)}
+        columns={tables.occupancyColumns(model)}
+        onselect={(step) => (view.selection = step)}
+      />
+    {/if}
+  </Tabs>
+</section>
+
+<style>
+  section {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    height: max(170px, 33%);
+  }
+  i {
+    display: inline-block;
+    width: 9px;
+    height: 9px;
+    border-radius: 2px;
+  }
+  .note {
+    padding: 6px 10px;
+  }
+</style>

@@ -1,0 +1,80 @@
+<!-- @component The table's headline figures, and how far its time axis can be trusted. -->
+<script lang="ts">
+  import type { Alignment } from '../../shared/threads/align.ts';
+  import { summaryOf } from '../../shared/threads/summary.ts';
+  import { formatCount, formatDuration, formatPercent, formatValue, plural } from '../../shared/units.ts';
+  import Dialog from '../ui/Dialog.svelte';
+  import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
+  import type { ThreadModel } from './model.ts';
+
+  const { model }: { model: ThreadModel } = $props();
+  let open = $state(false);
+
+  const METHODS: Record<Alignment['method'], string> = {
+    'ticket-order': 'Aligned by ticket order',
+    'first-starts': 'Aligned by first starts',
+    'shared-clock': 'One shared clock',
+    'single-clock': 'One clock',
+  };
+  const { count, invalid, cycles, alignment } = $derived(summaryOf(model));
+  const uncertainty = $derived.by(() => {
+    const { uncertaintyCycles } = alignment;
+    if (uncertaintyCycles === null) return 'uncertainty unknown';
+    return uncertaintyCycles === 0 ? 'exact' : `±${formatValue(uncertaintyCycles, 'cycles', 2)}`;
+  });
+  const meanOccupancy = $derived(model.occupancy.mean(0, model.span));
+</script>
+
+<div class="summary small">
+  <p class="row">
+    <ProvenanceBadge provenance={model.table.provenance} />
+    <strong>{plural(count, model.noun)}</strong>
+    <span class={invalid > 0 ? 'badge warning' : 'muted'} title="A record whose end is not after its start is left out of every figure.">
+      {formatCount(invalid)} invalid
+    </span>
+    <span><span class="muted">median</span> {formatValue(cycles.median, '', 3)}</span>
+    <span><span class="muted">p99</span> {formatValue(cycles.p99, '', 3)}</span>
+    <span><span class="muted">max</span> {formatValue(cycles.max, '', 3)}</span>
+    <span><span class="muted">span</span> {formatValue(model.span, 'cycles', 3)}</span>
+    <span class="spacer"></span>
+    <button class="link" onclick={() => (open = true)}>{METHODS[alignment.method]}, {uncertainty}</button>
+  </p>
+  <p class="muted">
+    {#if model.limit}
+      Mean occupancy is {formatPercent(meanOccupancy / model.limit.threads, 2)} of a limit of
+      {plural(model.limit.threads, model.noun)}, set by {model.limit.reason}.
+    {:else}
+      Mean occupancy is {formatValue(meanOccupancy, '', 3)}. These records do not show what limits it.
+    {/if}
+  </p>
+</div>
+
+<Dialog bind:open title="Clock alignment">
+  <p>{alignment.description}</p>
+  <dl class="facts">
+    <dt>Clocks</dt>
+    <dd>{formatCount(alignment.domains)}</dd>
+    <dt>Start times</dt>
+    <dd>
+      {uncertainty}{#if alignment.uncertaintyCycles}, an estimate: {formatPercent(alignment.uncertaintyCycles / model.span, 2)} of the span{/if}
+    </dd>
+    {#if alignment.errorNs !== null}
+      <dt>Global timer</dt>
+      <dd>99% of starts are within {formatDuration(alignment.errorNs)} of it. It is only a check: alignment does not read it.</dd>
+    {/if}
+    <dt>Durations</dt>
+    <dd>Exact, as each is the difference of two readings of one counter.</dd>
+  </dl>
+</Dialog>
+
+<style>
+  .summary {
+    flex: none;
+    padding: 5px 12px;
+    border-bottom: 1px solid var(--border);
+  }
+  .row {
+    flex-wrap: wrap;
+    gap: 0 12px;
+  }
+</style>

@@ -1,0 +1,93 @@
+// The rows and columns of the table behind each chart.
+import type { CoreRow } from '../../shared/threads/cores.ts';
+import { groupTimes } from '../../shared/threads/groups.ts';
+import { indices, sortedBy } from '../../shared/threads/order.ts';
+import { formatCount, formatNumber, formatPercent } from '../../shared/units.ts';
+import { valueAt, type Interval } from '../canvas/interval.ts';
+import type { TableColumn } from '../ui/table.ts';
+import { groupName, placeName } from './describe.ts';
+import type { Bin } from './histogram.ts';
+import type { ThreadModel } from './model.ts';
+
+/** Tables of records and work-groups list the slowest of the selection, up to this many. */
+export const MOST_ROWS = 1000;
+const OCCUPANCY_STEPS = 50;
+
+export function numberColumn<Row>(
+  title: string,
+  value: (row: Row) => number | null,
+  format: (value: number | null) => string = formatCount,
+): TableColumn<Row> {
+  return { title, value, format: (row) => format(value(row)), numeric: true };
+}
+
+const slowest = (items: Uint32Array, cycles: Float64Array): number[] =>
+  Array.from(sortedBy(items, cycles).subarray(-MOST_ROWS)).reverse();
+
+export function coreColumns(model: ThreadModel): TableColumn<CoreRow>[] {
+  return [
+    { title: 'Core', value: ({ core }) => String(core) },
+    ...(model.table.slice ? [numberColumn<CoreRow>('Slice', ({ slice }) => slice)] : []),
+    numberColumn('Records', ({ threads }) => threads),
+    numberColumn('Most at once', ({ peak }) => peak),
+    numberColumn('Busy', ({ busy }) => busy / model.span, formatPercent),
+    numberColumn('First start', ({ firstStart }) => firstStart),
+    numberColumn('Last end', ({ lastEnd }) => lastEnd),
+    numberColumn('Median cycles', ({ median }) => median),
+    numberColumn('Max cycles', ({ max }) => max),
+  ];
+}
+
+export const recordRows = (model: ThreadModel, records: Uint32Array): number[] => slowest(records, model.cycles);
+
+export function recordColumns(model: ThreadModel): TableColumn<number>[] {
+  const { group, core, lanes } = model.table;
+  const columns: (TableColumn<number> | undefined)[] = [
+    { title: 'Record', value: String },
+    group && { title: 'Work-group', value: (i) => groupName(model, group[i]) },
+    core && { title: 'Place', value: (i) => placeName(model, i) },
+    lanes && numberColumn('Active lanes', (i) => lanes[i]),
+    numberColumn('Start', (i) => model.start[i]),
+    numberColumn('Cycles', (i) => model.cycles[i]),
+    numberColumn('× median', (i) => model.cycles[i] / model.median, (ratio) => formatNumber(ratio, 3)),
+  ];
+  return columns.filter((column) => column !== undefined);
+}
+
+export interface GroupRow {
+  id: number;
+  cycles: number;
+}
+
+export function groupRows(model: ThreadModel, records: Uint32Array): GroupRow[] {
+  const { ids, cycles } = groupTimes(model.table, { valid: records, cycles: model.cycles });
+  return slowest(indices(ids.length), cycles).map((g) => ({ id: ids[g], cycles: cycles[g] }));
+}
+
+export function groupColumns(model: ThreadModel): TableColumn<GroupRow>[] {
+  return [
+    { title: 'Work-group', value: ({ id }) => groupName(model, id) },
+    numberColumn('Cycles of its slowest thread', ({ cycles }) => cycles),
+  ];
+}
+
+export const binColumns: TableColumn<Bin>[] = [
+  { title: 'Cycles', value: ({ from }) => from, format: ({ from, to }) => `${formatCount(from)} to ${formatCount(to)}` },
+  numberColumn('Count', ({ count }) => count),
+];
+
+export function occupancyRows(range: Interval): Interval[] {
+  return Array.from({ length: OCCUPANCY_STEPS }, (_, step) => ({
+    start: valueAt(range, step / OCCUPANCY_STEPS),
+    end: valueAt(range, (step + 1) / OCCUPANCY_STEPS),
+  }));
+}
+
+export function occupancyColumns({ occupancy, limit }: ThreadModel): TableColumn<Interval>[] {
+  const running = ({ start, end }: Interval): number => occupancy.mean(start, end);
+  return [
+    { title: 'Cycles', value: ({ start }) => start, format: ({ start, end }) => `${formatCount(start)} to ${formatCount(end)}` },
+    numberColumn('Mean running', running, formatNumber),
+    numberColumn('Of the limit', (step) => limit && running(step) / limit.threads, formatPercent),
+  ];
+}

@@ -1,0 +1,110 @@
+import * as z from 'zod';
+import type { Finding } from '../../shared/threads/finding.ts';
+import { confined, type Interval } from '../canvas/interval.ts';
+import type { Viewport } from '../canvas/viewport.ts';
+import { urlState } from '../shell/router.svelte.ts';
+import type { ThreadModel } from './model.ts';
+import { choice, select, type Choice, type Selection } from './selection.ts';
+
+export const PANELS = ['charts', 'cores', 'regions', 'records', 'groups', 'durations', 'occupancy'] as const;
+export type Panel = (typeof PANELS)[number];
+
+/** While a range is being dragged over this many records, the other views wait for the pointer to rest. */
+const MANY_RECORDS = 100_000;
+const REST_MS = 150;
+
+const span = z.tuple([z.number(), z.number()]).optional();
+const toInterval = (pair?: [number, number]): Interval | null => (pair ? { start: pair[0], end: pair[1] } : null);
+const toPair = ({ start, end }: Interval): [number, number] => [Math.round(start * 100) / 100, Math.round(end * 100) / 100];
+
+/** What the linked views of one table share. All of it but the pointer is in the URL. Make it in a component. */
+export class ViewState implements Viewport {
+  readonly model: ThreadModel;
+  readonly findings: Finding[];
+  readonly bounds: Interval;
+  readonly minLength: number;
+  pointer = $state<number | null>(null);
+  /** The records that every view brings out, or null when nothing is selected. */
+  readonly selected: Selection | null;
+
+  readonly #url = urlState({
+    threadRange: span,
+    threadSpan: span,
+    threadChoice: choice.optional(),
+    threadPanel: z.enum(PANELS).default('charts'),
+    threadLanes: z.enum(['fit', 'tall']).default('fit'),
+  });
+  #restedSelection = $state.raw(this.selection);
+
+  constructor(model: ThreadModel, findings: Finding[]) {
+    this.model = model;
+    this.findings = findings;
+    this.bounds = { start: 0, end: model.span };
+    this.minLength = Math.min(10, model.span);
+    this.selected = $derived(select(model, findings, this.choice, this.#restedSelection));
+    $effect(() => {
+      const { selection } = this;
+      const timer = setTimeout(() => (this.#restedSelection = selection), model.valid.length > MANY_RECORDS ? REST_MS : 0);
+      return () => clearTimeout(timer);
+    });
+  }
+
+  get range(): Interval {
+    return confined(toInterval(this.#url.threadRange) ?? this.bounds, this.bounds, this.minLength);
+  }
+
+  set range(range: Interval) {
+    this.#url.threadRange = range.start <= 0 && range.end >= this.bounds.end ? undefined : toPair(range);
+  }
+
+  get selection(): Interval | null {
+    return toInterval(this.#url.threadSpan);
+  }
+
+  set selection(selection: Interval | null) {
+    this.#url.threadSpan = selection ? toPair(selection) : undefined;
+  }
+
+  get choice(): Choice | undefined {
+    return this.#url.threadChoice;
+  }
+
+  set choice(chosen: Choice | undefined) {
+    this.#url.threadChoice = chosen;
+  }
+
+  get panel(): Panel {
+    return this.#url.threadPanel;
+  }
+
+  set panel(panel: Panel) {
+    this.#url.threadPanel = panel;
+  }
+
+  /** Whether lanes have a readable height and scroll, rather than all fitting. */
+  get tall(): boolean {
+    return this.#url.threadLanes === 'tall';
+  }
+
+  set tall(tall: boolean) {
+    this.#url.threadLanes = tall ? 'tall' : 'fit';
+  }
+
+  /** The selected records, or else all. */
+  get records(): Uint32Array {
+    return this.selected?.records ?? this.model.valid;
+  }
+
+  isChosen(chosen: Choice): boolean {
+    return JSON.stringify(chosen) === JSON.stringify(this.choice);
+  }
+
+  toggle(chosen: Choice): void {
+    this.choice = this.isChosen(chosen) ? undefined : chosen;
+  }
+
+  clear(): void {
+    this.choice = undefined;
+    this.selection = null;
+  }
+}
