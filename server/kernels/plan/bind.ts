@@ -1,0 +1,168 @@
+// Joins a launch to its kernels' signatures, giving numbers and bytes that any device can take.
+import { closest } from 'fastest-levenshtein';
+import type { KernelDevice } from '../../../shared/kernels/device.ts';
+import type { Launch, LaunchStep } from '../../../shared/kernels/launch.ts';
+import type { Parameter, Signature } from '../../../shared/kernels/signature.ts';
+import { badInput, fieldError, inField } from '../problem.ts';
+import { planBuffer, type BufferPlan } from './buffers.ts';
+import { evaluateCount, scopeOf, type Scope } from './expression.ts';
+import { planGeometry, type Geometry } from './geometry.ts';
+import { planTiming, type TimingPlan } from './timing.ts';
+import { encodeValue, wantedFor } from './values.ts';
+
+export type Argument = { value: Uint8Array } | { buffer: string } | { localBytes: number };
+
+export interface Step extends Geometry {
+  kernel: string;
+  args: Argument[];
+}
+
+export interface BoundLaunch {
+  setup: Step[];
+  main: Step;
+  buffers: BufferPlan[];
+  expected: BufferPlan[];
+  timing?: TimingPlan;
+}
+
+interface Surroundings {
+  /** The source's macros, which expressions may name as they do the launch's defines. */
+  macros?: Record<string, string>;
+  device?: KernelDevice;
+}
+
+/** A step with its kernel, and the main launch's arguments standing in for those that it leaves out. */
+interface Resolved {
+  step: LaunchStep;
+  kernel: Signature;
+  scope: Scope;
+  given: (name: string) => unknown;
+}
+
+const REFERENCE = /^\s*buffer\(\s*(\w+)\s*\)\s*$/;
+const referenceIn = (value: unknown): string | undefined =>
+  typeof value === 'string' ? REFERENCE.exec(value)?.[1] : undefined;
+const isGiven = (args: LaunchStep['args'], name: string): boolean => Object.hasOwn(args, name) && args[name] !== '';
+
+export function findKernel(kernels: Signature[], name?: string): Signature {
+  const found = name ? kernels.find((kernel) => kernel.name === name) : kernels.length === 1 && kernels[0];
+  if (found) return found;
+  const problem = name ? `There is no kernel "${name}".` : 'The source has several kernels, and the launch names none.';
+  throw fieldError('kernel', `${problem} Its kernels are: ${kernels.map((kernel) => kernel.name).join(', ')}.`);
+}
+
+function resolve(step: LaunchStep, launch: Launch, kernels: Signature[], macros: Record<string, string>): Resolved {
+  const kernel = findKernel(kernels, step.kernel);
+  const names = kernel.parameters.map(({ name }) => name);
+  const unknown = Object.keys(step.args).find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    const fix = names.length > 0 ? `Did you mean ${closest(unknown, names)}? It has ${names.join(', ')}.` : undefined;
+    throw fieldError(`args.${unknown}`, `${kernel.name} has no parameter "${unknown}".`, fix);
+  }
+  const given = (name: string): unknown => [step.args, launch.args].find((args) => isGiven(args, name))?.[name];
+  const definitions: Parameters<typeof scopeOf>[0] = new Map();
+  for (const [name, text] of Object.entries({ ...launch.defines, ...macros })) {
+    if (text !== name) definitions.set(name, { text: String(text), wanted: 'integer' });
+  }
+  for (const { name, kind, type } of [...findKernel(kernels, launch.kernel).parameters, ...kernel.parameters]) {
+    if (kind !== 'value' || type.kind !== 'scalar' || given(name) === undefined) continue;
+    definitions.set(name, { text: `${given(name) as string}`, wanted: wantedFor(type.scalar) });
+  }
+  return { step, kernel, scope: scopeOf(definitions), given };
+}
+
+function checkParameters({ kernel, given }: Resolved, shared: Set<string>): void {
+  const unsupported = kernel.parameters.find(({ kind }) => kind === 'unsupported');
+  if (unsupported) {
+    const message = `${kernel.name} takes ${unsupported.declared} ${unsupported.name}, and zescope cannot pass images, samplers, pipes or queues.`;
+    throw fieldError(`args.${unsupported.name}`, message);
+  }
+  const missing = kernel.parameters.filter(
+    ({ name, kind }) => given(name) === undefined && !(kind === 'buffer' && shared.has(name)),
+  );
+  if (missing.length === 0) return;
+  const list = missing.map(({ name, declared }) => `${name} (${declared})`).join(', ');
+  const form = ({ name, kind }: Parameter): string => `--arg ${name}=${kind === 'value' ? 'VALUE' : 'COUNT'}`;
+  throw fieldError(
+    `args.${missing[0].name}`,
+    `${kernel.name} is missing an argument for ${list}.`,
+    `Give ${missing.map(form).join(' ')}`,
+  );
+}
+
+/** The buffers that a step makes, as opposed to those that it takes from another. */
+function ownBuffers({ step, kernel }: Resolved): Parameter[] {
+  return kernel.parameters.filter(
+    ({ name, kind }) => kind === 'buffer' && isGiven(step.args, name) && !referenceIn(step.args[name]),
+  );
+}
+
+const inArgument = <Result>(name: string, work: () => Result): Result =>
+  inField(`args.${name}`, `The argument ${name}`, work);
+
+function planBuffers(steps: Resolved[], launch: Launch): BufferPlan[] {
+  const plans = new Map<string, BufferPlan>();
+  for (const resolved of steps) {
+    for (const { name, type } of ownBuffers(resolved)) {
+      inArgument(name, () => {
+        const first = steps.find((other) => ownBuffers(other).some((parameter) => parameter.name === name))!;
+        if (first.given(name) !== resolved.given(name)) {
+          throw badInput('two launches give it different values, and buffers are shared by name.', 'Give it once.');
+        }
+        if (!plans.has(name))
+          plans.set(name, planBuffer(name, resolved.given(name), type, { scope: resolved.scope, launch }));
+      });
+    }
+  }
+  return [...plans.values()];
+}
+
+function bindStep({ step, kernel, scope, given }: Resolved, buffers: Set<string>, device?: KernelDevice): Step {
+  const args = kernel.parameters.map(({ name, kind, type }) =>
+    inArgument(name, (): Argument => {
+      if (kind === 'value') return { value: encodeValue(given(name), type, scope) };
+      if (kind === 'local') return { localBytes: evaluateCount(`${given(name) as string}`, scope) * type.size };
+      const buffer = referenceIn(given(name)) ?? name;
+      if (!buffers.has(buffer)) throw badInput(`there is no buffer "${buffer}".`);
+      return { buffer };
+    }),
+  );
+  return { kernel: kernel.name, args, ...planGeometry(step, kernel, scope, device) };
+}
+
+function planExpected(launch: Launch, buffers: BufferPlan[], scope: Scope): BufferPlan[] {
+  return Object.entries(launch.expected).map(([name, given]) =>
+    inField(`expected.${name}`, `The expected ${name}`, () => {
+      const buffer = buffers.find((candidate) => candidate.name === name);
+      if (!buffer) throw badInput('there is no such buffer.');
+      const plan = planBuffer(name, given, buffer.type, { scope, launch });
+      if (plan.count !== buffer.count)
+        throw badInput(`it has ${plan.count} elements, and the buffer has ${buffer.count}.`);
+      return plan;
+    }),
+  );
+}
+
+export function bindLaunch(
+  launch: Launch,
+  kernels: Signature[],
+  { macros = {}, device }: Surroundings = {},
+): BoundLaunch {
+  const steps = [launch, ...launch.setup].map((step) => resolve(step, launch, kernels, macros));
+  const names = new Set(steps.flatMap(ownBuffers).map(({ name }) => name));
+  for (const step of steps) checkParameters(step, names);
+  // Steps come first, so that a bad scalar is blamed before the counts that name it.
+  const [main, ...setup] = steps.map((step) => bindStep(step, names, device));
+  const buffers = planBuffers(steps, launch);
+  const { suggestedTiming } = steps[0].kernel;
+  // A struct with a start and an end leaves no doubt. What a plain array holds, only the user knows.
+  const timing = launch.timing || (suggestedTiming?.includes(':') ? undefined : suggestedTiming);
+  return {
+    setup,
+    main,
+    buffers,
+    expected: planExpected(launch, buffers, steps[0].scope),
+    timing:
+      timing === undefined ? undefined : inField('timing', 'The timing buffer', () => planTiming(timing, buffers)),
+  };
+}

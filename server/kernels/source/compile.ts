@@ -1,0 +1,135 @@
+// From the user's files to one preprocessed text and its kernels' signatures. Only clang is needed, and no device.
+import { randomUUID } from 'node:crypto';
+import { ZescopeError } from '../../../shared/errors.ts';
+import type { Diagnostic, Inspection } from '../../../shared/kernels/diagnostics.ts';
+import type { Program } from '../../../shared/kernels/launch.ts';
+import type { Signature } from '../../../shared/kernels/signature.ts';
+import { suggestTiming } from '../plan/timing.ts';
+import type { Workspace } from '../workspace.ts';
+import { runClang } from './clang.ts';
+import { readSourceFiles } from './conditionals.ts';
+import { atOwnColumn, buildError, isError, parseLog } from './diagnostics.ts';
+import { unsupportedFeatures } from './features.ts';
+import { isIntrinsic, withIntrinsics } from './intrinsics.ts';
+import { readKernels, type KernelInterface } from './metadata.ts';
+import { readOptions } from './options.ts';
+import { codeOf, outline, type Outline } from './outline.ts';
+import { extensionOptions, type Target } from './predefined.ts';
+import { preprocess } from './preprocess.ts';
+import { hiddenKernels, suggestFixes } from './suggestions.ts';
+import { applyEdits, erase } from './tokens.ts';
+
+export interface Compiled extends Inspection {
+  /** Self-contained, with the intrinsics that it uses declared but not defined. */
+  text: string;
+  /** The same without those declarations, and with the marks of its regions. */
+  source: Outline;
+  /** For the device's compiler. */
+  options: string[];
+  macros: Record<string, string>;
+}
+
+/** Errors that say only that clang is not the device's own compiler. */
+const VENDOR_CODE =
+  /in asm|(function|identifier|builtin) '(intel_sub_group_|__builtin_IB_|__nvvm_|__builtin_(ia32|amdgcn)_)/;
+/** clang's quick table of built-in functions lacks these, and its full header is slow. */
+const NEEDS_FULL_HEADER = /\b(intel_sub_group_|amd_|arm_)\w+\s*\(|sub_group/;
+
+export const withoutRegionMarks = (text: string): string =>
+  text.replace(/^\s*?#pragma zescope .*/gm, (mark) => mark.replace(/.+/g, ''));
+
+/** Users declare the intrinsics in many ways, not all of which every compiler takes. */
+function withoutIntrinsics({ text, tokens, functions }: Outline): Outline {
+  const declared = functions.filter(({ name }) => isIntrinsic(name));
+  return outline(
+    applyEdits(
+      text,
+      declared.map(({ first, last }) => erase(text, tokens[first], tokens[last])),
+    ),
+  );
+}
+
+function withEmptyBodies({ text, tokens, functions }: Outline): string {
+  const edits = functions.flatMap(({ body, last }) =>
+    body === undefined || body + 1 === last ? [] : erase(text, tokens[body + 1], tokens[last - 1]),
+  );
+  return applyEdits(text, edits);
+}
+
+async function translate(
+  workspace: Workspace,
+  code: string,
+  options: string[],
+): Promise<{ ir: string; diagnostics: Diagnostic[] }> {
+  const file = await workspace.write(`${randomUUID()}.cl`, withIntrinsics(withoutRegionMarks(code), 'intel'));
+  const {
+    code: exit,
+    stdout,
+    stderr,
+  } = await runClang(workspace, [
+    ...['-emit-llvm', '-O0', '-debug-info-kind=standalone', '-cl-kernel-arg-info', '-finclude-default-header'],
+    ...(NEEDS_FULL_HEADER.test(code) ? [] : ['-fdeclare-opencl-builtins']),
+    ...options,
+    ...['-o', '-', file],
+  ]);
+  const diagnostics = parseLog(stderr);
+  if (exit !== 0 && !diagnostics.some(isError))
+    throw new ZescopeError('environment', `clang failed: ${stderr.slice(0, 500)}`);
+  return { ir: stdout, diagnostics };
+}
+
+function describe(kernel: KernelInterface, source: Outline): Signature {
+  const definition = source.functions.findLast(({ name, body }) => name === kernel.name && body !== undefined);
+  const { file, line } = source.tokens[definition ? definition.parameters - 1 : 0];
+  const code = codeOf(source, kernel.name).join('');
+  const asked = [...code.matchAll(/get_(?:global_id|local_id|group_id)\(([012])u?\)/gi)].map(
+    ([, axis]) => Number(axis) + 1,
+  );
+  const timesItself = code.includes('intel_get_cycle_counter(');
+  const suggestedTiming = timesItself ? suggestTiming(kernel.parameters) : undefined;
+  return { ...kernel, file, line, dimensions: Math.max(1, ...new Set(asked)), timesItself, suggestedTiming };
+}
+
+/** Errors in the source are part of the answer. With no target, every extension counts as present. */
+export async function inspectProgram(workspace: Workspace, program: Program, target?: Target): Promise<Compiled> {
+  const options = readOptions(program);
+  const { text, macros, failed, log } = await preprocess(workspace, program, options, target);
+  const source = withoutIntrinsics(outline(text));
+  const evidence = { files: readSourceFiles(program.files), tokens: source.tokens, macros };
+  const diagnostics = parseLog(log);
+  if (failed && !diagnostics.some(isError)) throw new ZescopeError('environment', `clang failed: ${log.slice(0, 500)}`);
+
+  let kernels: Signature[] = [];
+  if (!failed) {
+    const clangOptions = [...options.clang, ...extensionOptions(target)];
+    let result = await translate(workspace, source.text, clangOptions);
+    const errors = result.diagnostics.filter(isError);
+    const lacking = target && errors.length > 0 ? unsupportedFeatures(source.tokens, target) : [];
+    if (errors.length > 0 && lacking.length === 0 && errors.every(({ message }) => VENDOR_CODE.test(message))) {
+      result = await translate(workspace, withEmptyBodies(source), [...clangOptions, '-w']);
+    }
+    const own = result.diagnostics.map((one) => atOwnColumn(one, source.text, source.tokens, program.files));
+    diagnostics.push(...(lacking.length > 0 ? lacking : own));
+    if (!diagnostics.some(isError)) kernels = readKernels(result.ir).map((kernel) => describe(kernel, source));
+  }
+  const visible = source.functions.map(({ name }) => name);
+  const suggestions = [...suggestFixes(diagnostics, evidence), ...(failed ? [] : hiddenKernels(visible, evidence))];
+  const declared = withIntrinsics(withoutRegionMarks(source.text), 'intel');
+  return { kernels, diagnostics, suggestions, text: declared, source, options: options.device, macros };
+}
+
+/** Throws unless the source builds and has the kernel that the program names, or any if it names none. */
+export async function compileProgram(
+  workspace: Workspace,
+  program: Program & { kernel?: string },
+  target?: Target,
+): Promise<Compiled> {
+  const compiled = await inspectProgram(workspace, program, target);
+  const { kernels, diagnostics, suggestions } = compiled;
+  if (diagnostics.some(isError)) throw buildError(`${program.source} does not build.`, diagnostics, suggestions);
+  if (kernels.length === 0) throw buildError(`There is no kernel in ${program.source}.`, diagnostics, suggestions);
+  const hiding = suggestions.filter((one) => one.kind === 'hidden-kernel' && one.kernel === program.kernel);
+  if (hiding.length > 0)
+    throw buildError(`There is no kernel ${program.kernel} with these defines.`, diagnostics, hiding);
+  return compiled;
+}

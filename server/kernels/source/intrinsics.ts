@@ -1,0 +1,86 @@
+// Intel's ten profiling intrinsics, and what stands for them on other devices.
+import type { Dialect } from '../../../shared/kernels/device.ts';
+
+const PROTOTYPES = {
+  intel_get_cycle_counter: ['ulong', 'void'],
+  intel_get_active_channel_mask: ['uint', 'void'],
+  intel_get_control_register: ['uint', 'uint zescope_n'],
+  intel_get_hw_thread_id: ['uint', 'void'],
+  intel_get_slice_id: ['uint', 'void'],
+  intel_get_dual_subslice_id: ['uint', 'void'],
+  intel_get_subslice_id: ['uint', 'void'],
+  intel_get_eu_id: ['uint', 'void'],
+  intel_get_eu_thread_id: ['uint', 'void'],
+  intel_eu_thread_pause: ['void', 'uint zescope_n'],
+} as const;
+type Intrinsic = keyof typeof PROTOTYPES;
+type Bodies = Partial<Record<Intrinsic, string>>;
+
+const INTRINSICS = Object.keys(PROTOTYPES) as Intrinsic[];
+export const isIntrinsic = (name: string): boolean => Object.hasOwn(PROTOTYPES, name);
+
+const spin = `ulong until = intel_get_cycle_counter() + 32ul * zescope_n;
+  while (intel_get_cycle_counter() < until) {}`;
+
+/** Linux keeps the CPU's number in the low 12 bits of TSC_AUX, and its NUMA node above them. */
+const tscAux = (field: string): string => `uint low, high, aux;
+  __asm__ volatile("rdtscp" : "=a"(low), "=d"(high), "=c"(aux));
+  return ${field};`;
+
+const x86: Bodies = {
+  intel_get_cycle_counter: 'return __builtin_readcyclecounter();',
+  intel_get_hw_thread_id: tscAux('aux & 0xfff'),
+  intel_get_slice_id: tscAux('aux >> 12'),
+  intel_get_eu_id: tscAux('aux & 0xfff'),
+};
+
+const arm: Bodies = {
+  intel_get_cycle_counter: 'ulong now; __asm__ volatile("mrs %0, cntvct_el0" : "=r"(now)); return now;',
+};
+
+/** The body of a function that returns one of PTX's special registers. */
+export const ptxRegister = (name: string): string =>
+  `uint value; asm volatile("mov.u32 %0, %%${name};" : "=r"(value)); return value;`;
+
+const BODIES: Record<Exclude<Dialect, 'intel'>, Bodies> = {
+  cpu: {
+    ...(process.arch === 'arm64' ? arm : x86),
+    intel_get_active_channel_mask: 'return 1;',
+    intel_get_eu_thread_id: 'return 0;',
+    intel_eu_thread_pause: spin,
+  },
+  nvidia: {
+    intel_get_cycle_counter: 'ulong now; asm volatile("mov.u64 %0, %%clock64;" : "=l"(now)); return now;',
+    intel_get_active_channel_mask: 'uint mask; asm volatile("activemask.b32 %0;" : "=r"(mask)); return mask;',
+    intel_get_hw_thread_id: `uint core, slots, slot;
+  asm volatile("mov.u32 %0, %%smid; mov.u32 %1, %%nwarpid; mov.u32 %2, %%warpid;" : "=r"(core), "=r"(slots), "=r"(slot));
+  return core * slots + slot;`,
+    intel_get_eu_id: ptxRegister('smid'),
+    intel_get_eu_thread_id: ptxRegister('warpid'),
+    intel_eu_thread_pause: spin,
+  },
+  generic: {},
+};
+
+function usedIn(code: string): Intrinsic[] {
+  const uses = (name: Intrinsic): boolean => new RegExp(`\\b${name}\\b`).test(code);
+  return INTRINSICS.filter(
+    (name) => uses(name) || (name === 'intel_get_cycle_counter' && uses('intel_eu_thread_pause')),
+  );
+}
+
+/** Puts before the code the intrinsics that it uses: declared for Intel's compiler, and defined for any other. */
+export function withIntrinsics(code: string, dialect: Dialect): string {
+  const lines = usedIn(code).map((name) => {
+    const [result, parameter] = PROTOTYPES[name];
+    if (dialect === 'intel') return `${result} __attribute__((overloadable)) ${name}(${parameter});\n`;
+    const body = BODIES[dialect][name] ?? (result === 'void' ? '' : 'return 0;');
+    return `__attribute__((always_inline)) ${result} ${name}(${parameter}) {\n  ${body}\n}\n`;
+  });
+  return lines.join('') + code;
+}
+
+/** Those that the code calls and the device has nothing for. They give 0. */
+export function missingIntrinsics(code: string, dialect: Dialect): string[] {
+  return dialect === 'intel' ? [] : usedIn(code).filter((name) => !BODIES[dialect][name]);
+}

@@ -1,0 +1,42 @@
+import type { Program } from '../../../shared/kernels/launch.ts';
+import { fieldError } from '../problem.ts';
+
+/** These change what the source means, so clang needs them too. */
+const LANGUAGE_OPTION = /^-cl-(std=CL(1\.[012]|[23]\.0)|single-precision-constant|fast-relaxed-math|finite-math-only)$/;
+const WARNING_OPTION = /^-(w|Werror)$/;
+const DEVICE_OPTIONS = [
+  /^-cl-(opt-disable|mad-enable|no-signed-zeros|unsafe-math-optimizations|denorms-are-zero|strict-aliasing)$/,
+  /^-cl-(fp32-correctly-rounded-divide-sqrt|uniform-work-group-size|no-subgroup-ifp|kernel-arg-info)$/,
+  /^-cl-nv-(maxrregcount=\d{1,3}|opt-level=\d|verbose)$/,
+  /^-cl-intel-((128|256)-GRF-per-thread|greater-than-4GB-buffer-required|enable-auto-large-GRF-mode)$/,
+  /^-ze-opt-(large-register-file|greater-than-4GB-buffer-required|disable)$/,
+  /^-g$/,
+];
+
+export interface BuildOptions {
+  /** For the device's compiler. */
+  device: string[];
+  clang: string[];
+  defines: Record<string, string>;
+  include: string[];
+}
+
+/** Sorts a program's options by who needs them. Any that could name a file or load a plug-in is refused. */
+export function readOptions(program: Program): BuildOptions {
+  const options: BuildOptions = { device: [], clang: ['-cl-std=CL1.2'], defines: {}, include: [...program.include] };
+  const words = program.options.replace(/(?<!\S)-([DI])\s+/g, '-$1').match(/(?:[^\s"]|"[^"]*")+/g) ?? [];
+  for (const word of words) {
+    const define = /^-D([A-Za-z_]\w*)(?:=(.*))?$/s.exec(word);
+    if (define) options.defines[define[1]] = define[2]?.replace(/^"(.*)"$/s, '$1') ?? '1';
+    else if (/^-I[^/]/.test(word)) options.include.push(word.slice(2));
+    else if (WARNING_OPTION.test(word)) options.clang.push(word);
+    else if (DEVICE_OPTIONS.some((pattern) => pattern.test(word))) options.device.push(word);
+    else if (LANGUAGE_OPTION.test(word)) for (const list of [options.device, options.clang]) list.push(word);
+    else {
+      const fix = 'Allowed are -D, -I with a relative folder, -w, -Werror, -g and OpenCL’s -cl-… options.';
+      throw fieldError('options', `The build option "${word}" is not allowed.`, fix);
+    }
+  }
+  for (const [name, value] of Object.entries(program.defines)) options.defines[name] = String(value);
+  return options;
+}
