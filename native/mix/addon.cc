@@ -1,0 +1,145 @@
+// server/mix/addon.ts has the types of what goes in and out.
+#include <napi.h>
+
+#include "mix/execute.h"
+#include "mix/refusal.h"
+
+namespace zescope::mix {
+namespace {
+
+double numberAt(const Napi::Object& object, const char* key) {
+  return object.Get(key).As<Napi::Number>().DoubleValue();
+}
+
+std::string textAt(const Napi::Object& object, const char* key) {
+  return object.Get(key).As<Napi::String>();
+}
+
+std::span<uint8_t> bytesAt(const Napi::Object& object, const char* key) {
+  auto array = object.Get(key).As<Napi::Uint8Array>();
+  return {array.Data(), array.ByteLength()};
+}
+
+template <typename Read>
+auto listAt(const Napi::Object& object, const char* key, Read read) {
+  const auto array = object.Get(key).As<Napi::Array>();
+  std::vector<decltype(read(object))> list;
+  for (uint32_t index = 0; index < array.Length(); index++) list.push_back(read(array.Get(index).As<Napi::Object>()));
+  return list;
+}
+
+Triple sizesAt(const Napi::Object& object, const char* key) {
+  const auto array = object.Get(key).As<Napi::Array>();
+  Triple sizes{1, 1, 1};
+  for (uint32_t axis = 0; axis < array.Length(); axis++) sizes.at(axis) = array.Get(axis).ToNumber().Int64Value();
+  return sizes;
+}
+
+Buffer readBuffer(const Napi::Object& buffer) {
+  return {bytesAt(buffer, "bytes"), buffer.Get("checkRaces").ToBoolean()};
+}
+
+Argument readArgument(const Napi::Object& argument) {
+  if (argument.Has("buffer")) return BufferIndex{static_cast<size_t>(numberAt(argument, "buffer"))};
+  if (argument.Has("localBytes")) return LocalBytes{static_cast<size_t>(numberAt(argument, "localBytes"))};
+  const std::span<uint8_t> value = bytesAt(argument, "value");
+  return std::vector<uint8_t>(value.begin(), value.end());
+}
+
+Request readRequest(const Napi::Object& request) {
+  return {.source = textAt(request, "source"),
+          .options = textAt(request, "options"),
+          .mainFile = textAt(request, "mainFile"),
+          .kernel = textAt(request, "kernel"),
+          .optimize = request.Get("optimize").ToBoolean(),
+          .dimensions = request.Get("global").As<Napi::Array>().Length(),
+          .global = sizesAt(request, "global"),
+          .local = sizesAt(request, "local"),
+          .buffers = listAt(request, "buffers", readBuffer),
+          .arguments = listAt(request, "args", readArgument),
+          .width = static_cast<unsigned>(numberAt(request, "width")),
+          .banks = static_cast<unsigned>(numberAt(request, "banks")),
+          .budget = numberAt(request, "budget")};
+}
+
+Napi::Object toObject(Napi::Env env, const Outcome& outcome) {
+  auto lines = Napi::Array::New(env);
+  for (const auto& [line, counts] : outcome.lines) {
+    auto entry = Napi::Object::New(env);
+    entry["line"] = line;
+    for (size_t count = 0; count < counts.size(); count++) entry[kCountNames[count]] = counts[count];
+    lines[lines.Length()] = entry;
+  }
+  auto reports = Napi::Array::New(env);
+  for (const std::string& report : outcome.reports) reports[reports.Length()] = report;
+  auto object = Napi::Object::New(env);
+  object["lines"] = lines;
+  object["reports"] = reports;
+  object["groupsExecuted"] = static_cast<double>(outcome.groupsExecuted);
+  object["groupsRaceChecked"] = static_cast<double>(outcome.groupsRaceChecked);
+  return object;
+}
+
+Napi::Object toObject(Napi::Env env, const Refusal& refusal) {
+  auto object = Napi::Object::New(env);
+  object["refusal"] = refusal.kind;
+  object["detail"] = refusal.detail;
+  object["line"] = refusal.line;
+  return object;
+}
+
+class Execution final : public Napi::AsyncProgressWorker<double> {
+ public:
+  Execution(const Napi::Object& request, const Napi::Function& onProgress)
+      : AsyncProgressWorker(request.Env()),
+        request_(readRequest(request)),
+        buffersOwner_(Napi::Persistent(request)),
+        onProgress_(Napi::Persistent(onProgress)),
+        deferred_(request.Env()) {}
+
+  Napi::Promise promise() const { return deferred_.Promise(); }
+
+ private:
+  void Execute(const ExecutionProgress& progress) override {
+    request_.onProgress = [&](double fraction) { progress.Send(&fraction, 1); };
+    try {
+      result_ = execute(request_);
+    } catch (const Refusal& refusal) {
+      result_ = refusal;
+    }
+  }
+
+  void OnProgress(const double* fraction, size_t count) override {
+    if (count > 0) onProgress_({Napi::Number::New(Env(), *fraction)});
+  }
+
+  void OnOK() override {
+    deferred_.Resolve(std::visit([&](const auto& result) { return toObject(Env(), result); }, result_));
+  }
+
+  void OnError(const Napi::Error& error) override { deferred_.Reject(error.Value()); }
+
+  Request request_;
+  Napi::ObjectReference buffersOwner_;
+  Napi::FunctionReference onProgress_;
+  Napi::Promise::Deferred deferred_;
+  std::variant<Outcome, Refusal> result_;
+};
+
+Napi::Value startExecution(const Napi::CallbackInfo& info) {
+  // It deletes itself when it has finished.
+  auto* execution = new Execution(info[0].As<Napi::Object>(), info[1].As<Napi::Function>());
+  execution->Queue();
+  return execution->promise();
+}
+
+Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+  exports["execute"] = Napi::Function::New(env, startExecution);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(mix, initialize)
+
+}  // namespace zescope::mix
