@@ -9,7 +9,7 @@ NODE_INCLUDES ?= $(shell node ../scripts/node-includes.js)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined -fno-sanitize-recover=all -g1)
 override CXXFLAGS += -std=c++20 $(if $(SANITIZE),-O1,-O2) -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) \
   -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror) \
-  -I. -idirafter ../build/headers $(NODE_INCLUDES) -DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_ADDON_API_CPP_EXCEPTIONS_ALL
+  -I. -idirafter ../build/unpacked/usr/include $(NODE_INCLUDES) -DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_ADDON_API_CPP_EXCEPTIONS_ALL
 override LDFLAGS += -pthread $(SANITIZERS)
 override LDLIBS += -ldl
 
@@ -18,12 +18,13 @@ objects = $(patsubst %.cc,$(OUT)/objects/%.o,$(1))
 ALL :=
 TESTS :=
 
-.PHONY: all tests
+.PHONY: all tests test-programs
 .SECONDARY:
 all:
 include $(wildcard */component.mk */*/component.mk)
 all: $(ALL)
-tests: $(ALL) $(TESTS)
+test-programs: $(TESTS)
+tests: all test-programs
 
 $(OUT)/objects/%.o: %.cc
 	@mkdir -p $(@D)

@@ -1,0 +1,56 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+
+export const root = path.resolve(import.meta.dirname, '../..');
+
+/** @param {string} message */
+export function say(message) {
+  console.error(`zescope: ${message}`);
+}
+
+/**
+ * Runs a command in the project's folder. With `quiet`, its output is returned and not shown.
+ * @param {string[]} command
+ * @param {{ quiet?: boolean, env?: NodeJS.ProcessEnv, cwd?: string }} [options]
+ * @returns {Promise<{ ok: boolean, output: string }>}
+ */
+export function run([program, ...args], { quiet = false, env, cwd = root } = {}) {
+  return new Promise((resolve) => {
+    // Stdout is kept for what the started program prints.
+    const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: quiet ? 'pipe' : ['inherit', 2, 2] });
+    let output = '';
+    child.stdin?.end();
+    for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', (text) => (output += text));
+    child.on('error', (error) => resolve({ ok: false, output: error.message }));
+    child.on('close', (code) => resolve({ ok: code === 0, output }));
+  });
+}
+
+/**
+ * What a quick command prints, or nothing if it fails.
+ * @param {string[]} command
+ * @returns {string}
+ */
+export function outputOf([program, ...args]) {
+  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: 'utf8', maxBuffer: 2 ** 26 });
+  return status === 0 ? stdout : '';
+}
+
+/**
+ * @param {string | undefined} folders As in PATH.
+ * @param {string} file
+ */
+export function isInAny(folders, file) {
+  return (folders ?? '').split(path.delimiter).some((folder) => folder && existsSync(path.join(folder, file)));
+}
+
+/** @param {...string} names Any of them will do. */
+export function hasProgram(...names) {
+  return names.some((name) => isInAny(process.env.PATH, name));
+}
+
+/** @param {string} name A program of one of our npm packages. */
+export function tool(name) {
+  return path.join(root, 'node_modules/.bin', name);
+}

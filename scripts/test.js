@@ -1,0 +1,90 @@
+// `npm test` runs every check, and `npm test -- unit e2e` the stages named.
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { nativeSources } from './native-sources.js';
+import { setUp } from './setup/index.js';
+import { unpacked } from './setup/machine.js';
+import { make } from './setup/native.js';
+import { hasProgram, root, run, say, tool } from './setup/shell.js';
+
+/** The Level Zero tests also run on conda-forge's loader, which has the calls that Debian's lacks. */
+async function findNewerLoader() {
+  const prefix = path.join(root, 'build/newer-loader');
+  const isThere = () => existsSync(path.join(prefix, 'lib/libze_loader.so.1'));
+  if (!isThere() && hasProgram('micromamba')) {
+    await run(['micromamba', 'create', '--yes', '--prefix', prefix, '--channel', 'conda-forge', 'level-zero'], { quiet: true });
+  }
+  if (isThere()) return path.join(prefix, 'lib');
+  say('The tests on a newer Level Zero loader are skipped: they get it with micromamba.');
+  return undefined;
+}
+
+/** @param {string} folder */
+function testPrograms(folder) {
+  const names = readdirSync(path.join(root, folder)).filter((name) => name.endsWith('-test'));
+  return names.map((name) => [path.join(root, folder, name)]);
+}
+
+/** @type {Record<string, () => Generator<string[]>>} */
+const stages = {
+  *format() {
+    yield [tool('prettier'), '--check', '--log-level', 'warn', '.'];
+    yield ['clang-format-15', '--dry-run', '--Werror', ...nativeSources];
+  },
+  *lint() {
+    yield [tool('eslint'), '--max-warnings', '0'];
+  },
+  *types() {
+    yield [tool('tsc')];
+    yield [tool('svelte-check'), '--workspace', 'web', '--tsconfig', '../tsconfig.json', '--fail-on-warnings', '--output', 'human'];
+  },
+  *native() {
+    yield* testPrograms('build/native');
+    yield make('WERROR=1', 'SANITIZE=1', 'test-programs');
+    yield* testPrograms('build/native-sanitized');
+  },
+  *unit() {
+    yield [tool('vitest'), 'run'];
+  },
+  *e2e() {
+    yield [tool('playwright'), 'test', '--config', 'e2e'];
+  },
+};
+
+/** The stages of one list run side by side, with their output held back until each ends. */
+const schedule = [['format', 'lint', 'types', 'native'], ['unit'], ['e2e']];
+
+/**
+ * @param {string} name
+ * @param {boolean} quiet
+ */
+async function runStage(name, quiet) {
+  const startedMs = performance.now();
+  let passed = true;
+  for (const command of stages[name]()) {
+    const { ok, output } = await run(command, { quiet });
+    if (!ok) console.error(output);
+    passed &&= ok;
+  }
+  say(`${name}: ${passed ? 'passed' : 'FAILED'} in ${Math.round((performance.now() - startedMs) / 1000)} s`);
+  return passed;
+}
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(stages);
+if (!chosen.every((name) => name in stages)) {
+  say(`The stages are: ${Object.keys(stages).join(', ')}.`);
+  process.exit(2);
+}
+
+await setUp({ forTests: true });
+process.env.PATH += path.delimiter + path.join(unpacked, 'usr/bin');
+const newerLoader = process.env.ZESCOPE_TEST_NEWER_LOADER ?? (await findNewerLoader());
+if (newerLoader) process.env.ZESCOPE_TEST_NEWER_LOADER = newerLoader;
+
+for (const together of schedule) {
+  const names = together.filter((name) => chosen.includes(name));
+  if (names.length > 0) say(`Checking: ${names.join(', ')}`);
+  const results = await Promise.all(names.map((name) => runStage(name, names.length > 1)));
+  if (results.includes(false)) process.exitCode = 1;
+}
+say(process.exitCode ? 'Some checks FAILED.' : 'All checks passed.');
