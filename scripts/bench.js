@@ -20,5 +20,6 @@ await bundle('bench');
 for (const name of chosen ? [chosen] : names) {
   console.log(`\n== ${name}`);
   const program = path.join(root, 'dist/bench', `${name}.js`);
-  if (spawnSync(process.execPath, [program, ...args], { cwd: root, stdio: 'inherit' }).status !== 0) process.exitCode = 1;
+  if (spawnSync(process.execPath, [program, ...args], { cwd: root, stdio: 'inherit' }).status !== 0)
+    process.exitCode = 1;
 }

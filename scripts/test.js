@@ -12,7 +12,9 @@ async function findNewerLoader() {
   const prefix = path.join(root, 'build/newer-loader');
   const isThere = () => existsSync(path.join(prefix, 'lib/libze_loader.so.1'));
   if (!isThere() && hasProgram('micromamba')) {
-    await run(['micromamba', 'create', '--yes', '--prefix', prefix, '--channel', 'conda-forge', 'level-zero'], { quiet: true });
+    await run(['micromamba', 'create', '--yes', '--prefix', prefix, '--channel', 'conda-forge', 'level-zero'], {
+      quiet: true,
+    });
   }
   if (isThere()) return path.join(prefix, 'lib');
   say('The tests on a newer Level Zero loader are skipped: they get it with micromamba.');
@@ -36,7 +38,16 @@ const stages = {
   },
   *types() {
     yield [tool('tsc')];
-    yield [tool('svelte-check'), '--workspace', 'web', '--tsconfig', '../tsconfig.json', '--fail-on-warnings', '--output', 'human'];
+    yield [
+      tool('svelte-check'),
+      '--workspace',
+      'web',
+      '--tsconfig',
+      '../tsconfig.json',
+      '--fail-on-warnings',
+      '--output',
+      'human',
+    ];
   },
   *native() {
     yield* testPrograms('build/native');

@@ -9,7 +9,9 @@ export async function bundle(name) {
   if (isStamped(name, state())) return;
   say(`Building ${name}/`);
   const mode = name === 'web' ? 'production' : name;
-  const { ok } = await run([tool('vite'), 'build', '--mode', mode, '--logLevel', 'warn'], { env: { NODE_ENV: 'production' } });
+  const { ok } = await run([tool('vite'), 'build', '--mode', mode, '--logLevel', 'warn'], {
+    env: { NODE_ENV: 'production' },
+  });
   if (!ok) throw new Error(`${name}/ did not build.`);
   stamp(name, state());
 }

@@ -18,7 +18,9 @@ export async function buildNative() {
   say('Building the native parts');
   const { ok, output } = await run(make(), { quiet: true });
   if (ok) return;
-  const causes = new Set([...output.matchAll(/error: (.*)|make.*?: (\S+: No such file.*)/g)].map((match) => match[1] ?? match[2]));
+  const causes = new Set(
+    [...output.matchAll(/error: (.*)|make.*?: (\S+: No such file.*)/g)].map((match) => match[1] ?? match[2]),
+  );
   say(`Some native parts were left out (\`make -k -C native\` shows more):\n  ${[...causes].slice(0, 5).join('\n  ')}`);
 }
 

@@ -21,7 +21,10 @@
 
 /** @param {Machine} machine */
 const hasIntelDriver = ({ hasLibrary, hasOpenClDriver }) =>
-  hasLibrary('libze_intel_gpu.so.1') || hasLibrary('libigc.so.1') || hasLibrary('libigc.so.2') || hasOpenClDriver(/igdrcl/);
+  hasLibrary('libze_intel_gpu.so.1') ||
+  hasLibrary('libigc.so.1') ||
+  hasLibrary('libigc.so.2') ||
+  hasOpenClDriver(/igdrcl/);
 
 /**
  * @param {string} name
@@ -29,7 +32,11 @@ const hasIntelDriver = ({ hasLibrary, hasOpenClDriver }) =>
  * @param {string[]} programs
  * @returns {Requirement}
  */
-const program = (name, purpose, programs = [name]) => ({ name, purpose, present: (machine) => machine.hasProgram(...programs) });
+const program = (name, purpose, programs = [name]) => ({
+  name,
+  purpose,
+  present: (machine) => machine.hasProgram(...programs),
+});
 
 /**
  * @param {string} name
@@ -46,13 +53,24 @@ export const requirements = [
   program('g++', 'building the native parts', ['g++', 'c++']),
   program('make', 'building the native parts'),
   program('python3', 'building SQLite where no ready-made build can be fetched'),
-  { name: 'libze1', purpose: 'Intel GPUs, real or simulated', present: ({ hasLibrary }) => hasLibrary('libze_loader.so.1') },
+  {
+    name: 'libze1',
+    purpose: 'Intel GPUs, real or simulated',
+    present: ({ hasLibrary }) => hasLibrary('libze_loader.so.1'),
+  },
   { ...header('libze-dev', 'building the Level Zero parts', 'level_zero/zes_ddi.h'), unpack: true },
   { name: 'ocl-icd-libopencl1', purpose: 'OpenCL devices', present: ({ hasLibrary }) => hasLibrary('libOpenCL.so.1') },
   { ...header('opencl-c-headers', 'building the OpenCL parts', 'CL/cl.h'), unpack: true },
-  { name: 'pocl-opencl-icd', purpose: 'running kernels on the CPU', present: ({ hasOpenClDriver }) => hasOpenClDriver(/pocl/) },
+  {
+    name: 'pocl-opencl-icd',
+    purpose: 'running kernels on the CPU',
+    present: ({ hasOpenClDriver }) => hasOpenClDriver(/pocl/),
+  },
   program('clang-15', 'reading kernels’ signatures', clangs),
-  { ...program('intel-opencl-icd', 'ocloc, which compiles kernels for Intel GPUs', ['ocloc']), wouldDisplace: hasIntelDriver },
+  {
+    ...program('intel-opencl-icd', 'ocloc, which compiles kernels for Intel GPUs', ['ocloc']),
+    wouldDisplace: hasIntelDriver,
+  },
   { ...program('libigc-tools', 'iga64, which shows Intel assembly', ['iga64']), wouldDisplace: hasIntelDriver },
   program('llvm-spirv-15', 'kernels on the simulated GPU'),
   program('llvm-15', 'kernels on the simulated GPU', ['llvm-link-15']),

@@ -3,7 +3,12 @@ import { displacedDrivers, findMissing } from './requirements.js';
 
 function machineWith(...things) {
   const has = (...names) => names.some((name) => things.includes(name));
-  return { hasProgram: has, hasLibrary: has, hasHeader: has, hasOpenClDriver: (pattern) => things.some((thing) => pattern.test(thing)) };
+  return {
+    hasProgram: has,
+    hasLibrary: has,
+    hasHeader: has,
+    hasOpenClDriver: (pattern) => things.some((thing) => pattern.test(thing)),
+  };
 }
 const names = (needs) => needs.map(({ name }) => name);
 const installed = (machine) => names(findMissing(machine, false).wanted.filter(({ unpack }) => !unpack));
@@ -19,11 +24,14 @@ test('the user’s own loaders and clang are used, and the headers come without 
   for (const name of ['libze1', 'libze-dev', 'ocl-icd-libopencl1', 'clang-15']) expect(packages).not.toContain(name);
 });
 
-test.each(['libze_intel_gpu.so.1', 'libigc.so.2', '/opt/intel/libigdrcl.so'])('with %s, Debian’s Intel driver is withheld', (driver) => {
-  const machine = machineWith(driver);
-  expect(names(findMissing(machine, false).withheld)).toEqual(['intel-opencl-icd', 'libigc-tools']);
-  expect(installed(machine)).not.toContain('intel-opencl-icd');
-});
+test.each(['libze_intel_gpu.so.1', 'libigc.so.2', '/opt/intel/libigdrcl.so'])(
+  'with %s, Debian’s Intel driver is withheld',
+  (driver) => {
+    const machine = machineWith(driver);
+    expect(names(findMissing(machine, false).withheld)).toEqual(['intel-opencl-icd', 'libigc-tools']);
+    expect(installed(machine)).not.toContain('intel-opencl-icd');
+  },
+);
 
 test('an installation that would upgrade or remove a driver is recognised', () => {
   const simulation = [

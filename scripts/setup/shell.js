@@ -18,10 +18,15 @@ export function say(message) {
 export function run([program, ...args], { quiet = false, env, cwd = root } = {}) {
   return new Promise((resolve) => {
     // Stdout is kept for what the started program prints.
-    const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: quiet ? 'pipe' : ['inherit', 2, 2] });
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...process.env, ...env },
+      stdio: quiet ? 'pipe' : ['inherit', 2, 2],
+    });
     let output = '';
     child.stdin?.end();
-    for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', (text) => (output += text));
+    for (const stream of [child.stdout, child.stderr])
+      stream?.setEncoding('utf8').on('data', (text) => (output += text));
     child.on('error', (error) => resolve({ ok: false, output: error.message }));
     child.on('close', (code) => resolve({ ok: code === 0, output }));
   });

@@ -32,7 +32,8 @@ export function fingerprint(paths) {
   const hash = createHash('sha256');
   for (const top of paths.map((name) => path.join(root, name)).filter((name) => existsSync(name))) {
     const names = statSync(top).isDirectory() ? readdirSync(top, { recursive: true, encoding: 'utf8' }).sort() : [''];
-    for (const name of names) hash.update(`${name} ${statSync(path.join(top, name), { throwIfNoEntry: false })?.mtimeMs}\n`);
+    for (const name of names)
+      hash.update(`${name} ${statSync(path.join(top, name), { throwIfNoEntry: false })?.mtimeMs}\n`);
   }
   return hash.digest('hex');
 }

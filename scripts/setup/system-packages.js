@@ -83,9 +83,12 @@ export async function setUpSystemPackages({ forTests, mayInstall }) {
   if (wanted.length > 0) {
     say(`These are missing, so what they serve is off (the names are Debian's):${listed(wanted)}`);
     const installable = namesOf(wanted.filter((need) => need.name !== 'prometheus'));
-    if (hasProgram('apt-get')) say(`To add them: sudo apt-get install --no-install-recommends ${installable.join(' ')}`);
+    if (hasProgram('apt-get'))
+      say(`To add them: sudo apt-get install --no-install-recommends ${installable.join(' ')}`);
   }
   if (withheld.length > 0) {
-    say(`Debian's packages for these could replace your Intel driver. Get them where the driver came from:${listed(withheld)}`);
+    say(
+      `Debian's packages for these could replace your Intel driver. Get them where the driver came from:${listed(withheld)}`,
+    );
   }
 }

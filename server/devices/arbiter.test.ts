@@ -18,11 +18,13 @@ test('one owner’s backlog does not starve another', async () => {
   const arbiter = new Arbiter(() => {});
   const served = [];
   const turns = ['a', 'a', 'a', 'b', 'b', 'c'].map((owner) => arbiter.acquire(claim(owner)));
-  await Promise.all(turns.map(async (turn) => {
-    const lease = await turn;
-    served.push(arbiter.leases()[0].owner);
-    lease.release();
-  }));
+  await Promise.all(
+    turns.map(async (turn) => {
+      const lease = await turn;
+      served.push(arbiter.leases()[0].owner);
+      lease.release();
+    }),
+  );
   expect(served.join('')).toBe('abcaba');
 });
 

@@ -15,7 +15,11 @@ const bearer = { Authorization: 'Bearer owner secret' };
 // Not fetch, which will not send a Host of our choosing.
 async function ask(path, headers = {}, { method = 'GET', body = '' } = {}) {
   const [response] = await once(request(server.origin + path, { method, headers }).end(body), 'response');
-  return { status: response.statusCode, headers: response.headers, text: Buffer.concat(await response.toArray()).toString() };
+  return {
+    status: response.statusCode,
+    headers: response.headers,
+    text: Buffer.concat(await response.toArray()).toString(),
+  };
 }
 
 function connect(headers = bearer) {
@@ -45,13 +49,15 @@ describe('access', () => {
     expect((await ask('/?token=wrong')).headers['set-cookie']).toBeUndefined();
   });
 
-  test.each([{ Host: 'rebound.example' }, { Origin: 'http://other.example' }, { Origin: 'http://127.0.0.1:1' }, { Origin: 'null' }])(
-    '%o is refused even with the token',
-    async (header) => {
-      expect((await ask('/api/v1/devices', { ...bearer, ...header })).status).toBe(403);
-      await expect(connect({ ...bearer, ...header }).opened).rejects.toThrow('403');
-    },
-  );
+  test.each([
+    { Host: 'rebound.example' },
+    { Origin: 'http://other.example' },
+    { Origin: 'http://127.0.0.1:1' },
+    { Origin: 'null' },
+  ])('%o is refused even with the token', async (header) => {
+    expect((await ask('/api/v1/devices', { ...bearer, ...header })).status).toBe(403);
+    await expect(connect({ ...bearer, ...header }).opened).rejects.toThrow('403');
+  });
 
   test('a made-up token outlives a restart', async () => {
     const dataDir = temporaryFolder();
@@ -78,8 +84,11 @@ describe('bad input', () => {
   });
 
   test('a port in use is an environment failure, and a bad option is bad input', async () => {
-    expect(await runCli(['serve', '--port', new URL(server.url).port])).toMatchObject({ code: 3, stderr: /EADDRINUSE/ });
-    expect(await runCli(['serve', '--port', 'eighty'])).toMatchObject({ code: 2, stderr: /whole number/ });
+    expect(await runCli(['serve', '--port', new URL(server.url).port])).toMatchObject({
+      code: 3,
+      stderr: /EADDRINUSE/,
+    });
+    expect(await runCli(['serve', '--port', 'eighty'])).toMatchObject({ code: 2, stderr: expect.stringMatching(/whole number/) });
   });
 
   test('the CLI reaches a server by its printed URL, and says when the token is wrong', async () => {
@@ -95,7 +104,7 @@ describe('the socket', () => {
     await opened;
     say({ type: 'hello', version: 99 });
     await once(socket, 'close');
-    expect(received).toMatchObject([{ type: 'error', error: { message: /speaks protocol 1, not 99/ } }]);
+    expect(received).toMatchObject([{ type: 'error', error: { message: expect.stringMatching(/speaks protocol 1, not 99/) } }]);
   });
 
   test('a malformed message gets an error, and the connection goes on', async () => {
@@ -103,7 +112,16 @@ describe('the socket', () => {
     await opened;
     say({ type: 'hello', version: 1 });
     socket.send(Buffer.of(255, 0));
-    const view = { type: 'view', id: 'v', source: 'live', series: [], startNs: 0, endNs: 1e9, pixels: 100, follow: true };
+    const view = {
+      type: 'view',
+      id: 'v',
+      source: 'live',
+      series: [],
+      startNs: 0,
+      endNs: 1e9,
+      pixels: 100,
+      follow: true,
+    };
     say({ ...view, pixels: 1e9 });
     say(view);
     await expect.poll(() => received.map(({ type }) => type)).toContain('index');

@@ -25,7 +25,9 @@ test('a crash fails the call, with the signal and the last output', async () => 
 });
 
 test('a call that outlives its deadline ends the process', async () => {
-  await expect(shell('sleep 1000').call('run', null, { deadlineMs: 50 })).rejects.toMatchObject({ exit: { timedOut: true } });
+  await expect(shell('sleep 1000').call('run', null, { deadlineMs: 50 })).rejects.toMatchObject({
+    exit: { timedOut: true },
+  });
 });
 
 test('garbage on the channel ends the process', async () => {

@@ -34,7 +34,8 @@ const span = (startNs, endNs, more = {}) => ({
 describe('series', () => {
   test('every type comes back bit for bit', () => {
     const table = tableOf([{ type: 'u64' }, { type: 'u32' }, { type: 'f32' }, { type: 'f64' }, { type: 'bool' }]);
-    const valueOf = (row, column) => [2n ** 64n - 1n - BigInt(row), 2 ** 32 - 1 - row, row / 4, row % 7 ? row / 3 : NaN, row % 2][column];
+    const valueOf = (row, column) =>
+      [2n ** 64n - 1n - BigInt(row), 2 ** 32 - 1 - row, row / 4, row % 7 ? row / 3 : NaN, row % 2][column];
     const { reader } = written((writer) => {
       writer.declare(table);
       writer.append(evenRows(table, 0, 5000, valueOf));
@@ -63,46 +64,70 @@ describe('series', () => {
 
   test('statistics and buckets agree with a plain loop, however rows are spaced, batched and committed', () => {
     const step = fc.oneof({ weight: 8, arbitrary: fc.integer({ min: 0, max: 5000 }) }, fc.constantFrom(3e9, -40_000));
-    const batches = fc.array(fc.record({ rows: fc.integer({ min: 1, max: 9000 }), stepNs: fc.nat(3000), jumpNs: step }), { minLength: 1, maxLength: 6 });
+    const batches = fc.array(
+      fc.record({ rows: fc.integer({ min: 1, max: 9000 }), stepNs: fc.nat(3000), jumpNs: step }),
+      { minLength: 1, maxLength: 6 },
+    );
     const fraction = fc.double({ min: 0, max: 1, noNaN: true });
     const table = tableOf([{ aggregation: 'mean' }], { periodNs: 250e6 });
 
-    const property = fc.property(batches, fraction, fraction, fc.boolean(), fc.boolean(), (shapes, a, b, finish, live) => {
-      const all = [];
-      let timeNs = 0;
-      const { reader } = written(
-        (writer) => {
-          writer.declare(table);
-          for (const { rows, stepNs, jumpNs } of shapes) {
-            timeNs += jumpNs;
-            const batch = Array.from({ length: rows }, (_, at) => ({
-              endNs: (timeNs += stepNs),
-              durationNs: 1 + (at % 5),
-              value: at % 11 === 3 ? NaN : ((all.length + at) * 7919) % 1000,
-            }));
-            all.push(...batch);
-            const field = (name) => Float64Array.from(batch, (row) => row[name]);
-            writer.append({ table: tableId(table), baseNs: 0n, endNs: field('endNs'), durationNs: field('durationNs'), columns: [field('value')] });
-            writer.commit();
-          }
-        },
-        { finish, live },
-      );
+    const property = fc.property(
+      batches,
+      fraction,
+      fraction,
+      fc.boolean(),
+      fc.boolean(),
+      (shapes, a, b, finish, live) => {
+        const all = [];
+        let timeNs = 0;
+        const { reader } = written(
+          (writer) => {
+            writer.declare(table);
+            for (const { rows, stepNs, jumpNs } of shapes) {
+              timeNs += jumpNs;
+              const batch = Array.from({ length: rows }, (_, at) => ({
+                endNs: (timeNs += stepNs),
+                durationNs: 1 + (at % 5),
+                value: at % 11 === 3 ? NaN : ((all.length + at) * 7919) % 1000,
+              }));
+              all.push(...batch);
+              const field = (name) => Float64Array.from(batch, (row) => row[name]);
+              writer.append({
+                table: tableId(table),
+                baseNs: 0n,
+                endNs: field('endNs'),
+                durationNs: field('durationNs'),
+                columns: [field('value')],
+              });
+              writer.commit();
+            }
+          },
+          { finish, live },
+        );
 
-      const [startNs, endNs] = [a, b].map((part) => all[Math.floor(part * (all.length - 1))].endNs).sort((x, y) => x - y);
-      const inRange = all.filter((row) => row.endNs >= startNs && row.endNs <= endNs);
-      const present = inRange.filter(({ value }) => !Number.isNaN(value));
-      const total = (rows, term) => rows.reduce((sum, row) => sum + term(row), 0);
-      const statistics = reader.statistics(seriesId(table, 'c0'), { startNs, endNs });
-      expect(statistics).toMatchObject({ count: present.length, missing: inRange.length - present.length, exact: true });
-      if (present.length > 0) {
-        expect(statistics.max).toBe(present.reduce((most, { value }) => Math.max(most, value), 0));
-        expect(statistics.mean).toBe(total(present, (row) => row.value) / present.length);
-        expect(statistics.aggregate).toBe(total(present, (row) => row.value * row.durationNs) / total(present, (row) => row.durationNs));
-      }
-      const { sum } = reader.buckets(seriesId(table, 'c0'), gridFor(reader.index(), 50));
-      expect(total([...sum], (value) => value)).toBe(total(all, ({ value }) => value || 0));
-    });
+        const [startNs, endNs] = [a, b]
+          .map((part) => all[Math.floor(part * (all.length - 1))].endNs)
+          .sort((x, y) => x - y);
+        const inRange = all.filter((row) => row.endNs >= startNs && row.endNs <= endNs);
+        const present = inRange.filter(({ value }) => !Number.isNaN(value));
+        const total = (rows, term) => rows.reduce((sum, row) => sum + term(row), 0);
+        const statistics = reader.statistics(seriesId(table, 'c0'), { startNs, endNs });
+        expect(statistics).toMatchObject({
+          count: present.length,
+          missing: inRange.length - present.length,
+          exact: true,
+        });
+        if (present.length > 0) {
+          expect(statistics.max).toBe(present.reduce((most, { value }) => Math.max(most, value), 0));
+          expect(statistics.mean).toBe(total(present, (row) => row.value) / present.length);
+          expect(statistics.aggregate).toBe(
+            total(present, (row) => row.value * row.durationNs) / total(present, (row) => row.durationNs),
+          );
+        }
+        const { sum } = reader.buckets(seriesId(table, 'c0'), gridFor(reader.index(), 50));
+        expect(total([...sum], (value) => value)).toBe(total(all, ({ value }) => value || 0));
+      },
+    );
     fc.assert(property, { numRuns: 40 });
   });
 
@@ -110,7 +135,11 @@ describe('series', () => {
     const table = tableOf([{ aggregation: 'sum' }, { type: 'u64', aggregation: 'or' }]);
     const { reader } = written((writer) => {
       writer.declare(table);
-      writer.append(evenRows(table, 0, 1000, (row, column) => (column === 0 ? 3 : row === 500 ? 2n ** 40n : BigInt(1 << row % 2))));
+      writer.append(
+        evenRows(table, 0, 1000, (row, column) =>
+          column === 0 ? 3 : row === 500 ? 2n ** 40n : BigInt(1 << (row % 2)),
+        ),
+      );
     });
     expect(reader.statistics(seriesId(table, 'c0'))).toMatchObject({ aggregate: 3000, perSecond: 3e6 });
     expect(reader.statistics(seriesId(table, 'c1')).aggregate).toBe(2 ** 40 + 3);
@@ -168,7 +197,9 @@ describe('spans', () => {
       expect(spans.reduce((sum, { count }) => sum + count, 0)).toBe(20_001);
       expect(spans.length).toBeLessThanOrEqual(2e9 / resolutionNs + 3);
     }
-    expect(reader.annotations({ startNs: 600, endNs: 700 }, 1).spans).toMatchObject([{ name: 'long', details: { bytes: 4 } }]);
+    expect(reader.annotations({ startNs: 600, endNs: 700 }, 1).spans).toMatchObject([
+      { name: 'long', details: { bytes: 4 } },
+    ]);
   });
 
   test('one that is sent again with its id is replaced', () => {

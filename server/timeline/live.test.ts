@@ -61,7 +61,7 @@ test('rows that have left the ring keep their totals, and a replay says how coar
 
   const replayed = (range) => {
     let total = 0;
-    for (const messages = live.messages(range); ; ) {
+    for (const messages = live.messages(range); ;) {
       const { done, value } = messages.next();
       if (done) return { total, coarsestNs: value };
       if (value.method === 'append') total += value.value.columns[0].reduce((sum, count) => sum + count, 0);

@@ -15,7 +15,9 @@ const id = seriesId(table, 'c0');
 
 function stage() {
   let rows = 0;
-  const live = new LiveTimeline(new History(memoryHistory(), 2 ** 26, pino({ level: 'silent' })), 2 ** 26, () => BigInt(rows * 10_000));
+  const live = new LiveTimeline(new History(memoryHistory(), 2 ** 26, pino({ level: 'silent' })), 2 ** 26, () =>
+    BigInt(rows * 10_000),
+  );
   live.segment({ clockNs: 0n, wallNs: 0n });
   live.declare(table);
   const topics = new Topics();
@@ -38,9 +40,20 @@ function page() {
     received.push(message);
     if (!(message instanceof Uint8Array)) return;
     const buckets = decodeFrame(message);
-    buckets.max.forEach((value, at) => (Number.isNaN(value) ? max.delete(buckets.first + at) : max.set(buckets.first + at, value)));
+    buckets.max.forEach((value, at) =>
+      Number.isNaN(value) ? max.delete(buckets.first + at) : max.set(buckets.first + at, value),
+    );
   });
-  viewer.open({ type: 'view', id: 'v', source: 'live', series: [id], startNs: 0, endNs: 10e9, pixels: 500, follow: true });
+  viewer.open({
+    type: 'view',
+    id: 'v',
+    source: 'live',
+    series: [id],
+    startNs: 0,
+    endNs: 10e9,
+    pixels: 500,
+    follow: true,
+  });
   return { viewer, received, max, frames: () => received.filter((message) => message instanceof Uint8Array) };
 }
 

@@ -7,7 +7,11 @@ test('a frame carries what JSON cannot, at any alignment', () => {
   const message = {
     time: 2n ** 64n - 1n,
     values: [NaN, -Infinity, 1.5],
-    columns: [new Uint8Array([1, 2, 3]), new BigUint64Array([2n ** 63n + 1n]), new Float32Array([0.5, NaN]).subarray(1)],
+    columns: [
+      new Uint8Array([1, 2, 3]),
+      new BigUint64Array([2n ** 63n + 1n]),
+      new Float32Array([0.5, NaN]).subarray(1),
+    ],
     usersOwn: { $: 'bigint', text: 'not a marker' },
   };
   const shifted = new Uint8Array([0, ...encodeFrame(message)]).subarray(1);
@@ -15,7 +19,9 @@ test('a frame carries what JSON cannot, at any alignment', () => {
 });
 
 test('any JSON comes back the same', () => {
-  fc.assert(fc.property(fc.json(), (text) => void expect(decodeFrame(encodeFrame(JSON.parse(text)))).toEqual(JSON.parse(text))));
+  fc.assert(
+    fc.property(fc.json(), (text) => void expect(decodeFrame(encodeFrame(JSON.parse(text)))).toEqual(JSON.parse(text))),
+  );
 });
 
 test('a frame that is cut short is refused, and never read past its end', () => {
@@ -26,7 +32,7 @@ test('a frame that is cut short is refused, and never read past its end', () => 
 });
 
 test('plain JSON keeps a large integer’s digits', () => {
-  expect(toPlainJson({ small: 7n, large: new BigUint64Array([2n ** 53n + 1n]), bytes: Buffer.from([1]), none: NaN })).toBe(
-    '{"small":7,"large":["9007199254740993"],"bytes":[1],"none":null}',
-  );
+  expect(
+    toPlainJson({ small: 7n, large: new BigUint64Array([2n ** 53n + 1n]), bytes: Buffer.from([1]), none: NaN }),
+  ).toBe('{"small":7,"large":["9007199254740993"],"bytes":[1],"none":null}');
 });

@@ -10,7 +10,12 @@ export function tableOf(columns: Partial<Column>[], table: Partial<Table> = {}):
 }
 
 /** Rows `from` to `to` of an evenly sampled table. Row i ends at (i + 1) periods. */
-export function evenRows(table: Table, from: number, to: number, valueOf: (row: number, column: number) => number | bigint): Batch {
+export function evenRows(
+  table: Table,
+  from: number,
+  to: number,
+  valueOf: (row: number, column: number) => number | bigint,
+): Batch {
   const periodNs = table.periodNs!;
   const length = to - from;
   return {
