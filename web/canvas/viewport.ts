@@ -10,6 +10,8 @@ export interface Viewport {
   selection: Interval | null;
   /** Where the pointer is, from 0 at the left edge to 1 at the right; null when it is elsewhere. */
   pointer: number | null;
+  /** Where keys zoom when there is no pointer, if not in the middle. */
+  readonly anchor?: number;
 }
 
 const ZOOM_STEP = 1.25;
@@ -21,7 +23,7 @@ export function show(viewport: Viewport, range: Interval): void {
 }
 
 /** A factor above 1 zooms out. The point at `fraction` of the width stays where it is. */
-export function zoom(viewport: Viewport, factor: number, fraction = viewport.pointer ?? 0.5): void {
+export function zoom(viewport: Viewport, factor: number, fraction = viewport.pointer ?? viewport.anchor ?? 0.5): void {
   const { range, bounds, minLength } = viewport;
   const length = clamp(lengthOf(range) * factor, minLength, lengthOf(bounds));
   show(viewport, scaled(range, length / lengthOf(range), valueAt(range, fraction)));

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import type { Command } from '../shell/commands.svelte.ts';
+import { lengthOf, type Interval } from './interval.ts';
+import type { Viewport } from './viewport.ts';
+
+/** A labelled stretch that stays on a chart. */
+export interface Mark extends Interval {
+  text: string;
+}
+
+/** An interval as a URL holds it. */
+export const intervalField = z.tuple([z.number(), z.number()]).refine(([start, end]) => end > start);
+export type IntervalField = z.infer<typeof intervalField>;
+export const marksField = z.array(intervalField).max(100).default([]);
+
+export const fromField = ([start, end]: IntervalField): Interval => ({ start, end });
+
+/** Rounded, to keep links short. */
+export function toField(interval: Interval): IntervalField {
+  const start = Math.round(interval.start);
+  return [start, start + Math.max(1, Math.round(lengthOf(interval)))];
+}
+
+export function numberedMarks(fields: IntervalField[]): Mark[] {
+  return fields.map((field, index) => ({ ...fromField(field), text: `Mark ${index + 1}` }));
+}
+
+/** Marks the interval, or unmarks it if it is marked. */
+export function toggleMark(fields: IntervalField[], interval: Interval): IntervalField[] {
+  const [start, end] = toField(interval);
+  const others = fields.filter((field) => field[0] !== start || field[1] !== end);
+  return others.length < fields.length ? others : [...fields.slice(-99), [start, end]];
+}
+
+export function markCommands(viewport: Viewport, state: { marks: IntervalField[] }): Command[] {
+  return [
+    {
+      title: 'Mark or unmark the selection',
+      keys: ['M'],
+      enabled: () => viewport.selection !== null,
+      run: () => (state.marks = toggleMark(state.marks, viewport.selection!)),
+    },
+    { title: 'Remove all marks', enabled: () => state.marks.length > 0, run: () => (state.marks = []) },
+  ];
+}
