@@ -1,0 +1,117 @@
+<script lang="ts">
+  import { valueAt } from '../canvas/interval.ts';
+  import { cssColorOf } from '../canvas/palette.ts';
+  import IconButton from '../ui/IconButton.svelte';
+  import { REACH_PX } from './hit.ts';
+  import type { TimelineModel } from './model.svelte.ts';
+  import { modes, pointAt, pointNear, type Mode } from './plot.ts';
+  import type { Track } from './rows.ts';
+  import type { Chart } from './scene.ts';
+  import { domainLabels, pointText } from './text.ts';
+
+  /** `chart` comes at a pace that can be read. */
+  const { model, track, chart }: { model: TimelineModel; track: Track; chart?: Chart } = $props();
+
+  const series = $derived(track.kind === 'series' ? track.series : undefined);
+  const hasScale = $derived(series !== undefined && series.aggregation !== 'or');
+  const [low, high] = $derived(chart && hasScale ? domainLabels(chart.domain, chart.unit) : []);
+
+  /** Under the crosshair; without one, the last in view. */
+  const point = $derived.by(() => {
+    const { pointer, range } = model.viewport;
+    if (!chart) return undefined;
+    if (pointer !== null) return pointNear(chart, valueAt(range, pointer), REACH_PX * model.pixelNs);
+    return chart.points.findLast(({ time }) => time <= range.end + chart.bucketNs) ?? pointAt(chart, range.end, 0);
+  });
+</script>
+
+<div class="label" role="group" aria-label={track.title} style:--color={series && cssColorOf(series.name)}>
+  <div class="text">
+    <span class="truncate" title={[track.title, series?.group, series?.description].filter(Boolean).join('\n')}>
+      {track.title}
+    </span>
+    {#if series}
+      <strong class="truncate" data-testid="value">
+        {#if chart}{pointText(series, chart.unit, point)}{:else}<span class="muted small">no samples in view</span>{/if}
+        {#if model.tracks.modeOf(series) === 'delta'}<span class="badge">delta</span>{/if}
+      </strong>
+    {/if}
+  </div>
+  {#if hasScale}<div class="domain muted"><span>{high}</span><span>{low}</span></div>{/if}
+  <div class="actions">
+    {#if series && hasScale}
+      <select
+        aria-label="Mode of {track.title}"
+        value={model.tracks.modeOf(series)}
+        onchange={({ currentTarget }) => model.tracks.setMode(series, currentTarget.value as Mode)}
+      >
+        {#each modes as mode (mode)}<option>{mode}</option>{/each}
+      </select>
+    {/if}
+    <IconButton
+      icon="pin"
+      label="Pin {track.title}"
+      aria-pressed={model.tracks.isPinned(track.id)}
+      onclick={() => model.tracks.togglePin(track.id)}
+    />
+    <IconButton icon="close" label="Hide {track.title}" onclick={() => model.tracks.setShown([track.id], false)} />
+  </div>
+</div>
+
+<style>
+  .label {
+    --control-height: 24px;
+    position: relative;
+    display: flex;
+    gap: 4px;
+    width: var(--label-width);
+    height: 100%;
+    padding: 0 6px 0 12px;
+    border: solid var(--border);
+    border-width: 0 1px 1px 0;
+  }
+  .label::before {
+    content: '';
+    position: absolute;
+    inset: 6px auto 6px 0;
+    width: 3px;
+    border-radius: 0 2px 2px 0;
+    background: var(--color);
+  }
+  .text {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    justify-content: center;
+    min-width: 0;
+    line-height: 1.3;
+  }
+  .text > span {
+    font-size: 12px;
+  }
+  strong .muted {
+    font-weight: 400;
+  }
+  .domain {
+    display: flex;
+    flex-direction: column;
+    justify-content: space-between;
+    padding: 2px 0 1px;
+    font-size: 10px;
+    text-align: right;
+    white-space: nowrap;
+  }
+  .actions {
+    position: absolute;
+    right: 2px;
+    bottom: 0;
+    display: flex;
+    background: var(--surface);
+    font-size: 12px;
+    opacity: 0;
+  }
+  .label:hover .actions,
+  .actions:focus-within {
+    opacity: 1;
+  }
+</style>

@@ -1,0 +1,41 @@
+import { scaleLinear } from 'd3-scale';
+import { unitSymbol } from '../../shared/units.ts';
+import type { Plot } from './plot.ts';
+
+/** What a track's height covers: zero and what is in view, just what is in view, or the whole timeline. */
+export const scales = ['zero', 'fit', 'whole'] as const;
+export type Scale = (typeof scales)[number];
+
+export interface Domain {
+  low: number;
+  high: number;
+}
+
+/** Undefined where there are no points. */
+export function extremesOf(plots: Plot[]): Domain | undefined {
+  let [low, high] = [Infinity, -Infinity];
+  for (const { points } of plots) {
+    for (const point of points) {
+      if (point.low < low) low = point.low;
+      if (point.high > high) high = point.high;
+    }
+  }
+  return low <= high ? { low, high } : undefined;
+}
+
+/** A domain with round ends that takes in the extremes. */
+export function roundDomain({ low, high }: Domain, unit: string, scale: Scale): Domain {
+  const symbol = unitSymbol(unit);
+  // Zero means nothing for a temperature.
+  if (scale !== 'fit' && symbol !== '°C') {
+    if (symbol === '%' && low >= 0 && high <= 100) return { low: 0, high: 100 };
+    [low, high] = [Math.min(0, low), Math.max(0, high)];
+  }
+  if (low === high) [low, high] = low === 0 ? [0, 1] : [low - Math.abs(low) / 100, high + Math.abs(high) / 100];
+  const step = symbol === 'B' ? 1024 ** Math.floor(Math.log2(Math.max(1, -low, high)) / 10) : 1;
+  const [start, end] = scaleLinear()
+    .domain([low / step, high / step])
+    .nice(4)
+    .domain();
+  return { low: start * step, high: end * step };
+}

@@ -1,0 +1,29 @@
+import type { Place } from '../../shared/model/series.ts';
+import type { Gap } from '../../shared/model/sink.ts';
+import type { TrackSpan } from '../../shared/model/timeline.ts';
+import type { Tick } from '../canvas/axis.ts';
+import type { Interval } from '../canvas/interval.ts';
+import type { Domain } from './domain.ts';
+import type { Plot } from './plot.ts';
+import type { StackedSpan } from './rows.ts';
+
+export type Chart = Plot & { domain: Domain };
+
+/** All that drawing and hit-testing need to know of a moment of the timeline. */
+export interface Scene {
+  range: Interval;
+  ticks: Tick[];
+  /** By series, for those with points in view. */
+  charts: Map<string, Chart>;
+  /** By track. */
+  spans: Map<string, StackedSpan[]>;
+  throttles: TrackSpan[];
+  gaps: Gap<number>[];
+}
+
+/** A tile's throttling lies over its own tracks and its card's, but not over another tile's. */
+export function throttlesOver({ throttles }: Scene, { device, tile }: Place): TrackSpan[] {
+  return throttles.filter(
+    (span) => span.device === device && (span.tile === null || tile === null || span.tile === tile),
+  );
+}

@@ -1,0 +1,102 @@
+import type { Series } from '../../shared/model/series.ts';
+import type { SpanTrack, TimelineIndex } from '../../shared/model/timeline.ts';
+import { socketLimits } from '../../shared/protocol/messages.ts';
+import { devices } from '../connection/state.ts';
+import { defaultMode, type Mode } from './plot.ts';
+import { matchesFilter, placeNamer, seriesTrack, sourceOf, spansTrack, type Track } from './rows.ts';
+import type { Settings } from './settings.ts';
+
+export const MOST_TRACKS = socketLimits.seriesPerView;
+
+export interface TrackInputs {
+  settings: Settings;
+  index: () => TimelineIndex | undefined;
+  /** The page's own choice of series, in its order, and of span tracks. */
+  defaultSeries: (index: TimelineIndex) => string[];
+  showsSpans: (track: SpanTrack) => boolean;
+}
+
+const without = (ids: string[], others: Iterable<string>): string[] => {
+  const left = new Set(others);
+  return ids.filter((id) => !left.has(id));
+};
+
+/** Which tracks a timeline shows: its page's choice, as the user has changed, pinned and filtered it. */
+export class TrackChoice {
+  readonly #inputs: TrackInputs;
+
+  readonly all: Track[] = $derived.by(() => {
+    const { series = [], spanTracks = [] } = this.#inputs.index() ?? {};
+    return [...spanTracks.map(spansTrack), ...series.map(seriesTrack)];
+  });
+
+  readonly nameOf = $derived.by(() => {
+    const present = devices().map(({ uuid, name }) => ({ device: uuid, deviceName: name }));
+    const used = new Set(this.all.map((track) => sourceOf(track).device));
+    return placeNamer([...present.filter(({ device }) => used.has(device)), ...(this.#inputs.index()?.series ?? [])]);
+  });
+
+  readonly #defaults: string[] = $derived.by(() => {
+    const index = this.#inputs.index();
+    if (!index) return [];
+    const spanIds = index.spanTracks.filter(this.#inputs.showsSpans).map(({ id }) => id);
+    return [...this.#inputs.defaultSeries(index), ...spanIds];
+  });
+
+  /** Before filtering. */
+  readonly chosen: Track[] = $derived.by(() => {
+    const { pinned, tracks, hidden } = this.#inputs.settings;
+    const byId = new Map(this.all.map((track) => [track.id, track]));
+    return [...new Set([...pinned, ...without(this.#defaults, hidden), ...tracks])].flatMap((id) => byId.get(id) ?? []);
+  });
+
+  readonly pinned = $derived(this.chosen.filter(({ id }) => this.isPinned(id)));
+
+  readonly #matching = $derived.by(() => {
+    const { filter } = this.#inputs.settings;
+    return this.chosen.filter(
+      (track) => !this.isPinned(track.id) && matchesFilter(track, this.nameOf(sourceOf(track)), filter),
+    );
+  });
+  readonly unpinned = $derived(this.#matching.slice(0, Math.max(0, MOST_TRACKS - this.pinned.length)));
+  readonly leftOut = $derived(this.#matching.length - this.unpinned.length);
+
+  readonly series: Series[] = $derived(
+    [...this.pinned, ...this.unpinned].flatMap((track) => (track.kind === 'series' ? track.series : [])),
+  );
+
+  constructor(inputs: TrackInputs) {
+    this.#inputs = inputs;
+  }
+
+  setShown(ids: string[], shown: boolean): void {
+    const { settings } = this.#inputs;
+    const extra = without(ids, this.#defaults);
+    settings.tracks = [...without(settings.tracks, ids), ...(shown ? extra : [])];
+    settings.hidden = [...without(settings.hidden, ids), ...(shown ? [] : without(ids, extra))];
+    if (!shown) settings.pinned = without(settings.pinned, ids);
+  }
+
+  reset(): void {
+    Object.assign(this.#inputs.settings, { tracks: [], hidden: [], pinned: [], modes: {}, filter: '' });
+  }
+
+  isPinned(id: string): boolean {
+    return this.#inputs.settings.pinned.includes(id);
+  }
+
+  togglePin(id: string): void {
+    const { settings } = this.#inputs;
+    settings.pinned = this.isPinned(id) ? without(settings.pinned, [id]) : [...settings.pinned, id];
+  }
+
+  modeOf(series: Series): Mode {
+    return this.#inputs.settings.modes[series.id] ?? defaultMode(series);
+  }
+
+  setMode(series: Series, mode: Mode): void {
+    const { settings } = this.#inputs;
+    const { [series.id]: _, ...others } = settings.modes;
+    settings.modes = mode === defaultMode(series) ? others : { ...others, [series.id]: mode };
+  }
+}
