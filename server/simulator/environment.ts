@@ -1,11 +1,61 @@
-import type { Service } from '../app.ts';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { ZescopeError } from '../../shared/errors.ts';
+import type { App, Service } from '../app.ts';
+import { readCatalogue } from './catalogue.ts';
+import { hasGpu } from './has-gpu.ts';
+import { MODELS, driverLibrary, simulatorVariables, type Model } from './variables.ts';
 
 export interface DriverEnvironment {
   /** For every process that may load Level Zero: the configured one, plus what selects the simulated driver. */
   env: NodeJS.ProcessEnv;
   /** The simulated model that is in use, if any. */
-  model: string | null;
+  model: Model | null;
+  close?: () => Promise<void>;
 }
 
-export const driverEnvironment: Service<Promise<DriverEnvironment>> = (app) =>
-  Promise.resolve({ env: app.config.env, model: null });
+const DEFAULT_MODEL: Model = 'arc';
+
+function chooseModel({ config, log }: App): Model | null {
+  const asked = config.simulate ?? config.env.ZESCOPE_SIMULATOR_MODEL ?? (config.simulateCatalogue && DEFAULT_MODEL);
+  if (asked === undefined || (asked === 'auto' && hasGpu())) return null;
+  const model = asked === 'auto' ? DEFAULT_MODEL : MODELS.find((known) => known === asked);
+  if (!model) {
+    throw new ZescopeError('input', `There is no simulated model "${asked}".`, {
+      fix: `Use --simulate with ${MODELS.join(', ')} or auto.`,
+    });
+  }
+  if (existsSync(driverLibrary())) return model;
+  const unbuilt = new ZescopeError('environment', 'The simulated driver was not built.', {
+    fix: 'Run `npm run build` in the zescope folder. It names any package that is missing.',
+  });
+  if (asked !== 'auto') throw unbuilt;
+  log.warn(`${unbuilt.message} ${unbuilt.fix}`);
+  return null;
+}
+
+/** A server's machine outlives it, as a real one would. A lone command gets its own, and leaves a server's be. */
+async function machineFolder({ config }: App): Promise<{ folder: string; close?: () => Promise<void> }> {
+  if (config.mode === 'serve') {
+    const folder = path.join(config.dataDir, 'simulator');
+    await mkdir(folder, { recursive: true });
+    return { folder };
+  }
+  const folder = await mkdtemp(path.join(os.tmpdir(), 'zescope-simulator-'));
+  return { folder, close: () => rm(folder, { recursive: true, force: true }) };
+}
+
+export const driverEnvironment: Service<Promise<DriverEnvironment>> = async (app) => {
+  const { env, simulateCatalogue } = app.config;
+  const model = chooseModel(app);
+  if (!model) return { env, model };
+
+  const catalogue = simulateCatalogue && (await readCatalogue(simulateCatalogue));
+  const { folder, close } = await machineFolder(app);
+  const stateFile = path.resolve(env.ZESCOPE_SIMULATOR_STATE || path.join(folder, `${model}.state`));
+  const catalogueFile = catalogue && path.join(folder, 'catalogue.tsv');
+  if (catalogueFile) await writeFile(catalogueFile, catalogue);
+  return { env: { ...env, ...simulatorVariables({ model, stateFile, catalogueFile }) }, model, close };
+};

@@ -15,5 +15,7 @@ const newerLoader = process.env.ZESCOPE_TEST_NEWER_LOADER;
 /** Runs some tests under the system's loader, and under a newer one where there is one. Add `env` to the app's. */
 export function describeLoaders(tests: (loader: { env: NodeJS.ProcessEnv; newer: boolean }) => void) {
   describe("on the system's loader", () => tests({ env: {}, newer: false }));
-  describe.skipIf(!newerLoader)('on a newer loader', () => tests({ env: { LD_LIBRARY_PATH: newerLoader }, newer: true }));
+  describe.skipIf(!newerLoader)('on a newer loader', () =>
+    tests({ env: { LD_LIBRARY_PATH: newerLoader }, newer: true }),
+  );
 }

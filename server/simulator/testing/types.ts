@@ -79,7 +79,9 @@ export const RESULT_CODES = {
 };
 
 /** What a Level Zero call does in place of its work, or before it. A hang ends when the fault is cleared. */
-export type Fault = ({ fail: keyof typeof RESULT_CODES } | { delayMs: number } | { does: 'hang' | 'crash' | 'exit' }) & {
+export type Fault = (
+  { fail: keyof typeof RESULT_CODES } | { delayMs: number } | { does: 'hang' | 'crash' | 'exit' }
+) & {
   /** Lets this many calls pass first. */
   after?: number;
   /** Strikes this many calls, then ends. The default is every call. */

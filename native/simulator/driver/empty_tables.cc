@@ -1,0 +1,37 @@
+// Older loaders refuse a driver unless it exports every table, even those of features that it lacks.
+
+#include "simulator/driver/entry.h"
+
+namespace zescope::sim {
+
+SIM_TABLE(zeGetImage, void) {}
+SIM_TABLE(zeGetSampler, void) {}
+SIM_TABLE(zeGetPhysicalMem, void) {}
+SIM_TABLE(zeGetVirtualMem, void) {}
+SIM_TABLE(zetGetDevice, void) {}
+SIM_TABLE(zetGetModule, void) {}
+SIM_TABLE(zetGetKernel, void) {}
+SIM_TABLE(zetGetTracerExp, void) {}
+SIM_TABLE(zetGetDebug, void) {}
+SIM_TABLE(zesGetScheduler, void) {}
+SIM_TABLE(zesGetPerformanceFactor, void) {}
+SIM_TABLE(zesGetStandby, void) {}
+SIM_TABLE(zesGetFirmware, void) {}
+SIM_TABLE(zesGetFabricPort, void) {}
+SIM_TABLE(zesGetPsu, void) {}
+SIM_TABLE(zesGetLed, void) {}
+SIM_TABLE(zesGetDiagnostics, void) {}
+SIM_TABLE(zeGetCommandQueue, void) {}
+SIM_TABLE(zeGetCommandList, void) {}
+SIM_TABLE(zeGetFence, void) {}
+SIM_TABLE(zeGetEventPool, void) {}
+SIM_TABLE(zeGetEvent, void) {}
+SIM_TABLE(zeGetModule, void) {}
+SIM_TABLE(zeGetModuleBuildLog, void) {}
+SIM_TABLE(zeGetKernel, void) {}
+SIM_TABLE(zeGetMem, void) {}
+SIM_TABLE(zetGetCommandList, void) {}
+SIM_TABLE(zetGetMetricQueryPool, void) {}
+SIM_TABLE(zetGetMetricQuery, void) {}
+
+}  // namespace zescope::sim
