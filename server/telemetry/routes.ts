@@ -1,3 +1,23 @@
-import type { Route } from '../route.ts';
+import { getFrequency, restoreFrequency, setFrequency } from '../../shared/api/frequency.ts';
+import { getTelemetry } from '../../shared/api/telemetry.ts';
+import type { Device } from '../../shared/model/device.ts';
+import type { App } from '../app.ts';
+import { deviceRegistry } from '../devices/registry.ts';
+import { route, type Route } from '../route.ts';
+import { frequencyControl } from './frequency/control.ts';
+import { telemetry } from './telemetry.ts';
 
-export const telemetryRoutes: Route[] = [];
+const find = (app: App, name: string): Promise<Device> => app.get(deviceRegistry).find(name, 'telemetry');
+
+export const telemetryRoutes: Route[] = [
+  route(getTelemetry, async ({ device }, { app }) => {
+    const wanted = device === undefined ? undefined : await find(app, device);
+    const cards = await app.get(telemetry).read();
+    return { devices: cards.filter(({ uuid }) => !wanted || uuid === wanted.uuid) };
+  }),
+  route(getFrequency, async ({ device }, { app }) => app.get(frequencyControl).state(await find(app, device))),
+  route(setFrequency, async ({ device, ...request }, { app, user }) =>
+    app.get(frequencyControl).set(await find(app, device), { ...request, owner: user.name }),
+  ),
+  route(restoreFrequency, async ({ device }, { app }) => app.get(frequencyControl).restore(await find(app, device))),
+];

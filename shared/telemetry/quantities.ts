@@ -38,6 +38,7 @@ const table = {
   sustainedLimit: { label: 'sustained limit', unit: 'W' },
   burstLimit: { label: 'burst limit', unit: 'W' },
   peakLimit: { label: 'peak limit', unit: 'W' },
+  peakCurrentLimit: { label: 'peak current limit', unit: 'A' },
   defaultLimit: { label: 'default limit', unit: 'W' },
   minLimit: { label: 'lowest limit', unit: 'W' },
   maxLimit: { label: 'highest limit', unit: 'W' },
@@ -48,6 +49,7 @@ const table = {
   utilization: { label: 'utilization', unit: '%', series: 'level' },
 
   memoryUsed: { label: 'used', unit: 'bytes', series: 'level' },
+  memoryFree: { label: 'free', unit: 'bytes' },
   memorySize: { label: 'size', unit: 'bytes' },
   readBandwidth: { label: 'read bandwidth', unit: 'bytes/s', series: 'level' },
   writeBandwidth: { label: 'write bandwidth', unit: 'bytes/s', series: 'level' },
@@ -61,6 +63,7 @@ const table = {
 
   fanSpeed: { label: 'speed', unit: 'rpm', series: 'level' },
   fanLevel: { label: 'level', unit: '%', series: 'level' },
+  maxFanSpeed: { label: 'maximum speed', unit: 'rpm' },
 
   /** The sum of the categories that follow. */
   errors: { label: 'errors', unit: '', series: 'increase' },
@@ -79,4 +82,8 @@ export const quantities: Record<Quantity, QuantityInfo> = table;
 /** Such as "GPU temperature", "GPU actual frequency", "Card power" or "Compute engines utilization". */
 export function seriesName(sensorName: string, quantity: Quantity): string {
   return `${sensorName} ${quantities[quantity].label}`;
+}
+
+export function isQuantity(name: string): name is Quantity {
+  return Object.hasOwn(quantities, name);
 }

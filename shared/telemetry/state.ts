@@ -12,7 +12,7 @@ export interface Identity {
   pciAddress: Reading<string>;
   /** The fastest link that the card can make, such as `Gen 4 x16`. */
   pciLink: Reading<string>;
-  /** Such as `8 slices × 4 sub-slices × 16 EUs × 8 threads`. */
+  /** Such as `512 EUs of 8 threads (slices × sub-slices × EUs: 8 × 4 × 16)`. */
   topology: Reading<string>;
 }
 
@@ -31,7 +31,7 @@ export interface Sensor {
 
 export interface GpuProcess {
   pid: number;
-  /** Missing once it has ended, or from inside a container. */
+  /** Missing for one that has ended, or that lies outside this container. */
   command: Reading<string>;
   memoryBytes: Reading<number>;
   sharedBytes: Reading<number>;

@@ -12,7 +12,14 @@ const headlines = {
   power: ['power', 'Card', 'Package', 'Tile'],
   energy: ['power', 'Card', 'Package', 'Tile'],
   temperature: ['temperature', 'GPU', 'Hottest'],
-  utilization: ['engine', 'All engines', 'Compute engines', 'Render and compute engines', 'Render engines'],
+  utilization: [
+    'engine',
+    'All engines',
+    'Compute engines',
+    'Render and compute engines',
+    'Render engines',
+    'Render engine',
+  ],
   memoryUsed: ['memory'],
   memorySize: ['memory'],
 } satisfies Partial<Record<Quantity, [SensorKind, ...string[]]>>;

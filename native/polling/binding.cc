@@ -1,0 +1,103 @@
+#include "polling/binding.h"
+
+#include <algorithm>
+#include <map>
+
+#include "polling/poller.h"
+
+namespace zescope::polling {
+namespace {
+
+Json describe(const Card& card) {
+  Values sensors;
+  for (const auto& sensor : card.sensors) {
+    Values fields;
+    for (const auto& probe : sensor.probes) fields.insert(fields.end(), probe.fields.begin(), probe.fields.end());
+    sensors.push_back(Json::object({{"kind", sensor.kind},
+                                    {"tile", sensor.tile ? Json(*sensor.tile) : Json()},
+                                    {"name", sensor.name},
+                                    {"constants", Json::object(sensor.constants)},
+                                    {"fields", Json::list(fields)}}));
+  }
+  return Json::object({{"uuid", card.uuid},
+                       {"name", card.name},
+                       {"identity", Json::object(card.identity)},
+                       {"tileUuids", Json::list(card.tileUuids)},
+                       {"sensors", Json::list(sensors)},
+                       {"unlisted", Json::object(card.unlisted)}});
+}
+
+class Library {
+ public:
+  explicit Library(std::vector<Card> (*discover)()) : discover_(discover) {}
+
+  Napi::Value cards(const Napi::CallbackInfo& info) {
+    Values described;
+    for (const auto& card : discovered()) described.push_back(describe(card));
+    return Napi::String::New(info.Env(), Json::list(described).encoded());
+  }
+
+  Napi::Value start(const Napi::CallbackInfo& info) {
+    const auto& card = discovered().at(info[1].As<Napi::Number>().Uint32Value());
+    const auto places = info[2].As<Napi::Array>();
+    std::vector<Sensor> sensors;
+    for (uint32_t place = 0; place < places.Length(); place++) {
+      sensors.push_back(card.sensors.at(places.Get(place).As<Napi::Number>().Uint32Value()));
+    }
+    const std::chrono::milliseconds period(info[3].As<Napi::Number>().Int64Value());
+    pollers_[info[0].As<Napi::String>()] = std::make_unique<Poller>(std::move(sensors), period);
+    return info.Env().Undefined();
+  }
+
+  Napi::Value drain(const Napi::CallbackInfo& info) {
+    Json::Fields drained;
+    for (const auto& [id, poller] : pollers_) drained.emplace_back(id, poller->drain());
+    return Napi::String::New(info.Env(), Json::object(drained).encoded());
+  }
+
+  Napi::Value longestBusyMs(const Napi::CallbackInfo& info) {
+    double longest = 0;
+    for (const auto& [id, poller] : pollers_) longest = std::max(longest, poller->busyMs());
+    return Napi::Number::New(info.Env(), longest);
+  }
+
+  Napi::Value stop(const Napi::CallbackInfo& info) {
+    pollers_.erase(info[0].As<Napi::String>());
+    return info.Env().Undefined();
+  }
+
+  Napi::Value stopAll(const Napi::CallbackInfo& info) {
+    constexpr std::chrono::milliseconds kPatience{500};
+    const bool stopped = std::ranges::all_of(pollers_, [&](auto& entry) { return entry.second->stop(kPatience); });
+    pollers_.clear();
+    return Napi::Boolean::New(info.Env(), stopped);
+  }
+
+ private:
+  const std::vector<Card>& discovered() {
+    if (!cards_) cards_ = discover_();
+    return *cards_;
+  }
+
+  std::vector<Card> (*discover_)();
+  std::optional<std::vector<Card>> cards_;
+  std::map<std::string, std::unique_ptr<Poller>> pollers_;
+};
+
+}  // namespace
+
+void exportPolling(Napi::Env env, Napi::Object exports, std::vector<Card> (*discover)()) {
+  const auto library = std::make_shared<Library>(discover);
+  const auto offer = [&](const char* name, Napi::Value (Library::*method)(const Napi::CallbackInfo&)) {
+    exports.Set(name,
+                Napi::Function::New(env, [=](const Napi::CallbackInfo& info) { return (*library.*method)(info); }));
+  };
+  offer("cards", &Library::cards);
+  offer("start", &Library::start);
+  offer("drain", &Library::drain);
+  offer("longestBusyMs", &Library::longestBusyMs);
+  offer("stop", &Library::stop);
+  offer("stopAll", &Library::stopAll);
+}
+
+}  // namespace zescope::polling

@@ -1,0 +1,32 @@
+import { tableId, type Table } from '../../shared/model/series.ts';
+import type { Sink } from '../../shared/model/sink.ts';
+import type { Row } from './channel.ts';
+
+/** The addons give CLOCK_MONOTONIC_RAW as a double, which is exact to a few nanoseconds. */
+export const clockNs = (ns: number): bigint => BigInt(Math.round(ns));
+
+export const numberOrNaN = (raw: unknown): number => (typeof raw === 'number' ? raw : NaN);
+
+/** Appends rows to a declared table, with a function for each column. */
+export function appendRows(
+  sink: Sink,
+  table: Omit<Table, 'columns'>,
+  rows: Row[],
+  columns: ((row: Row) => number)[],
+): void {
+  if (rows.length === 0) return;
+  const { startNs: baseNs, lostSinceNs } = rows[0];
+  if (lostSinceNs !== undefined) {
+    const { device, tile, group, kind } = table;
+    const range = { startNs: clockNs(lostSinceNs), endNs: clockNs(baseNs) };
+    sink.gap({ device, tile, group, kind, ...range, reason: 'dropped', message: 'The server fell behind the sensors' });
+  }
+  const column = (read: (row: Row) => number): Float64Array => new Float64Array(rows.map(read));
+  sink.append({
+    table: tableId(table),
+    baseNs: clockNs(baseNs),
+    endNs: column(({ endNs }) => endNs - baseNs),
+    durationNs: column(({ startNs, endNs }) => endNs - startNs),
+    columns: columns.map(column),
+  });
+}

@@ -1,0 +1,104 @@
+import type { Missing } from '../../shared/model/reading.ts';
+import type { Drained, Poll, RawCard, RawFields, RawKind, RawSensor, Round } from './raw.ts';
+import { isMissing } from './reasons.ts';
+
+/** Frequency is read often enough that a throttle episode of 300 ms cannot fall between two samples. */
+export const periodsMs = {
+  frequency: 200,
+  power: 200,
+  temperature: 500,
+  engine: 500,
+  memory: 500,
+  pcie: 1000,
+  fan: 1000,
+  health: 1000,
+  errors: 2000,
+  processes: 2000,
+} satisfies Partial<Record<RawKind, number>>;
+
+/** A sensor that has been silent this long no longer shows its last value. */
+const SLOW_MS = 1500;
+
+/** A round, with every field that has been read so far. */
+export interface Row extends Round {
+  startNs: number;
+  /** The same, at `startNs`. */
+  before: RawFields[];
+  /** Where rounds were lost just before it: the end of the last one that was not. */
+  lostSinceNs?: number;
+}
+
+/** The sensors of one kind in one place. They share a thread in the host, and a table on the timeline. */
+export class Channel {
+  readonly poll: Poll;
+  readonly kind: RawKind;
+  readonly tile: number | null;
+  readonly sensors: RawSensor[];
+  #latest?: Round;
+  #lostSinceNs?: number;
+  #rounds = 0;
+  #busyMs = 0;
+
+  constructor(card: RawCard, poll: Poll) {
+    this.poll = poll;
+    this.sensors = numberNamesakes(poll.sensors.map((place) => card.sensors[place]));
+    this.kind = this.sensors[0].kind;
+    this.tile = this.sensors[0].tile;
+  }
+
+  get latest(): Round | undefined {
+    return this.#latest;
+  }
+
+  /** Why its latest values are too old to show, if they are. */
+  get stale(): Missing | undefined {
+    if (this.#busyMs < SLOW_MS) return undefined;
+    return { reason: 'not-sampled', message: `The sensor has not answered for ${Math.round(this.#busyMs / 1000)} s.` };
+  }
+
+  /** Whether there is nothing more to wait for: rates need two rounds. */
+  get warm(): boolean {
+    return this.#rounds >= 2 || this.stale !== undefined;
+  }
+
+  /** The distinct codes and errors among its latest values. */
+  get problems(): string[] {
+    const values = this.#latest?.sensors.flatMap((fields) => Object.values(fields)) ?? [];
+    return [...new Set(values.filter(isMissing).map(({ missing }) => missing))];
+  }
+
+  /** A round only becomes a row when the one before it is known, and gives it a start. */
+  accept({ rounds, dropped, busyMs }: Drained): Row[] {
+    this.#busyMs = busyMs;
+    if (dropped > 0) this.#lostSinceNs ??= this.#latest?.endNs;
+    return rounds.flatMap(({ endNs, sensors }, place) => {
+      const before = this.#latest;
+      this.#latest = { endNs, sensors: sensors.map((fields, sensor) => ({ ...before?.sensors[sensor], ...fields })) };
+      this.#rounds++;
+      if (!before || (dropped > 0 && place === 0)) return [];
+      const row = { ...this.#latest, startNs: before.endNs, before: before.sensors, lostSinceNs: this.#lostSinceNs };
+      this.#lostSinceNs = undefined;
+      return [row];
+    });
+  }
+}
+
+/** A driver may list several of a kind, such as four compute engines. */
+function numberNamesakes(sensors: RawSensor[]): RawSensor[] {
+  return sensors.map((sensor) => {
+    const namesakes = sensors.filter(({ name }) => name === sensor.name);
+    return namesakes.length > 1 ? { ...sensor, name: `${sensor.name} ${namesakes.indexOf(sensor)}` } : sensor;
+  });
+}
+
+/** `place` is the card's in the library's list. */
+export function channelsOf(card: RawCard, place: number): Channel[] {
+  const polls = new Map<string, Poll>();
+  for (const [sensor, { kind, tile }] of card.sensors.entries()) {
+    if (kind === 'gpm') continue;
+    const id = `${place}/${tile}/${kind}`;
+    if (!polls.has(id)) polls.set(id, { id, card: place, sensors: [], periodMs: periodsMs[kind] });
+    polls.get(id)?.sensors.push(sensor);
+  }
+  return [...polls.values()].map((poll) => new Channel(card, poll));
+}

@@ -1,0 +1,226 @@
+import {
+  frequencyHoldsTopic,
+  type FrequencyDomain,
+  type FrequencyHold,
+  type FrequencyRange,
+  type FrequencyState,
+} from '../../../shared/api/frequency.ts';
+import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import type { Device } from '../../../shared/model/device.ts';
+import type { Missing } from '../../../shared/model/reading.ts';
+import type { App, Service } from '../../app.ts';
+import { arbiter, type Lease } from '../../devices/arbiter.ts';
+import { deviceRegistry } from '../../devices/registry.ts';
+import { topics } from '../../topics.ts';
+import { Turns } from '../turns.ts';
+import { Journal, writerState } from './journal.ts';
+import { Ranges, isGpuDomain, presentRanges, targetRanges } from './ranges.ts';
+
+const RETRY_RESTORE_MS = 10_000;
+
+export interface RangeRequest extends FrequencyRange {
+  tile?: number;
+  owner: string;
+  /** Null for as long as a kernel run. */
+  seconds: number | null;
+}
+
+interface Held {
+  hold: FrequencyHold;
+  lease: Lease;
+  timer?: NodeJS.Timeout;
+}
+
+/** Changes frequency ranges under a lease, and sees that each goes back. */
+export class FrequencyControl {
+  readonly #app: App;
+  readonly #ranges: Ranges;
+  readonly #journal: Journal;
+  readonly #held = new Map<string, Held>();
+  readonly #turns = new Turns();
+
+  constructor(app: App) {
+    this.#app = app;
+    this.#ranges = new Ranges(app);
+    this.#journal = new Journal(app.config.dataDir);
+  }
+
+  async state(device: Device): Promise<FrequencyState> {
+    const { uuid, name, simulated } = device;
+    await this.recover();
+    const domains = await this.#domains(device);
+    const unavailable = this.#obstacle(device, domains);
+    return { device: uuid, name, simulated, unavailable, domains, hold: this.#held.get(uuid)?.hold };
+  }
+
+  /** Its owner may set it again, and the first originals stand. A failure changes nothing. */
+  async set(device: Device, request: RangeRequest): Promise<FrequencyState> {
+    await this.#turns.run(() => this.#change(device, request));
+    return this.state(device);
+  }
+
+  async restore(device: Device): Promise<FrequencyState> {
+    await this.#turns.run(async () => {
+      const { hold } = this.#held.get(device.uuid) ?? {};
+      if (hold?.untilMs === null)
+        throw new ZescopeError('conflict', `The clock is pinned by ${hold.owner} for a kernel run.`);
+      await (hold ? this.#putBack(device.uuid) : this.#adopt(device.uuid));
+    });
+    return this.state(device);
+  }
+
+  /** Holds every tile at one clock while `work` runs. It is told the clock that the driver granted. */
+  async pinned<Result>(
+    { device: uuid, mhz, owner, signal }: { device: string; mhz: number; owner: string; signal?: AbortSignal },
+    work: (grantedMHz: number) => Promise<Result>,
+  ): Promise<Result> {
+    signal?.throwIfAborted();
+    const device = await this.#app.get(deviceRegistry).find(uuid);
+    await this.#turns.run(() => this.#change(device, { minMHz: mhz, maxMHz: mhz, owner, seconds: null }));
+    try {
+      return await work(presentRanges(await this.#domains(device))[0].maxMHz);
+    } finally {
+      await this.#endLease(device.uuid);
+    }
+  }
+
+  /** Puts back what a zescope that was killed left changed. It needs no leave to control frequencies. */
+  recover(): Promise<void> {
+    return this.#turns.run(async () => {
+      for (const uuid of this.#journal.devices().filter((device) => !this.#held.has(device))) {
+        await this.#adopt(uuid).catch((error: unknown) => {
+          if (error instanceof ZescopeError && error.kind === 'conflict') return;
+          this.#app.log.error({ device: uuid }, `An earlier frequency change is still in force: ${messageOf(error)}`);
+        });
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#turns.run(async () => {
+      for (const uuid of [...this.#held.keys()]) await this.#putBackOrRetry(uuid);
+    });
+  }
+
+  async #domains(device: Device): Promise<FrequencyDomain[]> {
+    return device.kind === 'level-zero' ? this.#ranges.read(device.uuid) : [];
+  }
+
+  #obstacle({ kind, name }: Device, domains: FrequencyDomain[]): Missing | undefined {
+    const gpus = domains.filter(isGpuDomain);
+    if (kind !== 'level-zero') return { reason: 'unsupported', message: 'Only the clocks of Intel GPUs can be set.' };
+    if (gpus.length === 0 || !gpus.every(({ canControl }) => canControl)) {
+      return { reason: 'unsupported', message: `The driver offers no frequency control on ${name}.` };
+    }
+    if (this.#app.config.allowFrequencyControl) return undefined;
+    return {
+      reason: 'denied',
+      message: 'Frequency control is off.',
+      fix: 'Start zescope with `--allow-frequency-control`.',
+    };
+  }
+
+  async #change(device: Device, request: RangeRequest): Promise<void> {
+    const { uuid } = device;
+    const fresh = !this.#held.has(uuid);
+    if (fresh) await this.#adopt(uuid);
+    const domains = await this.#domains(device);
+    const obstacle = this.#obstacle(device, domains);
+    if (obstacle)
+      throw new ZescopeError(obstacle.reason === 'denied' ? 'denied' : 'environment', obstacle.message, obstacle);
+    const targets = targetRanges(domains, request);
+    const before = presentRanges(domains);
+    const held = this.#claim(uuid, request, before);
+    try {
+      await this.#ranges.write(uuid, targets);
+    } catch (error) {
+      // The driver sets a range by two writes, and does not undo the first when the second fails.
+      await (fresh ? this.#putBackOrRetry(uuid) : this.#ranges.write(uuid, before).catch(() => {}));
+      throw error;
+    }
+    held.hold.untilMs = request.seconds && Date.now() + request.seconds * 1000;
+    if (request.seconds) this.#endAfter(held, request.seconds * 1000);
+    this.#app.log.info({ device: uuid, owner: request.owner, ranges: targets }, 'Set the frequency range');
+    this.#publish();
+  }
+
+  #claim(device: string, { owner, seconds }: RangeRequest, originals: FrequencyHold['originals']): Held {
+    const earlier = this.#held.get(device);
+    if (earlier?.hold.owner === owner && earlier.hold.untilMs !== null && seconds !== null) return earlier;
+    const purpose = seconds === null ? 'a kernel run' : 'a changed frequency range';
+    const lease = this.#app.get(arbiter).take({ device, resource: 'frequency', owner, purpose });
+    try {
+      this.#journal.create(device, originals);
+    } catch (error) {
+      lease.release();
+      throw error;
+    }
+    const held = { lease, hold: { device, owner, purpose, untilMs: Date.now(), originals } };
+    this.#held.set(device, held);
+    return held;
+  }
+
+  /** Restores from an entry that no lease of ours stands behind. */
+  async #adopt(uuid: string): Promise<void> {
+    const entry = this.#journal.read(uuid);
+    if (!entry) return;
+    const writer = writerState(entry);
+    if (writer === 'alive') {
+      throw new ZescopeError(
+        'conflict',
+        `Another zescope (process ${entry.writer.pid}) has changed this device's range.`,
+        {
+          fix: 'Work through it with `--server`, or stop it.',
+        },
+      );
+    }
+    if (writer !== 'rebooted') {
+      await this.#ranges.write(uuid, entry.originals);
+      this.#app.log.warn(
+        { device: uuid, ranges: entry.originals },
+        'Restored the frequency range that an earlier run left changed',
+      );
+    }
+    this.#journal.remove(uuid);
+  }
+
+  async #putBack(uuid: string): Promise<void> {
+    const held = this.#held.get(uuid);
+    if (!held) return;
+    await this.#ranges.write(uuid, held.hold.originals);
+    this.#journal.remove(uuid);
+    clearTimeout(held.timer);
+    held.lease.release();
+    this.#held.delete(uuid);
+    this.#app.log.info({ device: uuid }, 'Restored the frequency range');
+    this.#publish();
+  }
+
+  /** If it fails, the lease and the journal stay, for a retry or the next start. */
+  async #putBackOrRetry(uuid: string): Promise<void> {
+    await this.#putBack(uuid).catch((error: unknown) => {
+      this.#app.log.error({ device: uuid }, `The frequency range is not yet restored: ${messageOf(error)}`);
+      const held = this.#held.get(uuid);
+      if (!held) return;
+      held.hold.untilMs = Date.now() + RETRY_RESTORE_MS;
+      this.#endAfter(held, RETRY_RESTORE_MS);
+      this.#publish();
+    });
+  }
+
+  #endLease(uuid: string): Promise<void> {
+    return this.#turns.run(() => this.#putBackOrRetry(uuid));
+  }
+
+  #endAfter(held: Held, delayMs: number): void {
+    clearTimeout(held.timer);
+    held.timer = setTimeout(() => void this.#endLease(held.hold.device), delayMs).unref();
+  }
+
+  #publish(): void {
+    const holds = [...this.#held.values()].map(({ hold }) => ({ ...hold }));
+    this.#app.get(topics).publish(frequencyHoldsTopic, holds);
+  }
+}
+
+export const frequencyControl: Service<FrequencyControl> = (app) => new FrequencyControl(app);

@@ -1,0 +1,103 @@
+import type { FrequencyDomain, FrequencyRange } from '../../../shared/api/frequency.ts';
+import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import type { App } from '../../app.ts';
+import { levelZeroFailure } from '../../devices/level-zero-error.ts';
+import type { Raw } from '../raw.ts';
+import { readingOf } from '../reasons.ts';
+import type { Sampler } from '../sampler.ts';
+import { sysmanLibrary, type SysmanLibrary } from '../sysman/library.ts';
+import { telemetry } from '../telemetry.ts';
+import type { Original } from './journal.ts';
+
+interface RawDomain extends Pick<FrequencyDomain, 'tile' | 'name'> {
+  canControl: number;
+  hardware: Raw<FrequencyRange>;
+  availableMHz: Raw<number[]>;
+  range: Raw<FrequencyRange>;
+}
+
+export const isGpuDomain = ({ name }: FrequencyDomain): boolean => name === 'GPU';
+
+function explain(error: unknown): unknown {
+  const detail = `(${messageOf(error)})`;
+  if (levelZeroFailure(error)?.result === 'INSUFFICIENT_PERMISSIONS') {
+    return new ZescopeError('denied', `This user may not set the GPU's frequency range ${detail}.`, {
+      fix: "Run zescope as root, or give this user write access to the card's frequency files under /sys/class/drm.",
+    });
+  }
+  return new ZescopeError('environment', `The driver did not set the frequency range ${detail}.`);
+}
+
+/** Reads and writes frequency ranges through the Sysman host. */
+export class Ranges {
+  readonly #sampler: Sampler;
+  readonly #library: SysmanLibrary;
+
+  constructor(app: App) {
+    this.#sampler = app.get(telemetry).sysman;
+    this.#library = app.get(sysmanLibrary);
+  }
+
+  async read(uuid: string): Promise<FrequencyDomain[]> {
+    await this.#sampler.discover();
+    const json = await this.#sampler.inTurn(() => this.#library.host.call('frequencyDomains', uuid));
+    return (JSON.parse(json) as RawDomain[]).map(({ tile, name, canControl, hardware, availableMHz, range }) => ({
+      tile,
+      name,
+      canControl: Boolean(canControl),
+      hardware: readingOf(hardware),
+      availableMHz: readingOf(availableMHz),
+      range: readingOf(range),
+    }));
+  }
+
+  /** Gives GPU domains their ranges. One that has its range is left alone, so undoing a refused change needs no rights. */
+  async write(uuid: string, wanted: Original[]): Promise<void> {
+    const failures: unknown[] = [];
+    for (const [place, domain] of (await this.read(uuid)).entries()) {
+      const target = isGpuDomain(domain) && wanted.find(({ tile }) => tile === domain.tile);
+      if (!target) continue;
+      const { minMHz, maxMHz } = target;
+      if (domain.range.value?.minMHz === minMHz && domain.range.value.maxMHz === maxMHz) continue;
+      await this.#sampler
+        .inTurn(() => this.#library.host.call('setRange', { uuid, domain: place, minMHz, maxMHz }))
+        .catch((error: unknown) => failures.push(error));
+    }
+    if (failures.length > 0) throw explain(failures[0]);
+  }
+}
+
+/** The ranges that a card's GPU domains have now. Throws if one is unknown, since it could then not be put back. */
+export function presentRanges(domains: FrequencyDomain[]): Original[] {
+  return domains.filter(isGpuDomain).map(({ tile, range }) => {
+    if (range.value) return { tile, ...range.value };
+    throw new ZescopeError(
+      'environment',
+      `The present range cannot be read, so nothing was changed. ${range.missing.message}`,
+      {
+        fix: range.missing.fix,
+      },
+    );
+  });
+}
+
+/** What to write for a request. The driver clamps, so only a range wholly outside the hardware's is refused. */
+export function targetRanges(domains: FrequencyDomain[], request: FrequencyRange & { tile?: number }): Original[] {
+  const gpus = domains.filter(isGpuDomain);
+  // An undivided card is its own tile 0.
+  const chosen = gpus.filter(({ tile }) => request.tile === undefined || request.tile === (tile ?? 0));
+  if (chosen.length === 0) {
+    const tiles = gpus.map(({ tile }) => tile ?? 0).join(', ');
+    throw new ZescopeError('input', `There is no tile ${request.tile}. The tiles are: ${tiles}.`);
+  }
+  return chosen.map(({ tile, hardware }) => {
+    const { minMHz: lowest, maxMHz: highest } = hardware.value ?? request;
+    if (request.minMHz > highest || request.maxMHz < lowest) {
+      throw new ZescopeError(
+        'input',
+        `The GPU runs at ${lowest} to ${highest} MHz, and the range asked for is outside that.`,
+      );
+    }
+    return { tile, minMHz: Math.max(request.minMHz, lowest), maxMHz: Math.min(request.maxMHz, highest) };
+  });
+}

@@ -1,0 +1,3 @@
+import { servePolling } from '../polling-host.ts';
+
+servePolling('nvml', () => ({}));

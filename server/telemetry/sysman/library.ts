@@ -1,0 +1,87 @@
+import type { FrequencyRange } from '../../../shared/api/frequency.ts';
+import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import type { App, Service } from '../../app.ts';
+import { DeviceHost } from '../../devices/host.ts';
+import { levelZeroFailure } from '../../devices/level-zero-error.ts';
+import { driverEnvironment, type DriverEnvironment } from '../../simulator/environment.ts';
+import { listCards, type Library, type Opened } from '../library.ts';
+import type { PollingMethods } from '../polling-host.ts';
+import type { RawCard } from '../raw.ts';
+
+export interface FrequencyMethods {
+  /** JSON: see native/level-zero/sysman/frequency.h. */
+  frequencyDomains: (uuid: string) => string;
+  setRange: (input: { uuid: string; domain: number } & FrequencyRange) => void;
+}
+
+/**
+ * Metrics are switched off because a missing metrics library would fail the whole driver. Legacy Sysman works only on
+ * whole cards, and without the mask it lists every card, as zesInit does.
+ */
+export function sysmanEnv(base: NodeJS.ProcessEnv, legacy: boolean): NodeJS.ProcessEnv {
+  const { ZET_ENABLE_METRICS, ZES_ENABLE_SYSMAN, ZE_AFFINITY_MASK, ...env } = base;
+  return { ...env, ZE_FLAT_DEVICE_HIERARCHY: 'COMPOSITE', ...(legacy && { ZES_ENABLE_SYSMAN: '1' }) };
+}
+
+const lacksLoader = (error: unknown): boolean => messageOf(error).startsWith('Cannot open');
+
+function explain(error: unknown): unknown {
+  const failure = levelZeroFailure(error);
+  const detail = `(${messageOf(error)})`;
+  if (lacksLoader(error)) {
+    return new ZescopeError('environment', `There is no Level Zero loader ${detail}.`, { fix: 'Install libze1.' });
+  }
+  if (failure?.result === 'INSUFFICIENT_PERMISSIONS') {
+    return new ZescopeError('denied', `This user may not open the GPU ${detail}.`, {
+      fix: 'Join the group that owns /dev/dri/renderD*, usually with `sudo usermod -aG render $USER`, and log in again.',
+    });
+  }
+  if (failure?.result !== 'UNINITIALIZED') return error;
+  const cause = failure.call.startsWith('zes')
+    ? 'The driver has no Sysman for this GPU'
+    : 'No driver found an Intel GPU';
+  return new ZescopeError('environment', `${cause} ${detail}.`, { fix: 'Run `zescope doctor`.' });
+}
+
+/** Starts by zesInit, or else as legacy Sysman. A driver reads its mode once, so each try has a process of its own. */
+export class SysmanLibrary implements Library {
+  readonly host: DeviceHost<PollingMethods & FrequencyMethods>;
+  readonly #environment: Promise<DriverEnvironment>;
+  #legacy = false;
+  #modeSettled = false;
+
+  constructor(app: App) {
+    this.#environment = app.get(driverEnvironment);
+    this.host = new DeviceHost({
+      label: 'The Sysman host',
+      program: 'sysman-host',
+      env: async () => sysmanEnv((await this.#environment).env, this.#legacy),
+      log: app.log,
+    });
+  }
+
+  async open(): Promise<Opened> {
+    try {
+      const cards = this.#modeSettled ? await listCards(this.host) : await this.#tryBothModes();
+      this.#modeSettled = true;
+      return { cards, interface: this.#legacy ? 'legacy Sysman' : 'Sysman' };
+    } catch (error) {
+      throw explain(error);
+    }
+  }
+
+  async #tryBothModes(): Promise<RawCard[]> {
+    try {
+      const cards = await listCards(this.host);
+      if (cards.length > 0) return cards;
+    } catch (error) {
+      // Whatever else zesInit says, legacy Sysman may work, and its errors tell a denied GPU from an absent one.
+      if (lacksLoader(error)) throw error;
+    }
+    await this.host.stop();
+    this.#legacy = true;
+    return listCards(this.host);
+  }
+}
+
+export const sysmanLibrary: Service<SysmanLibrary> = (app) => new SysmanLibrary(app);

@@ -1,0 +1,56 @@
+import type { Column, Table } from '../../shared/model/series.ts';
+import type { Sink } from '../../shared/model/sink.ts';
+import { isQuantity, quantities, seriesName, type Quantity } from '../../shared/telemetry/quantities.ts';
+import { throttleFlags } from '../../shared/telemetry/throttle.ts';
+import { appendRows, numberOrNaN } from './batches.ts';
+import type { Row } from './channel.ts';
+import type { RawSensor } from './raw.ts';
+
+interface Source {
+  column: Column;
+  read: (row: Row) => number;
+  shown: boolean;
+}
+
+function sourceOf(sensor: RawSensor, place: number, quantity: Quantity): Source {
+  const { unit, series } = quantities[quantity];
+  const column: Column = { name: seriesName(sensor.name, quantity), unit, type: 'f64', aggregation: 'mean' };
+  const level = (row: Row): number => numberOrNaN(row.sensors[place][quantity]);
+  if (series === 'level') return { column, read: level, shown: false };
+  if (series === 'flags') {
+    return { column: { ...column, aggregation: 'or', flags: [...throttleFlags] }, read: level, shown: false };
+  }
+  const increase = (row: Row): number => {
+    const step = level(row) - numberOrNaN(row.before[place][quantity]);
+    return step >= 0 ? step : NaN;
+  };
+  return { column: { ...column, aggregation: 'sum' }, read: increase, shown: false };
+}
+
+/** Writes a channel's rows as a table. A series appears with its first value, so one that never has any adds no track. */
+export class TableWriter {
+  readonly #sink: Sink;
+  readonly #table: Omit<Table, 'columns'>;
+  readonly #sources: Source[];
+
+  constructor(sink: Sink, table: Omit<Table, 'columns'>, sensors: RawSensor[]) {
+    this.#sink = sink;
+    this.#table = table;
+    this.#sources = sensors.flatMap((sensor, place) =>
+      sensor.fields
+        .filter(isQuantity)
+        .filter((quantity) => quantities[quantity].series)
+        .map((quantity) => sourceOf(sensor, place, quantity)),
+    );
+  }
+
+  write(rows: Row[]): void {
+    const appearing = this.#sources.filter(({ shown, read }) => !shown && rows.some((row) => !Number.isNaN(read(row))));
+    for (const source of appearing) source.shown = true;
+    const shown = this.#sources.filter((source) => source.shown);
+    if (shown.length === 0) return;
+    if (appearing.length > 0) this.#sink.declare({ ...this.#table, columns: shown.map(({ column }) => column) });
+    const columns = shown.map(({ read }) => read);
+    appendRows(this.#sink, this.#table, rows, columns);
+  }
+}

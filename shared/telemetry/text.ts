@@ -1,0 +1,40 @@
+import type { FrequencyRange } from '../api/frequency.ts';
+import { formatCount, formatNumber, formatValue } from '../units.ts';
+import { quantities, type Quantity } from './quantities.ts';
+import type { Identity } from './state.ts';
+import { flagNames } from './throttle.ts';
+
+export const identityLabels: Record<keyof Identity, string> = {
+  vendor: 'Vendor',
+  brand: 'Brand',
+  model: 'Model',
+  serialNumber: 'Serial number',
+  boardNumber: 'Board number',
+  driver: 'Driver',
+  pciAddress: 'PCI address',
+  pciLink: 'Fastest link',
+  topology: 'Topology',
+};
+
+export function formatQuantity(quantity: Quantity, value: number): string {
+  const { unit, series } = quantities[quantity];
+  if (series === 'flags') return flagNames(value).join(', ') || 'none';
+  // Clocks are compared and typed in as MHz, so they never turn into GHz.
+  if (unit === 'MHz') return `${Math.round(value)} MHz`;
+  if (unit === '%') return `${formatNumber(Math.round(value * 10) / 10)}%`;
+  return unit ? formatValue(value, unit, 3) : formatCount(value);
+}
+
+export function formatRange({ minMHz, maxMHz }: FrequencyRange): string {
+  return minMHz === maxMHz ? `${Math.round(maxMHz)} MHz` : `${Math.round(minMHz)}–${Math.round(maxMHz)} MHz`;
+}
+
+/** Such as "43 steps from 300 to 2400 MHz". */
+export function formatClocks(clocks: number[]): string {
+  if (clocks.length === 1) return `${Math.round(clocks[0])} MHz`;
+  return `${clocks.length} steps from ${Math.round(Math.min(...clocks))} to ${Math.round(Math.max(...clocks))} MHz`;
+}
+
+export function placeName(tile: number | null): string {
+  return tile === null ? 'Card' : `Tile ${tile}`;
+}
