@@ -1,5 +1,6 @@
 #include "level-zero/devices.h"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "level-zero/handle.h"
@@ -34,6 +35,26 @@ Device describe(ze_driver_handle_t driver, ze_device_handle_t handle) {
   return device;
 }
 
+// A flat hierarchy lists tiles as if they were cards. Intel's UUIDs still tell them apart: a tile's is its card's, with
+// its number plus one in the last byte.
+uint32_t tileMark(const Device& device) {
+  constexpr uint32_t kIntel = 0x8086;
+  return device.properties.vendorId == kIntel ? device.properties.uuid.id[15] : 0;
+}
+
+std::string cardUuid(const Device& device) {
+  auto uuid = device.properties.uuid;
+  if (device.tiles.empty() && tileMark(device) > 0) uuid.id[15] = 0;
+  return formatUuid(uuid.id);
+}
+
+void addTiles(Card& card, const Device& device) {
+  for (const auto& tile : device.tiles) card.tiles.emplace(tile.properties.subdeviceId, tile);
+  if (device.tiles.empty()) card.tiles.emplace(std::max(tileMark(device), 1u) - 1, device);
+  const bool divided = !device.tiles.empty() || tileMark(device) > 0;
+  if (divided) card.tileCount = std::max(2u, card.tiles.rbegin()->first + 1);
+}
+
 }  // namespace
 
 const std::vector<ze_driver_handle_t>& drivers() {
@@ -50,6 +71,16 @@ std::vector<Device> devices() {
       auto device = describe(driver, handle);
       if (device.properties.type == ZE_DEVICE_TYPE_GPU) found.push_back(std::move(device));
     }
+  }
+  return found;
+}
+
+std::vector<Card> cards() {
+  std::vector<Card> found;
+  for (const auto& device : devices()) {
+    const auto uuid = cardUuid(device);
+    const auto known = std::ranges::find(found, uuid, &Card::uuid);
+    addTiles(known == found.end() ? found.emplace_back(Card{uuid}) : *known, device);
   }
   return found;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,17 @@ const std::vector<ze_driver_handle_t>& drivers();
 
 // Every GPU of every driver.
 std::vector<Device> devices();
+
+// A GPU as users see it, whichever hierarchy the driver lists it in.
+struct Card {
+  std::string uuid;
+  // By their number on the card. An affinity mask can hide some. An undivided card is its own tile 0.
+  std::map<uint32_t, Device> tiles;
+  // Hidden ones included, as far as they can be known.
+  uint32_t tileCount = 1;
+};
+
+std::vector<Card> cards();
 
 // The 8-4-4-4-12 form, last byte first, as Intel's tools print it.
 std::string formatUuid(const uint8_t (&id)[16]);

@@ -4,6 +4,7 @@
 // newer headers that also declare them do no harm.
 
 #include <level_zero/ze_api.h>
+#include <level_zero/zet_api.h>
 
 namespace zescope::ze::newer {
 
@@ -15,5 +16,16 @@ struct InitDriverTypeDesc {
 };
 
 ze_result_t zeInitDrivers(uint32_t* count, ze_driver_handle_t* drivers, InitDriverTypeDesc* desc);
+
+// zet_metric_global_timestamps_resolution_exp_t, specification 1.5. It is chained to a group's properties.
+struct MetricTimestampsResolution {
+  uint32_t stype = 0x9;
+  const void* pNext = nullptr;
+  uint64_t ticksPerSecond = 0;
+  uint64_t validBits = 0;
+};
+
+ze_result_t zetMetricGroupGetGlobalTimestampsExp(zet_metric_group_handle_t group, ze_bool_t synchronizedWithHost,
+                                                 uint64_t* hostNs, uint64_t* metricTicks);
 
 }  // namespace zescope::ze::newer

@@ -1,0 +1,152 @@
+#include "level-zero/metrics/card_reader.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "common/raw_clock.h"
+
+namespace zescope::metrics {
+namespace {
+
+// The driver's notification can come far later than asked, so reads go by a timer.
+constexpr std::chrono::milliseconds kReadInterval{20};
+// At most 64 MiB. Past it reading stops, and the hardware's buffer overflows into an ordinary gap.
+constexpr size_t kMostQueuedValues = size_t{8} << 20;
+
+size_t valuesIn(const std::vector<Column>& columns) {
+  return columns.empty() ? 0 : columns.size() * std::visit([](auto& values) { return values.size(); }, columns[0]);
+}
+
+}  // namespace
+
+CardReader::CardReader(ze::Card card) : card_(std::move(card)) {
+  const ze_context_desc_t description{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  ZE_CALL(zeContextCreate, card_.tiles.begin()->second.driver, &description, context_.out());
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+CardReader::~CardReader() {
+  thread_.request_stop();
+  thread_.join();
+  while (!streams_.empty()) remove(streams_.begin());
+}
+
+CardReader::Grant CardReader::open(uint32_t tile, const std::string& name, uint32_t periodNs,
+                                   std::vector<Combine> rules) {
+  const std::lock_guard lock(driverMutex_);
+  const auto& device = card_.tiles.at(tile);
+  const auto group = ze::findGroup(device.handle, name, ze::Sampling::time);
+  if (rules.size() != group.properties.metricCount) throw std::runtime_error(name + " has changed its metrics");
+  for (const auto& other : streams_) {
+    // The driver would answer SUCCESS, and deactivate the one in use.
+    if (other.tile == tile && other.group.properties.domain == group.properties.domain) {
+      throw std::runtime_error(name + " shares its domain with " + other.group.properties.name + ", which is running");
+    }
+  }
+
+  auto& streamer = streams_.emplace_back(Stream{tile, group}).streamer;
+  try {
+    ze::check("zetContextActivateMetricGroups", activate(tile));
+    streamer.emplace(context_.get(), device, group, periodNs);
+  } catch (...) {
+    streams_.pop_back();
+    activate(tile);
+    throw;
+  }
+  const auto tiles = std::ranges::count_if(streams_, [&](auto& each) { return each.group.properties.name == name; });
+  if (tiles > 1 && tiles == card_.tileCount) totals_.try_emplace(name, card_.tileCount, std::move(rules));
+  wake_.notify_one();
+  return {streamer->periodNs(), streamer->exactlyAligned()};
+}
+
+void CardReader::close(uint32_t tile, const std::string& name) {
+  const std::lock_guard lock(driverMutex_);
+  readAll();
+  const auto stream = std::ranges::find_if(
+      streams_, [&](auto& each) { return each.tile == tile && each.group.properties.name == name; });
+  if (stream != streams_.end()) remove(stream);
+}
+
+void CardReader::flush() {
+  const std::lock_guard lock(driverMutex_);
+  readAll();
+}
+
+std::vector<Delivery> CardReader::take() {
+  const std::lock_guard lock(queueMutex_);
+  queuedValues_ = 0;
+  return std::exchange(queue_, {});
+}
+
+int64_t CardReader::busyForNs() const {
+  const int64_t sinceNs = busySinceNs_;
+  return sinceNs == 0 ? 0 : static_cast<int64_t>(rawClockNs()) - sinceNs;
+}
+
+void CardReader::run(const std::stop_token& stop) {
+  std::unique_lock lock(driverMutex_);
+  while (wake_.wait(lock, stop, [&] { return !streams_.empty(); })) {
+    wake_.wait_for(lock, stop, kReadInterval, [] { return false; });
+    if (stop.stop_requested()) return;
+    if (queueIsFull()) continue;
+    busySinceNs_ = static_cast<int64_t>(rawClockNs());
+    readAll();
+    busySinceNs_ = 0;
+  }
+}
+
+void CardReader::readAll() {
+  for (auto next = streams_.begin(); next != streams_.end();) {
+    const auto stream = next++;
+    const std::string name = stream->group.properties.name;
+    std::vector<Reading> readings;
+    std::string failure;
+    try {
+      stream->streamer->drain(readings);
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    const auto total = totals_.find(name);
+    for (auto& reading : readings) {
+      if (total != totals_.end()) total->second.add(stream->tile, reading.rows);
+      deliver({stream->tile, name, std::move(reading)});
+    }
+    if (failure.empty()) continue;
+    deliver({stream->tile, name, {}, failure});
+    remove(stream);
+  }
+  for (auto& [name, total] : totals_) deliver({std::nullopt, name, {total.take()}});
+}
+
+// The streamer closes before its group is deactivated.
+void CardReader::remove(Streams::iterator stream) {
+  const uint32_t tile = stream->tile;
+  totals_.erase(stream->group.properties.name);
+  streams_.erase(stream);
+  activate(tile);
+}
+
+// Activation replaces the tile's whole set of groups.
+ze_result_t CardReader::activate(uint32_t tile) {
+  std::vector<zet_metric_group_handle_t> groups;
+  for (const auto& stream : streams_) {
+    if (stream.tile == tile) groups.push_back(stream.group.handle);
+  }
+  return ZE_TRY(zetContextActivateMetricGroups, context_.get(), card_.tiles.at(tile).handle,
+                static_cast<uint32_t>(groups.size()), groups.empty() ? nullptr : groups.data());
+}
+
+void CardReader::deliver(Delivery delivery) {
+  const auto& reading = delivery.reading;
+  if (reading.rows.size() == 0 && reading.gaps.empty() && delivery.failure.empty()) return;
+  const std::lock_guard lock(queueMutex_);
+  queuedValues_ += valuesIn(reading.rows.columns) + valuesIn(reading.byAddress);
+  queue_.push_back(std::move(delivery));
+}
+
+bool CardReader::queueIsFull() {
+  const std::lock_guard lock(queueMutex_);
+  return queuedValues_ >= kMostQueuedValues;
+}
+
+}  // namespace zescope::metrics

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <list>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "level-zero/metrics/card_total.h"
+#include "level-zero/metrics/streamer.h"
+
+namespace zescope::metrics {
+
+struct Delivery {
+  // None for the card's total.
+  std::optional<uint32_t> tile;
+  std::string group;
+  Reading reading;
+  // If not empty, why the stream ended. It is closed.
+  std::string failure;
+};
+
+// All the streamers of one card, and the thread that reads them. One lock keeps the driver's calls from overlapping.
+class CardReader {
+ public:
+  struct Grant {
+    uint32_t periodNs;
+    bool exactlyAligned;
+  };
+
+  explicit CardReader(ze::Card card);
+  ~CardReader();
+
+  // `rules` has one entry for each of the group's metrics. Once all tiles run a group, the card's total comes too.
+  Grant open(uint32_t tile, const std::string& group, uint32_t periodNs, std::vector<Combine> rules);
+  // Reads the stream to its end first. Does nothing if it is not open.
+  void close(uint32_t tile, const std::string& group);
+  // Reads every stream now.
+  void flush();
+
+  // Never waits for the driver.
+  std::vector<Delivery> take();
+  // How long the thread has been in its present round of reads.
+  int64_t busyForNs() const;
+
+ private:
+  struct Stream {
+    uint32_t tile;
+    ze::Group group;
+    std::optional<Streamer> streamer;
+  };
+  using Streams = std::list<Stream>;
+
+  void run(const std::stop_token& stop);
+  void readAll();
+  void remove(Streams::iterator stream);
+  ze_result_t activate(uint32_t tile);
+  void deliver(Delivery delivery);
+  bool queueIsFull();
+
+  const ze::Card card_;
+  ze::Context context_;
+
+  std::mutex driverMutex_;
+  Streams streams_;
+  std::map<std::string, CardTotal> totals_;
+
+  std::mutex queueMutex_;
+  std::vector<Delivery> queue_;
+  size_t queuedValues_ = 0;
+
+  std::atomic<int64_t> busySinceNs_ = 0;
+  std::condition_variable_any wake_;
+  std::jthread thread_;
+};
+
+}  // namespace zescope::metrics
