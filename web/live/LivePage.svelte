@@ -1,0 +1,129 @@
+<script lang="ts">
+  import { tick } from 'svelte';
+  import { telemetryTopic } from '../../shared/api/telemetry.ts';
+  import { STALL_SOURCE } from '../../shared/metrics/catalogue.ts';
+  import type { TimeRange } from '../../shared/model/timeline.ts';
+  import { topic } from '../connection/state.ts';
+  import MetricPicker from '../metrics/MetricPicker.svelte';
+  import { useCommands } from '../shell/commands.svelte.ts';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import IconButton from '../ui/IconButton.svelte';
+  import Loading from '../ui/Loading.svelte';
+  import DeviceChoice from './DeviceChoice.svelte';
+  import LiveTimeline from './LiveTimeline.svelte';
+  import NoGpu from './NoGpu.svelte';
+  import Passes from './Passes.svelte';
+  import { LiveSession } from './session.svelte.ts';
+  import Stalls from './Stalls.svelte';
+  import StreamControls from './StreamControls.svelte';
+
+  const session = new LiveSession();
+  const { view } = session;
+  let selection = $state<TimeRange | null>(null);
+  let picker = $state<ReturnType<typeof MetricPicker>>();
+
+  const samplesStalls = $derived(
+    session.passes.some(({ groups }) => groups.some(({ source }) => source === STALL_SOURCE)),
+  );
+  const streamProblem = $derived(session.streams.find(({ state }) => state === 'failed')?.problem);
+  const troubledCards = $derived(
+    (topic(telemetryTopic) ?? []).filter(
+      ({ uuid, status }) =>
+        session.scope.devices.includes(uuid) && (status.state === 'lost' || status.state === 'restarting'),
+    ),
+  );
+
+  async function findMetric(): Promise<void> {
+    view.picker = true;
+    await tick();
+    picker?.focus();
+  }
+
+  useCommands('Metric picker', [
+    { title: 'Find a metric or a group', keys: ['G'], run: findMetric },
+    { title: 'Show or hide the picker', keys: ['B'], run: () => (view.picker = !view.picker) },
+  ]);
+</script>
+
+{#if session.device}
+  <div class="toolbar">
+    <IconButton
+      icon="sidebar"
+      label="Metric picker"
+      aria-pressed={view.picker}
+      onclick={() => (view.picker = !view.picker)}
+    />
+    <DeviceChoice {session} />
+    {#if session.catalogue}<StreamControls {session} />{/if}
+    <span class="spacer"></span>
+    {#if samplesStalls}
+      <div class="segmented" role="group" aria-label="Show">
+        <button aria-pressed={view.show === 'timeline'} onclick={() => (view.show = 'timeline')}>Timeline</button>
+        <button aria-pressed={view.show === 'stalls'} onclick={() => (view.show = 'stalls')}>EU stalls</button>
+      </div>
+    {/if}
+  </div>
+  <div class="columns">
+    {#if view.picker}
+      <section class="picker" aria-label="Metric picker">
+        {#if session.catalogue}
+          <MetricPicker
+            catalogue={session.catalogue}
+            sampling="time"
+            bind:this={picker}
+            bind:events={() => session.events, (events) => session.pick(events)}
+          />
+        {:else if session.device.unavailable.counters ?? session.catalogueLoad.error}
+          <div class="unavailable stack">
+            <h2>No counters on this device</h2>
+            <ErrorNotice tone="warning" error={session.device.unavailable.counters ?? session.catalogueLoad.error} />
+          </div>
+        {:else}
+          <Loading message="Reading the catalogue" />
+        {/if}
+      </section>
+    {/if}
+    <div class="content">
+      <ErrorNotice error={session.request.error ?? streamProblem} onretry={() => session.stream()} />
+      {#each troubledCards as { uuid, name, status } (uuid)}
+        <ErrorNotice tone="warning" error={{ message: `${name}: ${status.message}` }} />
+      {/each}
+      {#if session.passes.length > 1}<Passes {session} />{/if}
+      {#if samplesStalls && view.show === 'stalls'}
+        <Stalls
+          device={session.device.uuid}
+          tile={typeof session.scope.tile === 'number' ? session.scope.tile : undefined}
+        />
+      {:else}
+        <LiveTimeline {session} bind:selection />
+      {/if}
+    </div>
+  </div>
+{:else}
+  <NoGpu />
+{/if}
+
+<style>
+  .columns {
+    display: flex;
+    flex: 1;
+    min-height: 0;
+  }
+  .picker {
+    display: flex;
+    flex: 0 0 clamp(308px, 20%, 400px);
+    flex-direction: column;
+    min-width: 0;
+    border-right: 1px solid var(--border);
+    background: var(--surface);
+  }
+  .unavailable {
+    padding: 12px;
+  }
+  .content {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+  }
+</style>

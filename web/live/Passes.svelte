@@ -1,0 +1,22 @@
+<script lang="ts">
+  import { passTitle } from '../metrics/picks.ts';
+  import type { LiveSession } from './session.svelte.ts';
+
+  const { session }: { session: LiveSession } = $props();
+</script>
+
+<div class="toolbar" role="group" aria-label="Passes">
+  <span class="muted">These metrics cannot be collected together. Stream</span>
+  {#each session.passes as pass, position (position)}
+    <button aria-pressed={position === session.runningPass} onclick={() => session.stream(position)}>
+      Pass {position + 1}: {passTitle(pass)}
+    </button>
+  {/each}
+</div>
+
+<style>
+  div {
+    max-height: 104px;
+    overflow: auto;
+  }
+</style>

@@ -1,0 +1,165 @@
+import { untrack } from 'svelte';
+import * as z from 'zod';
+import {
+  ALL_DEVICES,
+  DEFAULT_PERIOD_NS,
+  getCatalogue,
+  listStreams,
+  metricLimits,
+  startStreaming,
+  stopStreaming,
+  streamsTopic,
+} from '../../shared/api/metrics.ts';
+import { presetsOf } from '../../shared/metrics/presets.ts';
+import type { Device } from '../../shared/model/device.ts';
+import { api } from '../connection/api.ts';
+import { connection } from '../connection/connection.svelte.ts';
+import { devices, topic } from '../connection/state.ts';
+import { Task, load } from '../connection/task.svelte.ts';
+import { resolvePicks } from '../metrics/picks.ts';
+import { urlState } from '../shell/router.svelte.ts';
+import type { Scope } from './default-tracks.ts';
+import { eventsOf, nearestPass, runningPass } from './streams.ts';
+
+const fields = {
+  /** A UUID, an index or `all`. */
+  device: z.string().optional(),
+  tile: z.union([z.enum(['all', 'card']), z.int().min(0)]).default('all'),
+  /** Without it, the page shows whatever is being streamed. */
+  events: z.array(z.string()).max(metricLimits.events).optional(),
+  pass: z.int().min(0).default(0),
+  period: z.number().min(metricLimits.shortestPeriodNs).max(metricLimits.longestPeriodNs).optional(),
+  /** The user stopped the counters, so opening the page does not start them. */
+  stopped: z.boolean().default(false),
+  picker: z.boolean().default(true),
+  show: z.enum(['timeline', 'stalls']).default('timeline'),
+};
+
+const hasCounters = ({ unavailable }: Device): boolean => !unavailable.counters;
+
+/**
+ * The devices and counters that the Live place shows. Streams are shared, so the page changes them only when its user
+ * does, or when it finds none running. Create it in a component.
+ */
+export class LiveSession {
+  readonly view = urlState(fields);
+  readonly request = new Task<unknown>();
+
+  readonly gpus = $derived(devices().filter((device) => hasCounters(device) || !device.unavailable.telemetry));
+  readonly showsAll = $derived(this.view.device === ALL_DEVICES);
+  readonly devices: Device[] = $derived.by(() => {
+    if (this.showsAll) return this.gpus;
+    const named = this.gpus.find(({ uuid, index }) => this.view.device === uuid || this.view.device === String(index));
+    return [named ?? this.gpus.find(hasCounters) ?? this.gpus.at(0) ?? []].flat();
+  });
+  /** The device whose catalogue the picker shows. */
+  readonly device = $derived(this.devices.find(hasCounters) ?? this.devices.at(0));
+  readonly tiles = $derived(Math.max(1, ...this.devices.map(({ tiles }) => tiles)));
+  readonly scope: Scope = $derived.by(() => {
+    const { tile } = this.view;
+    const exists = this.tiles > 1 && (typeof tile === 'string' || tile < this.tiles);
+    return { devices: this.devices.map(({ uuid }) => uuid), tile: exists ? tile : 'all' };
+  });
+
+  readonly #counterDevice = $derived(this.device && hasCounters(this.device) ? this.device.uuid : undefined);
+  readonly catalogueLoad = load(async (signal) =>
+    this.#counterDevice === undefined ? undefined : api.call(getCatalogue, { device: this.#counterDevice }, { signal }),
+  );
+  readonly catalogue = $derived(
+    this.catalogueLoad.value?.device === this.#counterDevice ? this.catalogueLoad.value : undefined,
+  );
+
+  readonly streams = $derived(topic(streamsTopic).filter(({ device }) => this.scope.devices.includes(device)));
+  readonly #eventsText = $derived.by(() => {
+    if (this.view.events || !this.catalogue) return JSON.stringify(this.view.events ?? []);
+    const streaming = eventsOf(this.streams, this.catalogue);
+    return JSON.stringify(
+      streaming.length > 0
+        ? streaming
+        : (presetsOf(this.catalogue).at(0)?.events ?? this.catalogue.groups.slice(0, 1).map(({ name }) => name)),
+    );
+  });
+  readonly events = $derived(JSON.parse(this.#eventsText) as string[]);
+  readonly passes = $derived(
+    this.catalogue ? resolvePicks(this.catalogue, this.events, 'time').selection.plan.passes : [],
+  );
+  /** -1 when none of the passes is being streamed. */
+  readonly runningPass = $derived(runningPass(this.passes, this.streams));
+  readonly periodNs = $derived(
+    this.view.period ??
+      this.streams.flatMap(({ holders }) => holders).find(({ live }) => live)?.requestedPeriodNs ??
+      DEFAULT_PERIOD_NS,
+  );
+
+  #lastRequest: Promise<unknown> = Promise.resolve();
+
+  constructor() {
+    $effect(() => {
+      if (connection.state === 'open' && this.catalogue) untrack(() => this.#startIfIdle());
+    });
+  }
+
+  chooseDevice(device: string): void {
+    Object.assign(this.view, {
+      device,
+      events: undefined,
+      pass: 0,
+      period: undefined,
+      stopped: false,
+      show: 'timeline',
+    });
+    this.#startIfIdle();
+  }
+
+  pick(events: string[]): void {
+    this.view.events = events;
+    this.stream(nearestPass(this.passes, this.streams));
+  }
+
+  setPeriod(periodNs: number): void {
+    this.view.period = periodNs;
+    if (!this.view.stopped) this.stream();
+  }
+
+  stream(pass = this.runningPass >= 0 ? this.runningPass : this.view.pass): void {
+    const input = this.#passInput(pass);
+    Object.assign(this.view, { pass, stopped: false });
+    this.#send(() => (input ? api.call(startStreaming, input) : api.call(stopStreaming, { device: this.#target })));
+  }
+
+  /** With `everyone`, other people's streams end too, which frees the counters for an outside profiler. */
+  stop(everyone = false): void {
+    Object.assign(this.view, { events: this.events, period: this.periodNs, stopped: true });
+    this.#send(() => api.call(stopStreaming, { device: this.#target, everyone }));
+  }
+
+  get #target(): string {
+    return this.showsAll ? ALL_DEVICES : this.device!.uuid;
+  }
+
+  #passInput(pass: number): z.input<typeof startStreaming.input> | undefined {
+    const chosen = this.passes[pass] ?? this.passes.at(0);
+    return chosen && { device: this.#target, events: chosen.events, periodNs: this.periodNs };
+  }
+
+  #startIfIdle(): void {
+    const input = this.#passInput(this.view.pass);
+    const counted = this.devices.filter(hasCounters);
+    if (!input || this.view.stopped) return;
+    // The topic may not have arrived yet, and an empty one would look idle.
+    this.#send(async () => {
+      const { streams } = await api.call(listStreams, {});
+      const idle = counted.filter(({ uuid }) => !streams.some(({ device }) => device === uuid));
+      for (const { uuid } of idle) await api.call(startStreaming, { ...input, device: uuid });
+    });
+  }
+
+  /** One at a time, so that the last click is the one that holds. Those that a later one overtook are skipped. */
+  #send(call: () => Promise<unknown>): void {
+    const before = this.#lastRequest;
+    this.#lastRequest = this.request.run(async (signal) => {
+      await before;
+      return signal.aborted ? undefined : call();
+    });
+  }
+}

@@ -1,0 +1,40 @@
+// What the running streams mean for the Live place.
+import type { StreamInfo } from '../../shared/api/metrics.ts';
+import { findGroup, type Catalogue } from '../../shared/metrics/catalogue.ts';
+import type { Pass } from '../../shared/metrics/plan.ts';
+
+const unique = <Item>(items: Item[]): Item[] => [...new Set(items)];
+
+export function liveMetrics({ holders }: StreamInfo): string[] {
+  return unique(holders.flatMap(({ live, metrics }) => (live ? metrics : [])));
+}
+
+/** The picks that would ask for what is being streamed live. */
+export function eventsOf(streams: StreamInfo[], catalogue: Catalogue): string[] {
+  return unique(
+    streams.flatMap((stream) => {
+      const metrics = liveMetrics(stream);
+      const isWhole = metrics.length >= (findGroup(catalogue, stream.group, 'time')?.metrics.length ?? Infinity);
+      return isWhole ? stream.group : metrics;
+    }),
+  );
+}
+
+/** The pass whose metrics are all being streamed, from whichever groups; -1 if there is none. */
+export function runningPass(passes: Pass[], streams: StreamInfo[]): number {
+  const carries = (stream: StreamInfo, tile: number | null, metric: string): boolean =>
+    (tile === null || stream.tile === null || stream.tile === tile) && liveMetrics(stream).includes(metric);
+  return passes.findIndex(({ groups }) =>
+    groups.every(({ tile, metrics }) =>
+      metrics.every((metric) => streams.some((stream) => carries(stream, tile, metric))),
+    ),
+  );
+}
+
+/** The pass to stream after the picks have changed: the one that disturbs the running groups least. */
+export function nearestPass(passes: Pass[], streams: StreamInfo[]): number {
+  const kept = passes.map(
+    ({ groups }) => groups.filter(({ name }) => streams.some(({ group }) => group === name)).length,
+  );
+  return Math.max(0, kept.indexOf(Math.max(...kept)));
+}
