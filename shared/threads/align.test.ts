@@ -16,10 +16,20 @@ function startError(table, truth, unitsPerCycle = 1) {
 
 function readH100(name) {
   const text = readFileSync(path.join(publicData, `threads/h100_gemm_${name}.csv`), 'utf8');
-  const rows = text.trim().split('\n').slice(1).map((line) => line.split(',').map(Number));
+  const rows = text
+    .trim()
+    .split('\n')
+    .slice(1)
+    .map((line) => line.split(',').map(Number));
   const column = (at) => rows.map((row) => row[at]);
   const columns = { group: column(0), core: column(3), slot: column(4), ticket: column(5) };
-  return { ...tableOf(rows.map((row) => [row[1], row[2]]), columns), trueStartNs: Float64Array.from(column(6)) };
+  return {
+    ...tableOf(
+      rows.map((row) => [row[1], row[2]]),
+      columns,
+    ),
+    trueStartNs: Float64Array.from(column(6)),
+  };
 }
 
 describe.skipIf(!hasPublicData)('the H100 tables', () => {
@@ -52,7 +62,10 @@ describe('alignment', () => {
     const table = launchTable(model);
     const { span, alignment } = timingOf(table);
     expect(alignment.method).toBe('ticket-order');
-    const error = startError(table, table.trueStartNs!.map((at) => at - table.trueStartNs![0]));
+    const error = startError(
+      table,
+      table.trueStartNs!.map((at) => at - table.trueStartNs![0]),
+    );
     expect(error).toBeLessThan(0.0025 * span);
     expect(error).toBeLessThanOrEqual(2 * alignment.uncertaintyCycles!);
   });
@@ -64,7 +77,13 @@ describe('alignment', () => {
     expect(start).toEqual(table.trueStartNs!.map((at) => at - table.trueStartNs![0]));
   });
 
-  const rows = [[1000, 1010], [1010, 1030], [5000, 5040], [7, 7], [9, 2]];
+  const rows = [
+    [1000, 1010],
+    [1010, 1030],
+    [5000, 5040],
+    [7, 7],
+    [9, 2],
+  ];
   const core = [0, 0, 1, 1, 2];
 
   test.each([

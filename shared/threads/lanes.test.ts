@@ -5,7 +5,16 @@ import { tableOf } from './testing/tables.ts';
 import { timingOf } from './timing.ts';
 
 test('lanes follow slice, core and slot, and records that overlap stack', () => {
-  const table = tableOf([[0, 9], [0, 5], [3, 8], [5, 9], [0, 1]], { slice: [0, 1, 1, 1, 1], core: [9, 2, 2, 2, 2], slot: [0, 4, 4, 4, 1] });
+  const table = tableOf(
+    [
+      [0, 9],
+      [0, 5],
+      [3, 8],
+      [5, 9],
+      [0, 1],
+    ],
+    { slice: [0, 1, 1, 1, 1], core: [9, 2, 2, 2, 2], slot: [0, 4, 4, 4, 1] },
+  );
   expect([...lanesOf(timingOf(table)).laneOf]).toEqual([0, 2, 3, 2, 1]);
 });
 

@@ -4,12 +4,27 @@ import { Occupancy, edgesOf, limitFromResources, peakOf } from './occupancy.ts';
 import { tableOf } from './testing/tables.ts';
 import { timingOf } from './timing.ts';
 
-const timing = timingOf(tableOf([[0, 10], [5, 10], [10, 20], [30, 40]], { core: [7, 7, 7, 7] }));
+const timing = timingOf(
+  tableOf(
+    [
+      [0, 10],
+      [5, 10],
+      [10, 20],
+      [30, 40],
+    ],
+    { core: [7, 7, 7, 7] },
+  ),
+);
 
 test('occupancy is the mean number of threads running', () => {
   const edges = edgesOf(timing, timing.valid);
   const occupancy = new Occupancy(edges);
-  expect([occupancy.mean(0, 10), occupancy.mean(6, 8), occupancy.mean(20, 30), occupancy.mean(0, 40)]).toEqual([1.5, 2, 0, 35 / 40]);
+  expect([occupancy.mean(0, 10), occupancy.mean(6, 8), occupancy.mean(20, 30), occupancy.mean(0, 40)]).toEqual([
+    1.5,
+    2,
+    0,
+    35 / 40,
+  ]);
   expect(peakOf(edges)).toBe(2);
 });
 

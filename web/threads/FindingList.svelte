@@ -11,7 +11,8 @@
   const { findings, isOpen, onselect }: Props = $props();
 
   const TITLES: Record<string, string> = { 'simd-lanes': 'SIMD lanes' };
-  const titleOf = ({ kind }: Finding): string => TITLES[kind] ?? kind[0].toUpperCase() + kind.slice(1).replaceAll('-', ' ');
+  const titleOf = ({ kind }: Finding): string =>
+    TITLES[kind] ?? kind[0].toUpperCase() + kind.slice(1).replaceAll('-', ' ');
 </script>
 
 <ul aria-label="Findings">
@@ -27,7 +28,10 @@
         <div class="evidence small">
           <dl>
             {#each finding.evidence as { label, value }, position (position)}
-              <div><dt class="muted">{label}</dt> <dd>{value}</dd></div>
+              <div>
+                <dt class="muted">{label}</dt>
+                <dd>{value}</dd>
+              </div>
             {/each}
           </dl>
           {#if finding.advice}<p>{finding.advice}</p>{/if}

@@ -80,14 +80,27 @@
       {#if model.limit}<p class="muted">limit {formatCount(model.limit.threads)}</p>{/if}
     </div>
     <div class="plot" {@attach gestures(view)}>
-      <Canvas label="Occupancy over time" draw={(surface) => drawOccupancy(surface, model, view.range, selectedOccupancy)} />
+      <Canvas
+        label="Occupancy over time"
+        draw={(surface) => drawOccupancy(surface, model, view.range, selectedOccupancy)}
+      />
     </div>
   </div>
-  <div class="scroller" bind:this={scroller} bind:clientHeight={height} onscroll={() => (scrollTop = scroller.scrollTop)}>
+  <div
+    class="scroller"
+    bind:this={scroller}
+    bind:clientHeight={height}
+    onscroll={() => (scrollTop = scroller.scrollTop)}
+  >
     <div style:height="{Math.floor(Math.max(height, model.lanes.count * laneHeight))}px">
       <div class="track lanes" style:height="{height}px">
         <Canvas label="Cores and slots" draw={(surface) => drawLaneLabels(surface, model, { laneHeight, scrollTop })} />
-        <div class="plot" bind:this={plot} bind:clientWidth={width} {@attach gestures(view, { onclick, onhover: (point) => (hover = point) })}>
+        <div
+          class="plot"
+          bind:this={plot}
+          bind:clientWidth={width}
+          {@attach gestures(view, { onclick, onhover: (point) => (hover = point) })}
+        >
           <Canvas label="Thread lanes" draw={paint} />
         </div>
       </div>
@@ -98,8 +111,10 @@
       class="quiet"
       aria-pressed={view.tall}
       disabled={height / model.lanes.count >= TALL_LANE_PX}
-      onclick={() => (view.tall = !view.tall)}>Expand lanes</button
+      onclick={() => (view.tall = !view.tall)}
     >
+      Expand lanes
+    </button>
     <Minimap viewport={view} draw={(surface) => drawOccupancy(surface, { ...model, limit: null }, view.bounds)} />
   </div>
 

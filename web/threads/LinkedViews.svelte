@@ -57,7 +57,12 @@
     { title: 'Select a thread', gesture: 'Click' },
     { title: 'Select the previous thread', keys: [','], run: () => step(-1) },
     { title: 'Select the next thread', keys: ['.'], run: () => step(1) },
-    { title: 'Fit the selected threads', keys: ['F'], enabled: () => onlyChosen() && view.records.length > 0, run: () => fit(view, extentOf(view.records)) },
+    {
+      title: 'Fit the selected threads',
+      keys: ['F'],
+      enabled: () => onlyChosen() && view.records.length > 0,
+      run: () => fit(view, extentOf(view.records)),
+    },
     { title: 'Clear the selected threads', keys: ['Escape'], enabled: onlyChosen, run: () => view.clear() },
     { title: 'Expand or fit the lanes', keys: ['E'], run: () => (view.tall = !view.tall) },
   ]);
@@ -68,7 +73,9 @@
   {#if findings.length > 0}
     <FindingList {findings} isOpen={({ kind }) => view.isChosen({ finding: kind })} onselect={showEvidence} />
   {:else}
-    <p class="none small muted">No findings: no stragglers, wasted wave, uneven cores or empty SIMD lanes show in these records.</p>
+    <p class="none small muted">
+      No findings: no stragglers, wasted wave, uneven cores or empty SIMD lanes show in these records.
+    </p>
   {/if}
   <Lanes {view} />
   <Panels {view} {onlines} />

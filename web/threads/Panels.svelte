@@ -56,7 +56,9 @@
 
 {#snippet cutShort(rows: unknown[])}
   {#if rows.length === tables.MOST_ROWS}
-    <p class="note small muted">These are the {formatCount(tables.MOST_ROWS)} slowest. Select others in a chart to list them.</p>
+    <p class="note small muted">
+      These are the {formatCount(tables.MOST_ROWS)} slowest. Select others in a chart to list them.
+    </p>
   {/if}
 {/snippet}
 
@@ -84,11 +86,21 @@
       <DataTable label="Regions" rows={regions} columns={regionColumns} onselect={chooseRegion} />
     {:else if panel === 'records'}
       {@const rows = tables.recordRows(model, view.records)}
-      <DataTable label="Records" {rows} columns={tables.recordColumns(model)} onselect={(record) => view.toggle({ record })} />
+      <DataTable
+        label="Records"
+        {rows}
+        columns={tables.recordColumns(model)}
+        onselect={(record) => view.toggle({ record })}
+      />
       {@render cutShort(rows)}
     {:else if panel === 'groups'}
       {@const rows = tables.groupRows(model, view.records)}
-      <DataTable label="Work-groups" {rows} columns={tables.groupColumns(model)} onselect={({ id }) => view.toggle({ group: id })} />
+      <DataTable
+        label="Work-groups"
+        {rows}
+        columns={tables.groupColumns(model)}
+        onselect={({ id }) => view.toggle({ group: id })}
+      />
       {@render cutShort(rows)}
     {:else if panel === 'durations'}
       <DataTable

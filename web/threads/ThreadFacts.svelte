@@ -29,7 +29,10 @@
   <p class="row">
     <ProvenanceBadge provenance={model.table.provenance} />
     <strong>{plural(count, model.noun)}</strong>
-    <span class={invalid > 0 ? 'badge warning' : 'muted'} title="A record whose end is not after its start is left out of every figure.">
+    <span
+      class={invalid > 0 ? 'badge warning' : 'muted'}
+      title="A record whose end is not after its start is left out of every figure."
+    >
       {formatCount(invalid)} invalid
     </span>
     <span><span class="muted">median</span> {formatValue(cycles.median, '', 3)}</span>
@@ -56,11 +59,16 @@
     <dd>{formatCount(alignment.domains)}</dd>
     <dt>Start times</dt>
     <dd>
-      {uncertainty}{#if alignment.uncertaintyCycles}, an estimate: {formatPercent(alignment.uncertaintyCycles / model.span, 2)} of the span{/if}
+      {uncertainty}{#if alignment.uncertaintyCycles}, an estimate: {formatPercent(
+          alignment.uncertaintyCycles / model.span,
+          2,
+        )} of the span{/if}
     </dd>
     {#if alignment.errorNs !== null}
       <dt>Global timer</dt>
-      <dd>99% of starts are within {formatDuration(alignment.errorNs)} of it. It is only a check: alignment does not read it.</dd>
+      <dd>
+        99% of starts are within {formatDuration(alignment.errorNs)} of it. It is only a check: alignment does not read it.
+      </dd>
     {/if}
     <dt>Durations</dt>
     <dd>Exact, as each is the difference of two readings of one counter.</dd>

@@ -31,6 +31,9 @@
 {:else}
   <EmptyState
     title="No valid records"
-    message="{plural(table.start.length, 'record')}, and none has an end after its start. Check that the kernel writes both, and that they are not swapped."
+    message="{plural(
+      table.start.length,
+      'record',
+    )}, and none has an end after its start. Check that the kernel writes both, and that they are not swapped."
   />
 {/if}

@@ -26,13 +26,14 @@ export function drawTimeAxis({ context, width, height, palette }: Surface, range
 export function drawLaneLabels(surface: Surface, model: ThreadModel, { laneHeight, scrollTop }: LaneLayout): void {
   const { context, width, height, palette } = surface;
   const { table, lanes } = model;
-  const of = (column: Uint32Array | undefined, lane: number): number | undefined => column?.[lanes.items[lanes.bounds[lane]]];
+  const of = (column: Uint32Array | undefined, lane: number): number | undefined =>
+    column?.[lanes.items[lanes.bounds[lane]]];
   const topOf = (lane: number): number => lane * laneHeight - scrollTop;
   const inView = Math.min(lanes.count, Math.ceil((scrollTop + height) / laneHeight));
   context.textBaseline = 'top';
 
   let freeFrom = 0;
-  for (let lane = Math.floor(scrollTop / laneHeight); table.core && lane < inView; ) {
+  for (let lane = Math.floor(scrollTop / laneHeight); table.core && lane < inView;) {
     const [slice, core] = [of(table.slice, lane), of(table.core, lane)];
     const top = Math.max(0, Math.round(topOf(lane)));
     if (top >= freeFrom && top + LINE_PX <= height) {

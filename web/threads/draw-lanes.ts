@@ -70,7 +70,8 @@ export function drawLanes(raster: Raster, scene: LaneScene): number {
     const bottom = Math.max(top + 1, topOf(lane) - (laneHeight >= ROOM_FOR_GAP_PX ? 1 : 0));
     const y = Math.max(0, top);
     paintRow(pixels.subarray(y * width, (y + 1) * width), row, lane - first, colors, scene);
-    for (let copy = y + 1; copy < Math.min(height, bottom); copy++) pixels.copyWithin(copy * width, y * width, (y + 1) * width);
+    for (let copy = y + 1; copy < Math.min(height, bottom); copy++)
+      pixels.copyWithin(copy * width, y * width, (y + 1) * width);
     if (laneHeight >= ROOM_FOR_REGIONS_PX) drawRegions(raster, scene, first, top, bottom);
   }
   return drawn;
@@ -127,7 +128,13 @@ function drawRegions(raster: Raster, scene: LaneScene, lane: number, top: number
       if (region.parent !== parent || region.count[i] === 0) return;
       const at = region.offset ? model.start[i] + region.offset[i] : next;
       next = Math.min(at + region.cycles[i], model.start[i] + model.cycles[i]);
-      raster.fill(Math.round((at - range.start) * scale), y, Math.round((next - range.start) * scale) - 1, bottom, colors[index]);
+      raster.fill(
+        Math.round((at - range.start) * scale),
+        y,
+        Math.round((next - range.start) * scale) - 1,
+        bottom,
+        colors[index],
+      );
       drawInside(i, index, at, Math.round(y + (bottom - y) * 0.4));
     });
   };

@@ -20,9 +20,14 @@ const ROOM_FOR_GAP_PX = 6;
 
 /** The layers of a three-dimensional grid lie one below another. */
 export function mapShape({ context: { grid = [] }, groups: { ids } }: ThreadModel): MapShape {
-  const total = Math.max(grid.reduce((product, size) => product * size, 1), ids[ids.length - 1] + 1);
+  const total = Math.max(
+    grid.reduce((product, size) => product * size, 1),
+    ids[ids.length - 1] + 1,
+  );
   const wrapped = grid.filter((size) => size > 1).length < 2;
-  const columns = wrapped ? Math.min(total, 2 ** Math.ceil(Math.log2(Math.sqrt(2 * total)))) : grid.find((size) => size > 1)!;
+  const columns = wrapped
+    ? Math.min(total, 2 ** Math.ceil(Math.log2(Math.sqrt(2 * total))))
+    : grid.find((size) => size > 1)!;
   return { columns, rows: Math.ceil(total / columns), wrapped };
 }
 

@@ -35,7 +35,13 @@ export class LanePainter {
 
   #stretch({ context, width, height }: Surface, { range: was }: LaneScene, { range }: LaneScene): void {
     context.imageSmoothingEnabled = false;
-    context.drawImage(this.#picture, fractionOf(range, was.start) * width, 0, (lengthOf(was) / lengthOf(range)) * width, height);
+    context.drawImage(
+      this.#picture,
+      fractionOf(range, was.start) * width,
+      0,
+      (lengthOf(was) / lengthOf(range)) * width,
+      height,
+    );
     this.#timer = setTimeout(() => {
       this.#kept = undefined;
       this.#redraw();

@@ -29,7 +29,12 @@ export interface Selection {
 type Test = (record: number) => boolean;
 
 /** The chosen records that were running at some time in `during`. Null when neither narrows anything. */
-export function select(model: ThreadModel, findings: Finding[], chosen?: Choice, during?: Interval | null): Selection | null {
+export function select(
+  model: ThreadModel,
+  findings: Finding[],
+  chosen?: Choice,
+  during?: Interval | null,
+): Selection | null {
   const { start, cycles } = model;
   const isChosen = chosen && testFor(chosen, model, findings);
   if (!isChosen && !during) return null;
@@ -45,7 +50,11 @@ const within = (value: number, [least, most]: [number, number]): boolean => valu
 
 function testFor(chosen: Choice, model: ThreadModel, findings: Finding[]): Test | undefined {
   const { table, groupOf } = model;
-  if ('finding' in chosen) return findingTest(findings.find(({ kind }) => kind === chosen.finding), model);
+  if ('finding' in chosen)
+    return findingTest(
+      findings.find(({ kind }) => kind === chosen.finding),
+      model,
+    );
   if ('record' in chosen) return (i) => i === chosen.record;
   if ('group' in chosen) return (i) => groupOf[i] === chosen.group;
   if ('core' in chosen) return (i) => table.core?.[i] === chosen.core;

@@ -49,7 +49,11 @@ export function recordColumns(model: ThreadModel): TableColumn<number>[] {
     lanes && numberColumn('Active lanes', (i) => lanes[i]),
     numberColumn('Start', (i) => model.start[i]),
     numberColumn('Cycles', (i) => model.cycles[i]),
-    numberColumn('× median', (i) => model.cycles[i] / model.median, (ratio) => formatNumber(ratio, 3)),
+    numberColumn(
+      '× median',
+      (i) => model.cycles[i] / model.median,
+      (ratio) => formatNumber(ratio, 3),
+    ),
   ];
   return columns.filter((column) => column !== undefined);
 }
@@ -72,7 +76,11 @@ export function groupColumns(model: ThreadModel): TableColumn<GroupRow>[] {
 }
 
 export const binColumns: TableColumn<Bin>[] = [
-  { title: 'Cycles', value: ({ from }) => from, format: ({ from, to }) => `${formatCount(from)} to ${formatCount(to)}` },
+  {
+    title: 'Cycles',
+    value: ({ from }) => from,
+    format: ({ from, to }) => `${formatCount(from)} to ${formatCount(to)}`,
+  },
   numberColumn('Count', ({ count }) => count),
 ];
 
@@ -86,7 +94,11 @@ export function occupancyRows(range: Interval): Interval[] {
 export function occupancyColumns({ occupancy, limit }: ThreadModel): TableColumn<Interval>[] {
   const running = ({ start, end }: Interval): number => occupancy.mean(start, end);
   return [
-    { title: 'Cycles', value: ({ start }) => start, format: ({ start, end }) => `${formatCount(start)} to ${formatCount(end)}` },
+    {
+      title: 'Cycles',
+      value: ({ start }) => start,
+      format: ({ start, end }) => `${formatCount(start)} to ${formatCount(end)}`,
+    },
     numberColumn('Mean running', running, formatNumber),
     numberColumn('Of the limit', (step) => limit && running(step) / limit.threads, formatPercent),
   ];

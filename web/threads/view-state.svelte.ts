@@ -15,7 +15,10 @@ const REST_MS = 150;
 
 const span = z.tuple([z.number(), z.number()]).optional();
 const toInterval = (pair?: [number, number]): Interval | null => (pair ? { start: pair[0], end: pair[1] } : null);
-const toPair = ({ start, end }: Interval): [number, number] => [Math.round(start * 100) / 100, Math.round(end * 100) / 100];
+const toPair = ({ start, end }: Interval): [number, number] => [
+  Math.round(start * 100) / 100,
+  Math.round(end * 100) / 100,
+];
 
 /** What the linked views of one table share. All of it but the pointer is in the URL. Make it in a component. */
 export class ViewState implements Viewport {
@@ -44,7 +47,10 @@ export class ViewState implements Viewport {
     this.selected = $derived(select(model, findings, this.choice, this.#restedSelection));
     $effect(() => {
       const { selection } = this;
-      const timer = setTimeout(() => (this.#restedSelection = selection), model.valid.length > MANY_RECORDS ? REST_MS : 0);
+      const timer = setTimeout(
+        () => (this.#restedSelection = selection),
+        model.valid.length > MANY_RECORDS ? REST_MS : 0,
+      );
       return () => clearTimeout(timer);
     });
   }

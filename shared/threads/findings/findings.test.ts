@@ -19,7 +19,13 @@ describe('stragglers', () => {
   test('must be slow in every repeat, so one preemption is not a finding', () => {
     const [first, ...repeats] = [100, 200, 300].map((unlucky) => slowWhere((g) => g === 7 || g === unlucky, unlucky));
     expect(findings(first, {}, repeats)).toMatchObject([{ kind: 'stragglers', groups: [7], confirmed: true }]);
-    expect(findings(slowWhere((group) => group === 100), {}, repeats)).toEqual([]);
+    expect(
+      findings(
+        slowWhere((group) => group === 100),
+        {},
+        repeats,
+      ),
+    ).toEqual([]);
   });
 
   test('are not the upper end of a wide but smooth spread', () => {
@@ -29,9 +35,19 @@ describe('stragglers', () => {
   });
 
   test('name the region in which they lose their time', () => {
-    const region = (name, line, cycles) => ({ name, parent: null, firstLine: line, lastLine: line + 1, count: new Uint32Array(5).fill(1), cycles: Float64Array.from(cycles) });
+    const region = (name, line, cycles) => ({
+      name,
+      parent: null,
+      firstLine: line,
+      lastLine: line + 1,
+      count: new Uint32Array(5).fill(1),
+      cycles: Float64Array.from(cycles),
+    });
     const table = {
-      ...tableOf([100, 100, 100, 100, 400].map((end) => [0, end]), { group: upTo(5) }),
+      ...tableOf(
+        [100, 100, 100, 100, 400].map((end) => [0, end]),
+        { group: upTo(5) },
+      ),
       regions: [region('main', 3, [80, 80, 80, 80, 80]), region('rest', 8, [5, 5, 5, 5, 305])],
     };
     const { threads, findings } = analyseThreads(table);
@@ -63,20 +79,33 @@ test('a last wave is a finding only when it wastes much of the launch', () => {
 
 test('cores that ran nothing are counted', () => {
   const table = launchTable({ groups: 6, cores: 6 });
-  expect(findings(table, { cores: 16 })).toMatchObject([{ kind: 'idle-cores', message: '10 of 16 cores ran nothing.' }]);
+  expect(findings(table, { cores: 16 })).toMatchObject([
+    { kind: 'idle-cores', message: '10 of 16 cores ran nothing.' },
+  ]);
   expect(findings(table, { cores: 6 })).toEqual([]);
 });
 
 test('a core with more than its share is named, unless a repeat is even', () => {
-  const onCores = (core) => tableOf(core.map((own, i) => core.slice(0, i).filter((other) => other === own).length * 100).map((start) => [start, start + 100]), { core });
+  const onCores = (core) =>
+    tableOf(
+      core
+        .map((own, i) => core.slice(0, i).filter((other) => other === own).length * 100)
+        .map((start) => [start, start + 100]),
+      { core },
+    );
   const uneven = onCores([0, 1, 2, 2, 2, 2, 2, 2, 2]);
   expect(findings(uneven)).toMatchObject([{ kind: 'uneven-cores', cores: [2], confirmed: false }]);
   expect(findings(uneven, {}, [onCores([0, 1, 2, 0, 1, 2, 0, 1, 2])])).toEqual([]);
 });
 
 test('a work-group of 20 on SIMD16 fills 20 of 32 lanes', () => {
-  const table = tableOf(upTo(4).map(() => [0, 10]), { group: [0, 0, 1, 1], lanes: [16, 4, 16, 4] });
-  expect(findings(table, { simdWidth: 16 })).toMatchObject([{ kind: 'simd-lanes', message: expect.stringContaining('63%'), groups: [0, 1] }]);
+  const table = tableOf(
+    upTo(4).map(() => [0, 10]),
+    { group: [0, 0, 1, 1], lanes: [16, 4, 16, 4] },
+  );
+  expect(findings(table, { simdWidth: 16 })).toMatchObject([
+    { kind: 'simd-lanes', message: expect.stringContaining('63%'), groups: [0, 1] },
+  ]);
 });
 
 test.each([

@@ -49,7 +49,9 @@ export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
       { label: 'Median', value: `${whole(typical)} cycles` },
       { label: 'Slow means over', value: `${whole(threshold)} cycles` },
       ...(tail >= 0.01 ? [{ label: 'Running alone for', value: `the last ${percent(tail)} of the launch` }] : []),
-      ...(region ? [{ label: 'Most time lost in', value: `${region.name}, lines ${region.firstLine}–${region.lastLine}` }] : []),
+      ...(region
+        ? [{ label: 'Most time lost in', value: `${region.name}, lines ${region.firstLine}–${region.lastLine}` }]
+        : []),
     ],
     lines: region && [region.firstLine, region.lastLine],
     advice: (pattern && ADVICE[pattern.kind]) ?? 'Mark regions to see which lines these spend their time in.',

@@ -1,0 +1,54 @@
+<script lang="ts">
+  import FileDrop from '../ui/FileDrop.svelte';
+  import { upload } from './actions.ts';
+  import SourcePane from './form/SourcePane.svelte';
+  import { lab } from './lab.svelte.ts';
+  import Results from './results/Results.svelte';
+  import { SourceLinks } from './source-links.svelte.ts';
+  import Splitter from './Splitter.svelte';
+  import Toolbar from './Toolbar.svelte';
+
+  const TYPING_PAUSE_MS = 400;
+  const { draft } = lab;
+  const links = new SourceLinks();
+  let showSource = $state(true);
+  let sourcePercent = $state(36);
+
+  $effect(() => draft.save());
+  $effect(() => {
+    void [draft.program, lab.device];
+    if (draft.isEmpty) return undefined;
+    const timer = setTimeout(() => lab.inspect(), lab.inspection.value ? TYPING_PAUSE_MS : 0);
+    return () => clearTimeout(timer);
+  });
+  $effect(() => {
+    if (links.revealed) showSource = true;
+  });
+</script>
+
+<svelte:window onbeforeunload={(event) => draft.unsaved && event.preventDefault()} />
+<FileDrop message="Drop OpenCL C, headers, .npy or .bin data, or a launch file" onfiles={upload} />
+
+<Toolbar bind:showSource />
+<div class="panes">
+  <section class="source" aria-label="Source" hidden={!showSource} style:width="{sourcePercent}%"><SourcePane {links} /></section>
+  {#if showSource}<Splitter bind:percent={sourcePercent} />{/if}
+  <section class="results" aria-label="Results"><Results {links} /></section>
+</div>
+
+<style>
+  .panes {
+    display: flex;
+    flex: 1;
+    min-height: 0;
+    background: var(--surface);
+  }
+  section {
+    display: flex;
+    flex-direction: column;
+    min-width: 0;
+  }
+  .results {
+    flex: 1;
+  }
+</style>

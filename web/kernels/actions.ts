@@ -1,0 +1,53 @@
+// What the toolbar, the keys and the start page do.
+import type { Example } from '../../shared/api/kernels.ts';
+import { messageOf } from '../../shared/errors.ts';
+import { href, router } from '../shell/router.svelte.ts';
+import { download } from '../ui/files.ts';
+import { toasts } from '../ui/toasts.svelte.ts';
+import { launchFileText, titleOf, type Content, type DataFiles } from './draft/content.ts';
+import { applyUploads } from './draft/uploads.ts';
+import { lab } from './lab.svelte.ts';
+
+/** Puts another launch in the editor, and offers the way back to the one that was there. */
+export function replaceDraft(content: Content, data?: DataFiles, run?: string): void {
+  const { draft } = lab;
+  const before = { content: draft.snapshot(), data: draft.data };
+  if (!draft.isEmpty && !draft.run) {
+    const action = { label: 'Go back to it', run: () => openDraft(before.content, before.data) };
+    toasts.show(`${titleOf(before.content)} is kept under Open.`, { action });
+  }
+  lab.reset();
+  draft.open(content, data, run);
+}
+
+export function openDraft(content: Content, data?: DataFiles): void {
+  replaceDraft(content, data);
+  router.go(href(['kernels']));
+}
+
+export async function runDraft(): Promise<void> {
+  const result = await lab.start();
+  if (!result || router.path[0] !== 'kernels') return;
+  const { tab } = router.address.fields;
+  router.go(href(['kernels'], { run: result.recording, tab: tab === 'sweep' ? undefined : tab }));
+}
+
+export async function runExample({ title, launch: { data, ...content } }: Example): Promise<void> {
+  openDraft({ title, ...content }, data);
+  await runDraft();
+}
+
+export async function upload(files: File[]): Promise<void> {
+  try {
+    const { content, data, replaces } = await applyUploads(files, lab.draft.snapshot(), lab.draft.data);
+    if (replaces) openDraft(content, data);
+    else lab.draft.open(content, data, lab.draft.run);
+  } catch (error) {
+    toasts.show(messageOf(error), { tone: 'danger' });
+  }
+}
+
+export function saveLaunchFile(): void {
+  const { data: _, ...content } = lab.launch;
+  download(new Blob([launchFileText(content)], { type: 'application/json' }), `${content.kernel ?? 'launch'}.json`);
+}

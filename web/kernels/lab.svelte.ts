@@ -1,0 +1,114 @@
+import { inspectSource, runKernel, sweepKernel, type SweepRequest } from '../../shared/api/kernels.ts';
+import type { Inspection, LaunchProblem } from '../../shared/kernels/diagnostics.ts';
+import type { Launch } from '../../shared/kernels/launch.ts';
+import type { RunResult, SweepResult } from '../../shared/kernels/result.ts';
+import { api } from '../connection/api.ts';
+import { devices } from '../connection/state.ts';
+import { Task } from '../connection/task.svelte.ts';
+import { defaultsFor } from './draft/defaults.ts';
+import { Draft } from './draft/draft.svelte.ts';
+
+/** How to measure. A field that is left empty is null, and the server chooses. */
+interface Settings {
+  device?: string;
+  warmup: number | null;
+  repeats: number | null;
+  timeoutSeconds: number | null;
+  pinFrequency: number | null;
+  probes: boolean;
+  events: string[];
+}
+
+/** The draft, and what the server has made of it. It outlives the page, so a run goes on while the user looks elsewhere. */
+class Lab {
+  readonly draft = new Draft();
+  readonly inspection = new Task<Inspection>();
+  readonly run = new Task<RunResult>();
+  readonly sweep = new Task<SweepResult>();
+  settings = $state<Settings>({ warmup: null, repeats: null, timeoutSeconds: null, pinFrequency: null, probes: true, events: [] });
+  /** The stored run before the one shown. */
+  previousRun = $state<string>();
+  /** The kernels of the last source that built, so that the form stays while the user types. */
+  kernels = $state.raw<Inspection['kernels']>([]);
+  #inspecting?: { key: string; done: Promise<void> };
+
+  readonly device = $derived(
+    devices().find(({ uuid }) => uuid === this.settings.device) ?? devices().find(({ unavailable }) => !unavailable.kernels),
+  );
+  readonly signature = $derived(this.kernels.find(({ name }) => name === this.draft.content.kernel) ?? this.kernels.at(0));
+  /** Where the last run's error lies. */
+  readonly problem = $derived((this.run.error?.details ?? {}) as LaunchProblem);
+  readonly diagnostics = $derived(
+    this.problem.diagnostics?.length ? this.problem.diagnostics : (this.inspection.value?.diagnostics ?? []),
+  );
+  readonly suggestions = $derived(
+    this.problem.suggestions?.length ? this.problem.suggestions : (this.inspection.value?.suggestions ?? []),
+  );
+
+  /** Arguments that the user gave for another kernel, or for a parameter since removed, are left out. */
+  readonly launch: Launch = $derived.by(() => {
+    const content = this.draft.snapshot();
+    const names = this.signature?.parameters.map(({ name }) => name);
+    const args = Object.entries(content.args).filter(([name, value]) => value !== '' && (names?.includes(name) ?? true));
+    return { ...content, kernel: this.signature?.name ?? content.kernel, args: Object.fromEntries(args), data: this.draft.data };
+  });
+
+  /** Forgets all that belonged to the draft before. */
+  reset(): void {
+    for (const task of [this.inspection, this.run, this.sweep]) {
+      task.cancel();
+      task.value = task.error = undefined;
+    }
+    this.kernels = [];
+    this.previousRun = this.#inspecting = undefined;
+  }
+
+  /** Compiles the source, unless it is as it was last time, and fills in the form. */
+  inspect(): Promise<void> {
+    const request = { ...this.draft.program, device: this.device?.uuid };
+    const key = JSON.stringify(request);
+    if (this.#inspecting?.key === key && !this.inspection.error) return this.#inspecting.done;
+    if (this.problem.diagnostics?.length) this.run.error = undefined;
+    const done = this.inspection
+      .run((signal) => api.call(inspectSource, request, { signal }))
+      .then((found) => {
+        if (!found?.kernels.length) return;
+        this.kernels = found.kernels;
+        this.fillForm();
+      });
+    this.#inspecting = { key, done };
+    return done;
+  }
+
+  fillForm(): void {
+    if (this.signature) Object.assign(this.draft.content, defaultsFor(this.signature, this.draft.snapshot()));
+  }
+
+  async start(): Promise<RunResult | undefined> {
+    const before = this.run.value?.recording;
+    const result = await this.run.runJob(async () => {
+      await this.inspect();
+      const { probes, events } = $state.snapshot(this.settings);
+      return api.call(runKernel, { ...this.#measuring(), launch: this.launch, probes, events });
+    });
+    if (!result) return undefined;
+    this.previousRun = before;
+    this.draft.run = result.recording;
+    return result;
+  }
+
+  async startSweep(axes: Pick<SweepRequest, 'locals' | 'defines'>): Promise<void> {
+    await this.sweep.runJob(async () => {
+      await this.inspect();
+      return api.call(sweepKernel, { ...this.#measuring(), ...axes, launch: this.launch });
+    });
+  }
+
+  #measuring(): Partial<Pick<SweepRequest, 'device' | 'warmup' | 'repeats' | 'timeoutSeconds' | 'pinFrequency'>> {
+    const { warmup, repeats, timeoutSeconds, pinFrequency } = this.settings;
+    const given = Object.entries({ warmup, repeats, timeoutSeconds, pinFrequency }).filter(([, value]) => value !== null);
+    return { ...Object.fromEntries(given), device: this.device?.uuid };
+  }
+}
+
+export const lab = new Lab();

@@ -1,0 +1,76 @@
+<script lang="ts">
+  import * as z from 'zod';
+  import { urlState } from '../../shell/router.svelte.ts';
+  import ThreadView from '../../threads/ThreadView.svelte';
+  import EmptyState from '../../ui/EmptyState.svelte';
+  import ErrorNotice from '../../ui/ErrorNotice.svelte';
+  import Loading from '../../ui/Loading.svelte';
+  import Tabs from '../../ui/Tabs.svelte';
+  import { differs } from '../draft/content.ts';
+  import { lab } from '../lab.svelte.ts';
+  import type { SourceLinks } from '../source-links.svelte.ts';
+  import Details from './Details.svelte';
+  import Generated from './Generated.svelte';
+  import Headline from './Headline.svelte';
+  import Outputs from './Outputs.svelte';
+  import Sweep from './Sweep.svelte';
+  import Welcome from './Welcome.svelte';
+
+  const { links }: { links: SourceLinks } = $props();
+  const TITLES = {
+    threads: 'Threads',
+    details: 'Details',
+    outputs: 'Outputs',
+    sweep: 'Sweep',
+    generated: 'Generated source',
+  };
+  type Tab = keyof typeof TITLES;
+  const ids = Object.keys(TITLES) as Tab[];
+  const view = urlState({ tab: z.enum(ids).default('threads') });
+
+  const run = $derived(lab.run.value);
+  const badges: Partial<Record<Tab, number>> = $derived({ threads: run?.findings.length, details: run?.notes.length });
+  const tabs = $derived(ids.map((id) => ({ id, title: TITLES[id], badge: badges[id] || undefined })));
+</script>
+
+{#if lab.draft.isEmpty && !run}
+  <Welcome />
+{:else}
+  <ErrorNotice error={lab.run.error} />
+  {#if run}<Headline {run} stale={differs(run.launch, lab.launch)} />{/if}
+  <Tabs label="Results" {tabs} bind:selected={view.tab}>
+    <div class="tab" hidden={view.tab !== 'sweep'}>
+      {#key lab.draft.id}<Sweep />{/key}
+    </div>
+    {#if view.tab === 'generated'}
+      <Generated />
+    {:else if view.tab === 'threads' || view.tab === 'details' || view.tab === 'outputs'}
+      {#if !run}
+        {#if lab.run.running}<Loading message="Running" />{:else}<Welcome />{/if}
+      {:else if view.tab === 'details'}
+        <Details {run} />
+      {:else if view.tab === 'outputs'}
+        <Outputs {run} />
+      {:else if run.tables.length > 0}
+        <ThreadView
+          table={run.tables[0]}
+          context={run.context}
+          findings={run.findings}
+          onlines={(first, last) => links.reveal(first, last)}
+          oncosts={(costs) => (links.costs = costs)}
+        />
+      {:else}
+        <EmptyState title="No thread records" message={[run.threadsMissing?.message, run.threadsMissing?.fix].filter(Boolean).join(' ')} />
+      {/if}
+    {/if}
+  </Tabs>
+{/if}
+
+<style>
+  .tab {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
+</style>
