@@ -14,6 +14,8 @@ export interface StreamRequest {
   periodNs: number;
   /** Says that the stream broke, and with `undefined` that it runs again. */
   onProblem: (problem: Missing | undefined) => void;
+  /** Says that single reports were lost without a gap, their counts being in the next row. */
+  onMerged: (reports: number) => void;
 }
 
 export interface RunningStream {
@@ -34,5 +36,7 @@ export interface CounterBackend {
   /** The devices that it serves. */
   kind: Device['kind'];
   catalogue(device: Device, tile: number | null): Promise<Listing>;
+  /** Where some of a card's tiles can be hidden from it. */
+  visibleTiles?(device: Device): Promise<number[]>;
   start(request: StreamRequest): Promise<RunningStream>;
 }

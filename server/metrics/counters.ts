@@ -1,6 +1,19 @@
-import type { StreamInfo } from '../../shared/api/metrics.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import type { Service } from '../app.ts';
+import { streamsTopic, type StreamInfo } from '../../shared/api/metrics.ts';
+import type { PlannedGroup } from '../../shared/metrics/plan.ts';
+import type { Device } from '../../shared/model/device.ts';
+import { tableId } from '../../shared/model/series.ts';
+import type { App, Service } from '../app.ts';
+import { arbiter } from '../devices/arbiter.ts';
+import { deviceRegistry } from '../devices/registry.ts';
+import { feed } from '../timeline/feed.ts';
+import { topics } from '../topics.ts';
+import { admit } from './admission.ts';
+import { backendOf, backends } from './backends.ts';
+import { catalogues } from './catalogues.ts';
+import type { Claim, ClaimKind } from './claim.ts';
+import { DeviceStreams } from './device-streams.ts';
+
+const RETRY_MS = 1000;
 
 export interface SubscribeRequest {
   events: string[];
@@ -10,9 +23,13 @@ export interface SubscribeRequest {
   owner: string;
   /** Completes "held by OWNER for …". */
   purpose: string;
+  /** `held` by default. */
+  kind?: ClaimKind;
 }
 
 export interface Subscription {
+  /** Where each event is read from. */
+  groups: PlannedGroup[];
   /** The feed's tables that carry the events, cards' totals included, each with the metrics that were asked for. */
   tables: Map<string, string[]>;
   streams(): StreamInfo[];
@@ -22,18 +39,163 @@ export interface Subscription {
   release(): Promise<void>;
 }
 
-export interface Counters {
-  /** Streams events that fit in one pass into the feed. */
-  subscribe(request: SubscribeRequest): Promise<Subscription>;
+type Claims = Map<DeviceStreams, Claim>;
+
+function tablesOf(groups: PlannedGroup[]): Map<string, string[]> {
+  return new Map(groups.map(({ device, tile, name, metrics }) => [tableId({ device, tile, group: name }), metrics]));
+}
+
+/** Streams counters into the feed for all who ask, sharing streamers where they can. */
+export class Counters {
+  readonly #app: App;
+  readonly #devices = new Map<string, DeviceStreams>();
+  #turn: Promise<unknown> = Promise.resolve();
+  #retry?: NodeJS.Timeout;
+
+  constructor(app: App) {
+    this.#app = app;
+    // Made first, so that they close after the streams have stopped.
+    for (const backend of backends) app.get(backend);
+    app.get(feed).subscribe({
+      gap: (gap) => {
+        if (gap.device === null || gap.kind === 'telemetry') return;
+        this.#devices.get(gap.device)?.streams.forEach((stream) => stream.count(gap));
+      },
+    });
+  }
+
+  streams(): StreamInfo[] {
+    return [...this.#devices.values()].flatMap(({ streams }) => streams.map((stream) => stream.info()));
+  }
+
+  /** Streams events that fit in one pass. If any part cannot start, all stays as it was. */
+  async subscribe(request: SubscribeRequest): Promise<Subscription> {
+    const { events, periodNs, owner, purpose, kind = 'held' } = request;
+    const reach = await this.#app.get(catalogues).reach(request);
+    const replaced = (claim: Claim): boolean =>
+      kind === 'live' && (claim.kind === 'idle' || (claim.kind === 'live' && claim.owner === owner));
+
+    return this.#inTurn(async () => {
+      const others = reach.catalogues.flatMap(({ device }) => this.#devices.get(device)?.claims ?? []);
+      const groups = admit(events, reach, others.filter((claim) => claim.kind !== 'idle' && !replaced(claim)));
+      const claims: Claims = new Map();
+      for (const uuid of new Set(groups.map(({ device }) => device))) {
+        const device = await this.#app.get(deviceRegistry).find(uuid);
+        const byTile = await this.#tileByTile(device, groups);
+        claims.set(this.#streamsOn(device), { kind, owner, purpose, periodNs, groups: byTile });
+      }
+      await this.#install(claims, replaced);
+      return this.#subscription(groups, claims);
+    });
+  }
+
+  /** Ends an owner's live selection and whatever runs unasked, or with no owner every claim. */
+  end(devices: Device[], owner?: string): Promise<void> {
+    const ends = (claim: Claim): boolean =>
+      owner === undefined || claim.kind === 'idle' || (claim.kind === 'live' && claim.owner === owner);
+    return this.#withdraw(devices.map((device) => this.#streamsOn(device)), ends);
+  }
+
   /** Closes a device's streamers while `work` runs its queries, leaving a labelled gap. */
-  whilePaused<Result>(
+  async whilePaused<Result>(
     device: string,
     holder: { owner: string; purpose: string },
     work: () => Promise<Result>,
-  ): Promise<Result>;
+  ): Promise<Result> {
+    const streams = this.#streamsOn(await this.#app.get(deviceRegistry).find(device, 'counters'));
+    const pause = { purpose: holder.purpose };
+    const change = (edit: () => unknown): Promise<unknown> =>
+      this.#inTurn(() => {
+        edit();
+        return streams.settle();
+      });
+
+    await change(() => streams.pauses.add(pause));
+    const lease = await this.#app.get(arbiter).acquire({ device, resource: 'counters', ...holder });
+    try {
+      return await work();
+    } finally {
+      lease.release();
+      await change(() => streams.pauses.delete(pause));
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#withdraw([...this.#devices.values()], () => true);
+  }
+
+  /** Changes go one at a time, so that each is planned against what really runs. */
+  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
+    const result = this.#turn.then(change).finally(() => {
+      this.#publish();
+      clearTimeout(this.#retry);
+      const unsettled = [...this.#devices.values()].filter((device) => device.unsettled);
+      if (unsettled.length > 0) this.#retry = setTimeout(() => void this.#withdraw(unsettled, () => false), RETRY_MS);
+    });
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  async #install(claims: Claims, replaced: (claim: Claim) => boolean): Promise<void> {
+    const before = new Map<DeviceStreams, Claim[]>();
+    try {
+      for (const [device, claim] of claims) {
+        before.set(device, device.claims);
+        device.claims = [...device.claims.filter((other) => !replaced(other)), claim];
+        const failures = await device.settle();
+        for (const stream of device.streamsOf(claim)) if (failures.has(stream)) throw failures.get(stream);
+      }
+    } catch (error) {
+      for (const [device, earlier] of before) {
+        device.claims = earlier;
+        await device.settle();
+      }
+      throw error;
+    }
+  }
+
+  #withdraw(devices: DeviceStreams[], ends: (claim: Claim) => boolean): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const device of devices) {
+        device.claims = device.claims.filter((claim) => !ends(claim));
+        await device.settle();
+      }
+    });
+  }
+
+  #subscription(groups: PlannedGroup[], claims: Claims): Subscription {
+    const own = [...claims.values()];
+    const streams = () =>
+      [...claims].flatMap(([device, claim]) => (device.claims.includes(claim) ? device.streamsOf(claim) : []));
+    const flush = async (): Promise<void> => void (await Promise.all(streams().map((stream) => stream.flush())));
+    return {
+      groups,
+      tables: tablesOf([...groups, ...own.flatMap((claim) => claim.groups)]),
+      streams: () => streams().map((stream) => stream.info()),
+      flush,
+      release: () => flush().then(() => this.#withdraw([...claims.keys()], (claim) => own.includes(claim))),
+    };
+  }
+
+  async #tileByTile(device: Device, groups: PlannedGroup[]): Promise<PlannedGroup[]> {
+    const own = groups.filter((group) => group.device === device.uuid);
+    if (device.tiles === 1) return own;
+    const visible = await backendOf(this.#app, device).visibleTiles?.(device);
+    const tiles = visible ?? Array.from({ length: device.tiles }, (_, tile) => tile);
+    return own.flatMap((group) => (group.tile === null ? tiles.map((tile) => ({ ...group, tile })) : group));
+  }
+
+  #streamsOn(device: Device): DeviceStreams {
+    const app = this.#app;
+    const context = { device, backend: backendOf(app, device), sink: app.get(feed).sink, changed: () => this.#publish() };
+    const streams = this.#devices.get(device.uuid) ?? new DeviceStreams(context, app.get(arbiter));
+    this.#devices.set(device.uuid, streams);
+    return streams;
+  }
+
+  #publish(): void {
+    this.#app.get(topics).publish(streamsTopic, this.streams());
+  }
 }
 
-export const counters: Service<Counters> = () => ({
-  subscribe: () => Promise.reject(new ZescopeError('environment', 'No device has counters.')),
-  whilePaused: (_device, _holder, work) => work(),
-});
+export const counters: Service<Counters> = (app) => new Counters(app);

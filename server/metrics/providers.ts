@@ -1,3 +1,30 @@
 import type { DeviceProvider } from '../devices/provider.ts';
+import { driverEnvironment } from '../simulator/environment.ts';
+import { countersDriver } from './level-zero/driver.ts';
 
-export const metricProviders: DeviceProvider[] = [];
+const INTEL = 0x8086;
+
+/** Intel's driver packs its major and minor versions into a byte each, and adds its build number. */
+function driverVersionText(version: number): string {
+  return `${version >>> 24}.${(version >>> 16) & 0xff}.${version & 0xffff}`;
+}
+
+const levelZeroCards: DeviceProvider = {
+  name: 'Level Zero',
+  async discover(app) {
+    const { model } = await app.get(driverEnvironment);
+    const cards = await app.get(countersDriver).cards();
+    return cards.map(({ uuid, name, tiles, vendorId, driverVersion, counters }) => ({
+      uuid,
+      name,
+      tiles,
+      kind: 'level-zero',
+      vendor: vendorId === INTEL ? 'Intel' : `0x${vendorId.toString(16)}`,
+      driver: `Level Zero ${driverVersionText(driverVersion)}`,
+      simulated: model !== null,
+      offers: { counters, kernels: true },
+    }));
+  },
+};
+
+export const metricProviders: DeviceProvider[] = [levelZeroCards];

@@ -1,3 +1,53 @@
-import type { Route } from '../route.ts';
+import {
+  clearStalls,
+  getCatalogue,
+  getStalls,
+  listStreams,
+  planMetrics,
+  startStreaming,
+  stopStreaming,
+} from '../../shared/api/metrics.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import { STALL_SOURCE } from '../../shared/metrics/catalogue.ts';
+import { deviceRegistry } from '../devices/registry.ts';
+import { route, type Route } from '../route.ts';
+import { catalogues } from './catalogues.ts';
+import { counters } from './counters.ts';
+import { eventSetRoutes } from './event-sets/routes.ts';
+import { permissionProblem } from './level-zero/causes.ts';
+import { stalls } from './stalls.ts';
 
-export const metricRoutes: Route[] = [];
+export const metricRoutes: Route[] = [
+  route(getCatalogue, async ({ device, tile }, { app }) =>
+    app.get(catalogues).of(await app.get(deviceRegistry).find(device, 'counters'), tile),
+  ),
+  route(planMetrics, (request, { app }) => app.get(catalogues).plan(request)),
+  route(listStreams, (_, { app }) => ({ streams: app.get(counters).streams() })),
+
+  route(startStreaming, async (request, { app, user }) => {
+    await app.get(counters).subscribe({ ...request, kind: 'live', owner: user.name, purpose: 'the live view' });
+    return { streams: app.get(counters).streams() };
+  }),
+  route(stopStreaming, async ({ device, everyone }, { app, user }) => {
+    if (everyone && user.role !== 'admin') throw new ZescopeError('denied', 'Only an admin can end others’ streams.');
+    await app.get(counters).end(await app.get(catalogues).devices(device), everyone ? undefined : user.name);
+    return { streams: app.get(counters).streams() };
+  }),
+
+  route(getStalls, async ({ device: name, tile, limit }, { app }) => {
+    const device = await app.get(deviceRegistry).find(name, 'counters');
+    const { groups } = await app.get(catalogues).of(device, tile);
+    if (!groups.some(({ source }) => source === STALL_SOURCE)) {
+      // The driver lists the group only if it may open it.
+      const fix = device.kind === 'level-zero' ? permissionProblem()?.fix : undefined;
+      throw new ZescopeError('not-found', `${device.name} does not offer EU stall sampling.`, { fix });
+    }
+    return app.get(stalls).table(device, tile ?? null, limit);
+  }),
+  route(clearStalls, async ({ device }, { app }) => {
+    for (const each of await app.get(catalogues).devices(device)) app.get(stalls).clear(each);
+    return {};
+  }),
+
+  ...eventSetRoutes,
+];

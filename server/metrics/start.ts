@@ -1,4 +1,17 @@
+import { DEFAULT_PERIOD_NS } from '../../shared/api/metrics.ts';
 import type { App } from '../app.ts';
+import { deviceRegistry } from '../devices/registry.ts';
+import { counters } from './counters.ts';
 
-/** What a server does unasked when it starts. */
-export async function startMetrics(_app: App): Promise<void> {}
+/** A simulated device streams its overview unasked. A real one's counters stay free for other profilers until asked for. */
+export async function startMetrics(app: App): Promise<void> {
+  if (app.config.simulate === undefined) return;
+  const { devices } = await app.get(deviceRegistry).list();
+  const overview = { events: ['overview'], periodNs: DEFAULT_PERIOD_NS, owner: 'zescope', purpose: 'the overview' };
+  for (const { uuid } of devices.filter(({ simulated, unavailable }) => simulated && !unavailable.counters)) {
+    await app
+      .get(counters)
+      .subscribe({ ...overview, device: uuid, kind: 'idle' })
+      .catch((err: unknown) => app.log.warn({ err }, 'The overview did not start'));
+  }
+}

@@ -131,6 +131,7 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
   MetricsAddon(Napi::Env, Napi::Object exports) {
     DefineAddon(exports, {
                              InstanceMethod("cards", &MetricsAddon::cards),
+InstanceMethod("hasLibrary", &MetricsAddon::hasLibrary),
                              InstanceMethod("catalogue", &MetricsAddon::catalogue),
                              InstanceMethod("open", &MetricsAddon::open),
                              InstanceMethod("close", &MetricsAddon::close),
@@ -144,6 +145,11 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
  private:
   Napi::Value cards(const Napi::CallbackInfo& info) {
     return arrayOf(info.Env(), allCards(), [&](const ze::Card& card) { return toJs(info.Env(), card); });
+  }
+
+  Napi::Value hasLibrary(const Napi::CallbackInfo& info) {
+    const std::string name = info[0].ToString();
+    return Napi::Boolean::New(info.Env(), dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr);
   }
 
   Napi::Value catalogue(const Napi::CallbackInfo& info) {

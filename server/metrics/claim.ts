@@ -1,0 +1,49 @@
+import type { StreamHolder } from '../../shared/api/metrics.ts';
+import type { PlannedGroup } from '../../shared/metrics/plan.ts';
+
+/**
+ * `live` is a user's selection, which their next one replaces. `held` lasts until its holder releases it. `idle` is
+ * what the server shows unasked, and gives way to the others.
+ */
+export type ClaimKind = 'live' | 'held' | 'idle';
+
+/** What someone wants streamed on one device. */
+export interface Claim {
+  kind: ClaimKind;
+  owner: string;
+  purpose: string;
+  periodNs: number;
+  /** Tile by tile. The tile is null only on an undivided device. */
+  groups: PlannedGroup[];
+}
+
+/** A streamer that some claims call for. */
+export interface Demand {
+  tile: number | null;
+  group: string;
+  periodNs: number;
+  holders: StreamHolder[];
+}
+
+export const streamKey = (tile: number | null, group: string): string => `${tile}/${group}`;
+
+/** Claims on one group share a streamer, at the shortest of their periods. */
+export function demandsOf(claims: Claim[]): Map<string, Demand> {
+  const firm = claims.filter(({ kind }) => kind !== 'idle').flatMap(({ groups }) => groups);
+  const displaced = (group: PlannedGroup): boolean =>
+    firm.some(({ tile, source }) => tile === group.tile && source === group.source);
+
+  const demands = new Map<string, Demand>();
+  for (const { kind, owner, purpose, periodNs, groups } of claims) {
+    for (const group of groups) {
+      const { tile, name, metrics } = group;
+      const joins = firm.some((other) => other.tile === tile && other.name === name);
+      if (kind === 'idle' && displaced(group) && !joins) continue;
+      const demand = demands.get(streamKey(tile, name)) ?? { tile, group: name, periodNs: Infinity, holders: [] };
+      if (kind !== 'idle' || !joins) demand.periodNs = Math.min(demand.periodNs, periodNs);
+      demand.holders.push({ owner, purpose, requestedPeriodNs: periodNs, metrics, live: kind !== 'held' });
+      demands.set(streamKey(tile, name), demand);
+    }
+  }
+  return demands;
+}

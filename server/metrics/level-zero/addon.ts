@@ -1,0 +1,66 @@
+// The types of native/level-zero/metrics/addon.cc. Tiles are numbered here, and an undivided card is its own tile 0.
+import type { StreamInfo } from '../../../shared/api/metrics.ts';
+import type { TileRule } from '../../../shared/metrics/tiles.ts';
+import type { ColumnData } from '../../../shared/model/series.ts';
+import type { Batch } from '../../../shared/model/sink.ts';
+
+export interface Card {
+  uuid: string;
+  name: string;
+  vendorId: number;
+  driverVersion: number;
+  tiles: number;
+  /** Those that the affinity mask leaves. */
+  visibleTiles: number[];
+}
+
+export interface DriverMetric {
+  name: string;
+  description: string;
+  component: string;
+  unit: string;
+  /** A zet_metric_type_t. */
+  metricType: number;
+  /** A zet_value_type_t. */
+  valueType: number;
+}
+
+export interface DriverCatalogue {
+  metrics: DriverMetric[];
+  groups: { name: string; description: string; domain: number; time: boolean; event: boolean; metrics: number[] }[];
+}
+
+export interface Grant {
+  periodNs: number;
+  alignment: StreamInfo['alignment'];
+}
+
+export interface Delivery {
+  device: string;
+  /** Null for the card's total. */
+  tile: number | null;
+  group: string;
+  /** With a column for each of the group's metrics. */
+  rows?: Omit<Batch, 'table'>;
+  gaps: { startNs: bigint; endNs: bigint; lostRows: number }[];
+  /** Reports that went missing one by one, whose counts are in the next row. */
+  mergedReports: number;
+  /** From stall sampling: the same columns, with a row for each instruction address. */
+  byAddress?: ColumnData[];
+  samplesLost: boolean;
+  /** Why the stream ended. */
+  failure?: string;
+}
+
+export interface MetricsAddon {
+  cards(): Card[];
+  hasLibrary(name: string): boolean;
+  catalogue(device: string, tile: number): DriverCatalogue;
+  open(device: string, tile: number, group: string, periodNs: number, rules: TileRule[]): Grant;
+  close(device: string, tile: number, group: string): void;
+  flush(device: string): void;
+  take(): Delivery[];
+  /** How long a reading thread has been in the driver. */
+  busyForNs(): number;
+  shutDown(): void;
+}

@@ -1,0 +1,84 @@
+import { ZescopeError } from '../../../shared/errors.ts';
+import { metricsOf } from '../../../shared/metrics/catalogue.ts';
+import type { Device } from '../../../shared/model/device.ts';
+import { tableId } from '../../../shared/model/series.ts';
+import type { Sink } from '../../../shared/model/sink.ts';
+import type { App, Service } from '../../app.ts';
+import { feed } from '../../timeline/feed.ts';
+import type { CounterBackend, Listing, RunningStream, StreamRequest } from '../backend.ts';
+import { stalls, type Stalls } from '../stalls.ts';
+import type { Delivery } from './addon.ts';
+import { countersDriver, type CountersDriver } from './driver.ts';
+import { Layout } from './layout.ts';
+import { TileStream } from './tile-stream.ts';
+
+class LevelZeroCounters implements CounterBackend {
+  readonly kind = 'level-zero';
+  readonly #driver: CountersDriver;
+  readonly #sink: Sink;
+  readonly #stalls: Stalls;
+  readonly #streams = new Set<TileStream>();
+
+  constructor(app: App) {
+    this.#driver = app.get(countersDriver);
+    this.#sink = app.get(feed).sink;
+    this.#stalls = app.get(stalls);
+    this.#driver.host
+      .on('event', (delivery) => this.#receive(delivery))
+      .on('down', ({ message }) => this.#streams.forEach((stream) => stream.break('restart', message)))
+      .on('restarted', () => this.#streams.forEach((stream) => stream.restore()));
+  }
+
+  async visibleTiles(device: Device): Promise<number[]> {
+    return (await this.#driver.cards()).find(({ uuid }) => uuid === device.uuid)?.visibleTiles ?? [];
+  }
+
+  async catalogue(device: Device, tile: number | null): Promise<Listing> {
+    const visible = await this.visibleTiles(device);
+    if (tile !== null && !visible.includes(tile)) {
+      throw new ZescopeError('input', `ZE_AFFINITY_MASK hides tile ${tile} of ${device.name}.`);
+    }
+    return this.#driver.listing(device.uuid, tile ?? visible[0]);
+  }
+
+  async start(request: StreamRequest): Promise<RunningStream> {
+    const { device, tile } = request;
+    const listing = await this.catalogue(device, tile);
+    const group = listing.groups.find(({ name, sampling }) => name === request.group && sampling === 'time');
+    if (!group) throw new ZescopeError('input', `Tile ${tile} of ${device.name} has no group ${request.group}.`);
+
+    const stream = new TileStream(request, new Layout(metricsOf(listing, group)), this.#driver.host, this.#sink);
+    const grant = await stream.open();
+    this.#streams.add(stream);
+    if (device.tiles > 1 && this.#running(device.uuid, group.name).length === device.tiles) {
+      this.#sink.declare({ ...stream.table, tile: null, columns: stream.layout.cardColumns });
+    }
+    return {
+      ...grant,
+      flush: () => stream.flush(),
+      stop: () => stream.stop().finally(() => this.#streams.delete(stream)),
+    };
+  }
+
+  #running(device: string, group: string): TileStream[] {
+    return [...this.#streams].filter(({ request }) => request.device.uuid === device && request.group === group);
+  }
+
+  #receive(delivery: Delivery): void {
+    const { device, tile, group, rows, byAddress } = delivery;
+    const stream = this.#running(device, group).find(({ request }) => tile === null || (request.tile ?? 0) === tile);
+    if (!stream) return;
+    const { layout } = stream;
+    if (tile === null) {
+      if (rows) this.#sink.append({ ...rows, table: tableId(delivery), columns: layout.select(rows.columns) });
+      return;
+    }
+    if (byAddress) {
+      const samples = { addresses: byAddress[layout.addressColumn], counts: layout.select(byAddress) };
+      this.#stalls.add(stream.table, samples, delivery.samplesLost);
+    }
+    stream.receive(delivery);
+  }
+}
+
+export const levelZeroCounters: Service<CounterBackend> = (app) => new LevelZeroCounters(app);

@@ -1,0 +1,96 @@
+// The driver says little about why it refuses. These work out the cause, and what would mend it.
+import { readFileSync, readdirSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../../../shared/errors.ts';
+import type { Missing } from '../../../shared/model/reading.ts';
+import { levelZeroFailure } from '../../devices/level-zero-error.ts';
+
+/** What Intel's driver needs for counters, and the project that each comes from. */
+export const METRIC_LIBRARIES: Record<string, string> = {
+  'libigdmd.so.1': 'intel-metrics-discovery',
+  'libigdml.so.1': 'intel-metrics-library',
+};
+
+const PARANOID_SETTINGS = new Map([
+  ['i915', 'dev.i915.perf_stream_paranoid'],
+  ['xe', 'dev.xe.observation_paranoid'],
+]);
+
+export interface System {
+  /** Where /proc and /sys are. */
+  root: string;
+  privileged: boolean;
+}
+
+const thisSystem: System = { root: '/', privileged: process.geteuid?.() === 0 };
+
+function orElse<Value>(read: () => Value, otherwise: Value): Value {
+  try {
+    return read();
+  } catch {
+    return otherwise;
+  }
+}
+
+/** The settings that forbid counters. Both kernel drivers may be loaded, so only those that run a GPU count. */
+function forbiddingSettings({ root, privileged }: System): string[] {
+  if (privileged) return [];
+  const drm = path.join(root, 'sys/class/drm');
+  const drivers = orElse(() => readdirSync(drm), []).map((node) =>
+    orElse(() => path.basename(realpathSync(path.join(drm, node, 'device/driver'))), ''),
+  );
+  const isOn = (setting: string): boolean =>
+    orElse(() => readFileSync(path.join(root, 'proc/sys', ...setting.split('.')), 'utf8').trim() !== '0', false);
+  return [...new Set(drivers)].flatMap((driver) => PARANOID_SETTINGS.get(driver) ?? []).filter(isOn);
+}
+
+/** The kernel's refusal of counters to this user, if it is set to refuse them. */
+export function permissionProblem(system = thisSystem): Missing | undefined {
+  const settings = forbiddingSettings(system);
+  if (settings.length === 0) return undefined;
+  return {
+    reason: 'denied',
+    message: `The kernel keeps the counters from ordinary users, because ${settings.join(' and ')} is not 0.`,
+    fix: `Run \`sudo sysctl ${settings.map((setting) => `${setting}=0`).join(' ')}\`.`,
+  };
+}
+
+/** Why a streamer did not open. */
+export function openProblem(error: unknown, system = thisSystem): Missing {
+  const said = messageOf(error).replace(/\.$/, '');
+  const failed = (cause: string, fix?: string): Missing => ({ reason: 'failed', message: `${cause} (${said}).`, fix });
+  switch (levelZeroFailure(error)?.result) {
+    case 'HANDLE_OBJECT_IN_USE':
+    case 'NOT_AVAILABLE':
+      return failed('Another program is using the counters', 'Stop the other profiler, or the other zescope.');
+    case 'DEVICE_LOST':
+      return failed('The device was lost');
+    case 'INSUFFICIENT_PERMISSIONS':
+    case 'UNKNOWN': {
+      const forbidden = permissionProblem(system);
+      if (forbidden) return { ...forbidden, message: `${forbidden.message} ${said}.` };
+      return failed(
+        'The kernel refused the stream: another profiler may have the counters, or the period may be too short',
+        'Stop any other profiler or zescope, or ask for a longer period.',
+      );
+    }
+    default:
+      return { reason: 'failed', message: `${said}.` };
+  }
+}
+
+/** Why a device lists no metric groups. `said` is the driver's own answer. */
+export function catalogueProblem(said: string, missingLibraries: string[]): Missing {
+  if (missingLibraries.length > 0) {
+    return {
+      reason: 'unsupported',
+      message: `The driver cannot load ${missingLibraries.join(' or ')} (${said}).`,
+      fix: `Install ${missingLibraries.map((name) => METRIC_LIBRARIES[name]).join(' and ')}.`,
+    };
+  }
+  return {
+    reason: 'unsupported',
+    message: `The driver has no counters for it (${said}).`,
+    fix: `Update ${Object.values(METRIC_LIBRARIES).join(' and ')} to match the driver, or hide any GPU that they do not know with ZE_AFFINITY_MASK.`,
+  };
+}

@@ -1,0 +1,85 @@
+// The process that holds Level Zero's counters.
+import type { TileRule } from '../../../shared/metrics/tiles.ts';
+import { loadAddon } from '../../addons.ts';
+import { levelZeroFailure } from '../../devices/level-zero-error.ts';
+import { Parent } from '../../process/parent.ts';
+import type { Delivery, MetricsAddon } from './addon.ts';
+
+const FORWARD_INTERVAL_MS = 20;
+/** Past this, rows wait in the addon's bounded queue. */
+const MOST_BACKLOG_BYTES = 16 * 2 ** 20;
+const STUCK_AFTER_NS = 10e9;
+/** Only a new process finds a device again, but a restart costs the other devices a gap, so it is tried seldom. */
+const RETRY_ABSENT_AFTER_S = 30;
+
+interface Stream {
+  device: string;
+  tile: number;
+  group: string;
+}
+
+const parent = new Parent<Delivery>();
+const openStreams = new Set<string>();
+const absentDevices = new Set<string>();
+let loaded: MetricsAddon | undefined;
+let lostWhileReading: string | undefined;
+let forwarding: NodeJS.Timeout | undefined;
+
+const addon = (): MetricsAddon => (loaded ??= loadAddon<MetricsAddon>('metrics'));
+const keyOf = ({ device, tile, group }: Stream | Delivery): string => `${device}/${tile}/${group}`;
+
+function forward(): void {
+  for (const delivery of addon().take()) {
+    if (delivery.failure) openStreams.delete(keyOf(delivery));
+    if (levelZeroFailure(delivery.failure)?.result === 'DEVICE_LOST') lostWhileReading = delivery.failure;
+    parent.emit(delivery);
+  }
+  if (openStreams.size > 0) return;
+  clearInterval(forwarding);
+  forwarding = undefined;
+}
+
+const methods = {
+  ping(): void {
+    if (lostWhileReading) throw new Error(lostWhileReading);
+    if ((loaded?.busyForNs() ?? 0) > STUCK_AFTER_NS) throw new Error('a read of the counters is stuck in the driver');
+    if (absentDevices.size > 0 && (openStreams.size === 0 || process.uptime() > RETRY_ABSENT_AFTER_S)) {
+      throw new Error('a device is lost');
+    }
+  },
+  cards: () => addon().cards(),
+  missingLibraries: (names: string[]) => names.filter((name) => !addon().hasLibrary(name)),
+  catalogue: ({ device, tile }: Omit<Stream, 'group'>) => addon().catalogue(device, tile),
+
+  open(stream: Stream & { periodNs: number; rules: TileRule[] }) {
+    const { device, tile, group, periodNs, rules } = stream;
+    try {
+      const grant = addon().open(device, tile, group, periodNs, rules);
+      absentDevices.delete(device);
+      openStreams.add(keyOf(stream));
+      forwarding ??= setInterval(() => parent.backlogBytes < MOST_BACKLOG_BYTES && forward(), FORWARD_INTERVAL_MS);
+      return grant;
+    } catch (error) {
+      const result = levelZeroFailure(error)?.result;
+      if (result === 'DEVICE_LOST' || result === 'UNINITIALIZED') absentDevices.add(device);
+      throw error;
+    }
+  },
+  close(stream: Stream): void {
+    addon().close(stream.device, stream.tile, stream.group);
+    openStreams.delete(keyOf(stream));
+    forward();
+  },
+  flush(device: string): void {
+    addon().flush(device);
+    forward();
+  },
+};
+
+export type CountersHostMethods = typeof methods;
+
+// A thread that is stuck in the driver cannot be joined, and would keep an orphan alive.
+parent.serve(methods, () => {
+  if ((loaded?.busyForNs() ?? 0) > STUCK_AFTER_NS) process.kill(process.pid, 'SIGKILL');
+  loaded?.shutDown();
+});

@@ -1,0 +1,142 @@
+import { ZescopeError } from '../../../shared/errors.ts';
+import { tableId, type Table } from '../../../shared/model/series.ts';
+import type { Gap, GapReason, Sink } from '../../../shared/model/sink.ts';
+import { nowNs } from '../../clock.ts';
+import { levelZeroFailure } from '../../devices/level-zero-error.ts';
+import { ChildExitError } from '../../process/child.ts';
+import type { StreamRequest } from '../backend.ts';
+import type { Delivery, Grant } from './addon.ts';
+import { openProblem } from './causes.ts';
+import type { CountersDriver } from './driver.ts';
+import type { Layout } from './layout.ts';
+
+const RETRY_DELAYS_MS = [100, 500, 1000, 2000];
+
+/** One streamer in the device host, which is opened again whenever it breaks. */
+export class TileStream {
+  readonly #host: CountersDriver['host'];
+  readonly #sink: Sink;
+  readonly #place: { device: string; tile: number; group: string };
+  #grant?: Grant;
+  /** The end of what its rows and gaps account for. */
+  #coveredNs = nowNs();
+  #broken?: { reason: GapReason; message: string };
+  #reopening?: Promise<void>;
+  #retry?: NodeJS.Timeout;
+  #retries = 0;
+  #stopped = false;
+
+  constructor(
+    readonly request: StreamRequest,
+    readonly layout: Layout,
+    host: CountersDriver['host'],
+    sink: Sink,
+  ) {
+    this.#host = host;
+    this.#sink = sink;
+    this.#place = { device: request.device.uuid, tile: request.tile ?? 0, group: request.group };
+  }
+
+  get table(): Table {
+    const { device, tile, group } = this.request;
+    return {
+      device: device.uuid,
+      deviceName: device.name,
+      tile,
+      group,
+      kind: 'counters',
+      provenance: device.simulated ? 'simulated' : 'measured',
+      periodNs: this.layout.addressColumn < 0 ? (this.#grant?.periodNs ?? null) : null,
+      columns: this.layout.columns,
+    };
+  }
+
+  async open(): Promise<Grant> {
+    try {
+      const { periodNs } = this.request;
+      this.#grant = await this.#host.call('open', { ...this.#place, periodNs, rules: this.layout.rules });
+    } catch (error) {
+      if (error instanceof ChildExitError) throw error;
+      const { reason, message, fix } = openProblem(error);
+      const failure = `Cannot stream ${this.#place.group} on ${this.request.device.name}. ${message}`;
+      throw new ZescopeError(reason === 'denied' ? reason : 'environment', failure, { fix });
+    }
+    this.#sink.declare(this.table);
+    return this.#grant;
+  }
+
+  receive({ rows, gaps, mergedReports, failure }: Delivery): void {
+    for (const gap of gaps) this.#gap({ ...gap, reason: 'dropped', message: 'The driver dropped reports' });
+    if (mergedReports > 0) this.request.onMerged(mergedReports);
+    if (rows) {
+      this.#cover(rows.baseNs + BigInt(rows.endNs[rows.endNs.length - 1]));
+      this.#sink.append({ ...rows, table: tableId(this.table), columns: this.layout.select(rows.columns) });
+      this.#retries = 0;
+    }
+    if (failure) {
+      this.break(levelZeroFailure(failure)?.result === 'DEVICE_LOST' ? 'device-lost' : 'restart', failure);
+      this.#retryLater();
+    }
+  }
+
+  /** Says that the streamer is gone. */
+  break(reason: GapReason, message: string): void {
+    if (this.#broken || !this.#grant) return;
+    this.#broken = { reason, message };
+    this.request.onProblem({ reason: 'failed', message: `${message}.` });
+  }
+
+  restore(): void {
+    if (!this.#broken || this.#stopped) return;
+    clearTimeout(this.#retry);
+    this.#reopening ??= this.#reopen().finally(() => (this.#reopening = undefined));
+  }
+
+  /** A host that dies meanwhile has lost the rows, and `break` reports that. */
+  async flush(): Promise<void> {
+    if (!this.#broken) await this.#host.call('flush', this.#place.device).catch(() => {});
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await this.#reopening;
+    if (!this.#broken) await this.#host.call('close', this.#place).catch(() => {});
+    clearTimeout(this.#retry);
+    this.#markOutage(nowNs());
+  }
+
+  async #reopen(): Promise<void> {
+    try {
+      const openingNs = nowNs();
+      await this.open();
+      this.#markOutage(openingNs);
+      this.request.onProblem(undefined);
+    } catch (error) {
+      // A host that went down calls `restore` when it is back.
+      if (error instanceof ChildExitError) return;
+      const { message, fix } = error as ZescopeError;
+      this.request.onProblem({ reason: 'failed', message, fix });
+      this.#retryLater();
+    }
+  }
+
+  #retryLater(): void {
+    const delayMs = RETRY_DELAYS_MS[Math.min(this.#retries++, RETRY_DELAYS_MS.length - 1)];
+    if (!this.#stopped) this.#retry = setTimeout(() => this.restore(), delayMs);
+  }
+
+  #markOutage(endNs: bigint): void {
+    if (this.#broken && endNs > this.#coveredNs) this.#gap({ startNs: this.#coveredNs, endNs, ...this.#broken });
+    this.#broken = undefined;
+  }
+
+  #gap(gap: Pick<Gap, 'startNs' | 'endNs' | 'reason' | 'message' | 'lostRows'>): void {
+    const { device, tile, group } = this.table;
+    this.#cover(gap.endNs);
+    this.#sink.gap({ device, tile, group, kind: 'counters', ...gap });
+  }
+
+  #cover(ns: bigint): void {
+    if (ns > this.#coveredNs) this.#coveredNs = ns;
+  }
+}
