@@ -1,4 +1,10 @@
-import { metricsOf, type Catalogue, type Metric, type MetricGroup, type Sampling } from '../../shared/metrics/catalogue.ts';
+import {
+  metricsOf,
+  type Catalogue,
+  type Metric,
+  type MetricGroup,
+  type Sampling,
+} from '../../shared/metrics/catalogue.ts';
 import type { Plan } from '../../shared/metrics/plan.ts';
 import { presetsOf, type Preset } from '../../shared/metrics/presets.ts';
 import { searchCatalogue } from '../../shared/metrics/search.ts';
@@ -59,7 +65,10 @@ function metricTable(metrics: MetricListing['metrics']): string {
   return formatTable(['Metric', 'Unit', 'Type', 'Over time', 'Sampling', 'Groups', 'Description'], rows);
 }
 
-export function describeListing({ device, groups, metrics, presets, suggestions }: MetricListing, pattern: string): string {
+export function describeListing(
+  { device, groups, metrics, presets, suggestions }: MetricListing,
+  pattern: string,
+): string {
   const title = device.simulated && !/simulated/i.test(device.name) ? `${device.name} (simulated)` : device.name;
   const parts = [title];
   if (groups.length > 0) parts.push(groupTable(groups));
@@ -77,7 +86,13 @@ export function describeListing({ device, groups, metrics, presets, suggestions 
 
 export function describePlan({ compatible, passes, conflicts, explanation, proven, sampling }: Plan): string {
   const rows = passes.flatMap(({ groups }, pass) =>
-    groups.map(({ name, deviceIndex, tile, metrics }) => [pass + 1, deviceIndex, tile ?? 'all', name, metrics.join(', ')]),
+    groups.map(({ name, deviceIndex, tile, metrics }) => [
+      pass + 1,
+      deviceIndex,
+      tile ?? 'all',
+      name,
+      metrics.join(', '),
+    ]),
   );
   const fewest = proven ? 'which is the fewest' : 'not proven to be the fewest: the search reached its budget';
   const parts = [

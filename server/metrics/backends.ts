@@ -1,10 +1,11 @@
 import { ZescopeError } from '../../shared/errors.ts';
 import type { Device } from '../../shared/model/device.ts';
 import type { App, Service } from '../app.ts';
+import { telemetryCounterBackends } from '../telemetry/counter-backends.ts';
 import type { CounterBackend } from './backend.ts';
 import { levelZeroCounters } from './level-zero/backend.ts';
 
-export const backends: Service<CounterBackend>[] = [levelZeroCounters];
+export const backends: Service<CounterBackend>[] = [levelZeroCounters, ...telemetryCounterBackends];
 
 export function backendOf(app: App, device: Device): CounterBackend {
   const backend = backends.map((service) => app.get(service)).find(({ kind }) => kind === device.kind);

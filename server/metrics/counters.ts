@@ -5,6 +5,7 @@ import { tableId } from '../../shared/model/series.ts';
 import type { App, Service } from '../app.ts';
 import { arbiter } from '../devices/arbiter.ts';
 import { deviceRegistry } from '../devices/registry.ts';
+import { Turns } from '../telemetry/turns.ts';
 import { feed } from '../timeline/feed.ts';
 import { topics } from '../topics.ts';
 import { admit } from './admission.ts';
@@ -49,7 +50,7 @@ function tablesOf(groups: PlannedGroup[]): Map<string, string[]> {
 export class Counters {
   readonly #app: App;
   readonly #devices = new Map<string, DeviceStreams>();
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #retry?: NodeJS.Timeout;
 
   constructor(app: App) {
@@ -77,7 +78,11 @@ export class Counters {
 
     return this.#inTurn(async () => {
       const others = reach.catalogues.flatMap(({ device }) => this.#devices.get(device)?.claims ?? []);
-      const groups = admit(events, reach, others.filter((claim) => claim.kind !== 'idle' && !replaced(claim)));
+      const groups = admit(
+        events,
+        reach,
+        others.filter((claim) => claim.kind !== 'idle' && !replaced(claim)),
+      );
       const claims: Claims = new Map();
       for (const uuid of new Set(groups.map(({ device }) => device))) {
         const device = await this.#app.get(deviceRegistry).find(uuid);
@@ -93,7 +98,10 @@ export class Counters {
   end(devices: Device[], owner?: string): Promise<void> {
     const ends = (claim: Claim): boolean =>
       owner === undefined || claim.kind === 'idle' || (claim.kind === 'live' && claim.owner === owner);
-    return this.#withdraw(devices.map((device) => this.#streamsOn(device)), ends);
+    return this.#withdraw(
+      devices.map((device) => this.#streamsOn(device)),
+      ends,
+    );
   }
 
   /** Closes a device's streamers while `work` runs its queries, leaving a labelled gap. */
@@ -126,14 +134,19 @@ export class Counters {
 
   /** Changes go one at a time, so that each is planned against what really runs. */
   #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(change).finally(() => {
-      this.#publish();
-      clearTimeout(this.#retry);
-      const unsettled = [...this.#devices.values()].filter((device) => device.unsettled);
-      if (unsettled.length > 0) this.#retry = setTimeout(() => void this.#withdraw(unsettled, () => false), RETRY_MS);
-    });
-    this.#turn = result.catch(() => {});
-    return result;
+    return this.#turns.run(() =>
+      change().finally(() => {
+        this.#publish();
+        this.#retryUnsettled();
+      }),
+    );
+  }
+
+  /** After a pause the hardware may be someone else's for a while. */
+  #retryUnsettled(): void {
+    clearTimeout(this.#retry);
+    const unsettled = [...this.#devices.values()].filter((device) => device.unsettled);
+    if (unsettled.length > 0) this.#retry = setTimeout(() => void this.#withdraw(unsettled, () => false), RETRY_MS);
   }
 
   async #install(claims: Claims, replaced: (claim: Claim) => boolean): Promise<void> {
@@ -187,7 +200,12 @@ export class Counters {
 
   #streamsOn(device: Device): DeviceStreams {
     const app = this.#app;
-    const context = { device, backend: backendOf(app, device), sink: app.get(feed).sink, changed: () => this.#publish() };
+    const context = {
+      device,
+      backend: backendOf(app, device),
+      sink: app.get(feed).sink,
+      changed: () => this.#publish(),
+    };
     const streams = this.#devices.get(device.uuid) ?? new DeviceStreams(context, app.get(arbiter));
     this.#devices.set(device.uuid, streams);
     return streams;

@@ -28,7 +28,9 @@ export class DeviceStreams {
   }
 
   streamsOf({ groups }: Claim): SharedStream[] {
-    return this.streams.filter(({ demand }) => groups.some(({ tile, name }) => tile === demand.tile && name === demand.group));
+    return this.streams.filter(({ demand }) =>
+      groups.some(({ tile, name }) => tile === demand.tile && name === demand.group),
+    );
   }
 
   /** Starts all that it can, and gives the errors of the streams that it could not. */

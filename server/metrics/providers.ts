@@ -1,5 +1,5 @@
 import type { DeviceProvider } from '../devices/provider.ts';
-import { driverEnvironment } from '../simulator/environment.ts';
+import { isSimulated } from '../simulator/label.ts';
 import { countersDriver } from './level-zero/driver.ts';
 
 const INTEL = 0x8086;
@@ -12,7 +12,6 @@ function driverVersionText(version: number): string {
 const levelZeroCards: DeviceProvider = {
   name: 'Level Zero',
   async discover(app) {
-    const { model } = await app.get(driverEnvironment);
     const cards = await app.get(countersDriver).cards();
     return cards.map(({ uuid, name, tiles, vendorId, driverVersion, counters }) => ({
       uuid,
@@ -21,7 +20,7 @@ const levelZeroCards: DeviceProvider = {
       kind: 'level-zero',
       vendor: vendorId === INTEL ? 'Intel' : `0x${vendorId.toString(16)}`,
       driver: `Level Zero ${driverVersionText(driverVersion)}`,
-      simulated: model !== null,
+      simulated: isSimulated(name),
       offers: { counters, kernels: true },
     }));
   },

@@ -57,12 +57,17 @@ export const createEventSet = endpoint<EventSetInfo>()({
   method: 'POST',
   path: '/event-sets',
   role: 'runner',
-  summary: 'Create an event set. One that gets no call for `idleSeconds` is stopped, and after as long again destroyed.',
+  summary:
+    'Create an event set. One that gets no call for `idleSeconds` is stopped, and after as long again destroyed.',
   input: z.object({
     events: z.union([eventList, z.tuple([])]).default([]),
     device: deviceName.optional(),
     periodNs,
-    idleSeconds: z.number().positive().max(eventSetLimits.longestIdleSeconds).default(eventSetLimits.defaultIdleSeconds),
+    idleSeconds: z
+      .number()
+      .positive()
+      .max(eventSetLimits.longestIdleSeconds)
+      .default(eventSetLimits.defaultIdleSeconds),
   }),
 });
 

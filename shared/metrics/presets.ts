@@ -14,6 +14,8 @@ interface Recipe {
   title: string;
   /** Patterns for a metric's whole `plainName`. */
   wanted: string[];
+  /** The share of the best group's matches for which a preferred group is taken instead. */
+  enough?: number;
   withStallSampling?: boolean;
 }
 
@@ -25,6 +27,7 @@ const RECIPES: Recipe[] = [
     id: 'overview',
     title: 'Overview',
     wanted: ['(gpu|xve)busy', 'xve(active|stall)', OCCUPANCY, 'avggpucorefrequencymhz', MEMORY_TRAFFIC],
+    enough: 0.5,
   },
   {
     id: 'memory',
@@ -61,15 +64,19 @@ const RECIPES: Recipe[] = [
 ];
 
 /** What the one group that holds most of a recipe has of it. */
-function eventsFor({ wanted, withStallSampling }: Recipe, catalogue: Catalogue, sampling: Sampling): string[] {
+function eventsFor(
+  { wanted, enough = 1, withStallSampling }: Recipe,
+  catalogue: Catalogue,
+  sampling: Sampling,
+): string[] {
   const { groups, homes } = lookupOf(catalogue, sampling);
   const pattern = new RegExp(`^(${wanted.join('|')})$`);
   const matching = new Set([...homes.keys()].filter((name) => pattern.test(plainName(name))));
-  let best: string[] = [];
-  for (const group of groups.values()) {
-    const held = new Set(metricsOf(catalogue, group).flatMap(({ name }) => (matching.has(name) ? name : [])));
-    if (held.size > best.length) best = [...held];
-  }
+  const holdings = [...groups.values()].map((group) => [
+    ...new Set(metricsOf(catalogue, group).flatMap(({ name }) => (matching.has(name) ? name : []))),
+  ]);
+  const most = Math.max(...holdings.map((held) => held.length));
+  const best = holdings.find((held) => held.length >= most * enough) ?? [];
   const stallGroup = withStallSampling && [...groups.values()].find(({ source }) => source === STALL_SOURCE);
   return stallGroup ? [...best, stallGroup.name] : best;
 }

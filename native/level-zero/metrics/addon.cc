@@ -131,7 +131,7 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
   MetricsAddon(Napi::Env, Napi::Object exports) {
     DefineAddon(exports, {
                              InstanceMethod("cards", &MetricsAddon::cards),
-InstanceMethod("hasLibrary", &MetricsAddon::hasLibrary),
+                             InstanceMethod("hasLibrary", &MetricsAddon::hasLibrary),
                              InstanceMethod("catalogue", &MetricsAddon::catalogue),
                              InstanceMethod("open", &MetricsAddon::open),
                              InstanceMethod("close", &MetricsAddon::close),

@@ -17,6 +17,13 @@ size_t valuesIn(const std::vector<Column>& columns) {
   return columns.empty() ? 0 : columns.size() * std::visit([](auto& values) { return values.size(); }, columns[0]);
 }
 
+// The metric calls answer UNKNOWN for a device that is gone, as for everything else.
+std::string causeOf(const std::exception& error, const ze::Device& tile) {
+  const auto status = ZE_TRY(zeDeviceGetStatus, tile.handle);
+  return status == ZE_RESULT_ERROR_DEVICE_LOST ? ze::Error("zeDeviceGetStatus", status).what()
+                                               : std::string(error.what());
+}
+
 }  // namespace
 
 CardReader::CardReader(ze::Card card) : card_(std::move(card)) {
@@ -48,10 +55,10 @@ CardReader::Grant CardReader::open(uint32_t tile, const std::string& name, uint3
   try {
     ze::check("zetContextActivateMetricGroups", activate(tile));
     streamer.emplace(context_.get(), device, group, periodNs);
-  } catch (...) {
+  } catch (const std::exception& error) {
     streams_.pop_back();
     activate(tile);
-    throw;
+    throw std::runtime_error(causeOf(error, device));
   }
   const auto tiles = std::ranges::count_if(streams_, [&](auto& each) { return each.group.properties.name == name; });
   if (tiles > 1 && tiles == card_.tileCount) totals_.try_emplace(name, card_.tileCount, std::move(rules));
@@ -104,7 +111,7 @@ void CardReader::readAll() {
     try {
       stream->streamer->drain(readings);
     } catch (const std::exception& error) {
-      failure = error.what();
+      failure = causeOf(error, card_.tiles.at(stream->tile));
     }
     const auto total = totals_.find(name);
     for (auto& reading : readings) {

@@ -17,7 +17,10 @@ function addMetricsCommand(program: Command): void {
     .argument('[pattern]', 'words of a name or description, a name with *, or a group’s name for its metrics', '')
     .option('--tile <tile>', 'the catalogue of one tile')
     .addOption(samplingOption())
-    .addHelpText('after', examples('zescope metrics --simulate arc', "zescope metrics 'l3 read'", "zescope metrics '*'"));
+    .addHelpText(
+      'after',
+      examples('zescope metrics --simulate arc', "zescope metrics 'l3 read'", "zescope metrics '*'"),
+    );
   defineAction<{ tile?: string; sampling?: Sampling }, [string]>(command, async ({ api, options }, pattern) => {
     const device = findDevice((await api.call(listDevices, {})).devices, options.device, 'counters');
     const catalogue = await api.call(getCatalogue, { device: device.uuid, tile: options.tile });

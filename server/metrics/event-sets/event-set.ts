@@ -133,7 +133,14 @@ export class EventSet {
   #reading(): EventSetReading {
     const { tally, zeroedNs, stoppedNs = nowNs(), grantedPeriodNs, endedBecause } = this.#started();
     const elapsedNs = Number(stoppedNs - zeroedNs);
-    return { ...this.info(), values: tally.values(), elapsedNs, grantedPeriodNs, gaps: { ...tally.gaps }, endedBecause };
+    return {
+      ...this.info(),
+      values: tally.values(),
+      elapsedNs,
+      grantedPeriodNs,
+      gaps: { ...tally.gaps },
+      endedBecause,
+    };
   }
 
   #newTally(sources: Source[], sinceNs: bigint): Tally {

@@ -2,12 +2,12 @@ import type { User } from '../../../shared/api/endpoint.ts';
 import { eventSetLimits, type EventSetInfo } from '../../../shared/api/event-sets.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
 import type { App, Service } from '../../app.ts';
+import { Turns } from '../../telemetry/turns.ts';
 import { EventSet, type EventSetOptions } from './event-set.ts';
 
 interface Entry {
   set: EventSet;
-  /** The last call, which the next waits for. */
-  turn: Promise<unknown>;
+  turns: Turns;
   idle: NodeJS.Timeout;
 }
 
@@ -33,14 +33,15 @@ export class EventSets {
       });
     }
     const idle = setTimeout(() => void this.#expire(entry), options.idleSeconds * 1000).unref();
-    const entry: Entry = { set, turn: Promise.resolve(), idle };
+    const entry: Entry = { set, turns: new Turns(), idle };
     this.#entries.set(set.id, entry);
     return set.info();
   }
 
   use<Result>(id: string, user: User, call: (set: EventSet) => Promise<Result>): Promise<Result> {
     const entry = this.#entries.get(id);
-    if (!entry) throw new ZescopeError('not-found', 'There is no such event set. It was destroyed, or left idle too long.');
+    if (!entry)
+      throw new ZescopeError('not-found', 'There is no such event set. It was destroyed, or left idle too long.');
     const { owner } = entry.set.info();
     if (owner !== user.name && user.role !== 'admin') {
       throw new ZescopeError('denied', `Only ${owner} or an admin can use this event set.`);
@@ -62,9 +63,7 @@ export class EventSets {
 
   #inTurn<Result>(entry: Entry, call: (set: EventSet) => Promise<Result>): Promise<Result> {
     entry.idle.refresh();
-    const result = entry.turn.then(() => call(entry.set));
-    entry.turn = result.catch(() => {});
-    return result;
+    return entry.turns.run(() => call(entry.set));
   }
 
   #expire(entry: Entry): Promise<void> {

@@ -1,7 +1,6 @@
 import type { EventSetReading, EventValue } from '../../../shared/api/event-sets.ts';
-import type { Place, Table } from '../../../shared/model/series.ts';
-import { tableId } from '../../../shared/model/series.ts';
-import type { Batch, Gap } from '../../../shared/model/sink.ts';
+import { tableId, type Batch, type Place, type Table } from '../../../shared/model/series.ts';
+import type { Gap } from '../../../shared/model/sink.ts';
 import { Total, acrossTiles } from './total.ts';
 
 /** A value to report, and the tiles' tables that it is made of. */

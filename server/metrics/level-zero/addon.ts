@@ -1,8 +1,7 @@
 // The types of native/level-zero/metrics/addon.cc. Tiles are numbered here, and an undivided card is its own tile 0.
 import type { StreamInfo } from '../../../shared/api/metrics.ts';
 import type { TileRule } from '../../../shared/metrics/tiles.ts';
-import type { ColumnData } from '../../../shared/model/series.ts';
-import type { Batch } from '../../../shared/model/sink.ts';
+import type { Batch, ColumnData } from '../../../shared/model/series.ts';
 
 export interface Card {
   uuid: string;

@@ -1,11 +1,5 @@
 import { aggregationOf, normalUnit } from '../../../shared/metrics/aggregation.ts';
-import {
-  OA_SOURCE,
-  STALL_SOURCE,
-  samplings,
-  type Metric,
-  type MetricKind,
-} from '../../../shared/metrics/catalogue.ts';
+import { OA_SOURCE, STALL_SOURCE, samplings, type Metric, type MetricKind } from '../../../shared/metrics/catalogue.ts';
 import type { ValueType } from '../../../shared/model/series.ts';
 import type { Listing } from '../backend.ts';
 import type { DriverCatalogue, DriverMetric } from './addon.ts';
