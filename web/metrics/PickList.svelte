@@ -48,9 +48,9 @@
 
 <ul>
   {#each shown as item (nameOf(item))}
-    {@const name = nameOf(item)}
-    {@const cost = costs.current[name]}
-    {@const picked = events.includes(name)}
+    {const name = $derived(nameOf(item))}
+    {const cost = $derived(costs.current[name])}
+    {const picked = $derived(events.includes(name))}
     {#if 'metric' in item}
       <PickRow
         {name}
@@ -61,7 +61,7 @@
         ontoggle={() => toggle(name)}
       />
     {:else}
-      {@const conflicts = !picked && cost?.cost === 'pass'}
+      {const conflicts = $derived(!picked && cost?.cost === 'pass')}
       <PickRow
         {name}
         {cost}

@@ -49,7 +49,7 @@
     </button>
     <div class="segmented" role="group" aria-label="Time window">
       {#each WINDOWS as window (window)}
-        {@const windowNs = parseDuration(window)}
+        {const windowNs = $derived(parseDuration(window))}
         <button
           aria-pressed={viewport.following && viewport.windowNs === windowNs}
           onclick={() => viewport.follow(windowNs)}

@@ -47,7 +47,7 @@
   {#if column.cell}
     {@render column.cell(row)}
   {:else}
-    {@const text = textOf(column, row)}
+    {const text = $derived(textOf(column, row))}
     <span class="text truncate" title={text.length > 40 ? text : undefined}>{text}</span>
   {/if}
 {/snippet}
@@ -56,7 +56,9 @@
   <thead>
     <tr>
       {#each columns as column, position (position)}
-        {@const direction = column === sortColumn ? (sort?.descending ? 'descending' : 'ascending') : undefined}
+        {const direction = $derived(
+          column === sortColumn ? (sort?.descending ? 'descending' : 'ascending') : undefined,
+        )}
         <th scope="col" class={{ number: column.numeric }} aria-sort={direction}>
           <button type="button" title={column.description} onclick={() => sortBy(column)}>{column.title}</button>
         </th>
