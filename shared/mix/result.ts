@@ -1,12 +1,15 @@
+import type { Finding } from '../threads/finding.ts';
 import type { Counts, Derived, MixStats } from './stats.ts';
 
 export const wavefrontWidths = [8, 16, 32, 64] as const;
+export const bankCounts = [8, 16, 32, 64] as const;
 export type WavefrontWidth = (typeof wavefrontWidths)[number];
 
 /** Code from a header counts at the line that called it. */
 export type MixLine = { line: number } & Counts & Derived;
 
-export interface MixFinding {
+/** For an error, `groups` holds the first work-groups that showed it. */
+export interface MixFinding extends Finding {
   kind:
     | 'out-of-bounds'
     | 'data-race'
@@ -17,13 +20,9 @@ export interface MixFinding {
     | 'bank-conflicts';
   /** An error is a fault that Oclgrind reported. A warning costs time. */
   severity: 'error' | 'warning';
-  message: string;
-  /** Null where Oclgrind gave no place. */
+  /** The first of `lines`. Null where Oclgrind gave no place. */
   line: number | null;
-  /** The other access of a race. */
-  otherLine?: number;
-  /** The linear id of the first work-group that showed an error. */
-  groups: number[];
+  lines: number[];
 }
 
 /** What the wavefronts of one launch executed, at the compiler's IR level. */

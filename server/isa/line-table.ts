@@ -1,0 +1,104 @@
+// DWARF's .debug_line, versions 2 to 4, which is what Intel's compiler writes.
+import path from 'node:path';
+import { textAt } from './elf.ts';
+
+/** The place of the code from this offset up to the next row's. Line 0 is no place. */
+export interface LineRow {
+  offset: number;
+  file: string;
+  line: number;
+}
+
+const standard = { extended: 0, copy: 1, advancePc: 2, advanceLine: 3, setFile: 4, constAddPc: 8, fixedAdvancePc: 9 };
+const extended = { endSequence: 1, setAddress: 2 };
+
+class Cursor {
+  at = 0;
+
+  constructor(readonly bytes: Buffer) {}
+
+  unsigned(size: number): number {
+    return this.bytes.readUIntLE((this.at += size) - size, size);
+  }
+
+  leb128(signed = false): number {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      const byte = this.unsigned(1);
+      value += (byte & 0x7f) * scale;
+      if (byte < 0x80) return signed && byte & 0x40 ? value - 128 * scale : value;
+    }
+  }
+
+  text(): string {
+    const text = textAt(this.bytes, this.at);
+    this.at += Buffer.byteLength(text) + 1;
+    return text;
+  }
+}
+
+interface Header {
+  step: number;
+  lineBase: number;
+  lineRange: number;
+  /** How many operands each standard opcode takes, from opcode 1. */
+  operandCounts: number[];
+  files: string[];
+}
+
+function readHeader(cursor: Cursor, version: number): Header {
+  const end = cursor.unsigned(4) + cursor.at;
+  const step = cursor.unsigned(1);
+  cursor.at += version >= 4 ? 2 : 1;
+  const lineBase = cursor.bytes.readInt8(cursor.at++);
+  const lineRange = cursor.unsigned(1);
+  const operandCounts = Array.from({ length: cursor.unsigned(1) - 1 }, () => cursor.unsigned(1));
+  const folders = [''];
+  for (let folder = cursor.text(); folder; folder = cursor.text()) folders.push(folder);
+  const files = [''];
+  for (let file = cursor.text(); file; file = cursor.text()) {
+    const [folder] = [cursor.leb128(), cursor.leb128(), cursor.leb128()];
+    files.push(path.join(folders[folder] ?? '', file));
+  }
+  cursor.at = end;
+  return { step, lineBase, lineRange, operandCounts, files };
+}
+
+function runProgram(cursor: Cursor, { step, lineBase, lineRange, operandCounts, files }: Header): LineRow[] {
+  const rows: LineRow[] = [];
+  const firstSpecial = operandCounts.length + 1;
+  const advanceOf = (opcode: number): number => step * Math.floor((opcode - firstSpecial) / lineRange);
+  let row = { offset: 0, file: files[1], line: 1 };
+  while (cursor.at < cursor.bytes.length) {
+    const opcode = cursor.unsigned(1);
+    if (opcode >= firstSpecial) {
+      row.offset += advanceOf(opcode);
+      row.line += lineBase + ((opcode - firstSpecial) % lineRange);
+      rows.push({ ...row });
+    } else if (opcode === standard.extended) {
+      const end = cursor.leb128() + cursor.at;
+      const operation = cursor.unsigned(1);
+      if (operation === extended.setAddress) row.offset = cursor.unsigned(4);
+      if (operation === extended.endSequence) {
+        rows.push({ ...row, line: 0 });
+        row = { offset: 0, file: files[1], line: 1 };
+      }
+      cursor.at = end;
+    } else if (opcode === standard.copy) rows.push({ ...row });
+    else if (opcode === standard.advancePc) row.offset += step * cursor.leb128();
+    else if (opcode === standard.advanceLine) row.line += cursor.leb128(true);
+    else if (opcode === standard.setFile) row.file = files[cursor.leb128()];
+    else if (opcode === standard.constAddPc) row.offset += advanceOf(255);
+    else if (opcode === standard.fixedAdvancePc) row.offset += cursor.unsigned(2);
+    else for (let operand = 0; operand < operandCounts[opcode - 1]; operand++) cursor.leb128();
+  }
+  return rows;
+}
+
+/** The rows of the section's first unit, by offset. There are none if its version is another. */
+export function readLineTable(section: Buffer): LineRow[] {
+  const cursor = new Cursor(section.subarray(4, 4 + section.readUInt32LE(0)));
+  const version = cursor.unsigned(2);
+  if (version < 2 || version > 4) return [];
+  return runProgram(cursor, readHeader(cursor, version)).sort((a, b) => a.offset - b.offset);
+}

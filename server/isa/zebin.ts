@@ -1,0 +1,44 @@
+// Intel's binary for a GPU: an ELF file whose .ze_info section describes the kernels in YAML.
+import { parse } from 'yaml';
+import { ZescopeError } from '../../shared/errors.ts';
+import type { IsaKernel } from '../../shared/isa/listing.ts';
+import { readSections } from './elf.ts';
+import { readLineTable, type LineRow } from './line-table.ts';
+
+interface KernelInfo {
+  name: string;
+  execution_env: { simd_size: string; grf_count?: string; slm_size?: string; spill_size?: string };
+  per_thread_memory_buffers?: { type: string; usage: string; size: string }[];
+}
+
+export interface KernelBinary {
+  facts: Omit<IsaKernel, 'mix' | 'instructions'>;
+  code: Buffer;
+  lines: LineRow[];
+}
+
+function factsOf({ name, execution_env: env, per_thread_memory_buffers = [] }: KernelInfo): KernelBinary['facts'] {
+  const scratch = per_thread_memory_buffers.filter(({ type }) => type === 'scratch');
+  const bytesOf = (buffers: typeof scratch): number => buffers.reduce((sum, { size }) => sum + Number(size), 0);
+  const isPooled = scratch.some(({ usage }) => usage === 'single_space');
+  const spillSpace = isPooled ? null : bytesOf(scratch.filter(({ usage }) => usage === 'spill_fill_space'));
+  return {
+    name,
+    simdWidth: Number(env.simd_size),
+    registers: env.grf_count === undefined ? null : Number(env.grf_count),
+    spillBytes: env.spill_size === undefined ? spillSpace : Number(env.spill_size),
+    scratchBytes: bytesOf(scratch),
+    localBytes: Number(env.slm_size ?? 0),
+  };
+}
+
+export function readZebin(file: Buffer, kernel: string): KernelBinary {
+  const sections = readSections(file);
+  // Every value stays text, since a kernel may be called `null` or `true`.
+  const info = parse(sections.get('.ze_info')?.toString() ?? '', { schema: 'failsafe' }) as { kernels?: KernelInfo[] };
+  const described = info?.kernels?.find(({ name }) => name === kernel);
+  const code = sections.get(`.text.${kernel}`);
+  if (!described || !code) throw new ZescopeError('environment', `ocloc’s output has no kernel ${kernel}.`);
+  const lineTable = sections.get('.debug_line');
+  return { facts: factsOf(described), code, lines: lineTable ? readLineTable(lineTable) : [] };
+}

@@ -1,0 +1,72 @@
+import * as z from 'zod';
+import type { IsaResult, IsaTarget } from '../isa/listing.ts';
+import { kernelLimits, launch, measuring, program } from '../kernels/launch.ts';
+import { bankCounts, wavefrontWidths, type MixResult } from '../mix/result.ts';
+import type { Roofline } from '../mix/roofline.ts';
+import { endpoint, noInput } from './endpoint.ts';
+import type { Job } from './jobs.ts';
+
+export const DEFAULT_BUDGET = 12;
+export const DEFAULT_TARGET = 'acm-g10';
+
+export const mixRequest = z.object({
+  launch,
+  width: z.literal(wavefrontWidths, 'must be 8, 16, 32 or 64').default(16),
+  /** By default 16, or 32 for wavefronts of 32 and 64 lanes. */
+  banks: z.literal(bankCounts, 'must be 8, 16, 32 or 64').optional(),
+  optimize: z.boolean().default(false),
+  /** Work-groups are sampled once this many million instructions of single work-items have run. */
+  budget: z.number().positive().max(1e6).default(DEFAULT_BUDGET),
+  timeoutSeconds: z.number().positive().max(kernelLimits.timeoutSeconds).default(60),
+});
+export type MixRequest = z.output<typeof mixRequest>;
+
+export const modelMix = endpoint<Job<MixResult>>()({
+  method: 'POST',
+  path: '/kernels/mix',
+  role: 'runner',
+  summary: 'Count what a kernel’s wavefronts execute, for the launch and for each line. It needs no GPU.',
+  input: mixRequest,
+  maxBodyBytes: kernelLimits.requestBytes,
+});
+
+const amount = z.number().min(0);
+export const rooflineRequest = measuring.extend({
+  launch,
+  /** The `stats` of the launch's instruction mix. */
+  stats: z.object({ flops: amount, flops_fp64: amount, global_bytes_read: amount, global_bytes_written: amount }),
+});
+export type RooflineRequest = z.output<typeof rooflineRequest>;
+
+export const measureRoofline = endpoint<Job<Roofline>>()({
+  method: 'POST',
+  path: '/kernels/roofline',
+  role: 'runner',
+  summary: 'Time a kernel against the compute and bandwidth ceilings of a device.',
+  input: rooflineRequest,
+  maxBodyBytes: kernelLimits.requestBytes,
+});
+
+export const listIsaTargets = endpoint<{ targets: IsaTarget[] }>()({
+  method: 'GET',
+  path: '/kernels/isa/targets',
+  role: 'viewer',
+  summary: 'List the Intel GPUs that the installed compiler can compile for.',
+  input: noInput,
+});
+
+export const isaRequest = program.extend({
+  target: z.string().trim().toLowerCase().max(100).default(DEFAULT_TARGET),
+  /** By default, every kernel. */
+  kernel: launch.shape.kernel,
+});
+export type IsaRequest = z.output<typeof isaRequest>;
+
+export const compileIsa = endpoint<Job<IsaResult>>()({
+  method: 'POST',
+  path: '/kernels/isa',
+  role: 'runner',
+  summary: 'Compile a source for an Intel GPU and list its machine code by line. It needs no GPU.',
+  input: isaRequest,
+  maxBodyBytes: 8 * kernelLimits.sourceCharacters,
+});
