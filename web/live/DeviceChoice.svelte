@@ -28,7 +28,7 @@
 
 <style>
   select {
-    width: 258px;
+    max-width: 320px;
     font-weight: 500;
   }
 </style>

@@ -11,7 +11,7 @@
   import { places } from './places.ts';
   import { href, router } from './router.svelte.ts';
 
-  const place = $derived(places.find(({ id }) => id === (router.path[0] ?? places[0].id)));
+  const place = $derived(places.find(({ id }) => id === router.path[0]));
   const page = $derived(place?.load());
 
   void connection.open();

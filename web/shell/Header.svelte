@@ -26,8 +26,7 @@
   /** Going back to a place finds it as it was left. */
   const lastViews = $state<Record<string, string>>({});
   $effect(() => {
-    if (current)
-      lastViews[current.id] = formatAddress({ ...router.address, path: [current.id, ...router.path.slice(1)] });
+    if (current) lastViews[current.id] = formatAddress(router.address);
   });
   function linkTo(place: Place): string {
     const staysHere = place === current && router.path.length > 1;

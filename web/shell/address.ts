@@ -28,7 +28,7 @@ export function parseAddress(hash: string): Address {
 
 export function formatAddress({ path, fields }: Address): string {
   const query = new URLSearchParams({ v: String(ADDRESS_VERSION), ...fields }).toString();
-  const readable = query.replace(/%(2C|2F|3A)/g, decodeURIComponent);
+  const readable = query.replace(/%(2C|2F|3A|5B|5D)/g, decodeURIComponent);
   return `#/${path.map(encodeURIComponent).join('/')}${Object.keys(fields).length > 0 ? `?${readable}` : ''}`;
 }
 

@@ -5,8 +5,15 @@ import { decodeField, encodeField, formatAddress, parseAddress, type Address } f
 /** Browsers refuse to rewrite the address many times a second, as a drag would. */
 const REWRITE_INTERVAL_MS = 350;
 
+const HOME = ['live'];
+
+function currentAddress(): Address {
+  const address = parseAddress(location.hash);
+  return address.path.length > 0 ? address : { ...address, path: HOME };
+}
+
 class Router {
-  address = $state.raw<Address>(parseAddress(location.hash));
+  address = $state.raw<Address>(currentAddress());
   readonly #pathKey = $derived(JSON.stringify(this.address.path));
   /** The place, then the parts below it: `['recordings', id]`. */
   readonly path = $derived(JSON.parse(this.#pathKey) as string[]);
@@ -45,7 +52,7 @@ class Router {
 
   #read(): void {
     this.#written = location.hash;
-    this.address = parseAddress(location.hash);
+    this.address = currentAddress();
   }
 
   #write(): void {

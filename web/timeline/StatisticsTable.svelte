@@ -27,6 +27,13 @@
     return statistics.map((figures) => ({ ...figures, of: byId.get(figures.series)! }));
   });
 
+  const oneDevice = $derived(model.tracks.series.every(({ device }, _, all) => device === all[0].device));
+
+  function placeOf(series: Series): string {
+    if (!oneDevice) return model.tracks.nameOf(series);
+    return series.tile === null ? series.group : `${series.group}, tile ${series.tile}`;
+  }
+
   function figure(title: string, value: (row: Row) => number | null, description?: string): TableColumn<Row> {
     const format = (row: Row): string =>
       row.of.aggregation === 'or' ? NO_VALUE : formatValue(value(row), row.of.unit);
@@ -35,7 +42,7 @@
 
   const columns: TableColumn<Row>[] = [
     { title: 'Track', value: ({ of }) => of.name },
-    { title: 'Place', value: ({ of }) => model.tracks.nameOf(of), cell: place },
+    { title: 'Source', value: ({ of }) => placeOf(of), cell: place },
     { title: 'Samples', value: ({ count }) => count, format: ({ count }) => formatCount(count), numeric: true },
     figure('Least', ({ min }) => min),
     figure(
@@ -62,7 +69,7 @@
 
 {#snippet place({ of }: Row)}
   <span class="place">
-    <span class="truncate">{model.tracks.nameOf(of)}</span><ProvenanceBadge provenance={of.provenance} />
+    <span class="truncate">{placeOf(of)}</span><ProvenanceBadge provenance={of.provenance} />
   </span>
 {/snippet}
 
@@ -92,6 +99,6 @@
   .place {
     display: flex;
     gap: 6px;
-    max-width: 260px;
+    max-width: 420px;
   }
 </style>

@@ -75,7 +75,8 @@
 <style>
   section {
     height: 100%;
-    overflow: hidden scroll;
+    overflow: hidden auto;
+    scrollbar-gutter: stable;
   }
   .anchor {
     position: sticky;

@@ -18,7 +18,7 @@ export type Columns = Record<'low' | 'high' | 'mean', Float64Array>;
 const OPACITY = { area: 0.11, extremes: 0.45 };
 const LINE_PX = 1.25;
 /** Samples at least this far apart are each shown by a dot. */
-const DOT_SPACING_PX = 14;
+const DOT_SPACING_PX = 48;
 /** A bucket wider than this is a sample at a moment, rather than a stretch of many. */
 const WIDEST_BUCKET_PX = 4;
 

@@ -1,0 +1,53 @@
+import AxeBuilder from '@axe-core/playwright';
+import type { Locator, Page } from '@playwright/test';
+import { Simulator } from '../server/simulator/testing/simulator.ts';
+import { test as base, expect } from './fixtures.ts';
+
+export const test = base.extend<{ simulate: (...args: ConstructorParameters<typeof Simulator>) => Simulator }>({
+  // eslint-disable-next-line no-empty-pattern
+  simulate: async ({}, use) => {
+    const made: Simulator[] = [];
+    await use((...args) => made[made.push(new Simulator(...args)) - 1]);
+    for (const simulator of made) simulator.close();
+  },
+});
+
+export { expect };
+
+export const track = (page: Page, name: string): Locator => page.getByRole('group', { name, exact: true });
+export const valueOf = (page: Page, name: string): Locator => track(page, name).getByTestId('value');
+export const button = (page: Page, name: string | RegExp): Locator => page.getByRole('button', { name, exact: true });
+
+/** A field of the view, as the URL has it. */
+export function field(page: Page, name: string) {
+  return JSON.parse(new URLSearchParams(new URL(page.url()).hash.split('?')[1]).get(name) ?? 'null');
+}
+
+/** The cells of a track's row in the statistics, by column. */
+export async function statisticsOf(page: Page, name: string): Promise<Record<string, string>> {
+  const table = page.getByRole('table', { name: 'Statistics' });
+  const titles = await table.getByRole('columnheader').allInnerTexts();
+  const row = table.getByRole('row').filter({ has: page.getByRole('cell', { name, exact: true }) });
+  const cells = await row.getByRole('cell').allInnerTexts();
+  return Object.fromEntries(cells.map((cell, position) => [titles[position].trim(), cell.trim()]));
+}
+
+/** A point at a fraction of the plot's width. */
+export async function plotPoint(page: Page, fraction: number): Promise<[number, number]> {
+  const { x, y, width } = (await page.getByTestId('plot').last().boundingBox())!;
+  return [x + fraction * width, y + 60];
+}
+
+export async function drag(page: Page, from: number, to: number): Promise<void> {
+  await page.mouse.move(...(await plotPoint(page, from)));
+  await page.mouse.down();
+  await page.mouse.move(...(await plotPoint(page, to)), { steps: 3 });
+  await page.mouse.up();
+}
+
+export async function expectAccessible(page: Page): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 120)).join(' ')}`)).toEqual(
+    [],
+  );
+}

@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { wantedGroups } from './default-tracks.ts';
+import { eventsOf, nearestPass, runningPass } from './streams.ts';
+
+const stream = (group, metrics, live = true) => ({ group, tile: null, holders: [{ live, metrics }] });
+const pass = (name, metrics) => ({ groups: [{ name, metrics, tile: null }] });
+const passes = [pass('Cache', ['Hits']), pass('Basic', ['Busy', 'Active'])];
+
+test('a pass is running only if all its metrics are streamed live', () => {
+  expect(runningPass(passes, [stream('Render', ['Busy', 'Active'])])).toBe(1);
+  expect(runningPass(passes, [stream('Basic', ['Busy'])])).toBe(-1);
+  expect(runningPass(passes, [stream('Cache', ['Hits'], false)])).toBe(-1);
+});
+
+test('new picks leave the running group running where they can', () => {
+  expect(nearestPass(passes, [stream('Basic', ['Busy'])])).toBe(1);
+  expect(nearestPass(passes, [])).toBe(0);
+});
+
+test('a stream of a whole group reads as that group', () => {
+  const catalogue = { groups: ['Basic', 'Cache'].map((name) => ({ name, sampling: 'time', metrics: [0, 1] })) };
+  expect(eventsOf([stream('Basic', ['Busy', 'Active']), stream('Cache', ['Hits'])], catalogue)).toEqual([
+    'Basic',
+    'Hits',
+  ]);
+});
+
+test('the running pass is shown first, and the others keep their tracks', () => {
+  const wanted = wantedGroups([stream('Basic', ['Busy', 'Active'])], passes);
+  expect(wanted.flatMap(({ metrics }) => metrics)).toEqual(['Busy', 'Active', 'Hits']);
+});

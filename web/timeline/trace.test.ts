@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { gapWith, spanWith, traceOf } from './testing/samples.ts';
+import { mergeAnnotations, overlay } from './trace.ts';
+
+const valueOf = (trace, bucket) => trace.mean[bucket - trace.first];
+const following = { level: 0, series: [], follow: true, startNs: 0, endNs: 10, pixels: 11 };
+
+test('following keeps the last window of buckets, however long it goes on', () => {
+  let trace;
+  for (let bucket = 1; bucket <= 2000; bucket++) {
+    // Each update corrects the bucket that was still filling.
+    trace = overlay(trace, traceOf([bucket - 1, -1], { first: bucket - 1 }), following);
+    for (let back = 1; back <= Math.min(10, bucket); back++) expect(valueOf(trace, bucket - back)).toBe(bucket - back);
+  }
+  expect(trace.length).toBeLessThan(300);
+});
+
+test('buckets of another level replace all that was held', () => {
+  const request = { ...following, follow: false, level: 1, endNs: 8, pixels: 4 };
+  const trace = overlay(traceOf([1, 1, 1, 1]), traceOf([7], { level: 1, first: 2 }), request);
+  expect([...trace.mean]).toEqual([NaN, NaN, 7, NaN]);
+});
+
+test('an update replaces the spans that end since its time, and old ones are forgotten', () => {
+  const [old, kept, growing] = [1, 5, 9].map((endNs) => spanWith({ startNs: endNs - 1, endNs }));
+  const held = { spans: [old, kept, growing], gaps: [gapWith({ startNs: 4, endNs: 5 })] };
+  const grown = { ...growing, endNs: 12 };
+  expect(mergeAnnotations(held, { sinceNs: 9, spans: [grown], gaps: [] }, 2)).toEqual({
+    ...held,
+    spans: [kept, grown],
+  });
+  expect(mergeAnnotations(held, { sinceNs: null, spans: [], gaps: [] }, 0)).toEqual({ spans: [], gaps: [] });
+});
