@@ -73,16 +73,21 @@ function pointsIn(trace: Trace, range: Interval, asRate: boolean): PlotPoint[] {
 /** The steps nearby count as well as the period, which may have changed since, or been thinned out in the history. */
 function join(points: PlotPoint[], bucketNs: number, periodNs: number | null, gaps: Gap<number>[]): void {
   const stepTo = (index: number): number =>
-    index > 0 && index < points.length ? points[index].time - points[index - 1].time : Infinity;
+    index > 0 && index < points.length ? points[index].time - points[index - 1].time : 0;
+  /** The step that the two before this one keep, or the two after, or the two around it. */
+  const rhythmAt = (index: number): number => {
+    const [before, after] = [stepTo(index - 1), stepTo(index + 1)];
+    return Math.max(Math.min(stepTo(index - 2), before), Math.min(before, after), Math.min(after, stepTo(index + 2)));
+  };
   const tolerance = periodNs === null ? LONGEST_STEP.irregular : LONGEST_STEP.periodic;
   const middles = gaps.map(({ startNs, endNs }) => (startNs + endNs) / 2).sort((a, b) => a - b);
   let next = 0;
   for (let index = 1; index < points.length; index++) {
-    const nearby = Math.min(stepTo(index - 1), stepTo(index + 1));
-    const usual = Math.max(periodNs ?? 0, nearby === Infinity && periodNs !== null ? 0 : nearby);
     while (next < middles.length && middles[next] <= points[index - 1].time) next++;
     const crossesGap = middles[next] <= points[index].time && stepTo(index) > bucketNs;
-    points[index].joined = !crossesGap && stepTo(index) <= tolerance * usual + bucketNs;
+    const step = (stepTo(index) - bucketNs) / tolerance;
+    points[index].joined =
+      !crossesGap && (step <= (periodNs ?? 0) || step <= rhythmAt(index) || (periodNs === null && points.length < 4));
   }
 }
 
