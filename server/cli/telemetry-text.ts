@@ -2,7 +2,14 @@ import type { FrequencyState } from '../../shared/api/frequency.ts';
 import type { Missing, Reading } from '../../shared/model/reading.ts';
 import { quantities, sensorGroups, type Quantity, type SensorKind } from '../../shared/telemetry/quantities.ts';
 import type { CardTelemetry, Identity, Sensor } from '../../shared/telemetry/state.ts';
-import { formatClocks, formatQuantity, formatRange, identityLabels, placeName } from '../../shared/telemetry/text.ts';
+import {
+  describeHold,
+  formatClocks,
+  formatQuantity,
+  formatRange,
+  identityLabels,
+  placeName,
+} from '../../shared/telemetry/text.ts';
 import { formatBytes } from '../../shared/units.ts';
 import { formatTable, printable } from './text.ts';
 
@@ -101,11 +108,7 @@ function frequencyLines({ name, domains, hold, unavailable }: FrequencyState, fo
   ]);
   const lines =
     rows.length > 0 ? [name, formatTable(['Place', 'Domain', 'Range', 'Hardware', 'Clocks'], rows)] : [name];
-  if (hold) {
-    const until = hold.untilMs === null ? `for ${hold.purpose}` : `until ${new Date(hold.untilMs).toLocaleString()}`;
-    const originals = new Set(hold.originals.map(formatRange));
-    lines.push(`Set by ${hold.owner} ${until}; it then goes back to ${[...originals].join(' and ')}.`);
-  }
+  if (hold) lines.push(describeHold(hold));
   if (unavailable) lines.push([unavailable.message, unavailable.fix].filter(Boolean).join(' '));
   return lines;
 }

@@ -1,6 +1,9 @@
 import type { Provenance, Missing, Reading } from '../model/reading.ts';
 import type { Quantity, SensorKind } from './quantities.ts';
 
+/** The `source` of those of a device list's problems that concern telemetry. */
+export const telemetrySources = ['Sysman', 'NVML'];
+
 export interface Identity {
   vendor: Reading<string>;
   brand: Reading<string>;

@@ -1,4 +1,4 @@
-import type { FrequencyRange } from '../api/frequency.ts';
+import type { FrequencyHold, FrequencyRange } from '../api/frequency.ts';
 import { formatCount, formatNumber, formatValue } from '../units.ts';
 import { quantities, type Quantity } from './quantities.ts';
 import type { Identity } from './state.ts';
@@ -33,6 +33,11 @@ export function formatRange({ minMHz, maxMHz }: FrequencyRange): string {
 export function formatClocks(clocks: number[]): string {
   if (clocks.length === 1) return `${Math.round(clocks[0])} MHz`;
   return `${clocks.length} steps from ${Math.round(Math.min(...clocks))} to ${Math.round(Math.max(...clocks))} MHz`;
+}
+
+export function describeHold({ owner, purpose, untilMs, originals }: FrequencyHold): string {
+  const until = untilMs === null ? `for ${purpose}` : `until ${new Date(untilMs).toLocaleString()}`;
+  return `Set by ${owner} ${until}. It then goes back to ${[...new Set(originals.map(formatRange))].join(' and ')}.`;
 }
 
 export function placeName(tile: number | null): string {

@@ -12,6 +12,7 @@ import { getTelemetry } from '../../../shared/api/telemetry.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
+import { telemetrySources } from '../../../shared/telemetry/state.ts';
 import { parseDuration } from '../../../shared/units.ts';
 import { defineAction, type Outcome, type Session } from '../session.ts';
 import { describeFrequencies, describeTelemetry } from '../telemetry-text.ts';
@@ -41,7 +42,7 @@ async function chosenDevices({ api, options }: Session<object>): Promise<Device[
   if (options.device !== undefined) return [findDevice(devices, options.device, 'telemetry')];
   const gpus = devices.filter(({ unavailable }) => !unavailable.telemetry);
   if (gpus.length > 0) return gpus;
-  const causes = problems.filter(({ source }) => source === 'Sysman' || source === 'NVML');
+  const causes = problems.filter(({ source }) => telemetrySources.includes(source));
   throw new ZescopeError('environment', ['No GPU has telemetry.', ...causes.map(({ message }) => message)].join(' '), {
     fix:
       causes.find(({ reason }) => reason === 'denied')?.fix ??

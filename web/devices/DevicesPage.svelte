@@ -1,0 +1,78 @@
+<!-- @component The Devices place: the overview, a card or a tile, and the pages of web/health. -->
+<script lang="ts">
+  import type { Component } from 'svelte';
+  import { telemetryTopic } from '../../shared/api/telemetry.ts';
+  import { topic } from '../connection/state.ts';
+  import { href, router } from '../shell/router.svelte.ts';
+  import EmptyState from '../ui/EmptyState.svelte';
+  import Loading from '../ui/Loading.svelte';
+  import NoTelemetry from './NoTelemetry.svelte';
+  import Overview from './Overview.svelte';
+  import PlacePage from './PlacePage.svelte';
+  import { placesOf } from './places.ts';
+
+  const healthPages = import.meta.glob<Component>('../health/{Alerts,Doctor}Page.svelte', {
+    import: 'default',
+    eager: true,
+  });
+  const subPages = ['Alerts', 'Doctor']
+    .map((title) => ({ title, id: title.toLowerCase(), Page: healthPages[`../health/${title}Page.svelte`] }))
+    .filter(({ Page }) => Page);
+
+  // Kept across a reconnection, when topics start empty again.
+  let latest = $state.raw(topic(telemetryTopic));
+  $effect(() => void (latest = topic(telemetryTopic) ?? latest));
+
+  const [, part, tile] = $derived(router.path);
+  const subPage = $derived(subPages.find(({ id }) => id === part));
+  const place = $derived(
+    latest
+      ?.filter(({ uuid }) => uuid === part)
+      .flatMap(placesOf)
+      .find((candidate) => String(candidate.tile ?? '') === (tile ?? '')),
+  );
+</script>
+
+<nav class="toolbar" aria-label="Devices">
+  <a href={href(['devices'])} aria-current={part ? undefined : 'page'}>Overview</a>
+  {#each subPages as { id, title } (id)}
+    <a href={href(['devices', id])} aria-current={id === part ? 'page' : undefined}>{title}</a>
+  {/each}
+</nav>
+
+{#if subPage}
+  <subPage.Page />
+{:else if !latest}
+  <Loading message="Reading the sensors" />
+{:else if latest.length === 0}
+  <NoTelemetry />
+{:else if !part}
+  <Overview cards={latest} />
+{:else if place}
+  {#key `${part} ${tile}`}<PlacePage {place} cards={latest} />{/key}
+{:else}
+  <EmptyState title="No such device" message="This server has no GPU or tile at this address.">
+    <a class="button" href={href(['devices'])}>Show all devices</a>
+  </EmptyState>
+{/if}
+
+<style>
+  nav {
+    gap: 4px;
+    padding-block: 4px;
+  }
+  nav a {
+    padding: 3px 10px;
+    border-radius: var(--radius);
+    color: var(--muted);
+    font-weight: 500;
+    text-decoration: none;
+  }
+  nav a:hover {
+    background: var(--hover);
+  }
+  nav a[aria-current] {
+    background: var(--accent-soft);
+    color: var(--accent);
+  }
+</style>

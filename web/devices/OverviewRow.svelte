@@ -1,0 +1,108 @@
+<script lang="ts">
+  import type { Outlier } from '../../shared/telemetry/outliers.ts';
+  import { headline, type Headline } from '../../shared/telemetry/summary.ts';
+  import { formatQuantity, placeName } from '../../shared/telemetry/text.ts';
+  import { quantities } from '../../shared/telemetry/quantities.ts';
+  import { devices } from '../connection/state.ts';
+  import { href } from '../shell/router.svelte.ts';
+  import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
+  import Sparkline from '../ui/Sparkline.svelte';
+  import PlaceState from './PlaceState.svelte';
+  import { cardTitle, pathOf, placeTitle, type CardPlace } from './places.ts';
+  import Value from './Value.svelte';
+
+  interface Props {
+    place: CardPlace;
+    outliers: Outlier[];
+    trendOf: (series: string, keep: 'min' | 'max') => number[];
+  }
+  const { place, outliers, trendOf }: Props = $props();
+  const { card, tile } = $derived(place);
+  const memorySize = $derived(headline(card, tile, 'memorySize').reading.value);
+
+  interface Spark {
+    color: number;
+    keep: 'min' | 'max';
+    min: number;
+    max?: number;
+  }
+
+  /** Where a figure is to be found, if this place has no sensor for it and the other level has. */
+  function elsewhere(quantity: Headline): string | undefined {
+    if (card.tiles.length === 0 || headline(card, tile, quantity).series) return undefined;
+    if (!headline(card, tile === null ? 0 : null, quantity).series) return undefined;
+    return tile === null ? 'per tile' : 'per card';
+  }
+</script>
+
+{#snippet cell(quantity: Headline, spark?: Spark)}
+  {@const { reading, series } = headline(card, tile, quantity)}
+  {@const other = elsewhere(quantity)}
+  <td class={['number', { outlier: outliers.some((outlier) => outlier.quantity === quantity) }]}>
+    {#if spark && series && reading.missing?.reason !== 'unsupported'}
+      {@const { color, keep, min, max } = spark}
+      {@const label = `Recent ${quantities[quantity].label}`}
+      <Sparkline values={trendOf(series, keep)} {label} {min} {max} width={72} color="var(--series-{color})" />
+    {/if}
+    <span class="figure">
+      {#if other}
+        <span class="muted small">{other}</span>
+      {:else}
+        <Value {reading} format={(value) => formatQuantity(quantity, value)} />
+        {#if quantity === 'memoryUsed' && !reading.missing && memorySize}
+          <span class="muted">of {formatQuantity('memorySize', memorySize)}</span>
+        {/if}
+      {/if}
+    </span>
+  </td>
+{/snippet}
+
+<tr class={{ parent: tile === null && card.tiles.length > 0 }}>
+  <th scope="row" class={{ tile: tile !== null }}>
+    <div class="row">
+      <a href={href(pathOf(place))} aria-label={placeTitle(place, devices())}>
+        {tile === null ? cardTitle(card, devices()) : placeName(tile)}
+      </a>
+      {#if tile === null}<ProvenanceBadge provenance={card.provenance} />{/if}
+      <PlaceState {place} {outliers} />
+    </div>
+  </th>
+  {@render cell('requestedFrequency')}
+  {@render cell('actualFrequency', { color: 0, keep: 'min', min: 0 })}
+  {@render cell('utilization', { color: 2, keep: 'max', min: 0, max: 100 })}
+  {@render cell('power', { color: 6, keep: 'max', min: 0 })}
+  {@render cell('temperature', { color: 5, keep: 'max', min: 30, max: 90 })}
+  {@render cell('memoryUsed')}
+</tr>
+
+<style>
+  tr {
+    height: 46px;
+  }
+  .parent {
+    background: var(--background);
+  }
+  .tile {
+    padding-left: 26px;
+  }
+  .row {
+    flex-wrap: wrap;
+    gap: 2px 6px;
+    min-width: 200px;
+  }
+  td {
+    padding-inline: 8px;
+  }
+  /* Wide enough that changing digits move nothing. */
+  .figure {
+    display: inline-block;
+    min-width: 8.5ch;
+  }
+  td:last-child .figure {
+    min-width: 18ch;
+  }
+  .outlier {
+    background: var(--warning-soft);
+    font-weight: 600;
+  }
+</style>

@@ -1,0 +1,44 @@
+import type { Missing, Reading } from '../../shared/model/reading.ts';
+import { isQuantity, quantities } from '../../shared/telemetry/quantities.ts';
+import type { Sensor } from '../../shared/telemetry/state.ts';
+import { formatQuantity } from '../../shared/telemetry/text.ts';
+
+export interface SensorGrid {
+  /** The fields that at least one sensor has a value for. */
+  headings: string[];
+  /** For each sensor and heading: its text or reason, or undefined where that sensor has no such field. */
+  cells: (Reading<string> | undefined)[][];
+  /** The other fields, by why they are missing. */
+  reasons: { labels: string[]; missing: Missing }[];
+}
+
+const labelOf = (field: string): string => (isQuantity(field) ? quantities[field].label : field);
+
+function cellOf({ readings, notes }: Sensor, field: string): Reading<string> | undefined {
+  if (!isQuantity(field)) return notes[field];
+  const reading = readings[field];
+  return reading?.value === undefined
+    ? (reading as Reading<never> | undefined)
+    : { value: formatQuantity(field, reading.value) };
+}
+
+/** Lays sensors of one kind out as a table. A column that would hold nothing but reasons becomes a note. */
+export function sensorGrid(sensors: Sensor[]): SensorGrid {
+  const fields = [...new Set(sensors.flatMap(({ readings, notes }) => Object.keys({ ...readings, ...notes })))];
+  // A dropped sample comes back at once, and must not move the columns.
+  const answers = (cell?: Reading<string>): boolean =>
+    cell !== undefined && (!cell.missing || cell.missing.reason === 'dropped');
+  const shown = fields.filter((field) => sensors.some((sensor) => answers(cellOf(sensor, field))));
+  const reasons = new Map<string, SensorGrid['reasons'][number]>();
+  for (const field of fields.filter((candidate) => !shown.includes(candidate))) {
+    for (const missing of sensors.flatMap((sensor) => cellOf(sensor, field)?.missing ?? [])) {
+      const labels = new Set(reasons.get(missing.message)?.labels).add(labelOf(field));
+      reasons.set(missing.message, { labels: [...labels], missing });
+    }
+  }
+  return {
+    headings: shown.map(labelOf),
+    cells: sensors.map((sensor) => shown.map((field) => cellOf(sensor, field))),
+    reasons: [...reasons.values()],
+  };
+}
