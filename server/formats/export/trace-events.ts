@@ -1,0 +1,50 @@
+import { toPlainJson } from '../../../shared/protocol/json.ts';
+import { ROLE_EVENT, type ProcessRole } from '../own-trace.ts';
+
+export interface Slice {
+  name: string;
+  cat: string;
+  startNs: number;
+  endNs: number;
+  args?: object;
+}
+
+/** Writes the events of a Chrome trace. */
+export class TraceEvents {
+  readonly #write: (text: string) => void;
+  readonly #threads = new Map<string, number>();
+  #lastId = 0;
+  #separator = '\n';
+
+  constructor(write: (text: string) => void) {
+    this.#write = write;
+  }
+
+  event(event: object): void {
+    this.#write(this.#separator + toPlainJson(event));
+    this.#separator = ',\n';
+  }
+
+  process(name: string, role: ProcessRole): number {
+    const pid = ++this.#lastId;
+    this.event({ ph: 'M', name: ROLE_EVENT, pid, args: role });
+    this.event({ ph: 'M', name: 'process_name', pid, args: { name } });
+    return pid;
+  }
+
+  slice(pid: number, lane: string, { startNs, endNs, ...slice }: Slice): void {
+    const key = `${pid} ${lane}`;
+    if (!this.#threads.has(key)) {
+      this.#threads.set(key, ++this.#lastId);
+      this.event({ ph: 'M', name: 'thread_name', pid, tid: this.#lastId, args: { name: lane } });
+    }
+    this.event({
+      ph: 'X',
+      pid,
+      tid: this.#threads.get(key),
+      ts: startNs / 1000,
+      dur: (endNs - startNs) / 1000,
+      ...slice,
+    });
+  }
+}

@@ -1,0 +1,11 @@
+import type { TextFile } from '../text/text-file.ts';
+import type { ImportTarget } from './target.ts';
+
+export interface Format {
+  id: string;
+  title: string;
+  /** What `detect` looks for, to tell the owner of a file that no format takes. */
+  expects: string;
+  detect: (head: string) => boolean;
+  read: (file: TextFile, target: ImportTarget) => Promise<void>;
+}

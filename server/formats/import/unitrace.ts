@@ -1,0 +1,202 @@
+// unitrace and oneprof. The columns of a header say what its rows are; a title says only which device they are from.
+import { aggregationOf, normalUnit } from '../../../shared/metrics/aggregation.ts';
+import type { Column } from '../../../shared/model/series.ts';
+import type { Span } from '../../../shared/model/sink.ts';
+import { timingColumns, type Sheet } from '../../../shared/recordings/sheet.ts';
+import { nameAndUnit } from '../text/cells.ts';
+import { hasHeader, readDelimited, type Header, type Row } from '../text/delimited.ts';
+import { detached } from '../text/text-file.ts';
+import { importedColumns, kindOfCommand, numberedPlace } from './columns.ts';
+import type { Format } from './format.ts';
+import type { ImportTarget } from './target.ts';
+
+const keys = {
+  kernel: 'kernel',
+  instance: 'globalinstanceid',
+  device: 'device',
+  tile: 'subdeviceid',
+  address: 'ip[address]',
+  duration: 'gputime[ns]',
+  time: 'querybegintime[ns]',
+  start: 'start[ns]',
+  end: 'end[ns]',
+} as const;
+const LABEL_KEYS: string[] = ['', keys.kernel, keys.instance, keys.device, keys.tile, keys.address];
+
+type SectionKind = 'sampled' | 'intervals' | Sheet['kind'];
+type Place = ReturnType<typeof numberedPlace>;
+
+const groups: Record<SectionKind, string> = {
+  sampled: 'Sampled metrics',
+  intervals: 'Kernel intervals',
+  'per-kernel': 'Kernel metrics',
+  stall: 'Stalls',
+  timing: 'Timing summary',
+};
+
+function kindOf(header: string[], title = ''): SectionKind | undefined {
+  const has = (key: string): boolean => header.includes(key);
+  if (has(keys.address)) return 'stall';
+  if (has(keys.kernel) && has('calls') && has('time(ns)')) return 'timing';
+  if (has(keys.kernel) && has(keys.start) && has(keys.end)) return 'intervals';
+  if (!has(keys.duration) && !has(keys.time)) return undefined;
+  if (!has(keys.time) || has('kerneltime[ns]') || /aggregated|query/i.test(title)) return 'per-kernel';
+  // oneprof's samples name a kernel and a tile as a query's rows do, but only a streamer gives a reason for a report.
+  return has(keys.kernel) && has(keys.tile) && !has('reportreason') ? 'per-kernel' : 'sampled';
+}
+
+function columnsOf(names: string[], kind: SectionKind): Column[] {
+  return importedColumns(
+    names.map((header) => {
+      const { name, unit } = nameAndUnit(header);
+      if (kind !== 'timing') return { name, unit: normalUnit(unit), aggregation: aggregationOf({ name, unit }) };
+      if (unit === '%') return { name: 'Share', unit, aggregation: 'sum' };
+      return { name, unit, aggregation: name === timingColumns.calls || name === timingColumns.total ? 'sum' : 'none' };
+    }),
+  );
+}
+
+/** What the sections of one file share. */
+class Report {
+  title = '';
+  #originNs?: number;
+  readonly #sections = new Map<string, Section>();
+  readonly #groupUses = new Map<string, number>();
+
+  constructor(readonly target: ImportTarget) {}
+
+  sinceOrigin(ns: number): number {
+    return Number.isNaN(ns) ? ns : ns - (this.#originNs ??= ns);
+  }
+
+  /** A header that comes again for the same device goes on with its section. */
+  section(header: Header): Section | undefined {
+    const kind = kindOf(header.keys, this.title);
+    if (!kind) return undefined;
+    const device = Number(/Device #(\d+)/i.exec(this.title)?.[1] ?? 0);
+    const id = `${device} ${kind} ${header.keys.join()}`;
+    if (!this.#sections.has(id)) {
+      const uses = (this.#groupUses.get(`${device} ${kind}`) ?? 0) + 1;
+      this.#groupUses.set(`${device} ${kind}`, uses);
+      const group = uses > 1 ? `${groups[kind]} ${uses}` : groups[kind];
+      this.#sections.set(id, new Section(this, header, { kind, device, group }));
+    }
+    return this.#sections.get(id);
+  }
+
+  finish(): void {
+    for (const section of this.#sections.values()) section.finish();
+  }
+}
+
+class Section {
+  readonly #report: Report;
+  readonly #about: { kind: SectionKind; device: number; group: string };
+  readonly #at: Record<keyof typeof keys, number>;
+  readonly #valuesAt: number[];
+  readonly #columns: Column[];
+  readonly #readers = new Map<string, (row: Row) => void>();
+  /** For each place, the launch that its latest samples belong to. */
+  readonly #launches = new Map<Place, Span<number> & { instance: string }>();
+
+  constructor(report: Report, header: Header, about: { kind: SectionKind; device: number; group: string }) {
+    this.#report = report;
+    this.#about = about;
+    const positions = Object.entries(keys).map(([name, key]) => [name, header.keys.indexOf(key)]);
+    this.#at = Object.fromEntries(positions) as Record<keyof typeof keys, number>;
+    this.#valuesAt = header.keys.flatMap((key, index) => (LABEL_KEYS.includes(key) ? [] : [index]));
+    this.#columns = columnsOf(
+      this.#valuesAt.map((index) => header.names[index]),
+      about.kind,
+    );
+  }
+
+  readonly read = (row: Row): void => {
+    const device = this.#at.device < 0 ? this.#about.device : row.number(this.#at.device);
+    const tile = row.number(this.#at.tile);
+    const id = `${device} ${tile}`;
+    if (!this.#readers.has(id)) this.#readers.set(id, this.#readerFor(numberedPlace(device, tile)));
+    this.#readers.get(id)!(row);
+  };
+
+  finish(): void {
+    for (const place of this.#launches.keys()) this.#endLaunch(place);
+  }
+
+  #readerFor(place: Place): (row: Row) => void {
+    const { kind, group } = this.#about;
+    const { target } = this.#report;
+    const at = this.#at;
+    const time = (row: Row, column: number): number => this.#report.sinceOrigin(row.number(column));
+    if (kind === 'intervals') {
+      return (row) => target.span(this.#launch(place, row, time(row, at.start), time(row, at.end)));
+    }
+    const described = { ...place, group, columns: this.#columns };
+    if (kind === 'sampled') {
+      const add = target.table({ ...described, kind: 'counters', periodNs: null });
+      return (row) => {
+        // A streamed report is stamped with the end of its interval, whatever its column is called.
+        const [endNs, durationNs] = [time(row, at.time), row.number(at.duration) || 0];
+        add(endNs, durationNs, this.#valuesAt.map(row.number));
+        if (at.kernel >= 0 && !Number.isNaN(endNs)) this.#extendLaunch(place, row, endNs - durationNs, endNs);
+      };
+    }
+    const add = target.sheet({ ...described, kind });
+    return (row) => {
+      const label = row.cells[kind === 'stall' ? at.address : at.instance] ?? '';
+      add({ kernel: row.cells[at.kernel] ?? '', label, values: this.#valuesAt.map(row.number) });
+      const [startNs, durationNs] = [time(row, at.time), row.number(at.duration)];
+      if (startNs + durationNs >= startNs) target.span(this.#launch(place, row, startNs, startNs + durationNs));
+    };
+  }
+
+  #launch({ device, tile, provenance }: Place, row: Row, startNs: number, endNs: number): Span<number> {
+    const name = detached(row.cells[this.#at.kernel] ?? '');
+    return { device, tile, provenance, kind: kindOfCommand(name), name, startNs, endNs };
+  }
+
+  /** Samples that follow each other under one name and instance are one launch. Without instances, a pause ends it. */
+  #extendLaunch(place: Place, row: Row, startNs: number, endNs: number): void {
+    const name = row.cells[this.#at.kernel];
+    const instance = row.cells[this.#at.instance] ?? '';
+    const launch = this.#launches.get(place);
+    if (launch?.name === name && launch.instance === instance && endNs >= launch.endNs) {
+      const paused = instance === '' && startNs - launch.endNs > (endNs - startNs) / 2;
+      if (!paused) return void (launch.endNs = endNs);
+    }
+    this.#endLaunch(place);
+    const idle = name === '' || name.startsWith('NoKernel');
+    if (!idle) this.#launches.set(place, { ...this.#launch(place, row, startNs, endNs), instance });
+  }
+
+  #endLaunch(place: Place): void {
+    const launch = this.#launches.get(place);
+    this.#launches.delete(place);
+    if (!launch) return;
+    const { instance, ...span } = launch;
+    this.#report.target.span({ ...span, details: { times: 'to the nearest sample', ...(instance && { instance }) } });
+  }
+}
+
+export const unitrace: Format = {
+  id: 'unitrace',
+  title: 'unitrace or oneprof metrics',
+  expects: 'a header with GpuTime[ns] or IP[Address]',
+  detect: (head) => hasHeader(head, (header) => kindOf(header) !== undefined),
+  async read(file, target) {
+    const report = new Report(target);
+    await readDelimited(file, target.warnings, {
+      // The other tables of a report are passed over.
+      isHeader: (header) => kindOf(header) !== undefined || header[0] === keys.kernel || header[0] === 'function',
+      looseColumn: keys.kernel,
+      onHeader: (header) => report.section(header)?.read,
+      onText(text) {
+        // A spreadsheet takes a title for a formula, and may save its error instead.
+        const isTitle = /^'?==.*==$|^#NAME\?$|^Err:\d+$/.test(text);
+        if (isTitle) report.title = text;
+        return isTitle;
+      },
+    });
+    report.finish();
+  },
+};

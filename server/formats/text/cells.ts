@@ -1,0 +1,51 @@
+// Profilers print their tables between a program's own output, so each line is split by itself: a stray quote in one
+// must not swallow the lines that follow, as it would in a CSV parser.
+
+export const DELIMITERS = [',', ';', '\t', '|'];
+
+/** Reads a quoted cell whose text starts at `from`. A quote that neither doubles nor ends the cell is kept. */
+function quotedCell(line: string, from: number, delimiter: string): { text: string; end: number } {
+  let text = '';
+  for (let at = from; ;) {
+    const quote = line.indexOf('"', at);
+    if (quote < 0) return { text: text + line.slice(at), end: line.length };
+    text += line.slice(at, quote);
+    let end = quote + 1;
+    while (line[end] === ' ') end++;
+    if (end === line.length || line[end] === delimiter) return { text, end };
+    text += '"';
+    at = quote + (line[quote + 1] === '"' ? 2 : 1);
+  }
+}
+
+/** Cells lose the spaces around them, and their quotes. */
+export function splitCells(line: string, delimiter: string): string[] {
+  const cells: string[] = [];
+  for (let at = 0; at <= line.length;) {
+    while (line[at] === ' ') at++;
+    let end: number;
+    if (line[at] === '"') {
+      const cell = quotedCell(line, at + 1, delimiter);
+      cells.push(cell.text);
+      end = cell.end;
+    } else {
+      end = line.indexOf(delimiter, at);
+      if (end < 0) end = line.length;
+      cells.push(line.slice(at, end).trim());
+    }
+    at = end + 1;
+  }
+  return cells;
+}
+
+/** A column's name, as it is compared. */
+export function columnKey(name: string): string {
+  return name.toLowerCase().replace(/[\s_]/g, '');
+}
+
+/** Splits `Name[unit]` or `Name (unit)`. */
+export function nameAndUnit(header: string): { name: string; unit: string } {
+  const match = /\[([^[\]]*)\]$|\(([^()]*)\)$/.exec(header);
+  if (!match || match.index === 0) return { name: header, unit: '' };
+  return { name: header.slice(0, match.index).trim(), unit: (match[1] ?? match[2]).trim() };
+}

@@ -1,0 +1,47 @@
+export type DecimalMark = '.' | ',';
+
+const LONGEST_NUMBER = 400;
+const BLANK = /^(|-+|—|–|#?n\/?a|-?nan|-?nan\(ind\)|null|none|unknown|\[?not supported\]?|\[n\/a\])$/i;
+/** Such as 1,234 or 1.234, which is a thousand times larger in one country than in the next. */
+const AMBIGUOUS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
+const WRITTEN = {
+  '.': /^[-+]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?(e[-+]?\d+)?$/i,
+  ',': /^[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?(e[-+]?\d+)?$/i,
+};
+
+/** Whether a cell says that there is no value. */
+export const isBlank = (cell: string): boolean => BLANK.test(cell);
+
+function markOf(cell: string): DecimalMark | undefined {
+  if (cell.length > LONGEST_NUMBER || AMBIGUOUS.test(cell)) return undefined;
+  const [point, comma] = [WRITTEN['.'].test(cell), WRITTEN[','].test(cell)];
+  return point === comma ? undefined : point ? '.' : ',';
+}
+
+/** The mark that most of a table's cells use. Where none of them tells, the delimiter does. */
+export function decimalMarkOf(cells: string[], delimiter: string): DecimalMark {
+  const marks = cells.map(markOf);
+  const count = (mark: DecimalMark): number => marks.filter((found) => found === mark).length;
+  if (count('.') !== count(',')) return count('.') > count(',') ? '.' : ',';
+  return delimiter !== ',' && cells.some((cell) => AMBIGUOUS.test(cell) && cell.includes(',')) ? ',' : '.';
+}
+
+/** A number as a spreadsheet may have spelled it, in the form that `Number` reads. Other text comes back unreadable. */
+export function plainNumber(cell: string, mark: DecimalMark): string {
+  const text = cell
+    .replace(/^="(.*)"$/, '$1')
+    .replace(/^'|%$|(?<=\d)[\s'’](?=\d{3})/g, '')
+    .replace('−', '-')
+    .trim();
+  return (markOf(text) ?? mark) === '.' ? text.replaceAll(',', '') : text.replaceAll('.', '').replace(',', '.');
+}
+
+/** NaN unless the cell holds a finite number. */
+export function parseNumber(cell: string, mark: DecimalMark): number {
+  let value = cell === '' ? NaN : Number(cell);
+  if (Number.isNaN(value) || (mark === ',' && cell.includes('.'))) {
+    const text = plainNumber(cell, mark);
+    value = /\d/.test(text) ? Number(text) : NaN;
+  }
+  return Number.isFinite(value) ? value : NaN;
+}

@@ -1,0 +1,89 @@
+import * as z from 'zod';
+import type { Launch } from '../kernels/launch.ts';
+import type { RunResult } from '../kernels/result.ts';
+import type { Provenance } from '../model/reading.ts';
+import type { TimeRange } from '../model/timeline.ts';
+import type { Sheet } from './sheet.ts';
+
+export const RECORDING_EXTENSION = '.zescope';
+
+export const recordingLimits = {
+  /** Of a file to import or upload. */
+  importBytes: 4 * 2 ** 30,
+  nameCharacters: 200,
+  noteCharacters: 2000,
+  notes: 1000,
+  atOnce: 8,
+  durationNs: 14 * 86_400e9,
+  /** How long a deleted recording can be restored. */
+  trashDays: 7,
+} as const;
+
+const recordedDevice = z.object({
+  uuid: z.string(),
+  name: z.string(),
+  vendor: z.string(),
+  driver: z.string(),
+  simulated: z.boolean(),
+  tiles: z.number(),
+});
+export type RecordedDevice = z.infer<typeof recordedDevice>;
+
+/** What a recording says of itself. */
+export const about = z.object({
+  name: z.string(),
+  /** Recorded as it happened, saved from the live view's past, a kernel run, or another tool's file. */
+  kind: z.enum(['live', 'range', 'run', 'import']),
+  /** A file that says `recording` while nobody writes it was `interrupted`. */
+  state: z.enum(['recording', 'complete', 'interrupted']),
+  /** Milliseconds since 1970. */
+  createdMs: z.number().min(0).max(8.64e15),
+  owner: z.string(),
+  /** The version of zescope that wrote it. */
+  writer: z.string(),
+  devices: z.array(recordedDevice),
+  /** What was left out or assumed, and why it stopped early. */
+  warnings: z.array(z.string()),
+  /** What an import was read as. */
+  format: z.object({ id: z.string(), title: z.string() }).optional(),
+  /** The program that was recorded. */
+  command: z.array(z.string()).optional(),
+  exitCode: z.number().optional(),
+  /** For a saved range: the longest time that one of its rows stands for, or 0 at full rate. */
+  resolutionNs: z.number().optional(),
+  run: z.object({ kernel: z.string(), medianNs: z.number() }).optional(),
+});
+export type About = z.infer<typeof about>;
+
+export interface RecordingInfo extends About {
+  id: string;
+  bytes: number;
+  /** Shipped with zescope, and read-only. */
+  sample: boolean;
+  provenance: Provenance[];
+  /** Null if it has no timeline. */
+  durationNs: number | null;
+}
+
+export interface Note extends TimeRange {
+  id: number;
+  text: string;
+  author: string;
+}
+
+export interface StoredSheet extends Sheet {
+  id: number;
+  rows: number;
+}
+
+export interface RecordingDetails extends RecordingInfo {
+  notes: Note[];
+  sheets: StoredSheet[];
+  hasThreads: boolean;
+}
+
+/** Unlike the result's own, this `launch` has its data files. */
+export interface KernelRun {
+  result: RunResult;
+  launch: Launch;
+}

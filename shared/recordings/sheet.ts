@@ -1,0 +1,29 @@
+import type { Provenance } from '../model/reading.ts';
+import type { Column, Place } from '../model/series.ts';
+
+export const sheetKinds = ['per-kernel', 'stall', 'timing'] as const;
+
+/** Counters that belong to kernels instead of to times: a row for each launch, instruction or kernel. */
+export interface Sheet extends Place {
+  deviceName: string;
+  group: string;
+  kind: (typeof sheetKinds)[number];
+  provenance: Provenance;
+  columns: Column[];
+}
+
+export interface SheetRow {
+  kernel: string;
+  /** A launch's instance number or an instruction's address. It may be empty. */
+  label: string;
+  /** One for each column. NaN is a missing value. */
+  values: number[];
+}
+
+/** The names of the columns of a `timing` sheet that give a kernel's totals. */
+export const timingColumns = { calls: 'Calls', total: 'Time', min: 'Min', max: 'Max' } as const;
+
+/** Where a sheet's rows say how long they lasted, or -1. */
+export function durationColumn({ columns }: { columns: Pick<Column, 'name'>[] }): number {
+  return columns.findIndex(({ name }) => name.toLowerCase() === 'gputime');
+}

@@ -1,0 +1,62 @@
+import type { Provenance } from '../model/reading.ts';
+import type { Aggregation, Place } from '../model/series.ts';
+import type { Gap, SpanKind } from '../model/sink.ts';
+import type { Finding } from '../threads/finding.ts';
+import type { ThreadSummary } from '../threads/summary.ts';
+import type { About, Note } from './recording.ts';
+
+/** With no values, each figure is null. A 64-bit integer that a double would round stays a bigint. */
+export interface Figures {
+  count: number;
+  missing: number;
+  min: number | bigint | null;
+  max: number | bigint | null;
+  /** Arithmetic. */
+  mean: number | null;
+  /** The sum, the time-weighted mean or the OR. Null for timestamps, codes and the like. */
+  aggregate: number | bigint | null;
+}
+
+export interface SeriesSummary extends Place, Figures {
+  name: string;
+  unit: string;
+  deviceName: string;
+  group: string;
+  provenance: Provenance;
+  aggregation: Aggregation;
+}
+
+export interface KernelSummary {
+  name: string;
+  calls: number;
+  totalNs: number;
+  meanNs: number;
+  minNs: number | null;
+  maxNs: number | null;
+}
+
+export interface ContentSummary {
+  /** Null if there is no timeline. */
+  durationNs: number | null;
+  series: SeriesSummary[];
+  /** Kernels and copies, longest total first. */
+  kernels: KernelSummary[];
+  /** How many there are of each kind. */
+  spans: Partial<Record<SpanKind, number>>;
+  gaps: Gap<number>[];
+  threads: ThreadSummary | null;
+  findings: Finding[];
+}
+
+export interface Summary extends ContentSummary, Partial<About> {
+  name: string;
+  format: { id: string; title: string };
+  warnings: string[];
+  notes: Note[];
+}
+
+export interface KernelCounters {
+  columns: { id: string; name: string; unit: string }[];
+  /** `values` has one for each column, null where no sample touches the kernel. */
+  kernels: (KernelSummary & { values: (number | null)[]; caveats: string[] })[];
+}
