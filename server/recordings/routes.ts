@@ -1,3 +1,55 @@
-import type { Route } from '../route.ts';
+import * as api from '../../shared/api/recordings.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import { compareRoutes } from '../compare/routes.ts';
+import { route, type Route } from '../route.ts';
+import { checkOwner, library } from './library.ts';
+import { recorder } from './recorder.ts';
+import { taskRunner } from './task-runner.ts';
+import { download, exported, receive } from './transfer.ts';
 
-export const recordingRoutes: Route[] = [];
+function required<Part>(part: Part | undefined, what: string): Part {
+  if (part === undefined) throw new ZescopeError('not-found', `The recording has no ${what}.`);
+  return part;
+}
+
+export const recordingRoutes: Route[] = [
+  route(api.listRecordings, ({ search }, { app }) => app.get(library).list(search)),
+  route(api.getRecording, ({ id }, { app }) => app.get(library).details(id)),
+  route(api.renameRecording, ({ id, name }, { app, user }) => app.get(library).rename(id, name, user)),
+  route(api.restoreRecording, ({ id }, { app, user }) => app.get(library).restore(id, user)),
+  route(api.deleteRecording, ({ id }, { app, user }) => {
+    app.get(library).delete(id, user);
+    return { id };
+  }),
+  route(api.addNote, ({ id, ...note }, { app, user }) => app.get(library).addNote(id, { ...note, author: user.name })),
+  route(api.deleteNote, ({ id, note }, { app, user }) => app.get(library).deleteNote(id, note, user)),
+
+  route(api.startRecording, (request, { app, user }) => app.get(recorder).start(request, user.name)),
+  route(api.stopRecording, ({ id, exitCode }, { app, user }) => {
+    const { owner, kind, sample } = app.get(library).info(id);
+    checkOwner(owner, user);
+    return app.get(recorder).stop(id, kind === 'live' && !sample ? exitCode : undefined);
+  }),
+  route(api.saveLiveRange, (range, { app, user }) => app.get(recorder).saveRange({ ...range, owner: user.name })),
+
+  route(api.uploadRecording, ({ name }, call) => receive(name, call), { upload: true }),
+  route(api.downloadRecording, ({ id }, call) => download(id, call)),
+  route(api.exportRecording, exported),
+
+  route(api.getRecordedRun, ({ id }, { app }) =>
+    app.get(library).read(id, (file) => required(file.run(), 'kernel run')),
+  ),
+  route(api.getRecordedThreads, ({ id }, { app }) =>
+    app.get(library).read(id, (file) => required(file.threads(), 'thread table')),
+  ),
+  route(api.getSummary, ({ id, ...range }, { app, signal }) =>
+    app.get(taskRunner).run('summary', { ...range, file: app.get(library).pathOf(id) }, { signal }),
+  ),
+  route(api.getKernelCounters, ({ id, ...range }, { app, signal }) =>
+    app.get(taskRunner).run('kernels', { ...range, file: app.get(library).pathOf(id) }, { signal }),
+  ),
+  route(api.getSheet, (query, { app, signal }) =>
+    app.get(taskRunner).run('sheet', { ...query, file: app.get(library).pathOf(query.id) }, { signal }),
+  ),
+  ...compareRoutes,
+];

@@ -1,8 +1,8 @@
-import { ZescopeError } from '../../shared/errors.ts';
 import type { App } from '../app.ts';
 import type { TimelineSource } from '../timeline/source.ts';
+import { library } from './library.ts';
 
 /** Called for every query, so it keeps recordings open. */
-export function recordingSource(_app: App, id: string): TimelineSource {
-  throw new ZescopeError('not-found', `There is no recording "${id}".`);
+export function recordingSource(app: App, id: string): TimelineSource {
+  return app.get(library).open(id).timeline;
 }

@@ -1,4 +1,16 @@
 import type { App } from '../app.ts';
+import { runKeeper } from '../kernels/keepers.ts';
+import { saveRun } from './kernel-runs.ts';
+import { library } from './library.ts';
 
 /** What a server does unasked when it starts. */
-export async function startRecordings(_app: App): Promise<void> {}
+export function startRecordings(app: App): Promise<void> {
+  const recordings = app.get(library);
+  recordings.tidy();
+  app.get(runKeeper).keep = async ({ user, ...run }) => {
+    const { id, file } = recordings.reserve();
+    await saveRun(file, run, user.name);
+    return recordings.added(id).id;
+  };
+  return Promise.resolve();
+}

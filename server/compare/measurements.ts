@@ -1,0 +1,49 @@
+import type { Distribution, Side } from '../../shared/compare/comparison.ts';
+import { distributionOf } from '../../shared/compare/statistics.ts';
+import type { RunResult } from '../../shared/kernels/result.ts';
+import type { Summary } from '../../shared/recordings/summary.ts';
+import { durationsOf } from '../../shared/threads/records.ts';
+import { summarizeRecording } from '../recordings/any-file.ts';
+import type { RecordingFile } from '../recordings/file/recording-file.ts';
+import { isLaunch } from '../recordings/kernel-totals.ts';
+
+/** What one recording brings to a comparison. */
+export interface Measurements {
+  side: Side;
+  summary: Summary;
+  run?: RunResult;
+  /** Nanoseconds, by kernel. */
+  times: Map<string, Distribution>;
+  threadCycles?: Distribution;
+  /** What throttled the device. */
+  throttled: string[];
+}
+
+export function measurementsOf(recording: RecordingFile): Measurements {
+  const summary = summarizeRecording(recording);
+  const run = recording.run()?.result;
+  const samples = new Map<string, number[]>(run && [[run.kernel, run.time.samplesNs]]);
+  const throttled = new Set<string>();
+  recording.timeline.replay({
+    span(span) {
+      if (span.kind === 'throttle') throttled.add(span.name);
+      const ns = Number(span.endNs - span.startNs);
+      if (isLaunch(span) && !samples.get(span.name)?.push(ns)) samples.set(span.name, [ns]);
+    },
+  });
+
+  const table = recording.threads();
+  const cycles = table && durationsOf(table).cycles.filter((value) => !Number.isNaN(value));
+  const { devices = [], series } = summary;
+  const used = devices.filter(({ uuid }) => series.some(({ device }) => device === uuid));
+  const listed = (key: 'name' | 'driver'): string =>
+    [...new Set((used.length > 0 ? used : devices).map((device) => device[key]))].join(', ');
+  return {
+    side: { name: summary.name, device: listed('name'), driver: listed('driver'), provenance: recording.provenance() },
+    summary,
+    run,
+    times: new Map([...samples].map(([name, values]) => [name, distributionOf(values)])),
+    threadCycles: cycles?.length ? distributionOf(cycles) : undefined,
+    throttled: [...throttled],
+  };
+}

@@ -1,0 +1,125 @@
+// Commands take a recording or any file that can be imported, and treat the two alike.
+import { createReadStream, statSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import type { JobContext } from '../jobs/jobs.ts';
+import type { TimeRange } from '../../shared/model/timeline.ts';
+import type { About } from '../../shared/recordings/recording.ts';
+import type { Summary } from '../../shared/recordings/summary.ts';
+import type { Contents } from '../formats/contents.ts';
+import { importBytes } from '../formats/import/formats.ts';
+import { refuseLargeImport } from '../formats/limits.ts';
+import { ALL_TIME } from '../storage/replay.ts';
+import { createRecording } from './file/create.ts';
+import { explained, fileFailure } from './file/failures.ts';
+import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
+import { Summarizer } from './summarizer.ts';
+
+const READ_BYTES = 2 ** 18;
+const BYTES_PER_REPORT = 2 ** 22;
+const OWN_FORMAT = { id: 'zescope', title: 'zescope recording' };
+const NOT_CLOSED =
+  'The recording was never closed: it is still being written, or it was interrupted and may lack its last second.';
+
+export type Watcher = Partial<JobContext>;
+
+/** Undefined when neither end is given, which stands for the whole recording. */
+export function rangeOf({ startNs, endNs }: Partial<TimeRange>): TimeRange | undefined {
+  if (startNs === undefined && endNs === undefined) return undefined;
+  return { startNs: startNs ?? ALL_TIME.startNs, endNs: endNs ?? ALL_TIME.endNs };
+}
+
+async function* bytesOf(file: string, { signal, report }: Watcher): AsyncIterable<Buffer> {
+  const { size } = explained('read', file, () => statSync(file));
+  refuseLargeImport(size);
+  let read = 0;
+  let reported = 0;
+  try {
+    for await (const chunk of createReadStream(file, { highWaterMark: READ_BYTES, signal }) as AsyncIterable<Buffer>) {
+      refuseLargeImport((read += chunk.length));
+      if (read - reported >= BYTES_PER_REPORT) {
+        report?.({ message: 'Importing', fraction: size > 0 ? read / size : undefined });
+        reported = read;
+      }
+      yield chunk;
+    }
+  } catch (error) {
+    throw fileFailure(error, 'read', file);
+  }
+}
+
+async function importInto(
+  contents: Contents,
+  file: string,
+  watcher: Watcher,
+): Promise<Required<Pick<About, 'format' | 'warnings'>>> {
+  const reading = new AbortController();
+  const signal = watcher.signal ? AbortSignal.any([watcher.signal, reading.signal]) : reading.signal;
+  try {
+    const { format, warnings } = await importBytes(bytesOf(file, { ...watcher, signal }), contents);
+    return { format: { id: format.id, title: format.title }, warnings };
+  } finally {
+    // An importer may stop before the end, and the file must be closed all the same.
+    reading.abort();
+  }
+}
+
+export function importFile(
+  source: string,
+  target: string,
+  about: Pick<About, 'name' | 'owner'>,
+  watcher: Watcher = {},
+): Promise<void> {
+  return createRecording(target, { ...about, kind: 'import' }, (contents) => importInto(contents, source, watcher));
+}
+
+export async function withTemporaryFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = await mkdtemp(path.join(os.tmpdir(), 'zescope-'));
+  try {
+    return await work(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Gives `work` the path of a sound recording: the file itself, or a temporary import of it. */
+export async function asRecording<Result>(
+  file: string,
+  watcher: Watcher,
+  work: (recording: string) => Result | Promise<Result>,
+): Promise<Result> {
+  if (isSqliteFile(file)) {
+    RecordingFile.use(file, (recording) => recording.verify());
+    return work(file);
+  }
+  return withTemporaryFolder(async (folder) => {
+    const imported = path.join(folder, 'imported');
+    await importFile(file, imported, { name: path.basename(file), owner: '' }, watcher);
+    return work(imported);
+  });
+}
+
+export function summarizeRecording(recording: RecordingFile, range?: TimeRange): Summary {
+  const { format = OWN_FORMAT, ...about } = recording.about();
+  const summarizer = new Summarizer();
+  recording.replay(summarizer, range);
+  return {
+    ...about,
+    format,
+    ...summarizer.finish(),
+    notes: recording.notes(),
+    warnings: about.state === 'recording' ? [...about.warnings, NOT_CLOSED] : about.warnings,
+  };
+}
+
+export async function summarizeFile(file: string, range?: TimeRange, watcher: Watcher = {}): Promise<Summary> {
+  if (range || isSqliteFile(file)) {
+    return asRecording(file, watcher, (found) =>
+      RecordingFile.use(found, (recording) => summarizeRecording(recording, range)),
+    );
+  }
+  const summarizer = new Summarizer();
+  const imported = await importInto(summarizer, file, watcher);
+  return { name: path.basename(file), kind: 'import', ...imported, ...summarizer.finish(), notes: [] };
+}

@@ -1,0 +1,48 @@
+import Database from 'better-sqlite3';
+import manifest from '../../../package.json' with { type: 'json' };
+import { deliver, forwardingSink } from '../../../shared/model/sink.ts';
+import { about, type About } from '../../../shared/recordings/recording.ts';
+import type { Contents } from '../../formats/contents.ts';
+import { TimelineWriter } from '../../storage/writer.ts';
+import { writeDocument } from './documents.ts';
+import { replaceFile } from './draft.ts';
+import { upgrade } from './schema.ts';
+import { writeSheet } from './sheets.ts';
+
+export type NewRecording = Pick<About, 'name' | 'kind' | 'owner'> & Partial<About>;
+
+export function writeAbout(db: Database.Database, value: About): void {
+  db.prepare('INSERT OR REPLACE INTO about (id, json) VALUES (1, ?)').run(JSON.stringify(about.parse(value)));
+}
+
+/**
+ * Writes a recording, which appears whole or not at all. `fill` may return more to say about it.
+ * `zeroNs` is the time, on the clock of what is written, that becomes the recording's zero.
+ */
+export function createRecording(
+  file: string,
+  given: NewRecording,
+  fill?: (contents: Contents, db: Database.Database) => Partial<About> | Promise<Partial<About>>,
+  zeroNs?: bigint,
+): Promise<void> {
+  return replaceFile(file, async (draft) => {
+    const db = new Database(draft);
+    try {
+      // A draft that fails is thrown away, so it needs no journal on disk.
+      db.pragma('journal_mode = MEMORY');
+      upgrade(db);
+      const timeline = new TimelineWriter(db, { zeroNs });
+      db.exec('BEGIN');
+      const contents: Contents = {
+        ...forwardingSink((message) => deliver(timeline, message)),
+        sheet: (sheet) => writeSheet(db, sheet),
+        threads: (table) => writeDocument(db, 'threads', table),
+      };
+      const defaults = { createdMs: Date.now(), writer: manifest.version, devices: [], warnings: [] };
+      writeAbout(db, { ...defaults, state: 'complete', ...given, ...(await fill?.(contents, db)) });
+      timeline.finish();
+    } finally {
+      db.close();
+    }
+  });
+}

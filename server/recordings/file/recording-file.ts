@@ -1,0 +1,165 @@
+import { closeSync, copyFileSync, existsSync, openSync, readSync, rmSync, statSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import Database from 'better-sqlite3';
+import type { Provenance } from '../../../shared/model/reading.ts';
+import type { TimeRange } from '../../../shared/model/timeline.ts';
+import {
+  about,
+  type About,
+  type KernelRun,
+  type Note,
+  type StoredSheet,
+} from '../../../shared/recordings/recording.ts';
+import type { SheetRow } from '../../../shared/recordings/sheet.ts';
+import type { ThreadTable } from '../../../shared/threads/table.ts';
+import type { Contents } from '../../formats/contents.ts';
+import { damaged } from '../../storage/codec.ts';
+import { readDescription } from '../../storage/descriptions.ts';
+import { TimelineReader } from '../../storage/reader.ts';
+import { writeAbout } from './create.ts';
+import { readDocument } from './documents.ts';
+import { draftPath } from './draft.ts';
+import { explained } from './failures.ts';
+import { FORMAT_VERSION, checkShape, checkVersion, upgrade } from './schema.ts';
+import { readRows, readSheets } from './sheets.ts';
+
+const SQLITE_MAGIC = 'SQLite format 3\0';
+const NOTE_FIELDS = 'id, start_ns AS startNs, end_ns AS endNs, text, author';
+
+export function isSqliteFile(file: string): boolean {
+  return explained('read', file, () => {
+    // A pipe can be read only once, and SQLite cannot read one at all.
+    if (statSync(file).isFIFO()) return false;
+    const start = Buffer.alloc(SQLITE_MAGIC.length);
+    const fd = openSync(file, 'r');
+    try {
+      readSync(fd, start);
+    } finally {
+      closeSync(fd);
+    }
+    return start.toString('latin1') === SQLITE_MAGIC;
+  });
+}
+
+function connect(file: string, writable: boolean): Database.Database {
+  // A writer that was killed inside a commit left a journal, which only a connection that may write can roll back.
+  const db = new Database(file, { fileMustExist: true, readonly: !writable && !existsSync(`${file}-journal`) });
+  try {
+    db.pragma('trusted_schema = OFF');
+    db.pragma('cell_size_check = ON');
+    if (checkVersion(db) < FORMAT_VERSION) {
+      if (!writable) return upgradedCopy(db);
+      upgrade(db);
+    }
+    checkShape(db);
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+/** Reading an older file must not stop an older zescope from reading it too. */
+function upgradedCopy(older: Database.Database): Database.Database {
+  const copy = draftPath(path.join(os.tmpdir(), 'copy'));
+  copyFileSync(older.name, copy);
+  older.close();
+  try {
+    return connect(copy, true);
+  } finally {
+    rmSync(copy);
+  }
+}
+
+/** An open recording. Nothing in it is trusted. */
+export class RecordingFile {
+  readonly timeline: TimelineReader;
+  readonly #db: Database.Database;
+
+  private constructor(file: string, writable: boolean) {
+    this.#db = connect(file, writable);
+    this.timeline = new TimelineReader(this.#db);
+  }
+
+  static open(file: string, { writable = false } = {}): RecordingFile {
+    return explained('read', file, () => new RecordingFile(file, writable));
+  }
+
+  /** Opens a recording for as long as `work` takes. */
+  static use<Result>(file: string, work: (recording: RecordingFile) => Result, { writable = false } = {}): Result {
+    const recording = RecordingFile.open(file, { writable });
+    try {
+      return explained(writable ? 'write' : 'read', file, () => work(recording));
+    } finally {
+      recording.close();
+    }
+  }
+
+  /** Looks at every page. Samples have checksums, which are checked as they are read. */
+  verify(): void {
+    const verdict = this.#db.pragma('quick_check(1)', { simple: true }) as string;
+    if (verdict !== 'ok') throw damaged(`SQLite finds it corrupt (${verdict.split('\n').at(-1)})`);
+  }
+
+  about(): About {
+    return readDescription(about, this.#db.prepare('SELECT json FROM about').pluck().get() as string);
+  }
+
+  update(change: Partial<About>): void {
+    writeAbout(this.#db, { ...this.about(), ...change });
+  }
+
+  provenance(): Provenance[] {
+    const { series, spanTracks } = this.timeline.index();
+    const table = readDocument(this.#db, 'threads');
+    const parts = [...series, ...spanTracks, ...this.sheets(), ...(table ? [table] : [])];
+    return [...new Set(parts.map(({ provenance }) => provenance))];
+  }
+
+  notes(): Note[] {
+    return this.#db.prepare(`SELECT ${NOTE_FIELDS} FROM notes ORDER BY start_ns, id`).all() as Note[];
+  }
+
+  addNote(note: Omit<Note, 'id'>): Note {
+    const insert = `INSERT INTO notes (start_ns, end_ns, text, author) VALUES (:startNs, :endNs, :text, :author)`;
+    return this.#db.prepare(`${insert} RETURNING ${NOTE_FIELDS}`).get(note) as Note;
+  }
+
+  deleteNote(id: number): void {
+    this.#db.prepare('DELETE FROM notes WHERE id = ?').run(id);
+  }
+
+  sheets(): StoredSheet[] {
+    return readSheets(this.#db);
+  }
+
+  rows(sheet: StoredSheet): Iterable<SheetRow> {
+    return readRows(this.#db, sheet);
+  }
+
+  run(): KernelRun | undefined {
+    return readDocument(this.#db, 'run');
+  }
+
+  threads(): ThreadTable | undefined {
+    return readDocument(this.#db, 'threads') ?? this.run()?.result.tables.at(0);
+  }
+
+  /** Sheets and threads have no place on the timeline, so a range leaves them out. */
+  replay(contents: Contents, range?: TimeRange): void {
+    this.timeline.replay(contents, range);
+    if (range) return;
+    for (const stored of this.sheets()) {
+      const { id, rows, ...sheet } = stored;
+      const add = contents.sheet(sheet);
+      for (const row of this.rows(stored)) add(row);
+    }
+    const table = this.threads();
+    if (table) contents.threads(table);
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}

@@ -1,0 +1,121 @@
+// Sampled counters, shared out among kernels by time.
+import { seriesId, tableId, type Batch, type Place, type Table } from '../../shared/model/series.ts';
+import type { TimeRange } from '../../shared/model/timeline.ts';
+import type { KernelCounters } from '../../shared/recordings/summary.ts';
+import type { TimelineReader } from '../storage/reader.ts';
+import { ALL_TIME } from '../storage/replay.ts';
+import { KernelTotals, isLaunch } from './kernel-totals.ts';
+
+const OVERLAPS = 'Runs beside other kernels, and shares their samples.';
+const BRIEF = 'Is shorter than a sample, so its counters are estimates.';
+
+interface Kernel {
+  caveats: Set<string>;
+  /** By column: Σ value × share, and Σ share. */
+  sums: Map<string, { total: number; weight: number }>;
+}
+
+interface Launch extends TimeRange, Place {
+  kernel: Kernel;
+}
+
+/** Walks one table's rows and the launches that it can see together, both in time order. */
+class Attribution {
+  readonly #table: Table;
+  readonly #launches: Launch[];
+  #next = 0;
+  #running: Launch[] = [];
+
+  constructor(table: Table, launches: Launch[]) {
+    this.#table = table;
+    this.#launches = launches.filter(
+      ({ device, tile }) => device === table.device && (tile === null || table.tile === null || tile === table.tile),
+    );
+  }
+
+  append({ endNs, durationNs, columns }: Batch): void {
+    const ids = this.#table.columns.map(({ name }) => seriesId(this.#table, name));
+    endNs.forEach((rowEndNs, row) => {
+      for (const { kernel, ns } of this.#sharesOf({ startNs: rowEndNs - durationNs[row], endNs: rowEndNs })) {
+        this.#table.columns.forEach(({ aggregation }, position) => {
+          const value = Number(columns[position][row]);
+          if (Number.isNaN(value) || (aggregation !== 'sum' && aggregation !== 'mean')) return;
+          const sum = kernel.sums.get(ids[position]) ?? { total: 0, weight: 0 };
+          kernel.sums.set(ids[position], sum);
+          sum.total += value * (aggregation === 'sum' ? ns / durationNs[row] : ns);
+          sum.weight = aggregation === 'sum' ? 1 : sum.weight + ns;
+        });
+      }
+    });
+  }
+
+  /** How much of a row's time is each launch's. Launches that run together get no more than the row between them. */
+  #sharesOf(row: TimeRange): { kernel: Kernel; ns: number }[] {
+    while (this.#launches[this.#next]?.startNs < row.endNs) this.#running.push(this.#launches[this.#next++]);
+    this.#running = this.#running.filter(({ endNs }) => endNs > row.startNs);
+    const rowNs = row.endNs - row.startNs;
+    let [busyNs, coveredNs, reachedNs] = [0, 0, row.startNs];
+    const shares = this.#running.map(({ kernel, startNs, endNs }) => {
+      const [fromNs, toNs] = [Math.max(startNs, row.startNs), Math.min(endNs, row.endNs)];
+      busyNs += toNs - fromNs;
+      coveredNs += Math.max(0, toNs - Math.max(fromNs, reachedNs));
+      reachedNs = Math.max(reachedNs, toNs);
+      if (endNs - startNs < rowNs) kernel.caveats.add(BRIEF);
+      return { kernel, ns: toNs - fromNs };
+    });
+    if (busyNs > coveredNs) for (const { kernel } of shares) kernel.caveats.add(OVERLAPS);
+    return shares.filter(({ ns }) => ns > 0).map(({ kernel, ns }) => ({ kernel, ns: (ns * coveredNs) / busyNs }));
+  }
+}
+
+/** A launch that crosses an edge of the range counts with the part inside. */
+export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): KernelCounters {
+  const totals = new KernelTotals();
+  const kernels = new Map<string, Kernel>();
+  const launches: Launch[] = [];
+  let longestRowNs = 0;
+  timeline.replay(
+    {
+      append: ({ durationNs }) =>
+        void (longestRowNs = durationNs.reduce((most, ns) => Math.max(most, ns), longestRowNs)),
+      span(span) {
+        if (!isLaunch(span)) return;
+        const [startNs, endNs] = [
+          Math.max(Number(span.startNs), range.startNs),
+          Math.min(Number(span.endNs), range.endNs),
+        ];
+        totals.add(span.name, endNs - startNs);
+        if (!kernels.has(span.name)) kernels.set(span.name, { caveats: new Set(), sums: new Map() });
+        // Rows are replayed before spans, so by now it is known whether there are any to share out.
+        if (longestRowNs > 0)
+          launches.push({ device: span.device, tile: span.tile, startNs, endNs, kernel: kernels.get(span.name)! });
+      },
+    },
+    range,
+  );
+  launches.sort((a, b) => a.startNs - b.startNs);
+
+  const attributions = new Map<string, Attribution>();
+  const sink = {
+    declare: (table: Table) =>
+      void (table.kind === 'counters' && attributions.set(tableId(table), new Attribution(table, launches))),
+    append: (batch: Batch) => attributions.get(batch.table)?.append(batch),
+  };
+  if (launches.length > 0) timeline.replay(sink, { ...range, endNs: range.endNs + longestRowNs });
+
+  const measured = new Set([...kernels.values()].flatMap(({ sums }) => [...sums.keys()]));
+  const series = timeline.index().series.filter(({ id }) => measured.has(id));
+  const oneTable = new Set(series.map(tableId)).size === 1;
+  const columns = series.map(({ id, name, unit, deviceName, tile }) => {
+    const place = tile === null ? deviceName : `${deviceName}, tile ${tile}`;
+    return { id, unit, name: oneTable ? name : `${name} (${place})` };
+  });
+  return {
+    columns,
+    kernels: totals.list().map((total) => {
+      const { sums, caveats } = kernels.get(total.name)!;
+      const values = columns.map(({ id }) => sums.get(id)).map((sum) => (sum ? sum.total / sum.weight : null));
+      return { ...total, values, caveats: [...caveats] };
+    }),
+  };
+}

@@ -1,0 +1,44 @@
+// Work that reads a whole file, and so takes as long as the file is large.
+import { renameSync } from 'node:fs';
+import type { Progress } from '../../shared/api/jobs.ts';
+import type { ExportOptions, SheetPage, SheetQuery } from '../../shared/api/recordings.ts';
+import type { Comparison } from '../../shared/compare/comparison.ts';
+import type { TimeRange } from '../../shared/model/timeline.ts';
+import type { KernelCounters, Summary } from '../../shared/recordings/summary.ts';
+import { compareRecordingFiles } from '../compare/recordings.ts';
+import { importFile, rangeOf, summarizeFile, summarizeRecording } from './any-file.ts';
+import { exportFile } from './export.ts';
+import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
+import { kernelCounters } from './kernel-counters.ts';
+import { sheetPage } from './sheet-page.ts';
+
+type OnFile<Input> = Input & { file: string };
+
+export interface Tasks {
+  /** Checks an uploaded recording or imports an uploaded file, and puts the result at `target`. */
+  adopt: (input: OnFile<{ target: string; name?: string; owner: string }>) => Promise<void>;
+  summary: (input: OnFile<Partial<TimeRange>>) => Summary;
+  kernels: (input: OnFile<Partial<TimeRange>>) => KernelCounters;
+  sheet: (input: OnFile<SheetQuery>) => SheetPage;
+  export: (input: OnFile<ExportOptions & { target: string }>) => void;
+  compare: (input: OnFile<{ candidate: string; threshold: number }>) => Comparison;
+}
+
+export function tasks(report?: (progress: Progress) => void): Tasks {
+  return {
+    async adopt({ file, target, name = 'Imported file', owner }) {
+      if (!isSqliteFile(file)) return importFile(file, target, { name, owner }, { report });
+      report?.({ message: 'Checking the recording' });
+      await summarizeFile(file);
+      RecordingFile.use(file, (recording) => recording.update({ owner }), { writable: true });
+      renameSync(file, target);
+    },
+    summary: ({ file, ...range }) =>
+      RecordingFile.use(file, (recording) => summarizeRecording(recording, rangeOf(range))),
+    kernels: ({ file, ...range }) =>
+      RecordingFile.use(file, ({ timeline }) => kernelCounters(timeline, rangeOf(range))),
+    sheet: ({ file, ...query }) => RecordingFile.use(file, (recording) => sheetPage(recording, query)),
+    export: ({ file, target, ...options }) => exportFile(file, target, options),
+    compare: ({ file, candidate, threshold }) => compareRecordingFiles(file, candidate, threshold),
+  };
+}

@@ -1,0 +1,223 @@
+import * as z from 'zod';
+import type { Topic } from '../protocol/topic.ts';
+import { recordingLimits } from '../recordings/recording.ts';
+import type { KernelRun, Note, RecordingDetails, RecordingInfo } from '../recordings/recording.ts';
+import type { SheetRow } from '../recordings/sheet.ts';
+import type { KernelCounters, Summary } from '../recordings/summary.ts';
+import type { ThreadTable } from '../threads/table.ts';
+import { endpoint } from './endpoint.ts';
+import type { Job } from './jobs.ts';
+import { metricLimits, periodNs } from './metrics.ts';
+
+export interface LibraryState {
+  /** Grows whenever the list of recordings, or anything in one, changes. */
+  revision: number;
+  /** Those that are being written now. */
+  active: { id: string; name: string; owner: string; startedMs: number }[];
+  /** The latest recording to stop against its will. */
+  failure?: { id: string; message: string };
+}
+
+export const libraryTopic: Topic<LibraryState> = { name: 'library', initial: { revision: 0, active: [] } };
+
+const one = z.object({ id: z.string().max(200) });
+const name = z.string().trim().min(1).max(recordingLimits.nameCharacters);
+const range = { startNs: z.number(), endNs: z.number() };
+/** In a query, where either end may be left open. */
+const openRange = { startNs: z.coerce.number().optional(), endNs: z.coerce.number().optional() };
+const inOrder = [
+  ({ startNs = -Infinity, endNs = Infinity }: { startNs?: number; endNs?: number }) => endNs >= startNs,
+  'endNs must not be before startNs',
+] as const;
+
+export const listRecordings = endpoint<{
+  recordings: RecordingInfo[];
+  unreadable: { id: string; message: string }[];
+}>()({
+  method: 'GET',
+  path: '/recordings',
+  role: 'viewer',
+  summary: 'List the recordings, newest first. `search` looks in names, owners, devices, kernels and notes.',
+  input: z.object({ search: z.string().max(500).default('') }),
+});
+
+export const recordRequest = z.object({
+  name: name.optional(),
+  /** The counters to stream and keep. Without it, whatever is being streamed is kept. */
+  events: z.array(z.string().max(metricLimits.eventCharacters)).max(metricLimits.events).optional(),
+  device: z.string().optional(),
+  periodNs,
+  durationNs: z.number().positive().max(recordingLimits.durationNs, 'the longest duration is 14 days').optional(),
+  /** The program that the caller runs meanwhile. It is only noted. */
+  command: z.array(z.string()).optional(),
+});
+export type RecordRequest = z.output<typeof recordRequest>;
+
+export const startRecording = endpoint<RecordingInfo>()({
+  method: 'POST',
+  path: '/recordings',
+  role: 'runner',
+  summary: 'Start recording at full rate.',
+  input: recordRequest,
+});
+
+export const stopRecording = endpoint<RecordingInfo>()({
+  method: 'POST',
+  path: '/recordings/:id/stop',
+  role: 'runner',
+  summary: 'Stop a recording, if it is still being written.',
+  input: one.extend({ exitCode: z.int().optional() }),
+});
+
+export const saveLiveRange = endpoint<RecordingInfo>()({
+  method: 'POST',
+  path: '/recordings/ranges',
+  role: 'runner',
+  summary: 'Save a past range of the live timeline, at the resolution that is still held.',
+  input: z.object({ name: name.optional(), ...range }).refine(...inOrder),
+});
+
+/** The request's body is the file. */
+export const uploadRecording = endpoint<Job<RecordingInfo>>()({
+  method: 'POST',
+  path: '/recordings/uploads',
+  role: 'runner',
+  summary: 'Add a recording, or import another tool’s file. The body is the file.',
+  input: z.object({ name: name.optional() }),
+});
+
+export const getRecording = endpoint<RecordingDetails>()({
+  method: 'GET',
+  path: '/recordings/:id',
+  role: 'viewer',
+  summary: 'Describe a recording, with its notes and tables.',
+  input: one,
+});
+
+export const renameRecording = endpoint<RecordingInfo>()({
+  method: 'PATCH',
+  path: '/recordings/:id',
+  role: 'runner',
+  summary: 'Rename a recording.',
+  input: one.extend({ name }),
+});
+
+export const deleteRecording = endpoint<{ id: string }>()({
+  method: 'DELETE',
+  path: '/recordings/:id',
+  role: 'runner',
+  summary: `Delete a recording. It can be restored for ${recordingLimits.trashDays} days.`,
+  input: one,
+});
+
+export const restoreRecording = endpoint<RecordingInfo>()({
+  method: 'POST',
+  path: '/recordings/:id/restore',
+  role: 'runner',
+  summary: 'Undo a deletion.',
+  input: one,
+});
+
+export const addNote = endpoint<Note>()({
+  method: 'POST',
+  path: '/recordings/:id/notes',
+  role: 'runner',
+  summary: 'Annotate a range.',
+  input: one
+    .extend({ ...range, text: z.string().trim().min(1).max(recordingLimits.noteCharacters) })
+    .refine(...inOrder),
+});
+
+export const deleteNote = endpoint<Note>()({
+  method: 'DELETE',
+  path: '/recordings/:id/notes/:note',
+  role: 'runner',
+  summary: 'Remove a note.',
+  input: one.extend({ note: z.coerce.number().int() }),
+});
+
+export const getSummary = endpoint<Summary>()({
+  method: 'GET',
+  path: '/recordings/:id/summary',
+  role: 'viewer',
+  summary: 'Summarize a recording or a range of it, as `zescope summary` does.',
+  input: one.extend(openRange).refine(...inOrder),
+});
+
+export const getKernelCounters = endpoint<KernelCounters>()({
+  method: 'GET',
+  path: '/recordings/:id/kernels',
+  role: 'viewer',
+  summary: 'Total the time and the sampled counters of each kernel in a range.',
+  input: one.extend(openRange).refine(...inOrder),
+});
+
+export const sheetQuery = one.extend({
+  sheet: z.coerce.number().int(),
+  /** `kernel` combines the rows of each kernel, and labels the result with their number. */
+  by: z.enum(['row', 'kernel']).default('row'),
+  /** `kernel`, or a column's position. By default, the file's order. */
+  sort: z.union([z.literal('kernel'), z.coerce.number().int().min(0)]).optional(),
+  order: z.enum(['ascending', 'descending']).default('descending'),
+  search: z.string().max(500).default(''),
+  limit: z.coerce.number().int().min(1).max(5000).default(500),
+});
+export type SheetQuery = z.output<typeof sheetQuery>;
+
+export interface SheetPage {
+  rows: SheetRow[];
+  /** How many there would be with no limit. */
+  total: number;
+}
+
+export const getSheet = endpoint<SheetPage>()({
+  method: 'GET',
+  path: '/recordings/:id/sheets/:sheet',
+  role: 'viewer',
+  summary: 'Read the first rows of a per-kernel, stall or timing table, in a chosen order.',
+  input: sheetQuery,
+});
+
+export const getRecordedRun = endpoint<KernelRun>()({
+  method: 'GET',
+  path: '/recordings/:id/run',
+  role: 'viewer',
+  summary: 'Read a kept kernel run: its result, and the launch that runs it again.',
+  input: one,
+});
+
+export const getRecordedThreads = endpoint<ThreadTable>()({
+  method: 'GET',
+  path: '/recordings/:id/threads',
+  role: 'viewer',
+  summary: 'Read a recording’s thread table.',
+  input: one,
+});
+
+/** Answers with a file: link to `api.url(downloadRecording, …)`. */
+export const downloadRecording = endpoint<unknown>()({
+  method: 'GET',
+  path: '/recordings/:id/file',
+  role: 'viewer',
+  summary: 'Download a recording.',
+  input: one,
+});
+
+export const exportExtensions = { csv: '.csv', parquet: '.parquet', chrome: '.json' } as const;
+
+export const exportOptions = z.object({
+  format: z.enum(['csv', 'parquet', 'chrome']),
+  /** What a CSV or Parquet file holds. By default the thread table, if there is one. */
+  part: z.enum(['values', 'threads']).optional(),
+  ...openRange,
+});
+export type ExportOptions = z.output<typeof exportOptions>;
+
+/** Answers with a file. */
+export const exportRecording = endpoint<unknown>()({
+  method: 'GET',
+  path: '/recordings/:id/export',
+  role: 'viewer',
+  summary: 'Export a recording or a range of it as CSV, Parquet or a Chrome trace.',
+  input: one.extend(exportOptions.shape).refine(...inOrder),
+});

@@ -1,0 +1,51 @@
+import { formatDuration, formatPercent } from '../units.ts';
+import { CONFIDENCE, type Change, type Comparison, type KernelComparison, type Side } from './comparison.ts';
+
+export function formatChange(fraction: number): string {
+  const text = Math.abs(fraction * 100).toFixed(1);
+  return `${text === '0.0' ? '' : fraction < 0 ? '-' : '+'}${text} %`;
+}
+
+export function formatInterval({ interval }: Change): string {
+  return interval ? interval.map(formatChange).join(' to ') : 'too few launches';
+}
+
+export const intervalTitle = `${formatPercent(CONFIDENCE)} interval`;
+
+/** Why a kernel got its verdict. */
+export function reasonFor({ name, change, verdict }: KernelComparison, threshold: number): string {
+  if (!change.interval) return `${name} has too few launches to tell a change from chance.`;
+  const found = `${name} changed by ${formatChange(change.estimate)} (${intervalTitle}: ${formatInterval(change)})`;
+  const bound = `the threshold of ${formatPercent(threshold)}`;
+  if (verdict === 'inconclusive') return `Too noisy to tell: ${found}, which lies on both sides of ${bound}.`;
+  return `${found}, which is ${verdict === 'pass' ? 'no slower than' : 'slower than'} ${bound} allows.`;
+}
+
+export function describeSide({ name, device, driver, provenance }: Side): string {
+  const where = [device, driver && `driver ${driver}`, ...provenance].filter(Boolean);
+  return where.length > 0 ? `${name} (${where.join(', ')})` : name;
+}
+
+export function kernelTable({ kernels }: Comparison): { header: string[]; rows: string[][] } {
+  return {
+    header: ['Kernel', 'Base', 'New', 'Change', intervalTitle, 'Launches', 'Verdict'],
+    rows: kernels.map(({ name, base, candidate, change, verdict }) => [
+      name,
+      formatDuration(base.median),
+      formatDuration(candidate.median),
+      formatChange(change.estimate),
+      formatInterval(change),
+      `${base.count}, ${candidate.count}`,
+      verdict,
+    ]),
+  };
+}
+
+/** What a reader should know besides the verdict. */
+export function remarksOn({ outputs, flags, attempts = [] }: Comparison): string[] {
+  const tries = attempts.map(({ rounds, change, verdict, disturbance }, index) => {
+    const outcome = disturbance ? `discarded, as ${disturbance}` : verdict;
+    return `Attempt ${index + 1}: ${formatChange(change.estimate)} (${formatInterval(change)}) in ${rounds} rounds: ${outcome}.`;
+  });
+  return [...(outputs ? [`Outputs: ${outputs.message}`] : []), ...flags, ...(tries.length > 1 ? tries : [])];
+}
