@@ -15,7 +15,7 @@ import { Workspace } from '../kernels/workspace.ts';
 import { readDisassembly } from './disassembly.ts';
 import { findGpu, type Gpu } from './targets.ts';
 import { runTool } from './tools.ts';
-import { readZebin } from './zebin.ts';
+import { readZebin, type KernelBinary } from './zebin.ts';
 
 const LOG_EXCERPT = 1000;
 
@@ -34,15 +34,20 @@ function withOneKernel(text: string, kernel: string): string {
   return applyEdits(text, edits);
 }
 
-async function compileKernel(workspace: Workspace, compiled: Compiled, kernel: string, gpu: Gpu): Promise<Buffer> {
+async function compileKernel(
+  workspace: Workspace,
+  compiled: Compiled,
+  kernel: string,
+  gpu: Gpu,
+): Promise<KernelBinary> {
   await workspace.write('kernel.cl', withOneKernel(compiled.text, kernel));
   const options = ['-g', ...compiled.options].join(' ');
   const { code, stdout, stderr } = await runTool(workspace, 'ocloc', [
     ...['compile', '-file', 'kernel.cl', '-device', gpu.name, '--format', 'zebin', '-options', options],
     ...['-output', 'kernel.bin', '-output_no_suffix'],
   ]);
-  if (code === 0) return readFile(path.join(workspace.folder, 'kernel.bin'));
   const log = `${stdout}\n${stderr}`.trim();
+  if (code === 0) return readZebin(await readFile(path.join(workspace.folder, 'kernel.bin')), kernel, log);
   const diagnostics = parseLog(log);
   if (diagnostics.some(isError)) throw buildError(`${kernel} does not build for ${gpu.name}.`, diagnostics);
   throw new ZescopeError('environment', `ocloc ${code === null ? 'crashed' : 'failed'}: ${log.slice(0, LOG_EXCERPT)}`);
@@ -69,7 +74,7 @@ export function listMachineCode(app: App, request: IsaRequest, { signal, report 
     const kernels: IsaKernel[] = [];
     for (const { name } of wanted) {
       report({ message: `Compiling ${name} for ${gpu.name}`, fraction: kernels.length / wanted.length });
-      const { facts, code, lines } = readZebin(await compileKernel(workspace, compiled, name, gpu), name);
+      const { facts, code, lines } = await compileKernel(workspace, compiled, name, gpu);
       const instructions = readDisassembly(await disassemble(workspace, code, gpu), lines, request.source);
       kernels.push({ ...facts, mix: staticMix(instructions), instructions });
     }

@@ -17,11 +17,13 @@ export interface KernelBinary {
   lines: LineRow[];
 }
 
-function factsOf({ name, execution_env: env, per_thread_memory_buffers = [] }: KernelInfo): KernelBinary['facts'] {
+function factsOf(info: KernelInfo, log: string): KernelBinary['facts'] {
+  const { name, execution_env: env, per_thread_memory_buffers = [] } = info;
   const scratch = per_thread_memory_buffers.filter(({ type }) => type === 'scratch');
   const bytesOf = (buffers: typeof scratch): number => buffers.reduce((sum, { size }) => sum + Number(size), 0);
-  const isPooled = scratch.some(({ usage }) => usage === 'single_space');
-  const spillSpace = isPooled ? null : bytesOf(scratch.filter(({ usage }) => usage === 'spill_fill_space'));
+  // Older compilers keep spills and private arrays in one space, and only their log says whether there are spills.
+  const holdingSpills = log.includes(' spilled ') ? ['spill_fill_space', 'single_space'] : ['spill_fill_space'];
+  const spillSpace = bytesOf(scratch.filter(({ usage }) => holdingSpills.includes(usage)));
   return {
     name,
     simdWidth: Number(env.simd_size),
@@ -32,7 +34,7 @@ function factsOf({ name, execution_env: env, per_thread_memory_buffers = [] }: K
   };
 }
 
-export function readZebin(file: Buffer, kernel: string): KernelBinary {
+export function readZebin(file: Buffer, kernel: string, log: string): KernelBinary {
   const sections = readSections(file);
   // Every value stays text, since a kernel may be called `null` or `true`.
   const info = parse(sections.get('.ze_info')?.toString() ?? '', { schema: 'failsafe' }) as { kernels?: KernelInfo[] };
@@ -40,5 +42,5 @@ export function readZebin(file: Buffer, kernel: string): KernelBinary {
   const code = sections.get(`.text.${kernel}`);
   if (!described || !code) throw new ZescopeError('environment', `ocloc’s output has no kernel ${kernel}.`);
   const lineTable = sections.get('.debug_line');
-  return { facts: factsOf(described), code, lines: lineTable ? readLineTable(lineTable) : [] };
+  return { facts: factsOf(described, log), code, lines: lineTable ? readLineTable(lineTable) : [] };
 }

@@ -31,8 +31,9 @@ export interface IsaKernel {
   simdWidth: number;
   /** The general registers that each hardware thread is given. */
   registers: number | null;
-  /** For each hardware thread. Null where the compiler gives one figure, `scratchBytes`, for spills and arrays. */
-  spillBytes: number | null;
+  /** For each hardware thread. Older compilers give only the size of the space that holds them. */
+  spillBytes: number;
+  /** For each hardware thread: spills and private arrays. */
   scratchBytes: number;
   /** Of its __local arrays, for each work-group. */
   localBytes: number;

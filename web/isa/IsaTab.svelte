@@ -1,0 +1,141 @@
+<!-- @component The editor's source beside what Intel's compiler makes of it, recompiled as the user types. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import * as z from 'zod';
+  import { getStalls, type StallTable } from '../../shared/api/metrics.ts';
+  import { DEFAULT_TARGET, listIsaTargets } from '../../shared/api/mix.ts';
+  import { STALL_ROWS, placeStalls } from '../../shared/isa/measured.ts';
+  import type { Launch, Program } from '../../shared/kernels/launch.ts';
+  import type { RunResult } from '../../shared/kernels/result.ts';
+  import { api } from '../connection/api.ts';
+  import { devices } from '../connection/state.ts';
+  import { Task, load } from '../connection/task.svelte.ts';
+  import { urlState } from '../shell/router.svelte.ts';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import JobProgress from '../ui/JobProgress.svelte';
+  import CodePair from './CodePair.svelte';
+  import { Compilation, type Version } from './compilation.svelte.ts';
+  import { sameLineIn } from './lines.ts';
+  import Measured from './Measured.svelte';
+  import Summary from './Summary.svelte';
+
+  interface Props {
+    program: Program;
+    launch?: Launch;
+    run?: RunResult;
+    /** The UUID of the device that kernels run on. */
+    device?: string;
+    active: boolean;
+    selectedLine: number | null;
+  }
+  let { program, launch, run, device: uuid, active, selectedLine = $bindable() }: Props = $props();
+
+  const view = urlState({ target: z.string().default(DEFAULT_TARGET), against: z.string().default('') });
+  const [current, other] = [new Compilation(), new Compilation()];
+  const stalls = new Task<StallTable>();
+  let pinned = $state.raw<Version>();
+
+  const targets = load(async () => (active ? (await api.call(listIsaTargets, {})).targets : []));
+  const device = $derived(
+    devices().find((one) => one.uuid === (uuid ?? run?.device.uuid) && one.kind === 'level-zero'),
+  );
+  const base = $derived(pinned ?? (view.against ? other.version : undefined));
+  const samples = $derived(
+    stalls.value && current.version && placeStalls(current.version.kernel.instructions, stalls.value),
+  );
+
+  $effect(() => {
+    if (active) return current.follow({ ...program, kernel: launch?.kernel, target: view.target });
+    return undefined;
+  });
+  $effect(() => {
+    if (active && view.against) return other.follow({ ...program, kernel: launch?.kernel, target: view.against });
+    return undefined;
+  });
+  $effect(() => {
+    void run;
+    if (active && device) untrack(readStalls);
+  });
+
+  /** A device without stall sampling refuses, and then there is nothing to show. */
+  function readStalls(): void {
+    stalls.value = undefined;
+    void stalls.run((signal) => api.call(getStalls, { device: device!.uuid, limit: STALL_ROWS }, { signal }));
+  }
+
+  function togglePin(): void {
+    pinned = pinned ? undefined : current.version;
+    view.against = '';
+  }
+
+  const carry = (line: number | null, from: Version, to: Version): number | null =>
+    line === null ? null : sameLineIn(to.source, from.source, line);
+</script>
+
+{#snippet options()}
+  {#each targets.value ?? [] as { name, product } (name)}
+    <option value={name}>{name}{product ? ` (${product})` : ''}</option>
+  {/each}
+{/snippet}
+
+<div class="toolbar">
+  <label class="row">Target <select bind:value={view.target}>{@render options()}</select></label>
+  <label class="row">
+    Compare with
+    <select bind:value={view.against} disabled={pinned !== undefined}>
+      <option value="">nothing</option>
+      {@render options()}
+    </select>
+  </label>
+  <button
+    type="button"
+    aria-pressed={pinned !== undefined}
+    disabled={!current.version}
+    title="Keep this code on screen, to compare it with your next edits"
+    onclick={togglePin}
+  >
+    {pinned ? 'Unpin' : 'Pin this version'}
+  </button>
+  {#if current.task.running || other.task.running}<JobProgress progress={{ message: 'Compiling' }} />{/if}
+</div>
+<ErrorNotice error={targets.error ?? current.task.error ?? (view.against ? other.task.error : undefined)} />
+
+{#if current.version}
+  {@const version = current.version}
+  <Summary kernels={base ? [base.kernel, version.kernel] : [version.kernel]} />
+  <div class="pairs">
+    {#if base}
+      <CodePair
+        title="{pinned ? 'Pinned, ' : ''}{base.target}"
+        source={base.source}
+        kernel={base.kernel}
+        line={carry(selectedLine, version, base)}
+        onselect={(line) => (selectedLine = carry(line, base, version))}
+      />
+    {/if}
+    <CodePair
+      title={base && `${pinned ? 'Now, ' : ''}${version.target}`}
+      source={version.source}
+      kernel={version.kernel}
+      line={selectedLine}
+      onselect={(line) => (selectedLine = line)}
+      stalls={samples && stalls.value && { reasons: stalls.value.reasons, samples }}
+    />
+  </div>
+  {#if device}
+    <Measured {device} {launch} {run} stalls={stalls.value} placed={samples !== undefined} onrefresh={readStalls} />
+  {/if}
+{/if}
+
+<style>
+  select {
+    max-width: 180px;
+  }
+  .pairs {
+    display: flex;
+    flex: 1;
+    gap: 1px;
+    min-height: 160px;
+    background: var(--border-strong);
+  }
+</style>

@@ -1,0 +1,65 @@
+<script lang="ts">
+  import type { MixLine } from '../../shared/mix/result.ts';
+  import { statDescriptions } from '../../shared/mix/stats.ts';
+  import { formatNumber } from '../../shared/units.ts';
+  import DataTable from '../ui/DataTable.svelte';
+  import type { TableColumn } from '../ui/table.ts';
+
+  interface Props {
+    lines: MixLine[];
+    source: string;
+    selected: number | null;
+    onselect: (line: number) => void;
+  }
+  const { lines, source, selected, onselect }: Props = $props();
+
+  const FIGURES: [string, Exclude<keyof MixLine, 'line'>][] = [
+    ['Vector', 'valu_insts'],
+    ['Lanes %', 'valu_utilization'],
+    ['Scalar', 'salu_insts'],
+    ['Global', 'global_accesses'],
+    ['Lines each', 'cache_lines_per_access'],
+    ['Local', 'lds_no_flat_insts'],
+    ['Conflicts', 'lds_bank_conflicts'],
+    ['Branches', 'branches'],
+    ['Diverged', 'divergent_branches'],
+    ['Barriers', 'barriers'],
+    ['Atomics', 'atomics'],
+    ['FLOPs', 'flops'],
+  ];
+  const text = $derived(source.split('\n'));
+  const columns: TableColumn<MixLine>[] = $derived([
+    { title: 'Line', value: ({ line }) => line, cell: place },
+    ...FIGURES.filter(([, name]) => lines.some((line) => line[name])).map(([title, name]) => ({
+      title,
+      numeric: true,
+      description: statDescriptions[name],
+      value: (line: MixLine) => line[name],
+      format: (line: MixLine) => (line[name] ? formatNumber(line[name], 3) : ''),
+    })),
+  ]);
+</script>
+
+{#snippet place({ line }: MixLine)}
+  <span class="place mono truncate" title={text[line - 1]?.trim()}>{line} <span>{text[line - 1]?.trim()}</span></span>
+{/snippet}
+
+<DataTable
+  label="Instruction mix by line"
+  rows={lines}
+  {columns}
+  empty="No line of this file issued an instruction."
+  onselect={({ line }) => onselect(line)}
+  isSelected={({ line }) => line === selected}
+/>
+
+<style>
+  .place {
+    display: block;
+    max-width: 15vw;
+    font-size: 12px;
+  }
+  .place span {
+    color: var(--text);
+  }
+</style>
