@@ -3,8 +3,17 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { parseInput } from '../../shared/api/endpoint.ts';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
-import { kernelLimits, launch, program, type Launch, type Program } from '../../shared/kernels/launch.ts';
+import {
+  kernelLimits,
+  launch,
+  measuring,
+  program,
+  type Launch,
+  type Measuring,
+  type Program,
+} from '../../shared/kernels/launch.ts';
 import { decodeSource } from '../../shared/kernels/text.ts';
+import { parseDuration } from '../../shared/units.ts';
 import { readInput, withDataFiles, withSourceFiles } from '../kernels/load-launch.ts';
 
 export interface ProgramOptions {
@@ -21,6 +30,14 @@ export interface LaunchOptions extends ProgramOptions {
   seed?: string;
   timing?: string;
   region?: string[];
+}
+
+export interface MeasuringOptions {
+  device?: string;
+  warmup?: string;
+  repeats?: string;
+  timeout?: string;
+  pinFrequency?: string;
 }
 
 type Fields = Record<string, unknown>;
@@ -44,6 +61,26 @@ export function addLaunchOptions(command: Command): Command {
     .option('--seed <number>', 'for random fills (default: 0)')
     .option('--timing <buffer[:fields]>', 'where the kernel times itself: info, t:start,end or t:cycles')
     .option('--region <name=first-last>', 'time these lines apart', repeated);
+}
+
+export function addMeasuringOptions(command: Command): Command {
+  return command
+    .option('--warmup <count>', 'untimed launches, of which there is always one (default: 50 ms of them, up to 10)')
+    .option('--repeats <count>', 'timed launches (default: half a second of them, from 5 to 50)')
+    .option('--timeout <duration>', 'the deadline of each launch (default: 30s)')
+    .option('--pin-frequency <MHz>', 'hold the GPU’s clock meanwhile')
+    .option('--allow-frequency-control', 'let --pin-frequency change the clock, when there is no server');
+}
+
+export function measuringFrom({ device, warmup, repeats, timeout, pinFrequency }: MeasuringOptions): Measuring {
+  const number = (text?: string): number | undefined => (text === undefined ? undefined : Number(text));
+  return parseInput(measuring, {
+    device,
+    warmup: number(warmup),
+    repeats: number(repeats),
+    timeoutSeconds: timeout !== undefined && /[a-z]/i.test(timeout) ? parseDuration(timeout) / 1e9 : number(timeout),
+    pinFrequency: number(pinFrequency?.replace(/\s*mhz$/i, '')),
+  });
 }
 
 /** Splits at the first `=`. */

@@ -1,3 +1,31 @@
-import type { Route } from '../route.ts';
+import {
+  downloadBuffer,
+  getGeneratedSource,
+  getLaunchSchema,
+  inspectSource,
+  listExamples,
+  runKernel,
+  sweepKernel,
+  viewBuffer,
+} from '../../shared/api/kernels.ts';
+import { launchJsonSchema } from '../../shared/kernels/launch.ts';
+import { jobs } from '../jobs/jobs.ts';
+import { route, type Route } from '../route.ts';
+import { readExamples } from './examples.ts';
+import { generatedSource, inspect } from './inspect.ts';
+import { outputs } from './outputs.ts';
+import { run } from './run.ts';
+import { sweep } from './sweep.ts';
 
-export const kernelRoutes: Route[] = [];
+export const kernelRoutes: Route[] = [
+  route(listExamples, () => ({ examples: readExamples() })),
+  route(getLaunchSchema, launchJsonSchema),
+  route(inspectSource, ({ device, ...program }, { app, signal }) => inspect(app, program, device, signal)),
+  route(getGeneratedSource, (request, { app, signal }) => generatedSource(app, request, signal)),
+  route(runKernel, (request, { app, user }) => app.get(jobs).start('run', user, (job) => run(app, request, user, job))),
+  route(sweepKernel, (request, { app, user }) =>
+    app.get(jobs).start('sweep', user, (job) => sweep(app, request, user, job)),
+  ),
+  route(viewBuffer, (input, { app }) => app.get(outputs).view(input.run, input.name, input.offset, input.limit)),
+  route(downloadBuffer, (input, { app }) => app.get(outputs).download(input.run, input.name, input.format)),
+];

@@ -1,6 +1,9 @@
 import type { ErrorBody } from '../errors.ts';
 import type { Device } from '../model/device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
+import type { LaunchContext } from '../threads/context.ts';
+import type { Finding } from '../threads/finding.ts';
+import type { ThreadSummary } from '../threads/summary.ts';
 import type { ThreadTable } from '../threads/table.ts';
 import type { KernelDevice, KernelFacts } from './device.ts';
 import type { Diagnostic } from './diagnostics.ts';
@@ -86,6 +89,11 @@ export interface RunResult {
   probe: ProbeReport | null;
   /** One for each of a few launches. Views show the first, and the others confirm its stragglers. */
   tables: ThreadTable[];
+  /** What the analysis of the tables was told. */
+  context: LaunchContext;
+  /** Of the first table. */
+  threads: ThreadSummary | null;
+  findings: Finding[];
   /** Why there are no tables. */
   threadsMissing?: Missing;
   buffers: Record<string, BufferSummary>;

@@ -6,7 +6,7 @@ import type { Parameter, Signature } from '../../../shared/kernels/signature.ts'
 import { badInput, fieldError, inField } from '../problem.ts';
 import { planBuffer, type BufferPlan } from './buffers.ts';
 import { evaluateCount, scopeOf, type Scope } from './expression.ts';
-import { planGeometry, type Geometry } from './geometry.ts';
+import { planGeometry, sizeExpressions, type Geometry } from './geometry.ts';
 import { planTiming, type TimingPlan } from './timing.ts';
 import { encodeValue, wantedFor } from './values.ts';
 
@@ -61,6 +61,10 @@ function resolve(step: LaunchStep, launch: Launch, kernels: Signature[], macros:
   }
   const given = (name: string): unknown => [step.args, launch.args].find((args) => isGiven(args, name))?.[name];
   const definitions: Parameters<typeof scopeOf>[0] = new Map();
+  for (const range of ['global', 'local'] as const) {
+    const texts = step[range] ? sizeExpressions(step[range]) : [];
+    texts.forEach((text, axis) => definitions.set(`${range}${axis}`, { text, wanted: 'integer' }));
+  }
   for (const [name, text] of Object.entries({ ...launch.defines, ...macros })) {
     if (text !== name) definitions.set(name, { text: String(text), wanted: 'integer' });
   }

@@ -17,8 +17,13 @@ const USUAL_LOCAL = [[256], [16, 16], [8, 8, 4]];
 export const product = (sizes: number[]): number => sizes.reduce((all, size) => all * size, 1);
 export const groupCount = ({ global, local }: Geometry): number => product(global) / product(local);
 
+/** An expression for each dimension. */
+export function sizeExpressions(sizes: Sizes): string[] {
+  return Array.isArray(sizes) ? sizes.map(String) : splitList(String(sizes).replace(/^\s*\[(.*)\]\s*$/, '$1'));
+}
+
 function evaluateSizes(sizes: Sizes, scope: Scope): number[] {
-  const items = Array.isArray(sizes) ? sizes.map(String) : splitList(String(sizes).replace(/^\s*\[(.*)\]\s*$/, '$1'));
+  const items = sizeExpressions(sizes);
   if (items.length > 3) throw badInput(`there are ${items.length} dimensions, and at most 3 are possible.`);
   return items.map((item) => evaluateCount(item, scope));
 }

@@ -5,6 +5,8 @@ import type { LaunchCounter } from '../../../shared/kernels/result.ts';
 export interface DeviceBuffer {
   write(offset: number, from: Uint8Array): void;
   read(offset: number, into: Uint8Array): void;
+  /** A part of it, to pass to a kernel. Without this, writes before a buffer's start go unnoticed. */
+  view?(offset: number, bytes: number): DeviceBuffer;
   release(): void;
 }
 
@@ -45,7 +47,8 @@ export interface Backend {
   device: KernelDevice;
   /** May start a compiler in the current folder, which is the job's own. Throws `BuildFailure` for a bad source. */
   build(request: BuildRequest): BuiltKernel | Promise<BuiltKernel>;
-  createBuffer(bytes: number): DeviceBuffer;
+  /** The label names it in the report of a fault. */
+  createBuffer(bytes: number, label?: string): DeviceBuffer;
   close(): void;
 }
 

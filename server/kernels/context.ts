@@ -1,0 +1,71 @@
+// What the thread analysis needs to know about a launch, besides its table.
+import type { KernelDevice, KernelFacts } from '../../shared/kernels/device.ts';
+import type { ProbeReport, Timing } from '../../shared/kernels/result.ts';
+import type { LaunchContext, ProbeEffect, Resources } from '../../shared/threads/context.ts';
+import { localBytesOf } from './failures.ts';
+import type { LoadedLaunch } from './loaded-launch.ts';
+import type { Measured } from './measure.ts';
+import type { Step } from './plan/bind.ts';
+import { product } from './plan/geometry.ts';
+import { recordKind } from './probes/self-timed.ts';
+
+const COMPARED_FACTS = { simdWidth: 'SIMD width', registers: 'registers', spillBytes: 'spilled bytes' } as const;
+/** NVIDIA's SMs hand out each lane's registers in eights. */
+const REGISTER_STEP = 8;
+
+function probeEffect(plain: Timing, facts: KernelFacts, probe: ProbeReport): ProbeEffect {
+  // A median's standard error is about 0.93 of the interquartile range over √n.
+  const error = ({ spread, medianNs, repeats }: Timing): number => (0.93 * spread * medianNs) / Math.sqrt(repeats);
+  const changes = (Object.keys(COMPARED_FACTS) as (keyof typeof COMPARED_FACTS)[])
+    .filter((fact) => facts[fact] !== probe.facts[fact])
+    .map((fact) => `${COMPARED_FACTS[fact]} ${facts[fact]} → ${probe.facts[fact]}`);
+  return {
+    plainNs: plain.medianNs,
+    probedNs: probe.time.medianNs,
+    noiseNs: 2 * Math.hypot(error(plain), error(probe.time)),
+    changes,
+  };
+}
+
+function resourcesOf(step: Step, facts: KernelFacts, device: KernelDevice): Resources | undefined {
+  if (device.dialect === 'cpu') return { units: device.cores, threadsPerUnit: 1, threadsPerGroup: 1 };
+  const { cores, slotsPerCore, coresPerCluster = 1, localMemoryPerClusterBytes, registersPerCore } = device;
+  const { simdWidth, registers } = facts;
+  if (!slotsPerCore || !simdWidth) return undefined;
+  const localBytes = localBytesOf(step, facts);
+  return {
+    units: cores / coresPerCluster,
+    threadsPerUnit: slotsPerCore * coresPerCluster,
+    threadsPerGroup: Math.ceil(product(step.local) / simdWidth),
+    groupsPerUnit: device.groupsPerCluster,
+    localBytes:
+      localMemoryPerClusterBytes && localBytes
+        ? { perUnit: localMemoryPerClusterBytes, perGroup: localBytes }
+        : undefined,
+    registers:
+      registersPerCore && registers
+        ? { perUnit: registersPerCore, perThread: Math.ceil(registers / REGISTER_STEP) * REGISTER_STEP * simdWidth }
+        : undefined,
+  };
+}
+
+export function contextOf(
+  { session, prepared, plain }: LoadedLaunch,
+  { time, probe, tables }: Measured,
+): LaunchContext {
+  const { hardware, device } = session;
+  const { main, timing } = prepared;
+  const facts = probe?.facts ?? plain.facts;
+  const probedKind = hardware.dialect === 'cpu' ? 'work-group' : 'thread';
+  const record = timing ? recordKind(tables[0].start.length, main) : probedKind;
+  return {
+    grid: main.global.map((size, axis) => size / main.local[axis]),
+    record,
+    sharedClock: hardware.dialect === 'cpu' || device.simulated,
+    // A kernel's own ids may count something other than cores.
+    cores: timing ? undefined : hardware.cores,
+    simdWidth: facts.simdWidth,
+    resources: record === probedKind ? resourcesOf(main, facts, hardware) : undefined,
+    probe: probe ? probeEffect(time, plain.facts, probe) : undefined,
+  };
+}

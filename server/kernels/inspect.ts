@@ -1,0 +1,52 @@
+// What can be said of a source without running it.
+import type { Inspection } from '../../shared/kernels/diagnostics.ts';
+import type { Launch, Measuring, Program } from '../../shared/kernels/launch.ts';
+import type { App } from '../app.ts';
+import { deviceRegistry } from '../devices/registry.ts';
+import { findKernel } from './plan/bind.ts';
+import { probedSources } from './prepare.ts';
+import { instrument } from './probes/instrument.ts';
+import { badInput } from './problem.ts';
+import { hardwareOf } from './runner-process.ts';
+import { compileProgram, inspectProgram } from './source/compile.ts';
+import type { Target } from './source/predefined.ts';
+import { Workspace } from './workspace.ts';
+
+async function targetOf(app: App, device: Measuring['device']): Promise<Target> {
+  return app.get(hardwareOf)(await app.get(deviceRegistry).find(device, 'kernels'));
+}
+
+export async function inspect(
+  app: App,
+  program: Program,
+  device: Measuring['device'],
+  signal: AbortSignal,
+): Promise<Inspection> {
+  // With no device that runs kernels, a signature is still of use to the instruction mix.
+  const target = await targetOf(app, device).catch((error: unknown) => {
+    if (device !== undefined) throw error;
+    return undefined;
+  });
+  const { kernels, diagnostics, suggestions } = await Workspace.use(app, signal, (workspace) =>
+    inspectProgram(workspace, program, target),
+  );
+  return { kernels, diagnostics, suggestions };
+}
+
+export async function generatedSource(
+  app: App,
+  { launch, device, form }: { launch: Launch; device?: Measuring['device']; form?: string },
+  signal: AbortSignal,
+): Promise<{ form: string; text: string }> {
+  const target = await targetOf(app, device);
+  const { source, kernels } = await Workspace.use(app, signal, (workspace) =>
+    compileProgram(workspace, launch, target),
+  );
+  const all = probedSources(instrument(source, findKernel(kernels, launch.kernel).name, launch), target.dialect);
+  const found = all.find((probed) => form === undefined || probed.form.name === form);
+  if (found) return { form: found.form.name, text: found.text };
+  const names = all.map((probed) => probed.form.name).join(', ');
+  throw badInput(
+    names ? `There is no probe form "${form}" on this device. There are: ${names}.` : 'This device takes no probes.',
+  );
+}

@@ -1,0 +1,171 @@
+import type { KernelFacts } from '../../shared/kernels/device.ts';
+import type { OutputCheck } from '../../shared/kernels/result.ts';
+import { checkBuffersFit, checkKernelFits, launchFailure } from './failures.ts';
+import type { Step } from './plan/bind.ts';
+import type { PreparedLaunch } from './prepare.ts';
+import type { Difference } from './runner/contents.ts';
+import type { Launched } from './runner/runner.ts';
+import type { DeviceSession } from './session.ts';
+import { buildError, parseLog } from './source/diagnostics.ts';
+
+/** How many more plain launches may be tried, to see whether a kernel's outputs vary by themselves. */
+const STABILITY_LAUNCHES = 5;
+/** PoCL compiles again in a kernel's first launch, which must not count against the deadline. */
+const FIRST_LAUNCH_GRACE = { leastMs: 3000, builds: 4 };
+
+export interface Built {
+  id: number;
+  facts: KernelFacts;
+  graceMs: number;
+}
+
+/** A probed kernel, and the room that its records need. */
+export interface Probed extends Built {
+  recordBytes: number;
+}
+
+/** `varying` names the buffers that differ among the reference's own launches. */
+export function verdictOf(differences: Difference[], varying: string[] = []): OutputCheck {
+  const buffers = differences.map(({ buffer }) => buffer);
+  const far = differences.filter(({ close }) => !close);
+  const wrong = far.filter(({ buffer }) => !varying.includes(buffer));
+  const describe = (some: Difference[]): string => some.map(({ description }) => description).join('; ');
+  if (wrong.length > 0) return { verdict: 'different', buffers, message: `The outputs differ: ${describe(wrong)}.` };
+  if (far.length > 0) {
+    const names = far.map(({ buffer }) => buffer).join(', ');
+    return {
+      verdict: 'unstable',
+      buffers,
+      message: `The outputs in ${names} differ between plain launches too, so they cannot be checked.`,
+    };
+  }
+  if (buffers.length > 0) return { verdict: 'close', buffers, message: `The outputs agree: ${describe(differences)}.` };
+  return { verdict: 'identical', buffers, message: 'The outputs are identical.' };
+}
+
+/** A launch in a runner: built, set up, and run once to learn its outputs. */
+export class LoadedLaunch {
+  /** The runner's number for its buffers. */
+  buffers!: number;
+  plain!: Built;
+  /** What the first launch printed, and how long it took. */
+  printed = '';
+  firstNs = 0;
+  readonly #kernels: number[] = [];
+
+  private constructor(
+    readonly session: DeviceSession,
+    readonly prepared: PreparedLaunch,
+  ) {}
+
+  static async load(session: DeviceSession, prepared: PreparedLaunch): Promise<LoadedLaunch> {
+    checkBuffersFit(prepared.buffers, session.hardware);
+    const loaded = new LoadedLaunch(session, prepared);
+    loaded.plain = await loaded.build(prepared.plain);
+    session.report({ message: 'Filling the buffers' });
+    loaded.buffers = await session.call('allocate', prepared.buffers);
+    await loaded.#setUp();
+    session.report({ message: `Launching ${prepared.main.kernel}` });
+    const earlier = session.output;
+    loaded.firstNs = (await loaded.#launch(loaded.plain, prepared.main)).durationNs;
+    await session.call('keep', { buffers: loaded.buffers, as: 'outputs' });
+    loaded.printed = session.output.startsWith(earlier) ? session.output.slice(earlier.length) : session.output;
+    return loaded;
+  }
+
+  async build(text: string, step = this.prepared.main): Promise<Built> {
+    const { session, prepared } = this;
+    session.report({ message: `Building ${step.kernel}${text === prepared.plain ? '' : ' with probes'}` });
+    const startedMs = performance.now();
+    const built = await session.call('build', { text, options: prepared.options, kernel: step.kernel });
+    if ('log' in built) {
+      const diagnostics = parseLog(built.log);
+      const unread = diagnostics.some(({ severity }) => severity === 'error')
+        ? ''
+        : `\n${built.log.trim().slice(0, 2000)}`;
+      throw buildError(`${prepared.launch.source} does not build for ${session.device.name}.${unread}`, diagnostics);
+    }
+    this.#kernels.push(built.id);
+    checkKernelFits(step, built.facts, session.hardware);
+    return {
+      ...built,
+      graceMs: Math.max(FIRST_LAUNCH_GRACE.leastMs, FIRST_LAUNCH_GRACE.builds * (performance.now() - startedMs)),
+    };
+  }
+
+  /** One launch on the original inputs, in nanoseconds. */
+  async time(kernel: Built | Probed = this.plain): Promise<number> {
+    const recordBytes = 'recordBytes' in kernel ? kernel.recordBytes : undefined;
+    await this.session.call('reset', { buffers: this.buffers, recordBytes });
+    return (await this.#launch(kernel, this.prepared.main)).durationNs;
+  }
+
+  /** One plain launch inside queries of some metric groups. */
+  async count(groups: string[]): Promise<Launched['counters']> {
+    await this.session.call('reset', { buffers: this.buffers });
+    return (await this.#launch(this.plain, this.prepared.main, groups)).counters;
+  }
+
+  /** Checks the latest launch against the first. */
+  async checkLatest(): Promise<OutputCheck> {
+    return this.#judge(await this.session.call('compareLatest', this.buffers));
+  }
+
+  /** Checks another launch's outputs against this one's. */
+  async compareWith(other: LoadedLaunch): Promise<OutputCheck> {
+    return this.#judge(await this.session.call('compareOutputs', { buffers: other.buffers, reference: this.buffers }));
+  }
+
+  async checkExpected(): Promise<OutputCheck | undefined> {
+    const { expected } = this.prepared;
+    if (expected.length === 0) return undefined;
+    return this.#judge(await this.session.call('compareExpected', { buffers: this.buffers, expected }));
+  }
+
+  release(): Promise<void> {
+    return this.session.call('release', { buffers: this.buffers, kernels: this.#kernels.splice(0) });
+  }
+
+  async #setUp(): Promise<void> {
+    const { setup, main, plain } = this.prepared;
+    if (setup.length === 0) return;
+    const kernels = new Map([[main.kernel, this.plain]]);
+    for (const step of setup) {
+      const kernel = kernels.get(step.kernel) ?? (await this.build(plain, step));
+      kernels.set(step.kernel, kernel);
+      checkKernelFits(step, kernel.facts, this.session.hardware);
+      await this.#launch({ ...kernel }, step);
+    }
+    await this.session.call('keep', { buffers: this.buffers, as: 'inputs' });
+  }
+
+  async #launch(kernel: Built | Probed, step: Step, groups?: string[]): Promise<Launched> {
+    const { session, buffers } = this;
+    const probed = 'recordBytes' in kernel;
+    const deadlineMs = session.timeoutSeconds * 1000 + kernel.graceMs;
+    kernel.graceMs = 0;
+    try {
+      const launched = await session.call('launch', { kernel: kernel.id, buffers, step, probed, groups }, deadlineMs);
+      session.announce(step, launched, probed);
+      return launched;
+    } catch (error) {
+      const subject = `The kernel ${step.kernel}${probed ? ', with probes,' : ''}`;
+      throw launchFailure(error, subject, this.prepared.buffers, session.timeoutSeconds);
+    }
+  }
+
+  async #judge(all: Difference[]): Promise<OutputCheck> {
+    const differences = all.filter(({ buffer }) => buffer !== this.prepared.timing?.buffer);
+    const varying: string[] = [];
+    for (
+      let tries = 0;
+      tries < STABILITY_LAUNCHES && verdictOf(differences, varying).verdict === 'different';
+      tries++
+    ) {
+      await this.time();
+      const own = await this.session.call('compareLatest', this.buffers);
+      varying.push(...own.filter(({ close }) => !close).map(({ buffer }) => buffer));
+    }
+    return verdictOf(differences, varying);
+  }
+}

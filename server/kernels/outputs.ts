@@ -1,0 +1,68 @@
+import { Readable } from 'node:stream';
+import { LRUCache } from 'lru-cache';
+import type { BufferPage } from '../../shared/api/kernels.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import type { Layout } from '../../shared/kernels/signature.ts';
+import { formatBytes } from '../../shared/units.ts';
+import type { Service } from '../app.ts';
+import { Download } from '../route.ts';
+import type { LoadedLaunch } from './loaded-launch.ts';
+import { npyHeader } from './plan/npy.ts';
+import { SCALARS, leavesOf, viewOf } from './plan/scalars.ts';
+
+const MAX_BYTES = 2 ** 29;
+const MAX_BUFFERS = 4096;
+
+interface Output {
+  type: Layout;
+  bytes: Uint8Array;
+}
+
+/** The buffers of the latest runs, for viewing and download. */
+export class Outputs {
+  readonly #held = new LRUCache<string, Output>({
+    max: MAX_BUFFERS,
+    maxSize: MAX_BYTES,
+    sizeCalculation: ({ bytes }) => bytes.length,
+  });
+
+  /** Those that the kernel changed have the first claim on the room. */
+  async keep(
+    run: string,
+    { session, prepared, buffers }: LoadedLaunch,
+    changed: (name: string) => boolean,
+  ): Promise<void> {
+    let room = MAX_BYTES;
+    for (const { name, type, count } of prepared.buffers.toSorted(
+      (a, b) => Number(changed(b.name)) - Number(changed(a.name)),
+    )) {
+      if (count * type.size > room) continue;
+      room -= count * type.size;
+      this.#held.set(`${run} ${name}`, { type, bytes: await session.call('read', { buffers, name, latest: false }) });
+    }
+  }
+
+  view(run: string, name: string, offset: number, limit: number): BufferPage {
+    const { type, bytes } = this.#find(run, name);
+    const [leaves, view, count] = [leavesOf(type), viewOf(bytes), bytes.length / type.size];
+    const rows = Array.from({ length: Math.max(0, Math.min(limit, count - offset)) }, (_, row) =>
+      leaves.map((leaf) => SCALARS[leaf.scalar].get(view, (offset + row) * type.size + leaf.offset)),
+    );
+    return { count, columns: leaves.map(({ path }) => path || 'value'), rows };
+  }
+
+  download(run: string, name: string, format: 'npy' | 'bin'): Download {
+    const { type, bytes } = this.#find(run, name);
+    const parts = format === 'npy' ? [npyHeader(type, bytes.length / type.size), bytes] : [bytes];
+    return new Download(Readable.from(parts), 'application/octet-stream', `${name}.${format}`);
+  }
+
+  #find(run: string, name: string): Output {
+    const output = this.#held.get(`${run} ${name}`);
+    if (output) return output;
+    const message = `That run’s buffer "${name}" is not held. The server holds the latest ${formatBytes(MAX_BYTES)} of buffers, until it stops.`;
+    throw new ZescopeError('not-found', message, { fix: 'Run the kernel again.' });
+  }
+}
+
+export const outputs: Service<Outputs> = () => new Outputs();

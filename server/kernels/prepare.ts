@@ -1,0 +1,71 @@
+// The part of a job that needs clang. Its result is plain data, which a machine without clang can run.
+import type { Dialect, KernelDevice } from '../../shared/kernels/device.ts';
+import type { Diagnostic } from '../../shared/kernels/diagnostics.ts';
+import type { Launch } from '../../shared/kernels/launch.ts';
+import { bindLaunch, findKernel, type BoundLaunch } from './plan/bind.ts';
+import { PROBE_FORMS, probeDefinitions, type ProbeForm } from './probes/forms.ts';
+import { instrument, type Instrumented } from './probes/instrument.ts';
+import type { Region } from './probes/regions.ts';
+import { compileProgram, withoutRegionMarks } from './source/compile.ts';
+import { missingIntrinsics, withIntrinsics } from './source/intrinsics.ts';
+import { codeOf } from './source/outline.ts';
+import type { Target } from './source/predefined.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface ProbedSource {
+  form: ProbeForm;
+  text: string;
+}
+
+export interface PreparedLaunch extends BoundLaunch {
+  /** As given, but with `data` empty. */
+  launch: Launch;
+  options: string[];
+  plain: string;
+  /** Empty if the kernel times itself, or the device has no cycle counter. */
+  probed: ProbedSource[];
+  regions: Region[];
+  warnings: Diagnostic[];
+  notes: string[];
+}
+
+export function probedSources({ text, regions }: Instrumented, dialect: Dialect): ProbedSource[] {
+  return PROBE_FORMS[dialect].map((form) => ({
+    form,
+    text: withIntrinsics(probeDefinitions(dialect, form, regions.length) + text, dialect),
+  }));
+}
+
+/** With a whole device as the target, sizes are checked against its limits. */
+export async function prepareLaunch(
+  workspace: Workspace,
+  launch: Launch,
+  target: Target | KernelDevice,
+): Promise<PreparedLaunch> {
+  const { kernels, source, macros, options, diagnostics } = await compileProgram(workspace, launch, target);
+  const bound = bindLaunch(launch, kernels, { macros, device: 'cores' in target ? target : undefined });
+  const { name, timesItself, suggestedTiming } = findKernel(kernels, launch.kernel);
+  const instrumented = bound.timing ? undefined : instrument(source, name, launch);
+
+  const missing = missingIntrinsics(codeOf(source, name).join(' '), target.dialect);
+  const notes = [
+    ...missing.map((intrinsic) => `${intrinsic} has no counterpart on this device, and gives 0.`),
+    timesItself &&
+      !bound.timing &&
+      `${name} reads the cycle counter itself. To see its own records and not the probes’, name their buffer: --timing ${suggestedTiming ?? 'BUFFER:start,end'}.`,
+    bound.timing &&
+      !bound.timing.fields.start &&
+      'The records hold only durations, so every thread is drawn as starting at 0.',
+    bound.timing && launch.regions.length > 0 && 'Regions need the probes, and a kernel that times itself takes none.',
+  ];
+  return {
+    ...bound,
+    launch: { ...launch, data: {} },
+    options,
+    plain: withIntrinsics(withoutRegionMarks(source.text), target.dialect),
+    probed: instrumented ? probedSources(instrumented, target.dialect) : [],
+    regions: instrumented?.regions ?? [],
+    warnings: diagnostics,
+    notes: notes.filter((note) => typeof note === 'string'),
+  };
+}

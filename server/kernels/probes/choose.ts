@@ -1,0 +1,76 @@
+import { ZescopeError } from '../../../shared/errors.ts';
+import { kernelLimits } from '../../../shared/kernels/launch.ts';
+import type { OutputCheck, ProbeReport } from '../../../shared/kernels/result.ts';
+import type { Missing } from '../../../shared/model/reading.ts';
+import { formatCount } from '../../../shared/units.ts';
+import type { LoadedLaunch, Probed } from '../loaded-launch.ts';
+import { groupCount, product } from '../plan/geometry.ts';
+import type { ProbedSource } from '../prepare.ts';
+import { interleave, medianOf } from '../timing.ts';
+import type { ProbeForm } from './forms.ts';
+import { recordBufferBytes } from './layout.ts';
+
+/** A form that costs no more than this ends the search. */
+const CHEAP_ENOUGH = 0.01;
+const TRIAL_ROUNDS = 7;
+const NARROWEST_SIMD = 8;
+const MAX_RECORD_BYTES = 2 ** 29;
+
+export interface Trial {
+  form: ProbeForm;
+  kernel: Probed;
+  cost: number;
+  outputs: OutputCheck;
+}
+
+export type Choice = { best: Trial; tried: ProbeReport['tried'] } | { missing: Missing };
+
+function recordCount({ prepared: { main }, session }: LoadedLaunch, simdWidth = NARROWEST_SIMD): number {
+  return groupCount(main) * (session.hardware.dialect === 'cpu' ? 1 : Math.ceil(product(main.local) / simdWidth));
+}
+
+function tooManyRecords(loaded: LoadedLaunch): Missing | undefined {
+  const records = recordCount(loaded, loaded.plain.facts.simdWidth);
+  const most = Math.min(
+    kernelLimits.threadRecords,
+    Math.floor(MAX_RECORD_BYTES / (recordBufferBytes(1, loaded.prepared.regions.length) - recordBufferBytes(0, 0))),
+  );
+  if (records <= most) return undefined;
+  const message = `The launch would write ${formatCount(records)} records, and the limit is ${formatCount(most)}.`;
+  return { reason: 'not-sampled', message, fix: 'Use a smaller launch, or fewer regions.' };
+}
+
+async function tryForm(loaded: LoadedLaunch, { form, text }: ProbedSource, rounds: number): Promise<Trial> {
+  const built = await loaded.build(text);
+  const kernel = {
+    ...built,
+    recordBytes: recordBufferBytes(recordCount(loaded, built.facts.simdWidth), loaded.prepared.regions.length),
+  };
+  await loaded.time(kernel);
+  const outputs = await loaded.checkLatest();
+  const [plain, probed] = await interleave([() => loaded.time(), () => loaded.time(kernel)], rounds);
+  return { form, kernel, outputs, cost: medianOf(probed) / medianOf(plain) - 1 };
+}
+
+/** Tries forms until one is cheap, and picks the one that changes the kernel least. */
+export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promise<Choice> {
+  const excess = tooManyRecords(loaded);
+  if (excess) return { missing: excess };
+  let missing: Missing = { reason: 'unsupported', message: 'zescope knows no cycle counter on this device.' };
+  const trials: Trial[] = [];
+  const isWrong = ({ outputs }: Trial): number => Number(outputs.verdict === 'different');
+  const keepsWidth = ({ kernel }: Trial): number => Number(kernel.facts.simdWidth === loaded.plain.facts.simdWidth);
+  for (const source of loaded.prepared.probed) {
+    try {
+      const trial = await tryForm(loaded, source, Math.min(TRIAL_ROUNDS, Math.ceil(repeats / 2)));
+      trials.push(trial);
+      if (!isWrong(trial) && keepsWidth(trial) && trial.cost <= CHEAP_ENOUGH) break;
+    } catch (error) {
+      // The plain kernel built and fitted, so what refuses this one is no fault of the user's.
+      if (!(error instanceof ZescopeError) || error.kind !== 'input' || loaded.session.ended) throw error;
+      missing = { reason: 'failed', message: `The kernel did not take probes: ${error.message}` };
+    }
+  }
+  const [best] = trials.toSorted((a, b) => isWrong(a) - isWrong(b) || keepsWidth(b) - keepsWidth(a) || a.cost - b.cost);
+  return best ? { best, tried: trials.map(({ form, cost }) => ({ form: form.name, cost })) } : { missing };
+}

@@ -1,0 +1,191 @@
+// The probes themselves, in OpenCL C. They change how a kernel compiles, so each device has several forms to try.
+import type { Dialect } from '../../../shared/kernels/device.ts';
+import { ptxRegister } from '../source/intrinsics.ts';
+import { HEADER_WORDS, PLACE, RECORD, REGION, recordWords } from './layout.ts';
+
+export interface ProbeForm {
+  name: string;
+  /** Whether each thread takes a ticket, which aligns the cores' clocks best. */
+  ticket?: boolean;
+  /** On a GPU: the start waits in registers, and nothing is written until the end. */
+  held?: boolean;
+  /** On a CPU: barriers part the probes from the body, so that its loop over work-items can still be vectorised. */
+  fenced?: boolean;
+}
+
+const GPU_FORMS: ProbeForm[] = [
+  { name: 'stored-ticket', ticket: true },
+  { name: 'held-ticket', ticket: true, held: true },
+  { name: 'stored' },
+  { name: 'held', held: true },
+];
+
+/** The most informative first. */
+export const PROBE_FORMS: Record<Dialect, ProbeForm[]> = {
+  intel: GPU_FORMS,
+  nvidia: GPU_FORMS,
+  cpu: [{ name: 'inline' }, { name: 'fenced', fenced: true }],
+  generic: [],
+};
+
+const STATE = '__private zescope_state* state';
+const NOW = 'intel_get_cycle_counter()';
+
+function define(head: string, ...lines: (string | false | undefined)[]): string {
+  const body = lines.flatMap((line) => (line ? `  ${line}\n` : []));
+  return `__attribute__((always_inline)) ${head} {\n${body.join('')}}\n`;
+}
+
+const wide = (pointer: string, word: number): string => `*(volatile __global ulong*)(${pointer} + ${word})`;
+const regionWords = `volatile __global uint* words = zescope_record(state) + ${RECORD.words} + ${REGION.words} * region;`;
+
+function common(regions: number, index: string): string {
+  const group = 'get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2))';
+  return (
+    define('uint zescope_group(void)', `return ${group};`) +
+    define(
+      `__global uint* zescope_record(${STATE})`,
+      `return state->records + ${HEADER_WORDS} + ${recordWords(regions)} * (${index});`,
+    )
+  );
+}
+
+function eachEnteredRegion(regions: number, ...lines: string[]): string[] {
+  return Array.from({ length: regions }, (_, region) => [
+    `if (state->count[${region}]) {`,
+    ...[`const int region = ${region};`, regionWords, ...lines].map((line) => `  ${line}`),
+    '}',
+  ]).flat();
+}
+
+/** A work-group's items run in turn on one core, so its first and last item time all of it. */
+function cpuProbes({ fenced }: ProbeForm, regions: number): string {
+  const fence = fenced && 'barrier(CLK_LOCAL_MEM_FENCE);';
+  const isLast = [0, 1, 2].map((axis) => `get_local_id(${axis}) + 1 == get_local_size(${axis})`).join(' && ');
+  // Across a barrier the items' stays in a region overlap, so a region lasts for as long as any item is in it.
+  const regionProbes =
+    define(
+      `void zescope_begin(${STATE}, int region)`,
+      regionWords,
+      'state->count[region]++;',
+      `if (words[${REGION.depth}]++) return;`,
+      `const ulong now = ${NOW};`,
+      `if (!words[${REGION.first}]) words[${REGION.first}] = now;`,
+      `${wide('words', REGION.cycles)} -= now;`,
+    ) +
+    define(
+      `void zescope_end(${STATE}, int region)`,
+      regionWords,
+      `if (!--words[${REGION.depth}]) ${wide('words', REGION.cycles)} += ${NOW};`,
+    );
+  return [
+    `typedef struct { __global uint* records;${regions ? ` uint count[${regions}];` : ''} } zescope_state;\n`,
+    common(regions, 'zescope_group()'),
+    regions ? regionProbes : '',
+    define(
+      `void zescope_enter(${STATE})`,
+      'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2))) {',
+      '  __global uint* record = zescope_record(state);',
+      `  record[${RECORD.group}] = zescope_group();`,
+      `  record[${RECORD.place}] = intel_get_eu_id() << ${PLACE.core};`,
+      `  ${wide('record', RECORD.start)} = ${NOW};`,
+      '}',
+      fence,
+    ),
+    define(
+      `void zescope_leave(${STATE})`,
+      ...eachEnteredRegion(
+        regions,
+        `if (words[${REGION.count}] < state->count[region]) words[${REGION.count}] = state->count[region];`,
+      ),
+      fence,
+      `if (${isLast}) ${wide('zescope_record(state)', RECORD.end)} = ${NOW};`,
+    ),
+  ].join('');
+}
+
+const GPU_PLACES = {
+  intel: {
+    helpers: '',
+    index: 'zescope_group() * get_num_sub_groups() + get_sub_group_id()',
+    lane: 'get_sub_group_local_id()',
+    core: `intel_get_slice_id() << ${PLACE.slice - PLACE.core} | intel_get_dual_subslice_id() << 9 | intel_get_subslice_id() << 5 | intel_get_eu_id()`,
+    timer: undefined,
+  },
+  nvidia: {
+    // These are read anew at the exit: what the compiler kept from the entry would cost registers all the way.
+    helpers:
+      ['tid.x', 'tid.y', 'tid.z', 'laneid', 'globaltimer_lo']
+        .map((name) => define(`uint zescope_${name.replace('.', '_')}(void)`, ptxRegister(name)))
+        .join('') +
+      define(
+        'uint zescope_warp(void)',
+        'return (zescope_tid_x() + (uint)get_local_size(0) * (zescope_tid_y() + (uint)get_local_size(1) * zescope_tid_z())) / 32;',
+      ) +
+      define(
+        'uint zescope_warps(void)',
+        'return ((uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)) + 31) / 32;',
+      ),
+    index: 'zescope_group() * zescope_warps() + zescope_warp()',
+    lane: 'zescope_laneid()',
+    core: 'intel_get_eu_id()',
+    timer: 'zescope_globaltimer_lo()',
+  },
+};
+
+/** Each lane keeps its own account of a region, and the thread's is that of the lane that stayed longest. */
+const GPU_REGION_PROBES =
+  define(
+    `void zescope_begin(${STATE}, int region)`,
+    `const uint now = ${NOW};`,
+    'if (!state->count[region]++) state->first[region] = now;',
+    'state->cycles[region] -= now;',
+  ) + define(`void zescope_end(${STATE}, int region)`, `state->cycles[region] += (uint)${NOW};`);
+
+function gpuProbes({ ticket, held }: ProbeForm, regions: number, dialect: keyof typeof GPU_PLACES): string {
+  const { helpers, index, lane, core, timer } = GPU_PLACES[dialect];
+  const perRegion = regions ? ` uint count[${regions}], first[${regions}], cycles[${regions}];` : '';
+  const store = [
+    `if (${lane} == 0) {`,
+    '  __global uint* record = zescope_record(state);',
+    `  ${wide('record', RECORD.start)} = state->start;`,
+    `  *(__global uint4*)(record + ${RECORD.place}) = (uint4)(state->place, zescope_group(), state->ticket, state->timer);`,
+    '}',
+  ];
+  return [
+    `typedef struct { __global uint* records; ulong start; uint place, ticket, timer;${perRegion} } zescope_state;\n`,
+    helpers,
+    common(regions, index),
+    regions ? GPU_REGION_PROBES : '',
+    define(
+      `void zescope_enter(${STATE})`,
+      `const uint core = ${core};`,
+      `state->place = core << ${PLACE.core} | intel_get_eu_thread_id() << ${PLACE.slot} | popcount(intel_get_active_channel_mask());`,
+      ticket && `if (${lane} == 0) state->ticket = atomic_inc(state->records);`,
+      // The branch is always taken. It makes the read of the counter wait for the ticket.
+      `${ticket ? 'if (state->ticket != ~0u) ' : ''}state->start = ${NOW};`,
+      timer && `state->timer = ${timer};`,
+      ...(held ? [] : store),
+    ),
+    define(
+      `void zescope_leave(${STATE})`,
+      `const ulong end = ${NOW};`,
+      ...(held ? store : []),
+      '// Every lane writes, so that if they leave apart, the last one counts.',
+      `${wide('zescope_record(state)', RECORD.end)} = end;`,
+      ...eachEnteredRegion(
+        regions,
+        `atomic_max(words + ${REGION.count}, state->count[region]);`,
+        `atomic_max(words + ${REGION.cycles}, state->cycles[region]);`,
+        `words[${REGION.first}] = state->first[region];`,
+      ),
+    ),
+  ].join('');
+}
+
+/** The definitions that instrumented text calls. */
+export function probeDefinitions(dialect: Dialect, form: ProbeForm, regions: number): string {
+  const definitions =
+    dialect === 'intel' || dialect === 'nvidia' ? gpuProbes(form, regions, dialect) : cpuProbes(form, regions);
+  return `// The probes of zescope, in the form "${form.name}".\n${definitions}\n`;
+}

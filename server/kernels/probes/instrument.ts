@@ -1,0 +1,157 @@
+// Puts calls of the probes into the kernel's own body. A wrapper kernel would lose its attributes and __local arrays.
+import type { Launch } from '../../../shared/kernels/launch.ts';
+import { withoutRegionMarks } from '../source/compile.ts';
+import { callsIn, isKernelKeyword, reachedFrom, type FunctionOutline, type Outline } from '../source/outline.ts';
+import { after, applyEdits, before, closing, erase, instead, type Edit } from '../source/tokens.ts';
+import { findStretches, regionsOf, type Region, type Stretch } from './regions.ts';
+import { nextOutside, parseStatement, statementsAround } from './statements.ts';
+
+export interface Instrumented {
+  /** Calls the functions that a probe form defines. */
+  text: string;
+  regions: Region[];
+}
+
+const PROLOGUE =
+  '{ zescope_state zescope_own = {zescope_records}; __private zescope_state* const zescope = &zescope_own; zescope_enter(zescope);';
+const JUMPS = new Set(['return', 'break', 'continue', 'goto']);
+
+class Rewrite {
+  readonly edits: Edit[] = [];
+
+  constructor(
+    readonly source: Outline,
+    readonly kernel: FunctionOutline,
+    readonly stretches: Stretch[],
+    readonly regions: Region[],
+  ) {}
+
+  /** Adds to the parameters or arguments in the parentheses that open at `open`. */
+  append(open: number, item: string): void {
+    const { tokens } = this.source;
+    const close = closing(tokens, open);
+    const isVoid = close === open + 2 && tokens[open + 1].text === 'void';
+    if (isVoid) this.edits.push(instead(tokens[open + 1], ''));
+    this.edits.push(instead(tokens[close], `${isVoid || close === open + 1 ? '' : ', '}${item})`));
+  }
+
+  markRegions(): void {
+    const { tokens } = this.source;
+    for (const stretch of this.stretches.toReversed()) {
+      const end = this.#call('end', stretch);
+      const last = tokens[stretch.last];
+      this.edits.push(
+        stretch.kind === 'marks' ? instead(last, end) : after(last, ` ${end}${stretch.kind === 'lone' ? ' }' : ''}`),
+      );
+    }
+    for (const stretch of this.stretches) {
+      const begin = `${stretch.kind === 'lone' ? '{ ' : ''}${this.#call('begin', stretch)} `;
+      const first = tokens[stretch.first];
+      if (stretch.kind === 'marks') this.edits.push(instead(first, begin));
+      // A #pragma must keep a line of its own.
+      else this.edits.push(before(first, first.text.startsWith('#') ? `${begin}\n#line ${first.line}\n` : begin));
+    }
+  }
+
+  /** A jump ends the regions that it leaves, and the kernel's returns all lead to its one exit. */
+  redirectJumps(owner: FunctionOutline): void {
+    const { tokens } = this.source;
+    for (let at = owner.body!; at < owner.last; at++) {
+      if (!JUMPS.has(tokens[at].text)) continue;
+      const ends = this.#regionsLeft(owner, at)
+        .map((stretch) => `${this.#call('end', stretch)} `)
+        .join('');
+      const isReturn = tokens[at].text === 'return';
+      if (!ends && !(isReturn && owner === this.kernel)) continue;
+      const semicolon = nextOutside(tokens, at, ';');
+      const [opening, closer] = isReturn
+        ? this.#aroundReturn(owner, semicolon > at + 1, ends)
+        : [`{ ${ends}${tokens[at].text}`, '; }'];
+      this.edits.push(instead(tokens[at], opening), instead(tokens[semicolon], closer));
+    }
+  }
+
+  #call(action: 'begin' | 'end', stretch: Stretch): string {
+    return `zescope_${action}(zescope, ${this.regions.findIndex(({ name }) => name === stretch.name)});`;
+  }
+
+  /** What replaces `return` and its semicolon. Working out the result still counts as inside the region. */
+  #aroundReturn(owner: FunctionOutline, hasValue: boolean, ends: string): [string, string] {
+    const type = this.source.tokens
+      .slice(owner.first, owner.parameters - 1)
+      .map(({ text }) => text)
+      .join(' ')
+      .replace(/__attribute__ \( \(.*?\) \)( \))*|\b(static|extern|_*inline_*|_*kernel)\b/g, '')
+      .trim();
+    if (type !== 'void') return [`{ ${type} zescope_result =`, `; ${ends}return zescope_result; }`];
+    return ['{', `${hasValue ? ';' : ''} ${ends}${owner === this.kernel ? 'goto zescope_exit' : 'return'}; }`];
+  }
+
+  /** Innermost first. */
+  #regionsLeft(owner: FunctionOutline, jump: number): Stretch[] {
+    const { tokens } = this.source;
+    const inside = this.stretches.filter(({ first, last }) => first <= jump && jump <= last).toReversed();
+    const keyword = tokens[jump].text;
+    if (inside.length === 0 || keyword === 'return') return inside;
+    const isLabel = (at: number): boolean =>
+      at > owner.body! && tokens[at].text === tokens[jump + 1].text && tokens[at + 1].text === ':';
+    const target =
+      keyword === 'goto'
+        ? tokens.findIndex((_, at) => isLabel(at))
+        : (statementsAround(parseStatement(tokens, owner.body!), jump).findLast(
+            ({ kind }) => kind === 'loop' || (kind === 'switch' && keyword === 'break'),
+          )?.first ?? jump);
+    return inside.filter(({ first, last }) => target < first || target > last);
+  }
+}
+
+/** The functions that hold a region, or call one that does. They are passed the probes' state. */
+function needingState(source: Outline, reached: FunctionOutline[], stretches: Stretch[]): Set<string> {
+  const names = new Set(stretches.map(({ owner }) => owner.name));
+  for (const name of names) {
+    for (const caller of reached) {
+      if (callsIn(source, caller).some((call) => source.tokens[call].text === name)) names.add(caller.name);
+    }
+  }
+  names.delete(reached[0].name);
+  return names;
+}
+
+export function instrument(
+  source: Outline,
+  kernelName: string,
+  launch: Pick<Launch, 'source' | 'regions'>,
+): Instrumented {
+  const { text, tokens, functions } = source;
+  const reached = reachedFrom(source, kernelName);
+  const [kernel] = reached;
+  const stretches = findStretches(source, reached, launch.regions, launch.source);
+  const rewrite = new Rewrite(source, kernel, stretches, regionsOf(source, reached, stretches));
+  const stateful = needingState(source, reached, stretches);
+
+  for (const declared of functions) {
+    const { name, first, last, parameters, body } = declared;
+    // Functions that the kernel never reaches go, since they may call one whose parameters change.
+    if (body !== undefined && !reached.includes(declared)) rewrite.edits.push(erase(text, tokens[first], tokens[last]));
+    else if (name === kernelName) rewrite.append(parameters, '__global uint* restrict zescope_records');
+    else if (stateful.has(name)) {
+      rewrite.append(parameters, '__private zescope_state* zescope');
+      rewrite.edits.push(
+        ...tokens
+          .slice(first, parameters)
+          .filter(isKernelKeyword)
+          .map((token) => instead(token, '')),
+      );
+    }
+  }
+  for (const owner of reached) {
+    for (const call of callsIn(source, owner)) if (stateful.has(tokens[call].text)) rewrite.append(call + 1, 'zescope');
+    rewrite.redirectJumps(owner);
+  }
+  rewrite.markRegions();
+  rewrite.edits.push(
+    instead(tokens[kernel.body!], PROLOGUE),
+    instead(tokens[kernel.last], 'zescope_exit: zescope_leave(zescope); }'),
+  );
+  return { text: withoutRegionMarks(applyEdits(text, rewrite.edits)), regions: rewrite.regions };
+}

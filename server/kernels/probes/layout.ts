@@ -1,0 +1,16 @@
+// The buffer that probes write, in 32-bit words: a header, whose first word is the ticket counter, then the records.
+
+export const HEADER_WORDS = 32;
+
+/** `start` and `end` take two words. `timer` is the low word of a device-wide timer in nanoseconds. */
+export const RECORD = { start: 0, end: 2, place: 4, group: 5, ticket: 6, timer: 7, words: 8 } as const;
+
+/** Each region's words follow the record's own. `first` is the counter's low word, and `cycles` takes two words. */
+export const REGION = { count: 0, first: 1, cycles: 2, depth: 4, words: 6 } as const;
+
+/** The lowest bit of each field of `place`. On an Intel GPU, the top bits of the core are its slice. */
+export const PLACE = { lanes: 0, slot: 6, core: 14, slice: 27 } as const;
+
+export const recordWords = (regions: number): number => RECORD.words + regions * REGION.words;
+export const recordBufferBytes = (records: number, regions: number): number =>
+  4 * (HEADER_WORDS + records * recordWords(regions));

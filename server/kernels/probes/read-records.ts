@@ -1,0 +1,52 @@
+import type { Dialect } from '../../../shared/kernels/device.ts';
+import type { RegionColumns, ThreadTable } from '../../../shared/threads/table.ts';
+import type { ProbeForm } from './forms.ts';
+import { HEADER_WORDS, PLACE, RECORD, REGION, recordWords } from './layout.ts';
+import type { Region } from './regions.ts';
+
+export type Columns = Omit<ThreadTable, 'provenance' | 'cyclesPerSecond'>;
+
+/** Numbers the distinct keys from 0, in their order. */
+export function ranked(keys: Uint32Array | Float64Array): Uint32Array {
+  const ranks = new Map([...new Set(keys)].sort((a, b) => a - b).map((key, rank) => [key, rank]));
+  return new Uint32Array(keys.length).map((_, at) => ranks.get(keys[at])!);
+}
+
+/** The timer's low word wraps every 4.3 s, so the times are taken from that of the first record. */
+function unwrapped(timer: Uint32Array): Float64Array {
+  const times = new Float64Array(timer.length).map((_, at) => (timer[at] - timer[0]) | 0);
+  const earliest = times.reduce((least, time) => Math.min(least, time), 0);
+  return times.map((time) => time - earliest);
+}
+
+/** Turns what the probes wrote into columns. */
+export function readRecords(bytes: Uint8Array, dialect: Dialect, form: ProbeForm, regions: Region[]): Columns {
+  const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4).subarray(HEADER_WORDS);
+  const stride = recordWords(regions.length);
+  // Where the SIMD width was not known, there is room for more threads than ran.
+  const count = Math.ceil((words.findLastIndex(Boolean) + 1) / stride);
+  const column = (word: number): Uint32Array => new Uint32Array(count).map((_, at) => words[at * stride + word]);
+  const wideColumn = (word: number): BigUint64Array =>
+    new BigUint64Array(new Uint32Array(2 * count).map((_, at) => words[(at >> 1) * stride + word + (at & 1)]).buffer);
+  const place = column(RECORD.place);
+  const bits = (from: number, to: number): Uint32Array => place.map((value) => (value >>> from) % 2 ** (to - from));
+
+  function readRegion(region: Region, index: number): RegionColumns {
+    const base = RECORD.words + index * REGION.words;
+    const [entries, first, start] = [base + REGION.count, base + REGION.first, RECORD.start].map(column);
+    const offset = new Float64Array(count).map((_, at) => (entries[at] ? (first[at] - start[at]) >>> 0 : NaN));
+    return { ...region, count: entries, cycles: Float64Array.from(wideColumn(base + REGION.cycles), Number), offset };
+  }
+
+  const core = bits(PLACE.core, 32);
+  return {
+    start: wideColumn(RECORD.start),
+    end: wideColumn(RECORD.end),
+    group: column(RECORD.group),
+    ...(dialect === 'intel' ? { core: ranked(core), slice: bits(PLACE.slice, 32) } : { core }),
+    ...(dialect !== 'cpu' && { slot: bits(PLACE.slot, PLACE.core), lanes: bits(PLACE.lanes, PLACE.slot) }),
+    ...(form.ticket && { ticket: column(RECORD.ticket) }),
+    ...(dialect === 'nvidia' && { trueStartNs: unwrapped(column(RECORD.timer)) }),
+    ...(regions.length > 0 && { regions: regions.map(readRegion) }),
+  };
+}

@@ -1,0 +1,155 @@
+// Finds the statements that each region covers, whether it was marked by macros or by its lines.
+import path from 'node:path';
+import { kernelLimits, type RegionLines } from '../../../shared/kernels/launch.ts';
+import { fieldError } from '../problem.ts';
+import { callsIn, type FunctionOutline, type Outline } from '../source/outline.ts';
+import type { Token } from '../source/tokens.ts';
+import { REGION_MARK, parseStatement, type Statement } from './statements.ts';
+
+export interface Region extends RegionLines {
+  /** The index of the region that holds it. */
+  parent: number | null;
+}
+
+/** Where a region lies. A macro that is used twice gives its region two of these. */
+export interface Stretch {
+  name: string;
+  owner: FunctionOutline;
+  /** Token indexes. */
+  first: number;
+  last: number;
+  /** `marks` are replaced. A `lone` statement, under an `if` or a loop, needs braces. */
+  kind: 'marks' | 'statements' | 'lone';
+}
+
+type Cover = Pick<Stretch, 'first' | 'last' | 'kind'>;
+
+const refuse = (name: string, problem: string): Error => fieldError('regions', `The region "${name}" ${problem}.`);
+const holds = (outer: Cover, { first, last }: Pick<Cover, 'first' | 'last'>): boolean =>
+  outer.first <= first && last <= outer.last;
+
+function checkNoEntry(name: string, statements: Statement[]): void {
+  if (statements.some(({ kind }) => kind === 'label'))
+    throw refuse(name, 'has a label or a case in it, by which it could be entered midway');
+}
+
+function marked(tokens: Token[], statement: Statement, owner: FunctionOutline): Stretch[] {
+  const found = statement.children.flatMap((child) => marked(tokens, child, owner));
+  const open: { name: string; at: number }[] = [];
+  statement.children.forEach(({ kind, first }, at) => {
+    if (kind !== 'mark') return;
+    const [, action, label] = REGION_MARK.exec(tokens[first].text)!;
+    const name = label.trim().replace(/^"(.*)"$/, '$1');
+    if (action === 'begin') return void open.push({ name, at });
+    const begin = open.pop();
+    if (!begin || (name && begin.name !== name)) {
+      throw refuse(name, `ends at line ${tokens[first].line}, but is not the latest to begin in that block`);
+    }
+    checkNoEntry(begin.name, statement.children.slice(begin.at, at));
+    found.push({ name: begin.name, owner, first: statement.children[begin.at].first, last: first, kind: 'marks' });
+  });
+  const unended = open.pop();
+  if (!unended) return found;
+  throw refuse(
+    unended.name,
+    `begins at line ${tokens[statement.children[unended.at].first].line}, and does not end in that block`,
+  );
+}
+
+/** The outermost whole statements that the lines touch. */
+function covered(tokens: Token[], statement: Statement, lines: RegionLines, file: string): Cover | undefined {
+  const touched = statement.children.filter(
+    ({ kind, first, last }) =>
+      kind !== 'label' &&
+      kind !== 'mark' &&
+      tokens[first].file === file &&
+      tokens[first].line <= lines.lastLine &&
+      tokens[last].line >= lines.firstLine,
+  );
+  if (touched.length === 0 || (touched.length > 1 && statement.kind !== 'block')) return undefined;
+  const [head, last] = [touched[0], touched.at(-1)!.last];
+  const goesInside = touched.length === 1 && (tokens[head.first].line < lines.firstLine || statement.kind !== 'block');
+  const inner =
+    goesInside && (head.kind === 'block' || tokens[head.first].line < lines.firstLine)
+      ? covered(tokens, head, lines, file)
+      : undefined;
+  // Lines inside a block that hold no statement must not grow to the whole loop around them.
+  if (inner || (goesInside && head.kind === 'block')) return inner;
+  const cover = { first: head.first, last, kind: statement.kind === 'block' ? 'statements' : 'lone' } as const;
+  const hasCode = tokens
+    .slice(cover.first, last + 1)
+    .some(({ line }) => line >= lines.firstLine && line <= lines.lastLine);
+  checkNoEntry(
+    lines.name,
+    statement.children.filter((child) => holds(cover, child)),
+  );
+  return hasCode ? cover : undefined;
+}
+
+function checkNesting(stretches: Stretch[]): void {
+  for (const [at, one] of stretches.entries()) {
+    const crossing = stretches.slice(at + 1).find((other) => other.first <= one.last && !holds(one, other));
+    if (crossing) throw refuse(one.name, `overlaps "${crossing.name}", and neither lies inside the other`);
+  }
+}
+
+/** In the order of their starts, outer ones first. */
+export function findStretches(
+  { tokens }: Outline,
+  reached: FunctionOutline[],
+  selected: RegionLines[],
+  file: string,
+): Stretch[] {
+  const hasMarks = ({ first, last }: FunctionOutline): boolean =>
+    tokens.slice(first, last).some(({ text }) => REGION_MARK.test(text));
+  const bodies = reached
+    .filter((owner) => selected.length > 0 || hasMarks(owner))
+    .map((owner) => ({ owner, body: parseStatement(tokens, owner.body!) }));
+  const byLines = selected.map((lines): Stretch => {
+    for (const { owner, body } of bodies) {
+      const cover = covered(tokens, body, lines, path.normalize(file));
+      if (cover) return { name: lines.name, owner, ...cover };
+    }
+    throw refuse(
+      lines.name,
+      `has no statement of ${reached[0].name}, or of a function that it calls, in lines ${lines.firstLine} to ${lines.lastLine}`,
+    );
+  });
+  const all = [...byLines, ...bodies.flatMap(({ owner, body }) => marked(tokens, body, owner))];
+  all.sort((a, b) => a.first - b.first || b.last - a.last);
+  checkNesting(all);
+  return all;
+}
+
+/** One for each name, with parents before their children. */
+export function regionsOf(source: Outline, reached: FunctionOutline[], stretches: Stretch[]): Region[] {
+  /** The names of the regions that are open whenever a token runs, outermost first. */
+  function openAt(owner: FunctionOutline, token: number, among: Stretch[]): string[] {
+    const callers = reached.flatMap((caller) =>
+      callsIn(source, caller)
+        .filter((call) => source.tokens[call].text === owner.name && reached.indexOf(caller) < reached.indexOf(owner))
+        .map((call) => openAt(caller, call, stretches)),
+    );
+    const inherited = (callers.at(0) ?? []).filter((name) => callers.every((open) => open.includes(name)));
+    return [
+      ...inherited,
+      ...among.filter((stretch) => holds(stretch, { first: token, last: token })).map(({ name }) => name),
+    ];
+  }
+
+  const firsts = stretches
+    .map((stretch, at) => ({ ...stretch, open: openAt(stretch.owner, stretch.first, stretches.slice(0, at)) }))
+    .filter(({ name }, at) => stretches.findIndex((other) => other.name === name) === at)
+    .sort((a, b) => reached.indexOf(a.owner) - reached.indexOf(b.owner));
+  if (firsts.length > kernelLimits.regions)
+    throw fieldError('regions', `A kernel is limited to ${kernelLimits.regions} regions.`);
+  return firsts.map(({ name, first, last, open }) => {
+    const parent = firsts.findIndex((other) => other.name === open.at(-1) && other.name !== name);
+    return {
+      name,
+      firstLine: source.tokens[first].line,
+      lastLine: source.tokens[last].line,
+      parent: parent < 0 ? null : parent,
+    };
+  });
+}

@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import type { User } from '../../shared/api/endpoint.ts';
+import type { RunRequest } from '../../shared/api/kernels.ts';
+import { messageOf } from '../../shared/errors.ts';
+import type { RunResult } from '../../shared/kernels/result.ts';
+import { analyseThreads } from '../../shared/threads/summary.ts';
+import type { App } from '../app.ts';
+import type { JobContext } from '../jobs/jobs.ts';
+import { contextOf } from './context.ts';
+import { localBytesOf } from './failures.ts';
+import { runKeeper } from './keepers.ts';
+import { countLaunch, planCounters } from './launch-counters.ts';
+import { measure } from './measure.ts';
+import { outputs } from './outputs.ts';
+import type { PreparedLaunch } from './prepare.ts';
+import { withDevice, type DeviceSession } from './session.ts';
+
+export async function runPrepared(
+  session: DeviceSession,
+  prepared: PreparedLaunch,
+  request: Omit<RunRequest, 'launch'>,
+): Promise<RunResult> {
+  const [id, startedMs] = [randomUUID(), Date.now()];
+  const passes = request.events.length > 0 ? await planCounters(session, request.events) : undefined;
+  const loaded = await session.load(prepared);
+  const expected = await loaded.checkExpected();
+  const measured = await measure(loaded, request);
+  const counters = passes && (await countLaunch(loaded, passes));
+
+  session.report({ message: 'Analysing' });
+  const buffers = await session.call('summarise', loaded.buffers);
+  if (request.keepOutputs) await session.workspace.app.get(outputs).keep(id, loaded, (name) => buffers[name].changed);
+  await loaded.release();
+  const context = contextOf(loaded, measured);
+  const [table, ...repeats] = measured.tables;
+  const { main, launch, warnings, notes } = prepared;
+  return {
+    id,
+    startedMs,
+    provenance: session.provenance,
+    device: session.device,
+    hardware: session.hardware,
+    launch,
+    kernel: main.kernel,
+    global: main.global,
+    local: main.local,
+    facts: { ...loaded.plain.facts, localBytes: localBytesOf(main, loaded.plain.facts) },
+    ...measured,
+    context,
+    ...(table ? analyseThreads(table, context, repeats) : { threads: null, findings: [] }),
+    buffers,
+    expected,
+    counters,
+    warnings,
+    notes: [...notes],
+    printed: loaded.printed,
+  };
+}
+
+export async function run(app: App, request: RunRequest, user: User, job: JobContext): Promise<RunResult> {
+  const { launch } = request;
+  const context = { ...job, user, purpose: `a run of ${launch.kernel ?? launch.source}` };
+  const result = await withDevice(app, request, context, async (session) =>
+    runPrepared(session, await session.prepare(launch), request),
+  );
+  try {
+    result.recording = await app.get(runKeeper).keep?.({ result, launch, user });
+  } catch (error) {
+    result.notes.push(`The run could not be kept as a recording: ${messageOf(error)}`);
+  }
+  return result;
+}

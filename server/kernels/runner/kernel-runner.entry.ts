@@ -1,0 +1,11 @@
+import { Worker } from 'node:worker_threads';
+import { Parent } from '../../process/parent.ts';
+import { Runner } from './runner.ts';
+
+// A kernel that never ends blocks this thread, which then cannot notice that the server has died.
+const orphanWatch = `
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || process.kill(process.pid, 'SIGKILL'), 1000);`;
+
+new Parent<never>().serve(new Runner());
+new Worker(orphanWatch, { eval: true }).unref();

@@ -1,0 +1,160 @@
+// The runner's side of a job. It holds the device, the built kernels and the buffers; the server decides what runs.
+import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
+import type { BufferSummary, LaunchCounter } from '../../../shared/kernels/result.ts';
+import { ZescopeError } from '../../../shared/errors.ts';
+import type { Device } from '../../../shared/model/device.ts';
+import { nowNs } from '../../clock.ts';
+import type { Sighting } from '../../devices/provider.ts';
+import { openOpenClBackend } from '../opencl/backend.ts';
+import { listOpenClDevices } from '../opencl/devices.ts';
+import type { Step } from '../plan/bind.ts';
+import type { BufferPlan } from '../plan/buffers.ts';
+import { fillBuffer } from '../plan/fill.ts';
+import {
+  BuildFailure,
+  type Backend,
+  type BuildRequest,
+  type BuiltKernel,
+  type DeviceBuffer,
+  type KernelArgument,
+} from './backend.ts';
+import { difference, summarise, type Difference } from './contents.ts';
+import { GuardedBuffer } from './guarded-buffer.ts';
+
+export interface LaunchRequest {
+  /** The numbers that `build` and `allocate` gave. */
+  kernel: number;
+  buffers: number;
+  step: Step;
+  /** Whether it takes the probes' records as a last argument. */
+  probed?: boolean;
+  /** Metric groups to query. */
+  groups?: string[];
+}
+
+export interface Launched {
+  startNs: bigint;
+  durationNs: number;
+  counters?: LaunchCounter[];
+}
+
+export class Runner {
+  #backend!: Backend;
+  readonly #kernels: (BuiltKernel | undefined)[] = [];
+  readonly #sets: GuardedBuffer[][] = [];
+  #records?: { buffer: DeviceBuffer; zeros: Uint8Array };
+
+  devices(_: null): Sighting[] {
+    return listOpenClDevices().map(({ sighting }) => sighting);
+  }
+
+  open({ uuid }: Pick<Device, 'kind' | 'uuid'>): KernelDevice {
+    this.#backend = openOpenClBackend(uuid);
+    return this.#backend.device;
+  }
+
+  async build(request: BuildRequest): Promise<{ id: number; facts: KernelFacts } | { log: string }> {
+    try {
+      const kernel = await this.#backend.build(request);
+      return { id: this.#kernels.push(kernel) - 1, facts: kernel.facts };
+    } catch (error) {
+      if (error instanceof BuildFailure) return { log: error.log };
+      throw error;
+    }
+  }
+
+  allocate(plans: BufferPlan[]): number {
+    return this.#sets.push(plans.map((plan, position) => new GuardedBuffer(this.#backend, plan, position))) - 1;
+  }
+
+  /** Makes ready for a launch: inputs as they first were, and if it is probed, empty records of this size. */
+  reset({ buffers, recordBytes }: { buffers: number; recordBytes?: number }): void {
+    if (recordBytes !== undefined) {
+      if (this.#records?.zeros.length !== recordBytes) {
+        this.#records?.buffer.release();
+        this.#records = { buffer: this.#backend.createBuffer(recordBytes), zeros: new Uint8Array(recordBytes) };
+      }
+      this.#records.buffer.write(0, this.#records.zeros);
+    }
+    for (const buffer of this.#sets[buffers]) buffer.restore();
+  }
+
+  launch({ kernel: id, buffers, step, probed, groups }: LaunchRequest): Launched {
+    const kernel = this.#kernels[id]!;
+    const args = step.args.map((one): KernelArgument =>
+      'buffer' in one ? { buffer: this.#buffer(buffers, one.buffer).argument } : one,
+    );
+    const dispatch = { ...step, args: probed ? [...args, { buffer: this.#records!.buffer }] : args };
+    const calledNs = nowNs();
+    const result = groups ? kernel.count?.(dispatch, groups) : kernel.launch(dispatch);
+    const returnedNs = nowNs();
+    if (!result) throw new ZescopeError('environment', 'This device cannot measure counters around a launch.');
+    const durationNs = result.durationNs ?? Number(returnedNs - calledNs);
+    return { ...result, durationNs, startNs: result.startNs ?? returnedNs - BigInt(Math.round(durationNs)) };
+  }
+
+  /** Throws if a launch wrote out of bounds. Otherwise the contents become the inputs or the outputs. */
+  keep({ buffers, as }: { buffers: number; as: 'inputs' | 'outputs' }): void {
+    for (const buffer of this.#sets[buffers]) buffer.checkGuards();
+    for (const buffer of this.#sets[buffers]) buffer[as === 'inputs' ? 'keepAsInput' : 'keepAsOutput']();
+  }
+
+  summarise(buffers: number): Record<string, BufferSummary> {
+    return Object.fromEntries(
+      this.#sets[buffers].map(({ plan, output, changed }) => [plan.name, { ...summarise(output, plan.type), changed }]),
+    );
+  }
+
+  /** The latest launch against the kept outputs. */
+  compareLatest(buffers: number): Difference[] {
+    return this.#sets[buffers].flatMap(
+      (buffer) => difference(buffer.plan.name, buffer.plan.type, buffer.read(), buffer.output) ?? [],
+    );
+  }
+
+  /** Two launches' kept outputs. An input that neither changes is no output, and may differ. */
+  compareOutputs({ buffers, reference }: { buffers: number; reference: number }): Difference[] {
+    return this.#sets[reference].flatMap(({ plan: { name, type }, output, changed }) => {
+      const other = this.#sets[buffers].find(({ plan }) => plan.name === name);
+      if (!other)
+        return changed ? { buffer: name, close: false, description: `only one of the launches has ${name}` } : [];
+      return (changed || other.changed ? difference(name, type, other.output, output) : undefined) ?? [];
+    });
+  }
+
+  compareExpected({ buffers, expected }: { buffers: number; expected: BufferPlan[] }): Difference[] {
+    return expected.flatMap(
+      (plan) => difference(plan.name, plan.type, this.#buffer(buffers, plan.name).output, fillBuffer(plan)) ?? [],
+    );
+  }
+
+  read({ buffers, name, latest }: { buffers: number; name: string; latest: boolean }): Uint8Array {
+    const buffer = this.#buffer(buffers, name);
+    return latest ? buffer.read() : buffer.output;
+  }
+
+  readRecords(_: null): Uint8Array {
+    const bytes = new Uint8Array(this.#records!.zeros.length);
+    this.#records!.buffer.read(0, bytes);
+    return bytes;
+  }
+
+  release({ buffers, kernels }: { buffers: number; kernels: number[] }): void {
+    for (const buffer of this.#sets[buffers].splice(0)) buffer.release();
+    for (const kernel of kernels) {
+      this.#kernels[kernel]?.release();
+      this.#kernels[kernel] = undefined;
+    }
+  }
+
+  close(_: null): void {
+    for (const buffer of this.#sets.flat()) buffer.release();
+    for (const kernel of this.#kernels) kernel?.release();
+    this.#records?.buffer.release();
+    this.#backend.close();
+  }
+
+  #buffer(buffers: number, name: string): GuardedBuffer {
+    return this.#sets[buffers].find(({ plan }) => plan.name === name)!;
+  }
+}

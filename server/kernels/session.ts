@@ -1,0 +1,143 @@
+import type { User } from '../../shared/api/endpoint.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import type { KernelDevice } from '../../shared/kernels/device.ts';
+import type { Launch, Measuring } from '../../shared/kernels/launch.ts';
+import type { Device } from '../../shared/model/device.ts';
+import type { Provenance } from '../../shared/model/reading.ts';
+import { plural } from '../../shared/units.ts';
+import type { App } from '../app.ts';
+import { arbiter } from '../devices/arbiter.ts';
+import { deviceRegistry } from '../devices/registry.ts';
+import type { JobContext } from '../jobs/jobs.ts';
+import type { InputOf, OutputOf } from '../process/calls.ts';
+import type { Child } from '../process/child.ts';
+import { frequencyControl } from '../telemetry/frequency/control.ts';
+import { feed } from '../timeline/feed.ts';
+import { LoadedLaunch } from './loaded-launch.ts';
+import type { Step } from './plan/bind.ts';
+import { prepareLaunch, type PreparedLaunch } from './prepare.ts';
+import { DRIVER_DEADLINE_MS, RUNNER_DEADLINE_MS, startRunner } from './runner-process.ts';
+import type { Launched, Runner } from './runner/runner.ts';
+import { Workspace } from './workspace.ts';
+
+export interface SessionContext extends JobContext {
+  user: User;
+  /** Completes "held by USER for …". */
+  purpose: string;
+}
+
+/** A runner on a device that the job has to itself. */
+export class DeviceSession {
+  hardware!: KernelDevice;
+  /** Whether the runner has crashed or been stopped. */
+  ended = false;
+  #runner!: Child<Runner>;
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly device: Device,
+    readonly timeoutSeconds: number,
+    readonly context: SessionContext,
+  ) {}
+
+  get provenance(): Provenance {
+    return this.device.simulated ? 'simulated' : 'measured';
+  }
+
+  /** The end of what the runner has printed. */
+  get output(): string {
+    return this.#runner.output;
+  }
+
+  get report(): JobContext['report'] {
+    return this.context.report;
+  }
+
+  /** Starts a runner, at first or after one has ended. Launches that were loaded into that one are gone. */
+  async start(): Promise<void> {
+    this.#runner = await startRunner(this.workspace);
+    this.ended = false;
+    this.hardware = await this.call('open', { kind: this.device.kind, uuid: this.device.uuid }, DRIVER_DEADLINE_MS);
+  }
+
+  /** Lets the driver tidy up. The runner is ended whether or not that works. */
+  async close(): Promise<void> {
+    if (!this.ended) await this.call('close', null, DRIVER_DEADLINE_MS).catch(() => {});
+  }
+
+  call<Name extends keyof Runner>(
+    method: Name,
+    input: InputOf<Runner[Name]>,
+    deadlineMs = RUNNER_DEADLINE_MS,
+  ): Promise<OutputOf<Runner[Name]>> {
+    return this.#runner.call(method, input, { deadlineMs, signal: this.context.signal }).catch((error: unknown) => {
+      // A driver that has failed once may refuse all that follows.
+      if (error instanceof ZescopeError && error.kind === 'environment') {
+        this.ended = true;
+        this.#runner.kill();
+      }
+      throw error;
+    });
+  }
+
+  prepare(launch: Launch): Promise<PreparedLaunch> {
+    this.report({ message: `Compiling ${launch.source}` });
+    return prepareLaunch(this.workspace, launch, this.hardware);
+  }
+
+  /** Any number of launches may be loaded at once, and timed in any order. */
+  async load(launch: Launch | PreparedLaunch): Promise<LoadedLaunch> {
+    return LoadedLaunch.load(this, 'main' in launch ? launch : await this.prepare(launch));
+  }
+
+  /** Puts a launch on the live timeline. */
+  announce({ kernel, global, local }: Step, { startNs, durationNs }: Launched, probed: boolean): void {
+    this.workspace.app.get(feed).sink.span({
+      device: this.device.uuid,
+      tile: null,
+      kind: 'kernel',
+      name: kernel,
+      startNs,
+      endNs: startNs + BigInt(Math.round(durationNs)),
+      provenance: this.provenance,
+      details: { global: global.join(), local: local.join(), probed, owner: this.context.user.name },
+    });
+  }
+}
+
+/** Waits for the device's lease, and holds it and a runner while `work` goes on. */
+export async function withDevice<Result>(
+  app: App,
+  measuring: Measuring,
+  context: SessionContext,
+  work: (session: DeviceSession) => Promise<Result>,
+): Promise<Result> {
+  const { user, purpose, signal, report } = context;
+  const device = await app.get(deviceRegistry).find(measuring.device, 'kernels');
+  const lease = await app
+    .get(arbiter)
+    .acquire(
+      { device: device.uuid, resource: 'kernels', owner: user.name, purpose },
+      {
+        signal,
+        onPosition: (position) => report({ message: `Waiting for ${device.name}, behind ${plural(position, 'job')}` }),
+      },
+    );
+  const inSession = (): Promise<Result> =>
+    Workspace.use(app, signal, async (workspace) => {
+      const session = new DeviceSession(workspace, device, measuring.timeoutSeconds, context);
+      await session.start();
+      try {
+        return await work(session);
+      } finally {
+        await session.close();
+      }
+    });
+  try {
+    const mhz = measuring.pinFrequency;
+    if (mhz === undefined) return await inSession();
+    return await app.get(frequencyControl).pinned({ device: device.uuid, mhz, owner: user.name, signal }, inSession);
+  } finally {
+    lease.release();
+  }
+}
