@@ -1,6 +1,9 @@
 <script lang="ts">
-  import FileDrop from '../ui/FileDrop.svelte';
-  import { upload } from './actions.ts';
+  import { untrack } from 'svelte';
+import * as z from 'zod';
+import { urlState } from '../shell/router.svelte.ts';
+import FileDrop from '../ui/FileDrop.svelte';
+  import { openRun, upload } from './actions.ts';
   import SourcePane from './form/SourcePane.svelte';
   import { lab } from './lab.svelte.ts';
   import Results from './results/Results.svelte';
@@ -11,10 +14,16 @@
   const TYPING_PAUSE_MS = 400;
   const { draft } = lab;
   const links = new SourceLinks();
-  let showSource = $state(true);
+  const view = urlState({ run: z.string().optional() });
+let showSource = $state(true);
   let sourcePercent = $state(36);
 
   $effect(() => draft.save());
+$effect(() => {
+  const [wanted, shown] = [view.run, untrack(() => lab.run.value?.recording)];
+  if (wanted === undefined) view.run = shown;
+  else if (wanted !== shown) untrack(() => openRun(wanted));
+});
   $effect(() => {
     void [draft.program, lab.device];
     if (draft.isEmpty) return undefined;
@@ -31,7 +40,9 @@
 
 <Toolbar bind:showSource />
 <div class="panes">
-  <section class="source" aria-label="Source" hidden={!showSource} style:width="{sourcePercent}%"><SourcePane {links} /></section>
+  <section class="source" aria-label="Source" hidden={!showSource} style:width="{sourcePercent}%">
+    <SourcePane {links} />
+  </section>
   {#if showSource}<Splitter bind:percent={sourcePercent} />{/if}
   <section class="results" aria-label="Results"><Results {links} /></section>
 </div>

@@ -18,9 +18,23 @@
 <Dialog open title="How to measure" width={460} {onclose}>
   <div class="facts">
     <label for="measure-warmup">Warm-up launches</label>
-    <input id="measure-warmup" type="number" min="0" max={kernelLimits.repeats} placeholder="automatic" bind:value={settings.warmup} />
+    <input
+      id="measure-warmup"
+      type="number"
+      min="0"
+      max={kernelLimits.repeats}
+      placeholder="automatic"
+      bind:value={settings.warmup}
+    />
     <label for="measure-repeats">Timed launches</label>
-    <input id="measure-repeats" type="number" min="1" max={kernelLimits.repeats} placeholder="automatic" bind:value={settings.repeats} />
+    <input
+      id="measure-repeats"
+      type="number"
+      min="1"
+      max={kernelLimits.repeats}
+      placeholder="automatic"
+      bind:value={settings.repeats}
+    />
     <label for="measure-timeout">Deadline of a launch (s)</label>
     <input
       id="measure-timeout"

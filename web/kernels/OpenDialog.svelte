@@ -20,7 +20,9 @@
   function remove(draft: SavedDraft): void {
     savedDrafts.remove(draft.id);
     drafts = drafts.filter((other) => other !== draft);
-    toasts.show(`Deleted ${titleOf(draft.content)}.`, { action: { label: 'Undo', run: () => savedDrafts.save(draft) } });
+    toasts.show(`Deleted ${titleOf(draft.content)}.`, {
+      action: { label: 'Undo', run: () => savedDrafts.save(draft) },
+    });
   }
 </script>
 

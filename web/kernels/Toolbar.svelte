@@ -6,7 +6,8 @@
   import IconButton from '../ui/IconButton.svelte';
   import JobProgress from '../ui/JobProgress.svelte';
   import { runDraft, saveLaunchFile, upload } from './actions.ts';
-  import { lab } from './lab.svelte.ts';
+  import CountersDialog from './CountersDialog.svelte';
+import { lab } from './lab.svelte.ts';
   import MeasureDialog from './MeasureDialog.svelte';
   import OpenDialog from './OpenDialog.svelte';
 
@@ -30,7 +31,12 @@
 </script>
 
 <div class="toolbar">
-  <IconButton icon="sidebar" label="Show the source" aria-pressed={showSource} onclick={() => (showSource = !showSource)} />
+  <IconButton
+    icon="sidebar"
+    label="Show the source"
+    aria-pressed={showSource}
+    onclick={() => (showSource = !showSource)}
+  />
   <button onclick={() => (dialog = 'open')}>Open</button>
   <FileButton multiple onfiles={upload}><Icon name="upload" />Upload</FileButton>
   <button disabled={lab.draft.isEmpty} onclick={saveLaunchFile}><Icon name="download" />Save launch</button>
@@ -40,18 +46,27 @@
   <select aria-label="Device" bind:value={() => lab.device?.uuid, chooseDevice}>
     {#each devices() as { uuid, index, name, simulated, unavailable } (uuid)}
       <option value={uuid} disabled={unavailable.kernels !== undefined} title={unavailable.kernels?.message}>
-        {index}: {name}{simulated && !/simulated/i.test(name) ? ' (simulated)' : ''}{unavailable.kernels ? ' (runs no kernels)' : ''}
+        {index}: {name}{simulated && !/simulated/i.test(name) ? ' (simulated)' : ''}{unavailable.kernels
+          ? ' (runs no kernels)'
+          : ''}
       </option>
     {/each}
   </select>
+<button disabled={!lab.device} onclick={() => (dialog = 'counters')}>Counters{#if lab.settings.events.length > 0}<span class="badge accent">{lab.settings.events.length}</span>{/if}</button>
   <button disabled={!lab.device} onclick={() => (dialog = 'measure')}>
-    <Icon name="sliders" />Measure{#if lab.settings.pinFrequency}<span class="badge accent">{lab.settings.pinFrequency} MHz</span>{/if}
+    <Icon name="sliders" />Measure{#if lab.settings.pinFrequency}<span class="badge accent">
+        {lab.settings.pinFrequency} MHz
+      </span>{/if}
   </button>
-  <button class="primary" disabled={!canRun || lab.run.running} title="Ctrl+Enter" onclick={runDraft}><Icon name="play" size={13} />Run</button>
+  <button class="primary" disabled={!canRun || lab.run.running} title="Ctrl+Enter" onclick={runDraft}>
+    <Icon name="play" size={13} />Run
+  </button>
 </div>
 
 {#if dialog === 'open'}<OpenDialog {onclose} />{/if}
 {#if dialog === 'measure' && lab.device}<MeasureDialog device={lab.device} {onclose} />{/if}
+
+{#if dialog === 'counters' && lab.device}<CountersDialog device={lab.device} {onclose} />{/if}
 
 <style>
   .progress {

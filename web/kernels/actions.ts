@@ -1,6 +1,9 @@
 // What the toolbar, the keys and the start page do.
 import type { Example } from '../../shared/api/kernels.ts';
+import { getRecordedRun } from '../../shared/api/recordings.ts';
 import { messageOf } from '../../shared/errors.ts';
+import { api } from '../connection/api.ts';
+import { devices } from '../connection/state.ts';
 import { href, router } from '../shell/router.svelte.ts';
 import { download } from '../ui/files.ts';
 import { toasts } from '../ui/toasts.svelte.ts';
@@ -9,7 +12,7 @@ import { applyUploads } from './draft/uploads.ts';
 import { lab } from './lab.svelte.ts';
 
 /** Puts another launch in the editor, and offers the way back to the one that was there. */
-export function replaceDraft(content: Content, data?: DataFiles, run?: string): void {
+function replaceDraft(content: Content, data?: DataFiles, run?: string): void {
   const { draft } = lab;
   const before = { content: draft.snapshot(), data: draft.data };
   if (!draft.isEmpty && !draft.run) {
@@ -23,6 +26,18 @@ export function replaceDraft(content: Content, data?: DataFiles, run?: string): 
 export function openDraft(content: Content, data?: DataFiles): void {
   replaceDraft(content, data);
   router.go(href(['kernels']));
+}
+
+/** Shows a stored run, ready to run again. Edits made since that run, as before a reload, stay in the editor. */
+export async function openRun(id: string): Promise<void> {
+  const { draft, run } = lab;
+  const stored = await lab.opening.run((signal) => api.call(getRecordedRun, { id }, { signal }));
+  if (!stored) return;
+  const { data, ...content } = stored.launch;
+  if (draft.run === id) draft.data = { ...data, ...draft.data };
+  else replaceDraft(content, data, id);
+  run.value = { ...stored.result, recording: id };
+  if (devices().some(({ uuid }) => uuid === stored.result.device.uuid)) lab.settings.device = stored.result.device.uuid;
 }
 
 export async function runDraft(): Promise<void> {

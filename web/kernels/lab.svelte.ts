@@ -2,6 +2,7 @@ import { inspectSource, runKernel, sweepKernel, type SweepRequest } from '../../
 import type { Inspection, LaunchProblem } from '../../shared/kernels/diagnostics.ts';
 import type { Launch } from '../../shared/kernels/launch.ts';
 import type { RunResult, SweepResult } from '../../shared/kernels/result.ts';
+import type { KernelRun } from '../../shared/recordings/recording.ts';
 import { api } from '../connection/api.ts';
 import { devices } from '../connection/state.ts';
 import { Task } from '../connection/task.svelte.ts';
@@ -24,8 +25,16 @@ class Lab {
   readonly draft = new Draft();
   readonly inspection = new Task<Inspection>();
   readonly run = new Task<RunResult>();
-  readonly sweep = new Task<SweepResult>();
-  settings = $state<Settings>({ warmup: null, repeats: null, timeoutSeconds: null, pinFrequency: null, probes: true, events: [] });
+  readonly opening = new Task<KernelRun>();
+readonly sweep = new Task<SweepResult>();
+  settings = $state<Settings>({
+    warmup: null,
+    repeats: null,
+    timeoutSeconds: null,
+    pinFrequency: null,
+    probes: true,
+    events: [],
+  });
   /** The stored run before the one shown. */
   previousRun = $state<string>();
   /** The kernels of the last source that built, so that the form stays while the user types. */
@@ -33,9 +42,12 @@ class Lab {
   #inspecting?: { key: string; done: Promise<void> };
 
   readonly device = $derived(
-    devices().find(({ uuid }) => uuid === this.settings.device) ?? devices().find(({ unavailable }) => !unavailable.kernels),
+    devices().find(({ uuid }) => uuid === this.settings.device) ??
+      devices().find(({ unavailable }) => !unavailable.kernels),
   );
-  readonly signature = $derived(this.kernels.find(({ name }) => name === this.draft.content.kernel) ?? this.kernels.at(0));
+  readonly signature = $derived(
+    this.kernels.find(({ name }) => name === this.draft.content.kernel) ?? this.kernels.at(0),
+  );
   /** Where the last run's error lies. */
   readonly problem = $derived((this.run.error?.details ?? {}) as LaunchProblem);
   readonly diagnostics = $derived(
@@ -49,13 +61,20 @@ class Lab {
   readonly launch: Launch = $derived.by(() => {
     const content = this.draft.snapshot();
     const names = this.signature?.parameters.map(({ name }) => name);
-    const args = Object.entries(content.args).filter(([name, value]) => value !== '' && (names?.includes(name) ?? true));
-    return { ...content, kernel: this.signature?.name ?? content.kernel, args: Object.fromEntries(args), data: this.draft.data };
+    const args = Object.entries(content.args).filter(
+      ([name, value]) => value !== '' && (names?.includes(name) ?? true),
+    );
+    return {
+      ...content,
+      kernel: this.signature?.name ?? content.kernel,
+      args: Object.fromEntries(args),
+      data: this.draft.data,
+    };
   });
 
   /** Forgets all that belonged to the draft before. */
   reset(): void {
-    for (const task of [this.inspection, this.run, this.sweep]) {
+    for (const task of [this.inspection, this.run, this.opening, this.sweep]) {
       task.cancel();
       task.value = task.error = undefined;
     }
@@ -85,7 +104,8 @@ class Lab {
   }
 
   async start(): Promise<RunResult | undefined> {
-    const before = this.run.value?.recording;
+    this.opening.error = undefined;
+const before = this.run.value?.recording;
     const result = await this.run.runJob(async () => {
       await this.inspect();
       const { probes, events } = $state.snapshot(this.settings);
@@ -106,7 +126,9 @@ class Lab {
 
   #measuring(): Partial<Pick<SweepRequest, 'device' | 'warmup' | 'repeats' | 'timeoutSeconds' | 'pinFrequency'>> {
     const { warmup, repeats, timeoutSeconds, pinFrequency } = this.settings;
-    const given = Object.entries({ warmup, repeats, timeoutSeconds, pinFrequency }).filter(([, value]) => value !== null);
+    const given = Object.entries({ warmup, repeats, timeoutSeconds, pinFrequency }).filter(
+      ([, value]) => value !== null,
+    );
     return { ...Object.fromEntries(given), device: this.device?.uuid };
   }
 }

@@ -5,7 +5,7 @@
   import { clamp } from '../canvas/interval.ts';
   import type { Surface } from '../canvas/surface.ts';
   import type { Facts } from './describe.ts';
-  import Tooltip from './Tooltip.svelte';
+  import FactsTip from './FactsTip.svelte';
 
   interface Props {
     label: string;
@@ -30,7 +30,7 @@
 
   function onpointermove({ currentTarget, clientX: x, clientY: y }: PointerEvent): void {
     const { left, top, width, height } = (currentTarget as HTMLElement).getBoundingClientRect();
-    pointer = { point: { x: clamp((x - left) / width, 0, 1), y: clamp((y - top) / height, 0, 1) }, at: { x, y } };
+    pointer = { point: { x: clamp((x - left) / width, 0, 1), y: clamp((y - top) / height, 0, 1) }, at: { x: x - left, y: y - top } };
   }
 
   function onpointerdown(event: PointerEvent): void {
@@ -55,7 +55,7 @@
     {@const [from, to] = box}
     <div class="box" style:inset="{from.y * 100}% {100 - to.x * 100}% {100 - to.y * 100}% {from.x * 100}%"></div>
   {:else if pointer}
-    <Tooltip at={pointer.at} facts={factsAt(pointer.point)} />
+    <FactsTip at={pointer.at} facts={factsAt(pointer.point)} />
   {/if}
 </div>
 

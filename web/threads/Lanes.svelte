@@ -2,23 +2,26 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { Occupancy, edgesOf } from '../../shared/threads/occupancy.ts';
-  import { formatCount, formatValue } from '../../shared/units.ts';
-  import Canvas from '../canvas/Canvas.svelte';
+  import { formatCount } from '../../shared/units.ts';
+  import { drawAxis, linearTicks } from '../canvas/axis.ts';
+import Canvas from '../canvas/Canvas.svelte';
   import { gestures, type Point } from '../canvas/gestures.ts';
-  import { clamp, fractionOf, lengthOf, valueAt } from '../canvas/interval.ts';
+  import { valueAt } from '../canvas/interval.ts';
   import Minimap from '../canvas/Minimap.svelte';
-  import type { Surface } from '../canvas/surface.ts';
+  import { numberedMarks } from '../canvas/marks.ts';
+import Overlay from '../canvas/Overlay.svelte';
+import type { Surface } from '../canvas/surface.ts';
   import { recordFacts } from './describe.ts';
-  import { drawLaneLabels, drawTimeAxis } from './draw-labels.ts';
+  import { drawLaneLabels } from './draw-labels.ts';
   import { drawOccupancy } from './draw-occupancy.ts';
   import { TALL_LANE_PX, laneHeightFor, recordAt } from './lane-layout.ts';
   import { LanePainter } from './lane-painter.ts';
-  import Tooltip from './Tooltip.svelte';
+  import FactsTip from './FactsTip.svelte';
   import type { ViewState } from './view-state.svelte.ts';
 
   const { view }: { view: ViewState } = $props();
   let scroller: HTMLElement;
-  let plot: HTMLElement;
+  
   let width = $state(0);
   let height = $state(0);
   let scrollTop = $state(0);
@@ -37,7 +40,7 @@
     return model.occupancy.mean(from, to);
   });
 
-  const percent = (time: number): number => 100 * clamp(fractionOf(view.range, time), 0, 1);
+  
 
   function under(point: Point): number | undefined {
     return recordAt(model, { laneHeight, scrollTop, range: view.range, width, mask }, point);
@@ -48,10 +51,7 @@
     view.choice = record === undefined ? undefined : { record };
   }
 
-  function inWindow({ x, y }: Point): Point {
-    const { left, top } = plot.getBoundingClientRect();
-    return { x: left + x, y: top + y };
-  }
+  
 
   function paint(surface: Surface): void {
     void rests;
@@ -71,7 +71,7 @@
 <div class="timeline" style:--gutter={model.table.slice ? '136px' : '104px'}>
   <div class="track axis">
     <span class="label muted">cycles</span>
-    <Canvas label="Time axis" draw={(surface) => drawTimeAxis(surface, view.range)} />
+    <Canvas label="Time axis" draw={(surface) => drawAxis(surface, view.range, linearTicks(view.range, surface.width, ''))} />
   </div>
   <div class="track occupancy">
     <div class="label">
@@ -97,11 +97,12 @@
         <Canvas label="Cores and slots" draw={(surface) => drawLaneLabels(surface, model, { laneHeight, scrollTop })} />
         <div
           class="plot"
-          bind:this={plot}
+          
           bind:clientWidth={width}
           {@attach gestures(view, { onclick, onhover: (point) => (hover = point) })}
         >
           <Canvas label="Thread lanes" draw={paint} />
+{#if hover && hovered !== undefined}<FactsTip at={hover} facts={recordFacts(model, hovered)} />{/if}
         </div>
       </div>
     </div>
@@ -119,15 +120,7 @@
   </div>
 
   <div class="marks" style:width="{width}px">
-    {#if view.selection}
-      {@const { start, end } = view.selection}
-      <div class="range" style:left="{percent(start)}%" style:right="{100 - percent(end)}%">
-        <span class="badge accent">{formatValue(lengthOf(view.selection), 'cycles')}</span>
-      </div>
-    {/if}
-    {#if view.pointer !== null}<div class="crosshair" style:left="{100 * view.pointer}%"></div>{/if}
-  </div>
-  {#if hover && hovered !== undefined}<Tooltip at={inWindow(hover)} facts={recordFacts(model, hovered)} />{/if}
+    <Overlay viewport={view} marks={numberedMarks(view.marks)} /></div>
 </div>
 
 <style>
@@ -154,6 +147,7 @@
   }
   .lanes {
     position: sticky;
+z-index: 1;
     top: 0;
   }
   .label {
@@ -163,6 +157,7 @@
     line-height: 14px;
   }
   .plot {
+position: relative;
     cursor: crosshair;
   }
   .overview button {
@@ -174,21 +169,9 @@
   }
   .marks {
     position: absolute;
+z-index: 1;
     inset: 0 auto 22px var(--gutter);
     overflow: hidden;
     pointer-events: none;
   }
-  .range,
-  .crosshair {
-    position: absolute;
-    inset-block: 0;
-  }
-  .range {
-    border-inline: 1px solid var(--accent);
-    background: color-mix(in srgb, var(--accent) 12%, transparent);
-    text-align: center;
-  }
-  .crosshair {
-    border-left: 1px solid var(--muted);
-  }
-</style>
+  </style>

@@ -1,11 +1,16 @@
 <!-- @component The views of one model, which must not change while they are shown. -->
 <script lang="ts">
-  import type { Finding } from '../../shared/threads/finding.ts';
+  import type { Snippet } from 'svelte';
+import type { Finding } from '../../shared/threads/finding.ts';
   import { regionCosts, type RegionCost } from '../../shared/threads/regions.ts';
-  import { lengthOf, shifted, valueAt, type Interval } from '../canvas/interval.ts';
-  import { fit, show, viewportCommands } from '../canvas/viewport.ts';
+  import { plural } from '../../shared/units.ts';
+import { lengthOf, shifted, valueAt, type Interval } from '../canvas/interval.ts';
+  import { markCommands } from '../canvas/marks.ts';
+import { fit, show, viewportCommands } from '../canvas/viewport.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
-  import FindingList from './FindingList.svelte';
+  import { download } from '../ui/files.ts';
+import { chartsAsPng } from './export-png.ts';
+import FindingList from './FindingList.svelte';
   import { adjacentRecord } from './lane-layout.ts';
   import Lanes from './Lanes.svelte';
   import type { ThreadModel } from './model.ts';
@@ -18,12 +23,15 @@
     findings: Finding[];
     onlines?: (first: number, last: number) => void;
     oncosts?: (costs: RegionCost[]) => void;
+counters?: Snippet;
   }
-  const { model, findings, onlines, oncosts }: Props = $props();
+  const { model, findings, onlines, oncosts, counters }: Props = $props();
   // svelte-ignore state_referenced_locally
   const view = new ViewState(model, findings);
 
-  $effect(() => oncosts?.(regionCosts(model, view.records)));
+  let element: HTMLElement;
+
+$effect(() => oncosts?.(regionCosts(model, view.records)));
 
   function extentOf(records: ArrayLike<number>): Interval {
     const extent = { start: Infinity, end: 0 };
@@ -51,9 +59,14 @@
     if (finding.lines?.length) onlines?.(finding.lines[0], finding.lines.at(-1)!);
   }
 
-  const onlyChosen = (): boolean => view.choice !== undefined && view.selection === null;
+  async function savePng(): Promise<void> {
+const caption = `${plural(model.valid.length, model.noun)}, ${model.table.provenance}. Occupancy and lanes against cycles. ${model.alignment.description}`;
+download(await chartsAsPng(element, caption), 'threads.png');
+}
+
+const onlyChosen = (): boolean => view.choice !== undefined && view.selection === null;
   useCommands('Threads', [
-    ...viewportCommands(view),
+    ...viewportCommands(view), ...markCommands(view, view),
     { title: 'Select a thread', gesture: 'Click' },
     { title: 'Select the previous thread', keys: [','], run: () => step(-1) },
     { title: 'Select the next thread', keys: ['.'], run: () => step(1) },
@@ -64,11 +77,12 @@
       run: () => fit(view, extentOf(view.records)),
     },
     { title: 'Clear the selected threads', keys: ['Escape'], enabled: onlyChosen, run: () => view.clear() },
-    { title: 'Expand or fit the lanes', keys: ['E'], run: () => (view.tall = !view.tall) },
+    { title: 'Save the view as a PNG', run: savePng },
+{ title: 'Expand or fit the lanes', keys: ['E'], run: () => (view.tall = !view.tall) },
   ]);
 </script>
 
-<section aria-label="Threads">
+<section aria-label="Threads" bind:this={element}>
   <ThreadFacts {model} />
   {#if findings.length > 0}
     <FindingList {findings} isOpen={({ kind }) => view.isChosen({ finding: kind })} onselect={showEvidence} />
@@ -78,7 +92,7 @@
     </p>
   {/if}
   <Lanes {view} />
-  <Panels {view} {onlines} />
+  <Panels {view} {onlines} {counters} onsave={savePng} />
 </section>
 
 <style>

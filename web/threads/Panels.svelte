@@ -1,6 +1,7 @@
 <!-- @component The charts and tables below the lanes. All of them follow the selection, and set it. -->
 <script lang="ts">
-  import { coreRows } from '../../shared/threads/cores.ts';
+  import type { Snippet } from 'svelte';
+import { coreRows } from '../../shared/threads/cores.ts';
   import { sortedValues } from '../../shared/threads/order.ts';
   import { regionCosts, type RegionCost } from '../../shared/threads/regions.ts';
   import { formatCount, formatPercent, plural } from '../../shared/units.ts';
@@ -14,7 +15,13 @@
   import * as tables from './tables.ts';
   import type { Panel, ViewState } from './view-state.svelte.ts';
 
-  const { view, onlines }: { view: ViewState; onlines?: (first: number, last: number) => void } = $props();
+  interface Props {
+view: ViewState;
+onlines?: (first: number, last: number) => void;
+onsave: () => void;
+counters?: Snippet;
+}
+const { view, onlines, onsave, counters }: Props = $props();
   const model = $derived(view.model);
   const regions = $derived(regionCosts(model, view.records));
   const selectedCores = $derived(new Set(view.selected?.records.map((i) => model.table.core?.[i] ?? 0)));
@@ -24,7 +31,8 @@
       ['charts', 'Distribution', true],
       ['cores', 'Cores', core !== undefined],
       ['regions', 'Regions', regions.length > 0],
-      ['records', 'Records', true],
+      ['counters', 'Counters', counters !== undefined],
+['records', 'Records', true],
       ['groups', 'Work-groups', group !== undefined],
       ['durations', 'Durations', true],
       ['occupancy', 'Occupancy', true],
@@ -70,8 +78,9 @@
           <span class="badge accent" role="status">{plural(view.records.length, model.noun)} selected</span>
           <IconButton icon="close" label="Clear the selection" onclick={() => view.clear()} />
         </span>
-      {/if}
-    {/snippet}
+{/if}
+<IconButton icon="image" label="Save as PNG" onclick={onsave} />
+{/snippet}
     {#if panel === 'charts'}
       <Distribution {view} />
     {:else if panel === 'cores'}
@@ -84,7 +93,9 @@
       />
     {:else if panel === 'regions'}
       <DataTable label="Regions" rows={regions} columns={regionColumns} onselect={chooseRegion} />
-    {:else if panel === 'records'}
+    {:else if panel === 'counters'}
+{@render counters?.()}
+{:else if panel === 'records'}
       {@const rows = tables.recordRows(model, view.records)}
       <DataTable
         label="Records"

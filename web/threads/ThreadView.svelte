@@ -1,6 +1,7 @@
 <!-- @component Everything about one thread table. It fills its parent, and keeps its zoom and selection in the URL. -->
 <script lang="ts">
-  import type { LaunchContext } from '../../shared/threads/context.ts';
+  import type { Snippet } from 'svelte';
+import type { LaunchContext } from '../../shared/threads/context.ts';
   import type { Finding } from '../../shared/threads/finding.ts';
   import { findingsOf } from '../../shared/threads/findings/all.ts';
   import type { RegionCost } from '../../shared/threads/regions.ts';
@@ -19,14 +20,16 @@
     onlines?: (first: number, last: number) => void;
     /** What the regions cost the selected threads, or all when none is selected. */
     oncosts?: (costs: RegionCost[]) => void;
+/** The launch's counters, for a panel below the lanes. */
+counters?: Snippet;
   }
-  const { table, context, findings, onlines, oncosts }: Props = $props();
+  const { table, context, findings, onlines, oncosts, counters }: Props = $props();
   const model = $derived(modelOf(table, context));
 </script>
 
 {#if model.valid.length > 0}
   {#key model}
-    <LinkedViews {model} findings={findings ?? findingsOf(model)} {onlines} {oncosts} />
+    <LinkedViews {model} findings={findings ?? findingsOf(model)} {onlines} {oncosts} {counters} />
   {/key}
 {:else}
   <EmptyState

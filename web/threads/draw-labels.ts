@@ -1,26 +1,11 @@
-import { scaleLinear } from 'd3-scale';
-import { formatCount, formatValue } from '../../shared/units.ts';
+
 import { firstWhere } from '../../shared/threads/order.ts';
-import { fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
+
 import type { Surface } from '../canvas/surface.ts';
 import type { LaneLayout } from './lane-layout.ts';
 import type { ThreadModel } from './model.ts';
 
 const LINE_PX = 13;
-const TICK_SPACING_PX = 100;
-
-export function drawTimeAxis({ context, width, height, palette }: Surface, range: Interval): void {
-  // Far into a launch, rounded figures would all read the same.
-  const format = range.end / lengthOf(range) > 50 ? formatCount : formatValue;
-  context.textBaseline = 'middle';
-  for (const tick of scaleLinear([range.start, range.end], [0, width]).ticks(Math.max(2, width / TICK_SPACING_PX))) {
-    const x = Math.round(fractionOf(range, tick) * width);
-    context.fillStyle = palette.border;
-    context.fillRect(x, 4, 1, height);
-    context.fillStyle = palette.muted;
-    if (x + 4 + context.measureText(format(tick)).width <= width) context.fillText(format(tick), x + 4, height / 2);
-  }
-}
 
 /** Names the cores that there is room for, and each lane's slot when lanes are tall. */
 export function drawLaneLabels(surface: Surface, model: ThreadModel, { laneHeight, scrollTop }: LaneLayout): void {

@@ -1,24 +1,19 @@
 import * as z from 'zod';
 import type { Finding } from '../../shared/threads/finding.ts';
 import { confined, type Interval } from '../canvas/interval.ts';
+import { fromField, intervalField, marksField, toField, type IntervalField } from '../canvas/marks.ts';
 import type { Viewport } from '../canvas/viewport.ts';
 import { urlState } from '../shell/router.svelte.ts';
 import type { ThreadModel } from './model.ts';
 import { choice, select, type Choice, type Selection } from './selection.ts';
 
-export const PANELS = ['charts', 'cores', 'regions', 'records', 'groups', 'durations', 'occupancy'] as const;
+export const PANELS = ['charts', 'cores', 'regions', 'counters', 'records', 'groups', 'durations', 'occupancy'] as const;
 export type Panel = (typeof PANELS)[number];
 
 /** While a range is being dragged over this many records, the other views wait for the pointer to rest. */
 const MANY_RECORDS = 100_000;
 const REST_MS = 150;
-
-const span = z.tuple([z.number(), z.number()]).optional();
-const toInterval = (pair?: [number, number]): Interval | null => (pair ? { start: pair[0], end: pair[1] } : null);
-const toPair = ({ start, end }: Interval): [number, number] => [
-  Math.round(start * 100) / 100,
-  Math.round(end * 100) / 100,
-];
+const SHORTEST_RANGE_CYCLES = 200;
 
 /** What the linked views of one table share. All of it but the pointer is in the URL. Make it in a component. */
 export class ViewState implements Viewport {
@@ -31,8 +26,7 @@ export class ViewState implements Viewport {
   readonly selected: Selection | null;
 
   readonly #url = urlState({
-    threadRange: span,
-    threadSpan: span,
+    threadRange: intervalField.optional(), threadSpan: intervalField.optional(), threadMarks: marksField,
     threadChoice: choice.optional(),
     threadPanel: z.enum(PANELS).default('charts'),
     threadLanes: z.enum(['fit', 'tall']).default('fit'),
@@ -43,7 +37,7 @@ export class ViewState implements Viewport {
     this.model = model;
     this.findings = findings;
     this.bounds = { start: 0, end: model.span };
-    this.minLength = Math.min(10, model.span);
+    this.minLength = Math.min(SHORTEST_RANGE_CYCLES, model.span);
     this.selected = $derived(select(model, findings, this.choice, this.#restedSelection));
     $effect(() => {
       const { selection } = this;
@@ -56,22 +50,27 @@ export class ViewState implements Viewport {
   }
 
   get range(): Interval {
-    return confined(toInterval(this.#url.threadRange) ?? this.bounds, this.bounds, this.minLength);
+    const { threadRange } = this.#url;
+return threadRange ? confined(fromField(threadRange), this.bounds, this.minLength) : this.bounds;
   }
 
   set range(range: Interval) {
-    this.#url.threadRange = range.start <= 0 && range.end >= this.bounds.end ? undefined : toPair(range);
+    this.#url.threadRange = range.start <= 0 && range.end >= this.bounds.end ? undefined : toField(range);
   }
 
   get selection(): Interval | null {
-    return toInterval(this.#url.threadSpan);
+    return this.#url.threadSpan ? fromField(this.#url.threadSpan) : null;
   }
 
   set selection(selection: Interval | null) {
-    this.#url.threadSpan = selection ? toPair(selection) : undefined;
+    this.#url.threadSpan = selection ? toField(selection) : undefined;
   }
 
-  get choice(): Choice | undefined {
+  get marks(): IntervalField[] { return this.#url.threadMarks; }
+
+set marks(marks: IntervalField[]) { this.#url.threadMarks = marks; }
+
+get choice(): Choice | undefined {
     return this.#url.threadChoice;
   }
 

@@ -1,6 +1,6 @@
 import type { ThreadTable } from '../table.ts';
 
-export function seededRandom(seed: number) {
+export function seededRandom(seed: number): () => number {
   return () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
 }
 

@@ -23,18 +23,32 @@ export function newContent(source = 'kernel.cl', text = ''): Content {
 
 export const sizesText = (sizes: Sizes | undefined): string => [sizes ?? []].flat().join(',');
 
-export const titleOf = ({ title, kernel, source }: Content): string => title ?? (kernel ? `${kernel} in ${source}` : source);
+export const titleOf = ({ title, kernel, source }: Content): string =>
+  title ?? (kernel ? `${kernel} in ${source}` : source);
 
 /** A launch file that holds its sources. Data files stay beside it. What has its default is left out. */
 export function launchFileText(content: Content): string {
   const defaults: Record<string, unknown> = { ...newContent(), version: undefined, source: undefined };
   const { files, ...rest } = content;
-  const given = Object.entries(rest).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(defaults[name]));
+  const given = Object.entries(rest).filter(
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(defaults[name]),
+  );
   return `${JSON.stringify({ ...Object.fromEntries(given), files }, null, 2)}\n`;
 }
 
 /** Whether two launches would run differently. */
 export function differs(a: Content, b: Content): boolean {
-  const parts = ['files', 'defines', 'options', 'global', 'local', 'args', 'seed', 'timing', 'regions', 'setup'] as const;
+  const parts = [
+    'files',
+    'defines',
+    'options',
+    'global',
+    'local',
+    'args',
+    'seed',
+    'timing',
+    'regions',
+    'setup',
+  ] as const;
   return parts.some((part) => JSON.stringify(a[part]) !== JSON.stringify(b[part]));
 }

@@ -17,7 +17,8 @@ function isSize({ kind, type, name }: Parameter): boolean {
 
 function onesOf(type: Layout): unknown {
   if (type.kind === 'scalar') return 1;
-  if (type.kind === 'struct') return Object.fromEntries(type.members.map((member) => [member.name, onesOf(member.type)]));
+  if (type.kind === 'struct')
+    return Object.fromEntries(type.members.map((member) => [member.name, onesOf(member.type)]));
   return Array.from({ length: type.length }, () => (type.kind === 'array' ? onesOf(type.element) : 1));
 }
 
@@ -29,7 +30,8 @@ function extentsOf({ parameters, dimensions }: Signature): string[] {
 
 function defaultArgument(parameter: Parameter, signature: Signature): string {
   const { name, kind, type, readOnly } = parameter;
-  if (kind === 'value') return isSize(parameter) ? String(EXTENTS[signature.dimensions - 1]) : JSON.stringify(onesOf(type));
+  if (kind === 'value')
+    return isSize(parameter) ? String(EXTENTS[signature.dimensions - 1]) : JSON.stringify(onesOf(type));
   if (kind === 'local') return String(signature.requiredLocal?.reduce((a, b) => a * b) ?? LOCAL_ELEMENTS);
   const count = extentsOf(signature).join('*');
   const [timed, fields = ''] = signature.suggestedTiming?.split(':') ?? [];
@@ -48,5 +50,10 @@ export function defaultsFor(signature: Signature, content: Content): Partial<Con
 
   const local = requiredLocal?.slice(0, dimensions);
   const global = extentsOf(signature).map((extent, axis) => (local ? `roundup(${extent},${local[axis]})` : extent));
-  return { ...filled, global: global.join(','), local: content.local ?? local?.join(','), timing: content.timing ?? suggestedTiming };
+  return {
+    ...filled,
+    global: global.join(','),
+    local: content.local ?? local?.join(','),
+    timing: content.timing ?? suggestedTiming,
+  };
 }

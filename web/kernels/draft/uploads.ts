@@ -62,13 +62,17 @@ function parseLaunchFile(name: string, text: string): Uploaded {
 }
 
 function includesIn(texts: string[]): string[] {
-  return texts.flatMap((text) => [...text.matchAll(/^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)/gm)].map(([, path]) => path));
+  return texts.flatMap((text) =>
+    [...text.matchAll(/^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)/gm)].map(([, path]) => path),
+  );
 }
 
 /** The data files that the arguments and expected outputs name. */
 export function dataNamedIn({ args, setup, expected }: Content): string[] {
   const values = [args, expected, ...setup.map((step) => step.args)].flatMap((record) => Object.values(record));
-  return [...new Set(values.flatMap((value) => (typeof value === 'string' && /^@./.test(value) ? [value.slice(1)] : [])))];
+  return [
+    ...new Set(values.flatMap((value) => (typeof value === 'string' && /^@./.test(value) ? [value.slice(1)] : []))),
+  ];
 }
 
 async function readBytes(file: File, limit: number): Promise<Uint8Array> {

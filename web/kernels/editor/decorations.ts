@@ -26,7 +26,10 @@ export const heatGutter = gutter({ markers: (view) => view.state.facet(heatMarke
 export function showHeat(heat: Heat[]): Extension {
   return heatMarkers.compute(['doc'], ({ doc }) => {
     const present = heat.filter(({ line }) => line >= 1 && line <= doc.lines);
-    return RangeSet.of(present.map((cell) => new HeatMarker(cell).range(doc.line(cell.line).from)), true);
+    return RangeSet.of(
+      present.map((cell) => new HeatMarker(cell).range(doc.line(cell.line).from)),
+      true,
+    );
   });
 }
 

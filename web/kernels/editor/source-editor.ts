@@ -50,7 +50,12 @@ export class SourceEditor {
 
   setMarks(marks: Mark[]): void {
     const { state } = this.#view;
-    this.#view.dispatch(setDiagnostics(state, marks.map((mark) => diagnosticOf(mark, state))));
+    this.#view.dispatch(
+      setDiagnostics(
+        state,
+        marks.map((mark) => diagnosticOf(mark, state)),
+      ),
+    );
   }
 
   decorate(heat: Heat[], regions: RegionBand[]): void {

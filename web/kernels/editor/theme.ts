@@ -16,7 +16,11 @@ export const theme = EditorView.theme({
     background: tint('--accent', 20),
   },
   '.cm-selectionMatch': { backgroundColor: tint('--good', 18) },
-  '.cm-panels, .cm-tooltip': { border: '1px solid var(--border)', backgroundColor: 'var(--surface)', color: 'var(--text)' },
+  '.cm-panels, .cm-tooltip': {
+    border: '1px solid var(--border)',
+    backgroundColor: 'var(--surface)',
+    color: 'var(--text)',
+  },
   '.cm-button, .cm-textfield': { background: 'var(--surface)' },
   '.cm-qualifier': { color: 'var(--accent)' },
   '.cm-comment .cm-qualifier': { color: 'inherit' },

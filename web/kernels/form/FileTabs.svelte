@@ -25,7 +25,11 @@
     {#each names as name (name)}
       <li class:current={name === draft.file}>
         <button class="quiet" aria-current={name === draft.file} onclick={() => (draft.file = name)}>{name}</button>
-        {#if name !== draft.content.source}<IconButton icon="close" label="Remove {name}" onclick={() => remove(name)} />{/if}
+        {#if name !== draft.content.source}<IconButton
+            icon="close"
+            label="Remove {name}"
+            onclick={() => remove(name)}
+          />{/if}
       </li>
     {/each}
     {#each Object.keys(draft.data) as name (name)}

@@ -11,7 +11,12 @@
   const content = $derived(lab.draft.content);
   let dialog = $state<'advanced' | 'syntax'>();
 
-  const PLACEHOLDERS = { value: 'value', buffer: 'COUNT[:FILL] or @FILE', local: 'COUNT', unsupported: 'not supported' };
+  const PLACEHOLDERS = {
+    value: 'value',
+    buffer: 'COUNT[:FILL] or @FILE',
+    local: 'COUNT',
+    unsupported: 'not supported',
+  };
   const FILLS = ['random', 'random(0,100)', 'iota', '1'];
 
   function argumentText(name: string): string {
@@ -32,7 +37,8 @@
   }
 
   function addDefine({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
-    const [, name, value = '1'] = /^\s*(?:-D\s*)?([A-Za-z_]\w*(?:\([\w\s,.]*\))?)\s*(?:=(.*))?$/.exec(input.value) ?? [];
+    const [, name, value = '1'] =
+      /^\s*(?:-D\s*)?([A-Za-z_]\w*(?:\([\w\s,.]*\))?)\s*(?:=(.*))?$/.exec(input.value) ?? [];
     input.setCustomValidity(name || input.value === '' ? '' : 'Write NAME or NAME=VALUE.');
     if (!input.reportValidity() || !name) return;
     content.defines[name] = value.trim();
@@ -52,13 +58,22 @@
     {/if}
     <span class="spacer"></span>
     <button class="quiet" onclick={() => (dialog = 'advanced')}>
-      More{#if content.options || content.setup.length > 0 || Object.keys(content.expected).length > 0}<span class="badge accent">set</span>{/if}
+      More{#if content.options || content.setup.length > 0 || Object.keys(content.expected).length > 0}<span
+          class="badge accent"
+        >
+          set
+        </span>{/if}
     </button>
     <IconButton icon="help" label="Argument syntax" onclick={() => (dialog = 'syntax')} />
   </div>
   <div class="fields">
     {#if lab.signature}
-      <Field label="Global size" field="global" note="work-items" bind:value={() => sizesText(content.global), (text) => (content.global = text)} />
+      <Field
+        label="Global size"
+        field="global"
+        note="work-items"
+        bind:value={() => sizesText(content.global), (text) => (content.global = text)}
+      />
       <Field
         label="Local size"
         field="local"
@@ -87,14 +102,29 @@
         />
       {/if}
     {:else}
-      <p class="muted small">{lab.inspection.running ? 'Reading the signature…' : 'The arguments appear here once the source builds.'}</p>
+      <p class="muted small">
+        {lab.inspection.running ? 'Reading the signature…' : 'The arguments appear here once the source builds.'}
+      </p>
     {/if}
     {#each Object.keys(content.defines) as name (name)}
-      <Field label="-D {name}" field="defines.{name}" bind:value={() => String(content.defines[name]), (text) => (content.defines[name] = text)} />
-      <span class="remove"><IconButton icon="close" label="Remove {name}" onclick={() => delete content.defines[name]} /></span>
+      <Field
+        label="-D {name}"
+        field="defines.{name}"
+        bind:value={() => String(content.defines[name]), (text) => (content.defines[name] = text)}
+      />
+      <span class="remove">
+        <IconButton icon="close" label="Remove {name}" onclick={() => delete content.defines[name]} />
+      </span>
     {/each}
     <label class="add muted" for="new-define">Add a define</label>
-    <input id="new-define" class="mono" placeholder="NAME=VALUE" autocomplete="off" spellcheck="false" onchange={addDefine} />
+    <input
+      id="new-define"
+      class="mono"
+      placeholder="NAME=VALUE"
+      autocomplete="off"
+      spellcheck="false"
+      onchange={addDefine}
+    />
   </div>
 </section>
 

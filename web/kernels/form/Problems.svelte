@@ -16,7 +16,9 @@
     ...(draft.content.source in draft.content.files ? [] : [draft.content.source]),
     ...dataNamedIn(draft.content).filter((name) => !(name in draft.data)),
   ]);
-  const suggestions = $derived(lab.suggestions.filter((one) => one.kind !== 'define' || !(one.name in draft.content.defines)));
+  const suggestions = $derived(
+    lab.suggestions.filter((one) => one.kind !== 'define' || !(one.name in draft.content.defines)),
+  );
 
   function define(name: string, value: string): void {
     if (value.trim() !== '') draft.content.defines[name] = value.trim();
@@ -34,7 +36,9 @@
 <section class="small" aria-label="Problems">
   <ErrorNotice error={lab.inspection.error} onretry={() => lab.inspect()} />
   {#if draft.unsaved}
-    <p class="notice warning" role="alert">The browser has no room to keep this draft. Save the launch file before you leave.</p>
+    <p class="notice warning" role="alert">
+      The browser has no room to keep this draft. Save the launch file before you leave.
+    </p>
   {/if}
   {#each absentFiles as name (name)}
     <div class="mend row">
@@ -48,7 +52,12 @@
       {#if suggestion.kind === 'define'}
         <label>
           <code>-D {suggestion.name} =</code>
-          <input class="mono" size="8" aria-label="Value of {suggestion.name}" onchange={({ currentTarget }) => define(suggestion.name, currentTarget.value)} />
+          <input
+            class="mono"
+            size="8"
+            aria-label="Value of {suggestion.name}"
+            onchange={({ currentTarget }) => define(suggestion.name, currentTarget.value)}
+          />
         </label>
       {:else if suggestion.kind === 'header'}
         <FileButton onfiles={(files) => addHeader(suggestion.name, files)}>Add {suggestion.name}</FileButton>

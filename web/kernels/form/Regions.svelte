@@ -18,7 +18,8 @@
           maxlength="100"
           size={Math.max(4, region.name.length)}
           value={region.name}
-          onchange={({ currentTarget }) => (currentTarget.value = region.name = currentTarget.value.trim() || region.name)}
+          onchange={({ currentTarget }) =>
+            (currentTarget.value = region.name = currentTarget.value.trim() || region.name)}
         />
         <button class="link" onclick={() => links.reveal(region.firstLine, region.lastLine)}>lines {lines}</button>
         <IconButton icon="close" label="Remove {region.name}" onclick={() => regions.splice(index, 1)} />

@@ -30,7 +30,8 @@
   const bands: RegionBand[] = $derived.by(() => {
     const ran = lab.run.value?.launch;
     const isCurrent =
-      ran?.files[ran.source] === content.files[content.source] && JSON.stringify(ran?.regions) === JSON.stringify(content.regions);
+      ran?.files[ran.source] === content.files[content.source] &&
+      JSON.stringify(ran?.regions) === JSON.stringify(content.regions);
     const regions = isCurrent && links.costs.length > 0 ? links.costs : content.regions;
     return regions.map((region, index) => ({
       first: region.firstLine,
@@ -61,11 +62,15 @@
     selected = undefined;
   }
 
-  useCommands('Source', [{ title: 'Mark the selected lines as a region', keys: ['Mod+M'], enabled: () => canMark, run: markRegion }]);
+  useCommands('Source', [
+    { title: 'Mark the selected lines as a region', keys: ['Mod+M'], enabled: () => canMark, run: markRegion },
+  ]);
 </script>
 
 <FileTabs>
-  <button class="quiet" disabled={!canMark} title="Select lines of the kernel, to time them apart" onclick={markRegion}>Mark region</button>
+  <button class="quiet" disabled={!canMark} title="Select lines of the kernel, to time them apart" onclick={markRegion}>
+    Mark region
+  </button>
 </FileTabs>
 {#key `${draft.id}/${draft.file}`}
   <Editor

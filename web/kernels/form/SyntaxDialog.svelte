@@ -9,7 +9,10 @@
     ['Scalar', '`1024`, `0.5` or an expression.'],
     ['Vector or struct', 'JSON: `[1, 2, 3, 4]`, `{"width": 64, "scale": 0.5}`.'],
     ['Buffer', '`COUNT` or `COUNT:FILL`, in elements. Or `@a.npy` or `@a.bin`, for a file dropped on this page.'],
-    ['Fill', 'A number (0 if none is given), `iota`, `iota(step)`, `random` or `random(lo,hi)`. Integers need the range.'],
+    [
+      'Fill',
+      'A number (0 if none is given), `iota`, `iota(step)`, `random` or `random(lo,hi)`. Integers need the range.',
+    ],
     ['Shared buffer', '`buffer(NAME)`, for one that a setup launch filled.'],
     ['__local pointer', '`COUNT`, in elements.'],
     ['Timing buffer', '`info` for structs with `start` and `end`; `t:start,end` or `t:cycles` for a plain array.'],

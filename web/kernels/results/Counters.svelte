@@ -9,7 +9,12 @@
     { title: 'Counter', value: ({ name }) => name },
     { title: 'Group', value: ({ group }) => group },
     { title: 'Tile', value: ({ tile }) => (tile === null ? 'all' : String(tile)) },
-    { title: 'Over one launch', numeric: true, value: ({ value }) => value, format: ({ value, unit }) => (value === null ? 'dropped' : formatValue(value, unit)) },
+    {
+      title: 'Over one launch',
+      numeric: true,
+      value: ({ value }) => value,
+      format: ({ value, unit }) => (value === null ? 'dropped' : formatValue(value, unit)),
+    },
   ];
 </script>
 

@@ -9,7 +9,10 @@
   import { signedPercent } from './figures.ts';
 
   const { run }: { run: RunResult } = $props();
-  const variants = $derived([{ title: 'Plain', ...run }, ...(run.probe ? [{ title: 'With probes', ...run.probe }] : [])]);
+  const variants = $derived([
+    { title: 'Plain', ...run },
+    ...(run.probe ? [{ title: 'With probes', ...run.probe }] : []),
+  ]);
   const slowestNs = $derived(Math.max(...variants.map(({ time }) => time.maxNs)));
 
   const ROWS: [string, (variant: { time: Timing; facts: KernelFacts }) => string][] = [
@@ -44,7 +47,9 @@
       <tr>
         <th scope="row">Each launch, in order</th>
         {#each variants as { title, time } (title)}
-          <td class="number"><Sparkline label="{title} launch times" values={time.samplesNs} min={0} max={slowestNs} width={160} /></td>
+          <td class="number">
+            <Sparkline label="{title} launch times" values={time.samplesNs} min={0} max={slowestNs} width={160} />
+          </td>
         {/each}
       </tr>
     </tbody>
@@ -57,7 +62,9 @@
     <dd>{new Date(run.startedMs).toLocaleString()}</dd>
     {#if run.probe}
       <dt>Probe forms tried</dt>
-      <dd>{run.probe.tried.map(({ form, cost }) => `${form} ${signedPercent(cost)}`).join(', ')}; {run.probe.form} was used</dd>
+      <dd>
+        {run.probe.tried.map(({ form, cost }) => `${form} ${signedPercent(cost)}`).join(', ')}; {run.probe.form} was used
+      </dd>
       <dt>Probed output</dt>
       <dd>{run.probe.outputs.message}</dd>
     {/if}

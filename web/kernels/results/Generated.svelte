@@ -16,7 +16,10 @@
     const { probe, device } = lab.run.value ?? {};
     const form = device?.uuid === lab.device?.uuid ? probe?.form : undefined;
     const request = { launch: lab.launch, device: lab.device?.uuid, form };
-    const timer = setTimeout(() => generated.run((signal) => api.call(getGeneratedSource, request, { signal })), TYPING_PAUSE_MS);
+    const timer = setTimeout(
+      () => generated.run((signal) => api.call(getGeneratedSource, request, { signal })),
+      TYPING_PAUSE_MS,
+    );
     return () => clearTimeout(timer);
   });
 </script>

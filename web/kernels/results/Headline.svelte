@@ -16,7 +16,9 @@
     <h2 class="row">
       <span class="truncate">{run.kernel}</span>
       <ProvenanceBadge provenance={run.provenance} />
-      {#if stale}<span class="badge warning" title="The source or the launch has changed since this run.">edited since</span>{/if}
+      {#if stale}<span class="badge warning" title="The source or the launch has changed since this run.">
+          edited since
+        </span>{/if}
     </h2>
     <p class="muted small truncate" title={run.device.name}>
       {run.global.join('×')} in groups of {run.local.join('×')} on {run.device.name}

@@ -38,7 +38,14 @@
 </script>
 
 <div class="buffers">
-  <DataTable label="Buffers" {rows} {columns} empty="This kernel has no buffers." onselect={(row) => (shown = row)} isSelected={(row) => row === shown} />
+  <DataTable
+    label="Buffers"
+    {rows}
+    {columns}
+    empty="This kernel has no buffers."
+    onselect={(row) => (shown = row)}
+    isSelected={(row) => row === shown}
+  />
 </div>
 {#if page.error}
   <ErrorNotice error={page.error} tone="warning" />
@@ -48,11 +55,23 @@
     <strong>{name}</strong>
     <label>from element <input type="number" min="0" max={shown.count - 1} bind:value={from} /></label>
     <span class="muted">of {formatCount(shown.count)}</span>
-    <IconButton icon="left" label="Earlier elements" disabled={offset === 0} onclick={() => (from = Math.max(0, offset - PAGE))} />
-    <IconButton icon="right" label="Later elements" disabled={offset + PAGE >= shown.count} onclick={() => (from = offset + PAGE)} />
+    <IconButton
+      icon="left"
+      label="Earlier elements"
+      disabled={offset === 0}
+      onclick={() => (from = Math.max(0, offset - PAGE))}
+    />
+    <IconButton
+      icon="right"
+      label="Later elements"
+      disabled={offset + PAGE >= shown.count}
+      onclick={() => (from = offset + PAGE)}
+    />
     <span class="spacer"></span>
     {#each ['npy', 'bin'] as format (format)}
-      <a class="button" download href={api.url(downloadBuffer, { run: run.id, name, format }).href}>Download .{format}</a>
+      <a class="button" download href={api.url(downloadBuffer, { run: run.id, name, format }).href}>
+        Download .{format}
+      </a>
     {/each}
   </div>
   <table class="mono" aria-label="Elements of {name}">

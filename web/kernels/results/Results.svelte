@@ -9,7 +9,8 @@
   import { differs } from '../draft/content.ts';
   import { lab } from '../lab.svelte.ts';
   import type { SourceLinks } from '../source-links.svelte.ts';
-  import Details from './Details.svelte';
+  import Counters from './Counters.svelte';
+import Details from './Details.svelte';
   import Generated from './Generated.svelte';
   import Headline from './Headline.svelte';
   import Outputs from './Outputs.svelte';
@@ -33,10 +34,14 @@
   const tabs = $derived(ids.map((id) => ({ id, title: TITLES[id], badge: badges[id] || undefined })));
 </script>
 
-{#if lab.draft.isEmpty && !run}
+{#snippet counters()}<Counters counters={run?.counters ?? []} />{/snippet}
+
+<ErrorNotice error={lab.run.error ?? lab.opening.error} />
+{#if lab.opening.running}
+<Loading message="Opening the run" />
+{:else if lab.draft.isEmpty && !run }
   <Welcome />
 {:else}
-  <ErrorNotice error={lab.run.error} />
   {#if run}<Headline {run} stale={differs(run.launch, lab.launch)} />{/if}
   <Tabs label="Results" {tabs} bind:selected={view.tab}>
     <div class="tab" hidden={view.tab !== 'sweep'}>
@@ -57,10 +62,14 @@
           context={run.context}
           findings={run.findings}
           onlines={(first, last) => links.reveal(first, last)}
-          oncosts={(costs) => (links.costs = costs)}
+          counters={run.counters?.length ? counters : undefined}
+oncosts={(costs) => (links.costs = costs)}
         />
       {:else}
-        <EmptyState title="No thread records" message={[run.threadsMissing?.message, run.threadsMissing?.fix].filter(Boolean).join(' ')} />
+        <EmptyState
+          title="No thread records"
+          message={[run.threadsMissing?.message, run.threadsMissing?.fix].filter(Boolean).join(' ')}
+        />
       {/if}
     {/if}
   </Tabs>

@@ -15,7 +15,9 @@
   const content = $derived(lab.draft.content);
   /** A local size that is required, or that follows a define, is not free to vary. */
   const offeredLocals = $derived(
-    lab.signature?.requiredLocal || /[a-z]/i.test(sizesText(content.local)) ? '' : usualLocals(lab.signature?.dimensions ?? 1),
+    lab.signature?.requiredLocal || /[a-z]/i.test(sizesText(content.local))
+      ? ''
+      : usualLocals(lab.signature?.dimensions ?? 1),
   );
   let localsText = $derived(offeredLocals);
   const valueTexts = $state<Record<string, string>>({});
@@ -41,7 +43,10 @@
 <form class="toolbar" {onsubmit}>
   <label>Local sizes <input class="mono" size="26" placeholder="as in the launch" bind:value={localsText} /></label>
   {#each names as name (name)}
-    <label>Values of {name} <input class="mono" size="12" placeholder={String(content.defines[name])} bind:value={valueTexts[name]} /></label>
+    <label>
+      Values of {name}
+      <input class="mono" size="12" placeholder={String(content.defines[name])} bind:value={valueTexts[name]} />
+    </label>
   {/each}
   <span class="spacer"></span>
   {#if sweep.running}
@@ -58,7 +63,9 @@
       Nothing with the same output was faster than the launch as it is.
     {:else if best}
       <span class="spacer">
-        The fastest with the same output is <strong>{pointName(best)}</strong>{#if best.speedup}, at {best.speedup.toFixed(2)}× the speed{/if}.
+        The fastest with the same output is <strong>{pointName(best)}</strong>{#if best.speedup}, at {best.speedup.toFixed(
+            2,
+          )}× the speed{/if}.
       </span>
       <button onclick={() => use(best)}>Use it and run</button>
     {:else}

@@ -11,13 +11,33 @@
   const longestNs = $derived(1.1 * Math.max(...points.map(({ time }) => time?.medianNs ?? 0)));
   const percent = (ns: number): string => `${Math.min(100, (100 * ns) / longestNs)}%`;
 
-  const spills: TableColumn<SweepPoint> = { title: 'Spills', numeric: true, value: ({ facts }) => facts?.spillBytes, format: ({ facts }) => formatBytes(facts?.spillBytes) };
+  const spills: TableColumn<SweepPoint> = {
+    title: 'Spills',
+    numeric: true,
+    value: ({ facts }) => facts?.spillBytes,
+    format: ({ facts }) => formatBytes(facts?.spillBytes),
+  };
   const columns: TableColumn<SweepPoint>[] = $derived([
     { title: 'Launch', value: pointName, cell: name },
     { title: 'Time, with fastest to slowest', value: ({ time }) => time?.medianNs, cell: bar },
-    { title: 'Median', numeric: true, value: ({ time }) => time?.medianNs, format: ({ time }) => formatDuration(time?.medianNs) },
-    { title: 'Spread', numeric: true, value: ({ time }) => time?.spread, format: ({ time }) => formatPercent(time?.spread, 2) },
-    { title: 'Speed-up', numeric: true, value: ({ speedup }) => speedup, format: ({ speedup }) => (speedup ? `${speedup.toFixed(2)}×` : NO_VALUE) },
+    {
+      title: 'Median',
+      numeric: true,
+      value: ({ time }) => time?.medianNs,
+      format: ({ time }) => formatDuration(time?.medianNs),
+    },
+    {
+      title: 'Spread',
+      numeric: true,
+      value: ({ time }) => time?.spread,
+      format: ({ time }) => formatPercent(time?.spread, 2),
+    },
+    {
+      title: 'Speed-up',
+      numeric: true,
+      value: ({ speedup }) => speedup,
+      format: ({ speedup }) => (speedup ? `${speedup.toFixed(2)}×` : NO_VALUE),
+    },
     ...(points.some(({ facts }) => facts?.spillBytes) ? [spills] : []),
     { title: 'Output', value: ({ outputs }) => outputs?.verdict, cell: output },
   ]);
@@ -25,7 +45,9 @@
 
 {#snippet name(point: SweepPoint)}
   <span class="name row">
-    <button class="link" disabled={!point.time} title="Run with these settings" onclick={() => onuse(point)}>{pointName(point) || 'as given'}</button>
+    <button class="link" disabled={!point.time} title="Run with these settings" onclick={() => onuse(point)}>
+      {pointName(point) || 'as given'}
+    </button>
     {#if point.baseline}<span class="badge">baseline</span>{/if}
   </span>
 {/snippet}
@@ -33,7 +55,12 @@
 {#snippet bar({ time, error, baseline, outputs }: SweepPoint)}
   {#if time}
     <div class="plot" role="img" aria-label="{formatDuration(time.minNs)} to {formatDuration(time.maxNs)}">
-      <div class="bar" class:baseline class:wrong={outputs?.verdict === 'different'} style:width={percent(time.medianNs)}></div>
+      <div
+        class="bar"
+        class:baseline
+        class:wrong={outputs?.verdict === 'different'}
+        style:width={percent(time.medianNs)}
+      ></div>
       <div class="whisker" style:left={percent(time.minNs)} style:right="calc(100% - {percent(time.maxNs)})"></div>
     </div>
   {:else}
@@ -42,7 +69,11 @@
 {/snippet}
 
 {#snippet output({ outputs, error }: SweepPoint)}
-  {#if error}<span class="badge danger">failed</span>{:else if outputs}<Verdict check={outputs} />{:else}<span class="muted">reference</span>{/if}
+  {#if error}<span class="badge danger">failed</span>{:else if outputs}<Verdict check={outputs} />{:else}<span
+      class="muted"
+    >
+      reference
+    </span>{/if}
 {/snippet}
 
 <DataTable label="Sweep results" rows={points} {columns} />

@@ -9,7 +9,8 @@
   <h2>See what every hardware thread of a kernel did</h2>
   <p class="muted">
     {#if lab.draft.isEmpty}
-      Paste, drop or upload OpenCL C as it is. zescope adds the timing probes, builds the form from the signature, and says what is slow.
+      Paste, drop or upload OpenCL C as it is. zescope adds the timing probes, builds the form from the signature, and
+      says what is slow.
     {:else}
       Check the launch on the left, then press Run or <kbd>Ctrl+Enter</kbd>.
     {/if}

@@ -6,7 +6,11 @@ export const usualLocals = (dimensions: number): string => USUAL_LOCALS[dimensio
 
 /** Spaces or semicolons part the sizes, since commas part the dimensions of one. */
 export function parseLocals(text: string): string[] {
-  return text.replace(/\s*,\s*/g, ',').replace(/(?<=\d)[x×](?=\d)/g, ',').split(/[\s;]+/).filter(Boolean);
+  return text
+    .replace(/\s*,\s*/g, ',')
+    .replace(/(?<=\d)[x×](?=\d)/g, ',')
+    .split(/[\s;]+/)
+    .filter(Boolean);
 }
 
 /** Leaves out the names that were given no values. */
@@ -16,5 +20,8 @@ export function parseDefines(texts: Record<string, string>): Record<string, stri
 }
 
 export function pointName({ local, defines }: SweepPoint): string {
-  return [...(local ? [local.join('×')] : []), ...Object.entries(defines).map(([name, value]) => `${name}=${value}`)].join(' ');
+  return [
+    ...(local ? [local.join('×')] : []),
+    ...Object.entries(defines).map(([name, value]) => `${name}=${value}`),
+  ].join(' ');
 }

@@ -1,0 +1,33 @@
+<script lang="ts">
+  import { getCatalogue } from '../../shared/api/metrics.ts';
+  import type { Device } from '../../shared/model/device.ts';
+  import { api } from '../connection/api.ts';
+  import { load } from '../connection/task.svelte.ts';
+  import MetricPicker from '../metrics/MetricPicker.svelte';
+  import Dialog from '../ui/Dialog.svelte';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import Loading from '../ui/Loading.svelte';
+  import { lab } from './lab.svelte.ts';
+
+  const { device, onclose }: { device: Device; onclose: () => void } = $props();
+  const catalogue = load((signal) => api.call(getCatalogue, { device: device.uuid }, { signal }));
+</script>
+
+<Dialog open title="Counters to measure around a launch" width={560} {onclose}>
+  {#if catalogue.error}
+    <ErrorNotice error={catalogue.error} tone="warning" />
+  {:else if catalogue.value}
+    <div><MetricPicker catalogue={catalogue.value} sampling="event" bind:events={lab.settings.events} /></div>
+  {:else}
+    <Loading message="Reading the device’s metrics" />
+  {/if}
+  {#snippet actions()}<button class="primary" onclick={onclose}>Done</button>{/snippet}
+</Dialog>
+
+<style>
+  div {
+    display: flex;
+    flex-direction: column;
+    height: min(520px, 62vh);
+  }
+</style>
