@@ -24,7 +24,9 @@ function quickestMs(work: () => unknown): number {
 
 function bytesIn(value: unknown): number {
   if (ArrayBuffer.isView(value)) return value.byteLength;
-  return value && typeof value === 'object' ? Object.values(value).reduce((sum: number, part) => sum + bytesIn(part), 0) : 0;
+  return value && typeof value === 'object'
+    ? Object.values(value).reduce((sum: number, part) => sum + bytesIn(part), 0)
+    : 0;
 }
 
 /** The baseline: the same pixels in memory, with one rectangle for each bar. */
@@ -47,7 +49,13 @@ function measure(groups: number): Record<string, number> {
   const model = modelOf(table);
   const raster = new Raster(1800, 600);
   const palette = { surface: '#ffffff', series: Array<string>(8).fill('#0072b2') } as Palette;
-  const scene = { model, palette, range: { start: 0, end: model.span }, laneHeight: raster.height / model.lanes.count, scrollTop: 0 };
+  const scene = {
+    model,
+    palette,
+    range: { start: 0, end: model.span },
+    laneHeight: raster.height / model.lanes.count,
+    scrollTop: 0,
+  };
   assert.equal(drawLanes(raster, scene), groups);
   return {
     'align (ms)': quickestMs(() => timingOf(table)),
@@ -69,4 +77,6 @@ console.table(
     ratio: rounded(large[work] / small[work]),
   })),
 );
-console.log(`Binning is ${rounded(large['draw, a fill per bar (ms)'] / large['draw, binned (ms)'])}× the speed of a fill per bar.`);
+console.log(
+  `Binning is ${rounded(large['draw, a fill per bar (ms)'] / large['draw, binned (ms)'])}× the speed of a fill per bar.`,
+);

@@ -42,7 +42,7 @@ export function fitTickets(sequence: Sequence): TicketFit {
       const bounds = boundsOn(part(domains, domain), sequence, neighbours, shifts);
       const middle = bounds.length / 2;
       shifts[domain] = Math.min(Math.max(shifts[domain], bounds[middle - 1]), bounds[middle]);
-      slack[domain] = slackIn(bounds, shifts[domain]);
+      slack[domain] = Math.max(slack[domain], slackIn(bounds, shifts[domain]));
     }
   };
   // Fitting each domain only to those that came before it keeps a set of late cores from holding each other back.

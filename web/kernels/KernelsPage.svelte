@@ -1,8 +1,8 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-import * as z from 'zod';
-import { urlState } from '../shell/router.svelte.ts';
-import FileDrop from '../ui/FileDrop.svelte';
+  import * as z from 'zod';
+  import { urlState } from '../shell/router.svelte.ts';
+  import FileDrop from '../ui/FileDrop.svelte';
   import { openRun, upload } from './actions.ts';
   import SourcePane from './form/SourcePane.svelte';
   import { lab } from './lab.svelte.ts';
@@ -15,15 +15,15 @@ import FileDrop from '../ui/FileDrop.svelte';
   const { draft } = lab;
   const links = new SourceLinks();
   const view = urlState({ run: z.string().optional() });
-let showSource = $state(true);
+  let showSource = $state(true);
   let sourcePercent = $state(36);
 
   $effect(() => draft.save());
-$effect(() => {
-  const [wanted, shown] = [view.run, untrack(() => lab.run.value?.recording)];
-  if (wanted === undefined) view.run = shown;
-  else if (wanted !== shown) untrack(() => openRun(wanted));
-});
+  $effect(() => {
+    const [wanted, shown] = [view.run, untrack(() => lab.run.value?.recording)];
+    if (wanted === undefined) view.run = shown;
+    else if (wanted !== shown) untrack(() => openRun(wanted));
+  });
   $effect(() => {
     void [draft.program, lab.device];
     if (draft.isEmpty) return undefined;

@@ -7,7 +7,7 @@
   import JobProgress from '../ui/JobProgress.svelte';
   import { runDraft, saveLaunchFile, upload } from './actions.ts';
   import CountersDialog from './CountersDialog.svelte';
-import { lab } from './lab.svelte.ts';
+  import { lab } from './lab.svelte.ts';
   import MeasureDialog from './MeasureDialog.svelte';
   import OpenDialog from './OpenDialog.svelte';
 
@@ -52,7 +52,9 @@ import { lab } from './lab.svelte.ts';
       </option>
     {/each}
   </select>
-<button disabled={!lab.device} onclick={() => (dialog = 'counters')}>Counters{#if lab.settings.events.length > 0}<span class="badge accent">{lab.settings.events.length}</span>{/if}</button>
+  <button disabled={!lab.device} onclick={() => (dialog = 'counters')}>
+    Counters{#if lab.settings.events.length > 0}<span class="badge accent">{lab.settings.events.length}</span>{/if}
+  </button>
   <button disabled={!lab.device} onclick={() => (dialog = 'measure')}>
     <Icon name="sliders" />Measure{#if lab.settings.pinFrequency}<span class="badge accent">
         {lab.settings.pinFrequency} MHz

@@ -26,7 +26,7 @@ class Lab {
   readonly inspection = new Task<Inspection>();
   readonly run = new Task<RunResult>();
   readonly opening = new Task<KernelRun>();
-readonly sweep = new Task<SweepResult>();
+  readonly sweep = new Task<SweepResult>();
   settings = $state<Settings>({
     warmup: null,
     repeats: null,
@@ -105,7 +105,7 @@ readonly sweep = new Task<SweepResult>();
 
   async start(): Promise<RunResult | undefined> {
     this.opening.error = undefined;
-const before = this.run.value?.recording;
+    const before = this.run.value?.recording;
     const result = await this.run.runJob(async () => {
       await this.inspect();
       const { probes, events } = $state.snapshot(this.settings);

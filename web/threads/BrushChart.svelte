@@ -30,7 +30,10 @@
 
   function onpointermove({ currentTarget, clientX: x, clientY: y }: PointerEvent): void {
     const { left, top, width, height } = (currentTarget as HTMLElement).getBoundingClientRect();
-    pointer = { point: { x: clamp((x - left) / width, 0, 1), y: clamp((y - top) / height, 0, 1) }, at: { x: x - left, y: y - top } };
+    pointer = {
+      point: { x: clamp((x - left) / width, 0, 1), y: clamp((y - top) / height, 0, 1) },
+      at: { x: x - left, y: y - top },
+    };
   }
 
   function onpointerdown(event: PointerEvent): void {

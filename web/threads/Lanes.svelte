@@ -4,13 +4,13 @@
   import { Occupancy, edgesOf } from '../../shared/threads/occupancy.ts';
   import { formatCount } from '../../shared/units.ts';
   import { drawAxis, linearTicks } from '../canvas/axis.ts';
-import Canvas from '../canvas/Canvas.svelte';
+  import Canvas from '../canvas/Canvas.svelte';
   import { gestures, type Point } from '../canvas/gestures.ts';
   import { valueAt } from '../canvas/interval.ts';
   import Minimap from '../canvas/Minimap.svelte';
   import { numberedMarks } from '../canvas/marks.ts';
-import Overlay from '../canvas/Overlay.svelte';
-import type { Surface } from '../canvas/surface.ts';
+  import Overlay from '../canvas/Overlay.svelte';
+  import type { Surface } from '../canvas/surface.ts';
   import { recordFacts } from './describe.ts';
   import { drawLaneLabels } from './draw-labels.ts';
   import { drawOccupancy } from './draw-occupancy.ts';
@@ -21,7 +21,7 @@ import type { Surface } from '../canvas/surface.ts';
 
   const { view }: { view: ViewState } = $props();
   let scroller: HTMLElement;
-  
+
   let width = $state(0);
   let height = $state(0);
   let scrollTop = $state(0);
@@ -40,8 +40,6 @@ import type { Surface } from '../canvas/surface.ts';
     return model.occupancy.mean(from, to);
   });
 
-  
-
   function under(point: Point): number | undefined {
     return recordAt(model, { laneHeight, scrollTop, range: view.range, width, mask }, point);
   }
@@ -50,8 +48,6 @@ import type { Surface } from '../canvas/surface.ts';
     const record = under(point);
     view.choice = record === undefined ? undefined : { record };
   }
-
-  
 
   function paint(surface: Surface): void {
     void rests;
@@ -71,7 +67,10 @@ import type { Surface } from '../canvas/surface.ts';
 <div class="timeline" style:--gutter={model.table.slice ? '136px' : '104px'}>
   <div class="track axis">
     <span class="label muted">cycles</span>
-    <Canvas label="Time axis" draw={(surface) => drawAxis(surface, view.range, linearTicks(view.range, surface.width, ''))} />
+    <Canvas
+      label="Time axis"
+      draw={(surface) => drawAxis(surface, view.range, linearTicks(view.range, surface.width, ''))}
+    />
   </div>
   <div class="track occupancy">
     <div class="label">
@@ -97,12 +96,11 @@ import type { Surface } from '../canvas/surface.ts';
         <Canvas label="Cores and slots" draw={(surface) => drawLaneLabels(surface, model, { laneHeight, scrollTop })} />
         <div
           class="plot"
-          
           bind:clientWidth={width}
           {@attach gestures(view, { onclick, onhover: (point) => (hover = point) })}
         >
           <Canvas label="Thread lanes" draw={paint} />
-{#if hover && hovered !== undefined}<FactsTip at={hover} facts={recordFacts(model, hovered)} />{/if}
+          {#if hover && hovered !== undefined}<FactsTip at={hover} facts={recordFacts(model, hovered)} />{/if}
         </div>
       </div>
     </div>
@@ -120,7 +118,8 @@ import type { Surface } from '../canvas/surface.ts';
   </div>
 
   <div class="marks" style:width="{width}px">
-    <Overlay viewport={view} marks={numberedMarks(view.marks)} /></div>
+    <Overlay viewport={view} marks={numberedMarks(view.marks)} />
+  </div>
 </div>
 
 <style>
@@ -147,7 +146,7 @@ import type { Surface } from '../canvas/surface.ts';
   }
   .lanes {
     position: sticky;
-z-index: 1;
+    z-index: 1;
     top: 0;
   }
   .label {
@@ -157,7 +156,7 @@ z-index: 1;
     line-height: 14px;
   }
   .plot {
-position: relative;
+    position: relative;
     cursor: crosshair;
   }
   .overview button {
@@ -169,9 +168,9 @@ position: relative;
   }
   .marks {
     position: absolute;
-z-index: 1;
+    z-index: 1;
     inset: 0 auto 22px var(--gutter);
     overflow: hidden;
     pointer-events: none;
   }
-  </style>
+</style>

@@ -1,16 +1,16 @@
 <!-- @component The views of one model, which must not change while they are shown. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-import type { Finding } from '../../shared/threads/finding.ts';
+  import type { Finding } from '../../shared/threads/finding.ts';
   import { regionCosts, type RegionCost } from '../../shared/threads/regions.ts';
   import { plural } from '../../shared/units.ts';
-import { lengthOf, shifted, valueAt, type Interval } from '../canvas/interval.ts';
+  import { lengthOf, shifted, valueAt, type Interval } from '../canvas/interval.ts';
   import { markCommands } from '../canvas/marks.ts';
-import { fit, show, viewportCommands } from '../canvas/viewport.ts';
+  import { fit, show, viewportCommands } from '../canvas/viewport.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import { download } from '../ui/files.ts';
-import { chartsAsPng } from './export-png.ts';
-import FindingList from './FindingList.svelte';
+  import { chartsAsPng } from './export-png.ts';
+  import FindingList from './FindingList.svelte';
   import { adjacentRecord } from './lane-layout.ts';
   import Lanes from './Lanes.svelte';
   import type { ThreadModel } from './model.ts';
@@ -23,7 +23,7 @@ import FindingList from './FindingList.svelte';
     findings: Finding[];
     onlines?: (first: number, last: number) => void;
     oncosts?: (costs: RegionCost[]) => void;
-counters?: Snippet;
+    counters?: Snippet;
   }
   const { model, findings, onlines, oncosts, counters }: Props = $props();
   // svelte-ignore state_referenced_locally
@@ -31,7 +31,7 @@ counters?: Snippet;
 
   let element: HTMLElement;
 
-$effect(() => oncosts?.(regionCosts(model, view.records)));
+  $effect(() => oncosts?.(regionCosts(model, view.records)));
 
   function extentOf(records: ArrayLike<number>): Interval {
     const extent = { start: Infinity, end: 0 };
@@ -60,13 +60,14 @@ $effect(() => oncosts?.(regionCosts(model, view.records)));
   }
 
   async function savePng(): Promise<void> {
-const caption = `${plural(model.valid.length, model.noun)}, ${model.table.provenance}. Occupancy and lanes against cycles. ${model.alignment.description}`;
-download(await chartsAsPng(element, caption), 'threads.png');
-}
+    const caption = `${plural(model.valid.length, model.noun)}, ${model.table.provenance}. Occupancy and lanes against cycles. ${model.alignment.description}`;
+    download(await chartsAsPng(element, caption), 'threads.png');
+  }
 
-const onlyChosen = (): boolean => view.choice !== undefined && view.selection === null;
+  const onlyChosen = (): boolean => view.choice !== undefined && view.selection === null;
   useCommands('Threads', [
-    ...viewportCommands(view), ...markCommands(view, view),
+    ...viewportCommands(view),
+    ...markCommands(view, view),
     { title: 'Select a thread', gesture: 'Click' },
     { title: 'Select the previous thread', keys: [','], run: () => step(-1) },
     { title: 'Select the next thread', keys: ['.'], run: () => step(1) },
@@ -78,7 +79,7 @@ const onlyChosen = (): boolean => view.choice !== undefined && view.selection ==
     },
     { title: 'Clear the selected threads', keys: ['Escape'], enabled: onlyChosen, run: () => view.clear() },
     { title: 'Save the view as a PNG', run: savePng },
-{ title: 'Expand or fit the lanes', keys: ['E'], run: () => (view.tall = !view.tall) },
+    { title: 'Expand or fit the lanes', keys: ['E'], run: () => (view.tall = !view.tall) },
   ]);
 </script>
 

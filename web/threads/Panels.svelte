@@ -1,7 +1,7 @@
 <!-- @component The charts and tables below the lanes. All of them follow the selection, and set it. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-import { coreRows } from '../../shared/threads/cores.ts';
+  import { coreRows } from '../../shared/threads/cores.ts';
   import { sortedValues } from '../../shared/threads/order.ts';
   import { regionCosts, type RegionCost } from '../../shared/threads/regions.ts';
   import { formatCount, formatPercent, plural } from '../../shared/units.ts';
@@ -16,12 +16,12 @@ import { coreRows } from '../../shared/threads/cores.ts';
   import type { Panel, ViewState } from './view-state.svelte.ts';
 
   interface Props {
-view: ViewState;
-onlines?: (first: number, last: number) => void;
-onsave: () => void;
-counters?: Snippet;
-}
-const { view, onlines, onsave, counters }: Props = $props();
+    view: ViewState;
+    onlines?: (first: number, last: number) => void;
+    onsave: () => void;
+    counters?: Snippet;
+  }
+  const { view, onlines, onsave, counters }: Props = $props();
   const model = $derived(view.model);
   const regions = $derived(regionCosts(model, view.records));
   const selectedCores = $derived(new Set(view.selected?.records.map((i) => model.table.core?.[i] ?? 0)));
@@ -32,7 +32,7 @@ const { view, onlines, onsave, counters }: Props = $props();
       ['cores', 'Cores', core !== undefined],
       ['regions', 'Regions', regions.length > 0],
       ['counters', 'Counters', counters !== undefined],
-['records', 'Records', true],
+      ['records', 'Records', true],
       ['groups', 'Work-groups', group !== undefined],
       ['durations', 'Durations', true],
       ['occupancy', 'Occupancy', true],
@@ -78,9 +78,9 @@ const { view, onlines, onsave, counters }: Props = $props();
           <span class="badge accent" role="status">{plural(view.records.length, model.noun)} selected</span>
           <IconButton icon="close" label="Clear the selection" onclick={() => view.clear()} />
         </span>
-{/if}
-<IconButton icon="image" label="Save as PNG" onclick={onsave} />
-{/snippet}
+      {/if}
+      <IconButton icon="image" label="Save as PNG" onclick={onsave} />
+    {/snippet}
     {#if panel === 'charts'}
       <Distribution {view} />
     {:else if panel === 'cores'}
@@ -94,8 +94,8 @@ const { view, onlines, onsave, counters }: Props = $props();
     {:else if panel === 'regions'}
       <DataTable label="Regions" rows={regions} columns={regionColumns} onselect={chooseRegion} />
     {:else if panel === 'counters'}
-{@render counters?.()}
-{:else if panel === 'records'}
+      {@render counters?.()}
+    {:else if panel === 'records'}
       {@const rows = tables.recordRows(model, view.records)}
       <DataTable
         label="Records"

@@ -1,7 +1,7 @@
 <!-- @component Everything about one thread table. It fills its parent, and keeps its zoom and selection in the URL. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-import type { LaunchContext } from '../../shared/threads/context.ts';
+  import type { LaunchContext } from '../../shared/threads/context.ts';
   import type { Finding } from '../../shared/threads/finding.ts';
   import { findingsOf } from '../../shared/threads/findings/all.ts';
   import type { RegionCost } from '../../shared/threads/regions.ts';
@@ -20,8 +20,8 @@ import type { LaunchContext } from '../../shared/threads/context.ts';
     onlines?: (first: number, last: number) => void;
     /** What the regions cost the selected threads, or all when none is selected. */
     oncosts?: (costs: RegionCost[]) => void;
-/** The launch's counters, for a panel below the lanes. */
-counters?: Snippet;
+    /** The launch's counters, for a panel below the lanes. */
+    counters?: Snippet;
   }
   const { table, context, findings, onlines, oncosts, counters }: Props = $props();
   const model = $derived(modelOf(table, context));

@@ -1,4 +1,3 @@
-
 import { firstWhere } from '../../shared/threads/order.ts';
 
 import type { Surface } from '../canvas/surface.ts';

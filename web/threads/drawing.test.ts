@@ -20,7 +20,18 @@ function picture(model, width, height, scene = {}) {
   return letters.match(new RegExp(`.{${width}}`, 'g'));
 }
 
-const small = modelOf(tableOf([[0, 10], [20, 30], [0, 40], [0, 10]], { core: [0, 0, 1, 2], group: [0, 1, 2, 3] }), { grid: [2, 2] });
+const small = modelOf(
+  tableOf(
+    [
+      [0, 10],
+      [20, 30],
+      [0, 40],
+      [0, 10],
+    ],
+    { core: [0, 0, 1, 2], group: [0, 1, 2, 3] },
+  ),
+  { grid: [2, 2] },
+);
 
 describe('lanes', () => {
   test('show each record where it ran, and slow ones in their own colour', () => {
@@ -35,14 +46,25 @@ describe('lanes', () => {
 
   test('keep one slow thread in sight, and under the pointer, among a thousand in its pixel row', () => {
     const core = [...Array(1000).keys()];
-    const model = modelOf(tableOf(core.map((i) => [0, i === 617 ? 40 : 10]), { core }));
+    const model = modelOf(
+      tableOf(
+        core.map((i) => [0, i === 617 ? 40 : 10]),
+        { core },
+      ),
+    );
     expect(picture(model, 4, 1)).toEqual(['RRRR']);
     const layout = { laneHeight: 0.001, scrollTop: 0, range: { start: 0, end: 40 }, width: 400 };
     expect(recordAt(model, layout, { x: 20, y: 0.5 })).toBe(617);
   });
 
   test('draw a region inside its thread', () => {
-    const region = { name: 'r', parent: null, count: Uint32Array.of(1), cycles: Float64Array.of(4), offset: Float64Array.of(2) };
+    const region = {
+      name: 'r',
+      parent: null,
+      count: Uint32Array.of(1),
+      cycles: Float64Array.of(4),
+      offset: Float64Array.of(2),
+    };
     const rows = picture(modelOf({ ...tableOf([[0, 10]]), regions: [region] }), 10, 9)!;
     expect([rows[0], rows[7]]).toEqual(['bbbbbbbbb.', 'bbgggbbbb.']);
   });

@@ -7,7 +7,16 @@ import { urlState } from '../shell/router.svelte.ts';
 import type { ThreadModel } from './model.ts';
 import { choice, select, type Choice, type Selection } from './selection.ts';
 
-export const PANELS = ['charts', 'cores', 'regions', 'counters', 'records', 'groups', 'durations', 'occupancy'] as const;
+export const PANELS = [
+  'charts',
+  'cores',
+  'regions',
+  'counters',
+  'records',
+  'groups',
+  'durations',
+  'occupancy',
+] as const;
 export type Panel = (typeof PANELS)[number];
 
 /** While a range is being dragged over this many records, the other views wait for the pointer to rest. */
@@ -26,7 +35,9 @@ export class ViewState implements Viewport {
   readonly selected: Selection | null;
 
   readonly #url = urlState({
-    threadRange: intervalField.optional(), threadSpan: intervalField.optional(), threadMarks: marksField,
+    threadRange: intervalField.optional(),
+    threadSpan: intervalField.optional(),
+    threadMarks: marksField,
     threadChoice: choice.optional(),
     threadPanel: z.enum(PANELS).default('charts'),
     threadLanes: z.enum(['fit', 'tall']).default('fit'),
@@ -51,7 +62,7 @@ export class ViewState implements Viewport {
 
   get range(): Interval {
     const { threadRange } = this.#url;
-return threadRange ? confined(fromField(threadRange), this.bounds, this.minLength) : this.bounds;
+    return threadRange ? confined(fromField(threadRange), this.bounds, this.minLength) : this.bounds;
   }
 
   set range(range: Interval) {
@@ -66,11 +77,15 @@ return threadRange ? confined(fromField(threadRange), this.bounds, this.minLengt
     this.#url.threadSpan = selection ? toField(selection) : undefined;
   }
 
-  get marks(): IntervalField[] { return this.#url.threadMarks; }
+  get marks(): IntervalField[] {
+    return this.#url.threadMarks;
+  }
 
-set marks(marks: IntervalField[]) { this.#url.threadMarks = marks; }
+  set marks(marks: IntervalField[]) {
+    this.#url.threadMarks = marks;
+  }
 
-get choice(): Choice | undefined {
+  get choice(): Choice | undefined {
     return this.#url.threadChoice;
   }
 

@@ -54,7 +54,9 @@ test('the form’s defaults cover the NDRange, and leave alone what the user wro
     { name: 'index', kind: 'buffer', type: int, readOnly: true },
     { name: 'tile', kind: 'local', type: float },
   ];
-  expect(defaultsFor({ parameters, dimensions: 2, requiredLocal: [8, 4, 1] }, { ...newContent(), args: { width: '9' } })).toEqual({
+  expect(
+    defaultsFor({ parameters, dimensions: 2, requiredLocal: [8, 4, 1] }, { ...newContent(), args: { width: '9' } }),
+  ).toEqual({
     global: 'roundup(width,8),roundup(height,4)',
     local: '8,4',
     args: { width: '9', height: '256', tint: '[1,1]', image: 'width*height:random', index: 'width*height', tile: '32' },

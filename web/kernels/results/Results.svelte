@@ -10,7 +10,7 @@
   import { lab } from '../lab.svelte.ts';
   import type { SourceLinks } from '../source-links.svelte.ts';
   import Counters from './Counters.svelte';
-import Details from './Details.svelte';
+  import Details from './Details.svelte';
   import Generated from './Generated.svelte';
   import Headline from './Headline.svelte';
   import Outputs from './Outputs.svelte';
@@ -38,8 +38,8 @@ import Details from './Details.svelte';
 
 <ErrorNotice error={lab.run.error ?? lab.opening.error} />
 {#if lab.opening.running}
-<Loading message="Opening the run" />
-{:else if lab.draft.isEmpty && !run }
+  <Loading message="Opening the run" />
+{:else if lab.draft.isEmpty && !run}
   <Welcome />
 {:else}
   {#if run}<Headline {run} stale={differs(run.launch, lab.launch)} />{/if}
@@ -63,7 +63,7 @@ import Details from './Details.svelte';
           findings={run.findings}
           onlines={(first, last) => links.reveal(first, last)}
           counters={run.counters?.length ? counters : undefined}
-oncosts={(costs) => (links.costs = costs)}
+          oncosts={(costs) => (links.costs = costs)}
         />
       {:else}
         <EmptyState
