@@ -12,6 +12,8 @@ export interface Finding {
   /** The linear ids of the work-groups that it is about, ascending. */
   groups: number[];
   evidence: Evidence[];
+  /** An error is a fault in the kernel, such as a data race. The default is a warning. */
+  severity?: 'error' | 'warning';
   /** What to try. */
   advice?: string;
   /** For what could be chance: whether it held across repeats. False when there was only one table. */

@@ -1,14 +1,18 @@
-<!-- @component The shipped examples, each one click from a result. -->
+<!-- @component The shipped sample runs and examples, each one click from a result. -->
 <script lang="ts">
   import { listExamples } from '../../shared/api/kernels.ts';
+  import { listRecordings } from '../../shared/api/recordings.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
+  import { href, router } from '../shell/router.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Icon from '../ui/Icon.svelte';
   import { runExample } from './actions.ts';
 
   const { onchoose }: { onchoose?: () => void } = $props();
   const listed = load((signal) => api.call(listExamples, {}, { signal }));
+  const library = load((signal) => api.call(listRecordings, {}, { signal }));
+  const samples = $derived(library.value?.recordings.filter(({ sample, kind }) => sample && kind === 'run') ?? []);
 </script>
 
 {#snippet card(title: string, description: string, open: () => unknown)}
@@ -27,6 +31,11 @@
 
 <ErrorNotice error={listed.error} />
 <ul aria-label="Examples">
+  {#each samples as { id, name, devices } (id)}
+    {@render card(name, `A stored run from a real ${devices[0].name}. It opens without a GPU.`, () =>
+      router.go(href(['kernels'], { run: id })),
+    )}
+  {/each}
   {#each listed.value?.examples ?? [] as example (example.id)}
     {@render card(example.title, example.description, () => runExample(example))}
   {/each}

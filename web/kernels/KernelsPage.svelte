@@ -13,7 +13,10 @@
 
   const TYPING_PAUSE_MS = 400;
   const { draft } = lab;
-  const links = new SourceLinks();
+  const links = $derived.by(() => {
+    void draft.id;
+    return new SourceLinks();
+  });
   const view = urlState({ run: z.string().optional() });
   let showSource = $state(true);
   let sourcePercent = $state(36);

@@ -55,7 +55,7 @@
 >
   <Canvas {draw} {label} />
   {#if box}
-    {@const [from, to] = box}
+    {const [from, to] = $derived(box)}
     <div class="box" style:inset="{from.y * 100}% {100 - to.x * 100}% {100 - to.y * 100}% {from.x * 100}%"></div>
   {:else if pointer}
     <FactsTip at={pointer.at} facts={factsAt(pointer.point)} />

@@ -17,8 +17,8 @@
 
 <ul aria-label="Findings">
   {#each findings as finding, index (index)}
-    {@const open = isOpen(finding)}
-    <li class:open>
+    {const open = $derived(isOpen(finding))}
+    <li class:open class:error={finding.severity === 'error'}>
       <button aria-expanded={open} onclick={() => onselect(finding)}>
         <Icon name={open ? 'down' : 'right'} size={12} />
         <strong>{titleOf(finding)}</strong>
@@ -51,12 +51,18 @@
     list-style: none;
   }
   li {
+    --tone: var(--warning);
+    --tone-soft: var(--warning-soft);
     border-bottom: 1px solid var(--border);
-    box-shadow: inset 3px 0 var(--warning);
+    box-shadow: inset 3px 0 var(--tone);
+  }
+  li.error {
+    --tone: var(--danger);
+    --tone-soft: var(--danger-soft);
   }
   li.open,
   li:hover {
-    background: var(--warning-soft);
+    background: var(--tone-soft);
   }
   button {
     display: grid;
@@ -70,7 +76,7 @@
     white-space: normal;
   }
   strong {
-    color: var(--warning);
+    color: var(--tone);
   }
   .evidence {
     padding: 0 12px 6px 28px;

@@ -96,7 +96,7 @@
     {:else if panel === 'counters'}
       {@render counters?.()}
     {:else if panel === 'records'}
-      {@const rows = tables.recordRows(model, view.records)}
+      {const rows = $derived(tables.recordRows(model, view.records))}
       <DataTable
         label="Records"
         {rows}
@@ -105,7 +105,7 @@
       />
       {@render cutShort(rows)}
     {:else if panel === 'groups'}
-      {@const rows = tables.groupRows(model, view.records)}
+      {const rows = $derived(tables.groupRows(model, view.records))}
       <DataTable
         label="Work-groups"
         {rows}

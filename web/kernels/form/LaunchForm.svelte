@@ -82,7 +82,7 @@
         bind:value={() => sizesText(content.local), (text) => (content.local = text || undefined)}
       />
       {#each lab.signature.parameters as parameter (parameter.name)}
-        {@const { name, declared, kind } = parameter}
+        {const { name, declared, kind } = $derived(parameter)}
         <Field
           label={name}
           field="args.{name}"

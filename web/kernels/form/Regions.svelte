@@ -11,7 +11,7 @@
 {#if regions.length > 0}
   <ul class="row small" aria-label="Marked regions">
     {#each regions as region, index (region)}
-      {@const lines = `${region.firstLine}–${region.lastLine}`}
+      {const lines = $derived(`${region.firstLine}–${region.lastLine}`)}
       <li class="row">
         <input
           aria-label="Name of the region at lines {lines}"

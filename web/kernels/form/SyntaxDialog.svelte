@@ -5,7 +5,10 @@
   const { onclose }: { onclose: () => void } = $props();
 
   const FORMS = [
-    ['Sizes and counts', 'Expressions over the scalar arguments and defines: `n*n`, `roundup(n,TS),roundup(n,TS)`.'],
+    [
+      'Sizes and counts',
+      'Expressions over the scalar arguments, the defines, `global0` to `global2` and `local0` to `local2`: `n*n`, `roundup(n,TS),roundup(n,TS)`.',
+    ],
     ['Scalar', '`1024`, `0.5` or an expression.'],
     ['Vector or struct', 'JSON: `[1, 2, 3, 4]`, `{"width": 64, "scale": 0.5}`.'],
     ['Buffer', '`COUNT` or `COUNT:FILL`, in elements. Or `@a.npy` or `@a.bin`, for a file dropped on this page.'],

@@ -27,7 +27,7 @@
 {#if generated.error}
   <ErrorNotice error={generated.error} />
 {:else if generated.value}
-  {@const { form, text } = generated.value}
+  {const { form, text } = $derived(generated.value)}
   <div class="toolbar">
     <span class="muted spacer">Your source with probes of the form <code>{form}</code>, for {lab.device?.name}.</span>
     <button onclick={() => copyText(text)}>Copy</button>

@@ -50,7 +50,7 @@
 {#if page.error}
   <ErrorNotice error={page.error} tone="warning" />
 {:else if shown && page.value}
-  {@const { name, columns: members, rows: elements, offset: first } = page.value}
+  {const { name, columns: members, rows: elements, offset: first } = $derived(page.value)}
   <div class="toolbar">
     <strong>{name}</strong>
     <label>from element <input type="number" min="0" max={shown.count - 1} bind:value={from} /></label>

@@ -1,6 +1,7 @@
 <script lang="ts">
+  import { SvelteSet } from 'svelte/reactivity';
   import * as z from 'zod';
-  import { urlState } from '../../shell/router.svelte.ts';
+  import { href, urlState } from '../../shell/router.svelte.ts';
   import ThreadView from '../../threads/ThreadView.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
@@ -23,6 +24,8 @@
     details: 'Details',
     outputs: 'Outputs',
     sweep: 'Sweep',
+    mix: 'Instruction mix',
+    assembly: 'Assembly',
     generated: 'Generated source',
   };
   type Tab = keyof typeof TITLES;
@@ -32,6 +35,11 @@
   const run = $derived(lab.run.value);
   const badges: Partial<Record<Tab, number>> = $derived({ threads: run?.findings.length, details: run?.notes.length });
   const tabs = $derived(ids.map((id) => ({ id, title: TITLES[id], badge: badges[id] || undefined })));
+  const subject = $derived({ launch: lab.signature && lab.launch, run, device: lab.device?.uuid });
+
+  /** The heavier tabs load when first shown, and then stay to keep their results. */
+  const opened = new SvelteSet<Tab>();
+  $effect(() => void opened.add(view.tab));
 </script>
 
 {#snippet counters()}<Counters counters={run?.counters ?? []} />{/snippet}
@@ -44,9 +52,44 @@
 {:else}
   {#if run}<Headline {run} stale={differs(run.launch, lab.launch)} />{/if}
   <Tabs label="Results" {tabs} bind:selected={view.tab}>
+    {#snippet actions()}
+      {#if lab.previousRun && run?.recording}
+        <a class="small" href={href(['recordings', 'compare'], { base: lab.previousRun, candidate: run.recording })}>
+          Compare with the run before
+        </a>
+      {/if}
+    {/snippet}
     <div class="tab" hidden={view.tab !== 'sweep'}>
       {#key lab.draft.id}<Sweep />{/key}
     </div>
+    {#key lab.draft.id}
+      {#if opened.has('mix')}
+        <div class="tab" hidden={view.tab !== 'mix'}>
+          {#await import('../../mix/MixTab.svelte') then { default: MixTab }}
+            <MixTab
+              {...subject}
+              active={view.tab === 'mix'}
+              bind:selectedLine={links.line}
+              onheat={(heat) => (links.heat = heat)}
+              onmarks={(marks) => (links.marks = marks)}
+              onreveal={(line) => links.reveal(line)}
+            />
+          {/await}
+        </div>
+      {/if}
+      {#if opened.has('assembly')}
+        <div class="tab" hidden={view.tab !== 'assembly'}>
+          {#await import('../../isa/IsaTab.svelte') then { default: IsaTab }}
+            <IsaTab
+              {...subject}
+              program={lab.draft.program}
+              active={view.tab === 'assembly'}
+              bind:selectedLine={links.line}
+            />
+          {/await}
+        </div>
+      {/if}
+    {/key}
     {#if view.tab === 'generated'}
       <Generated />
     {:else if view.tab === 'threads' || view.tab === 'details' || view.tab === 'outputs'}
