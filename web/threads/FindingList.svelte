@@ -18,7 +18,7 @@
 <ul aria-label="Findings">
   {#each findings as finding, index (index)}
     {const open = $derived(isOpen(finding))}
-    <li class:open class:error={finding.severity === 'error'}>
+    <li class={[{ open }, finding.severity]}>
       <button aria-expanded={open} onclick={() => onselect(finding)}>
         <Icon name={open ? 'down' : 'right'} size={12} />
         <strong>{titleOf(finding)}</strong>

@@ -23,7 +23,7 @@
 <div class="bar row">
   <ul aria-label="Files">
     {#each names as name (name)}
-      <li class:current={name === draft.file}>
+      <li class={{ current: name === draft.file }}>
         <button class="quiet" aria-current={name === draft.file} onclick={() => (draft.file = name)}>{name}</button>
         {#if name !== draft.content.source}<IconButton
             icon="close"

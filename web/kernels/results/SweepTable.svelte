@@ -56,9 +56,7 @@
   {#if time}
     <div class="plot" role="img" aria-label="{formatDuration(time.minNs)} to {formatDuration(time.maxNs)}">
       <div
-        class="bar"
-        class:baseline
-        class:wrong={outputs?.verdict === 'different'}
+        class={['bar', { baseline, wrong: outputs?.verdict === 'different' }]}
         style:width={percent(time.medianNs)}
       ></div>
       <div class="whisker" style:left={percent(time.minNs)} style:right="calc(100% - {percent(time.maxNs)})"></div>
