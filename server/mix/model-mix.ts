@@ -8,8 +8,8 @@ import type { MixFinding, MixResult } from '../../shared/mix/result.ts';
 import { formatBytes } from '../../shared/units.ts';
 import type { App } from '../app.ts';
 import type { JobContext } from '../jobs/jobs.ts';
+import { checkBuffersFit } from '../kernels/failures.ts';
 import { bindLaunch, findKernel, type BoundLaunch, type Step } from '../kernels/plan/bind.ts';
-import { fieldError } from '../kernels/problem.ts';
 import { compileProgram } from '../kernels/source/compile.ts';
 import { Workspace } from '../kernels/workspace.ts';
 import { ChildExitError } from '../process/child.ts';
@@ -36,16 +36,7 @@ const OCLGRIND: KernelDevice = {
 };
 
 function checkSizes({ buffers, main, setup }: BoundLaunch): void {
-  let total = 0;
-  for (const { name, count, type } of buffers) {
-    const bytes = count * type.size;
-    const limit = Math.min(OCLGRIND.maxBufferBytes, OCLGRIND.memoryBytes - total);
-    if (bytes > limit) {
-      const problem = `The buffer ${name} is too large: it takes ${formatBytes(bytes)}, and the model has room for ${formatBytes(limit)}.`;
-      throw fieldError(`args.${name}`, problem);
-    }
-    total += bytes;
-  }
+  checkBuffersFit(buffers, OCLGRIND);
   const args = [main, ...setup].flatMap((step) => step.args);
   if (args.some((argument) => 'localBytes' in argument && argument.localBytes > OCLGRIND.localMemoryBytes)) {
     throw new ZescopeError(

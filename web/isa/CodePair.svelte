@@ -32,9 +32,9 @@
 {/snippet}
 
 {#snippet instructionRow(instruction: Instruction)}
-  {@const { offset, label, text, header, space, direction } = instruction}
-  {@const [code, comment] = text.split(' // ')}
-  {@const sample = samples.get(offset)}
+  {const { offset, label, text, header, space, direction } = $derived(instruction)}
+  {const [code, comment] = $derived(text.split(' // '))}
+  {const sample = $derived(samples.get(offset))}
   <span class="figure muted" title={header}>{instruction.line ?? (header ? '…' : '')}</span>
   {#if stalls}
     <span class="samples" title={sample && describeStalls(sample, stalls.reasons)}>

@@ -101,7 +101,7 @@
 <ErrorNotice error={targets.error ?? current.task.error ?? (view.against ? other.task.error : undefined)} />
 
 {#if current.version}
-  {@const version = current.version}
+  {const version = $derived(current.version)}
   <Summary kernels={base ? [base.kernel, version.kernel] : [version.kernel]} />
   <div class="pairs">
     {#if base}

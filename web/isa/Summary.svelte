@@ -11,7 +11,7 @@
 {#snippet figures(label: string, shown: SummaryRow[])}
   <dl aria-label={label}>
     {#each shown as { label, texts } (label)}
-      {@const distinct = [...new Set(texts)]}
+      {const distinct = $derived([...new Set(texts)])}
       <div>
         <dt class="muted">{label}</dt>
         <dd class={{ changed: distinct.length > 1 }}>{distinct.join(' → ')}</dd>

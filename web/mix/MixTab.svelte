@@ -114,7 +114,7 @@
 <ErrorNotice error={task.error} />
 
 {#if shown}
-  {@const { mix } = shown}
+  {const { mix } = $derived(shown)}
   <p class="about small muted">
     <ProvenanceBadge provenance={mix.provenance} />
     {#if isStale}<span class="badge warning">edited since</span>{/if}

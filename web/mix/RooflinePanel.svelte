@@ -34,7 +34,7 @@
   </div>
   <ErrorNotice error={task.error} />
   {#if task.value}
-    {@const { ceilings, flopsPerByte, ...roofline } = task.value}
+    {const { ceilings, flopsPerByte, ...roofline } = $derived(task.value)}
     {#if flopsPerByte}<RooflineChart roofline={task.value} {flopsPerByte} />{/if}
     <p class="small">
       <ProvenanceBadge provenance={roofline.provenance} />

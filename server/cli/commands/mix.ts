@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
+import { parseInput } from '../../../shared/api/endpoint.ts';
 import { followJob } from '../../../shared/api/jobs.ts';
 import { DEFAULT_BUDGET, measureRoofline, mixRequest, modelMix } from '../../../shared/api/mix.ts';
-import { parseInput } from '../../../shared/api/endpoint.ts';
-import { parseDuration } from '../../../shared/units.ts';
-import { addLaunchOptions, loadLaunch, type LaunchOptions } from '../launch-options.ts';
+import { addLaunchOptions, loadLaunch, measuringFrom, type LaunchOptions } from '../launch-options.ts';
 import { describeMix } from '../mix-text.ts';
 import { defineAction } from '../session.ts';
 import { examples } from '../text.ts';
@@ -41,7 +40,7 @@ function addMixCommand(program: Command): void {
     );
   defineAction<MixOptions, [string]>(command, async ({ api, options, signal, report }, file) => {
     const { width, banks, optimize, budget, device } = options;
-    const timeoutSeconds = options.timeout === undefined ? undefined : parseDuration(options.timeout) / 1e9;
+    const timeoutSeconds = options.timeout === undefined ? undefined : measuringFrom(options).timeoutSeconds;
     const request = parseInput(mixRequest, {
       launch: loadLaunch(file, options),
       width,

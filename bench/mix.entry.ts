@@ -1,0 +1,76 @@
+// The instruction mix of a 1024³ GEMM, beside the time that Oclgrind alone would take for every work-group.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { programPath } from '../server/paths.ts';
+import type { MixResult } from '../shared/mix/result.ts';
+
+const N = 1024;
+const GROUPS = (N / 16) ** 2;
+const LIMIT_SECONDS = 10;
+
+const SOURCE = `kernel void naive(global const float *a, global const float *b, global float *c, int n) {
+  int x = get_global_id(0), y = get_global_id(1);
+  float sum = 0;
+  for (int k = 0; k < n; k++) sum += a[y * n + k] * b[k * n + x];
+  c[y * n + x] = sum;
+}
+kernel void tiled(global const float *a, global const float *b, global float *c, int n) {
+  local float rows[16][16], columns[16][16];
+  int x = get_global_id(0), y = get_global_id(1), lx = get_local_id(0), ly = get_local_id(1);
+  float sum = 0;
+  for (int t = 0; t < n; t += 16) {
+    rows[ly][lx] = a[y * n + t + lx];
+    columns[ly][lx] = b[(t + ly) * n + x];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < 16; k++) sum += rows[ly][k] * columns[k][lx];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  c[y * n + x] = sum;
+}`;
+
+const cwd = mkdtempSync(path.join(os.tmpdir(), 'zescope-bench-'));
+
+function timed(program: string, args: string[]): { seconds: number; printed: string } {
+  const began = performance.now();
+  const printed = execFileSync(program, args, { cwd, encoding: 'utf8' });
+  return { seconds: (performance.now() - began) / 1000, printed };
+}
+
+/** Its quick mode runs the first and the last. */
+function oclgrindSecondsPerGroup(kernel: string): number {
+  const buffer = `<size=${N * N * 4} fill=1 float>`;
+  const lines = ['gemm.cl', kernel, `${N} ${N} 1`, '16 16 1', buffer, buffer, buffer, `<size=4 int> ${N}`, ''];
+  writeFileSync(path.join(cwd, 'gemm.sim'), lines.join('\n'));
+  return timed('oclgrind-kernel', ['--quick', '--num-threads', '1', '--inst-counts', 'gemm.sim']).seconds / 2;
+}
+
+function measure(kernel: string, readsPerProduct: number): Record<string, string | number> {
+  const args = [`n=${N}`, 'a=n*n:random', 'b=n*n:random', 'c=n*n'].flatMap((argument) => ['--arg', argument]);
+  const launch = ['gemm.cl', '--kernel', kernel, '--global', 'n,n', '--local', '16,16', ...args];
+  const { seconds, printed } = timed(process.execPath, [programPath('cli'), 'mix', ...launch, '--json']);
+  const { stats, workGroups } = JSON.parse(printed) as MixResult;
+  assert.equal(stats.flops, 2 * N ** 3);
+  assert.equal(stats.global_bytes_read, 4 * readsPerProduct * N ** 3);
+  assert.equal(stats.vector_mem_writes, N ** 2 / 16);
+  if (seconds > LIMIT_SECONDS) process.exitCode = 1;
+
+  const wholeSeconds = oclgrindSecondsPerGroup(kernel) * GROUPS;
+  return {
+    kernel,
+    'mix (s)': Number(seconds.toFixed(1)),
+    [`within ${LIMIT_SECONDS} s`]: seconds <= LIMIT_SECONDS ? 'yes' : 'NO',
+    'work-groups': `${workGroups.executed} of ${workGroups.total}`,
+    'all on Oclgrind, scaled from 2 (s)': Math.round(wholeSeconds),
+    ratio: Math.round(wholeSeconds / seconds),
+  };
+}
+
+try {
+  writeFileSync(path.join(cwd, 'gemm.cl'), SOURCE);
+  console.table([measure('naive', 2), measure('tiled', 2 / 16)]);
+} finally {
+  rmSync(cwd, { recursive: true });
+}

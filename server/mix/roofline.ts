@@ -1,0 +1,44 @@
+import type { RooflineRequest } from '../../shared/api/mix.ts';
+import type { Launch, Measuring } from '../../shared/kernels/launch.ts';
+import type { Timing } from '../../shared/kernels/result.ts';
+import { BYTES_COUNTED, placeOnRoofline, type Ceilings, type Roofline } from '../../shared/mix/roofline.ts';
+import type { App } from '../app.ts';
+import { withDevice, type DeviceSession, type SessionContext } from '../kernels/session.ts';
+import { interleave, timingOf, warmUp } from '../kernels/timing.ts';
+import { bandwidthKernel, computeKernel, type CeilingKernel } from './ceilings.ts';
+
+async function time(
+  session: DeviceSession,
+  launch: Launch,
+  asked: Pick<Measuring, 'warmup' | 'repeats'>,
+): Promise<Timing> {
+  const loaded = await session.load(launch);
+  const { warmup, repeats } = await warmUp(loaded, asked);
+  const [samples] = await interleave([() => loaded.time()], repeats);
+  await loaded.release();
+  return timingOf(samples, warmup);
+}
+
+/** They are measured afresh beside each kernel, so that both meet the same clock and the same neighbours. */
+async function measureCeilings(session: DeviceSession, precision: Ceilings['precision']): Promise<Ceilings> {
+  const { device, hardware } = session;
+  const onCpu = device.kind === 'cpu' || device.simulated;
+  const bestRate = async ({ launch, amount }: CeilingKernel): Promise<number> =>
+    (amount * 1e9) / (await time(session, launch, {})).minNs;
+  return {
+    precision,
+    flopsPerSecond: await bestRate(computeKernel(hardware, precision, onCpu)),
+    bytesPerSecond: await bestRate(bandwidthKernel(hardware, onCpu)),
+  };
+}
+
+export function drawRoofline(app: App, request: RooflineRequest, context: SessionContext): Promise<Roofline> {
+  const { flops, flops_fp64, global_bytes_read, global_bytes_written } = request.stats;
+  return withDevice(app, request, context, async (session) => {
+    const { medianNs } = await time(session, request.launch, request);
+    const ceilings = await measureCeilings(session, flops_fp64 > flops / 2 ? 'fp64' : 'fp32');
+    const work = { flops, bytes: global_bytes_read + global_bytes_written, timeNs: medianNs };
+    const { device, provenance } = session;
+    return { device, provenance, ...placeOnRoofline(work, ceilings), ceilings, bytesCounted: BYTES_COUNTED };
+  });
+}
