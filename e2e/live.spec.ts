@@ -70,9 +70,9 @@ test('the view zooms, pans, selects and returns to live, and survives a restart 
     expect(((zoomed[0] + zoomed[1]) / 2 - start) / 1e9).toBeCloseTo(5, 1);
 
     await page.keyboard.down('Shift');
-    await drag(page, 0.5, 0.6);
+    await drag(page, 0.6, 0.5);
     await page.keyboard.up('Shift');
-    await expect.poll(() => (zoomed[0] - field(page, 'range')[0]) / length('range')).toBeCloseTo(0.1, 2);
+    await expect.poll(() => (field(page, 'range')[0] - zoomed[0]) / length('range')).toBeCloseTo(0.1, 2);
   });
 
   await test.step('select, mark and pin', async () => {
@@ -151,12 +151,12 @@ test('conflicting metrics are explained before the click, and each pass has its 
   const open = driver.read().totals.filter(({ open }) => open);
   expect(open.map(({ sums, means }) => 'XVE_STALL_SBID' in { ...sums, ...means })).toEqual([true]);
 
-  await search.fill('RenderBasic');
+  await search.fill('ComputeBasic');
   await page.getByRole('tab', { name: 'Groups' }).click();
-  await expect(row('RenderBasic').getByRole('checkbox')).toBeDisabled();
-  await expect(row('RenderBasic')).toContainText('fits in none of the 2 passes');
+  await expect(row('ComputeBasic').getByRole('checkbox')).toBeDisabled();
+  await expect(row('ComputeBasic')).toContainText('fits in none of the 2 passes');
   await expectAccessible(page);
-  await row('RenderBasic').getByRole('button', { name: 'Switch to it' }).click();
+  await row('ComputeBasic').getByRole('button', { name: 'Switch to it' }).click();
   await expect
     .poll(() =>
       driver
@@ -164,7 +164,7 @@ test('conflicting metrics are explained before the click, and each pass has its 
         .totals.filter(({ open }) => open)
         .map(({ group }) => group),
     )
-    .toEqual(['RenderBasic']);
+    .toEqual(['ComputeBasic']);
 });
 
 test('a tile’s throttling, dropped reports and EU stalls are shown', async ({ page, simulate, startServer }) => {

@@ -1,6 +1,8 @@
+import { untrack } from 'svelte';
 import { followJob, type Job, type Progress } from '../../shared/api/jobs.ts';
 import { errorBody, type ErrorBody } from '../../shared/errors.ts';
 import { api } from './api.ts';
+import { connection } from './connection.svelte.ts';
 
 /** A request or a job as a page shows it. Starting it again cancels the one before; `value` stays until replaced. */
 export class Task<Value> {
@@ -49,9 +51,15 @@ export class Task<Value> {
   }
 }
 
-/** Loads now, and again whenever state that `work` reads before its first `await` changes. Call it in a component. */
+/**
+ * Loads now, and again whenever state that `work` reads before its first `await` changes. A load that failed is tried
+ * again when the server comes back. Call it in a component.
+ */
 export function load<Value>(work: (signal: AbortSignal) => Promise<Value>): Task<Value> {
   const task = new Task<Value>();
+  $effect(() => {
+    if (connection.state === 'open') untrack(() => task.error?.kind === 'environment' && void task.run(work));
+  });
   $effect(() => {
     void task.run(work);
     return () => task.cancel();

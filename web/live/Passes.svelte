@@ -6,7 +6,7 @@
 </script>
 
 <div class="toolbar" role="group" aria-label="Passes">
-  <span class="muted">These metrics cannot be collected together. Stream</span>
+  <span class="muted">One pass runs at a time:</span>
   {#each session.passes as pass, position (position)}
     <button aria-pressed={position === session.runningPass} onclick={() => session.stream(position)}>
       Pass {position + 1}: {passTitle(pass)}

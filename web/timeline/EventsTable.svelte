@@ -16,7 +16,7 @@
     if ('text' in event) return { name: event.text, kind: 'mark' };
     const { device, tile } = event;
     const place = device === null ? undefined : model.tracks.nameOf({ device, tile });
-    if ('reason' in event) return { name: `${gapLabel(event)}. ${event.message}`, kind: 'gap', place };
+    if ('reason' in event) return { name: `${gapLabel(event)} (${event.message})`, kind: 'gap', place };
     return { name: spanLabel(event), kind: `${event.kind} (${event.provenance})`, place };
   }
 
@@ -45,5 +45,5 @@
   {columns}
   sort={{ by: 'Start' }}
   empty="No kernels, throttling, gaps or marks in this range."
-  onselect={(event) => model.reveal(event)}
+  onselect={(event) => model.reveal(event, event)}
 />

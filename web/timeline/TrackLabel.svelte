@@ -1,10 +1,10 @@
 <script lang="ts">
-  import { valueAt } from '../canvas/interval.ts';
+  import { lengthOf, valueAt } from '../canvas/interval.ts';
   import { cssColorOf } from '../canvas/palette.ts';
   import IconButton from '../ui/IconButton.svelte';
   import { REACH_PX } from './hit.ts';
   import type { TimelineModel } from './model.svelte.ts';
-  import { modes, pointAt, pointNear, type Mode } from './plot.ts';
+  import { modes, pointNear, type Mode } from './plot.ts';
   import type { Track } from './rows.ts';
   import type { Chart } from './scene.ts';
   import { domainLabels, pointText } from './text.ts';
@@ -21,7 +21,17 @@
     const { pointer, range } = model.viewport;
     if (!chart) return undefined;
     if (pointer !== null) return pointNear(chart, valueAt(range, pointer), REACH_PX * model.pixelNs);
-    return chart.points.findLast(({ time }) => time <= range.end + chart.bucketNs) ?? pointAt(chart, range.end, 0);
+    return chart.points.findLast(({ time }) => time <= range.end + chart.bucketNs);
+  });
+
+  /** Samples take a moment to arrive, so a series has only stopped once they are this late. */
+  const LATE_NS = 2e9;
+  const stopped = $derived.by(() => {
+    const { range, pointer } = model.viewport;
+    const patienceNs = Math.max(LATE_NS, 3 * (series?.periodNs ?? Infinity), lengthOf(range) / 50);
+    return (
+      pointer === null && point !== undefined && point === chart?.points.at(-1) && range.end - point.time > patienceNs
+    );
   });
 </script>
 
@@ -33,6 +43,7 @@
     {#if series}
       <strong class="truncate" data-testid="value">
         {#if chart}{pointText(series, chart.unit, point)}{:else}<span class="muted small">no samples in view</span>{/if}
+        {#if stopped}<span class="muted small">when last sampled</span>{/if}
         {#if model.tracks.modeOf(series) === 'delta'}<span class="badge">delta</span>{/if}
       </strong>
     {/if}

@@ -26,8 +26,9 @@ export function extremesOf(plots: Plot[]): Domain | undefined {
 /** A domain with round ends that takes in the extremes. */
 export function roundDomain({ low, high }: Domain, unit: string, scale: Scale): Domain {
   const symbol = unitSymbol(unit);
-  // Zero means nothing for a temperature.
-  if (scale !== 'fit' && symbol !== '°C') {
+  if (scale !== 'fit') {
+    // Zero means nothing for a temperature, and a degree either way should not fill the track.
+    if (symbol === '°C') return { low: 10 * Math.ceil(low / 10 - 1), high: 10 * Math.floor(high / 10 + 1) };
     if (symbol === '%' && low >= 0 && high <= 100) return { low: 0, high: 100 };
     [low, high] = [Math.min(0, low), Math.max(0, high)];
   }

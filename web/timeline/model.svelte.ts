@@ -171,9 +171,10 @@ export class TimelineModel {
     this.viewport.selection = event ? intervalOf(event) : null;
   }
 
-  reveal(range: TimeRange): void {
+  reveal(range: TimeRange, event?: TimelineEvent): void {
     fit(this.viewport, intervalOf(range));
     this.viewport.selection = intervalOf(range);
+    this.#picked = event;
   }
 
   /** The spans on shown tracks, the gaps and the marks that a subscription knows of. */

@@ -34,6 +34,12 @@ test('between two samples, both are plotted', () => {
   expect(points.map(({ time }) => time)).toEqual([100.5, 200.5]);
 });
 
+test('samples that ended before the range leave nothing in it', () => {
+  expect(
+    plotOf(seriesWith({ periodNs: 10 }), 'value', sampledAt([0, 10, 20, 900]), { start: 400, end: 500 }, []).points,
+  ).toEqual([]);
+});
+
 test('a level’s delta and rate come from the sample before', () => {
   const means = (mode) =>
     plotOf(seriesWith({ periodNs: 2 }), mode, traceOf([10, 16, 12], { level: 1 }), ALL, []).points.map(

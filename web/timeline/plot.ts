@@ -49,7 +49,10 @@ function pointsIn(trace: Trace, range: Interval, asRate: boolean): PlotPoint[] {
   const isEmpty = (index: number): boolean => !Number.isFinite(trace.mean[index]);
   let from = Math.min(trace.length, Math.floor(range.start / bucketNs) - trace.first) - 1;
   let to = Math.max(-1, Math.floor(range.end / bucketNs) - trace.first) + 1;
+  // Two samples before the range, as the first is used up in a delta, and one after it.
   while (from > 0 && isEmpty(from)) from--;
+  do from--;
+  while (from > 0 && isEmpty(from));
   while (to < trace.length - 1 && isEmpty(to)) to++;
 
   const points: PlotPoint[] = [];
@@ -101,6 +104,14 @@ function changes(points: PlotPoint[], perSecond: boolean): PlotPoint[] {
   });
 }
 
+/** Leaves out a point beyond either edge unless a line leads from it into the range. */
+function withoutStrays(points: PlotPoint[], { start, end }: Interval, bucketNs: number): PlotPoint[] {
+  return points.filter(({ time, joined }, index) => {
+    if (time < start - bucketNs / 2) return points[index + 1]?.joined && points[index + 1].time >= start - bucketNs / 2;
+    return time <= end + bucketNs / 2 || (joined && points[index - 1]?.time <= end + bucketNs / 2);
+  });
+}
+
 export function plotOf(series: Series, mode: Mode, trace: Trace, range: Interval, gaps: Gap<number>[]): Plot {
   const bucketNs = 2 ** trace.level;
   const isCountRate = mode === 'rate' && series.aggregation === 'sum';
@@ -111,11 +122,8 @@ export function plotOf(series: Series, mode: Mode, trace: Trace, range: Interval
     series.periodNs,
     gaps.filter((gap) => gapApplies(gap, series)),
   );
-  return {
-    unit: unitIn(mode, series.unit),
-    bucketNs,
-    points: mode === 'value' || isCountRate ? points : changes(points, mode === 'rate'),
-  };
+  const inMode = mode === 'value' || isCountRate ? points : changes(points, mode === 'rate');
+  return { unit: unitIn(mode, series.unit), bucketNs, points: withoutStrays(inMode, range, bucketNs) };
 }
 
 /** The point that stands for a time: the nearest along a line, and none in a hole unless one is within `reach`. */

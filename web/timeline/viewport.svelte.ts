@@ -42,11 +42,9 @@ export class TimelineViewport implements Viewport {
   get bounds(): Interval {
     const { startNs, endNs } = this.#inputs.extent() ?? { startNs: 0, endNs: 0 };
     if (!this.#inputs.live) return { start: startNs, end: Math.max(endNs, startNs + this.minLength) };
-    const fixedStart = this.#inputs.settings.range?.[0] ?? Infinity;
-    return {
-      start: Math.min(startNs, endNs - this.windowNs, Math.max(fixedStart, startNs - this.windowNs)),
-      end: endNs,
-    };
+    // A window may reach back further than the history does.
+    const start = Math.min(startNs, this.#inputs.settings.range?.[0] ?? endNs - this.windowNs);
+    return { start: Math.min(start, endNs - this.minLength), end: endNs };
   }
 
   get range(): Interval {
