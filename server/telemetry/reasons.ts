@@ -62,7 +62,7 @@ export function explainEmptyList(kind: RawKind): Missing {
   return {
     reason: 'unsupported',
     message: 'The driver lists none. It also leaves out those that this user may not read.',
-    fix: kind === 'engine' ? PERF_FIX : ROOT_FIX,
+    fix: kind === 'engine' ? PERF_FIX : 'If this GPU has any, run zescope as root.',
   };
 }
 

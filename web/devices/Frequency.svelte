@@ -35,7 +35,7 @@
 </script>
 
 {#snippet live(domain: FrequencyDomain, quantity: Quantity)}
-  {@const reading = liveReading(domain, quantity)}
+  {const reading = $derived(liveReading(domain, quantity))}
   <td class="number">
     {#if reading}<Value {reading} format={(value) => formatQuantity(quantity, value)} />{/if}
   </td>
@@ -44,7 +44,7 @@
 <div class="page stack">
   <ErrorNotice error={current.error} />
   {#if current.value}
-    {@const { hold, unavailable } = current.value}
+    {const { hold, unavailable } = $derived(current.value)}
     {#if domains.length > 0}
       <table class="card" aria-label="Frequency domains">
         <thead>
@@ -57,7 +57,7 @@
         </thead>
         <tbody>
           {#each domains as domain, row (row)}
-            {@const clocks = domain.availableMHz.value?.map(Math.round).join(', ')}
+            {const clocks = $derived(domain.availableMHz.value?.map(Math.round).join(', '))}
             <tr>
               <th scope="row">{domain.name} <span class="muted small">{placeName(domain.tile).toLowerCase()}</span></th>
               {@render live(domain, 'requestedFrequency')}

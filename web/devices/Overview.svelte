@@ -63,7 +63,9 @@
       </thead>
       <tbody>
         {#each places as place (`${place.card.uuid} ${place.tile}`)}
-          {@const own = outliers.filter(({ device, tile }) => device === place.card.uuid && tile === place.tile)}
+          {const own = $derived(
+            outliers.filter(({ device, tile }) => device === place.card.uuid && tile === place.tile),
+          )}
           <OverviewRow {place} outliers={own} {trendOf} />
         {/each}
       </tbody>

@@ -36,12 +36,12 @@
 </script>
 
 {#snippet cell(quantity: Headline, spark?: Spark)}
-  {@const { reading, series } = headline(card, tile, quantity)}
-  {@const other = elsewhere(quantity)}
+  {const { reading, series } = $derived(headline(card, tile, quantity))}
+  {const other = $derived(elsewhere(quantity))}
   <td class={['number', { outlier: outliers.some((outlier) => outlier.quantity === quantity) }]}>
     {#if spark && series && reading.missing?.reason !== 'unsupported'}
-      {@const { color, keep, min, max } = spark}
-      {@const label = `Recent ${quantities[quantity].label}`}
+      {const { color, keep, min, max } = $derived(spark)}
+      {const label = $derived(`Recent ${quantities[quantity].label}`)}
       <Sparkline values={trendOf(series, keep)} {label} {min} {max} width={72} color="var(--series-{color})" />
     {/if}
     <span class="figure">

@@ -14,8 +14,8 @@
 
 <div class="sensors">
   {#each sensorKinds as kind (kind)}
-    {@const sensors = shown.filter((sensor) => sensor.kind === kind)}
-    {@const absent = card.absent[kind]}
+    {const sensors = $derived(shown.filter((sensor) => sensor.kind === kind))}
+    {const absent = $derived(card.absent[kind])}
     <section class="card stack" aria-label={sensorGroups[kind]}>
       <h3>{sensorGroups[kind]}</h3>
       {#if sensors.length > 0}

@@ -91,20 +91,20 @@ Sensors healthSensors(const Device& device) {
   return {{.probes = {{{"health"}, read}}}};
 }
 
-std::vector<zes_process_state_t> processesOf(zes_device_handle_t handle) {
+// `room` is kept from call to call: each one scans every process, so one that only counts is worth saving.
+std::vector<zes_process_state_t> processesOf(zes_device_handle_t handle, uint32_t& room) {
   constexpr int kTries = 8;
-  // Each call scans every process, so room for the usual number saves the call that only counts.
-  uint32_t count = 32;
   for (int tried = 1;; tried++) {
-    std::vector<zes_process_state_t> processes(count, {.stype = ZES_STRUCTURE_TYPE_PROCESS_STATE});
+    uint32_t count = room;
+    std::vector<zes_process_state_t> processes(room, {.stype = ZES_STRUCTURE_TYPE_PROCESS_STATE});
     const auto result = ZE_TRY(zesDeviceProcessesGetState, handle, &count, processes.data());
     // When the list has outgrown the array, the count comes back raised beyond it.
     if (result == ZE_RESULT_ERROR_INVALID_SIZE && tried < kTries) {
-      count = 2 * std::max<uint32_t>(count, processes.size());
+      room = 2 * std::max(count, room);
       continue;
     }
     ze::check("zesDeviceProcessesGetState", result);
-    processes.resize(std::min<size_t>(count, processes.size()));
+    processes.resize(std::min(count, room));
     return processes;
   }
 }
@@ -121,9 +121,9 @@ Json describe(const zes_process_state_t& process) {
 }
 
 Sensors processSensors(const Device& device) {
-  const auto read = [handle = device.handle()] {
+  const auto read = [handle = device.handle(), room = 1U]() mutable {
     Values described;
-    for (const auto& process : processesOf(handle)) described.push_back(describe(process));
+    for (const auto& process : processesOf(handle, room)) described.push_back(describe(process));
     return Values{Json::list(described)};
   };
   return {{.probes = {{{"processes"}, read}}}};

@@ -54,17 +54,23 @@ export class Ranges {
   /** Gives GPU domains their ranges. One that has its range is left alone, so undoing a refused change needs no rights. */
   async write(uuid: string, wanted: Original[]): Promise<void> {
     const failures: unknown[] = [];
-    for (const [place, domain] of (await this.read(uuid)).entries()) {
-      const target = isGpuDomain(domain) && wanted.find(({ tile }) => tile === domain.tile);
-      if (!target) continue;
-      const { minMHz, maxMHz } = target;
-      if (domain.range.value?.minMHz === minMHz && domain.range.value.maxMHz === maxMHz) continue;
+    for (const change of changesFor(await this.read(uuid), wanted)) {
       await this.#sampler
-        .inTurn(() => this.#library.host.call('setRange', { uuid, domain: place, minMHz, maxMHz }))
+        .inTurn(() => this.#library.host.call('setRange', { uuid, ...change }))
         .catch((error: unknown) => failures.push(error));
     }
-    if (failures.length > 0) throw explain(failures[0]);
+    // A call can fail after the one write that was needed.
+    if (failures.length > 0 && changesFor(await this.read(uuid), wanted).length > 0) throw explain(failures[0]);
   }
+}
+
+function changesFor(domains: FrequencyDomain[], wanted: Original[]): ({ domain: number } & FrequencyRange)[] {
+  return wanted.flatMap(({ tile, minMHz, maxMHz }) => {
+    const domain = domains.findIndex((candidate) => isGpuDomain(candidate) && candidate.tile === tile);
+    if (domain < 0) throw new ZescopeError('environment', 'The driver no longer lists the frequency domain.');
+    const present = domains[domain].range.value;
+    return present?.minMHz === minMHz && present.maxMHz === maxMHz ? [] : [{ domain, minMHz, maxMHz }];
+  });
 }
 
 /** The ranges that a card's GPU domains have now. Throws if one is unknown, since it could then not be put back. */

@@ -37,10 +37,12 @@ function explain(error: unknown): unknown {
     });
   }
   if (failure?.result !== 'UNINITIALIZED') return error;
-  const cause = failure.call.startsWith('zes')
-    ? 'The driver has no Sysman for this GPU'
-    : 'No driver found an Intel GPU';
-  return new ZescopeError('environment', `${cause} ${detail}.`, { fix: 'Run `zescope doctor`.' });
+  if (failure.call.startsWith('zes')) {
+    return new ZescopeError('environment', `Neither zesInit nor legacy Sysman works on this GPU ${detail}.`, {
+      fix: 'GPUs from Xe2 on need zesInit: install a newer loader and driver.',
+    });
+  }
+  return new ZescopeError('environment', `No driver found an Intel GPU ${detail}.`, { fix: 'Run `zescope doctor`.' });
 }
 
 /** Starts by zesInit, or else as legacy Sysman. A driver reads its mode once, so each try has a process of its own. */
