@@ -99,7 +99,7 @@ test('drops a sample whose counter rolled over or whose clock stood still', asyn
   const { sim, seen, card } = await sampling('arc', { bandwidthCounterBits: 37 });
   sim.set({ energyFrozen: true });
   await expect.poll(async () => sensorOf(await card(), 'power', 'Card').power.missing?.reason).toBe('dropped');
-  await expect.poll(() => seen.valuesOf('Memory read bandwidth')).toContain(NaN);
+  await expect.poll(() => seen.valuesOf('Memory read bandwidth').some(Number.isNaN)).toBe(true);
   const { maxBandwidth } = sensorOf(await card(), 'memory', 'Memory');
   expect(seen.valuesOf('Memory read bandwidth').filter((rate) => rate < 0 || rate > maxBandwidth.value)).toEqual([]);
   expect(seen.valuesOf('Card power').filter((watts) => watts <= 0)).toEqual([]);
