@@ -37,7 +37,7 @@ test('an administrator finds the throttling tile, and its band over power and te
     /Throttling.*Tile power.*GPU temperature.*GPU actual frequency.*GPU requested frequency/s,
   );
   await page.keyboard.press('.');
-  await expect(page.getByRole('tabpanel')).toContainText('thermal limit');
+  await expect(page.getByRole('region', { name: 'Details' })).toContainText('thermal limit');
 });
 
 test('shows reasons for missing readings, and sets and restores a range', async ({ page, sim, startServer }) => {

@@ -22,7 +22,7 @@ const card = (uuid, name, ...tiles) => ({
   ]),
 });
 
-test('marks the slowest and the hottest tile of a model', () => {
+test('marks a tile that is slower or hotter than others of its model', () => {
   const cards = [card('a', 'Max', [1600, 99, 60], [1600, 99, 85]), card('b', 'Max', [1600, 99, 62], [800, 99, 64])];
   expect(findOutliers(cards)).toEqual([
     { device: 'b', tile: 1, quantity: 'actualFrequency', message: '50% slower than its busy peers' },

@@ -12,48 +12,64 @@ export interface Outlier extends Place {
 const SLOWER_FRACTION = 0.1;
 const HOTTER_DEGREES = 10;
 /** Below this a low clock only means that there is little to do. */
-const BUSY_PERCENT = 50;
+const BUSY_PERCENT = 80;
 
 interface Peer {
   card: CardTelemetry;
   tile: number | null;
 }
 
-type Extreme = Place & { value: number; usual: number };
+interface Comparison {
+  place: Omit<Outlier, 'message'>;
+  value: number;
+  usual: number;
+}
 
 const valueOf = ({ card, tile }: Peer, quantity: Headline): number | undefined =>
   headline(card, tile, quantity).reading.value;
 
-/** The peer with the lowest or highest value, and the median of the rest. */
-function extreme(peers: Peer[], quantity: Headline, end: 'lowest' | 'highest', least: number): Extreme | undefined {
+/** One whose engines cannot be read is taken to be busy. */
+const isBusy = (peer: Peer): boolean => (valueOf(peer, 'utilization') ?? 100) >= BUSY_PERCENT;
+
+/** Each peer's value beside the median of the others, if at least `least` have one. */
+function compared(peers: Peer[], quantity: Outlier['quantity'], least: number): Comparison[] {
   const known = peers.flatMap((peer) => {
     const value = valueOf(peer, quantity);
-    return value === undefined ? [] : [{ device: peer.card.uuid, tile: peer.tile, value }];
+    return value === undefined ? [] : [{ place: { device: peer.card.uuid, tile: peer.tile, quantity }, value }];
   });
-  if (known.length < least) return undefined;
-  const [first, ...rest] = known.sort((a, b) => (end === 'lowest' ? a.value - b.value : b.value - a.value));
-  return { ...first, usual: median(rest.map(({ value }) => value)) };
+  if (known.length < least) return [];
+  return known.map((one) => ({
+    ...one,
+    usual: median(known.filter((other) => other !== one).map(({ value }) => value)),
+  }));
 }
 
-function slowest(peers: Peer[]): Outlier[] {
-  const busy = peers.filter(
-    (peer) => (valueOf(peer, 'utilization') ?? 100) >= BUSY_PERCENT && valueOf(peer, 'actualFrequency'),
+function slow(peers: Peer[]): Outlier[] {
+  const busy = peers.filter((peer) => isBusy(peer) && valueOf(peer, 'actualFrequency'));
+  return compared(busy, 'actualFrequency', 2)
+    .filter(({ value, usual }) => value <= (1 - SLOWER_FRACTION) * usual)
+    .map(({ place, value, usual }) => ({
+      ...place,
+      message: `${Math.round(100 * (1 - value / usual))}% slower than its busy peers`,
+    }));
+}
+
+function hot(peers: Peer[]): Outlier[] {
+  // One that is working is bound to be hotter than those that are not, so like is compared with like.
+  return [true, false].flatMap((busy) =>
+    compared(
+      peers.filter((peer) => isBusy(peer) === busy),
+      'temperature',
+      3,
+    )
+      .filter(({ value, usual }) => value >= usual + HOTTER_DEGREES)
+      .map(({ place, value, usual }) => ({
+        ...place,
+        message: `${Math.round(value - usual)} °C hotter than its peers`,
+      })),
   );
-  const found = extreme(busy, 'actualFrequency', 'lowest', 2);
-  if (!found || found.value > (1 - SLOWER_FRACTION) * found.usual) return [];
-  const message = `${Math.round(100 * (1 - found.value / found.usual))}% slower than its busy peers`;
-  return [{ device: found.device, tile: found.tile, quantity: 'actualFrequency', message }];
 }
 
-function hottest(peers: Peer[]): Outlier[] {
-  // Of two, the hotter is usually just the one that is working.
-  const found = extreme(peers, 'temperature', 'highest', 3);
-  if (!found || found.value < found.usual + HOTTER_DEGREES) return [];
-  const message = `${Math.round(found.value - found.usual)} °C hotter than its peers`;
-  return [{ device: found.device, tile: found.tile, quantity: 'temperature', message }];
-}
-
-/** For each model, at most the slowest and the hottest. */
 export function findOutliers(cards: CardTelemetry[]): Outlier[] {
   return [...new Set(cards.map(({ name }) => name))].flatMap((model) => {
     const peers = cards
@@ -61,6 +77,6 @@ export function findOutliers(cards: CardTelemetry[]): Outlier[] {
       .flatMap((card): Peer[] =>
         card.tiles.length > 0 ? card.tiles.map(({ tile }) => ({ card, tile })) : [{ card, tile: null }],
       );
-    return [...slowest(peers), ...hottest(peers)];
+    return [...slow(peers), ...hot(peers)];
   });
 }

@@ -28,6 +28,10 @@
   );
   const gpu = $derived(domains.find(({ name }) => name === 'GPU'));
 
+  async function apply(request: () => Promise<FrequencyState>): Promise<void> {
+    current.value = (await change.run(request)) ?? current.value;
+  }
+
   function liveReading({ tile, name }: FrequencyDomain, quantity: Quantity): Reading<number> | undefined {
     const sensors = place.card.sensors.filter((sensor) => sensor.kind === 'frequency' && sensor.tile === tile);
     return sensors.find((sensor) => sensor.name === name)?.readings[quantity];
@@ -74,7 +78,7 @@
       <div class="notice accent row" role="status">
         <span class="spacer">{describeHold(hold)}</span>
         {#if hold.untilMs !== null}
-          <button disabled={change.running} onclick={() => change.run(() => api.call(restoreFrequency, { device }))}>
+          <button disabled={change.running} onclick={() => apply(() => api.call(restoreFrequency, { device }))}>
             Restore now
           </button>
         {/if}
@@ -87,7 +91,7 @@
         domain={gpu}
         title={place.tile === null ? 'Set the GPU range of the whole card' : `Set the GPU range of tile ${place.tile}`}
         busy={change.running}
-        onset={(range) => change.run(() => api.call(setFrequency, { device, tile: place.tile ?? undefined, ...range }))}
+        onset={(range) => apply(() => api.call(setFrequency, { device, tile: place.tile ?? undefined, ...range }))}
       />
     {/if}
     <ErrorNotice error={change.error} />

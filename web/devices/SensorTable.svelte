@@ -13,6 +13,7 @@
   <table>
     <thead>
       <tr>
+        {#if divided}<th scope="col">Place</th>{/if}
         <th scope="col">Sensor</th>
         {#each headings as heading (heading)}<th scope="col" class="number">{heading}</th>{/each}
       </tr>
@@ -20,10 +21,8 @@
     <tbody>
       {#each sensors as { name, tile }, row (row)}
         <tr>
-          <th scope="row">
-            {name}
-            {#if divided}<span class="muted small">{placeName(tile).toLowerCase()}</span>{/if}
-          </th>
+          {#if divided}<td class="muted place">{placeName(tile)}</td>{/if}
+          <th scope="row">{name}</th>
           {#each cells[row] as reading, column (column)}
             <td class="number">
               {#if reading}<Value {reading} />{/if}
@@ -51,10 +50,11 @@
     white-space: normal;
     vertical-align: bottom;
   }
-  tbody th {
+  tbody th,
+  .place {
     white-space: nowrap;
   }
-  td {
+  td.number {
     min-width: 11ch;
   }
   thead th::first-letter,

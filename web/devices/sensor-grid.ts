@@ -31,10 +31,13 @@ export function sensorGrid(sensors: Sensor[]): SensorGrid {
   const shown = fields.filter((field) => sensors.some((sensor) => answers(cellOf(sensor, field))));
   const reasons = new Map<string, SensorGrid['reasons'][number]>();
   for (const field of fields.filter((candidate) => !shown.includes(candidate))) {
-    for (const missing of sensors.flatMap((sensor) => cellOf(sensor, field)?.missing ?? [])) {
-      const labels = new Set(reasons.get(missing.message)?.labels).add(labelOf(field));
-      reasons.set(missing.message, { labels: [...labels], missing });
-    }
+    const all = sensors.flatMap((sensor) => cellOf(sensor, field)?.missing ?? []);
+    // The reason that the user can do something about, if there is one.
+    const missing = all.find(({ reason }) => reason !== 'unsupported') ?? all[0];
+    reasons.set(missing.message, {
+      labels: [...(reasons.get(missing.message)?.labels ?? []), labelOf(field)],
+      missing,
+    });
   }
   return {
     headings: shown.map(labelOf),
