@@ -1,0 +1,100 @@
+// What the probes cost, as probed against plain time in interleaved launches, and how well the clocks were aligned.
+//   --device D         where to run (default: the first device)
+//   --prepare FILE     only write the jobs for an NVIDIA GPU, for a machine that has no clang
+//   --from FILE        run jobs that --prepare wrote
+//   --every-form       a row for each probe form, besides the chosen one
+import { readFileSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import pino from 'pino';
+import { runRequest } from '../shared/api/kernels.ts';
+import type { Launch } from '../shared/kernels/launch.ts';
+import type { RunResult } from '../shared/kernels/result.ts';
+import { decodeFrame, encodeFrame } from '../shared/protocol/frame.ts';
+import { formatCount, formatDuration } from '../shared/units.ts';
+import { App } from '../server/app.ts';
+import { loadLaunch, type LaunchOptions } from '../server/cli/launch-options.ts';
+import { formatTable } from '../server/cli/text.ts';
+import { prepareLaunch, type PreparedLaunch } from '../server/kernels/prepare.ts';
+import { runPrepared } from '../server/kernels/run.ts';
+import { withDevice, type DeviceSession } from '../server/kernels/session.ts';
+import { Workspace } from '../server/kernels/workspace.ts';
+import { OWNER } from '../server/local-api.ts';
+import { packageRoot } from '../server/paths.ts';
+
+const { values: flags } = parseArgs({
+  options: { device: { type: 'string' }, prepare: { type: 'string' }, from: { type: 'string' }, 'every-form': { type: 'boolean' } },
+});
+
+/** Each lasts a millisecond or more on an H100. A CPU gets smaller ones. */
+function launches(large: boolean): Record<string, Launch> {
+  const load = (file: string, options: LaunchOptions): Launch => loadLaunch(path.join(packageRoot, file), options);
+  const example = (name: string, options: LaunchOptions): Launch => load(`examples/${name}.json`, large ? options : {});
+  const classic = (options: LaunchOptions): Launch => load('bench/kernels/classic.cl', options);
+  const reduction = example('reduction', { global: '1<<20', local: '256', arg: ['n=7<<27'] });
+  const square = [`n=${large ? 2048 : 256}`, 'a=n*n:random', 'b=n*n:random', 'c=n*n'];
+  return {
+    'GEMM, blocked': example('gemm', { local: '16,16', arg: ['n=3076'] }),
+    'GEMM, tiled': classic({ kernel: 'tiled_gemm', global: 'n,n', local: '16,16', arg: square }),
+    Reduction: { ...reduction, defines: { 'ZESCOPE_BEGIN(name)': '', 'ZESCOPE_END(name)': '' } },
+    Stencil: example('stencil', { local: '64,4', arg: ['n=704', 'in=n*n*n:iota'] }),
+    SpMV: example('spmv', { arg: ['rows=1<<22'] }),
+    'Reduction, 2 regions': reduction,
+    'Scale (worst case)': classic({ kernel: 'scale', global: large ? '1<<24' : '1<<22', local: '256', arg: ['factor=2', 'in=global0:1', 'out=global0'] }),
+  };
+}
+
+async function prepareAll(large: boolean, prepare: (launch: Launch) => Promise<PreparedLaunch>): Promise<Record<string, PreparedLaunch>> {
+  const jobs: Record<string, PreparedLaunch> = {};
+  for (const [name, launch] of Object.entries(launches(large))) jobs[name] = await prepare(launch);
+  return jobs;
+}
+
+function rowOf(name: string, { time, probe, facts, threads, expected, tables, threadsMissing }: RunResult): string[] {
+  if (!probe || !threads) throw new Error(`${name}: ${threadsMissing?.message}`);
+  if (probe.outputs.verdict !== 'identical' || expected?.verdict === 'different' || threads.invalid > 0) process.exitCode = 1;
+  const { errorNs } = threads.alignment;
+  const spanNs = ((threads.spanCycles ?? NaN) / (tables[0].cyclesPerSecond ?? NaN)) * 1e9;
+  return [
+    name,
+    formatDuration(time.medianNs),
+    formatCount(threads.count),
+    probe.form,
+    (1 + probe.cost).toFixed(4),
+    facts.registers ? `${facts.registers} → ${probe.facts.registers}` : '',
+    errorNs === null ? '' : `${formatDuration(errorNs)} (${((100 * errorNs) / spanNs).toFixed(3)} %)`,
+    probe.outputs.verdict,
+  ];
+}
+
+async function measureAll(session: DeviceSession): Promise<void> {
+  const jobs = flags.from
+    ? (decodeFrame(readFileSync(flags.from)) as Record<string, PreparedLaunch>)
+    : await prepareAll(session.hardware.dialect !== 'cpu' && !session.device.simulated, (launch) => session.prepare(launch));
+  const request = runRequest.omit({ launch: true }).parse({ keepOutputs: false, repeats: 31 });
+  const rows: string[][] = [];
+  for (const [name, job] of Object.entries(jobs)) {
+    rows.push(rowOf(name, await runPrepared(session, job, request)));
+    for (const source of flags['every-form'] ? job.probed : []) {
+      rows.push(rowOf('', await runPrepared(session, { ...job, probed: [source] }, request)));
+    }
+  }
+  console.log(`${session.device.name}, ${session.device.driver}`);
+  console.log(formatTable(['Kernel', 'Plain', 'Records', 'Form', 'Probed/plain', 'Registers', 'Start error, p99', 'Outputs'], rows, [1, 2, 4]));
+}
+
+const app = new App({ mode: 'command', dataDir: path.join(os.tmpdir(), 'zescope-bench'), env: process.env }, pino({ level: 'silent' }));
+const { signal } = new AbortController();
+try {
+  if (flags.prepare) {
+    const target = { dialect: 'nvidia' as const, extensions: ['cl_khr_fp64'] };
+    const jobs = await Workspace.use(app, signal, (workspace) => prepareAll(true, (launch) => prepareLaunch(workspace, launch, target)));
+    writeFileSync(flags.prepare, encodeFrame(jobs));
+  } else {
+    const context = { user: OWNER, purpose: 'a benchmark', signal, report: () => {} };
+    await withDevice(app, { device: flags.device, timeoutSeconds: 60 }, context, measureAll);
+  }
+} finally {
+  await app.close();
+}
