@@ -8,7 +8,7 @@ export const periodsMs = {
   power: 200,
   temperature: 500,
   engine: 500,
-  memory: 500,
+  memory: 1000,
   pcie: 1000,
   fan: 1000,
   health: 1000,

@@ -11,5 +11,5 @@ export const getTelemetry = endpoint<{ devices: CardTelemetry[] }>()({
   input: z.object({ device: z.string().optional() }),
 });
 
-/** Published about once a second, and whenever a device's status changes. Null until the devices are known. */
+/** Published every second or two, and whenever a device's status changes. Null until the devices are known. */
 export const telemetryTopic: Topic<CardTelemetry[] | null> = { name: 'telemetry', initial: null };

@@ -96,7 +96,7 @@ test("does not pass the host's memory off as an integrated GPU's, and takes empt
 });
 
 test('drops a sample whose counter rolled over or whose clock stood still', async () => {
-  const { sim, seen, card } = await sampling('arc', { bandwidthCounterBits: 37 });
+  const { sim, seen, card } = await sampling('arc', { bandwidthCounterBits: 36 });
   sim.set({ energyFrozen: true });
   await expect.poll(async () => sensorOf(await card(), 'power', 'Card').power.missing?.reason).toBe('dropped');
   await expect.poll(() => seen.valuesOf('Memory read bandwidth').some(Number.isNaN)).toBe(true);
