@@ -12,6 +12,13 @@ export interface Timed {
   time: () => Promise<number>;
 }
 
+export interface Pacing {
+  /** Of each side. */
+  leastLaunches?: number;
+  isOverdue: () => boolean;
+  onRound?: (rounds: number) => void;
+}
+
 export interface TimedAttempt extends Attempt {
   samplesNs: Pair<number[]>;
 }
@@ -24,11 +31,12 @@ export interface TimedAttempt extends Attempt {
 export async function timeInterleaved(
   { base, candidate }: Pair<Timed>,
   threshold: number,
-  { isOverdue, onRound }: { isOverdue: () => boolean; onRound?: (rounds: number) => void },
+  { leastLaunches = 0, isOverdue, onRound }: Pacing,
 ): Promise<TimedAttempt> {
   const samplesNs: Pair<number[]> = { base: [], candidate: [] };
   const quickest: Pair<number[]> = { base: [], candidate: [] };
-  for (let rounds = 1, nextLook = LEAST_ROUNDS; ; rounds++) {
+  const leastRounds = Math.max(LEAST_ROUNDS, Math.ceil(leastLaunches / 2));
+  for (let rounds = 1, nextLook = leastRounds; ; rounds++) {
     const [first, second, third, fourth] = [
       await base.time(),
       await candidate.time(),
@@ -41,7 +49,7 @@ export async function timeInterleaved(
     quickest.candidate.push(Math.min(second, third));
     onRound?.(rounds);
 
-    const isLast = rounds >= MOST_ROUNDS || (rounds >= LEAST_ROUNDS && isOverdue());
+    const isLast = rounds >= leastRounds && (rounds >= MOST_ROUNDS || isOverdue());
     if (rounds < nextLook && !isLast) continue;
     nextLook *= 2;
     const change = pairedChange(quickest.base, quickest.candidate);

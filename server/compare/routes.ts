@@ -1,4 +1,5 @@
-import { compareRecordings } from '../../shared/api/compare.ts';
+import { compareLaunches, compareRecordings } from '../../shared/api/compare.ts';
+import { jobs } from '../jobs/jobs.ts';
 import { library } from '../recordings/library.ts';
 import { taskRunner } from '../recordings/task-runner.ts';
 import { route, type Route } from '../route.ts';
@@ -11,4 +12,15 @@ export const compareRoutes: Route[] = [
     };
     return app.get(taskRunner).run('compare', { ...files, threshold }, { signal });
   }),
+  route(compareLaunches, (request, { app, user }) =>
+    app.get(jobs).start('compare', user, async (context) => {
+      const [{ withDevice }, { gateLaunches }] = await Promise.all([
+        import('../kernels/session.ts'),
+        import('./launches.ts'),
+      ]);
+      return withDevice(app, request, { ...context, user, purpose: 'a comparison' }, (session) =>
+        gateLaunches(session, request),
+      );
+    }),
+  ),
 ];

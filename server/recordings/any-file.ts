@@ -107,7 +107,7 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
   return {
     ...about,
     format,
-    ...summarizer.finish(),
+    ...summarizer.finish(range ? undefined : recording.run()?.result),
     notes: recording.notes(),
     warnings: about.state === 'recording' ? [...about.warnings, NOT_CLOSED] : about.warnings,
   };

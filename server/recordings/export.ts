@@ -20,7 +20,7 @@ export function exportFile(file: string, target: string, { format, part, ...ends
     const threads = part === 'values' || range ? undefined : recording.threads();
     if (part === 'threads' && !threads) throw new ZescopeError('input', 'The recording has no thread table.');
     explained('write', target, () => {
-      if (format === 'chrome') return writeChromeTrace(target, replay);
+      if (format === 'chrome') return writeChromeTrace(target, replay, recording.run()?.result.context);
       (format === 'csv' ? writeCsv : writeParquet)(target, threads ? threadRows(threads) : valueRows(replay));
     });
   });

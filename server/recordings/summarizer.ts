@@ -3,7 +3,7 @@ import type { Gap, Span } from '../../shared/model/sink.ts';
 import { durationColumn, type Sheet, type SheetRow } from '../../shared/recordings/sheet.ts';
 import type { ContentSummary, Figures, SeriesSummary } from '../../shared/recordings/summary.ts';
 import { Tally } from '../../shared/recordings/tally.ts';
-import { analyseThreads, type ThreadReport } from '../../shared/threads/summary.ts';
+import { analyseThreads } from '../../shared/threads/summary.ts';
 import type { ThreadTable } from '../../shared/threads/table.ts';
 import type { Contents } from '../formats/contents.ts';
 import { LaunchCensus } from './kernel-totals.ts';
@@ -59,7 +59,9 @@ export class Summarizer implements Contents {
   }
 
   /** A kernel run brings its own `report`, which has seen its launch and its repeats. */
-  finish(report: ThreadReport | undefined = this.#threads && analyseThreads(this.#threads)): ContentSummary {
+  finish(
+    report: Pick<ContentSummary, 'threads' | 'findings'> | undefined = this.#threads && analyseThreads(this.#threads),
+  ): ContentSummary {
     return {
       durationNs: this.#endNs >= this.#startNs ? this.#endNs - this.#startNs : null,
       series: [...this.#series.values()].map(({ described, tally }) => ({ ...described, ...tally.figures() })),

@@ -15,7 +15,8 @@ export const compareRecordings = endpoint<Comparison>()({
   input: z.object({ base: z.string(), candidate: z.string(), threshold }),
 });
 
-export const gateRequest = measuring.omit({ repeats: true }).extend({
+/** `repeats` is the least number of launches of each side in an attempt. */
+export const gateRequest = measuring.extend({
   base: launch,
   candidate: launch,
   threshold,

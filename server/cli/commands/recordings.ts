@@ -1,6 +1,6 @@
 // Each command loads its code when it runs, so that the others start without the importers.
 import { Option, type Command } from 'commander';
-import { addLaunchOptions, repeated } from '../launch-options.ts';
+import { addLaunchOptions, addMeasuringOptions, repeated } from '../launch-options.ts';
 import { addRangeOptions } from '../recordings/arguments.ts';
 import { defineAction, type Outcome, type Session } from '../session.ts';
 import { examples } from '../text.ts';
@@ -72,9 +72,6 @@ function addCompare(program: Command): void {
     .option('--junit <file>', 'write a JUnit report')
     .option('--budget <time>', 'how long one attempt may collect times (default: 10s)')
     .option('--retries <count>', 'attempts after the first (default: 3)')
-    .option('--timeout <time>', 'the deadline of one launch (default: 30s)')
-    .option('--pin-frequency <MHz>', 'hold the GPU’s clock meanwhile')
-    .option('--allow-frequency-control', 'allow --pin-frequency when working without a server')
     .addHelpText(
       'after',
       examples(
@@ -82,7 +79,10 @@ function addCompare(program: Command): void {
         'zescope compare before.zescope after.zescope --threshold 5%',
       ),
     );
-  lazyAction(addLaunchOptions(command), async () => (await import('../recordings/compare.ts')).compare);
+  addMeasuringOptions(addLaunchOptions(command));
+  command.options.find(({ long }) => long === '--repeats')!.description =
+    'the least number of timed launches of each (default: 24)';
+  lazyAction(command, async () => (await import('../recordings/compare.ts')).compare);
 }
 
 function addLibrary(program: Command): void {

@@ -11,7 +11,7 @@ import { parseDuration, parsePercent } from '../../../shared/units.ts';
 import { compareRecordingFiles } from '../../compare/recordings.ts';
 import { asRecording } from '../../recordings/any-file.ts';
 import { explained } from '../../recordings/file/failures.ts';
-import { loadLaunch, type LaunchOptions } from '../launch-options.ts';
+import { loadLaunch, measuringFrom, type LaunchOptions, type MeasuringOptions } from '../launch-options.ts';
 import type { Outcome, Session } from '../session.ts';
 import { formatTable, printable } from '../text.ts';
 import { withSource } from './sources.ts';
@@ -19,14 +19,12 @@ import { withSource } from './sources.ts';
 const HEAD_BYTES = 2 ** 16;
 const exitCodes = { pass: 0, regression: 1, inconclusive: 4 };
 
-export interface CompareFlags extends LaunchOptions {
+export interface CompareFlags extends LaunchOptions, MeasuringOptions {
   threshold: string;
   markdown?: string;
   junit?: string;
   budget?: string;
   retries?: string;
-  timeout?: string;
-  pinFrequency?: string;
 }
 
 /** Traces and intel_gpu_top's output are JSON too, so a launch file is told by its keys. */
@@ -50,17 +48,13 @@ async function runGate(session: Session<CompareFlags>, files: string[], threshol
     ...loadLaunch(file, options),
     title: path.normalize(file).slice(-200),
   }));
-  const seconds = (text?: string): number | undefined => (text === undefined ? undefined : parseDuration(text) / 1e9);
-  const number = (text?: string): number | undefined => (text === undefined ? undefined : Number(text));
   const job = await api.call(compareLaunches, {
+    ...measuringFrom(options),
     base,
     candidate,
     threshold,
-    device: options.device,
-    budgetSeconds: seconds(options.budget),
-    timeoutSeconds: seconds(options.timeout),
-    retries: number(options.retries),
-    pinFrequency: number(options.pinFrequency),
+    budgetSeconds: options.budget === undefined ? undefined : parseDuration(options.budget) / 1e9,
+    retries: options.retries === undefined ? undefined : Number(options.retries),
   });
   return followJob(api, job, { signal, onProgress: report });
 }

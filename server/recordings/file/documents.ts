@@ -53,6 +53,11 @@ const result = z.looseObject({
   facts: z.looseObject({}),
   time: z.looseObject({ medianNs: z.number(), samplesNs: z.array(z.number()) }),
   tables: z.array(threadTable),
+  context: z.looseObject({}),
+  threads: z
+    .looseObject({ cycles: z.looseObject({}), alignment: z.looseObject({}), regions: z.array(z.looseObject({})) })
+    .nullable(),
+  findings: z.array(z.looseObject({ kind: z.string(), message: z.string(), groups: z.array(z.number()) })),
   buffers: z.record(z.string(), z.looseObject({})),
 });
 

@@ -1,0 +1,163 @@
+import type { GateRequest } from '../../shared/api/compare.ts';
+import { CONFIDENCE, type Comparison, type Pair, type Side } from '../../shared/compare/comparison.ts';
+import { distributionOf } from '../../shared/compare/statistics.ts';
+import { reasonFor } from '../../shared/compare/text.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import type { OutputCheck } from '../../shared/kernels/result.ts';
+import { plural } from '../../shared/units.ts';
+import { nowNs } from '../clock.ts';
+import type { LoadedLaunch } from '../kernels/loaded-launch.ts';
+import type { PreparedLaunch } from '../kernels/prepare.ts';
+import type { DeviceSession } from '../kernels/session.ts';
+import { warmUp } from '../kernels/timing.ts';
+import { telemetry } from '../telemetry/telemetry.ts';
+import { attemptUntilSettled, settledVerdict, timeInterleaved, type TimedAttempt } from './gate.ts';
+
+const SIDE_NAMES = { base: 'The base', candidate: 'The new launch' };
+
+export type GateOptions = Pick<GateRequest, 'threshold' | 'budgetSeconds' | 'retries' | 'warmup' | 'repeats'>;
+
+/** Says in an error which of the two launches it is about. */
+async function about<Result>(side: keyof Pair<unknown>, work: Promise<Result>): Promise<Result> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;
+    throw new ZescopeError(error.kind, `${SIDE_NAMES[side]} failed. ${error.message}`, error);
+  }
+}
+
+async function loadBoth(
+  session: DeviceSession,
+  prepared: Pair<PreparedLaunch>,
+  baseFirst: boolean,
+): Promise<Pair<LoadedLaunch>> {
+  const load = (side: keyof Pair<unknown>): Promise<LoadedLaunch> => about(side, session.load(prepared[side]));
+  return baseFirst
+    ? { base: await load('base'), candidate: await load('candidate') }
+    : { candidate: await load('candidate'), base: await load('base') };
+}
+
+async function checkOutputs({ base, candidate }: Pair<LoadedLaunch>): Promise<OutputCheck> {
+  const expected = await candidate.checkExpected();
+  if (expected?.verdict !== 'different') return base.compareWith(candidate);
+  return { ...expected, message: `Against what the new launch file expects: ${expected.message}` };
+}
+
+/** Telemetry's word on the time since `startNs`. A device that has none, such as a CPU, is never found disturbed. */
+async function disturbanceSince(session: DeviceSession, startNs: bigint): Promise<string | undefined> {
+  const { throttled, sharedWith } = await session.workspace.app
+    .get(telemetry)
+    .interference(session.device.uuid, startNs, nowNs());
+  if (throttled.value?.length) return `the device was throttled (${throttled.value.join(', ')})`;
+  return sharedWith.value?.length
+    ? `the GPU was shared with ${sharedWith.value.map(({ command, pid }) => `${command.value ?? 'a process'} (pid ${pid})`).join(', ')}`
+    : undefined;
+}
+
+async function attempt(
+  session: DeviceSession,
+  loaded: Pair<LoadedLaunch>,
+  options: GateOptions,
+  index: number,
+): Promise<TimedAttempt> {
+  const { threshold, budgetSeconds } = options;
+  const timed = {
+    base: { time: () => about('base', loaded.base.time()) },
+    candidate: { time: () => about('candidate', loaded.candidate.time()) },
+  };
+  for (const side of ['base', 'candidate'] as const) await about(side, warmUp(loaded[side], options));
+  const startNs = nowNs();
+  const measured = await timeInterleaved(timed, threshold, {
+    leastLaunches: options.repeats,
+    isOverdue: () => Number(nowNs() - startNs) > budgetSeconds * 1e9,
+    onRound: (rounds) =>
+      void (rounds % 8 === 1 && session.report({ message: `Attempt ${index + 1}, round ${rounds}` })),
+  });
+  return { ...measured, disturbance: await disturbanceSince(session, startNs) };
+}
+
+function conclude(
+  name: string,
+  attempts: TimedAttempt[],
+  threshold: number,
+): Pick<Comparison, 'verdict' | 'reason' | 'kernels' | 'attempts'> {
+  const verdict = settledVerdict(attempts);
+  const clean = attempts.filter(({ disturbance }) => !disturbance);
+  const shown = clean.findLast((one) => one.verdict === verdict) ?? attempts.at(-1)!;
+  const { change, samplesNs, disturbance } = shown;
+  const kernel = {
+    name,
+    base: distributionOf(samplesNs.base),
+    candidate: distributionOf(samplesNs.candidate),
+    change,
+    verdict,
+  };
+  const tries = plural(attempts.length, 'attempt');
+  const doubt = disturbance
+    ? `No verdict in ${tries}: ${disturbance}.`
+    : `No verdict in ${tries}: a slowdown showed in some, and not in the others.`;
+  const reason = !disturbance && shown.verdict === verdict ? reasonFor(kernel, threshold) : doubt;
+  return { verdict, reason, kernels: [kernel], attempts: attempts.map(({ samplesNs, ...rest }) => rest) };
+}
+
+/** Checks that two launches give the same outputs, and only then whether the second is slower. */
+export async function gate(
+  session: DeviceSession,
+  prepared: Pair<PreparedLaunch>,
+  options: GateOptions,
+): Promise<Comparison> {
+  const { device, provenance } = session;
+  const sideOf = ({ launch }: PreparedLaunch): Side => {
+    return {
+      name: launch.title ?? launch.source,
+      device: device.name,
+      driver: device.driver,
+      provenance: [provenance],
+    };
+  };
+  const [before, after] = [prepared.base, prepared.candidate].map(({ main }) => main.global.join('×'));
+  const common = {
+    threshold: options.threshold,
+    confidence: CONFIDENCE,
+    method: 'interleaved' as const,
+    base: sideOf(prepared.base),
+    candidate: sideOf(prepared.candidate),
+    flags: before === after ? [] : [`Different global sizes: ${before} and ${after}.`],
+    counters: [],
+    regions: [],
+  };
+
+  let loaded = await loadBoth(session, prepared, true);
+  const release = async (): Promise<void> =>
+    void (await Promise.all([loaded.base.release(), loaded.candidate.release()]));
+  const outputs = await checkOutputs(loaded);
+  if (outputs.verdict === 'different') {
+    await release();
+    return { verdict: 'regression', reason: `${outputs.message} Nothing was timed.`, ...common, kernels: [], outputs };
+  }
+
+  const stopSampling = device.unavailable.telemetry ? undefined : await session.workspace.app.get(telemetry).sample();
+  try {
+    const attempts = await attemptUntilSettled(options.retries, async (index) => {
+      if (index > 0) loaded = await loadBoth(session, prepared, index % 2 === 0);
+      const measured = await attempt(session, loaded, options, index);
+      await release();
+      return measured;
+    });
+    return { ...conclude(prepared.candidate.main.kernel, attempts, options.threshold), ...common, outputs };
+  } finally {
+    await stopSampling?.();
+  }
+}
+
+export async function gateLaunches(
+  session: DeviceSession,
+  { base, candidate, ...options }: GateRequest,
+): Promise<Comparison> {
+  const prepared = {
+    base: await about('base', session.prepare(base)),
+    candidate: await about('candidate', session.prepare(candidate)),
+  };
+  return gate(session, prepared, options);
+}

@@ -1,0 +1,17 @@
+<!-- @component What a task gave, or why there is nothing yet. -->
+<script lang="ts" generics="Value">
+  import type { Snippet } from 'svelte';
+  import type { Task } from '../connection/task.svelte.ts';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import Loading from '../ui/Loading.svelte';
+
+  const { task, children }: { task: Task<Value>; children: Snippet<[Value]> } = $props();
+</script>
+
+{#if task.error}
+  <ErrorNotice error={task.error} />
+{:else if task.value === undefined}
+  <Loading />
+{:else}
+  {@render children(task.value)}
+{/if}

@@ -1,0 +1,37 @@
+<script lang="ts">
+  import ComparePage from '../compare/ComparePage.svelte';
+  import { router } from '../shell/router.svelte.ts';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import FileDrop from '../ui/FileDrop.svelte';
+  import JobProgress from '../ui/JobProgress.svelte';
+  import Library from './Library.svelte';
+  import { COMPARE } from './links.ts';
+  import RecordingPage from './RecordingPage.svelte';
+  import { uploads } from './uploads.svelte.ts';
+
+  const id = $derived(router.path.at(1));
+</script>
+
+<FileDrop message="Drop to add to the library" onfiles={(files) => uploads.add(files)} />
+
+{#each uploads.shown as upload (upload)}
+  {const { error, progress } = $derived(upload.task)}
+  {#if error}
+    <ErrorNotice error={{ ...error, message: `${upload.name} was not added. ${error.message}` }}>
+      <button onclick={() => uploads.dismiss(upload)}>Dismiss</button>
+    </ErrorNotice>
+  {:else}
+    <div class="toolbar">
+      <strong class="truncate">{upload.name}</strong>
+      <JobProgress {progress} oncancel={() => uploads.dismiss(upload)} />
+    </div>
+  {/if}
+{/each}
+
+{#if id === undefined}
+  <Library />
+{:else if id === COMPARE}
+  <ComparePage />
+{:else}
+  {#key id}<RecordingPage {id} />{/key}
+{/if}

@@ -1,0 +1,75 @@
+<script lang="ts">
+  import { getSummary } from '../../shared/api/recordings.ts';
+  import type { RecordingInfo } from '../../shared/recordings/recording.ts';
+  import type { SeriesSummary } from '../../shared/recordings/summary.ts';
+  import { formatBytes, formatDuration, formatValue } from '../../shared/units.ts';
+  import { api } from '../connection/api.ts';
+  import { load } from '../connection/task.svelte.ts';
+  import DataTable from '../ui/DataTable.svelte';
+  import type { TableColumn } from '../ui/table.ts';
+  import { dateText } from './describe.ts';
+  import Loaded from './Loaded.svelte';
+
+  const MOST_GAPS = 50;
+
+  const { info }: { info: RecordingInfo } = $props();
+  const id = $derived(info.id);
+  const summary = load((signal) => api.call(getSummary, { id }, { signal }));
+
+  const figures = { Min: 'min', Mean: 'mean', Max: 'max', Aggregate: 'aggregate' } as const;
+  const columns: TableColumn<SeriesSummary>[] = [
+    { title: 'Series', value: ({ name }) => name },
+    { title: 'Group', value: ({ group }) => group },
+    { title: 'Device', value: ({ deviceName, tile }) => (tile === null ? deviceName : `${deviceName}, tile ${tile}`) },
+    { title: 'Count', value: ({ count }) => count, numeric: true },
+    { title: 'Missing', value: ({ missing }) => missing, numeric: true },
+    ...Object.entries(figures).map(([title, key]): TableColumn<SeriesSummary> => {
+      return {
+        title,
+        value: (series) => series[key],
+        format: (series) => formatValue(series[key], series.unit),
+        numeric: true,
+      };
+    }),
+    { title: 'By', value: ({ aggregation }) => aggregation, description: 'How the aggregate combines values' },
+  ];
+</script>
+
+<div class="page stack">
+  <dl class="facts card">
+    <dt>Made</dt>
+    <dd>{dateText(info.createdMs)} by {info.owner}, with zescope {info.writer}</dd>
+    <dt>Size</dt>
+    <dd>{formatBytes(info.bytes)}{info.durationNs === null ? '' : `, for ${formatDuration(info.durationNs)}`}</dd>
+    {#each info.devices as { uuid, name, driver }, position (position)}
+      <dt>Device</dt>
+      <dd>{name}, driver {driver} <span class="muted mono">{uuid}</span></dd>
+    {/each}
+    {#if info.command}
+      <dt>Program</dt>
+      <dd>
+        <code>{info.command.join(' ')}</code>{info.exitCode === undefined ? '' : `, which exited with ${info.exitCode}`}
+      </dd>
+    {/if}
+    {#each summary.value?.gaps.slice(0, MOST_GAPS) ?? [] as { startNs, endNs, reason, message }, position (position)}
+      <dt>Gap</dt>
+      <dd>{formatDuration(startNs)} to {formatDuration(endNs)} ({reason}): {message}</dd>
+    {/each}
+  </dl>
+  <Loaded task={summary}>
+    {#snippet children({ series })}
+      {#if series.length > 0}<div class="card"><DataTable label="Series" rows={series} {columns} /></div>{/if}
+    {/snippet}
+  </Loaded>
+</div>
+
+<style>
+  .page {
+    padding: 12px;
+    overflow: auto;
+  }
+  div.card {
+    flex: none;
+    overflow-x: auto;
+  }
+</style>
