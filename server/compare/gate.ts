@@ -1,5 +1,5 @@
 // How the gate measures and decides, apart from any device.
-import type { Attempt, Pair, Verdict } from '../../shared/compare/comparison.ts';
+import type { Attempt, Change, Pair } from '../../shared/compare/comparison.ts';
 import { pairedChange, verdictOf } from '../../shared/compare/statistics.ts';
 
 /** The fewest that give an interval which one stray round cannot move. */
@@ -23,10 +23,16 @@ export interface TimedAttempt extends Attempt {
   samplesNs: Pair<number[]>;
 }
 
+/** The quicker of a side's two launches in a round counts, as noise only ever adds time. */
+function changeIn({ base, candidate }: Pair<number[]>): Change {
+  const quicker = (times: number[]): number[] =>
+    times.flatMap((ns, at) => (at % 2 ? [Math.min(times[at - 1], ns)] : []));
+  return pairedChange(quicker(base), quicker(candidate));
+}
+
 /**
- * A round is base, candidate, candidate, base: drift and the order of launches favour neither. The quicker of a side's
- * two counts, as noise only ever adds time. It stops once the verdict is clear, but looks only each time the rounds
- * have doubled, since every look is one more chance to be misled.
+ * A round is base, candidate, candidate, base: drift and the order of launches favour neither. It stops once the
+ * verdict is clear, but looks only each time the rounds have doubled, since every look is one more chance to be misled.
  */
 export async function timeInterleaved(
   { base, candidate }: Pair<Timed>,
@@ -34,7 +40,6 @@ export async function timeInterleaved(
   { leastLaunches = 0, isOverdue, onRound }: Pacing,
 ): Promise<TimedAttempt> {
   const samplesNs: Pair<number[]> = { base: [], candidate: [] };
-  const quickest: Pair<number[]> = { base: [], candidate: [] };
   const leastRounds = Math.max(LEAST_ROUNDS, Math.ceil(leastLaunches / 2));
   for (let rounds = 1, nextLook = leastRounds; ; rounds++) {
     const [first, second, third, fourth] = [
@@ -45,36 +50,47 @@ export async function timeInterleaved(
     ];
     samplesNs.base.push(first, fourth);
     samplesNs.candidate.push(second, third);
-    quickest.base.push(Math.min(first, fourth));
-    quickest.candidate.push(Math.min(second, third));
     onRound?.(rounds);
 
     const isLast = rounds >= leastRounds && (rounds >= MOST_ROUNDS || isOverdue());
     if (rounds < nextLook && !isLast) continue;
     nextLook *= 2;
-    const change = pairedChange(quickest.base, quickest.candidate);
+    const change = changeIn(samplesNs);
     const verdict = verdictOf(change, threshold);
     if (verdict !== 'inconclusive' || isLast) return { rounds, change, verdict, samplesNs };
   }
 }
 
-/**
- * Where buffers happen to lie in memory can slow one side of one attempt throughout. So a regression must show in two
- * attempts, each with fresh buffers, and either verdict must outnumber the other.
- */
-export function settledVerdict(attempts: Attempt[]): Verdict {
-  const count = (wanted: Verdict): number =>
-    attempts.filter(({ verdict, disturbance }) => !disturbance && verdict === wanted).length;
-  if (count('pass') > count('regression')) return 'pass';
-  return count('regression') >= Math.max(ATTEMPTS_TO_CONFIRM, count('pass') + 1) ? 'regression' : 'inconclusive';
+/** What the undisturbed attempts say together. With none, it holds the last one's times, and no verdict. */
+export interface Settled extends Pick<TimedAttempt, 'change' | 'verdict' | 'samplesNs'> {
+  /** The rounds together show a regression, but too few attempts do. */
+  unconfirmed: boolean;
 }
 
-export async function attemptUntilSettled<Tried extends Attempt>(
-  retries: number,
-  attempt: (index: number) => Promise<Tried>,
-): Promise<Tried[]> {
-  const attempts: Tried[] = [];
-  while (attempts.length <= retries && settledVerdict(attempts) === 'inconclusive')
-    attempts.push(await attempt(attempts.length));
+/**
+ * Where buffers happen to lie in memory can slow one side of one attempt throughout. So a regression must also show
+ * in most attempts, and in at least two, each with fresh buffers.
+ */
+export function settle(attempts: TimedAttempt[], threshold: number): Settled {
+  const clean = attempts.filter(({ disturbance }) => !disturbance);
+  const counted = clean.length > 0 ? clean : attempts.slice(-1);
+  const samplesNs = {
+    base: counted.flatMap((attempt) => attempt.samplesNs.base),
+    candidate: counted.flatMap((attempt) => attempt.samplesNs.candidate),
+  };
+  const change = changeIn(samplesNs);
+  const found = clean.length > 0 ? verdictOf(change, threshold) : 'inconclusive';
+  const slower = clean.filter((attempt) => attempt.change.estimate > threshold).length;
+  const unconfirmed = found === 'regression' && (slower < ATTEMPTS_TO_CONFIRM || slower <= clean.length / 2);
+  return { change, samplesNs, unconfirmed, verdict: unconfirmed ? 'inconclusive' : found };
+}
+
+export async function attemptUntilSettled(
+  { threshold, retries }: { threshold: number; retries: number },
+  attempt: (index: number) => Promise<TimedAttempt>,
+): Promise<TimedAttempt[]> {
+  const attempts: TimedAttempt[] = [];
+  do attempts.push(await attempt(attempts.length));
+  while (attempts.length <= retries && settle(attempts, threshold).verdict === 'inconclusive');
   return attempts;
 }

@@ -11,7 +11,7 @@ import type { PreparedLaunch } from '../kernels/prepare.ts';
 import type { DeviceSession } from '../kernels/session.ts';
 import { warmUp } from '../kernels/timing.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
-import { attemptUntilSettled, settledVerdict, timeInterleaved, type TimedAttempt } from './gate.ts';
+import { attemptUntilSettled, settle, timeInterleaved, type TimedAttempt } from './gate.ts';
 
 const SIDE_NAMES = { base: 'The base', candidate: 'The new launch' };
 
@@ -82,10 +82,7 @@ function conclude(
   attempts: TimedAttempt[],
   threshold: number,
 ): Pick<Comparison, 'verdict' | 'reason' | 'kernels' | 'attempts'> {
-  const verdict = settledVerdict(attempts);
-  const clean = attempts.filter(({ disturbance }) => !disturbance);
-  const shown = clean.findLast((one) => one.verdict === verdict) ?? attempts.at(-1)!;
-  const { change, samplesNs, disturbance } = shown;
+  const { verdict, change, samplesNs, unconfirmed } = settle(attempts, threshold);
   const kernel = {
     name,
     base: distributionOf(samplesNs.base),
@@ -93,11 +90,12 @@ function conclude(
     change,
     verdict,
   };
-  const tries = plural(attempts.length, 'attempt');
-  const doubt = disturbance
-    ? `No verdict in ${tries}: ${disturbance}.`
-    : `No verdict in ${tries}: a slowdown showed in some, and not in the others.`;
-  const reason = !disturbance && shown.verdict === verdict ? reasonFor(kernel, threshold) : doubt;
+  const disturbance = attempts.findLast((one) => one.disturbance)?.disturbance;
+  const doubt = disturbance ?? (unconfirmed && 'a slowdown showed in some, and not in the others');
+  const reason =
+    verdict === 'inconclusive' && doubt
+      ? `No verdict in ${plural(attempts.length, 'attempt')}: ${doubt}.`
+      : reasonFor(kernel, threshold);
   return { verdict, reason, kernels: [kernel], attempts: attempts.map(({ samplesNs, ...rest }) => rest) };
 }
 
@@ -139,7 +137,7 @@ export async function gate(
 
   const stopSampling = device.unavailable.telemetry ? undefined : await session.workspace.app.get(telemetry).sample();
   try {
-    const attempts = await attemptUntilSettled(options.retries, async (index) => {
+    const attempts = await attemptUntilSettled(options, async (index) => {
       if (index > 0) loaded = await loadBoth(session, prepared, index % 2 === 0);
       const measured = await attempt(session, loaded, options, index);
       await release();

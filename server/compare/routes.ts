@@ -1,8 +1,10 @@
 import { compareLaunches, compareRecordings } from '../../shared/api/compare.ts';
 import { jobs } from '../jobs/jobs.ts';
+import { withDevice } from '../kernels/session.ts';
 import { library } from '../recordings/library.ts';
 import { taskRunner } from '../recordings/task-runner.ts';
 import { route, type Route } from '../route.ts';
+import { gateLaunches } from './launches.ts';
 
 export const compareRoutes: Route[] = [
   route(compareRecordings, ({ base, candidate, threshold }, { app, signal }) => {
@@ -13,11 +15,7 @@ export const compareRoutes: Route[] = [
     return app.get(taskRunner).run('compare', { ...files, threshold }, { signal });
   }),
   route(compareLaunches, (request, { app, user }) =>
-    app.get(jobs).start('compare', user, async (context) => {
-      const [{ withDevice }, { gateLaunches }] = await Promise.all([
-        import('../kernels/session.ts'),
-        import('./launches.ts'),
-      ]);
+    app.get(jobs).start('compare', user, (context) => {
       return withDevice(app, request, { ...context, user, purpose: 'a comparison' }, (session) =>
         gateLaunches(session, request),
       );
