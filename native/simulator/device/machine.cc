@@ -189,10 +189,10 @@ Call& callNamed(std::string_view name) {
   throw std::runtime_error("no room for the call " + std::string(name));
 }
 
-Clock clockAtStart(int index) {
+Clock clockAtStart(int index, uint64_t startNs) {
   const Lock lock;
   Card& card = state().cards[index];
-  if (card.wrapBitsAtStart) card.clock.approachWrap(rawClockNs(), card.wrapBitsAtStart, card.wrapAfterNs);
+  if (card.wrapBitsAtStart) card.clock.approachWrap(startNs, card.wrapBitsAtStart, card.wrapAfterNs);
   card.wrapBitsAtStart = 0;
   return card.clock;
 }

@@ -37,7 +37,7 @@ void reapTheDead();
 Call& callNamed(std::string_view name);
 
 // A card's clock, after any jump that a test has asked for at the next start.
-Clock clockAtStart(int card);
+Clock clockAtStart(int card, uint64_t startNs);
 
 template <size_t N>
 void copyText(char (&target)[N], std::string_view text) {

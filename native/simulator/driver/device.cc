@@ -65,7 +65,7 @@ void zeDeviceGetModuleProperties(ze_device_handle_t device, ze_device_module_pro
 void zeDeviceGetCommandQueueGroupProperties(ze_device_handle_t device, uint32_t* count,
                                             ze_command_queue_group_properties_t* out) {
   get<Device>(device);
-  list(2, count, out, [](auto& group, uint32_t ordinal) {
+  list(kOrdinals, count, out, [](auto& group, uint32_t ordinal) {
     blank(&group, ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES);
     group.flags = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
     if (ordinal == kComputeOrdinal) {

@@ -56,7 +56,9 @@ void describe(const Device& device, ze_device_properties_t& properties);
 uint32_t deviceTimestampBits();
 uint32_t kernelTimestampBits();
 
+// The queue groups are one that computes and one that only copies.
 constexpr uint32_t kComputeOrdinal = 0;
+constexpr uint32_t kOrdinals = 2;
 constexpr uint64_t kMaxAllocationBytes = (4ULL << 30) - 8192;
 
 inline uint32_t maxGroupSize() {

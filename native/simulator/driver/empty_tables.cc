@@ -21,17 +21,5 @@ SIM_TABLE(zesGetFabricPort, void) {}
 SIM_TABLE(zesGetPsu, void) {}
 SIM_TABLE(zesGetLed, void) {}
 SIM_TABLE(zesGetDiagnostics, void) {}
-SIM_TABLE(zeGetCommandQueue, void) {}
-SIM_TABLE(zeGetCommandList, void) {}
-SIM_TABLE(zeGetFence, void) {}
-SIM_TABLE(zeGetEventPool, void) {}
-SIM_TABLE(zeGetEvent, void) {}
-SIM_TABLE(zeGetModule, void) {}
-SIM_TABLE(zeGetModuleBuildLog, void) {}
-SIM_TABLE(zeGetKernel, void) {}
-SIM_TABLE(zeGetMem, void) {}
-SIM_TABLE(zetGetCommandList, void) {}
-SIM_TABLE(zetGetMetricQueryPool, void) {}
-SIM_TABLE(zetGetMetricQuery, void) {}
 
 }  // namespace zescope::sim

@@ -13,7 +13,7 @@
 namespace zescope::sim {
 namespace {
 
-thread_local const char* currentCall = "exit";
+thread_local const char* currentCall = "";
 
 // The fault that strikes this call, if any.
 Fault takeFault(Fault& fault, const void* firstArgument) {
@@ -44,8 +44,17 @@ void reject(std::string_view what, ze_result_t result) {
   throw Failure{result};
 }
 
+void giveText(const std::string& text, size_t* size, char* out) {
+  if (*size == 0 || *size > text.size()) *size = text.size() + 1;
+  if (out) out[text.copy(out, *size - 1)] = '\0';
+}
+
+void nameCall(const char* name) {
+  currentCall = name;
+}
+
 void enter(Call& call, const void* firstArgument) {
-  currentCall = call.name;
+  nameCall(call.name);
   std::atomic_ref(call.count)++;
   const std::atomic_ref action(call.fault.action);
   if (action == FaultAction::kNone) return;

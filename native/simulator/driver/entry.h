@@ -61,6 +61,12 @@ void list(size_t available, uint32_t* count, Item* items, Fill fill) {
   for (uint32_t index = 0; !sizing && index < *count; index++) fill(items[index], index);
 }
 
+// The same idiom for a string, whose size counts its final zero.
+void giveText(const std::string& text, size_t* size, char* out);
+
+// What this thread's violations are put down to.
+void nameCall(const char* name);
+
 // Counts the call and plays its fault, if it has one.
 void enter(Call& call, const void* firstArgument);
 ze_result_t reportInternalError(const char* call, const std::exception& error);

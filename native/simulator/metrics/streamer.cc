@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "common/raw_clock.h"
 #include "simulator/metrics/stream.h"
 
 namespace zescope::sim {
@@ -41,7 +42,8 @@ void zetMetricStreamerOpen(zet_context_handle_t contextHandle, zet_device_handle
   std::vector<std::unique_ptr<Stream>> streams;
   for (Group* part : group->onTiles()) {
     const bool stalls = part->source() == kEuStall;
-    streams.push_back(stalls ? openStallStream(*part, *desc) : openOaStream(*part, *desc, clockAtStart(part->card)));
+    streams.push_back(stalls ? openStallStream(*part, *desc)
+                             : openOaStream(*part, *desc, clockAtStart(part->card, rawClockNs())));
   }
   give(out, *create<Streamer>(context, device->card, std::move(streams)));
 }

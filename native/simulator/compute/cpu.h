@@ -1,0 +1,41 @@
+#pragma once
+
+// Executes SPIR-V on the CPU, through PoCL.
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "simulator/compute/spirv.h"
+
+struct _cl_program;
+
+namespace zescope::sim {
+
+using Sizes = std::array<uint32_t, 3>;
+
+struct CpuArgument {
+  Parameter::Kind kind;
+  // The value or the memory. Null for local memory and for a null pointer.
+  void* data;
+  size_t size;
+};
+
+class CpuProgram {
+ public:
+  // Throws with the reason.
+  CpuProgram(std::span<const uint8_t> spirv, uint32_t width);
+  ~CpuProgram();
+  CpuProgram(const CpuProgram&) = delete;
+
+  // Gives how long it ran, without the compiling that a first launch sets off.
+  uint64_t run(const std::string& kernel, std::span<const CpuArgument> arguments, Sizes groupCount,
+               Sizes groupSize) const;
+
+ private:
+  _cl_program* program_;
+};
+
+}  // namespace zescope::sim

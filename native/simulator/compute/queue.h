@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <thread>
+
+#include "simulator/compute/events.h"
+
+namespace zescope::sim {
+
+// Runs work in order on a thread of its own, so that a client has to wait for it as on a GPU.
+class Worker {
+ public:
+  Worker(const Device& device, const ze_command_queue_desc_t& desc);
+  ~Worker();
+
+  void submit(std::function<void()> work);
+  ze_result_t synchronize(uint64_t timeoutNs);
+
+  const Device& device;
+
+ private:
+  void serve();
+
+  const bool synchronous_;
+  std::deque<std::function<void()>> waiting_;
+  size_t unfinished_ = 0;
+  bool closing_ = false;
+  std::atomic<bool> failed_ = false;
+  std::thread thread_;
+};
+
+// What a command does. It gives the ticks that it took, or nothing if it takes no time.
+using Work = std::function<std::optional<Span>()>;
+
+struct Dependencies {
+  ze_event_handle_t signal = nullptr;
+  uint32_t waitCount = 0;
+  ze_event_handle_t* waits = nullptr;
+};
+
+struct CommandList : Object {
+  CommandList(const Device& device, uint32_t ordinal)
+      : Object(Kind::kList, device.card), device(device), ordinal(ordinal) {}
+
+  // An immediate list starts the work at once.
+  void append(Work work, Dependencies dependencies = {});
+  void requireCompute() const;
+
+  const Device& device;
+  const uint32_t ordinal;
+  std::vector<std::function<void()>> commands;
+  bool closed = false;
+  std::atomic<int> executing = 0;
+  std::unique_ptr<Worker> immediate;
+};
+
+uint64_t ticksNow(int card);
+
+// Runs a kernel or a copy where the counters, the sensors and the log see it. `work` gives how long it took.
+Span runLogged(const Device& device, Launch launch, const std::function<uint64_t()>& work);
+
+}  // namespace zescope::sim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace zescope::sim {
+
+struct Parameter {
+  enum class Kind { kValue, kPointer, kLocal } kind;
+  size_t size;
+};
+
+struct KernelInfo {
+  std::string name;
+  std::vector<Parameter> parameters;
+  uint32_t requiredGroupSize[3];
+  uint32_t requiredWidth;
+  uint32_t localBytes;
+};
+
+bool isSpirv(std::span<const uint8_t> bytes);
+
+// None if the module is cut short.
+std::vector<KernelInfo> kernelsOf(std::span<const uint8_t> spirv);
+
+}  // namespace zescope::sim

@@ -1,0 +1,124 @@
+import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
+import type { LaunchCounter } from '../../../shared/kernels/result.ts';
+import { normalUnit } from '../../../shared/metrics/aggregation.ts';
+import { BuildFailure } from '../runner/backend.ts';
+import type { Backend, BuildRequest, BuiltKernel, DeviceBuffer, Dispatch } from '../runner/backend.ts';
+import { openSession, type QueryReport, type Session, type TileDescription } from './addon.ts';
+import { compileToSpirv } from './ocloc.ts';
+import { launchTime } from './timestamps.ts';
+
+/** Level Zero has no list of OpenCL's extensions. Every GPU that Intel's driver supports has these. */
+const COMMON_EXTENSIONS = [
+  'cl_khr_byte_addressable_store',
+  'cl_khr_global_int32_base_atomics',
+  'cl_khr_global_int32_extended_atomics',
+  'cl_khr_local_int32_base_atomics',
+  'cl_khr_local_int32_extended_atomics',
+  'cl_khr_subgroups',
+  'cl_intel_subgroups',
+  'cl_intel_subgroups_short',
+  'cl_intel_required_subgroup_size',
+];
+
+/** The columns by which the driver says that a report's counters are not to be trusted. */
+const INVALIDITY_FLAGS = ['ReportLost', 'ReportInconsistent'];
+
+function kernelDevice(tile: TileDescription): KernelDevice {
+  return {
+    dialect: 'intel',
+    extensions: [
+      ...COMMON_EXTENSIONS,
+      ...(tile.fp16 ? ['cl_khr_fp16'] : []),
+      ...(tile.fp64 ? ['cl_khr_fp64'] : []),
+      ...(tile.int64Atomics ? ['cl_khr_int64_base_atomics', 'cl_khr_int64_extended_atomics'] : []),
+    ],
+    maxGroupSize: tile.maxGroupSize,
+    maxLocalSizes: [tile.maxGroupSizeX, tile.maxGroupSizeY, tile.maxGroupSizeZ],
+    maxBufferBytes: tile.maxBufferBytes,
+    memoryBytes: tile.memoryBytes,
+    localMemoryBytes: tile.localMemoryBytes,
+    cores: tile.eus,
+    slotsPerCore: tile.threadsPerEu,
+    coresPerCluster: tile.eusPerSubslice,
+    cyclesPerSecond: tile.clockMhz * 1e6 || undefined,
+  };
+}
+
+function countersOf(report: QueryReport, group: string, tile: number | null): LaunchCounter[] {
+  const invalid = report.some(({ name, value }) => INVALIDITY_FLAGS.includes(name) && Number(value) !== 0);
+  return report.map(({ name, unit, value }) => ({
+    group,
+    name,
+    unit: normalUnit(unit),
+    tile,
+    value: invalid ? null : value <= Number.MAX_SAFE_INTEGER ? Number(value) : value,
+  }));
+}
+
+class LevelZeroBackend implements Backend {
+  readonly device: KernelDevice;
+  readonly #session: Session;
+  readonly #tile: TileDescription;
+  readonly #bufferIds = new WeakMap<DeviceBuffer, number>();
+
+  constructor(session: Session) {
+    this.#session = session;
+    this.#tile = session.describe();
+    this.device = kernelDevice(this.#tile);
+  }
+
+  async build({ text, options, kernel }: BuildRequest): Promise<BuiltKernel> {
+    const intelOptions = options.filter((option) => !option.startsWith('-cl-nv-'));
+    const spirv = await compileToSpirv(text, intelOptions, this.#tile.deviceId);
+    const made = this.#session.createKernel(spirv, intelOptions.join(' '), kernel);
+    if ('log' in made) throw new BuildFailure(made.log);
+    const { id, ...facts } = made;
+    return this.#kernel(id, { ...facts, maxGroupSize: facts.maxGroupSize || undefined });
+  }
+
+  createBuffer(bytes: number): DeviceBuffer {
+    const session = this.#session;
+    const id = session.createBuffer(bytes);
+    const buffer: DeviceBuffer = {
+      write: (offset, from) => session.write(id, offset, from),
+      read: (offset, into) => session.read(id, offset, into),
+      release: () => session.release(id),
+    };
+    this.#bufferIds.set(buffer, id);
+    return buffer;
+  }
+
+  close(): void {
+    this.#session.close();
+  }
+
+  #kernel(id: number, facts: KernelFacts): BuiltKernel {
+    const session = this.#session;
+    return {
+      facts,
+      launch: (dispatch) => launchTime(session.launch(id, ...this.#prepare(id, dispatch)), this.#tile),
+      count: (dispatch, groups) => {
+        const { reports, ...timestamps } = session.count(id, ...this.#prepare(id, dispatch), groups);
+        const counters = reports.flatMap((report, index) => countersOf(report, groups[index], this.#tile.tile));
+        return { ...launchTime(timestamps, this.#tile), counters };
+      },
+      release: () => session.release(id),
+    };
+  }
+
+  /** Sets the arguments, and gives the sizes as Level Zero takes them. */
+  #prepare(kernel: number, { args, global, local }: Dispatch): [groupCount: number[], groupSize: number[]] {
+    args.forEach((argument, index) => {
+      if ('value' in argument) this.#session.setValue(kernel, index, argument.value);
+      else if ('localBytes' in argument) this.#session.setLocal(kernel, index, argument.localBytes);
+      else this.#session.setBuffer(kernel, index, this.#bufferIds.get(argument.buffer) ?? 0);
+    });
+    const groupSize = [0, 1, 2].map((axis) => local[axis] ?? 1);
+    return [groupSize.map((size, axis) => (global[axis] ?? 1) / size), groupSize];
+  }
+}
+
+/** Runs kernels on the first visible tile of a card. Counting needs ZET_ENABLE_METRICS=1 in this process. */
+export function openLevelZeroBackend(uuid: string): Backend {
+  return new LevelZeroBackend(openSession(uuid));
+}
