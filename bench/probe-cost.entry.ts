@@ -39,7 +39,8 @@ function launches(large: boolean): Record<string, Launch> {
     'GEMM, tiled': classic({ kernel: 'tiled_gemm', global: 'n,n', local: '16,16', arg: square }),
     Reduction: { ...reduction, defines: { 'ZESCOPE_BEGIN(name)': '', 'ZESCOPE_END(name)': '' } },
     Stencil: example('stencil', { local: '64,4', arg: ['n=704', 'in=n*n*n:iota'] }),
-    SpMV: example('spmv', { arg: ['rows=1<<22'] }),
+    'SpMV, an item a row': example('spmv', { arg: ['rows=1<<22'] }),
+    'SpMV, 32 items a row': classic({ kernel: 'vector_spmv', global: large ? '1<<23' : '1<<15', local: '256', arg: ['length=512', 'columns=global0/32*length:random(0,global0/32)', 'values=global0/32*length:1', 'x=global0/32:random', 'y=global0/32'] }),
     'Reduction, 2 regions': reduction,
     'Scale (worst case)': classic({ kernel: 'scale', global: large ? '1<<24' : '1<<22', local: '256', arg: ['factor=2', 'in=global0:1', 'out=global0'] }),
   };

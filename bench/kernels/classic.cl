@@ -22,3 +22,18 @@ __kernel void tiled_gemm(int n, __global const float* a, __global const float* b
 __kernel void scale(float factor, __global const float* in, __global float* out) {
   out[get_global_id(0)] = factor * in[get_global_id(0)];
 }
+
+// Compressed rows of one length, with 32 work-items for each row.
+__kernel void vector_spmv(int length, __global const int* columns, __global const float* values,
+                          __global const float* x, __global float* y) {
+  __local float sums[256];
+  const int item = get_local_id(0), lane = item % 32, row = get_global_id(0) / 32;
+  float sum = 0;
+  for (int at = row * length + lane; at < (row + 1) * length; at += 32) sum += values[at] * x[columns[at]];
+  sums[item] = sum;
+  for (int active = 16; active > 0; active /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane < active) sums[item] += sums[item + active];
+  }
+  if (lane == 0) y[row] = sums[item];
+}
