@@ -1,5 +1,5 @@
 import { STALL_SOURCE, metricsOf, type Catalogue, type Sampling } from './catalogue.ts';
-import { lookupOf } from './lookup.ts';
+import { lookupOf, type Lookup } from './lookup.ts';
 import { plainName } from './near-matches.ts';
 
 export interface Preset {
@@ -67,9 +67,7 @@ const RECIPES: Recipe[] = [
 function eventsFor(
   { wanted, enough = 1, withStallSampling }: Recipe,
   catalogue: Catalogue,
-  sampling: Sampling,
-): string[] {
-  const { groups, homes } = lookupOf(catalogue, sampling);
+  { groups, homes }: Lookup): string[] {
   const pattern = new RegExp(`^(${wanted.join('|')})$`);
   const matching = new Set([...homes.keys()].filter((name) => pattern.test(plainName(name))));
   const holdings = [...groups.values()].map((group) => [
@@ -83,11 +81,14 @@ function eventsFor(
 
 export const PRESET_IDS = RECIPES.map(({ id }) => id);
 
+const resolved = new WeakMap<Lookup, Preset[]>();
+
 /** The presets of which this catalogue has anything, whichever generation named its metrics. */
 export function presetsOf(catalogue: Catalogue, sampling: Sampling = 'time'): Preset[] {
-  return RECIPES.map((recipe) => ({
-    id: recipe.id,
-    title: recipe.title,
-    events: eventsFor(recipe, catalogue, sampling),
-  })).filter(({ events }) => events.length > 0);
+  const lookup = lookupOf(catalogue, sampling);
+  const presets =
+    resolved.get(lookup) ??
+    RECIPES.map((recipe) => ({ id: recipe.id, title: recipe.title, events: eventsFor(recipe, catalogue, lookup) }));
+  resolved.set(lookup, presets);
+  return presets.filter(({ events }) => events.length > 0);
 }

@@ -6,3 +6,7 @@ METRIC_STREAMS := $(call objects,$(addprefix level-zero/metrics/,streamer.cc car
 ALL += $(OUT)/metrics.node
 $(OUT)/metrics.node: $(LEVEL_ZERO) $(LEVEL_ZERO_METRICS) $(METRIC_ROWS) $(METRIC_STREAMS) \
   $(call objects,level-zero/metrics/addon.cc)
+
+TESTS += $(OUT)/metrics-test
+$(OUT)/metrics-test: $(LEVEL_ZERO) $(LEVEL_ZERO_METRICS) $(METRIC_ROWS) $(METRIC_STREAMS) $(OUT)/libze_simulator.so \
+  $(call objects,$(wildcard level-zero/metrics/*_test.cc))

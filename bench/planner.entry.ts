@@ -1,0 +1,93 @@
+// The planner beside greedy covering, and the picker's search, on Intel's published catalogues.
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { hasPublicData, publicData } from '../server/testing/environment.ts';
+import { metricsOf, type Catalogue } from '../shared/metrics/catalogue.ts';
+import { lookupOf } from '../shared/metrics/lookup.ts';
+import { planEvents } from '../shared/metrics/planner.ts';
+import { searchCatalogue } from '../shared/metrics/search.ts';
+import { Selection } from '../shared/metrics/selection.ts';
+import { publishedCatalogue } from '../shared/metrics/testing/catalogues.ts';
+
+const REQUESTS = 200;
+const PICKER_ROWS = 40;
+
+let seed = 1;
+function pick<Item>(items: Item[]): Item {
+  seed = (seed * 48_271) % 0x7fffffff;
+  return items[seed % items.length];
+}
+
+/** Metrics that have several homes, each from a group that holds the one before, so that their groups overlap. */
+function drawRequest(catalogue: Catalogue, size: number): string[] {
+  const { homes } = lookupOf(catalogue, 'time');
+  const isShared = (name: string): boolean => homes.get(name)!.length > 1 && homes.get(name)!.length < 100;
+  const shared = [...homes.keys()].filter(isShared);
+  const drawn = new Set<string>();
+  for (let name = pick(shared); drawn.size < size;) {
+    drawn.add(name);
+    const neighbours = metricsOf(catalogue, pick(homes.get(name)!)).map((metric) => metric.name);
+    name = pick(neighbours.filter((other) => isShared(other) && !drawn.has(other))) ?? pick(shared);
+  }
+  return [...drawn];
+}
+
+/** The baseline: again and again, the group that holds most of what is left. */
+function greedyPasses(catalogue: Catalogue, request: string[]): number {
+  const { homes } = lookupOf(catalogue, 'time');
+  let passes = 0;
+  for (let left = request; left.length > 0; passes++) {
+    const gains = new Map<unknown, number>();
+    for (const group of left.flatMap((name) => homes.get(name)!)) gains.set(group, (gains.get(group) ?? 0) + 1);
+    const [best] = [...gains].reduce((most, gain) => (gain[1] > most[1] ? gain : most));
+    left = left.filter((name) => !homes.get(name)!.some((group) => group === best));
+  }
+  return passes;
+}
+
+function timed<Result>(times: number[], work: () => Result): Result {
+  const start = performance.now();
+  const result = work();
+  times.push(performance.now() - start);
+  return result;
+}
+
+const median = (times: number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
+const spread = (times: number[]): string =>
+  `median ${median(times).toFixed(2)} ms, worst ${Math.max(...times).toFixed(1)} ms`;
+
+function measurePlans(catalogue: Catalogue, size: number): void {
+  const [exactMs, greedyMs]: number[][] = [[], []];
+  let [fewer, proven] = [0, 0];
+  for (let count = 0; count < REQUESTS; count++) {
+    const request = drawRequest(catalogue, size);
+    const plan = timed(exactMs, () => planEvents([catalogue], request));
+    const greedy = timed(greedyMs, () => greedyPasses(catalogue, request));
+    assert.deepEqual(plan.passes.flatMap(({ groups }) => groups[0].metrics).sort(), request.toSorted());
+    assert.ok(!plan.proven || plan.passes.length <= greedy);
+    fewer += Number(plan.passes.length < greedy);
+    proven += Number(plan.proven);
+  }
+  const ratio = (median(exactMs) / median(greedyMs)).toFixed(1);
+  console.log(`  plan ${size} metrics: ${spread(exactMs)}, ${ratio}x greedy's time`);
+  console.log(`    of ${REQUESTS} requests, ${proven} proven and ${fewer} in fewer passes than greedy`);
+}
+
+function measurePicker(catalogue: Catalogue): void {
+  const [searchMs, priceMs]: number[][] = [[], []];
+  const selection = new Selection(catalogue, drawRequest(catalogue, 10));
+  searchCatalogue(catalogue, '');
+  for (const query of ['l', 'l3', 'l3 read', 'xve inst fp', '*_BYTE_*', 'occupancy', 'nothing like it']) {
+    const { metrics } = timed(searchMs, () => searchCatalogue(catalogue, query));
+    timed(priceMs, () => metrics.slice(0, PICKER_ROWS).map(({ metric }) => selection.costOf(metric.name)));
+  }
+  console.log(`  search: ${spread(searchMs)}; pricing ${PICKER_ROWS} rows: ${spread(priceMs)}`);
+}
+
+if (!hasPublicData) console.log('Skipped: set ZESCOPE_TEST_DATA to a folder with catalogues/metric_info_*.tsv.');
+for (const platform of hasPublicData ? ['PVC_GT2', 'ACM_GT3'] : []) {
+  const catalogue = publishedCatalogue(path.join(publicData, `catalogues/metric_info_${platform}.tsv`));
+  console.log(`${platform}: ${catalogue.groups.length} groups, ${catalogue.metrics.length} metrics`);
+  for (const size of [10, 50, 200]) measurePlans(catalogue, size);
+  measurePicker(catalogue);
+}

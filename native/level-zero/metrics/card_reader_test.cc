@@ -1,0 +1,69 @@
+// Through the system's loader to the simulated driver, so that the sanitizers see the real calls.
+#include "level-zero/metrics/card_reader.h"
+
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+namespace zescope::metrics {
+namespace {
+
+namespace fs = std::filesystem;
+
+class SimulatedMachine {
+ public:
+  SimulatedMachine() {
+    setenv("ZE_ENABLE_ALT_DRIVERS", fs::canonical("/proc/self/exe").replace_filename("libze_simulator.so").c_str(), 1);
+    setenv("ZESCOPE_SIMULATOR_MODEL", "max", 1);
+    setenv("ZESCOPE_SIMULATOR_STATE", state_.c_str(), 1);
+    setenv("ZET_ENABLE_METRICS", "1", 1);
+  }
+  ~SimulatedMachine() { fs::remove(state_); }
+
+ private:
+  fs::path state_ = fs::temp_directory_path() / ("zescope-metrics-test-" + std::to_string(getpid()));
+};
+
+ze::Card firstCard() {
+  static const SimulatedMachine machine;
+  return ze::cards().at(0);
+}
+
+std::vector<Combine> rulesFor(const ze::Card& card, const std::string& group) {
+  const auto count = ze::findGroup(card.tiles.at(0).handle, group, ze::Sampling::time).properties.metricCount;
+  return std::vector<Combine>(count, Combine::addCounts);
+}
+
+TEST_CASE("the thread reads both groups on both tiles, and totals each") {
+  const auto card = firstCard();
+  CardReader reader(card);
+  for (const auto* group : {"ComputeBasic", "EuStallSampling"}) {
+    for (uint32_t tile : {0, 1}) reader.open(tile, group, 100'000, rulesFor(card, group));
+  }
+  std::set<std::pair<std::optional<uint32_t>, std::string>> heard;
+  while (heard.size() < 6) {
+    for (const auto& delivery : reader.take()) {
+      REQUIRE(delivery.failure == "");
+      heard.emplace(delivery.tile, delivery.group);
+    }
+    usleep(5000);
+  }
+  CHECK(heard.contains({std::nullopt, "ComputeBasic"}));
+}
+
+// A streamer that leaked would keep its slot, and the next open would fail.
+TEST_CASE("a tile's streamer opens and closes 1,000 times") {
+  const auto card = firstCard();
+  const auto rules = rulesFor(card, "ComputeBasic");
+  CardReader reader(card);
+  for (int cycle = 0; cycle < 1000; cycle++) {
+    REQUIRE(reader.open(0, "ComputeBasic", 1'000'000, rules).periodNs <= 1'000'000);
+    reader.close(0, "ComputeBasic");
+  }
+}
+
+}  // namespace
+}  // namespace zescope::metrics
