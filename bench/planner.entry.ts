@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { hasPublicData, publicData } from '../server/testing/environment.ts';
-import { metricsOf, type Catalogue } from '../shared/metrics/catalogue.ts';
+import type { Catalogue } from '../shared/metrics/catalogue.ts';
 import { lookupOf } from '../shared/metrics/lookup.ts';
 import { planEvents } from '../shared/metrics/planner.ts';
 import { searchCatalogue } from '../shared/metrics/search.ts';
@@ -18,17 +18,13 @@ function pick<Item>(items: Item[]): Item {
   return items[seed % items.length];
 }
 
-/** Metrics that have several homes, each from a group that holds the one before, so that their groups overlap. */
+/** Up to half of the few metrics that have several homes, which make a plan hard, and then any others. */
 function drawRequest(catalogue: Catalogue, size: number): string[] {
   const { homes } = lookupOf(catalogue, 'time');
-  const isShared = (name: string): boolean => homes.get(name)!.length > 1 && homes.get(name)!.length < 100;
-  const shared = [...homes.keys()].filter(isShared);
+  const names = [...homes.keys()];
+  const shared = names.filter((name) => homes.get(name)!.length > 1);
   const drawn = new Set<string>();
-  for (let name = pick(shared); drawn.size < size;) {
-    drawn.add(name);
-    const neighbours = metricsOf(catalogue, pick(homes.get(name)!)).map((metric) => metric.name);
-    name = pick(neighbours.filter((other) => isShared(other) && !drawn.has(other))) ?? pick(shared);
-  }
+  while (drawn.size < size) drawn.add(pick(drawn.size < shared.length / 2 ? shared : names));
   return [...drawn];
 }
 

@@ -45,7 +45,10 @@ async function measure(model: Model, periodNs: number): Promise<number> {
 
     const { totals } = simulator.read();
     const expected = totals.map(({ reports, overflows }) => reports - 1 - overflows);
-    assert.deepEqual(streams.map((stream) => rows.get(tableId(stream))), expected);
+    assert.deepEqual(
+      streams.map((stream) => rows.get(tableId(stream))),
+      expected,
+    );
     const dropped = totals.reduce((sum, { droppedReports }) => sum + droppedReports, 0);
     const share = (seconds: number): string => `${Math.round((100 * seconds) / SECONDS)}%`;
     console.log(

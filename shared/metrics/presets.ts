@@ -67,7 +67,8 @@ const RECIPES: Recipe[] = [
 function eventsFor(
   { wanted, enough = 1, withStallSampling }: Recipe,
   catalogue: Catalogue,
-  { groups, homes }: Lookup): string[] {
+  { groups, homes }: Lookup,
+): string[] {
   const pattern = new RegExp(`^(${wanted.join('|')})$`);
   const matching = new Set([...homes.keys()].filter((name) => pattern.test(plainName(name))));
   const holdings = [...groups.values()].map((group) => [
