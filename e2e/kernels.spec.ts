@@ -123,8 +123,8 @@ test('a kernel author goes from a pasted GEMM with a slow edge to a sweep', asyn
   });
 
   await test.step('a region shows its cost beside the source', async () => {
-    await line('for (int part').click({ position: { x: 2, y: 5 } });
-    for (let lines = 0; lines < 3; lines++) await page.keyboard.press('Shift+ArrowDown');
+    await editor(page).press('Control+Home');
+for (let at = 1; at <= 8; at++) await page.keyboard.press(at < 6 ? 'ArrowDown' : 'Shift+ArrowDown');
     await page.getByRole('button', { name: 'Mark region' }).click();
     await run(page);
     await expect(line('for (int part')).toHaveAttribute('data-label', /^region1 [\d.]+ %$/);

@@ -81,7 +81,7 @@ export function limitFromResources(resources: Resources, grid?: number[]): Occup
     [
       bySlots,
       Number.isInteger(bySlots)
-        ? `the hardware's thread slots (${units} × ${threadsPerUnit})`
+        ? `the hardware's thread slots`
         : `the work-group size: ${threadsPerGroup} threads do not divide ${threadsPerUnit} slots`,
     ],
   ];

@@ -84,7 +84,7 @@
 </script>
 
 <section aria-label="Threads" bind:this={element}>
-  <ThreadFacts {model} />
+  <ThreadFacts {model} {findings} />
   {#if findings.length > 0}
     <FindingList {findings} isOpen={({ kind }) => view.isChosen({ finding: kind })} onselect={showEvidence} />
   {:else}

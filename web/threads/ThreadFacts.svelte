@@ -1,13 +1,15 @@
 <!-- @component The table's headline figures, and how far its time axis can be trusted. -->
 <script lang="ts">
   import type { Alignment } from '../../shared/threads/align.ts';
+  import type { Finding } from '../../shared/threads/finding.ts';
+  import { outliersOf } from '../../shared/threads/findings/stragglers.ts';
   import { summaryOf } from '../../shared/threads/summary.ts';
   import { formatCount, formatDuration, formatPercent, formatValue, plural } from '../../shared/units.ts';
   import Dialog from '../ui/Dialog.svelte';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
   import type { ThreadModel } from './model.ts';
 
-  const { model }: { model: ThreadModel } = $props();
+  const { model, findings }: { model: ThreadModel; findings: Finding[] } = $props();
   let open = $state(false);
 
   const METHODS: Record<Alignment['method'], string> = {
@@ -23,6 +25,10 @@
     return uncertaintyCycles === 0 ? 'exact' : `±${formatValue(uncertaintyCycles, 'cycles', 2)}`;
   });
   const meanOccupancy = $derived(model.occupancy.mean(0, model.span));
+  const unlucky = $derived.by(() => {
+    const confirmed = new Set(findings.find(({ kind }) => kind === 'stragglers')?.groups);
+    return outliersOf(model.groups).groups.filter((group) => !confirmed.has(group)).length;
+  });
 </script>
 
 <div class="summary small">
@@ -48,6 +54,11 @@
       {plural(model.limit.threads, model.noun)}, set by {model.limit.reason}.
     {:else}
       Mean occupancy is {formatValue(meanOccupancy, '', 3)}. These records do not show what limits it.
+    {/if}
+    {#if unlucky > 0}
+      <span title="Other launches did not confirm them, so they are not a finding. Preemption does this.">
+        {plural(unlucky, 'slow work-group')} did not repeat.
+      </span>
     {/if}
   </p>
 </div>

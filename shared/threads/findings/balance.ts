@@ -1,10 +1,11 @@
+import { formatCount, plural } from '../../units.ts';
 import { busyCycles } from '../cores.ts';
 import type { Finding } from '../finding.ts';
 import { groupsOf, recordsOf } from '../groups.ts';
 import { edgesOf, peakOf } from '../occupancy.ts';
 import { part, quantile, sortedValues } from '../order.ts';
 import type { Timing } from '../timing.ts';
-import { counted, percent, someOf, whole } from './wording.ts';
+import { percent, someOf } from './wording.ts';
 
 /** The share of the device's time that must go unused before it is worth a finding. */
 const WORTHWHILE_LOSS = 0.15;
@@ -32,9 +33,9 @@ export function lastWave(timing: Timing): Finding | null {
     message: `The last of ${waves} waves is ${percent(left / capacity)} full, which leaves ${percent(loss)} of the device's time unused.`,
     groups: groupsOf(table, last),
     evidence: [
-      { label: 'A full wave', value: counted(capacity, 'thread') },
-      { label: 'The last wave', value: counted(left, 'thread') },
-      { label: 'It lasts', value: `${whole(length)} cycles` },
+      { label: 'A full wave', value: plural(capacity, 'thread') },
+      { label: 'The last wave', value: plural(left, 'thread') },
+      { label: 'It lasts', value: `${formatCount(length)} cycles` },
     ],
     advice: 'Launch a whole number of waves, or more and shorter work-groups.',
   };
@@ -47,13 +48,13 @@ export function idleCores({ table, context, cores, valid }: Timing, repeats: Tim
   const groups = groupsOf(table, valid).length;
   return {
     kind: 'idle-cores',
-    message: `${whole(context.cores - used)} of ${counted(context.cores, 'core')} ran nothing.`,
+    message: `${formatCount(context.cores - used)} of ${plural(context.cores, 'core')} ran nothing.`,
     groups: [],
     cores: Array.from(cores.keys),
     confirmed: repeats.length > 0,
     evidence: [
-      { label: 'Cores used', value: whole(used) },
-      { label: 'Work-groups', value: whole(groups) },
+      { label: 'Cores used', value: formatCount(used) },
+      { label: 'Work-groups', value: formatCount(groups) },
     ],
     advice:
       groups < context.cores
@@ -84,8 +85,8 @@ export function unevenCores(timing: Timing, repeats: Timing[], explained: Findin
     confirmed: repeats.length > 0,
     evidence: [
       { label: 'Busiest cores', value: someOf(loaded) },
-      { label: 'Most busy', value: `${whole(most)} cycles` },
-      { label: 'Least busy', value: `${whole(sorted[0])} cycles` },
+      { label: 'Most busy', value: `${formatCount(most)} cycles` },
+      { label: 'Least busy', value: `${formatCount(sorted[0])} cycles` },
     ],
     advice: 'More and shorter work-groups let the scheduler even the load.',
   };

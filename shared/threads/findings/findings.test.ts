@@ -72,7 +72,7 @@ test.each([
 test('a last wave is a finding only when it wastes much of the launch', () => {
   const [found, ...rest] = findings(launchTable({ groups: 72, cores: 8, slots: 4 }));
   expect(found).toMatchObject({ kind: 'last-wave', groups: upTo(72).slice(64) });
-  expect(found.message).toMatch(/last of 3 waves is 25% full/);
+  expect(found.message).toMatch(/last of 3 waves is 25 % full/);
   expect(rest).toEqual([]);
   for (const groups of [64, 94, 3208]) expect(findings(launchTable({ groups, cores: 8, slots: 4 }))).toEqual([]);
 });
@@ -104,7 +104,7 @@ test('a work-group of 20 on SIMD16 fills 20 of 32 lanes', () => {
     { group: [0, 0, 1, 1], lanes: [16, 4, 16, 4] },
   );
   expect(findings(table, { simdWidth: 16 })).toMatchObject([
-    { kind: 'simd-lanes', message: expect.stringContaining('63%'), groups: [0, 1] },
+    { kind: 'simd-lanes', message: expect.stringContaining('63 %'), groups: [0, 1] },
   ]);
 });
 

@@ -1,6 +1,7 @@
+import { formatDuration } from '../../units.ts';
 import type { ProbeEffect } from '../context.ts';
 import type { Finding } from '../finding.ts';
-import { percent, whole } from './wording.ts';
+import { percent } from './wording.ts';
 
 /** Either way: a kernel that probes speed up is not the user's kernel either. */
 const TRUSTED_CHANGE = 0.1;
@@ -15,8 +16,8 @@ export function probeCost(probe: ProbeEffect | undefined): Finding | null {
     message: `The probes made the kernel take ${percent(Math.abs(change))} ${change > 0 ? 'more' : 'less'} time, so its thread timings may not be those of the plain kernel.`,
     groups: [],
     evidence: [
-      { label: 'Plain', value: `${whole(plainNs)} ns` },
-      { label: 'Probed', value: `${whole(probedNs)} ns` },
+      { label: 'Plain', value: formatDuration(plainNs) },
+      { label: 'Probed', value: formatDuration(probedNs) },
       ...changes.map((value) => ({ label: 'Code changed', value })),
     ],
     advice: 'Move regions out of inner loops, or give each thread more work.',

@@ -1,7 +1,8 @@
+import { formatCount, plural } from '../../units.ts';
 import type { Finding } from '../finding.ts';
 import { groupsOf } from '../groups.ts';
 import type { Timing } from '../timing.ts';
-import { counted, percent, whole } from './wording.ts';
+import { percent } from './wording.ts';
 
 const FULL_ENOUGH = 0.9;
 
@@ -17,7 +18,7 @@ export function simdLanes({ table, context, valid }: Timing): Finding | null {
   const partial = valid.filter((i) => lanes[i] < width);
   return {
     kind: 'simd-lanes',
-    message: `Only ${percent(mean / width)} of SIMD lanes are filled: ${whole(partial.length)} of ${counted(valid.length, 'thread')} start with fewer than ${width} work-items.`,
+    message: `Only ${percent(mean / width)} of SIMD lanes are filled: ${formatCount(partial.length)} of ${plural(valid.length, 'thread')} start with fewer than ${width} work-items.`,
     groups: groupsOf(table, partial),
     evidence: [
       { label: 'SIMD width', value: String(width) },

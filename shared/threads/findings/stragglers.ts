@@ -1,10 +1,11 @@
+import { formatCount, plural } from '../../units.ts';
 import type { Finding } from '../finding.ts';
 import { groupTimes, recordsOf, type GroupTimes } from '../groups.ts';
 import { median } from '../order.ts';
 import { regionCosts, type RegionCost } from '../regions.ts';
 import type { Timing } from '../timing.ts';
 import { patternOf, type Pattern } from './pattern.ts';
-import { counted, percent, someOf, whole } from './wording.ts';
+import { percent, someOf } from './wording.ts';
 
 /** Less than this times the median is not worth acting on, however tight the rest are. */
 const LEAST_RATIO = 1.5;
@@ -21,11 +22,9 @@ const ADVICE: Partial<Record<Pattern['kind'], string>> = {
 
 export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
   const { table, context } = timing;
-  const { ids, cycles } = quickestOf([timing, ...repeats].map((run) => groupTimes(run.table, run)));
-  if (ids.length < FEWEST_GROUPS) return null;
-  const typical = median(cycles);
-  const threshold = outlierThreshold(cycles, typical);
-  const groups = Array.from(ids.filter((_, g) => cycles[g] > threshold));
+  const times = quickestOf([timing, ...repeats].map((run) => groupTimes(run.table, run)));
+  const { ids, cycles } = times;
+  const { groups, typical, threshold } = outliersOf(times);
   if (groups.length === 0) return null;
 
   const slow = cycles.filter((value) => value > threshold).sort();
@@ -38,7 +37,7 @@ export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
   return {
     kind: 'stragglers',
     message:
-      `${whole(groups.length)} of ${counted(ids.length, noun)} took ${[...ratios].join(' to ')} the median` +
+      `${formatCount(groups.length)} of ${plural(ids.length, noun)} took ${[...ratios].join(' to ')} the median` +
       (runs > 1 ? ` in each of ${runs} runs.` : ' (unconfirmed: one run).') +
       (pattern ? ` ${groups.length > 1 ? 'They are' : 'It is'} ${pattern.description}.` : ''),
     groups,
@@ -46,8 +45,8 @@ export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
     evidence: [
       { label: table.group ? 'Work-groups' : 'Records', value: someOf(groups) },
       { label: 'Pattern', value: pattern?.kind ?? 'none found' },
-      { label: 'Median', value: `${whole(typical)} cycles` },
-      { label: 'Slow means over', value: `${whole(threshold)} cycles` },
+      { label: 'Median', value: `${formatCount(typical)} cycles` },
+      { label: 'Slow means over', value: `${formatCount(threshold)} cycles` },
       ...(tail >= 0.01 ? [{ label: 'Running alone for', value: `the last ${percent(tail)} of the launch` }] : []),
       ...(region
         ? [{ label: 'Most time lost in', value: `${region.name}, lines ${region.firstLine}–${region.lastLine}` }]
@@ -73,10 +72,13 @@ function quickestOf([{ ids, cycles }, ...others]: GroupTimes[]): GroupTimes {
  * Durations scatter by factors, so their spread is taken on a log scale, and by the median deviation, which the
  * outliers do not move. The largest of n normal values passes √(2 ln(n / p)) deviations with a chance under p.
  */
-function outlierThreshold(cycles: Float64Array, typical: number): number {
+export function outliersOf({ ids, cycles }: GroupTimes): { groups: number[]; typical: number; threshold: number } {
+  const typical = median(cycles);
   const sigma = median(cycles.map((value) => Math.abs(Math.log(value / typical)))) / MAD_PER_SIGMA;
   const deviations = Math.sqrt(2 * Math.log(cycles.length / FALSE_ALARMS));
-  return typical * Math.max(LEAST_RATIO, Math.exp(deviations * sigma));
+  const threshold =
+    ids.length < FEWEST_GROUPS ? Infinity : typical * Math.max(LEAST_RATIO, Math.exp(deviations * sigma));
+  return { groups: Array.from(ids.filter((_, g) => cycles[g] > threshold)), typical, threshold };
 }
 
 /** The tail that they leave, and the region in which they lose most. */

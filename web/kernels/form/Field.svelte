@@ -8,11 +8,13 @@
     field: string;
     value: string;
     note?: string;
+    /** It takes the note's room too. */
+    wide?: boolean;
     placeholder?: string;
     /** Values to offer while typing. */
     offers?: string[];
   }
-  let { label, field, value = $bindable(), note, placeholder, offers = [] }: Props = $props();
+  let { label, field, value = $bindable(), note, wide = false, placeholder, offers = [] }: Props = $props();
   const id = $props.id();
   const error = $derived(lab.problem.field === field ? lab.run.error : undefined);
 </script>
@@ -20,7 +22,7 @@
 <label for={id} class="truncate" title={label}>{label}</label>
 <input
   {id}
-  class="mono"
+  class={['mono', { wide }]}
   list={offers.length > 0 ? `${id}-offers` : undefined}
   autocomplete="off"
   spellcheck="false"
@@ -44,5 +46,8 @@
   input {
     min-width: 0;
     min-height: 23px;
+  }
+  .wide {
+    grid-column: 2 / -1;
   }
 </style>

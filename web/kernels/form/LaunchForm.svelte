@@ -71,7 +71,8 @@
       <Field
         label="Global size"
         field="global"
-        note="work-items"
+        wide
+        placeholder="work-items, such as n or 1024,1024"
         bind:value={() => sizesText(content.global), (text) => (content.global = text)}
       />
       <Field

@@ -30,7 +30,7 @@
   };
   type Tab = keyof typeof TITLES;
   const ids = Object.keys(TITLES) as Tab[];
-  const view = urlState({ tab: z.enum(ids).default('threads') });
+  const view = urlState({ tab: z.enum(ids).default('threads'), launch: z.int().min(1).default(1) });
 
   const run = $derived(lab.run.value);
   const badges: Partial<Record<Tab, number>> = $derived({ threads: run?.findings.length, details: run?.notes.length });
@@ -53,10 +53,17 @@
   {#if run}<Headline {run} stale={differs(run.launch, lab.launch)} />{/if}
   <Tabs label="Results" {tabs} bind:selected={view.tab}>
     {#snippet actions()}
+      {#if view.tab === 'threads' && run && run.tables.length > 1}
+        <select class="small" aria-label="Probed launch to show" bind:value={view.launch}>
+          {#each run.tables.keys() as index (index)}<option value={index + 1}>Launch {index + 1}</option>{/each}
+        </select>
+      {/if}
       {#if lab.previousRun && run?.recording}
-        <a class="small" href={href(['recordings', 'compare'], { base: lab.previousRun, candidate: run.recording })}>
-          Compare with the run before
-        </a>
+        <a
+          class="small"
+          title="Compare with the run before"
+          href={href(['recordings', 'compare'], { base: lab.previousRun, candidate: run.recording })}
+        >Compare</a>
       {/if}
     {/snippet}
     <div class="tab" hidden={view.tab !== 'sweep'}>
@@ -101,7 +108,7 @@
         <Outputs {run} />
       {:else if run.tables.length > 0}
         <ThreadView
-          table={run.tables[0]}
+          table={run.tables[view.launch - 1] ?? run.tables[0]}
           context={run.context}
           findings={run.findings}
           onlines={(first, last) => links.reveal(first, last)}
@@ -119,6 +126,9 @@
 {/if}
 
 <style>
+  select {
+    min-height: 22px;
+  }
   .tab {
     display: flex;
     flex: 1;
