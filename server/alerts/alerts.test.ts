@@ -1,0 +1,73 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { addRule, listAlerts, listRules, setWebhook } from '../../shared/api/alerts.ts';
+import { testSimulator } from '../simulator/testing/test-simulator.ts';
+import { runCli, temporaryFolder } from '../testing/app.ts';
+import { serve } from '../testing/serve.ts';
+import { startWebhook } from './testing/listener.ts';
+import { WebhookQueue } from './webhook.ts';
+
+async function webhook(statuses?) {
+  const hook = await startWebhook(statuses);
+  onTestFinished(hook.close);
+  return hook;
+}
+
+test('a lost device is logged and posted, and rules and alerts outlive kill -9', async () => {
+  const simulator = testSimulator('max');
+  const hook = await webhook();
+  const start = async (dataDir) => {
+    const server = await serve(['--simulate', 'max'], { env: simulator.env, dataDir });
+    onTestFinished(() => server.stop());
+    return server;
+  };
+  const first = await start(temporaryFolder());
+  await first.api.call(setWebhook, { url: hook.url });
+  await first.api.call(addRule, {
+    name: 'Hot',
+    device: '1',
+    condition: { type: 'threshold', series: 'GPU temperature', direction: 'above', value: 200 },
+  });
+  simulator.wedge({ device: 0 });
+  await expect
+    .poll(() => hook.posts.map(({ body }) => body.alert))
+    .toMatchObject([{ state: 'firing', provenance: 'simulated', rule: { type: 'device-lost' } }]);
+  expect(first.log()).toContain('device lost');
+  await first.stop('SIGKILL');
+
+  simulator.repair();
+  const second = await start(first.dataDir);
+  expect((await second.api.call(listRules, {})).rules.map(({ name }) => name)).toEqual(['Device lost', 'Hot']);
+  expect((await second.api.call(listAlerts, {})).alerts).toMatchObject([
+    { id: hook.posts[0].body.alert.id, state: 'resolved' },
+  ]);
+});
+
+test('the webhook is tried again in order, never follows a redirect, and gets names as text', async () => {
+  const hook = await webhook([500, 307]);
+  const alert = { rule: { name: '<!channel>' }, deviceName: 'GPU', tile: null, provenance: 'measured', message: 'hot' };
+  const queue = new WebhookQueue([1, 1]);
+  const url = hook.url.replace('//', '//user:p%40ss@');
+  await Promise.all([queue.post(url, { ...alert, state: 'firing' }), queue.post(url, { ...alert, state: 'resolved' })]);
+  expect(hook.posts.map(({ url, body }) => `${url} ${body.alert.state}`)).toEqual([
+    ...Array(3).fill('/hook firing'),
+    '/hook resolved',
+  ]);
+  expect(hook.posts[0]).toMatchObject({
+    body: { text: '&lt;!channel&gt;: GPU: hot' },
+    headers: { authorization: `Basic ${btoa('user:p@ss')}` },
+  });
+  await expect(new WebhookQueue([]).post((await webhook([404])).url, alert)).rejects.toThrow('answered 404');
+});
+
+test('watch prints what happens, and refuses a series that no device has', async () => {
+  const simulator = testSimulator('max');
+  simulator.throttle({ device: 1, tile: 1, reasons: ['power'], durationMs: 600_000 });
+  const watch = (...args) => runCli(['watch', '--simulate', 'max', ...args], { env: simulator.env });
+  const watched = await watch('--when', 'throttling', '--duration', '2s', '--json');
+  expect(watched.json().alerts).toMatchObject([{ state: 'firing', tile: 1, message: 'throttling (power limit)' }]);
+  expect(watched.stderr).toMatch(/simulated.*tile 1: throttling/);
+  expect(await watch('--when', 'GPU temprature > 1')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"GPU temperature"'),
+  });
+});

@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describeAlert, type Alert } from '../../shared/alerts/alert.ts';
+import type { Rule } from '../../shared/alerts/rule.ts';
+import { alertsTopic, rulesTopic, type WebhookSetting } from '../../shared/api/alerts.ts';
+import { messageOf } from '../../shared/errors.ts';
+import type { App, Service } from '../app.ts';
+import { nowNs } from '../clock.ts';
+import { recorder } from '../recordings/recorder.ts';
+import { feed } from '../timeline/feed.ts';
+import { liveTimeline } from '../timeline/live.ts';
+import { topics } from '../topics.ts';
+import { applyRule } from './apply.ts';
+import { saveAround } from './capture.ts';
+import { alertStore, type AlertStore } from './store.ts';
+import { WebhookQueue } from './webhook.ts';
+
+const ALERTS_SHOWN = 100;
+/** A rule saves no more often than this, so that a fault that keeps recurring cannot fill the disk in a night. */
+const CAPTURE_INTERVAL_MS = 60_000;
+
+export function webhookSetting(app: App): WebhookSetting {
+  const { webhook } = app.config;
+  return { url: webhook ?? app.get(alertStore).webhook, fixed: webhook !== undefined };
+}
+
+/** Applies the stored rules, and tells the page, the log, the timeline and the webhook what they find. */
+export class Alerts {
+  readonly #app: App;
+  readonly #store: AlertStore;
+  readonly #webhook = new WebhookQueue();
+  readonly #applied = new Map<string, { json: string; stop: () => void }>();
+  readonly #capturedMs = new Map<string, number>();
+  readonly #captures = new Set<Promise<void>>();
+  readonly #closing = new AbortController();
+
+  constructor(app: App) {
+    this.#app = app;
+    this.#store = app.get(alertStore);
+    // Made first, so that they are still open while this closes.
+    app.get(liveTimeline);
+    app.get(recorder);
+    this.#store.resolveLeftovers();
+    this.#publishAlerts();
+    this.reload();
+  }
+
+  /** Takes up changes to the stored rules. Rules that are unchanged keep their state. */
+  reload(): void {
+    const rules = this.#store.rules();
+    const current = new Set(rules.map((rule) => JSON.stringify(rule)));
+    for (const [id, { json, stop }] of this.#applied) {
+      if (current.has(json)) continue;
+      this.#applied.delete(id);
+      stop();
+    }
+    for (const rule of rules.filter(({ id }) => !this.#applied.has(id))) {
+      const stop = applyRule(this.#app, rule, (alert, startNs) => this.#announce(rule, alert, startNs));
+      this.#applied.set(rule.id, { json: JSON.stringify(rule), stop });
+    }
+    this.#app.get(topics).publish(rulesTopic, rules);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const { stop } of this.#applied.values()) stop();
+    await Promise.all([...this.#captures, this.#webhook.close()]);
+  }
+
+  #announce(rule: Rule, alert: Alert, startNs: bigint): void {
+    // The condition has not ended just because the server does.
+    if (this.#closing.signal.aborted) return;
+    const { id, device, tile, provenance, message, state } = alert;
+    this.#app.log[state === 'resolved' ? 'info' : 'warn'](
+      { rule: rule.name, device, tile, state },
+      describeAlert(alert),
+    );
+    this.#record(alert);
+    const lastedNs = alert.endedAt ? (Date.parse(alert.endedAt) - Date.parse(alert.startedAt)) * 1e6 : 0;
+    const span = { id, device, tile, provenance, startNs, endNs: startNs + BigInt(lastedNs), details: { message } };
+    this.#app.get(feed).sink.span({ ...span, kind: 'alert', name: rule.name });
+
+    const { url } = webhookSetting(this.#app);
+    if (url) this.#webhook.post(url, alert).catch((error: unknown) => this.#noteProblem(id, error));
+    if (state !== 'resolved') this.#capture(rule, alert, startNs);
+  }
+
+  #capture({ id, capture }: Rule, alert: Alert, startNs: bigint): void {
+    if (!capture || performance.now() - (this.#capturedMs.get(id) ?? -Infinity) < CAPTURE_INTERVAL_MS) return;
+    this.#capturedMs.set(id, performance.now());
+    const waitMs = capture.afterSeconds * 1000 - Number(nowNs() - startNs) / 1e6;
+    const saving = sleep(Math.max(0, waitMs), undefined, { signal: this.#closing.signal })
+      // A server that is stopping saves what it has.
+      .catch(() => {})
+      .then(() => saveAround(this.#app, alert, startNs, capture))
+      .then((recording) => this.#record({ id: alert.id, recording }))
+      .catch((error: unknown) => this.#noteProblem(alert.id, error))
+      .finally(() => this.#captures.delete(saving));
+    this.#captures.add(saving);
+  }
+
+  #noteProblem(id: string, error: unknown): void {
+    this.#app.log.warn({ alert: id }, messageOf(error));
+    this.#record({ id, problem: messageOf(error) });
+  }
+
+  #record(change: Partial<Alert> & { id: string }): void {
+    try {
+      this.#store.mergeAlert(change);
+      this.#publishAlerts();
+    } catch (err) {
+      this.#app.log.error({ err }, 'An alert could not be stored');
+    }
+  }
+
+  #publishAlerts(): void {
+    this.#app.get(topics).publish(alertsTopic, this.#store.alerts(ALERTS_SHOWN));
+  }
+}
+
+export const alerts: Service<Alerts> = (app) => new Alerts(app);

@@ -1,0 +1,24 @@
+import { describeAlert, type Alert } from '../../shared/alerts/alert.ts';
+import type { Rule } from '../../shared/alerts/rule.ts';
+import type { App } from '../app.ts';
+import { recorder } from '../recordings/recorder.ts';
+import { telemetry } from '../telemetry/telemetry.ts';
+import { liveTimeline } from '../timeline/live.ts';
+
+/** Saves the live timeline around an alert's start, and gives the recording's id. */
+export async function saveAround(
+  app: App,
+  alert: Alert,
+  startNs: bigint,
+  capture: NonNullable<Rule['capture']>,
+): Promise<string> {
+  await app.get(telemetry).flush();
+  const atNs = app.get(liveTimeline).place(startNs);
+  const { id } = await app.get(recorder).saveRange({
+    name: `${alert.rule.name}: ${describeAlert(alert)}`,
+    owner: 'zescope',
+    startNs: atNs - capture.beforeSeconds * 1e9,
+    endNs: atNs + capture.afterSeconds * 1e9,
+  });
+  return id;
+}

@@ -1,0 +1,37 @@
+import { matchesPattern, type Rule } from '../../shared/alerts/rule.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import { nearMatches } from '../../shared/metrics/near-matches.ts';
+import { quantities, seriesName, type Quantity } from '../../shared/telemetry/quantities.ts';
+import type { App } from '../app.ts';
+import { deviceRegistry } from '../devices/registry.ts';
+import { catalogues } from '../metrics/catalogues.ts';
+import { telemetry } from '../telemetry/telemetry.ts';
+
+async function telemetryNames(app: App): Promise<string[]> {
+  const sensors = (await app.get(telemetry).read()).flatMap((card) => card.sensors);
+  return sensors.flatMap(({ name, readings }) =>
+    (Object.keys(readings) as Quantity[])
+      .filter((quantity) => quantities[quantity].series)
+      .map((quantity) => seriesName(name, quantity)),
+  );
+}
+
+async function counterNames(app: App): Promise<string[]> {
+  const devices = (await app.get(deviceRegistry).list()).devices.filter(({ unavailable }) => !unavailable.counters);
+  const all = await Promise.all(devices.map((device) => app.get(catalogues).of(device)));
+  return all.flatMap(({ metrics }) => metrics.map(({ name }) => name));
+}
+
+/** A rule on a misspelt series would stay silent for ever, so it is refused. */
+export async function checkSeriesExist(app: App, rules: Rule[]): Promise<void> {
+  const patterns = rules.flatMap(({ condition }) => ('series' in condition ? condition.series : []));
+  if (patterns.length === 0) return;
+  const names = [...new Set([...(await telemetryNames(app)), ...(await counterNames(app))])];
+  const unknown = patterns.find((pattern) => !names.some((name) => matchesPattern(pattern, name)));
+  // With no GPU in sight there is nothing to check against.
+  if (unknown === undefined || names.length === 0) return;
+  const near = nearMatches(unknown, names);
+  throw new ZescopeError('input', `No device has a series named "${unknown}".`, {
+    fix: near.length > 0 ? `Did you mean ${near.map((name) => `"${name}"`).join(' or ')}?` : undefined,
+  });
+}

@@ -1,0 +1,80 @@
+import type { Database } from 'better-sqlite3';
+import type { Alert } from '../../shared/alerts/alert.ts';
+import { alertLimits, type Rule } from '../../shared/alerts/rule.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import type { Service } from '../app.ts';
+import { stateDatabase } from '../state/database.ts';
+
+/** Rules, the alerts they raised and the webhook's address, as they are kept between runs. */
+export class AlertStore {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  rules(): Rule[] {
+    return this.#documents<Rule>('SELECT rule FROM rules ORDER BY rowid');
+  }
+
+  rule(id: string): Rule {
+    const rule = this.rules().find((candidate) => candidate.id === id);
+    if (!rule) throw new ZescopeError('not-found', `There is no rule "${id}".`);
+    return rule;
+  }
+
+  putRule(rule: Rule): void {
+    if (this.rules().filter(({ id }) => id !== rule.id).length >= alertLimits.rules) {
+      throw new ZescopeError('limit', `A server is limited to ${alertLimits.rules} alert rules.`);
+    }
+    this.#db
+      .prepare('INSERT INTO rules VALUES (?, ?) ON CONFLICT DO UPDATE SET rule = excluded.rule')
+      .run(rule.id, JSON.stringify(rule));
+  }
+
+  removeRule(id: string): void {
+    this.#db.prepare('DELETE FROM rules WHERE id = ?').run(id);
+  }
+
+  alerts(limit: number): Alert[] {
+    return this.#documents<Alert>('SELECT alert FROM alerts ORDER BY rowid DESC LIMIT ?', limit);
+  }
+
+  /** Adds the alert, or changes those fields of it. */
+  mergeAlert(change: Partial<Alert> & { id: string }): void {
+    this.#db.transaction(() => {
+      const [stored] = this.#documents<Alert>('SELECT alert FROM alerts WHERE id = ?', change.id);
+      if (!stored && !change.rule) return;
+      const upsert = 'INSERT INTO alerts VALUES (?, ?) ON CONFLICT DO UPDATE SET alert = excluded.alert';
+      this.#db.prepare(upsert).run(change.id, JSON.stringify({ ...stored, ...change }));
+      this.#db
+        .prepare('DELETE FROM alerts WHERE rowid <= (SELECT max(rowid) FROM alerts) - ?')
+        .run(alertLimits.alertsKept);
+    })();
+  }
+
+  /** Nothing is known of what was firing when the last server died, so it gets no end time. */
+  resolveLeftovers(): void {
+    this.#db.exec(
+      `UPDATE alerts SET alert = json_set(alert, '$.state', 'resolved') WHERE alert ->> 'state' = 'firing'`,
+    );
+  }
+
+  get webhook(): string | null {
+    return this.#documents<string | null>(`SELECT value FROM settings WHERE name = 'webhook'`).at(0) ?? null;
+  }
+
+  set webhook(url: string | null) {
+    this.#db.prepare(`INSERT OR REPLACE INTO settings VALUES ('webhook', ?)`).run(JSON.stringify(url));
+  }
+
+  #documents<Document>(query: string, ...parameters: unknown[]): Document[] {
+    const rows = this.#db
+      .prepare(query)
+      .pluck()
+      .all(...parameters) as string[];
+    return rows.map((json) => JSON.parse(json) as Document);
+  }
+}
+
+export const alertStore: Service<AlertStore> = (app) => new AlertStore(app.get(stateDatabase));

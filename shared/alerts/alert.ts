@@ -1,0 +1,29 @@
+import type { Provenance } from '../model/reading.ts';
+import type { Place } from '../model/series.ts';
+import type { Condition } from './rule.ts';
+
+export interface Alert extends Place {
+  id: string;
+  rule: { id: string; name: string; type: Condition['type'] };
+  deviceName: string;
+  provenance: Provenance;
+  /** A change is over as soon as it is noticed, so it is only ever `noticed`. */
+  state: 'firing' | 'resolved' | 'noticed';
+  message: string;
+  /** The id of the series that raised it, and its value then. */
+  series?: string;
+  value?: number;
+  /** ISO 8601. The start is when the condition began to hold. */
+  startedAt: string;
+  endedAt?: string;
+  /** The id of the recording that the rule saved. */
+  recording?: string;
+  /** What went wrong in saving that recording or in calling the webhook. */
+  problem?: string;
+}
+
+/** One line for a log, a terminal or a chat. */
+export function describeAlert({ deviceName, tile, provenance, state, message }: Alert): string {
+  const label = provenance === 'simulated' && !/simulated/i.test(deviceName) ? ' (simulated)' : '';
+  return `${deviceName}${label}${tile === null ? '' : `, tile ${tile}`}: ${state === 'resolved' ? 'ended: ' : ''}${message}`;
+}

@@ -1,0 +1,59 @@
+import * as z from 'zod';
+
+export const alertLimits = { rules: 200, alertsKept: 10_000, captureSeconds: 300, watches: 32 } as const;
+
+/** A series' name, in any case, with `*` for any text. */
+const seriesPattern = z.string().trim().min(1).max(256);
+const forMs = z.number().min(0).max(86_400_000).default(0);
+
+export const condition = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('threshold'),
+    series: seriesPattern,
+    direction: z.enum(['above', 'below']),
+    /** In the series' own unit. */
+    value: z.number(),
+    forMs,
+    /** How far back past the value it must come before the alert ends. */
+    hysteresis: z.number().min(0).default(0),
+  }),
+  /** Measured from the value at the last alert, or the first one seen. */
+  z.object({ type: z.literal('change'), series: seriesPattern, by: z.number().positive() }),
+  z.object({ type: z.literal('throttling'), forMs }),
+  z.object({ type: z.literal('device-lost') }),
+]);
+export type Condition = z.output<typeof condition>;
+
+const captureSeconds = z.number().min(0).max(alertLimits.captureSeconds);
+
+export const ruleSpec = z.object({
+  /** By default, the condition in words. */
+  name: z.string().trim().max(200).optional(),
+  condition,
+  /** An index or a UUID; stored as the UUID. Every device without it. */
+  device: z.string().max(64).optional(),
+  tile: z.int().min(0).optional(),
+  /** Saves this much around the alert's start as a recording. */
+  capture: z.object({ beforeSeconds: captureSeconds, afterSeconds: captureSeconds }).optional(),
+  enabled: z.boolean().default(true),
+});
+export type RuleSpec = z.output<typeof ruleSpec>;
+
+export interface Rule extends RuleSpec {
+  id: string;
+  name: string;
+}
+
+export function matchesPattern(pattern: string, name: string): boolean {
+  const [first, ...rest] = pattern.toLowerCase().split('*');
+  const last = rest.pop();
+  const text = name.toLowerCase();
+  if (last === undefined) return text === first;
+  let at = first.length;
+  for (const part of rest) {
+    at = text.indexOf(part, at);
+    if (at < 0) return false;
+    at += part.length;
+  }
+  return text.startsWith(first) && text.slice(at).endsWith(last);
+}

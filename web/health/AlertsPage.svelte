@@ -1,0 +1,21 @@
+<script lang="ts">
+  import AlertList from './AlertList.svelte';
+  import RuleList from './RuleList.svelte';
+  import WebhookForm from './WebhookForm.svelte';
+</script>
+
+<div class="panel stack">
+  <RuleList />
+  <WebhookForm />
+  <AlertList />
+</div>
+
+<style>
+  .panel {
+    flex: 1;
+    min-height: 0;
+    padding: 12px;
+    gap: 12px;
+    overflow: auto;
+  }
+</style>

@@ -1,0 +1,64 @@
+<script lang="ts">
+  import { formatCondition } from '../../shared/alerts/condition-text.ts';
+  import type { Rule } from '../../shared/alerts/rule.ts';
+  import { addRule, removeRule, replaceRule, rulesTopic } from '../../shared/api/alerts.ts';
+  import { api } from '../connection/api.ts';
+  import { devices, topic } from '../connection/state.ts';
+  import { Task } from '../connection/task.svelte.ts';
+  import DataTable from '../ui/DataTable.svelte';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import IconButton from '../ui/IconButton.svelte';
+  import { toasts } from '../ui/toasts.svelte.ts';
+  import RuleDialog from './RuleDialog.svelte';
+
+  const change = new Task<Rule>();
+  let editing = $state.raw<{ rule?: Rule }>();
+
+  async function remove(rule: Rule): Promise<void> {
+    if (!(await change.run(() => api.call(removeRule, rule)))) return;
+    toasts.show(`Removed “${rule.name}”.`, {
+      action: { label: 'Undo', run: () => void change.run(() => api.call(addRule, rule)) },
+    });
+  }
+
+  function scopeOf({ device, tile }: Rule): string {
+    const index = devices().find(({ uuid }) => uuid === device)?.index;
+    return (device === undefined ? 'All' : `GPU ${index ?? device}`) + (tile === undefined ? '' : `, tile ${tile}`);
+  }
+
+  const savesOf = ({ capture }: Rule): string | null =>
+    capture ? `${capture.beforeSeconds} s before, ${capture.afterSeconds} s after` : null;
+</script>
+
+{#snippet actions(rule: Rule)}
+  <span class="row">
+    <button onclick={() => change.run(() => api.call(replaceRule, { ...rule, enabled: !rule.enabled }))}>
+      Turn {rule.enabled ? 'off' : 'on'}
+    </button>
+    <IconButton icon="edit" label="Edit {rule.name}" onclick={() => (editing = { rule })} />
+    <IconButton icon="trash" label="Remove {rule.name}" onclick={() => remove(rule)} />
+  </span>
+{/snippet}
+
+<section class="card stack" aria-label="Rules">
+  <div class="row">
+    <h2 class="spacer">Rules</h2>
+    <button class="primary" onclick={() => (editing = {})}>Add a rule</button>
+  </div>
+  <ErrorNotice error={change.error} />
+  <DataTable
+    label="Rules"
+    rows={topic(rulesTopic)}
+    empty="There are no rules."
+    columns={[
+      { title: 'Name', value: ({ name }) => name },
+      { title: 'Condition', value: ({ condition }) => formatCondition(condition) },
+      { title: 'Devices', value: scopeOf },
+      { title: 'Saves', value: savesOf },
+      { title: 'State', value: ({ enabled }) => (enabled ? 'On' : 'Off') },
+      { title: 'Actions', value: () => null, cell: actions },
+    ]}
+  />
+</section>
+
+{#if editing}<RuleDialog rule={editing.rule} onclose={() => (editing = undefined)} />{/if}
