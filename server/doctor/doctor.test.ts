@@ -1,0 +1,89 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { runDoctor } from '../../shared/api/doctor.ts';
+import { testSimulator } from '../simulator/testing/test-simulator.ts';
+import { runCli, temporaryFolder, testApp } from '../testing/app.ts';
+import { intelGpus } from './intel-machine.ts';
+import { explainNoLevelZero } from './level-zero.ts';
+
+async function checksOf(conditions, env = {}) {
+  const simulator = testSimulator('arc', conditions);
+  const { checks } = await testApp({ simulate: 'arc', env: { ...simulator.env, ...env } }).api.call(runDoctor, {});
+  return Object.fromEntries(checks.filter(({ device }) => device !== 'cpu').map((check) => [check.capability, check]));
+}
+
+test('without the metrics libraries it names them, and telemetry and kernels still work', async () => {
+  expect(await checksOf({ metricsLibrariesMissing: true })).toMatchObject({
+    Counters: {
+      state: 'failed',
+      message: expect.stringContaining('libigdmd.so.1'),
+      fix: expect.not.stringContaining('sysctl'),
+    },
+    Telemetry: { state: 'ok' },
+    Kernels: { state: 'ok' },
+  });
+});
+
+test('it finds another profiler by trying a stream, and tells denied sensors from absent ones', async () => {
+  expect(await checksOf({ otherProfiler: true, sensorsDenied: true })).toMatchObject({
+    Counters: { state: 'failed', message: expect.stringContaining('another profiler') },
+    Telemetry: { state: 'partial', message: expect.stringContaining('Power') },
+  });
+});
+
+test('it names the render group, and each missing program’s package', async () => {
+  expect(await checksOf({ renderNodeDenied: true }, { PATH: '' })).toMatchObject({
+    'Level Zero': { state: 'failed', fix: expect.stringContaining('render') },
+    'Kernel signatures': { state: 'absent', fix: expect.stringContaining('clang') },
+    'Intel assembly': { state: 'absent', fix: expect.stringContaining('libigc-tools') },
+    Sandbox: { state: 'absent', fix: expect.stringContaining('bubblewrap') },
+  });
+});
+
+test('a healthy device passes on the command line', async () => {
+  const { code, json } = await runCli(['doctor', '--simulate', 'arc', '--json']);
+  expect(json().devices[0].simulated).toBe(true);
+  expect(
+    json()
+      .checks.filter(({ device }) => device)
+      .map(({ state }) => state),
+  ).toEqual(['ok', 'ok', 'ok', 'ok']);
+  expect(code).toBe(0);
+});
+
+test('Intel GPUs are read from the PCI bus', () => {
+  const root = temporaryFolder();
+  for (const [address, vendor, type] of [
+    ['0000:03:00.0', '0x8086', '0x030000'],
+    ['0000:00:1f.3', '0x8086', '0x040300'],
+  ]) {
+    const folder = path.join(root, 'sys/bus/pci/devices', address);
+    mkdirSync(path.join(folder, 'drm/renderD128'), { recursive: true });
+    mkdirSync(path.join(root, 'xe'), { recursive: true });
+    symlinkSync(path.join(root, 'xe'), path.join(folder, 'driver'));
+    for (const [name, text] of Object.entries({ vendor, class: type, device: '0xe20b' }))
+      writeFileSync(path.join(folder, name), `${text}\n`);
+  }
+  expect(intelGpus(root)).toMatchObject([
+    { address: '0000:03:00.0', kernelDriver: 'xe', renderNode: { exists: false } },
+  ]);
+});
+
+const node = { file: '/dev/dri/renderD128', exists: true, usable: true, group: 'video' };
+const gpu = { address: '0000:03:00.0', deviceId: '0xe20b', kernelDriver: 'xe', renderNode: node };
+
+test.each([
+  [{ gpus: [] }, /no Intel GPU, though Intel’s driver is installed/],
+  [{ gpus: [{ ...gpu, kernelDriver: undefined }] }, /No kernel driver/],
+  [{ gpus: [{ ...gpu, kernelDriver: 'vfio-pci' }] }, /bound to vfio-pci/],
+  [{ gpus: [{ ...gpu, renderNode: { ...node, exists: false } }] }, /--device \/dev\/dri/],
+  [{ gpus: [{ ...gpu, renderNode: { ...node, usable: false } }] }, /usermod -aG video/],
+  [{ hasLoader: false }, /libze1/],
+  [{ hasDriver: false }, /libze_intel_gpu/],
+  [{}, /0xe20b.*newer than the GPU/],
+])('one answer of the driver is traced to its cause (%#)', (facts, cause) => {
+  const problem = { reason: 'unsupported', message: 'zeInit failed: ZE_RESULT_ERROR_UNINITIALIZED' } as const;
+  const { message, fix } = explainNoLevelZero({ gpus: [gpu], hasLoader: true, hasDriver: true, problem, ...facts });
+  expect(`${message} ${fix}`).toMatch(cause);
+});

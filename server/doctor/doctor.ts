@@ -1,0 +1,88 @@
+import type { DeviceList } from '../../shared/api/devices.ts';
+import type { Check, Verdict } from '../../shared/api/doctor.ts';
+import type { Device } from '../../shared/model/device.ts';
+import type { Missing } from '../../shared/model/reading.ts';
+import { sensorGroups, type SensorKind } from '../../shared/telemetry/quantities.ts';
+import type { CardTelemetry } from '../../shared/telemetry/state.ts';
+import { plural } from '../../shared/units.ts';
+import type { App } from '../app.ts';
+import { deviceRegistry } from '../devices/registry.ts';
+import { diagnoseCounters } from '../metrics/diagnosis.ts';
+import { hasLibrary } from '../programs.ts';
+import { telemetry } from '../telemetry/telemetry.ts';
+import { intelGpus } from './intel-machine.ts';
+import { explainNoLevelZero } from './level-zero.ts';
+import { toolChecks } from './tools.ts';
+
+const failure = ({ message, fix }: Missing): Verdict => ({ state: 'failed', message, fix });
+
+async function libraryChecks({ config: { env } }: App, { devices, problems }: DeviceList): Promise<Check[]> {
+  const problemOf = (source: string): Missing | undefined => problems.find((problem) => problem.source === source);
+  const found = (kind: Device['kind']): Verdict | undefined => {
+    const ofKind = devices.filter((device) => device.kind === kind);
+    const label = ofKind.some(({ simulated }) => simulated) ? 'simulated device' : 'device';
+    return ofKind.length > 0
+      ? { state: 'ok', message: `${plural(ofKind.length, label)}, ${ofKind[0].driver}` }
+      : undefined;
+  };
+  const absent = (source: string, message: string, fix?: string): Verdict => ({
+    state: 'absent',
+    message: problemOf(source)?.message ?? message,
+    fix: problemOf(source)?.fix ?? fix,
+  });
+  const [hasLoader, hasDriver] = await Promise.all(
+    ['libze_loader.so.1', 'libze_intel_gpu.so.1'].map((name) => hasLibrary(name, env)),
+  );
+  const facts = { gpus: intelGpus(), hasLoader, hasDriver, problem: problemOf('Level Zero') };
+  return [
+    { capability: 'Level Zero', ...(found('level-zero') ?? explainNoLevelZero(facts)) },
+    { capability: 'NVML', ...(found('nvidia') ?? absent('NVML', 'No NVIDIA GPU was found.')) },
+    {
+      capability: 'OpenCL on the CPU',
+      ...(found('cpu') ?? absent('OpenCL', 'No CPU device was found.', 'Install PoCL (on Debian, pocl-opencl-icd).')),
+    },
+  ];
+}
+
+/** What a product lacks is normal. What is denied or fails is worth mending. */
+function telemetryVerdict(card: CardTelemetry): Verdict {
+  if (card.status.state === 'lost')
+    return { state: 'failed', message: card.status.message, fix: 'Reset the GPU or restart the machine.' };
+  const missing = [
+    ...Object.entries(card.absent).map(([kind, why]) => ({ kind: kind as SensorKind, why })),
+    ...card.sensors.flatMap(({ kind, readings }) =>
+      Object.values(readings).map((reading) => ({ kind, why: reading.missing })),
+    ),
+  ];
+  const mendable = missing.filter(({ why }) => why?.reason === 'denied' || why?.reason === 'failed');
+  const read = `${plural(card.sensors.length, 'sensor')} through ${card.interface}.`;
+  if (mendable.length === 0) return { state: 'ok', message: read };
+  const groups = [...new Set(mendable.map(({ kind }) => sensorGroups[kind]))].join(', ');
+  return { state: 'partial', message: `${read} ${groups}: ${mendable[0].why!.message}`, fix: mendable[0].why!.fix };
+}
+
+async function deviceChecks(app: App, device: Device, cards: CardTelemetry[]): Promise<Check[]> {
+  const verdicts: Record<string, Verdict> = {};
+  const { unavailable } = device;
+  if (device.kind === 'level-zero' || device.kind === 'nvidia') {
+    const problem = await diagnoseCounters(app, device);
+    verdicts.Counters = problem ? failure(problem) : { state: 'ok', message: 'A stream opens.' };
+    const card = cards.find(({ uuid }) => uuid === device.uuid);
+    if (unavailable.telemetry) verdicts.Telemetry = failure(unavailable.telemetry);
+    else if (card) verdicts.Telemetry = telemetryVerdict(card);
+  }
+  verdicts.Kernels = unavailable.kernels
+    ? failure(unavailable.kernels)
+    : { state: 'ok', message: 'Its driver takes kernels.' };
+  return Object.entries(verdicts).map(([capability, verdict]) => ({ capability, device: device.uuid, ...verdict }));
+}
+
+export async function examine(app: App): Promise<{ devices: Device[]; checks: Check[] }> {
+  const list = await app.get(deviceRegistry).list();
+  const cards = await app.get(telemetry).read();
+  const perDevice = list.devices.map((device) => deviceChecks(app, device, cards));
+  return {
+    devices: list.devices,
+    checks: (await Promise.all([libraryChecks(app, list), toolChecks(app), ...perDevice])).flat(),
+  };
+}
