@@ -1,12 +1,18 @@
+import { ZescopeError } from '../../shared/errors.ts';
 import type { App } from '../app.ts';
+import { caller } from '../caller.ts';
+import { cacheFolder } from '../sandbox/cache.ts';
+import { sandbox } from '../sandbox/sandbox.ts';
+import type { DeviceNeed } from '../sandbox/view.ts';
 import { driverEnvironment } from '../simulator/environment.ts';
+import { unsandboxed } from '../team/sharing.ts';
 
 export interface ProcessRequest {
   command: string[];
   /** The job's own folder: the only one that it needs to write. */
   folder: string;
-  /** Whether it opens a GPU's driver. */
-  usesDevice: boolean;
+  /** The kind of device whose driver it opens. */
+  usesDevice: DeviceNeed | true;
   /** Added to its environment. */
   env?: NodeJS.ProcessEnv;
 }
@@ -20,5 +26,19 @@ export interface ProcessStart {
 /** Decides how a process that reads or runs users' code starts. Every runner, compiler and tool passes through here. */
 export async function confine(app: App, { command, folder, usesDevice, env }: ProcessRequest): Promise<ProcessStart> {
   const { ZESCOPE_TOKEN, ...inherited } = usesDevice ? (await app.get(driverEnvironment)).env : app.config.env;
+  const { wrap } = await app.get(sandbox);
+  if (wrap) {
+    const device = usesDevice === true ? 'any' : usesDevice;
+    return {
+      ...wrap({ command, env: inherited, addedEnv: env, device, folder, cache: cacheFolder(app.config) }),
+      cwd: folder,
+    };
+  }
+  const problem = caller.getStore() && (await unsandboxed(app));
+  if (problem && !problem.allowed) {
+    throw new ZescopeError('denied', `This shared server takes no kernels, as it has no sandbox. ${problem.message}`, {
+      fix: `${problem.fix} Or, if every runner may have the server’s own rights, start it with --allow-unsandboxed.`,
+    });
+  }
   return { command, env: { ...inherited, TMPDIR: folder, ...env }, cwd: folder };
 }

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import os from 'node:os';
 import type { Duplex } from 'node:stream';
 import { ZescopeError } from '../../shared/errors.ts';
 import { CHANNEL_FD, type InputOf, type Methods, type OutputOf, type Reply } from './calls.ts';
@@ -33,6 +34,12 @@ export class ChildExitError extends ZescopeError {
   ) {
     super('environment', `${label} ${exit.description}.`);
   }
+}
+
+/** The sandbox reports the signal that ended its process as a shell does. */
+export function signalOfExitCode(code: number | null): NodeJS.Signals | null {
+  const named = Object.entries(os.constants.signals).find(([, number]) => code === 128 + number);
+  return (named?.[0] as NodeJS.Signals | undefined) ?? null;
 }
 
 /** A process of ours that loads a driver or runs a user's code, and so may crash or hang at any call. */
@@ -78,7 +85,8 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
     });
     this.#process.on('error', (error) => this.#end(`could not start (${error.message})`));
     this.#process.on('exit', () => this.#killGroup());
-    this.#process.on('close', (code, signal) => {
+    this.#process.on('close', (code, ownSignal) => {
+      const signal = ownSignal ?? signalOfExitCode(code);
       this.#end(
         signal ? `${signal === 'SIGKILL' ? 'was killed' : 'crashed'} (${signal})` : `exited with code ${code}`,
         signal,

@@ -1,0 +1,15 @@
+import os from 'node:os';
+
+const GIB = 2 ** 30;
+
+/** What one process of a job, with all that it starts, may use. */
+export const sandboxLimits = {
+  memoryBytes: Math.max(4 * GIB, Math.floor(os.totalmem() / 2)),
+  /** Threads count too, and PoCL starts one for each core. */
+  tasks: 256 + 4 * os.cpus().length,
+  diskBytes: 2 * GIB,
+  files: 20_000,
+  scratchBytes: GIB / 4,
+  /** A user's compiler cache is emptied when it passes this. */
+  cacheBytes: GIB / 2,
+};
