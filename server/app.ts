@@ -7,6 +7,10 @@ export interface Config {
   /** A simulated model, or `auto` for one if there is no GPU. */
   simulate?: string;
   simulateCatalogue?: string;
+  /** Whether it can be reached from other machines. */
+  exposed?: boolean;
+  allowUnsandboxed?: boolean;
+  disconnectGraceMs?: number;
   allowFrequencyControl?: boolean;
   /** Sample telemetry only while a page is open or something records, so that a laptop's GPU can sleep. */
   sampleOnDemand?: boolean;

@@ -1,10 +1,9 @@
 import type * as z from 'zod';
-import { parseInput, type Api, type Endpoint, type User } from '../shared/api/endpoint.ts';
+import type { Api, Endpoint } from '../shared/api/endpoint.ts';
 import type { App } from './app.ts';
+import { OWNER } from './caller.ts';
+import { dispatch } from './dispatch.ts';
 import { routes } from './routes.ts';
-
-/** Whoever started zescope. */
-export const OWNER: User = { name: 'owner', role: 'admin' };
 
 /** The API without a server in between, for a command that works alone. */
 export class LocalApi implements Api {
@@ -21,6 +20,7 @@ export class LocalApi implements Api {
   ): Promise<Output> {
     const route = routes.find((candidate) => candidate.endpoint === endpoint);
     if (!route) throw new Error(`No route serves ${endpoint.method} ${endpoint.path}`);
-    return (await route.handle(parseInput(endpoint.input, input), { app: this.#app, user: OWNER, signal })) as Output;
+    return (await dispatch(route, () => input, { app: this.#app, user: OWNER, signal }, 'command line')) as Output;
   }
 }
+export { OWNER };

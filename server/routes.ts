@@ -1,11 +1,13 @@
+import { alertRoutes } from './alerts/routes.ts';
 import { deviceRoutes } from './devices/routes.ts';
-import { healthRoutes } from './health/routes.ts';
+import { doctorRoutes } from './doctor/routes.ts';
 import { jobRoutes } from './jobs/routes.ts';
 import { kernelRoutes } from './kernels/routes.ts';
 import { metricRoutes } from './metrics/routes.ts';
 import { mixRoutes } from './mix/routes.ts';
 import { recordingRoutes } from './recordings/routes.ts';
 import type { Route } from './route.ts';
+import { teamRoutes } from './team/routes.ts';
 import { telemetryRoutes } from './telemetry/routes.ts';
 import { timelineRoutes } from './timeline/routes.ts';
 
@@ -16,8 +18,10 @@ export const routes: Route[] = [
   ...timelineRoutes,
   ...metricRoutes,
   ...telemetryRoutes,
-  ...healthRoutes,
+  ...alertRoutes,
+  ...doctorRoutes,
   ...kernelRoutes,
   ...mixRoutes,
   ...recordingRoutes,
+  ...teamRoutes,
 ];

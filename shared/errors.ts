@@ -6,6 +6,7 @@ export type ErrorKind =
   | 'conflict'
   | 'unauthenticated'
   | 'denied'
+  | 'rate-limited'
   | 'environment'
   | 'cancelled'
   | 'internal';

@@ -3,14 +3,17 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { errorBody, type ErrorKind } from '../../shared/errors.ts';
 import { toPlainJson } from '../../shared/protocol/json.ts';
+import { addAlertCommands } from './commands/alerts.ts';
 import { addDeviceCommands } from './commands/devices.ts';
-import { addHealthCommands } from './commands/health.ts';
+import { addDoctorCommand } from './commands/doctor.ts';
 import { addKernelCommands } from './commands/kernels.ts';
 import { addMetricCommands } from './commands/metrics.ts';
 import { addMixCommands } from './commands/mix.ts';
 import { addRecordingCommands } from './commands/recordings.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addTelemetryCommands } from './commands/telemetry.ts';
+import { addUserCommands } from './commands/user.ts';
+import { addWatchCommand } from './commands/watch.ts';
 import { printable } from './text.ts';
 
 const exitCodes: Record<ErrorKind, number> = {
@@ -20,6 +23,7 @@ const exitCodes: Record<ErrorKind, number> = {
   conflict: 3,
   unauthenticated: 3,
   denied: 3,
+  'rate-limited': 3,
   environment: 3,
   internal: 3,
   cancelled: 130,
@@ -51,12 +55,15 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 const program = new Command('zescope').description(manifest.description).version(manifest.version).exitOverride();
 addServeCommand(program);
 addDeviceCommands(program);
-addHealthCommands(program);
+addDoctorCommand(program);
 addTelemetryCommands(program);
+addWatchCommand(program);
+addAlertCommands(program);
 addMetricCommands(program);
 addKernelCommands(program);
 addMixCommands(program);
 addRecordingCommands(program);
+addUserCommands(program);
 
 // Not awaited at the top level, where it would deadlock with chunks that import this module lazily.
 program.parseAsync().catch(fail);

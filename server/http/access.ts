@@ -1,45 +1,39 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { isIP } from 'node:net';
 import { parse as parseCookies } from 'cookie';
-import { roles, type Role, type User } from '../../shared/api/endpoint.ts';
+import type { Role, User } from '../../shared/api/endpoint.ts';
+import { userName } from '../../shared/api/team.ts';
 import { ZescopeError } from '../../shared/errors.ts';
-import { OWNER } from '../local-api.ts';
+import type { App } from '../app.ts';
+import { OWNER } from '../caller.ts';
+import { accounts, digest, type Accounts } from '../team/accounts.ts';
+import { audit } from '../team/audit.ts';
+import type { Origins } from './origin.ts';
+import { SignInLimit } from './sign-in-limit.ts';
 
-const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
-
-function urlOf(text: string): URL | undefined {
-  return URL.canParse(text) ? new URL(text) : undefined;
+export interface AccessOptions {
+  ownerToken: string;
+  /** The header in which a trusted proxy names the user, and the role of one whom it names for the first time. */
+  singleSignOn?: { header: string; role: Role };
 }
 
 /** Decides who a request is from. An uploaded kernel is native code, so nothing is open to a stranger. */
 export class Access {
-  readonly #token: Buffer;
-  readonly #names: Set<string>;
+  readonly #app: App;
+  readonly #accounts: Accounts;
+  readonly #ownerHash: Buffer;
+  readonly #singleSignOn: AccessOptions['singleSignOn'];
+  readonly #limit = new SignInLimit();
 
-  constructor(token: string, hostNames: string[]) {
-    this.#token = digest(token);
-    this.#names = new Set(['localhost', ...hostNames].map((name) => name.toLowerCase()));
-  }
-
-  /** Refuses other sites' pages, and names that only point here through DNS rebinding. */
-  checkSource({ headers }: IncomingMessage): void {
-    const host = urlOf(`http://${headers.host ?? ''}`);
-    const name = host?.hostname.replace(/^\[|\]$/g, '');
-    if (!name || !(isIP(name) || this.#names.has(name))) {
-      throw new ZescopeError('denied', 'This server does not answer to that host name.', {
-        fix: 'Start it with `--allow-host NAME`.',
-      });
-    }
-    if (headers.origin === undefined) return;
-    const origin = urlOf(headers.origin);
-    if (!origin || origin.host !== urlOf(`${origin.protocol}//${headers.host}`)?.host) {
-      throw new ZescopeError('denied', 'Requests from the pages of other sites are refused.');
-    }
-  }
-
-  userOfToken(token: string | undefined): User | undefined {
-    return token !== undefined && timingSafeEqual(digest(token), this.#token) ? OWNER : undefined;
+  constructor(
+    app: App,
+    readonly origins: Origins,
+    { ownerToken, singleSignOn }: AccessOptions,
+  ) {
+    this.#app = app;
+    this.#accounts = app.get(accounts);
+    this.#ownerHash = digest(ownerToken);
+    this.#singleSignOn = singleSignOn;
   }
 
   /** Browsers share cookies between the ports of a host, so each server needs its own name for one. */
@@ -47,17 +41,76 @@ export class Access {
     return `zescope-${request.socket.localPort}`;
   }
 
-  authorize(request: IncomingMessage, needed: Role): User {
-    const { authorization, cookie = '' } = request.headers;
-    const bearer = /^Bearer +(.+)$/i.exec(authorization ?? '')?.[1];
-    const user = this.userOfToken(bearer ?? parseCookies(cookie)[this.cookieName(request)]);
-    if (!user) {
-      throw new ZescopeError('unauthenticated', 'This needs the server’s token.', {
-        fix: 'Open the URL that `zescope serve` printed, or send its token as `Authorization: Bearer`.',
-      });
+  authenticate(request: IncomingMessage): User {
+    return this.#identify(request, { first: true }) ?? this.#refuse(request, this.#secretOf(request));
+  }
+
+  /** Who the credentials of a connection stand for now, if anyone. */
+  recheck(request: IncomingMessage): User | undefined {
+    return this.#identify(request, { first: false });
+  }
+
+  /** Gives the secret for the cookie: a token itself, or the session that an invitation is exchanged for. */
+  signIn(request: IncomingMessage, secret: string): string {
+    const address = this.origins.addressOf(request);
+    this.#limit.check(address);
+    const credential = this.#accounts.credentialOf(secret);
+    const label = (request.headers['user-agent'] ?? '').slice(0, 200);
+    const kept = credential?.kind === 'invitation' ? this.#accounts.redeem(credential, label).secret : secret;
+    const user = this.#userOf(kept) ?? this.#refuse(request, secret);
+    audit(this.#app, {
+      user: user.name,
+      address,
+      action: 'sign in',
+      detail: credential?.kind ?? 'token',
+      outcome: 'ok',
+    });
+    return kept;
+  }
+
+  signOut(request: IncomingMessage): void {
+    const credential = this.#accounts.credentialOf(this.#secretOf(request) ?? '');
+    if (credential?.kind === 'session') this.#accounts.revoke(credential.id);
+  }
+
+  #secretOf(request: IncomingMessage): string | undefined {
+    const { authorization = '', cookie = '' } = request.headers;
+    return /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? parseCookies(cookie)[this.cookieName(request)];
+  }
+
+  #identify(request: IncomingMessage, { first }: { first: boolean }): User | undefined {
+    const secret = this.#secretOf(request);
+    if (first && secret !== undefined) this.#limit.check(this.origins.addressOf(request));
+    return (secret === undefined ? undefined : this.#userOf(secret)) ?? this.#userOfProxy(request, first);
+  }
+
+  #userOf(secret: string): User | undefined {
+    if (timingSafeEqual(digest(secret), this.#ownerHash)) return OWNER;
+    const credential = this.#accounts.credentialOf(secret);
+    return credential && credential.kind !== 'invitation' ? this.#accounts.find(credential.user) : undefined;
+  }
+
+  #userOfProxy(request: IncomingMessage, mayAdd: boolean): User | undefined {
+    const settings = this.#singleSignOn;
+    const value = settings && this.origins.isFromProxy(request) && request.headers[settings.header.toLowerCase()];
+    if (!settings || typeof value !== 'string' || value === '') return undefined;
+    // Node reads headers as Latin-1, and proxies write UTF-8.
+    const name = Buffer.from(value, 'latin1').toString();
+    if (!userName.safeParse(name).success)
+      throw new ZescopeError('denied', `The proxy’s ${settings.header} is not a usable name.`);
+    if (mayAdd && !this.#accounts.find(name)) this.#accounts.add(name, settings.role);
+    return this.#accounts.find(name);
+  }
+
+  #refuse(request: IncomingMessage, secret: string | undefined): never {
+    const address = this.origins.addressOf(request);
+    if (secret !== undefined && this.#limit.addFailure(address, secret)) {
+      audit(this.#app, { user: '', address, action: 'sign in', detail: '', outcome: 'refused' });
     }
-    if (roles.indexOf(user.role) < roles.indexOf(needed))
-      throw new ZescopeError('denied', `This needs the ${needed} role.`);
-    return user;
+    const message =
+      secret === undefined ? 'This needs a token.' : 'That token or invitation is wrong, used up, expired or revoked.';
+    throw new ZescopeError('unauthenticated', message, {
+      fix: 'Open the URL that `zescope serve` printed or an invitation, or send a token as `Authorization: Bearer`.',
+    });
   }
 }

@@ -1,12 +1,13 @@
 import { pipeline } from 'node:stream/promises';
 import express, { type Request, type Response, type Router } from 'express';
-import { parseInput } from '../../shared/api/endpoint.ts';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
 import { FRAME_CONTENT_TYPE, decodeFrame, encodeFrame } from '../../shared/protocol/frame.ts';
 import { toPlainJson } from '../../shared/protocol/json.ts';
 import type { App } from '../app.ts';
+import { dispatch } from '../dispatch.ts';
 import { Download, type Route } from '../route.ts';
 import type { Access } from './access.ts';
+import { describeApi } from './openapi.ts';
 
 const DEFAULT_MAX_BODY_BYTES = 4 * 2 ** 20;
 
@@ -35,7 +36,7 @@ async function readInput({ endpoint, upload }: Route, request: Request): Promise
   if (typeof fields !== 'object' || fields === null || Array.isArray(fields)) {
     throw new ZescopeError('input', 'The request’s body must be a JSON object.');
   }
-  return parseInput(endpoint.input, { ...fields, ...request.params });
+  return { ...fields, ...request.params };
 }
 
 async function send(output: unknown, request: Request, response: Response): Promise<void> {
@@ -52,18 +53,26 @@ async function send(output: unknown, request: Request, response: Response): Prom
 export function apiRouter(app: App, access: Access, routes: Route[]): Router {
   const router = express.Router();
   for (const route of routes) {
-    const { method, path, role } = route.endpoint;
+    const { method, path } = route.endpoint;
     router[method.toLowerCase() as Lowercase<typeof method>](path, async (request, response) => {
-      const user = access.authorize(request, role);
+      const user = access.authenticate(request);
       const gone = new AbortController();
       response.on('close', () => response.writableFinished || gone.abort());
       const bytes = Number(request.headers['content-length']) || undefined;
       const call = { app, user, signal: gone.signal, upload: route.upload ? { body: request, bytes } : undefined };
-      await send(await route.handle(await readInput(route, request), call), request, response);
+      await send(
+        await dispatch(route, () => readInput(route, request), call, access.origins.addressOf(request)),
+        request,
+        response,
+      );
     });
   }
+  router.get('/openapi.json', (request, response) => {
+    access.authenticate(request);
+    response.json(describeApi(routes));
+  });
   router.use((request) => {
-    access.authorize(request, 'viewer');
+    access.authenticate(request);
     throw new ZescopeError('not-found', `There is no route ${request.method} ${request.baseUrl}${request.path}.`);
   });
   return router;

@@ -11,6 +11,7 @@ export const statusOfKind: Record<ErrorKind, number> = {
   conflict: 409,
   cancelled: 409,
   limit: 413,
+  'rate-limited': 429,
   internal: 500,
   environment: 503,
 };

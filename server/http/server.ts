@@ -1,28 +1,32 @@
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
-import { createServer, type Server } from 'node:http';
+import { mkdirSync, readFileSync } from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
 import { isIPv6, type AddressInfo } from 'node:net';
 import os from 'node:os';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { alerts } from '../alerts/alerts.ts';
 import type { App } from '../app.ts';
+import { deviceRegistry } from '../devices/registry.ts';
 import { startMetrics } from '../metrics/start.ts';
 import { startRecordings } from '../recordings/start.ts';
 import { driverEnvironment } from '../simulator/environment.ts';
+import { USUAL_PORT, rememberUrl } from '../team/server-url.ts';
+import { unsandboxed } from '../team/sharing.ts';
 import { startTelemetry } from '../telemetry/start.ts';
 import { liveTimeline } from '../timeline/live.ts';
-import { Access } from './access.ts';
+import { Access, type AccessOptions } from './access.ts';
+import { Origins, type OriginOptions } from './origin.ts';
 import { ownerToken } from './owner-token.ts';
 import { createSite } from './site.ts';
 import { serveSockets } from './socket.ts';
 
-const USUAL_PORT = 7420;
-
-export interface ServerOptions {
+export interface ServerOptions extends OriginOptions, Partial<AccessOptions> {
   host: string;
   /** With none, the usual port, or any free one if that is taken. */
   port?: number;
-  token?: string;
-  allowedHosts?: string[];
+  /** The paths of PEM files. */
+  tls?: { cert: string; key: string };
 }
 
 export interface RunningServer {
@@ -31,7 +35,18 @@ export interface RunningServer {
   close: () => Promise<void>;
 }
 
-async function listen(server: Server, host: string, port?: number): Promise<number> {
+function createServer(tls: ServerOptions['tls']): http.Server {
+  // Uploads of a gigabyte over a slow link take longer than Node's default allows.
+  const options = { requestTimeout: 0, headersTimeout: 60_000 };
+  if (!tls) return http.createServer(options);
+  try {
+    return https.createServer({ ...options, cert: readFileSync(tls.cert), key: readFileSync(tls.key) });
+  } catch (error) {
+    throw new ZescopeError('input', `Cannot use the TLS certificate and key: ${messageOf(error)}`);
+  }
+}
+
+async function listen(server: http.Server, host: string, port?: number): Promise<number> {
   try {
     await once(server.listen(port ?? USUAL_PORT, host), 'listening');
     return (server.address() as AddressInfo).port;
@@ -54,23 +69,35 @@ function prepareDataDir(dataDir: string, givenToken?: string): string {
   }
 }
 
-export async function startServer(
-  app: App,
-  { host, port, allowedHosts = [], ...options }: ServerOptions,
-): Promise<RunningServer> {
-  const token = prepareDataDir(app.config.dataDir, options.token);
+async function startFeatures(app: App): Promise<void> {
   await app.get(driverEnvironment);
   app.get(liveTimeline);
+  // Now, and not during some user's first request, whose rights and compiler cache the search would get.
+  void app.get(deviceRegistry).list();
   await Promise.all([startRecordings(app), startTelemetry(app), startMetrics(app)]);
+  app.get(alerts);
+  const problem = await unsandboxed(app);
+  const consequence = problem?.allowed ? 'Kernels run with all the rights of this server' : 'Kernels are refused';
+  if (problem) app.log.warn(`${consequence}. ${problem.message} ${problem.fix}`);
+}
 
-  const access = new Access(token, [host, os.hostname(), ...allowedHosts]);
-  // Uploads of a gigabyte over a slow link take longer than Node's default allows.
-  const server = createServer({ requestTimeout: 0 }, createSite(app, access));
+export async function startServer(app: App, options: ServerOptions): Promise<RunningServer> {
+  const { host, port, tls, publicUrl, singleSignOn } = options;
+  const token = prepareDataDir(app.config.dataDir, options.ownerToken);
+  const origins = new Origins({ ...options, hostNames: [host, os.hostname(), ...options.hostNames] });
+  const server = createServer(tls);
+  await startFeatures(app);
+
+  const access = new Access(app, origins, { ownerToken: token, singleSignOn });
+  server.on('request', createSite(app, access));
   const closeSockets = serveSockets(app, server, access);
   const boundPort = await listen(server, host, port);
   const name = host === '0.0.0.0' || host === '::' ? os.hostname() : isIPv6(host) ? `[${host}]` : host;
+  const base = publicUrl?.href ?? `${tls ? 'https' : 'http'}://${name}:${boundPort}/`;
+  rememberUrl(app.config.dataDir, base);
+  app.log.info({ host, port: boundPort }, 'Listening');
   return {
-    url: `http://${name}:${boundPort}/?token=${encodeURIComponent(token)}`,
+    url: `${base}?token=${encodeURIComponent(token)}`,
     async close() {
       closeSockets();
       server.close().closeAllConnections();

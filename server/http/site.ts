@@ -4,12 +4,12 @@ import helmet from 'helmet';
 import { API_PREFIX } from '../../shared/api/endpoint.ts';
 import type { App } from '../app.ts';
 import { packageRoot } from '../paths.ts';
+import { scrape } from '../prometheus/scrape.ts';
 import { routes } from '../routes.ts';
 import type { Access } from './access.ts';
 import { apiRouter } from './api-router.ts';
 import { answerFailure } from './failure.ts';
-
-const COOKIE_LIFE_MS = 365 * 24 * 3600 * 1000;
+import { signInRouter } from './sign-in.ts';
 
 /** Everything that is served over plain HTTP. The page's own files hold no data, so they need no token. */
 export function createSite(app: App, access: Access): Express {
@@ -24,23 +24,22 @@ export function createSite(app: App, access: Access): Express {
       strictTransportSecurity: false,
     }),
   );
-  site.get('/healthz', (_request, response) => void response.json({ status: 'ok' }));
-  site.use((request, _response, next) => {
-    access.checkSource(request);
+  site.use((request, response, next) => {
+    // The page's links are relative, so its own address must end in a slash.
+    if (`${request.url}/` === access.origins.publicUrl?.pathname) return response.redirect(`${request.url}/`);
+    request.url = access.origins.withoutPrefix(request.url);
     next();
   });
-  site.get('/', (request, response, next) => {
-    const { token } = request.query;
-    if (typeof token !== 'string') return next();
-    if (access.userOfToken(token)) {
-      response.cookie(access.cookieName(request), token, {
-        httpOnly: true,
-        sameSite: 'strict',
-        maxAge: COOKIE_LIFE_MS,
-      });
-    }
-    // The token leaves the address bar. The browser keeps the fragment, which holds the view.
-    response.redirect('./');
+  site.get('/healthz', (_request, response) => void response.json({ status: 'ok' }));
+  site.use((request, _response, next) => {
+    access.origins.check(request);
+    next();
+  });
+  site.use(signInRouter(access));
+  site.get('/metrics', async (request, response) => {
+    access.authenticate(request);
+    const { contentType, text } = await scrape(app);
+    response.set('Content-Type', contentType).end(text);
   });
   site.use(`/${API_PREFIX}`, apiRouter(app, access, routes));
   site.use(express.static(path.join(packageRoot, 'dist/web')));

@@ -1,23 +1,27 @@
-import { STATUS_CODES, type Server } from 'node:http';
+import { STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { parseInput } from '../../shared/api/endpoint.ts';
+import { mayActAs, parseInput, type User } from '../../shared/api/endpoint.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
 import { toPlainJson } from '../../shared/protocol/json.ts';
 import {
   PROTOCOL_VERSION,
   SOCKET_PATH,
   clientMessage,
+  messageRoles,
   socketLimits,
   type ClientMessage,
 } from '../../shared/protocol/messages.ts';
 import type { App } from '../app.ts';
+import { accounts } from '../team/accounts.ts';
+import { presence } from '../team/presence.ts';
 import type { Send } from '../timeline/view.ts';
 import { Viewer } from '../timeline/viewer.ts';
 import { viewers } from '../timeline/viewers.ts';
 import type { Access } from './access.ts';
 import { statusOfKind } from './failure.ts';
 
-const PING_INTERVAL_MS = 30_000;
+const PING_INTERVAL_MS = 10_000;
+const RECHECK_INTERVAL_MS = 2000;
 const PROTOCOL_ERROR = 1002;
 /** Errors are sent without credit, so a client that causes them and reads nothing has to be cut off. */
 const MAX_ERRORS = 100;
@@ -33,13 +37,15 @@ function watchLiveness(socket: WebSocket): void {
   socket.on('pong', () => (answered = true)).on('close', () => clearInterval(timer));
 }
 
-function converse(app: App, socket: WebSocket): void {
+function converse(app: App, socket: WebSocket, user: User): void {
   const send: Send = (message) => socket.send(message instanceof Uint8Array ? message : toPlainJson(message));
   const viewer = new Viewer(send);
   let leave: (() => void) | undefined;
   let errors = 0;
 
   function handle(message: ClientMessage): void {
+    const role = messageRoles[message.type];
+    if (!mayActAs(user, role)) throw new ZescopeError('denied', `"${message.type}" needs the ${role} role.`);
     if (message.type === 'hello') {
       if (message.version !== PROTOCOL_VERSION) {
         throw new ZescopeError('input', `This server speaks protocol ${PROTOCOL_VERSION}, not ${message.version}.`, {
@@ -70,21 +76,42 @@ function converse(app: App, socket: WebSocket): void {
     }
   });
   socket.on('error', (err) => app.log.debug({ err }, 'A socket failed'));
-  socket.on('close', () => leave?.());
+  socket.on('close', () => leave?.()).on('close', app.get(presence).arrive(user));
   watchLiveness(socket);
 }
 
 /** Serves the WebSocket, under the same checks as the API. Returns the way to close every connection. */
 export function serveSockets(app: App, server: Server, access: Access): () => void {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: socketLimits.messageBytes });
+  const admitted = new WeakMap<WebSocket, { request: IncomingMessage; user: User }>();
+
+  function admit(request: IncomingMessage): User {
+    access.origins.check(request);
+    const user = access.authenticate(request);
+    if (access.origins.withoutPrefix(request.url).split('?')[0] !== `/${SOCKET_PATH}`) {
+      throw new ZescopeError('not-found', 'There is no such socket.');
+    }
+    if (sockets.clients.size >= socketLimits.connections) {
+      throw new ZescopeError('rate-limited', `A server is limited to ${socketLimits.connections} connections.`);
+    }
+    return user;
+  }
+
+  function closeRevoked(): void {
+    for (const socket of sockets.clients) {
+      const { request, user } = admitted.get(socket)!;
+      if (access.recheck(request)?.role !== user.role) socket.terminate();
+    }
+  }
+
   server.on('upgrade', (request, connection, head) => {
     connection.on('error', () => connection.destroy());
     try {
-      access.checkSource(request);
-      access.authorize(request, 'viewer');
-      if (request.url?.split('?')[0] !== `/${SOCKET_PATH}`)
-        throw new ZescopeError('not-found', 'There is no such socket.');
-      sockets.handleUpgrade(request, connection, head, (socket) => converse(app, socket));
+      const user = admit(request);
+      sockets.handleUpgrade(request, connection, head, (socket) => {
+        admitted.set(socket, { request, user });
+        converse(app, socket, user);
+      });
     } catch (error) {
       const status = statusOfKind[errorBody(error).kind];
       connection.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`, () =>
@@ -92,5 +119,11 @@ export function serveSockets(app: App, server: Server, access: Access): () => vo
       );
     }
   });
-  return () => sockets.clients.forEach((socket) => socket.terminate());
+  app.get(accounts).on('change', closeRevoked);
+  // Credentials also expire, and are revoked by commands in other processes.
+  const timer = setInterval(closeRevoked, RECHECK_INTERVAL_MS).unref();
+  return () => {
+    clearInterval(timer);
+    for (const socket of sockets.clients) socket.terminate();
+  };
 }

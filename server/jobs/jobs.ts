@@ -88,6 +88,13 @@ export class Jobs {
     return { ...job };
   }
 
+  cancelAllOf(owner: string): void {
+    for (const { job, abort } of this.#entries.values()) {
+      if (job.owner === owner)
+        abort.abort(new ZescopeError('cancelled', 'Cancelled: its owner may no longer run jobs.'));
+    }
+  }
+
   async close(): Promise<void> {
     const entries = [...this.#entries.values()];
     for (const { abort } of entries) abort.abort(new ZescopeError('cancelled', 'Cancelled: zescope is stopping.'));

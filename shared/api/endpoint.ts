@@ -12,12 +12,18 @@ export interface User {
   role: Role;
 }
 
+export function mayActAs(user: User, role: Role): boolean {
+  return roles.indexOf(user.role) >= roles.indexOf(role);
+}
+
 export interface EndpointSpec<Schema extends z.ZodType> {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Below /api/v1. A `:name` part is that field of the input. */
   path: string;
   /** The least role that may call it. */
   role: Role;
+  /** Whether calls go in the audit log. By default, all but reads and what a viewer may do. */
+  audited?: boolean;
   summary: string;
   /** The other fields travel in the query for GET and DELETE, as text, and in the body otherwise. */
   input: Schema;

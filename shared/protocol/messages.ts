@@ -1,5 +1,6 @@
 // The WebSocket protocol. Text messages are the JSON below; binary ones are frames (frame.ts) holding a `DataMessage`.
 import * as z from 'zod';
+import type { Role } from '../api/endpoint.ts';
 import type { ErrorBody } from '../errors.ts';
 import type { Annotations, Grid, TimelineIndex, TimeRange } from '../model/timeline.ts';
 
@@ -8,7 +9,13 @@ export const SOCKET_PATH = 'api/v1/socket';
 /** The source that is not a recording's id. */
 export const LIVE = 'live';
 
-export const socketLimits = { views: 16, seriesPerView: 256, pixels: 16_384, messageBytes: 256 * 1024 } as const;
+export const socketLimits = {
+  connections: 1000,
+  views: 16,
+  seriesPerView: 256,
+  pixels: 16_384,
+  messageBytes: 256 * 1024,
+} as const;
 
 const viewId = z.string().max(64);
 
@@ -37,6 +44,14 @@ export const clientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ack') }),
 ]);
 export type ClientMessage = z.infer<typeof clientMessage>;
+
+/** The least role that may send each. Whatever changes anything goes over HTTP. */
+export const messageRoles: Record<ClientMessage['type'], Role> = {
+  hello: 'viewer',
+  view: 'viewer',
+  close: 'viewer',
+  ack: 'viewer',
+};
 
 export type ServerMessage =
   | { type: 'welcome'; version: number }

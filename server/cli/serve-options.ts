@@ -1,0 +1,139 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { parse as parseYaml } from 'yaml';
+import { roles, type Role } from '../../shared/api/endpoint.ts';
+import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { decodeSource } from '../../shared/kernels/text.ts';
+import { nearMatches } from '../../shared/metrics/near-matches.ts';
+import { parseDuration } from '../../shared/units.ts';
+import { addDriverOptions, type CommonOptions } from './session.ts';
+
+export interface ServeOptions extends CommonOptions {
+  config?: string;
+  host: string;
+  port?: number;
+  allowHost?: string[];
+  publicUrl?: URL;
+  tlsCert?: string;
+  tlsKey?: string;
+  trustedProxy?: string[];
+  proxyUserHeader?: string;
+  proxyRole: Role;
+  allowUnsandboxed?: boolean;
+  disconnectGrace?: number;
+  sampleOnDemand?: boolean;
+  webhook?: URL;
+  liveMemory?: number;
+  historySize?: number;
+}
+
+function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+}
+
+function httpUrl(text: string): URL {
+  if (/^https?:\/\//.test(text) && URL.canParse(text)) return new URL(text);
+  throw new InvalidArgumentError('It must be an http or https URL.');
+}
+
+const folderUrl = (text: string): URL => httpUrl(text.endsWith('/') ? text : `${text}/`);
+const list = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text.split(',').map((item) => item.trim()),
+];
+
+export function addServeOptions(command: Command): Command {
+  return addDriverOptions(command)
+    .option('--config <file.yaml>', 'read these options from a file, by their names without the dashes')
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--port <port>', 'the port; 0 takes any free one (default: 7420, or a free one)', wholeNumber(0, 65_535))
+    .option('--allow-host <names>', 'other names that browsers may reach it by', list)
+    .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate')
+    .option('--tls-key <file>', 'and this PEM key')
+    .option('--public-url <url>', 'its URL behind a reverse proxy, with any path prefix', folderUrl)
+    .option('--trusted-proxy <addresses>', 'addresses or CIDR ranges whose headers are believed', list)
+    .option('--proxy-user-header <header>', 'the header in which a trusted proxy names the user')
+    .addOption(
+      new Option('--proxy-role <role>', 'the role of a user whom the proxy names for the first time')
+        .choices(roles)
+        .default('viewer'),
+    )
+    .option('--allow-unsandboxed', 'run a team’s kernels even where the sandbox cannot start')
+    .option('--allow-frequency-control', 'let an admin set frequency ranges')
+    .option(
+      '--disconnect-grace <duration>',
+      'how long a user’s leases outlive their last page (default: 15s)',
+      parseDuration,
+    )
+    .option('--sample-on-demand', 'sample telemetry only while someone is watching, so that the GPU can sleep')
+    .option('--webhook <url>', 'post alerts to this URL', httpUrl)
+    .option('--live-memory <MiB>', 'memory for the latest full-rate samples (default: 128)', wholeNumber(8, 65_536))
+    .option('--history-size <MiB>', 'disk for the history (default: 512)', wholeNumber(4, 1_048_576))
+    .option('--json', 'print the URL as JSON');
+}
+
+const SWITCH_WORDS = new Map(Object.entries({ true: true, 1: true, yes: true, false: false, 0: false, no: false }));
+
+/** Gives an option a value from outside the command line, unless a source that outranks this one already has. */
+function fill(command: Command, option: Option, text: string, source: 'env' | 'config', origin: string): void {
+  const key = option.attributeName();
+  if ((command.getOptionValueSource(key) ?? 'default') !== 'default') return;
+  try {
+    const value = option.isBoolean()
+      ? SWITCH_WORDS.get(text.toLowerCase())
+      : (option.parseArg?.<unknown>(text, undefined) ?? text);
+    if (value === undefined) throw new Error('It must be true or false.');
+    command.setOptionValueWithSource(key, value, source);
+  } catch (error) {
+    throw new ZescopeError('input', `${origin} cannot be "${text}". ${messageOf(error)}`);
+  }
+}
+
+function readConfig(file: string): [string, unknown][] {
+  try {
+    const settings: unknown = parseYaml(decodeSource(readFileSync(file))) ?? {};
+    if (typeof settings !== 'object' || Array.isArray(settings))
+      throw new Error('it must hold lines such as "port: 7420"');
+    return Object.entries(settings as object).filter(([, value]) => value !== null);
+  } catch (error) {
+    throw new ZescopeError('input', `Cannot read ${file}: ${messageOf(error)}`);
+  }
+}
+
+function fillFromFile(command: Command, file: string): void {
+  const names = command.options.map((option) => option.name());
+  for (const [name, value] of readConfig(file)) {
+    const option = command.options.find((candidate) => candidate.name() === name);
+    if (!option) {
+      const [near] = nearMatches(name, names);
+      throw new ZescopeError('input', `${file} has an unknown setting "${name}".`, {
+        fix: near && `Did you mean "${near}"?`,
+      });
+    }
+    const text = [value]
+      .flat()
+      .map((item) => (typeof item === 'string' ? item : JSON.stringify(item)))
+      .join(',');
+    const isPath = /<(file|folder)/.test(option.flags);
+    fill(command, option, isPath ? path.resolve(path.dirname(file), text) : text, 'config', `"${name}" in ${file}`);
+  }
+}
+
+/** The command line outranks the environment, where `--tls-cert` is ZESCOPE_TLS_CERT, and that outranks the file. */
+export function readServeOptions(command: Command, env: NodeJS.ProcessEnv): ServeOptions {
+  for (const option of command.options) {
+    const variable = `ZESCOPE_${option.name().toUpperCase().replaceAll('-', '_')}`;
+    if (env[variable]) fill(command, option, env[variable], 'env', variable);
+  }
+  const options = command.opts<ServeOptions>();
+  if (options.config) fillFromFile(command, options.config);
+  if (!options.tlsCert !== !options.tlsKey) throw new ZescopeError('input', '--tls-cert and --tls-key go together.');
+  if (options.proxyUserHeader && !options.trustedProxy) {
+    throw new ZescopeError('input', '--proxy-user-header needs --trusted-proxy, or anyone could send that header.');
+  }
+  return options;
+}

@@ -1,0 +1,119 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { Database } from 'better-sqlite3';
+import type { Role, User } from '../../shared/api/endpoint.ts';
+import type { Account, Credential, Issued } from '../../shared/api/team.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import type { Service } from '../app.ts';
+import { OWNER } from '../caller.ts';
+import { stateDatabase } from '../state/database.ts';
+
+export const accountLimits = { users: 1000, credentialsPerUser: 100, invitationDays: 7, sessionDays: 90 } as const;
+
+const RESERVED_NAMES = [OWNER.name, 'zescope'];
+const CREDENTIAL_FIELDS = 'id, user, kind, label, created_at AS createdAt, expires_at AS expiresAt';
+const UNEXPIRED = `(expires_at IS NULL OR expires_at > strftime('%Y-%m-%dT%H:%M:%fZ'))`;
+
+/** Secrets are 256 random bits, so a fast hash is as good as a slow one. */
+export const digest = (secret: string): Buffer => createHash('sha256').update(secret).digest();
+
+/** Users and their credentials. `change` means that someone may have lost a right. */
+export class Accounts extends EventEmitter<{ change: [] }> {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    super();
+    this.#db = db;
+  }
+
+  names(): string[] {
+    return this.#db.prepare('SELECT name FROM users ORDER BY name').pluck().all() as string[];
+  }
+
+  find(name: string): User | undefined {
+    return this.#db.prepare('SELECT name, role FROM users WHERE name = ?').get(name) as User | undefined;
+  }
+
+  account(name: string): Account {
+    const user = this.#db.prepare('SELECT name, role, created_at AS createdAt FROM users WHERE name = ?').get(name) as
+      Account | undefined;
+    if (!user)
+      throw new ZescopeError('not-found', `There is no user "${name}".`, { fix: 'Add one with `zescope user add`.' });
+    const query = `SELECT ${CREDENTIAL_FIELDS} FROM credentials WHERE user = ? AND ${UNEXPIRED} ORDER BY rowid`;
+    return { ...user, credentials: this.#db.prepare(query).all(name) as Credential[] };
+  }
+
+  add(name: string, role: Role): Account {
+    if (RESERVED_NAMES.includes(name.toLowerCase())) throw new ZescopeError('input', `The name "${name}" is reserved.`);
+    if (this.find(name)) throw new ZescopeError('input', `There is a user "${name}" already.`);
+    if (this.names().length >= accountLimits.users)
+      throw new ZescopeError('limit', `A server is limited to ${accountLimits.users} users.`);
+    this.#db.prepare('INSERT INTO users VALUES (?, ?, ?)').run(name, role, new Date().toISOString());
+    return this.account(name);
+  }
+
+  setRole(name: string, role: Role): Account {
+    this.#db.prepare('UPDATE users SET role = ? WHERE name = ?').run(role, name);
+    this.emit('change');
+    return this.account(name);
+  }
+
+  remove(name: string): Account {
+    const account = this.account(name);
+    this.#db.transaction(() => {
+      this.#db.prepare('DELETE FROM credentials WHERE user = ?').run(name);
+      this.#db.prepare('DELETE FROM users WHERE name = ?').run(name);
+    })();
+    this.emit('change');
+    return account;
+  }
+
+  issue(name: string, kind: Credential['kind'], label: string, days?: number): Issued {
+    const { name: user, credentials } = this.account(name);
+    if (credentials.length >= accountLimits.credentialsPerUser) {
+      throw new ZescopeError('limit', `A user is limited to ${accountLimits.credentialsPerUser} credentials.`, {
+        fix: 'Revoke one.',
+      });
+    }
+    const secret = `zes_${randomBytes(32).toString('base64url')}`;
+    const expiresAt = days === undefined ? null : new Date(Date.now() + days * 86_400_000).toISOString();
+    const credential = {
+      id: randomBytes(6).toString('hex'),
+      user,
+      kind,
+      label,
+      createdAt: new Date().toISOString(),
+      expiresAt,
+    };
+    this.#db.exec(`DELETE FROM credentials WHERE NOT ${UNEXPIRED}`);
+    this.#db
+      .prepare('INSERT INTO credentials VALUES (:id, :user, :kind, :label, :hash, :createdAt, :expiresAt)')
+      .run({ ...credential, hash: digest(secret) });
+    return { ...credential, secret };
+  }
+
+  credential(id: string): Credential | undefined {
+    return this.#db.prepare(`SELECT ${CREDENTIAL_FIELDS} FROM credentials WHERE id = ?`).get(id) as
+      Credential | undefined;
+  }
+
+  credentialOf(secret: string): Credential | undefined {
+    const query = `SELECT ${CREDENTIAL_FIELDS} FROM credentials WHERE hash = ? AND ${UNEXPIRED}`;
+    return this.#db.prepare(query).get(digest(secret)) as Credential | undefined;
+  }
+
+  revoke(id: string): void {
+    this.#db.prepare('DELETE FROM credentials WHERE id = ?').run(id);
+    this.emit('change');
+  }
+
+  /** Uses up an invitation, giving a session in its place. */
+  redeem({ id, user }: Credential, label: string): Issued {
+    return this.#db.transaction(() => {
+      this.revoke(id);
+      return this.issue(user, 'session', label, accountLimits.sessionDays);
+    })();
+  }
+}
+
+export const accounts: Service<Accounts> = (app) => new Accounts(app.get(stateDatabase));

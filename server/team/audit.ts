@@ -1,0 +1,47 @@
+import type { AuditEntry } from '../../shared/api/team.ts';
+import type { App } from '../app.ts';
+import { stateDatabase } from '../state/database.ts';
+import { digest } from './accounts.ts';
+
+const ENTRIES_KEPT = 100_000;
+const LONGEST_TEXT = 120;
+const LONGEST_LIST = 12;
+const LONGEST_DETAIL = 2000;
+
+/** Enough of an input to tell what was asked. Sources are named by their hash, and a URL's secret part is left out. */
+export function summarise(input: unknown): string {
+  function shorten(this: Record<string, unknown>, key: string, value: unknown): unknown {
+    const original = this[key];
+    if (ArrayBuffer.isView(original)) return `${original.byteLength} bytes`;
+    if (typeof value === 'bigint') return String(value);
+    if (Array.isArray(value) && value.length > LONGEST_LIST)
+      return [...(value as unknown[]).slice(0, LONGEST_LIST - 1), `${value.length} in all`];
+    if (typeof value !== 'string') return value;
+    if (key === 'url' && URL.canParse(value)) return `${new URL(value).origin}/…`;
+    return value.length > LONGEST_TEXT ? `sha256:${digest(value).toString('hex').slice(0, 16)}` : value;
+  }
+  return (JSON.stringify(input, shorten) ?? '').slice(0, LONGEST_DETAIL);
+}
+
+/** A full disk must not stop an admin from freeing it, so the entry goes to the log as well and a failure only there. */
+export function audit(app: App, entry: Omit<AuditEntry, 'id' | 'at'>): void {
+  app.log.info({ audit: entry }, `${entry.action}: ${entry.outcome}`);
+  try {
+    const db = app.get(stateDatabase);
+    db.transaction(() => {
+      const { lastInsertRowid } = db
+        .prepare('INSERT INTO audit VALUES (NULL, :at, :user, :address, :action, :detail, :outcome)')
+        .run({ ...entry, at: new Date().toISOString() });
+      db.prepare('DELETE FROM audit WHERE id <= ?').run(Number(lastInsertRowid) - ENTRIES_KEPT);
+    })();
+  } catch (err) {
+    app.log.error({ err }, 'The audit log cannot be written');
+  }
+}
+
+export function auditEntries(app: App, limit: number, before = Number.MAX_SAFE_INTEGER): AuditEntry[] {
+  return app
+    .get(stateDatabase)
+    .prepare('SELECT * FROM audit WHERE id < ? ORDER BY id DESC LIMIT ?')
+    .all(before, limit) as AuditEntry[];
+}

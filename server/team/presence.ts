@@ -1,0 +1,48 @@
+import { EventEmitter } from 'node:events';
+import type { User } from '../../shared/api/endpoint.ts';
+import { presenceTopic } from '../../shared/api/team.ts';
+import type { Service } from '../app.ts';
+import { topics, type Topics } from '../topics.ts';
+
+/** Long enough for a reload or a change of network. */
+const DEFAULT_GRACE_MS = 15_000;
+
+/** Who has a page open. `left` comes a little after a user's last page has gone, unless one comes back. */
+export class Presence extends EventEmitter<{ left: [name: string] }> {
+  readonly #topics: Topics;
+  readonly #graceMs: number;
+  readonly #pages = new Set<User>();
+  readonly #leaving = new Map<string, NodeJS.Timeout>();
+
+  constructor(topics: Topics, graceMs = DEFAULT_GRACE_MS) {
+    super();
+    this.#topics = topics;
+    this.#graceMs = graceMs;
+  }
+
+  /** Returns what to call when the page goes. */
+  arrive({ name, role }: User): () => void {
+    const page = { name, role };
+    clearTimeout(this.#leaving.get(name));
+    this.#pages.add(page);
+    this.#publish();
+    return () => {
+      this.#pages.delete(page);
+      this.#publish();
+      if ([...this.#pages].some((other) => other.name === name)) return;
+      this.#leaving.set(name, setTimeout(() => this.emit('left', name), this.#graceMs).unref());
+    };
+  }
+
+  close(): void {
+    this.removeAllListeners();
+  }
+
+  #publish(): void {
+    const people = new Map<string, User & { pages: number }>();
+    for (const user of this.#pages) people.set(user.name, { ...user, pages: (people.get(user.name)?.pages ?? 0) + 1 });
+    this.#topics.publish(presenceTopic, [...people.values()]);
+  }
+}
+
+export const presence: Service<Presence> = (app) => new Presence(app.get(topics), app.config.disconnectGraceMs);

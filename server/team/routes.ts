@@ -1,0 +1,51 @@
+import type { User } from '../../shared/api/endpoint.ts';
+import * as api from '../../shared/api/team.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import { jobs } from '../jobs/jobs.ts';
+import { route, type Route } from '../route.ts';
+import { accountLimits, accounts } from './accounts.ts';
+import { auditEntries } from './audit.ts';
+import { isShared, unsandboxed } from './sharing.ts';
+
+function checkSelfOrAdmin({ name, role }: User, subject: string): void {
+  if (role !== 'admin' && name !== subject)
+    throw new ZescopeError('denied', 'Only an admin can do that for another user.');
+}
+
+export const teamRoutes: Route[] = [
+  route(api.getSession, async (_, { app, user }) => ({
+    user,
+    shared: isShared(app),
+    unsandboxed: await unsandboxed(app),
+  })),
+  route(api.listUsers, (_, { app, user }) => {
+    const names = user.role === 'admin' ? app.get(accounts).names() : [user.name];
+    return { users: names.map((name) => app.get(accounts).account(name)) };
+  }),
+  route(api.addUser, ({ name, role }, { app }) => app.get(accounts).add(name, role)),
+  route(api.setRole, ({ name, role }, { app }) => {
+    const account = app.get(accounts).setRole(name, role);
+    if (role === 'viewer') app.get(jobs).cancelAllOf(account.name);
+    return account;
+  }),
+  route(api.removeUser, ({ name }, { app }) => {
+    const account = app.get(accounts).remove(name);
+    app.get(jobs).cancelAllOf(account.name);
+    return account;
+  }),
+  route(api.inviteUser, ({ name }, { app, user }) =>
+    app.get(accounts).issue(name, 'invitation', `from ${user.name}`, accountLimits.invitationDays),
+  ),
+  route(api.createToken, ({ name, label, days }, { app, user }) => {
+    checkSelfOrAdmin(user, name);
+    return app.get(accounts).issue(name, 'token', label, days);
+  }),
+  route(api.revokeCredential, ({ id }, { app, user }) => {
+    const credential = app.get(accounts).credential(id);
+    if (!credential) throw new ZescopeError('not-found', `There is no credential "${id}".`);
+    checkSelfOrAdmin(user, credential.user);
+    app.get(accounts).revoke(id);
+    return credential;
+  }),
+  route(api.readAudit, ({ limit, before }, { app }) => ({ entries: auditEntries(app, limit, before) })),
+];

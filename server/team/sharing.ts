@@ -1,0 +1,14 @@
+import type { SessionInfo } from '../../shared/api/team.ts';
+import type { App } from '../app.ts';
+import { sandbox } from '../sandbox/sandbox.ts';
+import { accounts } from './accounts.ts';
+
+export function isShared(app: App): boolean {
+  return app.config.mode === 'serve' && (app.config.exposed === true || app.get(accounts).names().length > 0);
+}
+
+/** With no sandbox, someone alone risks only what is theirs. A team's kernels wait for its admin's word. */
+export async function unsandboxed(app: App): Promise<SessionInfo['unsandboxed']> {
+  const { problem } = await app.get(sandbox);
+  return problem && { ...problem, allowed: app.config.allowUnsandboxed === true || !isShared(app) };
+}

@@ -1,0 +1,34 @@
+<!-- @component The header's link to the Team place, which on a shared server shows who is there. -->
+<script lang="ts">
+  import { presenceTopic } from '../../shared/api/team.ts';
+  import { connection } from '../connection/connection.svelte.ts';
+  import { topic } from '../connection/state.ts';
+  import { href } from '../shell/router.svelte.ts';
+  import { session } from './session.svelte.ts';
+
+  const NAMES_SHOWN = 3;
+
+  $effect(() => {
+    if (connection.state === 'open') void session.refresh();
+  });
+  const me = $derived(session.info?.user.name);
+  const others = $derived(
+    topic(presenceTopic)
+      .map(({ name }) => name)
+      .filter((name) => name !== me),
+  );
+  const more = $derived(others.length > NAMES_SHOWN ? ` and ${others.length - NAMES_SHOWN} more` : '');
+</script>
+
+{#if session.info}
+  {#if session.info.unsandboxed}
+    <a class="badge warning" href={href(['devices', 'doctor'])} title={session.info.unsandboxed.message}>
+      {session.info.unsandboxed.allowed ? 'Kernels are not sandboxed' : 'Kernels are off: no sandbox'}
+    </a>
+  {/if}
+  <a class="small truncate" href={href(['team'])}>
+    {session.info.shared ? me : 'Share'}{others.length > 0
+      ? `, with ${others.slice(0, NAMES_SHOWN).join(', ')}${more}`
+      : ''}
+  </a>
+{/if}

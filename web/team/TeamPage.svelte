@@ -1,0 +1,40 @@
+<script lang="ts">
+  import { presenceTopic } from '../../shared/api/team.ts';
+  import { topic } from '../connection/state.ts';
+  import { Task } from '../connection/task.svelte.ts';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import AuditLog from './AuditLog.svelte';
+  import { session, signOut } from './session.svelte.ts';
+  import Users from './Users.svelte';
+
+  const leaving = new Task<void>();
+</script>
+
+<div class="panel stack">
+  <section class="card stack" aria-label="Here now">
+    <div class="row">
+      <h2 class="spacer">Here now</h2>
+      {#if session.info}<span class="muted">You are {session.info.user.name} ({session.info.user.role}).</span>{/if}
+      <button onclick={() => leaving.run(signOut)}>Sign out</button>
+    </div>
+    <p class="row">
+      {#each topic(presenceTopic) as { name, role } (name)}<span class="badge">{name} · {role}</span>{/each}
+    </p>
+    <ErrorNotice error={leaving.error} />
+  </section>
+  <Users />
+  {#if session.mayActAs('admin')}<AuditLog />{/if}
+</div>
+
+<style>
+  .panel {
+    flex: 1;
+    min-height: 0;
+    padding: 12px;
+    gap: 12px;
+    overflow: auto;
+  }
+  p {
+    flex-wrap: wrap;
+  }
+</style>

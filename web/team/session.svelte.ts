@@ -1,0 +1,34 @@
+import { mayActAs, type Role } from '../../shared/api/endpoint.ts';
+import { SIGN_IN_PATH, SIGN_OUT_PATH, getSession, type SessionInfo } from '../../shared/api/team.ts';
+import { api, serverUrl } from '../connection/api.ts';
+
+/** Who is using this page. */
+class Session {
+  info = $state.raw<SessionInfo>();
+
+  /** A failure is the connection's to report. */
+  async refresh(): Promise<void> {
+    this.info = await api.call(getSession, {}).catch(() => this.info);
+  }
+
+  mayActAs(role: Role): boolean {
+    return this.info !== undefined && mayActAs(this.info.user, role);
+  }
+}
+
+export const session = new Session();
+
+async function postAndReload(path: string, body: object, hash: string): Promise<void> {
+  await api.fetch(new URL(path, serverUrl), {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify(body),
+  });
+  history.replaceState(null, '', `./${hash}`);
+  location.reload();
+}
+
+/** `secret` is a token or an invitation. */
+export const signIn = (secret: string, thenHash = location.hash): Promise<void> =>
+  postAndReload(SIGN_IN_PATH, { secret }, thenHash);
+export const signOut = (): Promise<void> => postAndReload(SIGN_OUT_PATH, {}, '');
