@@ -56,7 +56,7 @@ const OUT_OF_BOUNDS =
 /** `subject` names the kernel, and says whether it had probes. */
 export function launchFailure(error: unknown, subject: string, buffers: BufferPlan[], timeoutSeconds: number): unknown {
   if (!(error instanceof ChildExitError)) {
-    const isFault = /(clWaitForEvents|clFinish) failed/.test(messageOf(error));
+    const isFault = /(clWaitForEvents|clFinish|zeCommandQueueSynchronize) failed/.test(messageOf(error));
     return isFault
       ? new ZescopeError('environment', `${subject} failed on the device (${messageOf(error)}).`, {
           fix: OUT_OF_BOUNDS,

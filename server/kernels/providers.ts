@@ -7,7 +7,7 @@ const fix = 'Install an OpenCL loader and PoCL (on Debian: apt install ocl-icd-l
 const openCl: DeviceProvider = {
   name: 'OpenCL',
   async discover(app) {
-    const sightings = await askRunner(app, (runner) =>
+    const sightings = await askRunner(app, 'any', (runner) =>
       runner.call('devices', null, { deadlineMs: DRIVER_DEADLINE_MS }),
     ).catch((error: unknown) => {
       throw error instanceof ZescopeError && error.fix

@@ -5,8 +5,12 @@ import { messageOf } from '../../shared/errors.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
 import { analyseThreads } from '../../shared/threads/summary.ts';
 import type { App } from '../app.ts';
+import { nowNs } from '../clock.ts';
+import { deviceRegistry } from '../devices/registry.ts';
 import type { JobContext } from '../jobs/jobs.ts';
+import { telemetry } from '../telemetry/telemetry.ts';
 import { contextOf } from './context.ts';
+import { disturbanceSince } from './disturbance.ts';
 import { localBytesOf } from './failures.ts';
 import { runKeeper } from './keepers.ts';
 import { countLaunch, planCounters } from './launch-counters.ts';
@@ -57,12 +61,27 @@ export async function runPrepared(
   };
 }
 
+/** Telemetry is sampled meanwhile, to see whether the times can be trusted. */
+async function runWatched(session: DeviceSession, request: RunRequest): Promise<RunResult> {
+  const prepared = await session.prepare(request.launch);
+  if (session.device.unavailable.telemetry) return runPrepared(session, prepared, request);
+  const stopSampling = await session.workspace.app.get(telemetry).sample();
+  try {
+    const startNs = nowNs();
+    const result = await runPrepared(session, prepared, request);
+    const disturbance = await disturbanceSince(session, startNs);
+    if (disturbance) result.notes.push(`The times may be off: ${disturbance}.`);
+    return { ...result, disturbance };
+  } finally {
+    await stopSampling();
+  }
+}
+
 export async function run(app: App, request: RunRequest, user: User, job: JobContext): Promise<RunResult> {
-  const { launch } = request;
-  const context = { ...job, user, purpose: `a run of ${launch.kernel ?? launch.source}` };
-  const result = await withDevice(app, request, context, async (session) =>
-    runPrepared(session, await session.prepare(launch), request),
-  );
+  const { launch, events } = request;
+  if (events.length > 0) await app.get(deviceRegistry).find(request.device, 'counters');
+  const context = { ...job, user, purpose: `a run of ${launch.kernel ?? launch.source}`, counters: events.length > 0 };
+  const result = await withDevice(app, request, context, (session) => runWatched(session, request));
   try {
     result.recording = await app.get(runKeeper).keep?.({ result, launch, user });
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { KernelDevice } from '../../shared/kernels/device.ts';
-import type { Device } from '../../shared/model/device.ts';
+import type { Device, DeviceKind } from '../../shared/model/device.ts';
 import type { App, Service } from '../app.ts';
 import type { Child } from '../process/child.ts';
 import type { Runner } from './runner/runner.ts';
@@ -9,18 +9,22 @@ import { Workspace } from './workspace.ts';
 export const RUNNER_DEADLINE_MS = 300_000;
 export const DRIVER_DEADLINE_MS = 60_000;
 
-export function startRunner(workspace: Workspace): Promise<Child<Runner>> {
+export interface RunnerNeeds {
+  /** The kind of device that it opens, or `any` to list them. */
+  kind: DeviceKind | 'any';
+  /** Asked for only when needed: a driver without metrics libraries then fails to start at all. */
+  counters?: boolean;
+}
+
+export function startRunner(workspace: Workspace, { kind, counters }: RunnerNeeds): Promise<Child<Runner>> {
   // A kernel from NVIDIA's cache comes without the assembler's report of its registers.
-  return workspace.start<Runner>('kernel-runner', {
-    label: 'The kernel runner',
-    usesDevice: true,
-    env: { CUDA_CACHE_DISABLE: '1' },
-  });
+  const env = { CUDA_CACHE_DISABLE: '1', ZET_ENABLE_METRICS: counters ? '1' : '0' };
+  return workspace.start<Runner>('kernel-runner', { label: 'The kernel runner', usesDevice: kind, env });
 }
 
 /** Asks a runner of its own one question. */
-export function askRunner<Answer>(app: App, ask: (runner: Child<Runner>) => Promise<Answer>): Promise<Answer> {
-  return Workspace.use(app, undefined, async (workspace) => ask(await startRunner(workspace)));
+export function askRunner<Answer>(app: App, kind: RunnerNeeds['kind'], ask: (runner: Child<Runner>) => Promise<Answer>): Promise<Answer> {
+  return Workspace.use(app, undefined, async (workspace) => ask(await startRunner(workspace, { kind })));
 }
 
 /** What a device allows, for work that compiles for it but runs nothing. It is asked once. */
@@ -29,7 +33,7 @@ export const hardwareOf: Service<(device: Device) => Promise<KernelDevice>> = (a
   return ({ kind, uuid }) => {
     const asked =
       known.get(uuid) ??
-      askRunner(app, async (runner) => {
+      askRunner(app, kind, async (runner) => {
         const hardware = await runner.call('open', { kind, uuid }, { deadlineMs: DRIVER_DEADLINE_MS });
         await runner.call('close', null, { deadlineMs: DRIVER_DEADLINE_MS });
         return hardware;

@@ -24,6 +24,8 @@ export interface SessionContext extends JobContext {
   user: User;
   /** Completes "held by USER for …". */
   purpose: string;
+  /** Whether launches will be counted. */
+  counters?: boolean;
 }
 
 /** A runner on a device that the job has to itself. */
@@ -55,7 +57,7 @@ export class DeviceSession {
 
   /** Starts a runner, at first or after one has ended. Launches that were loaded into that one are gone. */
   async start(): Promise<void> {
-    this.#runner = await startRunner(this.workspace);
+    this.#runner = await startRunner(this.workspace, { kind: this.device.kind, counters: this.context.counters });
     this.ended = false;
     this.hardware = await this.call('open', { kind: this.device.kind, uuid: this.device.uuid }, DRIVER_DEADLINE_MS);
   }

@@ -100,6 +100,8 @@ export interface RunResult {
   /** Against the launch's `expected`. */
   expected?: OutputCheck;
   counters?: LaunchCounter[];
+  /** How the GPU was throttled or shared meanwhile, if it was. */
+  disturbance?: string;
   warnings: Diagnostic[];
   /** Whatever else the user should know, such as an intrinsic that the device lacks. */
   notes: string[];

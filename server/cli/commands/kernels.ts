@@ -99,6 +99,10 @@ function addRunCommand(program: Command): void {
       const { text } = await api.call(getGeneratedSource, { launch, device: options.device, form: result.probe?.form });
       await written(options.saveSource, writeFile(options.saveSource, text));
     }
+    if (options.output) {
+      const { saveRun } = await import('../../recordings/kernel-runs.ts');
+      await saveRun(options.output, { result, launch });
+    }
     // A script wants the figures. The tables, and the sources, are for -o.
     const { tables, launch: _launch, ...json } = result;
     const failed = [result.expected, result.probe?.outputs].some((check) => check?.verdict === 'different');

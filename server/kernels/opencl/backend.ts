@@ -70,8 +70,10 @@ class OpenClBackend implements Backend {
     if (kernel === undefined) throw new BuildFailure(log);
     const fact = (property: keyof typeof KERNEL_PROPERTY): number | undefined =>
       numberIn(queue.kernelInfo(kernel, KERNEL_PROPERTY[property]));
+    const localBytes = fact('localBytes');
     const facts: KernelFacts = {
-      localBytes: fact('localBytes'),
+      // NVIDIA's driver counts one byte more than the kernel has.
+      localBytes: device.dialect === 'nvidia' ? localBytes && localBytes & ~1 : localBytes,
       // NVIDIA's driver says 256 of kernels that run with more, and PoCL makes up its other answers.
       ...(device.dialect !== 'nvidia' && { maxGroupSize: fact('maxGroupSize') }),
       ...(device.dialect !== 'cpu' && { simdWidth: fact('sizeMultiple'), privateBytes: fact('privateBytes') }),

@@ -5,6 +5,7 @@ import { ZescopeError } from '../../../shared/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import { nowNs } from '../../clock.ts';
 import type { Sighting } from '../../devices/provider.ts';
+import { openLevelZeroBackend } from '../level-zero/backend.ts';
 import { openOpenClBackend } from '../opencl/backend.ts';
 import { listOpenClDevices } from '../opencl/devices.ts';
 import type { Step } from '../plan/bind.ts';
@@ -48,8 +49,8 @@ export class Runner {
     return listOpenClDevices().map(({ sighting }) => sighting);
   }
 
-  open({ uuid }: Pick<Device, 'kind' | 'uuid'>): KernelDevice {
-    this.#backend = openOpenClBackend(uuid);
+  open({ kind, uuid }: Pick<Device, 'kind' | 'uuid'>): KernelDevice {
+    this.#backend = kind === 'level-zero' ? openLevelZeroBackend(uuid) : openOpenClBackend(uuid);
     return this.#backend.device;
   }
 

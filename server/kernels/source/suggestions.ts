@@ -51,8 +51,17 @@ function forError({ message, file, line }: Diagnostic, evidence: Evidence): Sugg
   return choice(branchesAround(source, line).slice(-1), evidence, 'The #error comes from');
 }
 
+/** An undefined type leaves its variables undeclared too. They are told from macros by their lower case. */
+function withoutKnockOns(errors: Diagnostic[], { tokens }: Evidence): Diagnostic[] {
+  const nameIn = ({ message }: Diagnostic): string | undefined => UNDEFINED.exec(message)?.[1];
+  const declaring = new Set(tokens.filter((_, at) => /^[A-Za-z_]/.test(tokens[at + 1]?.text ?? '')).map(({ text }) => text));
+  const isType = (error: Diagnostic): boolean => error.message.startsWith('unknown type') || declaring.has(nameIn(error) ?? '');
+  return errors.some(isType) ? errors.filter((error) => isType(error) || !/^[a-z]/.test(nameIn(error) ?? '')) : errors;
+}
+
 export function suggestFixes(diagnostics: Diagnostic[], evidence: Evidence): Suggestion[] {
-  const found = diagnostics.filter(isError).flatMap((diagnostic) => forError(diagnostic, evidence) ?? []);
+  const errors = withoutKnockOns(diagnostics.filter(isError), evidence);
+  const found = errors.flatMap((error) => forError(error, evidence) ?? []);
   const key = (suggestion: Suggestion): string => ('name' in suggestion ? suggestion.name : suggestion.names.join());
   return found
     .filter((one, at) => found.findIndex((other) => key(other) === key(one)) === at)
