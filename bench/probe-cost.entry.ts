@@ -24,7 +24,12 @@ import { OWNER } from '../server/local-api.ts';
 import { packageRoot } from '../server/paths.ts';
 
 const { values: flags } = parseArgs({
-  options: { device: { type: 'string' }, prepare: { type: 'string' }, from: { type: 'string' }, 'every-form': { type: 'boolean' } },
+  options: {
+    device: { type: 'string' },
+    prepare: { type: 'string' },
+    from: { type: 'string' },
+    'every-form': { type: 'boolean' },
+  },
 });
 
 /** Each lasts a millisecond or more on an H100. A CPU gets smaller ones. */
@@ -40,13 +45,32 @@ function launches(large: boolean): Record<string, Launch> {
     Reduction: { ...reduction, defines: { 'ZESCOPE_BEGIN(name)': '', 'ZESCOPE_END(name)': '' } },
     Stencil: example('stencil', { local: '64,4', arg: ['n=704', 'in=n*n*n:iota'] }),
     'SpMV, an item a row': example('spmv', { arg: ['rows=1<<22'] }),
-    'SpMV, 32 items a row': classic({ kernel: 'vector_spmv', global: large ? '1<<23' : '1<<15', local: '256', arg: ['length=512', 'columns=global0/32*length:random(0,global0/32)', 'values=global0/32*length:1', 'x=global0/32:random', 'y=global0/32'] }),
+    'SpMV, 32 items a row': classic({
+      kernel: 'vector_spmv',
+      global: large ? '1<<23' : '1<<15',
+      local: '256',
+      arg: [
+        'length=512',
+        'columns=global0/32*length:random(0,global0/32)',
+        'values=global0/32*length:1',
+        'x=global0/32:random',
+        'y=global0/32',
+      ],
+    }),
     'Reduction, 2 regions': reduction,
-    'Scale (worst case)': classic({ kernel: 'scale', global: large ? '1<<24' : '1<<22', local: '256', arg: ['factor=2', 'in=global0:1', 'out=global0'] }),
+    'Scale (worst case)': classic({
+      kernel: 'scale',
+      global: large ? '1<<24' : '1<<22',
+      local: '256',
+      arg: ['factor=2', 'in=global0:1', 'out=global0'],
+    }),
   };
 }
 
-async function prepareAll(large: boolean, prepare: (launch: Launch) => Promise<PreparedLaunch>): Promise<Record<string, PreparedLaunch>> {
+async function prepareAll(
+  large: boolean,
+  prepare: (launch: Launch) => Promise<PreparedLaunch>,
+): Promise<Record<string, PreparedLaunch>> {
   const jobs: Record<string, PreparedLaunch> = {};
   for (const [name, launch] of Object.entries(launches(large))) jobs[name] = await prepare(launch);
   return jobs;
@@ -54,7 +78,8 @@ async function prepareAll(large: boolean, prepare: (launch: Launch) => Promise<P
 
 function rowOf(name: string, { time, probe, facts, threads, expected, tables, threadsMissing }: RunResult): string[] {
   if (!probe || !threads) throw new Error(`${name}: ${threadsMissing?.message}`);
-  if (probe.outputs.verdict !== 'identical' || expected?.verdict === 'different' || threads.invalid > 0) process.exitCode = 1;
+  if (probe.outputs.verdict !== 'identical' || expected?.verdict === 'different' || threads.invalid > 0)
+    process.exitCode = 1;
   const { errorNs } = threads.alignment;
   const spanNs = ((threads.spanCycles ?? NaN) / (tables[0].cyclesPerSecond ?? NaN)) * 1e9;
   return [
@@ -72,7 +97,9 @@ function rowOf(name: string, { time, probe, facts, threads, expected, tables, th
 async function measureAll(session: DeviceSession): Promise<void> {
   const jobs = flags.from
     ? (decodeFrame(readFileSync(flags.from)) as Record<string, PreparedLaunch>)
-    : await prepareAll(session.hardware.dialect !== 'cpu' && !session.device.simulated, (launch) => session.prepare(launch));
+    : await prepareAll(session.hardware.dialect !== 'cpu' && !session.device.simulated, (launch) =>
+        session.prepare(launch),
+      );
   const request = runRequest.omit({ launch: true }).parse({ keepOutputs: false, repeats: 31 });
   const rows: string[][] = [];
   for (const [name, job] of Object.entries(jobs)) {
@@ -82,15 +109,26 @@ async function measureAll(session: DeviceSession): Promise<void> {
     }
   }
   console.log(`${session.device.name}, ${session.device.driver}`);
-  console.log(formatTable(['Kernel', 'Plain', 'Records', 'Form', 'Probed/plain', 'Registers', 'Start error, p99', 'Outputs'], rows, [1, 2, 4]));
+  console.log(
+    formatTable(
+      ['Kernel', 'Plain', 'Records', 'Form', 'Probed/plain', 'Registers', 'Start error, p99', 'Outputs'],
+      rows,
+      [1, 2, 4],
+    ),
+  );
 }
 
-const app = new App({ mode: 'command', dataDir: path.join(os.tmpdir(), 'zescope-bench'), env: process.env }, pino({ level: 'silent' }));
+const app = new App(
+  { mode: 'command', dataDir: path.join(os.tmpdir(), 'zescope-bench'), env: process.env },
+  pino({ level: 'silent' }),
+);
 const { signal } = new AbortController();
 try {
   if (flags.prepare) {
     const target = { dialect: 'nvidia' as const, extensions: ['cl_khr_fp64'] };
-    const jobs = await Workspace.use(app, signal, (workspace) => prepareAll(true, (launch) => prepareLaunch(workspace, launch, target)));
+    const jobs = await Workspace.use(app, signal, (workspace) =>
+      prepareAll(true, (launch) => prepareLaunch(workspace, launch, target)),
+    );
     writeFileSync(flags.prepare, encodeFrame(jobs));
   } else {
     const context = { user: OWNER, purpose: 'a benchmark', signal, report: () => {} };

@@ -23,7 +23,11 @@ export function startRunner(workspace: Workspace, { kind, counters }: RunnerNeed
 }
 
 /** Asks a runner of its own one question. */
-export function askRunner<Answer>(app: App, kind: RunnerNeeds['kind'], ask: (runner: Child<Runner>) => Promise<Answer>): Promise<Answer> {
+export function askRunner<Answer>(
+  app: App,
+  kind: RunnerNeeds['kind'],
+  ask: (runner: Child<Runner>) => Promise<Answer>,
+): Promise<Answer> {
   return Workspace.use(app, undefined, async (workspace) => ask(await startRunner(workspace, { kind })));
 }
 

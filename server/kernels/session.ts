@@ -116,15 +116,13 @@ export async function withDevice<Result>(
 ): Promise<Result> {
   const { user, purpose, signal, report } = context;
   const device = await app.get(deviceRegistry).find(measuring.device, 'kernels');
-  const lease = await app
-    .get(arbiter)
-    .acquire(
-      { device: device.uuid, resource: 'kernels', owner: user.name, purpose },
-      {
-        signal,
-        onPosition: (position) => report({ message: `Waiting for ${device.name}, behind ${plural(position, 'job')}` }),
-      },
-    );
+  const lease = await app.get(arbiter).acquire(
+    { device: device.uuid, resource: 'kernels', owner: user.name, purpose },
+    {
+      signal,
+      onPosition: (position) => report({ message: `Waiting for ${device.name}, behind ${plural(position, 'job')}` }),
+    },
+  );
   const inSession = (): Promise<Result> =>
     Workspace.use(app, signal, async (workspace) => {
       const session = new DeviceSession(workspace, device, measuring.timeoutSeconds, context);

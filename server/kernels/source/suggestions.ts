@@ -54,8 +54,11 @@ function forError({ message, file, line }: Diagnostic, evidence: Evidence): Sugg
 /** An undefined type leaves its variables undeclared too. They are told from macros by their lower case. */
 function withoutKnockOns(errors: Diagnostic[], { tokens }: Evidence): Diagnostic[] {
   const nameIn = ({ message }: Diagnostic): string | undefined => UNDEFINED.exec(message)?.[1];
-  const declaring = new Set(tokens.filter((_, at) => /^[A-Za-z_]/.test(tokens[at + 1]?.text ?? '')).map(({ text }) => text));
-  const isType = (error: Diagnostic): boolean => error.message.startsWith('unknown type') || declaring.has(nameIn(error) ?? '');
+  const declaring = new Set(
+    tokens.filter((_, at) => /^[A-Za-z_]/.test(tokens[at + 1]?.text ?? '')).map(({ text }) => text),
+  );
+  const isType = (error: Diagnostic): boolean =>
+    error.message.startsWith('unknown type') || declaring.has(nameIn(error) ?? '');
   return errors.some(isType) ? errors.filter((error) => isType(error) || !/^[a-z]/.test(nameIn(error) ?? '')) : errors;
 }
 

@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import type { BufferPlan } from '../plan/buffers.ts';
+import { planTiming } from '../plan/timing.ts';
+import { readOwnRecords } from './self-timed.ts';
+
+function read(timing: string, values: number[], global: number[], local: number[]) {
+  const buffer = { name: 't', type: { kind: 'scalar', scalar: 'ulong', size: 8 }, count: values.length } as BufferPlan;
+  const columns = readOwnRecords(
+    new Uint8Array(BigUint64Array.from(values, BigInt).buffer),
+    planTiming(timing, [buffer]),
+    { global, local },
+  );
+  return Object.fromEntries(
+    Object.entries(columns).flatMap(([name, column]) =>
+      column ? [[name, Array.from(column as Uint32Array, Number)]] : [],
+    ),
+  );
+}
+
+test('Intel’s ids together name a core, and unknown fields are skipped', () => {
+  const records = [10, 20, 0, 1, 99, 7, 30, 25, 1, 1, 99, 1];
+  expect(read('t:start,end,subslice_id,eu_id,_,mask', records, [8], [4])).toEqual({
+    start: [10, 30],
+    end: [20, 25],
+    core: [0, 1],
+    lanes: [3, 1],
+    group: [0, 1],
+  });
+});
+
+test('a record for each work-item belongs to that item’s group', () => {
+  expect(read('t:cycles', [5, 6, 7, 8, 9, 10, 11, 0], [4, 2], [2, 1])).toEqual({
+    start: Array(8).fill(0),
+    end: [5, 6, 7, 8, 9, 10, 11, 0],
+    group: [0, 0, 1, 1, 2, 2, 3, 3],
+  });
+});

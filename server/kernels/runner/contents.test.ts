@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { verdictOf } from '../loaded-launch.ts';
+import { difference, summarise } from './contents.ts';
+
+const float = { kind: 'scalar', scalar: 'float', size: 4 } as const;
+const floats = (...values: number[]) => new Uint8Array(new Float32Array(values).buffer);
+const verdict = (actual: Uint8Array, reference: Uint8Array, varying?: string[]) =>
+  verdictOf([difference('c', float, actual, reference) ?? []].flat(), varying).verdict;
+
+test('outputs are judged by value, allowing for rounding', () => {
+  expect(verdict(floats(-0, NaN), floats(0, NaN))).toBe('identical');
+  expect(verdict(floats(100.001, 100, 1e-4), floats(100, 100, 0))).toBe('close');
+  expect(verdict(floats(1, 1, 2, 3e38), floats(1, 1, 1, 3e38))).toBe('different');
+  expect(verdict(floats(NaN), floats(1))).toBe('different');
+  expect(verdict(floats(1), floats(Infinity))).toBe('different');
+  expect(verdict(floats(2), floats(1), ['c'])).toBe('unstable');
+});
+
+test('a difference names its first element', () => {
+  expect(difference('c', float, floats(1, 5, 6), floats(1, 2, 3))?.description).toBe(
+    'c[1] is 5 against 2, and 1 more values differ',
+  );
+});
+
+test('a NaN is counted, and is not taken for zero', () => {
+  expect(summarise(floats(3, NaN, -1), float)).toMatchObject({ sum: NaN, min: -1, max: 3, nans: 1, count: 3 });
+});
