@@ -9,7 +9,7 @@ import type { App } from '../app.ts';
 import { programPath } from '../paths.ts';
 import type { Methods } from '../process/calls.ts';
 import { Child } from '../process/child.ts';
-import { confine } from './sandbox.ts';
+import { confine, type ProcessRequest } from './sandbox.ts';
 
 const TOOL_DEADLINE_MS = 120_000;
 const MAX_TOOL_OUTPUT_BYTES = 64 * 2 ** 20;
@@ -22,7 +22,7 @@ export interface ToolResult {
 }
 
 interface StartOptions {
-  usesDevice?: boolean;
+  usesDevice?: ProcessRequest['usesDevice'];
   env?: NodeJS.ProcessEnv;
 }
 

@@ -36,14 +36,14 @@ test.each([
         name,
       ]);
       expect(built.code, built.stdout).toBe(0);
-      const { simdWidth, code } = readZebin(readFileSync(path.join(workspace.folder, name)), 'gemm', '');
+      const { facts, code } = readZebin(readFileSync(path.join(workspace.folder, name)), 'gemm', '');
       const { stdout } = await workspace.run([
         'iga64',
         '-d',
         `-p=${platform}`,
         await workspace.write(`${name}.krn`, code),
       ]);
-      return { simdWidth, reads: stdout.match(/\btm0\.0/g)?.length ?? 0 };
+      return { simdWidth: facts.simdWidth, reads: stdout.match(/\btm0\.0/g)?.length ?? 0 };
     }
     const before = await compile('plain', plain);
     expect(before).toEqual({ simdWidth: expect.any(Number), reads: 0 });
