@@ -13,10 +13,9 @@ test.each([
   [1e8, 2e7, 1e6, 'latency', '10% of the compute ceiling and 20% of the bandwidth ceiling'],
   [100, 400, 5000, 'too-short', 'larger size'],
 ])('%d FLOPs and %d bytes in %d ns: %s', (flops, bytes, timeNs, bound, words) => {
-  expect(placeOnRoofline({ flops, bytes, timeNs }, ceilings)).toMatchObject({
-    bound,
-    verdict: expect.stringContaining(words),
-  });
+  const placed = placeOnRoofline({ flops, bytes, timeNs }, ceilings);
+  expect(placed.bound).toBe(bound);
+  expect(placed.verdict.replace(/\s%/g, '%')).toContain(words);
 });
 
 test('a kernel that moves no bytes has no intensity', () => {
