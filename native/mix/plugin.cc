@@ -11,9 +11,13 @@ namespace {
 
 // Making a work-item takes about as long as interpreting this many instructions.
 constexpr uint64_t kStepsPerItem = 16;
-constexpr size_t kReportsBeforeRacesStop = 64;
 // A kernel with faults in every access would spend hours on wording them.
 constexpr size_t kMaxReports = 20'000;
+
+// The detector words a race once for each work-item, in time that grows with the size of the kernel.
+size_t affordableRaceReports(const Schedule& schedule) {
+  return std::clamp<size_t>(2'000'000 / schedule.sites.size(), 32, 4096);
+}
 
 Triple groupsOf(const Request& request) {
   return {request.global[0] / request.local[0], request.global[1] / request.local[1],
@@ -35,7 +39,7 @@ MixPlugin::MixPlugin(const oclgrind::Context& context, Checkers checkers, const 
     : Plugin(&context),
       request_(request),
       bounds_(std::move(checkers.bounds)),
-      races_(std::move(checkers.races)),
+      races_(std::move(checkers.races), affordableRaceReports(schedule)),
       machine_{schedule, Tally(request.banks), running},
       sampler_(groupsOf(request), request.budget),
       strata_(sampler_.strata(), std::vector<Counts>(schedule.lines.size())) {}
@@ -156,7 +160,7 @@ void MixPlugin::log(oclgrind::MessageType type, const char* message) {
   if (type < oclgrind::WARNING || failure_) return;
   reports_.emplace_back(message);
   reported_.insert(machine_.site);
-  if (reports_.size() == kReportsBeforeRacesStop) races_.stop();
+  races_.countReport();
   if (reports_.size() == kMaxReports && machine_.invocation->getCurrentWorkGroup()) {
     throw Refusal{"too-many-faults", message};
   }

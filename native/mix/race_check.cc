@@ -26,15 +26,35 @@ void RaceCheck::beginGroup(const oclgrind::WorkGroup* group, size_t items) {
   detector_->workGroupBegin(group);
 }
 
+template <typename Call>
+void RaceCheck::judge(Call call) {
+  if (reportsLeft_ == 0) return;
+  judging_ = true;
+  try {
+    call();
+  } catch (const Enough&) {
+    stop();
+  }
+  judging_ = false;
+}
+
+void RaceCheck::countReport() {
+  if (judging_ && --reportsLeft_ == 0) throw Enough{};
+}
+
 void RaceCheck::barrier(uint32_t fences) {
-  if (group_) detector_->workGroupBarrier(group_, fences);
+  if (group_) judge([&] { detector_->workGroupBarrier(group_, fences); });
 }
 
 void RaceCheck::endGroup() {
   if (!group_) return;
+  judge([&] { detector_->workGroupComplete(group_); });
   groupsChecked_ += !stopped_;
-  detector_->workGroupComplete(group_);
   group_ = nullptr;
+}
+
+void RaceCheck::endLaunch(const oclgrind::KernelInvocation* invocation) {
+  judge([&] { detector_->kernelEnd(invocation); });
 }
 
 void RaceCheck::check(const Access& access) {

@@ -23,18 +23,19 @@ struct Access {
 // buffer, hashes every byte accessed, and compares each race with all those before it.
 class RaceCheck {
  public:
-  explicit RaceCheck(std::unique_ptr<oclgrind::Plugin> detector) : detector_(std::move(detector)) {}
+  RaceCheck(std::unique_ptr<oclgrind::Plugin> detector, size_t maxReports)
+      : detector_(std::move(detector)), reportsLeft_(maxReports) {}
 
   // Only global buffers that the kernel may write need watching.
   void watch(const oclgrind::Memory& memory, size_t address, size_t size);
   void beginLaunch(const oclgrind::KernelInvocation* invocation) { detector_->kernelBegin(invocation); }
-  void endLaunch(const oclgrind::KernelInvocation* invocation) { detector_->kernelEnd(invocation); }
+  void endLaunch(const oclgrind::KernelInvocation* invocation);
   void beginGroup(const oclgrind::WorkGroup* group, size_t items);
   void barrier(uint32_t fences);
   void endGroup();
   void check(const Access& access);
-  // Takes effect with the next access.
-  void stop() { stopped_ = true; }
+  // Call it for each of Oclgrind's messages. It breaks the detector off once that has said enough.
+  void countReport();
 
   // Those whose every access it saw.
   uint64_t groupsChecked() const { return groupsChecked_; }
@@ -47,10 +48,18 @@ class RaceCheck {
     std::unordered_map<uint64_t, uint64_t> chunks;
   };
 
+  struct Enough {};
+
+  // For the calls in which the detector reports.
+  template <typename Call>
+  void judge(Call call);
+  void stop() { stopped_ = true; }
   void checkPacked(const Access& access, Window& window);
   void forward(const Access& access);
 
   std::unique_ptr<oclgrind::Plugin> detector_;
+  size_t reportsLeft_;
+  bool judging_ = false;
   std::map<size_t, Window> windows_;
   const oclgrind::WorkGroup* group_ = nullptr;
   uint64_t items_ = 0;

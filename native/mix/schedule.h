@@ -15,8 +15,6 @@ enum class Kind : uint8_t {
   kAlu,
   // Its class follows from the memory that it touches. Private memory is free.
   kMemory,
-  // An ALU instruction whose reads of its format are not counted.
-  kPrint,
   kBarrier,
   // These end a block.
   kJump,
@@ -36,6 +34,8 @@ struct Site {
   Kind kind;
   // No operand depends on a work-item's id.
   bool scalar = false;
+  // It reads only constants that the compiler made, such as a format or a private array's first values.
+  bool readsLiteral = false;
   bool fp64 = false;
   // For one lane.
   uint16_t flops = 0;

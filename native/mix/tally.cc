@@ -22,7 +22,7 @@ void Tally::drain(Visit visit) {
 }
 
 void Tally::issue(const Site& site, unsigned lanes) {
-  if (site.kind == Kind::kAlu || site.kind == Kind::kPrint) {
+  if (site.kind == Kind::kAlu) {
     add(site.row, site.scalar ? kSaluInsts : kValuInsts);
     if (!site.scalar) add(site.row, kThreadCyclesValu, lanes);
     add(site.row, kFlops, site.flops * lanes);
@@ -32,7 +32,7 @@ void Tally::issue(const Site& site, unsigned lanes) {
   if (site.kind == Kind::kBarrier) add(site.row, kBarriers);
 
   drain([&](Space space, Direction direction, std::vector<Span>& spans) {
-    if (site.kind == Kind::kPrint) return;
+    if (site.readsLiteral) return;
     addBytes(site.row, space, direction, spans);
     if (direction == Direction::kAtomic) add(site.row, kAtomics);
     if (space == Space::kGlobal) return issueGlobal(site, direction, spans);

@@ -59,7 +59,7 @@ void Wavefront::runStraight(Mask active, uint32_t from) {
   for (uint32_t at = from;; at++) {
     const Site& site = machine_.schedule.sites[at];
     issue(site, active);
-    vectorInstructions += (site.kind == Kind::kAlu || site.kind == Kind::kPrint) && !site.scalar;
+    vectorInstructions += site.kind == Kind::kAlu && !site.scalar;
     if (site.kind != Kind::kBarrier && site.kind != Kind::kReturn && site.targets.empty()) continue;
     chargeIdleLanes(active, vectorInstructions);
     return site.targets.empty() ? moveTo(at + 1, active) : follow(site, active);

@@ -48,13 +48,13 @@ function measuredSections({ counters, stalls }: Measured): string[] {
   return sections;
 }
 
-export function describeIsa({ target, kernels }: IsaResult, source: string, measured: Measured): string {
+export function describeIsa({ target, kernels, notes }: IsaResult, source: string, measured: Measured): string {
   const lines = source.split('\n');
   const sections = kernels.flatMap((kernel) => [
     listing(kernel, lines, measured.stalls),
     summaryTable([target], [kernel]),
   ]);
-  return printable([...sections, ...measuredSections(measured)].join('\n\n'));
+  return printable([...sections, ...notes, ...measuredSections(measured)].join('\n\n'));
 }
 
 export function describeIsaComparison(base: IsaResult, other: IsaResult): string {

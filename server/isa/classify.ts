@@ -4,7 +4,8 @@ import type { Classification } from '../../shared/isa/listing.ts';
 const INSTRUCTION =
   /^(?:\([^)]*\)\s*)?(?<operation>[a-z_]\w*)(?:\.(?<unit>\S+))?\s*(?:\((?<lanes>\d+)\|M\d+\))?\s*(?<rest>.*)/;
 const CONTROL = /^(goto|join|jmpi|if|else|endif|while|break|cont|calla?|ret|halt|brc|brd|nop|illegal)$/;
-/** In the older messages, the descriptor's low byte names a surface, and these two are special. */
+/** In the older messages, the descriptor's low byte names a surface, and these are special. */
+const INCOHERENT_SURFACE = 0xfd;
 const LOCAL_SURFACE = 0xfe;
 const STATELESS_SURFACE = 0xff;
 
@@ -12,11 +13,13 @@ function spaceOf(unit: string, operands: string, comment: string): Classificatio
   if (/scratch|\.ss\[/.test(comment)) return 'scratch';
   if (unit === 'slm') return 'local';
   if (/^(smpl|tgm)$/.test(unit) || /sampler|media block|\btyped/.test(comment)) return 'image';
-  if (unit.startsWith('ugm')) return 'global';
+  if (unit.startsWith('ugm')) return comment.includes('bti[255]') ? 'payload' : 'global';
   const surface = Number(operands.match(/\b0x[0-9a-f]{8}\b/gi)?.at(-1)) & 0xff;
   if (surface === LOCAL_SURFACE) return 'local';
+  if (comment.includes('a64')) return 'global';
   // Buffers without a surface have 64-bit addresses, so what is left is the thread's own memory.
-  return surface === STATELESS_SURFACE && !comment.includes('a64') ? 'scratch' : 'global';
+  if (surface === INCOHERENT_SURFACE && comment.includes('block read')) return 'payload';
+  return surface === STATELESS_SURFACE ? 'scratch' : 'global';
 }
 
 function classifySend(unit: string, rest: string): Classification {

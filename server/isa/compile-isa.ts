@@ -78,6 +78,9 @@ export function listMachineCode(app: App, request: IsaRequest, { signal, report 
       const instructions = readDisassembly(await disassemble(workspace, code, gpu), lines, request.source);
       kernels.push({ ...facts, mix: staticMix(instructions), instructions });
     }
-    return { version: 1, target: gpu.name, source: request.source, kernels, warnings: compiled.diagnostics };
+    const notes = kernels
+      .filter(({ instructions }) => instructions.every(({ line, header }) => line === null && !header))
+      .map(({ name }) => `ocloc wrote no line table for ${name}, so its instructions have no lines.`);
+    return { version: 1, target: gpu.name, source: request.source, kernels, warnings: compiled.diagnostics, notes };
   });
 }

@@ -48,7 +48,7 @@ describe.skipIf(!hasTools)('with Intel’s compiler', () => {
     expect(instructions.find(({ text }) => text.includes('signal barrier'))).toMatchObject({ class: 'sync', line: 8 });
     expect(instructions.find((one) => one.class === 'math')).toMatchObject({ line: null, header: 'root.h:1' });
     expect(instructions.at(-1)).toMatchObject({ class: 'control', text: expect.stringContaining('EOT') });
-    expect(mix).toMatchObject({ math: 1, matrix: 0, 'memory.local.read': 1 });
+    expect(mix).toMatchObject({ math: 1, matrix: 0, 'memory.global.read': 1, 'memory.local.read': 1 });
   });
 
   test('the CLI gives every kernel of a file its lines, and compares targets', async () => {

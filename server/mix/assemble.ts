@@ -11,7 +11,7 @@ function notesOn({ total, executed, raceChecked }: MixResult['workGroups']): str
   const of = (count: number): string => `${formatCount(count)} of ${formatCount(total)} work-groups`;
   if (executed < total)
     notes.push(`Sampled ${of(executed)}, edges included; the counts are scaled to the whole launch.`);
-  if (raceChecked === 0) notes.push('Races were looked for in the start of the first work-group only.');
+  if (raceChecked === 0) notes.push('Races were looked for in part of the first work-group only.');
   else if (raceChecked < executed) notes.push(`Races were looked for in ${of(raceChecked)}.`);
   return notes;
 }

@@ -41,16 +41,27 @@ function launchOf(source: string, fields: object): Launch {
   return launch.parse({ source: 'roofline.cl', files: { 'roofline.cl': source }, ...fields });
 }
 
-/** A CPU runs work-items one by one and needs vectors. `onCpu` is also true of a simulated GPU. */
-export function computeKernel(hardware: KernelDevice, precision: Ceilings['precision'], onCpu: boolean): CeilingKernel {
-  const scalar = precision === 'fp64' ? 'double' : 'float';
-  const lanes = hardware.dialect === 'cpu' ? { fp32: 16, fp64: 8 }[precision] : 1;
-  const items = onCpu ? 1024 * (hardware.dialect === 'cpu' ? hardware.cores : 4) : 2 ** 20;
-  const fields = { defines: { T: lanes > 1 ? `${scalar}${lanes}` : scalar }, args: { out: items, scale: 0.5 } };
-  return {
-    launch: launchOf(MULTIPLY_ADD, { ...fields, global: items, local: 64 }),
+/**
+ * A CPU runs work-items one by one and needs vectors, so it gets a kernel for 256-bit registers and one for 512-bit.
+ * `onCpu` is also true of a simulated GPU.
+ */
+export function computeKernels(
+  hardware: KernelDevice,
+  precision: Ceilings['precision'],
+  onCpu: boolean,
+): CeilingKernel[] {
+  const [scalar, vectorLanes] = precision === 'fp64' ? ['double', [4, 8]] : ['float', [8, 16]];
+  const isCpu = hardware.dialect === 'cpu';
+  const items = onCpu ? 1024 * (isCpu ? hardware.cores : 4) : 2 ** 20;
+  return (isCpu ? vectorLanes : [1]).map((lanes) => ({
+    launch: launchOf(MULTIPLY_ADD, {
+      defines: { T: isCpu ? `${scalar}${lanes}` : scalar },
+      global: items,
+      local: 64,
+      args: { out: items, scale: 0.5 },
+    }),
     amount: items * lanes * CHAINS * ITERATIONS * 2,
-  };
+  }));
 }
 
 /** The buffers are larger than the device's caches. */

@@ -209,6 +209,14 @@ describe.skipIf(!hasOclgrind)('scalar or vector', () => {
     expect(mix.stats).toMatchObject({ vector_mem_writes: 1, scalar_mem_writes: 1, atomics: 1, lds_no_flat_insts: 0 });
   });
 
+  test('private arrays and their first values are registers', async () => {
+    const { stats } = await model(
+      'kernel void k(global int *out) { int t[4] = {5, 6, 7, 8}; out[get_global_id(0)] = t[get_global_id(0) % 4]; }',
+      { args: { out: 16 } },
+    );
+    expect(stats).toMatchObject({ global_accesses: 1, global_bytes_read: 0, lds_no_flat_insts: 0 });
+  });
+
   test('a kernel with no vector instruction has no utilisation', async () => {
     const { stats } = await model('kernel void k() {}');
     expect(stats).toMatchObject({ wavefronts: 1, valu_insts: 0, valu_utilization: null });

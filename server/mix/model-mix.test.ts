@@ -146,6 +146,17 @@ describe.skipIf(!hasOclgrind)('faults', () => {
     expect(errors.find(({ line }) => line === 4)).toMatchObject({ kind: 'out-of-bounds', groups: [1] });
   });
 
+  test('a kernel that races everywhere still gets its counts', async () => {
+    const lines = Array.from({ length: 400 }, (_, at) => `out[${at}] += get_global_id(0);`);
+    const mix = await model(`kernel void k(global int *out) { ${lines.join('\n')} }`, {
+      global: 512,
+      args: { out: 400 },
+    });
+    expect(mix.stats.vector_mem_writes).toBe(400 * 32);
+    expect(mix.findings[0].kind).toBe('data-race');
+    expect(mix.notes).toEqual(['Races were looked for in part of the first work-group only.']);
+  });
+
   test.each([
     ['int *p = out; *p = 1;', '-cl-std=CL2.0', /^k\.cl:3: .*generic pointer/],
     ['out[0] = mystery(1);', '', /fatal error: Undefined external function: mystery/],

@@ -22,7 +22,10 @@ function explain({ refusal, detail }: Refusal, context: ReportContext): { cause:
     case 'too-many-faults':
       return { cause: `it faults over and over. ${faultFindings([detail], context)[0].message.slice(0, -1)}` };
     default:
-      return { cause: `Oclgrind met a fatal error: ${causeOf(detail)}` };
+      return {
+        cause: `Oclgrind met a fatal error: ${causeOf(detail)}`,
+        fix: detail.includes('llvm.') ? 'If the optimiser made this call, count the kernel as written.' : undefined,
+      };
   }
 }
 

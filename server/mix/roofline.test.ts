@@ -2,13 +2,13 @@ import { expect, test } from 'vitest';
 import { followJob } from '../../shared/api/jobs.ts';
 import { measureRoofline } from '../../shared/api/mix.ts';
 import { testApp } from '../testing/app.ts';
-import { bandwidthKernel, computeKernel } from './ceilings.ts';
+import { bandwidthKernel, computeKernels } from './ceilings.ts';
 import { hasOclgrind, model } from './testing/model.ts';
 
 const hardware: any = { dialect: 'cpu', cores: 1, maxBufferBytes: 2 ** 16, memoryBytes: 2 ** 30 };
 
 test.skipIf(!hasOclgrind)('the ceiling kernels do the work that they are credited with', async () => {
-  const compute = computeKernel(hardware, 'fp64', true);
+  const [compute] = computeKernels(hardware, 'fp64', true);
   const modelled = await model('', { ...compute.launch, global: 2, local: 2 });
   // What is left over is the final sum.
   expect(((modelled.stats.flops_fp64 / 2) * Number(compute.launch.global)) / compute.amount).toBeCloseTo(1, 3);

@@ -5,7 +5,7 @@ import { BYTES_COUNTED, placeOnRoofline, type Ceilings, type Roofline } from '..
 import type { App } from '../app.ts';
 import { withDevice, type DeviceSession, type SessionContext } from '../kernels/session.ts';
 import { interleave, timingOf, warmUp } from '../kernels/timing.ts';
-import { bandwidthKernel, computeKernel, type CeilingKernel } from './ceilings.ts';
+import { bandwidthKernel, computeKernels, type CeilingKernel } from './ceilings.ts';
 
 async function time(
   session: DeviceSession,
@@ -23,12 +23,16 @@ async function time(
 async function measureCeilings(session: DeviceSession, precision: Ceilings['precision']): Promise<Ceilings> {
   const { device, hardware } = session;
   const onCpu = device.kind === 'cpu' || device.simulated;
-  const bestRate = async ({ launch, amount }: CeilingKernel): Promise<number> =>
-    (amount * 1e9) / (await time(session, launch, {})).minNs;
+  const bestRate = async (kernels: CeilingKernel[]): Promise<number> => {
+    let best = 0;
+    for (const { launch, amount } of kernels)
+      best = Math.max(best, (amount * 1e9) / (await time(session, launch, {})).minNs);
+    return best;
+  };
   return {
     precision,
-    flopsPerSecond: await bestRate(computeKernel(hardware, precision, onCpu)),
-    bytesPerSecond: await bestRate(bandwidthKernel(hardware, onCpu)),
+    flopsPerSecond: await bestRate(computeKernels(hardware, precision, onCpu)),
+    bytesPerSecond: await bestRate([bandwidthKernel(hardware, onCpu)]),
   };
 }
 

@@ -3,8 +3,8 @@ import type { Diagnostic } from '../kernels/diagnostics.ts';
 export const isaClasses = ['vector', 'scalar', 'math', 'matrix', 'memory', 'control', 'sync'] as const;
 export type IsaClass = (typeof isaClasses)[number];
 
-/** Scratch holds spilled registers and private arrays. */
-export const memorySpaces = ['global', 'local', 'scratch', 'image'] as const;
+/** Scratch holds spilled registers and private arrays. A thread reads its payload, the arguments and ids, as it starts. */
+export const memorySpaces = ['global', 'local', 'scratch', 'image', 'payload'] as const;
 export const directions = ['read', 'write', 'atomic'] as const;
 
 export interface Classification {
@@ -54,4 +54,5 @@ export interface IsaResult {
   source: string;
   kernels: IsaKernel[];
   warnings: Diagnostic[];
+  notes: string[];
 }

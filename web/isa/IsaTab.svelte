@@ -39,7 +39,10 @@
   const device = $derived(
     devices().find((one) => one.uuid === (uuid ?? run?.device.uuid) && one.kind === 'level-zero'),
   );
-  const base = $derived(pinned ?? (view.against ? other.version : undefined));
+  /** An older version goes on the left, and another target on the right. */
+  const shown = $derived(
+    [pinned, current.version, view.against ? other.version : undefined].filter((one) => one !== undefined),
+  );
   const samples = $derived(
     stalls.value && current.version && placeStalls(current.version.kernel.instructions, stalls.value),
   );
@@ -101,26 +104,21 @@
 <ErrorNotice error={targets.error ?? current.task.error ?? (view.against ? other.task.error : undefined)} />
 
 {#if current.version}
-  {const version = $derived(current.version)}
-  <Summary kernels={base ? [base.kernel, version.kernel] : [version.kernel]} />
+  {const now = $derived(current.version)}
+  {#each current.task.value?.notes ?? [] as message (message)}<ErrorNotice error={{ message }} tone="warning" />{/each}
+  <Summary kernels={shown.map(({ kernel }) => kernel)} />
   <div class="pairs">
-    {#if base}
+    {#each shown as version, index (index)}
+      {const age = $derived(pinned ? ['Pinned, ', 'Now, '][index] : '')}
       <CodePair
-        title="{pinned ? 'Pinned, ' : ''}{base.target}"
-        source={base.source}
-        kernel={base.kernel}
-        line={carry(selectedLine, version, base)}
-        onselect={(line) => (selectedLine = carry(line, base, version))}
+        title={shown.length > 1 ? age + version.target : undefined}
+        source={version.source}
+        kernel={version.kernel}
+        line={carry(selectedLine, now, version)}
+        onselect={(line) => (selectedLine = carry(line, version, now))}
+        stalls={version === now && samples && stalls.value ? { reasons: stalls.value.reasons, samples } : undefined}
       />
-    {/if}
-    <CodePair
-      title={base && `${pinned ? 'Now, ' : ''}${version.target}`}
-      source={version.source}
-      kernel={version.kernel}
-      line={selectedLine}
-      onselect={(line) => (selectedLine = line)}
-      stalls={samples && stalls.value && { reasons: stalls.value.reasons, samples }}
-    />
+    {/each}
   </div>
   {#if device}
     <Measured {device} {launch} {run} stalls={stalls.value} placed={samples !== undefined} onrefresh={readStalls} />

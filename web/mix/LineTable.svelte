@@ -56,7 +56,7 @@
 <style>
   .place {
     display: block;
-    max-width: 15vw;
+    max-width: 14vw;
     font-size: 12px;
   }
   .place span {

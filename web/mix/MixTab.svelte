@@ -154,4 +154,7 @@
     overflow: auto;
     background: var(--surface);
   }
+  .panel :global(.number) {
+    padding-left: 2px;
+  }
 </style>

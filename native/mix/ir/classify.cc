@@ -25,8 +25,7 @@ Kind kindOfCall(std::string_view name) {
   if (isAmong(name, {"barrier", "work_group_barrier", "wait_group_events"})) return Kind::kBarrier;
   if (startsWithAny(name, {"vload", "vstore", "atom_", "atomic_", "llvm.mem"})) return Kind::kMemory;
   if (startsWithAny(name, {"llvm.lifetime", "llvm.dbg", "as_", "prefetch"})) return Kind::kFree;
-  if (name.ends_with("mem_fence")) return Kind::kFree;
-  return name == "printf" ? Kind::kPrint : Kind::kAlu;
+  return name.ends_with("mem_fence") ? Kind::kFree : Kind::kAlu;
 }
 
 Kind kindOf(const Instruction& instruction) {
@@ -62,6 +61,12 @@ Kind kindOf(const Instruction& instruction) {
     default:
       return Kind::kAlu;
   }
+}
+
+bool readsLiteral(const Instruction& instruction) {
+  const std::string_view name = builtinName(instruction);
+  if (!name.starts_with("llvm.memcpy")) return name == "printf";
+  return instruction.getOperand(1)->stripPointerCasts()->getName().startswith("__const.");
 }
 
 unsigned elementsOf(const llvm::Type* type) {
@@ -105,6 +110,7 @@ std::string_view builtinName(const Instruction& instruction) {
 Site classify(const Instruction& instruction) {
   const Kind kind = kindOf(instruction);
   return {.kind = kind,
+          .readsLiteral = readsLiteral(instruction),
           .fp64 = instruction.getType()->getScalarType()->isDoubleTy(),
           .flops = static_cast<uint16_t>(kind == Kind::kAlu ? flopsOf(instruction) : 0)};
 }
