@@ -1,21 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
-import path from 'node:path';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import type { App } from '../../app.ts';
 import { DeviceHost } from '../../devices/host.ts';
+import { hasLibrary } from '../../programs.ts';
 import { listCards, type Library, type Opened } from '../library.ts';
 import type { PollingMethods } from '../polling-host.ts';
 
 const FILE = 'libnvidia-ml.so.1';
-const LINKER_CACHE = '/etc/ld.so.cache';
-const DEFAULT_FOLDERS = ['/usr/lib', '/usr/lib64', '/usr/lib/x86_64-linux-gnu', '/usr/lib/aarch64-linux-gnu'];
-
-/** Looks where the dynamic linker would, so that machines without NVML do not start a process to find that out. */
-function isInstalled(env: NodeJS.ProcessEnv): boolean {
-  const folders = [...(env.LD_LIBRARY_PATH?.split(':') ?? []), ...DEFAULT_FOLDERS];
-  if (folders.some((folder) => existsSync(path.join(folder, FILE)))) return true;
-  return existsSync(LINKER_CACHE) && readFileSync(LINKER_CACHE).includes(FILE);
-}
 
 const startFixes: Record<string, string> = {
   DRIVER_NOT_LOADED: "Load NVIDIA's kernel driver; `nvidia-smi` should then work too.",
@@ -33,7 +23,8 @@ export class NvmlLibrary implements Library {
   }
 
   async open(): Promise<Opened> {
-    if (!isInstalled(this.#env)) throw new ZescopeError('environment', `NVIDIA's ${FILE} is not installed.`);
+    if (!(await hasLibrary(FILE, this.#env)))
+      throw new ZescopeError('environment', `NVIDIA's ${FILE} is not installed.`);
     try {
       return { cards: await listCards(this.host), interface: 'NVML' };
     } catch (error) {
