@@ -79,6 +79,9 @@ test('the view zooms, pans, selects and returns to live, and survives a restart 
     await page.keyboard.press('l');
     await expect(button(page, 'Pause')).toBeVisible();
     await button(page, '10 s').click();
+    await drag(page, 0.2, 0.3);
+    await expect(button(page, 'Return to live')).toBeVisible();
+    await page.keyboard.press('Escape');
     await drag(page, 0.5, 1);
     await expect(page.getByTestId('range-length')).toHaveText(/^(5|4\.99|5\.01) s$/);
     await expect.poll(async () => (await statisticsOf(page, 'GPU temperature')).Mean).toBe('61 °C');

@@ -53,7 +53,9 @@ export class TimelineViewport implements Viewport {
 
   set range(range: Interval) {
     const { settings, live } = this.#inputs;
-    if (live && range.end >= this.bounds.end - NEAR_PRESENT * lengthOf(range)) this.follow(lengthOf(range));
+    const reachesPresent = live && range.end >= this.bounds.end - NEAR_PRESENT * lengthOf(range);
+    // Following would carry a selection out of view.
+    if (reachesPresent && (this.following || !settings.selection)) this.follow(lengthOf(range));
     else settings.range = !live && lengthOf(range) >= lengthOf(this.bounds) ? undefined : toField(range);
   }
 

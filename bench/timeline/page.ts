@@ -1,0 +1,117 @@
+// Runs in the browser: the same moving buckets, drawn by the timeline and by uPlot.
+import uPlot from 'uplot';
+import type { Series } from '../../shared/model/series.ts';
+import type { Palette } from '../../web/canvas/palette.ts';
+import { Raster } from '../../web/canvas/raster.ts';
+import { chartsOf } from '../../web/timeline/charts.ts';
+import { SERIES_MARGIN_PX, drawRows } from '../../web/timeline/draw.ts';
+import { plotOf } from '../../web/timeline/plot.ts';
+import { restack, seriesTrack } from '../../web/timeline/rows.ts';
+import type { Trace } from '../../web/timeline/trace.ts';
+
+const [TRACKS, WIDTH, TRACK_HEIGHT, FRAMES] = [32, 1600, 32, 60];
+/** A 10 s window, which moves on by two buckets a frame. */
+const [LEVEL, BUCKETS, STEP] = [23, 1192, 2];
+const SPIKE = { bucket: 700, value: 1000 };
+const COLOR = '#0072b2';
+
+export interface Drawing {
+  /** The main thread's time for each frame. */
+  frameMs: number[];
+  /** Whether the one-sample spike of the first track reached its top, in the last frame. */
+  showsSpike: boolean;
+}
+
+function noisyTrace(track: number): Trace {
+  const length = BUCKETS + FRAMES * STEP;
+  const noise = (index: number): number => Math.abs((Math.sin(index * 12.9898 + track * 78.233) * 43_758.5453) % 1);
+  const mean = Float64Array.from(
+    { length },
+    (_, index) => 450 + 250 * Math.sin(index / 90 + track) + 60 * noise(index),
+  );
+  const max = mean.map((value, index) => value + 90 * noise(index + 0.3));
+  max[SPIKE.bucket] = SPIKE.value;
+  return {
+    level: LEVEL,
+    first: 0,
+    length,
+    mean,
+    max,
+    min: mean.map((value, index) => value - 90 * noise(index + 0.6)),
+    perSecond: mean,
+  };
+}
+
+const traces = Array.from({ length: TRACKS }, (_, track) => noisyTrace(track));
+
+/** Reading a pixel makes the browser carry out the drawing that it has only recorded. */
+async function timeFrames(contexts: CanvasRenderingContext2D[], draw: (first: number) => void): Promise<number[]> {
+  const times: number[] = [];
+  for (let frame = 0; frame <= FRAMES; frame++) {
+    await new Promise(requestAnimationFrame);
+    const began = performance.now();
+    draw(frame * STEP);
+    // uPlot draws in a microtask.
+    await Promise.resolve();
+    for (const context of contexts) context.getImageData(0, 0, 1, 1);
+    times.push(performance.now() - began);
+  }
+  return times.slice(1);
+}
+
+function showsSpike(context: CanvasRenderingContext2D, topPx: number): boolean {
+  const x = ((SPIKE.bucket - FRAMES * STEP) / BUCKETS) * context.canvas.width;
+  const { data } = context.getImageData(x - 4, (topPx + 1) * devicePixelRatio, 10, 1);
+  return data.some((red, at) => at % 4 === 0 && red < 240 && data[at + 3] > 0);
+}
+
+export async function timeline(): Promise<Drawing> {
+  const [ratio, height] = [devicePixelRatio, TRACKS * TRACK_HEIGHT];
+  const canvas = Object.assign(document.createElement('canvas'), { width: WIDTH * ratio, height: height * ratio });
+  document.body.replaceChildren(canvas);
+  const context = canvas.getContext('2d')!;
+  const raster = new Raster(canvas.width, canvas.height);
+  const palette = { surface: '#ffffff', border: '#dcdfe5', series: Array<string>(8).fill(COLOR) } as Palette;
+  const all = traces.map(
+    (_, track) => ({ id: `${track}`, name: `${track}`, unit: '', aggregation: 'mean', periodNs: 5e4 }) as Series,
+  );
+  const rows = restack(all.map((series) => ({ ...seriesTrack(series), height: TRACK_HEIGHT })));
+
+  const frameMs = await timeFrames([context], (first) => {
+    const range = { start: first * 2 ** LEVEL, end: (first + BUCKETS) * 2 ** LEVEL };
+    const plotted = all.map((series, track) => ({ series, plot: plotOf(series, 'value', traces[track], range, []) }));
+    const scene = {
+      range,
+      charts: chartsOf(plotted, 'zero', false),
+      ticks: [],
+      spans: new Map(),
+      throttles: [],
+      gaps: [],
+    };
+    drawRows({ context, width: WIDTH, height, ratio, palette, raster: () => raster }, scene, rows, 0);
+  });
+  return { frameMs, showsSpike: showsSpike(context, SERIES_MARGIN_PX.top) };
+}
+
+/** With `extremes`, it draws what the timeline does: the mean, filled below, over a band from least to greatest. */
+export async function baseline(extremes: boolean): Promise<Drawing> {
+  document.body.replaceChildren();
+  const times = Float64Array.from({ length: traces[0].length }, (_, index) => index);
+  const unseen = { stroke: 'transparent', width: 0, points: { show: false } };
+  const options: uPlot.Options = {
+    ...{ width: WIDTH, height: TRACK_HEIGHT, padding: [0, 0, 0, 0], legend: { show: false }, cursor: { show: false } },
+    axes: [{ show: false }, { show: false }],
+    scales: { x: { time: false }, y: { range: [0, SPIKE.value] } },
+    series: [{}, { stroke: COLOR, fill: `${COLOR}1c`, points: { show: false } }, ...(extremes ? [unseen, unseen] : [])],
+    bands: extremes ? [{ series: [2, 3], fill: `${COLOR}73` }] : [],
+  };
+  const charts = traces.map(() => new uPlot(options, undefined, document.body));
+  const contexts = charts.map(({ ctx }) => ctx);
+  const frameMs = await timeFrames(contexts, (first) => {
+    traces.forEach(({ mean, max, min }, track) => {
+      const columns = [times, mean, ...(extremes ? [max, min] : [])];
+      charts[track].setData(columns.map((column) => column.subarray(first, first + BUCKETS)) as uPlot.AlignedData);
+    });
+  });
+  return { frameMs, showsSpike: showsSpike(contexts[0], 4) };
+}
