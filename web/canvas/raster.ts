@@ -6,12 +6,16 @@ export function pixelOf(hex: string): Pixel {
   return (0xff000000 | ((rgb & 0xff) << 16) | (rgb & 0xff00) | (rgb >> 16)) >>> 0;
 }
 
+/** `over` laid on `under` with a weight from 0 to 256. The result is signed, which is quicker to pass around. */
+export function mix(under: Pixel, over: Pixel, weight: number): number {
+  const redBlue = (Math.imul(under & 0xff00ff, 256 - weight) + Math.imul(over & 0xff00ff, weight)) >> 8;
+  const green = (Math.imul(under & 0xff00, 256 - weight) + Math.imul(over & 0xff00, weight)) >> 8;
+  return 0xff000000 | (redBlue & 0xff00ff) | (green & 0xff00);
+}
+
 /** `over` laid on `under` with an opacity from 0 to 1. */
 export function blend(under: Pixel, over: Pixel, opacity: number): Pixel {
-  const weight = Math.round(opacity * 256);
-  const redBlue = ((under & 0xff00ff) * (256 - weight) + (over & 0xff00ff) * weight) >>> 8;
-  const green = ((under & 0xff00) * (256 - weight) + (over & 0xff00) * weight) >>> 8;
-  return (0xff000000 | (redBlue & 0xff00ff) | (green & 0xff00)) >>> 0;
+  return mix(under, over, Math.round(opacity * 256)) >>> 0;
 }
 
 /** Device pixels in memory. Filling these is many times faster than a canvas call for each shape. */
@@ -38,9 +42,10 @@ export class Raster {
   /** As `fill`, but what is there shows through. */
   tint(left: number, top: number, right: number, bottom: number, color: Pixel, opacity: number): void {
     const { pixels, width } = this;
+    const weight = Math.round(opacity * 256);
     const [from, to] = [Math.max(0, left), Math.min(width, right)];
     for (let y = Math.max(0, top); y < Math.min(this.height, bottom); y++) {
-      for (let at = y * width + from; at < y * width + to; at++) pixels[at] = blend(pixels[at], color, opacity);
+      for (let at = y * width + from; at < y * width + to; at++) pixels[at] = mix(pixels[at] | 0, color | 0, weight);
     }
   }
 

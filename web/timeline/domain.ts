@@ -13,7 +13,8 @@ export interface Domain {
 
 /** Undefined where there are no points. */
 export function extremesOf(plots: Plot[]): Domain | undefined {
-  let [low, high] = [Infinity, -Infinity];
+  let low = Infinity;
+  let high = -Infinity;
   for (const { points } of plots) {
     for (const point of points) {
       if (point.low < low) low = point.low;

@@ -1,5 +1,5 @@
-import { fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
-import { blend, type Pixel, type Raster } from '../canvas/raster.ts';
+import { clamp, fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
+import { blend, mix, type Pixel, type Raster } from '../canvas/raster.ts';
 import type { Plot } from './plot.ts';
 import type { Chart } from './scene.ts';
 
@@ -12,8 +12,14 @@ export interface Lane {
   background: Pixel;
 }
 
-/** A plot by pixel column. NaN where there is nothing. */
-export type Columns = Record<'low' | 'high' | 'mean', Float64Array>;
+/** Heights are whole 256ths of a pixel from the raster's top, which keeps the loops below to integers. */
+const SUBPIXEL_BITS = 8;
+const SUBPIXELS = 1 << SUBPIXEL_BITS;
+const NOTHING = -1 << 30;
+
+/** A plot's heights by pixel column, or `NOTHING`. */
+type Columns = Record<'low' | 'high' | 'mean', Int32Array>;
+type Height = (value: number) => number;
 
 const OPACITY = { area: 0.11, extremes: 0.45 };
 const LINE_PX = 1.25;
@@ -22,55 +28,73 @@ const DOT_SPACING_PX = 48;
 /** A bucket wider than this is a sample at a moment, rather than a stretch of many. */
 const WIDEST_BUCKET_PX = 4;
 
-export function columnsOf({ points, bucketNs }: Plot, range: Interval, width: number): Columns {
-  const [low, high, mean] = [0, 1, 2].map(() => new Float64Array(width).fill(NaN));
+function columnsOf({ points, bucketNs }: Plot, range: Interval, width: number, heightOf: Height): Columns {
+  const [low, high, mean] = [0, 1, 2].map(() => new Int32Array(width).fill(NOTHING));
   const pixelsPerNs = width / lengthOf(range);
   const halfBucket = bucketNs * pixelsPerNs > WIDEST_BUCKET_PX ? 0 : (bucketNs * pixelsPerNs) / 2;
-  for (let index = 0; index < points.length; index++) {
-    const point = points[index];
+  let lastX = NaN;
+  let lastY = NaN;
+  for (const point of points) {
     const x = (point.time - range.start) * pixelsPerNs;
-    if (point.joined && index > 0) {
-      const before = points[index - 1];
-      const fromX = (before.time - range.start) * pixelsPerNs;
-      const slope = (point.mean - before.mean) / (x - fromX);
-      for (let column = Math.max(0, Math.floor(fromX) + 1); column < Math.min(width, Math.floor(x)); column++) {
-        mean[column] = before.mean + slope * (column + 0.5 - fromX);
+    const y = heightOf(point.mean);
+    const own = Math.floor(x);
+    if (point.joined) {
+      const slope = (y - lastY) / (x - lastX);
+      for (let column = Math.max(0, Math.floor(lastX) + 1); column < own && column < width; column++) {
+        mean[column] = lastY + slope * (column + 0.5 - lastX);
       }
     }
-    if (x >= 0 && x < width) mean[Math.floor(x)] = point.mean;
-    const first = Math.min(Math.round(x - halfBucket), Math.floor(x));
-    const end = Math.max(Math.round(x + halfBucket), Math.floor(x) + 1);
-    for (let column = Math.max(0, first); column < Math.min(width, end); column++) {
-      if (!(low[column] <= point.low)) low[column] = point.low;
-      if (!(high[column] >= point.high)) high[column] = point.high;
+    lastX = x;
+    lastY = y;
+    if (own < 0 || own >= width) continue;
+    mean[own] = y;
+    const bottom = heightOf(point.low);
+    const top = heightOf(point.high);
+    const last = Math.min(width - 1, Math.max(own, (x + halfBucket - 0.5) | 0));
+    for (let column = Math.max(0, Math.min(own, (x - halfBucket + 0.5) | 0)); column <= last; column++) {
+      if (bottom > low[column]) low[column] = bottom;
+      if (top < high[column] || high[column] === NOTHING) high[column] = top;
     }
   }
   return { low, high, mean };
 }
 
-function fillColumn({ pixels, width, height }: Raster, x: number, from: number, to: number, color: Pixel): void {
-  const end = Math.min(height, to) * width;
-  for (let at = Math.max(0, from) * width + x; at < end; at += width) pixels[at] = color;
+/** Fills each column between two heights, in either order. */
+function fillBetween({ pixels, width, height }: Raster, one: Int32Array, other: Int32Array, color: Pixel): void {
+  const word = color | 0;
+  for (let x = 0; x < width; x++) {
+    if (one[x] === NOTHING || one[x] === other[x]) continue;
+    const from = Math.max(0, Math.min(one[x], other[x]) >> SUBPIXEL_BITS);
+    const to = Math.min(height, (Math.max(one[x], other[x]) + SUBPIXELS - 1) >> SUBPIXEL_BITS);
+    for (let at = from * width + x, end = to * width; at < end; at += width) pixels[at] = word;
+  }
 }
 
-/** Its ends may lie within a pixel, which is then partly covered: that keeps a slope smooth. */
-function strokeColumn(raster: Raster, x: number, from: number, to: number, color: Pixel): void {
-  const { pixels, width, height } = raster;
-  const [first, last] = [Math.floor(from), Math.floor(to)];
-  fillColumn(raster, x, first + 1, last, color);
-  if (first >= 0 && first < height)
-    pixels[first * width + x] = blend(pixels[first * width + x], color, first + 1 - from);
-  if (last >= 0 && last < height) pixels[last * width + x] = blend(pixels[last * width + x], color, to - last);
+/** The pixel at each end of a column's stroke is only partly covered, which keeps a slope smooth. */
+function strokeLine({ pixels, width, height }: Raster, line: Int32Array, thicknessPx: number, color: Pixel): void {
+  const half = Math.round((thicknessPx * SUBPIXELS) / 2);
+  const word = color | 0;
+  for (let x = 0; x < width; x++) {
+    if (line[x] === NOTHING) continue;
+    const before = x > 0 && line[x - 1] !== NOTHING ? line[x - 1] : line[x];
+    const from = Math.min(before, line[x]) - half;
+    const to = Math.max(before, line[x]) + half;
+    const last = Math.min(height - 1, to >> SUBPIXEL_BITS);
+    for (let y = Math.max(0, from >> SUBPIXEL_BITS); y <= last; y++) {
+      const covered = Math.min(to, (y + 1) << SUBPIXEL_BITS) - Math.max(from, y << SUBPIXEL_BITS);
+      pixels[y * width + x] = mix(pixels[y * width + x] | 0, word, covered);
+    }
+  }
 }
 
-function drawDots(raster: Raster, { points }: Plot, range: Interval, lane: Lane, yOf: (value: number) => number): void {
+function drawDots(raster: Raster, { points }: Plot, range: Interval, lane: Lane, heightOf: Height): void {
   const pixelsPerNs = raster.width / lengthOf(range);
   const sparse = raster.width / points.length >= DOT_SPACING_PX * lane.ratio;
   const radius = Math.round(1.5 * lane.ratio);
   for (let index = 0; index < points.length; index++) {
     const { time, mean, joined } = points[index];
     if (!sparse && (joined || points[index + 1]?.joined)) continue;
-    const [x, y] = [Math.round((time - range.start) * pixelsPerNs), Math.round(yOf(mean))];
+    const [x, y] = [Math.round((time - range.start) * pixelsPerNs), Math.round(heightOf(mean) / SUBPIXELS)];
     raster.fill(x - radius, y - radius + 1, x + radius, y + radius - 1, lane.color);
     raster.fill(x - radius + 1, y - radius, x + radius - 1, y + radius, lane.color);
   }
@@ -79,24 +103,16 @@ function drawDots(raster: Raster, { points }: Plot, range: Interval, lane: Lane,
 /** The mean as a line over a band from each bucket's least to its greatest sample, so that no spike is lost. */
 export function drawSeries(raster: Raster, chart: Chart, range: Interval, lane: Lane): void {
   const { top, bottom, color, background, ratio } = lane;
-  const { low, high, mean } = columnsOf(chart, range, raster.width);
-  const pixelsPerUnit = (bottom - top) / (chart.domain.high - chart.domain.low);
-  const yOf = (value: number): number =>
-    Math.max(top, Math.min(bottom, bottom - (value - chart.domain.low) * pixelsPerUnit));
-  const [area, extremes] = [blend(background, color, OPACITY.area), blend(background, color, OPACITY.extremes)];
-  const zero = Math.round(yOf(0));
-  const half = (LINE_PX * ratio) / 2;
+  const { domain } = chart;
+  const perUnit = ((bottom - top) * SUBPIXELS) / (domain.high - domain.low);
+  const heightOf: Height = (value) => (bottom * SUBPIXELS - (value - domain.low) * perUnit) | 0;
+  const { low, high, mean } = columnsOf(chart, range, raster.width, heightOf);
+  const zero = new Int32Array(raster.width).fill(heightOf(clamp(0, domain.low, domain.high)));
 
-  for (let x = 0; x < raster.width; x++) {
-    const y = yOf(mean[x]);
-    const hasMean = !Number.isNaN(y);
-    if (hasMean) fillColumn(raster, x, Math.min(zero, Math.round(y)), Math.max(zero, Math.round(y)), area);
-    if (low[x] < high[x]) fillColumn(raster, x, Math.floor(yOf(high[x])), Math.ceil(yOf(low[x])), extremes);
-    if (!hasMean) continue;
-    const before = x > 0 && !Number.isNaN(mean[x - 1]) ? yOf(mean[x - 1]) : y;
-    strokeColumn(raster, x, Math.min(y, before) - half, Math.max(y, before) + half, color);
-  }
-  drawDots(raster, chart, range, lane, yOf);
+  fillBetween(raster, mean, zero, blend(background, color, OPACITY.area));
+  fillBetween(raster, low, high, blend(background, color, OPACITY.extremes));
+  strokeLine(raster, mean, LINE_PX * ratio, color);
+  drawDots(raster, chart, range, lane, heightOf);
 }
 
 /** Flags as a bar wherever any is set, over a thin line wherever they were sampled. */

@@ -86,8 +86,10 @@ function join(points: PlotPoint[], bucketNs: number, periodNs: number | null, ga
   const middles = gaps.map(({ startNs, endNs }) => (startNs + endNs) / 2).sort((a, b) => a - b);
   let next = 0;
   for (let index = 1; index < points.length; index++) {
+    points[index].joined = points[index].time - points[index - 1].time <= bucketNs;
+    if (points[index].joined) continue;
     while (next < middles.length && middles[next] <= points[index - 1].time) next++;
-    const crossesGap = middles[next] <= points[index].time && stepTo(index) > bucketNs;
+    const crossesGap = middles[next] <= points[index].time;
     const step = (stepTo(index) - bucketNs) / tolerance;
     points[index].joined =
       !crossesGap && (step <= (periodNs ?? 0) || step <= rhythmAt(index) || (periodNs === null && points.length < 4));
@@ -106,10 +108,13 @@ function changes(points: PlotPoint[], perSecond: boolean): PlotPoint[] {
 
 /** Leaves out a point beyond either edge unless a line leads from it into the range. */
 function withoutStrays(points: PlotPoint[], { start, end }: Interval, bucketNs: number): PlotPoint[] {
-  return points.filter(({ time, joined }, index) => {
-    if (time < start - bucketNs / 2) return points[index + 1]?.joined && points[index + 1].time >= start - bucketNs / 2;
-    return time <= end + bucketNs / 2 || (joined && points[index - 1]?.time <= end + bucketNs / 2);
-  });
+  const first = points.findIndex(({ time }) => time >= start - bucketNs / 2);
+  const last = points.findLastIndex(({ time }) => time <= end + bucketNs / 2);
+  if (first < 0 || last < 0) return [];
+  return points.slice(
+    points[first].joined ? Math.max(0, first - 1) : first,
+    points[last + 1]?.joined ? last + 2 : last + 1,
+  );
 }
 
 export function plotOf(series: Series, mode: Mode, trace: Trace, range: Interval, gaps: Gap<number>[]): Plot {
