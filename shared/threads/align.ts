@@ -1,5 +1,5 @@
 import type { LaunchContext } from './context.ts';
-import { median, part, partition, quantile, sortedBy, type Partition } from './order.ts';
+import { part, partition, quantile, sortedBy, type Partition } from './order.ts';
 import { counterDifference, type Durations } from './records.ts';
 import type { ThreadTable } from './table.ts';
 import { fitTickets } from './ticket-order.ts';
@@ -32,13 +32,13 @@ export function align(table: Clocks, durations: Durations, { sharedClock }: Laun
   if (domains.keys.length < 2) return { start: raw, alignment: singleClock(table, raw, byTicket, durations) };
 
   const start = sinceFirstStart(table, domains);
-  if (!byTicket) return { start, alignment: firstStarts(domains, start, durations) };
+  if (!byTicket) return { start, alignment: firstStarts(domains) };
 
   const alignment = shiftByTickets(start, byTicket, domains);
   const rawFits =
-    inversions(byTicket, raw) <= inversions(byTicket, start) + byTicket.length / 100 &&
-    spanOf(raw, durations) <= 2 * spanOf(start, durations);
-  if (rawFits) return { start: raw, alignment: shared('The raw counters already follow the ticket order.') };
+spreadOfShifts(domains, raw, start) <= 2 * (alignment.uncertaintyCycles ?? 0) &&
+inversions(byTicket, raw) <= inversions(byTicket, start);
+if (rawFits) return { start: raw, alignment: shared('The raw counters already follow the ticket order.') };
   return { start, alignment };
 }
 
@@ -75,6 +75,12 @@ function inversions(byTicket: Uint32Array, start: Float64Array, byMoreThan = 0):
   return count;
 }
 
+/** How far apart the domains were moved, from one set of starts to the other. */
+function spreadOfShifts({ keys, bounds, items }: Partition, from: Float64Array, to: Float64Array): number {
+const shifts = Float64Array.from(keys, (_, domain) => to[items[bounds[domain]]] - from[items[bounds[domain]]]).sort();
+return shifts[shifts.length - 1] - shifts[0];
+}
+
 function shiftByTickets(start: Float64Array, byTicket: Uint32Array, domains: Partition): Alignment {
   const domainOf = new Uint32Array(start.length);
   for (let domain = 0; domain < domains.keys.length; domain++)
@@ -100,19 +106,13 @@ function ticketJitter(start: Float64Array, byTicket: Uint32Array): number {
   return quantile(backwards.sort(), 0.95);
 }
 
-/** Cores get their first threads about as far apart as one core takes to get its whole first wave. */
-function firstStarts(domains: Partition, start: Float64Array, { cycles }: Durations): Alignment {
-  const ramps = Array.from(domains.keys, (_, domain) => {
-    const own = part(domains, domain);
-    const firstEnd = own.reduce((end, i) => Math.min(end, start[i] + cycles[i]), Infinity);
-    return own.reduce((last, i) => (start[i] < firstEnd ? Math.max(last, start[i]) : last), 0);
-  });
-  return {
-    method: 'first-starts',
-    description: "With no ticket, each core's counter is shifted to its first start. A late core is drawn too early.",
-    domains: ramps.length,
-    uncertaintyCycles: Math.round(median(ramps)) || null,
-  };
+function firstStarts(domains: Partition): Alignment {
+return {
+method: 'first-starts',
+description: "With no ticket, each core's counter is shifted to its first start. A core that began late is drawn that much too early, which the records cannot show.",
+domains: domains.keys.length,
+uncertaintyCycles: null,
+};
 }
 
 function shared(reason: string): Alignment {

@@ -2,11 +2,13 @@ import { inspectSource, runKernel, sweepKernel, type SweepRequest } from '../../
 import type { Inspection, LaunchProblem } from '../../shared/kernels/diagnostics.ts';
 import type { Launch } from '../../shared/kernels/launch.ts';
 import type { RunResult, SweepResult } from '../../shared/kernels/result.ts';
+import type { Signature } from '../../shared/kernels/signature.ts';
 import type { KernelRun } from '../../shared/recordings/recording.ts';
 import { api } from '../connection/api.ts';
 import { devices } from '../connection/state.ts';
 import { Task } from '../connection/task.svelte.ts';
-import { defaultsFor } from './draft/defaults.ts';
+import { newContent, type Content } from './draft/content.ts';
+import { defaultsFor, formOf, isAnotherKernel } from './draft/defaults.ts';
 import { Draft } from './draft/draft.svelte.ts';
 
 /** How to measure. A field that is left empty is null, and the server chooses. */
@@ -38,12 +40,14 @@ class Lab {
   /** The stored run before the one shown. */
   previousRun = $state<string>();
   /** The kernels of the last source that built, so that the form stays while the user types. */
-  kernels = $state.raw<Inspection['kernels']>([]);
-  #inspecting?: { key: string; done: Promise<void> };
+  kernels = $state.raw<Signature[]>([]);
+  #formKernel?: Signature;
+#otherForms: Record<string, Partial<Content>> = {};
+#inspecting?: { key: string; done: Promise<void> };
 
   readonly device = $derived(
     devices().find(({ uuid }) => uuid === this.settings.device) ??
-      devices().find(({ unavailable }) => !unavailable.kernels),
+      defaultKernelDevice(devices()),
   );
   readonly signature = $derived(
     this.kernels.find(({ name }) => name === this.draft.content.kernel) ?? this.kernels.at(0),
@@ -79,7 +83,8 @@ class Lab {
       task.value = task.error = undefined;
     }
     this.kernels = [];
-    this.previousRun = this.#inspecting = undefined;
+    this.#otherForms = {};
+this.previousRun = this.#formKernel = this.#inspecting = undefined;
   }
 
   /** Compiles the source, unless it is as it was last time, and fills in the form. */
@@ -99,9 +104,17 @@ class Lab {
     return done;
   }
 
-  fillForm(): void {
-    if (this.signature) Object.assign(this.draft.content, defaultsFor(this.signature, this.draft.snapshot()));
-  }
+  /** Each kernel gets a form of its own, which is there again on going back to it. */
+fillForm(): void {
+const { signature, draft } = this;
+if (!signature) return;
+if (this.#formKernel && isAnotherKernel(this.#formKernel, signature)) {
+this.#otherForms[this.#formKernel.name] = formOf(draft.snapshot());
+Object.assign(draft.content, this.#otherForms[signature.name] ?? formOf(newContent()));
+}
+this.#formKernel = signature;
+Object.assign(draft.content, { kernel: signature.name, ...defaultsFor(signature, draft.snapshot()) });
+}
 
   async start(): Promise<RunResult | undefined> {
     this.opening.error = undefined;

@@ -76,9 +76,23 @@ export function outliersOf({ ids, cycles }: GroupTimes): { groups: number[]; typ
   const typical = median(cycles);
   const sigma = median(cycles.map((value) => Math.abs(Math.log(value / typical)))) / MAD_PER_SIGMA;
   const deviations = Math.sqrt(2 * Math.log(cycles.length / FALSE_ALARMS));
-  const threshold =
-    ids.length < FEWEST_GROUPS ? Infinity : typical * Math.max(LEAST_RATIO, Math.exp(deviations * sigma));
+  const past = Math.min(typical * Math.exp(deviations * sigma), clearGap(cycles.toSorted(), sigma));
+const threshold = ids.length < FEWEST_GROUPS ? Infinity : Math.max(typical * LEAST_RATIO, past);
   return { groups: Array.from(ids.filter((_, g) => cycles[g] > threshold)), typical, threshold };
+}
+
+/**
+ * The middle of the lowest gap that sets the slowest quarter or fewer apart, however widely the rest scatter. In a
+ * smooth tail, the step below the k largest values is exponential with a mean under σ / k, so wide ones are rare.
+ */
+function clearGap(sorted: Float64Array, sigma: number): number {
+const { length } = sorted;
+const surprising = sigma * Math.log(length / FALSE_ALARMS);
+for (let k = Math.floor(length / 4); k >= 1; k--) {
+const [below, above] = [sorted[length - k - 1], sorted[length - k]];
+if (above / below >= LEAST_RATIO && k * Math.log(above / below) > surprising) return Math.sqrt(below * above);
+}
+return Infinity;
 }
 
 /** The tail that they leave, and the region in which they lose most. */

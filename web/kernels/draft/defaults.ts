@@ -40,6 +40,17 @@ function defaultArgument(parameter: Parameter, signature: Signature): string {
   return readOnly && isFloat(type) ? `${count}:random` : count;
 }
 
+/** The parts of a launch that mean nothing to another kernel. */
+export function formOf({ global, local, args, timing, setup, expected, title, description }: Content): Partial<Content> {
+return { global, local, args, timing, setup, expected, title, description };
+}
+
+/** Renaming a kernel, or changing its parameters, leaves it the same kernel. Doing both does not. */
+export function isAnotherKernel(a: Signature, b: Signature): boolean {
+const names = ({ parameters }: Signature): string => parameters.map(({ name }) => name).join();
+return a.name !== b.name && names(a) !== names(b);
+}
+
 /** Fills in whatever the user has not. Returns nothing for what is already there. */
 export function defaultsFor(signature: Signature, content: Content): Partial<Content> {
   const { parameters, requiredLocal, dimensions, suggestedTiming } = signature;
