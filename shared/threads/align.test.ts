@@ -57,8 +57,11 @@ describe('alignment', () => {
     ['one core that starts late', { groups: 8000, cores: 32, slots: 8, wakesAt: (core) => (core === 5 ? 1e6 : 0) }],
     ['half of the cores late', { groups: 8000, cores: 32, slots: 8, wakesAt: (core) => (core % 2) * 1_250_000 }],
     ['cores that wake one by one', { groups: 8000, cores: 16, slots: 4, wakesAt: (core) => core * 170_000 }],
-    ['one core whose origin is off by less than the span', { groups: 8000, cores: 128, origin: (core) => (core === 9 ? 2n ** 60n + 900_000n : 2n ** 60n) }],
-['two cores', { groups: 2000, cores: 2, wakesAt: (core) => core * 3e6 }],
+    [
+      'one core whose origin is off by less than the span',
+      { groups: 8000, cores: 128, origin: (core) => (core === 9 ? 2n ** 60n + 900_000n : 2n ** 60n) },
+    ],
+    ['two cores', { groups: 2000, cores: 2, wakesAt: (core) => core * 3e6 }],
   ])('recovers %s, on counters past 2^53', (_, model) => {
     const table = launchTable(model);
     const { span, alignment } = timingOf(table);

@@ -36,9 +36,9 @@ export function align(table: Clocks, durations: Durations, { sharedClock }: Laun
 
   const alignment = shiftByTickets(start, byTicket, domains);
   const rawFits =
-spreadOfShifts(domains, raw, start) <= 2 * (alignment.uncertaintyCycles ?? 0) &&
-inversions(byTicket, raw) <= inversions(byTicket, start);
-if (rawFits) return { start: raw, alignment: shared('The raw counters already follow the ticket order.') };
+    spreadOfShifts(domains, raw, start) <= 2 * (alignment.uncertaintyCycles ?? 0) &&
+    inversions(byTicket, raw) <= inversions(byTicket, start);
+  if (rawFits) return { start: raw, alignment: shared('The raw counters already follow the ticket order.') };
   return { start, alignment };
 }
 
@@ -77,8 +77,8 @@ function inversions(byTicket: Uint32Array, start: Float64Array, byMoreThan = 0):
 
 /** How far apart the domains were moved, from one set of starts to the other. */
 function spreadOfShifts({ keys, bounds, items }: Partition, from: Float64Array, to: Float64Array): number {
-const shifts = Float64Array.from(keys, (_, domain) => to[items[bounds[domain]]] - from[items[bounds[domain]]]).sort();
-return shifts[shifts.length - 1] - shifts[0];
+  const shifts = Float64Array.from(keys, (_, domain) => to[items[bounds[domain]]] - from[items[bounds[domain]]]).sort();
+  return shifts[shifts.length - 1] - shifts[0];
 }
 
 function shiftByTickets(start: Float64Array, byTicket: Uint32Array, domains: Partition): Alignment {
@@ -107,12 +107,13 @@ function ticketJitter(start: Float64Array, byTicket: Uint32Array): number {
 }
 
 function firstStarts(domains: Partition): Alignment {
-return {
-method: 'first-starts',
-description: "With no ticket, each core's counter is shifted to its first start. A core that began late is drawn that much too early, which the records cannot show.",
-domains: domains.keys.length,
-uncertaintyCycles: null,
-};
+  return {
+    method: 'first-starts',
+    description:
+      "With no ticket, each core's counter is shifted to its first start. A core that began late is drawn that much too early, which the records cannot show.",
+    domains: domains.keys.length,
+    uncertaintyCycles: null,
+  };
 }
 
 function shared(reason: string): Alignment {

@@ -42,13 +42,18 @@ class Lab {
   /** The kernels of the last source that built, so that the form stays while the user types. */
   kernels = $state.raw<Signature[]>([]);
   #formKernel?: Signature;
-#otherForms: Record<string, Partial<Content>> = {};
-#inspecting?: { key: string; done: Promise<void> };
+  #otherForms: Record<string, Partial<Content>> = {};
+  #inspecting?: { key: string; done: Promise<void> };
 
-  readonly device = $derived(
-    devices().find(({ uuid }) => uuid === this.settings.device) ??
-      defaultKernelDevice(devices()),
-  );
+  /** Unless the user chose, real hardware comes before a simulated GPU. */
+  readonly device = $derived.by(() => {
+    const usable = devices().filter(({ unavailable }) => !unavailable.kernels);
+    return (
+      usable.find(({ uuid }) => uuid === this.settings.device) ??
+      usable.find(({ simulated }) => !simulated) ??
+      usable.at(0)
+    );
+  });
   readonly signature = $derived(
     this.kernels.find(({ name }) => name === this.draft.content.kernel) ?? this.kernels.at(0),
   );
@@ -84,7 +89,7 @@ class Lab {
     }
     this.kernels = [];
     this.#otherForms = {};
-this.previousRun = this.#formKernel = this.#inspecting = undefined;
+    this.previousRun = this.#formKernel = this.#inspecting = undefined;
   }
 
   /** Compiles the source, unless it is as it was last time, and fills in the form. */
@@ -105,16 +110,16 @@ this.previousRun = this.#formKernel = this.#inspecting = undefined;
   }
 
   /** Each kernel gets a form of its own, which is there again on going back to it. */
-fillForm(): void {
-const { signature, draft } = this;
-if (!signature) return;
-if (this.#formKernel && isAnotherKernel(this.#formKernel, signature)) {
-this.#otherForms[this.#formKernel.name] = formOf(draft.snapshot());
-Object.assign(draft.content, this.#otherForms[signature.name] ?? formOf(newContent()));
-}
-this.#formKernel = signature;
-Object.assign(draft.content, { kernel: signature.name, ...defaultsFor(signature, draft.snapshot()) });
-}
+  fillForm(): void {
+    const { signature, draft } = this;
+    if (!signature) return;
+    if (this.#formKernel && isAnotherKernel(this.#formKernel, signature)) {
+      this.#otherForms[this.#formKernel.name] = formOf(draft.snapshot());
+      Object.assign(draft.content, this.#otherForms[signature.name] ?? formOf(newContent()));
+    }
+    this.#formKernel = signature;
+    Object.assign(draft.content, { kernel: signature.name, ...defaultsFor(signature, draft.snapshot()) });
+  }
 
   async start(): Promise<RunResult | undefined> {
     this.opening.error = undefined;

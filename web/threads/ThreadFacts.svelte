@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Alignment } from '../../shared/threads/align.ts';
   import type { Finding } from '../../shared/threads/finding.ts';
-  import { outliersOf } from '../../shared/threads/findings/stragglers.ts';
+  import { outliersOf } from '../../shared/threads/findings/outliers.ts';
   import { summaryOf } from '../../shared/threads/summary.ts';
   import { formatCount, formatDuration, formatPercent, formatValue, plural } from '../../shared/units.ts';
   import Dialog from '../ui/Dialog.svelte';

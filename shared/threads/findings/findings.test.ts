@@ -28,12 +28,14 @@ describe('stragglers', () => {
     ).toEqual([]);
   });
 
-  test('stand out past a clear gap, however widely the rest scatter', () => {
-const cycles = (group) => (group % 16 === 3 ? 500_000 : 60_000 + 1000 * ((group * 37) % 101));
-expect(findings(launchTable({ groups: 2048, cores: 8, cycles }))).toMatchObject([{ kind: 'stragglers', groups: upTo(2048).filter((group) => group % 16 === 3) }]);
-});
+  test('stand out from a wide spread when they are too many to be its tail', () => {
+    const cycles = (group) => (group % 16 === 3 ? 500_000 : 50_000 + 1150 * ((group * 37) % 101));
+    expect(findings(launchTable({ groups: 2048, cores: 8, cycles }))).toMatchObject([
+      { kind: 'stragglers', groups: upTo(2048).filter((group) => group % 16 === 3) },
+    ]);
+  });
 
-test('are not the upper end of a wide but smooth spread', () => {
+  test('are not the upper end of a wide but smooth spread', () => {
     const random = seededRandom(3);
     const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
     expect(findings(launchTable({ groups: 5000, cores: 8, cycles: () => 1e5 * Math.exp(normal() / 2) }))).toEqual([]);

@@ -1,19 +1,12 @@
 import { formatCount, plural } from '../../units.ts';
 import type { Finding } from '../finding.ts';
 import { groupTimes, recordsOf, type GroupTimes } from '../groups.ts';
-import { median } from '../order.ts';
+
 import { regionCosts, type RegionCost } from '../regions.ts';
 import type { Timing } from '../timing.ts';
+import { outliersOf } from './outliers.ts';
 import { patternOf, type Pattern } from './pattern.ts';
 import { percent, someOf } from './wording.ts';
-
-/** Less than this times the median is not worth acting on, however tight the rest are. */
-const LEAST_RATIO = 1.5;
-/** The chance that a launch with log-normal durations, and no straggler, shows one. */
-const FALSE_ALARMS = 0.01;
-/** The median absolute deviation of a normal distribution, in standard deviations. */
-const MAD_PER_SIGMA = 0.6745;
-const FEWEST_GROUPS = 4;
 
 const ADVICE: Partial<Record<Pattern['kind'], string>> = {
   edge: 'Look at the boundary path. Padding the problem, or a local size that divides it, often removes it.',
@@ -23,11 +16,10 @@ const ADVICE: Partial<Record<Pattern['kind'], string>> = {
 export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
   const { table, context } = timing;
   const times = quickestOf([timing, ...repeats].map((run) => groupTimes(run.table, run)));
-  const { ids, cycles } = times;
-  const { groups, typical, threshold } = outliersOf(times);
+  const { ids } = times;
+  const { groups, slow, typical } = outliersOf(times);
   if (groups.length === 0) return null;
 
-  const slow = cycles.filter((value) => value > threshold).sort();
   const total = context.grid?.reduce((product, size) => product * size, 1) ?? ids[ids.length - 1] + 1;
   const pattern = table.group ? patternOf(groups, total, context.grid) : patternOf(groups, table.start.length);
   const ratios = new Set([slow[0], slow[slow.length - 1]].map((value) => `${(value / typical).toFixed(1)}×`));
@@ -46,7 +38,7 @@ export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
       { label: table.group ? 'Work-groups' : 'Records', value: someOf(groups) },
       { label: 'Pattern', value: pattern?.kind ?? 'none found' },
       { label: 'Median', value: `${formatCount(typical)} cycles` },
-      { label: 'Slow means over', value: `${formatCount(threshold)} cycles` },
+      { label: 'Quickest of them', value: `${formatCount(slow[0])} cycles` },
       ...(tail >= 0.01 ? [{ label: 'Running alone for', value: `the last ${percent(tail)} of the launch` }] : []),
       ...(region
         ? [{ label: 'Most time lost in', value: `${region.name}, lines ${region.firstLine}–${region.lastLine}` }]
@@ -66,33 +58,6 @@ function quickestOf([{ ids, cycles }, ...others]: GroupTimes[]): GroupTimes {
     }
   }
   return { ids, cycles };
-}
-
-/**
- * Durations scatter by factors, so their spread is taken on a log scale, and by the median deviation, which the
- * outliers do not move. The largest of n normal values passes √(2 ln(n / p)) deviations with a chance under p.
- */
-export function outliersOf({ ids, cycles }: GroupTimes): { groups: number[]; typical: number; threshold: number } {
-  const typical = median(cycles);
-  const sigma = median(cycles.map((value) => Math.abs(Math.log(value / typical)))) / MAD_PER_SIGMA;
-  const deviations = Math.sqrt(2 * Math.log(cycles.length / FALSE_ALARMS));
-  const past = Math.min(typical * Math.exp(deviations * sigma), clearGap(cycles.toSorted(), sigma));
-const threshold = ids.length < FEWEST_GROUPS ? Infinity : Math.max(typical * LEAST_RATIO, past);
-  return { groups: Array.from(ids.filter((_, g) => cycles[g] > threshold)), typical, threshold };
-}
-
-/**
- * The middle of the lowest gap that sets the slowest quarter or fewer apart, however widely the rest scatter. In a
- * smooth tail, the step below the k largest values is exponential with a mean under σ / k, so wide ones are rare.
- */
-function clearGap(sorted: Float64Array, sigma: number): number {
-const { length } = sorted;
-const surprising = sigma * Math.log(length / FALSE_ALARMS);
-for (let k = Math.floor(length / 4); k >= 1; k--) {
-const [below, above] = [sorted[length - k - 1], sorted[length - k]];
-if (above / below >= LEAST_RATIO && k * Math.log(above / below) > surprising) return Math.sqrt(below * above);
-}
-return Infinity;
 }
 
 /** The tail that they leave, and the region in which they lose most. */

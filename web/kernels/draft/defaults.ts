@@ -41,14 +41,23 @@ function defaultArgument(parameter: Parameter, signature: Signature): string {
 }
 
 /** The parts of a launch that mean nothing to another kernel. */
-export function formOf({ global, local, args, timing, setup, expected, title, description }: Content): Partial<Content> {
-return { global, local, args, timing, setup, expected, title, description };
+export function formOf({
+  global,
+  local,
+  args,
+  timing,
+  setup,
+  expected,
+  title,
+  description,
+}: Content): Partial<Content> {
+  return { global, local, args, timing, setup, expected, title, description };
 }
 
 /** Renaming a kernel, or changing its parameters, leaves it the same kernel. Doing both does not. */
 export function isAnotherKernel(a: Signature, b: Signature): boolean {
-const names = ({ parameters }: Signature): string => parameters.map(({ name }) => name).join();
-return a.name !== b.name && names(a) !== names(b);
+  const names = ({ parameters }: Signature): string => parameters.map(({ name }) => name).join();
+  return a.name !== b.name && names(a) !== names(b);
 }
 
 /** Fills in whatever the user has not. Returns nothing for what is already there. */

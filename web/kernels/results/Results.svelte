@@ -63,7 +63,9 @@
           class="small"
           title="Compare with the run before"
           href={href(['recordings', 'compare'], { base: lab.previousRun, candidate: run.recording })}
-        >Compare</a>
+        >
+          Compare
+        </a>
       {/if}
     {/snippet}
     <div class="tab" hidden={view.tab !== 'sweep'}>

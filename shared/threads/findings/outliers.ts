@@ -1,0 +1,52 @@
+import type { GroupTimes } from '../groups.ts';
+import { median, quantile } from '../order.ts';
+
+/** Less than this times the median is not worth acting on, however tight the rest are. */
+const LEAST_RATIO = 1.5;
+/** The share of those reported that may be the ordinary tail of the rest. */
+const FALSE_DISCOVERIES = 0.05;
+/** The median absolute deviation of a normal distribution, in standard deviations. */
+const MAD_PER_SIGMA = 0.6745;
+const FEWEST_GROUPS = 4;
+
+export interface Outliers {
+  groups: number[];
+  /** Their durations, ascending. */
+  slow: Float64Array;
+  /** The median duration of all. */
+  typical: number;
+}
+
+/**
+ * The work-groups that are too slow to be the tail of the rest. Durations scatter by factors, so the rest are taken to
+ * be log-normal, with a spread from the median deviation, which outliers do not move.
+ */
+export function outliersOf({ ids, cycles }: GroupTimes): Outliers {
+  const sorted = cycles.toSorted();
+  const typical = quantile(sorted, 0.5);
+  const sigma = median(sorted.map((value) => Math.abs(Math.log(value / typical)))) / MAD_PER_SIGMA;
+  const count = ids.length < FEWEST_GROUPS ? 0 : countTooSlow(sorted, typical, sigma);
+  const slow = aboveGap(sorted.subarray(sorted.length - count));
+  return { groups: Array.from(ids.filter((_, g) => cycles[g] >= slow[0])), slow, typical };
+}
+
+/** Benjamini and Hochberg's procedure: the most that can be taken while chance explains few of them. */
+function countTooSlow(sorted: Float64Array, typical: number, sigma: number): number {
+  let count = 0;
+  for (let k = 1; sorted[sorted.length - k] > LEAST_RATIO * typical; k++) {
+    const byChance = sorted.length * normalTail(Math.log(sorted[sorted.length - k] / typical) / sigma);
+    if (byChance <= FALSE_DISCOVERIES * k) count = k;
+  }
+  return count;
+}
+
+/** A close upper bound on the chance of lying `z` deviations or more above the mean. */
+const normalTail = (z: number): number => Math.exp((-z * z) / 2) / (z * Math.sqrt(2 * Math.PI));
+
+/** If a wide gap parts the first few from all the others, those few are the ones that chance explains. */
+function aboveGap(slow: Float64Array): Float64Array {
+  for (let k = Math.floor(2 * FALSE_DISCOVERIES * slow.length); k > 0; k--) {
+    if (slow[k] >= LEAST_RATIO * slow[k - 1]) return slow.subarray(k);
+  }
+  return slow;
+}
