@@ -3,18 +3,26 @@ import type { PlannedGroup } from '../../shared/metrics/plan.ts';
 
 /**
  * `live` is a user's selection, which their next one replaces. `held` lasts until its holder releases it. `idle` is
- * what the server shows unasked, and gives way to the others.
+ * what is shown unasked, and gives way to the others.
  */
 export type ClaimKind = 'live' | 'held' | 'idle';
 
 /** What someone wants streamed on one device. */
 export interface Claim {
   kind: ClaimKind;
+  /** It ends when no page is open and nothing records. */
+  whileWatched?: boolean;
   owner: string;
   purpose: string;
   periodNs: number;
   /** Tile by tile. The tile is null only on an undivided device. */
   groups: PlannedGroup[];
+}
+
+/** Whether a new claim takes the place of an earlier one on its device. */
+export function replaces(claim: Pick<Claim, 'kind' | 'owner'>, earlier: Claim): boolean {
+  if (earlier.kind === 'idle') return claim.kind !== 'held';
+  return claim.kind === 'live' && earlier.kind === 'live' && claim.owner === earlier.owner;
 }
 
 /** A streamer that some claims call for. */

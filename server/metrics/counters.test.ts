@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { leasesTopic } from '../../shared/api/devices.ts';
 import { startStreaming, stopStreaming, streamsTopic } from '../../shared/api/metrics.ts';
+import { feed } from '../timeline/feed.ts';
 import { topics } from '../topics.ts';
 import { counters } from './counters.ts';
 import { startMetrics } from './start.ts';
@@ -84,4 +85,16 @@ test('streaming pauses for queries, and resumes after a labelled gap even if the
   await stream.rows.grows();
   expect(machine.gaps).toMatchObject([{ reason: 'paused', message: 'Paused for queries', group: 'ComputeBasic' }]);
   await machine.finish();
+});
+
+test('a stream that a page starts unasked displaces nobody, and ends when the last page closes', async () => {
+  const machine = rig('arc');
+  const leave = machine.app.get(feed).watch();
+  const other = await machine.stream(['MemoryProfile']);
+  await machine.api.call(startStreaming, { device: 0, events: ['ComputeBasic'], yields: true });
+  expect(running(machine)).toEqual([[null, 'MemoryProfile']]);
+  await other.release();
+  expect(running(machine)).toEqual([[null, 'ComputeBasic']]);
+  leave();
+  await expect.poll(() => running(machine)).toEqual([]);
 });

@@ -11,7 +11,7 @@ import { topics } from '../topics.ts';
 import { admit } from './admission.ts';
 import { backendOf, backends } from './backends.ts';
 import { catalogues } from './catalogues.ts';
-import type { Claim, ClaimKind } from './claim.ts';
+import { replaces, type Claim, type ClaimKind } from './claim.ts';
 import { DeviceStreams } from './device-streams.ts';
 
 const RETRY_MS = 1000;
@@ -26,6 +26,7 @@ export interface SubscribeRequest {
   purpose: string;
   /** `held` by default. */
   kind?: ClaimKind;
+  whileWatched?: boolean;
 }
 
 export interface Subscription {
@@ -63,6 +64,9 @@ export class Counters {
         this.#devices.get(gap.device)?.streams.forEach((stream) => stream.count(gap));
       },
     });
+    app.get(feed).on('demand', (wanted) => {
+      if (!wanted) void this.#withdraw([...this.#devices.values()], (claim) => claim.whileWatched === true);
+    });
   }
 
   streams(): StreamInfo[] {
@@ -71,37 +75,28 @@ export class Counters {
 
   /** Streams events that fit in one pass. If any part cannot start, all stays as it was. */
   async subscribe(request: SubscribeRequest): Promise<Subscription> {
-    const { events, periodNs, owner, purpose, kind = 'held' } = request;
+    const { events, periodNs, owner, purpose, whileWatched, kind = 'held' } = request;
+    const terms = { kind, owner, purpose, periodNs, whileWatched };
     const reach = await this.#app.get(catalogues).reach(request);
-    const replaced = (claim: Claim): boolean =>
-      kind === 'live' && (claim.kind === 'idle' || (claim.kind === 'live' && claim.owner === owner));
+    const binds = (other: Claim): boolean => kind !== 'idle' && other.kind !== 'idle' && !replaces(terms, other);
 
     return this.#inTurn(async () => {
       const others = reach.catalogues.flatMap(({ device }) => this.#devices.get(device)?.claims ?? []);
-      const groups = admit(
-        events,
-        reach,
-        others.filter((claim) => claim.kind !== 'idle' && !replaced(claim)),
-      );
+      const groups = admit(events, reach, others.filter(binds));
       const claims: Claims = new Map();
       for (const uuid of new Set(groups.map(({ device }) => device))) {
         const device = await this.#app.get(deviceRegistry).find(uuid);
-        const byTile = await this.#tileByTile(device, groups);
-        claims.set(this.#streamsOn(device), { kind, owner, purpose, periodNs, groups: byTile });
+        claims.set(this.#streamsOn(device), { ...terms, groups: await this.#tileByTile(device, groups) });
       }
-      await this.#install(claims, replaced);
+      await this.#install(claims);
       return this.#subscription(groups, claims);
     });
   }
 
   /** Ends an owner's live selection and whatever runs unasked, or with no owner every claim. */
   end(devices: Device[], owner?: string): Promise<void> {
-    const ends = (claim: Claim): boolean =>
-      owner === undefined || claim.kind === 'idle' || (claim.kind === 'live' && claim.owner === owner);
-    return this.#withdraw(
-      devices.map((device) => this.#streamsOn(device)),
-      ends,
-    );
+    const streams = devices.map((device) => this.#streamsOn(device));
+    return this.#withdraw(streams, (claim) => owner === undefined || replaces({ kind: 'live', owner }, claim));
   }
 
   /** Closes a device's streamers while `work` runs its queries, leaving a labelled gap. */
@@ -149,12 +144,12 @@ export class Counters {
     if (unsettled.length > 0) this.#retry = setTimeout(() => void this.#withdraw(unsettled, () => false), RETRY_MS);
   }
 
-  async #install(claims: Claims, replaced: (claim: Claim) => boolean): Promise<void> {
+  async #install(claims: Claims): Promise<void> {
     const before = new Map<DeviceStreams, Claim[]>();
     try {
       for (const [device, claim] of claims) {
         before.set(device, device.claims);
-        device.claims = [...device.claims.filter((other) => !replaced(other)), claim];
+        device.claims = [...device.claims.filter((other) => !replaces(claim, other)), claim];
         const failures = await device.settle();
         for (const stream of device.streamsOf(claim)) if (failures.has(stream)) throw failures.get(stream);
       }

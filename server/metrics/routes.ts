@@ -24,8 +24,9 @@ export const metricRoutes: Route[] = [
   route(planMetrics, (request, { app }) => app.get(catalogues).plan(request)),
   route(listStreams, (_, { app }) => ({ streams: app.get(counters).streams() })),
 
-  route(startStreaming, async (request, { app, user }) => {
-    await app.get(counters).subscribe({ ...request, kind: 'live', owner: user.name, purpose: 'the live view' });
+  route(startStreaming, async ({ yields, ...request }, { app, user }) => {
+    const terms = yields ? ({ kind: 'idle', whileWatched: true } as const) : ({ kind: 'live' } as const);
+    await app.get(counters).subscribe({ ...request, ...terms, owner: user.name, purpose: 'the live view' });
     return { streams: app.get(counters).streams() };
   }),
   route(stopStreaming, async ({ device, everyone }, { app, user }) => {

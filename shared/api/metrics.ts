@@ -90,7 +90,13 @@ export const startStreaming = endpoint<{ streams: StreamInfo[] }>()({
   path: '/devices/:device/stream',
   role: 'runner',
   summary: 'Stream events that fit in one pass, in place of the caller’s earlier selection on that device.',
-  input: z.object({ device: deviceName, events: eventList, periodNs }),
+  input: z.object({
+    device: deviceName,
+    events: eventList,
+    periodNs,
+    /** For a page that starts the overview unasked: it gives way to anyone, and ends when the last page closes. */
+    yields: z.boolean().default(false),
+  }),
 });
 
 export const stopStreaming = endpoint<{ streams: StreamInfo[] }>()({

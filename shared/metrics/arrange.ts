@@ -5,7 +5,7 @@ import { lookupOf } from './lookup.ts';
 import type { Need } from './needs.ts';
 
 /** Far above what requests on real catalogues take. */
-export const DEFAULT_SEARCH_STEPS = 200_000;
+const DEFAULT_SEARCH_STEPS = 200_000;
 
 /** A group on a tile or a whole card, with the needs that it meets there. */
 export interface Placement {
@@ -16,8 +16,6 @@ export interface Placement {
 
 export interface Arrangement {
   passes: Placement[][];
-  /** A smallest set of needs that cannot share a pass. */
-  conflict: Need[];
   proven: boolean;
 }
 
@@ -65,27 +63,38 @@ function arrangeDevice(needs: Need[], sampling: Sampling, steps: number): Arrang
   const served = new Map<number, Need[]>();
   problem.needs.forEach((options, need) => {
     const choice = options.find((option) => available.has(option))!;
-    served.set(choice, [...(served.get(choice) ?? []), needs[need]]);
+    if (!served.has(choice)) served.set(choice, []);
+    served.get(choice)!.push(needs[need]);
   });
   const passes = intoPasses(problem.choices, [...served.keys()]).map((pass) =>
     pass.flatMap((choice) => placementsOf(problem.groups[choice], served.get(choice)!)),
   );
-  const conflict = single ? [] : smallestConflict(problem, { steps }).map((need) => needs[need]);
   // With no allocation, two passes are the fewest whatever the search left undone.
-  return { passes, conflict, proven: proven || passes.length === 2 };
+  return { passes, proven: proven || passes.length === 2 };
 }
 
-/** The fewest passes that meet the needs. Devices never conflict, so each is arranged alone. */
+/** Devices never conflict, so each is planned alone. */
+function byDevice(needs: Need[]): Need[][] {
+  const catalogues = new Set(needs.map(({ catalogue }) => catalogue));
+  return [...catalogues].map((catalogue) => needs.filter((need) => need.catalogue === catalogue));
+}
+
+/** The fewest passes that meet the needs. */
 export function arrange(needs: Need[], sampling: Sampling, steps = DEFAULT_SEARCH_STEPS): Arrangement {
-  const whole: Arrangement = { passes: [], conflict: [], proven: true };
-  for (const catalogue of new Set(needs.map((need) => need.catalogue))) {
-    const own = needs.filter((need) => need.catalogue === catalogue);
-    const { passes, conflict, proven } = arrangeDevice(own, sampling, steps);
+  const whole: Arrangement = { passes: [], proven: true };
+  for (const own of byDevice(needs)) {
+    const { passes, proven } = arrangeDevice(own, sampling, steps);
     passes.forEach((pass, number) => (whole.passes[number] ??= []).push(...pass));
-    if (conflict.length > 0 && (whole.conflict.length === 0 || conflict.length < whole.conflict.length)) {
-      whole.conflict = conflict;
-    }
     whole.proven &&= proven;
   }
   return whole;
+}
+
+/** A smallest set of the needs that cannot share a pass. Empty if all can. */
+export function findConflict(needs: Need[], sampling: Sampling, steps = DEFAULT_SEARCH_STEPS): Need[] {
+  const conflicts = byDevice(needs).flatMap((own) => {
+    const problem = problemOf(own, sampling);
+    return allocate(problem) ? [] : [smallestConflict(problem, { steps }).map((need) => own[need])];
+  });
+  return conflicts.sort((a, b) => a.length - b.length).at(0) ?? [];
 }

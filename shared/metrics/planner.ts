@@ -1,4 +1,4 @@
-import { arrange, type Arrangement, type Placement } from './arrange.ts';
+import { arrange, findConflict, type Arrangement, type Placement } from './arrange.ts';
 import type { Catalogue, Sampling } from './catalogue.ts';
 import { formatEvent } from './event.ts';
 import { explainConflict } from './explain.ts';
@@ -31,7 +31,7 @@ function passOf(placements: Placement[]): Pass {
   return { groups: asked.map(plannedGroup), events: [...new Set(events)] };
 }
 
-export function planOf({ passes, conflict, proven }: Arrangement, sampling: Sampling): Plan {
+export function planOf({ passes, proven }: Arrangement, conflict: Need[], sampling: Sampling): Plan {
   return {
     compatible: passes.length <= 1,
     sampling,
@@ -61,5 +61,10 @@ export function planEvents(catalogues: Catalogue[], events: string[], options: P
     ? [resolveEvents(events, { ...scope, sampling: options.sampling }), options.sampling]
     : resolveInEitherMode(events, scope);
   const held = resolveEvents(options.held ?? [], { ...scope, sampling }).map((need) => ({ ...need, metrics: [] }));
-  return planOf(arrange([...needs, ...held], sampling, options.searchSteps), sampling);
+  const all = [...needs, ...held];
+  return planOf(
+    arrange(all, sampling, options.searchSteps),
+    findConflict(all, sampling, options.searchSteps),
+    sampling,
+  );
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../errors.ts';
-import { arrange, type Arrangement } from './arrange.ts';
+import { arrange, findConflict, type Arrangement } from './arrange.ts';
 import type { Catalogue, Sampling } from './catalogue.ts';
 import { formatEvent } from './event.ts';
 import { explainConflict } from './explain.ts';
@@ -21,7 +21,7 @@ export class Selection {
     this.#needs = resolveEvents(events, this.#scope);
     this.#keys = new Set(this.#needs.map(needKey));
     this.#arrangement = arrange(this.#needs, sampling);
-    this.plan = planOf(this.#arrangement, sampling);
+    this.plan = planOf(this.#arrangement, findConflict(this.#needs, sampling), sampling);
   }
 
   costOf(event: string): Cost {
@@ -46,7 +46,7 @@ export class Selection {
 
     // It would not cost a pass if it could join one, so the first gives a reason as good as any.
     const firstPass = passes[0].flatMap(({ needs }) => needs);
-    const { conflict } = arrange([...added, ...firstPass], this.#scope.sampling);
+    const conflict = findConflict([...added, ...firstPass], this.#scope.sampling);
     const preamble = passes.length > 1 ? `It fits in none of the ${passes.length} passes. ` : '';
     return {
       cost: 'pass',

@@ -14,8 +14,6 @@ constexpr uint32_t kLargestNotifyCount = 32'768;
 constexpr uint32_t kSmallestNotifyCount = 128;
 // Few enough that their calculated values stay in the CPU's cache.
 constexpr uint32_t kReportsPerRead = 2048;
-// Enough for the largest buffer, yet a driver that is never empty cannot hold the thread.
-constexpr int kMostReadsPerDrain = 256;
 constexpr int64_t kClockIntervalNs = 250'000'000;
 // A reading of both clocks that took longer was interrupted between the two.
 constexpr int64_t kSlowestClockReadNs = 500'000;
@@ -106,7 +104,9 @@ void Streamer::readClock() {
 void Streamer::drain(std::vector<Reading>& readings) {
   if (hostNow() - clockReadNs_ >= kClockIntervalNs) readClock();
   const bool byAddress = std::ranges::any_of(metrics_, [](auto& metric) { return metric.metricType == ze::kIpMetric; });
-  for (int reads = 0; reads < kMostReadsPerDrain; reads++) {
+  // One full buffer at most, so that a driver that is never empty cannot hold the thread or fill the memory.
+  const uint32_t mostReads = std::max(description_.notifyEveryNReports, kLargestNotifyCount) / kReportsPerRead * 2 + 1;
+  for (uint32_t reads = 0; reads < mostReads; reads++) {
     bool overflowed = false;
     const auto raw = read(overflowed);
     const int64_t nowNs = hostNow();

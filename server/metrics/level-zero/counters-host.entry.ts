@@ -9,6 +9,7 @@ const FORWARD_INTERVAL_MS = 20;
 /** Past this, rows wait in the addon's bounded queue. */
 const MOST_BACKLOG_BYTES = 16 * 2 ** 20;
 const STUCK_AFTER_NS = 10e9;
+const LONGEST_EXIT_WAIT_NS = 1e9;
 /** Only a new process finds a device again, but a restart costs the other devices a gap, so it is tried seldom. */
 const RETRY_ABSENT_AFTER_S = 30;
 
@@ -80,6 +81,6 @@ export type CountersHostMethods = typeof methods;
 
 // A thread that is stuck in the driver cannot be joined, and would keep an orphan alive.
 parent.serve(methods, () => {
-  if ((loaded?.busyForNs() ?? 0) > STUCK_AFTER_NS) process.kill(process.pid, 'SIGKILL');
+  if ((loaded?.busyForNs() ?? 0) > LONGEST_EXIT_WAIT_NS) process.kill(process.pid, 'SIGKILL');
   loaded?.shutDown();
 });

@@ -10,13 +10,16 @@ import { METRIC_LIBRARIES, catalogueProblem } from './causes.ts';
 import type { CountersHostMethods } from './counters-host.entry.ts';
 import { listingOf } from './listing.ts';
 
+/** How the addon's error begins when the loader is not installed. */
+const NO_LOADER = 'Cannot open';
+
 export interface FoundCard extends Card {
   counters: true | Missing;
 }
 
 function initialisationError(error: unknown): unknown {
   const said = messageOf(error);
-  if (said.startsWith('Cannot open')) {
+  if (said.startsWith(NO_LOADER)) {
     return new ZescopeError('environment', `There is no Level Zero loader. ${said}`, {
       fix: 'Install the loader (libze1 or level-zero) and Intel’s GPU driver.',
     });
@@ -88,7 +91,7 @@ export class CountersDriver {
     try {
       return { cards: await this.host.call('cards', undefined) };
     } catch (error) {
-      if (error instanceof ZescopeError && error.fix) throw error;
+      if (messageOf(error).startsWith(NO_LOADER)) throw error;
       await this.host.stop();
       this.#withMetrics = false;
       return { cards: await this.host.call('cards', undefined), refusal: messageOf(error) };
@@ -103,7 +106,8 @@ export class CountersDriver {
         messageOf,
       ));
     if (said === undefined) return true;
-    return catalogueProblem(said, await this.host.call('missingLibraries', Object.keys(METRIC_LIBRARIES)));
+    const missing = await this.host.call('missingLibraries', Object.keys(METRIC_LIBRARIES));
+    return catalogueProblem(said.replace(/\.$/, ''), missing);
   }
 }
 
