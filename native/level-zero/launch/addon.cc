@@ -141,7 +141,7 @@ class Session : public Napi::ObjectWrap<Session> {
   }
 
   void setBuffer(Info info) {
-    const void* address = buffer(info[2]).at(0, 0);
+    const void* address = buffer(info[2]).at(sizeOf(info[3]), 0);
     kernel(info[0]).setArgument(uintOf(info[1]), sizeof address, &address);
   }
 

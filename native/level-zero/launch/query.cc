@@ -59,8 +59,10 @@ void Queries::appendBefore(ze_command_list_handle_t list) {
 void Queries::appendAfter(ze_command_list_handle_t list) {
   // Commands of one list may overlap, and the query must not end before the kernel.
   ZE_CALL(zeCommandListAppendBarrier, list, nullptr, 0, nullptr);
+  // The validation layer of older loaders refuses a null list of events, even an empty one.
+  ze_event_handle_t none = nullptr;
   for (const Slot& slot : slots_) {
-    ZE_CALL(zetCommandListAppendMetricQueryEnd, list, slot.query.get(), slot.ended.get(), 0, nullptr);
+    ZE_CALL(zetCommandListAppendMetricQueryEnd, list, slot.query.get(), slot.ended.get(), 0, &none);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // The layout of the file that all processes of one simulated machine map. All zeros is a valid value of every part.
-// Times are CLOCK_MONOTONIC_RAW.
+// Times are CLOCK_MONOTONIC_RAW. A kernel that runs on the CPU can write here, so the driver takes no index from it.
 
 #include <cstdint>
 
@@ -14,14 +14,15 @@ constexpr int kWholeCard = -1;
 constexpr int kMaxGroupMetrics = 256;
 
 // server/simulator/testing/types.ts says what each one does.
-#define SIM_CONDITIONS(X)                                                                                    \
-  X(noGpu)                                                                                                   \
-  X(renderNodeDenied)                                                                                        \
-  X(oldDriver) X(xe2) X(driverPerCard) X(metricsLibrariesMissing) X(metricsLibraryOld) X(metricsDenied)      \
-      X(otherProfiler) X(fixedBufferSize) X(maxNotifyReports) X(stallDataDropped) X(queryReportsLost)        \
-          X(kernelTimestampBits) X(workload) X(noiseless) X(sensorsDenied) X(sentinels) X(noTrafficCounters) \
-              X(bandwidthCounterBits) X(engineTimesInTicks) X(energyFrozen) X(processArrivals) X(root)       \
-                  X(frequencyDenied) X(frequencyHalfWritten) X(noDefaultFrequencies)
+#define SIM_CONDITIONS(X)                                                                                     \
+  X(noGpu)                                                                                                    \
+  X(renderNodeDenied)                                                                                         \
+  X(oldDriver)                                                                                                \
+  X(xe2) X(driverPerCard) X(metricsLibrariesMissing) X(metricsLibraryOld) X(metricsDenied) X(otherProfiler)   \
+      X(fixedBufferSize) X(maxNotifyReports) X(stallDataDropped) X(queryReportsLost) X(kernelTimestampBits)   \
+          X(workload) X(noiseless) X(sensorsDenied) X(sentinels) X(noTrafficCounters) X(bandwidthCounterBits) \
+              X(engineTimesInTicks) X(energyFrozen) X(processArrivals) X(root) X(frequencyDenied)             \
+                  X(frequencyHalfWritten) X(noDefaultFrequencies)
 
 struct Conditions {
 #define SIM_MEMBER(name) uint32_t name;

@@ -21,7 +21,7 @@ class OaStream : public Stream {
       : Stream(group),
         periodTicks_(periodTicks),
         capacity_(capacity),
-        bookkeeper_(group.card, tileIndex_, group.set.name, group.columns(), periodNs) {
+        bookkeeper_(group.card, tileIndex_, group.set.name, group.set.metrics, periodNs) {
     latest_.ticks = clock.ticksAt(rawClockNs());
     latest_.ns = ticksToNs(latest_.ticks);
     latest_.counters[kActive][0] = group.card * kMaxTiles + tileIndex_;  // so that each tile has its own noise

@@ -21,7 +21,7 @@ Tile& tileOf(const Group& part) {
 struct QueryPool : Object {
   QueryPool(Group& group, uint32_t count) : Object(Kind::kQueryPool, group.card), group(group), count(count) {
     for (Group* part : group.onTiles()) {
-      bookkeepers.emplace_back(card, part->device.tileIndices()[0], group.set.name, part->columns(), 0);
+      bookkeepers.emplace_back(card, part->device.tileIndices()[0], group.set.name, group.set.metrics, 0);
       tileOf(*part).queryOwner = self();
       tileOf(*part).queryPools++;
       part->users++;
@@ -96,7 +96,7 @@ void finish(Query& query) {
   const uint64_t endNs = rawClockNs();
   query.reports.clear();
   for (Bookkeeper& bookkeeper : query.pool().bookkeepers) {
-    const QueryReport& report = query.reports.emplace_back(measure(query, bookkeeper.ledger().tile, endNs));
+    const QueryReport& report = query.reports.emplace_back(measure(query, bookkeeper.tile, endNs));
     bookkeeper.add(report.begin, report.end, false);
     bookkeeper.ledger().reports++;
   }

@@ -119,7 +119,7 @@ void calculateRow(std::span<const Metric> metrics, const Report& from, const Rep
 }
 
 Bookkeeper::Bookkeeper(int card, int tile, const std::string& group, std::span<const Metric> metrics, uint64_t periodNs)
-    : metrics_(metrics) {
+    : tile(tile), metrics_(metrics.first(std::min<size_t>(metrics.size(), kMaxGroupMetrics))) {
   const Lock lock;
   ledger_ = &spareLedger();
   *ledger_ = {.number = ++state().ledgersOpened,
@@ -129,12 +129,10 @@ Bookkeeper::Bookkeeper(int card, int tile, const std::string& group, std::span<c
               .query = periodNs == 0,
               .periodNs = periodNs};
   copyText(ledger_->group, group);
-  // Metadata comes last, and has no total.
-  for (const Metric& metric : metrics) {
-    if (!(metric.additive() || metric.averaged()) || ledger_->metricCount == kMaxGroupMetrics) break;
-    MetricTotal& total = ledger_->metrics[ledger_->metricCount++];
-    copyText(total.name, metric.name);
-    total.additive = metric.additive();
+  ledger_->metricCount = metrics_.size();
+  for (size_t index = 0; index < metrics_.size(); index++) {
+    copyText(ledger_->metrics[index].name, metrics_[index].name);
+    ledger_->metrics[index].additive = metrics_[index].additive();
   }
 }
 
@@ -146,7 +144,7 @@ Bookkeeper::~Bookkeeper() {
 void Bookkeeper::add(const Report& from, const Report& to, bool spansGap) {
   ledger_->gpuTimeNs += to.ns - from.ns;
   ledger_->wraps += (to.ticks >> metricTimestampBits()) - (from.ticks >> metricTimestampBits());
-  for (uint32_t index = 0; index < ledger_->metricCount; index++) {
+  for (size_t index = 0; index < metrics_.size(); index++) {
     MetricTotal& total = ledger_->metrics[index];
     if (total.additive) {
       const uint64_t count = countBetween(metrics_[index], from, to);

@@ -50,6 +50,8 @@ class Bookkeeper {
   void add(const Report& from, const Report& to, bool spansGap);
   Ledger& ledger() { return *ledger_; }
 
+  const int tile;
+
  private:
   std::span<const Metric> metrics_;
   Ledger* ledger_;

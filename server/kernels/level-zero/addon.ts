@@ -31,7 +31,7 @@ export interface Session {
   /** Gives the build log if the compiler refuses the module. */
   createKernel(spirv: Uint8Array, flags: string, name: string): ({ id: number } & KernelFacts) | { log: string };
   setValue(kernel: number, index: number, value: Uint8Array): void;
-  setBuffer(kernel: number, index: number, buffer: number): void;
+  setBuffer(kernel: number, index: number, buffer: number, offset: number): void;
   setLocal(kernel: number, index: number, bytes: number): void;
   launch(kernel: number, groupCount: number[], groupSize: number[]): Timestamps;
   count(

@@ -59,7 +59,7 @@ class LevelZeroBackend implements Backend {
   readonly device: KernelDevice;
   readonly #session: Session;
   readonly #tile: TileDescription;
-  readonly #bufferIds = new WeakMap<DeviceBuffer, number>();
+  readonly #addresses = new WeakMap<DeviceBuffer, [id: number, offset: number]>();
 
   constructor(session: Session) {
     this.#session = session;
@@ -77,19 +77,23 @@ class LevelZeroBackend implements Backend {
   }
 
   createBuffer(bytes: number): DeviceBuffer {
-    const session = this.#session;
-    const id = session.createBuffer(bytes);
-    const buffer: DeviceBuffer = {
-      write: (offset, from) => session.write(id, offset, from),
-      read: (offset, into) => session.read(id, offset, into),
-      release: () => session.release(id),
-    };
-    this.#bufferIds.set(buffer, id);
-    return buffer;
+    const id = this.#session.createBuffer(bytes);
+    return this.#buffer(id, 0, () => this.#session.release(id));
   }
 
   close(): void {
     this.#session.close();
+  }
+
+  #buffer(id: number, start: number, release: () => void): DeviceBuffer {
+    const buffer: DeviceBuffer = {
+      write: (offset, from) => this.#session.write(id, start + offset, from),
+      read: (offset, into) => this.#session.read(id, start + offset, into),
+      view: (offset) => this.#buffer(id, start + offset, () => {}),
+      release,
+    };
+    this.#addresses.set(buffer, [id, start]);
+    return buffer;
   }
 
   #kernel(id: number, facts: KernelFacts): BuiltKernel {
@@ -111,7 +115,7 @@ class LevelZeroBackend implements Backend {
     args.forEach((argument, index) => {
       if ('value' in argument) this.#session.setValue(kernel, index, argument.value);
       else if ('localBytes' in argument) this.#session.setLocal(kernel, index, argument.localBytes);
-      else this.#session.setBuffer(kernel, index, this.#bufferIds.get(argument.buffer) ?? 0);
+      else this.#session.setBuffer(kernel, index, ...this.#addresses.get(argument.buffer)!);
     });
     const groupSize = [0, 1, 2].map((axis) => local[axis] ?? 1);
     return [groupSize.map((size, axis) => (global[axis] ?? 1) / size), groupSize];
