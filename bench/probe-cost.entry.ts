@@ -2,7 +2,7 @@
 //   --device D         where to run (default: the first device)
 //   --prepare FILE     only write the jobs for an NVIDIA GPU, for a machine that has no clang
 //   --from FILE        run jobs that --prepare wrote
-//   --every-form       a row for each probe form, besides the chosen one
+//   --keep FILE        save the first kernel's run as a recording
 import { readFileSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -22,13 +22,14 @@ import { withDevice, type DeviceSession } from '../server/kernels/session.ts';
 import { Workspace } from '../server/kernels/workspace.ts';
 import { OWNER } from '../server/local-api.ts';
 import { packageRoot } from '../server/paths.ts';
+import { saveRun } from '../server/recordings/kernel-runs.ts';
 
 const { values: flags } = parseArgs({
   options: {
     device: { type: 'string' },
     prepare: { type: 'string' },
     from: { type: 'string' },
-    'every-form': { type: 'boolean' },
+    keep: { type: 'string' },
   },
 });
 
@@ -37,13 +38,13 @@ function launches(large: boolean): Record<string, Launch> {
   const load = (file: string, options: LaunchOptions): Launch => loadLaunch(path.join(packageRoot, file), options);
   const example = (name: string, options: LaunchOptions): Launch => load(`examples/${name}.json`, large ? options : {});
   const classic = (options: LaunchOptions): Launch => load('bench/kernels/classic.cl', options);
-  const reduction = example('reduction', { global: '1<<20', local: '256', arg: ['n=7<<27'] });
+  const reduction = example('reduction', { global: '1<<20', local: '256', arg: ['n=3<<28'] });
   const square = [`n=${large ? 2048 : 256}`, 'a=n*n:random', 'b=n*n:random', 'c=n*n'];
   return {
     'GEMM, blocked': example('gemm', { local: '16,16', arg: ['n=3076'] }),
     'GEMM, tiled': classic({ kernel: 'tiled_gemm', global: 'n,n', local: '16,16', arg: square }),
     Reduction: { ...reduction, defines: { 'ZESCOPE_BEGIN(name)': '', 'ZESCOPE_END(name)': '' } },
-    Stencil: example('stencil', { local: '64,4', arg: ['n=704', 'in=n*n*n:iota'] }),
+    Stencil: example('stencil', { local: '64,4', arg: ['n=640', 'in=n*n*n:iota'] }),
     'SpMV, an item a row': example('spmv', { arg: ['rows=1<<22'] }),
     'SpMV, 32 items a row': classic({
       kernel: 'vector_spmv',
@@ -100,13 +101,16 @@ async function measureAll(session: DeviceSession): Promise<void> {
     : await prepareAll(session.hardware.dialect !== 'cpu' && !session.device.simulated, (launch) =>
         session.prepare(launch),
       );
-  const request = runRequest.omit({ launch: true }).parse({ keepOutputs: false, repeats: 31 });
+  const request = runRequest.omit({ launch: true }).parse({ keepOutputs: false, repeats: 21 });
   const rows: string[][] = [];
   for (const [name, job] of Object.entries(jobs)) {
-    rows.push(rowOf(name, await runPrepared(session, job, request)));
-    for (const source of flags['every-form'] ? job.probed : []) {
-      rows.push(rowOf('', await runPrepared(session, { ...job, probed: [source] }, request)));
-    }
+    const result = await runPrepared(session, job, request);
+    const launch = { ...job.launch, title: `${name} (${session.device.name})` };
+    if (flags.keep && rows.length === 0) await saveRun(flags.keep, { result: { ...result, launch }, launch });
+    rows.push(rowOf(name, result));
+    console.error(
+      `${name}: tried ${result.probe?.tried.map(({ form, cost }) => `${form} ${(1 + cost).toFixed(3)}`).join(', ')}`,
+    );
   }
   console.log(`${session.device.name}, ${session.device.driver}`);
   console.log(

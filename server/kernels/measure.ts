@@ -91,7 +91,14 @@ async function measureProbed(loaded: LoadedLaunch, counts: Counts): Promise<Meas
   const [time, probedTime] = samples.map((samplesNs) => timingOf(samplesNs, counts.warmup));
   const cost = probedTime.medianNs / time.medianNs - 1;
   const probe = { form: form.name, time: probedTime, cost, facts: kernel.facts, outputs, tried: choice.tried };
-  return { time, probe, tables: collector.tables() };
+  const tables = collector.tables();
+  if (tables[0].start.length > 0) return { time, probe, tables };
+  return {
+    time,
+    probe,
+    tables: [],
+    threadsMissing: { reason: 'failed', message: 'The probes wrote nothing: the driver did not execute the kernel.' },
+  };
 }
 
 export async function measure(

@@ -7,10 +7,10 @@ import type { LoadedLaunch, Probed } from '../loaded-launch.ts';
 import { groupCount, product } from '../plan/geometry.ts';
 import type { ProbedSource } from '../prepare.ts';
 import { interleave, medianOf } from '../timing.ts';
-import type { ProbeForm } from './forms.ts';
+import { suits, type ProbeForm } from './forms.ts';
 import { recordBufferBytes } from './layout.ts';
 
-/** A form that costs no more than this ends the search. */
+/** A form that changes the time by no more than this ends the search. */
 const CHEAP_ENOUGH = 0.01;
 const TRIAL_ROUNDS = 7;
 const NARROWEST_SIMD = 8;
@@ -60,17 +60,19 @@ export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promi
   const trials: Trial[] = [];
   const isWrong = ({ outputs }: Trial): number => Number(outputs.verdict === 'different');
   const keepsWidth = ({ kernel }: Trial): number => Number(kernel.facts.simdWidth === loaded.plain.facts.simdWidth);
-  for (const source of loaded.prepared.probed) {
+  for (const source of loaded.prepared.probed.filter(({ form }) => suits(form, loaded.prepared.main))) {
     try {
       const trial = await tryForm(loaded, source, Math.min(TRIAL_ROUNDS, Math.ceil(repeats / 2)));
       trials.push(trial);
-      if (!isWrong(trial) && keepsWidth(trial) && trial.cost <= CHEAP_ENOUGH) break;
+      if (!isWrong(trial) && keepsWidth(trial) && Math.abs(trial.cost) <= CHEAP_ENOUGH) break;
     } catch (error) {
       // The plain kernel built and fitted, so what refuses this one is no fault of the user's.
       if (!(error instanceof ZescopeError) || error.kind !== 'input' || loaded.session.ended) throw error;
       missing = { reason: 'failed', message: `The kernel did not take probes: ${error.message}` };
     }
   }
-  const [best] = trials.toSorted((a, b) => isWrong(a) - isWrong(b) || keepsWidth(b) - keepsWidth(a) || a.cost - b.cost);
+  const [best] = trials.toSorted(
+    (a, b) => isWrong(a) - isWrong(b) || keepsWidth(b) - keepsWidth(a) || Math.abs(a.cost) - Math.abs(b.cost),
+  );
   return best ? { best, tried: trials.map(({ form, cost }) => ({ form: form.name, cost })) } : { missing };
 }

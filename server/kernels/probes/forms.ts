@@ -1,5 +1,6 @@
 // The probes themselves, in OpenCL C. They change how a kernel compiles, so each device has several forms to try.
 import type { Dialect } from '../../../shared/kernels/device.ts';
+import type { Geometry } from '../plan/geometry.ts';
 import { ptxRegister } from '../source/intrinsics.ts';
 import { HEADER_WORDS, PLACE, RECORD, REGION, recordWords } from './layout.ts';
 
@@ -9,6 +10,8 @@ export interface ProbeForm {
   ticket?: boolean;
   /** On a GPU: the start waits in registers, and nothing is written until the end. */
   held?: boolean;
+  /** On an NVIDIA GPU: the work-group's id and size too are read anew at the exit. */
+  reread?: boolean;
   /** On a CPU: barriers part the probes from the body, so that its loop over work-items can still be vectorised. */
   fenced?: boolean;
 }
@@ -23,10 +26,17 @@ const GPU_FORMS: ProbeForm[] = [
 /** The most informative first. */
 export const PROBE_FORMS: Record<Dialect, ProbeForm[]> = {
   intel: GPU_FORMS,
-  nvidia: GPU_FORMS,
+  nvidia: [...GPU_FORMS, { name: 'stored-reread', reread: true }],
   cpu: [{ name: 'inline' }, { name: 'fenced', fenced: true }],
   generic: [],
 };
+
+/** NVIDIA's driver splits a grid that is larger than this in y or z, and PTX's group ids then start again. */
+const LARGEST_PTX_GRID = 65_535;
+
+export function suits({ reread }: ProbeForm, { global, local }: Geometry): boolean {
+  return !reread || global.every((size, axis) => axis === 0 || size / local[axis] <= LARGEST_PTX_GRID);
+}
 
 const STATE = '__private zescope_state* state';
 const NOW = 'intel_get_cycle_counter()';
@@ -39,14 +49,20 @@ function define(head: string, ...lines: (string | false | undefined)[]): string 
 const wide = (pointer: string, word: number): string => `*(volatile __global ulong*)(${pointer} + ${word})`;
 const regionWords = `volatile __global uint* words = zescope_record(state) + ${RECORD.words} + ${REGION.words} * region;`;
 
-function common(regions: number, index: string): string {
-  const group = 'get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2))';
-  return (
-    define('uint zescope_group(void)', `return ${group};`) +
-    define(
-      `__global uint* zescope_record(${STATE})`,
-      `return state->records + ${HEADER_WORDS} + ${recordWords(regions)} * (${index});`,
-    )
+type PerAxis = (axis: number) => string;
+const linear = (id: PerAxis, size: PerAxis): string => `${id(0)} + ${size(0)} * (${id(1)} + ${size(1)} * ${id(2)})`;
+
+function groupFunction(
+  id: PerAxis = (axis) => `get_group_id(${axis})`,
+  count: PerAxis = (axis) => `get_num_groups(${axis})`,
+): string {
+  return define('uint zescope_group(void)', `return ${linear(id, count)};`);
+}
+
+function recordFunction(regions: number, index: string): string {
+  return define(
+    `__global uint* zescope_record(${STATE})`,
+    `return state->records + ${HEADER_WORDS} + ${recordWords(regions)} * (${index});`,
   );
 }
 
@@ -80,7 +96,8 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
     );
   return [
     `typedef struct { __global uint* records;${regions ? ` uint count[${regions}];` : ''} } zescope_state;\n`,
-    common(regions, 'zescope_group()'),
+    groupFunction(),
+    recordFunction(regions, 'zescope_group()'),
     regions ? regionProbes : '',
     define(
       `void zescope_enter(${STATE})`,
@@ -104,34 +121,40 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
   ].join('');
 }
 
-const GPU_PLACES = {
-  intel: {
-    helpers: '',
-    index: 'zescope_group() * get_num_sub_groups() + get_sub_group_id()',
-    lane: 'get_sub_group_local_id()',
-    core: `intel_get_slice_id() << ${PLACE.slice - PLACE.core} | intel_get_dual_subslice_id() << 9 | intel_get_subslice_id() << 5 | intel_get_eu_id()`,
-    timer: undefined,
-  },
-  nvidia: {
-    // These are read anew at the exit: what the compiler kept from the entry would cost registers all the way.
-    helpers:
-      ['tid.x', 'tid.y', 'tid.z', 'laneid', 'globaltimer_lo']
-        .map((name) => define(`uint zescope_${name.replace('.', '_')}(void)`, ptxRegister(name)))
-        .join('') +
-      define(
-        'uint zescope_warp(void)',
-        'return (zescope_tid_x() + (uint)get_local_size(0) * (zescope_tid_y() + (uint)get_local_size(1) * zescope_tid_z())) / 32;',
-      ) +
-      define(
-        'uint zescope_warps(void)',
-        'return ((uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)) + 31) / 32;',
-      ),
-    index: 'zescope_group() * zescope_warps() + zescope_warp()',
-    lane: 'zescope_laneid()',
-    core: 'intel_get_eu_id()',
-    timer: 'zescope_globaltimer_lo()',
-  },
+/** How a GPU's thread finds its place: the functions that it needs, and expressions. */
+interface Locator {
+  helpers: string;
+  index: string;
+  lane: string;
+  core: string;
+  timer?: string;
+}
+
+const INTEL_LOCATOR: Locator = {
+  helpers: groupFunction(),
+  index: 'zescope_group() * get_num_sub_groups() + get_sub_group_id()',
+  lane: 'get_sub_group_local_id()',
+  core: `intel_get_slice_id() << ${PLACE.slice - PLACE.core} | intel_get_dual_subslice_id() << 9 | intel_get_subslice_id() << 5 | intel_get_eu_id()`,
 };
+
+/** PTX's registers are read anew at the exit: what the compiler kept from the entry would cost registers all the way. */
+function nvidiaLocator({ reread }: ProbeForm): Locator {
+  const registers = new Set<string>();
+  const read = (name: string): string => (registers.add(name), `zescope_${name.replace('.', '_')}()`);
+  const along = (name: string) => (axis: number) => read(`${name}.${'xyz'[axis]}`);
+  const size = reread ? along('ntid') : (axis: number) => `(uint)get_local_size(${axis})`;
+  const functions = [
+    reread ? groupFunction(along('ctaid'), along('nctaid')) : groupFunction(),
+    define('uint zescope_warp(void)', `return (${linear(along('tid'), size)}) / 32;`),
+    define('uint zescope_warps(void)', `return (${size(0)} * ${size(1)} * ${size(2)} + 31) / 32;`),
+  ];
+  const [lane, timer] = [read('laneid'), read('globaltimer_lo')];
+  const readers = [...registers].map((name) =>
+    define(`uint zescope_${name.replace('.', '_')}(void)`, ptxRegister(name)),
+  );
+  const index = 'zescope_group() * zescope_warps() + zescope_warp()';
+  return { helpers: [...readers, ...functions].join(''), index, lane, core: 'intel_get_eu_id()', timer };
+}
 
 /** Each lane keeps its own account of a region, and the thread's is that of the lane that stayed longest. */
 const GPU_REGION_PROBES =
@@ -142,8 +165,8 @@ const GPU_REGION_PROBES =
     'state->cycles[region] -= now;',
   ) + define(`void zescope_end(${STATE}, int region)`, `state->cycles[region] += (uint)${NOW};`);
 
-function gpuProbes({ ticket, held }: ProbeForm, regions: number, dialect: keyof typeof GPU_PLACES): string {
-  const { helpers, index, lane, core, timer } = GPU_PLACES[dialect];
+function gpuProbes({ ticket, held }: ProbeForm, regions: number, locator: Locator): string {
+  const { helpers, index, lane, core, timer } = locator;
   const perRegion = regions ? ` uint count[${regions}], first[${regions}], cycles[${regions}];` : '';
   const store = [
     `if (${lane} == 0) {`,
@@ -155,7 +178,7 @@ function gpuProbes({ ticket, held }: ProbeForm, regions: number, dialect: keyof 
   return [
     `typedef struct { __global uint* records; ulong start; uint place, ticket, timer;${perRegion} } zescope_state;\n`,
     helpers,
-    common(regions, index),
+    recordFunction(regions, index),
     regions ? GPU_REGION_PROBES : '',
     define(
       `void zescope_enter(${STATE})`,
@@ -186,6 +209,8 @@ function gpuProbes({ ticket, held }: ProbeForm, regions: number, dialect: keyof 
 /** The definitions that instrumented text calls. */
 export function probeDefinitions(dialect: Dialect, form: ProbeForm, regions: number): string {
   const definitions =
-    dialect === 'intel' || dialect === 'nvidia' ? gpuProbes(form, regions, dialect) : cpuProbes(form, regions);
+    dialect === 'cpu'
+      ? cpuProbes(form, regions)
+      : gpuProbes(form, regions, dialect === 'nvidia' ? nvidiaLocator(form) : INTEL_LOCATOR);
   return `// The probes of zescope, in the form "${form.name}".\n${definitions}\n`;
 }

@@ -64,5 +64,5 @@ test('a probed kernel with regions loads and launches on Intel’s own driver', 
   expect(device).toMatchObject({ kind: 'level-zero', simulated: false });
   expect(probe?.facts.simdWidth).toBe(facts.simdWidth);
   // Without hardware nothing executes, and no thread may be made up.
-  expect(threads?.count ?? 0).toBe(0);
+  expect(threads).toBeNull();
 });

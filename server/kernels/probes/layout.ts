@@ -11,6 +11,7 @@ export const REGION = { count: 0, first: 1, cycles: 2, depth: 4, words: 6 } as c
 /** The lowest bit of each field of `place`. On an Intel GPU, the top bits of the core are its slice. */
 export const PLACE = { lanes: 0, slot: 6, core: 14, slice: 27 } as const;
 
-export const recordWords = (regions: number): number => RECORD.words + regions * REGION.words;
+/** Padded, since a record's place is stored as one aligned uint4. */
+export const recordWords = (regions: number): number => 4 * Math.ceil((RECORD.words + regions * REGION.words) / 4);
 export const recordBufferBytes = (records: number, regions: number): number =>
   4 * (HEADER_WORDS + records * recordWords(regions));

@@ -68,11 +68,11 @@ function covered(tokens: Token[], statement: Statement, lines: RegionLines, file
   );
   if (touched.length === 0 || (touched.length > 1 && statement.kind !== 'block')) return undefined;
   const [head, last] = [touched[0], touched.at(-1)!.last];
-  const goesInside = touched.length === 1 && (tokens[head.first].line < lines.firstLine || statement.kind !== 'block');
-  const inner =
-    goesInside && (head.kind === 'block' || tokens[head.first].line < lines.firstLine)
-      ? covered(tokens, head, lines, file)
-      : undefined;
+  // A loop that is selected from its `for` is whole, though its #pragma is on the line above.
+  const beginsEarlier =
+    tokens[tokens.findIndex(({ text }, at) => at >= head.first && text[0] !== '#')].line < lines.firstLine;
+  const goesInside = touched.length === 1 && (beginsEarlier || statement.kind !== 'block');
+  const inner = goesInside && (head.kind === 'block' || beginsEarlier) ? covered(tokens, head, lines, file) : undefined;
   // Lines inside a block that hold no statement must not grow to the whole loop around them.
   if (inner || (goesInside && head.kind === 'block')) return inner;
   const cover = { first: head.first, last, kind: statement.kind === 'block' ? 'statements' : 'lone' } as const;

@@ -9,6 +9,8 @@ export const sameBytes = (a: Uint8Array, b: Uint8Array): boolean => Buffer.compa
 export class GuardedBuffer {
   /** What the kernel is given. */
   readonly argument: DeviceBuffer;
+  /** False under a driver that only logs its commands, as Intel's does without hardware. */
+  readonly holdsData: boolean;
   readonly #whole: DeviceBuffer;
   readonly #start: number;
   readonly #guard: Uint8Array;
@@ -31,6 +33,7 @@ export class GuardedBuffer {
     this.#guard = new Uint8Array(GUARD_BYTES).fill(0xc1 + (position % 31));
     for (const offset of this.#guardOffsets()) this.#whole.write(this.#start + offset, this.#guard);
     this.argument.write(0, this.#initial);
+    this.holdsData = sameBytes(this.#readGuard(bytes), this.#guard);
   }
 
   get changed(): boolean {
@@ -59,9 +62,9 @@ export class GuardedBuffer {
   }
 
   checkGuards(): void {
-    const found = new Uint8Array(GUARD_BYTES);
+    if (!this.holdsData) return;
     for (const offset of this.#guardOffsets()) {
-      this.#whole.read(this.#start + offset, found);
+      const found = this.#readGuard(offset);
       if (sameBytes(found, this.#guard)) continue;
       const isChanged = (byte: number): boolean => byte !== this.#guard[0];
       throw outOfBounds(
@@ -74,6 +77,12 @@ export class GuardedBuffer {
 
   release(): void {
     for (const buffer of new Set([this.argument, this.#whole])) buffer.release();
+  }
+
+  #readGuard(offset: number): Uint8Array {
+    const found = new Uint8Array(GUARD_BYTES);
+    this.#whole.read(this.#start + offset, found);
+    return found;
   }
 
   #guardOffsets(): number[] {

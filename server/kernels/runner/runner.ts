@@ -39,6 +39,8 @@ export interface Launched {
   counters?: LaunchCounter[];
 }
 
+const UNREADABLE = { changed: false, sum: NaN, min: null, max: null };
+
 export class Runner {
   #backend!: Backend;
   readonly #kernels: (BuiltKernel | undefined)[] = [];
@@ -102,7 +104,10 @@ export class Runner {
 
   summarise(buffers: number): Record<string, BufferSummary> {
     return Object.fromEntries(
-      this.#sets[buffers].map(({ plan, output, changed }) => [plan.name, { ...summarise(output, plan.type), changed }]),
+      this.#sets[buffers].map(({ plan, output, changed, holdsData }) => [
+        plan.name,
+        { ...summarise(output, plan.type), changed, ...(!holdsData && UNREADABLE) },
+      ]),
     );
   }
 

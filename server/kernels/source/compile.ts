@@ -70,7 +70,7 @@ async function translate(
     ...['-emit-llvm', '-O0', '-debug-info-kind=standalone', '-cl-kernel-arg-info', '-finclude-default-header'],
     ...(NEEDS_FULL_HEADER.test(code) ? [] : ['-fdeclare-opencl-builtins']),
     ...options,
-    ...['-o', '-', file],
+    ...['-Dasm=__asm__', '-o', '-', file],
   ]);
   const diagnostics = parseLog(stderr);
   if (exit !== 0 && !diagnostics.some(isError))
