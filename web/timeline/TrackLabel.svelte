@@ -4,7 +4,8 @@
   import IconButton from '../ui/IconButton.svelte';
   import { REACH_PX } from './hit.ts';
   import type { TimelineModel } from './model.svelte.ts';
-  import { modes, pointNear, type Mode } from './plot.ts';
+  import { modes, type Mode } from './plot.ts';
+  import { firstFrom, pointNear, pointOf } from './points.ts';
   import type { Track } from './rows.ts';
   import type { Chart } from './scene.ts';
   import { domainLabels, pointText } from './text.ts';
@@ -20,8 +21,8 @@
   const point = $derived.by(() => {
     const { pointer, range } = model.viewport;
     if (!chart) return undefined;
-    if (pointer !== null) return pointNear(chart, valueAt(range, pointer), REACH_PX * model.pixelNs);
-    return chart.points.findLast(({ time }) => time <= range.end + chart.bucketNs);
+    if (pointer !== null) return pointNear(chart.points, valueAt(range, pointer), REACH_PX * model.pixelNs);
+    return pointOf(chart.points, Math.max(0, firstFrom(chart.points, range.end + chart.bucketNs) - 1));
   });
 
   /** Samples take a moment to arrive, so a series has only stopped once they are this late. */
@@ -30,7 +31,10 @@
     const { range, pointer } = model.viewport;
     const patienceNs = Math.max(LATE_NS, 3 * (series?.periodNs ?? Infinity), lengthOf(range) / 50);
     return (
-      pointer === null && point !== undefined && point === chart?.points.at(-1) && range.end - point.time > patienceNs
+      pointer === null &&
+      point !== undefined &&
+      point.time === chart?.points.time.at(-1) &&
+      range.end - point.time > patienceNs
     );
   });
 </script>

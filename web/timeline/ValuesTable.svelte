@@ -6,7 +6,7 @@
   import type { TableColumn } from '../ui/table.ts';
   import type { TimelineModel } from './model.svelte.ts';
   import { paced } from './paced.svelte.ts';
-  import type { PlotPoint } from './plot.ts';
+  import { pointsBetween, type PlotPoint } from './points.ts';
   import { pointText } from './text.ts';
 
   const { model, range }: { model: TimelineModel; range: Interval } = $props();
@@ -19,7 +19,7 @@
   );
   const series = $derived(model.nearby.find(({ id }) => id === chosenId) ?? model.nearby.at(0));
   const chart = $derived(series && charts.current.get(series.id));
-  const rows = $derived(chart?.points.filter(({ time }) => time >= range.start && time <= range.end) ?? []);
+  const rows = $derived(chart ? pointsBetween(chart.points, range.start, range.end) : []);
 
   const columns: TableColumn<PlotPoint>[] = [
     { title: 'Time', value: ({ time }) => time, format: ({ time }) => model.clock.format(time, chart!.bucketNs) },

@@ -16,9 +16,9 @@ export function extremesOf(plots: Plot[]): Domain | undefined {
   let low = Infinity;
   let high = -Infinity;
   for (const { points } of plots) {
-    for (const point of points) {
-      if (point.low < low) low = point.low;
-      if (point.high > high) high = point.high;
+    for (let index = 0; index < points.length; index++) {
+      if (points.low[index] < low) low = points.low[index];
+      if (points.high[index] > high) high = points.high[index];
     }
   }
   return low <= high ? { low, high } : undefined;

@@ -1,6 +1,7 @@
 import { clamp, fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
 import { blend, mix, type Pixel, type Raster } from '../canvas/raster.ts';
 import type { Plot } from './plot.ts';
+import { pointOf } from './points.ts';
 import type { Chart } from './scene.ts';
 
 /** Where and how a series is drawn, in device pixels. */
@@ -34,11 +35,11 @@ function columnsOf({ points, bucketNs }: Plot, range: Interval, width: number, h
   const halfBucket = bucketNs * pixelsPerNs > WIDEST_BUCKET_PX ? 0 : (bucketNs * pixelsPerNs) / 2;
   let lastX = NaN;
   let lastY = NaN;
-  for (const point of points) {
-    const x = (point.time - range.start) * pixelsPerNs;
-    const y = heightOf(point.mean);
+  for (let index = 0; index < points.length; index++) {
+    const x = (points.time[index] - range.start) * pixelsPerNs;
+    const y = heightOf(points.mean[index]);
     const own = Math.floor(x);
-    if (point.joined) {
+    if (index > 0 && points.joined[index]) {
       const slope = (y - lastY) / (x - lastX);
       for (let column = Math.max(0, Math.floor(lastX) + 1); column < own && column < width; column++) {
         mean[column] = lastY + slope * (column + 0.5 - lastX);
@@ -48,8 +49,8 @@ function columnsOf({ points, bucketNs }: Plot, range: Interval, width: number, h
     lastY = y;
     if (own < 0 || own >= width) continue;
     mean[own] = y;
-    const bottom = heightOf(point.low);
-    const top = heightOf(point.high);
+    const bottom = heightOf(points.low[index]);
+    const top = heightOf(points.high[index]);
     const last = Math.min(width - 1, Math.max(own, (x + halfBucket - 0.5) | 0));
     for (let column = Math.max(0, Math.min(own, (x - halfBucket + 0.5) | 0)); column <= last; column++) {
       if (bottom > low[column]) low[column] = bottom;
@@ -92,8 +93,8 @@ function drawDots(raster: Raster, { points }: Plot, range: Interval, lane: Lane,
   const sparse = raster.width / points.length >= DOT_SPACING_PX * lane.ratio;
   const radius = Math.round(1.5 * lane.ratio);
   for (let index = 0; index < points.length; index++) {
-    const { time, mean, joined } = points[index];
-    if (!sparse && (joined || points[index + 1]?.joined)) continue;
+    if (!sparse && (points.joined[index] || points.joined[index + 1])) continue;
+    const { time, mean } = pointOf(points, index);
     const [x, y] = [Math.round((time - range.start) * pixelsPerNs), Math.round(heightOf(mean) / SUBPIXELS)];
     raster.fill(x - radius, y - radius + 1, x + radius, y + radius - 1, lane.color);
     raster.fill(x - radius + 1, y - radius, x + radius - 1, y + radius, lane.color);
@@ -123,8 +124,9 @@ export function drawFlags(
   { top, bottom, color, ratio }: Lane,
 ): void {
   const xOf = (time: number): number => Math.floor(fractionOf(range, time) * raster.width);
-  points.forEach(({ time, high, joined }, index) => {
-    const left = xOf(joined && index > 0 ? points[index - 1].time : time);
-    raster.fill(left, high === 0 ? bottom - Math.round(ratio) : top, xOf(time) + 1, bottom, color);
+  const { time, high, joined } = points;
+  time.forEach((end, index) => {
+    const left = xOf(joined[index] && index > 0 ? time[index - 1] : end);
+    raster.fill(left, high[index] === 0 ? bottom - Math.round(ratio) : top, xOf(end) + 1, bottom, color);
   });
 }

@@ -2,7 +2,8 @@ import type { Gap } from '../../shared/model/sink.ts';
 import type { TimeRange, TrackSpan } from '../../shared/model/timeline.ts';
 import type { Point } from '../canvas/gestures.ts';
 import { lengthOf, valueAt, type Interval } from '../canvas/interval.ts';
-import { gapApplies, pointNear, type PlotPoint } from './plot.ts';
+import { gapApplies } from './plot.ts';
+import { pointNear, type PlotPoint } from './points.ts';
 import { SPAN_LANE_PX, SPAN_MARGIN_PX, type Row } from './rows.ts';
 import { throttlesOver, type Scene } from './scene.ts';
 
@@ -38,7 +39,7 @@ export function hitTest(scene: Scene, rows: Row[], width: number, { x, y }: Poin
   return {
     row,
     time,
-    point: chart && pointNear(chart, time, reach),
+    point: chart && pointNear(chart.points, time, reach),
     span: nearest(throttlesOver(scene, row.series), time, reach),
     gap: nearest(
       scene.gaps.filter((gap) => gapApplies(gap, row.series)),

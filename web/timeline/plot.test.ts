@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
 import { chartsOf } from './charts.ts';
 import { roundDomain } from './domain.ts';
-import { plotOf, pointAt } from './plot.ts';
+import { plotOf } from './plot.ts';
+import { pointNear } from './points.ts';
 import { gapWith, seriesWith, traceOf } from './testing/samples.ts';
 
 const ALL = { start: 0, end: 1000 };
 const sampledAt = (times) => traceOf(Array.from({ length: 1000 }, (_, time) => (times.includes(time) ? 1 : null)));
 const joins = (times, periodNs, gaps = []) =>
-  plotOf(seriesWith({ periodNs }), 'value', sampledAt(times), ALL, gaps).points.map(({ joined }) => joined);
+  Array.from(plotOf(seriesWith({ periodNs }), 'value', sampledAt(times), ALL, gaps).points.joined, Boolean);
 
 test('sparse samples are joined, and a hole in them is left open', () => {
   expect(joins([0, 10, 21, 30, 90, 100], 10)).toEqual([false, true, true, true, false, true]);
@@ -31,20 +32,20 @@ test('between two samples, both are plotted', () => {
     { start: 140, end: 150 },
     [],
   );
-  expect(points.map(({ time }) => time)).toEqual([100.5, 200.5]);
+  expect([...points.time]).toEqual([100.5, 200.5]);
 });
 
 test('samples that ended before the range leave nothing in it', () => {
   expect(
-    plotOf(seriesWith({ periodNs: 10 }), 'value', sampledAt([0, 10, 20, 900]), { start: 400, end: 500 }, []).points,
-  ).toEqual([]);
+    plotOf(seriesWith({ periodNs: 10 }), 'value', sampledAt([0, 10, 20, 900]), { start: 400, end: 500 }, []).points
+      .length,
+  ).toBe(0);
 });
 
 test('a level’s delta and rate come from the sample before', () => {
-  const means = (mode) =>
-    plotOf(seriesWith({ periodNs: 2 }), mode, traceOf([10, 16, 12], { level: 1 }), ALL, []).points.map(
-      ({ mean }) => mean,
-    );
+  const means = (mode) => [
+    ...plotOf(seriesWith({ periodNs: 2 }), mode, traceOf([10, 16, 12], { level: 1 }), ALL, []).points.mean,
+  ];
   expect(means('delta')).toEqual([6, -4]);
   expect(means('rate')).toEqual([3e9, -2e9]);
 });
@@ -52,13 +53,14 @@ test('a level’s delta and rate come from the sample before', () => {
 test('a count’s rate keeps its spike', () => {
   const trace = { ...traceOf([20]), min: [10], max: [500], perSecond: [20_000] };
   const plot = plotOf(seriesWith({ aggregation: 'sum', unit: 'bytes' }), 'rate', trace, ALL, []);
-  expect(plot).toMatchObject({ unit: 'B/s', points: [{ low: 10_000, mean: 20_000, high: 500_000 }] });
+  expect(plot.unit).toBe('B/s');
+  expect(pointNear(plot.points, 0, 1)).toEqual({ time: 0.5, low: 10_000, mean: 20_000, high: 500_000 });
 });
 
 test('there is no value in a hole', () => {
   const plot = plotOf(seriesWith({ periodNs: 10 }), 'value', sampledAt([0, 10, 20, 500, 510]), ALL, []);
-  expect(pointAt(plot, 14, 1)?.time).toBe(10.5);
-  expect(pointAt(plot, 250, 1)).toBeUndefined();
+  expect(pointNear(plot.points, 14, 1)?.time).toBe(10.5);
+  expect(pointNear(plot.points, 250, 1)).toBeUndefined();
 });
 
 test.each([

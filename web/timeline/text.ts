@@ -4,7 +4,7 @@ import type { Gap, GapReason } from '../../shared/model/sink.ts';
 import type { TrackSpan } from '../../shared/model/timeline.ts';
 import { NO_VALUE, formatCount, formatValue, plural } from '../../shared/units.ts';
 import type { Domain } from './domain.ts';
-import type { PlotPoint } from './plot.ts';
+import type { PlotPoint } from './points.ts';
 
 const GAP_TITLES: Record<GapReason, string> = {
   dropped: 'Dropped',
