@@ -64,16 +64,13 @@ test('a sensor that hangs delays no other, shows no stale value, and in the end 
   onTestFinished(() => service.close());
   const seen = recordFeed(app);
   await service.sample();
-  const reasons = new Set();
+  const temperature = async () => headline((await service.read())[0], null, 'temperature').reading;
   sim.fault('zesTemperatureGetState', { does: 'hang' });
   await seen.more(3, ACTUAL);
+  await expect.poll(async () => (await temperature()).missing?.message).toMatch(/has not answered/);
   await expect
-    .poll(
-      async () =>
-        reasons.add(headline((await service.read())[0], null, 'temperature').reading.missing?.reason) && seen.gaps,
-    )
-    .toMatchObject([{ reason: 'restart', message: expect.stringContaining('did not answer') }]);
-  expect(reasons).toContain('not-sampled');
+    .poll(() => seen.gaps[0])
+    .toMatchObject({ reason: 'restart', message: expect.stringContaining('did not answer') });
   sim.fault('zesTemperatureGetState', null);
   await seen.more(1, 'GPU temperature');
 });

@@ -17,9 +17,7 @@ const labelOf = (field: string): string => (isQuantity(field) ? quantities[field
 function cellOf({ readings, notes }: Sensor, field: string): Reading<string> | undefined {
   if (!isQuantity(field)) return notes[field];
   const reading = readings[field];
-  return reading?.value === undefined
-    ? (reading as Reading<never> | undefined)
-    : { value: formatQuantity(field, reading.value) };
+  return !reading || reading.missing ? reading : { value: formatQuantity(field, reading.value) };
 }
 
 /** Lays sensors of one kind out as a table. A column that would hold nothing but reasons becomes a note. */

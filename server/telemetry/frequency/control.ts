@@ -46,27 +46,26 @@ export class FrequencyControl {
   }
 
   async state(device: Device): Promise<FrequencyState> {
-    const { uuid, name, simulated } = device;
     await this.recover();
-    const domains = await this.#domains(device);
-    const unavailable = this.#obstacle(device, domains);
-    return { device: uuid, name, simulated, unavailable, domains, hold: this.#held.get(uuid)?.hold };
+    return this.#turns.run(() => this.#readBack(device));
   }
 
   /** Its owner may set it again, and the first originals stand. A failure changes nothing. */
-  async set(device: Device, request: RangeRequest): Promise<FrequencyState> {
-    await this.#turns.run(() => this.#change(device, request));
-    return this.state(device);
+  set(device: Device, request: RangeRequest): Promise<FrequencyState> {
+    return this.#turns.run(async () => {
+      await this.#change(device, request);
+      return this.#readBack(device);
+    });
   }
 
-  async restore(device: Device): Promise<FrequencyState> {
-    await this.#turns.run(async () => {
+  restore(device: Device): Promise<FrequencyState> {
+    return this.#turns.run(async () => {
       const { hold } = this.#held.get(device.uuid) ?? {};
       if (hold?.untilMs === null)
         throw new ZescopeError('conflict', `The clock is pinned by ${hold.owner} for a kernel run.`);
       await (hold ? this.#putBack(device.uuid) : this.#adopt(device.uuid));
+      return this.#readBack(device);
     });
-    return this.state(device);
   }
 
   /** Holds every tile at one clock while `work` runs. It is told the clock that the driver granted. */
@@ -100,6 +99,13 @@ export class FrequencyControl {
     await this.#turns.run(async () => {
       for (const uuid of [...this.#held.keys()]) await this.#putBackOrRetry(uuid);
     });
+  }
+
+  async #readBack(device: Device): Promise<FrequencyState> {
+    const { uuid, name, simulated } = device;
+    const domains = await this.#domains(device);
+    const unavailable = this.#obstacle(device, domains);
+    return { device: uuid, name, simulated, unavailable, domains, hold: this.#held.get(uuid)?.hold };
   }
 
   async #domains(device: Device): Promise<FrequencyDomain[]> {
