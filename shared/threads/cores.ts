@@ -37,13 +37,13 @@ export function coreRows(timing: Timing): CoreRow[] {
 }
 
 /** The length of the union of records that are in order of start. */
-export function busyCycles({ start, cycles }: Timing, records: Uint32Array): number {
+export function busyCycles({ start, end }: Timing, records: Uint32Array): number {
   let busy = 0;
   let covered = 0;
   for (const i of records) {
-    const end = start[i] + cycles[i];
-    if (end > covered) busy += end - Math.max(covered, start[i]);
-    covered = Math.max(covered, end);
+    if (end[i] <= covered) continue;
+    busy += end[i] - Math.max(covered, start[i]);
+    covered = end[i];
   }
   return busy;
 }

@@ -35,8 +35,8 @@ function numberPlaces({ table, valid }: Timing): { placeOf: Uint32Array; places:
 
 /** Sweeps through time, giving each record a level of its place that is free, or else a new one. */
 function stack(timing: Timing, placeOf: Uint32Array, places: number): { levelOf: Uint32Array; depths: Uint32Array } {
-  const { start, cycles, valid, byStart } = timing;
-  const end = start.map((at, i) => at + cycles[i]);
+  const { start, end, valid, byStart } = timing;
+
   const byEnd = sortedBy(valid, end);
   const levelOf = new Uint32Array(start.length);
   const depths = new Uint32Array(places);

@@ -1,5 +1,5 @@
 import type { Resources } from './context.ts';
-import { firstWhere, sortedValues } from './order.ts';
+import { firstWhere, partition, sortedValues } from './order.ts';
 import type { Timing } from './timing.ts';
 
 /** The starts and the ends of some records, each ascending, which is enough to count those running at any time. */
@@ -8,10 +8,8 @@ export interface Edges {
   ends: Float64Array;
 }
 
-export function edgesOf({ start, cycles }: Pick<Timing, 'start' | 'cycles'>, records: Uint32Array): Edges {
-  const ends = new Float64Array(records.length);
-  for (let k = 0; k < records.length; k++) ends[k] = start[records[k]] + cycles[records[k]];
-  return { starts: sortedValues(records, start), ends: ends.sort() };
+export function edgesOf({ start, end }: Timing, records: Uint32Array): Edges {
+  return { starts: sortedValues(records, start), ends: sortedValues(records, end) };
 }
 
 export function peakOf({ starts, ends }: Edges): number {
@@ -67,7 +65,7 @@ export function occupancyLimit({ table, context, valid, cores }: Timing): Occupa
   if (context.record === 'work-item') return null;
   if (context.resources) return limitFromResources(context.resources, context.grid);
   if (!table.slot || !table.core || valid.length === 0) return null;
-  const slots = new Set(valid.map((i) => table.slot![i])).size;
+  const slots = partition(valid, table.slot).keys.length;
   return {
     threads: cores.keys.length * slots,
     reason: `the ${slots} slots seen on each of ${cores.keys.length} cores`,

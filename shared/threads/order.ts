@@ -1,5 +1,6 @@
 const DIGIT_BITS = 11;
 const DIGITS = 1 << DIGIT_BITS;
+const WORD = 2 ** 32;
 
 export function indices(length: number): Uint32Array {
   const all = new Uint32Array(length);
@@ -9,24 +10,43 @@ export function indices(length: number): Uint32Array {
 
 /** `items` in order of `keys[item]`, which are whole and not negative. A radix sort: stable, and linear in time. */
 export function sortedBy(items: Uint32Array, keys: Uint32Array | Float64Array): Uint32Array {
-  let from = items.slice();
-  let to = new Uint32Array(items.length);
   let largest = 0;
-  for (let i = 0; i < items.length; i++) largest = Math.max(largest, keys[items[i]]);
-
-  const digits = new Uint16Array(items.length);
-  const next = new Uint32Array(DIGITS + 1);
-  for (let unit = 1; unit <= largest; unit *= DIGITS) {
-    next.fill(0);
-    for (let i = 0; i < from.length; i++) {
-      digits[i] = (keys[from[i]] / unit) & (DIGITS - 1);
-      next[digits[i] + 1]++;
-    }
-    for (let digit = 1; digit < DIGITS; digit++) next[digit] += next[digit - 1];
-    for (let i = 0; i < from.length; i++) to[next[digits[i]]++] = from[i];
-    [from, to] = [to, from];
+  let isSorted = true;
+  // The low 32 bits travel with each item, so that every pass reads memory in order.
+  const low = new Uint32Array(items.length);
+  for (let i = 0; i < items.length; i++) {
+    const key = keys[items[i]];
+    if (key < largest) isSorted = false;
+    else largest = key;
+    low[i] = key;
   }
-  return from;
+  if (isSorted) return items;
+  const sorted = radixSort(items.slice(), low, Math.min(32, Math.floor(Math.log2(largest)) + 1));
+  return largest < WORD
+    ? sorted
+    : sortedBy(
+        sorted,
+        Float64Array.from(keys, (key) => Math.floor(key / WORD)),
+      );
+}
+
+/** Overwrites both arrays. */
+function radixSort(items: Uint32Array, keys: Uint32Array, bits: number): Uint32Array {
+  let spareItems: Uint32Array = new Uint32Array(items.length);
+  let spareKeys: Uint32Array = new Uint32Array(items.length);
+  const next = new Uint32Array(DIGITS + 1);
+  for (let shift = 0; shift < bits; shift += DIGIT_BITS) {
+    next.fill(0);
+    for (let i = 0; i < keys.length; i++) next[((keys[i] >>> shift) & (DIGITS - 1)) + 1]++;
+    for (let digit = 1; digit < DIGITS; digit++) next[digit] += next[digit - 1];
+    for (let i = 0; i < keys.length; i++) {
+      const to = next[(keys[i] >>> shift) & (DIGITS - 1)]++;
+      spareItems[to] = items[i];
+      spareKeys[to] = keys[i];
+    }
+    [items, spareItems, keys, spareKeys] = [spareItems, items, spareKeys, keys];
+  }
+  return items;
 }
 
 /** Items split by a key. Part `p` is `items[bounds[p]]` up to `items[bounds[p + 1]]`. */
@@ -56,11 +76,12 @@ export function part({ items, bounds }: Partition, index: number): Uint32Array {
   return items.subarray(bounds[index], bounds[index + 1]);
 }
 
-/** `values[item]` for each item, ascending. */
+/** `values[item]` for each item, ascending. The values are whole and not negative, as cycles are. */
 export function sortedValues(items: Uint32Array, values: Float64Array): Float64Array {
-  const picked = new Float64Array(items.length);
-  for (let i = 0; i < items.length; i++) picked[i] = values[items[i]];
-  return picked.sort();
+  const order = items.length > DIGITS ? sortedBy(items, values) : items;
+  const picked = new Float64Array(order.length);
+  for (let i = 0; i < order.length; i++) picked[i] = values[order[i]];
+  return items.length > DIGITS ? picked : picked.sort();
 }
 
 /** Interpolates between the two nearest of the ascending values. NaN when there are none. */

@@ -8,6 +8,7 @@ import type { ThreadTable } from './table.ts';
 export interface Timing extends Durations, Aligned {
   table: ThreadTable;
   context: LaunchContext;
+  end: Float64Array;
   /** From the first start to the last end. */
   span: number;
   /** The valid records, earliest start first. */
@@ -21,12 +22,15 @@ export interface Timing extends Durations, Aligned {
 export function timingOf(table: ThreadTable, context: LaunchContext = {}): Timing {
   const durations = durationsOf(table);
   const aligned = align(table, durations, context);
+  const end = aligned.start.slice();
+  for (let i = 0; i < end.length; i++) end[i] += durations.cycles[i];
   const byStart = sortedBy(durations.valid, aligned.start);
   return {
     table,
     context,
     ...durations,
     ...aligned,
+    end,
     span: spanOf(aligned.start, durations),
     byStart,
     cores: partition(byStart, table.core),

@@ -37,7 +37,7 @@
     const extent = { start: Infinity, end: 0 };
     for (let k = 0; k < records.length; k++) {
       extent.start = Math.min(extent.start, model.start[records[k]]);
-      extent.end = Math.max(extent.end, model.start[records[k]] + model.cycles[records[k]]);
+      extent.end = Math.max(extent.end, model.end[records[k]]);
     }
     return extent;
   }

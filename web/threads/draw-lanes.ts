@@ -25,19 +25,36 @@ const EMPTY = 1e-7;
  * the next, so that a bar of any length costs the same, and one shorter than a pixel counts for its share.
  */
 class Coverage {
-  readonly steps: Float64Array;
+  readonly #steps: Float64Array;
+  #isEmpty = true;
 
   constructor(width: number) {
-    this.steps = new Float64Array(2 * (width + 2));
+    this.#steps = new Float64Array(2 * (width + 2));
   }
 
   add(left: number, right: number, shade: number): void {
+    this.#isEmpty = false;
     this.#step(left, 1, shade);
     this.#step(right, -1, shade);
   }
 
+  /** Lays the bars over a line of pixels, and forgets them. A pixel that `full` bars cover is opaque. */
+  paint(line: Uint32Array, colors: Uint32Array, leastOpacity: number, full: number): void {
+    if (this.#isEmpty) return;
+    const steps = this.#steps;
+    for (let x = 0, cover = 0, shade = 0; x < line.length; x++) {
+      cover += steps[2 * x];
+      shade += steps[2 * x + 1];
+      if (cover < EMPTY) continue;
+      const opacity = leastOpacity + (1 - leastOpacity) * Math.min(1, cover / full);
+      line[x] = blend(line[x], colors[Math.round(shade / cover)], opacity);
+    }
+    steps.fill(0);
+    this.#isEmpty = true;
+  }
+
   #step(x: number, sign: number, shade: number): void {
-    const { steps } = this;
+    const steps = this.#steps;
     const pixel = x | 0;
     const next = sign * (x - pixel);
     steps[2 * pixel] += sign - next;
@@ -47,10 +64,11 @@ class Coverage {
   }
 }
 
-/** Slow or selected bars go in `front`, which hides `back`, so that no zoom averages them away. */
+/** Each layer hides those before it, so that no zoom averages a selected or a slow thread away. */
 interface Row {
-  back: Coverage;
-  front: Coverage;
+  rest: Coverage;
+  selected: Coverage;
+  slow: Coverage;
 }
 
 /** Returns how many bars were in view. */
@@ -58,7 +76,7 @@ export function drawLanes(raster: Raster, scene: LaneScene): number {
   const { model, laneHeight, scrollTop } = scene;
   const { width, height, pixels } = raster;
   const colors = shadeColors(scene.palette);
-  const row = { back: new Coverage(width), front: new Coverage(width) };
+  const row = { rest: new Coverage(width), selected: new Coverage(width), slow: new Coverage(width) };
   const topOf = (lane: number): number => Math.floor(lane * laneHeight - scrollTop);
   pixels.fill(pixelOf(scene.palette.surface));
 
@@ -77,7 +95,12 @@ export function drawLanes(raster: Raster, scene: LaneScene): number {
   return drawn;
 }
 
-function binLane({ back, front }: Row, { model, range, mask }: LaneScene, lane: number, width: number): number {
+function binLane(
+  { rest, selected, slow }: Row,
+  { model, range, mask }: LaneScene,
+  lane: number,
+  width: number,
+): number {
   const { start, end, shade } = model.bars;
   const { items } = model.lanes;
   const [from, to] = barsIn(model, lane, range);
@@ -86,32 +109,17 @@ function binLane({ back, front }: Row, { model, range, mask }: LaneScene, lane: 
     const left = Math.max(0, (start[k] - origin) * scale);
     let right = (end[k] - origin) * scale;
     if (right - left >= ROOM_FOR_GAP_PX) right -= 1;
-    if (mask ? mask[items[k]] === 1 : shade[k] >= SLOW_SHADE) {
-      front.add(left, Math.min(width, Math.max(right, left + 1)), shade[k]);
-    } else back.add(left, Math.min(width, right), shade[k]);
+    const layer = mask && mask[items[k]] === 0 ? rest : shade[k] >= SLOW_SHADE ? slow : mask ? selected : rest;
+    layer.add(left, Math.min(width, layer === rest ? right : Math.max(right, left + 1)), shade[k]);
   }
   return to - from;
 }
 
-function paintRow(line: Uint32Array, { back, front }: Row, lanes: number, colors: Uint32Array, scene: LaneScene): void {
-  const ground = pixelOf(scene.palette.surface);
-  const grey = scene.mask && unselectedColor(scene.palette);
-  let [backCover, backShade, frontCover, frontShade] = [0, 0, 0, 0];
-  for (let x = 0; x < line.length; x++) {
-    backCover += back.steps[2 * x];
-    backShade += back.steps[2 * x + 1];
-    frontCover += front.steps[2 * x];
-    frontShade += front.steps[2 * x + 1];
-    let color = ground;
-    if (backCover > EMPTY) {
-      const opacity = LEAST_OPACITY + (1 - LEAST_OPACITY) * Math.min(1, backCover / lanes);
-      color = blend(ground, grey ?? colors[Math.round(backShade / backCover)], opacity);
-    }
-    if (frontCover > EMPTY) color = blend(color, colors[Math.round(frontShade / frontCover)], Math.min(1, frontCover));
-    line[x] = color;
-  }
-  back.steps.fill(0);
-  front.steps.fill(0);
+function paintRow(line: Uint32Array, row: Row, lanes: number, colors: Uint32Array, scene: LaneScene): void {
+  const rest = scene.mask ? new Uint32Array(colors.length).fill(unselectedColor(scene.palette)) : colors;
+  row.rest.paint(line, rest, LEAST_OPACITY, lanes);
+  row.selected.paint(line, colors, 0, 1);
+  row.slow.paint(line, colors, 0, 1);
 }
 
 /** A region is one block as long as all its entries, at its first entry if that is known, else after its siblings. */
@@ -127,7 +135,7 @@ function drawRegions(raster: Raster, scene: LaneScene, lane: number, top: number
     regions.forEach((region, index) => {
       if (region.parent !== parent || region.count[i] === 0) return;
       const at = region.offset ? model.start[i] + region.offset[i] : next;
-      next = Math.min(at + region.cycles[i], model.start[i] + model.cycles[i]);
+      next = Math.min(at + region.cycles[i], model.end[i]);
       raster.fill(
         Math.round((at - range.start) * scale),
         y,

@@ -53,6 +53,7 @@ describe('lanes', () => {
       ),
     );
     expect(picture(model, 4, 1)).toEqual(['RRRR']);
+    expect(picture(model, 4, 1, { mask: new Uint8Array(1000).fill(1) })).toEqual(['RRRR']);
     const layout = { laneHeight: 0.001, scrollTop: 0, range: { start: 0, end: 40 }, width: 400 };
     expect(recordAt(model, layout, { x: 20, y: 0.5 })).toBe(617);
   });

@@ -4,7 +4,7 @@ import { drawLanes, type LaneScene } from './draw-lanes.ts';
 
 /** More bars than this take too much of a frame to bin while the view moves. */
 const BARS_PER_FRAME = 150_000;
-const REST_MS = 100;
+const REST_MS = 150;
 
 /** Draws lanes. While a crowded view moves it stretches the last picture, and asks to draw again when it rests. */
 export class LanePainter {

@@ -54,13 +54,13 @@ function buildModel(timing: Timing): ThreadModel {
   };
 }
 
-function barsOf({ start, cycles }: Timing, records: Uint32Array, median: number): Bars {
+function barsOf({ start, end, cycles }: Timing, records: Uint32Array, median: number): Bars {
   const { length } = records;
   const bars = { start: new Float64Array(length), end: new Float64Array(length), shade: new Uint8Array(length) };
   for (let k = 0; k < length; k++) {
     const i = records[k];
     bars.start[k] = start[i];
-    bars.end[k] = start[i] + cycles[i];
+    bars.end[k] = end[i];
     bars.shade[k] = shadeOf(cycles[i] / median);
   }
   return bars;

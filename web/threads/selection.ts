@@ -35,11 +35,11 @@ export function select(
   chosen?: Choice,
   during?: Interval | null,
 ): Selection | null {
-  const { start, cycles } = model;
+  const { start, end } = model;
   const isChosen = chosen && testFor(chosen, model, findings);
   if (!isChosen && !during) return null;
   const records = model.valid.filter(
-    (i) => (!during || (start[i] < during.end && start[i] + cycles[i] > during.start)) && (!isChosen || isChosen(i)),
+    (i) => (!during || (start[i] < during.end && end[i] > during.start)) && (!isChosen || isChosen(i)),
   );
   const mask = new Uint8Array(start.length);
   for (const i of records) mask[i] = 1;

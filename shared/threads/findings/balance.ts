@@ -13,7 +13,7 @@ const WORTHWHILE_LOSS = 0.15;
 const UNEVEN_LOSS = 0.25;
 
 export function lastWave(timing: Timing): Finding | null {
-  const { table, byStart, cores, start, cycles, span } = timing;
+  const { table, byStart, cores, start, end, cycles, span } = timing;
   if (!table.core || timing.context.record === 'work-item') return null;
   // Summed over cores, so that it does not depend on the alignment.
   const capacity = cores.keys.reduce((sum, _, core) => sum + peakOf(edgesOf(timing, part(cores, core))), 0);
@@ -24,8 +24,9 @@ export function lastWave(timing: Timing): Finding | null {
   const length = quantile(sortedValues(last, cycles), 0.5);
   const beginsAt = quantile(sortedValues(last, start), 0.5);
   const loss = ((1 - left / capacity) * length) / span;
-  const stillRunning = byStart.filter((i) => start[i] + cycles[i] > beginsAt + length / 2).length;
-  if (loss < WORTHWHILE_LOSS || stillRunning > (left + capacity) / 2) return null;
+  if (loss < WORTHWHILE_LOSS) return null;
+  // Threads of uneven length do not run in waves, and keep the device full to the end.
+  if (byStart.filter((i) => end[i] > beginsAt + length / 2).length > (left + capacity) / 2) return null;
 
   const waves = Math.ceil(byStart.length / capacity);
   return {
@@ -66,8 +67,11 @@ export function idleCores({ table, context, cores, valid }: Timing, repeats: Tim
 /** `explained` are findings that already say why a core finished late. */
 export function unevenCores(timing: Timing, repeats: Timing[], explained: Finding[]): Finding | null {
   const { table, valid, cores } = timing;
-  const busy = busyByCore(timing);
-  if (busy.length < 2 || [busy, ...repeats.map(busyByCore)].some((run) => lossOf(run) < UNEVEN_LOSS)) return null;
+  const runs = [timing, ...repeats].map(busyByCore);
+  // A core that was preempted is the busiest in one run only, so each is judged by its least busy.
+  const busy = Float64Array.from(cores.keys, (core) => Math.min(...runs.map((run) => run.get(core) ?? Infinity)));
+  const everyRun = [busy, ...runs.map((run) => Float64Array.from(run.values()))];
+  if (busy.length < 2 || everyRun.some((run) => lossOf(run) < UNEVEN_LOSS)) return null;
   const sorted = busy.toSorted();
   const most = quantile(sorted, 1);
   const busiest = cores.keys[busy.indexOf(most)];
@@ -92,8 +96,8 @@ export function unevenCores(timing: Timing, repeats: Timing[], explained: Findin
   };
 }
 
-function busyByCore(timing: Timing): Float64Array {
-  return Float64Array.from(timing.cores.keys, (_, core) => busyCycles(timing, part(timing.cores, core)));
+function busyByCore(timing: Timing): Map<number, number> {
+  return new Map(Array.from(timing.cores.keys, (core, index) => [core, busyCycles(timing, part(timing.cores, index))]));
 }
 
 function lossOf(busy: Float64Array): number {

@@ -92,7 +92,7 @@ test('cores that ran nothing are counted', () => {
   expect(findings(table, { cores: 6 })).toEqual([]);
 });
 
-test('a core with more than its share is named, unless a repeat is even', () => {
+test('a core with more than its share is named, unless another core had it in a repeat', () => {
   const onCores = (core) =>
     tableOf(
       core
@@ -103,6 +103,7 @@ test('a core with more than its share is named, unless a repeat is even', () => 
   const uneven = onCores([0, 1, 2, 2, 2, 2, 2, 2, 2]);
   expect(findings(uneven)).toMatchObject([{ kind: 'uneven-cores', cores: [2], confirmed: false }]);
   expect(findings(uneven, {}, [onCores([0, 1, 2, 0, 1, 2, 0, 1, 2])])).toEqual([]);
+  expect(findings(uneven, {}, [onCores([0, 1, 1, 1, 1, 1, 1, 1, 2])])).toEqual([]);
 });
 
 test('a work-group of 20 on SIMD16 fills 20 of 32 lanes', () => {

@@ -4,7 +4,9 @@ import { median, quantile } from '../order.ts';
 /** Less than this times the median is not worth acting on, however tight the rest are. */
 const LEAST_RATIO = 1.5;
 /** The share of those reported that may be the ordinary tail of the rest. */
-const FALSE_DISCOVERIES = 0.05;
+const FALSE_DISCOVERIES = 0.01;
+/** The share of them that is still a few. */
+const FEW = 0.1;
 /** The median absolute deviation of a normal distribution, in standard deviations. */
 const MAD_PER_SIGMA = 0.6745;
 const FEWEST_GROUPS = 4;
@@ -19,12 +21,14 @@ export interface Outliers {
 
 /**
  * The work-groups that are too slow to be the tail of the rest. Durations scatter by factors, so the rest are taken to
- * be log-normal, with a spread from the median deviation, which outliers do not move.
+ * be log-normal, with a spread from the median deviation, which outliers do not move. Where the quick side is the
+ * wider, the upper quartile gives it instead.
  */
 export function outliersOf({ ids, cycles }: GroupTimes): Outliers {
   const sorted = cycles.toSorted();
   const typical = quantile(sorted, 0.5);
-  const sigma = median(sorted.map((value) => Math.abs(Math.log(value / typical)))) / MAD_PER_SIGMA;
+  const deviation = median(sorted.map((value) => Math.abs(Math.log(value / typical))));
+  const sigma = Math.min(deviation, Math.log(quantile(sorted, 0.75) / typical)) / MAD_PER_SIGMA;
   const count = ids.length < FEWEST_GROUPS ? 0 : countTooSlow(sorted, typical, sigma);
   const slow = aboveGap(sorted.subarray(sorted.length - count));
   return { groups: Array.from(ids.filter((_, g) => cycles[g] >= slow[0])), slow, typical };
@@ -45,7 +49,7 @@ const normalTail = (z: number): number => Math.exp((-z * z) / 2) / (z * Math.sqr
 
 /** If a wide gap parts the first few from all the others, those few are the ones that chance explains. */
 function aboveGap(slow: Float64Array): Float64Array {
-  for (let k = Math.floor(2 * FALSE_DISCOVERIES * slow.length); k > 0; k--) {
+  for (let k = Math.floor(FEW * slow.length); k > 0; k--) {
     if (slow[k] >= LEAST_RATIO * slow[k - 1]) return slow.subarray(k);
   }
   return slow;

@@ -62,12 +62,12 @@ function quickestOf([{ ids, cycles }, ...others]: GroupTimes[]): GroupTimes {
 
 /** The tail that they leave, and the region in which they lose most. */
 function consequences(timing: Timing, groups: number[]): { tail: number; region?: RegionCost } {
-  const { valid, start, cycles, span } = timing;
+  const { valid, end, span } = timing;
   const slow = recordsOf(timing.table, valid, groups);
-  const isSlow = new Uint8Array(start.length);
+  const isSlow = new Uint8Array(end.length);
   for (const i of slow) isSlow[i] = 1;
   const rest = valid.filter((i) => !isSlow[i]);
-  const tail = 1 - rest.reduce((end, i) => Math.max(end, start[i] + cycles[i]), 0) / span;
+  const tail = 1 - rest.reduce((last, i) => Math.max(last, end[i]), 0) / span;
 
   const usual = regionCosts(timing, rest);
   const [worst] = regionCosts(timing, slow)
