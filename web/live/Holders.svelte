@@ -66,6 +66,8 @@
   {/each}
   {#snippet actions()}
     <span class="spacer muted">Releasing them lets an outside profiler have the counters. Telemetry goes on.</span>
-    <button class="danger" disabled={session.streams.length === 0} onclick={release}>Release for everyone</button>
+    <button class="danger" disabled={session.streams.length === 0 || !session.mayRelease} onclick={release}>
+      Release for everyone
+    </button>
   {/snippet}
 </Dialog>

@@ -5,7 +5,9 @@
   import type { TimeRange } from '../../shared/model/timeline.ts';
   import { topic } from '../connection/state.ts';
   import MetricPicker from '../metrics/MetricPicker.svelte';
+  import RecordControl from '../recordings/RecordControl.svelte';
   import { useCommands } from '../shell/commands.svelte.ts';
+  import { session as team } from '../team/session.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import Loading from '../ui/Loading.svelte';
@@ -62,11 +64,17 @@
         <button aria-pressed={view.show === 'stalls'} onclick={() => (view.show = 'stalls')}>EU stalls</button>
       </div>
     {/if}
+    {#if session.mayStream}<RecordControl {selection} />{/if}
   </div>
   <div class="columns">
     {#if view.picker}
       <section class="picker" aria-label="Metric picker">
         {#if session.catalogue}
+          {#if team.info && !session.mayStream}
+            <p class="notice small">
+              As a viewer you can plan here, but not change what is streamed. Tracks has every streamed metric.
+            </p>
+          {/if}
           <MetricPicker
             catalogue={session.catalogue}
             sampling="time"

@@ -8,7 +8,11 @@
 <div class="toolbar" role="group" aria-label="Passes">
   <span class="muted">One pass runs at a time:</span>
   {#each session.passes as pass, position (position)}
-    <button aria-pressed={position === session.runningPass} onclick={() => session.stream(position)}>
+    <button
+      disabled={!session.mayStream}
+      aria-pressed={position === session.runningPass}
+      onclick={() => session.stream(position)}
+    >
       Pass {position + 1}: {passTitle(pass)}
     </button>
   {/each}

@@ -25,12 +25,12 @@
   const toggle = (): void => (running ? session.stop() : session.stream());
 
   useCommands('Live', [
-    { title: 'Start or stop the counters', run: toggle },
+    { title: 'Start or stop the counters', enabled: () => session.mayStream, run: toggle },
     { title: 'Show who holds the counters', run: () => (showingHolders = true) },
     {
       title: 'Stream the next pass',
       keys: ['P'],
-      enabled: () => session.passes.length > 1,
+      enabled: () => session.mayStream && session.passes.length > 1,
       run: () => session.stream((session.runningPass + 1) % session.passes.length),
     },
   ]);
@@ -38,11 +38,13 @@
 
 <label>
   <span class="muted">Period</span>
-  <select bind:value={() => session.periodNs, (periodNs) => session.setPeriod(periodNs)}>
+  <select disabled={!session.mayStream} bind:value={() => session.periodNs, (periodNs) => session.setPeriod(periodNs)}>
     {#each periods as periodNs (periodNs)}<option value={periodNs}>{formatDuration(periodNs)}</option>{/each}
   </select>
 </label>
-<button disabled={session.passes.length === 0} onclick={toggle}>{running ? 'Stop' : 'Start'} counters</button>
+<button disabled={session.passes.length === 0 || !session.mayStream} onclick={toggle}>
+  {running ? 'Stop' : 'Start'} counters
+</button>
 <button
   class="quiet small"
   title="Who holds the counters"

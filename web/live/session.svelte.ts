@@ -18,6 +18,7 @@ import { devices, topic } from '../connection/state.ts';
 import { Task, load } from '../connection/task.svelte.ts';
 import { resolvePicks } from '../metrics/picks.ts';
 import { urlState } from '../shell/router.svelte.ts';
+import { session as user } from '../team/session.svelte.ts';
 import type { Scope } from './default-tracks.ts';
 import { eventsOf, nearestPass, runningPass } from './streams.ts';
 
@@ -44,6 +45,10 @@ const hasCounters = ({ unavailable }: Device): boolean => !unavailable.counters;
 export class LiveSession {
   readonly view = urlState(fields);
   readonly request = new Task<unknown>();
+
+  /** A viewer may watch the streams, and not change them. */
+  readonly mayStream = $derived(user.mayActAs('runner'));
+  readonly mayRelease = $derived(user.mayActAs('admin'));
 
   readonly gpus = $derived(devices().filter((device) => hasCounters(device) || !device.unavailable.telemetry));
   readonly showsAll = $derived(this.view.device === ALL_DEVICES);
@@ -95,7 +100,7 @@ export class LiveSession {
 
   constructor() {
     $effect(() => {
-      if (connection.state === 'open' && this.catalogue) untrack(() => this.#startIfIdle());
+      if (connection.state === 'open' && this.catalogue && this.mayStream) untrack(() => this.#startIfIdle());
     });
   }
 
@@ -146,16 +151,19 @@ export class LiveSession {
     const input = this.#passInput(this.view.pass);
     const counted = this.devices.filter(hasCounters);
     if (!input || this.view.stopped) return;
+    // What nobody picked gives way to anyone who does pick something.
+    const yields = this.view.events === undefined;
     // The topic may not have arrived yet, and an empty one would look idle.
     this.#send(async () => {
       const { streams } = await api.call(listStreams, {});
       const idle = counted.filter(({ uuid }) => !streams.some(({ device }) => device === uuid));
-      for (const { uuid } of idle) await api.call(startStreaming, { ...input, device: uuid });
+      for (const { uuid } of idle) await api.call(startStreaming, { ...input, device: uuid, yields });
     });
   }
 
   /** One at a time, so that the last click is the one that holds. Those that a later one overtook are skipped. */
   #send(call: () => Promise<unknown>): void {
+    if (!this.mayStream) return;
     const before = this.#lastRequest;
     this.#lastRequest = this.request.run(async (signal) => {
       await before;

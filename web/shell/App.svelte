@@ -1,6 +1,7 @@
 <script lang="ts">
   import { errorBody } from '../../shared/errors.ts';
   import { connection } from '../connection/connection.svelte.ts';
+  import Join from '../team/Join.svelte';
   import EmptyState from '../ui/EmptyState.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loading from '../ui/Loading.svelte';
@@ -41,7 +42,9 @@
     {#if router.address.tooNew}
       <p class="notice warning" role="alert">This link is from a newer zescope, so its view settings were left out.</p>
     {/if}
-    {#if connection.state === 'denied'}
+    {#if router.path[0] === 'join'}
+      <Join secret={router.path[1] ?? ''} />
+    {:else if connection.state === 'denied'}
       <Denied error={connection.error} />
     {:else if !page}
       <EmptyState title="There is no such place"><a href={href(['live'])}>Go to Live</a></EmptyState>
@@ -50,7 +53,7 @@
     {:else}
       {#await page}
         <Loading />
-      {:then Page}
+      {:then { default: Page }}
         <svelte:boundary {failed} onerror={(error) => reportError(error)}><Page /></svelte:boundary>
       {:catch error}
         {@render failed(error)}

@@ -1,15 +1,20 @@
 <script lang="ts">
   import type { ErrorBody } from '../../shared/errors.ts';
+  import { Task } from '../connection/task.svelte.ts';
+  import { signIn } from '../team/session.svelte.ts';
   import EmptyState from '../ui/EmptyState.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
 
   const { error }: { error?: ErrorBody } = $props();
   let entered = $state('');
 
-  function signIn(event: SubmitEvent): void {
+  const signingIn = new Task<void>();
+
+  /** What is pasted may be a token, the URL that the server printed, or an invitation. */
+  function submit(event: SubmitEvent): void {
     event.preventDefault();
-    const inUrl = /[?&]token=([^&#]+)/.exec(entered)?.[1];
-    location.assign(`./?token=${inUrl ?? encodeURIComponent(entered.trim())}${location.hash}`);
+    const inUrl = /(?:[?&]token=|#\/join\/)([^&#?]+)/.exec(entered.trim())?.[1];
+    void signingIn.run(async () => signIn(inUrl ? decodeURIComponent(inUrl) : entered.trim()));
   }
 </script>
 
@@ -18,9 +23,9 @@
 {:else}
   <EmptyState
     title="This server needs its token"
-    message="Open the URL that `zescope serve` printed when it started, or paste that URL or its token here. If you already did, that token is not this server’s."
+    message="Open the URL that `zescope serve` printed when it started, or paste that URL or its token here.  On someone else’s server, ask them for an invitation."
   >
-    <form class="row" onsubmit={signIn}>
+    <form class="row" onsubmit={submit}>
       <input
         type="password"
         aria-label="Token or URL"
@@ -32,5 +37,6 @@
       />
       <button class="primary">Sign in</button>
     </form>
+    <ErrorNotice error={signingIn.error} />
   </EmptyState>
 {/if}

@@ -1,6 +1,8 @@
 <script lang="ts">
   import { connection } from '../connection/connection.svelte.ts';
   import { devices } from '../connection/state.ts';
+  import AlertBadge from '../health/AlertBadge.svelte';
+  import People from '../team/People.svelte';
   import { copyText } from '../ui/files.ts';
   import IconButton from '../ui/IconButton.svelte';
   import { formatAddress } from './address.ts';
@@ -8,7 +10,7 @@
   import { useCommands } from './commands.svelte.ts';
   import HelpDialog from './HelpDialog.svelte';
   import Keys from './Keys.svelte';
-  import { places, type Place } from './places.ts';
+  import { mainPlaces, type Place } from './places.ts';
   import { href, router } from './router.svelte.ts';
   import { theme } from './theme.svelte.ts';
 
@@ -36,7 +38,7 @@
   const copyLink = (): Promise<void> => copyText(router.link, 'Copied a link to this view.');
 
   useCommands('General', [
-    ...places.map((place, index) => ({
+    ...mainPlaces.map((place, index) => ({
       title: `Go to ${place.title}`,
       keys: [String(index + 1)],
       run: () => router.go(linkTo(place)),
@@ -51,17 +53,19 @@
 <header class="row">
   <span class="brand row"><img src="./favicon.svg" alt="" width="20" height="20" />zescope</span>
   <nav aria-label="Places">
-    {#each places as place (place.id)}
+    {#each mainPlaces as place (place.id)}
       <a href={linkTo(place)} aria-current={place === current ? 'page' : undefined}>{place.title}</a>
     {/each}
   </nav>
   <span class="spacer"></span>
+  <AlertBadge />
   {#if devices().some(({ simulated }) => simulated)}
     <span class="badge warning" title="Numbers from a simulated device come from a model, not from hardware.">
       Simulated GPU
     </span>
   {/if}
   <span class="state row small muted {connection.state}" role="status">{STATE_LABELS[connection.state]}</span>
+  <People />
   <button class="quiet" onclick={() => (paletteOpen = true)}>Commands <Keys keys={['Mod+K']} /></button>
   <IconButton icon="link" label="Copy a link to this view" onclick={copyLink} />
   <IconButton
@@ -77,7 +81,7 @@
 <style>
   header {
     flex: none;
-    gap: 4px;
+    gap: 6px;
     height: 40px;
     padding: 0 8px 0 12px;
     border-bottom: 1px solid var(--border);

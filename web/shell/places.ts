@@ -1,17 +1,20 @@
 import type { Component } from 'svelte';
 
-const pages = import.meta.glob<Component>(
-  '../{live,kernels,recordings,devices}/{Live,Kernels,Recordings,Devices}Page.svelte',
-  { import: 'default' },
-);
-
 export interface Place {
   id: string;
   title: string;
-  load: () => Promise<Component>;
+  load: () => Promise<{ default: Component }>;
 }
 
-export const places: Place[] = ['Live', 'Kernels', 'Recordings', 'Devices'].map((title) => {
-  const id = title.toLowerCase();
-  return { id, title, load: async () => pages[`../${id}/${title}Page.svelte`]() };
-});
+/** Those that the header lists, in the order of their number keys. */
+export const mainPlaces: Place[] = [
+  { id: 'live', title: 'Live', load: () => import('../live/LivePage.svelte') },
+  { id: 'kernels', title: 'Kernels', load: () => import('../kernels/KernelsPage.svelte') },
+  { id: 'recordings', title: 'Recordings', load: () => import('../recordings/RecordingsPage.svelte') },
+  { id: 'devices', title: 'Devices', load: () => import('../devices/DevicesPage.svelte') },
+];
+
+export const places: Place[] = [
+  ...mainPlaces,
+  { id: 'team', title: 'Team', load: () => import('../team/TeamPage.svelte') },
+];

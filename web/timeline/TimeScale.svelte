@@ -29,6 +29,7 @@
     const plot = series && model.plot(series, overview.current, overview.current.bounds);
     return plot && chartsOf([{ series, plot }], 'zero', false).get(series.id);
   });
+  const spans = $derived(model.tracks.shownOf(overview.current.annotations.spans));
 </script>
 
 <div class="scale">
@@ -36,10 +37,7 @@
     Overview of {formatDuration(lengthOf(overview.current.bounds), 2)}
   </p>
   <div class="minimap">
-    <Minimap
-      {viewport}
-      draw={(surface) => drawOverview(surface, overview.current.bounds, chart, overview.current.annotations)}
-    />
+    <Minimap {viewport} draw={(surface) => drawOverview(surface, overview.current.bounds, chart, spans)} />
   </div>
   <p class="small">
     <button

@@ -1,4 +1,4 @@
-import type { Annotations } from '../../shared/model/timeline.ts';
+import type { TrackSpan } from '../../shared/model/timeline.ts';
 import type { Interval } from '../canvas/interval.ts';
 import { pixelOf } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
@@ -11,7 +11,7 @@ export function drawOverview(
   { context, palette, ratio, raster: rasterOf }: Surface,
   bounds: Interval,
   chart: Chart | undefined,
-  { spans }: Annotations,
+  spans: TrackSpan[],
 ): void {
   const raster = rasterOf();
   const background = pixelOf(palette.surface);
@@ -30,9 +30,9 @@ export function drawOverview(
     const columns = columnsCovered(span, bounds, raster.width, Math.round(2 * ratio));
     if (!columns) continue;
     const color = pixelOf(spanColor(span, palette));
-    if (span.kind === 'throttle' || span.kind === 'alert')
-      raster.tint(columns[0], 0, columns[1], raster.height, color, 0.5);
-    else raster.fill(columns[0], 0, columns[1], margin, color);
+    const isEpisode = span.kind === 'throttle' || span.kind === 'alert';
+    if (isEpisode) raster.tint(columns[0], 0, columns[1], raster.height, color, 0.25);
+    raster.fill(columns[0], 0, columns[1], isEpisode ? 2 * margin : margin, color);
   }
   raster.paint(context);
 }

@@ -179,9 +179,8 @@ export class TimelineModel {
 
   /** The spans on shown tracks, the gaps and the marks that a subscription knows of. */
   eventsOf({ annotations }: Subscription): TimelineEvent[] {
-    const shown = new Set([...this.tracks.pinned, ...this.tracks.unpinned].map(({ id }) => id));
     const marks = this.marks.map((mark) => ({ ...timeRangeOf(mark), text: mark.text }));
-    return [...annotations.spans.filter(({ track }) => shown.has(track)), ...annotations.gaps, ...marks];
+    return [...this.tracks.shownOf(annotations.spans), ...annotations.gaps, ...marks];
   }
 
   /** Selects the next or the previous event, and brings it into view. */

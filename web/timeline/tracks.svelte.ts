@@ -1,5 +1,5 @@
 import type { Series } from '../../shared/model/series.ts';
-import type { SpanTrack, TimelineIndex } from '../../shared/model/timeline.ts';
+import type { SpanTrack, TimelineIndex, TrackSpan } from '../../shared/model/timeline.ts';
 import { socketLimits } from '../../shared/protocol/messages.ts';
 import { devices } from '../connection/state.ts';
 import { defaultMode, type Mode } from './plot.ts';
@@ -67,6 +67,12 @@ export class TrackChoice {
 
   constructor(inputs: TrackInputs) {
     this.#inputs = inputs;
+  }
+
+  /** The spans that lie on shown tracks. */
+  shownOf(spans: TrackSpan[]): TrackSpan[] {
+    const shown = new Set([...this.pinned, ...this.unpinned].map(({ id }) => id));
+    return spans.filter(({ track }) => shown.has(track));
   }
 
   setShown(ids: string[], shown: boolean): void {
