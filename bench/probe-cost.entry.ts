@@ -44,7 +44,7 @@ function launches(large: boolean): Record<string, Launch> {
     'GEMM, blocked': example('gemm', { local: '16,16', arg: ['n=3076'] }),
     'GEMM, tiled': classic({ kernel: 'tiled_gemm', global: 'n,n', local: '16,16', arg: square }),
     Reduction: { ...reduction, defines: { 'ZESCOPE_BEGIN(name)': '', 'ZESCOPE_END(name)': '' } },
-    Stencil: example('stencil', { local: '64,4', arg: ['n=640', 'in=n*n*n:iota'] }),
+    Stencil: example('stencil', { local: '64,4', arg: ['n=704', 'in=n*n*n:iota'] }),
     'SpMV, an item a row': example('spmv', { arg: ['rows=1<<22'] }),
     'SpMV, 32 items a row': classic({
       kernel: 'vector_spmv',

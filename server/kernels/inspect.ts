@@ -2,7 +2,7 @@
 import type { Inspection } from '../../shared/kernels/diagnostics.ts';
 import type { Launch, Measuring, Program } from '../../shared/kernels/launch.ts';
 import type { App } from '../app.ts';
-import { deviceRegistry } from '../devices/registry.ts';
+import { findKernelDevice } from './device.ts';
 import { findKernel } from './plan/bind.ts';
 import { probedSources } from './prepare.ts';
 import { instrument } from './probes/instrument.ts';
@@ -13,7 +13,7 @@ import type { Target } from './source/predefined.ts';
 import { Workspace } from './workspace.ts';
 
 async function targetOf(app: App, device: Measuring['device']): Promise<Target> {
-  return app.get(hardwareOf)(await app.get(deviceRegistry).find(device, 'kernels'));
+  return app.get(hardwareOf)(await findKernelDevice(app, device));
 }
 
 export async function inspect(

@@ -11,6 +11,8 @@ export async function planCounters({ workspace, device }: DeviceSession, events:
   const stray = plan.passes.flatMap(({ groups }) => groups).find((group) => group.device !== device.uuid);
   if (stray)
     throw badInput(`An event names device ${stray.deviceIndex}, and the kernel runs on device ${device.index}.`);
+  if (plan.passes.some(({ groups }) => groups.some(({ tile }) => tile)))
+    throw badInput('A kernel runs on its card’s first tile, so only tile 0 can be counted.');
   return plan;
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { User } from '../../shared/api/endpoint.ts';
 import type { RunRequest } from '../../shared/api/kernels.ts';
 import { messageOf } from '../../shared/errors.ts';
+import type { KernelFacts } from '../../shared/kernels/device.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
 import { analyseThreads } from '../../shared/threads/summary.ts';
 import type { App } from '../app.ts';
@@ -38,6 +39,7 @@ export async function runPrepared(
   const context = contextOf(loaded, measured);
   const [table, ...repeats] = measured.tables;
   const { main, launch, warnings, notes } = prepared;
+  const withLocalArguments = (facts: KernelFacts): KernelFacts => ({ ...facts, localBytes: localBytesOf(main, facts) });
   return {
     id,
     startedMs,
@@ -48,8 +50,9 @@ export async function runPrepared(
     kernel: main.kernel,
     global: main.global,
     local: main.local,
-    facts: { ...loaded.plain.facts, localBytes: localBytesOf(main, loaded.plain.facts) },
+    facts: withLocalArguments(loaded.plain.facts),
     ...measured,
+    probe: measured.probe && { ...measured.probe, facts: withLocalArguments(measured.probe.facts) },
     context,
     ...(table ? analyseThreads(table, context, repeats) : { threads: null, findings: [] }),
     buffers,
@@ -79,9 +82,10 @@ async function runWatched(session: DeviceSession, request: RunRequest): Promise<
 
 export async function run(app: App, request: RunRequest, user: User, job: JobContext): Promise<RunResult> {
   const { launch, events } = request;
-  if (events.length > 0) await app.get(deviceRegistry).find(request.device, 'counters');
+  const device =
+    events.length > 0 ? (await app.get(deviceRegistry).find(request.device, 'counters')).uuid : request.device;
   const context = { ...job, user, purpose: `a run of ${launch.kernel ?? launch.source}`, counters: events.length > 0 };
-  const result = await withDevice(app, request, context, (session) => runWatched(session, request));
+  const result = await withDevice(app, { ...request, device }, context, (session) => runWatched(session, request));
   try {
     result.recording = await app.get(runKeeper).keep?.({ result, launch, user });
   } catch (error) {

@@ -7,12 +7,12 @@ import type { Provenance } from '../../shared/model/reading.ts';
 import { plural } from '../../shared/units.ts';
 import type { App } from '../app.ts';
 import { arbiter } from '../devices/arbiter.ts';
-import { deviceRegistry } from '../devices/registry.ts';
 import type { JobContext } from '../jobs/jobs.ts';
 import type { InputOf, OutputOf } from '../process/calls.ts';
 import type { Child } from '../process/child.ts';
 import { frequencyControl } from '../telemetry/frequency/control.ts';
 import { feed } from '../timeline/feed.ts';
+import { findKernelDevice } from './device.ts';
 import { LoadedLaunch } from './loaded-launch.ts';
 import type { Step } from './plan/bind.ts';
 import { prepareLaunch, type PreparedLaunch } from './prepare.ts';
@@ -115,7 +115,7 @@ export async function withDevice<Result>(
   work: (session: DeviceSession) => Promise<Result>,
 ): Promise<Result> {
   const { user, purpose, signal, report } = context;
-  const device = await app.get(deviceRegistry).find(measuring.device, 'kernels');
+  const device = await findKernelDevice(app, measuring.device);
   const lease = await app.get(arbiter).acquire(
     { device: device.uuid, resource: 'kernels', owner: user.name, purpose },
     {

@@ -98,7 +98,8 @@ export class OpenClDevice {
 
 /** Its own, by which Level Zero and NVML know it too, or else one made from its name and place. */
 function uuidOf(device: OpenClDevice): string {
-  const own = device.bytes('uuid');
+  // Level Zero's UUIDs are written last byte first.
+  const own = device.dialect === 'intel' ? device.bytes('uuid').reverse() : device.bytes('uuid');
   const bytes = own.some(Boolean)
     ? own
     : createHash('sha256')
