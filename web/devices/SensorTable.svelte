@@ -9,7 +9,7 @@
   const { headings, cells, reasons } = $derived(sensorGrid(sensors));
 </script>
 
-<div class="scroll">
+<div class="scroll" hidden={headings.length === 0}>
   <table>
     <thead>
       <tr>
@@ -65,5 +65,6 @@
   p {
     width: 0;
     min-width: 100%;
+    overflow-wrap: anywhere;
   }
 </style>

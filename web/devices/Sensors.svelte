@@ -36,7 +36,7 @@
   }
   section {
     flex: 1 1 auto;
-    min-width: 280px;
+    min-width: min(340px, 100%);
     max-width: 100%;
   }
 </style>
