@@ -24,6 +24,7 @@ import { withDevice, type DeviceSession } from '../server/kernels/session.ts';
 import { Workspace } from '../server/kernels/workspace.ts';
 import { OWNER } from '../server/local-api.ts';
 import { packageRoot } from '../server/paths.ts';
+import { telemetry } from '../server/telemetry/telemetry.ts';
 
 const MOST_FALSE_REGRESSIONS = 1 / 40;
 const LEAST_CAUGHT = 9 / 10;
@@ -86,7 +87,10 @@ async function measureAll(session: DeviceSession): Promise<void> {
     ? (decodeFrame(readFileSync(flags.from)) as Case[])
     : await prepareCases(hardware.dialect !== 'cpu' && !device.simulated, (launch) => session.prepare(launch));
   const rows: string[][] = [];
+  // As in a server, telemetry is already being sampled when a comparison starts.
+  const stopSampling = await app.get(telemetry).sample();
   for (const one of cases) rows.push(await measure(session, one));
+  await stopSampling();
   console.log(
     `${device.name}, ${device.driver}; load average ${os.loadavg()[1].toFixed(1)} on ${os.availableParallelism()} cores`,
   );

@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { junitReport, markdownReport } from '../../shared/compare/reports.ts';
+import { HOSTILE, appendRows, launch, makeRecording } from '../recordings/testing/made.ts';
+import { compareRecordingFiles } from './recordings.ts';
+
+function recording(times: Record<string, number>, { name = 'A GPU', driver = '1.0', throttled = false, calls = 20 } = {}) {
+  const devices = [{ uuid: 'gpu', name, driver, vendor: '', simulated: true, tiles: 1 }];
+  return makeRecording(
+    (contents) => {
+      appendRows(contents, [BigInt(Object.values(times)[0])], [50]);
+      for (const [kernel, ns] of Object.entries(times)) {
+        for (let call = 0; call < calls; call++) contents.span(launch(kernel, call * 1e6, call * 1e6 + ns + call));
+      }
+      if (throttled) contents.span(launch('Thermal', 0, 5, 'throttle'));
+    },
+    { devices },
+  );
+}
+
+const compare = async (times, options?) => compareRecordingFiles(await recording({ big: 100_000, tiny: 100 }), await recording(times, options), 0.02);
+
+test('each kernel is compared, and the counters beside them', async () => {
+  expect(await compare({ big: 110_000, tiny: 100 })).toMatchObject({
+    verdict: 'regression',
+    kernels: [{ name: 'big', change: { estimate: expect.closeTo(0.1, 3) } }, { verdict: 'pass' }],
+    counters: [{ name: 'Bytes (Basic, tile 1)', base: 100_000, candidate: 110_000 }, { candidate: 50 }],
+  });
+});
+
+test.each([
+  ['pass', /big changed by \+1.0 %/, { big: 101_000, tiny: 200 }, {}],
+  ['inconclusive', /Different devices/, { big: 200_000 }, { name: 'Another' }],
+  ['inconclusive', /throttled \(Thermal\)/, { big: 200_000 }, { throttled: true }],
+  ['inconclusive', /too few launches/, { big: 200_000 }, { calls: 1 }],
+  ['inconclusive', /no timed kernel in common/, { other: 5 }, {}],
+])('%s: %s', async (verdict, reason, times, options) => {
+  expect(await compare(times, options)).toMatchObject({ verdict, reason: expect.stringMatching(reason) });
+});
+
+test('another driver is flagged, and still compared', async () => {
+  expect(await compare({ big: 90_000, tiny: 100 }, { driver: '2.0' })).toMatchObject({ verdict: 'pass', flags: ['Different drivers: 1.0 and 2.0.'] });
+});
+
+test('names stay text in the reports', async () => {
+  const name = `${HOSTILE}|`;
+  const comparison = compareRecordingFiles(await recording({ [name]: 1000 }), await recording({ [name]: 2000 }), 0.02);
+  expect(markdownReport(comparison)).toContain(String.raw`| =HYPERLINK("x"), \@a; 'b \<i\>\&\| | 1.01 µs |`);
+  expect(junitReport(comparison)).toContain(`message="=HYPERLINK(&#34;x&#34;), @a;&#10;'b &#60;i&#62;&#38;|`);
+});

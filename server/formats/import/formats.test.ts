@@ -1,0 +1,156 @@
+import { describe, expect, test } from 'vitest';
+import { fixture, read } from '../testing/read.ts';
+
+const totals = ({ kernels }) => kernels.map(({ name, calls, totalNs }) => [name, calls, totalNs]);
+
+describe('unitrace and oneprof', () => {
+  test('samples follow the program’s output, with a section for each device', async () => {
+    const found = await read(fixture('sampled.txt'));
+    expect(found.warnings).toEqual([]);
+    // (10.5 + 3 × 30.5 + 50.5 + 0.5) / 6
+    expect(found.find('XVE_ACTIVE')).toMatchObject({ unit: '%', count: 4, mean: 23, aggregate: 25.5, provenance: 'imported' });
+    expect(found.find('L3_BYTE_READ')).toMatchObject({ count: 3, missing: 1, min: 0, aggregate: 400 });
+    expect(found.find('QueryBeginTime').aggregate).toBeNull();
+    expect(found.find('XVE_ACTIVE', '1')).toMatchObject({ count: 1, max: 80.25 });
+    expect(totals(found)).toEqual([
+      ['saxpy<float, 2>', 2, 5000],
+      ['blur', 1, 2000],
+    ]);
+  });
+
+  test('a launch on two tiles is one call, as long as its longer half', async () => {
+    const found = await read(fixture('query.csv'));
+    expect(totals(found)).toEqual([
+      ['=scale<int, 4>', 1, 3000],
+      ['add[SIMD16 {4; 1; 1} {8; 1; 1}]', 1, 1200],
+    ]);
+    expect(found.find('XVE_ACTIVE', '0', 0)).toMatchObject({ count: 2, mean: 45, aggregate: 55 });
+    expect(found.find('L3_HIT', '0', 1).aggregate).toBe(9);
+  });
+
+  test('stalls are counted by address, and kernels come from the timing table', async () => {
+    const found = await read(fixture('stalls.txt'));
+    expect(found.series.map(({ name, aggregate }) => [name, aggregate])).toEqual([
+      ['Active', 10],
+      ['SbidStall', 260],
+    ]);
+    expect(found.kernels).toEqual([{ name: 'spin', calls: 3, totalNs: 6000, meanNs: 2000, minNs: 1000, maxNs: 3000 }]);
+    expect(found.warnings).toEqual([]);
+  });
+
+  test('an unquoted name may hold commas, but a row with a number too many is left out', async () => {
+    const found = await read('Kernel,Device,SubDeviceId,GpuTime[ns]\nf<a, b>,1,0,50\ng,1,0,7,9\n');
+    expect(totals(found)).toEqual([['f<a, b>', 1, 50]]);
+    expect(found.warnings).toEqual(['Line 3 was left out: it has 5 cells where its header has 4.']);
+  });
+
+  test('oneprof’s raw samples and kernel intervals are joined', async () => {
+    const found = await read(
+      '== Raw Metrics ==\nSubDeviceId,GpuTime[ns],QueryBeginTime[ns],ReportReason,\n0,100,1100,1,\n0,100,1200,1,\n' +
+        '== Raw Kernel Intervals ==\nKernel,SubDeviceId,Time[ns],Start[ns],End[ns],\nk,0,150,1020,1170,\n',
+    );
+    expect(found).toMatchObject({ durationNs: 200, kernels: [{ name: 'k', totalNs: 150 }] });
+  });
+});
+
+describe('xpu-smi', () => {
+  test('interleaved devices cross midnight, and missing cells stay missing', async () => {
+    const found = await read(`${fixture('xpu-smi.csv')}^C`);
+    expect(found).toMatchObject({ format: 'xpu-smi', durationNs: 4e9, warnings: [], spans: { throttle: 1 } });
+    expect(found.find('GPU Utilization', '0', 0)).toMatchObject({ count: 2, missing: 1, min: 30, mean: 45, aggregate: 50 });
+    expect(found.find('GPU Utilization', '1')).toMatchObject({ count: 2, missing: 1, mean: 15 });
+    expect(found.find('GPU Core Temperature')).toMatchObject({ unit: '°C', max: 91 });
+    expect(found.find('GPU Power').aggregate).toBe((100.5 + 110.5 + 2 * 130.5) / 4);
+  });
+
+  test.each([
+    ['2025/12/31 23:59:59.500', '2026/01/01 00:00:01.500'],
+    ['2025-12-31T23:59:59.500Z', '2026-01-01T01:00:01.500+01:00'],
+    ['12/31/2025 11:59:59 PM', '1/1/2026 12:00:01 AM'],
+    ['59:59.5', '00:01.5'],
+  ])('version 2 with times such as %s', async (first, second) => {
+    const found = await read(`Timestamp, DeviceId, name, power.draw (W)\n${first}, 0, Arc, 5\n${second}, 0, Arc, 7\n`);
+    expect(found.series).toMatchObject([{ name: 'power.draw', unit: 'W', count: 2, mean: 6 }]);
+    expect(found.durationNs).toBe(4e9);
+  });
+
+  test('a long silence is a gap, not one long sample', async () => {
+    const found = await read('Timestamp,DeviceId,P (W)\n10:00:00,0,1\n10:00:01,0,1\n10:05:01,0,4\n');
+    expect(found.gaps).toMatchObject([{ startNs: 1e9, endNs: 300e9, reason: 'not-sampled' }]);
+    expect(found.find('P').aggregate).toBe(2);
+  });
+
+  test('text in a cell counts as missing, with its line', async () => {
+    const found = await read('Timestamp,DeviceId,P (W)\n10:00:00,0,busy\n10:00:01,0,3\n');
+    expect(found.find('P')).toMatchObject({ count: 1, missing: 1, min: 3 });
+    expect(found.warnings).toEqual([expect.stringContaining('Line 2 has "busy"')]);
+  });
+});
+
+describe('intel_gpu_top', () => {
+  test('JSON without brackets or commas, with clients and numbers in strings', async () => {
+    const found = await read(fixture('gpu-top.txt'));
+    expect(found).toMatchObject({ durationNs: 4e9, warnings: [] });
+    expect(found.find('frequency.actual')).toMatchObject({ unit: 'MHz', mean: 500, aggregate: 600 });
+    expect(found.find('engines.Render/3D/0.busy')).toMatchObject({ count: 1, missing: 1, min: 40 });
+    expect(found.find('engine-classes.Video.busy')).toMatchObject({ group: 'player {1} (pid 42, client 7)', max: 12.5 });
+  });
+
+  test('CSV says that its times are assumed', async () => {
+    const found = await read(fixture('gpu-top.csv'));
+    expect(found.find('Freq act')).toMatchObject({ unit: 'MHz', mean: 700 });
+    expect(found.series.map(({ name }) => name)).toEqual(['Freq req', 'Freq act', 'IRQ', 'RC6', 'Power gpu', 'RCS', 'RCS se', 'RCS wa']);
+    expect(found.warnings).toEqual([expect.stringContaining('1 s apart')]);
+  });
+});
+
+describe('Chrome traces', () => {
+  test('device work, host calls and counters, and nothing outside traceEvents', async () => {
+    const found = await read(fixture('trace.json'));
+    expect(totals(found)).toEqual([
+      ['gemm', 2, 10_000],
+      ['clEnqueueReadBuffer', 1, 1000],
+    ]);
+    expect(found).toMatchObject({ spans: { kernel: 2, copy: 1, host: 1 }, durationNs: 30_000, warnings: [] });
+    expect(found.series).toMatchObject([{ name: 'memory used', count: 2, mean: 20 }]);
+  });
+
+  test('a crashed program’s list is open, and a broken event costs only itself', async () => {
+    const event = '{"ph":"X","cat":"gpu_op","name":"k","pid":1,"tid":1,"ts":"5","dur":2}';
+    const found = await read(`[${event},\n{"ph":"X","name":"a"b","ts":1},\n${event},\n{"ph":"B","ts":9},\n`);
+    expect(totals(found)).toEqual([['k', 2, 4000]]);
+    expect(found.warnings.join()).toMatch(/Object 2 was left out.*list never ends.*never end/);
+  });
+});
+
+describe('thread tables', () => {
+  test('counters keep all 64 bits, and a record that never ran is invalid', async () => {
+    const { threads } = await read(fixture('threads.csv'));
+    expect(threads).toMatchObject({ count: 4, invalid: 1, cycles: { median: 200, max: 300 } });
+    expect((await read('start,end\n9007199254740993,9007199254741094')).threads!.cycles.max).toBe(101);
+  });
+
+  test('a missing core is not core 0', async () => {
+    const found = await read('Start;End;Core\n1;5;3\n2;9;\n');
+    expect(found.threads).toMatchObject({ count: 2, invalid: 1 });
+    expect(found.warnings).toEqual([expect.stringContaining('its core is missing')]);
+  });
+
+  test('counters that a spreadsheet rounded get a warning', async () => {
+    expect((await read('start,end\n3.07245E+10,3.07247E+10\n')).warnings[0]).toContain('lost its last digits');
+  });
+});
+
+test.each([
+  ['', /empty/],
+  ['name,age\nada,36\n', /starts with "name,age".*unitrace.*xpu-smi.*Thread table/],
+  ['PAR1\0\0', /Parquet/],
+  ['PK\x03\x04\0', /save it as CSV/],
+  ['Timestamp, DeviceId, GPU Power (W)\n', /no whole row/],
+])('%j is refused with a reason', async (content, message) => {
+  await expect(read(content)).rejects.toMatchObject({ kind: 'input', message: expect.stringMatching(message) });
+});
+
+test('a line without end is refused, not gathered', async () => {
+  await expect(read(`start,end\n${'1'.repeat(2 ** 24 + 2 ** 22)}`, 2 ** 22)).rejects.toMatchObject({ kind: 'limit' });
+});

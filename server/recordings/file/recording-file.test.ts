@@ -1,0 +1,78 @@
+import { readFileSync, readdirSync, truncateSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import Database from 'better-sqlite3';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ZescopeError } from '../../../shared/errors.ts';
+import { temporaryFolder } from '../../testing/app.ts';
+import { importFile, summarizeFile } from '../any-file.ts';
+import { makeAwkwardRecording } from '../testing/made.ts';
+import { FORMAT_VERSION, upgrade, upgrades } from './schema.ts';
+
+async function altered(sql: string) {
+  const file = await makeAwkwardRecording();
+  new Database(file).exec(sql).close();
+  return file;
+}
+
+test.each([
+  ['PRAGMA user_version = 99', /newer zescope: it has format version 99/],
+  ['PRAGMA application_id = 7', /not a zescope recording/],
+  ['DROP TABLE notes', /damaged: it lacks the column notes/],
+  ['DROP TABLE notes; CREATE VIEW notes AS SELECT 1', /views or triggers/],
+  ['CREATE TRIGGER t AFTER INSERT ON notes BEGIN DELETE FROM spans; END', /views or triggers/],
+  [`UPDATE about SET json = '{"name": 5}'`, /damaged/],
+  ['UPDATE blocks SET data = zeroblob(9)', /block of samples cannot be read/],
+  [`INSERT INTO documents VALUES ('run', 0, 'shuffle-zstd', 1 << 40, x'00')`, /impossible size/],
+])('after %s, the file is refused', async (sql, message) => {
+  await expect(summarizeFile(await altered(sql))).rejects.toMatchObject({ kind: 'input', message: expect.stringMatching(message) });
+});
+
+test('a file that is cut short is refused', async () => {
+  const file = await makeAwkwardRecording();
+  truncateSync(file, 20_000);
+  await expect(summarizeFile(file)).rejects.toThrow(/damaged/);
+});
+
+test('random damage is refused, or changes no sample', async () => {
+  const file = await makeAwkwardRecording();
+  const whole = readFileSync(file);
+  const figures = async () => (await summarizeFile(file)).series.map(({ count, min, max, mean }) => [count, min, max, mean]);
+  const expected = await figures();
+  const used = [...whole.keys()].filter((at) => whole[at] !== 0);
+  await fc.assert(
+    fc.asyncProperty(fc.nat(used.length - 1), fc.integer({ min: 1, max: 255 }), async (at, bits) => {
+      writeFileSync(file, whole.with(used[at], whole[used[at]] ^ bits));
+      const found = await figures().catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
+      for (const series of found ?? []) expect(expected).toContainEqual(series);
+    }),
+    { numRuns: 150 },
+  );
+});
+
+test('an older file takes only the steps that it lacks, and all of them or none', async () => {
+  const db = new Database(await makeAwkwardRecording());
+  const addColumn = () => db.exec('ALTER TABLE notes ADD COLUMN colour TEXT');
+  expect(() => upgrade(db, [...upgrades, addColumn, addColumn])).toThrow(/duplicate column/);
+  expect(db.pragma('user_version', { simple: true })).toBe(FORMAT_VERSION);
+  upgrade(db, [...upgrades, addColumn]);
+  expect(db.pragma('user_version', { simple: true })).toBe(FORMAT_VERSION + 1);
+  expect(db.prepare('SELECT count(*) FROM spans').pluck().get()).toBe(3);
+  db.close();
+});
+
+test('a failed import leaves the file that was there, and nothing else', async () => {
+  const folder = temporaryFolder();
+  const [source, target] = ['source', 'target'].map((name) => path.join(folder, name));
+  writeFileSync(source, 'no known format');
+  writeFileSync(target, 'precious');
+  await expect(importFile(source, target, { name: 'x', owner: '' })).rejects.toThrow(/no format/);
+  expect([readdirSync(folder), readFileSync(target, 'utf8')]).toEqual([['source', 'target'], 'precious']);
+});
+
+test('a file past the limit is refused before it is read', async () => {
+  const file = path.join(temporaryFolder(), 'huge.json');
+  writeFileSync(file, '{"traceEvents":[');
+  truncateSync(file, 5 * 2 ** 30);
+  await expect(summarizeFile(file)).rejects.toMatchObject({ kind: 'limit', message: expect.stringContaining('4 GiB') });
+});

@@ -1,0 +1,103 @@
+import { createReadStream, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { followJob } from '../../shared/api/jobs.ts';
+import * as endpoints from '../../shared/api/recordings.ts';
+import { tableId } from '../../shared/model/series.ts';
+import { OWNER } from '../caller.ts';
+import { nowNs } from '../clock.ts';
+import { fixturePath } from '../formats/testing/read.ts';
+import { testSimulator } from '../simulator/testing/test-simulator.ts';
+import { testApp } from '../testing/app.ts';
+import { feed } from '../timeline/feed.ts';
+import { liveTimeline } from '../timeline/live.ts';
+import { library } from './library.ts';
+import { makeAwkwardRecording, table } from './testing/made.ts';
+import { receive } from './transfer.ts';
+
+function setUp(config = {}) {
+  const { app, api } = testApp(config);
+  const call = { app, user: OWNER, signal: new AbortController().signal };
+  return {
+    app,
+    api,
+    folder: path.join(app.config.dataDir, 'recordings'),
+    add: async (file: string, name?: string, bytes?: number) =>
+      followJob(api, await receive(name, { ...call, upload: { body: createReadStream(file), bytes } })),
+    names: async (search = '') =>
+      (await api.call(endpoints.listRecordings, { search })).recordings.filter(({ sample }) => !sample).map(({ name }) => name),
+  };
+}
+
+test('a recording is added, renamed, annotated, found, deleted and restored', async () => {
+  const { app, api, add, names } = setUp();
+  const { id, provenance } = await add(await makeAwkwardRecording());
+  expect(provenance).toEqual(['simulated']);
+  await api.call(endpoints.renameRecording, { id, name: 'Night run' });
+  const note = await api.call(endpoints.addNote, { id, startNs: 1, endNs: 2, text: 'The fan stopped' });
+  expect([await names('FAN night'), await names('fan day')]).toEqual([['Night run'], []]);
+
+  const guest = { name: 'guest', role: 'runner' } as const;
+  expect(() => app.get(library).delete(id, guest)).toThrow(/Only owner or an admin/);
+  expect(() => app.get(library).deleteNote(id, note.id, guest)).toThrow(/Only owner or an admin/);
+
+  await api.call(endpoints.deleteRecording, { id });
+  expect(await names()).toEqual([]);
+  await api.call(endpoints.restoreRecording, { id });
+  expect((await api.call(endpoints.getRecording, { id })).notes).toEqual([note]);
+  await api.call(endpoints.deleteNote, { id, note: note.id });
+  expect(await names('fan')).toEqual([]);
+});
+
+test('a table is sorted, searched and combined by kernel', async () => {
+  const { api, add } = setUp();
+  const { id } = await add(fixturePath('stalls.txt'), 'stalls');
+  const sheet = (await api.call(endpoints.getRecording, { id })).sheets.find(({ kind }) => kind === 'stall')!.id;
+  const page = (query) => api.call(endpoints.getSheet, { id, sheet, ...query });
+  expect(await page({ sort: 1, limit: 1 })).toEqual({ total: 2, rows: [{ kernel: 'spin', label: '0x000000d0', values: [6, 250] }] });
+  expect((await page({ search: 'C0' })).rows).toMatchObject([{ values: [4, 10] }]);
+  expect((await page({ by: 'kernel' })).rows).toEqual([{ kernel: 'spin', label: '2', values: [10, 260] }]);
+});
+
+test('bad uploads leave nothing, and a bad file in the folder hides no other', async () => {
+  const { api, add, folder } = setUp();
+  const damaged = await makeAwkwardRecording();
+  writeFileSync(damaged, readFileSync(damaged).subarray(0, 9000));
+  await expect(add(damaged)).rejects.toThrow(/damaged/);
+  await expect(add(damaged, 'large', 5 * 2 ** 30)).rejects.toMatchObject({ kind: 'limit' });
+  expect(readdirSync(folder)).toEqual([]);
+
+  writeFileSync(path.join(folder, 'bad.zescope'), 'not a database');
+  writeFileSync(path.join(folder, '../outside.zescope'), readFileSync(await makeAwkwardRecording()));
+  expect((await api.call(endpoints.listRecordings, {})).unreadable).toMatchObject([{ id: 'bad' }]);
+  await expect(api.call(endpoints.getRecording, { id: '../outside' })).rejects.toMatchObject({ kind: 'not-found' });
+});
+
+test('a past range of the live view is saved, and says that it is at full rate', async () => {
+  const { app, api } = setUp();
+  const live = app.get(liveTimeline);
+  const baseNs = nowNs();
+  const [endNs, durationNs] = [Float64Array.of(1000, 2000, 3000), Float64Array.of(1000, 1000, 1000)];
+  app.get(feed).sink.declare(table);
+  app.get(feed).sink.append({ table: tableId(table), baseNs, endNs, durationNs, columns: [BigUint64Array.of(1n, 2n, 4n), Float32Array.of(1, 2, 3)] });
+
+  const save = (from: number, to: number) => api.call(endpoints.saveLiveRange, { startNs: live.place(baseNs) + from, endNs: live.place(baseNs) + to });
+  const { id, resolutionNs } = await save(1500, 3500);
+  expect(resolutionNs).toBe(0);
+  expect((await api.call(endpoints.getSummary, { id })).series[0]).toMatchObject({ name: 'Bytes', count: 2, aggregate: 6 });
+  await expect(save(5000, 6000)).rejects.toThrow(/holds nothing/);
+});
+
+test('a recording holds just what the driver emitted, and can be read meanwhile', async () => {
+  const simulator = testSimulator('arc');
+  const { api } = setUp({ simulate: simulator.model, env: simulator.env });
+  const { id } = await api.call(endpoints.startRecording, { events: ['ComputeBasic.GpuCoreClocks'], periodNs: 1e6 });
+  const clocks = async () => (await api.call(endpoints.getSummary, { id })).series.filter(({ group }) => group === 'ComputeBasic');
+  await expect.poll(async () => (await clocks())[0]?.count).toBeGreaterThan(50);
+  await expect(api.call(endpoints.deleteRecording, { id })).rejects.toMatchObject({ kind: 'conflict' });
+
+  expect(await api.call(endpoints.stopRecording, { id })).toMatchObject({ state: 'complete', provenance: ['simulated'] });
+  const emitted = simulator.read().totals.findLast(({ group }) => group === 'ComputeBasic')!;
+  const sum = emitted.sums.GpuCoreClocks - (emitted.inGaps.GpuCoreClocks ?? 0n);
+  expect(await clocks()).toMatchObject([{ name: 'GpuCoreClocks', aggregate: Number(sum) }]);
+});
