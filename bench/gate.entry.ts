@@ -22,7 +22,7 @@ import { gate } from '../server/compare/launches.ts';
 import { prepareLaunch, type PreparedLaunch } from '../server/kernels/prepare.ts';
 import { withDevice, type DeviceSession } from '../server/kernels/session.ts';
 import { Workspace } from '../server/kernels/workspace.ts';
-import { OWNER } from '../server/local-api.ts';
+import { OWNER } from '../server/caller.ts';
 import { packageRoot } from '../server/paths.ts';
 import { telemetry } from '../server/telemetry/telemetry.ts';
 

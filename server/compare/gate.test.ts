@@ -14,12 +14,18 @@ function machine(jitter: number) {
   });
 }
 
-async function gate(slowdownOf: (attempt: number) => number, { jitter = 0.1, disturbed = (_attempt: number): boolean => false } = {}) {
+async function gate(
+  slowdownOf: (attempt: number) => number,
+  { jitter = 0.1, disturbed = (_attempt: number): boolean => false } = {},
+) {
   const kernel = machine(jitter);
   const attempts = await attemptUntilSettled({ threshold: THRESHOLD, retries: 3 }, async (index) => {
     let rounds = 0;
     const sides = { base: kernel(1e6), candidate: kernel(1e6 * (1 + slowdownOf(index))) };
-    const measured = await timeInterleaved(sides, THRESHOLD, { onRound: () => rounds++, isOverdue: () => rounds >= 100 });
+    const measured = await timeInterleaved(sides, THRESHOLD, {
+      onRound: () => rounds++,
+      isOverdue: () => rounds >= 100,
+    });
     return { ...measured, disturbance: disturbed(index) ? 'throttled' : undefined };
   });
   return { ...settle(attempts, THRESHOLD), attempts: attempts.length };
@@ -38,7 +44,9 @@ test('identical kernels pass', async () => {
 test('a slowdown of 10 % is caught, and lies in its interval', async () => {
   const results = await repeated(20, 0.1);
   expect(new Set(results.map(({ verdict }) => verdict))).toEqual(new Set(['regression']));
-  expect(results.filter(({ change: { interval } }) => interval![0] < 0.1 && 0.1 < interval![1]).length).toBeGreaterThanOrEqual(19);
+  expect(
+    results.filter(({ change: { interval } }) => interval![0] < 0.1 && 0.1 < interval![1]).length,
+  ).toBeGreaterThanOrEqual(19);
 });
 
 test('one unlucky attempt is no regression', async () => {
@@ -51,5 +59,8 @@ test('too much noise is inconclusive, after the last retry', async () => {
 
 test('a disturbed attempt counts for nothing', async () => {
   expect(await gate(() => 0.5, { disturbed: () => true })).toMatchObject({ verdict: 'inconclusive', attempts: 4 });
-  expect(await gate((attempt) => (attempt < 2 ? 0.5 : -0.5), { disturbed: (attempt) => attempt < 2 })).toMatchObject({ verdict: 'pass', attempts: 3 });
+  expect(await gate((attempt) => (attempt < 2 ? 0.5 : -0.5), { disturbed: (attempt) => attempt < 2 })).toMatchObject({
+    verdict: 'pass',
+    attempts: 3,
+  });
 });

@@ -3,7 +3,10 @@ import { junitReport, markdownReport } from '../../shared/compare/reports.ts';
 import { HOSTILE, appendRows, launch, makeRecording } from '../recordings/testing/made.ts';
 import { compareRecordingFiles } from './recordings.ts';
 
-function recording(times: Record<string, number>, { name = 'A GPU', driver = '1.0', throttled = false, calls = 20 } = {}) {
+function recording(
+  times: Record<string, number>,
+  { name = 'A GPU', driver = '1.0', throttled = false, calls = 20 } = {},
+) {
   const devices = [{ uuid: 'gpu', name, driver, vendor: '', simulated: true, tiles: 1 }];
   return makeRecording(
     (contents) => {
@@ -17,7 +20,8 @@ function recording(times: Record<string, number>, { name = 'A GPU', driver = '1.
   );
 }
 
-const compare = async (times, options?) => compareRecordingFiles(await recording({ big: 100_000, tiny: 100 }), await recording(times, options), 0.02);
+const compare = async (times, options?) =>
+  compareRecordingFiles(await recording({ big: 100_000, tiny: 100 }), await recording(times, options), 0.02);
 
 test('each kernel is compared, and the counters beside them', async () => {
   expect(await compare({ big: 110_000, tiny: 100 })).toMatchObject({
@@ -38,7 +42,10 @@ test.each([
 });
 
 test('another driver is flagged, and still compared', async () => {
-  expect(await compare({ big: 90_000, tiny: 100 }, { driver: '2.0' })).toMatchObject({ verdict: 'pass', flags: ['Different drivers: 1.0 and 2.0.'] });
+  expect(await compare({ big: 90_000, tiny: 100 }, { driver: '2.0' })).toMatchObject({
+    verdict: 'pass',
+    flags: ['Different drivers: 1.0 and 2.0.'],
+  });
 });
 
 test('names stay text in the reports', async () => {

@@ -21,7 +21,15 @@ async function figures(file: string) {
   const { series, kernels, spans, gaps, threads, findings, durationNs } = await summarizeFile(file);
   const byId = (one) => JSON.stringify([one.device, one.tile, one.group, one.name]);
   const lengths = gaps.map(({ startNs, endNs, ...gap }) => ({ ...gap, ns: endNs - startNs }));
-  return { series: Object.fromEntries(series.map((one) => [byId(one), one])), kernels, spans, gaps: lengths, threads, findings, durationNs };
+  return {
+    series: Object.fromEntries(series.map((one) => [byId(one), one])),
+    kernels,
+    spans,
+    gaps: lengths,
+    threads,
+    findings,
+    durationNs,
+  };
 }
 
 describe.each(['csv', 'chrome'])('%s comes back the same', (format) => {
@@ -49,15 +57,20 @@ test('CSV rows have one width, and no text starts a formula', async () => {
 });
 
 test('a range holds the rows that end in it, and the spans that touch it', async () => {
-  const { series, kernels } = await summarizeFile(await exported(await makeAwkwardRecording(), 'csv', { startNs: 2600, endNs: 2999 + 1 }));
+  const { series, kernels } = await summarizeFile(
+    await exported(await makeAwkwardRecording(), 'csv', { startNs: 2600, endNs: 2999 + 1 }),
+  );
   expect(series[0]).toMatchObject({ name: 'Bytes', count: 1, aggregate: 3 });
   expect(kernels).toMatchObject([{ name: 'overlapping', calls: 2 }]);
 });
 
 test('Parquet is read by another library, with nulls for missing values', async () => {
-  const rowsOf = async (file: string) => parquetReadObjects({ file: await asyncBufferFromFile(await exported(file, 'parquet')) });
+  const rowsOf = async (file: string) =>
+    parquetReadObjects({ file: await asyncBufferFromFile(await exported(file, 'parquet')) });
   const rows = await rowsOf(await makeAwkwardRecording());
-  expect(rows.filter(({ name }) => name === '-Busy').map(({ end_ns, value, provenance }) => [end_ns, value, provenance])).toEqual([
+  expect(
+    rows.filter(({ name }) => name === '-Busy').map(({ end_ns, value, provenance }) => [end_ns, value, provenance]),
+  ).toEqual([
     [1000n, Math.fround(0.1), 'simulated'],
     [2000n, null, 'simulated'],
     [3000n, 50, 'simulated'],

@@ -9,11 +9,18 @@ async function attribute(launches, range?) {
     for (const span of launches) contents.span(span);
   });
   const { kernels } = RecordingFile.use(file, ({ timeline }) => kernelCounters(timeline, range));
-  return Object.fromEntries(kernels.map(({ name, totalNs, values, caveats }) => [name, [totalNs, ...values, caveats.length]]));
+  return Object.fromEntries(
+    kernels.map(({ name, totalNs, values, caveats }) => [name, [totalNs, ...values, caveats.length]]),
+  );
 }
 
 test('a kernel gets its share of each sample that it touches', async () => {
-  const launches = [launch('a', 0, 1500), launch('b', 2000, 3000), launch('brief', 3000, 3250), launch('call', 0, 4000, 'host')];
+  const launches = [
+    launch('a', 0, 1500),
+    launch('b', 2000, 3000),
+    launch('brief', 3000, 3250),
+    launch('call', 0, 4000, 'host'),
+  ];
   expect(await attribute(launches)).toEqual({
     a: [1500, 100 + 100, (10 * 1000 + 20 * 500) / 1500, 0],
     b: [1000, 400, null, 0],
@@ -22,9 +29,15 @@ test('a kernel gets its share of each sample that it touches', async () => {
 });
 
 test('kernels that run together split a sample, and are marked', async () => {
-  expect(await attribute([launch('a', 0, 1000), launch('b', 0, 1000)])).toEqual({ a: [1000, 50, 10, 1], b: [1000, 50, 10, 1] });
+  expect(await attribute([launch('a', 0, 1000), launch('b', 0, 1000)])).toEqual({
+    a: [1000, 50, 10, 1],
+    b: [1000, 50, 10, 1],
+  });
 });
 
 test('a range cuts launches and samples at its edges', async () => {
-  expect((await attribute([launch('a', 0, 4000)], { startNs: 500, endNs: 1750 })).a.slice(0, 2)).toEqual([1250, 50 + 150]);
+  expect((await attribute([launch('a', 0, 4000)], { startNs: 500, endNs: 1750 })).a.slice(0, 2)).toEqual([
+    1250,
+    50 + 150,
+  ]);
 });

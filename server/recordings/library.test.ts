@@ -1,5 +1,6 @@
-import { createReadStream, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { followJob } from '../../shared/api/jobs.ts';
 import * as endpoints from '../../shared/api/recordings.ts';
@@ -23,9 +24,11 @@ function setUp(config = {}) {
     api,
     folder: path.join(app.config.dataDir, 'recordings'),
     add: async (file: string, name?: string, bytes?: number) =>
-      followJob(api, await receive(name, { ...call, upload: { body: createReadStream(file), bytes } })),
+      followJob(api, await receive(name, { ...call, upload: { body: Readable.from([readFileSync(file)]), bytes } })),
     names: async (search = '') =>
-      (await api.call(endpoints.listRecordings, { search })).recordings.filter(({ sample }) => !sample).map(({ name }) => name),
+      (await api.call(endpoints.listRecordings, { search })).recordings
+        .filter(({ sample }) => !sample)
+        .map(({ name }) => name),
   };
 }
 
@@ -54,7 +57,10 @@ test('a table is sorted, searched and combined by kernel', async () => {
   const { id } = await add(fixturePath('stalls.txt'), 'stalls');
   const sheet = (await api.call(endpoints.getRecording, { id })).sheets.find(({ kind }) => kind === 'stall')!.id;
   const page = (query) => api.call(endpoints.getSheet, { id, sheet, ...query });
-  expect(await page({ sort: 1, limit: 1 })).toEqual({ total: 2, rows: [{ kernel: 'spin', label: '0x000000d0', values: [6, 250] }] });
+  expect(await page({ sort: 1, limit: 1 })).toEqual({
+    total: 2,
+    rows: [{ kernel: 'spin', label: '0x000000d0', values: [6, 250] }],
+  });
   expect((await page({ search: 'C0' })).rows).toMatchObject([{ values: [4, 10] }]);
   expect((await page({ by: 'kernel' })).rows).toEqual([{ kernel: 'spin', label: '2', values: [10, 260] }]);
 });
@@ -79,12 +85,23 @@ test('a past range of the live view is saved, and says that it is at full rate',
   const baseNs = nowNs();
   const [endNs, durationNs] = [Float64Array.of(1000, 2000, 3000), Float64Array.of(1000, 1000, 1000)];
   app.get(feed).sink.declare(table);
-  app.get(feed).sink.append({ table: tableId(table), baseNs, endNs, durationNs, columns: [BigUint64Array.of(1n, 2n, 4n), Float32Array.of(1, 2, 3)] });
+  app.get(feed).sink.append({
+    table: tableId(table),
+    baseNs,
+    endNs,
+    durationNs,
+    columns: [BigUint64Array.of(1n, 2n, 4n), Float32Array.of(1, 2, 3)],
+  });
 
-  const save = (from: number, to: number) => api.call(endpoints.saveLiveRange, { startNs: live.place(baseNs) + from, endNs: live.place(baseNs) + to });
+  const save = (from: number, to: number) =>
+    api.call(endpoints.saveLiveRange, { startNs: live.place(baseNs) + from, endNs: live.place(baseNs) + to });
   const { id, resolutionNs } = await save(1500, 3500);
   expect(resolutionNs).toBe(0);
-  expect((await api.call(endpoints.getSummary, { id })).series[0]).toMatchObject({ name: 'Bytes', count: 2, aggregate: 6 });
+  expect((await api.call(endpoints.getSummary, { id })).series[0]).toMatchObject({
+    name: 'Bytes',
+    count: 2,
+    aggregate: 6,
+  });
   await expect(save(5000, 6000)).rejects.toThrow(/holds nothing/);
 });
 
@@ -92,11 +109,15 @@ test('a recording holds just what the driver emitted, and can be read meanwhile'
   const simulator = testSimulator('arc');
   const { api } = setUp({ simulate: simulator.model, env: simulator.env });
   const { id } = await api.call(endpoints.startRecording, { events: ['ComputeBasic.GpuCoreClocks'], periodNs: 1e6 });
-  const clocks = async () => (await api.call(endpoints.getSummary, { id })).series.filter(({ group }) => group === 'ComputeBasic');
+  const clocks = async () =>
+    (await api.call(endpoints.getSummary, { id })).series.filter(({ group }) => group === 'ComputeBasic');
   await expect.poll(async () => (await clocks())[0]?.count).toBeGreaterThan(50);
   await expect(api.call(endpoints.deleteRecording, { id })).rejects.toMatchObject({ kind: 'conflict' });
 
-  expect(await api.call(endpoints.stopRecording, { id })).toMatchObject({ state: 'complete', provenance: ['simulated'] });
+  expect(await api.call(endpoints.stopRecording, { id })).toMatchObject({
+    state: 'complete',
+    provenance: ['simulated'],
+  });
   const emitted = simulator.read().totals.findLast(({ group }) => group === 'ComputeBasic')!;
   const sum = emitted.sums.GpuCoreClocks - (emitted.inGaps.GpuCoreClocks ?? 0n);
   expect(await clocks()).toMatchObject([{ name: 'GpuCoreClocks', aggregate: Number(sum) }]);

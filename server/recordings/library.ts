@@ -80,9 +80,10 @@ export class Library {
   }
 
   details(id: string): RecordingDetails {
+    const info = this.info(id);
     return this.read(id, (recording) => {
       const hasThreads = recording.threads() !== undefined;
-      return { ...this.info(id), notes: recording.notes(), sheets: recording.sheets(), hasThreads };
+      return { ...info, notes: recording.notes(), sheets: recording.sheets(), hasThreads };
     });
   }
 
@@ -196,7 +197,9 @@ export class Library {
     const { size, mtimeMs, ino } = statSync(file);
     const stamp = `${ino} ${size} ${mtimeMs}`;
     if (this.#listed.get(id)?.stamp !== stamp) {
-      this.#listed.set(id, { stamp, ...RecordingFile.use(file, (recording) => describe(id, size, recording)) });
+      // It may be another file under the same name.
+      if (!this.#isActive(id)) this.#open.delete(id);
+      this.#listed.set(id, { stamp, ...this.read(id, (recording) => describe(id, size, recording)) });
     }
     return this.#listed.get(id)!;
   }

@@ -12,13 +12,15 @@ const SOURCE = `__kernel void converge(__global float *out, float rate, volatile
 
 function project(change: object, base = { steps: 200 }) {
   const folder = temporaryFolder();
-  const launch = (args: object) => JSON.stringify({ source: 'converge.cl', global: 16, local: 16, args: { out: '16', rate: 0.5, ...base, ...args } });
+  const launch = (args: object) =>
+    JSON.stringify({ source: 'converge.cl', global: 16, local: 16, args: { out: '16', rate: 0.5, ...base, ...args } });
   const files = { 'converge.cl': SOURCE, 'base.json': launch({}), 'new.json': launch(change) };
   for (const [name, text] of Object.entries(files)) writeFileSync(path.join(folder, name), text);
   const reports = ['--markdown', 'gate.md', '--junit', 'gate.xml'];
   return {
     run: (args: string[], env?) => runCli(args, { cwd: folder, env }),
-    gate: (args: string[], env?) => runCli(['compare', 'base.json', 'new.json', '--json', ...reports, ...args], { cwd: folder, env }),
+    gate: (args: string[], env?) =>
+      runCli(['compare', 'base.json', 'new.json', '--json', ...reports, ...args], { cwd: folder, env }),
     read: (name: string) => readFileSync(path.join(folder, name), 'utf8'),
   };
 }
@@ -43,14 +45,20 @@ test('unchanged code passes', async () => {
 
 test('other outputs fail the job before anything is timed', async () => {
   const run = await project({ rate: 0.25 }).gate(CPU);
-  expect([run.code, run.json()]).toMatchObject([1, { verdict: 'regression', kernels: [], outputs: { buffers: ['out'] } }]);
+  expect([run.code, run.json()]).toMatchObject([
+    1,
+    { verdict: 'regression', kernels: [], outputs: { buffers: ['out'] } },
+  ]);
 });
 
 test('a throttled device is inconclusive after a bounded number of attempts', async () => {
   const simulator = testSimulator('arc');
   simulator.throttle({ reasons: ['thermal'], durationMs: 3_600_000 });
   const run = await project({}).gate(['--simulate', 'arc', '--retries', '1', '--budget', '1ms'], simulator.env);
-  expect([run.code, run.json()]).toMatchObject([4, { verdict: 'inconclusive', reason: expect.stringContaining('throttled') }]);
+  expect([run.code, run.json()]).toMatchObject([
+    4,
+    { verdict: 'inconclusive', reason: expect.stringContaining('throttled') },
+  ]);
   expect(run.json().attempts).toHaveLength(2);
 });
 
@@ -63,11 +71,17 @@ test('a kernel that hangs ends at its deadline', async () => {
 
 test('two kept runs are compared, but not a run and a launch', async () => {
   const { run } = project({ steps: 2_000_000 });
-  await Promise.all(['base', 'new'].map((name) => run(['run', `${name}.json`, ...CPU, '--repeats', '9', '-o', `${name}.zescope`])));
+  await Promise.all(
+    ['base', 'new'].map((name) => run(['run', `${name}.json`, ...CPU, '--repeats', '9', '-o', `${name}.zescope`])),
+  );
   const [slower, same, mixed] = await Promise.all(
     ['new.zescope', 'base.zescope', 'new.json'].map((other) => run(['compare', 'base.zescope', other, '--json'])),
   );
-  expect(slower.json()).toMatchObject({ method: 'recordings', kernels: [{ base: { count: 9 } }], threadCycles: { base: { count: 1 } } });
+  expect(slower.json()).toMatchObject({
+    method: 'recordings',
+    kernels: [{ base: { count: 9 } }],
+    threadCycles: { base: { count: 1 } },
+  });
   expect(slower.json().verdict).not.toBe('pass');
   expect([same.code, mixed.code]).toEqual([0, 2]);
 });

@@ -11,7 +11,7 @@ import { LIVE } from '../../../shared/protocol/messages.ts';
 import { recordingLimits, type RecordingInfo } from '../../../shared/recordings/recording.ts';
 import { formatBytes, formatDuration, parseDuration } from '../../../shared/units.ts';
 import { refuseLargeImport } from '../../formats/limits.ts';
-import { OWNER } from '../../local-api.ts';
+import { OWNER } from '../../caller.ts';
 import { replaceFile } from '../../recordings/file/draft.ts';
 import { explained } from '../../recordings/file/failures.ts';
 import { receive } from '../../recordings/transfer.ts';

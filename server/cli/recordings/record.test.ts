@@ -27,7 +27,10 @@ function rowsIn(file: string) {
 
 function startCli(args: string[], prefix: string[] = []) {
   const [command, ...rest] = [...prefix, process.execPath, programPath('cli'), ...args];
-  const child = spawn(command, rest, { env: { ...testEnv, ZESCOPE_DATA_DIR: temporaryFolder() }, stdio: ['ignore', 'ignore', 'pipe'] });
+  const child = spawn(command, rest, {
+    env: { ...testEnv, ZESCOPE_DATA_DIR: temporaryFolder() },
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
   onTestFinished(() => void child.kill('SIGKILL'));
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));
@@ -38,7 +41,11 @@ test('a wrapped program keeps its exit code, and its output stays out of the JSO
   const file = newFile();
   const run = await runCli([...RECORD, '--json', '-o', file, '--', 'sh', '-c', 'echo hello --json; exit 7']);
   expect([run.code, run.stderr]).toEqual([7, 'hello --json\n']);
-  expect(run.json()).toMatchObject({ state: 'complete', exitCode: 7, devices: expect.arrayContaining([expect.objectContaining({ simulated: true })]) });
+  expect(run.json()).toMatchObject({
+    state: 'complete',
+    exitCode: 7,
+    devices: expect.arrayContaining([expect.objectContaining({ simulated: true })]),
+  });
   expect(readdirSync(path.dirname(file))).toEqual(['run.zescope']);
   expect((await runCli(['summary', file, '--json'])).json()).toEqual(run.json());
 });
@@ -65,7 +72,9 @@ test('after kill -9 at any moment, the file is whole and has all that was ever s
     const summary = await summarizeFile(file);
     expect(summary.warnings).toEqual([expect.stringContaining('never closed')]);
     expect(gpuTime(summary).count).toBeGreaterThanOrEqual(seen);
-    const counts = summary.series.filter(({ group }) => group === 'ComputeBasic').map(({ count, missing }) => count + missing);
+    const counts = summary.series
+      .filter(({ group }) => group === 'ComputeBasic')
+      .map(({ count, missing }) => count + missing);
     expect(new Set(counts).size).toBe(1);
     const alone = newFile();
     copyFileSync(file, alone);
@@ -78,7 +87,10 @@ test('a disk that takes no more stops the recording with a message, and keeps wh
   const file = newFile();
   // Node ignores SIGXFSZ, so past this size its writes fail as they do on a full disk.
   const limited = ['prlimit', `--fsize=${8 * 2 ** 20}`];
-  const { code, stderr } = await startCli(['record', '--simulate', 'arc', '-e', 'ComputeExtended', '--period', '10us', '-o', file], limited).ended;
+  const { code, stderr } = await startCli(
+    ['record', '--simulate', 'arc', '-e', 'ComputeExtended', '--period', '10us', '-o', file],
+    limited,
+  ).ended;
   expect([code, stderr]).toEqual([3, expect.stringMatching(/Recording stopped: .* What was written before is kept/)]);
   expect((await summarizeFile(file)).state).not.toBe('complete');
 });

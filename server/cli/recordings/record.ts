@@ -16,7 +16,7 @@ import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
 import { recordingLimits } from '../../../shared/recordings/recording.ts';
 import { parseDuration } from '../../../shared/units.ts';
-import { OWNER } from '../../local-api.ts';
+import { OWNER } from '../../caller.ts';
 import { summarizeFile } from '../../recordings/any-file.ts';
 import { replaceFile } from '../../recordings/file/draft.ts';
 import { explained } from '../../recordings/file/failures.ts';

@@ -15,9 +15,13 @@ const quoted = (cell: string) => `"${cell.replaceAll('"', '""')}"`;
 
 /** As a German spreadsheet saves it: semicolons, decimal commas, and every row padded to one width. */
 function asGerman(text: string) {
-  const rows = text.trimEnd().split('\n').map((line) => parse(line, { trim: true, relax_quotes: true })[0] ?? []);
+  const rows = text
+    .trimEnd()
+    .split('\n')
+    .map((line) => parse(line, { trim: true, relax_quotes: true })[0] ?? []);
   const width = Math.max(...rows.map((row) => row.length));
-  const cell = (value = '') => (/^[\d:]+\.\d+(e\+\d+)?$/.test(value) ? value.replace('.', ',') : value.includes(';') ? quoted(value) : value);
+  const cell = (value = '') =>
+    /^[\d:]+\.\d+(e\+\d+)?$/.test(value) ? value.replace('.', ',') : value.includes(';') ? quoted(value) : value;
   return rows.map((row) => `${Array.from({ length: width }, (_, at) => cell(row[at])).join(';')}\r\n`).join('');
 }
 
@@ -50,20 +54,44 @@ describe.each(fixtureNames)('%s', (name) => {
         // A first row that stops inside its last number cannot be told from a whole one.
         if (count < 2) continue;
         const all = whole.find(name, device, tile);
-        expect([count <= all.count, min! >= all.min!, max! <= all.max!], `${name} at ${length}`).toEqual([true, true, true]);
+        expect([count <= all.count, min! >= all.min!, max! <= all.max!], `${name} at ${length}`).toEqual([
+          true,
+          true,
+          true,
+        ]);
       }
     }
   });
 
   test('mangled at random, is read or refused but never crashes', async () => {
-    const pieces = [',', ';', '"', '\n', '{', '}', '[', ']', '\\', '-', '1e999', '9'.repeat(25), 'null', '\0', '__proto__', ':', '==', ''];
+    const pieces = [
+      ',',
+      ';',
+      '"',
+      '\n',
+      '{',
+      '}',
+      '[',
+      ']',
+      '\\',
+      '-',
+      '1e999',
+      '9'.repeat(25),
+      'null',
+      '\0',
+      '__proto__',
+      ':',
+      '==',
+      '',
+    ];
     const edit = fc.tuple(fc.nat(text.length), fc.nat(12), fc.constantFrom(...pieces));
     const mangled = fc
       .array(edit, { minLength: 1, maxLength: 6 })
       .map((edits) => edits.reduce((all, [at, cut, piece]) => all.slice(0, at) + piece + all.slice(at + cut), text));
     const survives = fc.asyncProperty(mangled, async (content) => {
       const found = await read(content).catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
-      for (const { count, min } of found?.series ?? []) expect(count === 0 ? min === null : Number.isFinite(min)).toBe(true);
+      for (const { count, min } of found?.series ?? [])
+        expect(count === 0 ? min === null : Number.isFinite(min)).toBe(true);
     });
     await fc.assert(survives, { numRuns: 200 });
   });
@@ -84,7 +112,10 @@ test('Latin-1 text is read as such', async () => {
 });
 
 test('cells are split as csv-parse splits them', () => {
-  const cells = fc.array(fc.string({ unit: fc.constantFrom('a', ' ', ',', ';', '"', '1') }), { minLength: 1, maxLength: 6 });
+  const cells = fc.array(fc.string({ unit: fc.constantFrom('a', ' ', ',', ';', '"', '1') }), {
+    minLength: 1,
+    maxLength: 6,
+  });
   fc.assert(
     fc.property(cells, fc.constantFrom(',', ';'), (row, delimiter) => {
       const line = row.map(quoted).join(delimiter);

@@ -8,7 +8,13 @@ describe('unitrace and oneprof', () => {
     const found = await read(fixture('sampled.txt'));
     expect(found.warnings).toEqual([]);
     // (10.5 + 3 × 30.5 + 50.5 + 0.5) / 6
-    expect(found.find('XVE_ACTIVE')).toMatchObject({ unit: '%', count: 4, mean: 23, aggregate: 25.5, provenance: 'imported' });
+    expect(found.find('XVE_ACTIVE')).toMatchObject({
+      unit: '%',
+      count: 4,
+      mean: 23,
+      aggregate: 25.5,
+      provenance: 'imported',
+    });
     expect(found.find('L3_BYTE_READ')).toMatchObject({ count: 3, missing: 1, min: 0, aggregate: 400 });
     expect(found.find('QueryBeginTime').aggregate).toBeNull();
     expect(found.find('XVE_ACTIVE', '1')).toMatchObject({ count: 1, max: 80.25 });
@@ -57,7 +63,13 @@ describe('xpu-smi', () => {
   test('interleaved devices cross midnight, and missing cells stay missing', async () => {
     const found = await read(`${fixture('xpu-smi.csv')}^C`);
     expect(found).toMatchObject({ format: 'xpu-smi', durationNs: 4e9, warnings: [], spans: { throttle: 1 } });
-    expect(found.find('GPU Utilization', '0', 0)).toMatchObject({ count: 2, missing: 1, min: 30, mean: 45, aggregate: 50 });
+    expect(found.find('GPU Utilization', '0', 0)).toMatchObject({
+      count: 2,
+      missing: 1,
+      min: 30,
+      mean: 45,
+      aggregate: 50,
+    });
     expect(found.find('GPU Utilization', '1')).toMatchObject({ count: 2, missing: 1, mean: 15 });
     expect(found.find('GPU Core Temperature')).toMatchObject({ unit: '°C', max: 91 });
     expect(found.find('GPU Power').aggregate).toBe((100.5 + 110.5 + 2 * 130.5) / 4);
@@ -93,13 +105,25 @@ describe('intel_gpu_top', () => {
     expect(found).toMatchObject({ durationNs: 4e9, warnings: [] });
     expect(found.find('frequency.actual')).toMatchObject({ unit: 'MHz', mean: 500, aggregate: 600 });
     expect(found.find('engines.Render/3D/0.busy')).toMatchObject({ count: 1, missing: 1, min: 40 });
-    expect(found.find('engine-classes.Video.busy')).toMatchObject({ group: 'player {1} (pid 42, client 7)', max: 12.5 });
+    expect(found.find('engine-classes.Video.busy')).toMatchObject({
+      group: 'player {1} (pid 42, client 7)',
+      max: 12.5,
+    });
   });
 
   test('CSV says that its times are assumed', async () => {
     const found = await read(fixture('gpu-top.csv'));
     expect(found.find('Freq act')).toMatchObject({ unit: 'MHz', mean: 700 });
-    expect(found.series.map(({ name }) => name)).toEqual(['Freq req', 'Freq act', 'IRQ', 'RC6', 'Power gpu', 'RCS', 'RCS se', 'RCS wa']);
+    expect(found.series.map(({ name }) => name)).toEqual([
+      'Freq req',
+      'Freq act',
+      'IRQ',
+      'RC6',
+      'Power gpu',
+      'RCS',
+      'RCS se',
+      'RCS wa',
+    ]);
     expect(found.warnings).toEqual([expect.stringContaining('1 s apart')]);
   });
 });

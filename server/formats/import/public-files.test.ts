@@ -18,7 +18,10 @@ describe.skipIf(!hasPublicData)('files from real GPUs', () => {
       const found = await readPublic(file);
       const answers = [...line.matchAll(ANSWER)];
       expect(answers, file).not.toEqual([]);
-      expect(found.warnings.filter((warning) => !warning.includes('1 s apart')), file).toEqual([]);
+      expect(
+        found.warnings.filter((warning) => !warning.includes('1 s apart')),
+        file,
+      ).toEqual([]);
 
       const calls = found.kernels.reduce((sum, kernel) => sum + kernel.calls, 0);
       const launches = {
@@ -37,9 +40,15 @@ describe.skipIf(!hasPublicData)('files from real GPUs', () => {
 
   test('the H100 tables give their medians and their stragglers', async () => {
     const balanced = await readPublic('threads/h100_gemm_balanced.csv');
-    expect(balanced.threads).toMatchObject({ count: 32_768, invalid: 0, cycles: { median: expect.closeTo(157_510, -1) } });
+    expect(balanced.threads).toMatchObject({
+      count: 32_768,
+      invalid: 0,
+      cycles: { median: expect.closeTo(157_510, -1) },
+    });
     expect(balanced.findings.map(({ kind }) => kind)).not.toContain('stragglers');
     const { findings } = await readPublic('threads/h100_gemm_stragglers.csv');
-    expect(findings.find(({ kind }) => kind === 'stragglers')!.groups).toEqual(Array.from({ length: 16 }, (_, k) => 508 + 509 * k));
+    expect(findings.find(({ kind }) => kind === 'stragglers')!.groups).toEqual(
+      Array.from({ length: 16 }, (_, k) => 508 + 509 * k),
+    );
   });
 });

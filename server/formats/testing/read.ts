@@ -19,6 +19,8 @@ export async function read(content: string | Uint8Array, pieceBytes = 2 ** 16) {
   const { format, warnings } = await importBytes(pieces(), summarizer);
   const summary = summarizer.finish();
   const find = (name: string, device = '0', tile?: number | null) =>
-    summary.series.find((one) => one.name === name && one.device === device && (tile === undefined || one.tile === tile))!;
+    summary.series.find(
+      (one) => one.name === name && one.device === device && (tile === undefined || one.tile === tile),
+    )!;
   return { ...summary, format: format.id, warnings, find };
 }

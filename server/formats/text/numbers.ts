@@ -26,14 +26,16 @@ export function decimalMarkOf(cells: string[], delimiter: string): DecimalMark {
   return delimiter !== ',' && cells.some((cell) => AMBIGUOUS.test(cell) && cell.includes(',')) ? ',' : '.';
 }
 
-/** A number as a spreadsheet may have spelled it, in the form that `Number` reads. Other text comes back unreadable. */
+/** A number as a spreadsheet may have spelled it, in the form that `Number` reads. Other text comes back as it is. */
 export function plainNumber(cell: string, mark: DecimalMark): string {
   const text = cell
     .replace(/^="(.*)"$/, '$1')
     .replace(/^'|%$|(?<=\d)[\s'’](?=\d{3})/g, '')
     .replace('−', '-')
     .trim();
-  return (markOf(text) ?? mark) === '.' ? text.replaceAll(',', '') : text.replaceAll('.', '').replace(',', '.');
+  const own = markOf(text) ?? mark;
+  if (text.length > LONGEST_NUMBER || !WRITTEN[own].test(text)) return text;
+  return own === '.' ? text.replaceAll(',', '') : text.replaceAll('.', '').replace(',', '.');
 }
 
 /** NaN unless the cell holds a finite number. */

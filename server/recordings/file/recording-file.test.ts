@@ -25,7 +25,10 @@ test.each([
   ['UPDATE blocks SET data = zeroblob(9)', /block of samples cannot be read/],
   [`INSERT INTO documents VALUES ('run', 0, 'shuffle-zstd', 1 << 40, x'00')`, /impossible size/],
 ])('after %s, the file is refused', async (sql, message) => {
-  await expect(summarizeFile(await altered(sql))).rejects.toMatchObject({ kind: 'input', message: expect.stringMatching(message) });
+  await expect(summarizeFile(await altered(sql))).rejects.toMatchObject({
+    kind: 'input',
+    message: expect.stringMatching(message),
+  });
 });
 
 test('a file that is cut short is refused', async () => {
@@ -37,7 +40,8 @@ test('a file that is cut short is refused', async () => {
 test('random damage is refused, or changes no sample', async () => {
   const file = await makeAwkwardRecording();
   const whole = readFileSync(file);
-  const figures = async () => (await summarizeFile(file)).series.map(({ count, min, max, mean }) => [count, min, max, mean]);
+  const figures = async () =>
+    (await summarizeFile(file)).series.map(({ count, min, max, mean }) => [count, min, max, mean]);
   const expected = await figures();
   const used = [...whole.keys()].filter((at) => whole[at] !== 0);
   await fc.assert(

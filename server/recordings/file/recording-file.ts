@@ -2,6 +2,7 @@ import { closeSync, copyFileSync, existsSync, openSync, readSync, rmSync, statSy
 import os from 'node:os';
 import path from 'node:path';
 import Database from 'better-sqlite3';
+import { ZescopeError } from '../../../shared/errors.ts';
 import type { Provenance } from '../../../shared/model/reading.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import {
@@ -25,6 +26,7 @@ import { FORMAT_VERSION, checkShape, checkVersion, upgrade } from './schema.ts';
 import { readRows, readSheets } from './sheets.ts';
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
+const GROWING = { mostBytes: 64 * 2 ** 20, quietMs: 1000 };
 const NOTE_FIELDS = 'id, start_ns AS startNs, end_ns AS endNs, text, author';
 
 export function isSqliteFile(file: string): boolean {
@@ -90,7 +92,9 @@ export class RecordingFile {
   static use<Result>(file: string, work: (recording: RecordingFile) => Result, { writable = false } = {}): Result {
     const recording = RecordingFile.open(file, { writable });
     try {
-      return explained(writable ? 'write' : 'read', file, () => work(recording));
+      return explained(writable ? 'write' : 'read', file, () =>
+        writable ? work(recording) : recording.#atRest(() => work(recording)),
+      );
     } finally {
       recording.close();
     }
@@ -161,5 +165,19 @@ export class RecordingFile {
 
   close(): void {
     this.#db.close();
+  }
+
+  /**
+   * Runs a long read. A recording that is still growing must stand still for it, which holds its writer up: that does
+   * no harm while it is small, and would cost samples when it is not.
+   */
+  #atRest<Result>(read: () => Result): Result {
+    const { size, mtimeMs } = statSync(this.#db.name, { throwIfNoEntry: false }) ?? { size: 0, mtimeMs: 0 };
+    if (size > GROWING.mostBytes && Date.now() - mtimeMs < GROWING.quietMs && this.about().state === 'recording') {
+      throw new ZescopeError('conflict', 'The recording is still being written, or was a moment ago.', {
+        fix: 'Stop it first.',
+      });
+    }
+    return this.#db.transaction(read)();
   }
 }

@@ -23,7 +23,15 @@ export const table: Table = {
 };
 
 export function launch(name: string, startNs: number, endNs: number, kind: Span['kind'] = 'kernel'): Span {
-  return { device: 'gpu', tile: null, kind, name, startNs: BigInt(startNs), endNs: BigInt(endNs), provenance: 'simulated' };
+  return {
+    device: 'gpu',
+    tile: null,
+    kind,
+    name,
+    startNs: BigInt(startNs),
+    endNs: BigInt(endNs),
+    provenance: 'simulated',
+  };
 }
 
 export async function makeRecording(fill: (contents: Contents) => void, about: Partial<NewRecording> = {}) {

@@ -1,0 +1,136 @@
+import { readFileSync } from 'node:fs';
+import AxeBuilder from '@axe-core/playwright';
+import type { Page } from '@playwright/test';
+import { followJob } from '../shared/api/jobs.ts';
+import { runKernel } from '../shared/api/kernels.ts';
+import { expect, test } from './fixtures.ts';
+
+const fixture = (name: string) => readFileSync(new URL(`../server/formats/fixtures/${name}`, import.meta.url), 'utf8');
+
+async function drop(page: Page, name: string, text = fixture(name)) {
+  await expect(
+    page.getByRole('link', { name: 'Library' }).or(page.getByRole('heading', { name: 'Library' })),
+  ).toBeVisible();
+  const dataTransfer = await page.evaluateHandle(
+    ([name, text]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], name));
+      return transfer;
+    },
+    [name, text],
+  );
+  await page.dispatchEvent('main', 'drop', { dataTransfer });
+}
+
+async function selectMiddle(page: Page) {
+  const box = (await page.locator('.pane.main canvas').first().boundingBox())!;
+  await page.mouse.move(box.x + box.width * 0.4, box.y + 40);
+  await page.mouse.down();
+  await page.mouse.move(box.x + box.width * 0.8, box.y + 40, { steps: 3 });
+  await page.mouse.up();
+}
+
+const selectedTab = (page: Page) => page.getByRole('tab', { selected: true }).first();
+const expectAccessible = async (page: Page) =>
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+
+test('each dropped file opens in a view that suits it, and can be found, renamed, deleted and restored', async ({
+  page,
+  startServer,
+}) => {
+  await page.goto(`${(await startServer()).url}#/recordings`);
+  await drop(page, 'letter.txt', 'Dear reader');
+  await expect(page.getByRole('alert')).toContainText(/letter.txt was not added.*xpu-smi/);
+  await page.getByRole('button', { name: 'Dismiss' }).click();
+
+  await drop(page, 'threads.csv');
+  await expect(selectedTab(page)).toHaveText('Threads');
+
+  await drop(page, 'query.csv');
+  const firstRow = page.getByRole('table', { name: 'Kernel metrics' }).getByRole('row').nth(1);
+  await expect(firstRow).toContainText('add[SIMD16');
+  await page.getByRole('button', { name: 'GpuTime', exact: true }).click();
+  await expect(firstRow).toContainText('=scale<int, 4>');
+  await expect(page).toHaveURL(/sort=/);
+  await page.reload();
+  await expect(firstRow).toContainText('=scale<int, 4>');
+
+  await page.getByRole('button', { name: 'Rename' }).click();
+  await page.getByRole('textbox', { name: 'Name' }).fill('<b>Tuesday</b>');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('heading', { name: '<b>Tuesday</b>' })).toBeVisible();
+  await page.getByRole('link', { name: 'Library' }).click();
+  await page.getByRole('searchbox').fill('tuesday');
+  const links = page.getByRole('table', { name: 'Recordings' }).getByRole('link');
+  await expect(links).toHaveText(['<b>Tuesday</b>']);
+  await expectAccessible(page);
+  await page.getByRole('button', { name: /^Delete/ }).click();
+  await expect(links).toHaveCount(0);
+  await page.getByRole('button', { name: 'Undo' }).click();
+  await expect(links).toHaveCount(1);
+});
+
+test('a range is annotated, totalled by kernel, linked to and exported', async ({ page, startServer }) => {
+  await page.goto(`${(await startServer()).url}#/recordings`);
+  await drop(page, 'sampled.txt');
+  await selectMiddle(page);
+  await page.getByRole('button', { name: 'Annotate' }).click();
+  await page.getByRole('textbox', { name: 'Note' }).fill('The busy part');
+  await page.keyboard.press('Enter');
+
+  await page.getByRole('tab', { name: /^Notes\s*1/ }).click();
+  await page.getByRole('listitem').filter({ hasText: 'The busy part' }).getByRole('link').click();
+  await page.reload();
+  await page.getByRole('button', { name: 'By kernel' }).click();
+  await expect(page.getByText(/^The selected/)).toBeVisible();
+
+  await page.getByRole('button', { name: 'Export' }).click();
+  const saved = page.waitForEvent('download');
+  await page.getByRole('dialog').getByRole('button', { name: 'Export' }).click();
+  const csv = readFileSync(await (await saved).path(), 'utf8');
+  expect(csv).toMatch(/XVE_ACTIVE,30\.5,%/);
+  expect(csv).not.toContain('XVE_ACTIVE,10.5');
+
+  await page.getByRole('button', { name: 'Show the whole recording' }).click();
+  await expect(page.getByRole('row', { name: /saxpy/ })).toContainText(/2\s*5 µs.*400 B/);
+});
+
+test('the live view is recorded, and its past is saved', async ({ page, startServer }) => {
+  await page.goto((await startServer(['--simulate', 'arc'])).url);
+  await page.getByRole('button', { name: 'Record', exact: true }).click();
+  await page.getByRole('button', { name: /^Stop recording (?!0:00)/ }).click();
+  await page.getByRole('button', { name: 'Save last minute' }).click();
+  await expect(page.getByText(/^Saved .* at full rate/)).toBeVisible();
+  await page.getByRole('link', { name: /^Recordings/ }).click();
+  await page.getByRole('link', { name: /^Recording 2/ }).click();
+  await page.getByRole('tab', { name: 'Summary' }).click();
+  await expect(page.getByRole('table', { name: 'Series' })).toContainText('XVE_ACTIVE');
+  await expect(page.getByRole('main').getByText('simulated', { exact: true })).toBeVisible();
+});
+
+test('two kept runs are compared, down to their source', async ({ page, startServer }) => {
+  const { url, api } = await startServer();
+  for (const [title, factor] of [
+    ['Before', 2],
+    ['After', 3],
+  ] as const) {
+    const files = { 'k.cl': `__kernel void scale(__global int *a) {\n  a[get_global_id(0)] *= ${factor};\n}\n` };
+    const launch = { title, source: 'k.cl', files, global: 4096, local: 64, args: { a: '4096:1' } };
+    await followJob(api, await api.call(runKernel, { launch, device: 'cpu', repeats: 9 }));
+  }
+  await page.goto(`${url}#/recordings`);
+  for (const title of ['After', 'Before']) await page.getByRole('checkbox', { name: `Compare ${title}` }).check();
+  await page.getByRole('button', { name: 'Compare', exact: true }).click();
+
+  await expect(page.getByRole('row', { name: /scale/ })).toContainText(/% to .*%/);
+  await expect(page.getByRole('img', { name: /^Thread durations/ })).toBeVisible();
+  await expect(page.getByText('Different outputs: the sums of a disagree.')).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole('tab', { name: 'Source' }).click();
+  await expect(page.locator('.removed')).toContainText('*= 2;');
+  await expect(page.locator('.added')).toContainText('*= 3;');
+
+  await page.getByRole('link', { name: 'Library' }).click();
+  await page.getByRole('link', { name: 'Before' }).click();
+  await expect(page.locator('.cm-content').first()).toContainText('*= 2;');
+});
