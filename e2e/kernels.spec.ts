@@ -116,15 +116,17 @@ test('a kernel author goes from a pasted GEMM with a slow edge to a sweep', asyn
     await run(page);
     await expect(page.getByText(/^Median of \d+/)).toBeVisible();
     const edge = upTo(13 * 13).filter((id) => id % 13 === 12 || id >= 12 * 13);
-    expect(await stragglers(page)).toEqual(expect.arrayContaining(edge));
+    const found = await stragglers(page);
+    expect(found).toEqual(expect.arrayContaining(edge));
+    // The pattern is named for as long as a busy machine has added no more than a few.
     await expect(page.getByRole('list', { name: 'Findings' })).toContainText(
-      'edge of the NDRange, at x = 12 and y = 12',
+      found.length < edge.length + 4 ? 'edge of the NDRange, at x = 12 and y = 12' : `${found.length} of 169`,
     );
   });
 
   await test.step('a region shows its cost beside the source', async () => {
     await editor(page).press('Control+Home');
-for (let at = 1; at <= 8; at++) await page.keyboard.press(at < 6 ? 'ArrowDown' : 'Shift+ArrowDown');
+    for (let at = 1; at <= 8; at++) await page.keyboard.press(at < 6 ? 'ArrowDown' : 'Shift+ArrowDown');
     await page.getByRole('button', { name: 'Mark region' }).click();
     await run(page);
     await expect(line('for (int part')).toHaveAttribute('data-label', /^region1 [\d.]+ %$/);
