@@ -62,6 +62,13 @@ Request readRequest(const Napi::Object& request) {
           .budget = numberAt(request, "budget")};
 }
 
+template <typename Item>
+Napi::Array toArray(Napi::Env env, const std::vector<Item>& items) {
+  auto array = Napi::Array::New(env);
+  for (const Item& item : items) array[array.Length()] = item;
+  return array;
+}
+
 Napi::Object toObject(Napi::Env env, const Outcome& outcome) {
   auto lines = Napi::Array::New(env);
   for (const auto& [line, counts] : outcome.lines) {
@@ -70,11 +77,10 @@ Napi::Object toObject(Napi::Env env, const Outcome& outcome) {
     for (size_t count = 0; count < counts.size(); count++) entry[kCountNames[count]] = counts[count];
     lines[lines.Length()] = entry;
   }
-  auto reports = Napi::Array::New(env);
-  for (const std::string& report : outcome.reports) reports[reports.Length()] = report;
   auto object = Napi::Object::New(env);
   object["lines"] = lines;
-  object["reports"] = reports;
+  object["reports"] = toArray(env, outcome.reports);
+  object["bufferAddresses"] = toArray(env, outcome.bufferAddresses);
   object["groupsExecuted"] = static_cast<double>(outcome.groupsExecuted);
   object["groupsRaceChecked"] = static_cast<double>(outcome.groupsRaceChecked);
   return object;

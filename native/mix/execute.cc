@@ -93,12 +93,15 @@ Outcome execute(const Request& request) {
   if (!kernel) throw Refusal{"fatal", request.kernel + " is not a kernel"};
 
   MixPlugin plugin(context, std::move(checkers), request, schedule, running);
-  setArguments(*kernel, request.arguments, shareBuffers(request, *context.getGlobalMemory(), plugin.races()));
+  const std::vector<size_t> addresses = shareBuffers(request, *context.getGlobalMemory(), plugin.races());
+  setArguments(*kernel, request.arguments, addresses);
   context.registerPlugin(&plugin);
   oclgrind::KernelInvocation::run(&context, kernel.get(), request.dimensions, {0, 0, 0}, toSize(request.global),
                                   toSize(request.local));
   context.unregisterPlugin(&plugin);
-  return plugin.outcome();
+  Outcome outcome = plugin.outcome();
+  outcome.bufferAddresses = addresses;
+  return outcome;
 }
 
 }  // namespace zescope::mix

@@ -58,6 +58,8 @@ struct Outcome {
   uint64_t groupsRaceChecked;
   // Oclgrind's reports, in its own words.
   std::vector<std::string> reports;
+  // Where those reports say that each of the request's buffers starts.
+  std::vector<size_t> bufferAddresses;
 };
 
 // Compiles a kernel and runs it on Oclgrind in lockstep. Throws a Refusal. One call at a time.

@@ -38,7 +38,8 @@ function measuredSections({ counters, stalls }: Measured): string[] {
   const sections: string[] = [];
   if (counters) {
     const rows = counters.values.map(({ name, tile, value, unit }) => [name, tile ?? '', formatValue(value, unit)]);
-    sections.push(formatTable([`On ${counters.device} (${counters.provenance})`, 'Tile', 'Value'], rows, [1, 2]));
+    sections.push(`One launch, ${counters.provenance} on ${counters.device}:`);
+    sections.push(formatTable(['Counter', 'Tile', 'Value'], rows, [1, 2]));
   }
   if (stalls) {
     const totals = describeStalls({ counts: stalls.totals }, stalls.reasons) || 'none';

@@ -31,6 +31,7 @@ function lineTable({ lines }: MixResult, source: string): string {
     'Local',
     'Conflicts',
     'Diverged',
+    'Barriers',
     'Source',
   ];
   const rows = lines.map((line) => [
@@ -43,6 +44,7 @@ function lineTable({ lines }: MixResult, source: string): string {
     line.lds_no_flat_insts || '',
     line.lds_bank_conflicts || '',
     line.branches > 0 ? `${line.divergent_branches}/${line.branches}` : '',
+    line.barriers || '',
     text[line.line - 1]?.trim() ?? '',
   ]);
   return formatTable(header, rows, [...header.keys()].slice(0, -1));
@@ -59,7 +61,7 @@ function rooflineLines(roofline: Roofline): string[] {
     ['bandwidth', formatByteRate(roofline.bytesPerSecond), formatByteRate(ceilings.bytesPerSecond)],
   ];
   return [
-    `Roofline on ${device.name} (${provenance}): ${formatDuration(timeNs)}, ${formatNumber(flopsPerByte, 3)} FLOPs a byte`,
+    `Roofline, ${provenance} on ${device.name}: ${formatDuration(timeNs)}, ${formatNumber(flopsPerByte, 3)} FLOPs a byte`,
     formatTable(['', 'Kernel', 'Ceiling'], rows),
     roofline.verdict,
     roofline.bytesCounted,

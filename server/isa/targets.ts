@@ -1,4 +1,3 @@
-import { closest } from 'fastest-levenshtein';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { IsaTarget } from '../../shared/isa/listing.ts';
 import type { Service } from '../app.ts';
@@ -75,9 +74,9 @@ export const isaTargets: Service<() => Promise<IsaTarget[]>> = (app) => {
 export async function findGpu(workspace: Workspace, name: string): Promise<Gpu> {
   const names = (await workspace.app.get(isaTargets)()).map((target) => target.name);
   if (!names.includes(name)) {
-    const guess = names.find((other) => other.startsWith(name)) ?? closest(name, names);
+    const guess = names.find((other) => other.startsWith(name));
     throw new ZescopeError('input', `The installed ocloc has no target "${name}".`, {
-      fix: `Did you mean ${guess}? Its targets are ${names.join(', ')}.`,
+      fix: `${guess ? `Did you mean ${guess}? ` : ''}Its targets are ${names.join(', ')}.`,
     });
   }
   const { stdout } = await runTool(workspace, 'ocloc', ['ids', name]);

@@ -1,7 +1,6 @@
-import { accessSync, constants } from 'node:fs';
-import path from 'node:path';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { ToolResult, Workspace } from '../kernels/workspace.ts';
+import { findProgram } from '../programs.ts';
 
 const TOOLS = {
   ocloc: {
@@ -12,22 +11,12 @@ const TOOLS = {
   iga64: { role: 'Intel’s disassembler', variable: 'ZESCOPE_IGA', source: 'On Debian it is in libigc-tools' },
 };
 
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 export function runTool(workspace: Workspace, tool: keyof typeof TOOLS, args: string[]): Promise<ToolResult> {
   const { role, variable, source } = TOOLS[tool];
   const { env } = workspace.app.config;
-  const onPath = (env.PATH ?? '').split(path.delimiter).map((folder) => path.resolve(folder, tool));
-  const file = env[variable] || onPath.find(isExecutable);
+  const file = findProgram(env[variable] || tool, env);
   if (!file) {
-    throw new ZescopeError('environment', `Assembly needs ${tool}, ${role}, and it is not on the PATH.`, {
+    throw new ZescopeError('environment', `Assembly needs ${tool}, ${role}, and it was not found.`, {
       fix: `${source}. ${variable} can name it.`,
     });
   }

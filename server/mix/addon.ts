@@ -1,20 +1,24 @@
 // What native/mix/addon.cc takes and gives.
+import type { WavefrontWidth } from '../../shared/mix/result.ts';
 import type { Counts } from '../../shared/mix/stats.ts';
 
 export interface ModelSettings {
   /** Preprocessed OpenCL C. */
   source: string;
-  options: string;
   /** As the source's line markers name it. */
   mainFile: string;
   optimize: boolean;
-  width: number;
+  width: WavefrontWidth;
   banks: number;
+}
+
+export interface StepSettings extends ModelSettings {
+  options: string;
   /** In instructions of single work-items. */
   budget: number;
 }
 
-export interface Execution extends ModelSettings {
+export interface Execution extends StepSettings {
   kernel: string;
   global: number[];
   local: number[];
@@ -30,6 +34,8 @@ export interface Outcome {
   groupsRaceChecked: number;
   /** Oclgrind's own words. */
   reports: string[];
+  /** Where those say that each buffer starts. */
+  bufferAddresses: number[];
 }
 
 export interface Refusal {

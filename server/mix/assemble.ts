@@ -1,10 +1,10 @@
 import { costFindings } from '../../shared/mix/findings.ts';
-import type { MixFinding, MixResult, WavefrontWidth } from '../../shared/mix/result.ts';
+import type { MixFinding, MixResult } from '../../shared/mix/result.ts';
 import { countsFrom, derive, launchStats } from '../../shared/mix/stats.ts';
 import { formatCount } from '../../shared/units.ts';
 import type { Step } from '../kernels/plan/bind.ts';
 import { groupCount, product } from '../kernels/plan/geometry.ts';
-import type { Outcome } from './addon.ts';
+import type { ModelSettings, Outcome } from './addon.ts';
 
 function notesOn({ total, executed, raceChecked }: MixResult['workGroups']): string[] {
   const notes: string[] = [];
@@ -19,7 +19,7 @@ function notesOn({ total, executed, raceChecked }: MixResult['workGroups']): str
 export function assemble(
   outcome: Outcome,
   step: Step,
-  { width, banks, optimize }: { width: WavefrontWidth; banks: number; optimize: boolean },
+  { width, banks, optimize }: ModelSettings,
   faults: MixFinding[],
 ): MixResult {
   const { kernel, global, local } = step;

@@ -5,12 +5,12 @@ import type { Step } from '../kernels/plan/bind.ts';
 import type { BufferPlan } from '../kernels/plan/buffers.ts';
 import { fillBuffer } from '../kernels/plan/fill.ts';
 import { Parent } from '../process/parent.ts';
-import type { MixAddon, ModelSettings, Outcome, Refusal } from './addon.ts';
+import type { MixAddon, Outcome, Refusal, StepSettings } from './addon.ts';
 
 export interface MixRunner {
   prepare(plans: BufferPlan[]): void;
   /** Emits the fraction done. `watched` names the buffers in which to look for races. */
-  execute(input: { settings: ModelSettings; step: Step; watched: string[] }): Promise<Outcome | Refusal>;
+  execute(input: { settings: StepSettings; step: Step; watched: string[] }): Promise<Outcome | Refusal>;
 }
 
 const PROGRESS_STEP = 0.02;

@@ -95,6 +95,12 @@ describe.skipIf(!hasOclgrind)('launches', () => {
     expect(mix.stats).toMatchObject({ flops: 1001 * 1001, vector_mem_writes: 1001 * 63, wavefronts: 63 * 63 * 16 });
   });
 
+  test('OpenCL C 3.0 that needs no generic pointer runs', async () => {
+    const source = 'kernel void k(global float *a) { vstore4((float4)0, get_global_id(0), a); }';
+    const { stats } = await model(source, { options: '-cl-std=CL3.0', args: { a: 64 } });
+    expect(stats).toMatchObject({ vector_mem_writes: 1, flat_vmem_insts: 0 });
+  });
+
   test('setup launches, defines, headers and the Intel intrinsics all take part', async () => {
     const mix = await model(
       `#include "lib/twice.h"
@@ -138,8 +144,8 @@ describe.skipIf(!hasOclgrind)('faults', () => {
     const errors = findings.filter(({ severity }) => severity === 'error');
     expect(errors.map(({ message }) => message).sort()).toEqual([
       'Only part of a work-group reaches the barrier at line 8.',
-      'Out-of-bounds read of global memory at line 5: 4 bytes at byte -4 of a buffer.',
-      'Out-of-bounds write of global memory at line 4: 4 bytes at byte 128 of a buffer.',
+      'Out-of-bounds read of global memory at line 5: 4 bytes at byte -4 of a, which has 64.',
+      'Out-of-bounds write of global memory at line 4: 4 bytes at byte 128 of out, which has 128.',
       'Read-write data race in local memory at lines 5 and 6.',
       'Write-write data race in global memory at line 7.',
     ]);
@@ -159,6 +165,8 @@ describe.skipIf(!hasOclgrind)('faults', () => {
 
   test.each([
     ['int *p = out; *p = 1;', '-cl-std=CL2.0', /^k\.cl:3: .*generic pointer/],
+    ['int *p = out; *p = 1;', '-cl-std=CL3.0', /^k\.cl:3: .*generic pointer/],
+    ['int *p = out; *p = 1;', '', /changes address space[^]*generic pointer/],
     ['out[0] = mystery(1);', '', /fatal error: Undefined external function: mystery/],
     ['if (!out[0]) __builtin_unreachable();', '', /^k\.cl:3: .*fatal error: Encountered unreachable/],
     ['out[0] = again(out[0]);', '', /again calls itself/],

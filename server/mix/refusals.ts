@@ -4,6 +4,8 @@ import { buildError, isError, parseLog } from '../kernels/source/diagnostics.ts'
 import type { Refusal } from './addon.ts';
 import { faultFindings, type ReportContext } from './reports.ts';
 
+const NAME_THE_SPACE = 'Give the pointer an address space: __global, __local or __private.';
+
 /** Without its heading and its note of what Oclgrind was doing. */
 const causeOf = (fatal: string): string =>
   fatal.split('\n').find((line) => line.trim() && !line.startsWith('OCLGRIND FATAL ERROR')) ?? fatal;
@@ -13,7 +15,7 @@ function explain({ refusal, detail }: Refusal, context: ReportContext): { cause:
     case 'generic-pointer':
       return {
         cause: 'it uses a generic pointer (flat access), which Oclgrind cannot run',
-        fix: 'Give the pointer an address space: __global, __local or __private. If the kernel builds as OpenCL C 1.2, leave out -cl-std.',
+        fix: NAME_THE_SPACE,
       };
     case 'recursion':
       return { cause: `${detail} calls itself, which OpenCL C forbids` };
@@ -48,4 +50,11 @@ export function refusalError(refusal: Refusal, context: ReportContext, file: str
       details: { diagnostics } satisfies LaunchProblem,
     },
   );
+}
+
+/** OpenCL C 1.2 has no generic pointers, so there the compiler's error does not call them that. */
+export function nameGenericPointers(error: unknown): never {
+  if (!(error instanceof ZescopeError) || !error.message.includes('changes address space')) throw error;
+  const message = `${error.message}\nThis needs a generic pointer (flat access), which Oclgrind cannot run.`;
+  throw new ZescopeError(error.kind, message, { fix: NAME_THE_SPACE, details: error.details });
 }

@@ -8,24 +8,26 @@ const OFFSET_BITS = { global: 48, local: 48, private: 32 };
 
 export interface ReportContext extends Geometry {
   kernel: string;
+  buffers?: { name: string; bytes: number; address: number }[];
 }
 
 type Fault = Pick<MixFinding, 'kind' | 'advice'> & { what: string; detail?: string };
 
-function invalidAccess(headline: string): Fault | undefined {
+function invalidAccess(headline: string, { buffers }: ReportContext): Fault | undefined {
   const match = /^Invalid (read|write) of size (\d+) at (global|local|private) memory address (0x\w+)/.exec(headline);
   if (!match) return undefined;
   const [, direction, size, space, address] = match;
   const offset = BigInt.asIntN(OFFSET_BITS[space as keyof typeof OFFSET_BITS], BigInt(address));
+  const buffer = space === 'global' && buffers?.find((one) => BigInt(one.address) === BigInt(address) - offset);
   return {
     kind: 'out-of-bounds',
     what: `Out-of-bounds ${direction} of ${space} memory`,
-    detail: `${size} bytes at byte ${offset} of a buffer`,
+    detail: `${size} bytes at byte ${offset} of ${buffer ? `${buffer.name}, which has ${buffer.bytes}` : 'a buffer'}`,
     advice: 'Check the index against the buffer’s count, and the global size against the bounds.',
   };
 }
 
-function faultOf(headline: string): Fault {
+function faultOf(headline: string, context: ReportContext): Fault {
   const race = /^([\w-]+ data race) at (\w+) memory/.exec(headline);
   if (race) {
     const advice = 'Put a barrier between the accesses, use an atomic, or give each work-item its own element.';
@@ -38,7 +40,7 @@ function faultOf(headline: string): Fault {
     const what = `Only part of a work-group reaches the ${headline.includes('barrier') ? 'barrier' : 'copy'}`;
     return { kind: 'barrier-divergence', what, advice: 'Every work-item of a group must reach it, or none.' };
   }
-  return invalidAccess(headline) ?? { kind: 'invalid-operation', what: headline };
+  return invalidAccess(headline, context) ?? { kind: 'invalid-operation', what: headline };
 }
 
 function groupIn(report: string, { global, local }: Geometry): number | undefined {
@@ -48,7 +50,7 @@ function groupIn(report: string, { global, local }: Geometry): number | undefine
 
 function findingOf(report: string, context: ReportContext): MixFinding & { what: string } {
   const [headline] = report.split('\n');
-  const { what, detail, kind, advice } = faultOf(headline);
+  const { what, detail, kind, advice } = faultOf(headline, context);
   const places = [...report.matchAll(/^\s*At line (\d+) \(/gm)].map(([, line]) => Number(line));
   const lines = [...new Set(places)].sort((a, b) => a - b);
   const items = [...report.matchAll(/Global\(([\d,]+)\)/g)].map(

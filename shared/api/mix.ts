@@ -16,7 +16,7 @@ export const mixRequest = z.object({
   banks: z.literal(bankCounts, 'must be 8, 16, 32 or 64').optional(),
   optimize: z.boolean().default(false),
   /** Work-groups are sampled once this many million instructions of single work-items have run. */
-  budget: z.number().positive().max(1e6).default(DEFAULT_BUDGET),
+  budget: z.number('must be a number of millions').positive().max(1e6).default(DEFAULT_BUDGET),
   timeoutSeconds: z.number().positive().max(kernelLimits.timeoutSeconds).default(60),
 });
 export type MixRequest = z.output<typeof mixRequest>;
@@ -68,5 +68,6 @@ export const compileIsa = endpoint<Job<IsaResult>>()({
   role: 'runner',
   summary: 'Compile a source for an Intel GPU and list its machine code by line. It needs no GPU.',
   input: isaRequest,
+  audited: false,
   maxBodyBytes: 8 * kernelLimits.sourceCharacters,
 });
