@@ -39,7 +39,7 @@ function explain(error: unknown): unknown {
   if (failure?.result !== 'UNINITIALIZED') return error;
   if (failure.call.startsWith('zes')) {
     return new ZescopeError('environment', `Neither zesInit nor legacy Sysman works on this GPU ${detail}.`, {
-      fix: 'GPUs from Xe2 on need zesInit: install a newer loader and driver.',
+      fix: 'A GPU from Xe2 on needs zesInit. If this is one, install a newer loader and driver.',
     });
   }
   return new ZescopeError('environment', `No driver found an Intel GPU ${detail}.`, { fix: 'Run `zescope doctor`.' });
