@@ -60,7 +60,7 @@
   }
 
   async function savePng(): Promise<void> {
-    const caption = `${plural(model.valid.length, model.noun)}, ${model.table.provenance}. Occupancy and lanes against cycles. ${model.alignment.description}`;
+    const caption = `${plural(model.valid.length, model.noun)}, ${model.table.provenance}. Occupancy and lanes against cycles.`;
     download(await chartsAsPng(element, caption), 'threads.png');
   }
 

@@ -20,14 +20,14 @@
   };
   const { count, invalid, cycles, alignment } = $derived(summaryOf(model));
   const uncertainty = $derived.by(() => {
-    const { uncertaintyCycles } = alignment;
-    if (uncertaintyCycles === null) return 'uncertainty unknown';
+    const { uncertaintyCycles, errorNs } = alignment;
+    if (uncertaintyCycles === null) return errorNs === null ? 'error unknown' : `±${formatDuration(errorNs, 2)}`;
     return uncertaintyCycles === 0 ? 'exact' : `±${formatValue(uncertaintyCycles, 'cycles', 2)}`;
   });
   const meanOccupancy = $derived(model.occupancy.mean(0, model.span));
   const unlucky = $derived.by(() => {
     const confirmed = new Set(findings.find(({ kind }) => kind === 'stragglers')?.groups);
-    return outliersOf(model.groups).groups.filter((group) => !confirmed.has(group)).length;
+    return outliersOf(model.groups, model.context).groups.filter((group) => !confirmed.has(group)).length;
   });
 </script>
 

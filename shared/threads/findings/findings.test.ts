@@ -35,6 +35,11 @@ describe('stragglers', () => {
     ]);
   });
 
+  test('are not a few cache misses in a tiny work-group on a CPU', () => {
+    const table = launchTable({ groups: 256, cores: 1, cycles: (group) => (group % 4 === 0 ? 1200 : 300) });
+    expect(findings(table, { sharedClock: true, record: 'work-group' })).toEqual([]);
+  });
+
   test('are not the upper end of a wide but smooth spread', () => {
     const random = seededRandom(3);
     const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());

@@ -1,3 +1,4 @@
+import type { LaunchContext } from '../context.ts';
 import type { GroupTimes } from '../groups.ts';
 import { median, quantile } from '../order.ts';
 
@@ -10,6 +11,8 @@ const FEW = 0.1;
 /** The median absolute deviation of a normal distribution, in standard deviations. */
 const MAD_PER_SIGMA = 0.6745;
 const FEWEST_GROUPS = 4;
+/** A CPU's work-group may last a few hundred cycles, and then crossing a page multiplies its time. */
+const CPU_MISSES_CYCLES = 2000;
 
 export interface Outliers {
   groups: number[];
@@ -24,20 +27,24 @@ export interface Outliers {
  * be log-normal, with a spread from the median deviation, which outliers do not move. Where the quick side is the
  * wider, the upper quartile gives it instead.
  */
-export function outliersOf({ ids, cycles }: GroupTimes): Outliers {
+export function outliersOf({ ids, cycles }: GroupTimes, { sharedClock, record }: LaunchContext): Outliers {
   const sorted = cycles.toSorted();
   const typical = quantile(sorted, 0.5);
   const deviation = median(sorted.map((value) => Math.abs(Math.log(value / typical))));
   const sigma = Math.min(deviation, Math.log(quantile(sorted, 0.75) / typical)) / MAD_PER_SIGMA;
-  const count = ids.length < FEWEST_GROUPS ? 0 : countTooSlow(sorted, typical, sigma);
+  const least = Math.max(
+    LEAST_RATIO * typical,
+    sharedClock && record === 'work-group' ? typical + CPU_MISSES_CYCLES : 0,
+  );
+  const count = ids.length < FEWEST_GROUPS ? 0 : countTooSlow(sorted, least, typical, sigma);
   const slow = aboveGap(sorted.subarray(sorted.length - count));
   return { groups: Array.from(ids.filter((_, g) => cycles[g] >= slow[0])), slow, typical };
 }
 
 /** Benjamini and Hochberg's procedure: the most that can be taken while chance explains few of them. */
-function countTooSlow(sorted: Float64Array, typical: number, sigma: number): number {
+function countTooSlow(sorted: Float64Array, least: number, typical: number, sigma: number): number {
   let count = 0;
-  for (let k = 1; sorted[sorted.length - k] > LEAST_RATIO * typical; k++) {
+  for (let k = 1; sorted[sorted.length - k] > least; k++) {
     const byChance = sorted.length * normalTail(Math.log(sorted[sorted.length - k] / typical) / sigma);
     if (byChance <= FALSE_DISCOVERIES * k) count = k;
   }

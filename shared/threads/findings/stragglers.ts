@@ -17,7 +17,7 @@ export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
   const { table, context } = timing;
   const times = quickestOf([timing, ...repeats].map((run) => groupTimes(run.table, run)));
   const { ids } = times;
-  const { groups, slow, typical } = outliersOf(times);
+  const { groups, slow, typical } = outliersOf(times, context);
   if (groups.length === 0) return null;
 
   const total = context.grid?.reduce((product, size) => product * size, 1) ?? ids[ids.length - 1] + 1;

@@ -29,7 +29,8 @@ export const titleOf = ({ title, kernel, source }: Content): string =>
 /** A launch file that holds its sources. Data files stay beside it. What has its default is left out. */
 export function launchFileText(content: Content): string {
   const defaults: Record<string, unknown> = { ...newContent(), version: undefined, source: undefined };
-  const { files, ...rest } = content;
+  // A relative `$schema` would point nowhere from the folder that the file is saved in.
+  const { files, $schema: _, ...rest } = content;
   const given = Object.entries(rest).filter(
     ([name, value]) => JSON.stringify(value) !== JSON.stringify(defaults[name]),
   );
