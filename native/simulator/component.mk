@@ -9,3 +9,8 @@ $(OUT)/libze_simulator.so: override LDFLAGS += -Wl,-z,nodelete,-z,defs
 ALL += $(OUT)/simulator-control
 $(OUT)/simulator-control: $(SIMULATED_DEVICE) $(call objects,$(wildcard simulator/control/*.cc))
 	@$(CXX) $(LDFLAGS) $(filter %.o,$^) $(LDLIBS) -o $@
+
+TESTS += $(OUT)/simulator-test
+$(OUT)/simulator-test: $(SIMULATED_DEVICE) $(OUT)/libze_simulator.so \
+  $(call objects,$(wildcard simulator/*/*_test.cc) simulator/testing/scenario.cc) \
+  $(call objects,$(addprefix level-zero/,loader.cc devices.cc metrics/groups.cc launch/engine.cc))

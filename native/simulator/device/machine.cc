@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -126,12 +127,18 @@ void release(Owner dead) {
   state().processes[dead - 1] = {};
 }
 
+uint64_t pidNamespace() {
+  struct stat link {};
+  stat("/proc/self/ns/pid", &link);
+  return link.st_ino;
+}
+
 Owner join() {
   reapTheDead();
   for (Owner owner = 1; owner <= std::size(state().processes); owner++) {
     if (state().processes[owner - 1].pid) continue;
     setLock(mapping().file, F_WRLCK, owner);
-    state().processes[owner - 1].pid = getpid();
+    state().processes[owner - 1] = {static_cast<uint32_t>(getpid()), pidNamespace()};
     return owner;
   }
   throw std::runtime_error("too many processes use this simulated machine");

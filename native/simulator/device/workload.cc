@@ -11,7 +11,6 @@ namespace {
 constexpr uint64_t kMs = 1'000'000;
 constexpr uint32_t kPowerCap = 1 << 0;
 constexpr uint32_t kThermalLimit = 1 << 3;
-enum WorkloadChoice { kPhases, kSteady, kIdle };
 
 // clang-format off
 //                             busy  active stall occup. alu   matrix cache read  write copy  threads groups
@@ -61,6 +60,15 @@ double load(const Levels& levels) {
   return 0.1 * levels[kBusy] + 0.65 * levels[kActive] + 0.5 * levels[kMatrix] + 0.45 * (levels[kRead] + levels[kWrite]);
 }
 
+bool hasCommandList(const Process& process) {
+  return process.handles[static_cast<int>(Kind::kList)] > 0;
+}
+
+bool aProgramIsRunning() {
+  if (std::ranges::any_of(state().processes, hasCommandList)) reapTheDead();
+  return std::ranges::any_of(state().processes, hasCommandList);
+}
+
 }  // namespace
 
 Workload::Workload(int card, int tile, uint64_t sinceNs) : seed_(card * kMaxTiles + tile + 1) {
@@ -68,6 +76,8 @@ Workload::Workload(int card, int tile, uint64_t sinceNs) : seed_(card * kMaxTile
   // Each card is at another point of the cycle.
   originNs_ = state().createdNs - kRampNs - card * 4000 * kMs;
   conditions_ = conditions();
+  // The imagined work gives way to real work, whose launches then stand out and are not throttled by it.
+  if (conditions_.workload == kPhases && aProgramIsRunning()) conditions_.workload = kIdle;
   tile_ = state().cards[card].tiles[tile];
   auto& launches = state().launches;
   for (uint64_t number = launches.first(); number < launches.added; number++) {

@@ -17,12 +17,12 @@ constexpr uint32_t kShortestPeriodNs = 200;
 
 class OaStream : public Stream {
  public:
-  OaStream(Group& group, uint64_t periodTicks, uint32_t periodNs, size_t capacity, const Clock& clock)
+  OaStream(Group& group, uint64_t periodTicks, uint32_t periodNs, size_t capacity, uint64_t startTicks)
       : Stream(group),
         periodTicks_(periodTicks),
         capacity_(capacity),
         bookkeeper_(group.card, tileIndex_, group.set.name, group.set.metrics, periodNs) {
-    latest_.ticks = clock.ticksAt(rawClockNs());
+    latest_.ticks = startTicks;
     latest_.ns = ticksToNs(latest_.ticks);
     latest_.counters[kActive][0] = group.card * kMaxTiles + tileIndex_;  // so that each tile has its own noise
     tile().script = {};
@@ -117,7 +117,7 @@ class OaStream : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> openOaStream(Group& group, zet_metric_streamer_desc_t& desc, const Clock& clock) {
+std::unique_ptr<Stream> openOaStream(Group& group, zet_metric_streamer_desc_t& desc, uint64_t startTicks) {
   const uint32_t tickNs = 1'000'000'000 / model().ticksPerSecond;
   if (desc.samplingPeriod < 2 * tickNs) reject("the period is below two ticks", ZE_RESULT_ERROR_UNKNOWN);
   const uint32_t periodTicks = std::bit_floor(desc.samplingPeriod / tickNs);
@@ -133,7 +133,7 @@ std::unique_ptr<Stream> openOaStream(Group& group, zet_metric_streamer_desc_t& d
       conditions().fixedBufferSize ? kFixedBuffer : std::bit_floor(std::clamp(asked, kSmallestBuffer, largest));
   desc.samplingPeriod = periodTicks * tickNs;
   desc.notifyEveryNReports = bytes / sizeof(Report) / 2;
-  return std::make_unique<OaStream>(group, periodTicks, desc.samplingPeriod, bytes / sizeof(Report), clock);
+  return std::make_unique<OaStream>(group, periodTicks, desc.samplingPeriod, bytes / sizeof(Report), startTicks);
 }
 
 }  // namespace zescope::sim

@@ -30,7 +30,7 @@ class Stream {
 };
 
 // Both rewrite the description with what was granted.
-std::unique_ptr<Stream> openOaStream(Group& group, zet_metric_streamer_desc_t& desc, const Clock& clock);
+std::unique_ptr<Stream> openOaStream(Group& group, zet_metric_streamer_desc_t& desc, uint64_t startTicks);
 std::unique_ptr<Stream> openStallStream(Group& group, zet_metric_streamer_desc_t& desc);
 
 }  // namespace zescope::sim

@@ -39,11 +39,12 @@ void zetMetricStreamerOpen(zet_context_handle_t contextHandle, zet_device_handle
   const Lock lock;
   reapTheDead();
   for (const Group* part : group->onTiles()) checkOpening(*part);
+  const uint64_t nowNs = rawClockNs();
+  const uint64_t startTicks = clockAtStart(device->card, nowNs).ticksAt(nowNs);
   std::vector<std::unique_ptr<Stream>> streams;
   for (Group* part : group->onTiles()) {
     const bool stalls = part->source() == kEuStall;
-    streams.push_back(stalls ? openStallStream(*part, *desc)
-                             : openOaStream(*part, *desc, clockAtStart(part->card, rawClockNs())));
+    streams.push_back(stalls ? openStallStream(*part, *desc) : openOaStream(*part, *desc, startTicks));
   }
   give(out, *create<Streamer>(context, device->card, std::move(streams)));
 }

@@ -98,6 +98,19 @@ zes_process_state_t processState(uint32_t pid, uint64_t bytes) {
       .processId = pid, .memSize = bytes, .engines = bytes ? zes_engine_type_flags_t{ZES_ENGINE_TYPE_FLAG_COMPUTE} : 0};
 }
 
+// A sandboxed process' own pid would name some other process here, so it gets one that no real process has.
+std::vector<zes_process_state_t> processesOn(int card, uint32_t imaginedCount) {
+  uint32_t imaginedPid = 5'000'000;
+  std::vector<zes_process_state_t> processes;
+  for (const Process& process : state().processes) {
+    if (!process.pid) continue;
+    const uint32_t pid = process.pidNamespace == ownProcess().pidNamespace ? process.pid : imaginedPid++;
+    processes.push_back(processState(pid, process.memoryBytes[card]));
+  }
+  for (uint32_t index = 0; index < imaginedCount; index++) processes.push_back(processState(imaginedPid++, 1 << 20));
+  return processes;
+}
+
 }  // namespace
 
 void zesDevicePciGetProperties(zes_device_handle_t device, zes_pci_properties_t* out) {
@@ -124,8 +137,6 @@ void zesDevicePciGetStats(zes_device_handle_t device, zes_pci_stats_t* out) {
 }
 
 void zesDeviceProcessesGetState(zes_device_handle_t device, uint32_t* count, zes_process_state_t* out) {
-  // Above the kernel's highest pid, so that they name no real process.
-  constexpr uint32_t kFirstImaginedPid = 5'000'000;
   static uint32_t arrived = 0;
   const int card = sysmanCard(device);
   const Reading reading(card, kWholeCard);
@@ -135,12 +146,7 @@ void zesDeviceProcessesGetState(zes_device_handle_t device, uint32_t* count, zes
     state().conditions.processArrivals--;
     arrived++;
   }
-  std::vector<zes_process_state_t> processes;
-  for (const Process& process : state().processes) {
-    if (process.pid) processes.push_back(processState(process.pid, process.memoryBytes[card]));
-  }
-  for (uint32_t index = 0; index < arrived; index++)
-    processes.push_back(processState(kFirstImaginedPid + index, 1 << 20));
+  const auto processes = processesOn(card, arrived);
   const uint32_t room = *count;
   *count = processes.size();
   if (sizing) return;
