@@ -40,6 +40,8 @@ export interface MeasuringOptions {
   pinFrequency?: string;
 }
 
+const BINARY_SNIFF_CHARACTERS = 256;
+
 type Fields = Record<string, unknown>;
 
 /** For an option that may be given many times. */
@@ -72,14 +74,20 @@ export function addMeasuringOptions(command: Command): Command {
     .option('--allow-frequency-control', 'let --pin-frequency change the clock, when there is no server');
 }
 
+function numberFrom(option: string, text?: string): number | undefined {
+  if (text === undefined) return undefined;
+  if (text.trim() && Number.isFinite(Number(text))) return Number(text);
+  throw new ZescopeError('input', `${option} takes a number, not "${text}".`);
+}
+
 export function measuringFrom({ device, warmup, repeats, timeout, pinFrequency }: MeasuringOptions): Measuring {
-  const number = (text?: string): number | undefined => (text === undefined ? undefined : Number(text));
   return parseInput(measuring, {
     device,
-    warmup: number(warmup),
-    repeats: number(repeats),
-    timeoutSeconds: timeout !== undefined && /[a-z]/i.test(timeout) ? parseDuration(timeout) / 1e9 : number(timeout),
-    pinFrequency: number(pinFrequency?.replace(/\s*mhz$/i, '')),
+    warmup: numberFrom('--warmup', warmup),
+    repeats: numberFrom('--repeats', repeats),
+    timeoutSeconds:
+      timeout !== undefined && /[a-z]/i.test(timeout) ? parseDuration(timeout) / 1e9 : numberFrom('--timeout', timeout),
+    pinFrequency: numberFrom('--pin-frequency', pinFrequency?.replace(/\s*mhz$/i, '')),
   });
 }
 
@@ -100,6 +108,9 @@ function parseRegion(text: string): Fields {
 /** A launch file's fields, or those that stand for a source file. */
 function readFields(file: string): Fields {
   const text = decodeSource(readInput(file, kernelLimits.requestBytes / 4));
+  if (text.slice(0, BINARY_SNIFF_CHARACTERS).includes('\0\0')) {
+    throw new ZescopeError('input', `${file} is not text. Give OpenCL C source, or a JSON launch file.`);
+  }
   if (!/^\s*\{/.test(text) && !/\.json$/i.test(file)) return { source: path.basename(file) };
   let fields: unknown;
   try {
@@ -153,7 +164,7 @@ export function loadLaunch(file: string, options: LaunchOptions = {}): Launch {
     ...fields,
     global,
     local: options.local ?? fields.local,
-    seed: options.seed === undefined ? fields.seed : Number(options.seed),
+    seed: numberFrom('--seed', options.seed) ?? fields.seed,
     timing: options.timing ?? fields.timing,
     regions: options.region?.map(parseRegion) ?? fields.regions,
   });

@@ -63,6 +63,7 @@ test.each([
   [scalar('half'), 0.333_333, '5535'],
   [scalar('half'), 6e-8, '0100'],
   [float3, '[1, 2, "-2"]', '0000803f00000040000000c000000000'],
+  [float3, '(float3)(1, 2, -2)', '0000803f00000040000000c000000000'],
   [float3, 1, '0000803f0000803f0000803f00000000'],
   [pair, '{"n": 258, "tag": 7}', '0700000002010000'],
 ])('encodes value %#', (type, value, hex) => expect(hexOf(type, value)).toBe(hex));

@@ -1,6 +1,6 @@
 import type { Layout, ScalarName } from '../../../shared/kernels/signature.ts';
 import { badInput } from '../problem.ts';
-import { evaluate, toInteger, type Scope, type Value } from './expression.ts';
+import { evaluate, splitList, toInteger, type Scope, type Value } from './expression.ts';
 import { SCALARS, leavesOf, typeName, viewOf } from './scalars.ts';
 
 export const wantedFor = (scalar: ScalarName): 'integer' | 'real' => (SCALARS[scalar].range ? 'integer' : 'real');
@@ -62,7 +62,12 @@ function write(view: DataView, at: number, type: Layout, given: unknown, scope: 
   }
 }
 
-function parseJson(text: string): unknown {
+/** JSON, or an expression. A vector may also be written as in OpenCL C: `(float2)(1, 2)`, or just `1,2`. */
+function parseText(text: string, type: Layout): unknown {
+  if (!/^\s*[[{]/.test(text)) {
+    const lanes = splitList(text.replace(/^\s*(?:\([a-z]+\d+\))?\s*\((.*)\)\s*$/, '$1'));
+    return type.kind === 'vector' && lanes.length > 1 ? lanes : text;
+  }
   try {
     return JSON.parse(text);
   } catch {
@@ -73,7 +78,6 @@ function parseJson(text: string): unknown {
 /** The bytes of a scalar, vector or struct. One number given for a vector or struct fills all of it. */
 export function encodeValue(given: unknown, type: Layout, scope: Scope): Uint8Array {
   const bytes = new Uint8Array(type.size);
-  const isJson = typeof given === 'string' && /^\s*[[{]/.test(given);
-  write(viewOf(bytes), 0, type, isJson ? parseJson(given) : given, scope);
+  write(viewOf(bytes), 0, type, typeof given === 'string' ? parseText(given, type) : given, scope);
   return bytes;
 }
