@@ -191,7 +191,7 @@ test('a tile’s throttling, dropped reports and EU stalls are shown', async ({ 
   await expect(page.getByRole('region', { name: 'Details' })).toContainText('Throttled: thermal limit');
 
   await button(page, 'Stalls').click();
-  await button(page, 'EU stalls').click();
+  await page.getByRole('tab', { name: 'EU stalls' }).click();
   await expect(
     page.getByRole('table', { name: 'Stalls by instruction' }).getByRole('cell', { name: /^0x/ }).first(),
   ).toBeVisible();

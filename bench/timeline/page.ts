@@ -6,7 +6,8 @@ import { Raster } from '../../web/canvas/raster.ts';
 import { chartsOf } from '../../web/timeline/charts.ts';
 import { SERIES_MARGIN_PX, drawRows } from '../../web/timeline/draw.ts';
 import { plotOf } from '../../web/timeline/plot.ts';
-import { restack, seriesTrack } from '../../web/timeline/rows.ts';
+import { restack } from '../../web/timeline/rows.ts';
+import { seriesTrack } from '../../web/timeline/track.ts';
 import type { Trace } from '../../web/timeline/trace.ts';
 
 const [TRACKS, WIDTH, TRACK_HEIGHT, FRAMES] = [32, 1600, 32, 60];
@@ -110,7 +111,7 @@ export async function baseline(extremes: boolean): Promise<Drawing> {
   const frameMs = await timeFrames(contexts, (first) => {
     traces.forEach(({ mean, max, min }, track) => {
       const columns = [times, mean, ...(extremes ? [max, min] : [])];
-      charts[track].setData(columns.map((column) => column.subarray(first, first + BUCKETS)) as uPlot.AlignedData);
+      charts[track].setData(columns.map((column) => column.subarray(first, first + BUCKETS)));
     });
   });
   return { frameMs, showsSpike: showsSpike(contexts[0], 4) };

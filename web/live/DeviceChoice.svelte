@@ -28,7 +28,8 @@
 
 <style>
   select {
-    max-width: 320px;
+    min-width: 140px;
+    max-width: 380px;
     font-weight: 500;
   }
 </style>

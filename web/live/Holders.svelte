@@ -4,7 +4,7 @@
   import type { StreamInfo } from '../../shared/api/metrics.ts';
   import { formatCount, formatDuration } from '../../shared/units.ts';
   import { devices, topic } from '../connection/state.ts';
-  import { placeNamer } from '../timeline/rows.ts';
+  import { placeNamer } from '../timeline/track.ts';
   import DataTable from '../ui/DataTable.svelte';
   import Dialog from '../ui/Dialog.svelte';
   import type { TableColumn } from '../ui/table.ts';
@@ -28,7 +28,13 @@
 
   const columns: TableColumn<StreamInfo>[] = [
     { title: 'Group', value: ({ group }) => group },
-    { title: 'Place', value: (stream) => nameOf(stream) },
+    {
+      title: 'Place',
+      value: ({ device, tile }) =>
+        [`device ${devices().find(({ uuid }) => uuid === device)?.index}`, tile === null ? [] : `tile ${tile}`]
+          .flat()
+          .join(', '),
+    },
     {
       title: 'Held by',
       value: ({ holders }) => holders.map(({ owner, purpose }) => `${owner} (${purpose})`).join(', '),

@@ -11,6 +11,7 @@
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import Loading from '../ui/Loading.svelte';
+  import Tabs from '../ui/Tabs.svelte';
   import DeviceChoice from './DeviceChoice.svelte';
   import LiveTimeline from './LiveTimeline.svelte';
   import NoGpu from './NoGpu.svelte';
@@ -18,6 +19,11 @@
   import { LiveSession } from './session.svelte.ts';
   import Stalls from './Stalls.svelte';
   import StreamControls from './StreamControls.svelte';
+
+  const VIEWS = [
+    { id: 'timeline', title: 'Timeline' },
+    { id: 'stalls', title: 'EU stalls' },
+  ] as const;
 
   const session = new LiveSession();
   const { view } = session;
@@ -58,12 +64,6 @@
     <DeviceChoice {session} />
     {#if session.catalogue}<StreamControls {session} />{/if}
     <span class="spacer"></span>
-    {#if samplesStalls}
-      <div class="segmented" role="group" aria-label="Show">
-        <button aria-pressed={view.show === 'timeline'} onclick={() => (view.show = 'timeline')}>Timeline</button>
-        <button aria-pressed={view.show === 'stalls'} onclick={() => (view.show = 'stalls')}>EU stalls</button>
-      </div>
-    {/if}
     {#if session.mayStream}<RecordControl {selection} />{/if}
   </div>
   <div class="columns">
@@ -97,11 +97,17 @@
         <ErrorNotice tone="warning" error={{ message: `${name}: ${status.message}` }} />
       {/each}
       {#if session.passes.length > 1}<Passes {session} />{/if}
-      {#if samplesStalls && view.show === 'stalls'}
-        <Stalls
-          device={session.device.uuid}
-          tile={typeof session.scope.tile === 'number' ? session.scope.tile : undefined}
-        />
+      {#if samplesStalls}
+        <Tabs label="Views" tabs={VIEWS} bind:selected={view.show}>
+          {#if view.show === 'stalls'}
+            <Stalls
+              device={session.device.uuid}
+              tile={typeof session.scope.tile === 'number' ? session.scope.tile : undefined}
+            />
+          {:else}
+            <LiveTimeline {session} bind:selection />
+          {/if}
+        </Tabs>
       {:else}
         <LiveTimeline {session} bind:selection />
       {/if}
@@ -112,6 +118,11 @@
 {/if}
 
 <style>
+  @media (width >= 1100px) {
+    .toolbar {
+      flex-wrap: nowrap;
+    }
+  }
   .columns {
     display: flex;
     flex: 1;

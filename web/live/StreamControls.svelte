@@ -1,5 +1,6 @@
 <!-- @component The period, asked for and granted, what was dropped, and who holds the counters. -->
 <script lang="ts">
+  import { STALL_SOURCE, findGroup } from '../../shared/metrics/catalogue.ts';
   import { formatCount, formatDuration, parseDuration, plural } from '../../shared/units.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import Holders from './Holders.svelte';
@@ -12,9 +13,17 @@
   const periods = $derived([...new Set([...USUAL_PERIODS, session.periodNs])].sort((a, b) => a - b));
 
   const { streams } = $derived(session);
+  /** Stall sampling has a period of its own, far shorter, which the list of holders gives. */
+  const counting = $derived(
+    streams.filter(
+      ({ group }) => session.catalogue && findGroup(session.catalogue, group, 'time')?.source !== STALL_SOURCE,
+    ),
+  );
   const granted = $derived([
     ...new Set(
-      streams.flatMap(({ grantedPeriodNs }) => (grantedPeriodNs === null ? [] : formatDuration(grantedPeriodNs, 4))),
+      (counting.length > 0 ? counting : streams).flatMap(({ grantedPeriodNs }) =>
+        grantedPeriodNs === null ? [] : formatDuration(grantedPeriodNs, 4),
+      ),
     ),
   ]);
   const dropped = $derived(streams.reduce((sum, { droppedReports }) => sum + droppedReports, 0));
@@ -58,16 +67,16 @@
     <span class={[dropped > 0 && 'badge danger']}>
       {formatCount(dropped)} dropped{gaps > 0 ? `, ${plural(gaps, 'gap')}` : ''}
     </span>
-    <span class="owners truncate">· held by {owners.join(', ')}</span>
+    <span class="truncate">· held by {owners.join(', ')}</span>
   {/if}
 </button>
 <Holders {session} bind:open={showingHolders} />
 
 <style>
-  .owners {
-    max-width: 160px;
-  }
   .quiet {
+    flex-shrink: 0.2;
     gap: 4px;
+    min-width: 0;
+    max-width: 400px;
   }
 </style>

@@ -85,7 +85,10 @@
     line-clamp: 2;
   }
   .reason {
-    color: var(--warning);
+    margin-top: 3px;
+    padding-left: 6px;
+    border-left: 2px solid var(--series-1);
+    font-size: 11px;
     -webkit-line-clamp: 4;
     line-clamp: 4;
   }

@@ -51,7 +51,7 @@
   </p>
   <div class="axis" bind:clientWidth={width} {@attach gestures(viewport)}>
     <Canvas label="Time axis" draw={(surface) => drawAxis(surface, model.scene.range, model.scene.ticks)} />
-    <Overlay {viewport} />
+    <Overlay {viewport} marks={model.marks} />
   </div>
 </div>
 

@@ -1,8 +1,9 @@
 <script lang="ts">
   import { formatCount, plural, unitSymbol } from '../../shared/units.ts';
   import Dialog from '../ui/Dialog.svelte';
-  import { matchesFilter, sourceOf, underHeadings } from './rows.ts';
-  import type { TrackChoice } from './tracks.svelte.ts';
+  import { underHeadings } from './rows.ts';
+  import { matchesFilter, sourceOf } from './track.ts';
+  import type { TrackChoice } from './track-choice.svelte.ts';
 
   let { tracks, open = $bindable() }: { tracks: TrackChoice; open: boolean } = $props();
   let query = $state('');

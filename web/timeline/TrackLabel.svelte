@@ -6,7 +6,7 @@
   import type { TimelineModel } from './model.svelte.ts';
   import { modes, type Mode } from './plot.ts';
   import { firstFrom, pointNear, pointOf } from './points.ts';
-  import type { Track } from './rows.ts';
+  import type { Track } from './track.ts';
   import type { Chart } from './scene.ts';
   import { domainLabels, pointText } from './text.ts';
 

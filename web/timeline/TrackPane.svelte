@@ -54,7 +54,7 @@
         label="{label}, drawn over time. The table has their figures."
         draw={(surface) => drawRows(surface, model.scene, rowsBetween(rows, scrollTop, scrollTop + height), scrollTop)}
       />
-      <Overlay viewport={model.viewport} marks={model.marks} labelled={rows === model.rows} />
+      <Overlay viewport={model.viewport} marks={model.marks} labelled={false} />
     </div>
   </div>
   {#each rows as row (row.id)}
@@ -77,6 +77,7 @@
     height: 100%;
     overflow: hidden auto;
     scrollbar-gutter: stable;
+    scroll-padding-top: 26px;
   }
   .anchor {
     position: sticky;
@@ -94,22 +95,14 @@
     left: var(--label-width);
   }
   .heading {
-    position: relative;
+    position: sticky;
+    top: 0;
+    z-index: 1;
     display: flex;
     align-items: center;
     gap: 8px;
     padding: 0 12px;
-    pointer-events: none;
-  }
-  .heading::before {
-    content: '';
-    position: absolute;
-    inset: 0 auto 0 0;
-    width: var(--label-width);
     border-bottom: 1px solid var(--border);
     background: var(--background);
-  }
-  .heading > :global(*) {
-    position: relative;
   }
 </style>

@@ -30,7 +30,7 @@ export function roundDomain({ low, high }: Domain, unit: string, scale: Scale): 
   if (scale !== 'fit') {
     // Zero means nothing for a temperature, and a degree either way should not fill the track.
     if (symbol === '°C') return { low: 10 * Math.ceil(low / 10 - 1), high: 10 * Math.floor(high / 10 + 1) };
-    if (symbol === '%' && low >= 0 && high <= 100) return { low: 0, high: 100 };
+    if (symbol === '%' && low >= 0 && high <= 100) return { low: 0, high: high > 10 ? 100 : 10 };
     [low, high] = [Math.min(0, low), Math.max(0, high)];
   }
   if (low === high) [low, high] = low === 0 ? [0, 1] : [low - Math.abs(low) / 100, high + Math.abs(high) / 100];

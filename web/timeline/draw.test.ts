@@ -5,7 +5,8 @@ import { chartsOf } from './charts.ts';
 import { Painter } from './draw.ts';
 import { adjacent, hitTest } from './hit.ts';
 import { plotOf } from './plot.ts';
-import { layOut, seriesTrack, spansTrack, stackSpans, underHeadings } from './rows.ts';
+import { layOut, stackSpans, underHeadings } from './rows.ts';
+import { seriesTrack, spansTrack } from './track.ts';
 import { gapWith, seriesWith, spanWith, traceOf } from './testing/samples.ts';
 
 const WIDTH = 200;
@@ -83,6 +84,16 @@ test('a 300 ms throttle shows at 24-hour zoom, over its own tile only, and can b
   expect(inked(75)).toEqual([100, 101]);
   expect(hitTest(scene, rows, WIDTH, { x: 102, y: 75 })?.span).toBe(span);
   expect(hitTest(scene, rows, WIDTH, { x: 102, y: 25 })?.span).toBeUndefined();
+});
+
+test('a card shows the throttling of its tiles as one band, with every reason', () => {
+  const throttles = [
+    spanWith({ kind: 'throttle', tile: 0, name: 'power limit', startNs: 10, endNs: 100 }),
+    spanWith({ kind: 'throttle', tile: 1, name: 'thermal limit', startNs: 50, endNs: 150 }),
+  ];
+  const { inked, labels } = paint(sceneWith({ throttles }), rowsOf(seriesWith()));
+  expect(inked(25)).toHaveLength(140);
+  expect(labels).toEqual(['Throttled: power limit, thermal limit']);
 });
 
 test('overlapping spans get lanes of their own, and each is hit in its lane', () => {

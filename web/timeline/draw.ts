@@ -1,4 +1,4 @@
-import type { Series } from '../../shared/model/series.ts';
+import type { Place, Series } from '../../shared/model/series.ts';
 import type { TimeRange, TrackSpan } from '../../shared/model/timeline.ts';
 import { clamp, fractionOf, type Interval } from '../canvas/interval.ts';
 import { colorIndex, type Palette } from '../canvas/palette.ts';
@@ -7,12 +7,13 @@ import type { Surface } from '../canvas/surface.ts';
 import { drawFlags, drawSeries } from './draw-series.ts';
 import { gapApplies } from './plot.ts';
 import { SPAN_LANE_PX, SPAN_MARGIN_PX, type Row } from './rows.ts';
-import { throttlesOver, type Scene } from './scene.ts';
+import { throttleBands, type Scene } from './scene.ts';
 import { gapLabel, spanLabel } from './text.ts';
 
 export const SERIES_MARGIN_PX = { top: 6, bottom: 4 };
 /** However short an episode or a gap is, it stays visible. */
 const NARROWEST_BAND_PX = 2;
+const THROTTLE_COLOR = 1;
 const HATCH_SPACING_PX = 7;
 const NARROWEST_LABEL_PX = 36;
 const LABEL_INSET_PX = 4;
@@ -40,7 +41,7 @@ export function columnsCovered(
 
 export function spanColor({ kind, name }: TrackSpan, palette: Palette): string {
   if (kind === 'alert') return palette.danger;
-  return palette.series[kind === 'throttle' ? 1 : colorIndex(name)];
+  return palette.series[kind === 'throttle' ? THROTTLE_COLOR : colorIndex(name)];
 }
 
 /** Fills a raster with rows, and gathers the labels that belong on them. */
@@ -67,11 +68,15 @@ export class Painter {
       const x = Math.round(fractionOf(this.#scene.range, value) * raster.width);
       raster.fill(x, 0, x + 1, raster.height, pixelOf(this.#palette.grid));
     }
-    for (const row of rows) {
+    for (const [position, row] of rows.entries()) {
       const [top, bottom] = [this.#scaled(row.top - scrollTop), this.#scaled(row.top + row.height - scrollTop)];
       if (row.kind === 'heading') raster.fill(0, top, raster.width, bottom, pixelOf(this.#palette.background));
       if (row.kind === 'spans') this.#spans(row.id, top);
-      if (row.kind === 'series') this.#series(row.series, top, bottom);
+      if (row.kind === 'series') {
+        this.#series(row.series, top, bottom);
+        // A row of spans above would name the reasons itself.
+        this.#throttles(row.series, top, bottom, position === 0 || rows[position - 1].kind === 'heading');
+      }
       raster.fill(0, bottom - this.#scaled(1), raster.width, bottom, pixelOf(this.#palette.border));
     }
   }
@@ -87,11 +92,24 @@ export class Painter {
     };
     this.#gaps(series, top, bottom);
     if (chart) (series.aggregation === 'or' ? drawFlags : drawSeries)(this.#raster, chart, this.#scene.range, lane);
-    for (const span of throttlesOver(this.#scene, series)) {
-      const columns = this.#columns(span, NARROWEST_BAND_PX);
+  }
+
+  #throttles(place: Place, top: number, bottom: number, labelled: boolean): void {
+    const color = pixelOf(this.#palette.series[THROTTLE_COLOR]);
+    for (const band of throttleBands(this.#scene, place)) {
+      const columns = this.#columns(band, NARROWEST_BAND_PX);
       if (!columns) continue;
-      const opacity = columns[1] - columns[0] <= this.#scaled(2 * NARROWEST_BAND_PX) ? 0.55 : 0.16;
-      this.#raster.tint(columns[0], top, columns[1], bottom, pixelOf(spanColor(span, this.#palette)), opacity);
+      const [left, right] = columns;
+      this.#raster.tint(
+        left,
+        top,
+        right,
+        bottom,
+        color,
+        right - left <= this.#scaled(2 * NARROWEST_BAND_PX) ? 0.55 : 0.14,
+      );
+      const text = `Throttled: ${band.names.join(', ')}`;
+      if (labelled) this.#label({ text, left, right, middle: bottom - this.#scaled(11), color: this.#palette.text });
     }
   }
 

@@ -33,7 +33,7 @@ function drawLabel({ context, palette, width }: Surface, row: Row, scene: Scene)
     context.fillStyle = palette.background;
     context.fillRect(0, row.top, width, row.height - 1);
     context.fillStyle = palette.text;
-    return context.fillText(`${row.title} (${row.provenances.join(', ')})`, INSET_PX, middle);
+    return context.fillText([row.title, ...row.provenances].join(' · '), INSET_PX, middle);
   }
   const chart = row.kind === 'series' && row.series.aggregation !== 'or' ? scene.charts.get(row.id) : undefined;
   context.fillText(

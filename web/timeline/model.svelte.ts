@@ -11,11 +11,11 @@ import { chartsOf } from './charts.ts';
 import { elapsedClock, wallClock } from './clock.ts';
 import { adjacent, intervalOf, timeRangeOf } from './hit.ts';
 import { plotOf, type Plot } from './plot.ts';
-import { layOut, rowsBetween, stackSpans, underHeadings, type Row } from './rows.ts';
+import { laneCounts, layOut, rowsBetween, stackSpans, underHeadings, type Row } from './rows.ts';
 import type { Scene } from './scene.ts';
 import { settingFields } from './settings.ts';
 import { Subscription } from './subscription.svelte.ts';
-import { TrackChoice, type TrackInputs } from './tracks.svelte.ts';
+import { TrackChoice, type TrackInputs } from './track-choice.svelte.ts';
 import { TimelineViewport } from './viewport.svelte.ts';
 
 export type Note = TimeRange & { text: string };
@@ -49,17 +49,11 @@ export class TimelineModel {
   #picked = $state.raw<TimelineEvent>();
 
   readonly #spans = $derived.by(() => stackSpans(this.data.annotations.spans));
-  readonly #lanes = $derived(
-    JSON.stringify(
-      [...this.#spans].map(([track, spans]) => [
-        track,
-        1 + spans.reduce((most, { depth }) => Math.max(most, depth), 0),
-      ]),
-    ),
-  );
+  /** As text, so that new spans lay the rows out again only when they need another lane. */
+  readonly #lanes = $derived(JSON.stringify(laneCounts(this.#spans)));
   readonly #lanesOf = $derived.by(() => {
-    const lanes = new Map(JSON.parse(this.#lanes) as [string, number][]);
-    return (track: string): number => lanes.get(track) ?? 1;
+    const lanes = JSON.parse(this.#lanes) as Record<string, number | undefined>;
+    return (track: string): number => lanes[track] ?? 1;
   });
   readonly pinnedRows: Row[] = $derived.by(() =>
     layOut(underHeadings(this.tracks.pinned, this.tracks.nameOf), this.#lanesOf, 0),
@@ -136,7 +130,9 @@ export class TimelineModel {
       follow: this.viewport.following,
     }));
     this.overview = new Subscription(source, () => ({
-      series: [...new Set([this.overviewSeries ?? [], settings.scale === 'whole' ? this.nearby : []].flat())],
+      series: this.tracks.series.filter(
+        (series) => series === this.overviewSeries || (settings.scale === 'whole' && this.nearby.includes(series)),
+      ),
       range: this.viewport.bounds,
       pixels: OVERVIEW_PIXELS,
       follow: this.live,

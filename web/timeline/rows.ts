@@ -1,12 +1,9 @@
 import type { Provenance } from '../../shared/model/reading.ts';
-import type { Place, Series } from '../../shared/model/series.ts';
-import type { SpanKind } from '../../shared/model/sink.ts';
-import type { SpanTrack, TrackSpan } from '../../shared/model/timeline.ts';
+import type { Place } from '../../shared/model/series.ts';
+import type { TrackSpan } from '../../shared/model/timeline.ts';
 import { clamp } from '../canvas/interval.ts';
+import { sourceOf, type Track } from './track.ts';
 
-export type Track = { id: string; title: string } & (
-  { kind: 'series'; series: Series } | { kind: 'spans'; track: SpanTrack }
-);
 export interface Heading {
   kind: 'heading';
   id: string;
@@ -21,48 +18,6 @@ export const SPAN_MARGIN_PX = 3;
 const HEADING_PX = 26;
 const SERIES_PX = { least: 44, most: 120 };
 const MOST_LANES = 8;
-const SPAN_TITLES: Record<SpanKind, string> = {
-  kernel: 'Kernels',
-  copy: 'Copies',
-  throttle: 'Throttling',
-  alert: 'Alerts',
-  host: 'Host',
-};
-
-export const sourceOf = (track: Track): Series | SpanTrack => (track.kind === 'series' ? track.series : track.track);
-
-export function seriesTrack(series: Series): Track {
-  return { kind: 'series', id: series.id, title: series.name, series };
-}
-
-export function spansTrack(track: SpanTrack): Track {
-  return {
-    kind: 'spans',
-    id: track.id,
-    title: [SPAN_TITLES[track.kind], track.lane].filter(Boolean).join(' · '),
-    track,
-  };
-}
-
-/** Names a place after its device. Devices of one name are told apart by a number. */
-export function placeNamer(known: Pick<Series, 'device' | 'deviceName'>[]): (place: Place) => string {
-  const names = new Map(known.map(({ device, deviceName }) => [device, deviceName]));
-  return ({ device, tile }) => {
-    const name = names.get(device) ?? device;
-    const twins = [...names.keys()].filter((other) => names.get(other) === name);
-    return `${name}${twins.length > 1 ? ` #${twins.indexOf(device)}` : ''}${tile === null ? '' : ` · tile ${tile}`}`;
-  };
-}
-
-/** Whether each word of a filter is somewhere in a track's name, group or place. */
-export function matchesFilter(track: Track, placeName: string, filter: string): boolean {
-  const text = `${track.title} ${track.kind === 'series' ? track.series.group : ''} ${placeName}`.toLowerCase();
-  return filter
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.includes(word));
-}
-
 /** Tracks under a heading for each place: a card before its tiles, and spans before series. */
 export function underHeadings(tracks: Track[], nameOf: (place: Place) => string): (Track | Heading)[] {
   const devices = [...new Set(tracks.map((track) => sourceOf(track).device))];
@@ -127,4 +82,10 @@ export function rowsInView(rows: Row[], scrollTop: number, height: number): Row[
 export function restack<Item extends { height: number }>(items: Item[]): (Item & { top: number })[] {
   let bottom = 0;
   return items.map((item) => ({ ...item, top: (bottom += item.height) - item.height }));
+}
+
+/** How many lanes each track's spans take. */
+export function laneCounts(tracks: Map<string, StackedSpan[]>): Record<string, number> {
+  const lanesOf = (spans: StackedSpan[]): number => 1 + spans.reduce((most, { depth }) => Math.max(most, depth), 0);
+  return Object.fromEntries([...tracks].map(([track, spans]) => [track, lanesOf(spans)]));
 }

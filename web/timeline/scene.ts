@@ -1,6 +1,6 @@
 import type { Place } from '../../shared/model/series.ts';
 import type { Gap } from '../../shared/model/sink.ts';
-import type { TrackSpan } from '../../shared/model/timeline.ts';
+import type { TimeRange, TrackSpan } from '../../shared/model/timeline.ts';
 import type { Tick } from '../canvas/axis.ts';
 import type { Interval } from '../canvas/interval.ts';
 import type { Domain } from './domain.ts';
@@ -26,4 +26,15 @@ export function throttlesOver({ throttles }: Scene, { device, tile }: Place): Tr
   return throttles.filter(
     (span) => span.device === device && (span.tile === null || tile === null || span.tile === tile),
   );
+}
+
+/** The stretches in which anything over a place was throttled, each with its reasons. */
+export function throttleBands(scene: Scene, place: Place): (TimeRange & { names: string[] })[] {
+  const bands: (TimeRange & { names: string[] })[] = [];
+  for (const { startNs, endNs, name } of throttlesOver(scene, place).sort((a, b) => a.startNs - b.startNs)) {
+    const last = bands.at(-1);
+    if (!last || startNs > last.endNs) bands.push({ startNs, endNs, names: [name] });
+    else Object.assign(last, { endNs: Math.max(last.endNs, endNs), names: [...new Set([...last.names, name])] });
+  }
+  return bands;
 }

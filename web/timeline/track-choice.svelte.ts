@@ -3,7 +3,17 @@ import type { SpanTrack, TimelineIndex, TrackSpan } from '../../shared/model/tim
 import { socketLimits } from '../../shared/protocol/messages.ts';
 import { devices } from '../connection/state.ts';
 import { defaultMode, type Mode } from './plot.ts';
-import { matchesFilter, placeNamer, seriesTrack, sourceOf, spansTrack, type Track } from './rows.ts';
+import {
+  matchesFilter,
+  placeNamer,
+  seriesTrack,
+  sourceOf,
+  spansOn,
+  spansTrack,
+  tracksNamed,
+  without,
+  type Track,
+} from './track.ts';
 import type { Settings } from './settings.ts';
 
 export const MOST_TRACKS = socketLimits.seriesPerView;
@@ -16,11 +26,6 @@ export interface TrackInputs {
   showsSpans: (track: SpanTrack) => boolean;
 }
 
-const without = (ids: string[], others: Iterable<string>): string[] => {
-  const left = new Set(others);
-  return ids.filter((id) => !left.has(id));
-};
-
 /** Which tracks a timeline shows: its page's choice, as the user has changed, pinned and filtered it. */
 export class TrackChoice {
   readonly #inputs: TrackInputs;
@@ -32,8 +37,8 @@ export class TrackChoice {
 
   readonly nameOf = $derived.by(() => {
     const present = devices().map(({ uuid, name }) => ({ device: uuid, deviceName: name }));
-    const used = new Set(this.all.map((track) => sourceOf(track).device));
-    return placeNamer([...present.filter(({ device }) => used.has(device)), ...(this.#inputs.index()?.series ?? [])]);
+    const isUsed = (device: string): boolean => this.all.some((track) => sourceOf(track).device === device);
+    return placeNamer([...present.filter(({ device }) => isUsed(device)), ...(this.#inputs.index()?.series ?? [])]);
   });
 
   readonly #defaults: string[] = $derived.by(() => {
@@ -46,8 +51,7 @@ export class TrackChoice {
   /** Before filtering. */
   readonly chosen: Track[] = $derived.by(() => {
     const { pinned, tracks, hidden } = this.#inputs.settings;
-    const byId = new Map(this.all.map((track) => [track.id, track]));
-    return [...new Set([...pinned, ...without(this.#defaults, hidden), ...tracks])].flatMap((id) => byId.get(id) ?? []);
+    return tracksNamed(this.all, [...pinned, ...without(this.#defaults, hidden), ...tracks]);
   });
 
   readonly pinned = $derived(this.chosen.filter(({ id }) => this.isPinned(id)));
@@ -71,8 +75,7 @@ export class TrackChoice {
 
   /** The spans that lie on shown tracks. */
   shownOf(spans: TrackSpan[]): TrackSpan[] {
-    const shown = new Set([...this.pinned, ...this.unpinned].map(({ id }) => id));
-    return spans.filter(({ track }) => shown.has(track));
+    return spansOn([...this.pinned, ...this.unpinned], spans);
   }
 
   setShown(ids: string[], shown: boolean): void {
