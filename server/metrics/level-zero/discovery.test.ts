@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { listDevices } from '../../../shared/api/devices.ts';
 import { getCatalogue } from '../../../shared/api/metrics.ts';
 import { findGroup, metricsOf } from '../../../shared/metrics/catalogue.ts';
 import { describeLoaders } from '../../simulator/testing/test-simulator.ts';
+import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { diagnoseCounters } from '../diagnosis.ts';
 import { rig } from '../testing/rig.ts';
 import { countersDriver } from './driver.ts';
@@ -90,4 +92,20 @@ describeLoaders(({ env, newer }) => {
     sim.set({ otherProfiler: true });
     expect((await diagnoseCounters(app, device))?.message).toContain('another profiler');
   });
+});
+
+const hasIntelDriver = existsSync('/usr/lib/x86_64-linux-gnu/libze_intel_gpu.so.1');
+
+test.skipIf(!hasIntelDriver)('finds both tiles on Intel’s own driver, which has no counters without hardware', async () => {
+  const env = {
+    NEOReadDebugKeys: '1',
+    SetCommandStreamReceiver: '1',
+    ProductFamilyOverride: 'pvc',
+    HardwareInfoOverride: '2x4x16',
+    CreateMultipleSubDevices: '2',
+  };
+  // The driver writes a trace into the working directory.
+  const [device] = (await runCli(['devices', '--json'], { env, cwd: temporaryFolder() })).json().devices;
+  expect(device).toMatchObject({ kind: 'level-zero', simulated: false, tiles: 2 });
+  expect(device.unavailable.counters.fix).toContain('intel-metrics-');
 });
