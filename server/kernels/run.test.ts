@@ -119,6 +119,26 @@ test('a kernel whose plain runs differ is not blamed on the probes', async () =>
   expect(probe?.outputs).toMatchObject({ verdict: 'unstable', buffers: ['t'] });
 });
 
+describe('probes that change a kernel', () => {
+  // The probes' parameter hides this constant, which lets the kernel tell whether it has them.
+  const launchWith = (statement: string) =>
+    launchOf(
+      `constant char zescope_records = 0;\nkernel void k(global int* a) { if (sizeof zescope_records > 1) ${statement}; }`,
+      { args: { a: 1 } },
+    );
+
+  test('are caught by the output check', async () => {
+    const { probe } = await run(testApp().api, launchWith('a[0] = 7'), { repeats: 1 });
+    expect(probe?.outputs).toMatchObject({ verdict: 'different', message: 'The outputs differ: a[0] is 7 against 0.' });
+  });
+
+  test('are given up if they crash it, and it is still timed', async () => {
+    const { time, threadsMissing, notes } = await run(testApp().api, launchWith('a[1 << 28] = 7'));
+    expect([time.repeats, threadsMissing?.reason]).toEqual([3, 'failed']);
+    expect(notes).toEqual(['inline', 'fenced'].map((form) => expect.stringContaining(`"${form}" was given up`)));
+  });
+});
+
 describe('a bad kernel costs only its job', () => {
   const source = `kernel void k(global volatile int* a, long at, local int* tile) { do a[at] = 1; while (a[0] == 7); }`;
   const launchWith = (args: object) => launchOf(source, { args: { a: 100, at: 1, tile: 1, ...args } });

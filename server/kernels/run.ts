@@ -18,9 +18,10 @@ import { countLaunch, planCounters } from './launch-counters.ts';
 import { measure } from './measure.ts';
 import { outputs } from './outputs.ts';
 import type { PreparedLaunch } from './prepare.ts';
+import { ProbeCrash } from './probes/choose.ts';
 import { withDevice, type DeviceSession } from './session.ts';
 
-export async function runPrepared(
+async function runOnce(
   session: DeviceSession,
   prepared: PreparedLaunch,
   request: Omit<RunRequest, 'launch'>,
@@ -62,6 +63,22 @@ export async function runPrepared(
     notes: [...notes],
     printed: loaded.printed,
   };
+}
+
+/** A probe form that crashes costs a fresh runner, and not the job. */
+export async function runPrepared(
+  session: DeviceSession,
+  prepared: PreparedLaunch,
+  request: Omit<RunRequest, 'launch'>,
+): Promise<RunResult> {
+  try {
+    return await runOnce(session, prepared, request);
+  } catch (error) {
+    if (!(error instanceof ProbeCrash)) throw error;
+    await session.start();
+    const probed = prepared.probed.filter(({ form }) => form !== error.form);
+    return runPrepared(session, { ...prepared, probed, notes: [...prepared.notes, error.message] }, request);
+  }
 }
 
 /** Telemetry is sampled meanwhile, to see whether the times can be trusted. */

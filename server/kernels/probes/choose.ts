@@ -23,6 +23,16 @@ export interface Trial {
   outputs: OutputCheck;
 }
 
+/** The runner ended under a probed kernel, though the plain one had run. */
+export class ProbeCrash extends Error {
+  constructor(
+    readonly form: ProbeForm,
+    cause: ZescopeError,
+  ) {
+    super(`The probe form "${form.name}" was given up. ${cause.message}`);
+  }
+}
+
 export type Choice = { best: Trial; tried: ProbeReport['tried'] } | { missing: Missing };
 
 function recordCount({ prepared: { main }, session }: LoadedLaunch, simdWidth = NARROWEST_SIMD): number {
@@ -56,7 +66,10 @@ async function tryForm(loaded: LoadedLaunch, { form, text }: ProbedSource, round
 export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promise<Choice> {
   const excess = tooManyRecords(loaded);
   if (excess) return { missing: excess };
-  let missing: Missing = { reason: 'unsupported', message: 'zescope knows no cycle counter on this device.' };
+  let missing: Missing =
+    loaded.session.hardware.dialect === 'generic'
+      ? { reason: 'unsupported', message: 'zescope knows no cycle counter on this device.' }
+      : { reason: 'failed', message: 'The kernel ran in no form of the probes.' };
   const trials: Trial[] = [];
   const isWrong = ({ outputs }: Trial): number => Number(outputs.verdict === 'different');
   const keepsWidth = ({ kernel }: Trial): number => Number(kernel.facts.simdWidth === loaded.plain.facts.simdWidth);
@@ -67,7 +80,8 @@ export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promi
       if (!isWrong(trial) && keepsWidth(trial) && Math.abs(trial.cost) <= CHEAP_ENOUGH) break;
     } catch (error) {
       // The plain kernel built and fitted, so what refuses this one is no fault of the user's.
-      if (!(error instanceof ZescopeError) || error.kind !== 'input' || loaded.session.ended) throw error;
+      if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;
+      if (loaded.session.ended) throw new ProbeCrash(source.form, error);
       missing = { reason: 'failed', message: `The kernel did not take probes: ${error.message}` };
     }
   }

@@ -3,7 +3,7 @@ import { fillBuffer } from '../plan/fill.ts';
 import type { Backend, DeviceBuffer } from './backend.ts';
 import { GUARD_BYTES, outOfBounds } from './guards.ts';
 
-export const sameBytes = (a: Uint8Array, b: Uint8Array): boolean => Buffer.compare(a, b) === 0;
+const sameBytes = (a: Uint8Array, b: Uint8Array): boolean => Buffer.compare(a, b) === 0;
 
 /** A kernel's buffer, between two guards. */
 export class GuardedBuffer {
@@ -18,6 +18,7 @@ export class GuardedBuffer {
   #initial: Uint8Array;
   /** What it held after the first one. */
   output: Uint8Array;
+  #strayed = false;
 
   /** Each buffer has a pattern of its own, so that copying one's guard into another's shows too. */
   constructor(
@@ -40,25 +41,26 @@ export class GuardedBuffer {
     return this.output !== this.#initial;
   }
 
-  read(): Uint8Array {
-    const bytes = new Uint8Array(this.#initial.length);
-    this.argument.read(0, bytes);
+  /** Reads it as the latest launch left it, noting if that launch wrote where the first did not. */
+  readLatest(): Uint8Array {
+    const bytes = this.#read();
+    this.#strayed ||= !sameBytes(bytes, this.#initial);
     return bytes;
   }
 
   /** Takes what setup launches left as the input of every launch. */
   keepAsInput(): void {
-    this.output = this.#initial = this.read();
+    this.output = this.#initial = this.#read();
   }
 
   keepAsOutput(): void {
-    const bytes = this.read();
+    const bytes = this.#read();
     this.output = sameBytes(bytes, this.#initial) ? this.#initial : bytes;
   }
 
   /** Rewriting an input that did not change would only cool the caches. */
   restore(): void {
-    if (this.changed) this.argument.write(0, this.#initial);
+    if (this.changed || this.#strayed) this.argument.write(0, this.#initial);
   }
 
   checkGuards(): void {
@@ -77,6 +79,12 @@ export class GuardedBuffer {
 
   release(): void {
     for (const buffer of new Set([this.argument, this.#whole])) buffer.release();
+  }
+
+  #read(): Uint8Array {
+    const bytes = new Uint8Array(this.#initial.length);
+    this.argument.read(0, bytes);
+    return bytes;
   }
 
   #readGuard(offset: number): Uint8Array {

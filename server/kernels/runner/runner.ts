@@ -114,7 +114,7 @@ export class Runner {
   /** The latest launch against the kept outputs. */
   compareLatest(buffers: number): Difference[] {
     return this.#sets[buffers].flatMap(
-      (buffer) => difference(buffer.plan.name, buffer.plan.type, buffer.read(), buffer.output) ?? [],
+      (buffer) => difference(buffer.plan.name, buffer.plan.type, buffer.readLatest(), buffer.output) ?? [],
     );
   }
 
@@ -136,7 +136,7 @@ export class Runner {
 
   read({ buffers, name, latest }: { buffers: number; name: string; latest: boolean }): Uint8Array {
     const buffer = this.#buffer(buffers, name);
-    return latest ? buffer.read() : buffer.output;
+    return latest ? buffer.readLatest() : buffer.output;
   }
 
   readRecords(_: null): Uint8Array {
