@@ -56,8 +56,8 @@
       Mean occupancy is {formatValue(meanOccupancy, '', 3)}. These records do not show what limits it.
     {/if}
     {#if unlucky > 0}
-      <span title="Other launches did not confirm them, so they are not a finding. Preemption does this.">
-        {plural(unlucky, 'slow work-group')} did not repeat.
+      <span title="They were not slow in other launches, as after a preemption, or cold caches explain them.">
+        {plural(unlucky, 'slow work-group')} put down to noise.
       </span>
     {/if}
   </p>

@@ -35,9 +35,15 @@ describe('stragglers', () => {
     ]);
   });
 
-  test('are not a few cache misses in a tiny work-group on a CPU', () => {
-    const table = launchTable({ groups: 256, cores: 1, cycles: (group) => (group % 4 === 0 ? 1200 : 300) });
-    expect(findings(table, { sharedClock: true, record: 'work-group' })).toEqual([]);
+  test.each([
+    ['misses in tiny work-groups', (group) => (group % 4 === 0 ? 1200 : 300), []],
+    ['rare page crossings', (group) => (group % 128 === 9 ? 4400 : 1000), []],
+    ['a cold first work-group', (group) => (group === 0 ? 180_000 : 100_000), []],
+    ['a first work-group with far more work', (group) => (group === 0 ? 800_000 : 100_000), ['stragglers']],
+    ['short work-groups that add up', (group) => (group % 16 === 9 ? 8000 : 1000), ['stragglers']],
+  ])('on a CPU are told from cold caches: %s', (_, cycles, kinds) => {
+    const table = launchTable({ groups: 256, cores: 1, cycles });
+    expect(findings(table, { sharedClock: true, record: 'work-group' }).map(({ kind }) => kind)).toEqual(kinds);
   });
 
   test('are not the upper end of a wide but smooth spread', () => {
