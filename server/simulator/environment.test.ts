@@ -47,7 +47,12 @@ test('a server’s state is in its data folder, a command’s is temporary, and 
 });
 
 test('the driver serves a catalogue file, with units inferred from its words', async () => {
-  const rows = ['MetricSet\tSymbolName\tLongName', 'Mine\tGpuTime\t', 'Mine\tIdle\tThe percentage of time.', 'Mine\tDRAM_BYTE_READ\t'];
+  const rows = [
+    'MetricSet\tSymbolName\tLongName',
+    'Mine\tGpuTime\t',
+    'Mine\tIdle\tThe percentage of time.',
+    'Mine\tDRAM_BYTE_READ\t',
+  ];
   const simulateCatalogue = path.join(machineWith({ 'mine.tsv': rows.join('\n') }), 'mine.tsv');
   const { groups, metrics } = await testApp({ simulateCatalogue }).api.call(getCatalogue, {});
   expect(groups.map(({ name }) => name)).toEqual(['Mine', 'Mine']);

@@ -4,17 +4,22 @@ import { describeLoaders, testSimulator } from '../../simulator/testing/test-sim
 import { testApp } from '../../testing/app.ts';
 import { launchOf, run } from '../testing/launches.ts';
 
-const doubling = launchOf('kernel void k(global const int* a, global int* b) { b[get_global_id(0)] += 2 * a[get_global_id(0)]; }', {
-  global: 640,
-  local: 64,
-  args: { a: '640:iota', b: '640:1' },
-});
+const doubling = launchOf(
+  'kernel void k(global const int* a, global int* b) { b[get_global_id(0)] += 2 * a[get_global_id(0)]; }',
+  {
+    global: 640,
+    local: 64,
+    args: { a: '640:iota', b: '640:1' },
+  },
+);
 
 describeLoaders(({ env, newer }) => {
   test('a run on a streaming card is replayed for each pass, and streaming resumes', async () => {
     const simulator = testSimulator('max', { kernelTimestampBits: newer ? 64 : 36 });
     const { app, api } = testApp({ env: { ...simulator.env, ...env } });
-    await app.get(counters).subscribe({ events: ['GPU_BUSY'], device: '1', periodNs: 1e6, owner: 'test', purpose: 'a test' });
+    await app
+      .get(counters)
+      .subscribe({ events: ['GPU_BUSY'], device: '1', periodNs: 1e6, owner: 'test', purpose: 'a test' });
 
     const events = ['XVE_COMPUTE_THREAD_COUNT', 'XVE_STALL_SBID'];
     const result = await run(api, doubling, { device: 1, events, probes: false });
