@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Missing, Provenance } from '../model/reading.ts';
 import type { Aggregation, Place } from '../model/series.ts';
 import { endpoint, noInput } from './endpoint.ts';
-import { deviceName, eventList, periodNs } from './metrics.ts';
+import { deviceName, eventList, eventNames, periodNs } from './metrics.ts';
 
 export const eventSetLimits = { sets: 256, defaultIdleSeconds: 3600, longestIdleSeconds: 7 * 86_400 } as const;
 
@@ -60,7 +60,7 @@ export const createEventSet = endpoint<EventSetInfo>()({
   summary:
     'Create an event set. One that gets no call for `idleSeconds` is stopped, and after as long again destroyed.',
   input: z.object({
-    events: z.union([eventList, z.tuple([])]).default([]),
+    events: eventNames.default([]),
     device: deviceName.optional(),
     periodNs,
     idleSeconds: z

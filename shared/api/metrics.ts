@@ -19,10 +19,8 @@ export const ALL_DEVICES = 'all';
 
 /** An index, a UUID or `all`. */
 export const deviceName = z.union([z.string().max(64), z.int().min(0).transform(String)]);
-export const eventList = z
-  .array(z.string().max(metricLimits.eventCharacters))
-  .min(1, 'name at least one metric, group or preset')
-  .max(metricLimits.events);
+export const eventNames = z.array(z.string().max(metricLimits.eventCharacters)).max(metricLimits.events);
+export const eventList = eventNames.min(1, 'name at least one metric, group or preset');
 export const periodNs = z
   .number()
   .min(metricLimits.shortestPeriodNs, 'the shortest period is 10 µs')

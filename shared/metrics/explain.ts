@@ -2,7 +2,8 @@ import { formatEvent } from './event.ts';
 import type { Need } from './needs.ts';
 import { listed } from './words.ts';
 
-function whereItLives({ event, groups, wholeGroup }: Need): string {
+function whereItLives({ event, groups, wholeGroup, held }: Need): string {
+  if (held) return `${groups[0].name} is running`;
   if (wholeGroup) return `${formatEvent(event)} is a group of its own`;
   const homes = listed(groups.map(({ name }) => name));
   return `${formatEvent(event)} is ${groups.length === 1 && event.group === undefined ? 'only ' : ''}in ${homes}`;
@@ -19,6 +20,6 @@ export function explainConflict(conflict: Need[]): string {
       : sources.size === 1
         ? `These groups are in domains ${listed(domains)} of one source, which counts one group at a time.`
         : 'Each domain and source counts one group at a time.';
-  const mixed = conflict.some(({ tile }) => tile === null) && conflict.some(({ tile }) => tile !== null);
+  const mixed = conflict.some(({ tile }) => tile === null) && conflict.some(({ tile, held }) => tile !== null && !held);
   return `${conflict.map(whereItLives).join('; ')}. ${rule}${mixed ? ' A group on the whole card takes every tile.' : ''}`;
 }

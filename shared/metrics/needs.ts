@@ -14,6 +14,8 @@ export interface Need {
   groups: MetricGroup[];
   metrics: string[];
   wholeGroup: boolean;
+  /** Someone else's, which a plan must fit around. */
+  held?: boolean;
 }
 
 export interface Scope {

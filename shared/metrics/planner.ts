@@ -17,15 +17,15 @@ export interface PlanOptions {
 
 function plannedGroup({ group, tile, needs }: Placement): PlannedGroup {
   const { device, deviceIndex } = needs[0].catalogue;
-  const metrics = [...new Set(needs.flatMap((need) => need.metrics))];
+  const metrics = [...new Set(needs.flatMap((need) => (need.held ? [] : need.metrics)))];
   return { name: group.name, metrics, device, deviceIndex, tile, domain: group.domain, source: group.source };
 }
 
 function passOf(placements: Placement[]): Pass {
-  const asked = placements.filter(({ needs }) => needs.some(({ metrics }) => metrics.length > 0));
+  const asked = placements.filter(({ needs }) => needs.some(({ held }) => !held));
   const events = asked.flatMap(({ group, needs }) =>
     needs
-      .filter(({ metrics }) => metrics.length > 0)
+      .filter(({ held }) => !held)
       .map(({ event, wholeGroup }) => formatEvent(wholeGroup ? event : { ...event, group: group.name })),
   );
   return { groups: asked.map(plannedGroup), events: [...new Set(events)] };
@@ -60,7 +60,7 @@ export function planEvents(catalogues: Catalogue[], events: string[], options: P
   const [needs, sampling] = options.sampling
     ? [resolveEvents(events, { ...scope, sampling: options.sampling }), options.sampling]
     : resolveInEitherMode(events, scope);
-  const held = resolveEvents(options.held ?? [], { ...scope, sampling }).map((need) => ({ ...need, metrics: [] }));
+  const held = resolveEvents(options.held ?? [], { ...scope, sampling }).map((need) => ({ ...need, held: true }));
   const all = [...needs, ...held];
   return planOf(
     arrange(all, sampling, options.searchSteps),

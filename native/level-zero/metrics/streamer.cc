@@ -102,7 +102,8 @@ void Streamer::readClock() {
 }
 
 void Streamer::drain(std::vector<Reading>& readings) {
-  if (hostNow() - clockReadNs_ >= kClockIntervalNs) readClock();
+  const int64_t beganNs = hostNow();
+  if (beganNs - clockReadNs_ >= kClockIntervalNs) readClock();
   const bool byAddress = std::ranges::any_of(metrics_, [](auto& metric) { return metric.metricType == ze::kIpMetric; });
   // One full buffer at most, so that a driver that is never empty cannot hold the thread or fill the memory.
   const uint32_t mostReads = std::max(description_.notifyEveryNReports, kLargestNotifyCount) / kReportsPerRead * 2 + 1;
@@ -117,7 +118,9 @@ void Streamer::drain(std::vector<Reading>& readings) {
     if (overflowed) timer_->overflowed(nowNs);
     readings.push_back(byAddress ? stallReading(nowNs) : timedReading(nowNs));
     readings.back().samplesLost = byAddress && overflowed;
-    if (raw.size() < raw_.size() && !overflowed) return;
+    const auto& ends = readings.back().rows.endNs;
+    const bool caughtUp = !byAddress && !ends.empty() && ends.back() >= beganNs;
+    if (caughtUp || (raw.size() < raw_.size() && !overflowed)) return;
   }
 }
 

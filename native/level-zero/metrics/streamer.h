@@ -28,7 +28,7 @@ class Streamer {
   // Whether the driver pairs the reports' own clock with the host's.
   bool exactlyAligned() const { return exactlyAligned_; }
 
-  // All that the driver holds, in parts of bounded size.
+  // What the driver holds from before this call, in parts of bounded size.
   void drain(std::vector<Reading>& readings);
 
  private:

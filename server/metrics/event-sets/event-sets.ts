@@ -3,6 +3,7 @@ import { eventSetLimits, type EventSetInfo } from '../../../shared/api/event-set
 import { ZescopeError } from '../../../shared/errors.ts';
 import type { App, Service } from '../../app.ts';
 import { Turns } from '../../telemetry/turns.ts';
+import { catalogues } from '../catalogues.ts';
 import { EventSet, type EventSetOptions } from './event-set.ts';
 
 interface Entry {
@@ -25,6 +26,7 @@ export class EventSets {
   }
 
   async create(options: EventSetOptions, events: string[]): Promise<EventSetInfo> {
+    await this.#app.get(catalogues).devices(options.device);
     const set = new EventSet(this.#app, options);
     if (events.length > 0) await set.add(events);
     if (this.#entries.size >= eventSetLimits.sets) {

@@ -51,6 +51,13 @@ export interface Delivery {
   failure?: string;
 }
 
+/** Sent ahead of a streamer's first delivery, which may be read from the pipe before the caller of `open` resumes. */
+export interface Opened extends Pick<Delivery, 'device' | 'tile' | 'group'> {
+  grant: Grant;
+}
+
+export type HostEvent = Opened | Delivery;
+
 export interface MetricsAddon {
   cards(): Card[];
   hasLibrary(name: string): boolean;

@@ -7,7 +7,7 @@ import type { App, Service } from '../../app.ts';
 import { feed } from '../../timeline/feed.ts';
 import type { CounterBackend, Listing, RunningStream, StreamRequest } from '../backend.ts';
 import { stalls, type Stalls } from '../stalls.ts';
-import type { Delivery } from './addon.ts';
+import type { Delivery, HostEvent } from './addon.ts';
 import { countersDriver, type CountersDriver } from './driver.ts';
 import { Layout } from './layout.ts';
 import { TileStream } from './tile-stream.ts';
@@ -24,7 +24,7 @@ class LevelZeroCounters implements CounterBackend {
     this.#sink = app.get(feed).sink;
     this.#stalls = app.get(stalls);
     this.#driver.host
-      .on('event', (delivery) => this.#receive(delivery))
+      .on('event', (event) => this.#receive(event))
       .on('down', ({ message }) => this.#streams.forEach((stream) => stream.break('restart', message)))
       .on('restarted', () => this.#streams.forEach((stream) => stream.restore()));
   }
@@ -47,12 +47,12 @@ class LevelZeroCounters implements CounterBackend {
     const group = listing.groups.find(({ name, sampling }) => name === request.group && sampling === 'time');
     if (!group) throw new ZescopeError('input', `Tile ${tile} of ${device.name} has no group ${request.group}.`);
 
-    const stream = new TileStream(request, new Layout(metricsOf(listing, group)), this.#driver.host, this.#sink);
-    const grant = await stream.open();
+    const stream = new TileStream(request, new Layout(metricsOf(listing, group)), this.#driver, this.#sink);
     this.#streams.add(stream);
-    if (device.tiles > 1 && this.#running(device.uuid, group.name).length === device.tiles) {
-      this.#sink.declare({ ...stream.table, tile: null, columns: stream.layout.cardColumns });
-    }
+    const grant = await stream.open().catch((error: unknown) => {
+      this.#streams.delete(stream);
+      throw error;
+    });
     return {
       ...grant,
       flush: () => stream.flush(),
@@ -64,10 +64,19 @@ class LevelZeroCounters implements CounterBackend {
     return [...this.#streams].filter(({ request }) => request.device.uuid === device && request.group === group);
   }
 
-  #receive(delivery: Delivery): void {
-    const { device, tile, group, rows, byAddress } = delivery;
-    const stream = this.#running(device, group).find(({ request }) => tile === null || (request.tile ?? 0) === tile);
+  #receive(event: HostEvent): void {
+    const running = this.#running(event.device, event.group);
+    const stream = running.find(({ request }) => event.tile === null || (request.tile ?? 0) === event.tile);
     if (!stream) return;
+    if (!('grant' in event)) return this.#deliver(event, stream);
+    stream.opened(event.grant);
+    if (running.length > 1 && running.length === stream.request.device.tiles) {
+      this.#sink.declare({ ...stream.table, tile: null, columns: stream.layout.cardColumns });
+    }
+  }
+
+  #deliver(delivery: Delivery, stream: TileStream): void {
+    const { tile, rows, byAddress } = delivery;
     const { layout } = stream;
     if (tile === null) {
       if (rows) this.#sink.append({ ...rows, table: tableId(delivery), columns: layout.select(rows.columns) });

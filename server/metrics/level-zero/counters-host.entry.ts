@@ -3,7 +3,7 @@ import type { TileRule } from '../../../shared/metrics/tiles.ts';
 import { loadAddon } from '../../addons.ts';
 import { levelZeroFailure } from '../../devices/level-zero-error.ts';
 import { Parent } from '../../process/parent.ts';
-import type { Delivery, MetricsAddon } from './addon.ts';
+import type { Delivery, HostEvent, MetricsAddon } from './addon.ts';
 
 const FORWARD_INTERVAL_MS = 20;
 /** Past this, rows wait in the addon's bounded queue. */
@@ -19,7 +19,7 @@ interface Stream {
   group: string;
 }
 
-const parent = new Parent<Delivery>();
+const parent = new Parent<HostEvent>();
 const openStreams = new Set<string>();
 const absentDevices = new Set<string>();
 let loaded: MetricsAddon | undefined;
@@ -56,6 +56,7 @@ const methods = {
     const { device, tile, group, periodNs, rules } = stream;
     try {
       const grant = addon().open(device, tile, group, periodNs, rules);
+      parent.emit({ device, tile, group, grant });
       absentDevices.delete(device);
       openStreams.add(keyOf(stream));
       forwarding ??= setInterval(() => parent.backlogBytes < MOST_BACKLOG_BYTES && forward(), FORWARD_INTERVAL_MS);

@@ -96,16 +96,19 @@ describeLoaders(({ env, newer }) => {
 
 const hasIntelDriver = existsSync('/usr/lib/x86_64-linux-gnu/libze_intel_gpu.so.1');
 
-test.skipIf(!hasIntelDriver)('finds both tiles on Intel’s own driver, which has no counters without hardware', async () => {
-  const env = {
-    NEOReadDebugKeys: '1',
-    SetCommandStreamReceiver: '1',
-    ProductFamilyOverride: 'pvc',
-    HardwareInfoOverride: '2x4x16',
-    CreateMultipleSubDevices: '2',
-  };
-  // The driver writes a trace into the working directory.
-  const [device] = (await runCli(['devices', '--json'], { env, cwd: temporaryFolder() })).json().devices;
-  expect(device).toMatchObject({ kind: 'level-zero', simulated: false, tiles: 2 });
-  expect(device.unavailable.counters.fix).toContain('intel-metrics-');
-});
+test.skipIf(!hasIntelDriver)(
+  'finds both tiles on Intel’s own driver, which has no counters without hardware',
+  async () => {
+    const env = {
+      NEOReadDebugKeys: '1',
+      SetCommandStreamReceiver: '1',
+      ProductFamilyOverride: 'pvc',
+      HardwareInfoOverride: '2x4x16',
+      CreateMultipleSubDevices: '2',
+    };
+    // The driver writes a trace into the working directory.
+    const [device] = (await runCli(['devices', '--json'], { env, cwd: temporaryFolder() })).json().devices;
+    expect(device).toMatchObject({ kind: 'level-zero', simulated: false, tiles: 2 });
+    expect(device.unavailable.counters.fix).toContain('intel-metrics-');
+  },
+);

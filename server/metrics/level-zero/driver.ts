@@ -5,7 +5,7 @@ import { DeviceHost } from '../../devices/host.ts';
 import { levelZeroFailure } from '../../devices/level-zero-error.ts';
 import { driverEnvironment } from '../../simulator/environment.ts';
 import type { Listing } from '../backend.ts';
-import type { Card, Delivery } from './addon.ts';
+import type { Card, HostEvent } from './addon.ts';
 import { METRIC_LIBRARIES, catalogueProblem } from './causes.ts';
 import type { CountersHostMethods } from './counters-host.entry.ts';
 import { listingOf } from './listing.ts';
@@ -38,8 +38,9 @@ function initialisationError(error: unknown): unknown {
 
 /** Level Zero's cards and their catalogues, as the counters' device host sees them. */
 export class CountersDriver {
-  readonly host: DeviceHost<CountersHostMethods, Delivery>;
+  readonly host: DeviceHost<CountersHostMethods, HostEvent>;
   readonly #listings = new Map<string, Listing>();
+  readonly #flushes = new Map<string, Promise<void>>();
   #cards?: Promise<FoundCard[]>;
   #withMetrics = true;
 
@@ -64,6 +65,17 @@ export class CountersDriver {
     const listing = this.#listings.get(key) ?? listingOf(await this.host.call('catalogue', { device, tile }));
     this.#listings.set(key, listing);
     return listing;
+  }
+
+  /** One flush reads all of a card's streams, so those that are asked for together are sent as one. */
+  flush(device: string): Promise<void> {
+    const send = (): Promise<void> => {
+      this.#flushes.delete(device);
+      return this.host.call('flush', device);
+    };
+    const flush = this.#flushes.get(device) ?? Promise.resolve().then(send);
+    this.#flushes.set(device, flush);
+    return flush;
   }
 
   close(): Promise<void> {

@@ -47,6 +47,19 @@ describeLoaders(({ env, newer }) => {
     expect(distance(stream.rows.ends().at(-1)!, driver.lastNs)).toBeLessThan(400_000);
   });
 
+  test('rows that come before a busy server has read the answer to its open are kept', async () => {
+    const machine = rig('arc', { env });
+    await machine.devices();
+    const starting = machine.stream([BYTES]);
+    await new Promise(setImmediate);
+    // Reading the simulator blocks this process, so the answer and several deliveries wait in the pipe together.
+    const deadline = Date.now() + 60_000;
+    while (!(machine.sim.read().totals[0]?.reports > 100) && Date.now() < deadline);
+    const { rows } = await starting;
+    const { totals } = await machine.finish();
+    expect(rows.count()).toBe(totals[0].reports - 1);
+  });
+
   test('a report that is lost with no warning is counted, and its counts are kept', async () => {
     const machine = rig('arc', { env });
     const stream = await machine.stream([BYTES]);

@@ -14,12 +14,13 @@ const RETRY_DELAYS_MS = [100, 500, 1000, 2000];
 
 /** One streamer in the device host, which is opened again whenever it breaks. */
 export class TileStream {
-  readonly #host: CountersDriver['host'];
+  readonly #driver: CountersDriver;
   readonly #sink: Sink;
   readonly #place: { device: string; tile: number; group: string };
   #grant?: Grant;
   /** The end of what its rows and gaps account for. */
   #coveredNs = nowNs();
+  #openingNs = 0n;
   #broken?: { reason: GapReason; message: string };
   #reopening?: Promise<void>;
   #retry?: NodeJS.Timeout;
@@ -29,10 +30,10 @@ export class TileStream {
   constructor(
     readonly request: StreamRequest,
     readonly layout: Layout,
-    host: CountersDriver['host'],
+    driver: CountersDriver,
     sink: Sink,
   ) {
-    this.#host = host;
+    this.#driver = driver;
     this.#sink = sink;
     this.#place = { device: request.device.uuid, tile: request.tile ?? 0, group: request.group };
   }
@@ -52,17 +53,23 @@ export class TileStream {
   }
 
   async open(): Promise<Grant> {
+    this.#openingNs = nowNs();
     try {
       const { periodNs } = this.request;
-      this.#grant = await this.#host.call('open', { ...this.#place, periodNs, rules: this.layout.rules });
+      return await this.#driver.host.call('open', { ...this.#place, periodNs, rules: this.layout.rules });
     } catch (error) {
       if (error instanceof ChildExitError) throw error;
       const { reason, message, fix } = openProblem(error);
       const failure = `Cannot stream ${this.#place.group} on ${this.request.device.name}. ${message}`;
       throw new ZescopeError(reason === 'denied' ? reason : 'environment', failure, { fix });
     }
+  }
+
+  opened(grant: Grant): void {
+    this.#grant = grant;
     this.#sink.declare(this.table);
-    return this.#grant;
+    if (this.#broken) this.request.onProblem(undefined);
+    this.#markOutage(this.#openingNs);
   }
 
   receive({ rows, gaps, mergedReports, failure }: Delivery): void {
@@ -94,23 +101,20 @@ export class TileStream {
 
   /** A host that dies meanwhile has lost the rows, and `break` reports that. */
   async flush(): Promise<void> {
-    if (!this.#broken) await this.#host.call('flush', this.#place.device).catch(() => {});
+    if (!this.#broken) await this.#driver.flush(this.#place.device).catch(() => {});
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
     await this.#reopening;
-    if (!this.#broken) await this.#host.call('close', this.#place).catch(() => {});
+    if (!this.#broken) await this.#driver.host.call('close', this.#place).catch(() => {});
     clearTimeout(this.#retry);
     this.#markOutage(nowNs());
   }
 
   async #reopen(): Promise<void> {
     try {
-      const openingNs = nowNs();
       await this.open();
-      this.#markOutage(openingNs);
-      this.request.onProblem(undefined);
     } catch (error) {
       // A host that went down calls `restore` when it is back.
       if (error instanceof ChildExitError) return;
