@@ -65,6 +65,15 @@ test('run gives its figures as JSON, and what it saves is what a launch file can
   expect(changed.json().expected.message).toBe('The outputs differ: y[1] is 4 against 3, and 98 more values differ.');
 });
 
+test('the H100 sample opens without a GPU, and its stragglers are the last row and column of its 49 × 49 groups', async () => {
+  const { threads, findings } = (
+    await runCli(['summary', path.join(packageRoot, 'examples/samples/h100-gemm.zescope'), '--json'])
+  ).json();
+  expect(threads).toMatchObject({ count: 49 * 49 * 8, invalid: 0 });
+  const onEdge = [...Array(49 * 49).keys()].filter((group) => group % 49 === 48 || group >= 48 * 49);
+  expect(findings).toContainEqual(expect.objectContaining({ kind: 'stragglers', groups: onEdge }));
+});
+
 test('a compile error exits with 2, at its line and with the way to mend it', async () => {
   const cwd = folderWith({ 'k.cl': '\nkernel void k(global int* a) { a[0] = TILE; }' });
   const { code, stderr } = await runCli(['run', 'k.cl', '--global', '1', '--arg', 'a=1'], { cwd });

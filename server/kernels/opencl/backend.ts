@@ -49,7 +49,7 @@ function rawArgument(argument: KernelArgument): RawArgument {
 }
 
 /** What -cl-nv-verbose makes NVIDIA's assembler say of a kernel. */
-export function readAssemblerReport(log: string, kernel: string): KernelFacts {
+function readAssemblerReport(log: string, kernel: string): KernelFacts {
   const section = log.split('Compiling entry function ').find((part) => part.startsWith(`'${kernel}'`)) ?? '';
   const [registers, spillBytes] = [/Used (\d+) registers/, /(\d+) bytes spill stores/].map(
     (pattern) => pattern.exec(section)?.[1],

@@ -6,9 +6,9 @@ export interface Scalar {
   dtype: string;
   /** Of an integer type. */
   range?: [bigint, bigint];
-  get(view: DataView, at: number): number | bigint;
+  get: (view: DataView, at: number) => number | bigint;
   /** Integers wrap. */
-  set(view: DataView, at: number, value: number | bigint): void;
+  set: (view: DataView, at: number, value: number | bigint) => void;
 }
 
 function halfToNumber(bits: number): number {
