@@ -58,6 +58,6 @@ test('the mix names the costly lines, and heats the editor’s gutter', async ({
   await page.getByLabel('Gutter').selectOption('Cache lines');
   await expect(page.locator('.cm-heat')).toHaveText(['94%', '6%']);
 
-  await page.getByLabel('Lanes').selectOption('32');
+  await page.getByRole('combobox', { name: /^Lanes/ }).selectOption('32');
   await expect(figures).toContainText(/Wavefronts\s*2/);
 });

@@ -63,6 +63,15 @@ describe.skipIf(!hasTools)('with Intel’s compiler', () => {
     expect(stdout).toMatch(/^mirror +k.cl on acm-g10 +k.cl on tgllp\nSIMD width +16 +16\n/);
   });
 
+  test('a device’s executed instructions come alongside, labelled', async () => {
+    const cwd = temporaryFolder();
+    writeFileSync(path.join(cwd, 'k.cl'), 'kernel void k(global int *a) { a[get_global_id(0)]++; }');
+    const args = 'isa k.cl --counters --simulate arc --global 64 --arg a=64 --json'.split(' ');
+    const { counters } = (await runCli(args, { cwd })).json();
+    expect(counters.provenance).toBe('simulated');
+    expect(counters.values.map(({ name }) => name)).toContain('XVE_INST_EXECUTED_SEND_ALL');
+  });
+
   test('a kernel with more live values than registers spills', async () => {
     const each = (line: (i: number) => string) => Array.from({ length: 10 }, (_, i) => line(i)).join('\n');
     const { kernels } = await compile(
