@@ -6,6 +6,7 @@ import { ZescopeError } from '../../shared/errors.ts';
 import type { OutputCheck } from '../../shared/kernels/result.ts';
 import { plural } from '../../shared/units.ts';
 import { nowNs } from '../clock.ts';
+import { disturbanceSince } from '../kernels/disturbance.ts';
 import type { LoadedLaunch } from '../kernels/loaded-launch.ts';
 import type { PreparedLaunch } from '../kernels/prepare.ts';
 import type { DeviceSession } from '../kernels/session.ts';
@@ -42,17 +43,6 @@ async function checkOutputs({ base, candidate }: Pair<LoadedLaunch>): Promise<Ou
   const expected = await candidate.checkExpected();
   if (expected?.verdict !== 'different') return base.compareWith(candidate);
   return { ...expected, message: `Against what the new launch file expects: ${expected.message}` };
-}
-
-/** Telemetry's word on the time since `startNs`. A device that has none, such as a CPU, is never found disturbed. */
-async function disturbanceSince(session: DeviceSession, startNs: bigint): Promise<string | undefined> {
-  const { throttled, sharedWith } = await session.workspace.app
-    .get(telemetry)
-    .interference(session.device.uuid, startNs, nowNs());
-  if (throttled.value?.length) return `the device was throttled (${throttled.value.join(', ')})`;
-  return sharedWith.value?.length
-    ? `the GPU was shared with ${sharedWith.value.map(({ command, pid }) => `${command.value ?? 'a process'} (pid ${pid})`).join(', ')}`
-    : undefined;
 }
 
 async function attempt(

@@ -15,8 +15,8 @@ export interface Measurements {
   /** Nanoseconds, by kernel. */
   times: Map<string, Distribution>;
   threadCycles?: Distribution;
-  /** What throttled the device. */
-  throttled: string[];
+  /** Throttling or another process, as in "the device was throttled". */
+  disturbance?: string;
 }
 
 export function measurementsOf(recording: RecordingFile): Measurements {
@@ -44,6 +44,6 @@ export function measurementsOf(recording: RecordingFile): Measurements {
     run,
     times: new Map([...samples].map(([name, values]) => [name, distributionOf(values)])),
     threadCycles: cycles?.length ? distributionOf(cycles) : undefined,
-    throttled: [...throttled],
+    disturbance: throttled.size > 0 ? `the device was throttled (${[...throttled].join('; ')})` : run?.disturbance,
   };
 }

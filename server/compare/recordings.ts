@@ -84,11 +84,11 @@ function judge(
   kernels: KernelComparison[],
   threshold: number,
 ): Pick<Comparison, 'verdict' | 'reason'> {
-  const throttled = [...new Set([...base.throttled, ...candidate.throttled])];
   const obstacle =
     difference(base, candidate, 'device') ??
     (kernels.length === 0 ? 'The recordings have no timed kernel in common.' : undefined) ??
-    (throttled.length > 0 ? `The device was throttled (${throttled.join('; ')}).` : undefined);
+    (base.disturbance && `While the base was measured, ${base.disturbance}.`) ??
+    (candidate.disturbance && `While the new recording was measured, ${candidate.disturbance}.`);
   if (obstacle) return { verdict: 'inconclusive', reason: obstacle };
   const total = kernels.reduce((sum, kernel) => sum + weightOf(kernel), 0);
   const deciding = kernels.filter((kernel) => weightOf(kernel) >= LEAST_SHARE * total);

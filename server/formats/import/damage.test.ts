@@ -106,6 +106,17 @@ test.each([
   expect(found.warnings).toEqual(['The file is cut off in line 8, which was left out.']);
 });
 
+test('quoted blanks are missing, and rows of units or totals are no measurements', async () => {
+  const found = await read('"RC6 %","IRQ /s"\n%,/s\n"  ","\x1b[31m4\x1b[0m"\n" 6"," N/A"\nTotal,4\n');
+  expect(found.series.map(({ count, missing, min }) => [count, missing, min])).toEqual([
+    [1, 1, 6],
+    [1, 1, 4],
+  ]);
+  expect(found.warnings).toContain(
+    'Line 2 was left out: it holds totals or words, not measurements. This happened 2 times.',
+  );
+});
+
 test('Latin-1 text is read as such', async () => {
   const found = await read(Buffer.from('Timestamp,DeviceId,T (°C)\n10:00:00,0,40\n', 'latin1'));
   expect(found.find('T').unit).toBe('°C');

@@ -160,7 +160,7 @@ export const ownCsv: Format = {
     const reader = new ExportReader(target);
     await readDelimited(file, target.warnings, {
       isHeader,
-      multiline: true,
+      verbatim: true,
       onHeader({ keys }) {
         const positions = ownColumns.map((name) => [name, keys.indexOf(columnKey(name))]);
         const at = Object.fromEntries(positions) as Record<OwnColumn, number>;

@@ -18,7 +18,7 @@ const NOT_A_SERIES =
   /^(|timestamp|deviceid|tileid|index|name|uuid|serial|\w+version|pci\.\w+|ecc\.mode\.\w+)$|throttle/;
 /** These count from when the driver was loaded, so neither their sum nor their mean says anything. */
 const RUNNING_TOTAL = /energy|error|reset|replay/i;
-const NOT_THROTTLED = /^(not ?throttled|none|not active|0|0x0+)$/i;
+const NOT_THROTTLED = /^(not\s*throttled|none|not active|0|0x0+)$/i;
 
 const isHeader = (keys: string[]): boolean =>
   keys.includes('timestamp') && (keys.includes('deviceid') || keys.includes('index'));

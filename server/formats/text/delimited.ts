@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { importLimits, refuseAbove } from '../limits.ts';
 import { excerpt, type Warnings } from '../warnings.ts';
 import { DELIMITERS, columnKey, splitCells } from './cells.ts';
@@ -33,8 +34,8 @@ export interface TableReader {
   onText?: (text: string) => boolean;
   /** The key of a column whose text may hold the delimiter without being quoted. */
   looseColumn?: string;
-  /** Quoted cells may hold line breaks. */
-  multiline?: boolean;
+  /** Quoted cells are kept as they are, with their spaces and line breaks. */
+  verbatim?: boolean;
 }
 
 function withoutPadding(cells: string[], least = 0): string[] {
@@ -42,6 +43,18 @@ function withoutPadding(cells: string[], least = 0): string[] {
 }
 
 const startsAsNumber = (cell: string): boolean => cell >= '0' && cell < ':';
+
+/** What a terminal adds to output that is copied from it: colours, and the echo of Ctrl-C. */
+const withoutTerminalMarks = (line: string): string =>
+  (line.includes('\x1b') ? stripVTControlCharacters(line) : line).replace(/^\^C|\^C$/, '');
+
+/** A row of totals or of units, as people add them in a spreadsheet. */
+function isCommentary(cells: string[]): boolean {
+  return (
+    /^(Grand )?(Total|TOTAL):?$/.test(cells[0]) ||
+    (!cells.some((cell) => /^[^a-z]*\d/i.test(cell)) && !cells.every(isBlank))
+  );
+}
 
 function asHeader(cells: string[], delimiter: string, isHeader: HeaderTest): Header | undefined {
   if (cells.length < 2 || cells.some((cell) => startsAsNumber(cell) && !/[a-z]{2}/i.test(cell))) return undefined;
@@ -111,7 +124,8 @@ class DelimitedReader {
   read(text: string, line: number, ended: boolean): void {
     const { isHeader, onText } = this.#reader;
     const delimiter = this.#table?.header.delimiter ?? ',';
-    const cells = splitCells(text, delimiter);
+    const split = splitCells(text, delimiter);
+    const cells = this.#reader.verbatim ? split : split.map((cell) => cell.trim());
     const filled = cells.reduce((count, cell) => count + Number(cell !== ''), 0);
     if (filled === 0) return;
 
@@ -123,7 +137,9 @@ class DelimitedReader {
     const { header: above, onRow, endings } = this.#table;
     const fitted = filled > 1 || cells.length === above.names.length ? this.#fit(cells, above) : undefined;
     if (!ended && (!fitted || endings.looksCut(cells))) return this.#warnCut(line);
-    if (fitted) {
+    if (fitted && isCommentary(fitted)) {
+      this.#warnings.add('commentary', `Line ${line} was left out: it holds totals or words, not measurements.`);
+    } else if (fitted) {
       endings.add(cells);
       onRow(this.#row(fitted, above, line));
     } else if (cells.length > 1 || startsAsNumber(cells[0])) {
@@ -172,7 +188,7 @@ export async function readDelimited(file: TextFile, warnings: Warnings, reader: 
   const tables = new DelimitedReader(file.head, reader, warnings);
   let unfinished: string | undefined;
   await forEachLine(file, (text, line, ended) => {
-    if (!reader.multiline) return tables.read(text.replace(/^\^C|\^C$/, ''), line, ended);
+    if (!reader.verbatim) return tables.read(withoutTerminalMarks(text), line, ended);
     const insideQuotes = (unfinished !== undefined) !== (text.split('"').length % 2 === 0);
     const record = unfinished === undefined ? text : `${unfinished}\n${text}`;
     refuseAbove(record.length, importLimits.recordCharacters, 'characters in a row');

@@ -10,7 +10,7 @@ const WRITTEN = {
 };
 
 /** Whether a cell says that there is no value. */
-export const isBlank = (cell: string): boolean => BLANK.test(cell);
+export const isBlank = (cell: string): boolean => BLANK.test(cell.trim());
 
 function markOf(cell: string): DecimalMark | undefined {
   if (cell.length > LONGEST_NUMBER || AMBIGUOUS.test(cell)) return undefined;
@@ -40,7 +40,7 @@ export function plainNumber(cell: string, mark: DecimalMark): string {
 
 /** NaN unless the cell holds a finite number. */
 export function parseNumber(cell: string, mark: DecimalMark): number {
-  let value = cell === '' ? NaN : Number(cell);
+  let value = cell.trim() === '' ? NaN : Number(cell);
   if (Number.isNaN(value) || (mark === ',' && cell.includes('.'))) {
     const text = plainNumber(cell, mark);
     value = /\d/.test(text) ? Number(text) : NaN;
