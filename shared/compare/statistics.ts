@@ -50,7 +50,8 @@ export function pairedChange(base: number[], candidate: number[]): Change {
 /**
  * For separate runs: the Hodges–Lehmann estimate, with the rank-sum test's interval. The launches of one run share its
  * luck with clocks, caches and neighbours, which more launches do not average out. So the interval is widened by the
- * larger interquartile range, as a measure of how far a whole run may be off.
+ * larger scatter, as a measure of how far a whole run may be off. That is an interquartile range, taken from the quicker
+ * half, which preempted launches do not reach.
  */
 export function unpairedChange(base: Distribution, candidate: Distribution): Change {
   const [before, after] = [base, candidate].map(({ values }) => values.map(logTime));
@@ -58,7 +59,7 @@ export function unpairedChange(base: Distribution, candidate: Distribution): Cha
   before.forEach((from, row) => after.forEach((to, column) => (ratios[row * after.length + column] = to - from)));
   const deviation = Math.sqrt((ratios.length * (before.length + after.length + 1)) / 12);
   const rank = Math.floor(ratios.length / 2 - Z * deviation + 0.5);
-  const margin = Math.max(...[before, after].map((logs) => quantile(logs, 0.75) - quantile(logs, 0.25)));
+  const margin = Math.max(...[before, after].map((logs) => 2 * (quantile(logs, 0.5) - quantile(logs, 0.25))));
   return changeOf(ratios.sort(), rank, margin);
 }
 

@@ -82,7 +82,6 @@
   </label>
   <span class="spacer"></span>
   <IconButton icon="copy" label="Copy as Markdown" disabled={!compared.value} onclick={copyReport} />
-  <IconButton icon="link" label="Copy a link to this view" onclick={() => copyText(router.link, 'Copied the link.')} />
 </div>
 
 {#if view.base && view.candidate}

@@ -8,7 +8,6 @@
   import { router, urlState } from '../shell/router.svelte.ts';
   import { timeRangeOf } from '../timeline/hit.ts';
   import Timeline from '../timeline/Timeline.svelte';
-  import { copyText } from '../ui/files.ts';
   import IconButton from '../ui/IconButton.svelte';
   import Tabs from '../ui/Tabs.svelte';
   import { deleteWithUndo, downloadFile, orToast } from './actions.ts';
@@ -60,7 +59,6 @@
   {#if details.run}<a class="button primary" href={labHref(id)}>Open in the lab to run again</a>{/if}
   <a class="button" href={compareHref(id)}>Compare</a>
   <button disabled={busy} onclick={() => (dialog = 'export')}>Export</button>
-  <IconButton icon="link" label="Copy a link to this view" onclick={() => copyText(router.link, 'Copied the link.')} />
   <IconButton icon="download" label="Download the recording" disabled={busy} onclick={() => downloadFile(id)} />
   <IconButton icon="trash" label="Delete" disabled={fixed} onclick={remove} />
 </div>
