@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { getCatalogue } from '../../shared/api/metrics.ts';
-import { runCli, temporaryFolder, testApp } from '../testing/app.ts';
+import { temporaryFolder, testApp } from '../testing/app.ts';
 import { driverEnvironment } from './environment.ts';
 import { hasGpu } from './has-gpu.ts';
 import { testSimulator } from './testing/test-simulator.ts';
@@ -28,9 +28,10 @@ test('nothing is simulated unless it is asked for', async () => {
 });
 
 test('an unknown model is bad input', async () => {
-  const { code, stderr } = await runCli(['devices', '--simulate', 'b580']);
-  expect(code).toBe(2);
-  expect(stderr).toContain('no simulated model "b580"');
+  await expect(testApp({ simulate: 'b580' }).app.get(driverEnvironment)).rejects.toMatchObject({
+    kind: 'input',
+    message: 'There is no simulated model "b580".',
+  });
 });
 
 test('a server’s state is in its data folder, a command’s is temporary, and the environment’s wins', async () => {
@@ -54,7 +55,7 @@ test('the driver serves a catalogue file, with units inferred from its words', a
     'Mine\tDRAM_BYTE_READ\t',
   ];
   const simulateCatalogue = path.join(machineWith({ 'mine.tsv': rows.join('\n') }), 'mine.tsv');
-  const { groups, metrics } = await testApp({ simulateCatalogue }).api.call(getCatalogue, {});
+  const { groups, metrics } = await testApp({ simulateCatalogue }).api.call(getCatalogue, { device: 0 });
   expect(groups.map(({ name }) => name)).toEqual(['Mine', 'Mine']);
   expect(metrics.slice(0, 3).map(({ unit }) => unit)).toEqual(['ns', '%', 'bytes']);
 });

@@ -35,6 +35,30 @@ CLIENT_TEST("an immediate list waits for its events and times its commands") {
   CHECK(takeViolations() == "");
 }
 
+CLIENT_TEST("a regular list runs only when closed and as often as it is submitted") {
+  const Engine engine(ze::devices()[0]);
+  const ze_command_queue_desc_t queueDesc{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC};
+  const ze_command_list_desc_t listDesc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC};
+  const ze_fence_desc_t fenceDesc{ZE_STRUCTURE_TYPE_FENCE_DESC};
+  launch::Queue queue;
+  launch::List list;
+  ze_fence_handle_t fence = nullptr;
+  ZE_CALL(zeCommandQueueCreate, engine.context(), engine.device().handle, &queueDesc, queue.out());
+  ZE_CALL(zeCommandListCreate, engine.context(), engine.device().handle, &listDesc, list.out());
+  ZE_CALL(zeFenceCreate, queue.get(), &fenceDesc, &fence);
+  char text[] = "abcd";
+  ZE_CALL(zeCommandListAppendMemoryCopy, list.get(), text, text + 1, 3, nullptr, 0, nullptr);
+
+  ze_command_list_handle_t twice[] = {list.get(), list.get()};
+  CHECK_RESULT(ERROR_INVALID_ARGUMENT, zeCommandQueueExecuteCommandLists, queue.get(), 2, twice, fence);
+  CHECK_VIOLATION("not closed");
+  ZE_CALL(zeCommandListClose, list.get());
+  ZE_CALL(zeCommandQueueExecuteCommandLists, queue.get(), 2, twice, fence);
+  ZE_CALL(zeFenceHostSynchronize, fence, UINT64_MAX);
+  CHECK(std::string(text) == "cddd");
+  ZE_CALL(zeFenceDestroy, fence);
+}
+
 CLIENT_TEST("a copy past an allocation or from a freed one is a violation") {
   Engine engine(ze::devices()[0]);
   auto buffer = std::make_unique<Buffer>(engine, 8);

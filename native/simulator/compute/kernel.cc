@@ -96,7 +96,7 @@ Argument argumentFor(const Parameter& parameter, size_t size, const void* value)
 void zeKernelSetArgumentValue(ze_kernel_handle_t handle, uint32_t index, size_t size, const void* value) {
   const auto kernel = get<Kernel>(handle);
   const Exclusive exclusive(*kernel);
-  failIf(index >= kernel->arguments.size(), ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX);
+  failIf(index >= kernel->arguments.size(), ZE_RESULT_ERROR_INVALID_ARGUMENT);
   kernel->arguments[index] = argumentFor(kernel->info.parameters[index], size, value);
 }
 

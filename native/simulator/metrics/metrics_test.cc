@@ -6,6 +6,13 @@
 #include "simulator/testing/scenario.h"
 
 namespace zescope::sim {
+
+namespace newer {
+ze_result_t zetDeviceGetConcurrentMetricGroupsExp(zet_device_handle_t device, uint32_t count,
+                                                  zet_metric_group_handle_t* groups, uint32_t* sizes,
+                                                  uint32_t* setCount);
+}
+
 namespace {
 
 constexpr char kMetrics[] = "ZET_ENABLE_METRICS=1";
@@ -221,6 +228,22 @@ CLIENT_TEST("EU stall rows are by address and it streams beside the other counte
   uint32_t count = 0;
   CHECK_RESULT(ERROR_UNSUPPORTED_FEATURE, zetMetricGroupCalculateMetricValues, stalls.group.handle,
                ZET_METRIC_GROUP_CALCULATION_TYPE_MAX_METRIC_VALUES, data.size(), data.data(), &count, nullptr);
+}
+
+CLIENT_TEST("concurrent sets never pair two groups of ordinary counters", kMetrics, kMax) {
+  using newer::zetDeviceGetConcurrentMetricGroupsExp;
+  if (!loaderIsNewer()) return;
+  const Client client;
+  std::vector groups{client.group.handle, client.find("MertBasic"), client.find("EuStallSampling")};
+  const std::vector expected{groups[0], groups[2], groups[1]};
+  std::vector<uint32_t> sizes(2);
+  uint32_t sets = 3;
+  for (const auto result : {ZE_RESULT_ERROR_INVALID_ARGUMENT, ZE_RESULT_SUCCESS, ZE_RESULT_SUCCESS}) {
+    CHECK(ZE_TRY(zetDeviceGetConcurrentMetricGroupsExp, client.device.handle, 3, groups.data(), sizes.data(), &sets) ==
+          result);
+  }
+  CHECK(groups == expected);
+  CHECK(sizes == std::vector{2U, 1U});
 }
 
 CLIENT_TEST("a query is not read before its end nor kept after its pool", kMetrics) {

@@ -27,6 +27,6 @@ test('a kernel builds for one tile, has its sizes checked and launches with no t
   expect(kernel.launch({ args, global: [128], local: [64] })).toEqual({ durationNs: null });
   expect(() => kernel.launch({ args, global: [4096], local: [4096] })).toThrow('INVALID_GROUP_SIZE_DIMENSION');
   expect(() => kernel.launch({ args: [...args, { buffer }], global: [64], local: [64] })).toThrow(
-    'INVALID_KERNEL_ARGUMENT_INDEX',
+    'zeKernelSetArgumentValue failed',
   );
 });
