@@ -37,7 +37,7 @@ export interface Subscription {
   streams(): StreamInfo[];
   /** Resolves when all that was sampled so far is in the feed. */
   flush(): Promise<void>;
-  /** Flushes first. Safe to repeat. */
+  /** Flushes too. Safe to repeat. */
   release(): Promise<void>;
 }
 
@@ -164,10 +164,8 @@ export class Counters {
 
   #withdraw(devices: DeviceStreams[], ends: (claim: Claim) => boolean): Promise<void> {
     return this.#inTurn(async () => {
-      for (const device of devices) {
-        device.claims = device.claims.filter((claim) => !ends(claim));
-        await device.settle();
-      }
+      for (const device of devices) device.claims = device.claims.filter((claim) => !ends(claim));
+      await Promise.all(devices.map((device) => device.settle()));
     });
   }
 
@@ -181,7 +179,9 @@ export class Counters {
       tables: tablesOf([...groups, ...own.flatMap((claim) => claim.groups)]),
       streams: () => streams().map((stream) => stream.info()),
       flush,
-      release: () => flush().then(() => this.#withdraw([...claims.keys()], (claim) => own.includes(claim))),
+      release: async () => {
+        await Promise.all([flush(), this.#withdraw([...claims.keys()], (claim) => own.includes(claim))]);
+      },
     };
   }
 

@@ -38,7 +38,8 @@ export class DeviceStreams {
     await this.#followClaims();
     const failures = new Map<SharedStream, unknown>();
     const [pause] = this.pauses;
-    if (pause) for (const stream of this.streams) await stream.interrupt('paused', `Paused for ${pause.purpose}`);
+    if (pause)
+      await Promise.all(this.streams.map((stream) => stream.interrupt('paused', `Paused for ${pause.purpose}`)));
 
     this.#lease?.release();
     if (pause || this.#streams.size === 0) return failures;
@@ -53,11 +54,10 @@ export class DeviceStreams {
 
   async #followClaims(): Promise<void> {
     const demands = demandsOf(this.claims);
-    for (const [key, stream] of this.#streams) {
-      if (demands.has(key)) continue;
-      await stream.stop();
-      this.#streams.delete(key);
-    }
+    const unwanted = [...this.#streams].filter(([key]) => !demands.has(key));
+    // All at once: in turn, each would wait behind the rows that the others go on making.
+    await Promise.all(unwanted.map(([, stream]) => stream.stop()));
+    for (const [key] of unwanted) this.#streams.delete(key);
     for (const [key, demand] of demands) {
       const stream = this.#streams.get(key) ?? new SharedStream(demand, this.#context);
       stream.demand = demand;

@@ -4,10 +4,9 @@ import { loadAddon } from '../../addons.ts';
 import { levelZeroFailure } from '../../devices/level-zero-error.ts';
 import { Parent } from '../../process/parent.ts';
 import type { Delivery, HostEvent, MetricsAddon } from './addon.ts';
+import { Outbox } from './outbox.ts';
 
 const FORWARD_INTERVAL_MS = 20;
-/** Past this, rows wait in the addon's bounded queue. */
-const MOST_BACKLOG_BYTES = 16 * 2 ** 20;
 const STUCK_AFTER_NS = 10e9;
 const LONGEST_EXIT_WAIT_NS = 1e9;
 /** Only a new process finds a device again, but a restart costs the other devices a gap, so it is tried seldom. */
@@ -20,6 +19,7 @@ interface Stream {
 }
 
 const parent = new Parent<HostEvent>();
+const outbox = new Outbox<HostEvent>(parent);
 const openStreams = new Set<string>();
 const absentDevices = new Set<string>();
 let loaded: MetricsAddon | undefined;
@@ -29,15 +29,22 @@ let forwarding: NodeJS.Timeout | undefined;
 const addon = (): MetricsAddon => (loaded ??= loadAddon<MetricsAddon>('metrics'));
 const keyOf = ({ device, tile, group }: Stream | Delivery): string => `${device}/${tile}/${group}`;
 
-function forward(): void {
-  for (const delivery of addon().take()) {
+function forward(): Promise<void> {
+  const deliveries = addon().take();
+  for (const delivery of deliveries) {
     if (delivery.failure) openStreams.delete(keyOf(delivery));
     if (levelZeroFailure(delivery.failure)?.result === 'DEVICE_LOST') lostWhileReading = delivery.failure;
-    parent.emit(delivery);
   }
-  if (openStreams.size > 0) return;
-  clearInterval(forwarding);
-  forwarding = undefined;
+  if (openStreams.size === 0) {
+    clearInterval(forwarding);
+    forwarding = undefined;
+  }
+  return outbox.send(deliveries);
+}
+
+/** While the server is behind, rows wait in the addon's bounded queue. */
+function forwardIfKeepingUp(): void {
+  if (outbox.isEmpty) void forward();
 }
 
 const methods = {
@@ -59,7 +66,7 @@ const methods = {
       parent.emit({ device, tile, group, grant });
       absentDevices.delete(device);
       openStreams.add(keyOf(stream));
-      forwarding ??= setInterval(() => parent.backlogBytes < MOST_BACKLOG_BYTES && forward(), FORWARD_INTERVAL_MS);
+      forwarding ??= setInterval(forwardIfKeepingUp, FORWARD_INTERVAL_MS);
       return grant;
     } catch (error) {
       const result = levelZeroFailure(error)?.result;
@@ -67,14 +74,14 @@ const methods = {
       throw error;
     }
   },
-  close(stream: Stream): void {
+  close(stream: Stream): Promise<void> {
     addon().close(stream.device, stream.tile, stream.group);
     openStreams.delete(keyOf(stream));
-    forward();
+    return forward();
   },
-  flush(device: string): void {
+  flush(device: string): Promise<void> {
     addon().flush(device);
-    forward();
+    return forward();
   },
 };
 

@@ -41,7 +41,7 @@ describeLoaders(({ env, newer }) => {
 
   test('says that there is no GPU, and leaves no process running', async () => {
     const machine = rig('arc', { env, conditions: { noGpu: true } });
-    await expect(cards(machine)).rejects.toThrow('No Level Zero driver found a GPU');
+    await expect(cards(machine)).rejects.toThrow('No driver found an Intel GPU');
     expect(machine.sim.read().pids).toEqual([]);
   });
 

@@ -1,8 +1,8 @@
-import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { messageOf } from '../../../shared/errors.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import type { App, Service } from '../../app.ts';
 import { DeviceHost } from '../../devices/host.ts';
-import { levelZeroFailure } from '../../devices/level-zero-error.ts';
+import { initialisationError, lacksLoader } from '../../devices/level-zero-start.ts';
 import { driverEnvironment } from '../../simulator/environment.ts';
 import type { Listing } from '../backend.ts';
 import type { Card, HostEvent } from './addon.ts';
@@ -10,30 +10,11 @@ import { METRIC_LIBRARIES, catalogueProblem } from './causes.ts';
 import type { CountersHostMethods } from './counters-host.entry.ts';
 import { listingOf } from './listing.ts';
 
-/** How the addon's error begins when the loader is not installed. */
-const NO_LOADER = 'Cannot open';
+/** Sending full buffers to a busy server takes long. A host that is stuck misses its heartbeat well before this. */
+export const DRAIN_DEADLINE_MS = 300_000;
 
 export interface FoundCard extends Card {
   counters: true | Missing;
-}
-
-function initialisationError(error: unknown): unknown {
-  const said = messageOf(error);
-  if (said.startsWith(NO_LOADER)) {
-    return new ZescopeError('environment', `There is no Level Zero loader. ${said}`, {
-      fix: 'Install the loader (libze1 or level-zero) and Intel’s GPU driver.',
-    });
-  }
-  switch (levelZeroFailure(error)?.result) {
-    case 'INSUFFICIENT_PERMISSIONS':
-      return new ZescopeError('denied', `This user may not open the GPU’s render node (${said}).`, {
-        fix: 'Run `sudo usermod -aG render $USER`, and log in again.',
-      });
-    case 'UNINITIALIZED':
-      return new ZescopeError('environment', `No Level Zero driver found a GPU (${said}).`);
-    default:
-      return error;
-  }
 }
 
 /** Level Zero's cards and their catalogues, as the counters' device host sees them. */
@@ -71,7 +52,7 @@ export class CountersDriver {
   flush(device: string): Promise<void> {
     const send = (): Promise<void> => {
       this.#flushes.delete(device);
-      return this.host.call('flush', device);
+      return this.host.call('flush', device, DRAIN_DEADLINE_MS);
     };
     const flush = this.#flushes.get(device) ?? Promise.resolve().then(send);
     this.#flushes.set(device, flush);
@@ -103,7 +84,7 @@ export class CountersDriver {
     try {
       return { cards: await this.host.call('cards', undefined) };
     } catch (error) {
-      if (messageOf(error).startsWith(NO_LOADER)) throw error;
+      if (lacksLoader(error)) throw error;
       await this.host.stop();
       this.#withMetrics = false;
       return { cards: await this.host.call('cards', undefined), refusal: messageOf(error) };

@@ -7,7 +7,7 @@ import { ChildExitError } from '../../process/child.ts';
 import type { StreamRequest } from '../backend.ts';
 import type { Delivery, Grant } from './addon.ts';
 import { openProblem } from './causes.ts';
-import type { CountersDriver } from './driver.ts';
+import { DRAIN_DEADLINE_MS, type CountersDriver } from './driver.ts';
 import type { Layout } from './layout.ts';
 
 const RETRY_DELAYS_MS = [100, 500, 1000, 2000];
@@ -107,7 +107,7 @@ export class TileStream {
   async stop(): Promise<void> {
     this.#stopped = true;
     await this.#reopening;
-    if (!this.#broken) await this.#driver.host.call('close', this.#place).catch(() => {});
+    if (!this.#broken) await this.#driver.host.call('close', this.#place, DRAIN_DEADLINE_MS).catch(() => {});
     clearTimeout(this.#retry);
     this.#markOutage(nowNs());
   }

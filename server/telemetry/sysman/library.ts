@@ -3,6 +3,7 @@ import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import type { App, Service } from '../../app.ts';
 import { DeviceHost } from '../../devices/host.ts';
 import { levelZeroFailure } from '../../devices/level-zero-error.ts';
+import { initialisationError, lacksLoader } from '../../devices/level-zero-start.ts';
 import { driverEnvironment, type DriverEnvironment } from '../../simulator/environment.ts';
 import { listCards, type Library, type Opened } from '../library.ts';
 import type { PollingMethods } from '../polling-host.ts';
@@ -23,26 +24,12 @@ export function sysmanEnv(base: NodeJS.ProcessEnv, legacy: boolean): NodeJS.Proc
   return { ...env, ZE_FLAT_DEVICE_HIERARCHY: 'COMPOSITE', ...(legacy && { ZES_ENABLE_SYSMAN: '1' }) };
 }
 
-const lacksLoader = (error: unknown): boolean => messageOf(error).startsWith('Cannot open');
-
 function explain(error: unknown): unknown {
   const failure = levelZeroFailure(error);
-  const detail = `(${messageOf(error)})`;
-  if (lacksLoader(error)) {
-    return new ZescopeError('environment', `There is no Level Zero loader ${detail}.`, { fix: 'Install libze1.' });
-  }
-  if (failure?.result === 'INSUFFICIENT_PERMISSIONS') {
-    return new ZescopeError('denied', `This user may not open the GPU ${detail}.`, {
-      fix: 'Join the group that owns /dev/dri/renderD*, usually with `sudo usermod -aG render $USER`, and log in again.',
-    });
-  }
-  if (failure?.result !== 'UNINITIALIZED') return error;
-  if (failure.call.startsWith('zes')) {
-    return new ZescopeError('environment', `Neither zesInit nor legacy Sysman works on this GPU ${detail}.`, {
-      fix: 'A GPU from Xe2 on needs zesInit. If this is one, install a newer loader and driver.',
-    });
-  }
-  return new ZescopeError('environment', `No driver found an Intel GPU ${detail}.`, { fix: 'Run `zescope doctor`.' });
+  if (failure?.result !== 'UNINITIALIZED' || !failure.call.startsWith('zes')) return initialisationError(error);
+  return new ZescopeError('environment', `Neither zesInit nor legacy Sysman works on this GPU (${messageOf(error)}).`, {
+    fix: 'A GPU from Xe2 on needs zesInit. If this is one, install a newer loader and driver.',
+  });
 }
 
 /** Starts by zesInit, or else as legacy Sysman. A driver reads its mode once, so each try has a process of its own. */
