@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { followJob } from '../../shared/api/jobs.ts';
 import { measureRoofline } from '../../shared/api/mix.ts';
+import type { KernelDevice } from '../../shared/kernels/device.ts';
 import { testApp } from '../testing/app.ts';
 import { bandwidthKernel, computeKernels } from './ceilings.ts';
 import { hasOclgrind, model } from './testing/model.ts';
 
-const hardware: any = { dialect: 'cpu', cores: 1, maxBufferBytes: 2 ** 16, memoryBytes: 2 ** 30 };
+const hardware = { dialect: 'cpu', cores: 1, maxBufferBytes: 2 ** 16, memoryBytes: 2 ** 30 } as KernelDevice;
 
 test.skipIf(!hasOclgrind)('the ceiling kernels do the work that they are credited with', async () => {
   const [compute] = computeKernels(hardware, 'fp64', true);

@@ -1,17 +1,17 @@
 import { expect, test } from 'vitest';
+import type { StallTable } from '../api/metrics.ts';
+import type { LaunchCounter } from '../kernels/result.ts';
+import type { Instruction } from './listing.ts';
 import { executedCounters, placeStalls } from './measured.ts';
 
-const code = (lengths: number[]): any[] => {
+const code = (lengths: number[]) => {
   let end = 0;
-  return lengths.map((length) => ({ offset: (end += length) - length }));
+  return lengths.map((length) => ({ offset: (end += length) - length }) as Instruction);
 };
-const sampled = (base: bigint, offsets: number[]): any => ({
-  rows: offsets.map((offset, rank) => ({
-    address: `0x${(base + BigInt(offset)).toString(16)}`,
-    total: 99 - rank,
-    counts: [],
-  })),
-});
+const sampled = (base: bigint, offsets: number[]) =>
+  ({
+    rows: offsets.map((offset, rank) => ({ address: `0x${(base + BigInt(offset)).toString(16)}`, total: 99 - rank })),
+  }) as StallTable;
 // Instructions start at 0, 16, 32, 48, 64, 72, 88, 104, 120, 128, 144, 160, 176 and 192.
 const mixed = code([16, 16, 16, 16, 8, 16, 16, 16, 8, 16, 16, 16, 16, 16]);
 
@@ -32,5 +32,7 @@ test('samples that fit in several places, or in none, are not placed', () => {
 
 test('executed-instruction counters are found in either spelling', () => {
   const names = ['XVE_INST_EXECUTED_ALU0_ALL', 'XveInstExecutedSendAll', 'XVE_ACTIVE'];
-  expect(executedCounters(names.map((name): any => ({ name }))).map(({ name }) => name)).toEqual(names.slice(0, 2));
+  expect(executedCounters(names.map((name) => ({ name }) as LaunchCounter)).map(({ name }) => name)).toEqual(
+    names.slice(0, 2),
+  );
 });

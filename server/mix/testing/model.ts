@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { followJob } from '../../../shared/api/jobs.ts';
 import { modelMix } from '../../../shared/api/mix.ts';
+import type { LaunchInput } from '../../../shared/kernels/launch.ts';
 import { nativePath } from '../../paths.ts';
 import { testApp } from '../../testing/app.ts';
 
 export const hasOclgrind = existsSync(nativePath('mix.node'));
 
 /** By default, one work-group of one wavefront of 16 lanes. */
-export async function model(source: string, { files, ...launch }: Record<string, any> = {}, settings = {}) {
+export async function model(source: string, { files, ...launch }: Partial<LaunchInput> = {}, settings = {}) {
   const { api } = testApp();
   const request = {
     launch: { source: 'k.cl', files: { 'k.cl': source, ...files }, global: 16, ...launch },
