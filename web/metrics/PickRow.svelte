@@ -89,7 +89,7 @@
     padding-left: 6px;
     border-left: 2px solid var(--series-1);
     font-size: 11px;
-    -webkit-line-clamp: 4;
-    line-clamp: 4;
+    -webkit-line-clamp: 6;
+    line-clamp: 6;
   }
 </style>
