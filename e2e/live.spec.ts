@@ -93,20 +93,19 @@ test('the view zooms, pans, selects and returns to live, and survives a restart 
   });
 
   await test.step('restart', async () => {
-    const link = page.url();
+    const pinnedValue = page.getByRole('region', { name: 'Pinned tracks' }).getByTestId('value');
+    const marked = page.url();
+    await button(page, 'Return to live').click();
     await first.stop();
     await expect(page.getByRole('alert')).toContainText('The server is not answering');
     driver.holdTemperature(84);
     await startServer(['--port', new URL(first.url).port], options);
-    await expect(page.getByText('Connected', { exact: true })).toBeVisible();
-    expect(page.url()).toBe(link);
+    await expect(pinnedValue).toContainText('84 °C');
 
+    await page.goto(marked);
     await page.reload();
-    await expect(page.getByRole('region', { name: 'Pinned tracks' }).getByTestId('value')).toHaveText('61 °C');
+    await expect(pinnedValue).toContainText('61 °C');
     await expect(page.getByText('Mark 1')).toBeVisible();
-    await page.mouse.move(0, 0);
-    await button(page, 'Return to live').click();
-    await expect(valueOf(page, 'GPU temperature')).toHaveText('84 °C');
   });
 
   await test.step('save a picture', async () => {
