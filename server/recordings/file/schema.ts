@@ -10,7 +10,7 @@ export type Upgrade = (db: Database.Database) => void;
 
 /** Step n turns version n into version n + 1. A new file takes them all, and a released step never changes. */
 export const upgrades: Upgrade[] = [
-  (db) => {
+  (db: Database.Database): void => {
     createTimelineTables(db);
     db.exec(`
       CREATE TABLE about (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL) STRICT;
