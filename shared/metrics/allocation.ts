@@ -50,7 +50,10 @@ function minimalConflict(all: number[], fits: Fits): number[] {
 }
 
 function* subsets(items: number[], size: number, from = 0): Generator<number[]> {
-  if (size === 0) return yield [];
+  if (size === 0) {
+    yield [];
+    return;
+  }
   for (let first = from; first <= items.length - size; first++) {
     for (const rest of subsets(items, size - 1, first + 1)) yield [items[first], ...rest];
   }
