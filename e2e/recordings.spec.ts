@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 import { followJob } from '../shared/api/jobs.ts';
 import { runKernel } from '../shared/api/kernels.ts';
 import { expect, test } from './fixtures.ts';
+import { expectAccessible } from './live-page.ts';
 
 const fixture = (name: string) => readFileSync(new URL(`../server/formats/fixtures/${name}`, import.meta.url), 'utf8');
 
@@ -31,8 +31,6 @@ async function selectMiddle(page: Page) {
 }
 
 const selectedTab = (page: Page) => page.getByRole('tab', { selected: true }).first();
-const expectAccessible = async (page: Page) =>
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
 
 test('each dropped file opens in a view that suits it, and can be found, renamed, deleted and restored', async ({
   page,
