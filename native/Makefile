@@ -3,7 +3,8 @@
 #   WERROR=1    warnings are errors
 #   SANITIZE=1  ASan and UBSan, in a separate folder
 
-OUT := $(abspath ../build/native$(if $(SANITIZE),-sanitized))
+# Relative, since make cannot take a path with a space in it.
+OUT := ../build/native$(if $(SANITIZE),-sanitized)
 NODE_INCLUDES ?= $(shell node ../scripts/node-includes.js)
 
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined -fno-sanitize-recover=all -g1)

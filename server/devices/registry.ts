@@ -6,6 +6,7 @@ import type { Missing } from '../../shared/model/reading.ts';
 import type { App, Service } from '../app.ts';
 import { kernelProviders } from '../kernels/providers.ts';
 import { metricProviders } from '../metrics/providers.ts';
+import { driverEnvironment } from '../simulator/environment.ts';
 import { telemetryProviders } from '../telemetry/providers.ts';
 import type { DeviceProvider, Sighting } from './provider.ts';
 
@@ -62,6 +63,8 @@ export class DeviceRegistry {
   }
 
   async #discover(): Promise<DeviceList> {
+    // A bad --simulate is the user's error, and no provider's problem.
+    await this.#app.get(driverEnvironment);
     const results = await Promise.allSettled(this.#providers.map(async ({ discover }) => discover(this.#app)));
     const problems = results.flatMap((result, position): DeviceList['problems'] => {
       if (result.status === 'fulfilled') return [];
