@@ -85,6 +85,11 @@ std::vector<Card> cards() {
   return found;
 }
 
+Place placeOf(ze_device_handle_t handle) {
+  const Device device = describe(nullptr, handle);
+  return {cardUuid(device), device.tiles.empty() ? static_cast<int>(tileMark(device)) - 1 : -1};
+}
+
 std::string formatUuid(const uint8_t (&id)[16]) {
   std::string text;
   for (int position = 0; position < 16; position++) {

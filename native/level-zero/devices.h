@@ -34,6 +34,14 @@ struct Card {
 
 std::vector<Card> cards();
 
+// The card of any device handle, and its tile, which is -1 for a whole card. It initialises nothing.
+struct Place {
+  std::string card;
+  int tile;
+};
+
+Place placeOf(ze_device_handle_t handle);
+
 // The 8-4-4-4-12 form, last byte first, as Intel's tools print it.
 std::string formatUuid(const uint8_t (&id)[16]);
 

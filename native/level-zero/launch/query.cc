@@ -20,15 +20,6 @@ std::vector<ze::Group> findGroups(const Engine& engine, const std::vector<std::s
   return groups;
 }
 
-std::vector<uint8_t> dataOf(const Query& query) {
-  size_t size = 0;
-  ZE_CALL(zetMetricQueryGetData, query.get(), &size, nullptr);
-  std::vector<uint8_t> data(size);
-  ZE_CALL(zetMetricQueryGetData, query.get(), &size, data.data());
-  data.resize(size);
-  return data;
-}
-
 }  // namespace
 
 Queries::Activation::Activation(const Engine& engine, const std::vector<ze::Group>& groups) : engine_(engine) {
@@ -71,7 +62,8 @@ std::vector<Report> Queries::reports() const {
   for (size_t index = 0; index < slots_.size(); index++) {
     // GetData cannot say that it is too early.
     ZE_CALL(zeEventHostSynchronize, slots_[index].ended.get(), UINT64_MAX);
-    Report report{ze::metricsOf(groups_[index]), ze::calculate(groups_[index], dataOf(slots_[index].query)).values};
+    Report report{ze::metricsOf(groups_[index]),
+                  ze::calculate(groups_[index], ze::dataOf(slots_[index].query.get())).values};
     if (report.values.size() < report.metrics.size())
       throw std::runtime_error("The driver gave no report for the query");
     reports.push_back(std::move(report));

@@ -48,6 +48,15 @@ bool droppedData(const char* call, ze_result_t result) {
   return result == kDroppedData;
 }
 
+std::vector<uint8_t> dataOf(zet_metric_query_handle_t query) {
+  size_t size = 0;
+  ZE_CALL(zetMetricQueryGetData, query, &size, nullptr);
+  std::vector<uint8_t> data(size);
+  ZE_CALL(zetMetricQueryGetData, query, &size, data.data());
+  data.resize(size);
+  return data;
+}
+
 Calculation calculate(const Group& group, std::span<const uint8_t> raw, Calculation reused) {
   // The driver reads the data before it looks at the size.
   if (raw.empty()) return {};

@@ -20,6 +20,9 @@ struct Calculation {
 // Whether a call warned of lost data, which leaves the rest valid. Throws if it failed.
 bool droppedData(const char* call, ze_result_t result);
 
+// The raw report of a query. The driver cannot say that it is too early, so wait for the query's end first.
+std::vector<uint8_t> dataOf(zet_metric_query_handle_t query);
+
 // For a stream the driver remembers the last report, so each buffer must be calculated once, and in order.
 // `reused` lends its memory to the result.
 Calculation calculate(const Group& group, std::span<const uint8_t> raw, Calculation reused = {});

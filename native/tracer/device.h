@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "level-zero/devices.h"
+#include "level-zero/metrics/clock_model.h"
+#include "tracer/log.h"
+
+namespace zescope::tracer {
+
+// A card or a tile that the program uses, and its clock.
+class Device {
+ public:
+  explicit Device(ze_device_handle_t handle);
+
+  bool computes(uint32_t ordinal) const;
+  // Pairs the device's clock with the host's, unless that was done a moment ago.
+  void followClock(uint64_t nowNs);
+  // Fills in the times of a launch that ran between two readings of the host's clock.
+  void time(LaunchRecord& launch, ze_kernel_timestamp_data_t ticks, uint64_t submittedNs, uint64_t nowNs) const;
+
+  const ze_device_handle_t handle;
+  const ze::Place place;
+  const ze_device_properties_t properties;
+
+ private:
+  int64_t toNs(uint64_t ticks, uint32_t bits) const;
+
+  const std::vector<ze_command_queue_group_properties_t> engines_;
+  // The low bits, which kernel timestamps and the device's clock have in common.
+  const uint32_t sharedBits_;
+  metrics::ClockModel clock_;
+  uint64_t followedNs_ = 0;
+};
+
+}  // namespace zescope::tracer
