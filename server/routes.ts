@@ -10,6 +10,7 @@ import type { Route } from './route.ts';
 import { teamRoutes } from './team/routes.ts';
 import { telemetryRoutes } from './telemetry/routes.ts';
 import { timelineRoutes } from './timeline/routes.ts';
+import { tracingRoutes } from './tracing/routes.ts';
 
 /** Everything that the page, the CLI and programs can ask for. */
 export const routes: Route[] = [
@@ -23,5 +24,6 @@ export const routes: Route[] = [
   ...kernelRoutes,
   ...mixRoutes,
   ...recordingRoutes,
+  ...tracingRoutes,
   ...teamRoutes,
 ];

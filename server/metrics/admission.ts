@@ -1,4 +1,5 @@
 import { ZescopeError } from '../../shared/errors.ts';
+import type { Sampling } from '../../shared/metrics/catalogue.ts';
 import { formatEvent } from '../../shared/metrics/event.ts';
 import type { Plan, PlannedGroup } from '../../shared/metrics/plan.ts';
 import { planEvents } from '../../shared/metrics/planner.ts';
@@ -10,8 +11,8 @@ const eventOf = ({ name, deviceIndex, tile }: PlannedGroup): string =>
   formatEvent({ name, device: deviceIndex, tile: tile ?? undefined });
 
 /** The plan of events that must be collected at the same time. */
-export function onePass(events: string[], { catalogues, defaults }: Reach): Plan {
-  const plan = planEvents(catalogues, events, { defaults, sampling: 'time' });
+export function onePass(events: string[], { catalogues, defaults }: Reach, sampling: Sampling = 'time'): Plan {
+  const plan = planEvents(catalogues, events, { defaults, sampling });
   if (plan.compatible) return plan;
   const message = `${listed(plan.conflicts)} cannot be counted at the same time: these events take ${plan.passes.length} passes.`;
   throw new ZescopeError('input', `${message} ${plan.explanation}`, {

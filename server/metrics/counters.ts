@@ -3,7 +3,7 @@ import type { PlannedGroup } from '../../shared/metrics/plan.ts';
 import type { Device } from '../../shared/model/device.ts';
 import { tableId } from '../../shared/model/series.ts';
 import type { App, Service } from '../app.ts';
-import { arbiter } from '../devices/arbiter.ts';
+import { arbiter, type Lease } from '../devices/arbiter.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { Turns } from '../telemetry/turns.ts';
 import { feed } from '../timeline/feed.ts';
@@ -99,11 +99,12 @@ export class Counters {
     return this.#withdraw(streams, (claim) => owner === undefined || replaces({ kind: 'live', owner }, claim));
   }
 
-  /** Closes a device's streamers while `work` runs its queries, leaving a labelled gap. */
+  /** Closes a device's streamers while `work` runs its queries, leaving a labelled gap. Unless it may `wait`, it fails while another has the device paused. */
   async whilePaused<Result>(
     device: string,
     holder: { owner: string; purpose: string },
     work: () => Promise<Result>,
+    { wait = true } = {},
   ): Promise<Result> {
     const streams = this.#streamsOn(await this.#app.get(deviceRegistry).find(device, 'counters'));
     const pause = { purpose: holder.purpose };
@@ -114,11 +115,13 @@ export class Counters {
       });
 
     await change(() => streams.pauses.add(pause));
-    const lease = await this.#app.get(arbiter).acquire({ device, resource: 'counters', ...holder });
+    const request = { device, resource: 'counters', ...holder } as const;
+    let lease: Lease | undefined;
     try {
+      lease = wait ? await this.#app.get(arbiter).acquire(request) : this.#app.get(arbiter).take(request);
       return await work();
     } finally {
-      lease.release();
+      lease?.release();
       await change(() => streams.pauses.delete(pause));
     }
   }

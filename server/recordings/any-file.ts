@@ -11,6 +11,7 @@ import type { Contents } from '../formats/contents.ts';
 import { importBytes } from '../formats/import/formats.ts';
 import { refuseLargeImport } from '../formats/limits.ts';
 import { ALL_TIME } from '../storage/replay.ts';
+import { programFigures } from '../tracing/figures.ts';
 import { createRecording } from './file/create.ts';
 import { explained, fileFailure } from './file/failures.ts';
 import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
@@ -104,10 +105,12 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
   const { format = OWN_FORMAT, ...about } = recording.about();
   const summarizer = new Summarizer();
   recording.replay(summarizer, range);
+  const contents = summarizer.finish(range ? undefined : recording.run()?.result);
   return {
     ...about,
     format,
-    ...summarizer.finish(range ? undefined : recording.run()?.result),
+    ...contents,
+    ...(about.command && programFigures(contents, recording.timeline, range)),
     notes: recording.notes(),
     warnings: about.state === 'recording' ? [...about.warnings, NOT_CLOSED] : about.warnings,
   };

@@ -1,4 +1,5 @@
 // Sampled counters, shared out among kernels by time.
+import { PER_KERNEL } from '../../shared/api/tracing.ts';
 import { seriesId, tableId, type Batch, type Place, type Table } from '../../shared/model/series.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { KernelCounters } from '../../shared/recordings/summary.ts';
@@ -54,16 +55,21 @@ class Attribution {
     while (this.#launches[this.#next]?.startNs < row.endNs) this.#running.push(this.#launches[this.#next++]);
     this.#running = this.#running.filter(({ endNs }) => endNs > row.startNs);
     const rowNs = row.endNs - row.startNs;
+    // A query's row is that of one launch, whatever ran beside it.
+    const own =
+      this.#table.group.endsWith(PER_KERNEL) &&
+      this.#running.find(({ startNs, endNs }) => startNs === row.startNs && endNs === row.endNs);
     let [busyNs, coveredNs, reachedNs] = [0, 0, row.startNs];
     const shares = this.#running.map(({ kernel, startNs, endNs }) => {
       const [fromNs, toNs] = [Math.max(startNs, row.startNs), Math.min(endNs, row.endNs)];
       busyNs += toNs - fromNs;
       coveredNs += Math.max(0, toNs - Math.max(fromNs, reachedNs));
       reachedNs = Math.max(reachedNs, toNs);
-      if (endNs - startNs < rowNs) kernel.caveats.add(BRIEF);
+      if (!own && endNs - startNs < rowNs) kernel.caveats.add(BRIEF);
       return { kernel, ns: toNs - fromNs };
     });
     if (busyNs > coveredNs) for (const { kernel } of shares) kernel.caveats.add(OVERLAPS);
+    if (own) return [{ kernel: own.kernel, ns: rowNs }];
     return shares.filter(({ ns }) => ns > 0).map(({ kernel, ns }) => ({ kernel, ns: (ns * coveredNs) / busyNs }));
   }
 }

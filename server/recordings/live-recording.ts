@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { RecordRequest } from '../../shared/api/recordings.ts';
+import type { LaunchBatch } from '../../shared/api/tracing.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
 import type { Device } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
@@ -10,15 +12,23 @@ import { counters } from '../metrics/counters.ts';
 import { WorkerSink } from '../storage/worker-sink.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
 import { feed } from '../timeline/feed.ts';
+import { openIntake, type Intake } from '../tracing/intake.ts';
 import { createRecording } from './file/create.ts';
 import { RecordingFile } from './file/recording-file.ts';
 import { selecting, type Selection } from './selection.ts';
+
+const LONGEST_WAIT_MS = 2000;
 
 export interface LiveRecording {
   /** Resolves when the file is closed: after `stop`, at the end of the duration, or with why it could not go on. */
   ended: Promise<ZescopeError | undefined>;
   stop: () => Promise<ZescopeError | undefined>;
+  /** Takes a traced program's launches. Resolves to false if it is not traced, or has ended. */
+  addLaunches: (batch: LaunchBatch) => Promise<boolean>;
 }
+
+/** What is known of a recording's program once it has ended. */
+export type ProgramEnd = Partial<Pick<About, 'exitCode' | 'trace' | 'warnings'>>;
 
 type Release = () => void | Promise<void>;
 
@@ -32,12 +42,12 @@ async function releaseAll(app: App, releases: Release[]): Promise<void> {
   }
 }
 
-async function devicesFor(app: App, { device, events }: RecordRequest): Promise<Device[]> {
+async function devicesFor(app: App, { device, events, trace }: RecordRequest): Promise<Device[]> {
   const { devices } = await app.get(deviceRegistry).list();
-  if (device !== undefined && device !== 'all')
-    return [findDevice(devices, device, events?.length === 0 ? 'telemetry' : undefined)];
-  // With no counters and no live view to follow, telemetry is all that there would be.
-  if (events?.length === 0) findDevice(devices, undefined, 'telemetry');
+  // With no counters, no launches and no live view to follow, telemetry is all that there would be.
+  const needs = events?.length === 0 && !trace ? 'telemetry' : undefined;
+  if (device !== undefined && device !== 'all') return [findDevice(devices, device, needs)];
+  if (needs) findDevice(devices, undefined, needs);
   return devices;
 }
 
@@ -46,19 +56,30 @@ async function openSources(
   app: App,
   request: RecordRequest & { owner: string },
   releases: Release[],
-): Promise<Selection['counters']> {
-  const { events, device = 'all', periodNs, owner } = request;
+): Promise<{ tables: Selection['counters']; intake?: Intake }> {
+  const { events, device = 'all', periodNs, owner, trace } = request;
   releases.push(app.get(feed).watch(), await app.get(telemetry).sample());
-  if (!events?.length) return events && new Map();
+  const intake = trace && (await openIntake(app, { events: trace === 'per-kernel' ? events : [], device, owner }));
+  if (intake) releases.unshift(intake.close);
+  if (trace === 'per-kernel') return { tables: intake?.tables, intake };
+  if (!events?.length) return { tables: events && new Map(), intake };
   const subscription = await app.get(counters).subscribe({ events, device, periodNs, owner, purpose: 'a recording' });
   releases.unshift(() => subscription.release());
-  return subscription.tables;
+  return { tables: subscription.tables, intake };
+}
+
+/** A program's energy, and its last kernels' counters, are whole only with the samples that follow its end. */
+async function awaitLastSamples(app: App, { trace, periodNs }: RecordRequest): Promise<void> {
+  const periodMs = trace === 'sampled' ? Math.min(Math.ceil(periodNs / 1e6) + 1, LONGEST_WAIT_MS) : 0;
+  await Promise.all([app.get(telemetry).reach(nowNs()), sleep(periodMs)]);
 }
 
 /** Notes how a recording ended. On a full disk even that may fail, and the file then reads as interrupted. */
 export function closeRecording(file: string, change: Partial<About>): ZescopeError | undefined {
+  const update = (recording: RecordingFile): void =>
+    recording.update({ ...change, warnings: [...(change.warnings ?? []), ...recording.about().warnings] });
   try {
-    RecordingFile.use(file, (recording) => recording.update(change), { writable: true });
+    RecordingFile.use(file, update, { writable: true });
     return undefined;
   } catch (error) {
     return ZescopeError.from(errorBody(error));
@@ -74,12 +95,10 @@ export async function recordLive(
   const { name, owner, command, durationNs } = request;
   const devices = await devicesFor(app, request);
   const releases: Release[] = [];
-  let selection: Selection;
+  const selection: Selection = { device: devices.length === 1 ? devices[0].uuid : undefined };
+  let intake: Intake | undefined;
   try {
-    selection = {
-      counters: await openSources(app, request, releases),
-      device: devices.length === 1 ? devices[0].uuid : undefined,
-    };
+    ({ tables: selection.counters, intake } = await openSources(app, request, releases));
     await createRecording(file, { name, owner, command, devices, kind: 'live', state: 'recording' });
   } catch (error) {
     await releaseAll(app, releases);
@@ -93,6 +112,8 @@ export async function recordLive(
   const timer = durationNs === undefined ? undefined : setTimeout(stop, durationNs / 1e6);
   const ended = stopping.then(async () => {
     clearTimeout(timer);
+    intake = undefined;
+    if (command) await releaseAll(app, [() => awaitLastSamples(app, request)]);
     // Sources give up their last rows as they stop.
     await releaseAll(app, [() => app.get(telemetry).flush(), ...releases, unsubscribe]);
     const failure = await worker.close();
@@ -107,6 +128,12 @@ export async function recordLive(
     stop() {
       stop();
       return ended;
+    },
+    async addLaunches(batch) {
+      if (!intake) return false;
+      intake.add(batch);
+      await worker.caughtUp();
+      return true;
     },
   };
 }

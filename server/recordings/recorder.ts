@@ -1,4 +1,6 @@
+import type { User } from '../../shared/api/endpoint.ts';
 import type { RecordRequest } from '../../shared/api/recordings.ts';
+import { traceLimits, type LaunchBatch } from '../../shared/api/tracing.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import { deliver } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
@@ -9,8 +11,10 @@ import { counters } from '../metrics/counters.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
 import { liveTimeline } from '../timeline/live.ts';
 import { createRecording } from './file/create.ts';
-import { library, type Library } from './library.ts';
-import { closeRecording, recordLive, type LiveRecording } from './live-recording.ts';
+import { checkOwner, library, type Library } from './library.ts';
+import { closeRecording, recordLive, type LiveRecording, type ProgramEnd } from './live-recording.ts';
+
+const ABANDONED = 'The zescope that traced the program went away, so the recording was stopped.';
 
 function timeName(what: string): string {
   return `${what} ${new Date().toLocaleString('sv')}`;
@@ -21,6 +25,8 @@ export class Recorder {
   readonly #app: App;
   readonly #library: Library;
   readonly #running = new Map<string, Promise<LiveRecording>>();
+  /** For each traced recording. Without them, a killed command would hold the counters for good. */
+  readonly #traces = new Map<string, { owner: string; watchdog: NodeJS.Timeout }>();
 
   constructor(app: App) {
     this.#app = app;
@@ -39,7 +45,11 @@ export class Recorder {
       throw error;
     });
     this.#library.began({ id, name, owner, startedMs: Date.now() });
+    if (request.trace)
+      this.#traces.set(id, { owner, watchdog: setTimeout(() => this.#abandon(id), traceLimits.silenceMs) });
     void ended.then((failure) => {
+      clearTimeout(this.#traces.get(id)?.watchdog);
+      this.#traces.delete(id);
       if (failure) this.#app.log.error({ id }, failure.message);
       this.#running.delete(id);
       this.#library.ended(id, failure?.message);
@@ -47,10 +57,19 @@ export class Recorder {
     return this.#library.info(id);
   }
 
-  async stop(id: string, exitCode?: number): Promise<RecordingInfo> {
+  async stop(id: string, end: ProgramEnd = {}): Promise<RecordingInfo> {
     await (await this.#running.get(id))?.stop();
-    if (exitCode !== undefined) closeRecording(this.#library.pathOf(id), { exitCode });
+    if (Object.values(end).some((value) => value !== undefined)) closeRecording(this.#library.pathOf(id), end);
     return this.#library.info(id);
+  }
+
+  /** Resolves to false if no such traced recording is being written. */
+  async addLaunches(id: string, batch: LaunchBatch, user: User): Promise<boolean> {
+    const trace = this.#traces.get(id);
+    if (!trace) return false;
+    checkOwner(trace.owner, user);
+    trace.watchdog.refresh();
+    return (await this.#running.get(id)!).addLaunches(batch);
   }
 
   /** Saves a past range of the live timeline, in the times of its axis. Its `resolutionNs` says how fine it still was. */
@@ -85,6 +104,10 @@ export class Recorder {
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#running.values()].map(async (recording) => (await recording).stop()));
+  }
+
+  #abandon(id: string): void {
+    this.stop(id, { warnings: [ABANDONED] }).catch((err: unknown) => this.#app.log.error({ err, id }, ABANDONED));
   }
 }
 

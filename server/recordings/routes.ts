@@ -25,10 +25,10 @@ export const recordingRoutes: Route[] = [
   route(api.deleteNote, ({ id, note }, { app, user }) => app.get(library).deleteNote(id, note, user)),
 
   route(api.startRecording, (request, { app, user }) => app.get(recorder).start(request, user.name)),
-  route(api.stopRecording, ({ id, exitCode }, { app, user }) => {
+  route(api.stopRecording, ({ id, ...end }, { app, user }) => {
     const { owner, kind, sample } = app.get(library).info(id);
     checkOwner(owner, user);
-    return app.get(recorder).stop(id, kind === 'live' && !sample ? exitCode : undefined);
+    return app.get(recorder).stop(id, kind === 'live' && !sample ? end : {});
   }),
   route(api.saveLiveRange, (range, { app, user }) => app.get(recorder).saveRange({ ...range, owner: user.name })),
 

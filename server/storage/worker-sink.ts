@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { ZescopeError } from '../../shared/errors.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
@@ -6,6 +7,8 @@ import { encodeFrame } from '../../shared/protocol/frame.ts';
 import { programPath } from '../paths.ts';
 
 const MAX_BACKLOG_BYTES = 96 * 2 ** 20;
+const CAUGHT_UP_BYTES = 4 * 2 ** 20;
+const CATCH_UP_POLL_MS = 20;
 
 export interface WorkerSetup {
   file: string;
@@ -48,6 +51,11 @@ export class WorkerSink {
     };
     this.#worker.on('message', fail).on('error', fail);
     this.#exited = new Promise((resolve) => this.#worker.on('exit', resolve));
+  }
+
+  /** Spans are never dropped, so a producer of many waits for this between them. */
+  async caughtUp(): Promise<void> {
+    while (!this.#failure && Atomics.load(this.#backlog, 0) > CAUGHT_UP_BYTES) await sleep(CATCH_UP_POLL_MS);
   }
 
   /** Waits until all is written and the worker has closed the file. Gives the failure, if there was one. */

@@ -110,10 +110,10 @@ export class CardMonitor {
     if (always || now - (this.#coveredNs ?? now) > GAP_PIECE_NS) this.#markGapUntil(now);
   }
 
-  /** Whether the throttle reasons up to a time have arrived, or never will. */
-  hasSeen(timeNs: bigint): boolean {
+  /** Whether some sensors' readings up to a time have arrived, or never will. By default, the throttle reasons. */
+  hasSeen(timeNs: bigint, kinds: Channel['kind'][] = ['frequency']): boolean {
     const reached = ({ kind, latest, stale }: Channel): boolean =>
-      kind !== 'frequency' || stale !== undefined || (latest?.endNs ?? 0) >= Number(timeNs);
+      !kinds.includes(kind) || stale !== undefined || (latest?.endNs ?? 0) >= Number(timeNs);
     return this.#status.state !== 'ok' || this.#channels.every(reached);
   }
 

@@ -66,6 +66,11 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry] }> {
     for (const card of this.#cards) card.markOutage(true);
   }
 
+  /** Waits for the samples of frequency and energy that cover a `nowNs` time within a `sample()`. */
+  reach(timeNs: bigint): Promise<void> {
+    return this.#collectUntil(() => this.#cards.every((card) => card.hasSeen(timeNs, ['frequency', 'power'])));
+  }
+
   /** What may have skewed a measurement between two `nowNs` times within a `sample()`. It waits for the next sample. */
   async interference(device: string, startNs: bigint, endNs: bigint): Promise<Interference> {
     const card = this.#cards.find(({ uuid }) => uuid === device);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Topic } from '../protocol/topic.ts';
-import { recordingLimits } from '../recordings/recording.ts';
+import { recordingLimits, traceReport } from '../recordings/recording.ts';
 import type { KernelRun, Note, RecordingDetails, RecordingInfo } from '../recordings/recording.ts';
 import type { SheetRow } from '../recordings/sheet.ts';
 import type { KernelCounters, Summary } from '../recordings/summary.ts';
@@ -50,6 +50,8 @@ export const recordRequest = z.object({
   durationNs: z.number().positive().max(recordingLimits.durationNs, 'the longest duration is 14 days').optional(),
   /** The program that the caller runs meanwhile. It is only noted. */
   command: z.array(z.string()).optional(),
+  /** The caller will send the program's launches. With `per-kernel`, it counts `events` too, and nothing is streamed. */
+  trace: z.enum(['sampled', 'per-kernel']).optional(),
 });
 export type RecordRequest = z.output<typeof recordRequest>;
 
@@ -66,7 +68,7 @@ export const stopRecording = endpoint<RecordingInfo>()({
   path: '/recordings/:id/stop',
   role: 'runner',
   summary: 'Stop a recording, if it is still being written.',
-  input: one.extend({ exitCode: z.int().optional() }),
+  input: one.extend({ exitCode: z.int().optional(), ...traceReport.partial().shape }),
 });
 
 export const saveLiveRange = endpoint<RecordingInfo>()({

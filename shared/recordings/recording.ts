@@ -29,6 +29,18 @@ const recordedDevice = z.object({
 });
 export type RecordedDevice = z.infer<typeof recordedDevice>;
 
+const traceCounts = z.object({
+  /** Those that started Level Zero. */
+  processes: z.int().min(0),
+  /** Kernels and copies that are in the recording. */
+  launches: z.int().min(0),
+  /** Those that are not. The warnings say why. */
+  untimed: z.int().min(0),
+});
+
+export const traceReport = z.object({ trace: traceCounts, warnings: z.array(z.string().max(20_000)).max(1000) });
+export type TraceReport = z.infer<typeof traceReport>;
+
 /** What a recording says of itself. */
 export const about = z.object({
   name: z.string(),
@@ -49,6 +61,7 @@ export const about = z.object({
   /** The program that was recorded. */
   command: z.array(z.string()).optional(),
   exitCode: z.number().optional(),
+  trace: traceCounts.optional(),
   /** For a saved range: the longest time that one of its rows stands for, or 0 at full rate. */
   resolutionNs: z.number().optional(),
   run: z.object({ kernel: z.string(), medianNs: z.number() }).optional(),

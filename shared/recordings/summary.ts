@@ -48,7 +48,25 @@ export interface ContentSummary {
   findings: Finding[];
 }
 
+/** What a traced program's summary adds to each of its kernels. */
+export interface KernelDetails {
+  /** Of the time of all kernels and copies, from 0 to 1. */
+  share: number;
+  /** Null where no sample touches the kernel. */
+  counters: Record<string, number | null>;
+  caveats: string[];
+}
+
+export interface DeviceEnergy {
+  device: string;
+  deviceName: string;
+  joules: number;
+}
+
 export interface Summary extends ContentSummary, Partial<About> {
+  kernels: (KernelSummary & Partial<KernelDetails>)[];
+  /** Of a recorded program's whole run, for each card that reports it. */
+  energy?: DeviceEnergy[];
   name: string;
   format: { id: string; title: string };
   warnings: string[];

@@ -4,7 +4,7 @@ import { quantities, sensorGroups, seriesName, type Quantity, type SensorKind } 
 import type { CardTelemetry, Sensor } from './state.ts';
 
 /** For each headline figure: the kind of sensor that gives it, and the names to prefer, best first. */
-const headlines = {
+export const headlines = {
   actualFrequency: ['frequency', 'GPU'],
   requestedFrequency: ['frequency', 'GPU'],
   throttleReasons: ['frequency', 'GPU'],

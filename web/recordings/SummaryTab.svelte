@@ -2,7 +2,7 @@
   import { getSummary } from '../../shared/api/recordings.ts';
   import type { RecordingInfo } from '../../shared/recordings/recording.ts';
   import type { SeriesSummary } from '../../shared/recordings/summary.ts';
-  import { formatBytes, formatDuration, formatValue } from '../../shared/units.ts';
+  import { formatBytes, formatCount, formatDuration, formatValue, plural } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
@@ -51,6 +51,17 @@
         <code>{info.command.join(' ')}</code>{info.exitCode === undefined ? '' : `, which exited with ${info.exitCode}`}
       </dd>
     {/if}
+    {#if info.trace}
+      <dt>Trace</dt>
+      <dd>
+        {plural(info.trace.launches, 'launch', 'launches')} in {plural(info.trace.processes, 'process', 'processes')},
+        and {formatCount(info.trace.untimed)} that could not be timed
+      </dd>
+    {/if}
+    {#each summary.value?.energy ?? [] as { device, deviceName, joules } (device)}
+      <dt>Energy</dt>
+      <dd>{formatValue(joules, 'J')} on {deviceName}</dd>
+    {/each}
     {#each summary.value?.gaps.slice(0, MOST_GAPS) ?? [] as { startNs, endNs, reason, message }, position (position)}
       <dt>Gap</dt>
       <dd>{formatDuration(startNs)} to {formatDuration(endNs)} ({reason}): {message}</dd>

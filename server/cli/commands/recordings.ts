@@ -25,11 +25,23 @@ function addRecord(program: Command): void {
     .option('--period <time>', 'the time between samples of the counters, such as 1ms')
     .option('--duration <time>', 'stop recording after this long, such as 5s')
     .option('--name <name>', 'its name in the library (default: the file’s)')
+    .option('--trace', 'also record each Level Zero kernel and copy of the program')
+    .addOption(
+      new Option('--per-kernel', 'trace, with a metric query around each kernel in place of sampling')
+        .implies({ trace: true })
+        .conflicts(['period', 'counters']),
+    )
+    .addOption(
+      new Option('--kernel <name>', 'trace only kernels with this in their name; may be repeated')
+        .argParser(repeated)
+        .implies({ trace: true }),
+    )
     .addHelpText(
       'after',
       examples(
         'zescope record --simulate arc -e ComputeBasic --period 1ms --duration 5s -o run.zescope',
         'zescope record -o train.zescope -- python train.py',
+        'zescope record --per-kernel --kernel gemm -e ComputeBasic -o gemm.zescope -- ./solver',
       ),
     );
   lazyAction(command, async () => (await import('../recordings/record.ts')).record);

@@ -12,6 +12,7 @@ import {
   stopRecording,
   type RecordRequest,
 } from '../../../shared/api/recordings.ts';
+import { addLaunches, type TracePlan } from '../../../shared/api/tracing.ts';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
 import { recordingLimits } from '../../../shared/recordings/recording.ts';
@@ -20,18 +21,20 @@ import { OWNER } from '../../caller.ts';
 import { summarizeFile } from '../../recordings/any-file.ts';
 import { replaceFile } from '../../recordings/file/draft.ts';
 import { explained } from '../../recordings/file/failures.ts';
-import { closeRecording, recordLive } from '../../recordings/live-recording.ts';
+import { closeRecording, recordLive, type ProgramEnd } from '../../recordings/live-recording.ts';
 import { driverEnvironment } from '../../simulator/environment.ts';
+import type { SendLaunches } from '../../tracing/follower.ts';
 import type { Outcome, Session } from '../session.ts';
 import { printable } from '../text.ts';
 import { checkProgram, runProgram } from './program.ts';
 import { downloadTo } from './sources.ts';
 import { summaryText, warn } from './summary-text.ts';
+import { prepareTrace, runTraced, type TraceFlags } from './trace.ts';
 
 const DEFAULT_EVENTS = ['overview'];
 const POLL_MS = 250;
 
-export interface RecordFlags {
+export interface RecordFlags extends TraceFlags {
   output: string;
   events?: string[];
   counters: boolean;
@@ -44,7 +47,8 @@ export interface RecordFlags {
 interface UnderWay {
   ended: Promise<string | undefined>;
   /** Leaves the finished recording in the output file. */
-  finish: (exitCode?: number) => Promise<string | undefined>;
+  finish: (end?: ProgramEnd) => Promise<string | undefined>;
+  send: SendLaunches;
 }
 
 type NamedRequest = RecordRequest & { name: string };
@@ -53,9 +57,10 @@ async function startHere({ app, options: { output } }: Session<RecordFlags>, req
   const recording = await recordLive(app, output, { ...request, owner: OWNER.name });
   return {
     ended: recording.ended.then((failure) => failure?.message),
-    async finish(exitCode) {
+    send: recording.addLaunches,
+    async finish(end) {
       const failure = await recording.stop();
-      if (exitCode !== undefined) closeRecording(output, { exitCode });
+      if (end) closeRecording(output, end);
       return failure?.message;
     },
   };
@@ -74,8 +79,9 @@ async function startOnServer(api: HttpApi, output: string, request: NamedRequest
   const ended = follow().catch(messageOf);
   return {
     ended,
-    async finish(exitCode) {
-      await api.call(stopRecording, { id, exitCode });
+    send: async (batch) => (await api.call(addLaunches, { id, ...batch })).recording,
+    async finish(end) {
+      await api.call(stopRecording, { id, ...end });
       await replaceFile(output, (draft) => downloadTo(draft, api, id));
       return ended;
     },
@@ -100,7 +106,7 @@ async function start(session: Session<RecordFlags>, request: NamedRequest): Prom
     return await begin(DEFAULT_EVENTS);
   } catch (error) {
     const underWay = await begin([]);
-    warn([`Only telemetry is recorded. ${messageOf(error)}`]);
+    warn([`${request.trace ? 'No counters are' : 'Only telemetry is'} recorded. ${messageOf(error)}`]);
     return underWay;
   }
 }
@@ -119,7 +125,23 @@ function requestFrom({ options }: Session<RecordFlags>, program: string[]): Name
     text === undefined ? undefined : parseDuration(text),
   );
   const command = program.length > 0 ? program : undefined;
-  return { name, ...parseInput(recordRequest, { name, events, device, periodNs, durationNs, command }) };
+  const request = parseInput(recordRequest, { name, events, device, periodNs, durationNs, command });
+  if (options.perKernel) return { ...request, name, trace: 'per-kernel', events: events ?? DEFAULT_EVENTS };
+  return { ...request, name, trace: options.trace ? 'sampled' : undefined };
+}
+
+async function wrap(
+  session: Session<RecordFlags>,
+  program: string[],
+  { send }: UnderWay,
+  plan?: TracePlan,
+): Promise<ProgramEnd> {
+  const run = (env: NodeJS.ProcessEnv): Promise<number> =>
+    runProgram(program, env, { keepOffStdout: session.options.json });
+  const { env } = await session.app.get(driverEnvironment);
+  return plan
+    ? runTraced(env, { plan, filters: session.options.kernel ?? [], send }, run)
+    : { exitCode: await run(env) };
 }
 
 export async function record(session: Session<RecordFlags>, program: string[]): Promise<Outcome> {
@@ -127,23 +149,25 @@ export async function record(session: Session<RecordFlags>, program: string[]): 
   const request = requestFrom(session, program);
   if (request.command) checkProgram(program[0], app.config.env);
   explained('write', options.output, () => accessSync(path.dirname(options.output), constants.W_OK));
+  const plan = request.trace && (await prepareTrace(session, program, request.events ?? []));
 
   const underWay = await start(session, request);
   // Said when it happens, as a wrapped program may run on for hours.
   const told = underWay.ended.then((failure) => failure && process.stderr.write(printable(`zescope: ${failure}\n`)));
-  let exitCode: number | undefined;
+  let end: ProgramEnd | undefined;
   let failure: string | undefined;
   try {
     if (request.command && !signal.aborted) {
-      exitCode = await runProgram(program, (await app.get(driverEnvironment)).env, { keepOffStdout: options.json });
+      end = await wrap(session, program, underWay, plan);
     } else if (!signal.aborted) {
       process.stderr.write(printable(`Recording to ${options.output}. Ctrl-C stops it and keeps what was recorded.\n`));
       await Promise.race([underWay.ended, once(signal, 'abort')]);
     }
   } finally {
-    failure = await underWay.finish(exitCode);
+    failure = await underWay.finish(end);
   }
   await told;
+  warn(end?.warnings ?? []);
   const summary = await summarizeFile(options.output);
-  return { json: summary, text: () => summaryText(summary), exitCode: exitCode || (failure ? 3 : 0) };
+  return { json: summary, text: () => summaryText(summary), exitCode: end?.exitCode || (failure ? 3 : 0) };
 }

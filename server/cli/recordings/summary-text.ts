@@ -1,6 +1,7 @@
 import type { SeriesSummary, Summary } from '../../../shared/recordings/summary.ts';
-import { NO_VALUE, formatCount, formatDuration, formatValue, plural } from '../../../shared/units.ts';
+import { NO_VALUE, formatCount, formatDuration, formatPercent, formatValue, plural } from '../../../shared/units.ts';
 import { formatTable, printable } from '../text.ts';
+import { counterTable, energyLines } from './program-text.ts';
 
 const MOST_ROWS = 20;
 const LONGEST_NAME = 100;
@@ -44,11 +45,14 @@ function seriesTables(all: SeriesSummary[]): string[] {
 }
 
 function kernelTable({ kernels }: Summary): string {
-  const rows = kernels.slice(0, MOST_ROWS).map(({ name, calls, totalNs, meanNs, maxNs }) => {
-    return [formatCount(calls), ...[totalNs, meanNs, maxNs].map((ns) => formatDuration(ns)), shortened(name)];
+  const allNs = kernels.reduce((sum, { totalNs }) => sum + totalNs, 0);
+  const rows = kernels.slice(0, MOST_ROWS).map(({ name, calls, totalNs, meanNs, minNs, maxNs }) => {
+    const times = [totalNs, meanNs, minNs, maxNs].map((ns) => formatDuration(ns));
+    return [formatCount(calls), formatPercent(totalNs / allNs), ...times, shortened(name)];
   });
   return rows.length > 0
-    ? formatTable(['Calls', 'Total', 'Mean', 'Max', 'Kernel'], rows, [0, 1, 2, 3]) + more(kernels.length)
+    ? formatTable(['Calls', 'Share', 'Total', 'Mean', 'Min', 'Max', 'Kernel'], rows, [0, 1, 2, 3, 4, 5]) +
+        more(kernels.length)
     : '';
 }
 
@@ -83,6 +87,8 @@ export function summaryText(summary: Summary): string {
     heading(summary),
     ...seriesTables(summary.series),
     kernelTable(summary),
+    counterTable(summary),
+    energyLines(summary),
     threadLines(summary),
     eventLines(summary),
   ];

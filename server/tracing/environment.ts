@@ -1,0 +1,46 @@
+import { existsSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import type { TracePlan } from '../../shared/api/tracing.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import { nativePath } from '../paths.ts';
+import { simulatorVariables, type Model } from '../simulator/variables.ts';
+
+const PRELOAD = 'libzescope_preload.so';
+const TRACER = 'libzescope_tracer.so';
+
+export function checkTracerIsBuilt(): void {
+  if ([PRELOAD, TRACER].every((library) => existsSync(nativePath(library)))) return;
+  throw new ZescopeError('environment', 'The tracer was not built.', {
+    fix: 'Run `npm run build` in the zescope folder. It names any package that is missing.',
+  });
+}
+
+/** LD_PRELOAD is split at spaces and colons, with no way to escape them. */
+function preloadPath(folder: string): string {
+  if (!/[ :]/.test(nativePath(PRELOAD))) return nativePath(PRELOAD);
+  symlinkSync(nativePath(PRELOAD), path.join(folder, PRELOAD));
+  return path.join(folder, PRELOAD);
+}
+
+/** Under this environment, each process that starts Level Zero writes a log in `folder`. */
+export function tracingEnvironment(
+  env: NodeJS.ProcessEnv,
+  folder: string,
+  { queries, simulator }: TracePlan,
+  filters: string[],
+): NodeJS.ProcessEnv {
+  const joined = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(':');
+  return {
+    ...env,
+    ...(simulator && simulatorVariables({ ...simulator, model: simulator.model as Model })),
+    ...(queries.length > 0 && { ZET_ENABLE_METRICS: '1' }),
+    ZE_ENABLE_TRACING_LAYER: '1',
+    LD_PRELOAD: joined(env.LD_PRELOAD, preloadPath(folder)),
+    // A program built with AddressSanitizer would refuse to start after a preloaded library.
+    ASAN_OPTIONS: joined('verify_asan_link_order=0', env.ASAN_OPTIONS),
+    ZESCOPE_TRACE_FOLDER: folder,
+    ZESCOPE_TRACE_LIBRARY: nativePath(TRACER),
+    ZESCOPE_TRACE_KERNELS: filters.join('\n'),
+    ZESCOPE_TRACE_GROUPS: queries.map(({ device, group }) => `${device} ${group}`).join('\n'),
+  };
+}

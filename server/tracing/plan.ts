@@ -1,0 +1,75 @@
+import { PER_KERNEL, type KernelQuery, type TracePlan } from '../../shared/api/tracing.ts';
+import { ZescopeError } from '../../shared/errors.ts';
+import { columnOf, findGroup, metricsOf } from '../../shared/metrics/catalogue.ts';
+import type { PlannedGroup } from '../../shared/metrics/plan.ts';
+import { listed } from '../../shared/metrics/words.ts';
+import type { Column, Table } from '../../shared/model/series.ts';
+import type { App } from '../app.ts';
+import { deviceRegistry } from '../devices/registry.ts';
+import { onePass } from '../metrics/admission.ts';
+import { catalogues } from '../metrics/catalogues.ts';
+import { driverEnvironment } from '../simulator/environment.ts';
+import { bootId } from './machine.ts';
+
+export interface CountRequest {
+  events?: string[];
+  device?: string;
+}
+
+/** A query, and a table for each tile that is wanted of it. */
+export interface PlannedQuery extends KernelQuery {
+  tables: Table[];
+}
+
+async function queryOn(app: App, groups: PlannedGroup[]): Promise<PlannedQuery> {
+  const device = await app.get(deviceRegistry).find(groups[0].device);
+  const [group, ...others] = new Set(groups.map(({ name }) => name));
+  if (others.length > 0) {
+    throw new ZescopeError('input', `A kernel is counted with one group, not with ${listed([group, ...others])}.`, {
+      fix: 'Run the program once for each group.',
+    });
+  }
+  const catalogue = await app.get(catalogues).of(device);
+  const columns = metricsOf(catalogue, findGroup(catalogue, group, 'event')!)
+    .filter(({ name }) => groups.some(({ metrics }) => metrics.includes(name)))
+    .map((metric): Column => ({ ...columnOf(metric), type: 'f64' }));
+  const everyTile = device.tiles > 1 ? Array.from({ length: device.tiles }, (_, tile) => tile) : [null];
+  const tables = everyTile
+    .filter((tile) => tile === null || groups.some((asked) => asked.tile === null || asked.tile === tile))
+    .map((tile): Table => {
+      const place = { device: device.uuid, deviceName: device.name, tile, provenance: catalogue.provenance };
+      return { ...place, group: group + PER_KERNEL, kind: 'counters', periodNs: null, columns };
+    });
+  return { device: device.uuid, group, metrics: columns.map(({ name }) => name), tables };
+}
+
+/** A program runs once, so its events must fit in one pass. */
+export async function planQueries(app: App, { events = [], device = 'all' }: CountRequest): Promise<PlannedQuery[]> {
+  if (events.length === 0) return [];
+  const [{ groups }] = onePass(events, await app.get(catalogues).reach({ events, device }), 'event').passes;
+  const cards = [...new Set(groups.map((group) => group.device))];
+  return Promise.all(
+    cards.map((card) =>
+      queryOn(
+        app,
+        groups.filter((group) => group.device === card),
+      ),
+    ),
+  );
+}
+
+export async function planProgram(app: App, request: CountRequest & { bootId: string }): Promise<TracePlan> {
+  if (request.bootId !== bootId()) {
+    throw new ZescopeError('input', 'The server is on another machine, so it cannot see the program’s GPU.', {
+      fix: 'Run the program on the server’s machine, or record without --server and add the file to its library.',
+    });
+  }
+  const { model, env } = await app.get(driverEnvironment);
+  const queries = await planQueries(app, request);
+  return {
+    queries: queries.map(({ tables, ...query }) => query),
+    simulator: model
+      ? { model, stateFile: env.ZESCOPE_SIMULATOR_STATE!, catalogueFile: env.ZESCOPE_SIMULATOR_CATALOGUE }
+      : undefined,
+  };
+}
