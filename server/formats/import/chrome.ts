@@ -1,7 +1,7 @@
 // The Trace Event format, as unitrace, onetrace and PyTorch write it. Times in it are microseconds.
 import type { Span, SpanKind } from '../../../shared/model/sink.ts';
 import { importLimits, refuseAbove } from '../limits.ts';
-import { forEachObject, isObject, numberIn, type JsonObject } from '../text/json-objects.ts';
+import { forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
 import { OwnEvents } from './chrome-own.ts';
 import { kindOfCommand } from './columns.ts';
 import type { Format } from './format.ts';
@@ -13,9 +13,6 @@ const BARE_LIST = /^\s*\[\s*\{/;
 /** Times after the year 2000 are taken to count from 1970, and earlier ones from boot. */
 const EARLIEST_EPOCH_US = 946_684_800e6;
 const MOST_DETAILS = 16;
-
-const textIn = (value: unknown): string =>
-  typeof value === 'string' || typeof value === 'number' ? String(value) : '';
 
 function kindOf(category: string, name: string, process: string): SpanKind {
   if (/^(gpu_)?mem(cpy|set)$/i.test(category)) return 'copy';

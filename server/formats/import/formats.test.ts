@@ -50,6 +50,35 @@ describe('unitrace and oneprof', () => {
     expect(found.warnings).toEqual(['Line 3 was left out: it has 5 cells where its header has 4.']);
   });
 
+  test('samples in a block for each launch belong to the kernel that heads it', async () => {
+    const found = await read(fixture('launch-blocks.txt'));
+    expect(found.warnings).toEqual([]);
+    expect(found.find('XVE_ACTIVE')).toMatchObject({ group: 'Sampled metrics', count: 4, mean: 40.25 });
+    expect(totals(found)).toEqual([
+      ['scan<int, 8>', 2, 3000],
+      ['fill', 1, 1000],
+    ]);
+  });
+
+  test('queries and stalls in such blocks are tables', async () => {
+    const query = await read(
+      'Kernel, GlobalInstanceId\n"k", 1\nSubDeviceId, GpuTime[ns], QueryBeginTime[ns], ReportReason\n0, 10, 5, 0\n1, 30, 5, 0\n',
+    );
+    expect(totals(query)).toEqual([['k', 1, 30]]);
+    expect(query.find('GpuTime', '0', 1)).toMatchObject({ group: 'Kernel metrics', max: 30 });
+
+    const header = 'Source,Offset,Instruction,Dependency,Active[Events],SendStall[Events]';
+    const stalls = await read(
+      `Kernel,Pid,KernelId\n"a",9,1\n${header}\n"a.cl:3",0x10,"add r1, r2","NA",4,7\n` +
+        `Kernel,Pid,KernelId\n"b",9,2\n${header}\n"NA",0x20,"unknown","NA",1,20\n`,
+    );
+    expect(stalls.warnings).toEqual([]);
+    expect(stalls.series.map(({ name, aggregate }) => [name, aggregate])).toEqual([
+      ['Active', 5],
+      ['SendStall', 27],
+    ]);
+  });
+
   test('oneprof’s raw samples and kernel intervals are joined', async () => {
     const found = await read(
       '== Raw Metrics ==\nSubDeviceId,GpuTime[ns],QueryBeginTime[ns],ReportReason,\n0,100,1100,1,\n0,100,1200,1,\n' +
@@ -86,6 +115,14 @@ describe('xpu-smi', () => {
     expect(found.durationNs).toBe(4e9);
   });
 
+  test('version 2 as lines of JSON', async () => {
+    const found = await read(fixture('xpu-smi.jsonl'));
+    expect(found).toMatchObject({ format: 'xpu-smi-json', durationNs: 2e9, warnings: [] });
+    expect(found.find('power.draw')).toMatchObject({ count: 2, mean: 105.5 });
+    expect(found.find('utilization.gpu')).toMatchObject({ count: 1, missing: 1, min: 40 });
+    expect(found.find('power.draw', '1').max).toBe(20);
+  });
+
   test('a long silence is a gap, not one long sample', async () => {
     const found = await read('Timestamp,DeviceId,P (W)\n10:00:00,0,1\n10:00:01,0,1\n10:05:01,0,4\n');
     expect(found.gaps).toMatchObject([{ startNs: 1e9, endNs: 300e9, reason: 'not-sampled' }]);
@@ -113,13 +150,13 @@ describe('intel_gpu_top', () => {
 
   test('CSV says that its times are assumed', async () => {
     const found = await read(fixture('gpu-top.csv'));
-    expect(found.find('Freq act')).toMatchObject({ unit: 'MHz', mean: 700 });
+    expect(found.find('Freq MHz act')).toMatchObject({ unit: 'MHz', mean: 700 });
     expect(found.series.map(({ name }) => name)).toEqual([
-      'Freq req',
-      'Freq act',
+      'Freq MHz req',
+      'Freq MHz act',
       'IRQ',
       'RC6',
-      'Power gpu',
+      'Power W gpu',
       'RCS',
       'RCS se',
       'RCS wa',
@@ -168,6 +205,8 @@ describe('thread tables', () => {
 test.each([
   ['', /empty/],
   ['name,age\nada,36\n', /starts with "name,age".*unitrace.*xpu-smi.*Thread table/],
+  [' Freq MHz      IRQ RC6\n req  act       /s   %\n 300  250       12  90\n', /intel_gpu_top.*-c or -J/],
+  ['Timestamp     DeviceId  power.draw (W)\n10:00:00.000         0           20.00\n', /xpu-smi.*--file/],
   ['PAR1\0\0', /Parquet/],
   ['PK\x03\x04\0', /save it as CSV/],
   ['Timestamp, DeviceId, GPU Power (W)\n', /no whole row/],

@@ -9,10 +9,10 @@ import { ownCsv } from './own-csv.ts';
 import { ImportTarget } from './target.ts';
 import { threadTable } from './thread-table.ts';
 import { unitrace } from './unitrace.ts';
-import { xpuSmi } from './xpu-smi.ts';
+import { xpuSmi, xpuSmiJson } from './xpu-smi.ts';
 
 /** The first that detects a file reads it, so those with the weakest signs come last. */
-export const formats: Format[] = [ownCsv, chrome, gpuTopJson, unitrace, xpuSmi, gpuTopCsv, threadTable];
+export const formats: Format[] = [ownCsv, chrome, gpuTopJson, xpuSmiJson, unitrace, xpuSmi, gpuTopCsv, threadTable];
 
 export interface Imported {
   format: Format;
@@ -24,6 +24,8 @@ function whatItIs(head: string): string {
   if (head.startsWith('PAR1')) return 'This is a Parquet file, which zescope writes but does not read.';
   if (head.startsWith('PK\x03\x04')) return 'This is a workbook or a zip archive: save it as CSV, or unpack it.';
   if (head.includes('\0')) return 'This is a binary file of a kind that zescope does not read.';
+  if (/^ *Freq MHz +IRQ /m.test(head)) return 'This is the plain text of intel_gpu_top: run it with -c or -J.';
+  if (/^ *Timestamp +DeviceId /m.test(head)) return 'This is what xpu-smi shows on a terminal: run it with --file.';
   return `This is no format that zescope reads. It starts with ${excerpt(head.trim().split('\n', 1)[0])}.`;
 }
 

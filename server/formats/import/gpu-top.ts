@@ -48,11 +48,15 @@ export const gpuTopJson: Format = {
 
 const CSV_UNIT = /^(MHz|W|%|\/s|MiB\/s|MB\/s)$/i;
 
-/** A column is a group, a unit and an item, as in `Freq MHz act`. An engine's `se` and `wa` are percentages too. */
+/**
+ * A unit that ends a header is dropped, as in `RC6 %`. One in its middle stays, as in `Freq MHz act`, so that a name can
+ * always be found in its file. An engine's `se` and `wa` are percentages too.
+ */
 function csvColumn(header: string): Omit<NamedValue, 'value'> {
   const words = header.split(/\s+/);
   const unit = words.find((word) => CSV_UNIT.test(word)) ?? (/ (se|wa)$/i.test(header) ? '%' : '');
-  return { name: words.filter((word) => word !== unit).join(' '), unit, aggregation: 'mean', description: header };
+  const name = (words.length > 1 && words.at(-1) === unit ? words.slice(0, -1) : words).join(' ');
+  return { name, unit, aggregation: 'mean' };
 }
 
 const isCsvHeader = (keys: string[]): boolean =>

@@ -5,7 +5,6 @@ import { hasPublicData, publicData } from '../../testing/environment.ts';
 import { read } from '../testing/read.ts';
 
 const readPublic = (file: string) => read(readFileSync(path.join(publicData, file)));
-const ownNames = { 'Freq MHz act': 'Freq act', 'Power W gpu': 'Power gpu' };
 const ANSWER = /(?:FACTS:|;) ([^;:]+): n=(\d+) mean=([\d.]+) max=([\d.]*\d)/g;
 
 describe.skipIf(!hasPublicData)('files from real GPUs', () => {
@@ -30,7 +29,7 @@ describe.skipIf(!hasPublicData)('files from real GPUs', () => {
         max: Math.max(...found.kernels.map(({ maxNs }) => maxNs!)) / 1000,
       };
       for (const [, column, count, mean, max] of answers) {
-        const name = ownNames[column] ?? column.replace(/\[.*/, '');
+        const name = column.replace(/\[.*/, '');
         const figures = column.startsWith('gpu_op') ? launches : found.series.find((series) => series.name === name)!;
         expect([figures.count, figures.max], `${file} ${column}`).toEqual([Number(count), Number(max)]);
         expect(Math.abs(figures.mean! - Number(mean)), `${file} ${column}`).toBeLessThanOrEqual(Number(mean) * 1e-9);

@@ -1,30 +1,16 @@
 // unitrace and oneprof. The columns of a header say what its rows are; a title says only which device they are from.
-import { aggregationOf, normalUnit } from '../../../shared/metrics/aggregation.ts';
 import type { Column } from '../../../shared/model/series.ts';
 import type { Span } from '../../../shared/model/sink.ts';
-import { timingColumns, type Sheet } from '../../../shared/recordings/sheet.ts';
-import { nameAndUnit } from '../text/cells.ts';
 import { hasHeader, readDelimited, type Header, type Row } from '../text/delimited.ts';
 import { detached } from '../text/text-file.ts';
-import { importedColumns, kindOfCommand, numberedPlace } from './columns.ts';
+import { kindOfCommand, numberedPlace } from './columns.ts';
 import type { Format } from './format.ts';
 import type { ImportTarget } from './target.ts';
+import { columnsOf, isHeading, isValue, keys, kindOf, type SectionKind } from './unitrace-columns.ts';
 
-const keys = {
-  kernel: 'kernel',
-  instance: 'globalinstanceid',
-  device: 'device',
-  tile: 'subdeviceid',
-  address: 'ip[address]',
-  duration: 'gputime[ns]',
-  time: 'querybegintime[ns]',
-  start: 'start[ns]',
-  end: 'end[ns]',
-} as const;
-const LABEL_KEYS: string[] = ['', keys.kernel, keys.instance, keys.device, keys.tile, keys.address];
-
-type SectionKind = 'sampled' | 'intervals' | Sheet['kind'];
 type Place = ReturnType<typeof numberedPlace>;
+
+const UNKNOWN = /^(|NA|unknown)$/;
 
 const groups: Record<SectionKind, string> = {
   sampled: 'Sampled metrics',
@@ -34,31 +20,11 @@ const groups: Record<SectionKind, string> = {
   timing: 'Timing summary',
 };
 
-function kindOf(header: string[], title = ''): SectionKind | undefined {
-  const has = (key: string): boolean => header.includes(key);
-  if (has(keys.address)) return 'stall';
-  if (has(keys.kernel) && has('calls') && has('time(ns)')) return 'timing';
-  if (has(keys.kernel) && has(keys.start) && has(keys.end)) return 'intervals';
-  if (!has(keys.duration) && !has(keys.time)) return undefined;
-  if (!has(keys.time) || has('kerneltime[ns]') || /aggregated|query/i.test(title)) return 'per-kernel';
-  // oneprof's samples name a kernel and a tile as a query's rows do, but only a streamer gives a reason for a report.
-  return has(keys.kernel) && has(keys.tile) && !has('reportreason') ? 'per-kernel' : 'sampled';
-}
-
-function columnsOf(names: string[], kind: SectionKind): Column[] {
-  return importedColumns(
-    names.map((header) => {
-      const { name, unit } = nameAndUnit(header);
-      if (kind !== 'timing') return { name, unit: normalUnit(unit), aggregation: aggregationOf({ name, unit }) };
-      if (unit === '%') return { name: 'Share', unit, aggregation: 'sum' };
-      return { name, unit, aggregation: name === timingColumns.calls || name === timingColumns.total ? 'sum' : 'none' };
-    }),
-  );
-}
-
 /** What the sections of one file share. */
 class Report {
-  title = '';
+  #title = '';
+  /** The kernel and the instance of the rows below it. */
+  #heading?: string[];
   #originNs?: number;
   readonly #sections = new Map<string, Section>();
   readonly #groupUses = new Map<string, number>();
@@ -69,11 +35,32 @@ class Report {
     return Number.isNaN(ns) ? ns : ns - (this.#originNs ??= ns);
   }
 
+  entitle(title: string): void {
+    this.#title = title;
+    this.#heading = undefined;
+  }
+
+  readerOf(header: Header): ((row: Row) => void) | undefined {
+    if (isHeading(header.keys)) {
+      const instanceAt = header.keys.indexOf(keys.instance);
+      this.#heading = ['', ''];
+      return ({ cells }) => void (this.#heading = [cells[0], cells[instanceAt] ?? '']);
+    }
+    const heading = this.#heading;
+    if (!heading || header.keys.includes(keys.kernel)) return this.#section(header)?.read;
+    const section = this.#section({ ...header, keys: [...header.keys, keys.kernel, keys.instance] });
+    return section && ((row) => section.read({ ...row, cells: [...row.cells, ...heading] }));
+  }
+
+  finish(): void {
+    for (const section of this.#sections.values()) section.finish();
+  }
+
   /** A header that comes again for the same device goes on with its section. */
-  section(header: Header): Section | undefined {
-    const kind = kindOf(header.keys, this.title);
+  #section(header: Header): Section | undefined {
+    const kind = kindOf(header.keys, this.#title);
     if (!kind) return undefined;
-    const device = Number(/Device #(\d+)/i.exec(this.title)?.[1] ?? 0);
+    const device = Number(/Device #(\d+)/i.exec(this.#title)?.[1] ?? 0);
     const id = `${device} ${kind} ${header.keys.join()}`;
     if (!this.#sections.has(id)) {
       const uses = (this.#groupUses.get(`${device} ${kind}`) ?? 0) + 1;
@@ -82,10 +69,6 @@ class Report {
       this.#sections.set(id, new Section(this, header, { kind, device, group }));
     }
     return this.#sections.get(id);
-  }
-
-  finish(): void {
-    for (const section of this.#sections.values()) section.finish();
   }
 }
 
@@ -104,7 +87,7 @@ class Section {
     this.#about = about;
     const positions = Object.entries(keys).map(([name, key]) => [name, header.keys.indexOf(key)]);
     this.#at = Object.fromEntries(positions) as Record<keyof typeof keys, number>;
-    this.#valuesAt = header.keys.flatMap((key, index) => (LABEL_KEYS.includes(key) ? [] : [index]));
+    this.#valuesAt = header.keys.flatMap((key, index) => (isValue(key) ? [index] : []));
     this.#columns = columnsOf(
       this.#valuesAt.map((index) => header.names[index]),
       about.kind,
@@ -142,8 +125,9 @@ class Section {
       };
     }
     const add = target.sheet({ ...described, kind });
+    const labelAt = kind === 'stall' ? [at.address, at.offset, at.source, at.instruction] : [at.instance];
     return (row) => {
-      const label = row.cells[kind === 'stall' ? at.address : at.instance] ?? '';
+      const label = labelAt.map((column) => row.cells[column] ?? '').filter((part) => !UNKNOWN.test(part)).join(' ');
       add({ kernel: row.cells[at.kernel] ?? '', label, values: this.#valuesAt.map(row.number) });
       const [startNs, durationNs] = [time(row, at.time), row.number(at.duration)];
       if (startNs + durationNs >= startNs) target.span(this.#launch(place, row, startNs, startNs + durationNs));
@@ -181,7 +165,7 @@ class Section {
 export const unitrace: Format = {
   id: 'unitrace',
   title: 'unitrace or oneprof metrics',
-  expects: 'a header with GpuTime[ns] or IP[Address]',
+  expects: 'a header with GpuTime[ns], IP[Address], or Offset and stalls',
   detect: (head) => hasHeader(head, (header) => kindOf(header) !== undefined),
   async read(file, target) {
     const report = new Report(target);
@@ -189,11 +173,11 @@ export const unitrace: Format = {
       // The other tables of a report are passed over.
       isHeader: (header) => kindOf(header) !== undefined || header[0] === keys.kernel || header[0] === 'function',
       looseColumn: keys.kernel,
-      onHeader: (header) => report.section(header)?.read,
+      onHeader: (header) => report.readerOf(header),
       onText(text) {
         // A spreadsheet takes a title for a formula, and may save its error instead.
         const isTitle = /^'?==.*==$|^#NAME\?$|^Err:\d+$/.test(text);
-        if (isTitle) report.title = text;
+        if (isTitle) report.entitle(text);
         return isTitle;
       },
     });

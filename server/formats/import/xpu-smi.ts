@@ -1,7 +1,8 @@
 import type { Span } from '../../../shared/model/sink.ts';
 import type { Table } from '../../../shared/model/series.ts';
-import { nameAndUnit } from '../text/cells.ts';
-import { hasHeader, readDelimited, type Header, type Row } from '../text/delimited.ts';
+import { columnKey, nameAndUnit } from '../text/cells.ts';
+import { hasHeader, readDelimited, type Row } from '../text/delimited.ts';
+import { forEachObject, isObject, numberIn, textIn } from '../text/json-objects.ts';
 import { isBlank } from '../text/numbers.ts';
 import { detached } from '../text/text-file.ts';
 import { excerpt } from '../warnings.ts';
@@ -80,12 +81,8 @@ class PlaceRows {
   }
 }
 
-function rowReader(
-  { names, keys }: Header,
-  target: ImportTarget,
-  clock: ClockTimes,
-  all: PlaceRows[],
-): (row: Row) => void {
+function rowReader(names: string[], target: ImportTarget, clock: ClockTimes, all: PlaceRows[]): (row: Row) => void {
+  const keys = names.map(columnKey);
   const valuesAt = keys.flatMap((key, index) => (NOT_A_SERIES.test(key) ? [] : [index]));
   const columns = importedColumns(
     valuesAt.map((index) => {
@@ -116,22 +113,45 @@ function rowReader(
   };
 }
 
+/** Dumps with other columns may follow each other in one file, on one clock. */
+async function readDumps(
+  target: ImportTarget,
+  read: (begin: (names: string[]) => (row: Row) => void) => Promise<void>,
+): Promise<void> {
+  const clock = new ClockTimes();
+  const places: PlaceRows[] = [];
+  const finish = (): void => places.splice(0).forEach((rows) => rows.finish());
+  await read((names) => {
+    finish();
+    return rowReader(names, target, clock, places);
+  });
+  finish();
+}
+
 export const xpuSmi: Format = {
   id: 'xpu-smi',
   title: 'xpu-smi dump',
   expects: 'a header with Timestamp and DeviceId',
   detect: (head) => hasHeader(head, isHeader),
-  async read(file, target) {
-    const clock = new ClockTimes();
-    const places: PlaceRows[] = [];
-    const finish = (): void => places.splice(0).forEach((rows) => rows.finish());
-    await readDelimited(file, target.warnings, {
-      isHeader,
-      onHeader(header) {
-        finish();
-        return rowReader(header, target, clock, places);
-      },
-    });
-    finish();
-  },
+  read: (file, target) =>
+    readDumps(target, (begin) => readDelimited(file, target.warnings, { isHeader, onHeader: ({ names }) => begin(names) })),
+};
+
+export const xpuSmiJson: Format = {
+  id: 'xpu-smi-json',
+  title: 'xpu-smi dump -j',
+  expects: 'JSON objects with timestamp, device and metrics',
+  detect: (head) => /"timestamp"\s*:\s*"[^"]{0,40}"\s*,\s*"device"\s*:\s*\d+\s*,\s*"metrics"/.test(head),
+  read: (file, target) =>
+    readDumps(target, (begin) => {
+      let dump: { id: string; onRow: (row: Row) => void } | undefined;
+      let line = 0;
+      return forEachObject(file, target.warnings, ({ timestamp, device, metrics }) => {
+        const row = { Timestamp: timestamp, DeviceId: device, ...(isObject(metrics) && metrics) };
+        const names = Object.keys(row);
+        if (dump?.id !== names.join()) dump = { id: names.join(), onRow: begin(names) };
+        const cells = Object.values(row).map(textIn);
+        dump.onRow({ cells, line: ++line, mark: '.', number: (column) => numberIn(cells[column]) });
+      });
+    }),
 };

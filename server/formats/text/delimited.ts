@@ -114,6 +114,8 @@ class DelimitedReader {
   readonly #warnings: Warnings;
   #table?: { header: Header; onRow?: (row: Row) => void; endings: RowEndings };
   #mark?: DecimalMark;
+  /** By header, as tables of a few rows each may take turns. */
+  readonly #endings = new Map<string, RowEndings>();
 
   constructor(head: string, reader: TableReader, warnings: Warnings) {
     this.#head = head;
@@ -149,10 +151,14 @@ class DelimitedReader {
   }
 
   #open(header: Header): void {
-    if (this.#table?.header.keys.join() === header.keys.join()) return;
+    const id = header.keys.join();
+    if (this.#table?.header.keys.join() === id) return;
     refuseAbove(header.names.length, importLimits.series, 'columns');
     this.#mark ??= decimalMarkIn(this.#head, header);
-    this.#table = { header, onRow: this.#reader.onHeader(header), endings: new RowEndings() };
+    const endings = this.#endings.get(id) ?? new RowEndings();
+    this.#table = { header, onRow: this.#reader.onHeader(header), endings };
+    if (this.#table.onRow) this.#endings.set(id, endings);
+    refuseAbove(this.#endings.size, importLimits.series, 'different headers');
   }
 
   #fit(cells: string[], { keys, delimiter }: Header): string[] | undefined {

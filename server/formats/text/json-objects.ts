@@ -19,6 +19,9 @@ export function numberIn(value: unknown): number {
   return Number.isFinite(number) ? number : NaN;
 }
 
+export const textIn = (value: unknown): string =>
+  typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+
 class ObjectScanner {
   /** Whether a `]` has followed the last object. */
   closed = false;
