@@ -16,10 +16,10 @@ function machine(jitter: number) {
 
 async function gate(
   slowdownOf: (attempt: number) => number,
-  { jitter = 0.1, disturbed = (_attempt: number): boolean => false } = {},
+  { jitter = 0.1, retries = 3, disturbed = (_attempt: number): boolean => false } = {},
 ) {
   const kernel = machine(jitter);
-  const attempts = await attemptUntilSettled({ threshold: THRESHOLD, retries: 3 }, async (index) => {
+  const attempts = await attemptUntilSettled({ threshold: THRESHOLD, retries }, async (index) => {
     let rounds = 0;
     const sides = { base: kernel(1e6), candidate: kernel(1e6 * (1 + slowdownOf(index))) };
     const measured = await timeInterleaved(sides, THRESHOLD, {
@@ -62,5 +62,15 @@ test('a disturbed attempt counts for nothing', async () => {
   expect(await gate((attempt) => (attempt < 2 ? 0.5 : -0.5), { disturbed: (attempt) => attempt < 2 })).toMatchObject({
     verdict: 'pass',
     attempts: 3,
+  });
+});
+
+test('without retries, only a slowdown gets a second attempt', async () => {
+  expect(await gate(() => 0.5, { retries: 0 })).toMatchObject({ verdict: 'regression', attempts: 2 });
+  expect(await gate(() => -0.5, { retries: 0 })).toMatchObject({ verdict: 'pass', attempts: 1 });
+  expect(await gate(() => 0.5, { retries: 0, disturbed: () => true })).toMatchObject({ attempts: 1 });
+  expect(await gate(() => 0.5, { retries: 0, disturbed: (attempt) => attempt > 0 })).toMatchObject({
+    verdict: 'inconclusive',
+    attempts: 2,
   });
 });

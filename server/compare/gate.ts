@@ -61,6 +61,8 @@ export async function timeInterleaved(
   }
 }
 
+const undisturbed = (attempts: TimedAttempt[]): TimedAttempt[] => attempts.filter(({ disturbance }) => !disturbance);
+
 /** What the undisturbed attempts say together. With none, it holds the last one's times, and no verdict. */
 export interface Settled extends Pick<TimedAttempt, 'change' | 'verdict' | 'samplesNs'> {
   /** The rounds together show a regression, but too few attempts do. */
@@ -72,7 +74,7 @@ export interface Settled extends Pick<TimedAttempt, 'change' | 'verdict' | 'samp
  * in most attempts, and in at least two, each with fresh buffers.
  */
 export function settle(attempts: TimedAttempt[], threshold: number): Settled {
-  const clean = attempts.filter(({ disturbance }) => !disturbance);
+  const clean = undisturbed(attempts);
   const counted = clean.length > 0 ? clean : attempts.slice(-1);
   const samplesNs = {
     base: counted.flatMap((attempt) => attempt.samplesNs.base),
@@ -85,12 +87,16 @@ export function settle(attempts: TimedAttempt[], threshold: number): Settled {
   return { change, samplesNs, unconfirmed, verdict: unconfirmed ? 'inconclusive' : found };
 }
 
+/** A slowdown that the last attempt is the first to see gets one more, or no gate without retries could ever fail. */
 export async function attemptUntilSettled(
   { threshold, retries }: { threshold: number; retries: number },
   attempt: (index: number) => Promise<TimedAttempt>,
 ): Promise<TimedAttempt[]> {
   const attempts: TimedAttempt[] = [];
-  do attempts.push(await attempt(attempts.length));
-  while (attempts.length <= retries && settle(attempts, threshold).verdict === 'inconclusive');
-  return attempts;
+  for (;;) {
+    attempts.push(await attempt(attempts.length));
+    const { verdict, unconfirmed } = settle(attempts, threshold);
+    const toConfirm = unconfirmed && undisturbed(attempts).length < ATTEMPTS_TO_CONFIRM;
+    if (verdict !== 'inconclusive' || attempts.length > retries + Number(toConfirm)) return attempts;
+  }
 }

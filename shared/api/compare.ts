@@ -22,8 +22,8 @@ export const gateRequest = measuring.extend({
   threshold,
   /** How long one attempt may go on collecting times. */
   budgetSeconds: z.number().positive().max(3600).default(10),
-  /** Attempts after the first. A regression takes one of them to confirm. */
-  retries: z.int().min(1).max(10).default(3),
+  /** Attempts after the first. A slowdown that only the last of them saw gets one more, to confirm it. */
+  retries: z.int().min(0).max(10).default(3),
 });
 export type GateRequest = z.output<typeof gateRequest>;
 
