@@ -127,7 +127,10 @@ class Section {
     const add = target.sheet({ ...described, kind });
     const labelAt = kind === 'stall' ? [at.address, at.offset, at.source, at.instruction] : [at.instance];
     return (row) => {
-      const label = labelAt.map((column) => row.cells[column] ?? '').filter((part) => !UNKNOWN.test(part)).join(' ');
+      const label = labelAt
+        .map((column) => row.cells[column] ?? '')
+        .filter((part) => !UNKNOWN.test(part))
+        .join(' ');
       add({ kernel: row.cells[at.kernel] ?? '', label, values: this.#valuesAt.map(row.number) });
       const [startNs, durationNs] = [time(row, at.time), row.number(at.duration)];
       if (startNs + durationNs >= startNs) target.span(this.#launch(place, row, startNs, startNs + durationNs));

@@ -134,7 +134,9 @@ export const xpuSmi: Format = {
   expects: 'a header with Timestamp and DeviceId',
   detect: (head) => hasHeader(head, isHeader),
   read: (file, target) =>
-    readDumps(target, (begin) => readDelimited(file, target.warnings, { isHeader, onHeader: ({ names }) => begin(names) })),
+    readDumps(target, (begin) =>
+      readDelimited(file, target.warnings, { isHeader, onHeader: ({ names }) => begin(names) }),
+    ),
 };
 
 export const xpuSmiJson: Format = {
