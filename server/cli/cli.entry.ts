@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { errorBody, type ErrorKind } from '../../shared/errors.ts';
 import { toPlainJson } from '../../shared/protocol/json.ts';
 import { addAlertCommands } from './commands/alerts.ts';
+import { addCaptureCommand } from './commands/capture.ts';
 import { addDeviceCommands } from './commands/devices.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addKernelCommands } from './commands/kernels.ts';
@@ -63,6 +64,7 @@ addMetricCommands(program);
 addKernelCommands(program);
 addMixCommands(program);
 addRecordingCommands(program);
+addCaptureCommand(program);
 addUserCommands(program);
 
 // Not awaited at the top level, where it would deadlock with chunks that import this module lazily.

@@ -28,8 +28,10 @@ export function readInput(file: string, maxBytes: number): Buffer {
   throw new ZescopeError('limit', `${file} is larger than the limit of ${maxBytes / 2 ** 20} MiB.`);
 }
 
-/** Adds the source and each header that it might include. One that is not found is left for the compiler to miss. */
-export function withSourceFiles<Given extends Program>(program: Given, folder: string): Given {
+const readSource = (file: string): string => decodeSource(readInput(file, kernelLimits.sourceCharacters));
+
+/** Adds each header that the program's files might include. One that is not found is left for the compiler to miss. */
+export function withHeaders<Given extends Program>(program: Given, folder: string): Given {
   const files = { ...program.files };
   const onDisk = (name: string): string => path.resolve(folder, name);
 
@@ -38,14 +40,13 @@ export function withSourceFiles<Given extends Program>(program: Given, folder: s
     const name = names.find((candidate) => Object.hasOwn(files, candidate) || isFile(onDisk(candidate)));
     // Programs often build their kernels from the folder that they run in.
     const file = name ? onDisk(name) : path.resolve(header);
-    if (!Object.hasOwn(files, name ?? names[0]) && isFile(file)) add(name ?? names[0], file);
+    if (!Object.hasOwn(files, name ?? names[0]) && isFile(file)) add(name ?? names[0], readSource(file));
   }
 
-  function add(name: string, file: string): void {
+  function add(name: string, text: string): void {
     if (Object.keys(files).length > kernelLimits.sourceFiles) return;
     const relative = (header: string): string =>
       path.isAbsolute(header) ? path.relative(path.dirname(onDisk(name)), header) : header;
-    const text = decodeSource(readInput(file, kernelLimits.sourceCharacters));
     files[name] = text.replace(INCLUDE, (_, start: string, header: string) => start + relative(header));
     scan(files[name], name);
   }
@@ -55,11 +56,17 @@ export function withSourceFiles<Given extends Program>(program: Given, folder: s
     for (const [, header] of text.matchAll(HEADER_NAME)) include(header, from);
   }
 
-  // A launch that carries its source is complete: it reads no headers from whoever runs it.
-  if (Object.hasOwn(files, program.source)) return program;
-  add(program.source, onDisk(program.source));
+  for (const [name, text] of Object.entries(program.files)) add(name, text);
   scan(Object.values(program.defines).join('\n'), program.source);
   return { ...program, files };
+}
+
+/** Adds the source and its headers. */
+export function withSourceFiles<Given extends Program>(program: Given, folder: string): Given {
+  // A launch that carries its source is complete: it reads no headers from whoever runs it.
+  if (Object.hasOwn(program.files, program.source)) return program;
+  const source = readSource(path.resolve(folder, program.source));
+  return withHeaders({ ...program, files: { ...program.files, [program.source]: source } }, folder);
 }
 
 /** Adds the data files that arguments name. `locate` gives each one's path. */

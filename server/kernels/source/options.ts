@@ -21,12 +21,23 @@ export interface BuildOptions {
   include: string[];
 }
 
+const DEFINE = /^-D([A-Za-z_]\w*)(?:=(.*))?$/s;
+
+/** A -D or -I is one word with its value. */
+export function optionWords(options: string): string[] {
+  return options.replace(/(?<!\S)-([DI])\s+/g, '-$1').match(/(?:[^\s"]|"[^"]*")+/g) ?? [];
+}
+
+/** Leaves -I aside, which depends on its folder. */
+export function isAllowedOption(word: string): boolean {
+  return [DEFINE, WARNING_OPTION, LANGUAGE_OPTION, ...DEVICE_OPTIONS].some((pattern) => pattern.test(word));
+}
+
 /** Sorts a program's options by who needs them. Any that could name a file or load a plug-in is refused. */
-export function readOptions(program: Program): BuildOptions {
+export function readOptions(program: Pick<Program, 'options' | 'include' | 'defines'>): BuildOptions {
   const options: BuildOptions = { device: [], clang: ['-cl-std=CL1.2'], defines: {}, include: [...program.include] };
-  const words = program.options.replace(/(?<!\S)-([DI])\s+/g, '-$1').match(/(?:[^\s"]|"[^"]*")+/g) ?? [];
-  for (const word of words) {
-    const define = /^-D([A-Za-z_]\w*)(?:=(.*))?$/s.exec(word);
+  for (const word of optionWords(program.options)) {
+    const define = DEFINE.exec(word);
     if (define) options.defines[define[1]] = define[2]?.replace(/^"(.*)"$/s, '$1') ?? '1';
     else if (/^-I[^/]/.test(word)) options.include.push(word.slice(2));
     else if (WARNING_OPTION.test(word)) options.clang.push(word);

@@ -1,0 +1,10 @@
+// Counts launches, and puts a snapshot's reads around those that are wanted.
+#pragma once
+
+#include "capture/driver.h"
+
+namespace zescope::capture {
+
+void watchLaunches(cl_icd_dispatch& layer);
+
+}  // namespace zescope::capture
