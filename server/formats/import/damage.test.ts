@@ -50,6 +50,7 @@ describe.each(fixtureNames)('%s', (name) => {
     const whole = await read(text);
     for (let length = 1; length < text.length; length += 3) {
       const cut = await read(text.slice(0, length)).catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
+      if (cut?.warnings.some((warning) => warning.includes('may be cut off'))) continue;
       for (const { name, device, tile, count, min, max } of cut?.series ?? []) {
         // A first row that stops inside its last number cannot be told from a whole one.
         if (count < 2) continue;
@@ -104,6 +105,12 @@ test.each([
   const found = await read(fixture('xpu-smi.csv') + line);
   expect(found.find('GPU Power')).toMatchObject({ count: 3, min: 100.5 });
   expect(found.warnings).toEqual(['The file is cut off in line 8, which was left out.']);
+});
+
+test('a short last number under too few rows to judge by is kept, with a warning', async () => {
+  const found = await read('start,end\n100,1500\n100,900');
+  expect(found.threads!.count).toBe(2);
+  expect(found.warnings).toEqual(['The file may be cut off in its last number, in line 3, which was kept.']);
 });
 
 test('quoted blanks are missing, and rows of units or totals are no measurements', async () => {

@@ -104,7 +104,12 @@ class RowEndings {
     if (this.#rows > 0 && cells.length < this.#fewestCells) return true;
     if (this.#shortest === Infinity || (last !== '' && isBlank(last))) return false;
     if (this.#fewestDecimals >= 2 && RowEndings.#decimals(last) < this.#fewestDecimals) return true;
-    return last === '' || (this.#rows >= ROWS_TO_TRUST_WIDTH && last.length < this.#shortest);
+    return last === '' || (this.#rows >= ROWS_TO_TRUST_WIDTH && this.endsShort(cells));
+  }
+
+  endsShort(cells: string[]): boolean {
+    const last = cells.at(-1)!;
+    return startsAsNumber(last) && this.#shortest < Infinity && last.length < this.#shortest;
   }
 }
 
@@ -139,6 +144,9 @@ class DelimitedReader {
     const { header: above, onRow, endings } = this.#table;
     const fitted = filled > 1 || cells.length === above.names.length ? this.#fit(cells, above) : undefined;
     if (!ended && (!fitted || endings.looksCut(cells))) return this.#warnCut(line);
+    if (!ended && endings.endsShort(cells)) {
+      this.#warnings.add('cut', `The file may be cut off in its last number, in line ${line}, which was kept.`);
+    }
     if (fitted && isCommentary(fitted)) {
       this.#warnings.add('commentary', `Line ${line} was left out: it holds totals or words, not measurements.`);
     } else if (fitted) {
