@@ -1,5 +1,6 @@
 import { createWriteStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { ReadableStream } from 'node:stream/web';
@@ -21,6 +22,7 @@ import {
   type LaunchOptions,
   type MeasuringOptions,
 } from '../launch-options.ts';
+import { refuseOverwriting } from '../overwriting.ts';
 import { describeRun, describeSweep } from '../run-text.ts';
 import { defineAction } from '../session.ts';
 import { examples } from '../text.ts';
@@ -76,6 +78,10 @@ function addRunCommand(program: Command): void {
   defineAction<RunOptions, [string]>(command, async ({ api, options, signal, report }, file) => {
     const launch = loadLaunch(file, options);
     const saves = (options.save ?? []).map((text) => assignment(text, '--save'));
+    refuseOverwriting({ '-o': options.output, '--save-source': options.saveSource }, [
+      file,
+      ...Object.keys({ ...launch.files, ...launch.data }).map((name) => path.resolve(path.dirname(file), name)),
+    ]);
     const events = (options.event ?? []).flatMap(splitList);
     const request = {
       ...measuringFrom(options),

@@ -12,6 +12,7 @@ import { compareRecordingFiles } from '../../compare/recordings.ts';
 import { asRecording } from '../../recordings/any-file.ts';
 import { explained } from '../../recordings/file/failures.ts';
 import { loadLaunch, measuringFrom, type LaunchOptions, type MeasuringOptions } from '../launch-options.ts';
+import { refuseOverwriting } from '../overwriting.ts';
 import type { Outcome, Session } from '../session.ts';
 import { formatTable, printable } from '../text.ts';
 import { withSource } from './sources.ts';
@@ -92,12 +93,14 @@ function comparisonText(comparison: Comparison): string {
 
 export async function compare(session: Session<CompareFlags>, base: string, candidate: string): Promise<Outcome> {
   const { markdown, junit } = session.options;
+  refuseOverwriting({ '--markdown': markdown, '--junit': junit }, [base, candidate]);
   const writeReports = (markdownText: string, junitText: string): void => {
     if (markdown) explained('write', markdown, () => writeFileSync(markdown, markdownText));
     if (junit) explained('write', junit, () => writeFileSync(junit, junitText));
   };
+  // A bad path shows before the wait, and a job that is killed leaves CI no report of an earlier one.
+  writeReports('', '');
   const comparison = await compareFiles(session, [base, candidate]).catch((error: unknown) => {
-    // CI must not show the report of an earlier job.
     writeReports(markdownFailure(messageOf(error)), junitFailure(candidate, messageOf(error)));
     throw error;
   });

@@ -8,6 +8,7 @@ import { formatBytes } from '../../../shared/units.ts';
 import { asRecording, rangeOf, summarizeFile } from '../../recordings/any-file.ts';
 import { replaceFile } from '../../recordings/file/draft.ts';
 import { RecordingFile } from '../../recordings/file/recording-file.ts';
+import { refuseOverwriting } from '../overwriting.ts';
 import type { Outcome, Session } from '../session.ts';
 import { printable } from '../text.ts';
 import { parseRange, type RangeOptions } from './arguments.ts';
@@ -29,20 +30,13 @@ function formatFor(output: string): string {
   throw new ZescopeError('input', 'Say which format to write: --format csv, parquet or chrome.');
 }
 
-function refuseOverwriting(source: string, output: string): void {
-  const [read, written] = [source, output].map((file) => statSync(file, { throwIfNoEntry: false }));
-  if (read && read.ino === written?.ino && read.dev === written.dev) {
-    throw new ZescopeError('input', `${output} is the file to be exported. Choose another name for -o.`);
-  }
-}
-
 export async function exportCommand(session: Session<ExportFlags>, source: string): Promise<Outcome> {
   const { output, part, format = formatFor(output) } = session.options;
   const options = parseInput(exportOptions, { format, part, ...parseRange(session.options) });
   const { exportFile } = await import('../../recordings/export.ts');
   const warnings = await withSource(session, source, (file) =>
     replaceFile(output, (draft) => {
-      refuseOverwriting(file, output);
+      refuseOverwriting({ '-o': output }, [file]);
       return asRecording(file, session, (recording) => {
         session.report({ message: 'Exporting' });
         exportFile(recording, draft, options);

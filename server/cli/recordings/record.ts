@@ -24,6 +24,7 @@ import { explained } from '../../recordings/file/failures.ts';
 import { closeRecording, recordLive, type ProgramEnd } from '../../recordings/live-recording.ts';
 import { driverEnvironment } from '../../simulator/environment.ts';
 import type { SendLaunches } from '../../tracing/follower.ts';
+import { refuseOverwriting } from '../overwriting.ts';
 import type { Outcome, Session } from '../session.ts';
 import { printable } from '../text.ts';
 import { checkProgram, runProgram } from './program.ts';
@@ -148,6 +149,7 @@ export async function record(session: Session<RecordFlags>, program: string[]): 
   const { app, options, signal } = session;
   const request = requestFrom(session, program);
   if (request.command) checkProgram(program[0], app.config.env);
+  refuseOverwriting({ '-o': options.output }, program);
   explained('write', options.output, () => accessSync(path.dirname(options.output), constants.W_OK));
   const plan = request.trace && (await prepareTrace(session, program, request.events ?? []));
 
