@@ -31,6 +31,8 @@ export async function replaceFile<Result>(
     return result;
   } catch (error) {
     rmSync(draft, { force: true });
+    // Nobody asked for the draft, or can find it.
+    if (error instanceof ZescopeError) error.message = error.message.replaceAll(draft, () => file);
     throw fileFailure(error, 'write', file);
   }
 }
