@@ -1,9 +1,13 @@
 // A CI engineer's day. Real times are noisy, so the slowdowns and thresholds here are wide; gate.test.ts has the fine ones.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { testSimulator } from '../../simulator/testing/test-simulator.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
+import { testEnv } from '../../testing/environment.ts';
+import { tracedProgram } from '../../tracing/testing/program.ts';
 
 const SOURCE = `__kernel void converge(__global float *out, float rate, volatile int steps) {
   float x = get_global_id(0);
@@ -60,6 +64,19 @@ test('a throttled device is inconclusive after a bounded number of attempts', as
     { verdict: 'inconclusive', reason: expect.stringContaining('throttled') },
   ]);
   expect(run.json().attempts).toHaveLength(2);
+});
+
+test('a GPU that another program computes on is inconclusive, and the program is named', async () => {
+  const simulator = testSimulator('arc');
+  const [program, ...args] = tracedProgram(temporaryFolder()).opening('await-input');
+  const other = spawn(program, args, { env: { ...testEnv, ...simulator.env } });
+  onTestFinished(() => void other.kill());
+  await once(other.stdout, 'data');
+  const run = await project({}).gate(['--simulate', 'arc', '--retries', '0', '--budget', '1ms'], simulator.env);
+  expect([run.code, run.json().reason]).toEqual([
+    4,
+    `No verdict in 1 attempt: the GPU was shared with traced-program (pid ${other.pid}).`,
+  ]);
 });
 
 test('a kernel that hangs ends at its deadline', async () => {
