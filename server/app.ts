@@ -18,6 +18,7 @@ export interface Config {
   webhook?: string;
   liveMemoryBytes?: number;
   historyBytes?: number;
+  libraryBytes?: number;
   /** What device hosts and runners inherit. */
   env: NodeJS.ProcessEnv;
 }

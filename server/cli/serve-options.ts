@@ -26,6 +26,7 @@ export interface ServeOptions extends CommonOptions {
   webhook?: URL;
   liveMemory?: number;
   historySize?: number;
+  librarySize?: number;
 }
 
 function wholeNumber(least: number, most: number): (text: string) => number {
@@ -73,6 +74,7 @@ export function addServeOptions(command: Command): Command {
     .option('--webhook <url>', 'post alerts to this URL', httpUrl)
     .option('--live-memory <MiB>', 'memory for the latest full-rate samples (default: 128)', wholeNumber(8, 65_536))
     .option('--history-size <MiB>', 'disk for the history (default: 512)', wholeNumber(4, 1_048_576))
+    .option('--library-size <MiB>', 'disk for recordings and kernel runs (default: 65536)', wholeNumber(1, 2 ** 30))
     .option('--json', 'print the URL as JSON');
 }
 

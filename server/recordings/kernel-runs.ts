@@ -1,7 +1,7 @@
 import type { LaunchCounter, RunResult } from '../../shared/kernels/result.ts';
 import { aggregationOf } from '../../shared/metrics/aggregation.ts';
 import type { Column } from '../../shared/model/series.ts';
-import { recordingLimits, type KernelRun } from '../../shared/recordings/recording.ts';
+import { recordingLimits, type About, type KernelRun } from '../../shared/recordings/recording.ts';
 import { timingColumns } from '../../shared/recordings/sheet.ts';
 import type { Contents } from '../formats/contents.ts';
 import { createRecording } from './file/create.ts';
@@ -42,13 +42,17 @@ function writeSheets(contents: Contents, { device, provenance, kernel, time, cou
 }
 
 /** Writes a kernel run, with all that it takes to run it again, as a recording. */
-export function saveRun(file: string, { result, launch }: KernelRun, owner = 'owner'): Promise<void> {
+export function saveRun(
+  file: string,
+  { result, launch }: KernelRun,
+  keeping: Partial<Pick<About, 'owner' | 'prunable'>> = {},
+): Promise<void> {
   const { kernel, global, device, startedMs, time } = result;
   const name = (launch.title ?? `${kernel} ${global.join('×')}`).slice(0, recordingLimits.nameCharacters);
   const run = { kernel, medianNs: time.medianNs };
   return createRecording(
     file,
-    { name, kind: 'run', owner, createdMs: startedMs, devices: [device], run },
+    { name, kind: 'run', owner: 'owner', createdMs: startedMs, devices: [device], run, ...keeping },
     (contents, db) => {
       writeSheets(contents, result);
       writeDocument(db, 'run', { result, launch });

@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
@@ -8,11 +8,16 @@ import { tableId } from '../../shared/model/series.ts';
 import { OWNER } from '../caller.ts';
 import { nowNs } from '../clock.ts';
 import { fixturePath } from '../formats/testing/read.ts';
+import { runKeeper } from '../kernels/keepers.ts';
+import { packageRoot } from '../paths.ts';
 import { testSimulator } from '../simulator/testing/test-simulator.ts';
-import { testApp } from '../testing/app.ts';
+import { temporaryFolder, testApp } from '../testing/app.ts';
 import { feed } from '../timeline/feed.ts';
 import { liveTimeline } from '../timeline/live.ts';
+import { RecordingFile } from './file/recording-file.ts';
+import { saveRun } from './kernel-runs.ts';
 import { library } from './library.ts';
+import { startRecordings } from './start.ts';
 import { makeAwkwardRecording, table } from './testing/made.ts';
 import { receive } from './transfer.ts';
 
@@ -77,6 +82,53 @@ test('bad uploads leave nothing, and a bad file in the folder hides no other', a
   writeFileSync(path.join(folder, '../outside.zescope'), readFileSync(await makeAwkwardRecording()));
   expect((await api.call(endpoints.listRecordings, {})).unreadable).toMatchObject([{ id: 'bad' }]);
   await expect(api.call(endpoints.getRecording, { id: '../outside' })).rejects.toMatchObject({ kind: 'not-found' });
+});
+
+test('a full library refuses more at once, and takes room from its trash', async () => {
+  const file = await makeAwkwardRecording();
+  const { size } = statSync(file);
+  const { app, api, add, names } = setUp({ libraryBytes: 2.5 * size });
+  const [first, second] = [await add(file, 'first', size), await add(file, 'second', size)];
+  await expect(add(file, 'third', size)).rejects.toMatchObject({
+    kind: 'limit',
+    fix: expect.stringContaining('--library-size'),
+  });
+
+  for (const { id } of [first, second]) await api.call(endpoints.deleteRecording, { id });
+  utimesSync(
+    path.join(app.config.dataDir, `recordings/trash/${first.id}.zescope`),
+    new Date(),
+    new Date(Date.now() - 9000),
+  );
+  await add(file, 'third', size);
+  await expect(api.call(endpoints.restoreRecording, { id: first.id })).rejects.toMatchObject({ kind: 'not-found' });
+  await api.call(endpoints.restoreRecording, { id: second.id });
+  expect(await names()).toHaveLength(2);
+});
+
+test('old runs go to the trash, unless someone has named, annotated, restored or uploaded them', async () => {
+  const sample = path.join(packageRoot, 'examples/samples/h100-gemm.zescope');
+  const { result, launch } = RecordingFile.use(sample, (recording) => recording.run()!);
+  const run = { result: { ...result, tables: [] }, launch };
+  const copy = path.join(temporaryFolder(), 'copy');
+  await saveRun(copy, run, { prunable: true });
+  const { app, api, add } = setUp({ libraryBytes: 4 * 2.5 * statSync(copy).size });
+  await startRecordings(app);
+  let startedMs = 0;
+  const keep = () =>
+    app.get(runKeeper).keep!({ launch, result: { ...run.result, startedMs: ++startedMs }, user: OWNER });
+
+  const uploaded = (await add(copy)).id;
+  const [named, noted] = [await keep(), await keep()];
+  await api.call(endpoints.renameRecording, { id: named, name: 'Baseline' });
+  await api.call(endpoints.addNote, { id: noted, startNs: 0, endNs: 0, text: 'Odd' });
+  const [restored, , third] = [await keep(), await keep(), await keep()];
+  await api.call(endpoints.restoreRecording, { id: restored });
+  const newest = await keep();
+  const { recordings } = await api.call(endpoints.listRecordings, {});
+  expect(new Set(recordings.filter(({ sample }) => !sample).map(({ id }) => id))).toEqual(
+    new Set([uploaded, named, noted, restored, third, newest]),
+  );
 });
 
 test('a past range of the live view is saved, and says that it is at full rate', async () => {

@@ -107,8 +107,25 @@ export class Library {
     throw new ZescopeError('conflict', 'The recording is still being written.', { fix: 'Stop it first.' });
   }
 
-  reserve(): { id: string; file: string } {
+  /** Refuses if the library is full, or would be with `bytes` more. */
+  reserve(bytes = 0): { id: string; file: string } {
+    this.#shelf.makeRoom(bytes);
     return this.#shelf.reserve();
+  }
+
+  /** For work that leaves nothing in the library, and so goes on when it is full. */
+  unusedPath(): string {
+    return this.#shelf.reserve().file;
+  }
+
+  /** Moves to the trash the runs that nobody has named, beyond the newest. */
+  pruneRuns(spared: string): void {
+    let room = this.#shelf.mostBytes * recordingLimits.unnamedShare;
+    const runs = this.list('').recordings.filter(({ prunable, sample }) => prunable && !sample);
+    runs.forEach(({ id, bytes }, newer) => {
+      room -= bytes;
+      if (id !== spared && (room < 0 || newer >= recordingLimits.unnamedRuns)) this.#trash(id);
+    });
   }
 
   added(id: string): RecordingInfo {
@@ -155,15 +172,14 @@ export class Library {
     this.#changeablePathOf(id);
     // An admin can also delete a file that cannot be read.
     if (user.role !== 'admin') checkOwner(this.info(id).owner, user);
-    this.#open.delete(id);
-    this.#listed.delete(id);
-    this.#shelf.trash(id);
+    this.#trash(id);
     this.#publish();
   }
 
   restore(id: string, user: User): RecordingInfo {
     checkOwner(RecordingFile.use(this.#shelf.trashedPathOf(id), (recording) => recording.about()).owner, user);
     this.#shelf.restore(id);
+    if (this.info(id).prunable) this.#change(id, () => {});
     return this.added(id);
   }
 
@@ -173,6 +189,12 @@ export class Library {
 
   close(): void {
     this.#open.clear();
+  }
+
+  #trash(id: string): void {
+    this.#open.delete(id);
+    this.#listed.delete(id);
+    this.#shelf.trash(id);
   }
 
   #isActive(id: string): boolean {
@@ -185,8 +207,14 @@ export class Library {
     throw new ZescopeError('denied', 'A sample cannot be changed.', { fix: 'Download it and add the copy.' });
   }
 
+  /** A run that someone has touched is wanted, and is never pruned. */
   #change<Result>(id: string, work: (recording: RecordingFile) => Result): Result {
-    const result = RecordingFile.use(this.#changeablePathOf(id), work, { writable: true });
+    const change = (recording: RecordingFile): Result => {
+      const result = work(recording);
+      if (recording.about().prunable) recording.update({ prunable: undefined });
+      return result;
+    };
+    const result = RecordingFile.use(this.#changeablePathOf(id), change, { writable: true });
     this.#listed.delete(id);
     this.#publish();
     return result;
@@ -210,4 +238,5 @@ export class Library {
   }
 }
 
-export const library: Service<Library> = (app) => new Library(new Shelf(app.config.dataDir), app.get(topics));
+export const library: Service<Library> = (app) =>
+  new Library(new Shelf(app.config.dataDir, app.config.libraryBytes), app.get(topics));

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { ZescopeError } from '../../shared/errors.ts';
 import { LIVE } from '../../shared/protocol/messages.ts';
 import { RECORDING_EXTENSION, recordingLimits } from '../../shared/recordings/recording.ts';
+import { formatBytes } from '../../shared/units.ts';
 import { packageRoot } from '../paths.ts';
 import { DRAFT_EXTENSION } from './file/draft.ts';
 import { explained } from './file/failures.ts';
@@ -21,9 +22,21 @@ function idsIn(folder: string): string[] {
   return names.map((name) => path.basename(name, RECORDING_EXTENSION)).filter(isId);
 }
 
-function removeOlder(folder: string, names: string[], days: number): void {
-  for (const file of names.map((name) => path.join(folder, name))) {
-    if (statSync(file).mtimeMs < Date.now() - days * DAY_MS) rmSync(file, { recursive: true, force: true });
+/** Oldest first. Another zescope may remove any of them meanwhile. */
+function filesIn(folder: string, extension: string): { file: string; size: number; mtimeMs: number }[] {
+  return namesIn(folder)
+    .filter((name) => name.endsWith(extension))
+    .flatMap((name) => {
+      const file = path.join(folder, name);
+      const stat = statSync(file, { throwIfNoEntry: false });
+      return stat ? [{ file, size: stat.size, mtimeMs: stat.mtimeMs }] : [];
+    })
+    .sort((a, b) => a.mtimeMs - b.mtimeMs);
+}
+
+function removeOlder(folder: string, extension: string, days: number): void {
+  for (const { file, mtimeMs } of filesIn(folder, extension)) {
+    if (mtimeMs < Date.now() - days * DAY_MS) rmSync(file, { recursive: true, force: true });
   }
 }
 
@@ -33,13 +46,31 @@ export class Shelf {
   readonly #folder: string;
   readonly #trash: string;
 
-  constructor(dataDir: string) {
+  constructor(
+    dataDir: string,
+    readonly mostBytes: number = recordingLimits.libraryBytes,
+  ) {
     this.#folder = path.join(dataDir, 'recordings');
     this.#trash = path.join(this.#folder, 'trash');
   }
 
   ids(): string[] {
     return [...idsIn(this.#folder).filter((id) => !isSample(id)), ...idsIn(SAMPLES).map((id) => SAMPLE_PREFIX + id)];
+  }
+
+  /** Empties as much of the trash as `bytes` more need, oldest first. If that would not do, it refuses instead. */
+  makeRoom(bytes: number): void {
+    const used = filesIn(this.#folder, RECORDING_EXTENSION).reduce((sum, { size }) => sum + size, 0);
+    let room = this.mostBytes - used - bytes;
+    if (room <= 0) {
+      const sizes = `${formatBytes(used)}, and its limit is ${formatBytes(this.mostBytes)}`;
+      throw new ZescopeError('limit', `The library has no room for this: it holds ${sizes}.`, {
+        fix: 'Delete some recordings, or start the server with a larger --library-size.',
+      });
+    }
+    for (const { file, size } of filesIn(this.#trash, RECORDING_EXTENSION).reverse()) {
+      if ((room -= size) < 0) rmSync(file, { force: true });
+    }
   }
 
   /** An unused id, and where its file is to be written. */
@@ -77,9 +108,8 @@ export class Shelf {
 
   /** Removes what was deleted long ago, and the drafts that a killed process left. */
   tidy(): void {
-    removeOlder(this.#trash, namesIn(this.#trash), recordingLimits.trashDays);
-    const drafts = namesIn(this.#folder).filter((name) => name.endsWith(DRAFT_EXTENSION));
-    removeOlder(this.#folder, drafts, 1);
+    removeOlder(this.#trash, RECORDING_EXTENSION, recordingLimits.trashDays);
+    removeOlder(this.#folder, DRAFT_EXTENSION, 1);
   }
 
   #existing(folder: string, name: string, id = name): string {

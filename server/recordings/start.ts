@@ -9,7 +9,8 @@ export function startRecordings(app: App): Promise<void> {
   recordings.tidy();
   app.get(runKeeper).keep = async ({ user, ...run }) => {
     const { id, file } = recordings.reserve();
-    await saveRun(file, run, user.name);
+    await saveRun(file, run, { owner: user.name, prunable: true });
+    recordings.pruneRuns(id);
     return recordings.added(id).id;
   };
   return Promise.resolve();

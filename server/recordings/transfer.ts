@@ -40,7 +40,7 @@ export async function receive(
 ): Promise<Job<RecordingInfo>> {
   if (!upload) throw new ZescopeError('input', 'The request’s body must be the file.');
   refuseLargeImport(upload.bytes ?? 0);
-  const { id, file } = app.get(library).reserve();
+  const { id, file } = app.get(library).reserve(upload.bytes);
   const scratch = await scratchBeside(file);
   const [received, target] = ['received', 'adopted'].map((part) => path.join(scratch.folder, part));
   try {
@@ -75,7 +75,7 @@ export async function exported(
   const recordings = app.get(library);
   const name = fileName(recordings.info(id).name, exportExtensions[options.format]);
   const file = recordings.finishedPathOf(id);
-  const scratch = await scratchBeside(recordings.reserve().file);
+  const scratch = await scratchBeside(recordings.unusedPath());
   try {
     const target = path.join(scratch.folder, 'export');
     await app.get(taskRunner).run('export', { ...options, file, target }, { signal });

@@ -17,6 +17,11 @@ export const recordingLimits = {
   durationNs: 14 * 86_400e9,
   /** How long a deleted recording can be restored. */
   trashDays: 7,
+  /** Of the library with its trash, unless the server is told otherwise. */
+  libraryBytes: 64 * 2 ** 30,
+  /** How many runs that nobody has renamed or annotated stay out of the trash, and their share of the library's size. */
+  unnamedRuns: 1000,
+  unnamedShare: 0.25,
 } as const;
 
 const recordedDevice = z.object({
@@ -64,6 +69,8 @@ export const about = z.object({
   trace: traceCounts.optional(),
   /** For a saved range: the longest time that one of its rows stands for, or 0 at full rate. */
   resolutionNs: z.number().optional(),
+  /** A run that was kept unasked, and that newer ones may push into the trash. */
+  prunable: z.boolean().optional(),
   run: z.object({ kernel: z.string(), medianNs: z.number() }).optional(),
 });
 export type About = z.infer<typeof about>;

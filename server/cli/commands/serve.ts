@@ -20,6 +20,7 @@ function appConfig(options: ServeOptions): Config {
     webhook: options.webhook?.href,
     liveMemoryBytes: mebibytes(options.liveMemory),
     historyBytes: mebibytes(options.historySize),
+    libraryBytes: mebibytes(options.librarySize),
   };
 }
 

@@ -45,7 +45,7 @@ async function upload({ api, app, signal }: Session<object>, file: string, name:
   if (!stat.isFile()) throw new ZescopeError('input', `Cannot read ${file}: it is not a plain file.`);
   refuseLargeImport(stat.size);
   if (!(api instanceof HttpApi))
-    return receive(name, { app, user: OWNER, signal, upload: { body: createReadStream(file) } });
+    return receive(name, { app, user: OWNER, signal, upload: { body: createReadStream(file), bytes: stat.size } });
   const url = api.url(endpoints.uploadRecording, { name });
   const response = await api.fetch(url, { method: 'POST', body: await openAsBlob(file), signal });
   return (await response.json()) as Job<RecordingInfo>;
