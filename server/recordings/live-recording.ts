@@ -4,6 +4,7 @@ import type { LaunchBatch } from '../../shared/api/tracing.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
 import type { Device } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
+import type { Sink } from '../../shared/model/sink.ts';
 import type { About } from '../../shared/recordings/recording.ts';
 import type { App } from '../app.ts';
 import { nowNs } from '../clock.ts';
@@ -16,6 +17,7 @@ import { openIntake, type Intake } from '../tracing/intake.ts';
 import { createRecording } from './file/create.ts';
 import { RecordingFile } from './file/recording-file.ts';
 import { selecting, type Selection } from './selection.ts';
+import { within } from './window.ts';
 
 const LONGEST_WAIT_MS = 2000;
 
@@ -58,7 +60,7 @@ async function openSources(
   releases: Release[],
 ): Promise<{ tables: Selection['counters']; intake?: Intake }> {
   const { events, device = 'all', periodNs, owner, trace } = request;
-  releases.push(app.get(feed).watch(), await app.get(telemetry).sample());
+  releases.push(() => app.get(telemetry).flush(), app.get(feed).watch(), await app.get(telemetry).sample());
   const intake = trace && (await openIntake(app, { events: trace === 'per-kernel' ? events : [], device, owner }));
   if (intake) releases.unshift(intake.close);
   if (trace === 'per-kernel') return { tables: intake?.tables, intake };
@@ -86,6 +88,21 @@ export function closeRecording(file: string, change: Partial<About>): ZescopeErr
   }
 }
 
+function notingTables(sink: Sink, filled: Set<string>): Sink {
+  return {
+    ...sink,
+    append(batch) {
+      filled.add(batch.table);
+      sink.append(batch);
+    },
+  };
+}
+
+function silenceOf({ counters }: Selection, filled: Set<string>): string[] {
+  if (!counters?.size || [...counters.keys()].some((table) => filled.has(table))) return [];
+  return ['The counters gave no row in this time. A stream’s first row takes two sampling periods.'];
+}
+
 /** Writes the live feed to a file at full rate. A file that is there stays until sampling has started. */
 export async function recordLive(
   app: App,
@@ -107,19 +124,24 @@ export async function recordLive(
 
   let stop!: () => void;
   const stopping = new Promise<void>((resolve) => (stop = resolve));
-  const worker = new WorkerSink(file, { zeroNs: nowNs(), onFailure: () => stop() });
-  const unsubscribe = app.get(feed).subscribe(selecting(worker.sink, selection));
+  const zeroNs = nowNs();
+  const worker = new WorkerSink(file, { zeroNs, onFailure: () => stop() });
+  const filled = new Set<string>();
+  const whole = notingTables(worker.sink, filled);
+  const sink = durationNs ? within({ startNs: zeroNs, endNs: zeroNs + BigInt(Math.round(durationNs)) }, whole) : whole;
+  const unsubscribe = app.get(feed).subscribe(selecting(sink, selection));
   const timer = durationNs === undefined ? undefined : setTimeout(stop, durationNs / 1e6);
   const ended = stopping.then(async () => {
     clearTimeout(timer);
     intake = undefined;
     if (command) await releaseAll(app, [() => awaitLastSamples(app, request)]);
-    // Sources give up their last rows as they stop.
-    await releaseAll(app, [() => app.get(telemetry).flush(), ...releases, unsubscribe]);
+    // Sources give up their last rows as they stop. The counters go first, since they make rows fastest.
+    await releaseAll(app, [...releases, unsubscribe]);
     const failure = await worker.close();
+    const warnings = request.trace === 'per-kernel' ? [] : silenceOf(selection, filled);
     const unsaved = closeRecording(
       file,
-      failure ? { state: 'interrupted', warnings: [failure.message] } : { state: 'complete' },
+      failure ? { state: 'interrupted', warnings: [failure.message] } : { state: 'complete', warnings },
     );
     return failure ?? unsaved;
   });

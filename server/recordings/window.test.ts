@@ -1,0 +1,60 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { forwardingSink } from '../../shared/model/sink.ts';
+import { nowNs } from '../clock.ts';
+import { rig } from '../metrics/testing/rig.ts';
+import { temporaryFolder } from '../testing/app.ts';
+import { summarizeFile } from './any-file.ts';
+import { recordLive } from './live-recording.ts';
+import { within } from './window.ts';
+
+test('keeps the rows and spans that overlap a window, and its own part of a gap', () => {
+  const kept = [];
+  const sink = within(
+    { startNs: 1020n, endNs: 1045n },
+    forwardingSink(({ value }) => void kept.push(value)),
+  );
+  const rows = {
+    table: 't',
+    endNs: Float64Array.of(10, 20, 30, 40, 50, 60),
+    durationNs: new Float64Array(6).fill(10),
+    columns: [Uint32Array.of(1, 2, 3, 4, 5, 6)],
+  };
+  for (const baseNs of [900n, 1000n, 1100n]) sink.append({ ...rows, baseNs });
+  for (const startNs of [1000n, 1040n, 1045n]) sink.span({ startNs, endNs: startNs + 20n });
+  sink.gap({ startNs: 1040n, endNs: 1140n, lostRows: 200 });
+
+  expect(kept).toMatchObject([
+    { baseNs: 1000n, endNs: Float64Array.of(30, 40, 50), columns: [Uint32Array.of(3, 4, 5)] },
+    { startNs: 1040n, endNs: 1060n },
+    { startNs: 1040n, endNs: 1045n, lostRows: 10 },
+  ]);
+});
+
+test('a recording holds its duration, though the server is too busy to stop it in time', async () => {
+  const { app, sim } = rig('max');
+  const file = path.join(temporaryFolder(), 'busy.zescope');
+  const request = { name: 'Busy', owner: 'ada', events: ['GpuTime'], periodNs: 1e6, durationNs: 100e6 };
+  const recording = await recordLive(app, file, request);
+  // Reading the simulator blocks this process, while the streams run on far past the end.
+  const lateNs = nowNs() + 500_000_000n;
+  while (!sim.read().totals.every(({ lastNs }) => lastNs > lateNs));
+  await recording.ended;
+
+  const tiles = (await summarizeFile(file)).series.filter(({ name, tile }) => name === 'GpuTime' && tile !== null);
+  // 100 ms are 152.6 periods of 655,360 ns. A row lies across each edge, and a stream's first takes two periods.
+  expect(tiles).toHaveLength(4);
+  for (const { count } of tiles) expect(Math.abs(count - 152.6)).toBeLessThan(3);
+});
+
+test('a recording that ends before its counters’ first row says so', async () => {
+  const file = path.join(temporaryFolder(), 'short.zescope');
+  const request = { name: 'Short', owner: 'ada', events: ['GpuTime'], periodNs: 4e9, durationNs: 1e6 };
+  const machine = rig('arc');
+  // However slow the machine is, no report comes.
+  machine.sim.fault('zetMetricStreamerReadData', { fail: 'UNKNOWN', after: 1 });
+  await (
+    await recordLive(machine.app, file, request)
+  ).ended;
+  expect((await summarizeFile(file)).warnings).toEqual([expect.stringContaining('gave no row')]);
+});
