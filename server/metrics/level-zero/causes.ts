@@ -16,13 +16,10 @@ const PARANOID_SETTINGS = new Map([
   ['xe', 'dev.xe.observation_paranoid'],
 ]);
 
-export interface System {
-  /** Where /proc and /sys are. */
-  root: string;
-  privileged: boolean;
-}
-
-const thisSystem: System = { root: '/', privileged: process.geteuid?.() === 0 };
+/** Either of CAP_SYS_ADMIN and CAP_PERFMON, as bits of a capability set. */
+const MONITORING_CAPABILITIES = (1n << 21n) | (1n << 38n);
+/** Only the first user namespace maps every id, and the kernel honours capabilities only there. */
+const FIRST_NAMESPACE_MAP = /^\s*0\s+0\s+4294967295\s*$/;
 
 function orElse<Value>(read: () => Value, otherwise: Value): Value {
   try {
@@ -32,9 +29,16 @@ function orElse<Value>(read: () => Value, otherwise: Value): Value {
   }
 }
 
+/** Being root is not what counts: in a container, root usually lacks these. */
+function mayMonitor(root: string): boolean {
+  const own = (file: string): string => readFileSync(path.join(root, 'proc/self', file), 'utf8');
+  const effective = orElse(() => BigInt(`0x${/^CapEff:\s*(\w+)/m.exec(own('status'))?.[1]}`), 0n);
+  return (effective & MONITORING_CAPABILITIES) !== 0n && orElse(() => FIRST_NAMESPACE_MAP.test(own('uid_map')), true);
+}
+
 /** The settings that forbid counters. Both kernel drivers may be loaded, so only those that run a GPU count. */
-function forbiddingSettings({ root, privileged }: System): string[] {
-  if (privileged) return [];
+function forbiddingSettings(root: string): string[] {
+  if (mayMonitor(root)) return [];
   const drm = path.join(root, 'sys/class/drm');
   const drivers = orElse(() => readdirSync(drm), []).map((node) =>
     orElse(() => path.basename(realpathSync(path.join(drm, node, 'device/driver'))), ''),
@@ -44,19 +48,19 @@ function forbiddingSettings({ root, privileged }: System): string[] {
   return [...new Set(drivers)].flatMap((driver) => PARANOID_SETTINGS.get(driver) ?? []).filter(isOn);
 }
 
-/** The kernel's refusal of counters to this user, if it is set to refuse them. */
-export function permissionProblem(system = thisSystem): Missing | undefined {
-  const settings = forbiddingSettings(system);
+/** The kernel's refusal of counters to this user, if it is set to refuse them. `root` is where /proc and /sys are. */
+export function permissionProblem(root = '/'): Missing | undefined {
+  const settings = forbiddingSettings(root);
   if (settings.length === 0) return undefined;
   return {
     reason: 'denied',
-    message: `The kernel keeps the counters from ordinary users, because ${settings.join(' and ')} is not 0.`,
-    fix: `Run \`sudo sysctl ${settings.map((setting) => `${setting}=0`).join(' ')}\`.`,
+    message: `The kernel keeps the counters from programs that lack CAP_PERFMON, because ${settings.join(' and ')} is not 0.`,
+    fix: `Run \`sudo sysctl ${settings.map((setting) => `${setting}=0`).join(' ')}\`, on the host if this is a container.`,
   };
 }
 
 /** Why a streamer did not open. */
-export function openProblem(error: unknown, system = thisSystem): Missing {
+export function openProblem(error: unknown, root = '/'): Missing {
   const said = messageOf(error).replace(/\.$/, '');
   const failed = (cause: string, fix?: string): Missing => ({ reason: 'failed', message: `${cause} (${said}).`, fix });
   switch (levelZeroFailure(error)?.result) {
@@ -67,7 +71,7 @@ export function openProblem(error: unknown, system = thisSystem): Missing {
       return failed('The device was lost');
     case 'INSUFFICIENT_PERMISSIONS':
     case 'UNKNOWN': {
-      const forbidden = permissionProblem(system);
+      const forbidden = permissionProblem(root);
       if (forbidden) return { ...forbidden, message: `${forbidden.message} ${said}.` };
       return failed(
         'The kernel refused the stream: another profiler may have the counters, or the period may be too short',
