@@ -28,7 +28,9 @@ export function normalUnit(unit: string): string {
  */
 export function aggregationOf({ name, unit, kind }: { name: string; unit: string; kind?: MetricKind }): Aggregation {
   if (LABEL_NAMES.test(name) || /^address$/i.test(unit.trim())) return 'none';
-  if (kind === 'timestamp' || kind === 'raw' || kind === 'ip') return 'none';
+  if (kind === 'timestamp' || kind === 'ip') return 'none';
+  // Intel's driver types a report's own readings, such as CoreFrequencyMHz, as raw.
+  if (kind === 'raw') return LEVEL_UNITS.test(unit.trim()) ? 'mean' : 'none';
   if (kind === 'flag' || FLAG_NAMES.test(name)) return 'or';
   if (kind === 'ratio' || LEVEL_UNITS.test(unit.trim())) return 'mean';
   return NO_UNITS.test(unit.trim()) && LEVEL_NAMES.test(name) ? 'mean' : 'sum';

@@ -12,6 +12,7 @@ test.each([
   ['GpuTime', 'ns', 'duration', 'sum'],
   ['GpuBusy', 'percent', 'duration', 'mean'],
   ['AvgGpuCoreFrequencyMHz', 'MHz', 'event', 'mean'],
+  ['CoreFrequencyMHz', 'MHz', 'raw', 'mean'],
   ['GtiReadThroughput', 'bytes', 'throughput', 'sum'],
   ['GPU_MEMORY_BYTE_READ_RATE', 'GBpS', 'throughput', 'mean'],
   ['EuAvgIpcRate', 'number', 'ratio', 'mean'],

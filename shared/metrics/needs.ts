@@ -61,7 +61,10 @@ function needsOn(catalogue: Catalogue, asked: EventName, sampling: Sampling): Ne
     return need({ ...asked, name }, [group], metrics, true);
   }
   if (homes) return need({ ...asked, name }, homes, [name]);
-  const preset = PRESET_IDS.includes(name) ? presetsOf(catalogue, sampling).find(({ id }) => id === name) : undefined;
+  const presetId = name.toLowerCase();
+  const preset = PRESET_IDS.includes(presetId)
+    ? presetsOf(catalogue, sampling).find(({ id }) => id === presetId)
+    : undefined;
   return preset?.events.flatMap((member) => needsOn(catalogue, { ...asked, name: member }, sampling)) ?? [];
 }
 
@@ -82,7 +85,8 @@ function unknownEvent(event: EventName, catalogue: Catalogue, sampling: Sampling
   }
   const lookup = lookupOf(catalogue, sampling);
   if (event.group === undefined) {
-    if (PRESET_IDS.includes(event.name)) return refuse(`${deviceName} has no metric of the preset "${event.name}".`);
+    if (PRESET_IDS.includes(event.name.toLowerCase()))
+      return refuse(`${deviceName} has no metric of the preset "${event.name}".`);
     const names = [...lookup.homes.keys(), ...lookup.groups.keys(), ...PRESET_IDS];
     return refuse(`${deviceName} has no metric or group "${event.name}".`, nearMatches(event.name, names));
   }

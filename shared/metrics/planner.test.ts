@@ -61,6 +61,10 @@ describe('a plan', () => {
     ]);
   });
 
+  test('takes a preset in any case', () => {
+    expect(planEvents([single], ['Overview'])).toEqual(planEvents([single], ['overview']));
+  });
+
   test('names a conflict of three in which every two fit', () => {
     const triangle = catalogueOf(['ab', 'bc', 'ca'].map((name) => ({ name, metrics: [...name, 'time'] })));
     expect(planEvents([triangle], ['time', 'a', 'b', 'c'])).toMatchObject({
