@@ -13,9 +13,15 @@ import type { DeviceProvider, Sighting } from './provider.ts';
 const KIND_ORDER: DeviceKind[] = ['level-zero', 'nvidia', 'opencl', 'cpu'];
 const CAPABILITIES: Capability[] = ['counters', 'telemetry', 'kernels'];
 
-function notOffered(kind: DeviceKind, capability: Capability): Missing {
+function notOffered(kind: DeviceKind, capability: Capability, affinityMask?: string): Missing {
   if ((kind === 'cpu' || kind === 'opencl') && capability !== 'kernels') {
-    return { reason: 'unsupported', message: 'OpenCL only runs kernels.', fix: 'Use a GPU, or try `--simulate arc`.' };
+    const fix = 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
+    return { reason: 'unsupported', message: 'OpenCL only runs kernels.', fix };
+  }
+  // Sysman lists every card, whatever the mask.
+  if (kind === 'level-zero' && capability !== 'telemetry' && affinityMask) {
+    const fix = 'Unset it, or add this card to it.';
+    return { reason: 'unsupported', message: `ZE_AFFINITY_MASK=${affinityMask} hides it.`, fix };
   }
   return {
     reason: 'unsupported',
@@ -25,7 +31,7 @@ function notOffered(kind: DeviceKind, capability: Capability): Missing {
 }
 
 /** Joins what several libraries saw by UUID. The first sighting names the device. */
-export function mergeSightings(sightings: Sighting[]): Device[] {
+export function mergeSightings(sightings: Sighting[], affinityMask?: string): Device[] {
   const uuids = [...new Set(sightings.map(({ uuid }) => uuid))];
   return uuids
     .map((uuid) => {
@@ -36,7 +42,7 @@ export function mergeSightings(sightings: Sighting[]): Device[] {
         const answers = seen.map((sighting) => sighting.offers[capability]);
         if (answers.includes(true)) continue;
         unavailable[capability] =
-          (answers.find(Boolean) as Missing | undefined) ?? notOffered(identity.kind, capability);
+          (answers.find(Boolean) as Missing | undefined) ?? notOffered(identity.kind, capability, affinityMask);
       }
       return { ...identity, unavailable };
     })
@@ -74,7 +80,11 @@ export class DeviceRegistry {
       ];
     });
     const sightings = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
-    return { devices: mergeSightings(sightings), problems };
+    // A library that failed is the likelier cause of what a card lacks.
+    const mask = problems.some(({ source }) => source === 'Level Zero')
+      ? undefined
+      : this.#app.config.env.ZE_AFFINITY_MASK;
+    return { devices: mergeSightings(sightings, mask), problems };
   }
 }
 

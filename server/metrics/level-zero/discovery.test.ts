@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { listDevices } from '../../../shared/api/devices.ts';
 import { getCatalogue } from '../../../shared/api/metrics.ts';
@@ -37,6 +38,15 @@ describeLoaders(({ env, newer }) => {
   test('a card whose groups cannot be listed has no counters, with the driver’s answer', async () => {
     const [card] = await cards(rig('arc', { env, conditions: { metricsLibraryOld: true } }));
     expect(card.counters.message).toContain('zetMetricGroupGet failed: ZE_RESULT_ERROR_UNKNOWN');
+  });
+
+  test('a card that lists no groups, with SUCCESS, has no counters and keeps the rest', async () => {
+    const empty = path.join(temporaryFolder(), 'empty.tsv');
+    writeFileSync(empty, '');
+    const [{ unavailable }] = await rig('arc', { env: { ...env, ZESCOPE_SIMULATOR_CATALOGUE: empty } }).devices();
+    expect(unavailable).toEqual({
+      counters: expect.objectContaining({ message: expect.stringContaining('it lists no metric groups') }),
+    });
   });
 
   test('says that there is no GPU, and leaves no process running', async () => {

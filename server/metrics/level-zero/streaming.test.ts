@@ -116,6 +116,13 @@ describeLoaders(({ env, newer }) => {
     expect(stream.rows.sum(BYTES)).toBe(totals[0].sums[BYTES] - totals[0].inGaps[BYTES]);
   });
 
+  test('gives up when even the smallest buffer is refused', async () => {
+    const machine = rig('arc', { env, conditions: { maxNotifyReports: 127 } });
+    await expect(machine.stream([BYTES])).rejects.toThrow('zetMetricStreamerOpen failed: ZE_RESULT_ERROR_UNKNOWN');
+    // 32,768 reports, quartered down to 128.
+    expect((await machine.finish()).calls.zetMetricStreamerOpen).toBe(5);
+  });
+
   test('never calculates an empty read, and does without the calculation for several sets', async () => {
     const machine = rig('arc', { env });
     machine.sim.fault('zetMetricGroupCalculateMultipleMetricValuesExp', { fail: 'UNSUPPORTED_FEATURE' });

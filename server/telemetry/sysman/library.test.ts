@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { listDevices } from '../../../shared/api/devices.ts';
 import { headline } from '../../../shared/telemetry/summary.ts';
+import { countersDriver } from '../../metrics/level-zero/driver.ts';
 import { describeLoaders } from '../../simulator/testing/test-simulator.ts';
 import { simulated } from '../testing/watch.ts';
 import { sysmanLibrary } from './library.ts';
@@ -78,6 +79,16 @@ describeLoaders(({ env, newer }) => {
       await expect(open('arc', { xe2: true })).rejects.toMatchObject({ fix: expect.stringContaining('newer loader') });
   });
 
+  test('finds the card and the number of a tile that the core API lists alone', async () => {
+    const alone = { ZE_FLAT_DEVICE_HIERARCHY: 'FLAT', ZE_AFFINITY_MASK: '3' };
+    const { app, opened } = await open('max', {}, alone);
+    const [core] = await app.get(countersDriver).cards();
+    const { uuid, tileUuids } = opened.cards[1];
+    expect(core).toMatchObject({ uuid, visibleTiles: [1] });
+    // Intel's driver marks a tile with its number plus one, in the byte that is printed first.
+    expect(tileUuids).toEqual([`01${uuid.slice(2)}`, `02${uuid.slice(2)}`]);
+  });
+
   test('joins its cards to those of the core API by UUID, under an affinity mask too', async () => {
     const { api, service } = simulated('max', {}, { env: { ...env, ZE_AFFINITY_MASK: '2,3' } });
     const gpus = (await api.call(listDevices, {})).devices.filter(({ kind }) => kind === 'level-zero');
@@ -87,7 +98,7 @@ describeLoaders(({ env, newer }) => {
     expect(gpus).toHaveLength(2);
     expect(second).toMatchObject({ tiles: 2, simulated: true });
     expect(second.unavailable.counters ?? second.unavailable.telemetry).toBeUndefined();
-    expect(first.unavailable.counters).toBeDefined();
+    expect(first.unavailable.counters.message).toBe('ZE_AFFINITY_MASK=2,3 hides it.');
     expect(first.unavailable.telemetry).toBeUndefined();
   });
 });
