@@ -58,7 +58,9 @@ export class App {
       if (!service) return;
       closed.add(service);
       try {
-        await ((await this.#instances.get(service)) as Closable | undefined)?.close?.();
+        // One that failed to start has told its callers why, and has nothing to close.
+        const instance = await Promise.resolve(this.#instances.get(service)).catch(() => undefined);
+        await (instance as Closable | undefined)?.close?.();
       } catch (error) {
         this.log.error({ err: error }, 'A service failed to close');
       }
