@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { addRule, listAlerts, listRules, setWebhook } from '../../shared/api/alerts.ts';
+import { listStreams, startStreaming } from '../../shared/api/metrics.ts';
 import { testSimulator } from '../simulator/testing/test-simulator.ts';
-import { runCli, temporaryFolder } from '../testing/app.ts';
+import { runCli, temporaryFolder, testApp } from '../testing/app.ts';
 import { serve } from '../testing/serve.ts';
 import { startWebhook } from './testing/listener.ts';
 import { WebhookQueue } from './webhook.ts';
@@ -70,4 +71,29 @@ test('watch prints what happens, and refuses a series that no device has', async
     code: 2,
     stderr: expect.stringContaining('"GPU temperature"'),
   });
+});
+
+test('watch streams the counter that a condition names, and leaves a server’s streams as they were', async () => {
+  const server = await serve(['--simulate', 'arc'], { env: testSimulator('arc').env });
+  onTestFinished(() => server.stop());
+  await server.api.call(startStreaming, { device: '0', events: ['MemoryProfile.GpuTime'], periodNs: 50e6 });
+  const holders = async () => (await server.api.call(listStreams, {})).streams.map(({ holders }) => holders);
+  const before = await holders();
+  const watch = (...args) => runCli(['watch', '--duration', '2s', '--json', ...args]);
+
+  const [alone] = await Promise.all([
+    watch('--when', 'xve_active > -1', '--simulate', 'arc', '--device', '0'),
+    expect(watch('--when', 'GpuTime > 1', '-e', 'GpuCoreClocks', '--server', server.url)).resolves.toMatchObject({
+      code: 0,
+    }),
+  ]);
+  expect(alone.json().alerts[0].message).toContain('XVE_ACTIVE at');
+  expect(await holders()).toEqual(before);
+});
+
+test('a rule on a tile that no device has is refused', async () => {
+  const { api } = testApp({ simulate: 'max' });
+  const add = (tile) => api.call(addRule, { tile, condition: { type: 'throttling', forMs: 0 } });
+  await expect(add(2)).rejects.toThrow('No device has a tile 2');
+  expect((await add(1)).tile).toBe(1);
 });

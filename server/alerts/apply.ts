@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { formatCondition } from '../../shared/alerts/condition-text.ts';
 import type { Rule, RuleSpec } from '../../shared/alerts/rule.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import type { Device } from '../../shared/model/device.ts';
 import type { CardTelemetry } from '../../shared/telemetry/state.ts';
 import type { App } from '../app.ts';
 import { nowNs } from '../clock.ts';
@@ -10,12 +11,18 @@ import { telemetry } from '../telemetry/telemetry.ts';
 import { feed } from '../timeline/feed.ts';
 import { Evaluator, type AlertListener } from './evaluator.ts';
 
+/** A rule on a tile that is nowhere would stay silent for ever. With no GPU in sight there is nothing to check against. */
+async function checkTile(app: App, tile: number, device?: Device): Promise<void> {
+  const { devices } = await app.get(deviceRegistry).list();
+  const gpus = device ? [device] : devices.filter(({ unavailable }) => !unavailable.telemetry);
+  if (gpus.length === 0 || gpus.some(({ tiles }) => tiles > 1 && tile < tiles)) return;
+  throw new ZescopeError('input', device ? `${device.name} has no tile ${tile}.` : `No device has a tile ${tile}.`);
+}
+
 /** Names the rule, and its device by UUID, since an index may mean another device tomorrow. */
 export async function completeRule(app: App, spec: RuleSpec, id: string = randomUUID().slice(0, 8)): Promise<Rule> {
   const device = spec.device === undefined ? undefined : await app.get(deviceRegistry).find(spec.device);
-  if (device && spec.tile !== undefined && (device.tiles === 1 || spec.tile >= device.tiles)) {
-    throw new ZescopeError('input', `${device.name} has no tile ${spec.tile}.`);
-  }
+  if (spec.tile !== undefined) await checkTile(app, spec.tile, device);
   return { ...spec, id, name: spec.name || formatCondition(spec.condition), device: device?.uuid };
 }
 

@@ -8,6 +8,7 @@ import { decodeSource } from '../../shared/kernels/text.ts';
 import { nearMatches } from '../../shared/metrics/near-matches.ts';
 import { parseDuration } from '../../shared/units.ts';
 import { addDriverOptions, type CommonOptions } from './session.ts';
+import { wholeNumber } from './option-values.ts';
 
 export interface ServeOptions extends CommonOptions {
   config?: string;
@@ -27,13 +28,6 @@ export interface ServeOptions extends CommonOptions {
   liveMemory?: number;
   historySize?: number;
   librarySize?: number;
-}
-
-function wholeNumber(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
 }
 
 function httpUrl(text: string): URL {

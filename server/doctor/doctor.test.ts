@@ -52,6 +52,12 @@ test('a healthy device passes on the command line', async () => {
   expect(code).toBe(0);
 });
 
+test('--device leaves out the other devices, and their failures', async () => {
+  const { env } = testSimulator('arc', { otherProfiler: true });
+  const { code, json } = await runCli(['doctor', '--device', 'cpu', '--json'], { env });
+  expect([code, json().devices.map(({ uuid }) => uuid)]).toEqual([0, ['cpu']]);
+});
+
 test('Intel GPUs are read from the PCI bus', () => {
   const root = temporaryFolder();
   for (const [address, vendor, type] of [

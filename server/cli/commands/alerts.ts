@@ -12,6 +12,7 @@ import {
   testWebhook,
 } from '../../../shared/api/alerts.ts';
 import { parseDuration } from '../../../shared/units.ts';
+import { tileNumber } from '../option-values.ts';
 import { defineAction } from '../session.ts';
 import { examples, formatTable, printable } from '../text.ts';
 
@@ -43,7 +44,7 @@ function addRuleCommands(alerts: Command): void {
     .command('add <condition>')
     .description('add a rule, for every device unless --device is given')
     .option('--name <name>', 'what its alerts are called')
-    .option('--tile <tile>', 'only this tile', Number)
+    .option('--tile <tile>', 'only this tile', tileNumber)
     .option('--save-before <duration>', 'save this much before each alert as a recording')
     .option('--save-after <duration>', 'and this much after');
   defineAction<AddOptions, [string]>(

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { testSimulator } from '../../simulator/testing/test-simulator.ts';
 import { runCli } from '../../testing/app.ts';
 import { hasPublicData, publicData } from '../../testing/environment.ts';
 
@@ -19,6 +20,24 @@ test('`plan` refuses an unknown name with those near it', async () => {
   const { code, stderr } = await run('plan', 'EuActive');
   expect(code).toBe(2);
   expect(stderr).toContain('Did you mean XVE_ACTIVE');
+});
+
+test('a file that is no catalogue is bad input, told once and plainly', async () => {
+  const { code, stderr } = await run('metrics', '--simulate-catalogue', import.meta.filename);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^zescope: .* is not a metric catalogue/)]);
+});
+
+test('`stalls` lists the instructions that a program waited at', async () => {
+  const args = ['stalls', '--simulate', 'max', '--limit', '3', '--json', '--', 'sh', '-c', 'sleep 0.2; exit 5'];
+  const { code, json } = await runCli(args, { env: testSimulator('max').env });
+  // The simulated loop has 48 instructions of 16 bytes from 0x8a40, and waits at the tenth of every sixteen.
+  expect(
+    json()
+      .rows.map(({ address }) => address)
+      .sort(),
+  ).toEqual(['0x8ad0', '0x8bd0', '0x8cd0']);
+  expect([code, json().provenance]).toEqual([5, 'simulated']);
+  expect((await run('stalls')).stderr).toContain('does not offer EU stall sampling');
 });
 
 test('`metrics` finds a metric by its words', async () => {

@@ -4,8 +4,10 @@ import { getCatalogue, planMetrics } from '../../../shared/api/metrics.ts';
 import { samplings, type Sampling } from '../../../shared/metrics/catalogue.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
 import { describeListing, describePlan, listingOf } from '../metrics-text.ts';
+import { tileNumber } from '../option-values.ts';
 import { defineAction } from '../session.ts';
 import { examples } from '../text.ts';
+import { addStallsCommand } from './stalls.ts';
 
 const samplingOption = (): Option =>
   new Option('--sampling <mode>', 'time for streaming, or event for queries around a kernel').choices(samplings);
@@ -15,13 +17,13 @@ function addMetricsCommand(program: Command): void {
     .command('metrics')
     .description('list a device’s metric groups, or search its metrics')
     .argument('[pattern]', 'words of a name or description, a name with *, or a group’s name for its metrics', '')
-    .option('--tile <tile>', 'the catalogue of one tile')
+    .option('--tile <tile>', 'the catalogue of one tile', tileNumber)
     .addOption(samplingOption())
     .addHelpText(
       'after',
       examples('zescope metrics --simulate arc', "zescope metrics 'l3 read'", "zescope metrics '*'"),
     );
-  defineAction<{ tile?: string; sampling?: Sampling }, [string]>(command, async ({ api, options }, pattern) => {
+  defineAction<{ tile?: number; sampling?: Sampling }, [string]>(command, async ({ api, options }, pattern) => {
     const device = findDevice((await api.call(listDevices, {})).devices, options.device, 'counters');
     const catalogue = await api.call(getCatalogue, { device: device.uuid, tile: options.tile });
     const listing = listingOf(catalogue, pattern, options.sampling);
@@ -46,4 +48,5 @@ function addPlanCommand(program: Command): void {
 export function addMetricCommands(program: Command): void {
   addMetricsCommand(program);
   addPlanCommand(program);
+  addStallsCommand(program);
 }

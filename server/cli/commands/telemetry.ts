@@ -14,6 +14,7 @@ import type { Device } from '../../../shared/model/device.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
 import { telemetrySources } from '../../../shared/telemetry/state.ts';
 import { parseDuration } from '../../../shared/units.ts';
+import { tileNumber } from '../option-values.ts';
 import { defineAction, type Outcome, type Session } from '../session.ts';
 import { describeFrequencies, describeTelemetry } from '../telemetry-text.ts';
 import { examples } from '../text.ts';
@@ -29,11 +30,6 @@ function parseRange(text: string): FrequencyRange {
   const match = /^(\d+(?:\.\d+)?)(?:\s*(?:-|–|,|\.\.)\s*(\d+(?:\.\d+)?))?\s*(?:mhz)?$/i.exec(text.trim());
   if (!match) throw new InvalidArgumentError('Give MHz as MIN-MAX, such as 800-1200, or one clock to pin.');
   return { minMHz: Number(match[1]), maxMHz: Number(match[2] ?? match[1]) };
-}
-
-function parseTile(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('A tile is a number from 0.');
-  return Number(text);
 }
 
 /** The device that `--device` names, or else all that have telemetry. Throws the reason if there is none. */
@@ -97,7 +93,7 @@ export function addTelemetryCommands(program: Command): void {
     .command('frequency')
     .description('show, set or restore GPU frequency ranges')
     .option('--set <min-max>', 'the range in MHz, or one clock to pin, for --device or else the first GPU', parseRange)
-    .option('--tile <n>', 'set only this tile', parseTile)
+    .option('--tile <n>', 'set only this tile', tileNumber)
     .option('--duration <time>', 'how long until the range goes back (default: 1h)')
     .addOption(new Option('--restore', 'put the original range back').conflicts('set'))
     .option('--allow-frequency-control', 'needed for --set without --server; the command then holds the range itself')
