@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { Api, Endpoint } from '../shared/api/endpoint.ts';
+import type { Api, Endpoint, User } from '../shared/api/endpoint.ts';
 import type { App } from './app.ts';
 import { OWNER } from './caller.ts';
 import { dispatch } from './dispatch.ts';
@@ -8,9 +8,11 @@ import { routes } from './routes.ts';
 /** The API without a server in between, for a command that works alone. */
 export class LocalApi implements Api {
   readonly #app: App;
+  readonly #user: User;
 
-  constructor(app: App) {
+  constructor(app: App, user = OWNER) {
     this.#app = app;
+    this.#user = user;
   }
 
   async call<Schema extends z.ZodType, Output>(
@@ -20,7 +22,7 @@ export class LocalApi implements Api {
   ): Promise<Output> {
     const route = routes.find((candidate) => candidate.endpoint === endpoint);
     if (!route) throw new Error(`No route serves ${endpoint.method} ${endpoint.path}`);
-    return (await dispatch(route, () => input, { app: this.#app, user: OWNER, signal }, 'command line')) as Output;
+    return (await dispatch(route, () => input, { app: this.#app, user: this.#user, signal }, 'command line')) as Output;
   }
 }
 export { OWNER };

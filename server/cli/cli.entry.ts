@@ -8,6 +8,7 @@ import { addCaptureCommand } from './commands/capture.ts';
 import { addDeviceCommands } from './commands/devices.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addKernelCommands } from './commands/kernels.ts';
+import { addLeaseCommands } from './commands/leases.ts';
 import { addMetricCommands } from './commands/metrics.ts';
 import { addMixCommands } from './commands/mix.ts';
 import { addRecordingCommands } from './commands/recordings.ts';
@@ -66,6 +67,7 @@ addMixCommands(program);
 addRecordingCommands(program);
 addCaptureCommand(program);
 addUserCommands(program);
+addLeaseCommands(program);
 
 // Not awaited at the top level, where it would deadlock with chunks that import this module lazily.
 program.parseAsync().catch(fail);

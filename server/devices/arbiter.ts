@@ -1,15 +1,37 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { leasesTopic, type LeaseInfo, type Resource } from '../../shared/api/devices.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { Service } from '../app.ts';
 import { topics } from '../topics.ts';
 
-export interface LeaseRequest {
+export const newLeaseId = (): string => randomBytes(6).toString('hex');
+
+interface Ending {
+  /** Makes the holder let go, telling them `because`. Without it, the lease cannot be ended from outside. */
+  end?: (because?: string) => unknown;
+  /** On a shared server it ends when its owner's last page has gone. */
+  attended?: boolean;
+}
+
+export type ListedLease = LeaseInfo & Ending;
+
+export const leaseInfo = ({ id, device, resource, owner, purpose, position }: LeaseInfo): LeaseInfo => ({
+  id,
+  device,
+  resource,
+  owner,
+  purpose,
+  position,
+});
+
+export interface LeaseRequest extends Ending {
   device: string;
   resource: Resource;
   owner: string;
   /** Completes "held by OWNER for …". */
   purpose: string;
+  /** It is held for several people, whose shares are listed in its place. */
+  joint?: boolean;
 }
 
 export interface Lease {
@@ -29,22 +51,23 @@ interface Claim extends LeaseRequest {
 export class Arbiter {
   readonly #queues = new Map<string, Claim[]>();
   readonly #onChange: (leases: LeaseInfo[]) => void;
+  #shares: ListedLease[] = [];
 
   constructor(onChange: (leases: LeaseInfo[]) => void) {
     this.#onChange = onChange;
   }
 
-  leases(): LeaseInfo[] {
-    return [...this.#queues.values()].flatMap((queue) =>
-      queue.map(({ id, device, resource, owner, purpose }, position) => ({
-        id,
-        device,
-        resource,
-        owner,
-        purpose,
-        position,
-      })),
+  leases(): ListedLease[] {
+    const claims = [...this.#queues.values()].flatMap((queue) =>
+      queue.map((claim, position) => ({ ...claim, position })),
     );
+    return [...claims.filter(({ joint }) => !joint), ...this.#shares];
+  }
+
+  /** Who can share counters depends on what each asks for, so the counters keep their own holders and queue. */
+  listShares(shares: ListedLease[]): void {
+    this.#shares = shares;
+    this.#onChange(this.leases().map(leaseInfo));
   }
 
   /** Takes the resource now, or says who has it. */
@@ -93,7 +116,7 @@ export class Arbiter {
     const queue = this.#queue(request);
     const ownLast = queue.findLast(({ owner }) => owner === request.owner);
     const round = ownLast ? ownLast.round + 1 : (queue.at(0)?.round ?? 0);
-    const claim = { ...request, id: randomUUID(), round, moved };
+    const claim = { ...request, id: newLeaseId(), round, moved };
     queue.splice(queue.findLastIndex((other) => other.round <= round) + 1, 0, claim);
     return {
       id: claim.id,
@@ -107,7 +130,7 @@ export class Arbiter {
 
   #announce(request: LeaseRequest): void {
     this.#queue(request).forEach((claim, position) => claim.moved(position));
-    this.#onChange(this.leases());
+    this.#onChange(this.leases().map(leaseInfo));
   }
 }
 

@@ -14,7 +14,11 @@ import { intelGpus } from './intel-machine.ts';
 import { explainNoLevelZero } from './level-zero.ts';
 import { toolChecks } from './tools.ts';
 
-const failure = ({ message, fix }: Missing): Verdict => ({ state: 'failed', message, fix });
+const failure = ({ reason, message, fix }: Missing): Verdict => ({
+  state: reason === 'not-sampled' ? 'partial' : 'failed',
+  message,
+  fix,
+});
 
 async function libraryChecks({ config: { env } }: App, { devices, problems }: DeviceList): Promise<Check[]> {
   const problemOf = (source: string): Missing | undefined => problems.find((problem) => problem.source === source);

@@ -11,6 +11,7 @@ import { deviceRegistry } from '../devices/registry.ts';
 import { startMetrics } from '../metrics/start.ts';
 import { startRecordings } from '../recordings/start.ts';
 import { driverEnvironment } from '../simulator/environment.ts';
+import { absences } from '../team/absences.ts';
 import { USUAL_PORT, rememberUrl } from '../team/server-url.ts';
 import { unsandboxed } from '../team/sharing.ts';
 import { startTelemetry } from '../telemetry/start.ts';
@@ -76,6 +77,7 @@ async function startFeatures(app: App): Promise<void> {
   void app.get(deviceRegistry).list();
   await Promise.all([startRecordings(app), startTelemetry(app), startMetrics(app)]);
   app.get(alerts);
+  app.get(absences);
   const problem = await unsandboxed(app);
   const consequence = problem?.allowed ? 'Kernels run with all the rights of this server' : 'Kernels are refused';
   if (problem) app.log.warn(`${consequence}. ${problem.message} ${problem.fix}`);

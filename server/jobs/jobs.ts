@@ -95,6 +95,13 @@ export class Jobs {
     }
   }
 
+  /** Cancels the job that was given this signal, and waits for it to end. */
+  async cancelBySignal(signal: AbortSignal, because = 'Cancelled.'): Promise<void> {
+    const entry = [...this.#entries.values()].find(({ abort }) => abort.signal === signal);
+    entry?.abort.abort(new ZescopeError('cancelled', because));
+    await entry?.finished;
+  }
+
   async close(): Promise<void> {
     const entries = [...this.#entries.values()];
     for (const { abort } of entries) abort.abort(new ZescopeError('cancelled', 'Cancelled: zescope is stopping.'));

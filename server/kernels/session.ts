@@ -7,7 +7,7 @@ import type { Provenance } from '../../shared/model/reading.ts';
 import { plural } from '../../shared/units.ts';
 import type { App } from '../app.ts';
 import { arbiter } from '../devices/arbiter.ts';
-import type { JobContext } from '../jobs/jobs.ts';
+import { jobs, type JobContext } from '../jobs/jobs.ts';
 import type { InputOf, OutputOf } from '../process/calls.ts';
 import type { Child } from '../process/child.ts';
 import { frequencyControl } from '../telemetry/frequency/control.ts';
@@ -116,8 +116,9 @@ export async function withDevice<Result>(
 ): Promise<Result> {
   const { user, purpose, signal, report } = context;
   const device = await findKernelDevice(app, measuring.device);
+  const end = (because?: string): Promise<void> => app.get(jobs).cancelBySignal(signal, because);
   const lease = await app.get(arbiter).acquire(
-    { device: device.uuid, resource: 'kernels', owner: user.name, purpose },
+    { device: device.uuid, resource: 'kernels', owner: user.name, purpose, end },
     {
       signal,
       onPosition: (position) => report({ message: `Waiting for ${device.name}, behind ${plural(position, 'job')}` }),

@@ -7,8 +7,12 @@ import type { PlannedGroup } from '../../shared/metrics/plan.ts';
  */
 export type ClaimKind = 'live' | 'held' | 'idle';
 
+export const OVERVIEW = { kind: 'idle', owner: 'zescope', purpose: 'the overview' } as const;
+
 /** What someone wants streamed on one device. */
 export interface Claim {
+  /** Its lease's. */
+  id: string;
   kind: ClaimKind;
   /** It ends when no page is open and nothing records. */
   whileWatched?: boolean;
@@ -24,6 +28,13 @@ export function replaces(claim: Pick<Claim, 'kind' | 'owner'>, earlier: Claim): 
   if (earlier.kind === 'idle') return claim.kind !== 'held';
   return claim.kind === 'live' && earlier.kind === 'live' && claim.owner === earlier.owner;
 }
+
+export const isSelectionOf =
+  (owner: string) =>
+  (claim: Claim): boolean =>
+    claim.kind === 'live' && claim.owner === owner;
+
+export const devicesOf = (groups: PlannedGroup[]): string[] => [...new Set(groups.map(({ device }) => device))];
 
 /** A streamer that some claims call for. */
 export interface Demand {
@@ -49,7 +60,8 @@ export function demandsOf(claims: Claim[]): Map<string, Demand> {
       if (kind === 'idle' && displaced(group) && !joins) continue;
       const demand = demands.get(streamKey(tile, name)) ?? { tile, group: name, periodNs: Infinity, holders: [] };
       if (kind !== 'idle' || !joins) demand.periodNs = Math.min(demand.periodNs, periodNs);
-      demand.holders.push({ owner, purpose, requestedPeriodNs: periodNs, metrics, live: kind !== 'held' });
+      const manner = { live: kind !== 'held', yields: kind === 'idle' };
+      demand.holders.push({ owner, purpose, requestedPeriodNs: periodNs, metrics, ...manner });
       demands.set(streamKey(tile, name), demand);
     }
   }

@@ -19,7 +19,10 @@ test('compatible requests share a streamer at the shortest period, and a conflic
   const bob = await machine.stream(['GPU_MEMORY_BYTE_READ'], { owner: 'bob', periodNs: 5_000_000 });
   expect(bob.info).toMatchObject({ group: 'MemoryProfile', requestedPeriodNs: 1_000_000, holders: { length: 2 } });
   expect(machine.sim.read().calls.zetMetricStreamerOpen).toBe(1);
-  expect(machine.app.get(topics).read(leasesTopic)).toMatchObject([{ resource: 'counters', owner: 'ada and bob' }]);
+  expect(machine.app.get(topics).read(leasesTopic)).toMatchObject([
+    { owner: 'ada', position: 0 },
+    { owner: 'bob', position: 0 },
+  ]);
 
   for (const event of ['XVE_STALL_SBID', 'MertBasic']) {
     await expect(machine.stream([event], { owner: 'eve' })).rejects.toMatchObject({
@@ -76,7 +79,7 @@ test('streaming pauses for queries, and resumes after a labelled gap even if the
     .whilePaused(stream.info.device, { owner: 'bob', purpose: 'queries' }, () => {
       expect(machine.sim.read().handles.streamer).toBeUndefined();
       expect(stream.streams()[0].state).toBe('paused');
-      expect(machine.app.get(topics).read(leasesTopic)).toMatchObject([{ owner: 'bob' }]);
+      expect(machine.app.get(topics).read(leasesTopic)).toMatchObject([{ owner: 'bob' }, { owner: 'ada' }]);
       // The first try to resume finds the hardware still taken.
       machine.sim.fault('zetMetricStreamerOpen', { fail: 'NOT_AVAILABLE', times: 1 });
       throw new Error('The kernel crashed');

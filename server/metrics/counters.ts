@@ -1,56 +1,37 @@
-import { streamsTopic, type StreamInfo } from '../../shared/api/metrics.ts';
+import {
+  counterStopsTopic,
+  obstaclesOf,
+  streamsTopic,
+  type CounterStop,
+  type StreamInfo,
+} from '../../shared/api/metrics.ts';
+import { errorBody, messageOf } from '../../shared/errors.ts';
 import type { PlannedGroup } from '../../shared/metrics/plan.ts';
 import type { Device } from '../../shared/model/device.ts';
-import { tableId } from '../../shared/model/series.ts';
 import type { App, Service } from '../app.ts';
-import { arbiter, type Lease } from '../devices/arbiter.ts';
+import { arbiter, newLeaseId, type Lease } from '../devices/arbiter.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { Turns } from '../telemetry/turns.ts';
 import { feed } from '../timeline/feed.ts';
 import { topics } from '../topics.ts';
 import { admit } from './admission.ts';
 import { backendOf, backends } from './backends.ts';
-import { catalogues } from './catalogues.ts';
-import { replaces, type Claim, type ClaimKind } from './claim.ts';
+import { catalogues, type Reach } from './catalogues.ts';
+import { devicesOf, isSelectionOf, replaces, type Claim } from './claim.ts';
 import { DeviceStreams } from './device-streams.ts';
+import { Queue } from './queue.ts';
+import { sharesOf, type Share } from './shares.ts';
+import { Stops } from './stops.ts';
+import { subscriptionTo, type Claims, type SubscribeRequest, type Subscription } from './subscription.ts';
 
 const RETRY_MS = 1000;
-
-export interface SubscribeRequest {
-  events: string[];
-  /** For events that name no device: an index, a UUID or `all`. By default the first that has counters. */
-  device?: string;
-  periodNs: number;
-  owner: string;
-  /** Completes "held by OWNER for …". */
-  purpose: string;
-  /** `held` by default. */
-  kind?: ClaimKind;
-  whileWatched?: boolean;
-}
-
-export interface Subscription {
-  /** Where each event is read from. */
-  groups: PlannedGroup[];
-  /** The feed's tables that carry the events, cards' totals included, each with the metrics that were asked for. */
-  tables: Map<string, string[]>;
-  streams(): StreamInfo[];
-  /** Resolves when all that was sampled so far is in the feed. */
-  flush(): Promise<void>;
-  /** Flushes too. Safe to repeat. */
-  release(): Promise<void>;
-}
-
-type Claims = Map<DeviceStreams, Claim>;
-
-function tablesOf(groups: PlannedGroup[]): Map<string, string[]> {
-  return new Map(groups.map(({ device, tile, name, metrics }) => [tableId({ device, tile, group: name }), metrics]));
-}
 
 /** Streams counters into the feed for all who ask, sharing streamers where they can. */
 export class Counters {
   readonly #app: App;
   readonly #devices = new Map<string, DeviceStreams>();
+  readonly #queue = new Queue();
+  readonly #stops = new Stops();
   readonly #turns = new Turns();
   #retry?: NodeJS.Timeout;
 
@@ -65,7 +46,7 @@ export class Counters {
       },
     });
     app.get(feed).on('demand', (wanted) => {
-      if (!wanted) void this.#withdraw([...this.#devices.values()], (claim) => claim.whileWatched === true);
+      if (!wanted) void this.#withdraw((claim) => claim.whileWatched === true);
     });
   }
 
@@ -73,30 +54,46 @@ export class Counters {
     return [...this.#devices.values()].flatMap(({ streams }) => streams.map((stream) => stream.info()));
   }
 
+  stops(): CounterStop[] {
+    return this.#stops.list();
+  }
+
   /** Streams events that fit in one pass. If any part cannot start, all stays as it was. */
   async subscribe(request: SubscribeRequest): Promise<Subscription> {
-    const { events, periodNs, owner, purpose, whileWatched, kind = 'held' } = request;
-    const terms = { kind, owner, purpose, periodNs, whileWatched };
     const reach = await this.#app.get(catalogues).reach(request);
-    const binds = (other: Claim): boolean => kind !== 'idle' && other.kind !== 'idle' && !replaces(terms, other);
+    return this.#inTurn(() => this.#start(request, reach));
+  }
 
+  /** Starts a live selection now, or else when those in its way have gone. Says whether it waits. */
+  async subscribeOrQueue(request: SubscribeRequest): Promise<boolean> {
+    const reach = await this.#app.get(catalogues).reach(request);
     return this.#inTurn(async () => {
-      const others = reach.catalogues.flatMap(({ device }) => this.#devices.get(device)?.claims ?? []);
-      const groups = admit(events, reach, others.filter(binds));
-      const claims: Claims = new Map();
-      for (const uuid of new Set(groups.map(({ device }) => device))) {
-        const device = await this.#app.get(deviceRegistry).find(uuid);
-        claims.set(this.#streamsOn(device), { ...terms, groups: await this.#tileByTile(device, groups) });
-      }
-      await this.#install(claims);
-      return this.#subscription(groups, claims);
+      if (await this.#startIfFree(request, reach)) return false;
+      const { devices } = this.#queue.join(request, reach);
+      this.#stops.lift(devices, request.owner);
+      // Otherwise two people could each wait for what the other holds.
+      await this.#drop(devices, isSelectionOf(request.owner));
+      return true;
     });
   }
 
-  /** Ends an owner's live selection and whatever runs unasked, or with no owner every claim. */
-  end(devices: Device[], owner?: string): Promise<void> {
-    const streams = devices.map((device) => this.#streamsOn(device));
-    return this.#withdraw(streams, (claim) => owner === undefined || replaces({ kind: 'live', owner }, claim));
+  /** Ends an owner's live selection, their place in the queue, and whatever runs unasked. */
+  end(devices: Device[], owner: string): Promise<void> {
+    const uuids = devices.map(({ uuid }) => uuid);
+    return this.#inTurn(() => {
+      this.#queue.leave(uuids, owner);
+      return this.#drop(uuids, (claim) => replaces({ kind: 'live', owner }, claim));
+    });
+  }
+
+  /** Ends everything, and starts nothing until someone asks. */
+  release(devices: Device[], by: string): Promise<void> {
+    const uuids = devices.map(({ uuid }) => uuid);
+    return this.#inTurn(() => {
+      this.#queue.leave(uuids);
+      this.#stops.add(uuids, null, `The counters were released by ${by} for an outside profiler.`);
+      return this.#drop(uuids, () => true);
+    });
   }
 
   /** Closes a device's streamers while `work` runs its queries, leaving a labelled gap. Unless it may `wait`, it fails while another has the device paused. */
@@ -127,13 +124,17 @@ export class Counters {
   }
 
   close(): Promise<void> {
-    return this.#withdraw([...this.#devices.values()], () => true);
+    return this.#inTurn(() => {
+      this.#queue.clear();
+      return this.#drop([...this.#devices.keys()], () => true);
+    });
   }
 
   /** Changes go one at a time, so that each is planned against what really runs. */
   #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
     return this.#turns.run(() =>
-      change().finally(() => {
+      change().finally(async () => {
+        await this.#serveQueue();
         this.#publish();
         this.#retryUnsettled();
       }),
@@ -143,8 +144,61 @@ export class Counters {
   /** After a pause the hardware may be someone else's for a while. */
   #retryUnsettled(): void {
     clearTimeout(this.#retry);
-    const unsettled = [...this.#devices.values()].filter((device) => device.unsettled);
-    if (unsettled.length > 0) this.#retry = setTimeout(() => void this.#withdraw(unsettled, () => false), RETRY_MS);
+    if ([...this.#devices.values()].some((device) => device.unsettled))
+      this.#retry = setTimeout(() => void this.#withdraw(() => false), RETRY_MS);
+  }
+
+  async #start(request: SubscribeRequest, reach: Reach): Promise<Subscription> {
+    const { events, periodNs, owner, purpose, whileWatched, kind = 'held' } = request;
+    const terms = { kind, owner, purpose, periodNs, whileWatched };
+    const binds = (other: Claim): boolean => kind !== 'idle' && other.kind !== 'idle' && !replaces(terms, other);
+    const others = reach.catalogues.flatMap(({ device }) => this.#devices.get(device)?.claims ?? []);
+    const groups = admit(events, reach, others.filter(binds));
+    const uuids = devicesOf(groups).filter((uuid) => kind !== 'idle' || !this.#stops.isReleased(uuid));
+
+    const claims: Claims = new Map();
+    for (const uuid of uuids) {
+      const device = await this.#app.get(deviceRegistry).find(uuid);
+      claims.set(this.#streamsOn(device), {
+        ...terms,
+        id: newLeaseId(),
+        groups: await this.#tileByTile(device, groups),
+      });
+    }
+    await this.#install(claims);
+    if (kind === 'live') this.#queue.leave(uuids, owner);
+    if (kind !== 'idle') this.#stops.lift(uuids, owner);
+    return subscriptionTo(groups, claims, (ends) => this.#withdraw(ends));
+  }
+
+  async #startIfFree(request: SubscribeRequest, reach: Reach): Promise<boolean> {
+    try {
+      await this.#start(request, reach);
+      return true;
+    } catch (error) {
+      if (obstaclesOf(errorBody(error))) return false;
+      throw error;
+    }
+  }
+
+  /** In the same turn as the change that made room, so that nobody gets in ahead of those who wait. */
+  async #serveQueue(): Promise<void> {
+    for (const { request, reach, devices } of this.#queue.places) {
+      await this.#startIfFree(request, reach).catch((error: unknown) => {
+        this.#queue.leave(devices, request.owner);
+        this.#stops.add(devices, request.owner, `Your turn came, but the counters did not start. ${messageOf(error)}`);
+      });
+    }
+  }
+
+  #endShare({ id, device, owner, attended }: Share, because?: string): Promise<void> {
+    if (!attended) return this.#withdraw((claim) => claim.id === id);
+    return this.#inTurn(() => {
+      if (because) this.#stops.add([device], owner, because);
+      // By owner, not by id: a place in the queue may have become a selection since it was listed.
+      this.#queue.leave([device], owner);
+      return this.#drop([device], isSelectionOf(owner));
+    });
   }
 
   async #install(claims: Claims): Promise<void> {
@@ -165,27 +219,16 @@ export class Counters {
     }
   }
 
-  #withdraw(devices: DeviceStreams[], ends: (claim: Claim) => boolean): Promise<void> {
-    return this.#inTurn(async () => {
-      for (const device of devices) device.claims = device.claims.filter((claim) => !ends(claim));
-      await Promise.all(devices.map((device) => device.settle()));
-    });
+  #withdraw(ends: (claim: Claim) => boolean): Promise<void> {
+    return this.#inTurn(() => this.#drop([...this.#devices.keys()], ends));
   }
 
-  #subscription(groups: PlannedGroup[], claims: Claims): Subscription {
-    const own = [...claims.values()];
-    const streams = () =>
-      [...claims].flatMap(([device, claim]) => (device.claims.includes(claim) ? device.streamsOf(claim) : []));
-    const flush = async (): Promise<void> => void (await Promise.all(streams().map((stream) => stream.flush())));
-    return {
-      groups,
-      tables: tablesOf([...groups, ...own.flatMap((claim) => claim.groups)]),
-      streams: () => streams().map((stream) => stream.info()),
-      flush,
-      release: async () => {
-        await Promise.all([flush(), this.#withdraw([...claims.keys()], (claim) => own.includes(claim))]);
-      },
-    };
+  async #drop(uuids: string[], ends: (claim: Claim) => boolean): Promise<void> {
+    const devices = uuids
+      .flatMap((uuid) => this.#devices.get(uuid) ?? [])
+      .filter(({ claims, unsettled }) => unsettled || claims.some(ends));
+    for (const device of devices) device.claims = device.claims.filter((claim) => !ends(claim));
+    await Promise.all(devices.map((device) => device.settle()));
   }
 
   async #tileByTile(device: Device, groups: PlannedGroup[]): Promise<PlannedGroup[]> {
@@ -202,7 +245,7 @@ export class Counters {
       device,
       backend: backendOf(app, device),
       sink: app.get(feed).sink,
-      changed: () => this.#publish(),
+      changed: () => this.#publishStreams(),
     };
     const streams = this.#devices.get(device.uuid) ?? new DeviceStreams(context, app.get(arbiter));
     this.#devices.set(device.uuid, streams);
@@ -210,6 +253,15 @@ export class Counters {
   }
 
   #publish(): void {
+    const shares = [...this.#devices].flatMap(([uuid, { claims }]) => sharesOf(uuid, claims, this.#queue.on(uuid)));
+    this.#app
+      .get(arbiter)
+      .listShares(shares.map((share) => ({ ...share, end: (because) => this.#endShare(share, because) })));
+    this.#app.get(topics).publish(counterStopsTopic, this.stops());
+    this.#publishStreams();
+  }
+
+  #publishStreams(): void {
     this.#app.get(topics).publish(streamsTopic, this.streams());
   }
 }

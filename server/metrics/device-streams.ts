@@ -71,6 +71,7 @@ export class DeviceStreams {
     return this.#arbiter.take({
       device: this.#context.device.uuid,
       resource: 'counters',
+      joint: true,
       owner: listed([...owners]),
       purpose: `streaming ${listed([...new Set(demands.map(({ group }) => group))])}`,
     });

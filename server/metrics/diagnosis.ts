@@ -13,6 +13,8 @@ export async function diagnoseCounters(app: App, device: Device): Promise<Missin
   const service = app.get(counters);
   const streams = service.streams().filter((stream) => stream.device === device.uuid);
   if (streams.length > 0) return streams.find(({ state }) => state === 'failed')?.problem;
+  const release = service.stops().find((stop) => stop.device === device.uuid && stop.owner === null);
+  if (release) return { reason: 'not-sampled', message: `Not tried. ${release.message}` };
   try {
     const [group] = lookupOf(await app.get(catalogues).of(device), 'time').groups.keys();
     if (group === undefined) return { reason: 'unsupported', message: 'None of its metric groups can be streamed.' };

@@ -12,6 +12,7 @@ import { STALL_SOURCE } from '../../shared/metrics/catalogue.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { route, type Route } from '../route.ts';
 import { catalogues } from './catalogues.ts';
+import { OVERVIEW } from './claim.ts';
 import { counters } from './counters.ts';
 import { eventSetRoutes } from './event-sets/routes.ts';
 import { permissionProblem } from './level-zero/causes.ts';
@@ -22,17 +23,23 @@ export const metricRoutes: Route[] = [
     app.get(catalogues).of(await app.get(deviceRegistry).find(device, 'counters'), tile),
   ),
   route(planMetrics, (request, { app }) => app.get(catalogues).plan(request)),
-  route(listStreams, (_, { app }) => ({ streams: app.get(counters).streams() })),
+  route(listStreams, (_, { app }) => ({ streams: app.get(counters).streams(), stops: app.get(counters).stops() })),
 
-  route(startStreaming, async ({ yields, ...request }, { app, user }) => {
-    const terms = yields ? ({ kind: 'idle', whileWatched: true } as const) : ({ kind: 'live' } as const);
-    await app.get(counters).subscribe({ ...request, ...terms, owner: user.name, purpose: 'the live view' });
-    return { streams: app.get(counters).streams() };
+  route(startStreaming, async ({ yields, queue, ...selection }, { app, user }) => {
+    const service = app.get(counters);
+    const request = { ...selection, kind: 'live', owner: user.name, purpose: 'the live view' } as const;
+    let queued = false;
+    if (yields) await service.subscribe({ ...selection, ...OVERVIEW, whileWatched: true });
+    else if (queue) queued = await service.subscribeOrQueue(request);
+    else await service.subscribe(request);
+    return { streams: service.streams(), queued };
   }),
   route(stopStreaming, async ({ device, everyone }, { app, user }) => {
     if (everyone && user.role !== 'admin') throw new ZescopeError('denied', 'Only an admin can end others’ streams.');
-    await app.get(counters).end(await app.get(catalogues).devices(device), everyone ? undefined : user.name);
-    return { streams: app.get(counters).streams() };
+    const service = app.get(counters);
+    const devices = await app.get(catalogues).devices(device);
+    await (everyone ? service.release(devices, user.name) : service.end(devices, user.name));
+    return { streams: service.streams() };
   }),
 
   route(getStalls, async ({ device: name, tile, limit }, { app }) => {

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { Device } from '../model/device.ts';
 import type { Missing } from '../model/reading.ts';
 import type { Topic } from '../protocol/topic.ts';
@@ -26,8 +27,24 @@ export interface LeaseInfo {
   resource: Resource;
   owner: string;
   purpose: string;
-  /** 0 for the holder, then 1, 2, … for those who wait. */
+  /** 0 for a holder, then 1, 2, … for those who wait. Counters can have several holders. */
   position: number;
 }
 
 export const leasesTopic: Topic<LeaseInfo[]> = { name: 'leases', initial: [] };
+
+export const listLeases = endpoint<{ leases: LeaseInfo[] }>()({
+  method: 'GET',
+  path: '/leases',
+  role: 'viewer',
+  summary: 'List who holds each device’s counters, frequency and kernel queue, and who waits.',
+  input: noInput,
+});
+
+export const endLease = endpoint<LeaseInfo>()({
+  method: 'DELETE',
+  path: '/leases/:id',
+  role: 'runner',
+  summary: 'End a lease or a place in a queue: the caller’s own, or as an admin anyone’s.',
+  input: z.object({ id: z.string().max(64) }),
+});

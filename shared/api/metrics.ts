@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ErrorBody } from '../errors.ts';
 import { samplings, type Catalogue } from '../metrics/catalogue.ts';
 import type { Plan } from '../metrics/plan.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
@@ -54,7 +55,31 @@ export interface StreamHolder {
   metrics: string[];
   /** A live selection, which `stopStreaming` ends. Recordings and event sets end their own. */
   live: boolean;
+  /** Nobody asked for it, and it gives way to anyone who asks for something. */
+  yields: boolean;
 }
+
+/** Someone whose stream is in the way of a request. */
+export interface Obstacle {
+  owner: string;
+  purpose: string;
+  group: string;
+}
+
+/** Who is in the way, if that is why a request failed. */
+export function obstaclesOf(error?: ErrorBody): Obstacle[] | undefined {
+  return error?.kind === 'conflict' ? (error.details as { holders?: Obstacle[] } | undefined)?.holders : undefined;
+}
+
+/** Why a device's counters were taken from someone. Nothing starts them for that person until they ask. */
+export interface CounterStop {
+  device: string;
+  /** Null for everyone: the counters are left to an outside profiler. */
+  owner: string | null;
+  message: string;
+}
+
+export const counterStopsTopic: Topic<CounterStop[]> = { name: 'counter-stops', initial: [] };
 
 /** One group on one tile, shared by all who asked for it. Its series are those of the table `tableId(stream)`. */
 export interface StreamInfo extends Place {
@@ -75,7 +100,7 @@ export interface StreamInfo extends Place {
 
 export const streamsTopic: Topic<StreamInfo[]> = { name: 'streams', initial: [] };
 
-export const listStreams = endpoint<{ streams: StreamInfo[] }>()({
+export const listStreams = endpoint<{ streams: StreamInfo[]; stops: CounterStop[] }>()({
   method: 'GET',
   path: '/streams',
   role: 'viewer',
@@ -83,7 +108,7 @@ export const listStreams = endpoint<{ streams: StreamInfo[] }>()({
   input: noInput,
 });
 
-export const startStreaming = endpoint<{ streams: StreamInfo[] }>()({
+export const startStreaming = endpoint<{ streams: StreamInfo[]; queued: boolean }>()({
   method: 'PUT',
   path: '/devices/:device/stream',
   role: 'runner',
@@ -94,6 +119,8 @@ export const startStreaming = endpoint<{ streams: StreamInfo[] }>()({
     periodNs,
     /** For a page that starts the overview unasked: it gives way to anyone, and ends when the last page closes. */
     yields: z.boolean().default(false),
+    /** If others are in the way, give up the earlier selection and wait: this one starts when its turn comes. */
+    queue: z.boolean().default(false),
   }),
 });
 
@@ -101,7 +128,8 @@ export const stopStreaming = endpoint<{ streams: StreamInfo[] }>()({
   method: 'DELETE',
   path: '/devices/:device/stream',
   role: 'runner',
-  summary: 'End the caller’s selection. With `everyone`, an admin frees the counters for an outside profiler.',
+  summary:
+    'End the caller’s selection, or leave the queue. With `everyone`, an admin frees the counters for an outside profiler.',
   input: z.object({ device: deviceName, everyone: z.union([z.boolean(), z.stringbool()]).default(false) }),
 });
 

@@ -8,6 +8,7 @@
   import { api } from '../connection/api.ts';
   import { topic } from '../connection/state.ts';
   import { Task, load } from '../connection/task.svelte.ts';
+  import { session } from '../team/session.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loading from '../ui/Loading.svelte';
   import type { CardPlace } from './places.ts';
@@ -77,7 +78,7 @@
     {#if hold}
       <div class="notice accent row" role="status">
         <span class="spacer">{describeHold(hold)}</span>
-        {#if hold.untilMs !== null}
+        {#if hold.untilMs !== null && session.mayActAs('admin')}
           <button disabled={change.running} onclick={() => apply(() => api.call(restoreFrequency, { device }))}>
             Restore now
           </button>
@@ -86,6 +87,8 @@
     {/if}
     {#if unavailable}
       <ErrorNotice error={unavailable} tone="warning" />
+    {:else if !session.mayActAs('admin')}
+      <p class="muted">An admin can set the range.</p>
     {:else if gpu}
       <RangeForm
         domain={gpu}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { session } from '../team/session.svelte.ts';
   import AlertList from './AlertList.svelte';
   import RuleList from './RuleList.svelte';
   import WebhookForm from './WebhookForm.svelte';
@@ -6,7 +7,7 @@
 
 <div class="panel stack">
   <RuleList />
-  <WebhookForm />
+  {#if session.mayActAs('admin')}<WebhookForm />{/if}
   <AlertList />
 </div>
 

@@ -5,12 +5,14 @@
   import { api } from '../connection/api.ts';
   import { devices, topic } from '../connection/state.ts';
   import { Task } from '../connection/task.svelte.ts';
+  import { session } from '../team/session.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import { toasts } from '../ui/toasts.svelte.ts';
   import RuleDialog from './RuleDialog.svelte';
 
+  const isAdmin = $derived(session.mayActAs('admin'));
   const change = new Task<Rule>();
   let editing = $state.raw<{ rule?: Rule }>();
 
@@ -43,7 +45,9 @@
 <section class="card stack" aria-label="Rules">
   <div class="row">
     <h2 class="spacer">Rules</h2>
-    <button class="primary" onclick={() => (editing = {})}>Add a rule</button>
+    {#if isAdmin}<button class="primary" onclick={() => (editing = {})}>Add a rule</button>{:else}<span class="muted">
+        An admin can change them.
+      </span>{/if}
   </div>
   <ErrorNotice error={change.error} />
   <DataTable
@@ -56,7 +60,7 @@
       { title: 'Devices', value: scopeOf },
       { title: 'Saves', value: savesOf },
       { title: 'State', value: ({ enabled }) => (enabled ? 'On' : 'Off') },
-      { title: 'Actions', value: () => null, cell: actions },
+      ...(isAdmin ? [{ title: 'Actions', value: () => null, cell: actions }] : []),
     ]}
   />
 </section>

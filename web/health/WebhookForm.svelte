@@ -21,7 +21,6 @@
   }
 </script>
 
-<!-- Only an admin may see it. -->
 {#if setting.value}
   <section class="card stack" aria-label="Webhook">
     <h2>Webhook</h2>

@@ -2,6 +2,7 @@
   import { untrack } from 'svelte';
   import * as z from 'zod';
   import { urlState } from '../shell/router.svelte.ts';
+  import { session } from '../team/session.svelte.ts';
   import FileDrop from '../ui/FileDrop.svelte';
   import { openRun, upload } from './actions.ts';
   import SourcePane from './form/SourcePane.svelte';
@@ -29,7 +30,7 @@
   });
   $effect(() => {
     void [draft.program, lab.device];
-    if (draft.isEmpty) return undefined;
+    if (draft.isEmpty || !session.mayActAs('runner')) return undefined;
     const timer = setTimeout(() => lab.inspect(), lab.inspection.value ? TYPING_PAUSE_MS : 0);
     return () => clearTimeout(timer);
   });
@@ -42,6 +43,11 @@
 <FileDrop message="Drop OpenCL C, headers, .npy or .bin data, or a launch file" onfiles={upload} />
 
 <Toolbar bind:showSource />
+{#if session.info?.user.role === 'viewer'}
+  <p class="notice small">
+    As a viewer you can read kernels and open recorded runs. To run one, ask an admin for the runner role.
+  </p>
+{/if}
 <div class="panes">
   <section class="source" aria-label="Source" hidden={!showSource} style:width="{sourcePercent}%">
     <SourcePane {links} />

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { devices } from '../connection/state.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
+  import { session } from '../team/session.svelte.ts';
   import FileButton from '../ui/FileButton.svelte';
   import Icon from '../ui/Icon.svelte';
   import IconButton from '../ui/IconButton.svelte';
@@ -14,7 +15,7 @@
   let { showSource = $bindable() }: { showSource: boolean } = $props();
   let dialog = $state<'open' | 'measure' | 'counters'>();
   const onclose = (): void => (dialog = undefined);
-  const canRun = $derived(!lab.draft.isEmpty && lab.device !== undefined);
+  const canRun = $derived(!lab.draft.isEmpty && lab.device !== undefined && session.mayActAs('runner'));
 
   /** Counters and clocks belong to one device. */
   function chooseDevice(device: string | undefined): void {

@@ -17,6 +17,7 @@
   import NoGpu from './NoGpu.svelte';
   import Passes from './Passes.svelte';
   import { LiveSession } from './session.svelte.ts';
+  import Sharing from './Sharing.svelte';
   import Stalls from './Stalls.svelte';
   import StreamControls from './StreamControls.svelte';
 
@@ -92,7 +93,13 @@
       </section>
     {/if}
     <div class="content">
-      <ErrorNotice error={session.request.error ?? streamProblem} onretry={() => session.stream()} />
+      <Sharing {session} />
+      {#if !session.obstacles}
+        <ErrorNotice
+          error={session.request.error ?? streamProblem}
+          onretry={session.mayStream ? () => session.stream() : undefined}
+        />
+      {/if}
       {#each troubledCards as { uuid, name, status } (uuid)}
         <ErrorNotice tone="warning" error={{ message: `${name}: ${status.message}` }} />
       {/each}

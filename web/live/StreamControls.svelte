@@ -31,7 +31,10 @@
   const owners = $derived([...new Set(streams.flatMap(({ holders }) => holders.map(({ owner }) => owner)))]);
   const running = $derived(session.runningPass >= 0);
 
-  const toggle = (): void => (running ? session.stop() : session.stream());
+  const action = $derived(!running ? 'Start' : session.holds ? 'Stop' : 'Share');
+  const waiting = $derived(session.leases.filter(({ position }) => position > 0).length);
+
+  const toggle = (): void => (action === 'Stop' ? session.stop() : session.stream());
 
   useCommands('Live', [
     { title: 'Start or stop the counters', enabled: () => session.mayStream, run: toggle },
@@ -51,9 +54,15 @@
     {#each periods as periodNs (periodNs)}<option value={periodNs}>{formatDuration(periodNs)}</option>{/each}
   </select>
 </label>
-<button disabled={session.passes.length === 0 || !session.mayStream} onclick={toggle}>
-  {running ? 'Stop' : 'Start'} counters
-</button>
+{#if session.mayStream}
+  <button
+    disabled={session.passes.length === 0 || session.queuePlace !== undefined}
+    title={action === 'Share' ? 'Hold them too, so that they go on when the others stop' : undefined}
+    onclick={toggle}
+  >
+    {action} counters
+  </button>
+{/if}
 <button
   class="quiet small"
   title="Who holds the counters"
@@ -68,6 +77,7 @@
       {formatCount(dropped)} dropped{gaps > 0 ? `, ${plural(gaps, 'gap')}` : ''}
     </span>
     <span class="truncate">· held by {owners.join(', ')}</span>
+    {#if waiting > 0}<span class="badge accent">{waiting} waiting</span>{/if}
   {/if}
 </button>
 <Holders {session} bind:open={showingHolders} />

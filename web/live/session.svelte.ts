@@ -1,14 +1,18 @@
 import { untrack } from 'svelte';
 import * as z from 'zod';
+import { leasesTopic, listLeases } from '../../shared/api/devices.ts';
 import {
   ALL_DEVICES,
   DEFAULT_PERIOD_NS,
+  counterStopsTopic,
   getCatalogue,
   listStreams,
   metricLimits,
+  obstaclesOf,
   startStreaming,
   stopStreaming,
   streamsTopic,
+  type CounterStop,
 } from '../../shared/api/metrics.ts';
 import { presetsOf } from '../../shared/metrics/presets.ts';
 import type { Device } from '../../shared/model/device.ts';
@@ -20,7 +24,7 @@ import { resolvePicks } from '../metrics/picks.ts';
 import { urlState } from '../shell/router.svelte.ts';
 import { session as user } from '../team/session.svelte.ts';
 import type { Scope } from './default-tracks.ts';
-import { eventsOf, nearestPass, runningPass } from './streams.ts';
+import { eventsOf, hasSelection, nearestPass, runningPass } from './streams.ts';
 
 const fields = {
   /** A UUID, an index or `all`. */
@@ -40,7 +44,7 @@ const hasCounters = ({ unavailable }: Device): boolean => !unavailable.counters;
 
 /**
  * The devices and counters that the Live place shows. Streams are shared, so the page changes them only when its user
- * does, or when it finds none running. Create it in a component.
+ * does, when it finds none running, or when it comes back from a disconnection. Create it in a component.
  */
 export class LiveSession {
   readonly view = urlState(fields);
@@ -49,6 +53,7 @@ export class LiveSession {
   /** A viewer may watch the streams, and not change them. */
   readonly mayStream = $derived(user.mayActAs('runner'));
   readonly mayRelease = $derived(user.mayActAs('admin'));
+  readonly #me = $derived(user.info?.user.name);
 
   readonly gpus = $derived(devices().filter((device) => hasCounters(device) || !device.unavailable.telemetry));
   readonly showsAll = $derived(this.view.device === ALL_DEVICES);
@@ -96,7 +101,25 @@ export class LiveSession {
       DEFAULT_PERIOD_NS,
   );
 
+  readonly leases = $derived(
+    topic(leasesTopic).filter(({ device, resource }) => resource === 'counters' && this.scope.devices.includes(device)),
+  );
+  /** This user's place in the queue for the counters. */
+  readonly queuePlace = $derived(this.leases.find(({ owner, position }) => owner === this.#me && position > 0));
+  /** Who was in the way of the last request. */
+  readonly obstacles = $derived(obstaclesOf(this.request.error));
+  /** Why the counters were taken from this user, or from everyone. */
+  readonly stoppedBy = $derived(
+    topic(counterStopsTopic).findLast((stop) => this.scope.devices.includes(stop.device) && this.#bindsMe(stop)),
+  );
+  /** Whether stopping would end anything, as against watching what others hold. */
+  readonly holds = $derived(
+    this.streams.some(({ holders }) => holders.some(({ yields }) => yields)) || hasSelection(this.streams, this.#me),
+  );
+
   #lastRequest: Promise<unknown> = Promise.resolve();
+  /** Whether this page's user asked for its counters, so that it asks again after a disconnection has ended them. */
+  #asked = false;
 
   constructor() {
     $effect(() => {
@@ -113,6 +136,7 @@ export class LiveSession {
       stopped: false,
       show: 'timeline',
     });
+    this.#asked = false;
     this.#startIfIdle();
   }
 
@@ -126,20 +150,48 @@ export class LiveSession {
     if (!this.view.stopped) this.stream();
   }
 
-  stream(pass = this.runningPass >= 0 ? this.runningPass : this.view.pass): void {
+  stream(
+    pass = this.runningPass >= 0 ? this.runningPass : this.view.pass,
+    queue = this.queuePlace !== undefined,
+  ): void {
     const input = this.#passInput(pass);
     Object.assign(this.view, { pass, stopped: false });
-    this.#send(() => (input ? api.call(startStreaming, input) : api.call(stopStreaming, { device: this.#target })));
+    this.#asked = true;
+    this.#send(() =>
+      input ? api.call(startStreaming, { ...input, queue }) : api.call(stopStreaming, { device: this.#target }),
+    );
+  }
+
+  /** The picks start by themselves when those in their way have gone. */
+  joinQueue(): void {
+    this.stream(this.view.pass, true);
+  }
+
+  leaveQueue(): void {
+    this.#send(() => api.call(stopStreaming, { device: this.#target }));
+    this.watchOthers();
+  }
+
+  /** Drops this page's picks for whatever is being streamed. It takes nothing, so it keeps nobody waiting. */
+  watchOthers(): void {
+    Object.assign(this.view, { events: undefined, pass: 0, period: undefined });
+    this.request.error = undefined;
+    this.#asked = false;
   }
 
   /** With `everyone`, other people's streams end too, which frees the counters for an outside profiler. */
   stop(everyone = false): void {
     Object.assign(this.view, { events: this.events, period: this.periodNs, stopped: true });
+    this.#asked = false;
     this.#send(() => api.call(stopStreaming, { device: this.#target, everyone }));
   }
 
   get #target(): string {
     return this.showsAll ? ALL_DEVICES : this.device!.uuid;
+  }
+
+  #bindsMe({ owner }: CounterStop): boolean {
+    return owner === null || owner === this.#me;
   }
 
   #passInput(pass: number): z.input<typeof startStreaming.input> | undefined {
@@ -152,12 +204,18 @@ export class LiveSession {
     const counted = this.devices.filter(hasCounters);
     if (!input || this.view.stopped) return;
     // What nobody picked gives way to anyone who does pick something.
-    const yields = this.view.events === undefined;
+    const yields = this.view.events === undefined && !this.#asked;
     // The topic may not have arrived yet, and an empty one would look idle.
     this.#send(async () => {
-      const { streams } = await api.call(listStreams, {});
-      const idle = counted.filter(({ uuid }) => !streams.some(({ device }) => device === uuid));
-      for (const { uuid } of idle) await api.call(startStreaming, { ...input, device: uuid, yields });
+      const [{ streams, stops }, { leases }] = await Promise.all([api.call(listStreams, {}), api.call(listLeases, {})]);
+      for (const { uuid } of counted) {
+        if (stops.some((stop) => stop.device === uuid && this.#bindsMe(stop))) continue;
+        const isIdle = !streams.some(({ device }) => device === uuid);
+        const hasLease = leases.some(
+          ({ device, resource, owner }) => device === uuid && resource === 'counters' && owner === this.#me,
+        );
+        if (isIdle || (this.#asked && !hasLease)) await api.call(startStreaming, { ...input, device: uuid, yields });
+      }
     });
   }
 

@@ -23,6 +23,7 @@ test('a stream of a whole group reads as that group', () => {
     'Basic',
     'Hits',
   ]);
+  expect(eventsOf([stream('Cache', ['Hits'], false)], catalogue)).toEqual(['Hits']);
 });
 
 test('the running pass is shown first, and the others keep their tracks', () => {

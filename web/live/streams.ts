@@ -9,11 +9,16 @@ export function liveMetrics({ holders }: StreamInfo): string[] {
   return unique(holders.flatMap(({ live, metrics }) => (live ? metrics : [])));
 }
 
-/** The picks that would ask for what is being streamed live. */
+export function hasSelection(streams: StreamInfo[], name?: string): boolean {
+  return streams.some(({ holders }) => holders.some(({ live, owner }) => live && owner === name));
+}
+
+/** The picks that would ask for what is being streamed live, or failing that, for a recording or a program. */
 export function eventsOf(streams: StreamInfo[], catalogue: Catalogue): string[] {
+  const anyLive = streams.some((stream) => liveMetrics(stream).length > 0);
   return unique(
     streams.flatMap((stream) => {
-      const metrics = liveMetrics(stream);
+      const metrics = anyLive ? liveMetrics(stream) : unique(stream.holders.flatMap((holder) => holder.metrics));
       const isWhole = metrics.length >= (findGroup(catalogue, stream.group, 'time')?.metrics.length ?? Infinity);
       return isWhole ? stream.group : metrics;
     }),

@@ -8,6 +8,7 @@
   import { load } from '../connection/task.svelte.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import { href, router, urlState } from '../shell/router.svelte.ts';
+  import { session } from '../team/session.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
   import EmptyState from '../ui/EmptyState.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
@@ -90,16 +91,12 @@
 
 {#snippet actionsCell(info: RecordingInfo)}
   {const busy = $derived(info.state === 'recording')}
+  {const fixed = $derived(busy || info.sample || !session.mayActAs('runner'))}
   <div class="actions">
     <IconButton icon="table" label="Details of {info.name}" onclick={() => router.go(recordingHref(info.id))} />
-    <IconButton
-      icon="edit"
-      label="Rename {info.name}"
-      disabled={busy || info.sample}
-      onclick={() => (renamed = info)}
-    />
+    <IconButton icon="edit" label="Rename {info.name}" disabled={fixed} onclick={() => (renamed = info)} />
     <IconButton icon="download" label="Download {info.name}" disabled={busy} onclick={() => downloadFile(info.id)} />
-    <IconButton icon="trash" label="Delete {info.name}" disabled={busy || info.sample} onclick={() => remove(info)} />
+    <IconButton icon="trash" label="Delete {info.name}" disabled={fixed} onclick={() => remove(info)} />
   </div>
 {/snippet}
 
@@ -117,7 +114,9 @@
   <span class="spacer"></span>
   {#if picked.length < 2}<span class="muted small">Tick two to compare them</span>{/if}
   <button disabled={picked.length < 2} onclick={compare}>Compare</button>
-  <FileButton primary multiple onfiles={(files) => uploads.add(files)}><Icon name="upload" /> Add files</FileButton>
+  {#if session.mayActAs('runner')}<FileButton primary multiple onfiles={(files) => uploads.add(files)}>
+      <Icon name="upload" /> Add files
+    </FileButton>{/if}
 </div>
 <ErrorNotice error={list.error} />
 {#each list.value?.unreadable ?? [] as { id, message } (id)}

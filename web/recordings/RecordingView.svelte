@@ -8,6 +8,7 @@
   import { router, urlState } from '../shell/router.svelte.ts';
   import { timeRangeOf } from '../timeline/hit.ts';
   import Timeline from '../timeline/Timeline.svelte';
+  import { session } from '../team/session.svelte.ts';
   import IconButton from '../ui/IconButton.svelte';
   import Tabs from '../ui/Tabs.svelte';
   import { deleteWithUndo, downloadFile, orToast } from './actions.ts';
@@ -37,7 +38,7 @@
     view.selection && details.durationNs !== null ? timeRangeOf(fromField(view.selection)) : undefined,
   );
   const busy = $derived(details.state === 'recording');
-  const fixed = $derived(busy || details.sample);
+  const fixed = $derived(busy || details.sample || !session.mayActAs('runner'));
 
   async function remove(): Promise<void> {
     if (await deleteWithUndo(id, details.name)) router.go(libraryHref);
@@ -53,7 +54,10 @@
   <span class="muted small spacer">
     {kindText(details)}{details.kind === 'range' ? `, ${resolutionText(details)}` : ''}
   </span>
-  {#if busy}<button class="primary" onclick={() => orToast(api.call(stopRecording, { id }))}>
+  {#if busy && session.mayActAs('runner')}<button
+      class="primary"
+      onclick={() => orToast(api.call(stopRecording, { id }))}
+    >
       Stop recording
     </button>{/if}
   {#if details.run}<a class="button primary" href={labHref(id)}>Open in the lab to run again</a>{/if}

@@ -1,9 +1,11 @@
 <script lang="ts">
+  import { leasesTopic } from '../../shared/api/devices.ts';
   import { presenceTopic } from '../../shared/api/team.ts';
   import { topic } from '../connection/state.ts';
   import { Task } from '../connection/task.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import AuditLog from './AuditLog.svelte';
+  import Leases from './Leases.svelte';
   import { session, signOut } from './session.svelte.ts';
   import Users from './Users.svelte';
 
@@ -21,6 +23,10 @@
       {#each topic(presenceTopic) as { name, role } (name)}<span class="badge">{name} · {role}</span>{/each}
     </p>
     <ErrorNotice error={leaving.error} />
+  </section>
+  <section class="card stack" aria-label="Leases">
+    <h2>Who holds the devices</h2>
+    <Leases leases={topic(leasesTopic)} />
   </section>
   <Users />
   {#if session.mayActAs('admin')}<AuditLog />{/if}

@@ -8,7 +8,8 @@ import { nowNs } from '../../clock.ts';
 import { feed } from '../../timeline/feed.ts';
 import { onePass } from '../admission.ts';
 import { catalogues } from '../catalogues.ts';
-import { counters, type Subscription } from '../counters.ts';
+import { counters } from '../counters.ts';
+import type { Subscription } from '../subscription.ts';
 import { sourcesOf } from './sources.ts';
 import { Tally, type Source } from './tally.ts';
 

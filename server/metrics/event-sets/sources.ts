@@ -1,7 +1,7 @@
 import { findGroup, metricsOf } from '../../../shared/metrics/catalogue.ts';
 import { resolveEvents } from '../../../shared/metrics/needs.ts';
 import type { Reach } from '../catalogues.ts';
-import type { Subscription } from '../counters.ts';
+import type { Subscription } from '../subscription.ts';
 import type { Source } from './tally.ts';
 
 /** Where each metric of each event is read, in the events' order. */

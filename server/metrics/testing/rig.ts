@@ -7,7 +7,8 @@ import type { Conditions } from '../../simulator/testing/types.ts';
 import type { Model } from '../../simulator/variables.ts';
 import { testApp } from '../../testing/app.ts';
 import { feed } from '../../timeline/feed.ts';
-import { counters, type SubscribeRequest } from '../counters.ts';
+import { counters } from '../counters.ts';
+import type { SubscribeRequest } from '../subscription.ts';
 
 export interface RigOptions {
   conditions?: Partial<Conditions>;

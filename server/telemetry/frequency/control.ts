@@ -154,7 +154,8 @@ export class FrequencyControl {
     const earlier = this.#held.get(device);
     if (earlier?.hold.owner === owner && earlier.hold.untilMs !== null && seconds !== null) return earlier;
     const purpose = seconds === null ? 'a kernel run' : 'a changed frequency range';
-    const lease = this.#app.get(arbiter).take({ device, resource: 'frequency', owner, purpose });
+    const ending = seconds === null ? {} : { attended: true, end: () => this.#endLease(device) };
+    const lease = this.#app.get(arbiter).take({ device, resource: 'frequency', owner, purpose, ...ending });
     try {
       this.#journal.create(device, originals);
     } catch (error) {
