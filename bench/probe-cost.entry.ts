@@ -20,7 +20,7 @@ import { prepareLaunch, type PreparedLaunch } from '../server/kernels/prepare.ts
 import { runPrepared } from '../server/kernels/run.ts';
 import { withDevice, type DeviceSession } from '../server/kernels/session.ts';
 import { Workspace } from '../server/kernels/workspace.ts';
-import { OWNER } from '../server/local-api.ts';
+import { OWNER } from '../server/caller.ts';
 import { packageRoot } from '../server/paths.ts';
 import { saveRun } from '../server/recordings/kernel-runs.ts';
 

@@ -25,4 +25,3 @@ export class LocalApi implements Api {
     return (await dispatch(route, () => input, { app: this.#app, user: this.#user, signal }, 'command line')) as Output;
   }
 }
-export { OWNER };

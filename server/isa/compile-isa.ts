@@ -1,5 +1,3 @@
-import { readFile } from 'node:fs/promises';
-import path from 'node:path';
 import type { IsaRequest } from '../../shared/api/mix.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { IsaKernel, IsaResult } from '../../shared/isa/listing.ts';
@@ -48,7 +46,7 @@ async function compileKernel(
     ...['-output', 'kernel.bin', '-output_no_suffix'],
   ]);
   const log = `${stdout}\n${stderr}`.trim();
-  if (code === 0) return readZebin(await readFile(path.join(workspace.folder, 'kernel.bin')), kernel, log);
+  if (code === 0) return readZebin(await workspace.read('kernel.bin'), kernel, log);
   const diagnostics = parseLog(log);
   if (diagnostics.some(isError)) throw buildError(`${kernel} does not build for ${gpu.name}.`, diagnostics);
   throw new ZescopeError(

@@ -1,7 +1,6 @@
 import { ZescopeError } from '../../shared/errors.ts';
 import type { App } from '../app.ts';
 import { caller } from '../caller.ts';
-import { cacheFolder } from '../sandbox/cache.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import type { DeviceNeed } from '../sandbox/view.ts';
 import { driverEnvironment } from '../simulator/environment.ts';
@@ -12,7 +11,9 @@ export interface ProcessRequest {
   /** The job's own folder: the only one that it needs to write. */
   folder: string;
   /** The kind of device whose driver it opens. */
-  usesDevice: DeviceNeed | true;
+  usesDevice: DeviceNeed;
+  /** The user's compiler cache, for a process that has use for one. */
+  cache?: string;
   /** Added to its environment. */
   env?: NodeJS.ProcessEnv;
 }
@@ -24,13 +25,15 @@ export interface ProcessStart {
 }
 
 /** Decides how a process that reads or runs users' code starts. Every runner, compiler and tool passes through here. */
-export async function confine(app: App, { command, folder, usesDevice, env }: ProcessRequest): Promise<ProcessStart> {
+export async function confine(
+  app: App,
+  { command, folder, usesDevice, cache, env }: ProcessRequest,
+): Promise<ProcessStart> {
   const { ZESCOPE_TOKEN, ...inherited } = usesDevice ? (await app.get(driverEnvironment)).env : app.config.env;
   const { wrap } = await app.get(sandbox);
   if (wrap) {
-    const device = usesDevice === true ? 'any' : usesDevice;
     return {
-      ...wrap({ command, env: inherited, addedEnv: env, device, folder, cache: cacheFolder(app.config) }),
+      ...wrap({ command, env: inherited, addedEnv: env, device: usesDevice, folder, cache }),
       cwd: folder,
     };
   }

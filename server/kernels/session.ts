@@ -16,6 +16,7 @@ import { findKernelDevice } from './device.ts';
 import { LoadedLaunch } from './loaded-launch.ts';
 import type { Step } from './plan/bind.ts';
 import { prepareLaunch, type PreparedLaunch } from './prepare.ts';
+import { checkAnswer } from './runner-answers.ts';
 import { DRIVER_DEADLINE_MS, RUNNER_DEADLINE_MS, startRunner } from './runner-process.ts';
 import type { Launched, Runner } from './runner/runner.ts';
 import { Workspace } from './workspace.ts';
@@ -72,14 +73,17 @@ export class DeviceSession {
     input: InputOf<Runner[Name]>,
     deadlineMs = RUNNER_DEADLINE_MS,
   ): Promise<OutputOf<Runner[Name]>> {
-    return this.#runner.call(method, input, { deadlineMs, signal: this.context.signal }).catch((error: unknown) => {
-      // A driver that has failed once may refuse all that follows.
-      if (error instanceof ZescopeError && error.kind === 'environment') {
-        this.ended = true;
-        this.#runner.kill();
-      }
-      throw error;
-    });
+    const answer = this.#runner.call(method, input, { deadlineMs, signal: this.context.signal });
+    return answer
+      .then((output) => checkAnswer(method, output))
+      .catch((error: unknown) => {
+        // A driver that has failed once may refuse all that follows.
+        if (error instanceof ZescopeError && error.kind === 'environment') {
+          this.ended = true;
+          this.#runner.kill();
+        }
+        throw error;
+      });
   }
 
   prepare(launch: Launch): Promise<PreparedLaunch> {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { mkdir, mkdtemp, open, realpath, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
@@ -8,11 +9,15 @@ import { ZescopeError, messageOf } from '../../shared/errors.ts';
 import type { App } from '../app.ts';
 import { programPath } from '../paths.ts';
 import type { Methods } from '../process/calls.ts';
-import { Child } from '../process/child.ts';
+import { Child, signalOfExitCode } from '../process/child.ts';
+import { cacheFolder, emptyIfFull } from '../sandbox/cache.ts';
+import { watchUse } from '../sandbox/watchdog.ts';
 import { confine, type ProcessRequest } from './sandbox.ts';
 
 const TOOL_DEADLINE_MS = 120_000;
 const MAX_TOOL_OUTPUT_BYTES = 64 * 2 ** 20;
+
+const makeFolder = async (): Promise<string> => realpath(await mkdtemp(path.join(os.tmpdir(), 'zescope-job-')));
 
 export interface ToolResult {
   /** Null if a signal ended it. */
@@ -38,6 +43,8 @@ function collect(stream: Readable, onExcess: () => void): () => string {
 /** A job's temporary folder, and the processes that work in it. */
 export class Workspace {
   readonly #children: { kill: () => void }[] = [];
+  readonly #runnerFolders: string[] = [];
+  #cache?: string;
 
   private constructor(
     readonly app: App,
@@ -51,12 +58,17 @@ export class Workspace {
     signal: AbortSignal | undefined,
     work: (workspace: Workspace) => Promise<Result>,
   ): Promise<Result> {
-    const workspace = new Workspace(app, await realpath(await mkdtemp(path.join(os.tmpdir(), 'zescope-job-'))), signal);
+    const workspace = new Workspace(app, await makeFolder(), signal);
     try {
       return await work(workspace);
     } finally {
       for (const child of workspace.#children) child.kill();
-      await rm(workspace.folder, { recursive: true, force: true, maxRetries: 3 });
+      for (const folder of [workspace.folder, ...workspace.#runnerFolders]) {
+        await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch((err: unknown) =>
+          app.log.warn({ err }, 'A job left files behind'),
+        );
+      }
+      if (workspace.#cache) await emptyIfFull(workspace.#cache);
     }
   }
 
@@ -67,6 +79,17 @@ export class Workspace {
     await mkdir(path.dirname(file), { recursive: true });
     await writeFile(file, content);
     return file;
+  }
+
+  /** Reads a file that a tool left in the folder itself. A link could lead out of the sandbox, so it is not followed. */
+  async read(name: string): Promise<Buffer> {
+    const file = await open(path.join(this.folder, path.basename(name)), constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    try {
+      if ((await file.stat()).size <= MAX_TOOL_OUTPUT_BYTES) return await file.readFile();
+      throw new ZescopeError('limit', `${name} passed its limit of ${MAX_TOOL_OUTPUT_BYTES / 2 ** 20} MiB.`);
+    } finally {
+      await file.close();
+    }
   }
 
   /** Runs a tool to its end. Throws if it cannot start, is cancelled or passes a limit, but not if it fails. */
@@ -94,23 +117,32 @@ export class Workspace {
     const timer = setTimeout(exceeded(`${deadlineMs / 1000} s`), deadlineMs);
     const cancel = (): void => stop(new ZescopeError('cancelled', 'Cancelled.'));
     this.signal?.addEventListener('abort', cancel);
-    await once(child, 'close').catch((error: unknown) => {
+    const closed = once(child, 'close');
+    void watchUse(child.pid, [this.folder], closed).then((limit) => limit && exceeded(limit)());
+    await closed.catch((error: unknown) => {
       failure = new ZescopeError('environment', `${tool} could not start: ${messageOf(error)}`);
     });
     clearTimeout(timer);
     this.signal?.removeEventListener('abort', cancel);
     if (failure) throw failure;
-    return { code: child.exitCode, stdout: stdout(), stderr: stderr() };
+    return { code: signalOfExitCode(child.exitCode) ? null : child.exitCode, stdout: stdout(), stderr: stderr() };
   }
 
-  /** Starts one of our `NAME.entry.ts` programs. */
+  /** Starts one of our `NAME.entry.ts` programs, in a folder of its own: a kernel could plant links in the tools'. */
   async start<Offered extends Methods<Offered>, Event = never>(
     program: string,
     { label, onEvent, usesDevice = false, env }: StartOptions & { label: string; onEvent?: (event: Event) => void },
   ): Promise<Child<Offered, Event>> {
     const command = [process.execPath, programPath(program)];
-    const start = await confine(this.app, { command, folder: this.folder, usesDevice, env });
+    const folder = await makeFolder();
+    this.#runnerFolders.push(folder);
+    const cache = usesDevice && usesDevice !== 'any' ? (this.#cache = await cacheFolder(this.app.config)) : undefined;
+    const start = await confine(this.app, { command, folder, usesDevice, cache, env });
     const child = new Child<Offered, Event>({ label, onEvent, ...start });
+    const writable = cache ? [folder, cache] : [folder];
+    void watchUse(child.pid, writable, child.exited).then(
+      (limit) => limit && child.kill(`passed its limit of ${limit}`),
+    );
     this.#children.push(child);
     return child;
   }

@@ -51,7 +51,7 @@ export class Interpreter {
   async start(workspace: Workspace): Promise<void> {
     const { report, signal } = this.job;
     report({ message: this.#activity });
-    const onEvent = (fraction: number): void => report({ message: this.#activity, fraction });
+    const onEvent = (fraction: number): void => report({ message: this.#activity, fraction: Number(fraction) });
     this.#runner = await workspace.start<MixRunner, number>('mix-runner', { label: 'Oclgrind', onEvent });
     await this.#runner.call('prepare', this.buffers, { deadlineMs: FILL_DEADLINE_MS, signal });
   }

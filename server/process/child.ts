@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import os from 'node:os';
 import type { Duplex } from 'node:stream';
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError, type ErrorBody } from '../../shared/errors.ts';
 import { CHANNEL_FD, type InputOf, type Methods, type OutputOf, type Reply } from './calls.ts';
 import { readFrames, writeFrame } from './frame-stream.ts';
 
@@ -40,6 +40,15 @@ export class ChildExitError extends ZescopeError {
 export function signalOfExitCode(code: number | null): NodeJS.Signals | null {
   const named = Object.entries(os.constants.signals).find(([, number]) => code === 128 + number);
   return (named?.[0] as NodeJS.Signals | undefined) ?? null;
+}
+
+/** A child may be running a user's code, so its error is believed only as far as it is well formed. */
+function errorFrom({ kind, message, fix, details }: ErrorBody): ZescopeError {
+  const text = (value: unknown): string | undefined =>
+    typeof value === 'string' ? value.slice(0, OUTPUT_TAIL_CHARACTERS) : undefined;
+  const believed =
+    kind === 'input' || kind === 'limit' || kind === 'not-found' || kind === 'denied' || kind === 'conflict';
+  return new ZescopeError(believed ? kind : 'environment', text(message) ?? 'It failed.', { fix: text(fix), details });
 }
 
 /** A process of ours that loads a driver or runs a user's code, and so may crash or hang at any call. */
@@ -155,7 +164,7 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
     if ('event' in reply) return onEvent?.(reply.event as Event);
     const caller = this.#pending.get(reply.id);
     this.#pending.delete(reply.id);
-    if (reply.error) caller?.reject(ZescopeError.from(reply.error));
+    if (reply.error) caller?.reject(errorFrom(reply.error));
     else caller?.resolve(reply.output);
   }
 

@@ -10,6 +10,7 @@ export const sandboxLimits = {
   diskBytes: 2 * GIB,
   files: 20_000,
   scratchBytes: GIB / 4,
-  /** A user's compiler cache is emptied when it passes this. */
+  /** A user's compiler cache is emptied when it passes either of these. */
+  cacheFiles: 10_000,
   cacheBytes: GIB / 2,
 };

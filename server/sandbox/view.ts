@@ -67,7 +67,12 @@ function driverFiles(env: NodeJS.ProcessEnv): string[] {
   const linkerFolders = listed('/etc/ld.so.conf.d').flatMap((file) =>
     existsSync(file) ? readFileSync(file, 'utf8').split('\n').flatMap(split) : [],
   );
-  return [vendors, ...libraries.map(path.dirname), ...linkerFolders, ...split(env.ZESCOPE_SIMULATOR_CATALOGUE)];
+  return [
+    vendors,
+    ...libraries.map((library) => path.dirname(library)),
+    ...linkerFolders,
+    ...split(env.ZESCOPE_SIMULATOR_CATALOGUE),
+  ];
 }
 
 function deviceArguments(need: DeviceNeed, env: NodeJS.ProcessEnv): string[] {

@@ -33,6 +33,7 @@ export const inspectSource = endpoint<Inspection>()({
   method: 'POST',
   path: '/kernels/inspect',
   role: 'runner',
+  audited: false,
   summary: 'Compile a source for its kernels’ signatures, or for its errors and what might mend them.',
   input: program.extend({ device: measuring.shape.device }),
   maxBodyBytes: 8 * kernelLimits.sourceCharacters,
