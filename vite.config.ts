@@ -32,7 +32,7 @@ const page: ViteUserConfig = {
   // Relative URLs let a proxy serve the page under any path.
   base: './',
   plugins: [svelte({ configFile: false })],
-  build: { outDir: path.join(root, 'dist/web'), emptyOutDir: true },
+  build: { outDir: path.join(root, 'dist/web'), emptyOutDir: true, chunkSizeWarningLimit: 600 },
 };
 
 const tests: ViteUserConfig = {

@@ -15,3 +15,13 @@ export async function bundle(name) {
   if (!ok) throw new Error(`${name}/ did not build.`);
   stamp(name, state());
 }
+
+/** The types of the client that the package exports. */
+export async function declareClient() {
+  const state = () => fingerprint(['server/client', 'shared', 'dist/types']);
+  if (isStamped('types', state())) return;
+  say('Building the client’s types');
+  const { ok } = await run([tool('tsc'), '--project', 'server/client']);
+  if (!ok) throw new Error('The client’s types did not build.');
+  stamp('types', state());
+}

@@ -1,13 +1,14 @@
 import { bundle } from './bundles.js';
 import { buildNative, buildNativeStrictly } from './native.js';
 import { compileNpmPackages, installNpmPackages } from './npm-packages.js';
-import { say } from './shell.js';
+import { isCheckout, say } from './shell.js';
 import { setUpSystemPackages } from './system-packages.js';
 
 /** Takes a fresh clone to a built one, skipping what is done. Exits if it cannot. */
 export async function setUp({ forTests = false } = {}) {
   try {
     await setUpSystemPackages({ forTests, mayInstall: !process.env.ZESCOPE_NO_INSTALL });
+    if (!isCheckout) return await buildNative();
     await installNpmPackages();
     await Promise.all([compileNpmPackages(), forTests ? buildNativeStrictly() : buildNative()]);
     await bundle('server');

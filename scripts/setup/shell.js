@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 
 export const root = path.resolve(import.meta.dirname, '../..');
+/** An installed package has the built server and page, and not their sources. */
+export const isCheckout = existsSync(path.join(root, 'vite.config.ts'));
 
 /** @param {string} message */
 export function say(message) {

@@ -88,7 +88,10 @@ describe('bad input', () => {
       code: 3,
       stderr: /EADDRINUSE/,
     });
-    expect(await runCli(['serve', '--port', 'eighty'])).toMatchObject({ code: 2, stderr: expect.stringMatching(/whole number/) });
+    expect(await runCli(['serve', '--port', 'eighty'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/whole number/),
+    });
   });
 
   test('the CLI reaches a server by its printed URL, and says when the token is wrong', async () => {
@@ -104,7 +107,9 @@ describe('the socket', () => {
     await opened;
     say({ type: 'hello', version: 99 });
     await once(socket, 'close');
-    expect(received).toMatchObject([{ type: 'error', error: { message: expect.stringMatching(/speaks protocol 1, not 99/) } }]);
+    expect(received).toMatchObject([
+      { type: 'error', error: { message: expect.stringMatching(/speaks protocol 1, not 99/) } },
+    ]);
   });
 
   test('a malformed message gets an error, and the connection goes on', async () => {

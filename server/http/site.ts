@@ -1,4 +1,5 @@
 import path from 'node:path';
+import compression from 'compression';
 import express, { type Express } from 'express';
 import helmet from 'helmet';
 import { API_PREFIX } from '../../shared/api/endpoint.ts';
@@ -42,7 +43,7 @@ export function createSite(app: App, access: Access): Express {
     response.set('Content-Type', contentType).end(text);
   });
   site.use(`/${API_PREFIX}`, apiRouter(app, access, routes));
-  site.use(express.static(path.join(packageRoot, 'dist/web')));
+  site.use(compression(), express.static(path.join(packageRoot, 'dist/web')));
   site.use(answerFailure(app.log));
   return site;
 }

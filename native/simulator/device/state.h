@@ -14,18 +14,14 @@ constexpr int kWholeCard = -1;
 constexpr int kMaxGroupMetrics = 256;
 
 // server/simulator/testing/types.ts says what each one does.
-#define SIM_CONDITIONS(X)                                                                                             \
-  X(noGpu)                                                                                                            \
-  X(renderNodeDenied)                                                                                                 \
-  X(oldDriver)                                                                                                        \
-  X(xe2)                                                                                                              \
-  X(driverPerCard)                                                                                                    \
-  X(metricsLibrariesMissing)                                                                                          \
-  X(metricsLibraryOld)                                                                                                \
-  X(metricsDenied) X(otherProfiler) X(fixedBufferSize) X(maxNotifyReports) X(stallDataDropped) X(queryReportsLost)    \
-      X(kernelTimestampBits) X(workload) X(noiseless) X(sensorsDenied) X(sentinels) X(noTrafficCounters)              \
-          X(bandwidthCounterBits) X(engineTimesInTicks) X(energyFrozen) X(processArrivals) X(root) X(frequencyDenied) \
-              X(frequencyHalfWritten) X(noDefaultFrequencies)
+// clang-format off
+#define SIM_CONDITIONS(X) \
+  X(noGpu) X(renderNodeDenied) X(oldDriver) X(xe2) X(driverPerCard) X(metricsLibrariesMissing) \
+  X(metricsLibraryOld) X(metricsDenied) X(otherProfiler) X(fixedBufferSize) X(maxNotifyReports) \
+  X(stallDataDropped) X(queryReportsLost) X(kernelTimestampBits) X(workload) X(noiseless) X(sensorsDenied) \
+  X(sentinels) X(noTrafficCounters) X(bandwidthCounterBits) X(engineTimesInTicks) X(energyFrozen) \
+  X(processArrivals) X(root) X(frequencyDenied) X(frequencyHalfWritten) X(noDefaultFrequencies)
+// clang-format on
 
 enum WorkloadChoice { kPhases, kSteady, kIdle };
 

@@ -1,0 +1,6 @@
+// npm runs this before it packs the package or installs it from git: what is shipped must need no dev dependency.
+import { bundle, declareClient } from './setup/bundles.js';
+
+await bundle('server');
+await bundle('web');
+await declareClient();
