@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig, type ViteUserConfig } from 'vitest/config';
@@ -41,6 +42,7 @@ const tests: ViteUserConfig = {
     include: ['{shared,server,web,scripts,native}/**/*.test.ts'],
     globalSetup: 'server/testing/build-programs.ts',
     setupFiles: 'shared/testing/seed.ts',
+    maxWorkers: Math.max(2, Math.floor(os.availableParallelism() / 2)),
     // Only a hang should fail a test on time, however slow the machine.
     testTimeout: 180_000,
     hookTimeout: 180_000,

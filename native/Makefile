@@ -8,7 +8,7 @@ OUT := ../build/native$(if $(SANITIZE),-sanitized)
 NODE_INCLUDES ?= $(shell node ../scripts/node-includes.js)
 
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined -fno-sanitize-recover=all -g1)
-override CXXFLAGS += -std=c++20 $(if $(SANITIZE),-O1,-O2) -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) \
+override CXXFLAGS += -std=c++20 $(if $(SANITIZE),-O0,-O2) -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) \
   -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror) \
   -I. -idirafter ../build/unpacked/usr/include $(NODE_INCLUDES) -DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_ADDON_API_CPP_EXCEPTIONS_ALL
 override LDFLAGS += -pthread $(SANITIZERS)
@@ -19,13 +19,14 @@ objects = $(patsubst %.cc,$(OUT)/objects/%.o,$(1))
 ALL :=
 TESTS :=
 
-.PHONY: all tests test-programs
+.PHONY: all tests test-aids test-programs
 .SECONDARY:
 all:
 include $(wildcard */component.mk */*/component.mk)
 all: $(ALL)
-test-programs: $(TESTS)
-tests: all test-programs
+test-aids: all $(filter-out %-test,$(TESTS))
+test-programs: $(filter %-test,$(TESTS))
+tests: test-aids test-programs
 
 $(OUT)/objects/%.o: %.cc
 	@mkdir -p $(@D)

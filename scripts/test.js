@@ -50,7 +50,6 @@ const stages = {
     ];
   },
   *native() {
-    yield* testPrograms('build/native');
     yield make('WERROR=1', 'SANITIZE=1', 'test-programs');
     yield* testPrograms('build/native-sanitized');
   },
@@ -62,8 +61,11 @@ const stages = {
   },
 };
 
-/** The stages of one list run side by side, with their output held back until each ends. */
-const schedule = [['format', 'lint', 'types', 'native'], ['unit'], ['e2e']];
+/** The stages of one list run side by side: tests spend much of their time waiting. */
+const schedule = [
+  ['format', 'lint', 'types', 'native'],
+  ['unit', 'e2e'],
+];
 
 /**
  * @param {string} name
@@ -74,7 +76,7 @@ async function runStage(name, quiet) {
   let passed = true;
   for (const command of stages[name]()) {
     const { ok, output } = await run(command, { quiet });
-    if (!ok) console.error(output);
+    if (!ok || name === 'unit' || name === 'e2e') console.error(output);
     passed &&= ok;
   }
   say(`${name}: ${passed ? 'passed' : 'FAILED'} in ${Math.round((performance.now() - startedMs) / 1000)} s`);

@@ -7,9 +7,9 @@ import { setUpSystemPackages } from './system-packages.js';
 /** Takes a fresh clone to a built one, skipping what is done. Exits if it cannot. */
 export async function setUp({ forTests = false } = {}) {
   try {
-    await setUpSystemPackages({ forTests, mayInstall: !process.env.ZESCOPE_NO_INSTALL });
+    const system = { forTests, mayInstall: !process.env.ZESCOPE_NO_INSTALL };
+    await Promise.all([setUpSystemPackages(system), isCheckout && installNpmPackages()]);
     if (!isCheckout) return await buildNative();
-    await installNpmPackages();
     await Promise.all([compileNpmPackages(), forTests ? buildNativeStrictly() : buildNative()]);
     await bundle('server');
     await bundle('web');

@@ -28,8 +28,8 @@ export async function buildNative() {
 export async function buildNativeStrictly() {
   // A user's build may have let warnings pass, so what it compiled is compiled again.
   if (!isStamped('strict', built())) rmSync(path.join(root, 'build/native'), { recursive: true, force: true });
-  say('Building the native parts and their tests');
-  const { ok, output } = await run(make('WERROR=1', 'tests'), { quiet: true });
+  say('Building the native parts with warnings as errors');
+  const { ok, output } = await run(make('WERROR=1', 'test-aids'), { quiet: true });
   stamp('strict', built());
   if (!ok) throw new Error(`The native build failed:\n${output}`);
 }

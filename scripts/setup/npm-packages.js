@@ -31,12 +31,15 @@ export async function installNpmPackages() {
   if (!ok) throw new Error('npm could not install the packages.');
 }
 
+/** CI throws its build away, and SQLite compiles in half the time this way. */
+const quickBuild = process.env.CI ? { CFLAGS: '-O1', CXXFLAGS: '-O1' } : {};
+
 /** Also mends them after a change of Node version. */
 export async function compileNpmPackages() {
   for (const [name, load] of Object.entries(compiled)) {
     if ((await run([process.execPath, '--input-type=commonjs', '--eval', load], { quiet: true })).ok) continue;
     say(`Setting up ${name}, which takes a minute or two if it has to be compiled`);
-    const { ok, output } = await run(['npm', 'rebuild', name], { quiet: true, env: { JOBS: 'max' } });
+    const { ok, output } = await run(['npm', 'rebuild', name], { quiet: true, env: { JOBS: 'max', ...quickBuild } });
     if (!ok) throw new Error(`${name} could not be fetched or compiled:\n${output.slice(-2000)}`);
   }
 }
