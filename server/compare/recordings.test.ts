@@ -36,9 +36,28 @@ test.each([
   ['inconclusive', /Different devices/, { big: 200_000 }, { name: 'Another' }],
   ['inconclusive', /throttled \(Thermal\)/, { big: 200_000 }, { throttled: true }],
   ['inconclusive', /too few launches/, { big: 200_000 }, { calls: 1 }],
+  ['inconclusive', /base lacks take 99.9 %/, { renamed: 100_000, tiny: 100 }, {}],
+  ['pass', /big changed/, { big: 100_000, added: 100 }, {}],
+  ['regression', /big\[SIMD32 .* changed by \+50.0 %/, { 'big[SIMD32 {4; 1; 1} {8; 1; 1}]': 150_000, tiny: 100 }, {}],
+  ['inconclusive', /base lacks/, { 'big[SIMD16]': 50_000, 'big[SIMD32]': 50_000, tiny: 100 }, {}],
   ['inconclusive', /no timed kernel in common/, { other: 5 }, {}],
 ])('%s: %s', async (verdict, reason, times, options) => {
   expect(await compare(times, options)).toMatchObject({ verdict, reason: expect.stringMatching(reason) });
+});
+
+test('many small kernels that each got slower are a regression together', async () => {
+  const withSmall = (ns: number) =>
+    recording({ big: 500_000, ...Object.fromEntries(Array.from({ length: 20 }, (_, at) => [`small${at}`, ns])) });
+  expect(compareRecordingFiles(await withSmall(2000), await withSmall(4000), 0.02)).toMatchObject({
+    verdict: 'regression',
+    reason: expect.stringMatching(/^20 small kernels got slower, and add at least [67]\./),
+  });
+});
+
+test('another number of launches is flagged', async () => {
+  expect((await compare({ big: 100_000, tiny: 100 }, { calls: 30 })).flags).toEqual([
+    expect.stringContaining('40 and 60'),
+  ]);
 });
 
 test('another driver is flagged, and still compared', async () => {

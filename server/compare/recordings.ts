@@ -6,41 +6,62 @@ import type {
   Distribution,
   FigureComparison,
   KernelComparison,
+  Pair,
 } from '../../shared/compare/comparison.ts';
 import { unpairedChange, verdictOf } from '../../shared/compare/statistics.ts';
 import { reasonFor } from '../../shared/compare/text.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
-import { plural } from '../../shared/units.ts';
+import { formatCount, formatPercent, plural } from '../../shared/units.ts';
 import { RecordingFile } from '../recordings/file/recording-file.ts';
 import { measurementsOf, type Measurements } from './measurements.ts';
+import { pairNames } from './pairing.ts';
 
-/** A kernel with less of the time than this is listed, but does not decide. */
+/** A kernel with less of the time than this does not decide by itself. */
 const LEAST_SHARE = 0.01;
 const MOST_KERNELS = 200;
 /** Sums of floats that were added in another order still agree this closely. */
 const SUM_TOLERANCE = 1e-4;
 
-const weightOf = ({ base, candidate }: Pick<KernelComparison, 'base' | 'candidate'>): number =>
-  Math.max(base.median * base.count, candidate.median * candidate.count);
+const timeOf = ({ median, count }: Distribution): number => median * count;
+const weightOf = ({ base, candidate }: Pair<Distribution>): number => Math.max(timeOf(base), timeOf(candidate));
+const sumOf = <Item>(items: Item[], value: (item: Item) => number): number =>
+  items.reduce((sum, item) => sum + value(item), 0);
+
+interface Matched {
+  /** Those with the most time first. */
+  kernels: KernelComparison[];
+  /** The times of the kernels that only one side has. */
+  unpaired: Pair<Distribution[]>;
+}
 
 function changeBetween(base: Distribution, candidate: Distribution): Change {
   // The very same times are one measurement twice, and there is no chance between them.
   return isDeepStrictEqual(base, candidate) ? { estimate: 0, interval: [0, 0] } : unpairedChange(base, candidate);
 }
 
-function compareKernels(base: Measurements, candidate: Measurements, threshold: number): KernelComparison[] {
+function compareKernels(base: Measurements, candidate: Measurements, threshold: number): Matched {
   // Two runs are each of one kernel, which may have been renamed.
-  const pairs = [...candidate.times].flatMap(([name, times]) => {
-    const earlier = base.times.get(base.run && candidate.run ? base.run.kernel : name);
-    return earlier ? [{ name, base: earlier, candidate: times }] : [];
-  });
-  return pairs
+  const names =
+    base.run && candidate.run
+      ? [{ base: base.run.kernel, candidate: candidate.run.kernel }]
+      : pairNames({ base: [...base.times.keys()], candidate: [...candidate.times.keys()] });
+  const kernels = names
+    .map((pair) => ({
+      name: pair.candidate,
+      base: base.times.get(pair.base)!,
+      candidate: candidate.times.get(pair.candidate)!,
+    }))
     .sort((a, b) => weightOf(b) - weightOf(a))
     .slice(0, MOST_KERNELS)
     .map((pair) => {
       const change = changeBetween(pair.base, pair.candidate);
       return { ...pair, change, verdict: verdictOf(change, threshold) };
     });
+  const rest = ({ times }: Measurements, side: keyof Pair<unknown>): Distribution[] => {
+    const paired = new Set(names.map((pair) => pair[side]));
+    return [...times].flatMap(([name, distribution]) => (paired.has(name) ? [] : [distribution]));
+  };
+  return { kernels, unpaired: { base: rest(base, 'base'), candidate: rest(candidate, 'candidate') } };
 }
 
 function runFlags(base: RunResult, candidate: RunResult): string[] {
@@ -62,41 +83,63 @@ function difference(base: Measurements, candidate: Measurements, key: 'device' |
   return before && after && before !== after ? `Different ${key}s: ${before} and ${after}.` : undefined;
 }
 
-function flagsOf(base: Measurements, candidate: Measurements): string[] {
-  const onlyIn = (one: Measurements, other: Measurements, which: string): string | undefined => {
-    const count = [...one.times.keys()].filter((name) => !other.times.has(name)).length;
-    return count > 0
-      ? `Only the ${which} recording has ${plural(count, 'kernel')}, which cannot be compared.`
-      : undefined;
-  };
+function traceFlags({ kernels, unpaired }: Matched): (string | undefined)[] {
+  const onlyIn = ({ length }: Distribution[], which: string): string | undefined =>
+    length > 0 ? `Only the ${which} recording has ${plural(length, 'kernel')}, which cannot be compared.` : undefined;
+  const [before, after] = (['base', 'candidate'] as const).map((side) =>
+    sumOf(kernels, (kernel) => kernel[side].count),
+  );
+  return [
+    onlyIn(unpaired.base, 'base'),
+    onlyIn(unpaired.candidate, 'new'),
+    before === after
+      ? undefined
+      : `Different numbers of launches: ${formatCount(before)} and ${formatCount(after)}. Only the time of a launch is judged.`,
+  ];
+}
+
+function flagsOf(base: Measurements, candidate: Measurements, matched: Matched): string[] {
   return [
     difference(base, candidate, 'device'),
     difference(base, candidate, 'driver'),
-    ...(base.run && candidate.run
-      ? runFlags(base.run, candidate.run)
-      : [onlyIn(base, candidate, 'base'), onlyIn(candidate, base, 'new')]),
+    ...(base.run && candidate.run ? runFlags(base.run, candidate.run) : traceFlags(matched)),
   ].filter((flag) => flag !== undefined);
 }
 
-function judge(
-  base: Measurements,
-  candidate: Measurements,
-  kernels: KernelComparison[],
-  threshold: number,
-): Pick<Comparison, 'verdict' | 'reason'> {
+type Judgement = Pick<Comparison, 'verdict' | 'reason'>;
+
+function judgeTimes({ kernels, unpaired }: Matched, threshold: number): Judgement {
+  const total = sumOf(kernels, weightOf);
+  const by = (kernel: KernelComparison): Judgement => ({
+    verdict: kernel.verdict,
+    reason: reasonFor(kernel, threshold),
+  });
+  const deciding = kernels.filter((kernel) => weightOf(kernel) >= LEAST_SHARE * total);
+  const decisive = deciding.find(({ verdict }) => verdict === 'regression');
+  if (decisive) return by(decisive);
+
+  const slower = kernels.filter(({ verdict }) => verdict === 'regression');
+  const added = sumOf(slower, ({ base, change }) => timeOf(base) * change.interval![0]) / total;
+  if (added > Math.max(threshold, LEAST_SHARE)) {
+    const reason = `${plural(slower.length, 'small kernel')} got slower, and add at least ${formatPercent(added)} to the time.`;
+    return { verdict: 'regression', reason };
+  }
+  const newTime = sumOf(unpaired.candidate, timeOf);
+  const newShare = newTime / (newTime + sumOf(kernels, ({ candidate }) => timeOf(candidate)));
+  if (newShare > Math.max(threshold, LEAST_SHARE)) {
+    const reason = `Kernels that the base lacks take ${formatPercent(newShare)} of the new recording’s time.`;
+    return { verdict: 'inconclusive', reason };
+  }
+  return by(deciding.find(({ verdict }) => verdict === 'inconclusive') ?? kernels[0]);
+}
+
+function judge(base: Measurements, candidate: Measurements, matched: Matched, threshold: number): Judgement {
   const obstacle =
     difference(base, candidate, 'device') ??
-    (kernels.length === 0 ? 'The recordings have no timed kernel in common.' : undefined) ??
+    (matched.kernels.length === 0 ? 'The recordings have no timed kernel in common.' : undefined) ??
     (base.disturbance && `While the base was measured, ${base.disturbance}.`) ??
     (candidate.disturbance && `While the new recording was measured, ${candidate.disturbance}.`);
-  if (obstacle) return { verdict: 'inconclusive', reason: obstacle };
-  const total = kernels.reduce((sum, kernel) => sum + weightOf(kernel), 0);
-  const deciding = kernels.filter((kernel) => weightOf(kernel) >= LEAST_SHARE * total);
-  const worst =
-    deciding.find(({ verdict }) => verdict === 'regression') ??
-    deciding.find(({ verdict }) => verdict === 'inconclusive') ??
-    kernels[0];
-  return { verdict: worst.verdict, reason: reasonFor(worst, threshold) };
+  return obstacle ? { verdict: 'inconclusive', reason: obstacle } : judgeTimes(matched, threshold);
 }
 
 type Figure = { name: string; unit: string; value: number | null };
@@ -129,16 +172,16 @@ function regionsOf({ summary: { threads } }: Measurements): Figure[] {
 
 export function compareRecordingFiles(baseFile: string, candidateFile: string, threshold: number): Comparison {
   const [base, candidate] = [baseFile, candidateFile].map((file) => RecordingFile.use(file, measurementsOf));
-  const kernels = compareKernels(base, candidate, threshold);
+  const matched = compareKernels(base, candidate, threshold);
   return {
-    ...judge(base, candidate, kernels, threshold),
+    ...judge(base, candidate, matched, threshold),
     threshold,
     confidence: CONFIDENCE,
     method: 'recordings',
     base: base.side,
     candidate: candidate.side,
-    kernels,
-    flags: flagsOf(base, candidate),
+    kernels: matched.kernels,
+    flags: flagsOf(base, candidate, matched),
     counters: compareFigures(countersOf(base), countersOf(candidate)),
     regions: compareFigures(regionsOf(base), regionsOf(candidate)),
     threadCycles: base.threadCycles &&
