@@ -4,12 +4,15 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import type { JobContext } from '../jobs/jobs.ts';
+import { ZescopeError } from '../../shared/errors.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { About } from '../../shared/recordings/recording.ts';
 import type { Summary } from '../../shared/recordings/summary.ts';
+import { formatDuration } from '../../shared/units.ts';
 import type { Contents } from '../formats/contents.ts';
 import { importBytes } from '../formats/import/formats.ts';
 import { refuseLargeImport } from '../formats/limits.ts';
+import { overlaps } from '../storage/chunk.ts';
 import { ALL_TIME } from '../storage/replay.ts';
 import { programFigures } from '../tracing/figures.ts';
 import { createRecording } from './file/create.ts';
@@ -29,6 +32,17 @@ export type Watcher = Partial<JobContext>;
 export function rangeOf({ startNs, endNs }: Partial<TimeRange>): TimeRange | undefined {
   if (startNs === undefined && endNs === undefined) return undefined;
   return { startNs: startNs ?? ALL_TIME.startNs, endNs: endNs ?? ALL_TIME.endNs };
+}
+
+/** An empty result would pass for an idle GPU, where the range is what is wrong. */
+export function checkRange({ timeline }: RecordingFile, range: TimeRange): void {
+  const { series, spanTracks, ...extent } = timeline.index();
+  if (series.length + spanTracks.length === 0) {
+    throw new ZescopeError('input', 'Only a timeline can be cut to a range. Tables and threads come whole.');
+  }
+  if (overlaps(extent, range)) return;
+  const held = `${formatDuration(extent.startNs)} to ${formatDuration(extent.endNs)}`;
+  throw new ZescopeError('input', `The range lies outside the recording, which runs from ${held}.`);
 }
 
 async function* bytesOf(file: string, { signal, report }: Watcher): AsyncIterable<Buffer> {
@@ -119,7 +133,10 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
 export async function summarizeFile(file: string, range?: TimeRange, watcher: Watcher = {}): Promise<Summary> {
   if (range || isSqliteFile(file)) {
     return asRecording(file, watcher, (found) =>
-      RecordingFile.use(found, (recording) => summarizeRecording(recording, range)),
+      RecordingFile.use(found, (recording) => {
+        if (range) checkRange(recording, range);
+        return summarizeRecording(recording, range);
+      }),
     );
   }
   const summarizer = new Summarizer();

@@ -64,6 +64,13 @@ test('a range holds the rows that end in it, and the spans that touch it', async
   expect(kernels).toMatchObject([{ name: 'overlapping', calls: 2 }]);
 });
 
+test('a range that misses the recording is refused, not answered with nothing', async () => {
+  const [file, range] = [await makeAwkwardRecording(), { startNs: 1e12, endNs: 2e12 }];
+  await expect(exported(file, 'csv', range)).rejects.toThrow(/outside the recording, which runs from/);
+  await expect(summarizeFile(file, range)).rejects.toThrow(/outside the recording/);
+  await expect(summarizeFile(fixturePath('threads.csv'), range)).rejects.toThrow(/Only a timeline/);
+});
+
 test('Parquet is read by another library, with nulls for missing values', async () => {
   const rowsOf = async (file: string) =>
     parquetReadObjects({ file: await asyncBufferFromFile(await exported(file, 'parquet')) });
