@@ -157,6 +157,22 @@ void zeCommandListAppendLaunchKernel(List handle, ze_kernel_handle_t kernel, con
   list->append(prepareLaunch(kernel, list->device, groupCount), {signal, waitCount, waits});
 }
 
+void zeCommandListAppendLaunchKernelWithArguments(List list, ze_kernel_handle_t kernel, ze_group_count_t groups,
+                                                  Sizes groupSize, void** arguments, const void*, EventHandle signal,
+                                                  uint32_t waitCount, EventHandle* waits) {
+  setAll(kernel, groupSize, arguments);
+  sim::zeCommandListAppendLaunchKernel(list, kernel, &groups, signal, waitCount, waits);
+}
+
+void zeCommandListImmediateAppendCommandListsExp(List handle, uint32_t count, List* handles, EventHandle signal,
+                                                 uint32_t waitCount, EventHandle* waits) {
+  const auto immediate = get<CommandList>(handle);
+  if (!immediate->immediate) reject("the list is not immediate");
+  sim::zeCommandListAppendWaitOnEvents(handle, waitCount, waits);
+  execute(*immediate->immediate, immediate->ordinal, {handles, count});
+  sim::zeCommandListAppendSignalEvent(handle, signal);
+}
+
 }  // namespace
 
 void CommandList::requireCompute() const {
@@ -196,6 +212,11 @@ SIM_TABLE(zeGetCommandList, ze_command_list_dditable_t) {
   table->pfnAppendQueryKernelTimestamps = SIM_ENTRY(zeCommandListAppendQueryKernelTimestamps);
   table->pfnAppendLaunchKernel = SIM_ENTRY(zeCommandListAppendLaunchKernel);
   if (offers(version, 6)) setSlot(table, 28, SIM_ENTRY(zeCommandListHostSynchronize));
+  if (offers(version, 14)) setSlot(table, 37, SIM_ENTRY(zeCommandListAppendLaunchKernelWithArguments));
+}
+
+SIM_TABLE(zeGetCommandListExp, void) {
+  if (offers(version, 9)) setSlot(table, 1, SIM_ENTRY(zeCommandListImmediateAppendCommandListsExp));
 }
 
 }  // namespace zescope::sim

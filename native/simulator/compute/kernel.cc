@@ -130,6 +130,16 @@ CpuArgument onCpu(ParameterKind kind, const Argument& argument) {
 
 }  // namespace
 
+void setAll(ze_kernel_handle_t handle, Sizes groupSize, void* const* arguments) {
+  sim::zeKernelSetGroupSize(handle, groupSize[0], groupSize[1], groupSize[2]);
+  for (uint32_t index = 0; const Parameter& parameter : get<Kernel>(handle)->info.parameters) {
+    const bool local = parameter.kind == ParameterKind::kLocal;
+    const size_t size = local ? *static_cast<size_t*>(arguments[index]) : parameter.size;
+    sim::zeKernelSetArgumentValue(handle, index, size, local ? nullptr : arguments[index]);
+    index++;
+  }
+}
+
 Work prepareLaunch(ze_kernel_handle_t handle, const Device& device, Sizes groupCount) {
   const auto kernel = get<Kernel>(handle);
   if (kernel->card != device.card) reject("the kernel was built for another device");

@@ -17,6 +17,9 @@ struct Module : Object {
 
 uint32_t simdWidthOf(const KernelInfo& kernel);
 
+// What a launch that brings its own arguments does first: one pointer for each, to its value or its __local size.
+void setAll(ze_kernel_handle_t kernel, Sizes groupSize, void* const* arguments);
+
 // A launch with the kernel's arguments and group size as they are now.
 Work prepareLaunch(ze_kernel_handle_t kernel, const Device& device, Sizes groupCount);
 

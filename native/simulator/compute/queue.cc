@@ -28,6 +28,8 @@ void zeCommandQueueCreate(ze_context_handle_t context, ze_device_handle_t device
 }
 
 void zeCommandQueueDestroy(ze_command_queue_handle_t queue) {
+  // A fence that was just signalled may still hold the queue, which would then end on its own thread.
+  get<Queue>(queue)->worker.synchronize(UINT64_MAX);
   destroy<Queue>(queue);
 }
 
@@ -36,21 +38,7 @@ void zeCommandQueueExecuteCommandLists(ze_command_queue_handle_t handle, uint32_
   const auto queue = get<Queue>(handle);
   const auto fence = fenceHandle ? get<Fence>(fenceHandle) : nullptr;
   requirePresent(queue->card);
-  std::vector<std::shared_ptr<CommandList>> lists;
-  for (uint32_t index = 0; index < count; index++) {
-    const auto& list = lists.emplace_back(get<CommandList>(handles[index]));
-    if (!list->closed) reject("a list is not closed");
-    if (list->ordinal != queue->ordinal || &list->device != &queue->worker.device) {
-      reject("a list is for another device or engine", ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
-    }
-  }
-  for (const auto& list : lists) {
-    // A list counts as executing until its last command starts, since that may be the one that the client waits for.
-    list->executing++;
-    for (size_t index = 0; index + 1 < list->commands.size(); index++) queue->worker.submit(list->commands[index]);
-    queue->worker.submit([list] { list->executing--; });
-    if (!list->commands.empty()) queue->worker.submit(list->commands.back());
-  }
+  execute(queue->worker, queue->ordinal, {handles, count});
   if (fence) queue->worker.submit([fence] { fence->set(true); });
 }
 
@@ -128,6 +116,24 @@ void Worker::serve() {
     }
     work = nullptr;
     change([&] { unfinished_--; });
+  }
+}
+
+void execute(Worker& worker, uint32_t ordinal, std::span<ze_command_list_handle_t> handles) {
+  std::vector<std::shared_ptr<CommandList>> lists;
+  for (auto handle : handles) {
+    const auto& list = lists.emplace_back(get<CommandList>(handle));
+    if (!list->closed) reject("a list is not closed");
+    if (list->ordinal != ordinal || &list->device != &worker.device) {
+      reject("a list is for another device or engine", ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
+    }
+  }
+  for (const auto& list : lists) {
+    // A list counts as executing until its last command starts, since that may be the one that the client waits for.
+    list->executing++;
+    for (size_t index = 0; index + 1 < list->commands.size(); index++) worker.submit(list->commands[index]);
+    worker.submit([list] { list->executing--; });
+    if (!list->commands.empty()) worker.submit(list->commands.back());
   }
 }
 

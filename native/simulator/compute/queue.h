@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <span>
 #include <thread>
 
 #include "simulator/compute/events.h"
@@ -54,6 +55,9 @@ struct CommandList : Object {
   std::atomic<int> executing = 0;
   std::unique_ptr<Worker> immediate;
 };
+
+// Runs regular lists on the engine `ordinal`.
+void execute(Worker& worker, uint32_t ordinal, std::span<ze_command_list_handle_t> lists);
 
 uint64_t ticksNow(int card);
 
