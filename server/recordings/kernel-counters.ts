@@ -1,6 +1,6 @@
 // Sampled counters, shared out among kernels by time.
 import { PER_KERNEL } from '../../shared/api/tracing.ts';
-import { seriesId, tableId, type Batch, type Place, type Table } from '../../shared/model/series.ts';
+import { seriesId, tableId, type Batch, type Place, type Series, type Table } from '../../shared/model/series.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { KernelCounters } from '../../shared/recordings/summary.ts';
 import type { TimelineReader } from '../storage/reader.ts';
@@ -74,6 +74,18 @@ class Attribution {
   }
 }
 
+/** A series' name, with as much of its place as tells it from the others of that name. */
+function distinctName({ name, device, deviceName, tile, group }: Series, all: Series[]): string {
+  const namesakes = all.filter((other) => other.name === name);
+  const strangers = namesakes.filter((other) => other.device !== device);
+  const place = [
+    strangers.length > 0 && (strangers.some((other) => other.deviceName === deviceName) ? device : deviceName),
+    tile !== null && namesakes.length > 1 && `tile ${tile}`,
+    namesakes.some((other) => other.group !== group) && group,
+  ].filter(Boolean);
+  return place.length > 0 ? `${name} (${place.join(', ')})` : name;
+}
+
 /** A launch that crosses an edge of the range counts with the part inside. */
 export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): KernelCounters {
   const totals = new KernelTotals();
@@ -111,11 +123,7 @@ export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): Kern
 
   const measured = new Set([...kernels.values()].flatMap(({ sums }) => [...sums.keys()]));
   const series = timeline.index().series.filter(({ id }) => measured.has(id));
-  const oneTable = new Set(series.map(tableId)).size === 1;
-  const columns = series.map(({ id, name, unit, deviceName, tile }) => {
-    const place = tile === null ? deviceName : `${deviceName}, tile ${tile}`;
-    return { id, unit, name: oneTable ? name : `${name} (${place})` };
-  });
+  const columns = series.map((each) => ({ id: each.id, unit: each.unit, name: distinctName(each, series) }));
   return {
     columns,
     kernels: totals.list().map((total) => {

@@ -30,7 +30,7 @@ export interface LiveRecording {
 }
 
 /** What is known of a recording's program once it has ended. */
-export type ProgramEnd = Partial<Pick<About, 'exitCode' | 'trace' | 'warnings'>>;
+export type ProgramEnd = Partial<Pick<About, 'exitCode' | 'ranNs' | 'trace' | 'warnings'>>;
 
 type Release = () => void | Promise<void>;
 

@@ -9,7 +9,7 @@ import { getSummary, saveLiveRange } from '../../shared/api/recordings.ts';
 import { planTrace } from '../../shared/api/tracing.ts';
 import { programPath } from '../paths.ts';
 import { RecordingFile } from '../recordings/file/recording-file.ts';
-import { describeLoaders, testSimulator } from '../simulator/testing/test-simulator.ts';
+import { describeLoaders, newerLoader, testSimulator } from '../simulator/testing/test-simulator.ts';
 import { runCli, temporaryFolder, testApp } from '../testing/app.ts';
 import { testEnv } from '../testing/environment.ts';
 import { serve } from '../testing/serve.ts';
@@ -103,6 +103,13 @@ describeLoaders(({ env, newer }) => {
   });
 });
 
+test.skipIf(!newerLoader)('launches with their arguments, and lists run by an immediate list, are traced', async () => {
+  const sim = testSimulator('arc');
+  const run = await trace(['--no-counters'], opening('newer-calls'), { ...sim.env, LD_LIBRARY_PATH: newerLoader });
+  expect([run.stderr, run.summary.trace.launches]).toEqual([`sum ${8 * 3 + 2 * 32 * 2}\n`, 3]);
+  expectTheDriversLaunches(run, sim.read().launches);
+});
+
 test('sampled counters go to kernels by time, and the run has its energy', async () => {
   const sim = testSimulator('arc');
   const run = await trace(['-e', 'ComputeBasic', '--period', '10ms'], opening('immediate'), sim.env);
@@ -112,18 +119,22 @@ test('sampled counters go to kernels by time, and the run has its energy', async
     expect(counters.GpuTime / totalNs).toBeCloseTo(1, 2);
     expect(caveats).toContainEqual(expect.stringContaining('shorter than a sample'));
   }
-  const card = run.summary.series.find(({ name }) => name === 'Card energy');
-  expect(run.summary.energy).toEqual([expect.objectContaining({ joules: card.aggregate })]);
+  const { series, energy, ranNs } = run.summary;
+  const power = series.find(({ name }) => name === 'Card power');
+  const watts = energy[0].joules / (ranNs / 1e9);
+  expect([energy.length, watts > power.min * 0.9, watts < power.max * 1.1]).toEqual([1, true, true]);
 });
 
 test('--kernel keeps the kernels that it names, and a whole card’s query has a row for each tile', async () => {
   const sim = testSimulator('max');
-  const run = await trace(['--per-kernel', '--kernel', 'scale<', '-e', 'GpuTime'], opening('immediate'), sim.env);
+  const env = { ...sim.env, ZE_FLAT_DEVICE_HIERARCHY: 'COMPOSITE' };
+  const run = await trace(['--per-kernel', '--kernel', 'scale<', '-e', 'GpuTime'], opening('immediate'), env);
   const { launches, totals } = sim.read();
   expectTheDriversLaunches(
     run,
     launches.filter(({ name }) => name.includes('scale')),
   );
+  expect(Object.keys(run.summary.kernels[0].counters)).toEqual(['GpuTime (tile 0)', 'GpuTime (tile 1)']);
   const times = run.summary.series.filter(({ name }) => name === 'GpuTime');
   expect(times.map(({ tile, count, aggregate }) => [tile, count, aggregate])).toEqual(
     totals.map(({ tile, sums }) => [tile, 4, Number(sums.GpuTime)]),

@@ -68,7 +68,11 @@ export const stopRecording = endpoint<RecordingInfo>()({
   path: '/recordings/:id/stop',
   role: 'runner',
   summary: 'Stop a recording, if it is still being written.',
-  input: one.extend({ exitCode: z.int().optional(), ...traceReport.partial().shape }),
+  input: one.extend({
+    exitCode: z.int().optional(),
+    ranNs: z.number().min(0).optional(),
+    ...traceReport.partial().shape,
+  }),
 });
 
 export const saveLiveRange = endpoint<RecordingInfo>()({

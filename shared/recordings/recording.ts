@@ -66,6 +66,8 @@ export const about = z.object({
   /** The program that was recorded. */
   command: z.array(z.string()).optional(),
   exitCode: z.number().optional(),
+  /** How long the program ran, from the recording's zero. */
+  ranNs: z.number().optional(),
   trace: traceCounts.optional(),
   /** For a saved range: the longest time that one of its rows stands for, or 0 at full rate. */
   resolutionNs: z.number().optional(),

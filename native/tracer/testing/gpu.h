@@ -95,6 +95,8 @@ class Gpu {
             wait ? &wait : nullptr);
   }
 
+  ze_kernel_handle_t handleOf(Kernel kernel) const { return kernels_[kernel]; }
+
   // Waits for all that is in an immediate list, in the way that any loader can.
   void finish(List list) {
     const Event done = event();

@@ -102,6 +102,24 @@ void regular(Gpu& gpu) {
   gpu.launch(gpu.regularList(), kIncrement, 9);
 }
 
+// From specifications 1.14 and 1.9. A group's size has the layout of a count.
+using LaunchWithArguments = ze_result_t(List, ze_kernel_handle_t, ze_group_count_t, ze_group_count_t, void**,
+                                        const void*, Event, uint32_t, Event*);
+using AppendLists = ze_result_t(List, uint32_t, List*, Event, uint32_t, Event*);
+
+void newerCalls(Gpu& gpu) {
+  const auto launch = ze::loader().find<LaunchWithArguments>("zeCommandListAppendLaunchKernelWithArguments");
+  const auto append = ze::loader().find<AppendLists>("zeCommandListImmediateAppendCommandListsExp");
+  List list = gpu.immediateList(), recorded = gpu.regularList();
+  void* arguments[] = {&gpu.count};
+  ze::check("launch",
+            launch(list, gpu.handleOf(kIncrement), {3, 1, 1}, {4, 2, 1}, arguments, nullptr, nullptr, 0, nullptr));
+  gpu.launch(recorded, kScale, 1);
+  ZE_CALL(zeCommandListClose, recorded);
+  for (int round = 0; round < 2; round++) ze::check("append", append(list, 1, &recorded, nullptr, 0, nullptr));
+  gpu.finish(list);
+}
+
 void threads(Gpu&) {
   std::vector<std::jthread> workers;
   for (const auto& place : findDevices(true)) {
@@ -179,6 +197,7 @@ const std::map<std::string, void (*)(Gpu&)> kStyles = {
     {"own-events", ownEvents},
     {"self-timed", selfTimed},
     {"regular", regular},
+    {"newer-calls", newerCalls},
     {"threads", threads},
     {"child", child},
     {"untimeable", untimeable},

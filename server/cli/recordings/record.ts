@@ -18,6 +18,7 @@ import { findDevice } from '../../../shared/model/find-device.ts';
 import { recordingLimits } from '../../../shared/recordings/recording.ts';
 import { parseDuration } from '../../../shared/units.ts';
 import { OWNER } from '../../caller.ts';
+import { nowNs } from '../../clock.ts';
 import { summarizeFile } from '../../recordings/any-file.ts';
 import { replaceFile } from '../../recordings/file/draft.ts';
 import { explained } from '../../recordings/file/failures.ts';
@@ -137,12 +138,13 @@ async function wrap(
   { send }: UnderWay,
   plan?: TracePlan,
 ): Promise<ProgramEnd> {
-  const run = (env: NodeJS.ProcessEnv): Promise<number> =>
-    runProgram(program, env, { keepOffStdout: session.options.json });
+  async function run(env: NodeJS.ProcessEnv): Promise<ProgramEnd> {
+    const startNs = nowNs();
+    const exitCode = await runProgram(program, env, { keepOffStdout: session.options.json });
+    return { exitCode, ranNs: Number(nowNs() - startNs) };
+  }
   const { env } = await session.app.get(driverEnvironment);
-  return plan
-    ? runTraced(env, { plan, filters: session.options.kernel ?? [], send }, run)
-    : { exitCode: await run(env) };
+  return plan ? runTraced(env, { plan, filters: session.options.kernel ?? [], send }, run) : run(env);
 }
 
 export async function record(session: Session<RecordFlags>, program: string[]): Promise<Outcome> {

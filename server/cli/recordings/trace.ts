@@ -1,8 +1,8 @@
 // The part of `record` that --trace adds.
 import { planTrace, type TracePlan } from '../../../shared/api/tracing.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
-import type { TraceReport } from '../../../shared/recordings/recording.ts';
 import { withTemporaryFolder } from '../../recordings/any-file.ts';
+import type { ProgramEnd } from '../../recordings/live-recording.ts';
 import { checkTracerIsBuilt, tracingEnvironment } from '../../tracing/environment.ts';
 import { Follower, type SendLaunches } from '../../tracing/follower.ts';
 import { bootId } from '../../tracing/machine.ts';
@@ -33,12 +33,12 @@ export function prepareTrace(
 export function runTraced(
   env: NodeJS.ProcessEnv,
   { plan, filters, send }: { plan: TracePlan; filters: string[]; send: SendLaunches },
-  run: (env: NodeJS.ProcessEnv) => Promise<number>,
-): Promise<TraceReport & { exitCode: number }> {
+  run: (env: NodeJS.ProcessEnv) => Promise<ProgramEnd>,
+): Promise<ProgramEnd> {
   return withTemporaryFolder(async (folder) => {
     const follower = new Follower({ folder, queries: plan.queries, filters, send });
     const running = run(tracingEnvironment(env, folder, plan, filters));
     const report = await Promise.allSettled([running]).then(() => follower.finish());
-    return { ...report, exitCode: await running };
+    return { ...report, ...(await running) };
   });
 }

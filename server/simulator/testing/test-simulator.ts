@@ -10,7 +10,7 @@ export function testSimulator(model: Model = 'arc', conditions: Partial<Conditio
   return simulator;
 }
 
-const newerLoader = process.env.ZESCOPE_TEST_NEWER_LOADER;
+export const newerLoader = process.env.ZESCOPE_TEST_NEWER_LOADER;
 
 /** Runs some tests under the system's loader, and under a newer one where there is one. Add `env` to the app's. */
 export function describeLoaders(tests: (loader: { env: NodeJS.ProcessEnv; newer: boolean }) => void) {
