@@ -23,7 +23,8 @@ export interface SheetRow {
 /** The names of the columns of a `timing` sheet that give a kernel's totals. */
 export const timingColumns = { calls: 'Calls', total: 'Time', min: 'Min', max: 'Max' } as const;
 
-/** Where a sheet's rows say how long they lasted, or -1. */
+/** Where a sheet's rows say how long they lasted, or -1. Beside a KernelTime, GpuTime is only that of whole samples. */
 export function durationColumn({ columns }: { columns: Pick<Column, 'name'>[] }): number {
-  return columns.findIndex(({ name }) => name.toLowerCase() === 'gputime');
+  const names = columns.map(({ name }) => name.toLowerCase());
+  return names.indexOf(names.includes('kerneltime') ? 'kerneltime' : 'gputime');
 }

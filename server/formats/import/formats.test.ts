@@ -79,6 +79,18 @@ describe('unitrace and oneprof', () => {
     ]);
   });
 
+  test('a launch that oneprof reports in two ways counts once, with its own time', async () => {
+    const intervals =
+      '== Raw Kernel Intervals ==\nKernel,SubDeviceId,Time[ns],Start[ns],End[ns],\nk,0,150,1020,1170,\n';
+    for (const metrics of [
+      '== Kernel Metrics ==\nKernel,SubDeviceId,GpuTime[ns],QueryBeginTime[ns],ReportReason,\nk,0,100,1100,1,\nk,0,100,1200,1,\n',
+      '== Aggregated Metrics ==\nKernel,SubDeviceId,KernelTime[ns],GpuTime[ns],QueryBeginTime[ns],\nk,0,150,200,1100,\n',
+    ]) {
+      const found = await read(intervals + metrics);
+      expect([totals(found), found.spans]).toEqual([[['k', 1, 150]], { kernel: 1 }]);
+    }
+  });
+
   test('oneprof’s raw samples and kernel intervals are joined', async () => {
     const found = await read(
       '== Raw Metrics ==\nSubDeviceId,GpuTime[ns],QueryBeginTime[ns],ReportReason,\n0,100,1100,1,\n0,100,1200,1,\n' +

@@ -22,6 +22,8 @@ const groups: Record<SectionKind, string> = {
 
 /** What the sections of one file share. */
 class Report {
+  /** Whether it has listed its launches, which the counters below then tell of a second time. */
+  hasIntervals = false;
   #title = '';
   /** The kernel and the instance of the rows below it. */
   #heading?: string[];
@@ -60,6 +62,7 @@ class Report {
   #section(header: Header): Section | undefined {
     const kind = kindOf(header.keys, this.#title);
     if (!kind) return undefined;
+    this.hasIntervals ||= kind === 'intervals';
     const device = Number(/Device #(\d+)/i.exec(this.#title)?.[1] ?? 0);
     const id = `${device} ${kind} ${header.keys.join()}`;
     if (!this.#sections.has(id)) {
@@ -114,6 +117,7 @@ class Section {
     if (kind === 'intervals') {
       return (row) => target.span(this.#launch(place, row, time(row, at.start), time(row, at.end)));
     }
+    const tellsLaunches = !this.#report.hasIntervals;
     const described = { ...place, group, columns: this.#columns };
     if (kind === 'sampled') {
       const add = target.table({ ...described, kind: 'counters', periodNs: null });
@@ -121,7 +125,8 @@ class Section {
         // A streamed report is stamped with the end of its interval, whatever its column is called.
         const [endNs, durationNs] = [time(row, at.time), row.number(at.duration) || 0];
         add(endNs, durationNs, this.#valuesAt.map(row.number));
-        if (at.kernel >= 0 && !Number.isNaN(endNs)) this.#extendLaunch(place, row, endNs - durationNs, endNs);
+        if (tellsLaunches && at.kernel >= 0 && !Number.isNaN(endNs))
+          this.#extendLaunch(place, row, endNs - durationNs, endNs);
       };
     }
     const add = target.sheet({ ...described, kind });
@@ -133,7 +138,8 @@ class Section {
         .join(' ');
       add({ kernel: row.cells[at.kernel] ?? '', label, values: this.#valuesAt.map(row.number) });
       const [startNs, durationNs] = [time(row, at.time), row.number(at.duration)];
-      if (startNs + durationNs >= startNs) target.span(this.#launch(place, row, startNs, startNs + durationNs));
+      if (tellsLaunches && startNs + durationNs >= startNs)
+        target.span(this.#launch(place, row, startNs, startNs + durationNs));
     };
   }
 
