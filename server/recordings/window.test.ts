@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { tableId } from '../../shared/model/series.ts';
 import { forwardingSink } from '../../shared/model/sink.ts';
 import { nowNs } from '../clock.ts';
 import { rig } from '../metrics/testing/rig.ts';
@@ -8,7 +9,7 @@ import { summarizeFile } from './any-file.ts';
 import { recordLive } from './live-recording.ts';
 import { within } from './window.ts';
 
-test('keeps the rows and spans that overlap a window, and its own part of a gap', () => {
+test('keeps the rows that end in a window, the spans that overlap it, and its own part of a gap', () => {
   const kept = [];
   const sink = within(
     { startNs: 1020n, endNs: 1045n },
@@ -25,10 +26,25 @@ test('keeps the rows and spans that overlap a window, and its own part of a gap'
   sink.gap({ startNs: 1040n, endNs: 1140n, lostRows: 200 });
 
   expect(kept).toMatchObject([
-    { baseNs: 1000n, endNs: Float64Array.of(30, 40, 50), columns: [Uint32Array.of(3, 4, 5)] },
+    { baseNs: 1000n, endNs: Float64Array.of(30, 40), columns: [Uint32Array.of(3, 4)] },
     { startNs: 1040n, endNs: 1060n },
     { startNs: 1040n, endNs: 1045n, lostRows: 10 },
   ]);
+});
+
+test.each([
+  ['mean', 10, [10]],
+  ['sum', 10, []],
+  ['sum', 60, [100]],
+])('a row with a %s that ends %i ns into the window is kept for %j', (aggregation, endNs, durations) => {
+  const kept = [];
+  const keep = ({ value }) => void kept.push(...(value.durationNs ?? []));
+  const sink = within({ startNs: 0n, endNs: 1000n }, forwardingSink(keep));
+  const table = { device: 'gpu', tile: null, group: 'Slow', columns: [{ aggregation }] };
+  sink.declare(table);
+  const row = { endNs: Float64Array.of(endNs), durationNs: Float64Array.of(100), columns: [] };
+  sink.append({ table: tableId(table), baseNs: 0n, ...row });
+  expect(kept).toEqual(durations);
 });
 
 test('a recording holds its duration, though the server is too busy to stop it in time', async () => {
@@ -41,8 +57,11 @@ test('a recording holds its duration, though the server is too busy to stop it i
   while (!sim.read().totals.every(({ lastNs }) => lastNs > lateNs));
   await recording.ended;
 
-  const tiles = (await summarizeFile(file)).series.filter(({ name, tile }) => name === 'GpuTime' && tile !== null);
-  // 100 ms are 152.6 periods of 655,360 ns. A row lies across each edge, and a stream's first takes two periods.
+  const { series, durationNs } = await summarizeFile(file);
+  // A row of counts that is kept reaches back by no more than it reaches in.
+  expect(durationNs).toBeLessThanOrEqual(200e6);
+  const tiles = series.filter(({ name, tile }) => name === 'GpuTime' && tile !== null);
+  // 100 ms are 152.6 periods of 655,360 ns. A stream's first row takes two.
   expect(tiles).toHaveLength(4);
   for (const { count } of tiles) expect(Math.abs(count - 152.6)).toBeLessThan(3);
 });

@@ -1,4 +1,4 @@
-import type { Batch } from '../../shared/model/series.ts';
+import { tableId, type Batch } from '../../shared/model/series.ts';
 import type { Gap, Sink } from '../../shared/model/sink.ts';
 
 interface Stretch {
@@ -8,17 +8,23 @@ interface Stretch {
 
 const overlap = (a: Stretch, b: Stretch): boolean => a.endNs > b.startNs && a.startNs < b.endNs;
 
-function rowsIn(window: Stretch, batch: Batch): Batch {
+/**
+ * The row that lies across the start can reach seconds back. One of levels is shortened. Counts cannot be divided, so one
+ * of those is kept whole if most of it is inside.
+ */
+function rowsIn(window: Stretch, batch: Batch, hasCounts: boolean): Batch {
   const { baseNs, endNs, durationNs, columns } = batch;
   const [from, to] = [Number(window.startNs - baseNs), Number(window.endNs - baseNs)];
   let first = 0;
   let end = endNs.length;
-  while (first < end && endNs[first] <= from) first++;
-  while (end > first && endNs[end - 1] - durationNs[end - 1] >= to) end--;
+  while (first < end && endNs[first] - (hasCounts ? durationNs[first] / 2 : 0) <= from) first++;
+  while (end > first && endNs[end - 1] > to) end--;
+  const durations = durationNs.slice(first, end);
+  if (!hasCounts && end > first) durations[0] = Math.min(durations[0], endNs[first] - from);
   return {
     ...batch,
     endNs: endNs.subarray(first, end),
-    durationNs: durationNs.subarray(first, end),
+    durationNs: durations,
     columns: columns.map((column) => column.subarray(first, end)),
   };
 }
@@ -34,14 +40,22 @@ function partIn(window: Stretch, gap: Gap): Gap {
 }
 
 /**
- * Passes on what overlaps a window of time. Sources hand over their rows late, and far later on a busy machine, so each
- * row's own time decides, and not its arrival. A row or a span that lies across an edge is kept whole.
+ * Passes on the rows that end in a window of time, and the spans and gaps that overlap it. Sources hand over their rows
+ * late, and far later on a busy machine, so each row's own time decides, and not its arrival.
  */
 export function within(window: Stretch, sink: Sink): Sink {
+  const hasCounts = new Map<string, boolean>();
   return {
     ...sink,
+    declare(table) {
+      hasCounts.set(
+        tableId(table),
+        table.columns.some(({ aggregation }) => aggregation === 'sum'),
+      );
+      sink.declare(table);
+    },
     append(batch) {
-      const kept = rowsIn(window, batch);
+      const kept = rowsIn(window, batch, hasCounts.get(batch.table) ?? false);
       if (kept.endNs.length > 0) sink.append(kept);
     },
     span: (span) => void (overlap(span, window) && sink.span(span)),
