@@ -43,62 +43,43 @@ void saveFinished() {
   }
 }
 
-void release(const Events& events) {
-  for (const cl_event event : events) driver.clReleaseEvent(event);
-}
-
-Events joined(Events first, const Events& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 cl_event enqueueMarker(cl_command_queue queue, const Events& waitFor) {
   cl_event marker;
   return driver.clEnqueueMarkerWithWaitList(queue, waitFor.size(), listOf(waitFor), &marker) == CL_SUCCESS ? marker
                                                                                                            : nullptr;
 }
 
-void discardAfter(Captured* captured, cl_command_queue queue, const Events& reads) {
-  if (reads.empty()) return captured->snapshot.discard();
-  const cl_event marker = enqueueMarker(queue, reads);
-  if (!marker) return;
+void discardAfter(Captured* captured, cl_event lastRead) {
   const auto discard = [](cl_event, cl_int status, void* data) {
     if (status == CL_COMPLETE) static_cast<Captured*>(data)->snapshot.discard();
   };
-  driver.clSetEventCallback(marker, CL_COMPLETE, discard, captured);
-  driver.clReleaseEvent(marker);
+  driver.clSetEventCallback(lastRead, CL_COMPLETE, discard, captured);
 }
 
-// Gives the event that stands for the launch, with a reference for the caller.
+// Gives the event that stands for the launch.
 cl_event saveAfter(Captured* captured, cl_command_queue queue, cl_event ran) {
-  const Events reads = captured->snapshot.read(Snapshot::after, {ran});
-  captured->marker = enqueueMarker(queue, joined(reads, {ran}));
-  release(reads);
+  captured->marker = enqueueMarker(queue, captured->snapshot.read(Snapshot::after, {ran}));
   if (!captured->marker) return ran;
   kernelEvents.set(captured->marker, ran);
   captured->previous = latest;
   while (!latest.compare_exchange_weak(captured->previous, captured)) continue;
   const auto finished = [](cl_event, cl_int status, void* data) { save(*static_cast<Captured*>(data), status); };
   driver.clSetEventCallback(captured->marker, CL_COMPLETE, finished, captured);
-  driver.clRetainEvent(captured->marker);
   return captured->marker;
 }
 
 template <typename Enqueue>
 cl_int capture(const Launch& launch, std::string stem, const Events& waitFor, cl_event* event, Enqueue enqueue) {
   auto* captured = new Captured{Snapshot(launch, std::move(stem))};
-  const Events reads = captured->snapshot.read(Snapshot::before, waitFor);
-  const Events all = joined(waitFor, reads);
+  const Events ready = captured->snapshot.read(Snapshot::before, waitFor);
   cl_event ran;
-  const cl_int status = enqueue(all.size(), listOf(all), &ran);
-  if (status != CL_SUCCESS) {
-    discardAfter(captured, launch.queue, reads);
-  } else if (const cl_event standIn = saveAfter(captured, launch.queue, ran); event) {
-    *event = standIn;
-  } else {
-    driver.clReleaseEvent(standIn);
+  const cl_int status = enqueue(ready.size(), listOf(ready), &ran);
+  if (status == CL_SUCCESS) {
+    const cl_event standIn = saveAfter(captured, launch.queue, ran);
+    if (event) driver.clRetainEvent(*event = standIn);
+  } else if (ready != waitFor) {
+    discardAfter(captured, ready.front());
   }
-  release(reads);
   return status;
 }
 

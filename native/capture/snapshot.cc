@@ -1,5 +1,6 @@
 #include "capture/snapshot.h"
 
+
 #include <cstring>
 
 #include "capture/spool.h"
@@ -109,25 +110,23 @@ cl_int Snapshot::enqueueRead(const Buffer& buffer, char* into, const Events& wai
                                       &copied);
   if (status == CL_SUCCESS) {
     status = driver.clEnqueueReadBuffer(queue_, copy, CL_FALSE, 0, buffer.size, into, 1, &copied, done);
-    driver.clReleaseEvent(copied);
   }
   driver.clReleaseMemObject(copy);
   return status;
 }
 
-Events Snapshot::read(Moment moment, const Events& waitFor) {
-  Events reads;
+Events Snapshot::read(Moment moment, Events waitFor) {
   for (const Buffer& buffer : buffers_) {
     if (!problem_.empty()) break;
     cl_event done;
     const cl_int status = enqueueRead(buffer, buffer.contents[moment].get(), waitFor, &done);
     if (status == CL_SUCCESS) {
-      reads.push_back(done);
+      waitFor = {done};
     } else {
       problem_ = "A buffer could not be read: OpenCL error " + std::to_string(status) + '.';
     }
   }
-  return reads;
+  return waitFor;
 }
 
 void Snapshot::writeContents() {

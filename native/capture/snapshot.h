@@ -30,8 +30,9 @@ class Snapshot {
 
   Snapshot(const Launch& launch, std::string stem);
 
-  // Reads the buffers once the events have passed. Gives the reads' events, which the caller releases.
-  Events read(Moment moment, const Events& waitFor);
+  // Reads the buffers once the events have passed. Gives what the next command must wait for.
+  // The reads form a chain and their events are never released: PoCL 3.1 aborts if a failure reaches a freed event.
+  Events read(Moment moment, Events waitFor);
 
   // Writes the files, given how the reads ended. Later calls do nothing, but return only once the first has.
   void save(cl_int status);

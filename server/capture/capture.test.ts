@@ -92,11 +92,14 @@ test('the nth launch sees exactly the launches before it, though four threads sh
 
 test('what cannot be captured is named, runs as usual and leaves no files', async () => {
   const cwd = projectFolder();
-  const { code, stderr, json } = await capture(cwd, [], subject, 'foreign');
+  const { code, stderr, json } = await capture(cwd, [], subject, 'foreign', 'cancelled');
   expect(code).toBe(0);
   // The first two values become 4 and 5.
   expect(stderr).toContain(`foreign ${32_640 - 1 + 9}\n`);
+  // CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+  expect(stderr).toContain('cancelled -14\n');
   expect(json().skipped).toMatchObject([
+    { kernel: 'advance', reason: expect.stringContaining('It failed') },
     { kernel: 'overlapping', reason: expect.stringContaining('a and b are overlapping') },
     { kernel: 'pictured', reason: expect.stringContaining('image2d_t in') },
     { kernel: 'precompiled', reason: expect.stringContaining('binary') },

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
 import type { App } from '../app.ts';
-import { runClang } from '../kernels/source/clang.ts';
+import { noClang, runClang } from '../kernels/source/clang.ts';
 import { Workspace } from '../kernels/workspace.ts';
 import { saveLaunch, type LaunchId, type SavedLaunch } from './launch-file.ts';
 import { Spool, layerPath, type SeenKernel, type Selection } from './spool.ts';
@@ -18,6 +18,13 @@ export interface Capture {
 }
 
 const UNFINISHED = 'The program ended before this launch had finished and been saved.';
+
+/** A missing layer or clang is better known before a long run than after it. */
+async function checkTools(workspace: Workspace): Promise<void> {
+  layerPath();
+  const { code, stderr } = await runClang(workspace, ['-version']);
+  if (code !== 0) throw new ZescopeError('environment', `clang failed: ${stderr.trim()}`, { fix: noClang.fix });
+}
 
 /** Inside the folder, so that buffers reach their place by a rename. */
 function createSpool(folder: string): Spool {
@@ -84,9 +91,7 @@ export function capture(
 ): Promise<Capture> {
   // No signal: Ctrl-C ends the program, and what it had launched is still saved.
   return Workspace.use(app, undefined, async (workspace) => {
-    // A missing layer or clang is better known before a long run than after it.
-    layerPath();
-    await runClang(workspace, ['-version']);
+    await checkTools(workspace);
     const spool = createSpool(folder);
     try {
       const exitCode = await run(spool.environment(app.config.env, selection));

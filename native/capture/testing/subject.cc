@@ -212,6 +212,15 @@ long foreign() {
   return launchAndSum(kernelOf(loaded, "precompiled", out), out);
 }
 
+// Calls off a launch by failing the user event that it waits for.
+long cancelled() {
+  const cl_command_queue queue = newQueue();
+  const cl_event gate = clCreateUserEvent(context, nullptr);
+  const cl_event done = launch(queue, kernelOf(built(programFrom(kAdvance)), "advance", counting()), gate);
+  check(clSetUserEventStatus(gate, -1));
+  return clWaitForEvents(1, &done);
+}
+
 // Is killed with one launch finished and one held up.
 long crash() {
   const cl_command_queue queue = newQueue();
@@ -225,8 +234,9 @@ long crash() {
 }  // namespace
 
 int main(int count, char** words) {
-  const std::map<std::string, long (*)()> scenes{{"threads", threads}, {"events", events},   {"memory", memory},
-                                                 {"linked", linked},   {"foreign", foreign}, {"crash", crash}};
+  const std::map<std::string, long (*)()> scenes{{"threads", threads},    {"events", events},   {"memory", memory},
+                                                 {"linked", linked},      {"foreign", foreign}, {"crash", crash},
+                                                 {"cancelled", cancelled}};
   openCpu();
   std::vector<long> sums(count);
   std::vector<std::jthread> running;
