@@ -5,6 +5,7 @@ import { groupsOf, recordsOf } from '../groups.ts';
 import { edgesOf, peakOf } from '../occupancy.ts';
 import { part, quantile, sortedValues } from '../order.ts';
 import type { Timing } from '../timing.ts';
+import { COLD } from './cold-caches.ts';
 import { percent, someOf } from './wording.ts';
 
 /** The share of the device's time that must go unused before it is worth a finding. */
@@ -74,6 +75,7 @@ export function unevenCores(timing: Timing, repeats: Timing[], explained: Findin
   if (busy.length < 2 || everyRun.some((run) => lossOf(run) < UNEVEN_LOSS)) return null;
   const sorted = busy.toSorted();
   const most = quantile(sorted, 1);
+  if (timing.context.sharedClock && most - sorted[0] < COLD.cycles) return null;
   const busiest = cores.keys[busy.indexOf(most)];
   const blamed = explained.flatMap(({ groups }) => groups);
   if (recordsOf(table, valid, blamed).some((i) => table.core?.[i] === busiest)) return null;

@@ -39,11 +39,21 @@ describe('stragglers', () => {
     ['misses in tiny work-groups', (group) => (group % 4 === 0 ? 1200 : 300), []],
     ['rare page crossings', (group) => (group % 128 === 9 ? 4400 : 1000), []],
     ['a cold first work-group', (group) => (group === 0 ? 180_000 : 100_000), []],
+    ['a cold first work-group among short ones', (group) => (group === 0 ? 9000 : 500), []],
     ['a first work-group with far more work', (group) => (group === 0 ? 800_000 : 100_000), ['stragglers']],
     ['short work-groups that add up', (group) => (group % 16 === 9 ? 8000 : 1000), ['stragglers']],
   ])('on a CPU are told from cold caches: %s', (_, cycles, kinds) => {
     const table = launchTable({ groups: 256, cores: 1, cycles });
     expect(findings(table, { sharedClock: true, record: 'work-group' }).map(({ kind }) => kind)).toEqual(kinds);
+  });
+
+  test.each([
+    ['is left out if it is only cold', 15, 400_000],
+    ['stays if it is as slow as they are', 0, 200_000],
+  ])('on a CPU, the first work-group %s', (_, offset, slow) => {
+    const cycles = (group) => (group % 16 === offset ? slow : group === 0 ? 200_000 : 100_000);
+    const table = launchTable({ groups: 64, cores: 1, cycles });
+    expect(findings(table, { sharedClock: true })).toMatchObject([{ groups: [0, 16, 32, 48].map((g) => g + offset) }]);
   });
 
   test('are not the upper end of a wide but smooth spread', () => {
@@ -134,4 +144,10 @@ test.each([
   [{ probedNs: 1500, noiseNs: 600 }, []],
 ])('probes that turn 1000 ns into %j give %j', (probe, kinds) => {
   expect(findings(tableOf([[0, 1]]), { probe: { plainNs: 1000, ...probe } }).map(({ kind }) => kind)).toEqual(kinds);
+});
+
+test('a CPU’s cores are not uneven by a few cache misses', () => {
+  const table = launchTable({ groups: 2, cores: 2, cycles: (group) => (group === 0 ? 6000 : 1000) });
+  expect(findings(table).map(({ kind }) => kind)).toEqual(['uneven-cores']);
+  expect(findings(table, { sharedClock: true })).toEqual([]);
 });

@@ -1,15 +1,12 @@
 import { formatCount, plural } from '../../units.ts';
 import type { Finding } from '../finding.ts';
-import { groupColumn, groupTimes, recordsOf, type GroupTimes } from '../groups.ts';
-
+import { groupTimes, recordsOf, type GroupTimes } from '../groups.ts';
 import { regionCosts, type RegionCost } from '../regions.ts';
 import type { Timing } from '../timing.ts';
-import { outliersOf, type Outliers } from './outliers.ts';
+import { withoutColdCaches } from './cold-caches.ts';
+import { outliersOf } from './outliers.ts';
 import { patternOf, type Pattern } from './pattern.ts';
 import { percent, someOf } from './wording.ts';
-
-/** What a CPU's cold caches can cost a work-group, in cycles and as a factor, and a launch, as a share of its work. */
-const COLD = { cycles: 10_000, ratio: 3, share: 0.05 };
 
 const ADVICE: Partial<Record<Pattern['kind'], string>> = {
   edge: 'Look at the boundary path. Padding the problem, or a local size that divides it, often removes it.',
@@ -21,8 +18,8 @@ export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
   const times = quickestOf([timing, ...repeats].map((run) => groupTimes(run.table, run)));
   const { ids } = times;
   const outliers = outliersOf(times, context);
-  const { groups, slow, typical } = outliers;
-  if (groups.length === 0 || (context.sharedClock && areColdCaches(outliers, timing, ids.length))) return null;
+  const { groups, slow, typical } = context.sharedClock ? withoutColdCaches(outliers, times, timing) : outliers;
+  if (groups.length === 0) return null;
 
   const total = context.grid?.reduce((product, size) => product * size, 1) ?? ids[ids.length - 1] + 1;
   const pattern = table.group ? patternOf(groups, total, context.grid) : patternOf(groups, table.start.length);
@@ -62,16 +59,6 @@ function quickestOf([{ ids, cycles }, ...others]: GroupTimes[]): GroupTimes {
     }
   }
   return { ids, cycles };
-}
-
-/** On a CPU, the same work-groups meet a new page, or come first on their core, in every repeat. */
-function areColdCaches({ groups, slow, typical }: Outliers, { table, cores }: Timing, total: number): boolean {
-  const slowest = slow[slow.length - 1];
-  const excess = slow.reduce((sum, cycles) => sum + cycles - typical, 0);
-  if (slowest - typical < COLD.cycles && excess < COLD.share * total * typical) return true;
-  const groupOf = groupColumn(table);
-  const firsts = cores.keys.map((_, core) => groupOf[cores.items[cores.bounds[core]]]);
-  return slowest < COLD.ratio * typical && groups.every((group) => firsts.includes(group));
 }
 
 /** The tail that they leave, and the region in which they lose most. */
