@@ -86,6 +86,7 @@ test('a compile error exits with 2, at its line and with the way to mend it', as
 test.each([
   ['a BOM and CRLF', Buffer.from('\uFEFF// é\r\nint a;\r\n')],
   ['Latin-1', Buffer.from('// é\nint a;\n', 'latin1')],
+  ['UTF-8’s BOM before Latin-1', Buffer.from('\xEF\xBB\xBF// é\nint a;\n', 'latin1')],
   ['UTF-16', Buffer.from('\uFEFF// é\r\nint a;\r\n', 'utf16le')],
   ['big-endian UTF-16 with no BOM', Buffer.from('// é\nint a;\n', 'utf16le').swap16()],
 ])('a source saved with %s reads as a clean one', (_, bytes) => {

@@ -14,6 +14,7 @@ export function decodeSource(bytes: Uint8Array): string {
   try {
     return cleanSource(new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes));
   } catch {
-    return cleanSource(new TextDecoder('latin1').decode(bytes));
+    // An editor may have put UTF-8's BOM before text that it did not convert.
+    return cleanSource(new TextDecoder('latin1').decode(bytes).replace(/^\xEF\xBB\xBF/, ''));
   }
 }
