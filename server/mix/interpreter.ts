@@ -22,7 +22,7 @@ function explainExit({ exit }: ChildExitError, kernel: string, timeoutSeconds: n
     return new ZescopeError('environment', message.trim());
   }
   return new ZescopeError(
-    'limit',
+    'environment',
     `${kernel} did not finish on Oclgrind within the time limit of ${timeoutSeconds} s.`,
     {
       fix: 'If its loops do end, use a smaller size or a longer --timeout. Setup launches and single work-groups are never sampled.',

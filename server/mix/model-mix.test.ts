@@ -188,7 +188,10 @@ describe.skipIf(!hasOclgrind)('faults', () => {
       { args: { a: 1 } },
       { timeoutSeconds: 0.2 },
     );
-    await expect(endless).rejects.toThrow('did not finish on Oclgrind within the time limit of 0.2 s');
+    await expect(endless).rejects.toMatchObject({
+      kind: 'environment',
+      message: 'k did not finish on Oclgrind within the time limit of 0.2 s.',
+    });
   });
 });
 
