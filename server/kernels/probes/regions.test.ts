@@ -63,3 +63,17 @@ test('a region must end in the block in which it begins', () => {
   );
   expect(() => instrument(source, 'k', { source: 'k.cl', regions: [] })).toThrow('"a" ends at line 4');
 });
+
+test('a helper’s region is listed under the one that calls it', () => {
+  const source = outline('#line 1 "k.cl"\nvoid f() {\na();\n}\nkernel void k() {\nf();\nb();\n}');
+  const regions = Object.entries({ helper: 2, call: 5, after: 6 }).map(([name, line]) => ({
+    name,
+    firstLine: line,
+    lastLine: line,
+  }));
+  expect(instrument(source, 'k', { source: 'k.cl', regions }).regions).toMatchObject([
+    { name: 'call', parent: null },
+    { name: 'helper', parent: 0 },
+    { name: 'after', parent: null },
+  ]);
+});

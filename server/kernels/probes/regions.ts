@@ -121,6 +121,17 @@ export function findStretches(
   return all;
 }
 
+/** Each region is followed by those inside it, so that a list of them can be indented. */
+function depthFirst(regions: Region[]): Region[] {
+  const under = (parent: number | null): number[] =>
+    regions.flatMap((region, at) => (region.parent === parent ? [at, ...under(at)] : []));
+  const order = [...new Set([...under(null), ...regions.keys()])];
+  return order.map((at) => {
+    const { parent } = regions[at];
+    return { ...regions[at], parent: parent === null ? null : order.indexOf(parent) };
+  });
+}
+
 /** One for each name, with parents before their children. */
 export function regionsOf(source: Outline, reached: FunctionOutline[], stretches: Stretch[]): Region[] {
   /** The names of the regions that are open whenever a token runs, outermost first. */
@@ -143,7 +154,7 @@ export function regionsOf(source: Outline, reached: FunctionOutline[], stretches
     .sort((a, b) => reached.indexOf(a.owner) - reached.indexOf(b.owner));
   if (firsts.length > kernelLimits.regions)
     throw fieldError('regions', `A kernel is limited to ${kernelLimits.regions} regions.`);
-  return firsts.map(({ name, first, last, open }) => {
+  const regions = firsts.map(({ name, first, last, open }) => {
     const parent = firsts.findIndex((other) => other.name === open.at(-1) && other.name !== name);
     return {
       name,
@@ -152,4 +163,5 @@ export function regionsOf(source: Outline, reached: FunctionOutline[], stretches
       parent: parent < 0 ? null : parent,
     };
   });
+  return depthFirst(regions);
 }
