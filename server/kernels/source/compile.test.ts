@@ -144,3 +144,22 @@ describe('a launch reaches no other file', () => {
     expect(outcome).toMatch(/did not come with it|file not found/);
   });
 });
+
+test('a kernel compiles for a device that lacks what its neighbours need', async () => {
+  const text = `double twice(double x);
+    kernel void wide(global double* a) { *a = twice(*a); }
+    kernel void fill(global int* a) { *a = 1; }
+    kernel void narrow(global int* a) { *a += 1; }`;
+  const compile = (kernel: string) =>
+    inWorkspace((workspace) =>
+      compileProgram(workspace, launchOf(text, { kernel, setup: [{ kernel: 'fill', global: 1 }] }), {
+        dialect: 'intel',
+        extensions: [],
+      }),
+    );
+  expect((await compile('narrow')).kernels).toMatchObject([
+    { name: 'fill', line: 3 },
+    { name: 'narrow', line: 4 },
+  ]);
+  await expect(compile('wide')).rejects.toThrow('needs double precision');
+});

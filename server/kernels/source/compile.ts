@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { ZescopeError } from '../../../shared/errors.ts';
 import type { Diagnostic, Inspection } from '../../../shared/kernels/diagnostics.ts';
-import type { Program } from '../../../shared/kernels/launch.ts';
+import type { Launch, Program } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
 import { suggestTiming } from '../plan/timing.ts';
 import type { Workspace } from '../workspace.ts';
@@ -10,8 +10,9 @@ import { runClang } from './clang.ts';
 import { readSourceFiles } from './conditionals.ts';
 import { atOwnColumn, buildError, isError, parseLog } from './diagnostics.ts';
 import { unsupportedFeatures } from './features.ts';
-import { isIntrinsic, withIntrinsics } from './intrinsics.ts';
+import { withIntrinsics } from './intrinsics.ts';
 import { readKernels, type KernelInterface } from './metadata.ts';
+import { withoutIntrinsics } from './own-declarations.ts';
 import { readOptions } from './options.ts';
 import { codeOf, outline, type Outline } from './outline.ts';
 import { extensionOptions, type Target } from './predefined.ts';
@@ -37,17 +38,6 @@ const NEEDS_FULL_HEADER = /\b(intel_sub_group_|amd_|arm_)\w+\s*\(|sub_group/;
 
 export const withoutRegionMarks = (text: string): string =>
   text.replace(/^\s*?#pragma zescope .*/gm, (mark) => mark.replace(/.+/g, ''));
-
-/** Users declare the intrinsics in many ways, not all of which every compiler takes. */
-function withoutIntrinsics({ text, tokens, functions }: Outline): Outline {
-  const declared = functions.filter(({ name }) => isIntrinsic(name));
-  return outline(
-    applyEdits(
-      text,
-      declared.map(({ first, last }) => erase(text, tokens[first], tokens[last])),
-    ),
-  );
-}
 
 function withEmptyBodies({ text, tokens, functions }: Outline): string {
   const edits = functions.flatMap(({ body, last }) =>
@@ -90,12 +80,29 @@ function describe(kernel: KernelInterface, source: Outline): Signature {
   return { ...kernel, file, line, dimensions: Math.max(1, ...new Set(asked)), timesItself, suggestedTiming };
 }
 
+/** What the device lacks for one of a file's kernels must not stop the others. */
+function withinMeans(source: Outline, wanted: string[], target?: Target): Outline {
+  const { text, tokens, functions } = source;
+  if (!target || unsupportedFeatures(tokens, target).length === 0) return source;
+  const used = new Set(wanted.flatMap((kernel) => codeOf(source, kernel)));
+  if (wanted.length === 0 || !wanted.every((kernel) => used.has(kernel))) return source;
+  const unused = functions.filter(({ name }) => !used.has(name));
+  const edits = unused.map(({ first, last }) => erase(text, tokens[first], tokens[last]));
+  return outline(applyEdits(text, edits));
+}
+
 /** Errors in the source are part of the answer. With no target, every extension counts as present. */
-export async function inspectProgram(workspace: Workspace, program: Program, target?: Target): Promise<Compiled> {
+export async function inspectProgram(
+  workspace: Workspace,
+  program: Program,
+  target?: Target,
+  wanted: string[] = [],
+): Promise<Compiled> {
   const options = readOptions(program);
   const { text, macros, failed, log } = await preprocess(workspace, program, options, target);
-  const source = withoutIntrinsics(outline(text));
-  const evidence = { files: readSourceFiles(program.files), tokens: source.tokens, macros };
+  const whole = withoutIntrinsics(outline(text));
+  const source = withinMeans(whole, wanted, target);
+  const evidence = { files: readSourceFiles(program.files), tokens: whole.tokens, macros };
   const diagnostics = parseLog(log);
   if (failed && !diagnostics.some(isError)) throw new ZescopeError('environment', `clang failed: ${log.slice(0, 500)}`);
 
@@ -112,7 +119,7 @@ export async function inspectProgram(workspace: Workspace, program: Program, tar
     diagnostics.push(...(lacking.length > 0 ? lacking : own));
     if (!diagnostics.some(isError)) kernels = readKernels(result.ir).map((kernel) => describe(kernel, source));
   }
-  const visible = source.functions.map(({ name }) => name);
+  const visible = whole.functions.map(({ name }) => name);
   const suggestions = [...suggestFixes(diagnostics, evidence), ...(failed ? [] : hiddenKernels(visible, evidence))];
   const declared = withIntrinsics(withoutRegionMarks(source.text), 'intel');
   return { kernels, diagnostics, suggestions, text: declared, source, options: options.device, macros };
@@ -121,10 +128,11 @@ export async function inspectProgram(workspace: Workspace, program: Program, tar
 /** Throws unless the source builds and has the kernel that the program names, or any if it names none. */
 export async function compileProgram(
   workspace: Workspace,
-  program: Program & { kernel?: string },
+  program: Program & Partial<Pick<Launch, 'kernel' | 'setup'>>,
   target?: Target,
 ): Promise<Compiled> {
-  const compiled = await inspectProgram(workspace, program, target);
+  const wanted = [program, ...(program.setup ?? [])].flatMap(({ kernel }) => kernel ?? []);
+  const compiled = await inspectProgram(workspace, program, target, wanted);
   const { kernels, diagnostics, suggestions } = compiled;
   if (diagnostics.some(isError)) throw buildError(`${program.source} does not build.`, diagnostics, suggestions);
   if (kernels.length === 0) throw buildError(`There is no kernel in ${program.source}.`, diagnostics, suggestions);
