@@ -29,6 +29,15 @@ function settingsToTry({ launch, locals, defines }: SweepRequest): Settings[] {
   );
 }
 
+/** The launch as given. If it cannot do without what is swept, the first point stands in for it. */
+function prepareBaseline(session: DeviceSession, launch: Launch, first: Settings): Promise<PreparedLaunch> {
+  return session.prepare(launch).catch((error: unknown) => {
+    if (!(error instanceof ZescopeError) || error.kind !== 'input') throw error;
+    const defines = { ...first.defines, ...launch.defines };
+    return session.prepare({ ...launch, local: launch.local ?? first.local, defines });
+  });
+}
+
 /** What makes two launches the same to a device. */
 const identityOf = ({ plain, main, buffers }: PreparedLaunch): string =>
   JSON.stringify([plain, main, buffers.map(({ count, fill }) => [count, fill.kind === 'data' || fill])]);
@@ -78,7 +87,7 @@ async function sweepOn(
   onPoint: (at: number) => void,
 ): Promise<SweepResult> {
   const launch = { ...request.launch, regions: [] };
-  const original = await session.prepare(launch);
+  const original = await prepareBaseline(session, launch, tried[0]);
   let baseline = await session.load(original);
   const points = [await measureBaseline(baseline, request)];
   for (const [at, { local, defines }] of tried.entries()) {
