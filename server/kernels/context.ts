@@ -2,6 +2,8 @@
 import type { KernelDevice, KernelFacts } from '../../shared/kernels/device.ts';
 import type { ProbeReport, Timing } from '../../shared/kernels/result.ts';
 import type { LaunchContext, ProbeEffect, Resources } from '../../shared/threads/context.ts';
+import { durationsOf } from '../../shared/threads/records.ts';
+import type { ThreadTable } from '../../shared/threads/table.ts';
 import { localBytesOf } from './failures.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 import type { Measured } from './measure.ts';
@@ -12,6 +14,15 @@ import { recordKind } from './probes/self-timed.ts';
 const COMPARED_FACTS = { simdWidth: 'SIMD width', registers: 'registers', spillBytes: 'spilled bytes' } as const;
 /** NVIDIA's SMs hand out each lane's registers in eights. */
 const REGISTER_STEP = 8;
+/** No counter runs faster. */
+const MOST_CYCLES_PER_NS = 10;
+
+/** A kernel's own records may hold any times. Starts further apart than the launch lasted are of several clocks. */
+function fitsOneClock(table: ThreadTable, { maxNs }: Timing): boolean {
+  const { valid } = durationsOf(table);
+  const starts = new BigUint64Array(valid.length).map((_, at) => table.start[valid[at]]).sort();
+  return valid.length === 0 || starts[valid.length - 1] - starts[0] <= MOST_CYCLES_PER_NS * maxNs;
+}
 
 function probeEffect(plain: Timing, facts: KernelFacts, probe: ProbeReport): ProbeEffect {
   // A median's standard error is about 0.93 of the interquartile range over √n.
@@ -61,7 +72,7 @@ export function contextOf(
   return {
     grid: main.global.map((size, axis) => size / main.local[axis]),
     record,
-    sharedClock: hardware.dialect === 'cpu' || device.simulated,
+    sharedClock: (hardware.dialect === 'cpu' || device.simulated) && (!timing || fitsOneClock(tables[0], time)),
     // A kernel's own ids may count something other than cores.
     cores: timing ? undefined : hardware.cores,
     simdWidth: facts.simdWidth,
