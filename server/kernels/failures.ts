@@ -85,3 +85,9 @@ export function launchFailure(error: unknown, subject: string, buffers: BufferPl
     fix: fix || undefined,
   });
 }
+
+export function withLikelyCause(error: unknown, cause?: string): unknown {
+  if (!cause || !(error instanceof ZescopeError) || error.kind === 'cancelled') return error;
+  const fix = [cause, error.fix].filter(Boolean).join('\n');
+  return new ZescopeError(error.kind, error.message, { fix, details: error.details });
+}

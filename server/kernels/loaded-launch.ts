@@ -1,6 +1,6 @@
 import type { KernelFacts } from '../../shared/kernels/device.ts';
 import type { OutputCheck } from '../../shared/kernels/result.ts';
-import { checkBuffersFit, checkKernelFits, launchFailure } from './failures.ts';
+import { checkBuffersFit, checkKernelFits, launchFailure, withLikelyCause } from './failures.ts';
 import type { Step } from './plan/bind.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import type { Difference } from './runner/contents.ts';
@@ -67,8 +67,12 @@ export class LoadedLaunch {
     await loaded.#setUp();
     session.report({ message: `Launching ${prepared.main.kernel}` });
     const earlier = session.output;
-    loaded.firstNs = (await loaded.#launch(loaded.plain, prepared.main)).durationNs;
-    await session.call('keep', { buffers: loaded.buffers, as: 'outputs' });
+    try {
+      loaded.firstNs = (await loaded.#launch(loaded.plain, prepared.main)).durationNs;
+      await session.call('keep', { buffers: loaded.buffers, as: 'outputs' });
+    } catch (error) {
+      throw withLikelyCause(error, prepared.undefinedBehaviour);
+    }
     loaded.printed = session.output.startsWith(earlier) ? session.output.slice(earlier.length) : session.output;
     return loaded;
   }

@@ -7,6 +7,7 @@ import { PROBE_FORMS, probeDefinitions, type ProbeForm } from './probes/forms.ts
 import { instrument, type Instrumented } from './probes/instrument.ts';
 import type { Region } from './probes/regions.ts';
 import { compileProgram, withoutRegionMarks } from './source/compile.ts';
+import { returnBeforeBarrier } from './source/early-return.ts';
 import { missingIntrinsics, withIntrinsics } from './source/intrinsics.ts';
 import { codeOf } from './source/outline.ts';
 import type { Target } from './source/predefined.ts';
@@ -27,6 +28,8 @@ export interface PreparedLaunch extends BoundLaunch {
   regions: Region[];
   warnings: Diagnostic[];
   notes: string[];
+  /** A note that may also explain a fault. */
+  undefinedBehaviour?: string;
 }
 
 export function probedSources({ text, regions }: Instrumented, dialect: Dialect): ProbedSource[] {
@@ -48,7 +51,13 @@ export async function prepareLaunch(
   const instrumented = bound.timing ? undefined : instrument(source, name, launch);
 
   const missing = missingIntrinsics(codeOf(source, name).join(' '), target.dialect);
+  const earlyReturn = returnBeforeBarrier(source, name);
+  const undefinedBehaviour =
+    earlyReturn === undefined
+      ? undefined
+      : `Work-items can return at line ${earlyReturn}, before a barrier. If only some of a work-group’s do, the result is undefined: on a CPU all of them may return, or none. \`zescope mix\` shows whether that happens.`;
   const notes = [
+    undefinedBehaviour,
     ...missing.map((intrinsic) => `${intrinsic} has no counterpart on this device, and gives 0.`),
     timesItself &&
       !bound.timing &&
@@ -66,6 +75,7 @@ export async function prepareLaunch(
     probed: instrumented ? probedSources(instrumented, target.dialect) : [],
     regions: instrumented?.regions ?? [],
     warnings: diagnostics,
+    undefinedBehaviour,
     notes: notes.filter((note) => typeof note === 'string'),
   };
 }

@@ -89,10 +89,11 @@ test('the self-timed example shows its planted work-groups', async () => {
   );
 });
 
-test('all ten intrinsics run undeclared, and every repeat starts from what the setup left', async () => {
+test('all ten intrinsics run, undeclared or declared in the body, and every repeat starts from what the setup left', async () => {
   const source = `
     kernel void fill(global ulong* t) { t[0] = 1000; }
     kernel void k(global ulong* t) {
+      ulong __attribute__((overloadable)) intel_get_cycle_counter();
       const ulong start = intel_get_cycle_counter();
       intel_eu_thread_pause(100);
       t[1] = t[0] + (intel_get_cycle_counter() - start >= 3200) + intel_get_active_channel_mask();
@@ -194,4 +195,34 @@ test('a sweep checks each point’s outputs, and outlives one that crashes', asy
     [[8], 9_000_000, expect.stringContaining('Out of bounds')],
     ...[1, 9_000_000, 2].map((stride) => [[3], stride, expect.stringContaining('does not divide')]),
   ]);
+});
+
+test('a sweep’s first point is the baseline of a launch that needs its define and local size', async () => {
+  const { api } = testApp();
+  const launch = launchOf('kernel void k(global int a[SIZE]) { *a = 1; }', { global: 'local0', args: { a: 1 } });
+  const request = { launch, device: 'cpu', repeats: 1, locals: [1], defines: { SIZE: [4] } };
+  const { points } = await followJob(api, await api.call(sweepKernel, request));
+  expect(points).toMatchObject([{ baseline: true, local: [1], defines: { SIZE: 4 } }]);
+});
+
+test('a kernel’s own records that cannot be of one clock are aligned by first starts', async () => {
+  const source = `kernel void k(global ulong4* t) {
+    const ulong i = get_global_id(0), start = (i % 2 + 1 << 50) + 100 * (i / 2);
+    t[i] = (ulong4)(start, start + 100, i % 2, 0);
+  }`;
+  const given = launchOf(source, { global: 8, args: { t: 8 }, timing: 't:start,end,core,unused' });
+  const { threads } = await run(testApp().api, given);
+  expect(threads).toMatchObject({ spanCycles: 400, alignment: { method: 'first-starts' } });
+});
+
+test('a write out of bounds points at a return by id that comes before a barrier', async () => {
+  const source = `kernel void k(global int* a) {
+    if (get_global_id(0) >= 4) return;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a[get_global_id(0)] = 1;
+  }`;
+  await expect(run(testApp().api, launchOf(source, { global: 4, args: { a: 3 } }))).rejects.toMatchObject({
+    message: expect.stringContaining('Out of bounds'),
+    fix: expect.stringContaining('return at line 2, before a barrier'),
+  });
 });
