@@ -1,4 +1,5 @@
 // The host time that tracing adds to a launch: the same program with and without `record --trace`, turn about.
+// An argument gives the number of turns.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -9,7 +10,7 @@ import { simulatorVariables } from '../server/simulator/variables.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
 import type { Summary } from '../shared/recordings/summary.ts';
 
-const TURNS = 5;
+const TURNS = Number(process.argv[2] ?? 3);
 const LAUNCHES = 200 * 200;
 
 const folder = mkdtempSync(path.join(os.tmpdir(), 'zescope-bench-'));
