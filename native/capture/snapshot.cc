@@ -1,6 +1,5 @@
 #include "capture/snapshot.h"
 
-
 #include <cstring>
 
 #include "capture/spool.h"
