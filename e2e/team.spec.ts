@@ -77,7 +77,7 @@ test('two colleagues share one GPU', async ({ page: owner, browser, pageErrors, 
 
     await switchTo(owner, 'MemoryProfile');
     await button(owner, 'Queue').click();
-    await expect(main(owner)).toContainText('number 1 in the queue, behind ada');
+    await expect(main(owner)).toContainText('number 1 in the queue for the live view (MemoryProfile)');
     expect(streaming()).toEqual(['ComputeBasic']);
   });
 

@@ -132,6 +132,17 @@ test('the audit log has who changed what, refusals included, and not the webhook
   ]);
 });
 
+test('the command lists a server’s leases, and says so when there is no server or no such lease', async () => {
+  const [listed, alone, unknown] = await Promise.all(
+    [['--server', server.url, '--json'], [], ['end', 'f00', '--server', server.url]].map((args) =>
+      runCli(['leases', ...args]),
+    ),
+  );
+  expect(listed.json()).toEqual({ leases: [] });
+  expect([alone.code, alone.stderr]).toEqual([2, expect.stringContaining('--server URL')]);
+  expect([unknown.code, unknown.stderr]).toEqual([2, expect.stringContaining('no lease "f00"')]);
+});
+
 test('names are unique whatever their case, and the owner’s is taken', async () => {
   await server.api.call(team.addUser, { name: 'Zoë', role: 'viewer' });
   for (const name of ['zoë', 'Owner', '<b>']) {

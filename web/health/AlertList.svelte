@@ -36,6 +36,7 @@
   <DataTable
     label="Latest alerts"
     rows={topic(alertsTopic)}
+    pageSize={8}
     empty="No rule has fired."
     columns={[
       {

@@ -6,9 +6,9 @@
 </script>
 
 <div class="panel stack">
+  <AlertList />
   <RuleList />
   {#if session.mayActAs('admin')}<WebhookForm />{/if}
-  <AlertList />
 </div>
 
 <style>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { runDoctor, type Check } from '../../shared/api/doctor.ts';
+  import { plural } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
@@ -15,6 +16,7 @@
 
   const examine = (signal: AbortSignal) => api.call(runDoctor, {}, { signal });
   const report = load(examine);
+  const failures = $derived(report.value?.checks.filter(({ state }) => state === 'failed').length);
   const sections = $derived([
     { title: 'This machine', uuid: undefined },
     ...(report.value?.devices ?? []).map(({ index, name, uuid }) => ({ title: `Device ${index}: ${name}`, uuid })),
@@ -24,6 +26,9 @@
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
 <div class="panel stack" role="region" aria-label="Checks" tabindex="0">
   <div class="row">
+    {#if failures !== undefined}<span class={['badge', failures > 0 ? 'danger' : 'good']}>
+        {failures > 0 ? `${plural(failures, 'check')} failed` : 'No check failed'}
+      </span>{/if}
     <p class="spacer muted">
       Devices are found when the server starts, so restart it after installing a driver or a library.
     </p>

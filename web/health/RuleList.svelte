@@ -32,6 +32,8 @@
     capture ? `${capture.beforeSeconds} s before, ${capture.afterSeconds} s after` : null;
 </script>
 
+{#snippet power({ enabled }: Rule)}<span class={['badge', { good: enabled }]}>{enabled ? 'On' : 'Off'}</span>{/snippet}
+
 {#snippet actions(rule: Rule)}
   <span class="row">
     <button onclick={() => change.run(() => api.call(replaceRule, { ...rule, enabled: !rule.enabled }))}>
@@ -59,7 +61,7 @@
       { title: 'Condition', value: ({ condition }) => formatCondition(condition) },
       { title: 'Devices', value: scopeOf },
       { title: 'Saves', value: savesOf },
-      { title: 'State', value: ({ enabled }) => (enabled ? 'On' : 'Off') },
+      { title: 'State', value: ({ enabled }) => Number(enabled), cell: power },
       ...(isAdmin ? [{ title: 'Actions', value: () => null, cell: actions }] : []),
     ]}
   />

@@ -24,6 +24,7 @@
 {#if setting.value}
   <section class="card stack" aria-label="Webhook">
     <h2>Webhook</h2>
+    <p class="muted">Alerts are posted to this URL as JSON. Leave it empty to post none.</p>
     <form class="row" onsubmit={save}>
       <input
         class="spacer"

@@ -43,7 +43,7 @@
 <FileDrop message="Drop OpenCL C, headers, .npy or .bin data, or a launch file" onfiles={upload} />
 
 <Toolbar bind:showSource />
-{#if session.info?.user.role === 'viewer'}
+{#if session.isViewer}
   <p class="notice small">
     As a viewer you can read kernels and open recorded runs. To run one, ask an admin for the runner role.
   </p>

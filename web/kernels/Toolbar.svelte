@@ -15,7 +15,7 @@
   let { showSource = $bindable() }: { showSource: boolean } = $props();
   let dialog = $state<'open' | 'measure' | 'counters'>();
   const onclose = (): void => (dialog = undefined);
-  const canRun = $derived(!lab.draft.isEmpty && lab.device !== undefined && session.mayActAs('runner'));
+  const canRun = $derived(!lab.draft.isEmpty && lab.device !== undefined && !session.isViewer);
 
   /** Counters and clocks belong to one device. */
   function chooseDevice(device: string | undefined): void {

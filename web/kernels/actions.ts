@@ -5,6 +5,7 @@ import { messageOf } from '../../shared/errors.ts';
 import { api } from '../connection/api.ts';
 import { devices } from '../connection/state.ts';
 import { href, router } from '../shell/router.svelte.ts';
+import { session } from '../team/session.svelte.ts';
 import { download } from '../ui/files.ts';
 import { toasts } from '../ui/toasts.svelte.ts';
 import { launchFileText, titleOf, type Content, type DataFiles } from './draft/content.ts';
@@ -41,6 +42,7 @@ export async function openRun(id: string): Promise<void> {
 }
 
 export async function runDraft(): Promise<void> {
+  if (session.isViewer) return;
   const result = await lab.start();
   if (!result || router.path[0] !== 'kernels') return;
   const { tab } = router.address.fields;

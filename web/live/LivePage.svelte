@@ -71,7 +71,7 @@
     {#if view.picker}
       <section class="picker" aria-label="Metric picker">
         {#if session.catalogue}
-          {#if team.info && !session.mayStream}
+          {#if team.isViewer}
             <p class="notice small">
               As a viewer you can plan here, but not change what is streamed. Tracks has every streamed metric.
             </p>

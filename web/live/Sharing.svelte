@@ -10,7 +10,12 @@
   );
 </script>
 
-{#if obstacles}
+{#if obstacles && session.leases.length === 0}
+  <div class="notice good row" role="status">
+    <p class="spacer">The counters are free now.</p>
+    <button class="primary" onclick={() => session.stream()}>Start yours</button>
+  </div>
+{:else if obstacles}
   <div class="notice warning row" role="alert">
     <p class="spacer">{session.request.error?.message}</p>
     <button onclick={() => session.watchOthers()}>Watch theirs</button>
@@ -21,8 +26,8 @@
 {:else if queuePlace}
   <div class="notice accent row" role="status">
     <p class="spacer">
-      You are <strong>number {queuePlace.position} in the queue</strong>, behind {holders}, for {queuePlace.purpose}. It
-      starts by itself when your turn comes.
+      You are <strong>number {queuePlace.position} in the queue</strong> for {queuePlace.purpose}, which starts by
+      itself. The counters are held by {holders}.
     </p>
     <button onclick={() => session.leaveQueue()}>Leave the queue</button>
   </div>

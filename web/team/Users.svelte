@@ -45,7 +45,6 @@
   <select
     aria-label="Role of {name}"
     value={role}
-    disabled={!isAdmin}
     onchange={({ currentTarget: { value } }) => apply(() => api.call(team.setRole, { name, role: value as Role }))}
   >
     {#each roles as option (option)}<option>{option}</option>{/each}
@@ -69,7 +68,7 @@
 {/snippet}
 
 <section class="card stack" aria-label="Users">
-  <h2>Users</h2>
+  <h2>{isAdmin ? 'Users' : 'Your account'}</h2>
   {#if isAdmin}
     <form class="row" onsubmit={add}>
       <input aria-label="Name" placeholder="Name" required bind:value={newcomer.name} />
@@ -89,7 +88,7 @@
     empty="There is only the owner. To let other machines in, start the server with --host 0.0.0.0."
     columns={[
       { title: 'Name', value: ({ name }) => name },
-      { title: 'Role', value: ({ role }) => role, cell: roleCell },
+      { title: 'Role', value: ({ role }) => role, cell: isAdmin ? roleCell : undefined },
       { title: 'Since', value: ({ createdAt }) => createdAt, format: ({ createdAt }) => dateOf(createdAt) },
       { title: 'Actions', value: () => null, cell: userActions },
     ]}
@@ -105,7 +104,8 @@
       columns={[
         { title: 'User', value: ({ user }) => user },
         { title: 'Kind', value: ({ kind }) => kind },
-        { title: 'Label', value: ({ label, id }) => label || id },
+        { title: 'Id', value: ({ id }) => id },
+        { title: 'Label', value: ({ label }) => label || null },
         { title: 'Made', value: ({ createdAt }) => createdAt, format: ({ createdAt }) => dateOf(createdAt) },
         { title: 'Expires', value: ({ expiresAt }) => expiresAt, format: ({ expiresAt }) => dateOf(expiresAt) },
         { title: 'Actions', value: () => null, cell: revoke },

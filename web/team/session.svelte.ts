@@ -11,6 +11,11 @@ class Session {
     this.info = await api.call(getSession, {}).catch(() => this.info);
   }
 
+  /** False until the server has said, so that nobody else's first key press is lost. */
+  get isViewer(): boolean {
+    return this.info?.user.role === 'viewer';
+  }
+
   mayActAs(role: Role): boolean {
     return this.info !== undefined && mayActAs(this.info.user, role);
   }
