@@ -7,8 +7,6 @@
 namespace zescope::capture {
 namespace {
 
-using polling::Json;
-
 Json describeSizes(const size_t* sizes, cl_uint dimensions) {
   return sizes ? Json::list({sizes, sizes + dimensions}) : Json();
 }

@@ -7,7 +7,7 @@
 
 #include "capture/driver.h"
 #include "capture/objects.h"
-#include "polling/json.h"
+#include "common/json.h"
 
 namespace zescope::capture {
 
@@ -49,7 +49,7 @@ class Snapshot {
     std::unique_ptr<char[]> contents[2];
   };
 
-  polling::Json describeArguments(cl_kernel kernel);
+  Json describeArguments(cl_kernel kernel);
   size_t add(cl_mem handle);
   void allocate();
   cl_int enqueueRead(const Buffer& buffer, char* into, const Events& waitFor, cl_event* done) const;
@@ -58,7 +58,7 @@ class Snapshot {
   cl_command_queue queue_;
   std::string stem_;
   std::vector<Buffer> buffers_;
-  polling::Json::Fields description_;
+  Json::Fields description_;
   // Why the buffers are not saved.
   std::string problem_;
   std::once_flag ended_;

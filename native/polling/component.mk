@@ -1,5 +1,5 @@
 # What the Sysman and NVML addons share: sensors, and the threads that poll them.
-POLLING := $(call objects,polling/json.cc polling/poller.cc)
+POLLING := $(call objects,common/json.cc polling/poller.cc)
 $(OUT)/sysman.node $(OUT)/nvml.node: $(POLLING) $(call objects,polling/binding.cc)
 
 TESTS += $(OUT)/polling-test

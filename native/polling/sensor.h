@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "polling/json.h"
+#include "common/json.h"
 
 namespace zescope::polling {
 

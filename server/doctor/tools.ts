@@ -50,7 +50,7 @@ export async function toolChecks(app: App): Promise<Check[]> {
     ),
     presence(
       'Simulated GPU',
-      hasSimulator && 'Add `--simulate arc`, max or igpu.',
+      hasSimulator && '`--simulate` takes arc, max or igpu.',
       'The simulated driver or the loader is missing.',
       `Install libze1 and libze-dev, ${REBUILD}`,
     ),

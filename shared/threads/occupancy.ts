@@ -1,3 +1,4 @@
+import { plural } from '../units.ts';
 import type { Resources } from './context.ts';
 import { firstWhere, partition, sortedValues } from './order.ts';
 import type { Timing } from './timing.ts';
@@ -96,6 +97,9 @@ export function limitFromResources(resources: Resources, grid?: number[]): Occup
   const fit = Math.max(1, Math.floor(groups)) * units;
   const launched = grid?.reduce((product, size) => product * size, 1) ?? Infinity;
   return launched < fit
-    ? { threads: launched * threadsPerGroup, reason: `the launch's size: ${launched} work-groups where ${fit} fit` }
+    ? {
+        threads: launched * threadsPerGroup,
+        reason: `the launch's size: ${plural(launched, 'work-group')} where ${fit} fit`,
+      }
     : { threads: fit * threadsPerGroup, reason };
 }

@@ -5,7 +5,7 @@
 namespace zescope::sysman {
 
 // Each domain's properties, available clocks and present range.
-polling::Json describeFrequencyDomains(const Device& device);
+Json describeFrequencyDomains(const Device& device);
 
 // `domain` is a place in that list.
 void setFrequencyRange(const Device& device, size_t domain, double minMHz, double maxMHz);

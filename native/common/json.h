@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace zescope::polling {
+namespace zescope {
 
 // An encoded JSON value. Telemetry is a few hundred values a second, and text takes them to the server unopened.
 class Json {
@@ -30,4 +30,4 @@ class Json {
   std::string encoded_;
 };
 
-}  // namespace zescope::polling
+}  // namespace zescope

@@ -1,10 +1,10 @@
-#include "polling/json.h"
+#include "common/json.h"
 
 #include <charconv>
 #include <cmath>
 #include <cstdio>
 
-namespace zescope::polling {
+namespace zescope {
 
 Json::Json(double number) : Json() {
   if (!std::isfinite(number)) return;
@@ -47,4 +47,4 @@ Json Json::object(const Fields& fields) {
   return json;
 }
 
-}  // namespace zescope::polling
+}  // namespace zescope
