@@ -1,5 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import express, { type Request, type Response, type Router } from 'express';
+import * as z from 'zod';
+import type { Endpoint } from '../../shared/api/endpoint.ts';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
 import { FRAME_CONTENT_TYPE, decodeFrame, encodeFrame } from '../../shared/protocol/frame.ts';
 import { toPlainJson } from '../../shared/protocol/json.ts';
@@ -30,12 +32,23 @@ async function readBody(request: Request, maxBytes: number): Promise<unknown> {
   }
 }
 
+/** In JSON, which people write by hand, a misspelt field would silently leave its default in force. */
+function refuseUnknownFields({ input }: Endpoint, fields: object): void {
+  if (!(input instanceof z.ZodObject)) return;
+  const unknown = Object.keys(fields).find((name) => !Object.hasOwn(input.shape, name));
+  if (unknown === undefined) return;
+  throw new ZescopeError('input', `There is no field "${unknown.slice(0, 100)}".`, {
+    fix: `The fields are: ${Object.keys(input.shape).join(', ') || 'none'}.`,
+  });
+}
+
 async function readInput({ endpoint, upload }: Route, request: Request): Promise<unknown> {
   const inQuery = upload || endpoint.method === 'GET' || endpoint.method === 'DELETE';
   const fields = inQuery ? request.query : await readBody(request, endpoint.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES);
   if (typeof fields !== 'object' || fields === null || Array.isArray(fields)) {
     throw new ZescopeError('input', 'The request’s body must be a JSON object.');
   }
+  if (!inQuery && !request.is(FRAME_CONTENT_TYPE)) refuseUnknownFields(endpoint, fields);
   return { ...fields, ...request.params };
 }
 

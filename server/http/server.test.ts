@@ -73,6 +73,7 @@ describe('access', () => {
 describe('bad input', () => {
   test.each([
     ['{', 400, /not JSON/],
+    ['{"serie": []}', 400, /no field "serie"/],
     ['[]', 400, /must be a JSON object/],
     ['{"series": [], "startNs": "soon", "endNs": 1}', 400, /startNs: .*expected number/],
     ['{"series": ["none"], "startNs": 0, "endNs": 1}', 404, /no series "none"/],
