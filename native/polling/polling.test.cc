@@ -7,6 +7,7 @@
 
 using namespace zescope::polling;
 using namespace std::chrono_literals;
+using zescope::Json;
 
 namespace {
 
