@@ -5,18 +5,8 @@
   import WebhookForm from './WebhookForm.svelte';
 </script>
 
-<div class="panel stack">
+<div class="card-page stack">
   <AlertList />
   <RuleList />
   {#if session.mayActAs('admin')}<WebhookForm />{/if}
 </div>
-
-<style>
-  .panel {
-    flex: 1;
-    min-height: 0;
-    padding: 12px;
-    gap: 12px;
-    overflow: auto;
-  }
-</style>

@@ -24,7 +24,7 @@
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-<div class="panel stack" role="region" aria-label="Checks" tabindex="0">
+<div class="card-page stack" role="region" aria-label="Checks" tabindex="0">
   <div class="row">
     {#if failures !== undefined}<span class={['badge', failures > 0 ? 'danger' : 'good']}>
         {failures > 0 ? `${plural(failures, 'check')} failed` : 'No check failed'}
@@ -61,13 +61,6 @@
 </div>
 
 <style>
-  .panel {
-    flex: 1;
-    min-height: 0;
-    padding: 12px;
-    gap: 12px;
-    overflow: auto;
-  }
   th {
     width: 220px;
   }

@@ -12,7 +12,7 @@
   const leaving = new Task<void>();
 </script>
 
-<div class="panel stack">
+<div class="card-page stack">
   <section class="card stack" aria-label="Here now">
     <div class="row">
       <h2 class="spacer">Here now</h2>
@@ -33,13 +33,6 @@
 </div>
 
 <style>
-  .panel {
-    flex: 1;
-    min-height: 0;
-    padding: 12px;
-    gap: 12px;
-    overflow: auto;
-  }
   p {
     flex-wrap: wrap;
   }
