@@ -1,21 +1,13 @@
 // The program that `record` wraps. Its input, output, signals and exit code are its own.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { accessSync, constants, readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { isExecutable } from '../../programs.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 export function checkProgram(name: string, env: NodeJS.ProcessEnv): void {
   const folders = name.includes('/') ? ['.'] : (env.PATH ?? '/usr/bin:/bin').split(path.delimiter);
