@@ -1,0 +1,38 @@
+import { readFileSync, readdirSync } from 'node:fs';
+
+/** A process or thread can end between being listed and being read. */
+function unlessGone<Value>(read: () => Value, gone: Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    if (['ENOENT', 'ESRCH'].includes((error as NodeJS.ErrnoException).code ?? '')) return gone;
+    throw error;
+  }
+}
+
+const readProc = (file: string): string => unlessGone(() => readFileSync(`/proc/${file}`, 'utf8'), '');
+const threadsOf = (pid: number): string[] => unlessGone(() => readdirSync(`/proc/${pid}/task`), []);
+const total = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
+
+/** A process and all its living descendants. */
+export function processTree(pid: number): number[] {
+  const children = threadsOf(pid).flatMap((thread) => readProc(`${pid}/task/${thread}/children`).match(/\d+/g) ?? []);
+  return [pid, ...children.map(Number).flatMap(processTree)];
+}
+
+/** Of their living threads, to the nanosecond: the ticks in /proc/PID/stat are too coarse for short wake-ups. */
+export function cpuNs(pids: number[]): number {
+  const files = pids.flatMap((pid) => threadsOf(pid).map((thread) => `${pid}/task/${thread}/schedstat`));
+  return total(files.map((file) => parseInt(readProc(file)) || 0));
+}
+
+const kibIn = (file: string, field: string): number =>
+  Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(readProc(file))?.[1] ?? 0);
+
+/** The sum of their resident sets, which counts Node's own code once for each. */
+export const residentBytes = (pids: number[]): number =>
+  1024 * total(pids.map((pid) => kibIn(`${pid}/status`, 'VmRSS')));
+
+/** The sum of their proportional sets, in which a shared page is divided among its users. */
+export const proportionalBytes = (pids: number[]): number =>
+  1024 * total(pids.map((pid) => kibIn(`${pid}/smaps_rollup`, 'Pss')));
