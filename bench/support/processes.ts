@@ -12,12 +12,16 @@ function unlessGone<Value>(read: () => Value, gone: Value): Value {
 
 const readProc = (file: string): string => unlessGone(() => readFileSync(`/proc/${file}`, 'utf8'), '');
 const threadsOf = (pid: number): string[] => unlessGone(() => readdirSync(`/proc/${pid}/task`), []);
+const fieldOf = (file: string, field: string): number =>
+  Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(readProc(file))?.[1] ?? 0);
 const total = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
 
 /** A process and all its living descendants. */
-export function processTree(pid: number): number[] {
-  const children = threadsOf(pid).flatMap((thread) => readProc(`${pid}/task/${thread}/children`).match(/\d+/g) ?? []);
-  return [pid, ...children.map(Number).flatMap(processTree)];
+export function processTree(root: number): number[] {
+  const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
+  const parents = pids.map((pid) => fieldOf(`${pid}/status`, 'PPid'));
+  const family = (pid: number): number[] => [pid, ...pids.filter((_, at) => parents[at] === pid).flatMap(family)];
+  return family(root);
 }
 
 /** Of their living threads, to the nanosecond: the ticks in /proc/PID/stat are too coarse for short wake-ups. */
@@ -26,13 +30,10 @@ export function cpuNs(pids: number[]): number {
   return total(files.map((file) => parseInt(readProc(file)) || 0));
 }
 
-const kibIn = (file: string, field: string): number =>
-  Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(readProc(file))?.[1] ?? 0);
-
 /** The sum of their resident sets, which counts Node's own code once for each. */
 export const residentBytes = (pids: number[]): number =>
-  1024 * total(pids.map((pid) => kibIn(`${pid}/status`, 'VmRSS')));
+  1024 * total(pids.map((pid) => fieldOf(`${pid}/status`, 'VmRSS')));
 
 /** The sum of their proportional sets, in which a shared page is divided among its users. */
 export const proportionalBytes = (pids: number[]): number =>
-  1024 * total(pids.map((pid) => kibIn(`${pid}/smaps_rollup`, 'Pss')));
+  1024 * total(pids.map((pid) => fieldOf(`${pid}/smaps_rollup`, 'Pss')));
