@@ -34,12 +34,19 @@ export async function installNpmPackages() {
 /** CI throws its build away, and SQLite compiles in half the time this way. */
 const quickBuild = process.env.CI ? { CFLAGS: '-O1', CXXFLAGS: '-O1' } : {};
 
+/** Node's own headers spare node-gyp a download, and are the right ones whatever npm is set to use. */
+function ownHeaders() {
+  const prefix = path.resolve(process.execPath, '../..');
+  return existsSync(path.join(prefix, 'include/node/common.gypi')) ? { npm_config_nodedir: prefix } : {};
+}
+
 /** Also mends them after a change of Node version. */
 export async function compileNpmPackages() {
   for (const [name, load] of Object.entries(compiled)) {
     if ((await run([process.execPath, '--input-type=commonjs', '--eval', load], { quiet: true })).ok) continue;
     say(`Setting up ${name}, which takes a minute or two if it has to be compiled`);
-    const { ok, output } = await run(['npm', 'rebuild', name], { quiet: true, env: { JOBS: 'max', ...quickBuild } });
+    const env = { JOBS: 'max', ...quickBuild, ...ownHeaders() };
+    const { ok, output } = await run(['npm', 'rebuild', name], { quiet: true, env });
     if (!ok) throw new Error(`${name} could not be fetched or compiled:\n${output.slice(-2000)}`);
   }
 }
