@@ -8,6 +8,7 @@ import { planEvents } from '../shared/metrics/planner.ts';
 import { searchCatalogue } from '../shared/metrics/search.ts';
 import { Selection } from '../shared/metrics/selection.ts';
 import { publishedCatalogue } from '../shared/metrics/testing/catalogues.ts';
+import { median } from '../shared/numbers.ts';
 
 const REQUESTS = 200;
 const PICKER_ROWS = 40;
@@ -48,7 +49,6 @@ function timed<Result>(times: number[], work: () => Result): Result {
   return result;
 }
 
-const median = (times: number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
 const spread = (times: number[]): string =>
   `median ${median(times).toFixed(2)} ms, worst ${Math.max(...times).toFixed(1)} ms`;
 

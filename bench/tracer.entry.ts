@@ -8,6 +8,7 @@ import path from 'node:path';
 import { programPath, packageRoot } from '../server/paths.ts';
 import { simulatorVariables } from '../server/simulator/variables.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
+import { median } from '../shared/numbers.ts';
 import type { Summary } from '../shared/recordings/summary.ts';
 
 const TURNS = Number(process.argv[2] ?? 3);
@@ -15,7 +16,6 @@ const LAUNCHES = 200 * 200;
 
 const folder = mkdtempSync(path.join(os.tmpdir(), 'zescope-bench-'));
 const env = { ...process.env, ...simulatorVariables({ model: 'arc', stateFile: path.join(folder, 'state') }) };
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 /** The program prints a time for each round, then its sum. */
 const roundsIn = (output: string): number[] => output.split('sum')[0].trim().split(' ').map(Number);
 

@@ -1,11 +1,9 @@
-import { existsSync } from 'node:fs';
-import path from 'node:path';
 import { defineConfig } from '@playwright/test';
+import { findProgram } from '../server/programs.ts';
 
-const browser = (process.env.PATH ?? '')
-  .split(path.delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => path.join(folder, name)))
-  .find((file) => existsSync(file));
+const browser = ['chromium', 'chromium-browser', 'google-chrome']
+  .map((name) => findProgram(name, process.env))
+  .find(Boolean);
 
 export default defineConfig({
   outputDir: '../test-results',

@@ -3,9 +3,15 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 
-const foldersOf = (list = ''): string[] => list.split(path.delimiter).filter(Boolean);
+/** Where `execvp` looks when there is no PATH. */
+const DEFAULT_PATH = '/usr/bin:/bin';
 
-export function isExecutable(file: string): boolean {
+/** As in a shell, an empty entry is the current folder. */
+export function programFolders({ PATH = DEFAULT_PATH }: NodeJS.ProcessEnv): string[] {
+  return PATH.split(path.delimiter).map((folder) => path.resolve(folder));
+}
+
+function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
     return statSync(file).isFile();
@@ -16,13 +22,14 @@ export function isExecutable(file: string): boolean {
 
 /** Where a shell would find it. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv): string | undefined {
-  const candidates = name.includes('/') ? [name] : foldersOf(env.PATH).map((folder) => path.join(folder, name));
-  return candidates.map((file) => path.resolve(file)).find(isExecutable);
+  const folders = name.includes('/') ? ['.'] : programFolders(env);
+  return folders.map((folder) => path.resolve(folder, name)).find(isExecutable);
 }
 
 /** Whether the dynamic linker would find it. Nothing is loaded. */
 export async function hasLibrary(name: string, env: NodeJS.ProcessEnv): Promise<boolean> {
-  if (foldersOf(env.LD_LIBRARY_PATH).some((folder) => existsSync(path.join(folder, name)))) return true;
+  const folders = env.LD_LIBRARY_PATH ? env.LD_LIBRARY_PATH.split(path.delimiter) : [];
+  if (folders.some((folder) => existsSync(path.join(folder, name)))) return true;
   const { stdout } = await promisify(execFile)('/sbin/ldconfig', ['-p'], { maxBuffer: 2 ** 26 }).catch(() => ({
     stdout: '',
   }));

@@ -43,6 +43,21 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The system's or a library's name for it, such as `ENOENT`. Empty if it has none. */
+export function errorCode(error: unknown): string {
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return typeof code === 'string' ? code : '';
+}
+
+/** Undefined if it throws: for what may be absent or forbidden, where the cause makes no difference. */
+export function attempt<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** An error that is not one of ours gets the kind `otherwise`. */
 export function errorBody(error: unknown, otherwise: ErrorKind = 'internal'): ErrorBody {
   if (error instanceof ZescopeError) {

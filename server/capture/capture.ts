@@ -1,7 +1,7 @@
 // Runs a program under the layer, and saves the launches that were asked for.
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { ZescopeError, errorCode, messageOf } from '../../shared/errors.ts';
 import type { App } from '../app.ts';
 import { noClang, runClang } from '../kernels/source/clang.ts';
 import { Workspace } from '../kernels/workspace.ts';
@@ -32,7 +32,7 @@ function createSpool(folder: string): Spool {
     mkdirSync(folder, { recursive: true });
     return new Spool(mkdtempSync(path.resolve(folder, '.capture-')));
   } catch (error) {
-    const cause = (error as NodeJS.ErrnoException).code === 'EEXIST' ? 'it is not a folder' : messageOf(error);
+    const cause = errorCode(error) === 'EEXIST' ? 'it is not a folder' : messageOf(error);
     throw new ZescopeError('input', `Cannot write to ${folder}: ${cause}.`);
   }
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '../../shared/group-by.ts';
 import {
   metricsOf,
   type Catalogue,
@@ -8,8 +9,8 @@ import {
 import type { Plan } from '../../shared/metrics/plan.ts';
 import { presetsOf, type Preset } from '../../shared/metrics/presets.ts';
 import { searchCatalogue } from '../../shared/metrics/search.ts';
-import { listed } from '../../shared/metrics/words.ts';
 import { plural } from '../../shared/units.ts';
+import { listed } from '../../shared/words.ts';
 import { formatTable, printable } from './text.ts';
 
 export interface MetricListing {
@@ -40,8 +41,7 @@ export function listingOf(catalogue: Catalogue, pattern: string, sampling?: Samp
 }
 
 function groupTable(groups: MetricListing['groups']): string {
-  const byName = new Map<string, MetricListing['groups']>();
-  for (const group of groups) byName.set(group.name, [...(byName.get(group.name) ?? []), group]);
+  const byName = groupBy(groups, ({ name }) => name);
   const rows = [...byName].map(([name, modes]) => [
     name,
     modes.map(({ sampling }) => sampling).join(' '),

@@ -11,6 +11,7 @@ import type {
 import { unpairedChange, verdictOf } from '../../shared/compare/statistics.ts';
 import { reasonFor } from '../../shared/compare/text.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
+import { sumOf } from '../../shared/numbers.ts';
 import { formatCount, formatPercent, plural } from '../../shared/units.ts';
 import { RecordingFile } from '../recordings/file/recording-file.ts';
 import { measurementsOf, type Measurements } from './measurements.ts';
@@ -24,8 +25,6 @@ const SUM_TOLERANCE = 1e-4;
 
 const timeOf = ({ median, count }: Distribution): number => median * count;
 const weightOf = ({ base, candidate }: Pair<Distribution>): number => Math.max(timeOf(base), timeOf(candidate));
-const sumOf = <Item>(items: Item[], value: (item: Item) => number): number =>
-  items.reduce((sum, item) => sum + value(item), 0);
 
 interface Matched {
   /** Those with the most time first. */

@@ -1,20 +1,13 @@
 // What Linux says about Intel GPUs, apart from anything that Level Zero says.
 import { accessSync, constants, existsSync, readFileSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { attempt } from '../../shared/errors.ts';
 
 export interface IntelGpu {
   address: string;
   deviceId: string;
   kernelDriver?: string;
   renderNode?: { file: string; exists: boolean; usable: boolean; group?: string };
-}
-
-function attempt<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 function renderNodeOf(root: string, folder: string): IntelGpu['renderNode'] {

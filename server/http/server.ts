@@ -4,7 +4,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { isIPv6, type AddressInfo } from 'node:net';
 import os from 'node:os';
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { ZescopeError, errorCode, messageOf } from '../../shared/errors.ts';
 import { alerts } from '../alerts/alerts.ts';
 import type { App } from '../app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
@@ -52,7 +52,7 @@ async function listen(server: http.Server, host: string, port?: number): Promise
     await once(server.listen(port ?? USUAL_PORT, host), 'listening');
     return (server.address() as AddressInfo).port;
   } catch (error) {
-    if (port === undefined && (error as NodeJS.ErrnoException).code === 'EADDRINUSE') return listen(server, host, 0);
+    if (port === undefined && errorCode(error) === 'EADDRINUSE') return listen(server, host, 0);
     throw new ZescopeError('environment', `Cannot listen: ${messageOf(error)}`, {
       fix: 'Choose another --host or --port.',
     });

@@ -1,7 +1,7 @@
 // Gathers a launch's files from disk, so that it can travel to a server.
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { ZescopeError, errorCode, messageOf } from '../../shared/errors.ts';
 import { kernelLimits, type Launch, type Program } from '../../shared/kernels/launch.ts';
 import { decodeSource } from '../../shared/kernels/text.ts';
 
@@ -22,7 +22,7 @@ export function readInput(file: string, maxBytes: number): Buffer {
     if (statSync(file).size <= maxBytes) return readFileSync(file);
   } catch (error) {
     const causes: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
-    const cause = causes[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    const cause = causes[errorCode(error)] ?? messageOf(error);
     throw new ZescopeError('input', `Cannot read ${file}: ${cause}.`);
   }
   throw new ZescopeError('limit', `${file} is larger than the limit of ${maxBytes / 2 ** 20} MiB.`);

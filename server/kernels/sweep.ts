@@ -3,12 +3,13 @@ import type { SweepRequest } from '../../shared/api/kernels.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
 import { kernelLimits, type Launch } from '../../shared/kernels/launch.ts';
 import type { SweepPoint, SweepResult } from '../../shared/kernels/result.ts';
+import { median } from '../../shared/numbers.ts';
 import type { App } from '../app.ts';
 import type { JobContext } from '../jobs/jobs.ts';
 import { verdictOf, type LoadedLaunch } from './loaded-launch.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import { withDevice, type DeviceSession } from './session.ts';
-import { interleave, medianOf, timingOf, warmUp } from './timing.ts';
+import { interleave, timingOf, warmUp } from './timing.ts';
 
 type Settings = Pick<Launch, 'defines' | 'local'>;
 
@@ -54,7 +55,7 @@ async function measurePoint(
   const [own, reference] = await interleave([() => loaded.time(), () => baseline.time()], repeats);
   await loaded.release();
   const time = timingOf(own, warmup);
-  return { time, speedup: medianOf(reference) / time.medianNs, facts: loaded.plain.facts, outputs };
+  return { time, speedup: median(reference) / time.medianNs, facts: loaded.plain.facts, outputs };
 }
 
 async function measureBaseline(baseline: LoadedLaunch, request: SweepRequest): Promise<SweepPoint> {

@@ -1,12 +1,10 @@
 import type { Measuring } from '../../shared/kernels/launch.ts';
 import type { Timing } from '../../shared/kernels/result.ts';
-import { quantile } from '../../shared/threads/order.ts';
+import { clamp, quantile } from '../../shared/numbers.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 
 const WARMUP = { budgetMs: 50, most: 10 };
 const REPEATS = { budgetMs: 500, least: 5, most: 50 };
-
-export const medianOf = (values: number[]): number => quantile(Float64Array.from(values).sort(), 0.5);
 
 export function timingOf(samplesNs: number[], warmup: number): Timing {
   const sorted = Float64Array.from(samplesNs).sort();
@@ -36,7 +34,7 @@ export async function warmUp(
     warmup++;
   }
   const fitting = Math.floor(REPEATS.budgetMs / (elapsedMs() / warmup));
-  return { warmup, repeats: asked.repeats ?? Math.max(REPEATS.least, Math.min(REPEATS.most, fitting)) };
+  return { warmup, repeats: asked.repeats ?? clamp(fitting, REPEATS.least, REPEATS.most) };
 }
 
 /** Times each contender in every round, taking turns to go first, so that drift falls on all alike. */

@@ -10,6 +10,7 @@ import type { App } from '../app.ts';
 import { programPath } from '../paths.ts';
 import type { Methods } from '../process/calls.ts';
 import { Child, signalOfExitCode } from '../process/child.ts';
+import { killGroup } from '../process/kill-group.ts';
 import { cacheFolder, emptyIfFull } from '../sandbox/cache.ts';
 import { watchUse } from '../sandbox/watchdog.ts';
 import { confine, type ProcessRequest } from './sandbox.ts';
@@ -108,7 +109,7 @@ export class Workspace {
     });
     let failure: Error | undefined;
     const stop = (reason: Error): void => {
-      if (!failure && child.pid && child.exitCode === null && !child.signalCode) process.kill(-child.pid, 'SIGKILL');
+      if (!failure) killGroup(child);
       failure ??= reason;
     };
     const exceeded = (limit: string) => () => stop(new ZescopeError('limit', `${tool} passed its limit of ${limit}.`));

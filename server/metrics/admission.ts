@@ -3,7 +3,7 @@ import type { Sampling } from '../../shared/metrics/catalogue.ts';
 import { formatEvent } from '../../shared/metrics/event.ts';
 import type { Plan, PlannedGroup } from '../../shared/metrics/plan.ts';
 import { planEvents } from '../../shared/metrics/planner.ts';
-import { listed } from '../../shared/metrics/words.ts';
+import { listed } from '../../shared/words.ts';
 import type { Reach } from './catalogues.ts';
 import type { Claim } from './claim.ts';
 

@@ -1,4 +1,4 @@
-import { listed } from '../../shared/metrics/words.ts';
+import { listed } from '../../shared/words.ts';
 import type { Arbiter, Lease } from '../devices/arbiter.ts';
 import { demandsOf, type Claim } from './claim.ts';
 import { SharedStream, type StreamContext } from './shared-stream.ts';

@@ -1,5 +1,5 @@
 import type { PlannedGroup } from '../../shared/metrics/plan.ts';
-import { listed } from '../../shared/metrics/words.ts';
+import { listed } from '../../shared/words.ts';
 import type { ListedLease } from '../devices/arbiter.ts';
 import type { Claim } from './claim.ts';
 import type { QueuePlace } from './queue.ts';

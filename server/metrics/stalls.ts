@@ -1,6 +1,7 @@
 import type { StallTable } from '../../shared/api/metrics.ts';
 import type { Device } from '../../shared/model/device.ts';
 import type { ColumnData, Table } from '../../shared/model/series.ts';
+import { sum } from '../../shared/numbers.ts';
 import type { Service } from '../app.ts';
 
 /** Instructions are aligned to 8 bytes, so the hardware leaves out an address' low three bits. */
@@ -16,7 +17,6 @@ interface Tally {
   dropped: boolean;
 }
 
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 const added = (a: number[] | undefined, b: number[]): number[] => b.map((count, at) => count + (a?.[at] ?? 0));
 
 /** EU stall samples, merged by instruction address. */

@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { ZescopeError, type ErrorBody } from '../../shared/errors.ts';
 import { CHANNEL_FD, type InputOf, type Methods, type OutputOf, type Reply } from './calls.ts';
 import { readFrames, writeFrame } from './frame-stream.ts';
+import { killGroup } from './kill-group.ts';
 
 const OUTPUT_TAIL_CHARACTERS = 16_384;
 const CLOSE_GRACE_MS = 5000;
@@ -93,7 +94,7 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
       if (!error.syscall) this.kill('sent a malformed message');
     });
     this.#process.on('error', (error) => this.#end(`could not start (${error.message})`));
-    this.#process.on('exit', () => this.#killGroup());
+    this.#process.on('exit', () => killGroup(this.#process));
     this.#process.on('close', (code, ownSignal) => {
       const signal = ownSignal ?? signalOfExitCode(code);
       this.#end(
@@ -146,7 +147,7 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
   /** Does not wait: a process stuck in a driver can outlast even SIGKILL. */
   kill(description = 'was stopped', timedOut = false): void {
     if (this.#exit) return;
-    this.#killGroup();
+    killGroup(this.#process);
     this.#end(description, 'SIGKILL', timedOut);
     for (const stream of this.#process.stdio) stream?.destroy();
     this.#process.unref();
@@ -166,14 +167,6 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
     this.#pending.delete(reply.id);
     if (reply.error) caller?.reject(errorFrom(reply.error));
     else caller?.resolve(reply.output);
-  }
-
-  #killGroup(): void {
-    try {
-      if (this.#process.pid) process.kill(-this.#process.pid, 'SIGKILL');
-    } catch {
-      // The whole group has gone already.
-    }
   }
 
   #end(description: string, signal: NodeJS.Signals | null = null, timedOut = false): void {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../shared/group-by.ts';
 import type { LaunchCounter, RunResult } from '../../shared/kernels/result.ts';
 import { aggregationOf } from '../../shared/metrics/aggregation.ts';
 import type { Column } from '../../shared/model/series.ts';
@@ -23,11 +24,7 @@ function writeSheets(contents: Contents, { device, provenance, kernel, time, cou
     values,
   });
 
-  const groups = new Map<string, LaunchCounter[]>();
-  for (const counter of counters) {
-    const key = `${counter.tile} ${counter.group}`;
-    groups.set(key, [...(groups.get(key) ?? []), counter]);
-  }
+  const groups = groupBy(counters, ({ tile, group }) => `${tile} ${group}`);
   for (const metrics of groups.values()) {
     const { tile, group } = metrics[0];
     const columns = metrics.map(({ name, unit }): Column => ({

@@ -2,8 +2,8 @@ import { PER_KERNEL, type KernelQuery, type TracePlan } from '../../shared/api/t
 import { ZescopeError } from '../../shared/errors.ts';
 import { columnOf, findGroup, metricsOf } from '../../shared/metrics/catalogue.ts';
 import type { PlannedGroup } from '../../shared/metrics/plan.ts';
-import { listed } from '../../shared/metrics/words.ts';
 import type { Column, Table } from '../../shared/model/series.ts';
+import { listed } from '../../shared/words.ts';
 import type { App } from '../app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { onePass } from '../metrics/admission.ts';

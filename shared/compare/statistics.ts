@@ -1,5 +1,5 @@
 // Kernel times are skewed and have outliers, so nothing here assumes a distribution.
-import { quantile } from '../threads/order.ts';
+import { quantile } from '../numbers.ts';
 import { CONFIDENCE, type Change, type Distribution, type Verdict } from './comparison.ts';
 
 const MOST_VALUES = 1000;

@@ -1,6 +1,6 @@
+import { listed } from '../words.ts';
 import { formatEvent } from './event.ts';
 import type { Need } from './needs.ts';
-import { listed } from './words.ts';
 
 function whereItLives({ event, groups, wholeGroup, held }: Need): string {
   if (held) return `${groups[0].name} is running`;

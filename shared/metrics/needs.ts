@@ -1,10 +1,10 @@
 import { ZescopeError } from '../errors.ts';
+import { listed } from '../words.ts';
 import { metricsOf, type Catalogue, type MetricGroup, type Sampling } from './catalogue.ts';
 import { formatEvent, parseEvent, type EventName } from './event.ts';
 import { lookupOf, type Lookup } from './lookup.ts';
 import { nearMatches } from './near-matches.ts';
 import { PRESET_IDS, presetsOf } from './presets.ts';
-import { listed } from './words.ts';
 
 /** An event on one device: it is met by running any one of `groups` there. */
 export interface Need {

@@ -1,5 +1,6 @@
+import { quantile } from '../numbers.ts';
 import type { LaunchContext } from './context.ts';
-import { part, partition, quantile, sortedBy, type Partition } from './order.ts';
+import { part, partition, sortedBy, type Partition } from './order.ts';
 import { counterDifference, type Durations } from './records.ts';
 import type { ThreadTable } from './table.ts';
 import { fitTickets } from './ticket-order.ts';

@@ -1,5 +1,6 @@
+import { quantile } from '../numbers.ts';
 import { edgesOf, peakOf } from './occupancy.ts';
-import { part, quantile, sortedValues } from './order.ts';
+import { part, sortedValues } from './order.ts';
 import type { Timing } from './timing.ts';
 
 /** What one core did. Times are in cycles. */

@@ -1,6 +1,7 @@
+import { firstWhere } from '../numbers.ts';
 import { plural } from '../units.ts';
 import type { Resources } from './context.ts';
-import { firstWhere, partition, sortedValues } from './order.ts';
+import { partition, sortedValues } from './order.ts';
 import type { Timing } from './timing.ts';
 
 /** The starts and the ends of some records, each ascending, which is enough to count those running at any time. */

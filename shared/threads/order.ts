@@ -83,24 +83,3 @@ export function sortedValues(items: Uint32Array, values: Float64Array): Float64A
   for (let i = 0; i < order.length; i++) picked[i] = values[order[i]];
   return items.length > DIGITS ? picked : picked.sort();
 }
-
-/** Interpolates between the two nearest of the ascending values. NaN when there are none. */
-export function quantile(sorted: ArrayLike<number>, fraction: number): number {
-  const at = (sorted.length - 1) * fraction;
-  const below = sorted[Math.floor(at)];
-  return below + (sorted[Math.ceil(at)] - below) * (at - Math.floor(at));
-}
-
-export function median(values: ArrayLike<number>): number {
-  return quantile(Float64Array.from(values).sort(), 0.5);
-}
-
-/** The first index in `[from, to)` at which `holds` is true, given that it stays true from there; else `to`. */
-export function firstWhere(from: number, to: number, holds: (index: number) => boolean): number {
-  while (from < to) {
-    const middle = (from + to) >>> 1;
-    if (holds(middle)) to = middle;
-    else from = middle + 1;
-  }
-  return from;
-}

@@ -1,8 +1,8 @@
+import { quantile } from '../numbers.ts';
 import { alignmentErrorNs, type Alignment } from './align.ts';
 import type { LaunchContext } from './context.ts';
 import type { Finding } from './finding.ts';
 import { findingsOf } from './findings/all.ts';
-import { quantile } from './order.ts';
 import { regionCosts, type RegionCost } from './regions.ts';
 import type { ThreadTable } from './table.ts';
 import { timingOf, type Timing } from './timing.ts';

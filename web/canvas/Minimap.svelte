@@ -1,7 +1,8 @@
 <!-- @component The whole of a viewport's bounds. Dragging sets the range, or moves it when the drag starts inside it. -->
 <script lang="ts">
+  import { clamp } from '../../shared/numbers.ts';
   import Canvas from './Canvas.svelte';
-  import { between, clamp, fractionOf, lengthOf, shifted, valueAt, type Interval } from './interval.ts';
+  import { between, fractionOf, lengthOf, shifted, valueAt, type Interval } from './interval.ts';
   import type { Surface } from './surface.ts';
   import { show, type Viewport } from './viewport.ts';
 

@@ -1,6 +1,7 @@
 <!-- @component The selection, marks and crosshair of a viewport, laid over a positioned parent without redrawing it. -->
 <script lang="ts">
-  import { clamp, fractionOf, type Interval } from './interval.ts';
+  import { clamp } from '../../shared/numbers.ts';
+  import { fractionOf, type Interval } from './interval.ts';
   import type { Mark } from './marks.ts';
   import type { Viewport } from './viewport.ts';
 

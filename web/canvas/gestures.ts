@@ -1,5 +1,6 @@
 import type { Attachment } from 'svelte/attachments';
-import { between, clamp, fractionOf, valueAt } from './interval.ts';
+import { clamp } from '../../shared/numbers.ts';
+import { between, fractionOf, valueAt } from './interval.ts';
 import { fit, pan, zoom, type Viewport } from './viewport.ts';
 
 /** In CSS pixels from the element's top left corner. */

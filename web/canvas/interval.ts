@@ -1,10 +1,11 @@
+import { clamp } from '../../shared/numbers.ts';
+
 /** A stretch of a chart's horizontal axis, in whatever unit the chart uses. */
 export interface Interval {
   start: number;
   end: number;
 }
 
-export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 export const lengthOf = ({ start, end }: Interval): number => end - start;
 export const between = (a: number, b: number): Interval => ({ start: Math.min(a, b), end: Math.max(a, b) });
 export const valueAt = (interval: Interval, fraction: number): number => interval.start + fraction * lengthOf(interval);

@@ -1,5 +1,6 @@
+import { clamp } from '../../shared/numbers.ts';
 import type { Command } from '../shell/commands.svelte.ts';
-import { clamp, confined, lengthOf, scaled, shifted, valueAt, type Interval } from './interval.ts';
+import { confined, lengthOf, scaled, shifted, valueAt, type Interval } from './interval.ts';
 
 /** What a chart shows of its horizontal axis. The chart keeps the state; keys, gestures and the minimap change it. */
 export interface Viewport {

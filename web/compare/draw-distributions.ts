@@ -1,5 +1,5 @@
 import type { Distribution, Pair } from '../../shared/compare/comparison.ts';
-import { quantile } from '../../shared/threads/order.ts';
+import { quantile } from '../../shared/numbers.ts';
 import { formatCount, formatValue } from '../../shared/units.ts';
 import { drawAxis, linearTicks } from '../canvas/axis.ts';
 import { fractionOf, type Interval } from '../canvas/interval.ts';

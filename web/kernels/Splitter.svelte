@@ -1,7 +1,5 @@
 <!-- @component The movable edge between the source and the results. -->
 <script lang="ts">
-  import { clamp } from '../canvas/interval.ts';
-
   /** `percent` is of the parent's width. */
   let { percent = $bindable() }: { percent: number } = $props();
   const [LEAST, MOST, STEP] = [20, 70, 2];
@@ -19,6 +17,8 @@
     percent = clamp(percent + step, LEAST, MOST);
   }
 </script>
+
+import {clamp} from '../../shared/numbers.ts';
 
 <div
   role="slider"

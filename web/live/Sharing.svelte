@@ -1,6 +1,6 @@
 <!-- @component Why this user does not have the counters that they picked, and what they can do about it. -->
 <script lang="ts">
-  import { listed } from '../../shared/metrics/words.ts';
+  import { listed } from '../../shared/words.ts';
   import type { LiveSession } from './session.svelte.ts';
 
   const { session }: { session: LiveSession } = $props();

@@ -1,8 +1,8 @@
 <!-- @component A chart in which a click or a drag picks a box. Points are fractions of its width and height. -->
 <script lang="ts">
+  import { clamp } from '../../shared/numbers.ts';
   import Canvas from '../canvas/Canvas.svelte';
   import type { Point } from '../canvas/gestures.ts';
-  import { clamp } from '../canvas/interval.ts';
   import type { Surface } from '../canvas/surface.ts';
   import type { Facts } from './describe.ts';
   import FactsTip from './FactsTip.svelte';

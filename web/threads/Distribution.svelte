@@ -1,6 +1,7 @@
 <!-- @component The histogram of durations and the heat map of the NDRange. -->
 <script lang="ts">
-  import { firstWhere, sortedValues } from '../../shared/threads/order.ts';
+  import { firstWhere } from '../../shared/numbers.ts';
+  import { sortedValues } from '../../shared/threads/order.ts';
   import { formatCount } from '../../shared/units.ts';
   import type { Point } from '../canvas/gestures.ts';
   import BrushChart from './BrushChart.svelte';

@@ -1,5 +1,4 @@
-import { firstWhere } from '../../shared/threads/order.ts';
-
+import { firstWhere } from '../../shared/numbers.ts';
 import type { Surface } from '../canvas/surface.ts';
 import type { LaneLayout } from './lane-layout.ts';
 import type { ThreadModel } from './model.ts';

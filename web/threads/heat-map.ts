@@ -1,6 +1,5 @@
-import { median } from '../../shared/threads/order.ts';
+import { clamp, median } from '../../shared/numbers.ts';
 import type { Point } from '../canvas/gestures.ts';
-import { clamp } from '../canvas/interval.ts';
 import { pixelOf } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import type { ThreadModel } from './model.ts';

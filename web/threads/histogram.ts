@@ -1,5 +1,5 @@
 import { scaleLinear, scaleLog, type ScaleContinuousNumeric } from 'd3-scale';
-import { firstWhere } from '../../shared/threads/order.ts';
+import { firstWhere } from '../../shared/numbers.ts';
 import { formatValue } from '../../shared/units.ts';
 import { pixelOf } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';

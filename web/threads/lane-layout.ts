@@ -1,6 +1,6 @@
 // Where lanes lie on the screen, and what is under the pointer.
-import { firstWhere } from '../../shared/threads/order.ts';
-import { clamp, lengthOf, valueAt, type Interval } from '../canvas/interval.ts';
+import { clamp, firstWhere } from '../../shared/numbers.ts';
+import { lengthOf, valueAt, type Interval } from '../canvas/interval.ts';
 import type { Point } from '../canvas/gestures.ts';
 import type { ThreadModel } from './model.ts';
 

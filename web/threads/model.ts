@@ -1,8 +1,8 @@
+import { quantile } from '../../shared/numbers.ts';
 import type { LaunchContext } from '../../shared/threads/context.ts';
 import { groupColumn, groupTimes, type GroupTimes } from '../../shared/threads/groups.ts';
 import { lanesOf, type Lanes } from '../../shared/threads/lanes.ts';
 import { Occupancy, edgesOf, occupancyLimit, peakOf, type OccupancyLimit } from '../../shared/threads/occupancy.ts';
-import { quantile } from '../../shared/threads/order.ts';
 import type { ThreadTable } from '../../shared/threads/table.ts';
 import { timingOf, type Timing } from '../../shared/threads/timing.ts';
 import { shadeOf } from './shades.ts';

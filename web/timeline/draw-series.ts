@@ -1,4 +1,5 @@
-import { clamp, fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
+import { clamp } from '../../shared/numbers.ts';
+import { fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
 import { blend, mix, type Pixel, type Raster } from '../canvas/raster.ts';
 import type { Plot } from './plot.ts';
 import { pointOf } from './points.ts';

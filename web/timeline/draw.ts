@@ -1,6 +1,7 @@
 import type { Place, Series } from '../../shared/model/series.ts';
 import type { TimeRange, TrackSpan } from '../../shared/model/timeline.ts';
-import { clamp, fractionOf, type Interval } from '../canvas/interval.ts';
+import { clamp } from '../../shared/numbers.ts';
+import { fractionOf, type Interval } from '../canvas/interval.ts';
 import { colorIndex, type Palette } from '../canvas/palette.ts';
 import { blend, pixelOf, type Pixel, type Raster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';

@@ -1,7 +1,8 @@
 import type { Series } from '../../shared/model/series.ts';
 import type { Gap } from '../../shared/model/sink.ts';
+import { clamp } from '../../shared/numbers.ts';
 import { unitSymbol } from '../../shared/units.ts';
-import { clamp, type Interval } from '../canvas/interval.ts';
+import type { Interval } from '../canvas/interval.ts';
 import { emptyPoints, firstFrom, slicePoints, type Points } from './points.ts';
 import type { Trace } from './trace.ts';
 

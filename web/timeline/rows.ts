@@ -1,7 +1,7 @@
 import type { Provenance } from '../../shared/model/reading.ts';
 import type { Place } from '../../shared/model/series.ts';
 import type { TrackSpan } from '../../shared/model/timeline.ts';
-import { clamp } from '../canvas/interval.ts';
+import { clamp } from '../../shared/numbers.ts';
 import { sourceOf, type Track } from './track.ts';
 
 export interface Heading {

@@ -3,15 +3,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import os from 'node:os';
-import path from 'node:path';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
-import { isExecutable } from '../../programs.ts';
+import { findProgram } from '../../programs.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function checkProgram(name: string, env: NodeJS.ProcessEnv): void {
-  const folders = name.includes('/') ? ['.'] : (env.PATH ?? '/usr/bin:/bin').split(path.delimiter);
-  if (folders.some((folder) => isExecutable(path.resolve(folder, name)))) return;
+  if (findProgram(name, env)) return;
   throw new ZescopeError('input', `Cannot run "${name}": there is no such program, or it is not executable.`);
 }
 

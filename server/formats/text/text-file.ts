@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip, constants } from 'node:zlib';
-import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { ZescopeError, errorCode, messageOf } from '../../../shared/errors.ts';
 import { importLimits, refuseAbove, refuseLargeImport } from '../limits.ts';
 
 /** Enough to reach a table that follows a program's own output. */
@@ -45,7 +45,7 @@ async function* gunzip(source: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
       yield chunk;
     }
   } catch (error) {
-    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
+    if (!errorCode(error).startsWith('Z_')) throw error;
     throw new ZescopeError('input', `The gzip archive is damaged: ${messageOf(error)}.`);
   }
 }

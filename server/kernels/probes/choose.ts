@@ -2,11 +2,12 @@ import { ZescopeError } from '../../../shared/errors.ts';
 import { kernelLimits } from '../../../shared/kernels/launch.ts';
 import type { OutputCheck, ProbeReport } from '../../../shared/kernels/result.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
+import { median } from '../../../shared/numbers.ts';
 import { formatCount } from '../../../shared/units.ts';
 import type { LoadedLaunch, Probed } from '../loaded-launch.ts';
 import { groupCount, product } from '../plan/geometry.ts';
 import type { ProbedSource } from '../prepare.ts';
-import { interleave, medianOf } from '../timing.ts';
+import { interleave } from '../timing.ts';
 import { suits, type ProbeForm } from './forms.ts';
 import { recordBufferBytes } from './layout.ts';
 
@@ -59,7 +60,7 @@ async function tryForm(loaded: LoadedLaunch, { form, text }: ProbedSource, round
   await loaded.time(kernel);
   const outputs = await loaded.checkLatest();
   const [plain, probed] = await interleave([() => loaded.time(), () => loaded.time(kernel)], rounds);
-  return { form, kernel, outputs, cost: medianOf(probed) / medianOf(plain) - 1 };
+  return { form, kernel, outputs, cost: median(probed) / median(plain) - 1 };
 }
 
 /** Tries forms until one is cheap, and picks the one that changes the kernel least. */

@@ -1,32 +1,23 @@
-import { accessSync, constants, readdirSync } from 'node:fs';
-import path from 'node:path';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { readdirSync } from 'node:fs';
+import { ZescopeError, attempt } from '../../../shared/errors.ts';
 import type { Service } from '../../app.ts';
+import { findProgram, programFolders } from '../../programs.ts';
 import type { ToolResult, Workspace } from '../workspace.ts';
 
 const CLANG_DEADLINE_MS = 60_000;
+const CLANG_NAME = /^clang(?:-(\d+))?$/;
 
-function clangsIn(folder: string): { file: string; version: number }[] {
-  try {
-    return readdirSync(folder).flatMap((name) => {
-      const match = /^clang(?:-(\d+))?$/.exec(name);
-      if (!match) return [];
-      accessSync(path.join(folder, name), constants.X_OK);
-      return { file: path.join(folder, name), version: Number(match[1] ?? 0) };
-    });
-  } catch {
-    return [];
-  }
-}
+const versionOf = (name: string): number => Number(CLANG_NAME.exec(name)?.[1] ?? 0);
 
 /** ZESCOPE_CLANG, or else the newest on the PATH. */
 export const clangPath: Service<string | undefined> = ({ config: { env } }) =>
   env.ZESCOPE_CLANG ||
-  (env.PATH ?? '')
-    .split(path.delimiter)
-    .flatMap(clangsIn)
-    .sort((a, b) => b.version - a.version)
-    .at(0)?.file;
+  programFolders(env)
+    .flatMap((folder) => attempt(() => readdirSync(folder)) ?? [])
+    .filter((name) => CLANG_NAME.test(name))
+    .sort((a, b) => versionOf(b) - versionOf(a))
+    .map((name) => findProgram(name, env))
+    .find(Boolean);
 
 export const noClang = {
   message: 'clang is needed to read a kernel’s signature, and none is on the PATH.',

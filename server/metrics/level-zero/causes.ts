@@ -1,7 +1,7 @@
 // The driver says little about why it refuses. These work out the cause, and what would mend it.
 import { readFileSync, readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../../../shared/errors.ts';
+import { attempt, messageOf } from '../../../shared/errors.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import { levelZeroFailure } from '../../devices/level-zero-error.ts';
 
@@ -21,30 +21,24 @@ const MONITORING_CAPABILITIES = (1n << 21n) | (1n << 38n);
 /** Only the first user namespace maps every id, and the kernel honours capabilities only there. */
 const FIRST_NAMESPACE_MAP = /^\s*0\s+0\s+4294967295\s*$/;
 
-function orElse<Value>(read: () => Value, otherwise: Value): Value {
-  try {
-    return read();
-  } catch {
-    return otherwise;
-  }
-}
-
 /** Being root is not what counts: in a container, root usually lacks these. */
 function mayMonitor(root: string): boolean {
   const own = (file: string): string => readFileSync(path.join(root, 'proc/self', file), 'utf8');
-  const effective = orElse(() => BigInt(`0x${/^CapEff:\s*(\w+)/m.exec(own('status'))?.[1]}`), 0n);
-  return (effective & MONITORING_CAPABILITIES) !== 0n && orElse(() => FIRST_NAMESPACE_MAP.test(own('uid_map')), true);
+  const effective = attempt(() => BigInt(`0x${/^CapEff:\s*(\w+)/m.exec(own('status'))?.[1]}`)) ?? 0n;
+  return (
+    (effective & MONITORING_CAPABILITIES) !== 0n && (attempt(() => FIRST_NAMESPACE_MAP.test(own('uid_map'))) ?? true)
+  );
 }
 
 /** The settings that forbid counters. Both kernel drivers may be loaded, so only those that run a GPU count. */
 function forbiddingSettings(root: string): string[] {
   if (mayMonitor(root)) return [];
   const drm = path.join(root, 'sys/class/drm');
-  const drivers = orElse(() => readdirSync(drm), []).map((node) =>
-    orElse(() => path.basename(realpathSync(path.join(drm, node, 'device/driver'))), ''),
+  const drivers = (attempt(() => readdirSync(drm)) ?? []).map(
+    (node) => attempt(() => path.basename(realpathSync(path.join(drm, node, 'device/driver')))) ?? '',
   );
   const isOn = (setting: string): boolean =>
-    orElse(() => readFileSync(path.join(root, 'proc/sys', ...setting.split('.')), 'utf8').trim() !== '0', false);
+    attempt(() => readFileSync(path.join(root, 'proc/sys', ...setting.split('.')), 'utf8').trim() !== '0') ?? false;
   return [...new Set(drivers)].flatMap((driver) => PARANOID_SETTINGS.get(driver) ?? []).filter(isOn);
 }
 

@@ -1,4 +1,4 @@
-import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { ZescopeError, errorCode, messageOf } from '../../../shared/errors.ts';
 import { damaged } from '../../storage/codec.ts';
 
 const BAD_PATHS: Record<string, string> = {
@@ -8,11 +8,9 @@ const BAD_PATHS: Record<string, string> = {
   ENAMETOOLONG: 'its name is too long',
 };
 
-const codeOf = (error: unknown): string => (error as { code?: string } | undefined)?.code ?? '';
-
 /** What the file system or SQLite threw, in a user's terms. Any other error comes back as it is. */
 export function fileFailure(error: unknown, doing: 'read' | 'write', file: string): unknown {
-  const code = codeOf(error);
+  const code = errorCode(error);
   const cannot = (cause: string): string => `Cannot ${doing} ${file}: ${cause}.`;
   if (Object.hasOwn(BAD_PATHS, code)) return new ZescopeError('input', cannot(BAD_PATHS[code]));
   if (/^(ENOSPC|EDQUOT|SQLITE_FULL)$/.test(code)) return new ZescopeError('environment', cannot('the disk is full'));

@@ -1,9 +1,10 @@
+import { quantile } from '../../numbers.ts';
 import { formatCount, plural } from '../../units.ts';
 import { busyCycles } from '../cores.ts';
 import type { Finding } from '../finding.ts';
 import { groupsOf, recordsOf } from '../groups.ts';
 import { edgesOf, peakOf } from '../occupancy.ts';
-import { part, quantile, sortedValues } from '../order.ts';
+import { part, sortedValues } from '../order.ts';
 import type { Timing } from '../timing.ts';
 import { COLD } from './cold-caches.ts';
 import { percent, someOf } from './wording.ts';

@@ -1,6 +1,6 @@
+import { median, quantile } from '../../numbers.ts';
 import type { LaunchContext } from '../context.ts';
 import type { GroupTimes } from '../groups.ts';
-import { median, quantile } from '../order.ts';
 
 /** Less than this times the median is not worth acting on, however tight the rest are. */
 const LEAST_RATIO = 1.5;

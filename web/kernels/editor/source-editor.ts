@@ -3,7 +3,7 @@ import { lintGutter, setDiagnostics, type Diagnostic } from '@codemirror/lint';
 import { Compartment, EditorState, Prec, type Text } from '@codemirror/state';
 import { EditorView, keymap, placeholder, type ViewUpdate } from '@codemirror/view';
 import { basicSetup } from 'codemirror';
-import { clamp } from '../../canvas/interval.ts';
+import { clamp } from '../../../shared/numbers.ts';
 import type { Heat, Lines, Mark, RegionBand } from './annotations.ts';
 import { heatGutter, showHeat, showRegions } from './decorations.ts';
 import { openCl } from './opencl.ts';
