@@ -1,11 +1,12 @@
 // The instruction mix of a 1024³ GEMM, beside the time that Oclgrind alone would take for every work-group.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import os from 'node:os';
+import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { programPath } from '../server/paths.ts';
 import type { MixResult } from '../shared/mix/result.ts';
+import { report, rounded, times } from './support/report.ts';
+import { scratchFolder } from './support/scratch.ts';
 
 const N = 1024;
 const GROUPS = (N / 16) ** 2;
@@ -31,7 +32,7 @@ kernel void tiled(global const float *a, global const float *b, global float *c,
   c[y * n + x] = sum;
 }`;
 
-const cwd = mkdtempSync(path.join(os.tmpdir(), 'zescope-bench-'));
+const cwd = scratchFolder();
 
 function timed(program: string, args: string[]): { seconds: number; printed: string } {
   const began = performance.now();
@@ -47,7 +48,7 @@ function oclgrindSecondsPerGroup(kernel: string): number {
   return timed('oclgrind-kernel', ['--quick', '--num-threads', '1', '--inst-counts', 'gemm.sim']).seconds / 2;
 }
 
-function measure(kernel: string, readsPerProduct: number): Record<string, string | number> {
+function measure(kernel: string, readsPerProduct: number): void {
   const args = [`n=${N}`, 'a=n*n:random', 'b=n*n:random', 'c=n*n'].flatMap((argument) => ['--arg', argument]);
   const launch = ['gemm.cl', '--kernel', kernel, '--global', 'n,n', '--local', '16,16', ...args];
   const { seconds, printed } = timed(process.execPath, [programPath('cli'), 'mix', ...launch, '--json']);
@@ -55,22 +56,16 @@ function measure(kernel: string, readsPerProduct: number): Record<string, string
   assert.equal(stats.flops, 2 * N ** 3);
   assert.equal(stats.global_bytes_read, 4 * readsPerProduct * N ** 3);
   assert.equal(stats.vector_mem_writes, N ** 2 / 16);
-  if (seconds > LIMIT_SECONDS) process.exitCode = 1;
 
   const wholeSeconds = oclgrindSecondsPerGroup(kernel) * GROUPS;
-  return {
-    kernel,
-    'mix (s)': Number(seconds.toFixed(1)),
-    [`within ${LIMIT_SECONDS} s`]: seconds <= LIMIT_SECONDS ? 'yes' : 'NO',
-    'work-groups': `${workGroups.executed} of ${workGroups.total}`,
-    'all on Oclgrind, scaled from 2 (s)': Math.round(wholeSeconds),
-    ratio: Math.round(wholeSeconds / seconds),
-  };
+  report({
+    work: `The instruction mix of a ${kernel} ${N}³ GEMM`,
+    result: `${rounded(seconds)} s, from ${workGroups.executed} of ${workGroups.total} work-groups`,
+    baseline: `${rounded(wholeSeconds)} s for all of them on Oclgrind, scaled from two: ${times(wholeSeconds / seconds)}`,
+    target: { text: `within ${LIMIT_SECONDS} s`, met: seconds <= LIMIT_SECONDS },
+  });
 }
 
-try {
-  writeFileSync(path.join(cwd, 'gemm.cl'), SOURCE);
-  console.table([measure('naive', 2), measure('tiled', 2 / 16)]);
-} finally {
-  rmSync(cwd, { recursive: true });
-}
+writeFileSync(path.join(cwd, 'gemm.cl'), SOURCE);
+measure('naive', 2);
+measure('tiled', 2 / 16);

@@ -1,37 +1,22 @@
 // What the probes cost, as probed against plain time in interleaved launches, and how well the clocks were aligned.
-//   --device D         where to run (default: the first device)
-//   --prepare FILE     only write the jobs for an NVIDIA GPU, for a machine that has no clang
-//   --from FILE        run jobs that --prepare wrote
 //   --keep FILE        save the first kernel's run as a recording
-import { readFileSync, writeFileSync } from 'node:fs';
-import os from 'node:os';
+// It also takes the options in support/on-device.ts.
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import pino from 'pino';
 import { runRequest } from '../shared/api/kernels.ts';
 import type { Launch } from '../shared/kernels/launch.ts';
 import type { RunResult } from '../shared/kernels/result.ts';
-import { decodeFrame, encodeFrame } from '../shared/protocol/frame.ts';
 import { formatCount, formatDuration } from '../shared/units.ts';
-import { App } from '../server/app.ts';
 import { loadLaunch, type LaunchOptions } from '../server/cli/launch-options.ts';
 import { formatTable } from '../server/cli/text.ts';
-import { prepareLaunch, type PreparedLaunch } from '../server/kernels/prepare.ts';
+import type { PreparedLaunch } from '../server/kernels/prepare.ts';
 import { runPrepared } from '../server/kernels/run.ts';
-import { withDevice, type DeviceSession } from '../server/kernels/session.ts';
-import { Workspace } from '../server/kernels/workspace.ts';
-import { OWNER } from '../server/caller.ts';
+import type { DeviceSession } from '../server/kernels/session.ts';
 import { packageRoot } from '../server/paths.ts';
 import { saveRun } from '../server/recordings/kernel-runs.ts';
+import { deviceOptions, measureOnDevice, type Prepare } from './support/on-device.ts';
 
-const { values: flags } = parseArgs({
-  options: {
-    device: { type: 'string' },
-    prepare: { type: 'string' },
-    from: { type: 'string' },
-    keep: { type: 'string' },
-  },
-});
+const { values: flags } = parseArgs({ options: { ...deviceOptions, keep: { type: 'string' } } });
 
 /** Each lasts a millisecond or more on an H100. A CPU gets smaller ones. */
 function launches(large: boolean): Record<string, Launch> {
@@ -68,10 +53,7 @@ function launches(large: boolean): Record<string, Launch> {
   };
 }
 
-async function prepareAll(
-  large: boolean,
-  prepare: (launch: Launch) => Promise<PreparedLaunch>,
-): Promise<Record<string, PreparedLaunch>> {
+async function prepareAll(large: boolean, prepare: Prepare): Promise<Record<string, PreparedLaunch>> {
   const jobs: Record<string, PreparedLaunch> = {};
   for (const [name, launch] of Object.entries(launches(large))) jobs[name] = await prepare(launch);
   return jobs;
@@ -95,12 +77,7 @@ function rowOf(name: string, { time, probe, facts, threads, expected, tables, th
   ];
 }
 
-async function measureAll(session: DeviceSession): Promise<void> {
-  const jobs = flags.from
-    ? (decodeFrame(readFileSync(flags.from)) as Record<string, PreparedLaunch>)
-    : await prepareAll(session.hardware.dialect !== 'cpu' && !session.device.simulated, (launch) =>
-        session.prepare(launch),
-      );
+async function measureAll(session: DeviceSession, jobs: Record<string, PreparedLaunch>): Promise<void> {
   const request = runRequest.omit({ launch: true }).parse({ keepOutputs: false, repeats: 21 });
   const rows: string[][] = [];
   for (const [name, job] of Object.entries(jobs)) {
@@ -112,7 +89,6 @@ async function measureAll(session: DeviceSession): Promise<void> {
       `${name}: tried ${result.probe?.tried.map(({ form, cost }) => `${form} ${(1 + cost).toFixed(3)}`).join(', ')}`,
     );
   }
-  console.log(`${session.device.name}, ${session.device.driver}`);
   console.log(
     formatTable(
       ['Kernel', 'Plain', 'Records', 'Form', 'Probed/plain', 'Registers', 'Start error, p99', 'Outputs'],
@@ -122,22 +98,4 @@ async function measureAll(session: DeviceSession): Promise<void> {
   );
 }
 
-const app = new App(
-  { mode: 'command', dataDir: path.join(os.tmpdir(), 'zescope-bench'), env: process.env },
-  pino({ level: 'silent' }),
-);
-const { signal } = new AbortController();
-try {
-  if (flags.prepare) {
-    const target = { dialect: 'nvidia' as const, extensions: ['cl_khr_fp64'] };
-    const jobs = await Workspace.use(app, signal, (workspace) =>
-      prepareAll(true, (launch) => prepareLaunch(workspace, launch, target)),
-    );
-    writeFileSync(flags.prepare, encodeFrame(jobs));
-  } else {
-    const context = { user: OWNER, purpose: 'a benchmark', signal, report: () => {} };
-    await withDevice(app, { device: flags.device, timeoutSeconds: 60 }, context, measureAll);
-  }
-} finally {
-  await app.close();
-}
+await measureOnDevice(flags, prepareAll, measureAll);

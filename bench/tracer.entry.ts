@@ -2,19 +2,21 @@
 // An argument gives the number of turns.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import os from 'node:os';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { programPath, packageRoot } from '../server/paths.ts';
+import { programPath } from '../server/paths.ts';
 import { simulatorVariables } from '../server/simulator/variables.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
 import { median } from '../shared/numbers.ts';
 import type { Summary } from '../shared/recordings/summary.ts';
+import { percentile, report, rounded, times } from './support/report.ts';
+import { scratchFolder } from './support/scratch.ts';
 
 const TURNS = Number(process.argv[2] ?? 3);
 const LAUNCHES = 200 * 200;
+const MOST_ADDED_NS = 2000;
 
-const folder = mkdtempSync(path.join(os.tmpdir(), 'zescope-bench-'));
+const folder = scratchFolder();
 const env = { ...process.env, ...simulatorVariables({ model: 'arc', stateFile: path.join(folder, 'state') }) };
 /** The program prints a time for each round, then its sum. */
 const roundsIn = (output: string): number[] => output.split('sum')[0].trim().split(' ').map(Number);
@@ -27,7 +29,7 @@ function run([command, ...args]: string[]): { stdout: string; stderr: string } {
   return result;
 }
 
-function measure(program: string[]): Record<string, number> {
+function measure(list: string, program: string[]): void {
   const record = [process.execPath, programPath('cli'), 'record', '--trace', '--no-counters', '--json', '-o', 'run'];
   const [plain, traced]: number[][] = [[], []];
   for (let turn = 0; turn < TURNS; turn++) {
@@ -36,24 +38,19 @@ function measure(program: string[]): Record<string, number> {
     assert.deepEqual((JSON.parse(stdout) as Summary).trace, { processes: 1, launches: LAUNCHES, untimed: 0 });
     traced.push(...roundsIn(stderr));
   }
-  const [plainNs, tracedNs] = [median(plain), median(traced)];
-  const ratio = Number((tracedNs / plainNs).toFixed(2));
-  return { 'plain ns': plainNs, 'traced ns': tracedNs, 'added ns': tracedNs - plainNs, ratio };
+  const [plainNs, tracedNs] = [percentile(plain, 0.5), percentile(traced, 0.5)];
+  report({
+    work: `CPU time that tracing adds to the launching thread, on ${list}`,
+    result: `${rounded(tracedNs - plainNs)} ns a launch`,
+    baseline: `${rounded(plainNs)} ns untraced; traced is ${times(tracedNs / plainNs)}`,
+    target: { text: `under ${rounded(MOST_ADDED_NS)} ns`, met: tracedNs - plainNs < MOST_ADDED_NS },
+    simulated: true,
+  });
 }
 
-try {
-  run(['make', '-s', '-C', path.join(packageRoot, 'native'), path.join(packageRoot, 'build/native/traced-program')]);
-  const { opening } = tracedProgram(folder);
-  // The simulated GPU is a thread. On one core and with no preemption it runs only while the program waits, so the
-  // cost of waking it does not drown the tracer's.
-  const steady = (style: string): string[] => ['taskset', '-c', firstCore(), 'chrt', '--batch', '0', ...opening(style)];
-  console.log(
-    'CPU time of the launching thread for each launch, on the simulated driver. The target is 2,000 ns added.',
-  );
-  console.table({
-    'immediate list': measure(steady('measure-immediate')),
-    'regular list': measure(steady('measure-regular')),
-  });
-} finally {
-  rmSync(folder, { recursive: true, force: true });
-}
+const { opening } = tracedProgram(folder);
+// The simulated GPU is a thread. On one core and with no preemption it runs only while the program waits, so the cost
+// of waking it does not drown the tracer's.
+const steady = (style: string): string[] => ['taskset', '-c', firstCore(), 'chrt', '--batch', '0', ...opening(style)];
+measure('an immediate list', steady('measure-immediate'));
+measure('a regular list', steady('measure-regular'));

@@ -1,0 +1,51 @@
+// Benchmarks of kernels take these options:
+//   --device D         where to run (default: the first device)
+//   --prepare FILE     only write the jobs for an NVIDIA GPU, for a machine that has no clang
+//   --from FILE        run jobs that --prepare wrote
+import { readFileSync, writeFileSync } from 'node:fs';
+import pino from 'pino';
+import { App } from '../../server/app.ts';
+import { OWNER } from '../../server/caller.ts';
+import { prepareLaunch, type PreparedLaunch } from '../../server/kernels/prepare.ts';
+import { withDevice, type DeviceSession } from '../../server/kernels/session.ts';
+import { Workspace } from '../../server/kernels/workspace.ts';
+import type { Launch } from '../../shared/kernels/launch.ts';
+import { decodeFrame, encodeFrame } from '../../shared/protocol/frame.ts';
+import { scratchFolder } from './scratch.ts';
+
+export const deviceOptions = {
+  device: { type: 'string' },
+  prepare: { type: 'string' },
+  from: { type: 'string' },
+} as const;
+
+export type Prepare = (launch: Launch) => Promise<PreparedLaunch>;
+
+export async function measureOnDevice<Jobs>(
+  flags: Partial<Record<keyof typeof deviceOptions, string>>,
+  prepareJobs: (onGpu: boolean, prepare: Prepare) => Promise<Jobs>,
+  measure: (session: DeviceSession, jobs: Jobs, app: App) => Promise<void>,
+): Promise<void> {
+  const app = new App({ mode: 'command', dataDir: scratchFolder(), env: process.env }, pino({ level: 'silent' }));
+  const { signal } = new AbortController();
+  try {
+    if (flags.prepare) {
+      const target = { dialect: 'nvidia' as const, extensions: ['cl_khr_fp64'] };
+      const jobs = await Workspace.use(app, signal, (workspace) =>
+        prepareJobs(true, (launch) => prepareLaunch(workspace, launch, target)),
+      );
+      return writeFileSync(flags.prepare, encodeFrame(jobs));
+    }
+    const context = { user: OWNER, purpose: 'a benchmark', signal, report: () => {} };
+    await withDevice(app, { device: flags.device, timeoutSeconds: 60 }, context, async (session) => {
+      const { device, hardware } = session;
+      const jobs = flags.from
+        ? (decodeFrame(readFileSync(flags.from)) as Jobs)
+        : await prepareJobs(hardware.dialect !== 'cpu' && !device.simulated, (launch) => session.prepare(launch));
+      console.log(`${device.name}, ${device.driver}`);
+      await measure(session, jobs, app);
+    });
+  } finally {
+    await app.close();
+  }
+}
