@@ -1,6 +1,6 @@
 // `npm run bench` runs every benchmark, and `npm run bench -- NAME [ARGS…]` one.
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { bundle } from './setup/bundles.js';
 import { setUp } from './setup/index.js';
@@ -15,11 +15,30 @@ if (chosen && !names.includes(chosen)) {
   process.exit(2);
 }
 
-await setUp();
+// Benchmarks need the tests' browser and helper programs.
+await setUp({ forTests: true });
 await bundle('bench');
+
+const verdictsFile = path.join(root, 'build/bench-verdicts');
+writeFileSync(verdictsFile, '');
+const env = { ...process.env, ZESCOPE_BENCH_VERDICTS: verdictsFile };
+const failed = [];
 for (const name of chosen ? [chosen] : names) {
   console.log(`\n== ${name}`);
   const program = path.join(root, 'dist/bench', `${name}.js`);
-  if (spawnSync(process.execPath, [program, ...args], { cwd: root, stdio: 'inherit' }).status !== 0)
-    process.exitCode = 1;
+  if (spawnSync(process.execPath, [program, ...args], { cwd: root, env, stdio: 'inherit' }).status !== 0)
+    failed.push(name);
+}
+
+/** @type {{ title: string, result: string, text: string, met: boolean }[]} */
+const verdicts = readFileSync(verdictsFile, 'utf8')
+  .split('\n')
+  .filter(Boolean)
+  .map((line) => JSON.parse(line));
+const misses = verdicts.filter(({ met }) => !met);
+if (verdicts.length > 0) console.log(`\n${verdicts.length - misses.length} of ${verdicts.length} targets were met.`);
+for (const { title, result, text } of misses) console.log(`MISSED  ${title}: ${result}. The target is ${text}.`);
+if (failed.length > 0) {
+  say(`These failed, or got a wrong result: ${failed.join(', ')}.`);
+  process.exitCode = 1;
 }
