@@ -4,6 +4,6 @@ import { buildNative } from './setup/native.js';
 import { setUpSystemPackages } from './setup/system-packages.js';
 
 if (!isCheckout) {
-  await setUpSystemPackages({ forTests: false, mayInstall: false });
+  await setUpSystemPackages({ mayInstall: false });
   await buildNative();
 }

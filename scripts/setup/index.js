@@ -7,8 +7,7 @@ import { setUpSystemPackages } from './system-packages.js';
 /** Takes a fresh clone to a built one, skipping what is done. Exits if it cannot. */
 export async function setUp({ forTests = false } = {}) {
   try {
-    const system = { forTests, mayInstall: !process.env.ZESCOPE_NO_INSTALL };
-    await Promise.all([setUpSystemPackages(system), isCheckout && installNpmPackages()]);
+    await Promise.all([setUpSystemPackages({ forTests, mayInstall: true }), isCheckout && installNpmPackages()]);
     if (!isCheckout) return await buildNative();
     await Promise.all([compileNpmPackages(), forTests ? buildNativeStrictly() : buildNative()]);
     await bundle('server');
