@@ -8,7 +8,9 @@ OUT := ../build/native$(if $(SANITIZE),-sanitized)
 NODE_INCLUDES ?= $(shell node ../scripts/node-includes.js)
 
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined -fno-sanitize-recover=all -g1)
-override CXXFLAGS += -std=c++20 $(if $(SANITIZE),-O0,-O2) -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) \
+# First, so that a level in the caller's flags wins.
+override CXXFLAGS := $(if $(SANITIZE),-O0,-O2) $(CXXFLAGS)
+override CXXFLAGS += -std=c++20 -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) \
   -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror) \
   -I. -idirafter ../build/unpacked/usr/include $(NODE_INCLUDES) -DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_ADDON_API_CPP_EXCEPTIONS_ALL
 override LDFLAGS += -pthread $(SANITIZERS)

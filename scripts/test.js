@@ -7,6 +7,8 @@ import { unpacked } from './setup/machine.js';
 import { make } from './setup/native.js';
 import { hasProgram, root, run, say, tool } from './setup/shell.js';
 
+const INSTALL_TEST = 'scripts/install.test.ts';
+
 /** The Level Zero tests also run on conda-forge's loader, which has the calls that Debian's lacks. */
 async function findNewerLoader() {
   const prefix = path.join(root, 'build/newer-loader');
@@ -54,7 +56,10 @@ const stages = {
     yield* testPrograms('build/native-sanitized');
   },
   *unit() {
-    yield [tool('vitest'), 'run'];
+    yield [tool('vitest'), 'run', '--exclude', INSTALL_TEST];
+  },
+  *install() {
+    yield [tool('vitest'), 'run', INSTALL_TEST];
   },
   *e2e() {
     yield [tool('playwright'), 'test', '--config', 'e2e'];
@@ -63,7 +68,7 @@ const stages = {
 
 /** The stages of one list run side by side: tests spend much of their time waiting. */
 const schedule = [
-  ['format', 'lint', 'types', 'native'],
+  ['format', 'lint', 'types', 'native', 'install'],
   ['unit', 'e2e'],
 ];
 
