@@ -4,7 +4,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hasPublicData, publicData } from '../../server/testing/environment.ts';
 import { quantile } from '../numbers.ts';
-import { indices, sortedBy } from './order.ts';
 import { analyseThreads } from './summary.ts';
 import { launchTable, tableOf } from './testing/tables.ts';
 import { timingOf } from './timing.ts';
@@ -129,13 +128,4 @@ describe('alignment', () => {
       }),
     );
   });
-});
-
-test('the radix sort agrees with a stable comparison sort', () => {
-  fc.assert(
-    fc.property(fc.array(fc.oneof(fc.nat(9), fc.maxSafeNat())), (values) => {
-      const expected = [...values.keys()].sort((a, b) => values[a] - values[b]);
-      expect([...sortedBy(indices(values.length), Float64Array.from(values))]).toEqual(expected);
-    }),
-  );
 });

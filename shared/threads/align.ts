@@ -1,7 +1,7 @@
-import { quantile } from '../numbers.ts';
+import { selectQuantile } from '../numbers.ts';
 import type { LaunchContext } from './context.ts';
-import { part, partition, sortedBy, type Partition } from './order.ts';
-import { counterDifference, type Durations } from './records.ts';
+import { partNumbers, partition, sortedBy, valuesOf, type Partition } from './order.ts';
+import { difference, wordsOf, type Durations } from './records.ts';
 import type { ThreadTable } from './table.ts';
 import { fitTickets } from './ticket-order.ts';
 
@@ -27,9 +27,9 @@ type Clocks = Pick<ThreadTable, 'start' | 'core' | 'ticket'>;
 export function align(table: Clocks, durations: Durations, { sharedClock }: LaunchContext = {}): Aligned {
   const { valid } = durations;
   const raw = sinceFirstStart(table, partition(valid, undefined));
+  if (sharedClock) return { start: raw, alignment: shared('All cores read one counter.') };
   const byTicket = inTicketOrder(table, valid);
   const domains = partition(valid, table.core);
-  if (sharedClock) return { start: raw, alignment: shared('All cores read one counter.') };
   if (domains.keys.length < 2) return { start: raw, alignment: singleClock(table, raw, byTicket, durations) };
 
   const start = sinceFirstStart(table, domains);
@@ -45,18 +45,19 @@ export function align(table: Clocks, durations: Durations, { sharedClock }: Laun
 
 export function spanOf(start: Float64Array, { valid, cycles }: Durations): number {
   let span = 0;
-  for (const i of valid) span = Math.max(span, start[i] + cycles[i]);
+  for (let k = 0; k < valid.length; k++) span = Math.max(span, start[valid[k]] + cycles[valid[k]]);
   return span;
 }
 
-function sinceFirstStart(table: Clocks, domains: Partition): Float64Array {
-  const elapsed = counterDifference(table.start, table.start);
+function sinceFirstStart(table: Clocks, { keys, bounds, items }: Partition): Float64Array {
+  const counters = wordsOf(table.start);
   const start = new Float64Array(table.start.length).fill(NaN);
-  for (let domain = 0; domain < domains.keys.length; domain++) {
-    const own = part(domains, domain);
-    let first = own[0];
-    for (const i of own) if (elapsed(i, first) < 0) first = i;
-    for (const i of own) start[i] = elapsed(i, first);
+  for (let domain = 0; domain < keys.length; domain++) {
+    const from = bounds[domain];
+    const to = bounds[domain + 1];
+    let first = items[from];
+    for (let k = from; k < to; k++) if (difference(counters, items[k], counters, first) < 0) first = items[k];
+    for (let k = from; k < to; k++) start[items[k]] = difference(counters, items[k], counters, first);
   }
   return start;
 }
@@ -83,20 +84,18 @@ function spreadOfShifts({ keys, bounds, items }: Partition, from: Float64Array, 
 }
 
 function shiftByTickets(start: Float64Array, byTicket: Uint32Array, domains: Partition): Alignment {
-  const domainOf = new Uint32Array(start.length);
-  for (let domain = 0; domain < domains.keys.length; domain++)
-    for (const i of part(domains, domain)) domainOf[i] = domain;
-  const sequence = { start: new Float64Array(byTicket.length), domain: byTicket.map((i) => domainOf[i]) };
-  for (let k = 0; k < byTicket.length; k++) sequence.start[k] = start[byTicket[k]];
+  const domainOf = partNumbers(domains, start.length);
+  const sequence = { start: valuesOf(byTicket, start), domain: new Uint32Array(byTicket.length) };
+  for (let k = 0; k < byTicket.length; k++) sequence.domain[k] = domainOf[byTicket[k]];
 
   const { shifts, slack } = fitTickets(sequence);
   const earliest = shifts.reduce((a, b) => Math.min(a, b));
-  for (const i of byTicket) start[i] += shifts[domainOf[i]] - earliest;
+  for (let i = 0; i < start.length; i++) start[i] += shifts[domainOf[i]] - earliest;
   return {
     method: 'ticket-order',
     description: "Each core's counter is shifted to its first start, then to fit the order of a device-wide ticket.",
     domains: shifts.length,
-    uncertaintyCycles: Math.round(quantile(slack.sort(), 0.99) + ticketJitter(start, byTicket)) || null,
+    uncertaintyCycles: Math.round(selectQuantile(slack, 0.99) + ticketJitter(start, byTicket)) || null,
   };
 }
 
@@ -104,7 +103,7 @@ function shiftByTickets(start: Float64Array, byTicket: Uint32Array, domains: Par
 function ticketJitter(start: Float64Array, byTicket: Uint32Array): number {
   const backwards = new Float64Array(byTicket.length - 1);
   for (let k = 1; k < byTicket.length; k++) backwards[k - 1] = Math.max(0, start[byTicket[k - 1]] - start[byTicket[k]]);
-  return quantile(backwards.sort(), 0.95);
+  return selectQuantile(backwards, 0.95);
 }
 
 function firstStarts(domains: Partition): Alignment {
@@ -137,11 +136,23 @@ function singleClock(table: Clocks, raw: Float64Array, byTicket: Uint32Array | u
  */
 export function alignmentErrorNs({ trueStartNs }: ThreadTable, valid: Uint32Array, start: Float64Array): number | null {
   if (!trueStartNs) return null;
-  const mean = (value: (i: number) => number): number => valid.reduce((sum, i) => sum + value(i), 0) / valid.length;
-  const meanNs = mean((i) => trueStartNs[i]);
-  const meanStart = mean((i) => start[i]);
-  const ns = (i: number): number => trueStartNs[i] - meanNs;
-  const cyclesPerNs = mean((i) => ns(i) * (start[i] - meanStart)) / mean((i) => ns(i) ** 2);
+  const ns = centred(valuesOf(valid, trueStartNs));
+  const cycles = centred(valuesOf(valid, start));
+  const cyclesPerNs = dot(ns, cycles) / dot(ns, ns);
   if (!(cyclesPerNs > 0)) return null;
-  return quantile(Float64Array.from(valid, (i) => Math.abs((start[i] - meanStart) / cyclesPerNs - ns(i))).sort(), 0.99);
+  for (let k = 0; k < ns.length; k++) ns[k] = Math.abs(cycles[k] / cyclesPerNs - ns[k]);
+  return selectQuantile(ns, 0.99);
+}
+
+function centred(values: Float64Array): Float64Array {
+  let sum = 0;
+  for (let k = 0; k < values.length; k++) sum += values[k];
+  for (let k = 0; k < values.length; k++) values[k] -= sum / values.length;
+  return values;
+}
+
+function dot(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let k = 0; k < a.length; k++) sum += a[k] * b[k];
+  return sum;
 }

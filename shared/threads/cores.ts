@@ -1,7 +1,6 @@
-import { quantile } from '../numbers.ts';
-import { edgesOf, peakOf } from './occupancy.ts';
-import { part, sortedValues } from './order.ts';
-import type { Timing } from './timing.ts';
+import { selectQuantile } from '../numbers.ts';
+import { part, partNumbers, valuesOf } from './order.ts';
+import type { Schedule, Timing } from './timing.ts';
 
 /** What one core did. Times are in cycles. */
 export interface CoreRow {
@@ -19,32 +18,47 @@ export interface CoreRow {
 }
 
 export function coreRows(timing: Timing): CoreRow[] {
+  const [peaks, busy] = [peaksByCore(timing), busyByCore(timing)];
   return Array.from(timing.cores.keys, (core, index) => {
     const records = part(timing.cores, index);
-    const edges = edgesOf(timing, records);
-    const sorted = sortedValues(records, timing.cycles);
+    const cycles = valuesOf(records, timing.cycles);
     return {
       core,
       slice: timing.table.slice?.[records[0]] ?? null,
       threads: records.length,
-      peak: peakOf(edges),
-      busy: busyCycles(timing, records),
-      firstStart: edges.starts[0],
-      lastEnd: edges.ends[records.length - 1],
-      median: quantile(sorted, 0.5),
-      max: quantile(sorted, 1),
+      peak: peaks[index],
+      busy: busy[index],
+      firstStart: timing.start[records[0]],
+      lastEnd: selectQuantile(valuesOf(records, timing.end), 1),
+      median: selectQuantile(cycles, 0.5),
+      max: selectQuantile(cycles, 1),
     };
   });
 }
 
-/** The length of the union of records that are in order of start. */
-export function busyCycles({ start, end }: Timing, records: Uint32Array): number {
-  let busy = 0;
-  let covered = 0;
-  for (const i of records) {
-    if (end[i] <= covered) continue;
-    busy += end[i] - Math.max(covered, start[i]);
-    covered = end[i];
+/** For each part of `cores`, the most records that ran at once. */
+export function peaksByCore({ start, end, byStart, byEnd, cores }: Timing): Uint32Array {
+  const coreOf = partNumbers(cores, start.length);
+  const running = new Uint32Array(cores.keys.length);
+  const peaks = new Uint32Array(cores.keys.length);
+  for (let started = 0, ended = 0; started < byStart.length; started++) {
+    const i = byStart[started];
+    while (ended < started && end[byEnd[ended]] <= start[i]) running[coreOf[byEnd[ended++]]]--;
+    if (++running[coreOf[i]] > peaks[coreOf[i]]) peaks[coreOf[i]]++;
+  }
+  return peaks;
+}
+
+/** For each part of `cores`, the length of the union of its records. */
+export function busyByCore({ start, end, cores: { keys, bounds, items } }: Schedule): Float64Array {
+  const busy = new Float64Array(keys.length);
+  for (let core = 0; core < keys.length; core++) {
+    for (let k = bounds[core], covered = 0; k < bounds[core + 1]; k++) {
+      const i = items[k];
+      if (end[i] <= covered) continue;
+      busy[core] += end[i] - Math.max(covered, start[i]);
+      covered = end[i];
+    }
   }
   return busy;
 }

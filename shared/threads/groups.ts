@@ -29,10 +29,21 @@ export function groupsOf(table: ThreadTable, records: Uint32Array): number[] {
   return Array.from(partition(records, groupColumn(table)).keys);
 }
 
-export function recordsOf(table: ThreadTable, valid: Uint32Array, groups: number[]): Uint32Array {
-  const wanted = new Set(groups);
-  const column = groupColumn(table);
-  return valid.filter((i) => wanted.has(column[i]));
+/** For every record of the table, 1 if its value in a column is one of `ids`. */
+export function maskOf(column: Uint32Array, ids: number[]): Uint8Array {
+  const wanted = new Set(ids);
+  const mask = new Uint8Array(column.length);
+  for (let i = 0; i < column.length; i++) if (wanted.has(column[i])) mask[i] = 1;
+  return mask;
+}
+
+/** Lowers each of the values that `ids` name to another run's value for the same id. Ids are ascending. */
+export function keepLeast(ids: Uint32Array, values: Float64Array, otherIds: Uint32Array, others: Float64Array): void {
+  for (let at = 0, k = 0; at < ids.length && k < otherIds.length;) {
+    if (ids[at] === otherIds[k]) values[at] = Math.min(values[at], others[k]);
+    if (ids[at] <= otherIds[k]) at++;
+    else k++;
+  }
 }
 
 /** A linear id as a position in the grid, x first. */

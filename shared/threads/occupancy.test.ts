@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { coreRows } from './cores.ts';
-import { Occupancy, edgesOf, limitFromResources, peakOf } from './occupancy.ts';
+import { limitFromResources, meanOf, meansOf, occupancyOf, peakOf } from './occupancy.ts';
 import { tableOf } from './testing/tables.ts';
 import { timingOf } from './timing.ts';
 
@@ -17,15 +17,11 @@ const timing = timingOf(
 );
 
 test('occupancy is the mean number of threads running', () => {
-  const edges = edgesOf(timing, timing.valid);
-  const occupancy = new Occupancy(edges);
-  expect([occupancy.mean(0, 10), occupancy.mean(6, 8), occupancy.mean(20, 30), occupancy.mean(0, 40)]).toEqual([
-    1.5,
-    2,
-    0,
-    35 / 40,
-  ]);
-  expect(peakOf(edges)).toBe(2);
+  const occupancy = occupancyOf(timing);
+  expect([...meansOf(occupancy, 0, 40, 4)]).toEqual([1.5, 1, 0, 1]);
+  expect([meanOf(occupancy, 6, 8), meanOf(occupancy, 0, 40)]).toEqual([2, 35 / 40]);
+  expect(peakOf(occupancy)).toBe(2);
+  expect([...meansOf(occupancyOf(timing, Uint8Array.of(0, 1, 0, 1)), 0, 40, 4)]).toEqual([0.5, 0, 0, 1]);
 });
 
 test('a core is busy while any of its threads runs', () => {

@@ -1,57 +1,58 @@
 import { firstWhere } from '../numbers.ts';
 import { plural } from '../units.ts';
 import type { Resources } from './context.ts';
-import { partition, sortedValues } from './order.ts';
+import { masked, partition } from './order.ts';
 import type { Timing } from './timing.ts';
 
-/** The starts and the ends of some records, each ascending, which is enough to count those running at any time. */
-export interface Edges {
-  starts: Float64Array;
-  ends: Float64Array;
+/** Ascending times, and for each `k` the sum of the first `k`. */
+interface Edges {
+  times: Float64Array;
+  sums: Float64Array;
 }
 
-export function edgesOf({ start, end }: Timing, records: Uint32Array): Edges {
-  return { starts: sortedValues(records, start), ends: sortedValues(records, end) };
+/** The starts and the ends of some records, which is enough to count those running at any time. */
+export interface Occupancy {
+  starts: Edges;
+  ends: Edges;
 }
 
-export function peakOf({ starts, ends }: Edges): number {
+/** Of the valid records, or of those in a mask. */
+export function occupancyOf({ start, end, byStart, byEnd }: Timing, mask?: Uint8Array): Occupancy {
+  const chosen = (records: Uint32Array): Uint32Array => (mask ? masked(records, mask) : records);
+  return { starts: edgesOf(chosen(byStart), start), ends: edgesOf(chosen(byEnd), end) };
+}
+
+function edgesOf(records: Uint32Array, timeOf: Float64Array): Edges {
+  const times = new Float64Array(records.length);
+  const sums = new Float64Array(records.length + 1);
+  for (let k = 0, sum = 0; k < records.length; k++) sums[k + 1] = sum += times[k] = timeOf[records[k]];
+  return { times, sums };
+}
+
+export function peakOf({ starts: { times: starts }, ends: { times: ends } }: Occupancy): number {
   let peak = 0;
   for (let started = 0, ended = 0; started < starts.length; started++) {
-    while (ends[ended] <= starts[started]) ended++;
+    while (ended < started && ends[ended] <= starts[started]) ended++;
     peak = Math.max(peak, started + 1 - ended);
   }
   return peak;
 }
 
-/** The number of records running, as a function of time. */
-export class Occupancy {
-  readonly #edges: Edges;
-  readonly #startSums: Float64Array;
-  readonly #endSums: Float64Array;
-
-  constructor(edges: Edges) {
-    this.#edges = edges;
-    this.#startSums = runningSums(edges.starts);
-    this.#endSums = runningSums(edges.ends);
-  }
-
-  /** The mean over a stretch of time, in logarithmic time however many records it covers. */
-  mean(from: number, to: number): number {
-    return Math.max(0, (this.#workUntil(to) - this.#workUntil(from)) / (to - from));
-  }
-
-  #workUntil(time: number): number {
-    const { starts, ends } = this.#edges;
-    const started = firstWhere(0, starts.length, (k) => starts[k] > time);
-    const ended = firstWhere(0, ends.length, (k) => ends[k] > time);
-    return (started - ended) * time - (this.#startSums[started] - this.#endSums[ended]);
-  }
+/** The mean number running in each of some equal steps of time, in logarithmic time however many records they cover. */
+export function meansOf(occupancy: Occupancy, from: number, to: number, steps: number): Float64Array {
+  const step = (to - from) / steps;
+  const work = Array.from({ length: steps + 1 }, (_, edge) => workUntil(occupancy, from + edge * step));
+  return new Float64Array(steps).map((_, at) => Math.max(0, (work[at + 1] - work[at]) / step));
 }
 
-function runningSums(values: Float64Array): Float64Array {
-  const sums = new Float64Array(values.length + 1);
-  for (let k = 0; k < values.length; k++) sums[k + 1] = sums[k] + values[k];
-  return sums;
+export function meanOf(occupancy: Occupancy, from: number, to: number): number {
+  return meansOf(occupancy, from, to, 1)[0];
+}
+
+function workUntil({ starts, ends }: Occupancy, time: number): number {
+  const passed = ({ times }: Edges): number => firstWhere(0, times.length, (k) => times[k] > time);
+  const [started, ended] = [passed(starts), passed(ends)];
+  return (started - ended) * time - (starts.sums[started] - ends.sums[ended]);
 }
 
 /** The most threads that could run at once. */

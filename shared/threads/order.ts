@@ -1,6 +1,11 @@
-const DIGIT_BITS = 11;
-const DIGITS = 1 << DIGIT_BITS;
+// Sorting and splitting records by a column, in time linear in their number.
+// Here and in the rest of the analysis, loops over records are counted ones: callbacks cost several times as much.
+const MAX_DIGIT_BITS = 11;
 const WORD = 2 ** 32;
+/** With fewer items than this, counting digits costs more than comparing. */
+const FEW_ITEMS = 64;
+
+type Keys = Uint32Array | Float64Array;
 
 export function indices(length: number): Uint32Array {
   const all = new Uint32Array(length);
@@ -8,45 +13,77 @@ export function indices(length: number): Uint32Array {
   return all;
 }
 
-/** `items` in order of `keys[item]`, which are whole and not negative. A radix sort: stable, and linear in time. */
-export function sortedBy(items: Uint32Array, keys: Uint32Array | Float64Array): Uint32Array {
-  let largest = 0;
-  let isSorted = true;
-  // The low 32 bits travel with each item, so that every pass reads memory in order.
-  const low = new Uint32Array(items.length);
-  for (let i = 0; i < items.length; i++) {
-    const key = keys[items[i]];
-    if (key < largest) isSorted = false;
-    else largest = key;
-    low[i] = key;
-  }
-  if (isSorted) return items;
-  const sorted = radixSort(items.slice(), low, Math.min(32, Math.floor(Math.log2(largest)) + 1));
-  return largest < WORD
-    ? sorted
-    : sortedBy(
-        sorted,
-        Float64Array.from(keys, (key) => Math.floor(key / WORD)),
-      );
+/** `values[item]` for each item. */
+export function valuesOf(items: Uint32Array, values: Keys): Float64Array {
+  const picked = new Float64Array(items.length);
+  for (let k = 0; k < items.length; k++) picked[k] = values[items[k]];
+  return picked;
 }
 
-/** Overwrites both arrays. */
-function radixSort(items: Uint32Array, keys: Uint32Array, bits: number): Uint32Array {
-  let spareItems: Uint32Array = new Uint32Array(items.length);
-  let spareKeys: Uint32Array = new Uint32Array(items.length);
-  const next = new Uint32Array(DIGITS + 1);
-  for (let shift = 0; shift < bits; shift += DIGIT_BITS) {
-    next.fill(0);
-    for (let i = 0; i < keys.length; i++) next[((keys[i] >>> shift) & (DIGITS - 1)) + 1]++;
-    for (let digit = 1; digit < DIGITS; digit++) next[digit] += next[digit - 1];
-    for (let i = 0; i < keys.length; i++) {
-      const to = next[(keys[i] >>> shift) & (DIGITS - 1)]++;
-      spareItems[to] = items[i];
-      spareKeys[to] = keys[i];
-    }
-    [items, spareItems, keys, spareKeys] = [spareItems, items, spareKeys, keys];
+/** The items whose place in `mask` holds `flag`. */
+export function masked(items: Uint32Array, mask: Uint8Array, flag: 0 | 1 = 1): Uint32Array {
+  const kept = new Uint32Array(items.length);
+  let count = 0;
+  for (let k = 0; k < items.length; k++) {
+    kept[count] = items[k];
+    count += 1 ^ flag ^ mask[items[k]];
   }
-  return items;
+  return kept.subarray(0, count);
+}
+
+/** `items` in order of `keys[item]`, which are whole and not negative. A radix sort, and stable. */
+export function sortedBy(items: Uint32Array, keys: Keys): Uint32Array {
+  if (items.length < FEW_ITEMS) return items.toSorted((a, b) => keys[a] - keys[b]);
+  // A word of the key travels with each item, so that every pass reads memory in order.
+  const words = new Uint32Array(items.length);
+  let largest = 0;
+  let isSorted = true;
+  for (let k = 0; k < items.length; k++) {
+    const key = keys[items[k]];
+    if (key < largest) isSorted = false;
+    else largest = key;
+    words[k] = key;
+  }
+  if (isSorted) return items;
+  if (largest < WORD) return radixSort(items, words, largest);
+  const byLowWord = radixSort(items, words, WORD - 1);
+  for (let k = 0; k < items.length; k++) words[k] = keys[byLowWord[k]] / WORD;
+  return radixSort(byLowWord, words, largest / WORD);
+}
+
+interface Keyed {
+  items: Uint32Array;
+  keys: Uint32Array;
+}
+
+/** Overwrites `keys`. */
+function radixSort(items: Uint32Array, keys: Uint32Array, largest: number): Uint32Array {
+  const bits = 32 - Math.clz32(Math.min(largest, WORD - 1));
+  const digitBits = Math.ceil(bits / Math.ceil(bits / MAX_DIGIT_BITS));
+  let from: Keyed = { items, keys };
+  let to: Keyed = { items, keys: new Uint32Array(keys.length) };
+  for (let shift = 0; shift < bits; shift += digitBits) {
+    if (to.items === items) to.items = new Uint32Array(items.length);
+    sortByDigit(from, to, shift, (1 << digitBits) - 1);
+    [from, to] = [to, from];
+  }
+  return from.items;
+}
+
+function sortByDigit(
+  { items, keys }: Keyed,
+  { items: toItems, keys: toKeys }: Keyed,
+  shift: number,
+  mask: number,
+): void {
+  const next = new Int32Array(mask + 2);
+  for (let k = 0; k < keys.length; k++) next[((keys[k] >>> shift) & mask) + 1]++;
+  for (let digit = 1; digit <= mask; digit++) next[digit] += next[digit - 1];
+  for (let k = 0; k < keys.length; k++) {
+    const at = next[(keys[k] >>> shift) & mask]++;
+    toItems[at] = items[k];
+    toKeys[at] = keys[k];
+  }
 }
 
 /** Items split by a key. Part `p` is `items[bounds[p]]` up to `items[bounds[p + 1]]`. */
@@ -59,27 +96,47 @@ export interface Partition {
 
 /** Items keep their order within a part. With no keys there is one part, whose key is 0. */
 export function partition(items: Uint32Array, keys: Uint32Array | undefined): Partition {
-  const sorted = keys ? sortedBy(items, keys) : items;
-  const found: number[] = [];
-  const bounds: number[] = [];
-  for (let i = 0; i < sorted.length; i++) {
-    const key = keys ? keys[sorted[i]] : 0;
-    if (i > 0 && key === found[found.length - 1]) continue;
-    found.push(key);
-    bounds.push(i);
+  if (items.length === 0) return { keys: Uint32Array.of(), bounds: Uint32Array.of(0), items };
+  if (!keys) return { keys: Uint32Array.of(0), bounds: Uint32Array.of(0, items.length), items };
+  let largest = 0;
+  for (let k = 0; k < items.length; k++) if (keys[items[k]] > largest) largest = keys[items[k]];
+  return largest < 2 * items.length ? splitByCounting(items, keys, largest) : splitSorted(sortedBy(items, keys), keys);
+}
+
+function splitByCounting(items: Uint32Array, keys: Uint32Array, largest: number): Partition {
+  const next = new Uint32Array(largest + 1);
+  let parts = 0;
+  for (let k = 0; k < items.length; k++) if (next[keys[items[k]]]++ === 0) parts++;
+
+  const [found, bounds, split] = [parts, parts + 1, items.length].map((length) => new Uint32Array(length));
+  for (let key = 0, p = 0; key <= largest; key++) {
+    if (next[key] === 0) continue;
+    found[p] = key;
+    bounds[p + 1] = bounds[p] + next[key];
+    next[key] = bounds[p++];
   }
-  bounds.push(sorted.length);
-  return { keys: Uint32Array.from(found), bounds: Uint32Array.from(bounds), items: sorted };
+  for (let k = 0; k < items.length; k++) split[next[keys[items[k]]]++] = items[k];
+  return { keys: found, bounds, items: split };
+}
+
+function splitSorted(items: Uint32Array, keys: Uint32Array): Partition {
+  const found = new Uint32Array(items.length);
+  const bounds = new Uint32Array(items.length + 1);
+  let parts = 0;
+  for (let k = 0; k < items.length; k++) {
+    if (k === 0 || keys[items[k]] !== found[parts - 1]) found[parts++] = keys[items[k]];
+    bounds[parts] = k + 1;
+  }
+  return { keys: found.slice(0, parts), bounds: bounds.slice(0, parts + 1), items };
 }
 
 export function part({ items, bounds }: Partition, index: number): Uint32Array {
   return items.subarray(bounds[index], bounds[index + 1]);
 }
 
-/** `values[item]` for each item, ascending. The values are whole and not negative, as cycles are. */
-export function sortedValues(items: Uint32Array, values: Float64Array): Float64Array {
-  const order = items.length > DIGITS ? sortedBy(items, values) : items;
-  const picked = new Float64Array(order.length);
-  for (let i = 0; i < order.length; i++) picked[i] = values[order[i]];
-  return items.length > DIGITS ? picked : picked.sort();
+/** A column of `length` that gives each item's part. */
+export function partNumbers({ keys, bounds, items }: Partition, length: number): Uint32Array {
+  const numbers = new Uint32Array(length);
+  for (let p = 0; p < keys.length; p++) for (let k = bounds[p]; k < bounds[p + 1]; k++) numbers[items[k]] = p;
+  return numbers;
 }

@@ -1,9 +1,12 @@
 import type { ThreadTable } from './table.ts';
 
-/** Subtracts 64-bit counters exactly, without making a bigint for each record. */
-export function counterDifference(a: BigUint64Array, b: BigUint64Array): (inA: number, inB: number) => number {
-  const [x, y] = [a, b].map((column) => new Uint32Array(column.buffer, column.byteOffset, column.length * 2));
-  return (i, j) => (x[2 * i + 1] - y[2 * j + 1]) * 2 ** 32 + (x[2 * i] - y[2 * j]);
+export function wordsOf({ buffer, byteOffset, length }: BigUint64Array): Uint32Array {
+  return new Uint32Array(buffer, byteOffset, 2 * length);
+}
+
+/** Counter `i` of `a` less counter `j` of `b`, both given as `wordsOf`: exact, and with no bigint for each record. */
+export function difference(a: Uint32Array, i: number, b: Uint32Array, j: number): number {
+  return (a[2 * i + 1] - b[2 * j + 1]) * 2 ** 32 + (a[2 * i] - b[2 * j]);
 }
 
 export interface Durations {
@@ -14,12 +17,12 @@ export interface Durations {
 }
 
 export function durationsOf({ start, end }: ThreadTable): Durations {
-  const elapsed = counterDifference(end, start);
+  const [starts, ends] = [wordsOf(start), wordsOf(end)];
   const cycles = new Float64Array(start.length);
   const valid = new Uint32Array(start.length);
   let count = 0;
   for (let i = 0; i < start.length; i++) {
-    const duration = elapsed(i, i);
+    const duration = difference(ends, i, starts, i);
     cycles[i] = duration > 0 ? duration : NaN;
     if (duration > 0) valid[count++] = i;
   }

@@ -24,7 +24,11 @@ export function regionDepths(regions: RegionColumns[]): number[] {
 
 export function regionCosts({ table: { regions = [] }, cycles }: Timing, records: Uint32Array): RegionCost[] {
   if (regions.length === 0) return [];
-  const sum = (column: ArrayLike<number>): number => records.reduce((total, i) => total + column[i], 0);
+  const sum = (column: Uint32Array | Float64Array): number => {
+    let total = 0;
+    for (let k = 0; k < records.length; k++) total += column[records[k]];
+    return total;
+  };
   const whole = sum(cycles);
   const totals = regions.map((region) => sum(region.cycles));
   const depths = regionDepths(regions);

@@ -1,11 +1,10 @@
-import { quantile } from '../numbers.ts';
 import { alignmentErrorNs, type Alignment } from './align.ts';
 import type { LaunchContext } from './context.ts';
 import type { Finding } from './finding.ts';
 import { findingsOf } from './findings/all.ts';
 import { regionCosts, type RegionCost } from './regions.ts';
 import type { ThreadTable } from './table.ts';
-import { timingOf, type Timing } from './timing.ts';
+import { cyclesAt, timingOf, type Timing } from './timing.ts';
 
 /** The figures are null when no record is valid. */
 export interface ThreadSummary {
@@ -32,8 +31,8 @@ export function analyseThreads(table: ThreadTable, context?: LaunchContext, repe
 }
 
 export function summaryOf(timing: Timing): ThreadSummary {
-  const { table, valid, sortedCycles } = timing;
-  const at = (fraction: number): number | null => (valid.length > 0 ? quantile(sortedCycles, fraction) : null);
+  const { table, valid } = timing;
+  const at = (fraction: number): number | null => (valid.length > 0 ? cyclesAt(timing, fraction) : null);
   return {
     count: table.start.length,
     invalid: table.start.length - valid.length,

@@ -1,4 +1,4 @@
-import { indices, part, partition, type Partition } from './order.ts';
+import { indices, part, partition, sortedBy, type Partition } from './order.ts';
 
 /**
  * A thread that took a later ticket started later, give or take the latency of the atomic. So the threads of other
@@ -33,7 +33,10 @@ interface Neighbours {
 
 export function fitTickets(sequence: Sequence): TicketFit {
   const domains = partition(indices(sequence.start.length), sequence.domain);
-  const arrivals = [...domains.keys].sort((a, b) => part(domains, a)[0] - part(domains, b)[0]);
+  const arrivals = sortedBy(
+    domains.keys,
+    domains.keys.map((domain) => domains.items[domains.bounds[domain]]),
+  );
   const shifts = new Float64Array(arrivals.length);
   const slack = new Float64Array(arrivals.length);
 
@@ -85,7 +88,7 @@ function neighboursAmongOthers(domain: Uint32Array): Neighbours {
 }
 
 /** Takes the domains out of a linked list, last first, which leaves each record pointing at earlier domains. */
-function neighboursAmongEarlier(domains: Partition, arrivals: number[]): Neighbours {
+function neighboursAmongEarlier(domains: Partition, arrivals: Uint32Array): Neighbours {
   const { length } = domains.items;
   const before = new Int32Array(length);
   const after = new Int32Array(length);
@@ -95,7 +98,8 @@ function neighboursAmongEarlier(domains: Partition, arrivals: number[]): Neighbo
   }
   for (const domain of arrivals.toReversed()) {
     const own = part(domains, domain);
-    for (const i of own) {
+    for (let k = 0; k < own.length; k++) {
+      const i = own[k];
       if (before[i] !== NONE) after[before[i]] = after[i];
       if (after[i] !== NONE) before[after[i]] = before[i];
     }

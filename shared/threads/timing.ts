@@ -1,11 +1,12 @@
+import { quantile } from '../numbers.ts';
 import { align, spanOf, type Aligned } from './align.ts';
 import type { LaunchContext } from './context.ts';
-import { partition, sortedBy, sortedValues, type Partition } from './order.ts';
+import { partition, sortedBy, type Partition } from './order.ts';
 import { durationsOf, type Durations } from './records.ts';
 import type { ThreadTable } from './table.ts';
 
-/** A thread table on one time axis: what every view and finding starts from. Arrays are indexed by record. */
-export interface Timing extends Durations, Aligned {
+/** A thread table on one time axis. Arrays are indexed by record. */
+export interface Schedule extends Durations, Aligned {
   table: ThreadTable;
   context: LaunchContext;
   end: Float64Array;
@@ -15,25 +16,34 @@ export interface Timing extends Durations, Aligned {
   byStart: Uint32Array;
   /** The valid records of each core, earliest start first. A table with no core column has one part. */
   cores: Partition;
-  /** The valid durations, ascending. */
-  sortedCycles: Float64Array;
 }
 
-export function timingOf(table: ThreadTable, context: LaunchContext = {}): Timing {
+/** What every view and finding starts from. A selection keeps these orders, so none needs sorting again. */
+export interface Timing extends Schedule {
+  /** The valid records, earliest end first. */
+  byEnd: Uint32Array;
+  /** The valid records, quickest first. */
+  byCycles: Uint32Array;
+}
+
+export function scheduleOf(table: ThreadTable, context: LaunchContext = {}): Schedule {
   const durations = durationsOf(table);
   const aligned = align(table, durations, context);
   const end = aligned.start.slice();
   for (let i = 0; i < end.length; i++) end[i] += durations.cycles[i];
   const byStart = sortedBy(durations.valid, aligned.start);
-  return {
-    table,
-    context,
-    ...durations,
-    ...aligned,
-    end,
-    span: spanOf(aligned.start, durations),
-    byStart,
-    cores: partition(byStart, table.core),
-    sortedCycles: sortedValues(durations.valid, durations.cycles),
-  };
+  const span = spanOf(aligned.start, durations);
+  return { table, context, ...durations, ...aligned, end, span, byStart, cores: partition(byStart, table.core) };
+}
+
+export function timingOf(table: ThreadTable, context?: LaunchContext): Timing {
+  const schedule = scheduleOf(table, context);
+  const { valid, end, cycles } = schedule;
+  return { ...schedule, byEnd: sortedBy(valid, end), byCycles: sortedBy(valid, cycles) };
+}
+
+/** A quantile of the valid durations. NaN when there are none. */
+export function cyclesAt({ byCycles, cycles }: Timing, fraction: number): number {
+  const at = (byCycles.length - 1) * fraction;
+  return quantile([cycles[byCycles[Math.floor(at)]], cycles[byCycles[Math.ceil(at)]]], at % 1);
 }

@@ -1,22 +1,20 @@
 <!-- @component The histogram of durations and the heat map of the NDRange. -->
 <script lang="ts">
   import { firstWhere } from '../../shared/numbers.ts';
-  import { sortedValues } from '../../shared/threads/order.ts';
+  import type { ThreadModel } from '../../shared/threads/model.ts';
   import { formatCount } from '../../shared/units.ts';
   import type { Point } from '../canvas/gestures.ts';
   import BrushChart from './BrushChart.svelte';
   import { groupName, type Facts } from './describe.ts';
-  import { cellAt, drawHeatMap, groupShades, mapShape } from './heat-map.ts';
+  import { cellAt, drawHeatMap, mapShape } from './heat-map.ts';
   import { BINS, binsOf, drawHistogram, type Bin } from './histogram.ts';
   import { SHADE_STOPS } from './shades.ts';
   import type { ViewState } from './view-state.svelte.ts';
 
-  const { view }: { view: ViewState } = $props();
-  const model = $derived(view.model);
-  const bins = $derived(binsOf(model, model.sortedCycles));
-  const selectedBins = $derived(view.selected ? binsOf(model, sortedValues(view.records, model.cycles)) : undefined);
+  const { view, model }: { view: ViewState; model: ThreadModel } = $props();
+  const bins = $derived(binsOf(model));
+  const selectedBins = $derived(view.selected ? binsOf(model, view.selected.mask) : undefined);
   const shape = $derived(mapShape(model));
-  const shades = $derived(groupShades(model));
   const gradient = SHADE_STOPS.map(([, series]) => `var(--series-${series})`).join();
 
   const binAt = ({ x }: Point): Bin => bins[Math.min(BINS - 1, Math.floor(x * BINS))];
@@ -74,7 +72,7 @@
     </figcaption>
     <BrushChart
       label="Heat map of the NDRange"
-      draw={(surface) => drawHeatMap(surface, model, shades, view.selected?.records)}
+      draw={(surface) => drawHeatMap(surface, model, view.selected?.records)}
       factsAt={groupFacts}
       onbox={chooseCells}
     />

@@ -1,7 +1,9 @@
 <!-- @component Occupancy and a lane for each hardware thread, on one time axis. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { Occupancy, edgesOf } from '../../shared/threads/occupancy.ts';
+  import type { ThreadModel } from '../../shared/threads/model.ts';
+  import { occupancyOf } from '../../shared/threads/occupancy.ts';
+  import type { ThreadOverview } from '../../shared/threads/overview.ts';
   import { formatCount } from '../../shared/units.ts';
   import { drawAxis, linearTicks } from '../canvas/axis.ts';
   import Canvas from '../canvas/Canvas.svelte';
@@ -13,35 +15,37 @@
   import type { Surface } from '../canvas/surface.ts';
   import { recordFacts } from './describe.ts';
   import { drawLaneLabels } from './draw-labels.ts';
-  import { drawOccupancy } from './draw-occupancy.ts';
+  import { drawOccupancy, runningIn, runningInSketch } from './draw-occupancy.ts';
   import { TALL_LANE_PX, laneHeightFor, recordAt } from './lane-layout.ts';
   import { LanePainter } from './lane-painter.ts';
   import FactsTip from './FactsTip.svelte';
   import type { ViewState } from './view-state.svelte.ts';
 
-  const { view }: { view: ViewState } = $props();
+  const { view, shown }: { view: ViewState; shown: ThreadModel | ThreadOverview } = $props();
   let scroller: HTMLElement;
 
   let width = $state(0);
   let height = $state(0);
   let scrollTop = $state(0);
-  let rests = $state(0);
+  let frames = $state(0);
   let hover = $state.raw<Point | null>(null);
-  const painter = new LanePainter(() => rests++);
+  const painter = new LanePainter(() => frames++);
 
   const model = $derived(view.model);
-  const laneHeight = $derived(laneHeightFor(model.lanes.count, height, view.tall));
+  const { laneCount, hasSlices, occupancy } = $derived(shown.headline);
+  const laneHeight = $derived(laneHeightFor(laneCount, height, view.tall));
   const mask = $derived(view.selected?.mask);
-  const selectedOccupancy = $derived(view.selected ? new Occupancy(edgesOf(model, view.records)) : undefined);
+  const allRunning = $derived('sketch' in shown ? runningInSketch(shown) : runningIn(shown.occupancy));
+  const selectedRunning = $derived(model && mask && runningIn(occupancyOf(model, mask)));
   const hovered = $derived(hover ? under(hover) : undefined);
   const running = $derived.by(() => {
     if (view.pointer === null) return undefined;
-    const [from, to] = [view.pointer, view.pointer + 1 / width].map((fraction) => valueAt(view.range, fraction));
-    return model.occupancy.mean(from, to);
+    const [start, end] = [view.pointer, view.pointer + 1 / width].map((fraction) => valueAt(view.range, fraction));
+    return allRunning({ start, end }, 1)[0];
   });
 
   function under(point: Point): number | undefined {
-    return recordAt(model, { laneHeight, scrollTop, range: view.range, width, mask }, point);
+    return model && recordAt(model, { laneHeight, scrollTop, range: view.range, width, mask }, point);
   }
 
   function onclick(point: Point): void {
@@ -50,13 +54,16 @@
   }
 
   function paint(surface: Surface): void {
-    void rests;
-    if (laneHeight > 0) painter.paint(surface, { model, range: view.range, mask, laneHeight, scrollTop });
+    void frames;
+    if (laneHeight === 0) return;
+    const place = { range: view.range, laneHeight, scrollTop };
+    if ('sketch' in shown) painter.paintSketch(surface, shown, place);
+    else painter.paint(surface, { ...place, model: shown, mask });
   }
 
   // Brings the selection into view, unless some of it already is.
   $effect(() => {
-    if (!view.tall || !view.selected?.records.length) return;
+    if (!model || !view.tall || !view.selected?.records.length) return;
     const topOf = (record: number): number => model.lanes.laneOf[record] * laneHeight;
     const [from, to] = untrack(() => [scrollTop, scrollTop + height - laneHeight]);
     if (view.records.some((record) => topOf(record) >= from && topOf(record) <= to)) return;
@@ -64,43 +71,56 @@
   });
 </script>
 
-<div class="timeline" style:--gutter={model.table.slice ? '136px' : '104px'}>
+<div class="timeline" style:--gutter={hasSlices ? '136px' : '104px'}>
   <div class="track axis">
     <span class="label muted">cycles</span>
-    <Canvas
-      label="Time axis"
-      draw={(surface) => drawAxis(surface, view.range, linearTicks(view.range, surface.width, ''))}
-    />
+    <div class="plot" {@attach gestures(view)}>
+      <Canvas
+        label="Time axis"
+        draw={(surface) => drawAxis(surface, view.range, linearTicks(view.range, surface.width, ''))}
+      />
+    </div>
   </div>
   <div class="track occupancy">
     <div class="label">
       <p>Occupancy</p>
-      <p class="muted">{running === undefined ? `peak ${formatCount(model.peak)}` : `${formatCount(running)} here`}</p>
-      {#if model.limit}<p class="muted">limit {formatCount(model.limit.threads)}</p>{/if}
+      <p class="muted">
+        {running === undefined ? `peak ${formatCount(occupancy.peak)}` : `${formatCount(running)} here`}
+      </p>
+      {#if occupancy.limit}<p class="muted">limit {formatCount(occupancy.limit.threads)}</p>{/if}
     </div>
     <div class="plot" {@attach gestures(view)}>
       <Canvas
         label="Occupancy over time"
-        draw={(surface) => drawOccupancy(surface, model, view.range, selectedOccupancy)}
+        draw={(surface) => drawOccupancy(surface, occupancy, view.range, allRunning, selectedRunning)}
       />
     </div>
   </div>
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
   <div
     class="scroller"
+    role="region"
+    aria-label="Lanes"
+    tabindex="0"
     bind:this={scroller}
     bind:clientHeight={height}
     onscroll={() => (scrollTop = scroller.scrollTop)}
   >
-    <div style:height="{Math.floor(Math.max(height, model.lanes.count * laneHeight))}px">
+    <div style:height="{Math.floor(Math.max(height, laneCount * laneHeight))}px">
       <div class="track lanes" style:height="{height}px">
-        <Canvas label="Cores and slots" draw={(surface) => drawLaneLabels(surface, model, { laneHeight, scrollTop })} />
+        <Canvas
+          label="Cores and slots"
+          draw={(surface) => model && drawLaneLabels(surface, model, { laneHeight, scrollTop })}
+        />
         <div
           class="plot"
+          data-testid="plot"
+          aria-busy={!model}
           bind:clientWidth={width}
           {@attach gestures(view, { onclick, onhover: (point) => (hover = point) })}
         >
           <Canvas label="Thread lanes" draw={paint} />
-          {#if hover && hovered !== undefined}<FactsTip at={hover} facts={recordFacts(model, hovered)} />{/if}
+          {#if model && hover && hovered !== undefined}<FactsTip at={hover} facts={recordFacts(model, hovered)} />{/if}
         </div>
       </div>
     </div>
@@ -109,12 +129,15 @@
     <button
       class="quiet"
       aria-pressed={view.tall}
-      disabled={height / model.lanes.count >= TALL_LANE_PX}
+      disabled={height / laneCount >= TALL_LANE_PX}
       onclick={() => (view.tall = !view.tall)}
     >
       Expand lanes
     </button>
-    <Minimap viewport={view} draw={(surface) => drawOccupancy(surface, { ...model, limit: null }, view.bounds)} />
+    <Minimap
+      viewport={view}
+      draw={(surface) => drawOccupancy(surface, { ...occupancy, limit: null }, view.bounds, allRunning)}
+    />
   </div>
 
   <div class="marks" style:width="{width}px">

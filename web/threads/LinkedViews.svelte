@@ -1,7 +1,9 @@
-<!-- @component The views of one model, which must not change while they are shown. -->
+<!-- @component The views of one table. Its model may take the place of its overview, but no other table's may. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { Finding } from '../../shared/threads/finding.ts';
+  import type { ThreadModel } from '../../shared/threads/model.ts';
+  import type { ThreadOverview } from '../../shared/threads/overview.ts';
   import { regionCosts, type RegionCost } from '../../shared/threads/regions.ts';
   import { plural } from '../../shared/units.ts';
   import { lengthOf, shifted, valueAt, type Interval } from '../canvas/interval.ts';
@@ -13,38 +15,38 @@
   import FindingList from './FindingList.svelte';
   import { adjacentRecord } from './lane-layout.ts';
   import Lanes from './Lanes.svelte';
-  import type { ThreadModel } from './model.ts';
   import Panels from './Panels.svelte';
   import ThreadFacts from './ThreadFacts.svelte';
   import { ViewState } from './view-state.svelte.ts';
 
   interface Props {
-    model: ThreadModel;
-    findings: Finding[];
+    shown: ThreadModel | ThreadOverview;
     onlines?: (first: number, last: number) => void;
     oncosts?: (costs: RegionCost[]) => void;
     counters?: Snippet;
   }
-  const { model, findings, onlines, oncosts, counters }: Props = $props();
-  // svelte-ignore state_referenced_locally
-  const view = new ViewState(model, findings);
+  const { shown, onlines, oncosts, counters }: Props = $props();
+  const { headline, findings } = $derived(shown);
+  const view = new ViewState(() => shown);
+  const model = $derived(view.model);
 
   let element: HTMLElement;
 
-  $effect(() => oncosts?.(regionCosts(model, view.records)));
+  $effect(() => model && oncosts?.(regionCosts(model, view.records)));
 
-  function extentOf(records: ArrayLike<number>): Interval {
+  function extentOf({ start, end }: ThreadModel, records: ArrayLike<number>): Interval {
     const extent = { start: Infinity, end: 0 };
     for (let k = 0; k < records.length; k++) {
-      extent.start = Math.min(extent.start, model.start[records[k]]);
-      extent.end = Math.max(extent.end, model.end[records[k]]);
+      extent.start = Math.min(extent.start, start[records[k]]);
+      extent.end = Math.max(extent.end, end[records[k]]);
     }
     return extent;
   }
 
   function step(by: 1 | -1): void {
+    if (!model) return;
     const record = adjacentRecord(model, view.choice && 'record' in view.choice ? view.choice.record : undefined, by);
-    const { start, end } = extentOf([record]);
+    const { start, end } = extentOf(model, [record]);
     view.choice = { record };
     if (end > view.range.start && start < view.range.end) return;
     show(view, shifted(view.range, start + Math.min(end - start, lengthOf(view.range)) / 2 - valueAt(view.range, 0.5)));
@@ -60,7 +62,7 @@
   }
 
   async function savePng(): Promise<void> {
-    const caption = `${plural(model.valid.length, model.noun)}, ${model.table.provenance}. Occupancy and lanes against cycles.`;
+    const caption = `${plural(headline.count - headline.invalid, headline.noun)}, ${headline.provenance}. Occupancy and lanes against cycles.`;
     download(await chartsAsPng(element, caption), 'threads.png');
   }
 
@@ -75,7 +77,7 @@
       title: 'Fit the selected threads',
       keys: ['F'],
       enabled: () => onlyChosen() && view.records.length > 0,
-      run: () => fit(view, extentOf(view.records)),
+      run: () => model && fit(view, extentOf(model, view.records)),
     },
     { title: 'Clear the selected threads', keys: ['Escape'], enabled: onlyChosen, run: () => view.clear() },
     { title: 'Save the view as a PNG', run: savePng },
@@ -84,7 +86,7 @@
 </script>
 
 <section aria-label="Threads" bind:this={element}>
-  <ThreadFacts {model} {findings} />
+  <ThreadFacts {headline} />
   {#if findings.length > 0}
     <FindingList {findings} isOpen={({ kind }) => view.isChosen({ finding: kind })} onselect={showEvidence} />
   {:else}
@@ -92,8 +94,16 @@
       No findings: no stragglers, wasted wave, uneven cores or empty SIMD lanes show in these records.
     </p>
   {/if}
-  <Lanes {view} />
-  <Panels {view} {onlines} {counters} onsave={savePng} />
+  <Lanes {view} {shown} />
+  <div class="panels">
+    {#if model}
+      <Panels {view} {model} {onlines} {counters} onsave={savePng} />
+    {:else}
+      <p class="muted" role="status">
+        The lanes are a sketch until all {plural(headline.count, headline.noun)} are read…
+      </p>
+    {/if}
+  </div>
 </section>
 
 <style>
@@ -104,6 +114,15 @@
     height: 100%;
     min-height: 440px;
     background: var(--surface);
+  }
+  .panels {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    height: max(170px, 33%);
+  }
+  .panels > p {
+    margin: auto;
   }
   .none {
     padding: 4px 12px;

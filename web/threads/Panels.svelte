@@ -2,7 +2,8 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { coreRows } from '../../shared/threads/cores.ts';
-  import { sortedValues } from '../../shared/threads/order.ts';
+  import type { ThreadModel } from '../../shared/threads/model.ts';
+  import { partition } from '../../shared/threads/order.ts';
   import { regionCosts, type RegionCost } from '../../shared/threads/regions.ts';
   import { formatCount, formatPercent, plural } from '../../shared/units.ts';
   import DataTable from '../ui/DataTable.svelte';
@@ -17,14 +18,14 @@
 
   interface Props {
     view: ViewState;
+    model: ThreadModel;
     onlines?: (first: number, last: number) => void;
     onsave: () => void;
     counters?: Snippet;
   }
-  const { view, onlines, onsave, counters }: Props = $props();
-  const model = $derived(view.model);
+  const { view, model, onlines, onsave, counters }: Props = $props();
   const regions = $derived(regionCosts(model, view.records));
-  const selectedCores = $derived(new Set(view.selected?.records.map((i) => model.table.core?.[i] ?? 0)));
+  const selectedCores = $derived(new Set(view.selected && partition(view.records, model.table.core).keys));
   const tabs = $derived.by(() => {
     const { core, group, regions = [] } = model.table;
     const all: [Panel, string, boolean][] = [
@@ -63,9 +64,9 @@
 {/snippet}
 
 {#snippet cutShort(rows: unknown[])}
-  {#if rows.length === tables.MOST_ROWS}
+  {#if rows.length === tables.MAX_ROWS}
     <p class="note small muted">
-      These are the {formatCount(tables.MOST_ROWS)} slowest. Select others in a chart to list them.
+      These are the {formatCount(tables.MAX_ROWS)} slowest. Select others in a chart to list them.
     </p>
   {/if}
 {/snippet}
@@ -75,14 +76,14 @@
     {#snippet actions()}
       {#if view.selected}
         <span class="row small">
-          <span class="badge accent" role="status">{plural(view.records.length, model.noun)} selected</span>
+          <span class="badge accent" role="status">{plural(view.records.length, model.headline.noun)} selected</span>
           <IconButton icon="close" label="Clear the selection" onclick={() => view.clear()} />
         </span>
       {/if}
       <IconButton icon="image" label="Save as PNG" onclick={onsave} />
     {/snippet}
     {#if panel === 'charts'}
-      <Distribution {view} />
+      <Distribution {view} {model} />
     {:else if panel === 'cores'}
       <DataTable
         label="Cores"
@@ -96,7 +97,7 @@
     {:else if panel === 'counters'}
       {@render counters?.()}
     {:else if panel === 'records'}
-      {const rows = $derived(tables.recordRows(model, view.records))}
+      {const rows = $derived(tables.recordRows(model, view.selected?.mask))}
       <DataTable
         label="Records"
         {rows}
@@ -116,7 +117,7 @@
     {:else if panel === 'durations'}
       <DataTable
         label="Durations"
-        rows={binsOf(model, sortedValues(view.records, model.cycles)).filter(({ count }) => count > 0)}
+        rows={binsOf(model, view.selected?.mask).filter(({ count }) => count > 0)}
         columns={tables.binColumns}
         onselect={({ from, to }) => view.toggle({ cycles: [from, to] })}
       />
@@ -134,9 +135,9 @@
 <style>
   section {
     display: flex;
-    flex: none;
+    flex: 1;
     flex-direction: column;
-    height: max(170px, 33%);
+    min-height: 0;
   }
   i {
     display: inline-block;

@@ -1,15 +1,12 @@
 <!-- @component The table's headline figures, and how far its time axis can be trusted. -->
 <script lang="ts">
   import type { Alignment } from '../../shared/threads/align.ts';
-  import type { Finding } from '../../shared/threads/finding.ts';
-  import { outliersOf } from '../../shared/threads/findings/outliers.ts';
-  import { summaryOf } from '../../shared/threads/summary.ts';
+  import type { Headline } from '../../shared/threads/model.ts';
   import { formatCount, formatDuration, formatPercent, formatValue, plural } from '../../shared/units.ts';
   import Dialog from '../ui/Dialog.svelte';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
-  import type { ThreadModel } from './model.ts';
 
-  const { model, findings }: { model: ThreadModel; findings: Finding[] } = $props();
+  const { headline }: { headline: Headline } = $props();
   let open = $state(false);
 
   const METHODS: Record<Alignment['method'], string> = {
@@ -18,23 +15,18 @@
     'shared-clock': 'One shared clock',
     'single-clock': 'One clock',
   };
-  const { count, invalid, cycles, alignment } = $derived(summaryOf(model));
+  const { count, invalid, cycles, spanCycles, alignment, provenance, noun, occupancy, unlucky } = $derived(headline);
   const uncertainty = $derived.by(() => {
     const { uncertaintyCycles, errorNs } = alignment;
     if (uncertaintyCycles === null) return errorNs === null ? 'error unknown' : `±${formatDuration(errorNs, 2)}`;
     return uncertaintyCycles === 0 ? 'exact' : `±${formatValue(uncertaintyCycles, 'cycles', 2)}`;
   });
-  const meanOccupancy = $derived(model.occupancy.mean(0, model.span));
-  const unlucky = $derived.by(() => {
-    const confirmed = new Set(findings.find(({ kind }) => kind === 'stragglers')?.groups);
-    return outliersOf(model.groups, model.context).groups.filter((group) => !confirmed.has(group)).length;
-  });
 </script>
 
 <div class="summary small">
   <p class="row">
-    <ProvenanceBadge provenance={model.table.provenance} />
-    <strong>{plural(count, model.noun)}</strong>
+    <ProvenanceBadge {provenance} />
+    <strong>{plural(count, noun)}</strong>
     <span
       class={invalid > 0 ? 'badge warning' : 'muted'}
       title="A record whose end is not after its start is left out of every figure."
@@ -44,16 +36,16 @@
     <span><span class="muted">median</span> {formatValue(cycles.median, '', 3)}</span>
     <span><span class="muted">p99</span> {formatValue(cycles.p99, '', 3)}</span>
     <span><span class="muted">max</span> {formatValue(cycles.max, '', 3)}</span>
-    <span><span class="muted">span</span> {formatValue(model.span, 'cycles', 3)}</span>
+    <span><span class="muted">span</span> {formatValue(spanCycles, 'cycles', 3)}</span>
     <span class="spacer"></span>
     <button class="link" onclick={() => (open = true)}>{METHODS[alignment.method]}, {uncertainty}</button>
   </p>
   <p class="muted">
-    {#if model.limit}
-      Mean occupancy is {formatPercent(meanOccupancy / model.limit.threads, 2)} of a limit of
-      {plural(model.limit.threads, model.noun)}, set by {model.limit.reason}.
+    {#if occupancy.limit}
+      Mean occupancy is {formatPercent(occupancy.mean / occupancy.limit.threads, 2)} of a limit of
+      {plural(occupancy.limit.threads, noun)}, set by {occupancy.limit.reason}.
     {:else}
-      Mean occupancy is {formatValue(meanOccupancy, '', 3)}. These records do not show what limits it.
+      Mean occupancy is {formatValue(occupancy.mean, '', 3)}. These records do not show what limits it.
     {/if}
     {#if unlucky > 0}
       <span title="They were not slow in other launches, as after a preemption, or cold caches explain them.">
@@ -70,8 +62,8 @@
     <dd>{formatCount(alignment.domains)}</dd>
     <dt>Start times</dt>
     <dd>
-      {uncertainty}{#if alignment.uncertaintyCycles}, an estimate: {formatPercent(
-          alignment.uncertaintyCycles / model.span,
+      {uncertainty}{#if alignment.uncertaintyCycles && spanCycles}, an estimate: {formatPercent(
+          alignment.uncertaintyCycles / spanCycles,
           2,
         )} of the span{/if}
     </dd>

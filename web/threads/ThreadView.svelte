@@ -1,21 +1,20 @@
 <!-- @component Everything about one thread table. It fills its parent, and keeps its zoom and selection in the URL. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { LaunchContext } from '../../shared/threads/context.ts';
-  import type { Finding } from '../../shared/threads/finding.ts';
-  import { findingsOf } from '../../shared/threads/findings/all.ts';
+  import type { Threads } from '../../shared/threads/model.ts';
+  import type { ThreadOverview } from '../../shared/threads/overview.ts';
   import type { RegionCost } from '../../shared/threads/regions.ts';
-  import type { ThreadTable } from '../../shared/threads/table.ts';
   import { plural } from '../../shared/units.ts';
+  import { load } from '../connection/task.svelte.ts';
   import EmptyState from '../ui/EmptyState.svelte';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import Loading from '../ui/Loading.svelte';
+  import { analyze } from './analysis.ts';
   import LinkedViews from './LinkedViews.svelte';
-  import { modelOf } from './model.ts';
 
-  interface Props {
-    table: ThreadTable;
-    context?: LaunchContext;
-    /** Those of a run, which had repeats to confirm them. Without them, the table's own are shown. */
-    findings?: Finding[];
+  interface Props extends Partial<Threads> {
+    /** Shown until the table has come and has been analysed. */
+    overview?: ThreadOverview;
     /** The user asked to see these lines of the source. */
     onlines?: (first: number, last: number) => void;
     /** What the regions cost the selected threads, or all when none is selected. */
@@ -23,19 +22,25 @@
     /** The launch's counters, for a panel below the lanes. */
     counters?: Snippet;
   }
-  const { table, context, findings, onlines, oncosts, counters }: Props = $props();
-  const model = $derived(modelOf(table, context));
+  const { table, context, findings, overview, onlines, oncosts, counters }: Props = $props();
+  const analysis = load(async (signal) => table && analyze({ table, context, findings }, signal));
+  const model = $derived(analysis.running ? undefined : analysis.value);
+  const shown = $derived(model ?? overview);
 </script>
 
-{#if model.valid.length > 0}
-  {#key model}
-    <LinkedViews {model} findings={findings ?? findingsOf(model)} {onlines} {oncosts} {counters} />
+{#if analysis.error}
+  <ErrorNotice error={analysis.error} />
+{:else if !shown}
+  <Loading message="Analysing the threads" />
+{:else if shown.headline.invalid < shown.headline.count}
+  {#key overview ?? model}
+    <LinkedViews {shown} {onlines} {oncosts} {counters} />
   {/key}
 {:else}
   <EmptyState
     title="No valid records"
     message="{plural(
-      table.start.length,
+      shown.headline.count,
       'record',
     )}, and none has an end after its start. Check that the kernel writes both, and that they are not swapped."
   />

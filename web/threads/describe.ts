@@ -1,7 +1,7 @@
 // The words for a record and a work-group, in tooltips and tables.
 import { coordinates } from '../../shared/threads/groups.ts';
+import type { ThreadModel } from '../../shared/threads/model.ts';
 import { formatCount, formatNumber, formatPercent } from '../../shared/units.ts';
-import type { ThreadModel } from './model.ts';
 
 export type Facts = [label: string, value: string][];
 

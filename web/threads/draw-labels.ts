@@ -1,7 +1,7 @@
 import { firstWhere } from '../../shared/numbers.ts';
+import type { ThreadModel } from '../../shared/threads/model.ts';
 import type { Surface } from '../canvas/surface.ts';
 import type { LaneLayout } from './lane-layout.ts';
-import type { ThreadModel } from './model.ts';
 
 const LINE_PX = 13;
 
@@ -19,14 +19,18 @@ export function drawLaneLabels(surface: Surface, model: ThreadModel, { laneHeigh
   for (let lane = Math.floor(scrollTop / laneHeight); table.core && lane < inView;) {
     const [slice, core] = [of(table.slice, lane), of(table.core, lane)];
     const top = Math.max(0, Math.round(topOf(lane)));
-    if (top >= freeFrom && top + LINE_PX <= height) {
+    if (top + LINE_PX > height) break;
+    if (top >= freeFrom) {
       context.fillStyle = palette.border;
       if (top > 0) context.fillRect(0, top - 1, width, 1);
       context.fillStyle = palette.text;
       context.fillText(`${slice === undefined ? '' : `slice ${slice} · `}core ${core}`, 10, top + 3);
       freeFrom = top + LINE_PX + 3;
     }
-    lane = firstWhere(lane, lanes.count, (next) => of(table.core, next) !== core || of(table.slice, next) !== slice);
+    const isOther = (next: number): boolean => of(table.core, next) !== core || of(table.slice, next) !== slice;
+    // The cores that begin under a label are passed over, as there may be a million.
+    const lastCovered = Math.floor((freeFrom - 1 + scrollTop) / laneHeight);
+    lane = lastCovered > lane ? lastCovered : firstWhere(lane, lanes.count, isOther);
   }
 
   if (!table.slot || laneHeight < LINE_PX) return;

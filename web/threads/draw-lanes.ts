@@ -1,9 +1,11 @@
+import { Coverage, LAYERS, ROOM_FOR_GAP_PX, barsIn, inkFor, type Ink } from '../../shared/threads/coverage.ts';
+import type { ThreadModel } from '../../shared/threads/model.ts';
+import type { Sketch } from '../../shared/threads/overview.ts';
 import { lengthOf, type Interval } from '../canvas/interval.ts';
 import type { Palette } from '../canvas/palette.ts';
-import { blend, pixelOf, type Raster } from '../canvas/raster.ts';
-import { barsIn, type LaneLayout } from './lane-layout.ts';
-import type { ThreadModel } from './model.ts';
-import { SLOW_SHADE, regionSeries, shadeColors, unselectedColor } from './shades.ts';
+import { Raster, mix, pixelOf } from '../canvas/raster.ts';
+import type { LaneLayout } from './lane-layout.ts';
+import { regionSeries, shadeColors, unselectedColor } from './shades.ts';
 
 /** What to draw, with lengths in device pixels. */
 export interface LaneScene extends LaneLayout {
@@ -13,113 +15,46 @@ export interface LaneScene extends LaneLayout {
   palette: Palette;
 }
 
-/** A bar or a lane this large is set apart from the next by a pixel. */
-const ROOM_FOR_GAP_PX = 5;
 const ROOM_FOR_REGIONS_PX = 8;
-/** So that one thread among hundreds of idle lanes can still be seen. */
-const LEAST_OPACITY = 0.3;
-const EMPTY = 1e-7;
 
-/**
- * How much of each pixel in a row is covered by bars, and their total shade. It holds differences from one pixel to
- * the next, so that a bar of any length costs the same, and one shorter than a pixel counts for its share.
- */
-class Coverage {
-  readonly #steps: Float64Array;
-  #isEmpty = true;
-
-  constructor(width: number) {
-    this.#steps = new Float64Array(2 * (width + 2));
-  }
-
-  add(left: number, right: number, shade: number): void {
-    this.#isEmpty = false;
-    this.#step(left, 1, shade);
-    this.#step(right, -1, shade);
-  }
-
-  /** Lays the bars over a line of pixels, and forgets them. A pixel that `full` bars cover is opaque. */
-  paint(line: Uint32Array, colors: Uint32Array, leastOpacity: number, full: number): void {
-    if (this.#isEmpty) return;
-    const steps = this.#steps;
-    for (let x = 0, cover = 0, shade = 0; x < line.length; x++) {
-      cover += steps[2 * x];
-      shade += steps[2 * x + 1];
-      if (cover < EMPTY) continue;
-      const opacity = leastOpacity + (1 - leastOpacity) * Math.min(1, cover / full);
-      line[x] = blend(line[x], colors[Math.round(shade / cover)], opacity);
-    }
-    steps.fill(0);
-    this.#isEmpty = true;
-  }
-
-  #step(x: number, sign: number, shade: number): void {
-    const steps = this.#steps;
-    const pixel = x | 0;
-    const next = sign * (x - pixel);
-    steps[2 * pixel] += sign - next;
-    steps[2 * pixel + 1] += (sign - next) * shade;
-    steps[2 * pixel + 2] += next;
-    steps[2 * pixel + 3] += next * shade;
-  }
-}
-
-/** Each layer hides those before it, so that no zoom averages a selected or a slow thread away. */
-interface Row {
-  rest: Coverage;
-  selected: Coverage;
-  slow: Coverage;
-}
-
-/** Returns how many bars were in view. */
-export function drawLanes(raster: Raster, scene: LaneScene): number {
-  const { model, laneHeight, scrollTop } = scene;
+/** Pauses after each row, so that the caller can spread the work over frames. */
+export function* drawLanes(raster: Raster, scene: LaneScene): Generator<void> {
+  const { model, range, mask, palette, laneHeight, scrollTop } = scene;
   const { width, height, pixels } = raster;
-  const colors = shadeColors(scene.palette);
-  const row = { rest: new Coverage(width), selected: new Coverage(width), slow: new Coverage(width) };
+  const colors = shadeColors(palette);
+  const restColors = mask ? colors.map(() => unselectedColor(palette)) : colors;
+  const [coverage, ink] = [new Coverage(model, range, width, mask), inkFor(width)];
   const topOf = (lane: number): number => Math.floor(lane * laneHeight - scrollTop);
-  pixels.fill(pixelOf(scene.palette.surface));
+  pixels.fill(pixelOf(palette.surface));
 
-  let drawn = 0;
   let lane = Math.floor(scrollTop / laneHeight);
   while (lane < model.lanes.count && topOf(lane) < height) {
     const [first, top] = [lane, topOf(lane)];
-    while (lane < model.lanes.count && topOf(lane) === top) drawn += binLane(row, scene, lane++, width);
+    while (lane < model.lanes.count && topOf(lane) === top) coverage.addLane(lane++);
     const bottom = Math.max(top + 1, topOf(lane) - (laneHeight >= ROOM_FOR_GAP_PX ? 1 : 0));
     const y = Math.max(0, top);
-    paintRow(pixels.subarray(y * width, (y + 1) * width), row, lane - first, colors, scene);
-    for (let copy = y + 1; copy < Math.min(height, bottom); copy++)
-      pixels.copyWithin(copy * width, y * width, (y + 1) * width);
+    const line = pixels.subarray(y * width, (y + 1) * width);
+    for (const layer of Object.values(LAYERS)) {
+      if (coverage.drain(layer, lane - first, ink)) layInk(line, ink, layer === LAYERS.rest ? restColors : colors);
+    }
+    for (let copy = y + 1; copy < Math.min(height, bottom); copy++) pixels.set(line, copy * width);
     if (laneHeight >= ROOM_FOR_REGIONS_PX) drawRegions(raster, scene, first, top, bottom);
+    yield;
   }
-  return drawn;
 }
 
-function binLane(
-  { rest, selected, slow }: Row,
-  { model, range, mask }: LaneScene,
-  lane: number,
-  width: number,
-): number {
-  const { start, end, shade } = model.bars;
-  const { items } = model.lanes;
-  const [from, to] = barsIn(model, lane, range);
-  const [origin, scale] = [range.start, width / lengthOf(range)];
-  for (let k = from; k < to; k++) {
-    const left = Math.max(0, (start[k] - origin) * scale);
-    let right = (end[k] - origin) * scale;
-    if (right - left >= ROOM_FOR_GAP_PX) right -= 1;
-    const layer = mask && mask[items[k]] === 0 ? rest : shade[k] >= SLOW_SHADE ? slow : mask ? selected : rest;
-    layer.add(left, Math.min(width, layer === rest ? right : Math.max(right, left + 1)), shade[k]);
-  }
-  return to - from;
+export function drawSketch(sketch: Sketch, palette: Palette): Raster {
+  const columns = sketch.running.length;
+  const raster = new Raster(columns, sketch.shades.length / columns);
+  layInk(raster.pixels.fill(pixelOf(palette.surface)), sketch, shadeColors(palette));
+  return raster;
 }
 
-function paintRow(line: Uint32Array, row: Row, lanes: number, colors: Uint32Array, scene: LaneScene): void {
-  const rest = scene.mask ? new Uint32Array(colors.length).fill(unselectedColor(scene.palette)) : colors;
-  row.rest.paint(line, rest, LEAST_OPACITY, lanes);
-  row.selected.paint(line, colors, 0, 1);
-  row.slow.paint(line, colors, 0, 1);
+function layInk(pixels: Uint32Array, { shades, opacities }: Ink, colors: Uint32Array): void {
+  for (let x = 0; x < pixels.length; x++) {
+    const opacity = opacities[x];
+    if (opacity > 0) pixels[x] = mix(pixels[x] | 0, colors[shades[x]] | 0, opacity + (opacity >> 7));
+  }
 }
 
 /** A region is one block as long as all its entries, at its first entry if that is known, else after its siblings. */
@@ -146,8 +81,11 @@ function drawRegions(raster: Raster, scene: LaneScene, lane: number, top: number
       drawInside(i, index, at, Math.round(y + (bottom - y) * 0.4));
     });
   };
-  for (const i of model.lanes.items.subarray(...barsIn(model, lane, range))) {
-    if (model.cycles[i] * scale < ROOM_FOR_REGIONS_PX || mask?.[i] === 0) continue;
+  const { start, end } = model.bars;
+  const [from, to] = barsIn(model, lane, range);
+  for (let k = from; k < to; k++) {
+    const i = model.lanes.items[k];
+    if ((end[k] - start[k]) * scale < ROOM_FOR_REGIONS_PX || mask?.[i] === 0) continue;
     drawInside(i, null, model.start[i], Math.round(top + (bottom - top) * 0.5));
   }
 }

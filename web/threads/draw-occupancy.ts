@@ -1,25 +1,45 @@
-import type { Occupancy } from '../../shared/threads/occupancy.ts';
+import type { Headline } from '../../shared/threads/model.ts';
+import { meansOf, type Occupancy } from '../../shared/threads/occupancy.ts';
+import type { ThreadOverview } from '../../shared/threads/overview.ts';
 import { valueAt, type Interval } from '../canvas/interval.ts';
 import { blend, pixelOf, type Pixel, type Raster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
-import type { ThreadModel } from './model.ts';
 import { unselectedColor } from './shades.ts';
 
 const HEADROOM = 1.12;
 
+/** The mean number of threads running in each of some equal steps of a range. */
+export type Running = (range: Interval, steps: number) => Float64Array;
+
+export function runningIn(occupancy: Occupancy): Running {
+  return ({ start, end }, steps) => meansOf(occupancy, start, end, steps);
+}
+
+export function runningInSketch({ headline, sketch: { running } }: ThreadOverview): Running {
+  const columnAt = (cycles: number): number => Math.floor((cycles / (headline.spanCycles ?? 1)) * running.length);
+  return (range, steps) =>
+    new Float64Array(steps).map((_, step) => running[columnAt(valueAt(range, (step + 0.5) / steps))] ?? 0);
+}
+
 /** `selected` is drawn over the whole, which then turns grey. */
-export function drawOccupancy(surface: Surface, model: ThreadModel, range: Interval, selected?: Occupancy): void {
+export function drawOccupancy(
+  surface: Surface,
+  { peak, limit }: Headline['occupancy'],
+  range: Interval,
+  all: Running,
+  selected?: Running,
+): void {
   const { context, palette, width, height } = surface;
   const raster = surface.raster();
-  const ceiling = HEADROOM * Math.max(model.peak, model.limit?.threads ?? 0);
+  const ceiling = HEADROOM * Math.max(peak, limit?.threads ?? 0);
   const color = blend(pixelOf(palette.surface), pixelOf(palette.series[0]), 0.6);
   raster.pixels.fill(pixelOf(palette.surface));
-  fillUnder(raster, model.occupancy, range, ceiling, selected ? unselectedColor(palette) : color);
-  if (selected) fillUnder(raster, selected, range, ceiling, pixelOf(palette.series[0]));
+  fillUnder(raster, all(range, raster.width), ceiling, selected ? unselectedColor(palette) : color);
+  if (selected) fillUnder(raster, selected(range, raster.width), ceiling, pixelOf(palette.series[0]));
   raster.paint(context);
 
-  if (!model.limit) return;
-  const y = Math.round(height * (1 - model.limit.threads / ceiling)) - 0.5;
+  if (!limit) return;
+  const y = Math.round(height * (1 - limit.threads / ceiling)) - 0.5;
   context.strokeStyle = palette.text;
   context.setLineDash([4, 3]);
   context.moveTo(0, y);
@@ -27,12 +47,10 @@ export function drawOccupancy(surface: Surface, model: ThreadModel, range: Inter
   context.stroke();
 }
 
-function fillUnder(raster: Raster, occupancy: Occupancy, range: Interval, ceiling: number, color: Pixel): void {
-  const { width, height, pixels } = raster;
+function fillUnder({ width, height, pixels }: Raster, running: Float64Array, ceiling: number, color: Pixel): void {
   for (let x = 0; x < width; x++) {
-    const running = occupancy.mean(valueAt(range, x / width), valueAt(range, (x + 1) / width));
     // Rounding up keeps a tail of a few threads in sight.
-    const top = height - Math.ceil((running / ceiling) * height - 1e-6);
+    const top = height - Math.ceil((running[x] / ceiling) * height - 1e-6);
     for (let y = Math.max(0, top); y < height; y++) pixels[y * width + x] = color;
   }
 }

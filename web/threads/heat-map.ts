@@ -1,9 +1,10 @@
-import { clamp, median } from '../../shared/numbers.ts';
+import { clamp } from '../../shared/numbers.ts';
+import type { ThreadModel } from '../../shared/threads/model.ts';
+import { SHADES } from '../../shared/threads/shade.ts';
 import type { Point } from '../canvas/gestures.ts';
 import { pixelOf } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
-import type { ThreadModel } from './model.ts';
-import { SHADES, shadeColors, shadeOf, unselectedColor } from './shades.ts';
+import { shadeColors, unselectedColor } from './shades.ts';
 
 /** Work-group `id` is in column `id % columns`. */
 export interface MapShape {
@@ -14,7 +15,7 @@ export interface MapShape {
 }
 
 /** The smallest that a drawn cell gets. Past that, a cell stands for several work-groups and shows the slowest. */
-const LEAST_CELL_PX = 2;
+const MIN_CELL_PX = 2;
 const ROOM_FOR_GAP_PX = 6;
 
 /** The layers of a three-dimensional grid lie one below another. */
@@ -35,25 +36,26 @@ export function cellAt({ columns, rows }: MapShape, { x, y }: Point): { column: 
   return { column: clamp(Math.floor(x * columns), 0, columns - 1), row: clamp(Math.floor(y * rows), 0, rows - 1) };
 }
 
-export function groupShades({ groups }: ThreadModel): Uint8Array {
-  const typical = median(groups.cycles);
-  return new Uint8Array(groups.cycles.map((cycles) => shadeOf(cycles / typical)));
-}
-
-/** `shades` goes with the model's `groups`; `selected` are records. */
-export function drawHeatMap(surface: Surface, model: ThreadModel, shades: Uint8Array, selected?: Uint32Array): void {
+/** `selected` are records. */
+export function drawHeatMap(surface: Surface, model: ThreadModel, selected?: Uint32Array): void {
   const { palette, ratio } = surface;
   const raster = surface.raster();
   const { columns, rows } = mapShape(model);
-  const across = Math.min(columns, Math.ceil(raster.width / (LEAST_CELL_PX * ratio)));
-  const down = Math.min(rows, Math.ceil(raster.height / (LEAST_CELL_PX * ratio)));
-  const cellOf = (id: number): number =>
-    Math.floor((Math.floor(id / columns) * down) / rows) * across + Math.floor(((id % columns) * across) / columns);
+  const across = Math.min(columns, Math.ceil(raster.width / (MIN_CELL_PX * ratio)));
+  const down = Math.min(rows, Math.ceil(raster.height / (MIN_CELL_PX * ratio)));
+  const cellOf = (id: number): number => {
+    const row = Math.floor(id / columns);
+    return Math.floor((row * down) / rows) * across + Math.floor(((id - row * columns) * across) / columns);
+  };
 
+  const { ids, shades } = model.groups;
   const slowest = new Int16Array(across * down).fill(-1);
-  model.groups.ids.forEach((id, g) => (slowest[cellOf(id)] = Math.max(slowest[cellOf(id)], shades[g])));
+  for (let g = 0; g < ids.length; g++) {
+    const cell = cellOf(ids[g]);
+    if (shades[g] > slowest[cell]) slowest[cell] = shades[g];
+  }
   const lit = new Uint8Array(slowest.length).fill(selected ? 0 : 1);
-  for (const i of selected ?? []) lit[cellOf(model.groupOf[i])] = 1;
+  for (let k = 0; selected && k < selected.length; k++) lit[cellOf(model.groupOf[selected[k]])] = 1;
 
   const colors = Uint32Array.of(...shadeColors(palette), unselectedColor(palette));
   const [width, height] = [raster.width / across, raster.height / down];

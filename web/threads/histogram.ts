@@ -1,10 +1,13 @@
 import { scaleLinear, scaleLog, type ScaleContinuousNumeric } from 'd3-scale';
 import { firstWhere } from '../../shared/numbers.ts';
+import type { ThreadModel } from '../../shared/threads/model.ts';
+import { masked } from '../../shared/threads/order.ts';
+import { shadeOf } from '../../shared/threads/shade.ts';
+import { cyclesAt } from '../../shared/threads/timing.ts';
 import { formatValue } from '../../shared/units.ts';
 import { pixelOf } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
-import type { ThreadModel } from './model.ts';
-import { shadeColors, shadeOf, unselectedColor } from './shades.ts';
+import { shadeColors, unselectedColor } from './shades.ts';
 
 export const BINS = 64;
 const AXIS_PX = 16;
@@ -19,15 +22,16 @@ export interface Bin {
 }
 
 /** From cycles to a fraction of the width. */
-function durationScale({ sortedCycles }: ThreadModel): ScaleContinuousNumeric<number, number> {
-  const [least, most] = [sortedCycles[0], sortedCycles[sortedCycles.length - 1]];
+function durationScale(model: ThreadModel): ScaleContinuousNumeric<number, number> {
+  const [least, most] = [cyclesAt(model, 0), cyclesAt(model, 1)];
   return (most / least > WIDE_RATIO ? scaleLog() : scaleLinear()).domain([least, Math.max(most + 1, least + BINS)]);
 }
 
-/** Bins of ascending durations, on the axis of the whole table. */
-export function binsOf(model: ThreadModel, sorted: Float64Array): Bin[] {
+/** Bins of all durations, or of those in a mask, on the axis of the whole table. */
+export function binsOf(model: ThreadModel, mask?: Uint8Array): Bin[] {
+  const sorted = mask ? masked(model.byCycles, mask) : model.byCycles;
   const scale = durationScale(model);
-  const countBelow = (cycles: number): number => firstWhere(0, sorted.length, (k) => sorted[k] >= cycles);
+  const countBelow = (cycles: number): number => firstWhere(0, sorted.length, (k) => model.cycles[sorted[k]] >= cycles);
   return Array.from({ length: BINS }, (_, bin) => {
     const [from, next] = [bin, bin + 1].map((edge) => Math.round(scale.invert(edge / BINS)));
     return { from, to: next - 1, count: countBelow(next) - countBelow(from) };

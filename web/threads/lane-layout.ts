@@ -1,11 +1,11 @@
 // Where lanes lie on the screen, and what is under the pointer.
-import { clamp, firstWhere } from '../../shared/numbers.ts';
+import { clamp } from '../../shared/numbers.ts';
+import { barsIn } from '../../shared/threads/coverage.ts';
+import type { ThreadModel } from '../../shared/threads/model.ts';
 import { lengthOf, valueAt, type Interval } from '../canvas/interval.ts';
 import type { Point } from '../canvas/gestures.ts';
-import type { ThreadModel } from './model.ts';
 
 export const TALL_LANE_PX = 16;
-const TALLEST_LANE_PX = 72;
 /** How far from the pointer a bar may be and still be meant. */
 const REACH_PX = 2;
 
@@ -16,14 +16,7 @@ export interface LaneLayout {
 }
 
 export function laneHeightFor(lanes: number, height: number, tall: boolean): number {
-  return clamp(height / lanes, tall ? TALL_LANE_PX : 0, TALLEST_LANE_PX);
-}
-
-/** The bars of a lane that overlap a range, as positions in the model's `bars`, without the second. */
-export function barsIn({ lanes, bars }: ThreadModel, lane: number, range: Interval): [from: number, to: number] {
-  const last = lanes.bounds[lane + 1];
-  const from = firstWhere(lanes.bounds[lane], last, (k) => bars.end[k] > range.start);
-  return [from, firstWhere(from, last, (k) => bars.start[k] >= range.end)];
+  return Math.max(height / lanes, tall ? TALL_LANE_PX : 0);
 }
 
 /** The record at a point. Where many share the pixel, it is the one drawn on top: a selected one, else the slowest. */
@@ -36,16 +29,17 @@ export function recordAt(
   const firstLane = Math.max(0, Math.floor((y + scrollTop - reachY) / laneHeight));
   const lastLane = Math.min(model.lanes.count - 1, Math.floor((y + scrollTop + reachY) / laneHeight));
   const time = valueAt(range, x / width);
-  const rank = (i: number): number => model.cycles[i] + (mask?.[i] ? model.span : 0);
+  const { bars, lanes } = model;
+  const rank = (k: number): number => bars.end[k] - bars.start[k] + (mask?.[lanes.items[k]] ? model.span : 0);
 
   for (const reach of [0.5, REACH_PX].map((pixels) => (pixels / width) * lengthOf(range))) {
+    const near = { start: time - reach, end: time + reach };
     let best: number | undefined;
     for (let lane = firstLane; lane <= lastLane; lane++) {
-      for (const i of model.lanes.items.subarray(...barsIn(model, lane, { start: time - reach, end: time + reach }))) {
-        if (best === undefined || rank(i) > rank(best)) best = i;
-      }
+      const [from, to] = barsIn(model, lane, near);
+      for (let k = from; k < to; k++) if (best === undefined || rank(k) > rank(best)) best = k;
     }
-    if (best !== undefined) return best;
+    if (best !== undefined) return lanes.items[best];
   }
   return undefined;
 }

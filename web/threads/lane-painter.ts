@@ -1,54 +1,122 @@
-import { fractionOf, lengthOf } from '../canvas/interval.ts';
+import type { ThreadOverview } from '../../shared/threads/overview.ts';
+import { fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
+import { Raster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
-import { drawLanes, type LaneScene } from './draw-lanes.ts';
+import { drawLanes, drawSketch, type LaneScene } from './draw-lanes.ts';
+import type { LaneLayout } from './lane-layout.ts';
 
-/** More bars than this take too much of a frame to bin while the view moves. */
-const BARS_PER_FRAME = 150_000;
-const REST_MS = 150;
+/** Twice this must leave room in a frame, since an event and the animation frame after it may both draw. */
+const SLICE_MS = 4;
 
-/** Draws lanes. While a crowded view moves it stretches the last picture, and asks to draw again when it rests. */
+/** In CSS pixels. */
+type LaneView = Omit<LaneScene, 'palette'>;
+
+/** The cycles and the lanes that a raster covers. */
+interface Picture {
+  raster: Raster;
+  range: Interval;
+  lanes: Interval;
+  /** A sketch has none. */
+  scene?: LaneScene;
+}
+
+/**
+ * Draws lanes for a few milliseconds of each frame, so that no number of bars holds the page up. Until a picture is
+ * whole, the one before it is stretched to where the view has moved.
+ */
 export class LanePainter {
   readonly #redraw: () => void;
-  readonly #picture = document.createElement('canvas');
-  /** What `#picture` shows, if it was slow to draw. */
-  #kept?: LaneScene;
-  #timer?: ReturnType<typeof setTimeout>;
+  #shown?: Picture;
+  #next?: { picture: Picture; rows: Iterator<void> };
+  #spare?: Raster;
+  /** Holds `#shown`, once that has had to be stretched. */
+  #canvas?: HTMLCanvasElement;
+  #isWaitingForFrame = false;
 
   constructor(redraw: () => void) {
     this.#redraw = redraw;
   }
 
-  /** `view` is in CSS pixels. */
-  paint(surface: Surface, view: Omit<LaneScene, 'palette'>): void {
-    const { context, ratio, palette } = surface;
-    const scene = { ...view, palette, laneHeight: view.laneHeight * ratio, scrollTop: view.scrollTop * ratio };
-    clearTimeout(this.#timer);
-    if (this.#kept && onlyRangeDiffers(this.#kept, scene)) return this.#stretch(surface, this.#kept, scene);
-
-    const raster = surface.raster();
-    this.#kept = drawLanes(raster, scene) > BARS_PER_FRAME ? scene : undefined;
-    raster.paint(context);
-    if (!this.#kept) return;
-    Object.assign(this.#picture, { width: raster.width, height: raster.height });
-    raster.paint(this.#picture.getContext('2d')!);
+  paintSketch(surface: Surface, { headline, sketch }: ThreadOverview, view: LaneLayout & { range: Interval }): void {
+    this.#show({
+      raster: drawSketch(sketch, surface.palette),
+      range: { start: 0, end: headline.spanCycles ?? 0 },
+      lanes: { start: 0, end: headline.laneCount },
+    });
+    this.#stretch(surface, view);
   }
 
-  #stretch({ context, width, height }: Surface, { range: was }: LaneScene, { range }: LaneScene): void {
+  paint(surface: Surface, view: LaneView): void {
+    const { context, ratio, palette } = surface;
+    const scene = { ...view, palette, laneHeight: view.laneHeight * ratio, scrollTop: view.scrollTop * ratio };
+    const isCurrent = (): boolean => this.#shown !== undefined && shows(this.#shown, scene, context.canvas);
+    const deadline = performance.now() + SLICE_MS;
+    while (!this.#isWaitingForFrame && !isCurrent() && performance.now() < deadline) {
+      this.#next ??= this.#begin(scene, context.canvas, lanesIn(surface, view));
+      if (!this.#next.rows.next().done) continue;
+      this.#show(this.#next.picture);
+      this.#next = undefined;
+    }
+    if (isCurrent()) return this.#shown!.raster.paint(context);
+    this.#stretch(surface, view);
+    this.#askForFrame();
+  }
+
+  #begin(
+    scene: LaneScene,
+    { width, height }: HTMLCanvasElement,
+    lanes: Interval,
+  ): { picture: Picture; rows: Iterator<void> } {
+    const raster =
+      this.#spare?.width === width && this.#spare.height === height ? this.#spare : new Raster(width, height);
+    return { picture: { raster, range: scene.range, lanes, scene }, rows: drawLanes(raster, scene) };
+  }
+
+  #show(picture: Picture): void {
+    this.#spare = this.#shown?.raster;
+    this.#shown = picture;
+    this.#canvas = undefined;
+  }
+
+  #stretch(surface: Surface, view: LaneLayout & { range: Interval }): void {
+    if (!this.#shown) return;
+    const { context, width, height } = surface;
+    const { raster, range, lanes } = this.#shown;
+    if (!this.#canvas) {
+      this.#canvas = Object.assign(document.createElement('canvas'), { width: raster.width, height: raster.height });
+      raster.paint(this.#canvas.getContext('2d')!);
+    }
+    const inView = lanesIn(surface, view);
     context.imageSmoothingEnabled = false;
     context.drawImage(
-      this.#picture,
-      fractionOf(range, was.start) * width,
-      0,
-      (lengthOf(was) / lengthOf(range)) * width,
-      height,
+      this.#canvas,
+      fractionOf(view.range, range.start) * width,
+      fractionOf(inView, lanes.start) * height,
+      (lengthOf(range) / lengthOf(view.range)) * width,
+      (lengthOf(lanes) / lengthOf(inView)) * height,
     );
-    this.#timer = setTimeout(() => {
-      this.#kept = undefined;
+  }
+
+  #askForFrame(): void {
+    if (this.#isWaitingForFrame) return;
+    this.#isWaitingForFrame = true;
+    requestAnimationFrame(() => {
+      this.#isWaitingForFrame = false;
       this.#redraw();
-    }, REST_MS);
+    });
   }
 }
 
-function onlyRangeDiffers(a: LaneScene, b: LaneScene): boolean {
-  return (['mask', 'palette', 'laneHeight', 'scrollTop'] as const).every((key) => a[key] === b[key]);
+function lanesIn({ height }: Surface, { laneHeight, scrollTop }: LaneLayout): Interval {
+  return { start: scrollTop / laneHeight, end: (scrollTop + height) / laneHeight };
+}
+
+function shows({ raster, scene: drawn }: Picture, scene: LaneScene, { width, height }: HTMLCanvasElement): boolean {
+  return (
+    raster.width === width &&
+    raster.height === height &&
+    drawn?.range.start === scene.range.start &&
+    drawn.range.end === scene.range.end &&
+    (['mask', 'palette', 'laneHeight', 'scrollTop'] as const).every((key) => drawn[key] === scene[key])
+  );
 }

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import type { Finding } from '../../shared/threads/finding.ts';
+import { maskOf } from '../../shared/threads/groups.ts';
+import type { ThreadModel } from '../../shared/threads/model.ts';
+import { masked } from '../../shared/threads/order.ts';
 import type { Interval } from '../canvas/interval.ts';
 import { mapShape } from './heat-map.ts';
-import type { ThreadModel } from './model.ts';
 
 const pair = z.tuple([z.number(), z.number()]);
 
@@ -29,27 +31,21 @@ export interface Selection {
 type Test = (record: number) => boolean;
 
 /** The chosen records that were running at some time in `during`. Null when neither narrows anything. */
-export function select(
-  model: ThreadModel,
-  findings: Finding[],
-  chosen?: Choice,
-  during?: Interval | null,
-): Selection | null {
-  const { start, end } = model;
-  const isChosen = chosen && testFor(chosen, model, findings);
+export function select(model: ThreadModel, chosen?: Choice, during?: Interval | null): Selection | null {
+  const { start, end, valid } = model;
+  const isChosen = chosen && testFor(chosen, model);
   if (!isChosen && !during) return null;
-  const records = model.valid.filter(
-    (i) => (!during || (start[i] < during.end && end[i] > during.start)) && (!isChosen || isChosen(i)),
-  );
+  const [from, to] = [during?.start ?? -Infinity, during?.end ?? Infinity];
   const mask = new Uint8Array(start.length);
-  for (const i of records) mask[i] = 1;
-  return { records, mask };
+  // An invalid record's times are NaN, so it is never in range.
+  for (let i = 0; i < mask.length; i++) if (start[i] < to && end[i] > from && (!isChosen || isChosen(i))) mask[i] = 1;
+  return { records: masked(valid, mask), mask };
 }
 
-const within = (value: number, [least, most]: [number, number]): boolean => value >= least && value <= most;
+const within = (value: number, bounds: [number, number]): boolean => value >= bounds[0] && value <= bounds[1];
 
-function testFor(chosen: Choice, model: ThreadModel, findings: Finding[]): Test | undefined {
-  const { table, groupOf } = model;
+function testFor(chosen: Choice, model: ThreadModel): Test | undefined {
+  const { table, groupOf, findings } = model;
   if ('finding' in chosen)
     return findingTest(
       findings.find(({ kind }) => kind === chosen.finding),
@@ -66,6 +62,7 @@ function testFor(chosen: Choice, model: ThreadModel, findings: Finding[]): Test 
 
 function findingTest(finding: Finding | undefined, { table, groupOf }: ThreadModel): Test | undefined {
   const [ids, column] = finding?.groups.length ? [finding.groups, groupOf] : [finding?.cores, table.core];
-  const wanted = new Set(ids);
-  return column && wanted.size > 0 ? (i) => wanted.has(column[i]) : undefined;
+  if (!column || !ids?.length) return undefined;
+  const mask = maskOf(column, ids);
+  return (i) => mask[i] === 1;
 }

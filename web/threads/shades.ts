@@ -1,18 +1,7 @@
-// One colour scale for durations in every view: a multiple of the median, so that it reads the same in any run.
+// The colours of durations and regions, which are the same in every view.
+import { SHADES, shadeOf } from '../../shared/threads/shade.ts';
 import type { Palette } from '../canvas/palette.ts';
 import { blend, pixelOf, type Pixel } from '../canvas/raster.ts';
-
-export const SHADES = 256;
-const SHADES_PER_DOUBLING = 80;
-const MEDIAN_SHADE = 96;
-
-export function shadeOf(timesMedian: number): number {
-  const shade = Math.round(MEDIAN_SHADE + SHADES_PER_DOUBLING * Math.log2(timesMedian));
-  return Math.max(0, Math.min(SHADES - 1, shade));
-}
-
-/** From here on a thread is drawn over those that share its pixel. */
-export const SLOW_SHADE = shadeOf(1.5);
 
 /** Multiples of the median, each with the index of its series colour. */
 export const SHADE_STOPS = [

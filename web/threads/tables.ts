@@ -1,16 +1,17 @@
 // The rows and columns of the table behind each chart.
 import type { CoreRow } from '../../shared/threads/cores.ts';
 import { groupTimes } from '../../shared/threads/groups.ts';
-import { indices, sortedBy } from '../../shared/threads/order.ts';
+import type { ThreadModel } from '../../shared/threads/model.ts';
+import { meanOf } from '../../shared/threads/occupancy.ts';
+import { indices, masked, sortedBy } from '../../shared/threads/order.ts';
 import { formatCount, formatNumber, formatPercent } from '../../shared/units.ts';
 import { valueAt, type Interval } from '../canvas/interval.ts';
 import type { TableColumn } from '../ui/table.ts';
 import { groupName, placeName } from './describe.ts';
 import type { Bin } from './histogram.ts';
-import type { ThreadModel } from './model.ts';
 
 /** Tables of records and work-groups list the slowest of the selection, up to this many. */
-export const MOST_ROWS = 1000;
+export const MAX_ROWS = 1000;
 const OCCUPANCY_STEPS = 50;
 
 export function numberColumn<Row>(
@@ -21,8 +22,7 @@ export function numberColumn<Row>(
   return { title, value, format: (row) => format(value(row)), numeric: true };
 }
 
-const slowest = (items: Uint32Array, cycles: Float64Array): number[] =>
-  Array.from(sortedBy(items, cycles).subarray(-MOST_ROWS)).reverse();
+const slowestOf = (quickestFirst: Uint32Array): number[] => Array.from(quickestFirst.subarray(-MAX_ROWS)).reverse();
 
 export function coreColumns(model: ThreadModel): TableColumn<CoreRow>[] {
   return [
@@ -38,7 +38,9 @@ export function coreColumns(model: ThreadModel): TableColumn<CoreRow>[] {
   ];
 }
 
-export const recordRows = (model: ThreadModel, records: Uint32Array): number[] => slowest(records, model.cycles);
+export function recordRows({ byCycles }: ThreadModel, mask?: Uint8Array): number[] {
+  return slowestOf(mask ? masked(byCycles, mask) : byCycles);
+}
 
 export function recordColumns(model: ThreadModel): TableColumn<number>[] {
   const { group, core, lanes } = model.table;
@@ -65,7 +67,7 @@ export interface GroupRow {
 
 export function groupRows(model: ThreadModel, records: Uint32Array): GroupRow[] {
   const { ids, cycles } = groupTimes(model.table, { valid: records, cycles: model.cycles });
-  return slowest(indices(ids.length), cycles).map((g) => ({ id: ids[g], cycles: cycles[g] }));
+  return slowestOf(sortedBy(indices(ids.length), cycles)).map((g) => ({ id: ids[g], cycles: cycles[g] }));
 }
 
 export function groupColumns(model: ThreadModel): TableColumn<GroupRow>[] {
@@ -91,8 +93,9 @@ export function occupancyRows(range: Interval): Interval[] {
   }));
 }
 
-export function occupancyColumns({ occupancy, limit }: ThreadModel): TableColumn<Interval>[] {
-  const running = ({ start, end }: Interval): number => occupancy.mean(start, end);
+export function occupancyColumns({ occupancy, headline }: ThreadModel): TableColumn<Interval>[] {
+  const { limit } = headline.occupancy;
+  const running = ({ start, end }: Interval): number => meanOf(occupancy, start, end);
   return [
     {
       title: 'Cycles',

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { Finding } from '../../shared/threads/finding.ts';
+import type { ThreadModel } from '../../shared/threads/model.ts';
+import type { ThreadOverview } from '../../shared/threads/overview.ts';
 import { confined, type Interval } from '../canvas/interval.ts';
 import { fromField, intervalField, marksField, toField, type IntervalField } from '../canvas/marks.ts';
 import type { Viewport } from '../canvas/viewport.ts';
 import { urlState } from '../shell/router.svelte.ts';
-import type { ThreadModel } from './model.ts';
 import { choice, select, type Choice, type Selection } from './selection.ts';
 
 export const PANELS = [
@@ -26,8 +26,8 @@ const SHORTEST_RANGE_CYCLES = 200;
 
 /** What the linked views of one table share. All of it but the pointer is in the URL. Make it in a component. */
 export class ViewState implements Viewport {
-  readonly model: ThreadModel;
-  readonly findings: Finding[];
+  /** Undefined while there is only an overview, which can be zoomed but has no records to select. */
+  readonly model: ThreadModel | undefined;
   readonly bounds: Interval;
   readonly minLength: number;
   pointer = $state<number | null>(null);
@@ -44,18 +44,18 @@ export class ViewState implements Viewport {
   });
   #restedSelection = $state.raw(this.selection);
 
-  constructor(model: ThreadModel, findings: Finding[]) {
-    this.model = model;
-    this.findings = findings;
-    this.bounds = { start: 0, end: model.span };
-    this.minLength = Math.min(SHORTEST_RANGE_CYCLES, model.span);
-    this.selected = $derived(select(model, findings, this.choice, this.#restedSelection));
+  constructor(shown: () => ThreadModel | ThreadOverview) {
+    const { count, spanCycles } = shown().headline;
+    this.bounds = { start: 0, end: spanCycles ?? 0 };
+    this.minLength = Math.min(SHORTEST_RANGE_CYCLES, this.bounds.end);
+    this.model = $derived.by(() => {
+      const current = shown();
+      return 'sketch' in current ? undefined : current;
+    });
+    this.selected = $derived(this.model ? select(this.model, this.choice, this.#restedSelection) : null);
     $effect(() => {
       const { selection } = this;
-      const timer = setTimeout(
-        () => (this.#restedSelection = selection),
-        model.valid.length > MANY_RECORDS ? REST_MS : 0,
-      );
+      const timer = setTimeout(() => (this.#restedSelection = selection), count > MANY_RECORDS ? REST_MS : 0);
       return () => clearTimeout(timer);
     });
   }
@@ -112,7 +112,7 @@ export class ViewState implements Viewport {
 
   /** The selected records, or else all. */
   get records(): Uint32Array {
-    return this.selected?.records ?? this.model.valid;
+    return this.selected?.records ?? this.model?.valid ?? new Uint32Array();
   }
 
   isChosen(chosen: Choice): boolean {

@@ -1,6 +1,6 @@
 import type { Finding } from '../finding.ts';
 import type { ThreadTable } from '../table.ts';
-import { timingOf, type Timing } from '../timing.ts';
+import { scheduleOf, type Timing } from '../timing.ts';
 import { idleCores, lastWave, unevenCores } from './balance.ts';
 import { probeCost } from './probe-cost.ts';
 import { simdLanes } from './simd-lanes.ts';
@@ -8,7 +8,7 @@ import { stragglers } from './stragglers.ts';
 
 export function findingsOf(timing: Timing, repeatTables: ThreadTable[] = []): Finding[] {
   // Repeats are compared by durations and per core, so they need no tickets fitted.
-  const repeats = repeatTables.map((table) => timingOf({ ...table, ticket: undefined }, timing.context));
+  const repeats = repeatTables.map((table) => scheduleOf({ ...table, ticket: undefined }, timing.context));
   const tails = [stragglers(timing, repeats), lastWave(timing)].filter((finding) => finding !== null);
   return [
     ...tails,

@@ -1,34 +1,38 @@
-import { quantile } from '../../numbers.ts';
+import { firstWhere, median, quantile } from '../../numbers.ts';
 import { formatCount, plural } from '../../units.ts';
-import { busyCycles } from '../cores.ts';
+import { busyByCore, peaksByCore } from '../cores.ts';
 import type { Finding } from '../finding.ts';
-import { groupsOf, recordsOf } from '../groups.ts';
-import { edgesOf, peakOf } from '../occupancy.ts';
-import { part, sortedValues } from '../order.ts';
-import type { Timing } from '../timing.ts';
-import { COLD } from './cold-caches.ts';
+import { groupColumn, groupsOf, keepLeast, maskOf } from '../groups.ts';
+import { masked, part, valuesOf } from '../order.ts';
+import type { Schedule, Timing } from '../timing.ts';
 import { percent, someOf } from './wording.ts';
 
 /** The share of the device's time that must go unused before it is worth a finding. */
 const WORTHWHILE_LOSS = 0.15;
 /** Cores never finish together, so their balance gets more room. */
 const UNEVEN_LOSS = 0.25;
+/**
+ * A CPU's runtime wakes a worker for each core at a launch, and those that are up first take the work. Waking takes
+ * about 0.1 ms, or a time slice of the scheduler if the core is in use.
+ */
+const WAKING_CYCLES = { usual: 300_000, longest: 10_000_000 };
 
 export function lastWave(timing: Timing): Finding | null {
-  const { table, byStart, cores, start, end, cycles, span } = timing;
+  const { table, byStart, byEnd, start, end, cycles, span } = timing;
   if (!table.core || timing.context.record === 'work-item') return null;
   // Summed over cores, so that it does not depend on the alignment.
-  const capacity = cores.keys.reduce((sum, _, core) => sum + peakOf(edgesOf(timing, part(cores, core))), 0);
+  const capacity = peaksByCore(timing).reduce((sum, peak) => sum + peak, 0);
   const left = byStart.length % capacity;
   if (!left) return null;
 
   const last = byStart.subarray(-left);
-  const length = quantile(sortedValues(last, cycles), 0.5);
-  const beginsAt = quantile(sortedValues(last, start), 0.5);
+  const length = median(valuesOf(last, cycles));
+  const beginsAt = quantile(valuesOf(last, start), 0.5);
   const loss = ((1 - left / capacity) * length) / span;
   if (loss < WORTHWHILE_LOSS) return null;
   // Threads of uneven length do not run in waves, and keep the device full to the end.
-  if (byStart.filter((i) => end[i] > beginsAt + length / 2).length > (left + capacity) / 2) return null;
+  const endedByThen = firstWhere(0, byEnd.length, (k) => end[byEnd[k]] > beginsAt + length / 2);
+  if (byEnd.length - endedByThen > (left + capacity) / 2) return null;
 
   const waves = Math.ceil(byStart.length / capacity);
   return {
@@ -44,11 +48,14 @@ export function lastWave(timing: Timing): Finding | null {
   };
 }
 
-export function idleCores({ table, context, cores, valid }: Timing, repeats: Timing[]): Finding | null {
+export function idleCores({ table, context, cores, valid, span }: Timing, repeats: Schedule[]): Finding | null {
   if (!table.core || !context.cores || valid.length === 0) return null;
   const used = Math.max(cores.keys.length, ...repeats.map((run) => run.cores.keys.length));
   if (1 - used / context.cores < WORTHWHILE_LOSS) return null;
   const groups = groupsOf(table, valid).length;
+  const areTooFew = groups < context.cores;
+  const isOnCpu = context.sharedClock && context.record === 'work-group';
+  if (isOnCpu && span < (areTooFew ? WAKING_CYCLES.usual : WAKING_CYCLES.longest)) return null;
   return {
     kind: 'idle-cores',
     message: `${formatCount(context.cores - used)} of ${plural(context.cores, 'core')} ran nothing.`,
@@ -59,29 +66,28 @@ export function idleCores({ table, context, cores, valid }: Timing, repeats: Tim
       { label: 'Cores used', value: formatCount(used) },
       { label: 'Work-groups', value: formatCount(groups) },
     ],
-    advice:
-      groups < context.cores
-        ? 'Launch more work-groups: a larger global size, or a smaller local size.'
-        : 'The launch may be too short to reach every core, or the device may be shared.',
+    advice: areTooFew
+      ? 'Launch more work-groups: a larger global size, or a smaller local size.'
+      : 'The launch may be too short to reach every core, or the device may be shared.',
   };
 }
 
 /** `explained` are findings that already say why a core finished late. */
-export function unevenCores(timing: Timing, repeats: Timing[], explained: Finding[]): Finding | null {
-  const { table, valid, cores } = timing;
-  const runs = [timing, ...repeats].map(busyByCore);
+export function unevenCores(timing: Timing, repeats: Schedule[], explained: Finding[]): Finding | null {
+  const { table, cores } = timing;
+  const [own, ...others] = [timing, ...repeats].map(busyByCore);
   // A core that was preempted is the busiest in one run only, so each is judged by its least busy.
-  const busy = Float64Array.from(cores.keys, (core) => Math.min(...runs.map((run) => run.get(core) ?? Infinity)));
-  const everyRun = [busy, ...runs.map((run) => Float64Array.from(run.values()))];
-  if (busy.length < 2 || everyRun.some((run) => lossOf(run) < UNEVEN_LOSS)) return null;
+  const busy = own.slice();
+  repeats.forEach((run, index) => keepLeast(cores.keys, busy, run.cores.keys, others[index]));
+  if (busy.length < 2 || [busy, own, ...others].some((run) => lossOf(run) < UNEVEN_LOSS)) return null;
   const sorted = busy.toSorted();
   const most = quantile(sorted, 1);
-  if (timing.context.sharedClock && most - sorted[0] < COLD.cycles) return null;
-  const busiest = cores.keys[busy.indexOf(most)];
+  if (timing.context.sharedClock && most - sorted[0] < WAKING_CYCLES.usual) return null;
   const blamed = explained.flatMap(({ groups }) => groups);
-  if (recordsOf(table, valid, blamed).some((i) => table.core?.[i] === busiest)) return null;
+  if (masked(part(cores, busy.indexOf(most)), maskOf(groupColumn(table), blamed)).length > 0) return null;
 
-  const loaded = Array.from(cores.keys.filter((_, core) => busy[core] > most * (1 - lossOf(busy) / 2)));
+  const heavy = most * (1 - lossOf(busy) / 2);
+  const loaded = Array.from(cores.keys.filter((_, core) => busy[core] > heavy));
   return {
     kind: 'uneven-cores',
     message:
@@ -97,10 +103,6 @@ export function unevenCores(timing: Timing, repeats: Timing[], explained: Findin
     ],
     advice: 'More and shorter work-groups let the scheduler even the load.',
   };
-}
-
-function busyByCore(timing: Timing): Map<number, number> {
-  return new Map(Array.from(timing.cores.keys, (core, index) => [core, busyCycles(timing, part(timing.cores, index))]));
 }
 
 function lossOf(busy: Float64Array): number {

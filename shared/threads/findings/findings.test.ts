@@ -113,6 +113,17 @@ test('cores that ran nothing are counted', () => {
   expect(findings(table, { cores: 6 })).toEqual([]);
 });
 
+test.each([
+  ['many short work-groups', 64, 2000, []],
+  ['one short work-group', 1, 2000, []],
+  ['many long work-groups', 64, 1e6, ['idle-cores']],
+  ['one long work-group', 1, 1e6, ['idle-cores']],
+])('a CPU’s cores are idle only if they had time to wake: %s on one of four', (_, groups, cycles, kinds) => {
+  const table = launchTable({ groups, cores: 1, cycles: () => cycles });
+  const context = { sharedClock: true, record: 'work-group', cores: 4 };
+  expect(findings(table, context).map(({ kind }) => kind)).toEqual(kinds);
+});
+
 test('a core with more than its share is named, unless another core had it in a repeat', () => {
   const onCores = (core) =>
     tableOf(
@@ -146,8 +157,8 @@ test.each([
   expect(findings(tableOf([[0, 1]]), { probe: { plainNs: 1000, ...probe } }).map(({ kind }) => kind)).toEqual(kinds);
 });
 
-test('a CPU’s cores are not uneven by a few cache misses', () => {
-  const table = launchTable({ groups: 2, cores: 2, cycles: (group) => (group === 0 ? 6000 : 1000) });
+test('a CPU’s cores are not uneven by the time that one takes to wake', () => {
+  const table = launchTable({ groups: 2, cores: 2, cycles: (group) => (group === 0 ? 200_000 : 1000) });
   expect(findings(table).map(({ kind }) => kind)).toEqual(['uneven-cores']);
   expect(findings(table, { sharedClock: true })).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { median, quantile } from '../../numbers.ts';
+import { selectQuantile } from '../../numbers.ts';
 import type { LaunchContext } from '../context.ts';
 import type { GroupTimes } from '../groups.ts';
 
@@ -28,24 +28,35 @@ export interface Outliers {
  * wider, the upper quartile gives it instead.
  */
 export function outliersOf({ ids, cycles }: GroupTimes, { sharedClock, record }: LaunchContext): Outliers {
-  const sorted = cycles.toSorted();
-  const typical = quantile(sorted, 0.5);
-  const deviation = median(sorted.map((value) => Math.abs(Math.log(value / typical))));
-  const sigma = Math.min(deviation, Math.log(quantile(sorted, 0.75) / typical)) / MAD_PER_SIGMA;
+  const { typical, sigma } = spreadOf(cycles);
   const least = Math.max(
     LEAST_RATIO * typical,
     sharedClock && record === 'work-group' ? typical + CPU_MISSES_CYCLES : 0,
   );
-  const count = ids.length < FEWEST_GROUPS ? 0 : countTooSlow(sorted, least, typical, sigma);
-  const slow = aboveGap(sorted.subarray(sorted.length - count));
-  return { groups: Array.from(ids.filter((_, g) => cycles[g] >= slow[0])), slow, typical };
+  const candidates = ids.length < FEWEST_GROUPS ? [] : positionsAbove(cycles, least);
+  const tail = Float64Array.from(candidates, (g) => cycles[g]).sort();
+  const slow = aboveGap(tail.subarray(tail.length - countTooSlow(tail, ids.length, typical, sigma)));
+  return { groups: candidates.filter((g) => cycles[g] >= slow[0]).map((g) => ids[g]), slow, typical };
+}
+
+function spreadOf(cycles: Float64Array): { typical: number; sigma: number } {
+  const values = cycles.slice();
+  const [typical, upperQuartile] = [0.5, 0.75].map((fraction) => selectQuantile(values, fraction));
+  for (let g = 0; g < values.length; g++) values[g] = Math.abs(Math.log(cycles[g] / typical));
+  return { typical, sigma: Math.min(selectQuantile(values, 0.5), Math.log(upperQuartile / typical)) / MAD_PER_SIGMA };
+}
+
+function positionsAbove(values: Float64Array, least: number): number[] {
+  const positions: number[] = [];
+  for (let at = 0; at < values.length; at++) if (values[at] > least) positions.push(at);
+  return positions;
 }
 
 /** Benjamini and Hochberg's procedure: the most that can be taken while chance explains few of them. */
-function countTooSlow(sorted: Float64Array, least: number, typical: number, sigma: number): number {
+function countTooSlow(tail: Float64Array, total: number, typical: number, sigma: number): number {
   let count = 0;
-  for (let k = 1; sorted[sorted.length - k] > least; k++) {
-    const byChance = sorted.length * normalTail(Math.log(sorted[sorted.length - k] / typical) / sigma);
+  for (let k = 1; k <= tail.length; k++) {
+    const byChance = total * normalTail(Math.log(tail[tail.length - k] / typical) / sigma);
     if (byChance <= FALSE_DISCOVERIES * k) count = k;
   }
   return count;

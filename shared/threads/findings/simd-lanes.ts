@@ -9,10 +9,14 @@ const FULL_ENOUGH = 0.9;
 export function simdLanes({ table, context, valid }: Timing): Finding | null {
   const { lanes } = table;
   if (!lanes || valid.length === 0 || (context.record ?? 'thread') !== 'thread') return null;
-  const widest = valid.reduce((most, i) => Math.max(most, lanes[i]), 0);
+  let [widest, total] = [0, 0];
+  for (let k = 0; k < valid.length; k++) {
+    widest = Math.max(widest, lanes[valid[k]]);
+    total += lanes[valid[k]];
+  }
   if (widest === 0) return null;
   const width = context.simdWidth ?? 2 ** Math.ceil(Math.log2(widest));
-  const mean = valid.reduce((sum, i) => sum + lanes[i], 0) / valid.length;
+  const mean = total / valid.length;
   if (mean / width >= FULL_ENOUGH) return null;
 
   const partial = valid.filter((i) => lanes[i] < width);

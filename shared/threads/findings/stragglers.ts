@@ -1,8 +1,9 @@
 import { formatCount, plural } from '../../units.ts';
 import type { Finding } from '../finding.ts';
-import { groupTimes, recordsOf, type GroupTimes } from '../groups.ts';
+import { groupColumn, groupTimes, keepLeast, maskOf, type GroupTimes } from '../groups.ts';
+import { masked } from '../order.ts';
 import { regionCosts, type RegionCost } from '../regions.ts';
-import type { Timing } from '../timing.ts';
+import type { Schedule, Timing } from '../timing.ts';
 import { withoutColdCaches } from './cold-caches.ts';
 import { outliersOf } from './outliers.ts';
 import { patternOf, type Pattern } from './pattern.ts';
@@ -13,7 +14,7 @@ const ADVICE: Partial<Record<Pattern['kind'], string>> = {
   stride: 'Look for work or memory addresses that depend on the work-group id.',
 };
 
-export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
+export function stragglers(timing: Timing, repeats: Schedule[]): Finding | null {
   const { table, context } = timing;
   const times = quickestOf([timing, ...repeats].map((run) => groupTimes(run.table, run)));
   const { ids } = times;
@@ -52,23 +53,17 @@ export function stragglers(timing: Timing, repeats: Timing[]): Finding | null {
 
 /** Preemption only ever adds time, so a work-group is judged by its quickest run. */
 function quickestOf([{ ids, cycles }, ...others]: GroupTimes[]): GroupTimes {
-  for (const other of others) {
-    for (let g = 0, k = 0; g < ids.length; g++) {
-      while (other.ids[k] < ids[g]) k++;
-      if (other.ids[k] === ids[g]) cycles[g] = Math.min(cycles[g], other.cycles[k]);
-    }
-  }
+  for (const other of others) keepLeast(ids, cycles, other.ids, other.cycles);
   return { ids, cycles };
 }
 
 /** The tail that they leave, and the region in which they lose most. */
 function consequences(timing: Timing, groups: number[]): { tail: number; region?: RegionCost } {
-  const { valid, end, span } = timing;
-  const slow = recordsOf(timing.table, valid, groups);
-  const isSlow = new Uint8Array(end.length);
-  for (const i of slow) isSlow[i] = 1;
-  const rest = valid.filter((i) => !isSlow[i]);
-  const tail = 1 - rest.reduce((last, i) => Math.max(last, end[i]), 0) / span;
+  const { table, valid, byEnd, end, span } = timing;
+  const isSlow = maskOf(groupColumn(table), groups);
+  const [slow, rest] = [masked(valid, isSlow), masked(valid, isSlow, 0)];
+  const lastOfRest = byEnd.findLast((i) => !isSlow[i]);
+  const tail = lastOfRest === undefined ? 1 : 1 - end[lastOfRest] / span;
 
   const usual = regionCosts(timing, rest);
   const [worst] = regionCosts(timing, slow)
