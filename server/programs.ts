@@ -26,12 +26,18 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv): string | unde
   return folders.map((folder) => path.resolve(folder, name)).find(isExecutable);
 }
 
-/** Whether the dynamic linker would find it. Nothing is loaded. */
-export async function hasLibrary(name: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+/** Where the dynamic linker would find it. Nothing is loaded. */
+export async function findLibrary(name: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const folders = env.LD_LIBRARY_PATH ? env.LD_LIBRARY_PATH.split(path.delimiter) : [];
-  if (folders.some((folder) => existsSync(path.join(folder, name)))) return true;
+  const own = folders.map((folder) => path.resolve(folder, name)).find(existsSync);
+  if (own) return own;
   const { stdout } = await promisify(execFile)('/sbin/ldconfig', ['-p'], { maxBuffer: 2 ** 26 }).catch(() => ({
     stdout: '',
   }));
-  return stdout.includes(`\t${name} `);
+  const cached = stdout.split('\n').find((line) => line.startsWith(`\t${name} `));
+  return cached?.split(' => ').at(1);
+}
+
+export async function hasLibrary(name: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+  return (await findLibrary(name, env)) !== undefined;
 }

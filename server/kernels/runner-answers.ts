@@ -25,6 +25,15 @@ const counter = z.object({
   tile: z.int().nullable(),
   value: z.union([anyNumber, z.bigint(), z.null()]),
 });
+const rawTime = z.object({
+  stamps: z.object({
+    startTicks: z.bigint(),
+    endTicks: z.bigint(),
+    anchor: z.object({ hostNs: z.bigint(), ticks: z.bigint() }).optional(),
+    elapsedNs: z.number(),
+  }),
+  timer: z.object({ ticksPerSecond: z.number(), timestampBits: z.int(), kernelTimestampBits: z.int() }),
+});
 
 const summary = z.object({
   type: label,
@@ -55,6 +64,7 @@ const answers: Record<keyof Runner, z.ZodType> = {
       .number()
       .min(0)
       .max(2 ** 53),
+    raw: rawTime.optional(),
     counters: z.array(counter).max(16_384).optional(),
   }),
   summarise: z.record(label, summary),

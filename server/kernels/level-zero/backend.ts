@@ -2,10 +2,10 @@ import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.t
 import type { LaunchCounter } from '../../../shared/kernels/result.ts';
 import { normalUnit } from '../../../shared/metrics/aggregation.ts';
 import { BuildFailure } from '../runner/backend.ts';
-import type { Backend, BuildRequest, BuiltKernel, DeviceBuffer, Dispatch } from '../runner/backend.ts';
+import type { Backend, BuildRequest, BuiltKernel, DeviceBuffer, Dispatch, LaunchTime } from '../runner/backend.ts';
 import { openSession, type QueryReport, type Session, type TileDescription } from './addon.ts';
 import { compileToSpirv } from './ocloc.ts';
-import { launchTime } from './timestamps.ts';
+import { launchTime, type Timestamps } from './timestamps.ts';
 
 /** Level Zero has no list of OpenCL's extensions. Every GPU that Intel's driver supports has these. */
 const COMMON_EXTENSIONS = [
@@ -100,14 +100,20 @@ class LevelZeroBackend implements Backend {
     const session = this.#session;
     return {
       facts,
-      launch: (dispatch) => launchTime(session.launch(id, ...this.#prepare(id, dispatch)), this.#tile),
+      launch: (dispatch) => this.#timed(session.launch(id, ...this.#prepare(id, dispatch))),
       count: (dispatch, groups) => {
         const { reports, ...timestamps } = session.count(id, ...this.#prepare(id, dispatch), groups);
         const counters = reports.flatMap((report, index) => countersOf(report, groups[index], this.#tile.tile));
-        return { ...launchTime(timestamps, this.#tile), counters };
+        return { ...this.#timed(timestamps), counters };
       },
       release: () => session.release(id),
     };
+  }
+
+  #timed(stamps: Timestamps): LaunchTime {
+    const { ticksPerSecond, timestampBits, kernelTimestampBits } = this.#tile;
+    const timer = { ticksPerSecond, timestampBits, kernelTimestampBits };
+    return { ...launchTime(stamps, timer), raw: { stamps, timer } };
   }
 
   /** Sets the arguments, and gives the sizes as Level Zero takes them. */

@@ -24,7 +24,7 @@ test('a kernel builds for one tile, has its sizes checked and launches with no t
 
   const buffer = upload(new Float64Array(4096));
   const args = [{ buffer }, { localBytes: 64 }, { value: bytesOf(new Float32Array(4)) }];
-  expect(kernel.launch({ args, global: [128], local: [64] })).toEqual({ durationNs: null });
+  expect(kernel.launch({ args, global: [128], local: [64] }).durationNs).toBeNull();
   expect(() => kernel.launch({ args, global: [4096], local: [4096] })).toThrow('INVALID_GROUP_SIZE_DIMENSION');
   expect(() => kernel.launch({ args: [...args, { buffer }], global: [64], local: [64] })).toThrow(
     'zeKernelSetArgumentValue failed',

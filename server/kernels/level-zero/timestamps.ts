@@ -17,8 +17,13 @@ export interface Timestamps {
   elapsedNs: number;
 }
 
+export interface RawTime {
+  stamps: Timestamps;
+  timer: DeviceTimer;
+}
+
 /** Room for the GPU's clock to run faster than the host's. */
-const DRIFT = 1.001;
+export const DRIFT = 1.001;
 
 export function launchTime({ startTicks, endTicks, anchor, elapsedNs }: Timestamps, timer: DeviceTimer): LaunchTime {
   const toNs = (ticks: bigint): number => (Number(ticks) * 1e9) / timer.ticksPerSecond;

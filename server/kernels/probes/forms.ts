@@ -134,7 +134,7 @@ const INTEL_LOCATOR: Locator = {
   helpers: groupFunction(),
   index: 'zescope_group() * get_num_sub_groups() + get_sub_group_id()',
   lane: 'get_sub_group_local_id()',
-  core: `intel_get_slice_id() << ${PLACE.slice - PLACE.core} | intel_get_dual_subslice_id() << 9 | intel_get_subslice_id() << 5 | intel_get_eu_id()`,
+  core: `intel_get_slice_id() << ${PLACE.slice - PLACE.core} | intel_get_dual_subslice_id() << ${PLACE.dualSubslice - PLACE.core} | intel_get_subslice_id() << ${PLACE.subslice - PLACE.core} | intel_get_eu_id()`,
 };
 
 /** PTX's registers are read anew at the exit: what the compiler kept from the entry would cost registers all the way. */

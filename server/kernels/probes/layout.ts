@@ -8,8 +8,8 @@ export const RECORD = { start: 0, end: 2, place: 4, group: 5, ticket: 6, timer: 
 /** Each region's words follow the record's own. `first` is the counter's low word, and `cycles` takes two words. */
 export const REGION = { count: 0, first: 1, cycles: 2, depth: 4, words: 6 } as const;
 
-/** The lowest bit of each field of `place`. On an Intel GPU, the top bits of the core are its slice. */
-export const PLACE = { lanes: 0, slot: 6, core: 14, slice: 27 } as const;
+/** The lowest bit of each field of `place`. On an Intel GPU, the core is its EU's id and those of the levels above. */
+export const PLACE = { lanes: 0, slot: 6, core: 14, subslice: 19, dualSubslice: 23, slice: 27 } as const;
 
 /** Padded, since a record's place is stored as one aligned uint4. */
 export const recordWords = (regions: number): number => 4 * Math.ceil((RECORD.words + regions * REGION.words) / 4);

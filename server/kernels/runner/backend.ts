@@ -1,6 +1,7 @@
 // What the runner asks of a driver. It calls one method at a time, and its process ends with the job.
 import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
 import type { LaunchCounter } from '../../../shared/kernels/result.ts';
+import type { RawTime } from '../level-zero/timestamps.ts';
 
 export interface DeviceBuffer {
   write(offset: number, from: Uint8Array): void;
@@ -24,6 +25,8 @@ export interface LaunchTime {
   durationNs: number | null;
   /** On CLOCK_MONOTONIC_RAW, where the driver can say. */
   startNs?: bigint;
+  /** What Level Zero gave for the two, before any of it was believed. */
+  raw?: RawTime;
 }
 
 export interface BuiltKernel {

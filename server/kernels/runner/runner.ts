@@ -18,6 +18,7 @@ import {
   type BuiltKernel,
   type DeviceBuffer,
   type KernelArgument,
+  type LaunchTime,
 } from './backend.ts';
 import { difference, summarise, type Difference } from './contents.ts';
 import { GuardedBuffer } from './guarded-buffer.ts';
@@ -33,7 +34,7 @@ export interface LaunchRequest {
   groups?: string[];
 }
 
-export interface Launched {
+export interface Launched extends LaunchTime {
   startNs: bigint;
   durationNs: number;
   counters?: LaunchCounter[];
