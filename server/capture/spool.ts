@@ -6,10 +6,9 @@
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { ZescopeError } from '../../shared/errors.ts';
 import { kernelLimits } from '../../shared/kernels/launch.ts';
 import { decodeSource } from '../../shared/kernels/text.ts';
-import { nativePath } from '../paths.ts';
+import { builtPath } from '../paths.ts';
 
 const COUNTER_BYTES = 8;
 
@@ -61,11 +60,7 @@ export type SpooledBuffer = Described['buffers'][number] & { before: string; aft
 export type SpooledLaunch = Omit<Described, 'buffers'> & { buffers: SpooledBuffer[] };
 
 export function layerPath(): string {
-  const layer = nativePath('libzescope_capture.so');
-  if (existsSync(layer)) return layer;
-  throw new ZescopeError('environment', 'The OpenCL layer that captures launches was not built.', {
-    fix: 'Run `npm run build` in the zescope folder. It names any package that is missing.',
-  });
+  return builtPath('libzescope_capture.so', 'The OpenCL layer that captures launches');
 }
 
 export class Spool {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Check } from '../../shared/api/doctor.ts';
 import type { App } from '../app.ts';
+import { findIntelTool, missingIntelTool, type IntelTool } from '../intel-tools.ts';
 import { clangPath, noClang } from '../kernels/source/clang.ts';
 import { nativePath } from '../paths.ts';
 import { findProgram, hasLibrary } from '../programs.ts';
@@ -12,8 +13,9 @@ function presence(capability: string, found: string | false | undefined, message
   return found ? { capability, state: 'ok', message: found } : { capability, state: 'absent', message, fix };
 }
 
-function programCheck({ config: { env } }: App, capability: string, name: string, source: string): Check {
-  return presence(capability, findProgram(name, env), `${name} was not found.`, `Install it (${source}).`);
+function intelToolCheck(capability: string, tool: IntelTool, env: NodeJS.ProcessEnv): Check {
+  const { message, fix } = missingIntelTool(tool);
+  return presence(capability, findIntelTool(tool, env), message, fix);
 }
 
 async function sandboxCheck(app: App): Promise<Check> {
@@ -35,13 +37,8 @@ export async function toolChecks(app: App): Promise<Check[]> {
   const translators = ['llvm-spirv-15', 'llvm-link-15'].map((name) => findProgram(name, env));
   return [
     presence('Kernel signatures', app.get(clangPath), noClang.message, noClang.fix),
-    programCheck(
-      app,
-      'Compiling for Intel GPUs',
-      env.ZESCOPE_OCLOC ?? 'ocloc',
-      'it comes with Intel’s compute runtime; on Debian 12, intel-opencl-icd',
-    ),
-    programCheck(app, 'Intel assembly', env.ZESCOPE_IGA ?? 'iga64', 'on Debian, libigc-tools'),
+    intelToolCheck('Compiling for Intel GPUs', 'ocloc', env),
+    intelToolCheck('Intel assembly', 'iga64', env),
     presence(
       'Instruction mix',
       hasOclgrind,

@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { App, Service } from '../app.ts';
+import { notBuilt } from '../paths.ts';
 import { readCatalogue } from './catalogue.ts';
 import { hasGpu } from './has-gpu.ts';
 import { MODELS, driverLibrary, simulatorVariables, type Model } from './variables.ts';
@@ -28,9 +29,7 @@ function chooseModel({ config, log }: App): Model | null {
     });
   }
   if (existsSync(driverLibrary())) return model;
-  const unbuilt = new ZescopeError('environment', 'The simulated driver was not built.', {
-    fix: 'Run `npm run build` in the zescope folder. It names any package that is missing.',
-  });
+  const unbuilt = notBuilt('The simulated driver');
   if (asked !== 'auto') throw unbuilt;
   log.warn(`${unbuilt.message} ${unbuilt.fix}`);
   return null;

@@ -1,18 +1,14 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import type { TracePlan } from '../../shared/api/tracing.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import { nativePath } from '../paths.ts';
+import { builtPath, nativePath } from '../paths.ts';
 import { simulatorVariables, type Model } from '../simulator/variables.ts';
 
 const PRELOAD = 'libzescope_preload.so';
 const TRACER = 'libzescope_tracer.so';
 
 export function checkTracerIsBuilt(): void {
-  if ([PRELOAD, TRACER].every((library) => existsSync(nativePath(library)))) return;
-  throw new ZescopeError('environment', 'The tracer was not built.', {
-    fix: 'Run `npm run build` in the zescope folder. It names any package that is missing.',
-  });
+  for (const library of [PRELOAD, TRACER]) builtPath(library, 'The tracer');
 }
 
 /** LD_PRELOAD is split at spaces and colons, with no way to escape them. */

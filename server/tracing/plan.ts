@@ -5,11 +5,11 @@ import type { PlannedGroup } from '../../shared/metrics/plan.ts';
 import type { Column, Table } from '../../shared/model/series.ts';
 import { listed } from '../../shared/words.ts';
 import type { App } from '../app.ts';
+import { bootId } from '../boot-id.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { onePass } from '../metrics/admission.ts';
 import { catalogues } from '../metrics/catalogues.ts';
 import { driverEnvironment } from '../simulator/environment.ts';
-import { bootId } from './machine.ts';
 
 export interface CountRequest {
   events?: string[];

@@ -1,11 +1,11 @@
 // The part of `record` that --trace adds.
 import { planTrace, type TracePlan } from '../../../shared/api/tracing.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
+import { bootId } from '../../boot-id.ts';
 import { withTemporaryFolder } from '../../recordings/any-file.ts';
 import type { ProgramEnd } from '../../recordings/live-recording.ts';
 import { checkTracerIsBuilt, tracingEnvironment } from '../../tracing/environment.ts';
 import { Follower, type SendLaunches } from '../../tracing/follower.ts';
-import { bootId } from '../../tracing/machine.ts';
 import type { Session } from '../session.ts';
 
 export interface TraceFlags {

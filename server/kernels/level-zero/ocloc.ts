@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { ZescopeError } from '../../../shared/errors.ts';
+import { requireIntelTool } from '../../intel-tools.ts';
 import { BuildFailure } from '../runner/backend.ts';
 
 /** ocloc's own error numbers, as exit codes. */
@@ -9,17 +10,11 @@ const BUILD_FAILURE = 245;
 const INVALID_DEVICE = 223;
 
 function runOcloc(args: string[], cwd: string): Promise<{ code: number | null; output: string }> {
-  const program = process.env.ZESCOPE_OCLOC ?? 'ocloc';
+  const program = requireIntelTool('ocloc', process.env);
   return new Promise((resolve, reject) => {
     const child = execFile(program, args, { cwd, maxBuffer: 2 ** 26 }, (error, stdout, stderr) => {
       if (typeof error?.code !== 'string') return resolve({ code: child.exitCode, output: stdout + stderr });
-      const fix =
-        'Install Intel’s ocloc (the package intel-ocloc, or Debian’s intel-opencl-icd), or name it in ZESCOPE_OCLOC.';
-      reject(
-        new ZescopeError('environment', `Kernels for an Intel GPU need ocloc, which could not run: ${error.message}`, {
-          fix,
-        }),
-      );
+      reject(new ZescopeError('environment', `ocloc could not run: ${error.message}`));
     });
   });
 }

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { bootId } from '../../boot-id.ts';
 import { processStat } from '../processes.ts';
 
 const entrySchema = z.object({
@@ -15,12 +16,9 @@ const entrySchema = z.object({
 export type JournalEntry = z.infer<typeof entrySchema>;
 export type Original = JournalEntry['originals'][number];
 
-const BOOT_ID = '/proc/sys/kernel/random/boot_id';
-const thisBoot = (): string => (fs.existsSync(BOOT_ID) ? fs.readFileSync(BOOT_ID, 'utf8').trim() : '');
-
 /** `rebooted` means that the hardware has forgotten the change. */
 export function writerState({ writer }: JournalEntry): 'this' | 'alive' | 'dead' | 'rebooted' {
-  if (writer.boot !== thisBoot()) return 'rebooted';
+  if (writer.boot !== bootId()) return 'rebooted';
   const stat = processStat(writer.pid);
   if (!stat || stat.startTicks !== writer.startTicks) return 'dead';
   return writer.pid === process.pid ? 'this' : 'alive';
@@ -54,7 +52,7 @@ export class Journal {
 
   /** Fails if there is an entry already, which is how two processes are kept from saving each other's changes. */
   create(device: string, originals: Original[]): void {
-    const writer = { boot: thisBoot(), pid: process.pid, startTicks: processStat(process.pid)?.startTicks };
+    const writer = { boot: bootId(), pid: process.pid, startTicks: processStat(process.pid)?.startTicks };
     const entry: JournalEntry = { version: 1, device, writer, originals };
     const draft = path.join(this.#folder, `${randomUUID()}.tmp`);
     try {
