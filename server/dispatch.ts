@@ -2,19 +2,14 @@ import { mayActAs, parseInput } from '../shared/api/endpoint.ts';
 import { ZescopeError, messageOf } from '../shared/errors.ts';
 import { caller } from './caller.ts';
 import type { Call, Route } from './route.ts';
-import { audit, summarise } from './team/audit.ts';
+import { audit, describeInput } from './team/audit.ts';
 
 /** A command that works alone is logged only where it changes what a server will do. */
 const SETTINGS = /^\/(users|credentials|alerts)\b/;
 
 /** The one way into a route, from HTTP and from the CLI: it checks the role and the input, and keeps the audit log. */
-export async function dispatch(
-  { endpoint, handle }: Route,
-  readInput: () => unknown,
-  call: Call,
-  address: string,
-): Promise<unknown> {
-  const { app, user } = call;
+export async function dispatch({ endpoint, handle }: Route, readInput: () => unknown, call: Call): Promise<unknown> {
+  const { app, user, address = 'command line' } = call;
   const { method, path, role, audited = method !== 'GET' && role !== 'viewer' } = endpoint;
   let input: unknown;
   let outcome = 'ok';
@@ -28,7 +23,7 @@ export async function dispatch(
     throw error;
   } finally {
     if (audited && (app.config.mode === 'serve' || SETTINGS.test(path))) {
-      audit(app, { user: user.name, address, action: `${method} ${path}`, detail: summarise(input), outcome });
+      audit(app, { user: user.name, address, action: `${method} ${path}`, detail: describeInput(input), outcome });
     }
   }
 }

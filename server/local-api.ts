@@ -22,6 +22,7 @@ export class LocalApi implements Api {
   ): Promise<Output> {
     const route = routes.find((candidate) => candidate.endpoint === endpoint);
     if (!route) throw new Error(`No route serves ${endpoint.method} ${endpoint.path}`);
-    return (await dispatch(route, () => input, { app: this.#app, user: this.#user, signal }, 'command line')) as Output;
+    const call = { app: this.#app, user: this.#user, signal };
+    return (await dispatch(route, () => input, call)) as Output;
   }
 }

@@ -6,6 +6,8 @@ import type { App } from './app.ts';
 export interface Call {
   app: App;
   user: User;
+  /** Where it came from, for the audit log. A command that works alone has none. */
+  address?: string;
   /** Aborts when the caller goes away. */
   signal: AbortSignal;
   /** The unread file and its stated size, for a route that takes an upload. */
@@ -23,15 +25,12 @@ export class Download {
 
 export interface Route {
   endpoint: Endpoint;
-  /** The body is a file for the handler to read, and the input is in the query. */
-  upload: boolean;
   handle: (input: unknown, call: Call) => unknown;
 }
 
 export function route<Schema extends z.ZodType, Output>(
   endpoint: Endpoint<Schema, Output>,
   handle: (input: z.output<Schema>, call: Call) => NoInfer<Output> | Promise<NoInfer<Output>>,
-  { upload = false }: { upload?: boolean } = {},
 ): Route {
-  return { endpoint, upload, handle: handle as Route['handle'] };
+  return { endpoint, handle: handle as Route['handle'] };
 }

@@ -1,6 +1,8 @@
 import { alertRoutes } from './alerts/routes.ts';
+import { compareRoutes } from './compare/routes.ts';
 import { deviceRoutes } from './devices/routes.ts';
 import { doctorRoutes } from './doctor/routes.ts';
+import { isaRoutes } from './isa/routes.ts';
 import { jobRoutes } from './jobs/routes.ts';
 import { kernelRoutes } from './kernels/routes.ts';
 import { metricRoutes } from './metrics/routes.ts';
@@ -23,7 +25,9 @@ export const routes: Route[] = [
   ...doctorRoutes,
   ...kernelRoutes,
   ...mixRoutes,
+  ...isaRoutes,
   ...recordingRoutes,
+  ...compareRoutes,
   ...tracingRoutes,
   ...teamRoutes,
 ];

@@ -43,6 +43,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** `fetch` says only "fetch failed", and keeps the reason in the error's cause. */
+export function causeOf(error: unknown): string {
+  return messageOf((error instanceof Error && error.cause) || error);
+}
+
 /** The system's or a library's name for it, such as `ENOENT`. Empty if it has none. */
 export function errorCode(error: unknown): string {
   const code = (error as { code?: unknown } | null | undefined)?.code;

@@ -21,7 +21,8 @@ export function answerFailure(log: Logger): ErrorRequestHandler {
     // Express marks its own complaints about a request with a 4xx status.
     const error = errorBody(failure, failure.status && failure.status < 500 ? 'input' : 'internal');
     if (error.kind === 'internal') log.error({ err: failure, path: request.path }, 'A request failed');
-    if (response.headersSent) response.destroy();
-    else response.status(statusOfKind[error.kind]).type('json').send(toPlainJson({ error }));
+    if (response.headersSent) return void response.destroy();
+    if (error.kind === 'unauthenticated') response.set('WWW-Authenticate', 'Bearer');
+    response.status(statusOfKind[error.kind]).type('json').send(toPlainJson({ error }));
   };
 }

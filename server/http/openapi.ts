@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
-import { API_PREFIX } from '../../shared/api/endpoint.ts';
-import type { Route } from '../route.ts';
+import { API_PREFIX, takesQuery, type Endpoint } from '../../shared/api/endpoint.ts';
 import { statusOfKind } from './failure.ts';
 
 const PATH_PARAMETER = /:(\w+)/g;
+const FILE = { 'application/octet-stream': {} };
 const json = (schema: object): object => ({ 'application/json': { schema } });
 
 const errorSchema = z.object({
@@ -16,7 +16,7 @@ const errorSchema = z.object({
   }),
 });
 
-function operationOf({ endpoint, upload }: Route, operationId: string): { operation: object; schemas: object } {
+function operationOf(endpoint: Endpoint, operationId: string): { operation: object; schemas: object } {
   const generated = JSON.stringify(z.toJSONSchema(endpoint.input, { io: 'input', unrepresentable: 'any' }));
   // A schema's own definitions move to the document's, under names of their own.
   const {
@@ -28,7 +28,7 @@ function operationOf({ endpoint, upload }: Route, operationId: string): { operat
   ) as z.core.JSONSchema.ObjectSchema;
   const { properties = {}, required = [] } = schema;
   const inPath = [...endpoint.path.matchAll(PATH_PARAMETER)].map(([, name]) => name);
-  const hasJsonBody = !upload && endpoint.method !== 'GET' && endpoint.method !== 'DELETE';
+  const hasJsonBody = !takesQuery(endpoint);
   const isParameter = (name: string): boolean => inPath.includes(name) || !hasJsonBody;
   const body = {
     ...schema,
@@ -48,9 +48,9 @@ function operationOf({ endpoint, upload }: Route, operationId: string): { operat
         schema: properties[name],
       })),
     ...(hasJsonBody && { requestBody: { content: json(body) } }),
-    ...(upload && { requestBody: { content: { 'application/octet-stream': {} } } }),
+    ...(endpoint.upload && { requestBody: { content: FILE } }),
     responses: {
-      200: { description: 'Done.' },
+      200: { description: 'Done.', content: endpoint.download ? FILE : json({ type: 'object' }) },
       default: { description: 'Why not.', content: json({ $ref: '#/components/schemas/Error' }) },
     },
   };
@@ -61,14 +61,14 @@ function operationOf({ endpoint, upload }: Route, operationId: string): { operat
 }
 
 /** OpenAPI 3.1, from the schemas that check the requests. */
-export function describeApi(routes: Route[]): object {
+export function describeApi(endpoints: Endpoint[]): object {
   const paths: Record<string, Record<string, object>> = {};
   const schemas = { Error: z.toJSONSchema(errorSchema) };
-  for (const route of routes) {
-    const method = route.endpoint.method.toLowerCase();
-    const operationId = method + route.endpoint.path.replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase());
-    const described = operationOf(route, operationId);
-    (paths[route.endpoint.path.replace(PATH_PARAMETER, '{$1}')] ??= {})[method] = described.operation;
+  for (const endpoint of endpoints) {
+    const method = endpoint.method.toLowerCase();
+    const operationId = method + endpoint.path.replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase());
+    const described = operationOf(endpoint, operationId);
+    (paths[endpoint.path.replace(PATH_PARAMETER, '{$1}')] ??= {})[method] = described.operation;
     Object.assign(schemas, described.schemas);
   }
   return {

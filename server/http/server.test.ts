@@ -84,10 +84,16 @@ describe('bad input', () => {
     expect(JSON.parse(answer.text).error.message).toMatch(message);
   });
 
+  test('a misspelt query is refused, and a body is read however it was saved', async () => {
+    expect(JSON.parse((await ask('/api/v1/alerts?limt=1', bearer)).text).error.message).toContain('no field "limt"');
+    const body = Buffer.from('\uFEFF{"name": "Zoë",\r\n"role": "viewer"}', 'utf16le');
+    expect(JSON.parse((await ask('/api/v1/users', bearer, { method: 'POST', body })).text).name).toBe('Zoë');
+  });
+
   test('a port in use is an environment failure, and a bad option is bad input', async () => {
     expect(await runCli(['serve', '--port', new URL(server.url).port])).toMatchObject({
       code: 3,
-      stderr: /EADDRINUSE/,
+      stderr: expect.stringContaining('EADDRINUSE'),
     });
     expect(await runCli(['serve', '--port', 'eighty'])).toMatchObject({
       code: 2,

@@ -68,7 +68,7 @@ async function disassemble(workspace: Workspace, code: Buffer, gpu: Gpu): Promis
   );
 }
 
-export function listMachineCode(app: App, request: IsaRequest, { signal, report }: JobContext): Promise<IsaResult> {
+export function compileIsa(app: App, request: IsaRequest, { signal, report }: JobContext): Promise<IsaResult> {
   return Workspace.use(app, signal, async (workspace) => {
     const gpu = await findGpu(workspace, request.target);
     const compiled = await compileProgram(workspace, request, gpu);

@@ -40,7 +40,7 @@ function checkSizes({ buffers, main, setup }: BoundLaunch): void {
   }
 }
 
-export function modelInstructionMix(app: App, request: MixRequest, job: JobContext): Promise<MixResult> {
+export function modelMix(app: App, request: MixRequest, job: JobContext): Promise<MixResult> {
   const { launch } = request;
   return Workspace.use(app, job.signal, async (workspace) => {
     job.report({ message: `Compiling ${launch.source}` });

@@ -36,7 +36,7 @@ async function measureCeilings(session: DeviceSession, precision: Ceilings['prec
   };
 }
 
-export function drawRoofline(app: App, request: RooflineRequest, context: SessionContext): Promise<Roofline> {
+export function measureRoofline(app: App, request: RooflineRequest, context: SessionContext): Promise<Roofline> {
   const { flops, flops_fp64, global_bytes_read, global_bytes_written } = request.stats;
   return withDevice(app, request, context, async (session) => {
     const { medianNs } = await time(session, request.launch, request);

@@ -1,20 +1,16 @@
-import { compileIsa, listIsaTargets, measureRoofline, modelMix } from '../../shared/api/mix.ts';
-import { listMachineCode } from '../isa/compile-isa.ts';
-import { isaTargets } from '../isa/targets.ts';
+import * as api from '../../shared/api/mix.ts';
 import { jobs } from '../jobs/jobs.ts';
 import { route, type Route } from '../route.ts';
-import { modelInstructionMix } from './model-mix.ts';
-import { drawRoofline } from './roofline.ts';
+import { modelMix } from './model-mix.ts';
+import { measureRoofline } from './roofline.ts';
 
 export const mixRoutes: Route[] = [
-  route(modelMix, (request, { app, user }) =>
-    app.get(jobs).start('mix', user, (job) => modelInstructionMix(app, request, job)),
+  route(api.modelMix, (request, { app, user }) =>
+    app.get(jobs).start('mix', user, (job) => modelMix(app, request, job)),
   ),
-  route(measureRoofline, (request, { app, user }) =>
-    app.get(jobs).start('roofline', user, (job) => drawRoofline(app, request, { ...job, user, purpose: 'a roofline' })),
-  ),
-  route(listIsaTargets, async (_, { app }) => ({ targets: await app.get(isaTargets)() })),
-  route(compileIsa, (request, { app, user }) =>
-    app.get(jobs).start('isa', user, (job) => listMachineCode(app, request, job)),
+  route(api.measureRoofline, (request, { app, user }) =>
+    app
+      .get(jobs)
+      .start('roofline', user, (job) => measureRoofline(app, request, { ...job, user, purpose: 'a roofline' })),
   ),
 ];

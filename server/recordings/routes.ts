@@ -1,6 +1,5 @@
 import * as api from '../../shared/api/recordings.ts';
 import { ZescopeError } from '../../shared/errors.ts';
-import { compareRoutes } from '../compare/routes.ts';
 import { route, type Route } from '../route.ts';
 import { checkOwner, library } from './library.ts';
 import { recorder } from './recorder.ts';
@@ -32,7 +31,7 @@ export const recordingRoutes: Route[] = [
   }),
   route(api.saveLiveRange, (range, { app, user }) => app.get(recorder).saveRange({ ...range, owner: user.name })),
 
-  route(api.uploadRecording, ({ name }, call) => receive(name, call), { upload: true }),
+  route(api.uploadRecording, ({ name }, call) => receive(name, call)),
   route(api.downloadRecording, ({ id }, call) => download(id, call)),
   route(api.exportRecording, exported),
 
@@ -51,5 +50,4 @@ export const recordingRoutes: Route[] = [
   route(api.getSheet, (query, { app, signal }) =>
     app.get(taskRunner).run('sheet', { ...query, file: app.get(library).pathOf(query.id) }, { signal }),
   ),
-  ...compareRoutes,
 ];

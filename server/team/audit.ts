@@ -4,23 +4,23 @@ import { stateDatabase } from '../state/database.ts';
 import { digest } from './accounts.ts';
 
 const ENTRIES_KEPT = 100_000;
-const LONGEST_TEXT = 120;
-const LONGEST_LIST = 12;
-const LONGEST_DETAIL = 2000;
+const MAX_TEXT_CHARACTERS = 120;
+const MAX_LIST_ITEMS = 12;
+const MAX_DETAIL_CHARACTERS = 2000;
 
 /** Enough of an input to tell what was asked. Sources are named by their hash, and a URL's secret part is left out. */
-export function summarise(input: unknown): string {
+export function describeInput(input: unknown): string {
   function shorten(this: Record<string, unknown>, key: string, value: unknown): unknown {
     const original = this[key];
     if (ArrayBuffer.isView(original)) return `${original.byteLength} bytes`;
     if (typeof value === 'bigint') return String(value);
-    if (Array.isArray(value) && value.length > LONGEST_LIST)
-      return [...(value as unknown[]).slice(0, LONGEST_LIST - 1), `${value.length} in all`];
+    if (Array.isArray(value) && value.length > MAX_LIST_ITEMS)
+      return [...(value as unknown[]).slice(0, MAX_LIST_ITEMS - 1), `${value.length} in all`];
     if (typeof value !== 'string') return value;
     if (key === 'url' && URL.canParse(value)) return `${new URL(value).origin}/…`;
-    return value.length > LONGEST_TEXT ? `sha256:${digest(value).toString('hex').slice(0, 16)}` : value;
+    return value.length > MAX_TEXT_CHARACTERS ? `sha256:${digest(value).toString('hex').slice(0, 16)}` : value;
   }
-  return (JSON.stringify(input, shorten) ?? '').slice(0, LONGEST_DETAIL);
+  return (JSON.stringify(input, shorten) ?? '').slice(0, MAX_DETAIL_CHARACTERS);
 }
 
 /** A full disk must not stop an admin from freeing it, so the entry goes to the log as well and a failure only there. */

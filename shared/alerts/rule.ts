@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { deviceSelector } from '../model/find-device.ts';
 
 export const alertLimits = { rules: 200, alertsKept: 10_000, captureSeconds: 300, watches: 32 } as const;
 
@@ -31,7 +32,7 @@ export const ruleSpec = z.object({
   name: z.string().trim().max(200).optional(),
   condition,
   /** An index or a UUID; stored as the UUID. Every device without it. */
-  device: z.string().max(64).optional(),
+  device: deviceSelector.optional(),
   tile: z.int().min(0).optional(),
   /** Saves this much around the alert's start as a recording. */
   capture: z.object({ beforeSeconds: captureSeconds, afterSeconds: captureSeconds }).optional(),

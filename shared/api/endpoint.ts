@@ -16,7 +16,7 @@ export function mayActAs(user: User, role: Role): boolean {
   return roles.indexOf(user.role) >= roles.indexOf(role);
 }
 
-export interface EndpointSpec<Schema extends z.ZodType> {
+interface EndpointSpec<Schema extends z.ZodType> {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Below /api/v1. A `:name` part is that field of the input. */
   path: string;
@@ -25,10 +25,14 @@ export interface EndpointSpec<Schema extends z.ZodType> {
   /** Whether calls go in the audit log. By default, all but reads and what a viewer may do. */
   audited?: boolean;
   summary: string;
-  /** The other fields travel in the query for GET and DELETE, as text, and in the body otherwise. */
+  /** The fields that are not in the path travel in the query, as text, or in the body. */
   input: Schema;
   /** The largest body, where the default is too small. */
   maxBodyBytes?: number;
+  /** The request's body is a file, so the input travels in the query. */
+  upload?: boolean;
+  /** It answers with a file: link to `api.url(endpoint, input)`. */
+  download?: boolean;
 }
 
 /** One operation of the server, as the page, the CLI and programs all call it. */
@@ -40,6 +44,10 @@ export interface Endpoint<Schema extends z.ZodType = z.ZodType, Output = unknown
 /** Used as `endpoint<Output>()({ … })`, so that the input's type is inferred. */
 export function endpoint<Output>(): <Schema extends z.ZodType>(spec: EndpointSpec<Schema>) => Endpoint<Schema, Output> {
   return (spec) => spec;
+}
+
+export function takesQuery({ method, upload = false }: Endpoint): boolean {
+  return upload || method === 'GET' || method === 'DELETE';
 }
 
 export const noInput = z.object({});

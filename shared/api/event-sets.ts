@@ -1,9 +1,10 @@
 // PAPI's life cycle over HTTP: create, add events, start, read, reset, stop, destroy.
 import * as z from 'zod';
+import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
 import type { Aggregation, Place } from '../model/series.ts';
 import { endpoint, noInput } from './endpoint.ts';
-import { deviceName, eventList, eventNames, periodNs } from './metrics.ts';
+import { eventList, eventNames, periodNs } from './metrics.ts';
 
 export const eventSetLimits = { sets: 256, defaultIdleSeconds: 3600, longestIdleSeconds: 7 * 86_400 } as const;
 
@@ -61,7 +62,7 @@ export const createEventSet = endpoint<EventSetInfo>()({
     'Create an event set. One that gets no call for `idleSeconds` is stopped, and after as long again destroyed.',
   input: z.object({
     events: eventNames.default([]),
-    device: deviceName.optional(),
+    device: deviceSelector.optional(),
     periodNs,
     idleSeconds: z
       .number()

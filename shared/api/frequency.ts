@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Reading } from '../model/reading.ts';
 import type { Topic } from '../protocol/topic.ts';
 import { endpoint } from './endpoint.ts';
 
 export const DEFAULT_HOLD_SECONDS = 3600;
-export const MAX_HOLD_SECONDS = 7 * 24 * 3600;
+const MAX_HOLD_SECONDS = 7 * 24 * 3600;
 
 export interface FrequencyRange {
   minMHz: number;
@@ -43,8 +44,7 @@ export interface FrequencyState {
   hold?: FrequencyHold;
 }
 
-/** An index or a UUID. */
-const device = z.string();
+const device = deviceSelector;
 const megahertz = z.number().positive().max(100_000);
 
 export const getFrequency = endpoint<FrequencyState>()({

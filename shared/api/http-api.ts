@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import { ZescopeError, messageOf, type ErrorBody } from '../errors.ts';
+import { ZescopeError, causeOf, type ErrorBody } from '../errors.ts';
 import { FRAME_CONTENT_TYPE, decodeFrame, encodeFrame } from '../protocol/frame.ts';
-import { API_PREFIX, type Api, type Endpoint } from './endpoint.ts';
+import { API_PREFIX, takesQuery, type Api, type Endpoint } from './endpoint.ts';
 
 type Fields = Record<string, unknown>;
 type Target = Pick<Endpoint, 'method' | 'path'>;
@@ -25,7 +25,7 @@ export class HttpApi implements Api {
     { signal }: { signal?: AbortSignal } = {},
   ): Promise<Output> {
     const fields = input as Fields;
-    const hasBody = endpoint.method !== 'GET' && endpoint.method !== 'DELETE';
+    const hasBody = !takesQuery(endpoint);
     const response = await this.fetch(this.url(endpoint, fields, !hasBody), {
       method: endpoint.method,
       headers: { Accept: FRAME_CONTENT_TYPE, ...(hasBody && { 'Content-Type': FRAME_CONTENT_TYPE }) },
@@ -56,8 +56,7 @@ export class HttpApi implements Api {
       response = await fetch(url, { ...init, headers: { ...this.#headers, ...init.headers } });
     } catch (error) {
       if (init.signal?.aborted) throw new ZescopeError('cancelled', 'Cancelled.');
-      const cause = messageOf((error as Error).cause ?? error);
-      throw new ZescopeError('environment', `Cannot reach the server at ${this.#base.href}: ${cause}`);
+      throw new ZescopeError('environment', `Cannot reach the server at ${this.#base.href}: ${causeOf(error)}`);
     }
     if (response.ok) return response;
     const body = (await response.json().catch(() => null)) as { error?: ErrorBody } | null;

@@ -108,11 +108,11 @@ export const viewBuffer = endpoint<BufferPage>()({
   }),
 });
 
-/** Answers with a file: link to `api.url(downloadBuffer, …)`. */
 export const downloadBuffer = endpoint<unknown>()({
   method: 'GET',
   path: '/kernels/runs/:run/buffers/:name/download',
   role: 'viewer',
+  download: true,
   summary: 'Download a buffer as a recent run left it.',
   input: z.object({ ...output, format: z.enum(['npy', 'bin']).default('npy') }),
 });

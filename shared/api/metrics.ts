@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { ErrorBody } from '../errors.ts';
 import { samplings, type Catalogue } from '../metrics/catalogue.ts';
 import type { Plan } from '../metrics/plan.ts';
+import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
 import type { Place } from '../model/series.ts';
 import type { Topic } from '../protocol/topic.ts';
@@ -18,8 +19,6 @@ export const metricLimits = {
 /** In place of a device: every device that has counters. */
 export const ALL_DEVICES = 'all';
 
-/** An index, a UUID or `all`. */
-export const deviceName = z.union([z.string().max(64), z.int().min(0).transform(String)]);
 export const eventNames = z.array(z.string().max(metricLimits.eventCharacters)).max(metricLimits.events);
 export const eventList = eventNames.min(1, 'name at least one metric, group or preset');
 export const periodNs = z
@@ -35,7 +34,7 @@ export const getCatalogue = endpoint<Catalogue>()({
   path: '/devices/:device/metrics',
   role: 'viewer',
   summary: 'List the metric groups and metrics of a device, or of one of its tiles.',
-  input: z.object({ device: deviceName, tile }),
+  input: z.object({ device: deviceSelector, tile }),
 });
 
 export const planMetrics = endpoint<Plan>()({
@@ -43,7 +42,7 @@ export const planMetrics = endpoint<Plan>()({
   path: '/metrics/plan',
   role: 'viewer',
   summary: 'Arrange events into the fewest passes. `device` is for events that name none.',
-  input: z.object({ events: eventList, device: deviceName.optional(), sampling: z.enum(samplings).optional() }),
+  input: z.object({ events: eventList, device: deviceSelector.optional(), sampling: z.enum(samplings).optional() }),
 });
 
 /** Someone's request for a stream. */
@@ -114,7 +113,7 @@ export const startStreaming = endpoint<{ streams: StreamInfo[]; queued: boolean 
   role: 'runner',
   summary: 'Stream events that fit in one pass, in place of the caller’s earlier selection on that device.',
   input: z.object({
-    device: deviceName,
+    device: deviceSelector,
     events: eventList,
     periodNs,
     /** For a page that starts the overview unasked: it gives way to anyone, and ends when the last page closes. */
@@ -130,7 +129,7 @@ export const stopStreaming = endpoint<{ streams: StreamInfo[] }>()({
   role: 'runner',
   summary:
     'End the caller’s selection, or leave the queue. With `everyone`, an admin frees the counters for an outside profiler.',
-  input: z.object({ device: deviceName, everyone: z.union([z.boolean(), z.stringbool()]).default(false) }),
+  input: z.object({ device: deviceSelector, everyone: z.union([z.boolean(), z.stringbool()]).default(false) }),
 });
 
 /** EU stall samples by instruction, the most sampled first. */
@@ -153,7 +152,7 @@ export const getStalls = endpoint<StallTable>()({
   path: '/devices/:device/stalls',
   role: 'viewer',
   summary: 'Give the EU stall samples of a device or tile by instruction address, since they were last cleared.',
-  input: z.object({ device: deviceName, tile, limit: z.coerce.number().int().min(1).max(100_000).default(1000) }),
+  input: z.object({ device: deviceSelector, tile, limit: z.coerce.number().int().min(1).max(100_000).default(1000) }),
 });
 
 export const clearStalls = endpoint<object>()({
@@ -161,5 +160,5 @@ export const clearStalls = endpoint<object>()({
   path: '/devices/:device/stalls',
   role: 'runner',
   summary: 'Forget the EU stall samples of a device.',
-  input: z.object({ device: deviceName }),
+  input: z.object({ device: deviceSelector }),
 });

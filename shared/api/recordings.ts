@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { deviceSelector } from '../model/find-device.ts';
 import type { Topic } from '../protocol/topic.ts';
 import { recordingLimits, traceReport } from '../recordings/recording.ts';
 import type { KernelRun, Note, RecordingDetails, RecordingInfo } from '../recordings/recording.ts';
@@ -7,7 +8,7 @@ import type { KernelCounters, Summary } from '../recordings/summary.ts';
 import type { ThreadTable } from '../threads/table.ts';
 import { endpoint } from './endpoint.ts';
 import type { Job } from './jobs.ts';
-import { metricLimits, periodNs } from './metrics.ts';
+import { eventNames, periodNs } from './metrics.ts';
 
 export interface LibraryState {
   /** Grows whenever the list of recordings, or anything in one, changes. */
@@ -44,8 +45,8 @@ export const listRecordings = endpoint<{
 export const recordRequest = z.object({
   name: name.optional(),
   /** The counters to stream and keep. Without it, whatever is being streamed is kept. */
-  events: z.array(z.string().max(metricLimits.eventCharacters)).max(metricLimits.events).optional(),
-  device: z.string().optional(),
+  events: eventNames.optional(),
+  device: deviceSelector.optional(),
   periodNs,
   durationNs: z.number().positive().max(recordingLimits.durationNs, 'the longest duration is 14 days').optional(),
   /** The program that the caller runs meanwhile. It is only noted. */
@@ -83,11 +84,11 @@ export const saveLiveRange = endpoint<RecordingInfo>()({
   input: z.object({ name: name.optional(), ...range }).refine(...inOrder),
 });
 
-/** The request's body is the file. */
 export const uploadRecording = endpoint<Job<RecordingInfo>>()({
   method: 'POST',
   path: '/recordings/uploads',
   role: 'runner',
+  upload: true,
   summary: 'Add a recording, or import another tool’s file. The body is the file.',
   input: z.object({ name: name.optional() }),
 });
@@ -200,11 +201,11 @@ export const getRecordedThreads = endpoint<ThreadTable>()({
   input: one,
 });
 
-/** Answers with a file: link to `api.url(downloadRecording, …)`. */
 export const downloadRecording = endpoint<unknown>()({
   method: 'GET',
   path: '/recordings/:id/file',
   role: 'viewer',
+  download: true,
   summary: 'Download a recording.',
   input: one,
 });
@@ -219,11 +220,11 @@ export const exportOptions = z.object({
 });
 export type ExportOptions = z.output<typeof exportOptions>;
 
-/** Answers with a file. */
 export const exportRecording = endpoint<unknown>()({
   method: 'GET',
   path: '/recordings/:id/export',
   role: 'viewer',
+  download: true,
   summary: 'Export a recording or a range of it as CSV, Parquet or a Chrome trace.',
   input: one.extend(exportOptions.shape).refine(...inOrder),
 });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { deviceSelector } from '../model/find-device.ts';
 import type { Topic } from '../protocol/topic.ts';
 import type { CardTelemetry } from '../telemetry/state.ts';
 import { endpoint } from './endpoint.ts';
@@ -8,7 +9,7 @@ export const getTelemetry = endpoint<{ devices: CardTelemetry[] }>()({
   path: '/telemetry',
   role: 'viewer',
   summary: 'Give the identity and latest readings of every GPU, or of one. Each reading is a value or a reason.',
-  input: z.object({ device: z.string().optional() }),
+  input: z.object({ device: deviceSelector.optional() }),
 });
 
 /** Published every second or two, and whenever a device's status changes. Null until the devices are known. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { deviceSelector } from '../model/find-device.ts';
 import { endpoint } from './endpoint.ts';
 import { eventNames } from './metrics.ts';
 
@@ -28,7 +29,7 @@ export interface TracePlan {
 
 export const planTrace = endpoint<TracePlan>()({
   method: 'POST',
-  path: '/traces/plans',
+  path: '/traces/plan',
   role: 'runner',
   audited: false,
   summary: 'Check that a program can be traced, and say how to start it. Nothing is started.',
@@ -37,7 +38,7 @@ export const planTrace = endpoint<TracePlan>()({
     bootId: z.string().max(100),
     /** To count for each kernel. */
     events: eventNames.default([]),
-    device: z.string().optional(),
+    device: deviceSelector.optional(),
   }),
 });
 

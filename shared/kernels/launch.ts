@@ -1,5 +1,6 @@
 // What to run. The API takes this, and a launch file holds it, leaving out the contents of files that lie beside it.
 import * as z from 'zod';
+import { deviceSelector } from '../model/find-device.ts';
 
 export const LAUNCH_VERSION = 1;
 
@@ -124,7 +125,7 @@ export type LaunchStep = Launch['setup'][number];
 /** How to measure a launch. */
 export const measuring = z.object({
   /** An index, a UUID or `cpu`. By default, the first device that runs kernels. */
-  device: z.union([z.string(), z.int()]).optional(),
+  device: deviceSelector.optional(),
   warmup: z.int().min(0).max(kernelLimits.repeats).optional(),
   /** By default, as many as fit in about half a second, from 5 to 50. */
   repeats: z.int().min(1).max(kernelLimits.repeats).optional(),

@@ -1,5 +1,9 @@
+import * as z from 'zod';
 import { ZescopeError } from '../errors.ts';
 import type { Capability, Device } from './device.ts';
+
+/** How a request names a device: by its index, its UUID or `cpu`. */
+export const deviceSelector = z.union([z.string().max(64), z.int().min(0).transform(String)]);
 
 /**
  * The device that an index, a UUID or `cpu` names. With no name, the first that has the capability.
