@@ -26,7 +26,7 @@ test('a lost device is logged and posted, and rules and alerts outlive kill -9',
   await first.api.call(addRule, {
     name: 'Hot',
     device: '1',
-    condition: { type: 'threshold', series: 'GPU temperature', direction: 'above', value: 200 },
+    condition: { type: 'threshold', series: 'GPU temperature', operator: '>', value: 200 },
   });
   simulator.wedge({ device: 0 });
   await expect

@@ -10,13 +10,13 @@ import { feed } from '../timeline/feed.ts';
 import { liveTimeline } from '../timeline/live.ts';
 import { topics } from '../topics.ts';
 import { applyRule } from './apply.ts';
-import { saveAround } from './capture.ts';
+import { saveAround } from './save-around.ts';
 import { alertStore, type AlertStore } from './store.ts';
 import { WebhookQueue } from './webhook.ts';
 
 const ALERTS_SHOWN = 100;
 /** A rule saves no more often than this, so that a fault that keeps recurring cannot fill the disk in a night. */
-const CAPTURE_INTERVAL_MS = 60_000;
+const SAVE_INTERVAL_MS = 60_000;
 
 export function webhookSetting(app: App): WebhookSetting {
   const { webhook } = app.config;
@@ -24,13 +24,13 @@ export function webhookSetting(app: App): WebhookSetting {
 }
 
 /** Applies the stored rules, and tells the page, the log, the timeline and the webhook what they find. */
-export class Alerts {
+class Alerts {
   readonly #app: App;
   readonly #store: AlertStore;
   readonly #webhook = new WebhookQueue();
   readonly #applied = new Map<string, { json: string; stop: () => void }>();
-  readonly #capturedMs = new Map<string, number>();
-  readonly #captures = new Set<Promise<void>>();
+  readonly #savedMs = new Map<string, number>();
+  readonly #savings = new Set<Promise<void>>();
   readonly #closing = new AbortController();
 
   constructor(app: App) {
@@ -63,7 +63,7 @@ export class Alerts {
   async close(): Promise<void> {
     this.#closing.abort();
     for (const { stop } of this.#applied.values()) stop();
-    await Promise.all([...this.#captures, this.#webhook.close()]);
+    await Promise.all([...this.#savings, this.#webhook.close()]);
   }
 
   #announce(rule: Rule, alert: Alert, startNs: bigint): void {
@@ -81,21 +81,21 @@ export class Alerts {
 
     const { url } = webhookSetting(this.#app);
     if (url) this.#webhook.post(url, alert).catch((error: unknown) => this.#noteProblem(id, error));
-    if (state !== 'resolved') this.#capture(rule, alert, startNs);
+    if (state !== 'resolved') this.#save(rule, alert, startNs);
   }
 
-  #capture({ id, capture }: Rule, alert: Alert, startNs: bigint): void {
-    if (!capture || performance.now() - (this.#capturedMs.get(id) ?? -Infinity) < CAPTURE_INTERVAL_MS) return;
-    this.#capturedMs.set(id, performance.now());
-    const waitMs = capture.afterSeconds * 1000 - Number(nowNs() - startNs) / 1e6;
+  #save({ id, save }: Rule, alert: Alert, startNs: bigint): void {
+    if (!save || performance.now() - (this.#savedMs.get(id) ?? -Infinity) < SAVE_INTERVAL_MS) return;
+    this.#savedMs.set(id, performance.now());
+    const waitMs = save.afterSeconds * 1000 - Number(nowNs() - startNs) / 1e6;
     const saving = sleep(Math.max(0, waitMs), undefined, { signal: this.#closing.signal })
       // A server that is stopping saves what it has.
       .catch(() => {})
-      .then(() => saveAround(this.#app, alert, startNs, capture))
+      .then(() => saveAround(this.#app, alert, startNs, save))
       .then((recording) => this.#record({ id: alert.id, recording }))
       .catch((error: unknown) => this.#noteProblem(alert.id, error))
-      .finally(() => this.#captures.delete(saving));
-    this.#captures.add(saving);
+      .finally(() => this.#savings.delete(saving));
+    this.#savings.add(saving);
   }
 
   #noteProblem(id: string, error: unknown): void {

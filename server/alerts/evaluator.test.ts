@@ -27,6 +27,14 @@ test('a threshold fires once it has held for its time, and ends only past its hy
   expect(alertsOf('*temperature < 88', values)).toEqual(['firing 9', 'resolved 10']);
 });
 
+test('a value on the threshold counts for >= and <=, and not for > and <', () => {
+  const values = [89, 90, 91, 90, 88, 87];
+  expect(alertsOf('GPU temperature > 90', values)).toEqual(['firing 3', 'resolved 4']);
+  expect(alertsOf('GPU temperature>=90 for 1 s hysteresis 2', values)).toEqual(['firing 2', 'resolved 6']);
+  expect(alertsOf('GPU temperature < 88', values)).toEqual(['firing 6']);
+  expect(alertsOf('GPU temperature <= 88', values)).toEqual(['firing 5']);
+});
+
 test('a missing value or a gap neither fires nor ends an alert, and breaks the run that would', () => {
   expect(alertsOf('GPU temperature < 10', [NaN, 5, NaN, 20])).toEqual(['firing 2', 'resolved 4']);
   expect(alertsOf('GPU temperature > 90 for 2s', [95, 95, NaN, 95, 95])).toEqual([]);
@@ -62,7 +70,7 @@ test('a counter that flaps a thousand times a second raises one alert a second',
 
 test.each([
   'GPU temperature > 90 for 5s hysteresis 3',
-  'Card power < -1.5',
+  'Card power <= -1.5',
   'x changes by 0.5',
   'throttling for 300ms',
   'device lost',

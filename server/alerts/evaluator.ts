@@ -4,7 +4,7 @@ import type { Rule } from '../../shared/alerts/rule.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import type { Gap, Segment, Sink } from '../../shared/model/sink.ts';
 import type { CardTelemetry } from '../../shared/telemetry/state.ts';
-import { appliesTo, probesFor, type Probe } from './probes.ts';
+import { appliesTo, detectorsFor, type Detector } from './detectors.ts';
 
 /** After an alert, a series raises no other for this long, so that a noisy counter cannot flood anyone. */
 const QUIET_NS = 1_000_000_000n;
@@ -17,7 +17,7 @@ type Subject = Pick<Alert, 'device' | 'deviceName' | 'tile' | 'provenance'>;
 /** Applies one rule to the feed and to devices' status. */
 export class Evaluator implements Partial<Sink> {
   readonly #listener: AlertListener;
-  readonly #tables = new Map<string, { table: Table; probes: Probe[] }>();
+  readonly #tables = new Map<string, { table: Table; detectors: Detector[] }>();
   /** By series, or by device. */
   readonly #firing = new Map<string, { alert: Alert; startNs: bigint }>();
   readonly #quietUntil = new Map<string, bigint>();
@@ -35,25 +35,25 @@ export class Evaluator implements Partial<Sink> {
   }
 
   declare(table: Table): void {
-    const earlier = this.#tables.get(tableId(table))?.probes ?? [];
-    const probes = probesFor(this.rule, table).map((probe) => ({
-      ...probe,
-      tracker: earlier.find(({ series }) => series === probe.series)?.tracker ?? probe.tracker,
+    const earlier = this.#tables.get(tableId(table))?.detectors ?? [];
+    const detectors = detectorsFor(this.rule, table).map((detector) => ({
+      ...detector,
+      tracker: earlier.find(({ series }) => series === detector.series)?.tracker ?? detector.tracker,
     }));
-    this.#tables.set(tableId(table), { table, probes });
+    this.#tables.set(tableId(table), { table, detectors });
   }
 
   append(batch: Batch): void {
     const entry = this.#tables.get(batch.table);
-    for (const probe of entry?.probes ?? []) this.#scan(entry!.table, probe, batch);
+    for (const detector of entry?.detectors ?? []) this.#scan(entry!.table, detector, batch);
   }
 
   gap({ device, tile, group, kind }: Gap): void {
-    for (const { table, probes } of this.#tables.values()) {
+    for (const { table, detectors } of this.#tables.values()) {
       const affected = Object.entries({ device, tile, group, kind }).every(
         ([field, value]) => value === null || value === table[field as keyof Table],
       );
-      if (affected) for (const { tracker } of probes) tracker.interrupt();
+      if (affected) for (const { tracker } of detectors) tracker.interrupt();
     }
   }
 
@@ -74,7 +74,7 @@ export class Evaluator implements Partial<Sink> {
     for (const key of this.#firing.keys()) this.#resolve(key, timeNs);
   }
 
-  #scan(table: Table, { series, tracker, read, describe }: Probe, batch: Batch): void {
+  #scan(table: Table, { series, tracker, read, describe }: Detector, batch: Batch): void {
     let row = 0;
     const timeNs = (): bigint => batch.baseNs + BigInt(Math.round(batch.endNs[row]));
     const quietOffset = (): number => {

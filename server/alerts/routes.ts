@@ -49,10 +49,8 @@ export const alertRoutes: Route[] = [
   }),
   route(api.startWatch, async ({ rules }, { app }) => ({ id: await app.get(watches).start(rules) })),
   route(api.readWatch, ({ id }, { app, signal }) => app.get(watches).read(id, signal)),
-  route(api.endWatch, ({ id }, { app }) =>
-    app
-      .get(watches)
-      .end(id)
-      .then(() => ({})),
-  ),
+  route(api.endWatch, async ({ id }, { app }) => {
+    await app.get(watches).end(id);
+    return {};
+  }),
 ];

@@ -2,6 +2,7 @@ import { matchesPattern, type Rule } from '../../shared/alerts/rule.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import { nearMatches } from '../../shared/metrics/near-matches.ts';
 import { quantities, seriesName, type Quantity } from '../../shared/telemetry/quantities.ts';
+import { listed, quoted } from '../../shared/words.ts';
 import type { App } from '../app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { catalogues } from '../metrics/catalogues.ts';
@@ -32,6 +33,6 @@ export async function checkSeriesExist(app: App, rules: Rule[]): Promise<void> {
   if (unknown === undefined || names.length === 0) return;
   const near = nearMatches(unknown, names);
   throw new ZescopeError('input', `No device has a series named "${unknown}".`, {
-    fix: near.length > 0 ? `Did you mean ${near.map((name) => `"${name}"`).join(' or ')}?` : undefined,
+    fix: near.length > 0 ? `Did you mean ${listed(near.map(quoted), 'or')}?` : undefined,
   });
 }

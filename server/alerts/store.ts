@@ -40,6 +40,10 @@ export class AlertStore {
     return this.#documents<Alert>('SELECT alert FROM alerts ORDER BY rowid DESC LIMIT ?', limit);
   }
 
+  firing(): Alert[] {
+    return this.#documents<Alert>(`SELECT alert FROM alerts WHERE alert ->> 'state' = 'firing'`);
+  }
+
   /** Adds the alert, or changes those fields of it. */
   mergeAlert(change: Partial<Alert> & { id: string }): void {
     this.#db.transaction(() => {

@@ -9,7 +9,7 @@ import { telemetry } from '../telemetry/telemetry.ts';
 import { applyRule, completeRule } from './apply.ts';
 import { checkSeriesExist } from './series-check.ts';
 
-const LONGEST_WAIT_MS = 20_000;
+const MAX_WAIT_MS = 20_000;
 const ABANDONED_MS = 60_000;
 const MAX_UNREAD = 1000;
 
@@ -21,7 +21,7 @@ interface Watch {
 }
 
 /** Rules that last only as long as their caller keeps reading, and that nobody else hears of. */
-export class Watches {
+class Watches {
   readonly #app: App;
   readonly #watches = new Map<string, Watch>();
   readonly #raised = new EventEmitter();
@@ -41,7 +41,10 @@ export class Watches {
 
     const id = randomUUID();
     const hear = (alert: Alert): void => {
-      if (watch.unread.push(alert) > MAX_UNREAD) watch.skipped += watch.unread.splice(0, 1).length;
+      if (watch.unread.push(alert) > MAX_UNREAD) {
+        watch.unread.shift();
+        watch.skipped++;
+      }
       this.#raised.emit(id);
     };
     const stops = rules.map((rule) => applyRule(app, rule, hear));
@@ -68,7 +71,7 @@ export class Watches {
     if (!watch) throw new ZescopeError('not-found', 'That watch has ended.');
     watch.expiry.refresh();
     if (watch.unread.length === 0) {
-      const timer = setTimeout(() => this.#raised.emit(id), LONGEST_WAIT_MS);
+      const timer = setTimeout(() => this.#raised.emit(id), MAX_WAIT_MS);
       await once(this.#raised, id, { signal }).finally(() => clearTimeout(timer));
     }
     const { skipped } = watch;

@@ -1,6 +1,7 @@
+import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeAlert, type Alert } from '../../shared/alerts/alert.ts';
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { ZescopeError, causeOf } from '../../shared/errors.ts';
 
 const TIMEOUT_MS = 5000;
 const RETRY_DELAYS_MS = [1000, 5000, 25_000];
@@ -18,7 +19,7 @@ export async function postToWebhook(
   signal?: AbortSignal,
 ): Promise<void> {
   const url = new URL(address);
-  const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64');
+  const login = url.username && Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64');
   url.username = url.password = '';
   let status: number;
   try {
@@ -32,10 +33,7 @@ export async function postToWebhook(
     await response.body?.cancel();
     status = response.status;
   } catch (error) {
-    throw new ZescopeError(
-      'environment',
-      `The webhook could not be reached: ${messageOf((error as Error).cause ?? error)}`,
-    );
+    throw new ZescopeError('environment', `The webhook could not be reached: ${causeOf(error)}`);
   }
   if (status >= 300) throw new ZescopeError('environment', `The webhook answered ${status}.`);
 }

@@ -1,5 +1,6 @@
 import type { StreamHolder } from '../../shared/api/metrics.ts';
 import type { PlannedGroup } from '../../shared/metrics/plan.ts';
+import { SERVER_NAME } from '../caller.ts';
 
 /**
  * `live` is a user's selection, which their next one replaces. `held` lasts until its holder releases it. `idle` is
@@ -7,7 +8,7 @@ import type { PlannedGroup } from '../../shared/metrics/plan.ts';
  */
 export type ClaimKind = 'live' | 'held' | 'idle';
 
-export const OVERVIEW = { kind: 'idle', owner: 'zescope', purpose: 'the overview' } as const;
+export const OVERVIEW = { kind: 'idle', owner: SERVER_NAME, purpose: 'the overview' } as const;
 
 /** What someone wants streamed on one device. */
 export interface Claim {

@@ -4,6 +4,7 @@ import { lookupOf } from '../../shared/metrics/lookup.ts';
 import type { Device } from '../../shared/model/device.ts';
 import type { Missing } from '../../shared/model/reading.ts';
 import type { App } from '../app.ts';
+import { SERVER_NAME } from '../caller.ts';
 import { catalogues } from './catalogues.ts';
 import { counters } from './counters.ts';
 
@@ -19,7 +20,7 @@ export async function diagnoseCounters(app: App, device: Device): Promise<Missin
     const [group] = lookupOf(await app.get(catalogues).of(device), 'time').groups.keys();
     if (group === undefined) return { reason: 'unsupported', message: 'None of its metric groups can be streamed.' };
     const trial = { events: [group], device: device.uuid, periodNs: DEFAULT_PERIOD_NS };
-    await (await service.subscribe({ ...trial, owner: 'zescope', purpose: 'a check' })).release();
+    await (await service.subscribe({ ...trial, owner: SERVER_NAME, purpose: 'a check' })).release();
     return undefined;
   } catch (error) {
     const { kind, message, fix } = errorBody(error);

@@ -1,5 +1,6 @@
 // Names and labels follow OpenTelemetry's hardware conventions as XPU Manager 2 uses them, so its dashboards carry over.
 // What it has no name for starts with `zescope_`.
+import { sum } from '../../shared/numbers.ts';
 import type { Quantity } from '../../shared/telemetry/quantities.ts';
 import type { CardTelemetry, Sensor } from '../../shared/telemetry/state.ts';
 import { headline } from '../../shared/telemetry/summary.ts';
@@ -99,8 +100,7 @@ function* sensorSamples({ name, tile, readings }: Sensor): Generator<Sample> {
 function wholeCard(card: CardTelemetry, quantity: 'power' | 'energy'): number | undefined {
   const own = headline(card, null, quantity).reading.value;
   const parts = card.tiles.map(({ tile }) => headline(card, tile, quantity).reading.value ?? NaN);
-  const sum = parts.reduce((total, part) => total + part, parts.length > 0 ? 0 : NaN);
-  return own ?? (Number.isNaN(sum) ? undefined : sum);
+  return own ?? (parts.length > 0 && !parts.includes(NaN) ? sum(parts) : undefined);
 }
 
 /** A reading that is missing has no sample. */

@@ -6,10 +6,12 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { addRule } from '../../shared/api/alerts.ts';
+import { alertStore } from '../alerts/store.ts';
 import { packageRoot } from '../paths.ts';
 import { testSimulator } from '../simulator/testing/test-simulator.ts';
-import { temporaryFolder } from '../testing/app.ts';
+import { temporaryFolder, testApp } from '../testing/app.ts';
 import { serve } from '../testing/serve.ts';
+import { alertSamples } from './scrape.ts';
 
 const TOKEN = 'fleet-token';
 
@@ -93,4 +95,12 @@ test('Prometheus scrapes two servers, and every query of the dashboard and every
   await expect
     .poll(() => query('zescope_alerts_firing == 1'))
     .toMatchObject([{ metric: { rule: 'a "quoted" \\ name\nin two lines' } }]);
+});
+
+test('an alert is counted while it fires, however many have come since', () => {
+  const store = testApp().app.get(alertStore);
+  const rule = { id: 'device-lost' };
+  store.mergeAlert({ id: 'old', rule, state: 'firing' });
+  for (let id = 0; id < 101; id++) store.mergeAlert({ id: String(id), rule, state: 'resolved' });
+  expect(alertSamples(store)).toMatchObject([{ labels: { rule_id: 'device-lost' }, value: 1 }]);
 });

@@ -1,23 +1,17 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import { alertsTopic, rulesTopic } from '../../shared/api/alerts.ts';
+import { groupBy } from '../../shared/group-by.ts';
+import { alertStore, type AlertStore } from '../alerts/store.ts';
 import type { App } from '../app.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
-import { topics } from '../topics.ts';
 import { cardSamples, metricHelp, type Sample } from './card-samples.ts';
 
-function alertSamples(app: App): Sample[] {
-  const firing = app
-    .get(topics)
-    .read(alertsTopic)
-    .filter(({ state }) => state === 'firing');
-  return app
-    .get(topics)
-    .read(rulesTopic)
-    .map(({ id, name }) => ({
-      name: 'zescope_alerts_firing',
-      labels: { rule_id: id, rule: name },
-      value: firing.filter(({ rule }) => rule.id === id).length,
-    }));
+export function alertSamples(store: AlertStore): Sample[] {
+  const firing = groupBy(store.firing(), ({ rule }) => rule.id);
+  return store.rules().map(({ id, name }) => ({
+    name: 'zescope_alerts_firing',
+    labels: { rule_id: id, rule: name },
+    value: firing.get(id)?.length ?? 0,
+  }));
 }
 
 /** A registry of its own for each scrape, so that a reading that has gone missing leaves no stale value. */
@@ -35,5 +29,5 @@ export async function render(samples: Sample[]): Promise<{ contentType: string; 
 
 export async function scrape(app: App): ReturnType<typeof render> {
   const cards = await app.get(telemetry).read();
-  return render([...cards.flatMap(cardSamples), ...alertSamples(app)]);
+  return render([...cards.flatMap(cardSamples), ...alertSamples(app.get(alertStore))]);
 }

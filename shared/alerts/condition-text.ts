@@ -5,7 +5,7 @@ import { parseDuration } from '../units.ts';
 import { condition, type Condition } from './rule.ts';
 
 const NUMBER = String.raw`(-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)`;
-const FOR = String.raw`(?: for (\d\S*))?`;
+const FOR = String.raw`(?: for (\d.*?))?`;
 
 const milliseconds = (text?: string): number => (text ? parseDuration(text) / 1e6 : 0);
 
@@ -14,10 +14,14 @@ const forms: [RegExp, (parts: string[]) => unknown][] = [
   [new RegExp(`^throttling${FOR}$`, 'i'), ([duration]) => ({ type: 'throttling', forMs: milliseconds(duration) })],
   [new RegExp(`^(.+) changes by ${NUMBER}$`, 'i'), ([series, by]) => ({ type: 'change', series, by: Number(by) })],
   [
-    new RegExp(`^(.+)([<>]) ?${NUMBER}${FOR}(?: hysteresis ${NUMBER})?$`, 'i'),
-    ([series, sign, value, duration, hysteresis]) => ({
-      ...{ type: 'threshold', series, direction: sign === '>' ? 'above' : 'below', value: Number(value) },
-      ...{ forMs: milliseconds(duration), hysteresis: Number(hysteresis ?? 0) },
+    new RegExp(`^(.+)([<>]=?) ?${NUMBER}${FOR}(?: hysteresis ${NUMBER})?$`, 'i'),
+    ([series, operator, value, duration, hysteresis]) => ({
+      type: 'threshold',
+      series,
+      operator,
+      value: Number(value),
+      forMs: milliseconds(duration),
+      hysteresis: Number(hysteresis ?? 0),
     }),
   ],
 ];
@@ -42,5 +46,5 @@ export function formatCondition(rule: Condition): string {
   if (rule.type === 'throttling') return `throttling${formatFor(rule.forMs)}`;
   if (rule.type === 'change') return `${rule.series} changes by ${rule.by}`;
   const hysteresis = rule.hysteresis > 0 ? ` hysteresis ${rule.hysteresis}` : '';
-  return `${rule.series} ${rule.direction === 'above' ? '>' : '<'} ${rule.value}${formatFor(rule.forMs)}${hysteresis}`;
+  return `${rule.series} ${rule.operator} ${rule.value}${formatFor(rule.forMs)}${hysteresis}`;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { deviceSelector } from '../model/find-device.ts';
 
-export const alertLimits = { rules: 200, alertsKept: 10_000, captureSeconds: 300, watches: 32 } as const;
+export const alertLimits = { rules: 200, alertsKept: 10_000, savedSeconds: 300, watches: 32 } as const;
 
 /** A series' name, in any case, with `*` for any text. */
 const seriesPattern = z.string().trim().min(1).max(256);
@@ -11,7 +11,7 @@ export const condition = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('threshold'),
     series: seriesPattern,
-    direction: z.enum(['above', 'below']),
+    operator: z.enum(['>', '>=', '<', '<=']),
     /** In the series' own unit. */
     value: z.number(),
     forMs,
@@ -25,7 +25,15 @@ export const condition = z.discriminatedUnion('type', [
 ]);
 export type Condition = z.output<typeof condition>;
 
-const captureSeconds = z.number().min(0).max(alertLimits.captureSeconds);
+export type Operator = Extract<Condition, { type: 'threshold' }>['operator'];
+export const operatorWords: Record<Operator, string> = {
+  '>': 'above',
+  '>=': 'at or above',
+  '<': 'below',
+  '<=': 'at or below',
+};
+
+const savedSeconds = z.number().min(0).max(alertLimits.savedSeconds);
 
 export const ruleSpec = z.object({
   /** By default, the condition in words. */
@@ -35,7 +43,7 @@ export const ruleSpec = z.object({
   device: deviceSelector.optional(),
   tile: z.int().min(0).optional(),
   /** Saves this much around the alert's start as a recording. */
-  capture: z.object({ beforeSeconds: captureSeconds, afterSeconds: captureSeconds }).optional(),
+  save: z.object({ beforeSeconds: savedSeconds, afterSeconds: savedSeconds }).optional(),
   enabled: z.boolean().default(true),
 });
 export type RuleSpec = z.output<typeof ruleSpec>;

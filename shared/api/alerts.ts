@@ -50,7 +50,7 @@ export const removeRule = endpoint<Rule>()({
   input: z.object({ id }),
 });
 
-export const webhookUrl = z.url({ protocol: /^https?$/, error: 'a webhook is an http or https URL' }).max(2048);
+const webhookUrl = z.url({ protocol: /^https?$/, error: 'a webhook is an http or https URL' }).max(2048);
 
 export interface WebhookSetting {
   url: string | null;
@@ -89,7 +89,7 @@ export const startWatch = endpoint<{ id: string }>()({
   summary: 'Apply rules for the caller alone. A watch ends a minute after it was last read.',
   input: z.object({
     rules: z
-      .array(ruleSpec.omit({ capture: true }))
+      .array(ruleSpec.omit({ save: true }))
       .min(1)
       .max(alertLimits.rules),
   }),

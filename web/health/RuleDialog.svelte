@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { formatCondition } from '../../shared/alerts/condition-text.ts';
-  import { alertLimits, type Condition, type Rule } from '../../shared/alerts/rule.ts';
+  import { alertLimits, operatorWords, type Condition, type Operator, type Rule } from '../../shared/alerts/rule.ts';
   import { addRule, replaceRule } from '../../shared/api/alerts.ts';
   import { getTimeline } from '../../shared/api/timeline.ts';
   import { LIVE } from '../../shared/protocol/messages.ts';
@@ -19,14 +19,14 @@
   const form = $state({
     type: 'threshold' as Condition['type'],
     series: 'GPU temperature',
-    direction: 'above' as 'above' | 'below',
+    operator: '>' as Operator,
     ...{ value: 90, hysteresis: 3, by: 5, forMs: 0 },
     ...original?.condition,
-    ...{ beforeSeconds: 10, afterSeconds: 10, ...original?.capture },
+    ...{ beforeSeconds: 10, afterSeconds: 10, ...original?.save },
     name: original && original.name !== formatCondition(original.condition) ? original.name : '',
     device: original?.device,
     tile: original?.tile,
-    saves: original?.capture !== undefined,
+    saves: original?.save !== undefined,
   });
 
   const index = load((signal) => api.call(getTimeline, { source: LIVE }, { signal }));
@@ -38,8 +38,15 @@
   async function save(event: SubmitEvent): Promise<void> {
     event.preventDefault();
     const { name, device, tile, saves, beforeSeconds, afterSeconds, ...condition } = form;
-    const capture = saves ? { beforeSeconds, afterSeconds } : undefined;
-    const spec = { name, device, tile: tiles > 1 ? tile : undefined, capture, condition, enabled: original?.enabled };
+    const around = saves ? { beforeSeconds, afterSeconds } : undefined;
+    const spec = {
+      name,
+      device,
+      tile: tiles > 1 ? tile : undefined,
+      save: around,
+      condition,
+      enabled: original?.enabled,
+    };
     if (
       await saving.run(() => (original ? api.call(replaceRule, { ...spec, id: original.id }) : api.call(addRule, spec)))
     )
@@ -65,9 +72,10 @@
       </datalist>
     {/if}
     {#if form.type === 'threshold'}
-      <select aria-label="Direction" bind:value={form.direction}>
-        <option value="above">Above</option>
-        <option value="below">Below</option>
+      <select aria-label="Operator" bind:value={form.operator}>
+        {#each Object.entries(operatorWords) as [operator, words] (operator)}<option value={operator}>
+            is {words}
+          </option>{/each}
       </select>
       <span class="row">
         <input aria-label="Value" type="number" step="any" required bind:value={form.value} />{unit}
@@ -111,7 +119,7 @@
           <input
             type="number"
             min="0"
-            max={alertLimits.captureSeconds}
+            max={alertLimits.savedSeconds}
             required
             disabled={!form.saves}
             bind:value={form[field]}

@@ -28,8 +28,8 @@
     return (device === undefined ? 'All' : `GPU ${index ?? device}`) + (tile === undefined ? '' : `, tile ${tile}`);
   }
 
-  const savesOf = ({ capture }: Rule): string | null =>
-    capture ? `${capture.beforeSeconds} s before, ${capture.afterSeconds} s after` : null;
+  const savesOf = ({ save }: Rule): string | null =>
+    save ? `${save.beforeSeconds} s before, ${save.afterSeconds} s after` : null;
 </script>
 
 {#snippet power({ enabled }: Rule)}<span class={['badge', { good: enabled }]}>{enabled ? 'On' : 'Off'}</span>{/snippet}

@@ -17,12 +17,12 @@ import { defineAction } from '../session.ts';
 import { examples, formatTable, printable } from '../text.ts';
 
 function ruleTable(rules: Rule[]): string {
-  const rows = rules.map(({ id, name, condition, device, tile, capture, enabled }) => [
+  const rows = rules.map(({ id, name, condition, device, tile, save, enabled }) => [
     id,
     enabled ? name : `${name} (off)`,
     formatCondition(condition),
     (device ?? 'all') + (tile === undefined ? '' : ` tile ${tile}`),
-    capture ? `${capture.beforeSeconds} s before, ${capture.afterSeconds} s after` : '',
+    save ? `${save.beforeSeconds} s before, ${save.afterSeconds} s after` : '',
   ]);
   return formatTable(['Id', 'Name', 'Condition', 'Devices', 'Saves'], rows);
 }
@@ -51,9 +51,9 @@ function addRuleCommands(alerts: Command): void {
     add,
     async ({ api, options: { name, device, tile, saveBefore, saveAfter } }, text) => {
       const seconds = (duration?: string): number => (duration ? parseDuration(duration) / 1e9 : 0);
-      const capture =
+      const save =
         saveBefore || saveAfter ? { beforeSeconds: seconds(saveBefore), afterSeconds: seconds(saveAfter) } : undefined;
-      const rule = await api.call(addRule, { name, device, tile, capture, condition: parseCondition(text) });
+      const rule = await api.call(addRule, { name, device, tile, save, condition: parseCondition(text) });
       return { json: rule, text: () => ruleTable([rule]) };
     },
   );

@@ -1,6 +1,7 @@
 import { describeAlert, type Alert } from '../../shared/alerts/alert.ts';
 import type { Rule } from '../../shared/alerts/rule.ts';
 import type { App } from '../app.ts';
+import { SERVER_NAME } from '../caller.ts';
 import { recorder } from '../recordings/recorder.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
 import { liveTimeline } from '../timeline/live.ts';
@@ -10,15 +11,15 @@ export async function saveAround(
   app: App,
   alert: Alert,
   startNs: bigint,
-  capture: NonNullable<Rule['capture']>,
+  { beforeSeconds, afterSeconds }: NonNullable<Rule['save']>,
 ): Promise<string> {
   await app.get(telemetry).flush();
   const atNs = app.get(liveTimeline).place(startNs);
   const { id } = await app.get(recorder).saveRange({
     name: `${alert.rule.name}: ${describeAlert(alert)}`,
-    owner: 'zescope',
-    startNs: atNs - capture.beforeSeconds * 1e9,
-    endNs: atNs + capture.afterSeconds * 1e9,
+    owner: SERVER_NAME,
+    startNs: atNs - beforeSeconds * 1e9,
+    endNs: atNs + afterSeconds * 1e9,
   });
   return id;
 }

@@ -1,4 +1,4 @@
-import { matchesPattern, type Rule } from '../../shared/alerts/rule.ts';
+import { matchesPattern, operatorWords, type Condition, type Operator, type Rule } from '../../shared/alerts/rule.ts';
 import { seriesId, type Batch, type Place, type Table } from '../../shared/model/series.ts';
 import { quantities } from '../../shared/telemetry/quantities.ts';
 import { throttleCauses } from '../../shared/telemetry/throttle.ts';
@@ -6,7 +6,7 @@ import { formatValue } from '../../shared/units.ts';
 import { changing, sustained, type Tracker } from './trackers.ts';
 
 /** One rule applied to one series of a table. */
-export interface Probe {
+export interface Detector {
   series: string;
   tracker: Tracker;
   read: (batch: Batch, row: number) => number;
@@ -18,13 +18,13 @@ export function appliesTo({ enabled, device, tile }: Rule, place: Place): boolea
 }
 
 /** One alert for a tile, however many of its frequency domains are held back. */
-function throttleProbes(table: Table, forMs: number): Probe[] {
+function throttleDetectors(table: Table, forMs: number): Detector[] {
   const positions = table.columns.flatMap(({ name }, at) =>
     name.endsWith(quantities.throttleReasons.label) ? at : [],
   );
   if (positions.length === 0) return [];
   const throttled = (bits: number): boolean => throttleCauses(bits).length > 0;
-  const read: Probe['read'] = ({ columns }, row) => {
+  const read: Detector['read'] = ({ columns }, row) => {
     const known = positions.map((at) => Number(columns[at][row])).filter((bits) => !Number.isNaN(bits));
     return known.length > 0 ? known.reduce((all, bits) => all | bits) : NaN;
   };
@@ -33,12 +33,30 @@ function throttleProbes(table: Table, forMs: number): Probe[] {
   return [{ series, tracker, read, describe: (bits) => `throttling (${throttleCauses(bits).join(', ')})` }];
 }
 
-export function probesFor(rule: Rule, table: Table): Probe[] {
+const COMPARISONS: Record<Operator, (value: number, bound: number) => boolean> = {
+  '>': (value, bound) => value > bound,
+  '>=': (value, bound) => value >= bound,
+  '<': (value, bound) => value < bound,
+  '<=': (value, bound) => value <= bound,
+};
+
+function thresholdTracker(threshold: Extract<Condition, { type: 'threshold' }>): Tracker {
+  const { operator, value: bound, hysteresis, forMs } = threshold;
+  const holds = COMPARISONS[operator];
+  const boundOnceFiring = operator.startsWith('>') ? bound - hysteresis : bound + hysteresis;
+  return sustained(
+    (value) => holds(value, bound),
+    (value) => !holds(value, boundOnceFiring),
+    forMs,
+  );
+}
+
+export function detectorsFor(rule: Rule, table: Table): Detector[] {
   const { condition } = rule;
   if (condition.type === 'device-lost' || !appliesTo(rule, table)) return [];
-  if (condition.type === 'throttling') return throttleProbes(table, condition.forMs);
+  if (condition.type === 'throttling') return throttleDetectors(table, condition.forMs);
 
-  return table.columns.flatMap(({ name, unit }, at): Probe[] => {
+  return table.columns.flatMap(({ name, unit }, at): Detector[] => {
     if (!matchesPattern(condition.series, name)) return [];
     const text = (value?: number): string => formatValue(value, unit);
     const common = {
@@ -46,22 +64,11 @@ export function probesFor(rule: Rule, table: Table): Probe[] {
       read: ({ columns }: Batch, row: number) => Number(columns[at][row]),
     };
     if (condition.type === 'change') {
-      const describe: Probe['describe'] = (value, from) => `${name} went from ${text(from)} to ${text(value)}`;
+      const describe: Detector['describe'] = (value, from) => `${name} went from ${text(from)} to ${text(value)}`;
       return [{ ...common, tracker: changing(condition.by), describe }];
     }
-    const excess = (value: number): number =>
-      condition.direction === 'above' ? value - condition.value : condition.value - value;
-    const tracker = sustained(
-      (value) => excess(value) > 0,
-      (value) => excess(value) <= -condition.hysteresis,
-      condition.forMs,
-    );
-    return [
-      {
-        ...common,
-        tracker,
-        describe: (value) => `${name} at ${text(value)}, ${condition.direction} ${text(condition.value)}`,
-      },
-    ];
+    const describe: Detector['describe'] = (value) =>
+      `${name} at ${text(value)}, ${operatorWords[condition.operator]} ${text(condition.value)}`;
+    return [{ ...common, tracker: thresholdTracker(condition), describe }];
   });
 }
