@@ -42,12 +42,15 @@ export class Access {
   }
 
   authenticate(request: IncomingMessage): User {
-    return this.#identify(request, { first: true }) ?? this.#refuse(request, this.#secretOf(request));
+    const secret = this.#secretOf(request);
+    if (secret !== undefined) this.#limit.check(this.origins.addressOf(request));
+    return this.#userOf(secret) ?? this.#admitFromProxy(request) ?? this.#refuse(request, secret);
   }
 
   /** Who the credentials of a connection stand for now, if anyone. */
   recheck(request: IncomingMessage): User | undefined {
-    return this.#identify(request, { first: false });
+    const name = this.#nameFromProxy(request);
+    return this.#userOf(this.#secretOf(request)) ?? (name ? this.#accounts.find(name) : undefined);
   }
 
   /** Gives the secret for the cookie: a token itself, or the session that an invitation is exchanged for. */
@@ -78,27 +81,28 @@ export class Access {
     return /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? parseCookies(cookie)[this.cookieName(request)];
   }
 
-  #identify(request: IncomingMessage, { first }: { first: boolean }): User | undefined {
-    const secret = this.#secretOf(request);
-    if (first && secret !== undefined) this.#limit.check(this.origins.addressOf(request));
-    return (secret === undefined ? undefined : this.#userOf(secret)) ?? this.#userOfProxy(request, first);
-  }
-
-  #userOf(secret: string): User | undefined {
+  #userOf(secret: string | undefined): User | undefined {
+    if (secret === undefined) return undefined;
     if (timingSafeEqual(digest(secret), this.#ownerHash)) return OWNER;
     const credential = this.#accounts.credentialOf(secret);
     return credential && credential.kind !== 'invitation' ? this.#accounts.find(credential.user) : undefined;
   }
 
-  #userOfProxy(request: IncomingMessage, mayAdd: boolean): User | undefined {
-    const settings = this.#singleSignOn;
-    const value = settings && this.origins.isFromProxy(request) && request.headers[settings.header.toLowerCase()];
-    if (!settings || typeof value !== 'string' || value === '') return undefined;
+  #nameFromProxy(request: IncomingMessage): string | undefined {
+    if (!this.#singleSignOn || !this.origins.isFromProxy(request)) return undefined;
+    const value = request.headers[this.#singleSignOn.header.toLowerCase()];
     // Node reads headers as Latin-1, and proxies write UTF-8.
-    const name = Buffer.from(value, 'latin1').toString();
+    return typeof value === 'string' ? Buffer.from(value, 'latin1').toString() : undefined;
+  }
+
+  /** A name that the proxy sends for the first time becomes a user. */
+  #admitFromProxy(request: IncomingMessage): User | undefined {
+    const name = this.#nameFromProxy(request);
+    if (!name) return undefined;
+    const { header, role } = this.#singleSignOn!;
     if (!userName.safeParse(name).success)
-      throw new ZescopeError('denied', `The proxy’s ${settings.header} is not a usable name.`);
-    if (mayAdd && !this.#accounts.find(name)) this.#accounts.add(name, settings.role);
+      throw new ZescopeError('denied', `The proxy’s ${header} is not a usable name.`);
+    if (!this.#accounts.find(name)) this.#accounts.add(name, role);
     return this.#accounts.find(name);
   }
 

@@ -5,7 +5,10 @@ import http from 'node:http';
 import https from 'node:https';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { WebSocket } from 'ws';
+import { revokeCredential } from '../../shared/api/team.ts';
 import { routes } from '../routes.ts';
+import { addMember } from '../team/testing/members.ts';
 import { runCli, temporaryFolder } from '../testing/app.ts';
 import { serve } from '../testing/serve.ts';
 import { signInLimit } from './sign-in-limit.ts';
@@ -52,6 +55,15 @@ test('behind a proxy: a path prefix, and a user header that is believed only fro
   for (let tries = 0; tries < signInLimit.failures; tries++) await attempt('192.0.2.2', `guess ${tries}`);
   expect((await attempt('192.0.2.2', server.token)).status).toBe(429);
   expect((await attempt('192.0.2.1', server.token)).status).toBe(200);
+});
+
+test('revoking a token ends its socket and not the server, though the proxy’s name for it is unusable', async () => {
+  const server = await started(['--trusted-proxy', '127.0.0.1', '--proxy-user-header', 'X-User']);
+  const { headers, tokenId } = await addMember(server, 'member', 'viewer');
+  const socket = new WebSocket(`${server.origin}/api/v1/socket`, { headers: { ...headers, 'X-User': 'A Member' } });
+  await once(socket, 'open');
+  await Promise.all([once(socket, 'close'), server.api.call(revokeCredential, { id: tokenId })]);
+  expect((await ask(`${server.origin}/healthz`)).status).toBe(200);
 });
 
 test('TLS from a config file, whose paths are its own folder’s and which the environment outranks', async () => {

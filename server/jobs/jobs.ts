@@ -6,10 +6,13 @@ import type { Job, Progress } from '../../shared/api/jobs.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
 import type { Service } from '../app.ts';
 
-const MAX_UNFINISHED_JOBS = 64;
-/** Results can be large, so only the latest few wait to be fetched. */
-const FINISHED_JOBS_KEPT = 32;
-const LONGEST_WAIT_MS = 20_000;
+const jobLimits = {
+  unfinished: 256,
+  unfinishedPerUser: 64,
+  /** Results can be large, so only the latest few wait to be fetched. */
+  finishedKept: 32,
+};
+const MAX_WAIT_MS = 20_000;
 
 export interface JobContext {
   signal: AbortSignal;
@@ -23,7 +26,7 @@ interface Entry {
 }
 
 /** Long work that a caller can follow and cancel. */
-export class Jobs {
+class Jobs {
   readonly #entries = new Map<string, Entry>();
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #finished: string[] = [];
@@ -34,12 +37,7 @@ export class Jobs {
   }
 
   start<Result>(kind: string, user: User, work: (context: JobContext) => Promise<Result>): Job<Result> {
-    if (this.#entries.size - this.#finished.length >= MAX_UNFINISHED_JOBS) {
-      throw new ZescopeError(
-        'limit',
-        `The server already has ${MAX_UNFINISHED_JOBS} unfinished jobs, which is its limit.`,
-      );
-    }
+    this.#checkRoomFor(user);
     const id = randomUUID();
     const job: Job<Result> = {
       id,
@@ -73,7 +71,7 @@ export class Jobs {
     const { job } = this.#entry(id);
     if (job.state === 'running' && afterRevision !== undefined && job.revision <= afterRevision) {
       // Running out of time is an answer too: the job as it stands.
-      await once(this.#changes, id, { signal: AbortSignal.timeout(LONGEST_WAIT_MS) }).catch(() => {});
+      await once(this.#changes, id, { signal: AbortSignal.timeout(MAX_WAIT_MS) }).catch(() => {});
     }
     return { ...job };
   }
@@ -88,10 +86,9 @@ export class Jobs {
     return { ...job };
   }
 
-  cancelAllOf(owner: string): void {
-    for (const { job, abort } of this.#entries.values()) {
-      if (job.owner === owner)
-        abort.abort(new ZescopeError('cancelled', 'Cancelled: its owner may no longer run jobs.'));
+  cancelWhere(chosen: (job: Job) => boolean, because: string): void {
+    for (const { job, abort } of this.#running()) {
+      if (chosen(job)) abort.abort(new ZescopeError('cancelled', because));
     }
   }
 
@@ -103,9 +100,21 @@ export class Jobs {
   }
 
   async close(): Promise<void> {
-    const entries = [...this.#entries.values()];
-    for (const { abort } of entries) abort.abort(new ZescopeError('cancelled', 'Cancelled: zescope is stopping.'));
-    await Promise.all(entries.map(({ finished }) => finished));
+    this.cancelWhere(() => true, 'Cancelled: zescope is stopping.');
+    await Promise.all(this.#running().map(({ finished }) => finished));
+  }
+
+  #running(): Entry[] {
+    return [...this.#entries.values()].filter(({ job }) => job.state === 'running');
+  }
+
+  /** One user's backlog must leave room for the others. */
+  #checkRoomFor({ name }: User): void {
+    const running = this.#running();
+    if (running.filter(({ job }) => job.owner === name).length >= jobLimits.unfinishedPerUser)
+      throw new ZescopeError('limit', `A user is limited to ${jobLimits.unfinishedPerUser} unfinished jobs.`);
+    if (running.length >= jobLimits.unfinished)
+      throw new ZescopeError('limit', `A server is limited to ${jobLimits.unfinished} unfinished jobs.`);
   }
 
   #entry(id: string): Entry {
@@ -119,7 +128,8 @@ export class Jobs {
 
   #retire(id: string): void {
     this.#finished.push(id);
-    for (const old of this.#finished.splice(0, this.#finished.length - FINISHED_JOBS_KEPT)) this.#entries.delete(old);
+    for (const old of this.#finished.splice(0, this.#finished.length - jobLimits.finishedKept))
+      this.#entries.delete(old);
   }
 }
 

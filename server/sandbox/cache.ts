@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,13 +7,17 @@ import { OWNER, caller } from '../caller.ts';
 import { sandboxLimits } from './limits.ts';
 import { diskUse } from './watchdog.ts';
 
+function folderOf({ dataDir, env }: Config, user: string): string {
+  if (user === OWNER.name) return path.join(env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'zescope');
+  return path.join(dataDir, 'caches', hash('sha256', user).slice(0, 32));
+}
+
+/** A cache that cannot be removed costs only disk. */
+const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true }).catch(() => {});
+
 /** The caller's own compiler cache. A shared one would let a user read, or replace, another's kernels. */
-export async function cacheFolder({ dataDir, env }: Config): Promise<string | undefined> {
-  const { name } = caller.getStore() ?? OWNER;
-  const folder =
-    name === OWNER.name
-      ? path.join(env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'zescope')
-      : path.join(dataDir, 'caches', createHash('sha256').update(name.toLowerCase()).digest('hex').slice(0, 32));
+export async function cacheFolder(config: Config): Promise<string | undefined> {
+  const folder = folderOf(config, (caller.getStore() ?? OWNER).name);
   // With no cache, compiling is only slower.
   return mkdir(folder, { recursive: true, mode: 0o700 }).then(
     () => folder,
@@ -24,5 +28,10 @@ export async function cacheFolder({ dataDir, env }: Config): Promise<string | un
 export async function emptyIfFull(folder: string): Promise<void> {
   const { cacheFiles, cacheBytes } = sandboxLimits;
   const { files, bytes } = await diskUse(folder, cacheFiles);
-  if (files > cacheFiles || bytes > cacheBytes) await rm(folder, { recursive: true, force: true }).catch(() => {});
+  if (files > cacheFiles || bytes > cacheBytes) await remove(folder);
+}
+
+/** So that whoever is given that name later does not inherit it. */
+export function removeCache(config: Config, user: string): Promise<void> {
+  return remove(folderOf(config, user));
 }

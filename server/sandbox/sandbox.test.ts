@@ -78,7 +78,7 @@ describe('in the sandbox', () => {
   test('each user has a compiler cache of their own', async () => {
     const { app } = testApp();
     const start = (workspace) => workspace.start('kernel-runner', { label: 'The runner', usesDevice: 'cpu' });
-    for (const name of ['one', 'two', 'ONE'])
+    for (const name of ['one', 'two', 'one'])
       await caller.run({ name, role: 'runner' }, () => Workspace.use(app, undefined, start));
     expect(readdirSync(path.join(app.config.dataDir, 'caches'))).toHaveLength(2);
   });

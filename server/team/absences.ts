@@ -1,9 +1,8 @@
 import { mayActAs } from '../../shared/api/endpoint.ts';
 import type { App, Service } from '../app.ts';
-import { OWNER } from '../caller.ts';
-import { arbiter } from '../devices/arbiter.ts';
+import { OWNER, SERVER_NAME } from '../caller.ts';
+import { arbiter, type ListedLease } from '../devices/arbiter.ts';
 import { jobs } from '../jobs/jobs.ts';
-import { OVERVIEW } from '../metrics/claim.ts';
 import { accounts } from './accounts.ts';
 import { presence } from './presence.ts';
 import { isShared } from './sharing.ts';
@@ -11,40 +10,36 @@ import { isShared } from './sharing.ts';
 /** `zescope user` may remove someone from another process, which sends no event. */
 const RECHECK_INTERVAL_MS = 2000;
 
-/** Recordings, event sets and kernel jobs need no page, so they are not among these. */
-async function endAttendedLeases(app: App, name: string): Promise<void> {
-  for (const { owner, attended, resource, device, end } of app.get(arbiter).leases()) {
-    if (owner !== name || !attended) continue;
+async function endLeases(app: App, chosen: (lease: ListedLease) => boolean | undefined): Promise<void> {
+  for (const { owner, resource, device, end } of app.get(arbiter).leases().filter(chosen)) {
+    if (!end) continue;
     app.log.info({ owner, resource, device }, 'Ending the lease of someone who has gone');
-    await end?.();
+    await end();
   }
 }
 
 function hasLostAccess(app: App, name: string): boolean {
-  if (name === OWNER.name || name === OVERVIEW.owner) return false;
+  if (name === OWNER.name || name === SERVER_NAME) return false;
   const user = app.get(accounts).find(name);
   return !user || !mayActAs(user, 'runner');
 }
 
 /** Gives back what people hold when they disconnect from a shared server, or may no longer use the GPU. */
 export const absences: Service<{ close: () => void }> = (app) => {
-  const letGo = (name: string): void =>
-    void endAttendedLeases(app, name).catch((err: unknown) => app.log.error({ err }, 'A lease did not end'));
+  const logFailure = (err: unknown): void => app.log.error({ err }, 'What someone held was not given back');
 
-  function recheck(): void {
-    const owners = new Set(
-      app
-        .get(arbiter)
-        .leases()
-        .map(({ owner }) => owner),
-    );
-    for (const name of [...owners].filter((owner) => hasLostAccess(app, owner))) {
-      app.get(jobs).cancelAllOf(name);
-      letGo(name);
-    }
+  /** Recordings, event sets and kernel jobs need no page, so they go on. */
+  async function endAttended(name: string): Promise<void> {
+    if (isShared(app)) await endLeases(app, ({ owner, attended }) => owner === name && attended);
   }
 
-  app.get(presence).on('left', (name) => isShared(app) && letGo(name));
+  async function endForbidden(): Promise<void> {
+    app.get(jobs).cancelWhere(({ owner }) => hasLostAccess(app, owner), 'Cancelled: its owner may no longer run jobs.');
+    await endLeases(app, ({ owner }) => hasLostAccess(app, owner));
+  }
+
+  const recheck = (): void => void endForbidden().catch(logFailure);
+  app.get(presence).on('left', (name) => void endAttended(name).catch(logFailure));
   app.get(accounts).on('change', recheck);
   const timer = setInterval(recheck, RECHECK_INTERVAL_MS).unref();
   return { close: () => clearInterval(timer) };

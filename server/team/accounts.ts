@@ -1,21 +1,24 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Database } from 'better-sqlite3';
 import type { Role, User } from '../../shared/api/endpoint.ts';
 import type { Account, Credential, Issued } from '../../shared/api/team.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { Service } from '../app.ts';
-import { OWNER } from '../caller.ts';
+import { OWNER, SERVER_NAME } from '../caller.ts';
 import { stateDatabase } from '../state/database.ts';
 
 export const accountLimits = { users: 1000, credentialsPerUser: 100, invitationDays: 7, sessionDays: 90 } as const;
 
-const RESERVED_NAMES = [OWNER.name, 'zescope'];
+const RESERVED_NAMES = [OWNER.name, SERVER_NAME];
 const CREDENTIAL_FIELDS = 'id, user, kind, label, created_at AS createdAt, expires_at AS expiresAt';
 const UNEXPIRED = `(expires_at IS NULL OR expires_at > strftime('%Y-%m-%dT%H:%M:%fZ'))`;
 
+/** SQLite ignores case only in ASCII. */
+const folded = (name: string): string => name.normalize('NFKC').toLowerCase();
+
 /** Secrets are 256 random bits, so a fast hash is as good as a slow one. */
-export const digest = (secret: string): Buffer => createHash('sha256').update(secret).digest();
+export const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
 /** Users and their credentials. `change` means that someone may have lost a right. */
 export class Accounts extends EventEmitter<{ change: [] }> {
@@ -44,9 +47,11 @@ export class Accounts extends EventEmitter<{ change: [] }> {
   }
 
   add(name: string, role: Role): Account {
-    if (RESERVED_NAMES.includes(name.toLowerCase())) throw new ZescopeError('input', `The name "${name}" is reserved.`);
-    if (this.find(name)) throw new ZescopeError('input', `There is a user "${name}" already.`);
-    if (this.names().length >= accountLimits.users)
+    const names = this.names();
+    const alike = names.find((other) => folded(other) === folded(name));
+    if (RESERVED_NAMES.includes(folded(name))) throw new ZescopeError('input', `The name "${name}" is reserved.`);
+    if (alike) throw new ZescopeError('input', `There is a user "${alike}" already.`);
+    if (names.length >= accountLimits.users)
       throw new ZescopeError('limit', `A server is limited to ${accountLimits.users} users.`);
     this.#db.prepare('INSERT INTO users VALUES (?, ?, ?)').run(name, role, new Date().toISOString());
     return this.account(name);

@@ -4,7 +4,7 @@ import { setFrequency } from '../../shared/api/frequency.ts';
 import { cancelJob, followJob, getJob } from '../../shared/api/jobs.ts';
 import { runKernel } from '../../shared/api/kernels.ts';
 import { startStreaming } from '../../shared/api/metrics.ts';
-import { removeUser } from '../../shared/api/team.ts';
+import { removeUser, setRole } from '../../shared/api/team.ts';
 import { counters } from '../metrics/counters.ts';
 import { launchOf } from '../kernels/testing/launches.ts';
 import { LocalApi } from '../local-api.ts';
@@ -34,7 +34,7 @@ function lab(...names) {
   };
 }
 
-test('a disconnection ends a selection, a place and a frequency range, and leaves a recording', async () => {
+test('a disconnection ends a selection, a place and a frequency range, and leaves a recording, which losing the role ends', async () => {
   const { sim, app, api, as, held, visit } = lab('ada', 'bob', 'cy');
   const recording = { events: ['ComputeBasic'], periodNs: 1e6, owner: 'ada', purpose: 'a recording' };
   await app.get(counters).subscribe(recording);
@@ -48,6 +48,8 @@ test('a disconnection ends a selection, a place and a frequency range, and leave
   expect(sim.read().frequencyRanges).toMatchObject([{ min: 300, max: 2400 }]);
   await api.call(removeUser, { name: 'cy' });
   await expect.poll(held).toEqual(['ada: a recording (ComputeBasic)']);
+  await api.call(setRole, { name: 'ada', role: 'viewer' });
+  await expect.poll(held).not.toContain('ada: a recording (ComputeBasic)');
 });
 
 test('someone alone keeps their counters when their page closes', async () => {

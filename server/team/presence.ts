@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { User } from '../../shared/api/endpoint.ts';
 import { presenceTopic } from '../../shared/api/team.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import type { Service } from '../app.ts';
 import { topics, type Topics } from '../topics.ts';
 
@@ -8,7 +9,7 @@ import { topics, type Topics } from '../topics.ts';
 const DEFAULT_GRACE_MS = 15_000;
 
 /** Who has a page open. `left` comes a little after a user's last page has gone, unless one comes back. */
-export class Presence extends EventEmitter<{ left: [name: string] }> {
+class Presence extends EventEmitter<{ left: [name: string] }> {
   readonly #topics: Topics;
   readonly #graceMs: number;
   readonly #pages = new Set<User>();
@@ -39,9 +40,11 @@ export class Presence extends EventEmitter<{ left: [name: string] }> {
   }
 
   #publish(): void {
-    const people = new Map<string, User & { pages: number }>();
-    for (const user of this.#pages) people.set(user.name, { ...user, pages: (people.get(user.name)?.pages ?? 0) + 1 });
-    this.#topics.publish(presenceTopic, [...people.values()]);
+    const people = [...groupBy(this.#pages, ({ name }) => name).values()];
+    this.#topics.publish(
+      presenceTopic,
+      people.map((pages) => ({ ...pages.at(-1)!, pages: pages.length })),
+    );
   }
 }
 

@@ -1,8 +1,8 @@
 import type { User } from '../../shared/api/endpoint.ts';
 import * as api from '../../shared/api/team.ts';
 import { ZescopeError } from '../../shared/errors.ts';
-import { jobs } from '../jobs/jobs.ts';
 import { route, type Route } from '../route.ts';
+import { removeCache } from '../sandbox/cache.ts';
 import { accountLimits, accounts } from './accounts.ts';
 import { auditEntries } from './audit.ts';
 import { isShared, unsandboxed } from './sharing.ts';
@@ -23,21 +23,17 @@ export const teamRoutes: Route[] = [
     return { users: names.map((name) => app.get(accounts).account(name)) };
   }),
   route(api.addUser, ({ name, role }, { app }) => app.get(accounts).add(name, role)),
-  route(api.setRole, ({ name, role }, { app }) => {
-    const account = app.get(accounts).setRole(name, role);
-    if (role === 'viewer') app.get(jobs).cancelAllOf(account.name);
-    return account;
-  }),
-  route(api.removeUser, ({ name }, { app }) => {
+  route(api.setRole, ({ name, role }, { app }) => app.get(accounts).setRole(name, role)),
+  route(api.removeUser, async ({ name }, { app }) => {
     const account = app.get(accounts).remove(name);
-    app.get(jobs).cancelAllOf(account.name);
+    await removeCache(app.config, account.name);
     return account;
   }),
   route(api.inviteUser, ({ name }, { app, user }) =>
     app.get(accounts).issue(name, 'invitation', `from ${user.name}`, accountLimits.invitationDays),
   ),
   route(api.createToken, ({ name, label, days }, { app, user }) => {
-    checkSelfOrAdmin(user, name);
+    checkSelfOrAdmin(user, app.get(accounts).find(name)?.name ?? name);
     return app.get(accounts).issue(name, 'token', label, days);
   }),
   route(api.revokeCredential, ({ id }, { app, user }) => {

@@ -145,7 +145,7 @@ test('the command lists a server’s leases, and says so when there is no server
 
 test('names are unique whatever their case, and the owner’s is taken', async () => {
   await server.api.call(team.addUser, { name: 'Zoë', role: 'viewer' });
-  for (const name of ['zoë', 'Owner', '<b>']) {
+  for (const name of ['zoë', 'ZOË', 'Owner', '<b>']) {
     await expect(server.api.call(team.addUser, { name, role: 'admin' })).rejects.toMatchObject({ kind: 'input' });
   }
 });
