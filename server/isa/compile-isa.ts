@@ -10,7 +10,6 @@ import { buildError, isError, parseLog } from '../kernels/source/diagnostics.ts'
 import { isKernelKeyword, outline, reachedFrom, tokensOf } from '../kernels/source/outline.ts';
 import { applyEdits, erase, instead } from '../kernels/source/tokens.ts';
 import { Workspace } from '../kernels/workspace.ts';
-import { signalOfExitCode } from '../process/child.ts';
 import { readDisassembly } from './disassembly.ts';
 import { findGpu, type Gpu } from './targets.ts';
 import { runTool } from './tools.ts';
@@ -49,10 +48,7 @@ async function compileKernel(
   if (code === 0) return readZebin(await workspace.read('kernel.bin'), kernel, log);
   const diagnostics = parseLog(log);
   if (diagnostics.some(isError)) throw buildError(`${kernel} does not build for ${gpu.name}.`, diagnostics);
-  throw new ZescopeError(
-    'environment',
-    `ocloc ${code === null || signalOfExitCode(code) ? 'crashed' : 'failed'}: ${log.slice(0, LOG_EXCERPT)}`,
-  );
+  throw new ZescopeError('environment', `ocloc ${code === null ? 'crashed' : 'failed'}: ${log.slice(0, LOG_EXCERPT)}`);
 }
 
 async function disassemble(workspace: Workspace, code: Buffer, gpu: Gpu): Promise<string> {

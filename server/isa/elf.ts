@@ -1,5 +1,3 @@
-import { ZescopeError } from '../../shared/errors.ts';
-
 const ELF64_LITTLE_ENDIAN = Buffer.from('\x7fELF\x02\x01', 'latin1');
 
 export function textAt(bytes: Buffer, start: number): string {
@@ -9,7 +7,7 @@ export function textAt(bytes: Buffer, start: number): string {
 /** The contents of each section of a 64-bit ELF file, by name. */
 export function readSections(file: Buffer): Map<string, Buffer> {
   if (!file.subarray(0, ELF64_LITTLE_ENDIAN.length).equals(ELF64_LITTLE_ENDIAN)) {
-    throw new ZescopeError('environment', 'ocloc did not write a 64-bit ELF file.');
+    throw new Error('it is not a 64-bit ELF file');
   }
   const table = Number(file.readBigUInt64LE(0x28));
   const [entryBytes, count, namesIndex] = [0x3a, 0x3c, 0x3e].map((at) => file.readUInt16LE(at));

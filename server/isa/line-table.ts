@@ -87,7 +87,7 @@ function runProgram(cursor: Cursor, { step, lineBase, lineRange, operandCounts, 
     } else if (opcode === standard.copy) rows.push({ ...row });
     else if (opcode === standard.advancePc) row.offset += step * cursor.leb128();
     else if (opcode === standard.advanceLine) row.line += cursor.leb128(true);
-    else if (opcode === standard.setFile) row.file = files[cursor.leb128()];
+    else if (opcode === standard.setFile) row.file = files[cursor.leb128()] ?? '';
     else if (opcode === standard.constAddPc) row.offset += advanceOf(255);
     else if (opcode === standard.fixedAdvancePc) row.offset += cursor.unsigned(2);
     else for (let operand = 0; operand < operandCounts[opcode - 1]; operand++) cursor.leb128();

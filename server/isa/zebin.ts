@@ -1,7 +1,8 @@
 // Intel's binary for a GPU: an ELF file whose .ze_info section describes the kernels in YAML.
 import { parse } from 'yaml';
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError, messageOf } from '../../shared/errors.ts';
 import type { IsaKernel } from '../../shared/isa/listing.ts';
+import { sumOf } from '../../shared/numbers.ts';
 import { readSections } from './elf.ts';
 import { readLineTable, type LineRow } from './line-table.ts';
 
@@ -20,7 +21,7 @@ export interface KernelBinary {
 function factsOf(info: KernelInfo, log: string): KernelBinary['facts'] {
   const { name, execution_env: env, per_thread_memory_buffers = [] } = info;
   const scratch = per_thread_memory_buffers.filter(({ type }) => type === 'scratch');
-  const bytesOf = (buffers: typeof scratch): number => buffers.reduce((sum, { size }) => sum + Number(size), 0);
+  const bytesOf = (buffers: typeof scratch): number => sumOf(buffers, ({ size }) => Number(size));
   // Older compilers keep spills and private arrays in one space, and only their log says whether there are spills.
   const holdingSpills = log.includes(' spilled ') ? ['spill_fill_space', 'single_space'] : ['spill_fill_space'];
   const spillSpace = bytesOf(scratch.filter(({ usage }) => holdingSpills.includes(usage)));
@@ -34,13 +35,21 @@ function factsOf(info: KernelInfo, log: string): KernelBinary['facts'] {
   };
 }
 
-export function readZebin(file: Buffer, kernel: string, log: string): KernelBinary {
+function kernelIn(file: Buffer, kernel: string, log: string): KernelBinary {
   const sections = readSections(file);
   // Every value stays text, since a kernel may be called `null` or `true`.
   const info = parse(sections.get('.ze_info')?.toString() ?? '', { schema: 'failsafe' }) as { kernels?: KernelInfo[] };
   const described = info?.kernels?.find(({ name }) => name === kernel);
   const code = sections.get(`.text.${kernel}`);
-  if (!described || !code) throw new ZescopeError('environment', `ocloc’s output has no kernel ${kernel}.`);
+  if (!described || !code) throw new Error(`it has no kernel ${kernel}`);
   const lineTable = sections.get('.debug_line');
   return { facts: factsOf(described, log), code, lines: lineTable ? readLineTable(lineTable) : [] };
+}
+
+export function readZebin(file: Buffer, kernel: string, log: string): KernelBinary {
+  try {
+    return kernelIn(file, kernel, log);
+  } catch (error) {
+    throw new ZescopeError('environment', `ocloc’s output cannot be read: ${messageOf(error)}.`);
+  }
 }

@@ -4,7 +4,8 @@ import { countsFrom, derive, launchStats } from '../../shared/mix/stats.ts';
 import { formatCount } from '../../shared/units.ts';
 import type { Step } from '../kernels/plan/bind.ts';
 import { groupCount, product } from '../kernels/plan/geometry.ts';
-import type { ModelSettings, Outcome } from './addon.ts';
+import type { ModelSettings } from './addon.ts';
+import type { Outcome } from './answers.ts';
 
 function notesOn({ total, executed, raceChecked }: MixResult['workGroups']): string[] {
   const notes: string[] = [];

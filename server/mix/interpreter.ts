@@ -2,13 +2,15 @@ import path from 'node:path';
 import type { MixRequest } from '../../shared/api/mix.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { MixFinding } from '../../shared/mix/result.ts';
+import { clamp } from '../../shared/numbers.ts';
 import type { JobContext } from '../jobs/jobs.ts';
 import { findKernel, type Step } from '../kernels/plan/bind.ts';
 import type { BufferPlan } from '../kernels/plan/buffers.ts';
 import type { Compiled } from '../kernels/source/compile.ts';
 import type { Workspace } from '../kernels/workspace.ts';
 import { ChildExitError, type Child } from '../process/child.ts';
-import type { ModelSettings, Outcome, Refusal } from './addon.ts';
+import type { ModelSettings } from './addon.ts';
+import { checkAnswer, type Outcome, type Refusal } from './answers.ts';
 import type { MixRunner } from './mix-runner.entry.ts';
 import { refusalError } from './refusals.ts';
 import { faultFindings } from './reports.ts';
@@ -35,39 +37,44 @@ export class Interpreter {
   readonly settings: ModelSettings;
   /** Of every step so far. */
   readonly faults: MixFinding[] = [];
+  readonly #request: MixRequest;
+  readonly #compiled: Compiled;
+  readonly #buffers: BufferPlan[];
+  readonly #job: JobContext;
   #runner!: Child<MixRunner, number>;
   #activity = 'Filling the buffers';
 
-  constructor(
-    private readonly request: MixRequest,
-    private readonly compiled: Compiled,
-    private readonly buffers: BufferPlan[],
-    private readonly job: JobContext,
-  ) {
+  constructor(request: MixRequest, compiled: Compiled, buffers: BufferPlan[], job: JobContext) {
+    this.#request = request;
+    this.#compiled = compiled;
+    this.#buffers = buffers;
+    this.#job = job;
     const { launch, optimize, width, banks = width > 16 ? 32 : 16 } = request;
     this.settings = { source: compiled.text, mainFile: path.normalize(launch.source), optimize, width, banks };
   }
 
   async start(workspace: Workspace): Promise<void> {
-    const { report, signal } = this.job;
+    const { report, signal } = this.#job;
     report({ message: this.#activity });
-    const onEvent = (fraction: number): void => report({ message: this.#activity, fraction: Number(fraction) });
+    const onEvent = (fraction: number): void =>
+      report({ message: this.#activity, fraction: clamp(Number(fraction) || 0, 0, 1) });
     this.#runner = await workspace.start<MixRunner, number>('mix-runner', { label: 'Oclgrind', onEvent });
-    await this.#runner.call('prepare', this.buffers, { deadlineMs: FILL_DEADLINE_MS, signal });
+    await this.#runner.call('prepare', this.#buffers, { deadlineMs: FILL_DEADLINE_MS, signal });
   }
 
   /** The budget is in instructions of single work-items. */
   async execute(step: Step, budget: number): Promise<Outcome> {
-    this.job.report({ message: (this.#activity = `Running ${step.kernel} on Oclgrind`) });
+    this.#activity = `Running ${step.kernel} on Oclgrind`;
+    this.#job.report({ message: this.#activity });
     // Later versions pass even a built-in's pointers as generic, so 1.2 is used wherever it will do. Oclgrind has no 3.0.
     let answer = await this.#call(step, budget, '-cl-std=CL1.2');
-    const mayBeLater = this.compiled.options.some((option) => /^-cl-std=CL[23]/.test(option));
+    const mayBeLater = this.#compiled.options.some((option) => /^-cl-std=CL[23]/.test(option));
     if (mayBeLater && 'refusal' in answer && answer.refusal === 'build')
       answer = await this.#call(step, budget, '-cl-std=CL2.0');
-    if ('refusal' in answer) throw refusalError(answer, step, this.request.launch.source);
+    if ('refusal' in answer) throw refusalError(answer, step, this.#request.launch.source);
 
     const { reports, bufferAddresses } = answer;
-    const buffers = this.buffers.map(({ name, count, type }, at) => ({
+    const buffers = this.#buffers.map(({ name, count, type }, at) => ({
       name,
       bytes: count * type.size,
       address: bufferAddresses[at],
@@ -77,14 +84,15 @@ export class Interpreter {
   }
 
   async #call(step: Step, budget: number, options: string): Promise<Outcome | Refusal> {
-    const { timeoutSeconds } = this.request;
-    const { parameters } = findKernel(this.compiled.kernels, step.kernel);
+    const { timeoutSeconds } = this.#request;
+    const { parameters } = findKernel(this.#compiled.kernels, step.kernel);
     const watched = step.args.flatMap((argument, at) =>
       'buffer' in argument && !parameters[at].readOnly ? argument.buffer : [],
     );
     const input = { settings: { ...this.settings, options, budget }, step, watched };
     try {
-      return await this.#runner.call('execute', input, { deadlineMs: timeoutSeconds * 1000, signal: this.job.signal });
+      const limits = { deadlineMs: timeoutSeconds * 1000, signal: this.#job.signal };
+      return checkAnswer(await this.#runner.call('execute', input, limits), this.#buffers.length);
     } catch (error) {
       throw error instanceof ChildExitError ? explainExit(error, step.kernel, timeoutSeconds) : error;
     }

@@ -5,7 +5,8 @@ import type { Step } from '../kernels/plan/bind.ts';
 import type { BufferPlan } from '../kernels/plan/buffers.ts';
 import { fillBuffer } from '../kernels/plan/fill.ts';
 import { Parent } from '../process/parent.ts';
-import type { MixAddon, Outcome, Refusal, StepSettings } from './addon.ts';
+import type { MixAddon, StepSettings } from './addon.ts';
+import type { Outcome, Refusal } from './answers.ts';
 
 export interface MixRunner {
   prepare(plans: BufferPlan[]): void;

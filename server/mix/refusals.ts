@@ -1,13 +1,13 @@
 import { ZescopeError } from '../../shared/errors.ts';
 import type { Diagnostic, LaunchProblem } from '../../shared/kernels/diagnostics.ts';
 import { buildError, isError, parseLog } from '../kernels/source/diagnostics.ts';
-import type { Refusal } from './addon.ts';
+import type { Refusal } from './answers.ts';
 import { faultFindings, type ReportContext } from './reports.ts';
 
 const NAME_THE_SPACE = 'Give the pointer an address space: __global, __local or __private.';
 
 /** Without its heading and its note of what Oclgrind was doing. */
-const causeOf = (fatal: string): string =>
+const fatalCause = (fatal: string): string =>
   fatal.split('\n').find((line) => line.trim() && !line.startsWith('OCLGRIND FATAL ERROR')) ?? fatal;
 
 function explain({ refusal, detail }: Refusal, context: ReportContext): { cause: string; fix?: string } {
@@ -25,7 +25,7 @@ function explain({ refusal, detail }: Refusal, context: ReportContext): { cause:
       return { cause: `it faults over and over. ${faultFindings([detail], context)[0].message.slice(0, -1)}` };
     default:
       return {
-        cause: `Oclgrind met a fatal error: ${causeOf(detail)}`,
+        cause: `Oclgrind met a fatal error: ${fatalCause(detail)}`,
         fix: detail.includes('llvm.') ? 'If the optimiser made this call, count the kernel as written.' : undefined,
       };
   }

@@ -7,7 +7,7 @@ const AT_THE_ROOF = 0.6;
 /** The ceilings are measurements too, so a little over one means nothing. */
 const ABOVE_THE_ROOF = 1.15;
 /** Below this, the launch's own cost hides the kernel's. */
-const SHORTEST_TELLING_NS = 20_000;
+const MIN_TELLING_NS = 20_000;
 
 export const BYTES_COUNTED =
   'Bytes are those that work-items ask of global and constant memory, before any cache, so a value read twice counts twice.';
@@ -61,7 +61,7 @@ function judge(ofCompute: number, ofBandwidth: number, timeNs: number): Pick<Pla
   if (ofBandwidth >= AT_THE_ROOF) {
     return { bound: 'memory', verdict: `Memory-bound: it reaches ${bandwidth}. Only fewer bytes will help much.` };
   }
-  if (timeNs < SHORTEST_TELLING_NS) {
+  if (timeNs < MIN_TELLING_NS) {
     return {
       bound: 'too-short',
       verdict: 'Too short to judge: starting it costs as much as its work. Try a larger size.',

@@ -1,3 +1,5 @@
+import { sumOf } from '../numbers.ts';
+
 /** What is counted, for a launch and for each source line. The first nine are named as in gem5's GPU compute unit. */
 export const countDescriptions = {
   valu_insts: 'Vector ALU instructions issued',
@@ -71,7 +73,7 @@ export function derive(counts: Counts, width: number): Derived {
 }
 
 export function launchStats(lines: Counts[], wavefronts: number, width: number): MixStats {
-  const totals = countsFrom((name) => lines.reduce((sum, line) => sum + line[name], 0));
+  const totals = countsFrom((name) => sumOf(lines, (line) => line[name]));
   const withAverages = countNames.flatMap((name) => [
     [name, totals[name]],
     [`${name}_per_wf`, totals[name] / wavefronts],
