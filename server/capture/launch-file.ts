@@ -4,6 +4,7 @@ import path from 'node:path';
 import { parseInput } from '../../shared/api/endpoint.ts';
 import { LAUNCH_VERSION, kernelLimits, launch, type LaunchInput, type Program } from '../../shared/kernels/launch.ts';
 import type { Signature } from '../../shared/kernels/signature.ts';
+import { sumOf } from '../../shared/numbers.ts';
 import { formatBytes } from '../../shared/units.ts';
 import { findKernel } from '../kernels/plan/bind.ts';
 import { planGeometry } from '../kernels/plan/geometry.ts';
@@ -104,7 +105,7 @@ export async function saveLaunch(
     options: program.options,
     files: headers,
   };
-  const bytes = captured.files.reduce((sum, file) => sum + file.bytes, 0);
+  const bytes = sumOf(captured.files, (file) => file.bytes);
   check(fields, kernel, bytes);
   if (!local && !kernel.requiredLocal) notes.push('The driver chose its local size, and a replay may choose another.');
   const file = write(folder, stem, fields, source, captured.files);

@@ -3,8 +3,8 @@ import type { Attempt, Change, Pair } from '../../shared/compare/comparison.ts';
 import { pairedChange, verdictOf } from '../../shared/compare/statistics.ts';
 
 /** The fewest that give an interval which one stray round cannot move. */
-const LEAST_ROUNDS = 12;
-const MOST_ROUNDS = 3072;
+const MIN_ROUNDS = 12;
+const MAX_ROUNDS = 3072;
 const ATTEMPTS_TO_CONFIRM = 2;
 
 export interface Timed {
@@ -40,7 +40,7 @@ export async function timeInterleaved(
   { leastLaunches = 0, isOverdue, onRound }: Pacing,
 ): Promise<TimedAttempt> {
   const samplesNs: Pair<number[]> = { base: [], candidate: [] };
-  const leastRounds = Math.max(LEAST_ROUNDS, Math.ceil(leastLaunches / 2));
+  const leastRounds = Math.max(MIN_ROUNDS, Math.ceil(leastLaunches / 2));
   for (let rounds = 1, nextLook = leastRounds; ; rounds++) {
     const [first, second, third, fourth] = [
       await base.time(),
@@ -52,7 +52,7 @@ export async function timeInterleaved(
     samplesNs.candidate.push(second, third);
     onRound?.(rounds);
 
-    const isLast = rounds >= leastRounds && (rounds >= MOST_ROUNDS || isOverdue());
+    const isLast = rounds >= leastRounds && (rounds >= MAX_ROUNDS || isOverdue());
     if (rounds < nextLook && !isLast) continue;
     nextLook *= 2;
     const change = changeIn(samplesNs);

@@ -1,7 +1,7 @@
 import type { GateRequest } from '../../shared/api/compare.ts';
 import { CONFIDENCE, type Comparison, type Pair, type Side } from '../../shared/compare/comparison.ts';
 import { distributionOf } from '../../shared/compare/statistics.ts';
-import { reasonFor } from '../../shared/compare/text.ts';
+import { reasonFor, sizeWarnings } from '../../shared/compare/text.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { OutputCheck } from '../../shared/kernels/result.ts';
 import { plural } from '../../shared/units.ts';
@@ -45,7 +45,7 @@ async function checkOutputs({ base, candidate }: Pair<LoadedLaunch>): Promise<Ou
   return { ...expected, message: `Against what the new launch file expects: ${expected.message}` };
 }
 
-async function attempt(
+async function timeAttempt(
   session: DeviceSession,
   loaded: Pair<LoadedLaunch>,
   options: GateOptions,
@@ -89,33 +89,38 @@ function conclude(
   return { verdict, reason, kernels: [kernel], attempts: attempts.map(({ samplesNs, ...rest }) => rest) };
 }
 
+/** The part of a comparison that is known before anything runs. */
+function settingOf(
+  { device, provenance }: DeviceSession,
+  { base, candidate }: Pair<PreparedLaunch>,
+  threshold: number,
+): Omit<Comparison, 'verdict' | 'reason' | 'kernels'> {
+  const sideOf = ({ launch }: PreparedLaunch): Side => ({
+    name: launch.title ?? launch.source,
+    device: device.name,
+    driver: device.driver,
+    provenance: [provenance],
+  });
+  return {
+    threshold,
+    confidence: CONFIDENCE,
+    method: 'interleaved',
+    base: sideOf(base),
+    candidate: sideOf(candidate),
+    warnings: sizeWarnings({ base: base.main.global, candidate: candidate.main.global }),
+    counters: [],
+    regions: [],
+  };
+}
+
 /** Checks that two launches give the same outputs, and only then whether the second is slower. */
 export async function gate(
   session: DeviceSession,
   prepared: Pair<PreparedLaunch>,
   options: GateOptions,
 ): Promise<Comparison> {
-  const { device, provenance } = session;
-  const sideOf = ({ launch }: PreparedLaunch): Side => {
-    return {
-      name: launch.title ?? launch.source,
-      device: device.name,
-      driver: device.driver,
-      provenance: [provenance],
-    };
-  };
-  const [before, after] = [prepared.base, prepared.candidate].map(({ main }) => main.global.join('×'));
-  const common = {
-    threshold: options.threshold,
-    confidence: CONFIDENCE,
-    method: 'interleaved' as const,
-    base: sideOf(prepared.base),
-    candidate: sideOf(prepared.candidate),
-    flags: before === after ? [] : [`Different global sizes: ${before} and ${after}.`],
-    counters: [],
-    regions: [],
-  };
-
+  const { device } = session;
+  const common = settingOf(session, prepared, options.threshold);
   let loaded = await loadBoth(session, prepared, true);
   const release = async (): Promise<void> =>
     void (await Promise.all([loaded.base.release(), loaded.candidate.release()]));
@@ -129,7 +134,7 @@ export async function gate(
   try {
     const attempts = await attemptUntilSettled(options, async (index) => {
       if (index > 0) loaded = await loadBoth(session, prepared, index % 2 === 0);
-      const measured = await attempt(session, loaded, options, index);
+      const measured = await timeAttempt(session, loaded, options, index);
       await release();
       return measured;
     });

@@ -36,10 +36,15 @@ export function measurementsOf(recording: RecordingFile): Measurements {
   const cycles = table && durationsOf(table).cycles.filter((value) => !Number.isNaN(value));
   const { devices = [], series } = summary;
   const used = devices.filter(({ uuid }) => series.some(({ device }) => device === uuid));
-  const listed = (key: 'name' | 'driver'): string =>
+  const distinct = (key: 'name' | 'driver'): string =>
     [...new Set((used.length > 0 ? used : devices).map((device) => device[key]))].join(', ');
   return {
-    side: { name: summary.name, device: listed('name'), driver: listed('driver'), provenance: recording.provenance() },
+    side: {
+      name: summary.name,
+      device: distinct('name'),
+      driver: distinct('driver'),
+      provenance: recording.provenance(),
+    },
     summary,
     run,
     times: new Map([...samples].map(([name, values]) => [name, distributionOf(values)])),

@@ -1,14 +1,14 @@
 import type { Pair } from '../../shared/compare/comparison.ts';
+import { groupBy } from '../../shared/group-by.ts';
 
 /** unitrace ends a name with how it was compiled and launched, as in `gemm[SIMD16 {4; 1; 1} {8; 1; 1}]`. */
 const withoutShape = (name: string): string => name.replace(/\[SIMD[^[\]]*\]$/, '');
 
 function byPlainName(names: string[], taken: Set<string>): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const name of names) {
-    if (!taken.has(name) && !groups.get(withoutShape(name))?.push(name)) groups.set(withoutShape(name), [name]);
-  }
-  return groups;
+  return groupBy(
+    names.filter((name) => !taken.has(name)),
+    withoutShape,
+  );
 }
 
 /** Kernels of one name are a pair. So are two whose names differ in their shape, where that leaves no choice. */

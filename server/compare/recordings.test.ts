@@ -55,7 +55,7 @@ test('many small kernels that each got slower are a regression together', async 
 });
 
 test('another number of launches is flagged', async () => {
-  expect((await compare({ big: 100_000, tiny: 100 }, { calls: 30 })).flags).toEqual([
+  expect((await compare({ big: 100_000, tiny: 100 }, { calls: 30 })).warnings).toEqual([
     expect.stringContaining('40 and 60'),
   ]);
 });
@@ -63,7 +63,7 @@ test('another number of launches is flagged', async () => {
 test('another driver is flagged, and still compared', async () => {
   expect(await compare({ big: 90_000, tiny: 100 }, { driver: '2.0' })).toMatchObject({
     verdict: 'pass',
-    flags: ['Different drivers: 1.0 and 2.0.'],
+    warnings: ['Different drivers: 1.0 and 2.0.'],
   });
 });
 

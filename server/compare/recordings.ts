@@ -1,25 +1,26 @@
 import { isDeepStrictEqual } from 'node:util';
-import { CONFIDENCE } from '../../shared/compare/comparison.ts';
-import type {
-  Change,
-  Comparison,
-  Distribution,
-  FigureComparison,
-  KernelComparison,
-  Pair,
+import {
+  CONFIDENCE,
+  type Change,
+  type Comparison,
+  type Distribution,
+  type FigureComparison,
+  type KernelComparison,
+  type Pair,
 } from '../../shared/compare/comparison.ts';
 import { unpairedChange, verdictOf } from '../../shared/compare/statistics.ts';
-import { reasonFor } from '../../shared/compare/text.ts';
+import { reasonFor, sizeWarnings } from '../../shared/compare/text.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
 import { sumOf } from '../../shared/numbers.ts';
 import { formatCount, formatPercent, plural } from '../../shared/units.ts';
+import { listed } from '../../shared/words.ts';
 import { RecordingFile } from '../recordings/file/recording-file.ts';
 import { measurementsOf, type Measurements } from './measurements.ts';
 import { pairNames } from './pairing.ts';
 
 /** A kernel with less of the time than this does not decide by itself. */
-const LEAST_SHARE = 0.01;
-const MOST_KERNELS = 200;
+const MIN_SHARE = 0.01;
+const MAX_KERNELS = 200;
 /** Sums of floats that were added in another order still agree this closely. */
 const SUM_TOLERANCE = 1e-4;
 
@@ -51,7 +52,7 @@ function compareKernels(base: Measurements, candidate: Measurements, threshold: 
       candidate: candidate.times.get(pair.candidate)!,
     }))
     .sort((a, b) => weightOf(b) - weightOf(a))
-    .slice(0, MOST_KERNELS)
+    .slice(0, MAX_KERNELS)
     .map((pair) => {
       const change = changeBetween(pair.base, pair.candidate);
       return { ...pair, change, verdict: verdictOf(change, threshold) };
@@ -63,16 +64,15 @@ function compareKernels(base: Measurements, candidate: Measurements, threshold: 
   return { kernels, unpaired: { base: rest(base, 'base'), candidate: rest(candidate, 'candidate') } };
 }
 
-function runFlags(base: RunResult, candidate: RunResult): string[] {
-  const [before, after] = [base, candidate].map(({ global }) => global.join('×'));
+function runWarnings(base: RunResult, candidate: RunResult): string[] {
   const differing = Object.entries(base.buffers).filter(([name, { sum }]) => {
     const other = candidate.buffers[name]?.sum ?? sum;
     return !Object.is(sum, other) && !(Math.abs(other - sum) <= SUM_TOLERANCE * Math.abs(sum));
   });
   return [
-    ...(before === after ? [] : [`Different global sizes: ${before} and ${after}.`]),
+    ...sizeWarnings({ base: base.global, candidate: candidate.global }),
     ...(differing.length > 0
-      ? [`Different outputs: the sums of ${differing.map(([name]) => name).join(', ')} disagree.`]
+      ? [`Different outputs: the sums of ${listed(differing.map(([name]) => name))} disagree.`]
       : []),
   ];
 }
@@ -82,7 +82,7 @@ function difference(base: Measurements, candidate: Measurements, key: 'device' |
   return before && after && before !== after ? `Different ${key}s: ${before} and ${after}.` : undefined;
 }
 
-function traceFlags({ kernels, unpaired }: Matched): (string | undefined)[] {
+function traceWarnings({ kernels, unpaired }: Matched): (string | undefined)[] {
   const onlyIn = ({ length }: Distribution[], which: string): string | undefined =>
     length > 0 ? `Only the ${which} recording has ${plural(length, 'kernel')}, which cannot be compared.` : undefined;
   const [before, after] = (['base', 'candidate'] as const).map((side) =>
@@ -97,12 +97,12 @@ function traceFlags({ kernels, unpaired }: Matched): (string | undefined)[] {
   ];
 }
 
-function flagsOf(base: Measurements, candidate: Measurements, matched: Matched): string[] {
+function warningsOf(base: Measurements, candidate: Measurements, matched: Matched): string[] {
   return [
     difference(base, candidate, 'device'),
     difference(base, candidate, 'driver'),
-    ...(base.run && candidate.run ? runFlags(base.run, candidate.run) : traceFlags(matched)),
-  ].filter((flag) => flag !== undefined);
+    ...(base.run && candidate.run ? runWarnings(base.run, candidate.run) : traceWarnings(matched)),
+  ].filter((warning) => warning !== undefined);
 }
 
 type Judgement = Pick<Comparison, 'verdict' | 'reason'>;
@@ -113,19 +113,19 @@ function judgeTimes({ kernels, unpaired }: Matched, threshold: number): Judgemen
     verdict: kernel.verdict,
     reason: reasonFor(kernel, threshold),
   });
-  const deciding = kernels.filter((kernel) => weightOf(kernel) >= LEAST_SHARE * total);
+  const deciding = kernels.filter((kernel) => weightOf(kernel) >= MIN_SHARE * total);
   const decisive = deciding.find(({ verdict }) => verdict === 'regression');
   if (decisive) return by(decisive);
 
   const slower = kernels.filter(({ verdict }) => verdict === 'regression');
   const added = sumOf(slower, ({ base, change }) => timeOf(base) * change.interval![0]) / total;
-  if (added > Math.max(threshold, LEAST_SHARE)) {
+  if (added > Math.max(threshold, MIN_SHARE)) {
     const reason = `${plural(slower.length, 'small kernel')} got slower, and add at least ${formatPercent(added)} to the time.`;
     return { verdict: 'regression', reason };
   }
   const newTime = sumOf(unpaired.candidate, timeOf);
   const newShare = newTime / (newTime + sumOf(kernels, ({ candidate }) => timeOf(candidate)));
-  if (newShare > Math.max(threshold, LEAST_SHARE)) {
+  if (newShare > Math.max(threshold, MIN_SHARE)) {
     const reason = `Kernels that the base lacks take ${formatPercent(newShare)} of the new recording’s time.`;
     return { verdict: 'inconclusive', reason };
   }
@@ -180,7 +180,7 @@ export function compareRecordingFiles(baseFile: string, candidateFile: string, t
     base: base.side,
     candidate: candidate.side,
     kernels: matched.kernels,
-    flags: flagsOf(base, candidate, matched),
+    warnings: warningsOf(base, candidate, matched),
     counters: compareFigures(countersOf(base), countersOf(candidate)),
     regions: compareFigures(regionsOf(base), regionsOf(candidate)),
     threadCycles: base.threadCycles &&

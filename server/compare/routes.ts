@@ -15,10 +15,12 @@ export const compareRoutes: Route[] = [
     return app.get(taskRunner).run('compare', { ...files, threshold }, { signal });
   }),
   route(compareLaunches, (request, { app, user }) =>
-    app.get(jobs).start('compare', user, (context) => {
-      return withDevice(app, request, { ...context, user, purpose: 'a comparison' }, (session) =>
-        gateLaunches(session, request),
-      );
-    }),
+    app
+      .get(jobs)
+      .start('compare', user, (context) =>
+        withDevice(app, request, { ...context, user, purpose: 'a comparison' }, (session) =>
+          gateLaunches(session, request),
+        ),
+      ),
   ),
 ];

@@ -4,7 +4,7 @@ import { levelZeroFailure } from './level-zero-error.ts';
 export const lacksLoader = (error: unknown): boolean => messageOf(error).startsWith('Cannot open');
 
 /** Why Level Zero did not start, with the fix. Other errors are given back as they are. */
-export function initialisationError(error: unknown): unknown {
+export function initializationError(error: unknown): unknown {
   const explained = (kind: 'environment' | 'denied', cause: string, fix: string): ZescopeError =>
     new ZescopeError(kind, `${cause} (${messageOf(error)}).`, { fix });
 

@@ -1,5 +1,6 @@
 import type { DeviceList } from '../../shared/api/devices.ts';
 import { errorBody } from '../../shared/errors.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import type { Capability, Device, DeviceKind } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
 import type { Missing } from '../../shared/model/reading.ts';
@@ -31,11 +32,9 @@ function notOffered(kind: DeviceKind, capability: Capability, affinityMask?: str
 }
 
 /** Joins what several libraries saw by UUID. The first sighting names the device. */
-export function mergeSightings(sightings: Sighting[], affinityMask?: string): Device[] {
-  const uuids = [...new Set(sightings.map(({ uuid }) => uuid))];
-  return uuids
-    .map((uuid) => {
-      const seen = sightings.filter((sighting) => sighting.uuid === uuid);
+function mergeSightings(sightings: Sighting[], affinityMask?: string): Device[] {
+  return [...groupBy(sightings, ({ uuid }) => uuid).values()]
+    .map((seen) => {
       const { offers, ...identity } = seen[0];
       const unavailable: Device['unavailable'] = {};
       for (const capability of CAPABILITIES) {
@@ -50,7 +49,7 @@ export function mergeSightings(sightings: Sighting[], affinityMask?: string): De
     .map((device, index) => ({ index, ...device }));
 }
 
-export class DeviceRegistry {
+class DeviceRegistry {
   readonly #app: App;
   readonly #providers: DeviceProvider[];
   #list?: Promise<DeviceList>;

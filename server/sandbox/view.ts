@@ -26,9 +26,9 @@ const VARIABLES =
   /^(PATH|LD_LIBRARY_PATH|(ZE[ST]?|OCL|OPENCL|POCL|OCLGRIND|IGC|CUDA|ZESCOPE_SIMULATOR)_\w+|ZESCOPE_(NATIVE_DIR|OCLOC))$/;
 
 const isWithin = (file: string, folder: string): boolean => !path.relative(folder, file).split(path.sep).includes('..');
-const listed = (folder: string): string[] =>
+const filesIn = (folder: string): string[] =>
   existsSync(folder) ? readdirSync(folder).map((name) => path.join(folder, name)) : [];
-const split = (list = ''): string[] => list.split(path.delimiter).filter((entry) => path.isAbsolute(entry));
+const absolutePaths = (list = ''): string[] => list.split(path.delimiter).filter((entry) => path.isAbsolute(entry));
 
 export function visibleVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   // Intel's driver names its debug settings in CamelCase, and reads them only when this is set.
@@ -60,25 +60,25 @@ function packageFiles(): string[] {
 function driverFiles(env: NodeJS.ProcessEnv): string[] {
   const vendors =
     env.OCL_ICD_VENDORS && path.isAbsolute(env.OCL_ICD_VENDORS) ? env.OCL_ICD_VENDORS : '/etc/OpenCL/vendors';
-  const icds = (vendors.endsWith('.icd') ? [vendors] : listed(vendors)).filter(
+  const icds = (vendors.endsWith('.icd') ? [vendors] : filesIn(vendors)).filter(
     (file) => file.endsWith('.icd') && existsSync(file),
   );
-  const libraries = icds.flatMap((file) => split(readFileSync(file, 'utf8').trim()));
-  const linkerFolders = listed('/etc/ld.so.conf.d').flatMap((file) =>
-    existsSync(file) ? readFileSync(file, 'utf8').split('\n').flatMap(split) : [],
+  const libraries = icds.flatMap((file) => absolutePaths(readFileSync(file, 'utf8').trim()));
+  const linkerFolders = filesIn('/etc/ld.so.conf.d').flatMap((file) =>
+    existsSync(file) ? readFileSync(file, 'utf8').split('\n').flatMap(absolutePaths) : [],
   );
   return [
     vendors,
     ...libraries.map((library) => path.dirname(library)),
     ...linkerFolders,
-    ...split(env.ZESCOPE_SIMULATOR_CATALOGUE),
+    ...absolutePaths(env.ZESCOPE_SIMULATOR_CATALOGUE),
   ];
 }
 
 function deviceArguments(need: DeviceNeed, env: NodeJS.ProcessEnv): string[] {
-  const simulated = need !== 'cpu' && need !== 'nvidia' && need ? split(env.ZESCOPE_SIMULATOR_STATE) : [];
-  const renderNodes = listed('/dev/dri').filter((node) => /renderD|by-path/.test(node));
-  const nvidiaNodes = listed('/dev').filter((node) => node.startsWith('/dev/nvidia'));
+  const simulated = need !== 'cpu' && need !== 'nvidia' && need ? absolutePaths(env.ZESCOPE_SIMULATOR_STATE) : [];
+  const renderNodes = filesIn('/dev/dri').filter((node) => /renderD|by-path/.test(node));
+  const nvidiaNodes = filesIn('/dev').filter((node) => node.startsWith('/dev/nvidia'));
   const other = [...renderNodes, '/dev/kfd', '/dev/dxg'];
   const nodes = need
     ? { cpu: [], 'level-zero': renderNodes, nvidia: nvidiaNodes, opencl: other, any: [...nvidiaNodes, ...other] }[need]
@@ -107,7 +107,7 @@ export function viewArguments({ program, env, device, dataDir }: ViewRequest): s
   const wanted = [
     ...[program, env.ZESCOPE_OCLOC ?? [], HELPERS].flat().flatMap((name) => programFiles(name, env)),
     ...packageFiles(),
-    ...split(env.LD_LIBRARY_PATH),
+    ...absolutePaths(env.LD_LIBRARY_PATH),
     ...(device ? driverFiles(env) : []),
   ];
   const extra = [...new Set(wanted)]

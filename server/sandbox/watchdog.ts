@@ -13,9 +13,9 @@ const text = (file: string): Promise<string> => readFile(file, 'utf8').catch(() 
 const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
 
 /** Of a process and its descendants. It stops counting once there are too many. */
-async function processUse(pid: number, { tasks: mostTasks }: Limits): Promise<{ tasks: number; bytes: number }> {
+async function processUse(pid: number, { tasks: maxTasks }: Limits): Promise<{ tasks: number; bytes: number }> {
   const use = { tasks: 0, bytes: 0 };
-  for (const waiting = [String(pid)]; waiting.length > 0 && use.tasks <= mostTasks;) {
+  for (const waiting = [String(pid)]; waiting.length > 0 && use.tasks <= maxTasks;) {
     const folder = `/proc/${waiting.pop()}`;
     const threads = await namesIn(`${folder}/task`);
     use.tasks += threads.length;
@@ -28,9 +28,9 @@ async function processUse(pid: number, { tasks: mostTasks }: Limits): Promise<{ 
 }
 
 /** Links are not followed. It stops counting once there are too many files. */
-export async function diskUse(folder: string, mostFiles: number): Promise<{ files: number; bytes: number }> {
+export async function diskUse(folder: string, maxFiles: number): Promise<{ files: number; bytes: number }> {
   const use = { files: 0, bytes: 0 };
-  for (const waiting = [folder]; waiting.length > 0 && use.files <= mostFiles; use.files++) {
+  for (const waiting = [folder]; waiting.length > 0 && use.files <= maxFiles; use.files++) {
     const file = waiting.pop()!;
     const stats = await lstat(file).catch(() => undefined);
     use.bytes += (stats?.blocks ?? 0) * 512;

@@ -1,12 +1,13 @@
 // Counts what a trace holds and what it lacks, and puts the lacks into words.
+import { sumOf } from '../../shared/numbers.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
 import { plural } from '../../shared/units.ts';
+import { listed, quoted } from '../../shared/words.ts';
 import type { LogReader, Timing } from './log-reader.ts';
 
 export type Shortfall = Exclude<Timing, 'exact'> | 'uncounted';
 
-const NAMES_SHOWN = 3;
-const LONGEST_NAME = 80;
+const MAX_NAME_CHARACTERS = 80;
 
 /** Each completes "N launches (NAMES) …". */
 const SHORTFALLS: Record<Shortfall, string> = {
@@ -20,10 +21,7 @@ const SHORTFALLS: Record<Shortfall, string> = {
 
 const launches = (count: number): string => plural(count, 'launch', 'launches');
 
-function namesText(names: Set<string>): string {
-  const shown = [...names].slice(0, NAMES_SHOWN).map((name) => name.slice(0, LONGEST_NAME));
-  return [...shown, ...(names.size > NAMES_SHOWN ? ['…'] : [])].join(', ');
-}
+const namesText = (names: Set<string>): string => listed([...names].map((name) => name.slice(0, MAX_NAME_CHARACTERS)));
 
 export class Census {
   timed = 0;
@@ -40,8 +38,8 @@ export class Census {
   }
 
   report(logs: LogReader[], filters: string[]): TraceReport {
-    const sum = (key: 'dropped' | 'unfinished'): number => logs.reduce((total, log) => total + log[key], 0);
-    const [dropped, unfinished] = [sum('dropped'), sum('unfinished')];
+    const dropped = sumOf(logs, (log) => log.dropped);
+    const unfinished = sumOf(logs, (log) => log.unfinished);
     const untimed = this.untimed + dropped + unfinished;
     const warnings = [
       ...this.failures,
@@ -61,6 +59,6 @@ export class Census {
 function whyEmpty(processes: number, filters: string[]): string {
   if (processes === 0) return 'The program never used Level Zero, so there are no kernels to show.';
   if (filters.length > 0)
-    return `The program launched no kernel with ${filters.map((text) => `"${text}"`).join(' or ')} in its name.`;
+    return `The program launched no kernel with ${listed(filters.map(quoted), 'or')} in its name.`;
   return 'The program started Level Zero, but launched no kernels or copies.';
 }

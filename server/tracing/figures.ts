@@ -1,6 +1,7 @@
 // What the summary of a recorded program has that others lack.
 import { seriesId, tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
+import { clamp, sumOf } from '../../shared/numbers.ts';
 import type { ContentSummary, DeviceEnergy, SeriesSummary, Summary } from '../../shared/recordings/summary.ts';
 import { quantities, seriesName } from '../../shared/telemetry/quantities.ts';
 import { headlines } from '../../shared/telemetry/summary.ts';
@@ -21,8 +22,8 @@ function energyOutside(timeline: TimelineReader, ranNs: number): Map<string, num
       table.columns.forEach(({ name, unit }, position) => {
         if (unit !== quantities.energy.unit) return;
         const shareOf = (row: number): number =>
-          Math.min(1, Math.max(0, outsideNs(endNs[row] - durationNs[row], endNs[row]) / durationNs[row]));
-        const joules = endNs.reduce((sum, _, row) => sum + (Number(columns[position][row]) * shareOf(row) || 0), 0);
+          clamp(outsideNs(endNs[row] - durationNs[row], endNs[row]) / durationNs[row], 0, 1);
+        const joules = sumOf(endNs.keys(), (row) => Number(columns[position][row]) * shareOf(row) || 0);
         outside.set(seriesId(table, name), (outside.get(seriesId(table, name)) ?? 0) + joules);
       });
     };
@@ -43,17 +44,14 @@ function energyOf(series: SeriesSummary[], outside: Map<string, number>): Device
       .flatMap((found) => [found.filter(({ tile }) => tile === null), found])
       .find((found) => found.length > 0);
     if (!parts) return [];
-    const joules = parts.reduce(
-      (sum, part) => sum + Number(part.aggregate) - (outside.get(seriesId(part, part.name)) ?? 0),
-      0,
-    );
+    const joules = sumOf(parts, (part) => Number(part.aggregate) - (outside.get(seriesId(part, part.name)) ?? 0));
     return { device, deviceName: parts[0].deviceName, joules };
   });
 }
 
 function detailedKernels(timeline: TimelineReader, range?: TimeRange): Summary['kernels'] {
   const { columns, kernels } = kernelCounters(timeline, range);
-  const allNs = kernels.reduce((sum, { totalNs }) => sum + totalNs, 0);
+  const allNs = sumOf(kernels, ({ totalNs }) => totalNs);
   return kernels.map(({ values, ...kernel }) => ({
     ...kernel,
     share: kernel.totalNs / allNs,

@@ -1,5 +1,7 @@
+import { ALL_DEVICES } from '../../shared/api/metrics.ts';
 import { PER_KERNEL, type KernelQuery, type TracePlan } from '../../shared/api/tracing.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import { columnOf, findGroup, metricsOf } from '../../shared/metrics/catalogue.ts';
 import type { PlannedGroup } from '../../shared/metrics/plan.ts';
 import type { Column, Table } from '../../shared/model/series.ts';
@@ -44,18 +46,14 @@ async function queryOn(app: App, groups: PlannedGroup[]): Promise<PlannedQuery> 
 }
 
 /** A program runs once, so its events must fit in one pass. */
-export async function planQueries(app: App, { events = [], device = 'all' }: CountRequest): Promise<PlannedQuery[]> {
+export async function planQueries(
+  app: App,
+  { events = [], device = ALL_DEVICES }: CountRequest,
+): Promise<PlannedQuery[]> {
   if (events.length === 0) return [];
   const [{ groups }] = onePass(events, await app.get(catalogues).reach({ events, device }), 'event').passes;
-  const cards = [...new Set(groups.map((group) => group.device))];
-  return Promise.all(
-    cards.map((card) =>
-      queryOn(
-        app,
-        groups.filter((group) => group.device === card),
-      ),
-    ),
-  );
+  const byCard = groupBy(groups, (group) => group.device);
+  return Promise.all([...byCard.values()].map((own) => queryOn(app, own)));
 }
 
 export async function planProgram(app: App, request: CountRequest & { bootId: string }): Promise<TracePlan> {

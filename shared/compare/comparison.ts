@@ -63,7 +63,7 @@ export interface Comparison extends Pair<Side> {
   /** Those that both sides have, longest first. */
   kernels: KernelComparison[];
   /** Differences that make the comparison less than fair, such as the device or the driver. */
-  flags: string[];
+  warnings: string[];
   counters: FigureComparison[];
   regions: FigureComparison[];
   threadCycles?: Pair<Distribution>;

@@ -1,5 +1,5 @@
 /** Beyond this many pairs of lines, what differs is shown as replaced whole. */
-const MOST_PAIRS = 16_000_000;
+const MAX_PAIRS = 16_000_000;
 
 export interface DiffLine {
   kind: 'same' | 'removed' | 'added';
@@ -12,7 +12,7 @@ export interface DiffLine {
 /** The edits that keep a longest common subsequence. */
 function edits(before: string[], after: string[]): DiffLine['kind'][] {
   const width = after.length + 1;
-  const searched = before.length * after.length <= MOST_PAIRS;
+  const searched = before.length * after.length <= MAX_PAIRS;
   const common = new Uint16Array(searched ? (before.length + 1) * width : 0);
   for (let i = before.length - 1; searched && i >= 0; i--) {
     for (let j = after.length - 1; j >= 0; j--) {

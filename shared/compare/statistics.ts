@@ -2,7 +2,7 @@
 import { quantile } from '../numbers.ts';
 import { CONFIDENCE, type Change, type Distribution, type Verdict } from './comparison.ts';
 
-const MOST_VALUES = 1000;
+const MAX_VALUES = 1000;
 /** The normal distribution's two-sided bound for `CONFIDENCE`. */
 const Z = 2.5758;
 
@@ -13,9 +13,9 @@ const logTime = (ns: number): number => Math.log(Math.max(ns, 1));
 export function distributionOf(values: ArrayLike<number>): Distribution {
   const sorted = ascending(values);
   const kept =
-    sorted.length <= MOST_VALUES
+    sorted.length <= MAX_VALUES
       ? [...sorted]
-      : Array.from({ length: MOST_VALUES }, (_, at) => quantile(sorted, (at + 0.5) / MOST_VALUES));
+      : Array.from({ length: MAX_VALUES }, (_, at) => quantile(sorted, (at + 0.5) / MAX_VALUES));
   return { count: sorted.length, median: quantile(sorted, 0.5), values: kept };
 }
 

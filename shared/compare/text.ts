@@ -1,5 +1,5 @@
 import { formatDuration, formatPercent } from '../units.ts';
-import { CONFIDENCE, type Change, type Comparison, type KernelComparison, type Side } from './comparison.ts';
+import { CONFIDENCE, type Change, type Comparison, type KernelComparison, type Pair, type Side } from './comparison.ts';
 
 export function formatChange(fraction: number): string {
   const text = Math.abs(fraction * 100).toFixed(1);
@@ -19,6 +19,11 @@ export function reasonFor({ name, change, verdict }: KernelComparison, threshold
   const bound = `the threshold of ${formatPercent(threshold)}`;
   if (verdict === 'inconclusive') return `Too noisy to tell: ${found}, which lies on both sides of ${bound}.`;
   return `${found}, which is ${verdict === 'pass' ? 'no slower than' : 'slower than'} ${bound} allows.`;
+}
+
+export function sizeWarnings(global: Pair<number[]>): string[] {
+  const [before, after] = [global.base.join('×'), global.candidate.join('×')];
+  return before === after ? [] : [`Different global sizes: ${before} and ${after}.`];
 }
 
 export function describeSide({ name, device, driver, provenance }: Side): string {
@@ -42,10 +47,10 @@ export function kernelTable({ kernels }: Comparison): { header: string[]; rows: 
 }
 
 /** What a reader should know besides the verdict. */
-export function remarksOn({ outputs, flags, attempts = [] }: Comparison): string[] {
+export function remarksOn({ outputs, warnings, attempts = [] }: Comparison): string[] {
   const tries = attempts.map(({ rounds, change, verdict, disturbance }, index) => {
     const outcome = disturbance ? `discarded, as ${disturbance}` : verdict;
     return `Attempt ${index + 1}: ${formatChange(change.estimate)} (${formatInterval(change)}) in ${rounds} rounds: ${outcome}.`;
   });
-  return [...(outputs ? [`Outputs: ${outputs.message}`] : []), ...flags, ...(tries.length > 1 ? tries : [])];
+  return [...(outputs ? [`Outputs: ${outputs.message}`] : []), ...warnings, ...(tries.length > 1 ? tries : [])];
 }

@@ -13,7 +13,7 @@
   const { comparison, ids, ofRuns }: { comparison: Comparison; ids: Pair<string>; ofRuns: boolean } = $props();
   const view = urlState({ tab: z.string().default('time') });
 
-  const { verdict, reason, flags, regions, counters, base, candidate } = $derived(comparison);
+  const { verdict, reason, warnings, regions, counters, base, candidate } = $derived(comparison);
   const tabs = $derived(
     [
       { id: 'time', title: 'Time' },
@@ -33,7 +33,9 @@
       {provenance}
     />{/each}
 </div>
-{#each flags.filter((flag) => flag !== reason) as flag (flag)}<p class="notice warning small">{flag}</p>{/each}
+{#each warnings.filter((warning) => warning !== reason) as warning (warning)}<p class="notice warning small">
+    {warning}
+  </p>{/each}
 
 <Tabs label="Parts of the comparison" {tabs} bind:selected={() => tab, (next) => (view.tab = next)}>
   {#if tab === 'regions'}

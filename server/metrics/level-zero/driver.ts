@@ -2,7 +2,7 @@ import { messageOf } from '../../../shared/errors.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import type { App, Service } from '../../app.ts';
 import { DeviceHost } from '../../devices/host.ts';
-import { initialisationError, lacksLoader } from '../../devices/level-zero-start.ts';
+import { initializationError, lacksLoader } from '../../devices/level-zero-start.ts';
 import { driverEnvironment } from '../../simulator/environment.ts';
 import type { Listing } from '../backend.ts';
 import type { Card, HostEvent } from './addon.ts';
@@ -70,7 +70,7 @@ export class CountersDriver {
       for (const card of cards) found.push({ ...card, counters: await this.#countersOf(card, refusal) });
       return found;
     } catch (error) {
-      throw initialisationError(error);
+      throw initializationError(error);
     } finally {
       if (!found.some(({ counters }) => counters === true)) await this.host.stop();
     }

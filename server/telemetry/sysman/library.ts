@@ -3,7 +3,7 @@ import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import type { App, Service } from '../../app.ts';
 import { DeviceHost } from '../../devices/host.ts';
 import { levelZeroFailure } from '../../devices/level-zero-error.ts';
-import { initialisationError, lacksLoader } from '../../devices/level-zero-start.ts';
+import { initializationError, lacksLoader } from '../../devices/level-zero-start.ts';
 import { driverEnvironment, type DriverEnvironment } from '../../simulator/environment.ts';
 import { listCards, type Library, type Opened } from '../library.ts';
 import type { PollingMethods } from '../polling-host.ts';
@@ -26,7 +26,7 @@ export function sysmanEnv(base: NodeJS.ProcessEnv, legacy: boolean): NodeJS.Proc
 
 function explain(error: unknown): unknown {
   const failure = levelZeroFailure(error);
-  if (failure?.result !== 'UNINITIALIZED' || !failure.call.startsWith('zes')) return initialisationError(error);
+  if (failure?.result !== 'UNINITIALIZED' || !failure.call.startsWith('zes')) return initializationError(error);
   return new ZescopeError('environment', `Neither zesInit nor legacy Sysman works on this GPU (${messageOf(error)}).`, {
     fix: 'A GPU from Xe2 on needs zesInit. If this is one, install a newer loader and driver.',
   });
