@@ -118,7 +118,8 @@ export async function asRecording<Result>(
 export function summarizeRecording(recording: RecordingFile, range?: TimeRange): Summary {
   const { format = OWN_FORMAT, ...about } = recording.about();
   const summarizer = new Summarizer();
-  recording.replay(summarizer, range);
+  recording.timeline.total(summarizer, range);
+  if (!range) recording.replayUntimed(summarizer);
   const contents = summarizer.finish(range ? undefined : recording.run()?.result);
   return {
     ...about,

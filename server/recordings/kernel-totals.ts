@@ -3,6 +3,7 @@ import { durationColumn, timingColumns, type Sheet, type SheetRow } from '../../
 import type { KernelSummary } from '../../shared/recordings/summary.ts';
 import { importLimits, refuseAbove } from '../formats/limits.ts';
 import { detached } from '../formats/text/text-file.ts';
+import type { SpanTotal } from '../storage/span-reader.ts';
 
 export const isLaunch = ({ kind }: Pick<Span, 'kind'>): boolean => kind === 'kernel' || kind === 'copy';
 
@@ -45,8 +46,8 @@ export class LaunchCensus {
   /** A launch that spreads over tiles has a row for each, and lasts as long as the longest. */
   readonly #onTiles = new Map<string, { kernel: string; ns: number }>();
 
-  span(span: Span): void {
-    if (isLaunch(span)) this.#spans.add(span.name, Number(span.endNs - span.startNs));
+  spans(total: SpanTotal): void {
+    if (isLaunch(total)) this.#spans.add(total.name, total.totalNs, total.count, total.minNs, total.maxNs);
   }
 
   sheet(sheet: Sheet): (row: SheetRow) => void {

@@ -1,15 +1,18 @@
 import { seriesId, tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import type { Gap, Span } from '../../shared/model/sink.ts';
+import type { TimeRange } from '../../shared/model/timeline.ts';
 import { durationColumn, type Sheet, type SheetRow } from '../../shared/recordings/sheet.ts';
 import type { ContentSummary, Figures, SeriesSummary } from '../../shared/recordings/summary.ts';
 import { Tally } from '../../shared/recordings/tally.ts';
 import { analyseThreads } from '../../shared/threads/summary.ts';
 import type { ThreadTable } from '../../shared/threads/table.ts';
 import type { Contents } from '../formats/contents.ts';
+import type { TotalsSink } from '../storage/reader.ts';
+import type { SpanTotal } from '../storage/span-reader.ts';
 import { LaunchCensus } from './kernel-totals.ts';
 
 /** Boils down what it is given as it comes, so that its memory does not grow with a file's length. */
-export class Summarizer implements Contents {
+export class Summarizer implements Contents, TotalsSink {
   readonly #series = new Map<string, { described: Omit<SeriesSummary, keyof Figures>; tally: Tally }>();
   readonly #tables = new Map<string, Tally[]>();
   readonly #launches = new LaunchCensus();
@@ -35,13 +38,28 @@ export class Summarizer implements Contents {
   }
 
   span(span: Span): void {
-    this.#cover(Number(span.startNs), Number(span.endNs));
-    this.#spans[span.kind] = (this.#spans[span.kind] ?? 0) + 1;
-    this.#launches.span(span);
+    const { kind, name } = span;
+    const [startNs, endNs, ns] = [Number(span.startNs), Number(span.endNs), Number(span.endNs - span.startNs)];
+    this.spans({ kind, name, startNs, endNs, count: 1, totalNs: ns, minNs: ns, maxNs: ns });
   }
 
   gap(gap: Gap): void {
-    this.#gaps.push({ ...gap, startNs: Number(gap.startNs), endNs: Number(gap.endNs) });
+    this.gaps([{ ...gap, startNs: Number(gap.startNs), endNs: Number(gap.endNs) }]);
+  }
+
+  rows(table: Table, { startNs, endNs }: TimeRange): Tally[] {
+    this.#cover(startNs, endNs);
+    return this.#talliesOf(table);
+  }
+
+  spans(total: SpanTotal): void {
+    this.#cover(total.startNs, total.endNs);
+    this.#spans[total.kind] = (this.#spans[total.kind] ?? 0) + total.count;
+    this.#launches.spans(total);
+  }
+
+  gaps(gaps: Gap<number>[]): void {
+    for (const gap of gaps) this.#gaps.push(gap);
   }
 
   sheet(sheet: Sheet): (row: SheetRow) => void {

@@ -11,7 +11,8 @@ import {
   type RowRange,
   type Stream,
 } from './chunk.ts';
-import { CODEC, damaged, pack, unpack } from './codec.ts';
+import { CODEC, checkBlock, pack, unpack } from './codec.ts';
+import { damaged } from './damage.ts';
 import { MAX_COLUMNS, readDescription, tableDescription } from './descriptions.ts';
 import { prepareAll } from './statements.ts';
 
@@ -42,6 +43,7 @@ const statements = {
   addStream: 'INSERT INTO streams (description) VALUES (?)',
   extendStream: 'UPDATE streams SET start_ns = ?, end_ns = ? WHERE id = ?',
   streams: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM streams ORDER BY id',
+  chunksOf: 'SELECT id FROM chunks WHERE stream = ?',
   chunkAt: 'SELECT id FROM chunks WHERE stream = ? AND level = ? AND first_row = ?',
   addChunk: `INSERT INTO chunks (stream, level, first_row, end_row, length, start_ns, end_ns, codec, bytes)
     VALUES (?, ?, ?, ?, ?, ?, ?, '${CODEC}', 0)`,
@@ -119,6 +121,15 @@ export class ChunkTable {
       const read = (block: number): ColumnData => (blocks[block] ??= this.#readBlock(stream.table, row, block));
       return { ...row, times: () => read(0) as Float64Array, column: (position) => read(position + 1) };
     });
+  }
+
+  /** Checks every block against its checksum, and unpacks none. */
+  verify({ id, table }: Stream): void {
+    for (const chunk of this.#sql.chunksOf.pluck().all(id) as number[]) {
+      for (let block = 0; block <= table.columns.length; block++) {
+        checkBlock(this.#sql.block.pluck().get(chunk * BLOCKS_PER_CHUNK + block));
+      }
+    }
   }
 
   #readBlock(table: Table, chunk: ChunkRow, block: number): ColumnData {

@@ -1,72 +1,81 @@
+// A packed block is a CRC-32 of the rest, each field's least value and number of planes, and the planes as zstd frames.
+// Records of one byte have no fields, and are their own plane.
+import { crc32 } from 'node:zlib';
 import zstd from 'zstd-napi/binding.js';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { sumOf } from '../../shared/numbers.ts';
+import { damaged } from './damage.ts';
+import { joinPlanes, splitPlanes, type Field } from './planes.ts';
 
-/** Each record's first bytes together, then each second byte and so on, as one zstd frame with a checksum. */
-export const CODEC = 'shuffle-zstd';
+export const CODEC = 'planes-zstd';
+
+const CHECKSUM_BYTES = 4;
+const FieldHeader = { least: 0, planes: 4, size: 5 } as const;
+/** A plane this long repays a frame of its own, whose code then fits it alone. */
+const MIN_FRAME_BYTES = 1024;
 
 const compressor = new zstd.CCtx();
 compressor.setParameter(zstd.CParameter.compressionLevel, 1);
-compressor.setParameter(zstd.CParameter.checksumFlag, 1);
+// Noise is full of short matches that save nothing.
+compressor.setParameter(zstd.CParameter.minMatch, 7);
 const decompressor = new zstd.DCtx();
 
-let planes = new Uint8Array(0);
-let packed = Buffer.alloc(0);
-
-function planesOf(bytes: number): Uint8Array {
-  if (planes.length < bytes) {
-    planes = new Uint8Array(bytes);
-    packed = Buffer.alloc(zstd.compressBound(bytes));
-  }
-  return planes.subarray(0, bytes);
+function scratch(): (bytes: number) => Buffer {
+  let buffer = Buffer.alloc(0);
+  return (bytes) => (buffer.length < bytes ? (buffer = Buffer.allocUnsafeSlow(bytes)) : buffer.subarray(0, bytes));
 }
+const [planesScratch, blockScratch] = [scratch(), scratch()];
 
-function shuffle(words: Uint32Array, wordsPerRecord: number, out: Uint8Array): void {
-  const records = words.length / wordsPerRecord;
-  for (let field = 0; field < wordsPerRecord; field++) {
-    for (let at = field * 4 * records, from = field; from < words.length; at++, from += wordsPerRecord) {
-      const word = words[from];
-      out[at] = word;
-      out[at + records] = word >>> 8;
-      out[at + 2 * records] = word >>> 16;
-      out[at + 3 * records] = word >>> 24;
-    }
-  }
-}
+const fieldOffset = (position: number): number => CHECKSUM_BYTES + position * FieldHeader.size;
+const planesIn = (fields: Field[]): number => (fields.length === 0 ? 1 : sumOf(fields, ({ planes }) => planes));
 
-function unshuffle(bytes: Uint8Array, wordsPerRecord: number, words: Uint32Array): void {
-  const records = words.length / wordsPerRecord;
-  for (let field = 0; field < wordsPerRecord; field++) {
-    for (let at = field * 4 * records, to = field; to < words.length; at++, to += wordsPerRecord) {
-      words[to] =
-        bytes[at] | (bytes[at + records] << 8) | (bytes[at + 2 * records] << 16) | (bytes[at + 3 * records] << 24);
-    }
-  }
-}
-
-/** Packs the first `records` records of an array. The result is valid until the next call. */
+/** Packs the first `records` records of an array, each of one byte or whole words. Valid until the next call. */
 export function pack({ buffer, byteOffset }: ArrayBufferView, records: number, recordBytes: number): Buffer {
-  const bytes = planesOf(records * recordBytes);
-  if (recordBytes === 1) bytes.set(new Uint8Array(buffer, byteOffset, records));
-  else shuffle(new Uint32Array(buffer, byteOffset, bytes.length / 4), recordBytes / 4, bytes);
-  return packed.subarray(0, compressor.compress2(packed, bytes));
-}
+  const stride = recordBytes >> 2;
+  const planes = stride === 0 ? new Uint8Array(buffer, byteOffset, records) : planesScratch(records * recordBytes);
+  const fields = stride === 0 ? [] : splitPlanes(new Int32Array(buffer, byteOffset, records * stride), stride, planes);
 
-export function damaged(detail: string): ZescopeError {
-  return new ZescopeError('input', `The file is damaged: ${detail}.`);
-}
-
-/** The size comes from the caller and not from the frame, so a forged frame cannot ask for memory. */
-export function unpack(codec: string, data: unknown, records: number, recordBytes: number): ArrayBuffer {
-  if (codec !== CODEC) throw new ZescopeError('input', `The file uses the codec "${codec}", which this zescope lacks.`);
-  const bytes = planesOf(records * recordBytes);
-  try {
-    if (!(data instanceof Uint8Array)) throw new Error('it is absent');
-    if (decompressor.decompress(bytes, data) !== bytes.length) throw new Error('it is too short');
-  } catch (error) {
-    throw damaged(`a block of samples cannot be read (${messageOf(error)})`);
+  let end = fieldOffset(stride);
+  const block = blockScratch(end + recordBytes * zstd.compressBound(records));
+  fields.forEach(({ least, planes }, position) => {
+    block.writeInt32LE(least, fieldOffset(position) + FieldHeader.least);
+    block[fieldOffset(position) + FieldHeader.planes] = planes;
+  });
+  const bytes = planesIn(fields) * records;
+  const frameBytes = records < MIN_FRAME_BYTES ? bytes : records;
+  for (let at = 0; at < bytes; at += frameBytes) {
+    end += compressor.compress2(block.subarray(end), planes.subarray(at, at + frameBytes));
   }
-  if (recordBytes === 1) return bytes.slice().buffer;
-  const words = new Uint32Array(bytes.length / 4);
-  unshuffle(bytes, recordBytes / 4, words);
-  return words.buffer;
+  block.writeUInt32LE(crc32(block.subarray(CHECKSUM_BYTES, end)));
+  return block.subarray(0, end);
+}
+
+export function checkBlock(block: unknown): asserts block is Buffer {
+  if (!Buffer.isBuffer(block) || block.length < CHECKSUM_BYTES) throw damaged('a block of values is absent');
+  if (block.readUInt32LE() !== crc32(block.subarray(CHECKSUM_BYTES))) {
+    throw damaged('a block of values does not match its checksum');
+  }
+}
+
+function readFields(block: Buffer, stride: number): Field[] {
+  return Array.from({ length: stride }, (_, position) => {
+    const planes = block.readUInt8(fieldOffset(position) + FieldHeader.planes);
+    if (planes > 4) throw new Error('a word has more than four bytes');
+    return { least: block.readInt32LE(fieldOffset(position) + FieldHeader.least), planes };
+  });
+}
+
+/** The size comes from the caller and not from the block, so a forged one cannot ask for memory. */
+export function unpack(codec: string, block: unknown, records: number, recordBytes: number): ArrayBuffer {
+  if (codec !== CODEC) throw new ZescopeError('input', `The file uses the codec "${codec}", which this zescope lacks.`);
+  checkBlock(block);
+  try {
+    const fields = readFields(block, recordBytes >> 2);
+    const planes = planesScratch(planesIn(fields) * records);
+    const frames = block.subarray(fieldOffset(fields.length));
+    if (planes.length > 0 && decompressor.decompress(planes, frames) < planes.length) throw new Error('it is short');
+    return (fields.length === 0 ? new Uint8Array(planes) : joinPlanes(planes, fields, records)).buffer;
+  } catch (error) {
+    throw damaged(`a block of values cannot be read (${messageOf(error)})`);
+  }
 }

@@ -1,10 +1,28 @@
 import { arrayOfType, type Column, type ColumnData } from '../../shared/model/series.ts';
+import { sumOf } from '../../shared/numbers.ts';
 import { NodeTime, RowTime, Summary, type Chunk } from './chunk.ts';
 
 function resized<Data extends ColumnData>(data: Data, length: number): Data {
   const copy = new (data.constructor as new (length: number) => Data)(length);
   copy.set(data as never);
   return copy;
+}
+
+/** The memory of a chunk: `room` rows or nodes. */
+export interface ChunkArrays {
+  room: number;
+  times: Float64Array;
+  columns: ColumnData[];
+}
+
+export function allocateChunk(level: number, columns: Column[], room: number): ChunkArrays {
+  return {
+    room,
+    times: new Float64Array(room * (level === 0 ? RowTime.size : NodeTime.size)),
+    columns: columns.map(({ type }) =>
+      level === 0 ? new arrayOfType[type](room) : new Float64Array(room * Summary.size),
+    ),
+  };
 }
 
 /** A chunk that is being filled, or that the live ring holds. */
@@ -15,43 +33,47 @@ export class MemoryChunk implements Chunk {
   endNs = -Infinity;
   /** How many of its rows or nodes the next level up has taken in. */
   summarised = 0;
-  #room: number;
-  #times: Float64Array;
-  #columns: ColumnData[];
+  #arrays: ChunkArrays;
+  readonly #onReleased: (arrays: ChunkArrays) => void;
 
   constructor(
     readonly level: number,
     readonly firstRow: number,
-    columns: Column[],
-    room: number,
+    arrays: ChunkArrays,
+    onReleased: (arrays: ChunkArrays) => void,
   ) {
     this.endRow = firstRow;
-    this.#room = room;
-    this.#times = new Float64Array(room * (level === 0 ? RowTime.size : NodeTime.size));
-    this.#columns = columns.map(({ type }) =>
-      level === 0 ? new arrayOfType[type](room) : new Float64Array(room * Summary.size),
-    );
+    this.#arrays = arrays;
+    this.#onReleased = onReleased;
   }
 
   get bytes(): number {
-    return this.#columns.reduce((sum, column) => sum + column.byteLength, this.#times.byteLength);
+    return sumOf([this.#arrays.times, ...this.#arrays.columns], ({ byteLength }) => byteLength);
   }
 
   times(): Float64Array {
-    return this.#times;
+    return this.#arrays.times;
   }
 
   column(position: number): ColumnData {
-    return this.#columns[position];
+    return this.#arrays.columns[position];
   }
 
   /** Grows by doubling, so that a slow table does not hold a fast one's memory. */
   reserve(length: number): void {
-    if (length <= this.#room) return;
-    const factor = 2 ** Math.ceil(Math.log2(length / this.#room));
-    this.#room *= factor;
-    this.#times = resized(this.#times, this.#times.length * factor);
-    this.#columns = this.#columns.map((column) => resized(column, column.length * factor));
+    const { room, times, columns } = this.#arrays;
+    if (length <= room) return;
+    const factor = 2 ** Math.ceil(Math.log2(length / room));
+    this.#arrays = {
+      room: room * factor,
+      times: resized(times, times.length * factor),
+      columns: columns.map((column) => resized(column, column.length * factor)),
+    };
+  }
+
+  /** Gives its memory to a later chunk. Left to the garbage collector, that of a fast stream piles up. */
+  release(): void {
+    this.#onReleased(this.#arrays);
   }
 
   cover(firstNs: number, lastNs: number): void {

@@ -1,7 +1,7 @@
 import type { Batch } from '../../shared/model/series.ts';
 import { MAX_CHUNK_NODES, NodeTime, ROWS_PER_NODE, RowTime, Summary, TOP_LEVEL, type Stream } from './chunk.ts';
-import { MemoryChunk } from './memory-chunk.ts';
-import { addRows, addSummary, asDoubles } from './summaries.ts';
+import { MemoryChunk, allocateChunk, type ChunkArrays } from './memory-chunk.ts';
+import { addRows, addSummary, rowsOf } from './summaries.ts';
 
 const FIRST_ROOM = 8;
 /** A hole this long, and this many times the spacing before it, is a pause that no node should straddle. */
@@ -12,6 +12,8 @@ export class Pyramid {
   /** The chunk being filled at each level. */
   readonly open: (MemoryChunk | undefined)[] = [];
   readonly #nextRow = ROWS_PER_NODE.map(() => 0);
+  /** The memory of a full chunk of each level that is no longer needed. */
+  readonly #spares: (ChunkArrays | undefined)[] = [];
   readonly #chunkRows: number;
   readonly #onSealed: (chunk: MemoryChunk) => void;
   #lastNs = NaN;
@@ -47,6 +49,7 @@ export class Pyramid {
   /** Ends every open chunk, with a short last node at each level. */
   seal(): void {
     for (let level = 0; level <= TOP_LEVEL; level++) this.#advance(level, true);
+    this.#spares.length = 0;
   }
 
   #copy(batch: Batch, baseNs: number, from: number, to: number): void {
@@ -54,16 +57,7 @@ export class Pyramid {
       const chunk = this.#openChunk(0, this.#chunkRows);
       const count = Math.min(to - from, this.#chunkRows - chunk.length);
       chunk.reserve(chunk.length + count);
-      const times = chunk.times();
-      for (let row = from, at = chunk.length * RowTime.size; row < from + count; row++, at += RowTime.size) {
-        const endNs = baseNs + batch.endNs[row];
-        const durationNs = batch.durationNs[row] > 0 ? batch.durationNs[row] : 0;
-        times[at + RowTime.endNs] = endNs;
-        times[at + RowTime.durationNs] = durationNs;
-        chunk.cover(endNs, endNs);
-        if (endNs - durationNs < this.stream.startNs) this.stream.startNs = endNs - durationNs;
-      }
-      this.stream.endNs = Math.max(this.stream.endNs, chunk.endNs);
+      this.#copyTimes(batch, baseNs, from, from + count, chunk);
       batch.columns.forEach((values, position) => {
         chunk.column(position).set(values.subarray(from, from + count) as never, chunk.length);
       });
@@ -74,10 +68,33 @@ export class Pyramid {
     }
   }
 
+  #copyTimes({ endNs, durationNs }: Batch, baseNs: number, from: number, to: number, chunk: MemoryChunk): void {
+    const times = chunk.times();
+    let [startNs, firstNs, lastNs] = [this.stream.startNs, Infinity, -Infinity];
+    for (let row = from, at = chunk.length * RowTime.size; row < to; row++, at += RowTime.size) {
+      const rowEndNs = (times[at + RowTime.endNs] = baseNs + endNs[row]);
+      const rowNs = (times[at + RowTime.durationNs] = durationNs[row] > 0 ? durationNs[row] : 0);
+      if (rowEndNs < firstNs) firstNs = rowEndNs;
+      if (rowEndNs > lastNs) lastNs = rowEndNs;
+      if (rowEndNs - rowNs < startNs) startNs = rowEndNs - rowNs;
+    }
+    chunk.cover(firstNs, lastNs);
+    this.stream.startNs = startNs;
+    this.stream.endNs = Math.max(this.stream.endNs, lastNs);
+  }
+
   #openChunk(level: number, capacity: number): MemoryChunk {
+    if (this.open[level]) return this.open[level];
+    const firstRow = this.#nextRow[level];
     // A stream that has filled a chunk will probably fill the next.
-    const room = this.#nextRow[level] >= capacity * ROWS_PER_NODE[level] ? capacity : FIRST_ROOM;
-    return (this.open[level] ??= new MemoryChunk(level, this.#nextRow[level], this.stream.table.columns, room));
+    const room = firstRow >= capacity * ROWS_PER_NODE[level] ? capacity : FIRST_ROOM;
+    const arrays = this.#spares[level] ?? allocateChunk(level, this.stream.table.columns, room);
+    this.#spares[level] = undefined;
+    // A stream that has ended has no open chunk, and must hold no memory.
+    const keep = (released: ChunkArrays): void => {
+      if (released.room === capacity && this.open.some(Boolean)) this.#spares[level] = released;
+    };
+    return (this.open[level] = new MemoryChunk(level, firstRow, arrays, keep));
   }
 
   #advance(level: number, sealing: boolean): void {
@@ -102,10 +119,11 @@ export class Pyramid {
 
     this.stream.table.columns.forEach(({ aggregation }, position) => {
       const into = parent.column(position) as Float64Array;
+      into.fill(0, parent.length * Summary.size, (parent.length + nodes) * Summary.size);
       const flags = aggregation === 'or';
       const recordOf = (item: number): number => (parent.length + Math.floor((item - from) / fanIn)) * Summary.size;
       if (child.level === 0) {
-        const rows = { values: asDoubles(child.column(position), from, to), times: child.times(), flags };
+        const rows = rowsOf(child, position, from, to, flags);
         for (let row = from; row < to; row += fanIn) addRows(into, recordOf(row), rows, row, Math.min(row + fanIn, to));
       } else {
         const summaries = child.column(position) as Float64Array;

@@ -1,5 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
-import { deliver, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
+import type { Table } from '../../shared/model/series.ts';
+import { deliver, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
 import type {
   Annotations,
   Buckets,
@@ -8,19 +9,29 @@ import type {
   TimelineIndex,
   TimeRange,
 } from '../../shared/model/timeline.ts';
+import type { Tally } from '../../shared/recordings/tally.ts';
 import type { TimelineSource } from '../timeline/source.ts';
 import { readWallOrigin } from './axis.ts';
 import { ChunkTable } from './chunk-table.ts';
 import type { ChunkFinder } from './chunk.ts';
 import { ALL_TIME, replay } from './replay.ts';
 import { SeriesCatalogue, extentOf } from './series-catalogue.ts';
-import { SpanReader } from './span-reader.ts';
+import { SpanReader, type SpanTotal } from './span-reader.ts';
+import { extentOfRows, tallyColumn } from './tally.ts';
 
 interface Contents {
   version: unknown;
   wallOriginNs: bigint | null;
   catalogue: SeriesCatalogue;
   index: TimelineIndex;
+}
+
+/** Takes a timeline as totals, which its levels can give without reading most of its rows. */
+export interface TotalsSink {
+  /** Is told of a table's rows and the time that they cover, and gives the tally for each column. */
+  rows(table: Table, extent: TimeRange): Tally[];
+  spans(total: SpanTotal): void;
+  gaps(gaps: Gap<number>[]): void;
 }
 
 /** Reads what a TimelineWriter wrote, or is writing through another connection. */
@@ -66,6 +77,23 @@ export class TimelineReader implements TimelineSource {
 
   replay(sink: Partial<Sink>, range?: TimeRange): void {
     for (const message of this.messages(range)) deliver(sink, message);
+  }
+
+  total(sink: TotalsSink, range: TimeRange = ALL_TIME): void {
+    this.#read(({ catalogue }) => {
+      for (const stream of catalogue.streams) {
+        const extent = extentOfRows(this.#find, stream, range);
+        const tallies = extent ? sink.rows(stream.table, extent) : [];
+        tallies.forEach((tally, column) => tallyColumn(this.#find, stream, column, range, tally));
+      }
+      for (const total of this.#spans.totals(range)) sink.spans(total);
+      sink.gaps(this.#spans.gaps(range));
+    });
+  }
+
+  /** Checks every block of samples against its checksum. */
+  verify(): void {
+    this.#read(({ catalogue }) => catalogue.streams.forEach((stream) => this.#chunks.verify(stream)));
   }
 
   /** In one transaction, so that a writer cannot replace a chunk between its listing and its reading. */

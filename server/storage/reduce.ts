@@ -2,8 +2,8 @@
 import type { Series } from '../../shared/model/series.ts';
 import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
 import { NodeTime, RowTime, Summary, type Chunk, type ChunkFinder, type Stream } from './chunk.ts';
-import { descend } from './descent.ts';
-import { addRows, addSummary, asDoubles } from './summaries.ts';
+import { descend, forEachRun, holds } from './descent.ts';
+import { addRows, addSummary, rowsOf } from './summaries.ts';
 
 /** A series, and the column that it is in each stream that has it. */
 export interface StoredSeries {
@@ -14,22 +14,25 @@ export interface StoredSeries {
 const summariesOf = (chunk: Chunk, column: number): Float64Array => chunk.column(column) as Float64Array;
 
 function toBuckets(grid: Grid, records: Float64Array): Buckets {
-  const field = (offset: number): Float64Array => {
-    const values = new Float64Array(grid.length);
-    for (let bucket = 0; bucket < grid.length; bucket++) values[bucket] = records[bucket * Summary.size + offset];
-    return values;
-  };
-  const count = new Uint32Array(field(Summary.count));
-  const emptyAsNaN = (value: number, bucket: number): number => (count[bucket] > 0 ? value : NaN);
-  return {
-    ...grid,
-    count,
-    min: field(Summary.min).map(emptyAsNaN),
-    max: field(Summary.max).map(emptyAsNaN),
-    sum: field(Summary.sum),
-    weightedSum: field(Summary.weightedSum),
-    durationNs: field(Summary.durationNs),
-  };
+  const count = new Uint32Array(grid.length);
+  const [min, max, sum, weightedSum, durationNs] = Array.from({ length: 5 }, () => new Float64Array(grid.length));
+  for (let bucket = 0, at = 0; bucket < grid.length; bucket++, at += Summary.size) {
+    const empty = (count[bucket] = records[at + Summary.count]) === 0;
+    min[bucket] = empty ? NaN : records[at + Summary.min];
+    max[bucket] = empty ? NaN : records[at + Summary.max];
+    sum[bucket] = records[at + Summary.sum];
+    weightedSum[bucket] = records[at + Summary.weightedSum];
+    durationNs[bucket] = records[at + Summary.durationNs];
+  }
+  return { ...grid, count, min, max, sum, weightedSum, durationNs };
+}
+
+/** The first row from `row` on that does not end in [startNs, endNs), or else `to`. */
+function firstRowOutside(times: Float64Array, row: number, to: number, startNs: number, endNs: number): number {
+  for (let at = row * RowTime.size + RowTime.endNs; row < to && times[at] >= startNs && times[at] < endNs; row++) {
+    at += RowTime.size;
+  }
+  return row;
 }
 
 /**
@@ -53,12 +56,11 @@ export function reduceToBuckets(find: ChunkFinder, { series, parts }: StoredSeri
           addSummary(records, bucket * Summary.size, summariesOf(chunk, column), node * Summary.size, flags);
       },
       rows(chunk, from, to) {
-        const rows = { values: asDoubles(chunk.column(column), from, to), times: chunk.times(), flags };
-        const bucketOfRow = (row: number): number => bucketOf(rows.times[row * RowTime.size + RowTime.endNs]);
+        const rows = rowsOf(chunk, column, from, to, flags);
         for (let row = from, next = from; row < to; row = next) {
-          const bucket = bucketOfRow(row);
-          do next++;
-          while (next < to && bucketOfRow(next) === bucket);
+          const bucket = bucketOf(rows.times[row * RowTime.size + RowTime.endNs]);
+          const startNs = (grid.first + bucket) * widthNs;
+          next = firstRowOutside(rows.times, row + 1, to, startNs, startNs + widthNs);
           if (inGrid(bucket)) addRows(records, bucket * Summary.size, rows, row, next);
         }
       },
@@ -75,26 +77,22 @@ export function reduceToStatistics(
 ): SeriesStatistics {
   const record = new Float64Array(Summary.size);
   const flags = series.aggregation === 'or';
-  const inRange = (timeNs: number): boolean => timeNs >= range.startNs && timeNs <= range.endNs;
   let rowCount = 0;
   let exact = true;
 
   for (const { stream, column } of parts) {
     descend(find, stream, range, {
-      accepts: (firstNs, lastNs) => inRange(firstNs) && inRange(lastNs),
+      accepts: (firstNs, lastNs) => holds(range, firstNs, lastNs),
       node(chunk, node, forced) {
         addSummary(record, 0, summariesOf(chunk, column), node * Summary.size, flags);
         rowCount += chunk.times()[node * NodeTime.size + NodeTime.rows];
         exact &&= !forced;
       },
-      rows(chunk, from, to) {
-        const rows = { values: asDoubles(chunk.column(column), from, to), times: chunk.times(), flags };
-        for (let row = from; row < to; row++) {
-          if (!inRange(rows.times[row * RowTime.size + RowTime.endNs])) continue;
-          addRows(record, 0, rows, row, row + 1);
-          rowCount++;
-        }
-      },
+      rows: (chunk, from, to) =>
+        forEachRun(chunk, from, to, range, (first, end) => {
+          addRows(record, 0, rowsOf(chunk, column, first, end, flags), first, end);
+          rowCount += end - first;
+        }),
     });
   }
 

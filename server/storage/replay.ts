@@ -1,8 +1,8 @@
-import { arrayOfType, tableId, type Batch, type ColumnData, type Table } from '../../shared/model/series.ts';
+import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import type { SinkMessage } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import { NodeTime, RowTime, Summary, overlaps, type Chunk, type ChunkFinder, type Stream } from './chunk.ts';
-import { descend } from './descent.ts';
+import { descend, forEachRun } from './descent.ts';
 import type { SpanReader } from './span-reader.ts';
 
 export const ALL_TIME: TimeRange = { startNs: -Number.MAX_VALUE, endNs: Number.MAX_VALUE };
@@ -28,32 +28,23 @@ function piecesOf(find: ChunkFinder, stream: Stream, range: TimeRange): Piece[] 
     if (last?.chunk.level === chunk.level && last.chunk.firstRow === chunk.firstRow && last.to === from) last.to = to;
     else pieces.push({ chunk, from, to });
   };
-  descend(find, stream, range, { accepts: () => false, node: (chunk, node) => add(chunk, node, node + 1), rows: add });
+  descend(find, stream, range, {
+    accepts: () => false,
+    node: (chunk, node) => add(chunk, node, node + 1),
+    rows: (chunk, from, to) => forEachRun(chunk, from, to, range, (first, end) => add(chunk, first, end)),
+  });
   return pieces;
 }
 
-function rowBatch(table: Table, { chunk, from, to }: Piece, range: TimeRange): Batch {
+function rowBatch(table: Table, { chunk, from, to }: Piece): Batch {
   const times = chunk.times();
-  const rows: number[] = [];
+  const [endNs, durationNs] = [new Float64Array(to - from), new Float64Array(to - from)];
   for (let row = from; row < to; row++) {
-    const endNs = times[row * RowTime.size + RowTime.endNs];
-    if (endNs >= range.startNs && endNs <= range.endNs) rows.push(row);
+    endNs[row - from] = times[row * RowTime.size + RowTime.endNs];
+    durationNs[row - from] = times[row * RowTime.size + RowTime.durationNs];
   }
-  const columns = table.columns.map(({ type }, position): ColumnData => {
-    const values = chunk.column(position);
-    if (rows.length === to - from) return values.slice(from, to);
-    const kept = new arrayOfType[type](rows.length);
-    rows.forEach((row, at) => (kept[at] = values[row]));
-    return kept;
-  });
-  const field = (offset: number): Float64Array => Float64Array.from(rows, (row) => times[row * RowTime.size + offset]);
-  return {
-    table: tableId(table),
-    baseNs: 0n,
-    endNs: field(RowTime.endNs),
-    durationNs: field(RowTime.durationNs),
-    columns,
-  };
+  const columns = table.columns.map((_, position) => chunk.column(position).slice(from, to));
+  return { table: tableId(table), baseNs: 0n, endNs, durationNs, columns };
 }
 
 /** One row for each node, holding each column's aggregate. */
@@ -92,8 +83,7 @@ function* replayStream(find: ChunkFinder, stream: Stream, range: TimeRange): Gen
   // Each piece is let go once sent, and its decoded blocks with it.
   for (let piece = pieces.pop(); piece; piece = pieces.pop()) {
     const coarse = piece.chunk.level > 0;
-    const batch = coarse ? nodeBatch(table, piece) : rowBatch(table, piece, range);
-    if (batch.endNs.length === 0) continue;
+    const batch = coarse ? nodeBatch(table, piece) : rowBatch(table, piece);
     if (coarse) coarsestNs = Math.max(coarsestNs, ...batch.durationNs);
     const shape = coarse ? coarseTable : table;
     if (declared !== shape) yield { method: 'declare', value: (declared = shape) };

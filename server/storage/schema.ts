@@ -1,5 +1,17 @@
 import type { Database } from 'better-sqlite3';
 
+/** All but `blocks`, each of which has a checksum of its own. */
+export const SEALED_TIMELINE_TABLES = [
+  'segments',
+  'streams',
+  'chunks',
+  'names',
+  'tracks',
+  'spans',
+  'span_cells',
+  'gaps',
+];
+
 /** The timeline's part of a recording or of the history. Times are nanoseconds on the timeline's axis. */
 export function createTimelineTables(db: Database): void {
   db.exec(`
@@ -38,18 +50,22 @@ export function createTimelineTables(db: Database): void {
       start_ns REAL NOT NULL,
       end_ns REAL NOT NULL
     ) STRICT;
-    CREATE TABLE IF NOT EXISTS spans (
+    CREATE TABLE IF NOT EXISTS names (
       id INTEGER PRIMARY KEY,
-      key TEXT,
-      track INTEGER NOT NULL,
+      name TEXT NOT NULL UNIQUE
+    ) STRICT;
+    CREATE TABLE IF NOT EXISTS spans (
       scale INTEGER NOT NULL,
       start_ns REAL NOT NULL,
+      track INTEGER NOT NULL,
+      id INTEGER NOT NULL,
       end_ns REAL NOT NULL,
-      name TEXT NOT NULL,
-      details TEXT
-    ) STRICT;
+      name INTEGER NOT NULL,
+      key TEXT,
+      details TEXT,
+      PRIMARY KEY (scale, start_ns, track, id)
+    ) STRICT, WITHOUT ROWID;
     CREATE UNIQUE INDEX IF NOT EXISTS spans_by_key ON spans (key) WHERE key IS NOT NULL;
-    CREATE INDEX IF NOT EXISTS spans_by_time ON spans (scale, start_ns);
     CREATE TABLE IF NOT EXISTS span_cells (
       scale INTEGER NOT NULL,
       cell INTEGER NOT NULL,
@@ -57,7 +73,6 @@ export function createTimelineTables(db: Database): void {
       count INTEGER NOT NULL,
       start_ns REAL NOT NULL,
       end_ns REAL NOT NULL,
-      first_span INTEGER NOT NULL,
       PRIMARY KEY (scale, cell, track)
     ) STRICT, WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS gaps (
@@ -67,5 +82,9 @@ export function createTimelineTables(db: Database): void {
       description TEXT NOT NULL
     ) STRICT;
     CREATE INDEX IF NOT EXISTS gaps_by_time ON gaps (end_ns);
+    CREATE TABLE IF NOT EXISTS checksums (
+      name TEXT PRIMARY KEY,
+      checksum INTEGER NOT NULL
+    ) STRICT;
   `);
 }

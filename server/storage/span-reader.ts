@@ -6,15 +6,23 @@ import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
 import { prepareAll } from './statements.ts';
 
 const PAGE_ROWS = 4096;
-const SPAN_FIELDS = 'id, key, track, start_ns AS startNs, end_ns AS endNs, name, details';
+const ALL_SCALES = [...CELL_SCALES, UNBOUNDED_SCALE];
+const SELECT_SPANS = `SELECT spans.id, key, track, start_ns AS startNs, end_ns AS endNs, names.name, details
+  FROM spans CROSS JOIN names ON names.id = spans.name`;
 
 const statements = {
   tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks ORDER BY id',
-  span: `SELECT ${SPAN_FIELDS} FROM spans WHERE id = ?`,
-  page: `SELECT ${SPAN_FIELDS} FROM spans
-    WHERE scale = :scale AND (start_ns, id) > (:afterNs, :afterId) AND start_ns <= :endNs AND end_ns >= :startNs
-    ORDER BY start_ns, id LIMIT ${PAGE_ROWS}`,
-  cells: `SELECT track, count, start_ns AS startNs, end_ns AS endNs, first_span AS id FROM span_cells
+  shortestAt: `${SELECT_SPANS} WHERE scale IN (${CELL_SCALES.join()}) AND start_ns = ? AND track = ? ORDER BY scale LIMIT 1`,
+  page: `${SELECT_SPANS}
+    WHERE scale = :scale AND (start_ns, track, spans.id) > (:afterNs, :afterTrack, :afterId)
+      AND start_ns <= :endNs AND end_ns >= :startNs
+    ORDER BY start_ns, track, spans.id LIMIT ${PAGE_ROWS}`,
+  totals: `SELECT track, (SELECT name FROM names WHERE id = spans.name) AS name, count(*) AS count,
+      min(start_ns) AS startNs, max(end_ns) AS endNs,
+      total(end_ns - start_ns) AS totalNs, min(end_ns - start_ns) AS minNs, max(end_ns - start_ns) AS maxNs
+    FROM spans WHERE scale = :scale AND start_ns BETWEEN :afterNs AND :endNs AND end_ns >= :startNs
+    GROUP BY track, spans.name`,
+  cells: `SELECT track, count, start_ns AS startNs, end_ns AS endNs FROM span_cells
     WHERE scale = ? AND cell BETWEEN ? AND ?`,
   gaps: `SELECT start_ns AS startNs, end_ns AS endNs, description FROM gaps
     WHERE end_ns >= ? AND start_ns <= ? ORDER BY start_ns`,
@@ -28,8 +36,16 @@ interface SpanRow extends TimeRange {
   details: string | null;
 }
 
-/** Spans of one track that start in the same stretch of time. `id` is the first one's. */
-type Crowd = Pick<SpanRow, 'id' | 'track' | 'startNs' | 'endNs'> & { count: number };
+/** Spans of one track that start in the same stretch of time. `first` is the earliest, unless a cell stands for it. */
+type Crowd = Pick<SpanRow, 'track' | 'startNs' | 'endNs'> & { count: number; first?: SpanRow };
+
+/** Spans of one kind and name: how many they are, how long they last, and the range that holds them. */
+export interface SpanTotal extends TimeRange, Pick<Span, 'kind' | 'name'> {
+  count: number;
+  totalNs: number;
+  minNs: number;
+  maxNs: number;
+}
 
 export class SpanReader {
   readonly #sql: Record<keyof typeof statements, Statement>;
@@ -53,8 +69,18 @@ export class SpanReader {
 
   /** Every span that touches the range, in no useful order. */
   *all(range: TimeRange): Generator<Span<number>> {
-    for (const row of this.#rows([...CELL_SCALES, UNBOUNDED_SCALE], range)) {
+    for (const row of this.#rows(ALL_SCALES, range)) {
       if (this.#tracks.has(row.track)) yield this.#toSpan(row);
+    }
+  }
+
+  /** The spans that touch the range, added up. One name may have several totals. */
+  *totals({ startNs, endNs }: TimeRange): Generator<SpanTotal> {
+    for (const scale of ALL_SCALES) {
+      const rows = this.#sql.totals.iterate({ scale, startNs, endNs, afterNs: startNs - 2 ** scale });
+      for (const { track, ...total } of rows as Iterable<SpanTotal & { track: number }>) {
+        if (this.#tracks.has(track) && total.name !== null) yield { ...total, kind: this.#tracks.get(track)!.kind };
+      }
     }
   }
 
@@ -66,7 +92,7 @@ export class SpanReader {
       const other = crowds.get(key);
       if (!other) return void crowds.set(key, crowd);
       other.count += crowd.count;
-      other.startNs = Math.min(other.startNs, crowd.startNs);
+      if (crowd.startNs < other.startNs) [other.startNs, other.first] = [crowd.startNs, crowd.first];
       other.endNs = Math.max(other.endNs, crowd.endNs);
     };
 
@@ -78,12 +104,15 @@ export class SpanReader {
       }
     }
     const found: (SpanRow & { count: number })[] = [];
-    for (const row of this.#rows([...CELL_SCALES.filter((scale) => scale > cellScale), UNBOUNDED_SCALE], range)) {
-      if (row.endNs - row.startNs < resolutionNs) gather({ ...row, count: 1 });
+    for (const row of this.#rows(
+      ALL_SCALES.filter((scale) => scale > cellScale),
+      range,
+    )) {
+      if (row.endNs - row.startNs < resolutionNs) gather({ ...row, count: 1, first: row });
       else found.push({ ...row, count: 1 });
     }
-    for (const crowd of crowds.values()) {
-      const first = this.#sql.span.get(crowd.id) as SpanRow | undefined;
+    for (const { first: known, ...crowd } of crowds.values()) {
+      const first = known ?? (this.#sql.shortestAt.get(crowd.startNs, crowd.track) as SpanRow | undefined);
       if (first) found.push({ ...first, ...crowd, ...(crowd.count > 1 && { key: null, details: null }) });
     }
     return found
@@ -114,12 +143,13 @@ export class SpanReader {
   // Page by page, so that the connection is free between pages and memory stays flat.
   *#rows(scales: number[], { startNs, endNs }: TimeRange): Generator<SpanRow> {
     for (const scale of scales) {
-      let after = { afterNs: startNs - 2 ** scale, afterId: 0 };
+      let after = { afterNs: startNs - 2 ** scale, afterTrack: 0, afterId: 0 };
       for (;;) {
         const page = this.#sql.page.all({ scale, startNs, endNs, ...after }) as SpanRow[];
         yield* page;
         if (page.length < PAGE_ROWS) break;
-        after = { afterNs: page[PAGE_ROWS - 1].startNs, afterId: page[PAGE_ROWS - 1].id };
+        const last = page[PAGE_ROWS - 1];
+        after = { afterNs: last.startNs, afterTrack: last.track, afterId: last.id };
       }
     }
   }

@@ -2,15 +2,17 @@ import type { Database, Statement } from 'better-sqlite3';
 import type { Gap, Span } from '../../shared/model/sink.ts';
 import { spanTrackId, type TimeRange } from '../../shared/model/timeline.ts';
 import { readDescription, trackDescription } from './descriptions.ts';
+import { Names } from './names.ts';
 import { CELL_SCALES, UNBOUNDED_SCALE, scaleOf } from './span-scales.ts';
 import { prepareAll } from './statements.ts';
 
 const statements = {
   tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks',
   putTrack: 'INSERT OR REPLACE INTO tracks (id, description, start_ns, end_ns) VALUES (?, ?, ?, ?)',
-  putSpan: `INSERT OR REPLACE INTO spans (key, track, scale, start_ns, end_ns, name, details)
-    VALUES (?, ?, ?, ?, ?, ?, ?)`,
-  addToCell: `INSERT INTO span_cells (scale, cell, track, count, start_ns, end_ns, first_span) VALUES (?, ?, ?, ?, ?, ?, ?)
+  lastSpan: 'SELECT ifnull(max(id), 0) FROM spans',
+  putSpan: `INSERT OR REPLACE INTO spans (scale, start_ns, track, id, end_ns, name, key, details)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+  addToCell: `INSERT INTO span_cells (scale, cell, track, count, start_ns, end_ns) VALUES (?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET count = count + excluded.count,
       start_ns = min(start_ns, excluded.start_ns), end_ns = max(end_ns, excluded.end_ns)`,
   addGap: 'INSERT INTO gaps (start_ns, end_ns, description) VALUES (?, ?, ?)',
@@ -20,7 +22,6 @@ interface Cell extends TimeRange {
   scale: number;
   cell: number;
   count: number;
-  firstSpan: number;
 }
 
 interface Track extends TimeRange {
@@ -34,9 +35,13 @@ export class SpanWriter {
   readonly #sql: Record<keyof typeof statements, Statement>;
   readonly #tracks = new Map<string, Track>();
   readonly #changed = new Set<Track>();
+  readonly #names: Names;
+  #lastId: number;
 
   constructor(db: Database) {
     this.#sql = prepareAll(db, statements);
+    this.#names = new Names(db);
+    this.#lastId = this.#sql.lastSpan.pluck().get() as number;
     for (const row of this.#sql.tracks.all() as Omit<Track, 'cells'>[]) {
       this.#tracks.set(spanTrackId(readDescription(trackDescription, row.description)), { ...row, cells: [] });
     }
@@ -52,7 +57,8 @@ export class SpanWriter {
 
     const ownScale = id === null ? scaleOf(endNs - startNs) : UNBOUNDED_SCALE;
     const detailsJson = details ? JSON.stringify(details) : null;
-    const row = this.#sql.putSpan.run(id, track.id, ownScale, startNs, endNs, name, detailsJson).lastInsertRowid;
+    const nameId = this.#names.idOf(name);
+    this.#sql.putSpan.run(ownScale, startNs, track.id, ++this.#lastId, endNs, nameId, id, detailsJson);
     CELL_SCALES.forEach((scale, position) => {
       if (scale < ownScale) return;
       const cell = Math.floor(startNs / 2 ** scale);
@@ -63,7 +69,7 @@ export class SpanWriter {
         open.endNs = Math.max(open.endNs, endNs);
       } else {
         this.#writeCell(track, open);
-        track.cells[position] = { scale, cell, count: 1, startNs, endNs, firstSpan: Number(row) };
+        track.cells[position] = { scale, cell, count: 1, startNs, endNs };
       }
     });
   }
@@ -92,7 +98,6 @@ export class SpanWriter {
   }
 
   #writeCell(track: Track, cell?: Cell): void {
-    if (cell)
-      this.#sql.addToCell.run(cell.scale, cell.cell, track.id, cell.count, cell.startNs, cell.endNs, cell.firstSpan);
+    if (cell) this.#sql.addToCell.run(cell.scale, cell.cell, track.id, cell.count, cell.startNs, cell.endNs);
   }
 }

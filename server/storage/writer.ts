@@ -2,10 +2,11 @@ import type { Database } from 'better-sqlite3';
 import type { Batch, Table } from '../../shared/model/series.ts';
 import type { Gap, Segment, Sink, Span } from '../../shared/model/sink.ts';
 import { Axis, readWallOrigin, writeSegment } from './axis.ts';
+import { seal, unseal } from './checksums.ts';
 import { ChunkTable } from './chunk-table.ts';
 import type { Pyramid } from './pyramid.ts';
 import { Pyramids } from './pyramids.ts';
-import { createTimelineTables } from './schema.ts';
+import { SEALED_TIMELINE_TABLES, createTimelineTables } from './schema.ts';
 import { SpanWriter } from './span-writer.ts';
 
 export interface WriterOptions {
@@ -26,6 +27,7 @@ export class TimelineWriter implements Sink {
 
   constructor(db: Database, { live = false, zeroNs }: WriterOptions = {}) {
     createTimelineTables(db);
+    unseal(db, SEALED_TIMELINE_TABLES);
     this.#db = db;
     this.#axis = new Axis(readWallOrigin(db), zeroNs);
     this.#chunks = new ChunkTable(db);
@@ -36,6 +38,7 @@ export class TimelineWriter implements Sink {
       onSealed: (stream, chunk) => {
         this.#begin();
         this.#chunks.put(stream, chunk);
+        chunk.release();
       },
     });
   }
@@ -82,10 +85,11 @@ export class TimelineWriter implements Sink {
     if (this.#db.inTransaction) this.#db.exec('COMMIT');
   }
 
-  /** Completes every level and commits. The database stays open. */
+  /** Completes every level, commits and adds checksums. The database stays open. */
   finish(): void {
     for (const pyramid of this.#pyramids.all()) pyramid.seal();
     this.commit();
+    this.#db.transaction(() => seal(this.#db, SEALED_TIMELINE_TABLES)).immediate();
   }
 
   #begin(): void {

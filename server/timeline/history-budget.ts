@@ -31,7 +31,8 @@ function pruneAnnotations(db: Database, budgetBytes: number): void {
   keepNewest(db, 'spans', `scale < ${UNBOUNDED_SCALE}`, count);
   keepNewest(db, 'spans', `scale = ${UNBOUNDED_SCALE}`, count);
   keepNewest(db, 'gaps', 'true', count);
-  db.exec('DELETE FROM span_cells WHERE first_span NOT IN (SELECT id FROM spans)');
+  db.exec('DELETE FROM span_cells WHERE (track, start_ns) NOT IN (SELECT track, start_ns FROM spans)');
+  db.exec('DELETE FROM names WHERE id NOT IN (SELECT name FROM spans)');
 }
 
 /** A tier is one level of counters or of telemetry. Its chunks are listed newest first. */

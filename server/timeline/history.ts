@@ -88,7 +88,11 @@ export class History {
     if (!this.#db.inTransaction) return;
     this.#write(() => {
       this.#spanWriter.flush();
-      if (usedBytes(this.#db) > this.#budgetBytes) pruneHistory(this.#db, this.#chunks, this.#budgetBytes);
+      if (usedBytes(this.#db) > this.#budgetBytes) {
+        pruneHistory(this.#db, this.#chunks, this.#budgetBytes);
+        // It remembers names that may now be gone.
+        this.#spanWriter = new SpanWriter(this.#db);
+      }
       this.#db.exec('COMMIT');
       if (this.#failing) this.#log.info('The history is being saved again');
       this.#failing = false;

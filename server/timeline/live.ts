@@ -56,8 +56,8 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
       live: true,
       openStream: (table) => this.#openStream(table),
       onSealed: (stream, chunk) => {
-        this.#ring.add(stream, chunk);
         history.addChunk(stream, chunk);
+        this.#ring.add(stream, chunk);
       },
     });
   }

@@ -27,7 +27,11 @@ export class Ring {
     chunks.push(chunk);
     level.order.push(chunks);
     level.bytes += chunk.bytes;
-    while (level.bytes > this.#maxBytes * SHARES[chunk.level]) level.bytes -= level.order.shift()!.shift()!.bytes;
+    while (level.bytes > this.#maxBytes * SHARES[chunk.level]) {
+      const oldest = level.order.shift()!.shift()!;
+      level.bytes -= oldest.bytes;
+      oldest.release();
+    }
   }
 
   /** The first row that it holds of a stream's level. */

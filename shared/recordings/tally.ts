@@ -3,6 +3,19 @@ import type { Figures } from './summary.ts';
 
 const narrowed = (value: bigint): number | bigint => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
 
+/** Values that are already added up. For flags, they must all be the same. */
+export interface Subtotal {
+  count: number;
+  missing: number;
+  min: number;
+  max: number;
+  sum: number;
+  weightedSum: number;
+  weight: number;
+  /** They came as 64-bit integers, and none of `min`, `max` and `sum` is rounded. */
+  wide: boolean;
+}
+
 /** The running figures of one series. */
 export class Tally {
   readonly #aggregation: Aggregation;
@@ -23,7 +36,7 @@ export class Tally {
 
   /** `weight` is how long the value held. */
   add(given: number | bigint, weight: number): void {
-    if (typeof given === 'bigint') this.#addExact(given);
+    if (typeof given === 'bigint') this.#addExact(1, given, given, given);
     const value = Number(given);
     if (!Number.isFinite(value)) return void this.#missing++;
     this.#count++;
@@ -36,6 +49,19 @@ export class Tally {
     }
     if (this.#aggregation === 'or' && value >= 1)
       this.#bits |= typeof given === 'bigint' ? given : BigInt(Math.trunc(value));
+  }
+
+  addMany({ count, missing, min, max, sum, weightedSum, weight, wide }: Subtotal): void {
+    this.#missing += missing;
+    if (count === 0) return;
+    if (wide) this.#addExact(count, BigInt(min), BigInt(max), BigInt(sum));
+    this.#count += count;
+    this.#sum += sum;
+    this.#min = Math.min(this.#min, min);
+    this.#max = Math.max(this.#max, max);
+    this.#weightedSum += weightedSum;
+    this.#weight += weight;
+    if (this.#aggregation === 'or' && max >= 1) this.#bits |= BigInt(Math.trunc(max));
   }
 
   figures(): Figures {
@@ -54,11 +80,11 @@ export class Tally {
     };
   }
 
-  #addExact(value: bigint): void {
-    const exact = (this.#exact ??= { count: 0, min: value, max: value, sum: 0n });
-    exact.count++;
-    exact.sum += value;
-    if (value < exact.min) exact.min = value;
-    if (value > exact.max) exact.max = value;
+  #addExact(count: number, min: bigint, max: bigint, sum: bigint): void {
+    const exact = (this.#exact ??= { count: 0, min, max, sum: 0n });
+    exact.count += count;
+    exact.sum += sum;
+    if (min < exact.min) exact.min = min;
+    if (max > exact.max) exact.max = max;
   }
 }

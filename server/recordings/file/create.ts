@@ -3,10 +3,11 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { deliver, forwardingSink } from '../../../shared/model/sink.ts';
 import { about, type About } from '../../../shared/recordings/recording.ts';
 import type { Contents } from '../../formats/contents.ts';
+import { seal } from '../../storage/checksums.ts';
 import { TimelineWriter } from '../../storage/writer.ts';
 import { writeDocument } from './documents.ts';
 import { replaceFile } from './draft.ts';
-import { upgrade } from './schema.ts';
+import { RECORDING_TABLES, upgrade } from './schema.ts';
 import { writeSheet } from './sheets.ts';
 
 export type NewRecording = Pick<About, 'name' | 'kind' | 'owner'> & Partial<About>;
@@ -40,6 +41,7 @@ export function createRecording(
       };
       const defaults = { createdMs: Date.now(), writer: manifest.version, devices: [], warnings: [] };
       writeAbout(db, { ...defaults, state: 'complete', ...given, ...(await fill?.(contents, db)) });
+      seal(db, RECORDING_TABLES);
       timeline.finish();
     } finally {
       db.close();

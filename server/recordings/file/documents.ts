@@ -6,7 +6,8 @@ import { decodeFrame, encodeFrame } from '../../../shared/protocol/frame.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import { provenanceSchema } from '../../formats/schemas.ts';
-import { CODEC, damaged, pack, unpack } from '../../storage/codec.ts';
+import { CODEC, pack, unpack } from '../../storage/codec.ts';
+import { damaged } from '../../storage/damage.ts';
 
 const PART_BYTES = 4 * 2 ** 20;
 const MOST_PARTS = 512;

@@ -1,5 +1,5 @@
 import { ZescopeError, errorCode, messageOf } from '../../../shared/errors.ts';
-import { damaged } from '../../storage/codec.ts';
+import { damaged } from '../../storage/damage.ts';
 
 const BAD_PATHS: Record<string, string> = {
   ENOENT: 'there is no such file or folder',

@@ -4,9 +4,11 @@ import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ZescopeError } from '../../../shared/errors.ts';
+import { ALL_TIME } from '../../storage/replay.ts';
 import { temporaryFolder } from '../../testing/app.ts';
 import { importFile, summarizeFile } from '../any-file.ts';
 import { makeAwkwardRecording } from '../testing/made.ts';
+import { RecordingFile } from './recording-file.ts';
 import { FORMAT_VERSION, upgrade, upgrades } from './schema.ts';
 
 async function altered(sql: string) {
@@ -22,8 +24,10 @@ test.each([
   ['DROP TABLE notes; CREATE VIEW notes AS SELECT 1', /views or triggers/],
   ['CREATE TRIGGER t AFTER INSERT ON notes BEGIN DELETE FROM spans; END', /views or triggers/],
   [`UPDATE about SET json = '{"name": 5}'`, /damaged/],
-  ['UPDATE blocks SET data = zeroblob(9)', /block of samples cannot be read/],
-  [`INSERT INTO documents VALUES ('run', 0, 'shuffle-zstd', 1 << 40, x'00')`, /impossible size/],
+  ['UPDATE blocks SET data = zeroblob(9)', /block of values does not match its checksum/],
+  ['UPDATE spans SET end_ns = end_ns + 1', /table "spans" does not match its checksum/],
+  ['DELETE FROM gaps', /table "gaps" does not match its checksum/],
+  [`DELETE FROM checksums; INSERT INTO documents VALUES ('run', 0, '', 1 << 40, x'00')`, /impossible size/],
 ])('after %s, the file is refused', async (sql, message) => {
   await expect(summarizeFile(await altered(sql))).rejects.toMatchObject({
     kind: 'input',
@@ -37,21 +41,32 @@ test('a file that is cut short is refused', async () => {
   await expect(summarizeFile(file)).rejects.toThrow(/damaged/);
 });
 
-test('random damage is refused, or changes no sample', async () => {
+test('random damage is refused, or changes nothing', async () => {
   const file = await makeAwkwardRecording();
+  RecordingFile.use(file, (recording) => recording.addNote({ startNs: 1, endNs: 2, text: 'a', author: 'b' }), {
+    writable: true,
+  });
   const whole = readFileSync(file);
-  const figures = async () =>
-    (await summarizeFile(file)).series.map(({ count, min, max, mean }) => [count, min, max, mean]);
-  const expected = await figures();
+  const contents = async () => [
+    await summarizeFile(file),
+    RecordingFile.use(file, ({ timeline }) => [[...timeline.messages()], timeline.annotations(ALL_TIME, 2 ** 20)]),
+  ];
+  const expected = await contents();
   const used = [...whole.keys()].filter((at) => whole[at] !== 0);
   await fc.assert(
     fc.asyncProperty(fc.nat(used.length - 1), fc.integer({ min: 1, max: 255 }), async (at, bits) => {
       writeFileSync(file, whole.with(used[at], whole[used[at]] ^ bits));
-      const found = await figures().catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
-      for (const series of found ?? []) expect(expected).toContainEqual(series);
+      const found = await contents().catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
+      expect(found ?? expected).toEqual(expected);
     }),
-    { numRuns: 150 },
+    { numRuns: 200 },
   );
+});
+
+test('a change does not put a new checksum on old damage', async () => {
+  const file = await altered(`UPDATE about SET json = replace(json, 'made', 'mad')`);
+  const change = () => RecordingFile.use(file, (recording) => recording.update({ owner: 'b' }), { writable: true });
+  expect(change).toThrow(/"about" does not match its checksum/);
 });
 
 test('an older file takes only the steps that it lacks, and all of them or none', async () => {

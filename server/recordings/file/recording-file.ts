@@ -15,7 +15,8 @@ import {
 import type { SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import type { Contents } from '../../formats/contents.ts';
-import { damaged } from '../../storage/codec.ts';
+import { checkSeals, resealing } from '../../storage/checksums.ts';
+import { damaged } from '../../storage/damage.ts';
 import { readDescription } from '../../storage/descriptions.ts';
 import { TimelineReader } from '../../storage/reader.ts';
 import { writeAbout } from './create.ts';
@@ -100,10 +101,12 @@ export class RecordingFile {
     }
   }
 
-  /** Looks at every page. Samples have checksums, which are checked as they are read. */
+  /** Reads every page, and checks every checksum. */
   verify(): void {
-    const verdict = this.#db.pragma('quick_check(1)', { simple: true }) as string;
+    const verdict = this.#db.pragma('integrity_check(1)', { simple: true }) as string;
     if (verdict !== 'ok') throw damaged(`SQLite finds it corrupt (${verdict.split('\n').at(-1)})`);
+    checkSeals(this.#db);
+    this.timeline.verify();
   }
 
   about(): About {
@@ -111,7 +114,7 @@ export class RecordingFile {
   }
 
   update(change: Partial<About>): void {
-    writeAbout(this.#db, { ...this.about(), ...change });
+    resealing(this.#db, 'about', () => writeAbout(this.#db, { ...this.about(), ...change }));
   }
 
   provenance(): Provenance[] {
@@ -127,11 +130,11 @@ export class RecordingFile {
 
   addNote(note: Omit<Note, 'id'>): Note {
     const insert = `INSERT INTO notes (start_ns, end_ns, text, author) VALUES (:startNs, :endNs, :text, :author)`;
-    return this.#db.prepare(`${insert} RETURNING ${NOTE_FIELDS}`).get(note) as Note;
+    return resealing(this.#db, 'notes', () => this.#db.prepare(`${insert} RETURNING ${NOTE_FIELDS}`).get(note) as Note);
   }
 
   deleteNote(id: number): void {
-    this.#db.prepare('DELETE FROM notes WHERE id = ?').run(id);
+    resealing(this.#db, 'notes', () => this.#db.prepare('DELETE FROM notes WHERE id = ?').run(id));
   }
 
   sheets(): StoredSheet[] {
@@ -153,7 +156,10 @@ export class RecordingFile {
   /** Sheets and threads have no place on the timeline, so a range leaves them out. */
   replay(contents: Contents, range?: TimeRange): void {
     this.timeline.replay(contents, range);
-    if (range) return;
+    if (!range) this.replayUntimed(contents);
+  }
+
+  replayUntimed(contents: Pick<Contents, 'sheet' | 'threads'>): void {
     for (const stored of this.sheets()) {
       const { id, rows, ...sheet } = stored;
       const add = contents.sheet(sheet);

@@ -1,6 +1,6 @@
 import Database from 'better-sqlite3';
 import { ZescopeError } from '../../../shared/errors.ts';
-import { damaged } from '../../storage/codec.ts';
+import { damaged } from '../../storage/damage.ts';
 import { createTimelineTables } from '../../storage/schema.ts';
 
 /** "ZESC", in the SQLite header. */
@@ -22,7 +22,6 @@ export const upgrades: Upgrade[] = [
         author TEXT NOT NULL
       ) STRICT;
       CREATE TABLE sheets (id INTEGER PRIMARY KEY, description TEXT NOT NULL) STRICT;
-      CREATE TABLE kernel_names (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE) STRICT;
       CREATE TABLE sheet_rows (
         id INTEGER PRIMARY KEY,
         sheet INTEGER NOT NULL,
@@ -42,6 +41,9 @@ export const upgrades: Upgrade[] = [
     `);
   },
 ];
+
+/** Those that are not the timeline's. */
+export const RECORDING_TABLES = ['about', 'notes', 'sheets', 'sheet_rows', 'documents'];
 
 export const FORMAT_VERSION = upgrades.length;
 

@@ -3,17 +3,17 @@ import type { StoredSheet } from '../../../shared/recordings/recording.ts';
 import type { Sheet, SheetRow } from '../../../shared/recordings/sheet.ts';
 import { sheetSchema } from '../../formats/schemas.ts';
 import { numberIn } from '../../formats/text/json-objects.ts';
-import { damaged } from '../../storage/codec.ts';
+import { damaged } from '../../storage/damage.ts';
 import { readDescription } from '../../storage/descriptions.ts';
+import { Names } from '../../storage/names.ts';
 
-/** Returns where the sheet's rows go. A kernel's name can be kilobytes long, so each is stored once. */
+/** Returns where the sheet's rows go. */
 export function writeSheet(db: Database, sheet: Sheet): (row: SheetRow) => void {
   const id = db.prepare('INSERT INTO sheets (description) VALUES (?)').run(JSON.stringify(sheet)).lastInsertRowid;
-  const findName = db.prepare('SELECT id FROM kernel_names WHERE name = ?').pluck();
-  const addName = db.prepare('INSERT INTO kernel_names (name) VALUES (?)');
+  const names = new Names(db);
   const addRow = db.prepare('INSERT INTO sheet_rows (sheet, kernel, label, cells) VALUES (?, ?, ?, ?)');
   return ({ kernel, label, values }) => {
-    addRow.run(id, findName.get(kernel) ?? addName.run(kernel).lastInsertRowid, label, JSON.stringify(values));
+    addRow.run(id, names.idOf(kernel), label, JSON.stringify(values));
   };
 }
 
@@ -32,7 +32,7 @@ function parseCells(json: string): unknown[] {
 }
 
 export function* readRows(db: Database, { id, columns }: StoredSheet): Generator<SheetRow> {
-  const query = `SELECT name AS kernel, label, cells FROM sheet_rows JOIN kernel_names ON kernel = kernel_names.id
+  const query = `SELECT name AS kernel, label, cells FROM sheet_rows JOIN names ON kernel = names.id
     WHERE sheet = ? ORDER BY sheet_rows.id`;
   for (const row of db.prepare(query).iterate(id) as Iterable<{ kernel: string; label: string; cells: string }>) {
     const cells = parseCells(row.cells);

@@ -1,0 +1,52 @@
+// SQLite finds damage to its own structure, but not to the values in it. So each finished table has a checksum.
+import { crc32 } from 'node:zlib';
+import type { Database } from 'better-sqlite3';
+import { damaged } from './damage.ts';
+
+const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+
+/** The sum of the CRC-32 of each row's text, so the rows' order plays no part. A packed block has its own. */
+function checksumOf(db: Database, table: string): number {
+  const columns = db.prepare("SELECT name, type FROM pragma_table_info(?) WHERE type != 'BLOB'").all(table);
+  if (columns.length === 0) throw damaged('it has a checksum for a table that it lacks');
+  // Versions of SQLite spell a REAL differently. Ours are nanoseconds, whose fractions do not matter.
+  const cells = (columns as { name: string; type: string }[]).map(({ name, type }) =>
+    type === 'REAL' ? `CAST(${quoted(name)} AS INTEGER)` : quoted(name),
+  );
+  const text = cells.map((cell) => `ifnull(${cell}, '')`).join(" || ',' || ");
+  const rows = db.prepare(`SELECT CAST(${text} AS TEXT) FROM ${quoted(table)} NOT INDEXED`).pluck();
+  let sum = 0;
+  for (const row of rows.iterate() as Iterable<string>) sum = (sum + crc32(row)) >>> 0;
+  return sum;
+}
+
+/** Notes the checksums of tables as they now are. */
+export function seal(db: Database, tables: string[]): void {
+  const put = db.prepare('INSERT OR REPLACE INTO checksums (name, checksum) VALUES (?, ?)');
+  for (const table of tables) put.run(table, checksumOf(db, table));
+}
+
+/** For tables that are about to change many times. */
+export function unseal(db: Database, tables: string[]): void {
+  const remove = db.prepare('DELETE FROM checksums WHERE name = ?');
+  for (const table of tables) remove.run(table);
+}
+
+/** Checks one table, or all that are sealed. */
+export function checkSeals(db: Database, table?: string): void {
+  const seals = db.prepare('SELECT name, checksum FROM checksums').all() as { name: string; checksum: number }[];
+  for (const { name, checksum } of seals.filter(({ name }) => name === (table ?? name))) {
+    if (checksumOf(db, name) !== checksum) throw damaged(`its table "${name}" does not match its checksum`);
+  }
+}
+
+/** Changes a sealed table, without putting a new seal on old damage. */
+export function resealing<Result>(db: Database, table: string, change: () => Result): Result {
+  const changeSealed = db.transaction(() => {
+    checkSeals(db, table);
+    const result = change();
+    seal(db, [table]);
+    return result;
+  });
+  return changeSealed.immediate();
+}

@@ -1,0 +1,53 @@
+// Counters vary in few of their bytes. So each 32-bit field of a record is stored as its offset from the field's least
+// value, one byte of all records at a time, and the high bytes that no offset needs are left out.
+
+export interface Field {
+  least: number;
+  /** How many bytes its largest offset has, from 0 to 4. */
+  planes: number;
+}
+
+function measure(words: Int32Array, position: number, stride: number): Field {
+  let least = words[position];
+  let most = least;
+  for (let at = position; at < words.length; at += stride) {
+    const word = words[at];
+    if (word < least) least = word;
+    if (word > most) most = word;
+  }
+  return { least, planes: (39 - Math.clz32(most - least)) >> 3 };
+}
+
+function extract(words: Int32Array, from: number, stride: number, least: number, shift: number, out: Uint8Array): void {
+  for (let record = 0; record < out.length; record++, from += stride) out[record] = (words[from] - least) >> shift;
+}
+
+function restore(plane: Uint8Array, shift: number, words: Int32Array, to: number, stride: number): void {
+  for (let record = 0; record < plane.length; record++, to += stride) words[to] += plane[record] << shift;
+}
+
+/** Writes the planes of records of `stride` words to the start of `out`. */
+export function splitPlanes(words: Int32Array, stride: number, out: Uint8Array): Field[] {
+  const records = words.length / stride;
+  const fields: Field[] = [];
+  for (let position = 0, at = 0; position < stride; position++) {
+    const field = (fields[position] = measure(words, position, stride));
+    for (let plane = 0; plane < field.planes; plane++) {
+      extract(words, position, stride, field.least, 8 * plane, out.subarray(at, (at += records)));
+    }
+  }
+  return fields;
+}
+
+export function joinPlanes(bytes: Uint8Array, fields: Field[], records: number): Int32Array<ArrayBuffer> {
+  const stride = fields.length;
+  const words = new Int32Array(records * stride);
+  for (let position = 0, at = 0; position < stride; position++) {
+    const { least, planes } = fields[position];
+    if (least !== 0) for (let to = position; to < words.length; to += stride) words[to] = least;
+    for (let plane = 0; plane < planes; plane++) {
+      restore(bytes.subarray(at, (at += records)), 8 * plane, words, position, stride);
+    }
+  }
+  return words;
+}
