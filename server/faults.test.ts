@@ -24,9 +24,10 @@ async function startLab(simulator = testSimulator('arc'), dataDir?: string) {
   onTestFinished(() => server.stop());
   await expect.poll(async () => (await server.api.call(listStreams, {})).streams[0]?.state).toBe('running');
   const [stream] = (await server.api.call(listStreams, {})).streams;
-  const viewer = await watchLive(server, [seriesId(stream, 'GpuTime')]);
+  const viewer = await watchLive(server, { series: [seriesId(stream, 'GpuTime')] });
   const presentNs = async () => (await server.api.call(getTimeline, { source: 'live' })).endNs;
-  const keepsComing = async () => void (await expect.poll(viewer.newestNs).toBeGreaterThan(await presentNs()));
+  const keepsComing = async () =>
+    void (await expect.poll(() => viewer.picture.newestNs()).toBeGreaterThan(await presentNs()));
   await keepsComing();
   return { simulator, server, viewer, keepsComing };
 }
@@ -76,8 +77,7 @@ test.each([
   strike(lab);
   await expect
     .poll(() =>
-      lab.viewer
-        .gaps()
+      lab.viewer.picture.gaps
         .filter(({ group, kind }) => kind !== 'telemetry' && group !== 'Frequency')
         .map((gap) => gap.reason),
     )
@@ -89,7 +89,8 @@ test('a killed runner, a viewer that stops reading and a malformed frame cost th
   const { server, viewer, keepsComing, simulator } = await startLab();
   const [stalled, broken] = await Promise.all([watchLive(server), watchLive(server)]);
   stalled.socket.pause();
-  broken.socket._socket.write(Buffer.from([0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0, 0]));
+  onTestFinished(() => stalled.socket.terminate());
+  broken.wire.write(Buffer.from([0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0, 0]));
   await once(broken.socket, 'close');
 
   const { job } = await startEndless(server);
@@ -97,7 +98,7 @@ test('a killed runner, a viewer that stops reading and a malformed frame cost th
   await expect(followJob(server.api, job)).rejects.toThrow(/SIGKILL/);
   expect((await run(server.api, quick)).buffers.out.sum).toBe(7);
   await keepsComing();
-  expect(viewer.gaps()).toEqual([]);
+  expect(viewer.picture.gaps).toEqual([]);
   expect(simulator.read().totals).toMatchObject([{ open: true, droppedReports: 0 }]);
 });
 

@@ -126,7 +126,7 @@ describe('the socket', () => {
     socket.send(Buffer.of(255, 0));
     const view = {
       type: 'view',
-      id: 'v',
+      id: 7,
       source: 'live',
       series: [],
       startNs: 0,
@@ -137,6 +137,6 @@ describe('the socket', () => {
     say({ ...view, pixels: 1e9 });
     say(view);
     await expect.poll(() => received.map(({ type }) => type)).toContain('index');
-    expect(received.filter(({ type }) => type === 'error')).toHaveLength(2);
+    expect(received.filter(({ type }) => type === 'error').map(({ view }) => view)).toEqual([undefined, 7]);
   });
 });

@@ -1,20 +1,21 @@
 import { STATUS_CODES, type IncomingMessage, type Server } from 'node:http';
 import { WebSocketServer, type WebSocket } from 'ws';
+import * as z from 'zod';
 import { mayActAs, parseInput, type User } from '../../shared/api/endpoint.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
-import { toPlainJson } from '../../shared/protocol/json.ts';
 import {
   PROTOCOL_VERSION,
   SOCKET_PATH,
   clientMessage,
   messageRoles,
   socketLimits,
+  viewRequest,
   type ClientMessage,
+  type ServerMessage,
 } from '../../shared/protocol/messages.ts';
 import type { App } from '../app.ts';
 import { accounts } from '../team/accounts.ts';
 import { presence } from '../team/presence.ts';
-import type { Send } from '../timeline/view.ts';
 import { Viewer } from '../timeline/viewer.ts';
 import { viewers } from '../timeline/viewers.ts';
 import type { Access } from './access.ts';
@@ -25,6 +26,9 @@ const RECHECK_INTERVAL_MS = 2000;
 const PROTOCOL_ERROR = 1002;
 /** Errors are sent without credit, so a client that causes them and reads nothing has to be cut off. */
 const MAX_ERRORS = 100;
+
+/** Enough of a view request to say which one was refused. */
+const namesView = z.object({ type: viewRequest.shape.type, id: viewRequest.shape.id });
 
 /** Drops a peer that has stopped answering, such as a laptop that went to sleep. */
 function watchLiveness(socket: WebSocket): void {
@@ -38,45 +42,47 @@ function watchLiveness(socket: WebSocket): void {
 }
 
 function converse(app: App, socket: WebSocket, user: User): void {
-  const send: Send = (message) => socket.send(message instanceof Uint8Array ? message : toPlainJson(message));
-  const viewer = new Viewer(send);
-  let leave: (() => void) | undefined;
+  const say = (message: ServerMessage): void => socket.send(JSON.stringify(message));
+  let viewer: Viewer | undefined;
   let errors = 0;
+
+  function greet({ version, topics }: Extract<ClientMessage, { type: 'hello' }>): Viewer {
+    if (version !== PROTOCOL_VERSION) {
+      throw new ZescopeError('input', `This server speaks protocol ${PROTOCOL_VERSION}, not ${version}.`, {
+        fix: 'Reload the page.',
+      });
+    }
+    if (viewer) throw new ZescopeError('input', '"hello" is said once.');
+    say({ type: 'welcome', version });
+    const greeted = new Viewer((data) => socket.send(data), topics);
+    socket.on('close', app.get(viewers).join(greeted));
+    return greeted;
+  }
 
   function handle(message: ClientMessage): void {
     const role = messageRoles[message.type];
     if (!mayActAs(user, role)) throw new ZescopeError('denied', `"${message.type}" needs the ${role} role.`);
-    if (message.type === 'hello') {
-      if (message.version !== PROTOCOL_VERSION) {
-        throw new ZescopeError('input', `This server speaks protocol ${PROTOCOL_VERSION}, not ${message.version}.`, {
-          fix: 'Reload the page.',
-        });
-      }
-      if (leave) throw new ZescopeError('input', '"hello" is said once.');
-      send({ type: 'welcome', version: PROTOCOL_VERSION });
-      leave = app.get(viewers).join(viewer);
-    } else if (!leave) throw new ZescopeError('input', 'The first message must be "hello".');
+    if (message.type === 'hello') viewer = greet(message);
+    else if (!viewer) throw new ZescopeError('input', 'The first message must be "hello".');
     else if (message.type === 'ack') return viewer.acknowledge();
     else if (message.type === 'close') return viewer.close(message.id);
     else viewer.open(message);
-    app.get(viewers).update([viewer]);
+    app.get(viewers).answer(viewer);
   }
 
   socket.on('message', (data: Buffer) => {
-    let message: ClientMessage | undefined;
+    let message: unknown;
     try {
-      handle((message = parseInput(clientMessage, JSON.parse(data.toString()))));
+      handle(parseInput(clientMessage, (message = JSON.parse(data.toString()))));
     } catch (error) {
-      send({
-        type: 'error',
-        view: message?.type === 'view' ? message.id : undefined,
-        error: errorBody(error, 'input'),
-      });
-      if (!leave || ++errors > MAX_ERRORS) socket.close(PROTOCOL_ERROR);
+      const view = namesView.safeParse(message).data?.id;
+      if (view !== undefined) viewer?.close(view);
+      say({ type: 'error', view, error: errorBody(error, 'input') });
+      if (!viewer || ++errors > MAX_ERRORS) socket.close(PROTOCOL_ERROR);
     }
   });
   socket.on('error', (err) => app.log.debug({ err }, 'A socket failed'));
-  socket.on('close', () => leave?.()).on('close', app.get(presence).arrive(user));
+  socket.on('close', app.get(presence).arrive(user));
   watchLiveness(socket);
 }
 

@@ -19,13 +19,13 @@ afterAll(() => server.stop());
 async function connect({ headers }) {
   const socket = new WebSocket(`${server.origin.replace('http', 'ws')}/api/v1/socket`, { headers });
   const received = [];
-  socket.on('message', (data) => {
-    received.push(JSON.parse(data));
-    if (received.at(-1).type === 'update') socket.send('{"type": "ack"}');
+  socket.on('message', (data, binary) => {
+    if (binary) socket.send('{"type": "ack"}');
+    else received.push(JSON.parse(data));
   });
   onTestFinished(() => socket.terminate());
   await once(socket, 'open');
-  socket.send('{"type": "hello", "version": 1}');
+  socket.send('{"type": "hello", "version": 1, "topics": ["presence"]}');
   return { socket, received, closed: once(socket, 'close') };
 }
 

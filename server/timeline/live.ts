@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import type { Gap, Segment, Sink, SinkMessage, Span } from '../../shared/model/sink.ts';
 import {
@@ -27,6 +28,7 @@ import type { Changes, TimelineSource } from './source.ts';
 const DEFAULT_MEMORY_BYTES = 128 * 2 ** 20;
 const DEFAULT_HISTORY_BYTES = 512 * 2 ** 20;
 const COMMIT_INTERVAL_MS = 5000;
+const MOST_GROWING_SPANS = 4096;
 /** A table that has been silent this long, and for many periods, gives up its open chunks to the ring. */
 const IDLE = { leastNs: 30e9, periods: 64 };
 
@@ -40,7 +42,9 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   readonly #clock: () => bigint;
   readonly #pyramids: Pyramids;
   readonly #rowChanges = new Map<string, ChangeLog>();
-  readonly #annotationChanges = new ChangeLog();
+  readonly #annotationChanges = { starts: new ChangeLog(), ends: new ChangeLog() };
+  /** How each span that may still be growing was last sent. */
+  readonly #growing = new LRUCache<string, TimeRange>({ max: MOST_GROWING_SPANS });
   #catalogue: SeriesCatalogue;
   #spanTracks: SpanTrack[] = [];
   #trackIds = new Set<string>();
@@ -90,14 +94,20 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   }
 
   span(span: Span): void {
-    this.#history.addSpan(this.#axis.placeInterval(span));
-    this.#annotationChanges.add(++this.revision, this.place(span.startNs));
+    const placed = this.#axis.placeInterval(span);
+    this.#history.addSpan(placed);
+    this.#annotationChanged(placed);
+    if (span.id !== undefined) {
+      this.#annotationChanged(this.#growing.get(span.id) ?? { startNs: placed.startNs, endNs: placed.startNs });
+      this.#growing.set(span.id, placed);
+    }
     if (!this.#trackIds.has(spanTrackId(span))) this.#loadTracks();
   }
 
   gap(gap: Gap): void {
-    this.#history.addGap(this.#axis.placeInterval(gap));
-    this.#annotationChanges.add(++this.revision, this.place(gap.startNs));
+    const placed = this.#axis.placeInterval(gap);
+    this.#history.addGap(placed);
+    this.#annotationChanged(placed);
   }
 
   index(): TimelineIndex {
@@ -140,8 +150,9 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     return { startNs, endNs: this.#pyramids.of(table)?.stream.endNs ?? -Infinity };
   }
 
-  annotationsChangedFrom(afterRevision: number): number {
-    return this.#annotationChanges.earliestAfter(afterRevision);
+  annotationsChanged(afterRevision: number): TimeRange {
+    const { starts, ends } = this.#annotationChanges;
+    return { startNs: starts.earliestAfter(afterRevision), endNs: ends.earliestAfter(afterRevision) };
   }
 
   commit(): void {
@@ -170,6 +181,11 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
       ...(open && open.firstRow < rows.endRow && open.endRow > rows.firstRow ? [open] : []),
     ];
   };
+
+  #annotationChanged({ startNs, endNs }: TimeRange): void {
+    this.#annotationChanges.starts.add(++this.revision, startNs);
+    this.#annotationChanges.ends.add(this.revision, endNs);
+  }
 
   #openStream(table: Table): Stream {
     const stream = { id: this.#catalogue.streams.length, table, startNs: Infinity, endNs: -Infinity };

@@ -1,46 +1,36 @@
-import type { Series } from '../../shared/model/series.ts';
-import type { Grid, TimelineIndex } from '../../shared/model/timeline.ts';
-import { encodeFrame } from '../../shared/protocol/frame.ts';
-import { bucketMessage } from './bucket-message.ts';
+import { toPlainJson } from '../../shared/protocol/json.ts';
+import type { ServerMessage } from '../../shared/protocol/messages.ts';
+import type { Topics } from '../topics.ts';
+import { remember } from './remember.ts';
+import { Snapshot } from './snapshot.ts';
 import type { TimelineSource } from './source.ts';
 
-const seriesById = new WeakMap<Series[], Map<string, Series>>();
-
-/** One source as it stands during one round of updates. Viewers that need the same buckets share their encoding. */
-export class Snapshot {
-  readonly index: TimelineIndex;
-  readonly #frames = new Map<string, Uint8Array>();
+/** One moment at which viewers are brought up to date. Whatever the first of them needs is kept for the others. */
+export class Round {
+  readonly #open: (source: string) => TimelineSource;
+  readonly #snapshots = new Map<string, Snapshot>();
+  readonly #texts = new Map<string, string>();
 
   constructor(
-    readonly name: string,
-    readonly source: TimelineSource,
+    open: (source: string) => TimelineSource,
+    readonly topics: Topics,
   ) {
-    this.index = source.index();
+    this.#open = open;
   }
 
-  series(id: string): Series | undefined {
-    const { series } = this.index;
-    if (!seriesById.has(series)) seriesById.set(series, new Map(series.map((one) => [one.id, one])));
-    return seriesById.get(series)?.get(id);
+  snapshot(source: string): Snapshot {
+    return remember(this.#snapshots, source, () => new Snapshot(this.#open(source)));
   }
 
-  frame(series: Series, grid: Grid): Uint8Array {
-    const key = `${grid.level} ${grid.first} ${grid.length} ${series.id}`;
-    const frame =
-      this.#frames.get(key) ?? encodeFrame(bucketMessage(this.name, series, this.source.buckets(series.id, grid)));
-    this.#frames.set(key, frame);
-    return frame;
+  topicMessage(name: string, value: unknown): string {
+    return this.#text(`topic ${name}`, { type: 'topic', name, value });
   }
-}
 
-/** Gives each source's snapshot, made when first asked for. */
-export type Round = (source: string) => Snapshot;
+  indexMessage(source: string): string {
+    return this.#text(`index ${source}`, { type: 'index', source, index: this.snapshot(source).index });
+  }
 
-export function beginRound(open: (source: string) => TimelineSource): Round {
-  const snapshots = new Map<string, Snapshot>();
-  return (name) => {
-    const snapshot = snapshots.get(name) ?? new Snapshot(name, open(name));
-    snapshots.set(name, snapshot);
-    return snapshot;
-  };
+  #text(key: string, message: ServerMessage): string {
+    return remember(this.#texts, key, () => toPlainJson(message));
+  }
 }

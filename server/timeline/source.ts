@@ -12,8 +12,8 @@ export interface Changes {
   readonly revision: number;
   /** Where the table's new rows end. The range is backwards when there are none. */
   rowsChanged(table: string, afterRevision: number): TimeRange;
-  /** The earliest start of a new span or gap, or Infinity. */
-  annotationsChangedFrom(afterRevision: number): number;
+  /** The earliest start of a new or changed span or gap, and the earliest end that one has or had. Infinity if none. */
+  annotationsChanged(afterRevision: number): TimeRange;
 }
 
 /** The live timeline or a recording, as viewers read it. */

@@ -1,74 +1,98 @@
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
-import type { TimelineIndex, TimeRange } from '../../shared/model/timeline.ts';
-import { socketLimits, type ViewRequest } from '../../shared/protocol/messages.ts';
-import type { Topics } from '../topics.ts';
+import type { TimelineIndex } from '../../shared/model/timeline.ts';
+import {
+  socketLimits,
+  type ServerMessage,
+  type TopicChoice,
+  type ViewRequest,
+} from '../../shared/protocol/messages.ts';
+import { encodeUpdate, type ViewUpdate } from '../../shared/protocol/update.ts';
+import { Credit } from './credit.ts';
 import type { Round } from './round.ts';
-import { View, type Send } from './view.ts';
+import { View } from './view.ts';
 
-/** How many updates may be on their way. A socket's buffers would take minutes of them without complaint. */
-const CREDIT = 4;
+const textOf = (message: ServerMessage): string => JSON.stringify(message);
+
+/** What one round has for a viewer. */
+interface Post {
+  texts: string[];
+  views: ViewUpdate<Uint8Array>[];
+  runBytes: number;
+}
 
 /** One connected page. What it has not been sent is never queued: it is worked out when the page has room for it. */
 export class Viewer {
-  readonly #send: Send;
-  readonly #views = new Map<string, View>();
+  readonly #send: (data: string | Uint8Array) => void;
+  readonly #topics: TopicChoice;
+  readonly #credit = new Credit();
+  readonly #views = new Map<number, View>();
+  /** By source. */
   readonly #sentIndexes = new Map<string, TimelineIndex>();
-  #credit = CREDIT;
   #topicRevision = 0;
 
-  constructor(send: Send) {
+  constructor(send: (data: string | Uint8Array) => void, topics: TopicChoice) {
     this.#send = send;
+    this.#topics = topics;
   }
 
   open(request: ViewRequest): void {
-    if (!this.#views.has(request.id) && this.#views.size >= socketLimits.views) {
+    if (this.#views.has(request.id)) {
+      throw new ZescopeError('input', `View ${request.id} was open already.`, { fix: 'Give each view a new id.' });
+    }
+    if (this.#views.size >= socketLimits.views) {
       throw new ZescopeError('limit', `A connection is limited to ${socketLimits.views} views.`);
     }
-    if (this.#views.get(request.id)?.request.source !== request.source) this.#sentIndexes.delete(request.source);
     this.#views.set(request.id, new View(request));
   }
 
-  close(id: string): void {
+  close(id: number): void {
     this.#views.delete(id);
   }
 
   acknowledge(): void {
-    this.#credit = Math.min(CREDIT, this.#credit + 1);
+    this.#credit.acknowledge();
   }
 
-  update(round: Round, topics: Topics): void {
-    if (this.#credit === 0) return;
-    let due = false;
-    const send: Send = (message) => {
-      due = true;
-      this.#send(message);
-    };
-    for (const topic of topics.changedSince(this.#topicRevision)) send({ type: 'topic', ...topic });
-    this.#topicRevision = topics.revision;
-
-    const extents = new Map<string, TimeRange>();
-    for (const [id, view] of this.#views) {
+  update(round: Round): void {
+    if (!this.#credit.isLeft) return;
+    const post: Post = { texts: this.#topicMessages(round), views: [], runBytes: 0 };
+    for (const view of this.#views.values()) {
       try {
-        const snapshot = round(view.request.source);
-        this.#sendIndex(snapshot.name, snapshot.index, send);
-        view.update(snapshot, send);
-        extents.set(snapshot.name, { startNs: snapshot.index.startNs, endNs: snapshot.index.endNs });
-        // The present moves on even when no sample arrives.
-        due ||= view.request.follow && snapshot.source.changes !== undefined;
+        this.#addView(post, view, round);
       } catch (error) {
-        this.#views.delete(id);
-        send({ type: 'error', view: id, error: errorBody(error) });
+        this.close(view.request.id);
+        post.texts.push(textOf({ type: 'error', view: view.request.id, error: errorBody(error) }));
       }
     }
-    if (!due) return;
-    this.#credit--;
-    this.#send({ type: 'update', extents: Object.fromEntries(extents) });
+    const { texts, views, runBytes } = post;
+    if (texts.length === 0 && views.length === 0) return;
+    for (const text of texts) this.#send(text);
+    const ack = this.#credit.spend(texts.reduce((bytes, text) => bytes + text.length, runBytes));
+    this.#send(encodeUpdate({ ack, views }));
   }
 
-  #sendIndex(source: string, index: TimelineIndex, send: Send): void {
+  #topicMessages(round: Round): string[] {
+    if (round.topics.revision === this.#topicRevision) return [];
+    const changed = round.topics.changedSince(this.#topicRevision);
+    this.#topicRevision = round.topics.revision;
+    return changed
+      .filter(({ name }) => this.#topics === 'all' || this.#topics.includes(name))
+      .map(({ name, value }) => round.topicMessage(name, value));
+  }
+
+  #addView(post: Post, view: View, round: Round): void {
+    const { id, source } = view.request;
+    const snapshot = round.snapshot(source);
+    const { index } = snapshot;
     const sent = this.#sentIndexes.get(source);
-    if (sent?.series === index.series && sent.spanTracks === index.spanTracks) return;
-    this.#sentIndexes.set(source, index);
-    send({ type: 'index', source, index });
+    if (sent?.series !== index.series || sent.spanTracks !== index.spanTracks) {
+      this.#sentIndexes.set(source, index);
+      post.texts.push(round.indexMessage(source));
+    }
+    const change = view.advance(snapshot);
+    if (!change) return;
+    if (change.annotations) post.texts.push(textOf({ type: 'annotations', view: id, ...change.annotations }));
+    post.views.push(change.update);
+    post.runBytes += change.bytes;
   }
 }

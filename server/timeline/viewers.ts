@@ -1,17 +1,19 @@
+import type { Batch } from '../../shared/model/series.ts';
 import type { App, Service } from '../app.ts';
 import { topics } from '../topics.ts';
 import { feed } from './feed.ts';
-import { beginRound } from './round.ts';
+import { Round } from './round.ts';
 import { timelineSource } from './sources.ts';
 import type { Viewer } from './viewer.ts';
 
-const ROUND_INTERVAL_MS = 40;
+/** A round follows the first counters to arrive after the least interval, so that they do not wait for a timer. */
+const ROUND_INTERVAL_MS = { least: 35, most: 50 };
 
-/** Updates all viewers together, so that they share each round's encodings. It costs nothing while there are none. */
+/** Updates all viewers together, so that they share each round's work. It costs nothing while there are none. */
 export class Viewers {
   readonly #app: App;
   readonly #viewers = new Set<Viewer>();
-  #timer?: NodeJS.Timeout;
+  #stopRounds?: () => void;
 
   constructor(app: App) {
     this.#app = app;
@@ -21,7 +23,7 @@ export class Viewers {
   join(viewer: Viewer): () => void {
     const unwatch = this.#app.get(feed).watch();
     this.#viewers.add(viewer);
-    this.#timer ??= setInterval(() => this.update(this.#viewers), ROUND_INTERVAL_MS);
+    this.#stopRounds ??= this.#startRounds();
     return () => {
       unwatch();
       this.#viewers.delete(viewer);
@@ -29,14 +31,46 @@ export class Viewers {
     };
   }
 
-  update(viewers: Iterable<Viewer>): void {
-    const round = beginRound((source) => timelineSource(this.#app, source));
-    for (const viewer of viewers) viewer.update(round, this.#app.get(topics));
+  /** Updates one viewer that has asked for something, without waiting for the others' round. */
+  answer(viewer: Viewer): void {
+    viewer.update(this.#round());
   }
 
   close(): void {
-    clearInterval(this.#timer);
-    this.#timer = undefined;
+    this.#stopRounds?.();
+    this.#stopRounds = undefined;
+  }
+
+  #round(): Round {
+    return new Round((source) => timelineSource(this.#app, source), this.#app.get(topics));
+  }
+
+  #startRounds(): () => void {
+    const live = this.#app.get(feed);
+    let lastMs = performance.now();
+    let pending: NodeJS.Immediate | undefined;
+
+    const updateAll = (): void => {
+      clearImmediate(pending);
+      pending = undefined;
+      lastMs = performance.now();
+      timer.refresh();
+      const round = this.#round();
+      for (const viewer of this.#viewers) viewer.update(round);
+    };
+    const append = ({ table }: Batch): void => {
+      const isDue = performance.now() - lastMs >= ROUND_INTERVAL_MS.least;
+      // Later in this turn of the event loop, when the other tiles' batches are in too.
+      if (isDue && live.table(table)?.kind === 'counters') pending ??= setImmediate(updateAll);
+    };
+
+    const timer = setTimeout(updateAll, ROUND_INTERVAL_MS.most);
+    const unsubscribe = live.subscribe({ append });
+    return () => {
+      unsubscribe();
+      clearImmediate(pending);
+      clearTimeout(timer);
+    };
   }
 }
 

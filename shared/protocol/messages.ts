@@ -1,8 +1,8 @@
-// The WebSocket protocol. Text messages are the JSON below; binary ones are frames (frame.ts) holding a `DataMessage`.
+// The WebSocket protocol. Text messages are the JSON below, and binary ones are updates (update.ts).
 import * as z from 'zod';
 import type { Role } from '../api/endpoint.ts';
 import type { ErrorBody } from '../errors.ts';
-import type { Annotations, Grid, TimelineIndex, TimeRange } from '../model/timeline.ts';
+import type { Annotations, TimelineIndex } from '../model/timeline.ts';
 
 export const PROTOCOL_VERSION = 1;
 export const SOCKET_PATH = 'api/v1/socket';
@@ -17,30 +17,40 @@ export const socketLimits = {
   messageBytes: 256 * 1024,
 } as const;
 
-const viewId = z.string().max(64);
+const viewId = z.uint32();
+const timeNs = z
+  .number()
+  .min(-(2 ** 63))
+  .max(2 ** 63);
 
 export const viewRequest = z
   .object({
-    /** Opens the view with this id, or replaces it. */
     type: z.literal('view'),
+    /** A view never changes, so that there is no doubt which request an update answers. */
     id: viewId,
     source: z.string().max(256),
     /** May be empty, to get only the index, spans and gaps. */
     series: z.array(z.string()).max(socketLimits.seriesPerView),
-    startNs: z.number(),
-    endNs: z.number(),
+    startNs: timeNs,
+    endNs: timeNs,
     pixels: z.int().min(1).max(socketLimits.pixels),
     /** Keeps the range's length and moves its end to the present. */
-    follow: z.boolean(),
+    follow: z.boolean().default(false),
+    /** Whether to send its spans and gaps. */
+    annotations: z.boolean().default(true),
   })
   .refine((view) => view.endNs > view.startNs, 'endNs must be after startNs');
 export type ViewRequest = z.infer<typeof viewRequest>;
 
+/** The names of the topics that a client wants. */
+const topicChoice = z.union([z.literal('all'), z.array(z.string().max(64)).max(64)]);
+export type TopicChoice = z.infer<typeof topicChoice>;
+
 export const clientMessage = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('hello'), version: z.int() }),
+  z.object({ type: z.literal('hello'), version: z.int(), topics: topicChoice.default([]) }),
   viewRequest,
   z.object({ type: z.literal('close'), id: viewId }),
-  /** Answers one `update`. A viewer that does not answer is sent nothing more until it does. */
+  /** Answers an update that asked for it. A viewer that stops answering is soon sent nothing more. */
   z.object({ type: z.literal('ack') }),
 ]);
 export type ClientMessage = z.infer<typeof clientMessage>;
@@ -57,27 +67,12 @@ export type ServerMessage =
   | { type: 'welcome'; version: number }
   /** The whole current value of some shared state, sent after `welcome` and whenever it changes. */
   | { type: 'topic'; name: string; value: unknown }
-  /** Sent before a view's first data, and when the source gains series or tracks. */
+  /** Sent before the connection's first data from a source, and whenever the source gains series or tracks. */
   | { type: 'index'; source: string; index: TimelineIndex }
-  /** Replaces the view's spans and gaps that end at or after `sinceNs`; all of them when it is null. */
-  | ({ type: 'annotations'; view: string; sinceNs: number | null } & Annotations)
-  /** Ends a round of messages, with the extent of each viewed source. The live one ends at the present. */
-  | { type: 'update'; extents: Record<string, TimeRange> }
-  | { type: 'error'; view?: string; error: ErrorBody };
+  | ({ type: 'annotations'; view: number } & AnnotationChange)
+  | { type: 'error'; view?: number; error: ErrorBody };
 
-/**
- * The buckets of one series, to be laid over those already held for its level: a following view gets only the ones
- * that changed. It names no view, so that viewers share one encoding. Empty buckets are NaN.
- */
-export interface DataMessage extends Grid {
-  type: 'buckets';
-  source: string;
-  series: string;
-  /** Float32 unless that would round an integer or overflow. For flags, `max` is the OR. */
-  min: Float32Array | Float64Array;
-  max: Float32Array | Float64Array;
-  /** The arithmetic mean for summed series, the time-weighted mean for others. */
-  mean: Float32Array | Float64Array;
-  /** For summed series: the sum per second of sampled time. */
-  perSecond?: Float32Array;
+/** Replaces a view's spans and gaps that end at or after `sinceNs`; all of them when it is null. */
+export interface AnnotationChange extends Annotations {
+  sinceNs: number | null;
 }

@@ -1,21 +1,22 @@
 import { SvelteMap } from 'svelte/reactivity';
 import { listDevices, type DeviceList } from '../../shared/api/devices.ts';
 import { errorBody, type ErrorBody } from '../../shared/errors.ts';
-import { decodeFrame } from '../../shared/protocol/frame.ts';
+import type { TimelineIndex } from '../../shared/model/timeline.ts';
 import {
   PROTOCOL_VERSION,
   SOCKET_PATH,
   type ClientMessage,
-  type DataMessage,
   type ServerMessage,
 } from '../../shared/protocol/messages.ts';
 import type { Topic } from '../../shared/protocol/topic.ts';
+import { decodeUpdate, type Update } from '../../shared/protocol/update.ts';
 import { api, serverUrl } from './api.ts';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 4000;
+const HELLO: ClientMessage = { type: 'hello', version: PROTOCOL_VERSION, topics: 'all' };
 
-export type Listener = (message: ServerMessage | DataMessage) => void;
+export type Listener = (message: ServerMessage | Update) => void;
 
 /** The page's one WebSocket, opened again whenever it is lost. Each `welcome` starts afresh, with no views open. */
 class Connection {
@@ -26,9 +27,12 @@ class Connection {
   deviceList = $state.raw<DeviceList>();
 
   readonly #topics = new SvelteMap<string, unknown>();
+  readonly #indexes = new SvelteMap<string, TimelineIndex>();
   #listeners: Listener[] = [];
+  /** The last one that the server welcomed. */
   #socket?: WebSocket;
   #retryMs = FIRST_RETRY_MS;
+  #held: (ServerMessage | Update)[] = [];
 
   /** A browser does not say why a WebSocket was refused, so an HTTP request goes first. */
   async open(): Promise<void> {
@@ -43,14 +47,14 @@ class Connection {
     }
     const socket = new WebSocket(new URL(SOCKET_PATH, serverUrl).href.replace(/^http/, 'ws'));
     socket.binaryType = 'arraybuffer';
-    socket.onopen = () => this.send({ type: 'hello', version: PROTOCOL_VERSION });
+    socket.onopen = () => socket.send(JSON.stringify(HELLO));
     socket.onclose = () => this.#retry();
-    socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) =>
-      this.#receive(
-        (typeof data === 'string' ? JSON.parse(data) : decodeFrame(new Uint8Array(data))) as
-          ServerMessage | DataMessage,
-      );
-    this.#socket = socket;
+    socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+      const message =
+        typeof data === 'string' ? (JSON.parse(data) as ServerMessage) : decodeUpdate(new Uint8Array(data));
+      if (this.state === 'open') this.#hold(message);
+      else this.#greet(socket, message);
+    };
   }
 
   send(message: ClientMessage): void {
@@ -67,24 +71,43 @@ class Connection {
     return this.#topics.has(name) ? (this.#topics.get(name) as Value) : initial;
   }
 
-  #receive(message: ServerMessage | DataMessage): void {
+  /** Known once a view of the source has been opened. */
+  index(source: string): TimelineIndex | undefined {
+    return this.#indexes.get(source);
+  }
+
+  #greet(socket: WebSocket, message: ServerMessage | Update): void {
     if (message.type === 'welcome') {
+      this.#socket = socket;
       this.#topics.clear();
       this.#retryMs = FIRST_RETRY_MS;
       this.error = undefined;
       this.state = 'open';
     }
+    this.#deliver(message);
+  }
+
+  /**
+   * Messages take effect together in the next frame, so a page that has fallen behind still draws once. A hidden tab
+   * gets no frames and so answers nothing, and the server leaves it alone until it is looked at again.
+   */
+  #hold(message: ServerMessage | Update): void {
+    if (this.#held.push(message) > 1) return;
+    requestAnimationFrame(() => {
+      for (const held of this.#held.splice(0)) this.#deliver(held);
+    });
+  }
+
+  #deliver(message: ServerMessage | Update): void {
     if (message.type === 'topic') this.#topics.set(message.name, message.value);
+    if (message.type === 'index') this.#indexes.set(message.source, message.index);
     if (message.type === 'error' && message.view === undefined) this.error = message.error;
-    // A hidden tab gets no animation frames, so the server sends it nothing until it is looked at again.
-    if (message.type === 'update') {
-      const socket = this.#socket;
-      requestAnimationFrame(() => socket === this.#socket && this.send({ type: 'ack' }));
-    }
+    if (message.type === 'update' && message.ack) this.send({ type: 'ack' });
     for (const listener of this.#listeners) listener(message);
   }
 
   #retry(): void {
+    this.#held = [];
     this.state = 'disconnected';
     setTimeout(() => void this.open(), this.#retryMs);
     this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);

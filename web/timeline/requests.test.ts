@@ -20,7 +20,7 @@ test('each request is valid, covers the view, and is answered at the level it ex
         const requests = requestsFor({ ...demand(start, start + length, series), pixels });
         expect(requests.flatMap((request) => request.series)).toHaveLength(series.length);
         for (const request of requests) {
-          viewRequest.parse({ type: 'view', id: '', source: '', ...request });
+          viewRequest.parse({ type: 'view', id: 1, source: '', ...request });
           expect(gridFor(request, request.pixels).level).toBe(request.level);
           expect(request.startNs <= start && request.endNs >= start + length).toBe(true);
         }

@@ -11,7 +11,7 @@ export interface Demand {
   follow: boolean;
 }
 
-export interface LevelRequest extends Pick<ViewRequest, 'series' | 'startNs' | 'endNs' | 'pixels' | 'follow'> {
+export interface LevelRequest extends Omit<ViewRequest, 'type' | 'id' | 'source'> {
   level: number;
 }
 
@@ -22,7 +22,7 @@ const PERIODS_PER_BLOCK = 3;
 const MOST_PIXELS = 4096;
 const MOST_LEVELS = 10;
 
-function requestAt(level: number, series: string[], { range, follow }: Demand): LevelRequest {
+function requestAt(level: number, series: string[], { range, follow }: Demand): Omit<LevelRequest, 'annotations'> {
   const blockNs = BLOCK_BUCKETS * 2 ** level;
   // The server places a following view itself, so only its length matters.
   const first = follow ? 0 : Math.floor(range.start / blockNs) - 1;
@@ -47,5 +47,8 @@ export function requestsFor(demand: Demand): LevelRequest[] {
     const chosen = byLevel.has(suited) || byLevel.size < MOST_LEVELS ? suited : level;
     byLevel.set(chosen, [...(byLevel.get(chosen) ?? []), id]);
   }
-  return [...byLevel].map(([chosen, series]) => requestAt(chosen, series, demand));
+  return [...byLevel].map(([chosen, series]) => ({
+    ...requestAt(chosen, series, demand),
+    annotations: chosen === level,
+  }));
 }

@@ -1,25 +1,28 @@
 import type { ErrorBody } from '../../shared/errors.ts';
 import type { Annotations, TimelineIndex, TimeRange } from '../../shared/model/timeline.ts';
-import type { DataMessage, ServerMessage } from '../../shared/protocol/messages.ts';
+import type { AnnotationChange, ServerMessage } from '../../shared/protocol/messages.ts';
+import type { Update, ViewUpdate } from '../../shared/protocol/update.ts';
 import { connection } from '../connection/connection.svelte.ts';
 import { requestsFor, type Demand, type LevelRequest } from './requests.ts';
 import { mergeAnnotations, overlay, type Trace } from './trace.ts';
 
-let subscriptions = 0;
+interface OpenView {
+  id: number;
+  request: LevelRequest;
+}
+
+let lastViewId = 0;
 
 /** Keeps the server sending what a chart demands, across reconnections. Create it in a component. */
 export class Subscription {
-  index = $state.raw<TimelineIndex>();
   extent = $state.raw<TimeRange>();
   annotations = $state.raw<Annotations>({ spans: [], gaps: [] });
   error = $state.raw<ErrorBody>();
-  /** By series. It is replaced once a round, so that a chart draws once however many series changed. */
+  /** By series. It is replaced whenever any of them changes. */
   traces = $state.raw<Readonly<Record<string, Trace | undefined>>>({});
 
   readonly #source: string;
-  readonly #prefix = `${++subscriptions}.`;
-  #requests: LevelRequest[] = [];
-  #arrived: Record<string, Trace> = {};
+  #views: OpenView[] = [];
 
   constructor(source: string, demand: () => Demand) {
     this.#source = source;
@@ -34,45 +37,57 @@ export class Subscription {
     });
   }
 
-  #request(requests: LevelRequest[], sent = this.#requests): void {
-    this.#requests = requests;
-    for (let position = 0; position < Math.max(requests.length, sent.length); position++) {
-      const id = this.#prefix + position;
-      if (position >= requests.length) connection.send({ type: 'close', id });
-      else if (JSON.stringify(requests[position]) !== JSON.stringify(sent[position])) {
-        const { level, ...view } = requests[position];
-        connection.send({ type: 'view', id, source: this.#source, ...view });
-      }
-    }
+  get index(): TimelineIndex | undefined {
+    return connection.index(this.#source);
   }
 
-  #receive(message: ServerMessage | DataMessage): void {
-    if (message.type === 'welcome') this.#request(this.#requests, []);
-    if (message.type === 'error' && message.view?.startsWith(this.#prefix)) this.error = message.error;
-    if (message.type === 'index' && message.source === this.#source) this.index = message.index;
-    if (message.type === 'buckets' && message.source === this.#source) this.#takeBuckets(message);
-    if (message.type === 'annotations' && message.view === `${this.#prefix}0`) this.#takeAnnotations(message);
-    if (message.type === 'update' && this.#source in message.extents) this.#endRound(message.extents[this.#source]);
+  #request(requests: LevelRequest[]): void {
+    const before = this.#views;
+    this.#views = requests.map(
+      (request) =>
+        before.find((view) => JSON.stringify(view.request) === JSON.stringify(request)) ?? {
+          id: ++lastViewId,
+          request,
+        },
+    );
+    for (const view of before) if (!this.#views.includes(view)) connection.send({ type: 'close', id: view.id });
+    for (const view of this.#views) if (!before.includes(view)) this.#open(view);
   }
 
-  #takeBuckets(message: DataMessage): void {
-    const { series, level } = message;
-    const request = this.#requests.find((candidate) => candidate.level === level && candidate.series.includes(series));
-    if (request) this.#arrived[series] = overlay(this.#arrived[series] ?? this.traces[series], message, request);
+  #open({ id, request: { level, ...view } }: OpenView): void {
+    connection.send({ type: 'view', id, source: this.#source, ...view });
   }
 
-  #takeAnnotations(update: Annotations & { sinceNs: number | null }): void {
-    const [{ follow, startNs, endNs }] = this.#requests;
-    const oldestNs = follow && this.extent ? this.extent.endNs - (endNs - startNs) : -Infinity;
-    this.annotations = mergeAnnotations(this.annotations, update, oldestNs);
-    this.error = undefined;
+  #requestOf(view: number | undefined): LevelRequest | undefined {
+    return this.#views.find(({ id }) => id === view)?.request;
   }
 
-  #endRound(extent: TimeRange): void {
+  #receive(message: ServerMessage | Update): void {
+    if (message.type === 'welcome') for (const view of this.#views) this.#open(view);
+    if (message.type === 'update') for (const view of message.views) this.#takeUpdate(view);
+    if (message.type === 'annotations') this.#takeAnnotations(message.view, message);
+    if (message.type === 'error' && this.#requestOf(message.view)) this.error = message.error;
+  }
+
+  #takeUpdate({ id, extent, runs }: ViewUpdate): void {
+    const request = this.#requestOf(id);
+    if (!request) return;
     if (extent.startNs !== this.extent?.startNs || extent.endNs !== this.extent.endNs) this.extent = extent;
-    if (Object.keys(this.#arrived).length === 0) return;
-    const wanted = this.#requests.flatMap(({ series }) => series);
-    this.traces = Object.fromEntries(wanted.map((id) => [id, this.#arrived[id] ?? this.traces[id]]));
-    this.#arrived = {};
+    if (runs.length === 0) return;
+    const wanted = this.#views.flatMap((view) => view.request.series);
+    const traces = Object.fromEntries(wanted.map((series) => [series, this.traces[series]]));
+    for (const { series: position, run } of runs) {
+      const series = request.series[position];
+      traces[series] = overlay(traces[series], run, request);
+    }
+    this.traces = traces;
+  }
+
+  #takeAnnotations(view: number, change: AnnotationChange): void {
+    const request = this.#requestOf(view);
+    if (!request) return;
+    const oldestNs = request.follow && this.extent ? this.extent.endNs - (request.endNs - request.startNs) : -Infinity;
+    this.annotations = mergeAnnotations(this.annotations, change, oldestNs);
+    this.error = undefined;
   }
 }

@@ -1,5 +1,6 @@
 import type { Annotations, Grid } from '../../shared/model/timeline.ts';
-import type { DataMessage } from '../../shared/protocol/messages.ts';
+import type { AnnotationChange } from '../../shared/protocol/messages.ts';
+import type { BucketRun } from '../../shared/protocol/update.ts';
 import type { LevelRequest } from './requests.ts';
 
 const FIELDS = ['min', 'max', 'mean', 'perSecond'] as const;
@@ -14,7 +15,7 @@ function emptyTrace(grid: Grid): Trace {
   return { ...grid, min: column(), max: column(), mean: column(), perSecond: column() };
 }
 
-function copyOverlap(target: Trace, source: Trace | DataMessage): void {
+function copyOverlap(target: Trace, source: BucketRun): void {
   const first = Math.max(target.first, source.first);
   const end = Math.min(target.first + target.length, source.first + source.length);
   if (end <= first) return;
@@ -24,31 +25,27 @@ function copyOverlap(target: Trace, source: Trace | DataMessage): void {
   }
 }
 
-function gridToHold(held: Trace | undefined, message: DataMessage, request: LevelRequest): Grid {
+function gridToHold(held: Trace | undefined, run: BucketRun, request: LevelRequest): Grid {
   const { level, pixels } = request;
   if (!request.follow) return { level, first: request.startNs / 2 ** level, length: pixels };
-  const end = message.first + message.length;
+  const end = run.first + run.length;
   const length = pixels + SPARE_BUCKETS;
   if (held?.level === level && held.length === length && end <= held.first + length && end > held.first) return held;
   return { level, first: end - pixels, length };
 }
 
 /** Lays new buckets over those held, keeping only what the request covers. May write into `held`. */
-export function overlay(held: Trace | undefined, message: DataMessage, request: LevelRequest): Trace {
-  const { level, first, length } = gridToHold(held, message, request);
+export function overlay(held: Trace | undefined, run: BucketRun, request: LevelRequest): Trace {
+  const { level, first, length } = gridToHold(held, run, request);
   const fits = held?.level === level && held.first === first && held.length === length;
   const trace = fits ? held : emptyTrace({ level, first, length });
   if (!fits && held?.level === level) copyOverlap(trace, held);
-  copyOverlap(trace, message);
+  copyOverlap(trace, run);
   return trace;
 }
 
 /** Replaces what ends at or after `sinceNs`, and forgets what ended before `oldestNs`. */
-export function mergeAnnotations(
-  held: Annotations,
-  update: Annotations & { sinceNs: number | null },
-  oldestNs: number,
-): Annotations {
+export function mergeAnnotations(held: Annotations, update: AnnotationChange, oldestNs: number): Annotations {
   const stays = ({ endNs }: { endNs: number }): boolean => endNs < (update.sinceNs ?? -Infinity) && endNs >= oldestNs;
   return { spans: [...held.spans.filter(stays), ...update.spans], gaps: [...held.gaps.filter(stays), ...update.gaps] };
 }
