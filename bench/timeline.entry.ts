@@ -1,53 +1,32 @@
 // The main thread's time to draw a frame of 32 live tracks, beside uPlot on the same buckets.
 import assert from 'node:assert/strict';
-import path from 'node:path';
-import { chromium } from '@playwright/test';
-import { build, type Rolldown } from 'vite';
-import playwright from '../e2e/playwright.config.ts';
+import { blankPage, pageScript } from './live/live-page.ts';
+import { withBrowser } from './support/browser.ts';
+import { percentile, report, rounded, times } from './support/report.ts';
 import type { Drawing } from './timeline/page.ts';
 
-const CONTENDERS = {
-  timeline: 'timeline()',
-  'uPlot, mean and extremes': 'baseline(true)',
-  'uPlot, mean alone': 'baseline(false)',
-};
+const medianOf = ({ frameMs }: Drawing): number => percentile(frameMs, 0.5);
 
-async function pageScript(): Promise<string> {
-  const lib = { entry: path.resolve('bench/timeline/page.ts'), name: 'drawing', formats: ['iife' as const] };
-  const [{ output }] = (await build({
-    configFile: false,
-    logLevel: 'warn',
-    build: { lib, write: false },
-  })) as Rolldown.RolldownOutput[];
-  return output[0].code;
-}
-
-const percentile = (values: number[], share: number): number =>
-  values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
-const rounded = (value: number): number => Number(value.toPrecision(3));
-
-const content = await pageScript();
-const browser = await chromium.launch(playwright.use?.launchOptions);
-try {
-  for (const deviceScaleFactor of [1, 2]) {
-    const page = await browser.newPage({ viewport: { width: 1920, height: 1080 }, deviceScaleFactor });
+const content = await pageScript('timeline/page.ts', 'drawing');
+await withBrowser(async (browser) => {
+  for (const pixelRatio of [1, 2]) {
+    const page = await blankPage(browser, 1920, 1080, pixelRatio);
     await page.addScriptTag({ content });
-    const drawings: Drawing[] = [];
-    for (const call of Object.values(CONTENDERS)) drawings.push(await page.evaluate<Drawing>(`drawing.${call}`));
-    assert(drawings[0].showsSpike, 'The timeline lost a one-sample spike.');
-
-    console.log(`Pixel ratio ${deviceScaleFactor}`);
-    console.table(
-      drawings.map(({ frameMs, showsSpike }, position) => ({
-        drawn: Object.keys(CONTENDERS)[position],
-        'median (ms)': rounded(percentile(frameMs, 0.5)),
-        '95th percentile (ms)': rounded(percentile(frameMs, 0.95)),
-        'times the timeline’s': rounded(percentile(frameMs, 0.5) / percentile(drawings[0].frameMs, 0.5)),
-        'shows the spike': showsSpike,
-      })),
-    );
+    const ours = await page.evaluate<Drawing>('drawing.timeline()');
+    const alike = await page.evaluate<Drawing>('drawing.baseline(true)');
+    const meanAlone = await page.evaluate<Drawing>('drawing.baseline(false)');
     await page.close();
+    assert(ours.showsSpike, 'The timeline lost a one-sample spike.');
+    assert(alike.showsSpike, 'uPlot did not draw the same picture.');
+
+    const worstUsual = percentile(ours.frameMs, 0.95);
+    const lead = (other: Drawing): number => medianOf(other) / medianOf(ours);
+    const target = { text: '5× uPlot, and 95% of frames under 16 ms', met: lead(alike) >= 5 && worstUsual < 16 };
+    report({
+      work: `Draw 32 moving tracks of 1600 × 32, pixel ratio ${pixelRatio}`,
+      result: `median ${rounded(medianOf(ours))} ms, 95th percentile ${rounded(worstUsual)} ms: ${times(lead(alike))} as fast`,
+      baseline: `uPlot ${rounded(medianOf(alike))} ms; with the mean alone, which loses spikes, ${rounded(medianOf(meanAlone))} ms (${times(lead(meanAlone))})`,
+      target: pixelRatio === 1 ? target : undefined,
+    });
   }
-} finally {
-  await browser.close();
-}
+});

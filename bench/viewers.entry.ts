@@ -1,86 +1,75 @@
-// 100 viewers follow a simulated GPU, each at its own zoom, while the server's memory is watched.
-// `npm run bench -- viewers MINUTES` changes how long.
+// The server's CPU with 50 viewers beside one, while 60 counters are recorded at 20 kHz.
+// `npm run bench -- viewers SECONDS` changes the length of each turn.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WebSocket } from 'ws';
-import { getTimeline } from '../shared/api/timeline.ts';
-import { serve, type TestServer } from '../server/testing/serve.ts';
-import type { ServerMessage } from '../shared/protocol/messages.ts';
-import { formatBytes } from '../shared/units.ts';
+import { watchLive } from '../server/testing/viewer.ts';
+import { listStreams } from '../shared/api/metrics.ts';
+import { startRecording, stopRecording } from '../shared/api/recordings.ts';
+import { GROUP, PERIOD_NS, checkPicture, withLab, type Lab } from './live/lab.ts';
+import { cpuNs, processTree } from './support/processes.ts';
+import { percentile, report, rounded, times } from './support/report.ts';
 
-const VIEWERS = 100;
-const TRACKS = 8;
-const SAMPLES = 20;
-/** Small enough to be full early in the run, so that any growth after that is a leak. */
-const RING_MIB = 8;
-const minutes = Number(process.argv[2] ?? 10);
+const [VIEWERS, TRACKS, PIXELS, TURNS] = [50, 8, 2000, 5];
+const SETTLING_MS = 1000;
+const seconds = Number(process.argv[2] ?? 4);
 
-async function follow(
-  server: TestServer,
-  series: string[],
-  windowNs: number,
-): Promise<{ socket: WebSocket; frames: number }> {
-  const socket = new WebSocket(`${server.origin.replace('http', 'ws')}/api/v1/socket`, {
-    headers: { Authorization: `Bearer ${server.token}` },
-  });
-  const viewer = { socket, frames: 0 };
-  socket.on('message', (data: Buffer, binary) => {
-    if (binary) viewer.frames++;
-    else if ((JSON.parse(data.toString()) as ServerMessage).type === 'update') socket.send('{"type":"ack"}');
-  });
-  await once(socket, 'open');
-  socket.send(JSON.stringify({ type: 'hello', version: 1 }));
-  socket.send(
-    JSON.stringify({
-      type: 'view',
-      id: 'v',
-      source: 'live',
-      series,
-      startNs: 0,
-      endNs: windowNs,
-      pixels: 2000,
-      follow: true,
-    }),
-  );
-  return viewer;
+/** Each viewer's window. */
+const audiences = {
+  one: [10e9],
+  'at one zoom': Array<number>(VIEWERS).fill(10e9),
+  'each at its own zoom, from 1 s to 10 min': Array.from(
+    { length: VIEWERS },
+    (_, at) => 1e9 * 600 ** (at / (VIEWERS - 1)),
+  ),
+};
+
+/** Shares of a core. The server's includes the thread that writes the recording. */
+interface Load {
+  server: number;
+  withHosts: number;
 }
 
-const residentBytes = (pid: number): number =>
-  1024 * Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
-const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-
-const server = await serve(['--simulate', 'arc', '--live-memory', String(RING_MIB)]);
-try {
-  let series: string[] = [];
-  while (series.length < TRACKS) {
-    await sleep(200);
-    const index = await server.api.call(getTimeline, { source: 'live' });
-    series = index.series
-      .filter(({ kind }) => kind === 'counters')
-      .map(({ id }) => id)
-      .slice(0, TRACKS);
-  }
+async function measure({ server, series }: Lab, windowsNs: number[]): Promise<Load> {
+  const ids = series.slice(0, TRACKS).map(({ id }) => id);
   const viewers = await Promise.all(
-    Array.from({ length: VIEWERS }, (_, at) => follow(server, series, 2 ** (at % 8) * 1e9)),
+    windowsNs.map((windowNs) => watchLive(server, { series: ids, windowNs, pixels: PIXELS, topics: 'all' })),
   );
-  const memory: number[] = [];
-  while (memory.length < SAMPLES) {
-    for (const viewer of viewers) viewer.frames = 0;
-    await sleep((minutes * 60_000) / SAMPLES);
-    assert.ok(
-      viewers.every(({ frames, socket }) => frames > 0 && socket.readyState === WebSocket.OPEN),
-      'a viewer was starved',
-    );
-    memory.push(residentBytes(server.pid));
-  }
-  const [early, late] = [mean(memory.slice(SAMPLES / 4, SAMPLES / 2)), mean(memory.slice(-SAMPLES / 4))];
-  console.log(
-    `Server memory over ${minutes} min, in MiB: ${memory.map((bytes) => Math.round(bytes / 2 ** 20)).join(' ')}`,
-  );
-  console.log(`Last quarter ${formatBytes(late)}, second quarter ${formatBytes(early)}: ${(late / early).toFixed(2)}×`);
+  await sleep(SETTLING_MS);
+  const groups = [[server.pid], processTree(server.pid)];
+  const [before, beganMs] = [groups.map(cpuNs), performance.now()];
+  await sleep(seconds * 1000);
+  const [own, withHosts] = groups.map((pids, at) => (cpuNs(pids) - before[at]) / 1e6 / (performance.now() - beganMs));
   for (const { socket } of viewers) socket.terminate();
-} finally {
-  await server.stop();
+  await Promise.all(viewers.map((viewer) => checkPicture(server, viewer)));
+  return { server: own, withHosts };
 }
+
+await withLab(PERIOD_NS.at20kHz, async (lab) => {
+  const { api } = lab.server;
+  const recording = await api.call(startRecording, { events: [GROUP], periodNs: PERIOD_NS.at20kHz });
+  // The first turn only lets the compiler warm up.
+  await measure(lab, audiences['each at its own zoom, from 1 s to 10 min']);
+  const loads = new Map(Object.keys(audiences).map((name) => [name, [] as Load[]]));
+  for (let turn = 0; turn < TURNS; turn++) {
+    for (const [name, windowsNs] of Object.entries(audiences)) loads.get(name)!.push(await measure(lab, windowsNs));
+  }
+  const { streams } = await api.call(listStreams, {});
+  assert.equal(streams[0].droppedReports, 0, 'Reports were dropped.');
+  await api.call(stopRecording, { id: recording.id });
+
+  const median = (name: string, of: keyof Load): number =>
+    percentile(
+      loads.get(name)!.map((load) => load[of]),
+      0.5,
+    );
+  for (const name of Object.keys(audiences).slice(1)) {
+    const [ratio, withHosts] = (['server', 'withHosts'] as const).map((of) => median(name, of) / median('one', of));
+    report({
+      work: `${VIEWERS} viewers of ${TRACKS} tracks, ${name}, while 60 counters are recorded at ${lab.rate}`,
+      result: `${rounded(100 * median(name, 'server'))}% of a core: ${times(ratio)}, or ${times(withHosts)} with the device hosts`,
+      baseline: `one viewer: ${rounded(100 * median('one', 'server'))}% of a core`,
+      target: { text: 'under 1.5× the server’s CPU', met: ratio < 1.5 },
+      simulated: true,
+    });
+  }
+});

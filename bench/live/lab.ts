@@ -1,0 +1,72 @@
+// A built server that streams 60 counters from the simulated driver, for the benchmarks of what viewers get.
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { serve, type TestServer } from '../../server/testing/serve.ts';
+import type { LiveViewer } from '../../server/testing/viewer.ts';
+import { listStreams, startStreaming } from '../../shared/api/metrics.ts';
+import { getBuckets, getTimeline } from '../../shared/api/timeline.ts';
+import { tableId, type Series } from '../../shared/model/series.ts';
+import { LIVE } from '../../shared/protocol/messages.ts';
+
+export const GROUP = 'ComputeExtended';
+export const PERIOD_NS = { at20kHz: 50_000, at100kHz: 10_000 };
+
+export interface Lab {
+  server: TestServer;
+  /** The streamed counters that can be plotted, in their group's order. */
+  series: Series[];
+  /** As the driver granted it, such as `24.4 kHz`. */
+  rate: string;
+}
+
+export async function until<Value>(read: () => Promise<Value | undefined | null | false>): Promise<Value> {
+  for (;;) {
+    const value = await read();
+    if (value) return value;
+    await sleep(50);
+  }
+}
+
+export async function withLab<Result>(
+  periodNs: number,
+  work: (lab: Lab) => Promise<Result>,
+  serveArgs: string[] = [],
+): Promise<Result> {
+  const server = await serve(['--simulate', 'arc', ...serveArgs]);
+  try {
+    const { api } = server;
+    await api.call(startStreaming, { device: 0, events: [GROUP], periodNs });
+    const stream = await until(async () =>
+      (await api.call(listStreams, {})).streams.find(
+        ({ group, grantedPeriodNs }) => group === GROUP && grantedPeriodNs,
+      ),
+    );
+    const series = await until(async () => {
+      const index = await api.call(getTimeline, { source: LIVE });
+      const streamed = index.series.filter((one) => tableId(one) === tableId(stream) && one.aggregation !== 'none');
+      return streamed.length > 0 && streamed;
+    });
+    return await work({ server, series, rate: `${(1e6 / stream.grantedPeriodNs!).toFixed(1)} kHz` });
+  } finally {
+    await server.stop();
+  }
+}
+
+/** What a viewer has pieced together from its updates must be what one query gives, short of the buckets still filling. */
+export async function checkPicture({ api }: TestServer, { view, picture }: LiveViewer): Promise<void> {
+  const bucketNs = 2 ** picture.level;
+  const endNs = picture.newestNs() - 2 * bucketNs;
+  const pixels = Math.floor(view.endNs / bucketNs / 2);
+  const query = { source: LIVE, series: view.series, startNs: endNs - pixels * bucketNs, endNs, pixels };
+  const { buckets } = await api.call(getBuckets, query);
+  let compared = 0;
+  for (const [position, id] of view.series.entries()) {
+    const { first, count, max } = buckets[id];
+    for (let at = 0; at < count.length; at++) {
+      const held = picture.maxima[position].get(first + at);
+      assert.equal(held, count[at] > 0 ? max[at] : undefined, `A viewer has a wrong bucket of ${id}.`);
+      if (held !== undefined) compared++;
+    }
+  }
+  assert(compared > 0, 'A viewer has no buckets.');
+}
