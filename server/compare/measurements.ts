@@ -1,6 +1,6 @@
 import type { Distribution, Side } from '../../shared/compare/comparison.ts';
 import { distributionOf } from '../../shared/compare/statistics.ts';
-import type { RunResult } from '../../shared/kernels/result.ts';
+import type { RunFigures } from '../../shared/kernels/result.ts';
 import type { Summary } from '../../shared/recordings/summary.ts';
 import { durationsOf } from '../../shared/threads/records.ts';
 import { summarizeRecording } from '../recordings/any-file.ts';
@@ -11,7 +11,7 @@ import { isLaunch } from '../recordings/kernel-totals.ts';
 export interface Measurements {
   side: Side;
   summary: Summary;
-  run?: RunResult;
+  run?: RunFigures;
   /** Nanoseconds, by kernel. */
   times: Map<string, Distribution>;
   threadCycles?: Distribution;

@@ -10,7 +10,7 @@ import {
 } from '../../shared/compare/comparison.ts';
 import { unpairedChange, verdictOf } from '../../shared/compare/statistics.ts';
 import { reasonFor, sizeWarnings } from '../../shared/compare/text.ts';
-import type { RunResult } from '../../shared/kernels/result.ts';
+import type { RunFigures } from '../../shared/kernels/result.ts';
 import { sumOf } from '../../shared/numbers.ts';
 import { formatCount, formatPercent, plural } from '../../shared/units.ts';
 import { listed } from '../../shared/words.ts';
@@ -64,7 +64,7 @@ function compareKernels(base: Measurements, candidate: Measurements, threshold: 
   return { kernels, unpaired: { base: rest(base, 'base'), candidate: rest(candidate, 'candidate') } };
 }
 
-function runWarnings(base: RunResult, candidate: RunResult): string[] {
+function runWarnings(base: RunFigures, candidate: RunFigures): string[] {
   const differing = Object.entries(base.buffers).filter(([name, { sum }]) => {
     const other = candidate.buffers[name]?.sum ?? sum;
     return !Object.is(sum, other) && !(Math.abs(other - sum) <= SUM_TOLERANCE * Math.abs(sum));

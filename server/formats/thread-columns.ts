@@ -16,33 +16,32 @@ export const threadColumns = {
 export type ThreadColumn = keyof typeof threadColumns;
 export const threadColumnNames = Object.keys(threadColumns) as ThreadColumn[];
 
-const LARGEST_U32 = 2 ** 32 - 1;
+const FIRST_CAPACITY = 1024;
+
+function doubled(counters: BigUint64Array): BigUint64Array {
+  const larger = new BigUint64Array(2 * counters.length);
+  larger.set(counters);
+  return larger;
+}
 
 /** Gathers a thread table, a record at a time. */
 export class ThreadTableBuilder {
   length = 0;
-  #times = new BigUint64Array(1024);
-  readonly #optional = new Map<ThreadColumn, number[]>();
+  #start: BigUint64Array = new BigUint64Array(FIRST_CAPACITY);
+  #end: BigUint64Array = new BigUint64Array(FIRST_CAPACITY);
+  /** NaN stands for a missing value. */
+  readonly #optional = new Map<ThreadColumn, Float64Array>();
 
   /** `valueOf` gives NaN for a column that the record lacks. */
   add(start: bigint, end: bigint, columns: ThreadColumn[], valueOf: (column: ThreadColumn) => number): void {
     refuseAbove(this.length + 1, importLimits.threads, 'threads');
-    if (2 * this.length === this.#times.length) {
-      const larger = new BigUint64Array(2 * this.#times.length);
-      larger.set(this.#times);
-      this.#times = larger;
-    }
-    this.#times[2 * this.length] = start;
-    this.#times[2 * this.length + 1] = end;
+    if (this.length === this.#start.length) this.#grow();
+    this.#start[this.length] = start;
+    this.#end[this.length] = end;
     for (const column of columns) {
       const value = valueOf(column);
-      const fits =
-        column === 'true_start_ns'
-          ? !Number.isNaN(value)
-          : Number.isInteger(value) && value >= 0 && value <= LARGEST_U32;
-      if (!fits) continue;
-      if (!this.#optional.has(column)) this.#optional.set(column, []);
-      this.#optional.get(column)![this.length] = value;
+      const fits = column === 'true_start_ns' ? !Number.isNaN(value) : value >>> 0 === value;
+      if (fits) (this.#optional.get(column) ?? this.#open(column))[this.length] = value;
     }
     this.length++;
   }
@@ -50,21 +49,31 @@ export class ThreadTableBuilder {
   /** A record that lacks a place which others have cannot be drawn or aligned, so it becomes invalid. */
   finish(provenance: Provenance, warnings: Warnings): ThreadTable {
     const { length } = this;
-    const times = (offset: number): BigUint64Array =>
-      new BigUint64Array(length).map((_, row) => this.#times[2 * row + offset]);
-    const table: ThreadTable = { provenance, start: times(0), end: times(1) };
+    const table: ThreadTable = { provenance, start: this.#start.slice(0, length), end: this.#end.slice(0, length) };
     for (const [column, values] of this.#optional) {
       if (column === 'true_start_ns') {
-        table.trueStartNs = Float64Array.from({ length }, (_, row) => values[row] ?? NaN);
+        table.trueStartNs = values.slice(0, length);
         continue;
       }
-      table[threadColumns[column]] = Uint32Array.from({ length }, (_, row) => values[row] ?? 0);
+      table[threadColumns[column]] = new Uint32Array(values.subarray(0, length));
       for (let row = 0; row < length; row++) {
-        if (values[row] !== undefined || table.end[row] <= table.start[row]) continue;
+        if (!Number.isNaN(values[row]) || table.end[row] <= table.start[row]) continue;
         table.end[row] = table.start[row];
         warnings.add(column, `Record ${row + 1} counts as invalid: its ${column} is missing, or no whole number.`);
       }
     }
     return table;
+  }
+
+  #open(column: ThreadColumn): Float64Array {
+    const values = new Float64Array(this.#start.length).fill(NaN);
+    this.#optional.set(column, values);
+    return values;
+  }
+
+  #grow(): void {
+    this.#start = doubled(this.#start);
+    this.#end = doubled(this.#end);
+    for (const [column, values] of this.#optional) this.#open(column).set(values);
   }
 }

@@ -6,7 +6,7 @@ import { recordingLimits, type About, type KernelRun } from '../../shared/record
 import { timingColumns } from '../../shared/recordings/sheet.ts';
 import type { Contents } from '../formats/contents.ts';
 import { createRecording } from './file/create.ts';
-import { writeDocument } from './file/documents.ts';
+import { writeRun } from './file/documents.ts';
 
 /** A run's time and counters as sheets, which summaries, exports and comparisons read as they do an import's. */
 function writeSheets(contents: Contents, { device, provenance, kernel, time, counters = [] }: RunResult): void {
@@ -52,7 +52,7 @@ export function saveRun(
     { name, kind: 'run', owner: 'owner', createdMs: startedMs, devices: [device], run, ...keeping },
     (contents, db) => {
       writeSheets(contents, result);
-      writeDocument(db, 'run', { result, launch });
+      writeRun(db, { result, launch });
       return {};
     },
   );

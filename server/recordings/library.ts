@@ -82,7 +82,7 @@ export class Library {
   details(id: string): RecordingDetails {
     const info = this.info(id);
     return this.read(id, (recording) => {
-      const hasThreads = recording.threads() !== undefined;
+      const hasThreads = recording.hasThreads();
       return { ...info, notes: recording.notes(), sheets: recording.sheets(), hasThreads };
     });
   }

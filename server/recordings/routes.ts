@@ -1,5 +1,6 @@
 import * as api from '../../shared/api/recordings.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import type { KernelRun } from '../../shared/recordings/recording.ts';
 import { route, type Route } from '../route.ts';
 import { checkOwner, library } from './library.ts';
 import { recorder } from './recorder.ts';
@@ -36,10 +37,19 @@ export const recordingRoutes: Route[] = [
   route(api.exportRecording, exported),
 
   route(api.getRecordedRun, ({ id }, { app }) =>
-    app.get(library).read(id, (file) => required(file.run(), 'kernel run')),
+    app.get(library).read(id, (file): KernelRun => {
+      const { result, launch } = required(file.run(), 'kernel run');
+      return { result: { ...result, tables: file.threadTables() }, launch };
+    }),
   ),
   route(api.getRecordedThreads, ({ id }, { app }) =>
-    app.get(library).read(id, (file) => required(file.threads(), 'thread table')),
+    app.get(library).read(id, (file) => {
+      const { context, findings } = file.run()?.result ?? {};
+      return { table: required(file.threads(), 'thread table'), context, findings };
+    }),
+  ),
+  route(api.getThreadOverview, ({ id }, { app }) =>
+    app.get(library).read(id, (file) => ({ overview: file.threadOverview() ?? null })),
   ),
   route(api.getSummary, ({ id, ...range }, { app, signal }) =>
     app.get(taskRunner).run('summary', { ...range, file: app.get(library).pathOf(id) }, { signal }),

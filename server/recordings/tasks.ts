@@ -30,6 +30,7 @@ export function tasks(report?: (progress: Progress) => void): Tasks {
       if (!isSqliteFile(file)) return importFile(file, target, { name, owner }, { report });
       report?.({ message: 'Checking the recording' });
       await summarizeFile(file);
+      RecordingFile.use(file, (recording) => [recording.threadTables(), recording.threadOverview()]);
       RecordingFile.use(file, (recording) => recording.update({ owner, prunable: undefined }), { writable: true });
       renameSync(file, target);
     },

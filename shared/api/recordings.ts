@@ -5,7 +5,8 @@ import { recordingLimits, traceReport } from '../recordings/recording.ts';
 import type { KernelRun, Note, RecordingDetails, RecordingInfo } from '../recordings/recording.ts';
 import type { SheetRow } from '../recordings/sheet.ts';
 import type { KernelCounters, Summary } from '../recordings/summary.ts';
-import type { ThreadTable } from '../threads/table.ts';
+import type { Threads } from '../threads/model.ts';
+import type { ThreadOverview } from '../threads/overview.ts';
 import { endpoint } from './endpoint.ts';
 import type { Job } from './jobs.ts';
 import { eventNames, periodNs } from './metrics.ts';
@@ -193,11 +194,19 @@ export const getRecordedRun = endpoint<KernelRun>()({
   input: one,
 });
 
-export const getRecordedThreads = endpoint<ThreadTable>()({
+export const getRecordedThreads = endpoint<Threads>()({
   method: 'GET',
   path: '/recordings/:id/threads',
   role: 'viewer',
-  summary: 'Read a recording’s thread table.',
+  summary: 'Read a recording’s thread table and, if it is of a kernel run, that run’s context and findings.',
+  input: one,
+});
+
+export const getThreadOverview = endpoint<{ overview: ThreadOverview | null }>()({
+  method: 'GET',
+  path: '/recordings/:id/threads/overview',
+  role: 'viewer',
+  summary: 'Read the figures and the small picture that were saved with a large thread table. A small table has none.',
   input: one,
 });
 

@@ -109,6 +109,9 @@ export interface RunResult {
   printed: string;
 }
 
+/** What a recording keeps in one piece. The tables are large, and are read only by those who need them. */
+export type RunFigures = Omit<RunResult, 'tables'>;
+
 export interface SweepPoint {
   /** The swept values. */
   defines: Record<string, string | number>;

@@ -85,7 +85,7 @@
   {:else if tab === 'tables'}
     <SheetsTab {id} sheets={details.sheets} />
   {:else if tab === 'threads'}
-    <ThreadsTab {id} isRun={details.run !== undefined} />
+    <ThreadsTab {id} />
   {:else if tab === 'notes'}
     <NotesTab {id} notes={details.notes} {fixed} />
   {:else}

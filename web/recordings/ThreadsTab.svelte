@@ -1,19 +1,20 @@
 <script lang="ts">
-  import type { ComponentProps } from 'svelte';
-  import { getRecordedRun, getRecordedThreads } from '../../shared/api/recordings.ts';
+  import { getRecordedThreads, getThreadOverview } from '../../shared/api/recordings.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
   import ThreadView from '../threads/ThreadView.svelte';
+  import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loaded from './Loaded.svelte';
 
-  const { id, isRun }: { id: string; isRun: boolean } = $props();
-  const threads = load(async (signal): Promise<ComponentProps<typeof ThreadView>> => {
-    if (!isRun) return { table: await api.call(getRecordedThreads, { id }, { signal }) };
-    const { tables, context, findings } = (await api.call(getRecordedRun, { id }, { signal })).result;
-    return { table: tables[0], context, findings };
-  });
+  const { id }: { id: string } = $props();
+  const stored = load((signal) => api.call(getThreadOverview, { id }, { signal }));
+  // The table would hold the first picture up, so it comes second.
+  const threads = load(async (signal) => stored.value && api.call(getRecordedThreads, { id }, { signal }));
 </script>
 
-<Loaded task={threads}>
-  {#snippet children(shown)}<ThreadView {...shown} />{/snippet}
+<ErrorNotice error={threads.error} />
+<Loaded task={stored}>
+  {#snippet children({ overview })}
+    {#if !threads.error}<ThreadView {...threads.value} overview={overview ?? undefined} />{/if}
+  {/snippet}
 </Loaded>

@@ -12,6 +12,7 @@ const isHeader = (keys: string[]): boolean => keys.includes('start') && keys.inc
 /** A cycle counter's value, which may need all of 64 bits. */
 function counterIn(row: Row, column: number, warnings: Warnings): bigint | undefined {
   const cell = row.cells[column];
+  if (/^\d{1,19}$/.test(cell)) return BigInt(cell);
   const text = /^\d+$/.test(cell) ? cell : plainNumber(cell, row.mark).replace(/\.0*$/, '');
   if (/^(\d{1,20}|0x[\da-f]{1,16})$/i.test(text)) return BigInt(text) < 2n ** 64n ? BigInt(text) : undefined;
   const value = row.number(column);

@@ -5,7 +5,7 @@ import { about, type About } from '../../../shared/recordings/recording.ts';
 import type { Contents } from '../../formats/contents.ts';
 import { seal } from '../../storage/checksums.ts';
 import { TimelineWriter } from '../../storage/writer.ts';
-import { writeDocument } from './documents.ts';
+import { writeThreads } from './documents.ts';
 import { replaceFile } from './draft.ts';
 import { RECORDING_TABLES, upgrade } from './schema.ts';
 import { writeSheet } from './sheets.ts';
@@ -37,7 +37,7 @@ export function createRecording(
       const contents: Contents = {
         ...forwardingSink((message) => deliver(timeline, message)),
         sheet: (sheet) => writeSheet(db, sheet),
-        threads: (table) => writeDocument(db, 'threads', table),
+        threads: (table) => writeThreads(db, { table }),
       };
       const defaults = { createdMs: Date.now(), writer: manifest.version, devices: [], warnings: [] };
       writeAbout(db, { ...defaults, state: 'complete', ...given, ...(await fill?.(contents, db)) });

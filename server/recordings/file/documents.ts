@@ -1,21 +1,29 @@
 // Values that are stored whole, such as a kernel run: a frame, compressed in parts.
 import type { Database } from 'better-sqlite3';
 import * as z from 'zod';
-import { launch } from '../../../shared/kernels/launch.ts';
+import { launch, type Launch } from '../../../shared/kernels/launch.ts';
+import type { RunFigures } from '../../../shared/kernels/result.ts';
 import { decodeFrame, encodeFrame } from '../../../shared/protocol/frame.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
+import { modelOf, type Threads } from '../../../shared/threads/model.ts';
+import { isLarge, overviewOf, type ThreadOverview } from '../../../shared/threads/overview.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import { provenanceSchema } from '../../formats/schemas.ts';
 import { CODEC, pack, unpack } from '../../storage/codec.ts';
 import { damaged } from '../../storage/damage.ts';
 
 const PART_BYTES = 4 * 2 ** 20;
-const MOST_PARTS = 512;
+const MAX_PARTS = 512;
+/** A frame's arrays lie on boundaries of this, so shuffling by it brings like bytes of their values together. */
+const RECORD_BYTES = 8;
 
 export interface Documents {
-  run: KernelRun;
-  /** An imported table. A run has its own. */
+  run: { result: RunFigures; launch: Launch };
+  /** An imported table, or a run's first. */
   threads: ThreadTable;
+  /** A run's other tables. */
+  repeats: ThreadTable[];
+  overview: ThreadOverview;
 }
 
 const [counters, places, amounts] = [
@@ -44,6 +52,23 @@ const threadTable = z
       .every((column) => !ArrayBuffer.isView(column) || (column as Uint32Array).length === table.start.length),
   );
 
+const threadSummary = z.looseObject({
+  cycles: z.looseObject({}),
+  alignment: z.looseObject({}),
+  regions: z.array(z.looseObject({})),
+});
+const findings = z.array(z.looseObject({ kind: z.string(), message: z.string(), groups: z.array(z.number()) }));
+
+const overview = z.object({
+  headline: threadSummary.extend({ provenance: provenanceSchema, occupancy: z.looseObject({}), laneCount: z.int() }),
+  findings,
+  sketch: z
+    .object({ shades: z.instanceof(Uint8Array), opacities: z.instanceof(Uint8Array), running: amounts })
+    .refine(
+      ({ shades, opacities, running }) => shades.length === opacities.length && shades.length % running.length === 0,
+    ),
+});
+
 const result = z.looseObject({
   provenance: provenanceSchema,
   device: z.looseObject({ uuid: z.string(), name: z.string(), driver: z.string() }),
@@ -53,34 +78,57 @@ const result = z.looseObject({
   local: z.array(z.number()),
   facts: z.looseObject({}),
   time: z.looseObject({ medianNs: z.number(), samplesNs: z.array(z.number()) }),
-  tables: z.array(threadTable),
   context: z.looseObject({}),
-  threads: z
-    .looseObject({ cycles: z.looseObject({}), alignment: z.looseObject({}), regions: z.array(z.looseObject({})) })
-    .nullable(),
-  findings: z.array(z.looseObject({ kind: z.string(), message: z.string(), groups: z.array(z.number()) })),
+  threads: threadSummary.nullable(),
+  findings,
   buffers: z.record(z.string(), z.looseObject({})),
 });
 
-const schemas: Record<keyof Documents, z.ZodType> = { run: z.object({ result, launch }), threads: threadTable };
+const schemas: Record<keyof Documents, z.ZodType> = {
+  run: z.object({ result, launch }),
+  threads: threadTable,
+  repeats: z.array(threadTable),
+  overview,
+};
 
-export function writeDocument<Name extends keyof Documents>(db: Database, name: Name, value: Documents[Name]): void {
+export function writeRun(db: Database, { result: { tables, ...result }, launch }: KernelRun): void {
+  writeDocument(db, 'run', { result, launch });
+  const [table, ...repeats] = tables;
+  if (table) writeThreads(db, { table, context: result.context, findings: result.findings });
+  if (repeats.length > 0) writeDocument(db, 'repeats', repeats);
+}
+
+export function writeThreads(db: Database, threads: Threads): void {
+  writeDocument(db, 'threads', threads.table);
+  if (isLarge(threads.table)) writeDocument(db, 'overview', overviewOf(modelOf(threads)));
+}
+
+function writeDocument<Name extends keyof Documents>(db: Database, name: Name, value: Documents[Name]): void {
   const frame = encodeFrame(value);
   const insert = db.prepare('INSERT INTO documents (name, part, codec, bytes, data) VALUES (?, ?, ?, ?, ?)');
   for (let part = 0; part * PART_BYTES < frame.length; part++) {
     const bytes = frame.subarray(part * PART_BYTES, (part + 1) * PART_BYTES);
-    insert.run(name, part, CODEC, bytes.length, pack(bytes, bytes.length, 1));
+    insert.run(name, part, CODEC, bytes.length, pack(bytes, bytes.length / RECORD_BYTES, RECORD_BYTES));
   }
+}
+
+export function hasDocument(db: Database, name: keyof Documents): boolean {
+  return db.prepare('SELECT 1 FROM documents WHERE name = ?').get(name) !== undefined;
 }
 
 export function readDocument<Name extends keyof Documents>(db: Database, name: Name): Documents[Name] | undefined {
   const query = db.prepare('SELECT codec, bytes, data FROM documents WHERE name = ? ORDER BY part');
   const parts = query.all(name) as { codec: string; bytes: number; data: unknown }[];
   if (parts.length === 0) return undefined;
-  if (parts.length > MOST_PARTS || parts.some(({ bytes }) => !(bytes > 0 && bytes <= PART_BYTES))) {
+  if (
+    parts.length > MAX_PARTS ||
+    parts.some(({ bytes }) => !(bytes > 0 && bytes <= PART_BYTES && bytes % RECORD_BYTES === 0))
+  ) {
     throw damaged(`its ${name} has an impossible size`);
   }
-  const frame = Buffer.concat(parts.map(({ codec, bytes, data }) => new Uint8Array(unpack(codec, data, bytes, 1))));
+  const frame = Buffer.concat(
+    parts.map(({ codec, bytes, data }) => new Uint8Array(unpack(codec, data, bytes / RECORD_BYTES, RECORD_BYTES))),
+  );
   const parsed = schemas[name].safeParse(decodeFrame(frame));
   if (!parsed.success) throw damaged(`its ${name} cannot be read`);
   return parsed.data as Documents[Name];

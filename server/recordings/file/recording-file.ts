@@ -5,14 +5,9 @@ import Database from 'better-sqlite3';
 import { ZescopeError } from '../../../shared/errors.ts';
 import type { Provenance } from '../../../shared/model/reading.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
-import {
-  about,
-  type About,
-  type KernelRun,
-  type Note,
-  type StoredSheet,
-} from '../../../shared/recordings/recording.ts';
+import { about, type About, type Note, type StoredSheet } from '../../../shared/recordings/recording.ts';
 import type { SheetRow } from '../../../shared/recordings/sheet.ts';
+import type { ThreadOverview } from '../../../shared/threads/overview.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import type { Contents } from '../../formats/contents.ts';
 import { checkSeals, resealing } from '../../storage/checksums.ts';
@@ -20,7 +15,7 @@ import { damaged } from '../../storage/damage.ts';
 import { readDescription } from '../../storage/descriptions.ts';
 import { TimelineReader } from '../../storage/reader.ts';
 import { writeAbout } from './create.ts';
-import { readDocument } from './documents.ts';
+import { hasDocument, readDocument, type Documents } from './documents.ts';
 import { draftPath } from './draft.ts';
 import { explained } from './failures.ts';
 import { FORMAT_VERSION, checkShape, checkVersion, upgrade } from './schema.ts';
@@ -119,7 +114,7 @@ export class RecordingFile {
 
   provenance(): Provenance[] {
     const { series, spanTracks } = this.timeline.index();
-    const table = readDocument(this.#db, 'threads');
+    const table = this.threadOverview()?.headline ?? this.threads();
     const parts = [...series, ...spanTracks, ...this.sheets(), ...(table ? [table] : [])];
     return [...new Set(parts.map(({ provenance }) => provenance))];
   }
@@ -145,12 +140,26 @@ export class RecordingFile {
     return readRows(this.#db, sheet);
   }
 
-  run(): KernelRun | undefined {
+  run(): Documents['run'] | undefined {
     return readDocument(this.#db, 'run');
   }
 
+  hasThreads(): boolean {
+    return hasDocument(this.#db, 'threads');
+  }
+
   threads(): ThreadTable | undefined {
-    return readDocument(this.#db, 'threads') ?? this.run()?.result.tables.at(0);
+    return readDocument(this.#db, 'threads');
+  }
+
+  /** With those of a run's repeats. */
+  threadTables(): ThreadTable[] {
+    const table = this.threads();
+    return table ? [table, ...(readDocument(this.#db, 'repeats') ?? [])] : [];
+  }
+
+  threadOverview(): ThreadOverview | undefined {
+    return readDocument(this.#db, 'overview');
   }
 
   /** Sheets and threads have no place on the timeline, so a range leaves them out. */
