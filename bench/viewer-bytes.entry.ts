@@ -15,7 +15,7 @@ import { report, rounded, times } from './support/report.ts';
 const [TRACKS, PIXELS, WINDOW_NS] = [8, 2000, 10e9];
 const LABELS_PX = 263;
 /** Buckets this narrow hold one sample at most. */
-const SAMPLE_BUCKET_NS = 2 ** 15;
+const SAMPLE_BUCKET_NS = 2 ** 14;
 /** The number of rounds in a run varies by about this much. */
 const NOISE = 1.02;
 const seconds = Number(process.argv[2] ?? 20);
@@ -69,7 +69,7 @@ function measure(periodNs: number, withBaseline: boolean) {
     });
   }
   // The ring has to hold every sample until the baseline has read it.
-  const ringMib = withBaseline ? 25 * (seconds + 20) : 128;
+  const ringMib = withBaseline ? 30 * (seconds + 10) : 128;
   return withLab(
     periodNs,
     async (lab) => {

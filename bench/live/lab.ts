@@ -11,6 +11,9 @@ import { LIVE } from '../../shared/protocol/messages.ts';
 export const GROUP = 'ComputeExtended';
 export const PERIOD_NS = { at20kHz: 50_000, at100kHz: 10_000 };
 
+/** Older rows may have lost detail in the ring since a viewer was sent them. */
+const CHECKED_NS = 2e9;
+
 export interface Lab {
   server: TestServer;
   /** The streamed counters that can be plotted, in their group's order. */
@@ -56,7 +59,7 @@ export async function withLab<Result>(
 export async function checkPicture({ api }: TestServer, { view, picture }: LiveViewer): Promise<void> {
   const bucketNs = 2 ** picture.level;
   const endNs = picture.newestNs() - 2 * bucketNs;
-  const pixels = Math.floor(view.endNs / bucketNs / 2);
+  const pixels = Math.ceil(Math.min(view.endNs / 2, CHECKED_NS) / bucketNs);
   const query = { source: LIVE, series: view.series, startNs: endNs - pixels * bucketNs, endNs, pixels };
   const { buckets } = await api.call(getBuckets, query);
   let compared = 0;

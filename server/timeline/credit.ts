@@ -1,6 +1,6 @@
 /** An answer costs the server more than an update does, so one is asked for only after this much has been sent. */
 const ASK_AFTER = { updates: 16, bytes: 64 * 1024 };
-const MOST_UNANSWERED = 3;
+const MAX_UNANSWERED = 3;
 
 /** Bounds what is on its way to a viewer. A socket's buffers would take minutes of updates without complaint. */
 export class Credit {
@@ -9,7 +9,7 @@ export class Credit {
   #unanswered = 0;
 
   get isLeft(): boolean {
-    return this.#unanswered < MOST_UNANSWERED;
+    return this.#unanswered < MAX_UNANSWERED;
   }
 
   /** Counts a round of messages, and says whether its update is to ask for an answer. */

@@ -28,7 +28,7 @@ import type { Changes, TimelineSource } from './source.ts';
 const DEFAULT_MEMORY_BYTES = 128 * 2 ** 20;
 const DEFAULT_HISTORY_BYTES = 512 * 2 ** 20;
 const COMMIT_INTERVAL_MS = 5000;
-const MOST_GROWING_SPANS = 4096;
+const MAX_GROWING_SPANS = 4096;
 /** A table that has been silent this long, and for many periods, gives up its open chunks to the ring. */
 const IDLE = { leastNs: 30e9, periods: 64 };
 
@@ -44,7 +44,7 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   readonly #rowChanges = new Map<string, ChangeLog>();
   readonly #annotationChanges = { starts: new ChangeLog(), ends: new ChangeLog() };
   /** How each span that may still be growing was last sent. */
-  readonly #growing = new LRUCache<string, TimeRange>({ max: MOST_GROWING_SPANS });
+  readonly #growing = new LRUCache<string, TimeRange>({ max: MAX_GROWING_SPANS });
   #catalogue: SeriesCatalogue;
   #spanTracks: SpanTrack[] = [];
   #trackIds = new Set<string>();

@@ -6,7 +6,7 @@ import type { Snapshot } from './snapshot.ts';
 /** A following view is updated as the present enters each bucket, and no live view waits longer than this. */
 const LONGEST_WAIT_NS = 2 ** 28;
 /** Series that do not fit wait for the next round, so that one huge view holds up nobody. */
-const MOST_BYTES_PER_ROUND = 2 * 2 ** 20;
+const MAX_BYTES_PER_ROUND = 2 * 2 ** 20;
 
 /** How a source stood when something of it was last sent. */
 interface Sent {
@@ -68,7 +68,7 @@ export class View {
   #addRuns(change: ViewChange, snapshot: Snapshot, range: TimeRange): void {
     const sent = { revision: snapshot.revision, endNs: range.endNs };
     for (const [served, member] of this.#members.entries()) {
-      if (change.bytes >= MOST_BYTES_PER_ROUND) {
+      if (change.bytes >= MAX_BYTES_PER_ROUND) {
         this.#members.push(...this.#members.splice(0, served));
         this.#beat = NaN;
         return;

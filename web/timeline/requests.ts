@@ -19,8 +19,8 @@ export interface LevelRequest extends Omit<ViewRequest, 'type' | 'id' | 'source'
 const BLOCK_BUCKETS = 512;
 /** The spare block must reach a slow series' samples on either side of the view, to draw the line between them. */
 const PERIODS_PER_BLOCK = 3;
-const MOST_PIXELS = 4096;
-const MOST_LEVELS = 10;
+const MAX_PIXELS = 4096;
+const MAX_LEVELS = 10;
 
 function requestAt(level: number, series: string[], { range, follow }: Demand): Omit<LevelRequest, 'annotations'> {
   const blockNs = BLOCK_BUCKETS * 2 ** level;
@@ -40,11 +40,11 @@ function requestAt(level: number, series: string[], { range, follow }: Demand): 
 
 /** One request for each resolution needed. The first is at the chart's own, and brings the spans and gaps. */
 export function requestsFor(demand: Demand): LevelRequest[] {
-  const { level } = gridFor({ startNs: 0, endNs: lengthOf(demand.range) }, Math.min(demand.pixels, MOST_PIXELS));
+  const { level } = gridFor({ startNs: 0, endNs: lengthOf(demand.range) }, Math.min(demand.pixels, MAX_PIXELS));
   const byLevel = new Map<number, string[]>([[level, []]]);
   for (const { id, periodNs } of demand.series) {
     const suited = Math.max(level, Math.ceil(Math.log2(((periodNs ?? 0) * PERIODS_PER_BLOCK) / BLOCK_BUCKETS)));
-    const chosen = byLevel.has(suited) || byLevel.size < MOST_LEVELS ? suited : level;
+    const chosen = byLevel.has(suited) || byLevel.size < MAX_LEVELS ? suited : level;
     byLevel.set(chosen, [...(byLevel.get(chosen) ?? []), id]);
   }
   return [...byLevel].map(([chosen, series]) => ({

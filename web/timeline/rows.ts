@@ -17,7 +17,7 @@ export const SPAN_LANE_PX = 18;
 export const SPAN_MARGIN_PX = 3;
 const HEADING_PX = 26;
 const SERIES_PX = { least: 44, most: 120 };
-const MOST_LANES = 8;
+const MAX_LANES = 8;
 /** Tracks under a heading for each place: a card before its tiles, and spans before series. */
 export function underHeadings(tracks: Track[], nameOf: (place: Place) => string): (Track | Heading)[] {
   const devices = [...new Set(tracks.map((track) => sourceOf(track).device))];
@@ -45,7 +45,7 @@ export function stackSpans(spans: TrackSpan[]): Map<string, StackedSpan[]> {
     if (!tracks.has(span.track)) tracks.set(span.track, { laneEnds: [], stacked: [] });
     const { laneEnds, stacked } = tracks.get(span.track)!;
     const free = laneEnds.findIndex((end) => end <= span.startNs);
-    const depth = free >= 0 ? free : Math.min(laneEnds.length, MOST_LANES - 1);
+    const depth = free >= 0 ? free : Math.min(laneEnds.length, MAX_LANES - 1);
     laneEnds[depth] = Math.max(span.endNs, laneEnds[depth] ?? -Infinity);
     stacked.push({ ...span, depth });
   }

@@ -16,7 +16,7 @@ import {
 } from './track.ts';
 import type { Settings } from './settings.ts';
 
-export const MOST_TRACKS = socketLimits.seriesPerView;
+export const MAX_TRACKS = socketLimits.seriesPerView;
 
 export interface TrackInputs {
   settings: Settings;
@@ -62,7 +62,7 @@ export class TrackChoice {
       (track) => !this.isPinned(track.id) && matchesFilter(track, this.nameOf(sourceOf(track)), filter),
     );
   });
-  readonly unpinned = $derived(this.#matching.slice(0, Math.max(0, MOST_TRACKS - this.pinned.length)));
+  readonly unpinned = $derived(this.#matching.slice(0, Math.max(0, MAX_TRACKS - this.pinned.length)));
   readonly leftOut = $derived(this.#matching.length - this.unpinned.length);
 
   readonly series: Series[] = $derived(
