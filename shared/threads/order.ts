@@ -99,7 +99,12 @@ export function partition(items: Uint32Array, keys: Uint32Array | undefined): Pa
   if (items.length === 0) return { keys: Uint32Array.of(), bounds: Uint32Array.of(0), items };
   if (!keys) return { keys: Uint32Array.of(0), bounds: Uint32Array.of(0, items.length), items };
   let largest = 0;
-  for (let k = 0; k < items.length; k++) if (keys[items[k]] > largest) largest = keys[items[k]];
+  let isSorted = true;
+  for (let k = 0; k < items.length; k++) {
+    if (keys[items[k]] < largest) isSorted = false;
+    else largest = keys[items[k]];
+  }
+  if (isSorted) return splitSorted(items, keys);
   return largest < 2 * items.length ? splitByCounting(items, keys, largest) : splitSorted(sortedBy(items, keys), keys);
 }
 
@@ -127,7 +132,7 @@ function splitSorted(items: Uint32Array, keys: Uint32Array): Partition {
     if (k === 0 || keys[items[k]] !== found[parts - 1]) found[parts++] = keys[items[k]];
     bounds[parts] = k + 1;
   }
-  return { keys: found.slice(0, parts), bounds: bounds.slice(0, parts + 1), items };
+  return { keys: found.subarray(0, parts), bounds: bounds.subarray(0, parts + 1), items };
 }
 
 export function part({ items, bounds }: Partition, index: number): Uint32Array {

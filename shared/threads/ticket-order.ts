@@ -22,9 +22,9 @@ export interface TicketFit {
 }
 
 const NONE = -1;
-const SWEEPS = 6;
+const MAX_SWEEPS = 6;
 /** More records than this in a domain add time and no accuracy. */
-const MOST_RECORDS = 512;
+const MAX_RECORDS = 512;
 
 interface Neighbours {
   before: Int32Array;
@@ -40,25 +40,28 @@ export function fitTickets(sequence: Sequence): TicketFit {
   const shifts = new Float64Array(arrivals.length);
   const slack = new Float64Array(arrivals.length);
 
-  const place = (neighbours: Neighbours): void => {
+  /** Says whether any domain moved. */
+  const place = (neighbours: Neighbours): boolean => {
+    const before = shifts.slice();
     for (const domain of arrivals) {
       const bounds = boundsOn(part(domains, domain), sequence, neighbours, shifts);
       const middle = bounds.length / 2;
       shifts[domain] = Math.min(Math.max(shifts[domain], bounds[middle - 1]), bounds[middle]);
       slack[domain] = Math.max(slack[domain], slackIn(bounds, shifts[domain]));
     }
+    return shifts.some((shift, domain) => shift !== before[domain]);
   };
   // Fitting each domain only to those that came before it keeps a set of late cores from holding each other back.
   place(neighboursAmongEarlier(domains, arrivals));
   const all = neighboursAmongOthers(sequence.domain);
-  for (let sweep = 0; sweep < SWEEPS; sweep++) place(all);
+  for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) if (!place(all)) break;
   return { shifts, slack };
 }
 
 /** Ascending. Half are lower bounds and half upper; one that has no neighbour is infinite. */
 function boundsOn(own: Uint32Array, sequence: Sequence, near: Neighbours, shifts: Float64Array): Float64Array {
   const { start, domain } = sequence;
-  const count = Math.min(own.length, MOST_RECORDS);
+  const count = Math.min(own.length, MAX_RECORDS);
   const bounds = new Float64Array(2 * count);
   for (let k = 0; k < count; k++) {
     const i = own[Math.floor((k * own.length) / count)];

@@ -42,8 +42,8 @@ export function outliersOf({ ids, cycles }: GroupTimes, { sharedClock, record }:
 function spreadOf(cycles: Float64Array): { typical: number; sigma: number } {
   const values = cycles.slice();
   const [typical, upperQuartile] = [0.5, 0.75].map((fraction) => selectQuantile(values, fraction));
-  for (let g = 0; g < values.length; g++) values[g] = Math.abs(Math.log(cycles[g] / typical));
-  return { typical, sigma: Math.min(selectQuantile(values, 0.5), Math.log(upperQuartile / typical)) / MAD_PER_SIGMA };
+  for (let g = 0; g < values.length; g++) values[g] = Math.max(cycles[g] / typical, typical / cycles[g]);
+  return { typical, sigma: Math.log(Math.min(selectQuantile(values, 0.5), upperQuartile / typical)) / MAD_PER_SIGMA };
 }
 
 function positionsAbove(values: Float64Array, least: number): number[] {
