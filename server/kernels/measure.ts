@@ -12,6 +12,8 @@ import { interleave, timingOf, warmUp } from './timing.ts';
 
 /** More tables tell stragglers from chance better, but large ones are costly to keep. */
 const TABLES = { few: 3, many: 5, manyUpToRecords: 100_000 };
+/** Each report costs a request and a redraw, on the very cores that a CPU's kernel is being timed on. */
+const REPORT_INTERVAL_MS = 100;
 
 export type Measured = Pick<RunResult, 'time' | 'probe' | 'tables' | 'threadsMissing'>;
 type Counts = Awaited<ReturnType<typeof warmUp>>;
@@ -48,7 +50,12 @@ function repeat(
   contenders: (() => Promise<number>)[],
   repeats: number,
 ): Promise<number[][]> {
-  return interleave(contenders, repeats, (round) => session.report({ message: 'Timing', fraction: round / repeats }));
+  let reportedMs = -Infinity;
+  return interleave(contenders, repeats, (round) => {
+    if (performance.now() - reportedMs < REPORT_INTERVAL_MS) return;
+    reportedMs = performance.now();
+    session.report({ message: 'Timing', fraction: round / repeats });
+  });
 }
 
 async function measurePlain(

@@ -11,7 +11,7 @@ import { programPath } from '../paths.ts';
 import type { Methods } from '../process/calls.ts';
 import { Child, signalOfExitCode } from '../process/child.ts';
 import { killGroup } from '../process/kill-group.ts';
-import { cacheFolder, emptyIfFull } from '../sandbox/cache.ts';
+import { cacheFolder, tidyCache } from '../sandbox/cache.ts';
 import { watchUse } from '../sandbox/watchdog.ts';
 import { confine, type ProcessRequest } from './sandbox.ts';
 
@@ -69,7 +69,7 @@ export class Workspace {
           app.log.warn({ err }, 'A job left files behind'),
         );
       }
-      if (workspace.#cache) await emptyIfFull(workspace.#cache);
+      if (workspace.#cache) tidyCache(workspace.#cache);
     }
   }
 

@@ -15,9 +15,13 @@ function folderOf({ dataDir, env }: Config, user: string): string {
 /** A cache that cannot be removed costs only disk. */
 const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true }).catch(() => {});
 
+/** By folder, while it is being measured or emptied. */
+const tidying = new Map<string, Promise<void>>();
+
 /** The caller's own compiler cache. A shared one would let a user read, or replace, another's kernels. */
 export async function cacheFolder(config: Config): Promise<string | undefined> {
   const folder = folderOf(config, (caller.getStore() ?? OWNER).name);
+  await tidying.get(folder);
   // With no cache, compiling is only slower.
   return mkdir(folder, { recursive: true, mode: 0o700 }).then(
     () => folder,
@@ -25,7 +29,14 @@ export async function cacheFolder(config: Config): Promise<string | undefined> {
   );
 }
 
-export async function emptyIfFull(folder: string): Promise<void> {
+/** Walking a cache can take longer than a small job, so the next job waits for it, and not the one that has ended. */
+export function tidyCache(folder: string): void {
+  if (tidying.has(folder)) return;
+  const done = emptyIfFull(folder).finally(() => tidying.delete(folder));
+  tidying.set(folder, done);
+}
+
+async function emptyIfFull(folder: string): Promise<void> {
   const { cacheFiles, cacheBytes } = sandboxLimits;
   const { files, bytes } = await diskUse(folder, cacheFiles);
   if (files > cacheFiles || bytes > cacheBytes) await remove(folder);

@@ -11,7 +11,9 @@ export function shadeOf(timesMedian: number): number {
 
 /** Ratios are looked up in steps of this much, which is finer than the shades and quicker than a logarithm. */
 const STEPS_PER_MEDIAN = 1024;
-const SHADE_BY_STEP = Uint8Array.from({ length: 4 * STEPS_PER_MEDIAN + 1 }, (_, step) => shadeOf(step / STEPS_PER_MEDIAN));
+const SHADE_BY_STEP = Uint8Array.from({ length: 4 * STEPS_PER_MEDIAN + 1 }, (_, step) =>
+  shadeOf(step / STEPS_PER_MEDIAN),
+);
 
 export function shadesOf(cycles: Float64Array, median: number): Uint8Array {
   const shades = new Uint8Array(cycles.length);

@@ -6,6 +6,7 @@ import type { Launch, Program } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
 import { suggestTiming } from '../plan/timing.ts';
 import type { Workspace } from '../workspace.ts';
+import { cachedAnswer } from './clang-cache.ts';
 import { runClang } from './clang.ts';
 import { readSourceFiles } from './conditionals.ts';
 import { atOwnColumn, buildError, isError, parseLog } from './diagnostics.ts';
@@ -46,11 +47,17 @@ function withEmptyBodies({ text, tokens, functions }: Outline): string {
   return applyEdits(text, edits);
 }
 
-async function translate(
-  workspace: Workspace,
-  code: string,
-  options: string[],
-): Promise<{ ir: string; diagnostics: Diagnostic[] }> {
+interface Translated {
+  ir: string;
+  diagnostics: Diagnostic[];
+  failed: boolean;
+}
+
+function translate(workspace: Workspace, code: string, options: string[]): Promise<Translated> {
+  return cachedAnswer(workspace.app, { code, options }, () => emitIr(workspace, code, options));
+}
+
+async function emitIr(workspace: Workspace, code: string, options: string[]): Promise<Translated> {
   const file = await workspace.write(`${randomUUID()}.cl`, withIntrinsics(withoutRegionMarks(code), 'intel'));
   const {
     code: exit,
@@ -65,7 +72,7 @@ async function translate(
   const diagnostics = parseLog(stderr);
   if (exit !== 0 && !diagnostics.some(isError))
     throw new ZescopeError('environment', `clang failed: ${stderr.slice(0, 500)}`);
-  return { ir: stdout, diagnostics };
+  return { ir: stdout, diagnostics, failed: exit !== 0 };
 }
 
 function describe(kernel: KernelInterface, source: Outline): Signature {

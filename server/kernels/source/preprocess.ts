@@ -4,6 +4,7 @@ import type { Program } from '../../../shared/kernels/launch.ts';
 import { cleanSource } from '../../../shared/kernels/text.ts';
 import { badInput, fieldError } from '../problem.ts';
 import type { Workspace } from '../workspace.ts';
+import { cachedAnswer } from './clang-cache.ts';
 import { runClang } from './clang.ts';
 import type { BuildOptions } from './options.ts';
 import { extensionOptions, predefinedMacros, type Target } from './predefined.ts';
@@ -31,7 +32,7 @@ function unescapeName(name: string): string {
 /** Writes the files deep enough in a new folder that names such as ../common.h stay inside it. */
 async function layOut(
   workspace: Workspace,
-  program: Program,
+  program: Pick<Program, 'source' | 'files'>,
   include: string[],
 ): Promise<{ root: string; base: string }> {
   const root = `source-${randomUUID()}`;
@@ -78,9 +79,19 @@ function readOutput(output: string, root: string, base: string): Pick<Preprocess
   return { text: `${lines.join('\n')}\n`, macros: Object.fromEntries(macros) };
 }
 
-export async function preprocess(
+export function preprocess(
   workspace: Workspace,
-  program: Program,
+  { source, files }: Program,
+  options: BuildOptions,
+  target?: Target,
+): Promise<Preprocessed> {
+  const inputs = { source, files, options, dialect: target?.dialect, extensions: target?.extensions };
+  return cachedAnswer(workspace.app, inputs, () => expand(workspace, { source, files }, options, target));
+}
+
+async function expand(
+  workspace: Workspace,
+  program: Pick<Program, 'source' | 'files'>,
   options: BuildOptions,
   target?: Target,
 ): Promise<Preprocessed> {

@@ -1,0 +1,40 @@
+// What clang made of each source lately. The editor's check and every run after it would ask it the same.
+import { hash } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { LRUCache } from 'lru-cache';
+import { attempt } from '../../../shared/errors.ts';
+import type { App, Service } from '../../app.ts';
+import { OWNER, caller } from '../../caller.ts';
+import { clangPath } from './clang.ts';
+
+const MAX_CHARACTERS = 2 ** 25;
+/** These expand to something else at each compilation. */
+const CLOCK_MACRO = /__(DATE|TIME|TIMESTAMP)__/;
+
+/** Answers are kept as JSON, so that no caller can change another's. */
+const answers: Service<LRUCache<string, string>> = () =>
+  new LRUCache({ maxSize: MAX_CHARACTERS, sizeCalculation: (answer) => answer.length });
+
+/** Changes when clang is upgraded. */
+function clangStamp(app: App): unknown {
+  const stats = attempt(() => statSync(app.get(clangPath) ?? ''));
+  return [stats?.ino, stats?.size, stats?.ctimeMs];
+}
+
+/**
+ * `inputs` must hold all that the answer depends on. Only a success is kept, and only for the user who asked: a quick
+ * answer would tell others what that user had compiled.
+ */
+export async function cachedAnswer<Answer extends { failed: boolean }>(
+  app: App,
+  inputs: unknown,
+  ask: () => Promise<Answer>,
+): Promise<Answer> {
+  const question = JSON.stringify([(caller.getStore() ?? OWNER).name, clangStamp(app), inputs]);
+  const key = hash('sha256', question);
+  const known = app.get(answers).get(key);
+  if (known) return JSON.parse(known) as Answer;
+  const answer = await ask();
+  if (!answer.failed && !CLOCK_MACRO.test(question)) app.get(answers).set(key, JSON.stringify(answer));
+  return answer;
+}
