@@ -4,6 +4,7 @@ import path from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { KernelQuery, LaunchBatch, TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
 import { messageOf } from '../../shared/errors.ts';
+import { isSpoilt } from '../../shared/metrics/query-report.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
 import { nowNs } from '../clock.ts';
 import { Census } from './census.ts';
@@ -11,8 +12,6 @@ import { LogReader, type LoggedLaunch } from './log-reader.ts';
 
 const POLL_MS = 100;
 const HEARTBEAT_MS = 1000;
-/** The driver's own verdicts on a query's report. */
-const INVALID_REPORT = ['ReportLost', 'ReportInconsistent'];
 
 /** Resolves to false once the recording has ended. */
 export type SendLaunches = (batch: LaunchBatch) => Promise<boolean>;
@@ -120,7 +119,7 @@ export class Follower {
     const query = this.#options.queries.find(({ device }) => device === queue.device);
     if (!query || kind !== 'kernel') return undefined;
     const valueIn = (report: number[], metric: string): number => report[metrics.indexOf(metric)] ?? NaN;
-    if (reports.length === 0 || reports.some((report) => INVALID_REPORT.some((flag) => valueIn(report, flag)))) {
+    if (reports.length === 0 || reports.some((report) => isSpoilt(metrics, report))) {
       this.#census.fallsShort('uncounted', name);
       return undefined;
     }

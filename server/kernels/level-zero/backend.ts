@@ -1,10 +1,12 @@
 import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
 import type { LaunchCounter } from '../../../shared/kernels/result.ts';
 import { normalUnit } from '../../../shared/metrics/aggregation.ts';
+import { isSpoilt } from '../../../shared/metrics/query-report.ts';
 import { BuildFailure } from '../runner/backend.ts';
 import type { Backend, BuildRequest, BuiltKernel, DeviceBuffer, Dispatch, LaunchTime } from '../runner/backend.ts';
 import { openSession, type QueryReport, type Session, type TileDescription } from './addon.ts';
 import { compileToSpirv } from './ocloc.ts';
+import { queryFailure } from './query-failure.ts';
 import { launchTime, type Timestamps } from './timestamps.ts';
 
 /** Level Zero has no list of OpenCL's extensions. Every GPU that Intel's driver supports has these. */
@@ -19,9 +21,6 @@ const COMMON_EXTENSIONS = [
   'cl_intel_subgroups_short',
   'cl_intel_required_subgroup_size',
 ];
-
-/** The columns by which the driver says that a report's counters are not to be trusted. */
-const INVALIDITY_FLAGS = ['ReportLost', 'ReportInconsistent'];
 
 function kernelDevice(tile: TileDescription): KernelDevice {
   return {
@@ -45,7 +44,10 @@ function kernelDevice(tile: TileDescription): KernelDevice {
 }
 
 function countersOf(report: QueryReport, group: string, tile: number | null): LaunchCounter[] {
-  const invalid = report.some(({ name, value }) => INVALIDITY_FLAGS.includes(name) && Number(value) !== 0);
+  const invalid = isSpoilt(
+    report.map(({ name }) => name),
+    report.map(({ value }) => value),
+  );
   return report.map(({ name, unit, value }) => ({
     group,
     name,
@@ -101,13 +103,19 @@ class LevelZeroBackend implements Backend {
     return {
       facts,
       launch: (dispatch) => this.#timed(session.launch(id, ...this.#prepare(id, dispatch))),
-      count: (dispatch, groups) => {
-        const { reports, ...timestamps } = session.count(id, ...this.#prepare(id, dispatch), groups);
-        const counters = reports.flatMap((report, index) => countersOf(report, groups[index], this.#tile.tile));
-        return { ...this.#timed(timestamps), counters };
-      },
+      count: (dispatch, groups) => this.#count(id, dispatch, groups),
       release: () => session.release(id),
     };
+  }
+
+  #count(kernel: number, dispatch: Dispatch, groups: string[]): LaunchTime & { counters: LaunchCounter[] } {
+    try {
+      const { reports, ...stamps } = this.#session.count(kernel, ...this.#prepare(kernel, dispatch), groups);
+      const counters = reports.flatMap((report, index) => countersOf(report, groups[index], this.#tile.tile));
+      return { ...this.#timed(stamps), counters };
+    } catch (error) {
+      throw queryFailure(error);
+    }
   }
 
   #timed(stamps: Timestamps): LaunchTime {
