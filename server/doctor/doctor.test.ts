@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { requirements } from '../../scripts/setup/requirements.js';
 import { runDoctor } from '../../shared/api/doctor.ts';
 import { testSimulator } from '../simulator/testing/test-simulator.ts';
 import { runCli, temporaryFolder, testApp } from '../testing/app.ts';
@@ -41,6 +42,16 @@ test('it names the render group, and each missing program’s package', async ()
   });
 });
 
+test('it names every package that the set-up asks for, when all that each brings is missing', async () => {
+  const nothing = temporaryFolder();
+  const lacking = [{ PATH: nothing, ZESCOPE_NATIVE_DIR: nothing }, { OCL_ICD_VENDORS: nothing }];
+  const answers = await Promise.all(lacking.map((env) => runCli(['doctor', '--json'], { env })));
+  const words = answers.flatMap(({ json }) => json().checks.flatMap(({ fix = '' }) => fix.match(/[\w+-]+/g) ?? []));
+  // Without python3 the installation itself fails, and says so.
+  const packages = requirements.filter(({ forTests, name }) => !forTests && name !== 'python3');
+  expect(packages.map(({ name }) => name).filter((name) => !words.includes(name))).toEqual([]);
+});
+
 test('a healthy device passes on the command line', async () => {
   const { code, json } = await runCli(['doctor', '--simulate', 'arc', '--json']);
   expect(json().devices[0].simulated).toBe(true);
@@ -49,6 +60,7 @@ test('a healthy device passes on the command line', async () => {
       .checks.filter(({ device }) => device)
       .map(({ state }) => state),
   ).toEqual(['ok', 'ok', 'ok', 'ok']);
+  expect(json().checks[0].message).toContain('zescope self-check');
   expect(code).toBe(0);
 });
 

@@ -7,12 +7,13 @@ import type { CardTelemetry } from '../../shared/telemetry/state.ts';
 import { plural } from '../../shared/units.ts';
 import type { App } from '../app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
+import { findIntelTool, missingIntelTool } from '../intel-tools.ts';
 import { diagnoseCounters } from '../metrics/diagnosis.ts';
-import { hasLibrary } from '../programs.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
-import { intelGpus } from './intel-machine.ts';
-import { explainNoLevelZero } from './level-zero.ts';
+import { whyNoIntelGpu } from './level-zero.ts';
 import { toolChecks } from './tools.ts';
+
+const INVITATION = '`zescope self-check` tests what zescope assumes of an Intel GPU: see docs/self-check.md.';
 
 const failure = ({ reason, message, fix }: Missing): Verdict => ({
   state: reason === 'not-sampled' ? 'partial' : 'failed',
@@ -20,7 +21,8 @@ const failure = ({ reason, message, fix }: Missing): Verdict => ({
   fix,
 });
 
-async function libraryChecks({ config: { env } }: App, { devices, problems }: DeviceList): Promise<Check[]> {
+async function libraryChecks(app: App, list: DeviceList): Promise<Check[]> {
+  const { devices, problems } = list;
   const problemOf = (source: string): Missing | undefined => problems.find((problem) => problem.source === source);
   const found = (kind: Device['kind']): Verdict | undefined => {
     const ofKind = devices.filter((device) => device.kind === kind);
@@ -34,12 +36,12 @@ async function libraryChecks({ config: { env } }: App, { devices, problems }: De
     message: problemOf(source)?.message ?? message,
     fix: problemOf(source)?.fix ?? fix,
   });
-  const [hasLoader, hasDriver] = await Promise.all(
-    ['libze_loader.so.1', 'libze_intel_gpu.so.1'].map((name) => hasLibrary(name, env)),
-  );
-  const facts = { gpus: intelGpus(), hasLoader, hasDriver, problem: problemOf('Level Zero') };
+  const intel = found('level-zero');
   return [
-    { capability: 'Level Zero', ...(found('level-zero') ?? explainNoLevelZero(facts)) },
+    {
+      capability: 'Level Zero',
+      ...(intel ? { ...intel, message: `${intel.message}. ${INVITATION}` } : await whyNoIntelGpu(app, list)),
+    },
     { capability: 'NVML', ...(found('nvidia') ?? absent('NVML', 'No NVIDIA GPU was found.')) },
     {
       capability: 'OpenCL on the CPU',
@@ -65,6 +67,12 @@ function telemetryVerdict(card: CardTelemetry): Verdict {
   return { state: 'partial', message: `${read} ${groups}: ${mendable[0].why!.message}`, fix: mendable[0].why!.fix };
 }
 
+function kernelsVerdict({ config: { env } }: App, { kind, unavailable }: Device): Verdict {
+  if (unavailable.kernels) return failure(unavailable.kernels);
+  if (kind === 'level-zero' && !findIntelTool('ocloc', env)) return { state: 'absent', ...missingIntelTool('ocloc') };
+  return { state: 'ok', message: 'Its driver takes kernels.' };
+}
+
 async function deviceChecks(app: App, device: Device, cards: CardTelemetry[]): Promise<Check[]> {
   const verdicts: Record<string, Verdict> = {};
   const { unavailable } = device;
@@ -75,9 +83,7 @@ async function deviceChecks(app: App, device: Device, cards: CardTelemetry[]): P
     if (unavailable.telemetry) verdicts.Telemetry = failure(unavailable.telemetry);
     else if (card) verdicts.Telemetry = telemetryVerdict(card);
   }
-  verdicts.Kernels = unavailable.kernels
-    ? failure(unavailable.kernels)
-    : { state: 'ok', message: 'Its driver takes kernels.' };
+  verdicts.Kernels = kernelsVerdict(app, device);
   return Object.entries(verdicts).map(([capability, verdict]) => ({ capability, device: device.uuid, ...verdict }));
 }
 

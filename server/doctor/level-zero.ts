@@ -1,6 +1,9 @@
+import type { DeviceList } from '../../shared/api/devices.ts';
 import type { Verdict } from '../../shared/api/doctor.ts';
 import type { Missing } from '../../shared/model/reading.ts';
-import type { IntelGpu } from './intel-machine.ts';
+import type { App } from '../app.ts';
+import { hasLibrary } from '../programs.ts';
+import { intelGpus, type IntelGpu } from './intel-machine.ts';
 
 export interface LevelZeroFacts {
   gpus: IntelGpu[];
@@ -60,4 +63,12 @@ export function explainNoLevelZero({ gpus, hasLoader, hasDriver, problem }: Leve
     `Intel’s driver does not take the GPU (PCI id ${gpus[0].deviceId}). ${problem?.message ?? ''}`.trim(),
     'Install a compute runtime that is newer than the GPU, and check that ZE_AFFINITY_MASK does not hide it.',
   );
+}
+
+export async function whyNoIntelGpu({ config: { env } }: App, { problems }: DeviceList): Promise<Verdict> {
+  const [hasLoader, hasDriver] = await Promise.all(
+    ['libze_loader.so.1', 'libze_intel_gpu.so.1'].map((name) => hasLibrary(name, env)),
+  );
+  const problem = problems.find(({ source }) => source === 'Level Zero');
+  return explainNoLevelZero({ gpus: intelGpus(), hasLoader, hasDriver, problem });
 }
