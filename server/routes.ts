@@ -9,6 +9,7 @@ import { metricRoutes } from './metrics/routes.ts';
 import { mixRoutes } from './mix/routes.ts';
 import { recordingRoutes } from './recordings/routes.ts';
 import type { Route } from './route.ts';
+import { selfCheckRoutes } from './self-check/routes.ts';
 import { teamRoutes } from './team/routes.ts';
 import { telemetryRoutes } from './telemetry/routes.ts';
 import { timelineRoutes } from './timeline/routes.ts';
@@ -23,6 +24,7 @@ export const routes: Route[] = [
   ...telemetryRoutes,
   ...alertRoutes,
   ...doctorRoutes,
+  ...selfCheckRoutes,
   ...kernelRoutes,
   ...mixRoutes,
   ...isaRoutes,

@@ -1,0 +1,100 @@
+import type { LaunchCounter } from '../../../shared/kernels/result.ts';
+import { lookupOf } from '../../../shared/metrics/lookup.ts';
+import { plainName } from '../../../shared/metrics/near-matches.ts';
+import { isSpoilingFlag } from '../../../shared/metrics/query-report.ts';
+import { formatCount, formatDuration, plural } from '../../../shared/units.ts';
+import { listed } from '../../../shared/words.ts';
+import { catalogues } from '../../metrics/catalogues.ts';
+import { counters } from '../../metrics/counters.ts';
+import { NotChecked, PURPOSE, unsupported, type Experiment } from '../experiment.ts';
+import { launchOnce, withLoaded, type Timed } from '../launches.ts';
+import { WORKLOAD, lengthened, workload } from '../workload.ts';
+
+/** By `plainName`. */
+const THREAD_COUNT = /^(csthreads|xvecomputethreadcount)$/;
+const GROUP_COUNT = /^gpgputhreadgroupcount$/;
+
+interface Queried {
+  group: string;
+  launch: Timed;
+  report: LaunchCounter[];
+  simdWidth: number;
+}
+
+function valueOf({ value }: LaunchCounter): number {
+  if (value === null) throw new NotChecked({ reason: 'dropped', message: 'The driver marked the report as spoilt.' });
+  return Number(value);
+}
+
+export const query: Experiment<Queried> = {
+  area: 'queries',
+  activity: 'Counting a kernel',
+  needs: ['kernels', 'counters'],
+  after: ['kernel-answer'],
+  async observe(subject) {
+    const { app, device, user } = subject;
+    const group = [...lookupOf(await app.get(catalogues).of(device), 'event').groups.keys()].at(0);
+    if (!group) throw new Error('It lists no event-based metric group.');
+    return withLoaded(subject, { launch: workload, counters: true }, async (loaded) => {
+      const step = await lengthened(loaded);
+      const holder = { owner: user.name, purpose: PURPOSE };
+      const launch = await app.get(counters).whilePaused(device.uuid, holder, () => launchOnce(loaded, step, [group]));
+      return { group, launch, report: launch.counters ?? [], simdWidth: loaded.plain.facts.simdWidth ?? NaN };
+    });
+  },
+  assumptions: [
+    {
+      id: 'query-works',
+      premise: true,
+      assumed: 'A query around a kernel gives a good report, with flags such as ReportLost to say when it is not.',
+      consequence: 'Runs and traces have no counters, or show the zeros of a spoilt report as good.',
+      judge({ group, report }) {
+        const good = report.every(({ value }) => value !== null);
+        const flags = report.map(({ name }) => name).filter(isSpoilingFlag);
+        const marks =
+          flags.length > 0 ? `${good ? 'none' : 'one'} of ${listed(flags)} set` : 'no flag that zescope knows';
+        return {
+          holds: good && flags.length > 0,
+          observed: `${group} gave ${plural(report.length, 'value')}, with ${marks}.`,
+        };
+      },
+    },
+    {
+      id: 'query-interval',
+      assumed: 'A query covers its kernel: GpuTime is at least the kernel’s time, and no more than the host waited.',
+      consequence: 'A run’s counters miss part of the kernel, or take in other work.',
+      judge({ group, report, launch }) {
+        const gpuTime = report.find(({ name }) => name === 'GpuTime');
+        if (!gpuTime) throw unsupported(`${group} has no GpuTime.`);
+        const [queryNs, waitedNs] = [valueOf(gpuTime), launch.raw!.stamps.elapsedNs];
+        const [query, kernel, waited] = [queryNs, launch.durationNs, waitedNs].map((ns) => formatDuration(ns, 4));
+        return {
+          holds: queryNs >= 0.99 * launch.durationNs && queryNs <= 1.01 * waitedNs,
+          observed: `GpuTime is ${query}, the kernel took ${kernel}, and the host waited ${waited}.`,
+        };
+      },
+    },
+    {
+      id: 'query-counts',
+      assumed: 'A query counts exactly the work-groups and hardware threads of its launch.',
+      consequence: 'A run’s counters include other programs’ work, or only a part of the GPU.',
+      judge({ group, report, simdWidth }) {
+        const groups = WORKLOAD.items / WORKLOAD.groupSize;
+        const counts = report.flatMap((counter) => {
+          const { name } = counter;
+          if (GROUP_COUNT.test(plainName(name))) return { name, counted: valueOf(counter), launched: groups };
+          const threads = groups * Math.ceil(WORKLOAD.groupSize / simdWidth);
+          return THREAD_COUNT.test(plainName(name)) ? { name, counted: valueOf(counter), launched: threads } : [];
+        });
+        if (counts.length === 0) throw unsupported(`${group} counts neither.`);
+        const texts = counts.map(
+          ({ name, counted, launched }) => `${name} is ${formatCount(counted)} for ${formatCount(launched)} launched`,
+        );
+        return {
+          holds: counts.every(({ counted, launched }) => counted === launched),
+          observed: `${texts.join('; ')}.`,
+        };
+      },
+    },
+  ],
+};
