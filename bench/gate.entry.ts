@@ -9,7 +9,7 @@ import { formatChange } from '../shared/compare/text.ts';
 import { median } from '../shared/numbers.ts';
 import { formatDuration } from '../shared/units.ts';
 import type { App } from '../server/app.ts';
-import { loadLaunch } from '../server/cli/launch-options.ts';
+import { loadLaunch } from '../server/cli/files/launch.ts';
 import { gate } from '../server/compare/launches.ts';
 import type { PreparedLaunch } from '../server/kernels/prepare.ts';
 import type { DeviceSession } from '../server/kernels/session.ts';
@@ -34,13 +34,13 @@ async function prepareCases(onGpu: boolean, prepare: Prepare): Promise<Case[]> {
       loadLaunch(path.join(packageRoot, 'bench/kernels/converge.cl'), {
         global: onGpu ? '1<<21' : '1<<8',
         local: onGpu ? '256' : '16',
-        arg: ['out=global0', 'rate=0.5', `steps=${steps}`],
+        arg: { out: 'global0', rate: '0.5', steps: `${steps}` },
       }),
     );
   const base = await converge(10_000);
   const stencilFile = path.join(packageRoot, 'examples/stencil.json');
   const stencil = await prepare(
-    loadLaunch(stencilFile, onGpu ? { local: '64,4', arg: ['n=256', 'in=n*n*n:iota'] } : {}),
+    loadLaunch(stencilFile, onGpu ? { local: '64,4', arg: { n: '256', in: 'n*n*n:iota' } } : {}),
   );
   return [
     { name: 'Arithmetic, identical', base, candidate: base, planted: false },

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseArgs } from 'node:util';
 import { formatBytes, formatCount } from '../shared/units.ts';
-import { formatTable } from '../server/cli/text.ts';
+import { formatTable, numeric } from '../server/cli/terminal/table.ts';
 import { writeText } from '../server/formats/export/text-writer.ts';
 import { importFile, summarizeFile, withTemporaryFolder } from '../server/recordings/any-file.ts';
 
@@ -101,7 +101,7 @@ function measureAll(folder: string): void {
   });
   const [before, after] = [trace, `${trace}.zescope`].map((file) => formatBytes(statSync(file).size));
   console.log(`A trace of ${before} with ${formatCount(launches)} launches, which is ${after} as a recording`);
-  console.log(formatTable(['Step', 'Seconds', 'Over baseline', 'Peak memory', 'Launches'], rows, [1, 2, 3, 4]));
+  console.log(formatTable(['Step', ...['Seconds', 'Over baseline', 'Peak memory', 'Launches'].map(numeric)], rows));
 }
 
 if (flags.step && flags.trace) console.log(JSON.stringify(await measureHere(flags.step, flags.trace)));

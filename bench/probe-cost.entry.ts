@@ -7,8 +7,9 @@ import { runRequest } from '../shared/api/kernels.ts';
 import type { Launch } from '../shared/kernels/launch.ts';
 import type { RunResult } from '../shared/kernels/result.ts';
 import { formatCount, formatDuration } from '../shared/units.ts';
-import { loadLaunch, type LaunchOptions } from '../server/cli/launch-options.ts';
-import { formatTable } from '../server/cli/text.ts';
+import { loadLaunch } from '../server/cli/files/launch.ts';
+import type { LaunchOptions } from '../server/cli/options/launch.ts';
+import { formatTable, numeric } from '../server/cli/terminal/table.ts';
 import type { PreparedLaunch } from '../server/kernels/prepare.ts';
 import { runPrepared } from '../server/kernels/run.ts';
 import type { DeviceSession } from '../server/kernels/session.ts';
@@ -23,32 +24,32 @@ function launches(large: boolean): Record<string, Launch> {
   const load = (file: string, options: LaunchOptions): Launch => loadLaunch(path.join(packageRoot, file), options);
   const example = (name: string, options: LaunchOptions): Launch => load(`examples/${name}.json`, large ? options : {});
   const classic = (options: LaunchOptions): Launch => load('bench/kernels/classic.cl', options);
-  const reduction = example('reduction', { global: '1<<20', local: '256', arg: ['n=3<<28'] });
-  const square = [`n=${large ? 2048 : 256}`, 'a=n*n:random', 'b=n*n:random', 'c=n*n'];
+  const reduction = example('reduction', { global: '1<<20', local: '256', arg: { n: '3<<28' } });
+  const square = { n: `${large ? 2048 : 256}`, a: 'n*n:random', b: 'n*n:random', c: 'n*n' };
   return {
-    'GEMM, blocked': example('gemm', { local: '16,16', arg: ['n=3076'] }),
+    'GEMM, blocked': example('gemm', { local: '16,16', arg: { n: '3076' } }),
     'GEMM, tiled': classic({ kernel: 'tiled_gemm', global: 'n,n', local: '16,16', arg: square }),
     Reduction: { ...reduction, defines: { 'ZESCOPE_BEGIN(name)': '', 'ZESCOPE_END(name)': '' } },
-    Stencil: example('stencil', { local: '64,4', arg: ['n=704', 'in=n*n*n:iota'] }),
-    'SpMV, an item a row': example('spmv', { arg: ['rows=1<<22'] }),
+    Stencil: example('stencil', { local: '64,4', arg: { n: '704', in: 'n*n*n:iota' } }),
+    'SpMV, an item a row': example('spmv', { arg: { rows: '1<<22' } }),
     'SpMV, 32 items a row': classic({
       kernel: 'vector_spmv',
       global: large ? '1<<23' : '1<<15',
       local: '256',
-      arg: [
-        'length=512',
-        'columns=global0/32*length:random(0,global0/32)',
-        'values=global0/32*length:1',
-        'x=global0/32:random',
-        'y=global0/32',
-      ],
+      arg: {
+        length: '512',
+        columns: 'global0/32*length:random(0,global0/32)',
+        values: 'global0/32*length:1',
+        x: 'global0/32:random',
+        y: 'global0/32',
+      },
     }),
     'Reduction, 2 regions': reduction,
     'Scale (worst case)': classic({
       kernel: 'scale',
       global: large ? '1<<24' : '1<<22',
       local: '256',
-      arg: ['factor=2', 'in=global0:1', 'out=global0'],
+      arg: { factor: '2', in: 'global0:1', out: 'global0' },
     }),
   };
 }
@@ -91,9 +92,17 @@ async function measureAll(session: DeviceSession, jobs: Record<string, PreparedL
   }
   console.log(
     formatTable(
-      ['Kernel', 'Plain', 'Records', 'Form', 'Probed/plain', 'Registers', 'Start error, p99', 'Outputs'],
+      [
+        'Kernel',
+        numeric('Plain'),
+        numeric('Records'),
+        'Form',
+        numeric('Probed/plain'),
+        'Registers',
+        'Start error, p99',
+        'Outputs',
+      ],
       rows,
-      [1, 2, 4],
     ),
   );
 }

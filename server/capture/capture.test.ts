@@ -129,7 +129,7 @@ test('a program without OpenCL keeps its output and exit code, and gets a note',
 });
 
 test.each([
-  [['--launch', '0'], '--launch takes whole numbers from 1'],
+  [['--launch', '0'], 'a whole number from 1'],
   [['-o', '/dev/null'], 'it is not a folder'],
   [['--device', 'cpu'], 'capture takes no --device'],
 ])('%j is refused before the program runs', async (options, message) => {

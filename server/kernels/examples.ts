@@ -5,18 +5,18 @@ import { launch } from '../../shared/kernels/launch.ts';
 import { packageRoot } from '../paths.ts';
 import { withSourceFiles } from './load-launch.ts';
 
-/** Each is a launch file in examples/. */
+export const EXAMPLES_FOLDER = path.join(packageRoot, 'examples');
+/** Each is a launch file in that folder. */
 const EXAMPLES = ['imbalance', 'gemm', 'reduction', 'spmv', 'stencil'];
 
 export function readExamples(): Example[] {
-  const folder = path.join(packageRoot, 'examples');
   return EXAMPLES.map((id) => {
-    const given = launch.parse(JSON.parse(readFileSync(path.join(folder, `${id}.json`), 'utf8')));
+    const given = launch.parse(JSON.parse(readFileSync(path.join(EXAMPLES_FOLDER, `${id}.json`), 'utf8')));
     return {
       id,
       title: given.title ?? id,
       description: given.description ?? '',
-      launch: withSourceFiles(given, folder),
+      launch: withSourceFiles(given, EXAMPLES_FOLDER),
     };
   });
 }

@@ -1,37 +1,37 @@
-import type { Command } from 'commander';
 import { listDevices, type DeviceList } from '../../../shared/api/devices.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
-import { defineAction } from '../session.ts';
-import { examples, formatTable, printable } from '../text.ts';
+import { CliCommand } from '../command.ts';
+import type { Outcome, Session } from '../session.ts';
+import { formatTable, numeric, prose } from '../terminal/table.ts';
+import { paragraphs } from '../terminal/text.ts';
 
-function describe({ devices, problems }: DeviceList): string {
-  const rows = devices.map(({ index, name, simulated, tiles, unavailable, uuid }) => [
+function deviceTable({ devices }: DeviceList): string {
+  const rows = devices.map(({ index, name, tiles, unavailable, uuid }) => [
     index,
-    simulated && !/simulated/i.test(name) ? `${name} (simulated)` : name,
+    name,
     tiles,
     ['counters', 'telemetry', 'kernels'].filter((capability) => !(capability in unavailable)).join(' '),
     uuid,
   ]);
-  const table = rows.length > 0 ? formatTable(['#', 'Name', 'Tiles', 'Offers', 'UUID'], rows, [0, 2]) : 'No devices.';
-  if (devices.some(({ kind }) => kind !== 'cpu')) return table;
-  const reasons = problems.map(({ source, message }) => printable(`  ${source}: ${message}`));
+  return formatTable([numeric('#'), prose('Name'), numeric('Tiles'), prose('Offers'), 'UUID'], rows) || 'No devices.';
+}
+
+function whyNoGpu({ devices, problems }: DeviceList): string | undefined {
+  if (devices.some(({ kind }) => kind !== 'cpu')) return undefined;
   return [
-    table,
-    '',
-    'No GPU was found. `zescope doctor` says more, and `--simulate arc` gives one to try.',
-    ...reasons,
+    'No GPU was found. `zescope doctor` says more; `--simulate arc` gives one to try.',
+    ...problems.map(({ source, message }) => `  ${source}: ${message}`),
   ].join('\n');
 }
 
-export function addDeviceCommands(program: Command): void {
-  const command = program
-    .command('devices')
-    .description('list the devices and what each offers')
-    .addHelpText('after', examples('zescope devices --simulate max'));
-  defineAction(command, async ({ api, options }) => {
-    const list = await api.call(listDevices, {});
-    const shown =
-      options.device === undefined ? list : { devices: [findDevice(list.devices, options.device)], problems: [] };
-    return { json: shown, text: () => describe(shown) };
-  });
+async function showDevices({ api, options }: Session): Promise<Outcome> {
+  const all = await api.call(listDevices, {});
+  if (options.device === undefined) return { json: all, text: () => paragraphs(deviceTable(all), whyNoGpu(all)) };
+  const one = { devices: [findDevice(all.devices, options.device)], problems: [] };
+  return { json: one, text: () => deviceTable(one) };
 }
+
+export const devicesCommand = (): CliCommand =>
+  new CliCommand('devices', 'list the devices and what each offers')
+    .examples('zescope devices --simulate max')
+    .runs(showDevices);

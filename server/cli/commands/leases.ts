@@ -1,21 +1,17 @@
-import type { Command } from 'commander';
 import { endLease, listDevices, listLeases } from '../../../shared/api/devices.ts';
-import type { Api } from '../../../shared/api/endpoint.ts';
 import { ALL_DEVICES, stopStreaming } from '../../../shared/api/metrics.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
-import { defineAction, type Outcome, type Session } from '../session.ts';
-import { examples, formatTable, printable } from '../text.ts';
+import { CliCommand } from '../command.ts';
+import { requireServer, type Outcome, type Session } from '../session.ts';
+import { formatTable, prose } from '../terminal/table.ts';
 
-function serverOf({ api, options }: Session<object>): Api {
-  if (options.server) return api;
-  throw new ZescopeError('input', 'Leases belong to a running server.', { fix: 'Name it with `--server URL`.' });
-}
+const SERVER_ONLY = 'Leases belong to a running server.';
 
-async function list(session: Session<object>): Promise<Outcome> {
-  const api = serverOf(session);
+async function list(session: Session): Promise<Outcome> {
+  requireServer(session, SERVER_ONLY);
+  const { api, options } = session;
   const [all, { devices }] = await Promise.all([api.call(listLeases, {}), api.call(listDevices, {})]);
-  const only = session.options.device && findDevice(devices, session.options.device).uuid;
+  const only = options.device && findDevice(devices, options.device).uuid;
   const leases = all.leases.filter(({ device }) => !only || device === only);
   const rows = leases.map(({ id, device, resource, owner, position, purpose }) => [
     id,
@@ -25,32 +21,30 @@ async function list(session: Session<object>): Promise<Outcome> {
     position === 0 ? 'holds' : `waits (${position})`,
     purpose,
   ]);
-  const header = ['Id', 'Device', 'Resource', 'User', 'State', 'For'];
-  return { json: { leases }, text: () => (rows.length > 0 ? formatTable(header, rows) : 'Nobody holds a lease.') };
+  const headings = ['Id', 'Device', 'Resource', 'User', 'State', prose('For')];
+  return { json: { leases }, text: () => formatTable(headings, rows) || 'Nobody holds a lease.' };
 }
 
-export function addLeaseCommands(program: Command): void {
-  const leases = program
-    .command('leases')
-    .description('see and end who holds a server’s devices')
-    .addHelpText('after', examples('zescope leases --server URL', 'zescope leases release --device 0 --server URL'));
-
-  defineAction(leases.command('list', { isDefault: true }).description('list holders and queues'), list);
-
-  defineAction<object, [string]>(
-    leases.command('end <id>').description('end a lease or a place in a queue'),
-    async (session, id) => {
-      const json = await serverOf(session).call(endLease, { id });
-      return { json, text: () => printable(`Ended the ${json.resource} lease of ${json.owner} for ${json.purpose}.`) };
-    },
-  );
-
-  defineAction(
-    leases.command('release').description('free the counters of --device, or of all devices, for an outside profiler'),
-    async (session) => {
-      const device = session.options.device ?? ALL_DEVICES;
-      const json = await serverOf(session).call(stopStreaming, { device, everyone: true });
-      return { json, text: () => 'The counters stay free until someone asks for them.' };
-    },
-  );
+async function end(session: Session, id: string): Promise<Outcome> {
+  requireServer(session, SERVER_ONLY);
+  const json = await session.api.call(endLease, { id });
+  return { json, text: () => `Ended the ${json.resource} lease of ${json.owner} for ${json.purpose}.` };
 }
+
+async function release(session: Session): Promise<Outcome> {
+  requireServer(session, SERVER_ONLY);
+  const json = await session.api.call(stopStreaming, { device: session.options.device ?? ALL_DEVICES, everyone: true });
+  return { json, text: () => 'The counters stay free until someone asks for them.' };
+}
+
+export const leasesCommand = (): CliCommand =>
+  new CliCommand('leases', 'see and end who holds a server’s devices', 'It needs --server.').addSubcommands(
+    new CliCommand('list', 'list holders and queues').examples('zescope leases list --server "$URL"').runs(list),
+    new CliCommand('end', 'end a lease, or a place in a queue')
+      .argument('<id>', 'from `zescope leases list`')
+      .examples('zescope leases end ID --server "$URL"')
+      .runs(end),
+    new CliCommand('release', 'free the counters for an outside profiler', 'Those of --device, or of all devices.')
+      .examples('zescope leases release --device 0 --server "$URL"')
+      .runs(release),
+  );

@@ -1,52 +1,44 @@
-import { Option, type Command } from 'commander';
-import { listDevices } from '../../../shared/api/devices.ts';
-import { getCatalogue, planMetrics } from '../../../shared/api/metrics.ts';
-import { samplings, type Sampling } from '../../../shared/metrics/catalogue.ts';
-import { findDevice } from '../../../shared/model/find-device.ts';
-import { describeListing, describePlan, listingOf } from '../metrics-text.ts';
-import { tileNumber } from '../option-values.ts';
-import { defineAction } from '../session.ts';
-import { examples } from '../text.ts';
-import { addStallsCommand } from './stalls.ts';
+import { getCatalogue } from '../../../shared/api/metrics.ts';
+import { metricsOf, type Catalogue, type Sampling } from '../../../shared/metrics/catalogue.ts';
+import { presetsOf } from '../../../shared/metrics/presets.ts';
+import { searchCatalogue } from '../../../shared/metrics/search.ts';
+import { CliCommand } from '../command.ts';
+import { samplingOption, tileOption } from '../options/common.ts';
+import { chosenDevice, type Outcome, type Session } from '../session.ts';
+import { describeListing, type MetricListing } from '../text/metrics.ts';
 
-const samplingOption = (): Option =>
-  new Option('--sampling <mode>', 'time for streaming, or event for queries around a kernel').choices(samplings);
-
-function addMetricsCommand(program: Command): void {
-  const command = program
-    .command('metrics')
-    .description('list a device’s metric groups, or search its metrics')
-    .argument('[pattern]', 'words of a name or description, a name with *, or a group’s name for its metrics', '')
-    .option('--tile <tile>', 'the catalogue of one tile', tileNumber)
-    .addOption(samplingOption())
-    .addHelpText(
-      'after',
-      examples('zescope metrics --simulate arc', "zescope metrics 'l3 read'", "zescope metrics '*'"),
-    );
-  defineAction<{ tile?: number; sampling?: Sampling }, [string]>(command, async ({ api, options }, pattern) => {
-    const device = findDevice((await api.call(listDevices, {})).devices, options.device, 'counters');
-    const catalogue = await api.call(getCatalogue, { device: device.uuid, tile: options.tile });
-    const listing = listingOf(catalogue, pattern, options.sampling);
-    return { json: listing, text: () => describeListing(listing, pattern) };
-  });
+interface MetricsOptions {
+  tile?: number;
+  sampling?: Sampling;
 }
 
-function addPlanCommand(program: Command): void {
-  const command = program
-    .command('plan')
-    .description('arrange events into the fewest passes, and explain any conflict')
-    .argument('<event...>', '[intel_gpu:::][Group.]Metric[:device=N][:tile=N], a group or a preset')
-    .addOption(samplingOption())
-    .addHelpText('after', examples('zescope plan overview memory --simulate max', 'zescope plan GpuTime:tile=1'));
-  defineAction<{ sampling?: Sampling }, [string[]]>(command, async ({ api, options }, lists) => {
-    const events = lists.flatMap((list) => list.split(',')).filter((event) => event.trim() !== '');
-    const plan = await api.call(planMetrics, { events, device: options.device, sampling: options.sampling });
-    return { json: plan, text: () => describePlan(plan) };
-  });
+/** What matches a pattern. A group's own name also brings its metrics. */
+function listingOf(catalogue: Catalogue, pattern: string, sampling?: Sampling): MetricListing {
+  const found = searchCatalogue(catalogue, pattern, { sampling });
+  const named = found.groups.find(({ name }) => name.toLowerCase() === pattern.trim().toLowerCase());
+  const members = named
+    ? searchCatalogue(catalogue, '', { sampling }).metrics.filter(({ groups }) => groups.includes(named.name))
+    : [];
+  const { deviceName: name, device: uuid, deviceIndex: index, tiles, provenance } = catalogue;
+  return {
+    device: { name, uuid, index, tiles, simulated: provenance === 'simulated' },
+    groups: found.groups.map((group) => ({ ...group, metrics: metricsOf(catalogue, group).map(({ name }) => name) })),
+    metrics: [...new Set([...members, ...found.metrics])].map(({ metric, ...where }) => ({ ...metric, ...where })),
+    presets: presetsOf(catalogue, sampling),
+    suggestions: found.suggestions,
+  };
 }
 
-export function addMetricCommands(program: Command): void {
-  addMetricsCommand(program);
-  addPlanCommand(program);
-  addStallsCommand(program);
+async function showMetrics(session: Session<MetricsOptions>, pattern = ''): Promise<Outcome> {
+  const { tile, sampling } = session.options;
+  const { uuid } = await chosenDevice(session, 'counters');
+  const listing = listingOf(await session.api.call(getCatalogue, { device: uuid, tile }), pattern, sampling);
+  return { json: listing, text: () => describeListing(listing, pattern) };
 }
+
+export const metricsCommand = (): CliCommand =>
+  new CliCommand('metrics', 'list a device’s metric groups, or search its metrics')
+    .argument('[pattern]', 'words of a name or description, a name with *, or a group’s name for its metrics')
+    .addOptions(tileOption('the catalogue of this tile'), samplingOption())
+    .examples('zescope metrics --simulate arc', "zescope metrics 'l3 read' --simulate arc")
+    .runs(showMetrics);

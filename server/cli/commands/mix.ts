@@ -1,69 +1,49 @@
-import type { Command } from 'commander';
 import { parseInput } from '../../../shared/api/endpoint.ts';
-import { followJob } from '../../../shared/api/jobs.ts';
 import { DEFAULT_BUDGET, measureRoofline, mixRequest, modelMix } from '../../../shared/api/mix.ts';
-import { addLaunchOptions, loadLaunch, measuringFrom, type LaunchOptions } from '../launch-options.ts';
-import { describeMix } from '../mix-text.ts';
-import { defineAction } from '../session.ts';
-import { examples } from '../text.ts';
-import { addIsaCommand } from './isa.ts';
+import { bankCounts, wavefrontWidths } from '../../../shared/mix/result.ts';
+import { CliCommand } from '../command.ts';
+import { loadLaunch } from '../files/launch.ts';
+import { kernelArgument, launchOptions, timeoutOption, type LaunchOptions } from '../options/launch.ts';
+import { numberAmong, option, positiveNumber, secondsOf } from '../options/values.ts';
+import { runJob, type Outcome, type Session } from '../session.ts';
+import { describeMix } from '../text/mix.ts';
 
 interface MixOptions extends LaunchOptions {
   width?: number;
   banks?: number;
   optimize?: boolean;
-  budget?: number;
-  timeout?: string;
+  instructionBudget?: number;
+  timeout?: number;
   roofline?: boolean;
 }
 
-function addMixCommand(program: Command): void {
-  const command = addLaunchOptions(program.command('mix'))
-    .description('count what a kernel’s wavefronts execute, line by line (modelled; needs no GPU)')
-    .argument('<file>', 'an OpenCL C source or a JSON launch file')
-    .option('--width <lanes>', 'of a wavefront: 8, 16, 32 or 64 (default: 16)', Number)
-    .option('--banks <count>', 'of __local memory (default: 16, or 32 for wider wavefronts)', Number)
-    .option('--optimize', 'count after the compiler’s optimiser, not as written')
-    .option(
-      '--budget <millions>',
-      `sample work-groups past this many instructions (default: ${DEFAULT_BUDGET})`,
-      Number,
-    )
-    .option('--timeout <duration>', 'for each launch (default: 60s)')
-    .option('--roofline', 'also time it on --device, against ceilings measured there')
-    .addHelpText(
-      'after',
-      examples(
-        'zescope mix saxpy.cl --global n --local 64 --arg n=4096 --arg a=2 --arg x=n:random --arg y=n',
-        'zescope mix gemm.json --width 32 --roofline',
-      ),
-    );
-  defineAction<MixOptions, [string]>(command, async ({ api, options, signal, report }, file) => {
-    const { width, banks, optimize, budget, device } = options;
-    const timeoutSeconds = options.timeout === undefined ? undefined : measuringFrom(options).timeoutSeconds;
-    const request = parseInput(mixRequest, {
-      launch: loadLaunch(file, options),
-      width,
-      banks,
-      optimize,
-      budget,
-      timeoutSeconds,
-    });
-    const { launch } = request;
-    const following = { signal, onProgress: report };
-    const mix = await followJob(api, await api.call(modelMix, request), following);
-    const roofline = options.roofline
-      ? await followJob(
-          api,
-          await api.call(measureRoofline, { launch, device, timeoutSeconds, stats: mix.stats }),
-          following,
-        )
-      : undefined;
-    return { json: { ...mix, roofline }, text: () => describeMix(mix, launch.files[launch.source], roofline) };
-  });
+async function showMix(session: Session<MixOptions>, file: string): Promise<Outcome> {
+  const { width, banks, optimize, instructionBudget: budget, timeout, device } = session.options;
+  const launch = loadLaunch(file, session.options);
+  const timeoutSeconds = secondsOf(timeout);
+  const request = parseInput(mixRequest, { launch, width, banks, optimize, budget, timeoutSeconds });
+  const mix = await runJob(session, modelMix, request);
+  const roofline = session.options.roofline
+    ? await runJob(session, measureRoofline, { launch, device, timeoutSeconds, stats: mix.stats })
+    : undefined;
+  return { json: { ...mix, roofline }, text: () => describeMix(mix, launch.files[launch.source], roofline) };
 }
 
-export function addMixCommands(program: Command): void {
-  addMixCommand(program);
-  addIsaCommand(program);
-}
+export const mixCommand = (): CliCommand =>
+  new CliCommand('mix', 'count what a kernel’s wavefronts execute, line by line', 'It is modelled, and needs no GPU.')
+    .addArgument(kernelArgument())
+    .addOptions(
+      option('--width <lanes>', 'of a wavefront: 8, 16, 32 or 64 (default: 16)', numberAmong(wavefrontWidths)),
+      option('--banks <count>', 'of __local memory (default: 16, or 32 for wider wavefronts)', numberAmong(bankCounts)),
+      option('--optimize', 'count after the compiler’s optimiser, not as written'),
+      option(
+        '--instruction-budget <millions>',
+        `past this many, sample the work-groups (default: ${DEFAULT_BUDGET})`,
+        positiveNumber,
+      ),
+      timeoutOption('60s'),
+      option('--roofline', 'also time it on --device, against ceilings measured there'),
+      ...launchOptions(),
+    )
+    .examples('zescope mix example:reduction --width 32 --instruction-budget 1')
+    .runs(showMix);

@@ -1,127 +1,148 @@
-// Each command loads its code when it runs, so that the others start without the importers.
-import { Option, type Command } from 'commander';
-import { addLaunchOptions, addMeasuringOptions, repeated } from '../launch-options.ts';
-import { addRangeOptions } from '../recordings/arguments.ts';
-import { defineAction, type Outcome, type Session } from '../session.ts';
-import { examples } from '../text.ts';
+import { createReadStream, openAsBlob, statSync } from 'node:fs';
+import { HttpApi } from '../../../shared/api/http-api.ts';
+import { followJob, type Job } from '../../../shared/api/jobs.ts';
+import * as endpoints from '../../../shared/api/recordings.ts';
+import { getTimeline } from '../../../shared/api/timeline.ts';
+import { ZescopeError } from '../../../shared/errors.ts';
+import { LIVE } from '../../../shared/protocol/messages.ts';
+import { recordingLimits, type RecordingInfo } from '../../../shared/recordings/recording.ts';
+import { formatBytes, formatDuration } from '../../../shared/units.ts';
+import { OWNER } from '../../caller.ts';
+import { refuseLargeImport } from '../../formats/limits.ts';
+import { replaceFile } from '../../recordings/file/draft.ts';
+import { explained } from '../../recordings/file/failures.ts';
+import { receive } from '../../recordings/transfer.ts';
+import { CliCommand } from '../command.ts';
+import { download } from '../files/download.ts';
+import { checkOutputs } from '../files/outputs.ts';
+import { nameOfFile } from '../files/recordings.ts';
+import { nameOption, outputOption } from '../options/common.ts';
+import { rangeFrom, rangeOptions, type RangeOptions } from '../options/range.ts';
+import { duration } from '../options/values.ts';
+import { requireServer, type Outcome, type Session } from '../session.ts';
+import { warn } from '../terminal/stderr.ts';
+import { formatTable, numeric, prose } from '../terminal/table.ts';
+import { formatMoment } from '../terminal/text.ts';
 
-const ANY_FILE = 'a recording, its id in the library, or any file that can be imported';
+const ID = ['<id>', 'from `zescope recordings list`'] as const;
 
-function lazyAction<Options, Arguments extends unknown[]>(
-  command: Command,
-  load: () => Promise<(session: Session<Options>, ...positional: Arguments) => Promise<Outcome>>,
-): void {
-  defineAction<Options, Arguments>(command, async (session, ...positional) => (await load())(session, ...positional));
+const done = (json: unknown, text: string): Outcome => ({ json, text: () => text });
+
+async function list({ api }: Session, search: string[]): Promise<Outcome> {
+  const found = await api.call(endpoints.listRecordings, { search: search.join(' ') });
+  warn(...found.unreadable.map(({ id, message }) => `${id}: ${message}`));
+  const rows = found.recordings.map(({ id, name, kind, state, provenance, createdMs, durationNs, bytes }) => [
+    id,
+    formatMoment(createdMs),
+    formatDuration(durationNs),
+    formatBytes(bytes),
+    `${name} (${[kind, ...provenance, ...(state === 'complete' ? [] : [state])].join(', ')})`,
+  ]);
+  const headings = ['Id', 'Made', numeric('Length'), numeric('Size'), prose('Name')];
+  return done(found, formatTable(headings, rows) || 'No recordings.');
 }
 
-function addRecord(program: Command): void {
-  const command = program
-    .command('record')
-    .description('record counters and telemetry: for a time, until Ctrl-C, or while a program runs')
-    .argument('[program...]', 'after --, a program to run; zescope exits with its code')
-    .requiredOption('-o, --output <file>', 'the recording to write')
-    .option('-e, --events <events>', 'metrics, groups or presets, with commas between (default: overview)', repeated)
-    .addOption(new Option('--no-counters', 'record telemetry only').conflicts('events'))
-    .option('--period <time>', 'the time between samples of the counters, such as 1ms')
-    .option('--duration <time>', 'stop recording after this long, such as 5s')
-    .option('--name <name>', 'its name in the library (default: the file’s)')
-    .option('--trace', 'also record each Level Zero kernel and copy of the program')
-    .addOption(
-      new Option('--per-kernel', 'trace, with a metric query around each kernel in place of sampling')
-        .implies({ trace: true })
-        .conflicts(['period', 'counters']),
-    )
-    .addOption(
-      new Option('--kernel <name>', 'trace only kernels with this in their name; may be repeated')
-        .argParser(repeated)
-        .implies({ trace: true }),
-    )
-    .addHelpText(
-      'after',
-      examples(
-        'zescope record --simulate arc -e ComputeBasic --period 1ms --duration 5s -o run.zescope',
-        'zescope record -o train.zescope -- python train.py',
-        'zescope record --per-kernel --kernel gemm -e ComputeBasic -o gemm.zescope -- ./solver',
-      ),
-    );
-  lazyAction(command, async () => (await import('../recordings/record.ts')).record);
+async function upload({ api, app, signal }: Session, file: string, name: string): Promise<Job<RecordingInfo>> {
+  const stat = explained('read', file, () => statSync(file));
+  if (!stat.isFile()) throw new ZescopeError('input', `Cannot read ${file}: it is not a plain file.`);
+  refuseLargeImport(stat.size);
+  if (!(api instanceof HttpApi)) {
+    return receive(name, { app, user: OWNER, signal, upload: { body: createReadStream(file), bytes: stat.size } });
+  }
+  const url = api.url(endpoints.uploadRecording, { name });
+  const response = await api.fetch(url, { method: 'POST', body: await openAsBlob(file), signal });
+  return (await response.json()) as Job<RecordingInfo>;
 }
 
-function addSummary(program: Command): void {
-  const command = program
-    .command('summary')
-    .description('summarize a recording, or output of unitrace, oneprof, xpu-smi, intel_gpu_top or your own timers')
-    .argument('<file>', ANY_FILE)
-    .addHelpText(
-      'after',
-      examples('zescope summary run.zescope --from 1s --to 2s', 'zescope summary trace.json --json'),
-    );
-  lazyAction(addRangeOptions(command), async () => (await import('../recordings/files.ts')).summary);
+async function add(session: Session<{ name?: string }>, file: string): Promise<Outcome> {
+  const { api, options, signal, report } = session;
+  report({ message: 'Copying' });
+  const started = await upload(session, file, options.name ?? nameOfFile(file));
+  const info = await followJob(api, started, { signal, onProgress: report });
+  warn(...info.warnings);
+  return done(info, `Added ${info.name} as ${info.id}.`);
 }
 
-function addExport(program: Command): void {
-  const command = program
-    .command('export')
-    .description('write a recording as CSV, Parquet or a Chrome trace')
-    .argument('<file>', ANY_FILE)
-    .requiredOption('-o, --output <file>', 'the file to write')
-    .addOption(new Option('--format <format>', '(default: by the extension)').choices(['csv', 'parquet', 'chrome']))
-    .addOption(
-      new Option('--part <part>', 'for CSV and Parquet (default: threads, if any)').choices(['values', 'threads']),
-    )
-    .addHelpText('after', examples('zescope export run.zescope --format chrome -o run.json'));
-  lazyAction(addRangeOptions(command), async () => (await import('../recordings/files.ts')).exportCommand);
+async function get(session: Session<{ output: string }>, id: string): Promise<Outcome> {
+  const { output } = session.options;
+  checkOutputs({ '-o': output });
+  const info = await session.api.call(endpoints.getRecording, { id });
+  session.report({ message: 'Copying' });
+  await replaceFile(output, (draft) => download(session, endpoints.downloadRecording, { id }, draft));
+  return done(info, `Wrote ${output}.`);
 }
 
-function addCompare(program: Command): void {
-  const command = program
-    .command('compare')
-    .description('tell whether a kernel got slower: exits 0 for a pass, 1 for a regression, 4 if inconclusive')
-    .argument('<base>', 'a launch file, a .cl file or a recording')
-    .argument('<new>', 'another of the same kind')
-    .option('--threshold <percent>', 'the slowdown to tolerate', '2%')
-    .option('--markdown <file>', 'write a Markdown report')
-    .option('--junit <file>', 'write a JUnit report')
-    .option('--budget <time>', 'how long one attempt may collect times (default: 10s)')
-    .option('--retries <count>', 'attempts after the first (default: 3)')
-    .addHelpText(
-      'after',
-      examples(
-        'zescope compare main/gemm.json gemm.json --junit gate.xml',
-        'zescope compare before.zescope after.zescope --threshold 5%',
-      ),
-    );
-  addMeasuringOptions(addLaunchOptions(command));
-  command.options.find(({ long }) => long === '--repeats')!.description =
-    'the least number of timed launches of each (default: 24)';
-  lazyAction(command, async () => (await import('../recordings/compare.ts')).compare);
+async function save(session: Session<{ name?: string }>, lastNs: number): Promise<Outcome> {
+  requireServer(session, 'Only a running server has a live view to save.');
+  const { api, options } = session;
+  const { endNs } = await api.call(getTimeline, { source: LIVE });
+  const info = await api.call(endpoints.saveLiveRange, { name: options.name, startNs: endNs - lastNs, endNs });
+  const resolution = info.resolutionNs ? `with rows of up to ${formatDuration(info.resolutionNs)}` : 'at full rate';
+  return done(info, `Saved ${info.name} as ${info.id}, ${resolution}.`);
 }
 
-function addLibrary(program: Command): void {
-  const library = program.command('recordings').description('list and manage the library of recordings');
-  const command = (usage: string, description: string): Command =>
-    library.command(usage, { isDefault: usage.startsWith('list') }).description(description);
-  const actions = () => import('../recordings/library.ts');
-  const named = ['--name <name>', 'its name in the library'] as const;
-  lazyAction(command('list [words...]', 'list them, or search for words'), async () => (await actions()).list);
-  lazyAction(
-    command('add <file>', 'add a recording, or import a file').option(...named),
-    async () => (await actions()).add,
+async function rename({ api }: Session, id: string, name: string): Promise<Outcome> {
+  const info = await api.call(endpoints.renameRecording, { id, name });
+  return done(info, `${id} is now ${info.name}.`);
+}
+
+async function note({ api, options }: Session<RangeOptions>, id: string, text: string): Promise<Outcome> {
+  const { startNs = 0, endNs = startNs } = rangeFrom(options);
+  return done(await api.call(endpoints.addNote, { id, text, startNs, endNs }), 'Noted.');
+}
+
+async function remove({ api }: Session, id: string): Promise<Outcome> {
+  const undo = `\`zescope recordings restore ${id}\` brings it back within ${recordingLimits.trashDays} days.`;
+  return done(await api.call(endpoints.deleteRecording, { id }), `Removed. ${undo}`);
+}
+
+async function restore({ api }: Session, id: string): Promise<Outcome> {
+  const info = await api.call(endpoints.restoreRecording, { id });
+  return done(info, `Restored ${info.name}.`);
+}
+
+export const recordingsCommand = (): CliCommand =>
+  new CliCommand(
+    'recordings',
+    'list and manage the library of recordings',
+    'The library is in the data folder, or that of --server.',
+  ).addSubcommands(
+    new CliCommand('list', 'list or search the recordings')
+      .argument('[word...]', 'only those with these words in their name, devices, kernels or notes')
+      .examples('zescope recordings list h100')
+      .runs(list),
+    new CliCommand('add', 'add a recording, or import another tool’s file')
+      .argument('<file>', 'the file, which is left as it is')
+      .addOptions(nameOption())
+      .examples('zescope recordings add run.zescope --name "Before the change"')
+      .runs(add),
+    new CliCommand('get', 'copy a recording to a file')
+      .argument(...ID)
+      .addOptions(outputOption())
+      .examples('zescope recordings get sample-h100-gemm -o h100.zescope')
+      .runs(get),
+    new CliCommand('save', 'save the latest part of a server’s live view')
+      .argument('<duration>', 'how much of it', duration)
+      .addOptions(nameOption())
+      .examples('zescope recordings save 30s --server "$URL"')
+      .runs(save),
+    new CliCommand('rename', 'rename a recording')
+      .argument(...ID)
+      .argument('<name>', 'its new name')
+      .examples('zescope recordings rename ID "After the change"')
+      .runs(rename),
+    new CliCommand('note', 'annotate a range of a recording')
+      .argument(...ID)
+      .argument('<text>', 'the note')
+      .addOptions(...rangeOptions())
+      .examples('zescope recordings note ID "The upload" --from 1s --to 2s')
+      .runs(note),
+    new CliCommand('remove', 'move a recording to the trash')
+      .argument(...ID)
+      .examples('zescope recordings remove ID')
+      .runs(remove),
+    new CliCommand('restore', 'take a recording out of the trash')
+      .argument('<id>', 'the one that it had')
+      .examples('zescope recordings restore ID')
+      .runs(restore),
   );
-  lazyAction(
-    command('get <id>', 'copy one to a file').requiredOption('-o, --output <file>', 'the file to write'),
-    async () => (await actions()).get,
-  );
-  lazyAction(
-    command('save <time>', 'save the last 30s, say, of a server’s live view').option(...named),
-    async () => (await actions()).save,
-  );
-  lazyAction(command('rename <id> <name>', 'rename one'), async () => (await actions()).rename);
-  lazyAction(addRangeOptions(command('note <id> <text>', 'annotate a range')), async () => (await actions()).note);
-  lazyAction(command('delete <id>', 'move one to the trash'), async () => (await actions()).remove);
-  lazyAction(command('restore <id>', 'take one out of the trash'), async () => (await actions()).restore);
-}
-
-export function addRecordingCommands(program: Command): void {
-  for (const add of [addRecord, addSummary, addExport, addCompare, addLibrary]) add(program);
-}

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import type { Command } from 'commander';
-import pino from 'pino';
 import { App, type Config } from '../../app.ts';
 import type { ServerOptions } from '../../http/server.ts';
-import { addServeOptions, readServeOptions, type ServeOptions } from '../serve-options.ts';
-import { configFrom, interruption } from '../session.ts';
-import { examples } from '../text.ts';
+import { CliCommand } from '../command.ts';
+import { configFrom } from '../options/common.ts';
+import { readServeOptions, serveOptions, type ServeOptions } from '../options/serve.ts';
+import { createLog } from '../session.ts';
+import { interruption } from '../terminal/interruption.ts';
 
 const mebibytes = (count?: number): number | undefined => count && count * 2 ** 20;
 
@@ -24,17 +24,12 @@ function appConfig(options: ServeOptions): Config {
   };
 }
 
-function serverOptions({
-  host,
-  port,
-  publicUrl,
-  tlsCert,
-  tlsKey,
-  proxyUserHeader,
-  ...options
-}: ServeOptions): ServerOptions {
+function serverOptions(options: ServeOptions): ServerOptions {
+  const { host, port, publicUrl, tlsCert, tlsKey, proxyUserHeader } = options;
   return {
-    ...{ host, port, publicUrl },
+    host,
+    port,
+    publicUrl,
     hostNames: options.allowHost ?? [],
     trustedProxies: options.trustedProxy ?? [],
     ownerToken: process.env.ZESCOPE_TOKEN,
@@ -47,10 +42,7 @@ async function serve(options: ServeOptions): Promise<void> {
   const stop = interruption();
   // Loaded here, so that the other commands start without express.
   const { startServer } = await import('../../http/server.ts');
-  const app = new App(
-    appConfig(options),
-    pino({ level: process.env.ZESCOPE_LOG ?? 'info', base: null }, process.stderr),
-  );
+  const app = new App(appConfig(options), createLog('info'));
   try {
     const server = await startServer(app, serverOptions(options));
     process.stdout.write(options.json ? `${JSON.stringify({ url: server.url })}\n` : `zescope is at ${server.url}\n`);
@@ -61,10 +53,12 @@ async function serve(options: ServeOptions): Promise<void> {
   }
 }
 
-export function addServeCommand(program: Command): void {
-  const command = program
-    .command('serve')
-    .description('start the server and print its URL; each option is also a variable, such as ZESCOPE_PORT')
-    .addHelpText('after', examples('zescope serve --simulate max --port 8080'));
-  addServeOptions(command).action(() => serve(readServeOptions(command, process.env)));
-}
+export const serveCommand = (): CliCommand =>
+  new CliCommand(
+    'serve',
+    'start the server, and print the URL to open',
+    'Each option is also a variable, as --tls-cert is ZESCOPE_TLS_CERT. ZESCOPE_TOKEN sets the owner’s token.',
+  )
+    .addOptions(...serveOptions())
+    .examples('zescope serve --simulate max --allow-frequency-control')
+    .action((_, command: CliCommand) => serve(readServeOptions(command, process.env)));

@@ -9,7 +9,7 @@ test('telemetry prints readings, and explains each one that is missing', async (
   expect(code).toBe(0);
   expect(stdout).toMatch(/: simulated, through/);
   expect(stdout).toMatch(/Temperature: GPU +temperature 77 °C/);
-  expect(stdout).toMatch(/Serial number +unsupported \[1\][^]*\n\[1\] The driver does not report it\./);
+  expect(stdout).toMatch(/Serial number +unsupported \[1\][^]*\n\[1\] +The driver does not report it\./);
 });
 
 test('telemetry fails with the reason for a device that has none', async () => {

@@ -1,11 +1,35 @@
-import { Option, type Command } from 'commander';
+import { Argument } from 'commander';
 import { roles, type Role } from '../../../shared/api/endpoint.ts';
 import * as team from '../../../shared/api/team.ts';
+import { parseDuration } from '../../../shared/units.ts';
 import { lastUrl } from '../../team/server-url.ts';
-import { defineAction, type Outcome, type Session } from '../session.ts';
-import { examples, formatTable } from '../text.ts';
+import { CliCommand } from '../command.ts';
+import { duration, option, wholeNumber } from '../options/values.ts';
+import type { Outcome, Session } from '../session.ts';
+import { formatTable, prose } from '../terminal/table.ts';
+import { formatMoment } from '../terminal/text.ts';
 
-async function invite({ api, app, options }: Session<object>, name: string): Promise<Outcome> {
+const NAME = ['<name>', 'the user'] as const;
+
+function userTable(users: team.Account[]): string {
+  const rows = users.flatMap(({ name, role, credentials }) => {
+    const held = credentials.map(({ kind, id, expiresAt, label }) => [
+      kind,
+      id,
+      expiresAt?.slice(0, 10) ?? 'never',
+      label,
+    ]);
+    return (held.length > 0 ? held : [[]]).map((credential) => [name, role, ...credential]);
+  });
+  return formatTable(['User', 'Role', 'Credential', 'Id', 'Expires', prose('Label')], rows);
+}
+
+async function list({ api }: Session): Promise<Outcome> {
+  const json = await api.call(team.listUsers, {});
+  return { json, text: () => userTable(json.users) || 'There is only the owner.' };
+}
+
+async function invite({ api, app, options }: Session, name: string): Promise<Outcome> {
   const issued = await api.call(team.inviteUser, { name });
   const server = new URL(options.server ?? lastUrl(app.config.dataDir));
   server.search = '';
@@ -16,98 +40,87 @@ async function invite({ api, app, options }: Session<object>, name: string): Pro
   };
 }
 
-function userTable(users: team.Account[]): string {
-  const rows = users.flatMap(({ name, role, credentials }) =>
-    credentials.length === 0
-      ? [[name, role, '', '', '', '']]
-      : credentials.map(({ kind, id, expiresAt, label }) => [
-          name,
-          role,
-          kind,
-          id,
-          expiresAt?.slice(0, 10) ?? 'never',
-          label,
-        ]),
-  );
-  return rows.length > 0
-    ? formatTable(['User', 'Role', 'Credential', 'Id', 'Expires', 'Label'], rows)
-    : 'There is only the owner.';
+async function add(session: Session<{ role: Role }>, name: string): Promise<Outcome> {
+  await session.api.call(team.addUser, { name, role: session.options.role });
+  return invite(session, name);
 }
 
-function addCredentialCommands(user: Command): void {
-  defineAction(user.command('invite <name>').description('make a link that signs one browser in'), invite);
-
-  const token = user
-    .command('token <name>')
-    .description('make an API token, and print it this once')
-    .option('--label <text>', 'what it is for')
-    .option('--days <count>', 'let it expire', Number);
-  defineAction<{ label?: string; days?: number }, [string]>(token, async ({ api, options: { label, days } }, name) => {
-    const json = await api.call(team.createToken, { name, label, days });
-    return { json, text: () => json.secret };
-  });
-
-  defineAction<object, [string]>(
-    user.command('revoke <id>').description('revoke a token, session or invitation'),
-    async ({ api }, id) => {
-      const json = await api.call(team.revokeCredential, { id });
-      return { json, text: () => `Revoked a ${json.kind} of ${json.user}.` };
-    },
-  );
+async function setRole({ api }: Session, name: string, role: Role): Promise<Outcome> {
+  const json = await api.call(team.setRole, { name, role });
+  return { json, text: () => userTable([json]) };
 }
 
-export function addUserCommands(program: Command): void {
-  const user = program
-    .command('user')
-    .description('manage a server’s users, in its data folder or through --server')
-    .addHelpText('after', examples('zescope user add ci --role runner', 'zescope user token ci --label nightly'));
-
-  defineAction(
-    user.command('list', { isDefault: true }).description('list users and their credentials'),
-    async ({ api }) => {
-      const json = await api.call(team.listUsers, {});
-      return { json, text: () => userTable(json.users) };
-    },
-  );
-
-  const add = user
-    .command('add <name>')
-    .description('add a user and print their invitation link')
-    .addOption(new Option('--role <role>', 'what they may do').choices(roles).default('viewer'));
-  defineAction<{ role: Role }, [string]>(add, async (session, name) => {
-    await session.api.call(team.addUser, { name, role: session.options.role });
-    return invite(session, name);
-  });
-
-  defineAction<object, [string, Role]>(
-    user.command('role <name> <role>').description(`make a user a ${roles.join(', ')}`),
-    async ({ api }, name, role) => {
-      const json = await api.call(team.setRole, { name, role });
-      return { json, text: () => userTable([json]) };
-    },
-  );
-
-  defineAction<object, [string]>(user.command('remove <name>').description('remove a user'), async ({ api }, name) => {
-    const json = await api.call(team.removeUser, { name });
-    return { json, text: () => `Removed ${json.name}.` };
-  });
-
-  addCredentialCommands(user);
-
-  const audit = user
-    .command('audit')
-    .description('list who ran or changed what')
-    .option('--limit <count>', 'how many entries', Number);
-  defineAction<{ limit?: number }>(audit, async ({ api, options: { limit } }) => {
-    const json = await api.call(team.readAudit, { limit });
-    const rows = json.entries.map((entry) => [
-      entry.at,
-      entry.user,
-      entry.address,
-      entry.action,
-      entry.outcome,
-      entry.detail,
-    ]);
-    return { json, text: () => formatTable(['When', 'User', 'From', 'Action', 'Outcome', 'Detail'], rows) };
-  });
+async function createToken(
+  { api, options }: Session<{ label?: string; expires?: number }>,
+  name: string,
+): Promise<Outcome> {
+  const days = options.expires && options.expires / parseDuration('1d');
+  const json = await api.call(team.createToken, { name, label: options.label, days });
+  return { json, text: () => json.secret };
 }
+
+async function revoke({ api }: Session, id: string): Promise<Outcome> {
+  const json = await api.call(team.revokeCredential, { id });
+  return { json, text: () => `Revoked that ${json.kind} of ${json.user}.` };
+}
+
+async function remove({ api }: Session, name: string): Promise<Outcome> {
+  const json = await api.call(team.removeUser, { name });
+  return { json, text: () => `Removed ${json.name}.` };
+}
+
+async function audit({ api, options: { limit } }: Session<{ limit?: number }>): Promise<Outcome> {
+  const json = await api.call(team.readAudit, { limit });
+  const rows = json.entries.map(({ at, user, address, action, outcome, detail }) => [
+    formatMoment(at),
+    user,
+    address,
+    outcome,
+    `${action} ${detail}`,
+  ]);
+  const headings = ['When', 'User', 'From', prose('Outcome'), prose('Action')];
+  return { json, text: () => formatTable(headings, rows) || 'The log is empty.' };
+}
+
+export const userCommand = (): CliCommand =>
+  new CliCommand(
+    'user',
+    'manage users and their tokens, and read the audit log',
+    'It works on the server’s data folder, or through --server.',
+  ).addSubcommands(
+    new CliCommand('list', 'list users and their credentials').examples('zescope user list').runs(list),
+    new CliCommand('add', 'add a user, and print their invitation link')
+      .argument(...NAME)
+      .addOptions(option('--role <role>', 'what they may do').choices(roles).default('viewer'))
+      .examples('zescope user add ci --role runner')
+      .runs(add),
+    new CliCommand('role', 'change a user’s role')
+      .argument(...NAME)
+      .addArgument(new Argument('<role>', 'what they may do').choices(roles))
+      .examples('zescope user role ci admin')
+      .runs(setRole),
+    new CliCommand('invite', 'make a link that signs one browser in')
+      .argument(...NAME)
+      .examples('zescope user invite ci')
+      .runs(invite),
+    new CliCommand('token', 'make an API token, and print it this once')
+      .argument(...NAME)
+      .addOptions(
+        option('--label <text>', 'what it is for'),
+        option('--expires <duration>', 'how long it lasts (default: for ever)', duration),
+      )
+      .examples('zescope user token ci --label nightly --expires 90d')
+      .runs(createToken),
+    new CliCommand('revoke', 'revoke a token, session or invitation')
+      .argument('<id>', 'from `zescope user list`')
+      .examples('zescope user revoke ID')
+      .runs(revoke),
+    new CliCommand('remove', 'remove a user')
+      .argument(...NAME)
+      .examples('zescope user remove ci')
+      .runs(remove),
+    new CliCommand('audit', 'list who ran or changed what, newest first')
+      .addOptions(option('--limit <count>', 'how many entries (default: 200)', wholeNumber(1, 10_000)))
+      .examples('zescope user audit --limit 20')
+      .runs(audit),
+  );

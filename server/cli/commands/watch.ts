@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { describeAlert, type Alert } from '../../../shared/alerts/alert.ts';
 import { parseCondition } from '../../../shared/alerts/condition-text.ts';
 import { matchesPattern, type Condition } from '../../../shared/alerts/rule.ts';
@@ -11,21 +10,23 @@ import { lookupOf } from '../../../shared/metrics/lookup.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
 import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
 import { headline } from '../../../shared/telemetry/summary.ts';
-import { formatValue, parseDuration } from '../../../shared/units.ts';
+import { formatValue } from '../../../shared/units.ts';
+import { CliCommand } from '../command.ts';
 import { startCounting, type StopCounting } from '../counting.ts';
-import { defineAction, type Session } from '../session.ts';
-import { examples, printable } from '../text.ts';
+import { eventOption } from '../options/common.ts';
+import { option, repeated, waitingTime } from '../options/values.ts';
+import type { Outcome, Session } from '../session.ts';
+import { warn } from '../terminal/stderr.ts';
+import { print } from '../terminal/text.ts';
 
 interface WatchOptions {
-  when: string[];
-  event: string[];
-  duration?: string;
+  when?: string[];
+  event?: string[];
+  duration?: number;
 }
 
 const USUAL_CONDITIONS = ['* temperature changes by 5', 'throttling', 'device lost'];
 const FIGURES = { temperature: '°C', actualFrequency: 'MHz', power: 'W' } as const;
-/** The longest that a timer can wait. */
-const MAX_DURATION_MS = 2 ** 31 - 1;
 
 function startingLines(card: CardTelemetry): string[] {
   return [null, ...card.tiles.map(({ tile }) => tile)].map((tile) => {
@@ -53,82 +54,68 @@ async function namedCounters({ api, options }: Session<WatchOptions>, conditions
 }
 
 async function streamFor(session: Session<WatchOptions>, conditions: Condition[]): Promise<StopCounting | undefined> {
-  const { event, device = ALL_DEVICES, server } = session.options;
+  const { event = [], device = ALL_DEVICES, server } = session.options;
   const events = [...event, ...(await namedCounters(session, conditions))];
   if (events.length === 0) return undefined;
   return startCounting(session.api, { events, device }).catch((error: unknown) => {
     // A server's viewer may start nothing, but still sees what others stream.
     const { kind, message } = errorBody(error);
     if (kind !== 'denied' || !server || event.length > 0) throw error;
-    process.stderr.write(printable(`zescope: Counters are watched only while someone else streams them. ${message}\n`));
+    warn(`Counters are watched only while someone else streams them. ${message}`);
     return undefined;
   });
 }
 
-async function watch(session: Session<WatchOptions>): Promise<Alert[]> {
-  const { api, options, signal } = session;
-  const { when, device, duration, json } = options;
-  const print = (line: string, at = new Date()): void =>
-    void (json ? process.stderr : process.stdout).write(`${at.toISOString()}  ${printable(line)}\n`);
-  const durationMs = duration && Math.min(parseDuration(duration) / 1e6, MAX_DURATION_MS);
-  const rules = (when.length > 0 ? when : USUAL_CONDITIONS).map((text) => ({
-    condition: parseCondition(text),
-    device,
-  }));
-
-  const { id } = await api.call(startWatch, { rules });
-  const heard: Alert[] = [];
+/** Prints how things stand, then each change until the time is up or Ctrl-C. Gives the alerts, under --json. */
+async function printChanges({ api, options, signal }: Session<WatchOptions>, id: string): Promise<Alert[]> {
+  const { device, duration, json } = options;
+  const log = (line: string, at = new Date()): void =>
+    print(json ? process.stderr : process.stdout, `${at.toISOString()}  ${line}`);
   const ending = new AbortController();
   const stop = AbortSignal.any([signal, ending.signal]);
-  const stopCounting = await streamFor(
-    session,
-    rules.map(({ condition }) => condition),
-  );
-  const timer = durationMs ? setTimeout(() => ending.abort(), durationMs) : undefined;
+  const timer = duration && setTimeout(() => ending.abort(), duration / 1e6);
+  const heard: Alert[] = [];
   try {
-    for (const line of (await api.call(getTelemetry, { device })).devices.flatMap(startingLines)) print(line);
+    for (const line of (await api.call(getTelemetry, { device })).devices.flatMap(startingLines)) log(line);
     while (!stop.aborted) {
       const { alerts, skipped } = await api.call(readWatch, { id }, { signal: stop });
-      if (skipped > 0) print(`${skipped} changes came too fast to show`);
-      for (const alert of alerts) print(describeAlert(alert), new Date(alert.endedAt ?? alert.startedAt));
+      if (skipped > 0) log(`${skipped} changes came too fast to show`);
+      for (const alert of alerts) log(describeAlert(alert), new Date(alert.endedAt ?? alert.startedAt));
       if (json) heard.push(...alerts);
     }
   } catch (error) {
     if (!stop.aborted) throw error;
   } finally {
     clearTimeout(timer);
-    await stopCounting?.();
   }
-  await api.call(endWatch, { id });
   return heard;
 }
 
-export function addWatchCommand(program: Command): void {
-  const command = program
-    .command('watch')
-    .description('print changes as they happen: temperature, throttling and lost devices, or conditions of your own')
-    .option(
-      '--when <condition>',
-      'a condition, in place of the usual ones; may be repeated',
-      (text, all: string[]) => [...all, text],
-      [],
-    )
-    .option(
-      '-e, --event <events>',
-      'counters to stream for a condition that has a *',
-      (text, all: string[]) => [...all, ...text.split(',')],
-      [],
-    )
-    .option('--duration <duration>', 'stop after this long, and not only at Ctrl-C')
-    .addHelpText(
-      'after',
-      examples(
-        'zescope watch --simulate max',
-        'zescope watch --when "GPU temperature changes by 2" --when "throttling for 1s"',
-      ),
-    );
-  defineAction<WatchOptions>(command, async (session) => {
-    const alerts = await watch(session);
-    return session.options.json ? { json: { alerts }, text: () => '' } : undefined;
-  });
+async function watch(session: Session<WatchOptions>): Promise<Outcome> {
+  const { api, options } = session;
+  const conditions = (options.when ?? USUAL_CONDITIONS).map((text) => parseCondition(text));
+  const rules = conditions.map((condition) => ({ condition, device: options.device }));
+  const { id } = await api.call(startWatch, { rules });
+  const stopCounting = await streamFor(session, conditions);
+  const alerts = await printChanges(session, id).finally(stopCounting);
+  await api.call(endWatch, { id });
+  return { json: { alerts } };
 }
+
+export const watchCommand = (): CliCommand =>
+  new CliCommand(
+    'watch',
+    'print changes as they happen',
+    'The usual ones are 5 °C of temperature, throttling and lost devices.',
+  )
+    .addOptions(
+      option(
+        '--when <condition>',
+        'a condition, as for `alerts add`, in place of the usual; may be repeated',
+        repeated,
+      ),
+      eventOption('counters to stream, for a condition that has a *'),
+      option('--duration <duration>', 'stop after this long (default: at Ctrl-C)', waitingTime),
+    )
+    .examples('zescope watch --simulate max --when "Card power > 300" --duration 1s')
+    .runs(watch);

@@ -1,0 +1,87 @@
+import { Command, Option, type CommanderError } from 'commander';
+import { ZescopeError } from '../../shared/errors.ts';
+import { nearMatches } from '../../shared/metrics/near-matches.ts';
+import { listed } from '../../shared/words.ts';
+import { COMMON_HEADING, commonOptions, type CommonOptions } from './options/common.ts';
+import { runInSession, type Action } from './session.ts';
+
+const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Commander's command, with examples, our errors and our session. */
+export class CliCommand extends Command {
+  readonly exampleLines: string[] = [];
+
+  /** `summary` is a phrase for the list of commands. `details` follow it in the command's own help. */
+  constructor(name: string, summary: string, details = '') {
+    super(name);
+    this.summary(summary).description(`${capitalized(summary)}. ${details}`.trim());
+    this.addHelpOption(new Option('-h, --help', 'show this help').helpGroup(COMMON_HEADING));
+    this.configureHelp({ subcommandTerm: (command) => command.name() });
+    this.configureOutput({ outputError: () => {} }).exitOverride((exit) => this.#explain(exit));
+    this.addHelpText('after', () => ['\nExamples:', ...this.shownExamples()].join('\n  '));
+  }
+
+  /** As it is typed: `zescope user add`. */
+  get fullName(): string {
+    return this.parent instanceof CliCommand ? `${this.parent.fullName} ${this.name()}` : this.name();
+  }
+
+  get subcommands(): CliCommand[] {
+    return this.commands as CliCommand[];
+  }
+
+  /** This command and all those below it, in the order of the help. */
+  get family(): CliCommand[] {
+    return [this, ...this.subcommands.flatMap(({ family }) => family)];
+  }
+
+  /** Its own, or else the first of each subcommand. */
+  shownExamples(): string[] {
+    return this.exampleLines.length > 0 ? this.exampleLines : this.subcommands.map((each) => each.shownExamples()[0]);
+  }
+
+  examples(...lines: string[]): this {
+    this.exampleLines.push(...lines);
+    return this;
+  }
+
+  addOptions(...options: Option[]): this {
+    for (const option of options) this.addOption(option);
+    return this;
+  }
+
+  /** The first is the one that runs when none is named. */
+  addSubcommands(usual: CliCommand, ...others: CliCommand[]): this {
+    this.helpCommand(false).addCommand(usual, { isDefault: true });
+    for (const command of others) this.addCommand(command);
+    // Commander would hand a misspelt subcommand to the usual one, as an argument.
+    return this.hook('preSubcommand', () => this.#checkSubcommand(this.args.at(0)));
+  }
+
+  /** Adds the common options and the action, which gets the session and then the arguments. */
+  runs<Options = object, Arguments extends unknown[] = []>(action: Action<Options, Arguments>): this {
+    return this.addOptions(...commonOptions()).action(() =>
+      runInSession(this.opts<Options & CommonOptions & object>(), (session) =>
+        action(session, ...(this.processedArgs as Arguments)),
+      ),
+    );
+  }
+
+  #checkSubcommand(word?: string): void {
+    const names = this.commands.map((command) => command.name());
+    if (word === undefined || word.startsWith('-') || names.includes(word)) return;
+    const near = nearMatches(word, names);
+    throw new ZescopeError('input', `Unknown command '${this.fullName} ${word}'.`, {
+      fix: `Did you mean ${listed(near.length > 0 ? near : names, 'or', Infinity)}?`,
+    });
+  }
+
+  #explain(exit: CommanderError): never {
+    if (!exit.message.startsWith('error: ')) throw exit;
+    const message = capitalized(exit.message.replace(/^error: /, '').replace(/\n\((.*)\)$/, '. $1'));
+    const misplaced = !this.parent && exit.code === 'commander.unknownOption';
+    throw new ZescopeError('input', /[.?]$/.test(message) ? message : `${message}.`, {
+      fix: `${misplaced ? 'Options go after the command. ' : ''}See \`${this.fullName} --help\`.`,
+    });
+  }
+}

@@ -1,0 +1,148 @@
+import { closeSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { compareLaunches } from '../../../shared/api/compare.ts';
+import { DEFAULT_THRESHOLD, type Comparison } from '../../../shared/compare/comparison.ts';
+import { junitFailure, junitReport, markdownFailure, markdownReport } from '../../../shared/compare/reports.ts';
+import { describeSide, kernelTable, remarksOn } from '../../../shared/compare/text.ts';
+import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { decodeSource } from '../../../shared/kernels/text.ts';
+import { explained } from '../../recordings/file/failures.ts';
+import { taskRunner } from '../../recordings/task-runner.ts';
+import { CliCommand } from '../command.ts';
+import { exitCodes } from '../exit-codes.ts';
+import { loadLaunch } from '../files/launch.ts';
+import { checkOutputs } from '../files/outputs.ts';
+import { withRecording } from '../files/recordings.ts';
+import {
+  kernelArgument,
+  launchOptions,
+  measuringFrom,
+  measuringOptions,
+  type LaunchOptions,
+  type MeasuringOptions,
+} from '../options/launch.ts';
+import { duration, option, percentage, secondsOf, wholeNumber } from '../options/values.ts';
+import { runJob, type Outcome, type Session } from '../session.ts';
+import { formatTable, numeric, prose } from '../terminal/table.ts';
+import { paragraphs } from '../terminal/text.ts';
+
+const HEAD_BYTES = 2 ** 16;
+const exitCodeOfVerdict = {
+  pass: exitCodes.success,
+  regression: exitCodes.failedCheck,
+  inconclusive: exitCodes.inconclusive,
+};
+
+interface CompareOptions extends LaunchOptions, MeasuringOptions {
+  threshold: number;
+  markdown?: string;
+  junit?: string;
+  timeBudget?: number;
+  retries?: number;
+}
+
+/** Traces and intel_gpu_top's output are JSON too, so a launch file is told by its keys. */
+function isLaunchFile(file: string): boolean {
+  if (file.endsWith('.cl')) return true;
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
+  const bytes = Buffer.alloc(HEAD_BYTES);
+  const fd = explained('read', file, () => openSync(file, 'r'));
+  const head = decodeSource(bytes.subarray(0, readSync(fd, bytes)));
+  closeSync(fd);
+  return (
+    /^\s*\{/.test(head) &&
+    !/"(traceEvents|period)"\s*:\s*[[{]/.test(head) &&
+    /"(source|files|data|global)"\s*:/.test(head)
+  );
+}
+
+function runGate(session: Session<CompareOptions>, files: string[]): Promise<Comparison> {
+  const { options } = session;
+  const [base, candidate] = files.map((file) => ({
+    ...loadLaunch(file, options),
+    title: path.normalize(file).slice(-200),
+  }));
+  return runJob(session, compareLaunches, {
+    ...measuringFrom(options),
+    base,
+    candidate,
+    threshold: options.threshold,
+    budgetSeconds: secondsOf(options.timeBudget),
+    retries: options.retries,
+  });
+}
+
+function compareRecordings(session: Session<CompareOptions>, sources: string[]): Promise<Comparison> {
+  const { threshold } = session.options;
+  session.report({ message: 'Comparing' });
+  return withRecording(session, sources[0], (file) =>
+    withRecording(session, sources[1], (candidate) =>
+      session.app.get(taskRunner).run('compare', { file, candidate, threshold }, session),
+    ),
+  );
+}
+
+async function compareFiles(session: Session<CompareOptions>, files: string[]): Promise<Comparison> {
+  const launches = files.filter(isLaunchFile);
+  if (launches.length === 2) return runGate(session, files);
+  if (launches.length === 0) return compareRecordings(session, files);
+  const other = files.find((file) => file !== launches[0])!;
+  explained('read', other, () => statSync(other));
+  throw new ZescopeError('input', `${launches[0]} is a launch and ${other} is not.`, {
+    fix: 'Give two launch files, or two recordings: `zescope run FILE -o RECORDING` makes one.',
+  });
+}
+
+function describe(comparison: Comparison): string {
+  const { header, rows } = kernelTable(comparison);
+  const headings = [prose(header[0]), ...header.slice(1, -1).map(numeric), header.at(-1)!];
+  const sides = [`Base  ${describeSide(comparison.base)}`, `New   ${describeSide(comparison.candidate)}`];
+  return paragraphs(
+    [...sides, ...remarksOn(comparison)].join('\n'),
+    formatTable(headings, rows),
+    `${comparison.verdict}: ${comparison.reason}`,
+  );
+}
+
+async function compare(session: Session<CompareOptions>, base: string, candidate: string): Promise<Outcome> {
+  const { markdown, junit } = session.options;
+  checkOutputs({ '--markdown': markdown, '--junit': junit }, [base, candidate]);
+  const writeReports = (markdownText: string, junitText: string): void => {
+    if (markdown) explained('write', markdown, () => writeFileSync(markdown, markdownText));
+    if (junit) explained('write', junit, () => writeFileSync(junit, junitText));
+  };
+  // A job that is killed must leave CI no report of an earlier one.
+  writeReports('', '');
+  const comparison = await compareFiles(session, [base, candidate]).catch((error: unknown) => {
+    writeReports(markdownFailure(messageOf(error)), junitFailure(candidate, messageOf(error)));
+    throw error;
+  });
+  writeReports(markdownReport(comparison), junitReport(comparison));
+  return { json: comparison, text: () => describe(comparison), exitCode: exitCodeOfVerdict[comparison.verdict] };
+}
+
+export const compareCommand = (): CliCommand =>
+  new CliCommand(
+    'compare',
+    'tell whether a kernel got slower',
+    'It exits with 0 for a pass, 1 for a regression, and 4 if it cannot tell. Launch options apply to both sides.',
+  )
+    .addArgument(kernelArgument('<base>', 'a launch file, a .cl file, a recording, or any file that can be imported'))
+    .addArgument(kernelArgument('<new>', 'another of the same kind'))
+    .addOptions(
+      option('--threshold <percent>', 'the slowdown to tolerate', percentage).default(
+        DEFAULT_THRESHOLD,
+        `${DEFAULT_THRESHOLD * 100}%`,
+      ),
+      option('--markdown <file>', 'write a Markdown report'),
+      option('--junit <file>', 'write a JUnit report'),
+      option('--time-budget <duration>', 'how long one attempt may collect times (default: 10s)', duration),
+      option('--retries <count>', 'attempts after the first (default: 3)', wholeNumber(0, 10)),
+      ...launchOptions(),
+      ...measuringOptions('the least number of timed launches of each side in an attempt (default: 24)'),
+    )
+    .examples(
+      'zescope compare main/gemm.json gemm.json --junit gate.xml',
+      'zescope compare before.zescope after.zescope --threshold 5%',
+    )
+    .runs(compare);

@@ -1,0 +1,163 @@
+import { once } from 'node:events';
+import { InvalidArgumentError } from 'commander';
+import { parseInput } from '../../../shared/api/endpoint.ts';
+import { ALL_DEVICES } from '../../../shared/api/metrics.ts';
+import { recordRequest } from '../../../shared/api/recordings.ts';
+import { planTrace, type TracePlan } from '../../../shared/api/tracing.ts';
+import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { bootId } from '../../boot-id.ts';
+import { nowNs } from '../../clock.ts';
+import { summarizeFile, withTemporaryFolder } from '../../recordings/any-file.ts';
+import type { ProgramEnd } from '../../recordings/live-recording.ts';
+import { driverEnvironment } from '../../simulator/environment.ts';
+import { checkTracerIsBuilt, tracingEnvironment } from '../../tracing/environment.ts';
+import { Follower } from '../../tracing/follower.ts';
+import { CliCommand } from '../command.ts';
+import { exitCodes } from '../exit-codes.ts';
+import { checkOutputs } from '../files/outputs.ts';
+import { nameOfFile } from '../files/recordings.ts';
+import { eventOption, nameOption, outputOption, under } from '../options/common.ts';
+import { duration, option, repeated } from '../options/values.ts';
+import { startRecorder, type NamedRequest, type Recorder } from '../recorder.ts';
+import { chosenDevice, type Outcome, type Session } from '../session.ts';
+import { tell, warn } from '../terminal/stderr.ts';
+import { describeSummary } from '../text/summary.ts';
+import { checkProgram, runProgram } from '../wrapped-program.ts';
+
+const DEFAULT_EVENTS = ['overview'];
+
+interface RecordOptions {
+  output: string;
+  event?: string[];
+  counters: boolean;
+  period?: number;
+  duration?: number;
+  name?: string;
+  trace?: boolean;
+  perKernel?: boolean;
+  kernel?: string[];
+}
+type RecordSession = Session<RecordOptions>;
+
+function kernelFilters(text: string, earlier?: string[]): string[] {
+  if (/^.+$/.test(text)) return repeated(text, earlier);
+  throw new InvalidArgumentError('It must be a part of a kernel’s name, on one line.');
+}
+
+function requestFrom({ options }: RecordSession, program: string[]): NamedRequest {
+  const { output, device, event: events, period: periodNs, duration: durationNs, name = nameOfFile(output) } = options;
+  const command = program.length > 0 ? program : undefined;
+  const request = parseInput(recordRequest, { name, events, device, periodNs, durationNs, command });
+  if (options.perKernel) return { ...request, name, trace: 'per-kernel', events: events ?? DEFAULT_EVENTS };
+  return { ...request, name, trace: options.trace ? 'sampled' : undefined };
+}
+
+function prepareTrace({ api, options }: RecordSession, { command, events }: NamedRequest): Promise<TracePlan> {
+  if (!command) {
+    throw new ZescopeError('input', 'Tracing needs a program.', { fix: 'End the command with -- and the program.' });
+  }
+  checkTracerIsBuilt();
+  return api.call(planTrace, { bootId: bootId(), device: options.device, events: options.perKernel ? events! : [] });
+}
+
+/** With no -e, the usual counters are worth having, but not worth failing for. */
+async function start(session: RecordSession, request: NamedRequest): Promise<Recorder> {
+  const { options } = session;
+  const begin = (events: string[]): Promise<Recorder> => startRecorder(session, options.output, { ...request, events });
+  if (request.events) return begin(request.events);
+  if (!options.counters) return begin([]);
+  try {
+    await chosenDevice(options.device === ALL_DEVICES ? { ...session, options: {} } : session, 'counters');
+    return await begin(DEFAULT_EVENTS);
+  } catch (error) {
+    const recorder = await begin([]);
+    warn(`${request.trace ? 'No counters are' : 'Only telemetry is'} recorded. ${messageOf(error)}`);
+    return recorder;
+  }
+}
+
+async function wrap(
+  session: RecordSession,
+  program: string[],
+  { send }: Recorder,
+  plan?: TracePlan,
+): Promise<ProgramEnd> {
+  async function run(env: NodeJS.ProcessEnv): Promise<ProgramEnd> {
+    const startNs = nowNs();
+    const exitCode = await runProgram(session, program, env);
+    return { exitCode, ranNs: Number(nowNs() - startNs) };
+  }
+  const { env } = await session.app.get(driverEnvironment);
+  if (!plan) return run(env);
+  return withTemporaryFolder(async (folder) => {
+    const filters = session.options.kernel ?? [];
+    const follower = new Follower({ folder, queries: plan.queries, filters, send });
+    const running = run(tracingEnvironment(env, folder, plan, filters));
+    const report = await Promise.allSettled([running]).then(() => follower.finish());
+    return { ...report, ...(await running) };
+  });
+}
+
+async function waitForEnd({ options, signal, report }: RecordSession, { ended }: Recorder): Promise<undefined> {
+  const interrupted = once(signal, 'abort');
+  tell(`Recording to ${options.output}. Ctrl-C stops it and keeps what was recorded.`);
+  report({ message: 'Recording', durationNs: options.duration });
+  await Promise.race([ended, interrupted]);
+}
+
+async function record(session: RecordSession, program: string[]): Promise<Outcome> {
+  const { options, signal } = session;
+  const request = requestFrom(session, program);
+  if (request.command) checkProgram(session, program);
+  checkOutputs({ '-o': options.output }, program);
+  const plan = request.trace && (await prepareTrace(session, request));
+
+  const recorder = await start(session, request);
+  // Said when it happens, as a wrapped program may run on for hours.
+  const told = recorder.ended.then((failure) => failure && tell(`zescope: ${failure}`));
+  let end: ProgramEnd | undefined;
+  let failure: string | undefined;
+  try {
+    if (!signal.aborted)
+      end = await (request.command ? wrap(session, program, recorder, plan) : waitForEnd(session, recorder));
+  } finally {
+    failure = await recorder.finish(end);
+  }
+  await told;
+  warn(...(end?.warnings ?? []));
+  const summary = await summarizeFile(options.output);
+  const exitCode = end?.exitCode || (failure ? exitCodes.environment : exitCodes.success);
+  return { json: summary, text: () => describeSummary(summary), exitCode };
+}
+
+export const recordCommand = (): CliCommand =>
+  new CliCommand(
+    'record',
+    'record counters and telemetry, and trace a program',
+    'It records for --duration, until Ctrl-C, or while a program runs, and then prints a summary.',
+  )
+    .argument('[program...]', 'after --, a program to run; zescope exits with its code')
+    .addOptions(
+      outputOption(),
+      eventOption('metrics, groups or presets that fit in one pass (default: overview)'),
+      option('--no-counters', 'record telemetry only').conflicts('event'),
+      option('--period <duration>', 'the time between samples of the counters (default: 1ms)', duration),
+      option('--duration <duration>', 'stop recording after this long', duration),
+      nameOption(),
+      ...under('Tracing options:', [
+        option('--trace', 'also record each Level Zero kernel and copy of the program'),
+        option('--per-kernel', 'trace, with a metric query around each kernel in place of sampling')
+          .implies({ trace: true })
+          .conflicts(['period', 'counters']),
+        option('--kernel <name>', 'trace only kernels with this in their name; may be repeated', kernelFilters).implies(
+          {
+            trace: true,
+          },
+        ),
+      ]),
+    )
+    .examples(
+      'zescope record --simulate arc -e ComputeBasic --duration 1s -o run.zescope',
+      'zescope record --simulate arc --trace -o app.zescope -- ./my-app',
+    )
+    .runs(record);

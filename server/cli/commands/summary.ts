@@ -1,0 +1,36 @@
+import type { TimeRange } from '../../../shared/model/timeline.ts';
+import type { Summary } from '../../../shared/recordings/summary.ts';
+import { asRecording, rangeOf, summarizeFile } from '../../recordings/any-file.ts';
+import { isSqliteFile } from '../../recordings/file/recording-file.ts';
+import { taskRunner } from '../../recordings/task-runner.ts';
+import { CliCommand } from '../command.ts';
+import { ANY_RECORDING, withSource } from '../files/recordings.ts';
+import { rangeFrom, rangeOptions, type RangeOptions } from '../options/range.ts';
+import type { Outcome, Session } from '../session.ts';
+import { warn } from '../terminal/stderr.ts';
+import { describeSummary } from '../text/summary.ts';
+
+/** A whole recording is read as a task, since here it would hold up the progress line and Ctrl-C. */
+function summarize(session: Session, file: string, range?: TimeRange): Promise<Summary> {
+  if (range || !isSqliteFile(file)) return summarizeFile(file, range, session);
+  return asRecording(file, session, () => session.app.get(taskRunner).run('summary', { file }, session));
+}
+
+async function showSummary(session: Session<RangeOptions>, source: string): Promise<Outcome> {
+  const range = rangeOf(rangeFrom(session.options));
+  session.report({ message: 'Reading' });
+  const summary = await withSource(session, source, (file) => summarize(session, file, range));
+  warn(...summary.warnings);
+  return { json: summary, text: () => describeSummary(summary) };
+}
+
+export const summaryCommand = (): CliCommand =>
+  new CliCommand(
+    'summary',
+    'summarize a recording, or another tool’s file',
+    'It reads the output of unitrace, oneprof, xpu-smi and intel_gpu_top, Chrome traces, and tables of threads.',
+  )
+    .argument('<file>', ANY_RECORDING)
+    .addOptions(...rangeOptions())
+    .examples('zescope summary sample-h100-heating --from 31s --to 49s')
+    .runs(showSummary);

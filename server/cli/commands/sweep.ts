@@ -1,0 +1,52 @@
+import { sweepKernel } from '../../../shared/api/kernels.ts';
+import { splitList } from '../../kernels/plan/expression.ts';
+import { CliCommand } from '../command.ts';
+import { loadLaunch } from '../files/launch.ts';
+import {
+  kernelArgument,
+  launchOptions,
+  measuringFrom,
+  measuringOptions,
+  type LaunchOptions,
+  type MeasuringOptions,
+} from '../options/launch.ts';
+import { assignment, option, repeated } from '../options/values.ts';
+import { runJob, type Outcome, type Session } from '../session.ts';
+import { describeSweep } from '../text/sweep.ts';
+
+interface SweepOptions extends LaunchOptions, MeasuringOptions {
+  tryLocal?: string[];
+  tryDefine?: Record<string, string[]>;
+}
+
+function valuesByMacro(text: string, earlier: Record<string, string[]> = {}): Record<string, string[]> {
+  const [name, values] = assignment(text);
+  return { ...earlier, [name]: [...(Object.hasOwn(earlier, name) ? earlier[name] : []), ...splitList(values)] };
+}
+
+async function sweep(session: Session<SweepOptions>, file: string): Promise<Outcome> {
+  const { options } = session;
+  const result = await runJob(session, sweepKernel, {
+    ...measuringFrom(options),
+    launch: loadLaunch(file, options),
+    locals: options.tryLocal,
+    defines: options.tryDefine,
+  });
+  return { json: result, text: () => describeSweep(result) };
+}
+
+export const sweepCommand = (): CliCommand =>
+  new CliCommand(
+    'sweep',
+    'rank a kernel’s local sizes and -D values by time',
+    'Each combination’s outputs are checked against those of the launch as given.',
+  )
+    .addArgument(kernelArgument())
+    .addOptions(
+      option('--try-local <sizes>', 'a local size to try; give it once for each', repeated),
+      option('--try-define <name=values>', 'values of a macro to try, with commas between', valuesByMacro),
+      ...launchOptions(),
+      ...measuringOptions(),
+    )
+    .examples('zescope sweep example:gemm --try-local 1,1 --try-define ROWS=2,4')
+    .runs(sweep);

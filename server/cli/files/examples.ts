@@ -1,0 +1,34 @@
+// The shipped examples, which in an installed package lie deep in node_modules.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Example } from '../../../shared/api/kernels.ts';
+import { ZescopeError } from '../../../shared/errors.ts';
+import { listed } from '../../../shared/words.ts';
+import { EXAMPLES_FOLDER, readExamples } from '../../kernels/examples.ts';
+
+export const EXAMPLE_PREFIX = 'example:';
+
+/** By its name, with or without the prefix. */
+export function findExample(name: string): Example {
+  const examples = readExamples();
+  const found = examples.find(({ id }) => name === id || name === EXAMPLE_PREFIX + id);
+  if (found) return found;
+  const names = examples.map(({ id }) => id);
+  throw new ZescopeError('input', `There is no example "${name}". They are ${listed(names, 'and', Infinity)}.`);
+}
+
+export const launchFileOf = ({ id }: Example): string => path.join(EXAMPLES_FOLDER, `${id}.json`);
+
+/** The launch file of `example:NAME`. Any other text is a path already. */
+export function locateExample(text: string): string {
+  return text.startsWith(EXAMPLE_PREFIX) ? launchFileOf(findExample(text)) : text;
+}
+
+/** Helps someone who typed `examples/gemm.json` outside a checkout. */
+export function refuseMissingExample(file: string): void {
+  const { name } = path.parse(file);
+  if (existsSync(file) || !readExamples().some(({ id }) => id === name)) return;
+  throw new ZescopeError('input', `Cannot read ${file}: there is no such file.`, {
+    fix: `For the example that comes with zescope, give ${EXAMPLE_PREFIX}${name}.`,
+  });
+}

@@ -1,0 +1,85 @@
+// A source or launch file, with the command line's options laid over it.
+import path from 'node:path';
+import { parseInput } from '../../../shared/api/endpoint.ts';
+import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { kernelLimits, launch, program, type Launch, type Program } from '../../../shared/kernels/launch.ts';
+import { decodeSource } from '../../../shared/kernels/text.ts';
+import { readInput, withDataFiles, withSourceFiles } from '../../kernels/load-launch.ts';
+import type { LaunchOptions } from '../options/launch.ts';
+import { refuseMissingExample } from './examples.ts';
+
+const BINARY_SNIFF_CHARACTERS = 256;
+
+type Fields = Record<string, unknown>;
+
+/** A launch file's fields, or those that stand for a source file. */
+function readFields(file: string): Fields {
+  refuseMissingExample(file);
+  const text = decodeSource(readInput(file, kernelLimits.requestBytes / 4));
+  if (text.slice(0, BINARY_SNIFF_CHARACTERS).includes('\0\0')) {
+    throw new ZescopeError('input', `${file} is not text. Give OpenCL C source, or a JSON launch file.`);
+  }
+  if (!/^\s*\{/.test(text) && !/\.json$/i.test(file)) return { source: path.basename(file) };
+  let fields: unknown;
+  try {
+    fields = JSON.parse(text);
+  } catch (error) {
+    throw new ZescopeError('input', `${file} is not valid JSON: ${messageOf(error)}`);
+  }
+  if (typeof fields === 'object' && fields !== null && 'source' in fields) return fields;
+  throw new ZescopeError('input', `${file} is not a launch file: it has no "source".`);
+}
+
+/** The file's fields with the options for compiling laid over them. */
+function programFields(file: string, options: LaunchOptions): Fields {
+  const fields = readFields(file);
+  const folder = path.dirname(file);
+  const relative = (name: string): string => path.relative(folder, name) || '.';
+  const portable = (name: unknown): unknown =>
+    typeof name === 'string' && path.isAbsolute(name) ? relative(name) : name;
+  const given = parseInput(program, {
+    ...fields,
+    source: portable(fields.source),
+    include: Array.isArray(fields.include) ? fields.include.map(portable) : fields.include,
+  });
+  const folders = [...(options.include ?? [])];
+  const buildOptions = options.options?.replace(/(?<!\S)-I\s*(\S+)/g, (_, name: string) => (folders.push(name), ''));
+  return {
+    ...fields,
+    ...given,
+    kernel: options.kernel ?? fields.kernel,
+    defines: { ...given.defines, ...options.define },
+    include: [...given.include, ...folders.map(relative)],
+    options: buildOptions ?? given.options,
+  };
+}
+
+/** For commands that compile a source or launch file without running it. */
+export function loadProgram(file: string, options: LaunchOptions = {}): Program & { kernel?: string } {
+  const fields = parseInput(program.extend({ kernel: launch.shape.kernel }), programFields(file, options));
+  return withSourceFiles(fields, path.dirname(file));
+}
+
+/** Reads a source or launch file and all that it refers to. Options override the file. */
+export function loadLaunch(file: string, options: LaunchOptions = {}): Launch {
+  const fields = programFields(file, options);
+  const global = options.global ?? fields.global;
+  if (global === undefined) {
+    throw new ZescopeError('input', 'The launch has no global size.', { fix: 'Give one, such as --global 1024,1024.' });
+  }
+  const given = parseInput(launch, {
+    ...fields,
+    global,
+    local: options.local ?? fields.local,
+    seed: options.seed ?? fields.seed,
+    timing: options.timing ?? fields.timing,
+    regions: options.region ?? fields.regions,
+  });
+  const args = options.arg ?? {};
+  const typed = Object.values(args).map((value) => value.trim());
+  const folder = path.dirname(file);
+  // A data file that was typed is relative to where it was typed, and not to the launch file.
+  return withDataFiles(withSourceFiles({ ...given, args: { ...given.args, ...args } }, folder), (name) =>
+    typed.includes(`@${name}`) ? name : path.resolve(folder, name),
+  );
+}

@@ -1,0 +1,51 @@
+// A command's FILE is a path, or else the id of a recording in the library: this machine's, or that of --server.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Api } from '../../../shared/api/endpoint.ts';
+import { HttpApi } from '../../../shared/api/http-api.ts';
+import { downloadRecording, getRecording } from '../../../shared/api/recordings.ts';
+import { ZescopeError } from '../../../shared/errors.ts';
+import { recordingLimits } from '../../../shared/recordings/recording.ts';
+import { asRecording, withTemporaryFolder } from '../../recordings/any-file.ts';
+import { library } from '../../recordings/library.ts';
+import type { Session } from '../session.ts';
+import { download } from './download.ts';
+
+export const ANY_RECORDING = 'a recording, its id in the library, or any file that can be imported';
+
+/** What a recording is called unless it is given a name. */
+export const nameOfFile = (file: string): string => path.basename(file).slice(0, recordingLimits.nameCharacters);
+
+async function isInLibrary(api: Api, id: string): Promise<boolean> {
+  if (existsSync(id) || !/^[^./][^/]{0,199}$/.test(id)) return false;
+  try {
+    return Boolean(await api.call(getRecording, { id }));
+  } catch (error) {
+    if (error instanceof ZescopeError && error.kind === 'not-found') return false;
+    throw error;
+  }
+}
+
+export async function withSource<Result>(
+  session: Session,
+  source: string,
+  work: (file: string) => Promise<Result>,
+): Promise<Result> {
+  const { api, app } = session;
+  if (!(await isInLibrary(api, source))) return work(source);
+  if (!(api instanceof HttpApi)) return work(app.get(library).pathOf(source));
+  return withTemporaryFolder(async (folder) => {
+    const file = path.join(folder, source);
+    await download(session, downloadRecording, { id: source }, file);
+    return work(file);
+  });
+}
+
+/** Gives `work` the path of a sound recording, which for another tool's file is a temporary import. */
+export function withRecording<Result>(
+  session: Session,
+  source: string,
+  work: (recording: string) => Promise<Result>,
+): Promise<Result> {
+  return withSource(session, source, (file) => asRecording(file, session, work));
+}

@@ -1,0 +1,76 @@
+// What to run and how to measure it, for every command that takes a kernel.
+import { Argument, InvalidArgumentError, type Option } from 'commander';
+import { parseInput } from '../../../shared/api/endpoint.ts';
+import { kernelLimits, measuring, type Measuring, type RegionLines } from '../../../shared/kernels/launch.ts';
+import { locateExample } from '../files/examples.ts';
+import { under } from './common.ts';
+import { assignments, duration, option, positiveNumber, repeated, secondsOf, wholeNumber } from './values.ts';
+
+export interface LaunchOptions {
+  kernel?: string;
+  define?: Record<string, string>;
+  include?: string[];
+  options?: string;
+  global?: string;
+  local?: string;
+  arg?: Record<string, string>;
+  seed?: number;
+  timing?: string;
+  region?: RegionLines[];
+}
+
+export interface MeasuringOptions {
+  device?: string;
+  warmup?: number;
+  repeats?: number;
+  timeout?: number;
+  pinFrequency?: number;
+}
+
+function regions(text: string, earlier: RegionLines[] = []): RegionLines[] {
+  const match = /^(.+)=(\d+)(?:-(\d+))?$/.exec(text);
+  if (!match) throw new InvalidArgumentError('It must have the form NAME=FIRST-LAST, such as loop=12-20.');
+  const [, name, first, last = first] = match;
+  return [...earlier, { name, firstLine: Number(first), lastLine: Number(last) }];
+}
+
+export const kernelArgument = (
+  name = '<file>',
+  description = 'OpenCL C source, a JSON launch file, or example:NAME',
+): Argument => new Argument(name, description).argParser(locateExample);
+
+export const launchOptions = (): Option[] =>
+  under('Launch options:', [
+    option('--kernel <name>', 'the kernel, if the source has several'),
+    option('--global <sizes>', 'work-items in 1 to 3 dimensions, such as 1024,1024 or "roundup(n,64)"'),
+    option('--local <sizes>', 'the work-group’s size (default: one that divides the global size)'),
+    option('--arg <name=value>', 'one for each parameter: n=1024, a=n*n:random, b=@b.npy, tile=256', assignments()),
+    option('-D, --define <name[=value]>', 'define a macro', assignments('1')),
+    option('-I, --include <folder>', 'look for headers here', repeated),
+    option('--options <text>', 'build options, such as -cl-fast-relaxed-math'),
+    option('--seed <number>', 'for random fills (default: 0)', wholeNumber(0)),
+    option('--timing <buffer[:fields]>', 'where the kernel times itself: info, t:start,end or t:cycles'),
+    option('--region <name=first-last>', 'time these lines apart', regions),
+  ]);
+
+export const timeoutOption = (usual: string): Option =>
+  option('--timeout <duration>', `the deadline of each launch (default: ${usual})`, duration);
+
+export const measuringOptions = (repeats = 'timed launches (default: half a second of them, 5 to 50)'): Option[] =>
+  under('Measuring options:', [
+    option(
+      '--warmup <count>',
+      'untimed launches, of which there is always one (default: 50 ms of them, up to 10)',
+      wholeNumber(0, kernelLimits.repeats),
+    ),
+    option('--repeats <count>', repeats, wholeNumber(1, kernelLimits.repeats)),
+    timeoutOption('30s'),
+    option('--pin-frequency <MHz>', 'hold the GPU’s clock meanwhile', (text) =>
+      positiveNumber(text.replace(/\s*mhz$/i, '')),
+    ),
+    option('--allow-frequency-control', 'needed for --pin-frequency without --server'),
+  ]);
+
+export function measuringFrom({ device, warmup, repeats, timeout, pinFrequency }: MeasuringOptions): Measuring {
+  return parseInput(measuring, { device, warmup, repeats, timeoutSeconds: secondsOf(timeout), pinFrequency });
+}

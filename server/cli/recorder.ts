@@ -1,0 +1,76 @@
+// A recording under way, in this process or on a server, behind one interface.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Api } from '../../shared/api/endpoint.ts';
+import {
+  downloadRecording,
+  getRecording,
+  startRecording,
+  stopRecording,
+  type RecordRequest,
+} from '../../shared/api/recordings.ts';
+import { addLaunches } from '../../shared/api/tracing.ts';
+import { messageOf } from '../../shared/errors.ts';
+import type { App } from '../app.ts';
+import { OWNER } from '../caller.ts';
+import { replaceFile } from '../recordings/file/draft.ts';
+import { closeRecording, recordLive, type ProgramEnd } from '../recordings/live-recording.ts';
+import type { SendLaunches } from '../tracing/follower.ts';
+import { download } from './files/download.ts';
+import type { Session } from './session.ts';
+
+const POLL_MS = 250;
+
+export type NamedRequest = RecordRequest & { name: string };
+
+/** Each promise gives the message of a failure, if there was one. */
+export interface Recorder {
+  ended: Promise<string | undefined>;
+  /** Leaves the finished recording in the output file. */
+  finish: (end?: ProgramEnd) => Promise<string | undefined>;
+  send: SendLaunches;
+}
+
+async function startHere(app: App, output: string, request: NamedRequest): Promise<Recorder> {
+  const recording = await recordLive(app, output, { ...request, owner: OWNER.name });
+  return {
+    ended: recording.ended.then((failure) => failure?.message),
+    send: recording.addLaunches,
+    async finish(end) {
+      const failure = await recording.stop();
+      if (end) closeRecording(output, end);
+      return failure?.message;
+    },
+  };
+}
+
+async function endOnServer(api: Api, id: string): Promise<string | undefined> {
+  for (;;) {
+    const { state, warnings } = await api.call(getRecording, { id });
+    if (state === 'complete') return undefined;
+    if (state !== 'recording') return warnings.at(-1) ?? 'The recording was interrupted.';
+    await sleep(POLL_MS);
+  }
+}
+
+async function startOnServer(api: Api, output: string, request: NamedRequest): Promise<Recorder> {
+  const { id } = await api.call(startRecording, request);
+  const ended = endOnServer(api, id).catch(messageOf);
+  return {
+    ended,
+    send: async (batch) => (await api.call(addLaunches, { id, ...batch })).recording,
+    async finish(end) {
+      await api.call(stopRecording, { id, ...end });
+      // With no signal: this is how Ctrl-C keeps the recording.
+      await replaceFile(output, (draft) => download({ api }, downloadRecording, { id }, draft));
+      return ended;
+    },
+  };
+}
+
+export function startRecorder(
+  { api, app, options }: Session,
+  output: string,
+  request: NamedRequest,
+): Promise<Recorder> {
+  return options.server ? startOnServer(api, output, request) : startHere(app, output, request);
+}

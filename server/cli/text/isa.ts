@@ -1,0 +1,70 @@
+import type { StallTable } from '../../../shared/api/metrics.ts';
+import type { IsaKernel, IsaResult } from '../../../shared/isa/listing.ts';
+import { describeStalls, type InstructionStalls } from '../../../shared/isa/measured.ts';
+import { summaryRows } from '../../../shared/isa/summary.ts';
+import type { LaunchCounter } from '../../../shared/kernels/result.ts';
+import type { Provenance } from '../../../shared/model/reading.ts';
+import { formatValue } from '../../../shared/units.ts';
+import { formatTable, numeric, prose } from '../terminal/table.ts';
+import { paragraphs } from '../terminal/text.ts';
+
+/** What a device has to put beside the code. */
+export interface Measured {
+  counters?: { device: string; provenance: Provenance; values: LaunchCounter[] };
+  /** `placed` is null where the addresses fit no listed kernel. */
+  stalls?: StallTable & { placed: { kernel: string; instructions: InstructionStalls[] } | null };
+}
+
+function summaryTable(titles: string[], kernels: IsaKernel[]): string {
+  const rows = summaryRows(kernels).map(({ label, texts, detail }) => [detail ? `  ${label}` : label, ...texts]);
+  return formatTable([kernels[0].name, ...titles.map(numeric)], rows);
+}
+
+/** The assembly, with each source line as a comment above the code that came from it. */
+function listing({ name, instructions }: IsaKernel, source: string[], stalls: Measured['stalls']): string {
+  const samples = stalls?.placed?.kernel === name ? stalls.placed.instructions : [];
+  const sampled = new Map(samples.map((sample) => [sample.offset, describeStalls(sample, stalls!.reasons)]));
+  let shown: string | undefined;
+  const lines = instructions.flatMap(({ offset, label, text, line, header }) => {
+    const origin = line === null ? header : `${line}: ${source[line - 1]?.trim() ?? ''}`;
+    const above = [...(label ? [`${label}:`] : []), ...(origin && origin !== shown ? [`// ${origin}`] : [])];
+    shown = origin ?? shown;
+    const stalled = sampled.has(offset) ? `  <- ${sampled.get(offset)}` : '';
+    return [...above, `  ${offset.toString(16).padStart(4, '0')}  ${text}${stalled}`];
+  });
+  return lines.join('\n');
+}
+
+function measuredSections({ counters, stalls }: Measured): string[] {
+  const sections: string[] = [];
+  if (counters) {
+    const rows = counters.values.map(({ name, tile, value, unit }) => [name, tile ?? '', formatValue(value, unit)]);
+    sections.push(`One launch, ${counters.provenance} on ${counters.device}:`);
+    sections.push(formatTable([prose('Counter'), numeric('Tile'), numeric('Value')], rows));
+  }
+  if (stalls) {
+    const totals = describeStalls({ counts: stalls.totals }, stalls.reasons) || 'none';
+    const unplaced = stalls.placed || stalls.rows.length === 0 ? '' : '\nTheir addresses do not fit this code.';
+    sections.push(`Stall samples (${stalls.provenance}): ${totals}${unplaced}`);
+  }
+  return sections;
+}
+
+export function describeIsa({ target, kernels, notes }: IsaResult, source: string, measured: Measured): string {
+  const lines = source.split('\n');
+  const sections = kernels.flatMap((kernel) => [
+    listing(kernel, lines, measured.stalls),
+    summaryTable([target], [kernel]),
+  ]);
+  return paragraphs(...sections, ...notes, ...measuredSections(measured));
+}
+
+export function describeIsaComparison(base: IsaResult, other: IsaResult): string {
+  const titles = [base, other].map(({ source, target }) => `${source} on ${target}`);
+  const tables = base.kernels.map((kernel) => {
+    const twin =
+      other.kernels.find(({ name }) => name === kernel.name) ?? (other.kernels.length === 1 && other.kernels[0]);
+    return twin ? summaryTable(titles, [kernel, twin]) : `${kernel.name} is not in ${other.source}.`;
+  });
+  return paragraphs(...tables);
+}

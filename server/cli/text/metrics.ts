@@ -1,0 +1,56 @@
+import { groupBy } from '../../../shared/group-by.ts';
+import type { Metric, MetricGroup, Sampling } from '../../../shared/metrics/catalogue.ts';
+import type { Preset } from '../../../shared/metrics/presets.ts';
+import { plural } from '../../../shared/units.ts';
+import { listed } from '../../../shared/words.ts';
+import { formatTable, numeric, prose } from '../terminal/table.ts';
+import { paragraphs } from '../terminal/text.ts';
+
+export interface MetricListing {
+  device: { name: string; uuid: string; index: number; tiles: number; simulated: boolean };
+  /** A name with both samplings comes twice, since their metrics differ. */
+  groups: (Omit<MetricGroup, 'metrics'> & { metrics: string[] })[];
+  metrics: (Metric & { groups: string[]; samplings: Sampling[] })[];
+  presets: Preset[];
+  /** Names near the pattern, when nothing matches it. */
+  suggestions: string[];
+}
+
+function groupTable(groups: MetricListing['groups']): string {
+  const byName = groupBy(groups, ({ name }) => name);
+  const rows = [...byName].map(([name, modes]) => [
+    name,
+    modes.map(({ sampling }) => sampling).join(' '),
+    modes[0].domain,
+    modes[0].metrics.length,
+    modes[0].description,
+  ]);
+  return formatTable(['Group', 'Sampling', numeric('Domain'), numeric('Metrics'), prose('Description')], rows);
+}
+
+function metricTable(metrics: MetricListing['metrics']): string {
+  const rows = metrics.map(({ name, unit, type, aggregation, samplings, groups, description }) => [
+    name,
+    unit,
+    type,
+    aggregation,
+    samplings.join(' '),
+    `${description} [${listed(groups, 'and', 2)}]`,
+  ]);
+  return formatTable(['Metric', 'Unit', 'Type', 'Over time', 'Sampling', prose('Description [groups]')], rows);
+}
+
+export function describeListing(listing: MetricListing, pattern: string): string {
+  const { device, groups, metrics, presets, suggestions } = listing;
+  if (pattern.trim() === '') {
+    return paragraphs(
+      device.name,
+      groupTable(groups),
+      presets.length > 0 && `Presets: ${presets.map(({ id }) => id).join(', ')}`,
+      `${plural(metrics.length, 'metric')}. Give a group, some words or '*' to list them.`,
+    );
+  }
+  const hint = suggestions.length > 0 ? ` Did you mean ${listed(suggestions, 'or', 5)}?` : '';
+  const found = paragraphs(groupTable(groups), metricTable(metrics));
+  return paragraphs(device.name, found || `Nothing matches "${pattern}".${hint}`);
+}

@@ -1,0 +1,97 @@
+import type { MixResult } from '../../../shared/mix/result.ts';
+import { formatByteRate, formatFlopRate, type Roofline } from '../../../shared/mix/roofline.ts';
+import { statDescriptions, type MixStats } from '../../../shared/mix/stats.ts';
+import { formatDuration, formatNumber } from '../../../shared/units.ts';
+import { formatTable, numeric, prose } from '../terminal/table.ts';
+import { hanging, paragraphs, widthOf } from '../terminal/text.ts';
+
+const COMMENT = '# ';
+const LINE_COUNTS = [
+  'Vector',
+  'Lanes',
+  'Scalar',
+  'Global',
+  'Lines/access',
+  'Local',
+  'Conflicts',
+  'Diverged',
+  'Barriers',
+];
+
+/** As gem5 prints one: whole, or with six decimals, or `nan`. */
+function gem5Value(value: number | null): string {
+  return value === null ? 'nan' : value.toFixed(Number.isInteger(value) ? 0 : 6);
+}
+
+function statLines(stats: MixStats): string {
+  const rows = Object.entries(statDescriptions).map(([name, description]) => ({
+    name,
+    value: gem5Value(stats[name as keyof MixStats]),
+    description,
+  }));
+  const width = Math.max(...rows.map(({ name, value }) => name.length + value.length));
+  const lines = rows.map(({ name, value, description }) => {
+    const lead = `${name} ${value.padStart(width - name.length)} ${COMMENT}`;
+    return hanging(lead, description, widthOf(process.stdout), COMMENT.padStart(lead.length));
+  });
+  return lines.join('\n');
+}
+
+function lineTable({ lines }: MixResult, source: string): string {
+  const text = source.split('\n');
+  const rows = lines.map((line) => [
+    line.line,
+    line.valu_insts || '',
+    line.valu_utilization === null ? '' : `${Math.round(line.valu_utilization)}%`,
+    line.salu_insts || '',
+    line.global_accesses || '',
+    line.cache_lines_per_access === null ? '' : formatNumber(line.cache_lines_per_access, 3),
+    line.lds_no_flat_insts || '',
+    line.lds_bank_conflicts || '',
+    line.branches > 0 ? `${line.divergent_branches}/${line.branches}` : '',
+    line.barriers || '',
+    text[line.line - 1]?.trim() ?? '',
+  ]);
+  return formatTable(
+    [numeric('Line'), ...LINE_COUNTS.map(numeric), prose('Source')],
+    rows,
+    widthOf(process.stdout) - COMMENT.length,
+  );
+}
+
+function rooflineLines(roofline: Roofline): string[] {
+  const { device, provenance, ceilings, timeNs, flopsPerByte } = roofline;
+  const rows = [
+    [
+      'compute',
+      formatFlopRate(roofline.flopsPerSecond),
+      `${formatFlopRate(ceilings.flopsPerSecond)} (${ceilings.precision})`,
+    ],
+    ['bandwidth', formatByteRate(roofline.bytesPerSecond), formatByteRate(ceilings.bytesPerSecond)],
+  ];
+  return [
+    `Roofline, ${provenance} on ${device.name}: ${formatDuration(timeNs)}, ${formatNumber(flopsPerByte, 3)} FLOPs a byte`,
+    formatTable(['', 'Kernel', 'Ceiling'], rows),
+    roofline.verdict,
+    roofline.bytesCounted,
+  ];
+}
+
+/** gem5's `name value # description` lines. All else is a comment, so that a reader of gem5's files can read this. */
+export function describeMix(mix: MixResult, source: string, roofline?: Roofline): string {
+  const comment = (...lines: string[]): string => lines.join('\n').replace(/^/gm, COMMENT);
+  const level = mix.optimized ? 'after optimisation' : 'as written';
+  return paragraphs(
+    comment(
+      `${mix.kernel}: global ${mix.global.join()}, local ${mix.local.join()}, wavefronts of ${mix.width} lanes`,
+      `Modelled at the compiler’s IR level, ${level}.`,
+      ...mix.notes,
+    ),
+    statLines(mix.stats),
+    comment(lineTable(mix, source)),
+    ...mix.findings.map(({ severity, message, advice }) =>
+      comment(`${severity}: ${message}`, ...(advice ? [`  ${advice}`] : [])),
+    ),
+    roofline && comment(...rooflineLines(roofline)),
+  );
+}

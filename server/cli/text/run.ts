@@ -1,0 +1,109 @@
+import type { KernelFacts } from '../../../shared/kernels/device.ts';
+import type { RunResult, Timing } from '../../../shared/kernels/result.ts';
+import {
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatNumber,
+  formatPercent,
+  formatValue,
+  plural,
+} from '../../../shared/units.ts';
+import { formatTable, numeric, prose } from '../terminal/table.ts';
+import { paragraphs } from '../terminal/text.ts';
+
+const LABEL_WIDTH = 10;
+
+const signed = (fraction: number): string => `${fraction >= 0 ? '+' : ''}${formatPercent(fraction, 2)}`;
+
+function describeTime({ medianNs, minNs, maxNs, spread, repeats, warmup }: Timing): string {
+  const range = `${formatDuration(minNs)} to ${formatDuration(maxNs)}, spread ${formatPercent(spread, 2)}`;
+  return `${formatDuration(medianNs)} median (${range}; ${plural(repeats, 'repeat')} after ${warmup} to warm up)`;
+}
+
+function describeFacts({ simdWidth, registers, spillBytes, localBytes }: KernelFacts): string {
+  const parts = [
+    simdWidth && `SIMD${simdWidth}`,
+    registers && `${registers} registers`,
+    spillBytes !== undefined && (spillBytes ? `${formatBytes(spillBytes)} spilled` : 'no spills'),
+    localBytes && `${formatBytes(localBytes)} of local memory`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+function describeThreads({ threads, threadsMissing, context }: RunResult): string {
+  if (!threads) return [threadsMissing?.message, threadsMissing?.fix].filter(Boolean).join(' ');
+  const { count, invalid, spanCycles, cycles } = threads;
+  const records = `${formatCount(count)} ${context.record === 'thread' ? 'hardware thread' : context.record}${count === 1 ? '' : 's'}`;
+  const each = `median ${formatCount(cycles.median)}, p99 ${formatCount(cycles.p99)}, max ${formatCount(cycles.max)}`;
+  return `${records}, ${formatCount(invalid)} invalid, over ${formatCount(spanCycles)} cycles (each: ${each})`;
+}
+
+function describeProbe({ probe, context }: RunResult): string | undefined {
+  if (!probe) return undefined;
+  const changes = context.probe?.changes?.map((change) => `, ${change}`).join('');
+  return `${signed(probe.cost)} time in the form "${probe.form}"${changes}. ${probe.outputs.message}`;
+}
+
+function regionTable({ threads }: RunResult): string {
+  const regions = threads?.regions ?? [];
+  const rows = regions.map((region) => [
+    '  '.repeat(region.depth) + region.name,
+    `${region.firstLine}-${region.lastLine}`,
+    formatPercent(region.share),
+    formatCount(region.entries),
+  ]);
+  return formatTable(['Region', 'Lines', numeric('Share'), numeric('Entries')], rows);
+}
+
+function bufferTable({ buffers }: RunResult): string {
+  const rows = Object.entries(buffers).map(([name, { type, count, changed, sum, min, max, nans }]) => [
+    name,
+    `${type}[${count}]`,
+    changed ? 'yes' : 'no',
+    nans > 0 ? plural(nans, 'NaN') : formatNumber(sum, 7),
+    formatNumber(min),
+    formatNumber(max),
+  ]);
+  return formatTable(['Buffer', 'Type', 'Changed', ...['Sum', 'Min', 'Max'].map(numeric)], rows);
+}
+
+function counterTable({ counters }: RunResult): string {
+  const rows = counters?.map(({ group, name, tile, value, unit }) => [
+    `${group}.${name}`,
+    tile ?? '',
+    formatValue(value, unit),
+  ]);
+  return formatTable([prose('Counter'), numeric('Tile'), numeric('Value')], rows ?? []);
+}
+
+export function describeRun(result: RunResult): string {
+  const lines = Object.entries({
+    Kernel: `${result.kernel}, global ${result.global.join()}, local ${result.local.join()}`,
+    Device: result.device.name,
+    Code: describeFacts(result.facts),
+    Time: describeTime(result.time),
+    Probes: describeProbe(result),
+    Threads: describeThreads(result),
+    Clocks: result.threads?.alignment.description,
+    Expected: result.expected?.message,
+  }).flatMap(([label, text]) => (text ? label.padEnd(LABEL_WIDTH) + text : []));
+  const findings = result.findings.map(
+    ({ kind, message, advice }) => `${kind}: ${message}${advice ? `\n  ${advice}` : ''}`,
+  );
+  const remarks = [
+    ...result.warnings.map(
+      ({ file, line, message }) => `${file === null ? '' : `${file}:${line}: `}warning: ${message}`,
+    ),
+    ...result.notes.map((note) => `note: ${note}`),
+  ];
+  return paragraphs(
+    lines.join('\n'),
+    result.threads && (findings.join('\n') || 'No findings.'),
+    regionTable(result),
+    counterTable(result),
+    bufferTable(result),
+    remarks.join('\n'),
+    result.printed && `The kernel printed:\n${result.printed.trimEnd()}`,
+  );
+}
