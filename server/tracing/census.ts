@@ -26,6 +26,8 @@ const namesText = (names: Set<string>): string => listed([...names].map((name) =
 export class Census {
   timed = 0;
   untimed = 0;
+  /** Whether the recording ended before the program did. */
+  cutShort = false;
   /** Why processes could not be traced, or the trace could not go on. */
   readonly failures = new Set<string>();
   readonly #shortfalls = new Map<Shortfall, { count: number; names: Set<string> }>();
@@ -39,11 +41,12 @@ export class Census {
 
   report(logs: LogReader[], filters: string[]): TraceReport {
     const dropped = sumOf(logs, (log) => log.dropped);
-    const unfinished = sumOf(logs, (log) => log.unfinished);
+    const unfinished = this.cutShort ? 0 : sumOf(logs, (log) => log.unfinished);
     const untimed = this.untimed + dropped + unfinished;
     const warnings = [
       ...this.failures,
-      this.timed + untimed === 0 && this.failures.size === 0 && whyEmpty(logs.length, filters),
+      this.cutShort && 'The recording ended before the program did, so later launches are not in it.',
+      this.timed + untimed === 0 && this.failures.size === 0 && !this.cutShort && whyEmpty(logs.length, filters),
       ...[...this.#shortfalls].map(
         ([shortfall, { count, names }]) => `${launches(count)} (${namesText(names)}) ${SHORTFALLS[shortfall]}`,
       ),
@@ -57,7 +60,9 @@ export class Census {
 }
 
 function whyEmpty(processes: number, filters: string[]): string {
-  if (processes === 0) return 'The program never used Level Zero, so there are no kernels to show.';
+  if (processes === 0) {
+    return 'The program never used Level Zero, so there are no kernels to show. A process that drops LD_PRELOAD, as under sudo, is not seen.';
+  }
   if (filters.length > 0)
     return `The program launched no kernel with ${listed(filters.map(quoted), 'or')} in its name.`;
   return 'The program started Level Zero, but launched no kernels or copies.';

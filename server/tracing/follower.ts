@@ -39,7 +39,6 @@ export class Follower {
   readonly #census = new Census();
   readonly #following: Promise<void>;
   #programEndedNs?: bigint;
-  #recording = true;
   #sentMs = performance.now();
 
   constructor(options: FollowOptions) {
@@ -57,7 +56,7 @@ export class Follower {
   }
 
   async #follow(): Promise<void> {
-    while (this.#recording) {
+    while (!this.#census.cutShort) {
       const isLastRound = this.#programEndedNs !== undefined;
       if (await this.#readEachLog()) await nextTurn();
       else if (isLastRound) return;
@@ -94,8 +93,8 @@ export class Follower {
   }
 
   async #send(batch: LaunchBatch): Promise<void> {
-    this.#recording &&= await this.#options.send(batch);
-    if (this.#recording) this.#census.timed += batch.launches.length;
+    if (await this.#options.send(batch)) this.#census.timed += batch.launches.length;
+    else this.#census.cutShort = true;
     this.#sentMs = performance.now();
   }
 

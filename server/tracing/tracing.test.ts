@@ -7,6 +7,7 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { listStreams, startStreaming } from '../../shared/api/metrics.ts';
 import { getSummary, saveLiveRange } from '../../shared/api/recordings.ts';
 import { planTrace } from '../../shared/api/tracing.ts';
+import { sum } from '../../shared/numbers.ts';
 import { programPath } from '../paths.ts';
 import { RecordingFile } from '../recordings/file/recording-file.ts';
 import { describeLoaders, newerLoader, testSimulator } from '../simulator/testing/test-simulator.ts';
@@ -30,8 +31,6 @@ const PLAIN_NAMES = {
 const ONE_PROCESS = ['immediate', 'synchronous', 'copies', 'own-events', 'self-timed', 'regular'];
 /** 32 work-items a group: 60, 10, 0, 60, 6 and 76 for each, from the styles' source. */
 const ONE_PROCESS_SUM = 32 * 212;
-
-const sumOf = (numbers: number[]) => numbers.reduce((sum, number) => sum + number, 0);
 
 async function trace(flags: string[], program: string[], env: NodeJS.ProcessEnv) {
   const cwd = temporaryFolder();
@@ -87,10 +86,10 @@ describeLoaders(({ env, newer }) => {
     expectTheDriversLaunches(run, launches);
     expect(totals).toMatchObject([{ mode: 'query', reports: 39 }]);
     for (const [metric, total] of Object.entries(totals[0].sums)) {
-      expect(sumOf(run.summary.kernels.map(({ counters }) => counters[metric] ?? 0)), metric).toBe(Number(total));
+      expect(sum(run.summary.kernels.map(({ counters }) => counters[metric] ?? 0)), metric).toBe(Number(total));
     }
     for (const name of ['increment', '_Z5scaleIfEvPT_', '_ZTSN3app7StencilE']) {
-      const threads = sumOf(launches.filter((launch) => launch.name === name).map((launch) => launch.threads));
+      const threads = sum(launches.filter((launch) => launch.name === name).map((launch) => launch.threads));
       const kernel = run.summary.kernels.find((each) => each.name === PLAIN_NAMES[name]);
       expect(kernel).toMatchObject({ counters: { XVE_COMPUTE_THREAD_COUNT: threads }, caveats: [] });
     }
@@ -114,7 +113,7 @@ test('sampled counters go to kernels by time, and the run has its energy', async
   const sim = testSimulator('arc');
   const run = await trace(['-e', 'ComputeBasic', '--period', '10ms'], opening('immediate'), sim.env);
   expectTheDriversLaunches(run, sim.read().launches);
-  expect(sumOf(run.summary.kernels.map(({ share }) => share))).toBeCloseTo(1);
+  expect(sum(run.summary.kernels.map(({ share }) => share))).toBeCloseTo(1);
   for (const { counters, totalNs, caveats } of run.summary.kernels) {
     expect(counters.GpuTime / totalNs).toBeCloseTo(1, 2);
     expect(caveats).toContainEqual(expect.stringContaining('shorter than a sample'));

@@ -1,0 +1,10 @@
+import { expect, test, vi } from 'vitest';
+import { temporaryFolder } from '../testing/app.ts';
+import { Follower } from './follower.ts';
+
+test('a recording that ends before its program says so, and not that the program launched nothing', async () => {
+  const send = vi.fn(async () => false);
+  const follower = new Follower({ folder: temporaryFolder(), queries: [], filters: [], send });
+  await expect.poll(() => send).toHaveBeenCalled();
+  expect((await follower.finish()).warnings).toEqual([expect.stringContaining('ended before the program did')]);
+});
