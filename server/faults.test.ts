@@ -8,11 +8,14 @@ import { followJob, getJob } from '../shared/api/jobs.ts';
 import { runKernel } from '../shared/api/kernels.ts';
 import { listStreams } from '../shared/api/metrics.ts';
 import { getRecordedRun } from '../shared/api/recordings.ts';
+import { addUser } from '../shared/api/team.ts';
 import { getTimeline } from '../shared/api/timeline.ts';
+import { errorBody } from '../shared/errors.ts';
 import { seriesId } from '../shared/model/series.ts';
 import { launchOf, run } from './kernels/testing/launches.ts';
 import { testSimulator } from './simulator/testing/test-simulator.ts';
-import { temporaryFolder } from './testing/app.ts';
+import { stateDatabase } from './state/database.ts';
+import { temporaryFolder, testApp } from './testing/app.ts';
 import { serve } from './testing/serve.ts';
 import { watchLive } from './testing/viewer.ts';
 
@@ -113,6 +116,22 @@ test('a server killed mid-job leaves no process, and the next one has the run th
   const { server } = await startLab(first.simulator, dataDir);
   expect((await server.api.call(getRecordedRun, { id: recording })).result.buffers.out.sum).toBe(7);
   await expect(server.api.call(getJob, job)).rejects.toThrow('before the server restarted');
+});
+
+test('a full disk refuses a change to the users by name, and they work again once there is room', async () => {
+  const { app, api } = testApp();
+  const db = app.get(stateDatabase);
+  db.pragma('max_page_count = 1');
+  async function fill() {
+    for (let user = 0; user < 1000; user++)
+      await api.call(addUser, { name: `${user}`.padEnd(100, 'x'), role: 'viewer' });
+  }
+  expect(errorBody(await fill().catch((error) => error))).toEqual({
+    kind: 'environment',
+    message: 'The disk is full.',
+  });
+  db.pragma('max_page_count = 1000');
+  expect((await api.call(addUser, { name: 'late', role: 'viewer' })).name).toBe('late');
 });
 
 test('SIGTERM closes the streamers, restores the frequency and leaves no child', async () => {

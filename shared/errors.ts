@@ -54,6 +54,8 @@ export function errorCode(error: unknown): string {
   return typeof code === 'string' ? code : '';
 }
 
+export const isDiskFull = (error: unknown): boolean => /^(ENOSPC|EDQUOT|SQLITE_FULL)$/.test(errorCode(error));
+
 /** Undefined if it throws: for what may be absent or forbidden, where the cause makes no difference. */
 export function attempt<Value>(read: () => Value): Value | undefined {
   try {
@@ -69,5 +71,6 @@ export function errorBody(error: unknown, otherwise: ErrorKind = 'internal'): Er
     return { kind: error.kind, message: error.message, fix: error.fix, details: error.details };
   }
   if (error instanceof Error && error.name === 'AbortError') return { kind: 'cancelled', message: 'Cancelled.' };
+  if (isDiskFull(error)) return { kind: 'environment', message: 'The disk is full.' };
   return { kind: otherwise, message: messageOf(error) };
 }

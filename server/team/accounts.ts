@@ -38,6 +38,11 @@ export class Accounts extends EventEmitter<{ change: [] }> {
   }
 
   account(name: string): Account {
+    if (folded(name) === OWNER.name) {
+      throw new ZescopeError('input', 'The owner has no account: only the token that `zescope serve` prints.', {
+        fix: 'For another admin, use `zescope user add NAME --role admin`.',
+      });
+    }
     const user = this.#db.prepare('SELECT name, role, created_at AS createdAt FROM users WHERE name = ?').get(name) as
       Account | undefined;
     if (!user)

@@ -1,10 +1,14 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { once } from 'node:events';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { WebSocket } from 'ws';
 import { endLease, listLeases } from '../../shared/api/devices.ts';
 import { setFrequency } from '../../shared/api/frequency.ts';
 import { cancelJob, followJob, getJob } from '../../shared/api/jobs.ts';
 import { runKernel } from '../../shared/api/kernels.ts';
 import { startStreaming } from '../../shared/api/metrics.ts';
 import { removeUser, setRole } from '../../shared/api/team.ts';
+import { SOCKET_PATH } from '../../shared/protocol/messages.ts';
+import { startServer } from '../http/server.ts';
 import { counters } from '../metrics/counters.ts';
 import { launchOf } from '../kernels/testing/launches.ts';
 import { LocalApi } from '../local-api.ts';
@@ -50,6 +54,32 @@ test('a disconnection ends a selection, a place and a frequency range, and leave
   await expect.poll(held).toEqual(['ada: a recording (ComputeBasic)']);
   await api.call(setRole, { name: 'ada', role: 'viewer' });
   await expect.poll(held).not.toContain('ada: a recording (ComputeBasic)');
+});
+
+test('a laptop that goes silent loses its lease, and one that answers keeps it', async () => {
+  const { app, as, held } = lab('asleep', 'awake');
+  const server = await startServer(app, { host: '127.0.0.1', port: 0, hostNames: [], trustedProxies: [] });
+  onTestFinished(() => server.close());
+  async function open(name, autoPong) {
+    const headers = { Authorization: `Bearer ${app.get(accounts).issue(name, 'token', '').secret}` };
+    const socket = new WebSocket(new URL(SOCKET_PATH, server.url), { headers, autoPong });
+    await once(socket, 'open');
+    return socket;
+  }
+  for (const name of ['asleep', 'awake']) await as(name).call(startStreaming, { device: 0, events: ['ComputeBasic'] });
+
+  vi.useFakeTimers({ toFake: ['setInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const [, awake] = [await open('asleep', false), await open('awake', true)];
+  vi.advanceTimersByTime(10_000);
+  await once(awake, 'ping');
+  // The server reads in order, so by this answer it has the one to its own ping.
+  awake.ping();
+  await once(awake, 'pong');
+  vi.advanceTimersByTime(10_000);
+  vi.useRealTimers();
+
+  await expect.poll(held).toEqual(['awake: the live view (ComputeBasic)']);
 });
 
 test('someone alone keeps their counters when their page closes', async () => {

@@ -1,4 +1,4 @@
-import { ZescopeError, errorCode, messageOf } from '../../../shared/errors.ts';
+import { ZescopeError, errorCode, isDiskFull, messageOf } from '../../../shared/errors.ts';
 import { damaged } from '../../storage/damage.ts';
 
 const BAD_PATHS: Record<string, string> = {
@@ -13,7 +13,7 @@ export function fileFailure(error: unknown, doing: 'read' | 'write', file: strin
   const code = errorCode(error);
   const cannot = (cause: string): string => `Cannot ${doing} ${file}: ${cause}.`;
   if (Object.hasOwn(BAD_PATHS, code)) return new ZescopeError('input', cannot(BAD_PATHS[code]));
-  if (/^(ENOSPC|EDQUOT|SQLITE_FULL)$/.test(code)) return new ZescopeError('environment', cannot('the disk is full'));
+  if (isDiskFull(error)) return new ZescopeError('environment', cannot('the disk is full'));
   if (/^(E[A-Z]+$|SQLITE_(IOERR|CANTOPEN|READONLY|BUSY|PERM))/.test(code)) {
     return new ZescopeError('environment', cannot(messageOf(error)));
   }
