@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { User } from '../shared/api/endpoint.ts';
+import { ZescopeError } from '../shared/errors.ts';
 
 /** Whoever started zescope. */
 export const OWNER: User = { name: 'owner', role: 'admin' };
@@ -9,3 +10,9 @@ export const SERVER_NAME = 'zescope';
 
 /** Whose request the running code serves, down through the jobs that it starts. Empty for the server's own work. */
 export const caller = new AsyncLocalStorage<User>();
+
+/** `action` completes "Only OWNER or an admin can …". */
+export function checkOwner(owner: string, user: User, action = 'change this'): void {
+  if (owner === user.name || user.role === 'admin') return;
+  throw new ZescopeError('denied', `Only ${owner || 'its owner'} or an admin can ${action}.`);
+}

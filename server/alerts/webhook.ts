@@ -2,6 +2,7 @@ import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeAlert, type Alert } from '../../shared/alerts/alert.ts';
 import { ZescopeError, causeOf } from '../../shared/errors.ts';
+import { Turns } from '../turns.ts';
 
 const TIMEOUT_MS = 5000;
 const RETRY_DELAYS_MS = [1000, 5000, 25_000];
@@ -42,7 +43,7 @@ export async function postToWebhook(
 export class WebhookQueue {
   readonly #closing = new AbortController();
   readonly #retryDelaysMs: number[];
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #waiting = 0;
 
   constructor(retryDelaysMs = RETRY_DELAYS_MS) {
@@ -52,15 +53,13 @@ export class WebhookQueue {
   async post(url: string, alert: Alert): Promise<void> {
     if (this.#waiting >= MAX_WAITING) throw new ZescopeError('limit', `The webhook is ${MAX_WAITING} alerts behind.`);
     this.#waiting++;
-    const posted = this.#last.then(() => this.#deliver(url, alert)).finally(() => this.#waiting--);
-    this.#last = posted.catch(() => {});
-    await posted;
+    await this.#turns.run(() => this.#deliver(url, alert)).finally(() => this.#waiting--);
   }
 
   /** Gives what is waiting one timeout's worth of time. */
   async close(): Promise<void> {
     const timer = setTimeout(() => this.#closing.abort(), TIMEOUT_MS);
-    await this.#last;
+    await this.#turns.run(async () => {});
     clearTimeout(timer);
   }
 

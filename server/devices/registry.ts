@@ -1,9 +1,8 @@
 import type { DeviceList } from '../../shared/api/devices.ts';
-import { errorBody } from '../../shared/errors.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import type { Capability, Device, DeviceKind } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
-import type { Missing } from '../../shared/model/reading.ts';
+import { missingFromError, type Missing } from '../../shared/model/reading.ts';
 import type { App, Service } from '../app.ts';
 import { kernelProviders } from '../kernels/providers.ts';
 import { metricProviders } from '../metrics/providers.ts';
@@ -71,13 +70,11 @@ class DeviceRegistry {
     // A bad --simulate is the user's error, and no provider's problem.
     await this.#app.get(driverEnvironment);
     const results = await Promise.allSettled(this.#providers.map(async ({ discover }) => discover(this.#app)));
-    const problems = results.flatMap((result, position): DeviceList['problems'] => {
-      if (result.status === 'fulfilled') return [];
-      const { kind, message, fix } = errorBody(result.reason);
-      return [
-        { source: this.#providers[position].name, reason: kind === 'denied' ? kind : 'unsupported', message, fix },
-      ];
-    });
+    const problems = results.flatMap((result, position) =>
+      result.status === 'rejected'
+        ? { source: this.#providers[position].name, ...missingFromError(result.reason, 'unsupported') }
+        : [],
+    );
     const sightings = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
     // A library that failed is the likelier cause of what a card lacks.
     const mask = problems.some(({ source }) => source === 'Level Zero')

@@ -1,5 +1,6 @@
 import { endLease, listDevices, listLeases } from '../../shared/api/devices.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { checkOwner } from '../caller.ts';
 import { route, type Route } from '../route.ts';
 import { arbiter, leaseInfo } from './arbiter.ts';
 import { deviceRegistry } from './registry.ts';
@@ -15,8 +16,7 @@ export const deviceRoutes: Route[] = [
       .find((listed) => listed.id === id);
     if (!lease) throw new ZescopeError('not-found', `There is no lease "${id}". It may have ended already.`);
     const { owner, resource, purpose, position, end } = lease;
-    if (owner !== user.name && user.role !== 'admin')
-      throw new ZescopeError('denied', `Only ${owner} or an admin can end this lease.`);
+    checkOwner(owner, user, 'end this lease');
     if (!end) {
       throw new ZescopeError('conflict', `This ${resource} lease lasts as long as ${purpose}.`, {
         fix: 'End that instead.',

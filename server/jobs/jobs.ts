@@ -5,6 +5,7 @@ import type { User } from '../../shared/api/endpoint.ts';
 import type { Job, Progress } from '../../shared/api/jobs.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
 import type { Service } from '../app.ts';
+import { checkOwner } from '../caller.ts';
 
 const jobLimits = {
   unfinished: 256,
@@ -78,9 +79,7 @@ class Jobs {
 
   async cancel(id: string, user: User): Promise<Job> {
     const { job, abort, finished } = this.#entry(id);
-    if (job.owner !== user.name && user.role !== 'admin') {
-      throw new ZescopeError('denied', `Only ${job.owner} or an admin can cancel this job.`);
-    }
+    checkOwner(job.owner, user, 'cancel this job');
     abort.abort(new ZescopeError('cancelled', 'Cancelled.'));
     await finished;
     return { ...job };

@@ -3,7 +3,7 @@ import { ZescopeError } from '../../shared/errors.ts';
 import type { KernelDevice } from '../../shared/kernels/device.ts';
 import type { Launch, Measuring } from '../../shared/kernels/launch.ts';
 import type { Device } from '../../shared/model/device.ts';
-import type { Provenance } from '../../shared/model/reading.ts';
+import { provenanceOf, type Provenance } from '../../shared/model/reading.ts';
 import { plural } from '../../shared/units.ts';
 import type { App } from '../app.ts';
 import { arbiter } from '../devices/arbiter.ts';
@@ -44,7 +44,7 @@ export class DeviceSession {
   ) {}
 
   get provenance(): Provenance {
-    return this.device.simulated ? 'simulated' : 'measured';
+    return provenanceOf(this.device);
   }
 
   /** The end of what the runner has printed. */

@@ -5,6 +5,7 @@ import { parseEvent } from '../../shared/metrics/event.ts';
 import type { Plan } from '../../shared/metrics/plan.ts';
 import { planEvents } from '../../shared/metrics/planner.ts';
 import type { Device } from '../../shared/model/device.ts';
+import { provenanceOf } from '../../shared/model/reading.ts';
 import type { App, Service } from '../app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { backendOf } from './backends.ts';
@@ -71,7 +72,7 @@ export class Catalogues {
       deviceIndex: device.index,
       deviceName: device.name,
       tiles: device.tiles,
-      provenance: device.simulated ? 'simulated' : 'measured',
+      provenance: provenanceOf(device),
       ...(await backendOf(this.#app, device).catalogue(device, device.tiles > 1 ? (tile ?? null) : null)),
     };
   }

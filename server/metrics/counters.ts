@@ -11,9 +11,9 @@ import type { Device } from '../../shared/model/device.ts';
 import type { App, Service } from '../app.ts';
 import { arbiter, newLeaseId, type Lease } from '../devices/arbiter.ts';
 import { deviceRegistry } from '../devices/registry.ts';
-import { Turns } from '../telemetry/turns.ts';
 import { feed } from '../timeline/feed.ts';
 import { topics } from '../topics.ts';
+import { Turns } from '../turns.ts';
 import { admit } from './admission.ts';
 import { backendOf, backends } from './backends.ts';
 import { catalogues, type Reach } from './catalogues.ts';
@@ -96,7 +96,10 @@ export class Counters {
     });
   }
 
-  /** Closes a device's streamers while `work` runs its queries, leaving a labelled gap. Unless it may `wait`, it fails while another has the device paused. */
+  /**
+   * Closes a device's streamers while `work` runs its queries, leaving a labelled gap. Unless it may `wait`, it fails
+   * while another has the device paused.
+   */
   async whilePaused<Result>(
     device: string,
     holder: { owner: string; purpose: string },

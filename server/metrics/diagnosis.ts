@@ -1,8 +1,7 @@
 import { DEFAULT_PERIOD_NS } from '../../shared/api/metrics.ts';
-import { errorBody } from '../../shared/errors.ts';
 import { lookupOf } from '../../shared/metrics/lookup.ts';
 import type { Device } from '../../shared/model/device.ts';
-import type { Missing } from '../../shared/model/reading.ts';
+import { missingFromError, type Missing } from '../../shared/model/reading.ts';
 import type { App } from '../app.ts';
 import { SERVER_NAME } from '../caller.ts';
 import { catalogues } from './catalogues.ts';
@@ -23,7 +22,6 @@ export async function diagnoseCounters(app: App, device: Device): Promise<Missin
     await (await service.subscribe({ ...trial, owner: SERVER_NAME, purpose: 'a check' })).release();
     return undefined;
   } catch (error) {
-    const { kind, message, fix } = errorBody(error);
-    return { reason: kind === 'denied' ? kind : 'failed', message, fix };
+    return missingFromError(error);
   }
 }

@@ -1,7 +1,6 @@
 import type { StreamInfo } from '../../shared/api/metrics.ts';
-import { errorBody } from '../../shared/errors.ts';
 import type { Device } from '../../shared/model/device.ts';
-import type { Missing } from '../../shared/model/reading.ts';
+import { missingFromError, type Missing } from '../../shared/model/reading.ts';
 import type { Gap, GapReason, Sink } from '../../shared/model/sink.ts';
 import { nowNs } from '../clock.ts';
 import type { CounterBackend, RunningStream } from './backend.ts';
@@ -59,8 +58,7 @@ export class SharedStream {
         },
       });
     } catch (error) {
-      const { kind, message, fix } = errorBody(error);
-      this.#problem = { reason: kind === 'denied' ? kind : 'failed', message, fix };
+      this.#problem = missingFromError(error);
       throw error;
     }
     this.#askedPeriodNs = periodNs;

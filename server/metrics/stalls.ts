@@ -1,5 +1,6 @@
 import type { StallTable } from '../../shared/api/metrics.ts';
 import type { Device } from '../../shared/model/device.ts';
+import { provenanceOf } from '../../shared/model/reading.ts';
 import type { ColumnData, Table } from '../../shared/model/series.ts';
 import { sum } from '../../shared/numbers.ts';
 import type { Service } from '../app.ts';
@@ -7,7 +8,7 @@ import type { Service } from '../app.ts';
 /** Instructions are aligned to 8 bytes, so the hardware leaves out an address' low three bits. */
 const BYTES_PER_ADDRESS = 8;
 /** On one tile. Samples at further addresses count as dropped. */
-const MOST_ADDRESSES = 250_000;
+const MAX_ADDRESSES = 250_000;
 
 interface Tally {
   device: string;
@@ -29,7 +30,7 @@ export class Stalls {
     samples.addresses.forEach((field, row) => {
       const address = Number(field) * BYTES_PER_ADDRESS;
       const counts = samples.counts.map((column) => Number(column[row]));
-      if (tally.counts.size >= MOST_ADDRESSES && !tally.counts.has(address)) tally.dropped = true;
+      if (tally.counts.size >= MAX_ADDRESSES && !tally.counts.has(address)) tally.dropped = true;
       else tally.counts.set(address, added(tally.counts.get(address), counts));
     });
   }
@@ -48,7 +49,7 @@ export class Stalls {
     return {
       device: device.uuid,
       tile,
-      provenance: device.simulated ? 'simulated' : 'measured',
+      provenance: provenanceOf(device),
       reasons,
       rows: rows
         .sort((a, b) => b.total - a.total || a.address - b.address)

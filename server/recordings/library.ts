@@ -10,6 +10,7 @@ import {
   type RecordingInfo,
 } from '../../shared/recordings/recording.ts';
 import type { Service } from '../app.ts';
+import { checkOwner } from '../caller.ts';
 import { topics, type Topics } from '../topics.ts';
 import { explained } from './file/failures.ts';
 import { RecordingFile } from './file/recording-file.ts';
@@ -35,12 +36,6 @@ function describe(id: string, bytes: number, recording: RecordingFile): Omit<Lis
     info: { ...about, id, bytes, sample: isSample(id), provenance: recording.provenance(), durationNs },
     text: [...words, ...recording.notes().map(({ text }) => text)].join('\n').toLowerCase(),
   };
-}
-
-export function checkOwner(owner: string, user: User): void {
-  if (owner !== user.name && user.role !== 'admin') {
-    throw new ZescopeError('denied', `Only ${owner || 'its owner'} or an admin can change this.`);
-  }
 }
 
 /** The recordings in the data folder, and the samples that come with zescope. */

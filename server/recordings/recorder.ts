@@ -6,12 +6,13 @@ import { deliver } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import { recordingLimits, type RecordingInfo } from '../../shared/recordings/recording.ts';
 import type { App, Service } from '../app.ts';
+import { checkOwner } from '../caller.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { counters } from '../metrics/counters.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
 import { liveTimeline } from '../timeline/live.ts';
 import { createRecording } from './file/create.ts';
-import { checkOwner, library, type Library } from './library.ts';
+import { library, type Library } from './library.ts';
 import { closeRecording, recordLive, type LiveRecording, type ProgramEnd } from './live-recording.ts';
 
 const ABANDONED = 'The zescope that traced the program went away, so the recording was stopped.';

@@ -1,8 +1,9 @@
 import * as api from '../../shared/api/recordings.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { KernelRun } from '../../shared/recordings/recording.ts';
+import { checkOwner } from '../caller.ts';
 import { route, type Route } from '../route.ts';
-import { checkOwner, library } from './library.ts';
+import { library } from './library.ts';
 import { recorder } from './recorder.ts';
 import { taskRunner } from './task-runner.ts';
 import { download, exported, receive } from './transfer.ts';

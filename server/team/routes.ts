@@ -1,16 +1,11 @@
-import type { User } from '../../shared/api/endpoint.ts';
 import * as api from '../../shared/api/team.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { checkOwner } from '../caller.ts';
 import { route, type Route } from '../route.ts';
 import { removeCache } from '../sandbox/cache.ts';
 import { accountLimits, accounts } from './accounts.ts';
 import { auditEntries } from './audit.ts';
 import { isShared, unsandboxed } from './sharing.ts';
-
-function checkSelfOrAdmin({ name, role }: User, subject: string): void {
-  if (role !== 'admin' && name !== subject)
-    throw new ZescopeError('denied', 'Only an admin can do that for another user.');
-}
 
 export const teamRoutes: Route[] = [
   route(api.getSession, async (_, { app, user }) => ({
@@ -33,13 +28,13 @@ export const teamRoutes: Route[] = [
     app.get(accounts).issue(name, 'invitation', `from ${user.name}`, accountLimits.invitationDays),
   ),
   route(api.createToken, ({ name, label, days }, { app, user }) => {
-    checkSelfOrAdmin(user, app.get(accounts).find(name)?.name ?? name);
+    checkOwner(app.get(accounts).find(name)?.name ?? name, user, 'make a token in that name');
     return app.get(accounts).issue(name, 'token', label, days);
   }),
   route(api.revokeCredential, ({ id }, { app, user }) => {
     const credential = app.get(accounts).credential(id);
     if (!credential) throw new ZescopeError('not-found', `There is no credential "${id}".`);
-    checkSelfOrAdmin(user, credential.user);
+    checkOwner(credential.user, user, 'revoke this');
     app.get(accounts).revoke(id);
     return credential;
   }),

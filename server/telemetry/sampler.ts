@@ -1,7 +1,7 @@
 import { messageOf } from '../../shared/errors.ts';
+import { Turns } from '../turns.ts';
 import { CardMonitor, PAUSED, type MonitorContext } from './card-monitor.ts';
 import { drainHost, type Library, type Opened } from './library.ts';
-import { Turns } from './turns.ts';
 
 export interface Patience {
   /** A sensor that takes longer costs its host a restart. */

@@ -1,5 +1,6 @@
 // The side of tracing that owns the GPU: it puts a program's launches in the feed.
 import type { LaunchBatch, TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
+import { provenanceOf } from '../../shared/model/reading.ts';
 import { tableId } from '../../shared/model/series.ts';
 import type { Span } from '../../shared/model/sink.ts';
 import type { App } from '../app.ts';
@@ -32,11 +33,11 @@ function detailsOf({ groupCount, groupSize, bytes, unaligned }: TracedLaunch, qu
 
 function spanOf(launch: TracedLaunch, name: string, queue: TracedQueue): Span {
   const { kind, startNs, durationNs } = launch;
-  const { device, tile, program, pid, engine, simulated } = queue;
+  const { device, tile, program, pid, engine } = queue;
   return {
     ...{ kind, name, device, tile, startNs, endNs: startNs + BigInt(durationNs) },
     lane: `${program} ${pid}, ${engine}`,
-    provenance: simulated ? 'simulated' : 'measured',
+    provenance: provenanceOf(queue),
     details: detailsOf(launch, queue),
   };
 }

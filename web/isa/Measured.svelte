@@ -6,6 +6,7 @@
   import type { Launch } from '../../shared/kernels/launch.ts';
   import type { RunResult } from '../../shared/kernels/result.ts';
   import type { Device } from '../../shared/model/device.ts';
+  import { provenanceOf } from '../../shared/model/reading.ts';
   import { formatValue } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { Task } from '../connection/task.svelte.ts';
@@ -43,7 +44,7 @@
 <section class="stack small" aria-label="On the device">
   <div class="row">
     <h3 class="eyebrow truncate">On {device.name}</h3>
-    <ProvenanceBadge provenance={device.simulated ? 'simulated' : 'measured'} />
+    <ProvenanceBadge provenance={provenanceOf(device)} />
     <span class="spacer"></span>
     {#if counting.running}
       <JobProgress progress={counting.progress} oncancel={() => counting.cancel()} />

@@ -114,7 +114,7 @@ export class EventSet {
     if (!subscription) return;
     await subscription.flush();
     const streams = subscription.streams();
-    if (streams.length === 0) return this.#release('An admin released the counters.');
+    if (streams.length === 0) return this.#release('Its lease on the counters was ended.');
     this.#started().grantedPeriodNs = streams[0].grantedPeriodNs;
   }
 

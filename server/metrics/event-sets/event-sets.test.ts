@@ -12,7 +12,7 @@ test('before the first report a value is missing, not zero, and an admin can end
   await api.call(stopStreaming, { device: 0, everyone: true });
   expect(await api.call(readEventSet, { id })).toMatchObject({
     state: 'stopped',
-    endedBecause: 'An admin released the counters.',
+    endedBecause: 'Its lease on the counters was ended.',
     values: [
       { value: null, missing: { reason: 'not-sampled' } },
       { value: null, missing: { reason: 'unsupported' } },

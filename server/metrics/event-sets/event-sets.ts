@@ -2,7 +2,8 @@ import type { User } from '../../../shared/api/endpoint.ts';
 import { eventSetLimits, type EventSetInfo } from '../../../shared/api/event-sets.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
 import type { App, Service } from '../../app.ts';
-import { Turns } from '../../telemetry/turns.ts';
+import { checkOwner } from '../../caller.ts';
+import { Turns } from '../../turns.ts';
 import { catalogues } from '../catalogues.ts';
 import { EventSet, type EventSetOptions } from './event-set.ts';
 
@@ -13,7 +14,7 @@ interface Entry {
 }
 
 /** The event sets of all programs. One whose program has gone does not keep the counters for ever. */
-export class EventSets {
+class EventSets {
   readonly #app: App;
   readonly #entries = new Map<string, Entry>();
 
@@ -30,7 +31,7 @@ export class EventSets {
     const set = new EventSet(this.#app, options);
     if (events.length > 0) await set.add(events);
     if (this.#entries.size >= eventSetLimits.sets) {
-      throw new ZescopeError('limit', `The server already has ${eventSetLimits.sets} event sets, which is its limit.`, {
+      throw new ZescopeError('limit', `A server is limited to ${eventSetLimits.sets} event sets.`, {
         fix: 'Destroy the sets that are no longer needed.',
       });
     }
@@ -44,10 +45,7 @@ export class EventSets {
     const entry = this.#entries.get(id);
     if (!entry)
       throw new ZescopeError('not-found', 'There is no such event set. It was destroyed, or left idle too long.');
-    const { owner } = entry.set.info();
-    if (owner !== user.name && user.role !== 'admin') {
-      throw new ZescopeError('denied', `Only ${owner} or an admin can use this event set.`);
-    }
+    checkOwner(entry.set.info().owner, user, 'use this event set');
     return this.#inTurn(entry, call);
   }
 

@@ -1,6 +1,7 @@
 import type { EventSetReading, EventValue } from '../../../shared/api/event-sets.ts';
 import { tableId, type Batch, type Place, type Table } from '../../../shared/model/series.ts';
 import type { Gap } from '../../../shared/model/sink.ts';
+import { sumOf } from '../../../shared/numbers.ts';
 import { Total, acrossTiles } from './total.ts';
 
 /** A value to report, and the tiles' tables that it is made of. */
@@ -60,7 +61,7 @@ export class Tally {
       const totals = parts.flatMap((part) => this.#totals.get(tableId(part))?.get(about.name) ?? []);
       const value = totals.length === parts.length ? acrossTiles(totals) : null;
       if (value === null) return { ...about, value, missing: whyMissing(about), perSecond: null, sampledNs: 0 };
-      const sampledNs = totals.reduce((sum, total) => sum + total.sampledNs, 0) / totals.length;
+      const sampledNs = sumOf(totals, (total) => total.sampledNs) / totals.length;
       const perSecond = about.aggregation === 'sum' ? (Number(value) * 1e9) / sampledNs : null;
       return { ...about, value, perSecond, sampledNs };
     });

@@ -1,4 +1,5 @@
 import { ZescopeError } from '../../../shared/errors.ts';
+import { errorFromMissing, provenanceOf } from '../../../shared/model/reading.ts';
 import { tableId, type Table } from '../../../shared/model/series.ts';
 import type { Gap, GapReason, Sink } from '../../../shared/model/sink.ts';
 import { nowNs } from '../../clock.ts';
@@ -46,7 +47,7 @@ export class TileStream {
       tile,
       group,
       kind: 'counters',
-      provenance: device.simulated ? 'simulated' : 'measured',
+      provenance: provenanceOf(device),
       periodNs: this.layout.addressColumn < 0 ? (this.#grant?.periodNs ?? null) : null,
       columns: this.layout.columns,
     };
@@ -61,7 +62,7 @@ export class TileStream {
       if (error instanceof ChildExitError) throw error;
       const { reason, message, fix } = openProblem(error);
       const failure = `Cannot stream ${this.#place.group} on ${this.request.device.name}. ${message}`;
-      throw new ZescopeError(reason === 'denied' ? reason : 'environment', failure, { fix });
+      throw errorFromMissing({ reason, message: failure, fix });
     }
   }
 

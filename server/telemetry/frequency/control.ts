@@ -7,12 +7,12 @@ import {
 } from '../../../shared/api/frequency.ts';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
-import type { Missing } from '../../../shared/model/reading.ts';
+import { errorFromMissing, type Missing } from '../../../shared/model/reading.ts';
 import type { App, Service } from '../../app.ts';
 import { arbiter, type Lease } from '../../devices/arbiter.ts';
 import { deviceRegistry } from '../../devices/registry.ts';
 import { topics } from '../../topics.ts';
-import { Turns } from '../turns.ts';
+import { Turns } from '../../turns.ts';
 import { Journal, writerState } from './journal.ts';
 import { Ranges, isGpuDomain, presentRanges, targetRanges } from './ranges.ts';
 
@@ -32,7 +32,7 @@ interface Held {
 }
 
 /** Changes frequency ranges under a lease, and sees that each goes back. */
-export class FrequencyControl {
+class FrequencyControl {
   readonly #app: App;
   readonly #ranges: Ranges;
   readonly #journal: Journal;
@@ -132,8 +132,7 @@ export class FrequencyControl {
     if (fresh) await this.#adopt(uuid);
     const domains = await this.#domains(device);
     const obstacle = this.#obstacle(device, domains);
-    if (obstacle)
-      throw new ZescopeError(obstacle.reason === 'denied' ? 'denied' : 'environment', obstacle.message, obstacle);
+    if (obstacle) throw errorFromMissing(obstacle);
     const targets = targetRanges(domains, request);
     const before = presentRanges(domains);
     const held = this.#claim(uuid, request, before);

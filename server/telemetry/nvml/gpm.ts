@@ -9,12 +9,12 @@ import { nowNs } from '../../clock.ts';
 import type { Outage } from '../../devices/host.ts';
 import type { CounterBackend, Listing, RunningStream, StreamRequest } from '../../metrics/backend.ts';
 import { feed } from '../../timeline/feed.ts';
+import { Turns } from '../../turns.ts';
 import { appendRows, clockNs, numberOrNaN } from '../batches.ts';
 import { Channel, type Row } from '../channel.ts';
 import { drainHost } from '../library.ts';
 import { explainMissing } from '../reasons.ts';
 import { defaultPatience } from '../sampler.ts';
-import { Turns } from '../turns.ts';
 import { GPM_GROUP, gpmListing, gpmMetrics } from './gpm-metrics.ts';
 import { NvmlLibrary } from './library.ts';
 
