@@ -10,6 +10,8 @@ export function sumOf<Item>(items: Iterable<Item>, value: (item: Item) => number
 
 export const sum = (values: Iterable<number>): number => sumOf(values, (value) => value);
 
+export const product = (values: number[]): number => values.reduce((all, value) => all * value, 1);
+
 /** Interpolates between the two nearest of the ascending values. NaN when there are none. */
 export function quantile(sorted: ArrayLike<number>, fraction: number): number {
   const at = (sorted.length - 1) * fraction;

@@ -1,6 +1,7 @@
 // What the thread analysis needs to know about a launch, besides its table.
 import type { KernelDevice, KernelFacts } from '../../shared/kernels/device.ts';
 import type { ProbeReport, Timing } from '../../shared/kernels/result.ts';
+import { product } from '../../shared/numbers.ts';
 import type { LaunchContext, ProbeEffect, Resources } from '../../shared/threads/context.ts';
 import { durationsOf } from '../../shared/threads/records.ts';
 import type { ThreadTable } from '../../shared/threads/table.ts';
@@ -8,7 +9,6 @@ import { localBytesOf } from './failures.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 import type { Measured } from './measure.ts';
 import type { Step } from './plan/bind.ts';
-import { product } from './plan/geometry.ts';
 import { recordKind } from './probes/self-timed.ts';
 
 const COMPARED_FACTS = { simdWidth: 'SIMD width', registers: 'registers', spillBytes: 'spilled bytes' } as const;

@@ -2,11 +2,11 @@
 import { constants } from 'node:buffer';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
 import type { KernelDevice, KernelFacts } from '../../shared/kernels/device.ts';
+import { product, sumOf } from '../../shared/numbers.ts';
 import { formatBytes } from '../../shared/units.ts';
 import { ChildExitError } from '../process/child.ts';
 import type { Step } from './plan/bind.ts';
 import type { BufferPlan } from './plan/buffers.ts';
-import { product } from './plan/geometry.ts';
 import { fieldError } from './problem.ts';
 import { GUARD_BYTES, outOfBounds } from './runner/guards.ts';
 
@@ -19,7 +19,7 @@ export function checkBuffersFit(buffers: BufferPlan[], device: KernelDevice): vo
     const message = `The buffer ${tooLarge.name} is too large: it takes ${formatBytes(bytesOf(tooLarge))}, and the limit on this device is ${formatBytes(largest)}.`;
     throw fieldError(`args.${tooLarge.name}`, message);
   }
-  const total = buffers.reduce((sum, buffer) => sum + bytesOf(buffer), 0);
+  const total = sumOf(buffers, bytesOf);
   if (total > device.memoryBytes) {
     throw fieldError(
       'args',
@@ -30,10 +30,7 @@ export function checkBuffersFit(buffers: BufferPlan[], device: KernelDevice): vo
 
 /** Of the kernel's __local arrays and arguments together. */
 export function localBytesOf({ args }: Step, facts: KernelFacts): number {
-  return args.reduce(
-    (sum, argument) => sum + ('localBytes' in argument ? argument.localBytes : 0),
-    facts.localBytes ?? 0,
-  );
+  return (facts.localBytes ?? 0) + sumOf(args, (argument) => ('localBytes' in argument ? argument.localBytes : 0));
 }
 
 export function checkKernelFits(step: Step, facts: KernelFacts, device: KernelDevice): void {

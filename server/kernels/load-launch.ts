@@ -1,32 +1,16 @@
 // Gathers a launch's files from disk, so that it can travel to a server.
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import path from 'node:path';
-import { ZescopeError, errorCode, messageOf } from '../../shared/errors.ts';
+import { attempt } from '../../shared/errors.ts';
 import { kernelLimits, type Launch, type Program } from '../../shared/kernels/launch.ts';
 import { decodeSource } from '../../shared/kernels/text.ts';
+import { readInput } from '../read-input.ts';
 
 const INCLUDE = /^([ \t]*#[ \t]*include[ \t]*["<])([^">\n]+)/gm;
 /** A header that is named through a macro. */
 const HEADER_NAME = /["<]([^">\s]+\.(?:h|hpp|cl|clh|inc))[">]/g;
 
-function isFile(file: string): boolean {
-  try {
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
-export function readInput(file: string, maxBytes: number): Buffer {
-  try {
-    if (statSync(file).size <= maxBytes) return readFileSync(file);
-  } catch (error) {
-    const causes: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
-    const cause = causes[errorCode(error)] ?? messageOf(error);
-    throw new ZescopeError('input', `Cannot read ${file}: ${cause}.`);
-  }
-  throw new ZescopeError('limit', `${file} is larger than the limit of ${maxBytes / 2 ** 20} MiB.`);
-}
+const isFile = (file: string): boolean => attempt(() => statSync(file).isFile()) ?? false;
 
 const readSource = (file: string): string => decodeSource(readInput(file, kernelLimits.sourceCharacters));
 

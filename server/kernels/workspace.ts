@@ -6,6 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { formatBytes } from '../../shared/units.ts';
 import type { App } from '../app.ts';
 import { programPath } from '../paths.ts';
 import type { Methods } from '../process/calls.ts';
@@ -87,7 +88,7 @@ export class Workspace {
     const file = await open(path.join(this.folder, path.basename(name)), constants.O_NOFOLLOW | constants.O_NONBLOCK);
     try {
       if ((await file.stat()).size <= MAX_TOOL_OUTPUT_BYTES) return await file.readFile();
-      throw new ZescopeError('limit', `${name} passed its limit of ${MAX_TOOL_OUTPUT_BYTES / 2 ** 20} MiB.`);
+      throw new ZescopeError('limit', `${name} passed its limit of ${formatBytes(MAX_TOOL_OUTPUT_BYTES)}.`);
     } finally {
       await file.close();
     }
@@ -113,7 +114,7 @@ export class Workspace {
       failure ??= reason;
     };
     const exceeded = (limit: string) => () => stop(new ZescopeError('limit', `${tool} passed its limit of ${limit}.`));
-    const tooMuch = exceeded(`${MAX_TOOL_OUTPUT_BYTES / 2 ** 20} MiB of output`);
+    const tooMuch = exceeded(`${formatBytes(MAX_TOOL_OUTPUT_BYTES)} of output`);
     const [stdout, stderr] = [collect(child.stdout, tooMuch), collect(child.stderr, tooMuch)];
     const timer = setTimeout(exceeded(`${deadlineMs / 1000} s`), deadlineMs);
     const cancel = (): void => stop(new ZescopeError('cancelled', 'Cancelled.'));

@@ -1,9 +1,10 @@
 import { costFindings } from '../../shared/mix/findings.ts';
 import type { MixFinding, MixResult } from '../../shared/mix/result.ts';
 import { countsFrom, derive, launchStats } from '../../shared/mix/stats.ts';
+import { product } from '../../shared/numbers.ts';
 import { formatCount } from '../../shared/units.ts';
 import type { Step } from '../kernels/plan/bind.ts';
-import { groupCount, product } from '../kernels/plan/geometry.ts';
+import { groupCount } from '../kernels/plan/geometry.ts';
 import type { ModelSettings } from './addon.ts';
 import type { Outcome } from './answers.ts';
 

@@ -4,7 +4,8 @@ import { parseInput } from '../../../shared/api/endpoint.ts';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import { kernelLimits, launch, program, type Launch, type Program } from '../../../shared/kernels/launch.ts';
 import { decodeSource } from '../../../shared/kernels/text.ts';
-import { readInput, withDataFiles, withSourceFiles } from '../../kernels/load-launch.ts';
+import { withDataFiles, withSourceFiles } from '../../kernels/load-launch.ts';
+import { readInput } from '../../read-input.ts';
 import type { LaunchOptions } from '../options/launch.ts';
 import { refuseMissingExample } from './examples.ts';
 

@@ -1,6 +1,7 @@
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import type { LaunchStep, Sizes } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
+import { product } from '../../../shared/numbers.ts';
 import { badInput, fieldError, inField } from '../problem.ts';
 import { evaluateCount, splitList, type Scope } from './expression.ts';
 
@@ -14,7 +15,6 @@ type GroupLimits = Pick<KernelDevice, 'maxGroupSize' | 'maxLocalSizes'>;
 /** The sizes to aim for when none is given, by the number of dimensions. */
 const USUAL_LOCAL = [[256], [16, 16], [8, 8, 4]];
 
-export const product = (sizes: number[]): number => sizes.reduce((all, size) => all * size, 1);
 export const groupCount = ({ global, local }: Geometry): number => product(global) / product(local);
 
 /** An expression for each dimension. */

@@ -1,5 +1,6 @@
 // NumPy's .npy format: a magic string, a version, a Python dict as the header, then the raw array.
 import type { Layout } from '../../../shared/kernels/signature.ts';
+import { product } from '../../../shared/numbers.ts';
 import { badInput } from '../problem.ts';
 import { SCALARS, leavesOf, typeName, viewOf } from './scalars.ts';
 
@@ -43,7 +44,7 @@ export function readNpy(file: Uint8Array, type: Layout): Uint8Array {
       'Save numpy.ascontiguousarray(a), or a.T for the bytes as they are.',
     );
   }
-  const count = shape.reduce((product, length) => product * length, 1);
+  const count = product(shape);
   const isRecords = /'descr':\s*(\[|'\|V)/.test(header);
   const [, order, dtype] = /'descr':\s*'([<>|=])([a-z]\d+)'/.exec(header) ?? [];
   if (!isRecords && !dtype) throw badInput('its array does not hold numbers.');

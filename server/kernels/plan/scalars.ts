@@ -19,7 +19,7 @@ function halfToNumber(bits: number): number {
 
 function numberToHalf(value: number): number {
   if (Number.isNaN(value)) return 0x7e00;
-  const [sign, magnitude] = [value < 0 ? 0x8000 : 0, Math.abs(value)];
+  const [sign, magnitude] = [value < 0 || Object.is(value, -0) ? 0x8000 : 0, Math.abs(value)];
   if (magnitude >= 65_520) return sign | 0x7c00;
   const exponent = Math.max(-14, Math.floor(Math.log2(magnitude)));
   const scaled = magnitude * 2 ** (10 - exponent);

@@ -32,10 +32,10 @@ export const PROBE_FORMS: Record<Dialect, ProbeForm[]> = {
 };
 
 /** NVIDIA's driver splits a grid that is larger than this in y or z, and PTX's group ids then start again. */
-const LARGEST_PTX_GRID = 65_535;
+const MAX_PTX_GRID = 65_535;
 
 export function suits({ reread }: ProbeForm, { global, local }: Geometry): boolean {
-  return !reread || global.every((size, axis) => axis === 0 || size / local[axis] <= LARGEST_PTX_GRID);
+  return !reread || global.every((size, axis) => axis === 0 || size / local[axis] <= MAX_PTX_GRID);
 }
 
 const STATE = '__private zescope_state* state';

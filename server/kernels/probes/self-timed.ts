@@ -1,4 +1,5 @@
-import { groupCount, product, type Geometry } from '../plan/geometry.ts';
+import { product } from '../../../shared/numbers.ts';
+import { groupCount, type Geometry } from '../plan/geometry.ts';
 import { SCALARS, viewOf } from '../plan/scalars.ts';
 import type { Meaning, TimingPlan } from '../plan/timing.ts';
 import { ranked, type Columns } from './read-records.ts';

@@ -11,6 +11,7 @@ test('outputs are judged by value, allowing for rounding', () => {
   expect(verdict(floats(-0, NaN), floats(0, NaN))).toBe('identical');
   expect(verdict(floats(100.001, 100, 1e-4), floats(100, 100, 0))).toBe('close');
   expect(verdict(floats(1, 1, 2, 3e38), floats(1, 1, 1, 3e38))).toBe('different');
+  expect(verdict(floats(NaN, NaN, 1, 2, 3e38), floats(NaN, NaN, 1, 1, 3e38))).toBe('different');
   expect(verdict(floats(NaN), floats(1))).toBe('different');
   expect(verdict(floats(1), floats(Infinity))).toBe('different');
   expect(verdict(floats(2), floats(1), ['c'])).toBe('unstable');
@@ -18,7 +19,7 @@ test('outputs are judged by value, allowing for rounding', () => {
 
 test('a difference names its first element', () => {
   expect(difference('c', float, floats(1, 5, 6), floats(1, 2, 3))?.description).toBe(
-    'c[1] is 5 against 2, and 1 more values differ',
+    'c[1] is 5 against 2, and 1 more value differs',
   );
 });
 

@@ -1,5 +1,7 @@
 import type { BufferSummary } from '../../../shared/kernels/result.ts';
 import type { Layout, ScalarName } from '../../../shared/kernels/signature.ts';
+import { median } from '../../../shared/numbers.ts';
+import { plural } from '../../../shared/units.ts';
 import { SCALARS, leavesOf, typeName, viewOf, type Leaf } from '../plan/scalars.ts';
 
 /** What a different order of operations may change, relative to a value or to the buffer's typical one. */
@@ -35,7 +37,7 @@ function typicalMagnitude(view: DataView, stride: number, { offset, scalar }: Le
   const step = stride * Math.ceil(view.byteLength / stride / SAMPLES);
   const sizes: number[] = [];
   for (let at = offset; at < view.byteLength; at += step) sizes.push(Math.abs(Number(SCALARS[scalar].get(view, at))));
-  return sizes.filter(Number.isFinite).sort((a, b) => a - b)[sizes.length >> 1] ?? 0;
+  return median(sizes.filter(Number.isFinite)) || 0;
 }
 
 /** Compares values and not bytes, so that a struct's padding does not count. Undefined if they are the same. */
@@ -69,7 +71,9 @@ export function difference(
     return {
       buffer,
       close: false,
-      description: `${buffer}${example}${far > 1 ? `, and ${far - 1} more values differ` : ''}`,
+      description: `${buffer}${example}${far > 1 ? `, and ${plural(far - 1, 'more value differs', 'more values differ')}` : ''}`,
     };
-  return near > 0 ? { buffer, close: true, description: `${near} values of ${buffer} differ by rounding` } : undefined;
+  return near > 0
+    ? { buffer, close: true, description: `${buffer} differs by rounding in ${plural(near, 'value')}` }
+    : undefined;
 }

@@ -31,6 +31,12 @@ export interface Compiled extends Inspection {
   macros: Record<string, string>;
 }
 
+interface Translation {
+  ir: string;
+  diagnostics: Diagnostic[];
+  failed: boolean;
+}
+
 /** Errors that say only that clang is not the device's own compiler. */
 const VENDOR_CODE =
   /in asm|(function|identifier|builtin) '(intel_sub_group_|__builtin_IB_|__nvvm_|__builtin_(ia32|amdgcn)_)/;
@@ -47,32 +53,44 @@ function withEmptyBodies({ text, tokens, functions }: Outline): string {
   return applyEdits(text, edits);
 }
 
-interface Translated {
-  ir: string;
-  diagnostics: Diagnostic[];
-  failed: boolean;
+/** A failure with no error in its log is clang's own, and not the source's. */
+function diagnosticsOf(log: string, failed: boolean): Diagnostic[] {
+  const diagnostics = parseLog(log);
+  if (failed && !diagnostics.some(isError)) throw new ZescopeError('environment', `clang failed: ${log.slice(0, 500)}`);
+  return diagnostics;
 }
 
-function translate(workspace: Workspace, code: string, options: string[]): Promise<Translated> {
-  return cachedAnswer(workspace.app, { code, options }, () => emitIr(workspace, code, options));
+function translate(workspace: Workspace, text: string, options: string[]): Promise<Translation> {
+  return cachedAnswer(workspace.app, { text, options }, () => emitIr(workspace, text, options));
 }
 
-async function emitIr(workspace: Workspace, code: string, options: string[]): Promise<Translated> {
-  const file = await workspace.write(`${randomUUID()}.cl`, withIntrinsics(withoutRegionMarks(code), 'intel'));
-  const {
-    code: exit,
-    stdout,
-    stderr,
-  } = await runClang(workspace, [
+async function emitIr(workspace: Workspace, text: string, options: string[]): Promise<Translation> {
+  const file = await workspace.write(`${randomUUID()}.cl`, withIntrinsics(withoutRegionMarks(text), 'intel'));
+  const { code, stdout, stderr } = await runClang(workspace, [
     ...['-emit-llvm', '-O0', '-debug-info-kind=standalone', '-cl-kernel-arg-info', '-finclude-default-header'],
-    ...(NEEDS_FULL_HEADER.test(code) ? [] : ['-fdeclare-opencl-builtins']),
+    ...(NEEDS_FULL_HEADER.test(text) ? [] : ['-fdeclare-opencl-builtins']),
     ...options,
     ...['-Dasm=__asm__', '-o', '-', file],
   ]);
-  const diagnostics = parseLog(stderr);
-  if (exit !== 0 && !diagnostics.some(isError))
-    throw new ZescopeError('environment', `clang failed: ${stderr.slice(0, 500)}`);
-  return { ir: stdout, diagnostics, failed: exit !== 0 };
+  const failed = code !== 0;
+  return { ir: stdout, diagnostics: diagnosticsOf(stderr, failed), failed };
+}
+
+/** Blames what the device lacks before clang's errors about it, and gets past code that only a vendor's compiler knows. */
+async function translateFor(
+  workspace: Workspace,
+  source: Outline,
+  { files }: Program,
+  options: string[],
+  target?: Target,
+): Promise<Omit<Translation, 'failed'>> {
+  let { ir, diagnostics } = await translate(workspace, source.text, options);
+  const errors = diagnostics.filter(isError);
+  const lacking = target && errors.length > 0 ? unsupportedFeatures(source.tokens, target) : [];
+  if (lacking.length > 0) return { ir, diagnostics: lacking };
+  if (errors.length > 0 && errors.every(({ message }) => VENDOR_CODE.test(message)))
+    ({ ir, diagnostics } = await translate(workspace, withEmptyBodies(source), [...options, '-w']));
+  return { ir, diagnostics: diagnostics.map((one) => atOwnColumn(one, source.text, source.tokens, files)) };
 }
 
 function describe(kernel: KernelInterface, source: Outline): Signature {
@@ -110,20 +128,12 @@ export async function inspectProgram(
   const whole = withoutIntrinsics(outline(text));
   const source = withinMeans(whole, wanted, target);
   const evidence = { files: readSourceFiles(program.files), tokens: whole.tokens, macros };
-  const diagnostics = parseLog(log);
-  if (failed && !diagnostics.some(isError)) throw new ZescopeError('environment', `clang failed: ${log.slice(0, 500)}`);
-
+  const diagnostics = diagnosticsOf(log, failed);
   let kernels: Signature[] = [];
   if (!failed) {
     const clangOptions = [...options.clang, ...extensionOptions(target)];
-    let result = await translate(workspace, source.text, clangOptions);
-    const errors = result.diagnostics.filter(isError);
-    const lacking = target && errors.length > 0 ? unsupportedFeatures(source.tokens, target) : [];
-    if (errors.length > 0 && lacking.length === 0 && errors.every(({ message }) => VENDOR_CODE.test(message))) {
-      result = await translate(workspace, withEmptyBodies(source), [...clangOptions, '-w']);
-    }
-    const own = result.diagnostics.map((one) => atOwnColumn(one, source.text, source.tokens, program.files));
-    diagnostics.push(...(lacking.length > 0 ? lacking : own));
+    const result = await translateFor(workspace, source, program, clangOptions, target);
+    diagnostics.push(...result.diagnostics);
     if (!diagnostics.some(isError)) kernels = readKernels(result.ir).map((kernel) => describe(kernel, source));
   }
   const visible = whole.functions.map(({ name }) => name);
