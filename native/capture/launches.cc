@@ -27,7 +27,7 @@ auto& kernelEvents = Table<cl_event, cl_event>::forever();
 // Keeps other threads' launches from coming between a launch and its reads. A driver may call back into the program
 // with its own locks held, so a launch goes ahead without this one rather than wait for ever.
 std::recursive_timed_mutex order;
-constexpr std::chrono::seconds kLongestWait(10);
+constexpr std::chrono::seconds kMaxWait(10);
 
 void save(Captured& captured, cl_int status) {
   captured.snapshot.save(status);
@@ -90,7 +90,7 @@ cl_int count(const Launch& launch, cl_uint waitCount, const cl_event* waitFor, c
   spool::Counter* launches = wellFormed && !name.empty() ? spool::launchesOf(name) : nullptr;
   if (!launches) return enqueue(waitCount, waitFor, event);
 
-  const std::unique_lock lock(order, kLongestWait);
+  const std::unique_lock lock(order, kMaxWait);
   const uint64_t number = ++*launches;
   const cl_int status = spool::isWanted(name, number) ? capture(launch, spool::stemOf(name, number),
                                                                 {waitFor, waitFor + waitCount}, event, enqueue)

@@ -1,24 +1,12 @@
-// server/mix/addon.ts has the types of what goes in and out.
+// server/mix/addon.ts has the types of what goes in, and answers.ts of what comes out.
 #include <napi.h>
 
+#include "common/js_values.h"
 #include "mix/execute.h"
 #include "mix/refusal.h"
 
 namespace zescope::mix {
 namespace {
-
-double numberAt(const Napi::Object& object, const char* key) {
-  return object.Get(key).As<Napi::Number>().DoubleValue();
-}
-
-std::string textAt(const Napi::Object& object, const char* key) {
-  return object.Get(key).As<Napi::String>();
-}
-
-std::span<uint8_t> bytesAt(const Napi::Object& object, const char* key) {
-  auto array = object.Get(key).As<Napi::Uint8Array>();
-  return {array.Data(), array.ByteLength()};
-}
 
 template <typename Read>
 auto listAt(const Napi::Object& object, const char* key, Read read) {
@@ -31,35 +19,35 @@ auto listAt(const Napi::Object& object, const char* key, Read read) {
 Triple sizesAt(const Napi::Object& object, const char* key) {
   const auto array = object.Get(key).As<Napi::Array>();
   Triple sizes{1, 1, 1};
-  for (uint32_t axis = 0; axis < array.Length(); axis++) sizes.at(axis) = array.Get(axis).ToNumber().Int64Value();
+  for (uint32_t axis = 0; axis < array.Length(); axis++) sizes.at(axis) = sizeOf(array.Get(axis));
   return sizes;
 }
 
 Buffer readBuffer(const Napi::Object& buffer) {
-  return {bytesAt(buffer, "bytes"), buffer.Get("checkRaces").ToBoolean()};
+  return {bytesOf(buffer.Get("bytes")), buffer.Get("checkRaces").ToBoolean()};
 }
 
 Argument readArgument(const Napi::Object& argument) {
-  if (argument.Has("buffer")) return BufferIndex{static_cast<size_t>(numberAt(argument, "buffer"))};
-  if (argument.Has("localBytes")) return LocalBytes{static_cast<size_t>(numberAt(argument, "localBytes"))};
-  const std::span<uint8_t> value = bytesAt(argument, "value");
+  if (argument.Has("buffer")) return BufferIndex{sizeOf(argument.Get("buffer"))};
+  if (argument.Has("localBytes")) return LocalBytes{sizeOf(argument.Get("localBytes"))};
+  const std::span<uint8_t> value = bytesOf(argument.Get("value"));
   return std::vector<uint8_t>(value.begin(), value.end());
 }
 
 Request readRequest(const Napi::Object& request) {
-  return {.source = textAt(request, "source"),
-          .options = textAt(request, "options"),
-          .mainFile = textAt(request, "mainFile"),
-          .kernel = textAt(request, "kernel"),
+  return {.source = textOf(request.Get("source")),
+          .options = textOf(request.Get("options")),
+          .mainFile = textOf(request.Get("mainFile")),
+          .kernel = textOf(request.Get("kernel")),
           .optimize = request.Get("optimize").ToBoolean(),
           .dimensions = request.Get("global").As<Napi::Array>().Length(),
           .global = sizesAt(request, "global"),
           .local = sizesAt(request, "local"),
           .buffers = listAt(request, "buffers", readBuffer),
           .arguments = listAt(request, "args", readArgument),
-          .width = static_cast<unsigned>(numberAt(request, "width")),
-          .banks = static_cast<unsigned>(numberAt(request, "banks")),
-          .budget = numberAt(request, "budget")};
+          .width = uintOf(request.Get("width")),
+          .banks = uintOf(request.Get("banks")),
+          .budget = request.Get("budget").As<Napi::Number>().DoubleValue()};
 }
 
 template <typename Item>

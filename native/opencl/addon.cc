@@ -5,23 +5,12 @@
 #include <map>
 #include <thread>
 
+#include "common/js_values.h"
 #include "common/raw_clock.h"
 #include "opencl/queue.h"
 
 namespace zescope::opencl {
 namespace {
-
-size_t sizeOf(const Napi::Value& value) {
-  return static_cast<size_t>(value.As<Napi::Number>().Int64Value());
-}
-std::string textOf(const Napi::Value& value) {
-  return value.As<Napi::String>().Utf8Value();
-}
-
-std::span<uint8_t> bytesOf(const Napi::Value& value) {
-  auto array = value.As<Napi::Uint8Array>();
-  return {array.Data(), array.ByteLength()};
-}
 
 std::vector<size_t> sizesOf(const Napi::Value& value) {
   const auto array = value.As<Napi::Array>();
@@ -77,7 +66,7 @@ class QueueObject : public Napi::ObjectWrap<QueueObject> {
   }
 
   Napi::Value kernelInfo(const Napi::CallbackInfo& info) {
-    return bufferOf(Env(), queue_.kernelInfo(kernels_.at(sizeOf(info[0])), info[1].As<Napi::Number>().Uint32Value()));
+    return bufferOf(Env(), queue_.kernelInfo(kernels_.at(sizeOf(info[0])), uintOf(info[1])));
   }
 
   // An argument is a value's bytes, {buffer} or {localBytes}.
@@ -115,7 +104,7 @@ Napi::Value deviceCount(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value deviceProperty(const Napi::CallbackInfo& info) {
-  return bufferOf(info.Env(), deviceInfo(devices().at(sizeOf(info[0])), info[1].As<Napi::Number>().Uint32Value()));
+  return bufferOf(info.Env(), deviceInfo(devices().at(sizeOf(info[0])), uintOf(info[1])));
 }
 
 // The counter that kernels read on this CPU ticks at a fixed rate, which is not the clock that OpenCL reports.

@@ -13,8 +13,8 @@ namespace zescope::opencl {
 namespace {
 
 // Wide enough for any int index into doubles. The narrow one is for a limited address space.
-constexpr size_t wideFenceBytes = size_t{16} << 30;
-constexpr size_t narrowFenceBytes = size_t{1} << 20;
+constexpr size_t kWideFenceBytes = size_t{16} << 30;
+constexpr size_t kNarrowFenceBytes = size_t{1} << 20;
 
 // It changes only while no kernel runs, so the signal handler may read it.
 std::vector<const FencedMemory*> live;
@@ -26,10 +26,10 @@ void* reserve(size_t bytes) {
 }  // namespace
 
 FencedMemory::FencedMemory(size_t bytes, std::string label)
-    : label_(std::move(label)), bytes_(bytes), fenceBytes_(wideFenceBytes) {
+    : label_(std::move(label)), bytes_(bytes), fenceBytes_(kWideFenceBytes) {
   void* start = reserve(bytes_ + 2 * fenceBytes_);
   if (start == MAP_FAILED) {
-    fenceBytes_ = narrowFenceBytes;
+    fenceBytes_ = kNarrowFenceBytes;
     start = reserve(bytes_ + 2 * fenceBytes_);
   }
   if (start == MAP_FAILED) throw std::runtime_error("There is no address space left for a buffer");

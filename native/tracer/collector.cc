@@ -8,7 +8,7 @@ namespace zescope::tracer {
 namespace {
 
 // Launches mostly end in order, so a search past this many unfinished ones is left for later.
-constexpr int kMostMisses = 2;
+constexpr int kMaxMisses = 2;
 // A query ends right after its kernel.
 constexpr uint64_t kQueryPatienceNs = 5'000'000'000;
 
@@ -65,7 +65,7 @@ bool Collector::collect(Running& launch) {
 
 void Collector::collect(Queue& queue) {
   int misses = 0;
-  for (auto next = queue.running.begin(); next != queue.running.end() && misses < kMostMisses;) {
+  for (auto next = queue.running.begin(); next != queue.running.end() && misses < kMaxMisses;) {
     if (!collect(*next++)) misses++;
   }
 }

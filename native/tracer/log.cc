@@ -20,8 +20,8 @@ constexpr uint64_t kRingBytes = 128 << 20;
 // Launches leave this much of the ring free, since a lost name would spoil every later launch.
 constexpr uint64_t kKeptForTexts = 8 << 20;
 constexpr uint64_t kGrowthBytes = 1 << 20;
-constexpr size_t kLongestText = 16 << 10;
-constexpr size_t kMostNotes = 32;
+constexpr size_t kMaxTextBytes = 16 << 10;
+constexpr size_t kMaxNotes = 32;
 
 struct TextRecord {
   uint32_t size;
@@ -60,14 +60,14 @@ Log::Log(const std::string& folder) : path_(folder + "/XXXXXX.log") {
 }
 
 uint32_t Log::define(RecordType type, std::string_view text) {
-  text = text.substr(0, kLongestText);
+  text = text.substr(0, kMaxTextBytes);
   const TextRecord record{static_cast<uint32_t>(sizeof record + text.size()), type, ++definitions_};
   if (makeRoom(record.size, kRingBytes)) put(&record, sizeof record, text.data(), text.size());
   return record.id;
 }
 
 void Log::note(const std::string& text) {
-  if (notes_.size() < kMostNotes && notes_.insert(text).second) define(RecordType::kNote, text);
+  if (notes_.size() < kMaxNotes && notes_.insert(text).second) define(RecordType::kNote, text);
 }
 
 void Log::countSubmitted() {

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "common/js_values.h"
 #include "level-zero/launch/query.h"
 #include "level-zero/metrics/calculate.h"
 
@@ -12,19 +13,6 @@ namespace zescope::launch {
 namespace {
 
 using Info = const Napi::CallbackInfo&;
-
-uint32_t uintOf(const Napi::Value& value) {
-  return value.As<Napi::Number>().Uint32Value();
-}
-
-size_t sizeOf(const Napi::Value& value) {
-  return value.As<Napi::Number>().Int64Value();
-}
-
-std::span<uint8_t> bytesOf(const Napi::Value& value) {
-  auto array = value.As<Napi::Uint8Array>();
-  return {array.Data(), array.ByteLength()};
-}
 
 Sizes sizesOf(const Napi::Value& value) {
   const auto array = value.As<Napi::Array>();
