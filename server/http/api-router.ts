@@ -8,7 +8,7 @@ import { dispatch } from '../dispatch.ts';
 import { Download, type Call, type Route } from '../route.ts';
 import type { Access } from './access.ts';
 import { describeApi } from './openapi.ts';
-import { readInput, wantsFrame } from './request-input.ts';
+import { requestFields, wantsFrame } from './request-fields.ts';
 
 async function send(output: unknown, request: Request, response: Response): Promise<void> {
   response.set('Cache-Control', 'no-store');
@@ -34,7 +34,7 @@ function handlerOf(app: App, access: Access, route: Route): RequestHandler {
       signal: gone.signal,
       upload: route.endpoint.upload ? { body: request, bytes } : undefined,
     };
-    const output = await dispatch(route, () => readInput(route.endpoint, request), call);
+    const output = await dispatch(route, () => requestFields(route.endpoint, request), call);
     await send(output, request, response);
   };
 }

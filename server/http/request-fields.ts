@@ -52,7 +52,7 @@ export function wantsFrame(request: Request): boolean {
 }
 
 /** The fields of the path, with those of the query or the body. They are not yet checked against the schema. */
-export async function readInput(endpoint: Endpoint, request: Request): Promise<object> {
+export async function requestFields(endpoint: Endpoint, request: Request): Promise<object> {
   const fields = takesQuery(endpoint) ? request.query : await bodyFields(request, endpoint);
   // Typed clients speak in frames. In what people write by hand, a misspelt field would leave its default in force.
   const isTyped = wantsFrame(request) || request.is(FRAME_CONTENT_TYPE);
