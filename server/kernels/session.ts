@@ -139,7 +139,7 @@ export async function withDevice<Result>(
       }
     });
   try {
-    const mhz = measuring.pinFrequency;
+    const mhz = measuring.pinMHz;
     if (mhz === undefined) return await inSession();
     return await app.get(frequencyControl).pinned({ device: device.uuid, mhz, owner: user.name, signal }, inSession);
   } finally {

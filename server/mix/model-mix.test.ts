@@ -87,7 +87,7 @@ describe.skipIf(!hasOclgrind)('launches', () => {
         if (x < n && y < n) out[y * n + x] *= 2;
       }`,
       { global: 'roundup(n,16),roundup(n,16)', local: '16,16', args: { out: 'n*n', n: 1001 } },
-      { budget: 0.2 },
+      { instructionBudget: 0.2 },
     );
     expect(mix.workGroups.total).toBe(63 * 63);
     expect(mix.workGroups.executed).toBeLessThan(100);

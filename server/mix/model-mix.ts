@@ -51,7 +51,7 @@ export function modelMix(app: App, request: MixRequest, job: JobContext): Promis
     const interpreter = new Interpreter(request, compiled, bound.buffers, job);
     await interpreter.start(workspace);
     for (const step of bound.setup) await interpreter.execute(step, Infinity);
-    const outcome = await interpreter.execute(bound.main, request.budget * 1e6);
+    const outcome = await interpreter.execute(bound.main, request.instructionBudget * 1e6);
     return assemble(outcome, bound.main, interpreter.settings, interpreter.faults);
   });
 }

@@ -6,7 +6,7 @@ import type { Roofline } from '../mix/roofline.ts';
 import { endpoint, noInput } from './endpoint.ts';
 import type { Job } from './jobs.ts';
 
-export const DEFAULT_BUDGET = 12;
+export const DEFAULT_INSTRUCTION_BUDGET = 12;
 export const DEFAULT_TARGET = 'acm-g10';
 
 export const mixRequest = z.object({
@@ -16,7 +16,7 @@ export const mixRequest = z.object({
   banks: z.literal(bankCounts, 'must be 8, 16, 32 or 64').optional(),
   optimize: z.boolean().default(false),
   /** Work-groups are sampled once this many million instructions of single work-items have run. */
-  budget: z.number('must be a number of millions').positive().max(1e6).default(DEFAULT_BUDGET),
+  instructionBudget: z.number('must be a number of millions').positive().max(1e6).default(DEFAULT_INSTRUCTION_BUDGET),
   timeoutSeconds: z.number().positive().max(kernelLimits.timeoutSeconds).default(60),
 });
 export type MixRequest = z.output<typeof mixRequest>;

@@ -132,7 +132,7 @@ export const measuring = z.object({
   /** For each launch. */
   timeoutSeconds: z.number().positive().max(kernelLimits.timeoutSeconds).default(30),
   /** Holds the GPU's clock at this many MHz meanwhile. */
-  pinFrequency: z.number().positive().optional(),
+  pinMHz: z.number().positive().optional(),
 });
 export type Measuring = z.output<typeof measuring>;
 

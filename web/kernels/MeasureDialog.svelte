@@ -52,7 +52,7 @@
       max={range?.maxMHz}
       disabled={cannotPin !== undefined}
       placeholder={range ? `${range.minMHz} to ${range.maxMHz}` : 'not pinned'}
-      bind:value={settings.pinFrequency}
+      bind:value={settings.pinMHz}
     />
   </div>
   {#if cannotPin}<p class="muted small"><Prose text="{cannotPin.message} {cannotPin.fix ?? ''}" /></p>{/if}

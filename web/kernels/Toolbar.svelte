@@ -19,7 +19,7 @@
 
   /** Counters and clocks belong to one device. */
   function chooseDevice(device: string | undefined): void {
-    Object.assign(lab.settings, { device, events: [], pinFrequency: null });
+    Object.assign(lab.settings, { device, events: [], pinMHz: null });
   }
 
   useCommands('Kernels', [
@@ -57,8 +57,8 @@
     Counters{#if lab.settings.events.length > 0}<span class="badge accent">{lab.settings.events.length}</span>{/if}
   </button>
   <button disabled={!lab.device} onclick={() => (dialog = 'measure')}>
-    <Icon name="sliders" />Measure{#if lab.settings.pinFrequency}<span class="badge accent">
-        {lab.settings.pinFrequency} MHz
+    <Icon name="sliders" />Measure{#if lab.settings.pinMHz}<span class="badge accent">
+        {lab.settings.pinMHz} MHz
       </span>{/if}
   </button>
   <button class="primary" disabled={!canRun || lab.run.running} title="Ctrl+Enter" onclick={runDraft}>

@@ -17,7 +17,7 @@ interface Settings {
   warmup: number | null;
   repeats: number | null;
   timeoutSeconds: number | null;
-  pinFrequency: number | null;
+  pinMHz: number | null;
   probes: boolean;
   events: string[];
 }
@@ -33,7 +33,7 @@ class Lab {
     warmup: null,
     repeats: null,
     timeoutSeconds: null,
-    pinFrequency: null,
+    pinMHz: null,
     probes: true,
     events: [],
   });
@@ -142,11 +142,9 @@ class Lab {
     });
   }
 
-  #measuring(): Partial<Pick<SweepRequest, 'device' | 'warmup' | 'repeats' | 'timeoutSeconds' | 'pinFrequency'>> {
-    const { warmup, repeats, timeoutSeconds, pinFrequency } = this.settings;
-    const given = Object.entries({ warmup, repeats, timeoutSeconds, pinFrequency }).filter(
-      ([, value]) => value !== null,
-    );
+  #measuring(): Partial<Pick<SweepRequest, 'device' | 'warmup' | 'repeats' | 'timeoutSeconds' | 'pinMHz'>> {
+    const { warmup, repeats, timeoutSeconds, pinMHz } = this.settings;
+    const given = Object.entries({ warmup, repeats, timeoutSeconds, pinMHz }).filter(([, value]) => value !== null);
     return { ...Object.fromEntries(given), device: this.device?.uuid };
   }
 }

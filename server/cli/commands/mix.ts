@@ -1,5 +1,5 @@
 import { parseInput } from '../../../shared/api/endpoint.ts';
-import { DEFAULT_BUDGET, measureRoofline, mixRequest, modelMix } from '../../../shared/api/mix.ts';
+import { DEFAULT_INSTRUCTION_BUDGET, measureRoofline, mixRequest, modelMix } from '../../../shared/api/mix.ts';
 import { bankCounts, wavefrontWidths } from '../../../shared/mix/result.ts';
 import { CliCommand } from '../command.ts';
 import { loadLaunch } from '../files/launch.ts';
@@ -18,10 +18,10 @@ interface MixOptions extends LaunchOptions {
 }
 
 async function showMix(session: Session<MixOptions>, file: string): Promise<Outcome> {
-  const { width, banks, optimize, instructionBudget: budget, timeout, device } = session.options;
+  const { width, banks, optimize, instructionBudget, timeout, device } = session.options;
   const launch = loadLaunch(file, session.options);
   const timeoutSeconds = secondsOf(timeout);
-  const request = parseInput(mixRequest, { launch, width, banks, optimize, budget, timeoutSeconds });
+  const request = parseInput(mixRequest, { launch, width, banks, optimize, instructionBudget, timeoutSeconds });
   const mix = await runJob(session, modelMix, request);
   const roofline = session.options.roofline
     ? await runJob(session, measureRoofline, { launch, device, timeoutSeconds, stats: mix.stats })
@@ -38,7 +38,7 @@ export const mixCommand = (): CliCommand =>
       option('--optimize', 'count after the compiler’s optimiser, not as written'),
       option(
         '--instruction-budget <millions>',
-        `past this many, sample the work-groups (default: ${DEFAULT_BUDGET})`,
+        `past this many, sample the work-groups (default: ${DEFAULT_INSTRUCTION_BUDGET})`,
         positiveNumber,
       ),
       timeoutOption('60s'),

@@ -72,5 +72,5 @@ export const measuringOptions = (repeats = 'timed launches (default: half a seco
   ]);
 
 export function measuringFrom({ device, warmup, repeats, timeout, pinFrequency }: MeasuringOptions): Measuring {
-  return parseInput(measuring, { device, warmup, repeats, timeoutSeconds: secondsOf(timeout), pinFrequency });
+  return parseInput(measuring, { device, warmup, repeats, timeoutSeconds: secondsOf(timeout), pinMHz: pinFrequency });
 }
