@@ -1,8 +1,10 @@
 #include <doctest/doctest.h>
 
+#include <atomic>
 #include <future>
 #include <thread>
 
+#include "polling/gate.h"
 #include "polling/poller.h"
 
 using namespace zescope::polling;
@@ -64,4 +66,34 @@ TEST_CASE("a sensor that hangs holds up neither another poller nor a stop") {
   release.set_value();
   CHECK(stuck.stop(1h));
   CHECK(healthy.stop(1h));
+}
+
+TEST_CASE("a gate lets one thread in at a time, even after one has thrown") {
+  Gate gate(1h);
+  CHECK_THROWS(gate.pass([] { throw std::runtime_error("refused"); }));
+  std::atomic<int> inside = 0, overlaps = 0;
+  const auto visit = [&] {
+    if (++inside > 1) overlaps++;
+    std::this_thread::sleep_for(1ms);
+    inside--;
+  };
+  {
+    std::vector<std::jthread> threads;
+    for (int count = 0; count < 8; count++) threads.emplace_back([&] { gate.pass(visit); });
+  }
+  CHECK(overlaps == 0);
+}
+
+TEST_CASE("a thread that hangs inside a gate does not keep the others out") {
+  Gate gate(1ms);
+  std::promise<void> entered, freed;
+  const std::jthread hanging([&] {
+    gate.pass([&] {
+      entered.set_value();
+      freed.get_future().wait();
+    });
+  });
+  entered.get_future().wait();
+  CHECK(gate.pass([] { return true; }));
+  freed.set_value();
 }

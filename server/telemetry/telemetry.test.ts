@@ -57,7 +57,7 @@ test('grows one span while an episode lasts, and shows requested beside actual',
   });
 });
 
-test('a sensor that hangs delays no other, shows no stale value, and in the end costs a restart', async () => {
+test('a sensor that hangs stops no other, shows no stale value, and in the end costs a restart', async () => {
   const { sim, app } = simulated('arc');
   const patience = { stuckMs: 2000, firstRetryMs: 2000 };
   const service = new Telemetry(app, patience);

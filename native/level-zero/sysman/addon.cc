@@ -14,12 +14,17 @@ const Device& deviceNamed(const std::string& uuid) {
 }
 
 Napi::Value frequencyDomains(const Napi::CallbackInfo& info) {
-  return Napi::String::New(info.Env(), describeFrequencyDomains(deviceNamed(info[0].As<Napi::String>())).encoded());
+  const Device& device = deviceNamed(info[0].As<Napi::String>());
+  const auto domains = device.gate()->pass([&] { return describeFrequencyDomains(device); });
+  return Napi::String::New(info.Env(), domains.encoded());
 }
 
 void setRange(const Napi::CallbackInfo& info) {
-  setFrequencyRange(deviceNamed(info[0].As<Napi::String>()), info[1].As<Napi::Number>().Uint32Value(),
-                    info[2].As<Napi::Number>(), info[3].As<Napi::Number>());
+  const Device& device = deviceNamed(info[0].As<Napi::String>());
+  device.gate()->pass([&] {
+    setFrequencyRange(device, info[1].As<Napi::Number>().Uint32Value(), info[2].As<Napi::Number>(),
+                      info[3].As<Napi::Number>());
+  });
 }
 
 Napi::Object init(Napi::Env env, Napi::Object exports) {

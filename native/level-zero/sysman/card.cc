@@ -152,6 +152,8 @@ Card describe(const Device& device) {
     try {
       for (auto& sensor : list(device)) {
         sensor.kind = kind;
+        for (auto& probe : sensor.probes)
+          probe.read = [gate = device.gate(), read = probe.read] { return gate->pass(read); };
         card.sensors.push_back(std::move(sensor));
       }
     } catch (const ze::Error& error) {

@@ -2,12 +2,14 @@
 
 #include <level_zero/zes_api.h>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "level-zero/devices.h"
 #include "level-zero/handle.h"
+#include "polling/gate.h"
 #include "polling/sensor.h"
 
 namespace zescope::sysman {
@@ -24,6 +26,10 @@ class Device {
   const std::string& uuid() const { return uuid_; }
   // Empty for an undivided card.
   const polling::Values& tileUuids() const { return tileUuids_; }
+
+  // Once polling has begun, every call goes through this. Intel's releases 23.35 to 23.48 read sysfs through a cache of
+  // open files that a card's sensors share without a lock.
+  const std::shared_ptr<polling::Gate>& gate() const { return gate_; }
 
   // The tile that a component's properties put it on. An undivided card has none.
   template <typename Properties>
@@ -42,6 +48,7 @@ class Device {
                                       .core = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES}};
   std::string uuid_;
   polling::Values tileUuids_;
+  std::shared_ptr<polling::Gate> gate_ = std::make_shared<polling::Gate>(std::chrono::milliseconds(250));
 };
 
 }  // namespace zescope::sysman
