@@ -17,6 +17,7 @@ import { planCommand } from './commands/plan.ts';
 import { recordCommand } from './commands/record.ts';
 import { recordingsCommand } from './commands/recordings.ts';
 import { runCommand } from './commands/run.ts';
+import { selfCheckCommand } from './commands/self-check.ts';
 import { serveCommand } from './commands/serve.ts';
 import { stallsCommand } from './commands/stalls.ts';
 import { summaryCommand } from './commands/summary.ts';
@@ -26,7 +27,7 @@ import { userCommand } from './commands/user.ts';
 import { watchCommand } from './commands/watch.ts';
 
 const groups: Record<string, (() => CliCommand)[]> = {
-  'Start here:': [serveCommand, devicesCommand, doctorCommand, examplesCommand],
+  'Start here:': [serveCommand, devicesCommand, doctorCommand, selfCheckCommand, examplesCommand],
   'Kernels:': [runCommand, sweepCommand, mixCommand, isaCommand, compareCommand, captureCommand],
   'Counters and telemetry:': [
     metricsCommand,

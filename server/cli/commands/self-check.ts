@@ -1,0 +1,59 @@
+import { writeFile } from 'node:fs/promises';
+import {
+  selfCheckAreas,
+  startSelfCheck,
+  type SelfCheckArea,
+  type SelfCheckReport,
+} from '../../../shared/api/self-check.ts';
+import { ZescopeError } from '../../../shared/errors.ts';
+import { listed } from '../../../shared/words.ts';
+import { replaceFile } from '../../recordings/file/draft.ts';
+import { CliCommand } from '../command.ts';
+import { exitCodes } from '../exit-codes.ts';
+import { list, option } from '../options/values.ts';
+import { runJob, type Outcome, type Session } from '../session.ts';
+import { selfCheckText } from '../text/self-check.ts';
+
+const DEFAULT_FILE = 'zescope-self-check.json';
+const EXIT_CODES: Record<SelfCheckReport['verdict'], number> = {
+  holds: exitCodes.success,
+  differs: exitCodes.failedCheck,
+  inconclusive: exitCodes.inconclusive,
+};
+
+interface Options {
+  output?: string;
+  only?: string[];
+}
+
+function areaNamed(name: string): SelfCheckArea {
+  const area = selfCheckAreas.find((known) => known === name);
+  if (area) return area;
+  throw new ZescopeError('input', `--only takes ${listed([...selfCheckAreas], 'or', Infinity)}, not "${name}".`);
+}
+
+async function selfCheck(session: Session<Options>): Promise<Outcome> {
+  const { device, only, json, output = json ? undefined : DEFAULT_FILE } = session.options;
+  const areas = only?.map(areaNamed);
+  const check = async (file?: string): Promise<SelfCheckReport> => {
+    const report = await runJob(session, startSelfCheck, { device, areas });
+    if (file) await writeFile(file, `${JSON.stringify(report, null, 2)}\n`);
+    return report;
+  };
+  const report = await (output === undefined ? check() : replaceFile(output, check));
+  return { json: report, text: () => selfCheckText(report, output!), exitCode: EXIT_CODES[report.verdict] };
+}
+
+export const selfCheckCommand = (): CliCommand =>
+  new CliCommand(
+    'self-check',
+    'test what zescope assumes of your Intel GPU, and write a report to send us',
+    'It changes no setting, and the report has no serial number, UUID, host name, user name or private path. ' +
+      'It exits with 1 if an assumption does not hold, and with 4 if one could not be checked.',
+  )
+    .addOptions(
+      option('-o, --output <file>', `where to write the report (default: ${DEFAULT_FILE}, or none with --json)`),
+      option('--only <areas>', `some of ${listed([...selfCheckAreas], 'and', Infinity)}`, list),
+    )
+    .examples('zescope self-check --simulate arc --only counters -o report.json')
+    .runs(selfCheck);
