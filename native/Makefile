@@ -13,6 +13,7 @@ override CXXFLAGS := $(if $(SANITIZE),-O0,-O2) $(CXXFLAGS)
 override CXXFLAGS += -std=c++20 -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) \
   -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror) \
   -I. -idirafter ../build/unpacked/usr/include $(NODE_INCLUDES) -DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_ADDON_API_CPP_EXCEPTIONS_ALL
+COMMON_FLAGS := $(CXXFLAGS)
 override LDFLAGS += -pthread $(SANITIZERS)
 override LDLIBS += -ldl
 
@@ -30,10 +31,17 @@ test-aids: all $(filter-out %-test,$(TESTS))
 test-programs: $(filter %-test,$(TESTS))
 tests: test-aids test-programs
 
-$(OUT)/objects/%.o: %.cc
+# A compiler that cannot use it, for a source with flags of its own, reads the copy beside it.
+PRECOMPILED := $(OUT)/precompiled/standard.h
+$(PRECOMPILED): common/precompiled.h
+	@mkdir -p $(@D)
+	@$(CXX) $(COMMON_FLAGS) -x c++-header $< -o $@.gch
+	@cp $< $@
+
+$(OUT)/objects/%.o: %.cc | $(PRECOMPILED)
 	@mkdir -p $(@D)
 	@echo "  $<"
-	@$(CXX) $(CXXFLAGS) -c $< -o $@
+	@$(CXX) $(CXXFLAGS) -include $(PRECOMPILED) -c $< -o $@
 
 $(OUT)/%.node:
 	@$(CXX) -shared $(LDFLAGS) $(filter %.o,$^) $(LDLIBS) -o $@

@@ -17,6 +17,8 @@ export async function buildNative() {
   if ((await run(make('--question'), { quiet: true })).ok) return;
   say('Building the native parts');
   const { ok, output } = await run(make(), { quiet: true });
+  // It is larger than all the rest, and is made again when a source next needs it.
+  rmSync(path.join(root, 'build/native/precompiled'), { recursive: true, force: true });
   if (ok) return;
   const causes = new Set(
     [...output.matchAll(/error: (.*)|make.*?: (\S+: No such file.*)/g)].map((match) => match[1] ?? match[2]),
