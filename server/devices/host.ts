@@ -8,7 +8,8 @@ import { Child } from '../process/child.ts';
 
 const DEFAULT_DEADLINE_MS = 20_000;
 const HEARTBEAT_MS = 2000;
-const RESTART_DELAYS_MS = [100, 500, 2000, 5000, 30_000];
+/** A host is back within 5 s of each of several failures in a row. One that goes on failing is tried seldom. */
+const RESTART_DELAYS_MS = [100, 500, 1000, 2000, 3000, 3000, 3000, 3000, 3000, 3000, 30_000];
 /** After running this long a host counts as healthy, and its next restart is prompt again. */
 const HEALTHY_MS = 10_000;
 
