@@ -84,6 +84,7 @@ export async function timeline(): Promise<Drawing> {
     const scene = {
       range,
       charts: chartsOf(plotted, 'zero', false),
+      received: new Set<string>(),
       ticks: [],
       spans: new Map(),
       throttles: [],

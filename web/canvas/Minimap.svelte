@@ -11,7 +11,8 @@
   const DRAG_THRESHOLD_PX = 3;
   let drag: { x: number; from: number; grabbed?: Interval; moved: boolean } | undefined;
 
-  const percent = (value: number): number => 100 * clamp(fractionOf(viewport.bounds, value), 0, 1);
+  /** Rounded to about a pixel, so that most frames of live data need no layout. */
+  const percent = (value: number): number => Math.round(1000 * clamp(fractionOf(viewport.bounds, value), 0, 1)) / 10;
 
   function valueOf(event: PointerEvent): number {
     const { left, width } = (event.currentTarget as HTMLElement).getBoundingClientRect();
@@ -57,7 +58,7 @@
   .minimap {
     position: relative;
     height: 100%;
-    overflow: hidden;
+    contain: strict;
     cursor: crosshair;
     touch-action: none;
     user-select: none;

@@ -13,9 +13,11 @@ export function mix(under: Pixel, over: Pixel, weight: number): number {
   return 0xff000000 | (redBlue & 0xff00ff) | (green & 0xff00);
 }
 
+export const weightOf = (opacity: number): number => Math.round(opacity * 256);
+
 /** `over` laid on `under` with an opacity from 0 to 1. */
 export function blend(under: Pixel, over: Pixel, opacity: number): Pixel {
-  return mix(under, over, Math.round(opacity * 256)) >>> 0;
+  return mix(under, over, weightOf(opacity)) >>> 0;
 }
 
 /** Device pixels in memory. Filling these is many times faster than a canvas call for each shape. */
@@ -36,16 +38,6 @@ export class Raster {
     if (from >= to) return;
     for (let y = Math.max(0, top); y < Math.min(this.height, bottom); y++) {
       this.pixels.fill(color, y * this.width + from, y * this.width + to);
-    }
-  }
-
-  /** As `fill`, but what is there shows through. */
-  tint(left: number, top: number, right: number, bottom: number, color: Pixel, opacity: number): void {
-    const { pixels, width } = this;
-    const weight = Math.round(opacity * 256);
-    const [from, to] = [Math.max(0, left), Math.min(width, right)];
-    for (let y = Math.max(0, top); y < Math.min(this.height, bottom); y++) {
-      for (let at = y * width + from; at < y * width + to; at++) pixels[at] = mix(pixels[at] | 0, color | 0, weight);
     }
   }
 

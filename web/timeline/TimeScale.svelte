@@ -25,9 +25,10 @@
     () => ({ bounds: viewport.bounds, traces: model.overview.traces, annotations: model.overview.annotations }),
     () => OVERVIEW_PACE_MS,
   );
-  const chart = $derived.by(() => {
+  const plotted = $derived.by(() => {
     const plot = series && model.plot(series, overview.current, overview.current.bounds);
-    return plot && chartsOf([{ series, plot }], 'zero', false).get(series.id);
+    const chart = plot && chartsOf([{ series, plot }], 'zero', false).get(series.id);
+    return chart && { chart, place: series };
   });
   const spans = $derived(model.tracks.shownOf(overview.current.annotations.spans));
 </script>
@@ -37,7 +38,10 @@
     Overview of {formatDuration(lengthOf(overview.current.bounds), 2)}
   </p>
   <div class="minimap">
-    <Minimap {viewport} draw={(surface) => drawOverview(surface, overview.current.bounds, chart, spans)} />
+    <Minimap
+      {viewport}
+      draw={(surface) => drawOverview(surface, { bounds: overview.current.bounds, plotted, spans })}
+    />
   </div>
   <p class="small">
     <button

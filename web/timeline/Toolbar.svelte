@@ -25,7 +25,9 @@
 
   async function savePng(): Promise<void> {
     const rows = restack([...model.pinnedRows, ...rowsInView(model.rows, model.scrollTop, model.paneHeight)]);
-    download(await timelinePng(model.scene, rows, model.width, model.clock.caption(viewport.range)), `${name}.png`);
+    const { scene, width, marks } = model;
+    const caption = model.clock.caption(viewport.range);
+    download(await timelinePng({ scene, rows, width, caption, marks, selection: viewport.selection }), `${name}.png`);
   }
 
   useCommands('Timeline', [

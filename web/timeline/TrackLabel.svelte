@@ -7,19 +7,22 @@
   import { modes, type Mode } from './plot.ts';
   import { firstFrom, pointNear, pointOf } from './points.ts';
   import type { Track } from './track.ts';
-  import type { Chart } from './scene.ts';
+  import type { Scene } from './scene.ts';
   import { domainLabels, pointText } from './text.ts';
 
-  /** `chart` comes at a pace that can be read. */
-  const { model, track, chart }: { model: TimelineModel; track: Track; chart?: Chart } = $props();
+  /** `scene` comes at a pace that can be read. */
+  const { model, track, scene }: { model: TimelineModel; track: Track; scene: Scene } = $props();
+  const range = $derived(scene.range);
+  const chart = $derived(scene.charts.get(track.id));
 
   const series = $derived(track.kind === 'series' ? track.series : undefined);
+  const isLoading = $derived(!scene.received.has(track.id));
   const hasScale = $derived(series !== undefined && series.aggregation !== 'or');
   const [low, high] = $derived(chart && hasScale ? domainLabels(chart.domain, chart.unit) : []);
 
   /** Under the crosshair; without one, the last in view. */
   const point = $derived.by(() => {
-    const { pointer, range } = model.viewport;
+    const { pointer } = model.viewport;
     if (!chart) return undefined;
     if (pointer !== null) return pointNear(chart.points, valueAt(range, pointer), REACH_PX * model.pixelNs);
     return pointOf(chart.points, Math.max(0, firstFrom(chart.points, range.end + chart.bucketNs) - 1));
@@ -28,7 +31,7 @@
   /** Samples take a moment to arrive, so a series has only stopped once they are this late. */
   const LATE_NS = 2e9;
   const stopped = $derived.by(() => {
-    const { range, pointer } = model.viewport;
+    const { pointer } = model.viewport;
     const patienceNs = Math.max(LATE_NS, 3 * (series?.periodNs ?? Infinity), lengthOf(range) / 50);
     return (
       pointer === null &&
@@ -46,7 +49,9 @@
     </span>
     {#if series}
       <strong class="truncate" data-testid="value">
-        {#if chart}{pointText(series, chart.unit, point)}{:else}<span class="muted small">no samples in view</span>{/if}
+        {#if chart}{pointText(series, chart.unit, point)}{:else}<span class="muted small">
+            {isLoading ? 'loading' : 'no samples in view'}
+          </span>{/if}
         {#if stopped}<span class="muted small">when last sampled</span>{/if}
         {#if model.tracks.modeOf(series) === 'delta'}<span class="badge">delta</span>{/if}
       </strong>
@@ -84,6 +89,11 @@
     padding: 0 6px 0 12px;
     border: solid var(--border);
     border-width: 0 1px 1px 0;
+    /* Its figures change several times a second, which must not lay out the page. */
+    contain: strict;
+  }
+  .truncate {
+    overflow: clip;
   }
   .label::before {
     content: '';

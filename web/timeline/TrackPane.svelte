@@ -25,7 +25,7 @@
 
   const READABLE_PACE_MS = 250;
   const readable = paced(
-    () => model.scene.charts,
+    () => model.scene,
     () => (model.viewport.following && model.viewport.pointer === null ? READABLE_PACE_MS : 0),
   );
 
@@ -63,7 +63,7 @@
         <h2 class="small truncate">{row.title}</h2>
         {#each row.provenances as provenance (provenance)}<ProvenanceBadge {provenance} />{/each}
       {:else}
-        <TrackLabel {model} track={row} chart={readable.current.get(row.id)} />
+        <TrackLabel {model} track={row} scene={readable.current} />
       {/if}
     </div>
   {/each}

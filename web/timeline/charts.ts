@@ -1,3 +1,4 @@
+import { groupBy } from '../../shared/group-by.ts';
 import type { Series } from '../../shared/model/series.ts';
 import { extremesOf, roundDomain, type Scale } from './domain.ts';
 import type { Plot } from './plot.ts';
@@ -12,11 +13,10 @@ export interface Plotted {
 
 /** Gives each plot that has points its vertical domain. With `shared`, plots of one unit get the same. */
 export function chartsOf(plotted: Plotted[], scale: Scale, shared: boolean): Map<string, Chart> {
-  const groups = new Map<string, Plotted[]>();
-  for (const entry of plotted.filter(({ plot }) => plot.points.length > 0)) {
-    const key = shared && entry.plot.unit ? `unit ${entry.plot.unit}` : entry.series.id;
-    groups.set(key, [...(groups.get(key) ?? []), entry]);
-  }
+  const groups = groupBy(
+    plotted.filter(({ plot }) => plot.points.length > 0),
+    ({ series, plot }) => (shared && plot.unit ? `unit ${plot.unit}` : series.id),
+  );
   const charts = new Map<string, Chart>();
   for (const group of groups.values()) {
     const extremes = extremesOf(group.flatMap(({ plot, whole }) => (whole ? [plot, whole] : plot)));

@@ -11,14 +11,18 @@ export interface Domain {
   high: number;
 }
 
+/** Counters and timers that are read one after the other can put a full load a little above 100. */
+const FULL_PERCENT = 102;
+
 /** Undefined where there are no points. */
 export function extremesOf(plots: Plot[]): Domain | undefined {
   let low = Infinity;
   let high = -Infinity;
   for (const { points } of plots) {
-    for (let index = 0; index < points.length; index++) {
-      if (points.low[index] < low) low = points.low[index];
-      if (points.high[index] > high) high = points.high[index];
+    const { low: lows, high: highs, length } = points;
+    for (let index = 0; index < length; index++) {
+      if (lows[index] < low) low = lows[index];
+      if (highs[index] > high) high = highs[index];
     }
   }
   return low <= high ? { low, high } : undefined;
@@ -30,7 +34,7 @@ export function roundDomain({ low, high }: Domain, unit: string, scale: Scale): 
   if (scale !== 'fit') {
     // Zero means nothing for a temperature, and a degree either way should not fill the track.
     if (symbol === '°C') return { low: 10 * Math.ceil(low / 10 - 1), high: 10 * Math.floor(high / 10 + 1) };
-    if (symbol === '%' && low >= 0 && high <= 100) return { low: 0, high: high > 10 ? 100 : 10 };
+    if (symbol === '%' && low >= 0 && high <= FULL_PERCENT) return { low: 0, high: high > 10 ? 100 : 10 };
     [low, high] = [Math.min(0, low), Math.max(0, high)];
   }
   if (low === high) [low, high] = low === 0 ? [0, 1] : [low - Math.abs(low) / 100, high + Math.abs(high) / 100];

@@ -1,38 +1,51 @@
+import type { Place } from '../../shared/model/series.ts';
 import type { TrackSpan } from '../../shared/model/timeline.ts';
 import type { Interval } from '../canvas/interval.ts';
-import { pixelOf } from '../canvas/raster.ts';
+import { blend, pixelOf } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import { drawSeries } from './draw-series.ts';
-import { columnsCovered, spanColor } from './draw.ts';
-import type { Chart } from './scene.ts';
+import { columnsCovered, isEpisode, spanColor } from './draw.ts';
+import { liesOver, type Chart } from './scene.ts';
+import { Strip } from './strip.ts';
 
-/** The minimap's picture: one series in grey, with kernels along the top and every throttle episode and alert. */
-export function drawOverview(
-  { context, palette, ratio, raster: rasterOf }: Surface,
-  bounds: Interval,
-  chart: Chart | undefined,
-  spans: TrackSpan[],
-): void {
-  const raster = rasterOf();
+const OPACITY = { episode: 0.25, spanAlone: 0.6 };
+
+export interface Overview {
+  bounds: Interval;
+  /** One series, and where it was sampled. */
+  plotted?: { chart: Chart; place: Place };
+  spans: TrackSpan[];
+}
+
+/**
+ * The minimap's picture: a series in grey, with spans along the top and its own place's episodes behind it. Without a
+ * series, spans take the whole height.
+ */
+export function drawOverview(surface: Surface, { bounds, plotted, spans }: Overview): void {
+  const { context, palette, ratio } = surface;
+  const raster = surface.raster();
+  const { width, height } = raster;
   const background = pixelOf(palette.surface);
   const margin = Math.round(3 * ratio);
-  raster.pixels.fill(background);
-  if (chart) {
-    drawSeries(raster, chart, bounds, {
-      top: margin,
-      bottom: raster.height - margin,
-      ratio,
-      color: pixelOf(palette.series.at(-1)!),
-      background,
-    });
-  }
-  for (const span of spans) {
-    const columns = columnsCovered(span, bounds, raster.width, Math.round(2 * ratio));
-    if (!columns) continue;
-    const color = pixelOf(spanColor(span, palette));
-    const isEpisode = span.kind === 'throttle' || span.kind === 'alert';
-    if (isEpisode) raster.tint(columns[0], 0, columns[1], raster.height, color, 0.25);
-    raster.fill(columns[0], 0, columns[1], isEpisode ? 2 * margin : margin, color);
+  const placed = spans.flatMap((span) => {
+    const columns = columnsCovered(span, bounds, width, Math.round(2 * ratio));
+    return columns ? { span, left: columns[0], right: columns[1], color: pixelOf(spanColor(span, palette)) } : [];
+  });
+
+  if (plotted) {
+    const strip = new Strip(raster);
+    strip.begin(0, height, new Int32Array(width).fill(background));
+    for (const { span, left, right, color } of placed) {
+      if (isEpisode(span) && liesOver(span, plotted.place)) strip.tint(left, right, color, OPACITY.episode);
+    }
+    const color = pixelOf(palette.series.at(-1)!);
+    drawSeries(strip, plotted.chart, bounds, { top: margin, bottom: height - margin, ratio, color });
+    for (const { left, right, color } of placed) raster.fill(left, 0, right, margin, color);
+  } else {
+    raster.pixels.fill(background);
+    for (const { left, right, color } of placed) {
+      raster.fill(left, margin, right, height - margin, blend(background, color, OPACITY.spanAlone));
+    }
   }
   raster.paint(context);
 }

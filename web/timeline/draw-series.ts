@@ -1,9 +1,9 @@
 import { clamp } from '../../shared/numbers.ts';
 import { fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
-import { blend, mix, type Pixel, type Raster } from '../canvas/raster.ts';
+import { mix, type Pixel, type Raster } from '../canvas/raster.ts';
 import type { Plot } from './plot.ts';
-import { pointOf } from './points.ts';
 import type { Chart } from './scene.ts';
+import type { Strip } from './strip.ts';
 
 /** Where and how a series is drawn, in device pixels. */
 export interface Lane {
@@ -11,7 +11,6 @@ export interface Lane {
   bottom: number;
   ratio: number;
   color: Pixel;
-  background: Pixel;
 }
 
 /** Heights are whole 256ths of a pixel from the raster's top, which keeps the loops below to integers. */
@@ -21,7 +20,13 @@ const NOTHING = -1 << 30;
 
 /** A plot's heights by pixel column, or `NOTHING`. */
 type Columns = Record<'low' | 'high' | 'mean', Int32Array>;
-type Height = (value: number) => number;
+
+/** The value `low` is at the height `bottom`. */
+interface Heights {
+  low: number;
+  bottom: number;
+  perUnit: number;
+}
 
 const OPACITY = { area: 0.11, extremes: 0.45 };
 const LINE_PX = 1.25;
@@ -30,104 +35,148 @@ const DOT_SPACING_PX = 48;
 /** A bucket wider than this is a sample at a moment, rather than a stretch of many. */
 const WIDEST_BUCKET_PX = 4;
 
-function columnsOf({ points, bucketNs }: Plot, range: Interval, width: number, heightOf: Height): Columns {
-  const [low, high, mean] = [0, 1, 2].map(() => new Int32Array(width).fill(NOTHING));
-  const pixelsPerNs = width / lengthOf(range);
-  const halfBucket = bucketNs * pixelsPerNs > WIDEST_BUCKET_PX ? 0 : (bucketNs * pixelsPerNs) / 2;
-  let lastX = NaN;
-  let lastY = NaN;
-  for (let index = 0; index < points.length; index++) {
-    const x = (points.time[index] - range.start) * pixelsPerNs;
-    const y = heightOf(points.mean[index]);
-    const own = Math.floor(x);
-    if (index > 0 && points.joined[index]) {
-      const slope = (y - lastY) / (x - lastX);
-      for (let column = Math.max(0, Math.floor(lastX) + 1); column < own && column < width; column++) {
-        mean[column] = lastY + slope * (column + 0.5 - lastX);
-      }
-    }
-    lastX = x;
-    lastY = y;
-    if (own < 0 || own >= width) continue;
-    mean[own] = y;
-    const bottom = heightOf(points.low[index]);
-    const top = heightOf(points.high[index]);
-    const last = Math.min(width - 1, Math.max(own, (x + halfBucket - 0.5) | 0));
-    for (let column = Math.max(0, Math.min(own, (x - halfBucket + 0.5) | 0)); column <= last; column++) {
-      if (bottom > low[column]) low[column] = bottom;
-      if (top < high[column] || high[column] === NOTHING) high[column] = top;
-    }
-  }
-  return { low, high, mean };
+const heightOf = ({ low, bottom, perUnit }: Heights, value: number): number => (bottom - (value - low) * perUnit) | 0;
+
+let scratch = new Int32Array();
+
+/** Some arrays of a raster's width, full of `NOTHING`. They are valid until the next call. */
+function blankColumns(width: number, count: number): Int32Array[] {
+  if (scratch.length < count * width) scratch = new Int32Array(count * width);
+  scratch.fill(NOTHING, 0, count * width);
+  return Array.from({ length: count }, (_, at) => scratch.subarray(at * width, (at + 1) * width));
 }
 
-/** Fills each column between two heights, in either order. */
-function fillBetween({ pixels, width, height }: Raster, one: Int32Array, other: Int32Array, color: Pixel): void {
-  const word = color | 0;
-  for (let x = 0; x < width; x++) {
-    if (one[x] === NOTHING || one[x] === other[x]) continue;
-    const from = Math.max(0, Math.min(one[x], other[x]) >> SUBPIXEL_BITS);
-    const to = Math.min(height, (Math.max(one[x], other[x]) + SUBPIXELS - 1) >> SUBPIXEL_BITS);
-    for (let at = from * width + x, end = to * width; at < end; at += width) pixels[at] = word;
+function placeMeans(line: Int32Array, { points }: Plot, range: Interval, heights: Heights): void {
+  const { time, mean, joined, length } = points;
+  const [width, start] = [line.length, range.start];
+  const pixelsPerNs = width / lengthOf(range);
+  let lastX = 0;
+  let lastY = 0;
+  let nextColumn = 0;
+  for (let index = 0; index < length; index++) {
+    const x = (time[index] - start) * pixelsPerNs;
+    const y = heightOf(heights, mean[index]);
+    const own = x < 0 ? -1 : x >= width ? width : x | 0;
+    if (nextColumn < own && index > 0 && joined[index]) {
+      const slope = (y - lastY) / (x - lastX);
+      for (let column = nextColumn; column < own; column++) line[column] = lastY + slope * (column + 0.5 - lastX);
+    }
+    if (own >= 0 && own < width) line[own] = y;
+    lastX = x;
+    lastY = y;
+    nextColumn = own + 1;
+  }
+}
+
+function placeExtremes({ low, high }: Columns, { points, bucketNs }: Plot, range: Interval, heights: Heights): void {
+  const [width, start] = [low.length, range.start];
+  const pixelsPerNs = width / lengthOf(range);
+  const bucketPx = bucketNs * pixelsPerNs;
+  // How far a bucket reaches from its middle, to the middles of the columns that it covers.
+  const reach = bucketPx > WIDEST_BUCKET_PX ? 0 : Math.max(0, bucketPx / 2 - 0.5);
+  const { time, low: lows, high: highs, length } = points;
+  for (let index = 0; index < length; index++) {
+    const x = (time[index] - start) * pixelsPerNs;
+    if (x < 0 || x >= width) continue;
+    const bottom = heightOf(heights, lows[index]);
+    const top = heightOf(heights, highs[index]);
+    const last = Math.min(width - 1, (x + reach) | 0);
+    for (let column = Math.max(0, (x - reach) | 0); column <= last; column++) {
+      if (low[column] === NOTHING || top < high[column]) high[column] = top;
+      if (bottom > low[column]) low[column] = bottom;
+    }
+  }
+}
+
+const rowAt = (height: number): number => height >> SUBPIXEL_BITS;
+const rowAfter = (height: number): number => (height + SUBPIXELS - 1) >> SUBPIXEL_BITS;
+
+/** Turns the extremes into the band's rows, and gives the area the rows between the band and the baseline. */
+function toRuns({ low, high, mean }: Columns, baseline: number, areaTops: Int32Array, areaBottoms: Int32Array): void {
+  for (let x = 0; x < mean.length; x++) {
+    const hasBand = low[x] !== high[x];
+    const top = hasBand ? rowAt(high[x]) : rowAt(mean[x]);
+    const bottom = hasBand ? rowAfter(low[x]) : top;
+    high[x] = top;
+    low[x] = bottom;
+    if (mean[x] === NOTHING) continue;
+    areaTops[x] = mean[x] <= baseline ? bottom : rowAt(baseline);
+    areaBottoms[x] = mean[x] <= baseline ? rowAfter(baseline) : top;
   }
 }
 
 /** The pixel at each end of a column's stroke is only partly covered, which keeps a slope smooth. */
 function strokeLine({ pixels, width, height }: Raster, line: Int32Array, thicknessPx: number, color: Pixel): void {
-  const half = Math.round((thicknessPx * SUBPIXELS) / 2);
+  const half = Math.round((thicknessPx * SUBPIXELS) / 2) | 0;
   const word = color | 0;
-  for (let x = 0; x < width; x++) {
-    if (line[x] === NOTHING) continue;
-    const before = x > 0 && line[x - 1] !== NOTHING ? line[x - 1] : line[x];
-    const from = Math.min(before, line[x]) - half;
-    const to = Math.max(before, line[x]) + half;
-    const last = Math.min(height - 1, to >> SUBPIXEL_BITS);
-    for (let y = Math.max(0, from >> SUBPIXEL_BITS); y <= last; y++) {
-      const covered = Math.min(to, (y + 1) << SUBPIXEL_BITS) - Math.max(from, y << SUBPIXEL_BITS);
-      pixels[y * width + x] = mix(pixels[y * width + x] | 0, word, covered);
-    }
+  const end = (height << SUBPIXEL_BITS) - 1;
+  let before = NOTHING;
+  for (let x = 0; x < width; before = line[x++]) {
+    const here = line[x];
+    if (here === NOTHING) continue;
+    if (before === NOTHING) before = here;
+    const from = Math.max(0, Math.min(before, here) - half);
+    const to = Math.min(end, Math.max(before, here) + half);
+    if (from >= to) continue;
+    let at = rowAt(from) * width + x;
+    const last = rowAt(to) * width + x;
+    if (at < last) pixels[at] = mix(pixels[at] | 0, word, SUBPIXELS - (from & (SUBPIXELS - 1)));
+    for (at += width; at < last; at += width) pixels[at] = word;
+    pixels[last] = mix(pixels[last] | 0, word, to & (SUBPIXELS - 1));
   }
 }
 
-function drawDots(raster: Raster, { points }: Plot, range: Interval, lane: Lane, heightOf: Height): void {
+function drawDots(raster: Raster, { points }: Plot, range: Interval, lane: Lane, heights: Heights): void {
+  const { time, mean, joined, length } = points;
   const pixelsPerNs = raster.width / lengthOf(range);
-  const sparse = raster.width / points.length >= DOT_SPACING_PX * lane.ratio;
+  const sparse = raster.width / length >= DOT_SPACING_PX * lane.ratio;
   const radius = Math.round(1.5 * lane.ratio);
-  for (let index = 0; index < points.length; index++) {
-    if (!sparse && (points.joined[index] || points.joined[index + 1])) continue;
-    const { time, mean } = pointOf(points, index);
-    const [x, y] = [Math.round((time - range.start) * pixelsPerNs), Math.round(heightOf(mean) / SUBPIXELS)];
+  // Among many points, only one that no line leads to or from gets a dot.
+  const nextFrom = (index: number): number => (sparse ? index : joined.indexOf(0, index));
+  for (let index = nextFrom(0); index >= 0 && index < length; index = nextFrom(index + 1)) {
+    if (!sparse && index + 1 < length && joined[index + 1]) continue;
+    const x = Math.round((time[index] - range.start) * pixelsPerNs);
+    const y = Math.round(heightOf(heights, mean[index]) / SUBPIXELS);
     raster.fill(x - radius, y - radius + 1, x + radius, y + radius - 1, lane.color);
     raster.fill(x - radius + 1, y - radius, x + radius - 1, y + radius, lane.color);
   }
 }
 
-/** The mean as a line over a band from each bucket's least to its greatest sample, so that no spike is lost. */
-export function drawSeries(raster: Raster, chart: Chart, range: Interval, lane: Lane): void {
-  const { top, bottom, color, background, ratio } = lane;
+/**
+ * Paints a strip with the mean as a line, over a band from each bucket's least to its greatest sample so that no spike
+ * is lost.
+ */
+export function drawSeries(strip: Strip, chart: Chart, range: Interval, lane: Lane): void {
+  const { top, bottom, color, ratio } = lane;
   const { domain } = chart;
   const perUnit = ((bottom - top) * SUBPIXELS) / (domain.high - domain.low);
-  const heightOf: Height = (value) => (bottom * SUBPIXELS - (value - domain.low) * perUnit) | 0;
-  const { low, high, mean } = columnsOf(chart, range, raster.width, heightOf);
-  const zero = new Int32Array(raster.width).fill(heightOf(clamp(0, domain.low, domain.high)));
+  const heights = { low: domain.low, bottom: bottom * SUBPIXELS, perUnit };
+  const [low, high, mean, areaTops, areaBottoms] = blankColumns(strip.raster.width, 5);
+  const columns = { low, high, mean };
+  placeMeans(mean, chart, range, heights);
+  placeExtremes(columns, chart, range, heights);
+  toRuns(columns, heightOf(heights, clamp(0, domain.low, domain.high)), areaTops, areaBottoms);
 
-  fillBetween(raster, mean, zero, blend(background, color, OPACITY.area));
-  fillBetween(raster, low, high, blend(background, color, OPACITY.extremes));
-  strokeLine(raster, mean, LINE_PX * ratio, color);
-  drawDots(raster, chart, range, lane, heightOf);
+  strip.addRuns(areaTops, areaBottoms, color, OPACITY.area);
+  strip.addRuns(high, low, color, OPACITY.extremes);
+  strip.paint();
+  strokeLine(strip.raster, mean, LINE_PX * ratio, color);
+  drawDots(strip.raster, chart, range, lane, heights);
 }
 
-/** Flags as a bar wherever any is set, over a thin line wherever they were sampled. */
-export function drawFlags(
-  raster: Raster,
-  { points }: Plot,
-  range: Interval,
-  { top, bottom, color, ratio }: Lane,
-): void {
-  const xOf = (time: number): number => Math.floor(fractionOf(range, time) * raster.width);
+/** Paints a strip with flags as a bar wherever any is set, over a thin line wherever they were sampled. */
+export function drawFlags(strip: Strip, { points }: Plot, range: Interval, { top, bottom, color, ratio }: Lane): void {
+  const { width } = strip.raster;
+  const xOf = (time: number): number => clamp(Math.floor(fractionOf(range, time) * width), -1, width);
   const { time, high, joined } = points;
+  const [tops, bottoms] = blankColumns(width, 2);
+  tops.fill(bottom);
+  bottoms.fill(bottom);
   time.forEach((end, index) => {
-    const left = xOf(joined[index] && index > 0 ? time[index - 1] : end);
-    raster.fill(left, high[index] === 0 ? bottom - Math.round(ratio) : top, xOf(end) + 1, bottom, color);
+    const barTop = high[index] === 0 ? bottom - Math.round(ratio) : top;
+    const [left, right] = [xOf(joined[index] && index > 0 ? time[index - 1] : end), Math.min(width - 1, xOf(end))];
+    for (let x = Math.max(0, left); x <= right; x++) tops[x] = Math.min(tops[x], barTop);
   });
+  strip.addRuns(tops, bottoms, color, 1);
+  strip.paint();
 }

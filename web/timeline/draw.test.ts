@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pixelOf, Raster } from '../canvas/raster.ts';
 import { chartsOf } from './charts.ts';
+import { drawOverview } from './draw-overview.ts';
 import { Painter } from './draw.ts';
 import { adjacent, hitTest } from './hit.ts';
 import { plotOf } from './plot.ts';
@@ -94,6 +95,35 @@ test('a card shows the throttling of its tiles as one band, with every reason', 
   const { inked, labels } = paint(sceneWith({ throttles }), rowsOf(seriesWith()));
   expect(inked(25)).toHaveLength(140);
   expect(labels).toEqual(['Throttled: power limit, thermal limit']);
+});
+
+test('the minimap shades only the throttling of its own series’ device', () => {
+  const series = seriesWith();
+  const bounds = { start: 0, end: WIDTH };
+  const chart = chartScene(series, traceOf(Array(WIDTH).fill(0)), bounds).charts.get(series.id);
+  const spans = [
+    spanWith({ kind: 'throttle', startNs: 10, endNs: 13 }),
+    spanWith({ kind: 'throttle', device: 'other card', startNs: 50, endNs: 53 }),
+  ];
+  const raster = Object.assign(new Raster(WIDTH, 30), { paint() {} });
+  drawOverview({ palette, ratio: 1, raster: () => raster }, { bounds, plotted: { chart, place: series }, spans });
+  expect([...Array(WIDTH).keys()].filter((x) => raster.pixels[15 * WIDTH + x] !== WHITE)).toEqual([10, 11, 12]);
+});
+
+test('the area reaches from the line to zero, on either side of it', () => {
+  const series = seriesWith();
+  const trace = traceOf([...Array(WIDTH).keys()].map((time) => (time < 100 ? 4 : -4)));
+  // The lane is rows 6 to 46, so zero is at row 26. Column 100 has the line's step.
+  const { inked } = paint(chartScene(series, trace, { start: 0, end: WIDTH }), rowsOf(series));
+  expect([inked(25).at(0), inked(25).at(-1), inked(26).at(0), inked(26).at(-1)]).toEqual([0, 100, 100, 199]);
+});
+
+test('flags are a bar where any is set, and a line where none is', () => {
+  const series = seriesWith({ aggregation: 'or' });
+  const trace = traceOf([...Array(WIDTH).keys()].map((time) => (time === 60 ? 2 : 0)));
+  const { inked } = paint(chartScene(series, trace, { start: 0, end: WIDTH }), rowsOf(series));
+  expect(inked(20)).toEqual([59, 60]);
+  expect(inked(45)).toHaveLength(WIDTH);
 });
 
 test('overlapping spans get lanes of their own, and each is hit in its lane', () => {

@@ -1,4 +1,5 @@
-import type { Place, Series } from '../../shared/model/series.ts';
+import type { Series } from '../../shared/model/series.ts';
+import type { Gap } from '../../shared/model/sink.ts';
 import type { TimeRange, TrackSpan } from '../../shared/model/timeline.ts';
 import { clamp } from '../../shared/numbers.ts';
 import { fractionOf, type Interval } from '../canvas/interval.ts';
@@ -7,8 +8,9 @@ import { blend, pixelOf, type Pixel, type Raster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import { drawFlags, drawSeries } from './draw-series.ts';
 import { gapApplies } from './plot.ts';
-import { SPAN_LANE_PX, SPAN_MARGIN_PX, type Row } from './rows.ts';
+import { SPAN_LANE_PX, SPAN_MARGIN_PX, heightOf, type Row } from './rows.ts';
 import { throttleBands, type Scene } from './scene.ts';
+import { Strip } from './strip.ts';
 import { gapLabel, spanLabel } from './text.ts';
 
 export const SERIES_MARGIN_PX = { top: 6, bottom: 4 };
@@ -16,14 +18,19 @@ export const SERIES_MARGIN_PX = { top: 6, bottom: 4 };
 const NARROWEST_BAND_PX = 2;
 const THROTTLE_COLOR = 1;
 const HATCH_SPACING_PX = 7;
+const OPACITY = { throttle: 0.14, narrowThrottle: 0.55, gap: 0.05, narrowGap: 0.4, hatch: 0.22, span: 0.38 };
 const NARROWEST_LABEL_PX = 36;
 const LABEL_INSET_PX = 4;
 
-/** Text to go on top of the pixels, in device pixels. */
-interface Label {
-  text: string;
+/** In device pixels. */
+interface Placed {
   left: number;
   right: number;
+}
+
+/** Text to go on top of the pixels. */
+interface Label extends Placed {
+  text: string;
   middle: number;
   color: string;
 }
@@ -40,6 +47,8 @@ export function columnsCovered(
   return [left, clamp(Math.round(fractionOf(range, endNs) * width), left + least, width)];
 }
 
+export const isEpisode = ({ kind }: TrackSpan): boolean => kind === 'throttle' || kind === 'alert';
+
 export function spanColor({ kind, name }: TrackSpan, palette: Palette): string {
   if (kind === 'alert') return palette.danger;
   return palette.series[kind === 'throttle' ? THROTTLE_COLOR : colorIndex(name)];
@@ -49,6 +58,7 @@ export function spanColor({ kind, name }: TrackSpan, palette: Palette): string {
 export class Painter {
   readonly labels: Label[] = [];
   readonly #raster: Raster;
+  readonly #strip: Strip;
   readonly #scene: Scene;
   readonly #palette: Palette;
   readonly #ratio: number;
@@ -56,92 +66,110 @@ export class Painter {
 
   constructor(raster: Raster, scene: Scene, palette: Palette, ratio: number) {
     this.#raster = raster;
+    this.#strip = new Strip(raster);
     this.#scene = scene;
     this.#palette = palette;
     this.#ratio = ratio;
     this.#background = pixelOf(palette.surface);
   }
 
+  /** The rows follow each other with no space between. */
   paint(rows: Row[], scrollTop: number): void {
     const raster = this.#raster;
-    raster.pixels.fill(this.#background);
-    for (const { value } of this.#scene.ticks) {
-      const x = Math.round(fractionOf(this.#scene.range, value) * raster.width);
-      raster.fill(x, 0, x + 1, raster.height, pixelOf(this.#palette.grid));
+    const grid = this.#grid();
+    const edgeOf = (y: number): number => this.#scaled(y - scrollTop);
+    // A browser may scroll past either end.
+    for (const [top, bottom] of [
+      [0, edgeOf(rows[0]?.top ?? 0)],
+      [edgeOf(heightOf(rows)), raster.height],
+    ]) {
+      this.#strip.begin(top, bottom, grid);
+      this.#strip.paint();
     }
     for (const [position, row] of rows.entries()) {
-      const [top, bottom] = [this.#scaled(row.top - scrollTop), this.#scaled(row.top + row.height - scrollTop)];
+      const [top, bottom] = [edgeOf(row.top), edgeOf(row.top + row.height)];
+      this.#strip.begin(top, bottom, grid);
       if (row.kind === 'heading') raster.fill(0, top, raster.width, bottom, pixelOf(this.#palette.background));
       if (row.kind === 'spans') this.#spans(row.id, top);
-      if (row.kind === 'series') {
-        this.#series(row.series, top, bottom);
-        // A row of spans above would name the reasons itself.
-        this.#throttles(row.series, top, bottom, position === 0 || rows[position - 1].kind === 'heading');
-      }
+      // A row of spans above would name the reasons for throttling itself.
+      if (row.kind === 'series')
+        this.#series(row.series, top, bottom, (rows[position - 1]?.kind ?? 'heading') === 'heading');
       raster.fill(0, bottom - this.#scaled(1), raster.width, bottom, pixelOf(this.#palette.border));
     }
   }
 
-  #series(series: Series, top: number, bottom: number): void {
+  /** A row of the background, with the ticks' lines. */
+  #grid(): Int32Array {
+    const { width } = this.#raster;
+    const row = new Int32Array(width).fill(this.#background);
+    for (const { value } of this.#scene.ticks) {
+      row[Math.round(fractionOf(this.#scene.range, value) * width)] = pixelOf(this.#palette.grid);
+    }
+    return row;
+  }
+
+  #series(series: Series, top: number, bottom: number, namesThrottles: boolean): void {
+    const gaps = this.#inView(this.#scene.gaps.filter((gap) => gapApplies(gap, series)));
+    const throttles = this.#inView(throttleBands(this.#scene, series));
+    const throttleColor = pixelOf(this.#palette.series[THROTTLE_COLOR]);
+
+    for (const gap of gaps) {
+      const isHatched = gap.right - gap.left >= this.#scaled(HATCH_SPACING_PX);
+      this.#strip.tint(gap.left, gap.right, this.#gapColor(gap), isHatched ? OPACITY.gap : OPACITY.narrowGap);
+      this.#label({ ...gap, text: gapLabel(gap), middle: (top + bottom) / 2, color: this.#palette.muted });
+    }
+    for (const band of throttles) {
+      const isNarrow = band.right - band.left <= this.#scaled(2 * NARROWEST_BAND_PX);
+      this.#strip.tint(band.left, band.right, throttleColor, isNarrow ? OPACITY.narrowThrottle : OPACITY.throttle);
+      const text = `Throttled: ${band.names.join(', ')}`;
+      if (namesThrottles) this.#label({ ...band, text, middle: bottom - this.#scaled(11), color: this.#palette.text });
+    }
+    this.#chart(series, top, bottom);
+    for (const gap of gaps) this.#hatch(gap, top, bottom);
+  }
+
+  #chart(series: Series, top: number, bottom: number): void {
     const chart = this.#scene.charts.get(series.id);
-    const lane = {
+    if (!chart) return this.#strip.paint();
+    (series.aggregation === 'or' ? drawFlags : drawSeries)(this.#strip, chart, this.#scene.range, {
       top: top + this.#scaled(SERIES_MARGIN_PX.top),
       bottom: bottom - this.#scaled(SERIES_MARGIN_PX.bottom),
       ratio: this.#ratio,
       color: pixelOf(this.#palette.series[colorIndex(series.name)]),
-      background: this.#background,
-    };
-    this.#gaps(series, top, bottom);
-    if (chart) (series.aggregation === 'or' ? drawFlags : drawSeries)(this.#raster, chart, this.#scene.range, lane);
+    });
   }
 
-  #throttles(place: Place, top: number, bottom: number, labelled: boolean): void {
-    const color = pixelOf(this.#palette.series[THROTTLE_COLOR]);
-    for (const band of throttleBands(this.#scene, place)) {
-      const columns = this.#columns(band, NARROWEST_BAND_PX);
-      if (!columns) continue;
-      const [left, right] = columns;
-      this.#raster.tint(
-        left,
-        top,
-        right,
-        bottom,
-        color,
-        right - left <= this.#scaled(2 * NARROWEST_BAND_PX) ? 0.55 : 0.14,
-      );
-      const text = `Throttled: ${band.names.join(', ')}`;
-      if (labelled) this.#label({ text, left, right, middle: bottom - this.#scaled(11), color: this.#palette.text });
-    }
+  #gapColor({ reason }: Gap<number>): Pixel {
+    return pixelOf(reason === 'dropped' || reason === 'device-lost' ? this.#palette.danger : this.#palette.muted);
   }
 
-  #gaps(series: Series, top: number, bottom: number): void {
+  #hatch(gap: Gap<number> & Placed, top: number, bottom: number): void {
     const { pixels, width, height } = this.#raster;
     const spacing = this.#scaled(HATCH_SPACING_PX);
-    for (const gap of this.#scene.gaps) {
-      const columns = gapApplies(gap, series) && this.#columns(gap, NARROWEST_BAND_PX);
-      if (!columns) continue;
-      const [left, right] = columns;
-      const color = pixelOf(
-        gap.reason === 'dropped' || gap.reason === 'device-lost' ? this.#palette.danger : this.#palette.muted,
-      );
-      this.#raster.fill(left, top, right, bottom, blend(this.#background, color, right - left < spacing ? 0.4 : 0.05));
-      const hatch = blend(this.#background, color, 0.22);
-      for (let y = Math.max(0, top); y < Math.min(height, bottom); y++) {
-        for (let x = left + spacing - 1 - (y % spacing); x < right; x += spacing) pixels[y * width + x] = hatch;
-      }
-      this.#label({ text: gapLabel(gap), left, right, middle: (top + bottom) / 2, color: this.#palette.muted });
+    if (gap.right - gap.left < spacing) return;
+    const color = blend(this.#background, this.#gapColor(gap), OPACITY.hatch);
+    for (let y = Math.max(0, top); y < Math.min(height, bottom); y++) {
+      for (let x = gap.left + spacing - 1 - (y % spacing); x < gap.right; x += spacing) pixels[y * width + x] = color;
     }
+  }
+
+  #inView<Stretch extends TimeRange>(stretches: Stretch[]): (Stretch & Placed)[] {
+    return stretches.flatMap((stretch) => {
+      const columns = this.#columns(stretch, NARROWEST_BAND_PX);
+      return columns ? { ...stretch, left: columns[0], right: columns[1] } : [];
+    });
   }
 
   #spans(track: string, rowTop: number): void {
+    this.#strip.paint();
     for (const span of this.#scene.spans.get(track) ?? []) {
-      const columns = this.#columns(span, span.kind === 'throttle' || span.kind === 'alert' ? NARROWEST_BAND_PX : 1);
+      const columns = this.#columns(span, isEpisode(span) ? NARROWEST_BAND_PX : 1);
       if (!columns) continue;
       const [left, right] = columns;
       const top = rowTop + this.#scaled(SPAN_MARGIN_PX + span.depth * SPAN_LANE_PX);
       const bottom = top + this.#scaled(SPAN_LANE_PX - 1);
       const color = pixelOf(spanColor(span, this.#palette));
-      this.#raster.fill(left, top, right, bottom, blend(this.#background, color, 0.38));
+      this.#raster.fill(left, top, right, bottom, blend(this.#background, color, OPACITY.span));
       this.#raster.fill(left, top, Math.min(right, left + this.#scaled(NARROWEST_BAND_PX)), bottom, color);
       this.#label({ text: spanLabel(span), left, right, middle: (top + bottom) / 2, color: this.#palette.text });
     }

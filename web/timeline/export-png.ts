@@ -1,4 +1,7 @@
+import { clamp } from '../../shared/numbers.ts';
 import { drawAxis } from '../canvas/axis.ts';
+import { fractionOf, type Interval } from '../canvas/interval.ts';
+import type { Mark } from '../canvas/marks.ts';
 import { readPalette } from '../canvas/palette.ts';
 import { Raster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
@@ -12,6 +15,19 @@ const LABELS_PX = 290;
 const AXIS_PX = 28;
 const INSET_PX = 8;
 const DOMAIN_PX = 70;
+const MARK_COLOR = 6;
+const MARK_LABEL_PX = { width: 260, height: 15, inset: 5 };
+const OPACITY = { mark: 0.07, selection: 0.11 };
+
+export interface TimelinePicture {
+  scene: Scene;
+  rows: Row[];
+  /** Of the plot, in CSS pixels. */
+  width: number;
+  caption: string;
+  marks: Mark[];
+  selection: Interval | null;
+}
 
 function blankSurface(width: number, height: number): Surface {
   const canvas = Object.assign(document.createElement('canvas'), { width: width * RATIO, height: height * RATIO });
@@ -23,7 +39,7 @@ function blankSurface(width: number, height: number): Surface {
   return { context, width, height, ratio: RATIO, palette, raster: () => raster };
 }
 
-function drawLabel({ context, palette, width }: Surface, row: Row, scene: Scene): void {
+function drawLabel({ context, palette }: Surface, row: Row, scene: Scene): void {
   const middle = row.top + row.height / 2;
   context.fillStyle = palette.border;
   context.fillRect(0, row.top + row.height - 1, LABELS_PX, 1);
@@ -31,7 +47,7 @@ function drawLabel({ context, palette, width }: Surface, row: Row, scene: Scene)
   context.textAlign = 'start';
   if (row.kind === 'heading') {
     context.fillStyle = palette.background;
-    context.fillRect(0, row.top, width, row.height - 1);
+    context.fillRect(0, row.top, LABELS_PX, row.height - 1);
     context.fillStyle = palette.text;
     return context.fillText([row.title, ...row.provenances].join(' · '), INSET_PX, middle);
   }
@@ -49,11 +65,41 @@ function drawLabel({ context, palette, width }: Surface, row: Row, scene: Scene)
   context.fillText(low, LABELS_PX - INSET_PX, row.top + row.height - SERIES_MARGIN_PX.bottom - 4);
 }
 
-/** A picture of rows that stands by itself: with their names, units, provenance and the time axis. */
-export function timelinePng(scene: Scene, rows: Row[], width: number, caption: string): Promise<Blob> {
+/** Shades a stretch of the plot between two edges, and gives the left one. */
+function drawStretch({ context, width, height }: Surface, range: Interval, stretch: Interval, opacity: number): number {
+  const [left, right] = [stretch.start, stretch.end].map((time) => width * clamp(fractionOf(range, time), -1, 2));
+  context.strokeStyle = context.fillStyle;
+  context.strokeRect(left, -1, right - left, height + 2);
+  context.globalAlpha = opacity;
+  context.fillRect(left, 0, right - left, height);
+  context.globalAlpha = 1;
+  return left;
+}
+
+/** What the page lays over its canvas. */
+function drawOverlay(plot: Surface, { scene: { range }, marks, selection }: TimelinePicture): void {
+  const { context, palette } = plot;
+  context.fillStyle = palette.accent;
+  if (selection) drawStretch(plot, range, selection, OPACITY.selection);
+  context.setLineDash([3, 2]);
+  for (const mark of marks.filter(({ start, end }) => end >= range.start && start <= range.end)) {
+    const { width, height, inset } = MARK_LABEL_PX;
+    const text = fitText(context, mark.text, width);
+    context.fillStyle = palette.series[MARK_COLOR];
+    const left = Math.max(0, drawStretch(plot, range, mark, OPACITY.mark));
+    context.fillRect(left, 0, context.measureText(text).width + 2 * inset, height);
+    context.fillStyle = palette.surface;
+    context.fillText(text, left + inset, height / 2 + 0.5);
+  }
+}
+
+/** A picture of rows that stands by itself: with their names, units, provenance, marks and the time axis. */
+export function timelinePng(content: TimelinePicture): Promise<Blob> {
+  const { scene, rows, width, caption } = content;
   const height = Math.max(1, heightOf(rows));
   const plot = blankSurface(width, height);
   drawRows(plot, scene, rows, 0);
+  drawOverlay(plot, content);
 
   const picture = blankSurface(LABELS_PX + width, AXIS_PX + height);
   const { context, palette } = picture;

@@ -10,7 +10,7 @@ import { urlState } from '../shell/router.svelte.ts';
 import { chartsOf } from './charts.ts';
 import { elapsedClock, wallClock } from './clock.ts';
 import { adjacent, intervalOf, timeRangeOf } from './hit.ts';
-import { plotOf, type Plot } from './plot.ts';
+import { gapApplies, plotOf, type Plot } from './plot.ts';
 import { laneCounts, layOut, rowsBetween, stackSpans, underHeadings, type Row } from './rows.ts';
 import type { Scene } from './scene.ts';
 import { settingFields } from './settings.ts';
@@ -103,6 +103,7 @@ export class TimelineModel {
       range,
       ticks: this.clock.ticks(range, this.width),
       charts: chartsOf(plotted, scale, shared),
+      received: new Set(plotted.map(({ series }) => series.id)),
       spans: this.#spans,
       throttles,
       gaps,
@@ -173,10 +174,13 @@ export class TimelineModel {
     this.#picked = event;
   }
 
-  /** The spans on shown tracks, the gaps and the marks that a subscription knows of. */
+  /** The spans and gaps of shown tracks, and the marks, that a subscription knows of. */
   eventsOf({ annotations }: Subscription): TimelineEvent[] {
     const marks = this.marks.map((mark) => ({ ...timeRangeOf(mark), text: mark.text }));
-    return [...this.tracks.shownOf(annotations.spans), ...annotations.gaps, ...marks];
+    const gaps = annotations.gaps.filter(
+      (gap) => gap.device === null || this.tracks.series.some((series) => gapApplies(gap, series)),
+    );
+    return [...this.tracks.shownOf(annotations.spans), ...gaps, ...marks];
   }
 
   /** Selects the next or the previous event, and brings it into view. */

@@ -67,6 +67,7 @@ test.each([
   [{ low: 120, high: 187 }, 'W', 'zero', { low: 0, high: 200 }],
   [{ low: 123, high: 187 }, 'W', 'fit', { low: 120, high: 200 }],
   [{ low: 3, high: 19 }, 'percent', 'zero', { low: 0, high: 100 }],
+  [{ low: 3, high: 100.3 }, 'percent', 'zero', { low: 0, high: 100 }],
   [{ low: 61, high: 69 }, '°C', 'zero', { low: 60, high: 70 }],
   [{ low: 0, high: 0 }, '', 'zero', { low: 0, high: 1 }],
   [{ low: 0, high: 3.7 * 2 ** 30 }, 'bytes', 'zero', { low: 0, high: 4 * 2 ** 30 }],

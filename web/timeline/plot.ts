@@ -53,16 +53,18 @@ function pointsIn(trace: Trace, range: Interval, asRate: boolean): Points {
   const bucketNs = 2 ** trace.level;
   const [from, to] = bucketsAround(trace, range);
   const points = emptyPoints(Math.max(0, to - from));
+  const { time, low, high, mean } = points;
+  const { first, min, max, mean: means, perSecond } = trace;
   let count = 0;
   for (let index = from; index < to; index++) {
-    const mean = trace.mean[index];
+    const value = means[index];
     // The samples of a bucket last about as long as each other, so their extremes scale as their mean does.
-    const scale = asRate && mean !== 0 ? trace.perSecond[index] / mean : 1;
-    if (!Number.isFinite(mean * scale)) continue;
-    points.time[count] = (trace.first + index + 0.5) * bucketNs;
-    points.low[count] = trace.min[index] * scale;
-    points.high[count] = trace.max[index] * scale;
-    points.mean[count++] = mean * scale;
+    const scale = asRate && value !== 0 ? perSecond[index] / value : 1;
+    if (!Number.isFinite(value * scale)) continue;
+    time[count] = (first + index + 0.5) * bucketNs;
+    low[count] = min[index] * scale;
+    high[count] = max[index] * scale;
+    mean[count++] = value * scale;
   }
   return slicePoints(points, 0, count);
 }
@@ -79,11 +81,16 @@ function join({ time, joined, length }: Points, bucketNs: number, periodNs: numb
   const tooFewToTell = periodNs === null && length < 4;
   const middles = gaps.map(({ startNs, endNs }) => (startNs + endNs) / 2).sort((a, b) => a - b);
   let next = 0;
+  joined.fill(1, 1);
+  // With every bucket filled there is no hole to look for.
+  if (time[length - 1] - time[0] === (length - 1) * bucketNs) return;
   for (let index = 1; index < length; index++) {
     const pause = time[index] - time[index - 1] - bucketNs;
+    if (pause <= 0) continue;
     while (next < middles.length && middles[next] <= time[index - 1]) next++;
-    if (pause > 0 && next < middles.length && middles[next] <= time[index]) continue;
-    if (tooFewToTell || pause <= tolerance * (periodNs ?? 0) || pause <= tolerance * rhythmAt(index)) joined[index] = 1;
+    const isGap = next < middles.length && middles[next] <= time[index];
+    const isUsual = tooFewToTell || pause <= tolerance * (periodNs ?? 0) || pause <= tolerance * rhythmAt(index);
+    if (isGap || !isUsual) joined[index] = 0;
   }
 }
 

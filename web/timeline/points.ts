@@ -1,3 +1,5 @@
+import { firstWhere } from '../../shared/numbers.ts';
+
 /** One bucket that has samples. */
 export interface PlotPoint {
   /** The middle of the bucket. */
@@ -38,13 +40,7 @@ export function pointOf({ time, low, high, mean }: Points, index: number): PlotP
 
 /** The index of the first point at or after a time, or the length if there is none. */
 export function firstFrom({ time, length }: Points, from: number): number {
-  let [low, high] = [0, length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (time[middle] < from) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return firstWhere(0, length, (index) => time[index] >= from);
 }
 
 export function pointsBetween(points: Points, start: number, end: number): PlotPoint[] {

@@ -15,6 +15,8 @@ export interface Scene {
   ticks: Tick[];
   /** By series, for those with points in view. */
   charts: Map<string, Chart>;
+  /** The series whose buckets have come, even if they are all empty. */
+  received: Set<string>;
   /** By track. */
   spans: Map<string, StackedSpan[]>;
   throttles: TrackSpan[];
@@ -22,10 +24,12 @@ export interface Scene {
 }
 
 /** A tile's throttling lies over its own tracks and its card's, but not over another tile's. */
-export function throttlesOver({ throttles }: Scene, { device, tile }: Place): TrackSpan[] {
-  return throttles.filter(
-    (span) => span.device === device && (span.tile === null || tile === null || span.tile === tile),
-  );
+export function liesOver(episode: Place, { device, tile }: Place): boolean {
+  return episode.device === device && (episode.tile === null || tile === null || episode.tile === tile);
+}
+
+export function throttlesOver({ throttles }: Scene, place: Place): TrackSpan[] {
+  return throttles.filter((span) => liesOver(span, place));
 }
 
 /** The stretches in which anything over a place was throttled, each with its reasons. */
