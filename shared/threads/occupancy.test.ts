@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { coreRows } from './cores.ts';
 import { limitFromResources, meanOf, meansOf, occupancyOf, peakOf } from './occupancy.ts';
@@ -22,6 +23,19 @@ test('occupancy is the mean number of threads running', () => {
   expect([meanOf(occupancy, 6, 8), meanOf(occupancy, 0, 40)]).toEqual([2, 35 / 40]);
   expect(peakOf(occupancy)).toBe(2);
   expect([...meansOf(occupancyOf(timing, Uint8Array.of(0, 1, 0, 1)), 0, 40, 4)]).toEqual([0.5, 0, 0, 1]);
+});
+
+test('each step’s mean is the threads’ time in it over its length, however they bunch', () => {
+  const span = fc.tuple(fc.nat(99), fc.integer({ min: 1, max: 30 })).map(([start, length]) => [start, start + length]);
+  fc.assert(
+    fc.property(fc.array(span, { maxLength: 300, size: 'max' }), (spans) => {
+      const rows = [[0, 1], ...spans];
+      const within = (from) =>
+        rows.reduce((sum, [a, b]) => sum + Math.max(0, Math.min(b, from + 8) - Math.max(a, from)), 0);
+      const expected = Array.from({ length: 18 }, (_, step) => within(8 * step - 8) / 8);
+      expect([...meansOf(occupancyOf(timingOf(tableOf(rows))), -8, 136, 18)]).toEqual(expected);
+    }),
+  );
 });
 
 test('a core is busy while any of its threads runs', () => {

@@ -1,4 +1,4 @@
-import { firstWhere } from '../numbers.ts';
+import { clamp, firstWhere } from '../numbers.ts';
 import { plural } from '../units.ts';
 import type { Resources } from './context.ts';
 import { masked, partition } from './order.ts';
@@ -39,20 +39,32 @@ export function peakOf({ starts: { times: starts }, ends: { times: ends } }: Occ
 }
 
 /** The mean number running in each of some equal steps of time, in logarithmic time however many records they cover. */
-export function meansOf(occupancy: Occupancy, from: number, to: number, steps: number): Float64Array {
+export function meansOf({ starts, ends }: Occupancy, from: number, to: number, steps: number): Float64Array {
   const step = (to - from) / steps;
-  const work = Array.from({ length: steps + 1 }, (_, edge) => workUntil(occupancy, from + edge * step));
-  return new Float64Array(steps).map((_, at) => Math.max(0, (work[at + 1] - work[at]) / step));
+  const [started, ended] = [starts, ends].map(({ times }) => countsUpTo(times, from, step, steps + 1));
+  const workUntil = (edge: number): number =>
+    (started[edge] - ended[edge]) * (from + edge * step) - (starts.sums[started[edge]] - ends.sums[ended[edge]]);
+  return new Float64Array(steps).map((_, at) => Math.max(0, (workUntil(at + 1) - workUntil(at)) / step));
 }
 
 export function meanOf(occupancy: Occupancy, from: number, to: number): number {
   return meansOf(occupancy, from, to, 1)[0];
 }
 
-function workUntil({ starts, ends }: Occupancy, time: number): number {
-  const passed = ({ times }: Edges): number => firstWhere(0, times.length, (k) => times[k] > time);
-  const [started, ended] = [passed(starts), passed(ends)];
-  return (started - ended) * time - (starts.sums[started] - ends.sums[ended]);
+/** How many times have passed at each of some evenly spaced moments. */
+function countsUpTo(times: Float64Array, first: number, step: number, moments: number): Uint32Array {
+  const counts = new Uint32Array(moments);
+  for (let at = 0; at < moments; at++) {
+    const moment = first + at * step;
+    // Searching outwards from where the last two counts point misses the cache far less than halving the whole.
+    let low = at < 2 ? 0 : clamp(2 * counts[at - 1] - counts[at - 2], 0, times.length);
+    let high = low;
+    for (let reach = 8; low > 0 && times[low - 1] > moment; reach *= 4) low = Math.max(0, low - reach);
+    for (let reach = 8; high < times.length && times[high] <= moment; reach *= 4)
+      high = Math.min(times.length, high + reach);
+    counts[at] = firstWhere(low, high, (k) => times[k] > moment);
+  }
+  return counts;
 }
 
 /** The most threads that could run at once. */

@@ -20,6 +20,15 @@ interface Picture {
   scene?: LaneScene;
 }
 
+interface Drawing {
+  picture: Picture;
+  rows: Iterator<void>;
+}
+
+type Size = Pick<Raster, 'width' | 'height'>;
+
+const isSameSize = (a: Size, b: Size): boolean => a.width === b.width && a.height === b.height;
+
 /**
  * Draws lanes for a few milliseconds of each frame, so that no number of bars holds the page up. Until a picture is
  * whole, the one before it is stretched to where the view has moved.
@@ -27,10 +36,11 @@ interface Picture {
 export class LanePainter {
   readonly #redraw: () => void;
   #shown?: Picture;
-  #next?: { picture: Picture; rows: Iterator<void> };
+  #next?: Drawing;
   #spare?: Raster;
-  /** Holds `#shown`, once that has had to be stretched. */
-  #canvas?: HTMLCanvasElement;
+  /** Only a canvas can be stretched, so a picture is copied to this one when it first has to be. */
+  readonly #canvas = document.createElement('canvas');
+  #onCanvas?: Picture;
   #isWaitingForFrame = false;
 
   constructor(redraw: () => void) {
@@ -62,29 +72,25 @@ export class LanePainter {
     this.#askForFrame();
   }
 
-  #begin(
-    scene: LaneScene,
-    { width, height }: HTMLCanvasElement,
-    lanes: Interval,
-  ): { picture: Picture; rows: Iterator<void> } {
-    const raster =
-      this.#spare?.width === width && this.#spare.height === height ? this.#spare : new Raster(width, height);
+  #begin(scene: LaneScene, size: Size, lanes: Interval): Drawing {
+    const raster = this.#spare && isSameSize(this.#spare, size) ? this.#spare : new Raster(size.width, size.height);
     return { picture: { raster, range: scene.range, lanes, scene }, rows: drawLanes(raster, scene) };
   }
 
   #show(picture: Picture): void {
     this.#spare = this.#shown?.raster;
     this.#shown = picture;
-    this.#canvas = undefined;
   }
 
   #stretch(surface: Surface, view: LaneLayout & { range: Interval }): void {
     if (!this.#shown) return;
     const { context, width, height } = surface;
     const { raster, range, lanes } = this.#shown;
-    if (!this.#canvas) {
-      this.#canvas = Object.assign(document.createElement('canvas'), { width: raster.width, height: raster.height });
+    if (this.#onCanvas !== this.#shown) {
+      if (!isSameSize(this.#canvas, raster))
+        Object.assign(this.#canvas, { width: raster.width, height: raster.height });
       raster.paint(this.#canvas.getContext('2d')!);
+      this.#onCanvas = this.#shown;
     }
     const inView = lanesIn(surface, view);
     context.imageSmoothingEnabled = false;
@@ -111,10 +117,9 @@ function lanesIn({ height }: Surface, { laneHeight, scrollTop }: LaneLayout): In
   return { start: scrollTop / laneHeight, end: (scrollTop + height) / laneHeight };
 }
 
-function shows({ raster, scene: drawn }: Picture, scene: LaneScene, { width, height }: HTMLCanvasElement): boolean {
+function shows({ raster, scene: drawn }: Picture, scene: LaneScene, size: Size): boolean {
   return (
-    raster.width === width &&
-    raster.height === height &&
+    isSameSize(raster, size) &&
     drawn?.range.start === scene.range.start &&
     drawn.range.end === scene.range.end &&
     (['mask', 'palette', 'laneHeight', 'scrollTop'] as const).every((key) => drawn[key] === scene[key])
