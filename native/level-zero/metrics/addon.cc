@@ -133,6 +133,7 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
                              InstanceMethod("cards", &MetricsAddon::cards),
                              InstanceMethod("hasLibrary", &MetricsAddon::hasLibrary),
                              InstanceMethod("catalogue", &MetricsAddon::catalogue),
+                             InstanceMethod("onRead", &MetricsAddon::onRead),
                              InstanceMethod("open", &MetricsAddon::open),
                              InstanceMethod("close", &MetricsAddon::close),
                              InstanceMethod("flush", &MetricsAddon::flush),
@@ -156,9 +157,16 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
     return catalogueOf(info.Env(), cardNamed(info[0].ToString()).tiles.at(info[1].ToNumber()).handle);
   }
 
+  // Calls that would wait behind another are dropped, since that one takes everything.
+  void onRead(const Napi::CallbackInfo& info) {
+    onRead_ = Napi::ThreadSafeFunction::New(info.Env(), info[0].As<Napi::Function>(), "onRead", 1, 1);
+    onRead_.Unref(info.Env());
+  }
+
   Napi::Value open(const Napi::CallbackInfo& info) {
     const std::string uuid = info[0].ToString();
-    if (!readers_.contains(uuid)) readers_.emplace(uuid, std::make_unique<CardReader>(cardNamed(uuid)));
+    if (!readers_.contains(uuid))
+      readers_.emplace(uuid, std::make_unique<CardReader>(cardNamed(uuid), [this] { onRead_.NonBlockingCall(); }));
     const auto grant = readers_[uuid]->open(info[1].ToNumber(), info[2].ToString(), info[3].ToNumber(),
                                             rulesFrom(info[4].As<Napi::Array>()));
     auto object = Napi::Object::New(info.Env());
@@ -206,6 +214,7 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
   }
 
   std::optional<std::vector<ze::Card>> cards_;
+  Napi::ThreadSafeFunction onRead_;
   std::map<std::string, std::unique_ptr<CardReader>> readers_;
 };
 

@@ -26,7 +26,8 @@ std::string causeOf(const std::exception& error, const ze::Device& tile) {
 
 }  // namespace
 
-CardReader::CardReader(ze::Card card) : card_(std::move(card)) {
+CardReader::CardReader(ze::Card card, std::function<void()> onRead)
+    : card_(std::move(card)), onRead_(std::move(onRead)) {
   const ze_context_desc_t description{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
   ZE_CALL(zeContextCreate, card_.tiles.begin()->second.driver, &description, context_.out());
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
@@ -99,6 +100,7 @@ void CardReader::run(const std::stop_token& stop) {
     busySinceNs_ = static_cast<int64_t>(rawClockNs());
     readAll();
     busySinceNs_ = 0;
+    onRead_();
   }
 }
 

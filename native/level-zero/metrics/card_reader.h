@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <list>
 #include <map>
 #include <mutex>
@@ -29,7 +30,9 @@ class CardReader {
     bool exactlyAligned;
   };
 
-  explicit CardReader(ze::Card card);
+  // Its thread calls `onRead` after each round of reads, when there may be something to take.
+  explicit CardReader(
+      ze::Card card, std::function<void()> onRead = [] {});
   ~CardReader();
 
   // `rules` has one entry for each of the group's metrics. Once all tiles run a group, the card's total comes too.
@@ -60,6 +63,7 @@ class CardReader {
   bool queueIsFull();
 
   const ze::Card card_;
+  const std::function<void()> onRead_;
   ze::Context context_;
 
   std::mutex driverMutex_;

@@ -12,8 +12,10 @@ namespace {
 // It sizes the hardware's buffer, at twice as many reports.
 constexpr uint32_t kLargestNotifyCount = 32'768;
 constexpr uint32_t kSmallestNotifyCount = 128;
-// Few enough that their calculated values stay in the CPU's cache.
-constexpr uint32_t kReportsPerRead = 2048;
+// One read takes all that a round brings at the highest rate.
+constexpr uint32_t kReportsPerRead = 4096;
+// Few enough that their values stay in the CPU's cache while each column is taken from them.
+constexpr size_t kReportsPerPass = 64;
 constexpr int64_t kClockIntervalNs = 250'000'000;
 // A reading of both clocks that took longer was interrupted between the two.
 constexpr int64_t kSlowestClockReadNs = 500'000;
@@ -28,12 +30,22 @@ bool smallerBufferMayHelp(ze_result_t result) {
          result != ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE && result != ZE_RESULT_ERROR_NOT_AVAILABLE;
 }
 
-Column emptyColumn(zet_value_type_t type) {
-  if (type == ZET_VALUE_TYPE_UINT64) return std::vector<uint64_t>();
-  if (type == ZET_VALUE_TYPE_FLOAT32) return std::vector<float>();
-  if (type == ZET_VALUE_TYPE_FLOAT64) return std::vector<double>();
-  if (type == ZET_VALUE_TYPE_BOOL8) return std::vector<uint8_t>();
-  return std::vector<uint32_t>();
+Column newColumn(zet_value_type_t type, size_t size) {
+  if (type == ZET_VALUE_TYPE_UINT64) return std::vector<uint64_t>(size);
+  if (type == ZET_VALUE_TYPE_FLOAT32) return std::vector<float>(size);
+  if (type == ZET_VALUE_TYPE_FLOAT64) return std::vector<double>(size);
+  if (type == ZET_VALUE_TYPE_BOOL8) return std::vector<uint8_t>(size);
+  return std::vector<uint32_t>(size);
+}
+
+// Takes one metric's value from each of some reports, which are `width` values long.
+template <typename Value>
+void gather(const zet_typed_value_t* inFirstReport, size_t width, std::span<const uint32_t> reports, Value* out) {
+  for (const size_t report : reports) {
+    const auto& typed = inFirstReport[report * width];
+    // Counts are most of all values, and a test for them is quicker than the switch.
+    *out++ = typed.type == ZET_VALUE_TYPE_UINT64 ? static_cast<Value>(typed.value.ui64) : ze::valueAs<Value>(typed);
+  }
 }
 
 }  // namespace
@@ -165,14 +177,15 @@ Reading Streamer::stallReading(int64_t nowNs) {
 
 std::vector<Column> Streamer::columnsOf(std::span<const uint32_t> reports) const {
   std::vector<Column> columns;
-  for (size_t metric = 0; metric < metrics_.size(); metric++) {
-    const auto fill = [&]<typename Value>(std::vector<Value>& values) {
-      values.resize(reports.size());
-      for (size_t row = 0; row < reports.size(); row++) {
-        values[row] = ze::valueAs<Value>(calculation_.values[reports[row] * metrics_.size() + metric]);
-      }
-    };
-    std::visit(fill, columns.emplace_back(emptyColumn(metrics_[metric].resultType)));
+  for (const auto& metric : metrics_) columns.push_back(newColumn(metric.resultType, reports.size()));
+  for (size_t first = 0; first < reports.size(); first += kReportsPerPass) {
+    const auto pass = reports.subspan(first, std::min(kReportsPerPass, reports.size() - first));
+    for (size_t metric = 0; metric < columns.size(); metric++) {
+      const auto fill = [&](auto& values) {
+        gather(&calculation_.values[metric], metrics_.size(), pass, &values[first]);
+      };
+      std::visit(fill, columns[metric]);
+    }
   }
   return columns;
 }

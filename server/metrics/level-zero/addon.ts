@@ -62,6 +62,8 @@ export interface MetricsAddon {
   cards(): Card[];
   hasLibrary(name: string): boolean;
   catalogue(device: string, tile: number): DriverCatalogue;
+  /** To be set before `open`. It is called whenever there may be something to take. */
+  onRead(listener: () => void): void;
   open(device: string, tile: number, group: string, periodNs: number, rules: TileRule[]): Grant;
   close(device: string, tile: number, group: string): void;
   flush(device: string): void;

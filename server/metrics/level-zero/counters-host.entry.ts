@@ -6,7 +6,6 @@ import { Parent } from '../../process/parent.ts';
 import type { Delivery, HostEvent, MetricsAddon } from './addon.ts';
 import { Outbox } from './outbox.ts';
 
-const FORWARD_INTERVAL_MS = 20;
 const STUCK_AFTER_NS = 10e9;
 const LONGEST_EXIT_WAIT_NS = 1e9;
 /** Only a new process finds a device again, but a restart costs the other devices a gap, so it is tried seldom. */
@@ -24,9 +23,14 @@ const openStreams = new Set<string>();
 const absentDevices = new Set<string>();
 let loaded: MetricsAddon | undefined;
 let lostWhileReading: string | undefined;
-let forwarding: NodeJS.Timeout | undefined;
+let forwarded = Promise.resolve();
+let forwardingIsDue = false;
 
-const addon = (): MetricsAddon => (loaded ??= loadAddon<MetricsAddon>('metrics'));
+function addon(): MetricsAddon {
+  if (!loaded) (loaded = loadAddon<MetricsAddon>('metrics')).onRead(forwardWhenKeepingUp);
+  return loaded;
+}
+
 const keyOf = ({ device, tile, group }: Stream | Delivery): string => `${device}/${tile}/${group}`;
 
 function forward(): Promise<void> {
@@ -35,16 +39,17 @@ function forward(): Promise<void> {
     if (delivery.failure) openStreams.delete(keyOf(delivery));
     if (levelZeroFailure(delivery.failure)?.result === 'DEVICE_LOST') lostWhileReading = delivery.failure;
   }
-  if (openStreams.size === 0) {
-    clearInterval(forwarding);
-    forwarding = undefined;
-  }
   return outbox.send(deliveries);
 }
 
 /** While the server is behind, rows wait in the addon's bounded queue. */
-function forwardIfKeepingUp(): void {
-  if (outbox.isEmpty) void forward();
+function forwardWhenKeepingUp(): void {
+  if (forwardingIsDue) return;
+  forwardingIsDue = true;
+  forwarded = forwarded.then(() => {
+    forwardingIsDue = false;
+    return forward();
+  });
 }
 
 const methods = {
@@ -66,7 +71,6 @@ const methods = {
       parent.emit({ device, tile, group, grant });
       absentDevices.delete(device);
       openStreams.add(keyOf(stream));
-      forwarding ??= setInterval(forwardIfKeepingUp, FORWARD_INTERVAL_MS);
       return grant;
     } catch (error) {
       const result = levelZeroFailure(error)?.result;
