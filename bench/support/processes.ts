@@ -37,3 +37,11 @@ export const residentBytes = (pids: number[]): number =>
 /** The sum of their proportional sets, in which a shared page is divided among its users. */
 export const proportionalBytes = (pids: number[]): number =>
   1024 * total(pids.map((pid) => fieldOf(`${pid}/smaps_rollup`, 'Pss')));
+
+const NS_PER_TICK = 1e7;
+
+/** Of this process' children that have ended, with all their threads and the children that they waited for. */
+export function endedChildrenCpuNs(): number {
+  const [user, system] = readProc('self/stat').split(') ')[1].split(' ').slice(13, 15);
+  return (Number(user) + Number(system)) * NS_PER_TICK;
+}

@@ -1,19 +1,20 @@
 import type { Readable, Writable } from 'node:stream';
 import { ZescopeError } from '../../shared/errors.ts';
-import { decodeFrame, encodeFrame } from '../../shared/protocol/frame.ts';
+import { sumOf } from '../../shared/numbers.ts';
+import { decodeFrame, frameParts } from '../../shared/protocol/frame.ts';
 
 const LENGTH_BYTES = 4;
 const MAX_FRAME_BYTES = 2 ** 31 - 1;
 
+/** The message's arrays are not copied, so they must stay as they are. */
 export function writeFrame(stream: Writable, message: unknown): void {
-  const frame = encodeFrame(message);
-  if (frame.length > MAX_FRAME_BYTES)
-    throw new ZescopeError('limit', 'A message between processes is limited to 2 GiB.');
+  const parts = frameParts(message);
+  const bytes = sumOf(parts, (part) => part.length);
+  if (bytes > MAX_FRAME_BYTES) throw new ZescopeError('limit', 'A message between processes is limited to 2 GiB.');
   const length = Buffer.allocUnsafe(LENGTH_BYTES);
-  length.writeUInt32LE(frame.length);
+  length.writeUInt32LE(bytes);
   stream.cork();
-  stream.write(length);
-  stream.write(frame);
+  for (const part of [length, ...parts]) stream.write(part);
   stream.uncork();
 }
 

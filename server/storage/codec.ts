@@ -14,10 +14,14 @@ const FieldHeader = { least: 0, planes: 4, size: 5 } as const;
 /** A plane this long repays a frame of its own, whose code then fits it alone. */
 const MIN_FRAME_BYTES = 1024;
 
+/** ZSTD_c_literalCompressionMode, which zstd-napi does not name. */
+const LITERAL_COMPRESSION = 1002 as zstd.CParameter;
+
 const compressor = new zstd.CCtx();
-compressor.setParameter(zstd.CParameter.compressionLevel, 1);
-// Noise is full of short matches that save nothing.
+// Noise has no matches worth a close search, and gains from Huffman coding, which such a fast level would leave out.
+compressor.setParameter(zstd.CParameter.compressionLevel, -8);
 compressor.setParameter(zstd.CParameter.minMatch, 7);
+compressor.setParameter(LITERAL_COMPRESSION, 1);
 const decompressor = new zstd.DCtx();
 
 function scratch(): (bytes: number) => Buffer {

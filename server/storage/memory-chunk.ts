@@ -32,7 +32,7 @@ export class MemoryChunk implements Chunk {
   startNs = Infinity;
   endNs = -Infinity;
   /** How many of its rows or nodes the next level up has taken in. */
-  summarised = 0;
+  summarized = 0;
   #arrays: ChunkArrays;
   readonly #onReleased: (arrays: ChunkArrays) => void;
 

@@ -1,5 +1,6 @@
 // Counters vary in few of their bytes. So each 32-bit field of a record is stored as its offset from the field's least
 // value, one byte of all records at a time, and the high bytes that no offset needs are left out.
+import { columnsAddon } from './columns-addon.ts';
 
 export interface Field {
   least: number;
@@ -28,6 +29,11 @@ function restore(plane: Uint8Array, shift: number, words: Int32Array, to: number
 
 /** Writes the planes of records of `stride` words to the start of `out`. */
 export function splitPlanes(words: Int32Array, stride: number, out: Uint8Array): Field[] {
+  if (columnsAddon) {
+    const pairs = new Int32Array(2 * stride);
+    columnsAddon.splitPlanes(words, out, pairs);
+    return Array.from({ length: stride }, (_, at) => ({ least: pairs[2 * at], planes: pairs[2 * at + 1] }));
+  }
   const records = words.length / stride;
   const fields: Field[] = [];
   for (let position = 0, at = 0; position < stride; position++) {

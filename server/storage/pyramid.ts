@@ -1,5 +1,6 @@
 import type { Batch } from '../../shared/model/series.ts';
 import { MAX_CHUNK_NODES, NodeTime, ROWS_PER_NODE, RowTime, Summary, TOP_LEVEL, type Stream } from './chunk.ts';
+import { columnsAddon } from './columns-addon.ts';
 import { MemoryChunk, allocateChunk, type ChunkArrays } from './memory-chunk.ts';
 import { addRows, addSummary, rowsOf } from './summaries.ts';
 
@@ -101,10 +102,10 @@ export class Pyramid {
     const chunk = this.open[level];
     if (!chunk) return;
     const fanIn = level < TOP_LEVEL ? ROWS_PER_NODE[level + 1] / ROWS_PER_NODE[level] : Infinity;
-    while (level < TOP_LEVEL && chunk.length - chunk.summarised >= (sealing ? 1 : fanIn)) {
+    while (level < TOP_LEVEL && chunk.length - chunk.summarized >= (sealing ? 1 : fanIn)) {
       const parent = this.#openChunk(level + 1, MAX_CHUNK_NODES);
-      const ready = (sealing ? Math.ceil : Math.floor)((chunk.length - chunk.summarised) / fanIn);
-      this.#summarise(chunk, parent, Math.min(ready, MAX_CHUNK_NODES - parent.length), fanIn);
+      const ready = (sealing ? Math.ceil : Math.floor)((chunk.length - chunk.summarized) / fanIn);
+      this.#summarize(chunk, parent, Math.min(ready, MAX_CHUNK_NODES - parent.length), fanIn);
       this.#advance(level + 1, parent.length === MAX_CHUNK_NODES);
     }
     if (!sealing) return;
@@ -112,15 +113,18 @@ export class Pyramid {
     this.#onSealed(chunk);
   }
 
-  #summarise(child: MemoryChunk, parent: MemoryChunk, nodes: number, fanIn: number): void {
-    const from = child.summarised;
+  #summarize(child: MemoryChunk, parent: MemoryChunk, nodes: number, fanIn: number): void {
+    const from = child.summarized;
     const to = Math.min(child.length, from + nodes * fanIn);
     parent.reserve(parent.length + nodes);
 
     this.stream.table.columns.forEach(({ aggregation }, position) => {
       const into = parent.column(position) as Float64Array;
-      into.fill(0, parent.length * Summary.size, (parent.length + nodes) * Summary.size);
       const flags = aggregation === 'or';
+      if (child.level === 0 && !flags && columnsAddon) {
+        return columnsAddon.summarizeRows(child.column(position), child.times(), from, to, fanIn, into, parent.length);
+      }
+      into.fill(0, parent.length * Summary.size, (parent.length + nodes) * Summary.size);
       const recordOf = (item: number): number => (parent.length + Math.floor((item - from) / fanIn)) * Summary.size;
       if (child.level === 0) {
         const rows = rowsOf(child, position, from, to, flags);
@@ -132,7 +136,7 @@ export class Pyramid {
       }
     });
     for (let item = from; item < to; item += fanIn) addNodeTime(child, item, Math.min(item + fanIn, to), parent);
-    child.summarised = to;
+    child.summarized = to;
     this.#nextRow[parent.level] = parent.endRow;
   }
 }

@@ -2,9 +2,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import Database from 'better-sqlite3';
 import { messageOf } from '../../shared/errors.ts';
-import { deliver, type SinkMessage } from '../../shared/model/sink.ts';
-import { decodeFrame } from '../../shared/protocol/frame.ts';
-import type { WorkerSetup } from './worker-sink.ts';
+import { deliver } from '../../shared/model/sink.ts';
+import type { WorkerMessage, WorkerSetup } from './worker-sink.ts';
 import { TimelineWriter } from './writer.ts';
 
 const COMMIT_INTERVAL_MS = 250;
@@ -39,14 +38,14 @@ function attempt(step: () => void): void {
   }
 }
 
-port.on('message', (frame: Uint8Array | null) =>
+port.on('message', (sent: WorkerMessage) =>
   attempt(() => {
-    if (frame === null) {
+    if (sent === null) {
       writer.finish();
       return stop();
     }
-    deliver(writer, decodeFrame(frame) as SinkMessage);
-    Atomics.sub(backlog, 0, frame.length);
+    deliver(writer, sent.message);
+    Atomics.sub(backlog, 0, sent.bytes);
     // A flood of messages would starve the timer.
     commitIfDue();
   }),

@@ -3,12 +3,14 @@ import { Worker } from 'node:worker_threads';
 import { ZescopeError } from '../../shared/errors.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import { forwardingSink, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
-import { encodeFrame } from '../../shared/protocol/frame.ts';
 import { programPath } from '../paths.ts';
+import { BatchRing } from './batch-ring.ts';
 
 const MAX_BACKLOG_BYTES = 96 * 2 ** 20;
 const CAUGHT_UP_BYTES = 4 * 2 ** 20;
 const CATCH_UP_POLL_MS = 20;
+/** What any message but a batch counts as in the backlog. */
+const MESSAGE_BYTES = 256;
 
 export interface WorkerSetup {
   file: string;
@@ -16,6 +18,9 @@ export interface WorkerSetup {
   /** Bytes sent to the worker and not yet taken. */
   backlog: Int32Array;
 }
+
+/** The worker takes `bytes` off the backlog when it is done with the message. Null ends the recording. */
+export type WorkerMessage = { message: SinkMessage; bytes: number } | null;
 
 export interface WorkerSinkOptions {
   /** The source's clock at the recording's zero. */
@@ -32,16 +37,15 @@ export interface WorkerSinkOptions {
 export class WorkerSink {
   readonly sink: Sink = forwardingSink((message) => this.#offer(message));
   readonly #worker: Worker;
-  readonly #backlog = new Int32Array(new SharedArrayBuffer(4));
-  readonly #maxBacklogBytes: number;
+  readonly #ring: BatchRing;
   readonly #tables = new Map<string, Table>();
   readonly #dropping = new Map<string, Gap & { lostRows: number }>();
   readonly #exited: Promise<unknown>;
   #failure?: ZescopeError;
 
   constructor(file: string, { zeroNs, onFailure, maxBacklogBytes = MAX_BACKLOG_BYTES }: WorkerSinkOptions = {}) {
-    this.#maxBacklogBytes = maxBacklogBytes;
-    const workerData: WorkerSetup = { file, zeroNs, backlog: this.#backlog };
+    this.#ring = new BatchRing(maxBacklogBytes);
+    const workerData: WorkerSetup = { file, zeroNs, backlog: this.#ring.backlog };
     this.#worker = new Worker(programPath('storage-worker'), { workerData });
     const fail = ({ code, message }: { code?: string; message: string }): void => {
       if (this.#failure) return;
@@ -55,13 +59,13 @@ export class WorkerSink {
 
   /** Spans are never dropped, so a producer of many waits for this between them. */
   async caughtUp(): Promise<void> {
-    while (!this.#failure && Atomics.load(this.#backlog, 0) > CAUGHT_UP_BYTES) await sleep(CATCH_UP_POLL_MS);
+    while (!this.#failure && Atomics.load(this.#ring.backlog, 0) > CAUGHT_UP_BYTES) await sleep(CATCH_UP_POLL_MS);
   }
 
   /** Waits until all is written and the worker has closed the file. Gives the failure, if there was one. */
   async close(): Promise<ZescopeError | undefined> {
     for (const table of this.#dropping.keys()) this.#endDropping(table);
-    this.#worker.postMessage(null);
+    this.#post(null);
     await this.#exited;
     return this.#failure;
   }
@@ -69,17 +73,20 @@ export class WorkerSink {
   #offer(message: SinkMessage): void {
     if (this.#failure) return;
     if (message.method === 'declare') this.#tables.set(tableId(message.value), message.value);
-    if (message.method === 'append') {
-      if (Atomics.load(this.#backlog, 0) > this.#maxBacklogBytes) return this.#drop(message.value);
-      this.#endDropping(message.value.table);
-    }
-    this.#send(message);
+    if (message.method !== 'append') return this.#send(message);
+    const held = this.#ring.put(message.value);
+    if (!held) return this.#drop(message.value);
+    this.#post({ message: { method: 'append', value: held.copy }, bytes: held.bytes });
+    this.#endDropping(message.value.table);
   }
 
   #send(message: SinkMessage): void {
-    const frame = encodeFrame(message);
-    Atomics.add(this.#backlog, 0, frame.length);
-    this.#worker.postMessage(frame, [frame.buffer]);
+    Atomics.add(this.#ring.backlog, 0, MESSAGE_BYTES);
+    this.#post({ message, bytes: MESSAGE_BYTES });
+  }
+
+  #post(message: WorkerMessage): void {
+    this.#worker.postMessage(message);
   }
 
   #drop({ table, baseNs, endNs, durationNs }: Batch): void {

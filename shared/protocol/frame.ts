@@ -1,6 +1,7 @@
 // One binary encoding for pipes, sockets and HTTP: JSON, with typed arrays carried raw behind it.
 // A frame is a little-endian u32 giving the JSON's length, the JSON, then each array on an 8-byte boundary.
 import { ZescopeError, messageOf } from '../errors.ts';
+import { sumOf } from '../numbers.ts';
 
 export const FRAME_CONTENT_TYPE = 'application/vnd.zescope.frame';
 
@@ -29,8 +30,11 @@ const padded = (bytes: number): number => Math.ceil(bytes / 8) * 8;
 const hasMarkerKey = (value: unknown): value is object =>
   typeof value === 'object' && value !== null && Object.hasOwn(value, '$');
 
-export function encodeFrame(message: unknown): Uint8Array<ArrayBuffer> {
-  const arrays: { at: number; view: ArrayBufferView }[] = [];
+const PADDING = new Uint8Array(7);
+
+/** A frame in pieces, among which are the message's own arrays, not copied. */
+export function frameParts(message: unknown): Uint8Array[] {
+  const arrays: Uint8Array[] = [];
   let arrayBytes = 0;
 
   function mark(value: unknown): unknown {
@@ -40,7 +44,8 @@ export function encodeFrame(message: unknown): Uint8Array<ArrayBuffer> {
     if (ArrayBuffer.isView(value)) {
       const type = arrayTypeNames.find((name) => value instanceof arrayTypes[name]) ?? 'u8';
       const at = arrayBytes;
-      arrays.push({ at, view: value });
+      arrays.push(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+      if (value.byteLength % 8 !== 0) arrays.push(PADDING.subarray(0, 8 - (value.byteLength % 8)));
       arrayBytes += padded(value.byteLength);
       return { $: type, at, length: value.byteLength / arrayTypes[type].BYTES_PER_ELEMENT };
     }
@@ -50,12 +55,19 @@ export function encodeFrame(message: unknown): Uint8Array<ArrayBuffer> {
   }
 
   const json = new TextEncoder().encode(JSON.stringify(mark(message) ?? null));
-  const arraysStart = padded(4 + json.length);
-  const frame = new Uint8Array(arraysStart + arrayBytes);
-  new DataView(frame.buffer).setUint32(0, json.length, true);
-  frame.set(json, 4);
-  for (const { at, view } of arrays) {
-    frame.set(new Uint8Array(view.buffer, view.byteOffset, view.byteLength), arraysStart + at);
+  const head = new Uint8Array(padded(4 + json.length));
+  new DataView(head.buffer).setUint32(0, json.length, true);
+  head.set(json, 4);
+  return [head, ...arrays];
+}
+
+export function encodeFrame(message: unknown): Uint8Array<ArrayBuffer> {
+  const parts = frameParts(message);
+  const frame = new Uint8Array(sumOf(parts, ({ length }) => length));
+  let at = 0;
+  for (const part of parts) {
+    frame.set(part, at);
+    at += part.length;
   }
   return frame;
 }

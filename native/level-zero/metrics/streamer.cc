@@ -15,7 +15,7 @@ constexpr uint32_t kSmallestNotifyCount = 128;
 // One read takes all that a round brings at the highest rate.
 constexpr uint32_t kReportsPerRead = 4096;
 // Few enough that their values stay in the CPU's cache while each column is taken from them.
-constexpr size_t kReportsPerPass = 64;
+constexpr size_t kReportsPerPass = 16;
 constexpr int64_t kClockIntervalNs = 250'000'000;
 // A reading of both clocks that took longer was interrupted between the two.
 constexpr int64_t kSlowestClockReadNs = 500'000;
@@ -43,6 +43,7 @@ template <typename Value>
 void gather(const zet_typed_value_t* inFirstReport, size_t width, std::span<const uint32_t> reports, Value* out) {
   for (const size_t report : reports) {
     const auto& typed = inFirstReport[report * width];
+    __builtin_prefetch(&typed + kReportsPerPass * width);
     // Counts are most of all values, and a test for them is quicker than the switch.
     *out++ = typed.type == ZET_VALUE_TYPE_UINT64 ? static_cast<Value>(typed.value.ui64) : ze::valueAs<Value>(typed);
   }
