@@ -8,9 +8,13 @@ import { planEvents } from '../shared/metrics/planner.ts';
 import { searchCatalogue } from '../shared/metrics/search.ts';
 import { Selection } from '../shared/metrics/selection.ts';
 import { publishedCatalogue } from '../shared/metrics/testing/catalogues.ts';
+import { reportGrowth } from './support/growth.ts';
+import { isolated } from './support/isolated.ts';
+import { report, times } from './support/report.ts';
 import { median } from '../shared/numbers.ts';
 
 const REQUESTS = 200;
+const USUAL_METRICS = 20;
 const PICKER_ROWS = 40;
 
 let seed = 1;
@@ -42,15 +46,15 @@ function greedyPasses(catalogue: Catalogue, request: string[]): number {
   return passes;
 }
 
-function timed<Result>(times: number[], work: () => Result): Result {
+function timed<Result>(timesMs: number[], work: () => Result): Result {
   const start = performance.now();
   const result = work();
-  times.push(performance.now() - start);
+  timesMs.push(performance.now() - start);
   return result;
 }
 
-const spread = (times: number[]): string =>
-  `median ${median(times).toFixed(2)} ms, worst ${Math.max(...times).toFixed(1)} ms`;
+const spread = (timesMs: number[]): string =>
+  `median ${median(timesMs).toFixed(2)} ms, worst ${Math.max(...timesMs).toFixed(1)} ms`;
 
 function measurePlans(catalogue: Catalogue, size: number): void {
   const [exactMs, greedyMs]: number[][] = [[], []];
@@ -64,9 +68,11 @@ function measurePlans(catalogue: Catalogue, size: number): void {
     fewer += Number(plan.passes.length < greedy);
     proven += Number(plan.proven);
   }
-  const ratio = (median(exactMs) / median(greedyMs)).toFixed(1);
-  console.log(`  plan ${size} metrics: ${spread(exactMs)}, ${ratio}x greedy's time`);
-  console.log(`    of ${REQUESTS} requests, ${proven} proven and ${fewer} in fewer passes than greedy`);
+  report({
+    work: `Plan ${size} metrics among ${catalogue.groups.length} groups`,
+    result: `${spread(exactMs)}; ${proven} of ${REQUESTS} plans proven fewest`,
+    baseline: `greedy covering is ${times(median(exactMs) / median(greedyMs))} as fast, and takes more passes for ${fewer}`,
+  });
 }
 
 function measurePicker(catalogue: Catalogue): void {
@@ -77,13 +83,34 @@ function measurePicker(catalogue: Catalogue): void {
     const { metrics } = timed(searchMs, () => searchCatalogue(catalogue, query));
     timed(priceMs, () => metrics.slice(0, PICKER_ROWS).map(({ metric }) => selection.costOf(metric.name)));
   }
-  console.log(`  search: ${spread(searchMs)}; pricing ${PICKER_ROWS} rows: ${spread(priceMs)}`);
+  report({
+    work: 'Search that catalogue',
+    result: `${spread(searchMs)}; pricing ${PICKER_ROWS} rows: ${spread(priceMs)}`,
+  });
 }
+
+const catalogueOf = (platform: string): Catalogue =>
+  publishedCatalogue(path.join(publicData, `catalogues/metric_info_${platform}.tsv`));
+
+const run = await isolated({
+  /** Gives the CPU time of planning alone. */
+  plan(platform: string, size: number): number {
+    const catalogue = catalogueOf(platform);
+    const requests = Array.from({ length: REQUESTS }, () => drawRequest(catalogue, size));
+    const before = process.cpuUsage();
+    for (const request of requests) planEvents([catalogue], request);
+    return process.cpuUsage(before).user / 1000 / REQUESTS;
+  },
+});
 
 if (!hasPublicData) console.log('Skipped: set ZESCOPE_TEST_DATA to a folder with catalogues/metric_info_*.tsv.');
 for (const platform of hasPublicData ? ['PVC_GT2', 'ACM_GT3'] : []) {
-  const catalogue = publishedCatalogue(path.join(publicData, `catalogues/metric_info_${platform}.tsv`));
-  console.log(`${platform}: ${catalogue.groups.length} groups, ${catalogue.metrics.length} metrics`);
-  for (const size of [10, 50, 200]) measurePlans(catalogue, size);
+  const catalogue = catalogueOf(platform);
+  measurePlans(catalogue, 50);
   measurePicker(catalogue);
+  const [usual, tenfold] = [1, 10].map((factor) => {
+    const { output, peakBytes } = run('plan', platform, factor * USUAL_METRICS);
+    return { ms: output, peakBytes };
+  });
+  reportGrowth(`Plan ${USUAL_METRICS} metrics of ${platform}`, usual, tenfold);
 }

@@ -18,6 +18,8 @@ export interface Tasks {
   /** Checks an uploaded recording or imports an uploaded file, and puts the result at `target`. */
   adopt: (input: OnFile<{ target: string; name?: string; owner: string }>) => Promise<void>;
   summary: (input: OnFile<Partial<TimeRange>>) => Summary;
+  /** It checks the whole file first, as an upload was checked. */
+  verifiedSummary: (input: OnFile<Partial<TimeRange>>) => Promise<Summary>;
   kernels: (input: OnFile<Partial<TimeRange>>) => KernelCounters;
   sheet: (input: OnFile<SheetQuery>) => SheetPage;
   export: (input: OnFile<ExportOptions & { target: string }>) => void;
@@ -36,6 +38,7 @@ export function tasks(report?: (progress: Progress) => void): Tasks {
     },
     summary: ({ file, ...range }) =>
       RecordingFile.use(file, (recording) => summarizeRecording(recording, rangeOf(range))),
+    verifiedSummary: ({ file, ...range }) => summarizeFile(file, rangeOf(range)),
     kernels: ({ file, ...range }) =>
       RecordingFile.use(file, ({ timeline }) => kernelCounters(timeline, rangeOf(range))),
     sheet: ({ file, ...query }) => RecordingFile.use(file, (recording) => sheetPage(recording, query)),

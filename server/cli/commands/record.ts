@@ -7,7 +7,8 @@ import { planTrace, type TracePlan } from '../../../shared/api/tracing.ts';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import { bootId } from '../../boot-id.ts';
 import { nowNs } from '../../clock.ts';
-import { summarizeFile, withTemporaryFolder } from '../../recordings/any-file.ts';
+import { summarizeRecording, withTemporaryFolder } from '../../recordings/any-file.ts';
+import { RecordingFile } from '../../recordings/file/recording-file.ts';
 import type { ProgramEnd } from '../../recordings/live-recording.ts';
 import { driverEnvironment } from '../../simulator/environment.ts';
 import { checkTracerIsBuilt, tracingEnvironment } from '../../tracing/environment.ts';
@@ -125,7 +126,7 @@ async function record(session: RecordSession, program: string[]): Promise<Outcom
   }
   await told;
   warn(...(end?.warnings ?? []));
-  const summary = await summarizeFile(options.output);
+  const summary = RecordingFile.use(options.output, summarizeRecording);
   const exitCode = end?.exitCode || (failure ? exitCodes.environment : exitCodes.success);
   return { json: summary, text: () => describeSummary(summary), exitCode };
 }

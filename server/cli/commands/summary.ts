@@ -1,6 +1,6 @@
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { Summary } from '../../../shared/recordings/summary.ts';
-import { asRecording, rangeOf, summarizeFile } from '../../recordings/any-file.ts';
+import { rangeOf, summarizeFile } from '../../recordings/any-file.ts';
 import { isSqliteFile } from '../../recordings/file/recording-file.ts';
 import { taskRunner } from '../../recordings/task-runner.ts';
 import { CliCommand } from '../command.ts';
@@ -10,10 +10,10 @@ import type { Outcome, Session } from '../session.ts';
 import { warn } from '../terminal/stderr.ts';
 import { describeSummary } from '../text/summary.ts';
 
-/** A whole recording is read as a task, since here it would hold up the progress line and Ctrl-C. */
+/** A recording is read as a task, since here it would hold up the progress line and Ctrl-C. */
 function summarize(session: Session, file: string, range?: TimeRange): Promise<Summary> {
-  if (range || !isSqliteFile(file)) return summarizeFile(file, range, session);
-  return asRecording(file, session, () => session.app.get(taskRunner).run('summary', { file }, session));
+  if (!isSqliteFile(file)) return summarizeFile(file, range, session);
+  return session.app.get(taskRunner).run('verifiedSummary', { file, ...range }, session);
 }
 
 async function showSummary(session: Session<RangeOptions>, source: string): Promise<Outcome> {

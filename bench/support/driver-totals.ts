@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
 import type { Totals } from '../../server/simulator/testing/types.ts';
 import type { Summary } from '../../shared/recordings/summary.ts';
-
-/** The simulated driver's group of over 60 metrics. */
-export const GROUP = 'ComputeExtended';
+import { GROUP } from '../live/lab.ts';
 
 /** Checks a recording of whole streams, one for each tile, against what the driver itself counted of them. */
 export function checkAgainstDriver({ series }: Summary, streams: Totals[]): void {
