@@ -5,6 +5,7 @@ import { messageOf } from '../../shared/errors.ts';
 import type { KernelFacts } from '../../shared/kernels/device.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
 import { analyseThreads } from '../../shared/threads/summary.ts';
+import { formatCount } from '../../shared/units.ts';
 import type { App } from '../app.ts';
 import { nowNs } from '../clock.ts';
 import { deviceRegistry } from '../devices/registry.ts';
@@ -60,7 +61,7 @@ async function runOnce(
     expected,
     counters,
     warnings,
-    notes: [...notes],
+    notes: [...notes, ...(session.pinnedMHz ? [`The clock was pinned at ${formatCount(session.pinnedMHz)} MHz.`] : [])],
     printed: loaded.printed,
   };
 }

@@ -41,6 +41,8 @@ export class DeviceSession {
     readonly device: Device,
     readonly timeoutSeconds: number,
     readonly context: SessionContext,
+    /** The clock that the driver granted, if it is held at one. */
+    readonly pinnedMHz?: number,
   ) {}
 
   get provenance(): Provenance {
@@ -128,9 +130,9 @@ export async function withDevice<Result>(
       onPosition: (position) => report({ message: `Waiting for ${device.name}, behind ${plural(position, 'job')}` }),
     },
   );
-  const inSession = (): Promise<Result> =>
+  const inSession = (pinnedMHz?: number): Promise<Result> =>
     Workspace.use(app, signal, async (workspace) => {
-      const session = new DeviceSession(workspace, device, measuring.timeoutSeconds, context);
+      const session = new DeviceSession(workspace, device, measuring.timeoutSeconds, context, pinnedMHz);
       await session.start();
       try {
         return await work(session);
