@@ -42,12 +42,11 @@ test.concurrent.for([
     await stranger.run(['npm', 'install', '--no-audit', source]);
 
     const zescope = path.join(stranger.project, 'node_modules/.bin/zescope');
-    const example = path.join(stranger.project, 'node_modules/zescope/examples/imbalance.json');
     for (const where of [
       ['--device', 'cpu'],
       ['--simulate', 'arc'],
     ]) {
-      const run = JSON.parse(await stranger.run([zescope, 'run', example, ...where, '--json'], '/'));
+      const run = JSON.parse(await stranger.run([zescope, 'run', 'example:imbalance', ...where, '--json'], '/'));
       // The example has a record for each of its 4096 / 16 work-groups.
       expect(run.threads).toMatchObject({ count: 256, invalid: 0 });
       expect(run.device.simulated).toBe(where[0] === '--simulate');
