@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
 import { PERIOD_NS, withLab } from './live/lab.ts';
 import { blankPage, showLive } from './live/live-page.ts';
-import { frameTimesMs, markDrawing } from './live/main-thread.ts';
 import { withBrowser } from './support/browser.ts';
+import { frameCosts } from './support/frames.ts';
 import { percentile, report, rounded } from './support/report.ts';
 
 const TRACKS = 32;
@@ -14,6 +14,21 @@ const TRACKS = 32;
 const [WIDTH, HEIGHT] = [1920, 1700];
 const WINDOW_MS = 10_000;
 const seconds = Number(process.argv[2] ?? 15);
+
+const DRAWN = 'tracks drawn';
+
+function markDrawing(mark: string): void {
+  const { prototype } = CanvasRenderingContext2D;
+  prototype.putImageData = new Proxy(prototype.putImageData, {
+    apply(put, context: CanvasRenderingContext2D, args): void {
+      Reflect.apply(put, context, args);
+      if (context.canvas.closest('[data-testid=plot]')) performance.mark(mark);
+    },
+  });
+}
+
+const describe = (framesMs: number[]): string =>
+  `median ${rounded(percentile(framesMs, 0.5))} ms, 95th percentile ${rounded(percentile(framesMs, 0.95))} ms`;
 
 /** Zooms in by about eight times and out again, over and over. */
 async function zoom(page: Page): Promise<void> {
@@ -37,18 +52,18 @@ await withLab(PERIOD_NS.at20kHz, (lab) =>
     const fullMs = performance.now() + WINDOW_MS;
     for (const pixelRatio of [1, 2]) {
       const page = await blankPage(browser, WIDTH, HEIGHT, pixelRatio);
-      await markDrawing(page);
+      await page.addInitScript(markDrawing, DRAWN);
       await showLive(page, lab, TRACKS);
       await checkInView(page);
       await sleep(Math.max(2000, fullMs - performance.now()));
       const activities = { following: () => sleep(seconds * 1000), 'zooming under the pointer': () => zoom(page) };
       for (const [activity, work] of Object.entries(activities)) {
-        const framesMs = await frameTimesMs(browser, page, work);
-        const [median, worstUsual] = [0.5, 0.95].map((share) => percentile(framesMs, share));
+        const { elapsedMs, cpuMs } = await frameCosts(page, work, DRAWN);
+        const target = { text: '95% of frames under 16 ms of main-thread time', met: percentile(cpuMs, 0.95) < 16 };
         report({
           work: `The Live page’s whole frame, ${TRACKS} tracks at ${lab.rate}, ${WIDTH} × ${HEIGHT}, pixel ratio ${pixelRatio}, ${activity}`,
-          result: `median ${rounded(median)} ms, 95th percentile ${rounded(worstUsual)} ms, of ${framesMs.length} frames`,
-          target: pixelRatio === 1 ? { text: '95% of frames under 16 ms', met: worstUsual < 16 } : undefined,
+          result: `${describe(cpuMs)} of CPU time, in ${cpuMs.length} frames; with waits for a core, ${describe(elapsedMs)}`,
+          target: pixelRatio === 1 ? target : undefined,
           simulated: true,
         });
       }

@@ -88,7 +88,8 @@ async function measureFrames(page: Page, url: string, ratio: number): Promise<vo
   await page.goto(`${url}#/recordings/${NAME}`);
   await opened(page);
   const costs: Record<string, number[]> = {};
-  for (const [name, gesture] of Object.entries(gestures)) costs[name] = await frameCosts(page, () => gesture(page));
+  for (const [name, gesture] of Object.entries(gestures))
+    costs[name] = (await frameCosts(page, () => gesture(page))).elapsedMs;
   const all = Object.values(costs).flat();
   const each = Object.entries(costs).map(([name, frames]) => `${name} ${rounded(percentile(frames, 0.95))} ms`);
   const met = Object.values(costs).every((frames) => percentile(frames, 0.95) < FRAME_MS);

@@ -1,19 +1,22 @@
 // Runs in the browser: the same moving buckets, drawn by the timeline and by uPlot.
 import uPlot from 'uplot';
 import type { Series } from '../../shared/model/series.ts';
+import type { BucketRun } from '../../shared/protocol/update.ts';
 import type { Palette } from '../../web/canvas/palette.ts';
 import { Raster } from '../../web/canvas/raster.ts';
 import { chartsOf } from '../../web/timeline/charts.ts';
 import { SERIES_MARGIN_PX, drawRows } from '../../web/timeline/draw.ts';
 import { plotOf } from '../../web/timeline/plot.ts';
+import { requestsFor } from '../../web/timeline/requests.ts';
 import { restack } from '../../web/timeline/rows.ts';
 import { seriesTrack } from '../../web/timeline/track.ts';
-import type { Trace } from '../../web/timeline/trace.ts';
+import { overlay, type Trace } from '../../web/timeline/trace.ts';
 
-const [TRACKS, WIDTH, TRACK_HEIGHT, FRAMES] = [32, 1600, 32, 60];
-/** A 10 s window, which moves on by two buckets a frame. */
-const [LEVEL, BUCKETS, STEP] = [23, 1192, 2];
-const SPIKE = { bucket: 700, value: 1000 };
+const [TRACKS, WIDTH, TRACK_HEIGHT, FRAMES] = [32, 1600, 32, 150];
+const WARM_UP_FRAMES = 30;
+/** A 10 s window, which moves on by five buckets a frame, as it does in a round of updates. */
+const [LEVEL, BUCKETS, STEP] = [23, 1192, 5];
+const SPIKE = { bucket: 1400, value: 1000 };
 const COLOR = '#0072b2';
 
 export interface Drawing {
@@ -45,6 +48,13 @@ function noisyTrace(track: number): Trace {
 
 const traces = Array.from({ length: TRACKS }, (_, track) => noisyTrace(track));
 
+/** What the server would send of a trace for a frame. */
+function runOf({ min, max, mean }: Trace, windowFirst: number): BucketRun {
+  const [first, end] = [windowFirst === 0 ? 0 : windowFirst + BUCKETS - STEP - 2, windowFirst + BUCKETS];
+  const part = (column: Float64Array): Float64Array => column.subarray(first, end);
+  return { first, length: end - first, min: part(min), max: part(max), mean: part(mean) };
+}
+
 /** Reading a pixel makes the browser carry out the drawing that it has only recorded. */
 async function timeFrames(contexts: CanvasRenderingContext2D[], draw: (first: number) => void): Promise<number[]> {
   const times: number[] = [];
@@ -57,7 +67,7 @@ async function timeFrames(contexts: CanvasRenderingContext2D[], draw: (first: nu
     for (const context of contexts) context.getImageData(0, 0, 1, 1);
     times.push(performance.now() - began);
   }
-  return times.slice(1);
+  return times.slice(WARM_UP_FRAMES);
 }
 
 function showsSpike(context: CanvasRenderingContext2D, topPx: number): boolean {
@@ -77,10 +87,18 @@ export async function timeline(): Promise<Drawing> {
     (_, track) => ({ id: `${track}`, name: `${track}`, unit: '', aggregation: 'mean', periodNs: 5e4 }) as Series,
   );
   const rows = restack(all.map((series) => ({ ...seriesTrack(series), height: TRACK_HEIGHT })));
+  const [request] = requestsFor({
+    series: all,
+    range: { start: 0, end: BUCKETS * 2 ** LEVEL },
+    pixels: WIDTH,
+    follow: true,
+  });
+  let held: Trace[] = [];
 
   const frameMs = await timeFrames([context], (first) => {
+    held = traces.map((trace, track) => overlay(held.at(track), runOf(trace, first), request));
     const range = { start: first * 2 ** LEVEL, end: (first + BUCKETS) * 2 ** LEVEL };
-    const plotted = all.map((series, track) => ({ series, plot: plotOf(series, 'value', traces[track], range, []) }));
+    const plotted = all.map((series, track) => ({ series, plot: plotOf(series, 'value', held[track], range, []) }));
     const scene = {
       range,
       charts: chartsOf(plotted, 'zero', false),

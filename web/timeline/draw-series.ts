@@ -3,7 +3,7 @@ import { fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
 import { mix, type Pixel, type Raster } from '../canvas/raster.ts';
 import type { Plot } from './plot.ts';
 import type { Chart } from './scene.ts';
-import type { Strip } from './strip.ts';
+import { NOTHING, type Strip } from './strip.ts';
 
 /** Where and how a series is drawn, in device pixels. */
 export interface Lane {
@@ -16,10 +16,9 @@ export interface Lane {
 /** Heights are whole 256ths of a pixel from the raster's top, which keeps the loops below to integers. */
 const SUBPIXEL_BITS = 8;
 const SUBPIXELS = 1 << SUBPIXEL_BITS;
-const NOTHING = -1 << 30;
 
-/** A plot's heights by pixel column, or `NOTHING`. */
-type Columns = Record<'low' | 'high' | 'mean', Int32Array>;
+/** A plot by pixel column, or `NOTHING`: the mean's height, and the rows of the band between the extremes. */
+type Columns = Record<'line' | 'tops' | 'bottoms', Int32Array>;
 
 /** The value `low` is at the height `bottom`. */
 interface Heights {
@@ -28,7 +27,7 @@ interface Heights {
   perUnit: number;
 }
 
-const OPACITY = { area: 0.11, extremes: 0.45 };
+const OPACITY = { area: 0.11, band: 0.45 };
 const LINE_PX = 1.25;
 /** Samples at least this far apart are each shown by a dot. */
 const DOT_SPACING_PX = 48;
@@ -37,72 +36,66 @@ const WIDEST_BUCKET_PX = 4;
 
 const heightOf = ({ low, bottom, perUnit }: Heights, value: number): number => (bottom - (value - low) * perUnit) | 0;
 
-let scratch = new Int32Array();
-
-/** Some arrays of a raster's width, full of `NOTHING`. They are valid until the next call. */
-function blankColumns(width: number, count: number): Int32Array[] {
-  if (scratch.length < count * width) scratch = new Int32Array(count * width);
-  scratch.fill(NOTHING, 0, count * width);
-  return Array.from({ length: count }, (_, at) => scratch.subarray(at * width, (at + 1) * width));
-}
-
-function placeMeans(line: Int32Array, { points }: Plot, range: Interval, heights: Heights): void {
-  const { time, mean, joined, length } = points;
-  const [width, start] = [line.length, range.start];
-  const pixelsPerNs = width / lengthOf(range);
-  let lastX = 0;
-  let lastY = 0;
-  let nextColumn = 0;
-  for (let index = 0; index < length; index++) {
-    const x = (time[index] - start) * pixelsPerNs;
-    const y = heightOf(heights, mean[index]);
-    const own = x < 0 ? -1 : x >= width ? width : x | 0;
-    if (nextColumn < own && index > 0 && joined[index]) {
-      const slope = (y - lastY) / (x - lastX);
-      for (let column = nextColumn; column < own; column++) line[column] = lastY + slope * (column + 0.5 - lastX);
-    }
-    if (own >= 0 && own < width) line[own] = y;
-    lastX = x;
-    lastY = y;
-    nextColumn = own + 1;
-  }
-}
-
-function placeExtremes({ low, high }: Columns, { points, bucketNs }: Plot, range: Interval, heights: Heights): void {
-  const [width, start] = [low.length, range.start];
-  const pixelsPerNs = width / lengthOf(range);
-  const bucketPx = bucketNs * pixelsPerNs;
-  // How far a bucket reaches from its middle, to the middles of the columns that it covers.
-  const reach = bucketPx > WIDEST_BUCKET_PX ? 0 : Math.max(0, bucketPx / 2 - 0.5);
-  const { time, low: lows, high: highs, length } = points;
-  for (let index = 0; index < length; index++) {
-    const x = (time[index] - start) * pixelsPerNs;
-    if (x < 0 || x >= width) continue;
-    const bottom = heightOf(heights, lows[index]);
-    const top = heightOf(heights, highs[index]);
-    const last = Math.min(width - 1, (x + reach) | 0);
-    for (let column = Math.max(0, (x - reach) | 0); column <= last; column++) {
-      if (low[column] === NOTHING || top < high[column]) high[column] = top;
-      if (bottom > low[column]) low[column] = bottom;
-    }
-  }
-}
-
 const rowAt = (height: number): number => height >> SUBPIXEL_BITS;
 const rowAfter = (height: number): number => (height + SUBPIXELS - 1) >> SUBPIXEL_BITS;
 
-/** Turns the extremes into the band's rows, and gives the area the rows between the band and the baseline. */
-function toRuns({ low, high, mean }: Columns, baseline: number, areaTops: Int32Array, areaBottoms: Int32Array): void {
-  for (let x = 0; x < mean.length; x++) {
-    const hasBand = low[x] !== high[x];
-    const top = hasBand ? rowAt(high[x]) : rowAt(mean[x]);
-    const bottom = hasBand ? rowAfter(low[x]) : top;
-    high[x] = top;
-    low[x] = bottom;
-    if (mean[x] === NOTHING) continue;
-    areaTops[x] = mean[x] <= baseline ? bottom : rowAt(baseline);
-    areaBottoms[x] = mean[x] <= baseline ? rowAfter(baseline) : top;
+let scratch = new Int32Array();
+
+/** Valid until the next call. */
+function blankColumns(width: number): Columns {
+  if (scratch.length < 3 * width) scratch = new Int32Array(3 * width);
+  scratch.fill(NOTHING, 0, 3 * width);
+  const [line, tops, bottoms] = [0, 1, 2].map((at) => scratch.subarray(at * width, (at + 1) * width));
+  return { line, tops, bottoms };
+}
+
+/**
+ * A column shows the points that fall in it. Between two joined ones it has the line that joins them, and the band of
+ * the nearer if they are buckets that touch.
+ */
+function columnsOf({ points, bucketNs }: Plot, range: Interval, width: number, heights: Heights): Columns {
+  const { line, tops, bottoms } = blankColumns(width);
+  const { time, low, high, mean, joined, length } = points;
+  const [start, pixelsPerNs] = [range.start, width / lengthOf(range)];
+  const bucketPx = bucketNs * pixelsPerNs;
+  const touchingPx = bucketPx > WIDEST_BUCKET_PX ? 0 : 1.5 * bucketPx;
+  let lastX = 0;
+  let lastY = 0;
+  let lastTop = 0;
+  let lastBottom = 0;
+  let lastColumn = -1;
+  for (let index = 0; index < length; index++) {
+    const x = (time[index] - start) * pixelsPerNs;
+    const y = heightOf(heights, mean[index]);
+    let top = rowAt(heightOf(heights, high[index]));
+    let bottom = rowAfter(heightOf(heights, low[index]));
+    const column = x < 0 ? -1 : x >= width ? width : x | 0;
+    if (column - lastColumn > 1 && index > 0 && joined[index]) {
+      const touches = x - lastX < touchingPx;
+      for (let between = lastColumn + 1; between < column; between++) {
+        const along = (between + 0.5 - lastX) / (x - lastX);
+        const height = (lastY + (y - lastY) * along) | 0;
+        line[between] = height;
+        tops[between] = !touches ? rowAt(height) : along < 0.5 ? lastTop : top;
+        bottoms[between] = !touches ? rowAt(height) : along < 0.5 ? lastBottom : bottom;
+      }
+    }
+    if (column >= 0 && column < width) {
+      if (column === lastColumn) {
+        top = Math.min(top, lastTop);
+        bottom = Math.max(bottom, lastBottom);
+      }
+      line[column] = y;
+      tops[column] = top;
+      bottoms[column] = bottom;
+    }
+    lastX = x;
+    lastY = y;
+    lastTop = top;
+    lastBottom = bottom;
+    lastColumn = column;
   }
+  return { line, tops, bottoms };
 }
 
 /** The pixel at each end of a column's stroke is only partly covered, which keeps a slope smooth. */
@@ -151,16 +144,10 @@ export function drawSeries(strip: Strip, chart: Chart, range: Interval, lane: La
   const { domain } = chart;
   const perUnit = ((bottom - top) * SUBPIXELS) / (domain.high - domain.low);
   const heights = { low: domain.low, bottom: bottom * SUBPIXELS, perUnit };
-  const [low, high, mean, areaTops, areaBottoms] = blankColumns(strip.raster.width, 5);
-  const columns = { low, high, mean };
-  placeMeans(mean, chart, range, heights);
-  placeExtremes(columns, chart, range, heights);
-  toRuns(columns, heightOf(heights, clamp(0, domain.low, domain.high)), areaTops, areaBottoms);
-
-  strip.addRuns(areaTops, areaBottoms, color, OPACITY.area);
-  strip.addRuns(high, low, color, OPACITY.extremes);
-  strip.paint();
-  strokeLine(strip.raster, mean, LINE_PX * ratio, color);
+  const { line, tops, bottoms } = columnsOf(chart, range, strip.raster.width, heights);
+  const baseline = Math.round(heightOf(heights, clamp(0, domain.low, domain.high)) / SUBPIXELS);
+  strip.paint({ tops, bottoms, baseline, color, opacity: OPACITY });
+  strokeLine(strip.raster, line, LINE_PX * ratio, color);
   drawDots(strip.raster, chart, range, lane, heights);
 }
 
@@ -169,14 +156,11 @@ export function drawFlags(strip: Strip, { points }: Plot, range: Interval, { top
   const { width } = strip.raster;
   const xOf = (time: number): number => clamp(Math.floor(fractionOf(range, time) * width), -1, width);
   const { time, high, joined } = points;
-  const [tops, bottoms] = blankColumns(width, 2);
-  tops.fill(bottom);
-  bottoms.fill(bottom);
+  const { tops, bottoms } = blankColumns(width);
   time.forEach((end, index) => {
     const barTop = high[index] === 0 ? bottom - Math.round(ratio) : top;
     const [left, right] = [xOf(joined[index] && index > 0 ? time[index - 1] : end), Math.min(width - 1, xOf(end))];
-    for (let x = Math.max(0, left); x <= right; x++) tops[x] = Math.min(tops[x], barTop);
+    for (let x = Math.max(0, left); x <= right; x++) if (tops[x] !== top) tops[x] = barTop;
   });
-  strip.addRuns(tops, bottoms, color, 1);
-  strip.paint();
+  strip.paint({ tops, bottoms: bottoms.fill(bottom), baseline: bottom, color, opacity: { band: 1, area: 0 } });
 }

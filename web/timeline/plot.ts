@@ -1,9 +1,9 @@
 import type { Series } from '../../shared/model/series.ts';
 import type { Gap } from '../../shared/model/sink.ts';
-import { clamp } from '../../shared/numbers.ts';
 import { unitSymbol } from '../../shared/units.ts';
 import type { Interval } from '../canvas/interval.ts';
 import { emptyPoints, firstFrom, slicePoints, type Points } from './points.ts';
+import { pointsOf } from './trace-points.ts';
 import type { Trace } from './trace.ts';
 
 export const modes = ['value', 'delta', 'rate'] as const;
@@ -35,38 +35,11 @@ export function gapApplies(gap: Gap<number>, series: Series): boolean {
   );
 }
 
-/** The buckets of a range, out to one sample after it and two before: the first is used up by a delta. */
-function bucketsAround({ level, first, length, mean }: Trace, range: Interval): [from: number, to: number] {
-  const sampleFrom = (start: number, step: 1 | -1): number => {
-    let index = start + step;
-    while (index > 0 && index < length - 1 && Number.isNaN(mean[index])) index += step;
-    return index;
-  };
-  const indexAt = (time: number): number => clamp(Math.floor(time / 2 ** level) - first, -1, length);
-  return [
-    Math.max(0, sampleFrom(sampleFrom(indexAt(range.start), -1), -1)),
-    Math.min(length, sampleFrom(indexAt(range.end), 1) + 1),
-  ];
-}
-
-function pointsIn(trace: Trace, range: Interval, asRate: boolean): Points {
-  const bucketNs = 2 ** trace.level;
-  const [from, to] = bucketsAround(trace, range);
-  const points = emptyPoints(Math.max(0, to - from));
-  const { time, low, high, mean } = points;
-  const { first, min, max, mean: means, perSecond } = trace;
-  let count = 0;
-  for (let index = from; index < to; index++) {
-    const value = means[index];
-    // The samples of a bucket last about as long as each other, so their extremes scale as their mean does.
-    const scale = asRate && value !== 0 ? perSecond[index] / value : 1;
-    if (!Number.isFinite(value * scale)) continue;
-    time[count] = (first + index + 0.5) * bucketNs;
-    low[count] = min[index] * scale;
-    high[count] = max[index] * scale;
-    mean[count++] = value * scale;
-  }
-  return slicePoints(points, 0, count);
+/** The points of a range, and one after it and two before: the first is used up by a delta. */
+function pointsAround(all: Points, { start, end }: Interval, bucketNs: number): Points {
+  const from = Math.max(0, firstFrom(all, start - bucketNs / 2) - 2);
+  const to = Math.min(all.length, firstFrom(all, end + bucketNs / 2) + 1);
+  return { ...slicePoints(all, from, to), joined: new Uint8Array(to - from) };
 }
 
 /** The steps nearby count as well as the period, which may have changed since, or been thinned out in the history. */
@@ -119,7 +92,7 @@ function withoutStrays(points: Points, { start, end }: Interval, bucketNs: numbe
 export function plotOf(series: Series, mode: Mode, trace: Trace, range: Interval, gaps: Gap<number>[]): Plot {
   const bucketNs = 2 ** trace.level;
   const isCountRate = mode === 'rate' && series.aggregation === 'sum';
-  const points = pointsIn(trace, range, isCountRate);
+  const points = pointsAround(pointsOf(trace, isCountRate), range, bucketNs);
   const ownGaps = gaps.filter((gap) => gapApplies(gap, series));
   join(points, bucketNs, series.periodNs, ownGaps);
   const inMode = mode === 'value' || isCountRate ? points : changes(points, mode === 'rate');

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { gapWith, spanWith, traceOf } from './testing/samples.ts';
+import { pointsOf } from './trace-points.ts';
 import { mergeAnnotations, overlay } from './trace.ts';
 
 const valueOf = (trace, bucket) => trace.mean[bucket - trace.first];
@@ -13,6 +14,18 @@ test('following keeps the last window of buckets, however long it goes on', () =
     for (let back = 1; back <= Math.min(10, bucket); back++) expect(valueOf(trace, bucket - back)).toBe(bucket - back);
   }
   expect(trace.length).toBeLessThan(300);
+});
+
+test('points follow the buckets that are replaced, emptied and added', () => {
+  const request = { ...following, follow: false };
+  const trace = overlay(undefined, traceOf([1, null, 3, 4]), request);
+  expect([...pointsOf(trace, false).mean]).toEqual([1, 3, 4]);
+  overlay(trace, traceOf([null, 5, 6], { first: 2 }), request);
+  const { time, mean } = pointsOf(trace, false);
+  expect([[...time], [...mean]]).toEqual([
+    [0.5, 3.5, 4.5],
+    [1, 5, 6],
+  ]);
 });
 
 test('buckets of another level replace all that was held', () => {

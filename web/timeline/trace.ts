@@ -2,6 +2,7 @@ import type { Annotations, Grid } from '../../shared/model/timeline.ts';
 import type { AnnotationChange } from '../../shared/protocol/messages.ts';
 import type { BucketRun } from '../../shared/protocol/update.ts';
 import type { LevelRequest } from './requests.ts';
+import { forgetPointsFrom } from './trace-points.ts';
 
 const FIELDS = ['min', 'max', 'mean', 'perSecond'] as const;
 /** Room after a following trace, so that most updates are written in place. */
@@ -41,6 +42,7 @@ export function overlay(held: Trace | undefined, run: BucketRun, request: LevelR
   const trace = fits ? held : emptyTrace({ level, first, length });
   if (!fits && held?.level === level) copyOverlap(trace, held);
   copyOverlap(trace, run);
+  forgetPointsFrom(trace, run.first);
   return trace;
 }
 
