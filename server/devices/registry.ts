@@ -13,11 +13,25 @@ import type { DeviceProvider, Sighting } from './provider.ts';
 const KIND_ORDER: DeviceKind[] = ['level-zero', 'nvidia', 'opencl', 'cpu'];
 const CAPABILITIES: Capability[] = ['counters', 'telemetry', 'kernels'];
 
-function notOffered(kind: DeviceKind, capability: Capability, affinityMask?: string): Missing {
+/** The provider that offers each capability of a GPU. */
+const SOURCES: Partial<Record<DeviceKind, Record<Capability, string>>> = {
+  'level-zero': { counters: 'Level Zero', telemetry: 'Sysman', kernels: 'Level Zero' },
+  nvidia: { counters: 'NVML', telemetry: 'NVML', kernels: 'OpenCL' },
+};
+
+/** What may explain why a library did not list a device. */
+interface Clues {
+  problems: DeviceList['problems'];
+  affinityMask?: string;
+}
+
+function notOffered(kind: DeviceKind, capability: Capability, { problems, affinityMask }: Clues): Missing {
   if ((kind === 'cpu' || kind === 'opencl') && capability !== 'kernels') {
     const fix = 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
     return { reason: 'unsupported', message: 'OpenCL only runs kernels.', fix };
   }
+  const problem = problems.find(({ source }) => source === SOURCES[kind]?.[capability]);
+  if (problem) return { reason: problem.reason, message: problem.message, fix: problem.fix };
   // Sysman lists every card, whatever the mask.
   if (kind === 'level-zero' && capability !== 'telemetry' && affinityMask) {
     const fix = 'Unset it, or add this card to it.';
@@ -31,7 +45,7 @@ function notOffered(kind: DeviceKind, capability: Capability, affinityMask?: str
 }
 
 /** Joins what several libraries saw by UUID. The first sighting names the device. */
-function mergeSightings(sightings: Sighting[], affinityMask?: string): Device[] {
+function mergeSightings(sightings: Sighting[], clues: Clues): Device[] {
   return [...groupBy(sightings, ({ uuid }) => uuid).values()]
     .map((seen) => {
       const { offers, ...identity } = seen[0];
@@ -40,7 +54,7 @@ function mergeSightings(sightings: Sighting[], affinityMask?: string): Device[] 
         const answers = seen.map((sighting) => sighting.offers[capability]);
         if (answers.includes(true)) continue;
         unavailable[capability] =
-          (answers.find(Boolean) as Missing | undefined) ?? notOffered(identity.kind, capability, affinityMask);
+          (answers.find(Boolean) as Missing | undefined) ?? notOffered(identity.kind, capability, clues);
       }
       return { ...identity, unavailable };
     })
@@ -76,11 +90,8 @@ class DeviceRegistry {
         : [],
     );
     const sightings = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
-    // A library that failed is the likelier cause of what a card lacks.
-    const mask = problems.some(({ source }) => source === 'Level Zero')
-      ? undefined
-      : this.#app.config.env.ZE_AFFINITY_MASK;
-    return { devices: mergeSightings(sightings, mask), problems };
+    const clues = { problems, affinityMask: this.#app.config.env.ZE_AFFINITY_MASK };
+    return { devices: mergeSightings(sightings, clues), problems };
   }
 }
 

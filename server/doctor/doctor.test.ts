@@ -33,6 +33,12 @@ test('it finds another profiler by trying a stream, and tells denied sensors fro
   });
 });
 
+test('where Sysman does not start, the card’s row has the driver’s own answer', async () => {
+  expect(await checksOf({ xe2: true, oldDriver: true })).toMatchObject({
+    Telemetry: { state: 'failed', message: expect.stringContaining('Neither zesInit nor legacy Sysman') },
+  });
+});
+
 test('it names the render group, and each missing program’s package', async () => {
   expect(await checksOf({ renderNodeDenied: true }, { PATH: '' })).toMatchObject({
     'Level Zero': { state: 'failed', fix: expect.stringContaining('render') },

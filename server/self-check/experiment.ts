@@ -3,7 +3,7 @@ import type { User } from '../../shared/api/endpoint.ts';
 import type { Outcome, SelfCheckArea } from '../../shared/api/self-check.ts';
 import { errorBody, messageOf } from '../../shared/errors.ts';
 import type { Capability, Device } from '../../shared/model/device.ts';
-import type { Missing } from '../../shared/model/reading.ts';
+import { missingFromError, type Missing } from '../../shared/model/reading.ts';
 import type { App } from '../app.ts';
 import type { JobContext } from '../jobs/jobs.ts';
 
@@ -54,7 +54,7 @@ export const unsupported = (message: string, fix?: string): NotChecked =>
 /** What kept an experiment from being done, if that was the machine's set-up or its users and not the GPU. */
 function hindranceOf(error: unknown): Missing | undefined {
   if (error instanceof NotChecked) return error.missing;
-  const { kind, message, fix } = errorBody(error);
+  const { kind, fix } = errorBody(error);
   if (kind === 'cancelled') return { reason: 'not-sampled', message: 'The check was interrupted.' };
   // The error's own words name the holder.
   if (kind === 'conflict') {
@@ -64,13 +64,13 @@ function hindranceOf(error: unknown): Missing | undefined {
       fix: 'Try again when they have finished. `zescope leases` lists who it is.',
     };
   }
-  return kind === 'denied' || fix ? { reason: kind === 'denied' ? kind : 'failed', message, fix } : undefined;
+  return kind === 'denied' || fix ? missingFromError(error) : undefined;
 }
 
 export function outcomeOfFailure({ premise }: Assumption<never>, error: unknown): Outcome {
   const hindrance = hindranceOf(error);
   if (!hindrance && premise) return { verdict: 'differs', observed: messageOf(error) };
-  return { verdict: 'not-checked', missing: hindrance ?? { reason: 'failed', message: messageOf(error) } };
+  return { verdict: 'not-checked', missing: hindrance ?? missingFromError(error) };
 }
 
 export function outcomeOf<Seen>(assumption: Assumption<Seen>, seen: Seen): Outcome {

@@ -10,6 +10,7 @@ import {
 import { ZescopeError } from '../../shared/errors.ts';
 import type { Device } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
+import { provenanceOf } from '../../shared/model/reading.ts';
 import type { App } from '../app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { whyNoIntelGpu } from '../doctor/level-zero.ts';
@@ -33,13 +34,15 @@ async function findIntelGpu(app: App, name?: string): Promise<Device> {
   });
 }
 
-function checkPrerequisites({ needs, after = [] }: Experiment, { unavailable }: Device, earlier: SelfCheckRow[]): void {
+function checkPrerequisites({ area, needs, after = [] }: Experiment, { unavailable }: Device, earlier: SelfCheckRow[]): void {
   const lacking = needs.map((capability) => unavailable[capability]).find(Boolean);
   // Every Intel GPU has all three, so it is the machine that lacks something.
   if (lacking) throw new NotChecked({ ...lacking, reason: lacking.reason === 'denied' ? 'denied' : 'failed' });
   const unmet = earlier.find(({ id, verdict }) => after.includes(id) && verdict !== 'holds');
   if (unmet?.verdict === 'not-checked') throw new NotChecked(unmet.missing);
-  if (unmet) throw new NotChecked({ reason: 'failed', message: `It depends on ${unmet.id}, which differs.` });
+  if (!unmet) return;
+  const fix = unmet.area === area ? undefined : `To try it anyway, add \`--only ${area}\`.`;
+  throw new NotChecked({ reason: 'failed', message: `It depends on ${unmet.id}, which differs.`, fix });
 }
 
 /** A call that is stuck in the driver ends only at its deadline, and the report must not wait for that. */
@@ -79,7 +82,7 @@ export async function selfCheck(
   const device = await findIntelGpu(app, request.device);
   const [machine, secrets] = await Promise.all([describeMachine(app, device), secretsOf(app, user)]);
   const { name, simulated, tiles } = device;
-  const provenance = simulated ? 'simulated' : 'measured';
+  const provenance = provenanceOf(device);
   const chosen = experiments.filter(({ area }) => request.areas.includes(area));
   const rows: SelfCheckRow[] = [];
   for (const [position, experiment] of chosen.entries()) {

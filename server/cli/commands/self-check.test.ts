@@ -32,7 +32,7 @@ test('Ctrl-C while the driver hangs keeps the rows so far, labelled as simulated
   expect(rows[0]).toMatchObject({ id: 'report-columns', verdict: 'holds' });
   expect(rows.at(-1).missing.message).toBe('The check was interrupted.');
   expect(text).toContain('counters (simulated)');
-  expect(text).toContain('Interrupted. 3 hold, 0 differ');
+  expect(text).toContain('Interrupted. Holds: 3. Differs: 0.');
   expect(text).toContain('says nothing of a real GPU');
 });
 

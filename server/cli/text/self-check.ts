@@ -1,20 +1,28 @@
 import { selfCheckAreas, type SelfCheckReport, type SelfCheckRow } from '../../../shared/api/self-check.ts';
+import { groupBy } from '../../../shared/group-by.ts';
 import { paragraphs } from '../terminal/text.ts';
 
-const LABELS = { holds: 'holds', differs: 'DIFFERS', 'not-checked': 'not checked' };
+type Unchecked = Extract<SelfCheckRow, { verdict: 'not-checked' }>;
 
-const line = (label: string, text: string): string => `  ${label.padEnd(13)}${text}`;
-
-function findingLines(row: SelfCheckRow): string[] {
-  if (row.verdict !== 'not-checked')
-    return [`Observed: ${row.observed}`, ...(row.verdict === 'differs' ? [`So: ${row.consequence}`] : [])];
-  const { message, fix } = row.missing;
-  return [`Why not: ${message}`, ...(fix ? [`Fix: ${fix}`] : [])];
+/** A label, and beside it some texts that may have several lines. */
+function entry(label: string, ...texts: (string | false | undefined)[]): string {
+  const lines = texts.flatMap((text) => (text ? text.split('\n') : []));
+  return lines.map((line, at) => `  ${(at === 0 ? label : '').padEnd(13)}${line}`).join('\n');
 }
 
-function rowLines(row: SelfCheckRow): string[] {
-  const findings = findingLines(row).flatMap((text) => text.split('\n'));
-  return [line(LABELS[row.verdict], `${row.id}: ${row.assumed}`), ...findings.map((text) => line('', text))];
+function checkedEntry(row: Exclude<SelfCheckRow, Unchecked>): string {
+  const [assumed, observed] = [`${row.id}: ${row.assumed}`, `Observed: ${row.observed}`];
+  return row.verdict === 'holds'
+    ? entry('holds', assumed, observed)
+    : entry('DIFFERS', assumed, observed, `So: ${row.consequence}`);
+}
+
+/** One cause often costs many rows, and is given once. */
+function uncheckedEntries(rows: Unchecked[]): string[] {
+  return [...groupBy(rows, ({ missing }) => missing.message).values()].map((alike) => {
+    const { message, fix } = alike[0].missing;
+    return entry('not checked', alike.map(({ id }) => id).join(', '), `Why not: ${message}`, fix && `Fix: ${fix}`);
+  });
 }
 
 function heading({ device, versions }: SelfCheckReport): string {
@@ -24,7 +32,7 @@ function heading({ device, versions }: SelfCheckReport): string {
 
 function conclusion({ rows, interrupted, provenance }: SelfCheckReport, file: string): string {
   const count = (wanted: SelfCheckRow['verdict']): number => rows.filter(({ verdict }) => verdict === wanted).length;
-  const tally = `${count('holds')} hold, ${count('differs')} differ, ${count('not-checked')} not checked.`;
+  const tally = `Holds: ${count('holds')}. Differs: ${count('differs')}. Not checked: ${count('not-checked')}.`;
   const next =
     provenance === 'simulated'
       ? 'It is of the simulated driver, which is built from the same assumptions, and says nothing of a real GPU.'
@@ -36,7 +44,9 @@ export function selfCheckText(report: SelfCheckReport, file: string): string {
   const sections = selfCheckAreas.map((area) => {
     const rows = report.rows.filter((row) => row.area === area);
     const title = report.provenance === 'simulated' ? `${area} (simulated)` : area;
-    return rows.length > 0 && [title, ...rows.flatMap(rowLines)].join('\n');
+    const checked = rows.filter((row) => row.verdict !== 'not-checked').map(checkedEntry);
+    const unchecked = uncheckedEntries(rows.filter((row) => row.verdict === 'not-checked'));
+    return rows.length > 0 && [title, ...checked, ...unchecked].join('\n');
   });
   return paragraphs(heading(report), ...sections, conclusion(report, file));
 }
