@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { listDevices, listLeases } from '../../shared/api/devices.ts';
+import { listLeases } from '../../shared/api/devices.ts';
 import { followJob } from '../../shared/api/jobs.ts';
 import { startSelfCheck } from '../../shared/api/self-check.ts';
 import { getTelemetry } from '../../shared/api/telemetry.ts';
@@ -69,8 +69,10 @@ test('a fast timer and a spoilt query show, and another profiler is no differenc
   expect(row('counters-meet-kernels')).toMatchObject({ missing: { fix: expect.stringContaining('other profiler') } });
 });
 
-test('a library that is missing leaves the check inconclusive, with the fix', async () => {
-  const { report, row } = await machine('arc', { metricsLibrariesMissing: true }).check({ areas: ['counters'] });
+test('the CPU is refused, and a library that is missing leaves the check inconclusive, with the fix', async () => {
+  const { check } = machine('arc', { metricsLibrariesMissing: true });
+  await expect(check({ device: 'cpu' })).rejects.toMatchObject({ kind: 'input' });
+  const { report, row } = await check({ areas: ['counters'] });
   expect(report.verdict).toBe('inconclusive');
   expect(row('streamer-works')).toMatchObject({ missing: { fix: expect.stringContaining('intel-metrics-discovery') } });
 });
@@ -91,10 +93,4 @@ test('a failure that names the machine and its user is reported without them, an
   });
   expect(row('id-ranges')).toMatchObject({ missing: { message: 'It depends on kernel-answer, which differs.' } });
   for (const secret of planted) expect(JSON.stringify(report)).not.toContain(secret);
-});
-
-test('the CPU is refused', async () => {
-  const { api, check } = machine('arc');
-  expect((await api.call(listDevices, {})).devices.at(-1)!.uuid).toBe('cpu');
-  await expect(check({ device: 'cpu' })).rejects.toMatchObject({ kind: 'input' });
 });

@@ -34,7 +34,11 @@ async function findIntelGpu(app: App, name?: string): Promise<Device> {
   });
 }
 
-function checkPrerequisites({ area, needs, after = [] }: Experiment, { unavailable }: Device, earlier: SelfCheckRow[]): void {
+function checkPrerequisites(
+  { area, needs, after = [] }: Experiment,
+  { unavailable }: Device,
+  earlier: SelfCheckRow[],
+): void {
   const lacking = needs.map((capability) => unavailable[capability]).find(Boolean);
   // Every Intel GPU has all three, so it is the machine that lacks something.
   if (lacking) throw new NotChecked({ ...lacking, reason: lacking.reason === 'denied' ? 'denied' : 'failed' });

@@ -4,10 +4,10 @@ import { plainName } from '../../../shared/metrics/near-matches.ts';
 import { sumOf } from '../../../shared/numbers.ts';
 import { formatDuration, formatValue } from '../../../shared/units.ts';
 import { catalogues } from '../../metrics/catalogues.ts';
-import { NotChecked, unsupported, type Experiment } from '../experiment.ts';
+import { NotChecked, unsupported, type Experiment, type Judgement } from '../experiment.ts';
 import { withLoaded } from '../launches.ts';
 import { overlapNs, type Sample } from '../samples.ts';
-import { streaming } from '../sources.ts';
+import { streaming } from '../streaming.ts';
 import { launchRepeatedly, lengthened, workload } from '../workload.ts';
 
 const LAUNCHES = { times: 8, restMs: 60 };
@@ -79,7 +79,7 @@ export const alignment: Experiment<Pulsed> = {
       id: 'counters-meet-kernels',
       assumed: 'On the host’s clock, a kernel’s activity shows in streamed counters within 2 ms of its timestamps.',
       consequence: 'The timeline draws kernels beside their counters, and a trace credits counts to the wrong kernel.',
-      judge(seen) {
+      judge: (seen: Pulsed): Judgement => {
         if (seen.activity.length === 0) throw new NotChecked({ reason: 'failed', message: 'No report arrived.' });
         const { shiftNs, inside, outside } = bestFit(seen);
         const levels = `${seen.metric} was ${formatValue(inside, '%', 3)} in the launches and ${formatValue(outside, '%', 3)} between them`;

@@ -1,9 +1,9 @@
 import type { Experiment } from '../experiment.ts';
 import { alignment } from './alignment.ts';
 import { catalogue } from './catalogue.ts';
-import { engines } from './engines.ts';
 import { intrinsics } from './intrinsics.ts';
 import { kernel } from './kernel.ts';
+import { load } from './load.ts';
 import { probes } from './probes.ts';
 import { query } from './query.ts';
 import { sensors } from './sensors.ts';
@@ -21,7 +21,7 @@ export const experiments: Experiment[] = [
   kernel,
   timer,
   alignment,
-  engines,
+  load,
   stallSampling,
   query,
   intrinsics,

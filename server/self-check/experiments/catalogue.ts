@@ -4,7 +4,7 @@ import { plural } from '../../../shared/units.ts';
 import { listed } from '../../../shared/words.ts';
 import { backendOf } from '../../metrics/backends.ts';
 import { catalogues } from '../../metrics/catalogues.ts';
-import { unsupported, type Experiment } from '../experiment.ts';
+import { unsupported, type Experiment, type Judgement } from '../experiment.ts';
 
 /** Enough names to see a pattern in. */
 const MAX_NAMES = 12;
@@ -38,7 +38,7 @@ export const catalogue: Experiment<Catalogue[]> = {
       id: 'report-columns',
       assumed: 'Every group that streams ordinary counters has QueryBeginTime and GpuTime, as 64-bit nanoseconds.',
       consequence: 'Those groups cannot be streamed, or their rows are put at the wrong times.',
-      judge([first]) {
+      judge: ([first]: Catalogue[]): Judgement => {
         const streamed = first.groups.filter(({ sampling, source }) => sampling === 'time' && source === OA_SOURCE);
         const lacking = streamed.filter((group) => lacksTimes(first, group)).map(({ name }) => name);
         const which = lacking.length > 0 ? `${some(lacking)} lack them` : 'all have them';
@@ -49,7 +49,7 @@ export const catalogue: Experiment<Catalogue[]> = {
       id: 'preset-names',
       assumed: `Metrics have the names by which the presets (${listed(PRESET_IDS)}) find them.`,
       consequence: 'A preset is missing or thin, and without the overview the live page starts with no counters.',
-      judge([first]) {
+      judge: ([first]: Catalogue[]): Judgement => {
         const presets = presetsOf(first);
         const found = PRESET_IDS.map((id) => {
           const events = presets.find((preset) => preset.id === id)?.events ?? [];
@@ -62,7 +62,7 @@ export const catalogue: Experiment<Catalogue[]> = {
       id: 'metric-types',
       assumed: 'Every metric has a type that zescope knows, and none that it adds up is described as a level or rate.',
       consequence: 'Totals, zoomed-out views and a card’s sum over its tiles are meaningless for those metrics.',
-      judge([{ metrics }]) {
+      judge: ([{ metrics }]: Catalogue[]): Judgement => {
         const odd = metrics.filter(
           ({ kind, aggregation, description }) =>
             kind === 'other' || (aggregation === 'sum' && DESCRIBES_A_LEVEL.test(description)),
@@ -77,7 +77,7 @@ export const catalogue: Experiment<Catalogue[]> = {
       id: 'tile-catalogues',
       assumed: 'Every tile of a card has the same groups, with the same metrics in the same order.',
       consequence: 'A plan made from the first tile fails on another, or the card’s total adds unlike columns.',
-      judge(tiles) {
+      judge: (tiles: Catalogue[]): Judgement => {
         if (tiles.length < 2) throw unsupported('Only one tile is visible.');
         const [first, ...others] = tiles.map((tile) => layoutOf(tile).sort().join('\n'));
         const holds = others.every((other) => other === first);

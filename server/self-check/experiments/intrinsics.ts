@@ -3,7 +3,7 @@ import { sumOf } from '../../../shared/numbers.ts';
 import { formatCount, formatNumber, formatValue, plural } from '../../../shared/units.ts';
 import { PLACE } from '../../kernels/probes/layout.ts';
 import { CENSUS_GROUP_SIZE, takeCensus, type Census, type Thread } from '../census.ts';
-import { unsupported, type Experiment } from '../experiment.ts';
+import { unsupported, type Experiment, type Judgement } from '../experiment.ts';
 import { rangeOf, rangeText } from '../ranges.ts';
 
 /** The bits that the probes keep of each id. */
@@ -52,13 +52,13 @@ export const intrinsics: Experiment<Census> = {
       premise: true,
       assumed: 'The release driver builds and runs the intrinsics for the cycle counter, the lanes and the ids.',
       consequence: 'Runs have times but no threads, and kernels that time themselves do not build.',
-      judge: ({ threads }) => ({ holds: true, observed: `${plural(threads.length, 'thread')} wrote a record.` }),
+      judge: ({ threads }: Census): Judgement => ({ holds: true, observed: `${plural(threads.length, 'thread')} wrote a record.` }),
     },
     {
       id: 'sub-group-size',
       assumed: 'A sub-group is a hardware thread as wide as the kernel’s properties say, filled one after another.',
       consequence: 'Thread records are lost or overwrite other memory, and occupancy is wrong.',
-      judge({ threads, simdWidth, groups }) {
+      judge: ({ threads, simdWidth, groups }: Census): Judgement => {
         const widths = rangeOf(threads.map(({ width }) => width));
         const expected = groups * Math.ceil(CENSUS_GROUP_SIZE / simdWidth);
         const items = sumOf(threads, ({ lanes }) => lanes);
@@ -77,7 +77,7 @@ export const intrinsics: Experiment<Census> = {
       id: 'active-lanes',
       assumed: 'At a kernel’s entry, the channel mask has a bit for each work-item of the thread.',
       consequence: 'Findings about partly filled threads are wrong.',
-      judge({ threads }) {
+      judge: ({ threads }: Census): Judgement => {
         const pairs = new Set(threads.map(({ activeLanes, lanes }) => `${activeLanes} bits for ${lanes} work-items`));
         return {
           holds: threads.every(({ activeLanes, lanes }) => activeLanes === lanes),
@@ -89,7 +89,7 @@ export const intrinsics: Experiment<Census> = {
       id: 'id-ranges',
       assumed: `Ids stay below these: ${IDS.map((id) => `${ID_NAMES[id]} ${2 ** ID_BITS[id]}`).join(', ')}.`,
       consequence: 'Ids spill into each other in a thread’s record, so different EUs share a lane and a clock.',
-      judge({ threads }) {
+      judge: ({ threads }: Census): Judgement => {
         const ranges = IDS.map((id) => ({ id, ...rangeOf(threads.map((thread) => thread[id])) }));
         return {
           holds: ranges.every(({ id, most }) => most < 2 ** ID_BITS[id]),
@@ -101,7 +101,7 @@ export const intrinsics: Experiment<Census> = {
       id: 'core-count',
       assumed: 'Those ids tell apart the EUs, and the threads of each, that the device’s properties state.',
       consequence: 'Occupancy, and findings about idle or overloaded cores, are wrong.',
-      judge({ threads, hardware: { cores, slotsPerCore = Infinity } }) {
+      judge: ({ threads, hardware: { cores, slotsPerCore = Infinity } }: Census): Judgement => {
         const seen = [...groupBy(threads, coreOf).values()];
         const slots = rangeOf(seen.map((own) => distinct(own, ({ slot }) => slot))).most;
         return {
@@ -115,7 +115,7 @@ export const intrinsics: Experiment<Census> = {
       id: 'places-unique',
       assumed: 'No two threads are in one place at once, and the hardware thread id names that same place.',
       consequence: 'Threads are drawn over each other, and more seem to run at once than can.',
-      judge({ threads }) {
+      judge: ({ threads }: Census): Judgement => {
         const places = [...groupBy(threads, placeOf).values()];
         const overlaps = sumOf(places, overlapsIn);
         const ids = distinct(threads, ({ hardwareThread }) => hardwareThread);
@@ -130,7 +130,7 @@ export const intrinsics: Experiment<Census> = {
       id: 'group-locality',
       assumed: 'A work-group spreads over no more EUs than the device’s properties give a subslice.',
       consequence: 'The limit on occupancy that findings name is wrong.',
-      judge({ threads, hardware: { coresPerCluster = 1 } }) {
+      judge: ({ threads, hardware: { coresPerCluster = 1 } }: Census): Judgement => {
         const groups = [...groupBy(threads, ({ group }) => group).values()];
         const spread = rangeOf(groups.map((own) => distinct(own, coreOf)));
         return {
@@ -143,7 +143,7 @@ export const intrinsics: Experiment<Census> = {
       id: 'counter-forwards',
       assumed: 'A thread’s second reading of the cycle counter is above its first, in 99 % of threads.',
       consequence: 'The others are counted as invalid and left out, which can skew statistics and findings.',
-      judge({ threads }) {
+      judge: ({ threads }: Census): Judgement => {
         const invalid = threads.length - threads.filter(isValid).length;
         return {
           holds: invalid <= threads.length / 100,
@@ -155,7 +155,7 @@ export const intrinsics: Experiment<Census> = {
       id: 'counter-rate',
       assumed: 'The cycle counter counts the core’s clock, which under load is near the highest that is stated.',
       consequence: 'Threads’ times in seconds are wrong by that factor. Their cycles are not affected.',
-      judge(seen) {
+      judge: (seen: Census): Judgement => {
         const stated = statedRate(seen);
         // The first launches may find the GPU at its idle clock.
         const rate = rangeOf(seen.solos.map(({ cycles, durationNs }) => (cycles * 1e9) / durationNs)).most;
@@ -169,7 +169,7 @@ export const intrinsics: Experiment<Census> = {
       id: 'counter-per-core',
       assumed: 'The threads of one EU read one counter. Different EUs need not.',
       consequence: 'Threads’ starts cannot be aligned, so only their durations mean anything.',
-      judge(seen) {
+      judge: (seen: Census): Judgement => {
         const launchCycles = (seen.durationNs * statedRate(seen)) / 1e9;
         const ownSpread = rangeOf([...groupBy(seen.threads, coreOf).values()].map(spreadOf)).most / launchCycles;
         const allSpread = spreadOf(seen.threads) / launchCycles;

@@ -4,9 +4,9 @@ import { refutedBy } from '../testing/judge.ts';
 import { workloadAnswer } from '../workload.ts';
 import { alignment } from './alignment.ts';
 import { catalogue } from './catalogue.ts';
-import { engines } from './engines.ts';
 import { intrinsics } from './intrinsics.ts';
 import { kernel } from './kernel.ts';
+import { load } from './load.ts';
 import { probes } from './probes.ts';
 import { query } from './query.ts';
 import { sensors } from './sensors.ts';
@@ -105,7 +105,7 @@ describe('sensors', () => {
 
   test.each([
     [{}, []],
-    [{ mhz: 0 }, []],
+    [{ mhz: 2600 }, ['frequency-unit']],
     [{ watts: 0.1, joules: 0.02 }, ['energy-unit']],
     [{ joules: 0.02 }, ['energy-timestamp']],
     [{ mhz: 2 }, ['frequency-unit']],
@@ -114,7 +114,7 @@ describe('sensors', () => {
     [{ percent: 50 / 19.2 }, ['engine-activity']],
     [{ percent: 50 * 19.2 }, ['engine-activity']],
   ])('%o refutes %o', (change, ids) => {
-    expect([sensors, engines].flatMap((experiment) => refutedBy(experiment, sensed(change)))).toEqual(ids);
+    expect([sensors, load].flatMap((experiment) => refutedBy(experiment, sensed(change)))).toEqual(ids);
   });
 });
 

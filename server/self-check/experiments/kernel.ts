@@ -1,6 +1,6 @@
 import { sum } from '../../../shared/numbers.ts';
 import { formatCount } from '../../../shared/units.ts';
-import type { Experiment } from '../experiment.ts';
+import type { Experiment, Judgement } from '../experiment.ts';
 import { readWords, withLoaded } from '../launches.ts';
 import { workload, workloadAnswer } from '../workload.ts';
 
@@ -24,7 +24,7 @@ export const kernel: Experiment<Outputs> = {
       premise: true,
       assumed: 'A kernel with local memory, a barrier and atomics builds through ocloc and gives the known answer.',
       consequence: '`zescope run` and the Kernels page fail or give wrong outputs on this GPU.',
-      judge({ out, total }) {
+      judge: ({ out, total }: Outputs): Judgement => {
         const answer = workloadAnswer();
         const right = answer.filter((word, item) => out[item] === word).length;
         const totalIsRight = total === sum(answer) % 2 ** 32;

@@ -2,7 +2,7 @@ import { runRequest } from '../../../shared/api/kernels.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import { formatCount, formatDuration, formatPercent } from '../../../shared/units.ts';
 import { runPrepared } from '../../kernels/run.ts';
-import { NotChecked, unsupported, type Experiment } from '../experiment.ts';
+import { NotChecked, unsupported, type Experiment, type Judgement } from '../experiment.ts';
 import { withPrepared, withoutAdvice } from '../launches.ts';
 import { WORKLOAD, workload } from '../workload.ts';
 import { MAX_OVERCLOCK } from './intrinsics.ts';
@@ -25,7 +25,7 @@ export const probes: Experiment<RunResult> = {
       premise: true,
       assumed: 'With probes, a kernel gives the same outputs, and a record for each of its threads.',
       consequence: 'The thread view is missing, or describes a kernel that computes something else.',
-      judge({ probe, threads, threadsMissing, notes, facts }) {
+      judge: ({ probe, threads, threadsMissing, notes, facts }: RunResult): Judgement => {
         if (!probe || !threads) return { holds: false, observed: [threadsMissing?.message, ...notes].join(' ') };
         const expected = WORKLOAD.items / (probe.facts.simdWidth ?? NaN);
         return {
@@ -40,7 +40,7 @@ export const probes: Experiment<RunResult> = {
       id: 'threads-align',
       assumed: 'Once the EUs’ counters are aligned, the threads fit inside the kernel’s own time.',
       consequence: 'The thread view is stretched, and findings about tails and late starts are false.',
-      judge({ probe, threads, hardware }) {
+      judge: ({ probe, threads, hardware }: RunResult): Judgement => {
         if (!probe || !threads?.spanCycles)
           throw new NotChecked({ reason: 'failed', message: 'The probes gave no valid record.' });
         if (!hardware.cyclesPerSecond) throw unsupported('The driver states no clock rate.');

@@ -6,7 +6,7 @@ import { formatCount, formatDuration, plural } from '../../../shared/units.ts';
 import { listed } from '../../../shared/words.ts';
 import { catalogues } from '../../metrics/catalogues.ts';
 import { counters } from '../../metrics/counters.ts';
-import { NotChecked, PURPOSE, unsupported, type Experiment } from '../experiment.ts';
+import { NotChecked, PURPOSE, unsupported, type Experiment, type Judgement } from '../experiment.ts';
 import { launchOnce, withLoaded, type Timed } from '../launches.ts';
 import { WORKLOAD, lengthened, workload } from '../workload.ts';
 
@@ -48,7 +48,7 @@ export const query: Experiment<Queried> = {
       premise: true,
       assumed: 'A query around a kernel gives a good report, with flags such as ReportLost to say when it is not.',
       consequence: 'Runs and traces have no counters, or show the zeros of a spoilt report as good.',
-      judge({ group, report }) {
+      judge: ({ group, report }: Queried): Judgement => {
         const good = report.every(({ value }) => value !== null);
         const flags = report.map(({ name }) => name).filter(isSpoilingFlag);
         const marks =
@@ -63,7 +63,7 @@ export const query: Experiment<Queried> = {
       id: 'query-interval',
       assumed: 'A query covers its kernel: GpuTime is at least the kernel’s time, and no more than the host waited.',
       consequence: 'A run’s counters miss part of the kernel, or take in other work.',
-      judge({ group, report, launch }) {
+      judge: ({ group, report, launch }: Queried): Judgement => {
         const gpuTime = report.find(({ name }) => name === 'GpuTime');
         if (!gpuTime) throw unsupported(`${group} has no GpuTime.`);
         const [queryNs, waitedNs] = [valueOf(gpuTime), launch.raw!.stamps.elapsedNs];
@@ -78,7 +78,7 @@ export const query: Experiment<Queried> = {
       id: 'query-counts',
       assumed: 'A query counts exactly the work-groups and hardware threads of its launch.',
       consequence: 'A run’s counters include other programs’ work, or only a part of the GPU.',
-      judge({ group, report, simdWidth }) {
+      judge: ({ group, report, simdWidth }: Queried): Judgement => {
         const groups = WORKLOAD.items / WORKLOAD.groupSize;
         const counts = report.flatMap((counter) => {
           const { name } = counter;

@@ -1,82 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sumOf } from '../../../shared/numbers.ts';
-import { sensorGroups, seriesName } from '../../../shared/telemetry/quantities.ts';
-import type { Quantity, SensorKind } from '../../../shared/telemetry/quantities.ts';
-import type { CardTelemetry, Sensor } from '../../../shared/telemetry/state.ts';
+import { sensorGroups } from '../../../shared/telemetry/quantities.ts';
 import { formatValue, plural } from '../../../shared/units.ts';
-import { telemetry } from '../../telemetry/telemetry.ts';
-import { NotChecked, unsupported, type Experiment, type Judgement, type Subject } from '../experiment.ts';
-import { near, rangeOf, rangeText, within } from '../ranges.ts';
-import { valuesOf, type Gathered, type Sample, type Sampled } from '../samples.ts';
-import { sampling } from '../sources.ts';
+import { unsupported, type Experiment, type Judgement } from '../experiment.ts';
+import { near } from '../ranges.ts';
+import type { Sample, Sampled } from '../samples.ts';
+import { judgeEach, readingsOf, sensing, stated, staysWithin, type Sensed } from '../sensing.ts';
 
 /** Long enough for a row of each sensor that is judged. */
 const SAMPLE_MS = 1200;
-/** Bounds for a card that states none. */
+/** For a domain that states no limit. */
 const MAX_WATTS = 1000;
-const MHZ = { least: 50, most: 20_000 };
-
-export interface Sensed extends Gathered {
-  card: CardTelemetry;
-}
-
-type SensorSeries = Sampled & { sensor: Sensor };
-
-/** Samples the card's sensors during some work. */
-export function sensing<Result extends object>(
-  subject: Subject,
-  work: () => Promise<Result>,
-): Promise<Result & Sensed> {
-  return sampling(subject, async () => {
-    const result = await work();
-    const cards = await subject.app.get(telemetry).read();
-    return { ...result, card: cards.find(({ uuid }) => uuid === subject.device.uuid)! };
-  });
-}
-
-/** A quantity from each sensor that gave it. Throws the reason if none did. */
-export function readingsOf({ card, series }: Sensed, kind: SensorKind, quantity: Quantity): SensorSeries[] {
-  const sensors = card.sensors.filter((sensor) => sensor.kind === kind);
-  const found = sensors.flatMap((sensor) =>
-    series
-      .filter(({ group, tile }) => group === sensorGroups[kind] && tile === sensor.tile)
-      .filter((one) => one.name === seriesName(sensor.name, quantity) && valuesOf(one).length > 0)
-      .map((one) => ({ ...one, sensor })),
-  );
-  if (found.length > 0) return found;
-  const why = card.absent[kind] ?? sensors.map(({ readings }) => readings[quantity]?.missing).find(Boolean);
-  throw new NotChecked(why ?? { reason: 'not-sampled', message: 'The sensor gave no reading in time.' });
-}
-
-const nameOf = ({ name, tile }: Sensor): string => (tile === null ? name : `${name} (tile ${tile})`);
-const stated = ({ readings }: Sensor, quantity: Quantity): number | undefined => readings[quantity]?.value;
-
-/** It holds if it does for every sensor. */
-function judgeEach(all: SensorSeries[], judge: (one: SensorSeries) => Judgement): Judgement {
-  const judged = all.map((one) => ({ name: nameOf(one.sensor), ...judge(one) }));
-  return {
-    holds: judged.every(({ holds }) => holds),
-    observed: `${judged.map(({ name, observed }) => `${name}: ${observed}`).join('; ')}.`,
-  };
-}
-
-function staysWithin(series: Sampled, least: number, most: number): Judgement {
-  const range = rangeOf(valuesOf(series));
-  const holds = within(range, least, most);
-  const bounds = holds ? '' : `, outside ${rangeText({ least, most }, series.unit)}`;
-  return { holds, observed: rangeText(range, series.unit) + bounds };
-}
 
 /** Averages over the time for which there are values. */
 function perNs({ samples }: Sampled, amount: (sample: Sample) => number): number {
   const present = samples.filter(({ value }) => !Number.isNaN(value));
   return sumOf(present, amount) / sumOf(present, ({ durationNs }) => durationNs);
-}
-
-/** A GPU that sleeps has a clock of 0, and may draw nothing. */
-function unlessAsleep(series: Sampled, least: number, most: number): Judgement {
-  const samples = series.samples.filter(({ value }) => value > 0);
-  return samples.length > 0 ? staysWithin({ ...series, samples }, least, most) : { holds: true, observed: 'asleep' };
 }
 
 export const sensors: Experiment<Sensed> = {
@@ -90,7 +29,7 @@ export const sensors: Experiment<Sensed> = {
       premise: true,
       assumed: 'Each sensor gives a value, or says that it is unsupported or denied. None fails, hangs or crashes.',
       consequence: 'Telemetry has gaps, and its process is restarted again and again.',
-      judge({ card, gaps }) {
+      judge: ({ card, gaps }: Sensed): Judgement => {
         const readings = card.sensors.flatMap((sensor) => Object.values(sensor.readings));
         const reasons = [...Object.values(card.absent), ...readings.flatMap(({ missing }) => missing ?? [])];
         const outages = gaps.filter(({ reason }) => reason === 'restart' || reason === 'device-lost');
@@ -109,7 +48,7 @@ export const sensors: Experiment<Sensed> = {
       id: 'energy-grows',
       assumed: 'An energy counter and its timestamp never go back, and the counter moves within a second.',
       consequence: 'Power is missing or zero, and a run’s energy is too low.',
-      judge(seen) {
+      judge: (seen: Sensed): Judgement => {
         const domains = readingsOf(seen, 'power', 'energy');
         const steps = domains.flatMap(({ samples }) => samples.map(({ value }) => value));
         const back = steps.filter((step) => Number.isNaN(step)).length;
@@ -127,17 +66,17 @@ export const sensors: Experiment<Sensed> = {
       id: 'energy-unit',
       assumed: 'Energy is in microjoules: power comes to between a 500th of a domain’s limit and three times it.',
       consequence: 'Power and energy are wrong by a factor.',
-      judge: (seen) =>
+      judge: (seen: Sensed): Judgement =>
         judgeEach(readingsOf(seen, 'power', 'power'), (domain) => {
           const limit = stated(domain.sensor, 'sustainedLimit');
-          return limit ? unlessAsleep(domain, limit / 500, 3 * limit) : staysWithin(domain, 0, MAX_WATTS);
+          return limit ? staysWithin(domain, limit / 500, 3 * limit) : staysWithin(domain, 0, MAX_WATTS);
         }),
     },
     {
       id: 'energy-timestamp',
       assumed: 'An energy counter’s timestamp is in microseconds: power by it agrees with power by the host’s clock.',
       consequence: 'Power is wrong by a factor, though energy is right.',
-      judge(seen) {
+      judge: (seen: Sensed): Judgement => {
         const energies = readingsOf(seen, 'power', 'energy');
         return judgeEach(readingsOf(seen, 'power', 'power'), (power) => {
           const energy = energies.find(({ sensor }) => sensor === power.sensor)!;
@@ -150,25 +89,16 @@ export const sensors: Experiment<Sensed> = {
       },
     },
     {
-      id: 'frequency-unit',
-      assumed: 'The actual frequency is in MHz, and not above the hardware’s maximum.',
-      consequence: 'Clocks, and what is said about throttling, are wrong.',
-      judge: (seen) =>
-        judgeEach(readingsOf(seen, 'frequency', 'actualFrequency'), (domain) =>
-          unlessAsleep(domain, MHZ.least, 1.05 * (stated(domain.sensor, 'hardwareMax') ?? MHZ.most)),
-        ),
-    },
-    {
       id: 'temperature-unit',
       assumed: 'Temperatures are in °C, and a sensor that has no reading does not give 0.',
       consequence: 'Temperatures are wrong, and alert rules on them misfire.',
-      judge: (seen) => judgeEach(readingsOf(seen, 'temperature', 'temperature'), (one) => staysWithin(one, 1, 130)),
+      judge: (seen: Sensed): Judgement => judgeEach(readingsOf(seen, 'temperature', 'temperature'), (one) => staysWithin(one, 1, 130)),
     },
     {
       id: 'memory-use',
       assumed: 'No more of a memory is free than its size, so that the difference is what is in use.',
       consequence: 'Memory use is wrong or missing.',
-      judge: (seen) =>
+      judge: (seen: Sensed): Judgement =>
         judgeEach(readingsOf(seen, 'memory', 'memoryUsed'), (memory) =>
           staysWithin(memory, 0, stated(memory.sensor, 'memorySize') ?? Infinity),
         ),
@@ -177,7 +107,7 @@ export const sensors: Experiment<Sensed> = {
       id: 'bandwidth-unit',
       assumed: 'Taken as bytes over microseconds, memory traffic stays below the stated maximum.',
       consequence: 'Memory bandwidth is too high by a factor.',
-      judge: (seen) =>
+      judge: (seen: Sensed): Judgement =>
         judgeEach(readingsOf(seen, 'memory', 'readBandwidth'), (memory) => {
           const most = stated(memory.sensor, 'maxBandwidth');
           if (!most) throw unsupported('The driver states no maximum.');

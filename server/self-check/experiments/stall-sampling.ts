@@ -3,10 +3,10 @@ import { sum } from '../../../shared/numbers.ts';
 import { formatCount } from '../../../shared/units.ts';
 import { catalogues } from '../../metrics/catalogues.ts';
 import { permissionProblem } from '../../metrics/level-zero/causes.ts';
-import { NotChecked, unsupported, type Experiment } from '../experiment.ts';
+import { NotChecked, unsupported, type Experiment, type Judgement } from '../experiment.ts';
 import { withLoaded } from '../launches.ts';
 import { valuesOf, type Sampled } from '../samples.ts';
-import { streaming } from '../sources.ts';
+import { streaming } from '../streaming.ts';
 import { launchFor, lengthened, workload } from '../workload.ts';
 
 const LOAD_MS = 400;
@@ -35,7 +35,7 @@ export const stallSampling: Experiment<Sampled[]> = {
       premise: true,
       assumed: 'EU stall sampling gives samples while another process runs a kernel.',
       consequence: '`zescope stalls` and the stalls preset stay empty.',
-      judge(series) {
+      judge: (series: Sampled[]): Judgement => {
         const reasons = [...new Set(series.map(({ name }) => name))].map((reason) => ({
           reason,
           count: sum(series.filter(({ name }) => name === reason).flatMap(valuesOf)),

@@ -9,10 +9,10 @@ import { nowNs } from '../../clock.ts';
 import { DRIFT } from '../../kernels/level-zero/timestamps.ts';
 import { catalogues } from '../../metrics/catalogues.ts';
 import { counters } from '../../metrics/counters.ts';
-import { NotChecked, unsupported, type Experiment, type Subject } from '../experiment.ts';
+import { NotChecked, unsupported, type Experiment, type Judgement, type Subject } from '../experiment.ts';
 import { near, rangeOf, rangeText, within } from '../ranges.ts';
 import { valuesOf, type Gathered, type Sample, type Sampled } from '../samples.ts';
-import { streaming } from '../sources.ts';
+import { streaming } from '../streaming.ts';
 
 /** Long enough for several readings of the two clocks. */
 const STREAM_MS = 1200;
@@ -80,7 +80,7 @@ export const stream: Experiment<Streamed> = {
       premise: true,
       assumed: 'A streamer opens on every tile and gives reports, and at a period of 1 ms it loses none.',
       consequence: 'Live counters and recordings of them are missing, or full of gaps.',
-      judge(seen) {
+      judge: (seen: Streamed): Judgement => {
         const { streams, gaps, series } = seen;
         const rows = sumOf(streams, ({ tile }) => series.find((one) => one.tile === tile)!.samples.length);
         const losses = gaps.filter(({ reason }) => reason !== 'paused' && reason !== 'not-sampled');
@@ -95,7 +95,7 @@ export const stream: Experiment<Streamed> = {
       id: 'granted-period',
       assumed: 'The driver rounds the period down by less than half, says what it granted, and samples at that.',
       consequence: 'The granted period that is shown is wrong, and so is the count of lost reports.',
-      judge(seen) {
+      judge: (seen: Streamed): Judgement => {
         const [{ requestedPeriodNs: asked, grantedPeriodNs }] = seen.streams;
         const granted = grantedPeriodNs ?? NaN;
         const spacing = rangeOf(metric(seen, 'GpuTime').map((tile) => median(valuesOf(tile))));
@@ -110,7 +110,7 @@ export const stream: Experiment<Streamed> = {
       id: 'report-steps',
       assumed: 'From one report to the next, QueryBeginTime grows by GpuTime.',
       consequence: 'Rows overlap, or are drawn with gaps that did not happen.',
-      judge(seen) {
+      judge: (seen: Streamed): Judgement => {
         const tiles = metric(seen, 'QueryBeginTime');
         const ratios = rangeOf(medianSteps(tiles, (row, before) => (row.value - before.value) / row.durationNs));
         return { holds: within(ratios, 0.99, 1.01), observed: `It grows by ${rangeText(ratios)} times GpuTime.` };
@@ -120,7 +120,7 @@ export const stream: Experiment<Streamed> = {
       id: 'report-clock',
       assumed: 'Reports’ nanoseconds pass as fast as the host’s, to 0.1 %, and the newest report is of the present.',
       consequence: 'Counters drift against telemetry and kernels, and rates per second are off.',
-      judge(seen) {
+      judge: (seen: Streamed): Judgement => {
         const tiles = metric(seen, 'QueryBeginTime');
         // The line through the two clocks' readings has no slope until there are a few of them.
         const settled = tiles.map((tile) => ({ ...tile, samples: tile.samples.slice(tile.samples.length >> 1) }));
@@ -140,7 +140,7 @@ export const stream: Experiment<Streamed> = {
       id: 'counts-per-report',
       assumed: 'A count covers one report, not the stream so far: GpuCoreClocks over GpuTime is the mean frequency.',
       consequence: 'Every sum and rate of a counter is wrong.',
-      judge(seen) {
+      judge: (seen: Streamed): Judgement => {
         const [[clocks], [frequency]] = ['GpuCoreClocks', 'AvgGpuCoreFrequencyMHz'].map((name) => metric(seen, name));
         const timeNs = sumOf(clocks.samples, ({ durationNs }) => durationNs);
         const counted = (1000 * sum(valuesOf(clocks))) / timeNs;
@@ -155,7 +155,7 @@ export const stream: Experiment<Streamed> = {
       id: 'percentages',
       assumed: 'Metrics in percent lie between 0 and 100.',
       consequence: 'They are drawn against the wrong scale, and alert rules on them misfire.',
-      judge({ series, streams }) {
+      judge: ({ series, streams }: Streamed): Judgement => {
         const percentages = series.filter(({ unit }) => unit === '%');
         if (percentages.length === 0) throw unsupported(`${streams[0].group} has none.`);
         // A report's counters are not all latched in the same cycle.

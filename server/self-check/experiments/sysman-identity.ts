@@ -2,7 +2,7 @@ import type { Device } from '../../../shared/model/device.ts';
 import { plural } from '../../../shared/units.ts';
 import type { Opened } from '../../telemetry/library.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
-import { NotChecked, type Experiment } from '../experiment.ts';
+import { NotChecked, type Experiment, type Judgement } from '../experiment.ts';
 
 interface Listed {
   device: Device;
@@ -25,7 +25,7 @@ export const sysmanIdentity: Experiment<Listed> = {
       premise: true,
       assumed: 'Sysman starts, and knows the card by the same UUID and number of tiles as the core API.',
       consequence: 'The card has no telemetry or is listed twice, or its tiles are taken for cards.',
-      judge({ device, sysman }) {
+      judge: ({ device, sysman }: Listed): Judgement => {
         const card = sysman.cards.find(({ uuid }) => uuid === device.uuid);
         const lists = `Through ${sysman.interface} it lists ${plural(sysman.cards.length, 'card')}`;
         if (!card) return { holds: false, observed: `${lists}, and none has this card’s UUID.` };

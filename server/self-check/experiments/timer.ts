@@ -1,6 +1,6 @@
 import { formatCount, formatDuration, formatPercent } from '../../../shared/units.ts';
 import { DRIFT, launchTime, type DeviceTimer, type Timestamps } from '../../kernels/level-zero/timestamps.ts';
-import { NotChecked, type Experiment } from '../experiment.ts';
+import { NotChecked, type Experiment, type Judgement } from '../experiment.ts';
 import { withLoaded, type Timed } from '../launches.ts';
 import { rangeOf, rangeText } from '../ranges.ts';
 import { launchRepeatedly, lengthened, workload } from '../workload.ts';
@@ -37,7 +37,7 @@ export const timer: Experiment<Stamped> = {
       id: 'host-clock',
       assumed: 'The driver pairs the GPU’s clock with the host’s CLOCK_MONOTONIC_RAW.',
       consequence: 'Counters and kernels are shifted against telemetry and against each other.',
-      judge({ launches }) {
+      judge: ({ launches }: Stamped): Judgement => {
         const errors = launches.flatMap(({ anchor, beforeNs, afterNs }) =>
           anchor ? Math.max(0, Number(beforeNs - anchor.hostNs), Number(anchor.hostNs - afterNs)) : [],
         );
@@ -56,7 +56,7 @@ export const timer: Experiment<Stamped> = {
       id: 'timer-frequency',
       assumed: 'The GPU’s clock ticks as often as the device’s properties say, to 0.1 %.',
       consequence: 'Every kernel time is wrong by that factor, or is given up for the host’s rougher one.',
-      judge(seen) {
+      judge: (seen: Stamped): Judgement => {
         const { ticksPerSecond, timestampBits } = seen.timer;
         const anchors = anchorsOf(seen);
         const [first, last] = [anchors[0], anchors[anchors.length - 1]];
@@ -72,7 +72,7 @@ export const timer: Experiment<Stamped> = {
       id: 'timestamp-widths',
       assumed: 'Both timers state a width of 32 to 64 bits, and kernel timestamps are the low bits of the GPU’s clock.',
       consequence: 'Kernels are placed on the timeline by when the host saw them end, and traces are unaligned.',
-      judge(seen) {
+      judge: (seen: Stamped): Judgement => {
         const { timer, launches } = seen;
         const widths = [timer.timestampBits, timer.kernelTimestampBits];
         const lastTicks = anchorsOf(seen)[launches.length - 1].ticks;
@@ -90,7 +90,7 @@ export const timer: Experiment<Stamped> = {
       id: 'kernel-duration',
       assumed: 'A kernel’s timestamps span most of the time that the host waits for it, and never more.',
       consequence: 'Kernel times, sweeps, comparisons and traces are wrong, or fall back on the host’s clock.',
-      judge({ timer, launches }) {
+      judge: ({ timer, launches }: Stamped): Judgement => {
         const shares = launches.flatMap((stamps) => {
           const { durationNs } = launchTime(stamps, timer);
           return durationNs === null ? [] : durationNs / stamps.elapsedNs;

@@ -1,11 +1,10 @@
-// Holds counters or telemetry for the length of some work.
 import { DEFAULT_PERIOD_NS } from '../../shared/api/metrics.ts';
 import { counters } from '../metrics/counters.ts';
 import type { Subscription } from '../metrics/subscription.ts';
-import { telemetry } from '../telemetry/telemetry.ts';
 import { PURPOSE, type Subject } from './experiment.ts';
 import { gathering, type Gathered } from './samples.ts';
 
+/** Streams an event during some work, sharing the counters as any other holder does. */
 export function streaming<Result extends object>(
   subject: Subject,
   event: string,
@@ -20,15 +19,5 @@ export function streaming<Result extends object>(
     } finally {
       await subscription.release();
     }
-  });
-}
-
-export function sampling<Result extends object>(
-  subject: Subject,
-  work: () => Promise<Result>,
-): Promise<Result & Gathered> {
-  return gathering(subject, 'telemetry', async () => {
-    const stop = await subject.app.get(telemetry).sample();
-    return work().finally(stop);
   });
 }

@@ -1,22 +1,23 @@
 import { sumOf } from '../../../shared/numbers.ts';
 import { formatDuration } from '../../../shared/units.ts';
-import { NotChecked, type Experiment } from '../experiment.ts';
+import { NotChecked, type Experiment, type Judgement } from '../experiment.ts';
 import { withLoaded, type Timed } from '../launches.ts';
 import { rangeOf, rangeText, within } from '../ranges.ts';
 import { overlapNs, valuesOf } from '../samples.ts';
+import { judgeEach, readingsOf, sensing, stated, staysWithin, type Sensed } from '../sensing.ts';
 import { launchFor, lengthened, workload } from '../workload.ts';
-import { readingsOf, sensing, type Sensed } from './sensors.ts';
 
 /** More than two of the engines' periods. */
 const LOAD_MS = 1200;
+const MIN_MHZ = 50;
 
 interface Loaded extends Sensed {
   launches: Timed[];
 }
 
-export const engines: Experiment<Loaded> = {
+export const load: Experiment<Loaded> = {
   area: 'kernels',
-  activity: 'Watching the engines at work',
+  activity: 'Reading sensors under load',
   needs: ['kernels', 'telemetry'],
   after: ['kernel-answer'],
   observe: (subject) =>
@@ -29,7 +30,7 @@ export const engines: Experiment<Loaded> = {
       id: 'engine-activity',
       assumed: 'An engine’s active time and its timestamp have one unit and never go back, and kernels count in it.',
       consequence: 'Engine utilization is wrong by a factor, or missing.',
-      judge(seen) {
+      judge: (seen: Loaded): Judgement => {
         const all = readingsOf(seen, 'engine', 'utilization');
         const [busiest] = all
           .map((engine) => ({
@@ -49,6 +50,19 @@ export const engines: Experiment<Loaded> = {
             `Kernels ran for ${formatDuration(kernelsNs)}, and the busiest (${busiest.sensor.name}) counted ` +
             `${formatDuration(busiest.activeNs)}. Utilization was ${rangeText(range, '%')}; ${back} readings went back.`,
         };
+      },
+    },
+    {
+      id: 'frequency-unit',
+      assumed: 'Under load, the actual frequency is in MHz, and not above the hardware’s maximum.',
+      consequence: 'Clocks, and what is said about throttling, are wrong.',
+      judge: (seen: Loaded): Judgement => {
+        const domains = readingsOf(seen, 'frequency', 'actualFrequency');
+        // A domain that sleeps has a clock of 0.
+        const { holds, observed } = judgeEach(domains, (domain) =>
+          staysWithin(domain, 0, 1.05 * (stated(domain.sensor, 'hardwareMax') ?? Infinity)),
+        );
+        return { holds: holds && rangeOf(domains.flatMap(valuesOf)).most >= MIN_MHZ, observed };
       },
     },
   ],
