@@ -14,8 +14,8 @@ export interface Secrets {
   folders: string[];
 }
 
-/** Names that identify nobody, and that our own advice uses. */
-const COMMON_NAMES = ['root', 'owner', 'localhost', 'zescope'];
+/** Default names, which identify nobody and are ordinary words of a report. */
+const COMMON_NAMES = ['root', 'owner', 'user', 'localhost', 'zescope', 'debian', 'ubuntu', 'fedora'];
 const UUID = /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b[\da-f]{32}\b/gi;
 const REST_OF_PATH = /[^\s:,'"`()]*/.source;
 /** Any path but those of the system's own folders, and a home folder wherever it turns up. */

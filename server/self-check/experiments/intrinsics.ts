@@ -52,7 +52,10 @@ export const intrinsics: Experiment<Census> = {
       premise: true,
       assumed: 'The release driver builds and runs the intrinsics for the cycle counter, the lanes and the ids.',
       consequence: 'Runs have times but no threads, and kernels that time themselves do not build.',
-      judge: ({ threads }: Census): Judgement => ({ holds: true, observed: `${plural(threads.length, 'thread')} wrote a record.` }),
+      judge: ({ threads }: Census): Judgement => ({
+        holds: true,
+        observed: `${plural(threads.length, 'thread')} wrote a record.`,
+      }),
     },
     {
       id: 'sub-group-size',

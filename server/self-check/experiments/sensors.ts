@@ -92,7 +92,8 @@ export const sensors: Experiment<Sensed> = {
       id: 'temperature-unit',
       assumed: 'Temperatures are in °C, and a sensor that has no reading does not give 0.',
       consequence: 'Temperatures are wrong, and alert rules on them misfire.',
-      judge: (seen: Sensed): Judgement => judgeEach(readingsOf(seen, 'temperature', 'temperature'), (one) => staysWithin(one, 1, 130)),
+      judge: (seen: Sensed): Judgement =>
+        judgeEach(readingsOf(seen, 'temperature', 'temperature'), (one) => staysWithin(one, 1, 130)),
     },
     {
       id: 'memory-use',
