@@ -88,10 +88,9 @@ export const alignment: Experiment<Pulsed> = {
           const fix = 'Stop whatever else uses the GPU.';
           throw new NotChecked({ reason: 'not-sampled', message: `${levels}, so they do not stand out.`, fix });
         }
-        const side = shiftNs < 0 ? 'earlier' : 'later';
         return {
           holds: Math.abs(shiftNs) <= TOLERANCE_NS,
-          observed: `${levels}. It fits them best ${formatDuration(Math.abs(shiftNs))} ${side} than their timestamps.`,
+          observed: `${levels}. It lags their timestamps by ${formatDuration(shiftNs)}.`,
         };
       },
     },

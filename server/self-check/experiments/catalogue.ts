@@ -41,7 +41,7 @@ export const catalogue: Experiment<Catalogue[]> = {
       judge: ([first]: Catalogue[]): Judgement => {
         const streamed = first.groups.filter(({ sampling, source }) => sampling === 'time' && source === OA_SOURCE);
         const lacking = streamed.filter((group) => lacksTimes(first, group)).map(({ name }) => name);
-        const which = lacking.length > 0 ? `${some(lacking)} lack them` : 'all have them';
+        const which = lacking.length > 0 ? `one or both are missing from ${some(lacking)}` : 'all have them';
         return { holds: lacking.length === 0, observed: `Of ${plural(streamed.length, 'group')}, ${which}.` };
       },
     },
