@@ -81,6 +81,7 @@ export const requirements = [
   ...[
     program('chromium', 'the page’s tests', ['chromium', 'chromium-browser', 'google-chrome']),
     program('clang-format-15', 'checking the C++ format'),
+    program('openssl', 'the TLS test’s certificate'),
     // Installing it would start a server.
     { ...program('prometheus', 'the Prometheus tests', ['promtool']), unpack: true },
     { ...header('doctest-dev', 'the native tests', 'doctest/doctest.h'), unpack: true },
