@@ -1,6 +1,7 @@
 // What the thread analysis needs to know about a launch, besides its table.
 import type { KernelDevice, KernelFacts } from '../../shared/kernels/device.ts';
 import type { ProbeReport, Timing } from '../../shared/kernels/result.ts';
+import { runsKernelsOnCpu } from '../../shared/model/device.ts';
 import { product } from '../../shared/numbers.ts';
 import type { LaunchContext, ProbeEffect, Resources } from '../../shared/threads/context.ts';
 import { durationsOf } from '../../shared/threads/records.ts';
@@ -72,7 +73,7 @@ export function contextOf(
   return {
     grid: main.global.map((size, axis) => size / main.local[axis]),
     record,
-    sharedClock: (hardware.dialect === 'cpu' || device.simulated) && (!timing || fitsOneClock(tables[0], time)),
+    sharedClock: runsKernelsOnCpu(device) && (!timing || fitsOneClock(tables[0], time)),
     // A kernel's own ids may count something other than cores.
     cores: timing ? undefined : hardware.cores,
     simdWidth: facts.simdWidth,

@@ -2,6 +2,7 @@ import type { RooflineRequest } from '../../shared/api/mix.ts';
 import type { Launch, Measuring } from '../../shared/kernels/launch.ts';
 import type { Timing } from '../../shared/kernels/result.ts';
 import { BYTES_COUNTED, placeOnRoofline, type Ceilings, type Roofline } from '../../shared/mix/roofline.ts';
+import { runsKernelsOnCpu } from '../../shared/model/device.ts';
 import type { App } from '../app.ts';
 import { withDevice, type DeviceSession, type SessionContext } from '../kernels/session.ts';
 import { interleave, timingOf, warmUp } from '../kernels/timing.ts';
@@ -22,7 +23,7 @@ async function time(
 /** They are measured afresh beside each kernel, so that both meet the same clock and the same neighbours. */
 async function measureCeilings(session: DeviceSession, precision: Ceilings['precision']): Promise<Ceilings> {
   const { device, hardware } = session;
-  const onCpu = device.kind === 'cpu' || device.simulated;
+  const onCpu = runsKernelsOnCpu(device);
   const bestRate = async (kernels: CeilingKernel[]): Promise<number> => {
     let best = 0;
     for (const { launch, amount } of kernels)

@@ -19,3 +19,6 @@ export interface Device {
   /** What it cannot do, and why. A capability that is not listed works. */
   unavailable: Partial<Record<Capability, Missing>>;
 }
+
+/** The simulated driver executes kernels on the host's cores, so they have a CPU's speed, caches and one counter. */
+export const runsKernelsOnCpu = ({ kind, simulated }: Device): boolean => kind === 'cpu' || simulated;
