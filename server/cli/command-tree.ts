@@ -37,7 +37,7 @@ const groups: Record<string, (() => CliCommand)[]> = {
     watchCommand,
     frequencyCommand,
   ],
-  'Recordings:': [recordCommand, summaryCommand, exportCommand, recordingsCommand],
+  'Recorded data:': [recordCommand, summaryCommand, exportCommand, recordingsCommand],
   'A shared server:': [userCommand, leasesCommand, alertsCommand],
 };
 

@@ -4,6 +4,7 @@ import { nearMatches } from '../../shared/metrics/near-matches.ts';
 import { listed } from '../../shared/words.ts';
 import { COMMON_HEADING, commonOptions, type CommonOptions } from './options/common.ts';
 import { runInSession, type Action } from './session.ts';
+import { warn } from './terminal/stderr.ts';
 
 const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -60,11 +61,13 @@ export class CliCommand extends Command {
 
   /** Adds the common options and the action, which gets the session and then the arguments. */
   runs<Options = object, Arguments extends unknown[] = []>(action: Action<Options, Arguments>): this {
-    return this.addOptions(...commonOptions()).action(() =>
-      runInSession(this.opts<Options & CommonOptions & object>(), (session) =>
-        action(session, ...(this.processedArgs as Arguments)),
-      ),
-    );
+    return this.addOptions(...commonOptions()).action(() => {
+      const options = this.opts<Options & CommonOptions & object>();
+      if (options.server && this.getOptionValueSource('simulate') === 'cli') {
+        warn('--simulate has no effect with --server. The server’s own devices are used.');
+      }
+      return runInSession(options, (session) => action(session, ...(this.processedArgs as Arguments)));
+    });
   }
 
   #checkSubcommand(word?: string): void {

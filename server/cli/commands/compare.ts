@@ -141,8 +141,5 @@ export const compareCommand = (): CliCommand =>
       ...launchOptions(),
       ...measuringOptions('the least number of timed launches of each side in an attempt (default: 24)'),
     )
-    .examples(
-      'zescope compare main/gemm.json gemm.json --junit gate.xml',
-      'zescope compare before.zescope after.zescope --threshold 5%',
-    )
+    .examples('zescope compare example:gemm gemm.json --threshold 25% --junit gate.xml')
     .runs(compare);

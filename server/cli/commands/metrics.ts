@@ -5,6 +5,7 @@ import { searchCatalogue } from '../../../shared/metrics/search.ts';
 import { CliCommand } from '../command.ts';
 import { samplingOption, tileOption } from '../options/common.ts';
 import { chosenDevice, type Outcome, type Session } from '../session.ts';
+import { paragraphs } from '../terminal/text.ts';
 import { describeListing, type MetricListing } from '../text/metrics.ts';
 
 interface MetricsOptions {
@@ -19,9 +20,7 @@ function listingOf(catalogue: Catalogue, pattern: string, sampling?: Sampling): 
   const members = named
     ? searchCatalogue(catalogue, '', { sampling }).metrics.filter(({ groups }) => groups.includes(named.name))
     : [];
-  const { deviceName: name, device: uuid, deviceIndex: index, tiles, provenance } = catalogue;
   return {
-    device: { name, uuid, index, tiles, simulated: provenance === 'simulated' },
     groups: found.groups.map((group) => ({ ...group, metrics: metricsOf(catalogue, group).map(({ name }) => name) })),
     metrics: [...new Set([...members, ...found.metrics])].map(({ metric, ...where }) => ({ ...metric, ...where })),
     presets: presetsOf(catalogue, sampling),
@@ -31,9 +30,12 @@ function listingOf(catalogue: Catalogue, pattern: string, sampling?: Sampling): 
 
 async function showMetrics(session: Session<MetricsOptions>, pattern = ''): Promise<Outcome> {
   const { tile, sampling } = session.options;
-  const { uuid } = await chosenDevice(session, 'counters');
-  const listing = listingOf(await session.api.call(getCatalogue, { device: uuid, tile }), pattern, sampling);
-  return { json: listing, text: () => describeListing(listing, pattern) };
+  const device = await chosenDevice(session, 'counters');
+  const listing = listingOf(await session.api.call(getCatalogue, { device: device.uuid, tile }), pattern, sampling);
+  return {
+    json: { devices: [device], ...listing },
+    text: () => paragraphs(device.name, describeListing(listing, pattern)),
+  };
 }
 
 export const metricsCommand = (): CliCommand =>

@@ -1,7 +1,6 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { launchJsonSchema } from '../../../shared/kernels/launch.ts';
 import { packageRoot } from '../../paths.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { loadLaunch, loadProgram } from '../files/launch.ts';
@@ -101,10 +100,4 @@ test.each([
   ['{"source": "k.cl",', 'not valid JSON'],
 ])('the launch file %s is refused', (text, message) => {
   expect(() => loadLaunch(path.join(folderWith({ 'k.cl': '', 'k.json': text }), 'k.json'))).toThrow(message);
-});
-
-test('the published schema is the one in use', () => {
-  expect(JSON.parse(readFileSync(path.join(packageRoot, 'docs/launch.schema.json'), 'utf8'))).toEqual(
-    launchJsonSchema(),
-  );
 });

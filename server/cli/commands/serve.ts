@@ -42,7 +42,8 @@ async function serve(options: ServeOptions): Promise<void> {
   const stop = interruption();
   // Loaded here, so that the other commands start without express.
   const { startServer } = await import('../../http/server.ts');
-  const app = new App(appConfig(options), createLog('info'));
+  // At a terminal, the URL should be what one sees.
+  const app = new App(appConfig(options), createLog(process.stderr.isTTY ? 'warn' : 'info'));
   try {
     const server = await startServer(app, serverOptions(options));
     process.stdout.write(options.json ? `${JSON.stringify({ url: server.url })}\n` : `zescope is at ${server.url}\n`);

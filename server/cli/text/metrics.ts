@@ -7,7 +7,6 @@ import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 
 export interface MetricListing {
-  device: { name: string; uuid: string; index: number; tiles: number; simulated: boolean };
   /** A name with both samplings comes twice, since their metrics differ. */
   groups: (Omit<MetricGroup, 'metrics'> & { metrics: string[] })[];
   metrics: (Metric & { groups: string[]; samplings: Sampling[] })[];
@@ -41,16 +40,14 @@ function metricTable(metrics: MetricListing['metrics']): string {
 }
 
 export function describeListing(listing: MetricListing, pattern: string): string {
-  const { device, groups, metrics, presets, suggestions } = listing;
+  const { groups, metrics, presets, suggestions } = listing;
   if (pattern.trim() === '') {
     return paragraphs(
-      device.name,
       groupTable(groups),
       presets.length > 0 && `Presets: ${presets.map(({ id }) => id).join(', ')}`,
       `${plural(metrics.length, 'metric')}. Give a group, some words or '*' to list them.`,
     );
   }
   const hint = suggestions.length > 0 ? ` Did you mean ${listed(suggestions, 'or', 5)}?` : '';
-  const found = paragraphs(groupTable(groups), metricTable(metrics));
-  return paragraphs(device.name, found || `Nothing matches "${pattern}".${hint}`);
+  return paragraphs(groupTable(groups), metricTable(metrics)) || `Nothing matches "${pattern}".${hint}`;
 }
