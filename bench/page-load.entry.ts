@@ -12,8 +12,8 @@ const BUDGET_BYTES = 150_000;
 /** The first is what the printed URL opens. Each has something that shows once it has loaded. */
 const PLACES = {
   live: '[data-testid=value]',
-  kernels: '.cm-editor',
-  recordings: 'main h2',
+  kernels: 'main button',
+  recordings: 'main button',
   devices: 'main table',
 };
 

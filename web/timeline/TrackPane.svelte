@@ -23,10 +23,13 @@
   let { model, rows, label, scrollTop = $bindable(0), height = $bindable(0) }: Props = $props();
   let pointer = $state.raw<Point | null>(null);
 
-  const READABLE_PACE_MS = 250;
+  const READABLE_PACE_MS = { watching: 250, handling: 100 };
   const readable = paced(
     () => model.scene,
-    () => (model.viewport.following && model.viewport.pointer === null ? READABLE_PACE_MS : 0),
+    () =>
+      model.viewport.following && model.viewport.pointer === null
+        ? READABLE_PACE_MS.watching
+        : READABLE_PACE_MS.handling,
   );
 
   const hitAt = ({ x, y }: Point): Hit | undefined => hitTest(model.scene, rows, model.width, { x, y: y + scrollTop });
