@@ -2,13 +2,13 @@
 <script lang="ts">
   import { clamp } from '../../shared/numbers.ts';
   import Canvas from './Canvas.svelte';
+  import { DRAG_THRESHOLD_PX } from './gestures.ts';
   import { between, fractionOf, lengthOf, shifted, valueAt, type Interval } from './interval.ts';
   import type { Surface } from './surface.ts';
   import { show, type Viewport } from './viewport.ts';
 
   const { viewport, draw }: { viewport: Viewport; draw: (surface: Surface) => void } = $props();
 
-  const DRAG_THRESHOLD_PX = 3;
   let drag: { x: number; from: number; grabbed?: Interval; moved: boolean } | undefined;
 
   /** Rounded to about a pixel, so that most frames of live data need no layout. */
@@ -20,6 +20,7 @@
   }
 
   function onpointerdown(event: PointerEvent): void {
+    if (event.button !== 0) return;
     (event.currentTarget as HTMLElement).setPointerCapture(event.pointerId);
     const { range, bounds } = viewport;
     const from = valueOf(event);
@@ -40,6 +41,7 @@
 
 <div
   class="minimap"
+  data-testid="minimap"
   role="presentation"
   {onpointerdown}
   {onpointermove}

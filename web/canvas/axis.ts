@@ -1,4 +1,5 @@
 import { scaleLinear } from 'd3-scale';
+import { clamp } from '../../shared/numbers.ts';
 import { formatNumber, formatValue } from '../../shared/units.ts';
 import { fractionOf, lengthOf, type Interval } from './interval.ts';
 import type { Surface } from './surface.ts';
@@ -10,6 +11,7 @@ export interface Tick {
 
 const TICK_SPACING_PX = 130;
 const TICK_LENGTH_PX = 5;
+const MAX_LABEL_SHIFT_PX = 14;
 
 export const tickCount = (width: number): number => Math.max(2, Math.floor(width / TICK_SPACING_PX));
 
@@ -39,7 +41,9 @@ export function drawAxis(
     const x = Math.round(fractionOf(range, value) * width * ratio) / ratio;
     const reach = context.measureText(label).width / 2;
     context.fillRect(x, height - TICK_LENGTH_PX, 1 / ratio, TICK_LENGTH_PX);
-    if (x >= reach && x <= width - reach) context.fillText(label, x, height - TICK_LENGTH_PX - 3);
+    // A short label moves in from the edge. A long one would no longer be read as its tick's.
+    const middle = clamp(x, reach, width - reach);
+    if (Math.abs(middle - x) <= MAX_LABEL_SHIFT_PX) context.fillText(label, middle, height - TICK_LENGTH_PX - 3);
   }
   context.textAlign = 'start';
 }

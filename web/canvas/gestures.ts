@@ -1,7 +1,8 @@
 import type { Attachment } from 'svelte/attachments';
 import { clamp } from '../../shared/numbers.ts';
-import { between, fractionOf, valueAt } from './interval.ts';
-import { fit, pan, zoom, type Viewport } from './viewport.ts';
+import { runCommandForGesture } from '../shell/commands.svelte.ts';
+import { between, fractionOf, valueAt, type Interval } from './interval.ts';
+import { pan, zoom, type Viewport } from './viewport.ts';
 
 /** In CSS pixels from the element's top left corner. */
 export interface Point {
@@ -15,7 +16,8 @@ export interface GestureHandlers {
   onhover?: (point: Point | null) => void;
 }
 
-const DRAG_THRESHOLD_PX = 3;
+export const DOUBLE_CLICK = 'Double-click';
+export const DRAG_THRESHOLD_PX = 3;
 const EDGE_REACH_PX = 5;
 const WHEEL_LINE_PX = 16;
 const ZOOM_PER_WHEEL_PX = 0.008;
@@ -36,6 +38,7 @@ class Gestures {
   /** The last x of each pointer that is down. Two make a pinch. */
   readonly #pressed = new Map<number, number>();
   #drag?: Drag;
+  #selectionBeforeClick: Interval | null = null;
 
   constructor(element: HTMLElement, viewport: Viewport, handlers: GestureHandlers) {
     this.#element = element;
@@ -76,6 +79,17 @@ class Gestures {
     if (!this.#pressed.delete(event.pointerId)) return;
     if (event.type === 'pointerup' && this.#drag?.moved === false) this.#handlers.onclick?.(this.#locate(event));
     if (this.#pressed.size === 0) this.#drag = undefined;
+  }
+
+  countClick({ detail: clicks }: MouseEvent): void {
+    if (clicks === 1) this.#selectionBeforeClick = this.#viewport.selection;
+  }
+
+  /** Its first click may have cleared the very selection that it is meant for. */
+  doubleClick(event: MouseEvent): void {
+    const [before, value] = [this.#selectionBeforeClick, this.#valueAt(this.#locate(event).x)];
+    if (before && value >= before.start && value <= before.end) this.#viewport.selection = before;
+    runCommandForGesture(DOUBLE_CLICK);
   }
 
   leave(): void {
@@ -137,7 +151,8 @@ export function gestures(viewport: Viewport, handlers: GestureHandlers = {}): At
     element.addEventListener('pointercancel', (event) => state.release(event), options);
     element.addEventListener('pointerleave', () => state.leave(), options);
     element.addEventListener('wheel', (event) => state.wheel(event), options);
-    element.addEventListener('dblclick', () => viewport.selection && fit(viewport, viewport.selection), options);
+    element.addEventListener('mousedown', (event) => state.countClick(event), options);
+    element.addEventListener('dblclick', (event) => state.doubleClick(event), options);
     return () => detached.abort();
   };
 }

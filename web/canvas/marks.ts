@@ -1,7 +1,5 @@
 import * as z from 'zod';
-import type { Command } from '../shell/commands.svelte.ts';
 import { lengthOf, type Interval } from './interval.ts';
-import type { Viewport } from './viewport.ts';
 
 /** A labelled stretch that stays on a chart. */
 export interface Mark extends Interval {
@@ -30,16 +28,4 @@ export function toggleMark(fields: IntervalField[], interval: Interval): Interva
   const [start, end] = toField(interval);
   const others = fields.filter((field) => field[0] !== start || field[1] !== end);
   return others.length < fields.length ? others : [...fields.slice(-99), [start, end]];
-}
-
-export function markCommands(viewport: Viewport, state: { marks: IntervalField[] }): Command[] {
-  return [
-    {
-      title: 'Mark or unmark the selection',
-      keys: ['M'],
-      enabled: () => viewport.selection !== null,
-      run: () => (state.marks = toggleMark(state.marks, viewport.selection!)),
-    },
-    { title: 'Remove all marks', enabled: () => state.marks.length > 0, run: () => (state.marks = []) },
-  ];
 }

@@ -6,13 +6,13 @@
   import { markdownReport } from '../../shared/compare/reports.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
-  import { dateText } from '../recordings/describe.ts';
   import { libraryHref } from '../recordings/links.ts';
-  import Loaded from '../recordings/Loaded.svelte';
   import { router, urlState } from '../shell/router.svelte.ts';
+  import { formatMoment } from '../ui/dates.ts';
   import EmptyState from '../ui/EmptyState.svelte';
   import { copyText } from '../ui/files.ts';
   import IconButton from '../ui/IconButton.svelte';
+  import Loaded from '../ui/Loaded.svelte';
   import ComparisonView from './ComparisonView.svelte';
 
   const SIDES = [
@@ -64,7 +64,7 @@
       <select bind:value={view[side]}>
         <option value="" disabled>Choose a recording</option>
         {#each recordings as { id, name, createdMs } (id)}<option value={id}>
-            {name} · {dateText(createdMs)}
+            {name} · {formatMoment(createdMs)}
           </option>{/each}
       </select>
     </label>

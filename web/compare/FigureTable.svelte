@@ -2,8 +2,8 @@
   import type { FigureComparison } from '../../shared/compare/comparison.ts';
   import { formatChange } from '../../shared/compare/text.ts';
   import { NO_VALUE, formatValue } from '../../shared/units.ts';
-  import Scroller from '../recordings/Scroller.svelte';
   import DataTable from '../ui/DataTable.svelte';
+  import Scroller from '../ui/Scroller.svelte';
   import type { TableColumn } from '../ui/table.ts';
 
   const { title, figures }: { title: string; figures: FigureComparison[] } = $props();

@@ -5,7 +5,7 @@
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
   import MixComparison from '../mix/MixComparison.svelte';
-  import Loaded from '../recordings/Loaded.svelte';
+  import Loaded from '../ui/Loaded.svelte';
   import SourceDiff from './SourceDiff.svelte';
 
   const { ids, part }: { ids: Pair<string>; part: 'mix' | 'source' } = $props();

@@ -5,7 +5,7 @@
   import { formatDuration } from '../../shared/units.ts';
   import { urlState } from '../shell/router.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
-  import type { TableColumn } from '../ui/table.ts';
+  import { numberColumn, type TableColumn } from '../ui/table.ts';
   import Distributions from './Distributions.svelte';
 
   const { comparison }: { comparison: Comparison } = $props();
@@ -17,18 +17,8 @@
 
   const columns: TableColumn<KernelComparison>[] = [
     { title: 'Kernel', value: ({ name }) => name },
-    {
-      title: 'Base',
-      value: ({ base }) => base.median,
-      format: ({ base }) => formatDuration(base.median),
-      numeric: true,
-    },
-    {
-      title: 'New',
-      value: ({ candidate }) => candidate.median,
-      format: ({ candidate }) => formatDuration(candidate.median),
-      numeric: true,
-    },
+    numberColumn('Base', ({ base }) => base.median, formatDuration),
+    numberColumn('New', ({ candidate }) => candidate.median, formatDuration),
     {
       title: 'Change',
       value: ({ change }) => change.estimate,
@@ -45,7 +35,7 @@
   ];
 </script>
 
-<div class="page stack">
+<div class="card-page stack">
   <div class="charts">
     {#if shown}<Distributions title="Launch times ({provenance})" unit="ns" what="launches" pair={shown} />{/if}
     {#if threadCycles}<Distributions
@@ -74,10 +64,6 @@
 </div>
 
 <style>
-  .page {
-    padding: 12px;
-    overflow: auto;
-  }
   .charts {
     display: grid;
     grid-auto-columns: minmax(0, 1fr);

@@ -1,8 +1,9 @@
 <!-- @component The Devices place: the overview, a card or a tile, and the pages of web/health. -->
 <script lang="ts">
-  import type { Component } from 'svelte';
   import { telemetryTopic } from '../../shared/api/telemetry.ts';
   import { topic } from '../connection/state.ts';
+  import AlertsPage from '../health/AlertsPage.svelte';
+  import DoctorPage from '../health/DoctorPage.svelte';
   import { href, router } from '../shell/router.svelte.ts';
   import EmptyState from '../ui/EmptyState.svelte';
   import Loading from '../ui/Loading.svelte';
@@ -11,13 +12,10 @@
   import PlacePage from './PlacePage.svelte';
   import { placesOf } from './places.ts';
 
-  const healthPages = import.meta.glob<Component>('../health/{Alerts,Doctor}Page.svelte', {
-    import: 'default',
-    eager: true,
-  });
-  const subPages = ['Alerts', 'Doctor']
-    .map((title) => ({ title, id: title.toLowerCase(), Page: healthPages[`../health/${title}Page.svelte`] }))
-    .filter(({ Page }) => Page);
+  const subPages = [
+    { id: 'alerts', title: 'Alerts', Page: AlertsPage },
+    { id: 'doctor', title: 'Doctor', Page: DoctorPage },
+  ];
 
   // Kept across a reconnection, when topics start empty again.
   let latest = $state.raw(topic(telemetryTopic));
@@ -33,10 +31,10 @@
   );
 </script>
 
-<nav class="toolbar" aria-label="Devices">
-  <a href={href(['devices'])} aria-current={part ? undefined : 'page'}>Overview</a>
+<nav class="toolbar" aria-label="Devices" hidden={place !== undefined}>
+  <a class="button quiet" href={href(['devices'])} aria-current={part ? undefined : 'page'}>Overview</a>
   {#each subPages as { id, title } (id)}
-    <a href={href(['devices', id])} aria-current={id === part ? 'page' : undefined}>{title}</a>
+    <a class="button quiet" href={href(['devices', id])} aria-current={id === part ? 'page' : undefined}>{title}</a>
   {/each}
 </nav>
 
@@ -57,22 +55,7 @@
 {/if}
 
 <style>
-  nav {
-    gap: 4px;
-    padding-block: 4px;
-  }
-  nav a {
-    padding: 3px 10px;
-    border-radius: var(--radius);
-    color: var(--muted);
+  a {
     font-weight: 500;
-    text-decoration: none;
-  }
-  nav a:hover {
-    background: var(--hover);
-  }
-  nav a[aria-current] {
-    background: var(--accent-soft);
-    color: var(--accent);
   }
 </style>

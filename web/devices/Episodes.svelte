@@ -4,12 +4,11 @@
   import { LIVE } from '../../shared/protocol/messages.ts';
   import { formatQuantity } from '../../shared/telemetry/text.ts';
   import { NO_VALUE, formatDuration } from '../../shared/units.ts';
-  import { devices } from '../connection/state.ts';
   import { href } from '../shell/router.svelte.ts';
   import { wallClock } from '../timeline/clock.ts';
   import { Subscription } from '../timeline/subscription.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
-  import type { TableColumn } from '../ui/table.ts';
+  import { numberColumn, type TableColumn } from '../ui/table.ts';
   import { pathOf, placeTitle, type CardPlace } from './places.ts';
 
   const { places }: { places: CardPlace[] } = $props();
@@ -47,14 +46,13 @@
 
   const columns: TableColumn<Episode>[] = [
     { title: 'Began', value: ({ startNs }) => startNs, cell: began },
-    { title: 'Where', value: ({ place, lane }) => placeTitle(place, devices()) + (lane ? ` (${lane} clock)` : '') },
+    { title: 'Where', value: ({ place, lane }) => placeTitle(place) + (lane ? ` (${lane} clock)` : '') },
     { title: 'Cause', value: ({ name, count }) => (count > 1 ? `${name} (${count} episodes close together)` : name) },
-    {
-      title: 'Lasted',
-      value: ({ startNs, endNs }) => endNs - startNs,
-      format: ({ startNs, endNs }) => formatDuration(endNs - startNs, 2),
-      numeric: true,
-    },
+    numberColumn(
+      'Lasted',
+      ({ startNs, endNs }) => endNs - startNs,
+      (ns) => formatDuration(ns, 2),
+    ),
     clockColumn('Requested', 'requestedMHz'),
     clockColumn('Lowest', 'lowestMHz'),
   ];

@@ -112,7 +112,4 @@
   table {
     padding: 4px;
   }
-  tbody tr:last-child > * {
-    border-bottom: 0;
-  }
 </style>

@@ -8,6 +8,7 @@
   import { urlState } from '../shell/router.svelte.ts';
   import { Subscription } from '../timeline/subscription.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import Segmented from '../ui/Segmented.svelte';
   import Episodes from './Episodes.svelte';
   import OverviewRow from './OverviewRow.svelte';
   import { placesOf } from './places.ts';
@@ -15,9 +16,14 @@
 
   const { cards }: { cards: CardTelemetry[] } = $props();
 
-  const TREND_SECONDS = { '1 min': 60, '10 min': 600, '1 h': 3600, '24 h': 86_400 };
+  const TRENDS: [seconds: number, title: string][] = [
+    [60, '1 min'],
+    [600, '10 min'],
+    [3600, '1 h'],
+    [86_400, '24 h'],
+  ];
   const SPARKED: Headline[] = ['actualFrequency', 'utilization', 'power', 'temperature'];
-  const view = urlState({ trend: z.literal(Object.values(TREND_SECONDS)).default(60) });
+  const view = urlState({ trend: z.literal(TRENDS.map(([seconds]) => seconds)).default(60) });
 
   const places = $derived(cards.flatMap(placesOf));
   const outliers = $derived(findOutliers(cards));
@@ -40,12 +46,8 @@
   <div class="row">
     <h2>Cards and tiles</h2>
     <span class="spacer"></span>
-    <span class="muted small" id="trend-label">Sparklines cover</span>
-    <div class="segmented" role="group" aria-labelledby="trend-label">
-      {#each Object.entries(TREND_SECONDS) as [label, seconds] (seconds)}
-        <button aria-pressed={view.trend === seconds} onclick={() => (view.trend = seconds)}>{label}</button>
-      {/each}
-    </div>
+    <span class="muted small" aria-hidden="true">Sparklines cover</span>
+    <Segmented label="Sparklines cover" options={TRENDS} bind:value={view.trend} />
   </div>
   <ErrorNotice error={trends.error} />
   <div class="card sheet">
@@ -53,8 +55,8 @@
       <thead>
         <tr>
           <th scope="col">Device</th>
-          <th scope="col" class="number">Requested</th>
-          <th scope="col" class="number">Actual</th>
+          <th scope="col" class="number">Requested clock</th>
+          <th scope="col" class="number">Actual clock</th>
           <th scope="col" class="number">Utilization</th>
           <th scope="col" class="number">Power</th>
           <th scope="col" class="number">Temperature</th>
@@ -66,7 +68,7 @@
           {const own = $derived(
             outliers.filter(({ device, tile }) => device === place.card.uuid && tile === place.tile),
           )}
-          <OverviewRow {place} outliers={own} {trendOf} />
+          <OverviewRow {place} outliers={own} {trendOf} stepNs={(view.trend * 1e9) / SPARK_POINTS} />
         {/each}
       </tbody>
     </table>
@@ -91,11 +93,12 @@
     flex: none;
     padding: 0;
     overflow-x: auto;
-  }
-  .sheet :global(tbody tr:last-child > *) {
-    border-bottom: 0;
+    --sparkline-width: clamp(64px, 21vw - 205px, 220px);
   }
   th:first-child {
     width: 100%;
+  }
+  th {
+    padding-inline: 8px;
   }
 </style>

@@ -3,22 +3,34 @@
   import { headline, type Headline } from '../../shared/telemetry/summary.ts';
   import { formatQuantity, placeName } from '../../shared/telemetry/text.ts';
   import { quantities } from '../../shared/telemetry/quantities.ts';
-  import { devices } from '../connection/state.ts';
+  import { formatDuration } from '../../shared/units.ts';
   import { href } from '../shell/router.svelte.ts';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
   import Sparkline from '../ui/Sparkline.svelte';
+  import type { TableColumn } from '../ui/table.ts';
+  import { deviceTitle, placeLabel } from './names.ts';
   import PlaceState from './PlaceState.svelte';
-  import { cardTitle, pathOf, placeTitle, type CardPlace } from './places.ts';
+  import { pathOf, placeTitle, type CardPlace } from './places.ts';
+  import { SPARK_POINTS } from './spark.ts';
   import Value from './Value.svelte';
 
   interface Props {
     place: CardPlace;
     outliers: Outlier[];
     trendOf: (series: string, keep: 'min' | 'max') => number[];
+    /** What one point of a trend covers. */
+    stepNs: number;
   }
-  const { place, outliers, trendOf }: Props = $props();
+  const { place, outliers, trendOf, stepNs }: Props = $props();
   const { card, tile } = $derived(place);
   const memorySize = $derived(headline(card, tile, 'memorySize').reading.value);
+
+  const ageNs = (point: number): number => (SPARK_POINTS - point) * stepNs;
+  const age: TableColumn<number> = {
+    title: 'From',
+    value: ageNs,
+    format: (point) => `${formatDuration(ageNs(point))} ago`,
+  };
 
   interface Spark {
     color: number;
@@ -41,8 +53,18 @@
   <td class={['number', { outlier: outliers.some((outlier) => outlier.quantity === quantity) }]}>
     {#if spark && series && reading.missing?.reason !== 'unsupported'}
       {const { color, keep, min, max } = $derived(spark)}
-      {const label = $derived(`Recent ${quantities[quantity].label}`)}
-      <Sparkline values={trendOf(series, keep)} {label} {min} {max} width={72} color="var(--series-{color})" />
+      <Sparkline
+        label="{keep === 'min' ? 'Lowest' : 'Highest'} {quantities[quantity].label} of {placeLabel({
+          device: card.uuid,
+          tile,
+        })}"
+        values={trendOf(series, keep)}
+        format={(value) => formatQuantity(quantity, value)}
+        position={age}
+        {min}
+        {max}
+        color="var(--series-{color})"
+      />
     {/if}
     <span class="figure">
       {#if other}
@@ -60,8 +82,8 @@
 <tr class={{ parent: tile === null && card.tiles.length > 0 }}>
   <th scope="row" class={{ tile: tile !== null }}>
     <div class="row">
-      <a href={href(pathOf(place))} aria-label={placeTitle(place, devices())}>
-        {tile === null ? cardTitle(card, devices()) : placeName(tile)}
+      <a href={href(pathOf(place))} aria-label={placeTitle(place)}>
+        {tile === null ? deviceTitle(card) : placeName(tile)}
       </a>
       {#if tile === null}<ProvenanceBadge provenance={card.provenance} />{/if}
       <PlaceState {place} {outliers} />
@@ -90,7 +112,8 @@
     gap: 2px 6px;
     min-width: 200px;
   }
-  td {
+  td,
+  th {
     padding-inline: 8px;
   }
   /* Wide enough that changing digits move nothing. */

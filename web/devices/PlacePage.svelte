@@ -10,11 +10,13 @@
   import Timeline from '../timeline/Timeline.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
+  import Segmented from '../ui/Segmented.svelte';
   import Tabs from '../ui/Tabs.svelte';
   import Frequency from './Frequency.svelte';
   import IdentityTree from './IdentityTree.svelte';
+  import { deviceTitle } from './names.ts';
   import PlaceState from './PlaceState.svelte';
-  import { cardTitle, chartedSeries, pathOf, placesOf, type CardPlace } from './places.ts';
+  import { chartedSeries, pathOf, placesOf, type CardPlace } from './places.ts';
   import Processes from './Processes.svelte';
   import Sensors from './Sensors.svelte';
 
@@ -54,14 +56,16 @@
 </script>
 
 <div class="toolbar">
-  <h2>{cardTitle(card, devices())}</h2>
+  <a href={href(['devices'])}>Overview</a>
+  <span class="muted" aria-hidden="true">/</span>
+  <h2>{deviceTitle(card)}</h2>
   <ProvenanceBadge provenance={card.provenance} />
   {#if card.tiles.length > 0}
-    <div class="segmented" role="group" aria-label="Card or tile">
-      {#each placesOf(card) as part (part.tile)}
-        <button aria-pressed={part.tile === tile} onclick={() => go(part)}>{placeName(part.tile)}</button>
-      {/each}
-    </div>
+    <Segmented
+      label="Card or tile"
+      options={placesOf(card).map(({ tile }) => [tile, placeName(tile)])}
+      bind:value={() => tile, (tile) => go({ card, tile })}
+    />
   {/if}
   <PlaceState {place} />
 </div>

@@ -30,11 +30,21 @@
 {#if processes.missing}
   <EmptyState title="No process list"><p><MissingValue missing={processes.missing} full /></p></EmptyState>
 {:else}
-  <DataTable
-    label="Processes on the card"
-    rows={processes.value}
-    {columns}
-    bind:sort
-    empty="No process that this user may see has the card open."
-  />
+  <div class="card">
+    <DataTable
+      label="Processes on the card"
+      rows={processes.value}
+      {columns}
+      bind:sort
+      empty="No process that this user may see has the card open."
+    />
+  </div>
 {/if}
+
+<style>
+  div {
+    max-width: 896px;
+    margin: 12px;
+    padding: 4px;
+  }
+</style>

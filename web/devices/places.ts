@@ -1,6 +1,6 @@
-import type { Device } from '../../shared/model/device.ts';
 import type { CardTelemetry } from '../../shared/telemetry/state.ts';
 import { headline, type Headline } from '../../shared/telemetry/summary.ts';
+import { deviceTitle, tileSuffix } from './names.ts';
 
 /** A card or one of its tiles. */
 export interface CardPlace {
@@ -17,15 +17,7 @@ export function pathOf({ card, tile }: CardPlace): string[] {
   return ['devices', card.uuid, ...(tile === null ? [] : [String(tile)])];
 }
 
-/** With the index that `--device` takes, which also tells cards of one model apart. */
-export function cardTitle({ uuid, name }: CardTelemetry, devices: Device[]): string {
-  const index = devices.find((device) => device.uuid === uuid)?.index;
-  return index === undefined ? name : `${index}: ${name}`;
-}
-
-export function placeTitle({ card, tile }: CardPlace, devices: Device[]): string {
-  return cardTitle(card, devices) + (tile === null ? '' : `, tile ${tile}`);
-}
+export const placeTitle = ({ card, tile }: CardPlace): string => deviceTitle(card) + tileSuffix(tile);
 
 const CHARTED: Headline[] = [
   'power',

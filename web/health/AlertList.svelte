@@ -2,18 +2,16 @@
   import type { Alert } from '../../shared/alerts/alert.ts';
   import { alertsTopic } from '../../shared/api/alerts.ts';
   import { formatDuration } from '../../shared/units.ts';
-  import { devices, topic } from '../connection/state.ts';
+  import { topic } from '../connection/state.ts';
+  import { placeLabel } from '../devices/names.ts';
   import { href } from '../shell/router.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
+  import { formatMoment } from '../ui/dates.ts';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
+  import { numberColumn } from '../ui/table.ts';
 
   function lastedNs({ startedAt, endedAt }: Alert): number | null {
     return endedAt ? (Date.parse(endedAt) - Date.parse(startedAt)) * 1e6 : null;
-  }
-
-  function placeOf({ device, deviceName, tile }: Alert): string {
-    const index = devices().find(({ uuid }) => uuid === device)?.index;
-    return `${index === undefined ? deviceName : `GPU ${index}`}${tile === null ? '' : `, tile ${tile}`}`;
   }
 </script>
 
@@ -22,7 +20,7 @@
 {/snippet}
 
 {#snippet place(alert: Alert)}
-  <span title={alert.deviceName}>{placeOf(alert)}</span>
+  <span title={alert.deviceName}>{placeLabel(alert)}</span>
   <ProvenanceBadge provenance={alert.provenance} />
 {/snippet}
 
@@ -42,13 +40,13 @@
       {
         title: 'Started',
         value: ({ startedAt }) => startedAt,
-        format: ({ startedAt }) => new Date(startedAt).toLocaleString(),
+        format: ({ startedAt }) => formatMoment(startedAt),
       },
       { title: 'State', value: (alert) => alert.state, cell: state },
       { title: 'Rule', value: ({ rule }) => rule.name },
-      { title: 'Where', value: placeOf, cell: place },
+      { title: 'Where', value: placeLabel, cell: place },
       { title: 'What', value: ({ message }) => message },
-      { title: 'Lasted', value: lastedNs, format: (alert) => formatDuration(lastedNs(alert)), numeric: true },
+      numberColumn('Lasted', lastedNs, formatDuration),
       { title: 'Saved', value: ({ recording }) => recording, cell: followUp },
     ]}
   />

@@ -8,6 +8,7 @@
   import { api } from '../connection/api.ts';
   import { devices } from '../connection/state.ts';
   import { Task, load } from '../connection/task.svelte.ts';
+  import { deviceTitle } from '../devices/names.ts';
   import Dialog from '../ui/Dialog.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
 
@@ -101,7 +102,7 @@
       <select id="{id}-device" bind:value={form.device}>
         <option value={undefined}>Every device</option>
         {#each devices().filter(({ unavailable }) => !unavailable.telemetry) as device (device.uuid)}
-          <option value={device.uuid}>{device.index}: {device.name}</option>
+          <option value={device.uuid}>{deviceTitle(device)}</option>
         {/each}
       </select>
       {#if tiles > 1}
@@ -151,6 +152,7 @@
     width: 6em;
   }
   select {
+    flex: 1;
     min-width: 0;
   }
 </style>

@@ -3,8 +3,9 @@
   import type { Rule } from '../../shared/alerts/rule.ts';
   import { addRule, removeRule, replaceRule, rulesTopic } from '../../shared/api/alerts.ts';
   import { api } from '../connection/api.ts';
-  import { devices, topic } from '../connection/state.ts';
+  import { topic } from '../connection/state.ts';
   import { Task } from '../connection/task.svelte.ts';
+  import { placeLabel, tileSuffix } from '../devices/names.ts';
   import { session } from '../team/session.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
@@ -23,10 +24,8 @@
     });
   }
 
-  function scopeOf({ device, tile }: Rule): string {
-    const index = devices().find(({ uuid }) => uuid === device)?.index;
-    return (device === undefined ? 'All' : `GPU ${index ?? device}`) + (tile === undefined ? '' : `, tile ${tile}`);
-  }
+  const scopeOf = ({ device, tile }: Rule): string =>
+    device === undefined ? `All${tileSuffix(tile)}` : placeLabel({ device, tile });
 
   const savesOf = ({ save }: Rule): string | null =>
     save ? `${save.beforeSeconds} s before, ${save.afterSeconds} s after` : null;

@@ -84,7 +84,8 @@
     flex-direction: column;
   }
   .source {
-    flex: 0 0 42%;
+    /* The code comes first where there is little room, as the editor has the source too. */
+    flex: 0 0 clamp(220px, 100% - 620px, 42%);
   }
   .stacked .source {
     flex-basis: 30%;

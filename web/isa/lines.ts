@@ -1,6 +1,5 @@
 import type { Instruction } from '../../shared/isa/listing.ts';
-
-const SERIES_COLORS = 8;
+import { SERIES_COLORS } from '../canvas/palette.ts';
 
 export interface SourceLine {
   line: number;

@@ -3,13 +3,12 @@
   import * as z from 'zod';
   import { urlState } from '../shell/router.svelte.ts';
   import { session } from '../team/session.svelte.ts';
-  import FileDrop from '../ui/FileDrop.svelte';
-  import { openRun, upload } from './actions.ts';
+  import Splitter from '../ui/Splitter.svelte';
+  import { openRun } from './actions.ts';
   import SourcePane from './form/SourcePane.svelte';
   import { lab } from './lab.svelte.ts';
   import Results from './results/Results.svelte';
   import { SourceLinks } from './source-links.svelte.ts';
-  import Splitter from './Splitter.svelte';
   import Toolbar from './Toolbar.svelte';
 
   const TYPING_PAUSE_MS = 400;
@@ -40,7 +39,6 @@
 </script>
 
 <svelte:window onbeforeunload={(event) => draft.unsaved && event.preventDefault()} />
-<FileDrop message="Drop OpenCL C, headers, .npy or .bin data, or a launch file" onfiles={upload} />
 
 <Toolbar bind:showSource />
 {#if session.isViewer}
@@ -52,7 +50,7 @@
   <section class="source" aria-label="Source" hidden={!showSource} style:width="{sourcePercent}%">
     <SourcePane {links} />
   </section>
-  {#if showSource}<Splitter bind:percent={sourcePercent} />{/if}
+  {#if showSource}<Splitter label="Width of the source" pane="left" bind:percent={sourcePercent} />{/if}
   <section class="results" aria-label="Results"><Results {links} /></section>
 </div>
 

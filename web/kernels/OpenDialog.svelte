@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { formatMoment } from '../ui/dates.ts';
   import Dialog from '../ui/Dialog.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import { toasts } from '../ui/toasts.svelte.ts';
@@ -36,7 +37,7 @@
         <div class="row">
           <button class="link truncate" onclick={() => open(draft.content)}>{titleOf(draft.content)}</button>
           <span class="spacer"></span>
-          <span class="muted small">{new Date(draft.savedMs).toLocaleString()}</span>
+          <span class="muted small">{formatMoment(draft.savedMs)}</span>
           <IconButton icon="trash" label="Delete {titleOf(draft.content)}" onclick={() => remove(draft)} />
         </div>
       {/each}

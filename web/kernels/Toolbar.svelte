@@ -61,7 +61,12 @@
         {lab.settings.pinMHz} MHz
       </span>{/if}
   </button>
-  <button class="primary" disabled={!canRun || lab.run.running} title="Ctrl+Enter" onclick={runDraft}>
+  <button
+    class="primary"
+    disabled={!canRun || lab.run.running}
+    title={session.whyNot('run kernels') ?? 'Ctrl+Enter'}
+    onclick={runDraft}
+  >
     <Icon name="play" size={13} />Run
   </button>
 </div>

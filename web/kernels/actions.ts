@@ -1,5 +1,5 @@
 // What the toolbar, the keys and the start page do.
-import type { Example } from '../../shared/api/kernels.ts';
+import { listExamples, type Example } from '../../shared/api/kernels.ts';
 import { getRecordedRun } from '../../shared/api/recordings.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { api } from '../connection/api.ts';
@@ -52,6 +52,11 @@ export async function runDraft(): Promise<void> {
 export async function runExample({ title, launch: { data, ...content } }: Example): Promise<void> {
   openDraft({ title, ...content }, data);
   await runDraft();
+}
+
+export async function runExampleById(id: string): Promise<void> {
+  const { examples } = await api.call(listExamples, {});
+  await runExample(examples.find((example) => example.id === id)!);
 }
 
 export async function upload(files: File[]): Promise<void> {

@@ -1,29 +1,27 @@
 <script lang="ts">
   import { ALL_DEVICES } from '../../shared/api/metrics.ts';
+  import { deviceTitle } from '../devices/names.ts';
+  import Segmented from '../ui/Segmented.svelte';
   import type { TileChoice } from './default-tracks.ts';
-  import type { LiveSession } from './session.svelte.ts';
+  import type { LiveState } from './live-state.svelte.ts';
 
-  const { session }: { session: LiveSession } = $props();
+  const { live }: { live: LiveState } = $props();
   const tiles = $derived<[TileChoice, string][]>([
     ['all', 'All'],
     ['card', 'Card'],
-    ...Array.from({ length: session.tiles }, (_, tile): [number, string] => [tile, `Tile ${tile}`]),
+    ...Array.from({ length: live.tiles }, (_, tile): [number, string] => [tile, `Tile ${tile}`]),
   ]);
 </script>
 
 <select
   aria-label="Device"
-  bind:value={() => (session.showsAll ? ALL_DEVICES : session.device?.uuid), (device) => session.chooseDevice(device!)}
+  bind:value={() => (live.showsAll ? ALL_DEVICES : live.device?.uuid), (device) => live.chooseDevice(device!)}
 >
-  {#each session.gpus as { uuid, index, name } (uuid)}<option value={uuid}>{index}: {name}</option>{/each}
-  {#if session.gpus.length > 1}<option value={ALL_DEVICES}>All devices</option>{/if}
+  {#each live.gpus as gpu (gpu.uuid)}<option value={gpu.uuid}>{deviceTitle(gpu)}</option>{/each}
+  {#if live.gpus.length > 1}<option value={ALL_DEVICES}>All devices</option>{/if}
 </select>
-{#if session.tiles > 1}
-  <div class="segmented" role="group" aria-label="Tile">
-    {#each tiles as [tile, title] (tile)}
-      <button aria-pressed={session.scope.tile === tile} onclick={() => (session.view.tile = tile)}>{title}</button>
-    {/each}
-  </div>
+{#if live.tiles > 1}
+  <Segmented label="Tile" options={tiles} bind:value={() => live.scope.tile, (tile) => (live.view.tile = tile)} />
 {/if}
 
 <style>

@@ -7,7 +7,7 @@
   import MetricPicker from '../metrics/MetricPicker.svelte';
   import RecordControl from '../recordings/RecordControl.svelte';
   import { useCommands } from '../shell/commands.svelte.ts';
-  import { session as team } from '../team/session.svelte.ts';
+  import { session } from '../team/session.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import Loading from '../ui/Loading.svelte';
@@ -16,29 +16,31 @@
   import LiveTimeline from './LiveTimeline.svelte';
   import NoGpu from './NoGpu.svelte';
   import Passes from './Passes.svelte';
-  import { LiveSession } from './session.svelte.ts';
+  import { LiveState } from './live-state.svelte.ts';
   import Sharing from './Sharing.svelte';
   import Stalls from './Stalls.svelte';
   import StreamControls from './StreamControls.svelte';
+  import Welcome from './Welcome.svelte';
 
   const VIEWS = [
     { id: 'timeline', title: 'Timeline' },
     { id: 'stalls', title: 'EU stalls' },
   ] as const;
 
-  const session = new LiveSession();
-  const { view } = session;
+  const live = new LiveState();
+  const { view } = live;
   let selection = $state<TimeRange | null>(null);
+  let content = $state<HTMLElement>();
   let picker = $state<ReturnType<typeof MetricPicker>>();
 
   const samplesStalls = $derived(
-    session.passes.some(({ groups }) => groups.some(({ source }) => source === STALL_SOURCE)),
+    live.passes.some(({ groups }) => groups.some(({ source }) => source === STALL_SOURCE)),
   );
-  const streamProblem = $derived(session.streams.find(({ state }) => state === 'failed')?.problem);
+  const streamProblem = $derived(live.streams.find(({ state }) => state === 'failed')?.problem);
   const troubledCards = $derived(
     (topic(telemetryTopic) ?? []).filter(
       ({ uuid, status }) =>
-        session.scope.devices.includes(uuid) && (status.state === 'lost' || status.state === 'restarting'),
+        live.scope.devices.includes(uuid) && (status.state === 'lost' || status.state === 'restarting'),
     ),
   );
 
@@ -48,13 +50,14 @@
     picker?.focus();
   }
 
-  useCommands('Metric picker', [
+  useCommands('Live', [
     { title: 'Find a metric or a group', keys: ['G'], run: findMetric },
     { title: 'Show or hide the picker', keys: ['B'], run: () => (view.picker = !view.picker) },
   ]);
 </script>
 
-{#if session.device}
+{#if live.device}
+  <Welcome simulated={live.device.simulated} />
   <div class="toolbar">
     <IconButton
       icon="sidebar"
@@ -62,61 +65,62 @@
       aria-pressed={view.picker}
       onclick={() => (view.picker = !view.picker)}
     />
-    <DeviceChoice {session} />
-    {#if session.catalogue}<StreamControls {session} />{/if}
+    <DeviceChoice {live} />
+    {#if live.catalogue}<StreamControls {live} />{/if}
     <span class="spacer"></span>
-    {#if session.mayStream}<RecordControl {selection} />{/if}
+    {#if live.mayStream}<RecordControl {selection} />{/if}
   </div>
   <div class="columns">
     {#if view.picker}
       <section class="picker" aria-label="Metric picker">
-        {#if session.catalogue}
-          {#if team.isViewer}
+        <button class="skip" onclick={() => content?.focus()}>Skip the picker</button>
+        {#if live.catalogue}
+          {#if session.isViewer}
             <p class="notice small">
               As a viewer you can plan here, but not change what is streamed. Tracks has every streamed metric.
             </p>
           {/if}
           <MetricPicker
-            catalogue={session.catalogue}
+            catalogue={live.catalogue}
             sampling="time"
             bind:this={picker}
-            bind:events={() => session.events, (events) => session.pick(events)}
+            bind:events={() => live.events, (events) => live.pick(events)}
           />
-        {:else if session.device.unavailable.counters ?? session.catalogueLoad.error}
+        {:else if live.device.unavailable.counters ?? live.catalogueLoad.error}
           <div class="unavailable stack">
             <h2>No counters on this device</h2>
-            <ErrorNotice tone="warning" error={session.device.unavailable.counters ?? session.catalogueLoad.error} />
+            <ErrorNotice tone="warning" error={live.device.unavailable.counters ?? live.catalogueLoad.error} />
           </div>
         {:else}
           <Loading message="Reading the catalogue" />
         {/if}
       </section>
     {/if}
-    <div class="content">
-      <Sharing {session} />
-      {#if !session.obstacles}
+    <div class="content" tabindex="-1" bind:this={content}>
+      <Sharing {live} />
+      {#if !live.obstacles}
         <ErrorNotice
-          error={session.request.error ?? streamProblem}
-          onretry={session.mayStream ? () => session.stream() : undefined}
+          error={live.request.error ?? streamProblem}
+          onretry={live.mayStream ? () => live.stream() : undefined}
         />
       {/if}
       {#each troubledCards as { uuid, name, status } (uuid)}
         <ErrorNotice tone="warning" error={{ message: `${name}: ${status.message}` }} />
       {/each}
-      {#if session.passes.length > 1}<Passes {session} />{/if}
+      {#if live.passes.length > 1}<Passes {live} />{/if}
       {#if samplesStalls}
         <Tabs label="Views" tabs={VIEWS} bind:selected={view.show}>
           {#if view.show === 'stalls'}
             <Stalls
-              device={session.device.uuid}
-              tile={typeof session.scope.tile === 'number' ? session.scope.tile : undefined}
+              device={live.device.uuid}
+              tile={typeof live.scope.tile === 'number' ? live.scope.tile : undefined}
             />
           {:else}
-            <LiveTimeline {session} bind:selection />
+            <LiveTimeline {live} bind:selection />
           {/if}
         </Tabs>
       {:else}
-        <LiveTimeline {session} bind:selection />
+        <LiveTimeline {live} bind:selection />
       {/if}
     </div>
   </div>
@@ -151,5 +155,6 @@
     flex: 1;
     flex-direction: column;
     min-width: 0;
+    outline: none;
   }
 </style>

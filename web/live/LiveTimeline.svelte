@@ -7,18 +7,18 @@
   import Timeline from '../timeline/Timeline.svelte';
   import EmptyState from '../ui/EmptyState.svelte';
   import { counterTracks, inScope, telemetryTracks, wantedGroups, type WantedGroup } from './default-tracks.ts';
-  import type { LiveSession } from './session.svelte.ts';
+  import type { LiveState } from './live-state.svelte.ts';
 
-  let { session, selection = $bindable() }: { session: LiveSession; selection: TimeRange | null } = $props();
+  let { live, selection = $bindable() }: { live: LiveState; selection: TimeRange | null } = $props();
 
   // The topics change every second and the choice of tracks seldom: as text, an equal choice redraws nothing.
-  const groupsText = $derived(JSON.stringify(wantedGroups(session.streams, session.passes)));
+  const groupsText = $derived(JSON.stringify(wantedGroups(live.streams, live.passes)));
   const telemetryText = $derived(
-    JSON.stringify(telemetryTracks(topic(telemetryTopic) ?? [], session.scope, session.passes.length > 0)),
+    JSON.stringify(telemetryTracks(topic(telemetryTopic) ?? [], live.scope, live.passes.length > 0)),
   );
 
   function tracks({ series }: TimelineIndex): string[] {
-    const counters = counterTracks(series, session.scope, JSON.parse(groupsText) as WantedGroup[]);
+    const counters = counterTracks(series, live.scope, JSON.parse(groupsText) as WantedGroup[]);
     return [...(JSON.parse(telemetryText) as string[]), ...counters];
   }
 </script>
@@ -28,7 +28,7 @@
   name="zescope-live"
   {tracks}
   spanTracks={(track) =>
-    inScope(session.scope, track) || (track.tile === null && session.scope.devices.includes(track.device))}
+    inScope(live.scope, track) || (track.tile === null && live.scope.devices.includes(track.device))}
   bind:selection
 >
   {#snippet empty()}

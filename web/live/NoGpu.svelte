@@ -1,21 +1,35 @@
+<!-- @component With nothing live to plot, the Live place says why and plots a sample recording. -->
 <script lang="ts">
-  import { connection } from '../connection/connection.svelte.ts';
+  import SearchProblems from '../devices/SearchProblems.svelte';
+  import { SAMPLES } from '../recordings/links.ts';
   import { href } from '../shell/router.svelte.ts';
-  import EmptyState from '../ui/EmptyState.svelte';
-  import ErrorNotice from '../ui/ErrorNotice.svelte';
+  import Timeline from '../timeline/Timeline.svelte';
+  import Prose from '../ui/Prose.svelte';
+  import FirstSteps from './FirstSteps.svelte';
 </script>
 
-<EmptyState
-  title="No GPU to watch"
-  message="Kernels still run on the CPU, and recordings still open. To try this page without a GPU, start the server with `--simulate arc`."
->
+<section class="notice accent stack" aria-label="No GPU">
   <div class="row">
-    <a class="button primary" href={href(['kernels'])}>Run a kernel</a>
-    <a class="button" href={href(['recordings'])}>Open a recording</a>
+    <div class="spacer">
+      <h2>No GPU to watch, so this is a recording of a real NVIDIA H100</h2>
+      <p><Prose text="Kernels run on the CPU. For live counters, start the server with `--simulate arc`." /></p>
+    </div>
+    <FirstSteps />
   </div>
-  <div class="stack">
-    {#each connection.deviceList?.problems ?? [] as { source, message, fix }, position (position)}
-      <ErrorNotice tone="warning" error={{ message: `${source}: ${message}`, fix }} />
-    {/each}
-  </div>
-</EmptyState>
+  <details>
+    <summary>Why no GPU was found</summary>
+    <SearchProblems />
+    <a href={href(['devices', 'doctor'])}>Ask the doctor</a>
+  </details>
+</section>
+<Timeline source={SAMPLES.telemetry} name={SAMPLES.telemetry} />
+
+<style>
+  section {
+    gap: 2px;
+  }
+  summary {
+    width: fit-content;
+    color: var(--muted);
+  }
+</style>

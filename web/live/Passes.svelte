@@ -1,17 +1,17 @@
 <script lang="ts">
   import { passTitle } from '../metrics/picks.ts';
-  import type { LiveSession } from './session.svelte.ts';
+  import type { LiveState } from './live-state.svelte.ts';
 
-  const { session }: { session: LiveSession } = $props();
+  const { live }: { live: LiveState } = $props();
 </script>
 
 <div class="toolbar" role="group" aria-label="Passes">
   <span class="muted">One pass runs at a time:</span>
-  {#each session.passes as pass, position (position)}
+  {#each live.passes as pass, position (position)}
     <button
-      disabled={!session.mayStream}
-      aria-pressed={position === session.runningPass}
-      onclick={() => session.stream(position)}
+      disabled={!live.mayStream}
+      aria-pressed={position === live.runningPass}
+      onclick={() => live.stream(position)}
     >
       Pass {position + 1}: {passTitle(pass)}
     </button>

@@ -4,11 +4,12 @@
   import { formatCount, formatPercent, plural } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { Task } from '../connection/task.svelte.ts';
+  import { session } from '../team/session.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loading from '../ui/Loading.svelte';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
-  import type { TableColumn } from '../ui/table.ts';
+  import { numberColumn, type TableColumn } from '../ui/table.ts';
 
   const { device, tile }: { device: string; tile?: number } = $props();
 
@@ -37,17 +38,11 @@
     refresh();
   }
 
-  const counted = (title: string, value: (row: Row) => number): TableColumn<Row> => ({
-    title,
-    value,
-    format: (row) => formatCount(value(row)),
-    numeric: true,
-  });
   const columns = $derived<TableColumn<Row>[]>([
     { title: 'Address', value: ({ address }) => BigInt(address), cell: address },
     { title: 'Share', value: ({ total }) => total, cell: share },
-    counted('Samples', ({ total }) => total),
-    ...(table?.reasons ?? []).map((reason, position) => counted(reason, ({ counts }) => counts[position])),
+    numberColumn('Samples', ({ total }) => total),
+    ...(table?.reasons ?? []).map((reason, position) => numberColumn<Row>(reason, ({ counts }) => counts[position])),
   ]);
 </script>
 
@@ -72,7 +67,7 @@
       {#if table.dropped}<span class="badge danger">some samples were dropped</span>{/if}
     {/if}
     <span class="spacer"></span>
-    <button onclick={clear}>Clear</button>
+    <button disabled={session.isViewer} title={session.whyNot('clear the samples')} onclick={clear}>Clear</button>
   </div>
   <ErrorNotice error={clearing.error ?? stalls.error} />
   {#if table}

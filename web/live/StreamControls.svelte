@@ -4,20 +4,18 @@
   import { formatCount, formatDuration, parseDuration, plural } from '../../shared/units.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import Holders from './Holders.svelte';
-  import type { LiveSession } from './session.svelte.ts';
+  import type { LiveState } from './live-state.svelte.ts';
 
-  const { session }: { session: LiveSession } = $props();
+  const { live }: { live: LiveState } = $props();
   let showingHolders = $state(false);
 
   const USUAL_PERIODS = ['10us', '50us', '100us', '500us', '1ms', '10ms', '100ms', '1s'].map(parseDuration);
-  const periods = $derived([...new Set([...USUAL_PERIODS, session.periodNs])].sort((a, b) => a - b));
+  const periods = $derived([...new Set([...USUAL_PERIODS, live.periodNs])].sort((a, b) => a - b));
 
-  const { streams } = $derived(session);
+  const { streams } = $derived(live);
   /** Stall sampling has a period of its own, far shorter, which the list of holders gives. */
   const counting = $derived(
-    streams.filter(
-      ({ group }) => session.catalogue && findGroup(session.catalogue, group, 'time')?.source !== STALL_SOURCE,
-    ),
+    streams.filter(({ group }) => live.catalogue && findGroup(live.catalogue, group, 'time')?.source !== STALL_SOURCE),
   );
   const granted = $derived([
     ...new Set(
@@ -29,34 +27,34 @@
   const dropped = $derived(streams.reduce((sum, { droppedReports }) => sum + droppedReports, 0));
   const gaps = $derived(streams.reduce((sum, stream) => sum + stream.gaps, 0));
   const owners = $derived([...new Set(streams.flatMap(({ holders }) => holders.map(({ owner }) => owner)))]);
-  const running = $derived(session.runningPass >= 0);
+  const running = $derived(live.runningPass >= 0);
 
-  const action = $derived(!running ? 'Start' : session.holds ? 'Stop' : 'Share');
-  const waiting = $derived(session.leases.filter(({ position }) => position > 0).length);
+  const action = $derived(!running ? 'Start' : live.holds ? 'Stop' : 'Share');
+  const waiting = $derived(live.leases.filter(({ position }) => position > 0).length);
 
-  const toggle = (): void => (action === 'Stop' ? session.stop() : session.stream());
+  const toggle = (): void => (action === 'Stop' ? live.stop() : live.stream());
 
   useCommands('Live', [
-    { title: 'Start or stop the counters', enabled: () => session.mayStream, run: toggle },
+    { title: 'Start or stop the counters', enabled: () => live.mayStream, run: toggle },
     { title: 'Show who holds the counters', run: () => (showingHolders = true) },
     {
       title: 'Stream the next pass',
       keys: ['P'],
-      enabled: () => session.mayStream && session.passes.length > 1,
-      run: () => session.stream((session.runningPass + 1) % session.passes.length),
+      enabled: () => live.mayStream && live.passes.length > 1,
+      run: () => live.stream((live.runningPass + 1) % live.passes.length),
     },
   ]);
 </script>
 
 <label>
   <span class="muted">Period</span>
-  <select disabled={!session.mayStream} bind:value={() => session.periodNs, (periodNs) => session.setPeriod(periodNs)}>
+  <select disabled={!live.mayStream} bind:value={() => live.periodNs, (periodNs) => live.setPeriod(periodNs)}>
     {#each periods as periodNs (periodNs)}<option value={periodNs}>{formatDuration(periodNs)}</option>{/each}
   </select>
 </label>
-{#if session.mayStream}
+{#if live.mayStream}
   <button
-    disabled={session.passes.length === 0 || session.queuePlace !== undefined}
+    disabled={live.passes.length === 0 || live.queuePlace !== undefined}
     title={action === 'Share' ? 'Hold them too, so that they go on when the others stop' : undefined}
     onclick={toggle}
   >
@@ -80,7 +78,7 @@
     {#if waiting > 0}<span class="badge accent">{waiting} waiting</span>{/if}
   {/if}
 </button>
-<Holders {session} bind:open={showingHolders} />
+<Holders {live} bind:open={showingHolders} />
 
 <style>
   .quiet {

@@ -56,7 +56,7 @@
 <style>
   .place {
     display: block;
-    max-width: 14vw;
+    max-width: max(170px, 45vw - 400px);
     font-size: 12px;
   }
   .place span {

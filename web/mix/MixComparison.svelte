@@ -5,6 +5,7 @@
   import type { MixResult } from '../../shared/mix/result.ts';
   import { api } from '../connection/api.ts';
   import { Task } from '../connection/task.svelte.ts';
+  import { session } from '../team/session.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import JobProgress from '../ui/JobProgress.svelte';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
@@ -31,6 +32,8 @@
     {[...new Set([...before.notes, ...after.notes])].join(' ')}
   </p>
   <StatTable base={before.stats} stats={after.stats} />
+{:else if session.isViewer}
+  <p class="muted">{session.whyNot('count instructions')}</p>
 {:else}
   <p><button type="button" onclick={count}>Compare the instruction mixes</button></p>
 {/if}

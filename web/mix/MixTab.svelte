@@ -12,9 +12,12 @@
   import type { Heat, Mark } from '../kernels/editor/annotations.ts';
   import { urlState } from '../shell/router.svelte.ts';
   import FindingList from '../threads/FindingList.svelte';
+  import EmptyState from '../ui/EmptyState.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import JobProgress from '../ui/JobProgress.svelte';
+  import Loading from '../ui/Loading.svelte';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
+  import Segmented from '../ui/Segmented.svelte';
   import LineTable from './LineTable.svelte';
   import { heatMeasures, heatOf, type HeatName } from './measures.ts';
   import Overview from './Overview.svelte';
@@ -34,12 +37,16 @@
   }
   let { launch, run, device, active, selectedLine = $bindable(), onheat, onmarks, onreveal }: Props = $props();
 
-  const PANELS = { lines: 'By line', statistics: 'Statistics', roofline: 'Roofline' };
+  const PANELS = [
+    ['lines', 'By line'],
+    ['statistics', 'Statistics'],
+    ['roofline', 'Roofline'],
+  ] as const;
   const view = urlState({
     lanes: z.literal(wavefrontWidths).default(16),
     optimize: z.boolean().default(false),
     heat: z.enum(Object.keys(heatMeasures) as HeatName[]).default('issued'),
-    mix: z.enum(['lines', 'statistics', 'roofline']).default('lines'),
+    mix: z.enum(PANELS.map(([panel]) => panel)).default('lines'),
   });
   const task = new Task<MixResult>();
   let shown = $state.raw<{ mix: MixResult; launch: Launch }>();
@@ -80,13 +87,7 @@
 </script>
 
 <div class="toolbar">
-  <div class="segmented" role="group" aria-label="View">
-    {#each Object.entries(PANELS) as [panel, title] (panel)}
-      <button type="button" aria-pressed={view.mix === panel} onclick={() => (view.mix = panel as typeof view.mix)}>
-        {title}
-      </button>
-    {/each}
-  </div>
+  <Segmented label="View" options={PANELS} bind:value={view.mix} />
   <label class="row">
     Lanes
     <select bind:value={view.lanes}>
@@ -141,6 +142,15 @@
       {#key shown}<RooflinePanel launch={shown.launch} stats={mix.stats} {device} />{/key}
     </div>
   </div>
+{:else if task.running}
+  <Loading message="Running the kernel in a simulator" />
+{:else if !task.error}
+  <EmptyState
+    title="What each line executes"
+    message={launch
+      ? 'Count runs the launch in a simulator, and adds up its instructions.'
+      : 'It can be counted once the source builds.'}
+  />
 {/if}
 
 <style>

@@ -5,10 +5,10 @@
 
   const { roofline, flopsPerByte }: { roofline: Roofline; flopsPerByte: number } = $props();
 
-  const HEIGHT = 230;
   const MARGIN = { left: 56, right: 16, top: 18, bottom: 36 };
   const GIGA = 1e9;
   let width = $state(0);
+  let height = $state(0);
 
   const peak = $derived(roofline.ceilings.flopsPerSecond / GIGA);
   const bandwidth = $derived(roofline.ceilings.bytesPerSecond / GIGA);
@@ -24,24 +24,24 @@
   const y = $derived(
     scaleLog(
       [Math.min(reached / 2, least * bandwidth), Math.max(peak, reached) * 1.5],
-      [HEIGHT - MARGIN.bottom, MARGIN.top],
+      [height - MARGIN.bottom, MARGIN.top],
     ).nice(),
   );
   const decades = (ticks: number[]): number[] => ticks.filter((tick) => Number.isInteger(Math.log10(tick)));
 </script>
 
-<div bind:clientWidth={width}>
-  {#if width > 0}
-    <svg {width} height={HEIGHT} role="img" aria-label="Roofline. {roofline.verdict}">
+<div bind:clientWidth={width} bind:clientHeight={height}>
+  {#if width > 0 && height > 0}
+    <svg {width} {height} role="img" aria-label="Roofline. {roofline.verdict}">
       {#each decades(x.ticks()) as tick (tick)}
-        <line x1={x(tick)} x2={x(tick)} y1={MARGIN.top} y2={HEIGHT - MARGIN.bottom} />
-        <text x={x(tick)} y={HEIGHT - MARGIN.bottom + 14} text-anchor="middle">{formatNumber(tick)}</text>
+        <line x1={x(tick)} x2={x(tick)} y1={MARGIN.top} y2={height - MARGIN.bottom} />
+        <text x={x(tick)} y={height - MARGIN.bottom + 14} text-anchor="middle">{formatNumber(tick)}</text>
       {/each}
       {#each decades(y.ticks()) as tick (tick)}
         <line x1={MARGIN.left} x2={width - MARGIN.right} y1={y(tick)} y2={y(tick)} />
         <text x={MARGIN.left - 6} y={y(tick) + 4} text-anchor="end">{formatNumber(tick)}</text>
       {/each}
-      <text x={(width + MARGIN.left) / 2} y={HEIGHT - 4} text-anchor="middle">FLOPs per byte</text>
+      <text x={(width + MARGIN.left) / 2} y={height - 4} text-anchor="middle">FLOPs per byte</text>
       <text x={MARGIN.left - 6} y="10" text-anchor="end">GFLOP/s</text>
       <polyline points="{x(least)},{y(least * bandwidth)} {x(ridge)},{y(peak)} {x(most)},{y(peak)}" />
       <text class="label" x={x(most)} y={y(peak) - 6} text-anchor="end">
@@ -59,7 +59,7 @@
 <style>
   div {
     flex: none;
-    height: 230px;
+    height: clamp(220px, 100vh - 620px, 440px);
     overflow: hidden;
   }
   line {

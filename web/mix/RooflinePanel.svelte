@@ -2,15 +2,16 @@
 <script lang="ts">
   import { measureRoofline } from '../../shared/api/mix.ts';
   import type { Launch } from '../../shared/kernels/launch.ts';
-  import { formatByteRate, formatFlopRate, type Roofline } from '../../shared/mix/roofline.ts';
+  import { type Roofline } from '../../shared/mix/roofline.ts';
   import type { MixStats } from '../../shared/mix/stats.ts';
-  import { formatDuration, formatNumber } from '../../shared/units.ts';
+  import { formatDuration } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { Task } from '../connection/task.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import JobProgress from '../ui/JobProgress.svelte';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
   import RooflineChart from './RooflineChart.svelte';
+  import RooflineTable from './RooflineTable.svelte';
 
   const { launch, stats, device }: { launch: Launch; stats: MixStats; device?: string } = $props();
 
@@ -34,14 +35,12 @@
   </div>
   <ErrorNotice error={task.error} />
   {#if task.value}
-    {const { ceilings, flopsPerByte, ...roofline } = $derived(task.value)}
-    {#if flopsPerByte}<RooflineChart roofline={task.value} {flopsPerByte} />{/if}
+    {const roofline = $derived(task.value)}
+    {#if roofline.flopsPerByte}<RooflineChart {roofline} flopsPerByte={roofline.flopsPerByte} />{/if}
+    <RooflineTable {roofline} />
     <p class="small">
       <ProvenanceBadge provenance={roofline.provenance} />
-      {formatDuration(roofline.timeNs)} on {roofline.device.name}:
-      {formatFlopRate(roofline.flopsPerSecond)} of {formatFlopRate(ceilings.flopsPerSecond)}, and
-      {formatByteRate(roofline.bytesPerSecond)} of {formatByteRate(ceilings.bytesPerSecond)}, at
-      {formatNumber(flopsPerByte, 3)} FLOPs per byte.
+      {formatDuration(roofline.timeNs)} on {roofline.device.name}.
       <span class="muted">FLOPs and bytes are modelled. {roofline.bytesCounted}</span>
     </p>
   {/if}
@@ -49,6 +48,7 @@
 
 <style>
   .panel {
+    max-width: 960px;
     padding: 8px 12px;
   }
   button {

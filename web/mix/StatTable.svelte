@@ -1,9 +1,10 @@
 <!-- @component Every statistic of a launch. With a baseline, both and the change. -->
 <script lang="ts">
+  import { formatChange } from '../../shared/compare/text.ts';
   import { statDescriptions, type MixStats } from '../../shared/mix/stats.ts';
-  import { NO_VALUE, formatCount, formatNumber, formatPercent } from '../../shared/units.ts';
+  import { NO_VALUE, formatCount, formatNumber } from '../../shared/units.ts';
   import DataTable from '../ui/DataTable.svelte';
-  import type { TableColumn } from '../ui/table.ts';
+  import { numberColumn, type TableColumn } from '../ui/table.ts';
 
   type Name = keyof MixStats;
   const { stats, base }: { stats: MixStats; base?: MixStats } = $props();
@@ -11,9 +12,8 @@
   const names = (Object.keys(statDescriptions) as Name[]).filter((name) => !name.endsWith('_per_wf'));
   const exact = (value: number | null): string => (Number.isInteger(value) ? formatCount(value) : formatNumber(value));
 
-  function figure(title: string, value: (name: Name) => number | null): TableColumn<Name> {
-    return { title, numeric: true, value, format: (name) => exact(value(name)) };
-  }
+  const figure = (title: string, value: (name: Name) => number | null): TableColumn<Name> =>
+    numberColumn(title, value, exact);
 
   function change(before: MixStats): TableColumn<Name> {
     const value = (name: Name): number | null =>
@@ -21,7 +21,7 @@
     const format = (name: Name): string => {
       const fraction = value(name);
       if (stats[name] === before[name]) return '';
-      return fraction === null ? NO_VALUE : `${fraction > 0 ? '+' : ''}${formatPercent(fraction)}`;
+      return fraction === null ? NO_VALUE : formatChange(fraction);
     };
     return { title: 'Change', numeric: true, value, format };
   }

@@ -2,39 +2,31 @@
   import { getKernelCounters } from '../../shared/api/recordings.ts';
   import type { TimeRange } from '../../shared/model/timeline.ts';
   import type { KernelCounters } from '../../shared/recordings/summary.ts';
-  import { formatCount, formatDuration, formatPercent, formatValue } from '../../shared/units.ts';
+  import { formatDuration, formatPercent, formatValue } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
-  import type { TableColumn } from '../ui/table.ts';
-  import Loaded from './Loaded.svelte';
-  import Scroller from './Scroller.svelte';
+  import Loaded from '../ui/Loaded.svelte';
+  import Scroller from '../ui/Scroller.svelte';
+  import { numberColumn, type TableColumn } from '../ui/table.ts';
 
   type Kernel = KernelCounters['kernels'][number];
 
   const { id, range, onclear }: { id: string; range?: TimeRange; onclear: () => void } = $props();
   const totals = load((signal) => api.call(getKernelCounters, { id, ...range }, { signal }));
 
-  function figure(
-    title: string,
-    value: (kernel: Kernel) => number | null,
-    format: (value: number | null) => string,
-  ): TableColumn<Kernel> {
-    return { title, value, format: (kernel) => format(value(kernel)), numeric: true };
-  }
-
   function columnsOf({ columns, kernels }: KernelCounters): TableColumn<Kernel>[] {
     const allNs = kernels.reduce((sum, { totalNs }) => sum + totalNs, 0);
     return [
       { title: 'Kernel', value: ({ name }) => name, cell: nameCell },
-      figure('Calls', ({ calls }) => calls, formatCount),
-      figure('Total', ({ totalNs }) => totalNs, formatDuration),
-      figure('Share', ({ totalNs }) => totalNs / allNs, formatPercent),
-      figure('Mean', ({ meanNs }) => meanNs, formatDuration),
-      figure('Min', ({ minNs }) => minNs, formatDuration),
-      figure('Max', ({ maxNs }) => maxNs, formatDuration),
+      numberColumn('Calls', ({ calls }) => calls),
+      numberColumn('Total', ({ totalNs }) => totalNs, formatDuration),
+      numberColumn('Share', ({ totalNs }) => totalNs / allNs, formatPercent),
+      numberColumn('Mean', ({ meanNs }) => meanNs, formatDuration),
+      numberColumn('Min', ({ minNs }) => minNs, formatDuration),
+      numberColumn('Max', ({ maxNs }) => maxNs, formatDuration),
       ...columns.map(({ name, unit }, at) =>
-        figure(
+        numberColumn<Kernel>(
           name,
           ({ values }) => values[at],
           (value) => formatValue(value, unit),
@@ -63,7 +55,14 @@
 <Loaded task={totals}>
   {#snippet children(found)}
     <Scroller>
-      <DataTable label="Kernels" rows={found.kernels} columns={columnsOf(found)} empty="No kernel ran here." />
+      <DataTable
+        label="Kernels"
+        rows={found.kernels}
+        columns={columnsOf(found)}
+        empty={range
+          ? 'No kernel ran in this range.'
+          : 'It holds no kernels. To get them, record a program with --trace.'}
+      />
     </Scroller>
   {/snippet}
 </Loaded>

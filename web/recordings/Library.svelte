@@ -10,16 +10,17 @@
   import { href, router, urlState } from '../shell/router.svelte.ts';
   import { session } from '../team/session.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
+  import { formatMoment } from '../ui/dates.ts';
   import EmptyState from '../ui/EmptyState.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import FileButton from '../ui/FileButton.svelte';
   import Icon from '../ui/Icon.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import Loading from '../ui/Loading.svelte';
-  import type { TableColumn } from '../ui/table.ts';
+  import { numberColumn, type TableColumn } from '../ui/table.ts';
   import { deleteWithUndo, downloadFile } from './actions.ts';
   import Badges from './Badges.svelte';
-  import { dateText, deviceText, kindText, lengthNs } from './describe.ts';
+  import { deviceText, kindText, lengthNs } from './describe.ts';
   import { compareHref, labHref, recordingHref } from './links.ts';
   import RenameDialog from './RenameDialog.svelte';
   import { uploads } from './uploads.svelte.ts';
@@ -57,17 +58,11 @@
     {
       title: 'Made',
       value: ({ createdMs }) => createdMs,
-      format: ({ createdMs }) => dateText(createdMs),
+      format: ({ createdMs }) => formatMoment(createdMs),
       numeric: true,
     },
-    {
-      title: 'Length',
-      value: lengthNs,
-      format: (info) => formatDuration(lengthNs(info)),
-      numeric: true,
-      description: 'Of a kernel run, its median time',
-    },
-    { title: 'Size', value: ({ bytes }) => bytes, format: ({ bytes }) => formatBytes(bytes), numeric: true },
+    { ...numberColumn('Length', lengthNs, formatDuration), description: 'Of a kernel run, its median time' },
+    numberColumn('Size', ({ bytes }) => bytes, formatBytes),
     { title: 'Actions', value: () => null, cell: actionsCell },
   ];
 
@@ -114,14 +109,14 @@
   <span class="spacer"></span>
   {#if picked.length < 2}<span class="muted small">Tick two to compare them</span>{/if}
   <button disabled={picked.length < 2} onclick={compare}>Compare</button>
-  {#if session.mayActAs('runner')}<FileButton primary multiple onfiles={(files) => uploads.add(files)}>
-      <Icon name="upload" /> Add files
-    </FileButton>{/if}
+  <FileButton primary multiple refusal={session.whyNot('add files')} onfiles={(files) => uploads.add(files)}>
+    <Icon name="upload" /> Add files
+  </FileButton>
 </div>
 <ErrorNotice error={list.error} />
 {#each list.value?.unreadable ?? [] as { id, message } (id)}
   <ErrorNotice tone="warning" error={{ message: `${id} cannot be opened. ${message}` }}>
-    <button onclick={() => deleteWithUndo(id, id)}>Delete it</button>
+    {#if !session.isViewer}<button onclick={() => deleteWithUndo(id, id)}>Delete it</button>{/if}
   </ErrorNotice>
 {/each}
 
@@ -132,7 +127,7 @@
 {:else if list.value}
   <div class="list">
     <DataTable label="Recordings" rows={list.value.recordings} {columns} empty="No recording matches." />
-    <p class="muted small">{IMPORTS}</p>
+    <p class="muted small">{session.whyNot('add or change recordings') ?? IMPORTS}</p>
   </div>
 {:else if !list.error}
   <Loading />

@@ -5,8 +5,7 @@
   import { api } from '../connection/api.ts';
   import EmptyState from '../ui/EmptyState.svelte';
   import IconButton from '../ui/IconButton.svelte';
-  import { toasts } from '../ui/toasts.svelte.ts';
-  import { orToast } from './actions.ts';
+  import { orToast, toasts } from '../ui/toasts.svelte.ts';
   import { rangeHref } from './links.ts';
 
   const { id, notes, fixed }: { id: string; notes: Note[]; fixed: boolean } = $props();

@@ -10,8 +10,7 @@
   import { topic } from '../connection/state.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import { router } from '../shell/router.svelte.ts';
-  import { toasts } from '../ui/toasts.svelte.ts';
-  import { orToast } from './actions.ts';
+  import { orToast, toasts } from '../ui/toasts.svelte.ts';
   import { resolutionText } from './describe.ts';
   import { recordingHref } from './links.ts';
 
@@ -67,7 +66,7 @@
     watched = active?.id;
   });
 
-  useCommands('Recording', [
+  useCommands('Live', [
     { title: 'Start or stop recording', keys: ['R'], run: toggle, enabled: () => !waiting },
     { title: 'Save the selection, or the last minute', run: save, enabled: () => !waiting },
   ]);

@@ -20,7 +20,7 @@
     title="This recording cannot be opened"
     message={[details.error.message, details.error.fix ?? ''].join(' ')}
   >
-    <a href={libraryHref}>Back to the library</a>
+    <a class="button primary" href={libraryHref}>Back to the library</a>
   </EmptyState>
 {:else if details.value}
   <RecordingView details={details.value} />

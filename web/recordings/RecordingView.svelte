@@ -11,7 +11,8 @@
   import { session } from '../team/session.svelte.ts';
   import IconButton from '../ui/IconButton.svelte';
   import Tabs from '../ui/Tabs.svelte';
-  import { deleteWithUndo, downloadFile, orToast } from './actions.ts';
+  import { orToast } from '../ui/toasts.svelte.ts';
+  import { deleteWithUndo, downloadFile } from './actions.ts';
   import Badges from './Badges.svelte';
   import { kindText, resolutionText } from './describe.ts';
   import ExportDialog from './ExportDialog.svelte';
@@ -60,7 +61,7 @@
     >
       Stop recording
     </button>{/if}
-  {#if details.run}<a class="button primary" href={labHref(id)}>Open in the lab to run again</a>{/if}
+  {#if details.run}<a class="button primary" href={labHref(id)}>Open in Kernels</a>{/if}
   <a class="button" href={compareHref(id)}>Compare</a>
   <button disabled={busy} onclick={() => (dialog = 'export')}>Export</button>
   <IconButton icon="download" label="Download the recording" disabled={busy} onclick={() => downloadFile(id)} />

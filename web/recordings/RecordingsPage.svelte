@@ -2,7 +2,6 @@
   import ComparePage from '../compare/ComparePage.svelte';
   import { router } from '../shell/router.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
-  import FileDrop from '../ui/FileDrop.svelte';
   import JobProgress from '../ui/JobProgress.svelte';
   import Library from './Library.svelte';
   import { COMPARE } from './links.ts';
@@ -11,8 +10,6 @@
 
   const id = $derived(router.path.at(1));
 </script>
-
-<FileDrop message="Drop to add to the library" onfiles={(files) => uploads.add(files)} />
 
 {#each uploads.shown as upload (upload)}
   {const { error, progress } = $derived(upload.task)}

@@ -7,13 +7,19 @@
   import { formatCount, formatValue, plural } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
+  import { tileSuffix } from '../devices/names.ts';
   import { urlState } from '../shell/router.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
+  import Loaded from '../ui/Loaded.svelte';
+  import Scroller from '../ui/Scroller.svelte';
+  import Segmented from '../ui/Segmented.svelte';
   import type { TableColumn } from '../ui/table.ts';
-  import Loaded from './Loaded.svelte';
-  import Scroller from './Scroller.svelte';
 
   const LABEL_TITLES = { 'per-kernel': 'Instance', stall: 'Address', timing: '' };
+  const GROUPINGS = [
+    ['row', 'Each row'],
+    ['kernel', 'By kernel'],
+  ] as const;
 
   const { id, sheets }: { id: string; sheets: StoredSheet[] } = $props();
   const view = urlState({
@@ -56,7 +62,7 @@
   }
 
   function titleOf({ group, deviceName, tile, rows }: StoredSheet): string {
-    return `${group}: ${deviceName}${tile === null ? '' : `, tile ${tile}`} (${plural(rows, 'row')})`;
+    return `${group}: ${deviceName}${tileSuffix(tile)} (${plural(rows, 'row')})`;
   }
 </script>
 
@@ -68,10 +74,7 @@
   <select aria-label="Table" bind:value={() => sheet.id, (next) => (view.sheet = next)}>
     {#each sheets as one (one.id)}<option value={one.id}>{titleOf(one)}</option>{/each}
   </select>
-  <div class="segmented" role="group" aria-label="Rows">
-    <button aria-pressed={view.by === 'row'} onclick={() => (view.by = 'row')}>Each row</button>
-    <button aria-pressed={view.by === 'kernel'} onclick={() => (view.by = 'kernel')}>By kernel</button>
-  </div>
+  <Segmented label="Rows" options={GROUPINGS} bind:value={view.by} />
   <input
     type="search"
     aria-label="Filter kernels"

@@ -2,13 +2,14 @@
   import { getSummary } from '../../shared/api/recordings.ts';
   import type { RecordingInfo } from '../../shared/recordings/recording.ts';
   import type { SeriesSummary } from '../../shared/recordings/summary.ts';
-  import { formatBytes, formatCount, formatDuration, formatValue, plural } from '../../shared/units.ts';
+  import { NO_VALUE, formatBytes, formatCount, formatDuration, formatValue, plural } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
+  import { tileSuffix } from '../devices/names.ts';
   import DataTable from '../ui/DataTable.svelte';
+  import { formatMoment } from '../ui/dates.ts';
+  import Loaded from '../ui/Loaded.svelte';
   import type { TableColumn } from '../ui/table.ts';
-  import { dateText } from './describe.ts';
-  import Loaded from './Loaded.svelte';
 
   const MOST_GAPS = 50;
 
@@ -17,17 +18,20 @@
   const summary = load((signal) => api.call(getSummary, { id }, { signal }));
 
   const figures = { Min: 'min', Mean: 'mean', Max: 'max', Aggregate: 'aggregate' } as const;
+  /** Flags have no least, mean or greatest. */
+  const isMeaningful = ({ aggregation }: SeriesSummary, figure: string): boolean =>
+    aggregation !== 'or' || figure === 'aggregate';
   const columns: TableColumn<SeriesSummary>[] = [
     { title: 'Series', value: ({ name }) => name },
     { title: 'Group', value: ({ group }) => group },
-    { title: 'Device', value: ({ deviceName, tile }) => (tile === null ? deviceName : `${deviceName}, tile ${tile}`) },
+    { title: 'Device', value: ({ deviceName, tile }) => deviceName + tileSuffix(tile) },
     { title: 'Count', value: ({ count }) => count, numeric: true },
     { title: 'Missing', value: ({ missing }) => missing, numeric: true },
     ...Object.entries(figures).map(([title, key]): TableColumn<SeriesSummary> => {
       return {
         title,
         value: (series) => series[key],
-        format: (series) => formatValue(series[key], series.unit),
+        format: (series) => (isMeaningful(series, key) ? formatValue(series[key], series.unit) : NO_VALUE),
         numeric: true,
       };
     }),
@@ -35,10 +39,10 @@
   ];
 </script>
 
-<div class="page stack">
+<div class="card-page stack">
   <dl class="facts card">
     <dt>Made</dt>
-    <dd>{dateText(info.createdMs)} by {info.owner}, with zescope {info.writer}</dd>
+    <dd>{formatMoment(info.createdMs)} by {info.owner}, with zescope {info.writer}</dd>
     <dt>Size</dt>
     <dd>{formatBytes(info.bytes)}{info.durationNs === null ? '' : `, for ${formatDuration(info.durationNs)}`}</dd>
     {#each info.devices as { uuid, name, driver }, position (position)}
@@ -75,10 +79,6 @@
 </div>
 
 <style>
-  .page {
-    padding: 12px;
-    overflow: auto;
-  }
   div.card {
     flex: none;
     overflow-x: auto;

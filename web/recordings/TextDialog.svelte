@@ -1,6 +1,5 @@
 <!-- @component Asks for a line of text, and stays open with it if saving fails. -->
 <script lang="ts">
-  import type { Snippet } from 'svelte';
   import { Task } from '../connection/task.svelte.ts';
   import Dialog from '../ui/Dialog.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
@@ -12,9 +11,8 @@
     maxlength: number;
     save: (text: string) => Promise<unknown>;
     onclose: () => void;
-    children?: Snippet;
   }
-  const { title, label, initial = '', maxlength, save, onclose, children }: Props = $props();
+  const { title, label, initial = '', maxlength, save, onclose }: Props = $props();
   // svelte-ignore state_referenced_locally
   let text = $state(initial);
   const saving = new Task<unknown>();
@@ -30,7 +28,6 @@
 <Dialog open {title} {onclose}>
   <form id={form} class="stack" {onsubmit}>
     <label>{label} <input class="spacer" required {maxlength} bind:value={text} /></label>
-    {@render children?.()}
     <ErrorNotice error={saving.error} />
   </form>
   {#snippet actions()}

@@ -4,7 +4,7 @@
   import { load } from '../connection/task.svelte.ts';
   import ThreadView from '../threads/ThreadView.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
-  import Loaded from './Loaded.svelte';
+  import Loaded from '../ui/Loaded.svelte';
 
   const { id }: { id: string } = $props();
   const stored = load((signal) => api.call(getThreadOverview, { id }, { signal }));

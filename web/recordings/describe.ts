@@ -8,10 +8,6 @@ export const lengthNs = ({ run, durationNs }: RecordingInfo): number | null => r
 export const deviceText = ({ devices }: RecordingInfo): string =>
   [...new Set(devices.map(({ name }) => name))].join(', ');
 
-export function dateText(ms: number): string {
-  return new Date(ms).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
-}
-
 export function resolutionText({ resolutionNs }: RecordingInfo): string {
   return resolutionNs ? `from history, where a row stands for up to ${formatDuration(resolutionNs)}` : 'at full rate';
 }

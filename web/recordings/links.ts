@@ -3,6 +3,9 @@ import { href } from '../shell/router.svelte.ts';
 
 export const COMPARE = 'compare';
 
+/** The recordings that come with zescope. */
+export const SAMPLES = { run: 'sample-h100-gemm', telemetry: 'sample-h100-heating' };
+
 export const libraryHref = href(['recordings']);
 export const recordingHref = (id: string): string => href(['recordings', id]);
 export const labHref = (id: string): string => href(['kernels'], { run: id });

@@ -2,18 +2,24 @@
   import { errorBody } from '../../shared/errors.ts';
   import { connection } from '../connection/connection.svelte.ts';
   import Join from '../team/Join.svelte';
+  import { session } from '../team/session.svelte.ts';
   import EmptyState from '../ui/EmptyState.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loading from '../ui/Loading.svelte';
   import Toasts from '../ui/Toasts.svelte';
   import { runCommandForKey } from './commands.svelte.ts';
   import Denied from './Denied.svelte';
+  import FileDrop from './FileDrop.svelte';
   import Header from './Header.svelte';
-  import { places } from './places.ts';
+  import { places, type Place } from './places.ts';
   import { href, router } from './router.svelte.ts';
 
   const place = $derived(places.find(({ id }) => id === router.path[0]));
-  const page = $derived(place?.load());
+  const loaded: Record<string, ReturnType<Place['load']> | undefined> = {};
+  // A browser remembers that a module failed to load, so a new place waits for the server.
+  const page = $derived(
+    place && (connection.state === 'disconnected' ? loaded[place.id] : (loaded[place.id] ??= place.load())),
+  );
 
   void connection.open();
 </script>
@@ -46,8 +52,12 @@
       <Join secret={router.path[1] ?? ''} />
     {:else if connection.state === 'denied'}
       <Denied error={connection.error} />
+    {:else if !place}
+      <EmptyState title="There is no such place">
+        <a class="button primary" href={href(['live'])}>Go to Live</a>
+      </EmptyState>
     {:else if !page}
-      <EmptyState title="There is no such place"><a href={href(['live'])}>Go to Live</a></EmptyState>
+      <Loading message="Waiting for the server" />
     {:else if !connection.deviceList}
       <Loading message="Looking for devices" />
     {:else}
@@ -61,6 +71,7 @@
     {/if}
   </main>
   <Toasts />
+  {#if session.info}<FileDrop />{/if}
 </div>
 
 <style>
@@ -77,9 +88,5 @@
     flex: 1;
     min-height: 0;
     overflow: auto;
-  }
-  .notice {
-    flex: none;
-    border-radius: 0;
   }
 </style>

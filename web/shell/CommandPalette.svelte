@@ -1,7 +1,7 @@
 <script lang="ts">
   import { tick } from 'svelte';
   import Dialog from '../ui/Dialog.svelte';
-  import { canRun, commandGroups, type Command } from './commands.svelte.ts';
+  import { canRun, commandGroups, keysOf, type Command } from './commands.svelte.ts';
   import Keys from './Keys.svelte';
 
   let { open = $bindable() }: { open: boolean } = $props();
@@ -56,7 +56,9 @@
         tabindex="-1"
         onclick={() => choose(command)}
       >
-        <span class="muted">{group}</span>{command.title}<span class="spacer"></span><Keys keys={command.keys} />
+        <span class="group muted small">{group}</span>{command.title}<span class="spacer"></span><Keys
+          keys={keysOf(command)}
+        />
       </button>
     {/each}
   </div>
@@ -69,7 +71,7 @@
     height: 32px;
   }
   [role='listbox'] {
-    max-height: 340px;
+    max-height: 56vh;
     overflow: auto;
   }
   button {
@@ -77,6 +79,10 @@
     width: 100%;
     height: 28px;
     border: 0;
+  }
+  .group {
+    width: 72px;
+    text-align: left;
   }
   [aria-selected='true'] {
     background: var(--accent-soft);

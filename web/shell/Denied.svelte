@@ -23,7 +23,7 @@
 {:else}
   <EmptyState
     title="This server needs its token"
-    message="Open the URL that `zescope serve` printed when it started, or paste that URL or its token here.  On someone else’s server, ask them for an invitation."
+    message="Open the URL that `zescope serve` printed when it started, or paste that URL or its token here. On someone else’s server, ask them for an invitation."
   >
     <form class="row" onsubmit={submit}>
       <input

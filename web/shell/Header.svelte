@@ -25,6 +25,12 @@
     denied: 'Signed out',
   };
 
+  const SIDE_PAGES = [
+    { title: 'Alerts', path: ['devices', 'alerts'] },
+    { title: 'Doctor', path: ['devices', 'doctor'] },
+    { title: 'Team', path: ['team'] },
+  ];
+
   /** Going back to a place finds it as it was left. */
   const lastViews = $state<Record<string, string>>({});
   $effect(() => {
@@ -43,8 +49,10 @@
       keys: [String(index + 1)],
       run: () => router.go(linkTo(place)),
     })),
-    { title: 'Find a command', keys: ['Mod+K', 'Mod+Shift+P'], run: () => (paletteOpen = true) },
+    ...SIDE_PAGES.map(({ title, path }) => ({ title: `Go to ${title}`, run: () => router.go(href(path)) })),
+    { title: 'Find a command', keys: ['Mod+K', 'Mod+Shift+P', '/'], run: () => (paletteOpen = true) },
     { title: 'Show keys and gestures', keys: ['?'], run: () => (helpOpen = true) },
+    { title: 'Open a kernel or a recording', gesture: 'Drop its files' },
     { title: 'Copy a link to this view', run: copyLink },
     { title: 'Switch between light and dark', run: () => theme.toggle() },
   ]);

@@ -1,19 +1,22 @@
 <script lang="ts">
+  import { groupBy } from '../../shared/group-by.ts';
   import Dialog from '../ui/Dialog.svelte';
-  import { commandGroups } from './commands.svelte.ts';
+  import { commandGroups, keysOf } from './commands.svelte.ts';
   import Keys from './Keys.svelte';
 
   let { open = $bindable() }: { open: boolean } = $props();
-  const groups = $derived(
-    commandGroups()
-      .map(({ name, commands }) => ({ name, commands: commands.filter(({ keys, gesture }) => keys ?? gesture) }))
-      .filter(({ commands }) => commands.length > 0),
-  );
+  /** Longest first, which lets the columns come out even. */
+  const groups = $derived.by(() => {
+    const entries = commandGroups()
+      .flatMap(({ name, commands }) => commands.map((command) => ({ ...command, group: name, keys: keysOf(command) })))
+      .filter(({ keys, gesture }) => keys.length > 0 || gesture);
+    return [...groupBy(entries, ({ group }) => group)].sort(([, a], [, b]) => b.length - a.length);
+  });
 </script>
 
 <Dialog bind:open title="Keys and gestures" width={880}>
   <div class="groups">
-    {#each groups as { name, commands }, position (position)}
+    {#each groups as [name, commands] (name)}
       <section>
         <h3 class="eyebrow">{name}</h3>
         <dl>
@@ -44,5 +47,8 @@
   }
   dd {
     gap: 4px;
+  }
+  dd span:not(:last-child) {
+    margin-right: 4px;
   }
 </style>

@@ -69,12 +69,24 @@ function repeatWhileHeld(code: string, hold: (steps: number) => void): void {
   });
 }
 
+function findCommand(matches: (command: Command) => boolean | undefined): Command | undefined {
+  return groups.flatMap(({ commands }) => commands).findLast((command) => matches(command) && canRun(command));
+}
+
+/** A command's keys, but for those that a later command has taken. */
+export function keysOf(command: Command): string[] {
+  const all = groups.flatMap(({ commands }) => commands);
+  return command.keys?.filter((key) => all.findLast(({ keys }) => keys?.includes(key)) === command) ?? [];
+}
+
+export function runCommandForGesture(name: string): void {
+  findCommand(({ gesture }) => gesture === name)?.run?.();
+}
+
 export function runCommandForKey(event: KeyboardEvent): void {
   // Autofill sends key events that have no key.
   if (event.defaultPrevented || !event.key || ownsKey(event)) return;
-  const command = groups
-    .flatMap(({ commands }) => commands)
-    .findLast((candidate) => candidate.keys?.some((keys) => matchesKey(keys, event)) && canRun(candidate));
+  const command = findCommand(({ keys }) => keys?.some((key) => matchesKey(key, event)));
   if (!command) return;
   event.preventDefault();
   if (command.hold && event.repeat) return;

@@ -3,6 +3,7 @@
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
+  import { formatMoment } from '../ui/dates.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
 
   const read = (signal: AbortSignal) => api.call(readAudit, { limit: 1000 }, { signal });
@@ -20,7 +21,7 @@
     rows={log.value?.entries ?? []}
     pageSize={50}
     columns={[
-      { title: 'When', value: ({ at }) => at, format: ({ at }) => new Date(at).toLocaleString() },
+      { title: 'When', value: ({ at }) => at, format: ({ at }) => formatMoment(at) },
       { title: 'User', value: ({ user }) => user },
       { title: 'From', value: ({ address }) => address },
       { title: 'Action', value: ({ action }) => action },

@@ -4,6 +4,7 @@
   import { api } from '../connection/api.ts';
   import { devices } from '../connection/state.ts';
   import { Task } from '../connection/task.svelte.ts';
+  import { deviceTitle } from '../devices/names.ts';
   import DataTable from '../ui/DataTable.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import { session } from './session.svelte.ts';
@@ -13,7 +14,7 @@
 
   function deviceOf({ device }: LeaseInfo): string {
     const found = devices().find(({ uuid }) => uuid === device);
-    return found ? `${found.index}: ${found.name}` : device;
+    return found ? deviceTitle(found) : device;
   }
 </script>
 

@@ -3,7 +3,8 @@
   import { presenceTopic } from '../../shared/api/team.ts';
   import { connection } from '../connection/connection.svelte.ts';
   import { topic } from '../connection/state.ts';
-  import { href } from '../shell/router.svelte.ts';
+  import { href, router } from '../shell/router.svelte.ts';
+  import Icon from '../ui/Icon.svelte';
   import { session } from './session.svelte.ts';
 
   const NAMES_SHOWN = 3;
@@ -18,6 +19,7 @@
       .filter((name) => name !== me),
   );
   const more = $derived(others.length > NAMES_SHOWN ? ` and ${others.length - NAMES_SHOWN} more` : '');
+  const company = $derived(others.length > 0 ? `, with ${others.slice(0, NAMES_SHOWN).join(', ')}${more}` : '');
 </script>
 
 {#if session.info}
@@ -26,9 +28,14 @@
       {session.info.unsandboxed.allowed ? 'Kernels are not sandboxed' : 'Kernels are off: no sandbox'}
     </a>
   {/if}
-  <a class="small truncate" href={href(['team'])}>
-    {session.info.shared ? me : 'Share'}{others.length > 0
-      ? `, with ${others.slice(0, NAMES_SHOWN).join(', ')}${more}`
-      : ''}
+  <a class="button quiet" href={href(['team'])} aria-current={router.path[0] === 'team' ? 'page' : undefined}>
+    <Icon name="people" />
+    <span class="truncate">{session.info.shared ? me : 'Team'}{company}</span>
   </a>
 {/if}
+
+<style>
+  span {
+    max-width: 20vw;
+  }
+</style>

@@ -4,6 +4,7 @@
   import { api, serverUrl } from '../connection/api.ts';
   import { Task, load } from '../connection/task.svelte.ts';
   import DataTable from '../ui/DataTable.svelte';
+  import { formatDay } from '../ui/dates.ts';
   import Dialog from '../ui/Dialog.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import { copyText } from '../ui/files.ts';
@@ -38,7 +39,7 @@
     void apply(() => api.call(team.removeUser, { name }));
   }
 
-  const dateOf = (iso: string | null): string => (iso ? new Date(iso).toLocaleDateString() : 'never');
+  const dateOf = (iso: string | null): string => (iso ? formatDay(iso) : 'never');
 </script>
 
 {#snippet roleCell({ name, role }: team.Account)}

@@ -16,6 +16,11 @@ class Session {
     return this.info?.user.role === 'viewer';
   }
 
+  /** What to tell a viewer in place of something that takes a runner, and nothing for anyone else. */
+  whyNot(action: string): string | undefined {
+    return this.isViewer ? `As a viewer you cannot ${action}. Ask an admin for the runner role.` : undefined;
+  }
+
   mayActAs(role: Role): boolean {
     return this.info !== undefined && mayActAs(this.info.user, role);
   }

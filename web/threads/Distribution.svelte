@@ -4,6 +4,7 @@
   import type { ThreadModel } from '../../shared/threads/model.ts';
   import { formatCount } from '../../shared/units.ts';
   import type { Point } from '../canvas/gestures.ts';
+  import IconButton from '../ui/IconButton.svelte';
   import BrushChart from './BrushChart.svelte';
   import { groupName, type Facts } from './describe.ts';
   import { cellAt, drawHeatMap, mapShape } from './heat-map.ts';
@@ -53,6 +54,7 @@
         {SHADE_STOPS[0][0]}× <i style:background="linear-gradient(to right, {gradient})"></i>
         {SHADE_STOPS.at(-1)![0]}× median
       </span>
+      <IconButton icon="table" label="Table of durations" onclick={() => (view.panel = 'durations')} />
     </figcaption>
     <BrushChart
       label="Histogram of durations"
@@ -63,12 +65,19 @@
     />
   </figure>
   <figure class="stack">
-    <figcaption class="small muted truncate">
-      {#if shape.wrapped}
-        {model.table.group ? 'Work-groups' : 'Records'} by id, in rows of {formatCount(shape.columns)}
-      {:else}
-        NDRange: {model.context.grid?.join(' × ')} work-groups
-      {/if}
+    <figcaption class="row small muted">
+      <span class="spacer truncate">
+        {#if shape.wrapped}
+          {model.table.group ? 'Work-groups' : 'Records'} by id, in rows of {formatCount(shape.columns)}
+        {:else}
+          NDRange: {model.context.grid?.join(' × ')} work-groups
+        {/if}
+      </span>
+      <IconButton
+        icon="table"
+        label="Table of the NDRange"
+        onclick={() => (view.panel = model.table.group ? 'groups' : 'records')}
+      />
     </figcaption>
     <BrushChart
       label="Heat map of the NDRange"
@@ -87,13 +96,14 @@
     gap: 20px;
     height: 100%;
     min-height: 0;
-    padding: 6px 12px 8px;
+    padding: 2px 12px 8px;
+    --control-height: 24px;
   }
-  figure,
+  figure {
+    gap: 0;
+  }
   .legend {
     gap: 4px;
-  }
-  .legend {
     white-space: nowrap;
   }
   i {

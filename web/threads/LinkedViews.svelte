@@ -1,16 +1,17 @@
 <!-- @component The views of one table. Its model may take the place of its overview, but no other table's may. -->
 <script lang="ts">
-  import type { Snippet } from 'svelte';
+  import { untrack, type Snippet } from 'svelte';
   import type { Finding } from '../../shared/threads/finding.ts';
   import type { ThreadModel } from '../../shared/threads/model.ts';
   import type { ThreadOverview } from '../../shared/threads/overview.ts';
   import { regionCosts, type RegionCost } from '../../shared/threads/regions.ts';
   import { plural } from '../../shared/units.ts';
+  import { timelineCommands } from '../canvas/commands.ts';
   import { lengthOf, shifted, valueAt, type Interval } from '../canvas/interval.ts';
-  import { markCommands } from '../canvas/marks.ts';
-  import { fit, show, viewportCommands } from '../canvas/viewport.ts';
+  import { fit, show } from '../canvas/viewport.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import { download } from '../ui/files.ts';
+  import Splitter from '../ui/Splitter.svelte';
   import { chartsAsPng } from './export-png.ts';
   import FindingList from './FindingList.svelte';
   import { adjacentRecord } from './lane-layout.ts';
@@ -31,6 +32,7 @@
   const model = $derived(view.model);
 
   let element: HTMLElement;
+  let panelPercent = $state(33);
 
   $effect(() => model && oncosts?.(regionCosts(model, view.records)));
 
@@ -66,21 +68,17 @@
     download(await chartsAsPng(element, caption), 'threads.png');
   }
 
-  const onlyChosen = (): boolean => view.choice !== undefined && view.selection === null;
   useCommands('Threads', [
-    ...viewportCommands(view),
-    ...markCommands(view, view),
-    { title: 'Select a thread', gesture: 'Click' },
-    { title: 'Select the previous thread', keys: [','], run: () => step(-1) },
-    { title: 'Select the next thread', keys: ['.'], run: () => step(1) },
-    {
-      title: 'Fit the selected threads',
-      keys: ['F'],
-      enabled: () => onlyChosen() && view.records.length > 0,
-      run: () => model && fit(view, extentOf(model, view.records)),
-    },
-    { title: 'Clear the selected threads', keys: ['Escape'], enabled: onlyChosen, run: () => view.clear() },
-    { title: 'Save the view as a PNG', run: savePng },
+    ...timelineCommands({
+      viewport: view,
+      settings: view,
+      item: untrack(() => headline.noun),
+      selected: () => view.selection ?? (model && view.selected?.records.length ? extentOf(model, view.records) : null),
+      clear: () => view.clear(),
+      step,
+      toggleTable: () => (view.panel = view.panel === 'records' ? 'charts' : 'records'),
+      savePng,
+    }),
     { title: 'Expand or fit the lanes', keys: ['E'], run: () => (view.tall = !view.tall) },
   ]);
 </script>
@@ -95,7 +93,8 @@
     </p>
   {/if}
   <Lanes {view} {shown} />
-  <div class="panels">
+  <Splitter label="Height of the details" pane="bottom" bind:percent={panelPercent} />
+  <div class="panels" style:height="{panelPercent}%">
     {#if model}
       <Panels {view} {model} {onlines} {counters} onsave={savePng} />
     {:else}
@@ -119,7 +118,7 @@
     display: flex;
     flex: none;
     flex-direction: column;
-    height: max(170px, 33%);
+    min-height: 150px;
   }
   .panels > p {
     margin: auto;

@@ -8,7 +8,7 @@
   import { formatCount, formatPercent, plural } from '../../shared/units.ts';
   import DataTable from '../ui/DataTable.svelte';
   import IconButton from '../ui/IconButton.svelte';
-  import type { TableColumn } from '../ui/table.ts';
+  import { numberColumn, type TableColumn } from '../ui/table.ts';
   import Tabs from '../ui/Tabs.svelte';
   import Distribution from './Distribution.svelte';
   import { binsOf } from './histogram.ts';
@@ -45,11 +45,11 @@
   const regionColumns: TableColumn<RegionCost>[] = [
     { title: 'Region', value: ({ name }) => name, cell: regionName },
     { title: 'Lines', value: ({ firstLine }) => firstLine, format: (cost) => `${cost.firstLine}–${cost.lastLine}` },
-    tables.numberColumn('Share of time', ({ share }) => share, formatPercent),
-    tables.numberColumn('Cycles', ({ cycles }) => cycles),
-    tables.numberColumn('Own cycles', ({ selfCycles }) => selfCycles),
-    tables.numberColumn('Entries', ({ entries }) => entries),
-    tables.numberColumn('Cycles an entry', ({ cycles, entries }) => cycles / entries),
+    numberColumn('Share of time', ({ share }) => share, formatPercent),
+    numberColumn('Cycles', ({ cycles }) => cycles),
+    numberColumn('Own cycles', ({ selfCycles }) => selfCycles),
+    numberColumn('Entries', ({ entries }) => entries),
+    numberColumn('Cycles an entry', ({ cycles, entries }) => cycles / entries),
   ];
 
   function chooseRegion(cost: RegionCost): void {

@@ -7,6 +7,7 @@
   import { toggleMark } from '../canvas/marks.ts';
   import { fit } from '../canvas/viewport.ts';
   import IconButton from '../ui/IconButton.svelte';
+  import Splitter from '../ui/Splitter.svelte';
   import Tabs from '../ui/Tabs.svelte';
   import EventFacts from './EventFacts.svelte';
   import EventsTable from './EventsTable.svelte';
@@ -25,6 +26,7 @@
   ];
   const PACE_MS = { following: 1000, dragging: 150 };
   let tab = $state('statistics');
+  let percent = $state(38);
 
   const { viewport, settings } = $derived(model);
   const selection = $derived(viewport.selection);
@@ -42,7 +44,8 @@
   }
 </script>
 
-<section aria-label="Details">
+<Splitter label="Height of the details" pane="bottom" bind:percent />
+<section aria-label="Details" style:height="{percent}%">
   <Tabs label="Details" tabs={TABS} bind:selected={tab}>
     {#snippet actions()}
       <span class="small truncate">
@@ -66,10 +69,9 @@
 <style>
   section {
     display: flex;
-    flex: 0 0 38%;
+    flex: none;
     flex-direction: column;
     min-height: 0;
-    border-top: 1px solid var(--border-strong);
   }
   .picked {
     padding: 6px 10px;

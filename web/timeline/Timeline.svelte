@@ -25,11 +25,8 @@
     windowNs?: number;
     /** For the file of a saved picture. */
     name?: string;
-    /** Bind these three to follow them. */
+    /** Bind it to follow it. */
     selection?: TimeRange | null;
-    visible?: TimeRange;
-    shown?: string[];
-    toolbar?: Snippet;
     selectionActions?: Snippet<[TimeRange]>;
     /** In place of the usual words when there are no tracks. */
     empty?: Snippet;
@@ -50,9 +47,6 @@
     windowNs = 10e9,
     name = 'zescope',
     selection = $bindable(),
-    visible = $bindable(),
-    shown = $bindable(),
-    toolbar,
     selectionActions,
     empty,
   }: Props = $props();
@@ -67,17 +61,10 @@
   });
 
   $effect(() => void (selection = model.viewport.selection && timeRangeOf(model.viewport.selection)));
-  $effect(() => void (visible = timeRangeOf(model.viewport.range)));
-  $effect(() => void (shown = model.tracks.series.map(({ id }) => id)));
-
-  /** Zooms to a range and selects it. */
-  export function reveal(range: TimeRange): void {
-    model.reveal(range);
-  }
 </script>
 
 <div class="timeline">
-  <Toolbar {model} {name}>{@render toolbar?.()}</Toolbar>
+  <Toolbar {model} {name} />
   <ErrorNotice error={model.data.error} />
   {#if model.data.index}
     <TimeScale {model} bind:width={model.width} />
@@ -121,7 +108,7 @@
 
 <style>
   .timeline {
-    --label-width: 248px;
+    --label-width: clamp(248px, round(16vw, 4px), 320px);
     display: flex;
     flex: 1;
     flex-direction: column;

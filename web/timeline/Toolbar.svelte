@@ -1,27 +1,28 @@
 <script lang="ts">
-  import type { Snippet } from 'svelte';
   import { formatDuration, parseDuration } from '../../shared/units.ts';
+  import { timelineCommands } from '../canvas/commands.ts';
   import { lengthOf } from '../canvas/interval.ts';
-  import { markCommands } from '../canvas/marks.ts';
-  import { show, viewportCommands } from '../canvas/viewport.ts';
+  import { show } from '../canvas/viewport.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import { download } from '../ui/files.ts';
   import Icon from '../ui/Icon.svelte';
   import IconButton from '../ui/IconButton.svelte';
+  import Segmented from '../ui/Segmented.svelte';
   import { timelinePng } from './export-png.ts';
   import type { TimelineModel } from './model.svelte.ts';
   import { restack, rowsInView } from './rows.ts';
   import TrackChooser from './TrackChooser.svelte';
 
-  const { model, name, children }: { model: TimelineModel; name: string; children?: Snippet } = $props();
+  const { model, name }: { model: TimelineModel; name: string } = $props();
   // svelte-ignore state_referenced_locally (a timeline keeps one model)
   const { viewport, settings, live } = model;
   let choosing = $state(false);
   let filterField: HTMLInputElement;
 
-  const WINDOWS = ['1 s', '10 s', '1 min', '10 min', '1 h', '24 h'];
+  const WINDOWS = ['1 s', '10 s', '1 min', '10 min', '1 h', '24 h'].map((text) => [parseDuration(text), text] as const);
 
   const toggleFollowing = (): void => (viewport.following ? viewport.pause() : viewport.follow());
+  const toggleTable = (): void => void (settings.table = !settings.table);
 
   async function savePng(): Promise<void> {
     const rows = restack([...model.pinnedRows, ...rowsInView(model.rows, model.scrollTop, model.paneHeight)]);
@@ -31,16 +32,19 @@
   }
 
   useCommands('Timeline', [
-    ...viewportCommands(viewport),
-    { title: 'Show an event’s details', gesture: 'Click' },
-    { title: 'Select the previous event', keys: [','], run: () => model.step(-1) },
-    { title: 'Select the next event', keys: ['.'], run: () => model.step(1) },
-    ...markCommands(viewport, settings),
+    ...timelineCommands({
+      viewport,
+      settings,
+      item: 'event',
+      selected: () => viewport.selection,
+      clear: () => (viewport.selection = null),
+      step: (direction) => model.step(direction),
+      toggleTable,
+      savePng,
+    }),
     ...(live ? [{ title: 'Pause, or return to live', keys: ['L'], run: toggleFollowing }] : []),
     { title: 'Filter the tracks', keys: ['/'], run: () => filterField.select() },
     { title: 'Choose tracks', keys: ['Shift+T'], run: () => (choosing = true) },
-    { title: 'Show or hide the table', keys: ['T'], run: () => (settings.table = !settings.table) },
-    { title: 'Save the view as PNG', run: savePng },
   ]);
 </script>
 
@@ -49,25 +53,16 @@
     <button class={['follow', !viewport.following && 'primary']} onclick={toggleFollowing}>
       <Icon name={viewport.following ? 'pause' : 'play'} size={13} />{viewport.following ? 'Pause' : 'Return to live'}
     </button>
-    <div class="segmented" role="group" aria-label="Time window">
-      {#each WINDOWS as window (window)}
-        {const windowNs = $derived(parseDuration(window))}
-        <button
-          aria-pressed={viewport.following && viewport.windowNs === windowNs}
-          onclick={() => viewport.follow(windowNs)}
-        >
-          {window}
-        </button>
-      {/each}
-    </div>
+    <Segmented
+      label="Time window"
+      options={WINDOWS}
+      bind:value={() => (viewport.following ? viewport.windowNs : undefined), (windowNs) => viewport.follow(windowNs)}
+    />
   {:else}
     <button disabled={settings.range === undefined} onclick={() => show(viewport, viewport.bounds)}>Show all</button>
   {/if}
-  <span class="muted small" title="The time in view" data-testid="in-view">
-    {formatDuration(lengthOf(viewport.range))}
-  </span>
+  <span class="muted small"><span data-testid="in-view">{formatDuration(lengthOf(viewport.range))}</span> in view</span>
   <span class="spacer"></span>
-  {@render children?.()}
   <input
     type="search"
     aria-label="Filter the tracks"
@@ -89,12 +84,7 @@
       aria-pressed={settings.shared}
       onclick={() => (settings.shared = !settings.shared)}
     />
-    <IconButton
-      icon="table"
-      label="Table"
-      aria-pressed={settings.table}
-      onclick={() => (settings.table = !settings.table)}
-    />
+    <IconButton icon="table" label="Table" aria-pressed={settings.table} onclick={toggleTable} />
     <IconButton icon="image" label="Save as PNG" onclick={savePng} />
   </div>
 </div>

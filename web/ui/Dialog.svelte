@@ -38,7 +38,8 @@
       <h2 class="spacer">{title}</h2>
       <IconButton icon="close" label="Close" onclick={close} />
     </div>
-    <div class="body stack">{@render children()}</div>
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (it may scroll) -->
+    <div class="body stack" tabindex="0">{@render children()}</div>
     {#if actions}<div class="actions row">{@render actions()}</div>{/if}
   </dialog>
 {/if}
@@ -52,8 +53,15 @@
     border: 1px solid var(--border);
     border-radius: 10px;
     background: var(--surface);
-    color: inherit;
+    color: var(--text);
+    font-weight: normal;
+    text-align: left;
+    white-space: normal;
     box-shadow: var(--shadow);
+  }
+  dialog[open] {
+    display: flex;
+    flex-direction: column;
   }
   dialog::backdrop {
     background: #0b0e1366;
@@ -63,6 +71,10 @@
   }
   .body {
     padding: 4px 16px 16px;
+    overflow: auto;
+  }
+  .body > :global(*) {
+    flex-shrink: 0;
   }
   .actions {
     justify-content: end;

@@ -3,12 +3,13 @@
 
   interface Props {
     onfiles: (files: File[]) => void;
-    accept?: string;
     multiple?: boolean;
     primary?: boolean;
+    /** Why it is disabled. */
+    refusal?: string;
     children: Snippet;
   }
-  const { onfiles, accept, multiple, primary, children }: Props = $props();
+  const { onfiles, multiple, primary, refusal, children }: Props = $props();
   let input: HTMLInputElement;
 
   function onchange(): void {
@@ -19,5 +20,13 @@
   }
 </script>
 
-<button type="button" class={{ primary }} onclick={() => input.click()}>{@render children()}</button>
-<input type="file" hidden {accept} {multiple} bind:this={input} {onchange} />
+<button
+  type="button"
+  class={{ primary }}
+  disabled={refusal !== undefined}
+  title={refusal}
+  onclick={() => input.click()}
+>
+  {@render children()}
+</button>
+<input type="file" hidden {multiple} bind:this={input} {onchange} />

@@ -1,16 +1,11 @@
 <script lang="ts">
-  import { messageOf } from '../../shared/errors.ts';
   import IconButton from './IconButton.svelte';
   import Prose from './Prose.svelte';
-  import { toasts, type Toast } from './toasts.svelte.ts';
+  import { orToast, toasts, type Toast } from './toasts.svelte.ts';
 
   async function act(toast: Toast): Promise<void> {
     toasts.dismiss(toast);
-    try {
-      await toast.action?.run();
-    } catch (error) {
-      toasts.show(messageOf(error), { tone: 'danger' });
-    }
+    await toast.action?.run();
   }
 </script>
 
@@ -18,7 +13,7 @@
   {#each toasts.shown as toast (toast)}
     <div class={['card row', toast.tone === 'danger' && 'failure']}>
       <span class="spacer"><Prose text={toast.message} /></span>
-      {#if toast.action}<button onclick={() => act(toast)}>{toast.action.label}</button>{/if}
+      {#if toast.action}<button onclick={() => orToast(act(toast))}>{toast.action.label}</button>{/if}
       <IconButton icon="close" label="Dismiss" onclick={() => toasts.dismiss(toast)} />
     </div>
   {/each}

@@ -9,6 +9,12 @@ export function download(content: Blob | URL, fileName = ''): void {
   if (content instanceof Blob) setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_START_MS);
 }
 
+export function pngOf(canvas: HTMLCanvasElement): Promise<Blob> {
+  return new Promise((resolve, reject) =>
+    canvas.toBlob((blob) => (blob ? resolve(blob) : reject(new Error('The picture is too large.')))),
+  );
+}
+
 function copyByCommand(text: string): boolean {
   const fill = (event: ClipboardEvent): void => {
     event.clipboardData?.setData('text/plain', text);

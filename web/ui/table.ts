@@ -1,4 +1,5 @@
 import type { Snippet } from 'svelte';
+import { formatCount } from '../../shared/units.ts';
 
 export type CellValue = string | number | bigint | null | undefined;
 
@@ -11,6 +12,14 @@ export interface TableColumn<Row> {
   /** Aligned right, and sorted largest first. */
   numeric?: boolean;
   description?: string;
+}
+
+export function numberColumn<Row>(
+  title: string,
+  value: (row: Row) => number | null | undefined,
+  format: (value: number | null) => string = formatCount,
+): TableColumn<Row> {
+  return { title, value, format: (row) => format(value(row) ?? null), numeric: true };
 }
 
 export interface Sort {

@@ -1,3 +1,5 @@
+import { messageOf } from '../../shared/errors.ts';
+
 export interface Toast {
   message: string;
   tone?: 'danger';
@@ -25,3 +27,13 @@ class Toasts {
 }
 
 export const toasts = new Toasts();
+
+/** For work that has no place of its own to show a failure. Gives undefined if there was one. */
+export async function orToast<Result>(work: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    toasts.show(messageOf(error), { tone: 'danger' });
+    return undefined;
+  }
+}

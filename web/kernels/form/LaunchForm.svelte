@@ -1,6 +1,7 @@
 <!-- @component The NDRange, and a field for each parameter and define. -->
 <script lang="ts">
   import type { Parameter } from '../../../shared/kernels/signature.ts';
+  import { session } from '../../team/session.svelte.ts';
   import IconButton from '../../ui/IconButton.svelte';
   import { sizesText } from '../draft/content.ts';
   import { lab } from '../lab.svelte.ts';
@@ -8,7 +9,13 @@
   import Field from './Field.svelte';
   import SyntaxDialog from './SyntaxDialog.svelte';
 
+  type Shown = Pick<Parameter, 'name' | 'declared' | 'kind'>;
+
   const content = $derived(lab.draft.content);
+  /** Until the signature is known, which for a viewer is never, the launch's own arguments stand in. */
+  const parameters: Shown[] = $derived(
+    lab.signature?.parameters ?? Object.keys(content.args).map((name) => ({ name, declared: '', kind: 'value' })),
+  );
   let dialog = $state<'advanced' | 'syntax'>();
 
   const PLACEHOLDERS = {
@@ -24,7 +31,7 @@
     return typeof value === 'string' ? value : JSON.stringify(value);
   }
 
-  function offersFor({ kind, name }: Parameter): string[] {
+  function offersFor({ kind, name }: Shown): string[] {
     if (kind !== 'buffer') return [];
     const [count] = argumentText(name).split(':');
     const fills = /^[^@]/.test(count) ? FILLS.map((fill) => `${count}:${fill}`) : [];
@@ -54,7 +61,7 @@
         {#each lab.kernels as { name } (name)}<option>{name}</option>{/each}
       </select>
     {:else}
-      <code class="truncate">{lab.signature?.name}</code>
+      <code class="truncate">{lab.signature?.name ?? content.kernel}</code>
     {/if}
     <span class="spacer"></span>
     <button class="quiet" onclick={() => (dialog = 'advanced')}>
@@ -67,7 +74,7 @@
     <IconButton icon="help" label="Argument syntax" onclick={() => (dialog = 'syntax')} />
   </div>
   <div class="fields">
-    {#if lab.signature}
+    {#if lab.signature || parameters.length > 0}
       <Field
         label="Global size"
         field="global"
@@ -82,7 +89,7 @@
         placeholder="automatic"
         bind:value={() => sizesText(content.local), (text) => (content.local = text || undefined)}
       />
-      {#each lab.signature.parameters as parameter (parameter.name)}
+      {#each parameters as parameter (parameter.name)}
         {const { name, declared, kind } = $derived(parameter)}
         <Field
           label={name}
@@ -93,7 +100,7 @@
           bind:value={() => argumentText(name), (text) => (content.args[name] = text)}
         />
       {/each}
-      {#if lab.signature.timesItself || content.timing}
+      {#if lab.signature?.timesItself || content.timing}
         <Field
           label="Timing buffer"
           field="timing"
@@ -104,7 +111,8 @@
       {/if}
     {:else}
       <p class="muted small">
-        {lab.inspection.running ? 'Reading the signature…' : 'The arguments appear here once the source builds.'}
+        {session.whyNot('build kernels') ??
+          (lab.inspection.running ? 'Reading the signature…' : 'The arguments appear here once the source builds.')}
       </p>
     {/if}
     {#each Object.keys(content.defines) as name (name)}

@@ -1,10 +1,9 @@
 <!-- @component The compiler's messages, and the fields and choices that may mend them. -->
 <script lang="ts">
-  import { messageOf } from '../../../shared/errors.ts';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import FileButton from '../../ui/FileButton.svelte';
   import Prose from '../../ui/Prose.svelte';
-  import { toasts } from '../../ui/toasts.svelte.ts';
+  import { orToast } from '../../ui/toasts.svelte.ts';
   import { upload } from '../actions.ts';
   import { dataNamedIn, readText } from '../draft/uploads.ts';
   import { lab } from '../lab.svelte.ts';
@@ -25,11 +24,7 @@
   }
 
   async function addHeader(name: string, [file]: File[]): Promise<void> {
-    try {
-      draft.content.files[name] = await readText(file);
-    } catch (error) {
-      toasts.show(messageOf(error), { tone: 'danger' });
-    }
+    draft.content.files[name] = await readText(file);
   }
 </script>
 
@@ -60,7 +55,7 @@
           />
         </label>
       {:else if suggestion.kind === 'header'}
-        <FileButton onfiles={(files) => addHeader(suggestion.name, files)}>Add {suggestion.name}</FileButton>
+        <FileButton onfiles={(files) => orToast(addHeader(suggestion.name, files))}>Add {suggestion.name}</FileButton>
       {:else}
         {#each suggestion.names as name (name)}
           <button onclick={() => define(name, '1')}>Define {name}</button>

@@ -1,19 +1,23 @@
 <!-- @component How a run was timed, and what its probes changed. -->
 <script lang="ts">
+  import { formatChange } from '../../../shared/compare/text.ts';
   import type { KernelFacts } from '../../../shared/kernels/device.ts';
   import type { RunResult, Timing } from '../../../shared/kernels/result.ts';
-  import { formatBytes, formatCount, formatDuration, formatPercent } from '../../../shared/units.ts';
+  import { NO_VALUE, formatBytes, formatCount, formatDuration, formatPercent } from '../../../shared/units.ts';
+  import { formatMoment } from '../../ui/dates.ts';
   import Prose from '../../ui/Prose.svelte';
   import Sparkline from '../../ui/Sparkline.svelte';
   import Counters from './Counters.svelte';
-  import { signedPercent } from './figures.ts';
 
   const { run }: { run: RunResult } = $props();
   const variants = $derived([
     { title: 'Plain', ...run },
     ...(run.probe ? [{ title: 'With probes', ...run.probe }] : []),
   ]);
-  const slowestNs = $derived(Math.max(...variants.map(({ time }) => time.maxNs)));
+  const scale = $derived({
+    min: Math.min(...variants.map(({ time }) => time.minNs)),
+    max: Math.max(...variants.map(({ time }) => time.maxNs)),
+  });
 
   const ROWS: [string, (variant: { time: Timing; facts: KernelFacts }) => string][] = [
     ['Median', ({ time }) => formatDuration(time.medianNs, 4)],
@@ -48,22 +52,30 @@
         <th scope="row">Each launch, in order</th>
         {#each variants as { title, time } (title)}
           <td class="number">
-            <Sparkline label="{title} launch times" values={time.samplesNs} min={0} max={slowestNs} width={160} />
+            <Sparkline
+              label="Launch times, {title.toLowerCase()}"
+              values={time.samplesNs}
+              format={(ns) => formatDuration(ns, 4)}
+              position={{ title: 'Launch', value: (index) => index + 1 }}
+              {...scale}
+            />
           </td>
         {/each}
       </tr>
     </tbody>
   </table>
-  <p class="muted small">A dash is a figure that this device’s driver does not report.</p>
+  {#if ROWS.some(([, textOf]) => textOf(run) === NO_VALUE)}<p class="muted small">
+      A dash is a figure that this device’s driver does not report.
+    </p>{/if}
   <dl class="facts">
     <dt>Device</dt>
     <dd>{run.device.name}, driver {run.device.driver}</dd>
     <dt>Started</dt>
-    <dd>{new Date(run.startedMs).toLocaleString()}</dd>
+    <dd>{formatMoment(run.startedMs)}</dd>
     {#if run.probe}
       <dt>Probe forms tried</dt>
       <dd>
-        {run.probe.tried.map(({ form, cost }) => `${form} ${signedPercent(cost)}`).join(', ')}; {run.probe.form} was used
+        {run.probe.tried.map(({ form, cost }) => `${form} ${formatChange(cost)}`).join(', ')}; {run.probe.form} was used
       </dd>
       <dt>Probed output</dt>
       <dd>{run.probe.outputs.message}</dd>

@@ -1,9 +1,9 @@
 <!-- @component The figures of a run that matter most, in one strip. -->
 <script lang="ts">
+  import { formatChange } from '../../../shared/compare/text.ts';
   import type { RunResult } from '../../../shared/kernels/result.ts';
   import { NO_VALUE, formatBytes, formatDuration, formatPercent } from '../../../shared/units.ts';
   import ProvenanceBadge from '../../ui/ProvenanceBadge.svelte';
-  import { signedPercent } from './figures.ts';
   import Verdict from './Verdict.svelte';
 
   const { run, stale }: { run: RunResult; stale: boolean } = $props();
@@ -44,7 +44,7 @@
     {#if probe}
       <div title="Probed against plain time">
         <dt>Probe cost</dt>
-        <dd>{signedPercent(probe.cost)}</dd>
+        <dd>{formatChange(probe.cost)}</dd>
       </div>
       <div>
         <dt>Probed output</dt>

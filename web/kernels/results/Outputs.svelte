@@ -5,6 +5,7 @@
   import { formatCount, formatNumber } from '../../../shared/units.ts';
   import { api } from '../../connection/api.ts';
   import { load } from '../../connection/task.svelte.ts';
+  import { SAMPLES } from '../../recordings/links.ts';
   import DataTable from '../../ui/DataTable.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import IconButton from '../../ui/IconButton.svelte';
@@ -18,8 +19,9 @@
   let shown = $derived(rows.find(({ changed }) => changed) ?? rows.at(0));
   let from = $state<number | null>(0);
   const offset = $derived(Math.max(0, Math.min(Math.floor(from ?? 0), (shown?.count ?? 1) - 1)));
+  const isSample = $derived(run.recording === SAMPLES.run);
   const page = load(async (signal) => {
-    if (!shown) return undefined;
+    if (!shown || isSample) return undefined;
     const request = { run: run.id, name: shown.name, offset, limit: PAGE };
     return { ...request, ...(await api.call(viewBuffer, request, { signal })) };
   });
@@ -47,7 +49,9 @@
     isSelected={(row) => row === shown}
   />
 </div>
-{#if page.error}
+{#if isSample}
+  <p class="notice">A stored run keeps these figures, and not the elements. Run it to see them.</p>
+{:else if page.error}
   <ErrorNotice error={page.error} tone="warning" />
 {:else if shown && page.value}
   {const { name, columns: members, rows: elements, offset: first } = $derived(page.value)}

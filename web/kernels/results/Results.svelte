@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { SvelteSet } from 'svelte/reactivity';
   import * as z from 'zod';
   import { href, urlState } from '../../shell/router.svelte.ts';
+  import { session } from '../../team/session.svelte.ts';
   import ThreadView from '../../threads/ThreadView.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
@@ -12,22 +12,17 @@
   import type { SourceLinks } from '../source-links.svelte.ts';
   import Counters from './Counters.svelte';
   import Details from './Details.svelte';
-  import Generated from './Generated.svelte';
   import Headline from './Headline.svelte';
   import Outputs from './Outputs.svelte';
-  import Sweep from './Sweep.svelte';
+  import Tools from './Tools.svelte';
   import Welcome from './Welcome.svelte';
 
   const { links }: { links: SourceLinks } = $props();
-  const TITLES = {
-    threads: 'Threads',
-    details: 'Details',
-    outputs: 'Outputs',
-    sweep: 'Sweep',
-    mix: 'Instruction mix',
-    assembly: 'Assembly',
-    generated: 'Generated source',
-  };
+  /** These show the last run. */
+  const VIEWS = { threads: 'Threads', details: 'Details', outputs: 'Outputs' };
+  /** These compile or run the draft themselves. */
+  const TOOLS = { sweep: 'Sweep', mix: 'Instruction mix', assembly: 'Assembly', generated: 'Generated source' };
+  const TITLES = { ...VIEWS, ...TOOLS };
   type Tab = keyof typeof TITLES;
   const ids = Object.keys(TITLES) as Tab[];
   const view = urlState({ tab: z.enum(ids).default('threads'), launch: z.int().min(1).default(1) });
@@ -35,11 +30,6 @@
   const run = $derived(lab.run.value);
   const badges: Partial<Record<Tab, number>> = $derived({ threads: run?.findings.length, details: run?.notes.length });
   const tabs = $derived(ids.map((id) => ({ id, title: TITLES[id], badge: badges[id] || undefined })));
-  const subject = $derived({ launch: lab.signature && lab.launch, run, device: lab.device?.uuid });
-
-  /** The heavier tabs load when first shown, and then stay to keep their results. */
-  const opened = new SvelteSet<Tab>();
-  $effect(() => void opened.add(view.tab));
 </script>
 
 {#snippet counters()}<Counters counters={run?.counters ?? []} />{/snippet}
@@ -68,42 +58,14 @@
         </a>
       {/if}
     {/snippet}
-    <div class="tab" hidden={view.tab !== 'sweep'}>
-      {#key lab.draft.id}<Sweep />{/key}
-    </div>
-    {#key lab.draft.id}
-      {#if opened.has('mix')}
-        <div class="tab" hidden={view.tab !== 'mix'}>
-          {#await import('../../mix/MixTab.svelte') then { default: MixTab }}
-            <MixTab
-              {...subject}
-              active={view.tab === 'mix'}
-              bind:selectedLine={links.line}
-              onheat={(heat) => (links.heat = heat)}
-              onmarks={(marks) => (links.marks = marks)}
-              onreveal={(line) => links.reveal(line)}
-            />
-          {/await}
-        </div>
-      {/if}
-      {#if opened.has('assembly')}
-        <div class="tab" hidden={view.tab !== 'assembly'}>
-          {#await import('../../isa/IsaTab.svelte') then { default: IsaTab }}
-            <IsaTab
-              {...subject}
-              program={lab.draft.program}
-              active={view.tab === 'assembly'}
-              bind:selectedLine={links.line}
-            />
-          {/await}
-        </div>
-      {/if}
-    {/key}
-    {#if view.tab === 'generated'}
-      <Generated />
-    {:else if view.tab === 'threads' || view.tab === 'details' || view.tab === 'outputs'}
+    {#if !session.isViewer}
+      {#key lab.draft.id}<Tools tab={view.tab} {links} />{/key}
+    {:else if view.tab in TOOLS}
+      <EmptyState title="This takes the runner role" message={session.whyNot('compile or run kernels')} />
+    {/if}
+    {#if view.tab in VIEWS}
       {#if !run}
-        {#if lab.run.running}<Loading message="Running" />{:else}<Welcome />{/if}
+        {#if lab.run.running}<Loading message={lab.run.progress?.message || 'Starting'} />{:else}<Welcome />{/if}
       {:else if view.tab === 'details'}
         <Details {run} />
       {:else if view.tab === 'outputs'}
@@ -130,11 +92,5 @@
 <style>
   select {
     min-height: 22px;
-  }
-  .tab {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
-    min-height: 0;
   }
 </style>

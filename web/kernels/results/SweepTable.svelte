@@ -3,7 +3,7 @@
   import type { SweepPoint } from '../../../shared/kernels/result.ts';
   import { NO_VALUE, formatBytes, formatDuration, formatPercent } from '../../../shared/units.ts';
   import DataTable from '../../ui/DataTable.svelte';
-  import type { TableColumn } from '../../ui/table.ts';
+  import { numberColumn, type TableColumn } from '../../ui/table.ts';
   import { pointName } from './sweep-axes.ts';
   import Verdict from './Verdict.svelte';
 
@@ -11,33 +11,23 @@
   const longestNs = $derived(1.1 * Math.max(...points.map(({ time }) => time?.medianNs ?? 0)));
   const percent = (ns: number): string => `${Math.min(100, (100 * ns) / longestNs)}%`;
 
-  const spills: TableColumn<SweepPoint> = {
-    title: 'Spills',
-    numeric: true,
-    value: ({ facts }) => facts?.spillBytes,
-    format: ({ facts }) => formatBytes(facts?.spillBytes),
-  };
+  const spills = numberColumn<SweepPoint>('Spills', ({ facts }) => facts?.spillBytes, formatBytes);
   const columns: TableColumn<SweepPoint>[] = $derived([
     { title: 'Launch', value: pointName, cell: name },
-    { title: 'Time, with fastest to slowest', value: ({ time }) => time?.medianNs, cell: bar },
-    {
-      title: 'Median',
-      numeric: true,
-      value: ({ time }) => time?.medianNs,
-      format: ({ time }) => formatDuration(time?.medianNs),
-    },
-    {
-      title: 'Spread',
-      numeric: true,
-      value: ({ time }) => time?.spread,
-      format: ({ time }) => formatPercent(time?.spread, 2),
-    },
-    {
-      title: 'Speed-up',
-      numeric: true,
-      value: ({ speedup }) => speedup,
-      format: ({ speedup }) => (speedup ? `${speedup.toFixed(2)}×` : NO_VALUE),
-    },
+    { title: 'Time', value: ({ time }) => time?.medianNs, cell: bar },
+    numberColumn('Median', ({ time }) => time?.medianNs, formatDuration),
+    numberColumn(
+      'Spread',
+      ({ time }) => time?.spread,
+      (spread) => formatPercent(spread, 2),
+    ),
+    numberColumn(
+      'Speed-up',
+      ({ speedup }) => speedup,
+      (speedup) => (speedup ? `${speedup.toFixed(2)}×` : NO_VALUE),
+    ),
+    numberColumn('Fastest', ({ time }) => time?.minNs, formatDuration),
+    numberColumn('Slowest', ({ time }) => time?.maxNs, formatDuration),
     ...(points.some(({ facts }) => facts?.spillBytes) ? [spills] : []),
     { title: 'Output', value: ({ outputs }) => outputs?.verdict, cell: output },
   ]);
@@ -54,7 +44,7 @@
 
 {#snippet bar({ time, error, baseline, outputs }: SweepPoint)}
   {#if time}
-    <div class="plot" role="img" aria-label="{formatDuration(time.minNs)} to {formatDuration(time.maxNs)}">
+    <div class="plot" aria-hidden="true">
       <div
         class={['bar', { baseline, wrong: outputs?.verdict === 'different' }]}
         style:width={percent(time.medianNs)}
@@ -67,11 +57,13 @@
 {/snippet}
 
 {#snippet output({ outputs, error }: SweepPoint)}
-  {#if error}<span class="badge danger">failed</span>{:else if outputs}<Verdict check={outputs} />{:else}<span
-      class="muted"
-    >
-      reference
-    </span>{/if}
+  {#if error}
+    <span class="badge danger">failed</span>
+  {:else if outputs}
+    <Verdict check={outputs} />
+  {:else}
+    <span class="muted">reference</span>
+  {/if}
 {/snippet}
 
 <DataTable label="Sweep results" rows={points} {columns} />
@@ -82,7 +74,7 @@
   }
   .plot {
     position: relative;
-    min-width: 200px;
+    min-width: max(120px, 14vw - 60px);
     height: 14px;
   }
   .bar {

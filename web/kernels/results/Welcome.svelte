@@ -1,5 +1,6 @@
 <script lang="ts">
   import { devices } from '../../connection/state.ts';
+  import { session } from '../../team/session.svelte.ts';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import Examples from '../Examples.svelte';
   import { lab } from '../lab.svelte.ts';
@@ -11,6 +12,8 @@
     {#if lab.draft.isEmpty}
       Paste, drop or upload OpenCL C as it is. zescope adds the timing probes, builds the form from the signature, and
       says what is slow.
+    {:else if session.isViewer}
+      {session.whyNot('run this kernel')}
     {:else}
       Check the launch on the left, then press Run or <kbd>Ctrl+Enter</kbd>.
     {/if}

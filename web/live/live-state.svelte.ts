@@ -22,7 +22,7 @@ import { devices, topic } from '../connection/state.ts';
 import { Task, load } from '../connection/task.svelte.ts';
 import { resolvePicks } from '../metrics/picks.ts';
 import { urlState } from '../shell/router.svelte.ts';
-import { session as user } from '../team/session.svelte.ts';
+import { session } from '../team/session.svelte.ts';
 import type { Scope } from './default-tracks.ts';
 import { eventsOf, hasSelection, nearestPass, runningPass } from './streams.ts';
 
@@ -46,14 +46,14 @@ const hasCounters = ({ unavailable }: Device): boolean => !unavailable.counters;
  * The devices and counters that the Live place shows. Streams are shared, so the page changes them only when its user
  * does, when it finds none running, or when it comes back from a disconnection. Create it in a component.
  */
-export class LiveSession {
+export class LiveState {
   readonly view = urlState(fields);
   readonly request = new Task<unknown>();
 
   /** A viewer may watch the streams, and not change them. */
-  readonly mayStream = $derived(user.mayActAs('runner'));
-  readonly mayRelease = $derived(user.mayActAs('admin'));
-  readonly #me = $derived(user.info?.user.name);
+  readonly mayStream = $derived(session.mayActAs('runner'));
+  readonly mayRelease = $derived(session.mayActAs('admin'));
+  readonly #me = $derived(session.info?.user.name);
 
   readonly gpus = $derived(devices().filter((device) => hasCounters(device) || !device.unavailable.telemetry));
   readonly showsAll = $derived(this.view.device === ALL_DEVICES);

@@ -2,8 +2,8 @@
 <script lang="ts" generics="Value">
   import type { Snippet } from 'svelte';
   import type { Task } from '../connection/task.svelte.ts';
-  import ErrorNotice from '../ui/ErrorNotice.svelte';
-  import Loading from '../ui/Loading.svelte';
+  import ErrorNotice from './ErrorNotice.svelte';
+  import Loading from './Loading.svelte';
 
   const { task, children }: { task: Task<Value>; children: Snippet<[Value]> } = $props();
 </script>

@@ -1,0 +1,14 @@
+import { session } from '../team/session.svelte.ts';
+import { toasts } from '../ui/toasts.svelte.ts';
+import { destinationOf } from './destination.ts';
+import { href, router } from './router.svelte.ts';
+
+/** Goes to the place that suits some files, and opens them there. */
+export async function openFiles(files: File[]): Promise<void> {
+  const destination = await destinationOf(files, router.path[0]);
+  const refusal = destination === 'recordings' && session.whyNot('add recordings');
+  if (refusal) return toasts.show(refusal);
+  if (router.path[0] !== destination) router.go(href([destination]));
+  if (destination === 'kernels') await (await import('../kernels/actions.ts')).upload(files);
+  else await (await import('../recordings/uploads.svelte.ts')).uploads.add(files);
+}
