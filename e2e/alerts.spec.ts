@@ -1,12 +1,12 @@
 import { startWebhook } from '../server/alerts/testing/listener.ts';
-import { Simulator } from '../server/simulator/testing/simulator.ts';
 import { expect, test } from './fixtures.ts';
 
 test('an administrator’s rule catches the next throttle, calls the webhook, saves it, and Prometheus has it too', async ({
   page,
+  simulate,
   startServer,
 }) => {
-  const simulator = new Simulator('max');
+  const simulator = simulate('max');
   const hook = await startWebhook();
   const server = await startServer(['--simulate', 'max'], { env: simulator.env });
   await page.goto(`${server.url}#/devices/alerts`);
@@ -41,5 +41,4 @@ test('an administrator’s rule catches the next throttle, calls the webhook, sa
   );
   await server.stop();
   hook.close();
-  simulator.close();
 });

@@ -1,21 +1,12 @@
-import AxeBuilder from '@axe-core/playwright';
-import { Simulator } from '../server/simulator/testing/simulator.ts';
-import { expect, test as base } from './fixtures.ts';
-
-const test = base.extend<{ sim: Simulator }>({
-  // eslint-disable-next-line no-empty-pattern
-  sim: async ({}, use) => {
-    const sim = new Simulator('max');
-    await use(sim);
-    sim.close();
-  },
-});
+import { expect, test } from './fixtures.ts';
+import { button, dropFile } from './page.ts';
 
 test('an administrator finds the throttling tile, and its band over power and temperature', async ({
   page,
-  sim,
+  simulate,
   startServer,
 }) => {
+  const sim = simulate('max');
   const server = await startServer([], sim);
   await page.goto(`${server.url}#/devices`);
   const places = page.getByRole('table', { name: 'Cards and tiles' }).getByRole('row');
@@ -29,7 +20,9 @@ test('an administrator finds the throttling tile, and its band over power and te
   await expect(slow.getByRole('link')).toHaveAccessibleName(/^1: .*tile 0$/);
   const episode = page.getByRole('table', { name: 'Throttle episodes' }).getByRole('row', { name: /thermal limit/ });
   await expect(episode).toHaveText(/tile 0.*1600 MHz.*800 MHz/s);
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await slow.getByRole('button', { name: /^Highest temperature/ }).click();
+  await expect(page.getByRole('dialog').getByRole('row').last()).toContainText('97 °C');
+  await page.keyboard.press('Escape');
 
   await episode.getByRole('link').click();
   const tracks = page.getByRole('region', { name: 'Tracks' });
@@ -40,7 +33,8 @@ test('an administrator finds the throttling tile, and its band over power and te
   await expect(page.getByRole('region', { name: 'Details' })).toContainText('thermal limit');
 });
 
-test('shows reasons for missing readings, and sets and restores a range', async ({ page, sim, startServer }) => {
+test('shows reasons for missing readings, and sets and restores a range', async ({ page, simulate, startServer }) => {
+  const sim = simulate('max');
   sim.set({ sensorsDenied: true });
   const server = await startServer(['--allow-frequency-control'], sim);
   await page.goto(`${server.url}#/devices`);
@@ -57,4 +51,24 @@ test('shows reasons for missing readings, and sets and restores a range', async 
   expect(range()).toMatchObject({ min: 200, max: 1000 });
   await page.getByRole('button', { name: 'Restore now' }).click();
   await expect.poll(range).toMatchObject({ min: 200, max: 1600 });
+});
+
+test('a kernel runs with the clock pinned, and the range comes back', async ({ page, simulate, startServer }) => {
+  const sim = simulate('arc');
+  const [original] = sim.read().frequencyRanges;
+  await page.goto((await startServer(['--allow-frequency-control'], sim)).url);
+  const files = { 'k.cl': 'kernel void k(global int *a) { a[get_global_id(0)] = 1; }' };
+  await dropFile(page, 'k.json', JSON.stringify({ source: 'k.cl', files, global: 64, local: 32, args: { a: '64' } }));
+  await expect(page).toHaveTitle('Kernels · zescope');
+  await page.getByLabel('Device', { exact: true }).selectOption({ index: 0 });
+  await button(page, 'Measure').click();
+  await page.getByLabel('Pin the clock').fill('1200');
+  await page.getByLabel('Timed launches').fill('3');
+  await page.getByLabel('Add probes').uncheck();
+  await page.keyboard.press('Escape');
+  await button(page, 'Run').click();
+
+  await expect(page.getByLabel('Timing', { exact: true })).toContainText('Median of 3');
+  expect(sim.read().calls.zesFrequencySetRange).toBe(2);
+  await expect.poll(() => sim.read().frequencyRanges[0]).toEqual(original);
 });

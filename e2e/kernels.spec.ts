@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
+import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
+import { openTab } from './page.ts';
 
 const INSTRUMENTED = `ulong __attribute__((overloadable)) intel_get_cycle_counter(void);
 typedef struct { ulong start; ulong end; } Info;
@@ -35,7 +37,6 @@ const GEMM = `__kernel void gemm(int n, __global const float* a, __global const 
 const upTo = (count: number) => [...Array(count).keys()];
 const textFile = (name: string, text: string) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
 const editor = (page: Page) => page.getByRole('textbox', { name: 'Kernel source' });
-const openTab = (page: Page, name: string) => page.getByRole('tab', { name }).click();
 const run = (page: Page) => page.getByRole('button', { name: 'Run', exact: true }).click();
 
 async function openLab(page: Page, url: string) {
@@ -94,6 +95,7 @@ test('a kernel author goes from a pasted GEMM with a slow edge to a sweep', asyn
   await test.step('a compile error points at its line, and the text outlives a reload', async () => {
     await editor(page).fill(GEMM);
     await expect(problems.getByRole('button', { name: 'kernel.cl:4' })).toBeVisible();
+    await expectAccessible(page);
     await page.reload();
     await expect(line('float sum = 0').locator('.cm-lintRange-error, .cm-lintPoint-error')).toBeAttached();
     await line('float sum = 0').click();
@@ -145,6 +147,7 @@ test('a kernel author goes from a pasted GEMM with a slow edge to a sweep', asyn
     await expect(rows.filter({ hasNotText: 'baseline' })).toContainText(['identical', 'identical']);
     const speedups = (await rows.locator('td:nth-child(5)').allInnerTexts()).map(parseFloat);
     expect(speedups).toEqual(speedups.toSorted((a, b) => b - a));
+    await expectAccessible(page);
     await page.getByRole('button', { name: '4×4 PARTS=1', exact: true }).click();
     await expect(page.getByText('208×208 in groups of 4×4')).toBeVisible();
   });

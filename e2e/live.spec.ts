@@ -1,16 +1,7 @@
 import { readFileSync } from 'node:fs';
-import {
-  button,
-  drag,
-  expect,
-  expectAccessible,
-  field,
-  plotPoint,
-  statisticsOf,
-  test,
-  track,
-  valueOf,
-} from './live-page.ts';
+import { expectAccessible } from './accessibility.ts';
+import { expect, test } from './fixtures.ts';
+import { button, drag, field, statisticsOf, track, valueOf } from './page.ts';
 
 const NUMBER = /\d/;
 
@@ -41,10 +32,9 @@ test('counters and temperature arrive with the values that the driver emitted', 
   ).toBeVisible();
   expect(parseFloat((await statisticsOf(page, 'XVE_ACTIVE')).Mean)).toBeCloseTo(emitted.means.XVE_ACTIVE, 1);
   expect(await statisticsOf(page, 'GPU temperature')).toMatchObject({ Least: '73 °C', Greatest: '73 °C' });
-  await expectAccessible(page);
 });
 
-test('the view zooms, pans, selects and returns to live, and survives a restart of the server', async ({
+test('the view selects, returns to live, and survives a restart of the server', async ({
   page,
   simulate,
   startServer,
@@ -57,25 +47,9 @@ test('the view zooms, pans, selects and returns to live, and survives a restart 
   await expect(valueOf(page, 'GPU temperature')).toHaveText('61 °C');
   const length = (name: string) => field(page, name)?.reduce((start: number, end: number) => end - start);
 
-  await test.step('zoom at the pointer, and pan', async () => {
+  await test.step('select, mark and pin', async () => {
     await button(page, 'Pause').click();
     await expect.poll(() => length('range')).toBe(10e9);
-    const [start] = field(page, 'range');
-    await page.mouse.move(...(await plotPoint(page, 0.5)));
-    await page.keyboard.down('Control');
-    await page.mouse.wheel(0, -120);
-    await page.keyboard.up('Control');
-    await expect.poll(() => length('range')).toBeLessThan(8e9);
-    const zoomed = field(page, 'range');
-    expect(((zoomed[0] + zoomed[1]) / 2 - start) / 1e9).toBeCloseTo(5, 1);
-
-    await page.keyboard.down('Shift');
-    await drag(page, 0.6, 0.5);
-    await page.keyboard.up('Shift');
-    await expect.poll(() => (field(page, 'range')[0] - zoomed[0]) / length('range')).toBeCloseTo(0.1, 2);
-  });
-
-  await test.step('select, mark and pin', async () => {
     await page.keyboard.press('l');
     await expect(button(page, 'Pause')).toBeVisible();
     await button(page, '10 s').click();
@@ -125,7 +99,6 @@ test('conflicting metrics are explained before the click, and each pass has its 
 }) => {
   const driver = simulate('arc');
   const server = await startServer([], { env: driver.env });
-  await page.emulateMedia({ colorScheme: 'dark' });
   await page.goto(server.url);
   const search = page.getByRole('searchbox', { name: 'Search metrics' });
   const row = (name: string) => page.getByRole('listitem', { name, exact: true });

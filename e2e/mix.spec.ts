@@ -1,4 +1,5 @@
 import type { Page } from '@playwright/test';
+import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
 
 const SOURCE = `kernel void mirror(global const float *a, global float *out) {
@@ -34,6 +35,7 @@ test('a click on a source line shows its assembly, and the other way round', asy
   await assembly.getByRole('option', { name: 'math.sqt' }).first().click();
   await expect(source.getByRole('option', { selected: true })).toContainText('native_sqrt');
 
+  await expectAccessible(page);
   await page.getByLabel('Compare with').selectOption('tgllp');
   const older = page.getByRole('listbox', { name: 'Assembly: tgllp' });
   await expect(older.getByRole('option', { name: 'math.sqt', selected: true }).first()).toBeVisible();
@@ -57,6 +59,7 @@ test('the mix names the costly lines, and heats the editor’s gutter', async ({
   // Each wavefront reads 16 cache lines and writes 1.
   await page.getByLabel('Gutter').selectOption('Cache lines');
   await expect(page.locator('.cm-heat')).toHaveText(['94%', '6%']);
+  await expectAccessible(page);
 
   await page.getByRole('combobox', { name: /^Lanes/ }).selectOption('32');
   await expect(figures).toContainText(/Wavefronts\s*2/);

@@ -1,34 +1,19 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
+import path from 'node:path';
+import { programPath } from '../server/paths.ts';
+import { testEnv } from '../server/testing/environment.ts';
+import { tracedProgram } from '../server/tracing/testing/program.ts';
 import { followJob } from '../shared/api/jobs.ts';
 import { runKernel } from '../shared/api/kernels.ts';
+import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
-import { expectAccessible } from './live-page.ts';
+import { button, drag, dropFile } from './page.ts';
 
 const fixture = (name: string) => readFileSync(new URL(`../server/formats/fixtures/${name}`, import.meta.url), 'utf8');
 
-async function drop(page: Page, name: string, text = fixture(name)) {
-  await expect(
-    page.getByRole('link', { name: 'Library' }).or(page.getByRole('heading', { name: 'Library' })),
-  ).toBeVisible();
-  const dataTransfer = await page.evaluateHandle(
-    ([name, text]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([text], name));
-      return transfer;
-    },
-    [name, text],
-  );
-  await page.dispatchEvent('main', 'drop', { dataTransfer });
-}
-
-async function selectMiddle(page: Page) {
-  const box = (await page.locator('.pane.main canvas').first().boundingBox())!;
-  await page.mouse.move(box.x + box.width * 0.4, box.y + 40);
-  await page.mouse.down();
-  await page.mouse.move(box.x + box.width * 0.8, box.y + 40, { steps: 3 });
-  await page.mouse.up();
-}
+const drop = (page: Page, name: string, text = fixture(name)) => dropFile(page, name, text);
 
 const selectedTab = (page: Page) => page.getByRole('tab', { selected: true }).first();
 
@@ -71,7 +56,7 @@ test('each dropped file opens in a view that suits it, and can be found, renamed
 test('a range is annotated, totalled by kernel, linked to and exported', async ({ page, startServer }) => {
   await page.goto(`${(await startServer()).url}#/recordings`);
   await drop(page, 'sampled.txt');
-  await selectMiddle(page);
+  await drag(page, 0.4, 0.8);
   await page.getByRole('button', { name: 'Annotate' }).click();
   await page.getByRole('textbox', { name: 'Note' }).fill('The busy part');
   await page.keyboard.press('Enter');
@@ -106,6 +91,25 @@ test('the live view is recorded, and its past is saved', async ({ page, startSer
   await expect(page.getByRole('main').getByText('simulated', { exact: true })).toBeVisible();
 });
 
+test('a traced program’s summary counts the driver’s launches', async ({ page, simulate, startServer }) => {
+  const driver = simulate('arc');
+  const cwd = test.info().outputPath();
+  const program = tracedProgram(cwd).linked('immediate', 'child');
+  const record = ['record', '--trace', '--no-counters', '-o', 'traced.zescope', '--', ...program];
+  execFileSync(process.execPath, [programPath('cli'), ...record], {
+    cwd,
+    env: { ...testEnv, ...driver.env },
+    stdio: 'pipe',
+  });
+
+  await page.goto(`${(await startServer()).url}#/recordings`);
+  await page.locator('input[type=file]').setInputFiles(path.join(cwd, 'traced.zescope'));
+  await page.getByRole('tab', { name: 'Summary' }).click();
+  const fact = (name: string) => page.locator(`dt:text-is("${name}") + dd`);
+  await expect(fact('Program')).toHaveText(/immediate child, which exited with 0$/);
+  await expect(fact('Trace')).toContainText(`${driver.read().launches.length} launches in 2 processes`);
+});
+
 test('two kept runs are compared, down to their source', async ({ page, startServer }) => {
   const { url, api } = await startServer();
   for (const [title, factor] of [
@@ -124,6 +128,9 @@ test('two kept runs are compared, down to their source', async ({ page, startSer
   await expect(page.getByRole('img', { name: /^Thread durations/ })).toBeVisible();
   await expect(page.getByText('Different outputs: the sums of a disagree.')).toBeVisible();
   await expectAccessible(page);
+  await button(page, 'Table of Launch times (measured)').click();
+  await expect(page.getByRole('dialog').getByRole('row', { name: /^50 / })).toHaveText(/50\s*[\d.]+ .?s\s*[\d.]+ .?s/);
+  await page.keyboard.press('Escape');
   await page.getByRole('tab', { name: 'Source' }).click();
   await expect(page.locator('.removed')).toContainText('*= 2;');
   await expect(page.locator('.added')).toContainText('*= 3;');

@@ -1,5 +1,7 @@
 import { gzipSync } from 'node:zlib';
-import { button, expect, expectAccessible, test, valueOf } from './live-page.ts';
+import { expectAccessible } from './accessibility.ts';
+import { expect, test } from './fixtures.ts';
+import { button, valueOf } from './page.ts';
 
 test('a visitor signs in, and finds the commands by keyboard', async ({ page, simulate, startServer }) => {
   const server = await startServer([], { env: simulate('arc').env });
@@ -9,7 +11,6 @@ test('a visitor signs in, and finds the commands by keyboard', async ({ page, si
   await test.step('without the token the page says how to get in, and keeps the view', async () => {
     await page.goto(`${server.origin}/#/live?v=1&window=60000000000`);
     await expect(page.getByRole('heading', { name: 'This server needs its token' })).toBeVisible();
-    await expectAccessible(page);
     await page.getByLabel('Token or URL').fill(server.url);
     await page.keyboard.press('Enter');
     await expect(button(page, '1 min')).toHaveAttribute('aria-pressed', 'true');

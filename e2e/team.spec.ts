@@ -1,7 +1,9 @@
 import type { Page } from '@playwright/test';
 import { addMember } from '../server/team/testing/members.ts';
+import { expectAccessible } from './accessibility.ts';
+import { expect, test } from './fixtures.ts';
 import { laptopNetwork } from './laptop.ts';
-import { button, expect, expectAccessible, test, valueOf } from './live-page.ts';
+import { button, dropFile, openTab, valueOf } from './page.ts';
 import config from './playwright.config.ts';
 
 // Over plain HTTP on a name other than localhost, a page lacks what browsers keep for secure contexts.
@@ -133,7 +135,17 @@ test('a viewer watches, and no place makes a request that is refused', async ({ 
   await expect(valueOf(page, 'XVE_ACTIVE')).toHaveText(/\d/);
   await expect(button(page, /^(Start|Stop|Share) counters|Record$/)).toHaveCount(0);
 
-  const places = { kernels: 'As a viewer', recordings: 'Compare', 'devices/alerts': 'An admin can change them' };
+  await dropFile(page, 'power.csv', 'Timestamp, DeviceId');
+  await expect(page.getByRole('region', { name: 'Notifications' })).toContainText('you cannot add recordings');
+  await page.getByRole('link', { name: 'See a real H100 run' }).click();
+  await expect(page.getByLabel('Local size', { exact: true })).toHaveValue('16,16');
+  await expect(button(page, 'Run')).toBeDisabled();
+  for (const tool of ['Sweep', 'Instruction mix', 'Assembly', 'Generated source']) {
+    await openTab(page, tool);
+    await expect(page.getByRole('tabpanel', { name: tool })).toContainText('Ask an admin for the runner role');
+  }
+
+  const places = { recordings: 'you cannot add or change recordings', 'devices/alerts': 'An admin can change them' };
   for (const [place, text] of Object.entries({ ...places, team: 'You are vic (viewer)' })) {
     await page.goto(`${server.origin}/#/${place}`);
     await expect(main(page)).toContainText(text);

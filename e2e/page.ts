@@ -1,22 +1,10 @@
-import AxeBuilder from '@axe-core/playwright';
-import type { Locator, Page } from '@playwright/test';
-import { Simulator } from '../server/simulator/testing/simulator.ts';
-import { test as base, expect } from './fixtures.ts';
-
-export const test = base.extend<{ simulate: (...args: ConstructorParameters<typeof Simulator>) => Simulator }>({
-  // eslint-disable-next-line no-empty-pattern
-  simulate: async ({}, use) => {
-    const made: Simulator[] = [];
-    await use((...args) => made[made.push(new Simulator(...args)) - 1]);
-    for (const simulator of made) simulator.close();
-  },
-});
-
-export { expect };
+// Finding things on the page, and doing to them what a user does.
+import { expect, type Locator, type Page } from '@playwright/test';
 
 export const track = (page: Page, name: string): Locator => page.getByRole('group', { name, exact: true });
 export const valueOf = (page: Page, name: string): Locator => track(page, name).getByTestId('value');
 export const button = (page: Page, name: string | RegExp): Locator => page.getByRole('button', { name, exact: true });
+export const openTab = (page: Page, name: string): Promise<void> => page.getByRole('tab', { name }).first().click();
 
 /** A field of the view, as the URL has it. */
 export function field(page: Page, name: string) {
@@ -45,9 +33,18 @@ export async function drag(page: Page, from: number, to: number): Promise<void> 
   await page.mouse.up();
 }
 
-export async function expectAccessible(page: Page): Promise<void> {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 120)).join(' ')}`)).toEqual(
-    [],
+export async function dropFile(page: Page, name: string, text: string): Promise<void> {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, text]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], name));
+      return transfer;
+    },
+    [name, text],
   );
+  await expect(async () => {
+    await page.dispatchEvent('main', 'dragover', { dataTransfer });
+    expect(await page.getByText('Drop to open').count()).toBe(1);
+  }).toPass();
+  await page.dispatchEvent('main', 'drop', { dataTransfer });
 }
