@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
 import { packageRoot, programPath } from '../server/paths.ts';
 import { serve } from '../server/testing/serve.ts';
@@ -16,6 +17,8 @@ import { scratchFolder } from './support/scratch.ts';
 import { timeTo, watchedPage } from './threads/page.ts';
 
 const MAX_EXTRA_MS = 500;
+/** A user looks at each result, and meanwhile the server starts the runner for the next. */
+const PAUSE_MS = 1000;
 const [COUNT, LOCAL] = [4096, 64];
 /** Of 2i + 1 for each i below the count. */
 const SUM = COUNT ** 2;
@@ -74,7 +77,10 @@ async function pressRun(page: Page): Promise<number> {
 /** Each round runs the host program and then ours. The first only warms the caches, and is shown apart. */
 async function compare(work: string, ours: () => number | Promise<number>, hasTarget = false): Promise<void> {
   const samples: { hostMs: number; ms: number }[] = [];
-  while (samples.length <= rounds) samples.push({ hostMs: runHost(), ms: await ours() });
+  while (samples.length <= rounds) {
+    samples.push({ hostMs: runHost(), ms: await ours() });
+    await sleep(PAUSE_MS);
+  }
   const [first, ...warm] = samples;
   const [ms, hostMs] = [median(warm.map(({ ms }) => ms)), median(warm.map(({ hostMs }) => hostMs))];
   report({

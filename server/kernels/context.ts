@@ -11,6 +11,7 @@ import type { LoadedLaunch } from './loaded-launch.ts';
 import type { Measured } from './measure.ts';
 import type { Step } from './plan/bind.ts';
 import { recordKind } from './probes/self-timed.ts';
+import { noiseNsOf } from './timing.ts';
 
 const COMPARED_FACTS = { simdWidth: 'SIMD width', registers: 'registers', spillBytes: 'spilled bytes' } as const;
 /** NVIDIA's SMs hand out each lane's registers in eights. */
@@ -26,15 +27,13 @@ function fitsOneClock(table: ThreadTable, { maxNs }: Timing): boolean {
 }
 
 function probeEffect(plain: Timing, facts: KernelFacts, probe: ProbeReport): ProbeEffect {
-  // A median's standard error is about 0.93 of the interquartile range over √n.
-  const error = ({ spread, medianNs, repeats }: Timing): number => (0.93 * spread * medianNs) / Math.sqrt(repeats);
   const changes = (Object.keys(COMPARED_FACTS) as (keyof typeof COMPARED_FACTS)[])
     .filter((fact) => facts[fact] !== probe.facts[fact])
     .map((fact) => `${COMPARED_FACTS[fact]} ${facts[fact]} → ${probe.facts[fact]}`);
   return {
     plainNs: plain.medianNs,
     probedNs: probe.time.medianNs,
-    noiseNs: 2 * Math.hypot(error(plain), error(probe.time)),
+    noiseNs: noiseNsOf(plain, probe.time),
     changes,
   };
 }

@@ -2,6 +2,7 @@ import type { KernelDevice } from '../../shared/kernels/device.ts';
 import type { Device, DeviceKind } from '../../shared/model/device.ts';
 import type { App, Service } from '../app.ts';
 import type { Child } from '../process/child.ts';
+import { startProgram, type JobProgram } from './job-program.ts';
 import type { Runner } from './runner/runner.ts';
 import { Workspace } from './workspace.ts';
 
@@ -16,10 +17,10 @@ export interface RunnerNeeds {
   counters?: boolean;
 }
 
-export function startRunner(workspace: Workspace, { kind, counters }: RunnerNeeds): Promise<Child<Runner>> {
+export function startRunner(app: App, { kind, counters }: RunnerNeeds): Promise<JobProgram<Runner>> {
   // A kernel from NVIDIA's cache comes without the assembler's report of its registers.
   const env = { CUDA_CACHE_DISABLE: '1', ZET_ENABLE_METRICS: counters ? '1' : '0' };
-  return workspace.start<Runner>('kernel-runner', { label: 'The kernel runner', usesDevice: kind, env });
+  return startProgram<Runner>(app, 'kernel-runner', { label: 'The kernel runner', usesDevice: kind, env });
 }
 
 /** Asks a runner of its own one question. */
@@ -28,7 +29,7 @@ export function askRunner<Answer>(
   kind: RunnerNeeds['kind'],
   ask: (runner: Child<Runner>) => Promise<Answer>,
 ): Promise<Answer> {
-  return Workspace.use(app, undefined, async (workspace) => ask(await startRunner(workspace, { kind })));
+  return Workspace.use(app, undefined, async (workspace) => ask(workspace.adopt(await startRunner(app, { kind }))));
 }
 
 /** What a device allows, for work that compiles for it but runs nothing. It is asked once. */

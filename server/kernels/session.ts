@@ -17,8 +17,9 @@ import { LoadedLaunch } from './loaded-launch.ts';
 import type { Step } from './plan/bind.ts';
 import { prepareLaunch, type PreparedLaunch } from './prepare.ts';
 import { checkAnswer } from './runner-answers.ts';
-import { DRIVER_DEADLINE_MS, RUNNER_DEADLINE_MS, startRunner } from './runner-process.ts';
+import { DRIVER_DEADLINE_MS, RUNNER_DEADLINE_MS } from './runner-process.ts';
 import type { Launched, Runner } from './runner/runner.ts';
+import { spareRunner } from './spare-runner.ts';
 import { Workspace } from './workspace.ts';
 
 export interface SessionContext extends JobContext {
@@ -60,7 +61,8 @@ export class DeviceSession {
 
   /** Starts a runner, at first or after one has ended. Launches that were loaded into that one are gone. */
   async start(): Promise<void> {
-    this.#runner = await startRunner(this.workspace, { kind: this.device.kind, counters: this.context.counters });
+    const needs = { kind: this.device.kind, counters: this.context.counters };
+    this.#runner = this.workspace.adopt(await this.workspace.app.get(spareRunner).take(needs));
     this.ended = false;
     this.hardware = await this.call('open', { kind: this.device.kind, uuid: this.device.uuid }, DRIVER_DEADLINE_MS);
   }
@@ -145,6 +147,7 @@ export async function withDevice<Result>(
     if (mhz === undefined) return await inSession();
     return await app.get(frequencyControl).pinned({ device: device.uuid, mhz, owner: user.name, signal }, inSession);
   } finally {
+    app.get(spareRunner).prepare({ kind: device.kind, counters: context.counters });
     lease.release();
   }
 }

@@ -20,6 +20,12 @@ export function timingOf(samplesNs: number[], warmup: number): Timing {
   };
 }
 
+/** How far apart two such medians fall by chance. A median's standard error is about 0.93 of the interquartile range over √n. */
+export function noiseNsOf(a: Timing, b: Timing): number {
+  const error = ({ spread, medianNs, repeats }: Timing): number => (0.93 * spread * medianNs) / Math.sqrt(repeats);
+  return 2 * Math.hypot(error(a), error(b));
+}
+
 /** Warms a launch up, and settles how often to repeat it. The launch that loading made counts as the first. */
 export async function warmUp(
   loaded: LoadedLaunch,

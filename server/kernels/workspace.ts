@@ -1,25 +1,23 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:fs';
-import { mkdir, mkdtemp, open, realpath, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
+import { mkdir, open, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
 import { formatBytes } from '../../shared/units.ts';
 import type { App } from '../app.ts';
-import { programPath } from '../paths.ts';
 import type { Methods } from '../process/calls.ts';
-import { Child, signalOfExitCode } from '../process/child.ts';
+import { signalOfExitCode, type Child } from '../process/child.ts';
 import { killGroup } from '../process/kill-group.ts';
-import { cacheFolder, tidyCache } from '../sandbox/cache.ts';
+import { tidyCache } from '../sandbox/cache.ts';
 import { watchUse } from '../sandbox/watchdog.ts';
+import { makeJobFolder, removeJobFolder } from './job-folder.ts';
+import type { JobProgram } from './job-program.ts';
 import { confine, type ProcessRequest } from './sandbox.ts';
 
 const TOOL_DEADLINE_MS = 120_000;
 const MAX_TOOL_OUTPUT_BYTES = 64 * 2 ** 20;
-
-const makeFolder = async (): Promise<string> => realpath(await mkdtemp(path.join(os.tmpdir(), 'zescope-job-')));
 
 export interface ToolResult {
   /** Null if a signal ended it. */
@@ -28,7 +26,8 @@ export interface ToolResult {
   stderr: string;
 }
 
-interface StartOptions {
+interface ToolOptions {
+  deadlineMs?: number;
   usesDevice?: ProcessRequest['usesDevice'];
   env?: NodeJS.ProcessEnv;
 }
@@ -44,9 +43,7 @@ function collect(stream: Readable, onExcess: () => void): () => string {
 
 /** A job's temporary folder, and the processes that work in it. */
 export class Workspace {
-  readonly #children: { kill: () => void }[] = [];
-  readonly #runnerFolders: string[] = [];
-  #cache?: string;
+  readonly #programs: Pick<JobProgram<never>, 'cache' | 'end'>[] = [];
 
   private constructor(
     readonly app: App,
@@ -60,17 +57,12 @@ export class Workspace {
     signal: AbortSignal | undefined,
     work: (workspace: Workspace) => Promise<Result>,
   ): Promise<Result> {
-    const workspace = new Workspace(app, await makeFolder(), signal);
+    const workspace = new Workspace(app, await makeJobFolder(), signal);
     try {
       return await work(workspace);
     } finally {
-      for (const child of workspace.#children) child.kill();
-      for (const folder of [workspace.folder, ...workspace.#runnerFolders]) {
-        await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch((err: unknown) =>
-          app.log.warn({ err }, 'A job left files behind'),
-        );
-      }
-      if (workspace.#cache) tidyCache(workspace.#cache);
+      await Promise.all([...workspace.#programs.map(({ end }) => end()), removeJobFolder(app, workspace.folder)]);
+      for (const { cache } of workspace.#programs) if (cache) tidyCache(cache);
     }
   }
 
@@ -97,7 +89,7 @@ export class Workspace {
   /** Runs a tool to its end. Throws if it cannot start, is cancelled or passes a limit, but not if it fails. */
   async run(
     command: string[],
-    { deadlineMs = TOOL_DEADLINE_MS, usesDevice = false, env }: StartOptions & { deadlineMs?: number } = {},
+    { deadlineMs = TOOL_DEADLINE_MS, usesDevice = false, env }: ToolOptions = {},
   ): Promise<ToolResult> {
     const start = await confine(this.app, { command, folder: this.folder, usesDevice, env });
     this.signal?.throwIfAborted();
@@ -130,22 +122,13 @@ export class Workspace {
     return { code: signalOfExitCode(child.exitCode) ? null : child.exitCode, stdout: stdout(), stderr: stderr() };
   }
 
-  /** Starts one of our `NAME.entry.ts` programs, in a folder of its own: a kernel could plant links in the tools'. */
-  async start<Offered extends Methods<Offered>, Event = never>(
-    program: string,
-    { label, onEvent, usesDevice = false, env }: StartOptions & { label: string; onEvent?: (event: Event) => void },
-  ): Promise<Child<Offered, Event>> {
-    const command = [process.execPath, programPath(program)];
-    const folder = await makeFolder();
-    this.#runnerFolders.push(folder);
-    const cache = usesDevice && usesDevice !== 'any' ? (this.#cache = await cacheFolder(this.app.config)) : undefined;
-    const start = await confine(this.app, { command, folder, usesDevice, cache, env });
-    const child = new Child<Offered, Event>({ label, onEvent, ...start });
-    const writable = cache ? [folder, cache] : [folder];
-    void watchUse(child.pid, writable, child.exited).then(
+  /** From now on the program is held to the job's limits, and ends with it. */
+  adopt<Offered extends Methods<Offered>, Event>(program: JobProgram<Offered, Event>): Child<Offered, Event> {
+    const { child, folder, cache } = program;
+    this.#programs.push(program);
+    void watchUse(child.pid, cache ? [folder, cache] : [folder], child.exited).then(
       (limit) => limit && child.kill(`passed its limit of ${limit}`),
     );
-    this.#children.push(child);
     return child;
   }
 }

@@ -4,6 +4,7 @@ import { ZescopeError } from '../../shared/errors.ts';
 import type { MixFinding } from '../../shared/mix/result.ts';
 import { clamp } from '../../shared/numbers.ts';
 import type { JobContext } from '../jobs/jobs.ts';
+import { startProgram } from '../kernels/job-program.ts';
 import { findKernel, type Step } from '../kernels/plan/bind.ts';
 import type { BufferPlan } from '../kernels/plan/buffers.ts';
 import type { Compiled } from '../kernels/source/compile.ts';
@@ -58,7 +59,9 @@ export class Interpreter {
     report({ message: this.#activity });
     const onEvent = (fraction: number): void =>
       report({ message: this.#activity, fraction: clamp(Number(fraction) || 0, 0, 1) });
-    this.#runner = await workspace.start<MixRunner, number>('mix-runner', { label: 'Oclgrind', onEvent });
+    this.#runner = workspace.adopt(
+      await startProgram<MixRunner, number>(workspace.app, 'mix-runner', { label: 'Oclgrind', onEvent }),
+    );
     await this.#runner.call('prepare', this.#buffers, { deadlineMs: FILL_DEADLINE_MS, signal });
   }
 

@@ -11,6 +11,7 @@ import { caller } from '../caller.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { checkAnswer } from '../kernels/runner-answers.ts';
 import { launchOf, run } from '../kernels/testing/launches.ts';
+import { startRunner } from '../kernels/runner-process.ts';
 import { Workspace } from '../kernels/workspace.ts';
 import { temporaryFolder, testApp } from '../testing/app.ts';
 import { sandboxLimits } from './limits.ts';
@@ -77,7 +78,7 @@ describe('in the sandbox', () => {
 
   test('each user has a compiler cache of their own', async () => {
     const { app } = testApp();
-    const start = (workspace) => workspace.start('kernel-runner', { label: 'The runner', usesDevice: 'cpu' });
+    const start = async (workspace) => workspace.adopt(await startRunner(app, { kind: 'cpu' }));
     for (const name of ['one', 'two', 'one'])
       await caller.run({ name, role: 'runner' }, () => Workspace.use(app, undefined, start));
     expect(readdirSync(path.join(app.config.dataDir, 'caches'))).toHaveLength(2);

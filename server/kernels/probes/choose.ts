@@ -2,16 +2,16 @@ import { ZescopeError } from '../../../shared/errors.ts';
 import { kernelLimits } from '../../../shared/kernels/launch.ts';
 import type { OutputCheck, ProbeReport } from '../../../shared/kernels/result.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
-import { median, product } from '../../../shared/numbers.ts';
+import { product } from '../../../shared/numbers.ts';
 import { formatCount } from '../../../shared/units.ts';
 import type { LoadedLaunch, Probed } from '../loaded-launch.ts';
 import { groupCount } from '../plan/geometry.ts';
 import type { ProbedSource } from '../prepare.ts';
-import { interleave } from '../timing.ts';
+import { interleave, noiseNsOf, timingOf } from '../timing.ts';
 import { suits, type ProbeForm } from './forms.ts';
 import { recordBufferBytes } from './layout.ts';
 
-/** A form that changes the time by no more than this ends the search. */
+/** A form that changes the time by no more than this, or than chance does, ends the search. */
 const CHEAP_ENOUGH = 0.01;
 const TRIAL_ROUNDS = 7;
 const NARROWEST_SIMD = 8;
@@ -21,6 +21,8 @@ export interface Trial {
   form: ProbeForm;
   kernel: Probed;
   cost: number;
+  /** The cost that chance could give. */
+  noise: number;
   outputs: OutputCheck;
 }
 
@@ -59,8 +61,10 @@ async function tryForm(loaded: LoadedLaunch, { form, text }: ProbedSource, round
   };
   await loaded.time(kernel);
   const outputs = await loaded.checkLatest();
-  const [plain, probed] = await interleave([() => loaded.time(), () => loaded.time(kernel)], rounds);
-  return { form, kernel, outputs, cost: median(probed) / median(plain) - 1 };
+  const samples = await interleave([() => loaded.time(), () => loaded.time(kernel)], rounds);
+  const [plain, probed] = samples.map((samplesNs) => timingOf(samplesNs, 0));
+  const noise = noiseNsOf(plain, probed) / plain.medianNs;
+  return { form, kernel, outputs, cost: probed.medianNs / plain.medianNs - 1, noise };
 }
 
 /** Tries forms until one is cheap, and picks the one that changes the kernel least. */
@@ -78,7 +82,7 @@ export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promi
     try {
       const trial = await tryForm(loaded, source, Math.min(TRIAL_ROUNDS, Math.ceil(repeats / 2)));
       trials.push(trial);
-      if (!isWrong(trial) && keepsWidth(trial) && Math.abs(trial.cost) <= CHEAP_ENOUGH) break;
+      if (!isWrong(trial) && keepsWidth(trial) && Math.abs(trial.cost) <= Math.max(CHEAP_ENOUGH, trial.noise)) break;
     } catch (error) {
       // The plain kernel built and fitted, so what refuses this one is no fault of the user's.
       if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;

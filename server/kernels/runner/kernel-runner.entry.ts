@@ -8,4 +8,5 @@ const orphanWatch = `
   setInterval(() => process.ppid === parent || process.kill(process.pid, 'SIGKILL'), 1000);`;
 
 new Parent<never>().serve(new Runner());
-new Worker(orphanWatch, { eval: true }).unref();
+// Under process 1, as in the sandbox, Linux ends this process with its parent.
+if (process.ppid !== 1) new Worker(orphanWatch, { eval: true }).unref();
