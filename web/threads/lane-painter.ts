@@ -1,5 +1,6 @@
 import type { ThreadOverview } from '../../shared/threads/overview.ts';
 import { fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
+import type { Palette } from '../canvas/palette.ts';
 import { Raster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import { drawLanes, drawSketch, type LaneScene } from './draw-lanes.ts';
@@ -41,6 +42,7 @@ export class LanePainter {
   /** Only a canvas can be stretched, so a picture is copied to this one when it first has to be. */
   readonly #canvas = document.createElement('canvas');
   #onCanvas?: Picture;
+  #sketchPalette?: Palette;
   #isWaitingForFrame = false;
 
   constructor(redraw: () => void) {
@@ -48,11 +50,13 @@ export class LanePainter {
   }
 
   paintSketch(surface: Surface, { headline, sketch }: ThreadOverview, view: LaneLayout & { range: Interval }): void {
-    this.#show({
-      raster: drawSketch(sketch, surface.palette),
-      range: { start: 0, end: headline.spanCycles ?? 0 },
-      lanes: { start: 0, end: headline.laneCount },
-    });
+    if (this.#sketchPalette !== surface.palette)
+      this.#show({
+        raster: drawSketch(sketch, surface.palette),
+        range: { start: 0, end: headline.spanCycles ?? 0 },
+        lanes: { start: 0, end: headline.laneCount },
+      });
+    this.#sketchPalette = surface.palette;
     this.#stretch(surface, view);
   }
 
