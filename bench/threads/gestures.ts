@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import type { Page } from '@playwright/test';
 
-const REST_MS = 300;
+const REST_MS = 400;
 
 async function pointAt(page: Page, across: number, down: number, steps = 1): Promise<void> {
   const { x, y, width, height } = (await page.getByRole('img', { name: 'Thread lanes' }).boundingBox())!;

@@ -17,13 +17,13 @@ const COMPARED_FACTS = { simdWidth: 'SIMD width', registers: 'registers', spillB
 /** NVIDIA's SMs hand out each lane's registers in eights. */
 const REGISTER_STEP = 8;
 /** No counter runs faster. */
-const MOST_CYCLES_PER_NS = 10;
+const MAX_CYCLES_PER_NS = 10;
 
 /** A kernel's own records may hold any times. Starts further apart than the launch lasted are of several clocks. */
 function fitsOneClock(table: ThreadTable, { maxNs }: Timing): boolean {
   const { valid } = durationsOf(table);
   const starts = new BigUint64Array(valid.length).map((_, at) => table.start[valid[at]]).sort();
-  return valid.length === 0 || starts[valid.length - 1] - starts[0] <= MOST_CYCLES_PER_NS * maxNs;
+  return valid.length === 0 || starts[valid.length - 1] - starts[0] <= MAX_CYCLES_PER_NS * maxNs;
 }
 
 function probeEffect(plain: Timing, facts: KernelFacts, probe: ProbeReport): ProbeEffect {

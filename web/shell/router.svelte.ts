@@ -2,8 +2,8 @@ import { untrack } from 'svelte';
 import type * as z from 'zod';
 import { decodeField, encodeField, formatAddress, parseAddress, type Address } from './address.ts';
 
-/** Browsers refuse to rewrite the address many times a second, as a drag would. */
-const REWRITE_INTERVAL_MS = 350;
+/** Rewriting the address costs a frame, and browsers refuse to do it often. So a drag's changes wait for it to rest. */
+const REST_MS = 350;
 
 const HOME = ['live'];
 
@@ -42,12 +42,12 @@ class Router {
     if (fields[name] === text) return;
     const { [name]: _, ...others } = fields;
     this.address = { path, fields: text === undefined ? others : { ...fields, [name]: text } };
-    if (this.#timer !== undefined) return;
-    queueMicrotask(() => this.#write());
+    if (this.#timer === undefined) queueMicrotask(() => this.#write());
+    clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
       this.#write();
-    }, REWRITE_INTERVAL_MS);
+    }, REST_MS);
   }
 
   #read(): void {

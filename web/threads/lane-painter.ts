@@ -7,7 +7,7 @@ import { drawLanes, drawSketch, type LaneScene } from './draw-lanes.ts';
 import type { LaneLayout } from './lane-layout.ts';
 
 /** Twice this must leave room in a frame, since an event and the animation frame after it may both draw. */
-const SLICE_MS = 4;
+const SLICE_MS = 3;
 
 /** In CSS pixels. */
 type LaneView = Omit<LaneScene, 'palette'>;
