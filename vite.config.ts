@@ -33,7 +33,7 @@ const page: ViteUserConfig = {
   // Relative URLs let a proxy serve the page under any path.
   base: './',
   plugins: [svelte({ configFile: false })],
-  build: { outDir: path.join(root, 'dist/web'), emptyOutDir: true, chunkSizeWarningLimit: 600 },
+  build: { outDir: path.join(root, 'dist/web'), emptyOutDir: true, chunkSizeWarningLimit: 600, cssCodeSplit: false },
 };
 
 const tests: ViteUserConfig = {

@@ -74,7 +74,7 @@ function measure(periodNs: number, withBaseline: boolean) {
     periodNs,
     async (lab) => {
       const { range, ...sent } = await watch(lab);
-      return { ...sent, rate: lab.rate, json: withBaseline ? await everySample(lab, range) : NaN };
+      return { ...lab, ...sent, json: withBaseline ? await everySample(lab, range) : NaN };
     },
     ['--live-memory', String(ringMib)],
   );
@@ -82,11 +82,12 @@ function measure(periodNs: number, withBaseline: boolean) {
 
 const usual = await measure(PERIOD_NS.at20kHz, true);
 const fastest = await measure(PERIOD_NS.at100kHz, false);
+const asked = usual.grantedPeriodNs / PERIOD_NS.at20kHz;
 const viewers = { client: 'a client', wholePage: 'the Live page, with its minimap and every topic,' } as const;
 for (const kind of ['client', 'wholePage'] as const) {
   report({
     work: `Bytes to ${viewers[kind]} that follows ${TRACKS} tracks, 10 s in ${PIXELS} pixels, at ${usual.rate}`,
-    result: `${rateText(usual[kind])}: 1/${rounded(usual.json / usual[kind])}`,
+    result: `${rateText(usual[kind])}: 1/${rounded(usual.json / usual[kind])}, or 1/${rounded((asked * usual.json) / usual[kind])} of the samples at exactly 20 kHz`,
     baseline: `every sample as JSON arrays: ${rateText(usual.json)}`,
     target: { text: 'under 1/50', met: usual[kind] < usual.json / 50 },
     simulated: true,

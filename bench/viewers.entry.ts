@@ -1,17 +1,18 @@
 // The server's CPU with 50 viewers beside one, while 60 counters are recorded at 20 kHz.
-// `npm run bench -- viewers SECONDS` changes the length of each turn.
+// Audiences take turns, since the simulated load comes and goes. `npm run bench -- viewers SECONDS` sets a turn.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { watchLive } from '../server/testing/viewer.ts';
 import { listStreams } from '../shared/api/metrics.ts';
 import { startRecording, stopRecording } from '../shared/api/recordings.ts';
+import { sumOf } from '../shared/numbers.ts';
 import { GROUP, PERIOD_NS, checkPicture, withLab, type Lab } from './live/lab.ts';
 import { cpuNs, processTree } from './support/processes.ts';
-import { percentile, report, rounded, times } from './support/report.ts';
+import { report, rounded, times } from './support/report.ts';
 
-const [VIEWERS, TRACKS, PIXELS, TURNS] = [50, 8, 2000, 5];
-const SETTLING_MS = 1000;
-const seconds = Number(process.argv[2] ?? 4);
+const [VIEWERS, TRACKS, PIXELS, TURNS] = [50, 8, 2000, 10];
+const SETTLING_MS = 700;
+const seconds = Number(process.argv[2] ?? 2);
 
 /** Each viewer's window. */
 const audiences = {
@@ -57,17 +58,13 @@ await withLab(PERIOD_NS.at20kHz, async (lab) => {
   assert.equal(streams[0].droppedReports, 0, 'Reports were dropped.');
   await api.call(stopRecording, { id: recording.id });
 
-  const median = (name: string, of: keyof Load): number =>
-    percentile(
-      loads.get(name)!.map((load) => load[of]),
-      0.5,
-    );
+  const mean = (name: string, of: keyof Load): number => sumOf(loads.get(name)!, (load) => load[of]) / TURNS;
   for (const name of Object.keys(audiences).slice(1)) {
-    const [ratio, withHosts] = (['server', 'withHosts'] as const).map((of) => median(name, of) / median('one', of));
+    const [ratio, withHosts] = (['server', 'withHosts'] as const).map((of) => mean(name, of) / mean('one', of));
     report({
       work: `${VIEWERS} viewers of ${TRACKS} tracks, ${name}, while 60 counters are recorded at ${lab.rate}`,
-      result: `${rounded(100 * median(name, 'server'))}% of a core: ${times(ratio)}, or ${times(withHosts)} with the device hosts`,
-      baseline: `one viewer: ${rounded(100 * median('one', 'server'))}% of a core`,
+      result: `${rounded(100 * mean(name, 'server'))}% of a core: ${times(ratio)}, or ${times(withHosts)} with the device hosts`,
+      baseline: `one viewer: ${rounded(100 * mean('one', 'server'))}% of a core`,
       target: { text: 'under 1.5× the server’s CPU', met: ratio < 1.5 },
       simulated: true,
     });

@@ -18,11 +18,12 @@ export interface Lab {
   server: TestServer;
   /** The streamed counters that can be plotted, in their group's order. */
   series: Series[];
-  /** As the driver granted it, such as `24.4 kHz`. */
+  grantedPeriodNs: number;
+  /** The same as text, such as `37.6 kHz`. */
   rate: string;
 }
 
-export async function until<Value>(read: () => Promise<Value | undefined | null | false>): Promise<Value> {
+async function until<Value>(read: () => Promise<Value | undefined | null | false>): Promise<Value> {
   for (;;) {
     const value = await read();
     if (value) return value;
@@ -49,7 +50,8 @@ export async function withLab<Result>(
       const streamed = index.series.filter((one) => tableId(one) === tableId(stream) && one.aggregation !== 'none');
       return streamed.length > 0 && streamed;
     });
-    return await work({ server, series, rate: `${(1e6 / stream.grantedPeriodNs!).toFixed(1)} kHz` });
+    const grantedPeriodNs = stream.grantedPeriodNs!;
+    return await work({ server, series, grantedPeriodNs, rate: `${(1e6 / grantedPeriodNs).toFixed(1)} kHz` });
   } finally {
     await server.stop();
   }

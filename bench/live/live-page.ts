@@ -23,6 +23,7 @@ export async function showLive(page: Page, { server, series }: Lab, trackCount: 
   const index = await server.api.call(getTimeline, { source: LIVE });
   const hidden = index.series.map(({ id }) => id).filter((id) => !tracks.includes(id));
   const fields = { tracks: encodeField(tracks), hidden: encodeField(hidden), picker: encodeField(false) };
+  await page.addInitScript(() => localStorage.setItem('zescope.welcomed', 'yes'));
   await page.goto(server.url + formatAddress({ path: ['live'], fields }));
   await page.waitForFunction(
     (count) =>

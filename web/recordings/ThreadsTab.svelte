@@ -2,11 +2,11 @@
   import { getRecordedThreads, getThreadOverview } from '../../shared/api/recordings.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
-  import ThreadView from '../threads/ThreadView.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loaded from '../ui/Loaded.svelte';
 
   const { id }: { id: string } = $props();
+  const code = load(() => import('../threads/ThreadView.svelte'));
   const stored = load((signal) => api.call(getThreadOverview, { id }, { signal }));
   // The table would hold the first picture up, so it comes second.
   const threads = load(async (signal) => stored.value && api.call(getRecordedThreads, { id }, { signal }));
@@ -15,6 +15,10 @@
 <ErrorNotice error={threads.error} />
 <Loaded task={stored}>
   {#snippet children({ overview })}
-    {#if !threads.error}<ThreadView {...threads.value} overview={overview ?? undefined} />{/if}
+    <Loaded task={code}>
+      {#snippet children({ default: ThreadView })}
+        {#if !threads.error}<ThreadView {...threads.value} overview={overview ?? undefined} />{/if}
+      {/snippet}
+    </Loaded>
   {/snippet}
 </Loaded>

@@ -5,7 +5,7 @@
   import ErrorNotice from './ErrorNotice.svelte';
   import Loading from './Loading.svelte';
 
-  const { task, children }: { task: Task<Value>; children: Snippet<[Value]> } = $props();
+  const { task, children }: { task: Task<Value | undefined>; children: Snippet<[Value]> } = $props();
 </script>
 
 {#if task.error}

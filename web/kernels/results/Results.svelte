@@ -1,10 +1,11 @@
 <script lang="ts">
   import * as z from 'zod';
+  import { load } from '../../connection/task.svelte.ts';
   import { href, urlState } from '../../shell/router.svelte.ts';
   import { session } from '../../team/session.svelte.ts';
-  import ThreadView from '../../threads/ThreadView.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
+  import Loaded from '../../ui/Loaded.svelte';
   import Loading from '../../ui/Loading.svelte';
   import Tabs from '../../ui/Tabs.svelte';
   import { differs } from '../draft/content.ts';
@@ -28,6 +29,8 @@
   const view = urlState({ tab: z.enum(ids).default('threads'), launch: z.int().min(1).default(1) });
 
   const run = $derived(lab.run.value);
+  /** Fetched while the first run goes on, which keeps it out of the first page load. */
+  const threadCode = load(async () => (run || lab.run.running ? import('../../threads/ThreadView.svelte') : undefined));
   const badges: Partial<Record<Tab, number>> = $derived({ threads: run?.findings.length, details: run?.notes.length });
   const tabs = $derived(ids.map((id) => ({ id, title: TITLES[id], badge: badges[id] || undefined })));
 </script>
@@ -71,14 +74,17 @@
       {:else if view.tab === 'outputs'}
         <Outputs {run} />
       {:else if run.tables.length > 0}
-        <ThreadView
-          table={run.tables[view.launch - 1] ?? run.tables[0]}
-          context={run.context}
-          findings={run.findings}
-          onlines={(first, last) => links.reveal(first, last)}
-          counters={run.counters?.length ? counters : undefined}
-          oncosts={(costs) => (links.costs = costs)}
-        />
+        <Loaded task={threadCode}>
+          {#snippet children({ default: ThreadView })}
+            <ThreadView
+              table={run.tables[view.launch - 1] ?? run.tables[0]}
+              context={run.context}
+              findings={run.findings}
+              onlines={(first, last) => links.reveal(first, last)}
+              counters={run.counters?.length ? counters : undefined}
+              oncosts={(costs) => (links.costs = costs)}
+            />{/snippet}
+        </Loaded>
       {:else}
         <EmptyState
           title="No thread records"
