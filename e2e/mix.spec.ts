@@ -61,6 +61,10 @@ test('the mix names the costly lines, and heats the editor’s gutter', async ({
   await expect(page.locator('.cm-heat')).toHaveText(['94%', '6%']);
   await expectAccessible(page);
 
+  await page.getByRole('button', { name: 'Roofline' }).click();
+  await page.getByRole('button', { name: 'Measure the roofline' }).click();
+  await expect(page.getByRole('table', { name: 'Roofline' })).toContainText(/Memory\s*\S+ GB\/s\s*\S+ GB\/s/);
+
   await page.getByRole('combobox', { name: /^Lanes/ }).selectOption('32');
   await expect(figures).toContainText(/Wavefronts\s*2/);
 });

@@ -1,4 +1,5 @@
 import { readPalette } from '../canvas/palette.ts';
+import { pngOf } from '../ui/files.ts';
 
 const CAPTION_PX = 24;
 
@@ -26,7 +27,5 @@ export function chartsAsPng(element: HTMLElement, caption: string): Promise<Blob
   context.font = palette.font;
   context.fillStyle = palette.text;
   context.fillText(caption, 10, CAPTION_PX - 8);
-  return new Promise((resolve, reject) =>
-    picture.toBlob((blob) => (blob ? resolve(blob) : reject(new Error('The picture is too large.')))),
-  );
+  return pngOf(picture);
 }

@@ -6,21 +6,13 @@ import { meanOf } from '../../shared/threads/occupancy.ts';
 import { indices, masked, sortedBy } from '../../shared/threads/order.ts';
 import { formatCount, formatNumber, formatPercent } from '../../shared/units.ts';
 import { valueAt, type Interval } from '../canvas/interval.ts';
-import type { TableColumn } from '../ui/table.ts';
+import { numberColumn, type TableColumn } from '../ui/table.ts';
 import { groupName, placeName } from './describe.ts';
 import type { Bin } from './histogram.ts';
 
 /** Tables of records and work-groups list the slowest of the selection, up to this many. */
 export const MAX_ROWS = 1000;
 const OCCUPANCY_STEPS = 50;
-
-export function numberColumn<Row>(
-  title: string,
-  value: (row: Row) => number | null,
-  format: (value: number | null) => string = formatCount,
-): TableColumn<Row> {
-  return { title, value, format: (row) => format(value(row)), numeric: true };
-}
 
 const slowestOf = (quickestFirst: Uint32Array): number[] => Array.from(quickestFirst.subarray(-MAX_ROWS)).reverse();
 

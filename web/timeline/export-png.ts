@@ -5,6 +5,7 @@ import type { Mark } from '../canvas/marks.ts';
 import { readPalette } from '../canvas/palette.ts';
 import { Raster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
+import { pngOf } from '../ui/files.ts';
 import { SERIES_MARGIN_PX, drawRows, fitText } from './draw.ts';
 import { heightOf, type Row } from './rows.ts';
 import type { Scene } from './scene.ts';
@@ -113,9 +114,5 @@ export function timelinePng(content: TimelinePicture): Promise<Blob> {
   context.drawImage(plot.context.canvas, LABELS_PX, 0, width, height);
   context.textBaseline = 'middle';
   for (const row of rows) drawLabel(picture, row, scene);
-  return new Promise((resolve, reject) =>
-    context.canvas.toBlob((blob) =>
-      blob ? resolve(blob) : reject(new Error('The picture is too large for this browser.')),
-    ),
-  );
+  return pngOf(context.canvas);
 }
