@@ -43,7 +43,7 @@ export function peaksByCore({ start, end, byStart, byEnd, cores }: Timing): Uint
   const peaks = new Uint32Array(cores.keys.length);
   for (let started = 0, ended = 0; started < byStart.length; started++) {
     const i = byStart[started];
-    while (ended < started && end[byEnd[ended]] <= start[i]) running[coreOf[byEnd[ended++]]]--;
+    while (end[byEnd[ended]] <= start[i]) running[coreOf[byEnd[ended++]]]--;
     if (++running[coreOf[i]] > peaks[coreOf[i]]) peaks[coreOf[i]]++;
   }
   return peaks;

@@ -50,7 +50,7 @@ function stack(timing: Timing, { count, placeOf }: Places): { levelOf: Uint32Arr
   const freedBefore = new Int32Array(start.length);
   for (let started = 0, ended = 0; started < byStart.length; started++) {
     const i = byStart[started];
-    while (ended < started && end[byEnd[ended]] <= start[i]) {
+    while (end[byEnd[ended]] <= start[i]) {
       const done = byEnd[ended++];
       freedBefore[done] = lastFreed[placeOf[done]];
       lastFreed[placeOf[done]] = done;

@@ -32,7 +32,7 @@ function edgesOf(records: Uint32Array, timeOf: Float64Array): Edges {
 export function peakOf({ starts: { times: starts }, ends: { times: ends } }: Occupancy): number {
   let peak = 0;
   for (let started = 0, ended = 0; started < starts.length; started++) {
-    while (ended < started && ends[ended] <= starts[started]) ended++;
+    while (ends[ended] <= starts[started]) ended++;
     peak = Math.max(peak, started + 1 - ended);
   }
   return peak;

@@ -45,10 +45,12 @@ export function sortedBy(items: Uint32Array, keys: Keys): Uint32Array {
     words[k] = key;
   }
   if (isSorted) return items;
-  if (largest < WORD) return radixSort(items, words, largest);
-  const byLowWord = radixSort(items, words, WORD - 1);
-  for (let k = 0; k < items.length; k++) words[k] = keys[byLowWord[k]] / WORD;
-  return radixSort(byLowWord, words, largest / WORD);
+  let sorted = radixSort(items, words, largest);
+  for (let unit = WORD; unit <= largest; unit *= WORD) {
+    for (let k = 0; k < items.length; k++) words[k] = keys[sorted[k]] / unit;
+    sorted = radixSort(sorted, words, largest / unit);
+  }
+  return sorted;
 }
 
 interface Keyed {

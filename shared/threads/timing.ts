@@ -29,11 +29,17 @@ export interface Timing extends Schedule {
 export function scheduleOf(table: ThreadTable, context: LaunchContext = {}): Schedule {
   const durations = durationsOf(table);
   const aligned = align(table, durations, context);
-  const end = aligned.start.slice();
-  for (let i = 0; i < end.length; i++) end[i] += durations.cycles[i];
+  const end = endsOf(aligned.start, durations.cycles);
   const byStart = sortedBy(durations.valid, aligned.start);
   const span = spanOf(aligned.start, durations);
   return { table, context, ...durations, ...aligned, end, span, byStart, cores: partition(byStart, table.core) };
+}
+
+/** A stray counter can put the others past 2^53, where a short duration would round away. No record may end as it starts. */
+function endsOf(start: Float64Array, cycles: Float64Array): Float64Array {
+  const end = new Float64Array(start.length);
+  for (let i = 0; i < end.length; i++) end[i] = start[i] + Math.max(cycles[i], start[i] * Number.EPSILON);
+  return end;
 }
 
 export function timingOf(table: ThreadTable, context?: LaunchContext): Timing {

@@ -4,7 +4,7 @@ import { spanTrackId } from '../../../shared/model/timeline.ts';
 import type { Sheet, SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { LaunchContext } from '../../../shared/threads/context.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
-import { timingOf } from '../../../shared/threads/timing.ts';
+import { scheduleOf } from '../../../shared/threads/timing.ts';
 import { ignoreContents, type Contents } from '../contents.ts';
 import { ROW_EVENT, counterKey } from '../own-trace.ts';
 import { threadColumnNames, threadColumns } from '../thread-columns.ts';
@@ -123,7 +123,7 @@ class TraceWriter implements Contents {
     const { provenance, cyclesPerSecond, core, group } = table;
     const title = `Threads (${provenance}${cyclesPerSecond ? '' : ', a cycle drawn as 1 ns'})`;
     const pid = this.#events.process(title, { role: 'threads', provenance, cyclesPerSecond });
-    const timing = timingOf(table, this.#context);
+    const timing = scheduleOf(table, this.#context);
     const toNs = (cycles: number): number => Math.round((cycles * 1e9) / (cyclesPerSecond ?? 1e9)) || 0;
     const start = timing.start.map(toNs);
     const end = timing.start.map((cycles, row) => toNs(cycles + timing.cycles[row]));
