@@ -16,7 +16,7 @@ import { median, sumOf } from '../shared/numbers.ts';
 import { formatCount } from '../shared/units.ts';
 import { GROUP, PERIOD_NS } from './live/lab.ts';
 import { checkAgainstDriver } from './support/driver-totals.ts';
-import { cpuNs, processTree, proportionalBytes, residentBytes } from './support/processes.ts';
+import { cpuNs, distinctBytes, processTree, residentBytes } from './support/processes.ts';
 import { report, rounded, times } from './support/report.ts';
 
 const MAX_BYTES = 400e6;
@@ -31,8 +31,9 @@ const seconds = Number(flags.seconds);
 const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6)} MB`;
 
 interface Usage {
-  resident: number[];
-  proportionalBytes: number;
+  /** Over time. */
+  bytes: number[];
+  peakResidentBytes: number;
   cores: number;
 }
 
@@ -42,28 +43,25 @@ async function view(server: TestServer): Promise<Usage> {
   const series = index.series.filter(({ group }) => group === GROUP).map(({ id }) => id);
   const { socket, picture } = await watchLive(server, { series: series.slice(3, 11), windowNs: 10e9, pixels: 2000 });
   const [beforeNs, startedMs] = [cpuNs(processTree(server.pid)), performance.now()];
-  const resident: number[] = [];
+  const [bytes, resident]: number[][] = [[], []];
   while (performance.now() - startedMs < seconds * 1000) {
     await sleep(SAMPLE_MS);
-    resident.push(residentBytes(processTree(server.pid)));
+    const pids = processTree(server.pid);
+    bytes.push(distinctBytes(pids));
+    resident.push(residentBytes(pids));
   }
-  const pids = processTree(server.pid);
-  const cores = (cpuNs(pids) - beforeNs) / (performance.now() - startedMs) / 1e6;
+  const cores = (cpuNs(processTree(server.pid)) - beforeNs) / (performance.now() - startedMs) / 1e6;
   assert(picture.newestNs() > index.endNs + (seconds - 2) * 1e9, 'the viewer fell behind');
   socket.terminate();
-  return { resident, proportionalBytes: proportionalBytes(pids), cores };
+  return { bytes, peakResidentBytes: Math.max(...resident), cores };
 }
 
-function reportMemory(work: string, { resident, proportionalBytes }: Usage): void {
-  const third = Math.floor(resident.length / 3);
-  const [peak, middle, last] = [
-    Math.max(...resident),
-    median(resident.slice(third, -third)),
-    median(resident.slice(-third)),
-  ];
+function reportMemory(work: string, { bytes, peakResidentBytes }: Usage): void {
+  const third = Math.floor(bytes.length / 3);
+  const [peak, middle, last] = [Math.max(...bytes), median(bytes.slice(third, -third)), median(bytes.slice(-third))];
   report({
     work: `The memory of all our processes, ${work}`,
-    result: `at most ${megabytes(peak)} resident; ${megabytes(proportionalBytes)} at the end with shared pages counted once`,
+    result: `at most ${megabytes(peak)}; their resident sets, which each count Node's code, add up to ${megabytes(peakResidentBytes)}`,
     baseline: `${megabytes(middle)} in the middle third, and ${times(last / middle)} that in the last`,
     target: { text: `under ${megabytes(MAX_BYTES)}, and flat`, met: peak < MAX_BYTES && last < FLAT * middle },
     simulated: true,

@@ -34,9 +34,11 @@ export function cpuNs(pids: number[]): number {
 export const residentBytes = (pids: number[]): number =>
   1024 * total(pids.map((pid) => fieldOf(`${pid}/status`, 'VmRSS')));
 
-/** The sum of their proportional sets, in which a shared page is divided among its users. */
-export const proportionalBytes = (pids: number[]): number =>
-  1024 * total(pids.map((pid) => fieldOf(`${pid}/smaps_rollup`, 'Pss')));
+/** The same, but with mapped files, which are mostly Node's code, counted only for the process that has most of them. */
+export function distinctBytes(pids: number[]): number {
+  const fileBytes = pids.map((pid) => 1024 * fieldOf(`${pid}/status`, 'RssFile'));
+  return residentBytes(pids) - total(fileBytes) + Math.max(...fileBytes);
+}
 
 const NS_PER_TICK = 1e7;
 

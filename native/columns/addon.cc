@@ -1,4 +1,4 @@
-// The two loops that every recorded value passes through. server/storage/columns-addon.ts has their types.
+// The loops that every stored value passes through. server/storage/columns-addon.ts has their types.
 #include <napi.h>
 
 #include <algorithm>
@@ -14,7 +14,6 @@ std::span<Value> spanOf(Napi::Value array) {
   return {typed.Data(), typed.ElementLength()};
 }
 
-// `Stride` is a std::integral_constant for the usual widths, which lets the loops be vectorised.
 template <typename Stride>
 void split(std::span<const int32_t> words, Stride stride, uint8_t* __restrict out, std::span<int32_t> fields) {
   const size_t records = words.size() / stride;
@@ -35,13 +34,43 @@ void split(std::span<const int32_t> words, Stride stride, uint8_t* __restrict ou
   }
 }
 
+template <typename Stride>
+void join(const uint8_t* __restrict in, Stride stride, std::span<const int32_t> fields, std::span<int32_t> words) {
+  const size_t records = words.size() / stride;
+  for (size_t position = 0; position < stride; position++) {
+    auto* field = reinterpret_cast<uint32_t*>(&words[position]);
+    const uint32_t least = fields[2 * position], planes = fields[2 * position + 1];
+    const auto joinField = [&]<size_t... Plane>(std::index_sequence<Plane...>) {
+      for (size_t record = 0; record < records; record++) {
+        field[record * stride] = (least + ... + (uint32_t{in[Plane * records + record]} << 8 * Plane));
+      }
+    };
+    if (planes == 0) joinField(std::make_index_sequence<0>());
+    if (planes == 1) joinField(std::make_index_sequence<1>());
+    if (planes == 2) joinField(std::make_index_sequence<2>());
+    if (planes == 3) joinField(std::make_index_sequence<3>());
+    if (planes == 4) joinField(std::make_index_sequence<4>());
+    in += planes * records;
+  }
+}
+
+// The usual widths come as constants, which lets the loops be vectorised.
+template <typename Use>
+void withStrideOf(std::span<const int32_t> fields, Use use) {
+  const size_t stride = fields.size() / 2;
+  if (stride == 1) return use(std::integral_constant<size_t, 1>());
+  if (stride == 2) return use(std::integral_constant<size_t, 2>());
+  use(stride);
+}
+
 void splitPlanes(const Napi::CallbackInfo& info) {
   const auto words = spanOf<int32_t>(info[0]), fields = spanOf<int32_t>(info[2]);
-  uint8_t* out = spanOf<uint8_t>(info[1]).data();
-  const size_t stride = fields.size() / 2;
-  if (stride == 1) return split(words, std::integral_constant<size_t, 1>(), out, fields);
-  if (stride == 2) return split(words, std::integral_constant<size_t, 2>(), out, fields);
-  split(words, stride, out, fields);
+  withStrideOf(fields, [&](auto stride) { split(words, stride, spanOf<uint8_t>(info[1]).data(), fields); });
+}
+
+void joinPlanes(const Napi::CallbackInfo& info) {
+  const auto fields = spanOf<int32_t>(info[1]), words = spanOf<int32_t>(info[2]);
+  withStrideOf(fields, [&](auto stride) { join(spanOf<uint8_t>(info[0]).data(), stride, fields, words); });
 }
 
 // Both as in server/storage/chunk.ts.
@@ -91,6 +120,7 @@ void summarizeRows(const Napi::CallbackInfo& info) {
 
 Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports.Set("splitPlanes", Napi::Function::New(env, splitPlanes));
+  exports.Set("joinPlanes", Napi::Function::New(env, joinPlanes));
   exports.Set("summarizeRows", Napi::Function::New(env, summarizeRows));
   return exports;
 }

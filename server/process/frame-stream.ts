@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { ZescopeError } from '../../shared/errors.ts';
 import { sumOf } from '../../shared/numbers.ts';
 import { decodeFrame, frameParts } from '../../shared/protocol/frame.ts';
+import { noteGarbage } from './young-garbage.ts';
 
 const LENGTH_BYTES = 4;
 const MAX_FRAME_BYTES = 2 ** 31 - 1;
@@ -16,6 +17,7 @@ export function writeFrame(stream: Writable, message: unknown): void {
   stream.cork();
   for (const part of [length, ...parts]) stream.write(part);
   stream.uncork();
+  noteGarbage(bytes);
 }
 
 /** Reads length-prefixed frames, copying each byte once. A malformed one destroys the stream. */
@@ -44,6 +46,7 @@ export function readFrames(stream: Readable, onMessage: (message: unknown) => vo
         stream.destroy(error as Error);
         return;
       }
+      noteGarbage(target.length);
       target = header;
       onMessage(message);
     }

@@ -119,7 +119,17 @@ export class ChunkTable {
       if (!possible || !Number.isInteger(row.length)) throw damaged('a chunk has an impossible length');
       const blocks: ColumnData[] = [];
       const read = (block: number): ColumnData => (blocks[block] ??= this.#readBlock(stream.table, row, block));
-      return { ...row, times: () => read(0) as Float64Array, column: (position) => read(position + 1) };
+      const { firstRow, endRow, length, startNs, endNs } = row;
+      return {
+        level,
+        firstRow,
+        endRow,
+        length,
+        startNs,
+        endNs,
+        times: () => read(0) as Float64Array,
+        column: (position) => read(position + 1),
+      };
     });
   }
 

@@ -62,11 +62,13 @@ export function checkBlock(block: unknown): asserts block is Buffer {
 }
 
 function readFields(block: Buffer, stride: number): Field[] {
-  return Array.from({ length: stride }, (_, position) => {
+  const fields: Field[] = [];
+  for (let position = 0; position < stride; position++) {
     const planes = block.readUInt8(fieldOffset(position) + FieldHeader.planes);
     if (planes > 4) throw new Error('a word has more than four bytes');
-    return { least: block.readInt32LE(fieldOffset(position) + FieldHeader.least), planes };
-  });
+    fields.push({ least: block.readInt32LE(fieldOffset(position) + FieldHeader.least), planes });
+  }
+  return fields;
 }
 
 /** The size comes from the caller and not from the block, so a forged one cannot ask for memory. */

@@ -1,9 +1,11 @@
 import Database from 'better-sqlite3';
 import { expect, test, vi } from 'vitest';
+import { encodeFrame } from '../../shared/protocol/frame.ts';
 import { columnsAddon } from './columns-addon.ts';
 import { evenRows, tableOf } from './testing/samples.ts';
 
-async function blocksWritten() {
+async function writeAndRead() {
+  const { TimelineReader } = await import('./reader.ts');
   const { TimelineWriter } = await import('./writer.ts');
   const table = tableOf([{ type: 'u64' }, { type: 'u32' }, { type: 'f32' }, { type: 'f64' }, { type: 'bool' }]);
   const valueOf = (row, column) =>
@@ -16,13 +18,15 @@ async function blocksWritten() {
   writer.append(evenRows(table, 0, 1001, valueOf));
   writer.append(evenRows(table, 1001, 6003, valueOf));
   writer.finish();
-  return db.prepare('SELECT hex(data) FROM blocks').pluck().all();
+  const reader = new TimelineReader(db);
+  const read = [[...reader.messages()], reader.index().series.map(({ id }) => reader.statistics(id))];
+  return [db.prepare('SELECT hex(data) FROM blocks').pluck().all(), encodeFrame(read).join()];
 }
 
-test('the same bytes are written with the addon and without it', async () => {
+test('the same bytes are written and read with the addon and without it', async () => {
   expect(columnsAddon).toBeDefined();
-  const native = await blocksWritten();
+  const native = await writeAndRead();
   vi.resetModules();
   vi.doMock('./columns-addon.ts', () => ({ columnsAddon: undefined }));
-  expect(await blocksWritten()).toEqual(native);
+  expect(await writeAndRead()).toEqual(native);
 });

@@ -1,6 +1,5 @@
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import {
-  MAX_CHUNK_ROWS,
   NodeTime,
   RowTime,
   TOP_LEVEL,
@@ -14,11 +13,13 @@ import {
 export interface Visitor {
   /** Whether a node whose rows end between these times will do as it is. If not, its finer levels are visited. */
   accepts(firstNs: number, lastNs: number, chunk: Chunk, node: number): boolean;
-  /** `forced` when it was not accepted, but nothing finer is left of it. */
-  node(chunk: Chunk, node: number, forced: boolean): void;
+  /** `forced` when they were not accepted, but nothing finer is left of them. */
+  nodes(chunk: Chunk, from: number, to: number, forced: boolean): void;
   /** Some of these rows may end outside the range. */
   rows(chunk: Chunk, from: number, to: number): void;
 }
+
+type Fate = 'skipped' | 'accepted' | 'forced' | 'refined';
 
 export const holds = (range: TimeRange, firstNs: number, lastNs: number): boolean =>
   firstNs >= range.startNs && lastNs <= range.endNs;
@@ -51,55 +52,58 @@ export function forEachRun(
 export function descend(find: ChunkFinder, stream: Stream, range: TimeRange, visitor: Visitor): void {
   if (!overlaps(stream, range)) return;
 
-  // Neighbouring nodes descend into the same chunks, so each level keeps the one it used last.
-  const recent: (Chunk | undefined)[] = [];
-  function chunksOf(level: number, rows: RowRange): Iterable<Chunk> {
-    const last = recent[level];
-    return last && last.firstRow <= rows.firstRow && rows.endRow <= last.endRow ? [last] : find(stream, level, rows);
-  }
-
-  function isHeldBelow(level: number, rows: RowRange): boolean {
-    for (let finer = level - 1; finer >= 0; finer--) {
-      const [chunk] = chunksOf(finer, rows);
-      if (chunk) recent[finer] = chunk;
-      if (chunk?.firstRow <= rows.firstRow) return true;
+  // Neighbouring nodes descend into the same chunks, so each level keeps those that it found last.
+  const recent: Chunk[][] = [];
+  function chunksOf(level: number, rows: RowRange, aheadToRow = rows.endRow): Chunk[] {
+    const held = recent[level] ?? [];
+    if (!(held.length > 0 && held[0].firstRow <= rows.firstRow && rows.endRow <= held[held.length - 1].endRow)) {
+      recent[level] = [...find(stream, level, { firstRow: rows.firstRow, endRow: aheadToRow })];
     }
-    return false;
+    return recent[level].filter(({ firstRow, endRow }) => firstRow < rows.endRow && endRow > rows.firstRow);
   }
 
+  /** The end of the finer chunk that has the first of a node's rows, or that row itself if none has. */
+  function heldBelowUntil(parent: Chunk, rows: RowRange): number {
+    for (let finer = parent.level - 1; finer >= 0; finer--) {
+      const first = chunksOf(finer, rows, finer === parent.level - 1 ? parent.endRow : rows.endRow).at(0);
+      if (first && first.firstRow <= rows.firstRow) return first.endRow;
+    }
+    return rows.firstRow;
+  }
+
+  function visitRun(chunk: Chunk, fate: Fate, from: number, to: number, rows: RowRange): void {
+    if (fate === 'refined') visit(chunk.level - 1, rows);
+    else if (fate !== 'skipped') visitor.nodes(chunk, from, to, fate === 'forced');
+  }
+
+  /** Neighbours of the same fate are visited together. */
   function visitNodes(chunk: Chunk, wanted: RowRange): void {
     const times = chunk.times();
-    // Neighbours that will not do are descended into together.
-    let finer: RowRange | undefined;
-    const catchUp = (): void => {
-      if (finer) visit(chunk.level - 1, finer);
-      finer = undefined;
-    };
-    for (let node = 0, endRow = chunk.firstRow; node < chunk.length && endRow < wanted.endRow; node++) {
-      const at = node * NodeTime.size;
-      const firstRow = endRow;
-      endRow += times[at + NodeTime.rows];
+    let run = { fate: 'skipped' as Fate, from: 0, firstRow: chunk.firstRow };
+    let [node, firstRow, heldUntil] = [0, chunk.firstRow, 0];
+    for (let at = 0; node < chunk.length && firstRow < wanted.endRow; node++, at += NodeTime.size) {
+      const endRow = firstRow + times[at + NodeTime.rows];
       const firstNs = times[at + NodeTime.firstNs];
       const lastNs = times[at + NodeTime.lastNs];
-      if (firstRow < wanted.firstRow || lastNs < range.startNs || firstNs > range.endNs) continue;
-      const accepted = visitor.accepts(firstNs, lastNs, chunk, node);
-      if (accepted || !isHeldBelow(chunk.level, { firstRow, endRow })) {
-        catchUp();
-        visitor.node(chunk, node, !accepted);
-      } else if (finer?.endRow === firstRow && endRow - finer.firstRow <= MAX_CHUNK_ROWS) {
-        finer.endRow = endRow;
-      } else {
-        catchUp();
-        finer = { firstRow, endRow };
+      let fate: Fate = 'accepted';
+      if (firstRow < wanted.firstRow || lastNs < range.startNs || firstNs > range.endNs) {
+        fate = 'skipped';
+      } else if (!visitor.accepts(firstNs, lastNs, chunk, node)) {
+        if (firstRow >= heldUntil) heldUntil = heldBelowUntil(chunk, { firstRow, endRow });
+        fate = firstRow < heldUntil ? 'refined' : 'forced';
       }
+      if (fate !== run.fate) {
+        visitRun(chunk, run.fate, run.from, node, { firstRow: run.firstRow, endRow: firstRow });
+        run = { fate, from: node, firstRow };
+      }
+      firstRow = endRow;
     }
-    catchUp();
+    visitRun(chunk, run.fate, run.from, node, { firstRow: run.firstRow, endRow: firstRow });
   }
 
   function visit(level: number, wanted: RowRange): void {
     let nextRow = wanted.firstRow;
     for (const chunk of chunksOf(level, wanted)) {
-      recent[level] = chunk;
       if (level > 0 && chunk.firstRow > nextRow) visit(level - 1, { firstRow: nextRow, endRow: chunk.firstRow });
       nextRow = chunk.endRow;
       if (!overlaps(chunk, range)) continue;

@@ -48,6 +48,11 @@ export function splitPlanes(words: Int32Array, stride: number, out: Uint8Array):
 export function joinPlanes(bytes: Uint8Array, fields: Field[], records: number): Int32Array<ArrayBuffer> {
   const stride = fields.length;
   const words = new Int32Array(records * stride);
+  if (columnsAddon) {
+    const pairs = new Int32Array(2 * stride).map((_, at) => (at % 2 ? fields[at >> 1].planes : fields[at >> 1].least));
+    columnsAddon.joinPlanes(bytes, pairs, words);
+    return words;
+  }
   for (let position = 0, at = 0; position < stride; position++) {
     const { least, planes } = fields[position];
     if (least !== 0) for (let to = position; to < words.length; to += stride) words[to] = least;

@@ -2,7 +2,7 @@
 import type { Series } from '../../shared/model/series.ts';
 import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
 import { NodeTime, RowTime, Summary, type Chunk, type ChunkFinder, type Stream } from './chunk.ts';
-import { descend, forEachRun, holds } from './descent.ts';
+import { descend, forEachRun, holds, type Visitor } from './descent.ts';
 import { addRows, addSummary, rowsOf } from './summaries.ts';
 
 /** A series, and the column that it is in each stream that has it. */
@@ -27,11 +27,55 @@ function toBuckets(grid: Grid, records: Float64Array): Buckets {
   return { ...grid, count, min, max, sum, weightedSum, durationNs };
 }
 
+/** Gathers one series' rows and nodes in the buckets of a grid. */
+class BucketFiller implements Visitor {
+  column = 0;
+  readonly records: Float64Array;
+  readonly #grid: Grid;
+  readonly #widthNs: number;
+  readonly #flags: boolean;
+
+  constructor(grid: Grid, flags: boolean) {
+    this.records = new Float64Array(grid.length * Summary.size);
+    this.#grid = grid;
+    this.#widthNs = 2 ** grid.level;
+    this.#flags = flags;
+  }
+
+  accepts(firstNs: number, lastNs: number): boolean {
+    return lastNs - firstNs < this.#widthNs;
+  }
+
+  nodes(chunk: Chunk, from: number, to: number): void {
+    const [times, summaries] = [chunk.times(), summariesOf(chunk, this.column)];
+    for (let node = from; node < to; node++) {
+      const record = this.#recordAt(times[node * NodeTime.size + NodeTime.lastNs]);
+      if (record >= 0) addSummary(this.records, record, summaries, node * Summary.size, this.#flags);
+    }
+  }
+
+  rows(chunk: Chunk, from: number, to: number): void {
+    const rows = rowsOf(chunk, this.column, from, to, this.#flags);
+    for (let row = from, next = from; row < to; row = next) {
+      const endNs = rows.times[row * RowTime.size + RowTime.endNs];
+      const bucketNs = Math.floor(endNs / this.#widthNs) * this.#widthNs;
+      next = firstRowOutside(rows.times, row + 1, to, bucketNs, bucketNs + this.#widthNs);
+      const record = this.#recordAt(endNs);
+      if (record >= 0) addRows(this.records, record, rows, row, next);
+    }
+  }
+
+  /** Negative outside the grid. */
+  #recordAt(timeNs: number): number {
+    const bucket = Math.floor(timeNs / this.#widthNs) - this.#grid.first;
+    return bucket >= 0 && bucket < this.#grid.length ? (bucket | 0) * Summary.size : -1;
+  }
+}
+
 /** The first row from `row` on that does not end in [startNs, endNs), or else `to`. */
 function firstRowOutside(times: Float64Array, row: number, to: number, startNs: number, endNs: number): number {
-  for (let at = row * RowTime.size + RowTime.endNs; row < to && times[at] >= startNs && times[at] < endNs; row++) {
-    at += RowTime.size;
-  }
+  const { size } = RowTime;
+  for (let at = row * size + RowTime.endNs; row < to && times[at] >= startNs && times[at] < endNs; at += size) row++;
   return row;
 }
 
@@ -40,33 +84,13 @@ function firstRowOutside(times: Float64Array, row: number, to: number, startNs: 
  * and the cost follows the pixels. A node's bucket does not depend on the rest of the grid.
  */
 export function reduceToBuckets(find: ChunkFinder, { series, parts }: StoredSeries, grid: Grid): Buckets {
-  const widthNs = 2 ** grid.level;
-  const range = { startNs: grid.first * widthNs, endNs: (grid.first + grid.length + 1) * widthNs };
-  const bucketOf = (timeNs: number): number => Math.floor(timeNs / widthNs) - grid.first;
-  const inGrid = (bucket: number): boolean => bucket >= 0 && bucket < grid.length;
-  const records = new Float64Array(grid.length * Summary.size);
-  const flags = series.aggregation === 'or';
-
+  const range = { startNs: grid.first * 2 ** grid.level, endNs: (grid.first + grid.length + 1) * 2 ** grid.level };
+  const filler = new BucketFiller(grid, series.aggregation === 'or');
   for (const { stream, column } of parts) {
-    descend(find, stream, range, {
-      accepts: (firstNs, lastNs) => lastNs - firstNs < widthNs,
-      node(chunk, node) {
-        const bucket = bucketOf(chunk.times()[node * NodeTime.size + NodeTime.lastNs]);
-        if (inGrid(bucket))
-          addSummary(records, bucket * Summary.size, summariesOf(chunk, column), node * Summary.size, flags);
-      },
-      rows(chunk, from, to) {
-        const rows = rowsOf(chunk, column, from, to, flags);
-        for (let row = from, next = from; row < to; row = next) {
-          const bucket = bucketOf(rows.times[row * RowTime.size + RowTime.endNs]);
-          const startNs = (grid.first + bucket) * widthNs;
-          next = firstRowOutside(rows.times, row + 1, to, startNs, startNs + widthNs);
-          if (inGrid(bucket)) addRows(records, bucket * Summary.size, rows, row, next);
-        }
-      },
-    });
+    filler.column = column;
+    descend(find, stream, range, filler);
   }
-  return toBuckets(grid, records);
+  return toBuckets(grid, filler.records);
 }
 
 /** Over the rows that end in the range, both edges included. */
@@ -83,9 +107,11 @@ export function reduceToStatistics(
   for (const { stream, column } of parts) {
     descend(find, stream, range, {
       accepts: (firstNs, lastNs) => holds(range, firstNs, lastNs),
-      node(chunk, node, forced) {
-        addSummary(record, 0, summariesOf(chunk, column), node * Summary.size, flags);
-        rowCount += chunk.times()[node * NodeTime.size + NodeTime.rows];
+      nodes(chunk, from, to, forced) {
+        for (let node = from; node < to; node++) {
+          addSummary(record, 0, summariesOf(chunk, column), node * Summary.size, flags);
+          rowCount += chunk.times()[node * NodeTime.size + NodeTime.rows];
+        }
         exact &&= !forced;
       },
       rows: (chunk, from, to) =>

@@ -30,7 +30,7 @@ function piecesOf(find: ChunkFinder, stream: Stream, range: TimeRange): Piece[] 
   };
   descend(find, stream, range, {
     accepts: () => false,
-    node: (chunk, node) => add(chunk, node, node + 1),
+    nodes: add,
     rows: (chunk, from, to) => forEachRun(chunk, from, to, range, (first, end) => add(chunk, first, end)),
   });
   return pieces;

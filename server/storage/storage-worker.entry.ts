@@ -45,6 +45,7 @@ port.on('message', (sent: WorkerMessage) =>
       return stop();
     }
     deliver(writer, sent.message);
+    if (sent.readers) Atomics.sub(sent.readers, 0, 1);
     Atomics.sub(backlog, 0, sent.bytes);
     // A flood of messages would starve the timer.
     commitIfDue();
@@ -56,5 +57,7 @@ attempt(() => {
   db.pragma('synchronous = NORMAL');
   // Spilling would lock readers out from mid-transaction until the commit.
   db.pragma('cache_spill = OFF');
+  // It reads back little of what it writes.
+  db.pragma('cache_size = -2048');
   writer = new TimelineWriter(db, { live: true, zeroNs });
 });

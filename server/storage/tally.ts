@@ -19,9 +19,9 @@ export function extentOfRows(find: ChunkFinder, stream: Stream, range: TimeRange
   descend(find, stream, range, {
     // Only a row knows when it starts.
     accepts: (firstNs, lastNs) => extent !== undefined && holds(range, firstNs, lastNs),
-    node(chunk, node) {
-      const at = node * NodeTime.size;
-      reach(chunk.times()[at + NodeTime.firstNs], chunk.times()[at + NodeTime.lastNs]);
+    nodes(chunk, from, to) {
+      const timeOf = (node: number, field: number): number => chunk.times()[node * NodeTime.size + field];
+      reach(timeOf(from, NodeTime.firstNs), timeOf(to - 1, NodeTime.lastNs));
     },
     rows: (chunk, from, to) =>
       forEachRun(chunk, from, to, range, (first, end) => {
@@ -61,7 +61,9 @@ export function tallyColumn(find: ChunkFinder, stream: Stream, column: number, r
       const record = recordOf(chunk, node);
       return isExact(record) && (aggregation !== 'or' || record[Summary.max] === record[Summary.min]);
     },
-    node: (chunk, node) => addRecord(recordOf(chunk, node), rowsIn(chunk, node)),
+    nodes(chunk, from, to) {
+      for (let node = from; node < to; node++) addRecord(recordOf(chunk, node), rowsIn(chunk, node));
+    },
     rows: (chunk, from, to) => forEachRun(chunk, from, to, range, (first, end) => addRun(chunk, first, end)),
   });
 }

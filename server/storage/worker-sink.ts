@@ -4,7 +4,7 @@ import { ZescopeError } from '../../shared/errors.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import { forwardingSink, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
 import { programPath } from '../paths.ts';
-import { BatchRing } from './batch-ring.ts';
+import { BatchPool, bytesOf } from './batch-pool.ts';
 
 const MAX_BACKLOG_BYTES = 96 * 2 ** 20;
 const CAUGHT_UP_BYTES = 4 * 2 ** 20;
@@ -19,8 +19,8 @@ export interface WorkerSetup {
   backlog: Int32Array;
 }
 
-/** The worker takes `bytes` off the backlog when it is done with the message. Null ends the recording. */
-export type WorkerMessage = { message: SinkMessage; bytes: number } | null;
+/** Once done with it, the worker takes `bytes` off the backlog, and one off a batch's `readers`. Null is the end. */
+export type WorkerMessage = { message: SinkMessage; bytes: number; readers?: Int32Array } | null;
 
 export interface WorkerSinkOptions {
   /** The source's clock at the recording's zero. */
@@ -37,16 +37,21 @@ export interface WorkerSinkOptions {
 export class WorkerSink {
   readonly sink: Sink = forwardingSink((message) => this.#offer(message));
   readonly #worker: Worker;
-  readonly #ring: BatchRing;
+  readonly #pool = new BatchPool();
+  readonly #backlog = new Int32Array(new SharedArrayBuffer(4));
+  readonly #maxBacklogBytes: number;
   readonly #tables = new Map<string, Table>();
   readonly #dropping = new Map<string, Gap & { lostRows: number }>();
   readonly #exited: Promise<unknown>;
   #failure?: ZescopeError;
 
   constructor(file: string, { zeroNs, onFailure, maxBacklogBytes = MAX_BACKLOG_BYTES }: WorkerSinkOptions = {}) {
-    this.#ring = new BatchRing(maxBacklogBytes);
-    const workerData: WorkerSetup = { file, zeroNs, backlog: this.#ring.backlog };
-    this.#worker = new Worker(programPath('storage-worker'), { workerData });
+    this.#maxBacklogBytes = maxBacklogBytes;
+    const workerData: WorkerSetup = { file, zeroNs, backlog: this.#backlog };
+    this.#worker = new Worker(programPath('storage-worker'), {
+      workerData,
+      resourceLimits: { maxYoungGenerationSizeMb: 3 },
+    });
     const fail = ({ code, message }: { code?: string; message: string }): void => {
       if (this.#failure) return;
       const cause = code === 'SQLITE_FULL' ? 'the disk is full' : `the file cannot be written (${message})`;
@@ -59,13 +64,13 @@ export class WorkerSink {
 
   /** Spans are never dropped, so a producer of many waits for this between them. */
   async caughtUp(): Promise<void> {
-    while (!this.#failure && Atomics.load(this.#ring.backlog, 0) > CAUGHT_UP_BYTES) await sleep(CATCH_UP_POLL_MS);
+    while (!this.#failure && Atomics.load(this.#backlog, 0) > CAUGHT_UP_BYTES) await sleep(CATCH_UP_POLL_MS);
   }
 
   /** Waits until all is written and the worker has closed the file. Gives the failure, if there was one. */
   async close(): Promise<ZescopeError | undefined> {
     for (const table of this.#dropping.keys()) this.#endDropping(table);
-    this.#post(null);
+    this.#worker.postMessage(null);
     await this.#exited;
     return this.#failure;
   }
@@ -74,19 +79,15 @@ export class WorkerSink {
     if (this.#failure) return;
     if (message.method === 'declare') this.#tables.set(tableId(message.value), message.value);
     if (message.method !== 'append') return this.#send(message);
-    const held = this.#ring.put(message.value);
-    if (!held) return this.#drop(message.value);
-    this.#post({ message: { method: 'append', value: held.copy }, bytes: held.bytes });
+    if (Atomics.load(this.#backlog, 0) > this.#maxBacklogBytes) return this.#drop(message.value);
     this.#endDropping(message.value.table);
+    const { batch, readers } = this.#pool.share(message.value);
+    this.#send({ method: 'append', value: batch }, bytesOf(batch), readers);
   }
 
-  #send(message: SinkMessage): void {
-    Atomics.add(this.#ring.backlog, 0, MESSAGE_BYTES);
-    this.#post({ message, bytes: MESSAGE_BYTES });
-  }
-
-  #post(message: WorkerMessage): void {
-    this.#worker.postMessage(message);
+  #send(message: SinkMessage, bytes = MESSAGE_BYTES, readers?: Int32Array): void {
+    Atomics.add(this.#backlog, 0, bytes);
+    this.#worker.postMessage({ message, bytes, readers } satisfies WorkerMessage);
   }
 
   #drop({ table, baseNs, endNs, durationNs }: Batch): void {

@@ -2,7 +2,7 @@ import { ROWS_PER_NODE, type RowRange, type Stream } from '../storage/chunk.ts';
 import type { MemoryChunk } from '../storage/memory-chunk.ts';
 
 /** Each level's share of the memory. Coarser levels are smaller by more than their share is, so they last longer. */
-const SHARES = [0.7, 0.2, 0.05, 0.03, 0.01, 0.01];
+const SHARES = [0.55, 0.2, 0.13, 0.08, 0.02, 0.02];
 
 interface Level {
   bytes: number;

@@ -21,7 +21,7 @@ export function formatQuantity(quantity: Quantity, value: number): string {
   if (series === 'flags') return flagNames(value).join(', ') || 'none';
   // Clocks are compared and typed in as MHz, so they never turn into GHz.
   if (unit === 'MHz') return `${Math.round(value)} MHz`;
-  if (unit === '%') return `${formatNumber(Math.round(value * 10) / 10)}%`;
+  if (unit === '%') return `${formatNumber(Math.round(value * 10) / 10)} %`;
   return unit ? formatValue(value, unit, 3) : formatCount(value);
 }
 

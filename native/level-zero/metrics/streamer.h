@@ -54,7 +54,8 @@ class Streamer {
   zet_metric_streamer_desc_t description_{};
   ze::Handle<zet_metric_streamer_handle_t, close> handle_;
   std::vector<uint8_t> raw_;
-  ze::Calculation calculation_;
+  // Megabytes that a thread's streamers can share, as each is done with them before the next is read.
+  static inline thread_local ze::Calculation calculation_;
   Clock clock_{};
   bool exactlyAligned_ = true;
   std::optional<RowTimer> timer_;

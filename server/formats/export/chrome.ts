@@ -74,19 +74,10 @@ class TraceWriter implements Contents {
 
   append({ table: id, endNs, durationNs, columns }: Batch): void {
     const { pid, table } = this.#tables.get(id)!;
-    const keys = table.columns.map(counterKey);
+    const write = this.#events.counter(pid, table.group, table.columns.map(counterKey));
     endNs.forEach((rowEndNs, row) => {
-      const values = keys.map((key, position) => [key, columns[position][row]] as const);
-      const args = Object.fromEntries(values.filter(([, value]) => !Number.isNaN(value)));
-      const [rowNs, shiftedEndNs] = [Math.round(durationNs[row]), Math.round(rowEndNs) + this.#layout.shiftNs];
-      this.#events.event({
-        ph: 'C',
-        name: table.group,
-        pid,
-        ts: (shiftedEndNs - rowNs) / 1000,
-        dur: rowNs / 1000,
-        args,
-      });
+      const rowNs = Math.round(durationNs[row]);
+      write(Math.round(rowEndNs) + this.#layout.shiftNs - rowNs, rowNs, columns.map((column) => column[row]));
     });
   }
 

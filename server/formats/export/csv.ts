@@ -9,10 +9,23 @@ function csvCell(cell: Cell): string {
   return /[",;\t\r\n]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
+/** The text of a row before, between and after its varying cells. */
+function fixedParts(cells: Cell[], varying: number[]): string[] {
+  const texts = cells.map((cell, position) => (position > 0 ? ',' : '') + (varying.includes(position) ? '' : csvCell(cell)));
+  const ends = [...varying.map((position) => position + 1), cells.length];
+  return ends.map((end, part) => texts.slice(ends[part - 1] ?? 0, end).join(''));
+}
+
 export function writeCsv(file: string, { columns, forEachRow }: FlatTable): void {
+  const partsOf = new WeakMap<Cell[], string[]>();
+  function lineOf(cells: Cell[], varying?: number[]): string {
+    if (!varying) return cells.map(csvCell).join(',');
+    let parts = partsOf.get(cells);
+    if (!parts) partsOf.set(cells, (parts = fixedParts(cells, varying)));
+    return varying.reduce((line, position, at) => line + csvCell(cells[position]) + parts[at + 1], parts[0]);
+  }
   writeText(file, (write) => {
-    const writeRow = (cells: Cell[]): void => write(`${cells.map(csvCell).join(',')}\n`);
-    writeRow(columns.map(({ name }) => name));
-    forEachRow(writeRow);
+    write(`${lineOf(columns.map(({ name }) => name))}\n`);
+    forEachRow((cells, varying) => write(`${lineOf(cells, varying)}\n`));
   });
 }

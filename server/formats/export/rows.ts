@@ -10,9 +10,12 @@ import { threadColumnNames, threadColumns } from '../thread-columns.ts';
 export type Cell = string | number | bigint | null;
 export type CellKind = 'text' | 'number' | 'integer' | 'unsigned';
 
+/** `cells` is lent. With `varying`, the same array will come again, changed only at those ascending positions. */
+type RowVisitor = (cells: Cell[], varying?: number[]) => void;
+
 export interface FlatTable {
   columns: { name: string; kind: CellKind }[];
-  forEachRow: (visit: (cells: Cell[]) => void) => void;
+  forEachRow: (visit: RowVisitor) => void;
 }
 
 const kinds: Partial<Record<OwnColumn, CellKind>> = {
@@ -22,6 +25,7 @@ const kinds: Partial<Record<OwnColumn, CellKind>> = {
   value: 'number',
 };
 const [START, END, VALUE] = (['start_ns', 'end_ns', 'value'] as const).map((name) => ownColumns.indexOf(name));
+const VARYING_IN_SERIES = [START, END, VALUE];
 
 const cellsOf = (fields: Partial<Record<OwnColumn, Cell>>): Cell[] => ownColumns.map((name) => fields[name] ?? null);
 
@@ -33,7 +37,7 @@ function describe(
   return { record: kind, device, device_name: deviceName, tile, group, name, unit, type, aggregation, provenance };
 }
 
-function flattening(visit: (cells: Cell[]) => void): Contents {
+function flattening(visit: RowVisitor): Contents {
   const tables = new Map<string, Cell[][]>();
   return {
     segment({ wallNs }) {
@@ -47,12 +51,11 @@ function flattening(visit: (cells: Cell[]) => void): Contents {
       ),
     append({ table, endNs, durationNs, columns }) {
       endNs.forEach((rowEndNs, row) => {
-        tables.get(table)!.forEach((described, position) => {
-          const cells = [...described];
+        tables.get(table)!.forEach((cells, position) => {
           cells[START] = Math.round(rowEndNs) - Math.round(durationNs[row]);
           cells[END] = Math.round(rowEndNs);
           cells[VALUE] = columns[position][row];
-          visit(cells);
+          visit(cells, VARYING_IN_SERIES);
         });
       });
     },

@@ -1,6 +1,7 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 
-const BUFFER_CHARACTERS = 2 ** 20;
+/** Few enough that the pieces are still young, and so cheap, when they become garbage. */
+const BUFFER_CHARACTERS = 2 ** 16;
 
 /** Writes a text file piece by piece, in memory that does not grow with it. */
 export function writeText(file: string, produce: (write: (text: string) => void) => void): void {

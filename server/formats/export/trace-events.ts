@@ -9,6 +9,10 @@ export interface Slice {
   args?: object;
 }
 
+type Value = number | bigint;
+
+const jsonOf = (value: Value): string => (Math.abs(Number(value)) <= Number.MAX_SAFE_INTEGER ? String(Number(value)) : toPlainJson(value));
+
 /** Writes the events of a Chrome trace. */
 export class TraceEvents {
   readonly #write: (text: string) => void;
@@ -21,8 +25,20 @@ export class TraceEvents {
   }
 
   event(event: object): void {
-    this.#write(this.#separator + toPlainJson(event));
-    this.#separator = ',\n';
+    this.#add(toPlainJson(event));
+  }
+
+  /** Gives the way to write a counter's events. They are most of a trace, so their text is put together here. */
+  counter(pid: number, name: string, keys: string[]): (startNs: number, ns: number, values: Value[]) => void {
+    const head = `{"ph":"C","name":${JSON.stringify(name)},"pid":${pid}`;
+    const labels = keys.map((key) => `${JSON.stringify(key)}:`);
+    return (startNs, ns, values) => {
+      const args = values.reduce<string>(
+        (text, value, at) => (Number.isNaN(value) ? text : `${text}${text && ','}${labels[at]}${jsonOf(value)}`),
+        '',
+      );
+      this.#add(`${head},"ts":${startNs / 1000},"dur":${ns / 1000},"args":{${args}}}`);
+    };
   }
 
   process(name: string, role: ProcessRole): number {
@@ -46,5 +62,10 @@ export class TraceEvents {
       dur: (endNs - startNs) / 1000,
       ...slice,
     });
+  }
+
+  #add(json: string): void {
+    this.#write(this.#separator + json);
+    this.#separator = ',\n';
   }
 }
