@@ -12,6 +12,8 @@ const HEARTBEAT_MS = 2000;
 const RESTART_DELAYS_MS = [100, 500, 1000, 2000, 3000, 3000, 3000, 3000, 3000, 3000, 30_000];
 /** After running this long a host counts as healthy, and its next restart is prompt again. */
 const HEALTHY_MS = 10_000;
+/** A host keeps nothing, and V8 would let its young heap grow to 32 MB. */
+const SMALL_HEAP = '--max-semi-space-size=1';
 
 /** Every host has `ping`, which throws if one of its threads is stuck in the driver or its device is lost. */
 export interface HostMethods {
@@ -91,7 +93,7 @@ export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = 
     const starting: Promise<Child<Offered, Event>> = Promise.resolve(env()).then((environment) => {
       const child = new Child<Offered, Event>({
         label,
-        command: [process.execPath, programPath(program)],
+        command: [process.execPath, SMALL_HEAP, programPath(program)],
         env: environment,
         onEvent: (event) => this.emit('event', event),
       });

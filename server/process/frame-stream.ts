@@ -7,17 +7,17 @@ import { noteGarbage } from './young-garbage.ts';
 const LENGTH_BYTES = 4;
 const MAX_FRAME_BYTES = 2 ** 31 - 1;
 
-/** The message's arrays are not copied, so they must stay as they are. */
-export function writeFrame(stream: Writable, message: unknown): void {
+/** The message's arrays are not copied, so they must stay as they are until it is `written`. */
+export function writeFrame(stream: Writable, message: unknown, written?: () => void): void {
   const parts = frameParts(message);
   const bytes = sumOf(parts, (part) => part.length);
   if (bytes > MAX_FRAME_BYTES) throw new ZescopeError('limit', 'A message between processes is limited to 2 GiB.');
   const length = Buffer.allocUnsafe(LENGTH_BYTES);
   length.writeUInt32LE(bytes);
   stream.cork();
-  for (const part of [length, ...parts]) stream.write(part);
+  stream.write(length);
+  parts.forEach((part, at) => stream.write(part, at === parts.length - 1 ? written : undefined));
   stream.uncork();
-  noteGarbage(bytes);
 }
 
 /** Reads length-prefixed frames, copying each byte once. A malformed one destroys the stream. */

@@ -12,8 +12,8 @@ export class Parent<Event> {
     return this.#socket.writableLength;
   }
 
-  emit(event: Event): void {
-    this.#send({ event });
+  emit(event: Event, written?: () => void): void {
+    this.#send({ event }, written);
   }
 
   /** Answers calls until the parent hangs up or dies, then runs `cleanUp` and exits. */
@@ -40,7 +40,7 @@ export class Parent<Event> {
     }
   }
 
-  #send(reply: Reply): void {
-    if (this.#socket.writable) writeFrame(this.#socket, reply);
+  #send(reply: Reply, written?: () => void): void {
+    if (this.#socket.writable) writeFrame(this.#socket, reply, written);
   }
 }

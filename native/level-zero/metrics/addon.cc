@@ -138,6 +138,7 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
                              InstanceMethod("close", &MetricsAddon::close),
                              InstanceMethod("flush", &MetricsAddon::flush),
                              InstanceMethod("take", &MetricsAddon::take),
+                             InstanceMethod("free", &MetricsAddon::freeArrays),
                              InstanceMethod("busyForNs", &MetricsAddon::busyForNs),
                              InstanceMethod("shutDown", &MetricsAddon::shutDown),
                          });
@@ -191,6 +192,11 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
       for (const auto& delivery : reader->take()) deliveries.Set(deliveries.Length(), toJs(info.Env(), uuid, delivery));
     }
     return deliveries;
+  }
+
+  void freeArrays(const Napi::CallbackInfo& info) {
+    const auto arrays = info[0].As<Napi::Array>();
+    for (uint32_t at = 0; at < arrays.Length(); at++) arrays.Get(at).As<Napi::TypedArray>().ArrayBuffer().Detach();
   }
 
   Napi::Value busyForNs(const Napi::CallbackInfo& info) {

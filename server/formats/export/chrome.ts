@@ -77,7 +77,11 @@ class TraceWriter implements Contents {
     const write = this.#events.counter(pid, table.group, table.columns.map(counterKey));
     endNs.forEach((rowEndNs, row) => {
       const rowNs = Math.round(durationNs[row]);
-      write(Math.round(rowEndNs) + this.#layout.shiftNs - rowNs, rowNs, columns.map((column) => column[row]));
+      write(
+        Math.round(rowEndNs) + this.#layout.shiftNs - rowNs,
+        rowNs,
+        columns.map((column) => column[row]),
+      );
     });
   }
 

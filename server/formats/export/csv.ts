@@ -11,7 +11,9 @@ function csvCell(cell: Cell): string {
 
 /** The text of a row before, between and after its varying cells. */
 function fixedParts(cells: Cell[], varying: number[]): string[] {
-  const texts = cells.map((cell, position) => (position > 0 ? ',' : '') + (varying.includes(position) ? '' : csvCell(cell)));
+  const texts = cells.map(
+    (cell, position) => (position > 0 ? ',' : '') + (varying.includes(position) ? '' : csvCell(cell)),
+  );
   const ends = [...varying.map((position) => position + 1), cells.length];
   return ends.map((end, part) => texts.slice(ends[part - 1] ?? 0, end).join(''));
 }

@@ -11,7 +11,8 @@ export interface Slice {
 
 type Value = number | bigint;
 
-const jsonOf = (value: Value): string => (Math.abs(Number(value)) <= Number.MAX_SAFE_INTEGER ? String(Number(value)) : toPlainJson(value));
+const jsonOf = (value: Value): string =>
+  Math.abs(Number(value)) <= Number.MAX_SAFE_INTEGER ? String(Number(value)) : toPlainJson(value);
 
 /** Writes the events of a Chrome trace. */
 export class TraceEvents {

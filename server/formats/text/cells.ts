@@ -2,6 +2,7 @@
 // must not swallow the lines that follow, as it would in a CSV parser.
 
 export const DELIMITERS = [',', ';', '\t', '|'];
+const [SPACE, QUOTE] = [' '.charCodeAt(0), '"'.charCodeAt(0)];
 
 /** Reads a quoted cell whose text starts at `from`. A quote that neither doubles nor ends the cell is kept. */
 function quotedCell(line: string, from: number, delimiter: string): { text: string; end: number } {
@@ -20,11 +21,12 @@ function quotedCell(line: string, from: number, delimiter: string): { text: stri
 
 /** Cells lose the spaces around them, and their quotes. */
 export function splitCells(line: string, delimiter: string): string[] {
+  if (!/[\s"]/.test(line)) return line.split(delimiter);
   const cells: string[] = [];
   for (let at = 0; at <= line.length;) {
-    while (line[at] === ' ') at++;
+    while (line.charCodeAt(at) === SPACE) at++;
     let end: number;
-    if (line[at] === '"') {
+    if (line.charCodeAt(at) === QUOTE) {
       const cell = quotedCell(line, at + 1, delimiter);
       cells.push(cell.text);
       end = cell.end;

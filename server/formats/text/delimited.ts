@@ -3,7 +3,7 @@ import { importLimits, refuseAbove } from '../limits.ts';
 import { excerpt, type Warnings } from '../warnings.ts';
 import { DELIMITERS, columnKey, splitCells } from './cells.ts';
 import { decimalMarkOf, isBlank, parseNumber, type DecimalMark } from './numbers.ts';
-import { LINE_BREAK, forEachLine, type TextFile } from './text-file.ts';
+import { forEachLine, linesOf, type TextFile } from './text-file.ts';
 
 const LINES_FOR_DECIMAL_MARK = 2000;
 const ROWS_TO_TRUST_WIDTH = 8;
@@ -50,6 +50,7 @@ const withoutTerminalMarks = (line: string): string =>
 
 /** A row of totals or of units, as people add them in a spreadsheet. */
 function isCommentary(cells: string[]): boolean {
+  if (startsAsNumber(cells[0])) return false;
   return (
     /^(Grand )?(Total|TOTAL):?$/.test(cells[0]) ||
     (!cells.some((cell) => /^[^a-z]*\d/i.test(cell)) && !cells.every(isBlank))
@@ -64,6 +65,7 @@ function asHeader(cells: string[], delimiter: string, isHeader: HeaderTest): Hea
 }
 
 function headerIn(line: string, isHeader: HeaderTest): Header | undefined {
+  if (!/[a-z]/i.test(line)) return undefined;
   for (const delimiter of DELIMITERS) {
     const header = line.includes(delimiter) && asHeader(splitCells(line, delimiter), delimiter, isHeader);
     if (header) return header;
@@ -72,11 +74,11 @@ function headerIn(line: string, isHeader: HeaderTest): Header | undefined {
 }
 
 export function hasHeader(head: string, isHeader: HeaderTest): boolean {
-  return head.split(LINE_BREAK).some((line) => headerIn(line, isHeader));
+  return linesOf(head).some((line) => headerIn(line, isHeader));
 }
 
 function decimalMarkIn(head: string, { delimiter, names }: Header): DecimalMark {
-  const lines = head.split(LINE_BREAK).filter((line) => line.includes(delimiter));
+  const lines = linesOf(head).filter((line) => line.includes(delimiter));
   const rows = lines.slice(0, LINES_FOR_DECIMAL_MARK).map((line) => splitCells(line, delimiter));
   return decimalMarkOf(rows.filter((cells) => cells.length >= names.length).flat(), delimiter);
 }
@@ -94,9 +96,9 @@ class RowEndings {
     const last = cells.at(-1)!;
     this.#rows++;
     this.#fewestCells = Math.min(this.#fewestCells, cells.length);
-    if (isBlank(last)) return;
+    if (!startsAsNumber(last) && isBlank(last)) return;
     this.#shortest = Math.min(this.#shortest, last.length);
-    this.#fewestDecimals = Math.min(this.#fewestDecimals, RowEndings.#decimals(last));
+    if (this.#fewestDecimals > 0) this.#fewestDecimals = Math.min(this.#fewestDecimals, RowEndings.#decimals(last));
   }
 
   looksCut(cells: string[]): boolean {
@@ -132,7 +134,7 @@ class DelimitedReader {
     const { isHeader, onText } = this.#reader;
     const delimiter = this.#table?.header.delimiter ?? ',';
     const split = splitCells(text, delimiter);
-    const cells = this.#reader.verbatim ? split : split.map((cell) => cell.trim());
+    const cells = this.#reader.verbatim || !text.includes('"') ? split : split.map((cell) => cell.trim());
     const filled = cells.reduce((count, cell) => count + Number(cell !== ''), 0);
     if (filled === 0) return;
 

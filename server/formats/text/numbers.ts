@@ -40,7 +40,8 @@ export function plainNumber(cell: string, mark: DecimalMark): string {
 
 /** NaN unless the cell holds a finite number. */
 export function parseNumber(cell: string, mark: DecimalMark): number {
-  let value = cell.trim() === '' ? NaN : Number(cell);
+  let value = Number(cell);
+  if (value === 0 && cell.trim() === '') return NaN;
   if (Number.isNaN(value) || (mark === ',' && cell.includes('.'))) {
     const text = plainNumber(cell, mark);
     value = /\d/.test(text) ? Number(text) : NaN;

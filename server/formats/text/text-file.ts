@@ -69,7 +69,7 @@ export async function openText(source: AsyncIterable<Buffer>): Promise<TextFile>
   return { head: new TextDecoder(encoding).decode(head), chunks: chunks() };
 }
 
-export const LINE_BREAK = /\r*\n|\r/;
+export const linesOf = (text: string): string[] => text.split(text.includes('\r') ? /\r*\n|\r/ : '\n');
 
 /** `ended` is false for a last line that no line break follows. */
 export async function forEachLine(
@@ -82,7 +82,7 @@ export async function forEachLine(
     const text = rest + chunk;
     // A CR at the end may be half of a CRLF.
     const held = text.endsWith('\r') ? '\r' : '';
-    const lines = text.slice(0, text.length - held.length).split(LINE_BREAK);
+    const lines = linesOf(text.slice(0, text.length - held.length));
     rest = lines.pop()! + held;
     refuseAbove(rest.length, importLimits.recordCharacters, 'characters in a line');
     for (const line of lines) visit(line, ++number, true);

@@ -68,6 +68,8 @@ export interface MetricsAddon {
   close(device: string, tile: number, group: string): void;
   flush(device: string): void;
   take(): Delivery[];
+  /** Empties arrays that `take` gave. Left to the garbage collector, those of a fast stream pile up. */
+  free(arrays: ColumnData[]): void;
   /** How long a reading thread has been in the driver. */
   busyForNs(): number;
   shutDown(): void;

@@ -3,21 +3,19 @@ const RETRY_MS = 5;
 
 interface Pipe<Event> {
   readonly backlogBytes: number;
-  emit(event: Event): void;
+  emit(event: Event, written?: () => void): void;
 }
 
 /** Feeds events into the pipe only as fast as it empties, so that a heartbeat's answer never waits behind many. */
 export class Outbox<Event extends object> {
   readonly #pipe: Pipe<Event>;
+  readonly #onWritten?: (event: Event) => void;
   readonly #waiting: { event?: Event; sent?: () => void }[] = [];
   #retry?: NodeJS.Timeout;
 
-  constructor(pipe: Pipe<Event>) {
+  constructor(pipe: Pipe<Event>, onWritten?: (event: Event) => void) {
     this.#pipe = pipe;
-  }
-
-  get isEmpty(): boolean {
-    return this.#waiting.length === 0;
+    this.#onWritten = onWritten;
   }
 
   /** Resolves when these and all earlier events are in the pipe. */
@@ -30,11 +28,11 @@ export class Outbox<Event extends object> {
 
   #pump(): void {
     clearTimeout(this.#retry);
-    while (!this.isEmpty && this.#pipe.backlogBytes < MOST_BACKLOG_BYTES) {
+    while (this.#waiting.length > 0 && this.#pipe.backlogBytes < MOST_BACKLOG_BYTES) {
       const { event, sent } = this.#waiting.shift()!;
-      if (event) this.#pipe.emit(event);
+      if (event) this.#pipe.emit(event, () => this.#onWritten?.(event));
       sent?.();
     }
-    if (!this.isEmpty) this.#retry = setTimeout(() => this.#pump(), RETRY_MS);
+    if (this.#waiting.length > 0) this.#retry = setTimeout(() => this.#pump(), RETRY_MS);
   }
 }
