@@ -59,6 +59,7 @@ Napi::Object toJs(Napi::Env env, const std::string& device, const Delivery& deli
   object["gaps"] = arrayOf(env, reading.gaps, [&](const Gap& gap) { return toJs(env, gap); });
   object["mergedReports"] = static_cast<double>(reading.mergedReports);
   object["samplesLost"] = reading.samplesLost;
+  object["placedByArrival"] = reading.placedByArrival;
   if (reading.rows.size() > 0) object["rows"] = toJs(env, reading.rows);
   if (!reading.byAddress.empty()) object["byAddress"] = toJs(env, reading.byAddress);
   if (!delivery.failure.empty()) object["failure"] = delivery.failure;

@@ -32,6 +32,9 @@ class RowTimer {
 
   ClockModel& clock() { return clock_; }
 
+  // Whether the reports' clock turned out not to be the one that was read, so that their arrival places them.
+  bool shifted() const { return shiftNs_ != 0; }
+
   // Says that the driver's buffer overflowed before `nowNs`.
   void overflowed(int64_t nowNs) { overflowNs_ = nowNs; }
 

@@ -87,7 +87,10 @@ TEST_CASE("an overflow before the first report is a gap from the start") {
 
 TEST_CASE("reports on a clock of another origin are placed by their arrival") {
   const Stamp stamps[] = {{4 * kSecond, kMs}, {4 * kSecond + kMs, kMs}};
-  CHECK(timerAt(0).place(stamps, kOpened + 5 * kMs).rows.endNs == Times{kOpened + 4 * kMs, kOpened + 5 * kMs});
+  auto timer = timerAt(0);
+  CHECK(!timer.shifted());
+  CHECK(timer.place(stamps, kOpened + 5 * kMs).rows.endNs == Times{kOpened + 4 * kMs, kOpened + 5 * kMs});
+  CHECK(timer.shifted());
 }
 
 }  // namespace

@@ -157,7 +157,10 @@ Reading Streamer::timedReading(int64_t nowNs) {
   }
   auto timed = timer_->place(stamps, nowNs);
   timed.rows.columns = columnsOf(timed.reports);
-  return {std::move(timed.rows), std::move(timed.gaps), timed.mergedReports};
+  return {.rows = std::move(timed.rows),
+          .gaps = std::move(timed.gaps),
+          .mergedReports = timed.mergedReports,
+          .placedByArrival = timer_->shifted()};
 }
 
 // Stall samples have no times, so their sum is put in the interval since the last read.

@@ -17,6 +17,7 @@ struct Reading {
   // From stall sampling, whose one row of `rows` is their sum: the columns of a row for each instruction address.
   std::vector<Column> byAddress;
   bool samplesLost = false;
+  bool placedByArrival = false;
 };
 
 // One open streamer on one tile. Its group must be active for as long as it lives.

@@ -47,6 +47,8 @@ export interface Delivery {
   /** From stall sampling: the same columns, with a row for each instruction address. */
   byAddress?: ColumnData[];
   samplesLost: boolean;
+  /** The reports' clock is not the one that the driver pairs with the host's. */
+  placedByArrival: boolean;
   /** Why the stream ended. */
   failure?: string;
 }

@@ -54,7 +54,11 @@ class LevelZeroCounters implements CounterBackend {
       throw error;
     });
     return {
-      ...grant,
+      periodNs: grant.periodNs,
+      // The first reports may show that the driver promised too much.
+      get alignment() {
+        return stream.alignment ?? grant.alignment;
+      },
       flush: () => stream.flush(),
       stop: () => stream.stop().finally(() => this.#streams.delete(stream)),
     };

@@ -53,6 +53,10 @@ export class TileStream {
     };
   }
 
+  get alignment(): Grant['alignment'] | undefined {
+    return this.#grant?.alignment;
+  }
+
   async open(): Promise<Grant> {
     this.#openingNs = nowNs();
     try {
@@ -73,7 +77,8 @@ export class TileStream {
     this.#markOutage(this.#openingNs);
   }
 
-  receive({ rows, gaps, mergedReports, failure }: Delivery): void {
+  receive({ rows, gaps, mergedReports, placedByArrival, failure }: Delivery): void {
+    if (placedByArrival && this.#grant) this.#grant.alignment = 'approximate';
     for (const gap of gaps) this.#gap({ ...gap, reason: 'dropped', message: 'The driver dropped reports' });
     if (mergedReports > 0) this.request.onMerged(mergedReports);
     if (rows) {

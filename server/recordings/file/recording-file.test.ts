@@ -69,6 +69,22 @@ test('a change does not put a new checksum on old damage', async () => {
   expect(change).toThrow(/"about" does not match its checksum/);
 });
 
+// Never write this file again: it stands for those that users have.
+test('a file of the first version is read as it was meant', async () => {
+  const file = path.join(import.meta.dirname, 'fixtures/version-1.zescope');
+  // Its 40,000 rows of 1 µs have their own number as Bytes, and 25 and 75 in turn as Busy.
+  expect(await summarizeFile(file)).toMatchObject({
+    durationNs: 40e6,
+    series: [
+      { name: 'Bytes', count: 40_000, min: 0, max: 39_999, aggregate: 20_000 * 39_999 },
+      { name: '-Busy', count: 40_000, min: 25, max: 75, aggregate: 50 },
+    ],
+    kernels: [{ name: 'gemm', calls: 2, totalNs: 3000 }],
+    gaps: [{ startNs: 100, endNs: 200, reason: 'dropped', lostRows: 5 }],
+    notes: [{ text: 'Größe' }],
+  });
+});
+
 test('an older file takes only the steps that it lacks, and all of them or none', async () => {
   const db = new Database(await makeAwkwardRecording());
   const addColumn = () => db.exec('ALTER TABLE notes ADD COLUMN colour TEXT');
