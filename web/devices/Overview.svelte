@@ -93,7 +93,7 @@
     flex: none;
     padding: 0;
     overflow-x: auto;
-    --sparkline-width: clamp(64px, 21vw - 205px, 220px);
+    --sparkline-width: clamp(64px, 17vw - 154px, 220px);
   }
   th:first-child {
     width: 100%;

@@ -116,6 +116,10 @@
   th {
     padding-inline: 8px;
   }
+  /* Keeps a sparkline nearer to its own figure than to the one before. */
+  td {
+    padding-left: clamp(8px, 4vw - 43px, 40px);
+  }
   /* Wide enough that changing digits move nothing. */
   .figure {
     display: inline-block;

@@ -4,7 +4,6 @@
   import { LIVE } from '../../shared/protocol/messages.ts';
   import type { CardTelemetry } from '../../shared/telemetry/state.ts';
   import { placeName } from '../../shared/telemetry/text.ts';
-  import { devices } from '../connection/state.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import { href, router, urlState } from '../shell/router.svelte.ts';
   import Timeline from '../timeline/Timeline.svelte';

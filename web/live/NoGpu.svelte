@@ -12,7 +12,9 @@
   <div class="row">
     <div class="spacer">
       <h2>No GPU to watch, so this is a recording of a real NVIDIA H100</h2>
-      <p><Prose text="Kernels run on the CPU. For live counters, start the server with `--simulate arc`." /></p>
+      <p>
+        <Prose text="Kernels run on the CPU. To try simulated live counters, start the server with `--simulate arc`." />
+      </p>
     </div>
     <FirstSteps />
   </div>

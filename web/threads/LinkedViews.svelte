@@ -8,7 +8,7 @@
   import { plural } from '../../shared/units.ts';
   import { timelineCommands } from '../canvas/commands.ts';
   import { lengthOf, shifted, valueAt, type Interval } from '../canvas/interval.ts';
-  import { fit, show } from '../canvas/viewport.ts';
+  import { show } from '../canvas/viewport.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import { download } from '../ui/files.ts';
   import Splitter from '../ui/Splitter.svelte';

@@ -21,11 +21,14 @@
       ({ time }) => time?.spread,
       (spread) => formatPercent(spread, 2),
     ),
-    numberColumn(
-      'Speed-up',
-      ({ speedup }) => speedup,
-      (speedup) => (speedup ? `${speedup.toFixed(2)}×` : NO_VALUE),
-    ),
+    {
+      ...numberColumn<SweepPoint>(
+        'Speed-up',
+        ({ speedup }) => speedup,
+        (speedup) => (speedup ? `${speedup.toFixed(2)}×` : NO_VALUE),
+      ),
+      description: 'Over the baseline, timed again in turns with this launch',
+    },
     numberColumn('Fastest', ({ time }) => time?.minNs, formatDuration),
     numberColumn('Slowest', ({ time }) => time?.maxNs, formatDuration),
     ...(points.some(({ facts }) => facts?.spillBytes) ? [spills] : []),
