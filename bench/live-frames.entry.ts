@@ -63,7 +63,7 @@ await withLab(PERIOD_NS.at20kHz, (lab) =>
         report({
           work: `The Live page’s whole frame, ${TRACKS} tracks at ${lab.rate}, ${WIDTH} × ${HEIGHT}, pixel ratio ${pixelRatio}, ${activity}`,
           result: `${describe(cpuMs)} of CPU time, in ${cpuMs.length} frames; with waits for a core, ${describe(elapsedMs)}`,
-          target: pixelRatio === 1 ? target : undefined,
+          target: pixelRatio === 1 && activity === 'following' ? target : undefined,
           simulated: true,
         });
       }

@@ -12,6 +12,9 @@ export interface Frame {
   shownMs?: number;
 }
 
+/** An element that has gone by the time of its report gets none. */
+const WITNESS_LIFE_MS = 1000;
+
 export const frames: Frame[] = [];
 let held: Frame | undefined;
 
@@ -31,11 +34,11 @@ function noteUpdate({ data }: MessageEvent<unknown>): void {
 /** The browser reports the moment at which an element is first shown, so each frame gets a new one. */
 function noteFrame(): void {
   if (!held || held === frames.at(-1)) return;
-  const witness = Object.assign(document.createElement('div'), { id: 'witness', textContent: '.' });
+  const witness = Object.assign(document.createElement('div'), { textContent: '.' });
   witness.setAttribute('elementtiming', String(frames.push(held) - 1));
   witness.style.cssText = 'position: fixed; top: 0; left: 0; z-index: 9';
-  document.getElementById('witness')?.remove();
   document.body.append(witness);
+  setTimeout(() => witness.remove(), WITNESS_LIFE_MS);
 }
 
 window.WebSocket = class extends WebSocket {

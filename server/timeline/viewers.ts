@@ -6,8 +6,8 @@ import { Round } from './round.ts';
 import { timelineSource } from './sources.ts';
 import type { Viewer } from './viewer.ts';
 
-/** A round follows the first counters to arrive after the least interval, so that they do not wait for a timer. */
-const ROUND_INTERVAL_MS = { least: 35, most: 50 };
+/** Counters come about every 20 ms, and every second batch sets off a round, so that it does not wait for a timer. */
+const ROUND_INTERVAL_MS = { least: 30, most: 50 };
 
 /** Updates all viewers together, so that they share each round's work. It costs nothing while there are none. */
 export class Viewers {
@@ -47,21 +47,22 @@ export class Viewers {
 
   #startRounds(): () => void {
     const live = this.#app.get(feed);
-    let lastMs = performance.now();
+    // The timer's rounds do not count, or a batch that was late would have to wait longer still.
+    let setOffMs = -Infinity;
     let pending: NodeJS.Immediate | undefined;
 
     const updateAll = (): void => {
       clearImmediate(pending);
       pending = undefined;
-      lastMs = performance.now();
       timer.refresh();
       const round = this.#round();
       for (const viewer of this.#viewers) viewer.update(round);
     };
     const append = ({ table }: Batch): void => {
-      const isDue = performance.now() - lastMs >= ROUND_INTERVAL_MS.least;
+      if (performance.now() - setOffMs < ROUND_INTERVAL_MS.least || live.table(table)?.kind !== 'counters') return;
+      setOffMs = performance.now();
       // Later in this turn of the event loop, when the other tiles' batches are in too.
-      if (isDue && live.table(table)?.kind === 'counters') pending ??= setImmediate(updateAll);
+      pending ??= setImmediate(updateAll);
     };
 
     const timer = setTimeout(updateAll, ROUND_INTERVAL_MS.most);

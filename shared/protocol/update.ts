@@ -6,17 +6,19 @@
 import type { Series } from '../model/series.ts';
 import type { Buckets, TimeRange } from '../model/timeline.ts';
 
+type Values = Float32Array | Float64Array;
+
 /** Neighbouring buckets of one series, which replace those held. Empty ones are NaN. */
 export interface BucketRun {
   first: number;
   length: number;
-  min: Float64Array;
+  min: Values;
   /** For flags, the OR. */
-  max: Float64Array;
+  max: Values;
   /** The arithmetic mean for summed series, the time-weighted mean for others. */
-  mean: Float64Array;
+  mean: Values;
   /** For summed series: the sum per second of sampled time. */
-  perSecond?: Float64Array;
+  perSecond?: Values;
 }
 
 export interface ViewUpdate<Run = BucketRun> {
@@ -104,12 +106,10 @@ export function decodeUpdate(bytes: Uint8Array): Update {
   const data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let at: number = UpdateAt.end;
 
-  function readColumn(length: number, valueBytes: number): Float64Array {
-    const values = new Float64Array(length);
-    for (let bucket = 0; bucket < length; bucket++, at += valueBytes) {
-      values[bucket] = valueBytes === 4 ? data.getFloat32(at, LITTLE_ENDIAN) : data.getFloat64(at, LITTLE_ENDIAN);
-    }
-    return values;
+  /** A copy, since the values are not aligned. */
+  function readColumn(length: number, valueBytes: number): Values {
+    const column = new Uint8Array(bytes.subarray(at, (at += length * valueBytes)));
+    return new (valueBytes === 4 ? Float32Array : Float64Array)(column.buffer, 0, length);
   }
 
   function readRun(): ViewUpdate['runs'][number] {

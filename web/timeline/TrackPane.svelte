@@ -24,13 +24,10 @@
   let pointer = $state.raw<Point | null>(null);
 
   const READABLE_PACE_MS = { watching: 250, handling: 100 };
-  const readable = paced(
-    () => model.scene,
-    () =>
-      model.viewport.following && model.viewport.pointer === null
-        ? READABLE_PACE_MS.watching
-        : READABLE_PACE_MS.handling,
-  );
+  const paceMs = (): number =>
+    model.viewport.following && model.viewport.pointer === null ? READABLE_PACE_MS.watching : READABLE_PACE_MS.handling;
+  /** Labels take turns in groups, since laying them all out would make one frame in six half as long again. */
+  const readable = [0, 1 / 3, 2 / 3].map((phase) => paced(() => model.scene, paceMs, phase));
 
   const hitAt = ({ x, y }: Point): Hit | undefined => hitTest(model.scene, rows, model.width, { x, y: y + scrollTop });
   const hit = $derived(pointer && hitAt(pointer));
@@ -60,13 +57,13 @@
       <Overlay viewport={model.viewport} marks={model.marks} labelled={false} />
     </div>
   </div>
-  {#each rows as row (row.id)}
+  {#each rows as row, position (row.id)}
     <div class={row.kind} style:height="{row.height}px">
       {#if row.kind === 'heading'}
         <h2 class="small truncate">{row.title}</h2>
         {#each row.provenances as provenance (provenance)}<ProvenanceBadge {provenance} />{/each}
       {:else}
-        <TrackLabel {model} track={row} scene={readable.current} />
+        <TrackLabel {model} track={row} scene={readable[position % readable.length].current} />
       {/if}
     </div>
   {/each}
