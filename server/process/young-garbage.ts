@@ -11,6 +11,8 @@ let collect: Collect | undefined;
 let garbageBytes = 0;
 
 function exposeCollector(): Collect {
+  // Once glibc has freed a block this large, it stops giving smaller ones back to the kernel and faulting them in again.
+  Buffer.allocUnsafeSlow(2 * MAX_GARBAGE_BYTES);
   setFlagsFromString('--expose-gc');
   const exposed = runInNewContext('gc') as Collect;
   setFlagsFromString('--no-expose-gc');

@@ -1,10 +1,12 @@
 // Sampled counters, shared out among kernels by time.
 import { PER_KERNEL } from '../../shared/api/tracing.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import { seriesId, tableId, type Batch, type Place, type Series, type Table } from '../../shared/model/series.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { KernelCounters } from '../../shared/recordings/summary.ts';
 import type { TimelineReader } from '../storage/reader.ts';
 import { ALL_TIME } from '../storage/replay.ts';
+import { asDoubles } from '../storage/summaries.ts';
 import { KernelTotals, isLaunch } from './kernel-totals.ts';
 
 const OVERLAPS = 'Runs beside other kernels, and shares their samples.';
@@ -35,19 +37,31 @@ class Attribution {
   }
 
   append({ endNs, durationNs, columns }: Batch): void {
-    const ids = this.#table.columns.map(({ name }) => seriesId(this.#table, name));
-    endNs.forEach((rowEndNs, row) => {
-      for (const { kernel, ns } of this.#sharesOf({ startNs: rowEndNs - durationNs[row], endNs: rowEndNs })) {
-        this.#table.columns.forEach(({ aggregation }, position) => {
-          const value = Number(columns[position][row]);
-          if (Number.isNaN(value) || (aggregation !== 'sum' && aggregation !== 'mean')) return;
-          const sum = kernel.sums.get(ids[position]) ?? { total: 0, weight: 0 };
-          kernel.sums.set(ids[position], sum);
-          sum.total += value * (aggregation === 'sum' ? ns / durationNs[row] : ns);
+    const combined = [...this.#table.columns.entries()].filter(
+      ([, { aggregation }]) => aggregation === 'sum' || aggregation === 'mean',
+    );
+    const shares = Array.from(endNs).flatMap((rowEndNs, row) =>
+      this.#sharesOf({ startNs: rowEndNs - durationNs[row], endNs: rowEndNs }).map(({ kernel, ns }) => ({
+        kernel,
+        ns,
+        row,
+      })),
+    );
+    if (shares.length === 0) return;
+    const byKernel = groupBy(shares, ({ kernel }) => kernel);
+    for (const [position, { name, aggregation }] of combined) {
+      const id = seriesId(this.#table, name);
+      const values = asDoubles(columns[position], 0, endNs.length);
+      for (const [kernel, own] of byKernel) {
+        const sum = kernel.sums.get(id) ?? { total: 0, weight: 0 };
+        for (const { row, ns } of own) {
+          if (Number.isNaN(values[row])) continue;
+          sum.total += values[row] * (aggregation === 'sum' ? ns / durationNs[row] : ns);
           sum.weight = aggregation === 'sum' ? 1 : sum.weight + ns;
-        });
+        }
+        if (sum.weight > 0) kernel.sums.set(id, sum);
       }
-    });
+    }
   }
 
   /** How much of a row's time is each launch's. Launches that run together get no more than the row between them. */
@@ -115,11 +129,11 @@ export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): Kern
 
   const attributions = new Map<string, Attribution>();
   const sink = {
-    declare: (table: Table) =>
-      void (table.kind === 'counters' && attributions.set(tableId(table), new Attribution(table, launches))),
+    declare: (table: Table) => void attributions.set(tableId(table), new Attribution(table, launches)),
     append: (batch: Batch) => attributions.get(batch.table)?.append(batch),
   };
-  if (launches.length > 0) timeline.replay(sink, { ...range, endNs: range.endNs + longestRowNs });
+  if (launches.length > 0)
+    timeline.replayRows(sink, { ...range, endNs: range.endNs + longestRowNs }, ({ kind }) => kind === 'counters');
 
   const measured = new Set([...kernels.values()].flatMap(({ sums }) => [...sums.keys()]));
   const series = timeline.index().series.filter(({ id }) => measured.has(id));

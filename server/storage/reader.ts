@@ -14,7 +14,7 @@ import type { TimelineSource } from '../timeline/source.ts';
 import { readWallOrigin } from './axis.ts';
 import { ChunkTable } from './chunk-table.ts';
 import type { ChunkFinder } from './chunk.ts';
-import { ALL_TIME, replay } from './replay.ts';
+import { ALL_TIME, replay, replayStream } from './replay.ts';
 import { SeriesCatalogue, extentOf } from './series-catalogue.ts';
 import { SpanReader, type SpanTotal } from './span-reader.ts';
 import { extentOfRows, tallyColumn } from './tally.ts';
@@ -77,6 +77,13 @@ export class TimelineReader implements TimelineSource {
 
   replay(sink: Partial<Sink>, range?: TimeRange): void {
     for (const message of this.messages(range)) deliver(sink, message);
+  }
+
+  /** Only the rows of some tables, and so at no cost for the others and for spans. */
+  replayRows(sink: Partial<Sink>, range: TimeRange, isWanted: (table: Table) => boolean): void {
+    for (const stream of this.#read(({ catalogue }) => catalogue.streams).filter(({ table }) => isWanted(table))) {
+      for (const message of replayStream(this.#find, stream, range)) deliver(sink, message);
+    }
   }
 
   total(sink: TotalsSink, range: TimeRange = ALL_TIME): void {

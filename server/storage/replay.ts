@@ -70,7 +70,7 @@ function nodeBatch(table: Table, { chunk, from, to }: Piece): Batch {
   return { table: tableId(table), baseNs: 0n, endNs, durationNs: nodes(sampledNs), columns };
 }
 
-function* replayStream(find: ChunkFinder, stream: Stream, range: TimeRange): Generator<SinkMessage, number> {
+export function* replayStream(find: ChunkFinder, stream: Stream, range: TimeRange): Generator<SinkMessage, number> {
   const { table } = stream;
   const coarseTable: Table = {
     ...table,

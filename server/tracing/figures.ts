@@ -27,7 +27,8 @@ function energyOutside(timeline: TimelineReader, ranNs: number): Map<string, num
         outside.set(seriesId(table, name), (outside.get(seriesId(table, name)) ?? 0) + joules);
       });
     };
-    timeline.replay({ declare: (table) => void tables.set(tableId(table), table), append }, range);
+    const declare = (table: Table): void => void tables.set(tableId(table), table);
+    timeline.replayRows({ declare, append }, range, ({ kind }) => kind === 'telemetry');
   };
   addUp({ ...ALL_TIME, endNs: EDGE_NS }, (startNs) => -startNs);
   addUp({ ...ALL_TIME, startNs: ranNs }, (_, endNs) => endNs - ranNs);
