@@ -3,7 +3,7 @@
   import type { TrackSpan } from '../../shared/model/timeline.ts';
   import { LIVE } from '../../shared/protocol/messages.ts';
   import { formatQuantity } from '../../shared/telemetry/text.ts';
-  import { NO_VALUE, formatDuration } from '../../shared/units.ts';
+  import { NO_VALUE, formatDuration, plural } from '../../shared/units.ts';
   import { href } from '../shell/router.svelte.ts';
   import { wallClock } from '../timeline/clock.ts';
   import { Subscription } from '../timeline/subscription.svelte.ts';
@@ -47,7 +47,10 @@
   const columns: TableColumn<Episode>[] = [
     { title: 'Began', value: ({ startNs }) => startNs, cell: began },
     { title: 'Where', value: ({ place, lane }) => placeTitle(place) + (lane ? ` (${lane} clock)` : '') },
-    { title: 'Cause', value: ({ name, count }) => (count > 1 ? `${name} (${count} episodes close together)` : name) },
+    {
+      title: 'Cause',
+      value: ({ name, count }) => (count > 1 ? `${name}, and ${plural(count - 1, 'more episode')} close by` : name),
+    },
     numberColumn(
       'Lasted',
       ({ startNs, endNs }) => endNs - startNs,

@@ -67,7 +67,8 @@
   </nav>
   <span class="spacer"></span>
   <AlertBadge />
-  {#if devices().some(({ simulated }) => simulated)}
+  <!-- A run or a recording says for itself where it came from, which may be real hardware. -->
+  {#if (current?.id === 'live' || current?.id === 'devices') && devices().some(({ simulated }) => simulated)}
     <span class="badge warning" title="Numbers from a simulated device come from a model, not from hardware.">
       Simulated GPU
     </span>

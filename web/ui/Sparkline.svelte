@@ -50,7 +50,7 @@
     rows={present}
     columns={[
       position,
-      numberColumn(
+      numberColumn<number>(
         'Value',
         (index) => values[index],
         (value) => format(value!),
