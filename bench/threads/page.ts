@@ -11,7 +11,7 @@ function markPictures(): void {
   const marks = { drawImage: ['any picture'], putImageData: ['any picture', 'exact picture'] };
   let stale: Element[] = [];
   for (const method of ['drawImage', 'putImageData'] as const) {
-    prototype[method] = new Proxy(prototype[method], {
+    prototype[method] = new Proxy(Reflect.get(prototype, method), {
       apply(draw, context: CanvasRenderingContext2D, args: unknown[]): void {
         Reflect.apply(draw, context, args);
         if (context.canvas.parentElement?.ariaLabel !== 'Thread lanes' || stale.includes(context.canvas)) return;

@@ -59,10 +59,10 @@ export class Coverage {
     this.#steps = new Float64Array(Object.keys(LAYERS).length * this.#stride);
   }
 
-  addLane(lane: number): void {
+  /** Takes bars that overlap the range, as `barsIn` gives them. */
+  add(from: number, to: number): void {
     const { start, end, shade } = this.#model.bars;
     const { items } = this.#model.lanes;
-    const [from, to] = barsIn(this.#model, lane, this.#range);
     const mask = this.#mask;
     const steps = this.#steps;
     const width = this.#width;

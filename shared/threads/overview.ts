@@ -40,7 +40,7 @@ function sketchLanes(model: ThreadModel): Ink {
   const [sketch, ink] = [inkFor(rows * columns), inkFor(columns)];
   for (let row = 0; row < rows; row++) {
     const [first, next] = [row, row + 1].map((edge) => Math.ceil((edge * count) / rows));
-    for (let lane = first; lane < next; lane++) coverage.addLane(lane);
+    for (let lane = first; lane < next; lane++) coverage.add(model.lanes.bounds[lane], model.lanes.bounds[lane + 1]);
     for (const layer of [LAYERS.rest, LAYERS.slow]) {
       if (coverage.drain(layer, next - first, ink)) overlay(sketch, row * columns, ink);
     }

@@ -16,8 +16,9 @@ export interface LaneScene extends LaneLayout {
 }
 
 const ROOM_FOR_REGIONS_PX = 8;
+const BARS_AT_ONCE = 20_000;
 
-/** Pauses after each row, so that the caller can spread the work over frames. */
+/** Pauses after each row and within a crowded lane, so that the caller can spread the work over frames. */
 export function* drawLanes(raster: Raster, scene: LaneScene): Generator<void> {
   const { model, range, mask, palette, laneHeight, scrollTop } = scene;
   const { width, height, pixels } = raster;
@@ -30,7 +31,13 @@ export function* drawLanes(raster: Raster, scene: LaneScene): Generator<void> {
   let lane = Math.floor(scrollTop / laneHeight);
   while (lane < model.lanes.count && topOf(lane) < height) {
     const [first, top] = [lane, topOf(lane)];
-    while (lane < model.lanes.count && topOf(lane) === top) coverage.addLane(lane++);
+    while (lane < model.lanes.count && topOf(lane) === top) {
+      const [from, to] = barsIn(model, lane++, range);
+      for (let at = from; at < to; at += BARS_AT_ONCE) {
+        if (at > from) yield;
+        coverage.add(at, Math.min(to, at + BARS_AT_ONCE));
+      }
+    }
     const bottom = Math.max(top + 1, topOf(lane) - (laneHeight >= ROOM_FOR_GAP_PX ? 1 : 0));
     const y = Math.max(0, top);
     const line = pixels.subarray(y * width, (y + 1) * width);

@@ -49,6 +49,11 @@ describe('lanes', () => {
     expect(picture(small, 4, 2, { laneHeight: 1, scrollTop: 1 })).toEqual(['RRRR', 'b...']);
   });
 
+  test('lose no bar where a crowded lane is drawn in parts', () => {
+    const model = analyzed(tableOf(Array.from({ length: 45_000 }, (_, i) => [i, i + 1])));
+    expect(picture(model, 45_000, 1)).toEqual(['b'.repeat(45_000)]);
+  });
+
   test('are sketched as they are drawn', () => {
     const rows = lettersOf(drawSketch(overviewOf(small).sketch, palette));
     expect(rows.map((row) => [100, 400, 600, 900].map((x) => row[x]).join(''))).toEqual(['b.b.', 'RRRR', 'b...']);
