@@ -6,6 +6,8 @@ import { exitCodeOfKind, exitCodes } from './exit-codes.ts';
 import { printJson } from './session.ts';
 import { tell } from './terminal/stderr.ts';
 
+const TOKEN_FIX = 'Give --server the whole URL that `zescope serve` printed, or put a token in ZESCOPE_TOKEN.';
+
 /** Read from the words themselves, since a failure may come before they are parsed. */
 function wantsJson(): boolean {
   const end = process.argv.indexOf('--');
@@ -19,6 +21,8 @@ function fail(failure: unknown): void {
     return;
   }
   const error = errorBody(failure);
+  // The server's own advice is for browsers and programs.
+  if (error.kind === 'unauthenticated') error.fix = TOKEN_FIX;
   if (wantsJson()) printJson({ error });
   const message = error.kind === 'internal' && failure instanceof Error ? failure.stack : error.message;
   tell([`zescope: ${message}`, error.fix].filter(Boolean).join('\n'));

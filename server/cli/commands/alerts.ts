@@ -17,14 +17,16 @@ interface AddOptions {
 }
 
 function ruleTable(rules: Rule[]): string {
-  const rows = rules.map(({ id, name, condition, device, tile, save, enabled }) => [
-    id,
-    enabled ? name : `${name} (off)`,
-    formatCondition(condition),
-    (device ?? 'all') + (tile === undefined ? '' : ` tile ${tile}`),
-    save ? `${save.beforeSeconds} s before, ${save.afterSeconds} s after` : '',
-  ]);
-  return formatTable(['Id', prose('Name'), prose('Condition'), prose('Devices'), prose('Saves')], rows) || 'No rules.';
+  const rows = rules.map(({ id, name, condition, device, tile, save, enabled }) => {
+    const stated = formatCondition(condition);
+    return [
+      id,
+      (device ?? 'all') + (tile === undefined ? '' : ` tile ${tile}`),
+      (name.toLowerCase() === stated.toLowerCase() ? name : `${name}: ${stated}`) + (enabled ? '' : ' (off)'),
+      save ? `${save.beforeSeconds} s before, ${save.afterSeconds} s after` : '',
+    ];
+  });
+  return formatTable(['Id', 'Devices', prose('Rule'), prose('Saves')], rows) || 'No rules.';
 }
 
 async function listAlerts({ api }: Session): Promise<Outcome> {

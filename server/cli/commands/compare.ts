@@ -43,7 +43,7 @@ interface CompareOptions extends LaunchOptions, MeasuringOptions {
 
 /** Traces and intel_gpu_top's output are JSON too, so a launch file is told by its keys. */
 function isLaunchFile(file: string): boolean {
-  if (file.endsWith('.cl')) return true;
+  if (/\.cl$/i.test(file)) return true;
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
   const bytes = Buffer.alloc(HEAD_BYTES);
   const fd = explained('read', file, () => openSync(file, 'r'));

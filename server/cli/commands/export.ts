@@ -20,7 +20,8 @@ import { warn } from '../terminal/stderr.ts';
 type ExportCommandOptions = RangeOptions & Partial<Pick<ExportOptions, 'format' | 'part'>> & { output: string };
 
 function formatFor(output: string): string {
-  const [format] = Object.entries(exportExtensions).find(([, extension]) => extension === path.extname(output)) ?? [];
+  const [format] =
+    Object.entries(exportExtensions).find(([, extension]) => extension === path.extname(output).toLowerCase()) ?? [];
   if (format) return format;
   throw new ZescopeError('input', 'Say which format to write: --format csv, parquet or chrome.');
 }

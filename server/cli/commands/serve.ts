@@ -62,4 +62,4 @@ export const serveCommand = (): CliCommand =>
   )
     .addOptions(...serveOptions())
     .examples('zescope serve --simulate max --allow-frequency-control')
-    .action((_, command: CliCommand) => serve(readServeOptions(command, process.env)));
+    .action(async (_, command: CliCommand) => serve(await readServeOptions(command, process.env)));

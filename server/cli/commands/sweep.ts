@@ -1,4 +1,5 @@
 import { sweepKernel } from '../../../shared/api/kernels.ts';
+import { ZescopeError } from '../../../shared/errors.ts';
 import { splitList } from '../../kernels/plan/expression.ts';
 import { CliCommand } from '../command.ts';
 import { loadLaunch } from '../files/launch.ts';
@@ -26,6 +27,9 @@ function valuesByMacro(text: string, earlier: Record<string, string[]> = {}): Re
 
 async function sweep(session: Session<SweepOptions>, file: string): Promise<Outcome> {
   const { options } = session;
+  if (!options.tryLocal && !options.tryDefine) {
+    throw new ZescopeError('input', 'There is nothing to sweep.', { fix: 'Give --try-local or --try-define.' });
+  }
   const result = await runJob(session, sweepKernel, {
     ...measuringFrom(options),
     launch: loadLaunch(file, options),

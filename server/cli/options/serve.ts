@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Command, Option } from 'commander';
-import { parse as parseYaml } from 'yaml';
 import { roles, type Role } from '../../../shared/api/endpoint.ts';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import { decodeSource } from '../../../shared/kernels/text.ts';
@@ -80,20 +79,23 @@ function fill(command: Command, setting: Option, text: string, source: 'env' | '
   }
 }
 
-function readConfig(file: string): [string, unknown][] {
+async function readConfig(file: string): Promise<[string, unknown][]> {
+  // Loaded here, since every command would otherwise start that much later.
+  const { parse: parseYaml } = await import('yaml');
   try {
     const settings: unknown = parseYaml(decodeSource(readFileSync(file))) ?? {};
-    if (typeof settings !== 'object' || Array.isArray(settings))
+    if (typeof settings !== 'object' || Array.isArray(settings)) {
       throw new Error('it must hold lines such as "port: 7420"');
+    }
     return Object.entries(settings as object).filter(([, value]) => value !== null);
   } catch (error) {
     throw new ZescopeError('input', `Cannot read ${file}: ${messageOf(error)}`);
   }
 }
 
-function fillFromFile(command: Command, file: string): void {
+async function fillFromFile(command: Command, file: string): Promise<void> {
   const names = command.options.map((setting) => setting.name());
-  for (const [name, value] of readConfig(file)) {
+  for (const [name, value] of await readConfig(file)) {
     const setting = command.options.find((candidate) => candidate.name() === name);
     if (!setting) {
       const [near] = nearMatches(name, names);
@@ -111,13 +113,13 @@ function fillFromFile(command: Command, file: string): void {
 }
 
 /** The command line outranks the environment, where `--tls-cert` is ZESCOPE_TLS_CERT, and that outranks the file. */
-export function readServeOptions(command: Command, env: NodeJS.ProcessEnv): ServeOptions {
+export async function readServeOptions(command: Command, env: NodeJS.ProcessEnv): Promise<ServeOptions> {
   for (const setting of command.options) {
     const variable = `ZESCOPE_${setting.name().toUpperCase().replaceAll('-', '_')}`;
     if (env[variable]) fill(command, setting, env[variable], 'env', variable);
   }
   const options = command.opts<ServeOptions>();
-  if (options.config) fillFromFile(command, options.config);
+  if (options.config) await fillFromFile(command, options.config);
   if (!options.tlsCert !== !options.tlsKey) throw new ZescopeError('input', '--tls-cert and --tls-key go together.');
   if (options.proxyUserHeader && !options.trustedProxy) {
     throw new ZescopeError('input', '--proxy-user-header needs --trusted-proxy, or anyone could send that header.');
