@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { errorBody, errorCode } from '../../shared/errors.ts';
+import { errorBody, errorCode, messageOf } from '../../shared/errors.ts';
 import { commandTree } from './command-tree.ts';
 import { exitCodeOfKind, exitCodes } from './exit-codes.ts';
 import { printJson } from './session.ts';
@@ -33,7 +33,7 @@ function fail(failure: unknown): void {
 process.stderr.on('error', () => {});
 process.stdout.on('error', (error) => {
   if (errorCode(error) === 'EPIPE' || errorCode(error) === 'EIO') return;
-  tell(`zescope: Cannot write to stdout: ${error.message}`);
+  tell(`zescope: Cannot write to stdout: ${messageOf(error)}`);
   process.exitCode = exitCodes.environment;
 });
 

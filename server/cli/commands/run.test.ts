@@ -94,10 +94,11 @@ test.each([
 
 test.each([
   ['{"source": "k.cl", "global": 1, "version": 2}', 'needs a newer zescope'],
-  ['{"source": "k.cl", "global": 1, "locale": 1}', 'locale'],
+  ['{"source": "k.cl", "global": 1, "locale": 1}', 'k.json: Unrecognized key: "locale"'],
   ['{"source": "gone.cl", "global": 1}', 'there is no such file'],
   ['{"source": "k.cl"}', 'no global size'],
   ['{"source": "k.cl",', 'not valid JSON'],
+  ['{\n"source": "k.cl",\n}', 'at line 3'],
 ])('the launch file %s is refused', (text, message) => {
   expect(() => loadLaunch(path.join(folderWith({ 'k.cl': '', 'k.json': text }), 'k.json'))).toThrow(message);
 });

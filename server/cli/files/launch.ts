@@ -1,5 +1,6 @@
 // A source or launch file, with the command line's options laid over it.
 import path from 'node:path';
+import type * as z from 'zod';
 import { parseInput } from '../../../shared/api/endpoint.ts';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import { kernelLimits, launch, program, type Launch, type Program } from '../../../shared/kernels/launch.ts';
@@ -13,6 +14,22 @@ const BINARY_SNIFF_CHARACTERS = 256;
 
 type Fields = Record<string, unknown>;
 
+/** Node 20 gives a position in the text, and may quote several of its lines. */
+function withLine(message: string, text: string): string {
+  const lineAt = (position: string): number => text.slice(0, Number(position)).split('\n').length;
+  return message
+    .replace(/\s+/g, ' ')
+    .replace(/in JSON at position (\d+).*/, (_, at: string) => `at line ${lineAt(at)}`);
+}
+
+function parseFields<Schema extends z.ZodType>(file: string, schema: Schema, fields: Fields): z.output<Schema> {
+  try {
+    return parseInput(schema, fields);
+  } catch (error) {
+    throw new ZescopeError('input', `${file}: ${messageOf(error)}`);
+  }
+}
+
 /** A launch file's fields, or those that stand for a source file. */
 function readFields(file: string): Fields {
   refuseMissingExample(file);
@@ -25,7 +42,7 @@ function readFields(file: string): Fields {
   try {
     fields = JSON.parse(text);
   } catch (error) {
-    throw new ZescopeError('input', `${file} is not valid JSON: ${messageOf(error)}`);
+    throw new ZescopeError('input', `${file} is not valid JSON: ${withLine(messageOf(error), text)}`);
   }
   if (typeof fields === 'object' && fields !== null && 'source' in fields) return fields;
   throw new ZescopeError('input', `${file} is not a launch file: it has no "source".`);
@@ -38,7 +55,7 @@ function programFields(file: string, options: LaunchOptions): Fields {
   const relative = (name: string): string => path.relative(folder, name) || '.';
   const portable = (name: unknown): unknown =>
     typeof name === 'string' && path.isAbsolute(name) ? relative(name) : name;
-  const given = parseInput(program, {
+  const given = parseFields(file, program, {
     ...fields,
     source: portable(fields.source),
     include: Array.isArray(fields.include) ? fields.include.map(portable) : fields.include,
@@ -57,7 +74,7 @@ function programFields(file: string, options: LaunchOptions): Fields {
 
 /** For commands that compile a source or launch file without running it. */
 export function loadProgram(file: string, options: LaunchOptions = {}): Program & { kernel?: string } {
-  const fields = parseInput(program.extend({ kernel: launch.shape.kernel }), programFields(file, options));
+  const fields = parseFields(file, program.extend({ kernel: launch.shape.kernel }), programFields(file, options));
   return withSourceFiles(fields, path.dirname(file));
 }
 
@@ -68,7 +85,7 @@ export function loadLaunch(file: string, options: LaunchOptions = {}): Launch {
   if (global === undefined) {
     throw new ZescopeError('input', 'The launch has no global size.', { fix: 'Give one, such as --global 1024,1024.' });
   }
-  const given = parseInput(launch, {
+  const given = parseFields(file, launch, {
     ...fields,
     global,
     local: options.local ?? fields.local,
