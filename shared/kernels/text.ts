@@ -4,9 +4,12 @@ function encodingOf(bytes: Uint8Array): string {
   return 'utf-8';
 }
 
-/** Without a BOM, and with every line ending in LF. */
+/** Without a BOM, with every line ending in LF, and with plain spaces where a web page gave no-break ones. */
 export function cleanSource(text: string): string {
-  return text.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
+  return text
+    .replace(/^\uFEFF+/, '')
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00A0', ' ');
 }
 
 /** The text of a source or launch file saved as UTF-8, UTF-16 or Latin-1. */

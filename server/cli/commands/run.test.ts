@@ -84,6 +84,7 @@ test('a compile error exits with 2, at its line and with the way to mend it', as
 
 test.each([
   ['a BOM and CRLF', Buffer.from('\uFEFF// é\r\nint a;\r\n')],
+  ['no-break spaces', Buffer.from('// é\nint\u00A0a;\n')],
   ['Latin-1', Buffer.from('// é\nint a;\n', 'latin1')],
   ['UTF-8’s BOM before Latin-1', Buffer.from('\xEF\xBB\xBF// é\nint a;\n', 'latin1')],
   ['UTF-16', Buffer.from('\uFEFF// é\r\nint a;\r\n', 'utf16le')],
