@@ -102,7 +102,7 @@ export async function timeline(): Promise<Drawing> {
     const scene = {
       range,
       charts: chartsOf(plotted, 'zero', false),
-      received: new Set<string>(),
+      received: [],
       ticks: [],
       spans: new Map(),
       throttles: [],

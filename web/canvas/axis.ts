@@ -1,4 +1,4 @@
-import { scaleLinear } from 'd3-scale';
+import { ticks as roundTicks } from 'd3-array';
 import { clamp } from '../../shared/numbers.ts';
 import { formatNumber, formatValue } from '../../shared/units.ts';
 import { fractionOf, lengthOf, type Interval } from './interval.ts';
@@ -16,7 +16,7 @@ const MAX_LABEL_SHIFT_PX = 14;
 export const tickCount = (width: number): number => Math.max(2, Math.floor(width / TICK_SPACING_PX));
 
 export function roundValues({ start, end }: Interval, count: number): number[] {
-  return scaleLinear().domain([start, end]).ticks(count);
+  return roundTicks(start, end, count);
 }
 
 /** Round values for an axis `width` CSS pixels wide, with digits enough to tell them apart. */

@@ -16,7 +16,7 @@
   const chart = $derived(scene.charts.get(track.id));
 
   const series = $derived(track.kind === 'series' ? track.series : undefined);
-  const isLoading = $derived(!scene.received.has(track.id));
+  const isLoading = $derived(!scene.received.includes(track.id));
   const hasScale = $derived(series !== undefined && series.aggregation !== 'or');
   const [low, high] = $derived(chart && hasScale ? domainLabels(chart.domain, chart.unit) : []);
 

@@ -1,4 +1,4 @@
-import { scaleTime } from 'd3-scale';
+import { timeTicks } from 'd3-time';
 import { formatDuration, formatValue } from '../../shared/units.ts';
 import { linearTicks, roundValues, tickCount, type Tick } from '../canvas/axis.ts';
 import { lengthOf, shifted, type Interval } from '../canvas/interval.ts';
@@ -45,9 +45,7 @@ export function wallClock(originMs: number): Clock {
         label: format(value - offsetNs, values[1] - values[0] || 1),
       }));
     }
-    const dates = scaleTime()
-      .domain([dateAt(range.start), dateAt(range.end)])
-      .ticks(count);
+    const dates = timeTicks(dateAt(range.start), dateAt(range.end), count);
     const wholeMinutes = dates.every((date) => date.getSeconds() === 0);
     return dates.map((date) => {
       const value = (date.getTime() - baseMs) * MILLISECOND - offsetNs;

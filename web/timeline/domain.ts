@@ -1,4 +1,4 @@
-import { scaleLinear } from 'd3-scale';
+import { nice } from 'd3-array';
 import { unitSymbol } from '../../shared/units.ts';
 import type { Plot } from './plot.ts';
 
@@ -39,9 +39,6 @@ export function roundDomain({ low, high }: Domain, unit: string, scale: Scale): 
   }
   if (low === high) [low, high] = low === 0 ? [0, 1] : [low - Math.abs(low) / 100, high + Math.abs(high) / 100];
   const step = symbol === 'B' ? 1024 ** Math.floor(Math.log2(Math.max(1, -low, high)) / 10) : 1;
-  const [start, end] = scaleLinear()
-    .domain([low / step, high / step])
-    .nice(4)
-    .domain();
+  const [start, end] = nice(low / step, high / step, 4);
   return { low: start * step, high: end * step };
 }

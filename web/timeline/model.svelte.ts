@@ -103,7 +103,7 @@ export class TimelineModel {
       range,
       ticks: this.clock.ticks(range, this.width),
       charts: chartsOf(plotted, scale, shared),
-      received: new Set(plotted.map(({ series }) => series.id)),
+      received: plotted.map(({ series }) => series.id),
       spans: this.#spans,
       throttles,
       gaps,

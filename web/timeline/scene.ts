@@ -16,7 +16,7 @@ export interface Scene {
   /** By series, for those with points in view. */
   charts: Map<string, Chart>;
   /** The series whose buckets have come, even if they are all empty. */
-  received: Set<string>;
+  received: string[];
   /** By track. */
   spans: Map<string, StackedSpan[]>;
   throttles: TrackSpan[];
