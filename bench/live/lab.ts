@@ -59,6 +59,7 @@ export async function withLab<Result>(
 
 /** What a viewer has pieced together from its updates must be what one query gives, short of the buckets still filling. */
 export async function checkPicture({ api }: TestServer, { view, picture }: LiveViewer): Promise<void> {
+  assert(Number.isFinite(picture.newestNs()), 'A viewer got no buckets: the server is too far behind.');
   const bucketNs = 2 ** picture.level;
   const endNs = picture.newestNs() - 2 * bucketNs;
   const pixels = Math.ceil(Math.min(view.endNs / 2, CHECKED_NS) / bucketNs);
@@ -73,5 +74,5 @@ export async function checkPicture({ api }: TestServer, { view, picture }: LiveV
       if (held !== undefined) compared++;
     }
   }
-  assert(compared > 0, 'A viewer has no buckets.');
+  assert(compared > 0, 'Nothing was compared.');
 }

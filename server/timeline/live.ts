@@ -22,6 +22,7 @@ import { ChangeLog } from './change-log.ts';
 import { feed } from './feed.ts';
 import { memoryHistory, openHistory } from './history-file.ts';
 import { History } from './history.ts';
+import { remember } from './remember.ts';
 import { Ring } from './ring.ts';
 import type { Changes, TimelineSource } from './source.ts';
 
@@ -41,6 +42,8 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   readonly #axis: Axis;
   readonly #clock: () => bigint;
   readonly #pyramids: Pyramids;
+  /** Making an id takes longer than finding a chunk does. */
+  readonly #tableIds = new WeakMap<Table, string>();
   readonly #rowChanges = new Map<string, ChangeLog>();
   readonly #annotationChanges = { starts: new ChangeLog(), ends: new ChangeLog() };
   /** How each span that may still be growing was last sent. */
@@ -171,7 +174,7 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   }
 
   readonly #find: ChunkFinder = (stream, level, rows) => {
-    const pyramid = this.#pyramids.of(tableId(stream.table));
+    const pyramid = this.#pyramids.of(remember(this.#tableIds, stream.table, tableId));
     const open = pyramid?.stream === stream ? pyramid.open[level] : undefined;
     const memoryRow = this.#ring.firstRow(stream, level) ?? open?.firstRow ?? Infinity;
     const earlier = { firstRow: rows.firstRow, endRow: Math.min(rows.endRow, memoryRow) };
