@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
 import { PERIOD_NS, withLab } from './live/lab.ts';
 import { blankPage, showLive } from './live/live-page.ts';
+import { onTracksDrawn } from './live/tracks-drawn.ts';
 import { withBrowser } from './support/browser.ts';
 import { frameCosts } from './support/frames.ts';
 import { percentile, report, rounded } from './support/report.ts';
@@ -16,16 +17,6 @@ const WINDOW_MS = 10_000;
 const seconds = Number(process.argv[2] ?? 15);
 
 const DRAWN = 'tracks drawn';
-
-function markDrawing(mark: string): void {
-  const { prototype } = CanvasRenderingContext2D;
-  prototype.putImageData = new Proxy(prototype.putImageData, {
-    apply(put, context: CanvasRenderingContext2D, args): void {
-      Reflect.apply(put, context, args);
-      if (context.canvas.closest('[data-testid=plot]')) performance.mark(mark);
-    },
-  });
-}
 
 const describe = (framesMs: number[]): string =>
   `median ${rounded(percentile(framesMs, 0.5))} ms, 95th percentile ${rounded(percentile(framesMs, 0.95))} ms`;
@@ -52,7 +43,7 @@ await withLab(PERIOD_NS.at20kHz, (lab) =>
     const fullMs = performance.now() + WINDOW_MS;
     for (const pixelRatio of [1, 2]) {
       const page = await blankPage(browser, WIDTH, HEIGHT, pixelRatio);
-      await page.addInitScript(markDrawing, DRAWN);
+      await page.addInitScript(`(${onTracksDrawn.toString()})(() => performance.mark('${DRAWN}'))`);
       await showLive(page, lab, TRACKS);
       await checkInView(page);
       await sleep(Math.max(2000, fullMs - performance.now()));

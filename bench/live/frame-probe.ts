@@ -3,6 +3,7 @@ import { API_PREFIX } from '../../shared/api/endpoint.ts';
 import type { TimelineIndex } from '../../shared/model/timeline.ts';
 import { LIVE } from '../../shared/protocol/messages.ts';
 import { decodeUpdate } from '../../shared/protocol/update.ts';
+import { onTracksDrawn } from './tracks-drawn.ts';
 
 export interface Frame {
   /** On the live axis: the start of the newest bucket that every track had, and the present in that update. */
@@ -17,8 +18,6 @@ const WITNESS_LIFE_MS = 1000;
 
 export const frames: Frame[] = [];
 let held: Frame | undefined;
-
-const plot = (): HTMLCanvasElement | null => document.querySelector('[data-testid=plot] canvas');
 
 function noteUpdate({ data }: MessageEvent<unknown>): void {
   if (!(data instanceof ArrayBuffer)) return;
@@ -48,12 +47,7 @@ window.WebSocket = class extends WebSocket {
   }
 };
 
-CanvasRenderingContext2D.prototype.putImageData = new Proxy(CanvasRenderingContext2D.prototype.putImageData, {
-  apply(put, context: CanvasRenderingContext2D, args): void {
-    Reflect.apply(put, context, args);
-    if (context.canvas === plot()) noteFrame();
-  },
-});
+onTracksDrawn(noteFrame);
 
 new PerformanceObserver((list) => {
   for (const entry of list.getEntries() as (PerformanceEntry & { identifier: string; renderTime: number })[]) {
@@ -74,9 +68,9 @@ export async function axisOffsetMs(): Promise<number> {
   return best.offsetMs;
 }
 
-/** How many pixels the coloured part of the plot's last rows ends from where the last frame's newest bucket belongs. */
+/** How many pixels the coloured part of the plot ends from where the last frame's newest bucket belongs. */
 export function inkError(windowNs: number): number {
-  const canvas = plot()!;
+  const canvas = document.querySelector<HTMLCanvasElement>('[data-testid=plot] canvas')!;
   const { width, height } = canvas;
   const { data } = canvas.getContext('2d')!.getImageData(0, 0, width, height);
   const isColoured = (x: number, y: number): boolean => {
