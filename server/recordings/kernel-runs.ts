@@ -1,5 +1,5 @@
 import { groupBy } from '../../shared/group-by.ts';
-import type { LaunchCounter, RunResult } from '../../shared/kernels/result.ts';
+import type { RunResult } from '../../shared/kernels/result.ts';
 import { aggregationOf } from '../../shared/metrics/aggregation.ts';
 import type { Column } from '../../shared/model/series.ts';
 import { recordingLimits, type About, type KernelRun } from '../../shared/recordings/recording.ts';

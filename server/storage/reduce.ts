@@ -56,7 +56,7 @@ class BucketFiller implements Visitor {
 
   rows(chunk: Chunk, from: number, to: number): void {
     const rows = rowsOf(chunk, this.column, from, to, this.#flags);
-    for (let row = from, next = from; row < to; row = next) {
+    for (let row = from, next: number; row < to; row = next) {
       const endNs = rows.times[row * RowTime.size + RowTime.endNs];
       const bucketNs = Math.floor(endNs / this.#widthNs) * this.#widthNs;
       next = firstRowOutside(rows.times, row + 1, to, bucketNs, bucketNs + this.#widthNs);
