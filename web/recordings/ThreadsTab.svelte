@@ -8,8 +8,10 @@
   const { id }: { id: string } = $props();
   const code = load(() => import('../threads/ThreadView.svelte'));
   const stored = load((signal) => api.call(getThreadOverview, { id }, { signal }));
-  // The table would hold the first picture up, so it comes second.
-  const threads = load(async (signal) => stored.value && api.call(getRecordedThreads, { id }, { signal }));
+  // The table would hold the first picture up, so it comes last.
+  const threads = load(
+    async (signal) => stored.value && code.value && api.call(getRecordedThreads, { id }, { signal }),
+  );
 </script>
 
 <ErrorNotice error={threads.error} />
