@@ -7,7 +7,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { nativePath, programPath } from '../server/paths.ts';
 import { Simulator } from '../server/simulator/testing/simulator.ts';
-import { metricLimits } from '../shared/api/metrics.ts';
+import { metricLimits } from '../shared/limits.ts';
 import { sumOf } from '../shared/numbers.ts';
 import type { Summary } from '../shared/recordings/summary.ts';
 import { GROUP } from './live/lab.ts';
@@ -40,15 +40,12 @@ function costOf([program, ...args]: string[], valuesIn: (output: string) => numb
 }
 
 const loop = (way: string): Cost =>
-  costOf(
-    [nativePath('csv-loop'), way, GROUP, String(metricLimits.shortestPeriodNs), String(seconds / 4), file],
-    Number,
-  );
+  costOf([nativePath('csv-loop'), way, GROUP, String(metricLimits.minPeriodNs), String(seconds / 4), file], Number);
 
 function record(): Cost & { work: string } {
   let work = '';
   // The program that it wraps only sets the length: --duration would cut off rows that the driver has counted.
-  const options = ['-e', GROUP, '--period', `${metricLimits.shortestPeriodNs}ns`, '-o', file, '--json'];
+  const options = ['-e', GROUP, '--period', `${metricLimits.minPeriodNs}ns`, '-o', file, '--json'];
   const cost = costOf(
     [process.execPath, programPath('cli'), 'record', ...options, '--', 'sleep', flags.seconds],
     (output) => {

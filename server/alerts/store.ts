@@ -1,7 +1,8 @@
 import type { Database } from 'better-sqlite3';
 import type { Alert } from '../../shared/alerts/alert.ts';
-import { alertLimits, type Rule } from '../../shared/alerts/rule.ts';
+import type { Rule } from '../../shared/alerts/rule.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { alertLimits } from '../../shared/limits.ts';
 import type { Service } from '../app.ts';
 import { stateDatabase } from '../state/database.ts';
 

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import type { Alert } from '../../shared/alerts/alert.ts';
-import { alertLimits, type RuleSpec } from '../../shared/alerts/rule.ts';
+import type { RuleSpec } from '../../shared/alerts/rule.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { alertLimits } from '../../shared/limits.ts';
 import type { App, Service } from '../app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { telemetry } from '../telemetry/telemetry.ts';

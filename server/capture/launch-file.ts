@@ -2,8 +2,9 @@
 import { readdirSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseInput } from '../../shared/api/endpoint.ts';
-import { LAUNCH_VERSION, kernelLimits, launch, type LaunchInput, type Program } from '../../shared/kernels/launch.ts';
+import { LAUNCH_VERSION, launch, type LaunchInput, type Program } from '../../shared/kernels/launch.ts';
 import type { Signature } from '../../shared/kernels/signature.ts';
+import { kernelLimits } from '../../shared/limits.ts';
 import { sumOf } from '../../shared/numbers.ts';
 import { formatBytes } from '../../shared/units.ts';
 import { findKernel } from '../kernels/plan/bind.ts';

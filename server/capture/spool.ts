@@ -6,8 +6,8 @@
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { kernelLimits } from '../../shared/kernels/launch.ts';
 import { decodeSource } from '../../shared/kernels/text.ts';
+import { kernelLimits } from '../../shared/limits.ts';
 import { builtPath } from '../paths.ts';
 
 const COUNTER_BYTES = 8;

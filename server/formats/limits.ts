@@ -1,15 +1,5 @@
-import { recordingLimits } from '../../shared/recordings/recording.ts';
 import { ZescopeError } from '../../shared/errors.ts';
-
-/** What keeps an import's memory bounded, whatever is in the file. */
-export const importLimits = {
-  /** Of one line, or one JSON object. */
-  recordCharacters: 16 * 2 ** 20,
-  series: 16_384,
-  threads: 4_194_304,
-  /** Of things that are remembered by name: kernels, tracks, unfinished events. */
-  names: 200_000,
-} as const;
+import { recordingLimits } from '../../shared/limits.ts';
 
 export function refuseAbove(count: number, limit: number, what: string): void {
   if (count <= limit) return;

@@ -1,6 +1,7 @@
+import { importLimits } from '../../shared/limits.ts';
 import type { Provenance } from '../../shared/model/reading.ts';
 import type { ThreadTable } from '../../shared/threads/table.ts';
-import { importLimits, refuseAbove } from './limits.ts';
+import { refuseAbove } from './limits.ts';
 import type { Warnings } from './warnings.ts';
 
 /** The optional columns of a thread table, by the names they have in files. */

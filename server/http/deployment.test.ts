@@ -7,11 +7,11 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { revokeCredential } from '../../shared/api/team.ts';
+import { signInLimits } from '../../shared/limits.ts';
 import { routes } from '../routes.ts';
 import { addMember } from '../team/testing/members.ts';
 import { runCli, temporaryFolder } from '../testing/app.ts';
 import { serve } from '../testing/serve.ts';
-import { signInLimit } from './sign-in-limit.ts';
 
 async function started(...args: Parameters<typeof serve>) {
   const server = await serve(...args);
@@ -50,9 +50,9 @@ test('behind a proxy: a path prefix, and a user header that is believed only fro
 
   const attempt = (client, token) =>
     proxied('/api/v1/session', { 'X-Forwarded-For': `forged, ${client}`, Authorization: `Bearer ${token}` });
-  for (let tries = 0; tries < 3 * signInLimit.failures; tries++)
+  for (let tries = 0; tries < 3 * signInLimits.failures; tries++)
     expect((await attempt('192.0.2.1', 'one stale cookie')).status).toBe(401);
-  for (let tries = 0; tries < signInLimit.failures; tries++) await attempt('192.0.2.2', `guess ${tries}`);
+  for (let tries = 0; tries < signInLimits.failures; tries++) await attempt('192.0.2.2', `guess ${tries}`);
   expect((await attempt('192.0.2.2', server.token)).status).toBe(429);
   expect((await attempt('192.0.2.1', server.token)).status).toBe(200);
 });

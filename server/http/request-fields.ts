@@ -3,10 +3,9 @@ import * as z from 'zod';
 import { takesQuery, type Endpoint } from '../../shared/api/endpoint.ts';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
 import { decodeSource } from '../../shared/kernels/text.ts';
+import { requestLimits } from '../../shared/limits.ts';
 import { FRAME_CONTENT_TYPE, decodeFrame } from '../../shared/protocol/frame.ts';
 import { formatBytes } from '../../shared/units.ts';
-
-const DEFAULT_MAX_BODY_BYTES = 4 * 2 ** 20;
 
 /** Express's own parsers read all of a body that is too large before they refuse it. */
 async function readBody(request: Request, maxBytes: number): Promise<Buffer> {
@@ -30,7 +29,7 @@ function parseJson(body: Buffer): unknown {
   }
 }
 
-async function bodyFields(request: Request, { maxBodyBytes = DEFAULT_MAX_BODY_BYTES }: Endpoint): Promise<object> {
+async function bodyFields(request: Request, { maxBodyBytes = requestLimits.bodyBytes }: Endpoint): Promise<object> {
   const body = await readBody(request, maxBodyBytes);
   if (body.length === 0) return {};
   const fields = request.is(FRAME_CONTENT_TYPE) ? decodeFrame(body) : parseJson(body);

@@ -3,12 +3,12 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import * as z from 'zod';
 import { mayActAs, parseInput, type User } from '../../shared/api/endpoint.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
+import { socketLimits } from '../../shared/limits.ts';
 import {
   PROTOCOL_VERSION,
   SOCKET_PATH,
   clientMessage,
   messageRoles,
-  socketLimits,
   viewRequest,
   type ClientMessage,
   type ServerMessage,

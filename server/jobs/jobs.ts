@@ -4,15 +4,10 @@ import type { Logger } from 'pino';
 import type { User } from '../../shared/api/endpoint.ts';
 import type { Job, Progress } from '../../shared/api/jobs.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
+import { jobLimits } from '../../shared/limits.ts';
 import type { Service } from '../app.ts';
 import { checkOwner } from '../caller.ts';
 
-const jobLimits = {
-  unfinished: 256,
-  unfinishedPerUser: 64,
-  /** Results can be large, so only the latest few wait to be fetched. */
-  finishedKept: 32,
-};
 const MAX_WAIT_MS = 20_000;
 
 export interface JobContext {

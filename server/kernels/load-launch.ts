@@ -2,8 +2,9 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { attempt } from '../../shared/errors.ts';
-import { kernelLimits, type Launch, type Program } from '../../shared/kernels/launch.ts';
+import type { Launch, Program } from '../../shared/kernels/launch.ts';
 import { decodeSource } from '../../shared/kernels/text.ts';
+import { kernelLimits } from '../../shared/limits.ts';
 import { readInput } from '../read-input.ts';
 
 const INCLUDE = /^([ \t]*#[ \t]*include[ \t]*["<])([^">\n]+)/gm;

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { BufferPage } from '../../shared/api/kernels.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { Layout } from '../../shared/kernels/signature.ts';
+import { jobLimits } from '../../shared/limits.ts';
 import { formatBytes } from '../../shared/units.ts';
 import type { Service } from '../app.ts';
 import { Download } from '../route.ts';
@@ -10,7 +11,6 @@ import type { LoadedLaunch } from './loaded-launch.ts';
 import { npyHeader } from './plan/npy.ts';
 import { SCALARS, leavesOf, viewOf } from './plan/scalars.ts';
 
-const MAX_BYTES = 2 ** 29;
 const MAX_BUFFERS = 4096;
 
 interface Output {
@@ -22,7 +22,7 @@ interface Output {
 export class Outputs {
   readonly #held = new LRUCache<string, Output>({
     max: MAX_BUFFERS,
-    maxSize: MAX_BYTES,
+    maxSize: jobLimits.outputBytes,
     sizeCalculation: ({ bytes }) => bytes.length,
   });
 
@@ -32,7 +32,7 @@ export class Outputs {
     { session, prepared, buffers }: LoadedLaunch,
     changed: (name: string) => boolean,
   ): Promise<void> {
-    let room = MAX_BYTES;
+    let room = jobLimits.outputBytes;
     for (const { name, type, count } of prepared.buffers.toSorted(
       (a, b) => Number(changed(b.name)) - Number(changed(a.name)),
     )) {
@@ -60,7 +60,7 @@ export class Outputs {
   #find(run: string, name: string): Output {
     const output = this.#held.get(`${run} ${name}`);
     if (output) return output;
-    const message = `That run’s buffer "${name}" is not held. The server holds the latest ${formatBytes(MAX_BYTES)} of buffers, until it stops.`;
+    const message = `That run’s buffer "${name}" is not held. The server holds the latest ${formatBytes(jobLimits.outputBytes)} of buffers, until it stops.`;
     throw new ZescopeError('not-found', message, { fix: 'Run the kernel again.' });
   }
 }

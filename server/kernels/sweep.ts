@@ -1,8 +1,9 @@
 import type { User } from '../../shared/api/endpoint.ts';
 import type { SweepRequest } from '../../shared/api/kernels.ts';
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
-import { kernelLimits, type Launch } from '../../shared/kernels/launch.ts';
+import type { Launch } from '../../shared/kernels/launch.ts';
 import type { SweepPoint, SweepResult } from '../../shared/kernels/result.ts';
+import { kernelLimits } from '../../shared/limits.ts';
 import { median } from '../../shared/numbers.ts';
 import type { App } from '../app.ts';
 import type { JobContext } from '../jobs/jobs.ts';

@@ -1,8 +1,9 @@
 import { groupBy } from '../../shared/group-by.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
+import { recordingLimits } from '../../shared/limits.ts';
 import { aggregationOf } from '../../shared/metrics/aggregation.ts';
 import type { Column } from '../../shared/model/series.ts';
-import { recordingLimits, type About, type KernelRun } from '../../shared/recordings/recording.ts';
+import type { About, KernelRun } from '../../shared/recordings/recording.ts';
 import { timingColumns } from '../../shared/recordings/sheet.ts';
 import type { Contents } from '../formats/contents.ts';
 import { createRecording } from './file/create.ts';

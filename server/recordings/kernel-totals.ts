@@ -1,7 +1,8 @@
+import { importLimits } from '../../shared/limits.ts';
 import type { Span } from '../../shared/model/sink.ts';
 import { durationColumn, timingColumns, type Sheet, type SheetRow } from '../../shared/recordings/sheet.ts';
 import type { KernelSummary } from '../../shared/recordings/summary.ts';
-import { importLimits, refuseAbove } from '../formats/limits.ts';
+import { refuseAbove } from '../formats/limits.ts';
 import { detached } from '../formats/text/text-file.ts';
 import type { SpanTotal } from '../storage/span-reader.ts';
 

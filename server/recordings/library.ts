@@ -3,12 +3,8 @@ import { LRUCache } from 'lru-cache';
 import type { User } from '../../shared/api/endpoint.ts';
 import { libraryTopic, type LibraryState } from '../../shared/api/recordings.ts';
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
-import {
-  recordingLimits,
-  type Note,
-  type RecordingDetails,
-  type RecordingInfo,
-} from '../../shared/recordings/recording.ts';
+import { recordingLimits } from '../../shared/limits.ts';
+import type { Note, RecordingDetails, RecordingInfo } from '../../shared/recordings/recording.ts';
 import type { Service } from '../app.ts';
 import { checkOwner } from '../caller.ts';
 import { topics, type Topics } from '../topics.ts';

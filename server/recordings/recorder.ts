@@ -1,10 +1,11 @@
 import type { User } from '../../shared/api/endpoint.ts';
 import type { RecordRequest } from '../../shared/api/recordings.ts';
-import { traceLimits, type LaunchBatch } from '../../shared/api/tracing.ts';
+import type { LaunchBatch } from '../../shared/api/tracing.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { recordingLimits, traceLimits } from '../../shared/limits.ts';
 import { deliver } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
-import { recordingLimits, type RecordingInfo } from '../../shared/recordings/recording.ts';
+import type { RecordingInfo } from '../../shared/recordings/recording.ts';
 import type { App, Service } from '../app.ts';
 import { checkOwner } from '../caller.ts';
 import { deviceRegistry } from '../devices/registry.ts';

@@ -4,11 +4,10 @@ import type { Database } from 'better-sqlite3';
 import type { Role, User } from '../../shared/api/endpoint.ts';
 import type { Account, Credential, Issued } from '../../shared/api/team.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { accountLimits } from '../../shared/limits.ts';
 import type { Service } from '../app.ts';
 import { OWNER, SERVER_NAME } from '../caller.ts';
 import { stateDatabase } from '../state/database.ts';
-
-export const accountLimits = { users: 1000, credentialsPerUser: 100, invitationDays: 7, sessionDays: 90 } as const;
 
 const RESERVED_NAMES = [OWNER.name, SERVER_NAME];
 const CREDENTIAL_FIELDS = 'id, user, kind, label, created_at AS createdAt, expires_at AS expiresAt';

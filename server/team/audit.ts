@@ -1,9 +1,9 @@
 import type { AuditEntry } from '../../shared/api/team.ts';
+import { accountLimits } from '../../shared/limits.ts';
 import type { App } from '../app.ts';
 import { stateDatabase } from '../state/database.ts';
 import { digest } from './accounts.ts';
 
-const ENTRIES_KEPT = 100_000;
 const MAX_TEXT_CHARACTERS = 120;
 const MAX_LIST_ITEMS = 12;
 const MAX_DETAIL_CHARACTERS = 2000;
@@ -32,7 +32,7 @@ export function audit(app: App, entry: Omit<AuditEntry, 'id' | 'at'>): void {
       const { lastInsertRowid } = db
         .prepare('INSERT INTO audit VALUES (NULL, :at, :user, :address, :action, :detail, :outcome)')
         .run({ ...entry, at: new Date().toISOString() });
-      db.prepare('DELETE FROM audit WHERE id <= ?').run(Number(lastInsertRowid) - ENTRIES_KEPT);
+      db.prepare('DELETE FROM audit WHERE id <= ?').run(Number(lastInsertRowid) - accountLimits.auditEntriesKept);
     })();
   } catch (err) {
     app.log.error({ err }, 'The audit log cannot be written');

@@ -1,9 +1,10 @@
 import * as api from '../../shared/api/team.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { accountLimits } from '../../shared/limits.ts';
 import { checkOwner } from '../caller.ts';
 import { route, type Route } from '../route.ts';
 import { removeCache } from '../sandbox/cache.ts';
-import { accountLimits, accounts } from './accounts.ts';
+import { accounts } from './accounts.ts';
 import { auditEntries } from './audit.ts';
 import { isShared, unsandboxed } from './sharing.ts';
 

@@ -1,11 +1,7 @@
 import { ZescopeError, errorBody } from '../../shared/errors.ts';
+import { socketLimits } from '../../shared/limits.ts';
 import type { TimelineIndex } from '../../shared/model/timeline.ts';
-import {
-  socketLimits,
-  type ServerMessage,
-  type TopicChoice,
-  type ViewRequest,
-} from '../../shared/protocol/messages.ts';
+import type { ServerMessage, TopicChoice, ViewRequest } from '../../shared/protocol/messages.ts';
 import { encodeUpdate, type ViewUpdate } from '../../shared/protocol/update.ts';
 import { Credit } from './credit.ts';
 import type { Round } from './round.ts';

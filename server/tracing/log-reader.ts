@@ -1,7 +1,8 @@
 // Reads the log of one traced process. native/tracer/log.h defines the format.
 import { closeSync, openSync, readSync, writeSync } from 'node:fs';
-import { traceLimits, type TracedLaunch, type TracedQueue } from '../../shared/api/tracing.ts';
+import type { TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { traceLimits } from '../../shared/limits.ts';
 import { isSimulated } from '../simulator/label.ts';
 
 const VERSION = 1;

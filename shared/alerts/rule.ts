@@ -1,7 +1,6 @@
 import * as z from 'zod';
+import { alertLimits } from '../limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
-
-export const alertLimits = { rules: 200, alertsKept: 10_000, savedSeconds: 300, watches: 32 } as const;
 
 /** A series' name, in any case, with `*` for any text. */
 const seriesPattern = z.string().trim().min(1).max(256);

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Alert } from '../alerts/alert.ts';
-import { alertLimits, ruleSpec, type Rule } from '../alerts/rule.ts';
+import { ruleSpec, type Rule } from '../alerts/rule.ts';
+import { alertLimits } from '../limits.ts';
 import type { Topic } from '../protocol/topic.ts';
 import { endpoint, noInput } from './endpoint.ts';
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { DEFAULT_THRESHOLD, type Comparison } from '../compare/comparison.ts';
-import { kernelLimits, launch, measuring } from '../kernels/launch.ts';
+import { launch, measuring } from '../kernels/launch.ts';
+import { kernelLimits } from '../limits.ts';
 import { endpoint } from './endpoint.ts';
 import type { Job } from './jobs.ts';
 

@@ -1,12 +1,11 @@
 // PAPI's life cycle over HTTP: create, add events, start, read, reset, stop, destroy.
 import * as z from 'zod';
+import { eventSetLimits } from '../limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
 import type { Aggregation, Place } from '../model/series.ts';
 import { endpoint, noInput } from './endpoint.ts';
 import { eventList, eventNames, periodNs } from './metrics.ts';
-
-export const eventSetLimits = { sets: 256, defaultIdleSeconds: 3600, longestIdleSeconds: 7 * 86_400 } as const;
 
 export interface EventSetInfo {
   id: string;
@@ -64,11 +63,7 @@ export const createEventSet = endpoint<EventSetInfo>()({
     events: eventNames.default([]),
     device: deviceSelector.optional(),
     periodNs,
-    idleSeconds: z
-      .number()
-      .positive()
-      .max(eventSetLimits.longestIdleSeconds)
-      .default(eventSetLimits.defaultIdleSeconds),
+    idleSeconds: z.number().positive().max(eventSetLimits.maxIdleSeconds).default(eventSetLimits.defaultIdleSeconds),
   }),
 });
 

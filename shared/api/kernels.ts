@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { Inspection } from '../kernels/diagnostics.ts';
-import { defineValue, kernelLimits, launch, measuring, program, sizes, type Launch } from '../kernels/launch.ts';
+import { defineValue, launch, measuring, program, sizes, type Launch } from '../kernels/launch.ts';
 import type { RunResult, SweepResult } from '../kernels/result.ts';
+import { kernelLimits } from '../limits.ts';
 import { endpoint, noInput } from './endpoint.ts';
 import type { Job } from './jobs.ts';
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ErrorBody } from '../errors.ts';
+import { metricLimits } from '../limits.ts';
 import { samplings, type Catalogue } from '../metrics/catalogue.ts';
 import type { Plan } from '../metrics/plan.ts';
 import { deviceSelector } from '../model/find-device.ts';
@@ -9,12 +10,6 @@ import type { Topic } from '../protocol/topic.ts';
 import { endpoint, noInput } from './endpoint.ts';
 
 export const DEFAULT_PERIOD_NS = 1_000_000;
-export const metricLimits = {
-  shortestPeriodNs: 10_000,
-  longestPeriodNs: 4_000_000_000,
-  events: 10_000,
-  eventCharacters: 1024,
-} as const;
 
 /** In place of a device: every device that has counters. */
 export const ALL_DEVICES = 'all';
@@ -23,8 +18,8 @@ export const eventNames = z.array(z.string().max(metricLimits.eventCharacters)).
 export const eventList = eventNames.min(1, 'name at least one metric, group or preset');
 export const periodNs = z
   .number()
-  .min(metricLimits.shortestPeriodNs, 'the shortest period is 10 µs')
-  .max(metricLimits.longestPeriodNs, 'the longest period is 4 s')
+  .min(metricLimits.minPeriodNs, 'the shortest period is 10 µs')
+  .max(metricLimits.maxPeriodNs, 'the longest period is 4 s')
   .transform(Math.round)
   .default(DEFAULT_PERIOD_NS);
 const tile = z.coerce.number().int().min(0).optional();

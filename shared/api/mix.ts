@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { IsaResult, IsaTarget } from '../isa/listing.ts';
-import { kernelLimits, launch, measuring, program } from '../kernels/launch.ts';
+import { launch, measuring, program } from '../kernels/launch.ts';
+import { kernelLimits } from '../limits.ts';
 import { bankCounts, wavefrontWidths, type MixResult } from '../mix/result.ts';
 import type { Roofline } from '../mix/roofline.ts';
 import { endpoint, noInput } from './endpoint.ts';

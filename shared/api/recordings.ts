@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { recordingLimits } from '../limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Topic } from '../protocol/topic.ts';
-import { recordingLimits, traceReport } from '../recordings/recording.ts';
+import { traceReport } from '../recordings/recording.ts';
 import type { KernelRun, Note, RecordingDetails, RecordingInfo } from '../recordings/recording.ts';
 import type { SheetRow } from '../recordings/sheet.ts';
 import type { KernelCounters, Summary } from '../recordings/summary.ts';

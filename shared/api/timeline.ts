@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { socketLimits } from '../limits.ts';
 import type { Annotations, Buckets, SeriesStatistics, TimelineIndex } from '../model/timeline.ts';
-import { socketLimits } from '../protocol/messages.ts';
 import { endpoint } from './endpoint.ts';
 
 /** `live`, or a recording's id. */

@@ -1,14 +1,8 @@
 import * as z from 'zod';
+import { traceLimits } from '../limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 import { endpoint } from './endpoint.ts';
 import { eventNames } from './metrics.ts';
-
-export const traceLimits = {
-  launchesPerBatch: 2000,
-  nameCharacters: 16_384,
-  /** A server ends a traced recording that it has heard nothing of for this long. */
-  silenceMs: 60_000,
-} as const;
 
 /** Ends the group name of a table that has a row for each launch. */
 export const PER_KERNEL = ' per kernel';

@@ -1,22 +1,9 @@
 // What to run. The API takes this, and a launch file holds it, leaving out the contents of files that lie beside it.
 import * as z from 'zod';
+import { kernelLimits } from '../limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 
 export const LAUNCH_VERSION = 1;
-
-export const kernelLimits = {
-  sourceCharacters: 4 * 2 ** 20,
-  sourceFiles: 256,
-  /** A whole request, data files included. */
-  requestBytes: 2 ** 30,
-  setupLaunches: 64,
-  regions: 16,
-  repeats: 10_000,
-  timeoutSeconds: 86_400,
-  /** A launch with more hardware threads is timed, but not probed. */
-  threadRecords: 2 ** 23,
-  sweepPoints: 256,
-} as const;
 
 const identifier = z.string().regex(/^[A-Za-z_]\w*$/, 'must be a name of letters, digits and underscores');
 const relativePath = z

@@ -2,20 +2,13 @@
 import * as z from 'zod';
 import type { Role } from '../api/endpoint.ts';
 import type { ErrorBody } from '../errors.ts';
+import { socketLimits } from '../limits.ts';
 import type { Annotations, TimelineIndex } from '../model/timeline.ts';
 
 export const PROTOCOL_VERSION = 1;
 export const SOCKET_PATH = 'api/v1/socket';
 /** The source that is not a recording's id. */
 export const LIVE = 'live';
-
-export const socketLimits = {
-  connections: 1000,
-  views: 16,
-  seriesPerView: 256,
-  pixels: 16_384,
-  messageBytes: 256 * 1024,
-} as const;
 
 const viewId = z.uint32();
 const timeNs = z

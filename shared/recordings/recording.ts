@@ -7,23 +7,6 @@ import type { Sheet } from './sheet.ts';
 
 export const RECORDING_EXTENSION = '.zescope';
 
-export const recordingLimits = {
-  /** Of a file to import or upload. */
-  importBytes: 4 * 2 ** 30,
-  nameCharacters: 200,
-  noteCharacters: 2000,
-  notes: 1000,
-  atOnce: 8,
-  durationNs: 14 * 86_400e9,
-  /** How long a deleted recording can be restored. */
-  trashDays: 7,
-  /** Of the library with its trash, unless the server is told otherwise. */
-  libraryBytes: 64 * 2 ** 30,
-  /** How many runs that nobody has renamed or annotated stay out of the trash, and their share of the library's size. */
-  unnamedRuns: 1000,
-  unnamedShare: 0.25,
-} as const;
-
 const recordedDevice = z.object({
   uuid: z.string(),
   name: z.string(),

@@ -1,9 +1,10 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { formatCondition } from '../../shared/alerts/condition-text.ts';
-  import { alertLimits, operatorWords, type Condition, type Operator, type Rule } from '../../shared/alerts/rule.ts';
+  import { operatorWords, type Condition, type Operator, type Rule } from '../../shared/alerts/rule.ts';
   import { addRule, replaceRule } from '../../shared/api/alerts.ts';
   import { getTimeline } from '../../shared/api/timeline.ts';
+  import { alertLimits } from '../../shared/limits.ts';
   import { LIVE } from '../../shared/protocol/messages.ts';
   import { api } from '../connection/api.ts';
   import { devices } from '../connection/state.ts';

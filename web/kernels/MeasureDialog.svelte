@@ -1,6 +1,7 @@
 <script lang="ts">
   import { getFrequency } from '../../shared/api/frequency.ts';
-  import { kernelLimits, measuring } from '../../shared/kernels/launch.ts';
+  import { measuring } from '../../shared/kernels/launch.ts';
+  import { kernelLimits } from '../../shared/limits.ts';
   import type { Device } from '../../shared/model/device.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';

@@ -7,13 +7,13 @@ import {
   counterStopsTopic,
   getCatalogue,
   listStreams,
-  metricLimits,
   obstaclesOf,
   startStreaming,
   stopStreaming,
   streamsTopic,
   type CounterStop,
 } from '../../shared/api/metrics.ts';
+import { metricLimits } from '../../shared/limits.ts';
 import { presetsOf } from '../../shared/metrics/presets.ts';
 import type { Device } from '../../shared/model/device.ts';
 import { api } from '../connection/api.ts';
@@ -33,7 +33,7 @@ const fields = {
   /** Without it, the page shows whatever is being streamed. */
   events: z.array(z.string()).max(metricLimits.events).optional(),
   pass: z.int().min(0).default(0),
-  period: z.number().min(metricLimits.shortestPeriodNs).max(metricLimits.longestPeriodNs).optional(),
+  period: z.number().min(metricLimits.minPeriodNs).max(metricLimits.maxPeriodNs).optional(),
   /** The user stopped the counters, so opening the page does not start them. */
   stopped: z.boolean().default(false),
   picker: z.boolean().default(true),

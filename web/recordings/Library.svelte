@@ -1,7 +1,8 @@
 <script lang="ts">
   import * as z from 'zod';
   import { libraryTopic, listRecordings } from '../../shared/api/recordings.ts';
-  import { recordingLimits, type RecordingInfo } from '../../shared/recordings/recording.ts';
+  import { recordingLimits } from '../../shared/limits.ts';
+  import type { RecordingInfo } from '../../shared/recordings/recording.ts';
   import { NO_VALUE, formatBytes, formatDuration } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { topic } from '../connection/state.ts';

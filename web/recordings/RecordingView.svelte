@@ -1,8 +1,9 @@
 <script lang="ts">
   import * as z from 'zod';
   import { addNote, stopRecording } from '../../shared/api/recordings.ts';
+  import { recordingLimits } from '../../shared/limits.ts';
   import type { TimeRange } from '../../shared/model/timeline.ts';
-  import { recordingLimits, type RecordingDetails } from '../../shared/recordings/recording.ts';
+  import type { RecordingDetails } from '../../shared/recordings/recording.ts';
   import { fromField, intervalField } from '../canvas/marks.ts';
   import { api } from '../connection/api.ts';
   import { router, urlState } from '../shell/router.svelte.ts';

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { renameRecording } from '../../shared/api/recordings.ts';
-  import { recordingLimits, type RecordingInfo } from '../../shared/recordings/recording.ts';
+  import { recordingLimits } from '../../shared/limits.ts';
+  import type { RecordingInfo } from '../../shared/recordings/recording.ts';
   import { api } from '../connection/api.ts';
   import TextDialog from './TextDialog.svelte';
 

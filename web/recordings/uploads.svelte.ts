@@ -1,7 +1,8 @@
 import { followJob, type Job } from '../../shared/api/jobs.ts';
 import { uploadRecording } from '../../shared/api/recordings.ts';
 import { ZescopeError, type ErrorBody } from '../../shared/errors.ts';
-import { recordingLimits, type RecordingInfo } from '../../shared/recordings/recording.ts';
+import { recordingLimits } from '../../shared/limits.ts';
+import type { RecordingInfo } from '../../shared/recordings/recording.ts';
 import { formatBytes } from '../../shared/units.ts';
 import { api } from '../connection/api.ts';
 import { Task } from '../connection/task.svelte.ts';

@@ -1,6 +1,6 @@
+import { socketLimits } from '../../shared/limits.ts';
 import type { Series } from '../../shared/model/series.ts';
 import type { SpanTrack, TimelineIndex, TrackSpan } from '../../shared/model/timeline.ts';
-import { socketLimits } from '../../shared/protocol/messages.ts';
 import { devices } from '../connection/state.ts';
 import { defaultMode, type Mode } from './plot.ts';
 import {

@@ -5,7 +5,7 @@ import type { Api } from '../../../shared/api/endpoint.ts';
 import { HttpApi } from '../../../shared/api/http-api.ts';
 import { downloadRecording, getRecording } from '../../../shared/api/recordings.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
-import { recordingLimits } from '../../../shared/recordings/recording.ts';
+import { recordingLimits } from '../../../shared/limits.ts';
 import { asRecording, withTemporaryFolder } from '../../recordings/any-file.ts';
 import { library } from '../../recordings/library.ts';
 import type { Session } from '../session.ts';

@@ -1,6 +1,7 @@
 // The Trace Event format, as unitrace, onetrace and PyTorch write it. Times in it are microseconds.
+import { importLimits } from '../../../shared/limits.ts';
 import type { Span, SpanKind } from '../../../shared/model/sink.ts';
-import { importLimits, refuseAbove } from '../limits.ts';
+import { refuseAbove } from '../limits.ts';
 import { forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
 import { OwnEvents } from './chrome-own.ts';
 import { kindOfCommand } from './columns.ts';

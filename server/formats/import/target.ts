@@ -1,10 +1,11 @@
+import { importLimits } from '../../../shared/limits.ts';
 import { arrayOfType, seriesId, tableId } from '../../../shared/model/series.ts';
 import type { Column, ColumnData, Table } from '../../../shared/model/series.ts';
 import type { Gap, Span } from '../../../shared/model/sink.ts';
 import type { Sheet, SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import type { Contents } from '../contents.ts';
-import { importLimits, refuseAbove } from '../limits.ts';
+import { refuseAbove } from '../limits.ts';
 import { Warnings } from '../warnings.ts';
 
 const ROWS_PER_BATCH = 4096;

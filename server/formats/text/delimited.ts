@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { importLimits, refuseAbove } from '../limits.ts';
+import { importLimits } from '../../../shared/limits.ts';
+import { refuseAbove } from '../limits.ts';
 import { excerpt, type Warnings } from '../warnings.ts';
 import { DELIMITERS, columnKey, splitCells } from './cells.ts';
 import { decimalMarkOf, isBlank, parseNumber, type DecimalMark } from './numbers.ts';

@@ -1,6 +1,7 @@
 // Traces of crashed programs are never closed, and intel_gpu_top leaves out brackets and commas. So the objects of a
 // list are found by their braces, and each goes to JSON.parse by itself.
-import { importLimits, refuseAbove } from '../limits.ts';
+import { importLimits } from '../../../shared/limits.ts';
+import { refuseAbove } from '../limits.ts';
 import { excerpt, type Warnings } from '../warnings.ts';
 import type { TextFile } from './text-file.ts';
 

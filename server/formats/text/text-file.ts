@@ -2,7 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip, constants } from 'node:zlib';
 import { ZescopeError, errorCode, messageOf } from '../../../shared/errors.ts';
-import { importLimits, refuseAbove, refuseLargeImport } from '../limits.ts';
+import { importLimits } from '../../../shared/limits.ts';
+import { refuseAbove, refuseLargeImport } from '../limits.ts';
 
 /** Enough to reach a table that follows a program's own output. */
 const HEAD_BYTES = 4 * 2 ** 20;

@@ -1,6 +1,6 @@
 import { ZescopeError } from '../../../shared/errors.ts';
-import { kernelLimits } from '../../../shared/kernels/launch.ts';
 import type { OutputCheck, ProbeReport } from '../../../shared/kernels/result.ts';
+import { kernelLimits } from '../../../shared/limits.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import { product } from '../../../shared/numbers.ts';
 import { formatCount } from '../../../shared/units.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { EventSetInfo, EventSetReading } from '../../../shared/api/event-sets.ts';
-import { metricLimits } from '../../../shared/api/metrics.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
+import { metricLimits } from '../../../shared/limits.ts';
 import { deliver, forwardingSink, type SinkMessage } from '../../../shared/model/sink.ts';
 import type { App } from '../../app.ts';
 import { nowNs } from '../../clock.ts';

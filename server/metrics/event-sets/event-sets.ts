@@ -1,6 +1,7 @@
 import type { User } from '../../../shared/api/endpoint.ts';
-import { eventSetLimits, type EventSetInfo } from '../../../shared/api/event-sets.ts';
+import type { EventSetInfo } from '../../../shared/api/event-sets.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
+import { eventSetLimits } from '../../../shared/limits.ts';
 import type { App, Service } from '../../app.ts';
 import { checkOwner } from '../../caller.ts';
 import { Turns } from '../../turns.ts';

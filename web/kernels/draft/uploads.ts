@@ -1,8 +1,9 @@
 // What a set of dropped or uploaded files does to the draft.
 import { parseInput } from '../../../shared/api/endpoint.ts';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
-import { kernelLimits, launch } from '../../../shared/kernels/launch.ts';
+import { launch } from '../../../shared/kernels/launch.ts';
 import { decodeSource } from '../../../shared/kernels/text.ts';
+import { kernelLimits } from '../../../shared/limits.ts';
 import { formatBytes } from '../../../shared/units.ts';
 import { newContent, type Content, type DataFiles } from './content.ts';
 

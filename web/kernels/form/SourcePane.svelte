@@ -1,6 +1,6 @@
 <!-- @component The files, the editor, what is wrong with them, and the launch form. -->
 <script lang="ts">
-  import { kernelLimits } from '../../../shared/kernels/launch.ts';
+  import { kernelLimits } from '../../../shared/limits.ts';
   import { formatPercent } from '../../../shared/units.ts';
   import { useCommands } from '../../shell/commands.svelte.ts';
   import { regionSeries } from '../../threads/shades.ts';
