@@ -18,8 +18,8 @@ import { telemetry } from '../server/telemetry/telemetry.ts';
 import { deviceOptions, measureOnDevice, type Prepare } from './support/on-device.ts';
 import { report } from './support/report.ts';
 
-const MOST_FALSE_REGRESSIONS = 1 / 40;
-const LEAST_CAUGHT = 9 / 10;
+const MAX_FALSE_REGRESSIONS = 1 / 40;
+const MIN_CAUGHT = 9 / 10;
 
 interface Case extends Pair<PreparedLaunch> {
   name: string;
@@ -70,8 +70,8 @@ async function measure(session: DeviceSession, { name, planted, ...pair }: Case)
     result: `of ${trials}, ${count('pass')} pass, ${count('regression')} regression, ${count('inconclusive')} inconclusive; ${each} each`,
     baseline: `a launch of ${launch}, from which the candidate differs by ${change}`,
     target: planted
-      ? { text: '9 in 10 caught', met: flagged >= LEAST_CAUGHT }
-      : { text: 'at most 1 false regression in 40', met: flagged <= MOST_FALSE_REGRESSIONS },
+      ? { text: '9 in 10 caught', met: flagged >= MIN_CAUGHT }
+      : { text: 'at most 1 false regression in 40', met: flagged <= MAX_FALSE_REGRESSIONS },
     simulated: session.device.simulated,
   });
 }

@@ -14,7 +14,7 @@ import { scratchFolder } from './support/scratch.ts';
 
 const TURNS = Number(process.argv[2] ?? 3);
 const LAUNCHES = 200 * 200;
-const MOST_ADDED_NS = 2000;
+const MAX_ADDED_NS = 2000;
 
 const folder = scratchFolder();
 const env = { ...process.env, ...simulatorVariables({ model: 'arc', stateFile: path.join(folder, 'state') }) };
@@ -43,7 +43,7 @@ function measure(list: string, program: string[]): void {
     work: `CPU time that tracing adds to the launching thread, on ${list}`,
     result: `${rounded(tracedNs - plainNs)} ns a launch`,
     baseline: `${rounded(plainNs)} ns untraced; traced is ${times(tracedNs / plainNs)}`,
-    target: { text: `under ${rounded(MOST_ADDED_NS)} ns`, met: tracedNs - plainNs < MOST_ADDED_NS },
+    target: { text: `under ${rounded(MAX_ADDED_NS)} ns`, met: tracedNs - plainNs < MAX_ADDED_NS },
     simulated: true,
   });
 }

@@ -9,7 +9,7 @@
 namespace zescope::ze {
 namespace {
 
-std::vector<ze_driver_handle_t> initialise() {
+std::vector<ze_driver_handle_t> initialize() {
   using newer::zeInitDrivers;
   newer::InitDriverTypeDesc gpus;
   try {
@@ -58,7 +58,7 @@ void addTiles(Card& card, const Device& device) {
 }  // namespace
 
 const std::vector<ze_driver_handle_t>& drivers() {
-  static const auto found = initialise();
+  static const auto found = initialize();
   return found;
 }
 

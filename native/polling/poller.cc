@@ -18,7 +18,7 @@ constexpr size_t kMaxQueuedRounds = 4096;
 // Rates need two rounds, so the second comes soon whatever the period.
 constexpr milliseconds kWarmUp{200};
 // Counters that are read closer together than this give poor rates.
-constexpr milliseconds kLeastPause{100};
+constexpr milliseconds kMinPause{100};
 
 class ScheduledProbe {
  public:
@@ -49,8 +49,8 @@ class ScheduledProbe {
 
 milliseconds BackOff::failed() {
   constexpr int kFreeFailures = 3;
-  constexpr int kMostDoublings = 4;
-  failures_ = std::min(failures_ + 1, kFreeFailures + 1 + kMostDoublings);
+  constexpr int kMaxDoublings = 4;
+  failures_ = std::min(failures_ + 1, kFreeFailures + 1 + kMaxDoublings);
   return milliseconds(failures_ <= kFreeFailures ? 0 : 500 << (failures_ - kFreeFailures - 1));
 }
 
@@ -71,7 +71,7 @@ class Poller::Loop {
       lock.lock();
       busySince_.reset();
       enqueue(std::move(round));
-      due = std::max(due + step, Clock::now() + kLeastPause);
+      due = std::max(due + step, Clock::now() + kMinPause);
       changed_.wait_until(lock, due, [this] { return stopping_; });
     }
     changed_.notify_all();

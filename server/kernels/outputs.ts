@@ -19,7 +19,7 @@ interface Output {
 }
 
 /** The buffers of the latest runs, for viewing and download. */
-export class Outputs {
+class Outputs {
   readonly #held = new LRUCache<string, Output>({
     max: MAX_BUFFERS,
     maxSize: jobLimits.outputBytes,

@@ -35,7 +35,7 @@ async function runOnce(
   const counters = passes && (await countLaunch(loaded, passes));
 
   session.report({ message: 'Analysing' });
-  const buffers = await session.call('summarise', loaded.buffers);
+  const buffers = await session.call('summarize', loaded.buffers);
   if (request.keepOutputs) await session.workspace.app.get(outputs).keep(id, loaded, (name) => buffers[name].changed);
   await loaded.release();
   const context = contextOf(loaded, measured);

@@ -67,7 +67,7 @@ const answers: Record<keyof Runner, z.ZodType> = {
     raw: rawTime.optional(),
     counters: z.array(counter).max(16_384).optional(),
   }),
-  summarise: z.record(label, summary),
+  summarize: z.record(label, summary),
   compareLatest: differences,
   compareOutputs: differences,
   compareExpected: differences,

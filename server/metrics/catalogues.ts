@@ -24,7 +24,7 @@ export interface Reach {
 }
 
 /** What each device can measure, read from its driver once. */
-export class Catalogues {
+class Catalogues {
   readonly #app: App;
   readonly #read = new Map<string, Promise<Catalogue>>();
 

@@ -45,7 +45,7 @@ export interface Demand {
   holders: StreamHolder[];
 }
 
-export const streamKey = (tile: number | null, group: string): string => `${tile}/${group}`;
+const streamKey = (tile: number | null, group: string): string => `${tile}/${group}`;
 
 /** Claims on one group share a streamer, at the shortest of their periods. */
 export function demandsOf(claims: Claim[]): Map<string, Demand> {

@@ -15,7 +15,7 @@ export function alertSamples(store: AlertStore): Sample[] {
 }
 
 /** A registry of its own for each scrape, so that a reading that has gone missing leaves no stale value. */
-export async function render(samples: Sample[]): Promise<{ contentType: string; text: string }> {
+async function render(samples: Sample[]): Promise<{ contentType: string; text: string }> {
   const registry = new Registry();
   for (const [name, help] of Object.entries(metricHelp)) {
     const own = samples.filter((sample) => sample.name === name);

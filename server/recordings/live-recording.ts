@@ -19,7 +19,7 @@ import { RecordingFile } from './file/recording-file.ts';
 import { selecting, type Selection } from './selection.ts';
 import { within } from './window.ts';
 
-const LONGEST_WAIT_MS = 2000;
+const MAX_WAIT_MS = 2000;
 
 export interface LiveRecording {
   /** Resolves when the file is closed: after `stop`, at the end of the duration, or with why it could not go on. */
@@ -72,7 +72,7 @@ async function openSources(
 
 /** A program's energy, and its last kernels' counters, are whole only with the samples that follow its end. */
 async function awaitLastSamples(app: App, { trace, periodNs }: RecordRequest): Promise<void> {
-  const periodMs = trace === 'sampled' ? Math.min(Math.ceil(periodNs / 1e6) + 1, LONGEST_WAIT_MS) : 0;
+  const periodMs = trace === 'sampled' ? Math.min(Math.ceil(periodNs / 1e6) + 1, MAX_WAIT_MS) : 0;
   await Promise.all([app.get(telemetry).reach(nowNs()), sleep(periodMs)]);
 }
 

@@ -10,11 +10,11 @@ import type { Tasks } from './tasks.ts';
 
 /** Reading this much takes less time than starting a process does. */
 const SMALL_BYTES = 2 ** 20;
-const MOST_PROCESSES = 8;
+const MAX_PROCESSES = 8;
 const DEADLINE_MS = 3_600_000;
 
 /** Runs tasks on large files and on uploads in processes of their own, where they hold nobody up and can be cancelled. */
-export class TaskRunner {
+class TaskRunner {
   readonly #app: App;
   readonly #children = new Set<Child<Tasks, Progress>>();
 
@@ -32,11 +32,8 @@ export class TaskRunner {
       const { tasks } = await import('./tasks.ts');
       return tasks()[name](input as never) as OutputOf<Tasks[Name]>;
     }
-    if (this.#children.size >= MOST_PROCESSES) {
-      throw new ZescopeError(
-        'limit',
-        `The server is already reading ${MOST_PROCESSES} large files. Try again shortly.`,
-      );
+    if (this.#children.size >= MAX_PROCESSES) {
+      throw new ZescopeError('limit', `The server is already reading ${MAX_PROCESSES} large files. Try again shortly.`);
     }
     const child = new Child<Tasks, Progress>({
       label: 'The process that reads recordings',

@@ -1,5 +1,5 @@
 const FIRST_QUIET_MS = 1000;
-const LONGEST_QUIET_MS = 3_600_000;
+const MAX_QUIET_MS = 3_600_000;
 
 /** Reports a state when it changes, and ever less often while it keeps changing. The last state is never left out. */
 export class ChangeLog {
@@ -18,7 +18,7 @@ export class ChangeLog {
     const sinceMs = nowMs - this.#reportedMs;
     if (state === this.#reported || sinceMs < this.#quietMs) return;
     const hadSettled = sinceMs > 4 * this.#quietMs + 60_000;
-    this.#quietMs = hadSettled ? FIRST_QUIET_MS : Math.min(2 * this.#quietMs, LONGEST_QUIET_MS);
+    this.#quietMs = hadSettled ? FIRST_QUIET_MS : Math.min(2 * this.#quietMs, MAX_QUIET_MS);
     this.#reported = state;
     this.#reportedMs = nowMs;
     this.#report(state);

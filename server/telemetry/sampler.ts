@@ -11,7 +11,7 @@ export interface Patience {
 }
 
 export const defaultPatience: Patience = { stuckMs: 20_000, firstRetryMs: 2000 };
-const LONGEST_RETRY_MS = 300_000;
+const MAX_RETRY_MS = 300_000;
 
 /** Keeps one library polling its cards, through crashes, hangs and lost devices. */
 export class Sampler {
@@ -116,7 +116,7 @@ export class Sampler {
     if (!this.#cards.some(({ status }) => status.state === 'lost')) return (this.#retry = undefined);
     if (this.#retry && nowMs < this.#retry.atMs) return;
     const due = this.#retry !== undefined;
-    const delayMs = this.#retry ? Math.min(2 * this.#retry.delayMs, LONGEST_RETRY_MS) : this.#patience.firstRetryMs;
+    const delayMs = this.#retry ? Math.min(2 * this.#retry.delayMs, MAX_RETRY_MS) : this.#patience.firstRetryMs;
     this.#retry = { atMs: nowMs + delayMs, delayMs };
     if (!due) return;
     await this.#stopHost();

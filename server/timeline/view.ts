@@ -4,7 +4,7 @@ import type { ViewUpdate } from '../../shared/protocol/update.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** A following view is updated as the present enters each bucket, and no live view waits longer than this. */
-const LONGEST_WAIT_NS = 2 ** 28;
+const MAX_WAIT_NS = 2 ** 28;
 /** Series that do not fit wait for the next round, so that one huge view holds up nobody. */
 const MAX_BYTES_PER_ROUND = 2 * 2 ** 20;
 
@@ -62,7 +62,7 @@ export class View {
   /** It goes by the source's clock, so views of one zoom take their turns together and share the work. */
   #beatOf({ source, index, revision }: Snapshot): number {
     if (!source.changes) return revision;
-    return Math.floor(index.endNs / Math.min(this.request.follow ? this.#bucketNs : Infinity, LONGEST_WAIT_NS));
+    return Math.floor(index.endNs / Math.min(this.request.follow ? this.#bucketNs : Infinity, MAX_WAIT_NS));
   }
 
   #addRuns(change: ViewChange, snapshot: Snapshot, range: TimeRange): void {

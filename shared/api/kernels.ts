@@ -61,7 +61,7 @@ export const runKernel = endpoint<Job<RunResult>>()({
   maxBodyBytes: kernelLimits.requestBytes,
 });
 
-export const sweepRequest = measuring.extend({
+const sweepRequest = measuring.extend({
   launch,
   /** Every local size is tried with every combination of the defines. */
   locals: z.array(sizes).default([]),

@@ -32,7 +32,7 @@ export const modelMix = endpoint<Job<MixResult>>()({
 });
 
 const amount = z.number().min(0);
-export const rooflineRequest = measuring.extend({
+const rooflineRequest = measuring.extend({
   launch,
   /** The `stats` of the launch's instruction mix. */
   stats: z.object({ flops: amount, flops_fp64: amount, global_bytes_read: amount, global_bytes_written: amount }),
@@ -56,7 +56,7 @@ export const listIsaTargets = endpoint<{ targets: IsaTarget[] }>()({
   input: noInput,
 });
 
-export const isaRequest = program.extend({
+const isaRequest = program.extend({
   target: z.string().trim().toLowerCase().max(100).default(DEFAULT_TARGET),
   /** By default, every kernel. */
   kernel: launch.shape.kernel,

@@ -161,7 +161,7 @@ export const getKernelCounters = endpoint<KernelCounters>()({
   input: one.extend(openRange).refine(...inOrder),
 });
 
-export const sheetQuery = one.extend({
+const sheetQuery = one.extend({
   sheet: z.coerce.number().int(),
   /** `kernel` combines the rows of each kernel, and labels the result with their number. */
   by: z.enum(['row', 'kernel']).default('row'),

@@ -3,7 +3,7 @@ import type { Budget, Problem } from './allocation.ts';
 import { simplify } from './simplify.ts';
 
 /** More ways than this to spread the load over lanes are not followed up. */
-const MOST_TRADE_OFFS = 64;
+const MAX_TRADE_OFFS = 64;
 
 interface Cover {
   chosen: number[];
@@ -79,7 +79,7 @@ export function lightestCover(problem: Problem, budget: Budget): { chosen: numbe
       })),
     );
     wholes = joined.reduce(withCover, []).sort(byPasses);
-    if (wholes.splice(MOST_TRADE_OFFS).length > 0) complete = false;
+    if (wholes.splice(MAX_TRADE_OFFS).length > 0) complete = false;
   }
   return { chosen: wholes[0].chosen, proven: complete && budget.steps >= 0 };
 }

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-const MOST_SUGGESTIONS = 5;
+const MAX_SUGGESTIONS = 5;
 
 /** Spells a name the same way for every generation: EuActive, XveActive and XVE_ACTIVE all give `xveactive`. */
 export function plainName(name: string): string {
@@ -22,6 +22,6 @@ export function nearMatches(wanted: string, names: Iterable<string>): string[] {
   }
   return near
     .sort((a, b) => a.edits - b.edits)
-    .slice(0, MOST_SUGGESTIONS)
+    .slice(0, MAX_SUGGESTIONS)
     .map(({ name }) => name);
 }

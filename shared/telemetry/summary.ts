@@ -32,7 +32,7 @@ export interface Figure {
   series?: string;
 }
 
-export function sensorSeriesId(device: string, sensor: Sensor, quantity: Quantity): string {
+function sensorSeriesId(device: string, sensor: Sensor, quantity: Quantity): string {
   return seriesId({ device, tile: sensor.tile, group: sensorGroups[sensor.kind] }, seriesName(sensor.name, quantity));
 }
 

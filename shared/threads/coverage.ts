@@ -15,7 +15,7 @@ export interface Ink {
   opacities: Uint8Array;
 }
 
-export const OPAQUE = 255;
+const OPAQUE = 255;
 
 /** Each layer hides those before it, so that no zoom averages a selected or a slow thread away. */
 export const LAYERS = { rest: 0, selected: 1, slow: 2 } as const;

@@ -13,7 +13,7 @@ export interface RegionCost extends Pick<RegionColumns, 'name' | 'parent' | 'fir
   share: number;
 }
 
-export function regionDepths(regions: RegionColumns[]): number[] {
+function regionDepths(regions: RegionColumns[]): number[] {
   return regions.map((region) => {
     let depth = 0;
     // The limit ends a cycle of parents in a damaged file.

@@ -22,7 +22,7 @@ const EDGE_REACH_PX = 5;
 const WHEEL_LINE_PX = 16;
 const ZOOM_PER_WHEEL_PX = 0.008;
 /** A mouse's notch is a hundred pixels or more, where a touchpad sends a few at a time. */
-const LARGEST_WHEEL_STEP_PX = 40;
+const MAX_WHEEL_STEP_PX = 40;
 
 interface Drag {
   originX: number;
@@ -101,7 +101,7 @@ class Gestures {
     const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PX;
     const [sideways, down] = [event.deltaX * unit, event.deltaY * unit];
     if (event.ctrlKey || event.metaKey) {
-      const step = clamp(down, -LARGEST_WHEEL_STEP_PX, LARGEST_WHEEL_STEP_PX);
+      const step = clamp(down, -MAX_WHEEL_STEP_PX, MAX_WHEEL_STEP_PX);
       zoom(this.#viewport, Math.exp(step * ZOOM_PER_WHEEL_PX), this.#fraction(this.#locate(event).x));
     } else if (event.shiftKey || Math.abs(sideways) > Math.abs(down)) {
       pan(this.#viewport, (sideways || down) / this.#element.clientWidth);

@@ -18,7 +18,7 @@ export interface Chart {
 }
 
 /** Holds both but for their farthest outliers, which would squeeze all else into one bin. */
-export function sharedRange({ base, candidate }: Pair<Distribution>): Interval {
+function sharedRange({ base, candidate }: Pair<Distribution>): Interval {
   const start = Math.min(base.values[0], candidate.values[0]);
   const end = Math.max(quantile(base.values, 0.99), quantile(candidate.values, 0.99));
   const margin = (end - start) / 20 || Math.max(1, end / 20);
@@ -26,7 +26,7 @@ export function sharedRange({ base, candidate }: Pair<Distribution>): Interval {
 }
 
 /** The share of the values in each bin. Those past the range are in the last. */
-export function shares(values: number[], range: Interval, bins: number): number[] {
+function shares(values: number[], range: Interval, bins: number): number[] {
   const counts = Array<number>(bins).fill(0);
   for (const value of values) counts[Math.min(bins - 1, Math.floor(fractionOf(range, value) * bins))]++;
   return counts.map((count) => count / values.length);

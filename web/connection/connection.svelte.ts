@@ -13,7 +13,7 @@ import { decodeUpdate, type Update } from '../../shared/protocol/update.ts';
 import { api, serverUrl } from './api.ts';
 
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 4000;
+const MAX_RETRY_MS = 4000;
 const HELLO: ClientMessage = { type: 'hello', version: PROTOCOL_VERSION, topics: 'all' };
 
 export type Listener = (message: ServerMessage | Update) => void;
@@ -110,7 +110,7 @@ class Connection {
     this.#held = [];
     this.state = 'disconnected';
     setTimeout(() => void this.open(), this.#retryMs);
-    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    this.#retryMs = Math.min(2 * this.#retryMs, MAX_RETRY_MS);
   }
 }
 

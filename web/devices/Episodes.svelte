@@ -14,7 +14,7 @@
   const { places }: { places: CardPlace[] } = $props();
 
   const DAY_NS = 86_400e9;
-  const LEAST_MARGIN_NS = 5e9;
+  const MIN_MARGIN_NS = 5e9;
   type Episode = TrackSpan & { place: CardPlace };
 
   const day = new Subscription(LIVE, () => ({
@@ -33,7 +33,7 @@
   );
 
   function link({ place, startNs, endNs }: Episode): string {
-    const marginNs = Math.max(LEAST_MARGIN_NS, (endNs - startNs) / 2);
+    const marginNs = Math.max(MIN_MARGIN_NS, (endNs - startNs) / 2);
     return href(pathOf(place), { range: [Math.round(startNs - marginNs), Math.round(endNs + marginNs)] });
   }
 

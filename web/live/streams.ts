@@ -5,7 +5,7 @@ import type { Pass } from '../../shared/metrics/plan.ts';
 
 const unique = <Item>(items: Item[]): Item[] => [...new Set(items)];
 
-export function liveMetrics({ holders }: StreamInfo): string[] {
+function liveMetrics({ holders }: StreamInfo): string[] {
   return unique(holders.flatMap(({ live, metrics }) => (live ? metrics : [])));
 }
 

@@ -11,7 +11,7 @@
   import Loaded from '../ui/Loaded.svelte';
   import type { TableColumn } from '../ui/table.ts';
 
-  const MOST_GAPS = 50;
+  const MAX_GAPS = 50;
 
   const { info }: { info: RecordingInfo } = $props();
   const id = $derived(info.id);
@@ -66,7 +66,7 @@
       <dt>Energy</dt>
       <dd>{formatValue(joules, 'J')} on {deviceName}</dd>
     {/each}
-    {#each summary.value?.gaps.slice(0, MOST_GAPS) ?? [] as { startNs, endNs, reason, message }, position (position)}
+    {#each summary.value?.gaps.slice(0, MAX_GAPS) ?? [] as { startNs, endNs, reason, message }, position (position)}
       <dt>Gap</dt>
       <dd>{formatDuration(startNs)} to {formatDuration(endNs)} ({reason}): {message}</dd>
     {/each}

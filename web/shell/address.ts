@@ -2,7 +2,7 @@
 import type * as z from 'zod';
 
 /** Raise it when a field changes its meaning, and have `parseAddress` upgrade the older form. */
-export const ADDRESS_VERSION = 1;
+const ADDRESS_VERSION = 1;
 
 export interface Address {
   path: string[];

@@ -7,22 +7,13 @@ import type { Viewport } from '../canvas/viewport.ts';
 import { urlState } from '../shell/router.svelte.ts';
 import { choice, select, type Choice, type Selection } from './selection.ts';
 
-export const PANELS = [
-  'charts',
-  'cores',
-  'regions',
-  'counters',
-  'records',
-  'groups',
-  'durations',
-  'occupancy',
-] as const;
+const PANELS = ['charts', 'cores', 'regions', 'counters', 'records', 'groups', 'durations', 'occupancy'] as const;
 export type Panel = (typeof PANELS)[number];
 
 /** While a range is being dragged over this many records, the other views wait for the pointer to rest. */
 const MANY_RECORDS = 100_000;
 const REST_MS = 150;
-const SHORTEST_RANGE_CYCLES = 200;
+const MIN_RANGE_CYCLES = 200;
 
 /** What the linked views of one table share. All of it but the pointer is in the URL. Make it in a component. */
 export class ViewState implements Viewport {
@@ -47,7 +38,7 @@ export class ViewState implements Viewport {
   constructor(shown: () => ThreadModel | ThreadOverview) {
     const { count, spanCycles } = shown().headline;
     this.bounds = { start: 0, end: spanCycles ?? 0 };
-    this.minLength = Math.min(SHORTEST_RANGE_CYCLES, this.bounds.end);
+    this.minLength = Math.min(MIN_RANGE_CYCLES, this.bounds.end);
     this.model = $derived.by(() => {
       const current = shown();
       return 'sketch' in current ? undefined : current;

@@ -5,7 +5,7 @@
   import { gapLabel, spanLabel } from './text.ts';
 
   const { event }: { event: TimelineEvent } = $props();
-  const LONGEST_NAME = 400;
+  const MAX_NAME = 400;
   const duration = $derived(formatDuration(event.endNs - event.startNs));
 </script>
 
@@ -16,7 +16,7 @@
   <p class="muted">{event.message}</p>
 {:else}
   <p>
-    <strong>{event.kind === 'throttle' ? 'Throttled: ' : ''}{spanLabel(event).slice(0, LONGEST_NAME)}</strong>
+    <strong>{event.kind === 'throttle' ? 'Throttled: ' : ''}{spanLabel(event).slice(0, MAX_NAME)}</strong>
     · {duration}
     <ProvenanceBadge provenance={event.provenance} />
   </p>

@@ -8,9 +8,9 @@
   let { tracks, open = $bindable() }: { tracks: TrackChoice; open: boolean } = $props();
   let query = $state('');
 
-  const MOST_LISTED = 300;
+  const MAX_LISTED = 300;
   const matching = $derived(tracks.all.filter((track) => matchesFilter(track, tracks.nameOf(sourceOf(track)), query)));
-  const listed = $derived(underHeadings(matching, tracks.nameOf).slice(0, MOST_LISTED));
+  const listed = $derived(underHeadings(matching, tracks.nameOf).slice(0, MAX_LISTED));
   const unlisted = $derived(matching.length - listed.filter(({ kind }) => kind !== 'heading').length);
   const ids = $derived(matching.map(({ id }) => id));
   const chosen = $derived(new Set(tracks.chosen.map(({ id }) => id)));

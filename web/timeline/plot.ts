@@ -17,7 +17,7 @@ export interface Plot {
 }
 
 /** A pause longer than this many usual steps is a hole in the data. More is allowed where no period is known. */
-const LONGEST_STEP = { periodic: 2.5, irregular: 8 };
+const MAX_STEP = { periodic: 2.5, irregular: 8 };
 
 /** A count depends on the period and its rate does not. Summed times say more as they are. */
 export function defaultMode({ aggregation, unit }: Pick<Series, 'aggregation' | 'unit'>): Mode {
@@ -50,7 +50,7 @@ function join({ time, joined, length }: Points, bucketNs: number, periodNs: numb
     const [before, after] = [stepTo(index - 1), stepTo(index + 1)];
     return Math.max(Math.min(stepTo(index - 2), before), Math.min(before, after), Math.min(after, stepTo(index + 2)));
   };
-  const tolerance = periodNs === null ? LONGEST_STEP.irregular : LONGEST_STEP.periodic;
+  const tolerance = periodNs === null ? MAX_STEP.irregular : MAX_STEP.periodic;
   const tooFewToTell = periodNs === null && length < 4;
   const middles = gaps.map(({ startNs, endNs }) => (startNs + endNs) / 2).sort((a, b) => a - b);
   let next = 0;

@@ -16,7 +16,7 @@ import {
 } from './track.ts';
 import type { Settings } from './settings.ts';
 
-export const MAX_TRACKS = socketLimits.seriesPerView;
+const MAX_TRACKS = socketLimits.seriesPerView;
 
 export interface TrackInputs {
   settings: Settings;

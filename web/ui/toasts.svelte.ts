@@ -8,14 +8,14 @@ export interface Toast {
 }
 
 const LIFE_MS = { plain: 4000, withAction: 12_000 };
-const MOST_SHOWN = 4;
+const MAX_SHOWN = 4;
 
 class Toasts {
   shown = $state.raw<Toast[]>([]);
 
   show(message: string, options: Omit<Toast, 'message'> = {}): void {
     const toast = { message, ...options };
-    this.shown = [...this.shown, toast].slice(-MOST_SHOWN);
+    this.shown = [...this.shown, toast].slice(-MAX_SHOWN);
     // An error stays until it has been read.
     if (toast.tone !== 'danger')
       setTimeout(() => this.dismiss(toast), toast.action ? LIFE_MS.withAction : LIFE_MS.plain);

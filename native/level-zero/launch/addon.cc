@@ -182,7 +182,7 @@ class Session : public Napi::ObjectWrap<Session> {
   uint32_t lastId_ = 0;
 };
 
-Napi::Object initialise(Napi::Env env, Napi::Object exports) {
+Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["Session"] = Session::define(env);
   return exports;
 }

@@ -11,7 +11,7 @@ namespace {
 // The driver's notification can come far later than asked, so reads go by a timer.
 constexpr std::chrono::milliseconds kReadInterval{20};
 // At most 64 MiB. Past it reading stops, and the hardware's buffer overflows into an ordinary gap.
-constexpr size_t kMostQueuedValues = size_t{8} << 20;
+constexpr size_t kMaxQueuedValues = size_t{8} << 20;
 
 size_t valuesIn(const std::vector<Column>& columns) {
   return columns.empty() ? 0 : columns.size() * std::visit([](auto& values) { return values.size(); }, columns[0]);
@@ -155,7 +155,7 @@ void CardReader::deliver(Delivery delivery) {
 
 bool CardReader::queueIsFull() {
   const std::lock_guard lock(queueMutex_);
-  return queuedValues_ >= kMostQueuedValues;
+  return queuedValues_ >= kMaxQueuedValues;
 }
 
 }  // namespace zescope::metrics

@@ -8,7 +8,7 @@ namespace zescope::metrics {
 namespace {
 
 // How many rows of one tile may wait for a silent other.
-constexpr size_t kMostWaitingRows = 16'384;
+constexpr size_t kMaxWaitingRows = 16'384;
 constexpr double kWhole = 0x1p32;
 
 // The part of a tile's row that lies in one row of the card.
@@ -126,7 +126,7 @@ Rows CardTotal::take() {
 void CardTotal::forget(size_t settledRows) {
   const int64_t settledNs = settledRows > 0 ? waiting_.front().endNs[settledRows - 1] : INT64_MIN;
   for (auto& rows : waiting_) {
-    const size_t surplus = rows.size() - std::min(rows.size(), kMostWaitingRows);
+    const size_t surplus = rows.size() - std::min(rows.size(), kMaxWaitingRows);
     rows.dropFirst(std::max(surplus, rowsEndingBy(rows, settledNs)));
   }
 }

@@ -10,22 +10,22 @@ using Wide = unsigned __int128;
 
 constexpr uint64_t kSecondNs = 1'000'000'000;
 // A wrap further off than this never comes, and sums of times stay within 64 bits.
-constexpr int64_t kLongestWrapNs = int64_t{1} << 62;
+constexpr int64_t kMaxWrapNs = int64_t{1} << 62;
 constexpr size_t kReadingsKept = 64;
 // A reading this far from the line means that the GPU's clock stopped or was reset, as across a suspend.
 constexpr int64_t kJumpNs = 20'000'000;
 // Over less time than this, the readings' jitter would outweigh the drift.
-constexpr int64_t kShortestFitNs = 200'000'000;
+constexpr int64_t kMinFitNs = 200'000'000;
 
 }  // namespace
 
 int64_t ticksToNs(uint64_t ticks, uint64_t ticksPerSecond, uint64_t validBits) {
   const Wide valid = ticks & ((Wide{1} << validBits) - 1);
-  return static_cast<int64_t>(valid * kSecondNs / ticksPerSecond % kLongestWrapNs);
+  return static_cast<int64_t>(valid * kSecondNs / ticksPerSecond % kMaxWrapNs);
 }
 
 int64_t wrapPeriodNs(uint64_t ticksPerSecond, uint64_t validBits) {
-  return static_cast<int64_t>(std::min<Wide>((Wide{1} << validBits) * kSecondNs / ticksPerSecond, kLongestWrapNs));
+  return static_cast<int64_t>(std::min<Wide>((Wide{1} << validBits) * kSecondNs / ticksPerSecond, kMaxWrapNs));
 }
 
 void ClockModel::observe(int64_t hostNs, int64_t wrappedNs) {
@@ -70,7 +70,7 @@ void ClockModel::fit() {
     xx += elapsed * elapsed;
     xy += elapsed * difference;
   }
-  if (newest.gpuNs - readings_.front().gpuNs >= kShortestFitNs) drift_ = (count * xy - x * y) / (count * xx - x * x);
+  if (newest.gpuNs - readings_.front().gpuNs >= kMinFitNs) drift_ = (count * xy - x * y) / (count * xx - x * x);
   origin_ = {newest.hostNs + std::llround((y - drift_ * x) / count), newest.gpuNs};
 }
 

@@ -177,10 +177,10 @@ void integrate(Physics& physics, const Activity& activity, double ns, double amb
 }  // namespace
 
 Activity advancePhysics(int card, int tile) {
-  constexpr uint64_t kMostSteps = 2000;
+  constexpr uint64_t kMaxSteps = 2000;
   Physics& physics = state().cards[card].tiles[tile].physics;
   const uint64_t nowNs = std::max(rawClockNs(), physics.untilNs + 1);
-  const uint64_t stepNs = std::max(5 * kMs, (nowNs - physics.untilNs) / kMostSteps);
+  const uint64_t stepNs = std::max(5 * kMs, (nowNs - physics.untilNs) / kMaxSteps);
   Workload workload(card, tile, physics.untilNs);
   while (physics.untilNs < nowNs) {
     const uint64_t toNs = std::min(nowNs, physics.untilNs + stepNs);

@@ -66,14 +66,14 @@ ze_result_t start(Session& fresh) {
   return fresh.drivers.empty() ? ZE_RESULT_ERROR_UNINITIALIZED : ZE_RESULT_SUCCESS;
 }
 
-ze_result_t initialise() {
+ze_result_t initialize() {
   static std::once_flag once;
   std::call_once(once, [] { session().result = start(session()); });
   return session().result;
 }
 
 ze_result_t zeInit(ze_init_flags_t flags) {
-  return flags == 0 || (flags & ZE_INIT_FLAG_GPU_ONLY) ? initialise() : ZE_RESULT_ERROR_UNINITIALIZED;
+  return flags == 0 || (flags & ZE_INIT_FLAG_GPU_ONLY) ? initialize() : ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
 void zeDriverGet(uint32_t* count, ze_driver_handle_t* drivers) {
@@ -90,7 +90,7 @@ struct InitDriverTypeDesc {
 ze_result_t zeInitDrivers(uint32_t* count, ze_driver_handle_t* drivers, InitDriverTypeDesc* desc) {
   constexpr uint32_t kStype = 0x00020021;
   constexpr uint32_t kGpuDrivers = 1;
-  const ze_result_t result = typed(desc, kStype).flags & kGpuDrivers ? initialise() : ZE_RESULT_ERROR_UNINITIALIZED;
+  const ze_result_t result = typed(desc, kStype).flags & kGpuDrivers ? initialize() : ZE_RESULT_ERROR_UNINITIALIZED;
   if (result == ZE_RESULT_SUCCESS) listHandles(session().drivers, count, drivers);
   return result;
 }

@@ -13,7 +13,7 @@ namespace {
 constexpr uint32_t kSmallestBuffer = 128 << 10;
 constexpr uint32_t kFixedBuffer = 16 << 20;
 constexpr uint32_t kLargestBuffer = 128 << 20;
-constexpr uint32_t kShortestPeriodNs = 200;
+constexpr uint32_t kMinPeriodNs = 200;
 
 class OaStream : public Stream {
  public:
@@ -73,14 +73,14 @@ class OaStream : public Stream {
 
   // Passes over the oldest of the reports that are due, where a test or a full buffer says so. Gives how many.
   uint64_t drop(uint64_t due, Workload& workload) {
-    constexpr uint64_t kMostSteps = 1000;
+    constexpr uint64_t kMaxSteps = 1000;
     const uint64_t scripted = std::min<uint64_t>(due, script_.dropReports);
     const uint64_t excess = due - scripted > capacity_ ? due - scripted - capacity_ : 0;
     script_.dropReports -= scripted;
     overflowed_ |= excess > 0 || (scripted > 0 && !script_.dropSilently);
     const uint64_t count = scripted + excess;
     for (uint64_t left = count; left > 0;) {
-      const uint64_t step = std::min(left, count / kMostSteps + 1);
+      const uint64_t step = std::min(left, count / kMaxSteps + 1);
       advance(step, workload);
       left -= step;
     }
@@ -122,8 +122,7 @@ std::unique_ptr<Stream> openOaStream(Group& group, zet_metric_streamer_desc_t& d
   if (desc.samplingPeriod < 2 * tickNs) reject("the period is below two ticks", ZE_RESULT_ERROR_UNKNOWN);
   const uint32_t periodTicks = std::bit_floor(desc.samplingPeriod / tickNs);
   const uint32_t notifyLimit = conditions().maxNotifyReports;
-  const bool refused =
-      periodTicks * tickNs < kShortestPeriodNs || (notifyLimit && desc.notifyEveryNReports > notifyLimit);
+  const bool refused = periodTicks * tickNs < kMinPeriodNs || (notifyLimit && desc.notifyEveryNReports > notifyLimit);
   failIf(refused, ZE_RESULT_ERROR_UNKNOWN);
 
   // In 32 bits, as in Intel's driver, so that a huge N gives a small buffer.

@@ -13,7 +13,7 @@ const NAMED_LIST = /"traceEvents"\s*:\s*\[/;
 const BARE_LIST = /^\s*\[\s*\{/;
 /** Times after the year 2000 are taken to count from 1970, and earlier ones from boot. */
 const EARLIEST_EPOCH_US = 946_684_800e6;
-const MOST_DETAILS = 16;
+const MAX_DETAILS = 16;
 
 function kindOf(category: string, name: string, process: string): SpanKind {
   if (/^(gpu_)?mem(cpy|set)$/i.test(category)) return 'copy';
@@ -22,7 +22,7 @@ function kindOf(category: string, name: string, process: string): SpanKind {
 
 function detailsIn(args: unknown): Span['details'] {
   const simple = Object.entries(isObject(args) ? args : {}).filter(([, value]) => typeof value !== 'object');
-  return simple.length > 0 ? (Object.fromEntries(simple.slice(0, MOST_DETAILS)) as Span['details']) : undefined;
+  return simple.length > 0 ? (Object.fromEntries(simple.slice(0, MAX_DETAILS)) as Span['details']) : undefined;
 }
 
 /** A counter's value holds from its event until the next. */

@@ -9,7 +9,7 @@ import { refuseAbove } from '../limits.ts';
 import { Warnings } from '../warnings.ts';
 
 const ROWS_PER_BATCH = 4096;
-const MOST_PENDING_VALUES = 2 ** 20;
+const MAX_PENDING_VALUES = 2 ** 20;
 /** Times are doubles until they leave here. This is over 100 years. */
 const LATEST_NS = 2 ** 62;
 
@@ -143,7 +143,7 @@ export class ImportTarget {
     this.count++;
     this.#pendingValues += values.length;
     if (pending.rows.length >= ROWS_PER_BATCH) this.#flush(pending);
-    if (this.#pendingValues >= MOST_PENDING_VALUES) this.flush();
+    if (this.#pendingValues >= MAX_PENDING_VALUES) this.flush();
   }
 
   #flush(pending: Pending): void {

@@ -8,7 +8,7 @@ import type { TextFile } from './text-file.ts';
 export type JsonObject = Record<string, unknown>;
 
 const [QUOTE, BACKSLASH, NEWLINE, OPEN, CLOSE, LIST_END] = [...'"\\\n{}]'].map((mark) => mark.charCodeAt(0));
-const LONGEST_START = 256;
+const MAX_START = 256;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -70,7 +70,7 @@ async function* after(chunks: AsyncIterable<string>, start: RegExp): AsyncIterab
       yield chunk;
       continue;
     }
-    searched = searched.slice(-LONGEST_START) + chunk;
+    searched = searched.slice(-MAX_START) + chunk;
     const match = start.exec(searched);
     if (!match) continue;
     yield searched.slice(match.index + match[0].length);

@@ -39,7 +39,7 @@ const NVIDIA_SM: Record<string, number[] | undefined> = {
   '9.0': [64, 32, 228],
 };
 
-export class OpenClDevice {
+class OpenClDevice {
   constructor(readonly index: number) {}
 
   bytes(property: keyof typeof PROPERTY): Buffer {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { verdictOf } from '../loaded-launch.ts';
-import { difference, summarise } from './contents.ts';
+import { difference, summarize } from './contents.ts';
 
 const float = { kind: 'scalar', scalar: 'float', size: 4 } as const;
 const floats = (...values: number[]) => new Uint8Array(new Float32Array(values).buffer);
@@ -24,5 +24,5 @@ test('a difference names its first element', () => {
 });
 
 test('a NaN is counted, and is not taken for zero', () => {
-  expect(summarise(floats(3, NaN, -1), float)).toMatchObject({ sum: NaN, min: -1, max: 3, nans: 1, count: 3 });
+  expect(summarize(floats(3, NaN, -1), float)).toMatchObject({ sum: NaN, min: -1, max: 3, nans: 1, count: 3 });
 });

@@ -15,7 +15,7 @@ export interface Difference {
   description: string;
 }
 
-export function summarise(bytes: Uint8Array, type: Layout): Omit<BufferSummary, 'changed'> {
+export function summarize(bytes: Uint8Array, type: Layout): Omit<BufferSummary, 'changed'> {
   const view = viewOf(bytes);
   let [sum, min, max, nans] = [0, Infinity, -Infinity, 0];
   for (const { offset, scalar } of leavesOf(type)) {

@@ -20,7 +20,7 @@ import {
   type KernelArgument,
   type LaunchTime,
 } from './backend.ts';
-import { difference, summarise, type Difference } from './contents.ts';
+import { difference, summarize, type Difference } from './contents.ts';
 import { GuardedBuffer } from './guarded-buffer.ts';
 
 export interface LaunchRequest {
@@ -103,11 +103,11 @@ export class Runner {
     for (const buffer of this.#sets[buffers]) buffer[as === 'inputs' ? 'keepAsInput' : 'keepAsOutput']();
   }
 
-  summarise(buffers: number): Record<string, BufferSummary> {
+  summarize(buffers: number): Record<string, BufferSummary> {
     return Object.fromEntries(
       this.#sets[buffers].map(({ plan, output, changed, holdsData }) => [
         plan.name,
-        { ...summarise(output, plan.type), changed, ...(!holdsData && UNREADABLE) },
+        { ...summarize(output, plan.type), changed, ...(!holdsData && UNREADABLE) },
       ]),
     );
   }

@@ -4,7 +4,7 @@ import { damaged } from '../../storage/damage.ts';
 import { createTimelineTables } from '../../storage/schema.ts';
 
 /** "ZESC", in the SQLite header. */
-export const APPLICATION_ID = 0x5a455343;
+const APPLICATION_ID = 0x5a455343;
 
 export type Upgrade = (db: Database.Database) => void;
 

@@ -19,7 +19,7 @@ import { GPM_GROUP, gpmListing, gpmMetrics } from './gpm-metrics.ts';
 import { NvmlLibrary } from './library.ts';
 
 /** The counters behind GPM refresh every 100 ms, and NVIDIA asks for samples further apart than that. */
-const SHORTEST_PERIOD_MS = 200;
+const MIN_PERIOD_MS = 200;
 const COLLECT_MS = 200;
 
 const columnReaders = gpmMetrics.map(
@@ -91,7 +91,7 @@ class GpmBackend implements CounterBackend {
     const card = cards.findIndex(({ uuid }) => uuid === device.uuid);
     const sensor = cards[card]?.sensors.findIndex(({ kind }) => kind === 'gpm') ?? -1;
     if (sensor < 0) throw new ZescopeError('environment', `NVML offers no GPM on ${device.name}.`);
-    const periodMs = Math.max(SHORTEST_PERIOD_MS, Math.round(periodNs / 1e6));
+    const periodMs = Math.max(MIN_PERIOD_MS, Math.round(periodNs / 1e6));
     const poll = { id: randomUUID(), card, sensors: [sensor], periodMs };
     await this.#library.host.call('start', { polls: [poll], stuckMs: defaultPatience.stuckMs });
     return new Channel(cards[card], poll);

@@ -19,7 +19,7 @@ export interface FrequencyMethods {
  * Metrics are switched off because a missing metrics library would fail the whole driver. Legacy Sysman works only on
  * whole cards, and without the mask it lists every card, as zesInit does.
  */
-export function sysmanEnv(base: NodeJS.ProcessEnv, legacy: boolean): NodeJS.ProcessEnv {
+function sysmanEnv(base: NodeJS.ProcessEnv, legacy: boolean): NodeJS.ProcessEnv {
   const { ZET_ENABLE_METRICS, ZES_ENABLE_SYSMAN, ZE_AFFINITY_MASK, ...env } = base;
   return { ...env, ZE_FLAT_DEVICE_HIERARCHY: 'COMPOSITE', ...(legacy && { ZES_ENABLE_SYSMAN: '1' }) };
 }

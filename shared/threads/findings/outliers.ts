@@ -3,14 +3,14 @@ import type { LaunchContext } from '../context.ts';
 import type { GroupTimes } from '../groups.ts';
 
 /** Less than this times the median is not worth acting on, however tight the rest are. */
-const LEAST_RATIO = 1.5;
+const MIN_RATIO = 1.5;
 /** The share of those reported that may be the ordinary tail of the rest. */
 const FALSE_DISCOVERIES = 0.01;
 /** The share of them that is still a few. */
 const FEW = 0.1;
 /** The median absolute deviation of a normal distribution, in standard deviations. */
 const MAD_PER_SIGMA = 0.6745;
-const FEWEST_GROUPS = 4;
+const MIN_GROUPS = 4;
 /** A CPU's work-group may last a few hundred cycles, and then crossing a page multiplies its time. */
 const CPU_MISSES_CYCLES = 2000;
 
@@ -29,11 +29,8 @@ export interface Outliers {
  */
 export function outliersOf({ ids, cycles }: GroupTimes, { sharedClock, record }: LaunchContext): Outliers {
   const { typical, sigma } = spreadOf(cycles);
-  const least = Math.max(
-    LEAST_RATIO * typical,
-    sharedClock && record === 'work-group' ? typical + CPU_MISSES_CYCLES : 0,
-  );
-  const candidates = ids.length < FEWEST_GROUPS ? [] : positionsAbove(cycles, least);
+  const least = Math.max(MIN_RATIO * typical, sharedClock && record === 'work-group' ? typical + CPU_MISSES_CYCLES : 0);
+  const candidates = ids.length < MIN_GROUPS ? [] : positionsAbove(cycles, least);
   const tail = Float64Array.from(candidates, (g) => cycles[g]).sort();
   const slow = aboveGap(tail.subarray(tail.length - countTooSlow(tail, ids.length, typical, sigma)));
   return { groups: candidates.filter((g) => cycles[g] >= slow[0]).map((g) => ids[g]), slow, typical };
@@ -68,7 +65,7 @@ const normalTail = (z: number): number => Math.exp((-z * z) / 2) / (z * Math.sqr
 /** If a wide gap parts the first few from all the others, those few are the ones that chance explains. */
 function aboveGap(slow: Float64Array): Float64Array {
   for (let k = Math.floor(FEW * slow.length); k > 0; k--) {
-    if (slow[k] >= LEAST_RATIO * slow[k - 1]) return slow.subarray(k);
+    if (slow[k] >= MIN_RATIO * slow[k - 1]) return slow.subarray(k);
   }
   return slow;
 }

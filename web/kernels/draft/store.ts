@@ -3,7 +3,7 @@ import type { Content } from './content.ts';
 
 const PREFIX = 'zescope.draft.';
 const VERSION = 1;
-const MOST_KEPT = 40;
+const MAX_KEPT = 40;
 
 export interface SavedDraft {
   id: string;
@@ -46,7 +46,7 @@ export class DraftStore {
     const seen = new Set<string>();
     for (const { id, content } of this.list()) {
       const text = JSON.stringify(content);
-      if (seen.has(text) || seen.size >= MOST_KEPT) this.remove(id);
+      if (seen.has(text) || seen.size >= MAX_KEPT) this.remove(id);
       else seen.add(text);
     }
   }
