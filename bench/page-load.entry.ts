@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import type { Browser, Request } from '@playwright/test';
 import { serve, type TestServer } from '../server/testing/serve.ts';
 import { API_PREFIX } from '../shared/api/endpoint.ts';
+import { sumOf } from '../shared/numbers.ts';
 import { blankPage } from './live/live-page.ts';
 import { withBrowser } from './support/browser.ts';
 import { report, rounded } from './support/report.ts';
@@ -56,7 +57,7 @@ try {
     for (const [position, [place, shown]] of Object.entries(PLACES).entries()) {
       const fetched = await load(browser, server, place, shown);
       const total = (kind: Fetched['kind'], size: Exclude<keyof Fetched, 'kind'>): number =>
-        fetched.reduce((sum, one) => sum + (one.kind === kind ? one[size] : 0), 0);
+        sumOf(fetched, (one) => (one.kind === kind ? one[size] : 0));
       const kB = (...of: Parameters<typeof total>): string => `${rounded(total(...of) / 1000)} kB`;
       const editor = total('editor', 'plain') > 0 ? `the editor ${kB('editor', 'gzipped')} gzipped, and ` : '';
       report({

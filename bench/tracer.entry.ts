@@ -7,7 +7,6 @@ import path from 'node:path';
 import { programPath } from '../server/paths.ts';
 import { simulatorVariables } from '../server/simulator/variables.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
-import { median } from '../shared/numbers.ts';
 import type { Summary } from '../shared/recordings/summary.ts';
 import { percentile, report, rounded, times } from './support/report.ts';
 import { scratchFolder } from './support/scratch.ts';

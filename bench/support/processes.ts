@@ -1,11 +1,13 @@
 import { readFileSync, readdirSync } from 'node:fs';
+import { errorCode } from '../../shared/errors.ts';
+import { sum } from '../../shared/numbers.ts';
 
 /** A process or thread can end between being listed and being read. */
 function unlessGone<Value>(read: () => Value, gone: Value): Value {
   try {
     return read();
   } catch (error) {
-    if (['ENOENT', 'ESRCH'].includes((error as NodeJS.ErrnoException).code ?? '')) return gone;
+    if (['ENOENT', 'ESRCH'].includes(errorCode(error))) return gone;
     throw error;
   }
 }
@@ -14,8 +16,6 @@ const readProc = (file: string): string => unlessGone(() => readFileSync(`/proc/
 const threadsOf = (pid: number): string[] => unlessGone(() => readdirSync(`/proc/${pid}/task`), []);
 const fieldOf = (file: string, field: string): number =>
   Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(readProc(file))?.[1] ?? 0);
-const total = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
-
 /** A process and all its living descendants. */
 export function processTree(root: number): number[] {
   const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
@@ -27,17 +27,17 @@ export function processTree(root: number): number[] {
 /** Of their living threads, to the nanosecond: the ticks in /proc/PID/stat are too coarse for short wake-ups. */
 export function cpuNs(pids: number[]): number {
   const files = pids.flatMap((pid) => threadsOf(pid).map((thread) => `${pid}/task/${thread}/schedstat`));
-  return total(files.map((file) => parseInt(readProc(file)) || 0));
+  return sum(files.map((file) => parseInt(readProc(file)) || 0));
 }
 
 /** The sum of their resident sets, which counts Node's own code once for each. */
 export const residentBytes = (pids: number[]): number =>
-  1024 * total(pids.map((pid) => fieldOf(`${pid}/status`, 'VmRSS')));
+  1024 * sum(pids.map((pid) => fieldOf(`${pid}/status`, 'VmRSS')));
 
 /** The same, but with mapped files, which are mostly Node's code, counted only for the process that has most of them. */
 export function distinctBytes(pids: number[]): number {
   const fileBytes = pids.map((pid) => 1024 * fieldOf(`${pid}/status`, 'RssFile'));
-  return residentBytes(pids) - total(fileBytes) + Math.max(...fileBytes);
+  return residentBytes(pids) - sum(fileBytes) + Math.max(...fileBytes);
 }
 
 const NS_PER_TICK = 1e7;

@@ -4,6 +4,7 @@ import type { BufferPage } from '../../shared/api/kernels.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { Layout } from '../../shared/kernels/signature.ts';
 import { jobLimits } from '../../shared/limits.ts';
+import { clamp } from '../../shared/numbers.ts';
 import { formatBytes } from '../../shared/units.ts';
 import type { Service } from '../app.ts';
 import { Download } from '../route.ts';
@@ -45,7 +46,7 @@ class Outputs {
   view(run: string, name: string, offset: number, limit: number): BufferPage {
     const { type, bytes } = this.#find(run, name);
     const [leaves, view, count] = [leavesOf(type), viewOf(bytes), bytes.length / type.size];
-    const rows = Array.from({ length: Math.max(0, Math.min(limit, count - offset)) }, (_, row) =>
+    const rows = Array.from({ length: clamp(count - offset, 0, limit) }, (_, row) =>
       leaves.map((leaf) => SCALARS[leaf.scalar].get(view, (offset + row) * type.size + leaf.offset)),
     );
     return { count, columns: leaves.map(({ path }) => path || 'value'), rows };

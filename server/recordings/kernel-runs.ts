@@ -3,6 +3,7 @@ import type { RunResult } from '../../shared/kernels/result.ts';
 import { recordingLimits } from '../../shared/limits.ts';
 import { aggregationOf } from '../../shared/metrics/aggregation.ts';
 import type { Column } from '../../shared/model/series.ts';
+import { sum } from '../../shared/numbers.ts';
 import type { About, KernelRun } from '../../shared/recordings/recording.ts';
 import { timingColumns } from '../../shared/recordings/sheet.ts';
 import type { Contents } from '../formats/contents.ts';
@@ -18,7 +19,7 @@ function writeSheets(contents: Contents, { device, provenance, kernel, time, cou
     { name: timingColumns.min, unit: 'ns', type: 'f64', aggregation: 'none' },
     { name: timingColumns.max, unit: 'ns', type: 'f64', aggregation: 'none' },
   ];
-  const values = [time.samplesNs.length, time.samplesNs.reduce((sum, ns) => sum + ns, 0), time.minNs, time.maxNs];
+  const values = [time.samplesNs.length, sum(time.samplesNs), time.minNs, time.maxNs];
   contents.sheet({ ...place, tile: null, group: 'Timing summary', kind: 'timing', columns })({
     kernel,
     label: '',

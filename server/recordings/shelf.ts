@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, utime
 import path from 'node:path';
 import { ZescopeError } from '../../shared/errors.ts';
 import { recordingLimits } from '../../shared/limits.ts';
+import { sumOf } from '../../shared/numbers.ts';
 import { LIVE } from '../../shared/protocol/messages.ts';
 import { RECORDING_EXTENSION } from '../../shared/recordings/recording.ts';
 import { formatBytes } from '../../shared/units.ts';
@@ -61,7 +62,7 @@ export class Shelf {
 
   /** Empties as much of the trash as `bytes` more need, oldest first. If that would not do, it refuses instead. */
   makeRoom(bytes: number): void {
-    const used = filesIn(this.#folder, RECORDING_EXTENSION).reduce((sum, { size }) => sum + size, 0);
+    const used = sumOf(filesIn(this.#folder, RECORDING_EXTENSION), ({ size }) => size);
     let room = this.mostBytes - used - bytes;
     if (room <= 0) {
       const sizes = `${formatBytes(used)}, and its limit is ${formatBytes(this.mostBytes)}`;

@@ -21,10 +21,10 @@ test.each([
   ['UTF-16', Buffer.from(`\uFEFF${TABLE}`, 'utf16le')],
   ['Latin-1', Buffer.from(TABLE, 'latin1')],
   ['a spreadsheet’s quotes', Buffer.from(TABLE.replace('In µs, or "so".', '"In µs, or ""so""."'))],
-])('a file with %s gives each group’s metrics together, once', async (_, bytes) => {
+])('a file with %s gives each group’s metrics together, once', (_, bytes) => {
   const file = path.join(temporaryFolder(), 'groups.tsv');
   writeFileSync(file, bytes);
-  expect(await readCatalogue(file)).toBe(CLEAN);
+  expect(readCatalogue(file)).toBe(CLEAN);
 });
 
 test('columns go by name', () => {
@@ -44,19 +44,19 @@ test.each([
   expect(() => cleanCatalogue(text, 'f.tsv')).toThrow(`f.tsv is not a metric catalogue: ${problem}.`);
 });
 
-test('a missing file and a folder are bad input', async () => {
+test('a missing file and a folder are bad input', () => {
   const folder = temporaryFolder();
-  await expect(readCatalogue(folder)).rejects.toThrow('it is a folder');
-  await expect(readCatalogue(path.join(folder, 'none'))).rejects.toMatchObject({ kind: 'input' });
+  expect(() => readCatalogue(folder)).toThrow('it is a folder');
+  expect(() => readCatalogue(path.join(folder, 'none'))).toThrow('there is no such file');
 });
 
-test.skipIf(!hasPublicData)('Intel’s own lists keep every distinct pair of group and metric', async () => {
+test.skipIf(!hasPublicData)('Intel’s own lists keep every distinct pair of group and metric', () => {
   const folder = path.join(publicData, 'catalogues');
   const files = readdirSync(folder).filter((name) => name.endsWith('.tsv'));
   expect(files).not.toEqual([]);
   for (const file of files.map((name) => path.join(folder, name))) {
     const pairs = (text: string) => text.match(/^[^\t\n]+\t[^\t\n]+/gm)!;
     const distinct = new Set(pairs(readFileSync(file, 'utf8')).slice(1));
-    expect(pairs(await readCatalogue(file)).length).toBe(distinct.size);
+    expect(pairs(readCatalogue(file)).length).toBe(distinct.size);
   }
 });

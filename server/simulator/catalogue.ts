@@ -1,6 +1,6 @@
-import { readFile, stat } from 'node:fs/promises';
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { ZescopeError } from '../../shared/errors.ts';
 import { decodeSource } from '../../shared/kernels/text.ts';
+import { readInput } from '../read-input.ts';
 
 const MAX_BYTES = 32 * 2 ** 20;
 /** The driver keeps totals for this many metrics of a group. */
@@ -45,17 +45,6 @@ export function cleanCatalogue(text: string, fileName: string): string {
   return [...groups.values()].flatMap((metrics) => [...metrics.values()]).join('\n');
 }
 
-async function readBytes(file: string): Promise<Uint8Array> {
-  const found = await stat(file);
-  if (found.isDirectory()) throw new Error('it is a folder');
-  if (found.size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MiB`);
-  return readFile(file);
-}
-
-export async function readCatalogue(file: string): Promise<string> {
-  const bytes = await readBytes(file).catch((error: NodeJS.ErrnoException) => {
-    const cause = error.code === 'ENOENT' ? 'there is no such file' : messageOf(error);
-    throw new ZescopeError('input', `Cannot read the catalogue ${file}: ${cause}.`);
-  });
-  return cleanCatalogue(decodeSource(bytes), file);
+export function readCatalogue(file: string): string {
+  return cleanCatalogue(decodeSource(readInput(file, MAX_BYTES)), file);
 }

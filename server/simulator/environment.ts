@@ -51,7 +51,7 @@ export const driverEnvironment: Service<Promise<DriverEnvironment>> = async (app
   const model = chooseModel(app);
   if (!model) return { env, model };
 
-  const catalogue = simulateCatalogue && (await readCatalogue(simulateCatalogue));
+  const catalogue = simulateCatalogue && readCatalogue(simulateCatalogue);
   const { folder, close } = await machineFolder(app);
   const stateFile = path.resolve(env.ZESCOPE_SIMULATOR_STATE || path.join(folder, `${model}.state`));
   const catalogueFile = catalogue && path.join(folder, 'catalogue.tsv');

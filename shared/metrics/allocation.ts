@@ -1,4 +1,5 @@
 // One pass as a bipartite allocation. A choice is a group at a place, and a lane is one slot of one tile.
+import { sumOf } from '../numbers.ts';
 
 export interface Problem {
   /** For each choice, the lanes that it takes: one, or the same slot of every tile. The preferred come first. */
@@ -72,7 +73,7 @@ export function smallestConflict({ choices, needs }: Problem, budget: Budget): n
   const minimal = minimalConflict(distinct, fits);
   for (let size = 2; size < minimal.length; size++) {
     for (const members of subsets(distinct, size)) {
-      budget.steps -= members.reduce((steps, need) => steps + needs[need].length, 0);
+      budget.steps -= sumOf(members, (need) => needs[need].length);
       if (budget.steps < 0) return minimal;
       if (!fits(members)) return members;
     }

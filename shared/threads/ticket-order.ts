@@ -1,3 +1,4 @@
+import { sumOf } from '../numbers.ts';
 import { indices, part, partition, sortedBy, type Partition } from './order.ts';
 
 /**
@@ -78,7 +79,7 @@ function slackIn(bounds: Float64Array, shift: number): number {
   const middle = bounds.length / 2;
   const ranks = Math.min(middle, Math.ceil(Math.sqrt(bounds.length)));
   const reach = [shift - bounds[middle - ranks], bounds[middle + ranks - 1] - shift];
-  return reach.reduce((sum, cycles) => sum + (Number.isFinite(cycles) ? cycles : 0), 0);
+  return sumOf(reach, (cycles) => (Number.isFinite(cycles) ? cycles : 0));
 }
 
 function neighboursAmongOthers(domain: Uint32Array): Neighbours {

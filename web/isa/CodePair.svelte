@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Instruction, IsaKernel } from '../../shared/isa/listing.ts';
   import { describeStalls, type InstructionStalls } from '../../shared/isa/measured.ts';
+  import { sumOf } from '../../shared/numbers.ts';
   import { formatPercent } from '../../shared/units.ts';
   import { colorOfLine, sourceLines, type SourceLine } from './lines.ts';
   import Listing from './Listing.svelte';
@@ -19,7 +20,7 @@
 
   const lines = $derived(sourceLines(source, kernel.instructions));
   const samples = $derived(new Map(stalls?.samples.map((sample) => [sample.offset, sample])));
-  const sampleTotal = $derived([...samples.values()].reduce((sum, { total }) => sum + total, 0));
+  const sampleTotal = $derived(sumOf(samples.values(), ({ total }) => total));
   const named = (pane: string): string => (title ? `${pane}: ${title}` : pane);
 </script>
 

@@ -1,6 +1,7 @@
 <!-- @component Lines of code, of which only those in view are drawn. A click or an arrow key picks one. -->
 <script lang="ts" generics="Row">
   import { untrack, type Snippet } from 'svelte';
+  import { clamp } from '../../shared/numbers.ts';
 
   interface Props {
     label: string;
@@ -41,7 +42,7 @@
     const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity };
     if (!(event.key in steps) || rows.length === 0) return;
     event.preventDefault();
-    pick(Math.max(0, Math.min(rows.length - 1, from + steps[event.key as keyof typeof steps])));
+    pick(clamp(from + steps[event.key as keyof typeof steps], 0, rows.length - 1));
     reveal(picked);
   }
 

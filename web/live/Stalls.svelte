@@ -1,6 +1,7 @@
 <!-- @component EU stall samples by instruction address, refreshed while it is shown. -->
 <script lang="ts">
   import { clearStalls, getStalls, type StallTable } from '../../shared/api/metrics.ts';
+  import { sum } from '../../shared/numbers.ts';
   import { formatCount, formatPercent, plural } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { Task } from '../connection/task.svelte.ts';
@@ -19,7 +20,7 @@
   const stalls = new Task<StallTable>();
   const clearing = new Task<object>();
   const table = $derived(stalls.value);
-  const samples = $derived(table?.totals.reduce((sum, count) => sum + count, 0) ?? 0);
+  const samples = $derived(sum(table?.totals ?? []));
   const most = $derived(table?.rows.at(0)?.total ?? 1);
 
   const refresh = (): void => void stalls.run((signal) => api.call(getStalls, { device, tile }, { signal }));

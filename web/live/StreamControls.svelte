@@ -1,6 +1,7 @@
 <!-- @component The period, asked for and granted, what was dropped, and who holds the counters. -->
 <script lang="ts">
   import { STALL_SOURCE, findGroup } from '../../shared/metrics/catalogue.ts';
+  import { sumOf } from '../../shared/numbers.ts';
   import { formatCount, formatDuration, parseDuration, plural } from '../../shared/units.ts';
   import { useCommands } from '../shell/commands.svelte.ts';
   import Holders from './Holders.svelte';
@@ -24,8 +25,8 @@
       ),
     ),
   ]);
-  const dropped = $derived(streams.reduce((sum, { droppedReports }) => sum + droppedReports, 0));
-  const gaps = $derived(streams.reduce((sum, stream) => sum + stream.gaps, 0));
+  const dropped = $derived(sumOf(streams, ({ droppedReports }) => droppedReports));
+  const gaps = $derived(sumOf(streams, (stream) => stream.gaps));
   const owners = $derived([...new Set(streams.flatMap(({ holders }) => holders.map(({ owner }) => owner)))]);
   const running = $derived(live.runningPass >= 0);
 

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { getKernelCounters } from '../../shared/api/recordings.ts';
   import type { TimeRange } from '../../shared/model/timeline.ts';
+  import { sumOf } from '../../shared/numbers.ts';
   import type { KernelCounters } from '../../shared/recordings/summary.ts';
   import { formatDuration, formatPercent, formatValue } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
@@ -16,7 +17,7 @@
   const totals = load((signal) => api.call(getKernelCounters, { id, ...range }, { signal }));
 
   function columnsOf({ columns, kernels }: KernelCounters): TableColumn<Kernel>[] {
-    const allNs = kernels.reduce((sum, { totalNs }) => sum + totalNs, 0);
+    const allNs = sumOf(kernels, ({ totalNs }) => totalNs);
     return [
       { title: 'Kernel', value: ({ name }) => name, cell: nameCell },
       numberColumn('Calls', ({ calls }) => calls),

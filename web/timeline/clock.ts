@@ -1,4 +1,5 @@
 import { timeTicks } from 'd3-time';
+import { clamp } from '../../shared/numbers.ts';
 import { formatDuration, formatValue } from '../../shared/units.ts';
 import { linearTicks, roundValues, tickCount, type Tick } from '../canvas/axis.ts';
 import { lengthOf, shifted, type Interval } from '../canvas/interval.ts';
@@ -15,8 +16,7 @@ export interface Clock {
 const SECOND = 1e9;
 const MILLISECOND = 1e6;
 
-const decimalsFor = (resolutionNs: number): number =>
-  Math.max(0, Math.min(9, Math.ceil(9 - Math.log10(resolutionNs) - 1e-9)));
+const decimalsFor = (resolutionNs: number): number => clamp(Math.ceil(9 - Math.log10(resolutionNs) - 1e-9), 0, 9);
 const twoDigits = (value: number): string => String(value).padStart(2, '0');
 const minuteOf = (date: Date): string => `${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
 const dayOf = (date: Date): string =>

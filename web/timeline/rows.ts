@@ -1,7 +1,7 @@
 import type { Provenance } from '../../shared/model/reading.ts';
 import type { Place } from '../../shared/model/series.ts';
 import type { TrackSpan } from '../../shared/model/timeline.ts';
-import { clamp } from '../../shared/numbers.ts';
+import { clamp, sumOf } from '../../shared/numbers.ts';
 import { sourceOf, type Track } from './track.ts';
 
 export interface Heading {
@@ -56,7 +56,7 @@ export function stackSpans(spans: TrackSpan[]): Map<string, StackedSpan[]> {
 export function layOut(items: (Track | Heading)[], lanesOf: (track: string) => number, room: number): Row[] {
   const fixedHeight = ({ kind, id }: Track | Heading): number =>
     kind === 'heading' ? HEADING_PX : kind === 'spans' ? lanesOf(id) * SPAN_LANE_PX + 2 * SPAN_MARGIN_PX + 1 : 0;
-  const spare = room - items.reduce((sum, item) => sum + fixedHeight(item), 0);
+  const spare = room - sumOf(items, fixedHeight);
   const seriesCount = items.filter(({ kind }) => kind === 'series').length;
   const seriesHeight = clamp(Math.floor(spare / Math.max(1, seriesCount)), SERIES_PX.least, SERIES_PX.most);
   return restack(items.map((item) => ({ ...item, height: fixedHeight(item) || seriesHeight })));

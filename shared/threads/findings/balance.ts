@@ -1,4 +1,4 @@
-import { firstWhere, median, quantile } from '../../numbers.ts';
+import { firstWhere, median, quantile, sum } from '../../numbers.ts';
 import { formatCount, plural } from '../../units.ts';
 import { busyByCore, peaksByCore } from '../cores.ts';
 import type { Finding } from '../finding.ts';
@@ -21,7 +21,7 @@ export function lastWave(timing: Timing): Finding | null {
   const { table, byStart, byEnd, start, end, cycles, span } = timing;
   if (!table.core || timing.context.record === 'work-item') return null;
   // Summed over cores, so that it does not depend on the alignment.
-  const capacity = peaksByCore(timing).reduce((sum, peak) => sum + peak, 0);
+  const capacity = sum(peaksByCore(timing));
   const left = byStart.length % capacity;
   if (!left) return null;
 
@@ -106,5 +106,5 @@ export function unevenCores(timing: Timing, repeats: Schedule[], explained: Find
 }
 
 function lossOf(busy: Float64Array): number {
-  return 1 - busy.reduce((sum, value) => sum + value, 0) / busy.length / busy.reduce((a, b) => Math.max(a, b), 0);
+  return 1 - sum(busy) / busy.length / busy.reduce((a, b) => Math.max(a, b), 0);
 }

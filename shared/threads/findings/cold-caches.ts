@@ -1,4 +1,5 @@
 // On a CPU, the same work-groups meet a new page, or come first on their core, in every repeat.
+import { sumOf } from '../../numbers.ts';
 import { groupColumn, maskOf, type GroupTimes } from '../groups.ts';
 import { indices, masked, valuesOf } from '../order.ts';
 import type { Timing } from '../timing.ts';
@@ -21,7 +22,7 @@ export function withoutColdCaches(outliers: Outliers, { ids, cycles }: GroupTime
   const kept = all.filter((g) => cycles[g] >= ALIKE * quickestWarm);
 
   const slow = valuesOf(kept, cycles).sort();
-  const excess = slow.reduce((sum, value) => sum + value - typical, 0);
+  const excess = sumOf(slow, (value) => value - typical);
   const arePageCrossings = slow[slow.length - 1] - typical < COLD.cycles && excess < COLD.share * ids.length * typical;
   return { groups: arePageCrossings ? [] : Array.from(kept, (g) => ids[g]), slow, typical };
 }

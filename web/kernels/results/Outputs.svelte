@@ -2,6 +2,7 @@
 <script lang="ts">
   import { downloadBuffer, viewBuffer } from '../../../shared/api/kernels.ts';
   import type { BufferSummary, RunResult } from '../../../shared/kernels/result.ts';
+  import { clamp } from '../../../shared/numbers.ts';
   import { formatCount, formatNumber } from '../../../shared/units.ts';
   import { api } from '../../connection/api.ts';
   import { load } from '../../connection/task.svelte.ts';
@@ -18,7 +19,7 @@
   const rows: Row[] = $derived(Object.entries(run.buffers).map(([name, summary]) => ({ name, ...summary })));
   let shown = $derived(rows.find(({ changed }) => changed) ?? rows.at(0));
   let from = $state<number | null>(0);
-  const offset = $derived(Math.max(0, Math.min(Math.floor(from ?? 0), (shown?.count ?? 1) - 1)));
+  const offset = $derived(clamp(Math.floor(from ?? 0), 0, (shown?.count ?? 1) - 1));
   const isSample = $derived(run.recording === SAMPLES.run);
   const page = load(async (signal) => {
     if (!shown || isSample) return undefined;
