@@ -3,7 +3,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
-const MAX_GARBAGE_BYTES = 4 * 2 ** 20;
+const MAX_GARBAGE_BYTES = 3 * 2 ** 20;
 
 type Collect = (options: { type: 'minor' }) => void;
 

@@ -26,7 +26,7 @@ import { remember } from './remember.ts';
 import { Ring } from './ring.ts';
 import type { Changes, TimelineSource } from './source.ts';
 
-const DEFAULT_MEMORY_BYTES = 64 * 2 ** 20;
+const DEFAULT_MEMORY_BYTES = 48 * 2 ** 20;
 const DEFAULT_HISTORY_BYTES = 512 * 2 ** 20;
 const COMMIT_INTERVAL_MS = 5000;
 const MAX_GROWING_SPANS = 4096;

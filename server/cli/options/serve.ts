@@ -35,7 +35,7 @@ export const serveOptions = (): Option[] => [
   option('--allow-frequency-control', 'let an admin set frequency ranges'),
   option('--sample-on-demand', 'sample telemetry only while someone is watching, so that the GPU can sleep'),
   option('--webhook <url>', 'post alerts to this URL', httpUrl),
-  option('--live-memory <MiB>', 'memory for the latest full-rate samples (default: 64)', wholeNumber(8, 65_536)),
+  option('--live-memory <MiB>', 'memory for the latest full-rate samples (default: 48)', wholeNumber(8, 65_536)),
   option('--history-size <MiB>', 'disk for the history (default: 512)', wholeNumber(4, 1_048_576)),
   option('--library-size <MiB>', 'disk for recordings and kernel runs (default: 65536)', wholeNumber(1, 2 ** 30)),
   ...under('Network options:', [
