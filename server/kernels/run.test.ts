@@ -197,6 +197,25 @@ test('a sweep checks each point’s outputs, and outlives one that crashes', asy
   ]);
 });
 
+test('a cancelled sweep keeps the points that it measured', async () => {
+  const { api } = testApp();
+  const launch = launchOf('kernel void k(global volatile int* a) { while (*a < STEPS) *a += STEPS < 3; }', {
+    global: 1,
+    local: 1,
+    defines: { STEPS: 1 },
+    args: { a: 1 },
+  });
+  const request = { launch, device: 'cpu', repeats: 1, timeoutSeconds: 120, defines: { STEPS: [2, 3, 4] } };
+  const stop = new AbortController();
+  const { points, untried } = await followJob(api, await api.call(sweepKernel, request), {
+    signal: stop.signal,
+    // That point never ends.
+    onProgress: ({ message }) => message.startsWith('Point 2 of') && stop.abort(),
+  });
+  expect(points.map(({ defines }) => defines.STEPS)).toEqual([1, 2]);
+  expect(untried).toBe(2);
+});
+
 test('a sweep’s first point is the baseline of a launch that needs its define and local size', async () => {
   const { api } = testApp();
   const launch = launchOf('kernel void k(global int a[SIZE]) { *a = 1; }', { global: 'local0', args: { a: 1 } });

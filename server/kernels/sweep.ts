@@ -92,21 +92,29 @@ async function sweepOn(
   const original = await prepareBaseline(session, launch, tried[0]);
   let baseline = await session.load(original);
   const points = [await measureBaseline(baseline, request)];
+  const { device, provenance } = session;
+  const resultAfter = (count: number): SweepResult => ({
+    device,
+    provenance,
+    kernel: original.main.kernel,
+    points: ranked(points),
+    untried: tried.length - count,
+  });
   for (const [at, { local, defines }] of tried.entries()) {
     onPoint(at);
-    // A point that crashes or hangs costs only itself.
-    if (session.ended) {
-      await session.start();
-      baseline = await session.load(original);
-    }
     const point: SweepPoint = { defines, local: null, baseline: false };
     try {
+      // A point that crashes or hangs costs only itself.
+      if (session.ended) {
+        await session.start();
+        baseline = await session.load(original);
+      }
       const prepared = await session.prepare({ ...launch, local, defines: { ...launch.defines, ...defines } });
       point.local = prepared.main.local;
       if (identityOf(prepared) === identityOf(original)) points[0].defines = defines;
       else points.push({ ...point, ...(await measurePoint(baseline, prepared, request)) });
     } catch (error) {
-      session.context.signal.throwIfAborted();
+      if (session.context.signal.aborted) return resultAfter(at);
       const asked = String(local).split(',').map(Number);
       points.push({
         ...point,
@@ -115,12 +123,7 @@ async function sweepOn(
       });
     }
   }
-  return {
-    device: session.device,
-    provenance: session.provenance,
-    kernel: original.main.kernel,
-    points: ranked(points),
-  };
+  return resultAfter(tried.length);
 }
 
 export function sweep(

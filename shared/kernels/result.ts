@@ -134,4 +134,6 @@ export interface SweepResult {
   kernel: string;
   /** Fastest first; then those with different outputs; then those that failed. */
   points: SweepPoint[];
+  /** How many points a cancelled sweep did not reach. */
+  untried: number;
 }

@@ -2,6 +2,7 @@ import { sweepKernel } from '../../../shared/api/kernels.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
 import { splitList } from '../../kernels/plan/expression.ts';
 import { CliCommand } from '../command.ts';
+import { exitCodes } from '../exit-codes.ts';
 import { loadLaunch } from '../files/launch.ts';
 import {
   kernelArgument,
@@ -36,7 +37,11 @@ async function sweep(session: Session<SweepOptions>, file: string): Promise<Outc
     locals: options.tryLocal,
     defines: options.tryDefine,
   });
-  return { json: result, text: () => describeSweep(result) };
+  return {
+    json: result,
+    text: () => describeSweep(result),
+    exitCode: result.untried > 0 ? exitCodes.interrupted : undefined,
+  };
 }
 
 export const sweepCommand = (): CliCommand =>

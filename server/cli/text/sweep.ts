@@ -1,5 +1,5 @@
 import type { SweepPoint, SweepResult } from '../../../shared/kernels/result.ts';
-import { formatDuration, formatPercent } from '../../../shared/units.ts';
+import { formatDuration, formatPercent, plural } from '../../../shared/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 
@@ -9,7 +9,7 @@ function definesOf({ defines }: SweepPoint): string {
     .join(' ');
 }
 
-export function describeSweep({ kernel, device, points }: SweepResult): string {
+export function describeSweep({ kernel, device, points, untried }: SweepResult): string {
   const rows = points.map((point) => [
     point.local?.join() ?? '',
     definesOf(point),
@@ -22,6 +22,7 @@ export function describeSweep({ kernel, device, points }: SweepResult): string {
     const message = point.error?.message ?? (point.outputs?.verdict === 'different' && point.outputs.message);
     return message ? `${[point.local?.join(), definesOf(point)].filter(Boolean).join(' ')}: ${message}` : [];
   });
+  if (untried > 0) problems.push(`Stopped with ${plural(untried, 'point')} not tried.`);
   const headings = ['Local', prose('Defines'), ...['Median', 'Spread', 'Speed-up'].map(numeric), 'Outputs'];
   return paragraphs(`${kernel} on ${device.name}`, formatTable(headings, rows), problems.join('\n'));
 }
