@@ -75,6 +75,12 @@ export const importLimits = {
   names: 200_000,
 } as const;
 
+/** Unless the server is told otherwise. Past either, the oldest data loses detail. */
+export const liveLimits = {
+  memoryBytes: 48 * MIB,
+  historyBytes: 512 * MIB,
+} as const;
+
 export const socketLimits = {
   connections: 1000,
   views: 16,

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { liveLimits } from '../../shared/limits.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import type { Gap, Segment, Sink, SinkMessage, Span } from '../../shared/model/sink.ts';
 import {
@@ -26,8 +27,6 @@ import { remember } from './remember.ts';
 import { Ring } from './ring.ts';
 import type { Changes, TimelineSource } from './source.ts';
 
-const DEFAULT_MEMORY_BYTES = 48 * 2 ** 20;
-const DEFAULT_HISTORY_BYTES = 512 * 2 ** 20;
 const COMMIT_INTERVAL_MS = 5000;
 const MAX_GROWING_SPANS = 4096;
 /** A table that has been silent this long, and for many periods, gives up its open chunks to the ring. */
@@ -206,7 +205,12 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
 
 /** Holds what the feed carries from the moment it is first asked for. */
 export const liveTimeline: Service<LiveTimeline> = (app) => {
-  const { mode, dataDir, historyBytes = DEFAULT_HISTORY_BYTES, liveMemoryBytes = DEFAULT_MEMORY_BYTES } = app.config;
+  const {
+    mode,
+    dataDir,
+    historyBytes = liveLimits.historyBytes,
+    liveMemoryBytes = liveLimits.memoryBytes,
+  } = app.config;
   const db = mode === 'serve' ? openHistory(dataDir, app.log) : memoryHistory();
   const budgetBytes = db.memory ? Math.min(historyBytes, liveMemoryBytes / 4) : historyBytes;
   const live = new LiveTimeline(new History(db, budgetBytes, app.log), liveMemoryBytes);
