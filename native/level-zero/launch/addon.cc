@@ -189,6 +189,6 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
 
 }  // namespace
 
-NODE_API_MODULE(launch, initialise)
+NODE_API_MODULE(launch, initialize)
 
 }  // namespace zescope::launch
