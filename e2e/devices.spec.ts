@@ -29,8 +29,11 @@ test('an administrator finds the throttling tile, and its band over power and te
   await expect(tracks).toHaveText(
     /Throttling.*Tile power.*GPU temperature.*GPU actual frequency.*GPU requested frequency/s,
   );
-  await page.keyboard.press('.');
-  await expect(page.getByRole('region', { name: 'Details' })).toContainText('thermal limit');
+  // The tracks are listed before their spans have come.
+  await expect(async () => {
+    await page.keyboard.press('.');
+    await expect(page.getByRole('region', { name: 'Details' })).toContainText('thermal limit', { timeout: 2000 });
+  }).toPass();
 });
 
 test('shows reasons for missing readings, and sets and restores a range', async ({ page, simulate, startServer }) => {

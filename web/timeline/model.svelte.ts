@@ -122,7 +122,7 @@ export class TimelineModel {
       live: this.live,
       defaultWindowNs,
       width: pixels,
-      extent: () => this.data.extent ?? this.data.index,
+      extent: () => this.data.extent,
     });
     this.data = new Subscription(source, () => ({
       series: this.nearby,

@@ -22,6 +22,7 @@ export class Subscription {
   traces = $state.raw<Readonly<Record<string, Trace | undefined>>>({});
 
   readonly #source: string;
+  readonly #isAnswered = $derived(this.extent !== undefined);
   #views: OpenView[] = [];
 
   constructor(source: string, demand: () => Demand) {
@@ -37,8 +38,9 @@ export class Subscription {
     });
   }
 
+  /** The connection may hold one from an earlier chart, but its extent would be out of date. */
   get index(): TimelineIndex | undefined {
-    return connection.index(this.#source);
+    return this.#isAnswered ? connection.index(this.#source) : undefined;
   }
 
   #request(requests: LevelRequest[]): void {
