@@ -23,12 +23,19 @@ const SOURCES: Partial<Record<DeviceKind, Record<Capability, string>>> = {
 interface Clues {
   problems: DeviceList['problems'];
   affinityMask?: string;
+  simulating: boolean;
 }
 
-function notOffered(kind: DeviceKind, capability: Capability, { problems, affinityMask }: Clues): Missing {
+function howToGetAGpu({ problems, simulating }: Clues): string {
+  const problem = simulating && problems.find(({ source }) => source === 'Level Zero');
+  if (problem) return `The simulated GPU did not start: ${problem.message} ${problem.fix ?? ''}`.trim();
+  return 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
+}
+
+function notOffered(kind: DeviceKind, capability: Capability, clues: Clues): Missing {
+  const { problems, affinityMask } = clues;
   if ((kind === 'cpu' || kind === 'opencl') && capability !== 'kernels') {
-    const fix = 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
-    return { reason: 'unsupported', message: 'OpenCL only runs kernels.', fix };
+    return { reason: 'unsupported', message: 'OpenCL only runs kernels.', fix: howToGetAGpu(clues) };
   }
   const problem = problems.find(({ source }) => source === SOURCES[kind]?.[capability]);
   if (problem) return { reason: problem.reason, message: problem.message, fix: problem.fix };
@@ -82,7 +89,7 @@ class DeviceRegistry {
 
   async #discover(): Promise<DeviceList> {
     // A bad --simulate is the user's error, and no provider's problem.
-    await this.#app.get(driverEnvironment);
+    const { model } = await this.#app.get(driverEnvironment);
     const results = await Promise.allSettled(this.#providers.map(async ({ discover }) => discover(this.#app)));
     const problems = results.flatMap((result, position) =>
       result.status === 'rejected'
@@ -90,7 +97,7 @@ class DeviceRegistry {
         : [],
     );
     const sightings = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
-    const clues = { problems, affinityMask: this.#app.config.env.ZE_AFFINITY_MASK };
+    const clues = { problems, affinityMask: this.#app.config.env.ZE_AFFINITY_MASK, simulating: model !== null };
     return { devices: mergeSightings(sightings, clues), problems };
   }
 }

@@ -18,10 +18,11 @@ export function findDevice(devices: Device[], name: string | number | undefined,
       : devices.find(({ index, uuid }) => text === String(index) || text === uuid.toLowerCase());
 
   if (!device) {
-    if (text === undefined) {
-      throw new ZescopeError('environment', 'No device was found.', { fix: 'Run `zescope doctor` to see why.' });
+    if (text === undefined || text === 'cpu' || devices.length === 0) {
+      const message = text === 'cpu' ? 'The CPU needs an OpenCL driver, such as PoCL.' : 'No device was found.';
+      throw new ZescopeError('environment', message, { fix: 'Run `zescope doctor` to see what is missing.' });
     }
-    const known = devices.map(({ index, name }) => `${index} (${name})`).join(', ') || 'none';
+    const known = devices.map(({ index, name }) => `${index} (${name})`).join(', ');
     throw new ZescopeError('input', `There is no device "${name}". The devices are: ${known}.`);
   }
   const missing = capability && device.unavailable[capability];

@@ -55,6 +55,13 @@ describeLoaders(({ env, newer }) => {
     expect(machine.sim.read().pids).toEqual([]);
   });
 
+  test('does not advise --simulate when it is the simulated GPU that failed to start', async () => {
+    const machine = rig('arc', { env, conditions: { noGpu: true } });
+    await expect(machine.stream(['GpuTime'], { device: 'cpu' })).rejects.toMatchObject({
+      fix: expect.stringMatching(/^The simulated GPU did not start: .*No driver found an Intel GPU/),
+    });
+  });
+
   test('names the render group when the render node is denied', async () => {
     const { api } = rig('arc', { env, conditions: { renderNodeDenied: true } });
     const { problems } = await api.call(listDevices, {});
