@@ -7,7 +7,6 @@ const MAX_GARBAGE_BYTES = 3 * 2 ** 20;
 
 type Collect = (options: { type: 'minor' }) => void;
 
-let collect: Collect | undefined;
 let garbageBytes = 0;
 
 function exposeCollector(): Collect {
@@ -19,9 +18,12 @@ function exposeCollector(): Collect {
   return exposed;
 }
 
+// At load, since V8's flags are the whole process's and a worker thread that is starting reads them.
+const collect = exposeCollector();
+
 /** Tells of buffers that will be garbage once the present task is over. */
 export function noteGarbage(bytes: number): void {
   if ((garbageBytes += bytes) < MAX_GARBAGE_BYTES) return;
   garbageBytes = 0;
-  setImmediate(() => (collect ??= exposeCollector())({ type: 'minor' }));
+  setImmediate(() => collect({ type: 'minor' }));
 }
