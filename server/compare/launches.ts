@@ -52,9 +52,10 @@ async function timeAttempt(
   index: number,
 ): Promise<TimedAttempt> {
   const { threshold, budgetSeconds } = options;
+  const timeCandidate = loaded.candidate.timerBeside(loaded.base);
   const timed = {
     base: { time: () => about('base', loaded.base.time()) },
-    candidate: { time: () => about('candidate', loaded.candidate.time()) },
+    candidate: { time: () => about('candidate', timeCandidate()) },
   };
   for (const side of ['base', 'candidate'] as const) await about(side, warmUp(loaded[side], options));
   const startNs = nowNs();

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { KernelFacts } from '../../shared/kernels/device.ts';
 import type { OutputCheck } from '../../shared/kernels/result.ts';
 import { checkBuffersFit, checkKernelFits, launchFailure, withLikelyCause } from './failures.ts';
@@ -98,16 +99,26 @@ export class LoadedLaunch {
   }
 
   /** One launch on the original inputs, in nanoseconds. */
-  async time(kernel: Built | Probed = this.plain): Promise<number> {
+  async time(kernel: Built | Probed = this.plain, buffers = this.buffers): Promise<number> {
     const recordBytes = 'recordBytes' in kernel ? kernel.recordBytes : undefined;
-    await this.session.call('reset', { buffers: this.buffers, recordBytes });
-    return (await this.#launch(kernel, this.prepared.main)).durationNs;
+    await this.session.call('reset', { buffers, recordBytes });
+    return (await this.#launch(kernel, this.prepared.main, { buffers })).durationNs;
+  }
+
+  /**
+   * Times it for comparison with a launch that gives the same outputs. Where buffers lie in memory can change a kernel's
+   * time by several percent, so it uses the other's if they hold the same inputs.
+   */
+  timerBeside(other: LoadedLaunch): () => Promise<number> {
+    const [own, theirs] = [this.prepared, other.prepared];
+    const sameInputs = own.setup.length + theirs.setup.length === 0 && isDeepStrictEqual(own.buffers, theirs.buffers);
+    return () => this.time(this.plain, sameInputs ? other.buffers : this.buffers);
   }
 
   /** One plain launch inside queries of some metric groups. */
   async count(groups: string[]): Promise<Launched['counters']> {
     await this.session.call('reset', { buffers: this.buffers });
-    return (await this.#launch(this.plain, this.prepared.main, groups)).counters;
+    return (await this.#launch(this.plain, this.prepared.main, { groups })).counters;
   }
 
   /** Checks the latest launch against the first. */
@@ -143,8 +154,12 @@ export class LoadedLaunch {
     await this.session.call('keep', { buffers: this.buffers, as: 'inputs' });
   }
 
-  async #launch(kernel: Built | Probed, step: Step, groups?: string[]): Promise<Launched> {
-    const { session, buffers } = this;
+  async #launch(
+    kernel: Built | Probed,
+    step: Step,
+    { groups, buffers = this.buffers }: { groups?: string[]; buffers?: number } = {},
+  ): Promise<Launched> {
+    const { session } = this;
     const probed = 'recordBytes' in kernel;
     const deadlineMs = session.timeoutSeconds * 1000 + kernel.graceMs;
     kernel.graceMs = 0;

@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { followJob } from '../../shared/api/jobs.ts';
 import { getGeneratedSource, listExamples, runKernel, sweepKernel, viewBuffer } from '../../shared/api/kernels.ts';
 import type { Span } from '../../shared/model/sink.ts';
+import { OWNER } from '../caller.ts';
 import { arbiter } from '../devices/arbiter.ts';
 import { testSimulator } from '../simulator/testing/test-simulator.ts';
 import { testApp } from '../testing/app.ts';
 import { feed } from '../timeline/feed.ts';
+import { withDevice } from './session.ts';
 import { launchOf, run } from './testing/launches.ts';
 
 const awkward = launchOf(readFileSync(new URL('testing/awkward.cl', import.meta.url), 'utf8'), {
@@ -195,6 +197,24 @@ test('a sweep checks each point’s outputs, and outlives one that crashes', asy
     [[8], 9_000_000, expect.stringContaining('Out of bounds')],
     ...[1, 9_000_000, 2].map((stride) => [[3], stride, expect.stringContaining('does not divide')]),
   ]);
+});
+
+test('a launch is timed on the buffers of the one beside it only if they hold the same inputs', async () => {
+  const source = 'kernel void k(global int* a) { *a += 1; }';
+  const context = { user: OWNER, purpose: 'a test', signal: new AbortController().signal, report: () => {} };
+  await withDevice(testApp().app, { device: 'cpu', timeoutSeconds: 120 }, context, async (session) => {
+    const load = async (a) => session.load(await session.prepare(launchOf(source, { global: 1, args: { a } })));
+    const [base, same, other] = [await load('1:5'), await load('1:5'), await load('1:6')];
+    const calls = vi.spyOn(session, 'call');
+    await same.timerBeside(base)();
+    await other.timerBeside(base)();
+    expect(calls.mock.calls.map(([method, { buffers }]) => [method, buffers])).toEqual([
+      ['reset', base.buffers],
+      ['launch', base.buffers],
+      ['reset', other.buffers],
+      ['launch', other.buffers],
+    ]);
+  });
 });
 
 test('a cancelled sweep keeps the points that it measured', async () => {

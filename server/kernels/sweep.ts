@@ -53,7 +53,8 @@ async function measurePoint(
   const loaded = await baseline.session.load(prepared);
   const outputs = await baseline.compareWith(loaded);
   const { warmup, repeats } = await warmUp(loaded, request);
-  const [own, reference] = await interleave([() => loaded.time(), () => baseline.time()], repeats);
+  const timeOwn = outputs.verdict === 'different' ? () => loaded.time() : loaded.timerBeside(baseline);
+  const [own, reference] = await interleave([timeOwn, () => baseline.time()], repeats);
   await loaded.release();
   const time = timingOf(own, warmup);
   return { time, speedup: median(reference) / time.medianNs, facts: loaded.plain.facts, outputs };
