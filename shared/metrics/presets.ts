@@ -21,12 +21,24 @@ interface Recipe {
 
 const OCCUPANCY = 'xvethreads?occupancy(all)?';
 const MEMORY_TRAFFIC = 'gti(read|write)throughput|gpumemorybyte(read|write)';
+const NVIDIA = {
+  overview: 'graphicsactive|sm(active|occupancy)|drambandwidthuse',
+  memory: 'drambandwidthuse|(pcie|nvlink)(sent|received)',
+  pipes: '(integer|fp\\d+|tensor)active',
+};
 
 const RECIPES: Recipe[] = [
   {
     id: 'overview',
     title: 'Overview',
-    wanted: ['(gpu|xve)busy', 'xve(active|stall)', OCCUPANCY, 'avggpucorefrequencymhz', MEMORY_TRAFFIC],
+    wanted: [
+      '(gpu|xve)busy',
+      'xve(active|stall)',
+      OCCUPANCY,
+      'avggpucorefrequencymhz',
+      MEMORY_TRAFFIC,
+      NVIDIA.overview,
+    ],
     enough: 0.5,
   },
   {
@@ -39,6 +51,7 @@ const RECIPES: Recipe[] = [
       'slm(reads|writes|bankconflictcount)',
       'shader(memoryaccesses|atomics)',
       'tlbmiss',
+      NVIDIA.memory,
     ],
   },
   {
@@ -59,6 +72,7 @@ const RECIPES: Recipe[] = [
       'xveinstexecuted((alu\\d|xmx|send|control)all|(xmx)?(fp|int|bf)\\d+|math)',
       '(xve|cs)?(fpu\\d?|fpuboth|em|xmx|send)active',
       'xve(fpuflt\\d+|avgipcrate)',
+      NVIDIA.pipes,
     ],
   },
 ];

@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { listDevices } from '../../../shared/api/devices.ts';
 import { setFrequency } from '../../../shared/api/frequency.ts';
+import { presetsOf } from '../../../shared/metrics/presets.ts';
 import { headline } from '../../../shared/telemetry/summary.ts';
 import { nowNs } from '../../clock.ts';
 import { testApp } from '../../testing/app.ts';
@@ -66,6 +67,8 @@ test('streams GPM where the card has it, and never sets a clock', async () => {
   const [device, older] = (await api.call(listDevices, {})).devices.filter(({ name }) => name.startsWith('Fake'));
   expect(device.unavailable.counters).toBeUndefined();
   expect(older.unavailable.counters.message).toMatch(/Hopper/);
+  const [overview] = presetsOf(await app.get(gpmBackend).catalogue(device, null));
+  expect(overview.events).toEqual(['GraphicsActive', 'SmActive', 'SmOccupancy', 'DramBandwidthUse']);
   await expect(api.call(setFrequency, { device: FIRST, minMHz: 500, maxMHz: 900 })).rejects.toThrow(
     /Only the clocks of Intel/,
   );
