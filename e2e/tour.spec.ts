@@ -42,7 +42,7 @@ test('a newcomer finds a simulated GPU plotting, with a real run and an example 
 
   await follow(page, 'See a real H100 run');
   await expect(page.getByText('on NVIDIA H100')).toBeVisible();
-  await expect(page.getByText('global float*')).toBeVisible();
+  await expect(page.getByText('global float*', { exact: true }).first()).toBeVisible();
   await expect(page.getByRole('textbox', { name: 'Kernel source' })).toBeVisible();
   await inspect('threads', page.getByRole('img', { name: 'Histogram' }));
   await expectTabToReachEverything(page);
