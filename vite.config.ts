@@ -42,7 +42,8 @@ const tests: ViteUserConfig = {
     include: ['{shared,server,web,scripts,native}/**/*.test.ts'],
     globalSetup: 'server/testing/build-programs.ts',
     setupFiles: 'shared/testing/seed.ts',
-    maxWorkers: Math.max(2, Math.floor(os.availableParallelism() / 2)),
+    // Tests spend much of their time waiting for other processes.
+    maxWorkers: Math.max(3, Math.floor(os.availableParallelism() / 2)),
     // Only a hang should fail a test on time, however slow the machine.
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { root } from './setup/shell.js';
 import { newStranger } from './testing/stranger.ts';
 
@@ -28,51 +28,52 @@ async function repositoryIn(home) {
   return `git+${pathToFileURL(repository)}`;
 }
 
+async function expectToServe(stranger, zescope, simulate) {
+  const server = spawn(zescope, ['serve', ...simulate, '--port', '0', '--json'], {
+    ...stranger.spawnOptions,
+    cwd: '/',
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const exited = once(server, 'exit');
+  try {
+    const [line] = await Promise.race([once(createInterface(server.stdout), 'line'), exited]);
+    const url = new URL(JSON.parse(line).url);
+    const headers = { Authorization: `Bearer ${url.searchParams.get('token')}` };
+    const get = (file) => fetch(new URL(file, url), { headers });
+    const { devices } = await (await get('api/v1/devices')).json();
+    expect(devices[0].simulated).toBe(simulate.length > 0);
+    const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await get('.')).text());
+    expect((await get(script)).headers.get('content-type')).toContain('javascript');
+  } finally {
+    server.kill();
+    await exited;
+  }
+}
+
+/** The two packages hold the same native sources, so one of them compiles only what the CPU needs. */
+const CPU_PARTS = { MAKEFLAGS: 'ALL=../build/native/clock.node\\ ../build/native/opencl.node' };
+
 test.concurrent.for([
-  ['a tarball', tarballIn],
-  ['a git URL', repositoryIn],
+  { from: 'a tarball', sourceIn: tarballIn, simulate: ['--simulate', 'arc'] },
+  { from: 'a git URL', sourceIn: repositoryIn, simulate: [], env: CPU_PARTS },
 ])(
-  'an ordinary user installs it from %s, and uses it from any folder',
+  'an ordinary user installs it from $from, and uses it from any folder',
   { timeout: 900_000 },
-  async ([, sourceIn], { expect, onTestFinished }) => {
-    const stranger = newStranger();
+  async ({ sourceIn, simulate, env }, { onTestFinished }) => {
+    const stranger = newStranger(env);
     onTestFinished(() => rmSync(stranger.home, { recursive: true, force: true }));
     const source = await sourceIn(stranger.home);
     stranger.takeOwnership();
     await stranger.run(['npm', 'install', '--no-audit', source]);
 
     const zescope = path.join(stranger.project, 'node_modules/.bin/zescope');
-    for (const where of [
-      ['--device', 'cpu'],
-      ['--simulate', 'arc'],
-    ]) {
-      const run = JSON.parse(await stranger.run([zescope, 'run', 'example:imbalance', ...where, '--json'], '/'));
-      // The example has a record for each of its 4096 / 16 work-groups.
-      expect(run.threads).toMatchObject({ count: 256, invalid: 0 });
-      expect(run.device.simulated).toBe(where[0] === '--simulate');
-    }
+    const run = JSON.parse(await stranger.run([zescope, 'run', 'example:imbalance', ...simulate, '--json'], '/'));
+    // The example has a record for each of its 4096 / 16 work-groups.
+    expect(run.threads).toMatchObject({ count: 256, invalid: 0 });
+    expect(run.device.simulated).toBe(simulate.length > 0);
 
     const imports = `const { Client } = await import('zescope'); console.log(typeof Client)`;
     expect(await stranger.run(['node', '--input-type=module', '--eval', imports])).toBe('function\n');
-
-    const server = spawn(zescope, ['serve', '--simulate', 'arc', '--port', '0', '--json'], {
-      ...stranger.spawnOptions,
-      cwd: '/',
-      stdio: ['ignore', 'pipe', 'inherit'],
-    });
-    const exited = once(server, 'exit');
-    try {
-      const [line] = await Promise.race([once(createInterface(server.stdout), 'line'), exited]);
-      const url = new URL(JSON.parse(line).url);
-      const get = (file) =>
-        fetch(new URL(file, url), { headers: { Authorization: `Bearer ${url.searchParams.get('token')}` } });
-      const { devices } = await (await get('api/v1/devices')).json();
-      expect(devices[0].simulated).toBe(true);
-      const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await get('.')).text());
-      expect((await get(script)).headers.get('content-type')).toContain('javascript');
-    } finally {
-      server.kill();
-      await exited;
-    }
+    await expectToServe(stranger, zescope, simulate);
   },
 );

@@ -32,7 +32,7 @@ function wayToTheRegistry() {
 }
 
 /** An ordinary user, with a home outside the checkout that holds only an empty project. */
-export function newStranger() {
+export function newStranger(variables = {}) {
   const home = mkdtempSync(path.join(os.tmpdir(), 'zescope-stranger-'));
   const project = path.join(home, 'my project');
   const overrides = Object.fromEntries(compiled.map(({ name, version }) => [name, version]));
@@ -46,6 +46,7 @@ export function newStranger() {
     HOME: home,
     PATH: folders.join(path.delimiter),
     CXXFLAGS: '-O0',
+    ...variables,
   };
   return {
     home,
