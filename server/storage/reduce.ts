@@ -1,8 +1,9 @@
 // Turns the stored levels of a series into buckets or statistics.
 import type { Series } from '../../shared/model/series.ts';
 import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
+import { remember } from '../remember.ts';
 import { NodeTime, RowTime, Summary, type Chunk, type ChunkFinder, type Stream } from './chunk.ts';
-import { descend, forEachRun, holds, type Visitor } from './descent.ts';
+import { descend, forEachRun, holds } from './descent.ts';
 import { addRows, addSummary, rowsOf } from './summaries.ts';
 
 /** A series, and the column that it is in each stream that has it. */
@@ -11,12 +12,29 @@ export interface StoredSeries {
   parts: { stream: Stream; column: number }[];
 }
 
+/** Neighbouring rows or nodes of a chunk. */
+interface Piece {
+  chunk: Chunk;
+  from: number;
+  to: number;
+}
+
+/** What each stream's descent found for one grid. It serves all the stream's series, until the stream next grows. */
+export type Descents = Map<Stream, Piece[]>;
+
 const summariesOf = (chunk: Chunk, column: number): Float64Array => chunk.column(column) as Float64Array;
 
-function toBuckets(grid: Grid, records: Float64Array): Buckets {
-  const count = new Uint32Array(grid.length);
-  const [min, max, sum, weightedSum, durationNs] = Array.from({ length: 5 }, () => new Float64Array(grid.length));
-  for (let bucket = 0, at = 0; bucket < grid.length; bucket++, at += Summary.size) {
+/** Small ones come from Node's pool: a following view's few buckets cost less to fill than their own memory does. */
+function zeros(length: number): Float64Array {
+  const { buffer, byteOffset } = Buffer.allocUnsafe(length * Float64Array.BYTES_PER_ELEMENT);
+  return new Float64Array(buffer, byteOffset, length).fill(0);
+}
+
+function toBuckets({ level, first, length }: Grid, records: Float64Array): Buckets {
+  const count = new Uint32Array(length);
+  const [min, max] = [zeros(length), zeros(length)];
+  const [sum, weightedSum, durationNs] = [zeros(length), zeros(length), zeros(length)];
+  for (let bucket = 0, at = 0; bucket < length; bucket++, at += Summary.size) {
     const empty = (count[bucket] = records[at + Summary.count]) === 0;
     min[bucket] = empty ? NaN : records[at + Summary.min];
     max[bucket] = empty ? NaN : records[at + Summary.max];
@@ -24,38 +42,38 @@ function toBuckets(grid: Grid, records: Float64Array): Buckets {
     weightedSum[bucket] = records[at + Summary.weightedSum];
     durationNs[bucket] = records[at + Summary.durationNs];
   }
-  return { ...grid, count, min, max, sum, weightedSum, durationNs };
+  return { level, first, length, count, min, max, sum, weightedSum, durationNs };
 }
 
 /** Gathers one series' rows and nodes in the buckets of a grid. */
-class BucketFiller implements Visitor {
-  column = 0;
+class BucketFiller {
   readonly records: Float64Array;
   readonly #grid: Grid;
   readonly #widthNs: number;
   readonly #flags: boolean;
 
   constructor(grid: Grid, flags: boolean) {
-    this.records = new Float64Array(grid.length * Summary.size);
+    this.records = zeros(grid.length * Summary.size);
     this.#grid = grid;
     this.#widthNs = 2 ** grid.level;
     this.#flags = flags;
   }
 
-  accepts(firstNs: number, lastNs: number): boolean {
-    return lastNs - firstNs < this.#widthNs;
+  add(piece: Piece, column: number): void {
+    if (piece.chunk.level === 0) this.#addRows(piece, column);
+    else this.#addNodes(piece, column);
   }
 
-  nodes(chunk: Chunk, from: number, to: number): void {
-    const [times, summaries] = [chunk.times(), summariesOf(chunk, this.column)];
+  #addNodes({ chunk, from, to }: Piece, column: number): void {
+    const [times, summaries] = [chunk.times(), summariesOf(chunk, column)];
     for (let node = from; node < to; node++) {
       const record = this.#recordAt(times[node * NodeTime.size + NodeTime.lastNs]);
       if (record >= 0) addSummary(this.records, record, summaries, node * Summary.size, this.#flags);
     }
   }
 
-  rows(chunk: Chunk, from: number, to: number): void {
-    const rows = rowsOf(chunk, this.column, from, to, this.#flags);
+  #addRows({ chunk, from, to }: Piece, column: number): void {
+    const rows = rowsOf(chunk, column, from, to, this.#flags);
     for (let row = from, next: number; row < to; row = next) {
       const endNs = rows.times[row * RowTime.size + RowTime.endNs];
       const bucketNs = Math.floor(endNs / this.#widthNs) * this.#widthNs;
@@ -79,16 +97,29 @@ function firstRowOutside(times: Float64Array, row: number, to: number, startNs: 
   return row;
 }
 
+/** The coarsest pieces of a stream that a grid can take. */
+function piecesFor(find: ChunkFinder, stream: Stream, { level, first, length }: Grid): Piece[] {
+  const widthNs = 2 ** level;
+  const range = { startNs: first * widthNs, endNs: (first + length + 1) * widthNs };
+  const pieces: Piece[] = [];
+  const keep = (chunk: Chunk, from: number, to: number): void => void pieces.push({ chunk, from, to });
+  descend(find, stream, range, { accepts: (firstNs, lastNs) => lastNs - firstNs < widthNs, nodes: keep, rows: keep });
+  return pieces;
+}
+
 /**
  * A node narrower than a bucket goes whole into the bucket of its last row, so a value may be drawn one bucket late
  * and the cost follows the pixels. A node's bucket does not depend on the rest of the grid.
  */
-export function reduceToBuckets(find: ChunkFinder, { series, parts }: StoredSeries, grid: Grid): Buckets {
-  const range = { startNs: grid.first * 2 ** grid.level, endNs: (grid.first + grid.length + 1) * 2 ** grid.level };
+export function reduceToBuckets(
+  find: ChunkFinder,
+  { series, parts }: StoredSeries,
+  grid: Grid,
+  descents: Descents = new Map(),
+): Buckets {
   const filler = new BucketFiller(grid, series.aggregation === 'or');
   for (const { stream, column } of parts) {
-    filler.column = column;
-    descend(find, stream, range, filler);
+    for (const piece of remember(descents, stream, () => piecesFor(find, stream, grid))) filler.add(piece, column);
   }
   return toBuckets(grid, filler.records);
 }

@@ -2,7 +2,7 @@ import { ZescopeError } from '../../shared/errors.ts';
 import { seriesOf, type Series } from '../../shared/model/series.ts';
 import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
 import type { ChunkFinder, Stream } from './chunk.ts';
-import { reduceToBuckets, reduceToStatistics, type StoredSeries } from './reduce.ts';
+import { reduceToBuckets, reduceToStatistics, type Descents, type StoredSeries } from './reduce.ts';
 
 /** The series of some streams, each joined across the streams that have it. */
 export class SeriesCatalogue {
@@ -29,8 +29,8 @@ export class SeriesCatalogue {
     return this.#stored.get(id)?.series;
   }
 
-  buckets(id: string, grid: Grid): Buckets {
-    return reduceToBuckets(this.#find, this.#lookUp(id), grid);
+  buckets(id: string, grid: Grid, descents?: Descents): Buckets {
+    return reduceToBuckets(this.#find, this.#lookUp(id), grid, descents);
   }
 
   statistics(id: string, range: TimeRange): SeriesStatistics {

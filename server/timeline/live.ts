@@ -14,16 +14,17 @@ import {
 } from '../../shared/model/timeline.ts';
 import type { Service } from '../app.ts';
 import { nowNs } from '../clock.ts';
+import { remember } from '../remember.ts';
 import { Axis } from '../storage/axis.ts';
 import type { ChunkFinder, Stream } from '../storage/chunk.ts';
 import { Pyramids } from '../storage/pyramids.ts';
+import type { Descents } from '../storage/reduce.ts';
 import { replay } from '../storage/replay.ts';
 import { SeriesCatalogue } from '../storage/series-catalogue.ts';
 import { ChangeLog } from './change-log.ts';
 import { feed } from './feed.ts';
 import { memoryHistory, openHistory } from './history-file.ts';
 import { History } from './history.ts';
-import { remember } from './remember.ts';
 import { Ring } from './ring.ts';
 import type { Changes, TimelineSource } from './source.ts';
 
@@ -124,8 +125,8 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     };
   }
 
-  buckets(series: string, grid: Grid): Buckets {
-    return this.#catalogue.buckets(series, grid);
+  buckets(series: string, grid: Grid, descents?: Descents): Buckets {
+    return this.#catalogue.buckets(series, grid, descents);
   }
 
   statistics(series: string, range: TimeRange): SeriesStatistics {

@@ -1,7 +1,7 @@
 import { toPlainJson } from '../../shared/protocol/json.ts';
 import type { ServerMessage } from '../../shared/protocol/messages.ts';
+import { remember } from '../remember.ts';
 import type { Topics } from '../topics.ts';
-import { remember } from './remember.ts';
 import { Snapshot } from './snapshot.ts';
 import type { TimelineSource } from './source.ts';
 

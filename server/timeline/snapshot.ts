@@ -1,12 +1,20 @@
 import { tableId, type Series } from '../../shared/model/series.ts';
 import type { Annotations, Grid, TimelineIndex, TimeRange } from '../../shared/model/timeline.ts';
 import { encodeRun } from '../../shared/protocol/update.ts';
-import { remember } from './remember.ts';
+import { remember } from '../remember.ts';
+import type { Descents } from '../storage/reduce.ts';
 import type { TimelineSource } from './source.ts';
 
 export interface KnownSeries {
   series: Series;
   table: string;
+}
+
+/** What has been read of one grid. */
+interface Reading {
+  grid: Grid;
+  descents: Descents;
+  runs: Map<Series, Uint8Array>;
 }
 
 const seriesById = new WeakMap<Series[], Map<string, KnownSeries>>();
@@ -17,7 +25,8 @@ export class Snapshot {
   /** Differs from an earlier snapshot's if the source has grown. */
   readonly revision: number;
   readonly #series: Map<string, KnownSeries>;
-  readonly #runs = new Map<Series, { grid: Grid; run: Uint8Array }[]>();
+  /** By the grid's first bucket, which few grids have in common. */
+  readonly #readings = new Map<number, Reading[]>();
   readonly #annotations = new Map<string, Annotations>();
 
   constructor(readonly source: TimelineSource) {
@@ -35,18 +44,19 @@ export class Snapshot {
   }
 
   run(series: Series, grid: Grid): Uint8Array {
-    const encoded = remember(this.#runs, series, () => []);
-    const same = encoded.find(
-      ({ grid: { level, first, length } }) => level === grid.level && first === grid.first && length === grid.length,
-    );
-    if (same) return same.run;
-    const run = encodeRun(series, this.source.buckets(series.id, grid));
-    encoded.push({ grid, run });
-    return run;
+    const { descents, runs } = this.#readingOf(grid);
+    return remember(runs, series, () => encodeRun(series, this.source.buckets(series.id, grid, descents)));
   }
 
   annotations(range: TimeRange, resolutionNs: number): Annotations {
     const key = `${range.startNs} ${range.endNs} ${resolutionNs}`;
     return remember(this.#annotations, key, () => this.source.annotations(range, resolutionNs));
+  }
+
+  #readingOf(grid: Grid): Reading {
+    const readings = remember(this.#readings, grid.first, () => []);
+    let reading = readings.find(({ grid: { level, length } }) => level === grid.level && length === grid.length);
+    if (!reading) readings.push((reading = { grid, descents: new Map(), runs: new Map() }));
+    return reading;
   }
 }

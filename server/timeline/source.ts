@@ -6,6 +6,7 @@ import type {
   TimelineIndex,
   TimeRange,
 } from '../../shared/model/timeline.ts';
+import type { Descents } from '../storage/reduce.ts';
 
 /** What has been added to a growing timeline since some earlier revision. */
 export interface Changes {
@@ -21,7 +22,8 @@ export interface TimelineSource {
   readonly changes?: Changes;
   /** Its lists stay the same objects for as long as they are unchanged. */
   index(): TimelineIndex;
-  buckets(series: string, grid: Grid): Buckets;
+  /** Calls for one grid may share `descents` within a turn of the event loop. A source need not use it. */
+  buckets(series: string, grid: Grid, descents?: Descents): Buckets;
   statistics(series: string, range: TimeRange): SeriesStatistics;
   /** Spans nearer to each other than `resolutionNs` may come merged; 0 gives each one. */
   annotations(range: TimeRange, resolutionNs: number): Annotations;

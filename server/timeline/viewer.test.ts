@@ -8,6 +8,7 @@ import { Topics } from '../topics.ts';
 import { memoryHistory } from './history-file.ts';
 import { History } from './history.ts';
 import { LiveTimeline } from './live.ts';
+import { Ring } from './ring.ts';
 import { Round } from './round.ts';
 import { Viewer } from './viewer.ts';
 
@@ -86,6 +87,23 @@ test('viewers at one zoom share the reading of buckets and spans, whatever their
   round(...pages);
   expect([buckets.mock.calls.length, annotations.mock.calls.length]).toEqual([1, 1]);
   for (const { ofType } of pages) expect(ofType('annotations').at(-1).spans).toMatchObject([{ name: 'launch' }]);
+});
+
+test('the series of a table share one descent, and each gets its own values', () => {
+  const [searches, pictures] = [[], []];
+  for (const series of [[ids[2]], ids]) {
+    const { live, round } = stage();
+    const watcher = page({ series });
+    live.append(evenRows(table, 0, 100_000, (_, column) => 10 * column));
+    const find = vi.spyOn(Ring.prototype, 'find');
+    round(watcher);
+    searches.push(find.mock.calls.length);
+    find.mockRestore();
+    pictures.push(watcher.picture.maxima.map((maxima) => [...new Set(maxima.values())]));
+  }
+  expect(searches[0]).toBeGreaterThan(0);
+  expect(searches[1]).toBe(searches[0]);
+  expect(pictures).toEqual([[[20]], ids.map((_, column) => [10 * column])]);
 });
 
 test('a view of a day is updated about four times a second', () => {
