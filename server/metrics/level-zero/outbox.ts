@@ -1,4 +1,4 @@
-const MOST_BACKLOG_BYTES = 8 * 2 ** 20;
+const MAX_BACKLOG_BYTES = 8 * 2 ** 20;
 const RETRY_MS = 5;
 
 interface Pipe<Event> {
@@ -28,7 +28,7 @@ export class Outbox<Event extends object> {
 
   #pump(): void {
     clearTimeout(this.#retry);
-    while (this.#waiting.length > 0 && this.#pipe.backlogBytes < MOST_BACKLOG_BYTES) {
+    while (this.#waiting.length > 0 && this.#pipe.backlogBytes < MAX_BACKLOG_BYTES) {
       const { event, sent } = this.#waiting.shift()!;
       if (event) this.#pipe.emit(event, () => this.#onWritten?.(event));
       sent?.();
