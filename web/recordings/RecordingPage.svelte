@@ -9,8 +9,9 @@
   import RecordingView from './RecordingView.svelte';
 
   const { id }: { id: string } = $props();
+  const revision = $derived(topic(libraryTopic).revision);
   const details = load((signal) => {
-    void topic(libraryTopic).revision;
+    void revision;
     return api.call(getRecording, { id }, { signal });
   });
 </script>
