@@ -13,7 +13,7 @@ export interface Point {
 export interface GestureHandlers {
   /** A press that did not become a drag. */
   onclick?: (point: Point) => void;
-  onhover?: (point: Point | null) => void;
+  onhover?: (point: Point | null, isDragging?: boolean) => void;
 }
 
 export const DOUBLE_CLICK = 'Double-click';
@@ -58,7 +58,7 @@ class Gestures {
   move(event: PointerEvent): void {
     const point = this.#locate(event);
     this.#viewport.pointer = this.#fraction(point.x);
-    this.#handlers.onhover?.(point);
+    this.#handlers.onhover?.(point, this.#drag?.moved);
     const drag = this.#drag;
     const lastX = this.#pressed.get(event.pointerId);
     if (!drag || lastX === undefined) {

@@ -117,7 +117,7 @@
           data-testid="plot"
           aria-busy={!model}
           bind:clientWidth={width}
-          {@attach gestures(view, { onclick, onhover: (point) => (hover = point) })}
+          {@attach gestures(view, { onclick, onhover: (point, isDragging) => (hover = isDragging ? null : point) })}
         >
           <Canvas label="Thread lanes" draw={paint} />
           {#if model && hover && hovered !== undefined}<FactsTip at={hover} facts={recordFacts(model, hovered)} />{/if}

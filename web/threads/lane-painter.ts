@@ -1,4 +1,4 @@
-import type { ThreadOverview } from '../../shared/threads/overview.ts';
+import { isLarge, type ThreadOverview } from '../../shared/threads/overview.ts';
 import { fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
 import type { Palette } from '../canvas/palette.ts';
 import { Raster } from '../canvas/raster.ts';
@@ -8,6 +8,9 @@ import type { LaneLayout } from './lane-layout.ts';
 
 /** Twice this must leave room in a frame, since an event and the animation frame after it may both draw. */
 const SLICE_MS = 3;
+/** In a gesture a large table's picture is out of date before it is whole, and only fills in what comes into view. */
+const MOVING_SLICE_MS = 0.7;
+const REST_MS = 80;
 
 /** In CSS pixels. */
 type LaneView = Omit<LaneScene, 'palette'>;
@@ -44,6 +47,8 @@ export class LanePainter {
   #onCanvas?: Picture;
   #sketchPalette?: Palette;
   #isWaitingForFrame = false;
+  #asked?: LaneScene;
+  #movedAtMs = -Infinity;
 
   constructor(redraw: () => void) {
     this.#redraw = redraw;
@@ -64,7 +69,9 @@ export class LanePainter {
     const { context, ratio, palette } = surface;
     const scene = { ...view, palette, laneHeight: view.laneHeight * ratio, scrollTop: view.scrollTop * ratio };
     const isCurrent = (): boolean => this.#shown !== undefined && shows(this.#shown, scene, context.canvas);
-    const deadline = performance.now() + SLICE_MS;
+    const isMoving = this.#isMoving(scene);
+    if (!isMoving && this.#next && !shows(this.#next.picture, scene, context.canvas)) this.#next = undefined;
+    const deadline = performance.now() + (isMoving && isLarge(view.model.table) ? MOVING_SLICE_MS : SLICE_MS);
     while (!this.#isWaitingForFrame && !isCurrent() && performance.now() < deadline) {
       this.#next ??= this.#begin(scene, context.canvas, lanesIn(surface, view));
       if (!this.#next.rows.next().done) continue;
@@ -74,6 +81,12 @@ export class LanePainter {
     if (isCurrent()) return this.#shown!.raster.paint(context);
     this.#stretch(surface, view);
     this.#askForFrame();
+  }
+
+  #isMoving(scene: LaneScene): boolean {
+    if (this.#asked && !isSamePlace(this.#asked, scene)) this.#movedAtMs = performance.now();
+    this.#asked = scene;
+    return performance.now() - this.#movedAtMs < REST_MS;
   }
 
   #begin(scene: LaneScene, size: Size, lanes: Interval): Drawing {
@@ -121,11 +134,20 @@ function lanesIn({ height }: Surface, { laneHeight, scrollTop }: LaneLayout): In
   return { start: scrollTop / laneHeight, end: (scrollTop + height) / laneHeight };
 }
 
+function isSamePlace(a: LaneScene, b: LaneScene): boolean {
+  return (
+    a.range.start === b.range.start &&
+    a.range.end === b.range.end &&
+    a.laneHeight === b.laneHeight &&
+    a.scrollTop === b.scrollTop
+  );
+}
+
 function shows({ raster, scene: drawn }: Picture, scene: LaneScene, size: Size): boolean {
   return (
     isSameSize(raster, size) &&
-    drawn?.range.start === scene.range.start &&
-    drawn.range.end === scene.range.end &&
-    (['mask', 'palette', 'laneHeight', 'scrollTop'] as const).every((key) => drawn[key] === scene[key])
+    drawn?.palette === scene.palette &&
+    drawn.mask === scene.mask &&
+    isSamePlace(drawn, scene)
   );
 }
