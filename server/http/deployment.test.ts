@@ -70,7 +70,10 @@ test('TLS from a config file, whose paths are its own folder’s and which the e
   const folder = temporaryFolder();
   const subject = ['-subj', '/CN=localhost', '-addext', 'subjectAltName=IP:127.0.0.1'];
   const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-keyout', 'key.pem'];
-  execFileSync('openssl', ['req', '-x509', ...key, ...subject, '-out', 'cert.pem'], { cwd: folder, stdio: 'ignore' });
+  execFileSync('openssl', ['req', '-x509', '-config', '/dev/null', ...key, ...subject, '-out', 'cert.pem'], {
+    cwd: folder,
+    stdio: 'ignore',
+  });
   const file = path.join(folder, 'zescope.yaml');
   writeFileSync(
     file,
