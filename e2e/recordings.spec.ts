@@ -103,6 +103,7 @@ test('a traced program’s summary counts the driver’s launches', async ({ pag
   });
 
   await page.goto(`${(await startServer()).url}#/recordings`);
+  await expect(page.getByRole('link', { name: /^GEMM, blocked/ })).toBeVisible();
   await page.locator('input[type=file]').setInputFiles(path.join(cwd, 'traced.zescope'));
   await page.getByRole('tab', { name: 'Summary' }).click();
   const fact = (name: string) => page.locator(`dt:text-is("${name}") + dd`);
