@@ -21,7 +21,8 @@ export async function setUpSystemPackages({ forTests = false, mayInstall }) {
   const mayFetch = hasProgram('apt-get') && !process.env.ZESCOPE_NO_INSTALL;
   // What could not be had last time is not tried again at every start.
   if (wanted.length > 0 && mayFetch && (forTests || !isStamped('system', attempt()))) {
-    const [toInstall, toUnpack] = [false, true].map((kind) => wanted.filter(({ unpack = false }) => unpack === kind));
+    const toInstall = wanted.filter((need) => !need.unpack);
+    const toUnpack = wanted.filter((need) => need.unpack);
     if (toInstall.length > 0 && mayInstall) {
       say(`Installing these system packages, which can take a few minutes:${listed(toInstall)}`);
       await install(namesOf(toInstall));

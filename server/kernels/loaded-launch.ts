@@ -106,8 +106,8 @@ export class LoadedLaunch {
   }
 
   /**
-   * Times it for comparison with a launch that gives the same outputs. Where buffers lie in memory can change a kernel's
-   * time by several percent, so it uses the other's if they hold the same inputs.
+   * Times it for comparison with a launch that gives the same outputs. It uses the other's buffers if they hold the
+   * same inputs, so that where they lie in memory cannot favour either.
    */
   timerBeside(other: LoadedLaunch): () => Promise<number> {
     const [own, theirs] = [this.prepared, other.prepared];
