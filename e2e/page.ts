@@ -1,5 +1,5 @@
 // Finding things on the page, and doing to them what a user does.
-import { expect, type Locator, type Page } from '@playwright/test';
+import type { Locator, Page } from '@playwright/test';
 
 export const track = (page: Page, name: string): Locator => page.getByRole('group', { name, exact: true });
 export const valueOf = (page: Page, name: string): Locator => track(page, name).getByTestId('value');
@@ -42,9 +42,6 @@ export async function dropFile(page: Page, name: string, text: string): Promise<
     },
     [name, text],
   );
-  await expect(async () => {
-    await page.dispatchEvent('main', 'dragover', { dataTransfer });
-    expect(await page.getByText('Drop to open').count()).toBe(1);
-  }).toPass();
+  await page.dispatchEvent('main', 'dragover', { dataTransfer });
   await page.dispatchEvent('main', 'drop', { dataTransfer });
 }

@@ -19,6 +19,8 @@ export default defineConfig({
     screenshot: 'only-on-failure',
     launchOptions: {
       executablePath: browser,
+      // In any other locale Chromium silently ignores a chosen file whose path is not ASCII, as a test's folder may be.
+      env: { ...process.env, LC_ALL: 'C.UTF-8' },
       args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
     },
   },

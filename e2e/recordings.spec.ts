@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import path from 'node:path';
 import { programPath } from '../server/paths.ts';
@@ -53,6 +53,29 @@ test('each dropped file opens in a view that suits it, and can be found, renamed
   await expect(links).toHaveCount(1);
 });
 
+test('a file is taken before the server has said who is asking, whether dropped or chosen', async ({
+  page,
+  startServer,
+}) => {
+  const { url, origin } = await startServer();
+  await page.goto(origin);
+  await expect(page.getByRole('heading', { name: 'needs its token' })).toBeVisible();
+  await drop(page, 'threads.csv');
+  await expect(page.getByText('Sign in before you open a file.')).toBeVisible();
+
+  await page.routeWebSocket(/./, () => {});
+  await page.route('**/session', () => {});
+  await page.goto(`${url}#/recordings`);
+  await drop(page, 'threads.csv');
+  await expect(selectedTab(page)).toHaveText('Threads');
+
+  const chosen = test.info().outputPath('größe.csv');
+  writeFileSync(chosen, fixture('query.csv'));
+  await page.getByRole('link', { name: 'Library' }).click();
+  await page.locator('input[type=file]').setInputFiles(chosen);
+  await expect(page.getByRole('heading', { name: 'größe' })).toBeVisible();
+});
+
 test('a range is annotated, totalled by kernel, linked to and exported', async ({ page, startServer }) => {
   await page.goto(`${(await startServer()).url}#/recordings`);
   await drop(page, 'sampled.txt');
@@ -103,7 +126,6 @@ test('a traced program’s summary counts the driver’s launches', async ({ pag
   });
 
   await page.goto(`${(await startServer()).url}#/recordings`);
-  await expect(page.getByRole('link', { name: /^GEMM, blocked/ })).toBeVisible();
   await page.locator('input[type=file]').setInputFiles(path.join(cwd, 'traced.zescope'));
   await page.getByRole('tab', { name: 'Summary' }).click();
   const fact = (name: string) => page.locator(`dt:text-is("${name}") + dd`);

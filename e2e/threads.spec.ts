@@ -15,7 +15,6 @@ test('a large table shows its sketch at once, and keeps a choice made before its
   await page.route('**/recordings/*/threads', (route) => held.then(() => route.continue()));
   await page.goto(`${(await startServer()).url}#/recordings`);
   const buffer = Buffer.from(['start,end,group,core', ...rows].join('\n'));
-  await expect(page.getByRole('link', { name: /^GEMM, blocked/ })).toBeVisible();
   await page.locator('input[type=file]').setInputFiles({ name: 'threads.csv', mimeType: 'text/csv', buffer });
 
   const colorsInLanes = () =>

@@ -2,7 +2,6 @@
   import { errorBody } from '../../shared/errors.ts';
   import { connection } from '../connection/connection.svelte.ts';
   import Join from '../team/Join.svelte';
-  import { session } from '../team/session.svelte.ts';
   import EmptyState from '../ui/EmptyState.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loading from '../ui/Loading.svelte';
@@ -71,7 +70,7 @@
     {/if}
   </main>
   <Toasts />
-  {#if session.info}<FileDrop />{/if}
+  <FileDrop />
 </div>
 
 <style>

@@ -1,9 +1,16 @@
-<!-- @component Takes files that are dropped anywhere on the page. -->
+<!-- @component Takes files that are dropped anywhere, at any time: a browser would leave the page for them. -->
 <script lang="ts">
+  import { connection } from '../connection/connection.svelte.ts';
   import { session } from '../team/session.svelte.ts';
-  import { orToast } from '../ui/toasts.svelte.ts';
+  import { orToast, toasts } from '../ui/toasts.svelte.ts';
+
+  const REFUSALS: Partial<Record<typeof connection.state, string>> = {
+    denied: 'Sign in before you open a file.',
+    disconnected: 'A file cannot be opened until the server answers.',
+  };
 
   let dragging = $state(false);
+  const refusal = $derived(REFUSALS[connection.state]);
 
   const hasFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes('Files') ?? false;
 
@@ -17,6 +24,7 @@
     dragging = false;
     if (!hasFiles(event) || event.defaultPrevented) return;
     event.preventDefault();
+    if (refusal) return toasts.show(refusal);
     const files = [...event.dataTransfer!.files];
     void orToast(import('./open-files.ts').then(({ openFiles }) => openFiles(files)));
   }
@@ -28,7 +36,9 @@
   ondragleave={(event) => (dragging &&= event.relatedTarget !== null)}
 />
 
-{#if dragging}
+{#if dragging && refusal}
+  <div class="stack"><strong>{refusal}</strong></div>
+{:else if dragging}
   <div class="stack">
     <strong>Drop to open</strong>
     <p>A kernel: OpenCL C, headers, .npy or .bin data, or a launch file</p>
