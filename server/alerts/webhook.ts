@@ -17,11 +17,14 @@ export async function postToWebhook(
   address: string,
   text: string,
   alert: Alert | null,
-  signal?: AbortSignal,
+  signal: AbortSignal,
 ): Promise<void> {
   const url = new URL(address);
   const login = url.username && Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64');
   url.username = url.password = '';
+  // Node collects an AbortSignal.timeout that only AbortSignal.any refers to, and it then never fires.
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(`it did not answer in ${TIMEOUT_MS / 1000} s`), TIMEOUT_MS);
   let status: number;
   try {
     const response = await fetch(url, {
@@ -29,12 +32,14 @@ export async function postToWebhook(
       headers: { 'Content-Type': 'application/json', ...(login && { Authorization: `Basic ${login}` }) },
       body: JSON.stringify({ version: 1, text: asChatText(text), alert }),
       redirect: 'manual',
-      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
+      signal: AbortSignal.any([late.signal, signal]),
     });
     await response.body?.cancel();
     status = response.status;
   } catch (error) {
     throw new ZescopeError('environment', `The webhook could not be reached: ${causeOf(error)}`);
+  } finally {
+    clearTimeout(timer);
   }
   if (status >= 300) throw new ZescopeError('environment', `The webhook answered ${status}.`);
 }
