@@ -1,4 +1,5 @@
 import type { DeviceList } from '../../shared/api/devices.ts';
+import { ZescopeError } from '../../shared/errors.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import type { Capability, Device, DeviceKind } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
@@ -23,13 +24,19 @@ const SOURCES: Partial<Record<DeviceKind, Record<Capability, string>>> = {
 interface Clues {
   problems: DeviceList['problems'];
   affinityMask?: string;
-  simulating: boolean;
+  simulatorFailed: boolean;
 }
 
-function howToGetAGpu({ problems, simulating }: Clues): string {
-  const problem = simulating && problems.find(({ source }) => source === 'Level Zero');
-  if (problem) return `The simulated GPU did not start: ${problem.message} ${problem.fix ?? ''}`.trim();
-  return 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
+function simulatorFailure(problems: DeviceList['problems']): { message: string; fix?: string } {
+  const { message = 'It lists no device.', fix } = problems.find(({ source }) => source === 'Level Zero') ?? {};
+  return { message: `The simulated GPU did not start: ${message}`, fix };
+}
+
+function howToGetAGpu({ problems, simulatorFailed }: Clues): string {
+  if (!simulatorFailed)
+    return 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
+  const { message, fix = '' } = simulatorFailure(problems);
+  return `${message} ${fix}`.trim();
 }
 
 function notOffered(kind: DeviceKind, capability: Capability, clues: Clues): Missing {
@@ -83,8 +90,17 @@ class DeviceRegistry {
     return (this.#list ??= this.#discover());
   }
 
+  /** Whoever asked for a simulated GPU, and names no device, gets that one or the reason, and never another. */
   async find(name: string | number | undefined, capability?: Capability): Promise<Device> {
-    return findDevice((await this.list()).devices, name, capability);
+    const { devices, problems } = await this.list();
+    const { model } = await this.#app.get(driverEnvironment);
+    if (name !== undefined || model === null || this.#app.config.simulate === 'auto') {
+      return findDevice(devices, name, capability);
+    }
+    const simulated = devices.filter((device) => device.simulated);
+    if (simulated.length > 0) return findDevice(simulated, undefined, capability);
+    const { message, fix } = simulatorFailure(problems);
+    throw new ZescopeError('environment', message, { fix });
   }
 
   async #discover(): Promise<DeviceList> {
@@ -97,7 +113,8 @@ class DeviceRegistry {
         : [],
     );
     const sightings = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
-    const clues = { problems, affinityMask: this.#app.config.env.ZE_AFFINITY_MASK, simulating: model !== null };
+    const simulatorFailed = model !== null && !sightings.some(({ simulated }) => simulated);
+    const clues = { problems, affinityMask: this.#app.config.env.ZE_AFFINITY_MASK, simulatorFailed };
     return { devices: mergeSightings(sightings, clues), problems };
   }
 }
