@@ -23,7 +23,8 @@ const quick = launchOf('kernel void fill(global int* out) { out[0] = 7; }', { ar
 const endless = launchOf('kernel void spin(volatile global int* flag) { while (!flag[0]); }', { args: { flag: '1' } });
 
 async function startLab(simulator = testSimulator('arc'), dataDir?: string) {
-  const server = await serve(['--simulate', 'arc', '--allow-frequency-control'], { env: simulator.env, dataDir });
+  const env = { ...simulator.env, TMPDIR: temporaryFolder() };
+  const server = await serve(['--simulate', 'arc', '--allow-frequency-control'], { env, dataDir });
   onTestFinished(() => server.stop());
   await expect.poll(async () => (await server.api.call(listStreams, {})).streams[0]?.state).toBe('running');
   const [stream] = (await server.api.call(listStreams, {})).streams;

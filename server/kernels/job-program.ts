@@ -29,7 +29,7 @@ export async function startProgram<Offered extends Methods<Offered>, Event = nev
 ): Promise<JobProgram<Offered, Event>> {
   const command = [process.execPath, programPath(name)];
   const cache = usesDevice && usesDevice !== 'any' ? await cacheFolder(app.config) : undefined;
-  const folder = await makeJobFolder();
+  const folder = makeJobFolder();
   try {
     const start = await confine(app, { command, folder, usesDevice, cache, env });
     const child = new Child<Offered, Event>({ label, onEvent, ...start });

@@ -57,7 +57,7 @@ export class Workspace {
     signal: AbortSignal | undefined,
     work: (workspace: Workspace) => Promise<Result>,
   ): Promise<Result> {
-    const workspace = new Workspace(app, await makeJobFolder(), signal);
+    const workspace = new Workspace(app, makeJobFolder(), signal);
     try {
       return await work(workspace);
     } finally {

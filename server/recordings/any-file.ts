@@ -1,7 +1,5 @@
 // Commands take a recording or any file that can be imported, and treat the two alike.
 import { createReadStream, statSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import os from 'node:os';
 import path from 'node:path';
 import type { JobContext } from '../jobs/jobs.ts';
 import { ZescopeError } from '../../shared/errors.ts';
@@ -12,6 +10,7 @@ import { formatDuration } from '../../shared/units.ts';
 import type { Contents } from '../formats/contents.ts';
 import { importBytes } from '../formats/import/formats.ts';
 import { refuseLargeImport } from '../formats/limits.ts';
+import { withScratchFolder } from '../scratch-folder.ts';
 import { overlaps } from '../storage/chunk.ts';
 import { ALL_TIME } from '../storage/replay.ts';
 import { programFigures } from '../tracing/figures.ts';
@@ -89,15 +88,6 @@ export function importFile(
   return createRecording(target, { ...about, kind: 'import' }, (contents) => importInto(contents, source, watcher));
 }
 
-export async function withTemporaryFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = await mkdtemp(path.join(os.tmpdir(), 'zescope-'));
-  try {
-    return await work(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
-}
-
 /** Gives `work` the path of a sound recording: the file itself, or a temporary import of it. */
 export async function asRecording<Result>(
   file: string,
@@ -108,7 +98,7 @@ export async function asRecording<Result>(
     RecordingFile.use(file, (recording) => recording.verify());
     return work(file);
   }
-  return withTemporaryFolder(async (folder) => {
+  return withScratchFolder(async (folder) => {
     const imported = path.join(folder, 'imported');
     await importFile(file, imported, { name: path.basename(file), owner: '' }, watcher);
     return work(imported);

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
+import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { App, Service } from '../app.ts';
 import { notBuilt } from '../paths.ts';
+import { makeScratchFolder, removeScratchFolder } from '../scratch-folder.ts';
 import { readCatalogue } from './catalogue.ts';
 import { hasGpu } from './has-gpu.ts';
 import { MODELS, driverLibrary, simulatorVariables, type Model } from './variables.ts';
@@ -42,8 +42,8 @@ async function machineFolder({ config }: App): Promise<{ folder: string; close?:
     await mkdir(folder, { recursive: true });
     return { folder };
   }
-  const folder = await mkdtemp(path.join(os.tmpdir(), 'zescope-simulator-'));
-  return { folder, close: () => rm(folder, { recursive: true, force: true }) };
+  const folder = makeScratchFolder('simulator');
+  return { folder, close: () => removeScratchFolder(folder) };
 }
 
 export const driverEnvironment: Service<Promise<DriverEnvironment>> = async (app) => {

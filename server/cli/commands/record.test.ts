@@ -28,7 +28,7 @@ function rowsIn(file: string) {
 function startCli(args: string[], prefix: string[] = []) {
   const [command, ...rest] = [...prefix, process.execPath, programPath('cli'), ...args];
   const child = spawn(command, rest, {
-    env: { ...testEnv, ZESCOPE_DATA_DIR: temporaryFolder() },
+    env: { ...testEnv, ZESCOPE_DATA_DIR: temporaryFolder(), TMPDIR: temporaryFolder() },
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   onTestFinished(() => void child.kill('SIGKILL'));

@@ -7,9 +7,10 @@ import { planTrace, type TracePlan } from '../../../shared/api/tracing.ts';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import { bootId } from '../../boot-id.ts';
 import { nowNs } from '../../clock.ts';
-import { summarizeRecording, withTemporaryFolder } from '../../recordings/any-file.ts';
+import { summarizeRecording } from '../../recordings/any-file.ts';
 import { RecordingFile } from '../../recordings/file/recording-file.ts';
 import type { ProgramEnd } from '../../recordings/live-recording.ts';
+import { withScratchFolder } from '../../scratch-folder.ts';
 import { driverEnvironment } from '../../simulator/environment.ts';
 import { checkTracerIsBuilt, tracingEnvironment } from '../../tracing/environment.ts';
 import { Follower } from '../../tracing/follower.ts';
@@ -90,7 +91,7 @@ async function wrap(
   }
   const { env } = await session.app.get(driverEnvironment);
   if (!plan) return run(env);
-  return withTemporaryFolder(async (folder) => {
+  return withScratchFolder(async (folder) => {
     const filters = session.options.kernel ?? [];
     const follower = new Follower({ folder, queries: plan.queries, filters, send });
     const running = run(tracingEnvironment(env, folder, plan, filters));

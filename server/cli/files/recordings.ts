@@ -6,8 +6,9 @@ import { HttpApi } from '../../../shared/api/http-api.ts';
 import { downloadRecording, getRecording } from '../../../shared/api/recordings.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
 import { recordingLimits } from '../../../shared/limits.ts';
-import { asRecording, withTemporaryFolder } from '../../recordings/any-file.ts';
+import { asRecording } from '../../recordings/any-file.ts';
 import { library } from '../../recordings/library.ts';
+import { withScratchFolder } from '../../scratch-folder.ts';
 import type { Session } from '../session.ts';
 import { download } from './download.ts';
 
@@ -34,7 +35,7 @@ export async function withSource<Result>(
   const { api, app } = session;
   if (!(await isInLibrary(api, source))) return work(source);
   if (!(api instanceof HttpApi)) return work(app.get(library).pathOf(source));
-  return withTemporaryFolder(async (folder) => {
+  return withScratchFolder(async (folder) => {
     const file = path.join(folder, source);
     await download(session, downloadRecording, { id: source }, file);
     return work(file);
