@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { KernelFacts } from '../../shared/kernels/device.ts';
 import type { OutputCheck } from '../../shared/kernels/result.ts';
 import { checkBuffersFit, checkKernelFits, launchFailure, withLikelyCause } from './failures.ts';
+import { outputCheckOf } from './output-check.ts';
 import type { Step } from './plan/bind.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import type { Difference } from './runner/contents.ts';
@@ -25,25 +26,6 @@ export interface Probed extends Built {
   recordBytes: number;
 }
 
-/** `varying` names the buffers that differ among the reference's own launches. */
-export function verdictOf(differences: Difference[], varying: string[] = []): OutputCheck {
-  const buffers = differences.map(({ buffer }) => buffer);
-  const far = differences.filter(({ close }) => !close);
-  const wrong = far.filter(({ buffer }) => !varying.includes(buffer));
-  const describe = (some: Difference[]): string => some.map(({ description }) => description).join('; ');
-  if (wrong.length > 0) return { verdict: 'different', buffers, message: `The outputs differ: ${describe(wrong)}.` };
-  if (far.length > 0) {
-    const names = far.map(({ buffer }) => buffer).join(', ');
-    return {
-      verdict: 'unstable',
-      buffers,
-      message: `The outputs in ${names} differ between plain launches too, so they cannot be checked.`,
-    };
-  }
-  if (buffers.length > 0) return { verdict: 'close', buffers, message: `The outputs agree: ${describe(differences)}.` };
-  return { verdict: 'identical', buffers, message: 'The outputs are identical.' };
-}
-
 /** A launch in a runner: built, set up, and run once to learn its outputs. */
 export class LoadedLaunch {
   /** The runner's number for its buffers. */
@@ -65,16 +47,14 @@ export class LoadedLaunch {
     loaded.plain = await loaded.build(prepared.plain);
     session.report({ message: 'Filling the buffers' });
     loaded.buffers = await session.call('allocate', prepared.buffers);
-    await loaded.#setUp();
-    session.report({ message: `Launching ${prepared.main.kernel}` });
-    const earlier = session.output;
     try {
-      loaded.firstNs = (await loaded.#launch(loaded.plain, prepared.main)).durationNs;
-      await session.call('keep', { buffers: loaded.buffers, as: 'outputs' });
+      await loaded.#setUp();
+      await loaded.#launchFirst();
     } catch (error) {
-      throw withLikelyCause(error, prepared.undefinedBehaviour);
+      // A sweep goes on in the same runner, and would run the device out of memory.
+      if (!session.ended) await loaded.release().catch(() => {});
+      throw error;
     }
-    loaded.printed = session.output.startsWith(earlier) ? session.output.slice(earlier.length) : session.output;
     return loaded;
   }
 
@@ -154,6 +134,19 @@ export class LoadedLaunch {
     await this.session.call('keep', { buffers: this.buffers, as: 'inputs' });
   }
 
+  async #launchFirst(): Promise<void> {
+    const { session, prepared } = this;
+    session.report({ message: `Launching ${prepared.main.kernel}` });
+    const earlier = session.output;
+    try {
+      this.firstNs = (await this.#launch(this.plain, prepared.main)).durationNs;
+      await session.call('keep', { buffers: this.buffers, as: 'outputs' });
+    } catch (error) {
+      throw withLikelyCause(error, prepared.undefinedBehaviour);
+    }
+    this.printed = session.output.startsWith(earlier) ? session.output.slice(earlier.length) : session.output;
+  }
+
   async #launch(
     kernel: Built | Probed,
     step: Step,
@@ -178,13 +171,13 @@ export class LoadedLaunch {
     const varying: string[] = [];
     for (
       let tries = 0;
-      tries < STABILITY_LAUNCHES && verdictOf(differences, varying).verdict === 'different';
+      tries < STABILITY_LAUNCHES && outputCheckOf(differences, varying).verdict === 'different';
       tries++
     ) {
       await this.time();
       const own = await this.session.call('compareLatest', this.buffers);
       varying.push(...own.filter(({ close }) => !close).map(({ buffer }) => buffer));
     }
-    return verdictOf(differences, varying);
+    return outputCheckOf(differences, varying);
   }
 }

@@ -7,10 +7,11 @@ import { kernelLimits } from '../../shared/limits.ts';
 import { median } from '../../shared/numbers.ts';
 import type { App } from '../app.ts';
 import type { JobContext } from '../jobs/jobs.ts';
-import { verdictOf, type LoadedLaunch } from './loaded-launch.ts';
+import type { LoadedLaunch } from './loaded-launch.ts';
+import { outputCheckOf } from './output-check.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import { withDevice, type DeviceSession } from './session.ts';
-import { interleave, timingOf, warmUp } from './timing.ts';
+import { interleave, timeAlone, timingOf, warmUp } from './timing.ts';
 
 type Settings = Pick<Launch, 'defines' | 'local'>;
 
@@ -41,8 +42,8 @@ function prepareBaseline(session: DeviceSession, launch: Launch, first: Settings
 }
 
 /** What makes two launches the same to a device. */
-const identityOf = ({ plain, main, buffers }: PreparedLaunch): string =>
-  JSON.stringify([plain, main, buffers.map(({ count, fill }) => [count, fill.kind === 'data' || fill])]);
+const identityOf = ({ plain, setup, main, buffers }: PreparedLaunch): string =>
+  JSON.stringify([plain, setup, main, buffers.map(({ count, fill }) => [count, fill.kind === 'data' || fill])]);
 
 /** Each point is timed in turn with the baseline, so that its speed-up holds even if the machine's load changes. */
 async function measurePoint(
@@ -61,8 +62,6 @@ async function measurePoint(
 }
 
 async function measureBaseline(baseline: LoadedLaunch, request: SweepRequest): Promise<SweepPoint> {
-  const { warmup, repeats } = await warmUp(baseline, request);
-  const [samples] = await interleave([() => baseline.time()], repeats);
   const { main, launch } = baseline.prepared;
   const defines = Object.fromEntries(
     Object.entries(launch.defines).filter(([name]) => Object.hasOwn(request.defines, name)),
@@ -71,10 +70,10 @@ async function measureBaseline(baseline: LoadedLaunch, request: SweepRequest): P
     defines,
     local: main.local,
     baseline: true,
-    time: timingOf(samples, warmup),
+    time: await timeAlone(baseline, request),
     speedup: 1,
     facts: baseline.plain.facts,
-    outputs: verdictOf([]),
+    outputs: outputCheckOf([]),
   };
 }
 

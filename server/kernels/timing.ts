@@ -59,3 +59,9 @@ export async function interleave(
   }
   return samples;
 }
+
+export async function timeAlone(loaded: LoadedLaunch, asked: Pick<Measuring, 'warmup' | 'repeats'>): Promise<Timing> {
+  const { warmup, repeats } = await warmUp(loaded, asked);
+  const [samples] = await interleave([() => loaded.time()], repeats);
+  return timingOf(samples, warmup);
+}

@@ -5,7 +5,7 @@ import { BYTES_COUNTED, placeOnRoofline, type Ceilings, type Roofline } from '..
 import { runsKernelsOnCpu } from '../../shared/model/device.ts';
 import type { App } from '../app.ts';
 import { withDevice, type DeviceSession, type SessionContext } from '../kernels/session.ts';
-import { interleave, timingOf, warmUp } from '../kernels/timing.ts';
+import { timeAlone } from '../kernels/timing.ts';
 import { bandwidthKernel, computeKernels, type CeilingKernel } from './ceilings.ts';
 
 async function time(
@@ -14,10 +14,9 @@ async function time(
   asked: Pick<Measuring, 'warmup' | 'repeats'>,
 ): Promise<Timing> {
   const loaded = await session.load(launch);
-  const { warmup, repeats } = await warmUp(loaded, asked);
-  const [samples] = await interleave([() => loaded.time()], repeats);
+  const timing = await timeAlone(loaded, asked);
   await loaded.release();
-  return timingOf(samples, warmup);
+  return timing;
 }
 
 /** They are measured afresh beside each kernel, so that both meet the same clock and the same neighbours. */

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { verdictOf } from '../loaded-launch.ts';
+import { outputCheckOf } from '../output-check.ts';
 import { difference, summarize } from './contents.ts';
 
 const float = { kind: 'scalar', scalar: 'float', size: 4 } as const;
 const floats = (...values: number[]) => new Uint8Array(new Float32Array(values).buffer);
 const verdict = (actual: Uint8Array, reference: Uint8Array, varying?: string[]) =>
-  verdictOf([difference('c', float, actual, reference) ?? []].flat(), varying).verdict;
+  outputCheckOf([difference('c', float, actual, reference) ?? []].flat(), varying).verdict;
 
 test('outputs are judged by value, allowing for rounding', () => {
   expect(verdict(floats(-0, NaN), floats(0, NaN))).toBe('identical');
