@@ -109,17 +109,17 @@ void zetMetricGroupCalculateMultipleMetricValuesExp(zet_metric_group_handle_t ha
                                                     uint32_t* counts, zet_typed_value_t* values) {
   const auto group = get<Group>(handle);
   checkType(*group, type);
-  const bool split = hasHeader(data, size);
-  const auto parts = split ? group->onTiles() : std::vector{group.get()};
-  const auto dataOf = [&](size_t tile) { return split ? dataOfTile({data, size}, tile) : Bytes(data, size); };
-  const bool sizing = *totalCount == 0 || (split && *setCount == 0);
+  const bool multiTile = hasHeader(data, size);
+  const auto parts = multiTile ? group->onTiles() : std::vector{group.get()};
+  const auto dataOf = [&](size_t tile) { return multiTile ? dataOfTile({data, size}, tile) : Bytes(data, size); };
+  const bool sizing = *totalCount == 0 || (multiTile && *setCount == 0);
   const uint32_t room = std::exchange(*totalCount, 0);
 
   uint32_t most = 0;
   for (size_t tile = 0; tile < parts.size(); tile++) most += mostValues(*parts[tile], dataOf(tile));
   if (most == 0) *setCount = 0;
-  failIf(most == 0, split ? ZE_RESULT_ERROR_INVALID_SIZE : ZE_RESULT_NOT_READY);
-  if (sizing || !split) *setCount = parts.size();
+  failIf(most == 0, multiTile ? ZE_RESULT_ERROR_INVALID_SIZE : ZE_RESULT_NOT_READY);
+  if (sizing || !multiTile) *setCount = parts.size();
   if (sizing) {
     *totalCount = most;
     return;

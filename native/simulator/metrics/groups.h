@@ -19,6 +19,9 @@ struct Group : Object {
   // The same group on each tile of a card that has several, and otherwise this one.
   std::vector<Group*> onTiles();
   bool isActive() const;
+  // For a group that is on one tile.
+  int tileIndex() const { return device.tileIndices()[0]; }
+  Tile& tile() const { return state().cards[card].tiles[tileIndex()]; }
 
   Device& device;
   const MetricSet& set;

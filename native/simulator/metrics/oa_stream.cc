@@ -25,7 +25,7 @@ class OaStream : public Stream {
     latest_.ticks = startTicks;
     latest_.ns = ticksToNs(latest_.ticks);
     latest_.counters[kActive][0] = group.card * kMaxTiles + tileIndex_;  // so that each tile has its own noise
-    tile().script = {};
+    group.tile().script = {};
     group.lastReport.reset();
   }
 
@@ -33,7 +33,7 @@ class OaStream : public Stream {
   size_t capacity() const override { return capacity_; }
 
   Read read(std::span<uint8_t> out) override {
-    takeOrders();
+    takeScript();
     Workload workload(group_.card, tileIndex_, clock_.hostNsAt(latest_.ticks));
     const auto waitingTicks = static_cast<int64_t>(clock_.ticksAt(rawClockNs()) - latest_.ticks);
     uint64_t due = std::max<int64_t>(waitingTicks, 0) / periodTicks_;
@@ -52,13 +52,13 @@ class OaStream : public Stream {
   }
 
  private:
-  void takeOrders() {
+  void takeScript() {
     const Lock lock;
     clock_ = state().cards[group_.card].clock;
     noisy_ = !conditions().noiseless;
-    const StreamScript orders = std::exchange(tile().script, {});
-    if (orders.dropReports) script_ = {orders.dropReports, orders.dropSilently, script_.spike};
-    script_.spike |= orders.spike;
+    const StreamScript added = std::exchange(group_.tile().script, {});
+    if (added.dropReports) script_ = {added.dropReports, added.dropSilently, script_.spike};
+    script_.spike |= added.spike;
   }
 
   void advance(uint64_t periods, Workload& workload) {

@@ -13,17 +13,13 @@
 namespace zescope::sim {
 namespace {
 
-Tile& tileOf(const Group& part) {
-  return state().cards[part.card].tiles[part.device.tileIndices()[0]];
-}
-
 // Even an idle pool keeps streamers off its tiles.
 struct QueryPool : Object {
   QueryPool(Group& group, uint32_t count) : Object(Kind::kQueryPool, group.card), group(group), count(count) {
     for (Group* part : group.onTiles()) {
-      bookkeepers.emplace_back(card, part->device.tileIndices()[0], group.set.name, group.set.metrics, 0);
-      tileOf(*part).queryOwner = self();
-      tileOf(*part).queryPools++;
+      bookkeepers.emplace_back(card, part->tileIndex(), group.set.name, group.set.metrics, 0);
+      part->tile().queryOwner = self();
+      part->tile().queryPools++;
       part->users++;
     }
   }
@@ -32,7 +28,7 @@ struct QueryPool : Object {
     const Lock lock;
     bookkeepers.clear();
     for (Group* part : group.onTiles()) {
-      if (--tileOf(*part).queryPools == 0) tileOf(*part).queryOwner = 0;
+      if (--part->tile().queryPools == 0) part->tile().queryOwner = 0;
       part->users--;
     }
   }
@@ -111,8 +107,8 @@ void zetMetricQueryPoolCreate(zet_context_handle_t context, zet_device_handle_t 
   const Lock lock;
   reapTheDead();
   for (const Group* part : group->onTiles()) {
-    failIf(tileOf(*part).streamerOwner[kOa] == self(), ZE_RESULT_ERROR_NOT_AVAILABLE);
-    const bool refused = isLost(part->card) || kernelRefuses(tileOf(*part), kOa);
+    failIf(part->tile().streamerOwner[kOa] == self(), ZE_RESULT_ERROR_NOT_AVAILABLE);
+    const bool refused = isLost(part->card) || kernelRefuses(part->tile(), kOa);
     failIf(refused || group->timeBased || desc->count == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT);
   }
   if (!group->isActive()) reject("the group is not activated");

@@ -23,8 +23,6 @@ class Stream {
   virtual Read read(std::span<uint8_t> out) = 0;
 
  protected:
-  Tile& tile() const { return state().cards[group_.card].tiles[tileIndex_]; }
-
   Group& group_;
   const int tileIndex_;
 };

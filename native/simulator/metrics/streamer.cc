@@ -19,7 +19,7 @@ struct Streamer : Object {
 
 // In the order of Intel's driver.
 void checkOpening(const Group& group) {
-  const Tile& tile = state().cards[group.card].tiles[group.device.tileIndices()[0]];
+  const Tile& tile = group.tile();
   failIf(tile.streamerOwner[group.source()] == self(), ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE);
   failIf(group.source() == kOa && tile.queryOwner == self(), ZE_RESULT_ERROR_NOT_AVAILABLE);
   failIf(!group.timeBased, ZE_RESULT_ERROR_INVALID_ARGUMENT);
@@ -98,15 +98,15 @@ void zetMetricStreamerClose(zet_metric_streamer_handle_t handle) {
 
 }  // namespace
 
-Stream::Stream(Group& group) : group_(group), tileIndex_(group.device.tileIndices()[0]) {
+Stream::Stream(Group& group) : group_(group), tileIndex_(group.tileIndex()) {
   const Lock lock;
-  tile().streamerOwner[group.source()] = self();
+  group.tile().streamerOwner[group.source()] = self();
   group.users++;
 }
 
 Stream::~Stream() {
   const Lock lock;
-  tile().streamerOwner[group_.source()] = 0;
+  group_.tile().streamerOwner[group_.source()] = 0;
   group_.users--;
 }
 
