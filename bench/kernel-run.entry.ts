@@ -14,6 +14,7 @@ import { median } from '../shared/numbers.ts';
 import { withBrowser } from './support/browser.ts';
 import { report, rounded } from './support/report.ts';
 import { scratchFolder } from './support/scratch.ts';
+import { timeProgram } from './support/timed-program.ts';
 import { timeTo, watchedPage } from './threads/page.ts';
 
 const MAX_EXTRA_MS = 500;
@@ -29,18 +30,12 @@ const [kernel, hostSource] = ['saxpy.cl', 'host.c'].map((name) => path.join(pack
 const scratch = scratchFolder();
 const env = { ...process.env, XDG_CACHE_HOME: scratch, ZESCOPE_SANDBOX: undefined };
 
-function timed(program: string, args: string[], input?: Buffer): { ms: number; output: string } {
-  const began = performance.now();
-  const output = execFileSync(program, args, { env, input, encoding: 'utf8', stdio: 'pipe' });
-  return { ms: performance.now() - began, output };
-}
-
 function checkRun({ buffers, threads }: RunFigures): void {
   assert.deepEqual([buffers.y.sum, threads?.count], [SUM, COUNT / LOCAL]);
 }
 
 function runHost(): number {
-  const { ms, output } = timed(path.join(scratch, 'host'), [], readFileSync(kernel));
+  const { ms, output } = timeProgram([path.join(scratch, 'host')], { env, input: readFileSync(kernel) });
   assert.equal(Number(output), SUM);
   return ms;
 }
@@ -49,7 +44,7 @@ function runCommand(...options: string[]): number {
   const launch = Object.entries(ARGUMENTS).flatMap(([name, value]) => ['--arg', `${name}=${value}`]);
   const sizes = ['--global', 'n', '--local', String(LOCAL)];
   const args = ['run', kernel, '--device', 'cpu', '--json', ...sizes, ...launch, ...options];
-  const { ms, output } = timed(process.execPath, [programPath('cli'), ...args]);
+  const { ms, output } = timeProgram([process.execPath, programPath('cli'), ...args], { env });
   checkRun(JSON.parse(output) as RunFigures);
   return ms;
 }

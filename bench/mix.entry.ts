@@ -1,12 +1,12 @@
 // The instruction mix of a 1024³ GEMM, beside the time that Oclgrind alone would take for every work-group.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { programPath } from '../server/paths.ts';
 import type { MixResult } from '../shared/mix/result.ts';
 import { report, rounded, times } from './support/report.ts';
 import { scratchFolder } from './support/scratch.ts';
+import { timeProgram } from './support/timed-program.ts';
 
 const N = 1024;
 const GROUPS = (N / 16) ** 2;
@@ -34,25 +34,21 @@ kernel void tiled(global const float *a, global const float *b, global float *c,
 
 const cwd = scratchFolder();
 
-function timed(program: string, args: string[]): { seconds: number; printed: string } {
-  const began = performance.now();
-  const printed = execFileSync(program, args, { cwd, encoding: 'utf8' });
-  return { seconds: (performance.now() - began) / 1000, printed };
-}
-
 /** Its quick mode runs the first and the last. */
 function oclgrindSecondsPerGroup(kernel: string): number {
   const buffer = `<size=${N * N * 4} fill=1 float>`;
   const lines = ['gemm.cl', kernel, `${N} ${N} 1`, '16 16 1', buffer, buffer, buffer, `<size=4 int> ${N}`, ''];
   writeFileSync(path.join(cwd, 'gemm.sim'), lines.join('\n'));
-  return timed('oclgrind-kernel', ['--quick', '--num-threads', '1', '--inst-counts', 'gemm.sim']).seconds / 2;
+  const command = ['oclgrind-kernel', '--quick', '--num-threads', '1', '--inst-counts', 'gemm.sim'];
+  return timeProgram(command, { cwd }).ms / 1000 / 2;
 }
 
 function measure(kernel: string, readsPerProduct: number): void {
   const args = [`n=${N}`, 'a=n*n:random', 'b=n*n:random', 'c=n*n'].flatMap((argument) => ['--arg', argument]);
   const launch = ['gemm.cl', '--kernel', kernel, '--global', 'n,n', '--local', '16,16', ...args];
-  const { seconds, printed } = timed(process.execPath, [programPath('cli'), 'mix', ...launch, '--json']);
-  const { stats, workGroups } = JSON.parse(printed) as MixResult;
+  const { ms, output } = timeProgram([process.execPath, programPath('cli'), 'mix', ...launch, '--json'], { cwd });
+  const seconds = ms / 1000;
+  const { stats, workGroups } = JSON.parse(output) as MixResult;
   assert.equal(stats.flops, 2 * N ** 3);
   assert.equal(stats.global_bytes_read, 4 * readsPerProduct * N ** 3);
   assert.equal(stats.vector_mem_writes, N ** 2 / 16);

@@ -2,7 +2,6 @@
 // The findings' memory includes that of the alignment that they start from.
 // An argument picks the shapes whose names contain it, or `csv`.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { programPath } from '../server/paths.ts';
@@ -15,6 +14,7 @@ import { timingOf, type Timing } from '../shared/threads/timing.ts';
 import { reportGrowth, type Cost } from './support/growth.ts';
 import { report, rounded, times } from './support/report.ts';
 import { scratchFolder } from './support/scratch.ts';
+import { timeProgram } from './support/timed-program.ts';
 import { gpuTable, shapes, slowGroups } from './threads/tables.ts';
 
 const [USUAL, TENFOLD] = [100_000, 1_000_000];
@@ -53,17 +53,11 @@ function analyzeFile(file: string): { costs: Costs; stragglers: number[] } {
   };
 }
 
-function node(...args: string[]): { ms: number; output: string } {
-  const began = performance.now();
-  const output = execFileSync(process.execPath, args, { encoding: 'utf8' });
-  return { ms: performance.now() - began, output };
-}
-
 function measureShape(name: string, file: string): void {
   const [usual, tenfold] = [USUAL, TENFOLD].map((threads) => {
     writeFileSync(file, encodeFrame(shapes[name].table(threads)));
     return Array.from({ length: ROUNDS }, () => {
-      const { output } = node(import.meta.filename, '--file', file);
+      const { output } = timeProgram([process.execPath, import.meta.filename, '--file', file]);
       const { costs, stragglers } = JSON.parse(output) as ReturnType<typeof analyzeFile>;
       assert.deepEqual(stragglers, shapes[name].stragglers(threads));
       return costs;
@@ -85,8 +79,8 @@ function measureSummary(file: string): void {
   const { start, end, group, core, slot, ticket } = gpuTable(TENFOLD);
   const rows = Array.from(group!, (id, i) => `${start[i]},${end[i]},${id},${core![i]},${slot![i]},${ticket![i]}\n`);
   writeFileSync(file, `start,end,group,core,slot,ticket\n${rows.join('')}`);
-  const bare = node('-e', SPLIT_AND_PARSE, file);
-  const ours = node(programPath('cli'), 'summary', '--json', file);
+  const bare = timeProgram([process.execPath, '-e', SPLIT_AND_PARSE, file]);
+  const ours = timeProgram([process.execPath, programPath('cli'), 'summary', '--json', file]);
   const { threads, findings } = JSON.parse(ours.output) as Summary;
   assert.deepEqual([threads?.count, threads?.invalid, stragglersIn(findings)], [TENFOLD, 0, slowGroups(TENFOLD)]);
   report({
