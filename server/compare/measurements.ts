@@ -6,6 +6,7 @@ import { durationsOf } from '../../shared/threads/records.ts';
 import { summarizeRecording } from '../recordings/any-file.ts';
 import type { RecordingFile } from '../recordings/file/recording-file.ts';
 import { isLaunch } from '../recordings/kernel-totals.ts';
+import { remember } from '../remember.ts';
 
 /** What one recording brings to a comparison. */
 export interface Measurements {
@@ -27,8 +28,7 @@ export function measurementsOf(recording: RecordingFile): Measurements {
   recording.timeline.replay({
     span(span) {
       if (span.kind === 'throttle') throttled.add(span.name);
-      const ns = Number(span.endNs - span.startNs);
-      if (isLaunch(span) && !samples.get(span.name)?.push(ns)) samples.set(span.name, [ns]);
+      if (isLaunch(span)) remember(samples, span.name, () => []).push(Number(span.endNs - span.startNs));
     },
   });
 

@@ -3,10 +3,8 @@ import * as z from 'zod';
 import { sheetKinds } from '../../shared/recordings/sheet.ts';
 import { spanDetails, tableDescription, trackDescription } from '../storage/descriptions.ts';
 
-export { gapDescription as gapSchema, tableDescription as tableSchema } from '../storage/descriptions.ts';
-
 export const provenanceSchema = tableDescription.shape.provenance;
-export const sheetSchema = tableDescription.omit({ periodNs: true }).extend({ kind: z.enum(sheetKinds) });
-export const spanSchema = trackDescription
+export const sheetDescription = tableDescription.omit({ periodNs: true }).extend({ kind: z.enum(sheetKinds) });
+export const spanDescription = trackDescription
   .partial({ lane: true })
   .extend({ name: z.string(), details: spanDetails.optional() });

@@ -1,7 +1,7 @@
 // Starting a runner takes longer than timing a small kernel, and whoever has run one usually runs another.
 import { statSync } from 'node:fs';
 import type { App, Service } from '../app.ts';
-import { OWNER, caller } from '../caller.ts';
+import { callerName } from '../caller.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
 import type { JobProgram } from './job-program.ts';
 import { DRIVER_DEADLINE_MS, startRunner, type RunnerNeeds } from './runner-process.ts';
@@ -14,8 +14,7 @@ interface Spare {
   isSound: () => boolean;
 }
 
-const keyOf = ({ kind, counters = false }: RunnerNeeds): string =>
-  JSON.stringify([(caller.getStore() ?? OWNER).name, kind, counters]);
+const keyOf = ({ kind, counters = false }: RunnerNeeds): string => JSON.stringify([callerName(), kind, counters]);
 
 const inodeOf = (folder?: string): number | undefined =>
   folder === undefined ? undefined : statSync(folder, { throwIfNoEntry: false })?.ino;

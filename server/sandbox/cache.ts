@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import type { Config } from '../app.ts';
-import { OWNER, caller } from '../caller.ts';
+import { OWNER, callerName } from '../caller.ts';
 import { sandboxLimits } from './limits.ts';
 import { diskUse } from './watchdog.ts';
 
@@ -20,7 +20,7 @@ const tidying = new Map<string, Promise<void>>();
 
 /** The caller's own compiler cache. A shared one would let a user read, or replace, another's kernels. */
 export async function cacheFolder(config: Config): Promise<string | undefined> {
-  const folder = folderOf(config, (caller.getStore() ?? OWNER).name);
+  const folder = folderOf(config, callerName());
   await tidying.get(folder);
   // With no cache, compiling is only slower.
   return mkdir(folder, { recursive: true, mode: 0o700 }).then(

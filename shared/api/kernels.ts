@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Inspection } from '../kernels/diagnostics.ts';
-import { defineValue, launch, measuring, program, sizes, type Launch } from '../kernels/launch.ts';
+import { defineValue, identifier, launch, measuring, program, sizes, type Launch } from '../kernels/launch.ts';
 import type { RunResult, SweepResult } from '../kernels/result.ts';
 import { kernelLimits } from '../limits.ts';
 import { endpoint, noInput } from './endpoint.ts';
@@ -65,7 +65,7 @@ const sweepRequest = measuring.extend({
   launch,
   /** Every local size is tried with every combination of the defines. */
   locals: z.array(sizes).default([]),
-  defines: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.array(defineValue).min(1)).default({}),
+  defines: z.record(identifier, z.array(defineValue).min(1)).default({}),
 });
 export type SweepRequest = z.output<typeof sweepRequest>;
 

@@ -5,7 +5,7 @@ import { deviceSelector } from '../model/find-device.ts';
 
 export const LAUNCH_VERSION = 1;
 
-const identifier = z.string().regex(/^[A-Za-z_]\w*$/, 'must be a name of letters, digits and underscores');
+export const identifier = z.string().regex(/^[A-Za-z_]\w*$/, 'must be a name of letters, digits and underscores');
 const relativePath = z
   .string()
   .min(1)

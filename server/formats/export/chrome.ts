@@ -5,6 +5,7 @@ import type { Sheet, SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { LaunchContext } from '../../../shared/threads/context.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import { scheduleOf } from '../../../shared/threads/timing.ts';
+import { remember } from '../../remember.ts';
 import { ignoreContents, type Contents } from '../contents.ts';
 import { ROW_EVENT, counterKey } from '../own-trace.ts';
 import { threadColumnNames, threadColumns } from '../thread-columns.ts';
@@ -27,10 +28,9 @@ function layOut(replay: (contents: Contents) => void): Layout {
   const groups = new Map<string, number>();
   let earliestNs = 0;
   const add = (track: string, { startNs, endNs }: Span | Gap): void => {
-    if (!groups.has(track)) groups.set(track, groups.size);
     intervals.start.push(Number(startNs));
     intervals.end.push(Math.max(Number(startNs), Number(endNs)));
-    intervals.group.push(groups.get(track)!);
+    intervals.group.push(remember(groups, track, () => groups.size));
     earliestNs = Math.min(earliestNs, Number(startNs));
   };
   replay({
@@ -87,15 +87,11 @@ class TraceWriter implements Contents {
 
   span(span: Span): void {
     const { device, tile, kind, lane, provenance, name, details } = span;
-    const id = spanTrackId(span);
-    if (!this.#tracks.has(id)) {
+    const pid = remember(this.#tracks, spanTrackId(span), () => {
       const track = { device, tile, kind, lane, provenance, name: '' };
-      this.#tracks.set(
-        id,
-        this.#events.process(this.#title(span, `${lane ?? ''} ${kind}`.trim()), { role: 'spans', track }),
-      );
-    }
-    this.#events.slice(this.#tracks.get(id)!, this.#nextLane(), {
+      return this.#events.process(this.#title(span, `${lane ?? ''} ${kind}`.trim()), { role: 'spans', track });
+    });
+    this.#events.slice(pid, this.#nextLane(), {
       name,
       cat: categories[kind],
       ...this.#times(span),
@@ -118,15 +114,15 @@ class TraceWriter implements Contents {
     const { provenance, cyclesPerSecond, core, group } = table;
     const title = `Threads (${provenance}${cyclesPerSecond ? '' : ', a cycle drawn as 1 ns'})`;
     const pid = this.#events.process(title, { role: 'threads', provenance, cyclesPerSecond });
-    const timing = scheduleOf(table, this.#context);
+    const schedule = scheduleOf(table, this.#context);
     const toNs = (cycles: number): number => Math.round((cycles * 1e9) / (cyclesPerSecond ?? 1e9)) || 0;
-    const start = timing.start.map(toNs);
-    const end = timing.start.map((cycles, row) => toNs(cycles + timing.cycles[row]));
+    const start = schedule.start.map(toNs);
+    const end = schedule.start.map((cycles, row) => toNs(cycles + schedule.cycles[row]));
     const lanes = assignLanes({ start, end, group: core ?? new Uint8Array(start.length) });
     start.forEach((startNs, row) => {
       const places = threadColumnNames.map((name) => [name, table[threadColumns[name]]?.[row]] as const);
       const args = { start: String(table.start[row]), end: String(table.end[row]), ...Object.fromEntries(places) };
-      if (Number.isNaN(timing.cycles[row]))
+      if (Number.isNaN(schedule.cycles[row]))
         return this.#events.event({ ph: 'i', s: 'p', name: 'invalid record', pid, ts: 0, args });
       const lane = core ? `Core ${core[row]}, lane ${lanes[row]}` : `Lane ${lanes[row]}`;
       this.#events.slice(pid, lane, {

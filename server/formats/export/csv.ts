@@ -1,3 +1,4 @@
+import { remember } from '../../remember.ts';
 import { guardText } from '../own-table.ts';
 import type { Cell, FlatTable } from './rows.ts';
 import { writeText } from './text-writer.ts';
@@ -22,8 +23,7 @@ export function writeCsv(file: string, { columns, forEachRow }: FlatTable): void
   const partsOf = new WeakMap<Cell[], string[]>();
   function lineOf(cells: Cell[], varying?: number[]): string {
     if (!varying) return cells.map(csvCell).join(',');
-    let parts = partsOf.get(cells);
-    if (!parts) partsOf.set(cells, (parts = fixedParts(cells, varying)));
+    const parts = remember(partsOf, cells, () => fixedParts(cells, varying));
     return varying.reduce((line, position, at) => line + csvCell(cells[position]) + parts[at + 1], parts[0]);
   }
   writeText(file, (write) => {

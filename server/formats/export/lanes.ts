@@ -1,3 +1,5 @@
+import { remember } from '../../remember.ts';
+
 export interface Intervals {
   start: ArrayLike<number>;
   end: ArrayLike<number>;
@@ -18,8 +20,7 @@ export function assignLanes({ start, end, group }: Intervals): Uint32Array {
   let ended = 0;
   for (const index of order(start)) {
     for (; end[byEnd[ended]] < start[index]; ended++) groups.get(group[byEnd[ended]])!.free.push(lanes[byEnd[ended]]);
-    const own = groups.get(group[index]) ?? { used: 0, free: [] };
-    groups.set(group[index], own);
+    const own = remember(groups, group[index], () => ({ used: 0, free: [] }));
     lanes[index] = own.free.pop() ?? own.used++;
   }
   return lanes;

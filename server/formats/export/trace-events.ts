@@ -1,4 +1,5 @@
 import { toPlainJson } from '../../../shared/protocol/json.ts';
+import { remember } from '../../remember.ts';
 import { ROLE_EVENT, type ProcessRole } from '../own-trace.ts';
 
 export interface Slice {
@@ -50,19 +51,11 @@ export class TraceEvents {
   }
 
   slice(pid: number, lane: string, { startNs, endNs, ...slice }: Slice): void {
-    const key = `${pid} ${lane}`;
-    if (!this.#threads.has(key)) {
-      this.#threads.set(key, ++this.#lastId);
-      this.event({ ph: 'M', name: 'thread_name', pid, tid: this.#lastId, args: { name: lane } });
-    }
-    this.event({
-      ph: 'X',
-      pid,
-      tid: this.#threads.get(key),
-      ts: startNs / 1000,
-      dur: (endNs - startNs) / 1000,
-      ...slice,
+    const tid = remember(this.#threads, `${pid} ${lane}`, () => {
+      this.event({ ph: 'M', name: 'thread_name', pid, tid: ++this.#lastId, args: { name: lane } });
+      return this.#lastId;
     });
+    this.event({ ph: 'X', pid, tid, ts: startNs / 1000, dur: (endNs - startNs) / 1000, ...slice });
   }
 
   #add(json: string): void {

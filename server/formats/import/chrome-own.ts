@@ -1,4 +1,5 @@
-import { gapSchema, spanSchema } from '../schemas.ts';
+import { gapDescription } from '../../storage/descriptions.ts';
+import { spanDescription } from '../schemas.ts';
 import { ROLE_EVENT, ROW_EVENT, counterKey, processRole, type ProcessRole } from '../own-trace.ts';
 import { isObject, numberIn, type JsonObject } from '../text/json-objects.ts';
 import { ThreadTableBuilder, threadColumnNames } from '../thread-columns.ts';
@@ -68,11 +69,15 @@ export class OwnEvents {
       }
       case 'spans':
         return (event) => {
-          const span = checked(spanSchema, { ...process.track, name: event.name, details: event.args }, 'An event');
+          const span = checked(
+            spanDescription,
+            { ...process.track, name: event.name, details: event.args },
+            'An event',
+          );
           target.span({ ...span, ...timesOf(event) });
         };
       case 'gaps':
-        return (event, args) => target.gap({ ...checked(gapSchema, args, 'A gap'), ...timesOf(event) });
+        return (event, args) => target.gap({ ...checked(gapDescription, args, 'A gap'), ...timesOf(event) });
       case 'threads': {
         const builder = new ThreadTableBuilder();
         const { provenance, cyclesPerSecond } = process;

@@ -1,6 +1,7 @@
 // The Trace Event format, as unitrace, onetrace and PyTorch write it. Times in it are microseconds.
 import { importLimits } from '../../../shared/limits.ts';
 import type { Span, SpanKind } from '../../../shared/model/sink.ts';
+import { remember } from '../../remember.ts';
 import { refuseAbove } from '../limits.ts';
 import { forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
 import { OwnEvents } from './chrome-own.ts';
@@ -77,9 +78,9 @@ class TraceReader {
   }
 
   #name(key: string, otherwise: string): string {
-    if (!this.#names.has(key)) this.#names.set(key, otherwise);
+    const name = remember(this.#names, key, () => otherwise);
     refuseAbove(this.#names.size, importLimits.names, 'processes and threads');
-    return this.#names.get(key)!;
+    return name;
   }
 
   #readName({ name, pid, tid, args }: JsonObject): void {
@@ -118,8 +119,7 @@ class TraceReader {
   #begin(event: JsonObject): void {
     refuseAbove(++this.#unfinished, importLimits.names, 'events that have begun and not ended');
     this.#timeOf(event);
-    const key = TraceReader.#pairKey(event);
-    if (!this.#begun.get(key)?.push(event)) this.#begun.set(key, [event]);
+    remember(this.#begun, TraceReader.#pairKey(event), () => []).push(event);
   }
 
   #end(event: JsonObject): void {

@@ -12,7 +12,7 @@ import { unitrace } from './unitrace.ts';
 import { xpuSmi, xpuSmiJson } from './xpu-smi.ts';
 
 /** The first that detects a file reads it, so those with the weakest signs come last. */
-export const formats: Format[] = [ownCsv, chrome, gpuTopJson, xpuSmiJson, unitrace, xpuSmi, gpuTopCsv, threadTable];
+const formats: Format[] = [ownCsv, chrome, gpuTopJson, xpuSmiJson, unitrace, xpuSmi, gpuTopCsv, threadTable];
 
 export interface Imported {
   format: Format;

@@ -1,4 +1,5 @@
 // intel_gpu_top. Neither of its formats has a clock, so time starts at zero.
+import { remember } from '../../remember.ts';
 import { hasHeader, readDelimited } from '../text/delimited.ts';
 import { forEachObject, isObject, numberIn, type JsonObject } from '../text/json-objects.ts';
 import { importedColumns, numberedPlace } from './columns.ts';
@@ -33,8 +34,8 @@ export const gpuTopJson: Format = {
         return target.warnings.add('period', 'An object was left out, as it has no period.duration.');
       endNs += durationNs;
       const add = (group: string, sample: JsonObject): void => {
-        if (!tables.has(group)) tables.set(group, new GrowingTable(target, { ...deviceTable, group }));
-        tables.get(group)!.add(endNs, durationNs, valuesIn(sample));
+        const table = remember(tables, group, () => new GrowingTable(target, { ...deviceTable, group }));
+        table.add(endNs, durationNs, valuesIn(sample));
       };
       add(deviceTable.group, device);
       for (const [id, client] of Object.entries(isObject(clients) ? clients : {})) {

@@ -1,4 +1,6 @@
-import { gapSchema, sheetSchema, spanSchema, tableSchema } from '../schemas.ts';
+import { remember } from '../../remember.ts';
+import { gapDescription, tableDescription } from '../../storage/descriptions.ts';
+import { sheetDescription, spanDescription } from '../schemas.ts';
 import { sheetKinds } from '../../../shared/recordings/sheet.ts';
 import { ownColumns, unguardText, type OwnColumn } from '../own-table.ts';
 import { columnKey } from '../text/cells.ts';
@@ -78,8 +80,8 @@ class ExportReader {
     const key =
       values[0].joined('record', 'device', 'tile', 'group') +
       values.map((value) => value.joined('name', 'type')).join();
-    if (!this.#writers.has(key)) this.#writers.set(key, this.#writerFor(values));
-    this.#writers.get(key)!(values);
+    const write = remember(this.#writers, key, () => this.#writerFor(values));
+    write(values);
   }
 
   #addValue(entry: Entry): void {
@@ -104,7 +106,7 @@ class ExportReader {
       ),
     };
     if (isSheet(described.kind)) {
-      const add = this.#target.sheet(checked(sheetSchema, described, entry.where));
+      const add = this.#target.sheet(checked(sheetDescription, described, entry.where));
       return (values) =>
         add({
           kernel: values[0].text('kernel'),
@@ -112,7 +114,7 @@ class ExportReader {
           values: values.map((value) => value.number('value')),
         });
     }
-    const table = checked(tableSchema, { ...described, periodNs: null }, entry.where);
+    const table = checked(tableDescription, { ...described, periodNs: null }, entry.where);
     const add = this.#target.table(table);
     return (values) => {
       const { startNs, endNs } = values[0].times;
@@ -134,7 +136,7 @@ class ExportReader {
       provenance: entry.text('provenance'),
       details: parseDetails(entry.text('detail')),
     };
-    this.#target.span({ ...checked(spanSchema, span, entry.where), ...entry.times });
+    this.#target.span({ ...checked(spanDescription, span, entry.where), ...entry.times });
   }
 
   #addGap(entry: Entry): void {
@@ -147,7 +149,7 @@ class ExportReader {
       message: entry.text('detail'),
       lostRows: entry.text('value') === '' ? undefined : entry.number('value'),
     };
-    this.#target.gap({ ...checked(gapSchema, gap, entry.where), ...entry.times });
+    this.#target.gap({ ...checked(gapDescription, gap, entry.where), ...entry.times });
   }
 }
 

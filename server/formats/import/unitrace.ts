@@ -1,6 +1,7 @@
 // unitrace and oneprof. The columns of a header say what its rows are; a title says only which device they are from.
 import type { Column } from '../../../shared/model/series.ts';
 import type { Span } from '../../../shared/model/sink.ts';
+import { remember } from '../../remember.ts';
 import { hasHeader, readDelimited, type Header, type Row } from '../text/delimited.ts';
 import { detached } from '../text/text-file.ts';
 import { kindOfCommand, numberedPlace } from './columns.ts';
@@ -8,7 +9,7 @@ import type { Format } from './format.ts';
 import type { ImportTarget } from './target.ts';
 import { columnsOf, isHeading, isValue, keys, kindOf, type SectionKind } from './unitrace-columns.ts';
 
-type Place = ReturnType<typeof numberedPlace>;
+type NumberedPlace = ReturnType<typeof numberedPlace>;
 
 const UNKNOWN = /^(|NA|unknown)$/;
 
@@ -64,14 +65,12 @@ class Report {
     if (!kind) return undefined;
     this.hasIntervals ||= kind === 'intervals';
     const device = Number(/Device #(\d+)/i.exec(this.#title)?.[1] ?? 0);
-    const id = `${device} ${kind} ${header.keys.join()}`;
-    if (!this.#sections.has(id)) {
+    return remember(this.#sections, `${device} ${kind} ${header.keys.join()}`, () => {
       const uses = (this.#groupUses.get(`${device} ${kind}`) ?? 0) + 1;
       this.#groupUses.set(`${device} ${kind}`, uses);
       const group = uses > 1 ? `${groups[kind]} ${uses}` : groups[kind];
-      this.#sections.set(id, new Section(this, header, { kind, device, group }));
-    }
-    return this.#sections.get(id);
+      return new Section(this, header, { kind, device, group });
+    });
   }
 }
 
@@ -83,7 +82,7 @@ class Section {
   readonly #columns: Column[];
   readonly #readers = new Map<string, (row: Row) => void>();
   /** For each place, the launch that its latest samples belong to. */
-  readonly #launches = new Map<Place, Span<number> & { instance: string }>();
+  readonly #launches = new Map<NumberedPlace, Span<number> & { instance: string }>();
 
   constructor(report: Report, header: Header, about: { kind: SectionKind; device: number; group: string }) {
     this.#report = report;
@@ -100,16 +99,15 @@ class Section {
   readonly read = (row: Row): void => {
     const device = this.#at.device < 0 ? this.#about.device : row.number(this.#at.device);
     const tile = row.number(this.#at.tile);
-    const id = `${device} ${tile}`;
-    if (!this.#readers.has(id)) this.#readers.set(id, this.#readerFor(numberedPlace(device, tile)));
-    this.#readers.get(id)!(row);
+    const readRow = remember(this.#readers, `${device} ${tile}`, () => this.#readerFor(numberedPlace(device, tile)));
+    readRow(row);
   };
 
   finish(): void {
     for (const place of this.#launches.keys()) this.#endLaunch(place);
   }
 
-  #readerFor(place: Place): (row: Row) => void {
+  #readerFor(place: NumberedPlace): (row: Row) => void {
     const { kind, group } = this.#about;
     const { target } = this.#report;
     const at = this.#at;
@@ -143,13 +141,13 @@ class Section {
     };
   }
 
-  #launch({ device, tile, provenance }: Place, row: Row, startNs: number, endNs: number): Span<number> {
+  #launch({ device, tile, provenance }: NumberedPlace, row: Row, startNs: number, endNs: number): Span<number> {
     const name = detached(row.cells[this.#at.kernel] ?? '');
     return { device, tile, provenance, kind: kindOfCommand(name), name, startNs, endNs };
   }
 
   /** Samples that follow each other under one name and instance are one launch. Without instances, a pause ends it. */
-  #extendLaunch(place: Place, row: Row, startNs: number, endNs: number): void {
+  #extendLaunch(place: NumberedPlace, row: Row, startNs: number, endNs: number): void {
     const name = row.cells[this.#at.kernel];
     const instance = row.cells[this.#at.instance] ?? '';
     const launch = this.#launches.get(place);
@@ -162,7 +160,7 @@ class Section {
     if (!idle) this.#launches.set(place, { ...this.#launch(place, row, startNs, endNs), instance });
   }
 
-  #endLaunch(place: Place): void {
+  #endLaunch(place: NumberedPlace): void {
     const launch = this.#launches.get(place);
     this.#launches.delete(place);
     if (!launch) return;

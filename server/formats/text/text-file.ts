@@ -3,6 +3,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { createGunzip, constants } from 'node:zlib';
 import { ZescopeError, errorCode, messageOf } from '../../../shared/errors.ts';
 import { importLimits } from '../../../shared/limits.ts';
+import { utf16EncodingOf } from '../../../shared/utf-16.ts';
 import { refuseAbove, refuseLargeImport } from '../limits.ts';
 
 /** Enough to reach a table that follows a program's own output. */
@@ -17,7 +18,7 @@ export interface TextFile {
 }
 
 /** Takes at least `size` bytes from the front of a stream, and gives back a stream that still has them. */
-export async function peek(
+async function peek(
   source: AsyncIterable<Buffer>,
   size: number,
 ): Promise<{ head: Buffer; whole: AsyncIterable<Buffer> }> {
@@ -52,11 +53,9 @@ async function* gunzip(source: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
 }
 
 function encodingOf(head: Buffer): string {
-  if ((head[0] === 0xff && head[1] === 0xfe) || (head[0] > 0 && head[1] === 0 && head[3] === 0)) return 'utf-16le';
-  if ((head[0] === 0xfe && head[1] === 0xff) || (head[0] === 0 && head[1] > 0 && head[2] === 0)) return 'utf-16be';
   // The head may end inside a character.
   const endOfWhole = head.findLastIndex((byte) => byte < 0x80) + 1;
-  return isUtf8(head.subarray(0, endOfWhole)) ? 'utf-8' : 'latin1';
+  return utf16EncodingOf(head) ?? (isUtf8(head.subarray(0, endOfWhole)) ? 'utf-8' : 'latin1');
 }
 
 export async function openText(source: AsyncIterable<Buffer>): Promise<TextFile> {

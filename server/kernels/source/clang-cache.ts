@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { attempt } from '../../../shared/errors.ts';
 import type { App, Service } from '../../app.ts';
-import { OWNER, caller } from '../../caller.ts';
+import { callerName } from '../../caller.ts';
 import { clangPath } from './clang.ts';
 
 const MAX_CHARACTERS = 2 ** 25;
@@ -30,7 +30,7 @@ export async function cachedAnswer<Answer extends { failed: boolean }>(
   inputs: unknown,
   ask: () => Promise<Answer>,
 ): Promise<Answer> {
-  const question = JSON.stringify([(caller.getStore() ?? OWNER).name, clangStamp(app), inputs]);
+  const question = JSON.stringify([callerName(), clangStamp(app), inputs]);
   const key = hash('sha256', question);
   const known = app.get(answers).get(key);
   if (known) return JSON.parse(known) as Answer;

@@ -1,7 +1,7 @@
 import type { Database } from 'better-sqlite3';
 import type { StoredSheet } from '../../../shared/recordings/recording.ts';
 import type { Sheet, SheetRow } from '../../../shared/recordings/sheet.ts';
-import { sheetSchema } from '../../formats/schemas.ts';
+import { sheetDescription } from '../../formats/schemas.ts';
 import { numberIn } from '../../formats/text/json-objects.ts';
 import { damaged } from '../../storage/damage.ts';
 import { readDescription } from '../../storage/descriptions.ts';
@@ -20,7 +20,7 @@ export function writeSheet(db: Database, sheet: Sheet): (row: SheetRow) => void 
 export function readSheets(db: Database): StoredSheet[] {
   const query = 'SELECT id, description, (SELECT count(*) FROM sheet_rows WHERE sheet = sheets.id) AS rows FROM sheets';
   const found = db.prepare(query).all() as { id: number; description: string; rows: number }[];
-  return found.map(({ id, description, rows }) => ({ ...readDescription(sheetSchema, description), id, rows }));
+  return found.map(({ id, description, rows }) => ({ ...readDescription(sheetDescription, description), id, rows }));
 }
 
 function parseCells(json: string): unknown[] {
