@@ -45,7 +45,14 @@ test('a lost device is logged and posted, and rules and alerts outlive kill -9',
 
 test('the webhook is tried again in order, never follows a redirect, and gets names as text', async () => {
   const hook = await webhook([500, 307]);
-  const alert = { rule: { name: '<!channel>' }, deviceName: 'GPU', tile: null, provenance: 'measured', message: 'hot' };
+  const alert = {
+    rule: { name: '<!channel>' },
+    deviceName: 'GPU',
+    deviceIndex: 0,
+    tile: null,
+    provenance: 'measured',
+    message: 'hot',
+  };
   const queue = new WebhookQueue([1, 1]);
   const url = hook.url.replace('//', '//user:p%40ss@');
   await Promise.all([queue.post(url, { ...alert, state: 'firing' }), queue.post(url, { ...alert, state: 'resolved' })]);
@@ -54,7 +61,7 @@ test('the webhook is tried again in order, never follows a redirect, and gets na
     '/hook resolved',
   ]);
   expect(hook.posts[0]).toMatchObject({
-    body: { text: '&lt;!channel&gt;: GPU: hot' },
+    body: { text: '&lt;!channel&gt;: GPU, device 0: hot' },
     headers: { authorization: `Basic ${btoa('user:p@ss')}` },
   });
   await expect(new WebhookQueue([]).post((await webhook([404])).url, alert)).rejects.toThrow('answered 404');
@@ -66,7 +73,7 @@ test('watch prints what happens, and refuses a series that no device has', async
   const watch = (...args) => runCli(['watch', '--simulate', 'max', ...args], { env: simulator.env });
   const watched = await watch('--when', 'throttling', '--duration', '2s', '--json');
   expect(watched.json().alerts).toMatchObject([{ state: 'firing', tile: 1, message: 'throttling (power limit)' }]);
-  expect(watched.stderr).toMatch(/simulated.*tile 1: throttling/);
+  expect(watched.stderr).toMatch(/simulated.*, device 1, tile 1: throttling/);
   expect(await watch('--when', 'GPU temprature > 1')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('"GPU temperature"'),

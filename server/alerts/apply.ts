@@ -28,7 +28,13 @@ export async function completeRule(app: App, spec: RuleSpec, id: string = random
 
 /** Applies a rule to live data until the returned function is called. */
 export function applyRule(app: App, rule: Rule, listener: AlertListener): () => void {
-  const evaluator = new Evaluator(rule, listener);
+  const evaluator = new Evaluator(rule, (alert, startNs) => {
+    app
+      .get(deviceRegistry)
+      .find(alert.device)
+      .then(({ index }) => listener({ ...alert, deviceIndex: index }, startNs))
+      .catch((err: unknown) => app.log.error({ err }, 'An alert could not be passed on'));
+  });
   const unsubscribe = app.get(feed).subscribe(evaluator);
   const onStatus = (card: CardTelemetry): void => evaluator.status(card, nowNs());
   const cards =

@@ -9,23 +9,26 @@ import { appliesTo, detectorsFor, type Detector } from './detectors.ts';
 /** After an alert, a series raises no other for this long, so that a noisy counter cannot flood anyone. */
 const QUIET_NS = 1_000_000_000n;
 
+/** The feed knows devices only by their UUIDs. */
+type Raised = Omit<Alert, 'deviceIndex'>;
+
 /** `startNs` is on the feed's clock. */
-export type AlertListener = (alert: Alert, startNs: bigint) => void;
+export type AlertListener<Heard = Alert> = (alert: Heard, startNs: bigint) => void;
 
 type Subject = Pick<Alert, 'device' | 'deviceName' | 'tile' | 'provenance'>;
 
 /** Applies one rule to the feed and to devices' status. */
 export class Evaluator implements Partial<Sink> {
-  readonly #listener: AlertListener;
+  readonly #listener: AlertListener<Raised>;
   readonly #tables = new Map<string, { table: Table; detectors: Detector[] }>();
   /** By series, or by device. */
-  readonly #firing = new Map<string, { alert: Alert; startNs: bigint }>();
+  readonly #firing = new Map<string, { alert: Raised; startNs: bigint }>();
   readonly #quietUntil = new Map<string, bigint>();
   #wallOffsetNs = 0n;
 
   constructor(
     readonly rule: Rule,
-    listener: AlertListener,
+    listener: AlertListener<Raised>,
   ) {
     this.#listener = listener;
   }

@@ -6,6 +6,8 @@ export interface Alert extends Place {
   id: string;
   rule: { id: string; name: string; type: Condition['type'] };
   deviceName: string;
+  /** As it was then. It tells equal cards apart for a reader. */
+  deviceIndex: number;
   provenance: Provenance;
   /** A change is over as soon as it is noticed, so it is only ever `noticed`. */
   state: 'firing' | 'resolved' | 'noticed';
@@ -23,7 +25,8 @@ export interface Alert extends Place {
 }
 
 /** One line for a log, a terminal or a chat. */
-export function describeAlert({ deviceName, tile, provenance, state, message }: Alert): string {
+export function describeAlert({ deviceName, deviceIndex, tile, provenance, state, message }: Alert): string {
   const label = provenance === 'simulated' && !/simulated/i.test(deviceName) ? ' (simulated)' : '';
-  return `${deviceName}${label}${tile === null ? '' : `, tile ${tile}`}: ${state === 'resolved' ? 'ended: ' : ''}${message}`;
+  const place = `${deviceName}${label}, device ${deviceIndex}${tile === null ? '' : `, tile ${tile}`}`;
+  return `${place}: ${state === 'resolved' ? 'ended: ' : ''}${message}`;
 }
