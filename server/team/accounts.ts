@@ -77,7 +77,7 @@ export class Accounts extends EventEmitter<{ change: [] }> {
     return account;
   }
 
-  issue(name: string, kind: Credential['kind'], label: string, days?: number): Issued {
+  issue(name: string, kind: Credential['kind'], label: string, lifetimeDays?: number): Issued {
     const { name: user, credentials } = this.account(name);
     if (credentials.length >= accountLimits.credentialsPerUser) {
       throw new ZescopeError('limit', `A user is limited to ${accountLimits.credentialsPerUser} credentials.`, {
@@ -85,7 +85,8 @@ export class Accounts extends EventEmitter<{ change: [] }> {
       });
     }
     const secret = `zes_${randomBytes(32).toString('base64url')}`;
-    const expiresAt = days === undefined ? null : new Date(Date.now() + days * 86_400_000).toISOString();
+    const expiresAt =
+      lifetimeDays === undefined ? null : new Date(Date.now() + lifetimeDays * 86_400_000).toISOString();
     const credential = {
       id: randomBytes(6).toString('hex'),
       user,

@@ -28,9 +28,9 @@ export const teamRoutes: Route[] = [
   route(api.inviteUser, ({ name }, { app, user }) =>
     app.get(accounts).issue(name, 'invitation', `from ${user.name}`, accountLimits.invitationDays),
   ),
-  route(api.createToken, ({ name, label, days }, { app, user }) => {
+  route(api.createToken, ({ name, label, lifetimeDays }, { app, user }) => {
     checkOwner(app.get(accounts).find(name)?.name ?? name, user, 'make a token in that name');
-    return app.get(accounts).issue(name, 'token', label, days);
+    return app.get(accounts).issue(name, 'token', label, lifetimeDays);
   }),
   route(api.revokeCredential, ({ id }, { app, user }) => {
     const credential = app.get(accounts).credential(id);

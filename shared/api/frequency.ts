@@ -59,14 +59,14 @@ export const setFrequency = endpoint<FrequencyState>()({
   method: 'PUT',
   path: '/devices/:device/frequency',
   role: 'admin',
-  summary: 'Set the GPU frequency range of one tile or of all, for `seconds`, and read it back.',
+  summary: 'Set the GPU frequency range of one tile or of all, for `durationSeconds`, and read it back.',
   input: z
     .object({
       device,
       tile: z.int().min(0).optional(),
       minMHz: megahertz,
       maxMHz: megahertz,
-      seconds: z.number().positive().max(MAX_HOLD_SECONDS).default(DEFAULT_HOLD_SECONDS),
+      durationSeconds: z.number().positive().max(MAX_HOLD_SECONDS).default(DEFAULT_HOLD_SECONDS),
     })
     .refine(({ minMHz, maxMHz }) => minMHz <= maxMHz, 'The minimum frequency is above the maximum.'),
 });

@@ -113,7 +113,7 @@ export const createToken = endpoint<Issued>()({
   input: z.object({
     name: userName,
     label: z.string().max(200).default(''),
-    days: z.number().positive().max(36_500).optional(),
+    lifetimeDays: z.number().positive().max(36_500).optional(),
   }),
 });
 

@@ -7,14 +7,14 @@
     domain: FrequencyDomain;
     title: string;
     busy: boolean;
-    onset: (request: FrequencyRange & { seconds: number }) => void;
+    onset: (request: FrequencyRange & { durationSeconds: number }) => void;
   }
   const { domain, title, busy, onset }: Props = $props();
 
   const LEASES = { '1 minute': 60, '10 minutes': 600, '1 hour': 3600, '8 hours': 28_800, '24 hours': 86_400 };
   const request = $state({
     ...untrack(() => domain.range.value ?? domain.hardware.value ?? { minMHz: NaN, maxMHz: NaN }),
-    seconds: DEFAULT_HOLD_SECONDS,
+    durationSeconds: DEFAULT_HOLD_SECONDS,
   });
   const limits = $derived({ min: domain.hardware.value?.minMHz, max: domain.hardware.value?.maxMHz });
 
@@ -31,7 +31,7 @@
     <label>Maximum <input type="number" step="any" required {...limits} bind:value={request.maxMHz} /> MHz</label>
     <label>
       For
-      <select bind:value={request.seconds}>
+      <select bind:value={request.durationSeconds}>
         {#each Object.entries(LEASES) as [label, seconds] (seconds)}<option value={seconds}>{label}</option>{/each}
       </select>
     </label>

@@ -36,8 +36,8 @@ const outcomeOf = (devices: FrequencyState[]): Outcome => ({
 async function setRange(session: Session<FrequencyOptions>, range: FrequencyRange): Promise<Outcome> {
   const { api, options } = session;
   const [{ uuid: device }] = await devicesWithTelemetry(session);
-  const seconds = secondsOf(options.duration);
-  const state = await api.call(setFrequency, { device, ...range, tile: options.tile, seconds });
+  const durationSeconds = secondsOf(options.duration);
+  const state = await api.call(setFrequency, { device, ...range, tile: options.tile, durationSeconds });
   if (options.server) return outcomeOf([state]);
   // With no server, this process holds the lease, and the range goes back when it ends.
   tell(`${describeFrequencies([state])}\nCtrl-C restores it sooner.`);

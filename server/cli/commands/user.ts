@@ -54,8 +54,8 @@ async function createToken(
   { api, options }: Session<{ label?: string; expires?: number }>,
   name: string,
 ): Promise<Outcome> {
-  const days = options.expires && options.expires / parseDuration('1d');
-  const json = await api.call(team.createToken, { name, label: options.label, days });
+  const lifetimeDays = options.expires && options.expires / parseDuration('1d');
+  const json = await api.call(team.createToken, { name, label: options.label, lifetimeDays });
   return { json, text: () => json.secret };
 }
 

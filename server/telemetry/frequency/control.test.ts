@@ -19,7 +19,8 @@ async function controlled(model, conditions = {}, config = {}) {
   const [{ uuid, name }] = (await machine.service.sysman.discover()).cards;
   const device = { uuid, name, kind: 'level-zero' };
   const control = machine.app.get(frequencyControl);
-  const set = (minMHz, maxMHz, more) => control.set(device, { minMHz, maxMHz, owner: 'ada', seconds: 600, ...more });
+  const set = (minMHz, maxMHz, more) =>
+    control.set(device, { minMHz, maxMHz, owner: 'ada', durationSeconds: 600, ...more });
   return { ...machine, device, control, set, journal: () => journalOf(machine.app.config.dataDir) };
 }
 
@@ -44,7 +45,7 @@ describeLoaders(({ env }) => {
 
 test('restores when the lease ends', async () => {
   const { sim, app, set, journal } = await controlled('arc');
-  await set(800, 800, { seconds: 0.05 });
+  await set(800, 800, { durationSeconds: 0.05 });
   expect(sim.read().calls.zesFrequencySetRange).toBeGreaterThan(0);
   await expect.poll(() => app.get(arbiter).leases()).toEqual([]);
   expect([rangesOf(sim), journal()]).toEqual([ARC, []]);

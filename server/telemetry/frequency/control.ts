@@ -22,7 +22,7 @@ export interface RangeRequest extends FrequencyRange {
   tile?: number;
   owner: string;
   /** Null for as long as a kernel run. */
-  seconds: number | null;
+  durationSeconds: number | null;
 }
 
 interface Held {
@@ -75,7 +75,7 @@ class FrequencyControl {
   ): Promise<Result> {
     signal?.throwIfAborted();
     const device = await this.#app.get(deviceRegistry).find(uuid);
-    await this.#turns.run(() => this.#change(device, { minMHz: mhz, maxMHz: mhz, owner, seconds: null }));
+    await this.#turns.run(() => this.#change(device, { minMHz: mhz, maxMHz: mhz, owner, durationSeconds: null }));
     try {
       return await work(presentRanges(await this.#domains(device))[0].maxMHz);
     } finally {
@@ -143,17 +143,17 @@ class FrequencyControl {
       await (fresh ? this.#putBackOrRetry(uuid) : this.#ranges.write(uuid, before).catch(() => {}));
       throw error;
     }
-    held.hold.untilMs = request.seconds && Date.now() + request.seconds * 1000;
-    if (request.seconds) this.#endAfter(held, request.seconds * 1000);
+    held.hold.untilMs = request.durationSeconds && Date.now() + request.durationSeconds * 1000;
+    if (request.durationSeconds) this.#endAfter(held, request.durationSeconds * 1000);
     this.#app.log.info({ device: uuid, owner: request.owner, ranges: targets }, 'Set the frequency range');
     this.#publish();
   }
 
-  #claim(device: string, { owner, seconds }: RangeRequest, originals: FrequencyHold['originals']): Held {
+  #claim(device: string, { owner, durationSeconds }: RangeRequest, originals: FrequencyHold['originals']): Held {
     const earlier = this.#held.get(device);
-    if (earlier?.hold.owner === owner && earlier.hold.untilMs !== null && seconds !== null) return earlier;
-    const purpose = seconds === null ? 'a kernel run' : 'a changed frequency range';
-    const ending = seconds === null ? {} : { attended: true, end: () => this.#endLease(device) };
+    if (earlier?.hold.owner === owner && earlier.hold.untilMs !== null && durationSeconds !== null) return earlier;
+    const purpose = durationSeconds === null ? 'a kernel run' : 'a changed frequency range';
+    const ending = durationSeconds === null ? {} : { attended: true, end: () => this.#endLease(device) };
     const lease = this.#app.get(arbiter).take({ device, resource: 'frequency', owner, purpose, ...ending });
     try {
       this.#journal.create(device, originals);
