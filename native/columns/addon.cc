@@ -6,6 +6,13 @@
 #include <cmath>
 #include <span>
 
+// A second copy of a function, which is used where the CPU can run it. Clang cannot make one of a template.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define WITH_AVX2 [[gnu::target_clones("avx2", "default")]]
+#else
+#define WITH_AVX2
+#endif
+
 namespace {
 
 template <typename Value>
@@ -15,7 +22,8 @@ std::span<Value> spanOf(Napi::Value array) {
 }
 
 template <typename Stride>
-void split(std::span<const int32_t> words, Stride stride, uint8_t* __restrict out, std::span<int32_t> fields) {
+WITH_AVX2 void split(std::span<const int32_t> words, Stride stride, uint8_t* __restrict out,
+                     std::span<int32_t> fields) {
   const size_t records = words.size() / stride;
   for (size_t position = 0; position < stride; position++) {
     const int32_t* field = &words[position];
@@ -35,7 +43,8 @@ void split(std::span<const int32_t> words, Stride stride, uint8_t* __restrict ou
 }
 
 template <typename Stride>
-void join(const uint8_t* __restrict in, Stride stride, std::span<const int32_t> fields, std::span<int32_t> words) {
+WITH_AVX2 void join(const uint8_t* __restrict in, Stride stride, std::span<const int32_t> fields,
+                    std::span<int32_t> words) {
   const size_t records = words.size() / stride;
   for (size_t position = 0; position < stride; position++) {
     auto* field = reinterpret_cast<uint32_t*>(&words[position]);
@@ -83,18 +92,19 @@ struct Summary {
 
 template <typename Value>
 Summary summaryOf(std::span<const Value> values, const RowTime* times) {
-  Summary summary{.min = INFINITY, .max = -INFINITY};
+  size_t count = 0;
+  double min = INFINITY, max = -INFINITY, sum = 0, weightedSum = 0, durationNs = 0;
   for (size_t row = 0; row < values.size(); row++) {
     const auto value = static_cast<double>(values[row]);
     if (std::is_floating_point_v<Value> && !std::isfinite(value)) continue;
-    summary.count++;
-    summary.min = std::min(summary.min, value);
-    summary.max = std::max(summary.max, value);
-    summary.sum += value;
-    summary.weightedSum += value * times[row].durationNs;
-    summary.durationNs += times[row].durationNs;
+    count++;
+    min = value < min ? value : min;
+    max = value > max ? value : max;
+    sum += value;
+    weightedSum += value * times[row].durationNs;
+    durationNs += times[row].durationNs;
   }
-  return summary.count > 0 ? summary : Summary{};
+  return count > 0 ? Summary{static_cast<double>(count), min, max, sum, weightedSum, durationNs} : Summary{};
 }
 
 template <typename Value>

@@ -1,5 +1,6 @@
 // Counters vary in few of their bytes. So each 32-bit field of a record is stored as its offset from the field's least
 // value, one byte of all records at a time, and the high bytes that no offset needs are left out.
+import { remember } from '../remember.ts';
 import { columnsAddon } from './columns-addon.ts';
 
 export interface Field {
@@ -7,6 +8,11 @@ export interface Field {
   /** How many bytes its largest offset has, from 0 to 4. */
   planes: number;
 }
+
+const pairsByStride = new Map<number, Int32Array>();
+
+/** Fields as the addon has them. Handing it a new array costs more than a short column's planes do. */
+const pairsFor = (stride: number): Int32Array => remember(pairsByStride, stride, () => new Int32Array(2 * stride));
 
 function measure(words: Int32Array, position: number, stride: number): Field {
   let least = words[position];
@@ -30,7 +36,7 @@ function restore(plane: Uint8Array, shift: number, words: Int32Array, to: number
 /** Writes the planes of records of `stride` words to the start of `out`. */
 export function splitPlanes(words: Int32Array, stride: number, out: Uint8Array): Field[] {
   if (columnsAddon) {
-    const pairs = new Int32Array(2 * stride);
+    const pairs = pairsFor(stride);
     columnsAddon.splitPlanes(words, out, pairs);
     return Array.from({ length: stride }, (_, at) => ({ least: pairs[2 * at], planes: pairs[2 * at + 1] }));
   }
@@ -49,7 +55,8 @@ export function joinPlanes(bytes: Uint8Array, fields: Field[], records: number):
   const stride = fields.length;
   const words = new Int32Array(records * stride);
   if (columnsAddon) {
-    const pairs = new Int32Array(2 * stride).map((_, at) => (at % 2 ? fields[at >> 1].planes : fields[at >> 1].least));
+    const pairs = pairsFor(stride);
+    fields.forEach(({ least, planes }, position) => pairs.set([least, planes], 2 * position));
     columnsAddon.joinPlanes(bytes, pairs, words);
     return words;
   }

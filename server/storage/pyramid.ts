@@ -8,6 +8,14 @@ const FIRST_ROOM = 8;
 /** A hole this long, and this many times the spacing before it, is a pause that no node should straddle. */
 const PAUSE = { leastNs: 1e9, spacings: 64 };
 
+export interface PyramidOptions {
+  /** A power of two from 64 to MAX_CHUNK_ROWS. */
+  chunkRows: number;
+  /** Whether its open chunks are queried. If not, a chunk is summarised in one go when it is sealed. */
+  queried: boolean;
+  onSealed: (chunk: MemoryChunk) => void;
+}
+
 /** Cuts a stream's rows into chunks, and builds its coarser levels as they fill. */
 export class Pyramid {
   /** The chunk being filled at each level. */
@@ -15,19 +23,15 @@ export class Pyramid {
   readonly #nextRow = ROWS_PER_NODE.map(() => 0);
   /** The memory of a full chunk of each level that is no longer needed. */
   readonly #spares: (ChunkArrays | undefined)[] = [];
-  readonly #chunkRows: number;
-  readonly #onSealed: (chunk: MemoryChunk) => void;
+  readonly #options: PyramidOptions;
   #lastNs = NaN;
   #spacingNs = NaN;
 
-  /** `chunkRows` is a power of two from 64 to MAX_CHUNK_ROWS. */
   constructor(
     readonly stream: Stream,
-    chunkRows: number,
-    onSealed: (chunk: MemoryChunk) => void,
+    options: PyramidOptions,
   ) {
-    this.#chunkRows = chunkRows;
-    this.#onSealed = onSealed;
+    this.#options = options;
   }
 
   /** `baseNs` is the batch's base on the axis. */
@@ -54,9 +58,10 @@ export class Pyramid {
   }
 
   #copy(batch: Batch, baseNs: number, from: number, to: number): void {
+    const { chunkRows } = this.#options;
     while (from < to) {
-      const chunk = this.#openChunk(0, this.#chunkRows);
-      const count = Math.min(to - from, this.#chunkRows - chunk.length);
+      const chunk = this.#openChunk(0, chunkRows);
+      const count = Math.min(to - from, chunkRows - chunk.length);
       chunk.reserve(chunk.length + count);
       this.#copyTimes(batch, baseNs, from, from + count, chunk);
       batch.columns.forEach((values, position) => {
@@ -65,7 +70,7 @@ export class Pyramid {
       chunk.length += count;
       this.#nextRow[0] = chunk.endRow += count;
       from += count;
-      this.#advance(0, chunk.length === this.#chunkRows);
+      this.#advance(0, chunk.length === chunkRows);
     }
   }
 
@@ -100,7 +105,7 @@ export class Pyramid {
 
   #advance(level: number, sealing: boolean): void {
     const chunk = this.open[level];
-    if (!chunk) return;
+    if (!chunk || !(sealing || this.#options.queried)) return;
     const fanIn = level < TOP_LEVEL ? ROWS_PER_NODE[level + 1] / ROWS_PER_NODE[level] : Infinity;
     while (level < TOP_LEVEL && chunk.length - chunk.summarized >= (sealing ? 1 : fanIn)) {
       const parent = this.#openChunk(level + 1, MAX_CHUNK_NODES);
@@ -110,7 +115,7 @@ export class Pyramid {
     }
     if (!sealing) return;
     this.open[level] = undefined;
-    this.#onSealed(chunk);
+    this.#options.onSealed(chunk);
   }
 
   #summarize(child: MemoryChunk, parent: MemoryChunk, nodes: number, fanIn: number): void {

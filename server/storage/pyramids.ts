@@ -4,12 +4,12 @@ import { arrayOfType, tableId, type Batch, type Table } from '../../shared/model
 import { MAX_CHUNK_ROWS, ROWS_PER_NODE, type Stream } from './chunk.ts';
 import { MAX_COLUMNS } from './descriptions.ts';
 import type { MemoryChunk } from './memory-chunk.ts';
-import { Pyramid } from './pyramid.ts';
+import { Pyramid, type PyramidOptions } from './pyramid.ts';
 
 /** An open chunk is written again at every commit, so a slow table's chunks are cut short at about this age. */
 const LIVE_CHUNK_NS = 30e9;
 
-export interface PyramidOwner {
+export interface PyramidOwner extends Pick<PyramidOptions, 'queried'> {
   /** Whether rows arrive as they are sampled. */
   live: boolean;
   openStream: (table: Table) => Stream;
@@ -53,11 +53,15 @@ export class Pyramids {
     if (table.columns.length > MAX_COLUMNS)
       throw new ZescopeError('limit', `A table is limited to ${MAX_COLUMNS} columns.`);
     previous?.seal();
-    const { live, openStream, onSealed } = this.#owner;
+    const { live, queried, openStream, onSealed } = this.#owner;
     const stream = openStream(table);
     this.#current.set(
       tableId(table),
-      new Pyramid(stream, chunkRowsFor(table, live), (chunk) => onSealed(stream, chunk)),
+      new Pyramid(stream, {
+        chunkRows: chunkRowsFor(table, live),
+        queried,
+        onSealed: (chunk) => onSealed(stream, chunk),
+      }),
     );
   }
 

@@ -34,6 +34,7 @@ export class TimelineWriter implements Sink {
     this.#spans = new SpanWriter(db);
     this.#pyramids = new Pyramids({
       live,
+      queried: false,
       openStream: (table) => this.#chunks.addStream(table),
       onSealed: (stream, chunk) => {
         this.#begin();

@@ -61,6 +61,7 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     this.#loadTracks();
     this.#pyramids = new Pyramids({
       live: true,
+      queried: true,
       openStream: (table) => this.#openStream(table),
       onSealed: (stream, chunk) => {
         history.addChunk(stream, chunk);
