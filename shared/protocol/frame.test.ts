@@ -36,3 +36,14 @@ test('plain JSON keeps a large integer’s digits', () => {
     toPlainJson({ small: 7n, large: new BigUint64Array([2n ** 53n + 1n]), bytes: Buffer.from([1]), none: NaN }),
   ).toBe('{"small":7,"large":["9007199254740993"],"bytes":[1],"none":null}');
 });
+
+test('arrays that share a buffer come back as they were, whether they touch, overlap or lie apart', () => {
+  const { buffer } = Uint8Array.from({ length: 64 }, (_, at) => at + 1);
+  const view = fc.tuple(fc.nat(4), fc.nat(6)).map(([at, length]) => new Uint32Array(buffer, 8 * at, length));
+  fc.assert(fc.property(fc.array(view), (views) => void expect(decodeFrame(encodeFrame(views))).toEqual(views)));
+});
+
+test('a key named __proto__ stays a key', () => {
+  const decoded = decodeFrame(encodeFrame({ ['__proto__']: { time: 1n } }));
+  expect(Object.entries(decoded)).toEqual([['__proto__', { time: 1n }]]);
+});

@@ -32,6 +32,13 @@ const hasMarkerKey = (value: unknown): value is object =>
 
 const PADDING = new Uint8Array(7);
 
+/** Neighbours in one buffer become one part, which is quicker to write. */
+function addPart(parts: Uint8Array[], { buffer, byteOffset, byteLength }: ArrayBufferView): void {
+  const last = parts.at(-1);
+  const joined = last?.buffer === buffer && last.byteOffset + last.length === byteOffset ? parts.pop()!.length : 0;
+  parts.push(new Uint8Array(buffer, byteOffset - joined, joined + byteLength));
+}
+
 /** A frame in pieces, among which are the message's own arrays, not copied. */
 export function frameParts(message: unknown): Uint8Array[] {
   const arrays: Uint8Array[] = [];
@@ -44,8 +51,8 @@ export function frameParts(message: unknown): Uint8Array[] {
     if (ArrayBuffer.isView(value)) {
       const type = arrayTypeNames.find((name) => value instanceof arrayTypes[name]) ?? 'u8';
       const at = arrayBytes;
-      arrays.push(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
-      if (value.byteLength % 8 !== 0) arrays.push(PADDING.subarray(0, 8 - (value.byteLength % 8)));
+      addPart(arrays, value);
+      if (value.byteLength % 8 !== 0) addPart(arrays, PADDING.subarray(0, 8 - (value.byteLength % 8)));
       arrayBytes += padded(value.byteLength);
       return { $: type, at, length: value.byteLength / arrayTypes[type].BYTES_PER_ELEMENT };
     }
@@ -72,6 +79,20 @@ export function encodeFrame(message: unknown): Uint8Array<ArrayBuffer> {
   return frame;
 }
 
+/** Changes objects in place. A reviver would make parsing several times slower. */
+function unmark(value: unknown, resolve: (marker: Exclude<Marker, { $: 'object' }>) => unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => unmark(item, resolve));
+  const fields = value as Record<string, unknown>;
+  if (hasMarkerKey(value)) {
+    const marker = value as Marker;
+    if (marker.$ !== 'object') return resolve(marker);
+    return Object.fromEntries(marker.entries.map(([key, item]) => [key, unmark(item, resolve)]));
+  }
+  for (const key of Object.keys(fields)) fields[key] = unmark(fields[key], resolve);
+  return fields;
+}
+
 /** The arrays in the result are views of `bytes` wherever alignment allows. */
 export function decodeFrame(bytes: Uint8Array): unknown {
   const frame = bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes);
@@ -80,10 +101,7 @@ export function decodeFrame(bytes: Uint8Array): unknown {
     if (jsonEnd > frame.length) throw new RangeError('it is cut short');
     const arraysStart = padded(jsonEnd);
 
-    return JSON.parse(new TextDecoder().decode(frame.subarray(4, jsonEnd)), (_key, value: unknown) => {
-      if (!hasMarkerKey(value)) return value;
-      const marker = value as Marker;
-      if (marker.$ === 'object') return Object.fromEntries(marker.entries);
+    return unmark(JSON.parse(new TextDecoder().decode(frame.subarray(4, jsonEnd))), (marker) => {
       if ('text' in marker) return marker.$ === 'bigint' ? BigInt(marker.text) : Number(marker.text);
       if (!arrayTypeNames.includes(marker.$)) throw new RangeError('an array has an unknown type');
       const type = arrayTypes[marker.$];

@@ -2,6 +2,7 @@
 #include <napi.h>
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <tuple>
 
@@ -10,13 +11,6 @@
 namespace zescope::metrics {
 namespace {
 
-template <typename Value>
-Napi::Value typedArray(Napi::Env env, const std::vector<Value>& values) {
-  auto array = Napi::TypedArrayOf<Value>::New(env, values.size());
-  std::ranges::copy(values, array.Data());
-  return array;
-}
-
 template <typename Items, typename Convert>
 Napi::Array arrayOf(Napi::Env env, const Items& items, Convert convert) {
   auto array = Napi::Array::New(env);
@@ -24,21 +18,46 @@ Napi::Array arrayOf(Napi::Env env, const Items& items, Convert convert) {
   return array;
 }
 
-Napi::Array toJs(Napi::Env env, const std::vector<Column>& columns) {
-  return arrayOf(env, columns, [&](const Column& column) {
-    return std::visit([&](const auto& values) { return typedArray(env, values); }, column);
-  });
+// Makes typed arrays side by side in one buffer, which is quicker to fill, to send and to free than many are.
+class ArrayMaker {
+ public:
+  ArrayMaker(Napi::Env env, size_t arrays, size_t length)
+      : buffer_(Napi::Buffer<uint8_t>::New(env, arrays * length * kWidest).ArrayBuffer()) {}
+
+  template <typename Value>
+  Napi::Value operator()(const std::vector<Value>& values) {
+    auto array = Napi::TypedArrayOf<Value>::New(buffer_.Env(), values.size(), buffer_, used_);
+    const size_t bytes = std::span(values).size_bytes();
+    if (bytes > 0) std::memcpy(array.Data(), values.data(), bytes);
+    used_ += (bytes + kWidest - 1) / kWidest * kWidest;
+    return array;
+  }
+
+  Napi::Value operator()(const std::vector<Column>& columns) {
+    return arrayOf(buffer_.Env(), columns, [&](const Column& column) { return std::visit(*this, column); });
+  }
+
+ private:
+  static constexpr size_t kWidest = 8;
+
+  Napi::ArrayBuffer buffer_;
+  size_t used_ = 0;
+};
+
+Napi::Value toJs(Napi::Env env, const std::vector<Column>& columns) {
+  return ArrayMaker(env, columns.size(), lengthOf(columns))(columns);
 }
 
 Napi::Object toJs(Napi::Env env, const Rows& rows) {
   const int64_t baseNs = rows.endNs.front();
   std::vector<double> endNs(rows.size());
   std::ranges::transform(rows.endNs, endNs.begin(), [&](int64_t ns) { return static_cast<double>(ns - baseNs); });
+  ArrayMaker toArray(env, 2 + rows.columns.size(), rows.size());
   auto object = Napi::Object::New(env);
   object["baseNs"] = Napi::BigInt::New(env, baseNs);
-  object["endNs"] = typedArray(env, endNs);
-  object["durationNs"] = typedArray(env, rows.durationNs);
-  object["columns"] = toJs(env, rows.columns);
+  object["endNs"] = toArray(endNs);
+  object["durationNs"] = toArray(rows.durationNs);
+  object["columns"] = toArray(rows.columns);
   return object;
 }
 
@@ -139,7 +158,7 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
                              InstanceMethod("close", &MetricsAddon::close),
                              InstanceMethod("flush", &MetricsAddon::flush),
                              InstanceMethod("take", &MetricsAddon::take),
-                             InstanceMethod("free", &MetricsAddon::freeArrays),
+                             InstanceMethod("free", &MetricsAddon::freeBuffer),
                              InstanceMethod("busyForNs", &MetricsAddon::busyForNs),
                              InstanceMethod("shutDown", &MetricsAddon::shutDown),
                          });
@@ -195,10 +214,7 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
     return deliveries;
   }
 
-  void freeArrays(const Napi::CallbackInfo& info) {
-    const auto arrays = info[0].As<Napi::Array>();
-    for (uint32_t at = 0; at < arrays.Length(); at++) arrays.Get(at).As<Napi::TypedArray>().ArrayBuffer().Detach();
-  }
+  void freeBuffer(const Napi::CallbackInfo& info) { info[0].As<Napi::ArrayBuffer>().Detach(); }
 
   Napi::Value busyForNs(const Napi::CallbackInfo& info) {
     int64_t longest = 0;

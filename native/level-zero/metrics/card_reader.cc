@@ -14,7 +14,7 @@ constexpr std::chrono::milliseconds kReadInterval{20};
 constexpr size_t kMaxQueuedValues = size_t{8} << 20;
 
 size_t valuesIn(const std::vector<Column>& columns) {
-  return columns.empty() ? 0 : columns.size() * std::visit([](auto& values) { return values.size(); }, columns[0]);
+  return columns.size() * lengthOf(columns);
 }
 
 // The metric calls answer UNKNOWN for a device that is gone, as for everything else.

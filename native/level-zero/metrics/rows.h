@@ -11,6 +11,10 @@ namespace zescope::metrics {
 using Column = std::variant<std::vector<uint32_t>, std::vector<uint64_t>, std::vector<float>, std::vector<double>,
                             std::vector<uint8_t>>;
 
+inline size_t lengthOf(const std::vector<Column>& columns) {
+  return columns.empty() ? 0 : std::visit([](auto& values) { return values.size(); }, columns[0]);
+}
+
 // Reports as columns, on the host's clock. Where nothing is missing, a row starts exactly at the end of the one before.
 struct Rows {
   std::vector<int64_t> startNs;

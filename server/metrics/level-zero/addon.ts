@@ -70,8 +70,8 @@ export interface MetricsAddon {
   close(device: string, tile: number, group: string): void;
   flush(device: string): void;
   take(): Delivery[];
-  /** Empties arrays that `take` gave. Left to the garbage collector, those of a fast stream pile up. */
-  free(arrays: ColumnData[]): void;
+  /** Empties the one buffer of a delivery's `rows`. Left to the garbage collector, those of a fast stream pile up. */
+  free(buffer: ArrayBufferLike): void;
   /** How long a reading thread has been in the driver. */
   busyForNs(): number;
   shutDown(): void;

@@ -18,7 +18,7 @@ interface Stream {
 }
 
 const parent = new Parent<HostEvent>();
-const outbox = new Outbox<Delivery>(parent, ({ rows }) => rows && addon().free(rows.columns));
+const outbox = new Outbox<Delivery>(parent, ({ rows }) => rows && addon().free(rows.endNs.buffer));
 const openStreams = new Set<string>();
 const absentDevices = new Set<string>();
 let loaded: MetricsAddon | undefined;
