@@ -20,6 +20,7 @@ import { selecting, type Selection } from './selection.ts';
 import { within } from './window.ts';
 
 const MAX_WAIT_MS = 2000;
+const FAST_PERIOD_NS = 100_000;
 
 export interface LiveRecording {
   /** Resolves when the file is closed: after `stop`, at the end of the duration, or with why it could not go on. */
@@ -116,7 +117,9 @@ export async function recordLive(
   let intake: Intake | undefined;
   try {
     ({ tables: selection.counters, intake } = await openSources(app, request, releases));
-    await createRecording(file, { name, owner, command, devices, kind: 'live', state: 'recording' });
+    const about = { name, owner, command, devices, kind: 'live', state: 'recording' } as const;
+    const fast = Boolean(selection.counters?.size) && request.periodNs <= FAST_PERIOD_NS;
+    await createRecording(file, about, undefined, { fast });
   } catch (error) {
     await releaseAll(app, releases);
     throw error;

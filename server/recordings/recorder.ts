@@ -99,7 +99,7 @@ export class Recorder {
         if (empty) throw new ZescopeError('input', 'The live timeline holds nothing in that range.');
         return { resolutionNs: next.value };
       },
-      zeroNs,
+      { zeroNs },
     );
     return this.#library.added(id);
   }

@@ -10,25 +10,33 @@ import { replaceFile } from './draft.ts';
 import { RECORDING_TABLES, upgrade } from './schema.ts';
 import { writeSheet } from './sheets.ts';
 
+/** SQLite writes each page with a call of its own. Pages this large make an empty file 700 kB. */
+const FAST_PAGE_BYTES = 32_768;
+
 export type NewRecording = Pick<About, 'name' | 'kind' | 'owner'> & Partial<About>;
 
 export function writeAbout(db: Database.Database, value: About): void {
   db.prepare('INSERT OR REPLACE INTO about (id, json) VALUES (1, ?)').run(JSON.stringify(about.parse(value)));
 }
 
-/**
- * Writes a recording, which appears whole or not at all. `fill` may return more to say about it.
- * `zeroNs` is the time, on the clock of what is written, that becomes the recording's zero.
- */
+interface CreationOptions {
+  /** The time, on the clock of what is written, that becomes the recording's zero. */
+  zeroNs?: bigint;
+  /** Whether it will grow by megabytes a second. */
+  fast?: boolean;
+}
+
+/** Writes a recording, which appears whole or not at all. `fill` may return more to say about it. */
 export function createRecording(
   file: string,
   given: NewRecording,
   fill?: (contents: Contents, db: Database.Database) => Partial<About> | Promise<Partial<About>>,
-  zeroNs?: bigint,
+  { zeroNs, fast }: CreationOptions = {},
 ): Promise<void> {
   return replaceFile(file, async (draft) => {
     const db = new Database(draft);
     try {
+      if (fast) db.pragma(`page_size = ${FAST_PAGE_BYTES}`);
       // A draft that fails is thrown away, so it needs no journal on disk.
       db.pragma('journal_mode = MEMORY');
       upgrade(db);
