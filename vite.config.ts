@@ -18,6 +18,8 @@ function entriesIn(folder: string): Record<string, string> {
 
 function nodePrograms(folder: string): ViteUserConfig {
   return {
+    // Bundled, since loading its many modules, most of them unused, slows every command.
+    ssr: { noExternal: ['zod'] },
     build: {
       ssr: true,
       target: 'node20',
