@@ -42,7 +42,7 @@ for (const format of Object.keys(peerFormats) as FormatName[]) {
   assert.deepEqual([summary.output, plain.output], [tenfold.total, tenfold.total]);
   const imported = `${seconds(tenfold.reading)} once it is a recording of ${formatBytes(statSync(recording).size)}`;
   report({
-    work: 'Summarise the larger file',
+    work: 'Summarize the larger file',
     result: `${seconds(summary)} of CPU in ${formatBytes(summary.peakBytes)}; ${imported}`,
     baseline: `${peerFormats[format].plainReader}, ${seconds(plain)}: ${times(summary.ms / plain.ms)} that`,
   });

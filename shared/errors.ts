@@ -43,6 +43,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** For a place that has room for one line. */
+export function messageWithFix({ message, fix }: Pick<ErrorBody, 'message' | 'fix'>): string {
+  return fix ? `${message} ${fix}` : message;
+}
+
 /** `fetch` says only "fetch failed", and keeps the reason in the error's cause. */
 export function causeOf(error: unknown): string {
   return messageOf((error instanceof Error && error.cause) || error);

@@ -1,5 +1,5 @@
 import type { DeviceList } from '../../shared/api/devices.ts';
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError, messageWithFix } from '../../shared/errors.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import type { Capability, Device, DeviceKind } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
@@ -33,10 +33,8 @@ function simulatorFailure(problems: DeviceList['problems']): { message: string; 
 }
 
 function howToGetAGpu({ problems, simulatorFailed }: Clues): string {
-  if (!simulatorFailed)
-    return 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
-  const { message, fix = '' } = simulatorFailure(problems);
-  return `${message} ${fix}`.trim();
+  if (simulatorFailed) return messageWithFix(simulatorFailure(problems));
+  return 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
 }
 
 function notOffered(kind: DeviceKind, capability: Capability, clues: Clues): Missing {

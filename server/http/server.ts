@@ -4,7 +4,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { isIPv6, type AddressInfo } from 'node:net';
 import os from 'node:os';
-import { ZescopeError, errorCode, messageOf } from '../../shared/errors.ts';
+import { ZescopeError, errorCode, messageOf, messageWithFix } from '../../shared/errors.ts';
 import { alerts } from '../alerts/alerts.ts';
 import type { App } from '../app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
@@ -80,7 +80,7 @@ async function startFeatures(app: App): Promise<void> {
   app.get(absences);
   const problem = await unsandboxed(app);
   const consequence = problem?.allowed ? 'Kernels run with all the rights of this server' : 'Kernels are refused';
-  if (problem) app.log.warn(`${consequence}. ${problem.message} ${problem.fix}`);
+  if (problem) app.log.warn(`${consequence}. ${messageWithFix(problem)}`);
 }
 
 export async function startServer(app: App, options: ServerOptions): Promise<RunningServer> {

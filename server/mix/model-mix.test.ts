@@ -52,7 +52,7 @@ describe.skipIf(!hasOclgrind)('memory and FLOPs', () => {
     expect(mix.findings).toEqual([]);
   });
 
-  test.each([false, true])('bytes agree with oclgrind --inst-counts (optimised: %s)', async (optimize) => {
+  test.each([false, true])('bytes agree with oclgrind --inst-counts (optimized: %s)', async (optimize) => {
     const source = `kernel void k(global const float *a, constant float *w, global float *out) {
       local float tile[32];
       int id = get_local_id(0), at = get_global_id(0);

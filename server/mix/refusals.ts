@@ -26,7 +26,7 @@ function explain({ refusal, detail }: Refusal, context: ReportContext): { cause:
     default:
       return {
         cause: `Oclgrind met a fatal error: ${fatalCause(detail)}`,
-        fix: detail.includes('llvm.') ? 'If the optimiser made this call, count the kernel as written.' : undefined,
+        fix: detail.includes('llvm.') ? 'If the optimizer made this call, count the kernel as written.' : undefined,
       };
   }
 }

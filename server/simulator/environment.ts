@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError, messageWithFix } from '../../shared/errors.ts';
 import type { App, Service } from '../app.ts';
 import { notBuilt } from '../paths.ts';
 import { makeScratchFolder, removeScratchFolder } from '../scratch-folder.ts';
@@ -31,7 +31,7 @@ function chooseModel({ config, log }: App): Model | null {
   if (existsSync(driverLibrary())) return model;
   const unbuilt = notBuilt('The simulated driver');
   if (asked !== 'auto') throw unbuilt;
-  log.warn(`${unbuilt.message} ${unbuilt.fix}`);
+  log.warn(messageWithFix(unbuilt));
   return null;
 }
 

@@ -33,7 +33,7 @@ export interface MixResult {
   width: WavefrontWidth;
   /** Of `__local` memory, each four bytes wide. */
   banks: number;
-  /** Whether the compiler's optimiser ran first. If not, the counts follow the source as written. */
+  /** Whether the compiler's optimizer ran first. If not, the counts follow the source as written. */
   optimized: boolean;
   global: number[];
   local: number[];
