@@ -11,8 +11,8 @@ import { cpuNs, processTree } from './support/processes.ts';
 import { report, rounded } from './support/report.ts';
 
 const START_MS = 10_000;
-/** V8 tidies its heap some seconds after work has ended. */
-const SETTLE_MS = 20_000;
+/** The counters' last rows are stored half a minute after they stop, and V8 then tidies its heap. */
+const SETTLE_MS = 45_000;
 /** Frequency is sampled more often than this. */
 const MIN_SAMPLES_PER_SECOND = 4;
 

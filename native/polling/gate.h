@@ -34,10 +34,11 @@ class Gate {
   }
 
   void leave(uint64_t visit) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (visit != latestVisit_) return;
     closedUntil_ = {};
-    left_.notify_all();
+    lock.unlock();
+    left_.notify_one();
   }
 
   std::chrono::milliseconds patience_;

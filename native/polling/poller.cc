@@ -1,5 +1,7 @@
 #include "polling/poller.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
@@ -19,6 +21,12 @@ constexpr size_t kMaxQueuedRounds = 4096;
 constexpr milliseconds kWarmUp{200};
 // Counters that are read closer together than this give poor rates.
 constexpr milliseconds kMinPause{100};
+
+// Pollers wake together. One that pushed another off its core would only find the driver taken, and sleep again.
+void waitForTurns() {
+  const sched_param noPriority{};
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &noPriority);
+}
 
 class ScheduledProbe {
  public:
@@ -130,7 +138,10 @@ class Poller::Loop {
 };
 
 Poller::Poller(std::vector<Sensor> sensors, milliseconds period) : loop_(std::make_shared<Loop>(std::move(sensors))) {
-  std::thread([loop = loop_, period] { loop->run(period); }).detach();
+  std::thread([loop = loop_, period] {
+    waitForTurns();
+    loop->run(period);
+  }).detach();
 }
 
 Poller::~Poller() {
