@@ -27,7 +27,7 @@ import { subscriptionTo, type Claims, type SubscribeRequest, type Subscription }
 const RETRY_MS = 1000;
 
 /** Streams counters into the feed for all who ask, sharing streamers where they can. */
-export class Counters {
+class Counters {
   readonly #app: App;
   readonly #devices = new Map<string, DeviceStreams>();
   readonly #queue = new Queue();

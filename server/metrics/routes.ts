@@ -48,7 +48,7 @@ export const metricRoutes: Route[] = [
     if (!groups.some(({ source }) => source === STALL_SOURCE)) {
       // The driver lists the group only if it may open it.
       const fix = device.kind === 'level-zero' ? permissionProblem()?.fix : undefined;
-      throw new ZescopeError('not-found', `${device.name} does not offer EU stall sampling.`, { fix });
+      throw new ZescopeError('environment', `${device.name} does not offer EU stall sampling.`, { fix });
     }
     return app.get(stalls).table(device, tile ?? null, limit);
   }),

@@ -23,7 +23,7 @@ function timeName(what: string): string {
 }
 
 /** Records live data into the library. */
-export class Recorder {
+class Recorder {
   readonly #app: App;
   readonly #library: Library;
   readonly #running = new Map<string, Promise<LiveRecording>>();

@@ -93,9 +93,19 @@ export class Summarizer implements Contents, TotalsSink {
 
   #talliesOf(table: Table | Sheet): Tally[] {
     const { device, deviceName, tile, group, provenance } = table;
-    return table.columns.map(({ name, unit, aggregation }) => {
+    return table.columns.map(({ name, unit, aggregation, flags }) => {
       const id = seriesId(table, name);
-      const described = { name, unit, device, deviceName, tile, group, provenance, aggregation };
+      const described = {
+        name,
+        unit,
+        device,
+        deviceName,
+        tile,
+        group,
+        provenance,
+        aggregation,
+        ...(flags && { flags }),
+      };
       if (!this.#series.has(id)) this.#series.set(id, { described, tally: new Tally(aggregation) });
       return this.#series.get(id)!.tally;
     });

@@ -10,7 +10,7 @@ import type { Viewer } from './viewer.ts';
 const ROUND_INTERVAL_MS = { least: 30, most: 50 };
 
 /** Updates all viewers together, so that they share each round's work. It costs nothing while there are none. */
-export class Viewers {
+class Viewers {
   readonly #app: App;
   readonly #viewers = new Set<Viewer>();
   #stopRounds?: () => void;

@@ -24,6 +24,8 @@ export interface SeriesSummary extends Place, Figures {
   group: string;
   provenance: Provenance;
   aggregation: Aggregation;
+  /** For a series of flags, the name of each bit. */
+  flags?: string[];
 }
 
 export interface KernelSummary {
