@@ -1,8 +1,9 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
-import { defineConfig, type ViteUserConfig } from 'vitest/config';
+import { defineConfig, type Plugin, type ViteUserConfig } from 'vitest/config';
 
 const root = import.meta.dirname;
 
@@ -30,12 +31,41 @@ function nodePrograms(folder: string): ViteUserConfig {
   };
 }
 
+/** Writes `NAME.gz` beside each asset, for the server to send as it is. */
+const gzipAssets: Plugin = {
+  name: 'gzip-assets',
+  writeBundle({ dir = '' }, bundle) {
+    for (const [name, file] of Object.entries(bundle).filter(([name]) => name.startsWith('assets/'))) {
+      const content = file.type === 'chunk' ? file.code : file.source;
+      writeFileSync(path.join(dir, `${name}.gz`), gzipSync(content, { level: 9 }));
+    }
+  },
+};
+
+/** Shared by some places, and too large to send to the others. */
+const LARGE_PARTS = /\/(web\/(timeline|metrics|kernels)\/|shared\/metrics\/|node_modules\/d3-)/;
+
+/** A request costs as much as many kilobytes do, so the small modules that places share come with the first script. */
+const commonChunk = { name: 'common', test: (id: string) => !LARGE_PARTS.test(id), minShareCount: 2 };
+
 const page: ViteUserConfig = {
   root: path.join(root, 'web'),
   // Relative URLs let a proxy serve the page under any path.
   base: './',
-  plugins: [svelte({ configFile: false })],
-  build: { outDir: path.join(root, 'dist/web'), emptyOutDir: true, chunkSizeWarningLimit: 600, cssCodeSplit: false },
+  plugins: [svelte({ configFile: false }), gzipAssets],
+  build: {
+    outDir: path.join(root, 'dist/web'),
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 600,
+    cssCodeSplit: false,
+    rolldownOptions: {
+      output: {
+        codeSplitting: { groups: [commonChunk] },
+        // Chromium then compiles the first scripts on another thread as they arrive, not bit by bit as they run.
+        postBanner: ({ name, isEntry }) => (isEntry || name === commonChunk.name ? '//# allFunctionsCalledOnLoad' : ''),
+      },
+    },
+  },
 };
 
 const tests: ViteUserConfig = {

@@ -23,6 +23,17 @@ test('a visitor signs in, and finds the commands by keyboard', async ({ page, si
     expect(bodies.reduce((sum, body) => sum + gzipSync(body).length, 0)).toBeLessThan(150_000);
   });
 
+  await test.step('a script is gzipped for those who accept that, and may be kept', async () => {
+    const script = [...files].find((url) => url.endsWith('.js'))!;
+    const [gzipped, plain] = await Promise.all(
+      ['gzip', 'identity'].map((coding) => page.request.get(script, { headers: { 'Accept-Encoding': coding } })),
+    );
+    expect(gzipped.headers()).toMatchObject({ 'content-encoding': 'gzip', vary: 'Accept-Encoding' });
+    expect(gzipped.headers()['cache-control']).toContain('immutable');
+    expect(plain.headers()).not.toHaveProperty('content-encoding');
+    expect(await plain.text()).toBe(await gzipped.text());
+  });
+
   await test.step('the help lists the keys of what is on the screen', async () => {
     await page.keyboard.press('?');
     await expect(page.getByRole('dialog')).toContainText(/Zoom in\s*Ctrl\+wheel, pinch\s*W/);

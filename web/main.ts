@@ -2,6 +2,17 @@ import './styles/tokens.css';
 import './styles/base.css';
 import './styles/controls.css';
 import { mount } from 'svelte';
+import { connection } from './connection/connection.svelte.ts';
 import App from './shell/App.svelte';
+import { places } from './shell/places.ts';
+import { router } from './shell/router.svelte.ts';
+
+// These requests are answered while the shell is being drawn.
+const [first, ...parts] = router.path;
+const place = places.find(({ id }) => id === first);
+void connection.open();
+// The shell loads it too, and reports a failure.
+place?.load().catch(() => {});
+place?.prefetch?.(parts);
 
 mount(App, { target: document.body });

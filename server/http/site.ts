@@ -1,15 +1,13 @@
-import path from 'node:path';
-import compression from 'compression';
 import express, { type Express } from 'express';
 import helmet from 'helmet';
 import { API_PREFIX } from '../../shared/api/endpoint.ts';
 import type { App } from '../app.ts';
-import { packageRoot } from '../paths.ts';
 import { scrape } from '../prometheus/scrape.ts';
 import { routes } from '../routes.ts';
 import type { Access } from './access.ts';
 import { apiRouter } from './api-router.ts';
 import { answerFailure } from './failure.ts';
+import { pageFiles } from './page-files.ts';
 import { signInRouter } from './sign-in.ts';
 
 /** Everything that is served over plain HTTP. The page's own files hold no data, so they need no token. */
@@ -43,7 +41,7 @@ export function createSite(app: App, access: Access): Express {
     response.set('Content-Type', contentType).end(text);
   });
   site.use(`/${API_PREFIX}`, apiRouter(app, access, routes));
-  site.use(compression(), express.static(path.join(packageRoot, 'dist/web')));
+  site.use(pageFiles());
   site.use(answerFailure(app.log));
   return site;
 }

@@ -2,6 +2,7 @@
   import { getRecordedThreads, getThreadOverview } from '../../shared/api/recordings.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
+  import { afterNextPaint } from '../shell/next-frame.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loaded from '../ui/Loaded.svelte';
 
@@ -9,9 +10,11 @@
   const code = load(() => import('../threads/ThreadView.svelte'));
   const stored = load((signal) => api.call(getThreadOverview, { id }, { signal }));
   // The table would hold the first picture up, so it comes last.
-  const threads = load(
-    async (signal) => stored.value && code.value && api.call(getRecordedThreads, { id }, { signal }),
-  );
+  const threads = load(async (signal) => {
+    if (!stored.value || !code.value) return undefined;
+    if (stored.value.overview) await afterNextPaint();
+    return api.call(getRecordedThreads, { id }, { signal });
+  });
 </script>
 
 <ErrorNotice error={threads.error} />

@@ -19,8 +19,6 @@
   const page = $derived(
     place && (connection.state === 'disconnected' ? loaded[place.id] : (loaded[place.id] ??= place.load())),
   );
-
-  void connection.open();
 </script>
 
 <svelte:window onkeydown={runCommandForKey} />

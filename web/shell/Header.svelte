@@ -10,6 +10,7 @@
   import { useCommands } from './commands.svelte.ts';
   import HelpDialog from './HelpDialog.svelte';
   import Keys from './Keys.svelte';
+  import logo from './logo.svg?inline';
   import { mainPlaces, type Place } from './places.ts';
   import { href, router } from './router.svelte.ts';
   import { theme } from './theme.svelte.ts';
@@ -59,7 +60,7 @@
 </script>
 
 <header class="row">
-  <span class="brand row"><img src="./favicon.svg" alt="" width="20" height="20" />zescope</span>
+  <span class="brand row"><img src={logo} alt="" width="20" height="20" />zescope</span>
   <nav aria-label="Places">
     {#each mainPlaces as place (place.id)}
       <a href={linkTo(place)} aria-current={place === current ? 'page' : undefined}>{place.title}</a>

@@ -1,16 +1,24 @@
 import type { Component } from 'svelte';
+import { prefetchRecording } from '../recordings/prefetch.ts';
 
 export interface Place {
   id: string;
   title: string;
   load: () => Promise<{ default: Component }>;
+  /** Starts what a link to these parts below the place will need, while the page is starting. */
+  prefetch?: (parts: string[]) => void;
 }
 
 /** Those that the header lists, in the order of their number keys. */
 export const mainPlaces: Place[] = [
   { id: 'live', title: 'Live', load: () => import('../live/LivePage.svelte') },
   { id: 'kernels', title: 'Kernels', load: () => import('../kernels/KernelsPage.svelte') },
-  { id: 'recordings', title: 'Recordings', load: () => import('../recordings/RecordingsPage.svelte') },
+  {
+    id: 'recordings',
+    title: 'Recordings',
+    load: () => import('../recordings/RecordingsPage.svelte'),
+    prefetch: ([id]) => prefetchRecording(id),
+  },
   { id: 'devices', title: 'Devices', load: () => import('../devices/DevicesPage.svelte') },
 ];
 

@@ -28,12 +28,14 @@ export interface Sort {
   descending?: boolean;
 }
 
-const collator = new Intl.Collator('en', { numeric: true });
+/** Made at its first use, since that takes 10 ms. */
+let collator: Intl.Collator | undefined;
 const isMissing = (value: CellValue): boolean => value === null || value === undefined || Number.isNaN(value);
 
 function compare(a: NonNullable<CellValue>, b: NonNullable<CellValue>): number {
-  if (typeof a === 'string' || typeof b === 'string') return collator.compare(String(a), String(b));
-  return a < b ? -1 : Number(a > b);
+  if (typeof a !== 'string' && typeof b !== 'string') return a < b ? -1 : Number(a > b);
+  collator ??= new Intl.Collator('en', { numeric: true });
+  return collator.compare(String(a), String(b));
 }
 
 /** Missing values come last in either direction. */
