@@ -21,7 +21,7 @@ const DRAWN = 'tracks drawn';
 const describe = (framesMs: number[]): string =>
   `median ${rounded(percentile(framesMs, 0.5))} ms, 95th percentile ${rounded(percentile(framesMs, 0.95))} ms`;
 
-/** Zooms in by about eight times and out again, over and over. */
+/** Zooms in by about 25 times and out again, over and over. */
 async function zoom(page: Page): Promise<void> {
   await page.mouse.move(WIDTH / 2, HEIGHT / 2);
   await page.keyboard.down('Control');
@@ -54,7 +54,7 @@ await withLab(PERIOD_NS.at20kHz, (lab) =>
         report({
           work: `The Live page’s whole frame, ${TRACKS} tracks at ${lab.rate}, ${WIDTH} × ${HEIGHT}, pixel ratio ${pixelRatio}, ${activity}`,
           result: `${describe(cpuMs)} of CPU time, in ${cpuMs.length} frames; with waits for a core, ${describe(elapsedMs)}`,
-          target: pixelRatio === 1 && activity === 'following' ? target : undefined,
+          target: pixelRatio === 1 ? target : undefined,
           simulated: true,
         });
       }

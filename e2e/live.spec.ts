@@ -60,6 +60,7 @@ test('the view selects, returns to live, and survives a restart of the server', 
     await expect(page.getByTestId('range-length')).toHaveText(/^(5|4\.99|5\.01) s$/);
     await expect.poll(async () => (await statisticsOf(page, 'GPU temperature')).Mean).toBe('61 °C');
     await page.keyboard.press('m');
+    await valueOf(page, 'GPU temperature').hover();
     await button(page, 'Pin GPU temperature').click();
     await page.keyboard.press('f');
     await expect.poll(() => length('range')).toBeLessThan(6e9);

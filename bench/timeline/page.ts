@@ -3,7 +3,6 @@ import uPlot from 'uplot';
 import type { Series } from '../../shared/model/series.ts';
 import type { BucketRun } from '../../shared/protocol/update.ts';
 import type { Palette } from '../../web/canvas/palette.ts';
-import { Raster } from '../../web/canvas/raster.ts';
 import { chartsOf } from '../../web/timeline/charts.ts';
 import { SERIES_MARGIN_PX, drawRows } from '../../web/timeline/draw.ts';
 import { plotOf } from '../../web/timeline/plot.ts';
@@ -81,7 +80,6 @@ export async function timeline(): Promise<Drawing> {
   const canvas = Object.assign(document.createElement('canvas'), { width: WIDTH * ratio, height: height * ratio });
   document.body.replaceChildren(canvas);
   const context = canvas.getContext('2d')!;
-  const raster = new Raster(canvas.width, canvas.height);
   const palette = { surface: '#ffffff', border: '#dcdfe5', series: Array<string>(8).fill(COLOR) } as Palette;
   const all = traces.map(
     (_, track) => ({ id: `${track}`, name: `${track}`, unit: '', aggregation: 'mean', periodNs: 5e4 }) as Series,
@@ -108,7 +106,7 @@ export async function timeline(): Promise<Drawing> {
       throttles: [],
       gaps: [],
     };
-    drawRows({ context, width: WIDTH, height, ratio, palette, raster: () => raster }, scene, rows, 0);
+    drawRows({ context, width: WIDTH, height, ratio, palette }, scene, rows, 0);
   });
   return { frameMs, showsSpike: showsSpike(context, SERIES_MARGIN_PX.top) };
 }

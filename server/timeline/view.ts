@@ -5,8 +5,8 @@ import type { Snapshot } from './snapshot.ts';
 
 /** A following view is updated as the present enters each bucket, and no live view waits longer than this. */
 const MAX_WAIT_NS = 2 ** 28;
-/** Series that do not fit wait for the next round, so that one huge view holds up nobody. */
-const MAX_BYTES_PER_ROUND = 2 * 2 ** 20;
+/** Series that do not fit wait for the next round, so that a huge view holds up no other, and a page no frame. */
+const MAX_BYTES_PER_ROUND = 2 ** 19;
 
 /** How a source stood when something of it was last sent. */
 interface Sent {

@@ -116,14 +116,13 @@ test('a view of a day is updated about four times a second', () => {
   expect(day.picture.updates).toBe(Math.ceil(2e9 / 2 ** 28));
 });
 
-test('a view too large for one round is completed by the next', () => {
+test('a view too large for one round is completed by those that follow', () => {
   const { sample, round } = stage();
   const wide = page({ series: ids, endNs: 2 ** 30, pixels: 2 ** 14 });
   sample(110_000);
-  round(wide);
-  round(wide);
+  for (let count = 0; count < 6; count++) round(wide);
   // 16,385 buckets of 16 bytes are just over a quarter of a MiB.
-  expect(wide.ofType('update').map(({ views }) => views[0].runs.length)).toEqual([8, 4]);
+  expect(wide.ofType('update').map(({ views }) => views[0].runs.length)).toEqual(Array(6).fill(2));
   expect(wide.picture.maxima.map(({ size }) => size)).toEqual(Array(12).fill(16_385));
 });
 

@@ -4,19 +4,19 @@
   import { devicePixelRatio } from 'svelte/reactivity/window';
   import { theme } from '../shell/theme.svelte.ts';
   import { readPalette } from './palette.ts';
-  import { Raster } from './raster.ts';
   import type { Surface } from './surface.ts';
 
   interface Props extends HTMLAttributes<HTMLDivElement> {
     draw: (surface: Surface) => void;
     /** What it shows, for those who cannot see it. */
     label: string;
+    /** That `draw` replaces every pixel and sets what it uses of the context, which saves clearing it. */
+    opaque?: boolean;
     canvas?: HTMLCanvasElement;
   }
-  let { draw, label, canvas = $bindable(), ...attributes }: Props = $props();
+  let { draw, label, opaque = false, canvas = $bindable(), ...attributes }: Props = $props();
   let width = $state(0);
   let height = $state(0);
-  let kept: Raster | undefined;
 
   const ratio = $derived(devicePixelRatio.current ?? 1);
   const palette = $derived(theme.name && readPalette());
@@ -26,12 +26,10 @@
     if (!canvas || columns === 0 || rows === 0) return;
     if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
     const context = canvas.getContext('2d')!;
-    const raster = (): Raster =>
-      kept?.width === columns && kept.height === rows ? kept : (kept = new Raster(columns, rows));
-    context.reset();
-    context.scale(ratio, ratio);
+    if (!opaque) context.reset();
+    context.setTransform(ratio, 0, 0, ratio, 0, 0);
     context.font = palette.font;
-    draw({ context, width, height, ratio, palette, raster });
+    draw({ context, width, height, ratio, palette });
   });
 </script>
 

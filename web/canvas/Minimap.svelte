@@ -1,6 +1,7 @@
 <!-- @component The whole of a viewport's bounds. Dragging sets the range, or moves it when the drag starts inside it. -->
 <script lang="ts">
   import { clamp } from '../../shared/numbers.ts';
+  import { inNextFrame } from '../shell/next-frame.ts';
   import Canvas from './Canvas.svelte';
   import { DRAG_THRESHOLD_PX } from './gestures.ts';
   import { between, fractionOf, lengthOf, shifted, valueAt, type Interval } from './interval.ts';
@@ -31,7 +32,8 @@
   function onpointermove(event: PointerEvent): void {
     if (!drag || !(drag.moved ||= Math.abs(event.clientX - drag.x) > DRAG_THRESHOLD_PX)) return;
     const to = valueOf(event);
-    show(viewport, drag.grabbed ? shifted(drag.grabbed, to - drag.from) : between(drag.from, to));
+    const range = drag.grabbed ? shifted(drag.grabbed, to - drag.from) : between(drag.from, to);
+    inNextFrame(() => show(viewport, range));
   }
 
   function onpointerup(): void {

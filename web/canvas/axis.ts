@@ -30,11 +30,7 @@ export function linearTicks(range: Interval, width: number, unit: string): Tick[
 }
 
 /** A horizontal axis along the bottom edge. */
-export function drawAxis(
-  { context, width, height, ratio, palette }: Omit<Surface, 'raster'>,
-  range: Interval,
-  ticks: Tick[],
-): void {
+export function drawAxis({ context, width, height, ratio, palette }: Surface, range: Interval, ticks: Tick[]): void {
   context.fillStyle = palette.muted;
   context.textAlign = 'center';
   for (const { value, label } of ticks) {

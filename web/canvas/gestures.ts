@@ -1,6 +1,7 @@
 import type { Attachment } from 'svelte/attachments';
 import { clamp } from '../../shared/numbers.ts';
 import { runCommandForGesture } from '../shell/commands.svelte.ts';
+import { inNextFrame } from '../shell/next-frame.ts';
 import { between, fractionOf, valueAt, type Interval } from './interval.ts';
 import { pan, zoom, type Viewport } from './viewport.ts';
 
@@ -70,7 +71,7 @@ class Gestures {
     this.#pressed.set(event.pointerId, point.x);
     const otherX = [...this.#pressed].find(([id]) => id !== event.pointerId)?.[1];
     if (otherX !== undefined) this.#pinch(otherX, lastX, point.x);
-    else if (drag.anchor === null) pan(this.#viewport, (lastX - point.x) / this.#element.clientWidth);
+    else if (drag.anchor === null) this.#pan(lastX - point.x);
     else if (drag.anchor !== this.#valueAt(point.x))
       this.#viewport.selection = between(drag.anchor, this.#valueAt(point.x));
   }
@@ -102,16 +103,26 @@ class Gestures {
     const [sideways, down] = [event.deltaX * unit, event.deltaY * unit];
     if (event.ctrlKey || event.metaKey) {
       const step = clamp(down, -MAX_WHEEL_STEP_PX, MAX_WHEEL_STEP_PX);
-      zoom(this.#viewport, Math.exp(step * ZOOM_PER_WHEEL_PX), this.#fraction(this.#locate(event).x));
+      this.#zoom(Math.exp(step * ZOOM_PER_WHEEL_PX), this.#locate(event).x);
     } else if (event.shiftKey || Math.abs(sideways) > Math.abs(down)) {
-      pan(this.#viewport, (sideways || down) / this.#element.clientWidth);
+      this.#pan(sideways || down);
     } else return;
     event.preventDefault();
   }
 
   #pinch(fixedX: number, fromX: number, toX: number): void {
     const spread = (x: number): number => Math.max(EDGE_REACH_PX, Math.abs(x - fixedX));
-    zoom(this.#viewport, spread(fromX) / spread(toX), this.#fraction(fixedX));
+    this.#zoom(spread(fromX) / spread(toX), fixedX);
+  }
+
+  #pan(distancePx: number): void {
+    const fraction = distancePx / this.#element.clientWidth;
+    inNextFrame(() => pan(this.#viewport, fraction));
+  }
+
+  #zoom(factor: number, x: number): void {
+    const fraction = this.#fraction(x);
+    inNextFrame(() => zoom(this.#viewport, factor, fraction));
   }
 
   /** If x is on an edge of the selection, its other edge. */

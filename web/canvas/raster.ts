@@ -20,16 +20,21 @@ export function blend(under: Pixel, over: Pixel, opacity: number): Pixel {
   return mix(under, over, weightOf(opacity)) >>> 0;
 }
 
+export interface Size {
+  width: number;
+  height: number;
+}
+
 /** Device pixels in memory. Filling these is many times faster than a canvas call for each shape. */
 export class Raster {
   readonly width: number;
   readonly height: number;
   readonly pixels: Uint32Array<ArrayBuffer>;
 
-  constructor(width: number, height: number) {
+  constructor(width: number, height: number, pixels = new Uint32Array(width * height)) {
     this.width = width;
     this.height = height;
-    this.pixels = new Uint32Array(width * height);
+    this.pixels = pixels;
   }
 
   /** Edges are whole pixels, and may lie outside. `right` and `bottom` are not filled. */
@@ -41,7 +46,16 @@ export class Raster {
     }
   }
 
-  paint(context: CanvasRenderingContext2D): void {
-    context.putImageData(new ImageData(new Uint8ClampedArray(this.pixels.buffer), this.width, this.height), 0, 0);
+  paint(context: CanvasRenderingContext2D, top = 0): void {
+    const { buffer, byteOffset, byteLength } = this.pixels;
+    context.putImageData(new ImageData(new Uint8ClampedArray(buffer, byteOffset, byteLength), this.width), 0, top);
   }
+}
+
+let scratch = new Uint32Array();
+
+/** Its pixels are anything to begin with, and are valid until the next call. */
+export function scratchRaster({ width, height }: Size): Raster {
+  if (scratch.length < width * height) scratch = new Uint32Array(width * height);
+  return new Raster(width, height, scratch.subarray(0, width * height));
 }

@@ -10,6 +10,7 @@ import {
 } from '../../shared/protocol/messages.ts';
 import type { Topic } from '../../shared/protocol/topic.ts';
 import { decodeUpdate, type Update } from '../../shared/protocol/update.ts';
+import { inNextFrame } from '../shell/next-frame.ts';
 import { api, serverUrl } from './api.ts';
 
 const FIRST_RETRY_MS = 250;
@@ -93,7 +94,7 @@ class Connection {
    */
   #hold(message: ServerMessage | Update): void {
     if (this.#held.push(message) > 1) return;
-    requestAnimationFrame(() => {
+    inNextFrame(() => {
       for (const held of this.#held.splice(0)) this.#deliver(held);
     });
   }

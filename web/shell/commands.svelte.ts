@@ -1,5 +1,6 @@
 import { untrack } from 'svelte';
 import { matchesKey } from './keys.ts';
+import { inNextFrame } from './next-frame.ts';
 
 /** Something the user can do. The keys, the help and the palette all come from these. */
 export interface Command {
@@ -57,15 +58,16 @@ function repeatWhileHeld(code: string, hold: (steps: number) => void): void {
   addEventListener('blur', () => released.abort(), { signal });
   const start = performance.now() + HOLD_DELAY_MS;
   let last = start;
-  requestAnimationFrame(function frame(now) {
+  inNextFrame(function frame() {
     if (signal.aborted) return;
+    const now = performance.now();
     if (now > last) {
       const { first, gain, most } = HOLD_STEPS_PER_SECOND;
       const speed = Math.min(most, first + (gain * (now - start)) / 1000);
       hold((speed * Math.min(now - last, 50)) / 1000);
       last = now;
     }
-    requestAnimationFrame(frame);
+    inNextFrame(frame);
   });
 }
 

@@ -2,7 +2,7 @@ import type { Headline } from '../../shared/threads/model.ts';
 import { meansOf, type Occupancy } from '../../shared/threads/occupancy.ts';
 import type { ThreadOverview } from '../../shared/threads/overview.ts';
 import { valueAt, type Interval } from '../canvas/interval.ts';
-import { blend, pixelOf, type Pixel, type Raster } from '../canvas/raster.ts';
+import { blend, pixelOf, scratchRaster, type Pixel, type Raster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import { unselectedColor } from './shades.ts';
 
@@ -30,7 +30,7 @@ export function drawOccupancy(
   selected?: Running,
 ): void {
   const { context, palette, width, height } = surface;
-  const raster = surface.raster();
+  const raster = scratchRaster(surface.context.canvas);
   const ceiling = HEADROOM * Math.max(peak, limit?.threads ?? 0);
   const color = blend(pixelOf(palette.surface), pixelOf(palette.series[0]), 0.6);
   raster.pixels.fill(pixelOf(palette.surface));

@@ -2,7 +2,7 @@ import { clamp } from '../../shared/numbers.ts';
 import type { ThreadModel } from '../../shared/threads/model.ts';
 import { SHADES } from '../../shared/threads/shade.ts';
 import type { Point } from '../canvas/gestures.ts';
-import { pixelOf } from '../canvas/raster.ts';
+import { pixelOf, scratchRaster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import { shadeColors, unselectedColor } from './shades.ts';
 
@@ -39,7 +39,7 @@ export function cellAt({ columns, rows }: MapShape, { x, y }: Point): { column: 
 /** `selected` are records. */
 export function drawHeatMap(surface: Surface, model: ThreadModel, selected?: Uint32Array): void {
   const { palette, ratio } = surface;
-  const raster = surface.raster();
+  const raster = scratchRaster(surface.context.canvas);
   const { columns, rows } = mapShape(model);
   const across = Math.min(columns, Math.ceil(raster.width / (MIN_CELL_PX * ratio)));
   const down = Math.min(rows, Math.ceil(raster.height / (MIN_CELL_PX * ratio)));

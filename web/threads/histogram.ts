@@ -5,7 +5,7 @@ import { masked } from '../../shared/threads/order.ts';
 import { shadeOf } from '../../shared/threads/shade.ts';
 import { cyclesAt } from '../../shared/threads/timing.ts';
 import { formatValue } from '../../shared/units.ts';
-import { pixelOf } from '../canvas/raster.ts';
+import { pixelOf, scratchRaster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import { shadeColors, unselectedColor } from './shades.ts';
 
@@ -41,7 +41,7 @@ export function binsOf(model: ThreadModel, mask?: Uint8Array): Bin[] {
 /** Heights are logarithmic, so that a handful of stragglers shows beside thousands of others. */
 export function drawHistogram(surface: Surface, model: ThreadModel, all: Bin[], selected?: Bin[]): void {
   const { palette, ratio } = surface;
-  const raster = surface.raster();
+  const raster = scratchRaster(surface.context.canvas);
   const colors = shadeColors(palette);
   const floor = raster.height - Math.round(AXIS_PX * ratio);
   const tallest = Math.log1p(Math.max(...all.map(({ count }) => count)));

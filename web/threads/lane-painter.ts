@@ -1,12 +1,13 @@
 import { isLarge, type ThreadOverview } from '../../shared/threads/overview.ts';
 import { fractionOf, lengthOf, type Interval } from '../canvas/interval.ts';
 import type { Palette } from '../canvas/palette.ts';
-import { Raster } from '../canvas/raster.ts';
+import { Raster, type Size } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
+import { inNextFrame } from '../shell/next-frame.ts';
 import { drawLanes, drawSketch, type LaneScene } from './draw-lanes.ts';
 import type { LaneLayout } from './lane-layout.ts';
 
-/** Twice this must leave room in a frame, since an event and the animation frame after it may both draw. */
+/** Twice this must leave room in a frame, since a key and the animation frame after it may both draw. */
 const SLICE_MS = 3;
 /** In a gesture a large table's picture is out of date before it is whole, and only fills in what comes into view. */
 const MOVING_SLICE_MS = 0.7;
@@ -28,8 +29,6 @@ interface Drawing {
   picture: Picture;
   rows: Iterator<void>;
 }
-
-type Size = Pick<Raster, 'width' | 'height'>;
 
 const isSameSize = (a: Size, b: Size): boolean => a.width === b.width && a.height === b.height;
 
@@ -123,7 +122,7 @@ export class LanePainter {
   #askForFrame(): void {
     if (this.#isWaitingForFrame) return;
     this.#isWaitingForFrame = true;
-    requestAnimationFrame(() => {
+    inNextFrame(() => {
       this.#isWaitingForFrame = false;
       this.#redraw();
     });

@@ -24,8 +24,9 @@
   const point = $derived.by(() => {
     const { pointer } = model.viewport;
     if (!chart) return undefined;
-    if (pointer !== null) return pointNear(chart.points, valueAt(range, pointer), REACH_PX * model.pixelNs);
-    return pointOf(chart.points, Math.max(0, firstFrom(chart.points, range.end + chart.bucketNs) - 1));
+    const { points, bucketNs } = chart;
+    if (pointer !== null) return pointNear(points, valueAt(range, pointer), (REACH_PX * lengthOf(range)) / model.width);
+    return pointOf(points, Math.max(0, firstFrom(points, range.end + bucketNs) - 1));
   });
 
   /** Samples take a moment to arrive, so a series has only stopped once they are this late. */
@@ -133,10 +134,10 @@
     display: flex;
     background: var(--surface);
     font-size: 12px;
-    opacity: 0;
   }
-  .label:hover .actions,
-  .actions:focus-within {
-    opacity: 1;
+  /* Unlike a transparent one, an empty box adds nothing to the painting of each frame. */
+  .label:not(:hover) .actions:not(:focus-within) {
+    height: 0;
+    overflow: clip;
   }
 </style>

@@ -24,10 +24,13 @@
   let pointer = $state.raw<Point | null>(null);
 
   const READABLE_PACE_MS = { watching: 250, handling: 100 };
+  const LABEL_GROUPS = 6;
   const paceMs = (): number =>
     model.viewport.following && model.viewport.pointer === null ? READABLE_PACE_MS.watching : READABLE_PACE_MS.handling;
   /** Labels take turns in groups, since laying them all out would make one frame in six half as long again. */
-  const readable = [0, 1 / 3, 2 / 3].map((phase) => paced(() => model.scene, paceMs, phase));
+  const readable = Array.from({ length: LABEL_GROUPS }, (_, group) =>
+    paced(() => model.scene, paceMs, group / LABEL_GROUPS),
+  );
 
   const hitAt = ({ x, y }: Point): Hit | undefined => hitTest(model.scene, rows, model.width, { x, y: y + scrollTop });
   const hit = $derived(pointer && hitAt(pointer));
@@ -51,6 +54,7 @@
       {@attach gestures(model.viewport, { onclick, onhover: (point) => (pointer = point) })}
     >
       <Canvas
+        opaque
         label="{label}, drawn over time. The table has their figures."
         draw={(surface) => drawRows(surface, model.scene, rowsBetween(rows, scrollTop, scrollTop + height), scrollTop)}
       />

@@ -1,7 +1,7 @@
 import type { Place } from '../../shared/model/series.ts';
 import type { TrackSpan } from '../../shared/model/timeline.ts';
 import type { Interval } from '../canvas/interval.ts';
-import { blend, pixelOf } from '../canvas/raster.ts';
+import { blend, pixelOf, scratchRaster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import { drawSeries } from './draw-series.ts';
 import { columnsCovered, isEpisode, spanColor } from './draw.ts';
@@ -23,7 +23,7 @@ export interface Overview {
  */
 export function drawOverview(surface: Surface, { bounds, plotted, spans }: Overview): void {
   const { context, palette, ratio } = surface;
-  const raster = surface.raster();
+  const raster = scratchRaster(surface.context.canvas);
   const { width, height } = raster;
   const background = pixelOf(palette.surface);
   const margin = Math.round(3 * ratio);
@@ -33,8 +33,8 @@ export function drawOverview(surface: Surface, { bounds, plotted, spans }: Overv
   });
 
   if (plotted) {
-    const strip = new Strip(raster);
-    strip.begin(0, height, new Int32Array(width).fill(background));
+    const strip = new Strip(new Int32Array(width).fill(background));
+    strip.begin(raster);
     for (const { span, left, right, color } of placed) {
       if (isEpisode(span) && liesOver(span, plotted.place)) strip.tint(left, right, color, OPACITY.episode);
     }

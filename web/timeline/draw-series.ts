@@ -31,8 +31,6 @@ const OPACITY = { area: 0.11, band: 0.45 };
 const LINE_PX = 1.25;
 /** Samples at least this far apart are each shown by a dot. */
 const DOT_SPACING_PX = 48;
-/** A bucket wider than this is a sample at a moment, rather than a stretch of many. */
-const WIDEST_BUCKET_PX = 4;
 
 const heightOf = ({ low, bottom, perUnit }: Heights, value: number): number => (bottom - (value - low) * perUnit) | 0;
 
@@ -57,8 +55,7 @@ function columnsOf({ points, bucketNs }: Plot, range: Interval, width: number, h
   const { line, tops, bottoms } = blankColumns(width);
   const { time, low, high, mean, joined, length } = points;
   const [start, pixelsPerNs] = [range.start, width / lengthOf(range)];
-  const bucketPx = bucketNs * pixelsPerNs;
-  const touchingPx = bucketPx > WIDEST_BUCKET_PX ? 0 : 1.5 * bucketPx;
+  const touchingPx = 1.5 * bucketNs * pixelsPerNs;
   let lastX = 0;
   let lastY = 0;
   let lastTop = 0;

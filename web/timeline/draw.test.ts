@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { pixelOf, Raster } from '../canvas/raster.ts';
 import { chartsOf } from './charts.ts';
 import { drawOverview } from './draw-overview.ts';
@@ -42,7 +42,8 @@ function chartScene(series, trace, range, gaps = []) {
 
 function paint(scene, rows, ratio = 1) {
   const raster = new Raster(WIDTH * ratio, 100 * ratio);
-  const painter = new Painter(raster, scene, palette, ratio);
+  const put = ({ pixels }, top) => raster.pixels.set(pixels, top * raster.width);
+  const painter = new Painter({ ...raster, ratio, palette, put }, scene);
   painter.paint(rows, 0);
   const inked = (y) =>
     [...Array(raster.width).keys()].filter((x) => raster.pixels[y * ratio * raster.width + x] !== WHITE);
@@ -105,8 +106,10 @@ test('the minimap shades only the throttling of its own series’ device', () =>
     spanWith({ kind: 'throttle', startNs: 10, endNs: 13 }),
     spanWith({ kind: 'throttle', device: 'other card', startNs: 50, endNs: 53 }),
   ];
-  const raster = Object.assign(new Raster(WIDTH, 30), { paint() {} });
-  drawOverview({ palette, ratio: 1, raster: () => raster }, { bounds, plotted: { chart, place: series }, spans });
+  const paint = vi.spyOn(Raster.prototype, 'paint').mockReturnValue();
+  const context = { canvas: { width: WIDTH, height: 30 } };
+  drawOverview({ context, palette, ratio: 1 }, { bounds, plotted: { chart, place: series }, spans });
+  const [raster] = paint.mock.contexts;
   expect([...Array(WIDTH).keys()].filter((x) => raster.pixels[15 * WIDTH + x] !== WHITE)).toEqual([10, 11, 12]);
 });
 

@@ -4,7 +4,7 @@ import type { TimeRange, TrackSpan } from '../../shared/model/timeline.ts';
 import { clamp } from '../../shared/numbers.ts';
 import { fractionOf, type Interval } from '../canvas/interval.ts';
 import { colorIndex, type Palette } from '../canvas/palette.ts';
-import { blend, pixelOf, type Pixel, type Raster } from '../canvas/raster.ts';
+import { blend, pixelOf, scratchRaster, type Pixel, type Raster, type Size } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import { drawFlags, drawSeries } from './draw-series.ts';
 import { gapApplies } from './plot.ts';
@@ -54,53 +54,65 @@ export function spanColor({ kind, name }: TrackSpan, palette: Palette): string {
   return palette.series[kind === 'throttle' ? THROTTLE_COLOR : colorIndex(name)];
 }
 
-/** Fills a raster with rows, and gathers the labels that belong on them. */
+/** The canvas that rows go on. Its size is in device pixels. */
+export interface Target extends Pick<Surface, 'palette' | 'ratio'>, Size {
+  put: (raster: Raster, top: number) => void;
+}
+
+/**
+ * Paints rows, and gathers the labels that belong on them. Each is put on the canvas as soon as it is done: the pixels
+ * of one row stay in the processor's cache, and those of a screenful would not.
+ */
 export class Painter {
   readonly labels: Label[] = [];
-  readonly #raster: Raster;
+  readonly #target: Target;
   readonly #strip: Strip;
   readonly #scene: Scene;
   readonly #palette: Palette;
-  readonly #ratio: number;
   readonly #background: Pixel;
+  /** Where on the canvas the strip goes. */
+  #top = 0;
 
-  constructor(raster: Raster, scene: Scene, palette: Palette, ratio: number) {
-    this.#raster = raster;
-    this.#strip = new Strip(raster);
+  constructor(target: Target, scene: Scene) {
+    this.#target = target;
     this.#scene = scene;
-    this.#palette = palette;
-    this.#ratio = ratio;
-    this.#background = pixelOf(palette.surface);
+    this.#palette = target.palette;
+    this.#background = pixelOf(target.palette.surface);
+    this.#strip = new Strip(this.#grid());
   }
 
   /** The rows follow each other with no space between. */
   paint(rows: Row[], scrollTop: number): void {
-    const raster = this.#raster;
-    const grid = this.#grid();
     const edgeOf = (y: number): number => this.#scaled(y - scrollTop);
+    const blank = (): void => this.#strip.paint();
     // A browser may scroll past either end.
-    for (const [top, bottom] of [
-      [0, edgeOf(rows[0]?.top ?? 0)],
-      [edgeOf(heightOf(rows)), raster.height],
-    ]) {
-      this.#strip.begin(top, bottom, grid);
-      this.#strip.paint();
-    }
+    this.#putStrip(0, edgeOf(rows[0]?.top ?? 0), blank);
+    this.#putStrip(edgeOf(heightOf(rows)), this.#target.height, blank);
     for (const [position, row] of rows.entries()) {
-      const [top, bottom] = [edgeOf(row.top), edgeOf(row.top + row.height)];
-      this.#strip.begin(top, bottom, grid);
-      if (row.kind === 'heading') raster.fill(0, top, raster.width, bottom, pixelOf(this.#palette.background));
-      if (row.kind === 'spans') this.#spans(row.id, top);
-      // A row of spans above would name the reasons for throttling itself.
-      if (row.kind === 'series')
-        this.#series(row.series, top, bottom, (rows[position - 1]?.kind ?? 'heading') === 'heading');
-      raster.fill(0, bottom - this.#scaled(1), raster.width, bottom, pixelOf(this.#palette.border));
+      this.#putStrip(edgeOf(row.top), edgeOf(row.top + row.height), () => this.#row(row, rows[position - 1]));
     }
+  }
+
+  #putStrip(top: number, bottom: number, fill: () => void): void {
+    if (top >= bottom) return;
+    this.#top = top;
+    this.#strip.begin(scratchRaster({ width: this.#target.width, height: bottom - top }));
+    fill();
+    this.#target.put(this.#strip.raster, top);
+  }
+
+  #row(row: Row, above: Row | undefined): void {
+    const { raster } = this.#strip;
+    if (row.kind === 'heading') raster.pixels.fill(pixelOf(this.#palette.background));
+    if (row.kind === 'spans') this.#spans(row.id);
+    // A row of spans above would name the reasons for throttling itself.
+    if (row.kind === 'series') this.#series(row.series, (above?.kind ?? 'heading') === 'heading');
+    raster.fill(0, raster.height - this.#scaled(1), raster.width, raster.height, pixelOf(this.#palette.border));
   }
 
   /** A row of the background, with the ticks' lines. */
   #grid(): Int32Array {
-    const { width } = this.#raster;
+    const { width } = this.#target;
     const row = new Int32Array(width).fill(this.#background);
     for (const { value } of this.#scene.ticks) {
       row[Math.round(fractionOf(this.#scene.range, value) * width)] = pixelOf(this.#palette.grid);
@@ -108,7 +120,8 @@ export class Painter {
     return row;
   }
 
-  #series(series: Series, top: number, bottom: number, namesThrottles: boolean): void {
+  #series(series: Series, namesThrottles: boolean): void {
+    const { height } = this.#strip.raster;
     const gaps = this.#inView(this.#scene.gaps.filter((gap) => gapApplies(gap, series)));
     const throttles = this.#inView(throttleBands(this.#scene, series));
     const throttleColor = pixelOf(this.#palette.series[THROTTLE_COLOR]);
@@ -116,25 +129,25 @@ export class Painter {
     for (const gap of gaps) {
       const isHatched = gap.right - gap.left >= this.#scaled(HATCH_SPACING_PX);
       this.#strip.tint(gap.left, gap.right, this.#gapColor(gap), isHatched ? OPACITY.gap : OPACITY.narrowGap);
-      this.#label({ ...gap, text: gapLabel(gap), middle: (top + bottom) / 2, color: this.#palette.muted });
+      this.#label({ ...gap, text: gapLabel(gap), middle: height / 2, color: this.#palette.muted });
     }
     for (const band of throttles) {
       const isNarrow = band.right - band.left <= this.#scaled(2 * NARROWEST_BAND_PX);
       this.#strip.tint(band.left, band.right, throttleColor, isNarrow ? OPACITY.narrowThrottle : OPACITY.throttle);
       const text = `Throttled: ${band.names.join(', ')}`;
-      if (namesThrottles) this.#label({ ...band, text, middle: bottom - this.#scaled(11), color: this.#palette.text });
+      if (namesThrottles) this.#label({ ...band, text, middle: height - this.#scaled(11), color: this.#palette.text });
     }
-    this.#chart(series, top, bottom);
-    for (const gap of gaps) this.#hatch(gap, top, bottom);
+    this.#chart(series);
+    for (const gap of gaps) this.#hatch(gap);
   }
 
-  #chart(series: Series, top: number, bottom: number): void {
+  #chart(series: Series): void {
     const chart = this.#scene.charts.get(series.id);
     if (!chart) return this.#strip.paint();
     (series.aggregation === 'or' ? drawFlags : drawSeries)(this.#strip, chart, this.#scene.range, {
-      top: top + this.#scaled(SERIES_MARGIN_PX.top),
-      bottom: bottom - this.#scaled(SERIES_MARGIN_PX.bottom),
-      ratio: this.#ratio,
+      top: this.#scaled(SERIES_MARGIN_PX.top),
+      bottom: this.#strip.raster.height - this.#scaled(SERIES_MARGIN_PX.bottom),
+      ratio: this.#target.ratio,
       color: pixelOf(this.#palette.series[colorIndex(series.name)]),
     });
   }
@@ -143,13 +156,15 @@ export class Painter {
     return pixelOf(reason === 'dropped' || reason === 'device-lost' ? this.#palette.danger : this.#palette.muted);
   }
 
-  #hatch(gap: Gap<number> & Placed, top: number, bottom: number): void {
-    const { pixels, width, height } = this.#raster;
+  #hatch(gap: Gap<number> & Placed): void {
+    const { pixels, width, height } = this.#strip.raster;
     const spacing = this.#scaled(HATCH_SPACING_PX);
     if (gap.right - gap.left < spacing) return;
     const color = blend(this.#background, this.#gapColor(gap), OPACITY.hatch);
-    for (let y = Math.max(0, top); y < Math.min(height, bottom); y++) {
-      for (let x = gap.left + spacing - 1 - (y % spacing); x < gap.right; x += spacing) pixels[y * width + x] = color;
+    const phase = (this.#top % spacing) + spacing;
+    for (let y = 0; y < height; y++) {
+      const first = gap.left + spacing - 1 - ((phase + y) % spacing);
+      for (let x = first; x < gap.right; x += spacing) pixels[y * width + x] = color;
     }
   }
 
@@ -160,31 +175,33 @@ export class Painter {
     });
   }
 
-  #spans(track: string, rowTop: number): void {
+  #spans(track: string): void {
+    const { raster } = this.#strip;
     this.#strip.paint();
     for (const span of this.#scene.spans.get(track) ?? []) {
       const columns = this.#columns(span, isEpisode(span) ? NARROWEST_BAND_PX : 1);
       if (!columns) continue;
       const [left, right] = columns;
-      const top = rowTop + this.#scaled(SPAN_MARGIN_PX + span.depth * SPAN_LANE_PX);
+      const top = this.#scaled(SPAN_MARGIN_PX + span.depth * SPAN_LANE_PX);
       const bottom = top + this.#scaled(SPAN_LANE_PX - 1);
       const color = pixelOf(spanColor(span, this.#palette));
-      this.#raster.fill(left, top, right, bottom, blend(this.#background, color, OPACITY.span));
-      this.#raster.fill(left, top, Math.min(right, left + this.#scaled(NARROWEST_BAND_PX)), bottom, color);
+      raster.fill(left, top, right, bottom, blend(this.#background, color, OPACITY.span));
+      raster.fill(left, top, Math.min(right, left + this.#scaled(NARROWEST_BAND_PX)), bottom, color);
       this.#label({ text: spanLabel(span), left, right, middle: (top + bottom) / 2, color: this.#palette.text });
     }
   }
 
   #label(label: Label): void {
-    if (label.right - label.left >= this.#scaled(NARROWEST_LABEL_PX)) this.labels.push(label);
+    if (label.right - label.left < this.#scaled(NARROWEST_LABEL_PX)) return;
+    this.labels.push({ ...label, middle: this.#top + label.middle });
   }
 
   #columns(stretch: TimeRange, leastPx: number): [number, number] | undefined {
-    return columnsCovered(stretch, this.#scene.range, this.#raster.width, this.#scaled(leastPx));
+    return columnsCovered(stretch, this.#scene.range, this.#target.width, this.#scaled(leastPx));
   }
 
   #scaled(cssPixels: number): number {
-    return Math.round(cssPixels * this.#ratio);
+    return Math.round(cssPixels * this.#target.ratio);
   }
 }
 
@@ -196,15 +213,11 @@ export function fitText(context: CanvasRenderingContext2D, text: string, width: 
   return `${start.slice(0, Math.max(0, Math.floor((start.length * width) / needed) - 2))}…`;
 }
 
-export function drawRows(
-  { context, palette, ratio, raster }: Surface,
-  scene: Scene,
-  rows: Row[],
-  scrollTop: number,
-): void {
-  const painter = new Painter(raster(), scene, palette, ratio);
+export function drawRows({ context, palette, ratio }: Surface, scene: Scene, rows: Row[], scrollTop: number): void {
+  const { width, height } = context.canvas;
+  const put: Target['put'] = (raster, top) => raster.paint(context, top);
+  const painter = new Painter({ width, height, ratio, palette, put }, scene);
   painter.paint(rows, scrollTop);
-  raster().paint(context);
   context.textBaseline = 'middle';
   for (const { text, left, right, middle, color } of painter.labels) {
     context.fillStyle = color;

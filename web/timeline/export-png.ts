@@ -3,7 +3,6 @@ import { drawAxis } from '../canvas/axis.ts';
 import { fractionOf, type Interval } from '../canvas/interval.ts';
 import type { Mark } from '../canvas/marks.ts';
 import { readPalette } from '../canvas/palette.ts';
-import { Raster } from '../canvas/raster.ts';
 import type { Surface } from '../canvas/surface.ts';
 import { pngOf } from '../ui/files.ts';
 import { SERIES_MARGIN_PX, drawRows, fitText } from './draw.ts';
@@ -34,10 +33,9 @@ function blankSurface(width: number, height: number): Surface {
   const canvas = Object.assign(document.createElement('canvas'), { width: width * RATIO, height: height * RATIO });
   const context = canvas.getContext('2d')!;
   const palette = readPalette();
-  const raster = new Raster(canvas.width, canvas.height);
   context.scale(RATIO, RATIO);
   context.font = palette.font;
-  return { context, width, height, ratio: RATIO, palette, raster: () => raster };
+  return { context, width, height, ratio: RATIO, palette };
 }
 
 function drawLabel({ context, palette }: Surface, row: Row, scene: Scene): void {

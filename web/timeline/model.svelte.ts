@@ -129,6 +129,7 @@ export class TimelineModel {
       range: this.viewport.range,
       pixels: pixels(),
       follow: this.viewport.following,
+      zooming: this.viewport.zooming,
     }));
     this.overview = new Subscription(source, () => ({
       series: this.tracks.series.filter(

@@ -6,20 +6,26 @@ const SLACK_MS = 60;
  * the interval, differs change in different frames. Call it in a component.
  */
 export function paced<Value>(read: () => Value, intervalMs: () => number, phase = 0): { readonly current: Value } {
-  let current = $state.raw(read());
+  let latest = read();
+  let current = $state.raw(latest);
   let nextMs = -Infinity;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  function take(interval: number): void {
+    clearTimeout(timer);
+    timer = undefined;
+    current = latest;
+    nextMs = interval && (Math.floor(performance.now() / interval - phase) + 1 + phase) * interval;
+  }
 
   $effect(() => {
-    const [value, interval] = [read(), intervalMs()];
-    const take = (): void => {
-      current = value;
-      nextMs = interval && (Math.floor(performance.now() / interval - phase) + 1 + phase) * interval;
-    };
+    latest = read();
+    const interval = intervalMs();
     const waitMs = Math.min(interval, nextMs - performance.now());
-    if (waitMs <= 0) return take();
-    const timer = setTimeout(take, waitMs + SLACK_MS);
-    return () => clearTimeout(timer);
+    if (waitMs <= 0) take(interval);
+    else timer ??= setTimeout(() => take(interval), waitMs + SLACK_MS);
   });
+  $effect(() => () => clearTimeout(timer));
 
   return {
     get current() {

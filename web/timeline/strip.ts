@@ -1,4 +1,4 @@
-import { mix, weightOf, type Pixel, type Raster } from '../canvas/raster.ts';
+import { mix, weightOf, Raster, type Pixel } from '../canvas/raster.ts';
 
 /** In a column that has nothing to show. */
 export const NOTHING = -1 << 30;
@@ -14,33 +14,38 @@ export interface Shape {
 }
 
 /**
- * The rows of one track: a backdrop that is the same in every row, with a shape on it. Each row is the one above with
+ * Fills the raster of one track: a backdrop that is the same in every row, with a shape on it. Each row is the one above with
  * the bits of a few pixels flipped, so the cost follows the width and hardly the height.
  */
 export class Strip {
   /** Starts as the backdrop. Pixels are signed here, as `mix` gives them. */
   readonly #row: Int32Array<ArrayBuffer>;
   /** Edges 2x and 2x + 1 are the top and the bottom of column x's band. Those of each row form a linked list. */
-  readonly #firstEdges: Int32Array;
+  #firstEdges = new Int32Array();
   readonly #nextEdges: Int32Array;
   readonly #edgeFlips: Int32Array;
   readonly #baselineFlips: Int32Array;
-  #top = 0;
-  #bottom = 0;
+  readonly #backdrop: Int32Array;
+  #raster = new Raster(0, 0);
 
-  constructor(readonly raster: Raster) {
-    this.#row = new Int32Array(raster.width);
-    this.#firstEdges = new Int32Array(raster.height + 1);
-    this.#nextEdges = new Int32Array(2 * raster.width);
-    this.#edgeFlips = new Int32Array(2 * raster.width);
-    this.#baselineFlips = new Int32Array(raster.width);
+  constructor(backdrop: Int32Array) {
+    const width = backdrop.length;
+    this.#backdrop = backdrop;
+    this.#row = new Int32Array(width);
+    this.#nextEdges = new Int32Array(2 * width);
+    this.#edgeFlips = new Int32Array(2 * width);
+    this.#baselineFlips = new Int32Array(width);
   }
 
-  /** The rows may lie partly outside the raster. */
-  begin(top: number, bottom: number, backdrop: Int32Array): void {
-    this.#top = Math.max(0, top);
-    this.#bottom = Math.min(this.raster.height, bottom);
-    this.#row.set(backdrop);
+  get raster(): Raster {
+    return this.#raster;
+  }
+
+  /** Turns to a raster that is as wide as the backdrop. */
+  begin(raster: Raster): void {
+    this.#raster = raster;
+    this.#row.set(this.#backdrop);
+    if (this.#firstEdges.length <= raster.height) this.#firstEdges = new Int32Array(raster.height + 1);
   }
 
   /** Lays a colour on some columns of the backdrop. */
@@ -50,15 +55,14 @@ export class Strip {
     for (let x = left; x < right; x++) row[x] = mix(row[x], color | 0, weight);
   }
 
-  /** Replaces its rows of the raster, once after each `begin`. */
+  /** Replaces every pixel of the raster, once after each `begin`. */
   paint(shape?: Shape): void {
-    if (this.#top >= this.#bottom) return;
-    this.#firstEdges.fill(NO_EDGE, this.#top, this.#bottom + 1);
+    this.#firstEdges.fill(NO_EDGE);
     if (shape) this.#addEdges(shape);
-    const { pixels, width } = this.raster;
+    const { pixels, width, height } = this.#raster;
     const asPixels = new Uint32Array(this.#row.buffer);
-    const baseline = shape ? Math.max(this.#top, shape.baseline) : NOTHING;
-    for (let y = this.#top; y < this.#bottom; y++) {
+    const baseline = shape ? Math.max(0, shape.baseline) : NOTHING;
+    for (let y = 0; y < height; y++) {
       this.#crossEdges(y);
       if (y === baseline) this.#crossBaseline();
       pixels.set(asPixels, y * width);
@@ -68,7 +72,7 @@ export class Strip {
   #addEdges({ tops, bottoms, baseline, color, opacity }: Shape): void {
     const [row, baselineFlips] = [this.#row, this.#baselineFlips];
     const [firstEdges, nextEdges, edgeFlips] = [this.#firstEdges, this.#nextEdges, this.#edgeFlips];
-    const [firstRow, endRow, width] = [this.#top, this.#bottom, row.length];
+    const { width, height } = this.#raster;
     let under = 0;
     let toBand = 0;
     let toArea = 0;
@@ -86,11 +90,11 @@ export class Strip {
       const areaBelow = bottom < baseline ? toArea : 0;
       baselineFlips[x] = areaAbove | areaBelow;
 
-      const from = Math.min(endRow, Math.max(firstRow, top));
+      const from = Math.min(height, Math.max(0, top));
       edgeFlips[2 * x] = toBand ^ areaAbove;
       nextEdges[2 * x] = firstEdges[from];
       firstEdges[from] = 2 * x;
-      const to = Math.min(endRow, Math.max(firstRow, bottom));
+      const to = Math.min(height, Math.max(0, bottom));
       edgeFlips[2 * x + 1] = toBand ^ areaBelow;
       nextEdges[2 * x + 1] = firstEdges[to];
       firstEdges[to] = 2 * x + 1;

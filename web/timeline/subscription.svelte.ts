@@ -3,7 +3,7 @@ import type { Annotations, TimelineIndex, TimeRange } from '../../shared/model/t
 import type { AnnotationChange, ServerMessage } from '../../shared/protocol/messages.ts';
 import type { Update, ViewUpdate } from '../../shared/protocol/update.ts';
 import { connection } from '../connection/connection.svelte.ts';
-import { requestsFor, type Demand, type LevelRequest } from './requests.ts';
+import { requestsFor, requestsInZoom, type Demand, type LevelRequest } from './requests.ts';
 import { mergeAnnotations, overlay, type Trace } from './trace.ts';
 
 interface OpenView {
@@ -27,7 +27,7 @@ export class Subscription {
 
   constructor(source: string, demand: () => Demand) {
     this.#source = source;
-    const wanted = $derived(JSON.stringify(requestsFor(demand())));
+    const wanted = $derived(JSON.stringify(this.#requestsFor(demand())));
     $effect(() => this.#request(JSON.parse(wanted) as LevelRequest[]));
     $effect(() => {
       const stop = connection.listen((message) => this.#receive(message));
@@ -41,6 +41,12 @@ export class Subscription {
   /** The connection may hold one from an earlier chart, but its extent would be out of date. */
   get index(): TimelineIndex | undefined {
     return this.#isAnswered ? connection.index(this.#source) : undefined;
+  }
+
+  #requestsFor(demand: Demand): LevelRequest[] {
+    if (!demand.zooming || !this.extent) return requestsFor(demand);
+    const held = this.#views.map(({ request }) => request);
+    return requestsInZoom(held, demand, this.extent.endNs);
   }
 
   #request(requests: LevelRequest[]): void {

@@ -41,6 +41,11 @@ export function pointsOf(trace: Trace, asRate: boolean): Points {
   return slicePoints(kept.points, 0, kept.count);
 }
 
+/** Call it when a trace has moved to other buckets. Those who hold its points keep them as they were. */
+export function forgetPoints(trace: Trace): void {
+  keptOf.delete(trace);
+}
+
 /** Call it when a trace's buckets have been written to, with the first of them. */
 export function forgetPointsFrom(trace: Trace, bucket: number): void {
   const kept = keptOf.get(trace);

@@ -34,6 +34,19 @@ test('buckets of another level replace all that was held', () => {
   expect([...trace.mean]).toEqual([NaN, NaN, 7, NaN]);
 });
 
+test('a trace that moves keeps the buckets that it still covers, and leaves earlier points as they were', () => {
+  const from = (startNs, pixels) => ({ ...following, follow: false, startNs, pixels });
+  const trace = overlay(undefined, traceOf([1, 2, 3, 4], { first: 10 }), from(10, 4));
+  const before = pointsOf(trace, false);
+  overlay(trace, traceOf([9], { first: 8 }), from(8, 4));
+  expect([...trace.mean]).toEqual([9, NaN, 1, 2]);
+  overlay(trace, traceOf([7], { first: 13 }), from(11, 3));
+  expect([...pointsOf(trace, false).mean]).toEqual([2, 7]);
+  overlay(trace, traceOf([5], { first: 10 }), from(10, 6));
+  expect([...trace.mean]).toEqual([5, 2, NaN, 7, NaN, NaN]);
+  expect([...before.mean]).toEqual([1, 2, 3, 4]);
+});
+
 test('an update replaces the spans that end since its time, and old ones are forgotten', () => {
   const [old, kept, growing] = [1, 5, 9].map((endNs) => spanWith({ startNs: endNs - 1, endNs }));
   const held = { spans: [old, kept, growing], gaps: [gapWith({ startNs: 4, endNs: 5 })] };

@@ -6,6 +6,9 @@ import type { Settings } from './settings.ts';
 
 /** A range this close to the present, as a fraction of its length, has reached it. */
 const NEAR_PRESENT = 0.002;
+/** A change of length by a factor within these is a step of a zoom. Less is a pan's rounding, and more is a jump. */
+const ZOOM_STEP = { least: 1.002, most: 3 };
+const ZOOM_REST_MS = 120;
 
 export interface ViewportInputs {
   settings: Pick<Settings, 'range' | 'window' | 'selection'>;
@@ -20,6 +23,8 @@ export interface ViewportInputs {
 export class TimelineViewport implements Viewport {
   readonly minLength = 1000;
   pointer = $state<number | null>(null);
+  #zooming = $state(false);
+  #restTimer?: ReturnType<typeof setTimeout>;
   readonly #inputs: ViewportInputs;
   readonly #range = $derived.by(() => this.#currentRange());
 
@@ -29,6 +34,11 @@ export class TimelineViewport implements Viewport {
 
   get following(): boolean {
     return this.#inputs.live && this.#inputs.settings.range === undefined;
+  }
+
+  /** From a step of a zoom until it has rested. */
+  get zooming(): boolean {
+    return this.#zooming;
   }
 
   get windowNs(): number {
@@ -53,6 +63,7 @@ export class TimelineViewport implements Viewport {
 
   set range(range: Interval) {
     const { settings, live } = this.#inputs;
+    this.#noteZoom(lengthOf(range) / lengthOf(this.range));
     const reachesPresent = live && range.end >= this.bounds.end - NEAR_PRESENT * lengthOf(range);
     // Following would carry a selection out of view.
     if (reachesPresent && (this.following || !settings.selection)) this.follow(lengthOf(range));
@@ -77,6 +88,14 @@ export class TimelineViewport implements Viewport {
 
   pause(): void {
     if (this.following) this.#inputs.settings.range = toField(this.range);
+  }
+
+  #noteZoom(ratio: number): void {
+    const factor = Math.max(ratio, 1 / ratio);
+    if (factor < ZOOM_STEP.least || factor > ZOOM_STEP.most) return;
+    this.#zooming = true;
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(() => (this.#zooming = false), ZOOM_REST_MS);
   }
 
   #currentRange(): Interval {
