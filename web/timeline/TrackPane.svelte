@@ -25,8 +25,10 @@
 
   const READABLE_PACE_MS = { watching: 250, handling: 100 };
   const LABEL_GROUPS = 6;
-  const paceMs = (): number =>
-    model.viewport.following && model.viewport.pointer === null ? READABLE_PACE_MS.watching : READABLE_PACE_MS.handling;
+  function paceMs(): number {
+    const { following, pointer, zooming } = model.viewport;
+    return zooming || (following && pointer === null) ? READABLE_PACE_MS.watching : READABLE_PACE_MS.handling;
+  }
   /** Labels take turns in groups, since laying them all out would make one frame in six half as long again. */
   const readable = Array.from({ length: LABEL_GROUPS }, (_, group) =>
     paced(() => model.scene, paceMs, group / LABEL_GROUPS),

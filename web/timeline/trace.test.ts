@@ -8,12 +8,12 @@ const following = { level: 0, series: [], follow: true, startNs: 0, endNs: 10, p
 
 test('following keeps the last window of buckets, however long it goes on', () => {
   let trace;
-  for (let bucket = 1; bucket <= 600; bucket++) {
+  for (let bucket = 1; bucket <= 2200; bucket++) {
     // Each update corrects the bucket that was still filling.
     trace = overlay(trace, traceOf([bucket - 1, -1], { first: bucket - 1 }), following);
     for (let back = 1; back <= Math.min(10, bucket); back++) expect(valueOf(trace, bucket - back)).toBe(bucket - back);
   }
-  expect(trace.length).toBeLessThan(300);
+  expect(trace.length).toBeLessThan(1100);
 });
 
 test('points follow the buckets that are replaced, emptied and added', () => {

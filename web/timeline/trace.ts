@@ -6,7 +6,7 @@ import { forgetPoints, forgetPointsFrom } from './trace-points.ts';
 
 const FIELDS = ['min', 'max', 'mean', 'perSecond'] as const;
 /** Room after a following trace, so that most updates are written in place. */
-const SPARE_BUCKETS = 256;
+const SPARE_BUCKETS = 1024;
 
 /** The buckets held for one series. Empty ones are NaN, and a column may have room past `length`. */
 export type Trace = Grid & Record<(typeof FIELDS)[number], Float64Array>;
