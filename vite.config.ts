@@ -42,6 +42,9 @@ const gzipAssets: Plugin = {
   },
 };
 
+/** As a chunk of their own, the global styles come before those of the components in the common one. */
+const stylesChunk = { name: 'styles', test: /\/web\/styles\// };
+
 /** Shared by some places, and too large to send to the others. */
 const LARGE_PARTS = /\/(web\/(timeline|metrics|kernels)\/|shared\/metrics\/|node_modules\/d3-)/;
 
@@ -60,9 +63,9 @@ const page: ViteUserConfig = {
     cssCodeSplit: false,
     rolldownOptions: {
       output: {
-        codeSplitting: { groups: [commonChunk] },
-        // Chromium then compiles the first scripts on another thread as they arrive, not bit by bit as they run.
-        postBanner: ({ name, isEntry }) => (isEntry || name === commonChunk.name ? '//# allFunctionsCalledOnLoad' : ''),
+        codeSplitting: { groups: [stylesChunk, commonChunk] },
+        // Chromium then compiles that script on another thread as it arrives, not bit by bit as it runs.
+        postBanner: ({ name }) => (name === commonChunk.name ? '//# allFunctionsCalledOnLoad' : ''),
       },
     },
   },
