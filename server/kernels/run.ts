@@ -4,12 +4,15 @@ import type { RunRequest } from '../../shared/api/kernels.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { KernelFacts } from '../../shared/kernels/device.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
+import type { LaunchContext } from '../../shared/threads/context.ts';
 import { analyseThreads } from '../../shared/threads/summary.ts';
+import type { ThreadTable } from '../../shared/threads/table.ts';
 import { formatCount } from '../../shared/units.ts';
 import type { App } from '../app.ts';
 import { nowNs } from '../clock.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import type { JobContext } from '../jobs/jobs.ts';
+import { taskRunner } from '../recordings/task-runner.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
 import { contextOf } from './context.ts';
 import { disturbanceSince } from './disturbance.ts';
@@ -21,6 +24,16 @@ import { outputs } from './outputs.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import { ProbeCrash } from './probes/choose.ts';
 import { withDevice, type DeviceSession } from './session.ts';
+
+async function analyse(
+  session: DeviceSession,
+  [table, ...repeats]: ThreadTable[],
+  context: LaunchContext,
+): Promise<Pick<RunResult, 'threads' | 'findings'>> {
+  if (!table) return { threads: null, findings: [] };
+  const tasks = session.workspace.app.get(taskRunner);
+  return tasks.offload('analyseThreads', analyseThreads, [table, context, repeats], session.context);
+}
 
 async function runOnce(
   session: DeviceSession,
@@ -39,7 +52,6 @@ async function runOnce(
   if (request.keepOutputs) await session.workspace.app.get(outputs).keep(id, loaded, (name) => buffers[name].changed);
   await loaded.release();
   const context = contextOf(loaded, measured);
-  const [table, ...repeats] = measured.tables;
   const { main, launch, warnings, notes } = prepared;
   const withLocalArguments = (facts: KernelFacts): KernelFacts => ({ ...facts, localBytes: localBytesOf(main, facts) });
   return {
@@ -56,7 +68,7 @@ async function runOnce(
     ...measured,
     probe: measured.probe && { ...measured.probe, facts: withLocalArguments(measured.probe.facts) },
     context,
-    ...(table ? analyseThreads(table, context, repeats) : { threads: null, findings: [] }),
+    ...(await analyse(session, measured.tables, context)),
     buffers,
     expected,
     counters,

@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import type { Progress } from '../../shared/api/jobs.ts';
 import { ZescopeError } from '../../shared/errors.ts';
+import { sumOf } from '../../shared/numbers.ts';
+import { frameParts } from '../../shared/protocol/frame.ts';
 import type { App, Service } from '../app.ts';
 import type { JobContext } from '../jobs/jobs.ts';
 import { programPath } from '../paths.ts';
@@ -10,10 +12,12 @@ import type { Tasks } from './tasks.ts';
 
 /** Reading this much takes less time than starting a process does. */
 const SMALL_BYTES = 2 ** 20;
+/** Analysing or compressing this much holds viewers up for about a tenth of a second. */
+const BRIEF_BYTES = 16 * 2 ** 20;
 const MAX_PROCESSES = 8;
 const DEADLINE_MS = 3_600_000;
 
-/** Runs tasks on large files and on uploads in processes of their own, where they hold nobody up and can be cancelled. */
+/** Runs tasks on large data and on uploads in processes of their own, where they hold nobody up and can be cancelled. */
 class TaskRunner {
   readonly #app: App;
   readonly #children = new Set<Child<Tasks, Progress>>();
@@ -25,7 +29,7 @@ class TaskRunner {
   async run<Name extends keyof Tasks>(
     name: Name,
     input: InputOf<Tasks[Name]> & { file: string; candidate?: string },
-    { signal, report }: Partial<JobContext> = {},
+    job: Partial<JobContext> = {},
   ): Promise<OutputOf<Tasks[Name]>> {
     const files = [input.file, input.candidate ?? input.file];
     if (name !== 'adopt' && files.every((file) => statSync(file).size < SMALL_BYTES)) {
@@ -35,8 +39,32 @@ class TaskRunner {
     if (this.#children.size >= MAX_PROCESSES) {
       throw new ZescopeError('limit', `The server is already reading ${MAX_PROCESSES} large files. Try again shortly.`);
     }
+    return this.#runApart(name, input, job);
+  }
+
+  /** Calls the function that the task stands for, unless its arguments are so large that viewers would be held up. */
+  async offload<Name extends 'analyseThreads' | 'saveRun'>(
+    name: Name,
+    work: (...input: InputOf<Tasks[Name]>) => ReturnType<Tasks[Name]>,
+    input: InputOf<Tasks[Name]>,
+    job: Partial<JobContext> = {},
+  ): Promise<OutputOf<Tasks[Name]>> {
+    const isLarge = (): boolean => sumOf(frameParts(input), ({ length }) => length) > BRIEF_BYTES;
+    if (this.#app.config.mode === 'serve' && isLarge()) return this.#runApart(name, input, job);
+    return work(...input) as OutputOf<Tasks[Name]>;
+  }
+
+  close(): void {
+    for (const child of this.#children) child.kill();
+  }
+
+  async #runApart<Name extends keyof Tasks>(
+    name: Name,
+    input: InputOf<Tasks[Name]>,
+    { signal, report }: Partial<JobContext>,
+  ): Promise<OutputOf<Tasks[Name]>> {
     const child = new Child<Tasks, Progress>({
-      label: 'The process that reads recordings',
+      label: 'The process that works on large data',
       command: [process.execPath, programPath('recording-tasks')],
       env: this.#app.config.env,
       onEvent: report,
@@ -48,10 +76,6 @@ class TaskRunner {
       this.#children.delete(child);
       child.kill();
     }
-  }
-
-  close(): void {
-    for (const child of this.#children) child.kill();
   }
 }
 

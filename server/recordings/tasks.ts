@@ -1,15 +1,17 @@
-// Work that reads a whole file, and so takes as long as the file is large.
+// Work on a whole file or a whole run, which takes as long as that is large.
 import { renameSync } from 'node:fs';
 import type { Progress } from '../../shared/api/jobs.ts';
 import type { ExportOptions, SheetPage, SheetQuery } from '../../shared/api/recordings.ts';
 import type { Comparison } from '../../shared/compare/comparison.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { KernelCounters, Summary } from '../../shared/recordings/summary.ts';
+import { analyseThreads, type ThreadReport } from '../../shared/threads/summary.ts';
 import { compareRecordingFiles } from '../compare/recordings.ts';
 import { importFile, rangeOf, summarizeFile, summarizeRecording } from './any-file.ts';
 import { exportFile } from './export.ts';
 import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
 import { kernelCounters } from './kernel-counters.ts';
+import { saveRun } from './kernel-runs.ts';
 import { sheetPage } from './sheet-page.ts';
 
 type OnFile<Input> = Input & { file: string };
@@ -24,6 +26,8 @@ export interface Tasks {
   sheet: (input: OnFile<SheetQuery>) => SheetPage;
   export: (input: OnFile<ExportOptions & { target: string }>) => void;
   compare: (input: OnFile<{ candidate: string; threshold: number }>) => Comparison;
+  analyseThreads: (input: Parameters<typeof analyseThreads>) => ThreadReport;
+  saveRun: (input: Parameters<typeof saveRun>) => Promise<void>;
 }
 
 export function tasks(report?: (progress: Progress) => void): Tasks {
@@ -44,5 +48,7 @@ export function tasks(report?: (progress: Progress) => void): Tasks {
     sheet: ({ file, ...query }) => RecordingFile.use(file, (recording) => sheetPage(recording, query)),
     export: ({ file, target, ...options }) => exportFile(file, target, options),
     compare: ({ file, candidate, threshold }) => compareRecordingFiles(file, candidate, threshold),
+    analyseThreads: (input) => analyseThreads(...input),
+    saveRun: (input) => saveRun(...input),
   };
 }

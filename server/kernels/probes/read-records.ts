@@ -19,17 +19,32 @@ function unwrapped(timer: Uint32Array): Float64Array {
   return times.map((time) => time - earliest);
 }
 
+/** `width` neighbouring words of each record. These loops run in the server, and `map` takes ten times as long. */
+function gather(words: Uint32Array, stride: number, count: number, width: number): Uint32Array {
+  const gathered = new Uint32Array(count * width);
+  for (let word = 0; word < width; word++) {
+    for (let at = 0; at < count; at++) gathered[at * width + word] = words[at * stride + word];
+  }
+  return gathered;
+}
+
+function bitsOf(words: Uint32Array, from: number, to: number): Uint32Array {
+  const [fields, mask] = [new Uint32Array(words.length), 2 ** (to - from) - 1];
+  for (let at = 0; at < words.length; at++) fields[at] = (words[at] >>> from) & mask;
+  return fields;
+}
+
 /** Turns what the probes wrote into columns. */
 export function readRecords(bytes: Uint8Array, dialect: Dialect, form: ProbeForm, regions: Region[]): Columns {
   const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4).subarray(HEADER_WORDS);
   const stride = recordWords(regions.length);
   // Where the SIMD width was not known, there is room for more threads than ran.
   const count = Math.ceil((words.findLastIndex(Boolean) + 1) / stride);
-  const column = (word: number): Uint32Array => new Uint32Array(count).map((_, at) => words[at * stride + word]);
+  const column = (word: number): Uint32Array => gather(words.subarray(word), stride, count, 1);
   const wideColumn = (word: number): BigUint64Array =>
-    new BigUint64Array(new Uint32Array(2 * count).map((_, at) => words[(at >> 1) * stride + word + (at & 1)]).buffer);
+    new BigUint64Array(gather(words.subarray(word), stride, count, 2).buffer);
   const place = column(RECORD.place);
-  const bits = (from: number, to: number): Uint32Array => place.map((value) => (value >>> from) % 2 ** (to - from));
+  const bits = (from: number, to: number): Uint32Array => bitsOf(place, from, to);
 
   function readRegion(region: Region, index: number): RegionColumns {
     const base = RECORD.words + index * REGION.words;
