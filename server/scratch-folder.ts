@@ -13,8 +13,8 @@ const inUse = new Set<string>();
 process.on('exit', () => inUse.forEach((folder) => attempt(() => rmSync(folder, REMOVAL))));
 
 /** A private folder, which goes with this process at the latest. Its path holds no link. */
-export function makeScratchFolder(purpose: string): string {
-  const folder = realpathSync(mkdtempSync(path.join(os.tmpdir(), `zescope-${purpose}-`)));
+export function makeScratchFolder(purpose: string, parent = os.tmpdir()): string {
+  const folder = realpathSync(mkdtempSync(path.join(parent, `zescope-${purpose}-`)));
   inUse.add(folder);
   return folder;
 }

@@ -1,10 +1,10 @@
 // Runs a program under the layer, and saves the launches that were asked for.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import path from 'node:path';
+import { mkdirSync } from 'node:fs';
 import { ZescopeError, errorCode, messageOf } from '../../shared/errors.ts';
 import type { App } from '../app.ts';
 import { noClang, runClang } from '../kernels/source/clang.ts';
 import { Workspace } from '../kernels/workspace.ts';
+import { makeScratchFolder, removeScratchFolder } from '../scratch-folder.ts';
 import { saveLaunch, type LaunchId, type SavedLaunch } from './launch-file.ts';
 import { Spool, layerPath, type SeenKernel, type Selection } from './spool.ts';
 
@@ -30,7 +30,7 @@ async function checkTools(workspace: Workspace): Promise<void> {
 function createSpool(folder: string): Spool {
   try {
     mkdirSync(folder, { recursive: true });
-    return new Spool(mkdtempSync(path.resolve(folder, '.capture-')));
+    return new Spool(makeScratchFolder('capture', folder));
   } catch (error) {
     const cause = errorCode(error) === 'EEXIST' ? 'it is not a folder' : messageOf(error);
     throw new ZescopeError('input', `Cannot write to ${folder}: ${cause}.`);
@@ -97,7 +97,7 @@ export function capture(
       const exitCode = await run(spool.environment(app.config.env, selection));
       return { exitCode, ...(await collect(workspace, spool, selection, folder)) };
     } finally {
-      rmSync(spool.folder, { recursive: true, force: true, maxRetries: 3 });
+      await removeScratchFolder(spool.folder);
     }
   });
 }
