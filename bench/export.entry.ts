@@ -7,6 +7,7 @@ import { asyncBufferFromFile, parquetRead } from 'hyparquet';
 import { ownColumns } from '../server/formats/own-table.ts';
 import { exportFile } from '../server/recordings/export.ts';
 import { createRecording } from '../server/recordings/file/create.ts';
+import { makeScratchFolder } from '../server/scratch-folder.ts';
 import type { ExportOptions } from '../shared/api/recordings.ts';
 import { sumOf } from '../shared/numbers.ts';
 import { formatCount } from '../shared/units.ts';
@@ -14,7 +15,6 @@ import { reportGrowth } from './support/growth.ts';
 import { isolated } from './support/isolated.ts';
 import { noiseAt, noisyBatches, noisyTable } from './support/noisy-rows.ts';
 import { sumOverLines } from './support/peer-files.ts';
-import { scratchFolder } from './support/scratch.ts';
 
 type Format = ExportOptions['format'];
 
@@ -72,7 +72,7 @@ const readers: Record<Format, (file: string) => Promise<number>> = {
 
 const { values: flags } = parseArgs({ options: { rows: { type: 'string', default: '10000' } } });
 const usualRows = Number(flags.rows);
-const folder = scratchFolder();
+const folder = makeScratchFolder('bench');
 const [usual, tenfold, file] = ['usual', 'tenfold', 'export'].map((name) => path.join(folder, name));
 const totals = new Map([
   [usual, await record(usual, usualRows)],

@@ -5,12 +5,12 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { importFile, summarizeFile } from '../server/recordings/any-file.ts';
+import { makeScratchFolder } from '../server/scratch-folder.ts';
 import { formatBytes } from '../shared/units.ts';
 import { reportGrowth, type Cost } from './support/growth.ts';
 import { isolated } from './support/isolated.ts';
 import { peerFormats, sumOverLines } from './support/peer-files.ts';
 import { report, rounded, times } from './support/report.ts';
-import { scratchFolder } from './support/scratch.ts';
 
 type FormatName = keyof typeof peerFormats;
 
@@ -22,7 +22,7 @@ const run = await isolated({
 
 const { values: flags } = parseArgs({ options: { megabytes: { type: 'string', default: '50' } } });
 const usualBytes = Number(flags.megabytes) * 2 ** 20;
-const folder = scratchFolder();
+const folder = makeScratchFolder('bench');
 const [file, recording] = ['source', 'recording'].map((name) => path.join(folder, name));
 const seconds = ({ ms }: Cost): string => `${rounded(ms / 1000)} s`;
 

@@ -7,13 +7,13 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
 import { packageRoot, programPath } from '../server/paths.ts';
+import { makeScratchFolder } from '../server/scratch-folder.ts';
 import { serve } from '../server/testing/serve.ts';
 import { getRecordedRun } from '../shared/api/recordings.ts';
 import type { RunFigures } from '../shared/kernels/result.ts';
 import { median } from '../shared/numbers.ts';
 import { withBrowser } from './support/browser.ts';
 import { report, rounded } from './support/report.ts';
-import { scratchFolder } from './support/scratch.ts';
 import { timeProgram } from './support/timed-program.ts';
 import { timeTo, watchedPage } from './threads/page.ts';
 
@@ -27,7 +27,7 @@ const ARGUMENTS = { n: String(COUNT), a: '2', x: 'n:iota', y: 'n:1' };
 
 const rounds = Number(process.argv[2] ?? 9);
 const [kernel, hostSource] = ['saxpy.cl', 'host.c'].map((name) => path.join(packageRoot, 'bench/threads', name));
-const scratch = scratchFolder();
+const scratch = makeScratchFolder('bench');
 const env = { ...process.env, XDG_CACHE_HOME: scratch, ZESCOPE_SANDBOX: undefined };
 
 function checkRun({ buffers, threads }: RunFigures): void {

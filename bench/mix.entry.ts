@@ -3,9 +3,9 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { programPath } from '../server/paths.ts';
+import { makeScratchFolder } from '../server/scratch-folder.ts';
 import type { MixResult } from '../shared/mix/result.ts';
 import { report, rounded, times } from './support/report.ts';
-import { scratchFolder } from './support/scratch.ts';
 import { timeProgram } from './support/timed-program.ts';
 
 const N = 1024;
@@ -32,7 +32,7 @@ kernel void tiled(global const float *a, global const float *b, global float *c,
   c[y * n + x] = sum;
 }`;
 
-const cwd = scratchFolder();
+const cwd = makeScratchFolder('bench');
 
 /** Its quick mode runs the first and the last. */
 function oclgrindSecondsPerGroup(kernel: string): number {

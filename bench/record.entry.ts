@@ -6,6 +6,7 @@ import { rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { nativePath, programPath } from '../server/paths.ts';
+import { makeScratchFolder } from '../server/scratch-folder.ts';
 import { Simulator } from '../server/simulator/testing/simulator.ts';
 import { metricLimits } from '../shared/limits.ts';
 import { sumOf } from '../shared/numbers.ts';
@@ -14,7 +15,6 @@ import { GROUP } from './live/lab.ts';
 import { checkAgainstDriver } from './support/driver-totals.ts';
 import { endedChildrenCpuNs } from './support/processes.ts';
 import { report, rounded, times } from './support/report.ts';
-import { scratchFolder } from './support/scratch.ts';
 
 /** For each value. */
 interface Cost {
@@ -24,7 +24,7 @@ interface Cost {
 
 const { values: flags } = parseArgs({ options: { seconds: { type: 'string', default: '40' } } });
 const seconds = Number(flags.seconds);
-const file = path.join(scratchFolder(), 'output');
+const file = path.join(makeScratchFolder('bench'), 'output');
 const simulator = new Simulator('arc');
 process.once('exit', () => simulator.close());
 

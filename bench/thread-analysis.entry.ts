@@ -5,6 +5,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { programPath } from '../server/paths.ts';
+import { makeScratchFolder } from '../server/scratch-folder.ts';
 import { decodeFrame, encodeFrame } from '../shared/protocol/frame.ts';
 import type { Summary } from '../shared/recordings/summary.ts';
 import type { Finding } from '../shared/threads/finding.ts';
@@ -13,7 +14,6 @@ import type { ThreadTable } from '../shared/threads/table.ts';
 import { timingOf, type Timing } from '../shared/threads/timing.ts';
 import { reportGrowth, type Cost } from './support/growth.ts';
 import { report, rounded, times } from './support/report.ts';
-import { scratchFolder } from './support/scratch.ts';
 import { timeProgram } from './support/timed-program.ts';
 import { gpuTable, shapes, slowGroups } from './threads/tables.ts';
 
@@ -93,7 +93,7 @@ function measureSummary(file: string): void {
 const [chosen = '', file] = process.argv.slice(2);
 if (chosen === '--file') console.log(JSON.stringify(analyzeFile(file)));
 else {
-  const scratch = path.join(scratchFolder(), 'threads');
+  const scratch = path.join(makeScratchFolder('bench'), 'threads');
   for (const name of Object.keys(shapes)) if (name.includes(chosen)) measureShape(name, scratch);
   if ('csv'.includes(chosen)) measureSummary(scratch);
 }

@@ -5,13 +5,13 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Browser, Page } from '@playwright/test';
 import { createRecording } from '../server/recordings/file/create.ts';
+import { makeScratchFolder } from '../server/scratch-folder.ts';
 import { serve } from '../server/testing/serve.ts';
 import { listDevices } from '../shared/api/devices.ts';
 import { median } from '../shared/numbers.ts';
 import { withBrowser } from './support/browser.ts';
 import { frameCosts } from './support/frames.ts';
 import { percentile, report, rounded, times } from './support/report.ts';
-import { scratchFolder } from './support/scratch.ts';
 import { gestures } from './threads/gestures.ts';
 import { longestTaskMs, timeTo, watchedPage } from './threads/page.ts';
 import { openInSpeedscope } from './threads/speedscope.ts';
@@ -23,7 +23,7 @@ const SOONER = 8;
 const FRAME_MS = 16;
 
 const [half, rounds = '3'] = process.argv.slice(2) as (string | undefined)[];
-const dataDir = scratchFolder();
+const dataDir = makeScratchFolder('bench');
 const table = gpuTable(THREADS);
 
 /** A server that has just started, and has never read the recording. */

@@ -5,17 +5,17 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { programPath } from '../server/paths.ts';
+import { makeScratchFolder } from '../server/scratch-folder.ts';
 import { simulatorVariables } from '../server/simulator/variables.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
 import type { Summary } from '../shared/recordings/summary.ts';
 import { percentile, report, rounded, times } from './support/report.ts';
-import { scratchFolder } from './support/scratch.ts';
 
 const TURNS = Number(process.argv[2] ?? 3);
 const LAUNCHES = 200 * 200;
 const MAX_ADDED_NS = 2000;
 
-const folder = scratchFolder();
+const folder = makeScratchFolder('bench');
 const env = { ...process.env, ...simulatorVariables({ model: 'arc', stateFile: path.join(folder, 'state') }) };
 /** The program prints a time for each round, then its sum. */
 const roundsIn = (output: string): number[] => output.split('sum')[0].trim().split(' ').map(Number);

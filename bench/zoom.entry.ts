@@ -3,13 +3,13 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { createRecording } from '../server/recordings/file/create.ts';
 import { RecordingFile } from '../server/recordings/file/recording-file.ts';
+import { makeScratchFolder } from '../server/scratch-folder.ts';
 import { seriesOf } from '../shared/model/series.ts';
 import { gridFor, type Buckets } from '../shared/model/timeline.ts';
 import { median, sum } from '../shared/numbers.ts';
 import { formatCount } from '../shared/units.ts';
 import { MAX_NOISE, noiseAt, noisyBatches, noisyTable } from './support/noisy-rows.ts';
 import { report, rounded, times } from './support/report.ts';
-import { scratchFolder } from './support/scratch.ts';
 
 const PIXELS = 2000;
 /** One for which a bucket can be just too narrow for a node of 64 rows, which is the most rows that a view reads. */
@@ -25,7 +25,7 @@ interface Subject {
 }
 
 async function write(rows: number): Promise<Subject> {
-  const file = path.join(scratchFolder(), 'long.zescope');
+  const file = path.join(makeScratchFolder('bench'), 'long.zescope');
   const spikeRows = Array.from({ length: PLACES }, (_, at) => Math.round((rows * (at + 1)) / (PLACES + 1)));
   const spikes = new Map(spikeRows.map((row, at) => [row, MAX_NOISE + at]));
   await createRecording(file, { name: 'bench', kind: 'live', owner: '' }, (contents) => {

@@ -9,9 +9,9 @@ import { OWNER } from '../../server/caller.ts';
 import { prepareLaunch, type PreparedLaunch } from '../../server/kernels/prepare.ts';
 import { withDevice, type DeviceSession } from '../../server/kernels/session.ts';
 import { Workspace } from '../../server/kernels/workspace.ts';
+import { makeScratchFolder } from '../../server/scratch-folder.ts';
 import type { Launch } from '../../shared/kernels/launch.ts';
 import { decodeFrame, encodeFrame } from '../../shared/protocol/frame.ts';
-import { scratchFolder } from './scratch.ts';
 
 export const deviceOptions = {
   device: { type: 'string' },
@@ -26,7 +26,10 @@ export async function measureOnDevice<Jobs>(
   prepareJobs: (onGpu: boolean, prepare: Prepare) => Promise<Jobs>,
   measure: (session: DeviceSession, jobs: Jobs, app: App) => Promise<void>,
 ): Promise<void> {
-  const app = new App({ mode: 'command', dataDir: scratchFolder(), env: process.env }, pino({ level: 'silent' }));
+  const app = new App(
+    { mode: 'command', dataDir: makeScratchFolder('bench'), env: process.env },
+    pino({ level: 'silent' }),
+  );
   const { signal } = new AbortController();
   try {
     if (flags.prepare) {

@@ -16,6 +16,7 @@ const readProc = (file: string): string => unlessGone(() => readFileSync(`/proc/
 const threadsOf = (pid: number): string[] => unlessGone(() => readdirSync(`/proc/${pid}/task`), []);
 const fieldOf = (file: string, field: string): number =>
   Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(readProc(file))?.[1] ?? 0);
+
 /** A process and all its living descendants. */
 export function processTree(root: number): number[] {
   const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);

@@ -6,8 +6,8 @@ import path from 'node:path';
 import type { Browser } from '@playwright/test';
 import express from 'express';
 import { packageRoot } from '../../server/paths.ts';
+import { makeScratchFolder } from '../../server/scratch-folder.ts';
 import type { ThreadTable } from '../../shared/threads/table.ts';
-import { scratchFolder } from '../support/scratch.ts';
 import { SCREEN } from './page.ts';
 import { GPU } from './tables.ts';
 
@@ -31,7 +31,7 @@ function noteFirstPicture(): void {
 
 /** Milliseconds from navigation to the first picture, in a fresh browser profile for each round. */
 export async function openInSpeedscope(browser: Browser, table: ThreadTable, rounds: number): Promise<number[]> {
-  const folder = scratchFolder();
+  const folder = makeScratchFolder('bench');
   writeFileSync(path.join(folder, 'threads.json'), chromeTrace(table));
   const release = path.join(packageRoot, 'node_modules/speedscope/dist/release');
   const server = express().use(express.static(folder), express.static(release)).listen(0, '127.0.0.1');
