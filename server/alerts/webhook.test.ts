@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { startWebhook } from './testing/listener.ts';
 import { postToWebhook } from './webhook.ts';
 
 test('a webhook that takes a post and never answers is given up after 5 s', async () => {
@@ -14,4 +15,11 @@ test('a webhook that takes a post and never answers is given up after 5 s', asyn
   await once(server, 'request');
   vi.advanceTimersByTime(5000);
   await expect(post).rejects.toThrow('The webhook could not be reached: it did not answer in 5 s');
+});
+
+test('a password with no user name is sent too', async () => {
+  const { url, posts, close } = await startWebhook();
+  onTestFinished(close);
+  await postToWebhook(url.replace('//', '//:secret@'), 'text', null, new AbortController().signal);
+  expect(posts[0].headers.authorization).toBe(`Basic ${btoa(':secret')}`);
 });

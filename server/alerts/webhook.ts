@@ -20,7 +20,8 @@ export async function postToWebhook(
   signal: AbortSignal,
 ): Promise<void> {
   const url = new URL(address);
-  const login = url.username && Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64');
+  const login =
+    (url.username || url.password) && Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64');
   url.username = url.password = '';
   // Node collects an AbortSignal.timeout that only AbortSignal.any refers to, and it then never fires.
   const late = new AbortController();
