@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { ZescopeError, causeOf, type ErrorBody } from '../errors.ts';
+import { ZescopeError, attempt, causeOf, type ErrorBody } from '../errors.ts';
 import { FRAME_CONTENT_TYPE, decodeFrame, encodeFrame } from '../protocol/frame.ts';
 import { API_PREFIX, takesQuery, type Api, type Endpoint } from './endpoint.ts';
 
@@ -32,7 +32,10 @@ export class HttpApi implements Api {
       body: hasBody ? encodeFrame(fields) : undefined,
       signal,
     });
-    return decodeFrame(new Uint8Array(await response.arrayBuffer())) as Output;
+    const body = await response.arrayBuffer().catch((error: unknown) => this.#failToReach(error, signal));
+    const output = attempt(() => decodeFrame(new Uint8Array(body)));
+    if (output !== undefined) return output as Output;
+    throw new ZescopeError('environment', `What answers at ${this.#base.href} is not a zescope server.`);
   }
 
   /** An endpoint's address, for links and for requests that stream a file. */
@@ -51,16 +54,18 @@ export class HttpApi implements Api {
 
   /** `fetch` with our credentials, throwing the server's error unless it succeeds. */
   async fetch(url: URL, init: RequestInit & { headers?: Record<string, string> } = {}): Promise<Response> {
-    let response: Response;
-    try {
-      response = await fetch(url, { ...init, headers: { ...this.#headers, ...init.headers } });
-    } catch (error) {
-      if (init.signal?.aborted) throw new ZescopeError('cancelled', 'Cancelled.');
-      throw new ZescopeError('environment', `Cannot reach the server at ${this.#base.href}: ${causeOf(error)}`);
-    }
+    const headers = { ...this.#headers, ...init.headers };
+    const response = await fetch(url, { ...init, headers }).catch((error: unknown) =>
+      this.#failToReach(error, init.signal),
+    );
     if (response.ok) return response;
     const body = (await response.json().catch(() => null)) as { error?: ErrorBody } | null;
     if (body?.error?.kind) throw ZescopeError.from(body.error);
     throw new ZescopeError('environment', `${url.origin} answered ${response.status} ${response.statusText}.`);
+  }
+
+  #failToReach(error: unknown, signal?: AbortSignal | null): never {
+    if (signal?.aborted) throw new ZescopeError('cancelled', 'Cancelled.');
+    throw new ZescopeError('environment', `Cannot reach the server at ${this.#base.href}: ${causeOf(error)}`);
   }
 }
