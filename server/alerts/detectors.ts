@@ -1,5 +1,6 @@
-import { matchesPattern, operatorWords, type Condition, type Operator, type Rule } from '../../shared/alerts/rule.ts';
+import { operatorWords, type Condition, type Operator, type Rule } from '../../shared/alerts/rule.ts';
 import { seriesId, type Batch, type Place, type Table } from '../../shared/model/series.ts';
+import { matchesPattern } from '../../shared/patterns.ts';
 import { quantities } from '../../shared/telemetry/quantities.ts';
 import { throttleCauses } from '../../shared/telemetry/throttle.ts';
 import { formatValue } from '../../shared/units.ts';

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { formatCondition, parseCondition } from '../../shared/alerts/condition-text.ts';
-import { matchesPattern } from '../../shared/alerts/rule.ts';
 import { evenRows, tableOf } from '../storage/testing/samples.ts';
 import { Evaluator } from './evaluator.ts';
 
@@ -79,9 +78,4 @@ test.each([
 test('a condition that cannot be read shows some that can', () => {
   expect(() => parseCondition('hot')).toThrow(expect.objectContaining({ fix: expect.stringContaining('> 90') }));
   expect(() => parseCondition('x > 1 for 5')).toThrow('not a duration');
-});
-
-test('a pattern is text, apart from its stars', () => {
-  expect(['a.c', 'abc', 'A.C'].map((name) => matchesPattern('a.c', name))).toEqual([true, false, true]);
-  expect(['aba', 'abba', 'ab-x-ba'].map((name) => matchesPattern('ab*ba', name))).toEqual([false, true, true]);
 });

@@ -1,6 +1,7 @@
-import { matchesPattern, type Rule } from '../../shared/alerts/rule.ts';
+import type { Rule } from '../../shared/alerts/rule.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import { nearMatches } from '../../shared/metrics/near-matches.ts';
+import { matchesPattern } from '../../shared/patterns.ts';
 import { quantities, seriesName, type Quantity } from '../../shared/telemetry/quantities.ts';
 import { listed, quoted } from '../../shared/words.ts';
 import type { App } from '../app.ts';

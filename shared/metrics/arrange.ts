@@ -1,3 +1,4 @@
+import { groupBy } from '../group-by.ts';
 import { allocate, smallestConflict, type Problem } from './allocation.ts';
 import type { MetricGroup, Sampling } from './catalogue.ts';
 import { intoPasses, lightestCover } from './cover.ts';
@@ -49,9 +50,9 @@ function problemOf(needs: Need[], sampling: Sampling): Problem & { groups: Metri
 
 /** A card's group that only single tiles turn out to need runs on just those. */
 function placementsOf(group: MetricGroup, needs: Need[]): Placement[] {
-  const tiles = new Set(needs.map(({ tile }) => tile));
-  if (tiles.has(null)) return [{ group, tile: null, needs }];
-  return [...tiles].map((tile) => ({ group, tile, needs: needs.filter((need) => need.tile === tile) }));
+  const byTile = groupBy(needs, ({ tile }) => tile);
+  if (byTile.has(null)) return [{ group, tile: null, needs }];
+  return [...byTile].map(([tile, own]) => ({ group, tile, needs: own }));
 }
 
 function arrangeDevice(needs: Need[], sampling: Sampling, steps: number): Arrangement {
@@ -75,8 +76,7 @@ function arrangeDevice(needs: Need[], sampling: Sampling, steps: number): Arrang
 
 /** Devices never conflict, so each is planned alone. */
 function byDevice(needs: Need[]): Need[][] {
-  const catalogues = new Set(needs.map(({ catalogue }) => catalogue));
-  return [...catalogues].map((catalogue) => needs.filter((need) => need.catalogue === catalogue));
+  return [...groupBy(needs, ({ catalogue }) => catalogue).values()];
 }
 
 /** The fewest passes that meet the needs. */

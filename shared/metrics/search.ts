@@ -1,3 +1,4 @@
+import { matchesPattern } from '../patterns.ts';
 import type { Catalogue, Metric, MetricGroup, Sampling } from './catalogue.ts';
 import { nearMatches, plainName } from './near-matches.ts';
 
@@ -58,19 +59,8 @@ const indexes = new WeakMap<Catalogue, Partial<Record<Sampling | 'both', SearchI
 /** Lower is better; undefined is no match. */
 type Ranking = (entry: Entry<unknown>) => number | undefined;
 
-function globRanking(glob: string): Ranking {
-  const pieces = glob.toLowerCase().split('*');
-  const [first, last] = [pieces.shift()!, pieces.pop()!];
-  return (entry) => {
-    const name = entry.name.toLowerCase();
-    let at = first.length;
-    for (const piece of pieces) {
-      at = name.indexOf(piece, at);
-      if (at < 0) return undefined;
-      at += piece.length;
-    }
-    return name.startsWith(first) && name.slice(at).endsWith(last) ? 0 : undefined;
-  };
+function patternRanking(pattern: string): Ranking {
+  return ({ name }) => (matchesPattern(pattern, name) ? 0 : undefined);
 }
 
 function wordRanking(query: string): Ranking {
@@ -108,7 +98,7 @@ export function searchCatalogue(
   indexes.set(catalogue, built);
   const index = (built[sampling ?? 'both'] ??= buildIndex(catalogue, sampling));
 
-  const ranking = query.includes('*') ? globRanking(query.trim()) : wordRanking(query.trim());
+  const ranking = query.includes('*') ? patternRanking(query.trim()) : wordRanking(query.trim());
   const groups = ranked(index.groups, ranking);
   const metrics = ranked(index.metrics, ranking);
   const names = (): string[] => [...index.metrics, ...index.groups].map(({ name }) => name);

@@ -1,6 +1,6 @@
 import { describeAlert, type Alert } from '../../../shared/alerts/alert.ts';
 import { parseCondition } from '../../../shared/alerts/condition-text.ts';
-import { matchesPattern, type Condition } from '../../../shared/alerts/rule.ts';
+import type { Condition } from '../../../shared/alerts/rule.ts';
 import { endWatch, readWatch, startWatch } from '../../../shared/api/alerts.ts';
 import { listDevices } from '../../../shared/api/devices.ts';
 import { ALL_DEVICES, getCatalogue } from '../../../shared/api/metrics.ts';
@@ -8,6 +8,7 @@ import { getTelemetry } from '../../../shared/api/telemetry.ts';
 import { errorBody } from '../../../shared/errors.ts';
 import { lookupOf } from '../../../shared/metrics/lookup.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
+import { matchesPattern } from '../../../shared/patterns.ts';
 import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
 import { headline } from '../../../shared/telemetry/summary.ts';
 import { formatValue } from '../../../shared/units.ts';
