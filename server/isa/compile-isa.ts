@@ -13,7 +13,7 @@ import { Workspace } from '../kernels/workspace.ts';
 import { readDisassembly } from './disassembly.ts';
 import { findGpu, type Gpu } from './targets.ts';
 import { runTool } from './tools.ts';
-import { readZebin, type KernelBinary } from './zebin.ts';
+import type { KernelBinary } from './zebin.ts';
 
 const LOG_EXCERPT = 1000;
 
@@ -45,6 +45,8 @@ async function compileKernel(
     ...['-output', 'kernel.bin', '-output_no_suffix'],
   ]);
   const log = `${stdout}\n${stderr}`.trim();
+  // Loaded only now, since its YAML parser would slow the start of every command.
+  const { readZebin } = await import('./zebin.ts');
   if (code === 0) return readZebin(await workspace.read('kernel.bin'), kernel, log);
   const diagnostics = parseLog(log);
   if (diagnostics.some(isError)) throw buildError(`${kernel} does not build for ${gpu.name}.`, diagnostics);
