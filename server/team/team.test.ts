@@ -66,7 +66,7 @@ test('what changes the machine, its users or its webhook is an admin’s, and a 
   expect(rolesOf(/^(?!GET).*frequency|webhook|audit|^(?!GET)\w+ \/users(\/:name)?$|invitations/)).toEqual(
     new Set(['admin']),
   );
-  expect(rolesOf(/^POST \/(kernels|mix|isa)/)).toEqual(new Set(['runner']));
+  expect(rolesOf(/^POST \/(kernels|comparisons|self-checks)/)).toEqual(new Set(['runner']));
   expect(Object.keys(messageRoles).sort()).toEqual(clientMessage.options.map(({ shape }) => shape.type.value).sort());
 });
 

@@ -2,9 +2,12 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '../paths.ts';
 
+// With this set, Node reads every certificate at each start. No program under test leaves this machine.
+const { NODE_EXTRA_CA_CERTS, ...inherited } = process.env;
+
 /** Every test goes through the loader's parameter validation. */
 export const testEnv: NodeJS.ProcessEnv = {
-  ...process.env,
+  ...inherited,
   ZE_ENABLE_VALIDATION_LAYER: '1',
   ZE_ENABLE_PARAMETER_VALIDATION: '1',
 };

@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { counters } from '../../metrics/counters.ts';
 import { describeLoaders, testSimulator } from '../../simulator/testing/test-simulator.ts';
 import { testApp } from '../../testing/app.ts';
@@ -36,7 +36,7 @@ describeLoaders(({ env, newer }) => {
     for (const ns of result.time.samplesNs) {
       expect(launches.some((launch) => launch.device === 1 && Math.abs(launch.durationNs - ns) <= 1)).toBe(true);
     }
-    await vi.waitFor(() => expect(simulator.read().handles.streamer).toBe(2), { timeout: 20_000 });
+    await expect.poll(() => simulator.read().handles.streamer).toBe(2);
     expect(simulator.read().violations).toEqual([]);
   });
 });
