@@ -8,7 +8,7 @@ rule_files:
 scrape_configs:
   - job_name: zescope
     authorization:
-      # A viewer's token, from `zescope user token`. Servers with different tokens need a job each.
+      # A viewer's token, from `zescope users token`. Servers with different tokens need a job each.
       credentials_file: zescope-token
     static_configs:
       - targets: ['localhost:7420']

@@ -29,6 +29,9 @@ test.each([
   ['recordigns', "Unknown command 'recordigns'. Did you mean recordings?", 'zescope --help'],
   ['recordings remvoe a', "Unknown command 'zescope recordings remvoe'.", 'Did you mean remove?'],
   ['--json devices', "Unknown option '--json'.", 'Options go after the command'],
+  ['self-check --simulate', "'--simulate <model>' argument missing.", 'arc, max, igpu'],
+  ['self-check --only clock', 'It must be among counters, sysman,', 'self-check --help'],
+  ['record -o a ls -l', "Unknown option '-l'.", 'put -- before the program'],
   ['run', "Missing required argument 'file'.", 'zescope run --help'],
   ['run example:gem', 'They are imbalance, gemm, reduction, spmv and stencil.', ''],
   ['run k.cl --arg 4', "'--arg <name=value>' argument '4' is invalid. It must have the form NAME=VALUE.", 'run --help'],
@@ -36,7 +39,7 @@ test.each([
   ['compare a b --retries x', 'It must be a whole number from 0 to 10.', 'compare --help'],
   ['devices --server lab:7420', 'It must be an http or https URL', 'devices --help'],
   ['record -o a -e ,', "'-e, --event <events>' argument ',' is invalid. It is empty.", 'record --help'],
-  ['user role ci root', 'Allowed choices are viewer, runner, admin.', 'zescope user role --help'],
+  ['users role ci root', 'Allowed choices are viewer, runner, admin.', 'zescope users role --help'],
 ])('`zescope %s` is bad input, with its cause and a way on', async (line, cause, fix) => {
   const error = await commandTree()
     .parseAsync(line.split(' '), { from: 'user' })

@@ -1,6 +1,5 @@
-import { Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { CliCommand } from './command.ts';
+import { CliCommand, helpOfGroup } from './command.ts';
 import { alertsCommand } from './commands/alerts.ts';
 import { captureCommand } from './commands/capture.ts';
 import { compareCommand } from './commands/compare.ts';
@@ -23,7 +22,7 @@ import { stallsCommand } from './commands/stalls.ts';
 import { summaryCommand } from './commands/summary.ts';
 import { sweepCommand } from './commands/sweep.ts';
 import { telemetryCommand } from './commands/telemetry.ts';
-import { userCommand } from './commands/user.ts';
+import { usersCommand } from './commands/users.ts';
 import { watchCommand } from './commands/watch.ts';
 
 const groups: Record<string, (() => CliCommand)[]> = {
@@ -38,7 +37,7 @@ const groups: Record<string, (() => CliCommand)[]> = {
     frequencyCommand,
   ],
   'Recorded data:': [recordCommand, summaryCommand, exportCommand, recordingsCommand],
-  'A shared server:': [userCommand, leasesCommand, alertsCommand],
+  'A shared server:': [usersCommand, leasesCommand, alertsCommand],
 };
 
 export function commandTree(): CliCommand {
@@ -46,7 +45,7 @@ export function commandTree(): CliCommand {
     .usage('<command> [options]')
     .enablePositionalOptions()
     .version(manifest.version, '-V, --version', 'show the version')
-    .addHelpOption(new Option('-h, --help', 'show this help, or after a command, its own'))
+    .addHelpOption(helpOfGroup())
     .examples('zescope serve --simulate auto', 'zescope run example:gemm', 'zescope run --help');
   for (const [heading, commands] of Object.entries(groups)) {
     for (const command of commands) root.addCommand(command().helpGroup(heading));

@@ -8,6 +8,8 @@ import { warn } from './terminal/stderr.ts';
 
 const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
+export const helpOfGroup = (): Option => new Option('-h, --help', 'show this help, or after a command, its own');
+
 /** Commander's command, with examples, our errors and our session. */
 export class CliCommand extends Command {
   readonly exampleLines: string[] = [];
@@ -22,7 +24,7 @@ export class CliCommand extends Command {
     this.addHelpText('after', () => ['\nExamples:', ...this.shownExamples()].join('\n  '));
   }
 
-  /** As it is typed: `zescope user add`. */
+  /** As it is typed: `zescope users add`. */
   get fullName(): string {
     return this.parent instanceof CliCommand ? `${this.parent.fullName} ${this.name()}` : this.name();
   }
@@ -53,7 +55,7 @@ export class CliCommand extends Command {
 
   /** The first is the one that runs when none is named. */
   addSubcommands(usual: CliCommand, ...others: CliCommand[]): this {
-    this.helpCommand(false).addCommand(usual, { isDefault: true });
+    this.addHelpOption(helpOfGroup()).helpCommand(false).addCommand(usual, { isDefault: true });
     for (const command of others) this.addCommand(command);
     // Commander would hand a misspelt subcommand to the usual one, as an argument.
     return this.hook('preSubcommand', () => this.#checkSubcommand(this.args.at(0)));
@@ -82,9 +84,19 @@ export class CliCommand extends Command {
   #explain(exit: CommanderError): never {
     if (!exit.message.startsWith('error: ')) throw exit;
     const message = capitalized(exit.message.replace(/^error: /, '').replace(/\n\((.*)\)$/, '. $1'));
-    const misplaced = !this.parent && exit.code === 'commander.unknownOption';
     throw new ZescopeError('input', /[.?]$/.test(message) ? message : `${message}.`, {
-      fix: `${misplaced ? 'Options go after the command. ' : ''}See \`${this.fullName} --help\`.`,
+      fix: [this.#hintAt(exit), `See \`${this.fullName} --help\`.`].filter(Boolean).join(' '),
     });
+  }
+
+  #hintAt({ code, message }: CommanderError): string | undefined {
+    if (code === 'commander.optionMissingArgument') {
+      const { description } = this.options.find(({ flags }) => message.includes(`'${flags}'`))!;
+      return `${capitalized(description)}.`;
+    }
+    if (code !== 'commander.unknownOption') return undefined;
+    if (!this.parent) return 'Options go after the command.';
+    const wrapsProgram = this.registeredArguments.some((argument) => argument.name() === 'program');
+    return wrapsProgram ? 'If it is the program’s, put -- before the program.' : undefined;
   }
 }

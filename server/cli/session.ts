@@ -9,12 +9,15 @@ import { ZescopeError } from '../../shared/errors.ts';
 import type { Capability, Device } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
 import { toPlainJson } from '../../shared/protocol/json.ts';
+import { listed } from '../../shared/words.ts';
 import { App } from '../app.ts';
 import { LocalApi } from '../local-api.ts';
 import { configFrom, type CommonOptions } from './options/common.ts';
 import { interruption } from './terminal/interruption.ts';
 import { endProgress, showProgress, type Activity } from './terminal/stderr.ts';
 import { print } from './terminal/text.ts';
+
+const LOG_LEVELS = [...Object.keys(pino.levels.values), 'silent'];
 
 export interface Session<Options = object> {
   options: Options & CommonOptions;
@@ -45,7 +48,12 @@ export function printJson(json: unknown): void {
 }
 
 export function createLog(usualLevel: string): Logger {
-  return pino({ level: process.env.ZESCOPE_LOG ?? usualLevel, base: null }, process.stderr);
+  const level = process.env.ZESCOPE_LOG?.toLowerCase() || usualLevel;
+  if (LOG_LEVELS.includes(level)) return pino({ level, base: null }, process.stderr);
+  throw new ZescopeError(
+    'input',
+    `ZESCOPE_LOG cannot be "${level}". It must be ${listed(LOG_LEVELS, 'or', Infinity)}.`,
+  );
 }
 
 export async function runInSession<Options>(

@@ -7,7 +7,7 @@ import { accounts } from './accounts.ts';
 import { presence } from './presence.ts';
 import { isShared } from './sharing.ts';
 
-/** `zescope user` may remove someone from another process, which sends no event. */
+/** `zescope users` may remove someone from another process, which sends no event. */
 const RECHECK_INTERVAL_MS = 2000;
 
 async function endLeases(app: App, chosen: (lease: ListedLease) => boolean | undefined): Promise<void> {

@@ -39,13 +39,13 @@ export class Accounts extends EventEmitter<{ change: [] }> {
   account(name: string): Account {
     if (folded(name) === OWNER.name) {
       throw new ZescopeError('input', 'The owner has no account: only the token that `zescope serve` prints.', {
-        fix: 'For another admin, use `zescope user add NAME --role admin`.',
+        fix: 'For another admin, use `zescope users add NAME --role admin`.',
       });
     }
     const user = this.#db.prepare('SELECT name, role, created_at AS createdAt FROM users WHERE name = ?').get(name) as
       Account | undefined;
     if (!user)
-      throw new ZescopeError('not-found', `There is no user "${name}".`, { fix: 'Add one with `zescope user add`.' });
+      throw new ZescopeError('not-found', `There is no user "${name}".`, { fix: 'Add one with `zescope users add`.' });
     const query = `SELECT ${CREDENTIAL_FIELDS} FROM credentials WHERE user = ? AND ${UNEXPIRED} ORDER BY rowid`;
     return { ...user, credentials: this.#db.prepare(query).all(name) as Credential[] };
   }

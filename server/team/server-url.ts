@@ -5,7 +5,7 @@ export const USUAL_PORT = 7420;
 
 const fileIn = (dataDir: string): string => path.join(dataDir, 'url');
 
-/** Kept so that `zescope user` can make whole invitation links without asking the server. */
+/** Kept so that `zescope users` can make whole invitation links without asking the server. */
 export function rememberUrl(dataDir: string, url: string): void {
   try {
     writeFileSync(fileIn(dataDir), `${url}\n`);

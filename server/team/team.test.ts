@@ -72,7 +72,7 @@ test('what changes the machine, its users or its webhook is an admin’s, and a 
 
 test('an invitation signs in one browser, and no secret is stored', async () => {
   const { link, secret } = (
-    await runCli(['user', 'add', 'invited', '--role', 'runner', '--data-dir', server.dataDir, '--json'])
+    await runCli(['users', 'add', 'invited', '--role', 'runner', '--data-dir', server.dataDir, '--json'])
   ).json();
   expect(link).toBe(`${server.origin}/#/join/${secret}`);
   expect(
@@ -109,7 +109,7 @@ test('everyone sees who is there, and revoking ends a socket, from the API or fr
   });
   await expect(members[2].api.call(team.createToken, { name: 'first' })).rejects.toMatchObject({ kind: 'denied' });
   await members[0].api.call(team.revokeCredential, { id: members[0].tokenId });
-  await runCli(['user', 'remove', 'second', '--data-dir', server.dataDir]);
+  await runCli(['users', 'remove', 'second', '--data-dir', server.dataDir]);
   await Promise.all([first.closed, second.closed]);
   await expect.poll(present).toEqual(['third']);
 });

@@ -86,6 +86,13 @@ test('a kernel that hangs ends at its deadline', async () => {
   expect(read('gate.xml')).toContain('errors="1"');
 });
 
+test('of two files, the one that cannot be read is named', async () => {
+  const cwd = temporaryFolder();
+  writeFileSync(path.join(cwd, 'empty.csv'), '');
+  const { code, stderr } = await runCli(['compare', 'sample-h100-gemm', 'empty.csv'], { cwd });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^zescope: empty.csv: The file is empty/)]);
+});
+
 test('two kept runs are compared, but not a run and a launch', async () => {
   const { run } = project({ steps: 2_000_000 });
   await Promise.all(

@@ -5,6 +5,7 @@ import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import type { Outcome, Session } from '../session.ts';
 import { paragraphs } from '../terminal/text.ts';
+import { deviceTitle } from '../text/devices.ts';
 
 function checkLines({ state, capability, message, fix }: Check): string[] {
   const line = (label: string, text: string): string => `  ${label.padEnd(8)}${text}`;
@@ -17,10 +18,7 @@ function checkLines({ state, capability, message, fix }: Check): string[] {
 function describe(devices: Device[], checks: Check[]): string {
   const section = (title: string, uuid?: string): string =>
     [title, ...checks.filter(({ device }) => device === uuid).flatMap(checkLines)].join('\n');
-  return paragraphs(
-    section('This machine'),
-    ...devices.map(({ index, name, uuid }) => section(`Device ${index}: ${name}`, uuid)),
-  );
+  return paragraphs(section('This machine'), ...devices.map((device) => section(deviceTitle(device), device.uuid)));
 }
 
 async function examine({ api, options, report }: Session): Promise<Outcome> {

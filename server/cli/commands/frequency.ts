@@ -7,6 +7,7 @@ import {
   type FrequencyState,
 } from '../../../shared/api/frequency.ts';
 import { ZescopeError } from '../../../shared/errors.ts';
+import type { Device } from '../../../shared/model/device.ts';
 import { CliCommand } from '../command.ts';
 import { tileOption } from '../options/common.ts';
 import { duration, option, secondsOf } from '../options/values.ts';
@@ -28,24 +29,25 @@ function frequencyRange(text: string): FrequencyRange {
   return { minMHz: Number(match[1]), maxMHz: Number(match[2] ?? match[1]) };
 }
 
-const outcomeOf = (devices: FrequencyState[]): Outcome => ({
-  json: { devices },
-  text: () => describeFrequencies(devices),
+const outcomeOf = (states: FrequencyState[], devices: Device[]): Outcome => ({
+  json: { devices: states },
+  text: () => describeFrequencies(states, devices),
 });
 
 async function setRange(session: Session<FrequencyOptions>, range: FrequencyRange): Promise<Outcome> {
   const { api, options } = session;
-  const [{ uuid: device }] = await devicesWithTelemetry(session);
+  const devices = await devicesWithTelemetry(session);
+  const [{ uuid: device }] = devices;
   const durationSeconds = secondsOf(options.duration);
   const state = await api.call(setFrequency, { device, ...range, tile: options.tile, durationSeconds });
-  if (options.server) return outcomeOf([state]);
+  if (options.server) return outcomeOf([state], devices);
   // With no server, this process holds the lease, and the range goes back when it ends.
-  tell(`${describeFrequencies([state])}\nCtrl-C restores it sooner.`);
+  tell(`${describeFrequencies([state], devices)}\nCtrl-C restores it sooner.`);
   await waitFor(session, 'Holding the range', Math.max(0, (state.hold?.untilMs ?? 0) - Date.now()) * 1e6);
   const restored = await api.call(restoreFrequency, { device });
   return {
     json: { devices: [state], restored: [restored] },
-    text: () => `Restored.\n${describeFrequencies([restored])}`,
+    text: () => `Restored.\n${describeFrequencies([restored], devices)}`,
   };
 }
 
@@ -57,7 +59,7 @@ async function frequency(session: Session<FrequencyOptions>): Promise<Outcome> {
   }
   const devices = await devicesWithTelemetry(session);
   const endpoint = options.restore ? restoreFrequency : getFrequency;
-  return outcomeOf(await Promise.all(devices.map(({ uuid }) => api.call(endpoint, { device: uuid }))));
+  return outcomeOf(await Promise.all(devices.map(({ uuid }) => api.call(endpoint, { device: uuid }))), devices);
 }
 
 export const frequencyCommand = (): CliCommand =>

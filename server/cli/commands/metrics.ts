@@ -6,6 +6,7 @@ import { CliCommand } from '../command.ts';
 import { samplingOption, tileOption } from '../options/common.ts';
 import { chosenDevice, type Outcome, type Session } from '../session.ts';
 import { paragraphs } from '../terminal/text.ts';
+import { deviceTitle } from '../text/devices.ts';
 import { describeListing, type MetricListing } from '../text/metrics.ts';
 
 interface MetricsOptions {
@@ -34,7 +35,7 @@ async function showMetrics(session: Session<MetricsOptions>, pattern = ''): Prom
   const listing = listingOf(await session.api.call(getCatalogue, { device: device.uuid, tile }), pattern, sampling);
   return {
     json: { devices: [device], ...listing },
-    text: () => paragraphs(device.name, describeListing(listing, pattern)),
+    text: () => paragraphs(deviceTitle(device), describeListing(listing, pattern)),
   };
 }
 

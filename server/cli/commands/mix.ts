@@ -35,7 +35,7 @@ export const mixCommand = (): CliCommand =>
     .addOptions(
       option('--width <lanes>', 'of a wavefront: 8, 16, 32 or 64 (default: 16)', numberAmong(wavefrontWidths)),
       option('--banks <count>', 'of __local memory (default: 16, or 32 for wider wavefronts)', numberAmong(bankCounts)),
-      option('--optimize', 'count after the compiler’s optimiser, not as written'),
+      option('--optimize', 'count after the compiler’s optimizer, not as written'),
       option(
         '--instruction-budget <millions>',
         `past this many, sample the work-groups (default: ${DEFAULT_INSTRUCTION_BUDGET})`,

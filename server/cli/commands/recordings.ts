@@ -32,10 +32,10 @@ const done = (json: unknown, text: string): Outcome => ({ json, text: () => text
 async function list({ api }: Session, search: string[]): Promise<Outcome> {
   const found = await api.call(endpoints.listRecordings, { search: search.join(' ') });
   warn(...found.unreadable.map(({ id, message }) => `${id}: ${message}`));
-  const rows = found.recordings.map(({ id, name, kind, state, provenance, createdMs, durationNs, bytes }) => [
+  const rows = found.recordings.map(({ id, name, kind, state, provenance, createdMs, durationNs, run, bytes }) => [
     id,
     formatMoment(createdMs),
-    formatDuration(durationNs),
+    formatDuration(run?.medianNs ?? durationNs),
     formatBytes(bytes),
     `${name} (${[kind, ...provenance, ...(state === 'complete' ? [] : [state])].join(', ')})`,
   ]);

@@ -1,47 +1,47 @@
 import { writeFile } from 'node:fs/promises';
+import { InvalidArgumentError } from 'commander';
 import {
   selfCheckAreas,
   startSelfCheck,
   type SelfCheckArea,
   type SelfCheckReport,
 } from '../../../shared/api/self-check.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
 import { listed } from '../../../shared/words.ts';
 import { replaceFile } from '../../recordings/file/draft.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { list, option } from '../options/values.ts';
 import { runJob, type Outcome, type Session } from '../session.ts';
-import { selfCheckText } from '../text/self-check.ts';
+import { describeSelfCheck } from '../text/self-check.ts';
 
 const DEFAULT_FILE = 'zescope-self-check.json';
-const EXIT_CODES: Record<SelfCheckReport['verdict'], number> = {
+const AREAS = listed([...selfCheckAreas], 'and', Infinity);
+const exitCodeOfVerdict: Record<SelfCheckReport['verdict'], number> = {
   holds: exitCodes.success,
   differs: exitCodes.failedCheck,
   inconclusive: exitCodes.inconclusive,
 };
 
-interface Options {
+interface SelfCheckOptions {
   output?: string;
-  only?: string[];
+  only?: SelfCheckArea[];
 }
 
-function areaNamed(name: string): SelfCheckArea {
-  const area = selfCheckAreas.find((known) => known === name);
-  if (area) return area;
-  throw new ZescopeError('input', `--only takes ${listed([...selfCheckAreas], 'or', Infinity)}, not "${name}".`);
+function areas(text: string, earlier: SelfCheckArea[] = []): SelfCheckArea[] {
+  const named = list(text, earlier).map((name) => selfCheckAreas.find((area) => area === name));
+  if (named.every((area) => area !== undefined)) return named;
+  throw new InvalidArgumentError(`It must be among ${AREAS}.`);
 }
 
-async function selfCheck(session: Session<Options>): Promise<Outcome> {
+async function selfCheck(session: Session<SelfCheckOptions>): Promise<Outcome> {
   const { device, only, json, output = json ? undefined : DEFAULT_FILE } = session.options;
-  const areas = only?.map(areaNamed);
   const check = async (file?: string): Promise<SelfCheckReport> => {
-    const report = await runJob(session, startSelfCheck, { device, areas });
+    const report = await runJob(session, startSelfCheck, { device, areas: only });
     if (file) await writeFile(file, `${JSON.stringify(report, null, 2)}\n`);
     return report;
   };
   const report = await (output === undefined ? check() : replaceFile(output, check));
-  return { json: report, text: () => selfCheckText(report, output!), exitCode: EXIT_CODES[report.verdict] };
+  return { json: report, text: () => describeSelfCheck(report, output!), exitCode: exitCodeOfVerdict[report.verdict] };
 }
 
 export const selfCheckCommand = (): CliCommand =>
@@ -53,7 +53,7 @@ export const selfCheckCommand = (): CliCommand =>
   )
     .addOptions(
       option('-o, --output <file>', `where to write the report (default: ${DEFAULT_FILE}, or none with --json)`),
-      option('--only <areas>', `some of ${listed([...selfCheckAreas], 'and', Infinity)}`, list),
+      option('--only <areas>', `some of ${AREAS}`, areas),
     )
     .examples('zescope self-check --simulate arc --only counters -o report.json')
     .runs(selfCheck);

@@ -2,6 +2,7 @@ import { clearStalls, getCatalogue, getStalls, type StallTable } from '../../../
 import { ZescopeError } from '../../../shared/errors.ts';
 import { STALL_SOURCE } from '../../../shared/metrics/catalogue.ts';
 import { formatEvent } from '../../../shared/metrics/event.ts';
+import type { Device } from '../../../shared/model/device.ts';
 import { sum } from '../../../shared/numbers.ts';
 import { parseDuration } from '../../../shared/units.ts';
 import { driverEnvironment } from '../../simulator/environment.ts';
@@ -13,6 +14,7 @@ import { option, waitingTime, wholeNumber } from '../options/values.ts';
 import { chosenDevice, waitFor, type Outcome, type Session } from '../session.ts';
 import { formatTable, numeric } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
+import { deviceTitle } from '../text/devices.ts';
 import { checkProgram, runProgram } from '../wrapped-program.ts';
 
 interface StallOptions {
@@ -23,8 +25,8 @@ interface StallOptions {
 
 const DEFAULT_DURATION = '2s';
 
-function describe(deviceName: string, { tile, reasons, rows, addresses, totals, dropped }: StallTable): string {
-  const title = deviceName + (tile === null ? '' : `, tile ${tile}`);
+function describe(device: Device, { tile, reasons, rows, addresses, totals, dropped }: StallTable): string {
+  const title = deviceTitle(device) + (tile === null ? '' : `, tile ${tile}`);
   if (rows.length === 0) return `${title}: no samples. They come only while a kernel runs.`;
   const share = (count: number): string => `${((100 * count) / sum(totals)).toFixed(1)} %`;
   const cells = rows.map(({ address, total, counts }) => [address, share(total), ...counts]);
@@ -48,7 +50,8 @@ async function sampleStalls(session: Session<StallOptions>, program: string[]): 
     if (options.duration !== undefined) throw new ZescopeError('input', 'Give either --duration or a program.');
     checkProgram(session, program);
   }
-  const { uuid: device, name } = await chosenDevice(session, 'counters');
+  const chosen = await chosenDevice(session, 'counters');
+  const device = chosen.uuid;
   // Refuses, with the cause, a device that does not sample stalls.
   await api.call(getStalls, { device, tile, limit });
   const group = (await api.call(getCatalogue, { device, tile })).groups.find(({ source }) => source === STALL_SOURCE)!;
@@ -57,7 +60,7 @@ async function sampleStalls(session: Session<StallOptions>, program: string[]): 
   const stop = await startCounting(api, { device, events: [formatEvent({ name: group.name, tile })] });
   const exitCode = await whileSampling(session, program).finally(stop);
   const table = await api.call(getStalls, { device, tile, limit });
-  return { json: table, text: () => describe(name, table), exitCode };
+  return { json: table, text: () => describe(chosen, table), exitCode };
 }
 
 export const stallsCommand = (): CliCommand =>

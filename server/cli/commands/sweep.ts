@@ -57,5 +57,5 @@ export const sweepCommand = (): CliCommand =>
       ...launchOptions(),
       ...measuringOptions(),
     )
-    .examples('zescope sweep example:gemm --try-local 4,4 --try-define ROWS=2,4')
+    .examples('zescope sweep example:gemm --try-local 2,2 --try-define ROWS=2,4')
     .runs(sweep);

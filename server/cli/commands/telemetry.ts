@@ -18,14 +18,14 @@ export async function devicesWithTelemetry({ api, options }: Session): Promise<D
   throw new ZescopeError('environment', ['No GPU has telemetry.', ...causes.map(({ message }) => message)].join(' '), {
     fix:
       causes.find(({ reason }) => reason === 'denied')?.fix ??
-      '`zescope doctor` says more, and `--simulate arc` gives one to try.',
+      `\`zescope doctor\` says more${options.simulate ? '' : ', and `--simulate arc` gives one to try'}.`,
   });
 }
 
 async function showTelemetry(session: Session): Promise<Outcome> {
-  await devicesWithTelemetry(session);
+  const devices = await devicesWithTelemetry(session);
   const json = await session.api.call(getTelemetry, { device: session.options.device });
-  return { json, text: () => describeTelemetry(json.devices) };
+  return { json, text: () => describeTelemetry(json.devices, devices) };
 }
 
 export const telemetryCommand = (): CliCommand =>

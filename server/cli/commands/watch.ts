@@ -3,6 +3,7 @@ import { parseCondition } from '../../../shared/alerts/condition-text.ts';
 import type { Condition } from '../../../shared/alerts/rule.ts';
 import { endWatch, readWatch, startWatch } from '../../../shared/api/alerts.ts';
 import { listDevices } from '../../../shared/api/devices.ts';
+import type { Api } from '../../../shared/api/endpoint.ts';
 import { ALL_DEVICES, getCatalogue } from '../../../shared/api/metrics.ts';
 import { getTelemetry } from '../../../shared/api/telemetry.ts';
 import { errorBody } from '../../../shared/errors.ts';
@@ -11,6 +12,7 @@ import { findDevice } from '../../../shared/model/find-device.ts';
 import { matchesPattern } from '../../../shared/patterns.ts';
 import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
 import { headline } from '../../../shared/telemetry/summary.ts';
+import { placeName } from '../../../shared/telemetry/text.ts';
 import { formatValue } from '../../../shared/units.ts';
 import { CliCommand } from '../command.ts';
 import { startCounting, type StopCounting } from '../counting.ts';
@@ -18,7 +20,8 @@ import { eventOption } from '../options/common.ts';
 import { option, repeated, waitingTime } from '../options/values.ts';
 import type { Outcome, Session } from '../session.ts';
 import { warn } from '../terminal/stderr.ts';
-import { print } from '../terminal/text.ts';
+import { formatMoment, print } from '../terminal/text.ts';
+import { titleAmong } from '../text/devices.ts';
 
 interface WatchOptions {
   when?: string[];
@@ -35,8 +38,16 @@ function startingLines(card: CardTelemetry): string[] {
       const { value } = headline(card, tile, quantity as keyof typeof FIGURES).reading;
       return value === undefined ? [] : formatValue(value, unit);
     });
-    return `${card.name}${tile === null ? '' : `, tile ${tile}`}: ${figures.join(', ') || card.status.message}`;
+    return `${placeName(tile)}: ${figures.join(', ') || card.status.message}`;
   });
+}
+
+async function startingState(api: Api, device?: string): Promise<string[]> {
+  const [{ devices: cards }, { devices }] = await Promise.all([
+    api.call(getTelemetry, { device }),
+    api.call(listDevices, {}),
+  ]);
+  return cards.flatMap((card) => [titleAmong(devices, card.uuid, card.name), ...startingLines(card)]);
 }
 
 /** The counters that conditions name in full. A star could match more than one pass holds, so it takes `-e`. */
@@ -70,18 +81,18 @@ async function streamFor(session: Session<WatchOptions>, conditions: Condition[]
 /** Prints how things stand, then each change until the time is up or Ctrl-C. Gives the alerts, under --json. */
 async function printChanges({ api, options, signal }: Session<WatchOptions>, id: string): Promise<Alert[]> {
   const { device, duration, json } = options;
-  const log = (line: string, at = new Date()): void =>
-    print(json ? process.stderr : process.stdout, `${at.toISOString()}  ${line}`);
+  const log = (line: string, at: string | number = Date.now()): void =>
+    print(json ? process.stderr : process.stdout, `${formatMoment(at)}  ${line}`);
   const ending = new AbortController();
   const stop = AbortSignal.any([signal, ending.signal]);
   const timer = duration && setTimeout(() => ending.abort(), duration / 1e6);
   const heard: Alert[] = [];
   try {
-    for (const line of (await api.call(getTelemetry, { device })).devices.flatMap(startingLines)) log(line);
+    for (const line of await startingState(api, device)) log(line);
     while (!stop.aborted) {
       const { alerts, skipped } = await api.call(readWatch, { id }, { signal: stop });
       if (skipped > 0) log(`${skipped} changes came too fast to show`);
-      for (const alert of alerts) log(describeAlert(alert), new Date(alert.endedAt ?? alert.startedAt));
+      for (const alert of alerts) log(describeAlert(alert), alert.endedAt ?? alert.startedAt);
       if (json) heard.push(...alerts);
     }
   } catch (error) {

@@ -1,4 +1,4 @@
-// After a change to a command or a route, `npx vitest run -u references` rewrites its reference.
+// After a change to a command or a route, `npx vitest run references -u` rewrites its reference.
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { launchJsonSchema } from '../../../shared/kernels/launch.ts';
@@ -6,7 +6,7 @@ import { packageRoot } from '../../paths.ts';
 import { textOf } from './testing/pages.ts';
 import { commandReference, routeReference } from './testing/references.ts';
 
-const MARK = '<!-- The rest is generated. `npx vitest run -u references` renews it. -->';
+const MARK = '<!-- The rest is generated. `npx vitest run references -u` renews it. -->';
 
 test.each([
   ['docs/cli.md', commandReference],

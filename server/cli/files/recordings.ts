@@ -42,11 +42,26 @@ export async function withSource<Result>(
   });
 }
 
-/** Gives `work` the path of a sound recording, which for another tool's file is a temporary import. */
-export function withRecording<Result>(
+/**
+ * Gives `work` the path of a sound recording, which for another tool's file is a temporary import. A command may have
+ * two, so a refusal says which one it is about.
+ */
+export async function withRecording<Result>(
   session: Session,
   source: string,
   work: (recording: string) => Promise<Result>,
 ): Promise<Result> {
-  return withSource(session, source, (file) => asRecording(file, session, work));
+  let opened = false;
+  try {
+    return await withSource(session, source, (file) =>
+      asRecording(file, session, (recording) => {
+        opened = true;
+        return work(recording);
+      }),
+    );
+  } catch (error) {
+    const isRefusal = !opened && error instanceof ZescopeError && (error.kind === 'input' || error.kind === 'limit');
+    if (!isRefusal || error.message.includes(source)) throw error;
+    throw new ZescopeError(error.kind, `${source}: ${error.message}`, error);
+  }
 }

@@ -57,6 +57,13 @@ test('a command with no end stops, quietly, when its reader has gone', async () 
   expect([await code, output()]).toEqual([0, '']);
 });
 
+test('a log level that does not exist is bad input, and an empty one counts as none', async () => {
+  const [wrong, empty] = await Promise.all(
+    ['loud', ''].map((ZESCOPE_LOG) => runCli(['examples'], { env: { ZESCOPE_LOG } })),
+  );
+  expect([wrong.code, wrong.stderr, empty.code]).toEqual([2, expect.stringContaining('trace, debug, info'), 0]);
+});
+
 test('output that cannot be written is a failure', async () => {
   const { code, output } = start('sh', ['-c', `exec ${ZESCOPE} examples --json > /dev/full`]);
   expect([await code, output()]).toEqual([3, expect.stringMatching(/^zescope: Cannot write to stdout: ENOSPC.*\n$/)]);

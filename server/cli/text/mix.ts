@@ -80,7 +80,7 @@ function rooflineLines(roofline: Roofline): string[] {
 /** gem5's `name value # description` lines. All else is a comment, so that a reader of gem5's files can read this. */
 export function describeMix(mix: MixResult, source: string, roofline?: Roofline): string {
   const comment = (...lines: string[]): string => lines.join('\n').replace(/^/gm, COMMENT);
-  const level = mix.optimized ? 'after optimisation' : 'as written';
+  const level = mix.optimized ? 'after optimization' : 'as written';
   return paragraphs(
     comment(
       `${mix.kernel}: global ${mix.global.join()}, local ${mix.local.join()}, wavefronts of ${mix.width} lanes`,

@@ -1,3 +1,4 @@
+import { messageWithFix } from '../../../shared/errors.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { RunResult, Timing } from '../../../shared/kernels/result.ts';
 import {
@@ -11,6 +12,7 @@ import {
 } from '../../../shared/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
+import { describeFindings, describeThreads } from './threads.ts';
 
 const LABEL_WIDTH = 10;
 
@@ -31,17 +33,14 @@ function describeFacts({ simdWidth, registers, spillBytes, localBytes }: KernelF
   return parts.filter(Boolean).join(', ');
 }
 
-function describeThreads({ threads, threadsMissing, context }: RunResult): string {
-  if (!threads) return [threadsMissing?.message, threadsMissing?.fix].filter(Boolean).join(' ');
-  const { count, invalid, spanCycles, cycles } = threads;
-  const records = `${formatCount(count)} ${context.record === 'thread' ? 'hardware thread' : context.record}${count === 1 ? '' : 's'}`;
-  const each = `median ${formatCount(cycles.median)}, p99 ${formatCount(cycles.p99)}, max ${formatCount(cycles.max)}`;
-  return `${records}, ${formatCount(invalid)} invalid, over ${formatCount(spanCycles)} cycles (each: ${each})`;
+function describeRecords({ threads, threadsMissing, context: { record = 'thread' } }: RunResult): string | undefined {
+  if (!threads) return threadsMissing && messageWithFix(threadsMissing);
+  return describeThreads(threads, record === 'thread' ? 'hardware thread' : record);
 }
 
 function describeProbe({ probe, context }: RunResult): string | undefined {
   if (!probe) return undefined;
-  const changes = context.probe?.changes?.map((change) => `, ${change}`).join('');
+  const changes = (context.probe?.changes ?? []).map((change) => `, ${change}`).join('');
   return `${signed(probe.cost)} time in the form "${probe.form}"${changes}. ${probe.outputs.message}`;
 }
 
@@ -84,13 +83,10 @@ export function describeRun(result: RunResult): string {
     Code: describeFacts(result.facts),
     Time: describeTime(result.time),
     Probes: describeProbe(result),
-    Threads: describeThreads(result),
+    Threads: describeRecords(result),
     Clocks: result.threads?.alignment.description,
     Expected: result.expected?.message,
   }).flatMap(([label, text]) => (text ? label.padEnd(LABEL_WIDTH) + text : []));
-  const findings = result.findings.map(
-    ({ kind, message, advice }) => `${kind}: ${message}${advice ? `\n  ${advice}` : ''}`,
-  );
   const remarks = [
     ...result.warnings.map(
       ({ file, line, message }) => `${file === null ? '' : `${file}:${line}: `}warning: ${message}`,
@@ -99,7 +95,7 @@ export function describeRun(result: RunResult): string {
   ];
   return paragraphs(
     lines.join('\n'),
-    result.threads && (findings.join('\n') || 'No findings.'),
+    result.threads && describeFindings(result.findings),
     regionTable(result),
     counterTable(result),
     bufferTable(result),

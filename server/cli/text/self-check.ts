@@ -40,7 +40,7 @@ function conclusion({ rows, interrupted, provenance }: SelfCheckReport, file: st
   return `${interrupted ? 'Interrupted. ' : ''}${tally}\nThe report is in ${file}. ${next}`;
 }
 
-export function selfCheckText(report: SelfCheckReport, file: string): string {
+export function describeSelfCheck(report: SelfCheckReport, file: string): string {
   const sections = selfCheckAreas.map((area) => {
     const rows = report.rows.filter((row) => row.area === area);
     const title = report.provenance === 'simulated' ? `${area} (simulated)` : area;

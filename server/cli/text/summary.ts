@@ -1,15 +1,17 @@
 import { groupBy } from '../../../shared/group-by.ts';
 import { sumOf } from '../../../shared/numbers.ts';
+import { deviceLabels, figureTitles, figures, formatFigure } from '../../../shared/recordings/summary-text.ts';
 import type { SeriesSummary, Summary } from '../../../shared/recordings/summary.ts';
-import { formatCount, formatDuration, formatPercent, formatValue, plural } from '../../../shared/units.ts';
+import { formatCount, formatDuration, formatPercent, formatValue } from '../../../shared/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
+import { describeFindings, describeThreads } from './threads.ts';
 
 const MAX_ROWS = 20;
 const MAX_COUNTED_KERNELS = 5;
 /** A demangled name can run to thousands of characters. --json has them all. */
 const MAX_NAME = { inRow: 100, inHeading: 24 };
-const AGGREGATES = 'An aggregate is the sum of a count, or the time-weighted mean of a level.';
+const AGGREGATES = 'An aggregate is the sum of a count, the time-weighted mean of a level, or every flag that was set.';
 
 const shortened = (name: string, length: number): string => (name.length > length ? `${name.slice(0, length)}…` : name);
 const more = (count: number): string => (count > MAX_ROWS ? `\n… and ${count - MAX_ROWS} more; --json lists all.` : '');
@@ -26,23 +28,20 @@ function heading({ name, format, durationNs, devices = [], command, exitCode, re
     .join('\n');
 }
 
-function seriesTable(series: SeriesSummary[]): string {
-  const rows = series.map(({ name, unit, count, missing, min, mean, max, aggregate }) => [
-    name,
-    formatCount(count),
-    missing > 0 ? formatCount(missing) : '',
-    ...[min, mean, max, aggregate].map((value) => formatValue(value, unit)),
+function seriesTable(all: SeriesSummary[]): string {
+  const rows = all.map((series) => [
+    series.name,
+    formatCount(series.count),
+    series.missing > 0 ? formatCount(series.missing) : '',
+    ...figures.map((figure) => formatFigure(series, figure)),
   ]);
-  return formatTable([prose('Series'), ...['Count', 'Missing', 'Min', 'Mean', 'Max', 'Aggregate'].map(numeric)], rows);
+  return formatTable([prose('Series'), ...['Count', 'Missing', ...Object.values(figureTitles)].map(numeric)], rows);
 }
 
 function seriesTables({ series: all }: Summary): string[] {
-  const namesakes = groupBy(all, ({ deviceName }) => deviceName);
-  const ambiguous = [...namesakes].filter(([, series]) => series.some(({ device }) => device !== series[0].device));
-  const titleOf = ({ deviceName, device, tile, group, provenance }: SeriesSummary): string => {
-    const place = ambiguous.some(([name]) => name === deviceName) ? `${deviceName} ${device}` : deviceName;
-    return `${place}${tile === null ? '' : `, tile ${tile}`}: ${group} (${provenance})`;
-  };
+  const labels = deviceLabels(all);
+  const titleOf = ({ device, tile, group, provenance }: SeriesSummary): string =>
+    `${labels.get(device)}${tile === null ? '' : `, tile ${tile}`}: ${group} (${provenance})`;
   const tables = [...groupBy(all, titleOf)].map(([title, series]) => `${title}\n${seriesTable(series)}`);
   return tables.length > 0 ? [...tables, AGGREGATES] : [];
 }
@@ -79,18 +78,17 @@ function counterTable({ kernels, series }: Summary): string {
 }
 
 function energyLines({ energy = [] }: Summary): string {
-  return energy.map(({ deviceName, joules }) => `Energy: ${formatValue(joules, 'J')} on ${deviceName}`).join('\n');
+  const labels = deviceLabels(energy);
+  return energy.map(({ device, joules }) => `Energy: ${formatValue(joules, 'J')} on ${labels.get(device)}`).join('\n');
 }
 
 function threadLines({ threads, findings }: Summary): string {
   if (!threads) return '';
-  const { count, invalid, spanCycles, cycles, alignment } = threads;
-  return [
-    `${plural(count, 'thread')}, ${formatCount(invalid)} invalid, over ${formatCount(spanCycles)} cycles`,
-    `Cycles per thread: median ${formatCount(cycles.median)}, p99 ${formatCount(cycles.p99)}, max ${formatCount(cycles.max)}`,
-    alignment.description,
-    ...(findings.length > 0 ? findings.map(({ kind, message }) => `Finding (${kind}): ${message}`) : ['No findings.']),
-  ].join('\n');
+  return paragraphs(
+    `${describeThreads(threads, 'thread')}
+${threads.alignment.description}`,
+    describeFindings(findings),
+  );
 }
 
 function eventLines({ spans, gaps, notes }: Summary): string {

@@ -1,4 +1,6 @@
 import type { FrequencyState } from '../../../shared/api/frequency.ts';
+import { messageWithFix } from '../../../shared/errors.ts';
+import type { Device } from '../../../shared/model/device.ts';
 import type { Missing, Reading } from '../../../shared/model/reading.ts';
 import { quantities, sensorGroups, type Quantity, type SensorKind } from '../../../shared/telemetry/quantities.ts';
 import type { CardTelemetry, Identity, Sensor } from '../../../shared/telemetry/state.ts';
@@ -13,6 +15,7 @@ import {
 import { formatBytes } from '../../../shared/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs, widthOf } from '../terminal/text.ts';
+import { titleAmong } from './devices.ts';
 
 const INDENT = '  ';
 const LABEL_WIDTH = 26;
@@ -30,10 +33,10 @@ class Footnotes {
     return this.#notes.map((note, place) => `[${place + 1}]  ${note}`).join('\n');
   }
 
-  #refer({ reason, message, fix }: Missing): string {
-    const note = fix ? `${message} ${fix}` : message;
+  #refer(missing: Missing): string {
+    const note = messageWithFix(missing);
     if (!this.#notes.includes(note)) this.#notes.push(note);
-    return `${reason} [${this.#notes.indexOf(note) + 1}]`;
+    return `${missing.reason} [${this.#notes.indexOf(note) + 1}]`;
   }
 }
 
@@ -80,7 +83,7 @@ function cardLines(card: CardTelemetry, footnotes: Footnotes): string[] {
   const identity = Object.entries(identityLabels) as [keyof Identity, string][];
   const absent = Object.entries(card.absent) as [SensorKind, Missing][];
   return [
-    `${card.name}: ${card.provenance}, through ${card.interface}`,
+    ...entry('Readings', [`${card.provenance}, through ${card.interface}`]),
     ...(card.status.state === 'ok' ? [] : entry('Status', [`${card.status.state}. ${card.status.message}`])),
     ...entry('UUID', [card.uuid]),
     ...identity.flatMap(([field, label]) => entry(label, [footnotes.show(card.identity[field])])),
@@ -97,13 +100,15 @@ function cardLines(card: CardTelemetry, footnotes: Footnotes): string[] {
   ];
 }
 
-export function describeTelemetry(cards: CardTelemetry[]): string {
+export function describeTelemetry(cards: CardTelemetry[], devices: Device[]): string {
   const footnotes = new Footnotes();
-  const blocks = cards.map((card) => cardLines(card, footnotes).join('\n'));
+  const blocks = cards.map((card) =>
+    [titleAmong(devices, card.uuid, card.name), ...cardLines(card, footnotes)].join('\n'),
+  );
   return paragraphs(...blocks, footnotes.text());
 }
 
-function frequencyLines({ name, domains, hold, unavailable }: FrequencyState, footnotes: Footnotes): string[] {
+function frequencyLines({ domains, hold, unavailable }: FrequencyState, footnotes: Footnotes): string[] {
   const rows = domains.map((domain) => [
     placeName(domain.tile),
     domain.name,
@@ -111,14 +116,16 @@ function frequencyLines({ name, domains, hold, unavailable }: FrequencyState, fo
     footnotes.show(domain.hardware, formatRange),
     footnotes.show(domain.availableMHz, formatClocks),
   ]);
-  const lines = [name, formatTable(['Place', 'Domain', 'Range', 'Hardware', prose('Clocks')], rows)].filter(Boolean);
+  const lines = [formatTable(['Place', 'Domain', 'Range', 'Hardware', prose('Clocks')], rows)].filter(Boolean);
   if (hold) lines.push(describeHold(hold));
-  if (unavailable) lines.push([unavailable.message, unavailable.fix].filter(Boolean).join(' '));
+  if (unavailable) lines.push(messageWithFix(unavailable));
   return lines;
 }
 
-export function describeFrequencies(states: FrequencyState[]): string {
+export function describeFrequencies(states: FrequencyState[], devices: Device[]): string {
   const footnotes = new Footnotes();
-  const blocks = states.map((state) => frequencyLines(state, footnotes).join('\n'));
+  const blocks = states.map((state) =>
+    [titleAmong(devices, state.device, state.name), ...frequencyLines(state, footnotes)].join('\n'),
+  );
   return paragraphs(...blocks, footnotes.text());
 }

@@ -82,26 +82,26 @@ async function audit({ api, options: { limit } }: Session<{ limit?: number }>): 
   return { json, text: () => formatTable(headings, rows) || 'The log is empty.' };
 }
 
-export const userCommand = (): CliCommand =>
+export const usersCommand = (): CliCommand =>
   new CliCommand(
-    'user',
+    'users',
     'manage users and their tokens, and read the audit log',
     'It works on the server’s data folder, or through --server.',
   ).addSubcommands(
-    new CliCommand('list', 'list users and their credentials').examples('zescope user list').runs(list),
+    new CliCommand('list', 'list users and their credentials').examples('zescope users list').runs(list),
     new CliCommand('add', 'add a user, and print their invitation link')
       .argument(...NAME)
       .addOptions(option('--role <role>', 'what they may do').choices(roles).default('viewer'))
-      .examples('zescope user add ci --role runner')
+      .examples('zescope users add ci --role runner')
       .runs(add),
     new CliCommand('role', 'change a user’s role')
       .argument(...NAME)
       .addArgument(new Argument('<role>', 'what they may do').choices(roles))
-      .examples('zescope user role ci admin')
+      .examples('zescope users role ci admin')
       .runs(setRole),
     new CliCommand('invite', 'make a link that signs one browser in')
       .argument(...NAME)
-      .examples('zescope user invite ci')
+      .examples('zescope users invite ci')
       .runs(invite),
     new CliCommand('token', 'make an API token, and print it this once')
       .argument(...NAME)
@@ -109,18 +109,18 @@ export const userCommand = (): CliCommand =>
         option('--label <text>', 'what it is for'),
         option('--expires <duration>', 'how long it lasts (default: for ever)', duration),
       )
-      .examples('zescope user token ci --label nightly --expires 90d')
+      .examples('zescope users token ci --label nightly --expires 90d')
       .runs(createToken),
     new CliCommand('revoke', 'revoke a token, session or invitation')
-      .argument('<id>', 'from `zescope user list`')
-      .examples('zescope user revoke ID')
+      .argument('<id>', 'from `zescope users list`')
+      .examples('zescope users revoke ID')
       .runs(revoke),
     new CliCommand('remove', 'remove a user')
       .argument(...NAME)
-      .examples('zescope user remove ci')
+      .examples('zescope users remove ci')
       .runs(remove),
     new CliCommand('audit', 'list who ran or changed what, newest first')
       .addOptions(option('--limit <count>', 'how many entries (default: 200)', wholeNumber(1, 10_000)))
-      .examples('zescope user audit --limit 20')
+      .examples('zescope users audit --limit 20')
       .runs(audit),
   );

@@ -1,0 +1,24 @@
+// A summary's names and figures, as the page and the commands both write them.
+import { NO_VALUE, formatValue } from '../units.ts';
+import type { SeriesSummary } from './summary.ts';
+
+export const figureTitles = { min: 'Min', mean: 'Mean', max: 'Max', aggregate: 'Aggregate' } as const;
+export type Figure = keyof typeof figureTitles;
+export const figures = Object.keys(figureTitles) as Figure[];
+
+interface OfDevice {
+  device: string;
+  deviceName: string;
+}
+
+/** A recording has no indexes, so cards of one model are told apart by their UUIDs. */
+export function deviceLabels(all: OfDevice[]): Map<string, string> {
+  const names = [...new Map(all.map(({ device, deviceName }) => [device, deviceName]))];
+  const isShared = (name: string): boolean => names.filter(([, other]) => other === name).length > 1;
+  return new Map(names.map(([device, name]) => [device, isShared(name) ? `${name} ${device}` : name]));
+}
+
+/** Flags have no least, mean or greatest. */
+export function formatFigure(series: SeriesSummary, figure: Figure): string {
+  return series.aggregation === 'or' && figure !== 'aggregate' ? NO_VALUE : formatValue(series[figure], series.unit);
+}
