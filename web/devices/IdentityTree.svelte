@@ -25,7 +25,7 @@
     {/each}
     <dt>Read through</dt>
     <dd>{card.interface}</dd>
-    <dt>Sub-devices</dt>
+    <dt>Tiles</dt>
     <dd>{card.tiles.length || 'None'}</dd>
     <dt>Sensors</dt>
     <dd>{sensorsAt(null)}</dd>

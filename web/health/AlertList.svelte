@@ -4,7 +4,7 @@
   import { formatDuration } from '../../shared/units.ts';
   import { topic } from '../connection/state.ts';
   import { placeLabel } from '../devices/names.ts';
-  import { href } from '../shell/router.svelte.ts';
+  import { recordingHref } from '../recordings/links.ts';
   import DataTable from '../ui/DataTable.svelte';
   import { formatMoment } from '../ui/dates.ts';
   import ProvenanceBadge from '../ui/ProvenanceBadge.svelte';
@@ -25,7 +25,7 @@
 {/snippet}
 
 {#snippet followUp({ recording, problem }: Alert)}
-  {#if recording}<a href={href(['recordings', recording])}>Open the recording</a>{/if}
+  {#if recording}<a href={recordingHref(recording)}>Open the recording</a>{/if}
   {#if problem}<span class="badge warning">{problem}</span>{/if}
 {/snippet}
 

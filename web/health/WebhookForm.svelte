@@ -41,4 +41,6 @@
     </form>
     <ErrorNotice error={setting.error ?? trial.error} />
   </section>
+{:else}
+  <ErrorNotice error={setting.error} />
 {/if}

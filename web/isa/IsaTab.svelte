@@ -2,11 +2,12 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import * as z from 'zod';
-  import { getStalls, type StallTable } from '../../shared/api/metrics.ts';
+  import { getCatalogue, getStalls, type StallTable } from '../../shared/api/metrics.ts';
   import { DEFAULT_TARGET, listIsaTargets } from '../../shared/api/mix.ts';
   import { STALL_ROWS, placeStalls } from '../../shared/isa/measured.ts';
   import type { Launch, Program } from '../../shared/kernels/launch.ts';
   import type { RunResult } from '../../shared/kernels/result.ts';
+  import { STALL_SOURCE } from '../../shared/metrics/catalogue.ts';
   import { api } from '../connection/api.ts';
   import { devices } from '../connection/state.ts';
   import { Task, load } from '../connection/task.svelte.ts';
@@ -39,6 +40,13 @@
   const device = $derived(
     devices().find((one) => one.uuid === (uuid ?? run?.device.uuid) && one.kind === 'level-zero'),
   );
+  /** The device's UUID, once it is known to sample stalls. */
+  const sampler = load(async (signal) => {
+    if (!device || device.unavailable.counters) return undefined;
+    const { uuid } = device;
+    const { groups } = await api.call(getCatalogue, { device: uuid }, { signal });
+    return groups.some(({ source }) => source === STALL_SOURCE) ? uuid : undefined;
+  });
   /** An older version goes on the left, and another target on the right. */
   const shown = $derived(
     [pinned, current.version, view.against ? other.version : undefined].filter((one) => one !== undefined),
@@ -56,14 +64,15 @@
     return undefined;
   });
   $effect(() => {
-    void run;
-    if (active && device) untrack(readStalls);
+    void [run, sampler.value];
+    if (active) untrack(readStalls);
   });
 
-  /** A device without stall sampling refuses, and then there is nothing to show. */
   function readStalls(): void {
+    const { value: uuid } = sampler;
     stalls.value = undefined;
-    void stalls.run((signal) => api.call(getStalls, { device: device!.uuid, limit: STALL_ROWS }, { signal }));
+    if (uuid) void stalls.run((signal) => api.call(getStalls, { device: uuid, limit: STALL_ROWS }, { signal }));
+    else stalls.cancel();
   }
 
   function togglePin(): void {

@@ -10,12 +10,15 @@
   import { lab } from './lab.svelte.ts';
 
   const { device, onclose }: { device: Device; onclose: () => void } = $props();
-  const catalogue = load((signal) => api.call(getCatalogue, { device: device.uuid }, { signal }));
+  const catalogue = load(async (signal) =>
+    device.unavailable.counters ? undefined : api.call(getCatalogue, { device: device.uuid }, { signal }),
+  );
+  const problem = $derived(device.unavailable.counters ?? catalogue.error);
 </script>
 
 <Dialog open title="Counters to measure around a launch" width={560} {onclose}>
-  {#if catalogue.error}
-    <ErrorNotice error={catalogue.error} tone="warning" />
+  {#if problem}
+    <ErrorNotice error={problem} tone="warning" />
   {:else if catalogue.value}
     <div><MetricPicker catalogue={catalogue.value} sampling="event" bind:events={lab.settings.events} /></div>
   {:else}

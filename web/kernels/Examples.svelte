@@ -4,7 +4,8 @@
   import { listRecordings } from '../../shared/api/recordings.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
-  import { href, router } from '../shell/router.svelte.ts';
+  import { labHref } from '../recordings/links.ts';
+  import { router } from '../shell/router.svelte.ts';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Icon from '../ui/Icon.svelte';
   import { runExample } from './actions.ts';
@@ -33,7 +34,7 @@
 <ul aria-label="Examples">
   {#each samples as { id, name, devices } (id)}
     {@render card(name, `A stored run from a real ${devices[0].name}. It opens without a GPU.`, () =>
-      router.go(href(['kernels'], { run: id })),
+      router.go(labHref(id)),
     )}
   {/each}
   {#each listed.value?.examples ?? [] as example (example.id)}

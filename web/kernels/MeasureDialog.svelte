@@ -1,5 +1,6 @@
 <script lang="ts">
   import { getFrequency } from '../../shared/api/frequency.ts';
+  import { messageWithFix } from '../../shared/errors.ts';
   import { measuring } from '../../shared/kernels/launch.ts';
   import { kernelLimits } from '../../shared/limits.ts';
   import type { Device } from '../../shared/model/device.ts';
@@ -11,8 +12,10 @@
 
   const { device, onclose }: { device: Device; onclose: () => void } = $props();
   const { settings } = lab;
-  const frequency = load((signal) => api.call(getFrequency, { device: device.uuid }, { signal }));
-  const cannotPin = $derived(frequency.error ?? frequency.value?.unavailable);
+  const frequency = load(async (signal) =>
+    device.unavailable.telemetry ? undefined : api.call(getFrequency, { device: device.uuid }, { signal }),
+  );
+  const cannotPin = $derived(device.unavailable.telemetry ?? frequency.error ?? frequency.value?.unavailable);
   const range = $derived(frequency.value?.domains.find(({ name }) => name === 'GPU')?.hardware.value);
 </script>
 
@@ -56,6 +59,6 @@
       bind:value={settings.pinMHz}
     />
   </div>
-  {#if cannotPin}<p class="muted small"><Prose text="{cannotPin.message} {cannotPin.fix ?? ''}" /></p>{/if}
+  {#if cannotPin}<p class="muted small"><Prose text={messageWithFix(cannotPin)} /></p>{/if}
   <label><input type="checkbox" bind:checked={settings.probes} /> Add probes, to time each hardware thread</label>
 </Dialog>

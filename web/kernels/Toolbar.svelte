@@ -45,11 +45,9 @@
     {#if lab.run.running}<JobProgress progress={lab.run.progress} oncancel={() => lab.run.cancel()} />{/if}
   </div>
   <select aria-label="Device" bind:value={() => lab.device?.uuid, chooseDevice}>
-    {#each devices() as { uuid, index, kind, name, simulated, unavailable } (uuid)}
+    {#each devices() as { uuid, index, kind, name, unavailable } (uuid)}
       <option value={uuid} disabled={unavailable.kernels !== undefined} title={unavailable.kernels?.message}>
-        {index}: {kind === 'cpu' ? 'CPU, ' : ''}{name}{simulated && !/simulated/i.test(name)
-          ? ' (simulated)'
-          : ''}{unavailable.kernels ? ' (runs no kernels)' : ''}
+        {index}: {kind === 'cpu' ? 'CPU, ' : ''}{name}{unavailable.kernels ? ' (runs no kernels)' : ''}
       </option>
     {/each}
   </select>

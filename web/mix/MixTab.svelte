@@ -100,8 +100,8 @@
       {#each Object.entries(heatMeasures) as [name, { title }] (name)}<option value={name}>{title}</option>{/each}
     </select>
   </label>
-  <label class="row" title="Count after the compiler’s optimiser, not as written">
-    <input type="checkbox" bind:checked={view.optimize} /> Optimise
+  <label class="row" title="Count after the compiler’s optimizer, not as written">
+    <input type="checkbox" bind:checked={view.optimize} /> Optimize
   </label>
   <span class="spacer"></span>
   {#if task.running}
@@ -119,7 +119,7 @@
   <p class="about small muted">
     <ProvenanceBadge provenance={mix.provenance} />
     {#if isStale}<span class="badge warning">edited since</span>{/if}
-    At the compiler’s IR level, {mix.optimized ? 'after optimisation' : 'as written'}. {mix.notes.join(' ')}
+    At the compiler’s IR level, {mix.optimized ? 'after optimization' : 'as written'}. {mix.notes.join(' ')}
   </p>
   <Overview stats={mix.stats} />
   {#if mix.findings.length > 0}
@@ -143,7 +143,7 @@
     </div>
   </div>
 {:else if task.running}
-  <Loading message="Running the kernel in a simulator" />
+  <Loading message="Running the kernel in a simulator. Large work-groups can take a minute" />
 {:else if !task.error}
   <EmptyState
     title="What each line executes"

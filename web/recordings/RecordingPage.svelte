@@ -1,5 +1,6 @@
 <script lang="ts">
   import { getRecording, libraryTopic } from '../../shared/api/recordings.ts';
+  import { messageWithFix } from '../../shared/errors.ts';
   import { api } from '../connection/api.ts';
   import { topic } from '../connection/state.ts';
   import { load } from '../connection/task.svelte.ts';
@@ -17,10 +18,7 @@
 </script>
 
 {#if details.error}
-  <EmptyState
-    title="This recording cannot be opened"
-    message={[details.error.message, details.error.fix ?? ''].join(' ')}
-  >
+  <EmptyState title="This recording cannot be opened" message={messageWithFix(details.error)}>
     <a class="button primary" href={libraryHref}>Back to the library</a>
   </EmptyState>
 {:else if details.value}

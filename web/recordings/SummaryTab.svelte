@@ -1,8 +1,9 @@
 <script lang="ts">
   import { getSummary } from '../../shared/api/recordings.ts';
   import type { RecordingInfo } from '../../shared/recordings/recording.ts';
+  import { deviceLabels, figureTitles, figures, formatFigure } from '../../shared/recordings/summary-text.ts';
   import type { SeriesSummary } from '../../shared/recordings/summary.ts';
-  import { NO_VALUE, formatBytes, formatCount, formatDuration, formatValue, plural } from '../../shared/units.ts';
+  import { formatBytes, formatCount, formatDuration, formatValue, plural } from '../../shared/units.ts';
   import { api } from '../connection/api.ts';
   import { load } from '../connection/task.svelte.ts';
   import { tileSuffix } from '../devices/names.ts';
@@ -17,24 +18,19 @@
   const id = $derived(info.id);
   const summary = load((signal) => api.call(getSummary, { id }, { signal }));
 
-  const figures = { Min: 'min', Mean: 'mean', Max: 'max', Aggregate: 'aggregate' } as const;
-  /** Flags have no least, mean or greatest. */
-  const isMeaningful = ({ aggregation }: SeriesSummary, figure: string): boolean =>
-    aggregation !== 'or' || figure === 'aggregate';
+  const labels = $derived(deviceLabels(summary.value?.series ?? []));
   const columns: TableColumn<SeriesSummary>[] = [
     { title: 'Series', value: ({ name }) => name },
     { title: 'Group', value: ({ group }) => group },
-    { title: 'Device', value: ({ deviceName, tile }) => deviceName + tileSuffix(tile) },
+    { title: 'Device', value: ({ device, tile }) => labels.get(device) + tileSuffix(tile) },
     { title: 'Count', value: ({ count }) => count, numeric: true },
     { title: 'Missing', value: ({ missing }) => missing, numeric: true },
-    ...Object.entries(figures).map(([title, key]): TableColumn<SeriesSummary> => {
-      return {
-        title,
-        value: (series) => series[key],
-        format: (series) => (isMeaningful(series, key) ? formatValue(series[key], series.unit) : NO_VALUE),
-        numeric: true,
-      };
-    }),
+    ...figures.map((figure): TableColumn<SeriesSummary> => ({
+      title: figureTitles[figure],
+      value: (series) => series[figure],
+      format: (series) => formatFigure(series, figure),
+      numeric: true,
+    })),
     { title: 'By', value: ({ aggregation }) => aggregation, description: 'How the aggregate combines values' },
   ];
 </script>
@@ -62,9 +58,9 @@
         and {formatCount(info.trace.untimed)} that could not be timed
       </dd>
     {/if}
-    {#each summary.value?.energy ?? [] as { device, deviceName, joules } (device)}
+    {#each summary.value?.energy ?? [] as { device, joules } (device)}
       <dt>Energy</dt>
-      <dd>{formatValue(joules, 'J')} on {deviceName}</dd>
+      <dd>{formatValue(joules, 'J')} on {labels.get(device)}</dd>
     {/each}
     {#each summary.value?.gaps.slice(0, MAX_GAPS) ?? [] as { startNs, endNs, reason, message }, position (position)}
       <dt>Gap</dt>

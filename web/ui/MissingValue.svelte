@@ -1,10 +1,11 @@
 <!-- @component Stands where a value would be, and says why there is none. `full` spells the reason out in place. -->
 <script lang="ts">
+  import { messageWithFix } from '../../shared/errors.ts';
   import type { Missing } from '../../shared/model/reading.ts';
   import Prose from './Prose.svelte';
 
   const { missing, full = false }: { missing: Missing; full?: boolean } = $props();
-  const explanation = $derived([missing.message, missing.fix].filter(Boolean).join(' '));
+  const explanation = $derived(messageWithFix(missing));
 </script>
 
 {#if full}

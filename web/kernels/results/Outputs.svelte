@@ -31,7 +31,7 @@
   const columns: TableColumn<Row>[] = [
     { title: 'Buffer', value: ({ name }) => name },
     { title: 'Type', value: ({ type }) => type },
-    { title: 'Written', value: ({ changed }) => (changed ? 'yes' : 'no') },
+    { title: 'Changed', value: ({ changed }) => (changed ? 'yes' : 'no') },
     { title: 'Elements', numeric: true, value: ({ count }) => count },
     { title: 'Sum', numeric: true, value: ({ sum }) => sum, format: ({ sum }) => exact(sum) },
     { title: 'Min', numeric: true, value: ({ min }) => min },

@@ -1,7 +1,9 @@
 <script lang="ts">
   import * as z from 'zod';
+  import { messageWithFix } from '../../../shared/errors.ts';
   import { load } from '../../connection/task.svelte.ts';
-  import { href, urlState } from '../../shell/router.svelte.ts';
+  import { compareHref } from '../../recordings/links.ts';
+  import { urlState } from '../../shell/router.svelte.ts';
   import { session } from '../../team/session.svelte.ts';
   import EmptyState from '../../ui/EmptyState.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
@@ -52,11 +54,7 @@
         </select>
       {/if}
       {#if lab.previousRun && run?.recording}
-        <a
-          class="small"
-          title="Compare with the run before"
-          href={href(['recordings', 'compare'], { base: lab.previousRun, candidate: run.recording })}
-        >
+        <a class="small" title="Compare with the run before" href={compareHref(lab.previousRun, run.recording)}>
           Compare
         </a>
       {/if}
@@ -86,10 +84,7 @@
             />{/snippet}
         </Loaded>
       {:else}
-        <EmptyState
-          title="No thread records"
-          message={[run.threadsMissing?.message, run.threadsMissing?.fix].filter(Boolean).join(' ')}
-        />
+        <EmptyState title="No thread records" message={run.threadsMissing && messageWithFix(run.threadsMissing)} />
       {/if}
     {/if}
   </Tabs>

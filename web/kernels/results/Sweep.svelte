@@ -76,6 +76,6 @@
 {:else if !sweep.error}
   <EmptyState
     title="Find a better launch"
-    message="Part the values with spaces. Every local size is timed with every value of each `-D` define, and its output is checked against that of the launch as it is."
+    message="Separate the values with spaces. Every local size is timed with every value of each `-D` define, and its output is checked against that of the launch as it is."
   />
 {/if}

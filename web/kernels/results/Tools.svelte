@@ -1,6 +1,8 @@
 <!-- @component The tabs that work on the draft. The heavier ones load when first shown, and stay to keep their results. -->
 <script lang="ts">
   import { SvelteSet } from 'svelte/reactivity';
+  import { load } from '../../connection/task.svelte.ts';
+  import Loaded from '../../ui/Loaded.svelte';
   import { lab } from '../lab.svelte.ts';
   import type { SourceLinks } from '../source-links.svelte.ts';
   import Generated from './Generated.svelte';
@@ -11,28 +13,34 @@
 
   const opened = new SvelteSet<string>();
   $effect(() => void opened.add(tab));
+  const mixCode = load(async () => (opened.has('mix') ? import('../../mix/MixTab.svelte') : undefined));
+  const isaCode = load(async () => (opened.has('assembly') ? import('../../isa/IsaTab.svelte') : undefined));
 </script>
 
 <div hidden={tab !== 'sweep'}><Sweep /></div>
 {#if opened.has('mix')}
   <div hidden={tab !== 'mix'}>
-    {#await import('../../mix/MixTab.svelte') then { default: MixTab }}
-      <MixTab
-        {...subject}
-        active={tab === 'mix'}
-        bind:selectedLine={links.line}
-        onheat={(heat) => (links.heat = heat)}
-        onmarks={(marks) => (links.marks = marks)}
-        onreveal={(line) => links.reveal(line)}
-      />
-    {/await}
+    <Loaded task={mixCode}>
+      {#snippet children({ default: MixTab })}
+        <MixTab
+          {...subject}
+          active={tab === 'mix'}
+          bind:selectedLine={links.line}
+          onheat={(heat) => (links.heat = heat)}
+          onmarks={(marks) => (links.marks = marks)}
+          onreveal={(line) => links.reveal(line)}
+        />
+      {/snippet}
+    </Loaded>
   </div>
 {/if}
 {#if opened.has('assembly')}
   <div hidden={tab !== 'assembly'}>
-    {#await import('../../isa/IsaTab.svelte') then { default: IsaTab }}
-      <IsaTab {...subject} program={lab.draft.program} active={tab === 'assembly'} bind:selectedLine={links.line} />
-    {/await}
+    <Loaded task={isaCode}>
+      {#snippet children({ default: IsaTab })}
+        <IsaTab {...subject} program={lab.draft.program} active={tab === 'assembly'} bind:selectedLine={links.line} />
+      {/snippet}
+    </Loaded>
   </div>
 {/if}
 {#if tab === 'generated'}<Generated />{/if}
