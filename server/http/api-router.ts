@@ -7,6 +7,7 @@ import type { App } from '../app.ts';
 import { dispatch } from '../dispatch.ts';
 import { Download, type Call, type Route } from '../route.ts';
 import type { Access } from './access.ts';
+import { holdsLongArray, jsonPieces } from './long-json.ts';
 import { describeApi } from './openapi.ts';
 import { requestFields, wantsFrame } from './request-fields.ts';
 
@@ -16,6 +17,8 @@ async function send(output: unknown, request: Request, response: Response): Prom
     await pipeline(output.body, response.attachment(output.fileName).type(output.contentType));
   } else if (wantsFrame(request)) {
     response.type(FRAME_CONTENT_TYPE).send(Buffer.from(encodeFrame(output).buffer));
+  } else if (holdsLongArray(output)) {
+    await pipeline(jsonPieces(output), response.type('json'));
   } else {
     response.type('json').send(toPlainJson(output));
   }

@@ -108,6 +108,12 @@ describe('bad input', () => {
   });
 });
 
+test('a long answer in JSON is whole', async () => {
+  const { headers, text } = await ask('/api/v1/recordings/sample-h100-gemm/threads', bearer);
+  expect(headers).toMatchObject({ 'content-type': 'application/json; charset=utf-8', 'transfer-encoding': 'chunked' });
+  expect(JSON.parse(text).table.start).toHaveLength(49 * 49 * 8);
+});
+
 describe('the socket', () => {
   test('a client of another protocol version is told so', async () => {
     const { socket, opened, say, received } = connect();
