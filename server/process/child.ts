@@ -67,8 +67,8 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
   constructor({ label, command, env, cwd, onEvent }: ChildOptions<Event>) {
     this.#label = label;
     this.exited = new Promise((resolve) => (this.#ended = resolve));
-    // The owner's token is no business of a driver or a kernel.
-    const { ZESCOPE_TOKEN, ...inherited } = env;
+    // The owner's token is no business of a driver or a kernel, and Node takes long to read certificates.
+    const { ZESCOPE_TOKEN, NODE_EXTRA_CA_CERTS, ...inherited } = env;
     // Its own process group, so that the compilers it started die with it.
     this.#process = spawn(command[0], command.slice(1), {
       env: inherited,

@@ -5,7 +5,7 @@ import { decodeFrame, frameParts } from '../../shared/protocol/frame.ts';
 import { noteGarbage } from './young-garbage.ts';
 
 const LENGTH_BYTES = 4;
-const MAX_FRAME_BYTES = 2 ** 31 - 1;
+export const MAX_FRAME_BYTES = 2 ** 31 - 1;
 
 /** The message's arrays are not copied, so they must stay as they are until it is `written`. */
 export function writeFrame(stream: Writable, message: unknown, written?: () => void): void {

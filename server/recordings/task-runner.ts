@@ -8,6 +8,7 @@ import type { JobContext } from '../jobs/jobs.ts';
 import { programPath } from '../paths.ts';
 import type { InputOf, OutputOf } from '../process/calls.ts';
 import { Child } from '../process/child.ts';
+import { MAX_FRAME_BYTES } from '../process/frame-stream.ts';
 import type { Tasks } from './tasks.ts';
 
 /** Reading this much takes less time than starting a process does. */
@@ -49,8 +50,9 @@ class TaskRunner {
     input: InputOf<Tasks[Name]>,
     job: Partial<JobContext> = {},
   ): Promise<OutputOf<Tasks[Name]>> {
-    const isLarge = (): boolean => sumOf(frameParts(input), ({ length }) => length) > BRIEF_BYTES;
-    if (this.#app.config.mode === 'serve' && isLarge()) return this.#runApart(name, input, job);
+    const bytes = this.#app.config.mode === 'serve' ? sumOf(frameParts(input), ({ length }) => length) : 0;
+    // What is too large to send is better late than lost.
+    if (bytes > BRIEF_BYTES && bytes < MAX_FRAME_BYTES - BRIEF_BYTES) return this.#runApart(name, input, job);
     return work(...input) as OutputOf<Tasks[Name]>;
   }
 
