@@ -63,6 +63,11 @@ test('a newcomer finds a simulated GPU plotting, with a real run and an example 
   await button(page, 'Run an example kernel').click();
   await expect(page.getByText('0 invalid')).toBeVisible();
   await expect(page.getByText('on NVIDIA H100')).toHaveCount(0);
+  for (const name of ['Counters', 'Measure']) {
+    await button(page, name).click();
+    await expect(page.getByRole('dialog')).toContainText('Choose a GPU in the list of devices.');
+    await page.keyboard.press('Escape');
+  }
 
   await follow(page, 'Live');
   await button(page, 'Dismiss the welcome').click();

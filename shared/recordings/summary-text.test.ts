@@ -10,7 +10,8 @@ test('only devices that share a name get their UUIDs', () => {
   expect([...deviceLabels([a, a, b, c, c]).values()]).toEqual(['Max a', 'Max b', 'Arc']);
 });
 
-test('flags have only an aggregate', () => {
+test('flags have only an aggregate, which is in words where the bits have names', () => {
   const series = { aggregation: 'or', unit: '', min: 0, mean: 1.5, max: 4, aggregate: 5 } as SeriesSummary;
   expect(figures.map((figure) => formatFigure(series, figure))).toEqual(['–', '–', '–', '5']);
+  expect(formatFigure({ ...series, flags: ['power', 'heat', 'idle'] }, 'aggregate')).toBe('power, idle');
 });

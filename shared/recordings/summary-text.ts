@@ -1,4 +1,5 @@
 // A summary's names and figures, as the page and the commands both write them.
+import { flagsText } from '../model/flags.ts';
 import { NO_VALUE, formatValue } from '../units.ts';
 import type { SeriesSummary } from './summary.ts';
 
@@ -20,5 +21,7 @@ export function deviceLabels(all: OfDevice[]): Map<string, string> {
 
 /** Flags have no least, mean or greatest. */
 export function formatFigure(series: SeriesSummary, figure: Figure): string {
-  return series.aggregation === 'or' && figure !== 'aggregate' ? NO_VALUE : formatValue(series[figure], series.unit);
+  const value = series[figure];
+  if (series.aggregation === 'or' && figure !== 'aggregate') return NO_VALUE;
+  return series.flags && value !== null ? flagsText(series, Number(value)) : formatValue(value, series.unit);
 }

@@ -99,7 +99,7 @@
 
 <style>
   select {
-    width: 21vw;
+    width: 27vw;
   }
   input {
     width: 60px;

@@ -39,14 +39,17 @@ export function drawDistributions(surface: Surface, { title, unit, what, pair }:
   const bins = Math.max(1, Math.floor(width / BIN_PX));
   const sides = [pair.base, pair.candidate].map((side) => ({ ...side, shares: shares(side.values, range, bins) }));
   const tallest = Math.max(...sides.flatMap((side) => side.shares));
-  const rowPx = (height - AXIS_PX - LABEL_PX) / 2;
+  const top = LABEL_PX + AXIS_PX;
+  const rowPx = (height - top - 1) / 2;
 
   context.fillStyle = palette.surface;
   context.fillRect(0, 0, width, height);
+  context.fillStyle = palette.border;
+  context.fillRect(0, top, width, 1);
   context.fillStyle = palette.text;
   context.fillText(title, 0, 12);
   sides.forEach(({ shares, median, count }, row) => {
-    const bottom = LABEL_PX + (row + 1) * rowPx;
+    const bottom = top + (row + 1) * rowPx;
     const barsPx = rowPx - LABEL_PX;
     context.fillStyle = palette.series[row];
     shares.forEach((share, bin) => {
@@ -64,5 +67,5 @@ export function drawDistributions(surface: Surface, { title, unit, what, pair }:
       bottom - barsPx - 5,
     );
   });
-  drawAxis(surface, range, linearTicks(range, width, unit));
+  drawAxis({ ...surface, height: top }, range, linearTicks(range, width, unit));
 }

@@ -57,7 +57,7 @@
     <dl aria-label="Executed instructions">
       {#each executedCounters(counted.counters) as { name, tile, value, unit }, index (index)}
         <div class="row">
-          <dt class="muted">{name}{tile === null ? '' : ` (tile ${tile})`}</dt>
+          <dt class="muted spacer">{name}{tile === null ? '' : ` (tile ${tile})`}</dt>
           <dd>{value === null ? 'dropped' : formatValue(value, unit)}</dd>
         </div>
       {/each}
@@ -87,8 +87,8 @@
     border-top: 1px solid var(--border);
   }
   dl {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 0 16px;
+    display: grid;
+    grid-template-columns: repeat(auto-fill, minmax(330px, 1fr));
+    gap: 0 24px;
   }
 </style>

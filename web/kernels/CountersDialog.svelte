@@ -8,12 +8,13 @@
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loading from '../ui/Loading.svelte';
   import { lab } from './lab.svelte.ts';
+  import { whyItLacks } from './lacks.ts';
 
   const { device, onclose }: { device: Device; onclose: () => void } = $props();
   const catalogue = load(async (signal) =>
     device.unavailable.counters ? undefined : api.call(getCatalogue, { device: device.uuid }, { signal }),
   );
-  const problem = $derived(device.unavailable.counters ?? catalogue.error);
+  const problem = $derived(whyItLacks(device, 'counters') ?? catalogue.error);
 </script>
 
 <Dialog open title="Counters to measure around a launch" width={560} {onclose}>

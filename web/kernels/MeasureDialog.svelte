@@ -9,13 +9,14 @@
   import Dialog from '../ui/Dialog.svelte';
   import Prose from '../ui/Prose.svelte';
   import { lab } from './lab.svelte.ts';
+  import { whyItLacks } from './lacks.ts';
 
   const { device, onclose }: { device: Device; onclose: () => void } = $props();
   const { settings } = lab;
   const frequency = load(async (signal) =>
     device.unavailable.telemetry ? undefined : api.call(getFrequency, { device: device.uuid }, { signal }),
   );
-  const cannotPin = $derived(device.unavailable.telemetry ?? frequency.error ?? frequency.value?.unavailable);
+  const cannotPin = $derived(whyItLacks(device, 'telemetry') ?? frequency.error ?? frequency.value?.unavailable);
   const range = $derived(frequency.value?.domains.find(({ name }) => name === 'GPU')?.hardware.value);
 </script>
 
@@ -59,6 +60,6 @@
       bind:value={settings.pinMHz}
     />
   </div>
-  {#if cannotPin}<p class="muted small"><Prose text={messageWithFix(cannotPin)} /></p>{/if}
+  {#if cannotPin}<p class="muted small">The clock cannot be pinned. <Prose text={messageWithFix(cannotPin)} /></p>{/if}
   <label><input type="checkbox" bind:checked={settings.probes} /> Add probes, to time each hardware thread</label>
 </Dialog>

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { MixLine } from '../../shared/mix/result.ts';
   import { statDescriptions } from '../../shared/mix/stats.ts';
-  import { formatNumber } from '../../shared/units.ts';
+  import { formatCount, formatNumber } from '../../shared/units.ts';
   import DataTable from '../ui/DataTable.svelte';
   import type { TableColumn } from '../ui/table.ts';
 
@@ -27,6 +27,10 @@
     ['Atomics', 'atomics'],
     ['FLOPs', 'flops'],
   ];
+  function figureText(value: number | null): string {
+    if (!value) return '';
+    return Number.isInteger(value) ? formatCount(value) : formatNumber(value, 3);
+  }
   const text = $derived(source.split('\n'));
   const columns: TableColumn<MixLine>[] = $derived([
     { title: 'Line', value: ({ line }) => line, cell: place },
@@ -35,7 +39,7 @@
       numeric: true,
       description: statDescriptions[name],
       value: (line: MixLine) => line[name],
-      format: (line: MixLine) => (line[name] ? formatNumber(line[name], 3) : ''),
+      format: (line: MixLine) => figureText(line[name]),
     })),
   ]);
 </script>

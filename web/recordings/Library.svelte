@@ -146,10 +146,10 @@
     padding: 12px;
   }
   .name {
-    max-width: 34vw;
+    max-width: 33vw;
   }
   .device {
-    max-width: 15vw;
+    max-width: 14vw;
   }
   .actions {
     display: flex;

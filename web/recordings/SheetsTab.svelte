@@ -49,7 +49,7 @@
       return {
         title: name,
         value: (row) => row.values[at],
-        format: (row) => formatValue(row.values[at], unit),
+        format: (row) => (sheet.kind === 'stall' ? formatCount(row.values[at]) : formatValue(row.values[at], unit)),
         numeric: true,
       };
     });

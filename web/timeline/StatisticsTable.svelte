@@ -1,5 +1,6 @@
 <script lang="ts">
   import { getStatistics } from '../../shared/api/timeline.ts';
+  import { flagsText } from '../../shared/model/flags.ts';
   import type { Series } from '../../shared/model/series.ts';
   import type { SeriesStatistics } from '../../shared/model/timeline.ts';
   import { NO_VALUE, formatCount, formatValue } from '../../shared/units.ts';
@@ -14,7 +15,6 @@
   import { timeRangeOf } from './hit.ts';
   import type { TimelineModel } from './model.svelte.ts';
   import { unitIn } from './plot.ts';
-  import { flagsText } from './text.ts';
 
   const { model, range }: { model: TimelineModel; range: Interval } = $props();
 

@@ -1,8 +1,9 @@
 // How the timeline words its values and events.
+import { flagsText } from '../../shared/model/flags.ts';
 import type { Column } from '../../shared/model/series.ts';
 import type { Gap, GapReason } from '../../shared/model/sink.ts';
 import type { TrackSpan } from '../../shared/model/timeline.ts';
-import { NO_VALUE, formatCount, formatValue, plural } from '../../shared/units.ts';
+import { formatCount, formatValue, plural } from '../../shared/units.ts';
 import type { Domain } from './domain.ts';
 import type { PlotPoint } from './points.ts';
 
@@ -21,12 +22,6 @@ export function gapLabel({ reason, lostRows }: Gap<number>): string {
 
 export function spanLabel({ name, count }: TrackSpan): string {
   return count > 1 ? `${name} (${formatCount(count)} merged)` : name;
-}
-
-export function flagsText({ flags }: Pick<Column, 'flags'>, bits: number | null): string {
-  if (bits === null) return NO_VALUE;
-  if (bits === 0) return 'none';
-  return flags?.filter((_, bit) => Math.floor(bits / 2 ** bit) % 2 === 1).join(', ') || 'set';
 }
 
 export function pointText(series: Column, unit: string, point: PlotPoint | undefined): string {
