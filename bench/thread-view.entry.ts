@@ -13,7 +13,7 @@ import { withBrowser } from './support/browser.ts';
 import { frameCosts } from './support/frames.ts';
 import { percentile, report, rounded, times } from './support/report.ts';
 import { gestures } from './threads/gestures.ts';
-import { longestTaskMs, timeTo, watchedPage } from './threads/page.ts';
+import { letWindowSettle, longestTaskMs, timeTo, watchedPage } from './threads/page.ts';
 import { openInSpeedscope } from './threads/speedscope.ts';
 import { gpuTable, slowGroups } from './threads/tables.ts';
 
@@ -58,7 +58,12 @@ async function opened(page: Page): Promise<Opening> {
 }
 
 const ways: Record<string, (page: Page, url: string) => Promise<unknown>> = {
-  'from its link, in a browser with nothing cached': (page, url) => page.goto(`${url}#/recordings/${NAME}`),
+  'from its link, with nothing cached, in a window that is still opening': (page, url) =>
+    page.goto(`${url}#/recordings/${NAME}`),
+  async 'from its link, with nothing cached, in a window that is open'(page, url) {
+    await letWindowSettle(page);
+    await page.goto(`${url}#/recordings/${NAME}`);
+  },
   async 'by a click in the library'(page, url) {
     await page.goto(`${url}#/recordings`);
     await page.getByRole('link', { name: NAME, exact: true }).click();

@@ -31,6 +31,9 @@ function markPictures(): void {
   }).observe({ type: 'longtask' });
 }
 
+/** For a third of a second after a window opens, Chromium keeps a core busy with that window's own controls. */
+export const letWindowSettle = (page: Page): Promise<void> => page.waitForTimeout(1500);
+
 /** In a fresh browser profile, with nothing cached. */
 export async function watchedPage(browser: Browser, deviceScaleFactor = 1): Promise<Page> {
   const page = await browser.newPage({ viewport: SCREEN, deviceScaleFactor });

@@ -8,7 +8,7 @@ import express from 'express';
 import { packageRoot } from '../../server/paths.ts';
 import { makeScratchFolder } from '../../server/scratch-folder.ts';
 import type { ThreadTable } from '../../shared/threads/table.ts';
-import { SCREEN } from './page.ts';
+import { SCREEN, letWindowSettle } from './page.ts';
 import { GPU } from './tables.ts';
 
 /** The spans already aligned, and with no field that speedscope can do without. */
@@ -41,6 +41,7 @@ export async function openInSpeedscope(browser: Browser, table: ThreadTable, rou
   while (samples.length < rounds) {
     const page = await browser.newPage({ viewport: SCREEN });
     await page.addInitScript(noteFirstPicture);
+    await letWindowSettle(page);
     await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/#profileURL=threads.json`);
     const mark = await page.waitForFunction(() => performance.getEntriesByName('first picture').at(0)?.startTime);
     samples.push((await mark.jsonValue())!);
