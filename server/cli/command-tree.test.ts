@@ -30,7 +30,6 @@ test.each([
   ['recordings remvoe a', "Unknown command 'zescope recordings remvoe'.", 'Did you mean remove?'],
   ['--json devices', "Unknown option '--json'.", 'Options go after the command'],
   ['self-check --simulate', "'--simulate <model>' argument missing.", 'arc, max, igpu'],
-  ['self-check --only clock', 'It must be among counters, sysman,', 'self-check --help'],
   ['record -o a ls -l', "Unknown option '-l'.", 'put -- before the program'],
   ['run', "Missing required argument 'file'.", 'zescope run --help'],
   ['run example:gem', 'They are imbalance, gemm, reduction, spmv and stencil.', ''],

@@ -59,7 +59,7 @@ test('with no Intel GPU it says so, and writes nothing', async () => {
 });
 
 test.each([
-  [['--only', 'fans'], 'not "fans"'],
+  [['--only', 'fans'], 'It must be among counters, sysman,'],
   [['-o', '/nowhere/report.json'], 'Cannot write'],
 ])('%s is refused before any work', async (args, message) => {
   const { code, stderr } = await runCli(['self-check', '--simulate', 'arc', ...args]);
