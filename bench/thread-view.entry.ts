@@ -93,8 +93,12 @@ async function measureFrames(page: Page, url: string, ratio: number): Promise<vo
   await page.goto(`${url}#/recordings/${NAME}`);
   await opened(page);
   const costs: Record<string, number[]> = {};
-  for (const [name, gesture] of Object.entries(gestures))
-    costs[name] = (await frameCosts(page, () => gesture(page))).elapsedMs;
+  let worstCpuMs = 0;
+  for (const [name, gesture] of Object.entries(gestures)) {
+    const { elapsedMs, cpuMs } = await frameCosts(page, () => gesture(page));
+    costs[name] = elapsedMs;
+    worstCpuMs = Math.max(worstCpuMs, percentile(cpuMs, 0.95));
+  }
   const all = Object.values(costs).flat();
   const each = Object.entries(costs).map(([name, frames]) => `${name} ${rounded(percentile(frames, 0.95))} ms`);
   const met = Object.values(costs).every((frames) => percentile(frames, 0.95) < FRAME_MS);
@@ -102,7 +106,8 @@ async function measureFrames(page: Page, url: string, ratio: number): Promise<vo
     work: `Pan and zoom a million threads, pixel ratio ${ratio}`,
     result:
       `of ${all.length} frames, median ${rounded(median(all))} ms, 95th percentile ${rounded(percentile(all, 0.95))} ms ` +
-      `(${each.join(', ')}), worst ${rounded(percentile(all, 1))} ms`,
+      `(${each.join(', ')}), worst ${rounded(percentile(all, 1))} ms; ` +
+      `less the waits for a core, the worst gesture's 95th percentile is ${rounded(worstCpuMs)} ms`,
     target: ratio === 1 ? { text: `95% of each gesture's frames under ${FRAME_MS} ms`, met } : undefined,
   });
 }

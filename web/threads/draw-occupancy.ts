@@ -7,12 +7,15 @@ import type { Surface } from '../canvas/surface.ts';
 import { unselectedColor } from './shades.ts';
 
 const HEADROOM = 1.12;
+/** Each step is a search of the records. Among this many, one for each pixel would take much of a frame. */
+const CROWD = { records: 100_000, maxSteps: 900 };
 
-/** The mean number of threads running in each of some equal steps of a range. */
+/** The mean number of threads running in each equal step of a range, in at most `steps` of them. */
 export type Running = (range: Interval, steps: number) => Float64Array;
 
 export function runningIn(occupancy: Occupancy): Running {
-  return ({ start, end }, steps) => meansOf(occupancy, start, end, steps);
+  const maxSteps = occupancy.starts.times.length < CROWD.records ? Infinity : CROWD.maxSteps;
+  return ({ start, end }, steps) => meansOf(occupancy, start, end, Math.min(steps, maxSteps));
 }
 
 export function runningInSketch({ headline, sketch: { running } }: ThreadOverview): Running {
@@ -49,8 +52,9 @@ export function drawOccupancy(
 
 function fillUnder({ width, height, pixels }: Raster, running: Float64Array, ceiling: number, color: Pixel): void {
   for (let x = 0; x < width; x++) {
+    const mean = running[Math.floor((x * running.length) / width)];
     // Rounding up keeps a tail of a few threads in sight.
-    const top = height - Math.ceil((running[x] / ceiling) * height - 1e-6);
+    const top = height - Math.ceil((mean / ceiling) * height - 1e-6);
     for (let y = Math.max(0, top); y < height; y++) pixels[y * width + x] = color;
   }
 }
