@@ -34,7 +34,7 @@ export function placeNamer(known: Pick<Series, 'device' | 'deviceName'>[]): (pla
   return ({ device, tile }) => {
     const name = names.get(device) ?? device;
     const twins = [...names.keys()].filter((other) => names.get(other) === name);
-    return `${name}${twins.length > 1 ? ` #${twins.indexOf(device)}` : ''}${tile === null ? '' : ` · tile ${tile}`}`;
+    return `${name}${twins.length > 1 ? ` #${twins.indexOf(device)}` : ''}${tile === null ? '' : `, tile ${tile}`}`;
   };
 }
 
