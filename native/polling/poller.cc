@@ -1,8 +1,7 @@
 #include "polling/poller.h"
 
-#include <pthread.h>
-
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -22,10 +21,12 @@ constexpr milliseconds kWarmUp{200};
 // Counters that are read closer together than this give poor rates.
 constexpr milliseconds kMinPause{100};
 
-// Pollers wake together. One that pushed another off its core would only find the driver taken, and sleep again.
-void waitForTurns() {
-  const sched_param noPriority{};
-  pthread_setschedparam(pthread_self(), SCHED_BATCH, &noPriority);
+// Pollers that woke together would find the driver taken, and waking again costs more than a reading does.
+Clock::time_point staggeredStart() {
+  constexpr std::chrono::microseconds kStep{300};
+  constexpr unsigned kSteps = 64;
+  static std::atomic<unsigned> started;
+  return Clock::now() + started++ % kSteps * kStep;
 }
 
 class ScheduledProbe {
@@ -69,9 +70,8 @@ class Poller::Loop {
     for (auto& sensor : sensors) probes_.emplace_back(sensor.probes.begin(), sensor.probes.end());
   }
 
-  void run(milliseconds period) {
+  void run(Clock::time_point due, milliseconds period) {
     std::unique_lock lock(mutex_);
-    auto due = Clock::now();
     for (auto step = std::min(period, kWarmUp); !stopping_; step = period) {
       busySince_ = Clock::now();
       lock.unlock();
@@ -138,10 +138,7 @@ class Poller::Loop {
 };
 
 Poller::Poller(std::vector<Sensor> sensors, milliseconds period) : loop_(std::make_shared<Loop>(std::move(sensors))) {
-  std::thread([loop = loop_, period] {
-    waitForTurns();
-    loop->run(period);
-  }).detach();
+  std::thread([loop = loop_, period, start = staggeredStart()] { loop->run(start, period); }).detach();
 }
 
 Poller::~Poller() {

@@ -39,6 +39,7 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry] }> {
     const context: MonitorContext = { sink: this.#feed.sink, log: app.log, onStatus: (card) => this.#announce(card) };
     this.#libraries = [app.get(sysmanLibrary), new NvmlLibrary(app)];
     [this.sysman, this.nvml] = this.#libraries.map((library) => new Sampler(library, context, patience));
+    this.#feed.on('demand', (wanted) => wanted && this.#sampling && this.#publish());
   }
 
   /** Resolves once there are readings. The function that it gives passes on the last rows, and lets sampling stop. */
@@ -106,7 +107,7 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry] }> {
   async #keepCollecting(sampler: Sampler, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       await sampler.collect().catch((err: unknown) => this.#app.log.error({ err }, 'Collecting telemetry failed'));
-      if (performance.now() - this.#publishedMs > PUBLISH_MS) this.#publish();
+      if (this.#feed.wanted && performance.now() - this.#publishedMs > PUBLISH_MS) this.#publish();
       const pauseMs = this.#feed.wanted ? WATCHED_COLLECT_MS : UNWATCHED_COLLECT_MS;
       await sleep(pauseMs, undefined, { signal }).catch(() => {});
     }
