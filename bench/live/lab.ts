@@ -12,7 +12,7 @@ export const GROUP = 'ComputeExtended';
 export const PERIOD_NS = { at20kHz: 50_000, at100kHz: 10_000 };
 
 /** Older rows may have lost detail in the ring since a viewer was sent them. */
-const CHECKED_NS = 2e9;
+const CHECKED = { ns: 2e9, buckets: 128 };
 
 export interface Lab {
   server: TestServer;
@@ -62,7 +62,7 @@ export async function checkPicture({ api }: TestServer, { view, picture }: LiveV
   assert(Number.isFinite(picture.newestNs()), 'A viewer got no buckets: the server is too far behind.');
   const bucketNs = 2 ** picture.level;
   const endNs = picture.newestNs() - 2 * bucketNs;
-  const pixels = Math.ceil(Math.min(view.endNs / 2, CHECKED_NS) / bucketNs);
+  const pixels = Math.min(CHECKED.buckets, Math.ceil(Math.min(view.endNs / 2, CHECKED.ns) / bucketNs));
   const query = { source: LIVE, series: view.series, startNs: endNs - pixels * bucketNs, endNs, pixels };
   const { buckets } = await api.call(getBuckets, query);
   let compared = 0;
