@@ -28,7 +28,8 @@ import { History } from './history.ts';
 import { Ring } from './ring.ts';
 import type { Changes, TimelineSource } from './source.ts';
 
-const COMMIT_INTERVAL_MS = 5000;
+/** Each commit writes every table's open chunk again, which would be much of what an idle server does. */
+const COMMIT_INTERVAL_MS = { watched: 5000, unwatched: 20_000 };
 const MAX_GROWING_SPANS = 4096;
 /** A table that has been silent this long, and for many periods, gives up its open chunks to the ring. */
 const IDLE = { leastNs: 30e9, periods: 64 };
@@ -217,7 +218,13 @@ export const liveTimeline: Service<LiveTimeline> = (app) => {
   const budgetBytes = db.memory ? Math.min(historyBytes, liveMemoryBytes / 4) : historyBytes;
   const live = new LiveTimeline(new History(db, budgetBytes, app.log), liveMemoryBytes);
   const unsubscribe = app.get(feed).subscribe(live);
-  const timer = setInterval(() => live.commit(), COMMIT_INTERVAL_MS).unref();
+  let waitedMs = 0;
+  const timer = setInterval(() => {
+    waitedMs += COMMIT_INTERVAL_MS.watched;
+    if (!app.get(feed).wanted && waitedMs < COMMIT_INTERVAL_MS.unwatched) return;
+    waitedMs = 0;
+    live.commit();
+  }, COMMIT_INTERVAL_MS.watched).unref();
   return Object.assign(live, {
     close() {
       clearInterval(timer);
