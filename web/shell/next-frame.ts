@@ -7,7 +7,13 @@ const waiting: (() => void)[] = [];
 export function inNextFrame(work: () => void): void {
   if (waiting.push(work) > 1) return;
   requestAnimationFrame(() => {
-    for (const due of waiting.splice(0)) due();
+    for (const due of waiting.splice(0)) {
+      try {
+        due();
+      } catch (error) {
+        reportError(error);
+      }
+    }
   });
 }
 
