@@ -7,6 +7,7 @@ import { Tally } from '../../shared/recordings/tally.ts';
 import { analyseThreads } from '../../shared/threads/summary.ts';
 import type { ThreadTable } from '../../shared/threads/table.ts';
 import type { Contents } from '../formats/contents.ts';
+import { remember } from '../remember.ts';
 import type { TotalsSink } from '../storage/reader.ts';
 import type { SpanTotal } from '../storage/span-reader.ts';
 import { LaunchCensus } from './kernel-totals.ts';
@@ -93,21 +94,10 @@ export class Summarizer implements Contents, TotalsSink {
 
   #talliesOf(table: Table | Sheet): Tally[] {
     const { device, deviceName, tile, group, provenance } = table;
+    const place = { device, deviceName, tile, group, provenance };
     return table.columns.map(({ name, unit, aggregation, flags }) => {
-      const id = seriesId(table, name);
-      const described = {
-        name,
-        unit,
-        device,
-        deviceName,
-        tile,
-        group,
-        provenance,
-        aggregation,
-        ...(flags && { flags }),
-      };
-      if (!this.#series.has(id)) this.#series.set(id, { described, tally: new Tally(aggregation) });
-      return this.#series.get(id)!.tally;
+      const described = { name, unit, ...place, aggregation, ...(flags && { flags }) };
+      return remember(this.#series, seriesId(table, name), () => ({ described, tally: new Tally(aggregation) })).tally;
     });
   }
 

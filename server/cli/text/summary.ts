@@ -85,8 +85,7 @@ function energyLines({ energy = [] }: Summary): string {
 function threadLines({ threads, findings }: Summary): string {
   if (!threads) return '';
   return paragraphs(
-    `${describeThreads(threads, 'thread')}
-${threads.alignment.description}`,
+    `${describeThreads(threads, 'thread')}\n${threads.alignment.description}`,
     describeFindings(findings),
   );
 }
