@@ -160,7 +160,11 @@ test('a past range of the live view is saved, and says that it is at full rate',
 test('a recording holds just what the driver emitted, and can be read meanwhile', async () => {
   const simulator = testSimulator('arc');
   const { api } = setUp({ simulate: simulator.model, env: simulator.env });
+  // Sampling starts before the file is made, and rows that arrive in between precede the recording.
+  const calculate = 'zetMetricGroupCalculateMultipleMetricValuesExp';
+  simulator.fault(calculate, { does: 'hang' });
   const { id } = await api.call(endpoints.startRecording, { events: ['ComputeBasic.GpuCoreClocks'], periodNs: 1e6 });
+  simulator.fault(calculate, null);
   const clocks = async () =>
     (await api.call(endpoints.getSummary, { id })).series.filter(({ group }) => group === 'ComputeBasic');
   await expect.poll(async () => (await clocks())[0]?.count).toBeGreaterThan(50);
