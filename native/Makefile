@@ -12,7 +12,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined -fno-s
 override CXXFLAGS := $(if $(SANITIZE),-O0,-O2) $(CXXFLAGS)
 override CXXFLAGS += -std=c++20 -fPIC -fvisibility=hidden -pthread -MMD -MP $(SANITIZERS) \
   -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror) \
-  -I. -idirafter ../build/unpacked/usr/include $(NODE_INCLUDES) -DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_ADDON_API_CPP_EXCEPTIONS_ALL
+  -I. -isystem ../build/headers -idirafter ../build/unpacked/usr/include $(NODE_INCLUDES) -DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_ADDON_API_CPP_EXCEPTIONS_ALL
 COMMON_FLAGS := $(CXXFLAGS)
 override LDFLAGS += -pthread $(SANITIZERS)
 override LDLIBS += -ldl

@@ -1,13 +1,10 @@
 import { ZescopeError } from '../shared/errors.ts';
 import { findProgram } from './programs.ts';
+import { installAdvice } from './system/advice.js';
 
 const TOOLS = {
-  ocloc: {
-    title: 'Intel’s offline compiler',
-    variable: 'ZESCOPE_OCLOC',
-    packages: 'intel-ocloc, or on Debian 12 intel-opencl-icd',
-  },
-  iga64: { title: 'Intel’s disassembler', variable: 'ZESCOPE_IGA64', packages: 'on Debian, libigc-tools' },
+  ocloc: { title: 'Intel’s offline compiler', variable: 'ZESCOPE_OCLOC' },
+  iga64: { title: 'Intel’s disassembler', variable: 'ZESCOPE_IGA64' },
 };
 export type IntelTool = keyof typeof TOOLS;
 
@@ -16,10 +13,10 @@ export function findIntelTool(tool: IntelTool, env: NodeJS.ProcessEnv): string |
 }
 
 export function missingIntelTool(tool: IntelTool): { message: string; fix: string } {
-  const { title, variable, packages } = TOOLS[tool];
+  const { title, variable } = TOOLS[tool];
   return {
     message: `This needs ${tool}, ${title}, and it was not found.`,
-    fix: `Install it (${packages}), or name it in ${variable}.`,
+    fix: `${installAdvice(tool)} Or name it in ${variable}.`,
   };
 }
 

@@ -10,6 +10,9 @@ function findPackageRoot(folder: string): string {
 
 export const packageRoot = findPackageRoot(import.meta.dirname);
 
+/** Has ocloc where the system packages it only with a GPU driver. Its library is in `lib`, beside this folder. */
+export const unpackedPrograms = path.join(packageRoot, 'build/ocloc/bin');
+
 /** The built form of a `NAME.entry.ts`. */
 export function programPath(name: string): string {
   return path.join(packageRoot, 'dist/server', `${name}.js`);

@@ -10,7 +10,8 @@ MIX_OCLGRIND := $(call objects,$(addprefix mix/,addon.cc execute.cc internals.cc
 $(MIX_OCLGRIND): override CXXFLAGS += -fno-rtti -isystem $(LLVM_ROOT)/include
 $(call objects,mix/internals.cc): override CXXFLAGS += -fno-access-control
 
-ALL += $(OUT)/mix.node
+# Few systems offer Oclgrind, and its absence is no failure.
+ALL += $(if $(wildcard $(LLVM_ROOT)/include/llvm),$(OUT)/mix.node)
 $(OUT)/mix.node: $(MIX_OCLGRIND) $(MIX_PURE)
 $(OUT)/mix.node: override LDLIBS += -loclgrind -L$(LLVM_ROOT)/lib -lLLVM
 

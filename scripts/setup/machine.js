@@ -1,28 +1,31 @@
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { hasProgram, isInAny, outputOf, root } from './shell.js';
+import { findLibrary, openClDrivers } from '../../server/system/files.js';
+import { hasProgram, isInAny, root } from './shell.js';
 
 /** Where packages that are only unpacked go. */
 export const unpacked = path.join(root, 'build/unpacked');
+/** Has links to the headers that the compiler would not find by itself. */
+export const linkedHeaders = path.join(root, 'build/headers');
+/** The prefix of an ocloc that was taken out of a driver's package. */
+export const ownOcloc = path.join(root, 'build/ocloc');
 
-const ICD_FOLDER = '/etc/OpenCL/vendors';
+/** @param {string} name */
+export function compilerFinds(name) {
+  const { CPATH, CPLUS_INCLUDE_PATH } = process.env;
+  const folders = ['/usr/include', '/usr/local/include', path.join(unpacked, 'usr/include'), CPATH, CPLUS_INCLUDE_PATH];
+  return isInAny(folders.join(path.delimiter), name);
+}
 
 /** @returns {import('./requirements.js').Machine} */
 export function thisMachine() {
-  const { CPATH, LD_LIBRARY_PATH } = process.env;
-  const libraries = outputOf(['/sbin/ldconfig', '-p']);
-  const headerFolders = ['/usr/include', '/usr/local/include', path.join(unpacked, 'usr/include'), CPATH].join(
-    path.delimiter,
-  );
-  const icdFiles = existsSync(ICD_FOLDER) ? readdirSync(ICD_FOLDER).map((name) => path.join(ICD_FOLDER, name)) : [];
-  const drivers = icdFiles
-    .filter((file) => file.endsWith('.icd') && existsSync(file))
-    .map((file) => readFileSync(file, 'utf8'));
+  const { libraries } = openClDrivers(process.env);
+  const programFolders = [path.join(unpacked, 'usr/bin'), path.join(ownOcloc, 'bin')].join(path.delimiter);
   return {
-    hasProgram: (...names) =>
-      hasProgram(...names) || names.some((name) => existsSync(path.join(unpacked, 'usr/bin', name))),
-    hasLibrary: (name) => libraries.includes(`\t${name} `) || isInAny(LD_LIBRARY_PATH, name),
-    hasHeader: (name) => isInAny(headerFolders, name),
-    hasOpenClDriver: (pattern) => drivers.some((driver) => pattern.test(driver)),
+    hasProgram: (...names) => hasProgram(...names) || names.some((name) => isInAny(programFolders, name)),
+    hasLibrary: (name) => findLibrary(name, process.env) !== undefined,
+    hasHeader: (name) => compilerFinds(name) || existsSync(path.join(linkedHeaders, name)),
+    hasOpenClDriver: (pattern) => libraries.some((library) => pattern.test(library)),
+    variable: (name) => process.env[name],
   };
 }

@@ -1,5 +1,10 @@
 // What zescope needs from the system. Each need is looked for as a file or a program, so the user's own build of
 // anything counts, whatever installed it.
+import { packagesFor } from '../../server/system/advice.js';
+import { DRIVER_WITH_OCLOC, SPIRV_TOOLS } from '../../server/system/packages.js';
+
+/** @typedef {import('../../server/system/packages.js').Need} Need */
+/** @typedef {import('../../server/system/system.js').System} System */
 
 /**
  * @typedef {object} Machine
@@ -7,106 +12,131 @@
  * @property {(name: string) => boolean} hasLibrary
  * @property {(name: string) => boolean} hasHeader
  * @property {(pattern: RegExp) => boolean} hasOpenClDriver
+ * @property {(name: string) => string | undefined} variable
  */
 
 /**
  * @typedef {object} Requirement
- * @property {string} name Debian's package.
- * @property {string} purpose
- * @property {(machine: Machine) => boolean} present
- * @property {(machine: Machine) => boolean} [wouldDisplace] Installing it could replace part of the user's GPU stack.
+ * @property {Need} need
+ * @property {(machine: Machine, system: System) => boolean} present
  * @property {boolean} [unpack] Unpacked inside build/ and not installed: that takes no rights and pulls in nothing.
  * @property {boolean} [forTests]
  */
 
 /** @param {Machine} machine */
 const hasIntelDriver = ({ hasLibrary, hasOpenClDriver }) =>
-  hasLibrary('libze_intel_gpu.so.1') ||
-  hasLibrary('libigc.so.1') ||
-  hasLibrary('libigc.so.2') ||
-  hasOpenClDriver(/igdrcl/);
+  hasLibrary('libze_intel_gpu.so.1') || hasOpenClDriver(/igdrcl/);
 
-/**
- * @param {string} name
- * @param {string} purpose
- * @param {string[]} programs
- * @returns {Requirement}
- */
-const program = (name, purpose, programs = [name]) => ({
-  name,
-  purpose,
-  present: (machine) => machine.hasProgram(...programs),
+/** @param {Machine} machine */
+export const hasIntelCompiler = ({ hasLibrary }) => hasLibrary('libigc.so.1') || hasLibrary('libigc.so.2');
+
+/** @type {(need: Need, ...programs: string[]) => Requirement} */
+const program = (need, ...programs) => ({ need, present: (machine) => machine.hasProgram(...programs) });
+
+/** @type {(need: Need, variable: string, ...programs: string[]) => Requirement} */
+const nameable = (need, variable, ...programs) => ({
+  need,
+  present: (machine) => Boolean(machine.variable(variable)) || machine.hasProgram(...programs),
 });
 
-/**
- * @param {string} name
- * @param {string} purpose
- * @param {string} file
- * @returns {Requirement}
- */
-const header = (name, purpose, file) => ({ name, purpose, present: (machine) => machine.hasHeader(file) });
+/** @type {(need: Need, file: string) => Requirement} */
+const header = (need, file) => ({ need, present: (machine) => machine.hasHeader(file), unpack: true });
 
-const clangs = ['clang', ...Array.from({ length: 12 }, (_, at) => `clang-${13 + at}`)];
+const clangs = ['clang', ...Array.from({ length: 30 }, (_, at) => `clang-${13 + at}`)];
 
 /** @type {Requirement[]} */
 export const requirements = [
-  program('g++', 'building the native parts', ['g++', 'c++']),
-  program('make', 'building the native parts'),
-  program('python3', 'building SQLite where no ready-made build can be fetched'),
+  nameable('compiler', 'CXX', 'g++'),
+  program('make', 'make'),
+  program('python', 'python3'),
+  { need: 'levelZeroLoader', present: ({ hasLibrary }) => hasLibrary('libze_loader.so.1') },
+  header('levelZeroHeaders', 'level_zero/zes_ddi.h'),
+  { need: 'openClLoader', present: ({ hasLibrary }) => hasLibrary('libOpenCL.so.1') },
+  header('openClHeaders', 'CL/cl_layer.h'),
+  { need: 'pocl', present: ({ hasOpenClDriver }) => hasOpenClDriver(/pocl/) },
+  nameable('clang', 'ZESCOPE_CLANG', ...clangs),
+  nameable('ocloc', 'ZESCOPE_OCLOC', 'ocloc'),
+  nameable('iga64', 'ZESCOPE_IGA64', 'iga64'),
   {
-    name: 'libze1',
-    purpose: 'Intel GPUs, real or simulated',
-    present: ({ hasLibrary }) => hasLibrary('libze_loader.so.1'),
+    need: 'spirvTools',
+    present: ({ hasProgram }, { llvmOf }) => SPIRV_TOOLS.every((name) => hasProgram(`${name}-${llvmOf('pocl')}`, name)),
   },
-  { ...header('libze-dev', 'building the Level Zero parts', 'level_zero/zes_ddi.h'), unpack: true },
-  { name: 'ocl-icd-libopencl1', purpose: 'OpenCL devices', present: ({ hasLibrary }) => hasLibrary('libOpenCL.so.1') },
-  { ...header('opencl-c-headers', 'building the OpenCL parts', 'CL/cl.h'), unpack: true },
   {
-    name: 'pocl-opencl-icd',
-    purpose: 'running kernels on the CPU',
-    present: ({ hasOpenClDriver }) => hasOpenClDriver(/pocl/),
+    need: 'oclgrind',
+    present: ({ hasProgram, hasHeader, variable }, { llvmOf }) =>
+      hasProgram('oclgrind') &&
+      hasHeader('oclgrind/Plugin.h') &&
+      (Boolean(variable('LLVM_ROOT')) || hasHeader(`llvm-${llvmOf('oclgrind')}/llvm/IR/Instruction.h`)),
   },
-  program('clang-15', 'reading kernels’ signatures', clangs),
-  {
-    ...program('intel-opencl-icd', 'ocloc, which compiles kernels for Intel GPUs', ['ocloc']),
-    wouldDisplace: hasIntelDriver,
-  },
-  { ...program('libigc-tools', 'iga64, which shows Intel assembly', ['iga64']), wouldDisplace: hasIntelDriver },
-  program('llvm-spirv-15', 'kernels on the simulated GPU'),
-  program('llvm-15', 'kernels on the simulated GPU', ['llvm-link-15']),
-  program('oclgrind', 'the instruction mix'),
-  header('liboclgrind-dev', 'the instruction mix', 'oclgrind/Plugin.h'),
-  header('llvm-14-dev', 'the instruction mix', 'llvm-14/llvm/IR/Instruction.h'),
-  program('bubblewrap', 'the sandbox for kernels', ['bwrap']),
-  ...[
-    program('chromium', 'the page’s tests', ['chromium', 'chromium-browser', 'google-chrome']),
-    program('clang-format-15', 'checking the C++ format'),
-    program('openssl', 'the TLS test’s certificate'),
+  program('bubblewrap', 'bwrap'),
+  .../** @type {Requirement[]} */ ([
+    // Only the driver of Debian 12 can be tested without a root of its own.
+    { need: 'intelDriver', present: (machine, system) => hasIntelDriver(machine) || !oclocComesWithDriver(system) },
+    program('chromium', 'chromium', 'chromium-browser', 'google-chrome'),
+    program('clangFormat', 'clang-format-15'),
+    program('openssl', 'openssl'),
     // Installing it would start a server.
-    { ...program('prometheus', 'the Prometheus tests', ['promtool']), unpack: true },
-    { ...header('doctest-dev', 'the native tests', 'doctest/doctest.h'), unpack: true },
-  ].map((requirement) => ({ ...requirement, forTests: true })),
+    { ...program('prometheus', 'promtool'), unpack: true },
+    header('doctest', 'doctest/doctest.h'),
+  ]).map((requirement) => ({ ...requirement, forTests: true })),
 ];
 
-/**
- * @param {Machine} machine
- * @param {boolean} forTests
- * @returns {{ wanted: Requirement[], withheld: Requirement[] }}
- */
-export function findMissing(machine, forTests) {
-  const missing = requirements.filter((need) => (forTests || !need.forTests) && !need.present(machine));
-  return {
-    wanted: missing.filter((need) => !need.wouldDisplace?.(machine)),
-    withheld: missing.filter((need) => need.wouldDisplace?.(machine)),
-  };
+/** @param {System} system */
+function oclocComesWithDriver(system) {
+  return packagesFor('ocloc', system)?.includes(DRIVER_WITH_OCLOC) ?? false;
 }
 
 /**
- * The GPU drivers and loaders that an installation would upgrade or remove.
+ * Another source's compiler libraries could be loaded by the user's driver in place of its own.
+ * @param {Need} need
+ * @param {Machine} machine
+ * @param {System} system
+ */
+export function wouldMixStacks(need, machine, system) {
+  if (need !== 'ocloc' && need !== 'intelDriver') return false;
+  const isFromApt = ['libze-intel-gpu1', 'libigc2', 'libigc1'].some(system.installedFromApt);
+  return (hasIntelDriver(machine) || hasIntelCompiler(machine)) && !isFromApt;
+}
+
+/**
+ * @param {Machine} machine
+ * @param {System} system
+ * @param {boolean} forTests
+ * @returns {Requirement[]}
+ */
+export function findMissing(machine, system, forTests) {
+  return requirements.filter((wanted) => (forTests || !wanted.forTests) && !wanted.present(machine, system));
+}
+
+/**
+ * The packages for what is missing, less those that the system lacks and those that could harm the user's GPU stack.
+ * @param {Requirement[]} missing
+ * @param {Machine} machine
+ * @param {System} system
+ * @returns {{ need: Need, install: string[], unpack: string[] }[]}
+ */
+export function planFor(missing, machine, system) {
+  return missing.flatMap(({ need, unpack }) => {
+    const names = packagesFor(need, system);
+    if (!names || wouldMixStacks(need, machine, system)) return [];
+    const toUnpack = names.filter((name) => unpack || (need === 'ocloc' && name === DRIVER_WITH_OCLOC));
+    return { need, install: names.filter((name) => !toUnpack.includes(name)), unpack: toUnpack };
+  });
+}
+
+/**
+ * The GPU drivers and loaders that an installation would upgrade or remove, and the drivers that it would bring unasked.
  * @param {string} simulation What `apt-get --simulate install` printed.
+ * @param {string[]} asked
  * @returns {string[]}
  */
-export function displacedDrivers(simulation) {
-  const changed = [...simulation.matchAll(/^(?:Inst|Remv) (\S+) \[/gm)].map(([, name]) => name);
-  return changed.filter((name) => /^(libze|level-zero|intel-|libig|ocl-icd|(lib)?nvidia|libcuda)/.test(name));
+export function disturbedDrivers(simulation, asked) {
+  const steps = [...simulation.matchAll(/^(?:Inst|Remv) (\S+) (\[)?/gm)];
+  return steps
+    .filter(([, name, wasInstalled]) =>
+      wasInstalled
+        ? /^(libze[1-]|level-zero|intel-|libig|ocl-icd|(lib)?nvidia|libcuda)/.test(name)
+        : /^(libze-intel|intel-level-zero|(?!pocl).*-opencl-icd)/.test(name) && !asked.includes(name),
+    )
+    .map(([, name]) => name);
 }

@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 
@@ -32,16 +32,6 @@ export function run([program, ...args], { quiet = false, env, cwd = root } = {})
     child.on('error', (error) => resolve({ ok: false, output: error.message }));
     child.on('close', (code) => resolve({ ok: code === 0, output }));
   });
-}
-
-/**
- * What a quick command prints, or nothing if it fails.
- * @param {string[]} command
- * @returns {string}
- */
-export function outputOf([program, ...args]) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: 'utf8', maxBuffer: 2 ** 26 });
-  return status === 0 ? stdout : '';
 }
 
 /**

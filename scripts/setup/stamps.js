@@ -30,7 +30,7 @@ export function stamp(step, state) {
  */
 export function fingerprint(paths) {
   const hash = createHash('sha256');
-  for (const top of paths.map((name) => path.join(root, name)).filter((name) => existsSync(name))) {
+  for (const top of paths.map((name) => path.resolve(root, name)).filter((name) => existsSync(name))) {
     const names = statSync(top).isDirectory() ? readdirSync(top, { recursive: true, encoding: 'utf8' }).sort() : [''];
     for (const name of names)
       hash.update(`${name} ${statSync(path.join(top, name), { throwIfNoEntry: false })?.mtimeMs}\n`);

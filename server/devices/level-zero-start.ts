@@ -1,14 +1,28 @@
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { installAdvice } from '../system/advice.js';
 import { levelZeroFailure } from './level-zero-error.ts';
 
 export const lacksLoader = (error: unknown): boolean => messageOf(error).startsWith('Cannot open');
+
+/** A loader or an addon is there and does not load. That is a fault whether or not there is a GPU. */
+export const isLoadFailure = (message: string): boolean => message.includes(' cannot be loaded (');
+
+/** For a library that the dynamic linker refuses. */
+export function linkerAdvice(said: string): string {
+  return /GLIBCXX_|CXXABI_/.test(said)
+    ? 'It needs a newer libstdc++ than the one that Node loads. Put the folder of that one first in LD_LIBRARY_PATH, or use the system’s Node.'
+    : 'Install it again with what it depends on, or take the faulty copy’s folder out of LD_LIBRARY_PATH.';
+}
 
 /** Why Level Zero did not start, with the fix. Other errors are given back as they are. */
 export function initializationError(error: unknown): unknown {
   const explained = (kind: 'environment' | 'denied', cause: string, fix: string): ZescopeError =>
     new ZescopeError(kind, `${cause} (${messageOf(error)}).`, { fix });
 
-  if (lacksLoader(error)) return explained('environment', 'There is no Level Zero loader', 'Install libze1.');
+  if (messageOf(error).startsWith('Cannot open libze_loader.so.1: cannot open shared object file'))
+    return explained('environment', 'There is no Level Zero loader', installAdvice('levelZeroLoader'));
+  if (lacksLoader(error))
+    return explained('environment', 'The Level Zero loader cannot be loaded', linkerAdvice(messageOf(error)));
   switch (levelZeroFailure(error)?.result) {
     case 'INSUFFICIENT_PERMISSIONS':
       return explained(

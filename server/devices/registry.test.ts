@@ -14,8 +14,10 @@ test('a simulated GPU that was asked for and cannot start is an error, unless an
   const app = withoutLoader('arc');
   await expect(findKernelDevice(app, undefined)).rejects.toMatchObject({
     kind: 'environment',
-    message: expect.stringMatching(/^The simulated GPU did not start: There is no Level Zero loader/),
-    fix: 'Install libze1.',
+    message: expect.stringMatching(
+      /^The simulated GPU did not start: The Level Zero loader cannot be loaded .*file too short/,
+    ),
+    fix: expect.stringContaining('LD_LIBRARY_PATH'),
   });
   expect((await findKernelDevice(app, 'cpu')).kind).toBe('cpu');
 });

@@ -3,7 +3,10 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { requirements } from '../../scripts/setup/requirements.js';
 import { runDoctor } from '../../shared/api/doctor.ts';
+import { nativePath } from '../paths.ts';
 import { testSimulator } from '../simulator/testing/test-simulator.ts';
+import { packagesFor } from '../system/advice.js';
+import { thisSystem } from '../system/system.js';
 import { runCli, temporaryFolder, testApp } from '../testing/app.ts';
 import { intelGpus } from './intel-machine.ts';
 import { explainNoLevelZero } from './level-zero.ts';
@@ -43,7 +46,7 @@ test('it names the render group, and each missing program’s package', async ()
   expect(await checksOf({ renderNodeDenied: true }, { PATH: '' })).toMatchObject({
     'Level Zero': { state: 'failed', fix: expect.stringContaining('render') },
     'Kernel signatures': { state: 'absent', fix: expect.stringContaining('clang') },
-    'Intel assembly': { state: 'absent', fix: expect.stringContaining('libigc-tools') },
+    'Intel assembly': { state: 'absent', fix: expect.stringMatching(/igc.*ZESCOPE_IGA64/) },
     Sandbox: { state: 'absent', fix: expect.stringContaining('bubblewrap') },
   });
 });
@@ -54,8 +57,45 @@ test('it names every package that the set-up asks for, when all that each brings
   const answers = await Promise.all(lacking.map((env) => runCli(['doctor', '--json'], { env })));
   const words = answers.flatMap(({ json }) => json().checks.flatMap(({ fix = '' }) => fix.match(/[\w+-]+/g) ?? []));
   // Without python3 the installation itself fails, and says so.
-  const packages = requirements.filter(({ forTests, name }) => !forTests && name !== 'python3');
-  expect(packages.map(({ name }) => name).filter((name) => !words.includes(name))).toEqual([]);
+  const system = thisSystem(process.env);
+  const packages = requirements
+    .filter(({ forTests, need }) => !forTests && need !== 'python')
+    .flatMap(({ need }) => packagesFor(need, system) ?? []);
+  expect(packages).toContain('bubblewrap');
+  expect(packages.filter((name) => !words.includes(name))).toEqual([]);
+});
+
+function folderWithJunk(name) {
+  const folder = temporaryFolder();
+  writeFileSync(path.join(folder, name), 'junk');
+  return folder;
+}
+
+test.each([[[]], [['--simulate', 'auto']], [['--simulate', 'arc']]])(
+  'a loader that does not load is a failure, in the linker’s words (%j)',
+  async (simulate) => {
+    const LD_LIBRARY_PATH = folderWithJunk('libze_loader.so.1');
+    const { code, json } = await runCli(['doctor', ...simulate, '--json'], { env: { LD_LIBRARY_PATH } });
+    expect(code).toBe(1);
+    expect(json().checks[0]).toMatchObject({ state: 'failed', message: expect.stringContaining('file too short') });
+  },
+);
+
+test('so is a driver that does not load', async () => {
+  const LD_LIBRARY_PATH = folderWithJunk('libze_intel_gpu.so.1');
+  const { json } = await runCli(['doctor', '--json'], { env: { LD_LIBRARY_PATH } });
+  expect(json().checks[0]).toMatchObject({ state: 'failed', message: expect.stringMatching(/driver.*file too short/) });
+});
+
+test('so is an addon that does not load, though Sysman finds the card, and `auto` says so to any command', async () => {
+  const ZESCOPE_NATIVE_DIR = folderWithJunk('metrics.node');
+  for (const name of ['clock.node', 'sysman.node', 'opencl.node', 'libze_simulator.so'])
+    symlinkSync(nativePath(name), path.join(ZESCOPE_NATIVE_DIR, name));
+  const options = { env: { ZESCOPE_NATIVE_DIR, ZESCOPE_LOG: 'error' } };
+  const { json } = await runCli(['doctor', '--simulate', 'arc', '--json'], options);
+  expect(json().devices[0].simulated).toBe(true);
+  expect(json().checks[0]).toMatchObject({ state: 'failed', fix: expect.stringContaining('build/native') });
+  expect((await runCli(['devices', '--simulate', 'auto'], options)).stderr).toContain('metrics.node: file too short');
 });
 
 test('a healthy device passes on the command line', async () => {
@@ -103,6 +143,8 @@ test.each([
   [{ gpus: [{ ...gpu, kernelDriver: 'vfio-pci' }] }, /bound to vfio-pci/],
   [{ gpus: [{ ...gpu, renderNode: { ...node, exists: false } }] }, /--device \/dev\/dri/],
   [{ gpus: [{ ...gpu, renderNode: { ...node, usable: false } }] }, /usermod -aG video/],
+  [{ gpus: [], hasWslGpu: true }, /Windows lends to WSL.*driver in Windows/],
+  [{ driverFault: "version `GLIBCXX_3.4.32' not found" }, /GLIBCXX_3.4.32.*newer libstdc\+\+/],
   [{ hasLoader: false }, /libze1/],
   [{ hasDriver: false }, /libze_intel_gpu/],
   [{}, /0xe20b.*newer than the GPU/],

@@ -9,8 +9,9 @@ import type { App } from '../app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { findIntelTool, missingIntelTool } from '../intel-tools.ts';
 import { diagnoseCounters } from '../metrics/diagnosis.ts';
+import { installAdvice } from '../system/advice.js';
 import { telemetry } from '../telemetry/telemetry.ts';
-import { whyNoIntelGpu } from './level-zero.ts';
+import { loadFailure, whyNoIntelGpu } from './level-zero.ts';
 import { toolChecks } from './tools.ts';
 
 const INVITATION = '`zescope self-check` tests what zescope assumes of an Intel GPU: see docs/self-check.md.';
@@ -40,12 +41,13 @@ async function libraryChecks(app: App, list: DeviceList): Promise<Check[]> {
   return [
     {
       capability: 'Level Zero',
-      ...(intel ? { ...intel, message: `${intel.message}. ${INVITATION}` } : await whyNoIntelGpu(app, list)),
+      ...(loadFailure(list) ??
+        (intel ? { ...intel, message: `${intel.message}. ${INVITATION}` } : await whyNoIntelGpu(app, list))),
     },
     { capability: 'NVML', ...(found('nvidia') ?? absent('NVML', 'No NVIDIA GPU was found.')) },
     {
       capability: 'OpenCL on the CPU',
-      ...(found('cpu') ?? absent('OpenCL', 'No CPU device was found.', 'Install PoCL (on Debian, pocl-opencl-icd).')),
+      ...(found('cpu') ?? absent('OpenCL', 'No CPU device was found.', installAdvice('pocl'))),
     },
   ];
 }

@@ -5,33 +5,67 @@ import type { App } from '../app.ts';
 import { findIntelTool, missingIntelTool, type IntelTool } from '../intel-tools.ts';
 import { clangPath, noClang } from '../kernels/source/clang.ts';
 import { nativePath } from '../paths.ts';
-import { findProgram, hasLibrary } from '../programs.ts';
+import { findProgram } from '../programs.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
+import { MODELS } from '../simulator/variables.ts';
+import { installAdvice } from '../system/advice.js';
+import { findLibrary } from '../system/files.js';
+import { SPIRV_TOOLS, type Need } from '../system/packages.js';
+import { poclsLlvm } from '../system/system.js';
 
-const REBUILD = 'then run `npm run build` in the zescope folder.';
 const NATIVE_PARTS = [
-  { capability: 'Support for Level Zero', file: 'metrics.node', headers: 'libze-dev' },
-  { capability: 'Support for OpenCL', file: 'opencl.node', headers: 'opencl-c-headers' },
-];
+  { capability: 'Support for Level Zero', file: 'metrics.node', headers: 'levelZeroHeaders' },
+  { capability: 'Support for OpenCL', file: 'opencl.node', headers: 'openClHeaders' },
+] as const;
 
-function presence(capability: string, found: string | false | undefined, message: string, fix: string): Check {
-  return found ? { capability, state: 'ok', message: found } : { capability, state: 'absent', message, fix };
+type Lack = Pick<Check, 'message' | 'fix'>;
+
+const isBuilt = (file: string): boolean => existsSync(nativePath(file));
+const installAndBuild = (...needs: Need[]): string =>
+  `${installAdvice(...needs)} Then run \`npm run build\` in the zescope folder.`;
+
+function presence(capability: string, found: string | false | undefined, lack: () => Lack): Check {
+  return found ? { capability, state: 'ok', message: found } : { capability, state: 'absent', ...lack() };
 }
 
 function intelToolCheck(capability: string, tool: IntelTool, env: NodeJS.ProcessEnv): Check {
-  const { message, fix } = missingIntelTool(tool);
-  return presence(capability, findIntelTool(tool, env), message, fix);
+  return presence(capability, findIntelTool(tool, env), () => missingIntelTool(tool));
 }
 
 /** A part whose headers were missing was left out of the build, and only says later that it was not built. */
 function buildChecks(): Check[] {
-  const isBuilt = (file: string): boolean => existsSync(nativePath(file));
-  const compiler = isBuilt('clock.node') ? [] : ['g++', 'make'];
+  const compiler: Need[] = isBuilt('clock.node') ? [] : ['compiler', 'make'];
   return NATIVE_PARTS.filter(({ file }) => !isBuilt(file)).map(({ capability, headers }) => ({
     capability,
     state: 'absent',
     message: 'Our part for it was not built.',
-    fix: `Install ${listed([...compiler, headers])}, ${REBUILD}`,
+    fix: `${installAndBuild(...compiler, headers)} Headers that you have elsewhere can be named in ZESCOPE_HEADERS.`,
+  }));
+}
+
+function simulatorCheck(env: NodeJS.ProcessEnv): Check {
+  const works = isBuilt('libze_simulator.so') && findLibrary('libze_loader.so.1', env) !== undefined;
+  return presence('Simulated GPU', works && `\`--simulate\` takes ${listed([...MODELS], 'or', Infinity)}.`, () =>
+    isBuilt('libze_simulator.so')
+      ? { message: 'The Level Zero loader is missing.', fix: installAdvice('levelZeroLoader') }
+      : {
+          message: 'The simulated driver was not built.',
+          fix: installAndBuild('levelZeroLoader', 'levelZeroHeaders', 'openClHeaders'),
+        },
+  );
+}
+
+function simulatedKernelsCheck(env: NodeJS.ProcessEnv): Check {
+  const capability = 'Kernels on the simulated GPU';
+  const llvm = poclsLlvm(env);
+  if (!llvm) {
+    const fix = installAdvice('openClLoader', 'pocl');
+    return { capability, state: 'absent', message: 'They run on PoCL, which was not found.', fix };
+  }
+  const tools = SPIRV_TOOLS.map((name) => findProgram(`${name}-${llvm}`, env) ?? findProgram(name, env));
+  return presence(capability, tools.every(Boolean) && tools.join(', '), () => ({
+    message: `They need ${listed(SPIRV_TOOLS)} of LLVM ${llvm}, which PoCL was built with.`,
+    fix: installAdvice('spirvTools'),
   }));
 }
 
@@ -49,32 +83,17 @@ async function sandboxCheck(app: App): Promise<Check> {
 /** The programs and libraries that are not about any one device. */
 export async function toolChecks(app: App): Promise<Check[]> {
   const { env } = app.config;
-  const hasOclgrind = existsSync(nativePath('mix.node')) && findProgram('oclgrind', env);
-  const hasSimulator = existsSync(nativePath('libze_simulator.so')) && (await hasLibrary('libze_loader.so.1', env));
-  const translators = ['llvm-spirv-15', 'llvm-link-15'].map((name) => findProgram(name, env));
   return [
     ...buildChecks(),
-    presence('Kernel signatures', app.get(clangPath), noClang.message, noClang.fix),
+    presence('Kernel signatures', app.get(clangPath), () => noClang),
     intelToolCheck('Compiling for Intel GPUs', 'ocloc', env),
     intelToolCheck('Intel assembly', 'iga64', env),
-    presence(
-      'Instruction mix',
-      hasOclgrind,
-      'Oclgrind, or our plugin for it, is missing.',
-      `Install oclgrind, liboclgrind-dev and llvm-14-dev, ${REBUILD}`,
-    ),
-    presence(
-      'Simulated GPU',
-      hasSimulator && '`--simulate` takes arc, max or igpu.',
-      'The simulated driver or the loader is missing.',
-      `Install libze1 and libze-dev, ${REBUILD}`,
-    ),
-    presence(
-      'Kernels on the simulated GPU',
-      translators.every(Boolean) && translators.join(', '),
-      'llvm-spirv-15 or llvm-link-15 was not found.',
-      'Install llvm-spirv-15 and llvm-15.',
-    ),
+    presence('Instruction mix', isBuilt('mix.node') && findProgram('oclgrind', env), () => ({
+      message: 'Oclgrind, or our plugin for it, is missing.',
+      fix: installAndBuild('oclgrind'),
+    })),
+    simulatorCheck(env),
+    simulatedKernelsCheck(env),
     await sandboxCheck(app),
   ];
 }

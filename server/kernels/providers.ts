@@ -1,8 +1,10 @@
 import { ZescopeError, messageOf } from '../../shared/errors.ts';
 import type { DeviceProvider } from '../devices/provider.ts';
+import { installAdvice } from '../system/advice.js';
 import { DRIVER_DEADLINE_MS, askRunner } from './runner-process.ts';
 
-const fix = 'Install an OpenCL loader and PoCL (on Debian: apt install ocl-icd-libopencl1 pocl-opencl-icd).';
+const noOpenCl = (message: string): ZescopeError =>
+  new ZescopeError('environment', message, { fix: installAdvice('openClLoader', 'pocl') });
 
 const openCl: DeviceProvider = {
   name: 'OpenCL',
@@ -10,11 +12,9 @@ const openCl: DeviceProvider = {
     const sightings = await askRunner(app, 'any', (runner) =>
       runner.call('devices', null, { deadlineMs: DRIVER_DEADLINE_MS }),
     ).catch((error: unknown) => {
-      throw error instanceof ZescopeError && error.fix
-        ? error
-        : new ZescopeError('environment', messageOf(error), { fix });
+      throw error instanceof ZescopeError && error.fix ? error : noOpenCl(messageOf(error));
     });
-    if (sightings.length === 0) throw new ZescopeError('environment', 'The OpenCL loader found no device.', { fix });
+    if (sightings.length === 0) throw noOpenCl('The OpenCL loader found no device.');
     return sightings;
   },
 };

@@ -1,3 +1,6 @@
+import { errorBody, messageOf, messageWithFix } from '../../shared/errors.ts';
+import type { Service } from '../app.ts';
+import { isLoadFailure } from '../devices/level-zero-start.ts';
 import type { DeviceProvider } from '../devices/provider.ts';
 import { isSimulated } from '../simulator/label.ts';
 import { countersDriver } from './level-zero/driver.ts';
@@ -9,10 +12,22 @@ function driverVersionText(version: number): string {
   return `${version >>> 24}.${(version >>> 16) & 0xff}.${version & 0xffff}`;
 }
 
+/** `--simulate auto` goes on with whatever device is left, so nothing else would say why the GPU is gone. */
+const loadFailureLog: Service<(error: unknown) => never> = ({ config, log }) => {
+  let isDue = config.simulate === 'auto';
+  return (error) => {
+    if (isDue && isLoadFailure(messageOf(error))) {
+      log.error(messageWithFix(errorBody(error)));
+      isDue = false;
+    }
+    throw error;
+  };
+};
+
 const levelZeroCards: DeviceProvider = {
   name: 'Level Zero',
   async discover(app) {
-    const cards = await app.get(countersDriver).cards();
+    const cards = await app.get(countersDriver).cards().catch(app.get(loadFailureLog));
     return cards.map(({ uuid, name, tiles, vendorId, driverVersion, counters }) => ({
       uuid,
       name,

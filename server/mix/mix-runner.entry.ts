@@ -27,7 +27,7 @@ function loadOclgrind(): MixAddon {
     return loadAddon<MixAddon>('mix');
   } catch (error) {
     throw new ZescopeError('environment', `The instruction mix needs Oclgrind. ${messageOf(error)}`, {
-      fix: 'Install it with its headers (on Debian 12: apt install liboclgrind-dev llvm-14-dev), then run `npm run build`.',
+      fix: '`zescope doctor` says how to get it on this system.',
     });
   }
 }

@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import type { Missing } from '../../shared/model/reading.ts';
 import type { Config, Service } from '../app.ts';
 import { findProgram } from '../programs.ts';
+import { installAdvice } from '../system/advice.js';
 import { sandboxLimits } from './limits.ts';
 import { viewArguments, visibleVariables, type DeviceNeed } from './view.ts';
 
@@ -58,7 +59,7 @@ export const sandbox: Service<Promise<Sandbox>> = async ({ config }): Promise<Sa
   if (config.env.ZESCOPE_SANDBOX === 'off') return unusable('The sandbox is turned off.', 'Unset ZESCOPE_SANDBOX.');
   const [bwrap, prlimit] = ['bwrap', 'prlimit'].map((name) => findProgram(name, config.env));
   if (!bwrap || !prlimit)
-    return unusable(`${bwrap ? 'prlimit' : 'bwrap'} was not found.`, 'Install bubblewrap and util-linux.');
+    return unusable(`${bwrap ? 'prlimit' : 'bwrap'} was not found.`, installAdvice(bwrap ? 'prlimit' : 'bubblewrap'));
 
   const wrap = wrapWith(bwrap, prlimit, config);
   const { command, env } = wrap({ command: [prlimit, '--version'], env: config.env, device: false });

@@ -7,14 +7,14 @@ import { attempt } from '../../shared/errors.ts';
 import type { Device } from '../../shared/model/device.ts';
 import type { App } from '../app.ts';
 import { intelGpus } from '../doctor/intel-machine.ts';
-import { findLibrary } from '../programs.ts';
 import { sandbox } from '../sandbox/sandbox.ts';
+import { findLibrary } from '../system/files.js';
 
 const SETTINGS = ['ZE_FLAT_DEVICE_HIERARCHY', 'ZE_AFFINITY_MASK'];
 
 /** Each of these names is a link to a file whose name has the whole version. */
-async function libraryVersion(names: string[], env: NodeJS.ProcessEnv): Promise<string | null> {
-  const file = (await Promise.all(names.map((name) => findLibrary(name, env)))).find(Boolean);
+function libraryVersion(names: string[], env: NodeJS.ProcessEnv): string | null {
+  const file = names.map((name) => findLibrary(name, env)).find(Boolean);
   return (file && attempt(() => /\.so\.([\d.]+)[^/]*$/.exec(realpathSync(file))?.[1])) ?? null;
 }
 
@@ -34,11 +34,11 @@ export async function describeMachine(
       node: process.versions.node,
       distribution: distribution(),
       kernel: `${os.type()} ${os.release()} ${os.machine()}`,
-      loader: await libraryVersion(['libze_loader.so.1'], env),
+      loader: libraryVersion(['libze_loader.so.1'], env),
       driver: device.simulated ? `${device.driver} (simulated)` : device.driver,
-      compiler: await libraryVersion(['libigc.so.2', 'libigc.so.1'], env),
-      metricsDiscovery: await libraryVersion(['libigdmd.so.1'], env),
-      metricsLibrary: await libraryVersion(['libigdml.so.1'], env),
+      compiler: libraryVersion(['libigc.so.2', 'libigc.so.1'], env),
+      metricsDiscovery: libraryVersion(['libigdmd.so.1'], env),
+      metricsLibrary: libraryVersion(['libigdml.so.1'], env),
     },
     machine: {
       intelGpus: intelGpus().map(({ deviceId, kernelDriver = null }) => ({ pciId: deviceId, kernelDriver })),

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { ZescopeError, attempt } from '../../../shared/errors.ts';
 import type { Service } from '../../app.ts';
 import { findProgram, programFolders } from '../../programs.ts';
+import { installAdvice } from '../../system/advice.js';
 import type { ToolResult, Workspace } from '../workspace.ts';
 
 const CLANG_DEADLINE_MS = 60_000;
@@ -21,7 +22,9 @@ export const clangPath: Service<string | undefined> = ({ config: { env } }) =>
 
 export const noClang = {
   message: 'clang is needed to read a kernel’s signature, and none is on the PATH.',
-  fix: 'Install it (on Debian: apt install clang-15), or name one in ZESCOPE_CLANG.',
+  get fix(): string {
+    return `${installAdvice('clang')} Or name one in ZESCOPE_CLANG.`;
+  },
 };
 
 /** Runs the front end itself, whose options have changed less between versions than the driver's defaults. */

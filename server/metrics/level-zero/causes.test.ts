@@ -43,6 +43,8 @@ test.each([
 });
 
 test('only the library that is missing is named', () => {
-  expect(catalogueProblem('it failed', ['libigdml.so.1']).fix).toBe('Install intel-metrics-library.');
+  const { fix } = catalogueProblem('it failed', ['libigdml.so.1']);
+  expect(fix).toContain('metrics-library');
+  expect(fix).not.toContain('discovery');
   expect(catalogueProblem('it failed', []).fix).toMatch(/^Update/);
 });

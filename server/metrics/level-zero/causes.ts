@@ -4,11 +4,13 @@ import path from 'node:path';
 import { attempt, messageOf } from '../../../shared/errors.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import { levelZeroFailure } from '../../devices/level-zero-error.ts';
+import { installAdvice } from '../../system/advice.js';
+import type { Need } from '../../system/packages.js';
 
-/** What Intel's driver needs for counters, and the project that each comes from. */
-export const METRIC_LIBRARIES: Record<string, string> = {
-  'libigdmd.so.1': 'intel-metrics-discovery',
-  'libigdml.so.1': 'intel-metrics-library',
+/** What Intel's driver needs for counters, and what brings each. */
+export const METRIC_LIBRARIES: Record<string, Need> = {
+  'libigdmd.so.1': 'metricsDiscovery',
+  'libigdml.so.1': 'metricsLibrary',
 };
 
 const PARANOID_SETTINGS = new Map([
@@ -83,12 +85,12 @@ export function catalogueProblem(said: string, missingLibraries: string[]): Miss
     return {
       reason: 'unsupported',
       message: `The driver cannot load ${missingLibraries.join(' or ')} (${said}).`,
-      fix: `Install ${missingLibraries.map((name) => METRIC_LIBRARIES[name]).join(' and ')}.`,
+      fix: installAdvice(...missingLibraries.map((name) => METRIC_LIBRARIES[name])),
     };
   }
   return {
     reason: 'unsupported',
     message: `The driver has no counters for it (${said}).`,
-    fix: `Update ${Object.values(METRIC_LIBRARIES).join(' and ')} to match the driver, or hide any GPU that they do not know with ZE_AFFINITY_MASK.`,
+    fix: `Update ${Object.keys(METRIC_LIBRARIES).join(' and ')} to match the driver, or hide any GPU that they do not know with ZE_AFFINITY_MASK.`,
   };
 }

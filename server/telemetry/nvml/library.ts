@@ -1,7 +1,7 @@
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import type { App } from '../../app.ts';
 import { DeviceHost } from '../../devices/host.ts';
-import { hasLibrary } from '../../programs.ts';
+import { findLibrary } from '../../system/files.js';
 import { listCards, type Library, type Opened } from '../library.ts';
 import type { PollingMethods } from '../polling-host.ts';
 
@@ -23,8 +23,7 @@ export class NvmlLibrary implements Library {
   }
 
   async open(): Promise<Opened> {
-    if (!(await hasLibrary(FILE, this.#env)))
-      throw new ZescopeError('environment', `NVIDIA's ${FILE} is not installed.`);
+    if (!findLibrary(FILE, this.#env)) throw new ZescopeError('environment', `NVIDIA's ${FILE} is not installed.`);
     try {
       return { cards: await listCards(this.host), interface: 'NVML' };
     } catch (error) {

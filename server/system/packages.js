@@ -1,0 +1,161 @@
+// What each thing that zescope needs is called on each system. This folder is plain JavaScript, because the set-up
+// scripts read it before anything is built.
+
+/**
+ * @typedef {object} Packaging
+ * @property {string} purpose
+ * @property {string[]} apt Sets of packages, of which the first that is offered whole is taken. N is LLVM's version.
+ * @property {string} [fedora]
+ * @property {string} [rhel]
+ * @property {string} [conda] conda-forge's.
+ * @property {'pocl' | 'oclgrind'} [llvmOf] Whose LLVM it has to match.
+ * @property {string} [library] The file that is loaded by name.
+ * @property {boolean} [fromIntel] Intel's repositories for Ubuntu and RHEL have it.
+ * @property {string} [otherwise] How to get it where no package is offered.
+ */
+
+/** @param {string} name */
+const rpm = (name) => ({ fedora: name, rhel: name });
+
+const BUILDING = 'building the native parts';
+
+/** @satisfies {Record<string, Packaging>} */
+const table = {
+  compiler: { purpose: BUILDING, apt: ['g++'], ...rpm('gcc-c++'), conda: 'gxx' },
+  make: { purpose: BUILDING, apt: ['make'], ...rpm('make'), conda: 'make' },
+  python: {
+    purpose: 'building SQLite where no ready-made build can be fetched',
+    apt: ['python3'],
+    ...rpm('python3'),
+    conda: 'python',
+  },
+  levelZeroLoader: {
+    purpose: 'Intel GPUs, real or simulated',
+    apt: ['libze1', 'level-zero'],
+    fedora: 'oneapi-level-zero',
+    rhel: 'level-zero',
+    conda: 'level-zero',
+    library: 'libze_loader.so.1',
+    fromIntel: true,
+  },
+  levelZeroHeaders: {
+    purpose: 'building the Level Zero parts',
+    apt: ['libze-dev', 'level-zero-dev'],
+    fedora: 'oneapi-level-zero-devel',
+    rhel: 'level-zero-devel',
+    fromIntel: true,
+    otherwise: 'Clone github.com/oneapi-src/level-zero, and name its folder in ZESCOPE_HEADERS.',
+  },
+  openClLoader: {
+    purpose: 'OpenCL devices',
+    apt: ['ocl-icd-libopencl1'],
+    ...rpm('ocl-icd'),
+    conda: 'ocl-icd',
+    library: 'libOpenCL.so.1',
+  },
+  openClHeaders: {
+    purpose: 'building the OpenCL parts',
+    apt: ['opencl-c-headers'],
+    ...rpm('opencl-headers'),
+    conda: 'opencl-headers',
+  },
+  pocl: { purpose: 'running kernels on the CPU', apt: ['pocl-opencl-icd'], fedora: 'pocl', conda: 'pocl-cpu ocl-icd' },
+  clang: {
+    purpose: 'reading kernels’ signatures',
+    apt: ['clang-N', 'clang'],
+    ...rpm('clang'),
+    conda: 'clang',
+    llvmOf: 'pocl',
+  },
+  spirvTools: {
+    purpose: 'kernels on the simulated GPU',
+    apt: ['llvm-spirv-N clang-N llvm-N'],
+    fedora: 'spirv-llvm-translator-tools clang',
+    conda: 'llvm-spirv-N clang-N',
+    llvmOf: 'pocl',
+    otherwise: 'Install the llvm-spirv and clang of the LLVM that PoCL was built with.',
+  },
+  intelDriver: {
+    purpose: 'Intel GPUs',
+    apt: ['libze-intel-gpu1 intel-opencl-icd', 'intel-level-zero-gpu intel-opencl-icd', 'intel-opencl-icd'],
+    fedora: 'intel-level-zero intel-opencl',
+    rhel: 'intel-level-zero-gpu intel-opencl',
+    library: 'libze_intel_gpu.so.1',
+    fromIntel: true,
+    otherwise: 'Install the packages that the latest release of github.com/intel/compute-runtime lists.',
+  },
+  ocloc: {
+    purpose: 'ocloc, which compiles kernels for Intel GPUs',
+    // It loads the compiler's libraries, yet its own package does not depend on them.
+    apt: ['intel-ocloc libigc2 libigdfcl2', 'intel-ocloc libigc1 libigdfcl1', 'intel-opencl-icd libigc1 libigdfcl1'],
+    fedora: 'intel-ocloc intel-igc',
+    rhel: 'intel-ocloc intel-igc-opencl',
+    fromIntel: true,
+    otherwise:
+      'Install intel-ocloc, intel-igc-core-2 and intel-igc-opencl-2 as the latest release of github.com/intel/compute-runtime lists them.',
+  },
+  iga64: {
+    purpose: 'iga64, which shows Intel assembly',
+    apt: ['libigc2-tools', 'libigc-tools'],
+    fedora: 'intel-igc',
+    rhel: 'intel-igc-core',
+    fromIntel: true,
+    otherwise: 'Install intel-igc-core-2 from the latest release of github.com/intel/intel-graphics-compiler.',
+  },
+  metricsDiscovery: {
+    purpose: 'counters',
+    apt: ['intel-metrics-discovery'],
+    rhel: 'intel-metrics-discovery',
+    library: 'libigdmd.so.1',
+    fromIntel: true,
+    otherwise: 'Build and install github.com/intel/metrics-discovery.',
+  },
+  metricsLibrary: {
+    purpose: 'counters',
+    apt: ['intel-metrics-library', 'libigdml1'],
+    rhel: 'intel-metrics-library',
+    library: 'libigdml.so.1',
+    fromIntel: true,
+    otherwise: 'Build and install github.com/intel/metrics-library.',
+  },
+  oclgrind: {
+    purpose: 'the instruction mix',
+    apt: ['oclgrind liboclgrind-dev llvm-N-dev', 'oclgrind liboclgrind-dev'],
+    llvmOf: 'oclgrind',
+    otherwise: 'Get Oclgrind 21.10 as “Oclgrind” in docs/install.md says.',
+  },
+  bubblewrap: { purpose: 'the sandbox for kernels', apt: ['bubblewrap'], ...rpm('bubblewrap'), conda: 'bubblewrap' },
+  prlimit: { purpose: 'the sandbox’s limits', apt: ['util-linux'], ...rpm('util-linux'), conda: 'util-linux' },
+
+  chromium: { purpose: 'the page’s tests', apt: ['chromium', 'chromium-browser'], ...rpm('chromium') },
+  clangFormat: { purpose: 'checking the C++ format', apt: ['clang-format-15'], conda: 'clang-format-15' },
+  openssl: { purpose: 'the TLS test’s certificate', apt: ['openssl'], ...rpm('openssl'), conda: 'openssl' },
+  prometheus: { purpose: 'the Prometheus tests', apt: ['prometheus'], conda: 'prometheus' },
+  doctest: { purpose: 'the native tests', apt: ['doctest-dev'], ...rpm('doctest-devel'), conda: 'doctest' },
+};
+
+/** @typedef {keyof typeof table} Need */
+/** @type {Record<Need, Packaging>} */
+export const packaging = table;
+
+/** What the simulated driver runs, each as NAME-N for PoCL's LLVM or else as NAME. */
+export const SPIRV_TOOLS = ['llvm-spirv', 'clang', 'llvm-link'];
+
+/** Before ocloc had a package of its own, it came in this one, with both of Intel's GPU drivers. */
+export const DRIVER_WITH_OCLOC = 'intel-opencl-icd';
+
+const INTELS_OWN = /^(level-zero|intel-level-zero-gpu|intel-metrics-|libigdml1)/;
+const NEW_COMPILER = /^(intel-ocloc|libigc2|libigdfcl2)/;
+const DROPPED = /oclgrind|^clang-format-15/;
+
+/**
+ * What releases lack, for when apt has no lists to ask. A name alone stands for any later release.
+ * @type {Record<string, RegExp[]>}
+ */
+export const notOffered = {
+  'debian 12': [INTELS_OWN, NEW_COMPILER, /^libze-intel-gpu1|^chromium-browser/],
+  'debian 13': [INTELS_OWN, DROPPED, /^(intel-|libig|libze-intel)/],
+  debian: [INTELS_OWN, DROPPED],
+  'ubuntu 24.04': [INTELS_OWN, NEW_COMPILER, /^chromium$/],
+  ubuntu: [INTELS_OWN, DROPPED, /^chromium$/],
+};
