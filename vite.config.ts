@@ -86,8 +86,13 @@ const tests: ViteUserConfig = {
   },
 };
 
+const testbed: ViteUserConfig = {
+  test: { ...tests.test, include: ['testbed/**/*.test.ts'], globalSetup: 'testbed/setup/global.js' },
+};
+
 export default defineConfig(({ mode }) => {
   if (mode === 'test') return tests;
+  if (mode === 'testbed') return testbed;
   if (mode === 'server' || mode === 'bench') return nodePrograms(mode);
   return page;
 });

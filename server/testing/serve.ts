@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import os from 'node:os';
@@ -8,16 +8,11 @@ import { HttpApi } from '../../shared/api/http-api.ts';
 import { programPath } from '../paths.ts';
 import { testEnv } from './environment.ts';
 
-/** Starts the built server on a free port. The caller stops it. */
-export async function serve(args: string[] = [], options: { env?: NodeJS.ProcessEnv; dataDir?: string } = {}) {
-  const dataDir = options.dataDir ?? mkdtempSync(path.join(os.tmpdir(), 'zescope-test-'));
-  const child = spawn(
-    process.execPath,
-    [programPath('cli'), 'serve', '--port', '0', '--json', '--data-dir', dataDir, ...args],
-    {
-      env: { ...testEnv, ...options.env },
-    },
-  );
+/** Waits for a `serve --json` to say where it listens. */
+export async function whenServing(
+  child: ChildProcessWithoutNullStreams,
+  kill: (signal: NodeJS.Signals) => void = (signal) => child.kill(signal),
+) {
   let log = '';
   child.stderr.setEncoding('utf8').on('data', (text) => (log += text));
   const exited = once(child, 'exit');
@@ -31,12 +26,29 @@ export async function serve(args: string[] = [], options: { env?: NodeJS.Process
     origin: new URL(url).origin,
     token: new URL(url).searchParams.get('token')!,
     api: new HttpApi(url),
-    dataDir,
-    pid: child.pid!,
     log: () => log,
     async stop(signal: NodeJS.Signals = 'SIGTERM') {
-      child.kill(signal);
+      kill(signal);
       await exited;
+    },
+  };
+}
+
+/** Starts the built server on a free port. The caller stops it. */
+export async function serve(args: string[] = [], options: { env?: NodeJS.ProcessEnv; dataDir?: string } = {}) {
+  const dataDir = options.dataDir ?? mkdtempSync(path.join(os.tmpdir(), 'zescope-test-'));
+  const child = spawn(
+    process.execPath,
+    [programPath('cli'), 'serve', '--port', '0', '--json', '--data-dir', dataDir, ...args],
+    { env: { ...testEnv, ...options.env } },
+  );
+  const server = await whenServing(child);
+  return {
+    ...server,
+    dataDir,
+    pid: child.pid!,
+    async stop(signal?: NodeJS.Signals) {
+      await server.stop(signal);
       if (!options.dataDir) rmSync(dataDir, { recursive: true, force: true });
     },
   };
