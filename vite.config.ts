@@ -76,6 +76,7 @@ const tests: ViteUserConfig = {
   test: {
     include: ['{shared,server,web,scripts,native}/**/*.test.ts'],
     globalSetup: 'server/testing/build-programs.ts',
+    reporters: ['default', './scripts/testing/vitest-skips.ts'],
     setupFiles: 'shared/testing/seed.ts',
     // Tests spend much of their time waiting for other processes.
     maxWorkers: Math.max(3, Math.floor(os.availableParallelism() / 2)),

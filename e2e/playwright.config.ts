@@ -8,7 +8,7 @@ const browser = ['chromium', 'chromium-browser', 'google-chrome']
 export default defineConfig({
   outputDir: '../test-results',
   workers: 1,
-  reporter: 'list',
+  reporter: [['list'], ['../scripts/testing/playwright-skips.ts']],
   forbidOnly: Boolean(process.env.CI),
   // Only a hang should fail a test on time, however slow the machine.
   timeout: 300_000,

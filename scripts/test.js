@@ -1,6 +1,7 @@
 // `npm test` runs every check, and `npm test -- unit e2e` the stages named.
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { runTestbed, whyTestbedCannotRun } from '../testbed/setup/stage.js';
 import { nativeSources } from './native-sources.js';
 import { setUp } from './setup/index.js';
 import { unpacked } from './setup/machine.js';
@@ -8,6 +9,9 @@ import { make } from './setup/native.js';
 import { hasProgram, root, run, say, tool } from './setup/shell.js';
 
 const INSTALL_TEST = 'scripts/install.test.ts';
+
+/** Repeated at the end, where they are not lost among the tests' lines. @type {string[]} */
+const notices = [];
 
 /** The Level Zero tests also run on conda-forge's loader, which has the calls that Debian's lacks. */
 async function findNewerLoader() {
@@ -30,7 +34,7 @@ function testPrograms(folder) {
 }
 
 /** @type {Record<string, () => Generator<string[]>>} */
-const stages = {
+const commands = {
   *format() {
     yield [tool('prettier'), '--check', '--log-level', 'warn', '.'];
     yield ['clang-format-15', '--dry-run', '--Werror', ...nativeSources];
@@ -67,10 +71,33 @@ const stages = {
 };
 
 /** The stages of one list run side by side: tests spend much of their time waiting. */
-const schedule = [
-  ['format', 'lint', 'types', 'native', 'install'],
-  ['unit', 'e2e'],
-];
+const schedule = [['format', 'lint', 'types', 'native', 'install'], ['unit', 'e2e'], ['testbed']];
+const stages = schedule.flat();
+
+/**
+ * @param {string} name
+ * @param {boolean} quiet
+ */
+async function runCommands(name, quiet) {
+  let passed = true;
+  for (const command of commands[name]()) {
+    const { ok, output } = await run(command, { quiet });
+    if (!ok || name === 'unit' || name === 'e2e') console.error(output);
+    passed &&= ok;
+  }
+  return passed ? 'passed' : 'FAILED';
+}
+
+async function runTestbedIfAble() {
+  const obstacle = whyTestbedCannotRun();
+  if (obstacle) {
+    notices.push(`SKIPPED: the test bed of Intel's real software cannot run here, since ${obstacle}.`);
+    return process.env.ZESCOPE_TEST_NO_SKIPS ? 'FAILED' : 'skipped';
+  }
+  const { passed, drift } = await runTestbed();
+  if (drift) notices.push(`DRIFT: ${drift}.`);
+  return passed ? 'passed' : drift ? 'drifted' : 'FAILED';
+}
 
 /**
  * @param {string} name
@@ -78,19 +105,14 @@ const schedule = [
  */
 async function runStage(name, quiet) {
   const startedMs = performance.now();
-  let passed = true;
-  for (const command of stages[name]()) {
-    const { ok, output } = await run(command, { quiet });
-    if (!ok || name === 'unit' || name === 'e2e') console.error(output);
-    passed &&= ok;
-  }
-  say(`${name}: ${passed ? 'passed' : 'FAILED'} in ${Math.round((performance.now() - startedMs) / 1000)} s`);
-  return passed;
+  const outcome = await (name === 'testbed' ? runTestbedIfAble() : runCommands(name, quiet));
+  say(`${name}: ${outcome} in ${Math.round((performance.now() - startedMs) / 1000)} s`);
+  return outcome !== 'FAILED';
 }
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(stages);
-if (!chosen.every((name) => name in stages)) {
-  say(`The stages are: ${Object.keys(stages).join(', ')}.`);
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : stages;
+if (!chosen.every((name) => stages.includes(name))) {
+  say(`The stages are: ${stages.join(', ')}.`);
   process.exit(2);
 }
 
@@ -105,4 +127,5 @@ for (const together of schedule) {
   const results = await Promise.all(names.map((name) => runStage(name, names.length > 1)));
   if (results.includes(false)) process.exitCode = 1;
 }
-say(process.exitCode ? 'Some checks FAILED.' : 'All checks passed.');
+notices.forEach(say);
+say(process.exitCode ? 'Some checks FAILED.' : `All ${notices.length > 0 ? 'other ' : ''}checks passed.`);

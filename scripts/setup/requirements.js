@@ -78,6 +78,7 @@ export const requirements = [
     // Installing it would start a server.
     { ...program('prometheus', 'promtool'), unpack: true },
     header('doctest', 'doctest/doctest.h'),
+    { ...program('mmdebstrap', 'mmdebstrap'), unpack: true },
   ]).map((requirement) => ({ ...requirement, forTests: true })),
 ];
 

@@ -2,7 +2,8 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { outputOf, root, run, say } from '../../scripts/setup/shell.js';
+import { root, run, say } from '../../scripts/setup/shell.js';
+import { outputOf } from '../../server/system/query.js';
 import { built, rootOf, syclPrefix } from './paths.js';
 
 export const SYCL_VERSION = '2025.3';

@@ -1,7 +1,8 @@
 // Debian roots that hold what a user of an Intel GPU has before they get zescope.
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { outputOf, run, say } from '../../scripts/setup/shell.js';
+import { run, say } from '../../scripts/setup/shell.js';
+import { outputOf } from '../../server/system/query.js';
 import { rootOf } from './paths.js';
 
 const PACKAGES = {
@@ -57,7 +58,13 @@ export async function makeRoot(suite) {
  * @returns {Record<string, string>} The upstream version of each that is installed.
  */
 export function versionsIn(suite, names) {
-  const format = '--showformat=${Package} ${source:Upstream-Version}\n';
+  const format = '--showformat=${Package} ${Version}\n';
   const all = outputOf(['dpkg-query', `--admindir=${rootOf(suite)}/var/lib/dpkg`, '--show', format]).split('\n');
-  return Object.fromEntries(all.map((line) => line.split(' ')).filter(([name]) => names.includes(name)));
+  const upstream = all.map((line) =>
+    line
+      .replace(/ \d+:/, ' ')
+      .replace(/-[^- ]+$/, '')
+      .split(' '),
+  );
+  return Object.fromEntries(upstream.filter(([name]) => names.includes(name)));
 }

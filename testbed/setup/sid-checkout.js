@@ -1,7 +1,8 @@
 // A copy of the project in the sid root, set up by `npm start` as a user's would be.
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { outputOf, root, run, say } from '../../scripts/setup/shell.js';
+import { root, run, say } from '../../scripts/setup/shell.js';
+import { outputOf } from '../../server/system/query.js';
 import { enter, show } from './enter.js';
 import { sidCheckout } from './paths.js';
 

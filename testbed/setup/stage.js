@@ -1,7 +1,8 @@
 // The `testbed` stage of `npm test`. docs/testing.md describes it.
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { hasProgram, outputOf, root, run, say, tool } from '../../scripts/setup/shell.js';
+import { hasProgram, root, run, say, tool } from '../../scripts/setup/shell.js';
+import { outputOf } from '../../server/system/query.js';
 import { bed } from './paths.js';
 import { buildStandIn, installSycl, SYCL_VERSION } from './programs.js';
 import { makeRoot, preparePreload, versionsIn } from './roots.js';
@@ -60,7 +61,7 @@ export async function runTestbed() {
     Promise.all([makeRoot('bookworm'), installSycl()]).then(() => true, failed),
   ]);
   if (!hasRest) return { passed: false };
-  if (!hasSid) return { passed: true, drift: 'Debian sid cannot be installed today, so nothing of the test bed ran' };
+  if (!hasSid) return { passed: false, drift: 'Debian sid cannot be installed today, so nothing of the test bed ran' };
 
   const isReady = await setUpSidCheckout()
     .then(async (output) => {
@@ -80,5 +81,5 @@ export async function runTestbed() {
     ]));
   if (!changed) return { passed };
   const outcome = passed ? `the tests pass: put them in ${KNOWN_VERSIONS}` : 'the tests FAIL with them';
-  return { passed: true, drift: `Debian sid has moved to ${changed}, and ${outcome}` };
+  return { passed, drift: `Debian sid has moved to ${changed}, and ${outcome}` };
 }

@@ -58,20 +58,22 @@ describeLoaders(({ env, newer }) => {
     expect(new Set(opened.cards.flatMap((card) => [card.uuid, ...card.tileUuids])).size).toBe(6);
   });
 
-  test.runIf(newer)('falls back in a fresh process when zesInit is there but does not work', async () => {
-    const { sim, app, service } = simulated('arc', {}, { env });
-    sim.fault('zesInit', { fail: 'UNSUPPORTED_FEATURE' });
-    const { host } = app.get(sysmanLibrary);
-    await host.call('ping', null);
-    const first = await host.pid();
-    expect((await service.sysman.discover()).interface).toBe('legacy Sysman');
-    expect(await host.pid()).not.toBe(first);
-    expect(sim.read().violations).toEqual([]);
-  });
+  if (newer)
+    test('falls back in a fresh process when zesInit is there but does not work', async () => {
+      const { sim, app, service } = simulated('arc', {}, { env });
+      sim.fault('zesInit', { fail: 'UNSUPPORTED_FEATURE' });
+      const { host } = app.get(sysmanLibrary);
+      await host.call('ping', null);
+      const first = await host.pid();
+      expect((await service.sysman.discover()).interface).toBe('legacy Sysman');
+      expect(await host.pid()).not.toBe(first);
+      expect(sim.read().violations).toEqual([]);
+    });
 
-  test.runIf(newer)('falls back on an old driver', async () => {
-    expect((await open('arc', { oldDriver: true })).opened.interface).toBe('legacy Sysman');
-  });
+  if (newer)
+    test('falls back on an old driver', async () => {
+      expect((await open('arc', { oldDriver: true })).opened.interface).toBe('legacy Sysman');
+    });
 
   test('needs zesInit on Xe2, and says so where the loader has none', async () => {
     if (newer) expect((await open('arc', { xe2: true })).opened.interface).toBe('Sysman');
