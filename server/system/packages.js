@@ -132,7 +132,7 @@ const table = {
   openssl: { purpose: 'the TLS test’s certificate', apt: ['openssl'], ...rpm('openssl'), conda: 'openssl' },
   prometheus: { purpose: 'the Prometheus tests', apt: ['prometheus'], conda: 'prometheus' },
   doctest: { purpose: 'the native tests', apt: ['doctest-dev'], ...rpm('doctest-devel'), conda: 'doctest' },
-  mmdebstrap: { purpose: 'the test bed’s Debian roots', apt: ['mmdebstrap'] },
+  mmdebstrap: { purpose: 'the test bed’s Debian roots', apt: ['mmdebstrap'], otherwise: 'The test bed runs only on Debian 12.' },
 };
 
 /** @typedef {keyof typeof table} Need */

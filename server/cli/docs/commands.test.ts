@@ -12,6 +12,7 @@ const PAGE_TIMEOUT_MS = 900_000;
 /** Of these, only the zescope part is parsed. */
 const NOT_RUN = [
   { pattern: /^npm (start|test|run build)\b/, reason: 'it sets up the machine, or runs this test' },
+  { pattern: /^npx vitest /, reason: 'it runs tests' },
   { pattern: /^npm (pack|install)\b/, reason: 'the tests of installing do it' },
   { pattern: /^npm run bench\b/, reason: 'no test measures time' },
   { pattern: /\bID\b/, reason: 'the reader takes the id from an earlier output' },
