@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <stdexcept>
+#include <string_view>
 #include <vector>
 
 namespace zescope::opencl {
@@ -52,9 +53,10 @@ void FencedMemory::report(const char* address) {
         address >= memory->data_ + memory->bytes_ + memory->fenceBytes_)
       continue;
     // Nothing here may allocate.
-    char line[256] = "\nzescope-fault ";
-    char* end = std::copy_n(memory->label_.data(), std::min<size_t>(memory->label_.size(), 200),
-                            std::find(line, line + sizeof line, '\0'));
+    constexpr std::string_view kMark = "\nzescope-fault ";
+    char line[256];
+    char* end = std::copy(kMark.begin(), kMark.end(), line);
+    end = std::copy_n(memory->label_.data(), std::min<size_t>(memory->label_.size(), 200), end);
     *end++ = ' ';
     end = std::to_chars(end, line + sizeof line - 1, address - memory->data_).ptr;
     *end++ = '\n';
