@@ -5,7 +5,9 @@ import type { Config, Service } from '../app.ts';
 import { findProgram } from '../programs.ts';
 import { installAdvice } from '../system/advice.js';
 import { sandboxLimits } from './limits.ts';
-import { viewArguments, visibleVariables, type DeviceNeed } from './view.ts';
+import { whyRefused } from './refusal.ts';
+import { visibleVariables } from './variables.ts';
+import { viewArguments, type DeviceNeed } from './view.ts';
 
 export interface Confined {
   command: string[];
@@ -68,9 +70,7 @@ export const sandbox: Service<Promise<Sandbox>> = async ({ config }): Promise<Sa
     return { wrap };
   } catch (error) {
     const said = (error as { stderr?: string }).stderr?.trim().split('\n')[0] || 'no reason given';
-    return unusable(
-      `Bubblewrap cannot start (${said}).`,
-      'It needs version 0.7 or later, and unprivileged user namespaces.',
-    );
+    const { message, fix } = whyRefused(said, bwrap);
+    return unusable(message, fix);
   }
 };

@@ -65,12 +65,15 @@ export function thisSystem(env) {
   const release = releaseOf(osRelease ? readFileSync(osRelease, 'utf8') : '');
   const hasLists = existsSync(APT_LISTS) && readdirSync(APT_LISTS).some((name) => name.includes('_Packages'));
 
-  const fixedNames = Object.values(packaging).flatMap(({ apt }) => apt.join(' ').split(' '));
-  // Starting apt can take a second, so the names that have no version in them are asked for together.
-  const madison = memoized((names) => outputOf(['apt-cache', 'madison', ...names.split(' ')]).split('\n'));
+  const allNames = Object.values(packaging).flatMap(({ apt }) => apt.join(' ').split(' '));
+  // Starting apt can take a second, so it is asked for all names at once, and again only for another LLVM.
+  const madison = memoized((llvm) => {
+    const names = allNames.map((name) => name.replace('-N', `-${llvm}`));
+    return outputOf(['apt-cache', 'madison', ...names]).split('\n');
+  });
   /** @param {string} name */
   const versionsOf = (name) =>
-    madison(fixedNames.includes(name) ? fixedNames.join(' ') : name)
+    madison(/^(?:clang|llvm|llvm-spirv)-(\d+)/.exec(name)?.[1] ?? 'none')
       .map((line) => line.split('|').map((cell) => cell.trim()))
       .filter(([offered, , source]) => offered === name && source.endsWith('Packages'))
       .map(([, version]) => version);
