@@ -28,7 +28,7 @@ function namesOf(file: string): string[] {
 }
 
 function prefixOf(file: string): string | undefined {
-  return /^(.+)\/(bin|lib|lib64|lib\/[\w-]+-linux-gnu)$/.exec(path.dirname(file))?.[1];
+  return /^(.+)\/(bin|lib(64)?(\/[^/]+)?)$/.exec(path.dirname(file))?.[1];
 }
 
 const linked = new Map<string, string[]>();

@@ -132,7 +132,11 @@ const table = {
   openssl: { purpose: 'the TLS test’s certificate', apt: ['openssl'], ...rpm('openssl'), conda: 'openssl' },
   prometheus: { purpose: 'the Prometheus tests', apt: ['prometheus'], conda: 'prometheus' },
   doctest: { purpose: 'the native tests', apt: ['doctest-dev'], ...rpm('doctest-devel'), conda: 'doctest' },
-  mmdebstrap: { purpose: 'the test bed’s Debian roots', apt: ['mmdebstrap'], otherwise: 'The test bed runs only on Debian 12.' },
+  mmdebstrap: {
+    purpose: 'the test bed’s Debian roots',
+    apt: ['mmdebstrap'],
+    otherwise: 'The test bed runs only on Debian 12.',
+  },
 };
 
 /** @typedef {keyof typeof table} Need */
@@ -154,7 +158,7 @@ const DROPPED = /oclgrind|^clang-format-15/;
  * @type {Record<string, RegExp[]>}
  */
 export const notOffered = {
-  'debian 12': [INTELS_OWN, NEW_COMPILER, /^libze-intel-gpu1|^chromium-browser/],
+  'debian 12': [INTELS_OWN, NEW_COMPILER, /^libze-intel-gpu1/],
   'debian 13': [INTELS_OWN, DROPPED, /^(intel-|libig|libze-intel)/],
   debian: [INTELS_OWN, DROPPED],
   'ubuntu 24.04': [INTELS_OWN, NEW_COMPILER, /^chromium$/],
