@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { toolchainPrefixes } from '../../server/system/files.js';
-import { compilerFinds, linkedHeaders } from './machine.js';
+import { SYSTEM_HEADERS, compilerFinds, linkedHeaders } from './machine.js';
 import { root, say } from './shell.js';
 
 /** Each folder, and a file that shows it to be whole. */
@@ -34,7 +34,10 @@ export function linkHeaders() {
     const link = path.join(linkedHeaders, name);
     const current = existsSync(link) ? realpathSync(link) : undefined;
     const isMissing = !current && !compilerFinds(path.join(name, HEADERS[name]));
-    const found = findHeaders([...named, ...(isMissing ? toolchainPrefixes(process.env) : [])], name);
+    const found = findHeaders(
+      [...named, ...(isMissing ? [...SYSTEM_HEADERS, ...toolchainPrefixes(process.env)] : [])],
+      name,
+    );
     if (!found || realpathSync(found) === current) continue;
     say(`Using the headers in ${found}`);
     mkdirSync(linkedHeaders, { recursive: true });

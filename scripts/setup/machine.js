@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findLibrary, openClDrivers } from '../../server/system/files.js';
 import { hasProgram, isInAny, root } from './shell.js';
@@ -10,10 +9,13 @@ export const linkedHeaders = path.join(root, 'build/headers');
 /** The prefix of an ocloc that was taken out of a driver's package. */
 export const ownOcloc = path.join(root, 'build/ocloc');
 
+export const SYSTEM_HEADERS = ['/usr/local/include', '/usr/include'];
+
 /** @param {string} name */
 export function compilerFinds(name) {
-  const { CPATH, CPLUS_INCLUDE_PATH } = process.env;
-  const folders = ['/usr/include', '/usr/local/include', path.join(unpacked, 'usr/include'), CPATH, CPLUS_INCLUDE_PATH];
+  const { CXX, CPATH, CPLUS_INCLUDE_PATH } = process.env;
+  // conda's compiler, for one, has a system root of its own.
+  const folders = [...(CXX ? [] : SYSTEM_HEADERS), path.join(unpacked, 'usr/include'), CPATH, CPLUS_INCLUDE_PATH];
   return isInAny(folders.join(path.delimiter), name);
 }
 
@@ -24,7 +26,7 @@ export function thisMachine() {
   return {
     hasProgram: (...names) => hasProgram(...names) || names.some((name) => isInAny(programFolders, name)),
     hasLibrary: (name) => findLibrary(name, process.env) !== undefined,
-    hasHeader: (name) => compilerFinds(name) || existsSync(path.join(linkedHeaders, name)),
+    hasHeader: (name) => compilerFinds(name) || isInAny([linkedHeaders, ...SYSTEM_HEADERS].join(path.delimiter), name),
     hasOpenClDriver: (pattern) => libraries.some((library) => pattern.test(library)),
     variable: (name) => process.env[name],
   };

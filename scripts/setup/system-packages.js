@@ -58,6 +58,10 @@ function report({ machine, system, missing }) {
     return `\n  For ${packaging[need].purpose}: ${advice}`;
   });
   if (lines.length > 0) say(`Some features are off until you add what they need.${lines.join('')}`);
+  if (missing.some(({ need }) => need.endsWith('Headers')))
+    say('Headers that you have elsewhere can be named in ZESCOPE_HEADERS.');
+  if (lines.some((line) => line.includes('sudo')) && process.getuid?.() !== 0)
+    say('If you cannot use sudo, see “Without apt or root” in docs/install.md.');
 }
 
 /**
