@@ -17,6 +17,20 @@ struct InitDriverTypeDesc {
 
 ze_result_t zeInitDrivers(uint32_t* count, ze_driver_handle_t* drivers, InitDriverTypeDesc* desc);
 
+// ze_device_ip_version_ext_t, specification 1.5. It is chained to a device's properties.
+struct DeviceIpVersion {
+  uint32_t stype = 0x1000f;
+  const void* pNext = nullptr;
+  uint32_t ipVersion = 0;
+};
+
+// zex_kernel_register_file_size_exp_t, of Intel's driver. It is chained to a kernel's properties.
+struct KernelRegisterFileSize {
+  uint32_t stype = 0x30012;
+  const void* pNext = nullptr;
+  uint32_t registers = 0;
+};
+
 // zet_metric_global_timestamps_resolution_exp_t, specification 1.5. It is chained to a group's properties.
 struct MetricTimestampsResolution {
   uint32_t stype = 0x9;

@@ -11,7 +11,7 @@ import { findKernel } from '../kernels/plan/bind.ts';
 import { planGeometry } from '../kernels/plan/geometry.ts';
 import { badInput } from '../kernels/problem.ts';
 import { compileProgram } from '../kernels/source/compile.ts';
-import type { Target } from '../kernels/source/predefined.ts';
+import type { Target } from '../kernels/source/target.ts';
 import type { Workspace } from '../kernels/workspace.ts';
 import { capturedArguments, type DataFile } from './arguments.ts';
 import { SOURCE, capturedProgram } from './program.ts';

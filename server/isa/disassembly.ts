@@ -3,7 +3,9 @@ import type { Instruction } from '../../shared/isa/listing.ts';
 import { classify } from './classify.ts';
 import type { LineRow } from './line-table.ts';
 
-const PADDING = /^(illegal|nop)\b/;
+/** After a kernel's end, newer compilers also put its hash, as moves of constants to no register. */
+const PADDING = /^(illegal\b|nop\b|\(W\) mov \(\d+\|M0\) null<1>:ud 0x)/;
+const BYTES = { whole: 16, compacted: 8 };
 
 function placeOf(row: LineRow | undefined, mainFile: string): Pick<Instruction, 'line' | 'header'> {
   if (!row?.line) return { line: null };
@@ -12,20 +14,20 @@ function placeOf(row: LineRow | undefined, mainFile: string): Pick<Instruction, 
   return isMain ? { line: row.line } : { line: null, header: `${path.basename(row.file)}:${row.line}` };
 }
 
-/** Joins the output of `iga64 -d -Xprint-pc` to a line table. */
+/** Joins assembly to a line table. ocloc prints no offsets, so they are added up from the instructions' sizes. */
 export function readDisassembly(output: string, rows: LineRow[], mainFile: string): Instruction[] {
   const instructions: Instruction[] = [];
   let label: string | undefined;
-  let row = -1;
+  let [row, offset] = [-1, 0];
   for (const printed of output.split('\n')) {
-    label = /^(\w+):/.exec(printed)?.[1] ?? label;
-    const [, address, body] = /^\/\* \[([0-9A-F]+)\]\s*\*\/(.*)/.exec(printed) ?? [];
-    if (!address) continue;
-    const offset = parseInt(address, 16);
+    const text = printed.trim().replace(/\s+/g, ' ');
+    const named = /^(\w+):$/.exec(text);
+    if (named) label = named[1];
+    if (named || !text || text.startsWith('//')) continue;
     while (rows[row + 1]?.offset <= offset) row++;
-    const text = body.trim().replace(/\s+/g, ' ');
     instructions.push({ offset, label, text, ...placeOf(rows[row], mainFile), ...classify(text) });
     label = undefined;
+    offset += /\{[^}]*\bCompacted\b/.test(text) ? BYTES.compacted : BYTES.whole;
   }
   return instructions.slice(0, instructions.findLastIndex(({ text }) => !PADDING.test(text)) + 1);
 }

@@ -4,11 +4,13 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { followJob } from '../../shared/api/jobs.ts';
 import { compileIsa, listIsaTargets } from '../../shared/api/mix.ts';
+import { targetsInHelp } from '../kernels/ocloc/targets.ts';
+import { clangPath } from '../kernels/source/clang.ts';
 import { runCli, temporaryFolder, testApp } from '../testing/app.ts';
 import { classify } from './classify.ts';
+import { readDisassembly } from './disassembly.ts';
 import { readSections } from './elf.ts';
 import { readLineTable } from './line-table.ts';
-import { targetsInHelp } from './targets.ts';
 
 const has = (tool: string) => !spawnSync(tool, ['--help']).error;
 const hasTools = has('ocloc') && has('iga64');
@@ -87,6 +89,36 @@ describe.skipIf(!hasTools)('with Intel’s compiler', () => {
     expect(kernels[0].mix['memory.scratch.write']).toBeGreaterThan(0);
   });
 
+  test.each([
+    ['half needs no pragma', 'acm-g10', '', 'half twice(half x) { return x * 2.0h; }', 'o[0] = twice(o[1]);'],
+    ['sub-groups build in OpenCL C 3.0', 'acm-g10', '-cl-std=CL3.0', '', 'o[0] = sub_group_reduce_add(o[1]);'],
+    ['OpenCL C 3.0 builds for a GPU without images', 'pvc', '-cl-std=CL3.0', '', 'o[0] = 1;'],
+    [
+      'a function that clang lacks builds',
+      'acm-g10',
+      '-Werror',
+      '',
+      'o[0] = as_float(intel_sub_group_block_read_ul((global ulong*)o) > 0);',
+    ],
+  ])('as with ocloc itself, %s', async (_, target, options, head, body) => {
+    const { kernels } = await compile(`${head}\nkernel void k(global float* o) { ${body} }`, { target, options });
+    expect(kernels[0].mix['memory.global.write']).toBeGreaterThan(0);
+  });
+
+  test('offsets are those that iga64 prints', async () => {
+    const cwd = temporaryFolder();
+    const source = 'kernel void k(global float* a, int n) { for (int i = 0; i < n; i++) a[i] = sin(a[i]); }';
+    writeFileSync(path.join(cwd, 'k.cl'), source);
+    spawnSync('ocloc', '-file k.cl -device pvc --format zebin -output k.out -output_no_suffix'.split(' '), { cwd });
+    writeFileSync(path.join(cwd, 'k.krn'), readSections(readFileSync(path.join(cwd, 'k.out'))).get('.text.k')!);
+    const print = (...flags: string[]) =>
+      String(spawnSync('iga64', ['-d', '-p=12p72', ...flags, 'k.krn'], { cwd }).stdout);
+    const expected = [...print('-Xprint-pc').matchAll(/^\/\* \[(\w+)\]/gm)].map(([, pc]) => parseInt(pc, 16));
+    const offsets = readDisassembly(print(), [], 'k.cl').map(({ offset }) => offset);
+    expect(offsets.length).toBeGreaterThan(100);
+    expect(offsets).toEqual(expected.slice(0, offsets.length));
+  });
+
   test('refusals name their cause', async () => {
     await expect(compile(SOURCE, { target: 'acm' })).rejects.toMatchObject({
       kind: 'input',
@@ -118,14 +150,29 @@ describe.skipIf(!hasTools)('with Intel’s compiler', () => {
       line: flags.includes('end_sequence') ? 0 : Number(line),
     }));
     expect(expected.length).toBeGreaterThan(5);
-    expect(readLineTable(readSections(readFileSync(path.join(cwd, 'k'))).get('.debug_line')!)).toMatchObject(expected);
+    expect(readLineTable(readSections(readFileSync(path.join(cwd, 'k'))))).toMatchObject(expected);
   });
 });
 
-test('families and prose are not targets', () => {
+test('a line table of DWARF 5 gives the same rows as one of DWARF 4', () => {
+  const cwd = temporaryFolder();
+  writeFileSync(path.join(cwd, 'twice.h'), 'static int twice(int x) {\n  return 2 * x;\n}');
+  writeFileSync(path.join(cwd, 'k.c'), '#include "twice.h"\nint f(int x) {\n  return twice(x);\n}');
+  const clang = testApp().app.get(clangPath)!;
+  const [four, five] = [4, 5].map((version) => {
+    spawnSync(clang, [`-gdwarf-${version}`, '-shared', '-nostdlib', '-o', 'k.so', 'k.c'], { cwd });
+    const rows = readLineTable(readSections(readFileSync(path.join(cwd, 'k.so'))));
+    return rows.map(({ offset, file, line }) => `${offset} ${path.basename(file)}:${line}`);
+  });
+  expect(five).toEqual(four);
+  expect(five.map((row) => row.split(' ')[1])).toEqual(expect.arrayContaining(['k.c:3', 'twice.h:2']));
+});
+
+test('families, steppings and prose are not targets', () => {
   const help =
-    '<device_type> can be: tgllp, bmg-g21, gen12lp, xe, xe2-hpg, xe-lpgplus, ip version  or hexadecimal value';
-  expect(targetsInHelp(help).map(({ name }) => name)).toEqual(['tgllp', 'bmg-g21']);
+    '<device_type> can be: tgllp, bmg-g21, bmg-g21-a0, gen12lp, xe, xe3p, xe2-hpg, ip version  or hexadecimal value\n' +
+    'Deprecated notation that is still supported:\n<device_type> can be: arl, lnl';
+  expect(targetsInHelp(help).map(({ name }) => name)).toEqual(['tgllp', 'bmg-g21', 'arl', 'lnl']);
 });
 
 test.each([

@@ -1,4 +1,4 @@
-// DWARF's .debug_line, versions 2 to 4, which is what Intel's compiler writes.
+// DWARF's .debug_line, versions 2 to 5.
 import path from 'node:path';
 import { textAt } from './elf.ts';
 
@@ -11,6 +11,13 @@ export interface LineRow {
 
 const standard = { extended: 0, copy: 1, advancePc: 2, advanceLine: 3, setFile: 4, constAddPc: 8, fixedAdvancePc: 9 };
 const extended = { endSequence: 1, setAddress: 2 };
+
+const content = { path: 1, folder: 2 };
+const form = { string: 0x08, strp: 0x0e, udata: 0x0f, lineStrp: 0x1f };
+/** The forms data2, data4, data8, data1 and data16. */
+const FORM_BYTES: Record<number, number | undefined> = { 0x05: 2, 0x06: 4, 0x07: 8, 0x0b: 1, 0x1e: 16 };
+
+type Sections = Map<string, Buffer>;
 
 class Cursor {
   at = 0;
@@ -46,13 +53,7 @@ interface Header {
   files: string[];
 }
 
-function readHeader(cursor: Cursor, version: number): Header {
-  const end = cursor.unsigned(4) + cursor.at;
-  const step = cursor.unsigned(1);
-  cursor.at += version >= 4 ? 2 : 1;
-  const lineBase = cursor.bytes.readInt8(cursor.at++);
-  const lineRange = cursor.unsigned(1);
-  const operandCounts = Array.from({ length: cursor.unsigned(1) - 1 }, () => cursor.unsigned(1));
+function readOldNames(cursor: Cursor): string[] {
   const folders = [''];
   for (let folder = cursor.text(); folder; folder = cursor.text()) folders.push(folder);
   const files = [''];
@@ -60,6 +61,45 @@ function readHeader(cursor: Cursor, version: number): Header {
     const [folder] = [cursor.leb128(), cursor.leb128(), cursor.leb128()];
     files.push(path.join(folders[folder] ?? '', file));
   }
+  return files;
+}
+
+function readValue(cursor: Cursor, given: number, sections: Sections): string | number {
+  if (given === form.string) return cursor.text();
+  if (given === form.udata) return cursor.leb128();
+  if (given === form.strp || given === form.lineStrp) {
+    const strings = sections.get(given === form.strp ? '.debug_str' : '.debug_line_str');
+    return textAt(strings ?? Buffer.of(), cursor.unsigned(4));
+  }
+  const bytes = FORM_BYTES[given];
+  if (!bytes) throw new Error(`its line table has the form ${given}`);
+  // The wider ones are sizes, times and checksums.
+  return bytes <= 4 ? cursor.unsigned(bytes) : ((cursor.at += bytes), 0);
+}
+
+/** From version 5, each of the two lists first describes its own entries. */
+function readDescribedNames(cursor: Cursor, sections: Sections): string[] {
+  const [folders, files] = [0, 1].map(() => {
+    const fields = Array.from({ length: cursor.unsigned(1) }, () => [cursor.leb128(), cursor.leb128()]);
+    const readEntry = (): Map<number, string | number> =>
+      new Map(fields.map(([kind, given]) => [kind, readValue(cursor, given, sections)]));
+    return Array.from({ length: cursor.leb128() }, readEntry);
+  });
+  return files.map((file) => {
+    const folder = folders.at(Number(file.get(content.folder) ?? 0));
+    return path.join(String(folder?.get(content.path) ?? ''), String(file.get(content.path)));
+  });
+}
+
+function readHeader(cursor: Cursor, version: number, sections: Sections): Header {
+  if (version >= 5) cursor.at += 2;
+  const end = cursor.unsigned(4) + cursor.at;
+  const step = cursor.unsigned(1);
+  cursor.at += version >= 4 ? 2 : 1;
+  const lineBase = cursor.bytes.readInt8(cursor.at++);
+  const lineRange = cursor.unsigned(1);
+  const operandCounts = Array.from({ length: cursor.unsigned(1) - 1 }, () => cursor.unsigned(1));
+  const files = version >= 5 ? readDescribedNames(cursor, sections) : readOldNames(cursor);
   cursor.at = end;
   return { step, lineBase, lineRange, operandCounts, files };
 }
@@ -68,7 +108,8 @@ function runProgram(cursor: Cursor, { step, lineBase, lineRange, operandCounts, 
   const rows: LineRow[] = [];
   const firstSpecial = operandCounts.length + 1;
   const advanceOf = (opcode: number): number => step * Math.floor((opcode - firstSpecial) / lineRange);
-  let row = { offset: 0, file: files[1], line: 1 };
+  let row = { offset: 0, file: files[1] ?? files[0], line: 1 };
+  const initial = { ...row };
   while (cursor.at < cursor.bytes.length) {
     const opcode = cursor.unsigned(1);
     if (opcode >= firstSpecial) {
@@ -81,7 +122,7 @@ function runProgram(cursor: Cursor, { step, lineBase, lineRange, operandCounts, 
       if (operation === extended.setAddress) row.offset = cursor.unsigned(4);
       if (operation === extended.endSequence) {
         rows.push({ ...row, line: 0 });
-        row = { offset: 0, file: files[1], line: 1 };
+        row = { ...initial };
       }
       cursor.at = end;
     } else if (opcode === standard.copy) rows.push({ ...row });
@@ -95,10 +136,12 @@ function runProgram(cursor: Cursor, { step, lineBase, lineRange, operandCounts, 
   return rows;
 }
 
-/** The rows of the section's first unit, by offset. There are none if its version is another. */
-export function readLineTable(section: Buffer): LineRow[] {
+/** The rows of the section's first unit, by offset. There are none if it is missing or of another version. */
+export function readLineTable(sections: Sections): LineRow[] {
+  const section = sections.get('.debug_line');
+  if (!section) return [];
   const cursor = new Cursor(section.subarray(4, 4 + section.readUInt32LE(0)));
   const version = cursor.unsigned(2);
-  if (version < 2 || version > 4) return [];
-  return runProgram(cursor, readHeader(cursor, version)).sort((a, b) => a.offset - b.offset);
+  if (version < 2 || version > 5) return [];
+  return runProgram(cursor, readHeader(cursor, version, sections)).sort((a, b) => a.offset - b.offset);
 }

@@ -42,8 +42,7 @@ function kernelIn(file: Buffer, kernel: string, log: string): KernelBinary {
   const described = info?.kernels?.find(({ name }) => name === kernel);
   const code = sections.get(`.text.${kernel}`);
   if (!described || !code) throw new Error(`it has no kernel ${kernel}`);
-  const lineTable = sections.get('.debug_line');
-  return { facts: factsOf(described, log), code, lines: lineTable ? readLineTable(lineTable) : [] };
+  return { facts: factsOf(described, log), code, lines: readLineTable(sections) };
 }
 
 export function readZebin(file: Buffer, kernel: string, log: string): KernelBinary {

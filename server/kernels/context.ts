@@ -38,7 +38,15 @@ function probeEffect(plain: Timing, facts: KernelFacts, probe: ProbeReport): Pro
   };
 }
 
-function resourcesOf(step: Step, facts: KernelFacts, device: KernelDevice): Resources | undefined {
+/** An XVE's threads share one file: of 1,024 registers, and of 2,048 on Xe3p's data-centre design. */
+function largeRegisters({ registers }: KernelFacts, device: KernelDevice): Resources['largeRegisters'] {
+  const { dialect, ipVersion = '', slotsPerCore = 0, coresPerCluster = 1 } = device;
+  if (dialect !== 'intel' || !registers) return undefined;
+  const threadsPerCore = Math.max(1, Math.floor((ipVersion.startsWith('35.11.') ? 2048 : 1024) / registers));
+  return threadsPerCore < slotsPerCore ? { registers, threadsPerUnit: threadsPerCore * coresPerCluster } : undefined;
+}
+
+export function resourcesOf(step: Step, facts: KernelFacts, device: KernelDevice): Resources | undefined {
   if (device.dialect === 'cpu') return { units: device.cores, threadsPerUnit: 1, threadsPerGroup: 1 };
   const { cores, slotsPerCore, coresPerCluster = 1, localMemoryPerClusterBytes, registersPerCore } = device;
   const { simdWidth, registers } = facts;
@@ -49,6 +57,7 @@ function resourcesOf(step: Step, facts: KernelFacts, device: KernelDevice): Reso
     threadsPerUnit: slotsPerCore * coresPerCluster,
     threadsPerGroup: Math.ceil(product(step.local) / simdWidth),
     groupsPerUnit: device.groupsPerCluster,
+    largeRegisters: largeRegisters(facts, device),
     localBytes:
       localMemoryPerClusterBytes && localBytes
         ? { perUnit: localMemoryPerClusterBytes, perGroup: localBytes }
@@ -68,11 +77,12 @@ export function contextOf(
   const { main, timing } = prepared;
   const facts = probe?.facts ?? plain.facts;
   const probedKind = hardware.dialect === 'cpu' ? 'work-group' : 'thread';
-  const record = timing ? recordKind(tables[0].start.length, main) : probedKind;
+  const own = timing && tables.at(0);
+  const record = own ? recordKind(own.start.length, main) : probedKind;
   return {
     grid: main.global.map((size, axis) => size / main.local[axis]),
     record,
-    sharedClock: runsKernelsOnCpu(device) && (!timing || fitsOneClock(tables[0], time)),
+    sharedClock: runsKernelsOnCpu(device) && (!own || fitsOneClock(own, time)),
     // A kernel's own ids may count something other than cores.
     cores: timing ? undefined : hardware.cores,
     simdWidth: facts.simdWidth,

@@ -9,7 +9,7 @@ import { instrument } from './probes/instrument.ts';
 import { badInput } from './problem.ts';
 import { hardwareOf } from './runner-process.ts';
 import { compileProgram, inspectProgram } from './source/compile.ts';
-import type { Target } from './source/predefined.ts';
+import type { Target } from './source/target.ts';
 import { Workspace } from './workspace.ts';
 
 async function targetOf(app: App, device: Measuring['device']): Promise<Target> {
@@ -42,7 +42,7 @@ export async function generatedSource(
   const { source, kernels } = await Workspace.use(app, signal, (workspace) =>
     compileProgram(workspace, launch, target),
   );
-  const all = probedSources(instrument(source, findKernel(kernels, launch.kernel).name, launch), target.dialect);
+  const all = probedSources(instrument(source, findKernel(kernels, launch.kernel).name, launch), target);
   const found = all.find((probed) => form === undefined || probed.form.name === form);
   if (found) return { form: found.form.name, text: found.text };
   const names = all.map((probed) => probed.form.name).join(', ');

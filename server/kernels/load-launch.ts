@@ -6,10 +6,14 @@ import type { Launch, Program } from '../../shared/kernels/launch.ts';
 import { decodeSource } from '../../shared/kernels/text.ts';
 import { kernelLimits } from '../../shared/limits.ts';
 import { readInput } from '../read-input.ts';
+import { withoutComments } from './source/conditionals.ts';
+import { definesOf } from './source/options.ts';
 
 const INCLUDE = /^([ \t]*#[ \t]*include[ \t]*["<])([^">\n]+)/gm;
-/** A header that is named through a macro. */
-const HEADER_NAME = /["<]([^">\s]+\.(?:h|hpp|cl|clh|inc))[">]/g;
+const DEFINE = /^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+(\S+)[ \t]*$/gm;
+/** Where a header may be named through a macro, with or without quotes. */
+const MACRO_LINE = /^[ \t]*#[ \t]*(?:define|include[ \t]*\w).*/gm;
+const HEADER_NAME = /["<]([^">\s]+\.(?:h|hpp|cl|clh|inc))[">]|([\w./+-]+\.(?:h|hpp|cl|clh|inc))\b/g;
 
 const isFile = (file: string): boolean => attempt(() => statSync(file).isFile()) ?? false;
 
@@ -18,6 +22,7 @@ const readSource = (file: string): string => decodeSource(readInput(file, kernel
 /** Adds each header that the program's files might include. One that is not found is left for the compiler to miss. */
 export function withHeaders<Given extends Program>(program: Given, folder: string): Given {
   const files = { ...program.files };
+  const macros = new Map(Object.entries(definesOf(program)));
   const onDisk = (name: string): string => path.resolve(folder, name);
 
   function include(header: string, from: string): void {
@@ -38,11 +43,21 @@ export function withHeaders<Given extends Program>(program: Given, folder: strin
 
   function scan(text: string, from: string): void {
     for (const [, , header] of text.matchAll(INCLUDE)) include(header.replaceAll('\\', '/'), from);
-    for (const [, header] of text.matchAll(HEADER_NAME)) include(header, from);
+    const code = withoutComments(text).replace(/\\\r?\n/g, '');
+    for (const [, name, value] of code.matchAll(DEFINE)) if (!macros.has(name)) macros.set(name, value);
+    includeNamed(code.match(MACRO_LINE) ?? [], from);
+  }
+
+  function includeNamed(lines: string[], from: string): void {
+    for (const [, quoted, bare] of lines.join('\n').matchAll(HEADER_NAME)) {
+      // Before it is made a string, as in TEXT(FOLDER/common.h), a name's own macros are expanded.
+      const headers = quoted ? [quoted] : [bare, bare.replace(/\w+/g, (word) => macros.get(word) ?? word)];
+      for (const header of headers) if (!path.isAbsolute(header)) include(header, from);
+    }
   }
 
   for (const [name, text] of Object.entries(program.files)) add(name, text);
-  scan(Object.values(program.defines).join('\n'), program.source);
+  includeNamed(Object.values(definesOf(program)), program.source);
   return { ...program, files };
 }
 

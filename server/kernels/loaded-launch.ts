@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { KernelFacts } from '../../shared/kernels/device.ts';
 import type { OutputCheck } from '../../shared/kernels/result.ts';
 import { checkBuffersFit, checkKernelFits, launchFailure, withLikelyCause } from './failures.ts';
+import { compileWithOcloc } from './ocloc/ocloc.ts';
 import { outputCheckOf } from './output-check.ts';
 import type { Step } from './plan/bind.ts';
 import type { PreparedLaunch } from './prepare.ts';
@@ -9,6 +10,7 @@ import type { Difference } from './runner/contents.ts';
 import type { Launched } from './runner/runner.ts';
 import type { DeviceSession } from './session.ts';
 import { buildError, parseLog } from './source/diagnostics.ts';
+import { readOclocLog } from './source/translate.ts';
 
 /** How many more plain launches may be tried, to see whether a kernel's outputs vary by themselves. */
 const STABILITY_LAUNCHES = 5;
@@ -62,9 +64,9 @@ export class LoadedLaunch {
     const { session, prepared } = this;
     session.report({ message: `Building ${step.kernel}${text === prepared.plain ? '' : ' with probes'}` });
     const startedMs = performance.now();
-    const built = await session.call('build', { text, options: prepared.options, kernel: step.kernel });
+    const built = await this.#compile(text, step.kernel);
     if ('log' in built) {
-      const diagnostics = parseLog(built.log);
+      const diagnostics = prepared.gpu ? readOclocLog(built.log, prepared.gpu) : parseLog(built.log);
       const unread = diagnostics.some(({ severity }) => severity === 'error')
         ? ''
         : `\n${built.log.trim().slice(0, 2000)}`;
@@ -119,6 +121,13 @@ export class LoadedLaunch {
 
   release(): Promise<void> {
     return this.session.call('release', { buffers: this.buffers, kernels: this.#kernels.splice(0) });
+  }
+
+  async #compile(text: string, kernel: string): Promise<Omit<Built, 'graceMs'> | { log: string }> {
+    const { options, gpu } = this.prepared;
+    const compiled = gpu && (await compileWithOcloc(this.session.workspace, { text, options, gpu, format: 'spirv' }));
+    if (compiled && !compiled.binary) return { log: compiled.log };
+    return this.session.call('build', { text, options, kernel, spirv: compiled?.binary });
   }
 
   async #setUp(): Promise<void> {

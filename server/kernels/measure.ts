@@ -1,6 +1,7 @@
 // Times a loaded launch and gathers its thread tables, from the probes or from the kernel's own records.
 import type { RunRequest } from '../../shared/api/kernels.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
+import { hasDualSubslices } from '../../shared/kernels/ip-version.ts';
 import type { Missing } from '../../shared/model/reading.ts';
 import type { ThreadTable } from '../../shared/threads/table.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
@@ -73,14 +74,19 @@ async function measureSelfTimed(
   timing: TimingPlan,
 ): Promise<Measured> {
   const { session, buffers, prepared } = loaded;
+  const { dualSubslice, ...others } = timing.fields;
+  const plan = hasDualSubslices(session.hardware) ? timing : { ...timing, fields: others };
   const collector = new TableCollector(
     loaded,
     () => loaded.time(),
     async () =>
-      readOwnRecords(await session.call('read', { buffers, name: timing.buffer, latest: true }), timing, prepared.main),
+      readOwnRecords(await session.call('read', { buffers, name: timing.buffer, latest: true }), plan, prepared.main),
   );
   const [samples] = await repeat(loaded, [collector.time], repeats);
-  return { time: timingOf(samples, warmup), probe: null, tables: collector.tables() };
+  const [time, tables] = [timingOf(samples, warmup), collector.tables()];
+  if (tables[0].start.some(Boolean) || tables[0].end.some(Boolean)) return { time, probe: null, tables };
+  const message = `Every time in ${timing.buffer} is 0: the kernel wrote no record, or the driver did not execute it.`;
+  return { time, probe: null, tables: [], threadsMissing: { reason: 'failed', message } };
 }
 
 async function measureProbed(loaded: LoadedLaunch, counts: Counts): Promise<Measured> {

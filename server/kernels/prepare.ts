@@ -1,16 +1,18 @@
 // The part of a job that needs clang. Its result is plain data, which a machine without clang can run.
-import type { Dialect, KernelDevice } from '../../shared/kernels/device.ts';
+import type { KernelDevice } from '../../shared/kernels/device.ts';
 import type { Diagnostic } from '../../shared/kernels/diagnostics.ts';
 import type { Launch } from '../../shared/kernels/launch.ts';
+import type { Gpu } from './ocloc/ocloc.ts';
 import { bindLaunch, findKernel, type BoundLaunch } from './plan/bind.ts';
 import { PROBE_FORMS, probeDefinitions, type ProbeForm } from './probes/forms.ts';
 import { instrument, type Instrumented } from './probes/instrument.ts';
 import type { Region } from './probes/regions.ts';
-import { compileProgram, withoutRegionMarks } from './source/compile.ts';
+import { compileProgram } from './source/compile.ts';
 import { returnBeforeBarrier } from './source/early-return.ts';
-import { missingIntrinsics, withIntrinsics } from './source/intrinsics.ts';
+import { intrinsicNotes, withIntrinsics } from './source/intrinsics.ts';
 import { codeOf } from './source/outline.ts';
-import type { Target } from './source/predefined.ts';
+import type { Target } from './source/target.ts';
+import { withoutRegionMarks } from './source/translate.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface ProbedSource {
@@ -22,6 +24,10 @@ export interface PreparedLaunch extends BoundLaunch {
   /** As given, but with `data` empty. */
   launch: Launch;
   options: string[];
+  /** What its compiler knows. */
+  language: Pick<KernelDevice, 'extensions' | 'features'>;
+  /** Set if ocloc compiles it. */
+  gpu?: Gpu;
   plain: string;
   /** Empty if the kernel times itself, or the device has no cycle counter. */
   probed: ProbedSource[];
@@ -32,10 +38,10 @@ export interface PreparedLaunch extends BoundLaunch {
   undefinedBehaviour?: string;
 }
 
-export function probedSources({ text, regions }: Instrumented, dialect: Dialect): ProbedSource[] {
-  return PROBE_FORMS[dialect].map((form) => ({
+export function probedSources({ text, regions }: Instrumented, target: Target): ProbedSource[] {
+  return PROBE_FORMS[target.dialect].map((form) => ({
     form,
-    text: withIntrinsics(probeDefinitions(dialect, form, regions.length) + text, dialect),
+    text: withIntrinsics(probeDefinitions(target, form, regions.length) + text, target.dialect),
   }));
 }
 
@@ -43,14 +49,15 @@ export function probedSources({ text, regions }: Instrumented, dialect: Dialect)
 export async function prepareLaunch(
   workspace: Workspace,
   launch: Launch,
-  target: Target | KernelDevice,
+  target: Target | (Target & KernelDevice),
 ): Promise<PreparedLaunch> {
-  const { kernels, source, macros, options, diagnostics } = await compileProgram(workspace, launch, target);
+  const compiled = await compileProgram(workspace, launch, target);
+  const { kernels, source, macros, options, diagnostics } = compiled;
+  const { extensions, features, gpu, note } = compiled.target ?? target;
   const bound = bindLaunch(launch, kernels, { macros, device: 'cores' in target ? target : undefined });
   const { name, timesItself, suggestedTiming } = findKernel(kernels, launch.kernel);
   const instrumented = bound.timing ? undefined : instrument(source, name, launch);
 
-  const missing = missingIntrinsics(codeOf(source, name).join(' '), target.dialect);
   const earlyReturn = returnBeforeBarrier(source, name);
   const undefinedBehaviour =
     earlyReturn === undefined
@@ -58,7 +65,8 @@ export async function prepareLaunch(
       : `Work-items can return at line ${earlyReturn}, before a barrier. If only some of a work-group’s do, the result is undefined: on a CPU all of them may return, or none. \`zescope mix\` shows whether that happens.`;
   const notes = [
     undefinedBehaviour,
-    ...missing.map((intrinsic) => `${intrinsic} has no counterpart on this device, and gives 0.`),
+    note,
+    ...intrinsicNotes(codeOf(source, name).join(' '), target),
     timesItself &&
       !bound.timing &&
       `${name} reads the cycle counter itself. To see its own records and not the probes’, name their buffer: --timing ${suggestedTiming ?? 'BUFFER:start,end'}.`,
@@ -71,11 +79,13 @@ export async function prepareLaunch(
     ...bound,
     launch: { ...launch, data: {} },
     options,
+    language: { extensions, features },
+    gpu,
     plain: withIntrinsics(withoutRegionMarks(source.text), target.dialect),
-    probed: instrumented ? probedSources(instrumented, target.dialect) : [],
+    probed: instrumented ? probedSources(instrumented, target) : [],
     regions: instrumented?.regions ?? [],
     warnings: diagnostics,
     undefinedBehaviour,
-    notes: notes.filter((note) => typeof note === 'string'),
+    notes: notes.filter((one) => typeof one === 'string'),
   };
 }

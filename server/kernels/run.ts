@@ -59,7 +59,7 @@ async function runOnce(
     startedMs,
     provenance: session.provenance,
     device: session.device,
-    hardware: session.hardware,
+    hardware: { ...session.hardware, ...prepared.language },
     launch,
     kernel: main.kernel,
     global: main.global,

@@ -1,5 +1,6 @@
 // A kernel in which each hardware thread writes down what the intrinsics tell it, unpacked and untouched.
 import type { KernelDevice } from '../../shared/kernels/device.ts';
+import { hasDualSubslices } from '../../shared/kernels/ip-version.ts';
 import { launch } from '../../shared/kernels/launch.ts';
 import type { LoadedLaunch } from '../kernels/loaded-launch.ts';
 import type { Subject } from './experiment.ts';
@@ -73,13 +74,16 @@ export interface Census {
 
 async function readThreads(loaded: LoadedLaunch): Promise<Thread[]> {
   const words = await readWords(loaded, 'records');
+  const dualSubslices = hasDualSubslices(loaded.session.hardware);
   const wide = (low: number, high: number): bigint => (BigInt(high) << 32n) | BigInt(low);
   const threads: Thread[] = [];
   for (let at = 0; at < words.length; at += NAMES.length) {
     if (words[at + NAMES.indexOf('lanes')] === 0) continue;
     const record = Object.fromEntries(NAMES.map((name, field) => [name, words[at + field]])) as Record<Field, number>;
     const { startLow, startHigh, endLow, endHigh, scrambled, ...ids } = record;
-    threads.push({ ...ids, start: wide(startLow, startHigh), end: wide(endLow, endHigh) });
+    // Where there are none, the id is whatever its register last held.
+    const dualSubslice = dualSubslices ? ids.dualSubslice : 0;
+    threads.push({ ...ids, dualSubslice, start: wide(startLow, startHigh), end: wide(endLow, endHigh) });
   }
   return threads;
 }

@@ -57,7 +57,9 @@ export const listIsaTargets = endpoint<{ targets: IsaTarget[] }>()({
 });
 
 const isaRequest = program.extend({
-  target: z.string().trim().toLowerCase().max(100).default(DEFAULT_TARGET),
+  /** A name, an IP version or a PCI device id. By default `device`, or the first Intel GPU, or else DEFAULT_TARGET. */
+  target: z.string().trim().toLowerCase().max(100).optional(),
+  device: measuring.shape.device,
   /** By default, every kernel. */
   kernel: launch.shape.kernel,
 });

@@ -4,8 +4,14 @@ export type Dialect = 'intel' | 'nvidia' | 'cpu' | 'generic';
 /** A device as kernels meet it. What its driver does not say is left out. */
 export interface KernelDevice {
   dialect: Dialect;
-  /** OpenCL's names, such as `cl_khr_fp64`. */
+  /** OpenCL's names, such as `cl_khr_fp64`. Level Zero states only a few, and a run's result has its compiler's. */
   extensions: string[];
+  /** Those of OpenCL C 3.0, such as `__opencl_c_subgroups`. */
+  features?: string[];
+  /** The PCI device id of a Level Zero GPU, by which ocloc is asked about it. */
+  deviceId?: number;
+  /** An Intel GPU's design, such as 20.1.4. */
+  ipVersion?: string;
   maxGroupSize: number;
   maxLocalSizes: number[];
   maxBufferBytes: number;

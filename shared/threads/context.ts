@@ -8,6 +8,8 @@ export interface Resources {
   localBytes?: { perUnit: number; perGroup: number };
   /** `perThread` is for a whole hardware thread, over all its lanes. */
   registers?: { perUnit: number; perThread: number };
+  /** On an Intel GPU, where threads with this many registers leave some of a unit's slots unusable. */
+  largeRegisters?: { registers: number; threadsPerUnit: number };
 }
 
 /** The same launch timed without probes and with them. */

@@ -88,7 +88,7 @@ export function occupancyLimit({ table, context, valid, cores }: Timing): Occupa
 }
 
 export function limitFromResources(resources: Resources, grid?: number[]): OccupancyLimit {
-  const { units, threadsPerUnit, threadsPerGroup, groupsPerUnit, localBytes, registers } = resources;
+  const { units, threadsPerUnit, threadsPerGroup, groupsPerUnit, localBytes, registers, largeRegisters } = resources;
   const bySlots = threadsPerUnit / threadsPerGroup;
   const limits: [groups: number, reason: string][] = [
     [
@@ -106,6 +106,11 @@ export function limitFromResources(resources: Resources, grid?: number[]): Occup
   if (registers?.perThread) {
     const perGroup = registers.perThread * threadsPerGroup;
     limits.push([registers.perUnit / perGroup, `registers: ${perGroup} of ${registers.perUnit} for each work-group`]);
+  }
+  if (largeRegisters) {
+    const { registers: each, threadsPerUnit: held } = largeRegisters;
+    const reason = `large registers: with ${each} for each thread, an Xe-core holds ${held} threads and not ${threadsPerUnit}`;
+    limits.push([held / threadsPerGroup, reason]);
   }
   const [groups, reason] = limits.reduce((least, next) => (Math.floor(next[0]) < Math.floor(least[0]) ? next : least));
   const fit = Math.max(1, Math.floor(groups)) * units;

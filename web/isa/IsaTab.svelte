@@ -3,7 +3,7 @@
   import { untrack } from 'svelte';
   import * as z from 'zod';
   import { getCatalogue, getStalls, type StallTable } from '../../shared/api/metrics.ts';
-  import { DEFAULT_TARGET, listIsaTargets } from '../../shared/api/mix.ts';
+  import { listIsaTargets } from '../../shared/api/mix.ts';
   import { STALL_ROWS, placeStalls } from '../../shared/isa/measured.ts';
   import type { Launch, Program } from '../../shared/kernels/launch.ts';
   import type { RunResult } from '../../shared/kernels/result.ts';
@@ -31,7 +31,7 @@
   }
   let { program, launch, run, device: uuid, active, selectedLine = $bindable() }: Props = $props();
 
-  const view = urlState({ target: z.string().default(DEFAULT_TARGET), against: z.string().default('') });
+  const view = urlState({ target: z.string().default(''), against: z.string().default('') });
   const [current, other] = [new Compilation(), new Compilation()];
   const stalls = new Task<StallTable>();
   let pinned = $state.raw<Version>();
@@ -47,6 +47,8 @@
     const { groups } = await api.call(getCatalogue, { device: uuid }, { signal });
     return groups.some(({ source }) => source === STALL_SOURCE) ? uuid : undefined;
   });
+  /** Until one is picked, the server compiles for the device. */
+  const target = $derived(view.target || (current.version?.target ?? ''));
   /** An older version goes on the left, and another target on the right. */
   const shown = $derived(
     [pinned, current.version, view.against ? other.version : undefined].filter((one) => one !== undefined),
@@ -56,7 +58,8 @@
   );
 
   $effect(() => {
-    if (active) return current.follow({ ...program, kernel: launch?.kernel, target: view.target });
+    const gpu = view.target ? { target: view.target } : { device: uuid };
+    if (active) return current.follow({ ...program, kernel: launch?.kernel, ...gpu });
     return undefined;
   });
   $effect(() => {
@@ -91,7 +94,13 @@
 {/snippet}
 
 <div class="toolbar">
-  <label class="row">Target <select bind:value={view.target}>{@render options()}</select></label>
+  <label class="row">
+    Target
+    <select bind:value={() => target, (name) => (view.target = name)}>
+      {#if !targets.value?.some(({ name }) => name === target)}<option value={target}>{target}</option>{/if}
+      {@render options()}
+    </select>
+  </label>
   <label class="row">
     Compare with
     <select bind:value={view.against} disabled={pinned !== undefined}>

@@ -18,11 +18,14 @@ export class Compilation {
   readonly task = new Task<IsaResult>();
   version = $state.raw<Version>();
   #asked?: string;
+  #gpu?: string;
 
   /** For an effect: it returns the effect's teardown. */
   follow(request: IsaRequest): () => void {
     const key = JSON.stringify(request);
-    const isEdit = untrack(() => this.version?.target === request.target);
+    const gpu = JSON.stringify([request.target, request.device]);
+    const isEdit = untrack(() => this.version !== undefined) && gpu === this.#gpu;
+    this.#gpu = gpu;
     const timer = setTimeout(() => void this.#compile(request, key), isEdit ? TYPING_PAUSE_MS : 0);
     return () => clearTimeout(timer);
   }

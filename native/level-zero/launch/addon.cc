@@ -86,6 +86,7 @@ class Session : public Napi::ObjectWrap<Session> {
     const auto& core = engine().device().properties;
     const Limits limits = limitsOf(engine().device());
     auto object = numbers(info.Env(), {{"deviceId", core.deviceId},
+                                       {"ipVersion", limits.ipVersion},
                                        {"clockMhz", core.coreClockRate},
                                        {"eus", limits.eus},
                                        {"eusPerSubslice", core.numEUsPerSubslice},
@@ -109,10 +110,15 @@ class Session : public Napi::ObjectWrap<Session> {
 
   Napi::Value createKernel(Info info) try {
     const std::string flags = info[1].As<Napi::String>(), name = info[2].As<Napi::String>();
-    const auto& made =
-        kernels_.try_emplace(++lastId_, engine(), bytesOf(info[0]), flags, name).first->second.properties();
+    const std::string source = info[0].IsString() ? info[0].As<Napi::String>().Utf8Value() : "";
+    const Code code = info[0].IsString()
+                          ? Code{{reinterpret_cast<const uint8_t*>(source.c_str()), source.size() + 1}, true}
+                          : Code{bytesOf(info[0])};
+    const Kernel& created = kernels_.try_emplace(++lastId_, engine(), code, flags, name).first->second;
+    const auto& made = created.properties();
     return numbers(info.Env(), {{"id", lastId_},
                                 {"simdWidth", made.maxSubgroupSize},
+                                {"registers", created.registers()},
                                 {"spillBytes", made.spillMemSize},
                                 {"privateBytes", made.privateMemSize},
                                 {"localBytes", made.localMemSize},

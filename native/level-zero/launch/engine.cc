@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "level-zero/newer_api.h"
+
 namespace zescope::launch {
 namespace {
 
@@ -27,12 +29,14 @@ Limits limitsOf(const ze::Device& device) {
       [&](auto count, auto items) { ZE_CALL(zeDeviceGetMemoryProperties, device.handle, count, items); },
       {ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES});
   for (const auto& memory : memories) limits.memoryBytes += memory.totalSize;
-  // The product of the levels' sizes is too high where slices differ, so it is only a fallback.
-  ze_eu_count_ext_t count{ZE_STRUCTURE_TYPE_EU_COUNT_EXT};
+  ze::newer::DeviceIpVersion ip;
+  ze_eu_count_ext_t count{ZE_STRUCTURE_TYPE_EU_COUNT_EXT, &ip};
   ze_device_properties_t core{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, &count};
   ZE_CALL(zeDeviceGetProperties, device.handle, &core);
+  // The product of the levels' sizes is too high where slices differ, so it is only a fallback.
   limits.eus =
       count.numTotalEUs ? count.numTotalEUs : core.numSlices * core.numSubslicesPerSlice * core.numEUsPerSubslice;
+  limits.ipVersion = ip.ipVersion;
   return limits;
 }
 

@@ -12,6 +12,8 @@ struct Limits {
   ze_device_module_flags_t modules;
   uint64_t memoryBytes;
   uint32_t eus;
+  // Packed, and 0 if the driver does not say.
+  uint32_t ipVersion;
 };
 
 Limits limitsOf(const ze::Device& device);

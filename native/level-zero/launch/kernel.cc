@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/raw_clock.h"
+#include "level-zero/newer_api.h"
 
 namespace zescope::launch {
 namespace {
@@ -15,14 +16,17 @@ std::string textOf(const BuildLog& log) {
   return text.c_str();
 }
 
-Module build(const Engine& engine, std::span<const uint8_t> spirv, const std::string& flags) {
-  // Intel's compiler ends the process when it is given anything else.
+Module build(const Engine& engine, Code code, const std::string& flags) {
+  const auto& [bytes, isSource] = code;
+  // Intel's compiler ends the process when it is given anything else as SPIR-V.
   constexpr uint8_t kMagic[] = {0x03, 0x02, 0x23, 0x07};
-  if (spirv.size() < sizeof kMagic || !std::ranges::equal(spirv.first(sizeof kMagic), kMagic)) {
+  if (!isSource && (bytes.size() < sizeof kMagic || !std::ranges::equal(bytes.first(sizeof kMagic), kMagic))) {
     throw std::runtime_error("The compiler's output is not SPIR-V");
   }
-  const ze_module_desc_t desc{
-      ZE_STRUCTURE_TYPE_MODULE_DESC, nullptr, ZE_MODULE_FORMAT_IL_SPIRV, spirv.size(), spirv.data(), flags.c_str()};
+  ze_module_desc_t desc{
+      ZE_STRUCTURE_TYPE_MODULE_DESC, nullptr, ZE_MODULE_FORMAT_IL_SPIRV, bytes.size(), bytes.data(), flags.c_str()};
+  // Intel's driver has a format of its own for OpenCL C.
+  if (isSource) desc.format = static_cast<ze_module_format_t>(3);
   Module module;
   BuildLog log;
   const auto result = ZE_TRY(zeModuleCreate, engine.context(), engine.device().handle, &desc, module.out(), log.out());
@@ -35,11 +39,15 @@ Module build(const Engine& engine, std::span<const uint8_t> spirv, const std::st
 
 }  // namespace
 
-Kernel::Kernel(Engine& engine, std::span<const uint8_t> spirv, const std::string& flags, const std::string& name)
-    : engine_(engine), module_(build(engine, spirv, flags)), finished_(engine, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP) {
+Kernel::Kernel(Engine& engine, Code code, const std::string& flags, const std::string& name)
+    : engine_(engine), module_(build(engine, code, flags)), finished_(engine, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP) {
   const ze_kernel_desc_t desc{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = name.c_str()};
   ZE_CALL(zeKernelCreate, module_.get(), &desc, kernel_.out());
   ZE_CALL(zeKernelGetProperties, kernel_.get(), &properties_);
+  // Asked apart, since a validation layer may refuse a structure that is not in the specification.
+  ze::newer::KernelRegisterFileSize file;
+  ze_kernel_properties_t chained{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES, &file};
+  if (ZE_TRY(zeKernelGetProperties, kernel_.get(), &chained) == ZE_RESULT_SUCCESS) registers_ = file.registers;
 }
 
 void Kernel::setArgument(uint32_t index, size_t size, const void* value) {

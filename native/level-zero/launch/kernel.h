@@ -34,12 +34,21 @@ class Bracket {
   ~Bracket() = default;
 };
 
+// SPIR-V, or OpenCL C with its final null.
+struct Code {
+  std::span<const uint8_t> bytes;
+  bool isSource = false;
+};
+
 class Kernel {
  public:
-  Kernel(Engine& engine, std::span<const uint8_t> spirv, const std::string& flags, const std::string& name);
+  Kernel(Engine& engine, Code code, const std::string& flags, const std::string& name);
 
   // As they were before any argument was set.
   const ze_kernel_properties_t& properties() const { return properties_; }
+
+  // For each hardware thread, or 0 if the driver does not say.
+  uint32_t registers() const { return registers_; }
 
   // A null value gives a __local argument its size.
   void setArgument(uint32_t index, size_t size, const void* value);
@@ -51,6 +60,7 @@ class Kernel {
   KernelHandle kernel_;
   HostEvent finished_;
   ze_kernel_properties_t properties_{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+  uint32_t registers_ = 0;
 };
 
 }  // namespace zescope::launch

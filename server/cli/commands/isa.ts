@@ -57,7 +57,8 @@ async function showIsa(session: Session<IsaOptions>, file?: string): Promise<Out
   if (file === undefined) throw new ZescopeError('input', 'Name a source or launch file, or give --list-targets.');
   const program = loadProgram(file, options);
   const other = options.compare === undefined ? program : loadProgram(options.compare, options);
-  const isa = await runJob(session, compileIsa, { ...program, target: options.target });
+  const { target, device } = options;
+  const isa = await runJob(session, compileIsa, { ...program, target, device });
   const measured = {
     counters: options.counters ? await countOnDevice(session, file) : undefined,
     stalls: options.stalls ? await stallsOf(session, isa) : undefined,
@@ -65,7 +66,7 @@ async function showIsa(session: Session<IsaOptions>, file?: string): Promise<Out
   if (other === program && options.compareTarget === undefined) {
     return { json: { ...isa, ...measured }, text: () => describeIsa(isa, program.files[program.source], measured) };
   }
-  const compared = await runJob(session, compileIsa, { ...other, target: options.compareTarget ?? isa.target });
+  const compared = await runJob(session, compileIsa, { ...other, target: options.compareTarget ?? target, device });
   return { json: { ...isa, ...measured, compared }, text: () => describeIsaComparison(isa, compared) };
 }
 
@@ -77,7 +78,7 @@ export const isaCommand = (): CliCommand =>
   )
     .addArgument(kernelArgument('[file]'))
     .addOptions(
-      option('--target <gpu>', `what to compile for (default: ${DEFAULT_TARGET})`),
+      option('--target <gpu>', `what to compile for (default: --device or your Intel GPU, else ${DEFAULT_TARGET})`),
       option('--list-targets', 'list those that the installed compiler has'),
       option('--compare <file>', 'compare with another version of the source', locateExample),
       option('--compare-target <gpu>', 'compare with the code for another GPU'),

@@ -7,6 +7,8 @@ export interface TileDescription extends DeviceTimer {
   /** Null on an undivided card. */
   tile: number | null;
   deviceId: number;
+  /** Packed. 0 if the driver does not say. */
+  ipVersion: number;
   clockMhz: number;
   eus: number;
   eusPerSubslice: number;
@@ -28,8 +30,12 @@ export type QueryReport = { name: string; unit: string; value: number | bigint }
 /** Sizes have three members. Kernels and buffers go by number. */
 export interface Session {
   describe(): TileDescription;
-  /** Gives the build log if the compiler refuses the module. */
-  createKernel(spirv: Uint8Array, flags: string, name: string): ({ id: number } & KernelFacts) | { log: string };
+  /** From SPIR-V or OpenCL C. Gives the build log if the compiler refuses the module. */
+  createKernel(
+    code: Uint8Array | string,
+    flags: string,
+    name: string,
+  ): ({ id: number } & KernelFacts) | { log: string };
   setValue(kernel: number, index: number, value: Uint8Array): void;
   setBuffer(kernel: number, index: number, buffer: number, offset: number): void;
   setLocal(kernel: number, index: number, bytes: number): void;

@@ -4,12 +4,11 @@ import { BuildFailure, type BuiltKernel, type DeviceBuffer, type Dispatch } from
 import { withIntrinsics } from '../source/intrinsics.ts';
 import { openSession } from './addon.ts';
 import { openLevelZeroBackend } from './backend.ts';
-import { compileToSpirv } from './ocloc.ts';
 import { backendInProcess, bytesOf } from './testing/in-process.ts';
 
 const simulator = new Simulator('arc');
 afterAll(() => simulator.close());
-const { uuid, backend, build, upload } = backendInProcess({ ...simulator.env, ZET_ENABLE_METRICS: '1' });
+const { uuid, backend, build, spirvOf, upload } = backendInProcess({ ...simulator.env, ZET_ENABLE_METRICS: '1' });
 afterEach(() => expect(simulator.read().violations).toEqual([]));
 
 function download<Values extends ArrayBufferView>(buffer: DeviceBuffer, into: Values) {
@@ -87,8 +86,8 @@ test('a source error carries its line, and what the simulated GPU cannot run is 
   await expect(collective).rejects.toMatchObject({ log: expect.stringContaining('Sub-group collectives') });
 });
 
-test('a GPU that ocloc does not know still gets SPIR-V, and only whole SPIR-V gives a kernel', async () => {
-  const spirv = await compileToSpirv('kernel void k(global int* a) { a[0] = 1; }', [], 0xfffe);
+test('only whole SPIR-V gives a kernel', async () => {
+  const spirv = await spirvOf('kernel void k(global int* a) { a[0] = 1; }');
   const session = openSession(uuid());
   expect(session.createKernel(spirv, '', 'k')).toMatchObject({ simdWidth: 16 });
   expect(() => session.createKernel(spirv.subarray(0, -8), '', 'k')).toThrow('INVALID_KERNEL_NAME');
@@ -96,11 +95,8 @@ test('a GPU that ocloc does not know still gets SPIR-V, and only whole SPIR-V gi
   session.close();
 });
 
-test('a missing ocloc is named, with the fix', async () => {
-  process.env.ZESCOPE_OCLOC = '/nowhere/ocloc';
-  const failure = await build('kernel void k() {}').catch((error) => error);
-  delete process.env.ZESCOPE_OCLOC;
-  expect(failure).toMatchObject({ kind: 'environment', fix: expect.stringContaining('ZESCOPE_OCLOC') });
+test('a driver that takes no OpenCL C asks for ocloc', () => {
+  expect(() => backend().build({ text: 'kernel void k() {}', options: [], kernel: 'k' })).toThrow('needs ocloc');
 });
 
 test('copies keep to their offsets and to the buffer', () => {

@@ -1,36 +1,27 @@
+import { ZescopeError, messageOf } from '../../../shared/errors.ts';
 import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
+import { unpackIpVersion } from '../../../shared/kernels/ip-version.ts';
 import type { LaunchCounter } from '../../../shared/kernels/result.ts';
 import { normalUnit } from '../../../shared/metrics/aggregation.ts';
 import { isSpoilt } from '../../../shared/metrics/query-report.ts';
+import { missingIntelTool } from '../../intel-tools.ts';
+import { registersAskedFor } from '../source/options.ts';
 import { BuildFailure } from '../runner/backend.ts';
 import type { Backend, BuildRequest, BuiltKernel, DeviceBuffer, Dispatch, LaunchTime } from '../runner/backend.ts';
 import { openSession, type QueryReport, type Session, type TileDescription } from './addon.ts';
-import { compileToSpirv } from './ocloc.ts';
 import { queryFailure } from './query-failure.ts';
 import { launchTime, type Timestamps } from './timestamps.ts';
-
-/** Level Zero has no list of OpenCL's extensions. Every GPU that Intel's driver supports has these. */
-const COMMON_EXTENSIONS = [
-  'cl_khr_byte_addressable_store',
-  'cl_khr_global_int32_base_atomics',
-  'cl_khr_global_int32_extended_atomics',
-  'cl_khr_local_int32_base_atomics',
-  'cl_khr_local_int32_extended_atomics',
-  'cl_khr_subgroups',
-  'cl_intel_subgroups',
-  'cl_intel_subgroups_short',
-  'cl_intel_required_subgroup_size',
-];
 
 function kernelDevice(tile: TileDescription): KernelDevice {
   return {
     dialect: 'intel',
     extensions: [
-      ...COMMON_EXTENSIONS,
       ...(tile.fp16 ? ['cl_khr_fp16'] : []),
       ...(tile.fp64 ? ['cl_khr_fp64'] : []),
       ...(tile.int64Atomics ? ['cl_khr_int64_base_atomics', 'cl_khr_int64_extended_atomics'] : []),
     ],
+    deviceId: tile.deviceId,
+    ipVersion: unpackIpVersion(tile.ipVersion),
     maxGroupSize: tile.maxGroupSize,
     maxLocalSizes: [tile.maxGroupSizeX, tile.maxGroupSizeY, tile.maxGroupSizeZ],
     maxBufferBytes: tile.maxBufferBytes,
@@ -69,13 +60,12 @@ class LevelZeroBackend implements Backend {
     this.device = kernelDevice(this.#tile);
   }
 
-  async build({ text, options, kernel }: BuildRequest): Promise<BuiltKernel> {
-    const intelOptions = options.filter((option) => !option.startsWith('-cl-nv-'));
-    const spirv = await compileToSpirv(text, intelOptions, this.#tile.deviceId);
-    const made = this.#session.createKernel(spirv, intelOptions.join(' '), kernel);
+  build(request: BuildRequest): BuiltKernel {
+    const made = this.#createKernel(request);
     if ('log' in made) throw new BuildFailure(made.log);
     const { id, ...facts } = made;
-    return this.#kernel(id, { ...facts, maxGroupSize: facts.maxGroupSize || undefined });
+    const registers = facts.registers || registersAskedFor(request.options);
+    return this.#kernel(id, { ...facts, registers, maxGroupSize: facts.maxGroupSize || undefined });
   }
 
   createBuffer(bytes: number): DeviceBuffer {
@@ -85,6 +75,18 @@ class LevelZeroBackend implements Backend {
 
   close(): void {
     this.#session.close();
+  }
+
+  #createKernel({ text, spirv, options, kernel }: BuildRequest): ReturnType<Session['createKernel']> {
+    const flags = options.filter((option) => !option.startsWith('-cl-nv-')).join(' ');
+    try {
+      return this.#session.createKernel(spirv ?? text, flags, kernel);
+    } catch (error) {
+      // Drivers take OpenCL C only from 25.44 on.
+      if (spirv || !/^zeModuleCreate .*(INVALID_ENUMERATION|UNSUPPORTED_)/.test(messageOf(error))) throw error;
+      const { message, fix } = missingIntelTool('ocloc');
+      throw new ZescopeError('environment', message, { fix });
+    }
   }
 
   #buffer(id: number, start: number, release: () => void): DeviceBuffer {

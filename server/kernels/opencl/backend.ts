@@ -8,6 +8,7 @@ import {
   type DeviceBuffer,
   type KernelArgument,
 } from '../runner/backend.ts';
+import { registersAskedFor } from '../source/options.ts';
 import { numberIn, openCl, type Queue, type RawArgument } from './addon.ts';
 import { listOpenClDevices } from './devices.ts';
 
@@ -18,6 +19,7 @@ const KERNEL_PROPERTY = {
   sizeMultiple: 0x11b3,
   privateBytes: 0x11b4,
   intelSpillBytes: 0x4109,
+  intelRegisters: 0x425b,
 };
 
 class OpenClBuffer implements DeviceBuffer {
@@ -77,7 +79,10 @@ class OpenClBackend implements Backend {
       // NVIDIA's driver says 256 of kernels that run with more, and PoCL makes up its other answers.
       ...(device.dialect !== 'nvidia' && { maxGroupSize: fact('maxGroupSize') }),
       ...(device.dialect !== 'cpu' && { simdWidth: fact('sizeMultiple'), privateBytes: fact('privateBytes') }),
-      ...(device.dialect === 'intel' && { spillBytes: fact('intelSpillBytes') }),
+      ...(device.dialect === 'intel' && {
+        spillBytes: fact('intelSpillBytes'),
+        registers: fact('intelRegisters') ?? registersAskedFor(options),
+      }),
       ...readAssemblerReport(log, name),
     };
     return {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Dialect, KernelDevice } from '../../../shared/kernels/device.ts';
+import { unpackIpVersion } from '../../../shared/kernels/ip-version.ts';
 import type { Sighting } from '../../devices/provider.ts';
 import { numberIn, openCl } from './addon.ts';
 
@@ -20,8 +21,10 @@ const PROPERTY = {
   version: 0x102f,
   extensions: 0x1030,
   uuid: 0x106a,
+  features: 0x106f,
   nvidiaMajor: 0x4000,
   nvidiaMinor: 0x4001,
+  intelIpVersion: 0x4250,
   intelEusPerSubslice: 0x4254,
   intelThreadsPerEu: 0x4255,
 } as const;
@@ -61,10 +64,11 @@ class OpenClDevice {
     return vendor === INTEL ? 'intel' : vendor === NVIDIA ? 'nvidia' : 'generic';
   }
 
-  #occupancyLimits(): Partial<KernelDevice> {
+  #ofItsKind(): Partial<KernelDevice> {
     if (this.dialect === 'cpu') return { slotsPerCore: 1, cyclesPerSecond: openCl().cpuCounterRate() };
     if (this.dialect === 'intel') {
       return {
+        ipVersion: unpackIpVersion(this.number('intelIpVersion')),
         slotsPerCore: numberIn(this.bytes('intelThreadsPerEu')),
         coresPerCluster: numberIn(this.bytes('intelEusPerSubslice')),
       };
@@ -84,6 +88,11 @@ class OpenClDevice {
     return {
       dialect: this.dialect,
       extensions: this.text('extensions').split(/\s+/),
+      // Each name lies in a field of its own, after a binary version number.
+      features:
+        this.bytes('features')
+          .toString('latin1')
+          .match(/__opencl_c_\w+/g) ?? undefined,
       maxGroupSize: this.number('maxGroupSize'),
       maxLocalSizes: [0, 8, 16].map((at) => numberIn(localSizes.subarray(at, at + 8)) ?? 1),
       maxBufferBytes: this.number('maxBufferBytes'),
@@ -91,7 +100,7 @@ class OpenClDevice {
       localMemoryBytes: this.number('localMemoryBytes'),
       cores: this.number('computeUnits'),
       cyclesPerSecond: this.number('clockMHz') * 1e6 || undefined,
-      ...this.#occupancyLimits(),
+      ...this.#ofItsKind(),
     };
   }
 }

@@ -1,5 +1,6 @@
 // The probes themselves, in OpenCL C. They change how a kernel compiles, so each device has several forms to try.
-import type { Dialect } from '../../../shared/kernels/device.ts';
+import type { Dialect, KernelDevice } from '../../../shared/kernels/device.ts';
+import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
 import type { Geometry } from '../plan/geometry.ts';
 import { ptxRegister } from '../source/intrinsics.ts';
 import { HEADER_WORDS, PLACE, RECORD, REGION, recordWords } from './layout.ts';
@@ -49,6 +50,7 @@ function define(head: string, ...lines: (string | false | undefined)[]): string 
 const wide = (pointer: string, word: number): string => `*(volatile __global ulong*)(${pointer} + ${word})`;
 const regionWords = `volatile __global uint* words = zescope_record(state) + ${RECORD.words} + ${REGION.words} * region;`;
 
+type Device = Pick<KernelDevice, 'dialect' | 'ipVersion'>;
 type PerAxis = (axis: number) => string;
 const linear = (id: PerAxis, size: PerAxis): string => `${id(0)} + ${size(0)} * (${id(1)} + ${size(1)} * ${id(2)})`;
 
@@ -130,12 +132,20 @@ interface Locator {
   timer?: string;
 }
 
-const INTEL_LOCATOR: Locator = {
-  helpers: groupFunction(),
-  index: 'zescope_group() * get_num_sub_groups() + get_sub_group_id()',
-  lane: 'get_sub_group_local_id()',
-  core: `intel_get_slice_id() << ${PLACE.slice - PLACE.core} | intel_get_dual_subslice_id() << ${PLACE.dualSubslice - PLACE.core} | intel_get_subslice_id() << ${PLACE.subslice - PLACE.core} | intel_get_eu_id()`,
-};
+function intelLocator(device: Device): Locator {
+  const ids = [
+    `intel_get_slice_id() << ${PLACE.slice - PLACE.core}`,
+    ...(hasDualSubslices(device) ? [`intel_get_dual_subslice_id() << ${PLACE.dualSubslice - PLACE.core}`] : []),
+    `intel_get_subslice_id() << ${PLACE.subslice - PLACE.core}`,
+    'intel_get_eu_id()',
+  ];
+  return {
+    helpers: groupFunction(),
+    index: 'zescope_group() * get_num_sub_groups() + get_sub_group_id()',
+    lane: 'get_sub_group_local_id()',
+    core: ids.join(' | '),
+  };
+}
 
 /** PTX's registers are read anew at the exit: what the compiler kept from the entry would cost registers all the way. */
 function nvidiaLocator({ reread }: ProbeForm): Locator {
@@ -207,10 +217,11 @@ function gpuProbes({ ticket, held }: ProbeForm, regions: number, locator: Locato
 }
 
 /** The definitions that instrumented text calls. */
-export function probeDefinitions(dialect: Dialect, form: ProbeForm, regions: number): string {
+export function probeDefinitions(device: Device, form: ProbeForm, regions: number): string {
+  const { dialect } = device;
   const definitions =
     dialect === 'cpu'
       ? cpuProbes(form, regions)
-      : gpuProbes(form, regions, dialect === 'nvidia' ? nvidiaLocator(form) : INTEL_LOCATOR);
+      : gpuProbes(form, regions, dialect === 'nvidia' ? nvidiaLocator(form) : intelLocator(device));
   return `// The probes of zescope, in the form "${form.name}".\n${definitions}\n`;
 }

@@ -1,6 +1,6 @@
 // Puts calls of the probes into the kernel's own body. A wrapper kernel would lose its attributes and __local arrays.
 import type { Launch } from '../../../shared/kernels/launch.ts';
-import { withoutRegionMarks } from '../source/compile.ts';
+import { withoutRegionMarks } from '../source/translate.ts';
 import { callsIn, isKernelKeyword, reachedFrom, type FunctionOutline, type Outline } from '../source/outline.ts';
 import { after, applyEdits, before, closing, erase, instead, type Edit } from '../source/tokens.ts';
 import { findStretches, regionsOf, type Region, type Stretch } from './regions.ts';

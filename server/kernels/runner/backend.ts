@@ -44,12 +44,14 @@ export interface BuildRequest {
   /** From the allow-list. */
   options: string[];
   kernel: string;
+  /** What ocloc made of the text, for Level Zero. Without it, the driver is asked to compile the text. */
+  spirv?: Uint8Array;
 }
 
 export interface Backend {
   device: KernelDevice;
-  /** May start a compiler in the current folder, which is the job's own. Throws `BuildFailure` for a bad source. */
-  build(request: BuildRequest): BuiltKernel | Promise<BuiltKernel>;
+  /** Throws `BuildFailure` for a bad source. */
+  build(request: BuildRequest): BuiltKernel;
   /** The label names it in the report of a fault. */
   createBuffer(bytes: number, label?: string): DeviceBuffer;
   close(): void;

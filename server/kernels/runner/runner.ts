@@ -57,9 +57,9 @@ export class Runner {
     return this.#backend.device;
   }
 
-  async build(request: BuildRequest): Promise<{ id: number; facts: KernelFacts } | { log: string }> {
+  build(request: BuildRequest): { id: number; facts: KernelFacts } | { log: string } {
     try {
-      const kernel = await this.#backend.build(request);
+      const kernel = this.#backend.build(request);
       return { id: this.#kernels.push(kernel) - 1, facts: kernel.facts };
     } catch (error) {
       if (error instanceof BuildFailure) return { log: error.log };

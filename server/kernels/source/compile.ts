@@ -1,25 +1,22 @@
-// From the user's files to one preprocessed text and its kernels' signatures. Only clang is needed, and no device.
-import { randomUUID } from 'node:crypto';
-import { ZescopeError } from '../../../shared/errors.ts';
-import type { Diagnostic, Inspection } from '../../../shared/kernels/diagnostics.ts';
+// From the user's files to one preprocessed text and its kernels' signatures. No device is opened.
+import type { Inspection } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch, Program } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
 import { suggestTiming } from '../plan/timing.ts';
 import type { Workspace } from '../workspace.ts';
-import { cachedAnswer } from './clang-cache.ts';
-import { runClang } from './clang.ts';
 import { readSourceFiles } from './conditionals.ts';
-import { atOwnColumn, buildError, isError, parseLog } from './diagnostics.ts';
+import { atOwnColumn, buildError, isError } from './diagnostics.ts';
 import { unsupportedFeatures } from './features.ts';
 import { withIntrinsics } from './intrinsics.ts';
 import { readKernels, type KernelInterface } from './metadata.ts';
 import { withoutIntrinsics } from './own-declarations.ts';
 import { readOptions } from './options.ts';
 import { codeOf, outline, type Outline } from './outline.ts';
-import { extensionOptions, type Target } from './predefined.ts';
 import { preprocess } from './preprocess.ts';
 import { hiddenKernels, suggestFixes } from './suggestions.ts';
+import { askCompiler, type Target } from './target.ts';
 import { applyEdits, erase } from './tokens.ts';
+import { diagnosticsOf, translate, withoutRegionMarks } from './translate.ts';
 
 export interface Compiled extends Inspection {
   /** Self-contained, with the intrinsics that it uses declared but not defined. */
@@ -29,68 +26,8 @@ export interface Compiled extends Inspection {
   /** For the device's compiler. */
   options: string[];
   macros: Record<string, string>;
-}
-
-interface Translation {
-  ir: string;
-  diagnostics: Diagnostic[];
-  failed: boolean;
-}
-
-/** Errors that say only that clang is not the device's own compiler. */
-const VENDOR_CODE =
-  /in asm|(function|identifier|builtin) '(intel_sub_group_|__builtin_IB_|__nvvm_|__builtin_(ia32|amdgcn)_)/;
-/** clang's quick table of built-in functions lacks these, and its full header is slow. */
-const NEEDS_FULL_HEADER = /\b(intel_sub_group_|amd_|arm_)\w+\s*\(|sub_group/;
-
-export const withoutRegionMarks = (text: string): string =>
-  text.replace(/^\s*?#pragma zescope .*/gm, (mark) => mark.replace(/.+/g, ''));
-
-function withEmptyBodies({ text, tokens, functions }: Outline): string {
-  const edits = functions.flatMap(({ body, last }) =>
-    body === undefined || body + 1 === last ? [] : erase(text, tokens[body + 1], tokens[last - 1]),
-  );
-  return applyEdits(text, edits);
-}
-
-/** A failure with no error in its log is clang's own, and not the source's. */
-function diagnosticsOf(log: string, failed: boolean): Diagnostic[] {
-  const diagnostics = parseLog(log);
-  if (failed && !diagnostics.some(isError)) throw new ZescopeError('environment', `clang failed: ${log.slice(0, 500)}`);
-  return diagnostics;
-}
-
-function translate(workspace: Workspace, text: string, options: string[]): Promise<Translation> {
-  return cachedAnswer(workspace.app, { text, options }, () => emitIr(workspace, text, options));
-}
-
-async function emitIr(workspace: Workspace, text: string, options: string[]): Promise<Translation> {
-  const file = await workspace.write(`${randomUUID()}.cl`, withIntrinsics(withoutRegionMarks(text), 'intel'));
-  const { code, stdout, stderr } = await runClang(workspace, [
-    ...['-emit-llvm', '-O0', '-debug-info-kind=standalone', '-cl-kernel-arg-info', '-finclude-default-header'],
-    ...(NEEDS_FULL_HEADER.test(text) ? [] : ['-fdeclare-opencl-builtins']),
-    ...options,
-    ...['-Dasm=__asm__', '-o', '-', file],
-  ]);
-  const failed = code !== 0;
-  return { ir: stdout, diagnostics: diagnosticsOf(stderr, failed), failed };
-}
-
-/** Blames what the device lacks before clang's errors about it, and gets past code that only a vendor's compiler knows. */
-async function translateFor(
-  workspace: Workspace,
-  source: Outline,
-  { files }: Program,
-  options: string[],
-  target?: Target,
-): Promise<Omit<Translation, 'failed'>> {
-  let { ir, diagnostics } = await translate(workspace, source.text, options);
-  const errors = diagnostics.filter(isError);
-  const lacking = target && errors.length > 0 ? unsupportedFeatures(source.tokens, target) : [];
-  if (lacking.length > 0) return { ir, diagnostics: lacking };
-  if (errors.length > 0 && errors.every(({ message }) => VENDOR_CODE.test(message)))
-    ({ ir, diagnostics } = await translate(workspace, withEmptyBodies(source), [...options, '-w']));
-  return { ir, diagnostics: diagnostics.map((one) => atOwnColumn(one, source.text, source.tokens, files)) };
+  /** With its compiler's answers. */
+  target?: Target;
 }
 
 function describe(kernel: KernelInterface, source: Outline): Signature {
@@ -120,26 +57,27 @@ function withinMeans(source: Outline, wanted: string[], target?: Target): Outlin
 export async function inspectProgram(
   workspace: Workspace,
   program: Program,
-  target?: Target,
+  given?: Target,
   wanted: string[] = [],
 ): Promise<Compiled> {
   const options = readOptions(program);
+  const files = readSourceFiles(program.files);
+  const target = given && (await askCompiler(workspace, given, files, options));
   const { text, macros, failed, log } = await preprocess(workspace, program, options, target);
   const whole = withoutIntrinsics(outline(text));
   const source = withinMeans(whole, wanted, target);
-  const evidence = { files: readSourceFiles(program.files), tokens: whole.tokens, macros };
+  const evidence = { files, tokens: whole.tokens, macros };
   const diagnostics = diagnosticsOf(log, failed);
   let kernels: Signature[] = [];
   if (!failed) {
-    const clangOptions = [...options.clang, ...extensionOptions(target)];
-    const result = await translateFor(workspace, source, program, clangOptions, target);
-    diagnostics.push(...result.diagnostics);
+    const result = await translate(workspace, source, options, target);
+    diagnostics.push(...result.diagnostics.map((one) => atOwnColumn(one, source.text, source.tokens, program.files)));
     if (!diagnostics.some(isError)) kernels = readKernels(result.ir).map((kernel) => describe(kernel, source));
   }
   const visible = whole.functions.map(({ name }) => name);
   const suggestions = [...suggestFixes(diagnostics, evidence), ...(failed ? [] : hiddenKernels(visible, evidence))];
   const declared = withIntrinsics(withoutRegionMarks(source.text), 'intel');
-  return { kernels, diagnostics, suggestions, text: declared, source, options: options.device, macros };
+  return { kernels, diagnostics, suggestions, text: declared, source, options: options.device, macros, target };
 }
 
 /** Throws unless the source builds and has the kernel that the program names, or any if it names none. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { groupBy } from '../../../shared/group-by.ts';
 import { cleanSource } from '../../../shared/kernels/text.ts';
 
 /** One arm of an #if, #elif, #else chain. */
@@ -22,7 +23,9 @@ export interface SourceFile {
   branches: Branch[];
 }
 
-function withoutComments(text: string): string {
+const namesIn = (text: string): string[] => text.match(/\b[A-Za-z_]\w*/g) ?? [];
+
+export function withoutComments(text: string): string {
   return text.replace(/"(?:[^"\\\n]|\\.)*"|\/\*[^]*?(?:\*\/|$)|\/\/.*/g, (found) =>
     found.startsWith('"') ? found : found.replace(/[^\n]/g, ' '),
   );
@@ -38,7 +41,7 @@ function findBranches(file: string, text: string): Branch[] {
     const previous = keyword.startsWith('if') ? undefined : open.pop();
     if (previous) previous.endLine = line;
     if (keyword === 'endif') return;
-    const names = (rest.match(/\b[A-Za-z_]\w*/g) ?? []).filter((name) => name !== 'defined');
+    const names = namesIn(rest).filter((name) => name !== 'defined');
     const condition = `#${keyword} ${rest.trim()}`.trim();
     const branch = { file, condition, line, endLine: Infinity, names, chain: previous?.chain ?? [] };
     for (const list of [branch.chain, branches, open]) list.push(branch);
@@ -51,6 +54,19 @@ export function readSourceFiles(files: Record<string, string>): SourceFile[] {
     const [name, text] = [path.normalize(given), withoutComments(cleanSource(content))];
     return { name, text, branches: findBranches(name, text) };
   });
+}
+
+/** Every name whose definition can decide an #if, directly or through the source's own macros. */
+export function testedNames(files: SourceFile[], defines: Record<string, string>): string[] {
+  const text = files.map((file) => file.text.replace(/\\[ \t]*\n/g, '')).join('\n');
+  const own = [...text.matchAll(/^[ \t]*#[ \t]*define[ \t]+(\w+)(.*)/gm)].map(([, name, body]) => [name, body]);
+  const definitions = groupBy([...own, ...Object.entries(defines)], ([name]) => name);
+  const conditions = text.matchAll(/^[ \t]*#[ \t]*(?:el)?if(?:n?def)?\b(.*)/gm);
+  const names = new Set([...conditions].flatMap(([, condition]) => namesIn(condition)));
+  for (const name of names) {
+    for (const inner of definitions.get(name)?.flatMap(([, body]) => namesIn(body)) ?? []) names.add(inner);
+  }
+  return [...names];
 }
 
 /** Outermost first. */

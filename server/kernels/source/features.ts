@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
-import type { Target } from './predefined.ts';
+import type { Target } from './target.ts';
 import type { Token } from './tokens.ts';
 
 const FEATURES = [

@@ -1,5 +1,6 @@
 // Intel's ten profiling intrinsics, and what stands for them on other devices.
-import type { Dialect } from '../../../shared/kernels/device.ts';
+import type { Dialect, KernelDevice } from '../../../shared/kernels/device.ts';
+import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
 
 const PROTOTYPES = {
   intel_get_cycle_counter: ['ulong', 'void'],
@@ -80,7 +81,15 @@ export function withIntrinsics(code: string, dialect: Dialect): string {
   return lines.join('') + code;
 }
 
-/** Those that the code calls and the device has nothing for. They give 0. */
-export function missingIntrinsics(code: string, dialect: Dialect): string[] {
-  return dialect === 'intel' ? [] : usedIn(code).filter((name) => !BODIES[dialect][name]);
+/** Says which of those that the code calls mean nothing on the device. */
+export function intrinsicNotes(code: string, device: Pick<KernelDevice, 'dialect' | 'ipVersion'>): string[] {
+  const { dialect } = device;
+  if (dialect !== 'intel') {
+    const missing = usedIn(code).filter((name) => !BODIES[dialect][name]);
+    return missing.map((name) => `${name} has no counterpart on this device, and gives 0.`);
+  }
+  if (hasDualSubslices(device) || !usedIn(code).includes('intel_get_dual_subslice_id')) return [];
+  return [
+    'From Xe2 on, intel_get_dual_subslice_id returns a register that nothing has written. The slice, subslice and EU ids name a core without it, so zescope ignores a dual_subslice field.',
+  ];
 }

@@ -17,6 +17,8 @@ export interface BuildOptions {
   /** For the device's compiler. */
   device: string[];
   clang: string[];
+  /** -w and -Werror. They apply to the user's source, and not to the probes that are added to it. */
+  warnings: string[];
   defines: Record<string, string>;
   include: string[];
 }
@@ -28,19 +30,41 @@ export function optionWords(options: string): string[] {
   return options.replace(/(?<!\S)-([DI])\s+/g, '-$1').match(/(?:[^\s"]|"[^"]*")+/g) ?? [];
 }
 
+/** For drivers too old to say how many registers a kernel has. */
+export function registersAskedFor(options: string[]): number | undefined {
+  return options.some((option) => /^-(ze-opt-large-register-file|cl-intel-256-GRF-per-thread)$/.test(option))
+    ? 256
+    : undefined;
+}
+
 /** Leaves -I aside, which depends on its folder. */
 export function isAllowedOption(word: string): boolean {
   return [DEFINE, WARNING_OPTION, LANGUAGE_OPTION, ...DEVICE_OPTIONS].some((pattern) => pattern.test(word));
 }
 
+/** Its -D options and its `defines` together. */
+export function definesOf({ options, defines }: Pick<Program, 'options' | 'defines'>): Record<string, string> {
+  const given = optionWords(options).flatMap((word) => {
+    const define = DEFINE.exec(word);
+    return define ? [[define[1], define[2]?.replace(/^"(.*)"$/s, '$1') ?? '1']] : [];
+  });
+  const entries = [...given, ...Object.entries(defines)];
+  return Object.fromEntries(entries.map(([name, value]) => [String(name), String(value)]));
+}
+
 /** Sorts a program's options by who needs them. Any that could name a file or load a plug-in is refused. */
 export function readOptions(program: Pick<Program, 'options' | 'include' | 'defines'>): BuildOptions {
-  const options: BuildOptions = { device: [], clang: ['-cl-std=CL1.2'], defines: {}, include: [...program.include] };
+  const options: BuildOptions = {
+    device: [],
+    clang: ['-cl-std=CL1.2'],
+    warnings: [],
+    defines: definesOf(program),
+    include: [...program.include],
+  };
   for (const word of optionWords(program.options)) {
-    const define = DEFINE.exec(word);
-    if (define) options.defines[define[1]] = define[2]?.replace(/^"(.*)"$/s, '$1') ?? '1';
-    else if (/^-I[^/]/.test(word)) options.include.push(word.slice(2));
-    else if (WARNING_OPTION.test(word)) options.clang.push(word);
+    if (DEFINE.test(word)) continue;
+    if (/^-I[^/]/.test(word)) options.include.push(word.slice(2));
+    else if (WARNING_OPTION.test(word)) options.warnings.push(word);
     else if (DEVICE_OPTIONS.some((pattern) => pattern.test(word))) options.device.push(word);
     else if (LANGUAGE_OPTION.test(word)) for (const list of [options.device, options.clang]) list.push(word);
     else {
@@ -48,6 +72,5 @@ export function readOptions(program: Pick<Program, 'options' | 'include' | 'defi
       throw fieldError('options', `The build option "${word}" is not allowed.`, fix);
     }
   }
-  for (const [name, value] of Object.entries(program.defines)) options.defines[name] = String(value);
   return options;
 }

@@ -4,10 +4,11 @@ import type { Program } from '../../../shared/kernels/launch.ts';
 import { cleanSource } from '../../../shared/kernels/text.ts';
 import { badInput, fieldError } from '../problem.ts';
 import type { Workspace } from '../workspace.ts';
-import { cachedAnswer } from './clang-cache.ts';
-import { runClang } from './clang.ts';
+import { clangPath, runClang } from './clang.ts';
+import { cachedAnswer } from './compiler-cache.ts';
 import type { BuildOptions } from './options.ts';
-import { extensionOptions, predefinedMacros, type Target } from './predefined.ts';
+import { extensionOptions, predefinedMacros } from './predefined.ts';
+import type { Target } from './target.ts';
 
 export interface Preprocessed {
   /** Its only directives are #pragma, and #line with the user's own file names. */
@@ -85,8 +86,9 @@ export function preprocess(
   options: BuildOptions,
   target?: Target,
 ): Promise<Preprocessed> {
-  const inputs = { source, files, options, dialect: target?.dialect, extensions: target?.extensions };
-  return cachedAnswer(workspace.app, inputs, () => expand(workspace, { source, files }, options, target));
+  const { app } = workspace;
+  const inputs = { source, files, options, target };
+  return cachedAnswer(app, app.get(clangPath), inputs, () => expand(workspace, { source, files }, options, target));
 }
 
 async function expand(
@@ -99,10 +101,11 @@ async function expand(
     throw fieldError('source', `The launch’s files do not include its source, "${program.source}".`);
   }
   const { root, base } = await layOut(workspace, program, options.include);
-  await workspace.write(`${root}/predefined.h`, predefinedMacros(target));
+  await workspace.write(`${root}/predefined.h`, predefinedMacros(options, target));
   const { code, stdout, stderr } = await runClang(workspace, [
     ...['-E', '-dD', '-nobuiltininc', '-include', `${root}/predefined.h`],
     ...options.clang,
+    ...options.warnings,
     ...extensionOptions(target),
     ...Object.entries(options.defines).map(([name, value]) => `-D${name}=${value}`),
     ...[...options.include, '.'].map((folder) => `-I${path.join(base, folder)}`),

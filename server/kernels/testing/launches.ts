@@ -4,7 +4,7 @@ import { launch, type LaunchInput } from '../../../shared/kernels/launch.ts';
 import type { Api } from '../../../shared/api/endpoint.ts';
 import { testApp } from '../../testing/app.ts';
 import { inspectProgram } from '../source/compile.ts';
-import type { Target } from '../source/predefined.ts';
+import type { Target } from '../source/target.ts';
 import { Workspace } from '../workspace.ts';
 
 /** A launch of some text, as the file k.cl. */

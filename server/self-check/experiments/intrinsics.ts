@@ -1,4 +1,5 @@
 import { groupBy } from '../../../shared/group-by.ts';
+import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
 import { sumOf } from '../../../shared/numbers.ts';
 import { formatCount, formatNumber, formatValue, plural } from '../../../shared/units.ts';
 import { PLACE } from '../../kernels/probes/layout.ts';
@@ -92,8 +93,9 @@ export const intrinsics: Experiment<Census> = {
       id: 'id-ranges',
       assumed: `Ids stay below these: ${IDS.map((id) => `${ID_NAMES[id]} ${2 ** ID_BITS[id]}`).join(', ')}.`,
       consequence: 'Ids spill into each other in a thread’s record, so different EUs share a lane and a clock.',
-      judge: ({ threads }: Census): Judgement => {
-        const ranges = IDS.map((id) => ({ id, ...rangeOf(threads.map((thread) => thread[id])) }));
+      judge: ({ threads, hardware }: Census): Judgement => {
+        const used = IDS.filter((id) => id !== 'dualSubslice' || hasDualSubslices(hardware));
+        const ranges = used.map((id) => ({ id, ...rangeOf(threads.map((thread) => thread[id])) }));
         return {
           holds: ranges.every(({ id, most }) => most < 2 ** ID_BITS[id]),
           observed: `They were: ${ranges.map((range) => `${ID_NAMES[range.id]} ${rangeText(range)}`).join(', ')}.`,

@@ -1,11 +1,10 @@
-// What clang made of each source lately. The editor's check and every run after it would ask it the same.
+// What the compilers answered lately. The editor's check and every run after it would ask them the same.
 import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { attempt } from '../../../shared/errors.ts';
 import type { App, Service } from '../../app.ts';
 import { callerName } from '../../caller.ts';
-import { clangPath } from './clang.ts';
 
 const MAX_CHARACTERS = 2 ** 25;
 /** These expand to something else at each compilation. */
@@ -15,9 +14,9 @@ const CLOCK_MACRO = /__(DATE|TIME|TIMESTAMP)__/;
 const answers: Service<LRUCache<string, string>> = () =>
   new LRUCache({ maxSize: MAX_CHARACTERS, sizeCalculation: (answer) => answer.length });
 
-/** Changes when clang is upgraded. */
-function clangStamp(app: App): unknown {
-  const stats = attempt(() => statSync(app.get(clangPath) ?? ''));
+/** Changes when the compiler is upgraded. */
+function stampOf(compiler = ''): unknown {
+  const stats = attempt(() => statSync(compiler));
   return [stats?.ino, stats?.size, stats?.ctimeMs];
 }
 
@@ -27,10 +26,11 @@ function clangStamp(app: App): unknown {
  */
 export async function cachedAnswer<Answer extends { failed: boolean }>(
   app: App,
+  compiler: string | undefined,
   inputs: unknown,
   ask: () => Promise<Answer>,
 ): Promise<Answer> {
-  const question = JSON.stringify([callerName(), clangStamp(app), inputs]);
+  const question = JSON.stringify([callerName(), stampOf(compiler), inputs]);
   const key = hash('sha256', question);
   const known = app.get(answers).get(key);
   if (known) return JSON.parse(known) as Answer;

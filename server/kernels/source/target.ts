@@ -1,0 +1,62 @@
+// What a device's compiler knows. An OpenCL driver says so itself. Level Zero does not, so ocloc is asked.
+import type { KernelDevice } from '../../../shared/kernels/device.ts';
+import { askMacros } from '../ocloc/macros.ts';
+import { oclocPath, type Gpu } from '../ocloc/ocloc.ts';
+import { RECORDED_VERSION, recordedNames } from '../ocloc/recorded.ts';
+import { gpuOf } from '../ocloc/targets.ts';
+import type { Workspace } from '../workspace.ts';
+import { testedNames, type SourceFile } from './conditionals.ts';
+import type { BuildOptions } from './options.ts';
+
+export interface Target extends Pick<KernelDevice, 'dialect' | 'extensions' | 'features' | 'deviceId' | 'ipVersion'> {
+  /** Set if ocloc compiles for it. */
+  gpu?: Gpu;
+  /** What its compiler answered for some names: the expansion, or null for one that is not defined. */
+  macros?: Record<string, string | null>;
+  /** For the result, if the answers are not those of its own compiler. */
+  note?: string;
+}
+
+/** Ours, and the preprocessor's own, whose values change from place to place. */
+const NOT_ASKED =
+  /^(ZESCOPE|__has_|__is_|(defined|_Pragma|__(LINE|FILE|FILE_NAME|BASE_FILE|COUNTER|INCLUDE_LEVEL|DATE|TIME|TIMESTAMP|VA_ARGS|VA_OPT)__)$)/;
+
+function sorted(names: string[]): Required<Pick<Target, 'extensions' | 'features'>> {
+  return {
+    extensions: names.filter((name) => name.startsWith('cl_')),
+    features: names.filter((name) => name.startsWith('__opencl_c_')),
+  };
+}
+
+function withRecordedAnswers(target: Target): Target {
+  const doubles = target.extensions.includes('cl_khr_fp64') ? ['__opencl_c_fp64'] : [];
+  const names = recordedNames(target.ipVersion).filter((name) => doubles.length > 0 || !name.includes('fp64'));
+  return {
+    ...target,
+    ...sorted([...new Set([...names, ...target.extensions, ...doubles])]),
+    note:
+      `ocloc was not found, so the extensions that the source saw are those recorded from ocloc ${RECORDED_VERSION}. ` +
+      'Your driver’s may differ.',
+  };
+}
+
+/** Completes an Intel target with its compiler's answers, for every name that these files can test. */
+export async function askCompiler(
+  workspace: Workspace,
+  target: Target,
+  files: SourceFile[],
+  { defines, device: options }: BuildOptions,
+): Promise<Target> {
+  if (!target.gpu && target.deviceId === undefined) return target;
+  if (!target.gpu && !oclocPath(workspace)) return withRecordedAnswers(target);
+  const gpu = target.gpu ?? (await gpuOf(workspace, target));
+  const names = testedNames(files, defines).filter((name) => !NOT_ASKED.test(name));
+  const answers = Object.entries(await askMacros(workspace, gpu, options, names));
+  return {
+    ...target,
+    ...sorted(answers.flatMap(([name, value]) => (value === null ? [] : name))),
+    gpu,
+    macros: Object.fromEntries(answers.filter(([name]) => !Object.hasOwn(defines, name))),
+    note: gpu.note,
+  };
+}

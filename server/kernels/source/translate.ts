@@ -1,0 +1,112 @@
+// Has clang check a preprocessed source and describe its kernels. clang is not the device's compiler, and may know less.
+import { randomUUID } from 'node:crypto';
+import { ZescopeError } from '../../../shared/errors.ts';
+import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
+import { compileWithOcloc, type Gpu } from '../ocloc/ocloc.ts';
+import type { Workspace } from '../workspace.ts';
+import { clangPath, runClang } from './clang.ts';
+import { cachedAnswer } from './compiler-cache.ts';
+import { isError, parseLog } from './diagnostics.ts';
+import { unsupportedFeatures } from './features.ts';
+import { withIntrinsics } from './intrinsics.ts';
+import type { BuildOptions } from './options.ts';
+import type { Outline } from './outline.ts';
+import { extensionOptions } from './predefined.ts';
+import type { Target } from './target.ts';
+import { applyEdits, erase } from './tokens.ts';
+
+interface Translation {
+  ir: string;
+  diagnostics: Diagnostic[];
+}
+
+/** Errors that say only that clang is not the device's own compiler. */
+const VENDOR_CODE =
+  /in asm|(function|identifier|builtin) '(intel_sub_group_|__builtin_IB_|__nvvm_|__builtin_(ia32|amdgcn)_)/;
+/** clang's quick table of built-in functions lacks these, and its full header is slow. */
+const NEEDS_FULL_HEADER = /\b(intel_sub_group_|amd_|arm_)\w+\s*\(|sub_group/;
+/** An attribute, which needs no header. */
+const REQUIRED_WIDTH = /intel_reqd_sub_group_size/g;
+const UNKNOWN_TO_OCLOC = /(?:declaration of function|undeclared identifier) '(intel_\w+)'/;
+
+export const withoutRegionMarks = (text: string): string =>
+  text.replace(/^\s*?#pragma zescope .*/gm, (mark) => mark.replace(/.+/g, ''));
+
+function withEmptyBodies({ text, tokens, functions }: Outline): string {
+  const edits = functions.flatMap(({ body, last }) =>
+    body === undefined || body + 1 === last ? [] : erase(text, tokens[body + 1], tokens[last - 1]),
+  );
+  return applyEdits(text, edits);
+}
+
+/** A failure with no error in its log is clang's own, and not the source's. */
+export function diagnosticsOf(log: string, failed: boolean): Diagnostic[] {
+  const diagnostics = parseLog(log);
+  if (failed && !diagnostics.some(isError)) throw new ZescopeError('environment', `clang failed: ${log.slice(0, 500)}`);
+  return diagnostics;
+}
+
+function emitIr(workspace: Workspace, text: string, options: string[]): Promise<Translation> {
+  return cachedAnswer(workspace.app, workspace.app.get(clangPath), { text, options }, async () => {
+    const file = await workspace.write(`${randomUUID()}.cl`, withIntrinsics(withoutRegionMarks(text), 'intel'));
+    const { code, stdout, stderr } = await runClang(workspace, [
+      ...['-emit-llvm', '-O0', '-debug-info-kind=standalone', '-cl-kernel-arg-info', '-finclude-default-header'],
+      ...(NEEDS_FULL_HEADER.test(text.replace(REQUIRED_WIDTH, '')) ? [] : ['-fdeclare-opencl-builtins']),
+      ...options,
+      ...['-Dasm=__asm__', '-o', '-', file],
+    ]);
+    const failed = code !== 0;
+    return { ir: stdout, diagnostics: diagnosticsOf(stderr, failed), failed };
+  });
+}
+
+async function askOcloc(
+  workspace: Workspace,
+  { text }: Outline,
+  options: BuildOptions,
+  gpu: Gpu,
+): Promise<{ builds: boolean; diagnostics: Diagnostic[] }> {
+  const { binary, log } = await compileWithOcloc(workspace, {
+    text: withIntrinsics(withoutRegionMarks(text), 'intel'),
+    options: [...options.device, ...options.warnings],
+    gpu,
+    format: 'spirv',
+  });
+  return { builds: binary !== undefined, diagnostics: readOclocLog(log, gpu) };
+}
+
+export function readOclocLog(log: string, { name }: Gpu): Diagnostic[] {
+  return parseLog(log).map((diagnostic) => {
+    const unknown = UNKNOWN_TO_OCLOC.exec(diagnostic.message)?.[1];
+    const message = `ocloc has no '${unknown}' for ${name}: the name is misspelt, that GPU lacks it, or this ocloc is too old for it`;
+    return unknown ? { ...diagnostic, message } : diagnostic;
+  });
+}
+
+/** Where clang refuses a source, ocloc decides if it is the compiler. What the device lacks is blamed first. */
+export async function translate(
+  workspace: Workspace,
+  source: Outline,
+  options: BuildOptions,
+  target?: Target,
+): Promise<Translation> {
+  const clangOptions = [...options.clang, ...options.warnings, ...extensionOptions(target)];
+  // Intel's compiler needs no pragma for half.
+  const hasHalf = !target || (target.dialect === 'intel' && target.extensions.includes('cl_khr_fp16'));
+  const start = hasHalf ? '#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n' : '';
+  const signatures = (): Promise<Translation> =>
+    emitIr(workspace, start + withEmptyBodies(source), [...clangOptions, '-w']);
+
+  const whole = await emitIr(workspace, start + source.text, clangOptions);
+  const errors = whole.diagnostics.filter(isError);
+  if (errors.length === 0) return whole;
+  const verdict = target?.gpu && (await askOcloc(workspace, source, options, target.gpu));
+  if (verdict?.builds) {
+    const { ir, diagnostics } = await signatures();
+    return { ir, diagnostics: [...diagnostics, ...verdict.diagnostics] };
+  }
+  const lacking = target ? unsupportedFeatures(source.tokens, target) : [];
+  if (lacking.length > 0) return { ir: '', diagnostics: lacking };
+  if (verdict) return verdict.diagnostics.some(isError) ? { ir: '', diagnostics: verdict.diagnostics } : whole;
+  return errors.every(({ message }) => VENDOR_CODE.test(message)) ? signatures() : whole;
+}
