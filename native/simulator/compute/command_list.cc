@@ -1,46 +1,32 @@
-// Regular and immediate command lists, and what can be appended to them.
+// Regular and immediate command lists, and how their commands run.
+
+#include "simulator/compute/command_list.h"
 
 #include <level_zero/ze_ddi.h>
 
-#include <bit>
-#include <cstring>
-
-#include "common/raw_clock.h"
-#include "simulator/compute/kernel.h"
-#include "simulator/compute/queue.h"
+#include "simulator/driver/newer_api.h"
 
 namespace zescope::sim {
 namespace {
 
 using List = ze_command_list_handle_t;
-using EventHandle = ze_event_handle_t;
-
-// Work that takes no time.
-template <typename Action>
-Work instant(Action action) {
-  return [=] {
-    action();
-    return std::nullopt;
-  };
-}
-
-std::vector<std::shared_ptr<Event>> eventsOf(uint32_t count, const EventHandle* handles) {
-  std::vector<std::shared_ptr<Event>> events;
-  for (uint32_t index = 0; index < count; index++) events.push_back(get<Event>(handles[index]));
-  return events;
-}
 
 void zeCommandListCreate(ze_context_handle_t context, ze_device_handle_t device, const ze_command_list_desc_t* desc,
                          List* out) {
   const uint32_t ordinal = typed(desc, ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC).commandQueueGroupOrdinal;
   if (ordinal >= kOrdinals) reject("the device has no such queue group");
-  give(out, *create<CommandList>(get<Context>(context), *get<Device>(device), ordinal));
+  const bool inOrder = desc->flags & newer::kInOrderList;
+  const auto list = create<CommandList>(get<Context>(context), *get<Device>(device), ordinal, inOrder);
+  list->cloneable = desc->flags & newer::kCloneableList;
+  list->isMutable = chained<ze_base_desc_t>(desc->pNext, newer::kMutableListStype);
+  give(out, *list);
 }
 
 void zeCommandListCreateImmediate(ze_context_handle_t context, ze_device_handle_t device,
                                   const ze_command_queue_desc_t* desc, List* out) {
   auto worker = std::make_unique<Worker>(*get<Device>(device), typed(desc, ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC));
-  const auto list = create<CommandList>(get<Context>(context), worker->device, desc->ordinal);
+  const bool inOrder = desc->flags & newer::kInOrderQueue;
+  const auto list = create<CommandList>(get<Context>(context), worker->device, desc->ordinal, inOrder);
   list->immediate = std::move(worker);
   give(out, *list);
 }
@@ -53,6 +39,9 @@ void zeCommandListDestroy(List handle) {
 void zeCommandListClose(List handle) {
   const auto list = get<CommandList>(handle);
   const Exclusive exclusive(*list);
+  for (const Command& command : list->commands) {
+    if (command.launch) command.launch->validate();
+  }
   list->closed = !list->immediate;
 }
 
@@ -70,129 +59,115 @@ ze_result_t zeCommandListHostSynchronize(List handle, uint64_t timeoutNs) {
   return list->immediate->synchronize(timeoutNs);
 }
 
-// Commands run one after another, so a barrier has only its events to see to.
-void zeCommandListAppendBarrier(List list, EventHandle signal, uint32_t waitCount, EventHandle* waits) {
-  get<CommandList>(list)->append(instant([] {}), {signal, waitCount, waits});
+void zeCommandListGetDeviceHandle(List list, ze_device_handle_t* out) {
+  give(out, get<CommandList>(list)->device);
 }
 
-void zeCommandListAppendSignalEvent(List list, EventHandle event) {
-  sim::zeCommandListAppendBarrier(list, event, 0, nullptr);
+void zeCommandListGetContextHandle(List list, ze_context_handle_t* out) {
+  give(out, *get<CommandList>(list)->parent);
 }
 
-void zeCommandListAppendWaitOnEvents(List list, uint32_t count, EventHandle* events) {
-  sim::zeCommandListAppendBarrier(list, nullptr, count, events);
+void zeCommandListGetOrdinal(List list, uint32_t* out) {
+  *out = get<CommandList>(list)->ordinal;
 }
 
-void zeCommandListAppendEventReset(List list, EventHandle handle) {
-  get<CommandList>(list)->append(instant([event = get<Event>(handle)] { event->set(false); }));
+void zeCommandListImmediateGetIndex(List list, uint32_t* out) {
+  failIf(!get<CommandList>(list)->immediate, ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  *out = 0;
 }
 
-void zeCommandListAppendMemoryPrefetch(List list, const void* pointer, size_t size) {
-  get<CommandList>(list)->append(instant([region = Region(pointer, size)] { region.bytes(); }));
+void zeCommandListIsImmediate(List list, ze_bool_t* out) {
+  *out = get<CommandList>(list)->immediate != nullptr;
 }
 
-void appendTransfer(List handle, const char* name, size_t size, std::function<void()> move, Dependencies dependencies) {
-  const auto list = get<CommandList>(handle);
-  Launch launch{.copy = true, .bytes = size};
-  copyText(launch.name, name);
-  const auto timed = [move = std::move(move)] {
-    const uint64_t startNs = rawClockNs();
-    move();
-    return rawClockNs() - startNs;
-  };
-  list->append([=, device = &list->device] { return runLogged(*device, launch, timed); }, dependencies);
-}
-
-void zeCommandListAppendMemoryCopy(List list, void* target, const void* source, size_t size, EventHandle signal,
-                                   uint32_t waitCount, EventHandle* waits) {
-  const Region to(target, size), from(source, size);
-  const auto copy = [=] { std::memmove(to.bytes().data(), from.bytes().data(), size); };
-  appendTransfer(list, "copy", size, copy, {signal, waitCount, waits});
-}
-
-void zeCommandListAppendMemoryFill(List list, void* target, const void* patternBytes, size_t patternSize, size_t size,
-                                   EventHandle signal, uint32_t waitCount, EventHandle* waits) {
-  if (!std::has_single_bit(patternSize))
-    reject("the pattern's size is not a power of two", ZE_RESULT_ERROR_INVALID_SIZE);
-  const std::string pattern(static_cast<const char*>(patternBytes), patternSize);
-  const auto fill = [=, to = Region(target, size)] {
-    const auto bytes = to.bytes();
-    for (size_t index = 0; index < size; index++) bytes[index] = pattern[index & (patternSize - 1)];
-  };
-  appendTransfer(list, "fill", size, fill, {signal, waitCount, waits});
-}
-
-void zeCommandListAppendWriteGlobalTimestamp(List handle, uint64_t* target, EventHandle signal, uint32_t waitCount,
-                                             EventHandle* waits) {
-  const auto list = get<CommandList>(handle);
-  const auto write = [card = list->card, to = Region(target, sizeof *target)] {
-    const uint64_t ticks = lowBits(ticksNow(card), deviceTimestampBits());
-    std::memcpy(to.bytes().data(), &ticks, sizeof ticks);
-  };
-  list->append(instant(write), {signal, waitCount, waits});
-}
-
-void zeCommandListAppendQueryKernelTimestamps(List list, uint32_t count, EventHandle* handles, void* target,
-                                              const size_t* offsets, EventHandle signal, uint32_t waitCount,
-                                              EventHandle* waits) {
-  constexpr size_t kSize = sizeof(ze_kernel_timestamp_result_t);
-  std::vector<Region> places;
-  for (uint32_t index = 0; index < count; index++) {
-    places.emplace_back(static_cast<uint8_t*>(target) + (offsets ? offsets[index] : index * kSize), kSize);
+void run(const Command& command, const Device& device, const std::vector<uint64_t>& awaitedRuns) {
+  for (size_t index = 0; const auto& awaited : command.waits) {
+    const uint64_t runs = awaitedRuns[index++];
+    await(UINT64_MAX, [&] { return awaited->counted ? awaited->completions >= runs : awaited->isSet; });
   }
-  const auto write = [places, events = eventsOf(count, handles)] {
-    for (size_t index = 0; index < events.size(); index++) {
-      const auto timestamps = events[index]->timestamps();
-      std::memcpy(places[index].bytes().data(), &timestamps, kSize);
-    }
-  };
-  get<CommandList>(list)->append(instant(write), {signal, waitCount, waits});
-}
-
-void zeCommandListAppendLaunchKernel(List handle, ze_kernel_handle_t kernel, const ze_group_count_t* groups,
-                                     EventHandle signal, uint32_t waitCount, EventHandle* waits) {
-  const auto list = get<CommandList>(handle);
-  list->requireCompute();
-  const Sizes groupCount = {groups->groupCountX, groups->groupCountY, groups->groupCountZ};
-  list->append(prepareLaunch(kernel, list->device, groupCount), {signal, waitCount, waits});
-}
-
-void zeCommandListAppendLaunchKernelWithArguments(List list, ze_kernel_handle_t kernel, ze_group_count_t groups,
-                                                  Sizes groupSize, void** arguments, const void*, EventHandle signal,
-                                                  uint32_t waitCount, EventHandle* waits) {
-  setAll(kernel, groupSize, arguments);
-  sim::zeCommandListAppendLaunchKernel(list, kernel, &groups, signal, waitCount, waits);
-}
-
-void zeCommandListImmediateAppendCommandListsExp(List handle, uint32_t count, List* handles, EventHandle signal,
-                                                 uint32_t waitCount, EventHandle* waits) {
-  const auto immediate = get<CommandList>(handle);
-  if (!immediate->immediate) reject("the list is not immediate");
-  sim::zeCommandListAppendWaitOnEvents(handle, waitCount, waits);
-  execute(*immediate->immediate, immediate->ordinal, {handles, count});
-  sim::zeCommandListAppendSignalEvent(handle, signal);
+  std::optional<Span> span;
+  {
+    const auto pinned = pinMemory();
+    span = command.launch ? command.launch->run(device) : command.work();
+  }
+  if (!command.signal) return;
+  if (!span) {
+    // Nothing on a GPU takes no time, and unitrace reads 0 ticks as a wrap of the clock.
+    const uint64_t now = ticksNow(device.card);
+    span = {now, now + 1};
+  }
+  change([&, &signal = *command.signal] {
+    signal.ticks = *span;
+    signal.isSet = ++signal.completions >= signal.submissions || !signal.counted;
+    if (!signal.plain) return;
+    signal.plain->ticks = *span;
+    signal.plain->isSet = true;
+  });
 }
 
 }  // namespace
+
+void Command::submitTo(Worker& worker) const {
+  std::vector<uint64_t> awaitedRuns;
+  change([&] {
+    for (const auto& awaited : waits) awaitedRuns.push_back(std::max<uint64_t>(awaited->submissions, 1));
+    if (!signal || !signal->counted) return;
+    signal->submissions++;
+    signal->isSet = false;
+  });
+  worker.submit([command = *this, &device = worker.device, awaitedRuns] { run(command, device, awaitedRuns); });
+}
 
 void CommandList::requireCompute() const {
   if (ordinal != kComputeOrdinal) reject("the list is a copy engine's", ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
 }
 
-void CommandList::append(Work work, Dependencies dependencies) {
+std::vector<std::shared_ptr<Completion>> CommandList::toAwait(uint32_t count, const ze_event_handle_t* events) const {
+  std::vector<std::shared_ptr<Completion>> signals;
+  for (const auto event : std::span(events, count)) signals.push_back(get<Event>(event)->toAwait(ordering()));
+  return signals;
+}
+
+void CommandList::append(Command command, Dependencies dependencies) {
   const Exclusive exclusive(*this);
   if (closed) reject("the list is closed");
-  auto command = [work = std::move(work), card = card, waits = eventsOf(dependencies.waitCount, dependencies.waits),
-                  signal = dependencies.signal ? get<Event>(dependencies.signal) : nullptr] {
-    for (const auto& event : waits) event->wait(UINT64_MAX);
-    const std::optional<Span> span = work();
-    if (!signal) return;
-    const uint64_t now = span ? 0 : ticksNow(card);
-    signal->signal(span.value_or(Span{now, now}));
-  };
+  if (immediate) requirePresent(card);
+  // A list that waits for a captured command joins the capture.
+  for (const auto event : std::span(dependencies.waits, dependencies.waitCount)) {
+    if (const auto other = get<Event>(event)->graph.lock(); other && other->capturing && immediate) graph = other;
+  }
+  command.waits = toAwait(dependencies.waitCount, dependencies.waits);
+  if (dependencies.signal) {
+    const auto event = get<Event>(dependencies.signal);
+    const bool recordsPlain = capturing() && !event->counterFlags;
+    command.signal = recordsPlain ? event->asPlain(true) : event->toSignal(ordering(), command.launch.has_value());
+    if (capturing() || !event->graph.expired()) event->graph = capturing() ? graph : nullptr;
+  }
+  add(std::move(command));
+}
+
+void CommandList::add(Command command) {
+  if (capturing()) return graph->commands.push_back(std::move(command));
   if (!immediate) return commands.push_back(std::move(command));
-  requirePresent(card);
-  immediate->submit(std::move(command));
+  command.submitTo(*immediate);
+}
+
+void execute(Worker& worker, uint32_t ordinal, std::span<ze_command_list_handle_t> handles) {
+  std::vector<std::shared_ptr<CommandList>> lists;
+  for (auto handle : handles) {
+    const auto& list = lists.emplace_back(get<CommandList>(handle));
+    if (!list->closed) reject("a list is not closed");
+    if (list->ordinal != ordinal || &list->device != &worker.device) {
+      reject("a list is for another device or engine", ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
+    }
+  }
+  for (const auto& list : lists) {
+    // A list counts as executing until its last command starts, since that may be the one that the client waits for.
+    list->executing++;
+    for (size_t index = 0; index + 1 < list->commands.size(); index++) list->commands[index].submitTo(worker);
+    worker.submit([list] { list->executing--; });
+    if (!list->commands.empty()) list->commands.back().submitTo(worker);
+  }
 }
 
 SIM_TABLE(zeGetCommandList, ze_command_list_dditable_t) {
@@ -201,22 +176,15 @@ SIM_TABLE(zeGetCommandList, ze_command_list_dditable_t) {
   table->pfnDestroy = SIM_ENTRY(zeCommandListDestroy);
   table->pfnClose = SIM_ENTRY(zeCommandListClose);
   table->pfnReset = SIM_ENTRY(zeCommandListReset);
-  table->pfnAppendBarrier = SIM_ENTRY(zeCommandListAppendBarrier);
-  table->pfnAppendSignalEvent = SIM_ENTRY(zeCommandListAppendSignalEvent);
-  table->pfnAppendWaitOnEvents = SIM_ENTRY(zeCommandListAppendWaitOnEvents);
-  table->pfnAppendEventReset = SIM_ENTRY(zeCommandListAppendEventReset);
-  table->pfnAppendMemoryPrefetch = SIM_ENTRY(zeCommandListAppendMemoryPrefetch);
-  table->pfnAppendMemoryCopy = SIM_ENTRY(zeCommandListAppendMemoryCopy);
-  table->pfnAppendMemoryFill = SIM_ENTRY(zeCommandListAppendMemoryFill);
-  table->pfnAppendWriteGlobalTimestamp = SIM_ENTRY(zeCommandListAppendWriteGlobalTimestamp);
-  table->pfnAppendQueryKernelTimestamps = SIM_ENTRY(zeCommandListAppendQueryKernelTimestamps);
-  table->pfnAppendLaunchKernel = SIM_ENTRY(zeCommandListAppendLaunchKernel);
+  offerAppends(version, table);
+  offerGraphCapture(version, table);
   if (offers(version, 6)) setSlot(table, 28, SIM_ENTRY(zeCommandListHostSynchronize));
-  if (offers(version, 14)) setSlot(table, 37, SIM_ENTRY(zeCommandListAppendLaunchKernelWithArguments));
-}
-
-SIM_TABLE(zeGetCommandListExp, void) {
-  if (offers(version, 9)) setSlot(table, 1, SIM_ENTRY(zeCommandListImmediateAppendCommandListsExp));
+  if (!offers(version, 9)) return;
+  setSlot(table, 29, SIM_ENTRY(zeCommandListGetDeviceHandle));
+  setSlot(table, 30, SIM_ENTRY(zeCommandListGetContextHandle));
+  setSlot(table, 31, SIM_ENTRY(zeCommandListGetOrdinal));
+  setSlot(table, 32, SIM_ENTRY(zeCommandListImmediateGetIndex));
+  setSlot(table, 33, SIM_ENTRY(zeCommandListIsImmediate));
 }
 
 }  // namespace zescope::sim

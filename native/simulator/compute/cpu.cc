@@ -1,6 +1,7 @@
 #include "simulator/compute/cpu.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 210
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
 #include <cstdlib>
@@ -33,6 +34,7 @@ struct Cpu {
   cl_device_id device;
   cl_context context;
   std::string llvmVersion;
+  Format format;
 };
 
 Cpu findCpu() {
@@ -43,14 +45,15 @@ Cpu findCpu() {
     char text[512] = {};
     CL(clGetPlatformInfo)(platform, CL_PLATFORM_VERSION, sizeof text - 1, text, nullptr);
     const std::string version = text;
-    const size_t llvm = version.find("LLVM ");
+    const size_t pocl = version.find("PoCL "), llvm = version.find("LLVM ");
     Cpu cpu{};
-    if (version.find("PoCL") == version.npos || llvm == version.npos) continue;
+    if (pocl == version.npos || llvm == version.npos) continue;
     if (CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_CPU, 1, &cpu.device, nullptr) != CL_SUCCESS) continue;
     cl_int status;
     cpu.context = CL(clCreateContext)(nullptr, 1, &cpu.device, nullptr, nullptr, &status);
     check(status, "clCreateContext");
     cpu.llvmVersion = std::to_string(std::strtol(&version[llvm + 5], nullptr, 10));
+    cpu.format = std::strtol(&version[pocl + 5], nullptr, 10) < 4 ? Format::kSpir : Format::kSpirv;
     return cpu;
   }
   throw std::runtime_error("PoCL (pocl-opencl-icd) is not installed");
@@ -78,15 +81,19 @@ cl_ulong timeOf(cl_event event, cl_profiling_info moment) {
 }  // namespace
 
 CpuProgram::CpuProgram(std::span<const uint8_t> spirv, uint32_t width) {
-  const std::string bitcode = translate(spirv, width, cpu().llvmVersion);
-  const size_t size = bitcode.size();
-  const auto* bytes = reinterpret_cast<const unsigned char*>(bitcode.data());
+  const std::string linked = translate(spirv, width, cpu().llvmVersion, cpu().format);
+  const size_t size = linked.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(linked.data());
+  const bool spir = cpu().format == Format::kSpir;
   cl_int status;
-  auto program = owned(CL(clCreateProgramWithBinary)(cpu().context, 1, &cpu().device, &size, &bytes, nullptr, &status),
-                       CL(clReleaseProgram));
-  check(status, "loading SPIR");
-  if (CL(clBuildProgram)(program.get(), 1, &cpu().device, "-x spir -spir-std=1.2", nullptr, nullptr) != CL_SUCCESS) {
-    throw std::runtime_error("PoCL cannot build it. Sub-group collectives and generic pointers are not simulated.\n" +
+  auto program =
+      owned(spir ? CL(clCreateProgramWithBinary)(cpu().context, 1, &cpu().device, &size, &bytes, nullptr, &status)
+                 : CL(clCreateProgramWithIL)(cpu().context, bytes, size, &status),
+            CL(clReleaseProgram));
+  check(status, "loading the module");
+  if (CL(clBuildProgram)(program.get(), 1, &cpu().device, spir ? "-x spir -spir-std=1.2" : "", nullptr, nullptr) !=
+      CL_SUCCESS) {
+    throw std::runtime_error("PoCL cannot build it. Sub-group collectives and images are not simulated.\n" +
                              buildLog(program.get()));
   }
   program_ = program.release();
@@ -97,7 +104,7 @@ CpuProgram::~CpuProgram() {
 }
 
 uint64_t CpuProgram::run(const std::string& name, std::span<const CpuArgument> arguments, Sizes groupCount,
-                         Sizes groupSize) const {
+                         Sizes groupSize, Sizes globalOffset) const {
   cl_int status;
   const auto queue = owned(CL(clCreateCommandQueue)(cpu().context, cpu().device, CL_QUEUE_PROFILING_ENABLE, &status),
                            CL(clReleaseCommandQueue));
@@ -119,13 +126,14 @@ uint64_t CpuProgram::run(const std::string& name, std::span<const CpuArgument> a
           "clSetKernelArg");
   }
 
-  size_t local[3], global[3];
+  size_t local[3], global[3], offset[3];
   for (int axis = 0; axis < 3; axis++) {
+    offset[axis] = globalOffset[axis];
     local[axis] = groupSize[axis];
     global[axis] = local[axis] * groupCount[axis];
   }
   cl_event raw = nullptr;
-  check(CL(clEnqueueNDRangeKernel)(queue.get(), kernel.get(), 3, nullptr, global, local, 0, nullptr, &raw),
+  check(CL(clEnqueueNDRangeKernel)(queue.get(), kernel.get(), 3, offset, global, local, 0, nullptr, &raw),
         "the launch");
   const auto event = owned(raw, CL(clReleaseEvent));
   check(CL(clFinish)(queue.get()), "clFinish");

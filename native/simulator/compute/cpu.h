@@ -31,8 +31,8 @@ class CpuProgram {
   CpuProgram(const CpuProgram&) = delete;
 
   // Gives how long it ran, without the compiling that a first launch sets off.
-  uint64_t run(const std::string& kernel, std::span<const CpuArgument> arguments, Sizes groupCount,
-               Sizes groupSize) const;
+  uint64_t run(const std::string& kernel, std::span<const CpuArgument> arguments, Sizes groupCount, Sizes groupSize,
+               Sizes globalOffset) const;
 
  private:
   _cl_program* program_;

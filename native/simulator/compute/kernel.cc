@@ -7,36 +7,22 @@
 #include <cstring>
 #include <numeric>
 
+#include "simulator/driver/newer_api.h"
+
 namespace zescope::sim {
 namespace {
 
 using ParameterKind = Parameter::Kind;
 
-struct Argument {
-  std::string value;
-  Region memory;
-  size_t localBytes = 0;
-};
-
-struct Kernel : Object {
-  Kernel(const Module& module, const KernelInfo& info)
-      : Object(Kind::kKernel, module.card),
-        info(info),
-        width(simdWidthOf(info)),
-        program(module.programsByWidth.at(width)),
-        arguments(info.parameters.size()) {}
-
-  size_t localBytes() const {
-    size_t bytes = info.localBytes;
-    for (const auto& argument : arguments) bytes += argument ? argument->localBytes : 0;
-    return bytes;
+struct Kernel : Object, KernelLaunch {
+  Kernel(const Module& module, const KernelInfo& kernel) : Object(Kind::kKernel, module.card) {
+    info = std::make_shared<KernelInfo>(kernel);
+    width = simdWidthOf(kernel);
+    program = module.programsByWidth.at(width);
+    arguments.resize(kernel.parameters.size());
   }
 
-  const KernelInfo info;
-  const uint32_t width;
-  const std::shared_ptr<CpuProgram> program;
-  std::vector<std::optional<Argument>> arguments;
-  Sizes groupSize = {1, 1, 1};
+  ze_kernel_indirect_access_flags_t indirectAccess = 0;
 };
 
 uint64_t volumeOf(Sizes sizes) {
@@ -58,12 +44,7 @@ void zeKernelDestroy(ze_kernel_handle_t kernel) {
 void zeKernelSetGroupSize(ze_kernel_handle_t handle, uint32_t x, uint32_t y, uint32_t z) {
   const auto kernel = get<Kernel>(handle);
   const Exclusive exclusive(*kernel);
-  const Sizes sizes = {x, y, z};
-  const auto& required = kernel->info.requiredGroupSize;
-  failIf(volumeOf(sizes) == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT);
-  failIf(volumeOf(sizes) > maxGroupSize() || (required[0] && !std::ranges::equal(required, sizes)),
-         ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION);
-  kernel->groupSize = sizes;
+  kernel->setGroupSize({x, y, z});
 }
 
 void zeKernelSuggestGroupSize(ze_kernel_handle_t kernel, uint32_t globalX, uint32_t globalY, uint32_t globalZ,
@@ -96,29 +77,49 @@ Argument argumentFor(const Parameter& parameter, size_t size, const void* value)
 void zeKernelSetArgumentValue(ze_kernel_handle_t handle, uint32_t index, size_t size, const void* value) {
   const auto kernel = get<Kernel>(handle);
   const Exclusive exclusive(*kernel);
-  failIf(index >= kernel->arguments.size(), ZE_RESULT_ERROR_INVALID_ARGUMENT);
-  kernel->arguments[index] = argumentFor(kernel->info.parameters[index], size, value);
+  kernel->setArgument(index, size, value);
 }
 
-void zeKernelSetIndirectAccess(ze_kernel_handle_t kernel, ze_kernel_indirect_access_flags_t) {
+void zeKernelSetGlobalOffsetExp(ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t z) {
+  get<Kernel>(kernel)->globalOffset = {x, y, z};
+}
+
+void zeKernelSetIndirectAccess(ze_kernel_handle_t kernel, ze_kernel_indirect_access_flags_t flags) {
+  get<Kernel>(kernel)->indirectAccess = flags;
+  if (flags & ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE) exposeDeviceMemory();
+}
+
+void zeKernelGetIndirectAccess(ze_kernel_handle_t kernel, ze_kernel_indirect_access_flags_t* out) {
+  *out = get<Kernel>(kernel)->indirectAccess;
+}
+
+void zeKernelSetCacheConfig(ze_kernel_handle_t kernel, ze_cache_config_flags_t) {
   get<Kernel>(kernel);
+}
+
+// The CPU runs a few work-groups at a time, so only one can count on running beside the others.
+void zeKernelSuggestMaxCooperativeGroupCount(ze_kernel_handle_t kernel, uint32_t* count) {
+  get<Kernel>(kernel);
+  *count = 1;
 }
 
 void zeKernelGetProperties(ze_kernel_handle_t handle, ze_kernel_properties_t* out) {
   const auto kernel = get<Kernel>(handle);
   auto& properties = blank(out, ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES);
   properties.numKernelArgs = kernel->arguments.size();
-  properties.requiredGroupSizeX = kernel->info.requiredGroupSize[0];
-  properties.requiredGroupSizeY = kernel->info.requiredGroupSize[1];
-  properties.requiredGroupSizeZ = kernel->info.requiredGroupSize[2];
-  properties.requiredSubgroupSize = kernel->info.requiredWidth;
+  properties.requiredGroupSizeX = kernel->info->requiredGroupSize[0];
+  properties.requiredGroupSizeY = kernel->info->requiredGroupSize[1];
+  properties.requiredGroupSizeZ = kernel->info->requiredGroupSize[2];
+  properties.requiredSubgroupSize = kernel->info->requiredWidth;
   properties.maxSubgroupSize = kernel->width;
   properties.maxNumSubgroups = maxGroupSize() / kernel->width;
   properties.localMemSize = kernel->localBytes();
+  if (auto* limit = chained<newer::KernelGroupLimit>(out->pNext, newer::KernelGroupLimit::kStype))
+    limit->items = maxGroupSize();
 }
 
 void zeKernelGetName(ze_kernel_handle_t kernel, size_t* size, char* name) {
-  giveText(get<Kernel>(kernel)->info.name, size, name);
+  giveText(get<Kernel>(kernel)->info->name, size, name);
 }
 
 CpuArgument onCpu(ParameterKind kind, const Argument& argument) {
@@ -132,7 +133,7 @@ CpuArgument onCpu(ParameterKind kind, const Argument& argument) {
 
 void setAll(ze_kernel_handle_t handle, Sizes groupSize, void* const* arguments) {
   sim::zeKernelSetGroupSize(handle, groupSize[0], groupSize[1], groupSize[2]);
-  for (uint32_t index = 0; const Parameter& parameter : get<Kernel>(handle)->info.parameters) {
+  for (uint32_t index = 0; const Parameter& parameter : get<Kernel>(handle)->info->parameters) {
     const bool local = parameter.kind == ParameterKind::kLocal;
     const size_t size = local ? *static_cast<size_t*>(arguments[index]) : parameter.size;
     sim::zeKernelSetArgumentValue(handle, index, size, local ? nullptr : arguments[index]);
@@ -140,26 +141,51 @@ void setAll(ze_kernel_handle_t handle, Sizes groupSize, void* const* arguments) 
   }
 }
 
-Work prepareLaunch(ze_kernel_handle_t handle, const Device& device, Sizes groupCount) {
+KernelLaunch launchOf(ze_kernel_handle_t handle, const Device& device) {
   const auto kernel = get<Kernel>(handle);
   if (kernel->card != device.card) reject("the kernel was built for another device");
-  if (std::ranges::count(kernel->arguments, false, &std::optional<Argument>::has_value))
-    reject("an argument is not set");
-  failIf(kernel->localBytes() > maxLocalBytes(), ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
-  Launch launch{};
-  copyText(launch.name, kernel->info.name);
-  std::ranges::copy(groupCount, launch.groupCount);
-  std::ranges::copy(kernel->groupSize, launch.groupSize);
-  launch.threads = launch.groups() * ((volumeOf(kernel->groupSize) + kernel->width - 1) / kernel->width);
+  return *kernel;
+}
 
-  const auto execute = [kernel, groupCount, groupSize = kernel->groupSize,
-                        arguments = kernel->arguments]() -> uint64_t {
+void KernelLaunch::setArgument(uint32_t index, size_t size, const void* value) {
+  failIf(index >= arguments.size(), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  arguments[index] = argumentFor(info->parameters[index], size, value);
+}
+
+void KernelLaunch::setGroupSize(Sizes sizes) {
+  const auto& required = info->requiredGroupSize;
+  failIf(volumeOf(sizes) == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  failIf(volumeOf(sizes) > maxGroupSize() || (required[0] && !std::ranges::equal(required, sizes)),
+         ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION);
+  groupSize = sizes;
+}
+
+size_t KernelLaunch::localBytes() const {
+  size_t bytes = info->localBytes;
+  for (const auto& argument : arguments) bytes += argument ? argument->localBytes : 0;
+  return bytes;
+}
+
+void KernelLaunch::validate() const {
+  if (std::ranges::count(arguments, false, &std::optional<Argument>::has_value)) reject("an argument is not set");
+  failIf(localBytes() > maxLocalBytes(), ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+}
+
+Span KernelLaunch::run(const Device& device) const {
+  Launch launch{};
+  copyText(launch.name, info->name);
+  std::ranges::copy(groupCount, launch.groupCount);
+  std::ranges::copy(groupSize, launch.groupSize);
+  launch.threads = launch.groups() * ((volumeOf(groupSize) + width - 1) / width);
+  return runLogged(device, launch, [&]() -> uint64_t {
     std::vector<CpuArgument> values;
-    for (const auto& argument : arguments)
-      values.push_back(onCpu(kernel->info.parameters[values.size()].kind, *argument));
-    return volumeOf(groupCount) ? kernel->program->run(kernel->info.name, values, groupCount, groupSize) : 0;
-  };
-  return [&device, launch, execute] { return runLogged(device, launch, execute); };
+    for (const auto& argument : arguments) values.push_back(onCpu(info->parameters[values.size()].kind, *argument));
+    return volumeOf(groupCount) ? program->run(info->name, values, groupCount, groupSize, globalOffset) : 0;
+  });
+}
+
+SIM_TABLE(zeGetKernelExp, void) {
+  setSlot(table, 0, SIM_ENTRY(zeKernelSetGlobalOffsetExp));
 }
 
 SIM_TABLE(zeGetKernel, ze_kernel_dditable_t) {
@@ -169,6 +195,9 @@ SIM_TABLE(zeGetKernel, ze_kernel_dditable_t) {
   table->pfnSuggestGroupSize = SIM_ENTRY(zeKernelSuggestGroupSize);
   table->pfnSetArgumentValue = SIM_ENTRY(zeKernelSetArgumentValue);
   table->pfnSetIndirectAccess = SIM_ENTRY(zeKernelSetIndirectAccess);
+  table->pfnGetIndirectAccess = SIM_ENTRY(zeKernelGetIndirectAccess);
+  table->pfnSetCacheConfig = SIM_ENTRY(zeKernelSetCacheConfig);
+  table->pfnSuggestMaxCooperativeGroupCount = SIM_ENTRY(zeKernelSuggestMaxCooperativeGroupCount);
   table->pfnGetProperties = SIM_ENTRY(zeKernelGetProperties);
   table->pfnGetName = SIM_ENTRY(zeKernelGetName);
 }

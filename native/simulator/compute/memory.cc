@@ -2,6 +2,7 @@
 
 #include <level_zero/ze_ddi.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <map>
 #include <mutex>
@@ -13,6 +14,8 @@ namespace {
 constexpr size_t kGuardBytes = 1 << 16;
 
 std::mutex mutex;
+std::shared_mutex moving;
+std::atomic<bool> exposed = false;
 auto& byAddress = *new std::map<const uint8_t*, std::shared_ptr<Allocation>>;
 
 uint8_t* reserve(size_t size, bool accessible) {
@@ -40,6 +43,7 @@ void allocate(ze_context_handle_t context, ze_memory_type_t type, ze_device_hand
     const uint64_t capacity = model().memoryBytes * model().tiles;
     failIf(ownProcess().memoryBytes[device->card] + size > capacity, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
   }
+  const auto pinned = pinMemory();
   const auto allocation = create<Allocation>(get<Context>(context), type, device, size);
   const std::lock_guard guard(mutex);
   byAddress[allocation->address] = allocation;
@@ -67,14 +71,23 @@ void zeMemAllocShared(ze_context_handle_t context, const ze_device_mem_alloc_des
   allocate(context, ZE_MEMORY_TYPE_SHARED, device, size, out);
 }
 
-void zeMemFree(ze_context_handle_t context, void* pointer) {
+void release(ze_context_handle_t context, void* pointer, bool deferred) {
   get<Context>(context);
   const auto allocation = allocationAt(pointer);
   if (!allocation || allocation->address != pointer) reject("the pointer is not that of an allocation");
-  allocation->freed = true;
+  allocation->freed = !deferred;
   retire(*allocation);
   const std::lock_guard guard(mutex);
   byAddress.erase(allocation->address);
+}
+
+void zeMemFree(ze_context_handle_t context, void* pointer) {
+  release(context, pointer, false);
+}
+
+// Either policy lets the commands that were submitted go on using the memory.
+void zeMemFreeExt(ze_context_handle_t context, const ze_memory_free_ext_desc_t* desc, void* pointer) {
+  release(context, pointer, typed(desc, ZE_STRUCTURE_TYPE_MEMORY_FREE_EXT_DESC).freePolicy != 0);
 }
 
 void zeMemGetAllocProperties(ze_context_handle_t context, const void* pointer, ze_memory_allocation_properties_t* out,
@@ -103,7 +116,7 @@ void zeMemGetAddressRange(ze_context_handle_t context, const void* pointer, void
 Allocation::Allocation(ze_memory_type_t type, Device* device, size_t size)
     : Object(Kind::kMemory, device ? device->card : -1), type(type), device(device), size(size) {
   bytes = reserve(size, true);
-  address = type == ZE_MEMORY_TYPE_DEVICE ? reserve(size, false) : bytes;
+  address = type == ZE_MEMORY_TYPE_DEVICE && !exposed ? reserve(size, false) : bytes;
   if (device) std::atomic_ref(ownProcess().memoryBytes[card]) += size;
 }
 
@@ -114,15 +127,33 @@ Allocation::~Allocation() {
 }
 
 Region::Region(const void* pointer, size_t size)
-    : allocation_(allocationAt(pointer)), bytes_(static_cast<uint8_t*>(const_cast<void*>(pointer)), size) {
-  if (!allocation_) return;
-  bytes_ = std::span(allocation_->bytes, allocation_->size).subspan(bytes_.data() - allocation_->address);
-  if (size > bytes_.size()) reject("the range runs past the end of its allocation", ZE_RESULT_ERROR_INVALID_SIZE);
+    : allocation_(allocationAt(pointer)), asGiven_(static_cast<uint8_t*>(const_cast<void*>(pointer)), size) {
+  if (allocation_ && size > allocation_->size - (asGiven_.data() - allocation_->address))
+    reject("the range runs past the end of its allocation", ZE_RESULT_ERROR_INVALID_SIZE);
 }
 
 std::span<uint8_t> Region::bytes() const {
-  if (allocation_ && allocation_->freed) violation("a command uses memory that was freed");
-  return bytes_;
+  if (!allocation_) return asGiven_;
+  if (allocation_->freed) violation("a command uses memory that was freed");
+  return std::span(allocation_->bytes, allocation_->size).subspan(asGiven_.data() - allocation_->address);
+}
+
+void exposeDeviceMemory() {
+  if (exposed) return;
+  const std::scoped_lock guard(moving, mutex);
+  for (const auto& [address, allocation] : byAddress) {
+    if (allocation->bytes == address) continue;
+    const size_t size = allocation->size, pages = (size + getpagesize() - 1) / getpagesize() * getpagesize();
+    void* moved = mremap(allocation->bytes, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, allocation->address);
+    failIf(moved == MAP_FAILED, ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY);
+    munmap(allocation->bytes + pages, kGuardBytes);
+    allocation->bytes = allocation->address;
+  }
+  exposed = true;
+}
+
+std::shared_lock<std::shared_mutex> pinMemory() {
+  return std::shared_lock(moving);
 }
 
 SIM_TABLE(zeGetMem, ze_mem_dditable_t) {
@@ -130,6 +161,7 @@ SIM_TABLE(zeGetMem, ze_mem_dditable_t) {
   table->pfnAllocHost = SIM_ENTRY(zeMemAllocHost);
   table->pfnAllocShared = SIM_ENTRY(zeMemAllocShared);
   table->pfnFree = SIM_ENTRY(zeMemFree);
+  table->pfnFreeExt = SIM_ENTRY(zeMemFreeExt);
   table->pfnGetAllocProperties = SIM_ENTRY(zeMemGetAllocProperties);
   table->pfnGetAddressRange = SIM_ENTRY(zeMemGetAddressRange);
 }

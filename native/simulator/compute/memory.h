@@ -1,5 +1,6 @@
 #pragma once
 
+#include <shared_mutex>
 #include <span>
 
 #include "simulator/driver/driver.h"
@@ -33,7 +34,13 @@ class Region {
 
  private:
   std::shared_ptr<Allocation> allocation_;
-  std::span<uint8_t> bytes_;
+  std::span<uint8_t> asGiven_;
 };
+
+// Moves all device memory, present and future, to its own address, for kernels that find pointers in memory.
+void exposeDeviceMemory();
+
+// Keeps memory from moving while a command uses it.
+std::shared_lock<std::shared_mutex> pinMemory();
 
 }  // namespace zescope::sim

@@ -19,8 +19,10 @@ void zeModuleCreate(ze_context_handle_t contextHandle, ze_device_handle_t device
   const std::span spirv(typed(desc, ZE_STRUCTURE_TYPE_MODULE_DESC).pInputModule, desc->inputSize);
   const auto log = logOut ? create<BuildLog>(nullptr) : std::make_shared<BuildLog>();
   if (logOut) give(logOut, *log);
-  failIf(desc->format == ZE_MODULE_FORMAT_NATIVE, ZE_RESULT_ERROR_INVALID_NATIVE_BINARY);
-  failIf(desc->format != ZE_MODULE_FORMAT_IL_SPIRV, ZE_RESULT_ERROR_INVALID_ENUMERATION);
+  // This GPU's native binary is the SPIR-V itself.
+  const bool native = desc->format == ZE_MODULE_FORMAT_NATIVE;
+  failIf(native && !isSpirv(spirv), ZE_RESULT_ERROR_INVALID_NATIVE_BINARY);
+  failIf(!native && desc->format != ZE_MODULE_FORMAT_IL_SPIRV, ZE_RESULT_ERROR_INVALID_ENUMERATION);
   if (!isSpirv(spirv)) {
     violation("the module is not SPIR-V");
     exitFromDriver();
@@ -28,6 +30,7 @@ void zeModuleCreate(ze_context_handle_t contextHandle, ze_device_handle_t device
 
   // A module that is cut short builds, and has no kernels.
   const auto module = std::make_shared<Module>(card);
+  module->spirv.assign(spirv.begin(), spirv.end());
   module->kernels = kernelsOf(spirv);
   try {
     for (const KernelInfo& kernel : module->kernels) {
@@ -44,6 +47,17 @@ void zeModuleCreate(ze_context_handle_t contextHandle, ze_device_handle_t device
 
 void zeModuleDestroy(ze_module_handle_t module) {
   destroy<Module>(module);
+}
+
+void zeModuleGetProperties(ze_module_handle_t module, ze_module_properties_t* out) {
+  get<Module>(module);
+  blank(out, ZE_STRUCTURE_TYPE_MODULE_PROPERTIES);
+}
+
+void zeModuleGetNativeBinary(ze_module_handle_t handle, size_t* size, uint8_t* out) {
+  const auto module = get<Module>(handle);
+  *size = module->spirv.size();
+  if (out) std::ranges::copy(module->spirv, out);
 }
 
 void zeModuleGetKernelNames(ze_module_handle_t handle, uint32_t* count, const char** names) {
@@ -71,6 +85,8 @@ uint32_t simdWidthOf(const KernelInfo& kernel) {
 SIM_TABLE(zeGetModule, ze_module_dditable_t) {
   table->pfnCreate = SIM_ENTRY(zeModuleCreate);
   table->pfnDestroy = SIM_ENTRY(zeModuleDestroy);
+  table->pfnGetProperties = SIM_ENTRY(zeModuleGetProperties);
+  table->pfnGetNativeBinary = SIM_ENTRY(zeModuleGetNativeBinary);
   table->pfnGetKernelNames = SIM_ENTRY(zeModuleGetKernelNames);
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/raw_clock.h"
+#include "simulator/compute/command_list.h"
 
 namespace zescope::sim {
 namespace {
@@ -17,8 +18,8 @@ struct Queue : Object {
   Worker worker;
 };
 
-struct Fence : Signalled {
-  explicit Fence(int card) : Signalled(Kind::kFence, card) {}
+struct Fence : Object, Completion {
+  explicit Fence(int card) : Object(Kind::kFence, card) {}
 };
 
 void zeCommandQueueCreate(ze_context_handle_t context, ze_device_handle_t device, const ze_command_queue_desc_t* desc,
@@ -116,24 +117,6 @@ void Worker::serve() {
     }
     work = nullptr;
     change([&] { unfinished_--; });
-  }
-}
-
-void execute(Worker& worker, uint32_t ordinal, std::span<ze_command_list_handle_t> handles) {
-  std::vector<std::shared_ptr<CommandList>> lists;
-  for (auto handle : handles) {
-    const auto& list = lists.emplace_back(get<CommandList>(handle));
-    if (!list->closed) reject("a list is not closed");
-    if (list->ordinal != ordinal || &list->device != &worker.device) {
-      reject("a list is for another device or engine", ZE_RESULT_ERROR_INVALID_COMMAND_LIST_TYPE);
-    }
-  }
-  for (const auto& list : lists) {
-    // A list counts as executing until its last command starts, since that may be the one that the client waits for.
-    list->executing++;
-    for (size_t index = 0; index + 1 < list->commands.size(); index++) worker.submit(list->commands[index]);
-    worker.submit([list] { list->executing--; });
-    if (!list->commands.empty()) worker.submit(list->commands.back());
   }
 }
 

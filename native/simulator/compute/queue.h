@@ -31,34 +31,6 @@ class Worker {
   std::thread thread_;
 };
 
-// What a command does. It gives the ticks that it took, or nothing if it takes no time.
-using Work = std::function<std::optional<Span>()>;
-
-struct Dependencies {
-  ze_event_handle_t signal = nullptr;
-  uint32_t waitCount = 0;
-  ze_event_handle_t* waits = nullptr;
-};
-
-struct CommandList : Object {
-  CommandList(const Device& device, uint32_t ordinal)
-      : Object(Kind::kList, device.card), device(device), ordinal(ordinal) {}
-
-  // An immediate list starts the work at once.
-  void append(Work work, Dependencies dependencies = {});
-  void requireCompute() const;
-
-  const Device& device;
-  const uint32_t ordinal;
-  std::vector<std::function<void()>> commands;
-  bool closed = false;
-  std::atomic<int> executing = 0;
-  std::unique_ptr<Worker> immediate;
-};
-
-// Runs regular lists on the engine `ordinal`.
-void execute(Worker& worker, uint32_t ordinal, std::span<ze_command_list_handle_t> lists);
-
 uint64_t ticksNow(int card);
 
 // Runs a kernel or a copy where the counters, the sensors and the log see it. `work` gives how long it took.

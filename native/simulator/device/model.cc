@@ -8,6 +8,10 @@ namespace {
 
 constexpr uint64_t kGiB = 1ULL << 30;
 
+constexpr uint32_t ip(uint32_t architecture, uint32_t release, uint32_t revision) {
+  return architecture << 22 | release << 14 | revision;
+}
+
 constexpr Model kModels[] = {
     {.id = "arc",
      .name = "Intel(R) Arc(TM) A770 Graphics (simulated)",
@@ -15,6 +19,7 @@ constexpr Model kModels[] = {
      .cards = 1,
      .tiles = 1,
      .deviceId = 0x56a0,
+     .ipVersion = ip(12, 55, 8),
      .slices = 8,
      .coresPerSlice = 4,
      .eusPerCore = 16,
@@ -35,6 +40,7 @@ constexpr Model kModels[] = {
      .cards = 2,
      .tiles = 2,
      .deviceId = 0x0bd5,
+     .ipVersion = ip(12, 60, 7),
      .slices = 4,
      .coresPerSlice = 16,
      .eusPerCore = 8,
@@ -55,6 +61,7 @@ constexpr Model kModels[] = {
      .cards = 1,
      .tiles = 1,
      .deviceId = 0x9a49,
+     .ipVersion = ip(12, 0, 0),
      .slices = 1,
      .coresPerSlice = 6,
      .eusPerCore = 16,

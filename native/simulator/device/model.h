@@ -15,6 +15,8 @@ struct Model {
   int cards;
   int tiles;
   uint16_t deviceId;
+  // Architecture, release and revision, in 10, 8 and 14 bits.
+  uint32_t ipVersion;
   uint32_t slices;
   uint32_t coresPerSlice;
   uint32_t eusPerCore;

@@ -238,7 +238,7 @@ struct State {
   Conditions conditions;
   Card cards[kMaxCards];
   Process processes[128];
-  Call calls[256];
+  Call calls[320];
   SensorLog sensors[192];
   Ring<Violation, 64> violations;
   uint64_t ledgersOpened;

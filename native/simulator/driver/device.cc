@@ -4,6 +4,7 @@
 
 #include "common/raw_clock.h"
 #include "simulator/driver/driver.h"
+#include "simulator/driver/newer_api.h"
 
 namespace zescope::sim {
 namespace {
@@ -34,6 +35,9 @@ void zeDeviceGetProperties(ze_device_handle_t handle, ze_device_properties_t* ou
   if (auto* eus = chained<ze_eu_count_ext_t>(out->pNext, ZE_STRUCTURE_TYPE_EU_COUNT_EXT)) {
     eus->numTotalEUs = model().eus() * tileCount(*device);
   }
+  using Mutable = newer::MutableListProperties;
+  if (auto* lists = chained<Mutable>(out->pNext, Mutable::kStype)) lists->commandFlags = Mutable::kAllOfALaunch;
+  if (auto* ip = chained<newer::IpVersion>(out->pNext, newer::IpVersion::kStype)) ip->version = model().ipVersion;
 }
 
 void zeDeviceGetComputeProperties(ze_device_handle_t device, ze_device_compute_properties_t* out) {
@@ -84,6 +88,28 @@ void zeDeviceGetMemoryProperties(ze_device_handle_t handle, uint32_t* count, ze_
     memory.totalSize = model().memoryBytes * tileCount(*device);
     copyText(memory.name, model().family == Family::kMax ? "HBM" : "DDR");
   });
+}
+
+void zeDeviceGetMemoryAccessProperties(ze_device_handle_t device, ze_device_memory_access_properties_t* out) {
+  get<Device>(device);
+  auto& properties = blank(out, ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES);
+  properties.hostAllocCapabilities = properties.deviceAllocCapabilities =
+      properties.sharedSingleDeviceAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
+}
+
+// It has no images.
+void zeDeviceGetImageProperties(ze_device_handle_t device, ze_device_image_properties_t* out) {
+  get<Device>(device);
+  blank(out, ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES);
+}
+
+void zeDeviceGetP2PProperties(ze_device_handle_t device, ze_device_handle_t peer, ze_device_p2p_properties_t* out) {
+  const bool oneCard = get<Device>(device)->card == get<Device>(peer)->card;
+  blank(out, ZE_STRUCTURE_TYPE_DEVICE_P2P_PROPERTIES).flags = oneCard ? ZE_DEVICE_P2P_PROPERTY_FLAG_ACCESS : 0;
+}
+
+void zeDeviceCanAccessPeer(ze_device_handle_t device, ze_device_handle_t peer, ze_bool_t* out) {
+  *out = get<Device>(device)->card == get<Device>(peer)->card;
 }
 
 void zeDeviceGetCacheProperties(ze_device_handle_t device, uint32_t* count, ze_device_cache_properties_t* out) {
@@ -176,6 +202,10 @@ SIM_TABLE(zeGetDevice, ze_device_dditable_t) {
   table->pfnGetCommandQueueGroupProperties = SIM_ENTRY(zeDeviceGetCommandQueueGroupProperties);
   table->pfnGetMemoryProperties = SIM_ENTRY(zeDeviceGetMemoryProperties);
   table->pfnGetCacheProperties = SIM_ENTRY(zeDeviceGetCacheProperties);
+  table->pfnGetMemoryAccessProperties = SIM_ENTRY(zeDeviceGetMemoryAccessProperties);
+  table->pfnGetImageProperties = SIM_ENTRY(zeDeviceGetImageProperties);
+  table->pfnGetP2PProperties = SIM_ENTRY(zeDeviceGetP2PProperties);
+  table->pfnCanAccessPeer = SIM_ENTRY(zeDeviceCanAccessPeer);
   table->pfnGetStatus = SIM_ENTRY(zeDeviceGetStatus);
   table->pfnGetGlobalTimestamps = SIM_ENTRY(zeDeviceGetGlobalTimestamps);
   table->pfnPciGetPropertiesExt = SIM_ENTRY(zeDevicePciGetPropertiesExt);

@@ -13,6 +13,9 @@ namespace {
 
 enum class Hierarchy { kComposite, kFlat, kCombined };
 
+// That of Intel's release 26.27, whose habits this driver has. Clients choose their paths by it.
+constexpr uint32_t kBuild = 39122;
+
 uint32_t resetsAtStart[kMaxCards];
 
 std::string variable(const char* name) {
@@ -97,27 +100,53 @@ ze_result_t zeInitDrivers(uint32_t* count, ze_driver_handle_t* drivers, InitDriv
 
 void zeDriverGetApiVersion(ze_driver_handle_t driver, ze_api_version_t* version) {
   get<Driver>(driver);
-  *version = static_cast<ze_api_version_t>(conditions().oldDriver ? ZE_MAKE_VERSION(1, 3) : ZE_MAKE_VERSION(1, 13));
+  *version = static_cast<ze_api_version_t>(conditions().oldDriver ? ZE_MAKE_VERSION(1, 3) : ZE_MAKE_VERSION(1, 15));
 }
 
 void zeDriverGetProperties(ze_driver_handle_t driver, ze_driver_properties_t* out) {
   get<Driver>(driver);
   auto& properties = blank(out, ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES);
-  properties.driverVersion = 0x01030000 + (conditions().oldDriver ? 24595 : 33578);
+  properties.driverVersion = 0x01030000 + (conditions().oldDriver ? 24595 : kBuild);
   std::memcpy(properties.uuid.id, &properties.driverVersion, sizeof properties.driverVersion);
 }
 
 void zeDriverGetExtensionProperties(ze_driver_handle_t driver, uint32_t* count, ze_driver_extension_properties_t* out) {
-  static constexpr const char* kNames[] = {"ZE_extension_pci_properties", "ZE_extension_eu_count"};
+  constexpr uint32_t kFirst = ZE_MAKE_VERSION(1, 0), kInOldDriver = 3;
+  static constexpr ze_driver_extension_properties_t kExtensions[] = {
+      {"ZE_extension_pci_properties", kFirst},
+      {"ZE_extension_eu_count", kFirst},
+      {"ZE_experimental_global_offset", kFirst},
+      {"ZE_extension_memory_free_policies", kFirst},
+      {"ZE_extension_device_ip_version", kFirst},
+      {"ZE_experimental_event_pool_counter_based", kFirst},
+      {"ZE_experimental_immediate_command_list_append", kFirst},
+      {"ZE_experimental_command_list_clone", kFirst},
+      {"ZE_experimental_mutable_command_list", ZE_MAKE_VERSION(1, 1)},
+      {"ZE_experimental_record_replay_graph", kFirst},
+      {"ZE_intel_get_driver_version_string", kFirst},
+  };
   get<Driver>(driver);
-  list(std::size(kNames), count, out, [](auto& extension, uint32_t index) {
-    copyText(extension.name, kNames[index]);
-    extension.version = ZE_MAKE_VERSION(1, 0);
-  });
+  list(conditions().oldDriver ? kInOldDriver : std::size(kExtensions), count, out,
+       [](auto& extension, uint32_t index) { extension = kExtensions[index]; });
 }
 
-ze_result_t zeDriverGetExtensionFunctionAddress(ze_driver_handle_t, const char*, void**) {
-  return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+void zeDriverGetExtensionFunctionAddress(ze_driver_handle_t driver, const char* name, void** out) {
+  get<Driver>(driver);
+  const auto found = extensionFunctions().find(name);
+  failIf(conditions().oldDriver || found == extensionFunctions().end(), ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  *out = found->second;
+}
+
+// Its size counts no final zero.
+void zeIntelGetDriverVersionString(ze_driver_handle_t driver, char* out, size_t* size) {
+  get<Driver>(driver);
+  const std::string version = "1.15." + std::to_string(kBuild);
+  *size = *size ? version.copy(out, *size) : version.size();
+}
+
+void zeDriverGetLastErrorDescription(ze_driver_handle_t driver, const char** out) {
+  get<Driver>(driver);
+  *out = "";
 }
 
 void zeContextCreate(ze_driver_handle_t driver, const ze_context_desc_t* desc, ze_context_handle_t* context) {
@@ -177,6 +206,11 @@ SIM_TABLE(zeGetDriver, ze_driver_dditable_t) {
   table->pfnGetProperties = SIM_ENTRY(zeDriverGetProperties);
   table->pfnGetExtensionProperties = SIM_ENTRY(zeDriverGetExtensionProperties);
   table->pfnGetExtensionFunctionAddress = SIM_ENTRY(zeDriverGetExtensionFunctionAddress);
+  if (offers(version, 6)) setSlot(table, 6, SIM_ENTRY(zeDriverGetLastErrorDescription));
+}
+
+SIM_EXTENSIONS {
+  SIM_BY_NAME(zeIntelGetDriverVersionString);
 }
 
 SIM_TABLE(zeGetContext, ze_context_dditable_t) {

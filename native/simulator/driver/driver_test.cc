@@ -70,7 +70,7 @@ CLIENT_TEST("the timer's resolution depends on the stype and a wrong stype is a 
   CHECK(properties.timerResolution == 52);
   CHECK(takeViolations() == "");
   properties.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC;
-  CHECK_RESULT(ERROR_INVALID_ARGUMENT, zeDeviceGetProperties, device.handle, &properties);
+  CHECK_RESULT(SUCCESS, zeDeviceGetProperties, device.handle, &properties);
   CHECK_VIOLATION("zeDeviceGetProperties: stype is 13");
 }
 

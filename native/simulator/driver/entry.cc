@@ -82,6 +82,11 @@ ze_result_t reportInternalError(const char* call, const std::exception& error) {
   return ZE_RESULT_ERROR_UNKNOWN;
 }
 
+std::map<std::string, void*>& extensionFunctions() {
+  static auto* const functions = new std::map<std::string, void*>;
+  return *functions;
+}
+
 bool offers(ze_api_version_t loaderVersion, uint32_t minor) {
   try {
     return ZE_MINOR_VERSION(static_cast<uint32_t>(loaderVersion)) >= minor && !conditions().oldDriver;

@@ -5,6 +5,7 @@
 #include <level_zero/ze_api.h>
 
 #include <exception>
+#include <map>
 #include <string>
 #include <type_traits>
 
@@ -27,12 +28,12 @@ void violation(std::string_view what);
 // The same, failing the call too.
 [[noreturn]] void reject(std::string_view what, ze_result_t result = ZE_RESULT_ERROR_INVALID_ARGUMENT);
 
-// Checks a structure's stype, and gives the structure.
+// Notes a wrong stype, which Intel's driver accepts and its own tools rely on, and gives the structure.
 template <typename Structure>
 Structure& typed(Structure* structure, uint32_t stype) {
   if (!structure) reject("a structure is null", ZE_RESULT_ERROR_INVALID_NULL_POINTER);
   const auto found = static_cast<uint32_t>(structure->stype);
-  if (found != stype) reject("stype is " + std::to_string(found) + " and must be " + std::to_string(stype));
+  if (found != stype) violation("stype is " + std::to_string(found) + " and must be " + std::to_string(stype));
   return *structure;
 }
 
@@ -109,9 +110,16 @@ void setSlot(void* table, int index, Function* function) {
   static_cast<void**>(table)[index] = reinterpret_cast<void*>(function);
 }
 
+// What zeDriverGetExtensionFunctionAddress finds. A client calls these directly, past the loader and its layers.
+std::map<std::string, void*>& extensionFunctions();
+
 }  // namespace zescope::sim
 
 #define SIM_ENTRY(function) (Entry<function>::name = #function, &Entry<function>::call)
+
+// The body that follows SIM_EXTENSIONS offers functions with SIM_BY_NAME.
+#define SIM_EXTENSIONS [[gnu::constructor]] static void offerExtensions()
+#define SIM_BY_NAME(function) (extensionFunctions()[#function] = reinterpret_cast<void*>(SIM_ENTRY(function)))
 
 // Exports PREFIXProcAddrTable; the body that follows fills `table`. The assembler name avoids a clash with whatever
 // the installed headers declare.

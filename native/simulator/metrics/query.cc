@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "common/raw_clock.h"
-#include "simulator/compute/queue.h"
+#include "simulator/compute/command_list.h"
 #include "simulator/metrics/groups.h"
 
 namespace zescope::sim {

@@ -30,11 +30,13 @@ ze::Context contextOn(const ze::Device& device);
 
 }  // namespace zescope::sim
 
-#define SIM_SCENARIO(function, name, ...)                          \
-  static void function();                                          \
-  TEST_CASE(name) {                                                \
-    if (!::zescope::sim::ranInChildren({__VA_ARGS__})) function(); \
-  }                                                                \
+#define SIM_SCENARIO(function, name, ...)                                       \
+  static void function();                                                       \
+  TEST_CASE(name) {                                                             \
+    if (::zescope::sim::ranInChildren({__VA_ARGS__})) return;                   \
+    function();                                                                 \
+    CHECK(::zescope::sim::takeViolations().find("stype") == std::string::npos); \
+  }                                                                             \
   static void function()
 
 // doctest's filters split at commas, so a name has none.

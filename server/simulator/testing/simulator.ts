@@ -104,8 +104,11 @@ export class Simulator {
     return this.#run('read', {});
   }
 
+  /** The driver accepts a wrong `stype`, as Intel's does, so this is where one fails a test. */
   close() {
+    const mistyped = this.read().violations.filter((violation) => violation.includes('stype'));
     rmSync(this.#folder, { recursive: true, force: true });
+    if (mistyped.length > 0) throw new Error(mistyped.join('\n'));
   }
 
   #run(command: string, values: object) {
