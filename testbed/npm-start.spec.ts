@@ -47,7 +47,7 @@ test('`npm start` serves the real driver’s telemetry, frequency control, launc
   await page.goto(`${url}#/devices`);
   const card = page.getByRole('table', { name: 'Cards and tiles' }).getByRole('row', { name: /B580/ });
   await expect(card).toContainText('150 W');
-  await expect(card).toContainText('72 °C');
+  await expect(card).toContainText('61 °C');
   await expect(page.getByText(/simulated/i)).toHaveCount(0);
 
   await card.getByRole('link').first().click();

@@ -25,14 +25,19 @@ export function whyTestbedCannotRun() {
 /** @param {Record<string, string>} versions */
 const listed = (versions) => Object.entries(versions).map((pair) => pair.join(' '));
 
-/** Sid's packages whose versions differ from those that the tests are known to pass with. */
-function reportVersions() {
+/**
+ * Returns sid's packages that differ from those that the tests are known to pass with.
+ * @param {boolean} isSetUp Until `npm start` has worked, a missing package says nothing of sid.
+ */
+function reportVersions(isSetUp) {
   /** @type {Record<string, string>} */
   const known = JSON.parse(readFileSync(path.join(root, KNOWN_VERSIONS), 'utf8'));
   const sid = versionsIn('sid', Object.keys(known));
   say(`Debian sid, over xe: ${listed(sid).join(', ')}; SYCL ${SYCL_VERSION}`);
   say(`Debian 12, over i915: ${listed(versionsIn('bookworm', ['intel-opencl-icd', 'libze1'])).join(', ')}`);
-  return listed(sid).filter((entry) => !listed(known).includes(entry));
+  return Object.keys(known)
+    .filter((name) => (sid[name] ? sid[name] !== known[name] : isSetUp))
+    .map((name) => (sid[name] ? `${name} ${sid[name]}` : `a successor of ${name}`));
 }
 
 /** @param {string[][]} commands */
@@ -72,7 +77,7 @@ export async function runTestbed() {
       return true;
     })
     .catch(failed);
-  const changed = reportVersions().join(', ');
+  const changed = reportVersions(isReady).join(', ');
   const passed =
     isReady &&
     (await allPass([
