@@ -13,7 +13,7 @@ import { isKernelKeyword, outline, reachedFrom, tokensOf } from '../kernels/sour
 import { applyEdits, erase, instead } from '../kernels/source/tokens.ts';
 import { readOclocLog } from '../kernels/source/translate.ts';
 import { Workspace } from '../kernels/workspace.ts';
-import { chooseGpu } from './choose-gpu.ts';
+import { chooseTarget } from './choose-target.ts';
 import { disassemble } from './disassemble.ts';
 import { readDisassembly } from './disassembly.ts';
 
@@ -51,9 +51,9 @@ async function compileKernel(
 
 export function compileIsa(app: App, request: IsaRequest, { signal, report }: JobContext): Promise<IsaResult> {
   return Workspace.use(app, signal, async (workspace) => {
-    const gpu = await chooseGpu(workspace, request);
-    const target = { dialect: 'intel' as const, extensions: [], ipVersion: gpu.ipVersion, gpu };
+    const target = await chooseTarget(workspace, request);
     const compiled = await compileProgram(workspace, request, target);
+    const gpu = compiled.target?.gpu ?? target.gpu;
     const wanted = request.kernel ? [findKernel(compiled.kernels, request.kernel)] : compiled.kernels;
     // Loaded only now, since its YAML parser would slow the start of every command.
     const { readZebin } = await import('./zebin.ts');

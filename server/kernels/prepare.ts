@@ -26,6 +26,8 @@ export interface PreparedLaunch extends BoundLaunch {
   options: string[];
   /** What its compiler knows. */
   language: Pick<KernelDevice, 'extensions' | 'features'>;
+  /** Among the notes too, if those answers are not its own compiler's. */
+  languageNote?: string;
   /** Set if ocloc compiles it. */
   gpu?: Gpu;
   plain: string;
@@ -80,6 +82,7 @@ export async function prepareLaunch(
     launch: { ...launch, data: {} },
     options,
     language: { extensions, features },
+    languageNote: note,
     gpu,
     plain: withIntrinsics(withoutRegionMarks(source.text), target.dialect),
     probed: instrumented ? probedSources(instrumented, target) : [],

@@ -99,6 +99,7 @@ async function sweepOn(
     kernel: original.main.kernel,
     points: ranked(points),
     untried: tried.length - count,
+    notes: original.languageNote ? [original.languageNote] : [],
   });
   for (const [at, { local, defines }] of tried.entries()) {
     onPoint(at);

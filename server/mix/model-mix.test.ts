@@ -26,6 +26,13 @@ describe.skipIf(!hasOclgrind)('memory and FLOPs', () => {
     ]);
   });
 
+  test('says when an Intel GPU would take another branch', async () => {
+    const source =
+      'kernel void k(global int *a) {\n#if defined(cl_intel_subgroups) && defined(cl_khr_fp64)\n*a = 1;\n#endif\n}';
+    const { notes } = await model(source, { args: { a: 1 } });
+    expect(notes).toEqual([expect.stringContaining('tests for cl_intel_subgroups, which')]);
+  });
+
   test('counts vectors, built-ins, structs and copies', async () => {
     const mix = await model(
       `typedef struct { float x, y, z; } Point;

@@ -2,13 +2,18 @@ import os from 'node:os';
 import type { MixRequest } from '../../shared/api/mix.ts';
 import { ZescopeError } from '../../shared/errors.ts';
 import type { KernelDevice } from '../../shared/kernels/device.ts';
+import type { Launch } from '../../shared/kernels/launch.ts';
 import type { MixResult } from '../../shared/mix/result.ts';
 import { formatBytes } from '../../shared/units.ts';
+import { listed } from '../../shared/words.ts';
 import type { App } from '../app.ts';
 import type { JobContext } from '../jobs/jobs.ts';
 import { checkBuffersFit } from '../kernels/failures.ts';
+import { RECORDED_NAMES } from '../kernels/ocloc/recorded.ts';
 import { bindLaunch, type BoundLaunch } from '../kernels/plan/bind.ts';
 import { compileProgram } from '../kernels/source/compile.ts';
+import { readSourceFiles, testedNames } from '../kernels/source/conditionals.ts';
+import { definesOf } from '../kernels/source/options.ts';
 import { Workspace } from '../kernels/workspace.ts';
 import { assemble } from './assemble.ts';
 import { Interpreter } from './interpreter.ts';
@@ -40,6 +45,21 @@ function checkSizes({ buffers, main, setup }: BoundLaunch): void {
   }
 }
 
+function otherBranches(launch: Launch): string[] {
+  const defines = definesOf(launch);
+  const hidden = testedNames(readSourceFiles(launch.files), defines).filter(
+    (name) =>
+      name.startsWith('cl_') &&
+      RECORDED_NAMES.includes(name) &&
+      !OCLGRIND.extensions.includes(name) &&
+      !Object.hasOwn(defines, name),
+  );
+  if (hidden.length === 0) return [];
+  return [
+    `The source tests for ${listed(hidden)}, which Intel GPUs may have and the model lacks. These counts are of the branches without.`,
+  ];
+}
+
 export function modelMix(app: App, request: MixRequest, job: JobContext): Promise<MixResult> {
   const { launch } = request;
   return Workspace.use(app, job.signal, async (workspace) => {
@@ -52,6 +72,7 @@ export function modelMix(app: App, request: MixRequest, job: JobContext): Promis
     await interpreter.start(workspace);
     for (const step of bound.setup) await interpreter.execute(step, Infinity);
     const outcome = await interpreter.execute(bound.main, request.instructionBudget * 1e6);
-    return assemble(outcome, bound.main, interpreter.settings, interpreter.faults);
+    const mix = assemble(outcome, bound.main, interpreter.settings, interpreter.faults);
+    return { ...mix, notes: [...mix.notes, ...otherBranches(launch)] };
   });
 }

@@ -136,4 +136,5 @@ export interface SweepResult {
   points: SweepPoint[];
   /** How many points a cancelled sweep did not reach. */
   untried: number;
+  notes: string[];
 }

@@ -9,7 +9,7 @@ function definesOf({ defines }: SweepPoint): string {
     .join(' ');
 }
 
-export function describeSweep({ kernel, device, points, untried }: SweepResult): string {
+export function describeSweep({ kernel, device, points, untried, notes }: SweepResult): string {
   const rows = points.map((point) => [
     point.local?.join() ?? '',
     definesOf(point),
@@ -24,5 +24,10 @@ export function describeSweep({ kernel, device, points, untried }: SweepResult):
   });
   if (untried > 0) problems.push(`Stopped with ${plural(untried, 'point')} not tried.`);
   const headings = ['Local', prose('Defines'), ...['Median', 'Spread', 'Speed-up'].map(numeric), 'Outputs'];
-  return paragraphs(`${kernel} on ${device.name}`, formatTable(headings, rows), problems.join('\n'));
+  return paragraphs(
+    `${kernel} on ${device.name}`,
+    formatTable(headings, rows),
+    problems.join('\n'),
+    ...notes.map((note) => `note: ${note}`),
+  );
 }

@@ -50,6 +50,14 @@ test('a GPU that ocloc does not know keeps its probes and its doubles, and the r
     expect(notes).toEqual([expect.stringContaining('does not know this GPU (device id 0xfffe)')]);
   }));
 
+test('doubles build where the driver emulates them', () =>
+  inWorkspace(async (workspace) => {
+    const launch = launchOf('kernel void k(global double* a) { *a *= 3; }', { args: { a: '1' } });
+    const { plain, gpu } = await prepareLaunch(workspace, launch, { ...ARC_A770, extensions: ['cl_khr_fp64'] });
+    const { binary, log } = await compileWithOcloc(workspace, { text: plain, options: [], gpu: gpu!, format: 'spirv' });
+    expect(binary, log).toBeDefined();
+  }));
+
 describe('with no ocloc', () => {
   const source = `#ifdef cl_intel_subgroup_2d_block_io
     kernel void blocks(void) {}

@@ -20,7 +20,7 @@ export interface Gpu {
   /** The value of `-device`. */
   device: string;
   ipVersion?: string;
-  /** Extensions and features that it lacks, and the GPU that it stands in for has. */
+  /** Extensions and features to turn on beyond those that ocloc gives it. */
   added?: string[];
   /** Set if it stands in for a GPU that ocloc does not know. */
   note?: string;

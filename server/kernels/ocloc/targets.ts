@@ -12,7 +12,6 @@ const FAMILY = /^(gen\d+\w*|xe\d*p?(-.*)?|version)$/;
 /** Ends the name of one revision of a chip, as in `bmg-g21-a0`. */
 const STEPPING = /-[a-c]\d(p|-vg)?$/;
 const DEVICE_ID = /^0x[0-9a-f]{1,4}$/;
-const FP64 = ['cl_khr_fp64', '__opencl_c_fp64'];
 
 const PRODUCTS: Record<string, string> = {
   skl: 'Skylake, HD 500',
@@ -106,17 +105,16 @@ async function nearestGpu(workspace: Workspace, stated?: string): Promise<Gpu> {
   return nearest;
 }
 
-type Identity = Pick<KernelDevice, 'deviceId' | 'ipVersion' | 'extensions'>;
+type Identity = Pick<KernelDevice, 'deviceId' | 'ipVersion'>;
 
 /** SPIR-V suits any GPU, so one that ocloc does not know is compiled for as its nearest relative. */
-export async function gpuOf(workspace: Workspace, { deviceId = 0, ipVersion, extensions }: Identity): Promise<Gpu> {
+export async function gpuOf(workspace: Workspace, { deviceId = 0, ipVersion }: Identity): Promise<Gpu> {
   const known = await gpuWithId(workspace, deviceId, ipVersion);
   if (known) return known;
   const nearest = await nearestGpu(workspace, ipVersion);
   if (ipVersion && designOf(ipVersion) === designOf(nearest.ipVersion!)) return nearest;
   return {
     ...nearest,
-    added: extensions.includes('cl_khr_fp64') ? FP64 : [],
     note:
       `The installed ocloc does not know this GPU (device id 0x${deviceId.toString(16)}), so the source was compiled ` +
       `as for ${nearest.name}, with that GPU’s extensions. An ocloc as new as the driver would use this one’s.`,

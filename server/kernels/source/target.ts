@@ -49,9 +49,15 @@ export async function askCompiler(
 ): Promise<Target> {
   if (!target.gpu && target.deviceId === undefined) return target;
   if (!target.gpu && !oclocPath(workspace)) return withRecordedAnswers(target);
-  const gpu = target.gpu ?? (await gpuOf(workspace, target));
+  let gpu = target.gpu ?? (await gpuOf(workspace, target));
   const names = testedNames(files, defines).filter((name) => !NOT_ASKED.test(name));
-  const answers = Object.entries(await askMacros(workspace, gpu, options, names));
+  let macros = await askMacros(workspace, gpu, options, names);
+  // The driver may emulate doubles, or the GPU may be another than ocloc compiles for.
+  if (target.extensions.includes('cl_khr_fp64') && macros.cl_khr_fp64 === null) {
+    gpu = { ...gpu, added: ['cl_khr_fp64', '__opencl_c_fp64'] };
+    macros = await askMacros(workspace, gpu, options, names);
+  }
+  const answers = Object.entries(macros);
   return {
     ...target,
     ...sorted(answers.flatMap(([name, value]) => (value === null ? [] : name))),

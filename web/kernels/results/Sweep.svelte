@@ -73,6 +73,7 @@
     {/if}
   </p>
   <SweepTable points={sweep.value.points} onuse={use} />
+  {#each sweep.value.notes as message (message)}<ErrorNotice error={{ message }} tone="warning" />{/each}
 {:else if !sweep.error}
   <EmptyState
     title="Find a better launch"
