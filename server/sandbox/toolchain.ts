@@ -10,7 +10,7 @@ import { outputOf } from '../system/query.js';
 /** A prefix may be a home folder or ~/.local, so the rest of it stays hidden. */
 const PREFIX_PARTS = ['lib', 'lib64', 'share/pocl', 'etc/OpenCL', 'include/oclgrind'];
 /** Programs that a runner or a driver starts. */
-const HELPERS = /^(ocloc|clang|llvm-spirv|llvm-link|(\w+-conda-linux-gnu-)?ld(\.bfd|\.lld)?)(-[\d.]+)?$/;
+const HELPERS = /^(ocloc|clang|llvm-spirv|(\w+-conda-linux-gnu-)?ld(\.bfd|\.lld)?)(-[\d.]+)?$/;
 /** Libraries that are opened by name, so that nothing lists them as its dependencies. */
 const OPENED = /^lib(ze_loader|ze_intel_gpu|OpenCL|igc|igdfcl|igdmd|igdml|ocloc)\.so(\.\d)?$/;
 const IN_SYSTEM = /^\/(usr|s?bin|lib(32|64)?)\//;

@@ -5,6 +5,7 @@ import { ZescopeError, messageWithFix } from '../../shared/errors.ts';
 import type { App, Service } from '../app.ts';
 import { notBuilt } from '../paths.ts';
 import { makeScratchFolder, removeScratchFolder } from '../scratch-folder.ts';
+import { autoModel } from './auto-model.ts';
 import { readCatalogue } from './catalogue.ts';
 import { hasGpu } from './has-gpu.ts';
 import { MODELS, driverLibrary, simulatorVariables, type Model } from './variables.ts';
@@ -19,10 +20,11 @@ export interface DriverEnvironment {
 
 const DEFAULT_MODEL: Model = 'arc';
 
-function chooseModel({ config, log }: App): Model | null {
+async function chooseModel(app: App): Promise<Model | null> {
+  const { config, log } = app;
   const asked = config.simulate ?? config.env.ZESCOPE_SIMULATOR_MODEL ?? (config.simulateCatalogue && DEFAULT_MODEL);
   if (asked === undefined || (asked === 'auto' && hasGpu())) return null;
-  const model = asked === 'auto' ? DEFAULT_MODEL : MODELS.find((known) => known === asked);
+  const model = asked === 'auto' ? await autoModel(app) : MODELS.find((known) => known === asked);
   if (!model) {
     throw new ZescopeError('input', `There is no simulated model "${asked}".`, {
       fix: `Use --simulate with ${MODELS.join(', ')} or auto.`,
@@ -48,7 +50,7 @@ async function machineFolder({ config }: App): Promise<{ folder: string; close?:
 
 export const driverEnvironment: Service<Promise<DriverEnvironment>> = async (app) => {
   const { env, simulateCatalogue } = app.config;
-  const model = chooseModel(app);
+  const model = await chooseModel(app);
   if (!model) return { env, model };
 
   const catalogue = simulateCatalogue && readCatalogue(simulateCatalogue);

@@ -1,6 +1,6 @@
 import { nativePath } from '../paths.ts';
 
-export const MODELS = ['arc', 'max', 'igpu'] as const;
+export const MODELS = ['arc', 'bmg', 'max', 'igpu'] as const;
 export type Model = (typeof MODELS)[number];
 
 export interface SimulatedMachine {

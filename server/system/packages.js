@@ -69,7 +69,7 @@ const table = {
   },
   spirvTools: {
     purpose: 'kernels on the simulated GPU',
-    apt: ['llvm-spirv-N clang-N llvm-N'],
+    apt: ['llvm-spirv-N clang-N'],
     fedora: 'spirv-llvm-translator-tools clang',
     conda: 'llvm-spirv-N clang-N',
     llvmOf: 'pocl',
@@ -144,7 +144,7 @@ const table = {
 export const packaging = table;
 
 /** What the simulated driver runs, each as NAME-N for PoCL's LLVM or else as NAME. */
-export const SPIRV_TOOLS = ['llvm-spirv', 'clang', 'llvm-link'];
+export const SPIRV_TOOLS = ['llvm-spirv', 'clang'];
 
 /** Before ocloc had a package of its own, it came in this one, with both of Intel's GPU drivers. */
 export const DRIVER_WITH_OCLOC = 'intel-opencl-icd';

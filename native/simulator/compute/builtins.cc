@@ -55,8 +55,14 @@ FUNCTION uint intel_get_active_channel_mask(void) { return (1ul << get_sub_group
 FUNCTION uint intel_get_control_register(uint number) { return number == 0 ? 0x4c0 : 0; }
 FUNCTION uint intel_get_hw_thread_id(void) { return core() * SLOTS + slot(); }
 FUNCTION uint intel_get_slice_id(void) { return core() / CORES_PER_SLICE; }
+#if XE2
+// From Xe2 on this is a register that nothing has written, so it holds whatever the thread's last code left there.
+FUNCTION uint intel_get_dual_subslice_id(void) { return (group() * SLOTS + slot() + 1) * 0x9e3779b97f4a7c15ul >> 32; }
+FUNCTION uint intel_get_subslice_id(void) { return core() % CORES_PER_SLICE; }
+#else
 FUNCTION uint intel_get_dual_subslice_id(void) { return core() % CORES_PER_SLICE; }
 FUNCTION uint intel_get_subslice_id(void) { return slot() % EUS_PER_CORE / 8; }
+#endif
 FUNCTION uint intel_get_eu_id(void) { return slot() % 8; }
 FUNCTION uint intel_get_eu_thread_id(void) { return slot() / EUS_PER_CORE; }
 FUNCTION void intel_eu_thread_pause(uint n) {
@@ -137,7 +143,8 @@ std::string builtinsFor(uint32_t width) {
   };
   return define("WIDTH", width) + define("SLICES", model().slices) + define("CORES_PER_SLICE", model().coresPerSlice) +
          define("EUS_PER_CORE", model().eusPerCore) + define("THREADS_PER_EU", model().threadsPerEu) +
-         define("CYCLES_IN_256", cycles) + define("MAX_ITEMS", maxGroupSize()) + kPrelude + kIntrinsics + kCollectives;
+         define("XE2", model().family == Family::kBattlemage) + define("CYCLES_IN_256", cycles) +
+         define("MAX_ITEMS", maxGroupSize()) + kPrelude + kIntrinsics + kCollectives;
 }
 
 }  // namespace zescope::sim

@@ -17,6 +17,11 @@ inline const Conditions& conditions() {
   return state().conditions;
 }
 
+// Whether the GPU has Xe2's timestamps and stall sampling, by its model or because a test says so.
+inline bool isXe2() {
+  return model().family == Family::kBattlemage || conditions().xe2;
+}
+
 // Excludes all other threads and processes from the state. It nests, and a process' death releases it.
 class Lock {
  public:

@@ -34,6 +34,27 @@ constexpr Model kModels[] = {
      .limitWatts = 190,
      .memoryBytes = 16 * kGiB,
      .memoryBytesPerNs = 560},
+    {.id = "bmg",
+     .name = "Intel(R) Arc(TM) B580 Graphics (simulated)",
+     .family = Family::kBattlemage,
+     .cards = 1,
+     .tiles = 1,
+     .deviceId = 0xe20b,
+     .ipVersion = ip(20, 1, 0),
+     .slices = 5,
+     .coresPerSlice = 4,
+     .eusPerCore = 8,
+     .threadsPerEu = 8,
+     .euWidth = 16,
+     .ticksPerSecond = 19'200'000,
+     .minMhz = 400,
+     .efficientMhz = 1200,
+     .maxMhz = 2850,
+     .stepMhz = 50.0 / 3,
+     .idleWatts = 30,
+     .limitWatts = 190,
+     .memoryBytes = 12 * kGiB,
+     .memoryBytesPerNs = 456},
     {.id = "max",
      .name = "Intel(R) Data Center GPU Max 1550 (simulated)",
      .family = Family::kMax,
@@ -84,7 +105,7 @@ const Model& findModel(std::string_view id) {
   for (const auto& model : kModels) {
     if (id == model.id) return model;
   }
-  throw std::runtime_error("ZESCOPE_SIMULATOR_MODEL is \"" + std::string(id) + "\", not arc, max or igpu");
+  throw std::runtime_error("ZESCOPE_SIMULATOR_MODEL is \"" + std::string(id) + "\", not arc, bmg, max or igpu");
 }
 
 }  // namespace zescope::sim

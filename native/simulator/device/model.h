@@ -5,7 +5,7 @@
 
 namespace zescope::sim {
 
-enum class Family { kArc, kMax, kIntegrated };
+enum class Family { kArc, kBattlemage, kMax, kIntegrated };
 
 // A kind of machine. Sizes, rates and power are those of one tile.
 struct Model {
@@ -33,6 +33,8 @@ struct Model {
   double memoryBytesPerNs;
 
   uint32_t eus() const { return slices * coresPerSlice * eusPerCore; }
+  // The designs with 16 lanes also have doubles, and twice the local memory.
+  bool hasWideEus() const { return euWidth == 16; }
   bool integrated() const { return family == Family::kIntegrated; }
 };
 

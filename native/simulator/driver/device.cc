@@ -58,7 +58,7 @@ void zeDeviceGetModuleProperties(ze_device_handle_t device, ze_device_module_pro
   properties.spirvVersionSupported = ZE_MAKE_VERSION(1, 2);
   properties.flags = ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
   properties.fp32flags = ZE_DEVICE_FP_FLAG_INF_NAN | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST | ZE_DEVICE_FP_FLAG_FMA;
-  if (model().family == Family::kMax) {
+  if (model().hasWideEus()) {
     properties.flags |= ZE_DEVICE_MODULE_FLAG_FP64;
     properties.fp64flags = properties.fp32flags;
   }
@@ -115,7 +115,8 @@ void zeDeviceCanAccessPeer(ze_device_handle_t device, ze_device_handle_t peer, z
 void zeDeviceGetCacheProperties(ze_device_handle_t device, uint32_t* count, ze_device_cache_properties_t* out) {
   get<Device>(device);
   list(1, count, out, [](auto& cache, uint32_t) {
-    blank(&cache, ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES).cacheSize = size_t{model().eus()} * 32768;
+    const size_t bytes = model().family == Family::kBattlemage ? 18 << 20 : size_t{model().eus()} * 32768;
+    blank(&cache, ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES).cacheSize = bytes;
   });
 }
 
@@ -162,11 +163,11 @@ ze_device_uuid_t uuidOf(int card, int tile) {
 }
 
 uint32_t deviceTimestampBits() {
-  return conditions().xe2 ? 64 : 36;
+  return isXe2() ? 64 : 36;
 }
 
 uint32_t kernelTimestampBits() {
-  return conditions().kernelTimestampBits ?: conditions().xe2 ? 64 : 32;
+  return conditions().kernelTimestampBits ?: isXe2() ? 64 : 32;
 }
 
 void describe(const Device& device, ze_device_properties_t& properties) {

@@ -57,7 +57,9 @@ ze_result_t start(Session& fresh) {
   fresh.metrics = variable("ZET_ENABLE_METRICS") == "1";
   if (fresh.metrics && conditions().metricsLibrariesMissing) return ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE;
   const Hierarchy hierarchy = chooseHierarchy();
-  fresh.legacySysman = variable("ZES_ENABLE_SYSMAN") == "1" && !conditions().xe2 && hierarchy == Hierarchy::kComposite;
+  // A real B580 has only zesInit. Under a loader that lacks it, the simulated one would have no telemetry at all.
+  const bool needsInit = conditions().xe2 || (isXe2() && fresh.loaderHasSysmanInit);
+  fresh.legacySysman = variable("ZES_ENABLE_SYSMAN") == "1" && !needsInit && hierarchy == Hierarchy::kComposite;
   for (int card = 0; card < model().cards; card++) {
     for (auto& device : devicesOfCard(hierarchy, card)) {
       const bool ownDriver =

@@ -35,6 +35,8 @@ struct Session {
   ze_result_t result = ZE_RESULT_ERROR_UNINITIALIZED;
   bool metrics = false;
   bool legacySysman = false;
+  // Known as soon as the loader has asked for its tables.
+  bool loaderHasSysmanInit = false;
   std::vector<std::shared_ptr<Driver>> drivers;
 };
 
@@ -66,7 +68,7 @@ inline uint32_t maxGroupSize() {
 }
 
 inline uint32_t maxLocalBytes() {
-  return model().family == Family::kMax ? 128 << 10 : 64 << 10;
+  return model().hasWideEus() ? 128 << 10 : 64 << 10;
 }
 
 }  // namespace zescope::sim

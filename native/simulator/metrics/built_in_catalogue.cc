@@ -1,18 +1,10 @@
 // The groups that a model offers when no catalogue file is given. They overlap, as real ones do, so that some choices
 // of metrics fit one pass and others do not.
 
-#include <span>
-
-#include "simulator/metrics/catalogue.h"
+#include "simulator/metrics/recipe.h"
 
 namespace zescope::sim {
 namespace {
-
-struct Definition {
-  const char* name;
-  const char* component;
-  const char* description;
-};
 
 // clang-format off
 constexpr Definition kDefinitions[] = {
@@ -117,14 +109,6 @@ constexpr Definition kDefinitions[] = {
 };
 // clang-format on
 
-struct Recipe {
-  const char* name;
-  const char* description;
-  // Names, where a trailing * stands for every metric that starts so.
-  const char* metrics;
-  uint32_t domain = kOaDomain;
-};
-
 constexpr Recipe kXeGroups[] = {
     {"ComputeBasic", "A first look at a compute workload",
      "GPU_BUSY GPGPU_THREADGROUP_COUNT XVE_COMPUTE_THREAD_COUNT XVE_ACTIVE XVE_STALL XVE_THREADS_OCCUPANCY_ALL "
@@ -156,10 +140,10 @@ constexpr Recipe kGen12Groups[] = {
     {"GpuBusyness", "Which engines have work", "GpuBusy CsThreads VsThreads PsThreads EuThreadOccupancy"},
 };
 
-void addMatches(MetricSet& set, std::string_view pattern) {
+void addMatches(MetricSet& set, std::span<const Definition> definitions, std::string_view pattern) {
   const bool prefix = pattern.ends_with('*');
   if (prefix) pattern.remove_suffix(1);
-  for (const auto& [name, component, description] : kDefinitions) {
+  for (const auto& [name, component, description] : definitions) {
     const bool matches = prefix ? std::string_view(name).starts_with(pattern) : pattern == name;
     if (matches) set.metrics.push_back(inferMetric(name, description, component));
   }
@@ -169,11 +153,15 @@ void addMatches(MetricSet& set, std::string_view pattern) {
 
 std::vector<MetricSet> builtInCatalogue() {
   using Recipes = std::span<const Recipe>;
+  const bool xe2 = model().family == Family::kBattlemage;
   std::vector<MetricSet> sets;
-  for (const Recipe& recipe : model().integrated() ? Recipes(kGen12Groups) : Recipes(kXeGroups)) {
+  for (const Recipe& recipe : xe2 ? xe2Groups() : model().integrated() ? Recipes(kGen12Groups) : Recipes(kXeGroups)) {
     MetricSet& set = sets.emplace_back(MetricSet{recipe.name, recipe.description, recipe.domain});
     const std::string patterns = std::string("GpuTime GpuCoreClocks AvgGpuCoreFrequencyMHz ") + recipe.metrics;
-    for (const auto pattern : split(patterns, ' ')) addMatches(set, pattern);
+    for (const auto pattern : split(patterns, ' ')) {
+      addMatches(set, kDefinitions, pattern);
+      if (xe2) addMatches(set, xe2Definitions(), pattern);
+    }
   }
   return sets;
 }

@@ -13,10 +13,11 @@
 namespace zescope::sim {
 namespace {
 
-enum Reason { kRunning, kControl, kPipe, kSend, kDistance, kScoreboard, kSync, kFetch, kOther };
+enum Reason { kRunning, kPixelOrder, kControl, kPipe, kSend, kDistance, kScoreboard, kSync, kFetch, kOther };
 
 constexpr std::pair<const char*, const char*> kReasons[kStallReasons] = {
     {"Active", "Samples in which the instruction was executing."},
+    {"PSDepStall", "Samples spent waiting for an earlier pixel."},
     {"ControlStall", "Samples spent waiting for a branch."},
     {"PipeStall", "Samples spent waiting for a free pipe."},
     {"SendStall", "Samples spent waiting to send a message."},
@@ -35,6 +36,15 @@ constexpr uint32_t kCyclesPerRate = 251;
 constexpr int kSlowestRate = 7;
 // Records sum many samples; this is how often one comes.
 constexpr uint64_t kRecordEveryNs = 50'000;
+
+// The reasons that this GPU reports, in the order of its columns.
+std::vector<int> reportedReasons() {
+  std::vector<int> reasons;
+  for (int reason = 0; reason < kStallReasons; reason++) {
+    if (reason != kPixelOrder || isXe2()) reasons.push_back(reason);
+  }
+  return reasons;
+}
 
 Reason reasonAt(uint64_t instruction) {
   if (instruction == kInstructions - 1) return kControl;
@@ -74,7 +84,7 @@ class StallStream : public Stream {
     for (uint64_t index = 0; index < count; index++, untilNs_ += kRecordEveryNs) {
       const StallRecord record = sample(ledger.reports++, workload.during(untilNs_, untilNs_ + kRecordEveryNs).levels);
       std::memcpy(&out[index * sizeof record], &record, sizeof record);
-      for (int reason = 0; reason < kStallReasons; reason++) ledger.metrics[reason].sum += record.counts[reason];
+      for (int column = 0; const int reason : reasons_) ledger.metrics[column++].sum += record.counts[reason];
     }
     ledger.droppedReports += excess;
     ledger.overflows += excess > 0;
@@ -82,6 +92,7 @@ class StallStream : public Stream {
   }
 
  private:
+  const std::vector<int> reasons_ = reportedReasons();
   Bookkeeper bookkeeper_;
   uint64_t untilNs_ = rawClockNs();
 };
@@ -90,7 +101,8 @@ MetricSet describeSet() {
   MetricSet set{"EuStallSampling", "Where execution units wait, by instruction", kEuStallDomain};
   set.metrics.push_back({"IP", "The instruction's address, without its low three bits.", "XVE", "Address",
                          ZET_METRIC_TYPE_IP_EXP, ZET_VALUE_TYPE_UINT64, Formula::kConstant});
-  for (const auto& [name, description] : kReasons) {
+  for (const int reason : reportedReasons()) {
+    const auto& [name, description] = kReasons[reason];
     set.metrics.push_back(
         {name, description, "XVE", "Events", ZET_METRIC_TYPE_EVENT, ZET_VALUE_TYPE_UINT64, Formula::kCount});
   }
@@ -120,11 +132,12 @@ uint32_t calculateStalls(std::span<const uint8_t> data, std::span<zet_typed_valu
     auto& sums = byAddress[record.address];
     for (int reason = 0; reason < kStallReasons; reason++) sums[reason] += record.counts[reason];
   }
+  const auto reasons = reportedReasons();
   uint32_t written = 0;
   for (const auto& [address, sums] : byAddress) {
-    if (written + 1 + kStallReasons > values.size()) break;
+    if (written + 1 + reasons.size() > values.size()) break;
     values[written++] = {ZET_VALUE_TYPE_UINT64, {.ui64 = address}};
-    for (const uint64_t sum : sums) values[written++] = {ZET_VALUE_TYPE_UINT64, {.ui64 = sum}};
+    for (const int reason : reasons) values[written++] = {ZET_VALUE_TYPE_UINT64, {.ui64 = sums[reason]}};
   }
   return written;
 }

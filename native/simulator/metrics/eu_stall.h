@@ -4,12 +4,12 @@
 
 namespace zescope::sim {
 
-constexpr int kStallReasons = 9;
+constexpr int kStallReasons = 10;
 
 struct StallRecord {
   uint64_t address;  // without its low three bits
   uint8_t counts[kStallReasons];
-  uint8_t unused[47];
+  uint8_t unused[46];
 };
 static_assert(sizeof(StallRecord) == 64);
 

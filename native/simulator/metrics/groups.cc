@@ -35,7 +35,7 @@ DeviceMetrics& metricsOf(Device& device) {
   for (const MetricSet& set : catalogue()) {
     for (const bool timeBased : {false, true}) groups.push_back(create<Group>(nullptr, device, set, timeBased));
   }
-  static const bool stallSampling = (model().family == Family::kMax || conditions().xe2) && !conditions().metricsDenied;
+  static const bool stallSampling = (model().family == Family::kMax || isXe2()) && !conditions().metricsDenied;
   if (stallSampling) groups.push_back(create<Group>(nullptr, device, euStallSet(), true));
   for (const auto& tile : device.subDevices) {
     for (size_t index = 0; index < groups.size(); index++) {

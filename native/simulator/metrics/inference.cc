@@ -17,18 +17,22 @@ struct Rule {
 // The first rule with a word that is in the name decides.
 constexpr Rule kRules[] = {
     {"VERTEX VERTICES PIXEL PRIMITIVE RASTER SAMPLE TEXEL DEPTH RENDER VSTHREAD HSTHREAD DSTHREAD GSTHREAD PSTHREAD "
-     "UNCERTAINTY",
+     "UNCERTAINTY AMFS COLORL3 ZL3 PSDEPENDENCY DISPATCHQUEUE0",
      kBusy, 0},
+    {"DISPATCHQUEUE GPGPUDISPATCH", kBusy, 0.002},
+    {"KERNELCOUNT FLUSHCOUNT", kBusy, 1e-8},
     {"THREADGROUP", kGroups, 1},
     {"OCCUPANCY", kOccupancy, 1},
-    {"CSTHREAD THREADCOUNT", kThreads, 1},
+    {"CSTHREAD THREADCOUNT THREADEXITCOUNT", kThreads, 1},
     {"COPY HOST SYSMEM PCIE", kCopy, 1},
     {"XVESTALLSBID", kStall, 0.62},
-    {"XVESTALLALUWR XVESTALLSENDWR XVESTALLBARRIER XVESTALLCONTROL XVESTALLINSTFETCH XVESTALLOTHER", kStall, 0.07},
+    {"XVESTALLALUWR XVESTALLSENDWR XVESTALLBARRIER XVESTALLCONTROL XVESTALLINSTFETCH XVESTALLOTHER XVESTALLPIPE",
+     kStall, 0.07},
     {"XVESTALL EUSTALL", kStall, 1},
     {"STALL HOLD FULL", kStall, 0.3},
     {"XVEACTIVE EUACTIVE", kActive, 1},
     {"BUSY", kBusy, 1},
+    {"ANDALU2 MULTIPLEPIPE XMXINT2 XMXINT4", kMatrix, 0.08},
     {"XMX ALU2", kMatrix, 1},
     {"ICACHEMISS TLBMISS ATOMIC CONFLICT BARRIER", kCache, 0.004},
     {"FP64 FLT64", kAlu, 0.004},
@@ -66,6 +70,8 @@ uint64_t hashOf(std::string_view text) {
 }
 
 Rule ruleFor(const std::string& key) {
+  // On Xe2 this counts the render engine's work-groups, and a kernel's are in the metric that starts with ASYNC.
+  if (model().family == Family::kBattlemage && key == "GPGPUTHREADGROUPCOUNT") return {"", kGroups, 0};
   for (Rule rule : kRules) {
     if (!hasAny(key, rule.words)) continue;
     // Metrics under one loose rule should still differ.
@@ -103,7 +109,8 @@ Shape shapeFor(const std::string& key, const std::string& text, Signal signal) {
   if (hasAny(key, "BYTE THROUGHPUT")) return {"bytes", ZET_METRIC_TYPE_THROUGHPUT, kU64, Formula::kCount, bytes};
   if (signal == kThreads) return {"threads", ZET_METRIC_TYPE_EVENT, kU64, Formula::kCount, 1};
   const bool movesLines = signal >= kCache && signal <= kCopy;
-  const double events = signal == kGroups ? 1 : movesLines ? bytes / 64 : model().eus() * gigahertz;
+  const double clocksPerSlot = signal == kMatrix && model().family == Family::kBattlemage ? 2 : 1;
+  const double events = signal == kGroups ? 1 : movesLines ? bytes / 64 : model().eus() * gigahertz / clocksPerSlot;
   return {"events", ZET_METRIC_TYPE_EVENT, kU64, Formula::kCount, events};
 }
 

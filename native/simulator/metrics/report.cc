@@ -82,7 +82,7 @@ void Report::advance(uint64_t toTicks, const Activity& activity, bool noisy) {
 }
 
 uint32_t metricTimestampBits() {
-  return conditions().xe2 ? 56 : 32;
+  return isXe2() ? 56 : 32;
 }
 
 void calculateRow(std::span<const Metric> metrics, const Report& from, const Report& to, const Report& stamp,

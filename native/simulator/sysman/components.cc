@@ -37,7 +37,7 @@ Types typesOf(Part part) {
     case Part::kMemory:
       return {none, one};
     case Part::kFan:
-      return {model().family == Family::kArc ? one : none};
+      return {integrated || tiled ? none : one};
     case Part::kRas:
       return {none, tiled ? std::vector<int>{ZES_RAS_ERROR_TYPE_CORRECTABLE, ZES_RAS_ERROR_TYPE_UNCORRECTABLE} : none};
   }

@@ -147,7 +147,9 @@ int sysmanCard(zes_device_handle_t handle) {
 }
 
 SIM_TABLE(zesGetGlobal, void) {
-  if (offersSysmanInit(version, 5)) setSlot(table, 0, SIM_ENTRY(zesInit));
+  if (!offersSysmanInit(version, 5)) return;
+  setSlot(table, 0, SIM_ENTRY(zesInit));
+  session().loaderHasSysmanInit = true;
 }
 
 SIM_TABLE(zesGetDriver, zes_driver_dditable_t) {

@@ -34,8 +34,9 @@ void zesMemoryGetProperties(zes_mem_handle_t handle, zes_mem_properties_t* out) 
   properties.type = hbm ? ZES_MEM_TYPE_HBM : own ? ZES_MEM_TYPE_GDDR6 : ZES_MEM_TYPE_DDR;
   properties.location = own ? ZES_MEM_LOC_DEVICE : ZES_MEM_LOC_SYSTEM;
   properties.physicalSize = own ? model().memoryBytes : 0;
-  properties.busWidth = orSentinel(hbm ? 4096 : 256, own);
-  properties.numChannels = orSentinel(hbm ? 32 : 8, own);
+  const int channels = hbm ? 32 : model().family == Family::kBattlemage ? 6 : 8;
+  properties.busWidth = orSentinel(channels * (hbm ? 128 : 32), own);
+  properties.numChannels = orSentinel(channels, own);
 }
 
 void zesMemoryGetState(zes_mem_handle_t handle, zes_mem_state_t* out) {
@@ -90,6 +91,7 @@ bool countsPciTraffic() {
 zes_pci_speed_t linkSpeed() {
   if (model().integrated() || conditions().sentinels) return {-1, -1, -1};
   if (model().family == Family::kMax) return {5, 16, 63'015'384'615};
+  if (model().family == Family::kBattlemage) return {4, 8, 15'753'846'153};
   return {4, 16, 31'507'692'307};
 }
 

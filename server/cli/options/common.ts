@@ -23,9 +23,10 @@ export const under = (heading: string, options: Option[]): Option[] => options.m
 /** The common options that also suit `serve`. */
 export const appOptions = (): Option[] =>
   under(COMMON_HEADING, [
-    option('--simulate <model>', 'use a simulated Intel GPU: arc, max, igpu, or auto for one if there is no GPU').env(
-      'ZESCOPE_SIMULATE',
-    ),
+    option(
+      '--simulate <model>',
+      'use a simulated Intel GPU: arc, bmg, max, igpu, or auto for one if there is no GPU',
+    ).env('ZESCOPE_SIMULATE'),
     option('--simulate-catalogue <file>', 'the simulated GPU’s metric groups, as TSV').env(
       'ZESCOPE_SIMULATE_CATALOGUE',
     ),

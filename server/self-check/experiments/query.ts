@@ -2,6 +2,7 @@ import type { LaunchCounter } from '../../../shared/kernels/result.ts';
 import { lookupOf } from '../../../shared/metrics/lookup.ts';
 import { plainName } from '../../../shared/metrics/near-matches.ts';
 import { isSpoilingFlag } from '../../../shared/metrics/query-report.ts';
+import { sum } from '../../../shared/numbers.ts';
 import { formatCount, formatDuration, plural } from '../../../shared/units.ts';
 import { listed } from '../../../shared/words.ts';
 import { catalogues } from '../../metrics/catalogues.ts';
@@ -10,9 +11,9 @@ import { NotChecked, PURPOSE, unsupported, type Experiment, type Judgement } fro
 import { launchOnce, withLoaded, type Timed } from '../launches.ts';
 import { WORKLOAD, lengthened, workload } from '../workload.ts';
 
-/** By `plainName`. */
-const THREAD_COUNT = /^(csthreads|xvecomputethreadcount)$/;
-const GROUP_COUNT = /^gpgputhreadgroupcount$/;
+/** By `plainName`. Later GPUs count a compute engine's work-groups apart from the render engine's. */
+const THREAD_COUNT = /^(csthreads|xvecomputethreadcount|asyncgpgputhreadexitcount)$/;
+const GROUP_COUNT = /^(async)?gpgputhreadgroupcount$/;
 
 interface Queried {
   group: string;
@@ -80,12 +81,13 @@ export const query: Experiment<Queried> = {
       consequence: 'A run’s counters include other programs’ work, or only a part of the GPU.',
       judge: ({ group, report, simdWidth }: Queried): Judgement => {
         const groups = WORKLOAD.items / WORKLOAD.groupSize;
-        const counts = report.flatMap((counter) => {
-          const { name } = counter;
-          if (GROUP_COUNT.test(plainName(name))) return { name, counted: valueOf(counter), launched: groups };
-          const threads = groups * Math.ceil(WORKLOAD.groupSize / simdWidth);
-          return THREAD_COUNT.test(plainName(name)) ? { name, counted: valueOf(counter), launched: threads } : [];
-        });
+        const countOf = (pattern: RegExp, launched: number) => {
+          const parts = report.filter(({ name }) => pattern.test(plainName(name)));
+          const name = parts.map((part) => part.name).join(' + ');
+          return parts.length > 0 ? [{ name, counted: sum(parts.map(valueOf)), launched }] : [];
+        };
+        const threads = groups * Math.ceil(WORKLOAD.groupSize / simdWidth);
+        const counts = [...countOf(GROUP_COUNT, groups), ...countOf(THREAD_COUNT, threads)];
         if (counts.length === 0) throw unsupported(`${group} counts neither.`);
         const texts = counts.map(
           ({ name, counted, launched }) => `${name} is ${formatCount(counted)} for ${formatCount(launched)} launched`,
