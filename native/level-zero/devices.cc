@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
+#include <cstring>
 
 #include "level-zero/handle.h"
 #include "level-zero/newer_api.h"
@@ -35,11 +37,27 @@ Device describe(ze_driver_handle_t driver, ze_device_handle_t handle) {
   return device;
 }
 
+// Drivers before 23.05 mark an undivided card as tile 0 too. Their UUIDs hold only a PCI address, in the first five
+// bytes, and they list a tile alone only when an affinity mask names one.
+bool marksWholeCards(const ze_device_uuid_t& uuid) {
+  const char* mask = std::getenv("ZE_AFFINITY_MASK");
+  return std::count(uuid.id + 5, uuid.id + 15, 0) == 10 && !(mask && std::strchr(mask, '.'));
+}
+
 // A flat hierarchy lists tiles as if they were cards. Intel's UUIDs still tell them apart: a tile's is its card's, with
 // its number plus one in the last byte.
 uint32_t tileMark(const Device& device) {
   constexpr uint32_t kIntel = 0x8086;
-  return device.properties.vendorId == kIntel ? device.properties.uuid.id[15] : 0;
+  const auto& properties = device.properties;
+  const bool subDevice = properties.flags & ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE;
+  if (properties.vendorId != kIntel || (!subDevice && marksWholeCards(properties.uuid))) return 0;
+  return properties.uuid.id[15];
+}
+
+std::string pciAddressOf(const Device& device) {
+  ze_pci_ext_properties_t pci{.stype = ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
+  const bool known = ZE_TRY(zeDevicePciGetPropertiesExt, device.handle, &pci) == ZE_RESULT_SUCCESS;
+  return known ? formatPciAddress(pci.address) : "";
 }
 
 std::string cardUuid(const Device& device) {
@@ -80,7 +98,7 @@ std::vector<Card> cards() {
   for (const auto& device : devices()) {
     const auto uuid = cardUuid(device);
     const auto known = std::ranges::find(found, uuid, &Card::uuid);
-    addTiles(known == found.end() ? found.emplace_back(Card{uuid}) : *known, device);
+    addTiles(known == found.end() ? found.emplace_back(Card{uuid, pciAddressOf(device)}) : *known, device);
   }
   return found;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "polling/poller.h"
 
@@ -12,12 +13,20 @@ Json describe(const Card& card) {
   Values sensors;
   for (const auto& sensor : card.sensors) {
     Values fields;
-    for (const auto& probe : sensor.probes) fields.insert(fields.end(), probe.fields.begin(), probe.fields.end());
+    Json::Fields sources;
+    std::set<std::string_view> named;
+    for (const auto& probe : sensor.probes) {
+      for (const char* field : probe.fields) {
+        if (named.insert(field).second) fields.emplace_back(field);
+        if (probe.source) sources.emplace_back(field, probe.source);
+      }
+    }
     sensors.push_back(Json::object({{"kind", sensor.kind},
                                     {"tile", sensor.tile ? Json(*sensor.tile) : Json()},
                                     {"name", sensor.name},
                                     {"constants", Json::object(sensor.constants)},
-                                    {"fields", Json::list(fields)}}));
+                                    {"fields", Json::list(fields)},
+                                    {"sources", Json::object(sources)}}));
   }
   return Json::object({{"uuid", card.uuid},
                        {"name", card.name},

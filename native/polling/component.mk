@@ -3,4 +3,4 @@ POLLING := $(call objects,common/json.cc polling/poller.cc)
 $(OUT)/sysman.node $(OUT)/nvml.node: $(POLLING) $(call objects,polling/binding.cc)
 
 TESTS += $(OUT)/polling-test
-$(OUT)/polling-test: $(POLLING) $(call objects,polling/polling_test.cc)
+$(OUT)/polling-test: $(POLLING) $(call objects,polling/polling_test.cc polling/energy.cc polling/engines.cc)

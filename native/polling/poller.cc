@@ -4,6 +4,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -33,23 +34,27 @@ class ScheduledProbe {
  public:
   explicit ScheduledProbe(Probe probe) : probe_(std::move(probe)) {}
 
-  void readIfDue(Json::Fields& into) {
-    const auto now = Clock::now();
-    if (now < due_) return;
-    Values values;
-    try {
-      values = probe_.read();
-      backOff_.succeeded();
-      due_ = now + probe_.interval;
-    } catch (const std::exception& error) {
-      values.assign(probe_.fields.size(), missing(error.what()));
-      due_ = now + std::max(probe_.interval, backOff_.failed());
-    }
-    for (size_t field = 0; field < values.size(); field++) into.emplace_back(probe_.fields[field], values[field]);
+  // The fields of its latest call, which it makes if that is due.
+  void read(std::map<std::string, Json>& into) {
+    if (Clock::now() >= due_) call();
+    for (size_t field = 0; field < values_.size(); field++) into.insert_or_assign(probe_.fields[field], values_[field]);
   }
 
  private:
+  void call() {
+    const auto now = Clock::now();
+    try {
+      values_ = probe_.read();
+      backOff_.succeeded();
+      due_ = now + probe_.interval;
+    } catch (const std::exception& error) {
+      values_.assign(probe_.fields.size(), missing(error.what()));
+      due_ = now + std::max(probe_.interval, backOff_.failed());
+    }
+  }
+
   Probe probe_;
+  Values values_;
   BackOff backOff_;
   Clock::time_point due_;
 };
@@ -108,9 +113,9 @@ class Poller::Loop {
   Json readRound() {
     Values sensors;
     for (auto& probes : probes_) {
-      Json::Fields fields;
-      for (auto& probe : probes) probe.readIfDue(fields);
-      sensors.push_back(Json::object(fields));
+      std::map<std::string, Json> fields;
+      for (auto& probe : probes) probe.read(fields);
+      sensors.push_back(Json::object({fields.begin(), fields.end()}));
     }
     return Json::object({{"endNs", rawClockNs()}, {"sensors", Json::list(sensors)}});
   }

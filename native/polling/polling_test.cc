@@ -4,6 +4,8 @@
 #include <future>
 #include <thread>
 
+#include "polling/energy.h"
+#include "polling/engines.h"
 #include "polling/gate.h"
 #include "polling/poller.h"
 
@@ -19,6 +21,19 @@ std::vector<Sensor> sensorReading(std::function<Values()> read) {
 
 void drainUntil(Poller& poller, const std::string& wanted) {
   while (poller.drain().encoded().find(wanted) == std::string::npos) std::this_thread::sleep_for(5ms);
+}
+
+// Feeds a meter joules 200 ms apart. Gives the watts after the first, with "-" for a missing one, and the energy used.
+std::string metered(std::vector<double> counts) {
+  EnergyMeter meter;
+  std::string text;
+  double total = 0;
+  for (size_t place = 0; place < counts.size(); place++) {
+    const auto values = meter.next(static_cast<uint64_t>(counts[place] * 1e6), 200'000 * place);
+    if (place > 0) text += values[0].encoded().starts_with('{') ? "- " : values[0].encoded() + " ";
+    total = std::atof(values[1].encoded().c_str());
+  }
+  return text + Json(total - counts[0]).encoded() + " J";
 }
 
 }  // namespace
@@ -37,6 +52,49 @@ TEST_CASE("a rate is exact above 2^53, and drops a step back or a stopped clock"
   CHECK(watts.next(5, 1'400'000).encoded() == missing("backwards").encoded());
   CHECK(watts.next(2'000'005, 1'600'000).encoded() == "10");
   CHECK(watts.next(2'000'005, 1'800'000).encoded() == "0");
+}
+
+TEST_CASE("a counter's return from a step back is no growth") {
+  const auto rates = [](std::vector<uint64_t> counts) {
+    Rate rate(1);
+    std::vector<double> seen;
+    for (const auto count : counts) seen.push_back(rate.since(count, seen.size()).value_or(-1));
+    return seen;
+  };
+  CHECK(rates({900, 910, 5, 930, 940}) == std::vector<double>{-1, 10, -1, 10, 10});
+  CHECK(rates({900, 910, 5, 15, 940, 950}) == std::vector<double>{-1, 10, -1, 10, -1, 10});
+}
+
+TEST_CASE("energy that wraps costs no sample") {
+  CHECK(metered({262'100, 262'130, 16, 46}) == "150 150 150 90 J");
+}
+
+TEST_CASE("energy that steps back and returns gives no false power, and loses no energy") {
+  CHECK(metered({5'000'000, 5'000'030, 200, 5'000'090, 5'000'120}) == "150 - 150 150 120 J");
+  CHECK(metered({9000, 9030, 200, 230, 260, 9150, 9180}) == "150 - 150 150 150 150 180 J");
+  CHECK(metered({9000, 9030, 0, 0, 0, 9150}) == "150 - - - 150 150 J");
+  // By so little that the return is a power that a card could draw, and after the counter has caught up.
+  CHECK(metered({9000, 9030, 9010, 9040, 9070, 9150, 9180}) == "150 - 150 150 150 150 180 J");
+  CHECK(metered({9000, 9030, 150'000, 9090}) == "150 - 150 90 J");
+}
+
+TEST_CASE("energy that starts again costs one sample") {
+  CHECK(metered({9000, 9030, 1, 31, 91}) == "150 - 150 300 120 J");
+}
+
+TEST_CASE("engine groups are read once in a round, and count each engine once") {
+  int reads = 0;
+  using enum EngineClass;
+  auto sensors = engineGroups({{compute, 1}, {codec, 2}, {enhancement, 1}}, [&] {
+    reads++;
+    return BusyEngines{{compute, 1.02}, {codec, 0.5}};
+  });
+  for (int round = 1; round <= 2; round++) {
+    std::string text;
+    for (auto& sensor : sensors) text += sensor.name + " " + sensor.probes[0].read()[0].encoded().substr(0, 4) + ", ";
+    CHECK(text == "All engines 37.5, Busiest engines 100, Compute engines 100, Media engines 16.6, ");
+    CHECK(reads == round);
+  }
 }
 
 TEST_CASE("a failing probe is called less and less often, until it works") {

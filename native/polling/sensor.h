@@ -9,6 +9,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "common/json.h"
@@ -48,10 +49,26 @@ class Rate {
   explicit Rate(double scale) : scale_(scale) {}
 
   Json next(uint64_t count, uint64_t timestamp) {
-    const auto before = std::exchange(last_, Sample{count, timestamp});
-    if (!before) return missing("pending");
-    if (timestamp <= before->timestamp || count < before->count) return missing("backwards");
-    return scale_ * static_cast<double>(count - before->count) / static_cast<double>(timestamp - before->timestamp);
+    const bool first = !started_;
+    const auto rate = since(count, timestamp);
+    return rate ? Json(*rate) : missing(first ? "pending" : "backwards");
+  }
+
+  // Empty for the first sample, and where the counter or its clock did not go forward.
+  std::optional<double> since(uint64_t count, uint64_t timestamp) {
+    auto before = std::exchange(last_, Sample{count, timestamp});
+    if (!std::exchange(started_, true)) return std::nullopt;
+    const bool fell = count < before.count;
+    if (fell && samplesBelowPeak_ == 0) peak_ = before;
+    if (fell || (samplesBelowPeak_ > 0 && count < peak_.count)) {
+      samplesBelowPeak_++;
+    } else if (samplesBelowPeak_ > 0) {
+      // It has returned from a fall, and that is no growth.
+      before = peak_;
+      if (std::exchange(samplesBelowPeak_, 0) > 1) return std::nullopt;
+    }
+    if (fell || timestamp <= before.timestamp) return std::nullopt;
+    return scale_ * static_cast<double>(count - before.count) / static_cast<double>(timestamp - before.timestamp);
   }
 
  private:
@@ -60,7 +77,10 @@ class Rate {
     uint64_t timestamp;
   };
   double scale_;
-  std::optional<Sample> last_;
+  bool started_ = false;
+  Sample last_{};
+  Sample peak_{};
+  uint64_t samplesBelowPeak_ = 0;
 };
 
 // For settings, which seldom change.
@@ -72,6 +92,8 @@ struct Probe {
   std::function<Values()> read;
   // The least time between calls.
   std::chrono::milliseconds interval{0};
+  // Where it reads, unless that is the card's own library.
+  const char* source = nullptr;
 };
 
 struct Sensor {
@@ -79,6 +101,7 @@ struct Sensor {
   std::optional<uint32_t> tile;
   std::string name;
   Json::Fields constants;
+  // Where two have a field, the later one gives it.
   std::vector<Probe> probes;
 };
 
@@ -125,6 +148,11 @@ enum class Throttle {
   syncBoost,
   idle,
   displayClock,
+  hotSignal,
+  averageThermal,
+  regulatorThermal,
+  regulatorCurrent,
+  memoryThermal,
 };
 
 // Translates a driver's flags, given what each of them means, lowest first.

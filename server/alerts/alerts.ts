@@ -5,6 +5,7 @@ import { alertsTopic, rulesTopic, type WebhookSetting } from '../../shared/api/a
 import { messageOf } from '../../shared/errors.ts';
 import type { App, Service } from '../app.ts';
 import { nowNs } from '../clock.ts';
+import { deviceRegistry } from '../devices/registry.ts';
 import { recorder } from '../recordings/recorder.ts';
 import { feed } from '../timeline/feed.ts';
 import { liveTimeline } from '../timeline/live.ts';
@@ -42,6 +43,7 @@ class Alerts {
     this.#store.resolveLeftovers();
     this.#publishAlerts();
     this.reload();
+    this.#followAliases().catch((err: unknown) => app.log.error({ err }, 'Rules could not be matched to devices'));
   }
 
   /** Takes up changes to the stored rules. Rules that are unchanged keep their state. */
@@ -64,6 +66,18 @@ class Alerts {
     this.#closing.abort();
     for (const { stop } of this.#applied.values()) stop();
     await Promise.all([...this.#savings, this.#webhook.close()]);
+  }
+
+  /** A stored rule may name its device by an id that is now an alias, or by a tile that it was wrongly thought to have. */
+  async #followAliases(): Promise<void> {
+    if (this.#store.rules().every(({ device }) => device === undefined)) return;
+    const { devices } = await this.#app.get(deviceRegistry).list();
+    if (this.#closing.signal.aborted) return;
+    for (const rule of this.#store.rules()) {
+      const device = devices.find(({ aliases }) => rule.device && aliases?.includes(rule.device));
+      if (device) this.#store.putRule({ ...rule, device: device.uuid, tile: device.tiles > 1 ? rule.tile : undefined });
+    }
+    this.reload();
   }
 
   #announce(rule: Rule, alert: Alert, startNs: bigint): void {

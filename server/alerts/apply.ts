@@ -39,6 +39,8 @@ export function applyRule(app: App, rule: Rule, listener: AlertListener): () => 
   const onStatus = (card: CardTelemetry): void => evaluator.status(card, nowNs());
   const cards =
     rule.condition.type === 'device-lost' ? app.get(telemetry).setMaxListeners(0).on('status', onStatus) : undefined;
+  // A card may have been lost before the rule began.
+  cards?.latest.forEach(onStatus);
   return () => {
     unsubscribe();
     cards?.off('status', onStatus);

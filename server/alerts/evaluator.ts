@@ -60,12 +60,14 @@ export class Evaluator implements Partial<Sink> {
     }
   }
 
-  status({ uuid, name, provenance, status }: CardTelemetry, timeNs: bigint): void {
+  status({ uuid, name, provenance, status, identity }: CardTelemetry, timeNs: bigint): void {
     const subject = { device: uuid, deviceName: name, tile: null, provenance };
     if (this.rule.condition.type !== 'device-lost' || !appliesTo({ ...this.rule, tile: undefined }, subject)) return;
-    if (status.state === 'ok') this.#resolve(uuid, timeNs);
-    if (status.state === 'lost' && !this.#firing.has(uuid)) {
-      this.#raise(uuid, subject, timeNs, {
+    // A card that was wedged from the start may turn out to have another UUID.
+    const key = identity.pciAddress.value ?? uuid;
+    if (status.state === 'ok') this.#resolve(key, timeNs);
+    if (status.state === 'lost' && !this.#firing.has(key)) {
+      this.#raise(key, subject, timeNs, {
         state: 'firing',
         message: `device lost (${status.message.replace(/\.$/, '')})`,
       });

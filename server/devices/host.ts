@@ -82,6 +82,13 @@ export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = 
     await (await current?.catch(() => undefined))?.close();
   }
 
+  /** Replaces a running process as if it had died, so that its owner restores what it was doing. */
+  async restart(description: string): Promise<void> {
+    const child = await this.#current?.catch(() => undefined);
+    child?.kill(description);
+    await child?.exited;
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await this.stop();

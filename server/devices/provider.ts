@@ -2,7 +2,7 @@ import type { Capability, Device } from '../../shared/model/device.ts';
 import type { Missing } from '../../shared/model/reading.ts';
 import type { App } from '../app.ts';
 
-/** A device as one library sees it. Sightings with the same UUID are one device. */
+/** A device as one library sees it. */
 export interface Sighting extends Omit<Device, 'index' | 'unavailable'> {
   /** What this library does for it: true, or why not. */
   offers: Partial<Record<Capability, true | Missing>>;
@@ -12,4 +12,6 @@ export interface DeviceProvider {
   name: string;
   /** Throws, with the cause and its fix, when the library is absent or fails. */
   discover: (app: App) => Promise<Sighting[]>;
+  /** Makes the next `discover` look afresh. */
+  forget?: (app: App) => Promise<void>;
 }

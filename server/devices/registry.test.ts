@@ -1,8 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { devicesTopic } from '../../shared/api/devices.ts';
 import { findKernelDevice } from '../kernels/device.ts';
+import { Ranges } from '../telemetry/frequency/ranges.ts';
+import { startTelemetry } from '../telemetry/start.ts';
+import { recordFeed, sampling, simulated } from '../telemetry/testing/watch.ts';
 import { temporaryFolder, testApp } from '../testing/app.ts';
+import { topics } from '../topics.ts';
+import { deviceRegistry } from './registry.ts';
 
 function withoutLoader(simulate: string) {
   const folder = temporaryFolder();
@@ -24,4 +30,29 @@ test('a simulated GPU that was asked for and cannot start is an error, unless an
 
 test('`auto` does without one', async () => {
   expect((await findKernelDevice(withoutLoader('auto'), undefined)).simulated).toBe(false);
+});
+
+test('a GPU that comes after the start is listed, sampled and counted', async () => {
+  const { sim, app } = simulated('arc', { noGpu: true });
+  const seen = recordFeed(app);
+  await startTelemetry(app);
+  expect((await app.get(deviceRegistry).list()).devices.filter(({ simulated }) => simulated)).toEqual([]);
+  sim.set({ noGpu: false });
+  await expect.poll(() => app.get(topics).read(devicesTopic)?.devices[0]).toMatchObject({ simulated: true });
+  expect((await app.get(deviceRegistry).find(0)).unavailable).toEqual({});
+  await seen.more(1, 'Card power');
+});
+
+test('looking again keeps the cards, and their sampling goes on under an id that they are given', async () => {
+  const { app, service, seen } = await sampling('arc');
+  const registry = app.get(deviceRegistry);
+  const before = await registry.list();
+  await registry.refresh();
+  expect(await registry.list()).toEqual(before);
+
+  const device = { ...before.devices[0], uuid: 'core', aliases: [before.devices[0].uuid] };
+  await service.adoptIds([device]);
+  await seen.more(1, 'Card power', { device: 'core' });
+  expect((await service.read()).map(({ uuid }) => uuid)).toEqual(['core']);
+  expect((await new Ranges(app).read('core'))[0].range.value).toBeDefined();
 });

@@ -1,7 +1,6 @@
-import type { DeviceList } from '../../shared/api/devices.ts';
+import { devicesTopic, type DeviceList } from '../../shared/api/devices.ts';
 import { ZescopeError, messageWithFix } from '../../shared/errors.ts';
-import { groupBy } from '../../shared/group-by.ts';
-import type { Capability, Device, DeviceKind } from '../../shared/model/device.ts';
+import { hasId, type Capability, type Device, type DeviceKind } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
 import { missingFromError, type Missing } from '../../shared/model/reading.ts';
 import type { App, Service } from '../app.ts';
@@ -9,7 +8,10 @@ import { kernelProviders } from '../kernels/providers.ts';
 import { metricProviders } from '../metrics/providers.ts';
 import { driverEnvironment } from '../simulator/environment.ts';
 import { telemetryProviders } from '../telemetry/providers.ts';
+import { telemetry } from '../telemetry/telemetry.ts';
+import { topics } from '../topics.ts';
 import type { DeviceProvider, Sighting } from './provider.ts';
+import { aliasesOf, groupByCard } from './sightings.ts';
 
 const KIND_ORDER: DeviceKind[] = ['level-zero', 'nvidia', 'opencl', 'cpu'];
 const CAPABILITIES: Capability[] = ['counters', 'telemetry', 'kernels'];
@@ -56,9 +58,11 @@ function notOffered(kind: DeviceKind, capability: Capability, clues: Clues): Mis
   };
 }
 
-/** Joins what several libraries saw by UUID. The first sighting names the device. */
-function mergeSightings(sightings: Sighting[], clues: Clues): Device[] {
-  return [...groupBy(sightings, ({ uuid }) => uuid).values()]
+/** The first sighting of a card names it. New cards go behind the `earlier` ones of their kind. */
+function mergeSightings(sightings: Sighting[], clues: Clues, earlier: Device[]): Device[] {
+  const seniority = (device: Omit<Device, 'index'>): number =>
+    earlier.find(({ uuid }) => hasId(device, uuid))?.index ?? earlier.length;
+  return groupByCard(sightings)
     .map((seen) => {
       const { offers, ...identity } = seen[0];
       const unavailable: Device['unavailable'] = {};
@@ -68,24 +72,40 @@ function mergeSightings(sightings: Sighting[], clues: Clues): Device[] {
         unavailable[capability] =
           (answers.find(Boolean) as Missing | undefined) ?? notOffered(identity.kind, capability, clues);
       }
-      return { ...identity, unavailable };
+      const aliases = aliasesOf(seen);
+      const pciAddress = seen.find((sighting) => sighting.pciAddress)?.pciAddress;
+      return { ...identity, ...(aliases.length > 0 && { aliases }), ...(pciAddress && { pciAddress }), unavailable };
     })
-    .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind))
+    .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) || seniority(a) - seniority(b))
     .map((device, index) => ({ index, ...device }));
 }
 
 class DeviceRegistry {
   readonly #app: App;
   readonly #providers: DeviceProvider[];
+  /** By provider. A card that is lost stays listed, with its history and its alert. */
+  readonly #seen = new Map<DeviceProvider, Sighting[]>();
   #list?: Promise<DeviceList>;
 
   constructor(app: App, providers: DeviceProvider[]) {
     this.#app = app;
     this.#providers = providers;
+    app.get(telemetry).on('found', () => void this.refresh());
   }
 
   list(): Promise<DeviceList> {
     return (this.#list ??= this.#discover());
+  }
+
+  /** Asks every library again. Those who want the list meanwhile wait for the new one. */
+  async refresh(): Promise<void> {
+    this.#list = this.#list?.then(async ({ devices }) => {
+      await Promise.allSettled(this.#providers.map(async ({ forget }) => forget?.(this.#app)));
+      const list = await this.#discover(devices);
+      this.#app.get(topics).publish(devicesTopic, list);
+      return list;
+    });
+    await this.#list?.catch(() => {});
   }
 
   /** Whoever asked for a simulated GPU, and names no device, gets that one or the reason, and never another. */
@@ -101,7 +121,7 @@ class DeviceRegistry {
     throw new ZescopeError('environment', message, { fix });
   }
 
-  async #discover(): Promise<DeviceList> {
+  async #discover(earlier: Device[] = []): Promise<DeviceList> {
     // A bad --simulate is the user's error, and no provider's problem.
     const { model } = await this.#app.get(driverEnvironment);
     const results = await Promise.allSettled(this.#providers.map(async ({ discover }) => discover(this.#app)));
@@ -110,10 +130,21 @@ class DeviceRegistry {
         ? { source: this.#providers[position].name, ...missingFromError(result.reason, 'unsupported') }
         : [],
     );
-    const sightings = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+    const sightings = results.flatMap((result, position) =>
+      this.#remember(this.#providers[position], result.status === 'fulfilled' ? result.value : []),
+    );
     const simulatorFailed = model !== null && !sightings.some(({ simulated }) => simulated);
     const clues = { problems, affinityMask: this.#app.config.env.ZE_AFFINITY_MASK, simulatorFailed };
-    return { devices: mergeSightings(sightings, clues), problems };
+    const devices = mergeSightings(sightings, clues, earlier);
+    await this.#app.get(telemetry).adoptIds(devices);
+    return { devices, problems };
+  }
+
+  #remember(provider: DeviceProvider, present: Sighting[]): Sighting[] {
+    const absent = this.#seen.get(provider)?.filter(({ uuid }) => !present.some((other) => other.uuid === uuid));
+    const all = [...present, ...(absent ?? [])];
+    this.#seen.set(provider, all);
+    return all;
   }
 }
 

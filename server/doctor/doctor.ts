@@ -2,7 +2,6 @@ import type { DeviceList } from '../../shared/api/devices.ts';
 import type { Check, Verdict } from '../../shared/api/doctor.ts';
 import type { Device } from '../../shared/model/device.ts';
 import type { Missing } from '../../shared/model/reading.ts';
-import { sensorGroups, type SensorKind } from '../../shared/telemetry/quantities.ts';
 import type { CardTelemetry } from '../../shared/telemetry/state.ts';
 import { plural } from '../../shared/units.ts';
 import type { App } from '../app.ts';
@@ -12,6 +11,7 @@ import { diagnoseCounters } from '../metrics/diagnosis.ts';
 import { installAdvice } from '../system/advice.js';
 import { telemetry } from '../telemetry/telemetry.ts';
 import { loadFailure, whyNoIntelGpu } from './level-zero.ts';
+import { telemetryVerdict, wedgedVerdict } from './telemetry.ts';
 import { toolChecks } from './tools.ts';
 
 const INVITATION = '`zescope self-check` tests what zescope assumes of an Intel GPU: see docs/self-check.md.';
@@ -42,6 +42,7 @@ async function libraryChecks(app: App, list: DeviceList): Promise<Check[]> {
     {
       capability: 'Level Zero',
       ...(loadFailure(list) ??
+        wedgedVerdict(devices) ??
         (intel ? { ...intel, message: `${intel.message}. ${INVITATION}` } : await whyNoIntelGpu(app, list))),
     },
     { capability: 'NVML', ...(found('nvidia') ?? absent('NVML', 'No NVIDIA GPU was found.')) },
@@ -50,23 +51,6 @@ async function libraryChecks(app: App, list: DeviceList): Promise<Check[]> {
       ...(found('cpu') ?? absent('OpenCL', 'No CPU device was found.', installAdvice('pocl'))),
     },
   ];
-}
-
-/** What a product lacks is normal. What is denied or fails is worth mending. */
-function telemetryVerdict(card: CardTelemetry): Verdict {
-  if (card.status.state === 'lost')
-    return { state: 'failed', message: card.status.message, fix: 'Reset the GPU or restart the machine.' };
-  const missing = [
-    ...Object.entries(card.absent).map(([kind, why]) => ({ kind: kind as SensorKind, why })),
-    ...card.sensors.flatMap(({ kind, readings }) =>
-      Object.values(readings).map((reading) => ({ kind, why: reading.missing })),
-    ),
-  ];
-  const mendable = missing.filter(({ why }) => why?.reason === 'denied' || why?.reason === 'failed');
-  const read = `${plural(card.sensors.length, 'sensor')} through ${card.interface}.`;
-  if (mendable.length === 0) return { state: 'ok', message: read };
-  const groups = [...new Set(mendable.map(({ kind }) => sensorGroups[kind]))].join(', ');
-  return { state: 'partial', message: `${read} ${groups}: ${mendable[0].why!.message}`, fix: mendable[0].why!.fix };
 }
 
 function kernelsVerdict({ config: { env } }: App, { kind, unavailable }: Device): Verdict {

@@ -24,12 +24,18 @@ const loadFailureLog: Service<(error: unknown) => never> = ({ config, log }) => 
   };
 };
 
+/** Intel's drivers of 2022 mark an undivided card as tile 0. Stored counters and links have its id without the mark. */
+const storedIds = (uuid: string, tiles: number): string[] | undefined =>
+  tiles === 1 && uuid.startsWith('01') ? [`00${uuid.slice(2)}`] : undefined;
+
 const levelZeroCards: DeviceProvider = {
   name: 'Level Zero',
   async discover(app) {
     const cards = await app.get(countersDriver).cards().catch(app.get(loadFailureLog));
-    return cards.map(({ uuid, name, tiles, vendorId, driverVersion, counters }) => ({
+    return cards.map(({ uuid, pciAddress, name, tiles, vendorId, driverVersion, counters }) => ({
       uuid,
+      aliases: storedIds(uuid, tiles),
+      pciAddress,
       name,
       tiles,
       kind: 'level-zero',
@@ -39,6 +45,7 @@ const levelZeroCards: DeviceProvider = {
       offers: { counters, kernels: true },
     }));
   },
+  forget: (app) => app.get(countersDriver).forget(),
 };
 
 export const metricProviders: DeviceProvider[] = [levelZeroCards];

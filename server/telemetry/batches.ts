@@ -12,7 +12,7 @@ export function appendRows(
   sink: Sink,
   table: Omit<Table, 'columns'>,
   rows: Row[],
-  columns: ((row: Row) => number)[],
+  columns: ((row: Row, place: number) => number)[],
 ): void {
   if (rows.length === 0) return;
   const { startNs: baseNs, lostSinceNs } = rows[0];
@@ -21,7 +21,7 @@ export function appendRows(
     const range = { startNs: clockNs(lostSinceNs), endNs: clockNs(baseNs) };
     sink.gap({ device, tile, group, kind, ...range, reason: 'dropped', message: 'The server fell behind the sensors' });
   }
-  const column = (read: (row: Row) => number): Float64Array => new Float64Array(rows.map(read));
+  const column = (read: (typeof columns)[number]): Float64Array => new Float64Array(rows.map(read));
   sink.append({
     table: tableId(table),
     baseNs: clockNs(baseNs),

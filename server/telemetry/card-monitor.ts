@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Missing } from '../../shared/model/reading.ts';
+import type { Missing, Provenance } from '../../shared/model/reading.ts';
 import type { GapReason, Sink } from '../../shared/model/sink.ts';
 import type { CardTelemetry, DeviceStatus } from '../../shared/telemetry/state.ts';
 import { nowNs } from '../clock.ts';
@@ -18,6 +18,8 @@ export interface MonitorContext {
   sink: Sink;
   log: Logger;
   onStatus: (card: CardMonitor) => void;
+  /** A library lists a card that it did not at first. */
+  onFound: () => void;
 }
 
 const WORKING: DeviceStatus = { state: 'ok', message: 'It is being sampled.' };
@@ -33,10 +35,11 @@ const GAP_PIECE_NS = 10_000_000_000n;
 /** Follows one card through its hosts' lives: its latest readings, whether it works, and the gaps when it did not. */
 export class CardMonitor {
   readonly #context: MonitorContext;
-  readonly #origin: Pick<CardTelemetry, 'interface' | 'provenance'>;
+  readonly #provenance: Provenance;
   readonly #record: CardRecord;
   readonly #problemLog: ChangeLog;
   #raw!: RawCard;
+  #interface!: Opened['interface'];
   #description!: ReturnType<typeof describeCard>;
   #channels: Channel[] = [];
   #polled = false;
@@ -44,13 +47,12 @@ export class CardMonitor {
   /** How far the timeline is covered, by rows or by gaps. */
   #coveredNs?: bigint;
 
-  constructor(context: MonitorContext, opened: Opened, place: number) {
+  constructor(context: MonitorContext, opened: Opened, card: RawCard) {
     this.#context = context;
-    const card = opened.cards[place];
-    this.#origin = { interface: opened.interface, provenance: isSimulated(card.name) ? 'simulated' : 'measured' };
-    this.#record = new CardRecord(context.sink, this.#origin.provenance);
+    this.#provenance = isSimulated(card.name) ? 'simulated' : 'measured';
+    this.#record = new CardRecord(context.sink, this.#provenance);
     this.#problemLog = new ChangeLog((problems) => this.#logProblems(problems));
-    this.attach(card, place);
+    this.attach(opened, card);
   }
 
   get uuid(): string {
@@ -67,12 +69,29 @@ export class CardMonitor {
     return state === 'lost' || state === 'restarting' || this.#channels.every(({ warm }) => warm);
   }
 
+  /** Whether a host's description is of this card. One that was wedged from the start is known only by its address. */
+  is({ uuid, name, identity }: RawCard): boolean {
+    const own = this.#raw;
+    const samePlace = typeof identity.pciAddress === 'string' && identity.pciAddress === own.identity.pciAddress;
+    return uuid === own.uuid || (samePlace && (name === own.name || !this.described));
+  }
+
+  /** Whether its library has ever listed it. */
+  get described(): boolean {
+    return this.#raw.sensors.length > 0;
+  }
+
+  get pciAddress(): string | undefined {
+    return this.#description.identity.pciAddress.value;
+  }
+
   /** Starts afresh from a host's description of it, and gives what that host should poll. */
-  attach(card: RawCard, place: number): Poll[] {
+  attach(opened: Opened, card: RawCard): Poll[] {
+    this.#interface = opened.interface;
     this.#raw = card;
     this.#polled = true;
     this.#description = describeCard(card);
-    this.#channels = channelsOf(card, place);
+    this.#channels = channelsOf(card, opened.cards.indexOf(card));
     this.#record.attach(card, this.#channels);
     return this.#channels.map(({ poll }) => poll);
   }
@@ -98,9 +117,9 @@ export class CardMonitor {
   }
 
   /** Says that a fresh host did not find it, so that none of that host's polls are its own. */
-  vanish(message: string): void {
+  vanish(why: Pick<Missing, 'message' | 'fix'>): void {
     this.#polled = false;
-    this.#setStatus({ state: 'lost', message });
+    this.#lose(why);
     this.#problemLog.note(this.#status.message);
   }
 
@@ -128,9 +147,10 @@ export class CardMonitor {
     const noProcesses = unavailable ?? this.#channels.find(({ kind }) => kind === 'processes')?.stale;
     return {
       ...this.#description,
-      ...this.#origin,
+      interface: this.#interface,
+      provenance: this.#provenance,
       status: this.#status,
-      sensors: this.#channels.flatMap((channel) => sensorsOf(channel, unavailable)),
+      sensors: this.#channels.flatMap((channel) => sensorsOf(this.#raw, channel, unavailable)),
       processes: noProcesses ? { missing: noProcesses } : this.#record.processes,
     };
   }
@@ -140,7 +160,7 @@ export class CardMonitor {
     const lostBy = problems.find(meansLost);
     const allAnswered = this.#channels.every(({ latest, stale }) => latest ?? stale);
     if (lostBy) {
-      if (this.#status.state !== 'lost') this.#setStatus({ state: 'lost', message: explainMissing(lostBy).message });
+      this.#lose(explainMissing(lostBy));
     } else if (firstRowNs !== undefined && (this.#status.state !== 'lost' || allAnswered)) {
       this.#setStatus(WORKING, firstRowNs);
     }
@@ -152,6 +172,12 @@ export class CardMonitor {
         lost ? this.#status.message : [...new Set(notable.map(({ message }) => message))].join(' '),
       );
     }
+  }
+
+  #lose({ message, fix }: Pick<Missing, 'message' | 'fix'>): void {
+    // A card that is lost from the start has no rows for its gap to follow.
+    this.#coveredNs ??= nowNs();
+    this.#setStatus({ state: 'lost', message, fix });
   }
 
   #setStatus(status: DeviceStatus, atNs = nowNs()): void {

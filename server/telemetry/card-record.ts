@@ -68,12 +68,11 @@ export class CardRecord {
     const place = { device: card.uuid, tile, provenance: this.#provenance };
     const table = { ...place, deviceName: card.name, group: sensorGroups[kind], periodNs: poll.periodMs * 1e6 };
     const writers: Writer[] = [new TableWriter(this.#sink, { ...table, kind: 'telemetry' }, sensors)];
-    for (const [sensor, { name, fields }] of sensors.entries()) {
-      if (!fields.includes('throttleReasons')) continue;
-      writers.push(new ThrottleEpisodes(this.#sink, { ...place, lane: name === 'GPU' ? undefined : name }, sensor));
-      if (name === 'GPU')
-        writers.push({ write: (rows) => rows.forEach((row) => this.#noteThrottling(tile, row, sensor)) });
-    }
+    if (kind !== 'frequency') return writers;
+    const domains = sensors.map(({ name }) => name);
+    const gpu = domains.indexOf('GPU');
+    writers.push(new ThrottleEpisodes(this.#sink, place, domains));
+    if (gpu >= 0) writers.push({ write: (rows) => rows.forEach((row) => this.#noteThrottling(tile, row, gpu)) });
     return writers;
   }
 

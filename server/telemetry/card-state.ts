@@ -2,7 +2,7 @@ import type { Missing, Reading } from '../../shared/model/reading.ts';
 import { isQuantity, sensorKinds, type SensorKind } from '../../shared/telemetry/quantities.ts';
 import type { CardTelemetry, Identity, Sensor } from '../../shared/telemetry/state.ts';
 import type { Channel } from './channel.ts';
-import type { RawCard, RawKind } from './raw.ts';
+import type { RawCard, RawKind, RawSensor } from './raw.ts';
 import { explainEmptyList, explainMissing, pending, readingOf } from './reasons.ts';
 
 export function isSensorKind(kind: RawKind): kind is SensorKind {
@@ -17,7 +17,9 @@ export function whyAbsent({ unlisted }: RawCard, kind: RawKind): Missing {
 /** The part of a card's state that does not change. */
 export function describeCard(card: RawCard): Pick<CardTelemetry, 'uuid' | 'name' | 'identity' | 'tiles' | 'absent'> {
   const identity = Object.entries(card.identity).map(([field, raw]) => [field, readingOf(raw)]);
-  const absent = sensorKinds.filter((kind) => !card.sensors.some((sensor) => sensor.kind === kind));
+  // Of a card that cannot be listed, nobody knows what it lacks.
+  const kinds = card.sensors.length > 0 ? sensorKinds : [];
+  const absent = kinds.filter((kind) => !card.sensors.some((sensor) => sensor.kind === kind));
   return {
     uuid: card.uuid,
     name: card.name,
@@ -27,12 +29,21 @@ export function describeCard(card: RawCard): Pick<CardTelemetry, 'uuid' | 'name'
   };
 }
 
+/** The kernel shows a process's use of the GPU only to those who may inspect that process. */
+function limitationOf(card: RawCard, { sources }: RawSensor): Missing | undefined {
+  if (sources?.utilization !== 'fdinfo' || process.geteuid?.() === 0) return undefined;
+  const message = "It counts only this user's processes, since the kernel does not show it those of others.";
+  return { reason: 'denied', message, fix: whyAbsent(card, 'engine').fix };
+}
+
 /** A channel's sensors as they stand. `unavailable` replaces all that is polled, so that nothing old passes as new. */
-export function sensorsOf(channel: Channel, unavailable = channel.stale): Sensor[] {
+export function sensorsOf(card: RawCard, channel: Channel, unavailable = channel.stale): Sensor[] {
   const { kind, tile, latest } = channel;
   if (!isSensorKind(kind)) return [];
-  return channel.sensors.map(({ name, fields, constants }, place) => {
+  return channel.sensors.map((raw, place) => {
+    const { name, fields, constants, sources = {} } = raw;
     const sensor: Sensor = { kind, tile, name, readings: {}, notes: {} };
+    if (Object.keys(sources).length > 0) Object.assign(sensor, { sources, limitation: limitationOf(card, raw) });
     const set = (field: string, reading: Reading<unknown>): void => {
       if (isQuantity(field)) sensor.readings[field] = reading as Reading<number>;
       else sensor.notes[field] = reading as Reading<string>;

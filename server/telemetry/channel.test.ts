@@ -52,6 +52,13 @@ test('stores a total as its increase, leaves a reset missing, and adds a series 
   expect(second.columns.map(([value]) => value)).toEqual([50, 2]);
 });
 
+test('gives the energy of a dropped sample to the next row', () => {
+  const { accept, sent } = powerTable();
+  accept(rounds([1000, { energy: 10 }], [1200, { energy: 40 }], [1400, { energy: { missing: 'backwards' } }]));
+  accept(rounds([1600, { energy: 100 }], [1800, { energy: 130 }]));
+  expect(sent('append').flatMap(({ columns }) => [...columns[0]])).toEqual([30, NaN, 60, 30]);
+});
+
 test('marks rounds that the host had to drop, and lets no row span them', () => {
   const { accept, sent } = powerTable();
   accept(rounds([1000, { energy: 1 }], [1200, { energy: 2 }]));

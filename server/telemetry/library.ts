@@ -6,6 +6,8 @@ import type { Drained, RawCard } from './raw.ts';
 /** A library, once it has started. */
 export interface Opened extends Pick<CardTelemetry, 'interface'> {
   cards: RawCard[];
+  /** Those that it cannot list, because they are wedged. They have no sensors. */
+  wedged?: RawCard[];
 }
 
 /** Sysman or NVML, in its device host. */

@@ -4,20 +4,29 @@ import { isSimulated } from '../simulator/label.ts';
 import { whyAbsent } from './card-state.ts';
 import type { Opened } from './library.ts';
 import type { RawCard } from './raw.ts';
-import { readingOf } from './reasons.ts';
+import { explainMissing, readingOf } from './reasons.ts';
 import { telemetry } from './telemetry.ts';
 
-function sightings({ cards }: Opened, kind: Device['kind'], offers: (card: RawCard) => Sighting['offers']): Sighting[] {
-  return cards.map((card) => ({
+function sightingOf(card: RawCard, kind: Device['kind'], offers: Sighting['offers']): Sighting {
+  return {
     uuid: card.uuid,
+    pciAddress: readingOf(card.identity.pciAddress).value,
     name: card.name,
     kind,
     vendor: readingOf(card.identity.vendor).value ?? 'unknown',
     driver: readingOf(card.identity.driver).value ?? 'unknown',
     simulated: isSimulated(card.name),
     tiles: Math.max(1, card.tileUuids.length),
-    offers: offers(card),
-  }));
+    offers,
+  };
+}
+
+function intelSightings({ cards, wedged = [] }: Opened): Sighting[] {
+  const why = explainMissing('wedged');
+  return [
+    ...cards.map((card) => sightingOf(card, 'level-zero', { telemetry: true })),
+    ...wedged.map((card) => sightingOf(card, 'level-zero', { telemetry: true, counters: why, kernels: why })),
+  ];
 }
 
 function nvidiaOffers(card: RawCard): Sighting['offers'] {
@@ -29,11 +38,11 @@ function nvidiaOffers(card: RawCard): Sighting['offers'] {
 export const telemetryProviders: DeviceProvider[] = [
   {
     name: 'Sysman',
-    discover: async (app) =>
-      sightings(await app.get(telemetry).sysman.discover(), 'level-zero', () => ({ telemetry: true })),
+    discover: async (app) => intelSightings(await app.get(telemetry).sysman.discover()),
   },
   {
     name: 'NVML',
-    discover: async (app) => sightings(await app.get(telemetry).nvml.discover(), 'nvidia', nvidiaOffers),
+    discover: async (app) =>
+      (await app.get(telemetry).nvml.discover()).cards.map((card) => sightingOf(card, 'nvidia', nvidiaOffers(card))),
   },
 ];

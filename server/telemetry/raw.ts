@@ -1,6 +1,6 @@
 // What the addons report (native/polling/sensor.h), in our own names and units.
 import type { SensorKind } from '../../shared/telemetry/quantities.ts';
-import type { Identity } from '../../shared/telemetry/state.ts';
+import type { Identity, Sensor } from '../../shared/telemetry/state.ts';
 
 /** `missing` is a failed call's error, or a code such as `unknown`. */
 export type Raw<Value> = Value | { missing: string };
@@ -21,6 +21,7 @@ export interface RawSensor {
   constants: RawFields;
   /** What polling it gives. */
   fields: string[];
+  sources?: Sensor['sources'];
 }
 
 export interface RawCard {

@@ -1,19 +1,32 @@
 import type { Missing, Reading } from '../../shared/model/reading.ts';
 import type { RawKind, Raw } from './raw.ts';
 
+export const RESET_FIX =
+  'End the programs that use it, then unbind and bind its kernel driver, or reboot. `sudo dmesg` says what happened.';
+
 /** The codes that native/polling and its users give. */
 const codes: Record<string, Missing> = {
   unknown: { reason: 'unsupported', message: 'The driver does not report it.' },
   pending: { reason: 'not-sampled', message: 'It has not been sampled yet.' },
-  backwards: { reason: 'dropped', message: "The driver's counter wrapped or its clock stood still." },
+  backwards: { reason: 'dropped', message: "The driver's counter stepped back or its clock stood still." },
   'host-memory': {
     reason: 'unsupported',
     message: "An integrated GPU reports the host's memory, and not its own share.",
   },
+  'hidden-use': {
+    reason: 'denied',
+    message: 'This kernel tells how much GPU memory is in use only to those with CAP_PERFMON.',
+    fix: 'Run zescope as root, or with that capability: `AmbientCapabilities=CAP_PERFMON` under systemd, `--cap-add PERFMON` in a container.',
+  },
   wedged: {
     reason: 'failed',
-    message: 'The driver reports that the GPU is wedged.',
-    fix: 'Reset the GPU, or reboot.',
+    message: 'The GPU is wedged: its kernel driver has given up resetting it.',
+    fix: RESET_FIX,
+  },
+  gone: {
+    reason: 'failed',
+    message: 'The GPU is gone: it was unplugged, or its kernel driver was unbound.',
+    fix: 'Plug it in or bind its driver again, or reboot.',
   },
 };
 
@@ -24,22 +37,42 @@ const PERF_FIX = 'Run zescope with CAP_PERFMON, or set `sudo sysctl kernel.perf_
 /** Intel's driver reads these through perf events. */
 const perfKinds: RawKind[] = ['engine', 'errors'];
 
+/** Unlike perf events, which drivers before May 2026 left to the kernel to grant. */
+const ENGINES_FIX = 'Run zescope as root. This driver lists engines for nobody else, whatever their capabilities.';
+
+/** Before the names of the files that the driver could not open. */
+const LOCKED = 'locked:';
+
+function denialFix(why: string, kind?: RawKind): string {
+  if (why.startsWith('zesDeviceEnumEngineGroups') && process.geteuid?.() !== 0) return ENGINES_FIX;
+  return kind && perfKinds.includes(kind) && why.startsWith('zes') ? PERF_FIX : ROOT_FIX;
+}
+
 const resultOf = (error: string): string => /(?:ZE_RESULT|NVML)_ERROR_(\w+)/.exec(error)?.[1] ?? '';
 
 export function meansLost(why: string): boolean {
-  return why === 'wedged' || /^(DEVICE_LOST|DEVICE_REQUIRES_RESET|GPU_IS_LOST|RESET_REQUIRED)$/.test(resultOf(why));
+  return (
+    why === 'wedged' ||
+    why === 'gone' ||
+    /^(DEVICE_LOST|DEVICE_REQUIRES_RESET|GPU_IS_LOST|RESET_REQUIRED)$/.test(resultOf(why))
+  );
 }
 
 /** Turns a code or a failed call's error into a reason for users. */
 export function explainMissing(why: string, kind?: RawKind): Missing {
   if (Object.hasOwn(codes, why)) return codes[why];
-  if (meansLost(why)) return { reason: 'failed', message: `The device is lost (${why}).`, fix: codes.wedged.fix };
+  if (meansLost(why)) return { reason: 'failed', message: `The device is lost (${why}).`, fix: RESET_FIX };
+  if (why.startsWith(LOCKED)) {
+    return {
+      reason: 'denied',
+      message: "The driver reads it from the card's telemetry files, which this user may not read.",
+      fix: `Run zescope as root, or open them until the next boot with \`sudo chmod o+r${why.slice(LOCKED.length)}\`.`,
+    };
+  }
   switch (resultOf(why)) {
     case 'INSUFFICIENT_PERMISSIONS':
-    case 'NO_PERMISSION': {
-      const throughPerf = kind && perfKinds.includes(kind) && why.startsWith('zes');
-      return { reason: 'denied', message: `Permission was denied (${why}).`, fix: throughPerf ? PERF_FIX : ROOT_FIX };
-    }
+    case 'NO_PERMISSION':
+      return { reason: 'denied', message: `Permission was denied (${why}).`, fix: denialFix(why, kind) };
     // A loader answers UNINITIALIZED for a call that its driver lacks.
     case 'UNINITIALIZED':
     case 'UNSUPPORTED_FEATURE':

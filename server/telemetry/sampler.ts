@@ -1,7 +1,8 @@
-import { messageOf } from '../../shared/errors.ts';
+import { errorBody } from '../../shared/errors.ts';
 import { Turns } from '../turns.ts';
 import { CardMonitor, PAUSED, type MonitorContext } from './card-monitor.ts';
 import { drainHost, type Library, type Opened } from './library.ts';
+import { RESET_FIX, explainMissing } from './reasons.ts';
 
 export interface Patience {
   /** A sensor that takes longer costs its host a restart. */
@@ -12,6 +13,7 @@ export interface Patience {
 
 export const defaultPatience: Patience = { stuckMs: 20_000, firstRetryMs: 2000 };
 const MAX_RETRY_MS = 300_000;
+const UNLISTED = { message: 'The driver no longer lists the device.', fix: RESET_FIX };
 
 /** Keeps one library polling its cards, through crashes, hangs and lost devices. */
 export class Sampler {
@@ -20,7 +22,7 @@ export class Sampler {
   readonly #patience: Patience;
   readonly #turns = new Turns();
   #discovery?: Promise<Opened>;
-  #cards: CardMonitor[] = [];
+  readonly #cards: CardMonitor[] = [];
   /** `down` lasts until the supervisor has another host, and `searching` until a retry opens the library. */
   #host: 'idle' | 'polling' | 'down' | 'searching' = 'idle';
   #retry?: { atMs: number; delayMs: number };
@@ -49,12 +51,23 @@ export class Sampler {
     return (this.#discovery ??= this.inTurn(async () => {
       try {
         const opened = await this.#library.open();
-        this.#cards = opened.cards.map((_, place) => new CardMonitor(this.#context, opened, place));
+        this.#admit(opened);
         return opened;
       } finally {
         if (this.#cards.length === 0) await this.#library.host.stop();
       }
     }));
+  }
+
+  /** Has a fresh host list the cards, and says whether there are new ones. */
+  async search(): Promise<boolean> {
+    await this.discover().catch(() => {});
+    return this.inTurn(async () => {
+      await this.#restart('Its host was restarted to list the devices again.');
+      const found = await this.#startPolling();
+      if (this.#cards.length === 0) await this.#stopHost();
+      return found;
+    });
   }
 
   /** Starts polling if it has not, and passes on all that has been sampled. */
@@ -87,22 +100,51 @@ export class Sampler {
     await this.#library.host.stop();
   }
 
-  async #startPolling(): Promise<void> {
+  async #restart(message: string): Promise<void> {
+    await this.#stopHost();
+    for (const card of this.#cards) if (card.status !== PAUSED) card.interrupt({ state: 'restarting', message });
+  }
+
+  /** Follows the cards that are new, and says whether the library lists one for the first time. */
+  #admit(opened: Opened): boolean {
+    let found = false;
+    for (const card of opened.cards) {
+      const known = this.#cards.find((monitor) => monitor.is(card));
+      if (!known) this.#cards.push(new CardMonitor(this.#context, opened, card));
+      found ||= !known?.described;
+    }
+    for (const card of opened.wedged ?? []) {
+      if (this.#cards.some(({ pciAddress }) => pciAddress === card.identity.pciAddress)) continue;
+      this.#cards.push(new CardMonitor(this.#context, opened, card));
+      found = true;
+    }
+    return found;
+  }
+
+  /** Says whether it found a new card. */
+  async #startPolling(): Promise<boolean> {
+    let found = false;
     try {
-      const { cards } = await this.#library.open();
-      const polls = this.#cards.flatMap((card) => {
-        const place = cards.findIndex(({ uuid }) => uuid === card.uuid);
-        if (place >= 0) return card.attach(cards[place], place);
-        card.vanish('The driver no longer lists the device.');
+      const opened = await this.#library.open();
+      found = this.#admit(opened);
+      this.#discovery = Promise.resolve(opened);
+      // First, so that whoever hears of the card's state can look it up.
+      if (found) this.#context.onFound();
+      const polls = this.#cards.flatMap((monitor) => {
+        const card = opened.cards.find((listed) => monitor.is(listed));
+        if (card) return monitor.attach(opened, card);
+        const wedged = opened.wedged?.some(({ identity }) => identity.pciAddress === monitor.pciAddress);
+        monitor.vanish(wedged ? explainMissing('wedged') : UNLISTED);
         return [];
       });
       await this.#library.host.call('start', { polls, stuckMs: this.#patience.stuckMs });
       this.#host = 'polling';
     } catch (error) {
       this.#host = 'searching';
-      for (const card of this.#cards) card.vanish(messageOf(error));
+      for (const card of this.#cards) card.vanish(errorBody(error));
       await this.#library.host.stop();
     }
+    return found;
   }
 
   async #drain(): Promise<void> {
@@ -118,9 +160,6 @@ export class Sampler {
     const due = this.#retry !== undefined;
     const delayMs = this.#retry ? Math.min(2 * this.#retry.delayMs, MAX_RETRY_MS) : this.#patience.firstRetryMs;
     this.#retry = { atMs: nowMs + delayMs, delayMs };
-    if (!due) return;
-    await this.#stopHost();
-    const message = 'Its host was restarted to look for a lost device.';
-    for (const card of this.#cards) card.interrupt({ state: 'restarting', message });
+    if (due) await this.#restart('Its host was restarted to look for a lost device.');
   }
 }

@@ -1,4 +1,5 @@
 import type { App } from '../app.ts';
+import { arrivals } from '../devices/arrivals.ts';
 import { feed } from '../timeline/feed.ts';
 import { frequencyControl } from './frequency/control.ts';
 import { telemetry } from './telemetry.ts';
@@ -18,6 +19,7 @@ function sampleWhileWanted(app: App): void {
 /** What a server does unasked when it starts. */
 export async function startTelemetry(app: App): Promise<void> {
   await app.get(frequencyControl).recover();
+  app.get(arrivals);
   if (!app.config.sampleOnDemand) return void app.get(telemetry).sample();
   sampleWhileWanted(app);
   // Once, so that the cards are known and their hosts have ended before anyone comes.

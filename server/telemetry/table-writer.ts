@@ -1,13 +1,16 @@
 import type { Column, Table } from '../../shared/model/series.ts';
 import type { Sink } from '../../shared/model/sink.ts';
 import { isQuantity, quantities, seriesName, type Quantity } from '../../shared/telemetry/quantities.ts';
+import { sourceDescriptions } from '../../shared/telemetry/text.ts';
 import { throttleFlags } from '../../shared/telemetry/throttle.ts';
 import { appendRows, numberOrNaN } from './batches.ts';
 import type { Row } from './channel.ts';
 import type { RawSensor } from './raw.ts';
+import { readingOf } from './reasons.ts';
 
 interface Source {
   column: Column;
+  /** To be called once for each row, in order. */
   read: (row: Row) => number;
   shown: boolean;
 }
@@ -15,13 +18,20 @@ interface Source {
 function sourceOf(sensor: RawSensor, place: number, quantity: Quantity): Source {
   const { unit, series } = quantities[quantity];
   const column: Column = { name: seriesName(sensor.name, quantity), unit, type: 'f64', aggregation: 'mean' };
+  const source = sensor.sources?.[quantity];
+  if (source) column.description = sourceDescriptions[source];
   const level = (row: Row): number => numberOrNaN(row.sensors[place][quantity]);
   if (series === 'level') return { column, read: level, shown: false };
   if (series === 'flags') {
     return { column: { ...column, aggregation: 'or', flags: [...throttleFlags] }, read: level, shown: false };
   }
+  // What a total gained over a dropped sample goes to the next row, so that a range still adds up.
+  let carried = NaN;
   const increase = (row: Row): number => {
-    const step = level(row) - numberOrNaN(row.before[place][quantity]);
+    const before =
+      row.lostSinceNs === undefined && !Number.isNaN(carried) ? carried : numberOrNaN(row.before[place][quantity]);
+    carried = readingOf(row.sensors[place][quantity]).missing?.reason === 'dropped' ? before : NaN;
+    const step = level(row) - before;
     return step >= 0 ? step : NaN;
   };
   return { column: { ...column, aggregation: 'sum' }, read: increase, shown: false };
@@ -45,12 +55,13 @@ export class TableWriter {
   }
 
   write(rows: Row[]): void {
-    const appearing = this.#sources.filter(({ shown, read }) => !shown && rows.some((row) => !Number.isNaN(read(row))));
+    const values = new Map(this.#sources.map((source) => [source, rows.map(source.read)]));
+    const appearing = this.#sources.filter((source) => !source.shown && !values.get(source)!.every(Number.isNaN));
     for (const source of appearing) source.shown = true;
     const shown = this.#sources.filter((source) => source.shown);
     if (shown.length === 0) return;
     if (appearing.length > 0) this.#sink.declare({ ...this.#table, columns: shown.map(({ column }) => column) });
-    const columns = shown.map(({ read }) => read);
+    const columns = shown.map((source) => (_: Row, place: number) => values.get(source)![place]);
     appendRows(this.#sink, this.#table, rows, columns);
   }
 }

@@ -117,7 +117,11 @@ test('a wedged card is lost, though every call succeeds', async () => {
   const { sim, card } = simulated('arc');
   sim.wedge();
   const { status, processes } = await card();
-  expect(status).toEqual({ state: 'lost', message: expect.stringContaining('wedged') });
+  expect(status).toEqual({
+    state: 'lost',
+    message: expect.stringContaining('wedged'),
+    fix: expect.stringContaining('unbind'),
+  });
   expect(processes.missing.reason).toBe('failed');
   expect(sim.read().violations).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { telemetryTopic } from '../../shared/api/telemetry.ts';
+import type { Device } from '../../shared/model/device.ts';
 import type { CardTelemetry } from '../../shared/telemetry/state.ts';
 import type { App, Service } from '../app.ts';
 import { feed, type Feed } from '../timeline/feed.ts';
@@ -19,7 +20,7 @@ const WAITING_COLLECT_MS = 50;
 const PUBLISH_MS = 900;
 
 /** Samples every GPU's sensors into the live feed, for as long as anyone asks it to. */
-export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry] }> {
+export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry]; found: [] }> {
   readonly sysman: Sampler;
   readonly nvml: Sampler;
   readonly #app: App;
@@ -36,7 +37,12 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry] }> {
     this.#app = app;
     this.#feed = app.get(feed);
     this.#topics = app.get(topics);
-    const context: MonitorContext = { sink: this.#feed.sink, log: app.log, onStatus: (card) => this.#announce(card) };
+    const context: MonitorContext = {
+      sink: this.#feed.sink,
+      log: app.log,
+      onStatus: (card) => this.#announce(card),
+      onFound: () => this.emit('found'),
+    };
     this.#libraries = [app.get(sysmanLibrary), new NvmlLibrary(app)];
     [this.sysman, this.nvml] = this.#libraries.map((library) => new Sampler(library, context, patience));
     this.#feed.on('demand', (wanted) => wanted && this.#sampling && this.#publish());
@@ -56,9 +62,27 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry] }> {
   /** The latest of every card. If nothing is sampling, this samples for a moment. */
   async read(): Promise<CardTelemetry[]> {
     const stop = await this.sample();
-    const cards = this.#cards.map((card) => card.snapshot());
+    const cards = this.latest;
     await stop();
     return cards;
+  }
+
+  /** The cards that are known so far. It starts nothing. */
+  get latest(): CardTelemetry[] {
+    return this.#cards.map((card) => card.snapshot());
+  }
+
+  /** Has one library list its cards again, and says whether there are new ones. */
+  async search(sampler: Sampler): Promise<boolean> {
+    const found = await sampler.search();
+    if (!this.#sampling) await sampler.pause();
+    this.#publish();
+    return found;
+  }
+
+  /** Makes Sysman's cards go by their devices' ids, where the core API gave those another UUID. */
+  async adoptIds(devices: Device[]): Promise<void> {
+    if (this.#app.get(sysmanLibrary).adoptIds(devices)) await this.search(this.sysman);
   }
 
   /** Brings the feed up to the present, outages included. */
@@ -99,9 +123,7 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry] }> {
 
   #startSampling(): void {
     this.#sampling = new AbortController();
-    for (const sampler of this.#samplers) {
-      if (sampler.cards.length > 0) void this.#keepCollecting(sampler, this.#sampling.signal);
-    }
+    for (const sampler of this.#samplers) void this.#keepCollecting(sampler, this.#sampling.signal);
   }
 
   async #keepCollecting(sampler: Sampler, signal: AbortSignal): Promise<void> {
@@ -144,10 +166,7 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry] }> {
 
   #publish(): void {
     this.#publishedMs = performance.now();
-    this.#topics.publish(
-      telemetryTopic,
-      this.#cards.map((card) => card.snapshot()),
-    );
+    this.#topics.publish(telemetryTopic, this.latest);
   }
 }
 

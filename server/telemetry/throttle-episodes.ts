@@ -8,25 +8,26 @@ import type { Row } from './channel.ts';
 
 interface Episode {
   id: string;
-  name: string;
   startNs: number;
   endNs: number;
-  lowestMHz: number;
-  requestedMHz: number;
+  /** Every reason that it has had. */
+  reasons: number;
+  /** For each domain that it held down, its lowest clock and what was asked for then. */
+  clocks: Map<string, { lowestMHz: number; requestedMHz: number }>;
 }
 
-/** Turns the throttle reasons of one frequency domain into spans. A change of causes starts a new one. */
+/** Turns a tile's throttle reasons into spans: one for as long as any cause holds any of its clocks down. */
 export class ThrottleEpisodes {
   readonly #sink: Pick<Sink, 'span'>;
-  readonly #track: Place & { provenance: Provenance; lane?: string };
-  readonly #sensor: number;
+  readonly #track: Place & { provenance: Provenance };
+  readonly #domains: string[];
   #current?: Episode;
 
-  /** `sensor` is the domain's place in each row. */
-  constructor(sink: Pick<Sink, 'span'>, track: Place & { provenance: Provenance; lane?: string }, sensor: number) {
+  /** `domains` names the sensors of each row. */
+  constructor(sink: Pick<Sink, 'span'>, track: Place & { provenance: Provenance }, domains: string[]) {
     this.#sink = sink;
     this.#track = track;
-    this.#sensor = sensor;
+    this.#domains = domains;
   }
 
   write(rows: Row[]): void {
@@ -36,31 +37,36 @@ export class ThrottleEpisodes {
   }
 
   #follow({ startNs, endNs, sensors }: Row): Episode | undefined {
-    const { throttleReasons, actualFrequency, requestedFrequency } = sensors[this.#sensor];
-    const name = typeof throttleReasons === 'number' ? throttleCauses(throttleReasons).join(', ') : '';
-    if (!name) return undefined;
-    if (this.#current?.name !== name || this.#current.endNs !== startNs) {
-      this.#current = { id: randomUUID(), name, startNs, endNs, lowestMHz: Infinity, requestedMHz: NaN };
+    let episode = this.#current?.endNs === startNs ? this.#current : undefined;
+    let throttled = false;
+    for (const [place, { throttleReasons, actualFrequency, requestedFrequency }] of sensors.entries()) {
+      if (typeof throttleReasons !== 'number' || throttleCauses(throttleReasons).length === 0) continue;
+      throttled = true;
+      episode ??= { id: randomUUID(), startNs, endNs, reasons: 0, clocks: new Map() };
+      episode.endNs = endNs;
+      episode.reasons |= throttleReasons;
+      const domain = this.#domains[place];
+      const lowestMHz = numberOrNaN(actualFrequency);
+      const earlierMHz = episode.clocks.get(domain)?.lowestMHz ?? NaN;
+      if (Number.isNaN(earlierMHz) || lowestMHz < earlierMHz) {
+        episode.clocks.set(domain, { lowestMHz, requestedMHz: numberOrNaN(requestedFrequency) });
+      }
     }
-    const episode = this.#current;
-    episode.endNs = endNs;
-    if (numberOrNaN(actualFrequency) < episode.lowestMHz) {
-      episode.lowestMHz = numberOrNaN(actualFrequency);
-      episode.requestedMHz = numberOrNaN(requestedFrequency);
-    }
-    return episode;
+    return (this.#current = throttled ? episode : undefined);
   }
 
-  #send({ id, name, startNs, endNs, ...clocks }: Episode): void {
-    const details = Object.fromEntries(Object.entries(clocks).filter(([, mhz]) => Number.isFinite(mhz)));
+  /** Its figures are the GPU clock's, unless only another was held down, which it then names. */
+  #send({ id, startNs, endNs, reasons, clocks }: Episode): void {
+    const [clock] = clocks.has('GPU') ? ['GPU'] : clocks.keys();
+    const known = Object.entries(clocks.get(clock)!).filter(([, mhz]) => Number.isFinite(mhz));
     this.#sink.span({
       ...this.#track,
       kind: 'throttle',
       id,
-      name,
+      name: throttleCauses(reasons).join(', '),
       startNs: clockNs(startNs),
       endNs: clockNs(endNs),
-      details,
+      details: { ...Object.fromEntries(known), ...(clock !== 'GPU' && { clock }) },
     });
   }
 }

@@ -11,6 +11,9 @@ export interface DeviceList {
   problems: ({ source: string } & Missing)[];
 }
 
+/** The list again, once a GPU has come after the server's start. */
+export const devicesTopic: Topic<DeviceList | null> = { name: 'devices', initial: null };
+
 export const listDevices = endpoint<DeviceList>()({
   method: 'GET',
   path: '/devices',

@@ -9,6 +9,10 @@ export interface Device {
   index: number;
   /** The CPU's is `cpu`. */
   uuid: string;
+  /** Other ids that mean it: those of libraries that know it by another UUID, which stored data may hold. */
+  aliases?: string[];
+  /** Such as `0000:03:00.0`. */
+  pciAddress?: string;
   name: string;
   kind: DeviceKind;
   vendor: string;
@@ -19,6 +23,9 @@ export interface Device {
   /** What it cannot do, and why. A capability that is not listed works. */
   unavailable: Partial<Record<Capability, Missing>>;
 }
+
+export const hasId = ({ uuid, aliases }: Pick<Device, 'uuid' | 'aliases'>, id: string | undefined): boolean =>
+  id !== undefined && (id === uuid || aliases?.includes(id) === true);
 
 /** The simulated driver executes kernels on the host's cores, so they have a CPU's speed, caches and one counter. */
 export const runsKernelsOnCpu = ({ kind, simulated }: Device): boolean => kind === 'cpu' || simulated;

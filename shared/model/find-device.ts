@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ZescopeError } from '../errors.ts';
-import type { Capability, Device } from './device.ts';
+import { hasId, type Capability, type Device } from './device.ts';
 
 /** How a request names a device: by its index, its UUID or `cpu`. */
 export const deviceSelector = z.union([z.string().max(64), z.int().min(0).transform(String)]);
@@ -15,7 +15,7 @@ export function findDevice(devices: Device[], name: string | number | undefined,
   const device =
     text === undefined
       ? (devices.find((candidate) => !lacks(candidate)) ?? devices.at(0))
-      : devices.find(({ index, uuid }) => text === String(index) || text === uuid.toLowerCase());
+      : devices.find((one) => text === String(one.index) || text === one.uuid.toLowerCase() || hasId(one, text));
 
   if (!device) {
     if (text === undefined || text === 'cpu' || devices.length === 0) {

@@ -14,6 +14,7 @@ const card = (uuid, name, ...tiles) => ({
   uuid,
   name,
   absent: {},
+  status: { state: 'ok' },
   tiles: tiles.map((_, tile) => ({ tile })),
   sensors: tiles.flatMap(([actualFrequency, utilization, temperature], tile) => [
     sensor('frequency', 'GPU', tile, { actualFrequency }),

@@ -19,6 +19,9 @@ export interface Identity {
   topology: Reading<string>;
 }
 
+/** The kernel's own files, which give anyone what Sysman keeps for root. */
+export type KernelSource = 'hwmon' | 'sysfs' | 'fdinfo';
+
 /** A thermometer, a frequency or power domain, an engine, a memory module, a link, a fan or a set of error counts. */
 export interface Sensor {
   kind: SensorKind;
@@ -30,6 +33,10 @@ export interface Sensor {
   readings: Partial<Record<Quantity, Reading<number>>>;
   /** What is not a number, by label: a memory's `type` and `health`, a link's `status`. */
   notes: Record<string, Reading<string>>;
+  /** The readings that do not come through the card's `interface`. */
+  sources?: Partial<Record<Quantity, KernelSource>>;
+  /** What its readings leave out, and why. */
+  limitation?: Missing;
 }
 
 export interface GpuProcess {
@@ -48,6 +55,7 @@ export interface DeviceStatus {
   /** `lost`: the device is wedged or gone. `restarting`: its host process died. `paused`: nobody is watching. */
   state: 'ok' | 'lost' | 'restarting' | 'paused';
   message: string;
+  fix?: string;
 }
 
 /** One card, and the latest of all that it reports. Unless its state is `ok`, its live readings are missing. */

@@ -1,7 +1,7 @@
 import type { Missing, Reading } from '../model/reading.ts';
 import { seriesId } from '../model/series.ts';
 import { quantities, sensorGroups, seriesName, type Quantity, type SensorKind } from './quantities.ts';
-import type { CardTelemetry, Sensor } from './state.ts';
+import type { CardTelemetry, KernelSource, Sensor } from './state.ts';
 
 /** For each headline figure: the kind of sensor that gives it, and the names to prefer, best first. */
 export const headlines = {
@@ -14,6 +14,8 @@ export const headlines = {
   temperature: ['temperature', 'GPU', 'Hottest'],
   utilization: [
     'engine',
+    // One busy engine among seven idle ones is a busy GPU.
+    'Busiest engines',
     'All engines',
     'Compute engines',
     'Render and compute engines',
@@ -30,6 +32,8 @@ export interface Figure {
   reading: Reading<number>;
   /** The id of its series on the timeline, where it has one. */
   series?: string;
+  source?: KernelSource;
+  limitation?: Missing;
 }
 
 function sensorSeriesId(device: string, sensor: Sensor, quantity: Quantity): string {
@@ -37,6 +41,7 @@ function sensorSeriesId(device: string, sensor: Sensor, quantity: Quantity): str
 }
 
 function noSensor(card: CardTelemetry, tile: number | null, kind: SensorKind): Missing {
+  if (card.status.state === 'lost') return { reason: 'failed', message: card.status.message };
   const message = tile === null ? 'It is reported for each tile.' : 'It is not reported for this tile.';
   return card.absent[kind] ?? { reason: 'unsupported', message };
 }
@@ -52,5 +57,6 @@ export function headline(card: CardTelemetry, tile: number | null, quantity: Hea
   const sensor = sensors.filter(({ name }) => preferred.includes(name)).find(offered) ?? sensors.at(0);
   const reading = sensor?.readings[quantity];
   if (!sensor || !reading) return { reading: { missing: noSensor(card, tile, kind) } };
-  return { reading, series: quantities[quantity].series && sensorSeriesId(card.uuid, sensor, quantity) };
+  const series = quantities[quantity].series && sensorSeriesId(card.uuid, sensor, quantity);
+  return { reading, series, source: sensor.sources?.[quantity], limitation: sensor.limitation };
 }

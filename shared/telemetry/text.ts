@@ -1,7 +1,7 @@
 import type { FrequencyHold, FrequencyRange } from '../api/frequency.ts';
 import { formatCount, formatNumber, formatValue } from '../units.ts';
 import { quantities, type Quantity } from './quantities.ts';
-import type { Identity } from './state.ts';
+import type { Identity, KernelSource } from './state.ts';
 import { flagNames } from './throttle.ts';
 
 export const identityLabels: Record<keyof Identity, string> = {
@@ -14,6 +14,12 @@ export const identityLabels: Record<keyof Identity, string> = {
   pciAddress: 'PCI address',
   pciLink: 'Fastest link',
   topology: 'Topology',
+};
+
+export const sourceDescriptions: Record<KernelSource, string> = {
+  hwmon: "Read from the kernel's hwmon.",
+  sysfs: "Read from the kernel's sysfs.",
+  fdinfo: "Added up from the kernel's DRM fdinfo for each process that zescope may inspect.",
 };
 
 export function formatQuantity(quantity: Quantity, value: number): string {

@@ -12,6 +12,11 @@ export const throttleFlags = [
   'sync boost',
   'idle',
   'display clock',
+  'PROCHOT signal',
+  'average thermal limit',
+  'regulator thermal limit',
+  'regulator current limit',
+  'memory thermal limit',
 ] as const;
 export type ThrottleFlag = (typeof throttleFlags)[number];
 

@@ -1,5 +1,5 @@
 import { SvelteMap } from 'svelte/reactivity';
-import { listDevices, type DeviceList } from '../../shared/api/devices.ts';
+import { devicesTopic, listDevices, type DeviceList } from '../../shared/api/devices.ts';
 import { errorBody, type ErrorBody } from '../../shared/errors.ts';
 import type { TimelineIndex } from '../../shared/model/timeline.ts';
 import {
@@ -101,6 +101,7 @@ class Connection {
 
   #deliver(message: ServerMessage | Update): void {
     if (message.type === 'topic') this.#topics.set(message.name, message.value);
+    if (message.type === 'topic' && message.name === devicesTopic.name) this.deviceList = message.value as DeviceList;
     if (message.type === 'index') this.#indexes.set(message.source, message.index);
     if (message.type === 'error' && message.view === undefined) this.error = message.error;
     if (message.type === 'update' && message.ack) this.send({ type: 'ack' });

@@ -1,7 +1,8 @@
 <!-- @component The Devices place: the overview, a card or a tile, and the pages of web/health. -->
 <script lang="ts">
   import { telemetryTopic } from '../../shared/api/telemetry.ts';
-  import { topic } from '../connection/state.ts';
+  import { hasId } from '../../shared/model/device.ts';
+  import { devices, topic } from '../connection/state.ts';
   import AlertsPage from '../health/AlertsPage.svelte';
   import DoctorPage from '../health/DoctorPage.svelte';
   import { href, router } from '../shell/router.svelte.ts';
@@ -23,9 +24,10 @@
 
   const [, part, tile] = $derived(router.path);
   const subPage = $derived(subPages.find(({ id }) => id === part));
+  const device = $derived(devices().find((listed) => hasId(listed, part))?.uuid ?? part);
   const place = $derived(
     latest
-      ?.filter(({ uuid }) => uuid === part)
+      ?.filter(({ uuid }) => uuid === device)
       .flatMap(placesOf)
       .find((candidate) => String(candidate.tile ?? '') === (tile ?? '')),
   );

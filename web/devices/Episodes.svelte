@@ -46,7 +46,10 @@
 
   const columns: TableColumn<Episode>[] = [
     { title: 'Began', value: ({ startNs }) => startNs, cell: began },
-    { title: 'Where', value: ({ place, lane }) => placeTitle(place) + (lane ? ` (${lane} clock)` : '') },
+    {
+      title: 'Where',
+      value: ({ place, details, lane = details?.clock }) => placeTitle(place) + (lane ? ` (${lane} clock)` : ''),
+    },
     {
       title: 'Cause',
       value: ({ name, count }) => (count > 1 ? `${name}, and ${plural(count - 1, 'more episode')} close by` : name),

@@ -1,7 +1,8 @@
 <script lang="ts">
+  import { messageWithFix } from '../../shared/errors.ts';
   import type { Outlier } from '../../shared/telemetry/outliers.ts';
   import { headline, type Headline } from '../../shared/telemetry/summary.ts';
-  import { formatQuantity, placeName } from '../../shared/telemetry/text.ts';
+  import { formatQuantity, placeName, sourceDescriptions } from '../../shared/telemetry/text.ts';
   import { quantities } from '../../shared/telemetry/quantities.ts';
   import { formatDuration } from '../../shared/units.ts';
   import { href } from '../shell/router.svelte.ts';
@@ -48,7 +49,7 @@
 </script>
 
 {#snippet cell(quantity: Headline, spark?: Spark)}
-  {const { reading, series } = $derived(headline(card, tile, quantity))}
+  {const { reading, series, source, limitation } = $derived(headline(card, tile, quantity))}
   {const other = $derived(elsewhere(quantity))}
   <td class={['number', { outlier: outliers.some((outlier) => outlier.quantity === quantity) }]}>
     {#if spark && series && reading.missing?.reason !== 'unsupported'}
@@ -66,11 +67,14 @@
         color="var(--series-{color})"
       />
     {/if}
-    <span class="figure">
+    <span class="figure" title={source && sourceDescriptions[source]}>
       {#if other}
         <span class="muted small">{other}</span>
       {:else}
         <Value {reading} format={(value) => formatQuantity(quantity, value)} />
+        {#if limitation && !reading.missing}<span class="muted small scope" title={messageWithFix(limitation)}>
+            one user's
+          </span>{/if}
         {#if quantity === 'memoryUsed' && !reading.missing && memorySize}
           <span class="muted">of {formatQuantity('memorySize', memorySize)}</span>
         {/if}
@@ -127,6 +131,9 @@
   }
   td:last-child .figure {
     min-width: 18ch;
+  }
+  .scope {
+    display: block;
   }
   .outlier {
     background: var(--warning-soft);

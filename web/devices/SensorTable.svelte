@@ -2,11 +2,12 @@
   import type { Sensor } from '../../shared/telemetry/state.ts';
   import { placeName } from '../../shared/telemetry/text.ts';
   import MissingValue from '../ui/MissingValue.svelte';
+  import Prose from '../ui/Prose.svelte';
   import { sensorGrid } from './sensor-grid.ts';
   import Value from './Value.svelte';
 
   const { sensors, divided }: { sensors: Sensor[]; divided: boolean } = $props();
-  const { headings, cells, reasons } = $derived(sensorGrid(sensors));
+  const { headings, cells, reasons, remarks } = $derived(sensorGrid(sensors));
 </script>
 
 <div class="scroll" hidden={headings.length === 0}>
@@ -33,6 +34,9 @@
     </tbody>
   </table>
 </div>
+{#each remarks as { subject, text } (text)}
+  <p class="small">{subject}: <span class="muted"><Prose {text} /></span></p>
+{/each}
 {#each reasons as { labels, missing } (missing.message)}
   <p class="small">{labels.join(', ')}: <MissingValue {missing} full /></p>
 {/each}

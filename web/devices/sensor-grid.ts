@@ -1,7 +1,9 @@
+import { messageWithFix } from '../../shared/errors.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import type { Missing, Reading } from '../../shared/model/reading.ts';
 import { isQuantity, quantities } from '../../shared/telemetry/quantities.ts';
 import type { Sensor } from '../../shared/telemetry/state.ts';
-import { formatQuantity } from '../../shared/telemetry/text.ts';
+import { formatQuantity, sourceDescriptions } from '../../shared/telemetry/text.ts';
 
 export interface SensorGrid {
   /** The fields that at least one sensor has a value for. */
@@ -10,6 +12,8 @@ export interface SensorGrid {
   cells: (Reading<string> | undefined)[][];
   /** The other fields, by why they are missing. */
   reasons: { labels: string[]; missing: Missing }[];
+  /** What stands out for coming from the kernel, or for missing in a way that the user can fix. */
+  remarks: { subject: string; text: string }[];
 }
 
 const labelOf = (field: string): string => (isQuantity(field) ? quantities[field].label : field);
@@ -18,6 +22,28 @@ function cellOf({ readings, notes }: Sensor, field: string): Reading<string> | u
   if (!isQuantity(field)) return notes[field];
   const reading = readings[field];
   return !reading || reading.missing ? reading : { value: formatQuantity(field, reading.value) };
+}
+
+function remarkOn(sensor: Sensor, field: string, said: Set<string>): string | undefined {
+  const missing = cellOf(sensor, field)?.missing;
+  if (missing) return missing.fix && !said.has(missing.message) ? messageWithFix(missing) : undefined;
+  const source = isQuantity(field) && sensor.sources?.[field];
+  if (!source) return undefined;
+  return sourceDescriptions[source] + (sensor.limitation ? ` ${messageWithFix(sensor.limitation)}` : '');
+}
+
+function remarksOn(sensors: Sensor[], fields: string[], said: Set<string>): SensorGrid['remarks'] {
+  const all = sensors.flatMap((sensor) =>
+    fields.flatMap((field) => {
+      const text = remarkOn(sensor, field, said);
+      return text ? { name: sensor.name, label: labelOf(field), text } : [];
+    }),
+  );
+  return [...groupBy(all, ({ text }) => text)].map(([text, cells]) => {
+    const [names, labels] = (['name', 'label'] as const).map((part) => [...new Set(cells.map((cell) => cell[part]))]);
+    const ofAll = sensors.every(({ name }) => names.includes(name));
+    return { subject: labels.join(', ') + (ofAll ? '' : ` (${names.join(', ')})`), text };
+  });
 }
 
 /** Lays sensors of one kind out as a table. A column that would hold nothing but reasons becomes a note. */
@@ -41,5 +67,6 @@ export function sensorGrid(sensors: Sensor[]): SensorGrid {
     headings: shown.map(labelOf),
     cells: sensors.map((sensor) => shown.map((field) => cellOf(sensor, field))),
     reasons: [...reasons.values()],
+    remarks: remarksOn(sensors, shown, new Set(reasons.keys())),
   };
 }

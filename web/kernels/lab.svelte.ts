@@ -3,6 +3,7 @@ import type { Inspection, LaunchProblem } from '../../shared/kernels/diagnostics
 import type { Launch } from '../../shared/kernels/launch.ts';
 import type { RunResult, SweepResult } from '../../shared/kernels/result.ts';
 import type { Signature } from '../../shared/kernels/signature.ts';
+import { hasId } from '../../shared/model/device.ts';
 import type { KernelRun } from '../../shared/recordings/recording.ts';
 import { api } from '../connection/api.ts';
 import { devices } from '../connection/state.ts';
@@ -49,7 +50,7 @@ class Lab {
   readonly device = $derived.by(() => {
     const usable = devices().filter(({ unavailable }) => !unavailable.kernels);
     return (
-      usable.find(({ uuid }) => uuid === this.settings.device) ??
+      usable.find((device) => hasId(device, this.settings.device)) ??
       usable.find(({ simulated }) => !simulated) ??
       usable.at(0)
     );

@@ -15,7 +15,7 @@ import {
 } from '../../shared/api/metrics.ts';
 import { metricLimits } from '../../shared/limits.ts';
 import { presetsOf } from '../../shared/metrics/presets.ts';
-import type { Device } from '../../shared/model/device.ts';
+import { hasId, type Device } from '../../shared/model/device.ts';
 import { api } from '../connection/api.ts';
 import { connection } from '../connection/connection.svelte.ts';
 import { devices, topic } from '../connection/state.ts';
@@ -59,7 +59,7 @@ export class LiveState {
   readonly showsAll = $derived(this.view.device === ALL_DEVICES);
   readonly devices: Device[] = $derived.by(() => {
     if (this.showsAll) return this.gpus;
-    const named = this.gpus.find(({ uuid, index }) => this.view.device === uuid || this.view.device === String(index));
+    const named = this.gpus.find((gpu) => hasId(gpu, this.view.device) || this.view.device === String(gpu.index));
     return [named ?? this.gpus.find(hasCounters) ?? this.gpus.at(0) ?? []].flat();
   });
   /** The device whose catalogue the picker shows. */

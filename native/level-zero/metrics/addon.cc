@@ -91,6 +91,7 @@ Napi::Object toJs(Napi::Env env, const ze::Card& card) {
   ZE_CALL(zeDriverGetProperties, device.driver, &driver);
   auto object = Napi::Object::New(env);
   object["uuid"] = card.uuid;
+  if (!card.pciAddress.empty()) object["pciAddress"] = card.pciAddress;
   object["name"] = std::string(device.properties.name);
   object["vendorId"] = device.properties.vendorId;
   object["driverVersion"] = driver.driverVersion;

@@ -27,10 +27,24 @@ void setRange(const Napi::CallbackInfo& info) {
   });
 }
 
+// Level Zero does not list these.
+Napi::Value wedgedGpus(const Napi::CallbackInfo& info) {
+  using zescope::Json;
+  std::vector<Json> wedged;
+  for (const auto& gpu : zescope::kernel::Gpu::all()) {
+    if (gpu.health() != zescope::kernel::Health::wedged) continue;
+    uint8_t id[16];
+    std::ranges::copy(gpu.uuid(), id);
+    wedged.push_back(Json::object({{"uuid", zescope::ze::formatUuid(id)}, {"pciAddress", gpu.address}}));
+  }
+  return Napi::String::New(info.Env(), Json::list(wedged).encoded());
+}
+
 Napi::Object init(Napi::Env env, Napi::Object exports) {
   zescope::polling::exportPolling(env, exports, discoverCards);
   exports.Set("frequencyDomains", Napi::Function::New(env, frequencyDomains));
   exports.Set("setRange", Napi::Function::New(env, setRange));
+  exports.Set("wedgedGpus", Napi::Function::New(env, wedgedGpus));
   return exports;
 }
 

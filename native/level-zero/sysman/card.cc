@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "level-zero/sysman/sensors.h"
+#include "level-zero/sysman/supplement.h"
 
 namespace zescope::sysman {
 namespace {
@@ -40,10 +41,7 @@ zes_pci_properties_t pciOf(const Device& device) {
 
 Json::Fields identityOf(const Device& device) {
   const auto& properties = device.properties();
-  const auto address = [&] {
-    const auto place = pciOf(device).address;
-    return describePciAddress(place.domain, place.bus, place.device, place.function);
-  };
+  const auto address = [&] { return ze::formatPciAddress(pciOf(device).address); };
   const auto link = [&] {
     const auto speed = pciOf(device).maxSpeed;
     return describeLink(speed.gen, speed.width);
@@ -82,7 +80,10 @@ Sensors linkSensors(const Device& device) {
 }
 
 Sensors healthSensors(const Device& device) {
-  const auto read = [handle = device.handle()] {
+  const auto read = [handle = device.handle(), gpu = device.kernelGpu()] {
+    // Under xe, Sysman knows of a wedge only if it was listening for events when that happened.
+    const auto health = gpu ? gpu->health() : kernel::Health::working;
+    if (health != kernel::Health::working) return Values{missing(health == kernel::Health::wedged ? "wedged" : "gone")};
     // A wedged device answers SUCCESS, and the driver only ORs its flags in.
     zes_device_state_t state{.stype = ZES_STRUCTURE_TYPE_DEVICE_STATE};
     ZE_CALL(zesDeviceGetState, handle, &state);
@@ -160,6 +161,7 @@ Card describe(const Device& device) {
       card.unlisted.emplace_back(kind, error.what());
     }
   }
+  if (device.kernelGpu()) supplement(card, *device.kernelGpu());
   return card;
 }
 

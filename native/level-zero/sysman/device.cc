@@ -69,6 +69,15 @@ polling::Values standaloneTileUuids(zes_device_handle_t handle, uint32_t tiles) 
   return uuids;
 }
 
+std::optional<kernel::Gpu> kernelGpuOf(zes_device_handle_t handle, const zes_device_properties_t& properties) {
+  for (const std::string_view name : {properties.core.name, properties.modelName}) {
+    if (name.find("(simulated)") != std::string_view::npos) return std::nullopt;
+  }
+  zes_pci_properties_t pci{.stype = ZES_STRUCTURE_TYPE_PCI_PROPERTIES};
+  if (ZE_TRY(zesDevicePciGetProperties, handle, &pci) != ZE_RESULT_SUCCESS) return std::nullopt;
+  return kernel::Gpu::at(ze::formatPciAddress(pci.address));
+}
+
 }  // namespace
 
 Device::Device(zes_device_handle_t standalone) : handle_(standalone) {
@@ -96,7 +105,8 @@ std::vector<Device> Device::discover() {
   const auto addEach = [&](const auto& candidates) {
     for (const auto& candidate : candidates) {
       try {
-        found.push_back(Device(candidate));
+        auto& device = found.emplace_back(Device(candidate));
+        device.kernelGpu_ = kernelGpuOf(device.handle_, device.properties_);
       } catch (const ze::Error&) {
         // One broken card must not hide the others.
         failure = std::current_exception();

@@ -9,6 +9,7 @@
 
 #include "level-zero/devices.h"
 #include "level-zero/handle.h"
+#include "level-zero/sysman/linux/gpu.h"
 #include "polling/gate.h"
 #include "polling/sensor.h"
 
@@ -26,6 +27,9 @@ class Device {
   const std::string& uuid() const { return uuid_; }
   // Empty for an undivided card.
   const polling::Values& tileUuids() const { return tileUuids_; }
+
+  // Empty for a simulated card, whose PCI address may be a real one's.
+  const std::optional<kernel::Gpu>& kernelGpu() const { return kernelGpu_; }
 
   // Once polling has begun, every call goes through this. Intel's releases 23.35 to 23.48 read sysfs through a cache of
   // open files that a card's sensors share without a lock.
@@ -48,6 +52,7 @@ class Device {
                                       .core = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES}};
   std::string uuid_;
   polling::Values tileUuids_;
+  std::optional<kernel::Gpu> kernelGpu_;
   std::shared_ptr<polling::Gate> gate_ = std::make_shared<polling::Gate>(std::chrono::milliseconds(250));
 };
 

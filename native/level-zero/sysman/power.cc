@@ -1,4 +1,5 @@
 #include "level-zero/sysman/sensors.h"
+#include "polling/energy.h"
 
 namespace zescope::sysman {
 namespace {
@@ -7,7 +8,6 @@ using namespace polling;
 
 constexpr const char* kDomains[] = {"Card", "Card", "Package", "Tile", "Memory", "GPU"};
 constexpr double kMilli = 1000;
-constexpr double kMicro = 1e6;
 
 // In milliwatts and milliamperes.
 struct Limits {
@@ -60,11 +60,10 @@ Probe limitProbe(zes_pwr_handle_t domain) {
 }
 
 Probe energyProbe(zes_pwr_handle_t domain) {
-  // Microjoules over microseconds.
-  return {{"power", "energy"}, [=, watts = Rate(1)]() mutable {
+  return {{"power", "energy"}, [=, meter = EnergyMeter()]() mutable {
             zes_power_energy_counter_t counter{};
             ZE_CALL(zesPowerGetEnergyCounter, domain, &counter);
-            return Values{watts.next(counter.energy, counter.timestamp), static_cast<double>(counter.energy) / kMicro};
+            return meter.next(counter.energy, counter.timestamp);
           }};
 }
 

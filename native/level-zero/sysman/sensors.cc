@@ -11,12 +11,6 @@ constexpr const char* kThermometers[] = {
     "Hottest",        "GPU",   "Memory",        "Coolest",           "Coolest GPU",
     "Coolest memory", "Board", "Coolest board", "Voltage regulator",
 };
-constexpr const char* kEngineGroups[] = {
-    "All engines",    "Compute engines",    "Media engines", "Copy engines",
-    "Compute engine", "Render engine",      "Decode engine", "Encode engine",
-    "Copy engine",    "Enhancement engine", "3D engine",     "Render and compute engines",
-    "Render engines", "3D engines",         "Codec engine",
-};
 constexpr const char* kMemoryTypes[] = {
     "HBM",     "DDR",  "DDR3", "DDR4",  "DDR5",  "LPDDR", "LPDDR3", "LPDDR4", "LPDDR5", "SRAM",
     "L1",      "L3",   "GRF",  "SLM",   "GDDR4", "GDDR5", "GDDR5X", "GDDR6",  "GDDR6X", "GDDR7",
@@ -32,6 +26,9 @@ Probe memoryUse(zes_mem_handle_t module, bool sharedWithHost) {
             ZE_CALL(zesMemoryGetState, module, &state);
             const Json health = nameAt(kMemoryHealth, state.health, "state");
             if (state.size == 0) return Values{missing("unknown"), missing("unknown"), missing("unknown"), health};
+            // The kernel's own buffers are always there. It says that all is free to those it will not tell.
+            if (!sharedWithHost && state.free == state.size)
+              return Values{missing("hidden-use"), missing("hidden-use"), state.size, health};
             // An integrated GPU gives the host's MemAvailable and MemFree, whose difference is not the GPU's use.
             const auto used = sharedWithHost ? missing("host-memory")
                                              : known(static_cast<double>(state.size) - static_cast<double>(state.free));
@@ -83,22 +80,6 @@ Sensors temperatureSensors(const Device& device) {
                   .name = nameAt(kThermometers, properties.type, "Sensor"),
                   .constants = {{"maxTemperature", positive(properties.maxTemperature)}},
                   .probes = {{{"temperature"}, read}}};
-  });
-}
-
-Sensors engineSensors(const Device& device) {
-  return describeEach(ZES_LIST(zes_engine_handle_t, zesDeviceEnumEngineGroups, device), [&](auto engine) {
-    zes_engine_properties_t properties{.stype = ZES_STRUCTURE_TYPE_ENGINE_PROPERTIES};
-    ZE_CALL(zesEngineGetProperties, engine, &properties);
-    // i915 counts microseconds and xe counts ticks, so only the ratio of the two counters means anything.
-    const auto read = [=, percent = Rate(100)]() mutable {
-      zes_engine_stats_t stats{};
-      ZE_CALL(zesEngineGetActivity, engine, &stats);
-      return Values{percent.next(stats.activeTime, stats.timestamp)};
-    };
-    return Sensor{.tile = device.tileOf(properties),
-                  .name = nameAt(kEngineGroups, properties.type, "Engine group"),
-                  .probes = {{{"utilization"}, read}}};
   });
 }
 

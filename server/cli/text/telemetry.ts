@@ -26,17 +26,17 @@ class Footnotes {
   readonly #notes: string[] = [];
 
   show<Value>(reading: Reading<Value>, format: (value: Value) => string = String): string {
-    return reading.missing ? this.#refer(reading.missing) : format(reading.value);
+    return reading.missing ? `${reading.missing.reason} ${this.mark(reading.missing)}` : format(reading.value);
   }
 
   text(): string {
     return this.#notes.map((note, place) => `[${place + 1}]  ${note}`).join('\n');
   }
 
-  #refer(missing: Missing): string {
+  mark(missing: Missing): string {
     const note = messageWithFix(missing);
     if (!this.#notes.includes(note)) this.#notes.push(note);
-    return `${missing.reason} [${this.#notes.indexOf(note) + 1}]`;
+    return `[${this.#notes.indexOf(note) + 1}]`;
   }
 }
 
@@ -53,11 +53,13 @@ function entry(label: string, facts: string[]): string[] {
   return lines.map((line, place) => (place === 0 ? lead : ' '.repeat(lead.length)) + line);
 }
 
-function sensorLines({ kind, name, readings, notes }: Sensor, footnotes: Footnotes): string[] {
-  const numbers = (Object.entries(readings) as [Quantity, Reading<number>][]).map(
-    ([quantity, reading]) =>
-      `${quantities[quantity].label} ${footnotes.show(reading, (value) => formatQuantity(quantity, value))}`,
-  );
+function sensorLines({ kind, name, readings, notes, sources, limitation }: Sensor, footnotes: Footnotes): string[] {
+  const numbers = (Object.entries(readings) as [Quantity, Reading<number>][]).map(([quantity, reading]) => {
+    const source = sources?.[quantity]
+      ? ` (${sources[quantity]}${limitation ? ` ${footnotes.mark(limitation)}` : ''})`
+      : '';
+    return `${quantities[quantity].label} ${footnotes.show(reading, (value) => formatQuantity(quantity, value) + source)}`;
+  });
   const texts = Object.entries(notes).map(([label, reading]) => `${label} ${footnotes.show(reading)}`);
   const group = sensorGroups[kind];
   return entry(name === group ? name : `${group}: ${name}`, [...numbers, ...texts]);
@@ -84,7 +86,7 @@ function cardLines(card: CardTelemetry, footnotes: Footnotes): string[] {
   const absent = Object.entries(card.absent) as [SensorKind, Missing][];
   return [
     ...entry('Readings', [`${card.provenance}, through ${card.interface}`]),
-    ...(card.status.state === 'ok' ? [] : entry('Status', [`${card.status.state}. ${card.status.message}`])),
+    ...(card.status.state === 'ok' ? [] : entry('Status', [`${card.status.state}. ${messageWithFix(card.status)}`])),
     ...entry('UUID', [card.uuid]),
     ...identity.flatMap(([field, label]) => entry(label, [footnotes.show(card.identity[field])])),
     'Card',

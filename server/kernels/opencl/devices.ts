@@ -24,6 +24,7 @@ const PROPERTY = {
   features: 0x106f,
   nvidiaMajor: 0x4000,
   nvidiaMinor: 0x4001,
+  pciBusInfo: 0x410f,
   intelIpVersion: 0x4250,
   intelEusPerSubslice: 0x4254,
   intelThreadsPerEu: 0x4255,
@@ -117,16 +118,27 @@ function uuidOf(device: OpenClDevice): string {
   return bytes.toString('hex', 0, 16).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
+/** From cl_khr_pci_bus_info: the domain, bus, device and function, in 32 bits each. */
+function pciAddressOf(device: OpenClDevice): string | undefined {
+  const info = device.bytes('pciBusInfo');
+  if (info.length < 16 || device.number('type') & CPU_TYPE) return undefined;
+  const hex = (at: number, digits: number): string => info.readUInt32LE(at).toString(16).padStart(digits, '0');
+  return `${hex(0, 4)}:${hex(4, 2)}:${hex(8, 2)}.${hex(12, 1)}`;
+}
+
 export function listOpenClDevices(): { device: OpenClDevice; sighting: Sighting }[] {
   const devices = Array.from({ length: openCl().deviceCount() }, (_, index) => new OpenClDevice(index));
   const cpu =
     devices.find(({ dialect }) => dialect === 'cpu') ?? devices.find((device) => device.number('type') & CPU_TYPE);
-  // With no UUID, an Intel GPU would be listed twice: here, and by Level Zero.
-  const known = devices.filter((device) => device.dialect !== 'intel' || device.bytes('uuid').some(Boolean));
+  // With no UUID or address, an Intel GPU would be listed twice: here, and by Level Zero.
+  const known = devices.filter(
+    (device) => device.dialect !== 'intel' || device.bytes('uuid').some(Boolean) || pciAddressOf(device),
+  );
   return known.map((device) => ({
     device,
     sighting: {
       uuid: device === cpu ? 'cpu' : uuidOf(device),
+      pciAddress: pciAddressOf(device),
       name: device.text('name').replace(/^(pthread|cpu)-[\w-]*?-(?=[A-Z])/, ''),
       kind: device === cpu ? 'cpu' : device.dialect === 'nvidia' ? 'nvidia' : 'opencl',
       vendor: device.text('vendor'),

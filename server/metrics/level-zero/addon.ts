@@ -5,6 +5,7 @@ import type { Batch, ColumnData } from '../../../shared/model/series.ts';
 
 export interface Card {
   uuid: string;
+  pciAddress?: string;
   name: string;
   vendorId: number;
   driverVersion: number;

@@ -41,6 +41,13 @@ export class CountersDriver {
     return (this.#cards ??= this.#discover());
   }
 
+  /** The driver lists its cards once in a process. Streams that are running go on after a gap. */
+  async forget(): Promise<void> {
+    this.#withMetrics = true;
+    await this.host.restart('was restarted to list the devices again');
+    this.#cards = undefined;
+  }
+
   async listing(device: string, tile: number): Promise<Listing> {
     const key = `${device}/${tile}`;
     const listing = this.#listings.get(key) ?? listingOf(await this.host.call('catalogue', { device, tile }));

@@ -40,7 +40,9 @@ export class Ranges {
 
   async read(uuid: string): Promise<FrequencyDomain[]> {
     await this.#sampler.discover();
-    const json = await this.#sampler.inTurn(() => this.#library.host.call('frequencyDomains', uuid));
+    const json = await this.#sampler.inTurn(() =>
+      this.#library.host.call('frequencyDomains', this.#library.ownUuid(uuid)),
+    );
     return (JSON.parse(json) as RawDomain[]).map(({ tile, name, canControl, hardware, availableMHz, range }) => ({
       tile,
       name,
@@ -56,7 +58,7 @@ export class Ranges {
     const failures: unknown[] = [];
     for (const change of changesFor(await this.read(uuid), wanted)) {
       await this.#sampler
-        .inTurn(() => this.#library.host.call('setRange', { uuid, ...change }))
+        .inTurn(() => this.#library.host.call('setRange', { uuid: this.#library.ownUuid(uuid), ...change }))
         .catch((error: unknown) => failures.push(error));
     }
     // A call can fail after the one write that was needed.

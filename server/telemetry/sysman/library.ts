@@ -1,15 +1,20 @@
 import type { FrequencyRange } from '../../../shared/api/frequency.ts';
 import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import type { Device } from '../../../shared/model/device.ts';
 import type { App, Service } from '../../app.ts';
 import { DeviceHost } from '../../devices/host.ts';
 import { levelZeroFailure } from '../../devices/level-zero-error.ts';
 import { initializationError, lacksLoader } from '../../devices/level-zero-start.ts';
+import { remember } from '../../remember.ts';
 import { driverEnvironment, type DriverEnvironment } from '../../simulator/environment.ts';
 import { listCards, type Library, type Opened } from '../library.ts';
 import type { PollingMethods } from '../polling-host.ts';
 import type { RawCard } from '../raw.ts';
+import { wedgedCard, type WedgedGpu } from './wedged.ts';
 
-export interface FrequencyMethods {
+export interface SysmanMethods {
+  /** JSON: `WedgedGpu[]`. It starts no driver. */
+  wedgedGpus: (input: null) => string;
   /** JSON: see native/level-zero/sysman/frequency.h. */
   frequencyDomains: (uuid: string) => string;
   setRange: (input: { uuid: string; domain: number } & FrequencyRange) => void;
@@ -34,8 +39,10 @@ function explain(error: unknown): unknown {
 
 /** Starts by zesInit, or else as legacy Sysman. A driver reads its mode once, so each try has a process of its own. */
 export class SysmanLibrary implements Library {
-  readonly host: DeviceHost<PollingMethods & FrequencyMethods>;
+  readonly host: DeviceHost<PollingMethods & SysmanMethods>;
   readonly #environment: Promise<DriverEnvironment>;
+  /** The id that each card goes by, by Sysman's UUID. */
+  readonly #ids = new Map<string, string>();
   #legacy = false;
   #modeSettled = false;
 
@@ -50,16 +57,46 @@ export class SysmanLibrary implements Library {
   }
 
   async open(): Promise<Opened> {
+    const wedged = await this.#wedgedCards();
+    let cards: RawCard[] = [];
     try {
-      const cards = this.#modeSettled ? await listCards(this.host) : await this.#tryBothModes();
-      this.#modeSettled = true;
-      return { cards, interface: this.#legacy ? 'legacy Sysman' : 'Sysman' };
+      cards = this.#modeSettled ? await listCards(this.host) : await this.#tryBothModes();
     } catch (error) {
-      throw explain(error);
+      if (wedged.length === 0) throw explain(error);
+    } finally {
+      this.#modeSettled = cards.length > 0;
     }
+    return {
+      interface: this.#legacy && this.#modeSettled ? 'legacy Sysman' : 'Sysman',
+      cards: cards.map((card) => ({ ...card, uuid: remember(this.#ids, card.uuid, () => card.uuid) })),
+      wedged: wedged.filter((card) => !cards.some(({ identity }) => identity.pciAddress === card.identity.pciAddress)),
+    };
+  }
+
+  /** Says whether any card now goes by another id. */
+  adoptIds(devices: Device[]): boolean {
+    const renamed = [...this.#ids].flatMap(([own, id]) =>
+      devices.filter(({ aliases }) => aliases?.includes(id)).map(({ uuid }) => ({ own, uuid })),
+    );
+    for (const { own, uuid } of renamed) this.#ids.set(own, uuid);
+    return renamed.length > 0;
+  }
+
+  /** The UUID by which the host knows a device. */
+  ownUuid(device: string): string {
+    return [...this.#ids].find(([, id]) => id === device)?.[0] ?? device;
+  }
+
+  /** Whatever keeps the host from answering, listing the cards will report it. */
+  async #wedgedCards(): Promise<RawCard[]> {
+    if ((await this.#environment).model !== null) return [];
+    const json = await this.host.call('wedgedGpus', null).catch(() => '[]');
+    return (JSON.parse(json) as WedgedGpu[]).map(wedgedCard);
   }
 
   async #tryBothModes(): Promise<RawCard[]> {
+    if (this.#legacy) await this.host.stop();
+    this.#legacy = false;
     try {
       const cards = await listCards(this.host);
       if (cards.length > 0) return cards;

@@ -1,12 +1,14 @@
 import { servePolling } from '../polling-host.ts';
-import type { FrequencyMethods } from './library.ts';
+import type { SysmanMethods } from './library.ts';
 
 interface SysmanAddon {
+  wedgedGpus(): string;
   frequencyDomains(uuid: string): string;
   setRange(uuid: string, domain: number, minMHz: number, maxMHz: number): void;
 }
 
-servePolling<SysmanAddon, FrequencyMethods>('sysman', (addon) => ({
+servePolling<SysmanAddon, SysmanMethods>('sysman', (addon) => ({
+  wedgedGpus: () => addon().wedgedGpus(),
   frequencyDomains: (uuid) => addon().frequencyDomains(uuid),
   setRange: ({ uuid, domain, minMHz, maxMHz }) => addon().setRange(uuid, domain, minMHz, maxMHz),
 }));
