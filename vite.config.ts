@@ -46,7 +46,7 @@ const gzipAssets: Plugin = {
 const stylesChunk = { name: 'styles', test: /\/web\/styles\// };
 
 /** Shared by some places, and too large to send to the others. */
-const LARGE_PARTS = /\/(web\/(timeline|metrics|kernels)\/|shared\/metrics\/|node_modules\/d3-)/;
+const LARGE_PARTS = /\/(web\/(views\/(timeline|counter-picker)|pages\/kernels)\/|shared\/counters\/|node_modules\/d3-)/;
 
 /** A request costs as much as many kilobytes do, so the small modules that places share come with the first script. */
 const commonChunk = { name: 'common', test: (id: string) => !LARGE_PARTS.test(id), minShareCount: 2 };

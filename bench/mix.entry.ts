@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { programPath } from '../server/paths.ts';
-import { makeScratchFolder } from '../server/scratch-folder.ts';
-import type { MixResult } from '../shared/mix/result.ts';
+import { programPath } from '../server/system/paths.ts';
+import { makeScratchFolder } from '../server/system/scratch-folder.ts';
+import type { MixResult } from '../shared/kernels/mix/result.ts';
 import { report, rounded, times } from './support/report.ts';
 import { timeProgram } from './support/timed-program.ts';
 

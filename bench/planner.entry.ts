@@ -2,16 +2,16 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { hasPublicData, publicData } from '../server/testing/environment.ts';
-import type { Catalogue } from '../shared/metrics/catalogue.ts';
-import { lookupOf } from '../shared/metrics/lookup.ts';
-import { planEvents } from '../shared/metrics/planner.ts';
-import { searchCatalogue } from '../shared/metrics/search.ts';
-import { Selection } from '../shared/metrics/selection.ts';
-import { publishedCatalogue } from '../shared/metrics/testing/catalogues.ts';
+import type { Catalogue } from '../shared/counters/catalogue.ts';
+import { lookupOf } from '../shared/counters/lookup.ts';
+import { planEvents } from '../shared/counters/planner.ts';
+import { searchCatalogue } from '../shared/counters/search.ts';
+import { Selection } from '../shared/counters/selection.ts';
+import { publishedCatalogue } from '../shared/counters/testing/catalogues.ts';
 import { reportGrowth } from './support/growth.ts';
 import { isolated } from './support/isolated.ts';
 import { report, times } from './support/report.ts';
-import { median } from '../shared/numbers.ts';
+import { median } from '../shared/base/numbers.ts';
 
 const REQUESTS = 200;
 const USUAL_METRICS = 20;

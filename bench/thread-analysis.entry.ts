@@ -4,8 +4,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { programPath } from '../server/paths.ts';
-import { makeScratchFolder } from '../server/scratch-folder.ts';
+import { programPath } from '../server/system/paths.ts';
+import { makeScratchFolder } from '../server/system/scratch-folder.ts';
 import { decodeFrame, encodeFrame } from '../shared/protocol/frame.ts';
 import type { Summary } from '../shared/recordings/summary.ts';
 import type { Finding } from '../shared/threads/finding.ts';

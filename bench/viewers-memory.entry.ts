@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { watchLive } from '../server/testing/viewer.ts';
-import { formatBytes } from '../shared/units.ts';
+import { formatBytes } from '../shared/base/units.ts';
 import { PERIOD_NS, withLab, type Lab } from './live/lab.ts';
 import { residentBytes } from './support/processes.ts';
 import { percentile, report, times } from './support/report.ts';

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { watchLive } from '../server/testing/viewer.ts';
 import { listStreams } from '../shared/api/metrics.ts';
 import { startRecording, stopRecording } from '../shared/api/recordings.ts';
-import { sumOf } from '../shared/numbers.ts';
+import { sumOf } from '../shared/base/numbers.ts';
 import { GROUP, PERIOD_NS, checkPicture, withLab, type Lab } from './live/lab.ts';
 import { cpuNs, processTree } from './support/processes.ts';
 import { report, rounded, times } from './support/report.ts';

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { createRecording } from '../server/recordings/file/create.ts';
 import { RecordingFile } from '../server/recordings/file/recording-file.ts';
-import { makeScratchFolder } from '../server/scratch-folder.ts';
+import { makeScratchFolder } from '../server/system/scratch-folder.ts';
 import { seriesOf } from '../shared/model/series.ts';
 import { gridFor, type Buckets } from '../shared/model/timeline.ts';
-import { median, sum } from '../shared/numbers.ts';
-import { formatCount } from '../shared/units.ts';
+import { median, sum } from '../shared/base/numbers.ts';
+import { formatCount } from '../shared/base/units.ts';
 import { MAX_NOISE, noiseAt, noisyBatches, noisyTable } from './support/noisy-rows.ts';
 import { report, rounded, times } from './support/report.ts';
 

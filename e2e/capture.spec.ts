@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { nativePath, programPath } from '../server/paths.ts';
+import { nativePath, programPath } from '../server/system/paths.ts';
 import { expect, test } from './fixtures.ts';
 
 test('a captured launch with a global offset opens on the page, and shows its threads', async ({

@@ -1,5 +1,5 @@
 import { test as base, expect } from '@playwright/test';
-import { Simulator } from '../server/simulator/testing/simulator.ts';
+import { Simulator } from '../server/devices/simulator/testing/simulator.ts';
 import { serve, type TestServer } from '../server/testing/serve.ts';
 
 /** The browser logs these by itself, whatever the page makes of the failure. */

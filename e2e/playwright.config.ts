@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { findProgram } from '../server/programs.ts';
+import { findProgram } from '../server/system/programs.ts';
 
 const browser = ['chromium', 'chromium-browser', 'google-chrome']
   .map((name) => findProgram(name, process.env))

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import path from 'node:path';
-import { programPath } from '../server/paths.ts';
+import { programPath } from '../server/system/paths.ts';
 import { testEnv } from '../server/testing/environment.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
 import { followJob } from '../shared/api/jobs.ts';
@@ -11,7 +11,8 @@ import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
 import { button, drag, dropFile } from './page.ts';
 
-const fixture = (name: string) => readFileSync(new URL(`../server/formats/fixtures/${name}`, import.meta.url), 'utf8');
+const fixture = (name: string) =>
+  readFileSync(new URL(`../server/recordings/formats/fixtures/${name}`, import.meta.url), 'utf8');
 
 const drop = (page: Page, name: string, text = fixture(name)) => dropFile(page, name, text);
 

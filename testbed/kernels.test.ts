@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RECORDED_VERSION, recordedNames } from '../server/kernels/ocloc/recorded.ts';
 import { PLACE } from '../server/kernels/probes/layout.ts';
-import type { IsaResult } from '../shared/isa/listing.ts';
+import type { IsaResult } from '../shared/kernels/isa/listing.ts';
 import { accounts, type Machine, type RunOptions } from './machine.ts';
 import { testMachine } from './test-machine.ts';
 

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { packageRoot, programPath } from '../server/paths.ts';
+import { packageRoot, programPath } from '../server/system/paths.ts';
 import { whenServing } from '../server/testing/serve.ts';
 import { planted, type Fault, type Planted } from './planted.ts';
 import { enter, show } from './setup/enter.js';

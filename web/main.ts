@@ -2,10 +2,10 @@ import './styles/tokens.css';
 import './styles/base.css';
 import './styles/controls.css';
 import { mount } from 'svelte';
-import { connection } from './connection/connection.svelte.ts';
+import { connection } from './core/connection.svelte.ts';
 import App from './shell/App.svelte';
 import { places } from './shell/places.ts';
-import { router } from './shell/router.svelte.ts';
+import { router } from './core/router.svelte.ts';
 
 // These requests are answered while the shell is being drawn.
 const [first, ...parts] = router.path;

@@ -1,5 +1,5 @@
 // Runs in the real page before its own scripts, and notes which buckets each frame of the tracks drew, and when.
-import { API_PREFIX } from '../../shared/api/endpoint.ts';
+import { API_PREFIX } from '../../shared/protocol/endpoint.ts';
 import type { TimelineIndex } from '../../shared/model/timeline.ts';
 import { LIVE } from '../../shared/protocol/messages.ts';
 import { decodeUpdate } from '../../shared/protocol/update.ts';

@@ -3,7 +3,7 @@ import type { Browser, Page } from '@playwright/test';
 import { build, type Rolldown } from 'vite';
 import { getTimeline } from '../../shared/api/timeline.ts';
 import { LIVE } from '../../shared/protocol/messages.ts';
-import { encodeField, formatAddress } from '../../web/shell/address.ts';
+import { encodeField, formatAddress } from '../../web/core/address.ts';
 import type { Lab } from './lab.ts';
 
 /** A module of bench/ as a script for a page, which puts its exports in a global. */

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Totals } from '../../server/simulator/testing/types.ts';
+import type { Totals } from '../../server/devices/simulator/testing/types.ts';
 import type { Summary } from '../../shared/recordings/summary.ts';
 import { GROUP } from '../live/lab.ts';
 

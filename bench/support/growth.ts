@@ -1,4 +1,4 @@
-import { formatBytes } from '../../shared/units.ts';
+import { formatBytes } from '../../shared/base/units.ts';
 import { report, rounded, times } from './report.ts';
 
 export interface Cost {

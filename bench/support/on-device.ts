@@ -4,12 +4,12 @@
 //   --from FILE        run jobs that --prepare wrote
 import { readFileSync, writeFileSync } from 'node:fs';
 import pino from 'pino';
-import { App } from '../../server/app.ts';
-import { OWNER } from '../../server/caller.ts';
-import { prepareLaunch, type PreparedLaunch } from '../../server/kernels/prepare.ts';
-import { withDevice, type DeviceSession } from '../../server/kernels/session.ts';
-import { Workspace } from '../../server/kernels/workspace.ts';
-import { makeScratchFolder } from '../../server/scratch-folder.ts';
+import { App } from '../../server/app/app.ts';
+import { OWNER } from '../../server/app/caller.ts';
+import { prepareLaunch, type PreparedLaunch } from '../../server/kernels/run/prepare.ts';
+import { withDevice, type DeviceSession } from '../../server/kernels/run/session.ts';
+import { Workspace } from '../../server/kernels/process/workspace.ts';
+import { makeScratchFolder } from '../../server/system/scratch-folder.ts';
 import type { Launch } from '../../shared/kernels/launch.ts';
 import { decodeFrame, encodeFrame } from '../../shared/protocol/frame.ts';
 

@@ -1,8 +1,8 @@
 // Files of any size as other tools write them, each with what a reader must find in it.
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { writeText } from '../../server/formats/export/text-writer.ts';
-import { sumOf } from '../../shared/numbers.ts';
+import { writeText } from '../../server/recordings/formats/export/text-writer.ts';
+import { sumOf } from '../../shared/base/numbers.ts';
 import type { Summary } from '../../shared/recordings/summary.ts';
 import { noiseAt } from './noisy-rows.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync, readdirSync } from 'node:fs';
-import { errorCode } from '../../shared/errors.ts';
-import { sum } from '../../shared/numbers.ts';
+import { errorCode } from '../../shared/base/errors.ts';
+import { sum } from '../../shared/base/numbers.ts';
 
 /** A process or thread can end between being listed and being read. */
 function unlessGone<Value>(read: () => Value, gone: Value): Value {

@@ -2,14 +2,14 @@
 import uPlot from 'uplot';
 import type { Series } from '../../shared/model/series.ts';
 import type { BucketRun } from '../../shared/protocol/update.ts';
-import type { Palette } from '../../web/canvas/palette.ts';
-import { chartsOf } from '../../web/timeline/charts.ts';
-import { SERIES_MARGIN_PX, drawRows } from '../../web/timeline/draw.ts';
-import { plotOf } from '../../web/timeline/plot.ts';
-import { requestsFor } from '../../web/timeline/requests.ts';
-import { restack } from '../../web/timeline/rows.ts';
-import { seriesTrack } from '../../web/timeline/track.ts';
-import { overlay, type Trace } from '../../web/timeline/trace.ts';
+import type { Palette } from '../../web/ui/canvas/palette.ts';
+import { chartsOf } from '../../web/views/timeline/charts.ts';
+import { SERIES_MARGIN_PX, drawRows } from '../../web/views/timeline/draw.ts';
+import { plotOf } from '../../web/views/timeline/plot.ts';
+import { requestsFor } from '../../web/views/timeline/requests.ts';
+import { restack } from '../../web/views/timeline/rows.ts';
+import { seriesTrack } from '../../web/views/timeline/track.ts';
+import { overlay, type Trace } from '../../web/views/timeline/trace.ts';
 
 const [TRACKS, WIDTH, TRACK_HEIGHT, FRAMES] = [32, 1600, 32, 150];
 const WARM_UP_FRAMES = 30;

@@ -1,4 +1,4 @@
-// The folder through which the layer answers `zescope capture`. server/capture/spool.ts describes it.
+// The folder through which the layer answers `zescope capture`. server/kernels/capture/spool.ts describes it.
 #pragma once
 
 #include <atomic>

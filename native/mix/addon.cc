@@ -1,4 +1,4 @@
-// server/mix/addon.ts has the types of what goes in, and answers.ts of what comes out.
+// server/kernels/mix/addon.ts has the types of what goes in, and answers.ts of what comes out.
 #include <napi.h>
 
 #include "common/js_values.h"

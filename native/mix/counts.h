@@ -5,7 +5,7 @@
 
 namespace zescope::mix {
 
-// shared/mix/stats.ts describes each.
+// shared/kernels/mix/stats.ts describes each.
 enum Count : size_t {
   kValuInsts,
   kSaluInsts,

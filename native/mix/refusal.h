@@ -4,7 +4,7 @@
 
 namespace zescope::mix {
 
-// Thrown when a kernel cannot be modelled. server/mix/refusals.ts words each kind for the user.
+// Thrown when a kernel cannot be modelled. server/kernels/mix/refusals.ts words each kind for the user.
 struct Refusal {
   const char* kind;
   std::string detail;

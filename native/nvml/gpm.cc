@@ -10,7 +10,7 @@ using namespace polling;
 constexpr double kMebibyte = 1 << 20;
 
 struct MetricSpec {
-  // As in server/telemetry/nvml/gpm-metrics.ts.
+  // As in server/drivers/nvml/gpm-metrics.ts.
   const char* name;
   unsigned id;
   double scale = 1;

@@ -1,4 +1,4 @@
-// OpenCL for server/kernels/opencl/. Objects are known to JavaScript by number, and released when it says so.
+// OpenCL for server/kernels/runner/opencl/. Objects are known to JavaScript by number, and released when it says so.
 #include <napi.h>
 
 #include <chrono>

@@ -76,8 +76,8 @@ class Library {
   }
 
   Napi::Value stopAll(const Napi::CallbackInfo& info) {
-    constexpr std::chrono::milliseconds kPatience{500};
-    const bool stopped = std::ranges::all_of(pollers_, [&](auto& entry) { return entry.second->stop(kPatience); });
+    constexpr std::chrono::milliseconds kTimeout{500};
+    const bool stopped = std::ranges::all_of(pollers_, [&](auto& entry) { return entry.second->stop(kTimeout); });
     pollers_.clear();
     return Napi::Boolean::New(info.Env(), stopped);
   }

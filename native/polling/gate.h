@@ -7,11 +7,11 @@
 
 namespace zescope::polling {
 
-// Lets one thread at a time into a driver that is not safe for more. One that stays inside for longer than `patience`
+// Lets one thread at a time into a driver that is not safe for more. One that stays inside for longer than `timeout`
 // is taken to hang, and no longer keeps the others out.
 class Gate {
  public:
-  explicit Gate(std::chrono::milliseconds patience) : patience_(patience) {}
+  explicit Gate(std::chrono::milliseconds timeout) : timeout_(timeout) {}
 
   template <typename Call>
   auto pass(Call&& call) {
@@ -29,7 +29,7 @@ class Gate {
   uint64_t enter() {
     std::unique_lock lock(mutex_);
     while (Clock::now() < closedUntil_) left_.wait_until(lock, Clock::time_point(closedUntil_));
-    closedUntil_ = Clock::now() + patience_;
+    closedUntil_ = Clock::now() + timeout_;
     return ++latestVisit_;
   }
 
@@ -41,7 +41,7 @@ class Gate {
     left_.notify_one();
   }
 
-  std::chrono::milliseconds patience_;
+  std::chrono::milliseconds timeout_;
   std::mutex mutex_;
   std::condition_variable left_;
   Clock::time_point closedUntil_;

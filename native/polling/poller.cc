@@ -102,11 +102,11 @@ class Poller::Loop {
     return busyMsLocked();
   }
 
-  bool stop(milliseconds patience) {
+  bool stop(milliseconds timeout) {
     std::unique_lock lock(mutex_);
     stopping_ = true;
     changed_.notify_all();
-    return changed_.wait_for(lock, patience, [this] { return !busySince_; });
+    return changed_.wait_for(lock, timeout, [this] { return !busySince_; });
   }
 
  private:
@@ -158,8 +158,8 @@ double Poller::busyMs() const {
   return loop_->busyMs();
 }
 
-bool Poller::stop(milliseconds patience) {
-  return loop_->stop(patience);
+bool Poller::stop(milliseconds timeout) {
+  return loop_->stop(timeout);
 }
 
 }  // namespace zescope::polling

@@ -23,7 +23,7 @@ class Poller {
   double busyMs() const;
 
   // False if the thread is still inside the driver, where it is then left.
-  bool stop(std::chrono::milliseconds patience);
+  bool stop(std::chrono::milliseconds timeout);
 
  private:
   class Loop;

@@ -40,7 +40,7 @@ function ownHeaders() {
   return existsSync(path.join(prefix, 'include/node/common.gypi')) ? { npm_config_nodedir: prefix } : {};
 }
 
-/** Also mends them after a change of Node version. */
+/** Also fixes them after a change of Node version. */
 export async function compileNpmPackages() {
   for (const [name, load] of Object.entries(compiled)) {
     if ((await run([process.execPath, '--input-type=commonjs', '--eval', load], { quiet: true })).ok) continue;

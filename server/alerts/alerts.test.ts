@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { addRule, listAlerts, listRules, setWebhook } from '../../shared/api/alerts.ts';
 import { listStreams, startStreaming } from '../../shared/api/metrics.ts';
-import { testSimulator } from '../simulator/testing/test-simulator.ts';
+import { testSimulator } from '../devices/simulator/testing/test-simulator.ts';
 import { runCli, temporaryFolder, testApp } from '../testing/app.ts';
 import { serve } from '../testing/serve.ts';
 import { startWebhook } from './testing/listener.ts';

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { formatCondition } from '../../shared/alerts/condition-text.ts';
 import type { Rule, RuleSpec } from '../../shared/alerts/rule.ts';
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import type { Device } from '../../shared/model/device.ts';
 import type { CardTelemetry } from '../../shared/telemetry/state.ts';
-import type { App } from '../app.ts';
-import { nowNs } from '../clock.ts';
+import type { App } from '../app/app.ts';
+import { nowNs } from '../system/clock.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
-import { feed } from '../timeline/feed.ts';
+import { feed } from '../live/feed.ts';
 import { Evaluator, type AlertListener } from './evaluator.ts';
 
 /** A rule on a tile that is nowhere would stay silent for ever. With no GPU in sight there is nothing to check against. */

@@ -1,9 +1,9 @@
 import { operatorWords, type Condition, type Operator, type Rule } from '../../shared/alerts/rule.ts';
 import { seriesId, type Batch, type Place, type Table } from '../../shared/model/series.ts';
-import { matchesPattern } from '../../shared/patterns.ts';
+import { matchesPattern } from '../../shared/base/patterns.ts';
 import { quantities } from '../../shared/telemetry/quantities.ts';
 import { throttleCauses } from '../../shared/telemetry/throttle.ts';
-import { formatValue } from '../../shared/units.ts';
+import { formatValue } from '../../shared/base/units.ts';
 import { changing, sustained, type Tracker } from './trackers.ts';
 
 /** One rule applied to one series of a table. */

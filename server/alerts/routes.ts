@@ -1,8 +1,8 @@
 import type { Rule, RuleSpec } from '../../shared/alerts/rule.ts';
 import * as api from '../../shared/api/alerts.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import type { App } from '../app.ts';
-import { route, type Route } from '../route.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import type { App } from '../app/app.ts';
+import { route, type Route } from '../app/route.ts';
 import { alerts, webhookSetting } from './alerts.ts';
 import { completeRule } from './apply.ts';
 import { checkSeriesExist } from './series-check.ts';

@@ -1,10 +1,10 @@
 import { describeAlert, type Alert } from '../../shared/alerts/alert.ts';
 import type { Rule } from '../../shared/alerts/rule.ts';
-import type { App } from '../app.ts';
-import { SERVER_NAME } from '../caller.ts';
-import { recorder } from '../recordings/recorder.ts';
+import type { App } from '../app/app.ts';
+import { SERVER_NAME } from '../app/caller.ts';
+import { recorder } from '../recordings/recorder/recorder.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
-import { liveTimeline } from '../timeline/live.ts';
+import { liveTimeline } from '../live/live.ts';
 
 /** Saves the live timeline around an alert's start, and gives the recording's id. */
 export async function saveAround(

@@ -1,12 +1,12 @@
 import type { Rule } from '../../shared/alerts/rule.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import { nearMatches } from '../../shared/metrics/near-matches.ts';
-import { matchesPattern } from '../../shared/patterns.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { nearMatches } from '../../shared/counters/near-matches.ts';
+import { matchesPattern } from '../../shared/base/patterns.ts';
 import { quantities, seriesName, type Quantity } from '../../shared/telemetry/quantities.ts';
-import { listed, quoted } from '../../shared/words.ts';
-import type { App } from '../app.ts';
+import { listed, quoted } from '../../shared/base/words.ts';
+import type { App } from '../app/app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
-import { catalogues } from '../metrics/catalogues.ts';
+import { catalogues } from '../counters/catalogues.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
 
 async function telemetryNames(app: App): Promise<string[]> {

@@ -1,10 +1,10 @@
 import type { Database } from 'better-sqlite3';
 import type { Alert } from '../../shared/alerts/alert.ts';
 import type { Rule } from '../../shared/alerts/rule.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import { alertLimits } from '../../shared/limits.ts';
-import type { Service } from '../app.ts';
-import { stateDatabase } from '../state/database.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { alertLimits } from '../../shared/base/limits.ts';
+import type { Service } from '../app/app.ts';
+import { stateDatabase } from '../app/database.ts';
 
 /** Rules, the alerts they raised and the webhook's address, as they are kept between runs. */
 export class AlertStore {

@@ -1,8 +1,8 @@
 import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeAlert, type Alert } from '../../shared/alerts/alert.ts';
-import { ZescopeError, causeOf } from '../../shared/errors.ts';
-import { Turns } from '../turns.ts';
+import { ZescopeError, causeOf } from '../../shared/base/errors.ts';
+import { Mutex } from '../system/mutex.ts';
 
 const TIMEOUT_MS = 5000;
 const RETRY_DELAYS_MS = [1000, 5000, 25_000];
@@ -49,7 +49,7 @@ export async function postToWebhook(
 export class WebhookQueue {
   readonly #closing = new AbortController();
   readonly #retryDelaysMs: number[];
-  readonly #turns = new Turns();
+  readonly #mutex = new Mutex();
   #waiting = 0;
 
   constructor(retryDelaysMs = RETRY_DELAYS_MS) {
@@ -59,13 +59,13 @@ export class WebhookQueue {
   async post(url: string, alert: Alert): Promise<void> {
     if (this.#waiting >= MAX_WAITING) throw new ZescopeError('limit', `The webhook is ${MAX_WAITING} alerts behind.`);
     this.#waiting++;
-    await this.#turns.run(() => this.#deliver(url, alert)).finally(() => this.#waiting--);
+    await this.#mutex.run(() => this.#deliver(url, alert)).finally(() => this.#waiting--);
   }
 
   /** Gives what is waiting one timeout's worth of time. */
   async close(): Promise<void> {
     const timer = setTimeout(() => this.#closing.abort(), TIMEOUT_MS);
-    await this.#turns.run(async () => {});
+    await this.#mutex.run(async () => {});
     clearTimeout(timer);
   }
 

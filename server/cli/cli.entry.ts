@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { errorBody, errorCode, messageOf } from '../../shared/errors.ts';
+import { errorBody, errorCode, messageOf } from '../../shared/base/errors.ts';
 import { commandTree } from './command-tree.ts';
 import { exitCodeOfKind, exitCodes } from './exit-codes.ts';
 import { printJson } from './session.ts';

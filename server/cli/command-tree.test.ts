@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { groupBy } from '../../shared/group-by.ts';
+import { groupBy } from '../../shared/base/group-by.ts';
 import { commandTree } from './command-tree.ts';
 
 const commands = commandTree().family;

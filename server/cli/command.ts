@@ -1,7 +1,7 @@
 import { Command, Option, type CommanderError } from 'commander';
-import { ZescopeError } from '../../shared/errors.ts';
-import { nearMatches } from '../../shared/metrics/near-matches.ts';
-import { listed } from '../../shared/words.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { nearMatches } from '../../shared/counters/near-matches.ts';
+import { listed } from '../../shared/base/words.ts';
 import { COMMON_HEADING, commonOptions, type CommonOptions } from './options/common.ts';
 import { runInSession, type Action } from './session.ts';
 import { warn } from './terminal/stderr.ts';

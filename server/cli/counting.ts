@@ -1,4 +1,4 @@
-import type { Api } from '../../shared/api/endpoint.ts';
+import type { Api } from '../../shared/protocol/endpoint.ts';
 import { createEventSet, destroyEventSet, readEventSet, startEventSet } from '../../shared/api/event-sets.ts';
 
 const IDLE_SECONDS = 60;

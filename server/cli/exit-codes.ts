@@ -1,4 +1,4 @@
-import type { ErrorKind } from '../../shared/errors.ts';
+import type { ErrorKind } from '../../shared/base/errors.ts';
 
 export const exitCodes = {
   success: 0,

@@ -1,6 +1,6 @@
 // A recording under way, in this process or on a server, behind one interface.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Api } from '../../shared/api/endpoint.ts';
+import type { Api } from '../../shared/protocol/endpoint.ts';
 import {
   downloadRecording,
   getRecording,
@@ -9,11 +9,11 @@ import {
   type RecordRequest,
 } from '../../shared/api/recordings.ts';
 import { addLaunches } from '../../shared/api/tracing.ts';
-import { messageOf } from '../../shared/errors.ts';
-import type { App } from '../app.ts';
-import { OWNER } from '../caller.ts';
-import { replaceFile } from '../recordings/file/draft.ts';
-import { closeRecording, recordLive, type ProgramEnd } from '../recordings/live-recording.ts';
+import { messageOf } from '../../shared/base/errors.ts';
+import type { App } from '../app/app.ts';
+import { OWNER } from '../app/caller.ts';
+import { replaceFile } from '../system/atomic-write.ts';
+import { closeRecording, recordLive, type ProgramEnd } from '../recordings/recorder/live-recording.ts';
 import type { SendLaunches } from '../tracing/follower.ts';
 import { download } from './files/download.ts';
 import type { Session } from './session.ts';

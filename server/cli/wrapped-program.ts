@@ -2,8 +2,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
-import { findProgram } from '../programs.ts';
+import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
+import { findProgram } from '../system/programs.ts';
 import type { Session } from './session.ts';
 import { STOP_SIGNALS, exitCodeOfSignal } from './terminal/interruption.ts';
 

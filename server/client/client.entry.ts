@@ -1,6 +1,6 @@
 // What the package exports: hardware counters for programs, from a running server.
 import { listDevices } from '../../shared/api/devices.ts';
-import type { Api } from '../../shared/api/endpoint.ts';
+import type { Api } from '../../shared/protocol/endpoint.ts';
 import {
   addEvents,
   createEventSet,
@@ -13,11 +13,11 @@ import {
 } from '../../shared/api/event-sets.ts';
 import { HttpApi } from '../../shared/api/http-api.ts';
 import { getCatalogue, planMetrics } from '../../shared/api/metrics.ts';
-import type { Catalogue, Sampling } from '../../shared/metrics/catalogue.ts';
-import type { Plan } from '../../shared/metrics/plan.ts';
+import type { Catalogue, Sampling } from '../../shared/counters/catalogue.ts';
+import type { Plan } from '../../shared/counters/plan.ts';
 import type { Device } from '../../shared/model/device.ts';
 
-export { ZescopeError } from '../../shared/errors.ts';
+export { ZescopeError } from '../../shared/base/errors.ts';
 export type { EventValue } from '../../shared/api/event-sets.ts';
 export type { Catalogue, Device, EventSetReading, Plan };
 

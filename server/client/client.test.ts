@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { stopStreaming } from '../../shared/api/metrics.ts';
-import { testSimulator } from '../simulator/testing/test-simulator.ts';
+import { testSimulator } from '../devices/simulator/testing/test-simulator.ts';
 import { serve } from '../testing/serve.ts';
 import { Client } from './client.entry.ts';
 

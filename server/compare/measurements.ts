@@ -5,8 +5,8 @@ import type { Summary } from '../../shared/recordings/summary.ts';
 import { durationsOf } from '../../shared/threads/records.ts';
 import { summarizeRecording } from '../recordings/any-file.ts';
 import type { RecordingFile } from '../recordings/file/recording-file.ts';
-import { isLaunch } from '../recordings/kernel-totals.ts';
-import { remember } from '../remember.ts';
+import { isLaunch } from '../recordings/summary/kernel-totals.ts';
+import { remember } from '../../shared/base/remember.ts';
 
 /** What one recording brings to a comparison. */
 export interface Measurements {

@@ -11,9 +11,9 @@ import {
 import { unpairedChange, verdictOf } from '../../shared/compare/statistics.ts';
 import { reasonFor, sizeWarnings } from '../../shared/compare/text.ts';
 import type { RunFigures } from '../../shared/kernels/result.ts';
-import { sumOf } from '../../shared/numbers.ts';
-import { formatCount, formatPercent, plural } from '../../shared/units.ts';
-import { listed } from '../../shared/words.ts';
+import { sumOf } from '../../shared/base/numbers.ts';
+import { formatCount, formatPercent, plural } from '../../shared/base/units.ts';
+import { listed } from '../../shared/base/words.ts';
 import { RecordingFile } from '../recordings/file/recording-file.ts';
 import { measurementsOf, type Measurements } from './measurements.ts';
 import { pairNames } from './pairing.ts';

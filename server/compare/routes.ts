@@ -1,9 +1,9 @@
 import { compareLaunches, compareRecordings } from '../../shared/api/compare.ts';
-import { jobs } from '../jobs/jobs.ts';
-import { withDevice } from '../kernels/session.ts';
+import { jobs } from '../app/jobs.ts';
+import { withDevice } from '../kernels/run/session.ts';
 import { library } from '../recordings/library.ts';
-import { taskRunner } from '../recordings/task-runner.ts';
-import { route, type Route } from '../route.ts';
+import { taskRunner } from '../app/background-tasks.ts';
+import { route, type Route } from '../app/route.ts';
 import { gateLaunches } from './launches.ts';
 
 export const compareRoutes: Route[] = [

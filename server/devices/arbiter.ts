@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { leasesTopic, type LeaseInfo, type Resource } from '../../shared/api/devices.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import type { Service } from '../app.ts';
-import { topics } from '../topics.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import type { Service } from '../app/app.ts';
+import { topics } from '../app/topics.ts';
 
 export const newLeaseId = (): string => randomBytes(6).toString('hex');
 

@@ -1,9 +1,9 @@
 import { accessSync, constants, readFileSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { attempt } from '../../shared/errors.ts';
-import type { App, Service } from '../app.ts';
-import { driverEnvironment } from '../simulator/environment.ts';
+import { attempt } from '../../shared/base/errors.ts';
+import type { App, Service } from '../app/app.ts';
+import { driverEnvironment } from './simulator/environment.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
 import { deviceRegistry } from './registry.ts';
 

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
-import { nowNs } from '../clock.ts';
-import { programPath } from '../paths.ts';
-import type { InputOf, Methods, OutputOf } from '../process/calls.ts';
-import { Child } from '../process/child.ts';
+import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
+import { nowNs } from '../system/clock.ts';
+import { programPath } from '../system/paths.ts';
+import type { InputOf, Methods, OutputOf } from '../system/process/calls.ts';
+import { Child } from '../system/process/child.ts';
 
 const DEFAULT_DEADLINE_MS = 20_000;
 const HEARTBEAT_MS = 2000;

@@ -1,4 +1,4 @@
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
+import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
 import { installAdvice } from '../system/advice.js';
 import { levelZeroFailure } from './level-zero-error.ts';
 

@@ -7,7 +7,7 @@ import { Ranges } from '../telemetry/frequency/ranges.ts';
 import { startTelemetry } from '../telemetry/start.ts';
 import { recordFeed, sampling, simulated } from '../telemetry/testing/watch.ts';
 import { temporaryFolder, testApp } from '../testing/app.ts';
-import { topics } from '../topics.ts';
+import { topics } from '../app/topics.ts';
 import { deviceRegistry } from './registry.ts';
 
 function withoutLoader(simulate: string) {

@@ -1,17 +1,17 @@
 import { devicesTopic, type DeviceList } from '../../shared/api/devices.ts';
-import { ZescopeError, messageWithFix } from '../../shared/errors.ts';
+import { ZescopeError, messageWithFix } from '../../shared/base/errors.ts';
 import { hasId, type Capability, type Device, type DeviceKind } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
 import { missingFromError, type Missing } from '../../shared/model/reading.ts';
-import type { App, Service } from '../app.ts';
-import { kernelProviders } from '../kernels/providers.ts';
-import { metricProviders } from '../metrics/providers.ts';
-import { driverEnvironment } from '../simulator/environment.ts';
-import { telemetryProviders } from '../telemetry/providers.ts';
+import type { App, Service } from '../app/app.ts';
+import { kernelProviders } from '../drivers/opencl-provider.ts';
+import { metricProviders } from '../drivers/level-zero/provider.ts';
+import { driverEnvironment } from './simulator/environment.ts';
+import { telemetryProviders } from '../drivers/telemetry-providers.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
-import { topics } from '../topics.ts';
-import type { DeviceProvider, Sighting } from './provider.ts';
-import { aliasesOf, groupByCard } from './sightings.ts';
+import { topics } from '../app/topics.ts';
+import type { DeviceProvider, ListedDevice } from './provider.ts';
+import { aliasesOf, groupByCard } from './merge-listings.ts';
 
 const KIND_ORDER: DeviceKind[] = ['level-zero', 'nvidia', 'opencl', 'cpu'];
 const CAPABILITIES: Capability[] = ['counters', 'telemetry', 'kernels'];
@@ -23,7 +23,7 @@ const SOURCES: Partial<Record<DeviceKind, Record<Capability, string>>> = {
 };
 
 /** What may explain why a library did not list a device. */
-interface Clues {
+interface DiscoveryContext {
   problems: DeviceList['problems'];
   affinityMask?: string;
   simulatorFailed: boolean;
@@ -34,15 +34,15 @@ function simulatorFailure(problems: DeviceList['problems']): { message: string; 
   return { message: `The simulated GPU did not start: ${message}`, fix };
 }
 
-function howToGetAGpu({ problems, simulatorFailed }: Clues): string {
+function howToGetAGpu({ problems, simulatorFailed }: DiscoveryContext): string {
   if (simulatorFailed) return messageWithFix(simulatorFailure(problems));
   return 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
 }
 
-function notOffered(kind: DeviceKind, capability: Capability, clues: Clues): Missing {
-  const { problems, affinityMask } = clues;
+function notOffered(kind: DeviceKind, capability: Capability, context: DiscoveryContext): Missing {
+  const { problems, affinityMask } = context;
   if ((kind === 'cpu' || kind === 'opencl') && capability !== 'kernels') {
-    return { reason: 'unsupported', message: 'OpenCL only runs kernels.', fix: howToGetAGpu(clues) };
+    return { reason: 'unsupported', message: 'OpenCL only runs kernels.', fix: howToGetAGpu(context) };
   }
   const problem = problems.find(({ source }) => source === SOURCES[kind]?.[capability]);
   if (problem) return { reason: problem.reason, message: problem.message, fix: problem.fix };
@@ -58,22 +58,22 @@ function notOffered(kind: DeviceKind, capability: Capability, clues: Clues): Mis
   };
 }
 
-/** The first sighting of a card names it. New cards go behind the `earlier` ones of their kind. */
-function mergeSightings(sightings: Sighting[], clues: Clues, earlier: Device[]): Device[] {
+/** The first listing of a card names it. New cards go behind the `earlier` ones of their kind. */
+function mergeListings(listings: ListedDevice[], context: DiscoveryContext, earlier: Device[]): Device[] {
   const seniority = (device: Omit<Device, 'index'>): number =>
     earlier.find(({ uuid }) => hasId(device, uuid))?.index ?? earlier.length;
-  return groupByCard(sightings)
+  return groupByCard(listings)
     .map((seen) => {
       const { offers, ...identity } = seen[0];
       const unavailable: Device['unavailable'] = {};
       for (const capability of CAPABILITIES) {
-        const answers = seen.map((sighting) => sighting.offers[capability]);
+        const answers = seen.map((listing) => listing.offers[capability]);
         if (answers.includes(true)) continue;
         unavailable[capability] =
-          (answers.find(Boolean) as Missing | undefined) ?? notOffered(identity.kind, capability, clues);
+          (answers.find(Boolean) as Missing | undefined) ?? notOffered(identity.kind, capability, context);
       }
       const aliases = aliasesOf(seen);
-      const pciAddress = seen.find((sighting) => sighting.pciAddress)?.pciAddress;
+      const pciAddress = seen.find((listing) => listing.pciAddress)?.pciAddress;
       return { ...identity, ...(aliases.length > 0 && { aliases }), ...(pciAddress && { pciAddress }), unavailable };
     })
     .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) || seniority(a) - seniority(b))
@@ -84,7 +84,7 @@ class DeviceRegistry {
   readonly #app: App;
   readonly #providers: DeviceProvider[];
   /** By provider. A card that is lost stays listed, with its history and its alert. */
-  readonly #seen = new Map<DeviceProvider, Sighting[]>();
+  readonly #seen = new Map<DeviceProvider, ListedDevice[]>();
   #list?: Promise<DeviceList>;
 
   constructor(app: App, providers: DeviceProvider[]) {
@@ -130,17 +130,17 @@ class DeviceRegistry {
         ? { source: this.#providers[position].name, ...missingFromError(result.reason, 'unsupported') }
         : [],
     );
-    const sightings = results.flatMap((result, position) =>
+    const listings = results.flatMap((result, position) =>
       this.#remember(this.#providers[position], result.status === 'fulfilled' ? result.value : []),
     );
-    const simulatorFailed = model !== null && !sightings.some(({ simulated }) => simulated);
-    const clues = { problems, affinityMask: this.#app.config.env.ZE_AFFINITY_MASK, simulatorFailed };
-    const devices = mergeSightings(sightings, clues, earlier);
+    const simulatorFailed = model !== null && !listings.some(({ simulated }) => simulated);
+    const context = { problems, affinityMask: this.#app.config.env.ZE_AFFINITY_MASK, simulatorFailed };
+    const devices = mergeListings(listings, context, earlier);
     await this.#app.get(telemetry).adoptIds(devices);
     return { devices, problems };
   }
 
-  #remember(provider: DeviceProvider, present: Sighting[]): Sighting[] {
+  #remember(provider: DeviceProvider, present: ListedDevice[]): ListedDevice[] {
     const absent = this.#seen.get(provider)?.filter(({ uuid }) => !present.some((other) => other.uuid === uuid));
     const all = [...present, ...(absent ?? [])];
     this.#seen.set(provider, all);

@@ -1,7 +1,7 @@
 import { endLease, listDevices, listLeases } from '../../shared/api/devices.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import { checkOwner } from '../caller.ts';
-import { route, type Route } from '../route.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { checkOwner } from '../app/caller.ts';
+import { route, type Route } from '../app/route.ts';
 import { arbiter, leaseInfo } from './arbiter.ts';
 import { deviceRegistry } from './registry.ts';
 

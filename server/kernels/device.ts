@@ -1,6 +1,6 @@
 import type { Measuring } from '../../shared/kernels/launch.ts';
 import type { Device } from '../../shared/model/device.ts';
-import type { App } from '../app.ts';
+import type { App } from '../app/app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 
 /** The named device, or the first that runs kernels. The CPU comes before a simulated GPU that only stands in for none. */

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Example } from '../../shared/api/kernels.ts';
 import { launch } from '../../shared/kernels/launch.ts';
-import { packageRoot } from '../paths.ts';
+import { packageRoot } from '../system/paths.ts';
 import { withSourceFiles } from './load-launch.ts';
 
 export const EXAMPLES_FOLDER = path.join(packageRoot, 'examples');

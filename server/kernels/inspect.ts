@@ -1,16 +1,16 @@
 // What can be said of a source without running it.
 import type { Inspection } from '../../shared/kernels/diagnostics.ts';
 import type { Launch, Measuring, Program } from '../../shared/kernels/launch.ts';
-import type { App } from '../app.ts';
+import type { App } from '../app/app.ts';
 import { findKernelDevice } from './device.ts';
-import { findKernel } from './plan/bind.ts';
-import { probedSources } from './prepare.ts';
+import { findKernel } from './arguments/bind.ts';
+import { probedSources } from './run/prepare.ts';
 import { instrument } from './probes/instrument.ts';
 import { badInput } from './problem.ts';
-import { hardwareOf } from './runner-process.ts';
+import { hardwareOf } from './process/runner-process.ts';
 import { compileProgram, inspectProgram } from './source/compile.ts';
 import type { Target } from './source/target.ts';
-import { Workspace } from './workspace.ts';
+import { Workspace } from './process/workspace.ts';
 
 async function targetOf(app: App, device: Measuring['device']): Promise<Target> {
   return app.get(hardwareOf)(await findKernelDevice(app, device));

@@ -1,7 +1,7 @@
-import type { User } from '../../shared/api/endpoint.ts';
+import type { User } from '../../shared/protocol/endpoint.ts';
 import type { Launch } from '../../shared/kernels/launch.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
-import type { Service } from '../app.ts';
+import type { Service } from '../app/app.ts';
 
 /** Stores a finished run, and gives the id of its recording. Unlike the result's, this `launch` has its data. */
 export type RunKeeper = (run: { result: RunResult; launch: Launch; user: User }) => Promise<string>;

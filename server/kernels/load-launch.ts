@@ -1,11 +1,11 @@
 // Gathers a launch's files from disk, so that it can travel to a server.
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { attempt } from '../../shared/errors.ts';
+import { attempt } from '../../shared/base/errors.ts';
 import type { Launch, Program } from '../../shared/kernels/launch.ts';
-import { decodeSource } from '../../shared/kernels/text.ts';
-import { kernelLimits } from '../../shared/limits.ts';
-import { readInput } from '../read-input.ts';
+import { decodeSource } from '../../shared/base/text.ts';
+import { kernelLimits } from '../../shared/base/limits.ts';
+import { readInput } from '../system/read-input.ts';
 import { withoutComments } from './source/conditionals.ts';
 import { definesOf } from './source/options.ts';
 

@@ -1,4 +1,4 @@
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import type { LaunchProblem } from '../../shared/kernels/diagnostics.ts';
 
 /** An error about one field of a launch, which a form can show in place. */

@@ -9,13 +9,13 @@ import {
   viewBuffer,
 } from '../../shared/api/kernels.ts';
 import { launchJsonSchema } from '../../shared/kernels/launch.ts';
-import { jobs } from '../jobs/jobs.ts';
-import { route, type Route } from '../route.ts';
+import { jobs } from '../app/jobs.ts';
+import { route, type Route } from '../app/route.ts';
 import { readExamples } from './examples.ts';
 import { generatedSource, inspect } from './inspect.ts';
-import { outputs } from './outputs.ts';
-import { run } from './run.ts';
-import { sweep } from './sweep.ts';
+import { outputs } from './run/outputs.ts';
+import { run } from './run/run.ts';
+import { sweep } from './run/sweep.ts';
 
 export const kernelRoutes: Route[] = [
   route(listExamples, () => ({ examples: readExamples() })),

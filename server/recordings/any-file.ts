@@ -1,23 +1,23 @@
 // Commands take a recording or any file that can be imported, and treat the two alike.
 import { createReadStream, statSync } from 'node:fs';
 import path from 'node:path';
-import type { JobContext } from '../jobs/jobs.ts';
-import { ZescopeError } from '../../shared/errors.ts';
+import type { JobContext } from '../app/jobs.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { About } from '../../shared/recordings/recording.ts';
 import type { Summary } from '../../shared/recordings/summary.ts';
-import { formatDuration } from '../../shared/units.ts';
-import type { Contents } from '../formats/contents.ts';
-import { importBytes } from '../formats/import/formats.ts';
-import { refuseLargeImport } from '../formats/limits.ts';
-import { withScratchFolder } from '../scratch-folder.ts';
+import { formatDuration } from '../../shared/base/units.ts';
+import type { Contents } from './formats/contents.ts';
+import { importBytes } from './formats/import/formats.ts';
+import { refuseLargeImport } from './formats/limits.ts';
+import { withScratchFolder } from '../system/scratch-folder.ts';
 import { overlaps } from '../storage/chunk.ts';
 import { ALL_TIME } from '../storage/replay.ts';
-import { programFigures } from '../tracing/figures.ts';
+import { programFigures } from './summary/program-figures.ts';
 import { createRecording } from './file/create.ts';
-import { explained, fileFailure } from './file/failures.ts';
+import { explained, fileFailure } from '../system/file-errors.ts';
 import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
-import { Summarizer } from './summarizer.ts';
+import { Summarizer } from './summary/summarizer.ts';
 
 const READ_BYTES = 2 ** 18;
 const BYTES_PER_REPORT = 2 ** 22;

@@ -1,12 +1,12 @@
 import type { ExportOptions } from '../../shared/api/recordings.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import type { Contents } from '../formats/contents.ts';
-import { writeChromeTrace } from '../formats/export/chrome.ts';
-import { writeCsv } from '../formats/export/csv.ts';
-import { writeParquet } from '../formats/export/parquet.ts';
-import { threadRows, valueRows } from '../formats/export/rows.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import type { Contents } from './formats/contents.ts';
+import { writeChromeTrace } from './formats/export/chrome.ts';
+import { writeCsv } from './formats/export/csv.ts';
+import { writeParquet } from './formats/export/parquet.ts';
+import { threadRows, valueRows } from './formats/export/rows.ts';
 import { checkRange, rangeOf } from './any-file.ts';
-import { explained } from './file/failures.ts';
+import { explained } from '../system/file-errors.ts';
 import { RecordingFile } from './file/recording-file.ts';
 
 export function exportFile(file: string, target: string, { format, part, ...ends }: ExportOptions): void {

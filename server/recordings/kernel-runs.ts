@@ -1,12 +1,12 @@
-import { groupBy } from '../../shared/group-by.ts';
+import { groupBy } from '../../shared/base/group-by.ts';
 import type { RunResult } from '../../shared/kernels/result.ts';
-import { recordingLimits } from '../../shared/limits.ts';
-import { aggregationOf } from '../../shared/metrics/aggregation.ts';
+import { recordingLimits } from '../../shared/base/limits.ts';
+import { aggregationOf } from '../../shared/counters/aggregation.ts';
 import type { Column } from '../../shared/model/series.ts';
-import { sum } from '../../shared/numbers.ts';
+import { sum } from '../../shared/base/numbers.ts';
 import type { About, KernelRun } from '../../shared/recordings/recording.ts';
 import { timingColumns } from '../../shared/recordings/sheet.ts';
-import type { Contents } from '../formats/contents.ts';
+import type { Contents } from './formats/contents.ts';
 import { createRecording } from './file/create.ts';
 import { writeRun } from './file/documents.ts';
 

@@ -1,16 +1,16 @@
 import { statSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import type { User } from '../../shared/api/endpoint.ts';
+import type { User } from '../../shared/protocol/endpoint.ts';
 import { libraryTopic, type LibraryState } from '../../shared/api/recordings.ts';
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
-import { recordingLimits } from '../../shared/limits.ts';
+import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
+import { recordingLimits } from '../../shared/base/limits.ts';
 import type { Note, RecordingDetails, RecordingInfo } from '../../shared/recordings/recording.ts';
-import type { Service } from '../app.ts';
-import { checkOwner } from '../caller.ts';
-import { topics, type Topics } from '../topics.ts';
-import { explained } from './file/failures.ts';
+import type { Service } from '../app/app.ts';
+import { checkOwner } from '../app/caller.ts';
+import { topics, type Topics } from '../app/topics.ts';
+import { explained } from '../system/file-errors.ts';
 import { RecordingFile } from './file/recording-file.ts';
-import { Shelf, isSample } from './shelf.ts';
+import { LibraryFolder, isSample } from './library-folder.ts';
 
 const OPEN_FILES = 16;
 
@@ -36,14 +36,14 @@ function describe(id: string, bytes: number, recording: RecordingFile): Omit<Lis
 
 /** The recordings in the data folder, and the samples that come with zescope. */
 export class Library {
-  readonly #shelf: Shelf;
+  readonly #files: LibraryFolder;
   readonly #topics: Topics;
   readonly #listed = new Map<string, Listed>();
   readonly #open = new LRUCache<string, RecordingFile>({ max: OPEN_FILES, dispose: (recording) => recording.close() });
   #state = libraryTopic.initial;
 
-  constructor(shelf: Shelf, topics: Topics) {
-    this.#shelf = shelf;
+  constructor(files: LibraryFolder, topics: Topics) {
+    this.#files = files;
     this.#topics = topics;
   }
 
@@ -51,7 +51,7 @@ export class Library {
     const words = search.toLowerCase().split(/\s+/);
     const recordings: RecordingInfo[] = [];
     const unreadable: { id: string; message: string }[] = [];
-    for (const id of this.#shelf.ids()) {
+    for (const id of this.#files.ids()) {
       try {
         const { text } = this.#entry(id);
         if (words.every((word) => text.includes(word))) recordings.push(this.info(id));
@@ -89,7 +89,7 @@ export class Library {
   }
 
   pathOf(id: string): string {
-    return this.#shelf.pathOf(id);
+    return this.#files.pathOf(id);
   }
 
   /** For work that needs the whole file to stand still. */
@@ -100,18 +100,18 @@ export class Library {
 
   /** Refuses if the library is full, or would be with `bytes` more. */
   reserve(bytes = 0): { id: string; file: string } {
-    this.#shelf.makeRoom(bytes);
-    return this.#shelf.reserve();
+    this.#files.makeRoom(bytes);
+    return this.#files.reserve();
   }
 
   /** For work that leaves nothing in the library, and so goes on when it is full. */
   unusedPath(): string {
-    return this.#shelf.reserve().file;
+    return this.#files.reserve().file;
   }
 
   /** Moves to the trash the runs that nobody has named, beyond the newest. */
   pruneRuns(spared: string): void {
-    let room = this.#shelf.mostBytes * recordingLimits.unnamedShare;
+    let room = this.#files.mostBytes * recordingLimits.unnamedShare;
     const runs = this.list('').recordings.filter(({ prunable, sample }) => prunable && !sample);
     runs.forEach(({ id, bytes }, newer) => {
       room -= bytes;
@@ -168,14 +168,14 @@ export class Library {
   }
 
   restore(id: string, user: User): RecordingInfo {
-    checkOwner(RecordingFile.use(this.#shelf.trashedPathOf(id), (recording) => recording.about()).owner, user);
-    this.#shelf.restore(id);
+    checkOwner(RecordingFile.use(this.#files.trashedPathOf(id), (recording) => recording.about()).owner, user);
+    this.#files.restore(id);
     if (this.info(id).prunable) this.#change(id, () => {});
     return this.added(id);
   }
 
   tidy(): void {
-    this.#shelf.tidy();
+    this.#files.tidy();
   }
 
   close(): void {
@@ -185,7 +185,7 @@ export class Library {
   #trash(id: string): void {
     this.#open.delete(id);
     this.#listed.delete(id);
-    this.#shelf.trash(id);
+    this.#files.trash(id);
   }
 
   #isActive(id: string): boolean {
@@ -230,4 +230,4 @@ export class Library {
 }
 
 export const library: Service<Library> = (app) =>
-  new Library(new Shelf(app.config.dataDir, app.config.libraryBytes), app.get(topics));
+  new Library(new LibraryFolder(app.config.dataDir, app.config.libraryBytes), app.get(topics));

@@ -1,11 +1,11 @@
 import * as api from '../../shared/api/recordings.ts';
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import type { KernelRun } from '../../shared/recordings/recording.ts';
-import { checkOwner } from '../caller.ts';
-import { route, type Route } from '../route.ts';
+import { checkOwner } from '../app/caller.ts';
+import { route, type Route } from '../app/route.ts';
 import { library } from './library.ts';
-import { recorder } from './recorder.ts';
-import { taskRunner } from './task-runner.ts';
+import { recorder } from './recorder/recorder.ts';
+import { taskRunner } from '../app/background-tasks.ts';
 import { download, exported, receive } from './transfer.ts';
 
 function required<Part>(part: Part | undefined, what: string): Part {

@@ -1,8 +1,8 @@
-import type { App } from '../app.ts';
+import type { App } from '../app/app.ts';
 import { runKeeper } from '../kernels/keepers.ts';
 import { saveRun } from './kernel-runs.ts';
 import { library } from './library.ts';
-import { taskRunner } from './task-runner.ts';
+import { taskRunner } from '../app/background-tasks.ts';
 
 /** What a server does unasked when it starts. */
 export function startRecordings(app: App): Promise<void> {

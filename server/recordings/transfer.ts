@@ -5,15 +5,15 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Job } from '../../shared/api/jobs.ts';
 import { exportExtensions, type ExportOptions } from '../../shared/api/recordings.ts';
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import { RECORDING_EXTENSION, type RecordingInfo } from '../../shared/recordings/recording.ts';
-import { refuseLargeImport } from '../formats/limits.ts';
-import { jobs } from '../jobs/jobs.ts';
-import { Download, type Call } from '../route.ts';
-import { draftPath } from './file/draft.ts';
-import { fileFailure } from './file/failures.ts';
+import { refuseLargeImport } from './formats/limits.ts';
+import { jobs } from '../app/jobs.ts';
+import { Download, type Call } from '../app/route.ts';
+import { draftPath } from '../system/atomic-write.ts';
+import { fileFailure } from '../system/file-errors.ts';
 import { library } from './library.ts';
-import { taskRunner } from './task-runner.ts';
+import { taskRunner } from '../app/background-tasks.ts';
 
 const contentTypes = { csv: 'text/csv', parquet: 'application/vnd.apache.parquet', chrome: 'application/json' };
 

@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3';
 import type { Segment } from '../../shared/model/sink.ts';
-import { damaged } from './damage.ts';
+import { damaged } from '../system/damaged-file.ts';
 
 /** Nanoseconds since 1970 at the axis' zero, or null when the data has no calendar time. */
 export function readWallOrigin(db: Database): bigint | null {

@@ -1,5 +1,5 @@
 import type { Batch, ColumnData } from '../../shared/model/series.ts';
-import { sumOf } from '../../shared/numbers.ts';
+import { sumOf } from '../../shared/base/numbers.ts';
 
 const SLAB_BYTES = 2 * 2 ** 20;
 

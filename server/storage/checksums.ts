@@ -1,7 +1,7 @@
 // SQLite finds damage to its own structure, but not to the values in it. So each finished table has a checksum.
 import { crc32 } from 'node:zlib';
 import type { Database } from 'better-sqlite3';
-import { damaged } from './damage.ts';
+import { damaged } from '../system/damaged-file.ts';
 
 const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 

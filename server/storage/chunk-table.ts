@@ -12,7 +12,7 @@ import {
   type Stream,
 } from './chunk.ts';
 import { CODEC, checkBlock, pack, unpack } from './codec.ts';
-import { damaged } from './damage.ts';
+import { damaged } from '../system/damaged-file.ts';
 import { MAX_COLUMNS, readDescription, tableDescription } from './descriptions.ts';
 import { prepareAll } from './statements.ts';
 

@@ -2,9 +2,9 @@
 // Records of one byte have no fields, and are their own plane.
 import { crc32 } from 'node:zlib';
 import zstd from 'zstd-napi/binding.js';
-import { ZescopeError, messageOf } from '../../shared/errors.ts';
-import { sumOf } from '../../shared/numbers.ts';
-import { damaged } from './damage.ts';
+import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
+import { sumOf } from '../../shared/base/numbers.ts';
+import { damaged } from '../system/damaged-file.ts';
 import { looksRandom } from './noise.ts';
 import { joinPlanes, splitPlanes, type Field } from './planes.ts';
 

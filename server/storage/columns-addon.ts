@@ -1,6 +1,6 @@
 // The types of native/columns/addon.cc, which runs the loops that every stored value passes through.
 import type { ColumnData } from '../../shared/model/series.ts';
-import { optionalAddon } from '../addons.ts';
+import { optionalAddon } from '../system/addons.ts';
 
 interface ColumnsAddon {
   /** `fields` gets the least value and the number of planes of each field, and so tells how many there are. */

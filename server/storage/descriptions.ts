@@ -1,6 +1,6 @@
 // The JSON that a file holds about its streams, tracks, spans and gaps. A file may be anyone's, so all of it is checked.
 import * as z from 'zod';
-import { damaged } from './damage.ts';
+import { damaged } from '../system/damaged-file.ts';
 
 export const MAX_COLUMNS = 65_535;
 

@@ -1,5 +1,5 @@
 import { arrayOfType, type Column, type ColumnData } from '../../shared/model/series.ts';
-import { sumOf } from '../../shared/numbers.ts';
+import { sumOf } from '../../shared/base/numbers.ts';
 import { NodeTime, RowTime, Summary, type Chunk } from './chunk.ts';
 
 function resized<Data extends ColumnData>(data: Data, length: number): Data {

@@ -1,6 +1,6 @@
 // Counters vary in few of their bytes. So each 32-bit field of a record is stored as its offset from the field's least
 // value, one byte of all records at a time, and the high bytes that no offset needs are left out.
-import { remember } from '../remember.ts';
+import { remember } from '../../shared/base/remember.ts';
 import { columnsAddon } from './columns-addon.ts';
 
 export interface Field {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import { arrayOfType, tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import { MAX_CHUNK_ROWS, ROWS_PER_NODE, type Stream } from './chunk.ts';
 import { MAX_COLUMNS } from './descriptions.ts';

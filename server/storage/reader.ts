@@ -10,7 +10,7 @@ import type {
   TimeRange,
 } from '../../shared/model/timeline.ts';
 import type { Tally } from '../../shared/recordings/tally.ts';
-import type { TimelineSource } from '../timeline/source.ts';
+import type { TimelineSource } from './source.ts';
 import { readWallOrigin } from './axis.ts';
 import { ChunkTable } from './chunk-table.ts';
 import type { ChunkFinder } from './chunk.ts';

@@ -1,7 +1,7 @@
 // Turns the stored levels of a series into buckets or statistics.
 import type { Series } from '../../shared/model/series.ts';
 import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
-import { remember } from '../remember.ts';
+import { remember } from '../../shared/base/remember.ts';
 import { NodeTime, RowTime, Summary, type Chunk, type ChunkFinder, type Stream } from './chunk.ts';
 import { descend, forEachRun, holds } from './descent.ts';
 import { addRows, addSummary, rowsOf } from './summaries.ts';

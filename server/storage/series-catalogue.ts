@@ -1,4 +1,4 @@
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import { seriesOf, type Series } from '../../shared/model/series.ts';
 import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
 import type { ChunkFinder, Stream } from './chunk.ts';

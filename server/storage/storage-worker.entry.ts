@@ -1,7 +1,7 @@
 // Compresses and writes one live recording, away from the thread that serves viewers.
 import { parentPort, workerData } from 'node:worker_threads';
 import Database from 'better-sqlite3';
-import { messageOf } from '../../shared/errors.ts';
+import { messageOf } from '../../shared/base/errors.ts';
 import { deliver } from '../../shared/model/sink.ts';
 import type { WorkerMessage, WorkerSetup } from './worker-sink.ts';
 import { TimelineWriter } from './writer.ts';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { ZescopeError } from '../../shared/errors.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import { forwardingSink, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
-import { programPath } from '../paths.ts';
+import { programPath } from '../system/paths.ts';
 import { BatchPool, bytesOf } from './batch-pool.ts';
 
 const MAX_BACKLOG_BYTES = 96 * 2 ** 20;

@@ -1,8 +1,8 @@
-import { mayActAs } from '../../shared/api/endpoint.ts';
-import type { App, Service } from '../app.ts';
-import { OWNER, SERVER_NAME } from '../caller.ts';
+import { mayActAs } from '../../shared/protocol/endpoint.ts';
+import type { App, Service } from '../app/app.ts';
+import { OWNER, SERVER_NAME } from '../app/caller.ts';
 import { arbiter, type ListedLease } from '../devices/arbiter.ts';
-import { jobs } from '../jobs/jobs.ts';
+import { jobs } from '../app/jobs.ts';
 import { accounts } from './accounts.ts';
 import { presence } from './presence.ts';
 import { isShared } from './sharing.ts';

@@ -1,13 +1,13 @@
 import { hash, randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Database } from 'better-sqlite3';
-import type { Role, User } from '../../shared/api/endpoint.ts';
+import type { Role, User } from '../../shared/protocol/endpoint.ts';
 import type { Account, Credential, Issued } from '../../shared/api/team.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import { accountLimits } from '../../shared/limits.ts';
-import type { Service } from '../app.ts';
-import { OWNER, SERVER_NAME } from '../caller.ts';
-import { stateDatabase } from '../state/database.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { accountLimits } from '../../shared/base/limits.ts';
+import type { Service } from '../app/app.ts';
+import { OWNER, SERVER_NAME } from '../app/caller.ts';
+import { stateDatabase } from '../app/database.ts';
 
 const RESERVED_NAMES = [OWNER.name, SERVER_NAME];
 const CREDENTIAL_FIELDS = 'id, user, kind, label, created_at AS createdAt, expires_at AS expiresAt';

@@ -1,7 +1,7 @@
 import type { AuditEntry } from '../../shared/api/team.ts';
-import { accountLimits } from '../../shared/limits.ts';
-import type { App } from '../app.ts';
-import { stateDatabase } from '../state/database.ts';
+import { accountLimits } from '../../shared/base/limits.ts';
+import type { App } from '../app/app.ts';
+import { stateDatabase } from '../app/database.ts';
 import { digest } from './accounts.ts';
 
 const MAX_TEXT_CHARACTERS = 120;

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
-import type { User } from '../../shared/api/endpoint.ts';
+import type { User } from '../../shared/protocol/endpoint.ts';
 import { presenceTopic } from '../../shared/api/team.ts';
-import { groupBy } from '../../shared/group-by.ts';
-import type { Service } from '../app.ts';
-import { topics, type Topics } from '../topics.ts';
+import { groupBy } from '../../shared/base/group-by.ts';
+import type { Service } from '../app/app.ts';
+import { topics, type Topics } from '../app/topics.ts';
 
 /** Long enough for a reload or a change of network. */
 const DEFAULT_GRACE_MS = 15_000;

@@ -1,9 +1,9 @@
 import * as api from '../../shared/api/team.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import { accountLimits } from '../../shared/limits.ts';
-import { checkOwner } from '../caller.ts';
-import { route, type Route } from '../route.ts';
-import { removeCache } from '../sandbox/cache.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { accountLimits } from '../../shared/base/limits.ts';
+import { checkOwner } from '../app/caller.ts';
+import { route, type Route } from '../app/route.ts';
+import { removeCache } from '../app/sandbox/cache.ts';
 import { accounts } from './accounts.ts';
 import { auditEntries } from './audit.ts';
 import { isShared, unsandboxed } from './sharing.ts';

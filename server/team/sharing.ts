@@ -1,6 +1,6 @@
 import type { SessionInfo } from '../../shared/api/team.ts';
-import type { App } from '../app.ts';
-import { sandbox } from '../sandbox/sandbox.ts';
+import type { App } from '../app/app.ts';
+import { sandbox } from '../app/sandbox/sandbox.ts';
 import { accounts } from './accounts.ts';
 
 export function isShared(app: App): boolean {

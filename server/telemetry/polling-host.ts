@@ -1,6 +1,6 @@
-import { loadAddon } from '../addons.ts';
-import { Parent } from '../process/parent.ts';
-import type { Methods } from '../process/calls.ts';
+import { loadAddon } from '../system/addons.ts';
+import { Parent } from '../system/process/parent.ts';
+import type { Methods } from '../system/process/calls.ts';
 import type { Poll } from './raw.ts';
 
 /** Results are JSON text, which goes to the server as it is. */

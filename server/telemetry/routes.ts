@@ -1,9 +1,9 @@
 import { getFrequency, restoreFrequency, setFrequency } from '../../shared/api/frequency.ts';
 import { getTelemetry } from '../../shared/api/telemetry.ts';
 import type { Device } from '../../shared/model/device.ts';
-import type { App } from '../app.ts';
+import type { App } from '../app/app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
-import { route, type Route } from '../route.ts';
+import { route, type Route } from '../app/route.ts';
 import { frequencyControl } from './frequency/control.ts';
 import { telemetry } from './telemetry.ts';
 

@@ -1,17 +1,17 @@
-import { errorBody } from '../../shared/errors.ts';
-import { Turns } from '../turns.ts';
+import { errorBody } from '../../shared/base/errors.ts';
+import { Mutex } from '../system/mutex.ts';
 import { CardMonitor, PAUSED, type MonitorContext } from './card-monitor.ts';
 import { drainHost, type Library, type Opened } from './library.ts';
 import { RESET_FIX, explainMissing } from './reasons.ts';
 
-export interface Patience {
+export interface Timeouts {
   /** A sensor that takes longer costs its host a restart. */
   stuckMs: number;
   /** A lost device's handles stay dead, so a fresh host looks for it: after this long, then twice as long, and so on. */
   firstRetryMs: number;
 }
 
-export const defaultPatience: Patience = { stuckMs: 20_000, firstRetryMs: 2000 };
+export const defaultTimeouts: Timeouts = { stuckMs: 20_000, firstRetryMs: 2000 };
 const MAX_RETRY_MS = 300_000;
 const UNLISTED = { message: 'The driver no longer lists the device.', fix: RESET_FIX };
 
@@ -19,18 +19,18 @@ const UNLISTED = { message: 'The driver no longer lists the device.', fix: RESET
 export class Sampler {
   readonly #library: Library;
   readonly #context: MonitorContext;
-  readonly #patience: Patience;
-  readonly #turns = new Turns();
+  readonly #timeouts: Timeouts;
+  readonly #mutex = new Mutex();
   #discovery?: Promise<Opened>;
   readonly #cards: CardMonitor[] = [];
   /** `down` lasts until the supervisor has another host, and `searching` until a retry opens the library. */
   #host: 'idle' | 'polling' | 'down' | 'searching' = 'idle';
   #retry?: { atMs: number; delayMs: number };
 
-  constructor(library: Library, context: MonitorContext, patience = defaultPatience) {
+  constructor(library: Library, context: MonitorContext, timeouts = defaultTimeouts) {
     this.#library = library;
     this.#context = context;
-    this.#patience = patience;
+    this.#timeouts = timeouts;
     library.host.on('down', ({ message }) => {
       if (this.#host !== 'polling') return;
       this.#host = 'down';
@@ -91,7 +91,7 @@ export class Sampler {
 
   /** Runs work that uses the host while nothing else starts or stops it. */
   inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.#turns.run(work);
+    return this.#mutex.run(work);
   }
 
   async #stopHost(): Promise<void> {
@@ -137,7 +137,7 @@ export class Sampler {
         monitor.vanish(wedged ? explainMissing('wedged') : UNLISTED);
         return [];
       });
-      await this.#library.host.call('start', { polls, stuckMs: this.#patience.stuckMs });
+      await this.#library.host.call('start', { polls, stuckMs: this.#timeouts.stuckMs });
       this.#host = 'polling';
     } catch (error) {
       this.#host = 'searching';
@@ -158,7 +158,7 @@ export class Sampler {
     if (!this.#cards.some(({ status }) => status.state === 'lost')) return (this.#retry = undefined);
     if (this.#retry && nowMs < this.#retry.atMs) return;
     const due = this.#retry !== undefined;
-    const delayMs = this.#retry ? Math.min(2 * this.#retry.delayMs, MAX_RETRY_MS) : this.#patience.firstRetryMs;
+    const delayMs = this.#retry ? Math.min(2 * this.#retry.delayMs, MAX_RETRY_MS) : this.#timeouts.firstRetryMs;
     this.#retry = { atMs: nowMs + delayMs, delayMs };
     if (due) await this.#restart('Its host was restarted to look for a lost device.');
   }

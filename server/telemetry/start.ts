@@ -1,6 +1,6 @@
-import type { App } from '../app.ts';
+import type { App } from '../app/app.ts';
 import { arrivals } from '../devices/arrivals.ts';
-import { feed } from '../timeline/feed.ts';
+import { feed } from '../live/feed.ts';
 import { frequencyControl } from './frequency/control.ts';
 import { telemetry } from './telemetry.ts';
 

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { telemetryTopic } from '../../shared/api/telemetry.ts';
 import { headline } from '../../shared/telemetry/summary.ts';
-import { nowNs } from '../clock.ts';
-import { feed } from '../timeline/feed.ts';
-import { topics } from '../topics.ts';
+import { nowNs } from '../system/clock.ts';
+import { feed } from '../live/feed.ts';
+import { topics } from '../app/topics.ts';
 import { startTelemetry } from './start.ts';
 import { Telemetry } from './telemetry.ts';
 import { recordFeed, sampling, sensorOf, simulated } from './testing/watch.ts';
@@ -59,8 +59,8 @@ test('grows one span while an episode lasts, and shows requested beside actual',
 
 test('a sensor that hangs stops no other, shows no stale value, and in the end costs a restart', async () => {
   const { sim, app } = simulated('arc');
-  const patience = { stuckMs: 2000, firstRetryMs: 2000 };
-  const service = new Telemetry(app, patience);
+  const timeouts = { stuckMs: 2000, firstRetryMs: 2000 };
+  const service = new Telemetry(app, timeouts);
   onTestFinished(() => service.close());
   const seen = recordFeed(app);
   await service.sample();

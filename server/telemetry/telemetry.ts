@@ -3,15 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { telemetryTopic } from '../../shared/api/telemetry.ts';
 import type { Device } from '../../shared/model/device.ts';
 import type { CardTelemetry } from '../../shared/telemetry/state.ts';
-import type { App, Service } from '../app.ts';
-import { feed, type Feed } from '../timeline/feed.ts';
-import { topics, type Topics } from '../topics.ts';
+import type { App, Service } from '../app/app.ts';
+import { feed, type Feed } from '../live/feed.ts';
+import { topics, type Topics } from '../app/topics.ts';
 import type { CardMonitor, MonitorContext } from './card-monitor.ts';
 import type { Interference } from './interference.ts';
 import type { Library } from './library.ts';
-import { NvmlLibrary } from './nvml/library.ts';
-import { Sampler, type Patience } from './sampler.ts';
-import { sysmanLibrary } from './sysman/library.ts';
+import { NvmlLibrary } from '../drivers/nvml/library.ts';
+import { Sampler, type Timeouts } from './sampler.ts';
+import { sysmanLibrary } from '../drivers/level-zero/sysman/library.ts';
 
 /** Sensors are read at their own periods. These only say how often the server takes the results. */
 const WATCHED_COLLECT_MS = 200;
@@ -32,7 +32,7 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry]; fou
   #publishedMs = -Infinity;
   #closed = false;
 
-  constructor(app: App, patience?: Patience) {
+  constructor(app: App, timeouts?: Timeouts) {
     super();
     this.#app = app;
     this.#feed = app.get(feed);
@@ -44,7 +44,7 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry]; fou
       onFound: () => this.emit('found'),
     };
     this.#libraries = [app.get(sysmanLibrary), new NvmlLibrary(app)];
-    [this.sysman, this.nvml] = this.#libraries.map((library) => new Sampler(library, context, patience));
+    [this.sysman, this.nvml] = this.#libraries.map((library) => new Sampler(library, context, timeouts));
     this.#feed.on('demand', (wanted) => wanted && this.#sampling && this.#publish());
   }
 

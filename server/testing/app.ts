@@ -5,9 +5,9 @@ import os from 'node:os';
 import path from 'node:path';
 import pino from 'pino';
 import { onTestFinished } from 'vitest';
-import { App, type Config } from '../app.ts';
-import { LocalApi } from '../local-api.ts';
-import { programPath } from '../paths.ts';
+import { App, type Config } from '../app/app.ts';
+import { LocalApi } from '../api/local-api.ts';
+import { programPath } from '../system/paths.ts';
 import { testEnv } from './environment.ts';
 
 /** A folder that is removed when the test ends. */

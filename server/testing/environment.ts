@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { packageRoot } from '../paths.ts';
+import { packageRoot } from '../system/paths.ts';
 
 // With this set, Node reads every certificate at each start. No program under test leaves this machine.
 const { NODE_EXTRA_CA_CERTS, ...inherited } = process.env;

@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { HttpApi } from '../../shared/api/http-api.ts';
-import { programPath } from '../paths.ts';
+import { programPath } from '../system/paths.ts';
 import { testEnv } from './environment.ts';
 
 /** Waits for a `serve --json` to say where it listens. */

@@ -1,8 +1,8 @@
 // Counts what a trace holds and what it lacks, and puts the lacks into words.
-import { sumOf } from '../../shared/numbers.ts';
+import { sumOf } from '../../shared/base/numbers.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
-import { plural } from '../../shared/units.ts';
-import { listed, quoted } from '../../shared/words.ts';
+import { plural } from '../../shared/base/units.ts';
+import { listed, quoted } from '../../shared/base/words.ts';
 import type { LogReader, Timing } from './log-reader.ts';
 
 export type Shortfall = Exclude<Timing, 'exact'> | 'uncounted';

@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import type { TracePlan } from '../../shared/api/tracing.ts';
-import { builtPath, nativePath } from '../paths.ts';
-import { simulatorVariables, type Model } from '../simulator/variables.ts';
+import { builtPath, nativePath } from '../system/paths.ts';
+import { simulatorVariables, type Model } from '../devices/simulator/variables.ts';
 
 const PRELOAD = 'libzescope_preload.so';
 const TRACER = 'libzescope_tracer.so';

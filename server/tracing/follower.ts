@@ -3,10 +3,10 @@ import { readFileSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { KernelQuery, LaunchBatch, TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
-import { messageOf } from '../../shared/errors.ts';
-import { isSpoilt } from '../../shared/metrics/query-report.ts';
+import { messageOf } from '../../shared/base/errors.ts';
+import { isSpoilt } from '../../shared/counters/query-report.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
-import { nowNs } from '../clock.ts';
+import { nowNs } from '../system/clock.ts';
 import { Census } from './census.ts';
 import { LogReader, type LoggedLaunch } from './log-reader.ts';
 

@@ -3,10 +3,10 @@ import type { LaunchBatch, TracedLaunch, TracedQueue } from '../../shared/api/tr
 import { provenanceOf } from '../../shared/model/reading.ts';
 import { tableId } from '../../shared/model/series.ts';
 import type { Span } from '../../shared/model/sink.ts';
-import type { App } from '../app.ts';
-import { nowNs } from '../clock.ts';
-import { counters } from '../metrics/counters.ts';
-import { feed } from '../timeline/feed.ts';
+import type { App } from '../app/app.ts';
+import { nowNs } from '../system/clock.ts';
+import { counters } from '../counters/counters.ts';
+import { feed } from '../live/feed.ts';
 import { planQueries, type CountRequest } from './plan.ts';
 import { QueryTable } from './query-table.ts';
 

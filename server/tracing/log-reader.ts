@@ -1,9 +1,9 @@
 // Reads the log of one traced process. native/tracer/log.h defines the format.
 import { closeSync, openSync, readSync, writeSync } from 'node:fs';
 import type { TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import { traceLimits } from '../../shared/limits.ts';
-import { isSimulated } from '../simulator/label.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { traceLimits } from '../../shared/base/limits.ts';
+import { isSimulated } from '../devices/simulator/label.ts';
 
 const VERSION = 1;
 const HEADER_BYTES = 4096;

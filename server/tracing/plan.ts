@@ -1,17 +1,17 @@
 import { ALL_DEVICES } from '../../shared/api/metrics.ts';
 import { PER_KERNEL, type KernelQuery, type TracePlan } from '../../shared/api/tracing.ts';
-import { ZescopeError } from '../../shared/errors.ts';
-import { groupBy } from '../../shared/group-by.ts';
-import { columnOf, findGroup, metricsOf } from '../../shared/metrics/catalogue.ts';
-import type { PlannedGroup } from '../../shared/metrics/plan.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { groupBy } from '../../shared/base/group-by.ts';
+import { columnOf, findGroup, metricsOf } from '../../shared/counters/catalogue.ts';
+import type { PlannedGroup } from '../../shared/counters/plan.ts';
 import type { Column, Table } from '../../shared/model/series.ts';
-import { listed } from '../../shared/words.ts';
-import type { App } from '../app.ts';
-import { bootId } from '../boot-id.ts';
+import { listed } from '../../shared/base/words.ts';
+import type { App } from '../app/app.ts';
+import { bootId } from '../system/boot-id.ts';
 import { deviceRegistry } from '../devices/registry.ts';
-import { onePass } from '../metrics/admission.ts';
-import { catalogues } from '../metrics/catalogues.ts';
-import { driverEnvironment } from '../simulator/environment.ts';
+import { onePass } from '../counters/admission.ts';
+import { catalogues } from '../counters/catalogues.ts';
+import { driverEnvironment } from '../devices/simulator/environment.ts';
 
 export interface CountRequest {
   events?: string[];
@@ -51,7 +51,7 @@ export async function planQueries(
   { events = [], device = ALL_DEVICES }: CountRequest,
 ): Promise<PlannedQuery[]> {
   if (events.length === 0) return [];
-  const [{ groups }] = onePass(events, await app.get(catalogues).reach({ events, device }), 'event').passes;
+  const [{ groups }] = onePass(events, await app.get(catalogues).scopeOf({ events, device }), 'event').passes;
   const byCard = groupBy(groups, (group) => group.device);
   return Promise.all([...byCard.values()].map((own) => queryOn(app, own)));
 }

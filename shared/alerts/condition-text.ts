@@ -1,7 +1,7 @@
 // Conditions as people write them on a command line, and read them in a list.
-import { parseInput } from '../api/endpoint.ts';
-import { ZescopeError } from '../errors.ts';
-import { parseDuration } from '../units.ts';
+import { parseInput } from '../protocol/endpoint.ts';
+import { ZescopeError } from '../base/errors.ts';
+import { parseDuration } from '../base/units.ts';
 import { condition, type Condition } from './rule.ts';
 
 const NUMBER = String.raw`(-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)`;

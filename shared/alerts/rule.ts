@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { alertLimits } from '../limits.ts';
+import { alertLimits } from '../base/limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 
 /** A series' name, in any case, with `*` for any text. */

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { Alert } from '../alerts/alert.ts';
 import { ruleSpec, type Rule } from '../alerts/rule.ts';
-import { alertLimits } from '../limits.ts';
+import { alertLimits } from '../base/limits.ts';
 import type { Topic } from '../protocol/topic.ts';
-import { endpoint, noInput } from './endpoint.ts';
+import { endpoint, noInput } from '../protocol/endpoint.ts';
 
 const id = z.string().max(64);
 

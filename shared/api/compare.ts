@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { DEFAULT_THRESHOLD, type Comparison } from '../compare/comparison.ts';
 import { launch, measuring } from '../kernels/launch.ts';
-import { kernelLimits } from '../limits.ts';
-import { endpoint } from './endpoint.ts';
+import { kernelLimits } from '../base/limits.ts';
+import { endpoint } from '../protocol/endpoint.ts';
 import type { Job } from './jobs.ts';
 
 /** The slowdown that is tolerated: 0.02 is 2 %. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Device } from '../model/device.ts';
 import type { Missing } from '../model/reading.ts';
 import type { Topic } from '../protocol/topic.ts';
-import { endpoint, noInput } from './endpoint.ts';
+import { endpoint, noInput } from '../protocol/endpoint.ts';
 
 export interface DeviceList {
   /** The CPU comes last. */

@@ -1,5 +1,5 @@
 import type { Device } from '../model/device.ts';
-import { endpoint, noInput } from './endpoint.ts';
+import { endpoint, noInput } from '../protocol/endpoint.ts';
 
 export interface Verdict {
   /** `absent`: there is nothing here for it to work on, or it is optional and not installed. */

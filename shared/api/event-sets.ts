@@ -1,10 +1,10 @@
 // PAPI's life cycle over HTTP: create, add events, start, read, reset, stop, destroy.
 import * as z from 'zod';
-import { eventSetLimits } from '../limits.ts';
+import { eventSetLimits } from '../base/limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
 import type { Aggregation, Place } from '../model/series.ts';
-import { endpoint, noInput } from './endpoint.ts';
+import { endpoint, noInput } from '../protocol/endpoint.ts';
 import { eventList, eventNames, periodNs } from './metrics.ts';
 
 export interface EventSetInfo {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Reading } from '../model/reading.ts';
 import type { Topic } from '../protocol/topic.ts';
-import { endpoint } from './endpoint.ts';
+import { endpoint } from '../protocol/endpoint.ts';
 
 export const DEFAULT_HOLD_SECONDS = 3600;
 const MAX_HOLD_SECONDS = 7 * 24 * 3600;

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import { ZescopeError, attempt, causeOf, type ErrorBody } from '../errors.ts';
+import { ZescopeError, attempt, causeOf, type ErrorBody } from '../base/errors.ts';
 import { FRAME_CONTENT_TYPE, decodeFrame, encodeFrame } from '../protocol/frame.ts';
-import { API_PREFIX, takesQuery, type Api, type Endpoint } from './endpoint.ts';
+import { API_PREFIX, takesQuery, type Api, type Endpoint } from '../protocol/endpoint.ts';
 
 type Fields = Record<string, unknown>;
 type Target = Pick<Endpoint, 'method' | 'path'>;

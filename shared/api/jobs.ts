@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { ZescopeError, type ErrorBody } from '../errors.ts';
-import { endpoint, type Api } from './endpoint.ts';
+import { ZescopeError, type ErrorBody } from '../base/errors.ts';
+import { endpoint, type Api } from '../protocol/endpoint.ts';
 
 export interface Progress {
   message: string;

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import type { Inspection } from '../kernels/diagnostics.ts';
 import { defineValue, identifier, launch, measuring, program, sizes, type Launch } from '../kernels/launch.ts';
 import type { RunResult, SweepResult } from '../kernels/result.ts';
-import { kernelLimits } from '../limits.ts';
-import { endpoint, noInput } from './endpoint.ts';
+import { kernelLimits } from '../base/limits.ts';
+import { endpoint, noInput } from '../protocol/endpoint.ts';
 import type { Job } from './jobs.ts';
 
 export interface Example {
@@ -35,7 +35,7 @@ export const inspectSource = endpoint<Inspection>()({
   path: '/kernels/inspect',
   role: 'runner',
   audited: false,
-  summary: 'Compile a source for its kernels’ signatures, or for its errors and what might mend them.',
+  summary: 'Compile a source for its kernels’ signatures, or for its errors and what might fix them.',
   input: program.extend({ device: measuring.shape.device }),
   maxBodyBytes: 8 * kernelLimits.sourceCharacters,
 });

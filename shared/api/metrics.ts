@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import type { ErrorBody } from '../errors.ts';
-import { metricLimits } from '../limits.ts';
-import { samplings, type Catalogue } from '../metrics/catalogue.ts';
-import type { Plan } from '../metrics/plan.ts';
+import type { ErrorBody } from '../base/errors.ts';
+import { metricLimits } from '../base/limits.ts';
+import { samplings, type Catalogue } from '../counters/catalogue.ts';
+import type { Plan } from '../counters/plan.ts';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
 import type { Place } from '../model/series.ts';
 import type { Topic } from '../protocol/topic.ts';
-import { endpoint, noInput } from './endpoint.ts';
+import { endpoint, noInput } from '../protocol/endpoint.ts';
 
 export const DEFAULT_PERIOD_NS = 1_000_000;
 

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { IsaResult, IsaTarget } from '../isa/listing.ts';
+import type { IsaResult, IsaTarget } from '../kernels/isa/listing.ts';
 import { launch, measuring, program } from '../kernels/launch.ts';
-import { kernelLimits } from '../limits.ts';
-import { bankCounts, wavefrontWidths, type MixResult } from '../mix/result.ts';
-import type { Roofline } from '../mix/roofline.ts';
-import { endpoint, noInput } from './endpoint.ts';
+import { kernelLimits } from '../base/limits.ts';
+import { bankCounts, wavefrontWidths, type MixResult } from '../kernels/mix/result.ts';
+import type { Roofline } from '../kernels/mix/roofline.ts';
+import { endpoint, noInput } from '../protocol/endpoint.ts';
 import type { Job } from './jobs.ts';
 
 export const DEFAULT_INSTRUCTION_BUDGET = 12;

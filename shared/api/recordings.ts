@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { recordingLimits } from '../limits.ts';
+import { recordingLimits } from '../base/limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Topic } from '../protocol/topic.ts';
 import { traceReport } from '../recordings/recording.ts';
@@ -8,7 +8,7 @@ import type { SheetRow } from '../recordings/sheet.ts';
 import type { KernelCounters, Summary } from '../recordings/summary.ts';
 import type { Threads } from '../threads/model.ts';
 import type { ThreadOverview } from '../threads/overview.ts';
-import { endpoint } from './endpoint.ts';
+import { endpoint } from '../protocol/endpoint.ts';
 import type { Job } from './jobs.ts';
 import { eventNames, periodNs } from './metrics.ts';
 

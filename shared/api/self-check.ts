@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
-import { endpoint } from './endpoint.ts';
+import { endpoint } from '../protocol/endpoint.ts';
 import type { Job } from './jobs.ts';
 
 export const SELF_CHECK_VERSION = 1;

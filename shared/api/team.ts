@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Missing } from '../model/reading.ts';
 import type { Topic } from '../protocol/topic.ts';
-import { endpoint, noInput, roles, type Role, type User } from './endpoint.ts';
+import { endpoint, noInput, roles, type Role, type User } from '../protocol/endpoint.ts';
 
 /** Takes `{secret}` and sets the cookie. It is beside the API and not in it, since its caller has no role yet. */
 export const SIGN_IN_PATH = 'sign-in';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Topic } from '../protocol/topic.ts';
 import type { CardTelemetry } from '../telemetry/state.ts';
-import { endpoint } from './endpoint.ts';
+import { endpoint } from '../protocol/endpoint.ts';
 
 export const getTelemetry = endpoint<{ devices: CardTelemetry[] }>()({
   method: 'GET',

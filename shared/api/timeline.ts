@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { socketLimits } from '../limits.ts';
+import { socketLimits } from '../base/limits.ts';
 import type { Annotations, Buckets, SeriesStatistics, TimelineIndex } from '../model/timeline.ts';
-import { endpoint } from './endpoint.ts';
+import { endpoint } from '../protocol/endpoint.ts';
 
 /** `live`, or a recording's id. */
 const source = z.string();

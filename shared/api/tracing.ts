@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { traceLimits } from '../limits.ts';
+import { traceLimits } from '../base/limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
-import { endpoint } from './endpoint.ts';
+import { endpoint } from '../protocol/endpoint.ts';
 import { eventNames } from './metrics.ts';
 
 /** Ends the group name of a table that has a row for each launch. */

@@ -1,5 +1,5 @@
 // Kernel times are skewed and have outliers, so nothing here assumes a distribution.
-import { quantile } from '../numbers.ts';
+import { quantile } from '../base/numbers.ts';
 import { CONFIDENCE, type Change, type Distribution, type Verdict } from './comparison.ts';
 
 const MAX_VALUES = 1000;

@@ -1,4 +1,4 @@
-import { formatDuration, formatPercent } from '../units.ts';
+import { formatDuration, formatPercent } from '../base/units.ts';
 import { CONFIDENCE, type Change, type Comparison, type KernelComparison, type Pair, type Side } from './comparison.ts';
 
 export function formatChange(fraction: number): string {

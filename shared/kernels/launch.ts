@@ -1,6 +1,6 @@
 // What to run. The API takes this, and a launch file holds it, leaving out the contents of files that lie beside it.
 import * as z from 'zod';
-import { kernelLimits } from '../limits.ts';
+import { kernelLimits } from '../base/limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 
 export const LAUNCH_VERSION = 1;

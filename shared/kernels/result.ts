@@ -1,4 +1,4 @@
-import type { ErrorBody } from '../errors.ts';
+import type { ErrorBody } from '../base/errors.ts';
 import type { Device } from '../model/device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
 import type { LaunchContext } from '../threads/context.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ZescopeError } from '../errors.ts';
+import { ZescopeError } from '../base/errors.ts';
 import { hasId, type Capability, type Device } from './device.ts';
 
 /** How a request names a device: by its index, its UUID or `cpu`. */

@@ -1,4 +1,4 @@
-import { NO_VALUE } from '../units.ts';
+import { NO_VALUE } from '../base/units.ts';
 import type { Column } from './series.ts';
 
 /** The names of the bits that are set. */

@@ -1,4 +1,4 @@
-import { ZescopeError, errorBody } from '../errors.ts';
+import { ZescopeError, errorBody } from '../base/errors.ts';
 
 /** Where a number came from. It travels with the number into the page, the API and every export. */
 export type Provenance = 'measured' | 'simulated' | 'modelled' | 'imported';

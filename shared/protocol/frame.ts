@@ -1,7 +1,7 @@
 // One binary encoding for pipes, sockets and HTTP: JSON, with typed arrays carried raw behind it.
 // A frame is a little-endian u32 giving the JSON's length, the JSON, then each array on an 8-byte boundary.
-import { ZescopeError, messageOf } from '../errors.ts';
-import { sumOf } from '../numbers.ts';
+import { ZescopeError, messageOf } from '../base/errors.ts';
+import { sumOf } from '../base/numbers.ts';
 
 export const FRAME_CONTENT_TYPE = 'application/vnd.zescope.frame';
 

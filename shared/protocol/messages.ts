@@ -1,8 +1,8 @@
 // The WebSocket protocol. Text messages are the JSON below, and binary ones are updates (update.ts).
 import * as z from 'zod';
-import type { Role } from '../api/endpoint.ts';
-import type { ErrorBody } from '../errors.ts';
-import { socketLimits } from '../limits.ts';
+import type { Role } from './endpoint.ts';
+import type { ErrorBody } from '../base/errors.ts';
+import { socketLimits } from '../base/limits.ts';
 import type { Annotations, TimelineIndex } from '../model/timeline.ts';
 
 export const PROTOCOL_VERSION = 1;

@@ -1,6 +1,6 @@
 // A summary's names and figures, as the page and the commands both write them.
 import { flagsText } from '../model/flags.ts';
-import { NO_VALUE, formatValue } from '../units.ts';
+import { NO_VALUE, formatValue } from '../base/units.ts';
 import type { SeriesSummary } from './summary.ts';
 
 export const figureTitles = { min: 'Min', mean: 'Mean', max: 'Max', aggregate: 'Aggregate' } as const;

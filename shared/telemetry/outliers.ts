@@ -1,5 +1,5 @@
 import type { Place } from '../model/series.ts';
-import { median } from '../numbers.ts';
+import { median } from '../base/numbers.ts';
 import type { CardTelemetry } from './state.ts';
 import { headline, type Headline } from './summary.ts';
 

@@ -1,5 +1,5 @@
 import type { FrequencyHold, FrequencyRange } from '../api/frequency.ts';
-import { formatCount, formatNumber, formatValue } from '../units.ts';
+import { formatCount, formatNumber, formatValue } from '../base/units.ts';
 import { quantities, type Quantity } from './quantities.ts';
 import type { Identity, KernelSource } from './state.ts';
 import { flagNames } from './throttle.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hasPublicData, publicData } from '../../server/testing/environment.ts';
-import { quantile } from '../numbers.ts';
+import { quantile } from '../base/numbers.ts';
 import { analyseThreads } from './summary.ts';
 import { launchTable, tableOf } from './testing/tables.ts';
 import { timingOf } from './timing.ts';

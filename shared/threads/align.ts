@@ -1,4 +1,4 @@
-import { selectQuantile } from '../numbers.ts';
+import { selectQuantile } from '../base/numbers.ts';
 import type { LaunchContext } from './context.ts';
 import { partNumbers, partition, sortedBy, valuesOf, type Partition } from './order.ts';
 import { difference, wordsOf, type Durations } from './records.ts';

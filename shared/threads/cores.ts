@@ -1,4 +1,4 @@
-import { selectQuantile } from '../numbers.ts';
+import { selectQuantile } from '../base/numbers.ts';
 import { part, partNumbers, valuesOf } from './order.ts';
 import type { Schedule, Timing } from './timing.ts';
 

@@ -1,5 +1,5 @@
 // Bins the bars of some lanes into one row of pixels.
-import { firstWhere } from '../numbers.ts';
+import { firstWhere } from '../base/numbers.ts';
 import type { ThreadModel } from './model.ts';
 import { SLOW_SHADE } from './shade.ts';
 

@@ -1,5 +1,5 @@
 import type { Provenance } from '../model/reading.ts';
-import { median } from '../numbers.ts';
+import { median } from '../base/numbers.ts';
 import type { LaunchContext } from './context.ts';
 import type { Finding } from './finding.ts';
 import { findingsOf } from './findings/all.ts';

@@ -1,5 +1,5 @@
-import { clamp, firstWhere } from '../numbers.ts';
-import { plural } from '../units.ts';
+import { clamp, firstWhere } from '../base/numbers.ts';
+import { plural } from '../base/units.ts';
 import type { Resources } from './context.ts';
 import { masked, partition } from './order.ts';
 import type { Timing } from './timing.ts';

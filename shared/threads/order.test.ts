@@ -1,4 +1,4 @@
-import { quantile, selectQuantile } from '../numbers.ts';
+import { quantile, selectQuantile } from '../base/numbers.ts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { indices, masked, part, partition, sortedBy } from './order.ts';

@@ -1,5 +1,5 @@
 // One scale for durations in every view: a multiple of the median, so that it reads the same in any run.
-import { clamp } from '../numbers.ts';
+import { clamp } from '../base/numbers.ts';
 
 export const SHADES = 256;
 const SHADES_PER_DOUBLING = 80;

@@ -1,4 +1,4 @@
-import { sumOf } from '../numbers.ts';
+import { sumOf } from '../base/numbers.ts';
 import { indices, part, partition, sortedBy, type Partition } from './order.ts';
 
 /**

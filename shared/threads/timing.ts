@@ -1,4 +1,4 @@
-import { quantile } from '../numbers.ts';
+import { quantile } from '../base/numbers.ts';
 import { align, spanOf, type Aligned } from './align.ts';
 import type { LaunchContext } from './context.ts';
 import { partition, sortedBy, type Partition } from './order.ts';

@@ -1,17 +1,17 @@
 <script lang="ts">
-  import { errorBody } from '../../shared/errors.ts';
-  import { connection } from '../connection/connection.svelte.ts';
-  import Join from '../team/Join.svelte';
+  import { errorBody } from '../../shared/base/errors.ts';
+  import { connection } from '../core/connection.svelte.ts';
+  import Join from '../pages/team/Join.svelte';
   import EmptyState from '../ui/EmptyState.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
   import Loading from '../ui/Loading.svelte';
   import Toasts from '../ui/Toasts.svelte';
-  import { runCommandForKey } from './commands.svelte.ts';
+  import { runCommandForKey } from '../core/commands.svelte.ts';
   import Denied from './Denied.svelte';
   import FileDrop from './FileDrop.svelte';
   import Header from './Header.svelte';
   import { places, type Place } from './places.ts';
-  import { href, router } from './router.svelte.ts';
+  import { href, router } from '../core/router.svelte.ts';
 
   const place = $derived(places.find(({ id }) => id === router.path[0]));
   const loaded: Record<string, ReturnType<Place['load']> | undefined> = {};

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { tick } from 'svelte';
   import Dialog from '../ui/Dialog.svelte';
-  import { canRun, commandGroups, keysOf, type Command } from './commands.svelte.ts';
+  import { canRun, commandGroups, keysOf, type Command } from '../core/commands.svelte.ts';
   import Keys from './Keys.svelte';
 
   let { open = $bindable() }: { open: boolean } = $props();

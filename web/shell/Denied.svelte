@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { ErrorBody } from '../../shared/errors.ts';
-  import { Task } from '../connection/task.svelte.ts';
-  import { signIn } from '../team/session.svelte.ts';
+  import type { ErrorBody } from '../../shared/base/errors.ts';
+  import { Task } from '../core/task.svelte.ts';
+  import { signIn } from '../core/session.svelte.ts';
   import EmptyState from '../ui/EmptyState.svelte';
   import ErrorNotice from '../ui/ErrorNotice.svelte';
 

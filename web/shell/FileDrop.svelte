@@ -1,7 +1,7 @@
 <!-- @component Takes files that are dropped anywhere, at any time: a browser would leave the page for them. -->
 <script lang="ts">
-  import { connection } from '../connection/connection.svelte.ts';
-  import { session } from '../team/session.svelte.ts';
+  import { connection } from '../core/connection.svelte.ts';
+  import { session } from '../core/session.svelte.ts';
   import { orToast, toasts } from '../ui/toasts.svelte.ts';
 
   const REFUSALS: Partial<Record<typeof connection.state, string>> = {

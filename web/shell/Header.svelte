@@ -1,19 +1,19 @@
 <script lang="ts">
-  import { connection } from '../connection/connection.svelte.ts';
-  import { devices } from '../connection/state.ts';
-  import AlertBadge from '../health/AlertBadge.svelte';
-  import People from '../team/People.svelte';
+  import { connection } from '../core/connection.svelte.ts';
+  import { devices } from '../core/state.ts';
+  import AlertBadge from '../pages/devices/alerts/AlertBadge.svelte';
+  import People from '../pages/team/People.svelte';
   import { copyText } from '../ui/files.ts';
   import IconButton from '../ui/IconButton.svelte';
-  import { formatAddress } from './address.ts';
+  import { formatAddress } from '../core/address.ts';
   import CommandPalette from './CommandPalette.svelte';
-  import { useCommands } from './commands.svelte.ts';
+  import { useCommands } from '../core/commands.svelte.ts';
   import HelpDialog from './HelpDialog.svelte';
   import Keys from './Keys.svelte';
   import logo from './logo.svg?inline';
   import { mainPlaces, type Place } from './places.ts';
-  import { href, router } from './router.svelte.ts';
-  import { theme } from './theme.svelte.ts';
+  import { href, router } from '../core/router.svelte.ts';
+  import { theme } from '../core/theme.svelte.ts';
 
   const { current }: { current?: Place } = $props();
   let helpOpen = $state(false);

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { groupBy } from '../../shared/group-by.ts';
+  import { groupBy } from '../../shared/base/group-by.ts';
   import Dialog from '../ui/Dialog.svelte';
-  import { commandGroups, keysOf } from './commands.svelte.ts';
+  import { commandGroups, keysOf } from '../core/commands.svelte.ts';
   import Keys from './Keys.svelte';
 
   let { open = $bindable() }: { open: boolean } = $props();

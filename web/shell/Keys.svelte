@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { keyLabel } from './keys.ts';
+  import { keyLabel } from '../core/keys.ts';
 
   const { keys = [] }: { keys?: string[] } = $props();
   const isMac = navigator.userAgent.includes('Mac');

@@ -1,4 +1,4 @@
-import { decodeSource } from '../../shared/kernels/text.ts';
+import { decodeSource } from '../../shared/base/text.ts';
 
 const KERNEL_FILE = /\.(cl|clh|h|hh|hpp|inc|npy|bin)$/i;
 const RECORDING_FILE = /\.(zescope|csv|jsonl)$/i;

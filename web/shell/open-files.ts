@@ -1,7 +1,7 @@
-import { session } from '../team/session.svelte.ts';
+import { session } from '../core/session.svelte.ts';
 import { toasts } from '../ui/toasts.svelte.ts';
 import { destinationOf } from './destination.ts';
-import { href, router } from './router.svelte.ts';
+import { href, router } from '../core/router.svelte.ts';
 
 /** Goes to the place that suits some files, and opens them there. */
 export async function openFiles(files: File[]): Promise<void> {
@@ -9,6 +9,6 @@ export async function openFiles(files: File[]): Promise<void> {
   const refusal = destination === 'recordings' && session.whyNot('add recordings');
   if (refusal) return toasts.show(refusal);
   if (router.path[0] !== destination) router.go(href([destination]));
-  if (destination === 'kernels') await (await import('../kernels/actions.ts')).upload(files);
-  else await (await import('../recordings/uploads.svelte.ts')).uploads.add(files);
+  if (destination === 'kernels') await (await import('../pages/kernels/actions.ts')).upload(files);
+  else await (await import('../pages/recordings/uploads.svelte.ts')).uploads.add(files);
 }

@@ -1,5 +1,5 @@
 import type { Component } from 'svelte';
-import { prefetchRecording } from '../recordings/prefetch.ts';
+import { prefetchRecording } from '../pages/recordings/prefetch.ts';
 
 export interface Place {
   id: string;
@@ -11,18 +11,18 @@ export interface Place {
 
 /** Those that the header lists, in the order of their number keys. */
 export const mainPlaces: Place[] = [
-  { id: 'live', title: 'Live', load: () => import('../live/LivePage.svelte') },
-  { id: 'kernels', title: 'Kernels', load: () => import('../kernels/KernelsPage.svelte') },
+  { id: 'live', title: 'Live', load: () => import('../pages/live/LivePage.svelte') },
+  { id: 'kernels', title: 'Kernels', load: () => import('../pages/kernels/KernelsPage.svelte') },
   {
     id: 'recordings',
     title: 'Recordings',
-    load: () => import('../recordings/RecordingsPage.svelte'),
+    load: () => import('../pages/recordings/RecordingsPage.svelte'),
     prefetch: ([id]) => prefetchRecording(id),
   },
-  { id: 'devices', title: 'Devices', load: () => import('../devices/DevicesPage.svelte') },
+  { id: 'devices', title: 'Devices', load: () => import('../pages/devices/DevicesPage.svelte') },
 ];
 
 export const places: Place[] = [
   ...mainPlaces,
-  { id: 'team', title: 'Team', load: () => import('../team/TeamPage.svelte') },
+  { id: 'team', title: 'Team', load: () => import('../pages/team/TeamPage.svelte') },
 ];

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { SERIES_COLORS } from '../canvas/palette.ts';
+import { SERIES_COLORS } from '../ui/canvas/palette.ts';
 import { contrast, distance, visions } from './testing/vision.ts';
 
 const OKABE_ITO = ['#000000', '#e69f00', '#56b4e9', '#009e73', '#f0e442', '#0072b2', '#d55e00', '#cc79a7'];

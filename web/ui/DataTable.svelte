@@ -1,6 +1,6 @@
 <!-- @component A sortable table that shows long lists a page at a time. With `onselect`, first cells are buttons. -->
 <script lang="ts" generics="Row">
-  import { NO_VALUE, formatCount, formatNumber } from '../../shared/units.ts';
+  import { NO_VALUE, formatCount, formatNumber } from '../../shared/base/units.ts';
   import { sortRows, type Sort, type TableColumn } from './table.ts';
 
   interface Props {

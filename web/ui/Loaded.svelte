@@ -1,7 +1,7 @@
 <!-- @component What a task gave, or why there is nothing yet. -->
 <script lang="ts" generics="Value">
   import type { Snippet } from 'svelte';
-  import type { Task } from '../connection/task.svelte.ts';
+  import type { Task } from '../core/task.svelte.ts';
   import ErrorNotice from './ErrorNotice.svelte';
   import Loading from './Loading.svelte';
 

@@ -1,6 +1,6 @@
 <!-- @component Stands where a value would be, and says why there is none. `full` spells the reason out in place. -->
 <script lang="ts">
-  import { messageWithFix } from '../../shared/errors.ts';
+  import { messageWithFix } from '../../shared/base/errors.ts';
   import type { Missing } from '../../shared/model/reading.ts';
   import Prose from './Prose.svelte';
 

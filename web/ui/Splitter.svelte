@@ -1,6 +1,6 @@
 <!-- @component The movable edge of a pane at the left or the bottom of its parent. -->
 <script lang="ts">
-  import { clamp } from '../../shared/numbers.ts';
+  import { clamp } from '../../shared/base/numbers.ts';
 
   interface Props {
     label: string;

@@ -1,5 +1,5 @@
 import type { Snippet } from 'svelte';
-import { formatCount } from '../../shared/units.ts';
+import { formatCount } from '../../shared/base/units.ts';
 
 export type CellValue = string | number | bigint | null | undefined;
 

@@ -1,4 +1,4 @@
-// The JavaScript face of this folder. server/kernels/level-zero/addon.ts has its types.
+// The JavaScript face of this folder. server/kernels/runner/level-zero/addon.ts has its types.
 #include <napi.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The JavaScript face of this folder. server/metrics/level-zero/addon.ts has its types.
+// The JavaScript face of this folder. server/drivers/level-zero/counters/addon.ts has its types.
 #include <napi.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // Scripts and inspects the simulated machine that the environment names:
 //   simulator-control COMMAND [KEY=VALUE]...
-// It prints one JSON document. server/simulator/testing/simulator.ts is its typed front.
+// It prints one JSON document. server/devices/simulator/testing/simulator.ts is its typed front.
 
 #include <cstdio>
 #include <map>

@@ -2,7 +2,7 @@
 
 namespace zescope::sim {
 
-// Prints the members of the JSON object that server/simulator/testing/types.ts calls Snapshot. Needs the lock.
+// Prints the members of the JSON object that server/devices/simulator/testing/types.ts calls Snapshot. Needs the lock.
 void printSnapshot();
 
 }  // namespace zescope::sim

@@ -13,7 +13,7 @@ constexpr int kMaxTiles = 2;
 constexpr int kWholeCard = -1;
 constexpr int kMaxGroupMetrics = 256;
 
-// server/simulator/testing/types.ts says what each one does.
+// server/devices/simulator/testing/types.ts says what each one does.
 // clang-format off
 #define SIM_CONDITIONS(X) \
   X(noGpu) X(renderNodeDenied) X(oldDriver) X(xe2) X(driverPerCard) X(metricsLibrariesMissing) \

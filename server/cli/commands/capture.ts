@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { formatBytes } from '../../../shared/units.ts';
-import { capture, type Capture } from '../../capture/capture.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { formatBytes } from '../../../shared/base/units.ts';
+import { capture, type Capture } from '../../kernels/capture/capture.ts';
 import { CliCommand } from '../command.ts';
 import { list, option, wholeNumber } from '../options/values.ts';
 import type { Outcome, Session } from '../session.ts';

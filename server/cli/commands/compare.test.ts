@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { testSimulator } from '../../simulator/testing/test-simulator.ts';
+import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { testEnv } from '../../testing/environment.ts';
 import { tracedProgram } from '../../tracing/testing/program.ts';

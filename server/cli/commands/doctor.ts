@@ -36,7 +36,7 @@ async function examine({ api, options, report }: Session): Promise<Outcome> {
 export const doctorCommand = (): CliCommand =>
   new CliCommand(
     'doctor',
-    'say what works here, and how to mend the rest',
+    'say what works here, and how to fix the rest',
     'It exits with 1 if something that is present fails.',
   )
     .examples('zescope doctor')

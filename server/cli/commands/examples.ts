@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Example } from '../../../shared/api/kernels.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { listed } from '../../../shared/words.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { listed } from '../../../shared/base/words.ts';
 import { readExamples } from '../../kernels/examples.ts';
-import { explained } from '../../recordings/file/failures.ts';
+import { explained } from '../../system/file-errors.ts';
 import { CliCommand } from '../command.ts';
 import { EXAMPLE_PREFIX, findExample, launchFileOf } from '../files/examples.ts';
 import { option } from '../options/values.ts';

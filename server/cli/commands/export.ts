@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { parseInput } from '../../../shared/api/endpoint.ts';
+import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { exportExtensions, exportOptions, type ExportOptions } from '../../../shared/api/recordings.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { formatBytes } from '../../../shared/units.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { formatBytes } from '../../../shared/base/units.ts';
 import { asRecording } from '../../recordings/any-file.ts';
-import { replaceFile } from '../../recordings/file/draft.ts';
+import { replaceFile } from '../../system/atomic-write.ts';
 import { RecordingFile } from '../../recordings/file/recording-file.ts';
-import { taskRunner } from '../../recordings/task-runner.ts';
+import { taskRunner } from '../../app/background-tasks.ts';
 import { CliCommand } from '../command.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { ANY_RECORDING, withSource } from '../files/recordings.ts';

@@ -6,7 +6,7 @@ import {
   type FrequencyRange,
   type FrequencyState,
 } from '../../../shared/api/frequency.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import { CliCommand } from '../command.ts';
 import { tileOption } from '../options/common.ts';

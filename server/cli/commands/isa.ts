@@ -1,9 +1,9 @@
 import { runKernel } from '../../../shared/api/kernels.ts';
 import { getStalls } from '../../../shared/api/metrics.ts';
 import { DEFAULT_TARGET, compileIsa, listIsaTargets } from '../../../shared/api/mix.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
-import type { IsaResult } from '../../../shared/isa/listing.ts';
-import { EXECUTED_EVENTS, STALL_ROWS, executedCounters, placeStalls } from '../../../shared/isa/measured.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import type { IsaResult } from '../../../shared/kernels/isa/listing.ts';
+import { EXECUTED_EVENTS, STALL_ROWS, executedCounters, placeStalls } from '../../../shared/kernels/isa/measured.ts';
 import { CliCommand } from '../command.ts';
 import { locateExample } from '../files/examples.ts';
 import { loadLaunch, loadProgram } from '../files/launch.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { testSimulator } from '../../simulator/testing/test-simulator.ts';
+import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { runCli } from '../../testing/app.ts';
 import { hasPublicData, publicData } from '../../testing/environment.ts';
 

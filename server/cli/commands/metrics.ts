@@ -1,7 +1,7 @@
 import { getCatalogue } from '../../../shared/api/metrics.ts';
-import { metricsOf, type Catalogue, type Sampling } from '../../../shared/metrics/catalogue.ts';
-import { presetsOf } from '../../../shared/metrics/presets.ts';
-import { searchCatalogue } from '../../../shared/metrics/search.ts';
+import { metricsOf, type Catalogue, type Sampling } from '../../../shared/counters/catalogue.ts';
+import { presetsOf } from '../../../shared/counters/presets.ts';
+import { searchCatalogue } from '../../../shared/counters/search.ts';
 import { CliCommand } from '../command.ts';
 import { samplingOption, tileOption } from '../options/common.ts';
 import { chosenDevice, type Outcome, type Session } from '../session.ts';

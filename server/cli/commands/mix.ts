@@ -1,6 +1,6 @@
-import { parseInput } from '../../../shared/api/endpoint.ts';
+import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { DEFAULT_INSTRUCTION_BUDGET, measureRoofline, mixRequest, modelMix } from '../../../shared/api/mix.ts';
-import { bankCounts, wavefrontWidths } from '../../../shared/mix/result.ts';
+import { bankCounts, wavefrontWidths } from '../../../shared/kernels/mix/result.ts';
 import { CliCommand } from '../command.ts';
 import { loadLaunch } from '../files/launch.ts';
 import { kernelArgument, launchOptions, timeoutOption, type LaunchOptions } from '../options/launch.ts';

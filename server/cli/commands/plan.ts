@@ -1,7 +1,7 @@
 import { planMetrics } from '../../../shared/api/metrics.ts';
-import type { Sampling } from '../../../shared/metrics/catalogue.ts';
-import type { Plan } from '../../../shared/metrics/plan.ts';
-import { listed } from '../../../shared/words.ts';
+import type { Sampling } from '../../../shared/counters/catalogue.ts';
+import type { Plan } from '../../../shared/counters/plan.ts';
+import { listed } from '../../../shared/base/words.ts';
 import { CliCommand } from '../command.ts';
 import { samplingOption } from '../options/common.ts';
 import { list } from '../options/values.ts';

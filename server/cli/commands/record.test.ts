@@ -5,7 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { programPath } from '../../paths.ts';
+import { programPath } from '../../system/paths.ts';
 import { summarizeFile } from '../../recordings/any-file.ts';
 import { RecordingFile } from '../../recordings/file/recording-file.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../../paths.ts';
+import { packageRoot } from '../../system/paths.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { loadLaunch, loadProgram } from '../files/launch.ts';
 
@@ -73,7 +73,7 @@ test('the H100 sample opens without a GPU, and its stragglers are the last row a
   expect(findings).toContainEqual(expect.objectContaining({ kind: 'stragglers', groups: onEdge }));
 });
 
-test('a compile error exits with 2, at its line and with the way to mend it', async () => {
+test('a compile error exits with 2, at its line and with the way to fix it', async () => {
   const cwd = folderWith({ 'k.cl': '\nkernel void k(global int* a) { a[0] = TILE; }' });
   const { code, stderr } = await runCli(['run', 'k.cl', '--global', '1', '--arg', 'a=1'], { cwd });
   expect(code).toBe(2);

@@ -1,11 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { downloadBuffer, getGeneratedSource, runKernel } from '../../../shared/api/kernels.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
-import { listed } from '../../../shared/words.ts';
-import { explained } from '../../recordings/file/failures.ts';
+import { listed } from '../../../shared/base/words.ts';
+import { explained } from '../../system/file-errors.ts';
 import { saveRun } from '../../recordings/kernel-runs.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { programPath } from '../../paths.ts';
-import { testSimulator } from '../../simulator/testing/test-simulator.ts';
+import { programPath } from '../../system/paths.ts';
+import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { testEnv } from '../../testing/environment.ts';
 

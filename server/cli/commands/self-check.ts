@@ -6,8 +6,8 @@ import {
   type SelfCheckArea,
   type SelfCheckReport,
 } from '../../../shared/api/self-check.ts';
-import { listed } from '../../../shared/words.ts';
-import { replaceFile } from '../../recordings/file/draft.ts';
+import { listed } from '../../../shared/base/words.ts';
+import { replaceFile } from '../../system/atomic-write.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { list, option } from '../options/values.ts';

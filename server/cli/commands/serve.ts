@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { App, type Config } from '../../app.ts';
-import type { ServerOptions } from '../../http/server.ts';
+import { App, type Config } from '../../app/app.ts';
+import type { ServerOptions } from '../../api/http/server.ts';
 import { CliCommand } from '../command.ts';
 import { configFrom } from '../options/common.ts';
 import { readServeOptions, serveOptions, type ServeOptions } from '../options/serve.ts';
@@ -41,7 +41,7 @@ function serverOptions(options: ServeOptions): ServerOptions {
 async function serve(options: ServeOptions): Promise<void> {
   const stop = interruption();
   // Loaded here, so that the other commands start without express.
-  const { startServer } = await import('../../http/server.ts');
+  const { startServer } = await import('../../api/http/server.ts');
   // At a terminal, the URL should be what one sees.
   const app = new App(appConfig(options), createLog(process.stderr.isTTY ? 'warn' : 'info'));
   try {

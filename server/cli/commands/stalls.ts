@@ -1,11 +1,11 @@
 import { clearStalls, getCatalogue, getStalls, type StallTable } from '../../../shared/api/metrics.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { STALL_SOURCE } from '../../../shared/metrics/catalogue.ts';
-import { formatEvent } from '../../../shared/metrics/event.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { STALL_SOURCE } from '../../../shared/counters/catalogue.ts';
+import { formatEvent } from '../../../shared/counters/event.ts';
 import type { Device } from '../../../shared/model/device.ts';
-import { sum } from '../../../shared/numbers.ts';
-import { parseDuration } from '../../../shared/units.ts';
-import { driverEnvironment } from '../../simulator/environment.ts';
+import { sum } from '../../../shared/base/numbers.ts';
+import { parseDuration } from '../../../shared/base/units.ts';
+import { driverEnvironment } from '../../devices/simulator/environment.ts';
 import { CliCommand } from '../command.ts';
 import { startCounting } from '../counting.ts';
 import { exitCodes } from '../exit-codes.ts';

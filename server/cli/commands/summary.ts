@@ -2,7 +2,7 @@ import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { Summary } from '../../../shared/recordings/summary.ts';
 import { rangeOf, summarizeFile } from '../../recordings/any-file.ts';
 import { isSqliteFile } from '../../recordings/file/recording-file.ts';
-import { taskRunner } from '../../recordings/task-runner.ts';
+import { taskRunner } from '../../app/background-tasks.ts';
 import { CliCommand } from '../command.ts';
 import { ANY_RECORDING, withSource } from '../files/recordings.ts';
 import { rangeFrom, rangeOptions, type RangeOptions } from '../options/range.ts';

@@ -1,6 +1,6 @@
 import { sweepKernel } from '../../../shared/api/kernels.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { splitList } from '../../kernels/plan/expression.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { splitList } from '../../kernels/arguments/expression.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { loadLaunch } from '../files/launch.ts';

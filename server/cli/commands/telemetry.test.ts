@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { testSimulator } from '../../simulator/testing/test-simulator.ts';
+import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { runCli } from '../../testing/app.ts';
 
 test('telemetry prints readings, and explains each one that is missing', async () => {

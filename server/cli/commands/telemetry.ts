@@ -1,6 +1,6 @@
 import { listDevices } from '../../../shared/api/devices.ts';
 import { getTelemetry } from '../../../shared/api/telemetry.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
 import { telemetrySources } from '../../../shared/telemetry/state.ts';

@@ -1,7 +1,7 @@
 import { Argument } from 'commander';
-import { roles, type Role } from '../../../shared/api/endpoint.ts';
+import { roles, type Role } from '../../../shared/protocol/endpoint.ts';
 import * as team from '../../../shared/api/team.ts';
-import { parseDuration } from '../../../shared/units.ts';
+import { parseDuration } from '../../../shared/base/units.ts';
 import { lastUrl } from '../../team/server-url.ts';
 import { CliCommand } from '../command.ts';
 import { duration, option, wholeNumber } from '../options/values.ts';

@@ -1,7 +1,7 @@
 // Runs the shell blocks of each page, in order, in a scratch folder.
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { findProgram } from '../../programs.ts';
+import { findProgram } from '../../system/programs.ts';
 import { testEnv } from '../../testing/environment.ts';
 import { commandTree } from '../command-tree.ts';
 import { blocksOf, commandsIn, pages, proseOf } from './testing/pages.ts';

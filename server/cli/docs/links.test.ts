@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { packageRoot } from '../../paths.ts';
+import { packageRoot } from '../../system/paths.ts';
 import { anchorOf, pages, proseOf } from './testing/pages.ts';
 
 const anchorsOf = (page: string) => [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) => anchorOf(heading));

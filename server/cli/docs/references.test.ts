@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { launchJsonSchema } from '../../../shared/kernels/launch.ts';
-import { packageRoot } from '../../paths.ts';
+import { packageRoot } from '../../system/paths.ts';
 import { textOf } from './testing/pages.ts';
 import { commandReference, routeReference } from './testing/references.ts';
 

@@ -1,10 +1,10 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import type * as z from 'zod';
-import type { Endpoint } from '../../../shared/api/endpoint.ts';
+import type { Endpoint } from '../../../shared/protocol/endpoint.ts';
 import { HttpApi } from '../../../shared/api/http-api.ts';
-import { fileFailure } from '../../recordings/file/failures.ts';
-import type { Download } from '../../route.ts';
+import { fileFailure } from '../../system/file-errors.ts';
+import type { Download } from '../../app/route.ts';
 import type { Session } from '../session.ts';
 
 /** Writes what an endpoint answers with. */

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Example } from '../../../shared/api/kernels.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { listed } from '../../../shared/words.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { listed } from '../../../shared/base/words.ts';
 import { EXAMPLES_FOLDER, readExamples } from '../../kernels/examples.ts';
 
 export const EXAMPLE_PREFIX = 'example:';

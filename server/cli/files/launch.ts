@@ -1,13 +1,13 @@
 // A source or launch file, with the command line's options laid over it.
 import path from 'node:path';
 import type * as z from 'zod';
-import { parseInput } from '../../../shared/api/endpoint.ts';
-import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { parseInput } from '../../../shared/protocol/endpoint.ts';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { launch, program, type Launch, type Program } from '../../../shared/kernels/launch.ts';
-import { decodeSource } from '../../../shared/kernels/text.ts';
-import { kernelLimits } from '../../../shared/limits.ts';
+import { decodeSource } from '../../../shared/base/text.ts';
+import { kernelLimits } from '../../../shared/base/limits.ts';
 import { withDataFiles, withSourceFiles } from '../../kernels/load-launch.ts';
-import { readInput } from '../../read-input.ts';
+import { readInput } from '../../system/read-input.ts';
 import type { LaunchOptions } from '../options/launch.ts';
 import { refuseMissingExample } from './examples.ts';
 

@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { fixture, fixturePath } from '../../formats/testing/read.ts';
+import { fixture, fixturePath } from '../../recordings/formats/testing/read.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { checkOutputs } from './outputs.ts';
 

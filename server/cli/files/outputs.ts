@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { explained } from '../../recordings/file/failures.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { explained } from '../../system/file-errors.ts';
 
 /** The same for every name of a file. Undefined for a device or a pipe, which any number of writers can share. */
 function identityOf(file: string): string | undefined {

@@ -1,14 +1,14 @@
 // A command's FILE is a path, or else the id of a recording in the library: this machine's, or that of --server.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Api } from '../../../shared/api/endpoint.ts';
+import type { Api } from '../../../shared/protocol/endpoint.ts';
 import { HttpApi } from '../../../shared/api/http-api.ts';
 import { downloadRecording, getRecording } from '../../../shared/api/recordings.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { recordingLimits } from '../../../shared/limits.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { recordingLimits } from '../../../shared/base/limits.ts';
 import { asRecording } from '../../recordings/any-file.ts';
 import { library } from '../../recordings/library.ts';
-import { withScratchFolder } from '../../scratch-folder.ts';
+import { withScratchFolder } from '../../system/scratch-folder.ts';
 import type { Session } from '../session.ts';
 import { download } from './download.ts';
 

@@ -2,8 +2,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import { Option } from 'commander';
-import { samplings } from '../../../shared/metrics/catalogue.ts';
-import type { Config } from '../../app.ts';
+import { samplings } from '../../../shared/counters/catalogue.ts';
+import type { Config } from '../../app/app.ts';
 import { httpUrl, list, option, wholeNumber } from './values.ts';
 
 export const COMMON_HEADING = 'Common options:';

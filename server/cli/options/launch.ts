@@ -1,8 +1,8 @@
 // What to run and how to measure it, for every command that takes a kernel.
 import { Argument, InvalidArgumentError, type Option } from 'commander';
-import { parseInput } from '../../../shared/api/endpoint.ts';
+import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { measuring, type Measuring, type RegionLines } from '../../../shared/kernels/launch.ts';
-import { kernelLimits } from '../../../shared/limits.ts';
+import { kernelLimits } from '../../../shared/base/limits.ts';
 import { locateExample } from '../files/examples.ts';
 import { under } from './common.ts';
 import { assignments, duration, option, positiveNumber, repeated, secondsOf, wholeNumber } from './values.ts';

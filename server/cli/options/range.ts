@@ -1,5 +1,5 @@
 import type { Option } from 'commander';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import { duration, option } from './values.ts';
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Command, Option } from 'commander';
-import { roles, type Role } from '../../../shared/api/endpoint.ts';
-import { ZescopeError, messageOf } from '../../../shared/errors.ts';
-import { decodeSource } from '../../../shared/kernels/text.ts';
-import { nearMatches } from '../../../shared/metrics/near-matches.ts';
+import { roles, type Role } from '../../../shared/protocol/endpoint.ts';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { decodeSource } from '../../../shared/base/text.ts';
+import { nearMatches } from '../../../shared/counters/near-matches.ts';
 import { appOptions, under, type CommonOptions } from './common.ts';
 import { duration, httpUrl, list, option, wholeNumber } from './values.ts';
 

@@ -1,9 +1,9 @@
 // Parsers for commander, so that a bad value is refused before any work starts, and with its flag's name.
 import { InvalidArgumentError, Option } from 'commander';
-import { messageOf } from '../../../shared/errors.ts';
-import { parseDuration, parsePercent } from '../../../shared/units.ts';
-import { listed } from '../../../shared/words.ts';
-import { splitList } from '../../kernels/plan/expression.ts';
+import { messageOf } from '../../../shared/base/errors.ts';
+import { parseDuration, parsePercent } from '../../../shared/base/units.ts';
+import { listed } from '../../../shared/base/words.ts';
+import { splitList } from '../../kernels/arguments/expression.ts';
 
 type Parser<Value> = (text: string, earlier: Value) => Value;
 

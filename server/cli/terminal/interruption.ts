@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** npm forwards the signal that the terminal has already sent us, which is not a second press. */

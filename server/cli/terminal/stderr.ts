@@ -1,6 +1,6 @@
 // Progress, warnings and errors share stderr, so each takes the progress line out of its way.
 import type { Progress } from '../../../shared/api/jobs.ts';
-import { formatDuration } from '../../../shared/units.ts';
+import { formatDuration } from '../../../shared/base/units.ts';
 import { print, printable } from './text.ts';
 
 const TICK_MS = 250;

@@ -1,6 +1,6 @@
 // Tables that fit a terminal without losing a character. When one is too wide, its prose wraps; then prose moves under
 // its row; and then the columns are dealt into several tables.
-import { sumOf } from '../../../shared/numbers.ts';
+import { sumOf } from '../../../shared/base/numbers.ts';
 import { widthOf, wrap } from './text.ts';
 
 const GAP = '  ';

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { programPath } from '../../paths.ts';
+import { programPath } from '../../system/paths.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { testEnv } from '../../testing/environment.ts';
 

@@ -1,10 +1,10 @@
 import type { StallTable } from '../../../shared/api/metrics.ts';
-import type { IsaKernel, IsaResult } from '../../../shared/isa/listing.ts';
-import { describeStalls, type InstructionStalls } from '../../../shared/isa/measured.ts';
-import { summaryRows } from '../../../shared/isa/summary.ts';
+import type { IsaKernel, IsaResult } from '../../../shared/kernels/isa/listing.ts';
+import { describeStalls, type InstructionStalls } from '../../../shared/kernels/isa/measured.ts';
+import { summaryRows } from '../../../shared/kernels/isa/summary.ts';
 import type { LaunchCounter } from '../../../shared/kernels/result.ts';
 import type { Provenance } from '../../../shared/model/reading.ts';
-import { formatValue } from '../../../shared/units.ts';
+import { formatValue } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 

@@ -1,8 +1,8 @@
-import { groupBy } from '../../../shared/group-by.ts';
-import type { Metric, MetricGroup, Sampling } from '../../../shared/metrics/catalogue.ts';
-import type { Preset } from '../../../shared/metrics/presets.ts';
-import { plural } from '../../../shared/units.ts';
-import { listed } from '../../../shared/words.ts';
+import { groupBy } from '../../../shared/base/group-by.ts';
+import type { Metric, MetricGroup, Sampling } from '../../../shared/counters/catalogue.ts';
+import type { Preset } from '../../../shared/counters/presets.ts';
+import { plural } from '../../../shared/base/units.ts';
+import { listed } from '../../../shared/base/words.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 

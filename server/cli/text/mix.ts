@@ -1,7 +1,7 @@
-import type { MixResult } from '../../../shared/mix/result.ts';
-import { formatByteRate, formatFlopRate, type Roofline } from '../../../shared/mix/roofline.ts';
-import { statDescriptions, type MixStats } from '../../../shared/mix/stats.ts';
-import { formatDuration, formatNumber } from '../../../shared/units.ts';
+import type { MixResult } from '../../../shared/kernels/mix/result.ts';
+import { formatByteRate, formatFlopRate, type Roofline } from '../../../shared/kernels/mix/roofline.ts';
+import { statDescriptions, type MixStats } from '../../../shared/kernels/mix/stats.ts';
+import { formatDuration, formatNumber } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { hanging, paragraphs, widthOf } from '../terminal/text.ts';
 

@@ -1,4 +1,4 @@
-import { messageWithFix } from '../../../shared/errors.ts';
+import { messageWithFix } from '../../../shared/base/errors.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { RunResult, Timing } from '../../../shared/kernels/result.ts';
 import {
@@ -9,7 +9,7 @@ import {
   formatPercent,
   formatValue,
   plural,
-} from '../../../shared/units.ts';
+} from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 import { describeFindings, describeThreads } from './threads.ts';

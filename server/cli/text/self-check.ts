@@ -1,5 +1,5 @@
 import { selfCheckAreas, type SelfCheckReport, type SelfCheckRow } from '../../../shared/api/self-check.ts';
-import { groupBy } from '../../../shared/group-by.ts';
+import { groupBy } from '../../../shared/base/group-by.ts';
 import { paragraphs } from '../terminal/text.ts';
 
 type Unchecked = Extract<SelfCheckRow, { verdict: 'not-checked' }>;

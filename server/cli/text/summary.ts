@@ -1,8 +1,8 @@
-import { groupBy } from '../../../shared/group-by.ts';
-import { sumOf } from '../../../shared/numbers.ts';
+import { groupBy } from '../../../shared/base/group-by.ts';
+import { sumOf } from '../../../shared/base/numbers.ts';
 import { deviceLabels, figureTitles, figures, formatFigure } from '../../../shared/recordings/summary-text.ts';
 import type { SeriesSummary, Summary } from '../../../shared/recordings/summary.ts';
-import { formatCount, formatDuration, formatPercent, formatValue } from '../../../shared/units.ts';
+import { formatCount, formatDuration, formatPercent, formatValue } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 import { describeFindings, describeThreads } from './threads.ts';

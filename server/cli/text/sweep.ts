@@ -1,5 +1,5 @@
 import type { SweepPoint, SweepResult } from '../../../shared/kernels/result.ts';
-import { formatDuration, formatPercent, plural } from '../../../shared/units.ts';
+import { formatDuration, formatPercent, plural } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 

@@ -1,5 +1,5 @@
 import type { FrequencyState } from '../../../shared/api/frequency.ts';
-import { messageWithFix } from '../../../shared/errors.ts';
+import { messageWithFix } from '../../../shared/base/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import type { Missing, Reading } from '../../../shared/model/reading.ts';
 import { quantities, sensorGroups, type Quantity, type SensorKind } from '../../../shared/telemetry/quantities.ts';
@@ -12,7 +12,7 @@ import {
   identityLabels,
   placeName,
 } from '../../../shared/telemetry/text.ts';
-import { formatBytes } from '../../../shared/units.ts';
+import { formatBytes } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs, widthOf } from '../terminal/text.ts';
 import { titleAmong } from './devices.ts';

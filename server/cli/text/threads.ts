@@ -1,7 +1,7 @@
 // What `run` and `summary` both say of a launch's threads.
 import type { Finding } from '../../../shared/threads/finding.ts';
 import type { ThreadSummary } from '../../../shared/threads/summary.ts';
-import { formatCount, plural } from '../../../shared/units.ts';
+import { formatCount, plural } from '../../../shared/base/units.ts';
 
 /** `record` is what one record stands for. */
 export function describeThreads({ count, invalid, spanCycles, cycles }: ThreadSummary, record: string): string {

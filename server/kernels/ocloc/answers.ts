@@ -1,5 +1,5 @@
 import { cachedAnswer } from '../source/compiler-cache.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../process/workspace.ts';
 import { oclocPath } from './ocloc.ts';
 
 /** Asks once, unless it fails or ocloc is replaced. */

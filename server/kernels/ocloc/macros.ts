@@ -1,7 +1,7 @@
 // What Intel's compiler predefines for a GPU. It has no option that prints its macros, so a small source reports them.
 import { oclocAnswer } from './answers.ts';
 import { oclocFailure, runOcloc, startCompiler, type Gpu } from './ocloc.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../process/workspace.ts';
 import { RECORDED_NAMES } from './recorded.ts';
 
 const QUERIES = ['CL_DEVICE_EXTENSIONS', 'CL_DEVICE_OPENCL_C_FEATURES'];

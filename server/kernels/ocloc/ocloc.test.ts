@@ -3,11 +3,11 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { temporaryFolder, testApp } from '../../testing/app.ts';
-import { prepareLaunch } from '../prepare.ts';
+import { prepareLaunch } from '../run/prepare.ts';
 import { compileProgram } from '../source/compile.ts';
 import type { Target } from '../source/target.ts';
 import { inWorkspace, launchOf } from '../testing/launches.ts';
-import { Workspace } from '../workspace.ts';
+import { Workspace } from '../process/workspace.ts';
 import { compileWithOcloc } from './ocloc.ts';
 
 const ARC_A770: Target = { dialect: 'intel', extensions: [], deviceId: 0x56a0 };

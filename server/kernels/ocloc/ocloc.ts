@@ -1,8 +1,8 @@
 // The one place that runs ocloc, Intel's offline compiler.
 import { randomUUID } from 'node:crypto';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { findIntelTool, requireIntelTool } from '../../intel-tools.ts';
-import type { Workspace } from '../workspace.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { findIntelTool, requireIntelTool } from '../../system/intel-tools.ts';
+import type { Workspace } from '../process/workspace.ts';
 
 /** ocloc's own error numbers, as exit codes. */
 const BUILD_FAILURE = 245;

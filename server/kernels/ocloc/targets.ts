@@ -1,9 +1,9 @@
 // The GPUs that the installed ocloc compiles for, and which of them a device is.
-import { ZescopeError } from '../../../shared/errors.ts';
-import type { IsaTarget } from '../../../shared/isa/listing.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import type { IsaTarget } from '../../../shared/kernels/isa/listing.ts';
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import { designOf, entryFor } from '../../../shared/kernels/ip-version.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../process/workspace.ts';
 import { nameOfDevice, oclocFailure, runOcloc, type Gpu } from './ocloc.ts';
 import { oclocAnswer } from './answers.ts';
 

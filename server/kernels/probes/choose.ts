@@ -1,13 +1,13 @@
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { OutputCheck, ProbeReport } from '../../../shared/kernels/result.ts';
-import { kernelLimits } from '../../../shared/limits.ts';
+import { kernelLimits } from '../../../shared/base/limits.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
-import { product } from '../../../shared/numbers.ts';
-import { formatCount } from '../../../shared/units.ts';
-import type { LoadedLaunch, Probed } from '../loaded-launch.ts';
-import { groupCount } from '../plan/geometry.ts';
-import type { ProbedSource } from '../prepare.ts';
-import { interleave, noiseNsOf, timingOf } from '../timing.ts';
+import { product } from '../../../shared/base/numbers.ts';
+import { formatCount } from '../../../shared/base/units.ts';
+import type { LoadedLaunch, Probed } from '../run/loaded-launch.ts';
+import { groupCount } from '../arguments/geometry.ts';
+import type { ProbedSource } from '../run/prepare.ts';
+import { interleave, noiseNsOf, timingOf } from '../run/timing.ts';
 import { suits, type ProbeForm } from './forms.ts';
 import { recordBufferBytes } from './layout.ts';
 

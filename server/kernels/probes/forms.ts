@@ -1,7 +1,7 @@
 // The probes themselves, in OpenCL C. They change how a kernel compiles, so each device has several forms to try.
 import type { Dialect, KernelDevice } from '../../../shared/kernels/device.ts';
 import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
-import type { Geometry } from '../plan/geometry.ts';
+import type { Geometry } from '../arguments/geometry.ts';
 import { ptxRegister } from '../source/intrinsics.ts';
 import { HEADER_WORDS, PLACE, RECORD, REGION, recordWords } from './layout.ts';
 

@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { readZebin } from '../../isa/zebin.ts';
+import { readZebin } from '../isa/zebin.ts';
 import { testApp } from '../../testing/app.ts';
 import { readExamples } from '../examples.ts';
-import { prepareLaunch } from '../prepare.ts';
+import { prepareLaunch } from '../run/prepare.ts';
 import { inWorkspace, run } from '../testing/launches.ts';
 
 const exampleLaunch = (id: string) => readExamples().find((example) => example.id === id)!.launch;

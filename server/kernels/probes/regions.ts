@@ -1,7 +1,7 @@
 // Finds the statements that each region covers, whether it was marked by macros or by its lines.
 import path from 'node:path';
 import type { RegionLines } from '../../../shared/kernels/launch.ts';
-import { kernelLimits } from '../../../shared/limits.ts';
+import { kernelLimits } from '../../../shared/base/limits.ts';
 import { fieldError } from '../problem.ts';
 import { callsIn, type FunctionOutline, type Outline } from '../source/outline.ts';
 import type { Token } from '../source/tokens.ts';

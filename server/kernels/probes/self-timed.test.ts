@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import type { BufferPlan } from '../plan/buffers.ts';
-import { planTiming } from '../plan/timing.ts';
+import type { BufferPlan } from '../arguments/buffers.ts';
+import { planTiming } from '../arguments/timing.ts';
 import { readOwnRecords } from './self-timed.ts';
 
 function read(timing: string, values: number[], global: number[], local: number[]) {

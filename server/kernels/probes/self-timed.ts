@@ -1,7 +1,7 @@
-import { product } from '../../../shared/numbers.ts';
-import { groupCount, type Geometry } from '../plan/geometry.ts';
-import { SCALARS, viewOf } from '../plan/scalars.ts';
-import type { Meaning, TimingPlan } from '../plan/timing.ts';
+import { product } from '../../../shared/base/numbers.ts';
+import { groupCount, type Geometry } from '../arguments/geometry.ts';
+import { SCALARS, viewOf } from '../arguments/scalars.ts';
+import type { Meaning, TimingPlan } from '../arguments/timing.ts';
 import { ranked, type Columns } from './read-records.ts';
 
 const bitCount = (mask: number): number => mask.toString(2).replaceAll('0', '').length;

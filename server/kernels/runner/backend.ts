@@ -1,7 +1,7 @@
 // What the runner asks of a driver. It calls one method at a time, and its process ends with the job.
 import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
 import type { LaunchCounter } from '../../../shared/kernels/result.ts';
-import type { RawTime } from '../level-zero/timestamps.ts';
+import type { RawTime } from './level-zero/timestamps.ts';
 
 export interface DeviceBuffer {
   write(offset: number, from: Uint8Array): void;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { outputCheckOf } from '../output-check.ts';
+import { outputCheckOf } from '../run/output-check.ts';
 import { difference, summarize } from './contents.ts';
 
 const float = { kind: 'scalar', scalar: 'float', size: 4 } as const;

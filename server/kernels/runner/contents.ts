@@ -1,8 +1,8 @@
 import type { BufferSummary } from '../../../shared/kernels/result.ts';
 import type { Layout, ScalarName } from '../../../shared/kernels/signature.ts';
-import { median } from '../../../shared/numbers.ts';
-import { plural } from '../../../shared/units.ts';
-import { SCALARS, leavesOf, typeName, viewOf, type Leaf } from '../plan/scalars.ts';
+import { median } from '../../../shared/base/numbers.ts';
+import { plural } from '../../../shared/base/units.ts';
+import { SCALARS, leavesOf, typeName, viewOf, type Leaf } from '../arguments/scalars.ts';
 
 /** What a different order of operations may change, relative to a value or to the buffer's typical one. */
 const TOLERANCE: Partial<Record<ScalarName, number>> = { half: 1e-2, float: 1e-4, double: 1e-10 };

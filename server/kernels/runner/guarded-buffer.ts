@@ -1,5 +1,5 @@
-import type { BufferPlan } from '../plan/buffers.ts';
-import { fillBuffer } from '../plan/fill.ts';
+import type { BufferPlan } from '../arguments/buffers.ts';
+import { fillBuffer } from '../arguments/fill.ts';
 import type { Backend, DeviceBuffer } from './backend.ts';
 import { GUARD_BYTES, outOfBounds } from './guards.ts';
 

@@ -1,4 +1,4 @@
-import type { BufferPlan } from '../plan/buffers.ts';
+import type { BufferPlan } from '../arguments/buffers.ts';
 import { fieldError } from '../problem.ts';
 
 /** The room on each side of a buffer that is filled with a pattern, to show writes out of bounds. */

@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import { Parent } from '../../process/parent.ts';
+import { Parent } from '../../system/process/parent.ts';
 import { Runner } from './runner.ts';
 
 // A kernel that never ends blocks this thread, which then cannot notice that the server has died.

@@ -1,16 +1,16 @@
 // The runner's side of a job. It holds the device, the built kernels and the buffers; the server decides what runs.
 import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
 import type { BufferSummary, LaunchCounter } from '../../../shared/kernels/result.ts';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
-import { nowNs } from '../../clock.ts';
-import type { Sighting } from '../../devices/provider.ts';
-import { openLevelZeroBackend } from '../level-zero/backend.ts';
-import { openOpenClBackend } from '../opencl/backend.ts';
-import { listOpenClDevices } from '../opencl/devices.ts';
-import type { Step } from '../plan/bind.ts';
-import type { BufferPlan } from '../plan/buffers.ts';
-import { fillBuffer } from '../plan/fill.ts';
+import { nowNs } from '../../system/clock.ts';
+import type { ListedDevice } from '../../devices/provider.ts';
+import { openLevelZeroBackend } from './level-zero/backend.ts';
+import { openOpenClBackend } from './opencl/backend.ts';
+import { listOpenClDevices } from './opencl/devices.ts';
+import type { Step } from '../arguments/bind.ts';
+import type { BufferPlan } from '../arguments/buffers.ts';
+import { fillBuffer } from '../arguments/fill.ts';
 import {
   BuildFailure,
   type Backend,
@@ -48,8 +48,8 @@ export class Runner {
   readonly #sets: GuardedBuffer[][] = [];
   #records?: { buffer: DeviceBuffer; zeros: Uint8Array };
 
-  devices(_: null): Sighting[] {
-    return listOpenClDevices().map(({ sighting }) => sighting);
+  devices(_: null): ListedDevice[] {
+    return listOpenClDevices().map(({ listing }) => listing);
   }
 
   open({ kind, uuid }: Pick<Device, 'kind' | 'uuid'>): KernelDevice {

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
-import { ZescopeError, attempt } from '../../../shared/errors.ts';
-import type { Service } from '../../app.ts';
-import { findProgram, programFolders } from '../../programs.ts';
+import { ZescopeError, attempt } from '../../../shared/base/errors.ts';
+import type { Service } from '../../app/app.ts';
+import { findProgram, programFolders } from '../../system/programs.ts';
 import { installAdvice } from '../../system/advice.js';
-import type { ToolResult, Workspace } from '../workspace.ts';
+import type { ToolResult, Workspace } from '../process/workspace.ts';
 
 const CLANG_DEADLINE_MS = 60_000;
 const CLANG_NAME = /^clang(?:-(\d+))?$/;

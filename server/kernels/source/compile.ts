@@ -2,8 +2,8 @@
 import type { Inspection } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch, Program } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
-import { suggestTiming } from '../plan/timing.ts';
-import type { Workspace } from '../workspace.ts';
+import { suggestTiming } from '../arguments/timing.ts';
+import type { Workspace } from '../process/workspace.ts';
 import { readSourceFiles } from './conditionals.ts';
 import { atOwnColumn, buildError, isError } from './diagnostics.ts';
 import { unsupportedFeatures } from './features.ts';

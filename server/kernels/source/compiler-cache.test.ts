@@ -1,10 +1,10 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { caller } from '../../caller.ts';
+import { caller } from '../../app/caller.ts';
 import { temporaryFolder, testApp } from '../../testing/app.ts';
 import { launchOf } from '../testing/launches.ts';
-import { Workspace } from '../workspace.ts';
+import { Workspace } from '../process/workspace.ts';
 import { clangPath } from './clang.ts';
 import { inspectProgram } from './compile.ts';
 

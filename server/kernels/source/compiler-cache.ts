@@ -2,9 +2,9 @@
 import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import { attempt } from '../../../shared/errors.ts';
-import type { App, Service } from '../../app.ts';
-import { callerName } from '../../caller.ts';
+import { attempt } from '../../../shared/base/errors.ts';
+import type { App, Service } from '../../app/app.ts';
+import { callerName } from '../../app/caller.ts';
 
 const MAX_CHARACTERS = 2 ** 25;
 /** These expand to something else at each compilation. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { groupBy } from '../../../shared/group-by.ts';
-import { cleanSource } from '../../../shared/kernels/text.ts';
+import { groupBy } from '../../../shared/base/group-by.ts';
+import { cleanSource } from '../../../shared/base/text.ts';
 
 /** One arm of an #if, #elif, #else chain. */
 export interface Branch {

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Diagnostic, LaunchProblem, Suggestion } from '../../../shared/kernels/diagnostics.ts';
-import { cleanSource } from '../../../shared/kernels/text.ts';
+import { cleanSource } from '../../../shared/base/text.ts';
 import type { Token } from './tokens.ts';
 
 const MAX_DIAGNOSTICS = 100;

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { Program } from '../../../shared/kernels/launch.ts';
-import { cleanSource } from '../../../shared/kernels/text.ts';
+import { cleanSource } from '../../../shared/base/text.ts';
 import { badInput, fieldError } from '../problem.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../process/workspace.ts';
 import { clangPath, runClang } from './clang.ts';
 import { cachedAnswer } from './compiler-cache.ts';
 import type { BuildOptions } from './options.ts';

@@ -4,7 +4,7 @@ import { askMacros } from '../ocloc/macros.ts';
 import { oclocPath, type Gpu } from '../ocloc/ocloc.ts';
 import { RECORDED_VERSION, recordedNames } from '../ocloc/recorded.ts';
 import { gpuOf } from '../ocloc/targets.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../process/workspace.ts';
 import { testedNames, type SourceFile } from './conditionals.ts';
 import type { BuildOptions } from './options.ts';
 

@@ -1,9 +1,9 @@
 // Has clang check a preprocessed source and describe its kernels. clang is not the device's compiler, and may know less.
 import { randomUUID } from 'node:crypto';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
 import { compileWithOcloc, type Gpu } from '../ocloc/ocloc.ts';
-import type { Workspace } from '../workspace.ts';
+import type { Workspace } from '../process/workspace.ts';
 import { clangPath, runClang } from './clang.ts';
 import { cachedAnswer } from './compiler-cache.ts';
 import { isError, parseLog } from './diagnostics.ts';

@@ -1,11 +1,11 @@
 import { followJob } from '../../../shared/api/jobs.ts';
 import { runKernel } from '../../../shared/api/kernels.ts';
 import { launch, type LaunchInput } from '../../../shared/kernels/launch.ts';
-import type { Api } from '../../../shared/api/endpoint.ts';
+import type { Api } from '../../../shared/protocol/endpoint.ts';
 import { testApp } from '../../testing/app.ts';
 import { inspectProgram } from '../source/compile.ts';
 import type { Target } from '../source/target.ts';
-import { Workspace } from '../workspace.ts';
+import { Workspace } from '../process/workspace.ts';
 
 /** A launch of some text, as the file k.cl. */
 export const launchOf = (text: string, fields: Partial<LaunchInput> = {}) =>

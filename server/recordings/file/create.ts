@@ -2,11 +2,11 @@ import Database from 'better-sqlite3';
 import manifest from '../../../package.json' with { type: 'json' };
 import { deliver, forwardingSink } from '../../../shared/model/sink.ts';
 import { about, type About } from '../../../shared/recordings/recording.ts';
-import type { Contents } from '../../formats/contents.ts';
+import type { Contents } from '../formats/contents.ts';
 import { seal } from '../../storage/checksums.ts';
 import { TimelineWriter } from '../../storage/writer.ts';
 import { writeThreads } from './documents.ts';
-import { replaceFile } from './draft.ts';
+import { replaceFile } from '../../system/atomic-write.ts';
 import { RECORDING_TABLES, upgrade } from './schema.ts';
 import { writeSheet } from './sheets.ts';
 

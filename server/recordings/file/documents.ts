@@ -8,9 +8,9 @@ import type { KernelRun } from '../../../shared/recordings/recording.ts';
 import { modelOf, type Threads } from '../../../shared/threads/model.ts';
 import { isLarge, overviewOf, type ThreadOverview } from '../../../shared/threads/overview.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
-import { provenanceSchema } from '../../formats/schemas.ts';
+import { provenanceSchema } from '../formats/schemas.ts';
 import { CODEC, pack, unpack } from '../../storage/codec.ts';
-import { damaged } from '../../storage/damage.ts';
+import { damaged } from '../../system/damaged-file.ts';
 
 const PART_BYTES = 4 * 2 ** 20;
 const MAX_PARTS = 512;

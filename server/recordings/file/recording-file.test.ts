@@ -3,7 +3,7 @@ import path from 'node:path';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 import { temporaryFolder } from '../../testing/app.ts';
 import { importFile, summarizeFile } from '../any-file.ts';

@@ -2,22 +2,22 @@ import { closeSync, copyFileSync, existsSync, openSync, readSync, rmSync, statSy
 import os from 'node:os';
 import path from 'node:path';
 import Database from 'better-sqlite3';
-import { ZescopeError } from '../../../shared/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Provenance } from '../../../shared/model/reading.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import { about, type About, type Note, type StoredSheet } from '../../../shared/recordings/recording.ts';
 import type { SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { ThreadOverview } from '../../../shared/threads/overview.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
-import type { Contents } from '../../formats/contents.ts';
+import type { Contents } from '../formats/contents.ts';
 import { checkSeals, resealing } from '../../storage/checksums.ts';
-import { damaged } from '../../storage/damage.ts';
+import { damaged } from '../../system/damaged-file.ts';
 import { readDescription } from '../../storage/descriptions.ts';
 import { TimelineReader } from '../../storage/reader.ts';
 import { writeAbout } from './create.ts';
 import { hasDocument, readDocument, type Documents } from './documents.ts';
-import { draftPath } from './draft.ts';
-import { explained } from './failures.ts';
+import { draftPath } from '../../system/atomic-write.ts';
+import { explained } from '../../system/file-errors.ts';
 import { FORMAT_VERSION, checkShape, checkVersion, upgrade } from './schema.ts';
 import { readRows, readSheets } from './sheets.ts';
 

@@ -1,6 +1,6 @@
 import Database from 'better-sqlite3';
-import { ZescopeError } from '../../../shared/errors.ts';
-import { damaged } from '../../storage/damage.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { damaged } from '../../system/damaged-file.ts';
 import { createTimelineTables } from '../../storage/schema.ts';
 
 /** "ZESC", in the SQLite header. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { tableId, type Table } from '../../../shared/model/series.ts';
 import type { Span } from '../../../shared/model/sink.ts';
-import type { Contents } from '../../formats/contents.ts';
+import type { Contents } from '../formats/contents.ts';
 import { temporaryFolder } from '../../testing/app.ts';
 import { createRecording, type NewRecording } from '../file/create.ts';
 

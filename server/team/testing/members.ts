@@ -1,5 +1,5 @@
 import { addUser, createToken } from '../../../shared/api/team.ts';
-import type { Role } from '../../../shared/api/endpoint.ts';
+import type { Role } from '../../../shared/protocol/endpoint.ts';
 import { HttpApi } from '../../../shared/api/http-api.ts';
 import type { TestServer } from '../../testing/serve.ts';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { getFrequency, setFrequency } from '../../../shared/api/frequency.ts';
 import { arbiter } from '../../devices/arbiter.ts';
-import { describeLoaders, testSimulator } from '../../simulator/testing/test-simulator.ts';
+import { describeLoaders, testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { serve } from '../../testing/serve.ts';
 import { simulated } from '../testing/watch.ts';

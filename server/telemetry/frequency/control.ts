@@ -5,14 +5,14 @@ import {
   type FrequencyRange,
   type FrequencyState,
 } from '../../../shared/api/frequency.ts';
-import { ZescopeError, messageOf } from '../../../shared/errors.ts';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import { errorFromMissing, type Missing } from '../../../shared/model/reading.ts';
-import type { App, Service } from '../../app.ts';
+import type { App, Service } from '../../app/app.ts';
 import { arbiter, type Lease } from '../../devices/arbiter.ts';
 import { deviceRegistry } from '../../devices/registry.ts';
-import { topics } from '../../topics.ts';
-import { Turns } from '../../turns.ts';
+import { topics } from '../../app/topics.ts';
+import { Mutex } from '../../system/mutex.ts';
 import { Journal, writerState } from './journal.ts';
 import { Ranges, isGpuDomain, presentRanges, targetRanges } from './ranges.ts';
 
@@ -37,7 +37,7 @@ class FrequencyControl {
   readonly #ranges: Ranges;
   readonly #journal: Journal;
   readonly #held = new Map<string, Held>();
-  readonly #turns = new Turns();
+  readonly #mutex = new Mutex();
 
   constructor(app: App) {
     this.#app = app;
@@ -47,19 +47,19 @@ class FrequencyControl {
 
   async state(device: Device): Promise<FrequencyState> {
     await this.recover();
-    return this.#turns.run(() => this.#readBack(device));
+    return this.#mutex.run(() => this.#readBack(device));
   }
 
   /** Its owner may set it again, and the first originals stand. A failure changes nothing. */
   set(device: Device, request: RangeRequest): Promise<FrequencyState> {
-    return this.#turns.run(async () => {
+    return this.#mutex.run(async () => {
       await this.#change(device, request);
       return this.#readBack(device);
     });
   }
 
   restore(device: Device): Promise<FrequencyState> {
-    return this.#turns.run(async () => {
+    return this.#mutex.run(async () => {
       const { hold } = this.#held.get(device.uuid) ?? {};
       if (hold?.untilMs === null)
         throw new ZescopeError('conflict', `The clock is pinned by ${hold.owner} for a kernel run.`);
@@ -75,7 +75,7 @@ class FrequencyControl {
   ): Promise<Result> {
     signal?.throwIfAborted();
     const device = await this.#app.get(deviceRegistry).find(uuid);
-    await this.#turns.run(() => this.#change(device, { minMHz: mhz, maxMHz: mhz, owner, durationSeconds: null }));
+    await this.#mutex.run(() => this.#change(device, { minMHz: mhz, maxMHz: mhz, owner, durationSeconds: null }));
     try {
       return await work(presentRanges(await this.#domains(device))[0].maxMHz);
     } finally {
@@ -85,7 +85,7 @@ class FrequencyControl {
 
   /** Puts back what a zescope that was killed left changed. It needs no leave to control frequencies. */
   recover(): Promise<void> {
-    return this.#turns.run(async () => {
+    return this.#mutex.run(async () => {
       for (const uuid of this.#journal.devices().filter((device) => !this.#held.has(device))) {
         await this.#adopt(uuid).catch((error: unknown) => {
           if (error instanceof ZescopeError && error.kind === 'conflict') return;
@@ -96,7 +96,7 @@ class FrequencyControl {
   }
 
   async close(): Promise<void> {
-    await this.#turns.run(async () => {
+    await this.#mutex.run(async () => {
       for (const uuid of [...this.#held.keys()]) await this.#putBackOrRetry(uuid);
     });
   }
@@ -215,7 +215,7 @@ class FrequencyControl {
   }
 
   #endLease(uuid: string): Promise<void> {
-    return this.#turns.run(() => this.#putBackOrRetry(uuid));
+    return this.#mutex.run(() => this.#putBackOrRetry(uuid));
   }
 
   #endAfter(held: Held, delayMs: number): void {

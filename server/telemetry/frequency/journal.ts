@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { ZescopeError, messageOf } from '../../../shared/errors.ts';
-import { bootId } from '../../boot-id.ts';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { bootId } from '../../system/boot-id.ts';
 import { processStat } from '../processes.ts';
 
 const entrySchema = z.object({

@@ -1,11 +1,11 @@
 import type { FrequencyDomain, FrequencyRange } from '../../../shared/api/frequency.ts';
-import { ZescopeError, messageOf } from '../../../shared/errors.ts';
-import type { App } from '../../app.ts';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import type { App } from '../../app/app.ts';
 import { levelZeroFailure } from '../../devices/level-zero-error.ts';
 import type { Raw } from '../raw.ts';
 import { readingOf } from '../reasons.ts';
 import type { Sampler } from '../sampler.ts';
-import { sysmanLibrary, type SysmanLibrary } from '../sysman/library.ts';
+import { sysmanLibrary, type SysmanLibrary } from '../../drivers/level-zero/sysman/library.ts';
 import { telemetry } from '../telemetry.ts';
 import type { Original } from './journal.ts';
 

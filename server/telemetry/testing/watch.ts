@@ -3,13 +3,13 @@ import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import type { Gap, Span } from '../../../shared/model/sink.ts';
 import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
-import type { App, Config } from '../../app.ts';
-import { nativePath } from '../../paths.ts';
-import { testSimulator } from '../../simulator/testing/test-simulator.ts';
-import type { Conditions } from '../../simulator/testing/types.ts';
-import type { Model } from '../../simulator/variables.ts';
+import type { App, Config } from '../../app/app.ts';
+import { nativePath } from '../../system/paths.ts';
+import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
+import type { Conditions } from '../../devices/simulator/testing/types.ts';
+import type { Model } from '../../devices/simulator/variables.ts';
 import { temporaryFolder, testApp } from '../../testing/app.ts';
-import { feed } from '../../timeline/feed.ts';
+import { feed } from '../../live/feed.ts';
 import { telemetry } from '../telemetry.ts';
 
 /** Keeps all that an app's feed carries. It counts as a viewer, so rows come promptly. */

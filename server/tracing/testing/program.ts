@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { nativePath, packageRoot } from '../../paths.ts';
+import { nativePath, packageRoot } from '../../system/paths.ts';
 
 /** Intel's own driver, with no GPU under it. It writes a file into the working directory. */
 export const REAL_DRIVER = { NEOReadDebugKeys: '1', SetCommandStreamReceiver: '1', ProductFamilyOverride: 'tgllp' };

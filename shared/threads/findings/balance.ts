@@ -1,5 +1,5 @@
-import { firstWhere, median, quantile, sum } from '../../numbers.ts';
-import { formatCount, plural } from '../../units.ts';
+import { firstWhere, median, quantile, sum } from '../../base/numbers.ts';
+import { formatCount, plural } from '../../base/units.ts';
 import { busyByCore, peaksByCore } from '../cores.ts';
 import type { Finding } from '../finding.ts';
 import { groupColumn, groupsOf, keepLeast, maskOf } from '../groups.ts';

@@ -1,5 +1,5 @@
 // On a CPU, the same work-groups meet a new page, or come first on their core, in every repeat.
-import { sumOf } from '../../numbers.ts';
+import { sumOf } from '../../base/numbers.ts';
 import { groupColumn, maskOf, type GroupTimes } from '../groups.ts';
 import { indices, masked, valuesOf } from '../order.ts';
 import type { Timing } from '../timing.ts';

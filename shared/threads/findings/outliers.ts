@@ -1,4 +1,4 @@
-import { selectQuantile } from '../../numbers.ts';
+import { selectQuantile } from '../../base/numbers.ts';
 import type { LaunchContext } from '../context.ts';
 import type { GroupTimes } from '../groups.ts';
 

@@ -1,4 +1,4 @@
-import { formatDuration } from '../../units.ts';
+import { formatDuration } from '../../base/units.ts';
 import type { ProbeEffect } from '../context.ts';
 import type { Finding } from '../finding.ts';
 import { percent } from './wording.ts';

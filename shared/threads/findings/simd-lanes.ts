@@ -1,4 +1,4 @@
-import { formatCount, plural } from '../../units.ts';
+import { formatCount, plural } from '../../base/units.ts';
 import type { Finding } from '../finding.ts';
 import { groupsOf } from '../groups.ts';
 import type { Timing } from '../timing.ts';

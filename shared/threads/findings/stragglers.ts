@@ -1,4 +1,4 @@
-import { formatCount, plural } from '../../units.ts';
+import { formatCount, plural } from '../../base/units.ts';
 import type { Finding } from '../finding.ts';
 import { groupColumn, groupTimes, keepLeast, maskOf, type GroupTimes } from '../groups.ts';
 import { masked } from '../order.ts';

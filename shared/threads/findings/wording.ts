@@ -1,4 +1,4 @@
-import { formatCount, formatPercent } from '../../units.ts';
+import { formatCount, formatPercent } from '../../base/units.ts';
 
 export const percent = (fraction: number): string => formatPercent(Math.round(fraction * 100) / 100);
 

@@ -1,5 +1,5 @@
 // How far apart two `#rrggbb` colours look, with and without colour blindness.
-import { clamp, sum } from '../../../shared/numbers.ts';
+import { clamp, sum } from '../../../shared/base/numbers.ts';
 
 /** Machado, Oliveira and Fernandes (2009), at full severity. They apply to linear sRGB. */
 // prettier-ignore

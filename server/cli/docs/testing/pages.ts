@@ -1,7 +1,7 @@
 // The manual's pages, read as far as its tests need.
 import { readFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { packageRoot } from '../../../paths.ts';
+import { packageRoot } from '../../../system/paths.ts';
 
 const FENCED = /^```(\w*) *(\S*)\n([^]*?)^```$/gm;
 

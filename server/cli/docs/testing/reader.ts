@@ -5,7 +5,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
-import { nativePath, packageRoot, programPath } from '../../../paths.ts';
+import { nativePath, packageRoot, programPath } from '../../../system/paths.ts';
 import { temporaryFolder } from '../../../testing/app.ts';
 import { testEnv } from '../../../testing/environment.ts';
 import { tracedProgram } from '../../../tracing/testing/program.ts';

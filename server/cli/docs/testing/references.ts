@@ -1,10 +1,10 @@
 // The generated parts of docs/cli.md and docs/api.md.
 import { Help, type Argument, type Option } from 'commander';
 import * as z from 'zod';
-import type { Endpoint } from '../../../../shared/api/endpoint.ts';
-import { groupBy } from '../../../../shared/group-by.ts';
-import { listed } from '../../../../shared/words.ts';
-import { routes } from '../../../routes.ts';
+import type { Endpoint } from '../../../../shared/protocol/endpoint.ts';
+import { groupBy } from '../../../../shared/base/group-by.ts';
+import { listed } from '../../../../shared/base/words.ts';
+import { routes } from '../../../api/routes.ts';
 import { commandTree } from '../../command-tree.ts';
 import type { CliCommand } from '../../command.ts';
 import { paragraphs } from '../../terminal/text.ts';

@@ -1,0 +1,120 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { parse as parseCookies } from 'cookie';
+import type { Role, User } from '../../../shared/protocol/endpoint.ts';
+import { userName } from '../../../shared/api/team.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import type { App } from '../../app/app.ts';
+import { OWNER } from '../../app/caller.ts';
+import { accounts, digest, type Accounts } from '../../team/accounts.ts';
+import { audit } from '../../team/audit.ts';
+import type { Origins } from './origin.ts';
+import { SignInLimit } from './sign-in-limit.ts';
+
+export interface AccessOptions {
+  ownerToken: string;
+  /** The header in which a trusted proxy names the user, and the role of one whom it names for the first time. */
+  singleSignOn?: { header: string; role: Role };
+}
+
+/** Decides who a request is from. An uploaded kernel is native code, so nothing is open to a stranger. */
+export class Access {
+  readonly #app: App;
+  readonly #accounts: Accounts;
+  readonly #ownerHash: Buffer;
+  readonly #singleSignOn: AccessOptions['singleSignOn'];
+  readonly #limit = new SignInLimit();
+
+  constructor(
+    app: App,
+    readonly origins: Origins,
+    { ownerToken, singleSignOn }: AccessOptions,
+  ) {
+    this.#app = app;
+    this.#accounts = app.get(accounts);
+    this.#ownerHash = digest(ownerToken);
+    this.#singleSignOn = singleSignOn;
+  }
+
+  /** Browsers share cookies between the ports of a host, so each server needs its own name for one. */
+  cookieName(request: IncomingMessage): string {
+    return `zescope-${request.socket.localPort}`;
+  }
+
+  authenticate(request: IncomingMessage): User {
+    const secret = this.#secretOf(request);
+    if (secret !== undefined) this.#limit.check(this.origins.addressOf(request));
+    return this.#userOf(secret) ?? this.#admitFromProxy(request) ?? this.#refuse(request, secret);
+  }
+
+  /** Who the credentials of a connection stand for now, if anyone. */
+  recheck(request: IncomingMessage): User | undefined {
+    const name = this.#nameFromProxy(request);
+    return this.#userOf(this.#secretOf(request)) ?? (name ? this.#accounts.find(name) : undefined);
+  }
+
+  /** Gives the secret for the cookie: a token itself, or the session that an invitation is exchanged for. */
+  signIn(request: IncomingMessage, secret: string): string {
+    const address = this.origins.addressOf(request);
+    this.#limit.check(address);
+    const credential = this.#accounts.credentialOf(secret);
+    const label = (request.headers['user-agent'] ?? '').slice(0, 200);
+    const kept = credential?.kind === 'invitation' ? this.#accounts.redeem(credential, label).secret : secret;
+    const user = this.#userOf(kept) ?? this.#refuse(request, secret);
+    audit(this.#app, {
+      user: user.name,
+      address,
+      action: 'sign in',
+      detail: credential?.kind ?? 'token',
+      outcome: 'ok',
+    });
+    return kept;
+  }
+
+  signOut(request: IncomingMessage): void {
+    const credential = this.#accounts.credentialOf(this.#secretOf(request) ?? '');
+    if (credential?.kind === 'session') this.#accounts.revoke(credential.id);
+  }
+
+  #secretOf(request: IncomingMessage): string | undefined {
+    const { authorization = '', cookie = '' } = request.headers;
+    return /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? parseCookies(cookie)[this.cookieName(request)];
+  }
+
+  #userOf(secret: string | undefined): User | undefined {
+    if (secret === undefined) return undefined;
+    if (timingSafeEqual(digest(secret), this.#ownerHash)) return OWNER;
+    const credential = this.#accounts.credentialOf(secret);
+    return credential && credential.kind !== 'invitation' ? this.#accounts.find(credential.user) : undefined;
+  }
+
+  #nameFromProxy(request: IncomingMessage): string | undefined {
+    if (!this.#singleSignOn || !this.origins.isFromProxy(request)) return undefined;
+    const value = request.headers[this.#singleSignOn.header.toLowerCase()];
+    // Node reads headers as Latin-1, and proxies write UTF-8.
+    return typeof value === 'string' ? Buffer.from(value, 'latin1').toString() : undefined;
+  }
+
+  /** A name that the proxy sends for the first time becomes a user. */
+  #admitFromProxy(request: IncomingMessage): User | undefined {
+    const name = this.#nameFromProxy(request);
+    if (!name) return undefined;
+    const { header, role } = this.#singleSignOn!;
+    if (!userName.safeParse(name).success)
+      throw new ZescopeError('denied', `The proxy’s ${header} is not a usable name.`);
+    if (!this.#accounts.find(name)) this.#accounts.add(name, role);
+    return this.#accounts.find(name);
+  }
+
+  #refuse(request: IncomingMessage, secret: string | undefined): never {
+    const address = this.origins.addressOf(request);
+    if (secret !== undefined && this.#limit.addFailure(address, secret)) {
+      audit(this.#app, { user: '', address, action: 'sign in', detail: '', outcome: 'refused' });
+    }
+    const message =
+      secret === undefined ? 'This needs a token.' : 'That token or invitation is wrong, used up, expired or revoked.';
+    throw new ZescopeError('unauthenticated', message, {
+      fix: 'Open the URL that `zescope serve` printed or an invitation, or send a token as `Authorization: Bearer`.',
+    });
+  }
+}

@@ -1,0 +1,60 @@
+import type { Request } from 'express';
+import * as z from 'zod';
+import { takesQuery, type Endpoint } from '../../../shared/protocol/endpoint.ts';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { decodeSource } from '../../../shared/base/text.ts';
+import { requestLimits } from '../../../shared/base/limits.ts';
+import { FRAME_CONTENT_TYPE, decodeFrame } from '../../../shared/protocol/frame.ts';
+import { formatBytes } from '../../../shared/base/units.ts';
+
+/** Express's own parsers read all of a body that is too large before they refuse it. */
+async function readBody(request: Request, maxBytes: number): Promise<Buffer> {
+  const tooLarge = (): Error =>
+    new ZescopeError('limit', `This request’s body is limited to ${formatBytes(maxBytes)}.`);
+  if (Number(request.headers['content-length']) > maxBytes) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > maxBytes) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function parseJson(body: Buffer): unknown {
+  try {
+    return JSON.parse(decodeSource(body));
+  } catch (error) {
+    throw new ZescopeError('input', `The request’s body is not JSON: ${messageOf(error)}`);
+  }
+}
+
+async function bodyFields(request: Request, { maxBodyBytes = requestLimits.bodyBytes }: Endpoint): Promise<object> {
+  const body = await readBody(request, maxBodyBytes);
+  if (body.length === 0) return {};
+  const fields = request.is(FRAME_CONTENT_TYPE) ? decodeFrame(body) : parseJson(body);
+  if (typeof fields === 'object' && fields !== null && !Array.isArray(fields)) return fields;
+  throw new ZescopeError('input', 'The request’s body must be a JSON object.');
+}
+
+function refuseUnknownFields({ input }: Endpoint, fields: object): void {
+  if (!(input instanceof z.ZodObject)) return;
+  const unknown = Object.keys(fields).find((name) => !Object.hasOwn(input.shape, name));
+  if (unknown === undefined) return;
+  throw new ZescopeError('input', `There is no field "${unknown.slice(0, 100)}".`, {
+    fix: `The fields are: ${Object.keys(input.shape).join(', ') || 'none'}.`,
+  });
+}
+
+export function wantsFrame(request: Request): boolean {
+  return request.accepts('json', FRAME_CONTENT_TYPE) === FRAME_CONTENT_TYPE;
+}
+
+/** The fields of the path, with those of the query or the body. They are not yet checked against the schema. */
+export async function requestFields(endpoint: Endpoint, request: Request): Promise<object> {
+  const fields = takesQuery(endpoint) ? request.query : await bodyFields(request, endpoint);
+  // Typed clients speak in frames. In what people write by hand, a misspelt field would leave its default in force.
+  const isTyped = wantsFrame(request) || request.is(FRAME_CONTENT_TYPE);
+  if (!isTyped) refuseUnknownFields(endpoint, fields);
+  return { ...fields, ...request.params };
+}

@@ -1,0 +1,36 @@
+import { toPlainJson } from '../../../shared/protocol/json.ts';
+import type { ServerMessage } from '../../../shared/protocol/messages.ts';
+import { remember } from '../../../shared/base/remember.ts';
+import type { Topics } from '../../app/topics.ts';
+import { Snapshot } from './snapshot.ts';
+import type { TimelineSource } from '../../storage/source.ts';
+
+/** One moment at which viewers are brought up to date. Whatever the first of them needs is kept for the others. */
+export class Round {
+  readonly #open: (source: string) => TimelineSource;
+  readonly #snapshots = new Map<string, Snapshot>();
+  readonly #texts = new Map<string, string>();
+
+  constructor(
+    open: (source: string) => TimelineSource,
+    readonly topics: Topics,
+  ) {
+    this.#open = open;
+  }
+
+  snapshot(source: string): Snapshot {
+    return remember(this.#snapshots, source, () => new Snapshot(this.#open(source)));
+  }
+
+  topicMessage(name: string, value: unknown): string {
+    return this.#text(`topic ${name}`, { type: 'topic', name, value });
+  }
+
+  indexMessage(source: string): string {
+    return this.#text(`index ${source}`, { type: 'index', source, index: this.snapshot(source).index });
+  }
+
+  #text(key: string, message: ServerMessage): string {
+    return remember(this.#texts, key, () => toPlainJson(message));
+  }
+}

@@ -1,0 +1,124 @@
+import { gridFor, type Grid, type TimeRange } from '../../../shared/model/timeline.ts';
+import type { AnnotationChange, ViewRequest } from '../../../shared/protocol/messages.ts';
+import type { ViewUpdate } from '../../../shared/protocol/update.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** A following view is updated as the present enters each bucket, and no live view waits longer than this. */
+const MAX_WAIT_NS = 2 ** 28;
+/** Series that do not fit wait for the next round, so that a huge view holds up no other, and a page no frame. */
+const MAX_BYTES_PER_ROUND = 2 ** 19;
+
+/** How a source stood when something of it was last sent. */
+interface Sent {
+  revision: number;
+  /** Where the view then ended. */
+  endNs: number;
+}
+
+interface Member {
+  id: string;
+  position: number;
+  sent?: Sent;
+}
+
+export interface ViewChange {
+  update: ViewUpdate<Uint8Array>;
+  bytes: number;
+  annotations?: AnnotationChange;
+}
+
+/** One viewport of one viewer. It sends everything once, and from then on only what has changed. */
+export class View {
+  readonly #level: number;
+  readonly #bucketNs: number;
+  readonly #members: Member[];
+  #annotated?: number;
+  /** The `#beatOf` the last round that sent all there was. */
+  #beat = NaN;
+  #series: unknown;
+
+  constructor(readonly request: ViewRequest) {
+    this.#level = gridFor(request, request.pixels).level;
+    this.#bucketNs = 2 ** this.#level;
+    this.#members = request.series.map((id, position) => ({ id, position }));
+  }
+
+  /** Undefined when it is not the view's turn. */
+  advance(snapshot: Snapshot): ViewChange | undefined {
+    const { index } = snapshot;
+    const beat = this.#beatOf(snapshot);
+    if (beat === this.#beat && index.series === this.#series) return undefined;
+    this.#beat = beat;
+    this.#series = index.series;
+
+    const { id, follow, startNs, endNs } = this.request;
+    const range = follow ? { startNs: index.endNs - (endNs - startNs), endNs: index.endNs } : { startNs, endNs };
+    const change: ViewChange = { update: { id, extent: index, level: this.#level, runs: [] }, bytes: 0 };
+    this.#addRuns(change, snapshot, range);
+    if (this.request.annotations) change.annotations = this.#annotationChange(snapshot, range);
+    return change;
+  }
+
+  /** It goes by the source's clock, so views of one zoom take their turns together and share the work. */
+  #beatOf({ source, index, revision }: Snapshot): number {
+    if (!source.changes) return revision;
+    return Math.floor(index.endNs / Math.min(this.request.follow ? this.#bucketNs : Infinity, MAX_WAIT_NS));
+  }
+
+  #addRuns(change: ViewChange, snapshot: Snapshot, range: TimeRange): void {
+    const sent = { revision: snapshot.revision, endNs: range.endNs };
+    for (const [served, member] of this.#members.entries()) {
+      if (change.bytes >= MAX_BYTES_PER_ROUND) {
+        this.#members.push(...this.#members.splice(0, served));
+        this.#beat = NaN;
+        return;
+      }
+      const known = snapshot.series(member.id);
+      if (!known) continue;
+      const grid = this.#gridOf(range, member.sent ? this.#unsent(snapshot, known.table, member.sent) : range);
+      member.sent = sent;
+      if (!grid) continue;
+      const run = snapshot.run(known.series, grid);
+      change.update.runs.push({ series: member.position, run });
+      change.bytes += run.length;
+    }
+  }
+
+  /** Where a table has rows that were not there, or not yet in view, when it was last sent. */
+  #unsent({ source, revision }: Snapshot, table: string, sent: Sent): TimeRange {
+    // A recording that is still growing keeps no log of its changes, so it is sent afresh.
+    if (!source.changes) return { startNs: revision === sent.revision ? Infinity : -Infinity, endNs: Infinity };
+    const { startNs, endNs } = source.changes.rowsChanged(table, sent.revision);
+    const cameIntoView = this.request.follow && endNs > sent.endNs;
+    // Rows of the bucket before may have moved on, with the node that the new ones filled.
+    return { startNs: Math.min(startNs, cameIntoView ? sent.endNs : Infinity) - this.#bucketNs, endNs };
+  }
+
+  /** The buckets of the view that a part of it touches. */
+  #gridOf(view: TimeRange, part: TimeRange): Grid | undefined {
+    const first = Math.floor(Math.max(view.startNs, part.startNs) / this.#bucketNs);
+    const last = Math.floor(Math.min(view.endNs, part.endNs) / this.#bucketNs);
+    const length = Math.min(last - first + 1, this.request.pixels + 2);
+    return length > 0 ? { level: this.#level, first, length } : undefined;
+  }
+
+  #annotationChange(snapshot: Snapshot, range: TimeRange): AnnotationChange | undefined {
+    const sentRevision = this.#annotated;
+    if (sentRevision === snapshot.revision) return undefined;
+    this.#annotated = snapshot.revision;
+    const changed = sentRevision === undefined ? undefined : snapshot.source.changes?.annotationsChanged(sentRevision);
+    if (changed && changed.startNs > range.endNs) return undefined;
+
+    const stepNs = this.#bucketNs;
+    // A short span is merged with others that start in its bucket, which may be the one before it ends.
+    const sinceNs = (Math.floor(Math.min(changed?.endNs ?? -Infinity, range.endNs) / stepNs) - 1) * stepNs;
+    const endNs = range.endNs + stepNs;
+    if (sinceNs <= range.startNs) {
+      return { sinceNs: null, ...snapshot.annotations({ startNs: range.startNs, endNs }, stepNs) };
+    }
+    // The margin takes in the whole of any merged span that reaches past `sinceNs`.
+    const { spans, gaps } = snapshot.annotations({ startNs: sinceNs - 2 * stepNs, endNs }, stepNs);
+    const isReplaced = (annotation: TimeRange): boolean => annotation.endNs >= sinceNs;
+    return { sinceNs, spans: spans.filter(isReplaced), gaps: gaps.filter(isReplaced) };
+  }
+}

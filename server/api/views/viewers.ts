@@ -1,0 +1,78 @@
+import type { Batch } from '../../../shared/model/series.ts';
+import type { App, Service } from '../../app/app.ts';
+import { topics } from '../../app/topics.ts';
+import { feed } from '../../live/feed.ts';
+import { Round } from './round.ts';
+import { timelineSource } from './sources.ts';
+import type { Viewer } from './viewer.ts';
+
+/** Counters come about every 20 ms, and every second batch sets off a round, so that it does not wait for a timer. */
+const ROUND_INTERVAL_MS = { least: 30, most: 50 };
+
+/** Updates all viewers together, so that they share each round's work. It costs nothing while there are none. */
+class Viewers {
+  readonly #app: App;
+  readonly #viewers = new Set<Viewer>();
+  #stopRounds?: () => void;
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  /** Returns the way to leave. */
+  join(viewer: Viewer): () => void {
+    const unwatch = this.#app.get(feed).watch();
+    this.#viewers.add(viewer);
+    this.#stopRounds ??= this.#startRounds();
+    return () => {
+      unwatch();
+      this.#viewers.delete(viewer);
+      if (this.#viewers.size === 0) this.close();
+    };
+  }
+
+  /** Updates one viewer that has asked for something, without waiting for the others' round. */
+  answer(viewer: Viewer): void {
+    viewer.update(this.#round());
+  }
+
+  close(): void {
+    this.#stopRounds?.();
+    this.#stopRounds = undefined;
+  }
+
+  #round(): Round {
+    return new Round((source) => timelineSource(this.#app, source), this.#app.get(topics));
+  }
+
+  #startRounds(): () => void {
+    const live = this.#app.get(feed);
+    // The timer's rounds do not count, or a batch that was late would have to wait longer still.
+    let setOffMs = -Infinity;
+    let pending: NodeJS.Immediate | undefined;
+
+    const updateAll = (): void => {
+      clearImmediate(pending);
+      pending = undefined;
+      timer.refresh();
+      const round = this.#round();
+      for (const viewer of this.#viewers) viewer.update(round);
+    };
+    const append = ({ table }: Batch): void => {
+      if (performance.now() - setOffMs < ROUND_INTERVAL_MS.least || live.table(table)?.kind !== 'counters') return;
+      setOffMs = performance.now();
+      // Later in this turn of the event loop, when the other tiles' batches are in too.
+      pending ??= setImmediate(updateAll);
+    };
+
+    const timer = setTimeout(updateAll, ROUND_INTERVAL_MS.most);
+    const unsubscribe = live.subscribe({ append });
+    return () => {
+      unsubscribe();
+      clearImmediate(pending);
+      clearTimeout(timer);
+    };
+  }
+}
+
+export const viewers: Service<Viewers> = (app) => new Viewers(app);

@@ -1,0 +1,99 @@
+import { existsSync } from 'node:fs';
+import type { Check } from '../../../shared/api/doctor.ts';
+import { listed } from '../../../shared/base/words.ts';
+import type { App } from '../../app/app.ts';
+import { findIntelTool, missingIntelTool, type IntelTool } from '../../system/intel-tools.ts';
+import { clangPath, noClang } from '../../kernels/source/clang.ts';
+import { nativePath } from '../../system/paths.ts';
+import { findProgram } from '../../system/programs.ts';
+import { sandbox } from '../../app/sandbox/sandbox.ts';
+import { MODELS } from '../../devices/simulator/variables.ts';
+import { installAdvice } from '../../system/advice.js';
+import { findLibrary } from '../../system/files.js';
+import { SPIRV_TOOLS, type Need } from '../../system/packages.js';
+import { poclsLlvm } from '../../system/system.js';
+
+const NATIVE_PARTS = [
+  { capability: 'Support for Level Zero', file: 'metrics.node', headers: 'levelZeroHeaders' },
+  { capability: 'Support for OpenCL', file: 'opencl.node', headers: 'openClHeaders' },
+] as const;
+
+type Lack = Pick<Check, 'message' | 'fix'>;
+
+const isBuilt = (file: string): boolean => existsSync(nativePath(file));
+const installAndBuild = (...needs: Need[]): string =>
+  `${installAdvice(...needs)} Then run \`npm run build\` in the zescope folder.`;
+
+function presence(capability: string, found: string | false | undefined, lack: () => Lack): Check {
+  return found ? { capability, state: 'ok', message: found } : { capability, state: 'absent', ...lack() };
+}
+
+function intelToolCheck(capability: string, tool: IntelTool, env: NodeJS.ProcessEnv): Check {
+  return presence(capability, findIntelTool(tool, env), () => missingIntelTool(tool));
+}
+
+/** A part whose headers were missing was left out of the build, and only says later that it was not built. */
+function buildChecks(): Check[] {
+  const compiler: Need[] = isBuilt('clock.node') ? [] : ['compiler', 'make'];
+  return NATIVE_PARTS.filter(({ file }) => !isBuilt(file)).map(({ capability, headers }) => ({
+    capability,
+    state: 'absent',
+    message: 'Our part for it was not built.',
+    fix: `${installAndBuild(...compiler, headers)} Headers that you have elsewhere can be named in ZESCOPE_HEADERS.`,
+  }));
+}
+
+function simulatorCheck(env: NodeJS.ProcessEnv): Check {
+  const works = isBuilt('libze_simulator.so') && findLibrary('libze_loader.so.1', env) !== undefined;
+  return presence('Simulated GPU', works && `\`--simulate\` takes ${listed([...MODELS], 'or', Infinity)}.`, () =>
+    isBuilt('libze_simulator.so')
+      ? { message: 'The Level Zero loader is missing.', fix: installAdvice('levelZeroLoader') }
+      : {
+          message: 'The simulated driver was not built.',
+          fix: installAndBuild('levelZeroLoader', 'levelZeroHeaders', 'openClHeaders'),
+        },
+  );
+}
+
+function simulatedKernelsCheck(env: NodeJS.ProcessEnv): Check {
+  const capability = 'Kernels on the simulated GPU';
+  const llvm = poclsLlvm(env);
+  if (!llvm) {
+    const fix = installAdvice('openClLoader', 'pocl');
+    return { capability, state: 'absent', message: 'They run on PoCL, which was not found.', fix };
+  }
+  const tools = SPIRV_TOOLS.map((name) => findProgram(`${name}-${llvm}`, env) ?? findProgram(name, env));
+  return presence(capability, tools.every(Boolean) && tools.join(', '), () => ({
+    message: `They need ${listed(SPIRV_TOOLS)} of LLVM ${llvm}, which PoCL was built with.`,
+    fix: installAdvice('spirvTools'),
+  }));
+}
+
+async function sandboxCheck(app: App): Promise<Check> {
+  const { problem } = await app.get(sandbox);
+  if (!problem) return { capability: 'Sandbox', state: 'ok', message: 'Kernels and compilers run under bubblewrap.' };
+  return {
+    capability: 'Sandbox',
+    state: 'absent',
+    message: `Kernels run with all your rights. ${problem.message}`,
+    fix: problem.fix,
+  };
+}
+
+/** The programs and libraries that are not about any one device. */
+export async function toolChecks(app: App): Promise<Check[]> {
+  const { env } = app.config;
+  return [
+    ...buildChecks(),
+    presence('Kernel signatures', app.get(clangPath), () => noClang),
+    intelToolCheck('Compiling for Intel GPUs', 'ocloc', env),
+    intelToolCheck('Intel assembly', 'iga64', env),
+    presence('Instruction mix', isBuilt('mix.node') && findProgram('oclgrind', env), () => ({
+      message: 'Oclgrind, or our plugin for it, is missing.',
+      fix: installAndBuild('oclgrind'),
+    })),
+    simulatorCheck(env),
+    simulatedKernelsCheck(env),
+    await sandboxCheck(app),
+  ];
+}

@@ -1,5 +1,0 @@
-import { runDoctor } from '../../shared/api/doctor.ts';
-import { route, type Route } from '../route.ts';
-import { examine } from './doctor.ts';
-
-export const doctorRoutes: Route[] = [route(runDoctor, (_, { app }) => examine(app))];

@@ -1,0 +1,98 @@
+// The process that holds Level Zero's counters.
+import type { TileRule } from '../../../../shared/counters/tiles.ts';
+import { loadAddon } from '../../../system/addons.ts';
+import { levelZeroFailure } from '../../../devices/level-zero-error.ts';
+import { Parent } from '../../../system/process/parent.ts';
+import type { Delivery, HostEvent, MetricsAddon } from './addon.ts';
+import { Outbox } from './outbox.ts';
+
+const STUCK_AFTER_NS = 10e9;
+const LONGEST_EXIT_WAIT_NS = 1e9;
+/** Only a new process finds a device again, but a restart costs the other devices a gap, so it is tried seldom. */
+const RETRY_ABSENT_AFTER_S = 30;
+
+interface Stream {
+  device: string;
+  tile: number;
+  group: string;
+}
+
+const parent = new Parent<HostEvent>();
+const outbox = new Outbox<Delivery>(parent, ({ rows }) => rows && addon().free(rows.endNs.buffer));
+const openStreams = new Set<string>();
+const absentDevices = new Set<string>();
+let loaded: MetricsAddon | undefined;
+let lostWhileReading: string | undefined;
+let forwarded = Promise.resolve();
+let forwardingIsDue = false;
+
+function addon(): MetricsAddon {
+  if (!loaded) (loaded = loadAddon<MetricsAddon>('metrics')).onRead(forwardWhenKeepingUp);
+  return loaded;
+}
+
+const keyOf = ({ device, tile, group }: Stream | Delivery): string => `${device}/${tile}/${group}`;
+
+function forward(): Promise<void> {
+  const deliveries = addon().take();
+  for (const delivery of deliveries) {
+    if (delivery.failure) openStreams.delete(keyOf(delivery));
+    if (levelZeroFailure(delivery.failure)?.result === 'DEVICE_LOST') lostWhileReading = delivery.failure;
+  }
+  return outbox.send(deliveries);
+}
+
+/** While the server is behind, rows wait in the addon's bounded queue. */
+function forwardWhenKeepingUp(): void {
+  if (forwardingIsDue) return;
+  forwardingIsDue = true;
+  forwarded = forwarded.then(() => {
+    forwardingIsDue = false;
+    return forward();
+  });
+}
+
+const methods = {
+  ping(): void {
+    if (lostWhileReading) throw new Error(lostWhileReading);
+    if ((loaded?.busyForNs() ?? 0) > STUCK_AFTER_NS) throw new Error('a read of the counters is stuck in the driver');
+    if (absentDevices.size > 0 && (openStreams.size === 0 || process.uptime() > RETRY_ABSENT_AFTER_S)) {
+      throw new Error('a device is lost');
+    }
+  },
+  cards: () => addon().cards(),
+  missingLibraries: (names: string[]) => names.filter((name) => !addon().hasLibrary(name)),
+  catalogue: ({ device, tile }: Omit<Stream, 'group'>) => addon().catalogue(device, tile),
+
+  open(stream: Stream & { periodNs: number; rules: TileRule[] }) {
+    const { device, tile, group, periodNs, rules } = stream;
+    try {
+      const grant = addon().open(device, tile, group, periodNs, rules);
+      parent.emit({ device, tile, group, grant });
+      absentDevices.delete(device);
+      openStreams.add(keyOf(stream));
+      return grant;
+    } catch (error) {
+      const result = levelZeroFailure(error)?.result;
+      if (result === 'DEVICE_LOST' || result === 'UNINITIALIZED') absentDevices.add(device);
+      throw error;
+    }
+  },
+  close(stream: Stream): Promise<void> {
+    addon().close(stream.device, stream.tile, stream.group);
+    openStreams.delete(keyOf(stream));
+    return forward();
+  },
+  flush(device: string): Promise<void> {
+    addon().flush(device);
+    return forward();
+  },
+};
+
+export type CountersHostMethods = typeof methods;
+
+// A thread that is stuck in the driver cannot be joined, and would keep an orphan alive.
+parent.serve(methods, () => {
+  if ((loaded?.busyForNs() ?? 0) > LONGEST_EXIT_WAIT_NS) process.kill(process.pid, 'SIGKILL');
+  loaded?.shutDown();
+});

@@ -1,0 +1,3 @@
+import { servePolling } from '../../telemetry/polling-host.ts';
+
+servePolling('nvml', () => ({}));

@@ -1,0 +1,37 @@
+import { DEFAULT_TARGET, type IsaRequest } from '../../../shared/api/mix.ts';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { deviceRegistry } from '../../devices/registry.ts';
+import { requireIntelTool } from '../../system/intel-tools.ts';
+import type { Gpu } from '../ocloc/ocloc.ts';
+import { findGpu, gpuOf } from '../ocloc/targets.ts';
+import { hardwareOf } from '../process/runner-process.ts';
+import type { Target } from '../source/target.ts';
+import type { Workspace } from '../process/workspace.ts';
+
+type IntelTarget = Target & { gpu: Gpu };
+
+async function withoutDevice(workspace: Workspace, name: string): Promise<IntelTarget> {
+  const gpu = await findGpu(workspace, name);
+  return { dialect: 'intel', extensions: [], ipVersion: gpu.ipVersion, gpu };
+}
+
+/** The named target. Otherwise the named device or the first, of those that Level Zero runs kernels on. */
+export async function chooseTarget(workspace: Workspace, { target, device }: IsaRequest): Promise<IntelTarget> {
+  const { app } = workspace;
+  requireIntelTool('ocloc', app.config.env);
+  if (target) return withoutDevice(workspace, target);
+  const registry = app.get(deviceRegistry);
+  const named = device === undefined ? undefined : await registry.find(device);
+  const intel = [named ?? [], (await registry.list()).devices]
+    .flat()
+    .find(({ kind, unavailable }) => kind === 'level-zero' && !unavailable.kernels);
+  if (!intel) return withoutDevice(workspace, DEFAULT_TARGET);
+  const hardware = await app
+    .get(hardwareOf)(intel)
+    .catch((error: unknown) => {
+      const message = `${intel.name} could not be asked which GPU it is. ${messageOf(error)}`;
+      throw new ZescopeError('environment', message, { fix: 'Name a target, as with --target.' });
+    });
+  const gpu = await gpuOf(workspace, hardware);
+  return { dialect: 'intel', extensions: hardware.extensions, ipVersion: gpu.ipVersion, gpu };
+}

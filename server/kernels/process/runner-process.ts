@@ -1,0 +1,50 @@
+import type { KernelDevice } from '../../../shared/kernels/device.ts';
+import type { Device, DeviceKind } from '../../../shared/model/device.ts';
+import type { App, Service } from '../../app/app.ts';
+import type { Child } from '../../system/process/child.ts';
+import { startProgram, type JobProgram } from './job-program.ts';
+import type { Runner } from '../runner/runner.ts';
+import { Workspace } from './workspace.ts';
+
+/** For each call of a runner but a launch, which has the job's own deadline. */
+export const RUNNER_DEADLINE_MS = 300_000;
+export const DRIVER_DEADLINE_MS = 60_000;
+
+export interface RunnerNeeds {
+  /** The kind of device that it opens, or `any` to list them. */
+  kind: DeviceKind | 'any';
+  /** Asked for only when needed: a driver without metrics libraries then fails to start at all. */
+  counters?: boolean;
+}
+
+export function startRunner(app: App, { kind, counters }: RunnerNeeds): Promise<JobProgram<Runner>> {
+  // A kernel from NVIDIA's cache comes without the assembler's report of its registers.
+  const env = { CUDA_CACHE_DISABLE: '1', ZET_ENABLE_METRICS: counters ? '1' : '0' };
+  return startProgram<Runner>(app, 'kernel-runner', { label: 'The kernel runner', usesDevice: kind, env });
+}
+
+/** Asks a runner of its own one question. */
+export function askRunner<Answer>(
+  app: App,
+  kind: RunnerNeeds['kind'],
+  ask: (runner: Child<Runner>) => Promise<Answer>,
+): Promise<Answer> {
+  return Workspace.use(app, undefined, async (workspace) => ask(workspace.adopt(await startRunner(app, { kind }))));
+}
+
+/** What a device allows, for work that compiles for it but runs nothing. It is asked once. */
+export const hardwareOf: Service<(device: Device) => Promise<KernelDevice>> = (app) => {
+  const known = new Map<string, Promise<KernelDevice>>();
+  return ({ kind, uuid }) => {
+    const asked =
+      known.get(uuid) ??
+      askRunner(app, kind, async (runner) => {
+        const hardware = await runner.call('open', { kind, uuid }, { deadlineMs: DRIVER_DEADLINE_MS });
+        await runner.call('close', null, { deadlineMs: DRIVER_DEADLINE_MS });
+        return hardware;
+      });
+    known.set(uuid, asked);
+    asked.catch(() => known.delete(uuid));
+    return asked;
+  };
+};

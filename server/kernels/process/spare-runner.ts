@@ -1,0 +1,83 @@
+// Starting a runner takes longer than timing a small kernel, and whoever has run one usually runs another.
+import { statSync } from 'node:fs';
+import type { App, Service } from '../../app/app.ts';
+import { callerName } from '../../app/caller.ts';
+import { sandbox } from '../../app/sandbox/sandbox.ts';
+import type { JobProgram } from './job-program.ts';
+import { DRIVER_DEADLINE_MS, startRunner, type RunnerNeeds } from './runner-process.ts';
+import type { Runner } from '../runner/runner.ts';
+
+const MAX_WAIT_MS = 300_000;
+
+interface Spare {
+  runner: JobProgram<Runner>;
+  isSound: () => boolean;
+}
+
+const keyOf = ({ kind, counters = false }: RunnerNeeds): string => JSON.stringify([callerName(), kind, counters]);
+
+const inodeOf = (folder?: string): number | undefined =>
+  folder === undefined ? undefined : statSync(folder, { throwIfNoEntry: false })?.ino;
+
+/**
+ * A server's one runner that waits for a job. It has run nobody's code and opened no GPU, and it serves only the user
+ * whose compiler cache it was given.
+ */
+class SpareRunner {
+  readonly #app: App;
+  #waiting?: { key: string; spare: Promise<Spare | undefined>; timer: NodeJS.Timeout };
+  #isClosed = false;
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  /** Starts one for the caller's next job, in place of any other. */
+  prepare(needs: RunnerNeeds): void {
+    if (this.#app.config.mode !== 'serve' || this.#isClosed) return;
+    void this.#discard();
+    // The next job starts its own runner if this one fails, and reports why.
+    const spare = this.#start(needs).catch(() => undefined);
+    this.#waiting = { key: keyOf(needs), spare, timer: setTimeout(() => void this.#discard(), MAX_WAIT_MS) };
+  }
+
+  /** The waiting runner if it suits the caller, and else a new one. */
+  async take(needs: RunnerNeeds): Promise<JobProgram<Runner>> {
+    const suits = this.#waiting?.key === keyOf(needs);
+    const spare = await this.#release();
+    if (suits && spare?.isSound()) return spare.runner;
+    await spare?.runner.end();
+    return startRunner(this.#app, needs);
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    return this.#discard();
+  }
+
+  async #start(needs: RunnerNeeds): Promise<Spare | undefined> {
+    // Without a sandbox, whether a job may run at all is decided as its runner starts.
+    if (!(await this.#app.get(sandbox)).wrap) return undefined;
+    const runner = await startRunner(this.#app, needs);
+    const cacheInode = inodeOf(runner.cache);
+    let hasEnded = false;
+    void runner.child.exited.then(() => (hasEnded = true));
+    // This loads PoCL. A GPU's driver is left alone, as it could keep the card awake or count as another user of it.
+    if (needs.kind === 'cpu') runner.child.call('devices', null, { deadlineMs: DRIVER_DEADLINE_MS }).catch(() => {});
+    // A cache that was emptied meanwhile is another folder than the one in the sandbox.
+    return { runner, isSound: () => !hasEnded && inodeOf(runner.cache) === cacheInode };
+  }
+
+  #release(): Promise<Spare | undefined> | undefined {
+    const waiting = this.#waiting;
+    this.#waiting = undefined;
+    clearTimeout(waiting?.timer);
+    return waiting?.spare;
+  }
+
+  async #discard(): Promise<void> {
+    await (await this.#release())?.runner.end();
+  }
+}
+
+export const spareRunner: Service<SpareRunner> = (app) => new SpareRunner(app);

@@ -1,0 +1,126 @@
+// Times a loaded launch and gathers its thread tables, from the probes or from the kernel's own records.
+import type { RunRequest } from '../../../shared/api/kernels.ts';
+import type { RunResult } from '../../../shared/kernels/result.ts';
+import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
+import type { Missing } from '../../../shared/model/reading.ts';
+import type { ThreadTable } from '../../../shared/threads/table.ts';
+import type { LoadedLaunch } from './loaded-launch.ts';
+import type { TimingPlan } from '../arguments/timing.ts';
+import { chooseProbes } from '../probes/choose.ts';
+import { readRecords, type Columns } from '../probes/read-records.ts';
+import { readOwnRecords } from '../probes/self-timed.ts';
+import { interleave, timingOf, warmUp } from './timing.ts';
+
+/** More tables tell stragglers from chance better, but large ones are costly to keep. */
+const TABLES = { few: 3, many: 5, manyUpToRecords: 100_000 };
+/** Each report costs a request and a redraw, on the very cores that a CPU's kernel is being timed on. */
+const REPORT_INTERVAL_MS = 100;
+
+export type Measured = Pick<RunResult, 'time' | 'probe' | 'tables' | 'threadsMissing'>;
+type Counts = Awaited<ReturnType<typeof warmUp>>;
+
+/** Keeps the tables of the first few launches that it times. */
+class TableCollector {
+  readonly #kept: { ns: number; table: ThreadTable }[] = [];
+
+  constructor(
+    readonly loaded: LoadedLaunch,
+    readonly launch: () => Promise<number>,
+    readonly read: () => Promise<Columns>,
+  ) {}
+
+  readonly time = async (): Promise<number> => {
+    const ns = await this.launch();
+    const isLarge = (this.#kept.at(0)?.table.start.length ?? 0) > TABLES.manyUpToRecords;
+    if (this.#kept.length < (isLarge ? TABLES.few : TABLES.many)) {
+      const { provenance, hardware } = this.loaded.session;
+      this.#kept.push({ ns, table: { ...(await this.read()), provenance, cyclesPerSecond: hardware.cyclesPerSecond } });
+    }
+    return ns;
+  };
+
+  /** That of the launch of median time comes first. */
+  tables(): ThreadTable[] {
+    const sorted = this.#kept.toSorted((a, b) => a.ns - b.ns).map(({ table }) => table);
+    return [...sorted.splice((sorted.length - 1) >> 1, 1), ...sorted];
+  }
+}
+
+function repeat(
+  { session }: LoadedLaunch,
+  contenders: (() => Promise<number>)[],
+  repeats: number,
+): Promise<number[][]> {
+  let reportedMs = -Infinity;
+  return interleave(contenders, repeats, (round) => {
+    if (performance.now() - reportedMs < REPORT_INTERVAL_MS) return;
+    reportedMs = performance.now();
+    session.report({ message: 'Timing', fraction: round / repeats });
+  });
+}
+
+async function measurePlain(
+  loaded: LoadedLaunch,
+  { warmup, repeats }: Counts,
+  threadsMissing: Missing,
+): Promise<Measured> {
+  const [samples] = await repeat(loaded, [() => loaded.time()], repeats);
+  return { time: timingOf(samples, warmup), probe: null, tables: [], threadsMissing };
+}
+
+async function measureSelfTimed(
+  loaded: LoadedLaunch,
+  { warmup, repeats }: Counts,
+  timing: TimingPlan,
+): Promise<Measured> {
+  const { session, buffers, prepared } = loaded;
+  const { dualSubslice, ...others } = timing.fields;
+  const plan = hasDualSubslices(session.hardware) ? timing : { ...timing, fields: others };
+  const collector = new TableCollector(
+    loaded,
+    () => loaded.time(),
+    async () =>
+      readOwnRecords(await session.call('read', { buffers, name: timing.buffer, latest: true }), plan, prepared.main),
+  );
+  const [samples] = await repeat(loaded, [collector.time], repeats);
+  const [time, tables] = [timingOf(samples, warmup), collector.tables()];
+  if (tables[0].start.some(Boolean) || tables[0].end.some(Boolean)) return { time, probe: null, tables };
+  const message = `Every time in ${timing.buffer} is 0: the kernel wrote no record, or the driver did not execute it.`;
+  return { time, probe: null, tables: [], threadsMissing: { reason: 'failed', message } };
+}
+
+async function measureProbed(loaded: LoadedLaunch, counts: Counts): Promise<Measured> {
+  const { session, prepared } = loaded;
+  const choice = await chooseProbes(loaded, counts.repeats);
+  if ('missing' in choice) return measurePlain(loaded, counts, choice.missing);
+  const { form, kernel, outputs } = choice.best;
+  const collector = new TableCollector(
+    loaded,
+    () => loaded.time(kernel),
+    async () => readRecords(await session.call('readRecords', null), session.hardware.dialect, form, prepared.regions),
+  );
+  // The cost is measured afresh, since the trial that won may have been lucky.
+  const samples = await repeat(loaded, [() => loaded.time(), collector.time], counts.repeats);
+  const [time, probedTime] = samples.map((samplesNs) => timingOf(samplesNs, counts.warmup));
+  const cost = probedTime.medianNs / time.medianNs - 1;
+  const probe = { form: form.name, time: probedTime, cost, facts: kernel.facts, outputs, tried: choice.tried };
+  const tables = collector.tables();
+  if (tables[0].start.length > 0) return { time, probe, tables };
+  return {
+    time,
+    probe,
+    tables: [],
+    threadsMissing: { reason: 'failed', message: 'The probes wrote nothing: the driver did not execute the kernel.' },
+  };
+}
+
+export async function measure(
+  loaded: LoadedLaunch,
+  request: Pick<RunRequest, 'warmup' | 'repeats' | 'probes'>,
+): Promise<Measured> {
+  const counts = await warmUp(loaded, request);
+  const { timing } = loaded.prepared;
+  if (timing) return measureSelfTimed(loaded, counts, timing);
+  if (request.probes) return measureProbed(loaded, counts);
+  return measurePlain(loaded, counts, { reason: 'not-sampled', message: 'Probes were turned off.' });
+}

@@ -1,0 +1,94 @@
+// The part of a job that needs clang. Its result is plain data, which a machine without clang can run.
+import type { KernelDevice } from '../../../shared/kernels/device.ts';
+import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
+import type { Launch } from '../../../shared/kernels/launch.ts';
+import type { Gpu } from '../ocloc/ocloc.ts';
+import { bindLaunch, findKernel, type BoundLaunch } from '../arguments/bind.ts';
+import { PROBE_FORMS, probeDefinitions, type ProbeForm } from '../probes/forms.ts';
+import { instrument, type Instrumented } from '../probes/instrument.ts';
+import type { Region } from '../probes/regions.ts';
+import { compileProgram } from '../source/compile.ts';
+import { returnBeforeBarrier } from '../source/early-return.ts';
+import { intrinsicNotes, withIntrinsics } from '../source/intrinsics.ts';
+import { codeOf } from '../source/outline.ts';
+import type { Target } from '../source/target.ts';
+import { withoutRegionMarks } from '../source/translate.ts';
+import type { Workspace } from '../process/workspace.ts';
+
+export interface ProbedSource {
+  form: ProbeForm;
+  text: string;
+}
+
+export interface PreparedLaunch extends BoundLaunch {
+  /** As given, but with `data` empty. */
+  launch: Launch;
+  options: string[];
+  /** What its compiler knows. */
+  language: Pick<KernelDevice, 'extensions' | 'features'>;
+  /** Among the notes too, if those answers are not its own compiler's. */
+  languageNote?: string;
+  /** Set if ocloc compiles it. */
+  gpu?: Gpu;
+  plain: string;
+  /** Empty if the kernel times itself, or the device has no cycle counter. */
+  probed: ProbedSource[];
+  regions: Region[];
+  warnings: Diagnostic[];
+  notes: string[];
+  /** A note that may also explain a fault. */
+  undefinedBehaviour?: string;
+}
+
+export function probedSources({ text, regions }: Instrumented, target: Target): ProbedSource[] {
+  return PROBE_FORMS[target.dialect].map((form) => ({
+    form,
+    text: withIntrinsics(probeDefinitions(target, form, regions.length) + text, target.dialect),
+  }));
+}
+
+/** With a whole device as the target, sizes are checked against its limits. */
+export async function prepareLaunch(
+  workspace: Workspace,
+  launch: Launch,
+  target: Target | (Target & KernelDevice),
+): Promise<PreparedLaunch> {
+  const compiled = await compileProgram(workspace, launch, target);
+  const { kernels, source, macros, options, diagnostics } = compiled;
+  const { extensions, features, gpu, note } = compiled.target ?? target;
+  const bound = bindLaunch(launch, kernels, { macros, device: 'cores' in target ? target : undefined });
+  const { name, timesItself, suggestedTiming } = findKernel(kernels, launch.kernel);
+  const instrumented = bound.timing ? undefined : instrument(source, name, launch);
+
+  const earlyReturn = returnBeforeBarrier(source, name);
+  const undefinedBehaviour =
+    earlyReturn === undefined
+      ? undefined
+      : `Work-items can return at line ${earlyReturn}, before a barrier. If only some of a work-group’s do, the result is undefined: on a CPU all of them may return, or none. \`zescope mix\` shows whether that happens.`;
+  const notes = [
+    undefinedBehaviour,
+    note,
+    ...intrinsicNotes(codeOf(source, name).join(' '), target),
+    timesItself &&
+      !bound.timing &&
+      `${name} reads the cycle counter itself. To see its own records and not the probes’, name their buffer: --timing ${suggestedTiming ?? 'BUFFER:start,end'}.`,
+    bound.timing &&
+      !bound.timing.fields.start &&
+      'The records hold only durations, so every thread is drawn as starting at 0.',
+    bound.timing && launch.regions.length > 0 && 'Regions need the probes, and a kernel that times itself takes none.',
+  ];
+  return {
+    ...bound,
+    launch: { ...launch, data: {} },
+    options,
+    language: { extensions, features },
+    languageNote: note,
+    gpu,
+    plain: withIntrinsics(withoutRegionMarks(source.text), target.dialect),
+    probed: instrumented ? probedSources(instrumented, target) : [],
+    regions: instrumented?.regions ?? [],
+    warnings: diagnostics,
+    undefinedBehaviour,
+    notes: notes.filter((one) => typeof one === 'string'),
+  };
+}

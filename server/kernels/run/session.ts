@@ -1,0 +1,153 @@
+import type { User } from '../../../shared/protocol/endpoint.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import type { KernelDevice } from '../../../shared/kernels/device.ts';
+import type { Launch, Measuring } from '../../../shared/kernels/launch.ts';
+import type { Device } from '../../../shared/model/device.ts';
+import { provenanceOf, type Provenance } from '../../../shared/model/reading.ts';
+import { plural } from '../../../shared/base/units.ts';
+import type { App } from '../../app/app.ts';
+import { arbiter } from '../../devices/arbiter.ts';
+import { jobs, type JobContext } from '../../app/jobs.ts';
+import type { InputOf, OutputOf } from '../../system/process/calls.ts';
+import type { Child } from '../../system/process/child.ts';
+import { frequencyControl } from '../../telemetry/frequency/control.ts';
+import { feed } from '../../live/feed.ts';
+import { findKernelDevice } from '../device.ts';
+import { LoadedLaunch } from './loaded-launch.ts';
+import type { Step } from '../arguments/bind.ts';
+import { prepareLaunch, type PreparedLaunch } from './prepare.ts';
+import { checkAnswer } from '../process/runner-answers.ts';
+import { DRIVER_DEADLINE_MS, RUNNER_DEADLINE_MS } from '../process/runner-process.ts';
+import type { Launched, Runner } from '../runner/runner.ts';
+import { spareRunner } from '../process/spare-runner.ts';
+import { Workspace } from '../process/workspace.ts';
+
+export interface SessionContext extends JobContext {
+  user: User;
+  /** Completes "held by USER for …". */
+  purpose: string;
+  /** Whether launches will be counted. */
+  counters?: boolean;
+}
+
+/** A runner on a device that the job has to itself. */
+export class DeviceSession {
+  hardware!: KernelDevice;
+  /** Whether the runner has crashed or been stopped. */
+  ended = false;
+  #runner!: Child<Runner>;
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly device: Device,
+    readonly timeoutSeconds: number,
+    readonly context: SessionContext,
+    /** The clock that the driver granted, if it is held at one. */
+    readonly pinnedMHz?: number,
+  ) {}
+
+  get provenance(): Provenance {
+    return provenanceOf(this.device);
+  }
+
+  /** The end of what the runner has printed. */
+  get output(): string {
+    return this.#runner.output;
+  }
+
+  get report(): JobContext['report'] {
+    return this.context.report;
+  }
+
+  /** Starts a runner, at first or after one has ended. Launches that were loaded into that one are gone. */
+  async start(): Promise<void> {
+    const needs = { kind: this.device.kind, counters: this.context.counters };
+    this.#runner = this.workspace.adopt(await this.workspace.app.get(spareRunner).take(needs));
+    this.ended = false;
+    this.hardware = await this.call('open', { kind: this.device.kind, uuid: this.device.uuid }, DRIVER_DEADLINE_MS);
+  }
+
+  /** Lets the driver tidy up. The runner is ended whether or not that works. */
+  async close(): Promise<void> {
+    if (!this.ended) await this.call('close', null, DRIVER_DEADLINE_MS).catch(() => {});
+  }
+
+  call<Name extends keyof Runner>(
+    method: Name,
+    input: InputOf<Runner[Name]>,
+    deadlineMs = RUNNER_DEADLINE_MS,
+  ): Promise<OutputOf<Runner[Name]>> {
+    const answer = this.#runner.call(method, input, { deadlineMs, signal: this.context.signal });
+    return answer
+      .then((output) => checkAnswer(method, output))
+      .catch((error: unknown) => {
+        // A driver that has failed once may refuse all that follows.
+        if (error instanceof ZescopeError && error.kind === 'environment') {
+          this.ended = true;
+          this.#runner.kill();
+        }
+        throw error;
+      });
+  }
+
+  prepare(launch: Launch): Promise<PreparedLaunch> {
+    this.report({ message: `Compiling ${launch.source}` });
+    return prepareLaunch(this.workspace, launch, this.hardware);
+  }
+
+  /** Any number of launches may be loaded at once, and timed in any order. */
+  async load(launch: Launch | PreparedLaunch): Promise<LoadedLaunch> {
+    return LoadedLaunch.load(this, 'main' in launch ? launch : await this.prepare(launch));
+  }
+
+  /** Puts a launch on the live timeline. */
+  announce({ kernel, global, local }: Step, { startNs, durationNs }: Launched, probed: boolean): void {
+    this.workspace.app.get(feed).sink.span({
+      device: this.device.uuid,
+      tile: null,
+      kind: 'kernel',
+      name: kernel,
+      startNs,
+      endNs: startNs + BigInt(Math.round(durationNs)),
+      provenance: this.provenance,
+      details: { global: global.join(), local: local.join(), probed, owner: this.context.user.name },
+    });
+  }
+}
+
+/** Waits for the device's lease, and holds it and a runner while `work` goes on. */
+export async function withDevice<Result>(
+  app: App,
+  measuring: Measuring,
+  context: SessionContext,
+  work: (session: DeviceSession) => Promise<Result>,
+): Promise<Result> {
+  const { user, purpose, signal, report } = context;
+  const device = await findKernelDevice(app, measuring.device);
+  const end = (because?: string): Promise<void> => app.get(jobs).cancelBySignal(signal, because);
+  const lease = await app.get(arbiter).acquire(
+    { device: device.uuid, resource: 'kernels', owner: user.name, purpose, end },
+    {
+      signal,
+      onPosition: (position) => report({ message: `Waiting for ${device.name}, behind ${plural(position, 'job')}` }),
+    },
+  );
+  const inSession = (pinnedMHz?: number): Promise<Result> =>
+    Workspace.use(app, signal, async (workspace) => {
+      const session = new DeviceSession(workspace, device, measuring.timeoutSeconds, context, pinnedMHz);
+      await session.start();
+      try {
+        return await work(session);
+      } finally {
+        await session.close();
+      }
+    });
+  try {
+    const mhz = measuring.pinMHz;
+    if (mhz === undefined) return await inSession();
+    return await app.get(frequencyControl).pinned({ device: device.uuid, mhz, owner: user.name, signal }, inSession);
+  } finally {
+    app.get(spareRunner).prepare({ kind: device.kind, counters: context.counters });
+    lease.release();
+  }
+}

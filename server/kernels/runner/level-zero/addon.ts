@@ -1,0 +1,59 @@
+// The types of native/level-zero/launch/addon.cc.
+import type { KernelFacts } from '../../../../shared/kernels/device.ts';
+import { loadAddon } from '../../../system/addons.ts';
+import type { DeviceTimer, Timestamps } from './timestamps.ts';
+
+export interface TileDescription extends DeviceTimer {
+  /** Null on an undivided card. */
+  tile: number | null;
+  deviceId: number;
+  /** Packed. 0 if the driver does not say. */
+  ipVersion: number;
+  clockMhz: number;
+  eus: number;
+  eusPerSubslice: number;
+  threadsPerEu: number;
+  maxBufferBytes: number;
+  memoryBytes: number;
+  localMemoryBytes: number;
+  maxGroupSize: number;
+  maxGroupSizeX: number;
+  maxGroupSizeY: number;
+  maxGroupSizeZ: number;
+  fp16: boolean;
+  fp64: boolean;
+  int64Atomics: boolean;
+}
+
+export type QueryReport = { name: string; unit: string; value: number | bigint }[];
+
+/** Sizes have three members. Kernels and buffers go by number. */
+export interface Session {
+  describe(): TileDescription;
+  /** From SPIR-V or OpenCL C. Gives the build log if the compiler refuses the module. */
+  createKernel(
+    code: Uint8Array | string,
+    flags: string,
+    name: string,
+  ): ({ id: number } & KernelFacts) | { log: string };
+  setValue(kernel: number, index: number, value: Uint8Array): void;
+  setBuffer(kernel: number, index: number, buffer: number, offset: number): void;
+  setLocal(kernel: number, index: number, bytes: number): void;
+  launch(kernel: number, groupCount: number[], groupSize: number[]): Timestamps;
+  count(
+    kernel: number,
+    groupCount: number[],
+    groupSize: number[],
+    groups: string[],
+  ): Timestamps & { reports: QueryReport[] };
+  createBuffer(bytes: number): number;
+  write(buffer: number, offset: number, from: Uint8Array): void;
+  read(buffer: number, offset: number, into: Uint8Array): void;
+  release(kernelOrBuffer: number): void;
+  close(): void;
+}
+
+/** On the first visible tile of a card. */
+export function openSession(uuid: string): Session {
+  return new (loadAddon<{ Session: new (uuid: string) => Session }>('launch').Session)(uuid);
+}

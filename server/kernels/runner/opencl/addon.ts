@@ -1,0 +1,32 @@
+import { loadAddon } from '../../../system/addons.ts';
+
+export type RawArgument = Uint8Array | { buffer: number } | { localBytes: number };
+
+/** Buffers and kernels are numbers. */
+export interface Queue {
+  createBuffer(bytes: number, label: string): number;
+  createView(buffer: number, offset: number, bytes: number): number;
+  write(buffer: number, offset: number, from: Uint8Array): void;
+  read(buffer: number, offset: number, into: Uint8Array): void;
+  /** There is no kernel if the compiler refused the source. */
+  build(source: string, options: string, kernel: string): { kernel?: number; log: string };
+  kernelInfo(kernel: number, property: number): Buffer;
+  /** Returns nanoseconds. */
+  launch(kernel: number, args: RawArgument[], global: number[], local: number[]): number;
+  release(object: number): void;
+}
+
+interface OpenClAddon {
+  deviceCount(): number;
+  deviceProperty(device: number, property: number): Buffer;
+  cpuCounterRate(): number | undefined;
+  Queue: new (device: number) => Queue;
+}
+
+export const openCl = (): OpenClAddon => loadAddon('opencl');
+
+/** A property of 4 or 8 bytes. One that the driver lacks is empty. */
+export function numberIn(bytes: Buffer): number | undefined {
+  if (bytes.length === 0) return undefined;
+  return bytes.length >= 8 ? Number(bytes.readBigUInt64LE()) : bytes.readUInt32LE();
+}

@@ -1,0 +1,235 @@
+import { LRUCache } from 'lru-cache';
+import { liveLimits } from '../../shared/base/limits.ts';
+import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
+import type { Gap, Segment, Sink, SinkMessage, Span } from '../../shared/model/sink.ts';
+import {
+  spanTrackId,
+  type Annotations,
+  type Buckets,
+  type Grid,
+  type SeriesStatistics,
+  type SpanTrack,
+  type TimelineIndex,
+  type TimeRange,
+} from '../../shared/model/timeline.ts';
+import type { Service } from '../app/app.ts';
+import { nowNs } from '../system/clock.ts';
+import { remember } from '../../shared/base/remember.ts';
+import { Axis } from '../storage/axis.ts';
+import type { ChunkFinder, Stream } from '../storage/chunk.ts';
+import { Pyramids } from '../storage/pyramids.ts';
+import type { Descents } from '../storage/reduce.ts';
+import { replay } from '../storage/replay.ts';
+import { SeriesCatalogue } from '../storage/series-catalogue.ts';
+import { ChangeLog } from './change-log.ts';
+import { feed } from './feed.ts';
+import { memoryHistory, openHistory } from './history-file.ts';
+import { History } from './history.ts';
+import { Ring } from './ring.ts';
+import type { Changes, TimelineSource } from '../storage/source.ts';
+
+/** Each commit writes every table's open chunk again, which would be much of what an idle server does. */
+const COMMIT_INTERVAL_MS = { watched: 5000, unwatched: 20_000 };
+const MAX_GROWING_SPANS = 4096;
+/** A table that has been silent this long, and for many periods, gives up its open chunks to the ring. */
+const IDLE = { leastNs: 30e9, periods: 64 };
+
+/** What the feed has carried: the newest at full rate in memory, and the rest as coarser history. */
+export class LiveTimeline implements Sink, TimelineSource, Changes {
+  readonly changes = this;
+  revision = 0;
+  readonly #history: History;
+  readonly #ring: Ring;
+  readonly #axis: Axis;
+  readonly #clock: () => bigint;
+  readonly #pyramids: Pyramids;
+  /** Making an id takes longer than finding a chunk does. */
+  readonly #tableIds = new WeakMap<Table, string>();
+  readonly #rowChanges = new Map<string, ChangeLog>();
+  readonly #annotationChanges = { starts: new ChangeLog(), ends: new ChangeLog() };
+  /** How each span that may still be growing was last sent. */
+  readonly #growing = new LRUCache<string, TimeRange>({ max: MAX_GROWING_SPANS });
+  #catalogue: SeriesCatalogue;
+  #spanTracks: SpanTrack[] = [];
+  #trackIds = new Set<string>();
+
+  constructor(history: History, memoryBytes: number, clock = nowNs) {
+    this.#history = history;
+    this.#ring = new Ring(memoryBytes);
+    this.#axis = new Axis(history.wallOriginNs);
+    this.#clock = clock;
+    this.#catalogue = new SeriesCatalogue(history.earlierStreams, this.#find);
+    this.#loadTracks();
+    this.#pyramids = new Pyramids({
+      live: true,
+      queried: true,
+      openStream: (table) => this.#openStream(table),
+      onSealed: (stream, chunk) => {
+        history.addChunk(stream, chunk);
+        this.#ring.add(stream, chunk);
+      },
+    });
+  }
+
+  /** Where a reading of CLOCK_MONOTONIC_RAW lies on the axis. */
+  place(clockNs: bigint): number {
+    return this.#axis.place(clockNs);
+  }
+
+  segment(segment: Segment): void {
+    const first = this.revision++ === 0;
+    this.#axis.enter(segment);
+    const endNs = this.place(segment.clockNs);
+    this.#history.addSegment(segment, endNs);
+    const startNs = this.#history.earlierStreams.reduce((latest, stream) => Math.max(latest, stream.endNs), -Infinity);
+    if (!first || !Number.isFinite(startNs) || startNs >= endNs) return;
+    const everywhere = { device: null, tile: null, group: null, kind: null };
+    this.#history.addGap({ ...everywhere, startNs, endNs, reason: 'restart', message: 'The server was not running' });
+  }
+
+  declare(table: Table): void {
+    this.#pyramids.declare(table);
+  }
+
+  append(batch: Batch): void {
+    const baseNs = this.place(batch.baseNs);
+    this.#pyramids.append(batch, baseNs);
+    const earliestNs = batch.endNs.reduce((least, endNs) => Math.min(least, endNs), Infinity);
+    this.#rowChanges.get(batch.table)?.add(++this.revision, baseNs + earliestNs);
+  }
+
+  span(span: Span): void {
+    const placed = this.#axis.placeInterval(span);
+    this.#history.addSpan(placed);
+    this.#annotationChanged(placed);
+    if (span.id !== undefined) {
+      this.#annotationChanged(this.#growing.get(span.id) ?? { startNs: placed.startNs, endNs: placed.startNs });
+      this.#growing.set(span.id, placed);
+    }
+    if (!this.#trackIds.has(spanTrackId(span))) this.#loadTracks();
+  }
+
+  gap(gap: Gap): void {
+    const placed = this.#axis.placeInterval(gap);
+    this.#history.addGap(placed);
+    this.#annotationChanged(placed);
+  }
+
+  index(): TimelineIndex {
+    const endNs = this.place(this.#clock());
+    const { wallOriginNs } = this.#axis;
+    return {
+      startNs: this.#catalogue.streams.reduce((least, stream) => Math.min(least, stream.startNs), endNs),
+      endNs,
+      wallOriginMs: wallOriginNs === null ? null : Number(wallOriginNs / 1000n) / 1000,
+      series: this.#catalogue.series,
+      spanTracks: this.#spanTracks,
+    };
+  }
+
+  buckets(series: string, grid: Grid, descents?: Descents): Buckets {
+    return this.#catalogue.buckets(series, grid, descents);
+  }
+
+  statistics(series: string, range: TimeRange): SeriesStatistics {
+    return this.#catalogue.statistics(series, range);
+  }
+
+  annotations(range: TimeRange, resolutionNs: number): Annotations {
+    this.#history.flushSpans();
+    const { spans } = this.#history;
+    return { spans: spans.drawn(range, resolutionNs), gaps: spans.gaps(range, resolutionNs) };
+  }
+
+  /** See `replay`. Consume it without waiting in between, or the history may be pruned under it. */
+  messages(range: TimeRange): Generator<SinkMessage, number> {
+    const { streams } = this.#catalogue;
+    return replay(
+      { wallOriginNs: this.#axis.wallOriginNs, streams, find: this.#find, spans: this.#history.spans },
+      range,
+    );
+  }
+
+  rowsChanged(table: string, afterRevision: number): TimeRange {
+    const startNs = this.#rowChanges.get(table)?.earliestAfter(afterRevision) ?? Infinity;
+    return { startNs, endNs: this.#pyramids.of(table)?.stream.endNs ?? -Infinity };
+  }
+
+  annotationsChanged(afterRevision: number): TimeRange {
+    const { starts, ends } = this.#annotationChanges;
+    return { startNs: starts.earliestAfter(afterRevision), endNs: ends.earliestAfter(afterRevision) };
+  }
+
+  commit(): void {
+    const presentNs = this.place(this.#clock());
+    for (const pyramid of this.#pyramids.all()) {
+      const { endNs, table } = pyramid.stream;
+      if (presentNs - endNs > Math.max(IDLE.leastNs, IDLE.periods * (table.periodNs ?? 0))) pyramid.seal();
+    }
+    this.#history.commit(this.#pyramids.all());
+  }
+
+  finish(): void {
+    for (const pyramid of this.#pyramids.all()) pyramid.seal();
+    this.#history.commit([]);
+    this.#history.close();
+  }
+
+  readonly #find: ChunkFinder = (stream, level, rows) => {
+    const pyramid = this.#pyramids.of(remember(this.#tableIds, stream.table, tableId));
+    const open = pyramid?.stream === stream ? pyramid.open[level] : undefined;
+    const memoryRow = this.#ring.firstRow(stream, level) ?? open?.firstRow ?? Infinity;
+    const earlier = { firstRow: rows.firstRow, endRow: Math.min(rows.endRow, memoryRow) };
+    return [
+      ...(earlier.firstRow < earlier.endRow ? this.#history.find(stream, level, earlier) : []),
+      ...this.#ring.find(stream, level, rows),
+      ...(open && open.firstRow < rows.endRow && open.endRow > rows.firstRow ? [open] : []),
+    ];
+  };
+
+  #annotationChanged({ startNs, endNs }: TimeRange): void {
+    this.#annotationChanges.starts.add(++this.revision, startNs);
+    this.#annotationChanges.ends.add(this.revision, endNs);
+  }
+
+  #openStream(table: Table): Stream {
+    const stream = { id: this.#catalogue.streams.length, table, startNs: Infinity, endNs: -Infinity };
+    this.#catalogue = new SeriesCatalogue([...this.#catalogue.streams, stream], this.#find);
+    if (!this.#rowChanges.has(tableId(table))) this.#rowChanges.set(tableId(table), new ChangeLog());
+    return stream;
+  }
+
+  #loadTracks(): void {
+    this.#history.flushSpans();
+    this.#spanTracks = this.#history.spans.loadTracks().map(({ startNs, endNs, ...track }) => track);
+    this.#trackIds = new Set(this.#spanTracks.map(({ id }) => id));
+  }
+}
+
+/** Holds what the feed carries from the moment it is first asked for. */
+export const liveTimeline: Service<LiveTimeline> = (app) => {
+  const {
+    mode,
+    dataDir,
+    historyBytes = liveLimits.historyBytes,
+    liveMemoryBytes = liveLimits.memoryBytes,
+  } = app.config;
+  const db = mode === 'serve' ? openHistory(dataDir, app.log) : memoryHistory();
+  const budgetBytes = db.memory ? Math.min(historyBytes, liveMemoryBytes / 4) : historyBytes;
+  const live = new LiveTimeline(new History(db, budgetBytes, app.log), liveMemoryBytes);
+  const unsubscribe = app.get(feed).subscribe(live);
+  let waitedMs = 0;
+  const timer = setInterval(() => {
+    waitedMs += COMMIT_INTERVAL_MS.watched;
+    if (!app.get(feed).wanted && waitedMs < COMMIT_INTERVAL_MS.unwatched) return;
+    waitedMs = 0;
+    live.commit();
+  }, COMMIT_INTERVAL_MS.watched).unref();
+  return Object.assign(live, {
+    close() {
+      clearInterval(timer);
+      unsubscribe();
+      live.finish();
+    },
+  });
+};

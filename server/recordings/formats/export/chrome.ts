@@ -1,0 +1,159 @@
+import { tableId, type Batch, type Place, type Table } from '../../../../shared/model/series.ts';
+import type { Gap, Segment, Span } from '../../../../shared/model/sink.ts';
+import { spanTrackId } from '../../../../shared/model/timeline.ts';
+import type { Sheet, SheetRow } from '../../../../shared/recordings/sheet.ts';
+import type { LaunchContext } from '../../../../shared/threads/context.ts';
+import type { ThreadTable } from '../../../../shared/threads/table.ts';
+import { scheduleOf } from '../../../../shared/threads/timing.ts';
+import { remember } from '../../../../shared/base/remember.ts';
+import { ignoreContents, type Contents } from '../contents.ts';
+import { ROW_EVENT, counterKey } from '../own-trace.ts';
+import { threadColumnNames, threadColumns } from '../thread-columns.ts';
+import { assignLanes } from './lanes.ts';
+import { writeText } from './text-writer.ts';
+import { TraceEvents } from './trace-events.ts';
+
+const categories = { kernel: 'gpu_op', copy: 'gpu_op', host: 'cpu_op', throttle: 'throttle', alert: 'alert' };
+
+/** What a first pass over the recording finds. */
+interface Layout {
+  /** Perfetto drops events before zero, so a recording that has some is moved by this much. */
+  shiftNs: number;
+  /** Of each span and gap, in the order they are replayed. */
+  lanes: Uint32Array;
+}
+
+function layOut(replay: (contents: Contents) => void): Layout {
+  const intervals = { start: [] as number[], end: [] as number[], group: [] as number[] };
+  const groups = new Map<string, number>();
+  let earliestNs = 0;
+  const add = (track: string, { startNs, endNs }: Span | Gap): void => {
+    intervals.start.push(Number(startNs));
+    intervals.end.push(Math.max(Number(startNs), Number(endNs)));
+    intervals.group.push(remember(groups, track, () => groups.size));
+    earliestNs = Math.min(earliestNs, Number(startNs));
+  };
+  replay({
+    ...ignoreContents,
+    append: ({ endNs, durationNs }) =>
+      endNs.forEach((ns, row) => (earliestNs = Math.min(earliestNs, ns - durationNs[row]))),
+    span: (span) => add(spanTrackId(span), span),
+    gap: (gap) => add('', gap),
+  });
+  return { shiftNs: Math.ceil(-earliestNs), lanes: assignLanes(intervals) };
+}
+
+class TraceWriter implements Contents {
+  readonly #events: TraceEvents;
+  readonly #layout: Layout;
+  readonly #context?: LaunchContext;
+  readonly #tables = new Map<string, { pid: number; table: Table; json: string }>();
+  readonly #tracks = new Map<string, number>();
+  readonly #deviceNames = new Map<string, string>();
+  #gapProcess?: number;
+  #intervals = 0;
+
+  constructor(events: TraceEvents, layout: Layout, context?: LaunchContext) {
+    this.#events = events;
+    this.#layout = layout;
+    this.#context = context;
+  }
+
+  segment({ wallNs }: Segment): void {
+    if (wallNs !== null)
+      this.#events.process('zescope', { role: 'origin', wallNs: String(wallNs - BigInt(this.#layout.shiftNs)) });
+  }
+
+  declare(table: Table): void {
+    this.#deviceNames.set(table.device, table.deviceName);
+    const json = JSON.stringify(table);
+    if (this.#tables.get(tableId(table))?.json === json) return;
+    const pid = this.#events.process(this.#title(table, table.group), { role: 'table', table });
+    this.#tables.set(tableId(table), { pid, table, json });
+  }
+
+  append({ table: id, endNs, durationNs, columns }: Batch): void {
+    const { pid, table } = this.#tables.get(id)!;
+    const write = this.#events.counter(pid, table.group, table.columns.map(counterKey));
+    endNs.forEach((rowEndNs, row) => {
+      const rowNs = Math.round(durationNs[row]);
+      write(
+        Math.round(rowEndNs) + this.#layout.shiftNs - rowNs,
+        rowNs,
+        columns.map((column) => column[row]),
+      );
+    });
+  }
+
+  span(span: Span): void {
+    const { device, tile, kind, lane, provenance, name, details } = span;
+    const pid = remember(this.#tracks, spanTrackId(span), () => {
+      const track = { device, tile, kind, lane, provenance, name: '' };
+      return this.#events.process(this.#title(span, `${lane ?? ''} ${kind}`.trim()), { role: 'spans', track });
+    });
+    this.#events.slice(pid, this.#nextLane(), {
+      name,
+      cat: categories[kind],
+      ...this.#times(span),
+      args: details,
+    });
+  }
+
+  gap(gap: Gap): void {
+    const { startNs, endNs, ...args } = gap;
+    this.#gapProcess ??= this.#events.process('Gaps', { role: 'gaps' });
+    this.#events.slice(this.#gapProcess, this.#nextLane(), { name: gap.reason, cat: 'gap', ...this.#times(gap), args });
+  }
+
+  sheet(sheet: Sheet): (row: SheetRow) => void {
+    const pid = this.#events.process(this.#title(sheet, sheet.group), { role: 'sheet', sheet });
+    return (row) => this.#events.event({ ph: 'M', name: ROW_EVENT, pid, args: row });
+  }
+
+  threads(table: ThreadTable): void {
+    const { provenance, cyclesPerSecond, core, group } = table;
+    const title = `Threads (${provenance}${cyclesPerSecond ? '' : ', a cycle drawn as 1 ns'})`;
+    const pid = this.#events.process(title, { role: 'threads', provenance, cyclesPerSecond });
+    const schedule = scheduleOf(table, this.#context);
+    const toNs = (cycles: number): number => Math.round((cycles * 1e9) / (cyclesPerSecond ?? 1e9)) || 0;
+    const start = schedule.start.map(toNs);
+    const end = schedule.start.map((cycles, row) => toNs(cycles + schedule.cycles[row]));
+    const lanes = assignLanes({ start, end, group: core ?? new Uint8Array(start.length) });
+    start.forEach((startNs, row) => {
+      const places = threadColumnNames.map((name) => [name, table[threadColumns[name]]?.[row]] as const);
+      const args = { start: String(table.start[row]), end: String(table.end[row]), ...Object.fromEntries(places) };
+      if (Number.isNaN(schedule.cycles[row]))
+        return this.#events.event({ ph: 'i', s: 'p', name: 'invalid record', pid, ts: 0, args });
+      const lane = core ? `Core ${core[row]}, lane ${lanes[row]}` : `Lane ${lanes[row]}`;
+      this.#events.slice(pid, lane, {
+        name: group ? `group ${group[row]}` : 'thread',
+        cat: 'thread',
+        startNs,
+        endNs: end[row],
+        args,
+      });
+    });
+  }
+
+  #nextLane(): string {
+    return `Lane ${this.#layout.lanes[this.#intervals++]}`;
+  }
+
+  #times({ startNs, endNs }: Span | Gap): { startNs: number; endNs: number } {
+    return { startNs: Number(startNs) + this.#layout.shiftNs, endNs: Number(endNs) + this.#layout.shiftNs };
+  }
+
+  #title({ device, tile, provenance }: Place & { provenance: string }, what: string): string {
+    return `${this.#deviceNames.get(device) ?? device}${tile === null ? '' : `, tile ${tile}`}: ${what} (${provenance})`;
+  }
+}
+
+/** `replay` is called twice. `context` tells how a kernel run's clocks are aligned. */
+export function writeChromeTrace(file: string, replay: (contents: Contents) => void, context?: LaunchContext): void {
+  const layout = layOut(replay);
+  writeText(file, (write) => {
+    write('{"displayTimeUnit":"ns","traceEvents":[');
+    replay(new TraceWriter(new TraceEvents(write), layout, context));
+    write('\n]}\n');
+  });
+}

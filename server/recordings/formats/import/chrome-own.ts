@@ -1,0 +1,90 @@
+import { gapDescription } from '../../../storage/descriptions.ts';
+import { spanDescription } from '../schemas.ts';
+import { ROLE_EVENT, ROW_EVENT, counterKey, processRole, type ProcessRole } from '../own-trace.ts';
+import { isObject, numberIn, type JsonObject } from '../text/json-objects.ts';
+import { ThreadTableBuilder, threadColumnNames } from '../thread-columns.ts';
+import { checked, isComplete, typedValue } from './own-values.ts';
+import type { ImportTarget } from './target.ts';
+
+type EventReader = (event: JsonObject, args: JsonObject) => void;
+
+function timesOf({ ts, dur }: JsonObject): { startNs: number; endNs: number } {
+  const startNs = Math.round(numberIn(ts) * 1000);
+  return { startNs, endNs: startNs + Math.round(numberIn(dur) * 1000) };
+}
+
+const counterIn = (value: unknown): bigint =>
+  typeof value === 'string' && /^\d{1,20}$/.test(value) ? BigInt(value) : 0n;
+
+/** Reads the events of the processes that our own export has described. */
+export class OwnEvents {
+  readonly #target: ImportTarget;
+  readonly #readers = new Map<unknown, EventReader>();
+  #finishThreads?: () => void;
+
+  constructor(target: ImportTarget) {
+    this.#target = target;
+  }
+
+  /** Returns whether the event was one of ours. */
+  read(event: JsonObject): boolean {
+    if (event.ph === 'M' && event.name === ROLE_EVENT) {
+      this.#readers.set(event.pid, this.#readerFor(checked(processRole, event.args, 'A process')));
+      return true;
+    }
+    const reader = this.#readers.get(event.pid);
+    if (event.ph !== 'M' || event.name === ROW_EVENT) reader?.(event, isObject(event.args) ? event.args : {});
+    return reader !== undefined;
+  }
+
+  finish(): void {
+    this.#finishThreads?.();
+  }
+
+  #readerFor(process: ProcessRole): EventReader {
+    const target = this.#target;
+    switch (process.role) {
+      case 'origin':
+        target.start(BigInt(process.wallNs));
+        return () => {};
+      case 'table': {
+        const add = target.table(process.table);
+        const keys = process.table.columns.map(counterKey);
+        return (event, args) => {
+          const { startNs, endNs } = timesOf(event);
+          const values = process.table.columns.map((column, index) => {
+            const value = args[keys[index]];
+            return typedValue(column, typeof value === 'string' ? value : '', numberIn(value));
+          });
+          if (isComplete(values)) add(endNs, endNs - startNs, values);
+          else target.warnings.add('count', 'A sample was left out, as one of its counts is missing.');
+        };
+      }
+      case 'sheet': {
+        const add = target.sheet(process.sheet);
+        return (_event, { kernel, label, values }) => {
+          if (typeof kernel !== 'string' || typeof label !== 'string' || !Array.isArray(values)) return;
+          add({ kernel, label, values: process.sheet.columns.map((_, index) => numberIn(values[index])) });
+        };
+      }
+      case 'spans':
+        return (event) => {
+          const span = checked(
+            spanDescription,
+            { ...process.track, name: event.name, details: event.args },
+            'An event',
+          );
+          target.span({ ...span, ...timesOf(event) });
+        };
+      case 'gaps':
+        return (event, args) => target.gap({ ...checked(gapDescription, args, 'A gap'), ...timesOf(event) });
+      case 'threads': {
+        const builder = new ThreadTableBuilder();
+        const { provenance, cyclesPerSecond } = process;
+        this.#finishThreads = () => target.threads({ ...builder.finish(provenance, target.warnings), cyclesPerSecond });
+        return (_event, args) =>
+          builder.add(counterIn(args.start), counterIn(args.end), threadColumnNames, (name) => numberIn(args[name]));
+      }
+    }
+  }
+}

@@ -1,0 +1,156 @@
+import { gzipSync } from 'node:zlib';
+import { parse } from 'csv-parse/sync';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { ZescopeError } from '../../../../shared/base/errors.ts';
+import { fixture, fixtureNames, read } from '../testing/read.ts';
+import { splitCells } from '../text/cells.ts';
+import { decimalMarkOf, parseNumber } from '../text/numbers.ts';
+
+const figures = async (...args: Parameters<typeof read>) => {
+  const { find, ...summary } = await read(...args);
+  return summary;
+};
+const quoted = (cell: string) => `"${cell.replaceAll('"', '""')}"`;
+
+/** As a German spreadsheet saves it: semicolons, decimal commas, and every row padded to one width. */
+function asGerman(text: string) {
+  const rows = text
+    .trimEnd()
+    .split('\n')
+    .map((line) => parse(line, { trim: true, relax_quotes: true })[0] ?? []);
+  const width = Math.max(...rows.map((row) => row.length));
+  const cell = (value = '') =>
+    /^[\d:]+\.\d+(e\+\d+)?$/.test(value) ? value.replace('.', ',') : value.includes(';') ? quoted(value) : value;
+  return rows.map((row) => `${Array.from({ length: width }, (_, at) => cell(row[at])).join(';')}\r\n`).join('');
+}
+
+const savedAs = {
+  'a BOM': (text) => `\uFEFF${text}`,
+  CRLF: (text) => text.replaceAll('\n', '\r\n'),
+  CR: (text) => text.replaceAll('\n', '\r'),
+  'UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+  'UTF-16, big-endian and with no BOM': (text) => Buffer.from(text, 'utf16le').swap16(),
+  'empty rows': (text) => text.replaceAll('\n', '\n\n'),
+  'no last line break': (text) => text.trimEnd(),
+  gzip: (text) => gzipSync(text),
+};
+
+describe.each(fixtureNames)('%s', (name) => {
+  const text = fixture(name);
+  const isJson = /^\s*\{/m.test(text);
+
+  test('reads the same however it was saved, and however it arrives', async () => {
+    const clean = await figures(text);
+    for (const [how, save] of Object.entries(savedAs)) expect(await figures(save(text), 7), how).toEqual(clean);
+    if (!isJson) expect(await figures(asGerman(text.replace('"please', 'please')))).toEqual(clean);
+  });
+
+  test('cut anywhere, gives only what the whole has', async () => {
+    const whole = await read(text);
+    for (let length = 1; length < text.length; length += 3) {
+      const cut = await read(text.slice(0, length)).catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
+      if (cut?.warnings.some((warning) => warning.includes('may be cut off'))) continue;
+      for (const { name, device, tile, count, min, max } of cut?.series ?? []) {
+        // A first row that stops inside its last number cannot be told from a whole one.
+        if (count < 2) continue;
+        const all = whole.find(name, device, tile);
+        expect([count <= all.count, min! >= all.min!, max! <= all.max!], `${name} at ${length}`).toEqual([
+          true,
+          true,
+          true,
+        ]);
+      }
+    }
+  });
+
+  test('mangled at random, is read or refused but never crashes', async () => {
+    const pieces = [
+      ',',
+      ';',
+      '"',
+      '\n',
+      '{',
+      '}',
+      '[',
+      ']',
+      '\\',
+      '-',
+      '1e999',
+      '9'.repeat(25),
+      'null',
+      '\0',
+      '__proto__',
+      ':',
+      '==',
+      '',
+    ];
+    const edit = fc.tuple(fc.nat(text.length), fc.nat(12), fc.constantFrom(...pieces));
+    const mangled = fc
+      .array(edit, { minLength: 1, maxLength: 6 })
+      .map((edits) => edits.reduce((all, [at, cut, piece]) => all.slice(0, at) + piece + all.slice(at + cut), text));
+    const survives = fc.asyncProperty(mangled, async (content) => {
+      const found = await read(content).catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
+      for (const { count, min } of found?.series ?? [])
+        expect(count === 0 ? min === null : Number.isFinite(min)).toBe(true);
+    });
+    await fc.assert(survives, { numRuns: 200 });
+  });
+});
+
+test.each([
+  ['00:00:03.000,    0,    0, 60.0', 'in the middle'],
+  ['00:00:03.000,    0,    0, 60.00, Not Throttled, 91.00, 13', 'inside the last number'],
+])('a last line %j, cut %s, is left out with a warning', async (line) => {
+  const found = await read(fixture('xpu-smi.csv') + line);
+  expect(found.find('GPU Power')).toMatchObject({ count: 3, min: 100.5 });
+  expect(found.warnings).toEqual(['The file is cut off in line 8, which was left out.']);
+});
+
+test('a short last number under too few rows to judge by is kept, with a warning', async () => {
+  const found = await read('start,end\n100,1500\n100,900');
+  expect(found.threads!.count).toBe(2);
+  expect(found.warnings).toEqual(['The file may be cut off in its last number, in line 3, which was kept.']);
+});
+
+test('quoted blanks are missing, and rows of units or totals are no measurements', async () => {
+  const found = await read('"RC6 %","IRQ /s"\n%,/s\n"  ","\x1b[31m4\x1b[0m"\n" 6"," N/A"\nTotal,4\n');
+  expect(found.series.map(({ count, missing, min }) => [count, missing, min])).toEqual([
+    [1, 1, 6],
+    [1, 1, 4],
+  ]);
+  expect(found.warnings).toContain(
+    'Line 2 was left out: it holds totals or words, not measurements. This happened 2 times.',
+  );
+});
+
+test('Latin-1 text is read as such', async () => {
+  const found = await read(Buffer.from('Timestamp,DeviceId,T (°C)\n10:00:00,0,40\n', 'latin1'));
+  expect(found.find('T').unit).toBe('°C');
+});
+
+test('cells are split as csv-parse splits them', () => {
+  const cells = fc.array(fc.string({ unit: fc.constantFrom('a', ' ', ',', ';', '"', '1') }), {
+    minLength: 1,
+    maxLength: 6,
+  });
+  fc.assert(
+    fc.property(cells, fc.constantFrom(',', ';'), (row, delimiter) => {
+      const line = row.map(quoted).join(delimiter);
+      expect(splitCells(line, delimiter)).toEqual(parse(line, { delimiter })[0]);
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test.each([
+  [['1,234', '0,5'], ';', [1.234, 0.5]],
+  [['1.234', '1.234,5'], ';', [1234, 1234.5]],
+  [['1,234', '2.5'], ';', [1234, 2.5]],
+  [['1.234', '7'], ';', [1.234, 7]],
+  [['1,234', '1,234,567'], ',', [1234, 1_234_567]],
+  [['1 234,5', '45 %', '−3', '6,9E-06'], ';', [1234.5, 45, -3, 6.9e-6]],
+  [['1.2.3', '12,34,5', '1e999', '.', ''], ',', [NaN, NaN, NaN, NaN, NaN]],
+])('%j split by %j are %j', (cells, delimiter, numbers) => {
+  expect(cells.map((cell) => parseNumber(cell, decimalMarkOf(cells, delimiter)))).toEqual(numbers);
+});

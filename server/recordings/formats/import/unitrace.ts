@@ -1,0 +1,193 @@
+// unitrace and oneprof. The columns of a header say what its rows are; a title says only which device they are from.
+import type { Column } from '../../../../shared/model/series.ts';
+import type { Span } from '../../../../shared/model/sink.ts';
+import { remember } from '../../../../shared/base/remember.ts';
+import { hasHeader, readDelimited, type Header, type Row } from '../text/delimited.ts';
+import { detached } from '../text/text-file.ts';
+import { kindOfCommand, numberedPlace } from './columns.ts';
+import type { Format } from './format.ts';
+import type { ImportTarget } from './target.ts';
+import { columnsOf, isHeading, isValue, keys, kindOf, type SectionKind } from './unitrace-columns.ts';
+
+type NumberedPlace = ReturnType<typeof numberedPlace>;
+
+const UNKNOWN = /^(|NA|unknown)$/;
+
+const groups: Record<SectionKind, string> = {
+  sampled: 'Sampled metrics',
+  intervals: 'Kernel intervals',
+  'per-kernel': 'Kernel metrics',
+  stall: 'Stalls',
+  timing: 'Timing summary',
+};
+
+/** What the sections of one file share. */
+class Report {
+  /** Whether it has listed its launches, which the counters below then tell of a second time. */
+  hasIntervals = false;
+  #title = '';
+  /** The kernel and the instance of the rows below it. */
+  #heading?: string[];
+  #originNs?: number;
+  readonly #sections = new Map<string, Section>();
+  readonly #groupUses = new Map<string, number>();
+
+  constructor(readonly target: ImportTarget) {}
+
+  sinceOrigin(ns: number): number {
+    return Number.isNaN(ns) ? ns : ns - (this.#originNs ??= ns);
+  }
+
+  entitle(title: string): void {
+    this.#title = title;
+    this.#heading = undefined;
+  }
+
+  readerOf(header: Header): ((row: Row) => void) | undefined {
+    if (isHeading(header.keys)) {
+      const instanceAt = header.keys.indexOf(keys.instance);
+      this.#heading = ['', ''];
+      return ({ cells }) => void (this.#heading = [cells[0], cells[instanceAt] ?? '']);
+    }
+    const heading = this.#heading;
+    if (!heading || header.keys.includes(keys.kernel)) return this.#section(header)?.read;
+    const section = this.#section({ ...header, keys: [...header.keys, keys.kernel, keys.instance] });
+    return section && ((row) => section.read({ ...row, cells: [...row.cells, ...heading] }));
+  }
+
+  finish(): void {
+    for (const section of this.#sections.values()) section.finish();
+  }
+
+  /** A header that comes again for the same device goes on with its section. */
+  #section(header: Header): Section | undefined {
+    const kind = kindOf(header.keys, this.#title);
+    if (!kind) return undefined;
+    this.hasIntervals ||= kind === 'intervals';
+    const device = Number(/Device #(\d+)/i.exec(this.#title)?.[1] ?? 0);
+    return remember(this.#sections, `${device} ${kind} ${header.keys.join()}`, () => {
+      const uses = (this.#groupUses.get(`${device} ${kind}`) ?? 0) + 1;
+      this.#groupUses.set(`${device} ${kind}`, uses);
+      const group = uses > 1 ? `${groups[kind]} ${uses}` : groups[kind];
+      return new Section(this, header, { kind, device, group });
+    });
+  }
+}
+
+class Section {
+  readonly #report: Report;
+  readonly #about: { kind: SectionKind; device: number; group: string };
+  readonly #at: Record<keyof typeof keys, number>;
+  readonly #valuesAt: number[];
+  readonly #columns: Column[];
+  readonly #readers = new Map<string, (row: Row) => void>();
+  /** For each place, the launch that its latest samples belong to. */
+  readonly #launches = new Map<NumberedPlace, Span<number> & { instance: string }>();
+
+  constructor(report: Report, header: Header, about: { kind: SectionKind; device: number; group: string }) {
+    this.#report = report;
+    this.#about = about;
+    const positions = Object.entries(keys).map(([name, key]) => [name, header.keys.indexOf(key)]);
+    this.#at = Object.fromEntries(positions) as Record<keyof typeof keys, number>;
+    this.#valuesAt = header.keys.flatMap((key, index) => (isValue(key) ? [index] : []));
+    this.#columns = columnsOf(
+      this.#valuesAt.map((index) => header.names[index]),
+      about.kind,
+    );
+  }
+
+  readonly read = (row: Row): void => {
+    const device = this.#at.device < 0 ? this.#about.device : row.number(this.#at.device);
+    const tile = row.number(this.#at.tile);
+    const readRow = remember(this.#readers, `${device} ${tile}`, () => this.#readerFor(numberedPlace(device, tile)));
+    readRow(row);
+  };
+
+  finish(): void {
+    for (const place of this.#launches.keys()) this.#endLaunch(place);
+  }
+
+  #readerFor(place: NumberedPlace): (row: Row) => void {
+    const { kind, group } = this.#about;
+    const { target } = this.#report;
+    const at = this.#at;
+    const time = (row: Row, column: number): number => this.#report.sinceOrigin(row.number(column));
+    if (kind === 'intervals') {
+      return (row) => target.span(this.#launch(place, row, time(row, at.start), time(row, at.end)));
+    }
+    const tellsLaunches = !this.#report.hasIntervals;
+    const described = { ...place, group, columns: this.#columns };
+    if (kind === 'sampled') {
+      const add = target.table({ ...described, kind: 'counters', periodNs: null });
+      return (row) => {
+        // A streamed report is stamped with the end of its interval, whatever its column is called.
+        const [endNs, durationNs] = [time(row, at.time), row.number(at.duration) || 0];
+        add(endNs, durationNs, this.#valuesAt.map(row.number));
+        if (tellsLaunches && at.kernel >= 0 && !Number.isNaN(endNs))
+          this.#extendLaunch(place, row, endNs - durationNs, endNs);
+      };
+    }
+    const add = target.sheet({ ...described, kind });
+    const labelAt = kind === 'stall' ? [at.address, at.offset, at.source, at.instruction] : [at.instance];
+    return (row) => {
+      const label = labelAt
+        .map((column) => row.cells[column] ?? '')
+        .filter((part) => !UNKNOWN.test(part))
+        .join(' ');
+      add({ kernel: row.cells[at.kernel] ?? '', label, values: this.#valuesAt.map(row.number) });
+      const [startNs, durationNs] = [time(row, at.time), row.number(at.duration)];
+      if (tellsLaunches && startNs + durationNs >= startNs)
+        target.span(this.#launch(place, row, startNs, startNs + durationNs));
+    };
+  }
+
+  #launch({ device, tile, provenance }: NumberedPlace, row: Row, startNs: number, endNs: number): Span<number> {
+    const name = detached(row.cells[this.#at.kernel] ?? '');
+    return { device, tile, provenance, kind: kindOfCommand(name), name, startNs, endNs };
+  }
+
+  /** Samples that follow each other under one name and instance are one launch. Without instances, a pause ends it. */
+  #extendLaunch(place: NumberedPlace, row: Row, startNs: number, endNs: number): void {
+    const name = row.cells[this.#at.kernel];
+    const instance = row.cells[this.#at.instance] ?? '';
+    const launch = this.#launches.get(place);
+    if (launch?.name === name && launch.instance === instance && endNs >= launch.endNs) {
+      const paused = instance === '' && startNs - launch.endNs > (endNs - startNs) / 2;
+      if (!paused) return void (launch.endNs = endNs);
+    }
+    this.#endLaunch(place);
+    const idle = name === '' || name.startsWith('NoKernel');
+    if (!idle) this.#launches.set(place, { ...this.#launch(place, row, startNs, endNs), instance });
+  }
+
+  #endLaunch(place: NumberedPlace): void {
+    const launch = this.#launches.get(place);
+    this.#launches.delete(place);
+    if (!launch) return;
+    const { instance, ...span } = launch;
+    this.#report.target.span({ ...span, details: { times: 'to the nearest sample', ...(instance && { instance }) } });
+  }
+}
+
+export const unitrace: Format = {
+  id: 'unitrace',
+  title: 'unitrace or oneprof metrics',
+  expects: 'a header with GpuTime[ns], IP[Address], or Offset and stalls',
+  detect: (head) => hasHeader(head, (header) => kindOf(header) !== undefined),
+  async read(file, target) {
+    const report = new Report(target);
+    await readDelimited(file, target.warnings, {
+      // The other tables of a report are passed over.
+      isHeader: (header) => kindOf(header) !== undefined || header[0] === keys.kernel || header[0] === 'function',
+      looseColumn: keys.kernel,
+      onHeader: (header) => report.readerOf(header),
+      onText(text) {
+        // A spreadsheet takes a title for a formula, and may save its error instead.
+        const isTitle = /^'?==.*==$|^#NAME\?$|^Err:\d+$/.test(text);
+        if (isTitle) report.entitle(text);
+        return isTitle;
+      },
+    });
+    report.finish();
+  },
+};

@@ -1,0 +1,217 @@
+import { stripVTControlCharacters } from 'node:util';
+import { importLimits } from '../../../../shared/base/limits.ts';
+import { refuseAbove } from '../limits.ts';
+import { excerpt, type Warnings } from '../warnings.ts';
+import { DELIMITERS, columnKey, splitCells } from './cells.ts';
+import { decimalMarkOf, isBlank, parseNumber, type DecimalMark } from './numbers.ts';
+import { forEachLine, linesOf, type TextFile } from './text-file.ts';
+
+const LINES_FOR_DECIMAL_MARK = 2000;
+const ROWS_TO_TRUST_WIDTH = 8;
+
+/** Tells a header by its `columnKey`s. */
+export type HeaderTest = (keys: string[]) => boolean;
+
+export interface Header {
+  names: string[];
+  keys: string[];
+  delimiter: string;
+}
+
+export interface Row {
+  /** As many as the header has. */
+  cells: string[];
+  line: number;
+  mark: DecimalMark;
+  /** NaN for a missing value. Text that is no number is missing too, with a warning. */
+  number: (column: number) => number;
+}
+
+export interface TableReader {
+  isHeader: HeaderTest;
+  /** Returns where the rows under a header go, or nothing to pass over them. A repeated header comes only once. */
+  onHeader: (header: Header) => ((row: Row) => void) | undefined;
+  /** Gets each line that has one cell, and returns true if it is a title, which ends the table above it. */
+  onText?: (text: string) => boolean;
+  /** The key of a column whose text may hold the delimiter without being quoted. */
+  looseColumn?: string;
+  /** Quoted cells are kept as they are, with their spaces and line breaks. */
+  verbatim?: boolean;
+}
+
+function withoutPadding(cells: string[], least = 0): string[] {
+  return cells.slice(0, Math.max(least, cells.findLastIndex((cell) => cell !== '') + 1));
+}
+
+const startsAsNumber = (cell: string): boolean => cell >= '0' && cell < ':';
+
+/** What a terminal adds to output that is copied from it: colours, and the echo of Ctrl-C. */
+const withoutTerminalMarks = (line: string): string =>
+  (line.includes('\x1b') ? stripVTControlCharacters(line) : line).replace(/^\^C|\^C$/, '');
+
+/** A row of totals or of units, as people add them in a spreadsheet. */
+function isCommentary(cells: string[]): boolean {
+  if (startsAsNumber(cells[0])) return false;
+  return (
+    /^(Grand )?(Total|TOTAL):?$/.test(cells[0]) ||
+    (!cells.some((cell) => /^[^a-z]*\d/i.test(cell)) && !cells.every(isBlank))
+  );
+}
+
+function asHeader(cells: string[], delimiter: string, isHeader: HeaderTest): Header | undefined {
+  if (cells.length < 2 || cells.some((cell) => startsAsNumber(cell) && !/[a-z]{2}/i.test(cell))) return undefined;
+  const names = withoutPadding(cells).map((cell) => cell.replace(/^[#\uFEFF]\s*/, '').trim());
+  const keys = names.map(columnKey);
+  return isHeader(keys) ? { names, keys, delimiter } : undefined;
+}
+
+function headerIn(line: string, isHeader: HeaderTest): Header | undefined {
+  if (!/[a-z]/i.test(line)) return undefined;
+  for (const delimiter of DELIMITERS) {
+    const header = line.includes(delimiter) && asHeader(splitCells(line, delimiter), delimiter, isHeader);
+    if (header) return header;
+  }
+  return undefined;
+}
+
+export function hasHeader(head: string, isHeader: HeaderTest): boolean {
+  return linesOf(head).some((line) => headerIn(line, isHeader));
+}
+
+function decimalMarkIn(head: string, { delimiter, names }: Header): DecimalMark {
+  const lines = linesOf(head).filter((line) => line.includes(delimiter));
+  const rows = lines.slice(0, LINES_FOR_DECIMAL_MARK).map((line) => splitCells(line, delimiter));
+  return decimalMarkOf(rows.filter((cells) => cells.length >= names.length).flat(), delimiter);
+}
+
+/** How the whole rows of a table end, to tell one that stops inside its last number. */
+class RowEndings {
+  #rows = 0;
+  #fewestCells = Infinity;
+  #shortest = Infinity;
+  #fewestDecimals = Infinity;
+
+  static #decimals = (cell: string): number => /[.,](\d+)$/.exec(cell)?.[1].length ?? 0;
+
+  add(cells: string[]): void {
+    const last = cells.at(-1)!;
+    this.#rows++;
+    this.#fewestCells = Math.min(this.#fewestCells, cells.length);
+    if (!startsAsNumber(last) && isBlank(last)) return;
+    this.#shortest = Math.min(this.#shortest, last.length);
+    if (this.#fewestDecimals > 0) this.#fewestDecimals = Math.min(this.#fewestDecimals, RowEndings.#decimals(last));
+  }
+
+  looksCut(cells: string[]): boolean {
+    const last = cells.at(-1)!;
+    if (this.#rows > 0 && cells.length < this.#fewestCells) return true;
+    if (this.#shortest === Infinity || (last !== '' && isBlank(last))) return false;
+    if (this.#fewestDecimals >= 2 && RowEndings.#decimals(last) < this.#fewestDecimals) return true;
+    return last === '' || (this.#rows >= ROWS_TO_TRUST_WIDTH && this.endsShort(cells));
+  }
+
+  endsShort(cells: string[]): boolean {
+    const last = cells.at(-1)!;
+    return startsAsNumber(last) && this.#shortest < Infinity && last.length < this.#shortest;
+  }
+}
+
+class DelimitedReader {
+  readonly #head: string;
+  readonly #reader: TableReader;
+  readonly #warnings: Warnings;
+  #table?: { header: Header; onRow?: (row: Row) => void; endings: RowEndings };
+  #mark?: DecimalMark;
+  /** By header, as tables of a few rows each may take turns. */
+  readonly #endings = new Map<string, RowEndings>();
+
+  constructor(head: string, reader: TableReader, warnings: Warnings) {
+    this.#head = head;
+    this.#reader = reader;
+    this.#warnings = warnings;
+  }
+
+  read(text: string, line: number, ended: boolean): void {
+    const { isHeader, onText } = this.#reader;
+    const delimiter = this.#table?.header.delimiter ?? ',';
+    const split = splitCells(text, delimiter);
+    const cells = this.#reader.verbatim || !text.includes('"') ? split : split.map((cell) => cell.trim());
+    const filled = cells.reduce((count, cell) => count + Number(cell !== ''), 0);
+    if (filled === 0) return;
+
+    const header = cells.length > 1 && this.#table ? asHeader(cells, delimiter, isHeader) : headerIn(text, isHeader);
+    if (header) return ended ? this.#open(header) : this.#warnCut(line);
+    if (filled === 1 && onText?.(cells.find((cell) => cell !== '')!)) this.#table = undefined;
+    if (!this.#table?.onRow) return;
+
+    const { header: above, onRow, endings } = this.#table;
+    const fitted = filled > 1 || cells.length === above.names.length ? this.#fit(cells, above) : undefined;
+    if (!ended && (!fitted || endings.looksCut(cells))) return this.#warnCut(line);
+    if (!ended && endings.endsShort(cells)) {
+      this.#warnings.add('cut', `The file may be cut off in its last number, in line ${line}, which was kept.`);
+    }
+    if (fitted && isCommentary(fitted)) {
+      this.#warnings.add('commentary', `Line ${line} was left out: it holds totals or words, not measurements.`);
+    } else if (fitted) {
+      endings.add(cells);
+      onRow(this.#row(fitted, above, line));
+    } else if (cells.length > 1 || startsAsNumber(cells[0])) {
+      const widths = `${cells.length} cells where its header has ${above.names.length}`;
+      this.#warnings.add('width', `Line ${line} was left out: it has ${widths}.`);
+    }
+  }
+
+  #open(header: Header): void {
+    const id = header.keys.join();
+    if (this.#table?.header.keys.join() === id) return;
+    refuseAbove(header.names.length, importLimits.series, 'columns');
+    this.#mark ??= decimalMarkIn(this.#head, header);
+    const endings = this.#endings.get(id) ?? new RowEndings();
+    this.#table = { header, onRow: this.#reader.onHeader(header), endings };
+    if (this.#table.onRow) this.#endings.set(id, endings);
+    refuseAbove(this.#endings.size, importLimits.series, 'different headers');
+  }
+
+  #fit(cells: string[], { keys, delimiter }: Header): string[] | undefined {
+    const kept = cells.length > keys.length ? withoutPadding(cells, keys.length) : cells;
+    const excess = kept.length - keys.length;
+    if (excess === 0) return kept;
+    const loose = keys.indexOf(this.#reader.looseColumn ?? '\0');
+    if (excess < 0 || loose < 0 || !Number.isNaN(Number(kept[loose + excess]))) return undefined;
+    return kept.toSpliced(loose, excess + 1, kept.slice(loose, loose + excess + 1).join(`${delimiter} `));
+  }
+
+  #row(cells: string[], { names }: Header, line: number): Row {
+    const mark = this.#mark!;
+    const number = (column: number): number => {
+      const cell = cells[column] ?? '';
+      const value = parseNumber(cell, mark);
+      if (Number.isNaN(value) && !isBlank(cell)) {
+        const found = `${excerpt(cell)} for ${excerpt(names[column])}`;
+        this.#warnings.add('number', `Line ${line} has ${found}, which is no number and counts as missing.`);
+      }
+      return value;
+    };
+    return { cells, line, mark, number };
+  }
+
+  #warnCut(line: number): void {
+    this.#warnings.add('cut', `The file is cut off in line ${line}, which was left out.`);
+  }
+}
+
+/** Reads the tables in a text file by their headers, whatever stands above and between them. */
+export async function readDelimited(file: TextFile, warnings: Warnings, reader: TableReader): Promise<void> {
+  const tables = new DelimitedReader(file.head, reader, warnings);
+  let unfinished: string | undefined;
+  await forEachLine(file, (text, line, ended) => {
+    if (!reader.verbatim) return tables.read(withoutTerminalMarks(text), line, ended);
+    const insideQuotes = (unfinished !== undefined) !== (text.split('"').length % 2 === 0);
+    const record = unfinished === undefined ? text : `${unfinished}\n${text}`;
+    refuseAbove(record.length, importLimits.recordCharacters, 'characters in a row');
+    unfinished = insideQuotes ? record : undefined;
+    if (!insideQuotes) tables.read(record, line, ended);
+  });
+  if (unfinished !== undefined)
+    warnings.add('cut', 'The file is cut off inside a quoted cell, whose row was left out.');
+}

@@ -1,0 +1,122 @@
+// Where the library's files lie. An id is a file's name, so a recording that is copied into the folder is in the library.
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
+import path from 'node:path';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { recordingLimits } from '../../shared/base/limits.ts';
+import { sumOf } from '../../shared/base/numbers.ts';
+import { LIVE } from '../../shared/protocol/messages.ts';
+import { RECORDING_EXTENSION } from '../../shared/recordings/recording.ts';
+import { formatBytes } from '../../shared/base/units.ts';
+import { packageRoot } from '../system/paths.ts';
+import { DRAFT_EXTENSION } from '../system/atomic-write.ts';
+import { explained } from '../system/file-errors.ts';
+
+const SAMPLE_PREFIX = 'sample-';
+const SAMPLES = path.join(packageRoot, 'examples/samples');
+const DAY_MS = 86_400_000;
+
+const isId = (id: string): boolean => /^[^./\0][^/\0]{0,199}$/.test(id) && id !== LIVE;
+const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+
+function idsIn(folder: string): string[] {
+  const names = namesIn(folder).filter((name) => name.endsWith(RECORDING_EXTENSION));
+  return names.map((name) => path.basename(name, RECORDING_EXTENSION)).filter(isId);
+}
+
+/** Oldest first. Another zescope may remove any of them meanwhile. */
+function filesIn(folder: string, extension: string): { file: string; size: number; mtimeMs: number }[] {
+  return namesIn(folder)
+    .filter((name) => name.endsWith(extension))
+    .flatMap((name) => {
+      const file = path.join(folder, name);
+      const stat = statSync(file, { throwIfNoEntry: false });
+      return stat ? [{ file, size: stat.size, mtimeMs: stat.mtimeMs }] : [];
+    })
+    .sort((a, b) => a.mtimeMs - b.mtimeMs);
+}
+
+function removeOlder(folder: string, extension: string, days: number): void {
+  for (const { file, mtimeMs } of filesIn(folder, extension)) {
+    if (mtimeMs < Date.now() - days * DAY_MS) rmSync(file, { recursive: true, force: true });
+  }
+}
+
+export const isSample = (id: string): boolean => id.startsWith(SAMPLE_PREFIX);
+
+export class LibraryFolder {
+  readonly #folder: string;
+  readonly #trash: string;
+
+  constructor(
+    dataDir: string,
+    readonly mostBytes: number = recordingLimits.libraryBytes,
+  ) {
+    this.#folder = path.join(dataDir, 'recordings');
+    this.#trash = path.join(this.#folder, 'trash');
+  }
+
+  ids(): string[] {
+    return [...idsIn(this.#folder).filter((id) => !isSample(id)), ...idsIn(SAMPLES).map((id) => SAMPLE_PREFIX + id)];
+  }
+
+  /** Empties as much of the trash as `bytes` more need, oldest first. If that would not do, it refuses instead. */
+  makeRoom(bytes: number): void {
+    const used = sumOf(filesIn(this.#folder, RECORDING_EXTENSION), ({ size }) => size);
+    let room = this.mostBytes - used - bytes;
+    if (room <= 0) {
+      const sizes = `${formatBytes(used)}, and its limit is ${formatBytes(this.mostBytes)}`;
+      throw new ZescopeError('limit', `The library has no room for this: it holds ${sizes}.`, {
+        fix: 'Delete some recordings, or start the server with a larger --library-size.',
+      });
+    }
+    for (const { file, size } of filesIn(this.#trash, RECORDING_EXTENSION).reverse()) {
+      if ((room -= size) < 0) rmSync(file, { force: true });
+    }
+  }
+
+  /** An unused id, and where its file is to be written. */
+  reserve(): { id: string; file: string } {
+    explained('write', this.#folder, () => mkdirSync(this.#folder, { recursive: true, mode: 0o700 }));
+    const id = randomBytes(6).toString('hex');
+    return { id, file: path.join(this.#folder, id + RECORDING_EXTENSION) };
+  }
+
+  pathOf(id: string): string {
+    return isSample(id)
+      ? this.#existing(SAMPLES, id.slice(SAMPLE_PREFIX.length), id)
+      : this.#existing(this.#folder, id);
+  }
+
+  trashedPathOf(id: string): string {
+    return this.#existing(this.#trash, id);
+  }
+
+  trash(id: string): void {
+    const target = path.join(this.#trash, id + RECORDING_EXTENSION);
+    explained('write', target, () => {
+      mkdirSync(this.#trash, { recursive: true });
+      renameSync(this.pathOf(id), target);
+      utimesSync(target, new Date(), new Date());
+    });
+    this.tidy();
+  }
+
+  restore(id: string): void {
+    const target = path.join(this.#folder, id + RECORDING_EXTENSION);
+    if (existsSync(target)) throw new ZescopeError('conflict', `Another recording has taken the id "${id}".`);
+    explained('write', target, () => renameSync(this.trashedPathOf(id), target));
+  }
+
+  /** Removes what was deleted long ago, and the drafts that a killed process left. */
+  tidy(): void {
+    removeOlder(this.#trash, RECORDING_EXTENSION, recordingLimits.trashDays);
+    removeOlder(this.#folder, DRAFT_EXTENSION, 1);
+  }
+
+  #existing(folder: string, name: string, id = name): string {
+    const file = path.join(folder, name + RECORDING_EXTENSION);
+    if (isId(name) && existsSync(file)) return file;
+    throw new ZescopeError('not-found', `There is no recording "${id}".`);
+  }
+}

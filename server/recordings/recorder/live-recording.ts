@@ -1,0 +1,164 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RecordRequest } from '../../../shared/api/recordings.ts';
+import type { LaunchBatch } from '../../../shared/api/tracing.ts';
+import { ZescopeError, errorBody } from '../../../shared/base/errors.ts';
+import type { Device } from '../../../shared/model/device.ts';
+import { findDevice } from '../../../shared/model/find-device.ts';
+import type { Sink } from '../../../shared/model/sink.ts';
+import type { About } from '../../../shared/recordings/recording.ts';
+import type { App } from '../../app/app.ts';
+import { nowNs } from '../../system/clock.ts';
+import { deviceRegistry } from '../../devices/registry.ts';
+import { counters } from '../../counters/counters.ts';
+import { WorkerSink } from '../../storage/worker-sink.ts';
+import { telemetry } from '../../telemetry/telemetry.ts';
+import { feed } from '../../live/feed.ts';
+import { openIntake, type Intake } from '../../tracing/intake.ts';
+import { createRecording } from '../file/create.ts';
+import { RecordingFile } from '../file/recording-file.ts';
+import { selecting, type Selection } from './selection.ts';
+import { within } from './window.ts';
+
+const MAX_WAIT_MS = 2000;
+const FAST_PERIOD_NS = 100_000;
+
+export interface LiveRecording {
+  /** Resolves when the file is closed: after `stop`, at the end of the duration, or with why it could not go on. */
+  ended: Promise<ZescopeError | undefined>;
+  stop: () => Promise<ZescopeError | undefined>;
+  /** Takes a traced program's launches. Resolves to false if it is not traced, or has ended. */
+  addLaunches: (batch: LaunchBatch) => Promise<boolean>;
+}
+
+/** What is known of a recording's program once it has ended. */
+export type ProgramEnd = Partial<Pick<About, 'exitCode' | 'ranNs' | 'trace' | 'warnings'>>;
+
+type Release = () => void | Promise<void>;
+
+async function releaseAll(app: App, releases: Release[]): Promise<void> {
+  for (const release of releases) {
+    try {
+      await release();
+    } catch (error) {
+      app.log.warn({ err: error }, 'A source of a recording failed to stop');
+    }
+  }
+}
+
+async function devicesFor(app: App, { device, events, trace }: RecordRequest): Promise<Device[]> {
+  const { devices } = await app.get(deviceRegistry).list();
+  // With no counters, no launches and no live view to follow, telemetry is all that there would be.
+  const needs = events?.length === 0 && !trace ? 'telemetry' : undefined;
+  if (device !== undefined && device !== 'all') return [findDevice(devices, device, needs)];
+  if (needs) findDevice(devices, undefined, needs);
+  return devices;
+}
+
+/** Starts sampling what was asked for, adding to `releases` the ways to stop it. */
+async function openSources(
+  app: App,
+  request: RecordRequest & { owner: string },
+  releases: Release[],
+): Promise<{ tables: Selection['counters']; intake?: Intake }> {
+  const { events, device = 'all', periodNs, owner, trace } = request;
+  releases.push(() => app.get(telemetry).flush(), app.get(feed).watch(), await app.get(telemetry).sample());
+  const intake = trace && (await openIntake(app, { events: trace === 'per-kernel' ? events : [], device, owner }));
+  if (intake) releases.unshift(intake.close);
+  if (trace === 'per-kernel') return { tables: intake?.tables, intake };
+  if (!events?.length) return { tables: events && new Map(), intake };
+  const subscription = await app.get(counters).subscribe({ events, device, periodNs, owner, purpose: 'a recording' });
+  releases.unshift(() => subscription.release());
+  return { tables: subscription.tables, intake };
+}
+
+/** A program's energy, and its last kernels' counters, are whole only with the samples that follow its end. */
+async function awaitLastSamples(app: App, { trace, periodNs }: RecordRequest): Promise<void> {
+  const periodMs = trace === 'sampled' ? Math.min(Math.ceil(periodNs / 1e6) + 1, MAX_WAIT_MS) : 0;
+  await Promise.all([app.get(telemetry).reach(nowNs()), sleep(periodMs)]);
+}
+
+/** Notes how a recording ended. On a full disk even that may fail, and the file then reads as interrupted. */
+export function closeRecording(file: string, change: Partial<About>): ZescopeError | undefined {
+  const update = (recording: RecordingFile): void =>
+    recording.update({ ...change, warnings: [...(change.warnings ?? []), ...recording.about().warnings] });
+  try {
+    RecordingFile.use(file, update, { writable: true });
+    return undefined;
+  } catch (error) {
+    return ZescopeError.from(errorBody(error));
+  }
+}
+
+function notingTables(sink: Sink, filled: Set<string>): Sink {
+  return {
+    ...sink,
+    append(batch) {
+      filled.add(batch.table);
+      sink.append(batch);
+    },
+  };
+}
+
+function silenceOf({ counters }: Selection, filled: Set<string>): string[] {
+  if (!counters?.size || [...counters.keys()].some((table) => filled.has(table))) return [];
+  return ['The counters gave no row in this time. A stream’s first row takes two sampling periods.'];
+}
+
+/** Writes the live feed to a file at full rate. A file that is there stays until sampling has started. */
+export async function recordLive(
+  app: App,
+  file: string,
+  request: RecordRequest & { name: string; owner: string },
+): Promise<LiveRecording> {
+  const { name, owner, command, durationNs } = request;
+  const devices = await devicesFor(app, request);
+  const releases: Release[] = [];
+  const selection: Selection = { device: devices.length === 1 ? devices[0].uuid : undefined };
+  let intake: Intake | undefined;
+  try {
+    ({ tables: selection.counters, intake } = await openSources(app, request, releases));
+    const about = { name, owner, command, devices, kind: 'live', state: 'recording' } as const;
+    const fast = Boolean(selection.counters?.size) && request.periodNs <= FAST_PERIOD_NS;
+    await createRecording(file, about, undefined, { fast });
+  } catch (error) {
+    await releaseAll(app, releases);
+    throw error;
+  }
+
+  let stop!: () => void;
+  const stopping = new Promise<void>((resolve) => (stop = resolve));
+  const zeroNs = nowNs();
+  const worker = new WorkerSink(file, { zeroNs, onFailure: () => stop() });
+  const filled = new Set<string>();
+  const whole = notingTables(worker.sink, filled);
+  const sink = durationNs ? within({ startNs: zeroNs, endNs: zeroNs + BigInt(Math.round(durationNs)) }, whole) : whole;
+  const unsubscribe = app.get(feed).subscribe(selecting(sink, selection));
+  const timer = durationNs === undefined ? undefined : setTimeout(stop, durationNs / 1e6);
+  const ended = stopping.then(async () => {
+    clearTimeout(timer);
+    intake = undefined;
+    if (command) await releaseAll(app, [() => awaitLastSamples(app, request)]);
+    // Sources give up their last rows as they stop. The counters go first, since they make rows fastest.
+    await releaseAll(app, [...releases, unsubscribe]);
+    const failure = await worker.close();
+    const warnings = request.trace === 'per-kernel' ? [] : silenceOf(selection, filled);
+    const unsaved = closeRecording(
+      file,
+      failure ? { state: 'interrupted', warnings: [failure.message] } : { state: 'complete', warnings },
+    );
+    return failure ?? unsaved;
+  });
+  return {
+    ended,
+    stop() {
+      stop();
+      return ended;
+    },
+    async addLaunches(batch) {
+      if (!intake) return false;
+      intake.add(batch);
+      await worker.caughtUp();
+      return true;
+    },
+  };
+}

@@ -1,0 +1,121 @@
+import type { User } from '../../../shared/protocol/endpoint.ts';
+import type { RecordRequest } from '../../../shared/api/recordings.ts';
+import type { LaunchBatch } from '../../../shared/api/tracing.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { recordingLimits, traceLimits } from '../../../shared/base/limits.ts';
+import { deliver } from '../../../shared/model/sink.ts';
+import type { TimeRange } from '../../../shared/model/timeline.ts';
+import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
+import type { App, Service } from '../../app/app.ts';
+import { checkOwner } from '../../app/caller.ts';
+import { deviceRegistry } from '../../devices/registry.ts';
+import { counters } from '../../counters/counters.ts';
+import { telemetry } from '../../telemetry/telemetry.ts';
+import { liveTimeline } from '../../live/live.ts';
+import { createRecording } from '../file/create.ts';
+import { library, type Library } from '../library.ts';
+import { closeRecording, recordLive, type LiveRecording, type ProgramEnd } from './live-recording.ts';
+
+const ABANDONED = 'The zescope that traced the program went away, so the recording was stopped.';
+
+function timeName(what: string): string {
+  return `${what} ${new Date().toLocaleString('sv')}`;
+}
+
+/** Records live data into the library. */
+class Recorder {
+  readonly #app: App;
+  readonly #library: Library;
+  readonly #running = new Map<string, Promise<LiveRecording>>();
+  /** For each traced recording. Without them, a killed command would hold the counters for good. */
+  readonly #traces = new Map<string, { owner: string; watchdog: NodeJS.Timeout }>();
+
+  constructor(app: App) {
+    this.#app = app;
+    this.#library = app.get(library);
+  }
+
+  async start({ name = timeName('Recording'), ...request }: RecordRequest, owner: string): Promise<RecordingInfo> {
+    if (this.#running.size >= recordingLimits.atOnce) {
+      throw new ZescopeError('limit', `${recordingLimits.atOnce} recordings are being written, which is the limit.`);
+    }
+    const { id, file } = this.#library.reserve();
+    const starting = recordLive(this.#app, file, { ...request, name, owner });
+    this.#running.set(id, starting);
+    const { ended } = await starting.catch((error: unknown) => {
+      this.#running.delete(id);
+      throw error;
+    });
+    this.#library.began({ id, name, owner, startedMs: Date.now() });
+    if (request.trace)
+      this.#traces.set(id, { owner, watchdog: setTimeout(() => this.#abandon(id), traceLimits.silenceMs) });
+    void ended.then((failure) => {
+      clearTimeout(this.#traces.get(id)?.watchdog);
+      this.#traces.delete(id);
+      if (failure) this.#app.log.error({ id }, failure.message);
+      this.#running.delete(id);
+      this.#library.ended(id, failure?.message);
+    });
+    return this.#library.info(id);
+  }
+
+  async stop(id: string, end: ProgramEnd = {}): Promise<RecordingInfo> {
+    await (await this.#running.get(id))?.stop();
+    if (Object.values(end).some((value) => value !== undefined)) closeRecording(this.#library.pathOf(id), end);
+    return this.#library.info(id);
+  }
+
+  /** Resolves to false if no such traced recording is being written. */
+  async addLaunches(id: string, batch: LaunchBatch, user: User): Promise<boolean> {
+    const trace = this.#traces.get(id);
+    if (!trace) return false;
+    checkOwner(trace.owner, user);
+    trace.watchdog.refresh();
+    return (await this.#running.get(id)!).addLaunches(batch);
+  }
+
+  /** Saves a past range of the live timeline, in the times of its axis. Its `resolutionNs` says how fine it still was. */
+  async saveRange({
+    name = timeName('Range'),
+    owner,
+    ...range
+  }: TimeRange & { name?: string; owner: string }): Promise<RecordingInfo> {
+    const { devices } = await this.#app.get(deviceRegistry).list();
+    const live = this.#app.get(liveTimeline);
+    const { id, file } = this.#library.reserve();
+    const zeroNs = BigInt(Math.round(Math.max(range.startNs, live.index().startNs)));
+    const about = { name: name.slice(0, recordingLimits.nameCharacters), owner, devices, kind: 'range' } as const;
+    await createRecording(
+      file,
+      about,
+      (contents) => {
+        const messages = live.messages(range);
+        let empty = true;
+        let next = messages.next();
+        for (; !next.done; next = messages.next()) {
+          empty &&= next.value.method !== 'append' && next.value.method !== 'span';
+          deliver(contents, next.value);
+        }
+        if (empty) throw new ZescopeError('input', 'The live timeline holds nothing in that range.');
+        return { resolutionNs: next.value };
+      },
+      { zeroNs },
+    );
+    return this.#library.added(id);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#running.values()].map(async (recording) => (await recording).stop()));
+  }
+
+  #abandon(id: string): void {
+    this.stop(id, { warnings: [ABANDONED] }).catch((err: unknown) => this.#app.log.error({ err, id }, ABANDONED));
+  }
+}
+
+export const recorder: Service<Recorder> = (app) => {
+  // Made first so that they close later, and a recording that is running at shutdown still gets their last rows.
+  app.get(telemetry);
+  app.get(counters);
+  return new Recorder(app);
+};

@@ -1,0 +1,149 @@
+// Sampled counters, shared out among kernels by time.
+import { PER_KERNEL } from '../../../shared/api/tracing.ts';
+import { groupBy } from '../../../shared/base/group-by.ts';
+import { seriesId, tableId, type Batch, type Place, type Series, type Table } from '../../../shared/model/series.ts';
+import type { TimeRange } from '../../../shared/model/timeline.ts';
+import type { KernelCounters } from '../../../shared/recordings/summary.ts';
+import type { TimelineReader } from '../../storage/reader.ts';
+import { ALL_TIME } from '../../storage/replay.ts';
+import { asDoubles } from '../../storage/summaries.ts';
+import { KernelTotals, isLaunch } from './kernel-totals.ts';
+
+const OVERLAPS = 'Runs beside other kernels, and shares their samples.';
+const BRIEF = 'Is shorter than a sample, so its counters are estimates.';
+
+interface Kernel {
+  caveats: Set<string>;
+  /** By column: Σ value × share, and Σ share. */
+  sums: Map<string, { total: number; weight: number }>;
+}
+
+interface Launch extends TimeRange, Place {
+  kernel: Kernel;
+}
+
+/** Walks one table's rows and the launches that it can see together, both in time order. */
+class Attribution {
+  readonly #table: Table;
+  readonly #launches: Launch[];
+  #next = 0;
+  #running: Launch[] = [];
+
+  constructor(table: Table, launches: Launch[]) {
+    this.#table = table;
+    this.#launches = launches.filter(
+      ({ device, tile }) => device === table.device && (tile === null || table.tile === null || tile === table.tile),
+    );
+  }
+
+  append({ endNs, durationNs, columns }: Batch): void {
+    const combined = [...this.#table.columns.entries()].filter(
+      ([, { aggregation }]) => aggregation === 'sum' || aggregation === 'mean',
+    );
+    const shares = Array.from(endNs).flatMap((rowEndNs, row) =>
+      this.#sharesOf({ startNs: rowEndNs - durationNs[row], endNs: rowEndNs }).map(({ kernel, ns }) => ({
+        kernel,
+        ns,
+        row,
+      })),
+    );
+    if (shares.length === 0) return;
+    const byKernel = groupBy(shares, ({ kernel }) => kernel);
+    for (const [position, { name, aggregation }] of combined) {
+      const id = seriesId(this.#table, name);
+      const values = asDoubles(columns[position], 0, endNs.length);
+      for (const [kernel, own] of byKernel) {
+        const sum = kernel.sums.get(id) ?? { total: 0, weight: 0 };
+        for (const { row, ns } of own) {
+          if (Number.isNaN(values[row])) continue;
+          sum.total += values[row] * (aggregation === 'sum' ? ns / durationNs[row] : ns);
+          sum.weight = aggregation === 'sum' ? 1 : sum.weight + ns;
+        }
+        if (sum.weight > 0) kernel.sums.set(id, sum);
+      }
+    }
+  }
+
+  /** How much of a row's time is each launch's. Launches that run together get no more than the row between them. */
+  #sharesOf(row: TimeRange): { kernel: Kernel; ns: number }[] {
+    while (this.#launches[this.#next]?.startNs < row.endNs) this.#running.push(this.#launches[this.#next++]);
+    this.#running = this.#running.filter(({ endNs }) => endNs > row.startNs);
+    const rowNs = row.endNs - row.startNs;
+    // A query's row is that of one launch, whatever ran beside it.
+    const own =
+      this.#table.group.endsWith(PER_KERNEL) &&
+      this.#running.find(({ startNs, endNs }) => startNs === row.startNs && endNs === row.endNs);
+    let [busyNs, coveredNs, reachedNs] = [0, 0, row.startNs];
+    const shares = this.#running.map(({ kernel, startNs, endNs }) => {
+      const [fromNs, toNs] = [Math.max(startNs, row.startNs), Math.min(endNs, row.endNs)];
+      busyNs += toNs - fromNs;
+      coveredNs += Math.max(0, toNs - Math.max(fromNs, reachedNs));
+      reachedNs = Math.max(reachedNs, toNs);
+      if (!own && endNs - startNs < rowNs) kernel.caveats.add(BRIEF);
+      return { kernel, ns: toNs - fromNs };
+    });
+    if (busyNs > coveredNs) for (const { kernel } of shares) kernel.caveats.add(OVERLAPS);
+    if (own) return [{ kernel: own.kernel, ns: rowNs }];
+    return shares.filter(({ ns }) => ns > 0).map(({ kernel, ns }) => ({ kernel, ns: (ns * coveredNs) / busyNs }));
+  }
+}
+
+/** A series' name, with as much of its place as tells it from the others of that name. */
+function distinctName({ name, device, deviceName, tile, group }: Series, all: Series[]): string {
+  const namesakes = all.filter((other) => other.name === name);
+  const strangers = namesakes.filter((other) => other.device !== device);
+  const place = [
+    strangers.length > 0 && (strangers.some((other) => other.deviceName === deviceName) ? device : deviceName),
+    tile !== null && namesakes.length > 1 && `tile ${tile}`,
+    namesakes.some((other) => other.group !== group) && group,
+  ].filter(Boolean);
+  return place.length > 0 ? `${name} (${place.join(', ')})` : name;
+}
+
+/** A launch that crosses an edge of the range counts with the part inside. */
+export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): KernelCounters {
+  const totals = new KernelTotals();
+  const kernels = new Map<string, Kernel>();
+  const launches: Launch[] = [];
+  let longestRowNs = 0;
+  timeline.replay(
+    {
+      append: ({ durationNs }) =>
+        void (longestRowNs = durationNs.reduce((most, ns) => Math.max(most, ns), longestRowNs)),
+      span(span) {
+        if (!isLaunch(span)) return;
+        const [startNs, endNs] = [
+          Math.max(Number(span.startNs), range.startNs),
+          Math.min(Number(span.endNs), range.endNs),
+        ];
+        totals.add(span.name, endNs - startNs);
+        if (!kernels.has(span.name)) kernels.set(span.name, { caveats: new Set(), sums: new Map() });
+        // Rows are replayed before spans, so by now it is known whether there are any to share out.
+        if (longestRowNs > 0)
+          launches.push({ device: span.device, tile: span.tile, startNs, endNs, kernel: kernels.get(span.name)! });
+      },
+    },
+    range,
+  );
+  launches.sort((a, b) => a.startNs - b.startNs);
+
+  const attributions = new Map<string, Attribution>();
+  const sink = {
+    declare: (table: Table) => void attributions.set(tableId(table), new Attribution(table, launches)),
+    append: (batch: Batch) => attributions.get(batch.table)?.append(batch),
+  };
+  if (launches.length > 0)
+    timeline.replayRows(sink, { ...range, endNs: range.endNs + longestRowNs }, ({ kind }) => kind === 'counters');
+
+  const measured = new Set([...kernels.values()].flatMap(({ sums }) => [...sums.keys()]));
+  const series = timeline.index().series.filter(({ id }) => measured.has(id));
+  const columns = series.map((each) => ({ id: each.id, unit: each.unit, name: distinctName(each, series) }));
+  return {
+    columns,
+    kernels: totals.list().map((total) => {
+      const { sums, caveats } = kernels.get(total.name)!;
+      const values = columns.map(({ id }) => sums.get(id)).map((sum) => (sum ? sum.total / sum.weight : null));
+      return { ...total, values, caveats: [...caveats] };
+    }),
+  };
+}

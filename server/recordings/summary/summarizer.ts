@@ -1,0 +1,108 @@
+import { seriesId, tableId, type Batch, type Table } from '../../../shared/model/series.ts';
+import type { Gap, Span } from '../../../shared/model/sink.ts';
+import type { TimeRange } from '../../../shared/model/timeline.ts';
+import { durationColumn, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
+import type { ContentSummary, Figures, SeriesSummary } from '../../../shared/recordings/summary.ts';
+import { Tally } from '../../../shared/recordings/tally.ts';
+import { analyseThreads } from '../../../shared/threads/summary.ts';
+import type { ThreadTable } from '../../../shared/threads/table.ts';
+import type { Contents } from '../formats/contents.ts';
+import { remember } from '../../../shared/base/remember.ts';
+import type { TotalsSink } from '../../storage/reader.ts';
+import type { SpanTotal } from '../../storage/span-reader.ts';
+import { LaunchCounts } from './kernel-totals.ts';
+
+/** Boils down what it is given as it comes, so that its memory does not grow with a file's length. */
+export class Summarizer implements Contents, TotalsSink {
+  readonly #series = new Map<string, { described: Omit<SeriesSummary, keyof Figures>; tally: Tally }>();
+  readonly #tables = new Map<string, Tally[]>();
+  readonly #launches = new LaunchCounts();
+  readonly #spans: ContentSummary['spans'] = {};
+  readonly #gaps: Gap<number>[] = [];
+  #threads?: ThreadTable;
+  #startNs = Infinity;
+  #endNs = -Infinity;
+
+  segment(): void {}
+
+  declare(table: Table): void {
+    this.#tables.set(tableId(table), this.#talliesOf(table));
+  }
+
+  append({ table, baseNs, endNs, durationNs, columns }: Batch): void {
+    if (endNs.length === 0) return;
+    this.#cover(Number(baseNs) + endNs[0] - durationNs[0], Number(baseNs) + endNs[endNs.length - 1]);
+    this.#tables.get(table)?.forEach((tally, position) => {
+      const values = columns[position];
+      for (let row = 0; row < values.length; row++) tally.add(values[row], durationNs[row]);
+    });
+  }
+
+  span(span: Span): void {
+    const { kind, name } = span;
+    const [startNs, endNs, ns] = [Number(span.startNs), Number(span.endNs), Number(span.endNs - span.startNs)];
+    this.spans({ kind, name, startNs, endNs, count: 1, totalNs: ns, minNs: ns, maxNs: ns });
+  }
+
+  gap(gap: Gap): void {
+    this.gaps([{ ...gap, startNs: Number(gap.startNs), endNs: Number(gap.endNs) }]);
+  }
+
+  rows(table: Table, { startNs, endNs }: TimeRange): Tally[] {
+    this.#cover(startNs, endNs);
+    return this.#talliesOf(table);
+  }
+
+  spans(total: SpanTotal): void {
+    this.#cover(total.startNs, total.endNs);
+    this.#spans[total.kind] = (this.#spans[total.kind] ?? 0) + total.count;
+    this.#launches.spans(total);
+  }
+
+  gaps(gaps: Gap<number>[]): void {
+    for (const gap of gaps) this.#gaps.push(gap);
+  }
+
+  sheet(sheet: Sheet): (row: SheetRow) => void {
+    const countLaunch = this.#launches.sheet(sheet);
+    const tallies = sheet.kind === 'timing' ? [] : this.#talliesOf(sheet);
+    const duration = durationColumn(sheet);
+    return (row) => {
+      countLaunch(row);
+      tallies.forEach((tally, position) => tally.add(row.values[position], row.values[duration] ?? 1));
+    };
+  }
+
+  threads(table: ThreadTable): void {
+    this.#threads = table;
+  }
+
+  /** A kernel run brings its own `report`, which has seen its launch and its repeats. */
+  finish(
+    report: Pick<ContentSummary, 'threads' | 'findings'> | undefined = this.#threads && analyseThreads(this.#threads),
+  ): ContentSummary {
+    return {
+      durationNs: this.#endNs >= this.#startNs ? this.#endNs - this.#startNs : null,
+      series: [...this.#series.values()].map(({ described, tally }) => ({ ...described, ...tally.figures() })),
+      kernels: this.#launches.finish(),
+      spans: this.#spans,
+      gaps: this.#gaps.sort((a, b) => a.startNs - b.startNs),
+      threads: report?.threads ?? null,
+      findings: report?.findings ?? [],
+    };
+  }
+
+  #talliesOf(table: Table | Sheet): Tally[] {
+    const { device, deviceName, tile, group, provenance } = table;
+    const place = { device, deviceName, tile, group, provenance };
+    return table.columns.map(({ name, unit, aggregation, flags }) => {
+      const described = { name, unit, ...place, aggregation, ...(flags && { flags }) };
+      return remember(this.#series, seriesId(table, name), () => ({ described, tally: new Tally(aggregation) })).tally;
+    });
+  }
+
+  #cover(startNs: number, endNs: number): void {
+    this.#startNs = Math.min(this.#startNs, startNs);
+    this.#endNs = Math.max(this.#endNs, endNs);
+  }
+}

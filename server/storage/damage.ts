@@ -1,5 +1,0 @@
-import { ZescopeError } from '../../shared/errors.ts';
-
-export function damaged(detail: string): ZescopeError {
-  return new ZescopeError('input', `The file is damaged: ${detail}.`);
-}

@@ -1,0 +1,17 @@
+import type { ErrorBody } from '../../../shared/base/errors.ts';
+
+/** The pipe between a parent and its child. Drivers and kernels print to stdout, so it cannot be that. */
+export const CHANNEL_FD = 3;
+
+export interface Request {
+  id: number;
+  method: string;
+  input: unknown;
+}
+
+export type Reply = { id: number; output?: unknown; error?: ErrorBody } | { event: unknown };
+
+/** What a child offers: functions of one argument, whose inputs and outputs fit in a frame. */
+export type Methods<Offered> = { [Name in keyof Offered]: (input: never) => unknown };
+export type InputOf<Method> = Method extends (input: infer Input) => unknown ? Input : never;
+export type OutputOf<Method> = Method extends (input: never) => infer Output ? Awaited<Output> : never;

@@ -1,3 +1,0 @@
-import { servePolling } from '../polling-host.ts';
-
-servePolling('nvml', () => ({}));

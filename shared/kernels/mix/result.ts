@@ -1,0 +1,47 @@
+import type { Finding } from '../../threads/finding.ts';
+import type { Counts, Derived, MixStats } from './stats.ts';
+
+export const wavefrontWidths = [8, 16, 32, 64] as const;
+export const bankCounts = [8, 16, 32, 64] as const;
+export type WavefrontWidth = (typeof wavefrontWidths)[number];
+
+/** Code from a header counts at the line that called it. */
+export type MixLine = { line: number } & Counts & Derived;
+
+/** For an error, `groups` holds the first work-groups that showed it. */
+export interface MixFinding extends Finding {
+  kind:
+    | 'out-of-bounds'
+    | 'data-race'
+    | 'barrier-divergence'
+    | 'invalid-operation'
+    | 'divergence'
+    | 'uncoalesced'
+    | 'bank-conflicts';
+  /** An error is a fault that Oclgrind reported. A warning costs time. */
+  severity: 'error' | 'warning';
+  /** The first of `lines`. Null where Oclgrind gave no place. */
+  line: number | null;
+  lines: number[];
+}
+
+/** What the wavefronts of one launch executed, at the compiler's IR level. */
+export interface MixResult {
+  version: 1;
+  provenance: 'modelled';
+  kernel: string;
+  width: WavefrontWidth;
+  /** Of `__local` memory, each four bytes wide. */
+  banks: number;
+  /** Whether the compiler's optimizer ran first. If not, the counts follow the source as written. */
+  optimized: boolean;
+  global: number[];
+  local: number[];
+  /** Where `executed` is less than `total`, the counts are scaled up from that sample. */
+  workGroups: { total: number; executed: number; raceChecked: number };
+  stats: MixStats;
+  lines: MixLine[];
+  findings: MixFinding[];
+  /** What the reader should know about how far to trust it. */
+  notes: string[];
+}

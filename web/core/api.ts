@@ -1,0 +1,33 @@
+import type * as z from 'zod';
+import type { Endpoint } from '../../shared/protocol/endpoint.ts';
+import { HttpApi } from '../../shared/api/http-api.ts';
+
+class PageApi extends HttpApi {
+  /** By URL. */
+  readonly #prefetched = new Map<string, Promise<unknown>>();
+
+  /** Starts a read that the view in the address is about to make, which then gets this answer, once. */
+  prefetch<Schema extends z.ZodObject>(endpoint: Endpoint<Schema>, input: z.input<Schema>): void {
+    const { href } = this.url(endpoint, input);
+    const answer = super.call(endpoint, input);
+    const forget = (): void => void this.#prefetched.delete(href);
+    this.#prefetched.set(href, answer);
+    answer.catch(forget);
+    addEventListener('hashchange', forget, { once: true });
+  }
+
+  override call<Schema extends z.ZodType, Output>(
+    endpoint: Endpoint<Schema, Output>,
+    input: z.input<Schema>,
+    options?: { signal?: AbortSignal },
+  ): Promise<Output> {
+    const href = endpoint.method === 'GET' ? this.url(endpoint, input as Record<string, unknown>).href : '';
+    const answer = this.#prefetched.get(href) as Promise<Output> | undefined;
+    this.#prefetched.delete(href);
+    return answer ?? super.call(endpoint, input, options);
+  }
+}
+
+/** The server that this page came from. */
+export const serverUrl = new URL('.', location.href);
+export const api = new PageApi(serverUrl);

@@ -1,0 +1,44 @@
+import { mayActAs, type Role } from '../../shared/protocol/endpoint.ts';
+import { SIGN_IN_PATH, SIGN_OUT_PATH, getSession, type SessionInfo } from '../../shared/api/team.ts';
+import { api, serverUrl } from './api.ts';
+
+/** Who is using this page. */
+class Session {
+  info = $state.raw<SessionInfo>();
+
+  /** A failure is the connection's to report. */
+  async refresh(): Promise<void> {
+    this.info = await api.call(getSession, {}).catch(() => this.info);
+  }
+
+  /** False until the server has said, so that nobody else's first key press is lost. */
+  get isViewer(): boolean {
+    return this.info?.user.role === 'viewer';
+  }
+
+  /** What to tell a viewer in place of something that takes a runner, and nothing for anyone else. */
+  whyNot(action: string): string | undefined {
+    return this.isViewer ? `As a viewer you cannot ${action}. Ask an admin for the runner role.` : undefined;
+  }
+
+  mayActAs(role: Role): boolean {
+    return this.info !== undefined && mayActAs(this.info.user, role);
+  }
+}
+
+export const session = new Session();
+
+async function postAndReload(path: string, body: object, hash: string): Promise<void> {
+  await api.fetch(new URL(path, serverUrl), {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify(body),
+  });
+  history.replaceState(null, '', `./${hash}`);
+  location.reload();
+}
+
+/** `secret` is a token or an invitation. */
+export const signIn = (secret: string, thenHash = location.hash): Promise<void> =>
+  postAndReload(SIGN_IN_PATH, { secret }, thenHash);
+export const signOut = (): Promise<void> => postAndReload(SIGN_OUT_PATH, {}, '');

@@ -1,0 +1,53 @@
+<script lang="ts">
+  import type { Alert } from '../../../../shared/alerts/alert.ts';
+  import { alertsTopic } from '../../../../shared/api/alerts.ts';
+  import { formatDuration } from '../../../../shared/base/units.ts';
+  import { topic } from '../../../core/state.ts';
+  import { placeLabel } from '../../../core/device-names.ts';
+  import { recordingHref } from '../../../core/links.ts';
+  import DataTable from '../../../ui/DataTable.svelte';
+  import { formatMoment } from '../../../ui/dates.ts';
+  import ProvenanceBadge from '../../../ui/ProvenanceBadge.svelte';
+  import { numberColumn } from '../../../ui/table.ts';
+
+  function lastedNs({ startedAt, endedAt }: Alert): number | null {
+    return endedAt ? (Date.parse(endedAt) - Date.parse(startedAt)) * 1e6 : null;
+  }
+</script>
+
+{#snippet state(alert: Alert)}
+  <span class={['badge', { danger: alert.state === 'firing' }]}>{alert.state}</span>
+{/snippet}
+
+{#snippet place(alert: Alert)}
+  <span title={alert.deviceName}>{placeLabel(alert)}</span>
+  <ProvenanceBadge provenance={alert.provenance} />
+{/snippet}
+
+{#snippet followUp({ recording, problem }: Alert)}
+  {#if recording}<a href={recordingHref(recording)}>Open the recording</a>{/if}
+  {#if problem}<span class="badge warning">{problem}</span>{/if}
+{/snippet}
+
+<section class="card stack" aria-label="Alerts">
+  <h2>Latest alerts</h2>
+  <DataTable
+    label="Latest alerts"
+    rows={topic(alertsTopic)}
+    pageSize={8}
+    empty="No rule has fired."
+    columns={[
+      {
+        title: 'Started',
+        value: ({ startedAt }) => startedAt,
+        format: ({ startedAt }) => formatMoment(startedAt),
+      },
+      { title: 'State', value: (alert) => alert.state, cell: state },
+      { title: 'Rule', value: ({ rule }) => rule.name },
+      { title: 'Where', value: placeLabel, cell: place },
+      { title: 'What', value: ({ message }) => message },
+      numberColumn('Lasted', lastedNs, formatDuration),
+      { title: 'Saved', value: ({ recording }) => recording, cell: followUp },
+    ]}
+  />
+</section>

@@ -1,0 +1,37 @@
+<script lang="ts">
+  import { getCatalogue } from '../../../shared/api/metrics.ts';
+  import type { Device } from '../../../shared/model/device.ts';
+  import { api } from '../../core/api.ts';
+  import { load } from '../../core/task.svelte.ts';
+  import MetricPicker from '../../views/counter-picker/MetricPicker.svelte';
+  import Dialog from '../../ui/Dialog.svelte';
+  import ErrorNotice from '../../ui/ErrorNotice.svelte';
+  import Loading from '../../ui/Loading.svelte';
+  import { lab } from './lab.svelte.ts';
+  import { whyItLacks } from './lacks.ts';
+
+  const { device, onclose }: { device: Device; onclose: () => void } = $props();
+  const catalogue = load(async (signal) =>
+    device.unavailable.counters ? undefined : api.call(getCatalogue, { device: device.uuid }, { signal }),
+  );
+  const problem = $derived(whyItLacks(device, 'counters') ?? catalogue.error);
+</script>
+
+<Dialog open title="Counters to measure around a launch" width={560} {onclose}>
+  {#if problem}
+    <ErrorNotice error={problem} tone="warning" />
+  {:else if catalogue.value}
+    <div><MetricPicker catalogue={catalogue.value} sampling="event" bind:events={lab.settings.events} /></div>
+  {:else}
+    <Loading message="Reading the device’s metrics" />
+  {/if}
+  {#snippet actions()}<button class="primary" onclick={onclose}>Done</button>{/snippet}
+</Dialog>
+
+<style>
+  div {
+    display: flex;
+    flex-direction: column;
+    height: min(520px, 62vh);
+  }
+</style>

@@ -1,0 +1,91 @@
+<!-- @component The files, the editor, what is wrong with them, and the launch form. -->
+<script lang="ts">
+  import { kernelLimits } from '../../../../shared/base/limits.ts';
+  import { formatPercent } from '../../../../shared/base/units.ts';
+  import { useCommands } from '../../../core/commands.svelte.ts';
+  import { regionSeries } from '../../../views/threads/shades.ts';
+  import { runDraft } from '../actions.ts';
+  import type { Lines, Mark, RegionBand } from '../editor/annotations.ts';
+  import Editor from '../editor/Editor.svelte';
+  import { lab } from '../lab.svelte.ts';
+  import type { SourceLinks } from '../source-links.svelte.ts';
+  import FileTabs from './FileTabs.svelte';
+  import LaunchForm from './LaunchForm.svelte';
+  import Problems from './Problems.svelte';
+  import Regions from './Regions.svelte';
+
+  const { links }: { links: SourceLinks } = $props();
+  const { draft } = lab;
+  let selected = $state.raw<Lines>();
+
+  const content = $derived(draft.content);
+  const inSource = $derived(draft.file === content.source);
+  const canMark = $derived(inSource && selected !== undefined && content.regions.length < kernelLimits.regions);
+  const marks: Mark[] = $derived([
+    ...lab.diagnostics.flatMap(({ file, line, ...mark }) => (file === draft.file && line ? [{ ...mark, line }] : [])),
+    ...(inSource ? links.marks : []),
+  ]);
+
+  /** The last run's regions with their costs, while the source and its regions are as they were then. */
+  const bands: RegionBand[] = $derived.by(() => {
+    const ran = lab.run.value?.launch;
+    const isCurrent =
+      ran?.files[ran.source] === content.files[content.source] &&
+      JSON.stringify(ran?.regions) === JSON.stringify(content.regions);
+    const regions = isCurrent && links.costs.length > 0 ? links.costs : content.regions;
+    return regions.map((region, index) => ({
+      first: region.firstLine,
+      last: region.lastLine,
+      label: 'share' in region ? `${region.name} ${formatPercent(Number(region.share))}` : region.name,
+      color: `var(--series-${regionSeries(index)})`,
+    }));
+  });
+
+  function onchange(text: string, follow: (lines: Lines) => Lines | null): void {
+    content.files[draft.file] = text;
+    if (!inSource) return;
+    content.regions = content.regions.flatMap(({ name, firstLine, lastLine }) => {
+      const moved = follow({ first: firstLine, last: lastLine });
+      return moved ? [{ name, firstLine: moved.first, lastLine: moved.last }] : [];
+    });
+  }
+
+  function onselect(lines: Lines, isRange: boolean): void {
+    selected = isRange ? lines : undefined;
+    if (inSource) links.line = lines.first;
+  }
+
+  function markRegion(): void {
+    let number = content.regions.length + 1;
+    while (content.regions.some(({ name }) => name === `region${number}`)) number++;
+    content.regions.push({ name: `region${number}`, firstLine: selected!.first, lastLine: selected!.last });
+    selected = undefined;
+  }
+
+  useCommands('Source', [
+    { title: 'Mark the selected lines as a region', keys: ['Mod+M'], enabled: () => canMark, run: markRegion },
+  ]);
+</script>
+
+<FileTabs>
+  <button class="quiet" disabled={!canMark} title="Select lines of the kernel, to time them apart" onclick={markRegion}>
+    Mark region
+  </button>
+</FileTabs>
+{#key `${draft.id}/${draft.file}`}
+  <Editor
+    text={content.files[draft.file] ?? ''}
+    label="Kernel source"
+    hint="Paste OpenCL C here, or drop files on the page."
+    {marks}
+    heat={inSource ? links.heat : []}
+    regions={inSource ? bands : []}
+    revealed={links.revealed?.file === draft.file ? links.revealed : undefined}
+    {onchange}
+    {onselect}
+    onsubmit={runDraft}
+  />
+{/key}
+<Regions {links} />
+<Problems {links} />
+{#if !draft.isEmpty}<LaunchForm />{/if}

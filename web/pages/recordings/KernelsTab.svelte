@@ -1,0 +1,69 @@
+<script lang="ts">
+  import { getKernelCounters } from '../../../shared/api/recordings.ts';
+  import type { TimeRange } from '../../../shared/model/timeline.ts';
+  import { sumOf } from '../../../shared/base/numbers.ts';
+  import type { KernelCounters } from '../../../shared/recordings/summary.ts';
+  import { formatDuration, formatPercent, formatValue } from '../../../shared/base/units.ts';
+  import { api } from '../../core/api.ts';
+  import { load } from '../../core/task.svelte.ts';
+  import DataTable from '../../ui/DataTable.svelte';
+  import Loaded from '../../ui/Loaded.svelte';
+  import Scroller from '../../ui/Scroller.svelte';
+  import { numberColumn, type TableColumn } from '../../ui/table.ts';
+
+  type Kernel = KernelCounters['kernels'][number];
+
+  const { id, range, onclear }: { id: string; range?: TimeRange; onclear: () => void } = $props();
+  const totals = load((signal) => api.call(getKernelCounters, { id, ...range }, { signal }));
+
+  function columnsOf({ columns, kernels }: KernelCounters): TableColumn<Kernel>[] {
+    const allNs = sumOf(kernels, ({ totalNs }) => totalNs);
+    return [
+      { title: 'Kernel', value: ({ name }) => name, cell: nameCell },
+      numberColumn('Calls', ({ calls }) => calls),
+      numberColumn('Total', ({ totalNs }) => totalNs, formatDuration),
+      numberColumn('Share', ({ totalNs }) => totalNs / allNs, formatPercent),
+      numberColumn('Mean', ({ meanNs }) => meanNs, formatDuration),
+      numberColumn('Min', ({ minNs }) => minNs, formatDuration),
+      numberColumn('Max', ({ maxNs }) => maxNs, formatDuration),
+      ...columns.map(({ name, unit }, at) =>
+        numberColumn<Kernel>(
+          name,
+          ({ values }) => values[at],
+          (value) => formatValue(value, unit),
+        ),
+      ),
+    ];
+  }
+</script>
+
+{#snippet nameCell({ name, caveats }: Kernel)}
+  <div class="row">
+    <span class="truncate" title={name}>{name}</span>
+    {#if caveats.length > 0}<span class="badge warning" title={caveats.join(' ')}>estimated</span>{/if}
+  </div>
+{/snippet}
+
+<div class="toolbar">
+  {#if range}
+    <strong>The selected {formatDuration(range.endNs - range.startNs)}</strong>
+    <button onclick={onclear}>Show the whole recording</button>
+  {:else}
+    <strong>The whole recording</strong>
+  {/if}
+  <span class="muted small">Samples are shared out among kernels by time. Counts are summed, and levels averaged.</span>
+</div>
+<Loaded task={totals}>
+  {#snippet children(found)}
+    <Scroller>
+      <DataTable
+        label="Kernels"
+        rows={found.kernels}
+        columns={columnsOf(found)}
+        empty={range
+          ? 'No kernel ran in this range.'
+          : 'It holds no kernels. To get them, record a program with --trace.'}
+      />
+    </Scroller>
+  {/snippet}
+</Loaded>

@@ -1,0 +1,101 @@
+<!-- @component Starts and stops a recording of the live view, and saves its past. -->
+<script lang="ts">
+  import { libraryTopic, saveLiveRange, startRecording, stopRecording } from '../../../shared/api/recordings.ts';
+  import { getTimeline } from '../../../shared/api/timeline.ts';
+  import type { TimeRange } from '../../../shared/model/timeline.ts';
+  import { LIVE } from '../../../shared/protocol/messages.ts';
+  import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
+  import { formatDuration } from '../../../shared/base/units.ts';
+  import { api } from '../../core/api.ts';
+  import { topic } from '../../core/state.ts';
+  import { useCommands } from '../../core/commands.svelte.ts';
+  import { router } from '../../core/router.svelte.ts';
+  import { orToast, toasts } from '../../ui/toasts.svelte.ts';
+  import { resolutionText } from './describe.ts';
+  import { recordingHref } from '../../core/links.ts';
+
+  const RECENT_NS = 60e9;
+
+  const { selection }: { selection: TimeRange | null } = $props();
+  let waiting = $state(false);
+  let nowMs = $state(Date.now());
+
+  const library = $derived(topic(libraryTopic));
+  const active = $derived(library.active.at(-1));
+  const elapsed = $derived(active && Math.max(0, Math.floor((nowMs - active.startedMs) / 1000)));
+  const saveTitle = $derived(selection ? 'Save selection' : 'Save last minute');
+
+  async function act(work: () => Promise<RecordingInfo>, told?: (info: RecordingInfo) => string): Promise<void> {
+    waiting = true;
+    const info = await orToast(work());
+    waiting = false;
+    if (info && told)
+      toasts.show(told(info), { action: { label: 'Open', run: () => router.go(recordingHref(info.id)) } });
+  }
+
+  function toggle(): Promise<void> {
+    if (!active) return act(() => api.call(startRecording, {}));
+    return act(
+      () => api.call(stopRecording, { id: active.id }),
+      ({ name }) => `Saved ${name}.`,
+    );
+  }
+
+  async function recentRange(): Promise<TimeRange> {
+    const { endNs } = await api.call(getTimeline, { source: LIVE });
+    return { startNs: endNs - RECENT_NS, endNs };
+  }
+
+  function save(): Promise<void> {
+    return act(
+      async () => api.call(saveLiveRange, selection ?? (await recentRange())),
+      (info) => `Saved ${formatDuration(info.durationNs)} ${resolutionText(info)}.`,
+    );
+  }
+
+  $effect(() => {
+    if (!active) return;
+    const timer = setInterval(() => (nowMs = Date.now()), 500);
+    return () => clearInterval(timer);
+  });
+
+  let watched: string | undefined;
+  $effect(() => {
+    const { failure } = library;
+    if (failure && failure.id === watched) toasts.show(failure.message, { tone: 'danger' });
+    watched = active?.id;
+  });
+
+  useCommands('Live', [
+    { title: 'Start or stop recording', keys: ['R'], run: toggle, enabled: () => !waiting },
+    { title: 'Save the selection, or the last minute', run: save, enabled: () => !waiting },
+  ]);
+</script>
+
+<button
+  disabled={waiting}
+  title={active ? `${active.name}, started by ${active.owner}` : 'Record at full rate (R)'}
+  onclick={toggle}
+>
+  <span class={['mark', { active }]} aria-hidden="true"></span>
+  {#if elapsed === undefined}
+    Record
+  {:else}
+    Stop recording <span class="number">{Math.floor(elapsed / 60)}:{String(elapsed % 60).padStart(2, '0')}</span>
+  {/if}
+</button>
+<button disabled={waiting} title="Keep it as a recording, at the resolution that is still held" onclick={save}>
+  {saveTitle}
+</button>
+
+<style>
+  .mark {
+    width: 9px;
+    height: 9px;
+    border-radius: 50%;
+    background: var(--danger);
+  }
+  .mark.active {
+    border-radius: 1px;
+  }
+</style>

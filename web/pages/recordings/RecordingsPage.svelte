@@ -1,0 +1,34 @@
+<script lang="ts">
+  import ComparePage from './compare/ComparePage.svelte';
+  import { router } from '../../core/router.svelte.ts';
+  import ErrorNotice from '../../ui/ErrorNotice.svelte';
+  import JobProgress from '../../ui/JobProgress.svelte';
+  import Library from './Library.svelte';
+  import { COMPARE } from '../../core/links.ts';
+  import RecordingPage from './RecordingPage.svelte';
+  import { uploads } from './uploads.svelte.ts';
+
+  const id = $derived(router.path.at(1));
+</script>
+
+{#each uploads.shown as upload (upload)}
+  {const { error, progress } = $derived(upload.task)}
+  {#if error}
+    <ErrorNotice error={{ ...error, message: `${upload.name} was not added. ${error.message}` }}>
+      <button onclick={() => uploads.dismiss(upload)}>Dismiss</button>
+    </ErrorNotice>
+  {:else}
+    <div class="toolbar">
+      <strong class="truncate">{upload.name}</strong>
+      <JobProgress {progress} oncancel={() => uploads.dismiss(upload)} />
+    </div>
+  {/if}
+{/each}
+
+{#if id === undefined}
+  <Library />
+{:else if id === COMPARE}
+  <ComparePage />
+{:else}
+  {#key id}<RecordingPage {id} />{/key}
+{/if}

@@ -1,0 +1,105 @@
+<!-- @component Per-kernel, stall and timing tables. The server sorts them, as they may have millions of rows. -->
+<script lang="ts">
+  import * as z from 'zod';
+  import { getSheet } from '../../../shared/api/recordings.ts';
+  import type { StoredSheet } from '../../../shared/recordings/recording.ts';
+  import type { SheetRow } from '../../../shared/recordings/sheet.ts';
+  import { formatCount, formatValue, plural } from '../../../shared/base/units.ts';
+  import { api } from '../../core/api.ts';
+  import { load } from '../../core/task.svelte.ts';
+  import { tileSuffix } from '../../core/device-names.ts';
+  import { urlState } from '../../core/router.svelte.ts';
+  import DataTable from '../../ui/DataTable.svelte';
+  import Loaded from '../../ui/Loaded.svelte';
+  import Scroller from '../../ui/Scroller.svelte';
+  import Segmented from '../../ui/Segmented.svelte';
+  import type { TableColumn } from '../../ui/table.ts';
+
+  const LABEL_TITLES = { 'per-kernel': 'Instance', stall: 'Address', timing: '' };
+  const GROUPINGS = [
+    ['row', 'Each row'],
+    ['kernel', 'By kernel'],
+  ] as const;
+
+  const { id, sheets }: { id: string; sheets: StoredSheet[] } = $props();
+  const view = urlState({
+    sheet: z.number().optional(),
+    by: z.enum(['row', 'kernel']).default('row'),
+    sort: z.object({ by: z.string(), descending: z.boolean().optional() }).optional(),
+    kernel: z.string().default(''),
+    columns: z.string().default(''),
+  });
+
+  const sheet = $derived(
+    sheets.find((one) => one.id === view.sheet) ?? sheets.find(({ kind }) => kind !== 'timing') ?? sheets[0],
+  );
+  const page = load(async (signal) => {
+    const position = sheet.columns.findIndex(({ name }) => name === view.sort?.by);
+    const sort = position >= 0 ? position : view.sort?.by === 'Kernel' ? 'kernel' : undefined;
+    const order = view.sort?.descending ? 'descending' : 'ascending';
+    const asked = { sheet, by: view.by };
+    return {
+      ...asked,
+      ...(await api.call(getSheet, { id, sheet: sheet.id, by: view.by, sort, order, search: view.kernel }, { signal })),
+    };
+  });
+
+  function columnsOf({ sheet, by, rows }: NonNullable<typeof page.value>): TableColumn<SheetRow>[] {
+    const values = sheet.columns.map(({ name, unit }, at): TableColumn<SheetRow> => {
+      return {
+        title: name,
+        value: (row) => row.values[at],
+        format: (row) => (sheet.kind === 'stall' ? formatCount(row.values[at]) : formatValue(row.values[at], unit)),
+        numeric: true,
+      };
+    });
+    const label = { title: by === 'kernel' ? 'Rows' : LABEL_TITLES[sheet.kind], value: (row: SheetRow) => row.label };
+    return [
+      { title: 'Kernel', value: ({ kernel }) => kernel, cell: kernelCell },
+      ...(rows.some((row) => row.label !== '') ? [label] : []),
+      ...values.filter(({ title }) => title.toLowerCase().includes(view.columns.toLowerCase())),
+    ];
+  }
+
+  function titleOf({ group, deviceName, tile, rows }: StoredSheet): string {
+    return `${group}: ${deviceName}${tileSuffix(tile)} (${plural(rows, 'row')})`;
+  }
+</script>
+
+{#snippet kernelCell({ kernel }: SheetRow)}
+  <div class={['truncate', { muted: !kernel }]} title={kernel}>{kernel || 'No name'}</div>
+{/snippet}
+
+<div class="toolbar">
+  <select aria-label="Table" bind:value={() => sheet.id, (next) => (view.sheet = next)}>
+    {#each sheets as one (one.id)}<option value={one.id}>{titleOf(one)}</option>{/each}
+  </select>
+  <Segmented label="Rows" options={GROUPINGS} bind:value={view.by} />
+  <input
+    type="search"
+    aria-label="Filter kernels"
+    placeholder="Filter kernels"
+    maxlength="500"
+    bind:value={view.kernel}
+  />
+  <input type="search" aria-label="Filter columns" placeholder="Filter columns" bind:value={view.columns} />
+  {#if page.value && page.value.total > page.value.rows.length}
+    <span class="muted small">
+      The first {formatCount(page.value.rows.length)} of {formatCount(page.value.total)} in this order
+    </span>
+  {/if}
+</div>
+<Loaded task={page}>
+  {#snippet children(found)}
+    <Scroller>
+      <DataTable
+        label={found.sheet.group}
+        rows={found.rows}
+        columns={columnsOf(found)}
+        bind:sort={view.sort}
+        pageSize={100}
+        empty="No kernel matches."
+      />
+    </Scroller>
+  {/snippet}
+</Loaded>

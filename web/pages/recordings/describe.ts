@@ -1,0 +1,13 @@
+import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
+import { formatDuration } from '../../../shared/base/units.ts';
+
+const KINDS = { live: 'Recording', range: 'Saved range', run: 'Kernel run', import: 'Import' };
+
+export const kindText = ({ kind, format }: RecordingInfo): string => format?.title ?? KINDS[kind];
+export const lengthNs = ({ run, durationNs }: RecordingInfo): number | null => run?.medianNs ?? durationNs;
+export const deviceText = ({ devices }: RecordingInfo): string =>
+  [...new Set(devices.map(({ name }) => name))].join(', ');
+
+export function resolutionText({ resolutionNs }: RecordingInfo): string {
+  return resolutionNs ? `from history, where a row stands for up to ${formatDuration(resolutionNs)}` : 'at full rate';
+}

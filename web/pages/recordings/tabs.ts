@@ -1,0 +1,27 @@
+import type { RecordingDetails } from '../../../shared/recordings/recording.ts';
+
+export type TabId = 'tables' | 'threads' | 'timeline' | 'kernels' | 'notes' | 'summary';
+
+/** The views that a recording has, the one that suits it best first. */
+export function tabsOf({
+  sheets,
+  hasThreads,
+  durationNs,
+  notes,
+  state,
+}: RecordingDetails): { id: TabId; title: string; badge?: number }[] {
+  const timed = durationNs !== null || state === 'recording';
+  const tables = sheets.length > 0 && ({ id: 'tables', title: 'Tables' } as const);
+  // Counters per launch have times too, but two launches make a poor line.
+  const tablesLead = sheets.some(({ kind }) => kind !== 'timing');
+  const tabs = [
+    hasThreads && ({ id: 'threads', title: 'Threads' } as const),
+    tablesLead && tables,
+    timed && ({ id: 'timeline', title: 'Timeline' } as const),
+    timed && ({ id: 'kernels', title: 'Kernels' } as const),
+    !tablesLead && tables,
+    timed && ({ id: 'notes', title: 'Notes', badge: notes.length || undefined } as const),
+    { id: 'summary', title: 'Summary' } as const,
+  ];
+  return tabs.filter((tab) => tab !== false);
+}

@@ -1,0 +1,32 @@
+<script lang="ts">
+  import { readAudit } from '../../../shared/api/team.ts';
+  import { api } from '../../core/api.ts';
+  import { load } from '../../core/task.svelte.ts';
+  import DataTable from '../../ui/DataTable.svelte';
+  import { formatMoment } from '../../ui/dates.ts';
+  import ErrorNotice from '../../ui/ErrorNotice.svelte';
+
+  const read = (signal: AbortSignal) => api.call(readAudit, { limit: 1000 }, { signal });
+  const log = load(read);
+</script>
+
+<section class="card stack" aria-label="Audit log">
+  <div class="row">
+    <h2 class="spacer">Audit log</h2>
+    <button disabled={log.running} onclick={() => log.run(read)}>Refresh</button>
+  </div>
+  <ErrorNotice error={log.error} />
+  <DataTable
+    label="Audit log"
+    rows={log.value?.entries ?? []}
+    pageSize={50}
+    columns={[
+      { title: 'When', value: ({ at }) => at, format: ({ at }) => formatMoment(at) },
+      { title: 'User', value: ({ user }) => user },
+      { title: 'From', value: ({ address }) => address },
+      { title: 'Action', value: ({ action }) => action },
+      { title: 'Outcome', value: ({ outcome }) => outcome },
+      { title: 'Detail', value: ({ detail }) => detail },
+    ]}
+  />
+</section>

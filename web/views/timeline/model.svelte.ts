@@ -1,0 +1,198 @@
+import { devicePixelRatio } from 'svelte/reactivity/window';
+import type { Series } from '../../../shared/model/series.ts';
+import type { Gap } from '../../../shared/model/sink.ts';
+import type { TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
+import { LIVE } from '../../../shared/protocol/messages.ts';
+import { lengthOf, shifted, valueAt, type Interval } from '../../ui/canvas/interval.ts';
+import { numberedMarks, type Mark } from '../../ui/canvas/marks.ts';
+import { fit, show } from '../../ui/canvas/viewport.ts';
+import { urlState } from '../../core/router.svelte.ts';
+import { chartsOf } from './charts.ts';
+import { elapsedClock, wallClock } from './clock.ts';
+import { adjacent, intervalOf, timeRangeOf } from './hit.ts';
+import { gapApplies, plotOf, type Plot } from './plot.ts';
+import { laneCounts, layOut, rowsBetween, stackSpans, underHeadings, type Row } from './rows.ts';
+import type { Scene } from './scene.ts';
+import { settingFields } from './settings.ts';
+import { Subscription } from './subscription.svelte.ts';
+import { TrackChoice, type TrackInputs } from './track-choice.svelte.ts';
+import { TimelineViewport } from './viewport.svelte.ts';
+
+export type Note = TimeRange & { text: string };
+export type TimelineEvent = TrackSpan | Gap<number> | Note;
+
+export interface TimelineInputs extends Pick<TrackInputs, 'defaultSeries' | 'showsSpans'> {
+  source: string;
+  defaultWindowNs: () => number;
+  notes: () => Note[];
+}
+
+/** Series are fetched for whole screenfuls around the one in view, so that scrolling seldom asks for more. */
+const FETCH_STEP_PX = 400;
+const OVERVIEW_PIXELS = 1024;
+
+/** The state of one timeline, which its components share. Create it in a component. */
+export class TimelineModel {
+  readonly settings = urlState(settingFields);
+  readonly source: string;
+  readonly live: boolean;
+  readonly viewport: TimelineViewport;
+  readonly tracks: TrackChoice;
+  readonly data: Subscription;
+  readonly overview: Subscription;
+  readonly #notes: () => Note[];
+
+  /** The plot's width, and the scrolling pane's height and position, in CSS pixels. */
+  width = $state(1000);
+  paneHeight = $state(400);
+  scrollTop = $state(0);
+  #picked = $state.raw<TimelineEvent>();
+
+  readonly #spans = $derived.by(() => stackSpans(this.data.annotations.spans));
+  /** As text, so that new spans lay the rows out again only when they need another lane. */
+  readonly #lanes = $derived(JSON.stringify(laneCounts(this.#spans)));
+  readonly #lanesOf = $derived.by(() => {
+    const lanes = JSON.parse(this.#lanes) as Record<string, number | undefined>;
+    return (track: string): number => lanes[track] ?? 1;
+  });
+  readonly pinnedRows: Row[] = $derived.by(() =>
+    layOut(underHeadings(this.tracks.pinned, this.tracks.nameOf), this.#lanesOf, 0),
+  );
+  readonly rows: Row[] = $derived.by(() =>
+    layOut(underHeadings(this.tracks.unpinned, this.tracks.nameOf), this.#lanesOf, this.paneHeight),
+  );
+
+  readonly #fetchTop = $derived(Math.floor(this.scrollTop / FETCH_STEP_PX) * FETCH_STEP_PX);
+  /** The series on the screen or near it. */
+  readonly nearby: Series[] = $derived.by(() => {
+    const rows = rowsBetween(
+      this.rows,
+      this.#fetchTop - FETCH_STEP_PX / 2,
+      this.#fetchTop + this.paneHeight + 1.5 * FETCH_STEP_PX,
+    );
+    return [...this.pinnedRows, ...rows].flatMap((row) => (row.kind === 'series' ? row.series : []));
+  });
+
+  /** The minimap shows the series that reaches furthest back, which on live data is telemetry. */
+  readonly overviewSeries = $derived.by(
+    () => this.tracks.series.find(({ kind }) => this.live && kind === 'telemetry') ?? this.tracks.series.at(0),
+  );
+
+  readonly clock = $derived.by(() => {
+    const { wallOriginMs = null, startNs = 0 } = this.data.index ?? {};
+    return wallOriginMs !== null && this.showsWallTime ? wallClock(wallOriginMs) : elapsedClock(startNs);
+  });
+
+  readonly marks: Mark[] = $derived.by(() => [
+    ...numberedMarks(this.settings.marks),
+    ...this.#notes().map((note) => ({ ...intervalOf(note), text: note.text })),
+  ]);
+
+  readonly scene: Scene = $derived.by(() => {
+    const { range, bounds } = this.viewport;
+    const { spans, gaps } = this.data.annotations;
+    const { scale, shared } = this.settings;
+    const plotted = this.nearby.flatMap((series) => {
+      const plot = this.plot(series, this.data, range);
+      return plot
+        ? { series, plot, whole: scale === 'whole' ? this.plot(series, this.overview, bounds) : undefined }
+        : [];
+    });
+    const throttles = spans.filter(({ kind }) => kind === 'throttle');
+    return {
+      range,
+      ticks: this.clock.ticks(range, this.width),
+      charts: chartsOf(plotted, scale, shared),
+      received: plotted.map(({ series }) => series.id),
+      spans: this.#spans,
+      throttles,
+      gaps,
+    };
+  });
+
+  constructor({ source, defaultSeries, showsSpans, defaultWindowNs, notes }: TimelineInputs) {
+    const { settings } = this;
+    const pixels = (): number => Math.max(1, Math.round(this.width * (devicePixelRatio.current ?? 1)));
+    this.source = source;
+    this.live = source === LIVE;
+    this.#notes = notes;
+    this.tracks = new TrackChoice({ settings, defaultSeries, showsSpans, index: () => this.data.index });
+    this.viewport = new TimelineViewport({
+      settings,
+      live: this.live,
+      defaultWindowNs,
+      width: pixels,
+      extent: () => this.data.extent,
+    });
+    this.data = new Subscription(source, () => ({
+      series: this.nearby,
+      range: this.viewport.range,
+      pixels: pixels(),
+      follow: this.viewport.following,
+      zooming: this.viewport.zooming,
+    }));
+    this.overview = new Subscription(source, () => ({
+      series: this.tracks.series.filter(
+        (series) => series === this.overviewSeries || (settings.scale === 'whole' && this.nearby.includes(series)),
+      ),
+      range: this.viewport.bounds,
+      pixels: OVERVIEW_PIXELS,
+      follow: this.live,
+    }));
+  }
+
+  get showsWallTime(): boolean {
+    return (this.settings.clock ?? (this.live ? 'wall' : 'elapsed')) === 'wall';
+  }
+
+  /** The time that one CSS pixel covers. */
+  get pixelNs(): number {
+    return lengthOf(this.viewport.range) / this.width;
+  }
+
+  /** The event that was clicked or stepped to, for as long as the selection is its own. */
+  get picked(): TimelineEvent | undefined {
+    const { selection } = this.viewport;
+    const event = this.#picked;
+    return event && selection && Math.abs(selection.start - event.startNs) + Math.abs(selection.end - event.endNs) <= 2
+      ? event
+      : undefined;
+  }
+
+  plot(series: Series, from: Pick<Subscription, 'traces' | 'annotations'>, range: Interval): Plot | undefined {
+    const trace = from.traces[series.id];
+    return trace && plotOf(series, this.tracks.modeOf(series), trace, range, from.annotations.gaps);
+  }
+
+  pick(event: TimelineEvent | undefined): void {
+    this.#picked = event;
+    this.viewport.selection = event ? intervalOf(event) : null;
+  }
+
+  reveal(range: TimeRange, event?: TimelineEvent): void {
+    fit(this.viewport, intervalOf(range));
+    this.viewport.selection = intervalOf(range);
+    this.#picked = event;
+  }
+
+  /** The spans and gaps of shown tracks, and the marks, that a subscription knows of. */
+  eventsOf({ annotations }: Subscription): TimelineEvent[] {
+    const marks = this.marks.map((mark) => ({ ...timeRangeOf(mark), text: mark.text }));
+    const gaps = annotations.gaps.filter(
+      (gap) => gap.device === null || this.tracks.series.some((series) => gapApplies(gap, series)),
+    );
+    return [...this.tracks.shownOf(annotations.spans), ...gaps, ...marks];
+  }
+
+  /** Selects the next or the previous event, and brings it into view. */
+  step(direction: 1 | -1): void {
+    const { range, selection } = this.viewport;
+    const from = selection?.start ?? (direction === 1 ? range.start - 1 : range.end);
+    const event =
+      adjacent(this.eventsOf(this.data), from, direction) ?? adjacent(this.eventsOf(this.overview), from, direction);
+    if (!event) return;
+    if (event.startNs < range.start || event.startNs > range.end)
+      show(this.viewport, shifted(range, event.startNs - valueAt(range, 0.5)));
+    this.pick(event);
+  }
+}

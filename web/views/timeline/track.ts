@@ -1,0 +1,64 @@
+import type { Place, Series } from '../../../shared/model/series.ts';
+import type { SpanKind } from '../../../shared/model/sink.ts';
+import type { SpanTrack, TrackSpan } from '../../../shared/model/timeline.ts';
+
+export type Track = { id: string; title: string } & (
+  { kind: 'series'; series: Series } | { kind: 'spans'; track: SpanTrack }
+);
+const SPAN_TITLES: Record<SpanKind, string> = {
+  kernel: 'Kernels',
+  copy: 'Copies',
+  throttle: 'Throttling',
+  alert: 'Alerts',
+  host: 'Host',
+};
+
+export const sourceOf = (track: Track): Series | SpanTrack => (track.kind === 'series' ? track.series : track.track);
+
+export function seriesTrack(series: Series): Track {
+  return { kind: 'series', id: series.id, title: series.name, series };
+}
+
+export function spansTrack(track: SpanTrack): Track {
+  return {
+    kind: 'spans',
+    id: track.id,
+    title: [SPAN_TITLES[track.kind], track.lane].filter(Boolean).join(' · '),
+    track,
+  };
+}
+
+/** Names a place after its device. Devices of one name are told apart by a number. */
+export function placeNamer(known: Pick<Series, 'device' | 'deviceName'>[]): (place: Place) => string {
+  const names = new Map(known.map(({ device, deviceName }) => [device, deviceName]));
+  return ({ device, tile }) => {
+    const name = names.get(device) ?? device;
+    const twins = [...names.keys()].filter((other) => names.get(other) === name);
+    return `${name}${twins.length > 1 ? ` #${twins.indexOf(device)}` : ''}${tile === null ? '' : `, tile ${tile}`}`;
+  };
+}
+
+/** Whether each word of a filter is somewhere in a track's name, group or place. */
+export function matchesFilter(track: Track, placeName: string, filter: string): boolean {
+  const text = `${track.title} ${track.kind === 'series' ? track.series.group : ''} ${placeName}`.toLowerCase();
+  return filter
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+/** The tracks that some ids name, once each and in their order. */
+export function tracksNamed(tracks: Track[], ids: string[]): Track[] {
+  const byId = new Map(tracks.map((track) => [track.id, track]));
+  return [...new Set(ids)].flatMap((id) => byId.get(id) ?? []);
+}
+
+export function spansOn(tracks: Track[], spans: TrackSpan[]): TrackSpan[] {
+  const ids = new Set(tracks.map(({ id }) => id));
+  return spans.filter(({ track }) => ids.has(track));
+}
+
+export function without(ids: string[], others: string[]): string[] {
+  const left = new Set(others);
+  return ids.filter((id) => !left.has(id));
+}
