@@ -3,12 +3,9 @@ import svelte from 'eslint-plugin-svelte';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { layersRule } from './scripts/lint/layers.js';
 
 const tests = ['**/*.test.ts', '**/testing/**', 'e2e/**'];
-
-function forbidImports(files, ignores, regex, message) {
-  return { files, ignores, rules: { 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] } };
-}
 
 export default defineConfig(
   { ignores: ['build', 'dist', 'test-results'] },
@@ -30,18 +27,17 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
   },
   { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: ts.parser } } },
-  forbidImports(
-    ['shared/**'],
-    tests,
-    '^node:|^(\\.\\./)+(server|web|scripts|bench|e2e)/',
-    'shared/ is pure: it imports nothing of Node or of the other folders.',
-  ),
-  forbidImports(['web/**'], tests, '^node:|^(\\.\\./)+(server|scripts|bench|e2e)/', 'web/ imports only shared/.'),
-  forbidImports(['server/**'], tests, '^(\\.\\./)+(web|bench|e2e)/', 'server/ imports only shared/.'),
-  forbidImports(
-    ['server/**'],
-    [...tests, 'server/{http,cli}/**'],
-    '^(\\.\\./)+(web|bench|e2e|http|cli)/',
-    'Features import shared/ and each other, never the http/ and cli/ edges.',
-  ),
+  {
+    files: ['{shared,server,web}/**/*.{ts,js,svelte}'],
+    ignores: tests,
+    plugins: { zescope: { rules: { layers: layersRule } } },
+    rules: { 'zescope/layers': 'error' },
+  },
+  {
+    files: ['{shared,web}/**/*.{ts,svelte}'],
+    ignores: tests,
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [{ regex: '^node:', message: 'This code runs in browsers.' }] }],
+    },
+  },
 );
