@@ -25,7 +25,7 @@ TESTS :=
 .PHONY: all tests test-aids test-programs
 .SECONDARY:
 all:
-include $(wildcard */component.mk */*/component.mk)
+include $(wildcard */component.mk */*/component.mk ../bench/*/component.mk)
 all: $(ALL)
 test-aids: all $(filter-out %-test,$(TESTS))
 test-programs: $(filter %-test,$(TESTS))
