@@ -9,7 +9,7 @@ import { formatChange } from '../shared/compare/text.ts';
 import { median } from '../shared/base/numbers.ts';
 import { formatDuration } from '../shared/base/units.ts';
 import type { App } from '../server/app/app.ts';
-import { loadLaunch } from '../server/cli/files/launch.ts';
+import { loadLaunch } from '../server/kernels/launch-file.ts';
 import { gate } from '../server/compare/launches.ts';
 import type { PreparedLaunch } from '../server/kernels/run/prepare.ts';
 import type { DeviceSession } from '../server/kernels/run/session.ts';

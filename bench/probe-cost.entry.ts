@@ -7,7 +7,7 @@ import { runRequest } from '../shared/api/kernels.ts';
 import type { Launch } from '../shared/kernels/launch.ts';
 import type { RunResult } from '../shared/kernels/result.ts';
 import { formatCount, formatDuration } from '../shared/base/units.ts';
-import { loadLaunch } from '../server/cli/files/launch.ts';
+import { loadLaunch } from '../server/kernels/launch-file.ts';
 import type { LaunchOptions } from '../server/cli/options/launch.ts';
 import { formatTable, numeric } from '../server/cli/terminal/table.ts';
 import type { PreparedLaunch } from '../server/kernels/run/prepare.ts';

@@ -1,10 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Example } from '../../shared/api/kernels.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
+import { listed } from '../../shared/base/words.ts';
 import { launch } from '../../shared/kernels/launch.ts';
 import { packageRoot } from '../system/paths.ts';
 import { withSourceFiles } from './load-launch.ts';
 
+export const EXAMPLE_PREFIX = 'example:';
 export const EXAMPLES_FOLDER = path.join(packageRoot, 'examples');
 /** Each is a launch file in that folder. */
 const EXAMPLES = ['imbalance', 'gemm', 'reduction', 'spmv', 'stencil'];
@@ -18,5 +21,30 @@ export function readExamples(): Example[] {
       description: given.description ?? '',
       launch: withSourceFiles(given, EXAMPLES_FOLDER),
     };
+  });
+}
+
+/** By its name, with or without the prefix. */
+export function findExample(name: string): Example {
+  const examples = readExamples();
+  const found = examples.find(({ id }) => name === id || name === EXAMPLE_PREFIX + id);
+  if (found) return found;
+  const names = examples.map(({ id }) => id);
+  throw new ZescopeError('input', `There is no example "${name}". They are ${listed(names, 'and', Infinity)}.`);
+}
+
+export const launchFileOf = ({ id }: Example): string => path.join(EXAMPLES_FOLDER, `${id}.json`);
+
+/** The launch file of `example:NAME`. Any other text is a path already. */
+export function locateExample(text: string): string {
+  return text.startsWith(EXAMPLE_PREFIX) ? launchFileOf(findExample(text)) : text;
+}
+
+/** Helps someone who typed `examples/gemm.json` outside a checkout. */
+export function refuseMissingExample(file: string): void {
+  const { name } = path.parse(file);
+  if (existsSync(file) || !readExamples().some(({ id }) => id === name)) return;
+  throw new ZescopeError('input', `Cannot read ${file}: there is no such file.`, {
+    fix: `For the example that comes with zescope, give ${EXAMPLE_PREFIX}${name}.`,
   });
 }

@@ -10,7 +10,7 @@ import { explained } from '../../system/file-errors.ts';
 import { taskRunner } from '../../app/background-tasks.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
-import { loadLaunch } from '../files/launch.ts';
+import { loadLaunch } from '../../kernels/launch-file.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { withRecording } from '../files/recordings.ts';
 import {

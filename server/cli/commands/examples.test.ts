@@ -2,8 +2,8 @@ import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
-import { locateExample } from '../files/examples.ts';
-import { loadLaunch } from '../files/launch.ts';
+import { locateExample } from '../../kernels/examples.ts';
+import { loadLaunch } from '../../kernels/launch-file.ts';
 
 test('a copy of an example is the same launch, and a copy that was edited is never replaced', async () => {
   const cwd = temporaryFolder();

@@ -2,7 +2,7 @@ import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { DEFAULT_INSTRUCTION_BUDGET, measureRoofline, mixRequest, modelMix } from '../../../shared/api/mix.ts';
 import { bankCounts, wavefrontWidths } from '../../../shared/kernels/mix/result.ts';
 import { CliCommand } from '../command.ts';
-import { loadLaunch } from '../files/launch.ts';
+import { loadLaunch } from '../../kernels/launch-file.ts';
 import { kernelArgument, launchOptions, timeoutOption, type LaunchOptions } from '../options/launch.ts';
 import { numberAmong, option, positiveNumber, secondsOf } from '../options/values.ts';
 import { runJob, type Outcome, type Session } from '../session.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { packageRoot } from '../../system/paths.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
-import { loadLaunch, loadProgram } from '../files/launch.ts';
+import { loadLaunch, loadProgram } from '../../kernels/launch-file.ts';
 
 function folderWith(files: Record<string, string | Buffer>) {
   const folder = temporaryFolder();

@@ -10,7 +10,7 @@ import { saveRun } from '../../recordings/kernel-runs.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { download } from '../files/download.ts';
-import { loadLaunch } from '../files/launch.ts';
+import { loadLaunch } from '../../kernels/launch-file.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { eventOption } from '../options/common.ts';
 import {

@@ -3,7 +3,7 @@ import { ZescopeError } from '../../../shared/base/errors.ts';
 import { splitList } from '../../kernels/arguments/expression.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
-import { loadLaunch } from '../files/launch.ts';
+import { loadLaunch } from '../../kernels/launch-file.ts';
 import {
   kernelArgument,
   launchOptions,

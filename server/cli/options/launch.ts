@@ -3,22 +3,11 @@ import { Argument, InvalidArgumentError, type Option } from 'commander';
 import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { measuring, type Measuring, type RegionLines } from '../../../shared/kernels/launch.ts';
 import { kernelLimits } from '../../../shared/base/limits.ts';
-import { locateExample } from '../files/examples.ts';
+import { locateExample } from '../../kernels/examples.ts';
 import { under } from './common.ts';
 import { assignments, duration, option, positiveNumber, repeated, secondsOf, wholeNumber } from './values.ts';
 
-export interface LaunchOptions {
-  kernel?: string;
-  define?: Record<string, string>;
-  include?: string[];
-  options?: string;
-  global?: string;
-  local?: string;
-  arg?: Record<string, string>;
-  seed?: number;
-  timing?: string;
-  region?: RegionLines[];
-}
+export type { LaunchOptions } from '../../kernels/launch-file.ts';
 
 export interface MeasuringOptions {
   device?: string;

@@ -1,17 +1,30 @@
 // A source or launch file, with the command line's options laid over it.
 import path from 'node:path';
 import type * as z from 'zod';
-import { parseInput } from '../../../shared/protocol/endpoint.ts';
-import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
-import { launch, program, type Launch, type Program } from '../../../shared/kernels/launch.ts';
-import { decodeSource } from '../../../shared/base/text.ts';
-import { kernelLimits } from '../../../shared/base/limits.ts';
-import { withDataFiles, withSourceFiles } from '../../kernels/load-launch.ts';
-import { readInput } from '../../system/read-input.ts';
-import type { LaunchOptions } from '../options/launch.ts';
+import { parseInput } from '../../shared/protocol/endpoint.ts';
+import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
+import { launch, program, type Launch, type Program, type RegionLines } from '../../shared/kernels/launch.ts';
+import { decodeSource } from '../../shared/base/text.ts';
+import { kernelLimits } from '../../shared/base/limits.ts';
+import { withDataFiles, withSourceFiles } from './load-launch.ts';
+import { readInput } from '../system/read-input.ts';
 import { refuseMissingExample } from './examples.ts';
 
 const BINARY_SNIFF_CHARACTERS = 256;
+
+/** What overrides a file's fields, named as on the command line. */
+export interface LaunchOptions {
+  kernel?: string;
+  define?: Record<string, string>;
+  include?: string[];
+  options?: string;
+  global?: string;
+  local?: string;
+  arg?: Record<string, string>;
+  seed?: number;
+  timing?: string;
+  region?: RegionLines[];
+}
 
 type Fields = Record<string, unknown>;
 
