@@ -9,7 +9,7 @@ import { publishedCatalogue } from '../../../shared/counters/testing/catalogues.
 import { headline } from '../../../shared/telemetry/summary.ts';
 import { rig } from '../../counters/testing/rig.ts';
 import { simulated } from '../../telemetry/testing/watch.ts';
-import { temporaryFolder, testApp } from '../../testing/app.ts';
+import { temporaryFolder } from '../../testing/app.ts';
 import { hasPublicData, publicData } from '../../testing/environment.ts';
 import { autoModel } from './auto-model.ts';
 import { describeLoaders } from './testing/test-simulator.ts';
@@ -66,6 +66,6 @@ test.each([
   [null, 'arc'],
 ])('with an ocloc for %s, auto is %s', async (targets, model) => {
   const ocloc = path.join(temporaryFolder(), 'ocloc');
-  if (targets) writeFileSync(ocloc, `#!/bin/sh\necho '<device_type> can be: ${targets}'`, { mode: 0o755 });
-  expect(await autoModel(testApp({ env: { ZESCOPE_OCLOC: ocloc } }).app)).toBe(model);
+  if (targets) writeFileSync(ocloc, `#!/bin/sh\n[ "$1" = ids ] && echo '${targets}' | grep -q "$2"`, { mode: 0o755 });
+  expect(await autoModel({ ...process.env, ZESCOPE_OCLOC: ocloc })).toBe(model);
 });

@@ -24,7 +24,7 @@ async function chooseModel(app: App): Promise<Model | null> {
   const { config, log } = app;
   const asked = config.simulate ?? config.env.ZESCOPE_SIMULATOR_MODEL ?? (config.simulateCatalogue && DEFAULT_MODEL);
   if (asked === undefined || (asked === 'auto' && hasGpu())) return null;
-  const model = asked === 'auto' ? await autoModel(app) : MODELS.find((known) => known === asked);
+  const model = asked === 'auto' ? await autoModel(config.env) : MODELS.find((known) => known === asked);
   if (!model) {
     throw new ZescopeError('input', `There is no simulated model "${asked}".`, {
       fix: `Use --simulate with ${MODELS.join(', ')} or auto.`,
