@@ -1,4 +1,6 @@
-import { run, say, tool } from './shell.js';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { root, run, say, tool } from './shell.js';
 import { fingerprint, isStamped, stamp } from './stamps.js';
 
 const sources = { server: ['server'], web: ['web'], bench: ['bench', 'server', 'web'] };
@@ -24,4 +26,15 @@ export async function declareClient() {
   const { ok } = await run([tool('tsc'), '--project', 'server/client']);
   if (!ok) throw new Error('The client’s types did not build.');
   stamp('types', state());
+}
+
+/** The schemas of the answers in /api/v1/openapi.json. */
+export async function describeAnswers() {
+  const state = () => fingerprint(['shared', 'scripts/answer-schemas.js', 'dist/api']);
+  if (isStamped('answers', state())) return;
+  // TypeScript is not there until the npm packages are installed.
+  const { answerSchemas } = await import('../answer-schemas.js');
+  mkdirSync(path.join(root, 'dist/api'), { recursive: true });
+  writeFileSync(path.join(root, 'dist/api/answers.json'), JSON.stringify(answerSchemas()));
+  stamp('answers', state());
 }

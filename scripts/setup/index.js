@@ -1,4 +1,4 @@
-import { bundle } from './bundles.js';
+import { bundle, describeAnswers } from './bundles.js';
 import { buildNative, buildNativeStrictly } from './native.js';
 import { compileNpmPackages, installNpmPackages } from './npm-packages.js';
 import { isCheckout, say } from './shell.js';
@@ -11,7 +11,7 @@ export async function setUp({ forTests = false } = {}) {
     if (!isCheckout) return await buildNative();
     await Promise.all([compileNpmPackages(), forTests ? buildNativeStrictly() : buildNative()]);
     await bundle('server');
-    await bundle('web');
+    await Promise.all([bundle('web'), describeAnswers()]);
   } catch (error) {
     say(error instanceof Error ? error.message : String(error));
     process.exit(3);

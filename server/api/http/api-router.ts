@@ -48,9 +48,9 @@ export function apiRouter(app: App, access: Access, routes: Route[]): Router {
     const { method, path } = route.endpoint;
     router[method.toLowerCase() as Lowercase<typeof method>](path, handlerOf(app, access, route));
   }
-  router.get('/openapi.json', (request, response) => {
+  router.get('/openapi.json', async (request, response) => {
     access.authenticate(request);
-    response.json(describeApi(routes.map(({ endpoint }) => endpoint)));
+    response.json(await describeApi(routes.map(({ endpoint }) => endpoint)));
   });
   router.use((request) => {
     access.authenticate(request);

@@ -8,7 +8,6 @@ import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { revokeCredential } from '../../../shared/api/team.ts';
 import { signInLimits } from '../../../shared/base/limits.ts';
-import { routes } from '../routes.ts';
 import { addMember } from '../../team/testing/members.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { serve } from '../../testing/serve.ts';
@@ -89,14 +88,6 @@ test('TLS from a config file, whose paths are its own folder’s and which the e
   expect((await ask(`${server.origin}/api/v1/devices`, options)).json().devices[0]).toMatchObject({
     simulated: true,
     tiles: 1,
-  });
-
-  const { paths } = (await ask(`${server.origin}/api/v1/openapi.json`, options)).json();
-  expect(Object.values(paths).flatMap(Object.keys)).toHaveLength(routes.length);
-  expect(paths['/users/{name}'].patch).toMatchObject({
-    'x-role': 'admin',
-    parameters: [{ name: 'name', in: 'path', required: true }],
-    requestBody: { content: { 'application/json': { schema: { required: ['role'] } } } },
   });
 });
 

@@ -1,7 +1,17 @@
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
 import * as z from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { API_PREFIX, takesQuery, type Endpoint } from '../../../shared/protocol/endpoint.ts';
+import { packageRoot } from '../../system/paths.ts';
 import { statusOfKind } from './failure.ts';
+
+/** What the build reads from the endpoints' types. */
+export interface AnswerSchemas {
+  /** By method and path, as in `GET /jobs/:id`. */
+  answers: Record<string, object>;
+  schemas: Record<string, object>;
+}
 
 const PATH_PARAMETER = /:(\w+)/g;
 const FILE = { 'application/octet-stream': {} };
@@ -16,7 +26,7 @@ const errorSchema = z.object({
   }),
 });
 
-function operationOf(endpoint: Endpoint, operationId: string): { operation: object; schemas: object } {
+function operationOf(endpoint: Endpoint, operationId: string, answer: object): { operation: object; schemas: object } {
   const generated = JSON.stringify(z.toJSONSchema(endpoint.input, { io: 'input', unrepresentable: 'any' }));
   // A schema's own definitions move to the document's, under names of their own.
   const {
@@ -50,7 +60,7 @@ function operationOf(endpoint: Endpoint, operationId: string): { operation: obje
     ...(hasJsonBody && { requestBody: { content: json(body) } }),
     ...(endpoint.upload && { requestBody: { content: FILE } }),
     responses: {
-      200: { description: 'Done.', content: endpoint.download ? FILE : json({ type: 'object' }) },
+      200: { description: 'Done.', content: endpoint.download ? FILE : json(answer) },
       default: { description: 'Why not.', content: json({ $ref: '#/components/schemas/Error' }) },
     },
   };
@@ -60,14 +70,15 @@ function operationOf(endpoint: Endpoint, operationId: string): { operation: obje
   };
 }
 
-/** OpenAPI 3.1, from the schemas that check the requests. */
-export function describeApi(endpoints: Endpoint[]): object {
+/** OpenAPI 3.1, from the schemas that check the requests and the types of the answers. */
+export async function describeApi(endpoints: Endpoint[]): Promise<object> {
+  const built = JSON.parse(await readFile(path.join(packageRoot, 'dist/api/answers.json'), 'utf8')) as AnswerSchemas;
   const paths: Record<string, Record<string, object>> = {};
-  const schemas = { Error: z.toJSONSchema(errorSchema) };
+  const schemas = { ...built.schemas, Error: z.toJSONSchema(errorSchema) };
   for (const endpoint of endpoints) {
     const method = endpoint.method.toLowerCase();
     const operationId = method + endpoint.path.replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase());
-    const described = operationOf(endpoint, operationId);
+    const described = operationOf(endpoint, operationId, built.answers[`${endpoint.method} ${endpoint.path}`]);
     (paths[endpoint.path.replace(PATH_PARAMETER, '{$1}')] ??= {})[method] = described.operation;
     Object.assign(schemas, described.schemas);
   }
