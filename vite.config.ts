@@ -61,13 +61,7 @@ const page: ViteUserConfig = {
     emptyOutDir: true,
     chunkSizeWarningLimit: 600,
     cssCodeSplit: false,
-    rolldownOptions: {
-      output: {
-        codeSplitting: { groups: [stylesChunk, commonChunk] },
-        // Chromium then compiles that script on another thread as it arrives, not bit by bit as it runs.
-        postBanner: ({ name }) => (name === commonChunk.name ? '//# allFunctionsCalledOnLoad' : ''),
-      },
-    },
+    rolldownOptions: { output: { codeSplitting: { groups: [stylesChunk, commonChunk] } } },
   },
 };
 
