@@ -81,7 +81,7 @@ async function measureOpening(browser: Browser): Promise<void> {
     report({
       work: `Open a recording of a million threads ${way}`,
       result:
-        `first picture (the stored sketch) in ${rounded(firstMs)} ms, and every record in ${rounded(exactMs)} ms; ` +
+        `first picture (the stored preview) in ${rounded(firstMs)} ms, and every record in ${rounded(exactMs)} ms; ` +
         `longest task ${taskMs > 0 ? rounded(taskMs) : 'under 50'} ms`,
       baseline: `speedscope ${rounded(baselineMs)} ms: ${times(baselineMs / firstMs)} and ${times(baselineMs / exactMs)} sooner`,
       target: { text: `first picture ${SOONER}× sooner`, met: baselineMs / firstMs >= SOONER },

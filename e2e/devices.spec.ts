@@ -9,13 +9,13 @@ test('an administrator finds the throttling tile, and its band over power and te
   const sim = simulate('max');
   const server = await startServer([], sim);
   await page.goto(`${server.url}#/devices`);
-  const places = page.getByRole('table', { name: 'Cards and tiles' }).getByRole('row');
-  await expect(places).toHaveCount(1 + 2 * 3);
-  await expect(places.filter({ hasText: /1600 MHz.*1600 MHz/s })).toHaveCount(4);
+  const locations = page.getByRole('table', { name: 'Cards and tiles' }).getByRole('row');
+  await expect(locations).toHaveCount(1 + 2 * 3);
+  await expect(locations.filter({ hasText: /1600 MHz.*1600 MHz/s })).toHaveCount(4);
 
   sim.holdTemperature(97, { device: 1, tile: 0 });
   sim.throttle({ device: 1, tile: 0, reasons: ['thermal'], durationMs: 600_000, mhz: 800 });
-  const slow = places.filter({ hasText: 'Throttling: thermal limit' });
+  const slow = locations.filter({ hasText: 'Throttling: thermal limit' });
   await expect(slow).toHaveText(/Tile 0.*50% slower than its busy peers.*1600 MHz.*800 MHz.*97 °C/s);
   await expect(slow.getByRole('link')).toHaveAccessibleName(/^1: .*tile 0$/);
   const episode = page.getByRole('table', { name: 'Throttle episodes' }).getByRole('row', { name: /thermal limit/ });

@@ -93,7 +93,7 @@ test('the view selects, returns to live, and survives a restart of the server', 
   });
 });
 
-test('conflicting metrics are explained before the click, and each pass has its data', async ({
+test('conflicting counters are explained before the click, and each pass has its data', async ({
   page,
   simulate,
   startServer,
@@ -101,10 +101,10 @@ test('conflicting metrics are explained before the click, and each pass has its 
   const driver = simulate('arc');
   const server = await startServer([], { env: driver.env });
   await page.goto(server.url);
-  const search = page.getByRole('searchbox', { name: 'Search metrics' });
+  const search = page.getByRole('searchbox', { name: 'Search counters' });
   const row = (name: string) => page.getByRole('listitem', { name, exact: true });
 
-  await page.getByRole('tab', { name: 'Picked' }).click();
+  await page.getByRole('tab', { name: 'Selected' }).click();
   await button(page, 'Remove all').click();
   await search.fill('L3_HTI');
   await page.getByRole('tabpanel').getByRole('button', { name: 'L3_HIT' }).click();

@@ -52,7 +52,7 @@ test('a visitor signs in, and finds the commands by keyboard', async ({ page, si
     await expect(button(page, '1 min')).toHaveAttribute('aria-pressed', 'true');
   });
 
-  await test.step('a place is found as it was left', async () => {
+  await test.step('a page is found as it was left', async () => {
     await page.keyboard.press('Enter');
     await page.keyboard.press('4');
     await expect(page).toHaveTitle('Devices · zescope');

@@ -17,7 +17,7 @@ const showOnly = (page: Page, track: string) => page.getByRole('searchbox', { na
 const main = (page: Page) => page.getByRole('main');
 
 async function groupRow(page: Page, name: string) {
-  await page.getByRole('searchbox', { name: 'Search metrics' }).fill(name);
+  await page.getByRole('searchbox', { name: 'Search counters' }).fill(name);
   await page.getByRole('tab', { name: 'Groups' }).click();
   return page.getByRole('listitem', { name, exact: true });
 }
@@ -127,7 +127,7 @@ test('two colleagues share one GPU', async ({ page: owner, browser, pageErrors, 
   await ada.context().close();
 });
 
-test('a viewer watches, and no place makes a request that is refused', async ({ page, startServer }) => {
+test('a viewer watches, and no page makes a request that is refused', async ({ page, startServer }) => {
   const server = await startServer(['--simulate', 'arc', '--allow-frequency-control']);
   const refused: string[] = [];
   page.on('response', (response) => response.status() === 403 && refused.push(response.url()));
@@ -145,9 +145,9 @@ test('a viewer watches, and no place makes a request that is refused', async ({ 
     await expect(page.getByRole('tabpanel', { name: tool })).toContainText('Ask an admin for the runner role');
   }
 
-  const places = { recordings: 'you cannot add or change recordings', 'devices/alerts': 'An admin can change them' };
-  for (const [place, text] of Object.entries({ ...places, team: 'You are vic (viewer)' })) {
-    await page.goto(`${server.origin}/#/${place}`);
+  const pages = { recordings: 'you cannot add or change recordings', 'devices/alerts': 'An admin can change them' };
+  for (const [path, text] of Object.entries({ ...pages, team: 'You are vic (viewer)' })) {
+    await page.goto(`${server.origin}/#/${path}`);
     await expect(main(page)).toContainText(text);
   }
   await expect(page.getByRole('table', { name: 'Leases' })).toContainText('the overview (ComputeBasic)');

@@ -6,7 +6,7 @@ const rows = Array.from({ length: THREADS }, (_, id) => {
   return `${start},${start + (id % 1000 === 7 ? 3000 : 1000)},${id},${id % 100}`;
 });
 
-test('a large table shows its sketch at once, and keeps a choice made before its records came', async ({
+test('a large table shows its preview at once, and keeps a choice made before its records came', async ({
   page,
   startServer,
 }) => {
@@ -25,7 +25,7 @@ test('a large table shows its sketch at once, and keeps a choice made before its
         const { data } = canvas.getContext('2d')!.getImageData(0, 0, canvas.width, canvas.height);
         return new Set(new Uint32Array(data.buffer)).size;
       });
-  await expect(page.getByText('The lanes are a sketch until all 30,000 threads are read')).toBeVisible();
+  await expect(page.getByText('The lanes are a preview until all 30,000 threads are read')).toBeVisible();
   await expect.poll(colorsInLanes).toBeGreaterThan(2);
   await page.getByRole('button', { name: /^Stragglers\s*30 of 30,000 work-groups/ }).click();
 

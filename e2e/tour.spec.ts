@@ -1,4 +1,4 @@
-// The places and their states, each checked by axe in both themes. Other files check those that take work to reach.
+// The pages and their states, each checked by axe in both themes. Other files check those that take work to reach.
 import type { Locator, Page } from '@playwright/test';
 import { expectAccessible, expectTabToReachEverything } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';

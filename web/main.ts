@@ -4,15 +4,15 @@ import './styles/controls.css';
 import { mount } from 'svelte';
 import { connection } from './core/connection.svelte.ts';
 import App from './shell/App.svelte';
-import { places } from './shell/places.ts';
+import { pages } from './shell/pages.ts';
 import { router } from './core/router.svelte.ts';
 
 // These requests are answered while the shell is being drawn.
 const [first, ...parts] = router.path;
-const place = places.find(({ id }) => id === first);
+const page = pages.find(({ id }) => id === first);
 void connection.open();
 // The shell loads it too, and reports a failure.
-place?.load().catch(() => {});
-place?.prefetch?.(parts);
+page?.load().catch(() => {});
+page?.prefetch?.(parts);
 
 mount(App, { target: document.body });

@@ -3,7 +3,7 @@ import type { Browser, Page } from '@playwright/test';
 
 export const SCREEN = { width: 1920, height: 1080 };
 
-/** The first of any kind, which may be the sketch; and one that is drawn from the records. */
+/** The first of any kind, which may be the preview; and one that is drawn from the records. */
 type Picture = 'any picture' | 'exact picture';
 
 function markPictures(): void {

@@ -9,7 +9,7 @@ import { plotOf } from '../../web/views/timeline/plot.ts';
 import { requestsFor } from '../../web/views/timeline/requests.ts';
 import { restack } from '../../web/views/timeline/rows.ts';
 import { seriesTrack } from '../../web/views/timeline/track.ts';
-import { overlay, type Trace } from '../../web/views/timeline/trace.ts';
+import { overlay, type BucketCache } from '../../web/views/timeline/bucket-cache.ts';
 
 const [TRACKS, WIDTH, TRACK_HEIGHT, FRAMES] = [32, 1600, 32, 150];
 const WARM_UP_FRAMES = 30;
@@ -25,7 +25,7 @@ export interface Drawing {
   showsSpike: boolean;
 }
 
-function noisyTrace(track: number): Trace {
+function noisyTrace(track: number): BucketCache {
   const length = BUCKETS + FRAMES * STEP;
   const noise = (index: number): number => Math.abs((Math.sin(index * 12.9898 + track * 78.233) * 43_758.5453) % 1);
   const mean = Float64Array.from(
@@ -45,10 +45,10 @@ function noisyTrace(track: number): Trace {
   };
 }
 
-const traces = Array.from({ length: TRACKS }, (_, track) => noisyTrace(track));
+const caches = Array.from({ length: TRACKS }, (_, track) => noisyTrace(track));
 
-/** What the server would send of a trace for a frame. */
-function runOf({ min, max, mean }: Trace, windowFirst: number): BucketRun {
+/** What the server would send of a cache for a frame. */
+function runOf({ min, max, mean }: BucketCache, windowFirst: number): BucketRun {
   const [first, end] = [windowFirst === 0 ? 0 : windowFirst + BUCKETS - STEP - 2, windowFirst + BUCKETS];
   const part = (column: Float64Array): Float64Array => column.subarray(first, end);
   return { first, length: end - first, min: part(min), max: part(max), mean: part(mean) };
@@ -81,7 +81,7 @@ export async function timeline(): Promise<Drawing> {
   document.body.replaceChildren(canvas);
   const context = canvas.getContext('2d')!;
   const palette = { surface: '#ffffff', border: '#dcdfe5', series: Array<string>(8).fill(COLOR) } as Palette;
-  const all = traces.map(
+  const all = caches.map(
     (_, track) => ({ id: `${track}`, name: `${track}`, unit: '', aggregation: 'mean', periodNs: 5e4 }) as Series,
   );
   const rows = restack(all.map((series) => ({ ...seriesTrack(series), height: TRACK_HEIGHT })));
@@ -91,10 +91,10 @@ export async function timeline(): Promise<Drawing> {
     pixels: WIDTH,
     follow: true,
   });
-  let held: Trace[] = [];
+  let held: BucketCache[] = [];
 
   const frameMs = await timeFrames([context], (first) => {
-    held = traces.map((trace, track) => overlay(held.at(track), runOf(trace, first), request));
+    held = caches.map((cache, track) => overlay(held.at(track), runOf(cache, first), request));
     const range = { start: first * 2 ** LEVEL, end: (first + BUCKETS) * 2 ** LEVEL };
     const plotted = all.map((series, track) => ({ series, plot: plotOf(series, 'value', held[track], range, []) }));
     const scene = {
@@ -114,7 +114,7 @@ export async function timeline(): Promise<Drawing> {
 /** With `extremes`, it draws what the timeline does: the mean, filled below, over a band from least to greatest. */
 export async function baseline(extremes: boolean): Promise<Drawing> {
   document.body.replaceChildren();
-  const times = Float64Array.from({ length: traces[0].length }, (_, index) => index);
+  const times = Float64Array.from({ length: caches[0].length }, (_, index) => index);
   const unseen = { stroke: 'transparent', width: 0, points: { show: false } };
   const options: uPlot.Options = {
     ...{ width: WIDTH, height: TRACK_HEIGHT, padding: [0, 0, 0, 0], legend: { show: false }, cursor: { show: false } },
@@ -123,10 +123,10 @@ export async function baseline(extremes: boolean): Promise<Drawing> {
     series: [{}, { stroke: COLOR, fill: `${COLOR}1c`, points: { show: false } }, ...(extremes ? [unseen, unseen] : [])],
     bands: extremes ? [{ series: [2, 3], fill: `${COLOR}73` }] : [],
   };
-  const charts = traces.map(() => new uPlot(options, undefined, document.body));
+  const charts = caches.map(() => new uPlot(options, undefined, document.body));
   const contexts = charts.map(({ ctx }) => ctx);
   const frameMs = await timeFrames(contexts, (first) => {
-    traces.forEach(({ mean, max, min }, track) => {
+    caches.forEach(({ mean, max, min }, track) => {
       const columns = [times, mean, ...(extremes ? [max, min] : [])];
       charts[track].setData(columns.map((column) => column.subarray(first, first + BUCKETS)));
     });

@@ -5,12 +5,12 @@ import type { Headline, ThreadModel } from './model.ts';
 import { meansOf } from './occupancy.ts';
 import type { ThreadTable } from './table.ts';
 
-const SKETCH = { columns: 1024, maxRows: 256 };
+const PREVIEW = { columns: 1024, maxRows: 256 };
 /** Up to this many records are analysed sooner than a worker starts. */
 const FEW_RECORDS = 20_000;
 
 /** All lanes over the whole span, row after row. */
-export interface Sketch extends Ink {
+export interface Preview extends Ink {
   /** The mean occupancy in each column. */
   running: Float64Array;
 }
@@ -19,7 +19,7 @@ export interface ThreadOverview {
   headline: Headline;
   /** Without their `groups` and `cores`, which can be as many as the records. */
   findings: Finding[];
-  sketch: Sketch;
+  sketch: Preview;
 }
 
 export const isLarge = (table: ThreadTable): boolean => table.start.length > FEW_RECORDS;
@@ -28,27 +28,27 @@ export function overviewOf(model: ThreadModel): ThreadOverview {
   return {
     headline: model.headline,
     findings: model.findings.map((finding) => ({ ...finding, groups: [], cores: finding.cores && [] })),
-    sketch: { ...sketchLanes(model), running: meansOf(model.occupancy, 0, model.span, SKETCH.columns) },
+    sketch: { ...previewLanes(model), running: meansOf(model.occupancy, 0, model.span, PREVIEW.columns) },
   };
 }
 
-function sketchLanes(model: ThreadModel): Ink {
-  const { columns } = SKETCH;
+function previewLanes(model: ThreadModel): Ink {
+  const { columns } = PREVIEW;
   const { count } = model.lanes;
-  const rows = Math.min(count, SKETCH.maxRows);
+  const rows = Math.min(count, PREVIEW.maxRows);
   const coverage = new Coverage(model, { start: 0, end: model.span }, columns);
-  const [sketch, ink] = [inkFor(rows * columns), inkFor(columns)];
+  const [preview, ink] = [inkFor(rows * columns), inkFor(columns)];
   for (let row = 0; row < rows; row++) {
     const [first, next] = [row, row + 1].map((edge) => Math.ceil((edge * count) / rows));
     for (let lane = first; lane < next; lane++) coverage.add(model.lanes.bounds[lane], model.lanes.bounds[lane + 1]);
     for (const layer of [LAYERS.rest, LAYERS.slow]) {
-      if (coverage.drain(layer, next - first, ink)) overlay(sketch, row * columns, ink);
+      if (coverage.drain(layer, next - first, ink)) overlay(preview, row * columns, ink);
     }
   }
-  return sketch;
+  return preview;
 }
 
-/** A pixel of a sketch has one shade, which is that of the upper layer unless it barely touches it. */
+/** A pixel of a preview has one shade, which is that of the upper layer unless it barely touches it. */
 function overlay({ shades, opacities }: Ink, offset: number, upper: Ink): void {
   upper.opacities.forEach((opacity, x) => {
     if (2 * opacity < opacities[offset + x] || opacity === 0) return;

@@ -25,6 +25,6 @@ test('a damaged field has its default, and a number typed for a text is that tex
   expect(parseAddress('#/live/%E0%A4').path).toEqual(['live', '%E0%A4']);
 });
 
-test('a link from a later release keeps its place and loses its fields', () => {
+test('a link from a later release keeps its page and loses its fields', () => {
   expect(parseAddress('#/live?v=2&range=1')).toEqual({ path: ['live'], fields: {}, tooNew: true });
 });

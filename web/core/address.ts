@@ -1,4 +1,4 @@
-// A view as the fragment of a URL: `#/place/more?v=1&field=value`.
+// A view as the fragment of a URL: `#/page/more?v=1&field=value`.
 import type * as z from 'zod';
 
 /** Raise it when a field changes its meaning, and have `parseAddress` upgrade the older form. */

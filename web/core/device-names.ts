@@ -11,7 +11,7 @@ export function deviceTitle({ uuid, name }: { uuid: string; name: string }): str
 }
 
 /** For where there is little room. A device that has gone keeps its name, or its UUID. */
-export function placeLabel(place: { device: string; deviceName?: string; tile?: number | null }): string {
-  const index = indexOf(place.device);
-  return (index === undefined ? (place.deviceName ?? place.device) : `GPU ${index}`) + tileSuffix(place.tile);
+export function locationLabel(location: { device: string; deviceName?: string; tile?: number | null }): string {
+  const index = indexOf(location.device);
+  return (index === undefined ? (location.deviceName ?? location.device) : `GPU ${index}`) + tileSuffix(location.tile);
 }

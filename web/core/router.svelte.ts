@@ -15,7 +15,7 @@ function currentAddress(): Address {
 class Router {
   address = $state.raw<Address>(currentAddress());
   readonly #pathKey = $derived(JSON.stringify(this.address.path));
-  /** The place, then the parts below it: `['recordings', id]`. */
+  /** The page, then the parts below it: `['recordings', id]`. */
   readonly path = $derived(JSON.parse(this.#pathKey) as string[]);
   #timer?: ReturnType<typeof setTimeout>;
   /** The fragment as we last left it. If it differs, the user has moved on and `hashchange` is about to say so. */

@@ -7,7 +7,7 @@ export function topic<Value>(which: Topic<Value>): Value {
   return connection.topic(which);
 }
 
-/** Known before any place is shown. */
+/** Known before any page is shown. */
 export function devices(): Device[] {
   return connection.deviceList?.devices ?? [];
 }

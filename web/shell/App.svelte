@@ -10,19 +10,19 @@
   import Denied from './Denied.svelte';
   import FileDrop from './FileDrop.svelte';
   import Header from './Header.svelte';
-  import { places, type Place } from './places.ts';
+  import { pages, type Page } from './pages.ts';
   import { href, router } from '../core/router.svelte.ts';
 
-  const place = $derived(places.find(({ id }) => id === router.path[0]));
-  const loaded: Record<string, ReturnType<Place['load']> | undefined> = {};
-  // A browser remembers that a module failed to load, so a new place waits for the server.
-  const page = $derived(
-    place && (connection.state === 'disconnected' ? loaded[place.id] : (loaded[place.id] ??= place.load())),
+  const page = $derived(pages.find(({ id }) => id === router.path[0]));
+  const loaded: Record<string, ReturnType<Page['load']> | undefined> = {};
+  // A browser remembers that a module failed to load, so a new page waits for the server.
+  const loading = $derived(
+    page && (connection.state === 'disconnected' ? loaded[page.id] : (loaded[page.id] ??= page.load())),
   );
 </script>
 
 <svelte:window onkeydown={runCommandForKey} />
-<svelte:head><title>{place ? `${place.title} · ` : ''}zescope</title></svelte:head>
+<svelte:head><title>{page ? `${page.title} · ` : ''}zescope</title></svelte:head>
 
 {#snippet failed(error: unknown)}
   <EmptyState title="This view could not be shown">
@@ -32,9 +32,9 @@
 {/snippet}
 
 <div class="app">
-  <Header current={place} />
+  <Header current={page} />
   <main>
-    <h1 class="visually-hidden">{place?.title ?? 'zescope'}</h1>
+    <h1 class="visually-hidden">{page?.title ?? 'zescope'}</h1>
     {#if connection.state === 'disconnected'}
       <p class="notice warning" role="alert">
         <strong>The server is not answering.</strong>
@@ -49,19 +49,19 @@
       <Join secret={router.path[1] ?? ''} />
     {:else if connection.state === 'denied'}
       <Denied error={connection.error} />
-    {:else if !place}
-      <EmptyState title="There is no such place">
+    {:else if !page}
+      <EmptyState title="There is no such page">
         <a class="button primary" href={href(['live'])}>Go to Live</a>
       </EmptyState>
-    {:else if !page}
+    {:else if !loading}
       <Loading message="Waiting for the server" />
     {:else if !connection.deviceList}
       <Loading message="Looking for devices" />
     {:else}
-      {#await page}
+      {#await loading}
         <Loading />
-      {:then { default: Page }}
-        <svelte:boundary {failed} onerror={(error) => reportError(error)}><Page /></svelte:boundary>
+      {:then { default: Content }}
+        <svelte:boundary {failed} onerror={(error) => reportError(error)}><Content /></svelte:boundary>
       {:catch error}
         {@render failed(error)}
       {/await}

@@ -11,11 +11,11 @@
   import HelpDialog from './HelpDialog.svelte';
   import Keys from './Keys.svelte';
   import logo from './logo.svg?inline';
-  import { mainPlaces, type Place } from './places.ts';
+  import { mainPages, type Page } from './pages.ts';
   import { href, router } from '../core/router.svelte.ts';
   import { theme } from '../core/theme.svelte.ts';
 
-  const { current }: { current?: Place } = $props();
+  const { current }: { current?: Page } = $props();
   let helpOpen = $state(false);
   let paletteOpen = $state(false);
 
@@ -32,23 +32,23 @@
     { title: 'Team', path: ['team'] },
   ];
 
-  /** Going back to a place finds it as it was left. */
+  /** Going back to a page finds it as it was left. */
   const lastViews = $state<Record<string, string>>({});
   $effect(() => {
     if (current) lastViews[current.id] = formatAddress(router.address);
   });
-  function linkTo(place: Place): string {
-    const staysHere = place === current && router.path.length > 1;
-    return (!staysHere && lastViews[place.id]) || href([place.id]);
+  function linkTo(page: Page): string {
+    const staysHere = page === current && router.path.length > 1;
+    return (!staysHere && lastViews[page.id]) || href([page.id]);
   }
 
   const copyLink = (): Promise<void> => copyText(router.link, 'Copied a link to this view.');
 
   useCommands('General', [
-    ...mainPlaces.map((place, index) => ({
-      title: `Go to ${place.title}`,
+    ...mainPages.map((page, index) => ({
+      title: `Go to ${page.title}`,
       keys: [String(index + 1)],
-      run: () => router.go(linkTo(place)),
+      run: () => router.go(linkTo(page)),
     })),
     ...SIDE_PAGES.map(({ title, path }) => ({ title: `Go to ${title}`, run: () => router.go(href(path)) })),
     { title: 'Find a command', keys: ['Mod+K', 'Mod+Shift+P', '/'], run: () => (paletteOpen = true) },
@@ -61,9 +61,9 @@
 
 <header class="row">
   <span class="brand row"><img src={logo} alt="" width="20" height="20" />zescope</span>
-  <nav aria-label="Places">
-    {#each mainPlaces as place (place.id)}
-      <a href={linkTo(place)} aria-current={place === current ? 'page' : undefined}>{place.title}</a>
+  <nav aria-label="Pages">
+    {#each mainPages as page (page.id)}
+      <a href={linkTo(page)} aria-current={page === current ? 'page' : undefined}>{page.title}</a>
     {/each}
   </nav>
   <span class="spacer"></span>

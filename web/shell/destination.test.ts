@@ -11,6 +11,6 @@ test.each([
   ['run.ZESCOPE', '', 'kernels', 'recordings'],
   ['output.txt', '=== Device #0 Metrics ===', 'devices', 'recordings'],
   ['kernel.txt', 'kernel void k() {}', 'kernels', 'kernels'],
-])('%s (case %#) finds its place', async (name, content, droppedOn, destination) => {
+])('%s (case %#) finds its page', async (name, content, droppedOn, destination) => {
   expect(await destinationOf([new File([content], name)], droppedOn)).toBe(destination);
 });

@@ -14,7 +14,7 @@ async function evidenceIn(file: File): Promise<Destination | undefined> {
   return /^\s*\{.*"(\$schema|source)"\s*:/s.test(head) ? 'kernels' : undefined;
 }
 
-/** The place that opens a set of dropped files. What could be either stays in Kernels if it is dropped there. */
+/** The page that opens a set of dropped files. What could be either stays in Kernels if it is dropped there. */
 export async function destinationOf(files: File[], droppedOn: string): Promise<Destination> {
   const evidence = await Promise.all(files.map(evidenceIn));
   if (evidence.includes('kernels')) return 'kernels';

@@ -3,7 +3,7 @@ import { toasts } from '../ui/toasts.svelte.ts';
 import { destinationOf } from './destination.ts';
 import { href, router } from '../core/router.svelte.ts';
 
-/** Goes to the place that suits some files, and opens them there. */
+/** Goes to the page that suits some files, and opens them there. */
 export async function openFiles(files: File[]): Promise<void> {
   const destination = await destinationOf(files, router.path[0]);
   const refusal = destination === 'recordings' && session.whyNot('add recordings');

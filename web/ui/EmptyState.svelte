@@ -1,4 +1,4 @@
-<!-- @component Fills a place that has nothing to show. Its children offer the next step. -->
+<!-- @component Fills an area that has nothing to show. Its children offer the next step. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import Prose from './Prose.svelte';

@@ -1,4 +1,4 @@
-<!-- @component The Devices place: the overview, a card or a tile, the alerts and the doctor. -->
+<!-- @component The Devices page: the overview, a card or a tile, the alerts and the doctor. -->
 <script lang="ts">
   import { telemetryTopic } from '../../../shared/api/telemetry.ts';
   import { hasId } from '../../../shared/model/device.ts';
@@ -10,8 +10,8 @@
   import Loading from '../../ui/Loading.svelte';
   import NoTelemetry from './NoTelemetry.svelte';
   import Overview from './Overview.svelte';
-  import PlacePage from './PlacePage.svelte';
-  import { placesOf } from './places.ts';
+  import LocationPage from './LocationPage.svelte';
+  import { locationsOf } from './locations.ts';
 
   const subPages = [
     { id: 'alerts', title: 'Alerts', Page: AlertsPage },
@@ -25,15 +25,15 @@
   const [, part, tile] = $derived(router.path);
   const subPage = $derived(subPages.find(({ id }) => id === part));
   const device = $derived(devices().find((listed) => hasId(listed, part))?.uuid ?? part);
-  const place = $derived(
+  const location = $derived(
     latest
       ?.filter(({ uuid }) => uuid === device)
-      .flatMap(placesOf)
+      .flatMap(locationsOf)
       .find((candidate) => String(candidate.tile ?? '') === (tile ?? '')),
   );
 </script>
 
-<nav class="toolbar" aria-label="Devices" hidden={place !== undefined}>
+<nav class="toolbar" aria-label="Devices" hidden={location !== undefined}>
   <a class="button quiet" href={href(['devices'])} aria-current={part ? undefined : 'page'}>Overview</a>
   {#each subPages as { id, title } (id)}
     <a class="button quiet" href={href(['devices', id])} aria-current={id === part ? 'page' : undefined}>{title}</a>
@@ -48,8 +48,8 @@
   <NoTelemetry />
 {:else if !part}
   <Overview cards={latest} />
-{:else if place}
-  {#key `${part} ${tile}`}<PlacePage {place} cards={latest} />{/key}
+{:else if location}
+  {#key `${part} ${tile}`}<LocationPage {location} cards={latest} />{/key}
 {:else}
   <EmptyState title="No such device" message="This server has no GPU or tile at this address.">
     <a class="button" href={href(['devices'])}>Show all devices</a>

@@ -9,13 +9,13 @@
   import { Subscription } from '../../views/timeline/subscription.svelte.ts';
   import DataTable from '../../ui/DataTable.svelte';
   import { numberColumn, type TableColumn } from '../../ui/table.ts';
-  import { pathOf, placeTitle, type CardPlace } from './places.ts';
+  import { pathOf, locationTitle, type CardLocation } from './locations.ts';
 
-  const { places }: { places: CardPlace[] } = $props();
+  const { locations }: { locations: CardLocation[] } = $props();
 
   const DAY_NS = 86_400e9;
   const MIN_MARGIN_NS = 5e9;
-  type Episode = TrackSpan & { place: CardPlace };
+  type Episode = TrackSpan & { location: CardLocation };
 
   const day = new Subscription(LIVE, () => ({
     series: [],
@@ -26,15 +26,15 @@
   const clock = $derived(wallClock(day.index?.wallOriginMs ?? 0));
   const episodes = $derived(
     day.annotations.spans.flatMap((span): Episode[] => {
-      const place = places.find(({ card, tile }) => card.uuid === span.device && tile === span.tile);
+      const location = locations.find(({ card, tile }) => card.uuid === span.device && tile === span.tile);
       const recent = span.endNs > (day.extent?.endNs ?? 0) - DAY_NS;
-      return span.kind === 'throttle' && recent && place ? [{ ...span, place }] : [];
+      return span.kind === 'throttle' && recent && location ? [{ ...span, location }] : [];
     }),
   );
 
-  function link({ place, startNs, endNs }: Episode): string {
+  function link({ location, startNs, endNs }: Episode): string {
     const marginNs = Math.max(MIN_MARGIN_NS, (endNs - startNs) / 2);
-    return href(pathOf(place), { range: [Math.round(startNs - marginNs), Math.round(endNs + marginNs)] });
+    return href(pathOf(location), { range: [Math.round(startNs - marginNs), Math.round(endNs + marginNs)] });
   }
 
   function clockColumn(title: string, detail: string): TableColumn<Episode> {
@@ -48,7 +48,8 @@
     { title: 'Began', value: ({ startNs }) => startNs, cell: began },
     {
       title: 'Where',
-      value: ({ place, details, lane = details?.clock }) => placeTitle(place) + (lane ? ` (${lane} clock)` : ''),
+      value: ({ location, details, lane = details?.clock }) =>
+        locationTitle(location) + (lane ? ` (${lane} clock)` : ''),
     },
     {
       title: 'Cause',

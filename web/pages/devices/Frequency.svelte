@@ -17,12 +17,12 @@
   import { session } from '../../core/session.svelte.ts';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import Loading from '../../ui/Loading.svelte';
-  import type { CardPlace } from './places.ts';
+  import type { CardLocation } from './locations.ts';
   import RangeForm from './RangeForm.svelte';
   import Value from './Value.svelte';
 
-  const { place }: { place: CardPlace } = $props();
-  const device = $derived(place.card.uuid);
+  const { location }: { location: CardLocation } = $props();
+  const device = $derived(location.card.uuid);
 
   const current = load((signal) => {
     // Read again whenever anyone's change begins or ends.
@@ -31,7 +31,7 @@
   });
   const change = new Task<FrequencyState>();
   const domains = $derived(
-    current.value?.domains.filter(({ tile }) => place.tile === null || tile === place.tile) ?? [],
+    current.value?.domains.filter(({ tile }) => location.tile === null || tile === location.tile) ?? [],
   );
   const gpu = $derived(domains.find(({ name }) => name === 'GPU'));
 
@@ -40,7 +40,7 @@
   }
 
   function liveReading({ tile, name }: FrequencyDomain, quantity: Quantity): Reading<number> | undefined {
-    const sensors = place.card.sensors.filter((sensor) => sensor.kind === 'frequency' && sensor.tile === tile);
+    const sensors = location.card.sensors.filter((sensor) => sensor.kind === 'frequency' && sensor.tile === tile);
     return sensors.find((sensor) => sensor.name === name)?.readings[quantity];
   }
 </script>
@@ -98,9 +98,11 @@
     {:else if gpu}
       <RangeForm
         domain={gpu}
-        title={place.tile === null ? 'Set the GPU range of the whole card' : `Set the GPU range of tile ${place.tile}`}
+        title={location.tile === null
+          ? 'Set the GPU range of the whole card'
+          : `Set the GPU range of tile ${location.tile}`}
         busy={change.running}
-        onset={(range) => apply(() => api.call(setFrequency, { device, tile: place.tile ?? undefined, ...range }))}
+        onset={(range) => apply(() => api.call(setFrequency, { device, tile: location.tile ?? undefined, ...range }))}
       />
     {/if}
     <ErrorNotice error={change.error} />

@@ -8,8 +8,8 @@
   const { card }: { card: CardTelemetry } = $props();
   const fields = Object.entries(identityLabels) as [keyof Identity, string][];
 
-  function sensorsAt(place: number | null): string {
-    const groups = card.sensors.filter(({ tile }) => tile === place).map(({ kind }) => sensorGroups[kind]);
+  function sensorsAt(location: number | null): string {
+    const groups = card.sensors.filter(({ tile }) => tile === location).map(({ kind }) => sensorGroups[kind]);
     return [...new Set(groups)].join(', ') || 'None';
   }
 </script>

@@ -11,7 +11,7 @@
   import Segmented from '../../ui/Segmented.svelte';
   import Episodes from './Episodes.svelte';
   import OverviewRow from './OverviewRow.svelte';
-  import { placesOf } from './places.ts';
+  import { locationsOf } from './locations.ts';
   import { SPARK_POINTS, sparkValues } from './spark.ts';
 
   const { cards }: { cards: CardTelemetry[] } = $props();
@@ -25,10 +25,10 @@
   const SPARKED: Headline[] = ['actualFrequency', 'utilization', 'power', 'temperature'];
   const view = urlState({ trend: z.literal(TRENDS.map(([seconds]) => seconds)).default(60) });
 
-  const places = $derived(cards.flatMap(placesOf));
+  const locations = $derived(cards.flatMap(locationsOf));
   const outliers = $derived(findOutliers(cards));
   const wanted = $derived(
-    places.flatMap(({ card, tile }) => SPARKED.map((quantity) => headline(card, tile, quantity).series)),
+    locations.flatMap(({ card, tile }) => SPARKED.map((quantity) => headline(card, tile, quantity).series)),
   );
   const trends: Subscription = new Subscription(LIVE, () => ({
     series: trends.index?.series.filter(({ id }) => wanted.includes(id)) ?? [],
@@ -38,7 +38,7 @@
   }));
 
   function trendOf(series: string, keep: 'min' | 'max'): number[] {
-    return sparkValues(trends.traces[series], trends.extent?.endNs ?? 0, view.trend * 1e9, keep);
+    return sparkValues(trends.caches[series], trends.extent?.endNs ?? 0, view.trend * 1e9, keep);
   }
 </script>
 
@@ -64,17 +64,17 @@
         </tr>
       </thead>
       <tbody>
-        {#each places as place (`${place.card.uuid} ${place.tile}`)}
+        {#each locations as location (`${location.card.uuid} ${location.tile}`)}
           {const own = $derived(
-            outliers.filter(({ device, tile }) => device === place.card.uuid && tile === place.tile),
+            outliers.filter(({ device, tile }) => device === location.card.uuid && tile === location.tile),
           )}
-          <OverviewRow {place} outliers={own} {trendOf} stepNs={(view.trend * 1e9) / SPARK_POINTS} />
+          <OverviewRow {location} outliers={own} {trendOf} stepNs={(view.trend * 1e9) / SPARK_POINTS} />
         {/each}
       </tbody>
     </table>
   </div>
   <h2>Throttling in the last 24 hours</h2>
-  <div class="card sheet"><Episodes {places} /></div>
+  <div class="card sheet"><Episodes {locations} /></div>
 </div>
 
 <style>

@@ -9,21 +9,21 @@
   import ProvenanceBadge from '../../ui/ProvenanceBadge.svelte';
   import Sparkline from '../../ui/Sparkline.svelte';
   import type { TableColumn } from '../../ui/table.ts';
-  import { deviceTitle, placeLabel } from '../../core/device-names.ts';
-  import PlaceState from './PlaceState.svelte';
-  import { pathOf, placeTitle, type CardPlace } from './places.ts';
+  import { deviceTitle, locationLabel } from '../../core/device-names.ts';
+  import LocationState from './LocationState.svelte';
+  import { pathOf, locationTitle, type CardLocation } from './locations.ts';
   import { SPARK_POINTS } from './spark.ts';
   import Value from './Value.svelte';
 
   interface Props {
-    place: CardPlace;
+    location: CardLocation;
     outliers: Outlier[];
     trendOf: (series: string, keep: 'min' | 'max') => number[];
     /** What one point of a trend covers. */
     stepNs: number;
   }
-  const { place, outliers, trendOf, stepNs }: Props = $props();
-  const { card, tile } = $derived(place);
+  const { location, outliers, trendOf, stepNs }: Props = $props();
+  const { card, tile } = $derived(location);
   const memorySize = $derived(headline(card, tile, 'memorySize').reading.value);
 
   const ageNs = (point: number): number => (SPARK_POINTS - point) * stepNs;
@@ -40,7 +40,7 @@
     max?: number;
   }
 
-  /** Where a figure is to be found, if this place has no sensor for it and the other level has. */
+  /** Where a figure is to be found, if this location has no sensor for it and the other level has. */
   function elsewhere(quantity: Headline): string | undefined {
     if (card.tiles.length === 0 || headline(card, tile, quantity).series) return undefined;
     if (!headline(card, tile === null ? 0 : null, quantity).series) return undefined;
@@ -55,7 +55,7 @@
     {#if spark && series && reading.missing?.reason !== 'unsupported'}
       {const { color, keep, min, max } = $derived(spark)}
       <Sparkline
-        label="{keep === 'min' ? 'Lowest' : 'Highest'} {quantities[quantity].label} of {placeLabel({
+        label="{keep === 'min' ? 'Lowest' : 'Highest'} {quantities[quantity].label} of {locationLabel({
           device: card.uuid,
           tile,
         })}"
@@ -86,11 +86,11 @@
 <tr class={{ parent: tile === null && card.tiles.length > 0 }}>
   <th scope="row" class={{ tile: tile !== null }}>
     <div class="row">
-      <a href={href(pathOf(place))} aria-label={placeTitle(place)}>
+      <a href={href(pathOf(location))} aria-label={locationTitle(location)}>
         {tile === null ? deviceTitle(card) : placeName(tile)}
       </a>
       {#if tile === null}<ProvenanceBadge provenance={card.provenance} />{/if}
-      <PlaceState {place} {outliers} />
+      <LocationState {location} {outliers} />
     </div>
   </th>
   {@render cell('requestedFrequency')}

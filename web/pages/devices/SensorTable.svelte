@@ -14,7 +14,7 @@
   <table>
     <thead>
       <tr>
-        {#if divided}<th scope="col">Place</th>{/if}
+        {#if divided}<th scope="col">Location</th>{/if}
         <th scope="col">Sensor</th>
         {#each headings as heading (heading)}<th scope="col" class="number">{heading}</th>{/each}
       </tr>
@@ -22,7 +22,7 @@
     <tbody>
       {#each sensors as { name, tile }, row (row)}
         <tr>
-          {#if divided}<td class="muted place">{placeName(tile)}</td>{/if}
+          {#if divided}<td class="muted location">{placeName(tile)}</td>{/if}
           <th scope="row">{name}</th>
           {#each cells[row] as reading, column (column)}
             <td class="number">
@@ -55,7 +55,7 @@
     vertical-align: bottom;
   }
   tbody th,
-  .place {
+  .location {
     white-space: nowrap;
   }
   td.number {

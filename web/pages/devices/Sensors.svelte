@@ -2,11 +2,11 @@
 <script lang="ts">
   import { sensorGroups, sensorKinds } from '../../../shared/telemetry/quantities.ts';
   import MissingValue from '../../ui/MissingValue.svelte';
-  import type { CardPlace } from './places.ts';
+  import type { CardLocation } from './locations.ts';
   import SensorTable from './SensorTable.svelte';
 
-  const { place }: { place: CardPlace } = $props();
-  const { card, tile } = $derived(place);
+  const { location }: { location: CardLocation } = $props();
+  const { card, tile } = $derived(location);
   const shown = $derived(
     card.sensors.filter((sensor) => tile === null || sensor.tile === null || sensor.tile === tile),
   );

@@ -3,7 +3,7 @@
   import type { Device } from '../../../shared/model/device.ts';
   import { api } from '../../core/api.ts';
   import { load } from '../../core/task.svelte.ts';
-  import MetricPicker from '../../views/counter-picker/MetricPicker.svelte';
+  import CounterPicker from '../../views/counter-picker/CounterPicker.svelte';
   import Dialog from '../../ui/Dialog.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import Loading from '../../ui/Loading.svelte';
@@ -21,9 +21,9 @@
   {#if problem}
     <ErrorNotice error={problem} tone="warning" />
   {:else if catalogue.value}
-    <div><MetricPicker catalogue={catalogue.value} sampling="event" bind:events={lab.settings.events} /></div>
+    <div><CounterPicker catalogue={catalogue.value} sampling="event" bind:counters={lab.settings.events} /></div>
   {:else}
-    <Loading message="Reading the device’s metrics" />
+    <Loading message="Reading the device’s counters" />
   {/if}
   {#snippet actions()}<button class="primary" onclick={onclose}>Done</button>{/snippet}
 </Dialog>

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { StreamInfo } from '../../../shared/api/metrics.ts';
   import { formatDuration } from '../../../shared/base/units.ts';
-  import { placeLabel } from '../../core/device-names.ts';
+  import { locationLabel } from '../../core/device-names.ts';
   import Leases from '../team/Leases.svelte';
   import DataTable from '../../ui/DataTable.svelte';
   import Dialog from '../../ui/Dialog.svelte';
@@ -15,7 +15,7 @@
 
   const columns: TableColumn<StreamInfo>[] = [
     { title: 'Group', value: ({ group }) => group },
-    { title: 'Where', value: placeLabel },
+    { title: 'Where', value: locationLabel },
     {
       title: 'Held by',
       value: ({ holders }) => holders.map(({ owner, purpose }) => `${owner} (${purpose})`).join(', '),

@@ -4,7 +4,7 @@
   import { STALL_SOURCE } from '../../../shared/counters/catalogue.ts';
   import type { TimeRange } from '../../../shared/model/timeline.ts';
   import { topic } from '../../core/state.ts';
-  import MetricPicker from '../../views/counter-picker/MetricPicker.svelte';
+  import CounterPicker from '../../views/counter-picker/CounterPicker.svelte';
   import RecordControl from '../recordings/RecordControl.svelte';
   import { useCommands } from '../../core/commands.svelte.ts';
   import { session } from '../../core/session.svelte.ts';
@@ -31,7 +31,7 @@
   const { view } = live;
   let selection = $state<TimeRange | null>(null);
   let content = $state<HTMLElement>();
-  let picker = $state<ReturnType<typeof MetricPicker>>();
+  let picker = $state<ReturnType<typeof CounterPicker>>();
 
   const samplesStalls = $derived(
     live.passes.some(({ groups }) => groups.some(({ source }) => source === STALL_SOURCE)),
@@ -44,14 +44,14 @@
     ),
   );
 
-  async function findMetric(): Promise<void> {
+  async function findCounter(): Promise<void> {
     view.picker = true;
     await tick();
     picker?.focus();
   }
 
   useCommands('Live', [
-    { title: 'Find a metric or a group', keys: ['G'], run: findMetric },
+    { title: 'Find a counter or a group', keys: ['G'], run: findCounter },
     { title: 'Show or hide the picker', keys: ['B'], run: () => (view.picker = !view.picker) },
   ]);
 </script>
@@ -61,7 +61,7 @@
   <div class="toolbar">
     <IconButton
       icon="sidebar"
-      label="Metric picker"
+      label="Counter picker"
       aria-pressed={view.picker}
       onclick={() => (view.picker = !view.picker)}
     />
@@ -72,19 +72,19 @@
   </div>
   <div class="columns">
     {#if view.picker}
-      <section class="picker" aria-label="Metric picker">
+      <section class="picker" aria-label="Counter picker">
         <button class="skip" onclick={() => content?.focus()}>Skip the picker</button>
         {#if live.catalogue}
           {#if session.isViewer}
             <p class="notice small">
-              As a viewer you can plan here, but not change what is streamed. Tracks has every streamed metric.
+              As a viewer you can plan here, but not change what is streamed. Tracks has every streamed counter.
             </p>
           {/if}
-          <MetricPicker
+          <CounterPicker
             catalogue={live.catalogue}
             sampling="time"
             bind:this={picker}
-            bind:events={() => live.events, (events) => live.pick(events)}
+            bind:counters={() => live.counters, (counters) => live.select(counters)}
           />
         {:else if live.device.unavailable.counters ?? live.catalogueLoad.error}
           <div class="unavailable stack">

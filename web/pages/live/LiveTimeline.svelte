@@ -34,7 +34,7 @@
   {#snippet empty()}
     <EmptyState
       title="Waiting for the first samples"
-      message="Telemetry and the picked counters appear here as they arrive."
+      message="Telemetry and the selected counters appear here as they arrive."
     />
   {/snippet}
 </Timeline>

@@ -1,4 +1,4 @@
-<!-- @component With nothing live to plot, the Live place says why and plots a sample recording. -->
+<!-- @component With nothing live to plot, the Live page says why and plots a sample recording. -->
 <script lang="ts">
   import SearchProblems from '../devices/SearchProblems.svelte';
   import { SAMPLES } from '../../core/links.ts';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { passTitle } from '../../views/counter-picker/picks.ts';
+  import { passTitle } from '../../views/counter-picker/selection.ts';
   import type { LiveState } from './live-state.svelte.ts';
 
   const { live }: { live: LiveState } = $props();

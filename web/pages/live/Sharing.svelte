@@ -1,10 +1,10 @@
-<!-- @component Why this user does not have the counters that they picked, and what they can do about it. -->
+<!-- @component Why this user does not have the counters that they selected, and what they can do about it. -->
 <script lang="ts">
   import { listed } from '../../../shared/base/words.ts';
   import type { LiveState } from './live-state.svelte.ts';
 
   const { live }: { live: LiveState } = $props();
-  const { obstacles, queuePlace, stoppedBy } = $derived(live);
+  const { obstacles, queueEntry, stoppedBy } = $derived(live);
   const holders = $derived(
     listed([...new Set(live.leases.flatMap(({ owner, position }) => (position === 0 ? owner : [])))]),
   );
@@ -23,10 +23,10 @@
       Queue
     </button>
   </div>
-{:else if queuePlace}
+{:else if queueEntry}
   <div class="notice accent row" role="status">
     <p class="spacer">
-      You are <strong>number {queuePlace.position} in the queue</strong> for {queuePlace.purpose}, which starts by
+      You are <strong>number {queueEntry.position} in the queue</strong> for {queueEntry.purpose}, which starts by
       itself. The counters are held by {holders}.
     </p>
     <button onclick={() => live.leaveQueue()}>Leave the queue</button>

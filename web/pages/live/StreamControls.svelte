@@ -55,7 +55,7 @@
 </label>
 {#if live.mayStream}
   <button
-    disabled={live.passes.length === 0 || live.queuePlace !== undefined}
+    disabled={live.passes.length === 0 || live.queueEntry !== undefined}
     title={action === 'Share' ? 'Hold them too, so that they go on when the others stop' : undefined}
     onclick={toggle}
   >

@@ -21,8 +21,8 @@ const ALWAYS: Headline[] = ['power', 'temperature', 'actualFrequency', 'requeste
 /** Counters say these better, where there are any. */
 const WITHOUT_COUNTERS: Headline[] = ['utilization', 'memoryUsed'];
 
-export function inScope({ devices, tile }: Scope, place: Place): boolean {
-  return devices.includes(place.device) && (tile === 'all' || place.tile === (tile === 'card' ? null : tile));
+export function inScope({ devices, tile }: Scope, location: Place): boolean {
+  return devices.includes(location.device) && (tile === 'all' || location.tile === (tile === 'card' ? null : tile));
 }
 
 /** What is streaming, then what the other passes left on the timeline. */

@@ -20,11 +20,11 @@ import { api } from '../../core/api.ts';
 import { connection } from '../../core/connection.svelte.ts';
 import { devices, topic } from '../../core/state.ts';
 import { Task, load } from '../../core/task.svelte.ts';
-import { resolvePicks } from '../../views/counter-picker/picks.ts';
+import { resolveCounters } from '../../views/counter-picker/selection.ts';
 import { urlState } from '../../core/router.svelte.ts';
 import { session } from '../../core/session.svelte.ts';
 import type { Scope } from './default-tracks.ts';
-import { eventsOf, hasSelection, nearestPass, runningPass } from './streams.ts';
+import { countersOf, hasSelection, nearestPass, runningPass } from './streams.ts';
 
 const fields = {
   /** A UUID, an index or `all`. */
@@ -43,7 +43,7 @@ const fields = {
 const hasCounters = ({ unavailable }: Device): boolean => !unavailable.counters;
 
 /**
- * The devices and counters that the Live place shows. Streams are shared, so the page changes them only when its user
+ * The devices and counters that the Live page shows. Streams are shared, so the page changes them only when its user
  * does, when it finds none running, or when it comes back from a disconnection. Create it in a component.
  */
 export class LiveState {
@@ -80,18 +80,18 @@ export class LiveState {
   );
 
   readonly streams = $derived(topic(streamsTopic).filter(({ device }) => this.scope.devices.includes(device)));
-  readonly #eventsText = $derived.by(() => {
+  readonly #countersText = $derived.by(() => {
     if (this.view.events || !this.catalogue) return JSON.stringify(this.view.events ?? []);
-    const streaming = eventsOf(this.streams, this.catalogue);
+    const streaming = countersOf(this.streams, this.catalogue);
     return JSON.stringify(
       streaming.length > 0
         ? streaming
         : (presetsOf(this.catalogue).at(0)?.events ?? this.catalogue.groups.slice(0, 1).map(({ name }) => name)),
     );
   });
-  readonly events = $derived(JSON.parse(this.#eventsText) as string[]);
+  readonly counters = $derived(JSON.parse(this.#countersText) as string[]);
   readonly passes = $derived(
-    this.catalogue ? resolvePicks(this.catalogue, this.events, 'time').selection.plan.passes : [],
+    this.catalogue ? resolveCounters(this.catalogue, this.counters, 'time').selection.plan.passes : [],
   );
   /** -1 when none of the passes is being streamed. */
   readonly runningPass = $derived(runningPass(this.passes, this.streams));
@@ -105,7 +105,7 @@ export class LiveState {
     topic(leasesTopic).filter(({ device, resource }) => resource === 'counters' && this.scope.devices.includes(device)),
   );
   /** This user's place in the queue for the counters. */
-  readonly queuePlace = $derived(this.leases.find(({ owner, position }) => owner === this.#me && position > 0));
+  readonly queueEntry = $derived(this.leases.find(({ owner, position }) => owner === this.#me && position > 0));
   /** Who was in the way of the last request. */
   readonly obstacles = $derived(obstaclesOf(this.request.error));
   /** Why the counters were taken from this user, or from everyone. */
@@ -140,8 +140,8 @@ export class LiveState {
     this.#startIfIdle();
   }
 
-  pick(events: string[]): void {
-    this.view.events = events;
+  select(counters: string[]): void {
+    this.view.events = counters;
     this.stream(nearestPass(this.passes, this.streams));
   }
 
@@ -152,7 +152,7 @@ export class LiveState {
 
   stream(
     pass = this.runningPass >= 0 ? this.runningPass : this.view.pass,
-    queue = this.queuePlace !== undefined,
+    queue = this.queueEntry !== undefined,
   ): void {
     const input = this.#passInput(pass);
     Object.assign(this.view, { pass, stopped: false });
@@ -162,7 +162,7 @@ export class LiveState {
     );
   }
 
-  /** The picks start by themselves when those in their way have gone. */
+  /** The counters start by themselves when those in their way have gone. */
   joinQueue(): void {
     this.stream(this.view.pass, true);
   }
@@ -172,7 +172,7 @@ export class LiveState {
     this.watchOthers();
   }
 
-  /** Drops this page's picks for whatever is being streamed. It takes nothing, so it keeps nobody waiting. */
+  /** Drops this page's counters for whatever is being streamed. It takes nothing, so it keeps nobody waiting. */
   watchOthers(): void {
     Object.assign(this.view, { events: undefined, pass: 0, period: undefined });
     this.request.error = undefined;
@@ -181,7 +181,7 @@ export class LiveState {
 
   /** With `everyone`, other people's streams end too, which frees the counters for an outside profiler. */
   stop(everyone = false): void {
-    Object.assign(this.view, { events: this.events, period: this.periodNs, stopped: true });
+    Object.assign(this.view, { events: this.counters, period: this.periodNs, stopped: true });
     this.#asked = false;
     this.#send(() => api.call(stopStreaming, { device: this.#target, everyone }));
   }
@@ -203,7 +203,7 @@ export class LiveState {
     const input = this.#passInput(this.view.pass);
     const counted = this.devices.filter(hasCounters);
     if (!input || this.view.stopped) return;
-    // What nobody picked gives way to anyone who does pick something.
+    // What nobody selected gives way to anyone who does select something.
     const yields = this.view.events === undefined && !this.#asked;
     // The topic may not have arrived yet, and an empty one would look idle.
     this.#send(async () => {

@@ -1,4 +1,4 @@
-// What the running streams mean for the Live place.
+// What the running streams mean for the Live page.
 import type { StreamInfo } from '../../../shared/api/metrics.ts';
 import { findGroup, type Catalogue } from '../../../shared/counters/catalogue.ts';
 import type { Pass } from '../../../shared/counters/plan.ts';
@@ -13,8 +13,8 @@ export function hasSelection(streams: StreamInfo[], name?: string): boolean {
   return streams.some(({ holders }) => holders.some(({ live, owner }) => live && owner === name));
 }
 
-/** The picks that would ask for what is being streamed live, or failing that, for a recording or a program. */
-export function eventsOf(streams: StreamInfo[], catalogue: Catalogue): string[] {
+/** The counters that would ask for what is being streamed live, or failing that, for a recording or a program. */
+export function countersOf(streams: StreamInfo[], catalogue: Catalogue): string[] {
   const anyLive = streams.some((stream) => liveMetrics(stream).length > 0);
   return unique(
     streams.flatMap((stream) => {
@@ -36,7 +36,7 @@ export function runningPass(passes: Pass[], streams: StreamInfo[]): number {
   );
 }
 
-/** The pass to stream after the picks have changed: the one that disturbs the running groups least. */
+/** The pass to stream after the counters have changed: the one that disturbs the running groups least. */
 export function nearestPass(passes: Pass[], streams: StreamInfo[]): number {
   const kept = passes.map(
     ({ groups }) => groups.filter(({ name }) => streams.some(({ group }) => group === name)).length,

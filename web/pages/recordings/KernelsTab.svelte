@@ -51,7 +51,7 @@
   {:else}
     <strong>The whole recording</strong>
   {/if}
-  <span class="muted small">Samples are shared out among kernels by time. Counts are summed, and levels averaged.</span>
+  <span class="muted small">Samples are shared out among kernels by time. Counts are summed, and gauges averaged.</span>
 </div>
 <Loaded task={totals}>
   {#snippet children(found)}

@@ -48,13 +48,13 @@ function importFile(file: File, task: Task<RecordingInfo>): Promise<RecordingInf
   });
 }
 
-/** Files on their way into the library. They go on while the user is in another place. */
+/** Files on their way into the library. They go on while the user is on another page. */
 class Uploads {
   shown = $state.raw<Upload[]>([]);
 
   /** One at a time. A lone file opens when it is done, unless the user has moved on. */
   async add(files: File[]): Promise<void> {
-    const place = router.path;
+    const page = router.path;
     for (const file of files) {
       const upload = { name: file.name, task: new Task<RecordingInfo>() };
       this.shown = [...this.shown, upload];
@@ -62,7 +62,7 @@ class Uploads {
       if (!upload.task.error) this.dismiss(upload);
       if (!info) continue;
       const open = (): void => router.go(recordingHref(info.id));
-      if (files.length === 1 && router.path === place) open();
+      if (files.length === 1 && router.path === page) open();
       else toasts.show(`Added ${info.name}.`, { action: { label: 'Open', run: open } });
     }
   }

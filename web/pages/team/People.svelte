@@ -1,4 +1,4 @@
-<!-- @component The header's link to the Team place, which on a shared server shows who is there. -->
+<!-- @component The header's link to the Team page, which on a shared server shows who is there. -->
 <script lang="ts">
   import { presenceTopic } from '../../../shared/api/team.ts';
   import { connection } from '../../core/connection.svelte.ts';

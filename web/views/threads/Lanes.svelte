@@ -15,7 +15,7 @@
   import type { Surface } from '../../ui/canvas/surface.ts';
   import { recordFacts } from './describe.ts';
   import { drawLaneLabels } from './draw-labels.ts';
-  import { drawOccupancy, runningIn, runningInSketch } from './draw-occupancy.ts';
+  import { drawOccupancy, runningIn, runningInPreview } from './draw-occupancy.ts';
   import { TALL_LANE_PX, laneHeightFor, recordAt } from './lane-layout.ts';
   import { LanePainter } from './lane-painter.ts';
   import FactsTip from './FactsTip.svelte';
@@ -35,7 +35,7 @@
   const { laneCount, hasSlices, occupancy } = $derived(shown.headline);
   const laneHeight = $derived(laneHeightFor(laneCount, height, view.tall));
   const mask = $derived(view.selected?.mask);
-  const allRunning = $derived('sketch' in shown ? runningInSketch(shown) : runningIn(shown.occupancy));
+  const allRunning = $derived('sketch' in shown ? runningInPreview(shown) : runningIn(shown.occupancy));
   const selectedRunning = $derived(model && mask && runningIn(occupancyOf(model, mask)));
   const hovered = $derived(hover ? under(hover) : undefined);
   const running = $derived.by(() => {
@@ -56,9 +56,9 @@
   function paint(surface: Surface): void {
     void frames;
     if (laneHeight === 0) return;
-    const place = { range: view.range, laneHeight, scrollTop };
-    if ('sketch' in shown) painter.paintSketch(surface, shown, place);
-    else painter.paint(surface, { ...place, model: shown, mask });
+    const layout = { range: view.range, laneHeight, scrollTop };
+    if ('sketch' in shown) painter.paintPreview(surface, shown, layout);
+    else painter.paint(surface, { ...layout, model: shown, mask });
   }
 
   // Brings the selection into view, unless some of it already is.

@@ -99,7 +99,7 @@
       <Panels {view} {model} {onlines} {counters} onsave={savePng} />
     {:else}
       <p class="muted" role="status">
-        The lanes are a sketch until all {plural(headline.count, headline.noun)} are read…
+        The lanes are a preview until all {plural(headline.count, headline.noun)} are read…
       </p>
     {/if}
   </div>

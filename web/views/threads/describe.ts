@@ -9,7 +9,7 @@ export function groupName({ context: { grid = [] } }: ThreadModel, id: number): 
   return grid.length > 1 ? `${id} (${coordinates(id, grid).join(', ')})` : String(id);
 }
 
-export function placeName({ table }: ThreadModel, record: number): string {
+export function locationName({ table }: ThreadModel, record: number): string {
   return (['slice', 'core', 'slot'] as const)
     .flatMap((level) => (table[level] ? [`${level} ${table[level][record]}`] : []))
     .join(', ');
@@ -20,7 +20,7 @@ export function recordFacts(model: ThreadModel, record: number): Facts {
   const cycles = model.cycles[record];
   const facts: Facts = [
     group ? ['Work-group', groupName(model, group[record])] : ['Record', String(record)],
-    ['Place', placeName(model, record)],
+    ['Location', locationName(model, record)],
     ['Start', `${formatCount(model.start[record])} cycles`],
     ['Duration', `${formatCount(cycles)} cycles, ${formatNumber(cycles / model.median, 3)}× the median`],
     ['Active lanes', lanes ? String(lanes[record]) : ''],

@@ -1,6 +1,6 @@
 import { Coverage, LAYERS, ROOM_FOR_GAP_PX, barsIn, inkFor, type Ink } from '../../../shared/threads/coverage.ts';
 import type { ThreadModel } from '../../../shared/threads/model.ts';
-import type { Sketch } from '../../../shared/threads/overview.ts';
+import type { Preview } from '../../../shared/threads/overview.ts';
 import { lengthOf, type Interval } from '../../ui/canvas/interval.ts';
 import type { Palette } from '../../ui/canvas/palette.ts';
 import { Raster, mix, pixelOf } from '../../ui/canvas/raster.ts';
@@ -50,10 +50,10 @@ export function* drawLanes(raster: Raster, scene: LaneScene): Generator<void> {
   }
 }
 
-export function drawSketch(sketch: Sketch, palette: Palette): Raster {
-  const columns = sketch.running.length;
-  const raster = new Raster(columns, sketch.shades.length / columns);
-  layInk(raster.pixels.fill(pixelOf(palette.surface)), sketch, shadeColors(palette));
+export function drawPreview(preview: Preview, palette: Palette): Raster {
+  const columns = preview.running.length;
+  const raster = new Raster(columns, preview.shades.length / columns);
+  layInk(raster.pixels.fill(pixelOf(palette.surface)), preview, shadeColors(palette));
   return raster;
 }
 

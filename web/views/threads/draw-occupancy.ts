@@ -18,7 +18,7 @@ export function runningIn(occupancy: Occupancy): Running {
   return ({ start, end }, steps) => meansOf(occupancy, start, end, Math.min(steps, maxSteps));
 }
 
-export function runningInSketch({ headline, sketch: { running } }: ThreadOverview): Running {
+export function runningInPreview({ headline, sketch: { running } }: ThreadOverview): Running {
   const columnAt = (cycles: number): number => Math.floor((cycles / (headline.spanCycles ?? 1)) * running.length);
   return (range, steps) =>
     new Float64Array(steps).map((_, step) => running[columnAt(valueAt(range, (step + 0.5) / steps))] ?? 0);

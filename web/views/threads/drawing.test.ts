@@ -3,7 +3,7 @@ import { modelOf } from '../../../shared/threads/model.ts';
 import { overviewOf } from '../../../shared/threads/overview.ts';
 import { tableOf } from '../../../shared/threads/testing/tables.ts';
 import { Raster, pixelOf } from '../../ui/canvas/raster.ts';
-import { drawLanes, drawSketch } from './draw-lanes.ts';
+import { drawLanes, drawPreview } from './draw-lanes.ts';
 import { binsOf } from './histogram.ts';
 import { recordAt } from './lane-layout.ts';
 import { select } from './selection.ts';
@@ -54,8 +54,8 @@ describe('lanes', () => {
     expect(picture(model, 45_000, 1)).toEqual(['b'.repeat(45_000)]);
   });
 
-  test('are sketched as they are drawn', () => {
-    const rows = lettersOf(drawSketch(overviewOf(small).sketch, palette));
+  test('are previewed as they are drawn', () => {
+    const rows = lettersOf(drawPreview(overviewOf(small).sketch, palette));
     expect(rows.map((row) => [100, 400, 600, 900].map((x) => row[x]).join(''))).toEqual(['b.b.', 'RRRR', 'b...']);
   });
 
@@ -72,7 +72,7 @@ describe('lanes', () => {
       ),
     );
     expect(picture(model, 4, 1)).toEqual(['RRRR']);
-    expect(lettersOf(drawSketch(overviewOf(model).sketch, palette)).filter((row) => row[100] === 'R')).toHaveLength(1);
+    expect(lettersOf(drawPreview(overviewOf(model).sketch, palette)).filter((row) => row[100] === 'R')).toHaveLength(1);
     expect(picture(model, 4, 1, { mask: new Uint8Array(1000).fill(1) })).toEqual(['RRRR']);
     const layout = { laneHeight: 0.001, scrollTop: 0, range: { start: 0, end: 40 }, width: 400 };
     expect(recordAt(model, layout, { x: 20, y: 0.5 })).toBe(617);

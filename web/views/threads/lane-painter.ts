@@ -4,7 +4,7 @@ import type { Palette } from '../../ui/canvas/palette.ts';
 import { Raster, type Size } from '../../ui/canvas/raster.ts';
 import type { Surface } from '../../ui/canvas/surface.ts';
 import { inNextFrame } from '../../core/next-frame.ts';
-import { drawLanes, drawSketch, type LaneScene } from './draw-lanes.ts';
+import { drawLanes, drawPreview, type LaneScene } from './draw-lanes.ts';
 import type { LaneLayout } from './lane-layout.ts';
 
 /** Twice this must leave room in a frame, since a key and the animation frame after it may both draw. */
@@ -21,7 +21,7 @@ interface Picture {
   raster: Raster;
   range: Interval;
   lanes: Interval;
-  /** A sketch has none. */
+  /** A preview has none. */
   scene?: LaneScene;
 }
 
@@ -44,7 +44,7 @@ export class LanePainter {
   /** Only a canvas can be stretched, so a picture is copied to this one when it first has to be. */
   readonly #canvas = document.createElement('canvas');
   #onCanvas?: Picture;
-  #sketchPalette?: Palette;
+  #previewPalette?: Palette;
   #isWaitingForFrame = false;
   #asked?: LaneScene;
   #movedAtMs = -Infinity;
@@ -53,14 +53,14 @@ export class LanePainter {
     this.#redraw = redraw;
   }
 
-  paintSketch(surface: Surface, { headline, sketch }: ThreadOverview, view: LaneLayout & { range: Interval }): void {
-    if (this.#sketchPalette !== surface.palette)
+  paintPreview(surface: Surface, { headline, sketch }: ThreadOverview, view: LaneLayout & { range: Interval }): void {
+    if (this.#previewPalette !== surface.palette)
       this.#show({
-        raster: drawSketch(sketch, surface.palette),
+        raster: drawPreview(sketch, surface.palette),
         range: { start: 0, end: headline.spanCycles ?? 0 },
         lanes: { start: 0, end: headline.laneCount },
       });
-    this.#sketchPalette = surface.palette;
+    this.#previewPalette = surface.palette;
     this.#stretch(surface, view);
   }
 
@@ -83,7 +83,7 @@ export class LanePainter {
   }
 
   #isMoving(scene: LaneScene): boolean {
-    if (this.#asked && !isSamePlace(this.#asked, scene)) this.#movedAtMs = performance.now();
+    if (this.#asked && !isSameView(this.#asked, scene)) this.#movedAtMs = performance.now();
     this.#asked = scene;
     return performance.now() - this.#movedAtMs < REST_MS;
   }
@@ -133,7 +133,7 @@ function lanesIn({ height }: Surface, { laneHeight, scrollTop }: LaneLayout): In
   return { start: scrollTop / laneHeight, end: (scrollTop + height) / laneHeight };
 }
 
-function isSamePlace(a: LaneScene, b: LaneScene): boolean {
+function isSameView(a: LaneScene, b: LaneScene): boolean {
   return (
     a.range.start === b.range.start &&
     a.range.end === b.range.end &&
@@ -147,6 +147,6 @@ function shows({ raster, scene: drawn }: Picture, scene: LaneScene, size: Size):
     isSameSize(raster, size) &&
     drawn?.palette === scene.palette &&
     drawn.mask === scene.mask &&
-    isSamePlace(drawn, scene)
+    isSameView(drawn, scene)
   );
 }

@@ -7,7 +7,7 @@ import { indices, masked, sortedBy } from '../../../shared/threads/order.ts';
 import { formatCount, formatNumber, formatPercent } from '../../../shared/base/units.ts';
 import { valueAt, type Interval } from '../../ui/canvas/interval.ts';
 import { numberColumn, type TableColumn } from '../../ui/table.ts';
-import { groupName, placeName } from './describe.ts';
+import { groupName, locationName } from './describe.ts';
 import type { Bin } from './histogram.ts';
 
 /** Tables of records and work-groups list the slowest of the selection, up to this many. */
@@ -39,7 +39,7 @@ export function recordColumns(model: ThreadModel): TableColumn<number>[] {
   const columns: (TableColumn<number> | undefined)[] = [
     { title: 'Record', value: String },
     group && { title: 'Work-group', value: (i) => groupName(model, group[i]) },
-    core && { title: 'Place', value: (i) => placeName(model, i) },
+    core && { title: 'Location', value: (i) => locationName(model, i) },
     lanes && numberColumn('Active lanes', (i) => lanes[i]),
     numberColumn('Start', (i) => model.start[i]),
     numberColumn('Cycles', (i) => model.cycles[i]),

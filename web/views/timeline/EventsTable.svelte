@@ -12,18 +12,18 @@
     model.eventsOf(model.data).filter(({ startNs, endNs }) => endNs >= range.start && startNs <= range.end),
   );
 
-  function describe(event: TimelineEvent): { name: string; kind: string; place?: string } {
+  function describe(event: TimelineEvent): { name: string; kind: string; location?: string } {
     if ('text' in event) return { name: event.text, kind: 'mark' };
     const { device, tile } = event;
-    const place = device === null ? undefined : model.tracks.nameOf({ device, tile });
-    if ('reason' in event) return { name: `${gapLabel(event)} (${event.message})`, kind: 'gap', place };
-    return { name: spanLabel(event), kind: `${event.kind} (${event.provenance})`, place };
+    const location = device === null ? undefined : model.tracks.nameOf({ device, tile });
+    if ('reason' in event) return { name: `${gapLabel(event)} (${event.message})`, kind: 'gap', location };
+    return { name: spanLabel(event), kind: `${event.kind} (${event.provenance})`, location };
   }
 
   const columns: TableColumn<TimelineEvent>[] = [
     { title: 'Event', value: (event) => describe(event).name },
     { title: 'Kind', value: (event) => describe(event).kind },
-    { title: 'Place', value: (event) => describe(event).place },
+    { title: 'Location', value: (event) => describe(event).location },
     {
       title: 'Start',
       value: ({ startNs }) => startNs,

@@ -29,7 +29,7 @@
 
   const oneDevice = $derived(model.tracks.series.every(({ device }, _, all) => device === all[0].device));
 
-  function placeOf(series: Series): string {
+  function locationOf(series: Series): string {
     if (!oneDevice) return model.tracks.nameOf(series);
     return series.tile === null ? series.group : `${series.group}, tile ${series.tile}`;
   }
@@ -42,13 +42,13 @@
 
   const columns: TableColumn<Row>[] = [
     { title: 'Track', value: ({ of }) => of.name },
-    { title: 'Source', value: ({ of }) => placeOf(of), cell: place },
+    { title: 'Source', value: ({ of }) => locationOf(of), cell: location },
     { title: 'Samples', value: ({ count }) => count, format: ({ count }) => formatCount(count), numeric: true },
     figure('Least', ({ min }) => min),
     figure(
       'Mean',
       ({ of, mean, aggregate }) => (of.aggregation === 'mean' ? aggregate : mean),
-      'Weighted by time for levels, and per sample for counts',
+      'Weighted by time for gauges, and per sample for counts',
     ),
     figure('Greatest', ({ max }) => max),
     {
@@ -67,9 +67,9 @@
   ];
 </script>
 
-{#snippet place({ of }: Row)}
-  <span class="place">
-    <span class="truncate">{placeOf(of)}</span><ProvenanceBadge provenance={of.provenance} />
+{#snippet location({ of }: Row)}
+  <span class="location">
+    <span class="truncate">{locationOf(of)}</span><ProvenanceBadge provenance={of.provenance} />
   </span>
 {/snippet}
 
@@ -96,7 +96,7 @@
 {/if}
 
 <style>
-  .place {
+  .location {
     display: flex;
     gap: 6px;
     max-width: 420px;

@@ -22,13 +22,13 @@
   const OVERVIEW_PACE_MS = 200;
   const { viewport, overviewSeries: series } = $derived(model);
   const overview = paced(
-    () => ({ bounds: viewport.bounds, traces: model.overview.traces, annotations: model.overview.annotations }),
+    () => ({ bounds: viewport.bounds, caches: model.overview.caches, annotations: model.overview.annotations }),
     () => OVERVIEW_PACE_MS,
   );
   const plotted = $derived.by(() => {
     const plot = series && model.plot(series, overview.current, overview.current.bounds);
     const chart = plot && chartsOf([{ series, plot }], 'zero', false).get(series.id);
-    return chart && { chart, place: series };
+    return chart && { chart, location: series };
   });
   const spans = $derived(model.tracks.shownOf(overview.current.annotations.spans));
 </script>

@@ -13,12 +13,12 @@ const OPACITY = { episode: 0.25, spanAlone: 0.6 };
 export interface Overview {
   bounds: Interval;
   /** One series, and where it was sampled. */
-  plotted?: { chart: Chart; place: Place };
+  plotted?: { chart: Chart; location: Place };
   spans: TrackSpan[];
 }
 
 /**
- * The minimap's picture: a series in grey, with spans along the top and its own place's episodes behind it. Without a
+ * The minimap's picture: a series in grey, with spans along the top and its own location's episodes behind it. Without a
  * series, spans take the whole height.
  */
 export function drawOverview(surface: Surface, { bounds, plotted, spans }: Overview): void {
@@ -36,7 +36,7 @@ export function drawOverview(surface: Surface, { bounds, plotted, spans }: Overv
     const strip = new Strip(new Int32Array(width).fill(background));
     strip.begin(raster);
     for (const { span, left, right, color } of placed) {
-      if (isEpisode(span) && liesOver(span, plotted.place)) strip.tint(left, right, color, OPACITY.episode);
+      if (isEpisode(span) && liesOver(span, plotted.location)) strip.tint(left, right, color, OPACITY.episode);
     }
     const color = pixelOf(palette.series.at(-1)!);
     drawSeries(strip, plotted.chart, bounds, { top: margin, bottom: height - margin, ratio, color });

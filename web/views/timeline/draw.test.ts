@@ -8,7 +8,7 @@ import { adjacent, hitTest } from './hit.ts';
 import { plotOf } from './plot.ts';
 import { layOut, stackSpans, underHeadings } from './rows.ts';
 import { seriesTrack, spansTrack } from './track.ts';
-import { gapWith, seriesWith, spanWith, traceOf } from './testing/samples.ts';
+import { gapWith, seriesWith, spanWith, cacheOf } from './testing/samples.ts';
 
 const WIDTH = 200;
 const WHITE = pixelOf('#ffffff');
@@ -32,11 +32,11 @@ const sceneWith = (fields) => ({
 });
 const rowsOf = (...series) => series.map((one, index) => ({ ...seriesTrack(one), top: 50 * index, height: 50 }));
 
-function chartScene(series, trace, range, gaps = []) {
+function chartScene(series, cache, range, gaps = []) {
   return sceneWith({
     range,
     gaps,
-    charts: chartsOf([{ series, plot: plotOf(series, 'value', trace, range, gaps) }], 'zero', false),
+    charts: chartsOf([{ series, plot: plotOf(series, 'value', cache, range, gaps) }], 'zero', false),
   });
 }
 
@@ -53,11 +53,11 @@ function paint(scene, rows, ratio = 1) {
 test('a one-sample spike reaches the top of its track, wherever it falls and at any pixel ratio', () => {
   const series = seriesWith();
   fc.assert(
-    fc.property(fc.integer({ min: 100, max: 400 }), fc.nat(), fc.constantFrom(1, 2), (buckets, place, ratio) => {
-      const trace = traceOf(Array(buckets).fill(1));
-      trace.max[place % buckets] = 100;
-      const top = paint(chartScene(series, trace, { start: 0, end: buckets }), rowsOf(series), ratio).inked(7);
-      const x = (((place % buckets) + 0.5) / buckets) * WIDTH * ratio;
+    fc.property(fc.integer({ min: 100, max: 400 }), fc.nat(), fc.constantFrom(1, 2), (buckets, spike, ratio) => {
+      const cache = cacheOf(Array(buckets).fill(1));
+      cache.max[spike % buckets] = 100;
+      const top = paint(chartScene(series, cache, { start: 0, end: buckets }), rowsOf(series), ratio).inked(7);
+      const x = (((spike % buckets) + 0.5) / buckets) * WIDTH * ratio;
       expect(top).toContain(Math.floor(x));
       expect(top.length).toBeLessThanOrEqual(3 * ratio);
     }),
@@ -66,8 +66,8 @@ test('a one-sample spike reaches the top of its track, wherever it falls and at 
 
 test('a hole is left blank, not drawn as zero', () => {
   const series = seriesWith();
-  const trace = traceOf([...Array(WIDTH).keys()].map((time) => (time >= 80 && time < 120 ? null : 5)));
-  const { inked } = paint(chartScene(series, trace, { start: 0, end: WIDTH }), rowsOf(series));
+  const cache = cacheOf([...Array(WIDTH).keys()].map((time) => (time >= 80 && time < 120 ? null : 5)));
+  const { inked } = paint(chartScene(series, cache, { start: 0, end: WIDTH }), rowsOf(series));
   for (let y = 0; y < 49; y++) expect(inked(y).filter((x) => x >= 80 && x < 120)).toEqual([]);
   expect(inked(30)).toHaveLength(160);
 });
@@ -101,30 +101,30 @@ test('a card shows the throttling of its tiles as one band, with every reason', 
 test('the minimap shades only the throttling of its own series’ device', () => {
   const series = seriesWith();
   const bounds = { start: 0, end: WIDTH };
-  const chart = chartScene(series, traceOf(Array(WIDTH).fill(0)), bounds).charts.get(series.id);
+  const chart = chartScene(series, cacheOf(Array(WIDTH).fill(0)), bounds).charts.get(series.id);
   const spans = [
     spanWith({ kind: 'throttle', startNs: 10, endNs: 13 }),
     spanWith({ kind: 'throttle', device: 'other card', startNs: 50, endNs: 53 }),
   ];
   const paint = vi.spyOn(Raster.prototype, 'paint').mockReturnValue();
   const context = { canvas: { width: WIDTH, height: 30 } };
-  drawOverview({ context, palette, ratio: 1 }, { bounds, plotted: { chart, place: series }, spans });
+  drawOverview({ context, palette, ratio: 1 }, { bounds, plotted: { chart, location: series }, spans });
   const [raster] = paint.mock.contexts;
   expect([...Array(WIDTH).keys()].filter((x) => raster.pixels[15 * WIDTH + x] !== WHITE)).toEqual([10, 11, 12]);
 });
 
 test('the area reaches from the line to zero, on either side of it', () => {
   const series = seriesWith();
-  const trace = traceOf([...Array(WIDTH).keys()].map((time) => (time < 100 ? 4 : -4)));
+  const cache = cacheOf([...Array(WIDTH).keys()].map((time) => (time < 100 ? 4 : -4)));
   // The lane is rows 6 to 46, so zero is at row 26. Column 100 has the line's step.
-  const { inked } = paint(chartScene(series, trace, { start: 0, end: WIDTH }), rowsOf(series));
+  const { inked } = paint(chartScene(series, cache, { start: 0, end: WIDTH }), rowsOf(series));
   expect([inked(25).at(0), inked(25).at(-1), inked(26).at(0), inked(26).at(-1)]).toEqual([0, 100, 100, 199]);
 });
 
 test('flags are a bar where any is set, and a line where none is', () => {
   const series = seriesWith({ aggregation: 'or' });
-  const trace = traceOf([...Array(WIDTH).keys()].map((time) => (time === 60 ? 2 : 0)));
-  const { inked } = paint(chartScene(series, trace, { start: 0, end: WIDTH }), rowsOf(series));
+  const cache = cacheOf([...Array(WIDTH).keys()].map((time) => (time === 60 ? 2 : 0)));
+  const { inked } = paint(chartScene(series, cache, { start: 0, end: WIDTH }), rowsOf(series));
   expect(inked(20)).toEqual([59, 60]);
   expect(inked(45)).toHaveLength(WIDTH);
 });
@@ -147,7 +147,7 @@ test('overlapping spans get lanes of their own, and each is hit in its lane', ()
   ]);
 });
 
-test('tracks are listed by place: the card, then its tiles', () => {
+test('tracks are listed by location: the card, then its tiles', () => {
   const tracks = [1, null, 0, 1].map((tile, id) => seriesTrack(seriesWith({ tile, id, name: `s${id}` })));
   expect(underHeadings(tracks, ({ tile }) => `tile ${tile}`).map(({ title }) => title)).toEqual([
     'tile null',

@@ -159,9 +159,9 @@ export class TimelineModel {
       : undefined;
   }
 
-  plot(series: Series, from: Pick<Subscription, 'traces' | 'annotations'>, range: Interval): Plot | undefined {
-    const trace = from.traces[series.id];
-    return trace && plotOf(series, this.tracks.modeOf(series), trace, range, from.annotations.gaps);
+  plot(series: Series, from: Pick<Subscription, 'caches' | 'annotations'>, range: Interval): Plot | undefined {
+    const cache = from.caches[series.id];
+    return cache && plotOf(series, this.tracks.modeOf(series), cache, range, from.annotations.gaps);
   }
 
   pick(event: TimelineEvent | undefined): void {

@@ -3,10 +3,10 @@ import { chartsOf } from './charts.ts';
 import { roundDomain } from './domain.ts';
 import { plotOf } from './plot.ts';
 import { pointNear } from './points.ts';
-import { gapWith, seriesWith, traceOf } from './testing/samples.ts';
+import { gapWith, seriesWith, cacheOf } from './testing/samples.ts';
 
 const ALL = { start: 0, end: 1000 };
-const sampledAt = (times) => traceOf(Array.from({ length: 1000 }, (_, time) => (times.includes(time) ? 1 : null)));
+const sampledAt = (times) => cacheOf(Array.from({ length: 1000 }, (_, time) => (times.includes(time) ? 1 : null)));
 const joins = (times, periodNs, gaps = []) =>
   Array.from(plotOf(seriesWith({ periodNs }), 'value', sampledAt(times), ALL, gaps).points.joined, Boolean);
 
@@ -42,17 +42,17 @@ test('samples that ended before the range leave nothing in it', () => {
   ).toBe(0);
 });
 
-test('a level’s delta and rate come from the sample before', () => {
+test('a gauge’s delta and rate come from the sample before', () => {
   const means = (mode) => [
-    ...plotOf(seriesWith({ periodNs: 2 }), mode, traceOf([10, 16, 12], { level: 1 }), ALL, []).points.mean,
+    ...plotOf(seriesWith({ periodNs: 2 }), mode, cacheOf([10, 16, 12], { level: 1 }), ALL, []).points.mean,
   ];
   expect(means('delta')).toEqual([6, -4]);
   expect(means('rate')).toEqual([3e9, -2e9]);
 });
 
 test('a count’s rate keeps its spike', () => {
-  const trace = { ...traceOf([20]), min: [10], max: [500], perSecond: [20_000] };
-  const plot = plotOf(seriesWith({ aggregation: 'sum', unit: 'bytes' }), 'rate', trace, ALL, []);
+  const cache = { ...cacheOf([20]), min: [10], max: [500], perSecond: [20_000] };
+  const plot = plotOf(seriesWith({ aggregation: 'sum', unit: 'bytes' }), 'rate', cache, ALL, []);
   expect(plot.unit).toBe('B/s');
   expect(pointNear(plot.points, 0, 1)).toEqual({ time: 0.5, low: 10_000, mean: 20_000, high: 500_000 });
 });
@@ -82,7 +82,7 @@ test('tracks of one unit can share a scale', () => {
     ['c', 'MHz', 4],
   ].map(([id, unit, value]) => {
     const series = seriesWith({ id, unit });
-    return { series, plot: plotOf(series, 'value', traceOf([value]), ALL, []) };
+    return { series, plot: plotOf(series, 'value', cacheOf([value]), ALL, []) };
   });
   const tops = (shared) => [...chartsOf(plotted, 'zero', shared).values()].map(({ domain }) => domain.high);
   expect(tops(false)).toEqual([40, 400, 4]);

@@ -3,8 +3,7 @@ import type { Gap } from '../../../shared/model/sink.ts';
 import { unitSymbol } from '../../../shared/base/units.ts';
 import type { Interval } from '../../ui/canvas/interval.ts';
 import { emptyPoints, firstFrom, slicePoints, type Points } from './points.ts';
-import { pointsOf } from './trace-points.ts';
-import type { Trace } from './trace.ts';
+import { pointsOf, type BucketCache } from './bucket-cache.ts';
 
 export const modes = ['value', 'delta', 'rate'] as const;
 export type Mode = (typeof modes)[number];
@@ -89,10 +88,10 @@ function withoutStrays(points: Points, { start, end }: Interval, bucketNs: numbe
   return slicePoints(points, points.joined[first] ? first - 1 : first, points.joined[after] ? after + 1 : after);
 }
 
-export function plotOf(series: Series, mode: Mode, trace: Trace, range: Interval, gaps: Gap<number>[]): Plot {
-  const bucketNs = 2 ** trace.level;
+export function plotOf(series: Series, mode: Mode, cache: BucketCache, range: Interval, gaps: Gap<number>[]): Plot {
+  const bucketNs = 2 ** cache.level;
   const isCountRate = mode === 'rate' && series.aggregation === 'sum';
-  const points = pointsAround(pointsOf(trace, isCountRate), range, bucketNs);
+  const points = pointsAround(pointsOf(cache, isCountRate), range, bucketNs);
   const ownGaps = gaps.filter((gap) => gapApplies(gap, series));
   join(points, bucketNs, series.periodNs, ownGaps);
   const inMode = mode === 'value' || isCountRate ? points : changes(points, mode === 'rate');

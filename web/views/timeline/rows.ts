@@ -18,19 +18,19 @@ export const SPAN_MARGIN_PX = 3;
 const HEADING_PX = 26;
 const SERIES_PX = { least: 44, most: 120 };
 const MAX_LANES = 8;
-/** Tracks under a heading for each place: a card before its tiles, and spans before series. */
-export function underHeadings(tracks: Track[], nameOf: (place: Place) => string): (Track | Heading)[] {
+/** Tracks under a heading for each location: a card before its tiles, and spans before series. */
+export function underHeadings(tracks: Track[], nameOf: (location: Place) => string): (Track | Heading)[] {
   const devices = [...new Set(tracks.map((track) => sourceOf(track).device))];
-  const places = new Map<string, Track[]>();
+  const locations = new Map<string, Track[]>();
   const order = (a: Place, b: Place): number =>
     devices.indexOf(a.device) - devices.indexOf(b.device) || (a.tile ?? -1) - (b.tile ?? -1);
   for (const track of tracks.toSorted(
     (a, b) => order(sourceOf(a), sourceOf(b)) || Number(a.kind === 'series') - Number(b.kind === 'series'),
   )) {
     const id = `heading ${sourceOf(track).device} ${sourceOf(track).tile}`;
-    if (!places.get(id)?.push(track)) places.set(id, [track]);
+    if (!locations.get(id)?.push(track)) locations.set(id, [track]);
   }
-  return [...places].flatMap(([id, members]) => {
+  return [...locations].flatMap(([id, members]) => {
     const provenances = [...new Set(members.map((track) => sourceOf(track).provenance))];
     return [{ kind: 'heading' as const, id, title: nameOf(sourceOf(members[0])), provenances }, ...members];
   });

@@ -28,14 +28,14 @@ export function liesOver(episode: Place, { device, tile }: Place): boolean {
   return episode.device === device && (episode.tile === null || tile === null || episode.tile === tile);
 }
 
-export function throttlesOver({ throttles }: Scene, place: Place): TrackSpan[] {
-  return throttles.filter((span) => liesOver(span, place));
+export function throttlesOver({ throttles }: Scene, location: Place): TrackSpan[] {
+  return throttles.filter((span) => liesOver(span, location));
 }
 
-/** The stretches in which anything over a place was throttled, each with its reasons. */
-export function throttleBands(scene: Scene, place: Place): (TimeRange & { names: string[] })[] {
+/** The stretches in which anything over a location was throttled, each with its reasons. */
+export function throttleBands(scene: Scene, location: Place): (TimeRange & { names: string[] })[] {
   const bands: (TimeRange & { names: string[] })[] = [];
-  for (const { startNs, endNs, name } of throttlesOver(scene, place).sort((a, b) => a.startNs - b.startNs)) {
+  for (const { startNs, endNs, name } of throttlesOver(scene, location).sort((a, b) => a.startNs - b.startNs)) {
     const last = bands.at(-1);
     if (!last || startNs > last.endNs) bands.push({ startNs, endNs, names: [name] });
     else Object.assign(last, { endNs: Math.max(last.endNs, endNs), names: [...new Set([...last.names, name])] });

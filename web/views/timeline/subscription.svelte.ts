@@ -4,7 +4,7 @@ import type { AnnotationChange, ServerMessage } from '../../../shared/protocol/m
 import type { Update, ViewUpdate } from '../../../shared/protocol/update.ts';
 import { connection } from '../../core/connection.svelte.ts';
 import { requestsFor, requestsInZoom, type Demand, type LevelRequest } from './requests.ts';
-import { mergeAnnotations, overlay, type Trace } from './trace.ts';
+import { mergeAnnotations, overlay, type BucketCache } from './bucket-cache.ts';
 
 interface OpenView {
   id: number;
@@ -19,7 +19,7 @@ export class Subscription {
   annotations = $state.raw<Annotations>({ spans: [], gaps: [] });
   error = $state.raw<ErrorBody>();
   /** By series. It is replaced whenever any of them changes. */
-  traces = $state.raw<Readonly<Record<string, Trace | undefined>>>({});
+  caches = $state.raw<Readonly<Record<string, BucketCache | undefined>>>({});
 
   readonly #source: string;
   readonly #isAnswered = $derived(this.extent !== undefined);
@@ -83,12 +83,12 @@ export class Subscription {
     if (extent.startNs !== this.extent?.startNs || extent.endNs !== this.extent.endNs) this.extent = extent;
     if (runs.length === 0) return;
     const wanted = this.#views.flatMap((view) => view.request.series);
-    const traces = Object.fromEntries(wanted.map((series) => [series, this.traces[series]]));
+    const caches = Object.fromEntries(wanted.map((series) => [series, this.caches[series]]));
     for (const { series: position, run } of runs) {
       const series = request.series[position];
-      traces[series] = overlay(traces[series], run, request);
+      caches[series] = overlay(caches[series], run, request);
     }
-    this.traces = traces;
+    this.caches = caches;
   }
 
   #takeAnnotations(view: number, change: AnnotationChange): void {

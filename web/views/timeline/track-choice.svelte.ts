@@ -5,7 +5,7 @@ import { devices } from '../../core/state.ts';
 import { defaultMode, type Mode } from './plot.ts';
 import {
   matchesFilter,
-  placeNamer,
+  locationNamer,
   seriesTrack,
   sourceOf,
   spansOn,
@@ -38,7 +38,7 @@ export class TrackChoice {
   readonly nameOf = $derived.by(() => {
     const present = devices().map(({ uuid, name }) => ({ device: uuid, deviceName: name }));
     const isUsed = (device: string): boolean => this.all.some((track) => sourceOf(track).device === device);
-    return placeNamer([...present.filter(({ device }) => isUsed(device)), ...(this.#inputs.index()?.series ?? [])]);
+    return locationNamer([...present.filter(({ device }) => isUsed(device)), ...(this.#inputs.index()?.series ?? [])]);
   });
 
   readonly #defaults: string[] = $derived.by(() => {

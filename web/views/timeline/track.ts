@@ -28,8 +28,8 @@ export function spansTrack(track: SpanTrack): Track {
   };
 }
 
-/** Names a place after its device. Devices of one name are told apart by a number. */
-export function placeNamer(known: Pick<Series, 'device' | 'deviceName'>[]): (place: Place) => string {
+/** Names a location after its device. Devices of one name are told apart by a number. */
+export function locationNamer(known: Pick<Series, 'device' | 'deviceName'>[]): (location: Place) => string {
   const names = new Map(known.map(({ device, deviceName }) => [device, deviceName]));
   return ({ device, tile }) => {
     const name = names.get(device) ?? device;
@@ -38,9 +38,9 @@ export function placeNamer(known: Pick<Series, 'device' | 'deviceName'>[]): (pla
   };
 }
 
-/** Whether each word of a filter is somewhere in a track's name, group or place. */
-export function matchesFilter(track: Track, placeName: string, filter: string): boolean {
-  const text = `${track.title} ${track.kind === 'series' ? track.series.group : ''} ${placeName}`.toLowerCase();
+/** Whether each word of a filter is somewhere in a track's name, group or location. */
+export function matchesFilter(track: Track, locationName: string, filter: string): boolean {
+  const text = `${track.title} ${track.kind === 'series' ? track.series.group : ''} ${locationName}`.toLowerCase();
   return filter
     .toLowerCase()
     .split(/\s+/)

@@ -1,4 +1,4 @@
-<!-- @component Says in the header that alerts are firing, and announces new ones, whichever place is open. -->
+<!-- @component Says in the header that alerts are firing, and announces new ones, whichever page is open. -->
 <script lang="ts">
   import { describeAlert } from '../../../../shared/alerts/alert.ts';
   import { alertsTopic } from '../../../../shared/api/alerts.ts';

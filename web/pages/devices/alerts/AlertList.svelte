@@ -3,7 +3,7 @@
   import { alertsTopic } from '../../../../shared/api/alerts.ts';
   import { formatDuration } from '../../../../shared/base/units.ts';
   import { topic } from '../../../core/state.ts';
-  import { placeLabel } from '../../../core/device-names.ts';
+  import { locationLabel } from '../../../core/device-names.ts';
   import { recordingHref } from '../../../core/links.ts';
   import DataTable from '../../../ui/DataTable.svelte';
   import { formatMoment } from '../../../ui/dates.ts';
@@ -19,8 +19,8 @@
   <span class={['badge', { danger: alert.state === 'firing' }]}>{alert.state}</span>
 {/snippet}
 
-{#snippet place(alert: Alert)}
-  <span title={alert.deviceName}>{placeLabel(alert)}</span>
+{#snippet location(alert: Alert)}
+  <span title={alert.deviceName}>{locationLabel(alert)}</span>
   <ProvenanceBadge provenance={alert.provenance} />
 {/snippet}
 
@@ -44,7 +44,7 @@
       },
       { title: 'State', value: (alert) => alert.state, cell: state },
       { title: 'Rule', value: ({ rule }) => rule.name },
-      { title: 'Where', value: placeLabel, cell: place },
+      { title: 'Where', value: locationLabel, cell: location },
       { title: 'What', value: ({ message }) => message },
       numberColumn('Lasted', lastedNs, formatDuration),
       { title: 'Saved', value: ({ recording }) => recording, cell: followUp },

@@ -5,7 +5,7 @@
   import { api } from '../../../core/api.ts';
   import { topic } from '../../../core/state.ts';
   import { Task } from '../../../core/task.svelte.ts';
-  import { placeLabel, tileSuffix } from '../../../core/device-names.ts';
+  import { locationLabel, tileSuffix } from '../../../core/device-names.ts';
   import { session } from '../../../core/session.svelte.ts';
   import DataTable from '../../../ui/DataTable.svelte';
   import ErrorNotice from '../../../ui/ErrorNotice.svelte';
@@ -25,7 +25,7 @@
   }
 
   const scopeOf = ({ device, tile }: Rule): string =>
-    device === undefined ? `All${tileSuffix(tile)}` : placeLabel({ device, tile });
+    device === undefined ? `All${tileSuffix(tile)}` : locationLabel({ device, tile });
 
   const savesOf = ({ save }: Rule): string | null =>
     save ? `${save.beforeSeconds} s before, ${save.afterSeconds} s after` : null;

@@ -42,7 +42,7 @@
       {sample ? formatPercent(sample.total / sampleTotal, 2) : ''}
     </span>
   {/if}
-  <span class={['place', { muted: !label }]}>{label ? `${label}:` : offset.toString(16).padStart(4, '0')}</span>
+  <span class={['location', { muted: !label }]}>{label ? `${label}:` : offset.toString(16).padStart(4, '0')}</span>
   <span class={instruction.class} title={[instruction.class, space, direction].join(' ').trim()}>{code}</span>
   {#if comment}<span class="muted">// {comment}</span>{/if}
 {/snippet}
@@ -105,7 +105,7 @@
     color: var(--danger);
     text-align: right;
   }
-  .place {
+  .location {
     min-width: 6ch;
   }
   .count,

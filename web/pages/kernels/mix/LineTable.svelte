@@ -33,7 +33,7 @@
   }
   const text = $derived(source.split('\n'));
   const columns: TableColumn<MixLine>[] = $derived([
-    { title: 'Line', value: ({ line }) => line, cell: place },
+    { title: 'Line', value: ({ line }) => line, cell: location },
     ...FIGURES.filter(([, name]) => lines.some((line) => line[name])).map(([title, name]) => ({
       title,
       numeric: true,
@@ -44,8 +44,10 @@
   ]);
 </script>
 
-{#snippet place({ line }: MixLine)}
-  <span class="place mono truncate" title={text[line - 1]?.trim()}>{line} <span>{text[line - 1]?.trim()}</span></span>
+{#snippet location({ line }: MixLine)}
+  <span class="location mono truncate" title={text[line - 1]?.trim()}>
+    {line} <span>{text[line - 1]?.trim()}</span>
+  </span>
 {/snippet}
 
 <DataTable
@@ -58,12 +60,12 @@
 />
 
 <style>
-  .place {
+  .location {
     display: block;
     max-width: max(170px, 45vw - 400px);
     font-size: 12px;
   }
-  .place span {
+  .location span {
     color: var(--text);
   }
 </style>

@@ -1,5 +1,5 @@
 import type { Series } from '../../../../shared/model/series.ts';
-import type { Trace } from '../trace.ts';
+import type { BucketCache } from '../bucket-cache.ts';
 
 export const seriesWith = (fields = {}): Series => ({
   ...{ id: 'power', name: 'Power', unit: 'W', type: 'f64', aggregation: 'mean', device: 'card', deviceName: 'Card' },
@@ -7,7 +7,7 @@ export const seriesWith = (fields = {}): Series => ({
 });
 
 /** One sample in each bucket that has a value. */
-export function traceOf(values: (number | null)[], { level = 0, first = 0 } = {}): Trace {
+export function cacheOf(values: (number | null)[], { level = 0, first = 0 } = {}): BucketCache {
   const column = () => Float64Array.from(values, (value) => value ?? NaN);
   return { level, first, length: values.length, min: column(), max: column(), mean: column(), perSecond: column() };
 }

@@ -14,13 +14,13 @@
   import Frequency from './Frequency.svelte';
   import IdentityTree from './IdentityTree.svelte';
   import { deviceTitle } from '../../core/device-names.ts';
-  import PlaceState from './PlaceState.svelte';
-  import { chartedSeries, pathOf, placesOf, type CardPlace } from './places.ts';
+  import LocationState from './LocationState.svelte';
+  import { chartedSeries, pathOf, locationsOf, type CardLocation } from './locations.ts';
   import Processes from './Processes.svelte';
   import Sensors from './Sensors.svelte';
 
-  const { place, cards }: { place: CardPlace; cards: CardTelemetry[] } = $props();
-  const { card, tile } = $derived(place);
+  const { location, cards }: { location: CardLocation; cards: CardTelemetry[] } = $props();
+  const { card, tile } = $derived(location);
 
   const tabs = [
     { id: 'timeline', title: 'Timeline' },
@@ -32,18 +32,18 @@
   const view = urlState({ tab: z.enum(tabs.map(({ id }) => id)).default('timeline') });
 
   // By value, so that each second's readings do not make the timeline choose its tracks again.
-  const chartedKey = $derived(JSON.stringify(chartedSeries(place)));
+  const chartedKey = $derived(JSON.stringify(chartedSeries(location)));
   const uuid = $derived(card.uuid);
 
-  /** Keeps the tab and the stretch of time, so that places can be compared. */
-  function go(to: CardPlace): void {
+  /** Keeps the tab and the stretch of time, so that locations can be compared. */
+  function go(to: CardLocation): void {
     const { tab, range, window } = router.address.fields;
     router.go(href(pathOf(to)));
     for (const [name, text] of Object.entries({ tab, range, window })) router.setField(name, text);
   }
 
   function step(by: number): void {
-    const all = cards.flatMap(placesOf);
+    const all = cards.flatMap(locationsOf);
     const here = all.findIndex((other) => other.card.uuid === uuid && other.tile === tile);
     go(all[(here + by + all.length) % all.length]);
   }
@@ -62,11 +62,11 @@
   {#if card.tiles.length > 0}
     <Segmented
       label="Card or tile"
-      options={placesOf(card).map(({ tile }) => [tile, placeName(tile)])}
+      options={locationsOf(card).map(({ tile }) => [tile, placeName(tile)])}
       bind:value={() => tile, (tile) => go({ card, tile })}
     />
   {/if}
-  <PlaceState {place} />
+  <LocationState {location} />
 </div>
 {#if card.status.state === 'lost'}<ErrorNotice error={card.status} />{/if}
 
@@ -84,11 +84,11 @@
       name="telemetry"
     />
   {:else if view.tab === 'sensors'}
-    <Sensors {place} />
+    <Sensors {location} />
   {:else if view.tab === 'processes'}
     <Processes processes={card.processes} />
   {:else if view.tab === 'frequency'}
-    <Frequency {place} />
+    <Frequency {location} />
   {:else}
     <IdentityTree {card} />
   {/if}

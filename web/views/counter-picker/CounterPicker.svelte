@@ -1,4 +1,4 @@
-<!-- @component Picks metrics and groups from a catalogue, showing before each click whether it would cost a pass. -->
+<!-- @component Selects counters and groups from a catalogue, showing before each click whether it would cost a pass. -->
 <script lang="ts">
   import type { Catalogue, Sampling } from '../../../shared/counters/catalogue.ts';
   import { presetsOf } from '../../../shared/counters/presets.ts';
@@ -6,41 +6,42 @@
   import { formatCount, plural } from '../../../shared/base/units.ts';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import Tabs from '../../ui/Tabs.svelte';
-  import PickedList from './PickedList.svelte';
-  import PickList from './PickList.svelte';
-  import { resolvePicks } from './picks.ts';
+  import SelectedList from './SelectedList.svelte';
+  import CounterList from './CounterList.svelte';
+  import { resolveCounters } from './selection.ts';
 
   interface Props {
     catalogue: Catalogue;
     /** `time` for streaming, `event` for a kernel run. */
     sampling: Sampling;
-    events: string[];
+    counters: string[];
   }
-  let { catalogue, sampling, events = $bindable() }: Props = $props();
+  let { catalogue, sampling, counters = $bindable() }: Props = $props();
   let query = $state('');
-  let chosenTab = $state<'metrics' | 'groups' | 'picked'>('metrics');
+  let chosenTab = $state<'counters' | 'groups' | 'selected'>('counters');
   let searchField: HTMLInputElement;
 
-  const picks = $derived(resolvePicks(catalogue, events, sampling));
-  const { plan } = $derived(picks.selection);
+  const resolved = $derived(resolveCounters(catalogue, counters, sampling));
+  const { plan } = $derived(resolved.selection);
   const presets = $derived(presetsOf(catalogue, sampling));
-  const found = $derived(searchCatalogue(catalogue, query, { sampling }));
+  const { metrics, groups, suggestions } = $derived(searchCatalogue(catalogue, query, { sampling }));
+  const found = $derived({ counters: metrics, groups });
   /** An event in PAPI's form, such as `Group.Metric:tile=1`, which no search finds. */
-  const typedCost = $derived(/^\S+[.:]\S+$/.test(query.trim()) ? picks.selection.costOf(query.trim()) : undefined);
+  const typedCost = $derived(/^\S+[.:]\S+$/.test(query.trim()) ? resolved.selection.costOf(query.trim()) : undefined);
   const tabs = $derived([
-    { id: 'metrics' as const, title: 'Metrics', badge: formatCount(found.metrics.length) },
-    { id: 'groups' as const, title: 'Groups', badge: formatCount(found.groups.length) },
-    { id: 'picked' as const, title: 'Picked', badge: events.length },
+    { id: 'counters' as const, title: 'Counters', badge: formatCount(metrics.length) },
+    { id: 'groups' as const, title: 'Groups', badge: formatCount(groups.length) },
+    { id: 'selected' as const, title: 'Selected', badge: counters.length },
   ]);
 
-  const onchange = (next: string[]): void => void (events = [...new Set(next)]);
-  const isPicked = (preset: string[]): boolean =>
-    preset.length === events.length && preset.every((event) => events.includes(event));
+  const onchange = (next: string[]): void => void (counters = [...new Set(next)]);
+  const isSelected = (preset: string[]): boolean =>
+    preset.length === counters.length && preset.every((counter) => counters.includes(counter));
 
   function search(text: string): void {
     query = text;
-    if (chosenTab === 'picked' || found[chosenTab].length === 0) {
-      chosenTab = found.metrics.length === 0 && found.groups.length > 0 ? 'groups' : 'metrics';
+    if (chosenTab === 'selected' || found[chosenTab].length === 0) {
+      chosenTab = metrics.length === 0 && groups.length > 0 ? 'groups' : 'counters';
     }
   }
 
@@ -53,8 +54,8 @@
   <div class="top stack">
     <input
       type="search"
-      aria-label="Search metrics and groups"
-      placeholder="Search metrics and groups"
+      aria-label="Search counters and groups"
+      placeholder="Search counters and groups"
       spellcheck="false"
       bind:this={searchField}
       bind:value={() => query, search}
@@ -65,7 +66,7 @@
           <button
             type="button"
             title={preset.events.join(', ')}
-            aria-pressed={isPicked(preset.events)}
+            aria-pressed={isSelected(preset.events)}
             onclick={() => onchange(preset.events)}
           >
             {preset.title}
@@ -73,9 +74,9 @@
         {/each}
       </div>
     {/if}
-    {#each picks.unknown.slice(0, 3) as { event, reason } (event)}
+    {#each resolved.unknown.slice(0, 3) as { counter, reason } (counter)}
       <ErrorNotice tone="warning" error={{ message: reason }}>
-        <button type="button" onclick={() => onchange(events.filter((other) => other !== event))}>Remove it</button>
+        <button type="button" onclick={() => onchange(counters.filter((other) => other !== counter))}>Remove it</button>
       </ErrorNotice>
     {/each}
     {#if plan.explanation}
@@ -87,10 +88,10 @@
     {/if}
   </div>
   <Tabs label="Catalogue" {tabs} bind:selected={chosenTab}>
-    {#if chosenTab === 'picked'}
-      <PickedList {picks} {events} {onchange} />
+    {#if chosenTab === 'selected'}
+      <SelectedList {resolved} {counters} {onchange} />
     {:else if found[chosenTab].length > 0}
-      <PickList found={found[chosenTab]} selection={picks.selection} {events} {onchange} />
+      <CounterList found={found[chosenTab]} selection={resolved.selection} {counters} {onchange} />
     {:else}
       <div class="nothing stack">
         {#if typedCost}
@@ -98,13 +99,13 @@
           <button
             type="button"
             disabled={typedCost.cost === 'unavailable' || typedCost.cost === 'selected'}
-            onclick={() => onchange([...events, query.trim()])}
+            onclick={() => onchange([...counters, query.trim()])}
           >
-            {typedCost.cost === 'selected' ? 'It is picked' : 'Pick this event'}
+            {typedCost.cost === 'selected' ? 'It is selected' : 'Select it'}
           </button>
         {:else}
-          <p class="muted">No {chosenTab} match. {found.suggestions.length > 0 ? 'The nearest names are:' : ''}</p>
-          {#each found.suggestions as name (name)}
+          <p class="muted">No {chosenTab} match. {suggestions.length > 0 ? 'The nearest names are:' : ''}</p>
+          {#each suggestions as name (name)}
             <button type="button" class="link" onclick={() => search(name)}>{name}</button>
           {/each}
         {/if}

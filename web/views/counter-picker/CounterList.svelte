@@ -1,19 +1,19 @@
-<!-- @component The metrics or the groups that a search found. -->
+<!-- @component The counters or the groups that a search found. -->
 <script lang="ts">
   import type { MetricGroup } from '../../../shared/counters/catalogue.ts';
   import type { FoundMetric } from '../../../shared/counters/search.ts';
   import type { Selection } from '../../../shared/counters/selection.ts';
   import { formatCount, plural } from '../../../shared/base/units.ts';
   import { costsOf } from './costs.svelte.ts';
-  import PickRow from './PickRow.svelte';
+  import CounterRow from './CounterRow.svelte';
 
   interface Props {
     found: (FoundMetric | MetricGroup)[];
     selection: Selection;
-    events: string[];
-    onchange: (events: string[]) => void;
+    counters: string[];
+    onchange: (counters: string[]) => void;
   }
-  const { found, selection, events, onchange }: Props = $props();
+  const { found, selection, counters, onchange }: Props = $props();
 
   const PAGE = 40;
   /** It starts again from one page whenever the search changes. */
@@ -26,17 +26,17 @@
     () => shown.map(nameOf),
   );
 
-  function toggle(event: string): void {
-    onchange(events.includes(event) ? events.filter((other) => other !== event) : [...events, event]);
+  function toggle(counter: string): void {
+    onchange(counters.includes(counter) ? counters.filter((other) => other !== counter) : [...counters, counter]);
   }
 
-  function metricFacts({ metric, groups }: FoundMetric): string {
+  function counterFacts({ metric, groups }: FoundMetric): string {
     const homes = groups.length > 3 ? plural(groups.length, 'group') : groups.join(', ');
     return [metric.unit, `${metric.type} ${metric.kind}`, `in ${homes}`].filter(Boolean).join(' · ');
   }
 
   function groupFacts({ metrics, domain, source, sampling }: MetricGroup): string {
-    return `${plural(metrics.length, 'metric')} · domain ${domain} · ${source} · ${sampling}-based`;
+    return `${plural(metrics.length, 'counter')} · domain ${domain} · ${source} · ${sampling}-based`;
   }
 
   function showMoreInView(button: HTMLElement): () => void {
@@ -50,22 +50,22 @@
   {#each shown as item (nameOf(item))}
     {const name = $derived(nameOf(item))}
     {const cost = $derived(costs.current[name])}
-    {const picked = $derived(events.includes(name))}
+    {const selected = $derived(counters.includes(name))}
     {#if 'metric' in item}
-      <PickRow
+      <CounterRow
         {name}
         {cost}
-        {picked}
+        {selected}
         description={item.metric.description}
-        facts={metricFacts(item)}
+        facts={counterFacts(item)}
         ontoggle={() => toggle(name)}
       />
     {:else}
-      {const conflicts = $derived(!picked && cost?.cost === 'pass')}
-      <PickRow
+      {const conflicts = $derived(!selected && cost?.cost === 'pass')}
+      <CounterRow
         {name}
         {cost}
-        {picked}
+        {selected}
         description={item.description}
         facts={groupFacts(item)}
         disabled={conflicts}
@@ -75,7 +75,7 @@
           <button type="button" onclick={() => onchange([name])}>Switch to it</button>
           <button type="button" onclick={() => toggle(name)}>Add as a pass</button>
         {/if}
-      </PickRow>
+      </CounterRow>
     {/if}
   {/each}
 </ul>

@@ -3,11 +3,11 @@
   import type { Outlier } from '../../../shared/telemetry/outliers.ts';
   import { headline } from '../../../shared/telemetry/summary.ts';
   import { throttleCauses } from '../../../shared/telemetry/throttle.ts';
-  import type { CardPlace } from './places.ts';
+  import type { CardLocation } from './locations.ts';
 
-  const { place, outliers = [] }: { place: CardPlace; outliers?: Outlier[] } = $props();
-  const { state, message } = $derived(place.card.status);
-  const causes = $derived(throttleCauses(headline(place.card, place.tile, 'throttleReasons').reading.value ?? 0));
+  const { location, outliers = [] }: { location: CardLocation; outliers?: Outlier[] } = $props();
+  const { state, message } = $derived(location.card.status);
+  const causes = $derived(throttleCauses(headline(location.card, location.tile, 'throttleReasons').reading.value ?? 0));
 </script>
 
 {#if state !== 'ok'}<span class={['badge', { danger: state === 'lost' }]} title={message}>{state}</span>{/if}

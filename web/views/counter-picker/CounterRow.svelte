@@ -1,4 +1,4 @@
-<!-- @component A metric or a group that can be picked, with what picking it would cost. -->
+<!-- @component A counter or a group that can be selected, with what selecting it would cost. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { Cost } from '../../../shared/counters/plan.ts';
@@ -9,15 +9,15 @@
     description: string;
     /** Such as its unit, type and groups. */
     facts: string;
-    picked: boolean;
+    selected: boolean;
     cost?: Cost;
     disabled?: boolean;
     ontoggle: () => void;
     children?: Snippet;
   }
-  const { name, description, facts, picked, cost, disabled = false, ontoggle, children }: Props = $props();
+  const { name, description, facts, selected, cost, disabled = false, ontoggle, children }: Props = $props();
   const id = $props.id();
-  const reason = $derived(!picked && cost && 'reason' in cost ? cost.reason : undefined);
+  const reason = $derived(!selected && cost && 'reason' in cost ? cost.reason : undefined);
 </script>
 
 <li aria-label={name}>
@@ -26,12 +26,12 @@
       type="checkbox"
       aria-label={name}
       aria-describedby="{id}-about"
-      checked={picked}
+      checked={selected}
       disabled={disabled || cost?.cost === 'unavailable'}
       onchange={ontoggle}
     />
     <span class={['spacer truncate', disabled && 'muted']} title={name}>{name}</span>
-    {#if cost && !picked}
+    {#if cost && !selected}
       {#if cost.cost === 'pass'}
         <span class="badge warning">+{plural(cost.extraPasses, 'pass', 'passes')}</span>
       {:else if cost.cost === 'unavailable'}
