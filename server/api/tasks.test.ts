@@ -1,12 +1,12 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { getRecordedRun } from '../../shared/api/recordings.ts';
-import { analyseThreads } from '../../shared/threads/summary.ts';
 import { launchTable } from '../../shared/threads/testing/tables.ts';
-import { testApp } from '../testing/app.ts';
-import { RecordingFile } from '../recordings/file/recording-file.ts';
-import { saveRun } from '../recordings/kernel-runs.ts';
-import { library } from '../recordings/library.ts';
-import { taskRunner } from '../app/background-tasks.ts';
+import { taskRunner } from '../app/task-runner.ts';
+import { analysisTask } from '../kernels/run/analysis-task.ts';
+import { exportTask, summaryTask } from '../recordings/tasks.ts';
+import { makeAwkwardRecording } from '../recordings/testing/made.ts';
+import { temporaryFolder, testApp } from '../testing/app.ts';
 
 const cycles = (group) => (group === 77 ? 9e6 : 1e5);
 const small = launchTable({ groups: 100, cores: 4, cycles });
@@ -19,25 +19,37 @@ test.for([
   ['command', 'large', 1],
 ])('in the mode %s, %s tables are analysed %i times in the same process', async ([mode, size, times]) => {
   const table = { small, large }[size];
-  const here = vi.fn(analyseThreads);
+  const work = vi.fn(analysisTask.work);
   const tasks = testApp({ mode }).app.get(taskRunner);
-  const { threads, findings } = await tasks.offload('analyseThreads', here, [table, {}, [table, table]]);
-  expect(here).toHaveBeenCalledTimes(times);
+  const { threads, findings } = await tasks.compute({ ...analysisTask, work }, [table, {}, [table, table]]);
+  expect(work).toHaveBeenCalledTimes(times);
   expect(threads).toMatchObject({ count: table.start.length, invalid: 0 });
   expect(findings[0]).toMatchObject({ kind: 'stragglers', groups: [77], confirmed: true });
 });
 
-test('a server has a large run saved by another process', async () => {
-  const { app, api } = testApp({ mode: 'serve' });
-  const { result, launch } = await api.call(getRecordedRun, { id: 'sample-h100-gemm' });
-  const { file } = app.get(library).reserve();
-  const run = { result: { ...result, tables: [large, large, large] }, launch };
-  const here = vi.fn(saveRun);
-  await app.get(taskRunner).offload('saveRun', here, [file, run, { owner: 'ada' }]);
+// A file of under a megabyte can hold millions of values.
+test('even the smallest file is exported by another process', async () => {
+  const [file, target] = [await makeAwkwardRecording(), path.join(temporaryFolder(), 'out')];
+  const work = vi.fn();
+  await testApp({ mode: 'serve' })
+    .app.get(taskRunner)
+    .run({ ...exportTask, work }, { file, target, format: 'parquet' });
+  expect(work).not.toHaveBeenCalled();
+  expect(readFileSync(target, 'latin1')).toMatch(/^PAR1/);
+});
 
-  expect(here).not.toHaveBeenCalled();
-  RecordingFile.use(file, (recording) => {
-    expect(recording.about().owner).toBe('ada');
-    expect(recording.threadTables().map(({ end }) => end.at(-1))).toEqual(Array(3).fill(large.end.at(-1)));
-  });
+test('a task that is cancelled or fails costs the next one nothing', async () => {
+  const file = await makeAwkwardRecording();
+  const tasks = testApp().app.get(taskRunner);
+  const abort = new AbortController();
+  const cancelled = tasks.run(summaryTask, { file }, abort);
+  abort.abort(new Error('Enough.'));
+  await expect(cancelled).rejects.toThrow('Enough.');
+  await expect(tasks.run(summaryTask, { file: import.meta.filename })).rejects.toMatchObject({ kind: 'input' });
+  for (const [endNs, count] of [
+    [2500, 2],
+    [3500, 3],
+  ]) {
+    expect((await tasks.run(summaryTask, { file, endNs })).series[0].count).toBe(count);
+  }
 });

@@ -14,6 +14,7 @@ import type { RunFigures } from '../../shared/kernels/result.ts';
 import { sumOf } from '../../shared/base/numbers.ts';
 import { formatCount, formatPercent, plural } from '../../shared/base/units.ts';
 import { listed } from '../../shared/base/words.ts';
+import { task } from '../app/task-runner.ts';
 import { RecordingFile } from '../recordings/file/recording-file.ts';
 import { measurementsOf, type Measurements } from './measurements.ts';
 import { pairNames } from './pairing.ts';
@@ -187,3 +188,7 @@ export function compareRecordingFiles(baseFile: string, candidateFile: string, t
       candidate.threadCycles && { base: base.threadCycles, candidate: candidate.threadCycles },
   };
 }
+
+export const compareTask = task('compare', (input: { file: string; candidate: string; threshold: number }) =>
+  compareRecordingFiles(input.file, input.candidate, input.threshold),
+);

@@ -5,7 +5,8 @@ import { checkOwner } from '../app/caller.ts';
 import { route, type Route } from '../app/route.ts';
 import { library } from './library.ts';
 import { recorder } from './recorder/recorder.ts';
-import { taskRunner } from '../app/background-tasks.ts';
+import { taskRunner } from '../app/task-runner.ts';
+import { kernelsTask, sheetTask, summaryTask } from './tasks.ts';
 import { download, exported, receive } from './transfer.ts';
 
 function required<Part>(part: Part | undefined, what: string): Part {
@@ -53,12 +54,12 @@ export const recordingRoutes: Route[] = [
     app.get(library).read(id, (file) => ({ overview: file.threadOverview() ?? null })),
   ),
   route(api.getSummary, ({ id, ...range }, { app, signal }) =>
-    app.get(taskRunner).run('summary', { ...range, file: app.get(library).pathOf(id) }, { signal }),
+    app.get(taskRunner).run(summaryTask, { ...range, file: app.get(library).pathOf(id) }, { signal }),
   ),
   route(api.getKernelCounters, ({ id, ...range }, { app, signal }) =>
-    app.get(taskRunner).run('kernels', { ...range, file: app.get(library).pathOf(id) }, { signal }),
+    app.get(taskRunner).run(kernelsTask, { ...range, file: app.get(library).pathOf(id) }, { signal }),
   ),
   route(api.getSheet, (query, { app, signal }) =>
-    app.get(taskRunner).run('sheet', { ...query, file: app.get(library).pathOf(query.id) }, { signal }),
+    app.get(taskRunner).run(sheetTask, { ...query, file: app.get(library).pathOf(query.id) }, { signal }),
   ),
 ];

@@ -1,8 +1,8 @@
 import type { App } from '../app/app.ts';
 import { runKeeper } from '../kernels/keepers.ts';
-import { saveRun } from './kernel-runs.ts';
 import { library } from './library.ts';
-import { taskRunner } from '../app/background-tasks.ts';
+import { taskRunner } from '../app/task-runner.ts';
+import { saveRunTask } from './tasks.ts';
 
 /** What a server does unasked when it starts. */
 export function startRecordings(app: App): Promise<void> {
@@ -10,7 +10,7 @@ export function startRecordings(app: App): Promise<void> {
   recordings.tidy();
   app.get(runKeeper).keep = async ({ user, ...run }) => {
     const { id, file } = recordings.reserve();
-    await app.get(taskRunner).offload('saveRun', saveRun, [file, run, { owner: user.name, prunable: true }]);
+    await app.get(taskRunner).run(saveRunTask, [file, run, { owner: user.name, prunable: true }]);
     recordings.pruneRuns(id);
     return recordings.added(id).id;
   };

@@ -13,7 +13,8 @@ import { Download, type Call } from '../app/route.ts';
 import { draftPath } from '../system/atomic-write.ts';
 import { fileFailure } from '../system/file-errors.ts';
 import { library } from './library.ts';
-import { taskRunner } from '../app/background-tasks.ts';
+import { taskRunner } from '../app/task-runner.ts';
+import { adoptTask, exportTask } from './tasks.ts';
 
 const contentTypes = { csv: 'text/csv', parquet: 'application/vnd.apache.parquet', chrome: 'application/json' };
 
@@ -49,7 +50,7 @@ export async function receive(
     });
     return app.get(jobs).start('import', user, async (context) => {
       try {
-        await app.get(taskRunner).run('adopt', { file: received, target, name, owner: user.name }, context);
+        await app.get(taskRunner).run(adoptTask, { file: received, target, name, owner: user.name }, context);
         await rename(target, file);
         return app.get(library).added(id);
       } finally {
@@ -78,7 +79,7 @@ export async function exported(
   const scratch = await scratchBeside(recordings.unusedPath());
   try {
     const target = path.join(scratch.folder, 'export');
-    await app.get(taskRunner).run('export', { ...options, file, target }, { signal });
+    await app.get(taskRunner).run(exportTask, { ...options, file, target }, { signal });
     // The open file outlives its name.
     return new Download((await open(target)).createReadStream(), contentTypes[options.format], name);
   } finally {

@@ -7,7 +7,8 @@ import { describeSide, kernelTable, remarksOn } from '../../../shared/compare/te
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { decodeSource } from '../../../shared/base/text.ts';
 import { explained } from '../../system/file-errors.ts';
-import { taskRunner } from '../../app/background-tasks.ts';
+import { taskRunner } from '../../app/task-runner.ts';
+import { compareTask } from '../../compare/recordings.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { loadLaunch } from '../../kernels/launch-file.ts';
@@ -77,7 +78,7 @@ function compareRecordings(session: Session<CompareOptions>, sources: string[]):
   session.report({ message: 'Comparing' });
   return withRecording(session, sources[0], (file) =>
     withRecording(session, sources[1], (candidate) =>
-      session.app.get(taskRunner).run('compare', { file, candidate, threshold }, session),
+      session.app.get(taskRunner).run(compareTask, { file, candidate, threshold }, session),
     ),
   );
 }

@@ -7,7 +7,8 @@ import { formatBytes } from '../../../shared/base/units.ts';
 import { asRecording } from '../../recordings/any-file.ts';
 import { replaceFile } from '../../system/atomic-write.ts';
 import { RecordingFile } from '../../recordings/file/recording-file.ts';
-import { taskRunner } from '../../app/background-tasks.ts';
+import { taskRunner } from '../../app/task-runner.ts';
+import { exportTask } from '../../recordings/tasks.ts';
 import { CliCommand } from '../command.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { ANY_RECORDING, withSource } from '../files/recordings.ts';
@@ -33,7 +34,7 @@ async function exportTo(session: Session<ExportCommandOptions>, source: string):
   async function write(file: string): Promise<string[]> {
     session.report({ message: 'Exporting' });
     const tasks = session.app.get(taskRunner);
-    await replaceFile(output, (target) => tasks.run('export', { ...options, file, target }, session));
+    await replaceFile(output, (target) => tasks.run(exportTask, { ...options, file, target }, session));
     return RecordingFile.use(file, (recording) => recording.about().warnings);
   }
 

@@ -2,7 +2,8 @@ import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { Summary } from '../../../shared/recordings/summary.ts';
 import { rangeOf, summarizeFile } from '../../recordings/any-file.ts';
 import { isSqliteFile } from '../../recordings/file/recording-file.ts';
-import { taskRunner } from '../../app/background-tasks.ts';
+import { taskRunner } from '../../app/task-runner.ts';
+import { fileSummaryTask } from '../../recordings/tasks.ts';
 import { CliCommand } from '../command.ts';
 import { ANY_RECORDING, withSource } from '../files/recordings.ts';
 import { rangeFrom, rangeOptions, type RangeOptions } from '../options/range.ts';
@@ -13,7 +14,7 @@ import { describeSummary } from '../text/summary.ts';
 /** A recording is read as a task, since here it would hold up the progress line and Ctrl-C. */
 function summarize(session: Session, file: string, range?: TimeRange): Promise<Summary> {
   if (!isSqliteFile(file)) return summarizeFile(file, range, session);
-  return session.app.get(taskRunner).run('verifiedSummary', { file, ...range }, session);
+  return session.app.get(taskRunner).run(fileSummaryTask, { file, ...range }, session);
 }
 
 async function showSummary(session: Session<RangeOptions>, source: string): Promise<Outcome> {

@@ -5,14 +5,14 @@ import { messageOf } from '../../../shared/base/errors.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import type { LaunchContext } from '../../../shared/threads/context.ts';
-import { analyseThreads } from '../../../shared/threads/summary.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import { formatCount } from '../../../shared/base/units.ts';
 import type { App } from '../../app/app.ts';
 import { nowNs } from '../../system/clock.ts';
 import { deviceRegistry } from '../../devices/registry.ts';
 import type { JobContext } from '../../app/jobs.ts';
-import { taskRunner } from '../../app/background-tasks.ts';
+import { taskRunner } from '../../app/task-runner.ts';
+import { analysisTask } from './analysis-task.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
 import { contextOf } from './context.ts';
 import { disturbanceSince } from './disturbance.ts';
@@ -32,7 +32,7 @@ async function analyse(
 ): Promise<Pick<RunResult, 'threads' | 'findings'>> {
   if (!table) return { threads: null, findings: [] };
   const tasks = session.workspace.app.get(taskRunner);
-  return tasks.offload('analyseThreads', analyseThreads, [table, context, repeats], session.context);
+  return tasks.compute(analysisTask, [table, context, repeats], session.context);
 }
 
 async function runOnce(

@@ -1,0 +1,12 @@
+// Does long tasks, one at a time, away from the process that serves viewers.
+import type { Progress } from '../../shared/api/jobs.ts';
+import { compareTask } from '../compare/recordings.ts';
+import { analysisTask } from '../kernels/run/analysis-task.ts';
+import * as recordingTasks from '../recordings/tasks.ts';
+import { Parent } from '../system/process/parent.ts';
+
+const tasks = [...Object.values(recordingTasks), compareTask, analysisTask];
+
+const parent = new Parent<Progress>();
+const job = { report: (progress: Progress) => parent.emit(progress) };
+parent.serve(Object.fromEntries(tasks.map(({ name, work }) => [name, (input: never) => work(input, job)])));

@@ -1,0 +1,53 @@
+// Work on a whole file, for the task runner.
+import { renameSync } from 'node:fs';
+import type { ExportOptions, SheetQuery } from '../../shared/api/recordings.ts';
+import type { TimeRange } from '../../shared/model/timeline.ts';
+import { task } from '../app/task-runner.ts';
+import { importFile, rangeOf, summarizeFile, summarizeRecording } from './any-file.ts';
+import { exportFile } from './export.ts';
+import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
+import { saveRun } from './kernel-runs.ts';
+import { kernelCounters } from './summary/kernel-counters.ts';
+import { sheetPage } from './summary/sheet-page.ts';
+
+type OnFile<Input> = Input & { file: string };
+type OnRange = OnFile<Partial<TimeRange>>;
+
+/** Checks an uploaded recording or imports an uploaded file, and puts the result at `target`. */
+export const adoptTask = task(
+  'adopt',
+  async (
+    { file, target, name = 'Imported file', owner }: OnFile<{ target: string; name?: string; owner: string }>,
+    job,
+  ) => {
+    if (!isSqliteFile(file)) return importFile(file, target, { name, owner }, job);
+    job.report?.({ message: 'Checking the recording' });
+    await summarizeFile(file);
+    RecordingFile.use(file, (recording) => [recording.threadTables(), recording.threadOverview()]);
+    RecordingFile.use(file, (recording) => recording.update({ owner, prunable: undefined }), { writable: true });
+    renameSync(file, target);
+  },
+);
+
+export const summaryTask = task('summary', ({ file, ...range }: OnRange) =>
+  RecordingFile.use(file, (recording) => summarizeRecording(recording, rangeOf(range))),
+);
+
+/** Of a file that nothing has checked yet. */
+export const fileSummaryTask = task('file summary', ({ file, ...range }: OnRange) =>
+  summarizeFile(file, rangeOf(range)),
+);
+
+export const kernelsTask = task('kernels', ({ file, ...range }: OnRange) =>
+  RecordingFile.use(file, ({ timeline }) => kernelCounters(timeline, rangeOf(range))),
+);
+
+export const sheetTask = task('sheet', ({ file, ...query }: OnFile<SheetQuery>) =>
+  RecordingFile.use(file, (recording) => sheetPage(recording, query)),
+);
+
+export const exportTask = task('export', ({ file, target, ...options }: OnFile<ExportOptions & { target: string }>) =>
+  exportFile(file, target, options),
+);
+
+export const saveRunTask = task('save run', (input: Parameters<typeof saveRun>) => saveRun(...input));
