@@ -2,8 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pino, { type Logger } from 'pino';
 import type * as z from 'zod';
 import { listDevices } from '../../shared/api/devices.ts';
-import type { Api, Endpoint } from '../../shared/protocol/endpoint.ts';
-import { HttpApi } from '../../shared/api/http-api.ts';
+import type { Endpoint } from '../../shared/protocol/endpoint.ts';
 import { followJob, type Job } from '../../shared/api/jobs.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import type { Capability, Device } from '../../shared/model/device.ts';
@@ -11,7 +10,9 @@ import { findDevice } from '../../shared/model/find-device.ts';
 import { toPlainJson } from '../../shared/protocol/json.ts';
 import { listed } from '../../shared/base/words.ts';
 import { App } from '../app/app.ts';
+import type { FileApi } from '../app/file-api.ts';
 import { LocalApi } from '../api/local-api.ts';
+import { RemoteApi } from '../client/remote-api.ts';
 import { configFrom, type CommonOptions } from './options/common.ts';
 import { interruption } from './terminal/interruption.ts';
 import { endProgress, showProgress, type Activity } from './terminal/stderr.ts';
@@ -22,7 +23,7 @@ const LOG_LEVELS = [...Object.keys(pino.levels.values), 'silent'];
 export interface Session<Options = object> {
   options: Options & CommonOptions;
   /** The server that `--server` names, or else this process. */
-  api: Api;
+  api: FileApi;
   /** This process' own services, for work on local files. */
   app: App;
   /** Aborts at the first Ctrl-C or SIGTERM. */
@@ -62,9 +63,7 @@ export async function runInSession<Options>(
 ): Promise<void> {
   const { server, json } = options;
   const app = new App(configFrom(options, 'command'), createLog('error'));
-  const api = server
-    ? new HttpApi(server, server.searchParams.get('token') ?? process.env.ZESCOPE_TOKEN)
-    : new LocalApi(app);
+  const api = server ? new RemoteApi(server) : new LocalApi(app);
   let outcome: Outcome;
   try {
     outcome = await action({ options, api, app, signal: interruption(), report: showProgress });

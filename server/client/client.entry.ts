@@ -11,11 +11,11 @@ import {
   stopEventSet,
   type EventSetReading,
 } from '../../shared/api/event-sets.ts';
-import { HttpApi } from '../../shared/api/http-api.ts';
 import { getCatalogue, planMetrics } from '../../shared/api/metrics.ts';
 import type { Catalogue, Sampling } from '../../shared/counters/catalogue.ts';
 import type { Plan } from '../../shared/counters/plan.ts';
 import type { Device } from '../../shared/model/device.ts';
+import { RemoteApi } from './remote-api.ts';
 
 export { ZescopeError } from '../../shared/base/errors.ts';
 export type { EventValue } from '../../shared/api/event-sets.ts';
@@ -75,7 +75,7 @@ export class Client {
 
   /** `url` may be the one that `zescope serve` prints, with the token in it. Else it is `token`, or ZESCOPE_TOKEN. */
   constructor(url: string | URL, token?: string) {
-    this.#api = new HttpApi(url, token ?? new URL(url).searchParams.get('token') ?? process.env.ZESCOPE_TOKEN);
+    this.#api = new RemoteApi(url, token);
   }
 
   async devices(): Promise<Device[]> {

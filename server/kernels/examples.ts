@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Example } from '../../shared/api/kernels.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { listed } from '../../shared/base/words.ts';
 import { launch } from '../../shared/kernels/launch.ts';
+import { explained } from '../system/file-errors.ts';
 import { packageRoot } from '../system/paths.ts';
 import { withSourceFiles } from './load-launch.ts';
 
@@ -47,4 +48,27 @@ export function refuseMissingExample(file: string): void {
   throw new ZescopeError('input', `Cannot read ${file}: there is no such file.`, {
     fix: `For the example that comes with zescope, give ${EXAMPLE_PREFIX}${name}.`,
   });
+}
+
+/** The launch file and its sources, by name. The path to the schema would lead nowhere from a copy. */
+function filesOf(example: Example): [name: string, text: string][] {
+  const launchText = readFileSync(launchFileOf(example), 'utf8').replace(/^ *"\$schema".*\n/m, '');
+  return [[`${example.id}.json`, launchText], ...Object.entries(example.launch.files)];
+}
+
+function refuseReplacing(file: string, text: string): void {
+  if (!existsSync(file) || explained('read', file, () => readFileSync(file, 'utf8')) === text) return;
+  throw new ZescopeError('input', `${file} is already there, and differs from the example.`, {
+    fix: 'Move it, or choose another folder with -o.',
+  });
+}
+
+/** With no names, all of them. Gives the files that it wrote. */
+export function copyExamples(names: string[], folder: string): string[] {
+  const examples = names.length > 0 ? names.map(findExample) : readExamples();
+  const texts = new Map(examples.flatMap(filesOf).map(([name, text]) => [path.join(folder, name), text]));
+  for (const [file, text] of texts) refuseReplacing(file, text);
+  explained('write', folder, () => mkdirSync(folder, { recursive: true }));
+  for (const [file, text] of texts) explained('write', file, () => writeFileSync(file, text));
+  return [...texts.keys()];
 }

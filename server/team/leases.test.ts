@@ -8,7 +8,7 @@ import { runKernel } from '../../shared/api/kernels.ts';
 import { startStreaming } from '../../shared/api/metrics.ts';
 import { removeUser, setRole } from '../../shared/api/team.ts';
 import { SOCKET_PATH } from '../../shared/protocol/messages.ts';
-import { startServer } from '../api/http/server.ts';
+import { startServer } from '../api/start.ts';
 import { counters } from '../counters/counters.ts';
 import { launchOf } from '../kernels/testing/launches.ts';
 import { LocalApi } from '../api/local-api.ts';

@@ -1,32 +1,16 @@
 import { getCatalogue } from '../../../shared/api/metrics.ts';
-import { metricsOf, type Catalogue, type Sampling } from '../../../shared/counters/catalogue.ts';
-import { presetsOf } from '../../../shared/counters/presets.ts';
-import { searchCatalogue } from '../../../shared/counters/search.ts';
+import type { Sampling } from '../../../shared/counters/catalogue.ts';
+import { listingOf } from '../../../shared/counters/listing.ts';
 import { CliCommand } from '../command.ts';
 import { samplingOption, tileOption } from '../options/common.ts';
 import { chosenDevice, type Outcome, type Session } from '../session.ts';
 import { paragraphs } from '../terminal/text.ts';
 import { deviceTitle } from '../text/devices.ts';
-import { describeListing, type MetricListing } from '../text/metrics.ts';
+import { describeListing } from '../text/metrics.ts';
 
 interface MetricsOptions {
   tile?: number;
   sampling?: Sampling;
-}
-
-/** What matches a pattern. A group's own name also brings its metrics. */
-function listingOf(catalogue: Catalogue, pattern: string, sampling?: Sampling): MetricListing {
-  const found = searchCatalogue(catalogue, pattern, { sampling });
-  const named = found.groups.find(({ name }) => name.toLowerCase() === pattern.trim().toLowerCase());
-  const members = named
-    ? searchCatalogue(catalogue, '', { sampling }).metrics.filter(({ groups }) => groups.includes(named.name))
-    : [];
-  return {
-    groups: found.groups.map((group) => ({ ...group, metrics: metricsOf(catalogue, group).map(({ name }) => name) })),
-    metrics: [...new Set([...members, ...found.metrics])].map(({ metric, ...where }) => ({ ...metric, ...where })),
-    presets: presetsOf(catalogue, sampling),
-    suggestions: found.suggestions,
-  };
 }
 
 async function showMetrics(session: Session<MetricsOptions>, pattern = ''): Promise<Outcome> {

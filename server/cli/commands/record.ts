@@ -10,17 +10,21 @@ import { nowNs } from '../../system/clock.ts';
 import { summarizeRecording } from '../../recordings/any-file.ts';
 import { RecordingFile } from '../../recordings/file/recording-file.ts';
 import type { ProgramEnd } from '../../recordings/recorder/live-recording.ts';
-import { withScratchFolder } from '../../system/scratch-folder.ts';
 import { driverEnvironment } from '../../devices/simulator/environment.ts';
-import { checkTracerIsBuilt, tracingEnvironment } from '../../tracing/environment.ts';
-import { Follower } from '../../tracing/follower.ts';
+import { checkTracerIsBuilt } from '../../tracing/environment.ts';
+import { runTraced } from '../../tracing/run-traced.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { nameOfFile } from '../files/recordings.ts';
 import { eventOption, nameOption, outputOption, under } from '../options/common.ts';
 import { duration, option, repeated } from '../options/values.ts';
-import { startRecorder, type NamedRequest, type Recorder } from '../recorder.ts';
+import {
+  recordHere,
+  recordOnServer,
+  type NamedRequest,
+  type Recorder,
+} from '../../recordings/recorder/file-recorder.ts';
 import { chosenDevice, type Outcome, type Session } from '../session.ts';
 import { tell, warn } from '../terminal/stderr.ts';
 import { describeSummary } from '../text/summary.ts';
@@ -64,8 +68,11 @@ function prepareTrace({ api, options }: RecordSession, { command, events }: Name
 
 /** With no -e, the usual counters are worth having, but not worth failing for. */
 async function start(session: RecordSession, request: NamedRequest): Promise<Recorder> {
-  const { options } = session;
-  const begin = (events: string[]): Promise<Recorder> => startRecorder(session, options.output, { ...request, events });
+  const { api, app, options } = session;
+  const begin = (events: string[]): Promise<Recorder> =>
+    options.server
+      ? recordOnServer(api, options.output, { ...request, events })
+      : recordHere(app, options.output, { ...request, events });
   if (request.events) return begin(request.events);
   if (!options.counters) return begin([]);
   try {
@@ -90,14 +97,7 @@ async function wrap(
     return { exitCode, ranNs: Number(nowNs() - startNs) };
   }
   const { env } = await session.app.get(driverEnvironment);
-  if (!plan) return run(env);
-  return withScratchFolder(async (folder) => {
-    const filters = session.options.kernel ?? [];
-    const follower = new Follower({ folder, queries: plan.queries, filters, send });
-    const running = run(tracingEnvironment(env, folder, plan, filters));
-    const report = await Promise.allSettled([running]).then(() => follower.finish());
-    return { ...report, ...(await running) };
-  });
+  return plan ? runTraced(env, { plan, filters: session.options.kernel ?? [], send }, run) : run(env);
 }
 
 async function waitForEnd({ options, signal, report }: RecordSession, { ended }: Recorder): Promise<undefined> {

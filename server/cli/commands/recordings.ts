@@ -1,20 +1,16 @@
-import { createReadStream, openAsBlob, statSync } from 'node:fs';
-import { HttpApi } from '../../../shared/api/http-api.ts';
-import { followJob, type Job } from '../../../shared/api/jobs.ts';
+import { createReadStream, openSync, statSync } from 'node:fs';
+import { followJob } from '../../../shared/api/jobs.ts';
 import * as endpoints from '../../../shared/api/recordings.ts';
 import { getTimeline } from '../../../shared/api/timeline.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { recordingLimits } from '../../../shared/base/limits.ts';
 import { LIVE } from '../../../shared/protocol/messages.ts';
-import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
 import { formatBytes, formatDuration } from '../../../shared/base/units.ts';
-import { OWNER } from '../../app/caller.ts';
 import { refuseLargeImport } from '../../recordings/formats/limits.ts';
 import { replaceFile } from '../../system/atomic-write.ts';
 import { explained } from '../../system/file-errors.ts';
-import { receive } from '../../recordings/transfer.ts';
 import { CliCommand } from '../command.ts';
-import { download } from '../files/download.ts';
+import { download } from '../../app/file-api.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { nameOfFile } from '../files/recordings.ts';
 import { nameOption, outputOption } from '../options/common.ts';
@@ -43,22 +39,17 @@ async function list({ api }: Session, search: string[]): Promise<Outcome> {
   return done(found, formatTable(headings, rows) || 'No recordings.');
 }
 
-async function upload({ api, app, signal }: Session, file: string, name: string): Promise<Job<RecordingInfo>> {
+async function add({ api, options, signal, report }: Session<{ name?: string }>, file: string): Promise<Outcome> {
   const stat = explained('read', file, () => statSync(file));
   if (!stat.isFile()) throw new ZescopeError('input', `Cannot read ${file}: it is not a plain file.`);
   refuseLargeImport(stat.size);
-  if (!(api instanceof HttpApi)) {
-    return receive(name, { app, user: OWNER, signal, upload: { body: createReadStream(file), bytes: stat.size } });
-  }
-  const url = api.url(endpoints.uploadRecording, { name });
-  const response = await api.fetch(url, { method: 'POST', body: await openAsBlob(file), signal });
-  return (await response.json()) as Job<RecordingInfo>;
-}
-
-async function add(session: Session<{ name?: string }>, file: string): Promise<Outcome> {
-  const { api, options, signal, report } = session;
   report({ message: 'Copying' });
-  const started = await upload(session, file, options.name ?? nameOfFile(file));
+  const upload = {
+    body: createReadStream(file, { fd: explained('read', file, () => openSync(file, 'r')) }),
+    bytes: stat.size,
+  };
+  const name = options.name ?? nameOfFile(file);
+  const started = await api.call(endpoints.uploadRecording, { name }, { signal, upload });
   const info = await followJob(api, started, { signal, onProgress: report });
   warn(...info.warnings);
   return done(info, `Added ${info.name} as ${info.id}.`);

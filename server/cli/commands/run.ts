@@ -9,7 +9,7 @@ import { explained } from '../../system/file-errors.ts';
 import { saveRun } from '../../recordings/kernel-runs.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
-import { download } from '../files/download.ts';
+import { download } from '../../app/file-api.ts';
 import { loadLaunch } from '../../kernels/launch-file.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { eventOption } from '../options/common.ts';

@@ -41,7 +41,7 @@ function serverOptions(options: ServeOptions): ServerOptions {
 async function serve(options: ServeOptions): Promise<void> {
   const stop = interruption();
   // Loaded here, so that the other commands start without express.
-  const { startServer } = await import('../../api/http/server.ts');
+  const { startServer } = await import('../../api/start.ts');
   // At a terminal, the URL should be what one sees.
   const app = new App(appConfig(options), createLog(process.stderr.isTTY ? 'warn' : 'info'));
   try {

@@ -7,7 +7,7 @@ import { sum } from '../../../shared/base/numbers.ts';
 import { parseDuration } from '../../../shared/base/units.ts';
 import { driverEnvironment } from '../../devices/simulator/environment.ts';
 import { CliCommand } from '../command.ts';
-import { startCounting } from '../counting.ts';
+import { startCounting } from '../../counters/event-sets/counting.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { tileOption } from '../options/common.ts';
 import { option, waitingTime, wholeNumber } from '../options/values.ts';

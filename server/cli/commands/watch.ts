@@ -4,18 +4,16 @@ import type { Condition } from '../../../shared/alerts/rule.ts';
 import { endWatch, readWatch, startWatch } from '../../../shared/api/alerts.ts';
 import { listDevices } from '../../../shared/api/devices.ts';
 import type { Api } from '../../../shared/protocol/endpoint.ts';
-import { ALL_DEVICES, getCatalogue } from '../../../shared/api/metrics.ts';
+import { ALL_DEVICES } from '../../../shared/api/metrics.ts';
 import { getTelemetry } from '../../../shared/api/telemetry.ts';
 import { errorBody } from '../../../shared/base/errors.ts';
-import { lookupOf } from '../../../shared/counters/lookup.ts';
-import { findDevice } from '../../../shared/model/find-device.ts';
-import { matchesPattern } from '../../../shared/base/patterns.ts';
 import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
 import { headline } from '../../../shared/telemetry/summary.ts';
 import { placeName } from '../../../shared/telemetry/text.ts';
 import { formatValue } from '../../../shared/base/units.ts';
+import { namedCounters } from '../../alerts/named-counters.ts';
 import { CliCommand } from '../command.ts';
-import { startCounting, type StopCounting } from '../counting.ts';
+import { startCounting, type StopCounting } from '../../counters/event-sets/counting.ts';
 import { eventOption } from '../options/common.ts';
 import { option, repeated, waitingTime } from '../options/values.ts';
 import type { Outcome, Session } from '../session.ts';
@@ -50,24 +48,9 @@ async function startingState(api: Api, device?: string): Promise<string[]> {
   return cards.flatMap((card) => [titleAmong(devices, card.uuid, card.name), ...startingLines(card)]);
 }
 
-/** The counters that conditions name in full. A star could match more than one pass holds, so it takes `-e`. */
-async function namedCounters({ api, options }: Session<WatchOptions>, conditions: Condition[]): Promise<string[]> {
-  const names = conditions.flatMap((each) => ('series' in each && !each.series.includes('*') ? each.series : []));
-  if (names.length === 0) return [];
-  const { devices } = await api.call(listDevices, {});
-  const watched = options.device === undefined ? devices : [findDevice(devices, options.device)];
-  const catalogues = await Promise.all(
-    watched
-      .filter(({ unavailable }) => !unavailable.counters)
-      .map(({ uuid }) => api.call(getCatalogue, { device: uuid })),
-  );
-  const streamable = new Set(catalogues.flatMap((catalogue) => [...lookupOf(catalogue, 'time').homes.keys()]));
-  return [...streamable].filter((metric) => names.some((name) => matchesPattern(name, metric)));
-}
-
 async function streamFor(session: Session<WatchOptions>, conditions: Condition[]): Promise<StopCounting | undefined> {
   const { event = [], device = ALL_DEVICES, server } = session.options;
-  const events = [...event, ...(await namedCounters(session, conditions))];
+  const events = [...event, ...(await namedCounters(session.api, conditions, session.options.device))];
   if (events.length === 0) return undefined;
   return startCounting(session.api, { events, device }).catch((error: unknown) => {
     // A server's viewer may start nothing, but still sees what others stream.

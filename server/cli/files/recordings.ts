@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Api } from '../../../shared/protocol/endpoint.ts';
-import { HttpApi } from '../../../shared/api/http-api.ts';
 import { downloadRecording, getRecording } from '../../../shared/api/recordings.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { recordingLimits } from '../../../shared/base/limits.ts';
@@ -10,7 +9,7 @@ import { asRecording } from '../../recordings/any-file.ts';
 import { library } from '../../recordings/library.ts';
 import { withScratchFolder } from '../../system/scratch-folder.ts';
 import type { Session } from '../session.ts';
-import { download } from './download.ts';
+import { download } from '../../app/file-api.ts';
 
 export const ANY_RECORDING = 'a recording, its id in the library, or any file that can be imported';
 
@@ -34,7 +33,7 @@ export async function withSource<Result>(
 ): Promise<Result> {
   const { api, app } = session;
   if (!(await isInLibrary(api, source))) return work(source);
-  if (!(api instanceof HttpApi)) return work(app.get(library).pathOf(source));
+  if (!session.options.server) return work(app.get(library).pathOf(source));
   return withScratchFolder(async (folder) => {
     const file = path.join(folder, source);
     await download(session, downloadRecording, { id: source }, file);

@@ -1,19 +1,9 @@
 import { groupBy } from '../../../shared/base/group-by.ts';
-import type { Metric, MetricGroup, Sampling } from '../../../shared/counters/catalogue.ts';
-import type { Preset } from '../../../shared/counters/presets.ts';
+import type { MetricListing } from '../../../shared/counters/listing.ts';
 import { plural } from '../../../shared/base/units.ts';
 import { listed } from '../../../shared/base/words.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
-
-export interface MetricListing {
-  /** A name with both samplings comes twice, since their metrics differ. */
-  groups: (Omit<MetricGroup, 'metrics'> & { metrics: string[] })[];
-  metrics: (Metric & { groups: string[]; samplings: Sampling[] })[];
-  presets: Preset[];
-  /** Names near the pattern, when nothing matches it. */
-  suggestions: string[];
-}
 
 function groupTable(groups: MetricListing['groups']): string {
   const byName = groupBy(groups, ({ name }) => name);

@@ -1,22 +1,21 @@
 // A recording under way, in this process or on a server, behind one interface.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Api } from '../../shared/protocol/endpoint.ts';
+import type { Api } from '../../../shared/protocol/endpoint.ts';
 import {
   downloadRecording,
   getRecording,
   startRecording,
   stopRecording,
   type RecordRequest,
-} from '../../shared/api/recordings.ts';
-import { addLaunches } from '../../shared/api/tracing.ts';
-import { messageOf } from '../../shared/base/errors.ts';
-import type { App } from '../app/app.ts';
-import { OWNER } from '../app/caller.ts';
-import { replaceFile } from '../system/atomic-write.ts';
-import { closeRecording, recordLive, type ProgramEnd } from '../recordings/recorder/live-recording.ts';
-import type { SendLaunches } from '../tracing/follower.ts';
-import { download } from './files/download.ts';
-import type { Session } from './session.ts';
+} from '../../../shared/api/recordings.ts';
+import { addLaunches } from '../../../shared/api/tracing.ts';
+import { messageOf } from '../../../shared/base/errors.ts';
+import type { App } from '../../app/app.ts';
+import { OWNER } from '../../app/caller.ts';
+import { replaceFile } from '../../system/atomic-write.ts';
+import { closeRecording, recordLive, type ProgramEnd } from './live-recording.ts';
+import type { SendLaunches } from '../../tracing/follower.ts';
+import { download, type FileApi } from '../../app/file-api.ts';
 
 const POLL_MS = 250;
 
@@ -30,7 +29,7 @@ export interface Recorder {
   send: SendLaunches;
 }
 
-async function startHere(app: App, output: string, request: NamedRequest): Promise<Recorder> {
+export async function recordHere(app: App, output: string, request: NamedRequest): Promise<Recorder> {
   const recording = await recordLive(app, output, { ...request, owner: OWNER.name });
   return {
     ended: recording.ended.then((failure) => failure?.message),
@@ -52,7 +51,7 @@ async function endOnServer(api: Api, id: string): Promise<string | undefined> {
   }
 }
 
-async function startOnServer(api: Api, output: string, request: NamedRequest): Promise<Recorder> {
+export async function recordOnServer(api: FileApi, output: string, request: NamedRequest): Promise<Recorder> {
   const { id } = await api.call(startRecording, request);
   const ended = endOnServer(api, id).catch(messageOf);
   return {
@@ -65,12 +64,4 @@ async function startOnServer(api: Api, output: string, request: NamedRequest): P
       return ended;
     },
   };
-}
-
-export function startRecorder(
-  { api, app, options }: Session,
-  output: string,
-  request: NamedRequest,
-): Promise<Recorder> {
-  return options.server ? startOnServer(api, output, request) : startHere(app, output, request);
 }

@@ -1,5 +1,5 @@
-import type { Api } from '../../shared/protocol/endpoint.ts';
-import { createEventSet, destroyEventSet, readEventSet, startEventSet } from '../../shared/api/event-sets.ts';
+import type { Api } from '../../../shared/protocol/endpoint.ts';
+import { createEventSet, destroyEventSet, readEventSet, startEventSet } from '../../../shared/api/event-sets.ts';
 
 const IDLE_SECONDS = 60;
 const KEEP_ALIVE_MS = 20_000;
