@@ -5,7 +5,6 @@ import zstd from 'zstd-napi/binding.js';
 import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
 import { sumOf } from '../../shared/base/numbers.ts';
 import { damaged } from '../system/damaged-file.ts';
-import { looksRandom } from './noise.ts';
 import { joinPlanes, splitPlanes, type Field } from './planes.ts';
 
 export const CODEC = 'planes-zstd';
@@ -23,9 +22,6 @@ const compressor = new zstd.CCtx();
 compressor.setParameter(zstd.CParameter.compressionLevel, -8);
 compressor.setParameter(zstd.CParameter.minMatch, 7);
 compressor.setParameter(LITERAL_COMPRESSION, 1);
-/** For planes that nothing would shorten, which it copies into frames without a search. */
-const copier = new zstd.CCtx();
-copier.setParameter(zstd.CParameter.compressionLevel, zstd.minCLevel());
 const decompressor = new zstd.DCtx();
 
 function scratch(): (bytes: number) => Buffer {
@@ -52,8 +48,7 @@ export function pack({ buffer, byteOffset }: ArrayBufferView, records: number, r
   const bytes = planesIn(fields) * records;
   const frameBytes = records < MIN_FRAME_BYTES ? bytes : records;
   for (let at = 0; at < bytes; at += frameBytes) {
-    const frame = planes.subarray(at, at + frameBytes);
-    end += (frameBytes === records && looksRandom(frame) ? copier : compressor).compress2(block.subarray(end), frame);
+    end += compressor.compress2(block.subarray(end), planes.subarray(at, at + frameBytes));
   }
   block.writeUInt32LE(crc32(block.subarray(CHECKSUM_BYTES, end)));
   return block.subarray(0, end);

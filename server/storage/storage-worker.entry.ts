@@ -2,8 +2,9 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import Database from 'better-sqlite3';
 import { messageOf } from '../../shared/base/errors.ts';
-import { deliver } from '../../shared/model/sink.ts';
-import type { WorkerMessage, WorkerSetup } from './worker-sink.ts';
+import { deliver, type SinkMessage } from '../../shared/model/sink.ts';
+import { decodeFrame } from '../../shared/protocol/frame.ts';
+import type { WorkerSetup } from './worker-sink.ts';
 import { TimelineWriter } from './writer.ts';
 
 const COMMIT_INTERVAL_MS = 250;
@@ -38,15 +39,14 @@ function attempt(step: () => void): void {
   }
 }
 
-port.on('message', (sent: WorkerMessage) =>
+port.on('message', (frame: Uint8Array | null) =>
   attempt(() => {
-    if (sent === null) {
+    if (frame === null) {
       writer.finish();
       return stop();
     }
-    deliver(writer, sent.message);
-    if (sent.readers) Atomics.sub(sent.readers, 0, 1);
-    Atomics.sub(backlog, 0, sent.bytes);
+    deliver(writer, decodeFrame(frame) as SinkMessage);
+    Atomics.sub(backlog, 0, frame.length);
     // A flood of messages would starve the timer.
     commitIfDue();
   }),

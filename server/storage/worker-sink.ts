@@ -3,14 +3,12 @@ import { Worker } from 'node:worker_threads';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import { forwardingSink, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
+import { encodeFrame } from '../../shared/protocol/frame.ts';
 import { programPath } from '../system/paths.ts';
-import { BatchPool, bytesOf } from './batch-pool.ts';
 
 const MAX_BACKLOG_BYTES = 96 * 2 ** 20;
 const CAUGHT_UP_BYTES = 4 * 2 ** 20;
 const CATCH_UP_POLL_MS = 20;
-/** What any message but a batch counts as in the backlog. */
-const MESSAGE_BYTES = 256;
 
 export interface WorkerSetup {
   file: string;
@@ -18,9 +16,6 @@ export interface WorkerSetup {
   /** Bytes sent to the worker and not yet taken. */
   backlog: Int32Array;
 }
-
-/** Once done with it, the worker takes `bytes` off the backlog, and one off a batch's `readers`. Null is the end. */
-export type WorkerMessage = { message: SinkMessage; bytes: number; readers?: Int32Array } | null;
 
 export interface WorkerSinkOptions {
   /** The source's clock at the recording's zero. */
@@ -37,7 +32,6 @@ export interface WorkerSinkOptions {
 export class WorkerSink {
   readonly sink: Sink = forwardingSink((message) => this.#offer(message));
   readonly #worker: Worker;
-  readonly #pool = new BatchPool();
   readonly #backlog = new Int32Array(new SharedArrayBuffer(4));
   readonly #maxBacklogBytes: number;
   readonly #tables = new Map<string, Table>();
@@ -81,13 +75,13 @@ export class WorkerSink {
     if (message.method !== 'append') return this.#send(message);
     if (Atomics.load(this.#backlog, 0) > this.#maxBacklogBytes) return this.#drop(message.value);
     this.#endDropping(message.value.table);
-    const { batch, readers } = this.#pool.share(message.value);
-    this.#send({ method: 'append', value: batch }, bytesOf(batch), readers);
+    this.#send(message);
   }
 
-  #send(message: SinkMessage, bytes = MESSAGE_BYTES, readers?: Int32Array): void {
-    Atomics.add(this.#backlog, 0, bytes);
-    this.#worker.postMessage({ message, bytes, readers } satisfies WorkerMessage);
+  #send(message: SinkMessage): void {
+    const frame = encodeFrame(message);
+    Atomics.add(this.#backlog, 0, frame.length);
+    this.#worker.postMessage(frame, [frame.buffer]);
   }
 
   #drop({ table, baseNs, endNs, durationNs }: Batch): void {
