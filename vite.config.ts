@@ -20,7 +20,7 @@ function entriesIn(folder: string): Record<string, string> {
 function nodePrograms(folder: string): ViteUserConfig {
   return {
     // Bundled, since loading its many modules, most of them unused, slows every command.
-    ssr: { noExternal: ['zod'] },
+    ssr: { noExternal: ['zod', 'd3-array', 'internmap'] },
     build: {
       ssr: true,
       target: 'node20',

@@ -1,5 +1,5 @@
+import { group as groupBy } from 'd3-array';
 import { expect, test } from 'vitest';
-import { groupBy } from '../../shared/base/group-by.ts';
 import { commandTree } from './command-tree.ts';
 
 const commands = commandTree().family;

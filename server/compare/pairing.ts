@@ -1,5 +1,5 @@
+import { group as groupBy } from 'd3-array';
 import type { Pair } from '../../shared/compare/comparison.ts';
-import { groupBy } from '../../shared/base/group-by.ts';
 
 /** unitrace ends a name with how it was compiled and launched, as in `gemm[SIMD16 {4; 1; 1} {8; 1; 1}]`. */
 const withoutShape = (name: string): string => name.replace(/\[SIMD[^[\]]*\]$/, '');

@@ -1,4 +1,4 @@
-import { groupBy } from '../../shared/base/group-by.ts';
+import { group as groupBy } from 'd3-array';
 import type { RunResult } from '../../shared/kernels/result.ts';
 import { recordingLimits } from '../../shared/base/limits.ts';
 import { aggregationOf } from '../../shared/counters/aggregation.ts';

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
+import { group as groupBy } from 'd3-array';
 import type { User } from '../../shared/protocol/endpoint.ts';
 import { presenceTopic } from '../../shared/api/team.ts';
-import { groupBy } from '../../shared/base/group-by.ts';
 import type { Service } from '../app/app.ts';
 import { topics, type Topics } from '../app/topics.ts';
 

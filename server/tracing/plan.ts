@@ -1,7 +1,7 @@
+import { group as groupBy } from 'd3-array';
 import { ALL_DEVICES } from '../../shared/api/metrics.ts';
 import { PER_KERNEL, type KernelQuery, type TracePlan } from '../../shared/api/tracing.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
-import { groupBy } from '../../shared/base/group-by.ts';
 import { columnOf, findGroup, metricsOf } from '../../shared/counters/catalogue.ts';
 import type { PlannedGroup } from '../../shared/counters/plan.ts';
 import type { Column, Table } from '../../shared/model/series.ts';

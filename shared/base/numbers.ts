@@ -1,4 +1,5 @@
 // The arithmetic that JavaScript lacks.
+import { quickselect } from 'd3-array';
 
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 
@@ -22,29 +23,9 @@ export function quantile(sorted: ArrayLike<number>, fraction: number): number {
 /** The same of values in any order, which it changes. */
 export function selectQuantile(values: Float64Array, fraction: number): number {
   const at = (values.length - 1) * fraction;
-  select(values, Math.floor(at), 0);
-  select(values, Math.ceil(at), Math.ceil(at));
+  quickselect(values, Math.floor(at));
+  quickselect(values, Math.ceil(at), Math.ceil(at));
   return quantile(values, fraction);
-}
-
-/** Hoare's selection among the values from `left` on: the one of this rank goes to its place, with lesser ones before. */
-function select(values: Float64Array, rank: number, left: number): void {
-  for (let right = values.length - 1; left < right;) {
-    // A random pivot, so that no order of the values is slow.
-    const pivot = values[left + Math.floor(Math.random() * (right - left + 1))];
-    let i = left;
-    let j = right;
-    while (i <= j) {
-      while (values[i] < pivot) i++;
-      while (values[j] > pivot) j--;
-      if (i > j) break;
-      const moved = values[i];
-      values[i++] = values[j];
-      values[j--] = moved;
-    }
-    if (j < rank) left = i;
-    if (rank < i) right = j;
-  }
 }
 
 export function median(values: ArrayLike<number>): number {

@@ -1,4 +1,4 @@
-import { groupBy } from '../base/group-by.ts';
+import { group as groupBy } from 'd3-array';
 import { allocate, smallestConflict, type Problem } from './allocation.ts';
 import type { MetricGroup, Sampling } from './catalogue.ts';
 import { intoPasses, lightestCover } from './cover.ts';

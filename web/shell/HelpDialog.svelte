@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { groupBy } from '../../shared/base/group-by.ts';
+  import { group as groupBy } from 'd3-array';
   import Dialog from '../ui/Dialog.svelte';
   import { commandGroups, keysOf } from '../core/commands.svelte.ts';
   import Keys from './Keys.svelte';

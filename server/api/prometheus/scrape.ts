@@ -1,5 +1,5 @@
+import { group as groupBy } from 'd3-array';
 import { Counter, Gauge, Registry } from 'prom-client';
-import { groupBy } from '../../../shared/base/group-by.ts';
 import { alertStore, type AlertStore } from '../../alerts/store.ts';
 import type { App } from '../../app/app.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../shared/base/group-by.ts';
+import { group as groupBy } from 'd3-array';
 import type { MetricListing } from '../../../shared/counters/listing.ts';
 import { plural } from '../../../shared/base/units.ts';
 import { listed } from '../../../shared/base/words.ts';

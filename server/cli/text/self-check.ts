@@ -1,5 +1,5 @@
+import { group as groupBy } from 'd3-array';
 import { selfCheckAreas, type SelfCheckReport, type SelfCheckRow } from '../../../shared/api/self-check.ts';
-import { groupBy } from '../../../shared/base/group-by.ts';
 import { paragraphs } from '../terminal/text.ts';
 
 type Unchecked = Extract<SelfCheckRow, { verdict: 'not-checked' }>;

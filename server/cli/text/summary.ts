@@ -1,4 +1,4 @@
-import { groupBy } from '../../../shared/base/group-by.ts';
+import { group as groupBy } from 'd3-array';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import { deviceLabels, figureTitles, figures, formatFigure } from '../../../shared/recordings/summary-text.ts';
 import type { SeriesSummary, Summary } from '../../../shared/recordings/summary.ts';

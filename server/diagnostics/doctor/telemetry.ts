@@ -1,5 +1,5 @@
+import { group as groupBy } from 'd3-array';
 import type { Verdict } from '../../../shared/api/doctor.ts';
-import { groupBy } from '../../../shared/base/group-by.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import { sensorGroups, type SensorKind } from '../../../shared/telemetry/quantities.ts';

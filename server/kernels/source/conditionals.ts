@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { groupBy } from '../../../shared/base/group-by.ts';
+import { group as groupBy } from 'd3-array';
 import { cleanSource } from '../../../shared/base/text.ts';
 
 /** One arm of an #if, #elif, #else chain. */

@@ -1,6 +1,6 @@
 // Sampled counters, shared out among kernels by time.
+import { group as groupBy } from 'd3-array';
 import { PER_KERNEL } from '../../../shared/api/tracing.ts';
-import { groupBy } from '../../../shared/base/group-by.ts';
 import { seriesId, tableId, type Batch, type Place, type Series, type Table } from '../../../shared/model/series.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { KernelCounters } from '../../../shared/recordings/summary.ts';

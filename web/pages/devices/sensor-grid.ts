@@ -1,5 +1,5 @@
+import { group as groupBy } from 'd3-array';
 import { messageWithFix } from '../../../shared/base/errors.ts';
-import { groupBy } from '../../../shared/base/group-by.ts';
 import type { Missing, Reading } from '../../../shared/model/reading.ts';
 import { isQuantity, quantities } from '../../../shared/telemetry/quantities.ts';
 import type { Sensor } from '../../../shared/telemetry/state.ts';

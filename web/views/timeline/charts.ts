@@ -1,4 +1,4 @@
-import { groupBy } from '../../../shared/base/group-by.ts';
+import { group as groupBy } from 'd3-array';
 import type { Series } from '../../../shared/model/series.ts';
 import { extremesOf, roundDomain, type Scale } from './domain.ts';
 import type { Plot } from './plot.ts';

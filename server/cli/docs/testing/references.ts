@@ -1,8 +1,8 @@
 // The generated parts of docs/cli.md and docs/api.md.
 import { Help, type Argument, type Option } from 'commander';
+import { group as groupBy } from 'd3-array';
 import * as z from 'zod';
 import type { Endpoint } from '../../../../shared/protocol/endpoint.ts';
-import { groupBy } from '../../../../shared/base/group-by.ts';
 import { listed } from '../../../../shared/base/words.ts';
 import { routes } from '../../../api/routes.ts';
 import { commandTree } from '../../command-tree.ts';

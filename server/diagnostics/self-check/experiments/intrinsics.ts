@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../shared/base/group-by.ts';
+import { group as groupBy } from 'd3-array';
 import { hasDualSubslices } from '../../../../shared/kernels/ip-version.ts';
 import { sumOf } from '../../../../shared/base/numbers.ts';
 import { formatCount, formatNumber, formatValue, plural } from '../../../../shared/base/units.ts';
