@@ -2,7 +2,6 @@ import type { Request } from 'express';
 import * as z from 'zod';
 import { takesQuery, type Endpoint } from '../../../shared/protocol/endpoint.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
-import { decodeSource } from '../../../shared/base/text.ts';
 import { requestLimits } from '../../../shared/base/limits.ts';
 import { FRAME_CONTENT_TYPE, decodeFrame } from '../../../shared/protocol/frame.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
@@ -23,9 +22,9 @@ async function readBody(request: Request, maxBytes: number): Promise<Buffer> {
 
 function parseJson(body: Buffer): unknown {
   try {
-    return JSON.parse(decodeSource(body));
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body));
   } catch (error) {
-    throw new ZescopeError('input', `The request’s body is not JSON: ${messageOf(error)}`);
+    throw new ZescopeError('input', `The request’s body is not JSON in UTF-8: ${messageOf(error)}`);
   }
 }
 

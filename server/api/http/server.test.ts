@@ -84,10 +84,14 @@ describe('bad input', () => {
     expect(JSON.parse(answer.text).error.message).toMatch(message);
   });
 
-  test('a misspelt query is refused, and a body is read however it was saved', async () => {
+  test('a misspelt query is refused, and a body’s text arrives unchanged', async () => {
     expect(JSON.parse((await ask('/api/v1/alerts?limt=1', bearer)).text).error.message).toContain('no field "limt"');
-    const body = Buffer.from('\uFEFF{"name": "Zoë",\r\n"role": "viewer"}', 'utf16le');
-    expect(JSON.parse((await ask('/api/v1/users', bearer, { method: 'POST', body })).text).name).toBe('Zoë');
+    const text = '\uFEFF{"name": "Zoë",\r\n"role": "viewer"}';
+    const post = async (body: Buffer) =>
+      JSON.parse((await ask('/api/v1/users', bearer, { method: 'POST', body })).text);
+    expect((await post(Buffer.from(text))).name).toBe('Zoë');
+    expect((await post(Buffer.from('{"a\u00A0b": 1}'))).error.message).toContain('"a\u00A0b"');
+    expect((await post(Buffer.from(text, 'utf16le'))).error.message).toContain('UTF-8');
   });
 
   test('a port in use is an environment failure, and a bad option is bad input', async () => {
