@@ -10,6 +10,7 @@ import { formatCount, formatDuration } from '../shared/base/units.ts';
 import { loadLaunch } from '../server/kernels/launch-file.ts';
 import type { LaunchOptions } from '../server/cli/options/launch.ts';
 import { formatTable, numeric } from '../server/cli/terminal/table.ts';
+import type { App } from '../server/app/app.ts';
 import type { PreparedLaunch } from '../server/kernels/run/prepare.ts';
 import { runPrepared } from '../server/kernels/run/run.ts';
 import type { DeviceSession } from '../server/kernels/run/session.ts';
@@ -78,11 +79,11 @@ function rowOf(name: string, { time, probe, facts, threads, expected, tables, th
   ];
 }
 
-async function measureAll(session: DeviceSession, jobs: Record<string, PreparedLaunch>): Promise<void> {
+async function measureAll(session: DeviceSession, jobs: Record<string, PreparedLaunch>, app: App): Promise<void> {
   const request = runRequest.omit({ launch: true }).parse({ keepOutputs: false, repeats: 21 });
   const rows: string[][] = [];
   for (const [name, job] of Object.entries(jobs)) {
-    const result = await runPrepared(session, job, request);
+    const result = await runPrepared(app, session, job, request);
     const launch = { ...job.launch, title: `${name} (${session.device.name})` };
     if (flags.keep && rows.length === 0) await saveRun(flags.keep, { result: { ...result, launch }, launch });
     rows.push(rowOf(name, result));

@@ -34,7 +34,7 @@ export async function measureOnDevice<Jobs>(
   try {
     if (flags.prepare) {
       const target = { dialect: 'nvidia' as const, extensions: ['cl_khr_fp64'] };
-      const jobs = await Workspace.use(app, signal, (workspace) =>
+      const jobs = await Workspace.use({ app, user: OWNER }, (workspace) =>
         prepareJobs(true, (launch) => prepareLaunch(workspace, launch, target)),
       );
       return writeFileSync(flags.prepare, encodeFrame(jobs));

@@ -1,6 +1,5 @@
 import { mayActAs, parseInput } from '../../shared/protocol/endpoint.ts';
 import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
-import { caller } from '../app/caller.ts';
 import type { Call, Route } from '../app/route.ts';
 import { audit, describeInput } from '../team/audit.ts';
 
@@ -17,7 +16,7 @@ export async function dispatch({ endpoint, handle }: Route, readInput: () => unk
     if (!mayActAs(user, role))
       throw new ZescopeError('denied', `This needs the ${role} role, and you are a ${user.role}.`);
     input = parseInput(endpoint.input, await readInput());
-    return await caller.run(user, () => handle(input, call));
+    return await handle(input, call);
   } catch (error) {
     outcome = messageOf(error).slice(0, 200);
     throw error;

@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import type { User } from '../../shared/protocol/endpoint.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
 
@@ -7,12 +6,7 @@ export const OWNER: User = { name: 'owner', role: 'admin' };
 
 /** Stands as the owner of what the server does unasked. */
 export const SERVER_NAME = 'zescope';
-
-/** Whose request the running code serves, down through the jobs that it starts. Empty for the server's own work. */
-export const caller = new AsyncLocalStorage<User>();
-
-/** What the server does unasked counts as its owner's. */
-export const callerName = (): string => (caller.getStore() ?? OWNER).name;
+export const SERVER: User = { name: SERVER_NAME, role: 'admin' };
 
 /** `action` completes "Only OWNER or an admin can …". */
 export function checkOwner(owner: string, user: User, action = 'change this'): void {

@@ -6,12 +6,10 @@ import { ZescopeError } from '../../shared/base/errors.ts';
 import type { OutputCheck } from '../../shared/kernels/result.ts';
 import { plural } from '../../shared/base/units.ts';
 import { nowNs } from '../system/clock.ts';
-import { disturbanceSince } from '../kernels/run/disturbance.ts';
-import type { LoadedLaunch } from '../kernels/run/loaded-launch.ts';
+import { LoadedLaunch } from '../kernels/run/loaded-launch.ts';
 import type { PreparedLaunch } from '../kernels/run/prepare.ts';
 import type { DeviceSession } from '../kernels/run/session.ts';
 import { warmUp } from '../kernels/run/timing.ts';
-import { telemetry } from '../telemetry/telemetry.ts';
 import { attemptUntilSettled, settle, timeInterleaved, type TimedAttempt } from './gate.ts';
 
 const SIDE_NAMES = { base: 'The base', candidate: 'The new launch' };
@@ -33,7 +31,8 @@ async function loadBoth(
   prepared: Pair<PreparedLaunch>,
   baseFirst: boolean,
 ): Promise<Pair<LoadedLaunch>> {
-  const load = (side: keyof Pair<unknown>): Promise<LoadedLaunch> => about(side, session.load(prepared[side]));
+  const load = (side: keyof Pair<unknown>): Promise<LoadedLaunch> =>
+    about(side, LoadedLaunch.load(session, prepared[side]));
   return baseFirst
     ? { base: await load('base'), candidate: await load('candidate') }
     : { candidate: await load('candidate'), base: await load('base') };
@@ -65,7 +64,7 @@ async function timeAttempt(
     onRound: (rounds) =>
       void (rounds % 8 === 1 && session.report({ message: `Attempt ${index + 1}, round ${rounds}` })),
   });
-  return { ...measured, disturbance: await disturbanceSince(session, startNs) };
+  return { ...measured, disturbance: await session.disturbanceSince(startNs) };
 }
 
 function conclude(
@@ -120,7 +119,6 @@ export async function gate(
   prepared: Pair<PreparedLaunch>,
   options: GateOptions,
 ): Promise<Comparison> {
-  const { device } = session;
   const common = settingOf(session, prepared, options.threshold);
   let loaded = await loadBoth(session, prepared, true);
   const release = async (): Promise<void> =>
@@ -131,18 +129,15 @@ export async function gate(
     return { verdict: 'regression', reason: `${outputs.message} Nothing was timed.`, ...common, kernels: [], outputs };
   }
 
-  const stopSampling = device.unavailable.telemetry ? undefined : await session.workspace.app.get(telemetry).sample();
-  try {
-    const attempts = await attemptUntilSettled(options, async (index) => {
+  const attempts = await session.whileSampling(() =>
+    attemptUntilSettled(options, async (index) => {
       if (index > 0) loaded = await loadBoth(session, prepared, index % 2 === 0);
       const measured = await timeAttempt(session, loaded, options, index);
       await release();
       return measured;
-    });
-    return { ...conclude(prepared.candidate.main.kernel, attempts, options.threshold), ...common, outputs };
-  } finally {
-    await stopSampling?.();
-  }
+    }),
+  );
+  return { ...conclude(prepared.candidate.main.kernel, attempts, options.threshold), ...common, outputs };
 }
 
 export async function gateLaunches(

@@ -1,47 +1,43 @@
 // What can be said of a source without running it.
 import type { Inspection } from '../../shared/kernels/diagnostics.ts';
 import type { Launch, Measuring, Program } from '../../shared/kernels/launch.ts';
-import type { App } from '../app/app.ts';
 import { findKernelDevice } from './device.ts';
 import { findKernel } from './arguments/bind.ts';
 import { probedSources } from './run/prepare.ts';
 import { instrument } from './probes/instrument.ts';
 import { badInput } from './problem.ts';
+import type { Requester } from './process/confine.ts';
 import { hardwareOf } from './process/runner-process.ts';
 import { compileProgram, inspectProgram } from './source/compile.ts';
 import type { Target } from './source/target.ts';
 import { Workspace } from './process/workspace.ts';
 
-async function targetOf(app: App, device: Measuring['device']): Promise<Target> {
+async function targetOf({ app }: Requester, device: Measuring['device']): Promise<Target> {
   return app.get(hardwareOf)(await findKernelDevice(app, device));
 }
 
 export async function inspect(
-  app: App,
+  requester: Requester,
   program: Program,
   device: Measuring['device'],
-  signal: AbortSignal,
 ): Promise<Inspection> {
   // With no device that runs kernels, a signature is still of use to the instruction mix.
-  const target = await targetOf(app, device).catch((error: unknown) => {
+  const target = await targetOf(requester, device).catch((error: unknown) => {
     if (device !== undefined) throw error;
     return undefined;
   });
-  const { kernels, diagnostics, suggestions } = await Workspace.use(app, signal, (workspace) =>
+  const { kernels, diagnostics, suggestions } = await Workspace.use(requester, (workspace) =>
     inspectProgram(workspace, program, target),
   );
   return { kernels, diagnostics, suggestions };
 }
 
 export async function generatedSource(
-  app: App,
+  requester: Requester,
   { launch, device, form }: { launch: Launch; device?: Measuring['device']; form?: string },
-  signal: AbortSignal,
 ): Promise<{ form: string; text: string }> {
-  const target = await targetOf(app, device);
-  const { source, kernels } = await Workspace.use(app, signal, (workspace) =>
-    compileProgram(workspace, launch, target),
-  );
+  const target = await targetOf(requester, device);
+  const { source, kernels } = await Workspace.use(requester, (workspace) => compileProgram(workspace, launch, target));
   const all = probedSources(instrument(source, findKernel(kernels, launch.kernel).name, launch), target);
   const found = all.find((probed) => form === undefined || probed.form.name === form);
   if (found) return { form: found.form.name, text: found.text };

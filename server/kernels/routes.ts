@@ -20,8 +20,8 @@ import { sweep } from './run/sweep.ts';
 export const kernelRoutes: Route[] = [
   route(listExamples, () => ({ examples: readExamples() })),
   route(getLaunchSchema, launchJsonSchema),
-  route(inspectSource, ({ device, ...program }, { app, signal }) => inspect(app, program, device, signal)),
-  route(getGeneratedSource, (request, { app, signal }) => generatedSource(app, request, signal)),
+  route(inspectSource, ({ device, ...program }, call) => inspect(call, program, device)),
+  route(getGeneratedSource, (request, call) => generatedSource(call, request)),
   route(runKernel, (request, { app, user }) => app.get(jobs).start('run', user, (job) => run(app, request, user, job))),
   route(sweepKernel, (request, { app, user }) =>
     app.get(jobs).start('sweep', user, (job) => sweep(app, request, user, job)),

@@ -8,7 +8,7 @@ import { tableId } from '../../shared/model/series.ts';
 import { OWNER } from '../app/caller.ts';
 import { nowNs } from '../system/clock.ts';
 import { fixturePath } from './formats/testing/read.ts';
-import { runKeeper } from '../kernels/keepers.ts';
+import { keepRun } from '../kernels/run/run.ts';
 import { packageRoot } from '../system/paths.ts';
 import { testSimulator } from '../devices/simulator/testing/test-simulator.ts';
 import { temporaryFolder, testApp } from '../testing/app.ts';
@@ -115,8 +115,7 @@ test('old runs go to the trash, unless someone has named, annotated, restored or
   const { app, api, add } = setUp({ libraryBytes: 4 * 2.5 * statSync(copy).size });
   await startRecordings(app);
   let startedMs = 0;
-  const keep = () =>
-    app.get(runKeeper).keep!({ launch, result: { ...run.result, startedMs: ++startedMs }, user: OWNER });
+  const keep = () => keepRun(app, { launch, result: { ...run.result, startedMs: ++startedMs } }, OWNER);
 
   const uploaded = (await add(copy)).id;
   const [named, noted] = [await keep(), await keep()];

@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import type { Config } from '../app.ts';
-import { OWNER, callerName } from '../caller.ts';
+import { OWNER } from '../caller.ts';
 import { sandboxLimits } from './limits.ts';
 import { diskUse } from './watchdog.ts';
 
@@ -18,9 +18,9 @@ const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, 
 /** By folder, while it is being measured or emptied. */
 const tidying = new Map<string, Promise<void>>();
 
-/** The caller's own compiler cache. A shared one would let a user read, or replace, another's kernels. */
-export async function cacheFolder(config: Config): Promise<string | undefined> {
-  const folder = folderOf(config, callerName());
+/** A user's own compiler cache. A shared one would let a user read, or replace, another's kernels. */
+export async function cacheFolder(config: Config, user: string): Promise<string | undefined> {
+  const folder = folderOf(config, user);
   await tidying.get(folder);
   // With no cache, compiling is only slower.
   return mkdir(folder, { recursive: true, mode: 0o700 }).then(

@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { followJob } from '../../../shared/api/jobs.ts';
 import { runKernel } from '../../../shared/api/kernels.ts';
 import { getSession } from '../../../shared/api/team.ts';
-import { caller } from '../caller.ts';
+import { OWNER } from '../caller.ts';
 import { deviceRegistry } from '../../devices/registry.ts';
 import { checkAnswer } from '../../kernels/process/runner-answers.ts';
 import { launchOf, run } from '../../kernels/testing/launches.ts';
@@ -60,17 +60,20 @@ describe('in the sandbox', () => {
     const tryAll = (env) => {
       const outside = path.join(temporaryFolder(), 'written');
       const script = `echo "[$CANARY]"; touch ${outside}; exec 5<>/dev/tcp/127.0.0.1/${listener.address().port} && echo connected`;
-      return Workspace.use(testApp({ env: { ...env, CANARY: 'secret' } }).app, undefined, async (workspace) => ({
-        said: (await workspace.run(['bash', '-c', script])).stdout,
-        wrote: existsSync(outside),
-      }));
+      return Workspace.use(
+        { app: testApp({ env: { ...env, CANARY: 'secret' } }).app, user: OWNER },
+        async (workspace) => ({
+          said: (await workspace.run(['bash', '-c', script])).stdout,
+          wrote: existsSync(outside),
+        }),
+      );
     };
     expect(await tryAll(OFF)).toEqual({ said: '[secret]\nconnected\n', wrote: true });
     expect(await tryAll({})).toEqual({ said: '[]\n', wrote: false });
   });
 
   test('a link that a tool leaves is not followed', async () => {
-    await Workspace.use(testApp().app, undefined, async (workspace) => {
+    await Workspace.use({ app: testApp().app, user: OWNER }, async (workspace) => {
       await workspace.run(['ln', '-s', canary(), 'kernel.bin']);
       await expect(workspace.read('kernel.bin')).rejects.toThrow('ELOOP');
     });
@@ -78,9 +81,7 @@ describe('in the sandbox', () => {
 
   test('each user has a compiler cache of their own', async () => {
     const { app } = testApp();
-    const start = async (workspace) => workspace.adopt(await startRunner(app, { kind: 'cpu' }));
-    for (const name of ['one', 'two', 'one'])
-      await caller.run({ name, role: 'runner' }, () => Workspace.use(app, undefined, start));
+    for (const name of ['one', 'two', 'one']) await (await startRunner({ app, user: { name } }, { kind: 'cpu' })).end();
     expect(readdirSync(path.join(app.config.dataDir, 'caches'))).toHaveLength(2);
   });
 });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { OWNER } from '../caller.ts';
 import { Workspace } from '../../kernels/process/workspace.ts';
 import { temporaryFolder, testApp } from '../../testing/app.ts';
 import { visibleVariables } from './variables.ts';
@@ -21,7 +22,7 @@ function newHome() {
 }
 
 const inSandbox = (env, command, usesDevice = false) =>
-  Workspace.use(testApp({ env }).app, undefined, (workspace) => workspace.run(command, { usesDevice }));
+  Workspace.use({ app: testApp({ env }).app, user: OWNER }, (workspace) => workspace.run(command, { usesDevice }));
 
 async function visibleOf(env, files) {
   const script = 'for file; do test -e "$file" && echo "$file"; done';

@@ -85,7 +85,7 @@ export async function toolChecks(app: App): Promise<Check[]> {
   const { env } = app.config;
   return [
     ...buildChecks(),
-    presence('Kernel signatures', app.get(clangPath), () => noClang),
+    presence('Kernel signatures', clangPath(app.config.env), () => noClang),
     intelToolCheck('Compiling for Intel GPUs', 'ocloc', env),
     intelToolCheck('Intel assembly', 'iga64', env),
     presence('Instruction mix', isBuilt('mix.node') && findProgram('oclgrind', env), () => ({

@@ -3,7 +3,7 @@ import { ZescopeError, errorBody } from '../../../shared/base/errors.ts';
 import { measuring, type Launch } from '../../../shared/kernels/launch.ts';
 import { nowNs } from '../../system/clock.ts';
 import { requireIntelTool } from '../../system/intel-tools.ts';
-import type { LoadedLaunch } from '../../kernels/run/loaded-launch.ts';
+import { LoadedLaunch } from '../../kernels/run/loaded-launch.ts';
 import type { Step } from '../../kernels/arguments/bind.ts';
 import type { PreparedLaunch } from '../../kernels/run/prepare.ts';
 import type { Launched } from '../../kernels/runner/runner.ts';
@@ -46,7 +46,9 @@ export function withLoaded<Result>(
   request: { launch: Launch; counters?: boolean },
   work: (loaded: LoadedLaunch) => Promise<Result>,
 ): Promise<Result> {
-  return withPrepared(subject, request, async (session, prepared) => work(await withoutAdvice(session.load(prepared))));
+  return withPrepared(subject, request, async (session, prepared) =>
+    work(await withoutAdvice(LoadedLaunch.load(session, prepared))),
+  );
 }
 
 /** The same launch with another value for its last argument, which in each of our kernels is the number of rounds. */

@@ -2,6 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { ZescopeError, errorCode, messageOf } from '../../../shared/base/errors.ts';
 import type { App } from '../../app/app.ts';
+import { OWNER } from '../../app/caller.ts';
 import { noClang, runClang } from '../source/clang.ts';
 import { Workspace } from '../process/workspace.ts';
 import { makeScratchFolder, removeScratchFolder } from '../../system/scratch-folder.ts';
@@ -90,7 +91,7 @@ export function capture(
   run: (env: NodeJS.ProcessEnv) => Promise<number>,
 ): Promise<Capture> {
   // No signal: Ctrl-C ends the program, and what it had launched is still saved.
-  return Workspace.use(app, undefined, async (workspace) => {
+  return Workspace.use({ app, user: OWNER }, async (workspace) => {
     await checkTools(workspace);
     const spool = createSpool(folder);
     try {

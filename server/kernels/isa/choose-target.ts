@@ -1,5 +1,6 @@
 import { DEFAULT_TARGET, type IsaRequest } from '../../../shared/api/mix.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import type { App } from '../../app/app.ts';
 import { deviceRegistry } from '../../devices/registry.ts';
 import { requireIntelTool } from '../../system/intel-tools.ts';
 import type { Gpu } from '../ocloc/ocloc.ts';
@@ -16,8 +17,11 @@ async function withoutDevice(workspace: Workspace, name: string): Promise<IntelT
 }
 
 /** The named target. Otherwise the named device or the first, of those that Level Zero runs kernels on. */
-export async function chooseTarget(workspace: Workspace, { target, device }: IsaRequest): Promise<IntelTarget> {
-  const { app } = workspace;
+export async function chooseTarget(
+  app: App,
+  workspace: Workspace,
+  { target, device }: IsaRequest,
+): Promise<IntelTarget> {
   requireIntelTool('ocloc', app.config.env);
   if (target) return withoutDevice(workspace, target);
   const registry = app.get(deviceRegistry);

@@ -2,7 +2,6 @@ import type { IsaRequest } from '../../../shared/api/mix.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { IsaKernel, IsaResult } from '../../../shared/kernels/isa/listing.ts';
 import { staticMix } from '../../../shared/kernels/isa/summary.ts';
-import type { App } from '../../app/app.ts';
 import type { JobContext } from '../../app/jobs.ts';
 import { compileWithOcloc, type Gpu } from '../ocloc/ocloc.ts';
 import { findKernel } from '../arguments/bind.ts';
@@ -12,6 +11,7 @@ import { intrinsicNotes } from '../source/intrinsics.ts';
 import { isKernelKeyword, outline, reachedFrom, tokensOf } from '../source/outline.ts';
 import { applyEdits, erase, instead } from '../source/tokens.ts';
 import { readOclocLog } from '../source/translate.ts';
+import type { Requester } from '../process/confine.ts';
 import { Workspace } from '../process/workspace.ts';
 import { chooseTarget } from './choose-target.ts';
 import { disassemble } from './disassemble.ts';
@@ -49,9 +49,9 @@ async function compileKernel(
   throw new ZescopeError('input', `${headline}\n${log.slice(0, LOG_EXCERPT)}`.trim());
 }
 
-export function compileIsa(app: App, request: IsaRequest, { signal, report }: JobContext): Promise<IsaResult> {
-  return Workspace.use(app, signal, async (workspace) => {
-    const target = await chooseTarget(workspace, request);
+export function compileIsa(request: IsaRequest, job: Requester & JobContext): Promise<IsaResult> {
+  return Workspace.use(job, async (workspace) => {
+    const target = await chooseTarget(job.app, workspace, request);
     const compiled = await compileProgram(workspace, request, target);
     const gpu = compiled.target?.gpu ?? target.gpu;
     const wanted = request.kernel ? [findKernel(compiled.kernels, request.kernel)] : compiled.kernels;
@@ -59,7 +59,7 @@ export function compileIsa(app: App, request: IsaRequest, { signal, report }: Jo
     const { readZebin } = await import('./zebin.ts');
     const kernels: IsaKernel[] = [];
     for (const { name } of wanted) {
-      report({ message: `Compiling ${name} for ${gpu.name}`, fraction: kernels.length / wanted.length });
+      job.report({ message: `Compiling ${name} for ${gpu.name}`, fraction: kernels.length / wanted.length });
       const { binary, log } = await compileKernel(workspace, compiled, name, gpu);
       const { facts, code, lines } = readZebin(binary, name, log);
       const assembly = await disassemble(workspace, { binary, name, code }, gpu);

@@ -28,7 +28,7 @@ interface Kernel {
 }
 
 async function withIga(workspace: Workspace, { code }: Kernel, gpu: Gpu): Promise<string> {
-  const iga = requireIntelTool('iga64', workspace.app.config.env);
+  const iga = requireIntelTool('iga64', workspace.env);
   const platform = entryFor(PLATFORMS, gpu.ipVersion ?? '');
   if (!platform) throw new ZescopeError('environment', `ocloc does not say which generation ${gpu.name} belongs to.`);
   const file = await workspace.write('kernel.krn', code);

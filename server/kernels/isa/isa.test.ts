@@ -158,7 +158,7 @@ test('a line table of DWARF 5 gives the same rows as one of DWARF 4', () => {
   const cwd = temporaryFolder();
   writeFileSync(path.join(cwd, 'twice.h'), 'static int twice(int x) {\n  return 2 * x;\n}');
   writeFileSync(path.join(cwd, 'k.c'), '#include "twice.h"\nint f(int x) {\n  return twice(x);\n}');
-  const clang = testApp().app.get(clangPath)!;
+  const clang = clangPath(process.env)!;
   const [four, five] = [4, 5].map((version) => {
     spawnSync(clang, [`-gdwarf-${version}`, '-shared', '-nostdlib', '-o', 'k.so', 'k.c'], { cwd });
     const rows = readLineTable(readSections(readFileSync(path.join(cwd, 'k.so'))));

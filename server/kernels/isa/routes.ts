@@ -6,8 +6,8 @@ import { route, type Route } from '../../app/route.ts';
 import { compileIsa } from './compile-isa.ts';
 
 export const isaRoutes: Route[] = [
-  route(api.listIsaTargets, async (_, { app }) => ({ targets: await Workspace.use(app, undefined, listTargets) })),
+  route(api.listIsaTargets, async (_, call) => ({ targets: await Workspace.use(call, listTargets) })),
   route(api.compileIsa, (request, { app, user }) =>
-    app.get(jobs).start('isa', user, (job) => compileIsa(app, request, job)),
+    app.get(jobs).start('isa', user, (job) => compileIsa(request, { ...job, app, user })),
   ),
 ];

@@ -4,7 +4,7 @@ import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { MixFinding } from '../../../shared/kernels/mix/result.ts';
 import { clamp } from '../../../shared/base/numbers.ts';
 import type { JobContext } from '../../app/jobs.ts';
-import { startProgram } from '../process/job-program.ts';
+import { startProgram, type Requester } from '../process/confine.ts';
 import { findKernel, type Step } from '../arguments/bind.ts';
 import type { BufferPlan } from '../arguments/buffers.ts';
 import type { Compiled } from '../source/compile.ts';
@@ -41,11 +41,11 @@ export class Interpreter {
   readonly #request: MixRequest;
   readonly #compiled: Compiled;
   readonly #buffers: BufferPlan[];
-  readonly #job: JobContext;
+  readonly #job: Requester & JobContext;
   #runner!: Child<MixRunner, number>;
   #activity = 'Filling the buffers';
 
-  constructor(request: MixRequest, compiled: Compiled, buffers: BufferPlan[], job: JobContext) {
+  constructor(request: MixRequest, compiled: Compiled, buffers: BufferPlan[], job: Requester & JobContext) {
     this.#request = request;
     this.#compiled = compiled;
     this.#buffers = buffers;
@@ -60,7 +60,7 @@ export class Interpreter {
     const onEvent = (fraction: number): void =>
       report({ message: this.#activity, fraction: clamp(Number(fraction) || 0, 0, 1) });
     this.#runner = workspace.adopt(
-      await startProgram<MixRunner, number>(workspace.app, 'mix-runner', { label: 'Oclgrind', onEvent }),
+      await startProgram<MixRunner, number>(this.#job, 'mix-runner', { label: 'Oclgrind', onEvent }),
     );
     await this.#runner.call('prepare', this.#buffers, { deadlineMs: FILL_DEADLINE_MS, signal });
   }

@@ -6,7 +6,6 @@ import type { Launch } from '../../../shared/kernels/launch.ts';
 import type { MixResult } from '../../../shared/kernels/mix/result.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
 import { listed } from '../../../shared/base/words.ts';
-import type { App } from '../../app/app.ts';
 import type { JobContext } from '../../app/jobs.ts';
 import { checkBuffersFit } from '../run/failures.ts';
 import { RECORDED_NAMES } from '../ocloc/recorded.ts';
@@ -14,6 +13,7 @@ import { bindLaunch, type BoundLaunch } from '../arguments/bind.ts';
 import { compileProgram } from '../source/compile.ts';
 import { readSourceFiles, testedNames } from '../source/conditionals.ts';
 import { definesOf } from '../source/options.ts';
+import type { Requester } from '../process/confine.ts';
 import { Workspace } from '../process/workspace.ts';
 import { assemble } from './assemble.ts';
 import { Interpreter } from './interpreter.ts';
@@ -60,9 +60,9 @@ function otherBranches(launch: Launch): string[] {
   ];
 }
 
-export function modelMix(app: App, request: MixRequest, job: JobContext): Promise<MixResult> {
+export function modelMix(request: MixRequest, job: Requester & JobContext): Promise<MixResult> {
   const { launch } = request;
-  return Workspace.use(app, job.signal, async (workspace) => {
+  return Workspace.use(job, async (workspace) => {
     job.report({ message: `Compiling ${launch.source}` });
     const compiled = await compileProgram(workspace, launch, OCLGRIND).catch(nameGenericPointers);
     const bound = bindLaunch(launch, compiled.kernels, { macros: compiled.macros, device: OCLGRIND });

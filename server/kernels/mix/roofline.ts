@@ -4,6 +4,7 @@ import type { Timing } from '../../../shared/kernels/result.ts';
 import { BYTES_COUNTED, placeOnRoofline, type Ceilings, type Roofline } from '../../../shared/kernels/mix/roofline.ts';
 import { runsKernelsOnCpu } from '../../../shared/model/device.ts';
 import type { App } from '../../app/app.ts';
+import { LoadedLaunch } from '../run/loaded-launch.ts';
 import { withDevice, type DeviceSession, type SessionContext } from '../run/session.ts';
 import { timeAlone } from '../run/timing.ts';
 import { bandwidthKernel, computeKernels, type CeilingKernel } from './ceilings.ts';
@@ -13,7 +14,7 @@ async function time(
   launch: Launch,
   asked: Pick<Measuring, 'warmup' | 'repeats'>,
 ): Promise<Timing> {
-  const loaded = await session.load(launch);
+  const loaded = await LoadedLaunch.load(session, await session.prepare(launch));
   const timing = await timeAlone(loaded, asked);
   await loaded.release();
   return timing;

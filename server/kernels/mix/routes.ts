@@ -6,7 +6,7 @@ import { measureRoofline } from './roofline.ts';
 
 export const mixRoutes: Route[] = [
   route(api.modelMix, (request, { app, user }) =>
-    app.get(jobs).start('mix', user, (job) => modelMix(app, request, job)),
+    app.get(jobs).start('mix', user, (job) => modelMix(request, { ...job, app, user })),
   ),
   route(api.measureRoofline, (request, { app, user }) =>
     app

@@ -1,6 +1,5 @@
 // What Intel's compiler predefines for a GPU. It has no option that prints its macros, so a small source reports them.
-import { oclocAnswer } from './answers.ts';
-import { oclocFailure, runOcloc, startCompiler, type Gpu } from './ocloc.ts';
+import { oclocAnswer, oclocFailure, runOcloc, startCompiler, type Gpu } from './ocloc.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { RECORDED_NAMES } from './recorded.ts';
 

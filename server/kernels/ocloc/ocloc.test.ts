@@ -7,6 +7,7 @@ import { prepareLaunch } from '../run/prepare.ts';
 import { compileProgram } from '../source/compile.ts';
 import type { Target } from '../source/target.ts';
 import { inWorkspace, launchOf } from '../testing/launches.ts';
+import { OWNER } from '../../app/caller.ts';
 import { Workspace } from '../process/workspace.ts';
 import { compileWithOcloc } from './ocloc.ts';
 
@@ -70,7 +71,7 @@ describe('with no ocloc', () => {
     [undefined, 'fallback'],
   ])('the design %s has its recorded extensions, and the result says so', async (ipVersion, kernel) => {
     const { app } = testApp({ env: { ZESCOPE_OCLOC: '/nowhere/ocloc' } });
-    const { main, notes } = await Workspace.use(app, undefined, (workspace) =>
+    const { main, notes } = await Workspace.use({ app, user: OWNER }, (workspace) =>
       prepareLaunch(workspace, launchOf(source), { ...ARC_A770, ipVersion }),
     );
     expect(main.kernel).toBe(kernel);
@@ -86,7 +87,7 @@ test.each([
   const ocloc = path.join(temporaryFolder(), 'ocloc');
   writeFileSync(ocloc, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   const { app } = testApp({ env: { ZESCOPE_OCLOC: ocloc } });
-  const compiling = Workspace.use(app, undefined, (workspace) =>
+  const compiling = Workspace.use({ app, user: OWNER }, (workspace) =>
     compileWithOcloc(workspace, { text: '', options: [], gpu: { device: 'pvc' }, format: 'zebin' }),
   );
   await expect(compiling).rejects.toMatchObject({ kind: 'environment', message: expect.stringContaining(message) });

@@ -32,10 +32,20 @@ export interface OclocResult {
   log: string;
 }
 
-export const oclocPath = ({ app }: Workspace): string | undefined => findIntelTool('ocloc', app.config.env);
+export const oclocPath = ({ env }: Workspace): string | undefined => findIntelTool('ocloc', env);
+
+/** Asks once, unless it fails or ocloc is replaced. */
+export async function oclocAnswer<Answer>(
+  workspace: Workspace,
+  question: unknown,
+  ask: () => Promise<Answer>,
+): Promise<Answer> {
+  return (await workspace.cached(oclocPath(workspace), question, async () => ({ answer: await ask(), failed: false })))
+    .answer;
+}
 
 export async function runOcloc(workspace: Workspace, args: string[]): Promise<OclocResult> {
-  const { code, stdout, stderr } = await workspace.run([requireIntelTool('ocloc', workspace.app.config.env), ...args]);
+  const { code, stdout, stderr } = await workspace.run([requireIntelTool('ocloc', workspace.env), ...args]);
   return { code, log: `${stdout}\n${stderr}`.trim() };
 }
 

@@ -4,8 +4,7 @@ import type { IsaTarget } from '../../../shared/kernels/isa/listing.ts';
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import { designOf, entryFor } from '../../../shared/kernels/ip-version.ts';
 import type { Workspace } from '../process/workspace.ts';
-import { nameOfDevice, oclocFailure, runOcloc, type Gpu } from './ocloc.ts';
-import { oclocAnswer } from './answers.ts';
+import { nameOfDevice, oclocAnswer, oclocFailure, runOcloc, type Gpu } from './ocloc.ts';
 
 /** Names for several GPUs at once. */
 const FAMILY = /^(gen\d+\w*|xe\d*p?(-.*)?|version)$/;

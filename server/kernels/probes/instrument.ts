@@ -2,9 +2,9 @@
 import type { Launch } from '../../../shared/kernels/launch.ts';
 import { withoutRegionMarks } from '../source/translate.ts';
 import { callsIn, isKernelKeyword, reachedFrom, type FunctionOutline, type Outline } from '../source/outline.ts';
-import { after, applyEdits, before, closing, erase, instead, type Edit } from '../source/tokens.ts';
+import { nextOutside, after, applyEdits, before, closing, erase, instead, type Edit } from '../source/tokens.ts';
 import { findStretches, regionsOf, type Region, type Stretch } from './regions.ts';
-import { nextOutside, parseStatement, statementsAround } from './statements.ts';
+import { parseStatement, statementsAround } from './statements.ts';
 
 export interface Instrumented {
   /** Calls the functions that a probe form defines. */

@@ -1,5 +1,5 @@
 // Just enough of C's grammar to know where statements begin and end. clang has already accepted the source.
-import { closing, opensBracket, type Token } from '../source/tokens.ts';
+import { closing, nextOutside, type Token } from '../source/tokens.ts';
 
 export interface Statement {
   kind: 'block' | 'loop' | 'switch' | 'if' | 'label' | 'mark' | 'simple';
@@ -10,14 +10,6 @@ export interface Statement {
 }
 
 export const REGION_MARK = /^#pragma zescope (begin|end)\s*(.*)/;
-
-/** The first `wanted` token that is outside brackets. */
-export function nextOutside(tokens: Token[], from: number, wanted: string): number {
-  let at = from;
-  while (at < tokens.length - 1 && tokens[at].text !== wanted)
-    at = (opensBracket(tokens[at]) ? closing(tokens, at) : at) + 1;
-  return Math.min(at, tokens.length - 1);
-}
 
 function parseBlock(tokens: Token[], open: number): Statement {
   const last = closing(tokens, open);

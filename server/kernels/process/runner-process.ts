@@ -1,8 +1,9 @@
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import type { Device, DeviceKind } from '../../../shared/model/device.ts';
 import type { App, Service } from '../../app/app.ts';
+import { SERVER } from '../../app/caller.ts';
 import type { Child } from '../../system/process/child.ts';
-import { startProgram, type JobProgram } from './job-program.ts';
+import { startProgram, type JobProgram, type Requester } from './confine.ts';
 import type { Runner } from '../runner/runner.ts';
 import { Workspace } from './workspace.ts';
 
@@ -17,19 +18,20 @@ export interface RunnerNeeds {
   counters?: boolean;
 }
 
-export function startRunner(app: App, { kind, counters }: RunnerNeeds): Promise<JobProgram<Runner>> {
+export function startRunner(requester: Requester, { kind, counters }: RunnerNeeds): Promise<JobProgram<Runner>> {
   // A kernel from NVIDIA's cache comes without the assembler's report of its registers.
   const env = { CUDA_CACHE_DISABLE: '1', ZET_ENABLE_METRICS: counters ? '1' : '0' };
-  return startProgram<Runner>(app, 'kernel-runner', { label: 'The kernel runner', usesDevice: kind, env });
+  return startProgram<Runner>(requester, 'kernel-runner', { label: 'The kernel runner', usesDevice: kind, env });
 }
 
-/** Asks a runner of its own one question. */
+/** Asks a runner of its own one question, which involves nobody's code. */
 export function askRunner<Answer>(
   app: App,
   kind: RunnerNeeds['kind'],
   ask: (runner: Child<Runner>) => Promise<Answer>,
 ): Promise<Answer> {
-  return Workspace.use(app, undefined, async (workspace) => ask(workspace.adopt(await startRunner(app, { kind }))));
+  const server = { app, user: SERVER };
+  return Workspace.use(server, async (workspace) => ask(workspace.adopt(await startRunner(server, { kind }))));
 }
 
 /** What a device allows, for work that compiles for it but runs nothing. It is asked once. */

@@ -1,6 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { caller } from '../../app/caller.ts';
 import { sandbox } from '../../app/sandbox/sandbox.ts';
 import { testApp } from '../../testing/app.ts';
 import { startRunner } from './runner-process.ts';
@@ -9,7 +8,6 @@ import { spareRunner } from './spare-runner.ts';
 vi.mock('./runner-process.ts', { spy: true });
 
 const CPU = { kind: 'cpu' };
-const as = (name, work) => caller.run({ name, role: 'runner' }, work);
 
 /** A server whose spare runner is Ann's. */
 async function setUp({ skip }) {
@@ -17,11 +15,11 @@ async function setUp({ skip }) {
   skip(!(await app.get(sandbox)).wrap, 'There is no sandbox here.');
   const spares = app.get(spareRunner);
   vi.mocked(startRunner).mockClear();
-  as('ann', () => spares.prepare(CPU));
+  spares.prepare({ name: 'ann' }, CPU);
   await expect.poll(() => startRunner.mock.results).toHaveLength(1);
   const spare = await startRunner.mock.results[0].value;
   const take = async (name, needs = CPU) => {
-    const runner = await as(name, () => spares.take(needs));
+    const runner = await spares.take({ name }, needs);
     onTestFinished(runner.end);
     return runner;
   };

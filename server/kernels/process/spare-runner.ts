@@ -1,9 +1,9 @@
 // Starting a runner takes longer than timing a small kernel, and whoever has run one usually runs another.
 import { statSync } from 'node:fs';
 import type { App, Service } from '../../app/app.ts';
-import { callerName } from '../../app/caller.ts';
+import type { User } from '../../../shared/protocol/endpoint.ts';
 import { sandbox } from '../../app/sandbox/sandbox.ts';
-import type { JobProgram } from './job-program.ts';
+import type { JobProgram } from './confine.ts';
 import { DRIVER_DEADLINE_MS, startRunner, type RunnerNeeds } from './runner-process.ts';
 import type { Runner } from '../runner/runner.ts';
 
@@ -14,7 +14,8 @@ interface Spare {
   isSound: () => boolean;
 }
 
-const keyOf = ({ kind, counters = false }: RunnerNeeds): string => JSON.stringify([callerName(), kind, counters]);
+const keyOf = (user: User, { kind, counters = false }: RunnerNeeds): string =>
+  JSON.stringify([user.name, kind, counters]);
 
 const inodeOf = (folder?: string): number | undefined =>
   folder === undefined ? undefined : statSync(folder, { throwIfNoEntry: false })?.ino;
@@ -32,22 +33,22 @@ class SpareRunner {
     this.#app = app;
   }
 
-  /** Starts one for the caller's next job, in place of any other. */
-  prepare(needs: RunnerNeeds): void {
+  /** Starts one for the user's next job, in place of any other. */
+  prepare(user: User, needs: RunnerNeeds): void {
     if (this.#app.config.mode !== 'serve' || this.#isClosed) return;
     void this.#discard();
     // The next job starts its own runner if this one fails, and reports why.
-    const spare = this.#start(needs).catch(() => undefined);
-    this.#waiting = { key: keyOf(needs), spare, timer: setTimeout(() => void this.#discard(), MAX_WAIT_MS) };
+    const spare = this.#start(user, needs).catch(() => undefined);
+    this.#waiting = { key: keyOf(user, needs), spare, timer: setTimeout(() => void this.#discard(), MAX_WAIT_MS) };
   }
 
-  /** The waiting runner if it suits the caller, and else a new one. */
-  async take(needs: RunnerNeeds): Promise<JobProgram<Runner>> {
-    const suits = this.#waiting?.key === keyOf(needs);
+  /** The waiting runner if it suits the user, and else a new one. */
+  async take(user: User, needs: RunnerNeeds): Promise<JobProgram<Runner>> {
+    const suits = this.#waiting?.key === keyOf(user, needs);
     const spare = await this.#release();
     if (suits && spare?.isSound()) return spare.runner;
     await spare?.runner.end();
-    return startRunner(this.#app, needs);
+    return startRunner({ app: this.#app, user }, needs);
   }
 
   close(): Promise<void> {
@@ -55,10 +56,10 @@ class SpareRunner {
     return this.#discard();
   }
 
-  async #start(needs: RunnerNeeds): Promise<Spare | undefined> {
+  async #start(user: User, needs: RunnerNeeds): Promise<Spare | undefined> {
     // Without a sandbox, whether a job may run at all is decided as its runner starts.
     if (!(await this.#app.get(sandbox)).wrap) return undefined;
-    const runner = await startRunner(this.#app, needs);
+    const runner = await startRunner({ app: this.#app, user }, needs);
     const cacheInode = inodeOf(runner.cache);
     let hasEnded = false;
     void runner.child.exited.then(() => (hasEnded = true));

@@ -6,15 +6,14 @@ import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
-import type { App } from '../../app/app.ts';
+import { makeScratchFolder } from '../../system/scratch-folder.ts';
 import type { Methods } from '../../system/process/calls.ts';
 import { signalOfExitCode, type Child } from '../../system/process/child.ts';
 import { killGroup } from '../../system/process/kill-group.ts';
 import { tidyCache } from '../../app/sandbox/cache.ts';
 import { watchUse } from '../../app/sandbox/watchdog.ts';
-import { makeJobFolder, removeJobFolder } from './job-folder.ts';
-import type { JobProgram } from './job-program.ts';
-import { confine, type ProcessRequest } from './confine.ts';
+import { cachedAnswer } from './compiler-cache.ts';
+import { confine, removeJobFolder, type JobProgram, type ProcessOptions, type Requester } from './confine.ts';
 
 const TOOL_DEADLINE_MS = 120_000;
 const MAX_TOOL_OUTPUT_BYTES = 64 * 2 ** 20;
@@ -24,12 +23,6 @@ export interface ToolResult {
   code: number | null;
   stdout: string;
   stderr: string;
-}
-
-interface ToolOptions {
-  deadlineMs?: number;
-  usesDevice?: ProcessRequest['usesDevice'];
-  env?: NodeJS.ProcessEnv;
 }
 
 function collect(stream: Readable, onExcess: () => void): () => string {
@@ -45,23 +38,26 @@ function collect(stream: Readable, onExcess: () => void): () => string {
 export class Workspace {
   readonly #programs: Pick<JobProgram<never>, 'cache' | 'end'>[] = [];
 
-  private constructor(
-    readonly app: App,
-    readonly folder: string,
-    readonly signal?: AbortSignal,
-  ) {}
+  readonly #requester: Requester;
+  readonly folder = makeScratchFolder('job');
+  /** Where tools are looked for. */
+  readonly env: NodeJS.ProcessEnv;
+
+  private constructor(requester: Requester) {
+    this.#requester = requester;
+    this.env = requester.app.config.env;
+  }
 
   /** Afterwards its processes are ended and its folder is removed. */
-  static async use<Result>(
-    app: App,
-    signal: AbortSignal | undefined,
-    work: (workspace: Workspace) => Promise<Result>,
-  ): Promise<Result> {
-    const workspace = new Workspace(app, makeJobFolder(), signal);
+  static async use<Result>(requester: Requester, work: (workspace: Workspace) => Promise<Result>): Promise<Result> {
+    const workspace = new Workspace(requester);
     try {
       return await work(workspace);
     } finally {
-      await Promise.all([...workspace.#programs.map(({ end }) => end()), removeJobFolder(app, workspace.folder)]);
+      await Promise.all([
+        ...workspace.#programs.map(({ end }) => end()),
+        removeJobFolder(requester.app, workspace.folder),
+      ]);
       for (const { cache } of workspace.#programs) if (cache) tidyCache(cache);
     }
   }
@@ -89,10 +85,11 @@ export class Workspace {
   /** Runs a tool to its end. Throws if it cannot start, is cancelled or passes a limit, but not if it fails. */
   async run(
     command: string[],
-    { deadlineMs = TOOL_DEADLINE_MS, usesDevice = false, env }: ToolOptions = {},
+    { deadlineMs = TOOL_DEADLINE_MS, ...options }: ProcessOptions & { deadlineMs?: number } = {},
   ): Promise<ToolResult> {
-    const start = await confine(this.app, { command, folder: this.folder, usesDevice, env });
-    this.signal?.throwIfAborted();
+    const { signal } = this.#requester;
+    const start = await confine(this.#requester, command, { ...options, folder: this.folder });
+    signal?.throwIfAborted();
     const tool = path.basename(command[0]);
     const child = spawn(start.command[0], start.command.slice(1), {
       env: start.env,
@@ -110,16 +107,25 @@ export class Workspace {
     const [stdout, stderr] = [collect(child.stdout, tooMuch), collect(child.stderr, tooMuch)];
     const timer = setTimeout(exceeded(`${deadlineMs / 1000} s`), deadlineMs);
     const cancel = (): void => stop(new ZescopeError('cancelled', 'Cancelled.'));
-    this.signal?.addEventListener('abort', cancel);
+    signal?.addEventListener('abort', cancel);
     const closed = once(child, 'close');
     void watchUse(child.pid, [this.folder], closed).then((limit) => limit && exceeded(limit)());
     await closed.catch((error: unknown) => {
       failure = new ZescopeError('environment', `${tool} could not start: ${messageOf(error)}`);
     });
     clearTimeout(timer);
-    this.signal?.removeEventListener('abort', cancel);
+    signal?.removeEventListener('abort', cancel);
     if (failure) throw failure;
     return { code: signalOfExitCode(child.exitCode) ? null : child.exitCode, stdout: stdout(), stderr: stderr() };
+  }
+
+  /** What `compiler` told this user before about these inputs, or else what `ask` gives. */
+  cached<Answer extends { failed: boolean }>(
+    compiler: string | undefined,
+    inputs: unknown,
+    ask: () => Promise<Answer>,
+  ): Promise<Answer> {
+    return cachedAnswer(this.#requester, compiler, inputs, ask);
   }
 
   /** From now on the program is held to the job's limits, and ends with it. */

@@ -1,13 +1,14 @@
 import type { LaunchCounter } from '../../../shared/kernels/result.ts';
 import type { Plan } from '../../../shared/counters/plan.ts';
+import type { Device } from '../../../shared/model/device.ts';
+import type { App } from '../../app/app.ts';
 import { catalogues } from '../../counters/catalogues.ts';
 import { counters } from '../../counters/counters.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 import { badInput } from '../problem.ts';
-import type { DeviceSession } from './session.ts';
 
-export async function planCounters({ workspace, device }: DeviceSession, events: string[]): Promise<Plan> {
-  const plan = await workspace.app.get(catalogues).plan({ events, device: device.uuid, sampling: 'event' });
+export async function planCounters(app: App, device: Device, events: string[]): Promise<Plan> {
+  const plan = await app.get(catalogues).plan({ events, device: device.uuid, sampling: 'event' });
   const stray = plan.passes.flatMap(({ groups }) => groups).find((group) => group.device !== device.uuid);
   if (stray)
     throw badInput(`An event names device ${stray.deviceIndex}, and the kernel runs on device ${device.index}.`);
@@ -17,9 +18,9 @@ export async function planCounters({ workspace, device }: DeviceSession, events:
 }
 
 /** Replays the plain kernel once for each pass. Streaming pauses meanwhile, as a query needs the same hardware. */
-export function countLaunch(loaded: LoadedLaunch, { passes }: Plan): Promise<LaunchCounter[]> {
-  const { workspace, device, context } = loaded.session;
-  return workspace.app
+export function countLaunch(app: App, loaded: LoadedLaunch, { passes }: Plan): Promise<LaunchCounter[]> {
+  const { device, context } = loaded.session;
+  return app
     .get(counters)
     .whilePaused(device.uuid, { owner: context.user.name, purpose: context.purpose }, async () => {
       const values: LaunchCounter[] = [];

@@ -43,6 +43,7 @@ export class LoadedLaunch {
     readonly prepared: PreparedLaunch,
   ) {}
 
+  /** Any number of launches may be loaded at once, and timed in any order. */
   static async load(session: DeviceSession, prepared: PreparedLaunch): Promise<LoadedLaunch> {
     checkBuffersFit(prepared.buffers, session.hardware);
     const loaded = new LoadedLaunch(session, prepared);

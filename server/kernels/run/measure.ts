@@ -6,7 +6,7 @@ import type { Missing } from '../../../shared/model/reading.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 import type { TimingPlan } from '../arguments/timing.ts';
-import { chooseProbes } from '../probes/choose.ts';
+import { chooseProbes } from './choose-probes.ts';
 import { readRecords, type Columns } from '../probes/read-records.ts';
 import { readOwnRecords } from '../probes/self-timed.ts';
 import { interleave, timingOf, warmUp } from './timing.ts';

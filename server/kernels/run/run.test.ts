@@ -8,6 +8,7 @@ import { arbiter } from '../../devices/arbiter.ts';
 import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { testApp } from '../../testing/app.ts';
 import { feed } from '../../live/feed.ts';
+import { LoadedLaunch } from './loaded-launch.ts';
 import { withDevice } from './session.ts';
 import { launchOf, run } from '../testing/launches.ts';
 
@@ -203,7 +204,8 @@ test('a launch is timed on the buffers of the one beside it only if they hold th
   const source = 'kernel void k(global int* a) { *a += 1; }';
   const context = { user: OWNER, purpose: 'a test', signal: new AbortController().signal, report: () => {} };
   await withDevice(testApp().app, { device: 'cpu', timeoutSeconds: 120 }, context, async (session) => {
-    const load = async (a) => session.load(await session.prepare(launchOf(source, { global: 1, args: { a } })));
+    const load = async (a) =>
+      LoadedLaunch.load(session, await session.prepare(launchOf(source, { global: 1, args: { a } })));
     const [base, same, other] = [await load('1:5'), await load('1:5'), await load('1:6')];
     const calls = vi.spyOn(session, 'call');
     await same.timerBeside(base)();

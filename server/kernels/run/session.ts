@@ -11,9 +11,10 @@ import { jobs, type JobContext } from '../../app/jobs.ts';
 import type { InputOf, OutputOf } from '../../system/process/calls.ts';
 import type { Child } from '../../system/process/child.ts';
 import { frequencyControl } from '../../telemetry/frequency/control.ts';
+import { telemetry } from '../../telemetry/telemetry.ts';
+import { nowNs } from '../../system/clock.ts';
 import { feed } from '../../live/feed.ts';
 import { findKernelDevice } from '../device.ts';
-import { LoadedLaunch } from './loaded-launch.ts';
 import type { Step } from '../arguments/bind.ts';
 import { prepareLaunch, type PreparedLaunch } from './prepare.ts';
 import { checkAnswer } from '../process/runner-answers.ts';
@@ -36,15 +37,19 @@ export class DeviceSession {
   /** Whether the runner has crashed or been stopped. */
   ended = false;
   #runner!: Child<Runner>;
+  readonly #app: App;
 
   constructor(
+    app: App,
     readonly workspace: Workspace,
     readonly device: Device,
     readonly timeoutSeconds: number,
     readonly context: SessionContext,
     /** The clock that the driver granted, if it is held at one. */
     readonly pinnedMHz?: number,
-  ) {}
+  ) {
+    this.#app = app;
+  }
 
   get provenance(): Provenance {
     return provenanceOf(this.device);
@@ -62,7 +67,7 @@ export class DeviceSession {
   /** Starts a runner, at first or after one has ended. Launches that were loaded into that one are gone. */
   async start(): Promise<void> {
     const needs = { kind: this.device.kind, counters: this.context.counters };
-    this.#runner = this.workspace.adopt(await this.workspace.app.get(spareRunner).take(needs));
+    this.#runner = this.workspace.adopt(await this.#app.get(spareRunner).take(this.context.user, needs));
     this.ended = false;
     this.hardware = await this.call('open', { kind: this.device.kind, uuid: this.device.uuid }, DRIVER_DEADLINE_MS);
   }
@@ -95,14 +100,25 @@ export class DeviceSession {
     return prepareLaunch(this.workspace, launch, this.hardware);
   }
 
-  /** Any number of launches may be loaded at once, and timed in any order. */
-  async load(launch: Launch | PreparedLaunch): Promise<LoadedLaunch> {
-    return LoadedLaunch.load(this, 'main' in launch ? launch : await this.prepare(launch));
+  /** Samples telemetry while `work` goes on, which `disturbanceSince` needs. */
+  async whileSampling<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.device.unavailable.telemetry) return work();
+    const stop = await this.#app.get(telemetry).sample();
+    return work().finally(stop);
+  }
+
+  /** How the device has been throttled or shared, if it has. */
+  async disturbanceSince(startNs: bigint): Promise<string | undefined> {
+    if (this.device.unavailable.telemetry) return undefined;
+    const { throttled, sharedWith } = await this.#app.get(telemetry).interference(this.device.uuid, startNs, nowNs());
+    if (throttled.value?.length) return `the device was throttled (${throttled.value.join(', ')})`;
+    const others = sharedWith.value?.map(({ command, pid }) => `${command.value ?? 'a process'} (pid ${pid})`) ?? [];
+    return others.length > 0 ? `the GPU was shared with ${others.join(', ')}` : undefined;
   }
 
   /** Puts a launch on the live timeline. */
   announce({ kernel, global, local }: Step, { startNs, durationNs }: Launched, probed: boolean): void {
-    this.workspace.app.get(feed).sink.span({
+    this.#app.get(feed).sink.span({
       device: this.device.uuid,
       tile: null,
       kind: 'kernel',
@@ -133,8 +149,8 @@ export async function withDevice<Result>(
     },
   );
   const inSession = (pinnedMHz?: number): Promise<Result> =>
-    Workspace.use(app, signal, async (workspace) => {
-      const session = new DeviceSession(workspace, device, measuring.timeoutSeconds, context, pinnedMHz);
+    Workspace.use({ app, user, signal }, async (workspace) => {
+      const session = new DeviceSession(app, workspace, device, measuring.timeoutSeconds, context, pinnedMHz);
       await session.start();
       try {
         return await work(session);
@@ -147,7 +163,7 @@ export async function withDevice<Result>(
     if (mhz === undefined) return await inSession();
     return await app.get(frequencyControl).pinned({ device: device.uuid, mhz, owner: user.name, signal }, inSession);
   } finally {
-    app.get(spareRunner).prepare({ kind: device.kind, counters: context.counters });
+    app.get(spareRunner).prepare(user, { kind: device.kind, counters: context.counters });
     lease.release();
   }
 }

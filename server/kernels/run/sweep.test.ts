@@ -4,6 +4,7 @@ import { sweepKernel } from '../../../shared/api/kernels.ts';
 import { measuring } from '../../../shared/kernels/launch.ts';
 import { OWNER } from '../../app/caller.ts';
 import { testApp } from '../../testing/app.ts';
+import { LoadedLaunch } from './loaded-launch.ts';
 import { withDevice } from './session.ts';
 import { launchOf } from '../testing/launches.ts';
 
@@ -27,8 +28,8 @@ test('a define that only a setup launch uses makes points of its own', async () 
 test('a launch that fails to load leaves no buffer in a runner that goes on', async () => {
   const context = { user: OWNER, purpose: 'a test', signal: new AbortController().signal, report() {} };
   await withDevice(testApp().app, measuring.parse({ device: 'cpu' }), context, async (session) => {
-    const pastTheEnd = launchOf(PUT, { args: { out: '2', at: 2, value: 7 } });
-    await expect(session.load(pastTheEnd)).rejects.toThrow('Out of bounds');
+    const pastTheEnd = await session.prepare(launchOf(PUT, { args: { out: '2', at: 2, value: 7 } }));
+    await expect(LoadedLaunch.load(session, pastTheEnd)).rejects.toThrow('Out of bounds');
     expect(await session.call('summarize', 0)).toEqual({});
   });
 });

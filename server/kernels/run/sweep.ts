@@ -7,7 +7,7 @@ import { kernelLimits } from '../../../shared/base/limits.ts';
 import { median } from '../../../shared/base/numbers.ts';
 import type { App } from '../../app/app.ts';
 import type { JobContext } from '../../app/jobs.ts';
-import type { LoadedLaunch } from './loaded-launch.ts';
+import { LoadedLaunch } from './loaded-launch.ts';
 import { outputCheckOf } from './output-check.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import { withDevice, type DeviceSession } from './session.ts';
@@ -51,7 +51,7 @@ async function measurePoint(
   prepared: PreparedLaunch,
   request: SweepRequest,
 ): Promise<Partial<SweepPoint>> {
-  const loaded = await baseline.session.load(prepared);
+  const loaded = await LoadedLaunch.load(baseline.session, prepared);
   const outputs = await baseline.compareWith(loaded);
   const { warmup, repeats } = await warmUp(loaded, request);
   const timeOwn = outputs.verdict === 'different' ? () => loaded.time() : loaded.timerBeside(baseline);
@@ -90,7 +90,7 @@ async function sweepOn(
 ): Promise<SweepResult> {
   const launch = { ...request.launch, regions: [] };
   const original = await prepareBaseline(session, launch, tried[0]);
-  let baseline = await session.load(original);
+  let baseline = await LoadedLaunch.load(session, original);
   const points = [await measureBaseline(baseline, request)];
   const { device, provenance } = session;
   const resultAfter = (count: number): SweepResult => ({
@@ -108,7 +108,7 @@ async function sweepOn(
       // A point that crashes or hangs costs only itself.
       if (session.ended) {
         await session.start();
-        baseline = await session.load(original);
+        baseline = await LoadedLaunch.load(session, original);
       }
       const prepared = await session.prepare({ ...launch, local, defines: { ...launch.defines, ...defines } });
       point.local = prepared.main.local;

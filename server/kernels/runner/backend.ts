@@ -1,7 +1,7 @@
 // What the runner asks of a driver. It calls one method at a time, and its process ends with the job.
 import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
 import type { LaunchCounter } from '../../../shared/kernels/result.ts';
-import type { RawTime } from './level-zero/timestamps.ts';
+import type { LaunchTime } from './timestamps.ts';
 
 export interface DeviceBuffer {
   write(offset: number, from: Uint8Array): void;
@@ -18,15 +18,6 @@ export interface Dispatch {
   /** Of the same length, from 1 to 3. Each local size divides its global size. */
   global: number[];
   local: number[];
-}
-
-export interface LaunchTime {
-  /** By the device's own timer. Null if the driver has none, and the runner then times the call. */
-  durationNs: number | null;
-  /** On CLOCK_MONOTONIC_RAW, where the driver can say. */
-  startNs?: bigint;
-  /** What Level Zero gave for the two, before any of it was believed. */
-  raw?: RawTime;
 }
 
 export interface BuiltKernel {
@@ -61,4 +52,11 @@ export class BuildFailure extends Error {
   constructor(readonly log: string) {
     super('The device’s compiler refused the source.');
   }
+}
+
+/** For drivers too old to say how many registers a kernel has. */
+export function registersAskedFor(options: string[]): number | undefined {
+  return options.some((option) => /^-(ze-opt-large-register-file|cl-intel-256-GRF-per-thread)$/.test(option))
+    ? 256
+    : undefined;
 }

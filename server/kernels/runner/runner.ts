@@ -18,10 +18,10 @@ import {
   type BuiltKernel,
   type DeviceBuffer,
   type KernelArgument,
-  type LaunchTime,
 } from './backend.ts';
 import { difference, summarize, type Difference } from './contents.ts';
 import { GuardedBuffer } from './guarded-buffer.ts';
+import type { LaunchTime } from './timestamps.ts';
 
 export interface LaunchRequest {
   /** The numbers that `build` and `allocate` gave. */

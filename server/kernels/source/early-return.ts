@@ -1,6 +1,5 @@
-import { nextOutside } from '../probes/statements.ts';
 import { reachedFrom, type Outline } from './outline.ts';
-import { closing, type Token } from './tokens.ts';
+import { closing, nextOutside, type Token } from './tokens.ts';
 
 const BARRIER = /^(work_group_)?barrier$/;
 

@@ -30,13 +30,6 @@ export function optionWords(options: string): string[] {
   return options.replace(/(?<!\S)-([DI])\s+/g, '-$1').match(/(?:[^\s"]|"[^"]*")+/g) ?? [];
 }
 
-/** For drivers too old to say how many registers a kernel has. */
-export function registersAskedFor(options: string[]): number | undefined {
-  return options.some((option) => /^-(ze-opt-large-register-file|cl-intel-256-GRF-per-thread)$/.test(option))
-    ? 256
-    : undefined;
-}
-
 /** Leaves -I aside, which depends on its folder. */
 export function isAllowedOption(word: string): boolean {
   return [DEFINE, WARNING_OPTION, LANGUAGE_OPTION, ...DEVICE_OPTIONS].some((pattern) => pattern.test(word));

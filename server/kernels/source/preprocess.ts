@@ -5,7 +5,6 @@ import { cleanSource } from '../../../shared/base/text.ts';
 import { badInput, fieldError } from '../problem.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { clangPath, runClang } from './clang.ts';
-import { cachedAnswer } from './compiler-cache.ts';
 import type { BuildOptions } from './options.ts';
 import { extensionOptions, predefinedMacros } from './predefined.ts';
 import type { Target } from './target.ts';
@@ -86,9 +85,10 @@ export function preprocess(
   options: BuildOptions,
   target?: Target,
 ): Promise<Preprocessed> {
-  const { app } = workspace;
   const inputs = { source, files, options, target };
-  return cachedAnswer(app, app.get(clangPath), inputs, () => expand(workspace, { source, files }, options, target));
+  return workspace.cached(clangPath(workspace.env), inputs, () =>
+    expand(workspace, { source, files }, options, target),
+  );
 }
 
 async function expand(

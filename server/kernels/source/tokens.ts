@@ -64,3 +64,11 @@ export function applyEdits(source: string, edits: Edit[]): string {
   }
   return result + source.slice(copied);
 }
+
+/** The first `wanted` token that is outside brackets. */
+export function nextOutside(tokens: Token[], from: number, wanted: string): number {
+  let at = from;
+  while (at < tokens.length - 1 && tokens[at].text !== wanted)
+    at = (opensBracket(tokens[at]) ? closing(tokens, at) : at) + 1;
+  return Math.min(at, tokens.length - 1);
+}

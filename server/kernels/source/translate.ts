@@ -5,7 +5,6 @@ import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
 import { compileWithOcloc, type Gpu } from '../ocloc/ocloc.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { clangPath, runClang } from './clang.ts';
-import { cachedAnswer } from './compiler-cache.ts';
 import { isError, parseLog } from './diagnostics.ts';
 import { unsupportedFeatures } from './features.ts';
 import { withIntrinsics } from './intrinsics.ts';
@@ -47,7 +46,7 @@ export function diagnosticsOf(log: string, failed: boolean): Diagnostic[] {
 }
 
 function emitIr(workspace: Workspace, text: string, options: string[]): Promise<Translation> {
-  return cachedAnswer(workspace.app, workspace.app.get(clangPath), { text, options }, async () => {
+  return workspace.cached(clangPath(workspace.env), { text, options }, async () => {
     const file = await workspace.write(`${randomUUID()}.cl`, withIntrinsics(withoutRegionMarks(text), 'intel'));
     const { code, stdout, stderr } = await runClang(workspace, [
       ...['-emit-llvm', '-O0', '-debug-info-kind=standalone', '-cl-kernel-arg-info', '-finclude-default-header'],

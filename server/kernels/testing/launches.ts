@@ -5,6 +5,7 @@ import type { Api } from '../../../shared/protocol/endpoint.ts';
 import { testApp } from '../../testing/app.ts';
 import { inspectProgram } from '../source/compile.ts';
 import type { Target } from '../source/target.ts';
+import { OWNER } from '../../app/caller.ts';
 import { Workspace } from '../process/workspace.ts';
 
 /** A launch of some text, as the file k.cl. */
@@ -12,7 +13,7 @@ export const launchOf = (text: string, fields: Partial<LaunchInput> = {}) =>
   launch.parse({ source: 'k.cl', global: 1, ...fields, files: { 'k.cl': text, ...fields.files } });
 
 export const inWorkspace = <Result>(work: (workspace: Workspace) => Promise<Result>) =>
-  Workspace.use(testApp().app, undefined, work);
+  Workspace.use({ app: testApp().app, user: OWNER }, work);
 
 export const inspect = (text: string, fields?: Partial<LaunchInput>, target?: Target) =>
   inWorkspace((workspace) => inspectProgram(workspace, launchOf(text, fields), target));

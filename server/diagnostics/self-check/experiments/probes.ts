@@ -17,7 +17,7 @@ export const probes: Experiment<RunResult> = {
   after: ['kernel-answer', 'intrinsics-build'],
   observe: (subject) =>
     withPrepared(subject, { launch: workload }, (session, prepared) =>
-      withoutAdvice(runPrepared(session, { ...prepared, probed: prepared.probed.slice(0, 1) }, request)),
+      withoutAdvice(runPrepared(subject.app, session, { ...prepared, probed: prepared.probed.slice(0, 1) }, request)),
     ),
   assumptions: [
     {

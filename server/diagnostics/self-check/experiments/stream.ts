@@ -6,7 +6,7 @@ import { median, sum, sumOf } from '../../../../shared/base/numbers.ts';
 import { formatCount, formatDuration, formatNumber, formatValue, plural } from '../../../../shared/base/units.ts';
 import { listed } from '../../../../shared/base/words.ts';
 import { nowNs } from '../../../system/clock.ts';
-import { DRIFT } from '../../../kernels/runner/level-zero/timestamps.ts';
+import { DRIFT } from '../../../kernels/runner/timestamps.ts';
 import { catalogues } from '../../../counters/catalogues.ts';
 import { counters } from '../../../counters/counters.ts';
 import { NotChecked, unsupported, type Experiment, type Judgement, type Subject } from '../experiment.ts';

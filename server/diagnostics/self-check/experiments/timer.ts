@@ -1,5 +1,5 @@
 import { formatCount, formatDuration, formatPercent } from '../../../../shared/base/units.ts';
-import { DRIFT, launchTime, type DeviceTimer, type Timestamps } from '../../../kernels/runner/level-zero/timestamps.ts';
+import { DRIFT, launchTime, type DeviceTimer, type Timestamps } from '../../../kernels/runner/timestamps.ts';
 import { NotChecked, type Experiment, type Judgement } from '../experiment.ts';
 import { withLoaded, type Timed } from '../launches.ts';
 import { rangeOf, rangeText } from '../ranges.ts';

@@ -1,7 +1,7 @@
 // The types of native/level-zero/launch/addon.cc.
 import type { KernelFacts } from '../../../../shared/kernels/device.ts';
 import { loadAddon } from '../../../system/addons.ts';
-import type { DeviceTimer, Timestamps } from './timestamps.ts';
+import type { DeviceTimer, Timestamps } from '../timestamps.ts';
 
 export interface TileDescription extends DeviceTimer {
   /** Null on an undivided card. */

@@ -5,12 +5,11 @@ import type { LaunchCounter } from '../../../../shared/kernels/result.ts';
 import { normalUnit } from '../../../../shared/counters/aggregation.ts';
 import { isSpoilt } from '../../../../shared/counters/query-report.ts';
 import { missingIntelTool } from '../../../system/intel-tools.ts';
-import { registersAskedFor } from '../../source/options.ts';
-import { BuildFailure } from '../backend.ts';
-import type { Backend, BuildRequest, BuiltKernel, DeviceBuffer, Dispatch, LaunchTime } from '../backend.ts';
+import { BuildFailure, registersAskedFor } from '../backend.ts';
+import type { Backend, BuildRequest, BuiltKernel, DeviceBuffer, Dispatch } from '../backend.ts';
 import { openSession, type QueryReport, type Session, type TileDescription } from './addon.ts';
 import { queryFailure } from './query-failure.ts';
-import { launchTime, type Timestamps } from './timestamps.ts';
+import { launchTime, type LaunchTime, type Timestamps } from '../timestamps.ts';
 
 function kernelDevice(tile: TileDescription): KernelDevice {
   return {

@@ -2,13 +2,13 @@ import { ZescopeError } from '../../../../shared/base/errors.ts';
 import type { KernelDevice, KernelFacts } from '../../../../shared/kernels/device.ts';
 import {
   BuildFailure,
+  registersAskedFor,
   type Backend,
   type BuildRequest,
   type BuiltKernel,
   type DeviceBuffer,
   type KernelArgument,
 } from '../backend.ts';
-import { registersAskedFor } from '../../source/options.ts';
 import { numberIn, openCl, type Queue, type RawArgument } from './addon.ts';
 import { listOpenClDevices } from './devices.ts';
 

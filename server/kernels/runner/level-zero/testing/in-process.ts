@@ -9,6 +9,7 @@ import { testEnv } from '../../../../testing/environment.ts';
 import { compileWithOcloc } from '../../../ocloc/ocloc.ts';
 import { gpuOf } from '../../../ocloc/targets.ts';
 import { BuildFailure, type Backend } from '../../backend.ts';
+import { OWNER } from '../../../../app/caller.ts';
 import { Workspace } from '../../../process/workspace.ts';
 import { openLevelZeroBackend } from '../backend.ts';
 
@@ -33,7 +34,7 @@ export function backendInProcess(env: NodeJS.ProcessEnv) {
     rmSync(folder, { recursive: true, force: true });
   });
   const spirvOf = (text: string, options: string[] = []) =>
-    Workspace.use(app, undefined, async (workspace) => {
+    Workspace.use({ app, user: OWNER }, async (workspace) => {
       const gpu = await gpuOf(workspace, backend.device);
       const { binary, log } = await compileWithOcloc(workspace, { text, options, gpu, format: 'spirv' });
       if (!binary) throw new BuildFailure(log);

@@ -4,12 +4,12 @@ import { kernelLimits } from '../../../shared/base/limits.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import { product } from '../../../shared/base/numbers.ts';
 import { formatCount } from '../../../shared/base/units.ts';
-import type { LoadedLaunch, Probed } from '../run/loaded-launch.ts';
+import type { LoadedLaunch, Probed } from './loaded-launch.ts';
 import { groupCount } from '../arguments/geometry.ts';
-import type { ProbedSource } from '../run/prepare.ts';
-import { interleave, noiseNsOf, timingOf } from '../run/timing.ts';
-import { suits, type ProbeForm } from './forms.ts';
-import { recordBufferBytes } from './layout.ts';
+import type { ProbedSource } from './prepare.ts';
+import { interleave, noiseNsOf, timingOf } from './timing.ts';
+import { suits, type ProbeForm } from '../probes/forms.ts';
+import { recordBufferBytes } from '../probes/layout.ts';
 
 /** A form that changes the time by no more than this, or than chance does, ends the search. */
 const CHEAP_ENOUGH = 0.01;

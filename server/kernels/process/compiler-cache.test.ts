@@ -1,12 +1,11 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { caller } from '../../app/caller.ts';
 import { temporaryFolder, testApp } from '../../testing/app.ts';
 import { launchOf } from '../testing/launches.ts';
-import { Workspace } from '../process/workspace.ts';
-import { clangPath } from './clang.ts';
-import { inspectProgram } from './compile.ts';
+import { Workspace } from './workspace.ts';
+import { clangPath } from '../source/clang.ts';
+import { inspectProgram } from '../source/compile.ts';
 
 const SOURCE = '#include "type.h"\nkernel void k(TYPE NAME) {}';
 
@@ -14,7 +13,7 @@ const SOURCE = '#include "type.h"\nkernel void k(TYPE NAME) {}';
 function setUp() {
   const [clang, starts] = ['clang', 'starts'].map((name) => path.join(temporaryFolder(), name));
   writeFileSync(starts, '');
-  writeFileSync(clang, `#!/bin/sh\nprintf x >> ${starts}\nexec ${testApp().app.get(clangPath)} "$@"\n`, {
+  writeFileSync(clang, `#!/bin/sh\nprintf x >> ${starts}\nexec ${clangPath(process.env)} "$@"\n`, {
     mode: 0o755,
   });
   const { app } = testApp({ env: { ZESCOPE_CLANG: clang, ZESCOPE_SANDBOX: 'off' } });
@@ -23,8 +22,8 @@ function setUp() {
     const launch = launchOf(SOURCE, { defines: { NAME: name } });
     const program = { ...launch, files: { ...launch.files, 'type.h': header } };
     const before = readFileSync(starts).length;
-    const { kernels } = await caller.run({ name: user, role: 'runner' }, () =>
-      Workspace.use(app, undefined, (workspace) => inspectProgram(workspace, program)),
+    const { kernels } = await Workspace.use({ app, user: { name: user } }, (workspace) =>
+      inspectProgram(workspace, program),
     );
     const [{ declared, name: parameter }] = kernels[0].parameters;
     return [`${declared} ${parameter}`, readFileSync(starts).length - before];

@@ -1,4 +1,4 @@
-import type { LaunchTime } from '../backend.ts';
+// A launch's time, from the wrapping timestamps that Level Zero gives.
 
 export interface DeviceTimer {
   ticksPerSecond: number;
@@ -20,6 +20,15 @@ export interface Timestamps {
 export interface RawTime {
   stamps: Timestamps;
   timer: DeviceTimer;
+}
+
+export interface LaunchTime {
+  /** By the device's own timer. Null if the driver has none, and the runner then times the call. */
+  durationNs: number | null;
+  /** On CLOCK_MONOTONIC_RAW, where the driver can say. */
+  startNs?: bigint;
+  /** What Level Zero gave for the two, before any of it was believed. */
+  raw?: RawTime;
 }
 
 /** Room for the GPU's clock to run faster than the host's. */

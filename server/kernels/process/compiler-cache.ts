@@ -3,8 +3,8 @@ import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { attempt } from '../../../shared/base/errors.ts';
-import type { App, Service } from '../../app/app.ts';
-import { callerName } from '../../app/caller.ts';
+import type { Service } from '../../app/app.ts';
+import type { Requester } from './confine.ts';
 
 const MAX_CHARACTERS = 2 ** 25;
 /** These expand to something else at each compilation. */
@@ -25,12 +25,12 @@ function stampOf(compiler = ''): unknown {
  * answer would tell others what that user had compiled.
  */
 export async function cachedAnswer<Answer extends { failed: boolean }>(
-  app: App,
+  { app, user }: Requester,
   compiler: string | undefined,
   inputs: unknown,
   ask: () => Promise<Answer>,
 ): Promise<Answer> {
-  const question = JSON.stringify([callerName(), stampOf(compiler), inputs]);
+  const question = JSON.stringify([user.name, stampOf(compiler), inputs]);
   const key = hash('sha256', question);
   const known = app.get(answers).get(key);
   if (known) return JSON.parse(known) as Answer;
