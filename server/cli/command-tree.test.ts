@@ -29,8 +29,10 @@ test.each([
   ['recordigns', "Unknown command 'recordigns'. Did you mean recordings?", 'zescope --help'],
   ['recordings remvoe a', "Unknown command 'zescope recordings remvoe'.", 'Did you mean remove?'],
   ['--json devices', "Unknown option '--json'.", 'Options go after the command'],
-  ['self-check --simulate', "'--simulate <model>' argument missing.", 'arc, max, igpu'],
-  ['record -o a ls -l', "Unknown option '-l'.", 'put -- before the program'],
+  ['self-check --simulate', "'--simulate <model>' argument missing.", 'max, igpu'],
+  ['recordings --json ad a', "Unknown command 'zescope recordings ad'.", 'Did you mean add?'],
+  ['record -o a ls -l', "'-l' may be for zescope or for ls.", 'put -- before the program'],
+  ['record -o a ./app -o results.csv', "'-o' may be for zescope or for ./app.", 'put -- before the program'],
   ['run', "Missing required argument 'file'.", 'zescope run --help'],
   ['run example:gem', 'They are imbalance, gemm, reduction, spmv and stencil.', ''],
   ['run k.cl --arg 4', "'--arg <name=value>' argument '4' is invalid. It must have the form NAME=VALUE.", 'run --help'],
@@ -48,4 +50,23 @@ test.each([
     expect.stringContaining(cause),
     expect.stringContaining(fix),
   ]);
+});
+
+test.each([
+  ['recordings --json add a', 'zescope recordings add', ['a'], { json: true }],
+  ['recordings --name list add a', 'zescope recordings add', ['a'], { name: 'list' }],
+  ['recordings --data-dir remove', 'zescope recordings list', [], { dataDir: 'remove' }],
+  ['users --role=admin --data-dir d add list', 'zescope users add', ['list'], { role: 'admin', dataDir: 'd' }],
+  ['examples -o here copy gemm', 'zescope examples copy', ['gemm'], { output: 'here' }],
+  ['alerts --json remove a', 'zescope alerts remove', ['a'], { json: true }],
+  ['leases --device 0 release', 'zescope leases release', [], { device: '0' }],
+  ['record -o a -- ./app -o b', 'zescope record', ['./app', '-o', 'b'], { output: 'a' }],
+  ['record -o a ./app input', 'zescope record', ['./app', 'input'], { output: 'a' }],
+])('`zescope %s` is `%s`', async (line, fullName, args, options) => {
+  const tree = commandTree();
+  let ran;
+  for (const each of tree.family.filter(({ subcommands }) => subcommands.length === 0))
+    each.action(() => void (ran = { fullName: each.fullName, args: each.args, options: each.opts() }));
+  await tree.parseAsync(line.split(' '), { from: 'user' });
+  expect(ran).toMatchObject({ fullName, args, options });
 });

@@ -1,4 +1,4 @@
-import { Command, Option, type CommanderError } from 'commander';
+import { Command, Option, type CommanderError, type ParseOptionsResult } from 'commander';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { nearMatches } from '../../shared/counters/near-matches.ts';
 import { listed } from '../../shared/base/words.ts';
@@ -57,8 +57,26 @@ export class CliCommand extends Command {
   addSubcommands(usual: CliCommand, ...others: CliCommand[]): this {
     this.addHelpOption(helpOfGroup()).helpCommand(false).addCommand(usual, { isDefault: true });
     for (const command of others) this.addCommand(command);
-    // Commander would hand a misspelt subcommand to the usual one, as an argument.
-    return this.hook('preSubcommand', () => this.#checkSubcommand(this.args.at(0)));
+    return this;
+  }
+
+  /** Commander would give a late or misspelt subcommand to the usual one, and take a program's options for ours. */
+  override parseOptions(words: string[]): ParseOptionsResult {
+    const at = this.#firstOperand(words);
+    if (this.parent && at !== undefined && this.commands.length > 0) {
+      this.#checkSubcommand(words[at]);
+      return super.parseOptions([words[at], ...words.toSpliced(at, 1)]);
+    }
+    if (
+      at !== undefined &&
+      this.registeredArguments.at(0)?.name() === 'program' &&
+      !words.slice(0, at).includes('--')
+    ) {
+      const unclear = words.slice(at).find((word) => word.startsWith('-'));
+      const fix = 'Give zescope’s options first, and put -- before the program.';
+      if (unclear) throw new ZescopeError('input', `'${unclear}' may be for zescope or for ${words[at]}.`, { fix });
+    }
+    return super.parseOptions(words);
   }
 
   /** Adds the common options and the action, which gets the session and then the arguments. */
@@ -72,9 +90,18 @@ export class CliCommand extends Command {
     });
   }
 
-  #checkSubcommand(word?: string): void {
+  #firstOperand(words: string[]): number | undefined {
+    const valued = this.family.flatMap(({ options }) => options).filter(({ required }) => required);
+    for (let at = 0; at < words.length; at++) {
+      if (!words[at].startsWith('-')) return at;
+      if (valued.some(({ short, long }) => words[at] === short || words[at] === long)) at++;
+    }
+    return undefined;
+  }
+
+  #checkSubcommand(word: string): void {
     const names = this.commands.map((command) => command.name());
-    if (word === undefined || word.startsWith('-') || names.includes(word)) return;
+    if (names.includes(word)) return;
     const near = nearMatches(word, names);
     throw new ZescopeError('input', `Unknown command '${this.fullName} ${word}'.`, {
       fix: `Did you mean ${listed(near.length > 0 ? near : names, 'or', Infinity)}?`,
@@ -94,9 +121,6 @@ export class CliCommand extends Command {
       const { description } = this.options.find(({ flags }) => message.includes(`'${flags}'`))!;
       return `${capitalized(description)}.`;
     }
-    if (code !== 'commander.unknownOption') return undefined;
-    if (!this.parent) return 'Options go after the command.';
-    const wrapsProgram = this.registeredArguments.some((argument) => argument.name() === 'program');
-    return wrapsProgram ? 'If it is the program’s, put -- before the program.' : undefined;
+    return code === 'commander.unknownOption' && !this.parent ? 'Options go after the command.' : undefined;
   }
 }
