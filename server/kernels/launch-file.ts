@@ -4,13 +4,10 @@ import type * as z from 'zod';
 import { parseInput } from '../../shared/protocol/endpoint.ts';
 import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
 import { launch, program, type Launch, type Program, type RegionLines } from '../../shared/kernels/launch.ts';
-import { decodeSource } from '../../shared/base/text.ts';
 import { kernelLimits } from '../../shared/base/limits.ts';
 import { withDataFiles, withSourceFiles } from './load-launch.ts';
-import { readInput } from '../system/read-input.ts';
+import { readText } from '../system/read-input.ts';
 import { refuseMissingExample } from './examples.ts';
-
-const BINARY_SNIFF_CHARACTERS = 256;
 
 /** What overrides a file's fields, named as on the command line. */
 export interface LaunchOptions {
@@ -47,10 +44,7 @@ function parseFields<Schema extends z.ZodType>(file: string, schema: Schema, fie
 /** A launch file's fields, or those that stand for a source file. */
 function readFields(file: string): Fields {
   refuseMissingExample(file);
-  const text = decodeSource(readInput(file, kernelLimits.requestBytes / 4));
-  if (text.slice(0, BINARY_SNIFF_CHARACTERS).includes('\0\0')) {
-    throw new ZescopeError('input', `${file} is not text. Give OpenCL C source, or a JSON launch file.`);
-  }
+  const text = readText(file, kernelLimits.requestBytes / 4);
   if (!/^\s*\{/.test(text) && !/\.json$/i.test(file)) return { source: path.basename(file) };
   let fields: unknown;
   try {

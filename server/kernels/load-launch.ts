@@ -3,9 +3,8 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { attempt } from '../../shared/base/errors.ts';
 import type { Launch, Program } from '../../shared/kernels/launch.ts';
-import { decodeSource } from '../../shared/base/text.ts';
 import { kernelLimits } from '../../shared/base/limits.ts';
-import { readInput } from '../system/read-input.ts';
+import { readInput, readText } from '../system/read-input.ts';
 import { withoutComments } from './source/conditionals.ts';
 import { definesOf } from './source/options.ts';
 
@@ -17,7 +16,7 @@ const HEADER_NAME = /["<]([^">\s]+\.(?:h|hpp|cl|clh|inc))[">]|([\w./+-]+\.(?:h|h
 
 const isFile = (file: string): boolean => attempt(() => statSync(file).isFile()) ?? false;
 
-const readSource = (file: string): string => decodeSource(readInput(file, kernelLimits.sourceCharacters));
+const readSource = (file: string): string => readText(file, kernelLimits.sourceCharacters);
 
 /** Adds each header that the program's files might include. One that is not found is left for the compiler to miss. */
 export function withHeaders<Given extends Program>(program: Given, folder: string): Given {

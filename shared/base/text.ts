@@ -1,4 +1,14 @@
-import { utf16EncodingOf } from './utf-16.ts';
+import { analyse } from 'chardet';
+
+/** The encodings that we read, of which the first that fits is taken: chardet alone may prefer Latin-2 to UTF-8. */
+const ENCODINGS = ['UTF-16LE', 'UTF-16BE', 'UTF-8', 'ISO-8859-1', 'windows-1252'];
+const SAMPLE_BYTES = 2 ** 16;
+
+/** Turns into text a file that starts with these bytes. */
+export function decoderFor(bytes: Uint8Array): InstanceType<typeof TextDecoder> {
+  const fitting = analyse(bytes.subarray(0, SAMPLE_BYTES));
+  return new TextDecoder(ENCODINGS.find((encoding) => fitting.some(({ name }) => name === encoding)));
+}
 
 /** Without a BOM, with every line ending in LF, and with plain spaces where a web page gave no-break ones. */
 export function cleanSource(text: string): string {
@@ -8,12 +18,4 @@ export function cleanSource(text: string): string {
     .replaceAll('\u00A0', ' ');
 }
 
-/** The text of a source or launch file saved as UTF-8, UTF-16 or Latin-1. */
-export function decodeSource(bytes: Uint8Array): string {
-  try {
-    return cleanSource(new TextDecoder(utf16EncodingOf(bytes) ?? 'utf-8', { fatal: true }).decode(bytes));
-  } catch {
-    // An editor may have put UTF-8's BOM before text that it did not convert.
-    return cleanSource(new TextDecoder('latin1').decode(bytes).replace(/^\xEF\xBB\xBF/, ''));
-  }
-}
+export const decodeSource = (bytes: Uint8Array): string => cleanSource(decoderFor(bytes).decode(bytes));

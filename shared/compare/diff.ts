@@ -1,5 +1,7 @@
-/** Beyond this many pairs of lines, what differs is shown as replaced whole. */
-const MAX_PAIRS = 16_000_000;
+import { diffArrays } from 'diff';
+
+/** Beyond this many changed lines, the text is shown as replaced whole. */
+const MAX_EDITS = 3000;
 
 export interface DiffLine {
   kind: 'same' | 'removed' | 'added';
@@ -9,45 +11,23 @@ export interface DiffLine {
   candidateLine?: number;
 }
 
-/** The edits that keep a longest common subsequence. */
-function edits(before: string[], after: string[]): DiffLine['kind'][] {
-  const width = after.length + 1;
-  const searched = before.length * after.length <= MAX_PAIRS;
-  const common = new Uint16Array(searched ? (before.length + 1) * width : 0);
-  for (let i = before.length - 1; searched && i >= 0; i--) {
-    for (let j = after.length - 1; j >= 0; j--) {
-      const at = i * width + j;
-      common[at] = before[i] === after[j] ? common[at + width + 1] + 1 : Math.max(common[at + width], common[at + 1]);
-    }
-  }
-  const kinds: DiffLine['kind'][] = [];
-  for (let i = 0, j = 0; i < before.length || j < after.length;) {
-    const adds = i === before.length || (j < after.length && common[i * width + j + 1] > common[(i + 1) * width + j]);
-    const kind = before[i] === after[j] ? 'same' : adds ? 'added' : 'removed';
-    kinds.push(kind);
-    if (kind !== 'added') i++;
-    if (kind !== 'removed') j++;
-  }
-  return kinds;
-}
-
 export function diffLines(base: string, candidate: string): DiffLine[] {
   const [before, after] = [base, candidate].map((text) =>
     text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/),
   );
-  const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const same = (count: number): DiffLine['kind'][] => Array<DiffLine['kind']>(count).fill('same');
-  const middle = edits(before.slice(head, before.length - tail), after.slice(head, after.length - tail));
-  let [i, j] = [0, 0];
-  return [...same(head), ...middle, ...same(tail)].map((kind) => ({
-    kind,
-    text: kind === 'added' ? after[j] : before[i],
-    baseLine: kind === 'added' ? undefined : ++i,
-    candidateLine: kind === 'removed' ? undefined : ++j,
-  }));
+  const changes = diffArrays(before, after, { maxEditLength: MAX_EDITS }) ?? [
+    { value: before, added: false, removed: true },
+    { value: after, added: true, removed: false },
+  ];
+  let [baseLine, candidateLine] = [0, 0];
+  return changes.flatMap(({ value, added, removed }) =>
+    value.map((text): DiffLine => ({
+      kind: added ? 'added' : removed ? 'removed' : 'same',
+      text,
+      baseLine: added ? undefined : ++baseLine,
+      candidateLine: removed ? undefined : ++candidateLine,
+    })),
+  );
 }
 
 /** The changes with a few lines around each. Null stands for lines that are left out. */

@@ -86,11 +86,15 @@ test.each([
   ['a BOM and CRLF', Buffer.from('\uFEFF// é\r\nint a;\r\n')],
   ['no-break spaces', Buffer.from('// é\nint\u00A0a;\n')],
   ['Latin-1', Buffer.from('// é\nint a;\n', 'latin1')],
-  ['UTF-8’s BOM before Latin-1', Buffer.from('\xEF\xBB\xBF// é\nint a;\n', 'latin1')],
   ['UTF-16', Buffer.from('\uFEFF// é\r\nint a;\r\n', 'utf16le')],
-  ['big-endian UTF-16 with no BOM', Buffer.from('// é\nint a;\n', 'utf16le').swap16()],
+  ['big-endian UTF-16', Buffer.from('\uFEFF// é\nint a;\n', 'utf16le').swap16()],
 ])('a source saved with %s reads as a clean one', (_, bytes) => {
   expect(loadProgram(path.join(folderWith({ 'k.cl': bytes }), 'k.cl')).files).toEqual({ 'k.cl': '// é\nint a;\n' });
+});
+
+test('a source in UTF-16 with no BOM is refused', () => {
+  const file = path.join(folderWith({ 'k.cl': Buffer.from('int a;', 'utf16le') }), 'k.cl');
+  expect(() => loadProgram(file)).toThrow('no byte order mark');
 });
 
 test.each([

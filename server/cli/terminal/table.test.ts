@@ -38,6 +38,14 @@ test('columns that do not fit side by side go on in a second table, with the row
   expect(formatTable(headings.slice(0, 3), rows.slice(1), 12)).toBe('Id    Size\nd4  20 MiB\n\nId  Count\nd4   1234');
 });
 
+test('wide and combining characters keep the columns in line', () => {
+  const names = [
+    ['行列', 1],
+    ['e\u0301', 2],
+  ];
+  expect(formatTable(['Name', numeric('N')], names, 80).split('\n')).toEqual(['Name  N', '行列  1', 'e\u0301     2']);
+});
+
 test('any table fits, and keeps each name whole and every character of its prose', () => {
   const name = fc.stringMatching(/^[A-Z]{1,30}$/);
   const words = fc.array(fc.stringMatching(/^[a-z_]{1,60}$/), { maxLength: 8 }).map((each) => each.join(' '));

@@ -1,5 +1,6 @@
 // Tables that fit a terminal without losing a character. When one is too wide, its prose wraps; then prose moves under
 // its row; and then the columns are dealt into several tables.
+import stringWidth from 'fast-string-width';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import { widthOf, wrap } from './text.ts';
 
@@ -21,7 +22,7 @@ interface Column {
   minWidth: number;
 }
 
-const longest = (texts: string[]): number => texts.reduce((most, { length }) => Math.max(most, length), 0);
+const longest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, stringWidth(text)), 0);
 
 function columnOf(heading: Heading, values: (string | number)[]): Column {
   const { title, kind } = typeof heading === 'string' ? { title: heading, kind: 'name' as const } : heading;
@@ -62,7 +63,10 @@ function rowLines(columns: Column[], row: number): string[] {
   const wrapped = columns.map(({ cells, width }) => wrap(cells[row], width, { breakWords: true }));
   return Array.from({ length: Math.max(...wrapped.map(({ length }) => length)) }, (_, line) =>
     columns
-      .map(({ kind, width }, at) => (wrapped[at][line] ?? '')[kind === 'number' ? 'padStart' : 'padEnd'](width))
+      .map(({ kind, width }, at) => {
+        const text = wrapped[at][line] ?? '';
+        return text[kind === 'number' ? 'padStart' : 'padEnd'](width + text.length - stringWidth(text));
+      })
       .join(GAP)
       .trimEnd(),
   );

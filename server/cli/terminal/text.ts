@@ -1,3 +1,6 @@
+import { wrapAnsi } from 'fast-wrap-ansi';
+import stringWidth from 'fast-string-width';
+
 /** A line's label or indentation, under which its continuation is not written. */
 const LEAD = /^# +|^.{0,30} {2}(?=\S)/;
 
@@ -11,15 +14,12 @@ export function printable(text: string): string {
 
 /** Breaks a line at spaces. A longer word stays whole, as a URL must to be copied, unless `breakWords` is set. */
 export function wrap(line: string, width: number, { breakWords = false } = {}): string[] {
-  if (line.length <= width) return [line];
-  const rest = Math.max(width, 1) - 1;
-  const longWord = breakWords ? String.raw`\S{0,${rest}}[_,./:-]|\S{1,${rest + 1}}` : String.raw`\S+`;
-  return line.match(new RegExp(String.raw`\S.{0,${rest}}(?<=\S)(?=\s|$)|${longWord}`, 'gsu')) ?? [''];
+  return stringWidth(line) <= width ? [line] : wrapAnsi(line, Math.max(width, 1), { hard: breakWords }).split('\n');
 }
 
 /** `text` after `lead`, with each further line after `indent`. */
-export function hanging(lead: string, text: string, width: number, indent = ' '.repeat(lead.length)): string {
-  return lead + wrap(text, width - lead.length).join(`\n${indent}`);
+export function hanging(lead: string, text: string, width: number, indent = ' '.repeat(stringWidth(lead))): string {
+  return lead + wrap(text, width - stringWidth(lead)).join(`\n${indent}`);
 }
 
 function fitLine(line: string, width: number): string {

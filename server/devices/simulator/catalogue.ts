@@ -1,6 +1,5 @@
 import { ZescopeError } from '../../../shared/base/errors.ts';
-import { decodeSource } from '../../../shared/base/text.ts';
-import { readInput } from '../../system/read-input.ts';
+import { readText } from '../../system/read-input.ts';
 
 const MAX_BYTES = 32 * 2 ** 20;
 /** The driver keeps totals for this many metrics of a group. */
@@ -46,5 +45,5 @@ export function cleanCatalogue(text: string, fileName: string): string {
 }
 
 export function readCatalogue(file: string): string {
-  return cleanCatalogue(decodeSource(readInput(file, MAX_BYTES)), file);
+  return cleanCatalogue(readText(file, MAX_BYTES), file);
 }

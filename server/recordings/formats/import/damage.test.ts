@@ -30,7 +30,7 @@ const savedAs = {
   CRLF: (text) => text.replaceAll('\n', '\r\n'),
   CR: (text) => text.replaceAll('\n', '\r'),
   'UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
-  'UTF-16, big-endian and with no BOM': (text) => Buffer.from(text, 'utf16le').swap16(),
+  'UTF-16, big-endian': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
   'empty rows': (text) => text.replaceAll('\n', '\n\n'),
   'no last line break': (text) => text.trimEnd(),
   gzip: (text) => gzipSync(text),
@@ -127,6 +127,10 @@ test('quoted blanks are missing, and rows of units or totals are no measurements
 test('Latin-1 text is read as such', async () => {
   const found = await read(Buffer.from('Timestamp,DeviceId,T (°C)\n10:00:00,0,40\n', 'latin1'));
   expect(found.find('T').unit).toBe('°C');
+});
+
+test.each(fixtureNames)('%s in UTF-16 with no BOM is refused', async (name) => {
+  await expect(read(Buffer.from(fixture(name), 'utf16le'))).rejects.toThrow(/no byte order mark/);
 });
 
 test('cells are split as csv-parse splits them', () => {

@@ -23,7 +23,7 @@ function whatItIs(head: string): string {
   if (head.trim() === '') return 'The file is empty.';
   if (head.startsWith('PAR1')) return 'This is a Parquet file, which zescope writes but does not read.';
   if (head.startsWith('PK\x03\x04')) return 'This is a workbook or a zip archive: save it as CSV, or unpack it.';
-  if (head.includes('\0')) return 'This is a binary file of a kind that zescope does not read.';
+  if (head.includes('\0')) return 'This is a binary file, or UTF-16 with no byte order mark: save text as UTF-8.';
   if (/^ *Freq MHz +IRQ /m.test(head)) return 'This is the plain text of intel_gpu_top: run it with -c or -J.';
   if (/^ *Timestamp +DeviceId /m.test(head)) return 'This is what xpu-smi shows on a terminal: run it with --file.';
   return `This is no format that zescope reads. It starts with ${excerpt(head.trim().split('\n', 1)[0])}.`;

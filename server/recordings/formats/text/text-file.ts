@@ -1,9 +1,8 @@
-import { isUtf8 } from 'node:buffer';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip, constants } from 'node:zlib';
 import { ZescopeError, errorCode, messageOf } from '../../../../shared/base/errors.ts';
 import { importLimits } from '../../../../shared/base/limits.ts';
-import { utf16EncodingOf } from '../../../../shared/base/utf-16.ts';
+import { decoderFor } from '../../../../shared/base/text.ts';
 import { refuseAbove, refuseLargeImport } from '../limits.ts';
 
 /** Enough to reach a table that follows a program's own output. */
@@ -52,21 +51,14 @@ async function* gunzip(source: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
   }
 }
 
-function encodingOf(head: Buffer): string {
-  // The head may end inside a character.
-  const endOfWhole = head.findLastIndex((byte) => byte < 0x80) + 1;
-  return utf16EncodingOf(head) ?? (isUtf8(head.subarray(0, endOfWhole)) ? 'utf-8' : 'latin1');
-}
-
 export async function openText(source: AsyncIterable<Buffer>): Promise<TextFile> {
   let { head, whole } = await peek(source, HEAD_BYTES);
   if (head[0] === 0x1f && head[1] === 0x8b) ({ head, whole } = await peek(gunzip(whole), HEAD_BYTES));
-  const encoding = encodingOf(head);
+  const decoder = decoderFor(head);
   async function* chunks(): AsyncIterable<string> {
-    const decoder = new TextDecoder(encoding);
     for await (const chunk of whole) yield decoder.decode(chunk, { stream: true });
   }
-  return { head: new TextDecoder(encoding).decode(head), chunks: chunks() };
+  return { head: decoder.decode(head), chunks: chunks() };
 }
 
 export const linesOf = (text: string): string[] => text.split(text.includes('\r') ? /\r*\n|\r/ : '\n');

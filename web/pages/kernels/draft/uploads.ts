@@ -85,5 +85,8 @@ export async function readText(file: File): Promise<string> {
   const limit = LAUNCH_FILE.test(file.name) ? kernelLimits.requestBytes : kernelLimits.sourceCharacters;
   const text = decodeSource(await readBytes(file, limit));
   if (!text.includes('\0')) return text;
-  throw new ZescopeError('input', `${file.name} is not text. A data file's name must end in .npy or .bin.`);
+  throw new ZescopeError(
+    'input',
+    `${file.name} is not text, or is UTF-16 with no byte order mark. A data file's name must end in .npy or .bin.`,
+  );
 }
