@@ -1,6 +1,6 @@
 // The stand-in itself. What is expected here is what the kernel's source and documentation say, and its planted values.
 import { describe, expect, test } from 'vitest';
-import { accounts, type Machine, type RunOptions } from './machine.ts';
+import { type Machine, type RunOptions } from './machine.ts';
 import { xe } from './sysfs/xe.ts';
 import { testMachine } from './test-machine.ts';
 
@@ -45,11 +45,16 @@ describe.each([
   ['xe', 'B580', 2400],
   ['i915', 'Iris(R) Xe', 1100],
 ] as const)('Intel’s driver over %s', (driver, name, mhz) => {
-  test.each(accounts)('reads the planted clock, and times a launch in the sandbox, as %s', async (as) => {
+  test.each([
+    ['root', 'bubblewrap'],
+    ['user', 'bubblewrap'],
+    ['user', 'Landlock'],
+  ] as const)('reads the planted clock, and times a launch as %s under %s', async (as, sandbox) => {
     const machine = testMachine(driver);
     machine.plant({ 'kernel-us': 20_000 });
-    const doctor = await machine.zescope(['doctor'], { as });
-    expect(doctor.stdout).toMatch(/ok +Sandbox/);
+    const env = sandbox === 'Landlock' ? { ZESCOPE_SANDBOX: 'landlock' } : {};
+    const doctor = await machine.zescope(['doctor'], { as, env });
+    expect(doctor.stdout).toContain(`run under ${sandbox}`);
 
     await machine.zescope(['record', '--duration', '1s', '--output', 'idle.zescope'], { as });
     const summary = await machine.zescope(['summary', 'idle.zescope'], { as });
@@ -57,7 +62,7 @@ describe.each([
     expect(summary.stdout).toMatch(new RegExp(`GPU actual frequency +\\d+ +${mhz} MHz`));
 
     const launch = ['run', 'example:imbalance', '--device', '0', '--no-probes', '--repeats', '3', '--json'];
-    const run = await machine.zescope(launch, { as });
+    const run = await machine.zescope(launch, { as, env });
     expect(run.code, run.stderr).toBe(0);
     // A launch sleeps for its time, so a busy machine can only lengthen it.
     expect(run.json().time.minNs).toBeGreaterThanOrEqual(20e6);

@@ -7,8 +7,8 @@ export function isShared(app: App): boolean {
   return app.config.mode === 'serve' && (app.config.exposed === true || app.get(accounts).names().length > 0);
 }
 
-/** With no sandbox, someone alone risks only what is theirs. A team's kernels wait for its admin's word. */
+/** With no sandbox, a command runs the kernel that its user named. A server takes uploads only if it was told to. */
 export async function unsandboxed(app: App): Promise<SessionInfo['unsandboxed']> {
   const { problem } = await app.get(sandbox);
-  return problem && { ...problem, allowed: app.config.allowUnsandboxed === true || !isShared(app) };
+  return problem && { ...problem, allowed: app.config.allowUnsandboxed === true || app.config.mode !== 'serve' };
 }

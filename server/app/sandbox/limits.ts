@@ -14,3 +14,14 @@ export const sandboxLimits = {
   cacheFiles: 10_000,
   cacheBytes: GIB / 2,
 };
+
+/** A limit on address space would kill LLVM, which reserves far more than it uses. */
+export function prlimitOptions(tasks: number): string[] {
+  return [
+    `--data=${sandboxLimits.memoryBytes}`,
+    `--nproc=${tasks}`,
+    `--fsize=${sandboxLimits.diskBytes}`,
+    '--core=0',
+    '--',
+  ];
+}

@@ -104,9 +104,8 @@ test('a runner’s answer of the wrong shape fails the job', () => {
 });
 
 test.each([
-  [{}, true],
-  [{ exposed: true }, false],
-  [{ exposed: true, allowUnsandboxed: true }, true],
+  [{}, false],
+  [{ allowUnsandboxed: true }, true],
 ])('with no sandbox, a server with %o takes kernels: %s', async (config, allowed) => {
   const { app, api } = testApp({ mode: 'serve', env: OFF, ...config });
   await app.get(deviceRegistry).list();

@@ -1,76 +1,99 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Missing } from '../../../shared/model/reading.ts';
-import type { Config, Service } from '../app.ts';
-import { findProgram } from '../../system/programs.ts';
 import { installAdvice } from '../../system/advice.js';
-import { sandboxLimits } from './limits.ts';
+import { nativePath } from '../../system/paths.ts';
+import { findProgram } from '../../system/programs.ts';
+import { withScratchFolder } from '../../system/scratch-folder.ts';
+import type { Config, Service } from '../app.ts';
+import type { Backend, Confinement } from './backend.ts';
+import { bubblewrap } from './bubblewrap.ts';
+import { landlock } from './landlock.ts';
 import { whyRefused } from './refusal.ts';
 import { visibleVariables } from './variables.ts';
-import { viewArguments, type DeviceNeed } from './view.ts';
+import { viewOf, type DeviceNeed } from './view.ts';
 
-export interface Confined {
+export interface Confined extends Pick<Confinement, 'folder' | 'cache'> {
   command: string[];
   /** The whole environment that it would have had. Only what drivers read gets through. */
   env: NodeJS.ProcessEnv;
   /** Passed whatever its names. */
   addedEnv?: NodeJS.ProcessEnv;
   device: DeviceNeed;
-  /** The only folders that it can write and that outlive it. */
-  folder?: string;
-  cache?: string;
 }
 
-export type Sandbox =
-  | { problem: Missing; wrap?: undefined }
-  | { problem?: undefined; wrap: (request: Confined) => { command: string[]; env: NodeJS.ProcessEnv } };
+type Wrap = (request: Confined) => { command: string[]; env: NodeJS.ProcessEnv };
+type Problem = Required<Pick<Missing, 'message' | 'fix'>>;
 
-const HOME = '/tmp/home';
+interface Working {
+  wrap: Wrap;
+  name: Backend['name'];
+  /** Why bubblewrap, which hides more, is not the one in use. */
+  passedOver?: Problem;
+  problem?: undefined;
+}
 
-function wrapWith(bwrap: string, prlimit: string, { dataDir }: Config): NonNullable<Sandbox['wrap']> {
-  const { memoryBytes, tasks, diskBytes, scratchBytes } = sandboxLimits;
-  return ({ command, env, addedEnv, device, folder = '/tmp', cache }) => ({
-    command: [
-      ...[bwrap, '--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--hostname', 'sandbox'],
-      ...['--proc', '/proc', '--dev', '/dev'],
-      ...['/tmp', '/dev/shm'].flatMap((scratch) => ['--size', String(scratchBytes), '--tmpfs', scratch]),
-      ...viewArguments({ program: command[0], env, device, dataDir }),
-      ...(cache ? ['--bind', cache, HOME] : ['--dir', HOME]),
-      ...(folder === '/tmp' ? [] : ['--bind', folder, folder]),
-      // Root may write some of /proc with no capability at all, and the other two are memory with no size limit.
-      ...['/proc', '/dev', '/'].flatMap((mount) => ['--remount-ro', mount]),
-      ...['--chdir', folder],
-      // A limit on address space would kill LLVM, which reserves far more than it uses.
-      ...[prlimit, `--data=${memoryBytes}`, `--nproc=${tasks}`, `--fsize=${diskBytes}`, '--core=0', '--'],
-      ...command,
-    ],
-    env: {
-      ...visibleVariables(env),
-      HOME,
-      XDG_CACHE_HOME: HOME,
-      POCL_CACHE_DIR: `${HOME}/pocl`,
-      TMPDIR: folder,
-      ...addedEnv,
-    },
+export type Sandbox = Working | { problem: Missing; wrap?: undefined };
+
+function wrapWith({ confine }: Backend, { dataDir }: Config): Wrap {
+  return ({ command, env, addedEnv, device, folder, cache }) => {
+    const { prefix, home } = confine({ view: viewOf({ program: command[0], env, device }), dataDir, folder, cache });
+    return {
+      command: [...prefix, ...command],
+      env: {
+        ...visibleVariables(env),
+        HOME: home,
+        XDG_CACHE_HOME: home,
+        POCL_CACHE_DIR: `${home}/pocl`,
+        TMPDIR: folder,
+        // Node does not start if this file is there and cannot be read.
+        OPENSSL_CONF: '/dev/null',
+        ...addedEnv,
+      },
+    };
+  };
+}
+
+/** Only starting a sandbox shows that it works: distributions and containers forbid them in many ways. */
+function tryOut(backend: Backend, config: Config, explain: (said: string) => Problem): Promise<Working | Problem> {
+  const wrap = wrapWith(backend, config);
+  return withScratchFolder(async (folder) => {
+    const { command, env } = wrap({ command: ['/bin/sh', '-c', ':'], env: config.env, device: false, folder });
+    try {
+      await promisify(execFile)(command[0], command.slice(1), { env, timeout: 30_000 });
+      return { wrap, name: backend.name };
+    } catch (error) {
+      return explain((error as { stderr?: string }).stderr?.trim().split('\n')[0] || 'no reason given');
+    }
   });
 }
 
-/** Bubblewrap, if it works here. Only starting it shows that: distributions and containers forbid it in many ways. */
+async function tryBubblewrap(config: Config, prlimit: string): Promise<Working | Problem> {
+  if (config.env.ZESCOPE_SANDBOX === 'landlock')
+    return { message: 'ZESCOPE_SANDBOX asks for Landlock.', fix: 'Unset it to use bubblewrap.' };
+  const bwrap = findProgram('bwrap', config.env);
+  if (!bwrap) return { message: 'bwrap was not found.', fix: installAdvice('bubblewrap') };
+  return tryOut(bubblewrap(bwrap, prlimit), config, (said) => whyRefused(said, bwrap));
+}
+
+async function tryLandlock(config: Config, prlimit: string, { fix }: Problem): Promise<Working | Problem> {
+  const program = nativePath('zescope-sandbox');
+  if (!existsSync(program)) return { message: 'The sandbox that uses Landlock was not built.', fix };
+  return tryOut(landlock(program, prlimit), config, (said) => ({ message: `Landlock cannot be used: ${said}.`, fix }));
+}
+
+/** Bubblewrap where it works, and otherwise Landlock with seccomp. */
 export const sandbox: Service<Promise<Sandbox>> = async ({ config }): Promise<Sandbox> => {
   const unusable = (message: string, fix: string): Sandbox => ({ problem: { reason: 'unsupported', message, fix } });
   if (config.env.ZESCOPE_SANDBOX === 'off') return unusable('The sandbox is turned off.', 'Unset ZESCOPE_SANDBOX.');
-  const [bwrap, prlimit] = ['bwrap', 'prlimit'].map((name) => findProgram(name, config.env));
-  if (!bwrap || !prlimit)
-    return unusable(`${bwrap ? 'prlimit' : 'bwrap'} was not found.`, installAdvice(bwrap ? 'prlimit' : 'bubblewrap'));
+  const prlimit = findProgram('prlimit', config.env);
+  if (!prlimit) return unusable('prlimit was not found.', installAdvice('bubblewrap', 'prlimit'));
 
-  const wrap = wrapWith(bwrap, prlimit, config);
-  const { command, env } = wrap({ command: [prlimit, '--version'], env: config.env, device: false });
-  try {
-    await promisify(execFile)(command[0], command.slice(1), { env, timeout: 30_000 });
-    return { wrap };
-  } catch (error) {
-    const said = (error as { stderr?: string }).stderr?.trim().split('\n')[0] || 'no reason given';
-    const { message, fix } = whyRefused(said, bwrap);
-    return unusable(message, fix);
-  }
+  const first = await tryBubblewrap(config, prlimit);
+  if ('wrap' in first) return first;
+  const second = await tryLandlock(config, prlimit, first);
+  return 'wrap' in second
+    ? { ...second, passedOver: first }
+    : unusable(`${first.message} ${second.message}`, first.fix);
 };

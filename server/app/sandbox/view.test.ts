@@ -6,7 +6,7 @@ import { OWNER } from '../caller.ts';
 import { Workspace } from '../../kernels/process/workspace.ts';
 import { temporaryFolder, testApp } from '../../testing/app.ts';
 import { visibleVariables } from './variables.ts';
-import { viewArguments } from './view.ts';
+import { viewOf } from './view.ts';
 
 function newHome() {
   const home = temporaryFolder();
@@ -82,7 +82,7 @@ test.each([
   ['cpu', false],
   [false, false],
 ])('for a %s device, WSL’s GPU node is passed in: %s', (device, passed) => {
-  expect(viewArguments({ program: 'sh', env: {}, device, dataDir: '/none' }).includes('/dev/dxg')).toBe(passed);
+  expect(viewOf({ program: 'sh', env: {}, device }).nodes.includes('/dev/dxg')).toBe(passed);
 });
 
 test('the settings of Intel’s stack get through, and its debug settings only when it would read them', () => {

@@ -1,5 +1,5 @@
-// What a sandboxed process can see of the machine, as bubblewrap's arguments. Whatever is not named here is absent.
-import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+// What a sandboxed process can open of the machine. Whatever is not named here is closed to it.
+import { existsSync, realpathSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { attempt } from '../../../shared/base/errors.ts';
@@ -21,10 +21,12 @@ const SYSTEM = [
   '/etc/ld.so.cache',
   '/etc/alternatives',
   '/etc/OpenCL',
+  '/etc/clang',
 ];
 
-const isWithin = (file: string, folder: string): boolean => file === folder || file.startsWith(path.join(folder, '/'));
-const realName = (file: string): string => attempt(() => realpathSync(file)) ?? file;
+export const isWithin = (file: string, folder: string): boolean =>
+  file === folder || file.startsWith(path.join(folder, '/'));
+export const realName = (file: string): string => attempt(() => realpathSync(file)) ?? file;
 
 function packageFiles(): string[] {
   const files = ['package.json', 'dist', 'node_modules'].map((name) => path.join(packageRoot, name));
@@ -33,7 +35,7 @@ function packageFiles(): string[] {
   return [...files, nativePath(''), path.dirname(unpackedPrograms)];
 }
 
-function deviceArguments(need: DeviceNeed, env: NodeJS.ProcessEnv): string[] {
+function deviceFiles(need: DeviceNeed, env: NodeJS.ProcessEnv): Pick<View, 'sysfs' | 'nodes' | 'simulated'> {
   const simulated = need !== 'cpu' && need !== 'nvidia' && need ? absolutePaths(env.ZESCOPE_SIMULATOR_STATE) : [];
   // Under WSL every GPU is behind one node. The libraries that Windows lends are in /usr/lib/wsl.
   const intel = [...filesIn('/dev/dri', /renderD|by-path/), '/dev/dxg'];
@@ -45,19 +47,23 @@ function deviceArguments(need: DeviceNeed, env: NodeJS.ProcessEnv): string[] {
   const sysfs = nodes.some(existsSync)
     ? ['/sys/devices', '/sys/bus', '/sys/class', '/sys/dev', '/sys/module']
     : ['/sys/devices/system'];
-  return [
-    ...sysfs.flatMap((folder) => ['--ro-bind-try', folder, folder]),
-    ...nodes.flatMap((node) => ['--dev-bind-try', node, node]),
-    ...simulated.flatMap((file) => ['--bind-try', file, file]),
-  ];
+  return { sysfs, nodes, simulated };
 }
 
 export interface ViewRequest {
   program: string;
   env: NodeJS.ProcessEnv;
   device: DeviceNeed;
-  /** Hidden even where it lies inside something that is shown. */
-  dataDir: string;
+}
+
+export interface View {
+  system: string[];
+  /** zescope's own files, and toolchains outside the system's folders. */
+  extra: string[];
+  sysfs: string[];
+  /** Device nodes. Like the simulator's state files, they are writable, and may not exist. */
+  nodes: string[];
+  simulated: string[];
 }
 
 /** Those that exist, less what another holds, and less any folder that is too wide to show. */
@@ -69,16 +75,8 @@ function outermost(wanted: string[], system: string[]): string[] {
     .filter((file, _, all) => !all.some((other) => other !== file && isWithin(file, other)));
 }
 
-/** A program finds its libraries and resources from where it really is, so another name for it stays a link. */
-function mountOf(file: string, shown: string[]): string[] {
-  const real = realName(file);
-  const isLink = real !== file && statSync(file).isFile() && shown.some((other) => isWithin(real, other));
-  return isLink ? ['--symlink', real, file] : ['--ro-bind', file, file];
-}
-
-export function viewArguments({ program, env, device, dataDir }: ViewRequest): string[] {
+export function viewOf({ program, env, device }: ViewRequest): View {
   const system = SYSTEM.filter(existsSync);
-  const isLink = (file: string): boolean => path.dirname(file) === '/' && lstatSync(file).isSymbolicLink();
   const wanted = [
     ...programFiles(program, env),
     ...packageFiles(),
@@ -86,16 +84,5 @@ export function viewArguments({ program, env, device, dataDir }: ViewRequest): s
     ...absolutePaths(env.LD_LIBRARY_PATH),
     ...(device ? [...driverFiles(env), ...absolutePaths(env.ZESCOPE_SIMULATOR_CATALOGUE)] : []),
   ];
-  const extra = outermost(wanted, system);
-  const data = realName(dataDir);
-  const shown = [...system.filter((file) => !isLink(file)), ...extra];
-  const dataInView = shown
-    .filter((folder) => existsSync(data) && isWithin(data, realName(folder)))
-    .map((folder) => path.join(folder, path.relative(realName(folder), data)));
-  return [
-    ...system.flatMap((file) => (isLink(file) ? ['--symlink', readlinkSync(file), file] : ['--ro-bind', file, file])),
-    ...extra.flatMap((file) => mountOf(file, shown)),
-    ...dataInView.flatMap((folder) => ['--tmpfs', folder]),
-    ...deviceArguments(device, env),
-  ];
+  return { system, extra: outermost(wanted, system), ...deviceFiles(device, env) };
 }

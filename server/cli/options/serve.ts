@@ -52,7 +52,7 @@ export const serveOptions = (): Option[] => [
     option('--proxy-role <role>', 'the role of a user whom the proxy names for the first time')
       .choices(roles)
       .default('viewer'),
-    option('--allow-unsandboxed', 'run a team’s kernels even where the sandbox cannot start'),
+    option('--allow-unsandboxed', 'run uploaded kernels even where no sandbox can start'),
     option(
       '--disconnect-grace <duration>',
       'how long a user’s leases outlive their last page (default: 15s)',

@@ -70,13 +70,20 @@ function simulatedKernelsCheck(env: NodeJS.ProcessEnv): Check {
 }
 
 async function sandboxCheck(app: App): Promise<Check> {
-  const { problem } = await app.get(sandbox);
-  if (!problem) return { capability: 'Sandbox', state: 'ok', message: 'Kernels and compilers run under bubblewrap.' };
+  const capability = 'Sandbox';
+  const found = await app.get(sandbox);
+  if (found.problem) {
+    const effect =
+      'A command runs kernels with all your rights, and a server takes them only with --allow-unsandboxed.';
+    return { capability, state: 'absent', message: `${found.problem.message} ${effect}`, fix: found.problem.fix };
+  }
+  const message = `Kernels and compilers run under ${found.name}.`;
+  if (!found.passedOver) return { capability, state: 'ok', message };
   return {
-    capability: 'Sandbox',
-    state: 'absent',
-    message: `Kernels run with all your rights. ${problem.message}`,
-    fix: problem.fix,
+    capability,
+    state: 'partial',
+    message: `${message} They can tell which files exist, which bubblewrap would hide. ${found.passedOver.message}`,
+    fix: found.passedOver.fix,
   };
 }
 

@@ -1,0 +1,3 @@
+ALL += $(OUT)/zescope-sandbox
+$(OUT)/zescope-sandbox: $(call objects,$(wildcard sandbox/*.cc))
+	@$(CXX) $(LDFLAGS) $(filter %.o,$^) -o $@
