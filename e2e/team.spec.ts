@@ -1,5 +1,6 @@
 import type { Page } from '@playwright/test';
 import { addMember } from '../server/team/testing/members.ts';
+import { removeUser } from '../shared/api/team.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
 import { laptopNetwork } from './laptop.ts';
@@ -44,9 +45,12 @@ test('two colleagues share one GPU', async ({ page: owner, browser, pageErrors, 
     const link = await owner.getByLabel('Secret').inputValue();
     await button(owner, 'Close').click();
     await ada.goto(link.replace(`${HOST}:${port}`, `${HOST}:${network.port}`));
+    await expect(main(ada)).toContainText('You are invited as ada (runner)');
     await button(ada, 'Join').click();
     await expect(ada.getByRole('link', { name: 'ada, with owner' })).toBeVisible();
     await expect(owner.getByRole('region', { name: 'Here now' })).toContainText('ada · runner');
+    await expect(owner.getByRole('table', { name: 'Credentials' })).toContainText('session');
+    await expect(owner.getByRole('table', { name: 'Credentials' })).not.toContainText('invitation');
   });
 
   await test.step('both watch ComputeBasic from one streamer, each at their own zoom', async () => {
@@ -123,6 +127,12 @@ test('two colleagues share one GPU', async ({ page: owner, browser, pageErrors, 
     await button(ada, 'Start counters').click();
     await expect(status(owner)).toContainText('held by ada');
     await expect(main(owner)).not.toContainText('outside profiler');
+  });
+
+  await test.step('a page whose user is removed shows nobody’s name', async () => {
+    await server.api.call(removeUser, { name: 'ada' });
+    await expect(ada.getByRole('banner')).toContainText('Signed out');
+    await expect(ada.getByRole('banner')).not.toContainText(/ada|owner/);
   });
   await ada.context().close();
 });

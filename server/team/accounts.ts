@@ -8,6 +8,7 @@ import { accountLimits } from '../../shared/base/limits.ts';
 import type { Service } from '../app/app.ts';
 import { OWNER, SERVER_NAME } from '../app/caller.ts';
 import { stateDatabase } from '../app/database.ts';
+import { announceTeamChange } from './revision.ts';
 
 const RESERVED_NAMES = [OWNER.name, SERVER_NAME];
 const CREDENTIAL_FIELDS = 'id, user, kind, label, created_at AS createdAt, expires_at AS expiresAt';
@@ -19,7 +20,7 @@ const folded = (name: string): string => name.normalize('NFKC').toLowerCase();
 /** Secrets are 256 random bits, so a fast hash is as good as a slow one. */
 export const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
 
-/** Users and their credentials. `change` means that someone may have lost a right. */
+/** Users and their credentials. With each `change`, someone may have lost a right. */
 export class Accounts extends EventEmitter<{ change: [] }> {
   readonly #db: Database;
 
@@ -58,6 +59,7 @@ export class Accounts extends EventEmitter<{ change: [] }> {
     if (names.length >= accountLimits.users)
       throw new ZescopeError('limit', `A server is limited to ${accountLimits.users} users.`);
     this.#db.prepare('INSERT INTO users VALUES (?, ?, ?)').run(name, role, new Date().toISOString());
+    this.emit('change');
     return this.account(name);
   }
 
@@ -99,6 +101,7 @@ export class Accounts extends EventEmitter<{ change: [] }> {
     this.#db
       .prepare('INSERT INTO credentials VALUES (:id, :user, :kind, :label, :hash, :createdAt, :expiresAt)')
       .run({ ...credential, hash: digest(secret) });
+    this.emit('change');
     return { ...credential, secret };
   }
 
@@ -126,4 +129,5 @@ export class Accounts extends EventEmitter<{ change: [] }> {
   }
 }
 
-export const accounts: Service<Accounts> = (app) => new Accounts(app.get(stateDatabase));
+export const accounts: Service<Accounts> = (app) =>
+  new Accounts(app.get(stateDatabase)).on('change', () => announceTeamChange(app));

@@ -3,6 +3,7 @@ import { accountLimits } from '../../shared/base/limits.ts';
 import type { App } from '../app/app.ts';
 import { stateDatabase } from '../app/database.ts';
 import { digest } from './accounts.ts';
+import { announceTeamChange } from './revision.ts';
 
 const MAX_TEXT_CHARACTERS = 120;
 const MAX_LIST_ITEMS = 12;
@@ -34,6 +35,7 @@ export function audit(app: App, entry: Omit<AuditEntry, 'id' | 'at'>): void {
         .run({ ...entry, at: new Date().toISOString() });
       db.prepare('DELETE FROM audit WHERE id <= ?').run(Number(lastInsertRowid) - accountLimits.auditEntriesKept);
     })();
+    announceTeamChange(app);
   } catch (err) {
     app.log.error({ err }, 'The audit log cannot be written');
   }

@@ -6,6 +6,8 @@ import { endpoint, noInput, roles, type Role, type User } from '../protocol/endp
 /** Takes `{secret}` and sets the cookie. It is beside the API and not in it, since its caller has no role yet. */
 export const SIGN_IN_PATH = 'sign-in';
 export const SIGN_OUT_PATH = 'sign-out';
+/** Takes `{secret}` and gives the `User` that an invitation is for, without using it up. */
+export const INVITATION_PATH = 'sign-in/invitation';
 
 export const userName = z
   .string()
@@ -50,6 +52,9 @@ export interface AuditEntry {
 }
 
 export const presenceTopic: Topic<{ name: string; role: Role; pages: number }[]> = { name: 'presence', initial: [] };
+
+/** Grows when users, their credentials or the audit log change, for a page to read them again. */
+export const teamRevisionTopic: Topic<number> = { name: 'team-revision', initial: 0 };
 
 export function invitationLink(serverUrl: string | URL, secret: string): string {
   // In the fragment, which no proxy logs and no chat's link preview uses up.

@@ -42,8 +42,10 @@ class Connection {
       if (JSON.stringify(list) !== JSON.stringify(this.deviceList)) this.deviceList = list;
     } catch (failure) {
       this.error = errorBody(failure);
-      if (this.error.kind === 'unauthenticated' || this.error.kind === 'denied') this.state = 'denied';
-      else this.#retry();
+      if (this.error.kind !== 'unauthenticated' && this.error.kind !== 'denied') return this.#retry();
+      this.state = 'denied';
+      // Whoever has lost access must not go on seeing colleagues' names and alerts.
+      this.#topics.clear();
       return;
     }
     const socket = new WebSocket(new URL(SOCKET_PATH, serverUrl).href.replace(/^http/, 'ws'));

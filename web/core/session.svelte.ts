@@ -1,5 +1,5 @@
-import { mayActAs, type Role } from '../../shared/protocol/endpoint.ts';
-import { SIGN_IN_PATH, SIGN_OUT_PATH, getSession, type SessionInfo } from '../../shared/api/team.ts';
+import { mayActAs, type Role, type User } from '../../shared/protocol/endpoint.ts';
+import { INVITATION_PATH, SIGN_IN_PATH, SIGN_OUT_PATH, getSession, type SessionInfo } from '../../shared/api/team.ts';
 import { api, serverUrl } from './api.ts';
 
 /** Who is using this page. */
@@ -8,7 +8,8 @@ class Session {
 
   /** A failure is the connection's to report. */
   async refresh(): Promise<void> {
-    this.info = await api.call(getSession, {}).catch(() => this.info);
+    const info = await api.call(getSession, {}).catch(() => this.info);
+    if (JSON.stringify(info) !== JSON.stringify(this.info)) this.info = info;
   }
 
   /** False until the server has said, so that nobody else's first key press is lost. */
@@ -28,12 +29,16 @@ class Session {
 
 export const session = new Session();
 
-async function postAndReload(path: string, body: object, hash: string): Promise<void> {
-  await api.fetch(new URL(path, serverUrl), {
+function post(path: string, body: object): Promise<Response> {
+  return api.fetch(new URL(path, serverUrl), {
     method: 'POST',
     headers: { 'Content-Type': 'application/json' },
     body: JSON.stringify(body),
   });
+}
+
+async function postAndReload(path: string, body: object, hash: string): Promise<void> {
+  await post(path, body);
   history.replaceState(null, '', `./${hash}`);
   location.reload();
 }
@@ -42,3 +47,5 @@ async function postAndReload(path: string, body: object, hash: string): Promise<
 export const signIn = (secret: string, thenHash = location.hash): Promise<void> =>
   postAndReload(SIGN_IN_PATH, { secret }, thenHash);
 export const signOut = (): Promise<void> => postAndReload(SIGN_OUT_PATH, {}, '');
+export const inviteeOf = async (secret: string): Promise<User> =>
+  (await post(INVITATION_PATH, { secret })).json() as Promise<User>;

@@ -71,6 +71,13 @@ export class Access {
     return kept;
   }
 
+  invitee(request: IncomingMessage, secret: string): User {
+    this.#limit.check(this.origins.addressOf(request));
+    const credential = this.#accounts.credentialOf(secret);
+    const user = credential?.kind === 'invitation' ? this.#accounts.find(credential.user) : undefined;
+    return user ?? this.#refuse(request, secret);
+  }
+
   signOut(request: IncomingMessage): void {
     const credential = this.#accounts.credentialOf(this.#secretOf(request) ?? '');
     if (credential?.kind === 'session') this.#accounts.revoke(credential.id);

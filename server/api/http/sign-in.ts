@@ -1,11 +1,13 @@
 import express, { type CookieOptions, type Request, type Response, type Router } from 'express';
 import * as z from 'zod';
 import { parseInput } from '../../../shared/protocol/endpoint.ts';
-import { SIGN_IN_PATH, SIGN_OUT_PATH } from '../../../shared/api/team.ts';
+import { INVITATION_PATH, SIGN_IN_PATH, SIGN_OUT_PATH } from '../../../shared/api/team.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Access } from './access.ts';
 
 const COOKIE_LIFE_MS = 365 * 24 * 3600 * 1000;
+const smallJson = express.json({ limit: '4kb' });
+const secretIn = ({ body }: Request): string => parseInput(z.object({ secret: z.string() }), body).secret;
 
 /** The routes that exchange a secret for a cookie, and end it. */
 export function signInRouter(access: Access): Router {
@@ -46,9 +48,12 @@ export function signInRouter(access: Access): Router {
       // The token leaves the address bar. The browser keeps the fragment, which holds the view.
       response.redirect('./');
     })
-    .post(`/${SIGN_IN_PATH}`, express.json({ limit: '4kb' }), (request, response) => {
-      signIn(request, response, parseInput(z.object({ secret: z.string() }), request.body).secret);
+    .post(`/${SIGN_IN_PATH}`, smallJson, (request, response) => {
+      signIn(request, response, secretIn(request));
       response.json({});
+    })
+    .post(`/${INVITATION_PATH}`, smallJson, (request, response) => {
+      response.json(access.invitee(request, secretIn(request)));
     })
     .post(`/${SIGN_OUT_PATH}`, (request, response) => {
       access.signOut(request);

@@ -1,20 +1,20 @@
 <script lang="ts">
-  import { readAudit } from '../../../shared/api/team.ts';
+  import { readAudit, teamRevisionTopic } from '../../../shared/api/team.ts';
   import { api } from '../../core/api.ts';
   import { load } from '../../core/task.svelte.ts';
+  import { topic } from '../../core/state.ts';
   import DataTable from '../../ui/DataTable.svelte';
   import { formatMoment } from '../../ui/dates.ts';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
 
-  const read = (signal: AbortSignal) => api.call(readAudit, { limit: 1000 }, { signal });
-  const log = load(read);
+  const log = load((signal) => {
+    topic(teamRevisionTopic);
+    return api.call(readAudit, { limit: 1000 }, { signal });
+  });
 </script>
 
 <section class="card stack" aria-label="Audit log">
-  <div class="row">
-    <h2 class="spacer">Audit log</h2>
-    <button disabled={log.running} onclick={() => log.run(read)}>Refresh</button>
-  </div>
+  <h2>Audit log</h2>
   <ErrorNotice error={log.error} />
   <DataTable
     label="Audit log"

@@ -1,6 +1,6 @@
 <!-- @component The header's link to the Team page, which on a shared server shows who is there. -->
 <script lang="ts">
-  import { presenceTopic } from '../../../shared/api/team.ts';
+  import { presenceTopic, teamRevisionTopic } from '../../../shared/api/team.ts';
   import { connection } from '../../core/connection.svelte.ts';
   import { topic } from '../../core/state.ts';
   import { href, router } from '../../core/router.svelte.ts';
@@ -10,6 +10,7 @@
   const NAMES_SHOWN = 3;
 
   $effect(() => {
+    topic(teamRevisionTopic);
     if (connection.state === 'open') void session.refresh();
   });
   const me = $derived(session.info?.user.name);
@@ -22,7 +23,7 @@
   const company = $derived(others.length > 0 ? `, with ${others.slice(0, NAMES_SHOWN).join(', ')}${more}` : '');
 </script>
 
-{#if session.info}
+{#if session.info && connection.state !== 'denied'}
   {#if session.info.unsandboxed}
     <a class="badge warning" href={href(['devices', 'doctor'])} title={session.info.unsandboxed.message}>
       {session.info.unsandboxed.allowed ? 'Kernels are not sandboxed' : 'Kernels are off: no sandbox'}

@@ -3,6 +3,7 @@
   import * as team from '../../../shared/api/team.ts';
   import { api, serverUrl } from '../../core/api.ts';
   import { Task, load } from '../../core/task.svelte.ts';
+  import { topic } from '../../core/state.ts';
   import DataTable from '../../ui/DataTable.svelte';
   import { formatDay } from '../../ui/dates.ts';
   import Dialog from '../../ui/Dialog.svelte';
@@ -10,7 +11,10 @@
   import { copyText } from '../../ui/files.ts';
   import { session } from '../../core/session.svelte.ts';
 
-  const list = load((signal) => api.call(team.listUsers, {}, { signal }));
+  const list = load((signal) => {
+    topic(team.teamRevisionTopic);
+    return api.call(team.listUsers, {}, { signal });
+  });
   const users = $derived(list.value?.users ?? []);
   const isAdmin = $derived(session.mayActAs('admin'));
   const change = new Task<unknown>();
@@ -21,14 +25,9 @@
     issued?.kind === 'invitation' ? team.invitationLink(serverUrl, issued.secret) : (issued?.secret ?? ''),
   );
 
-  async function apply(work: () => Promise<unknown>): Promise<void> {
-    await change.run(work);
-    await Promise.all([list.run(() => api.call(team.listUsers, {})), session.refresh()]);
-  }
-
   function add(event: SubmitEvent): void {
     event.preventDefault();
-    void apply(async () => {
+    void change.run(async () => {
       issued = await api.call(team.inviteUser, await api.call(team.addUser, newcomer));
       newcomer.name = '';
     });
@@ -36,7 +35,7 @@
 
   function remove(name: string): void {
     removing = undefined;
-    void apply(() => api.call(team.removeUser, { name }));
+    void change.run(() => api.call(team.removeUser, { name }));
   }
 
   const dateOf = (iso: string | null): string => (iso ? formatDay(iso) : 'never');
@@ -46,7 +45,7 @@
   <select
     aria-label="Role of {name}"
     value={role}
-    onchange={({ currentTarget: { value } }) => apply(() => api.call(team.setRole, { name, role: value as Role }))}
+    onchange={({ currentTarget: { value } }) => change.run(() => api.call(team.setRole, { name, role: value as Role }))}
   >
     {#each roles as option (option)}<option>{option}</option>{/each}
   </select>
@@ -54,9 +53,11 @@
 
 {#snippet userActions({ name }: team.Account)}
   <span class="row">
-    <button onclick={() => apply(async () => (issued = await api.call(team.createToken, { name })))}>New token</button>
+    <button onclick={() => change.run(async () => (issued = await api.call(team.createToken, { name })))}>
+      New token
+    </button>
     {#if isAdmin}
-      <button onclick={() => apply(async () => (issued = await api.call(team.inviteUser, { name })))}>
+      <button onclick={() => change.run(async () => (issued = await api.call(team.inviteUser, { name })))}>
         New invitation
       </button>
       <button onclick={() => (removing = name)}>Remove</button>
@@ -65,7 +66,7 @@
 {/snippet}
 
 {#snippet revoke({ id }: team.Credential)}
-  <button onclick={() => apply(() => api.call(team.revokeCredential, { id }))}>Revoke</button>
+  <button onclick={() => change.run(() => api.call(team.revokeCredential, { id }))}>Revoke</button>
 {/snippet}
 
 <section class="card stack" aria-label="Users">
@@ -86,7 +87,7 @@
   <DataTable
     label="Users"
     rows={users}
-    empty="There is only the owner. To let other machines in, start the server with --host 0.0.0.0."
+    empty="There is only the owner so far."
     columns={[
       { title: 'Name', value: ({ name }) => name },
       { title: 'Role', value: ({ role }) => role, cell: isAdmin ? roleCell : undefined },
