@@ -67,6 +67,8 @@ const page: ViteUserConfig = {
 
 const tests: ViteUserConfig = {
   plugins: [svelte({ configFile: false })],
+  // A test with `@vitest-environment happy-dom` gets Svelte as a browser does, with effects that run.
+  environments: { client: { resolve: { conditions: ['browser'] } } },
   test: {
     include: ['{shared,server,web,scripts,native}/**/*.test.ts'],
     globalSetup: 'server/testing/build-programs.ts',

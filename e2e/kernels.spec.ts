@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
-import { openTab } from './page.ts';
+import { field, openTab } from './page.ts';
 
 const INSTRUMENTED = `ulong __attribute__((overloadable)) intel_get_cycle_counter(void);
 typedef struct { ulong start; ulong end; } Info;
@@ -129,13 +129,26 @@ test('a kernel author goes from a pasted GEMM with a slow edge to a sweep', asyn
   await test.step('a region shows its cost beside the source', async () => {
     await editor(page).press('Control+Home');
     for (let at = 1; at <= 8; at++) await page.keyboard.press(at < 6 ? 'ArrowDown' : 'Shift+ArrowDown');
-    await page.getByRole('button', { name: 'Mark region' }).click();
+    await page.keyboard.press('Control+m');
     await run(page);
     await expect(line('for (int part')).toHaveAttribute('data-label', /^region1 [\d.]+ %$/);
     await openTab(page, 'Regions');
     await expect(page.getByRole('table', { name: 'Regions' })).toContainText('6–8');
     await openTab(page, 'Outputs');
     await expect(page.getByRole('table', { name: 'Buffers' })).toContainText((196 ** 3 * 6).toLocaleString('en'));
+  });
+
+  await test.step('undo brings a deleted region back, also after a look at a header that is pasted in', async () => {
+    const regions = page.getByRole('list', { name: 'Marked regions' });
+    await editor(page).fill('#include "missing.h"');
+    await expect(regions).toBeHidden();
+    await problems.getByRole('button', { name: 'Paste it' }).click();
+    await editor(page).fill('// pasted');
+    await page.getByRole('list', { name: 'Files' }).getByRole('button', { name: 'kernel.cl' }).click();
+    await editor(page).press('Control+z');
+    await expect(regions).toContainText('lines 6–8');
+    await page.getByRole('button', { name: 'Remove missing.h' }).click();
+    await expect(page.getByText('edited since')).toBeHidden();
   });
 
   await test.step('a sweep ranks launches that give the same output, and one can be taken', async () => {
@@ -148,7 +161,29 @@ test('a kernel author goes from a pasted GEMM with a slow edge to a sweep', asyn
     const speedups = (await rows.locator('td:nth-child(5)').allInnerTexts()).map(parseFloat);
     expect(speedups).toEqual(speedups.toSorted((a, b) => b - a));
     await expectAccessible(page);
+    await page.reload();
+    await expect(page.getByRole('link', { name: 'Compare' })).toBeVisible();
     await page.getByRole('button', { name: '4×4 PARTS=1', exact: true }).click();
     await expect(page.getByText('208×208 in groups of 4×4')).toBeVisible();
   });
+});
+
+test('a run on a GPU links to its launches on Live', async ({ page, startServer }) => {
+  await page.goto(`${(await startServer(['--simulate', 'arc'])).url}#/kernels`);
+  await page.getByLabel('Device').selectOption({ index: 0 });
+  await editor(page).fill('__kernel void fill(__global int* out) { out[get_global_id(0)] = 1; }');
+  await fillForm(page, { 'Global size': '64' });
+  await run(page);
+  await page.getByRole('link', { name: 'On Live' }).click();
+  await expect(page.getByRole('group', { name: /^Kernel/ })).toBeVisible();
+  const [startNs, endNs] = field(page, 'range');
+  const { spans } = await page.evaluate(
+    async (range) => {
+      const body = JSON.stringify({ series: [], pixels: 1000, ...range });
+      const headers = { 'Content-Type': 'application/json' };
+      return (await fetch('api/v1/timelines/live/buckets', { method: 'POST', headers, body })).json();
+    },
+    { startNs, endNs },
+  );
+  expect(spans).toContainEqual(expect.objectContaining({ kind: 'kernel', name: 'fill' }));
 });

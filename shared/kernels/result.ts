@@ -73,6 +73,8 @@ export interface RunResult {
   recording?: string;
   /** Milliseconds since 1970. */
   startedMs: number;
+  /** Runs that an earlier release stored lack it. */
+  endedMs?: number;
   provenance: Provenance;
   device: Device;
   hardware: KernelDevice;
@@ -117,6 +119,8 @@ export interface SweepPoint {
   defines: Record<string, string | number>;
   /** As evaluated. Null if the point failed before that. */
   local: number[] | null;
+  /** As it was asked for, such as `TS,TS`. Absent where zescope chose it. */
+  localExpression?: Launch['local'];
   /** The launch's own settings, against which the others are checked. */
   baseline: boolean;
   time?: Timing;

@@ -51,6 +51,7 @@ async function runOnce(
   return {
     id,
     startedMs,
+    endedMs: Date.now(),
     provenance: session.provenance,
     device: session.device,
     hardware: { ...session.hardware, ...prepared.language },

@@ -69,6 +69,7 @@ async function measureBaseline(baseline: LoadedLaunch, request: SweepRequest): P
   return {
     defines,
     local: main.local,
+    localExpression: launch.local,
     baseline: true,
     time: await timeAlone(baseline, request),
     speedup: 1,
@@ -103,7 +104,7 @@ async function sweepOn(
   });
   for (const [at, { local, defines }] of tried.entries()) {
     onPoint(at);
-    const point: SweepPoint = { defines, local: null, baseline: false };
+    const point: SweepPoint = { defines, local: null, localExpression: local, baseline: false };
     try {
       // A point that crashes or hangs costs only itself.
       if (session.ended) {

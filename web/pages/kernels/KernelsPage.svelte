@@ -4,7 +4,7 @@
   import { urlState } from '../../core/router.svelte.ts';
   import { session } from '../../core/session.svelte.ts';
   import Splitter from '../../ui/Splitter.svelte';
-  import { openRun } from './actions.ts';
+  import { openRun, resumeJobs } from './actions.ts';
   import SourcePane from './form/SourcePane.svelte';
   import { lab } from './lab.svelte.ts';
   import Results from './results/Results.svelte';
@@ -21,7 +21,8 @@
   let showSource = $state(true);
   let sourcePercent = $state(36);
 
-  $effect(() => draft.save());
+  void resumeJobs();
+  $effect(() => lab.save());
   $effect(() => {
     const [wanted, shown] = [view.run, untrack(() => lab.run.value?.recording)];
     if (wanted === undefined) view.run = shown;

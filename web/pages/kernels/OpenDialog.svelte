@@ -4,8 +4,8 @@
   import IconButton from '../../ui/IconButton.svelte';
   import { toasts } from '../../ui/toasts.svelte.ts';
   import { openDraft } from './actions.ts';
-  import { newContent, titleOf, type Content } from './draft/content.ts';
-  import { savedDrafts } from './draft/draft.svelte.ts';
+  import { newContent, titleOf } from './draft/content.ts';
+  import { savedDrafts, type DraftParts } from './draft/draft.svelte.ts';
   import type { SavedDraft } from './draft/store.ts';
   import Examples from './Examples.svelte';
   import { lab } from './lab.svelte.ts';
@@ -13,8 +13,8 @@
   const { onclose }: { onclose: () => void } = $props();
   let drafts = $state.raw(savedDrafts.list().filter(({ id }) => id !== lab.draft.id));
 
-  function open(content: Content): void {
-    openDraft(content);
+  function open({ content, otherForms }: DraftParts): void {
+    openDraft({ content, otherForms });
     onclose();
   }
 
@@ -35,7 +35,7 @@
     <div>
       {#each drafts as draft (draft.id)}
         <div class="row">
-          <button class="link truncate" onclick={() => open(draft.content)}>{titleOf(draft.content)}</button>
+          <button class="link truncate" onclick={() => open(draft)}>{titleOf(draft.content)}</button>
           <span class="spacer"></span>
           <span class="muted small">{formatMoment(draft.savedMs)}</span>
           <IconButton icon="trash" label="Delete {titleOf(draft.content)}" onclick={() => remove(draft)} />
@@ -43,5 +43,5 @@
       {/each}
     </div>
   {/if}
-  {#snippet actions()}<button onclick={() => open(newContent())}>New empty kernel</button>{/snippet}
+  {#snippet actions()}<button onclick={() => open({ content: newContent() })}>New empty kernel</button>{/snippet}
 </Dialog>

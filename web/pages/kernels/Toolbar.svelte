@@ -17,11 +17,6 @@
   const onclose = (): void => (dialog = undefined);
   const canRun = $derived(!lab.draft.isEmpty && lab.device !== undefined && !session.isViewer);
 
-  /** Counters and clocks belong to one device. */
-  function chooseDevice(device: string | undefined): void {
-    Object.assign(lab.settings, { device, events: [], pinMHz: null });
-  }
-
   useCommands('Kernels', [
     { title: 'Run the kernel', keys: ['Mod+Enter'], enabled: () => canRun, run: runDraft },
     { title: 'Cancel the run', enabled: () => lab.run.running, run: () => lab.run.cancel() },
@@ -44,7 +39,7 @@
   <div class="progress">
     {#if lab.run.running}<JobProgress progress={lab.run.progress} oncancel={() => lab.run.cancel()} />{/if}
   </div>
-  <select aria-label="Device" bind:value={() => lab.device?.uuid, chooseDevice}>
+  <select aria-label="Device" bind:value={() => lab.device?.uuid, (uuid) => lab.chooseDevice(uuid)}>
     {#each devices() as { uuid, index, kind, name, unavailable } (uuid)}
       <option value={uuid} disabled={unavailable.kernels !== undefined} title={unavailable.kernels?.message}>
         {index}: {kind === 'cpu' ? 'CPU, ' : ''}{name}{unavailable.kernels ? ' (runs no kernels)' : ''}

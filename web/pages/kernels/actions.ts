@@ -1,6 +1,7 @@
 // What the toolbar, the keys and the start page do.
 import { listExamples, type Example } from '../../../shared/api/kernels.ts';
 import { getRecordedRun } from '../../../shared/api/recordings.ts';
+import type { RunResult } from '../../../shared/kernels/result.ts';
 import { messageOf } from '../../../shared/base/errors.ts';
 import { api } from '../../core/api.ts';
 import { devices } from '../../core/state.ts';
@@ -8,49 +9,60 @@ import { href, router } from '../../core/router.svelte.ts';
 import { session } from '../../core/session.svelte.ts';
 import { download } from '../../ui/files.ts';
 import { toasts } from '../../ui/toasts.svelte.ts';
-import { launchFileText, titleOf, type Content, type DataFiles } from './draft/content.ts';
+import { launchFileText, titleOf } from './draft/content.ts';
+import type { DraftParts } from './draft/draft.svelte.ts';
 import { applyUploads } from './draft/uploads.ts';
 import { lab } from './lab.svelte.ts';
 
 /** Puts another launch in the editor, and offers the way back to the one that was there. */
-function replaceDraft(content: Content, data?: DataFiles, run?: string): void {
+function replaceDraft(next: DraftParts): void {
   const { draft } = lab;
-  const before = { content: draft.snapshot(), data: draft.data };
-  if (!draft.isEmpty && !draft.run) {
-    const action = { label: 'Go back to it', run: () => openDraft(before.content, before.data) };
-    toasts.show(`${titleOf(before.content)} is kept under Open.`, { action });
+  const before = { content: draft.snapshot(), data: draft.data, otherForms: draft.otherForms };
+  if (!draft.isEmpty && !lab.isRunCurrent) {
+    const action = { label: 'Go back to it', run: () => openDraft(before) };
+    toasts.show(`${titleOf(before.content)} is kept under Open${draft.run ? ', with your edits' : ''}.`, { action });
   }
   lab.reset();
-  draft.open(content, data, run);
+  draft.open(next);
 }
 
-export function openDraft(content: Content, data?: DataFiles): void {
-  replaceDraft(content, data);
+export function openDraft(next: DraftParts): void {
+  replaceDraft(next);
   router.go(href(['kernels']));
 }
 
 /** Shows a stored run, ready to run again. Edits made since that run, as before a reload, stay in the editor. */
 export async function openRun(id: string): Promise<void> {
-  const { draft, run } = lab;
+  const { draft } = lab;
   const stored = await lab.opening.run((signal) => api.call(getRecordedRun, { id }, { signal }));
   if (!stored) return;
   const { data, ...content } = stored.launch;
   if (draft.run === id) draft.data = { ...data, ...draft.data };
-  else replaceDraft(content, data, id);
-  run.value = { ...stored.result, recording: id };
-  if (devices().some(({ uuid }) => uuid === stored.result.device.uuid)) lab.settings.device = stored.result.device.uuid;
+  else {
+    replaceDraft({ content, data, run: id });
+    const { uuid } = stored.result.device;
+    if (uuid !== lab.device?.uuid && devices().some((device) => device.uuid === uuid)) lab.chooseDevice(uuid);
+  }
+  lab.show({ ...stored.result, recording: id });
 }
 
 export async function runDraft(): Promise<void> {
-  if (session.isViewer) return;
-  const result = await lab.start();
+  if (!session.isViewer) putInAddress(await lab.start());
+}
+
+/** Takes up the run and the sweep that were going on before a reload. */
+export async function resumeJobs(): Promise<void> {
+  putInAddress(await lab.resume());
+}
+
+function putInAddress(result: RunResult | undefined): void {
   if (!result || router.path[0] !== 'kernels') return;
   const { tab } = router.address.fields;
   router.go(href(['kernels'], { run: result.recording, tab: tab === 'sweep' ? undefined : tab }));
 }
 
 export async function runExample({ title, launch: { data, ...content } }: Example): Promise<void> {
-  openDraft({ title, ...content }, data);
+  openDraft({ content: { title, ...content }, data });
   await runDraft();
 }
 
@@ -62,8 +74,8 @@ export async function runExampleById(id: string): Promise<void> {
 export async function upload(files: File[]): Promise<void> {
   try {
     const { content, data, replaces } = await applyUploads(files, lab.draft.snapshot(), lab.draft.data);
-    if (replaces) openDraft(content, data);
-    else lab.draft.open(content, data, lab.draft.run);
+    if (replaces) openDraft({ content, data });
+    else lab.draft.open({ content, data, run: lab.draft.run, otherForms: lab.draft.otherForms });
   } catch (error) {
     toasts.show(messageOf(error), { tone: 'danger' });
   }

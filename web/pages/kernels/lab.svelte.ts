@@ -1,49 +1,42 @@
+import { getJob, type Job } from '../../../shared/api/jobs.ts';
 import { inspectSource, runKernel, sweepKernel, type SweepRequest } from '../../../shared/api/kernels.ts';
 import type { Inspection, LaunchProblem } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
-import type { RunResult, SweepResult } from '../../../shared/kernels/result.ts';
+import type { RunResult, SweepPoint, SweepResult } from '../../../shared/kernels/result.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
 import { hasId } from '../../../shared/model/device.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
 import { api } from '../../core/api.ts';
 import { devices } from '../../core/state.ts';
 import { Task } from '../../core/task.svelte.ts';
-import { newContent, type Content } from './draft/content.ts';
+import { differs, newContent, type Content, type DataFiles } from './draft/content.ts';
 import { defaultsFor, formOf, isAnotherKernel } from './draft/defaults.ts';
 import { Draft } from './draft/draft.svelte.ts';
+import { recall, remember, type SweepInput } from './tab-memory.ts';
 
-/** How to measure. A field that is left empty is null, and the server chooses. */
-interface Settings {
-  device?: string;
-  warmup: number | null;
-  repeats: number | null;
-  timeoutSeconds: number | null;
-  pinMHz: number | null;
-  probes: boolean;
-  events: string[];
-}
+/** A page that is unloading loses its connection first, and the job goes on. */
+const isOver = ({ running, error }: Task<unknown>): boolean => !running && error?.kind !== 'environment';
 
 /** The draft, and what the server has made of it. It outlives the page, so a run goes on while the user looks elsewhere. */
-class Lab {
+export class Lab {
   readonly draft = new Draft();
   readonly inspection = new Task<Inspection>();
   readonly run = new Task<RunResult>();
   readonly opening = new Task<KernelRun>();
   readonly sweep = new Task<SweepResult>();
-  settings = $state<Settings>({
-    warmup: null,
-    repeats: null,
-    timeoutSeconds: null,
-    pinMHz: null,
-    probes: true,
-    events: [],
-  });
+  readonly #memory = recall();
+  settings = $state(this.#memory.settings);
+  sweepForm = $state(this.#memory.sweepForm);
   /** The stored run before the one shown. */
-  previousRun = $state<string>();
+  previousRun = $state(this.#memory.previousRun);
+  #sweepInput = $state.raw(this.#memory.sweep?.input);
+  #runJob = $state(this.#memory.runJob);
+  #sweepJob = $state.raw(this.#memory.sweepJob);
+  /** A result holds its launch, but for the data files. */
+  #runData = $state.raw<DataFiles>({});
   /** The kernels of the last source that built, so that the form stays while the user types. */
   kernels = $state.raw<Signature[]>([]);
   #formKernel?: Signature;
-  #otherForms: Record<string, Partial<Content>> = {};
   #inspecting?: { key: string; done: Promise<void> };
 
   /** Unless the user chose, real hardware comes before a simulated GPU. */
@@ -82,6 +75,55 @@ class Lab {
     };
   });
 
+  /** Whether the run that is shown is of the launch as it stands. */
+  readonly isRunCurrent = $derived.by(() => {
+    const { value: run } = this.run;
+    if (!run || Object.entries(this.#runData).some(([name, bytes]) => this.draft.data[name] !== bytes)) return false;
+    return !differs(
+      { ...run.launch, kernel: run.kernel },
+      { ...this.launch, kernel: this.launch.kernel ?? run.kernel },
+    );
+  });
+
+  /** The last sweep, unless it was of another kernel. */
+  readonly sweepOfKernel = $derived(this.sweep.value?.kernel === this.launch.kernel ? this.sweep.value : undefined);
+
+  /** Whether only what was swept has changed since, so that the sweep's points can still be applied. */
+  readonly isSweepCurrent = $derived.by(() => {
+    if (!this.#sweepInput) return false;
+    const { launch, device, sweepsLocal, sweptDefines } = this.#sweepInput;
+    const unswept = ({ defines, local, ...rest }: Content): Content => ({
+      ...rest,
+      regions: [],
+      local: sweepsLocal ? undefined : local,
+      defines: Object.fromEntries(Object.entries(defines).filter(([name]) => !sweptDefines.includes(name))),
+    });
+    return device === this.device?.uuid && !differs(unswept(launch), unswept(this.launch));
+  });
+
+  constructor() {
+    this.sweep.value = this.#memory.sweep?.result;
+  }
+
+  /** For an effect: it keeps what a reload would lose. */
+  save(): void {
+    const { settings, sweepForm, previousRun, sweep } = this;
+    this.draft.save();
+    remember({
+      settings,
+      sweepForm,
+      previousRun,
+      sweep: sweep.value && this.#sweepInput && { input: this.#sweepInput, result: sweep.value },
+      runJob: this.#runJob,
+      sweepJob: this.#sweepJob,
+    });
+  }
+
+  /** Counters and clocks belong to one device. */
+  chooseDevice(device: string | undefined): void {
+    Object.assign(this.settings, { device, events: [], pinMHz: null });
+  }
+
   /** Forgets all that belonged to the draft before. */
   reset(): void {
     for (const task of [this.inspection, this.run, this.opening, this.sweep]) {
@@ -89,8 +131,8 @@ class Lab {
       task.value = task.error = undefined;
     }
     this.kernels = [];
-    this.#otherForms = {};
-    this.previousRun = this.#formKernel = this.#inspecting = undefined;
+    this.sweepForm = { values: {} };
+    this.#runJob = this.#sweepJob = this.previousRun = this.#formKernel = this.#inspecting = undefined;
   }
 
   /** Compiles the source, unless it is as it was last time, and fills in the form. */
@@ -115,32 +157,79 @@ class Lab {
     const { signature, draft } = this;
     if (!signature) return;
     if (this.#formKernel && isAnotherKernel(this.#formKernel, signature)) {
-      this.#otherForms[this.#formKernel.name] = formOf(draft.snapshot());
-      Object.assign(draft.content, this.#otherForms[signature.name] ?? formOf(newContent()));
+      draft.otherForms = { ...draft.otherForms, [this.#formKernel.name]: formOf(draft.snapshot()) };
+      Object.assign(draft.content, formOf({ ...newContent(), ...structuredClone(draft.otherForms[signature.name]) }));
+      this.sweepForm = { values: {} };
     }
     this.#formKernel = signature;
     Object.assign(draft.content, { kernel: signature.name, ...defaultsFor(signature, draft.snapshot()) });
   }
 
-  async start(): Promise<RunResult | undefined> {
+  start(): Promise<RunResult | undefined> {
     this.opening.error = undefined;
-    const before = this.run.value?.recording;
-    const result = await this.run.runJob(async () => {
+    return this.#followRun(async () => {
       await this.inspect();
       const { probes, events } = $state.snapshot(this.settings);
       return api.call(runKernel, { ...this.#measuring(), launch: this.launch, probes, events });
     });
+  }
+
+  show(run: RunResult, data = this.draft.data): void {
+    this.run.value = run;
+    this.draft.run = run.recording;
+    this.#runData = data;
+  }
+
+  startSweep(axes: Pick<SweepRequest, 'locals' | 'defines'>): Promise<void> {
+    return this.#followSweep(async () => {
+      await this.inspect();
+      const { data, ...launch } = this.launch;
+      const measuring = this.#measuring();
+      const job = await api.call(sweepKernel, { ...measuring, ...axes, launch: { ...launch, data } });
+      const swept = { sweepsLocal: axes.locals.length > 0, sweptDefines: Object.keys(axes.defines) };
+      return { job, input: { launch, device: measuring.device, ...swept } };
+    });
+  }
+
+  /** A local size that follows a define must go on following it, so the point's expression is taken, not its value. */
+  applyPoint({ defines, localExpression }: SweepPoint): void {
+    Object.assign(this.draft.content.defines, defines);
+    this.draft.content.local = localExpression;
+  }
+
+  /** Follows the jobs that an earlier load of this tab started. Gives the run's result, if there was one. */
+  async resume(): Promise<RunResult | undefined> {
+    const read = <Result>(id: string): Promise<Job<Result>> => api.call(getJob, { id }) as Promise<Job<Result>>;
+    const [runJob, sweepJob] = [this.#runJob, this.#sweepJob];
+    if (sweepJob && !this.sweep.running)
+      void this.#followSweep(async () => ({ job: await read(sweepJob.id), input: sweepJob.input }));
+    return runJob && !this.run.running ? this.#followRun(() => read(runJob)) : undefined;
+  }
+
+  async #followRun(start: () => Promise<Job<RunResult>>): Promise<RunResult | undefined> {
+    const { data, run: before } = this.draft;
+    const result = await this.run.runJob(async () => {
+      const job = await start();
+      this.#runJob = job.id;
+      return job;
+    });
+    if (isOver(this.run)) this.#runJob = undefined;
     if (!result) return undefined;
+    // After a reload, the run before this one may still be opening.
+    this.opening.cancel();
     this.previousRun = before;
-    this.draft.run = result.recording;
+    this.show(result, data);
     return result;
   }
 
-  async startSweep(axes: Pick<SweepRequest, 'locals' | 'defines'>): Promise<void> {
-    await this.sweep.runJob(async () => {
-      await this.inspect();
-      return api.call(sweepKernel, { ...this.#measuring(), ...axes, launch: this.launch });
+  async #followSweep(start: () => Promise<{ job: Job<SweepResult>; input: SweepInput }>): Promise<void> {
+    const result = await this.sweep.runJob(async () => {
+      const { job, input } = await start();
+      this.#sweepJob = { id: job.id, input };
+      return job;
     });
+    if (result) this.#sweepInput = this.#sweepJob?.input;
+    if (isOver(this.sweep)) this.#sweepJob = undefined;
   }
 
   #measuring(): Partial<Pick<SweepRequest, 'device' | 'warmup' | 'repeats' | 'timeoutSeconds' | 'pinMHz'>> {

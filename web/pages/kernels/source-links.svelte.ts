@@ -10,7 +10,8 @@ export class SourceLinks {
   revealed = $state.raw<Lines & { file: string }>();
   heat = $state.raw<Heat[]>([]);
   marks = $state.raw<Mark[]>([]);
-  costs = $state.raw<RegionCost[]>([]);
+  /** Those of the last run, until the thread view narrows them to a selection. */
+  costs: RegionCost[] = $derived(lab.run.value?.threads?.regions ?? []);
 
   reveal(first: number, last = first, file = lab.draft.content.source): void {
     if (!(file in lab.draft.content.files)) return;

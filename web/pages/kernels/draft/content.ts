@@ -40,7 +40,10 @@ export function launchFileText(content: Content): string {
 /** Whether two launches would run differently. */
 export function differs(a: Content, b: Content): boolean {
   const parts = [
+    'source',
+    'kernel',
     'files',
+    'include',
     'defines',
     'options',
     'global',
@@ -50,6 +53,7 @@ export function differs(a: Content, b: Content): boolean {
     'timing',
     'regions',
     'setup',
+    'expected',
   ] as const;
   return parts.some((part) => JSON.stringify(a[part]) !== JSON.stringify(b[part]));
 }

@@ -11,6 +11,8 @@ export interface SavedDraft {
   content: Content;
   /** The stored run that it was last run as, or opened from. */
   run?: string;
+  /** What was filled in for the source's other kernels, by their names. */
+  otherForms?: Record<string, Partial<Content>>;
 }
 
 export class DraftStore {

@@ -1,51 +1,70 @@
 // CodeMirror is most of the page's weight, so only Editor.svelte imports this, and lazily.
+import { isolateHistory } from '@codemirror/commands';
 import { lintGutter, setDiagnostics, type Diagnostic } from '@codemirror/lint';
-import { Compartment, EditorState, Prec, type Text } from '@codemirror/state';
-import { EditorView, keymap, placeholder, type ViewUpdate } from '@codemirror/view';
+import { Compartment, EditorState, Prec, StateEffect } from '@codemirror/state';
+import { EditorView, placeholder, type ViewUpdate } from '@codemirror/view';
 import { basicSetup } from 'codemirror';
-import { clamp } from '../../../../shared/base/numbers.ts';
+import type { RegionLines } from '../../../../shared/kernels/launch.ts';
+import { runCommandForKey } from '../../../core/commands.svelte.ts';
 import type { Heat, Lines, Mark, RegionBand } from './annotations.ts';
 import { heatGutter, showHeat, showRegions } from './decorations.ts';
 import { openCl } from './opencl.ts';
+import { lineAt, markedRegions, setRegions } from './regions.ts';
 import { theme } from './theme.ts';
 
 export interface EditorOptions {
   text: string;
   label: string;
   hint?: string;
-  /** Without it the text is read-only. `follow` says where some lines went, or null if they were deleted. */
-  onchange?: (text: string, follow: (lines: Lines) => Lines | null) => void;
+  /** Where the editor leaves its undo history and cursor, for the next editor of the same text. */
+  memory?: { state?: EditorState };
+  /** Without it the text is read-only. */
+  onchange?: (text: string) => void;
+  /** An edit or an undo has changed the marked regions. */
+  onregions?: (regions: RegionLines[]) => void;
   onselect?: (lines: Lines, isRange: boolean) => void;
-  /** Mod+Enter, which CodeMirror would otherwise take for a new line. */
-  onsubmit?: () => void;
 }
+
+/** The page's own keys come before CodeMirror's, which has uses of its own for Mod+Enter and Ctrl+M. */
+const pageKeys = EditorView.domEventHandlers({
+  keydown(event) {
+    runCommandForKey(event);
+    return event.defaultPrevented;
+  },
+});
 
 export class SourceEditor {
   readonly #view: EditorView;
   readonly #decorations = new Compartment();
+  readonly #memory: { state?: EditorState };
 
-  constructor(parent: HTMLElement, options: EditorOptions) {
-    const submit = (): boolean => {
-      options.onsubmit?.();
-      return true;
-    };
-    this.#view = new EditorView({
-      parent,
-      doc: options.text,
-      extensions: [
-        Prec.high(keymap.of([{ key: 'Mod-Enter', run: submit }])),
-        lintGutter(),
-        basicSetup,
-        heatGutter,
-        openCl,
-        theme,
-        placeholder(options.hint ?? ''),
-        this.#decorations.of([]),
-        EditorState.readOnly.of(!options.onchange),
-        EditorView.contentAttributes.of({ 'aria-label': options.label, tabindex: '0' }),
-        EditorView.updateListener.of((update) => report(update, options)),
-      ],
-    });
+  constructor(parent: HTMLElement, options: EditorOptions, regions: RegionLines[]) {
+    const extensions = [
+      Prec.highest(pageKeys),
+      lintGutter(),
+      basicSetup,
+      heatGutter,
+      openCl,
+      theme,
+      placeholder(options.hint ?? ''),
+      this.#decorations.of([]),
+      EditorState.readOnly.of(!options.onchange),
+      EditorView.contentAttributes.of({ 'aria-label': options.label, tabindex: '0' }),
+      EditorView.updateListener.of((update) => report(update, options)),
+    ];
+    this.#memory = options.memory ?? {};
+    const { state: left } = this.#memory;
+    const state =
+      left?.doc.toString() === options.text
+        ? left.update({ effects: StateEffect.reconfigure.of([extensions, markedRegions]) }).state
+        : EditorState.create({ doc: options.text, extensions: [extensions, markedRegions.init(() => regions)] });
+    this.#view = new EditorView({ parent, state });
+  }
+
+  /** Marking, renaming and removing a region are steps that undo takes back too. */
+  setRegions(regions: RegionLines[]): void {
+    if (JSON.stringify(regions) === JSON.stringify(this.#view.state.field(markedRegions))) return;
+    this.#view.dispatch({ effects: setRegions.of(regions), annotations: isolateHistory.of('full') });
   }
 
   setMarks(marks: Mark[]): void {
@@ -70,11 +89,10 @@ export class SourceEditor {
   }
 
   destroy(): void {
+    this.#memory.state = this.#view.state;
     this.#view.destroy();
   }
 }
-
-const lineAt = (doc: Text, line: number): ReturnType<Text['line']> => doc.line(clamp(line, 1, doc.lines));
 
 function diagnosticOf({ line, column, severity, message }: Mark, state: EditorState): Diagnostic {
   const { from, to } = lineAt(state.doc, line);
@@ -83,17 +101,13 @@ function diagnosticOf({ line, column, severity, message }: Mark, state: EditorSt
   return { from: word?.from ?? at, to: word?.to ?? Math.min(to, at + 1), severity, message };
 }
 
-function report(update: ViewUpdate, { onchange, onselect }: EditorOptions): void {
+function report(update: ViewUpdate, { onchange, onregions, onselect }: EditorOptions): void {
   const { doc, selection } = update.state;
-  if (update.docChanged) onchange?.(doc.toString(), (lines) => follow(lines, update));
+  if (update.docChanged) onchange?.(doc.toString());
+  const regions = update.state.field(markedRegions);
+  if (regions !== update.startState.field(markedRegions)) onregions?.(regions);
   if (!update.selectionSet && !update.docChanged) return;
   const { from, to, empty } = selection.main;
   // Selecting whole lines ends at the start of the next one.
   onselect?.({ first: doc.lineAt(from).number, last: doc.lineAt(empty ? to : to - 1).number }, !empty);
-}
-
-function follow({ first, last }: Lines, { startState, state, changes }: ViewUpdate): Lines | null {
-  const from = changes.mapPos(lineAt(startState.doc, first).from, 1);
-  const to = changes.mapPos(lineAt(startState.doc, last).to, -1);
-  return from < to ? { first: state.doc.lineAt(from).number, last: state.doc.lineAt(to).number } : null;
 }

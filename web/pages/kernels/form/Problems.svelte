@@ -56,6 +56,7 @@
         </label>
       {:else if suggestion.kind === 'header'}
         <FileButton onfiles={(files) => orToast(addHeader(suggestion.name, files))}>Add {suggestion.name}</FileButton>
+        <button onclick={() => draft.addFile(suggestion.name)}>Paste it</button>
       {:else}
         {#each suggestion.names as name (name)}
           <button onclick={() => define(name, '1')}>Define {name}</button>

@@ -4,7 +4,6 @@
   import { formatPercent } from '../../../../shared/base/units.ts';
   import { useCommands } from '../../../core/commands.svelte.ts';
   import { regionSeries } from '../../../views/threads/shades.ts';
-  import { runDraft } from '../actions.ts';
   import type { Lines, Mark, RegionBand } from '../editor/annotations.ts';
   import Editor from '../editor/Editor.svelte';
   import { lab } from '../lab.svelte.ts';
@@ -16,7 +15,8 @@
 
   const { links }: { links: SourceLinks } = $props();
   const { draft } = lab;
-  let selected = $state.raw<Lines>();
+  /** A selection does not outlive its editor. */
+  let selected: Lines | undefined = $derived(void [draft.id, draft.file]);
 
   const content = $derived(draft.content);
   const inSource = $derived(draft.file === content.source);
@@ -26,13 +26,9 @@
     ...(inSource ? links.marks : []),
   ]);
 
-  /** The last run's regions with their costs, while the source and its regions are as they were then. */
+  /** The last run's regions with their costs, while nothing has changed since. */
   const bands: RegionBand[] = $derived.by(() => {
-    const ran = lab.run.value?.launch;
-    const isCurrent =
-      ran?.files[ran.source] === content.files[content.source] &&
-      JSON.stringify(ran?.regions) === JSON.stringify(content.regions);
-    const regions = isCurrent && links.costs.length > 0 ? links.costs : content.regions;
+    const regions = lab.isRunCurrent && links.costs.length > 0 ? links.costs : content.regions;
     return regions.map((region, index) => ({
       first: region.firstLine,
       last: region.lastLine,
@@ -40,15 +36,6 @@
       color: `var(--series-${regionSeries(index)})`,
     }));
   });
-
-  function onchange(text: string, follow: (lines: Lines) => Lines | null): void {
-    content.files[draft.file] = text;
-    if (!inSource) return;
-    content.regions = content.regions.flatMap(({ name, firstLine, lastLine }) => {
-      const moved = follow({ first: firstLine, last: lastLine });
-      return moved ? [{ name, firstLine: moved.first, lastLine: moved.last }] : [];
-    });
-  }
 
   function onselect(lines: Lines, isRange: boolean): void {
     selected = isRange ? lines : undefined;
@@ -76,14 +63,16 @@
   <Editor
     text={content.files[draft.file] ?? ''}
     label="Kernel source"
-    hint="Paste OpenCL C here, or drop files on the page."
+    hint="Paste {inSource ? 'OpenCL C' : draft.file} here, or drop files on the page."
     {marks}
     heat={inSource ? links.heat : []}
     regions={inSource ? bands : []}
     revealed={links.revealed?.file === draft.file ? links.revealed : undefined}
-    {onchange}
+    marked={inSource ? $state.snapshot(content.regions) : []}
+    memory={draft.editorMemory(draft.file)}
+    onchange={(text) => (content.files[draft.file] = text)}
+    onregions={(regions) => (content.regions = structuredClone(regions))}
     {onselect}
-    onsubmit={runDraft}
   />
 {/key}
 <Regions {links} />

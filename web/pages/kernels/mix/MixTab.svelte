@@ -54,9 +54,9 @@
 
   const textOf = ({ files, source }: Launch): string => files[source];
   const hasKernel = $derived(launch?.kernel !== undefined);
-  const isStale = $derived(!shown || !launch || launch.kernel !== shown.launch.kernel || differs(launch, shown.launch));
-  /** The gutter would mislead once lines have moved. */
-  const annotating = $derived(shown && launch && textOf(launch) === textOf(shown.launch) ? shown.mix : undefined);
+  const isStale = $derived(!shown || !launch || differs(launch, shown.launch));
+  /** The gutter has no room to say that its figures are old. */
+  const annotating = $derived(isStale ? undefined : shown?.mix);
 
   async function count(): Promise<void> {
     const request = launch && { launch, width: view.lanes, optimize: view.optimize };

@@ -10,12 +10,12 @@
   import Loaded from '../../../ui/Loaded.svelte';
   import Loading from '../../../ui/Loading.svelte';
   import Tabs from '../../../ui/Tabs.svelte';
-  import { differs } from '../draft/content.ts';
   import { lab } from '../lab.svelte.ts';
   import type { SourceLinks } from '../source-links.svelte.ts';
   import Counters from './Counters.svelte';
   import Details from './Details.svelte';
   import Headline from './Headline.svelte';
+  import LiveLink from './LiveLink.svelte';
   import Outputs from './Outputs.svelte';
   import Tools from './Tools.svelte';
   import Welcome from './Welcome.svelte';
@@ -47,7 +47,7 @@
 {:else if lab.draft.isEmpty && !run}
   <Welcome />
 {:else}
-  {#if run}<Headline {run} stale={differs(run.launch, lab.launch)} />{/if}
+  {#if run}<Headline {run} stale={!lab.isRunCurrent} />{/if}
   <Tabs label="Results" {tabs} bind:selected={view.tab}>
     {#snippet actions()}
       {#if view.tab === 'threads' && run && run.tables.length > 1}
@@ -55,6 +55,7 @@
           {#each run.tables.keys() as index (index)}<option value={index + 1}>Launch {index + 1}</option>{/each}
         </select>
       {/if}
+      {#if run}<LiveLink {run} />{/if}
       {#if lab.previousRun && run?.recording}
         <a class="small" title="Compare with the run before" href={compareHref(lab.previousRun, run.recording)}>
           Compare

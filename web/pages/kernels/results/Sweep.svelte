@@ -19,14 +19,15 @@
       ? ''
       : usualLocals(lab.signature?.dimensions ?? 1),
   );
-  let localsText = $derived(offeredLocals);
-  const valueTexts = $state<Record<string, string>>({});
+  const form = $derived(lab.sweepForm);
+  const localsText = $derived(form.locals ?? offeredLocals);
+  const shown = $derived(lab.sweepOfKernel);
 
   const names = $derived(Object.keys(content.defines).filter((name) => !name.includes('(')));
   const locals = $derived(parseLocals(localsText));
-  const defines = $derived(parseDefines(Object.fromEntries(names.map((name) => [name, valueTexts[name] ?? '']))));
+  const defines = $derived(parseDefines(Object.fromEntries(names.map((name) => [name, form.values[name] ?? '']))));
   const count = $derived(Object.values(defines).reduce((product, { length }) => product * length, locals.length || 1));
-  const best = $derived(sweep.value?.points.find(({ time, outputs }) => time && outputs?.verdict !== 'different'));
+  const best = $derived(shown?.points.find(({ time, outputs }) => time && outputs?.verdict !== 'different'));
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
@@ -34,18 +35,24 @@
   }
 
   function use(point: SweepPoint): void {
-    Object.assign(content.defines, point.defines);
-    if (point.local) content.local = point.local.join(',');
+    lab.applyPoint(point);
     void runDraft();
   }
 </script>
 
 <form class="toolbar" {onsubmit}>
-  <label>Local sizes <input class="mono" size="26" placeholder="as in the launch" bind:value={localsText} /></label>
+  <label>
+    Local sizes <input
+      class="mono"
+      size="26"
+      placeholder="as in the launch"
+      bind:value={() => localsText, (text) => (form.locals = text)}
+    />
+  </label>
   {#each names as name (name)}
     <label>
       Values of {name}
-      <input class="mono" size="12" placeholder={String(content.defines[name])} bind:value={valueTexts[name]} />
+      <input class="mono" size="12" placeholder={String(content.defines[name])} bind:value={form.values[name]} />
     </label>
   {/each}
   <span class="spacer"></span>
@@ -56,10 +63,13 @@
   {/if}
 </form>
 <ErrorNotice error={sweep.error} />
-{#if sweep.value}
+{#if shown}
   <p class="toolbar" role="status">
-    <ProvenanceBadge provenance={sweep.value.provenance} />
-    {#if best?.baseline}
+    <ProvenanceBadge provenance={shown.provenance} />
+    {#if !lab.isSweepCurrent}
+      <span class="badge warning">edited since</span>
+      The source, the launch or the device has changed. Sweep again to choose from the results.
+    {:else if best?.baseline}
       Nothing with the same output was faster than the launch as it is.
     {:else if best}
       <span class="spacer">
@@ -72,8 +82,8 @@
       No launch ran.
     {/if}
   </p>
-  <SweepTable points={sweep.value.points} onuse={use} />
-  {#each sweep.value.notes as message (message)}<ErrorNotice error={{ message }} tone="warning" />{/each}
+  <SweepTable points={shown.points} onuse={lab.isSweepCurrent ? use : undefined} />
+  {#each shown.notes as message (message)}<ErrorNotice error={{ message }} tone="warning" />{/each}
 {:else if !sweep.error}
   <EmptyState
     title="Find a better launch"

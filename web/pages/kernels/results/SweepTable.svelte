@@ -7,7 +7,7 @@
   import { pointName } from './sweep-axes.ts';
   import Verdict from './Verdict.svelte';
 
-  const { points, onuse }: { points: SweepPoint[]; onuse: (point: SweepPoint) => void } = $props();
+  const { points, onuse }: { points: SweepPoint[]; onuse?: (point: SweepPoint) => void } = $props();
   const longestNs = $derived(1.1 * Math.max(...points.map(({ time }) => time?.medianNs ?? 0)));
   const percent = (ns: number): string => `${Math.min(100, (100 * ns) / longestNs)}%`;
 
@@ -38,7 +38,12 @@
 
 {#snippet name(point: SweepPoint)}
   <span class="name row">
-    <button class="link" disabled={!point.time} title="Run with these settings" onclick={() => onuse(point)}>
+    <button
+      class="link"
+      disabled={!point.time || !onuse}
+      title="Run with these settings"
+      onclick={() => onuse?.(point)}
+    >
       {pointName(point) || 'as given'}
     </button>
     {#if point.baseline}<span class="badge">baseline</span>{/if}
