@@ -1,8 +1,6 @@
-import { createWriteStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
 import type * as z from 'zod';
 import type { Api, Endpoint } from '../../shared/protocol/endpoint.ts';
-import { fileFailure } from '../system/file-errors.ts';
+import { writeOutput, type ReplaceOptions } from '../system/atomic-write.ts';
 import type { Call } from './route.ts';
 
 /** The API as a command has it, in its own process or through a server. */
@@ -21,8 +19,7 @@ export async function download<Schema extends z.ZodObject>(
   endpoint: Endpoint<Schema>,
   input: z.input<Schema>,
   file: string,
+  options?: ReplaceOptions,
 ): Promise<void> {
-  await pipeline(await api.open(endpoint, input, signal), createWriteStream(file)).catch((error: unknown) => {
-    throw fileFailure(error, 'write', file);
-  });
+  await writeOutput(file, await api.open(endpoint, input, signal), options);
 }

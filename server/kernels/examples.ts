@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Example } from '../../shared/api/kernels.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { listed } from '../../shared/base/words.ts';
 import { launch } from '../../shared/kernels/launch.ts';
+import { writeOutput } from '../system/atomic-write.ts';
 import { explained } from '../system/file-errors.ts';
 import { packageRoot } from '../system/paths.ts';
 import { withSourceFiles } from './load-launch.ts';
@@ -64,11 +65,11 @@ function refuseReplacing(file: string, text: string): void {
 }
 
 /** With no names, all of them. Gives the files that it wrote. */
-export function copyExamples(names: string[], folder: string): string[] {
+export async function copyExamples(names: string[], folder: string): Promise<string[]> {
   const examples = names.length > 0 ? names.map(findExample) : readExamples();
   const texts = new Map(examples.flatMap(filesOf).map(([name, text]) => [path.join(folder, name), text]));
   for (const [file, text] of texts) refuseReplacing(file, text);
   explained('write', folder, () => mkdirSync(folder, { recursive: true }));
-  for (const [file, text] of texts) explained('write', file, () => writeFileSync(file, text));
+  for (const [file, text] of texts) await writeOutput(file, text);
   return [...texts.keys()];
 }

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { compareLaunches } from '../../../shared/api/compare.ts';
 import { DEFAULT_THRESHOLD, type Comparison } from '../../../shared/compare/comparison.ts';
@@ -7,6 +7,7 @@ import { describeSide, kernelTable, remarksOn } from '../../../shared/compare/te
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { decodeSource } from '../../../shared/base/text.ts';
 import { explained } from '../../system/file-errors.ts';
+import { writeOutput } from '../../system/atomic-write.ts';
 import { taskRunner } from '../../app/task-runner.ts';
 import { compareTask } from '../../compare/recordings.ts';
 import { CliCommand } from '../command.ts';
@@ -108,17 +109,17 @@ function describe(comparison: Comparison): string {
 async function compare(session: Session<CompareOptions>, base: string, candidate: string): Promise<Outcome> {
   const { markdown, junit } = session.options;
   checkOutputs({ '--markdown': markdown, '--junit': junit }, [base, candidate]);
-  const writeReports = (markdownText: string, junitText: string): void => {
-    if (markdown) explained('write', markdown, () => writeFileSync(markdown, markdownText));
-    if (junit) explained('write', junit, () => writeFileSync(junit, junitText));
+  const writeReports = async (markdownText: string, junitText: string): Promise<void> => {
+    if (markdown) await writeOutput(markdown, markdownText);
+    if (junit) await writeOutput(junit, junitText);
   };
   // A job that is killed must leave CI no report of an earlier one.
-  writeReports('', '');
-  const comparison = await compareFiles(session, [base, candidate]).catch((error: unknown) => {
-    writeReports(markdownFailure(messageOf(error)), junitFailure(candidate, messageOf(error)));
+  await writeReports('', '');
+  const comparison = await compareFiles(session, [base, candidate]).catch(async (error: unknown) => {
+    await writeReports(markdownFailure(messageOf(error)), junitFailure(candidate, messageOf(error)));
     throw error;
   });
-  writeReports(markdownReport(comparison), junitReport(comparison));
+  await writeReports(markdownReport(comparison), junitReport(comparison));
   return { json: comparison, text: () => describe(comparison), exitCode: exitCodeOfVerdict[comparison.verdict] };
 }
 

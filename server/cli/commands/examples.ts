@@ -17,8 +17,8 @@ function list(): Outcome {
   return { json: { examples }, text: () => paragraphs(formatTable(['Name', prose('Shows')], rows), NEXT_STEPS) };
 }
 
-function copy({ options: { output } }: Session<{ output: string }>, names: string[]): Outcome {
-  const files = copyExamples(names, output);
+async function copy({ options: { output } }: Session<{ output: string }>, names: string[]): Promise<Outcome> {
+  const files = await copyExamples(names, output);
   return { json: { files }, text: () => `Wrote ${listed(files, 'and', Infinity)}.\nTo run: zescope run ${files[0]}` };
 }
 

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -8,9 +8,11 @@ import { expect, onTestFinished, test } from 'vitest';
 import { programPath } from '../../system/paths.ts';
 import { summarizeFile } from '../../recordings/any-file.ts';
 import { RecordingFile } from '../../recordings/file/recording-file.ts';
+import { makeAwkwardRecording } from '../../recordings/testing/made.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
 import { testEnv } from '../../testing/environment.ts';
 import { serve } from '../../testing/serve.ts';
+import { checkOutputs } from '../files/outputs.ts';
 
 const RECORD = ['record', '--simulate', 'arc', '-e', 'ComputeBasic'];
 const newFile = () => path.join(temporaryFolder(), 'run.zescope');
@@ -50,10 +52,26 @@ test('a wrapped program keeps its exit code, and its output stays out of the JSO
   expect((await runCli(['summary', file, '--json'])).json()).toEqual(run.json());
 });
 
-test('Ctrl-C keeps what was recorded', async () => {
+test('the recording that is replaced is kept, and its mode too', async () => {
+  const file = await makeAwkwardRecording();
+  chmodSync(file, 0o640);
+  const before = readFileSync(file);
+  expect((await runCli([...RECORD, '-o', file, '--', 'false'])).code).toBe(1);
+  expect(readFileSync(`${file}.old`).equals(before)).toBe(true);
+  expect([(await summarizeFile(file)).command, statSync(file).mode & 0o777]).toEqual([['false'], 0o640]);
+});
+
+test('no other command replaces a recording under way, and Ctrl-C keeps it', async () => {
   const file = newFile();
   const { child, ended } = startCli([...RECORD, '-o', file]);
   await expect.poll(() => rowsIn(file)).toBeGreaterThan(0);
+  const others = [
+    [...RECORD, '--duration', '1s'],
+    ['recordings', 'get', 'sample-h100-gemm'],
+  ];
+  for (const { code, stderr } of await Promise.all(others.map((args) => runCli([...args, '-o', file])))) {
+    expect([code, stderr]).toEqual([2, expect.stringContaining('Another zescope is recording')]);
+  }
   child.kill('SIGINT');
   expect((await ended).code).toBe(0);
   expect(await summarizeFile(file)).toMatchObject({ state: 'complete', warnings: [] });
@@ -76,6 +94,7 @@ test('after kill -9 at any moment, the file is whole and has all that was ever s
       .filter(({ group }) => group === 'ComputeBasic')
       .map(({ count, missing }) => count + missing);
     expect(new Set(counts).size).toBe(1);
+    expect(() => checkOutputs({ '-o': file })).not.toThrow();
     const alone = newFile();
     copyFileSync(file, alone);
     expect(await summarizeFile(alone)).toEqual(summary);

@@ -7,6 +7,7 @@ import { planTrace, type TracePlan } from '../../../shared/api/tracing.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { bootId } from '../../system/boot-id.ts';
 import { nowNs } from '../../system/clock.ts';
+import { lockOutput } from '../../system/output-lock.ts';
 import { summarizeRecording } from '../../recordings/any-file.ts';
 import { RecordingFile } from '../../recordings/file/recording-file.ts';
 import type { ProgramEnd } from '../../recordings/recorder/live-recording.ts';
@@ -112,6 +113,7 @@ async function record(session: RecordSession, program: string[]): Promise<Outcom
   const request = requestFrom(session, program);
   if (request.command) checkProgram(session, program);
   checkOutputs({ '-o': options.output }, program);
+  process.once('exit', lockOutput(options.output));
   const plan = request.trace && (await prepareTrace(session, request));
 
   const recorder = await start(session, request);
@@ -136,7 +138,7 @@ export const recordCommand = (): CliCommand =>
   new CliCommand(
     'record',
     'record counters and telemetry, and trace a program',
-    'It records for --duration, until Ctrl-C, or while a program runs, and then prints a summary.',
+    'It records for --duration, until Ctrl-C, or while a program runs, and then prints a summary. A file that it replaces is kept as NAME.old.',
   )
     .argument('[program...]', 'after --, a program to run; zescope exits with its code')
     .addOptions(

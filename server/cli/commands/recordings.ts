@@ -7,7 +7,6 @@ import { recordingLimits } from '../../../shared/base/limits.ts';
 import { LIVE } from '../../../shared/protocol/messages.ts';
 import { formatBytes, formatDuration } from '../../../shared/base/units.ts';
 import { refuseLargeImport } from '../../recordings/formats/limits.ts';
-import { replaceFile } from '../../system/atomic-write.ts';
 import { explained } from '../../system/file-errors.ts';
 import { CliCommand } from '../command.ts';
 import { download } from '../../app/file-api.ts';
@@ -60,7 +59,7 @@ async function get(session: Session<{ output: string }>, id: string): Promise<Ou
   checkOutputs({ '-o': output });
   const info = await session.api.call(endpoints.getRecording, { id });
   session.report({ message: 'Copying' });
-  await replaceFile(output, (draft) => download(session, endpoints.downloadRecording, { id }, draft));
+  await download(session, endpoints.downloadRecording, { id }, output);
   return done(info, `Wrote ${output}.`);
 }
 

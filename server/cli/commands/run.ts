@@ -1,11 +1,10 @@
-import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { downloadBuffer, getGeneratedSource, runKernel } from '../../../shared/api/kernels.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import { listed } from '../../../shared/base/words.ts';
-import { explained } from '../../system/file-errors.ts';
+import { writeOutput } from '../../system/atomic-write.ts';
 import { saveRun } from '../../recordings/kernel-runs.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
@@ -58,7 +57,7 @@ async function writeOutputs(session: Session<RunOptions>, launch: Launch, result
   if (output) await saveRun(output, { result, launch });
   if (saveSource) {
     const { text } = await session.api.call(getGeneratedSource, { launch, device, form: result.probe?.form });
-    explained('write', saveSource, () => writeFileSync(saveSource, text));
+    await writeOutput(saveSource, text);
   }
   for (const [name, file] of Object.entries(save)) await saveBuffer(session, result, name, file);
 }

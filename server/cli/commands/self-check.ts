@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import { InvalidArgumentError } from 'commander';
 import {
   selfCheckAreas,
@@ -7,9 +6,10 @@ import {
   type SelfCheckReport,
 } from '../../../shared/api/self-check.ts';
 import { listed } from '../../../shared/base/words.ts';
-import { replaceFile } from '../../system/atomic-write.ts';
+import { writeOutput } from '../../system/atomic-write.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
+import { checkOutputs } from '../files/outputs.ts';
 import { list, option } from '../options/values.ts';
 import { runJob, type Outcome, type Session } from '../session.ts';
 import { describeSelfCheck } from '../text/self-check.ts';
@@ -35,12 +35,9 @@ function areas(text: string, earlier: SelfCheckArea[] = []): SelfCheckArea[] {
 
 async function selfCheck(session: Session<SelfCheckOptions>): Promise<Outcome> {
   const { device, only, json, output = json ? undefined : DEFAULT_FILE } = session.options;
-  const check = async (file?: string): Promise<SelfCheckReport> => {
-    const report = await runJob(session, startSelfCheck, { device, areas: only });
-    if (file) await writeFile(file, `${JSON.stringify(report, null, 2)}\n`);
-    return report;
-  };
-  const report = await (output === undefined ? check() : replaceFile(output, check));
+  checkOutputs({ '-o': output });
+  const report = await runJob(session, startSelfCheck, { device, areas: only });
+  if (output) await writeOutput(output, `${JSON.stringify(report, null, 2)}\n`);
   return { json: report, text: () => describeSelfCheck(report, output!), exitCode: exitCodeOfVerdict[report.verdict] };
 }
 

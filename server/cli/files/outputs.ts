@@ -1,7 +1,9 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { ZescopeError } from '../../../shared/base/errors.ts';
+import { isStream, targetOf } from '../../system/atomic-write.ts';
 import { explained } from '../../system/file-errors.ts';
+import { refuseLocked } from '../../system/output-lock.ts';
 
 /** The same for every name of a file. Undefined for a device or a pipe, which any number of writers can share. */
 function identityOf(file: string): string | undefined {
@@ -16,7 +18,10 @@ function identityOf(file: string): string | undefined {
 function checkWritable(flag: string, file: string): void {
   if (file === '-' || file === '')
     throw new ZescopeError('input', `${flag} needs a file’s name. It cannot write to stdout.`);
-  explained('write', file, () => accessSync(existsSync(file) ? file : path.dirname(file), constants.W_OK));
+  // A file is replaced by another, which is made in its folder.
+  const needed = isStream(file) ? [file] : [path.dirname(targetOf(file)), ...(existsSync(file) ? [file] : [])];
+  explained('write', file, () => needed.forEach((name) => accessSync(name, constants.W_OK)));
+  refuseLocked(file);
   if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) {
     throw new ZescopeError('input', `Cannot write ${file}: it is a folder.`);
   }

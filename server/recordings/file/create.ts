@@ -6,7 +6,7 @@ import type { Contents } from '../formats/contents.ts';
 import { seal } from '../../storage/checksums.ts';
 import { TimelineWriter } from '../../storage/writer.ts';
 import { writeThreads } from './documents.ts';
-import { replaceFile } from '../../system/atomic-write.ts';
+import { replaceFile, type ReplaceOptions } from '../../system/atomic-write.ts';
 import { RECORDING_TABLES, upgrade } from './schema.ts';
 import { writeSheet } from './sheets.ts';
 
@@ -19,7 +19,7 @@ export function writeAbout(db: Database.Database, value: About): void {
   db.prepare('INSERT OR REPLACE INTO about (id, json) VALUES (1, ?)').run(JSON.stringify(about.parse(value)));
 }
 
-interface CreationOptions {
+interface CreationOptions extends ReplaceOptions {
   /** The time, on the clock of what is written, that becomes the recording's zero. */
   zeroNs?: bigint;
   /** Whether it will grow by megabytes a second. */
@@ -31,9 +31,9 @@ export function createRecording(
   file: string,
   given: NewRecording,
   fill?: (contents: Contents, db: Database.Database) => Partial<About> | Promise<Partial<About>>,
-  { zeroNs, fast }: CreationOptions = {},
+  { zeroNs, fast, ...replacing }: CreationOptions = {},
 ): Promise<void> {
-  return replaceFile(file, async (draft) => {
+  async function write(draft: string): Promise<void> {
     const db = new Database(draft);
     try {
       if (fast) db.pragma(`page_size = ${FAST_PAGE_BYTES}`);
@@ -54,5 +54,6 @@ export function createRecording(
     } finally {
       db.close();
     }
-  });
+  }
+  return replaceFile(file, write, replacing);
 }

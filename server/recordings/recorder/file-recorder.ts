@@ -12,7 +12,6 @@ import { addLaunches } from '../../../shared/api/tracing.ts';
 import { messageOf } from '../../../shared/base/errors.ts';
 import type { App } from '../../app/app.ts';
 import { OWNER } from '../../app/caller.ts';
-import { replaceFile } from '../../system/atomic-write.ts';
 import { closeRecording, recordLive, type ProgramEnd } from './live-recording.ts';
 import type { SendLaunches } from '../../tracing/follower.ts';
 import { download, type FileApi } from '../../app/file-api.ts';
@@ -60,7 +59,7 @@ export async function recordOnServer(api: FileApi, output: string, request: Name
     async finish(end) {
       await api.call(stopRecording, { id, ...end });
       // With no signal: this is how Ctrl-C keeps the recording.
-      await replaceFile(output, (draft) => download({ api }, downloadRecording, { id }, draft));
+      await download({ api }, downloadRecording, { id }, output, { keepOld: true });
       return ended;
     },
   };

@@ -104,7 +104,7 @@ function silenceOf({ counters }: Selection, filled: Set<string>): string[] {
   return ['The counters gave no row in this time. A stream’s first row takes two sampling periods.'];
 }
 
-/** Writes the live feed to a file at full rate. A file that is there stays until sampling has started. */
+/** Writes the live feed to a file at full rate. A file that is there becomes `NAME.old` once sampling has started. */
 export async function recordLive(
   app: App,
   file: string,
@@ -119,7 +119,7 @@ export async function recordLive(
     ({ tables: selection.counters, intake } = await openSources(app, request, releases));
     const about = { name, owner, command, devices, kind: 'live', state: 'recording' } as const;
     const fast = Boolean(selection.counters?.size) && request.periodNs <= FAST_PERIOD_NS;
-    await createRecording(file, about, undefined, { fast });
+    await createRecording(file, about, undefined, { fast, keepOld: true });
   } catch (error) {
     await releaseAll(app, releases);
     throw error;
