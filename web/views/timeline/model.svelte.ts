@@ -80,7 +80,9 @@ export class TimelineModel {
 
   readonly clock = $derived.by(() => {
     const { wallOriginMs = null, startNs = 0 } = this.data.index ?? {};
-    return wallOriginMs !== null && this.showsWallTime ? wallClock(wallOriginMs) : elapsedClock(startNs);
+    if (wallOriginMs !== null && this.showsWallTime) return wallClock(wallOriginMs);
+    // A recording's notes, links, exports and --from all count from its own zero, even if some data comes before it.
+    return elapsedClock(this.live ? startNs : 0);
   });
 
   readonly marks: Mark[] = $derived.by(() => [
