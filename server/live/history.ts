@@ -4,18 +4,47 @@ import type { Table } from '../../shared/model/series.ts';
 import type { Gap, Segment, Span } from '../../shared/model/sink.ts';
 import { readWallOrigin, writeSegment } from '../storage/axis.ts';
 import { ChunkTable } from '../storage/chunk-table.ts';
-import { ROWS_PER_NODE, TOP_LEVEL, type Chunk, type RowRange, type Stream } from '../storage/chunk.ts';
+import {
+  NodeTime,
+  ROWS_PER_NODE,
+  RowTime,
+  Summary,
+  TOP_LEVEL,
+  nodeLengthNs,
+  type Chunk,
+  type RowRange,
+  type Stream,
+} from '../storage/chunk.ts';
 import type { Pyramid } from '../storage/pyramid.ts';
 import { SpanReader } from '../storage/span-reader.ts';
 import { SpanWriter } from '../storage/span-writer.ts';
 import { pruneHistory, usedBytes } from './history-budget.ts';
 
-/** The history keeps no level finer than this, which bounds what it writes at any sampling rate. */
-const FINEST_NODE_NS = 50e6;
+/**
+ * The finest level that is saved has nodes of at least the first length, which bounds what is written at any sampling
+ * rate. If they would pass the second, too much would wait in memory for its node, and the rows are saved instead.
+ */
+const FINEST_NODE_NS = { least: 50e6, most: 600e6 };
 
-function finestKeptLevel({ periodNs }: Table): number {
-  const level = ROWS_PER_NODE.findIndex((rows) => rows * (periodNs ?? Infinity) >= FINEST_NODE_NS);
+function finestKeptLevel(table: Table): number {
+  const level = ROWS_PER_NODE.findIndex((rows) => rows * (table.periodNs ?? Infinity) >= FINEST_NODE_NS.least);
+  if (level === 1 && nodeLengthNs(table, level)! > FINEST_NODE_NS.most) return 0;
   return level < 0 ? TOP_LEVEL : level;
+}
+
+export const isSaved = (table: Table, level: number): boolean => level >= finestKeptLevel(table);
+
+/** How far an open chunk has been saved. */
+type Progress = Pick<Chunk, 'length' | 'endRow'>;
+
+function tailOf(chunk: Chunk, saved: Progress): Chunk {
+  const { level, endRow, length, startNs, endNs } = chunk;
+  const [timeSize, valueSize] = level === 0 ? [RowTime.size, 1] : [NodeTime.size, Summary.size];
+  return {
+    ...{ level, firstRow: saved.endRow, endRow, length: length - saved.length, startNs, endNs },
+    times: () => chunk.times().subarray(saved.length * timeSize),
+    column: (position) => chunk.column(position).subarray(saved.length * valueSize),
+  };
 }
 
 /** The live timeline's coarse levels, spans and gaps on disk, under a budget. A failing disk never stops live data. */
@@ -29,8 +58,7 @@ export class History {
   readonly #log: Logger;
   /** This run's streams as the file knows them. */
   readonly #saved = new Map<Stream, Stream>();
-  /** The last row that was saved of each pyramid's open chunk. */
-  readonly #savedRows = new WeakMap<Pyramid, number>();
+  #progress = new WeakMap<Chunk, Progress>();
   #spanWriter: SpanWriter;
   #failing = false;
 
@@ -49,7 +77,7 @@ export class History {
 
   find(stream: Stream, level: number, rows: RowRange): Chunk[] {
     const saved = this.#saved.get(stream);
-    return saved && level >= finestKeptLevel(stream.table) ? this.#chunks.find(saved, level, rows) : [];
+    return saved ? this.#chunks.find(saved, level, rows) : [];
   }
 
   addSegment(segment: Segment, axisNs: number): void {
@@ -57,7 +85,7 @@ export class History {
   }
 
   addChunk(stream: Stream, chunk: Chunk): void {
-    if (chunk.level < finestKeptLevel(stream.table)) return;
+    if (!isSaved(stream.table, chunk.level)) return;
     this.#write(() => {
       const saved = this.#saved.get(stream) ?? this.#chunks.addStream(stream.table);
       this.#saved.set(stream, saved);
@@ -78,12 +106,14 @@ export class History {
     this.#write(() => this.#spanWriter.flush());
   }
 
+  /** Adds only what is new in each open chunk. The whole chunk replaces those parts when it is sealed. */
   commit(pyramids: Iterable<Pyramid>): void {
     for (const pyramid of pyramids) {
       const open = pyramid.open[finestKeptLevel(pyramid.stream.table)];
-      if (!open || this.#savedRows.get(pyramid) === open.endRow) continue;
-      this.#savedRows.set(pyramid, open.endRow);
-      this.addChunk(pyramid.stream, open);
+      const saved = open && this.#progress.get(open);
+      if (!open || saved?.length === open.length) continue;
+      this.#progress.set(open, { length: open.length, endRow: open.endRow });
+      this.addChunk(pyramid.stream, saved ? tailOf(open, saved) : open);
     }
     if (!this.#db.inTransaction) return;
     this.#write(() => {
@@ -118,6 +148,7 @@ export class History {
     if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
     const committed = new Set(this.#chunks.streams().map(({ id }) => id));
     for (const [stream, { id }] of this.#saved) if (!committed.has(id)) this.#saved.delete(stream);
+    this.#progress = new WeakMap();
     this.#spanWriter = new SpanWriter(this.#db);
   }
 }

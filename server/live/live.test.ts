@@ -1,15 +1,19 @@
-import { statSync, writeFileSync, readdirSync } from 'node:fs';
+import { cpSync, statSync, writeFileSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import pino from 'pino';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { getStatistics } from '../../shared/api/timeline.ts';
+import { sum } from '../../shared/base/numbers.ts';
 import { seriesId } from '../../shared/model/series.ts';
 import { gridFor } from '../../shared/model/timeline.ts';
+import { ALL_TIME } from '../storage/replay.ts';
+import { nowNs } from '../system/clock.ts';
 import { evenRows, tableOf } from '../storage/testing/samples.ts';
-import { temporaryFolder } from '../testing/app.ts';
-import { Feed } from './feed.ts';
+import { temporaryFolder, testApp } from '../testing/app.ts';
+import { Feed, feed } from './feed.ts';
 import { openHistory } from './history-file.ts';
 import { History } from './history.ts';
-import { LiveTimeline } from './live.ts';
+import { LiveTimeline, liveTimeline } from './live.ts';
 
 const log = pino({ level: 'silent' });
 const MIB = 2 ** 20;
@@ -17,9 +21,9 @@ const HOUR_NS = 3600e9;
 const WALL_NS = 1_800_000_000_000_000_000n;
 const noise = (row, column) => 1500 + (Math.imul(row * 31 + column, 2654435761) >>> 8) / 2 ** 18;
 
-function start(folder, { atNs = 0, memoryBytes = 8 * MIB, diskBytes = 64 * MIB } = {}) {
+function start(folder, { atNs = 0, memoryBytes = 8 * MIB, diskBytes = 64 * MIB, clock = () => 0n } = {}) {
   const db = openHistory(folder, log);
-  const live = new LiveTimeline(new History(db, diskBytes, log), memoryBytes, () => 0n);
+  const live = new LiveTimeline(new History(db, diskBytes, log), memoryBytes, clock);
   live.segment({ clockNs: 0n, wallNs: WALL_NS + BigInt(atNs) });
   return { db, live };
 }
@@ -45,7 +49,9 @@ test('a 300 ms throttle is still visible at 24-hour zoom, after a restart and un
   const id = seriesId(table, 'c0');
   expect(later.buckets(id, grid).min.filter((value) => value === 400)).toHaveLength(1);
   expect(later.statistics(id, day)).toMatchObject({ count: 24 * 14_400, min: 400 });
-  expect(later.statistics(id, { startNs: 2250e9, endNs: 2251e9 })).toMatchObject({ min: 400, exact: false });
+  const around = later.widen({ startNs: 2250e9, endNs: 2251e9 });
+  expect(around.endNs - around.startNs).toBeGreaterThan(16e9);
+  expect(later.statistics(id, around).min).toBe(400);
   expect(later.annotations(day, 2 ** grid.level)).toMatchObject({
     spans: [{ name: 'power', startNs: 2250e9, endNs: 2250.3e9 }],
     gaps: [{ reason: 'restart', startNs: 24 * HOUR_NS, endNs: 25 * HOUR_NS }],
@@ -86,6 +92,108 @@ test('what was committed outlives a server that never closed', () => {
   db.close();
   const later = start(folder, { atNs: HOUR_NS }).live;
   expect(later.statistics(seriesId(table, 'c0'), { startNs: 0, endNs: HOUR_NS }).count).toBe(10);
+  later.finish();
+});
+
+test.each([1e5, 1e6, 10e6, 45e6, 250e6])(
+  'a killed server has saved all but 2 s, unwatched, at a period of %d ns',
+  (periodNs) => {
+    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { app } = testApp({ mode: 'serve' });
+    app.get(liveTimeline);
+    const table = tableOf([{ type: 'u32', aggregation: 'sum' }], { periodNs });
+    const { sink } = app.get(feed);
+    const zeroNs = nowNs();
+    const rowsBy = (ms) => Math.max(0, Math.floor((ms * 1e6) / periodNs));
+    sink.declare(table);
+
+    for (let ms = 100; ms <= 20_000; ms += 100) {
+      const batch = evenRows(table, rowsBy(ms - 100), rowsBy(ms), (row) => row);
+      sink.append({ ...batch, baseNs: zeroNs + batch.baseNs });
+      // The worst moment is just before a commit.
+      if (ms % 4000 === 0) {
+        const left = temporaryFolder();
+        cpSync(app.config.dataDir, left, { recursive: true });
+        const later = start(left).live;
+        const { count, aggregate } = later.statistics(seriesId(table, 'c0'), ALL_TIME);
+        expect(count).toBeGreaterThanOrEqual(rowsBy(ms - 2000));
+        expect(aggregate).toBe((count * (count - 1)) / 2);
+        later.finish();
+      }
+      vi.advanceTimersByTime(100);
+    }
+  },
+);
+
+/** Two tiles that start at different times and work in bursts, and their card's total. */
+function burstyCard(sink, zeroNs = 0n) {
+  const tables = [0, 1, null].map((tile) => tableOf([{ type: 'u32', aggregation: 'sum' }], { tile, periodNs: 1e6 }));
+  const work = (tile, row) => (tile === null ? work(0, row) + work(1, row) : (row + 31 * tile) % 97 < 9 ? 1000 : 1);
+  for (const table of tables) sink.declare(table);
+  return {
+    ids: tables.map((table) => seriesId(table, 'c0')),
+    run(fromRow, toRow) {
+      for (const [position, table] of tables.entries()) {
+        const batch = evenRows(table, Math.max(fromRow, 17 * position), toRow, (row) => work(table.tile, row));
+        sink.append({ ...batch, baseNs: zeroNs + batch.baseNs });
+      }
+    },
+  };
+}
+
+test('in coarse history every series has the same edges, so that tiles add up to their card', async () => {
+  const { app, api } = testApp({ liveMemoryBytes: MIB / 2, mode: 'serve' });
+  const zeroNs = nowNs();
+  const { ids, run } = burstyCard(app.get(liveTimeline), zeroNs);
+  for (let row = 0; row < 60_000; row += 1000) run(row, row + 1000);
+
+  const nodeNs = 2 ** 26;
+  const firstNode = Math.ceil(app.get(liveTimeline).place(zeroNs) / nodeNs);
+  for (let node = firstNode + 10; node < firstNode + 110; node += 5) {
+    const asked = { startNs: (node + 0.5) * nodeNs, endNs: (node + 45.5) * nodeNs };
+    const { range, statistics } = await api.call(getStatistics, { source: 'live', series: ids, ...asked });
+    const [first, second, card] = statistics;
+    expect(first.aggregate + second.aggregate).toBe(card.aggregate);
+    expect(Math.abs(card.count - (range.endNs - range.startNs) / 1e6)).toBeLessThanOrEqual(1);
+    expect(range).toEqual({ startNs: node * nodeNs, endNs: (node + 46) * nodeNs });
+    expect(card.exact).toBe(false);
+  }
+});
+
+test('a selection keeps its rows after they have left the ring, until another takes its place', () => {
+  let nowMs = 0;
+  const { live } = start(temporaryFolder(), { memoryBytes: MIB / 2, clock: () => BigInt(nowMs * 1e6) });
+  const { ids, run } = burstyCard(live);
+  const selection = { startNs: 1000.5e6, endNs: 4000.5e6 };
+  const saved = () => [...live.messages(selection)].flatMap(({ value }) => (value.table ? value.endNs.length : []));
+  run(0, (nowMs = 5000));
+  live.keep('page', selection);
+  for (; nowMs < 60_000; nowMs += 1000) run(nowMs, nowMs + 1000);
+
+  expect(live.widen(selection)).toEqual(selection);
+  expect(live.statistics(ids[2], selection)).toMatchObject({ count: 3000, exact: true });
+  expect(sum(saved())).toBe(3 * 3000);
+  expect(live.statistics(ids[0], ALL_TIME).count).toBe(60_000);
+  live.keep('page', { startNs: 50e9, endNs: 51e9 });
+  expect(sum(saved())).toBeLessThan(3 * 60);
+  live.finish();
+});
+
+test('a counter is one series, whichever group supplied it and across a restart', () => {
+  const folder = temporaryFolder();
+  const busy = { name: 'Busy', type: 'u32', aggregation: 'sum' };
+  const basic = tableOf([busy], { group: 'Basic', periodNs: 250e6 });
+  const memory = tableOf([{}, busy], { group: 'Memory', periodNs: 250e6 });
+  const { live } = start(folder);
+  for (const [turn, table] of [basic, memory, basic].entries()) {
+    live.declare(table);
+    live.append(evenRows(table, 10 * turn, 10 * turn + 10, () => turn + 1));
+  }
+  live.finish();
+  const later = start(folder, { atNs: HOUR_NS }).live;
+  expect(later.statistics('gpu/-/*/Busy', ALL_TIME)).toMatchObject({ count: 30, aggregate: 10 + 20 + 30 });
+  expect(later.statistics('gpu/-/Basic/Busy', ALL_TIME)).toMatchObject({ count: 20, aggregate: 10 + 30 });
   later.finish();
 });
 

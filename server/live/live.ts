@@ -24,12 +24,14 @@ import { SeriesCatalogue } from '../storage/series-catalogue.ts';
 import { ChangeLog } from './change-log.ts';
 import { feed } from './feed.ts';
 import { memoryHistory, openHistory } from './history-file.ts';
-import { History } from './history.ts';
+import { History, isSaved } from './history.ts';
 import { Ring } from './ring.ts';
+import { Selections } from './selections.ts';
+import { widen } from './widen.ts';
 import type { Changes, TimelineSource } from '../storage/source.ts';
 
-/** Each commit writes every table's open chunk again, which would be much of what an idle server does. */
-const COMMIT_INTERVAL_MS = { watched: 5000, unwatched: 20_000 };
+/** With the time that rows take to arrive and to fill a node, a killed server loses under 2 s. */
+const COMMIT_INTERVAL_MS = 1000;
 const MAX_GROWING_SPANS = 4096;
 /** A table that has been silent this long, and for many periods, gives up its open chunks to the ring. */
 const IDLE = { leastNs: 30e9, periods: 64 };
@@ -40,6 +42,7 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   revision = 0;
   readonly #history: History;
   readonly #ring: Ring;
+  readonly #selections: Selections;
   readonly #axis: Axis;
   readonly #clock: () => bigint;
   readonly #pyramids: Pyramids;
@@ -55,7 +58,10 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
 
   constructor(history: History, memoryBytes: number, clock = nowNs) {
     this.#history = history;
-    this.#ring = new Ring(memoryBytes);
+    this.#selections = new Selections(memoryBytes);
+    this.#ring = new Ring(memoryBytes, (stream, chunk) => {
+      if (isSaved(stream.table, chunk.level) || !this.#selections.offer(stream, chunk)) chunk.release();
+    });
     this.#axis = new Axis(history.wallOriginNs);
     this.#clock = clock;
     this.#catalogue = new SeriesCatalogue(history.earlierStreams, this.#find);
@@ -135,6 +141,15 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     return this.#catalogue.statistics(series, range);
   }
 
+  widen(range: TimeRange): TimeRange {
+    return widen(this.#find, this.#catalogue.streams, range);
+  }
+
+  /** Keeps the detail that a range still has. It replaces the earlier range of that id. */
+  keep(id: string, range: TimeRange): void {
+    this.#selections.select(id, range, this.place(this.#clock()));
+  }
+
   annotations(range: TimeRange, resolutionNs: number): Annotations {
     this.#history.flushSpans();
     const { spans } = this.#history;
@@ -146,13 +161,20 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     const { streams } = this.#catalogue;
     return replay(
       { wallOriginNs: this.#axis.wallOriginNs, streams, find: this.#find, spans: this.#history.spans },
-      range,
+      this.widen(range),
     );
   }
 
-  rowsChanged(table: string, afterRevision: number): TimeRange {
-    const startNs = this.#rowChanges.get(table)?.earliestAfter(afterRevision) ?? Infinity;
-    return { startNs, endNs: this.#pyramids.of(table)?.stream.endNs ?? -Infinity };
+  rowsChanged(tables: string[], afterRevision: number): TimeRange {
+    const changed = { startNs: Infinity, endNs: -Infinity };
+    for (const table of tables) {
+      changed.startNs = Math.min(
+        changed.startNs,
+        this.#rowChanges.get(table)?.earliestAfter(afterRevision) ?? Infinity,
+      );
+      changed.endNs = Math.max(changed.endNs, this.#pyramids.of(table)?.stream.endNs ?? -Infinity);
+    }
+    return changed;
   }
 
   annotationsChanged(afterRevision: number): TimeRange {
@@ -166,6 +188,7 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
       const { endNs, table } = pyramid.stream;
       if (presentNs - endNs > Math.max(IDLE.leastNs, IDLE.periods * (table.periodNs ?? 0))) pyramid.seal();
     }
+    this.#selections.expire(presentNs);
     this.#history.commit(this.#pyramids.all());
   }
 
@@ -180,8 +203,9 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     const open = pyramid?.stream === stream ? pyramid.open[level] : undefined;
     const memoryRow = this.#ring.firstRow(stream, level) ?? open?.firstRow ?? Infinity;
     const earlier = { firstRow: rows.firstRow, endRow: Math.min(rows.endRow, memoryRow) };
+    const older = isSaved(stream.table, level) ? this.#history : this.#selections;
     return [
-      ...(earlier.firstRow < earlier.endRow ? this.#history.find(stream, level, earlier) : []),
+      ...(earlier.firstRow < earlier.endRow ? older.find(stream, level, earlier) : []),
       ...this.#ring.find(stream, level, rows),
       ...(open && open.firstRow < rows.endRow && open.endRow > rows.firstRow ? [open] : []),
     ];
@@ -218,13 +242,7 @@ export const liveTimeline: Service<LiveTimeline> = (app) => {
   const budgetBytes = db.memory ? Math.min(historyBytes, liveMemoryBytes / 4) : historyBytes;
   const live = new LiveTimeline(new History(db, budgetBytes, app.log), liveMemoryBytes);
   const unsubscribe = app.get(feed).subscribe(live);
-  let waitedMs = 0;
-  const timer = setInterval(() => {
-    waitedMs += COMMIT_INTERVAL_MS.watched;
-    if (!app.get(feed).wanted && waitedMs < COMMIT_INTERVAL_MS.unwatched) return;
-    waitedMs = 0;
-    live.commit();
-  }, COMMIT_INTERVAL_MS.watched).unref();
+  const timer = setInterval(() => live.commit(), COMMIT_INTERVAL_MS).unref();
   return Object.assign(live, {
     close() {
       clearInterval(timer);

@@ -6,8 +6,8 @@ const SHARES = [0.55, 0.2, 0.13, 0.08, 0.02, 0.02];
 
 interface Level {
   bytes: number;
-  /** The list that holds each chunk, oldest chunk first. */
-  order: MemoryChunk[][];
+  /** The stream of each chunk, oldest chunk first. */
+  order: Stream[];
   byStream: Map<Stream, MemoryChunk[]>;
 }
 
@@ -15,8 +15,10 @@ interface Level {
 export class Ring {
   readonly #levels: Level[] = ROWS_PER_NODE.map(() => ({ bytes: 0, order: [], byStream: new Map() }));
   readonly #maxBytes: number;
+  readonly #onEvicted: (stream: Stream, chunk: MemoryChunk) => void;
 
-  constructor(maxBytes: number) {
+  constructor(maxBytes: number, onEvicted: (stream: Stream, chunk: MemoryChunk) => void) {
+    this.#onEvicted = onEvicted;
     this.#maxBytes = maxBytes;
   }
 
@@ -25,12 +27,13 @@ export class Ring {
     const chunks = level.byStream.get(stream) ?? [];
     level.byStream.set(stream, chunks);
     chunks.push(chunk);
-    level.order.push(chunks);
+    level.order.push(stream);
     level.bytes += chunk.bytes;
     while (level.bytes > this.#maxBytes * SHARES[chunk.level]) {
-      const oldest = level.order.shift()!.shift()!;
+      const owner = level.order.shift()!;
+      const oldest = level.byStream.get(owner)!.shift()!;
       level.bytes -= oldest.bytes;
-      oldest.release();
+      this.#onEvicted(owner, oldest);
     }
   }
 

@@ -44,7 +44,7 @@ const statements = {
   extendStream: 'UPDATE streams SET start_ns = ?, end_ns = ? WHERE id = ?',
   streams: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM streams ORDER BY id',
   chunksOf: 'SELECT id FROM chunks WHERE stream = ?',
-  chunkAt: 'SELECT id FROM chunks WHERE stream = ? AND level = ? AND first_row = ?',
+  chunksFrom: 'SELECT id FROM chunks WHERE stream = ? AND level = ? AND first_row >= ?',
   addChunk: `INSERT INTO chunks (stream, level, first_row, end_row, length, start_ns, end_ns, codec, bytes)
     VALUES (?, ?, ?, ?, ?, ?, ?, '${CODEC}', 0)`,
   setBytes: 'UPDATE chunks SET bytes = ? WHERE id = ?',
@@ -88,11 +88,11 @@ export class ChunkTable {
     }));
   }
 
-  /** Replaces what was written of the chunk while it was still open. */
+  /** Replaces what was written of the chunk, whole or in parts, while it was still open. */
   put(stream: Stream, chunk: Chunk): void {
     const { level, firstRow, endRow, length, startNs, endNs } = chunk;
-    const earlier = this.#sql.chunkAt.pluck().get(stream.id, level, firstRow) as number | undefined;
-    if (earlier !== undefined) this.remove(earlier);
+    for (const earlier of this.#sql.chunksFrom.pluck().all(stream.id, level, firstRow) as number[])
+      this.remove(earlier);
     const id = Number(
       this.#sql.addChunk.run(stream.id, level, firstRow, endRow, length, startNs, endNs).lastInsertRowid,
     );

@@ -8,6 +8,14 @@ export const TOP_LEVEL = ROWS_PER_NODE.length - 1;
 export const MAX_CHUNK_ROWS = 4096;
 export const MAX_CHUNK_NODES = 256;
 
+/**
+ * About how long a node of a periodic table lasts. The live timeline cuts its nodes at multiples of this, so that
+ * coarse history has the same edges in every table.
+ */
+export function nodeLengthNs({ periodNs }: Table, level: number): number | null {
+  return periodNs && 2 ** Math.round(Math.log2(periodNs * ROWS_PER_NODE[level]));
+}
+
 /** A row's record in `Chunk.times`. */
 export const RowTime = { endNs: 0, durationNs: 1, size: 2 } as const;
 /** A node's record in `Chunk.times`: the earliest and latest end among its rows, and how many they are. */

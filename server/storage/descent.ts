@@ -13,7 +13,7 @@ import {
 export interface Visitor {
   /** Whether a node whose rows end between these times will do as it is. If not, its finer levels are visited. */
   accepts(firstNs: number, lastNs: number, chunk: Chunk, node: number): boolean;
-  /** `forced` when they were not accepted, but nothing finer is left of them. */
+  /** `forced` when they were not accepted, but nothing finer is left. Such a node goes where its last row does. */
   nodes(chunk: Chunk, from: number, to: number, forced: boolean): void;
   /** Some of these rows may end outside the range. */
   rows(chunk: Chunk, from: number, to: number): void;
@@ -62,11 +62,12 @@ export function descend(find: ChunkFinder, stream: Stream, range: TimeRange, vis
     return recent[level].filter(({ firstRow, endRow }) => firstRow < rows.endRow && endRow > rows.firstRow);
   }
 
-  /** The end of the finer chunk that has the first of a node's rows, or that row itself if none has. */
+  /** The end of the finer chunks that have all of a node's rows, or its first row if none have. */
   function heldBelowUntil(parent: Chunk, rows: RowRange): number {
     for (let finer = parent.level - 1; finer >= 0; finer--) {
-      const first = chunksOf(finer, rows, finer === parent.level - 1 ? parent.endRow : rows.endRow).at(0);
-      if (first && first.firstRow <= rows.firstRow) return first.endRow;
+      const chunks = chunksOf(finer, rows, finer === parent.level - 1 ? parent.endRow : rows.endRow);
+      const heldUntil = chunks.reduce((row, chunk) => (chunk.firstRow <= row ? chunk.endRow : row), rows.firstRow);
+      if (heldUntil >= rows.endRow) return heldUntil;
     }
     return rows.firstRow;
   }
@@ -89,8 +90,9 @@ export function descend(find: ChunkFinder, stream: Stream, range: TimeRange, vis
       if (firstRow < wanted.firstRow || lastNs < range.startNs || firstNs > range.endNs) {
         fate = 'skipped';
       } else if (!visitor.accepts(firstNs, lastNs, chunk, node)) {
-        if (firstRow >= heldUntil) heldUntil = heldBelowUntil(chunk, { firstRow, endRow });
-        fate = firstRow < heldUntil ? 'refined' : 'forced';
+        if (endRow > heldUntil) heldUntil = heldBelowUntil(chunk, { firstRow, endRow });
+        if (endRow <= heldUntil) fate = 'refined';
+        else fate = lastNs <= range.endNs ? 'forced' : 'skipped';
       }
       if (fate !== run.fate) {
         visitRun(chunk, run.fate, run.from, node, { firstRow: run.firstRow, endRow: firstRow });

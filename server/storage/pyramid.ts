@@ -1,5 +1,14 @@
 import type { Batch } from '../../shared/model/series.ts';
-import { MAX_CHUNK_NODES, NodeTime, ROWS_PER_NODE, RowTime, Summary, TOP_LEVEL, type Stream } from './chunk.ts';
+import {
+  MAX_CHUNK_NODES,
+  NodeTime,
+  ROWS_PER_NODE,
+  RowTime,
+  Summary,
+  TOP_LEVEL,
+  nodeLengthNs,
+  type Stream,
+} from './chunk.ts';
 import { columnsAddon } from './columns-addon.ts';
 import { MemoryChunk, allocateChunk, type ChunkArrays } from './memory-chunk.ts';
 import { addRows, addSummary, rowsOf } from './summaries.ts';
@@ -7,11 +16,13 @@ import { addRows, addSummary, rowsOf } from './summaries.ts';
 const FIRST_ROOM = 8;
 /** A hole this long, and this many times the spacing before it, is a pause that no node should straddle. */
 const PAUSE = { leastNs: 1e9, spacings: 64 };
+/** Shorter nodes are cut by their number of rows, which lets a fast table summarise many in one call. */
+const SHORTEST_ALIGNED_NS = 2 ** 22;
 
 export interface PyramidOptions {
   /** A power of two from 64 to MAX_CHUNK_ROWS. */
   chunkRows: number;
-  /** Whether its open chunks are queried. If not, a chunk is summarised in one go when it is sealed. */
+  /** Whether its open chunks are queried. If not, a chunk is summarised in one go, into nodes of equal size. */
   queried: boolean;
   onSealed: (chunk: MemoryChunk) => void;
 }
@@ -106,16 +117,31 @@ export class Pyramid {
   #advance(level: number, sealing: boolean): void {
     const chunk = this.open[level];
     if (!chunk || !(sealing || this.#options.queried)) return;
-    const fanIn = level < TOP_LEVEL ? ROWS_PER_NODE[level + 1] / ROWS_PER_NODE[level] : Infinity;
-    while (level < TOP_LEVEL && chunk.length - chunk.summarized >= (sealing ? 1 : fanIn)) {
+    while (level < TOP_LEVEL && chunk.summarized < chunk.length) {
+      const { ready, fanIn } = this.#nextNodes(chunk, sealing);
+      if (ready === 0) break;
       const parent = this.#openChunk(level + 1, MAX_CHUNK_NODES);
-      const ready = (sealing ? Math.ceil : Math.floor)((chunk.length - chunk.summarized) / fanIn);
       this.#summarize(chunk, parent, Math.min(ready, MAX_CHUNK_NODES - parent.length), fanIn);
       this.#advance(level + 1, parent.length === MAX_CHUNK_NODES);
     }
     if (!sealing) return;
     this.open[level] = undefined;
     this.#options.onSealed(chunk);
+  }
+
+  /** How many nodes can be made of what is not yet summarised, and of how many rows or nodes each. */
+  #nextNodes(child: MemoryChunk, sealing: boolean): { ready: number; fanIn: number } {
+    const { level, summarized, length } = child;
+    const lengthNs = nodeLengthNs(this.stream.table, level + 1) ?? 0;
+    if (!this.#options.queried || lengthNs < SHORTEST_ALIGNED_NS) {
+      const fanIn = ROWS_PER_NODE[level + 1] / ROWS_PER_NODE[level];
+      return { ready: (sealing ? Math.ceil : Math.floor)((length - summarized) / fanIn), fanIn };
+    }
+    const [size, last] = level === 0 ? [RowTime.size, RowTime.endNs] : [NodeTime.size, NodeTime.lastNs];
+    const slotOf = (item: number): number => Math.floor(child.times()[item * size + last] / lengthNs);
+    let end = summarized + 1;
+    while (end < length && slotOf(end) === slotOf(summarized)) end++;
+    return { ready: sealing || end < length ? 1 : 0, fanIn: end - summarized };
   }
 
   #summarize(child: MemoryChunk, parent: MemoryChunk, nodes: number, fanIn: number): void {

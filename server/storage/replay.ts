@@ -1,7 +1,16 @@
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import type { SinkMessage } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
-import { NodeTime, RowTime, Summary, overlaps, type Chunk, type ChunkFinder, type Stream } from './chunk.ts';
+import {
+  NodeTime,
+  RowTime,
+  Summary,
+  nodeLengthNs,
+  overlaps,
+  type Chunk,
+  type ChunkFinder,
+  type Stream,
+} from './chunk.ts';
 import { descend, forEachRun } from './descent.ts';
 import type { SpanReader } from './span-reader.ts';
 
@@ -72,21 +81,19 @@ function nodeBatch(table: Table, { chunk, from, to }: Piece): Batch {
 
 export function* replayStream(find: ChunkFinder, stream: Stream, range: TimeRange): Generator<SinkMessage, number> {
   const { table } = stream;
-  const coarseTable: Table = {
-    ...table,
-    periodNs: null,
-    columns: table.columns.map((column) => ({ ...column, type: 'f64' })),
-  };
+  const coarseColumns = table.columns.map((column) => ({ ...column, type: 'f64' as const }));
   const pieces = piecesOf(find, stream, range).reverse();
-  let declared: Table | undefined;
+  let declaredLevel: number | undefined;
   let coarsestNs = 0;
   // Each piece is let go once sent, and its decoded blocks with it.
   for (let piece = pieces.pop(); piece; piece = pieces.pop()) {
-    const coarse = piece.chunk.level > 0;
+    const { level } = piece.chunk;
+    const coarse = level > 0;
     const batch = coarse ? nodeBatch(table, piece) : rowBatch(table, piece);
     if (coarse) coarsestNs = Math.max(coarsestNs, ...batch.durationNs);
-    const shape = coarse ? coarseTable : table;
-    if (declared !== shape) yield { method: 'declare', value: (declared = shape) };
+    const shape = coarse ? { ...table, periodNs: nodeLengthNs(table, level), columns: coarseColumns } : table;
+    if (declaredLevel !== level) yield { method: 'declare', value: shape };
+    declaredLevel = level;
     yield { method: 'append', value: batch };
   }
   return coarsestNs;

@@ -1,10 +1,11 @@
 import { ZescopeError } from '../../shared/base/errors.ts';
+import { joinCounters } from '../../shared/model/counter-series.ts';
 import { seriesOf, type Series } from '../../shared/model/series.ts';
 import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
 import type { ChunkFinder, Stream } from './chunk.ts';
 import { reduceToBuckets, reduceToStatistics, type Descents, type StoredSeries } from './reduce.ts';
 
-/** The series of some streams, each joined across the streams that have it. */
+/** The series of some streams, each joined across the streams that have it. A counter can be read across groups. */
 export class SeriesCatalogue {
   readonly series: Series[];
   readonly #stored = new Map<string, StoredSeries>();
@@ -23,6 +24,9 @@ export class SeriesCatalogue {
       });
     }
     this.series = [...this.#stored.values()].map(({ series }) => series);
+    for (const { parts, ...series } of joinCounters(this.series)) {
+      this.#stored.set(series.id, { series, parts: parts.flatMap(({ id }) => this.#lookUp(id).parts) });
+    }
   }
 
   describe(id: string): Series | undefined {

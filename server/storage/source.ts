@@ -11,8 +11,8 @@ import type { Descents } from './reduce.ts';
 /** What has been added to a growing timeline since some earlier revision. */
 export interface Changes {
   readonly revision: number;
-  /** Where the table's new rows end. The range is backwards when there are none. */
-  rowsChanged(table: string, afterRevision: number): TimeRange;
+  /** Where the tables' new rows end. The range is backwards when there are none. */
+  rowsChanged(tables: string[], afterRevision: number): TimeRange;
   /** The earliest start of a new or changed span or gap, and the earliest end that one has or had. Infinity if none. */
   annotationsChanged(afterRevision: number): TimeRange;
 }
@@ -25,6 +25,8 @@ export interface TimelineSource {
   /** Calls for one grid may share `descents` within a turn of the event loop. A source need not use it. */
   buckets(series: string, grid: Grid, descents?: Descents): Buckets;
   statistics(series: string, range: TimeRange): SeriesStatistics;
+  /** The range, widened to edges that every series has where only coarse history is left. */
+  widen?(range: TimeRange): TimeRange;
   /** Spans nearer to each other than `resolutionNs` may come merged; 0 gives each one. */
   annotations(range: TimeRange, resolutionNs: number): Annotations;
 }

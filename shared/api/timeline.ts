@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { socketLimits } from '../base/limits.ts';
-import type { Annotations, Buckets, SeriesStatistics, TimelineIndex } from '../model/timeline.ts';
+import type { Annotations, Buckets, SeriesStatistics, TimelineIndex, TimeRange } from '../model/timeline.ts';
 import { endpoint } from '../protocol/endpoint.ts';
 
 /** `live`, or a recording's id. */
@@ -32,10 +32,18 @@ export const getBuckets = endpoint<{ buckets: Record<string, Buckets> } & Annota
   input: selection.extend({ pixels: z.int().min(1).max(socketLimits.pixels) }).refine(...inOrder),
 });
 
-export const getStatistics = endpoint<{ statistics: SeriesStatistics[] }>()({
+export const getStatistics = endpoint<{ range: TimeRange; statistics: SeriesStatistics[] }>()({
   method: 'POST',
   path: '/timelines/:source/statistics',
   role: 'viewer',
-  summary: 'Give the count, extremes, mean and aggregate of series over a range.',
+  summary: 'Give the count, extremes, mean and aggregate of series over a range, widened where history is coarse.',
   input: selection.refine(...inOrder),
+});
+
+export const keepSelection = endpoint<object>()({
+  method: 'PUT',
+  path: '/timelines/live/selections/:id',
+  role: 'viewer',
+  summary: 'Keep the detail that a live range has now for an hour, in place of the caller’s earlier range of that id.',
+  input: z.object({ id: z.string().max(64), startNs: z.number(), endNs: z.number() }).refine(...inOrder),
 });

@@ -1,6 +1,7 @@
-import { getBuckets, getStatistics, getTimeline } from '../../../shared/api/timeline.ts';
+import { getBuckets, getStatistics, getTimeline, keepSelection } from '../../../shared/api/timeline.ts';
 import { gridFor } from '../../../shared/model/timeline.ts';
 import { route, type Route } from '../../app/route.ts';
+import { liveTimeline } from '../../live/live.ts';
 import { timelineSource } from './sources.ts';
 
 export const timelineRoutes: Route[] = [
@@ -11,8 +12,15 @@ export const timelineRoutes: Route[] = [
     const buckets = Object.fromEntries(series.map((id) => [id, timeline.buckets(id, grid)]));
     return { buckets, ...timeline.annotations(range, 2 ** grid.level) };
   }),
-  route(getStatistics, ({ source, series, ...range }, { app }) => {
+  route(getStatistics, ({ source, series, ...asked }, { app }) => {
     const timeline = timelineSource(app, source);
-    return { statistics: series.map((id) => timeline.statistics(id, range)) };
+    const range = timeline.widen?.(asked) ?? asked;
+    const isAsAsked = range.startNs === asked.startNs && range.endNs === asked.endNs;
+    const statistics = series.map((id) => timeline.statistics(id, range));
+    return { range, statistics: statistics.map((figures) => ({ ...figures, exact: figures.exact && isAsAsked })) };
+  }),
+  route(keepSelection, ({ id, ...range }, { app, user }) => {
+    app.get(liveTimeline).keep(JSON.stringify([user.name, id]), range);
+    return {};
   }),
 ];

@@ -1,3 +1,4 @@
+import { joinCounters } from '../../../shared/model/counter-series.ts';
 import { tableId, type Series } from '../../../shared/model/series.ts';
 import type { Annotations, Grid, TimelineIndex, TimeRange } from '../../../shared/model/timeline.ts';
 import { encodeRun } from '../../../shared/protocol/update.ts';
@@ -7,7 +8,8 @@ import type { TimelineSource } from '../../storage/source.ts';
 
 export interface KnownSeries {
   series: Series;
-  table: string;
+  /** Several for a counter that several groups have supplied. */
+  tables: string[];
 }
 
 /** What has been read of one grid. */
@@ -18,6 +20,16 @@ interface Reading {
 }
 
 const seriesById = new WeakMap<Series[], Map<string, KnownSeries>>();
+
+function byId(all: Series[]): Map<string, KnownSeries> {
+  return new Map([
+    ...all.map((series): [string, KnownSeries] => [series.id, { series, tables: [tableId(series)] }]),
+    ...joinCounters(all).map((series): [string, KnownSeries] => [
+      series.id,
+      { series, tables: series.parts.map(tableId) },
+    ]),
+  ]);
+}
 
 /** One source as it stands during one round. What several viewers need of it is read and encoded once. */
 export class Snapshot {
@@ -32,11 +44,7 @@ export class Snapshot {
   constructor(readonly source: TimelineSource) {
     this.index = source.index();
     this.revision = source.changes?.revision ?? this.index.endNs;
-    this.#series = remember(
-      seriesById,
-      this.index.series,
-      (all) => new Map(all.map((series) => [series.id, { series, table: tableId(series) }])),
-    );
+    this.#series = remember(seriesById, this.index.series, byId);
   }
 
   series(id: string): KnownSeries | undefined {

@@ -75,7 +75,7 @@ export class View {
       }
       const known = snapshot.series(member.id);
       if (!known) continue;
-      const grid = this.#gridOf(range, member.sent ? this.#unsent(snapshot, known.table, member.sent) : range);
+      const grid = this.#gridOf(range, member.sent ? this.#unsent(snapshot, known.tables, member.sent) : range);
       member.sent = sent;
       if (!grid) continue;
       const run = snapshot.run(known.series, grid);
@@ -84,11 +84,11 @@ export class View {
     }
   }
 
-  /** Where a table has rows that were not there, or not yet in view, when it was last sent. */
-  #unsent({ source, revision }: Snapshot, table: string, sent: Sent): TimeRange {
+  /** Where some tables have rows that were not there, or not yet in view, when they were last sent. */
+  #unsent({ source, revision }: Snapshot, tables: string[], sent: Sent): TimeRange {
     // A recording that is still growing keeps no log of its changes, so it is sent afresh.
     if (!source.changes) return { startNs: revision === sent.revision ? Infinity : -Infinity, endNs: Infinity };
-    const { startNs, endNs } = source.changes.rowsChanged(table, sent.revision);
+    const { startNs, endNs } = source.changes.rowsChanged(tables, sent.revision);
     const cameIntoView = this.request.follow && endNs > sent.endNs;
     // Rows of the bucket before may have moved on, with the node that the new ones filled.
     return { startNs: Math.min(startNs, cameIntoView ? sent.endNs : Infinity) - this.#bucketNs, endNs };
