@@ -22,7 +22,7 @@ export const markedRegions = StateField.define<RegionLines[]>({
   create: () => [],
   update(regions, transaction) {
     const set = transaction.effects.findLast((effect) => effect.is(setRegions));
-    if (set) return set.value as RegionLines[];
+    if (set) return set.value;
     const isMoved = transaction.docChanged && regions.length > 0;
     return isMoved ? regions.flatMap((region) => follow(region, transaction)) : regions;
   },
