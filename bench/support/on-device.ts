@@ -4,7 +4,8 @@
 //   --from FILE        run jobs that --prepare wrote
 import { readFileSync, writeFileSync } from 'node:fs';
 import pino from 'pino';
-import { App } from '../../server/app/app.ts';
+import type { App } from '../../server/app/app.ts';
+import { createApp } from '../../server/drivers/table.ts';
 import { OWNER } from '../../server/app/caller.ts';
 import { prepareLaunch, type PreparedLaunch } from '../../server/kernels/run/prepare.ts';
 import { withDevice, type DeviceSession } from '../../server/kernels/run/session.ts';
@@ -26,7 +27,7 @@ export async function measureOnDevice<Jobs>(
   prepareJobs: (onGpu: boolean, prepare: Prepare) => Promise<Jobs>,
   measure: (session: DeviceSession, jobs: Jobs, app: App) => Promise<void>,
 ): Promise<void> {
-  const app = new App(
+  const app = createApp(
     { mode: 'command', dataDir: makeScratchFolder('bench'), env: process.env },
     pino({ level: 'silent' }),
   );

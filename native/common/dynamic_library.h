@@ -2,8 +2,9 @@
 
 #include <dlfcn.h>
 
-#include <stdexcept>
 #include <string>
+
+#include "common/driver_error.h"
 
 namespace zescope {
 
@@ -12,7 +13,11 @@ namespace zescope {
 class DynamicLibrary {
  public:
   explicit DynamicLibrary(const char* name) : handle_(dlopen(name, RTLD_NOW | RTLD_LOCAL)) {
-    if (!handle_) throw std::runtime_error(std::string("Cannot open ") + dlerror());
+    if (handle_) return;
+    // dlopen has no codes. Its text starts with the name of the file that it could not find, which may be a dependency.
+    const std::string said = dlerror();
+    const bool absent = said.starts_with(std::string(name) + ": cannot open shared object file");
+    throw DriverError("dlopen", absent ? "LIBRARY_ABSENT" : "LIBRARY_BROKEN", "Cannot open " + said);
   }
 
   // Null when the library lacks the function.

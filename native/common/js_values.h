@@ -7,6 +7,8 @@
 #include <span>
 #include <string>
 
+#include "common/driver_error.h"
+
 namespace zescope {
 
 inline uint32_t uintOf(const Napi::Value& value) {
@@ -25,6 +27,19 @@ inline std::string textOf(const Napi::Value& value) {
 inline std::span<uint8_t> bytesOf(const Napi::Value& value) {
   auto array = value.As<Napi::Uint8Array>();
   return {array.Data(), array.ByteLength()};
+}
+
+// What `work` gives. A DriverError reaches JavaScript with its `call` and `code`, where others keep only their text.
+template <typename Work>
+auto keepingCodes(Napi::Env env, Work work) {
+  try {
+    return work();
+  } catch (const DriverError& failure) {
+    auto error = Napi::Error::New(env, failure.what());
+    error.Set("call", failure.call);
+    error.Set("code", failure.code);
+    throw error;
+  }
 }
 
 }  // namespace zescope

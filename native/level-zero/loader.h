@@ -2,7 +2,6 @@
 
 #include <level_zero/ze_api.h>
 
-#include <stdexcept>
 #include <string>
 
 #include "common/dynamic_library.h"
@@ -15,11 +14,9 @@ const DynamicLibrary& loader();
 // For example "ZE_RESULT_ERROR_UNINITIALIZED".
 std::string resultName(ze_result_t result);
 
-// Its text is "CALL failed: RESULT_NAME", which server/devices/level-zero-error.ts reads back.
-class Error : public std::runtime_error {
+class Error : public DriverError {
  public:
-  Error(const char* call, ze_result_t result)
-      : std::runtime_error(std::string(call) + " failed: " + resultName(result)), result(result) {}
+  Error(const char* call, ze_result_t result) : DriverError(call, resultName(result)), result(result) {}
   const ze_result_t result;
 };
 

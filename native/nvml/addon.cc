@@ -61,7 +61,7 @@ Card describe(Device device) {
   try {
     card.sensors.push_back(gpmSensor(device));
   } catch (const std::runtime_error& error) {
-    card.unlisted.emplace_back("gpm", error.what());
+    card.unlisted.emplace_back("gpm", polling::causeOf(error));
   }
   return card;
 }

@@ -49,7 +49,7 @@ Values metricsBetween(const Snapshot& earlier, const Snapshot& later) {
   for (unsigned place = 0; place < query.count; place++) {
     const auto& metric = query.metrics[place];
     values.push_back(metric.result == kSuccess ? known(metric.value * kMetrics[place].scale)
-                                               : missing(describeFailure("nvmlGpmMetricsGet", metric.result)));
+                                               : missing(DriverError("nvmlGpmMetricsGet", resultName(metric.result))));
   }
   return values;
 }

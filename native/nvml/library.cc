@@ -45,8 +45,8 @@ const DynamicLibrary& library() {
   return opened;
 }
 
-std::string describeFailure(const char* call, Result result) {
-  return std::string(call) + " failed: NVML_ERROR_" + polling::nameAt(kResultNames, result, "UNKNOWN");
+std::string resultName(Result result) {
+  return "NVML_ERROR_" + polling::nameAt(kResultNames, result, "UNKNOWN");
 }
 
 }  // namespace zescope::nvml

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stdexcept>
 #include <string>
 
 #include "common/dynamic_library.h"
@@ -11,11 +10,11 @@ namespace zescope::nvml {
 // Throws when there is none.
 const DynamicLibrary& library();
 
-// Such as "nvmlInit_v2 failed: NVML_ERROR_DRIVER_NOT_LOADED", which server/telemetry/reasons.ts reads back.
-std::string describeFailure(const char* call, Result result);
+// Such as "NVML_ERROR_DRIVER_NOT_LOADED".
+std::string resultName(Result result);
 
 inline void check(const char* call, Result result) {
-  if (result != kSuccess) throw std::runtime_error(describeFailure(call, result));
+  if (result != kSuccess) throw DriverError(call, resultName(result));
 }
 
 }  // namespace zescope::nvml

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "common/js_values.h"
 #include "polling/poller.h"
 
 namespace zescope::polling {
@@ -98,8 +99,9 @@ class Library {
 void exportPolling(Napi::Env env, Napi::Object exports, std::vector<Card> (*discover)()) {
   const auto library = std::make_shared<Library>(discover);
   const auto offer = [&](const char* name, Napi::Value (Library::*method)(const Napi::CallbackInfo&)) {
-    exports.Set(name,
-                Napi::Function::New(env, [=](const Napi::CallbackInfo& info) { return (*library.*method)(info); }));
+    exports.Set(name, Napi::Function::New(env, [=](const Napi::CallbackInfo& info) {
+                  return keepingCodes(info.Env(), [&] { return (*library.*method)(info); });
+                }));
   };
   offer("cards", &Library::cards);
   offer("start", &Library::start);

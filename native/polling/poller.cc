@@ -48,7 +48,7 @@ class ScheduledProbe {
       backOff_.succeeded();
       due_ = now + probe_.interval;
     } catch (const std::exception& error) {
-      values_.assign(probe_.fields.size(), missing(error.what()));
+      values_.assign(probe_.fields.size(), missing(error));
       due_ = now + std::max(probe_.interval, backOff_.failed());
     }
   }

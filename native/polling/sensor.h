@@ -12,15 +12,25 @@
 #include <utility>
 #include <vector>
 
+#include "common/driver_error.h"
 #include "common/json.h"
 
 namespace zescope::polling {
 
 using Values = std::vector<Json>;
 
-// `why` is a failed call's error, or a code that server/telemetry/reasons.ts explains.
+// `why` is a code that server/telemetry/reasons.ts explains.
 inline Json missing(std::string_view why) {
   return Json::object({{"missing", why}});
+}
+
+inline Json causeOf(const std::exception& error) {
+  const auto* failure = dynamic_cast<const DriverError*>(&error);
+  return failure ? Json::object({{"call", failure->call}, {"code", failure->code}}) : Json(error.what());
+}
+
+inline Json missing(const std::exception& error) {
+  return Json::object({{"missing", causeOf(error)}});
 }
 
 // Drivers answer SUCCESS with -1 for what they do not know.
@@ -39,7 +49,7 @@ Json attempt(Read read) {
   try {
     return read();
   } catch (const std::exception& error) {
-    return missing(error.what());
+    return missing(error);
   }
 }
 

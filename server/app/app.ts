@@ -45,6 +45,12 @@ export class App {
     return this.#instances.get(service) as Instance;
   }
 
+  /** Hands it an instance that its service cannot make, because that takes code of a later layer. */
+  provide<Instance>(service: Service<Instance>, instance: Instance): this {
+    this.#instances.set(service, instance);
+    return this;
+  }
+
   /** Closes services in the reverse of the order they were made, so each goes before those it was made from. */
   close(): Promise<void> {
     return (this.#closing ??= this.#closeAll());

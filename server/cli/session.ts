@@ -9,7 +9,8 @@ import type { Capability, Device } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
 import { toPlainJson } from '../../shared/protocol/json.ts';
 import { listed } from '../../shared/base/words.ts';
-import { App } from '../app/app.ts';
+import type { App } from '../app/app.ts';
+import { createApp } from '../drivers/table.ts';
 import type { FileApi } from '../app/file-api.ts';
 import { LocalApi } from '../api/local-api.ts';
 import { RemoteApi } from '../client/remote-api.ts';
@@ -62,7 +63,7 @@ export async function runInSession<Options>(
   action: Action<Options, []>,
 ): Promise<void> {
   const { server, json } = options;
-  const app = new App(configFrom(options, 'command'), createLog('error'));
+  const app = createApp(configFrom(options, 'command'), createLog('error'));
   const api = server ? new RemoteApi(server) : new LocalApi(app);
   let outcome: Outcome;
   try {

@@ -1,7 +1,10 @@
 import type { StreamInfo } from '../../shared/api/metrics.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import type { Catalogue } from '../../shared/counters/catalogue.ts';
 import type { Device } from '../../shared/model/device.ts';
 import type { Missing } from '../../shared/model/reading.ts';
+import type { App, Service } from '../app/app.ts';
+import { drivers, type Driver } from '../devices/driver.ts';
 
 export type Listing = Pick<Catalogue, 'metrics' | 'groups'>;
 
@@ -29,14 +32,24 @@ export interface RunningStream {
 }
 
 /**
- * A library that has counters. It writes each stream to the feed as a `counters` table named after the group, and
+ * A driver's counters. It writes each stream to the feed as a `counters` table named after the group, and
  * itself restores its streams, with a gap, when its process restarts.
  */
 export interface CounterBackend {
-  /** The devices that it serves. */
-  kind: Device['kind'];
   catalogue(device: Device, tile: number | null): Promise<Listing>;
   /** Where some of a card's tiles can be hidden from it. */
   visibleTiles?(device: Device): Promise<number[]>;
   start(request: StreamRequest): Promise<RunningStream>;
+}
+
+export interface CounterDriver extends Driver {
+  counters?: Service<CounterBackend>;
+}
+
+export function backendOf(app: App, device: Device): CounterBackend {
+  const backend = app
+    .get<CounterDriver[]>(drivers)
+    .find(({ kinds, counters }) => counters && kinds.includes(device.kind))?.counters;
+  if (!backend) throw new ZescopeError('environment', `${device.name} has no counters.`);
+  return app.get(backend);
 }

@@ -8,7 +8,7 @@ import type { Device } from '../../shared/model/device.ts';
 import { provenanceOf } from '../../shared/model/reading.ts';
 import type { App, Service } from '../app/app.ts';
 import { deviceRegistry } from '../devices/registry.ts';
-import { backendOf } from './backends.ts';
+import { backendOf } from './backend.ts';
 
 export interface PlanRequest {
   events: string[];

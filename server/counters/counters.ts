@@ -10,12 +10,13 @@ import type { PlannedGroup } from '../../shared/counters/plan.ts';
 import type { Device } from '../../shared/model/device.ts';
 import type { App, Service } from '../app/app.ts';
 import { arbiter, newLeaseId, type Lease } from '../devices/arbiter.ts';
+import { drivers } from '../devices/driver.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { feed } from '../live/feed.ts';
 import { topics } from '../app/topics.ts';
 import { Mutex } from '../system/mutex.ts';
 import { admit } from './admission.ts';
-import { backendOf, backends } from './backends.ts';
+import { backendOf, type CounterDriver } from './backend.ts';
 import { catalogues, type CatalogueScope } from './catalogues.ts';
 import { devicesOf, isSelectionOf, replaces, type Claim } from './claim.ts';
 import { DeviceStreams } from './device-streams.ts';
@@ -38,7 +39,7 @@ class Counters {
   constructor(app: App) {
     this.#app = app;
     // Made first, so that they close after the streams have stopped.
-    for (const backend of backends) app.get(backend);
+    for (const driver of app.get<CounterDriver[]>(drivers)) if (driver.counters) app.get(driver.counters);
     app.get(feed).subscribe({
       gap: (gap) => {
         if (gap.device === null || gap.kind === 'telemetry') return;

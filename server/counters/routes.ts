@@ -15,7 +15,7 @@ import { catalogues } from './catalogues.ts';
 import { OVERVIEW } from './claim.ts';
 import { counters } from './counters.ts';
 import { eventSetRoutes } from './event-sets/routes.ts';
-import { permissionProblem } from '../devices/level-zero-causes.ts';
+import { permissionProblem } from '../devices/counter-permission.ts';
 import { stalls } from './stalls.ts';
 
 export const metricRoutes: Route[] = [

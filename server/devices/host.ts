@@ -95,14 +95,21 @@ export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = 
   }
 
   #start(): Promise<Child<Offered, Event>> {
-    const { label, program, env } = this.#options;
+    const { label, program, env, log } = this.#options;
     clearTimeout(this.#timer);
     const starting: Promise<Child<Offered, Event>> = Promise.resolve(env()).then((environment) => {
       const child = new Child<Offered, Event>({
         label,
         command: [process.execPath, SMALL_HEAP, programPath(program)],
         env: environment,
-        onEvent: (event) => this.emit('event', event),
+        onEvent: (event) => {
+          try {
+            this.emit('event', event);
+          } catch (err) {
+            // A restart would not fix our own fault, and would cost every stream a gap.
+            log.error({ err }, 'Handling the data of a device host failed');
+          }
+        },
       });
       void this.#supervise(child, () => this.#current === starting);
       return child;

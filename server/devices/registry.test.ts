@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { devicesTopic } from '../../shared/api/devices.ts';
+import { sysman } from '../drivers/level-zero/driver.ts';
 import { findKernelDevice } from '../kernels/device.ts';
 import { Ranges } from '../telemetry/frequency/ranges.ts';
 import { startTelemetry } from '../telemetry/start.ts';
@@ -51,7 +52,7 @@ test('looking again keeps the cards, and their sampling goes on under an id that
   expect(await registry.list()).toEqual(before);
 
   const device = { ...before.devices[0], uuid: 'core', aliases: [before.devices[0].uuid] };
-  await service.adoptIds([device]);
+  await sysman.adoptIds(app, [device]);
   await seen.more(1, 'Card power', { device: 'core' });
   expect((await service.read()).map(({ uuid }) => uuid)).toEqual(['core']);
   expect((await new Ranges(app).read('core'))[0].range.value).toBeDefined();

@@ -4,103 +4,38 @@ import { hasId, type Capability, type Device, type DeviceKind } from '../../shar
 import { findDevice } from '../../shared/model/find-device.ts';
 import { missingFromError, type Missing } from '../../shared/model/reading.ts';
 import type { App, Service } from '../app/app.ts';
-import { kernelProviders } from '../drivers/opencl-provider.ts';
-import { metricProviders } from '../drivers/level-zero/provider.ts';
 import { driverEnvironment } from './simulator/environment.ts';
-import { telemetryProviders } from '../drivers/telemetry-providers.ts';
-import { telemetry } from '../telemetry/telemetry.ts';
 import { topics } from '../app/topics.ts';
-import type { DeviceProvider, ListedDevice } from './provider.ts';
-import { aliasesOf, groupByCard } from './merge-listings.ts';
+import { drivers, type Driver, type ListedDevice } from './driver.ts';
+import { groupByCard, mergeListings } from './merge-listings.ts';
 
-const KIND_ORDER: DeviceKind[] = ['level-zero', 'nvidia', 'opencl', 'cpu'];
-const CAPABILITIES: Capability[] = ['counters', 'telemetry', 'kernels'];
-
-/** The provider that offers each capability of a GPU. */
-const SOURCES: Partial<Record<DeviceKind, Record<Capability, string>>> = {
-  'level-zero': { counters: 'Level Zero', telemetry: 'Sysman', kernels: 'Level Zero' },
-  nvidia: { counters: 'NVML', telemetry: 'NVML', kernels: 'OpenCL' },
-};
-
-/** What may explain why a library did not list a device. */
-interface DiscoveryContext {
-  problems: DeviceList['problems'];
-  affinityMask?: string;
-  simulatorFailed: boolean;
-}
+const USE_A_GPU = 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
 
 function simulatorFailure(problems: DeviceList['problems']): { message: string; fix?: string } {
   const { message = 'It lists no device.', fix } = problems.find(({ source }) => source === 'Level Zero') ?? {};
   return { message: `The simulated GPU did not start: ${message}`, fix };
 }
 
-function howToGetAGpu({ problems, simulatorFailed }: DiscoveryContext): string {
-  if (simulatorFailed) return messageWithFix(simulatorFailure(problems));
-  return 'Use a GPU: `zescope doctor` says why one is missing, and `--simulate arc` gives one to try.';
-}
-
-function notOffered(kind: DeviceKind, capability: Capability, context: DiscoveryContext): Missing {
-  const { problems, affinityMask } = context;
-  if ((kind === 'cpu' || kind === 'opencl') && capability !== 'kernels') {
-    return { reason: 'unsupported', message: 'OpenCL only runs kernels.', fix: howToGetAGpu(context) };
-  }
-  const problem = problems.find(({ source }) => source === SOURCES[kind]?.[capability]);
-  if (problem) return { reason: problem.reason, message: problem.message, fix: problem.fix };
-  // Sysman lists every card, whatever the mask.
-  if (kind === 'level-zero' && capability !== 'telemetry' && affinityMask) {
-    const fix = 'Unset it, or add this card to it.';
-    return { reason: 'unsupported', message: `ZE_AFFINITY_MASK=${affinityMask} hides it.`, fix };
-  }
-  return {
-    reason: 'unsupported',
-    message: 'The library that offers this did not find the device.',
-    fix: 'Run `zescope doctor`.',
-  };
-}
-
-/** The first listing of a card names it. New cards go behind the `earlier` ones of their kind. */
-function mergeListings(listings: ListedDevice[], context: DiscoveryContext, earlier: Device[]): Device[] {
-  const seniority = (device: Omit<Device, 'index'>): number =>
-    earlier.find(({ uuid }) => hasId(device, uuid))?.index ?? earlier.length;
-  return groupByCard(listings)
-    .map((seen) => {
-      const { offers, ...identity } = seen[0];
-      const unavailable: Device['unavailable'] = {};
-      for (const capability of CAPABILITIES) {
-        const answers = seen.map((listing) => listing.offers[capability]);
-        if (answers.includes(true)) continue;
-        unavailable[capability] =
-          (answers.find(Boolean) as Missing | undefined) ?? notOffered(identity.kind, capability, context);
-      }
-      const aliases = aliasesOf(seen);
-      const pciAddress = seen.find((listing) => listing.pciAddress)?.pciAddress;
-      return { ...identity, ...(aliases.length > 0 && { aliases }), ...(pciAddress && { pciAddress }), unavailable };
-    })
-    .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) || seniority(a) - seniority(b))
-    .map((device, index) => ({ index, ...device }));
-}
-
 class DeviceRegistry {
   readonly #app: App;
-  readonly #providers: DeviceProvider[];
-  /** By provider. A card that is lost stays listed, with its history and its alert. */
-  readonly #seen = new Map<DeviceProvider, ListedDevice[]>();
+  readonly #drivers: Driver[];
+  /** A card that is lost stays listed, with its history and its alert. */
+  readonly #seen = new Map<Driver, ListedDevice[]>();
   #list?: Promise<DeviceList>;
 
-  constructor(app: App, providers: DeviceProvider[]) {
+  constructor(app: App) {
     this.#app = app;
-    this.#providers = providers;
-    app.get(telemetry).on('found', () => void this.refresh());
+    this.#drivers = app.get(drivers);
   }
 
   list(): Promise<DeviceList> {
     return (this.#list ??= this.#discover());
   }
 
-  /** Asks every library again. Those who want the list meanwhile wait for the new one. */
+  /** Asks every driver again. Those who want the list meanwhile wait for the new one. */
   async refresh(): Promise<void> {
     this.#list = this.#list?.then(async ({ devices }) => {
-      await Promise.allSettled(this.#providers.map(async ({ forget }) => forget?.(this.#app)));
+      await Promise.allSettled(this.#drivers.map(async ({ forget }) => forget?.(this.#app)));
       const list = await this.#discover(devices);
       this.#app.get(topics).publish(devicesTopic, list);
       return list;
@@ -122,31 +57,47 @@ class DeviceRegistry {
   }
 
   async #discover(earlier: Device[] = []): Promise<DeviceList> {
-    // A bad --simulate is the user's error, and no provider's problem.
+    // A bad --simulate is the user's error, and no driver's problem.
     const { model } = await this.#app.get(driverEnvironment);
-    const results = await Promise.allSettled(this.#providers.map(async ({ discover }) => discover(this.#app)));
+    const results = await Promise.allSettled(this.#drivers.map(async ({ discover }) => discover(this.#app)));
     const problems = results.flatMap((result, position) =>
       result.status === 'rejected'
-        ? { source: this.#providers[position].name, ...missingFromError(result.reason, 'unsupported') }
+        ? { source: this.#drivers[position].name, ...missingFromError(result.reason, 'unsupported') }
         : [],
     );
     const listings = results.flatMap((result, position) =>
-      this.#remember(this.#providers[position], result.status === 'fulfilled' ? result.value : []),
+      this.#remember(this.#drivers[position], result.status === 'fulfilled' ? result.value : []),
     );
     const simulatorFailed = model !== null && !listings.some(({ simulated }) => simulated);
-    const context = { problems, affinityMask: this.#app.config.env.ZE_AFFINITY_MASK, simulatorFailed };
-    const devices = mergeListings(listings, context, earlier);
-    await this.#app.get(telemetry).adoptIds(devices);
+    const howToGetAGpu = simulatorFailed ? messageWithFix(simulatorFailure(problems)) : USE_A_GPU;
+    const kinds = this.#drivers.flatMap((driver) => driver.kinds);
+    const seniority = (device: Omit<Device, 'index'>): number =>
+      earlier.find(({ uuid }) => hasId(device, uuid))?.index ?? earlier.length;
+    const devices = groupByCard(listings)
+      .map((seen) => mergeListings(seen, (needed) => this.#notOffered(seen[0].kind, needed, problems, howToGetAGpu)))
+      .sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind) || seniority(a) - seniority(b))
+      .map((device, index) => ({ index, ...device }));
+    for (const { adoptIds } of this.#drivers) await adoptIds?.(this.#app, devices);
     return { devices, problems };
   }
 
-  #remember(provider: DeviceProvider, present: ListedDevice[]): ListedDevice[] {
-    const absent = this.#seen.get(provider)?.filter(({ uuid }) => !present.some((other) => other.uuid === uuid));
+  #notOffered(kind: DeviceKind, needed: Capability, problems: DeviceList['problems'], howToGetAGpu: string): Missing {
+    const serving = this.#drivers.filter(({ kinds }) => kinds.includes(kind));
+    const driver = serving.find(({ capabilities }) => capabilities.includes(needed));
+    if (!driver)
+      return { reason: 'unsupported', message: `${serving[0].name} offers no ${needed}.`, fix: howToGetAGpu };
+    const problem = problems.find(({ source }) => source === driver.name);
+    if (problem) return { reason: problem.reason, message: problem.message, fix: problem.fix };
+    const message = `${driver.name} did not find the device.`;
+    return driver.whyUnlisted?.(this.#app) ?? { reason: 'unsupported', message, fix: 'Run `zescope doctor`.' };
+  }
+
+  #remember(driver: Driver, present: ListedDevice[]): ListedDevice[] {
+    const absent = this.#seen.get(driver)?.filter(({ uuid }) => !present.some((other) => other.uuid === uuid));
     const all = [...present, ...(absent ?? [])];
-    this.#seen.set(provider, all);
+    this.#seen.set(driver, all);
     return all;
   }
 }
 
-export const deviceRegistry: Service<DeviceRegistry> = (app) =>
-  new DeviceRegistry(app, [...metricProviders, ...telemetryProviders, ...kernelProviders]);
+export const deviceRegistry: Service<DeviceRegistry> = (app) => new DeviceRegistry(app);

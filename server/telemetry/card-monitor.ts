@@ -10,15 +10,15 @@ import { describeCard, sensorsOf } from './card-state.ts';
 import { ChangeLog } from './change-log.ts';
 import { channelsOf, type Channel } from './channel.ts';
 import type { Interference } from './interference.ts';
-import type { Opened } from './library.ts';
-import type { Drained, Poll, RawCard } from './raw.ts';
+import type { Opened } from './backend.ts';
+import type { Drained, Poll, RawCard, Why } from './raw.ts';
 import { explainMissing, meansLost } from './reasons.ts';
 
 export interface MonitorContext {
   sink: Sink;
   log: Logger;
   onStatus: (card: CardMonitor) => void;
-  /** A library lists a card that it did not at first. */
+  /** A driver lists a card that it did not at first. */
   onFound: () => void;
 }
 
@@ -76,7 +76,7 @@ export class CardMonitor {
     return uuid === own.uuid || (samePlace && (name === own.name || !this.described));
   }
 
-  /** Whether its library has ever listed it. */
+  /** Whether its driver has ever listed it. */
   get described(): boolean {
     return this.#raw.sensors.length > 0;
   }
@@ -156,7 +156,7 @@ export class CardMonitor {
   }
 
   /** A card works from its first rows on, but a lost one only once every sensor has been asked again. */
-  #judge(problems: string[], firstRowNs: bigint | undefined): void {
+  #judge(problems: Why[], firstRowNs: bigint | undefined): void {
     const lostBy = problems.find(meansLost);
     const allAnswered = this.#channels.every(({ latest, stale }) => latest ?? stale);
     if (lostBy) {

@@ -1,5 +1,5 @@
 import type { Missing } from '../../shared/model/reading.ts';
-import type { Drained, Poll, RawCard, RawFields, RawKind, RawSensor, Round } from './raw.ts';
+import type { Drained, Poll, RawCard, RawFields, RawKind, RawSensor, Round, Why } from './raw.ts';
 import { isMissing } from './reasons.ts';
 
 /** Frequency is read often enough that a throttle episode of 300 ms cannot fall between two samples. */
@@ -61,10 +61,10 @@ export class Channel {
     return this.#rounds >= 2 || this.stale !== undefined;
   }
 
-  /** The distinct codes and errors among its latest values. */
-  get problems(): string[] {
+  /** Why some of its latest values are missing. */
+  get problems(): Why[] {
     const values = this.#latest?.sensors.flatMap((fields) => Object.values(fields)) ?? [];
-    return [...new Set(values.filter(isMissing).map(({ missing }) => missing))];
+    return values.filter(isMissing).map(({ missing }) => missing);
   }
 
   /** A round only becomes a row when the one before it is known, and gives it a start. */
@@ -91,7 +91,7 @@ function numberNamesakes(sensors: RawSensor[]): RawSensor[] {
   });
 }
 
-/** `place` is the card's in the library's list. */
+/** `place` is the card's in the driver's list. */
 export function channelsOf(card: RawCard, place: number): Channel[] {
   const polls = new Map<string, Poll>();
   for (const [sensor, { kind, tile }] of card.sensors.entries()) {

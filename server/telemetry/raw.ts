@@ -1,9 +1,11 @@
 // What the addons report (native/polling/sensor.h), in our own names and units.
 import type { SensorKind } from '../../shared/telemetry/quantities.ts';
 import type { Identity, Sensor } from '../../shared/telemetry/state.ts';
+import type { DriverFailure } from '../devices/driver-failure.ts';
 
-/** `missing` is a failed call's error, or a code such as `unknown`. */
-export type Raw<Value> = Value | { missing: string };
+/** A failed call, or a code of ours such as `unknown`. */
+export type Why = DriverFailure | string;
+export type Raw<Value> = Value | { missing: Why };
 export type RawFields = Record<string, Raw<number | string | RawProcess[]>>;
 export type RawKind = SensorKind | 'health' | 'processes' | 'gpm';
 
@@ -31,7 +33,7 @@ export interface RawCard {
   tileUuids: Raw<string>[];
   sensors: RawSensor[];
   /** The error for each kind that could not be listed. */
-  unlisted: Partial<Record<RawKind, string>>;
+  unlisted: Partial<Record<RawKind, Why>>;
 }
 
 /** Sensors of one card that a thread reads together. */

@@ -1,5 +1,6 @@
 import type { Missing, Reading } from '../../shared/model/reading.ts';
-import type { RawKind, Raw } from './raw.ts';
+import type { DriverFailure } from '../devices/driver-failure.ts';
+import type { Raw, RawKind, Why } from './raw.ts';
 
 export const RESET_FIX =
   'End the programs that use it, then unbind and bind its kernel driver, or reboot. `sudo dmesg` says what happened.';
@@ -43,36 +44,36 @@ const ENGINES_FIX = 'Run zescope as root. This driver lists engines for nobody e
 /** Before the names of the files that the driver could not open. */
 const LOCKED = 'locked:';
 
-function denialFix(why: string, kind?: RawKind): string {
-  if (why.startsWith('zesDeviceEnumEngineGroups') && process.geteuid?.() !== 0) return ENGINES_FIX;
-  return kind && perfKinds.includes(kind) && why.startsWith('zes') ? PERF_FIX : ROOT_FIX;
+function denialFix(call: string, kind?: RawKind): string {
+  if (call === 'zesDeviceEnumEngineGroups' && process.geteuid?.() !== 0) return ENGINES_FIX;
+  return kind && perfKinds.includes(kind) && call.startsWith('zes') ? PERF_FIX : ROOT_FIX;
 }
 
-const resultOf = (error: string): string => /(?:ZE_RESULT|NVML)_ERROR_(\w+)/.exec(error)?.[1] ?? '';
+const resultOf = ({ code }: DriverFailure): string => code.replace(/^(ZE_RESULT|NVML)_ERROR_/, '');
 
-export function meansLost(why: string): boolean {
-  return (
-    why === 'wedged' ||
-    why === 'gone' ||
-    /^(DEVICE_LOST|DEVICE_REQUIRES_RESET|GPU_IS_LOST|RESET_REQUIRED)$/.test(resultOf(why))
-  );
+export function meansLost(why: Why): boolean {
+  if (typeof why === 'string') return why === 'wedged' || why === 'gone';
+  return ['DEVICE_LOST', 'DEVICE_REQUIRES_RESET', 'GPU_IS_LOST', 'RESET_REQUIRED'].includes(resultOf(why));
 }
 
-/** Turns a code or a failed call's error into a reason for users. */
-export function explainMissing(why: string, kind?: RawKind): Missing {
-  if (Object.hasOwn(codes, why)) return codes[why];
-  if (meansLost(why)) return { reason: 'failed', message: `The device is lost (${why}).`, fix: RESET_FIX };
-  if (why.startsWith(LOCKED)) {
-    return {
-      reason: 'denied',
-      message: "The driver reads it from the card's telemetry files, which this user may not read.",
-      fix: `Run zescope as root, or open them until the next boot with \`sudo chmod o+r${why.slice(LOCKED.length)}\`.`,
-    };
-  }
+function explainCode(code: string): Missing {
+  if (Object.hasOwn(codes, code)) return codes[code];
+  if (!code.startsWith(LOCKED)) return { reason: 'failed', message: `It could not be read (${code}).` };
+  return {
+    reason: 'denied',
+    message: "The driver reads it from the card's telemetry files, which this user may not read.",
+    fix: `Run zescope as root, or open them until the next boot with \`sudo chmod o+r${code.slice(LOCKED.length)}\`.`,
+  };
+}
+
+export function explainMissing(why: Why, kind?: RawKind): Missing {
+  if (typeof why === 'string') return explainCode(why);
+  const said = `${why.call} failed: ${why.code}`;
+  if (meansLost(why)) return { reason: 'failed', message: `The device is lost (${said}).`, fix: RESET_FIX };
   switch (resultOf(why)) {
     case 'INSUFFICIENT_PERMISSIONS':
     case 'NO_PERMISSION':
-      return { reason: 'denied', message: `Permission was denied (${why}).`, fix: denialFix(why, kind) };
+      return { reason: 'denied', message: `Permission was denied (${said}).`, fix: denialFix(why.call, kind) };
     // A loader answers UNINITIALIZED for a call that its driver lacks.
     case 'UNINITIALIZED':
     case 'UNSUPPORTED_FEATURE':
@@ -80,12 +81,12 @@ export function explainMissing(why: string, kind?: RawKind): Missing {
     case 'DEPENDENCY_UNAVAILABLE':
     case 'NOT_SUPPORTED':
     case 'FUNCTION_NOT_FOUND':
-      return { reason: 'unsupported', message: `This device or driver does not offer it (${why}).` };
+      return { reason: 'unsupported', message: `This device or driver does not offer it (${said}).` };
     case 'HANDLE_OBJECT_IN_USE':
     case 'IN_USE':
-      return { reason: 'failed', message: `Another program is using it (${why}).` };
+      return { reason: 'failed', message: `Another program is using it (${said}).` };
     default:
-      return { reason: 'failed', message: `The driver could not read it (${why}).` };
+      return { reason: 'failed', message: `The driver could not read it (${said}).` };
   }
 }
 
@@ -99,7 +100,7 @@ export function explainEmptyList(kind: RawKind): Missing {
   };
 }
 
-export function isMissing(raw: unknown): raw is { missing: string } {
+export function isMissing(raw: unknown): raw is { missing: Why } {
   return typeof raw === 'object' && raw !== null && 'missing' in raw;
 }
 

@@ -1,7 +1,7 @@
 import { errorBody } from '../../shared/base/errors.ts';
 import { Mutex } from '../system/mutex.ts';
 import { CardMonitor, PAUSED, type MonitorContext } from './card-monitor.ts';
-import { drainHost, type Library, type Opened } from './library.ts';
+import { drainHost, type TelemetryBackend, type Opened } from './backend.ts';
 import { RESET_FIX, explainMissing } from './reasons.ts';
 
 export interface Timeouts {
@@ -15,28 +15,28 @@ export const defaultTimeouts: Timeouts = { stuckMs: 20_000, firstRetryMs: 2000 }
 const MAX_RETRY_MS = 300_000;
 const UNLISTED = { message: 'The driver no longer lists the device.', fix: RESET_FIX };
 
-/** Keeps one library polling its cards, through crashes, hangs and lost devices. */
+/** Keeps one driver polling its cards, through crashes, hangs and lost devices. */
 export class Sampler {
-  readonly #library: Library;
+  readonly backend: TelemetryBackend;
   readonly #context: MonitorContext;
   readonly #timeouts: Timeouts;
   readonly #mutex = new Mutex();
   #discovery?: Promise<Opened>;
   readonly #cards: CardMonitor[] = [];
-  /** `down` lasts until the supervisor has another host, and `searching` until a retry opens the library. */
+  /** `down` lasts until the supervisor has another host, and `searching` until a retry opens the driver. */
   #host: 'idle' | 'polling' | 'down' | 'searching' = 'idle';
   #retry?: { atMs: number; delayMs: number };
 
-  constructor(library: Library, context: MonitorContext, timeouts = defaultTimeouts) {
-    this.#library = library;
+  constructor(backend: TelemetryBackend, context: MonitorContext, timeouts = defaultTimeouts) {
+    this.backend = backend;
     this.#context = context;
     this.#timeouts = timeouts;
-    library.host.on('down', ({ message }) => {
+    backend.host.on('down', ({ message }) => {
       if (this.#host !== 'polling') return;
       this.#host = 'down';
       for (const card of this.#cards) card.interrupt({ state: 'restarting', message: `${message}.` });
     });
-    library.host.on('restarted', () => {
+    backend.host.on('restarted', () => {
       if (this.#host === 'down') this.#host = 'idle';
     });
   }
@@ -46,15 +46,15 @@ export class Sampler {
     return this.#cards;
   }
 
-  /** Throws the cause if the library does not start. A host that has nothing to do is not kept. */
+  /** Throws the cause if the driver does not start. A host that has nothing to do is not kept. */
   discover(): Promise<Opened> {
     return (this.#discovery ??= this.inTurn(async () => {
       try {
-        const opened = await this.#library.open();
+        const opened = await this.backend.open();
         this.#admit(opened);
         return opened;
       } finally {
-        if (this.#cards.length === 0) await this.#library.host.stop();
+        if (this.#cards.length === 0) await this.backend.host.stop();
       }
     }));
   }
@@ -97,7 +97,7 @@ export class Sampler {
   async #stopHost(): Promise<void> {
     if (this.#host === 'polling') await this.#drain();
     this.#host = 'idle';
-    await this.#library.host.stop();
+    await this.backend.host.stop();
   }
 
   async #restart(message: string): Promise<void> {
@@ -105,7 +105,7 @@ export class Sampler {
     for (const card of this.#cards) if (card.status !== PAUSED) card.interrupt({ state: 'restarting', message });
   }
 
-  /** Follows the cards that are new, and says whether the library lists one for the first time. */
+  /** Follows the cards that are new, and says whether the driver lists one for the first time. */
   #admit(opened: Opened): boolean {
     let found = false;
     for (const card of opened.cards) {
@@ -125,7 +125,7 @@ export class Sampler {
   async #startPolling(): Promise<boolean> {
     let found = false;
     try {
-      const opened = await this.#library.open();
+      const opened = await this.backend.open();
       found = this.#admit(opened);
       this.#discovery = Promise.resolve(opened);
       // First, so that whoever hears of the card's state can look it up.
@@ -137,18 +137,18 @@ export class Sampler {
         monitor.vanish(wedged ? explainMissing('wedged') : UNLISTED);
         return [];
       });
-      await this.#library.host.call('start', { polls, stuckMs: this.#timeouts.stuckMs });
+      await this.backend.host.call('start', { polls, stuckMs: this.#timeouts.stuckMs });
       this.#host = 'polling';
     } catch (error) {
       this.#host = 'searching';
       for (const card of this.#cards) card.vanish(errorBody(error));
-      await this.#library.host.stop();
+      await this.backend.host.stop();
     }
     return found;
   }
 
   async #drain(): Promise<void> {
-    const drained = await drainHost(this.#library.host);
+    const drained = await drainHost(this.backend.host);
     if (!drained) return;
     for (const card of this.#cards) card.accept(drained);
   }

@@ -1,5 +1,5 @@
 import type { App } from '../app/app.ts';
-import { arrivals } from '../devices/arrivals.ts';
+import { arrivals } from './arrivals.ts';
 import { feed } from '../live/feed.ts';
 import { frequencyControl } from './frequency/control.ts';
 import { telemetry } from './telemetry.ts';

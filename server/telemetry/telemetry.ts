@@ -1,17 +1,16 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { telemetryTopic } from '../../shared/api/telemetry.ts';
-import type { Device } from '../../shared/model/device.ts';
 import type { CardTelemetry } from '../../shared/telemetry/state.ts';
 import type { App, Service } from '../app/app.ts';
+import { drivers } from '../devices/driver.ts';
+import { deviceRegistry } from '../devices/registry.ts';
 import { feed, type Feed } from '../live/feed.ts';
 import { topics, type Topics } from '../app/topics.ts';
 import type { CardMonitor, MonitorContext } from './card-monitor.ts';
 import type { Interference } from './interference.ts';
-import type { Library } from './library.ts';
-import { NvmlLibrary } from '../drivers/nvml/library.ts';
+import type { TelemetryBackend, TelemetryDriver } from './backend.ts';
 import { Sampler, type Timeouts } from './sampler.ts';
-import { sysmanLibrary } from '../drivers/level-zero/sysman/library.ts';
 
 /** Sensors are read at their own periods. These only say how often the server takes the results. */
 const WATCHED_COLLECT_MS = 200;
@@ -20,13 +19,11 @@ const WAITING_COLLECT_MS = 50;
 const PUBLISH_MS = 900;
 
 /** Samples every GPU's sensors into the live feed, for as long as anyone asks it to. */
-export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry]; found: [] }> {
-  readonly sysman: Sampler;
-  readonly nvml: Sampler;
+export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry] }> {
+  readonly samplers: Sampler[];
   readonly #app: App;
   readonly #feed: Feed;
   readonly #topics: Topics;
-  readonly #libraries: Library[];
   #holders = 0;
   #sampling?: AbortController;
   #publishedMs = -Infinity;
@@ -41,17 +38,21 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry]; fou
       sink: this.#feed.sink,
       log: app.log,
       onStatus: (card) => this.#announce(card),
-      onFound: () => this.emit('found'),
+      onFound: () => void app.get(deviceRegistry).refresh(),
     };
-    this.#libraries = [app.get(sysmanLibrary), new NvmlLibrary(app)];
-    [this.sysman, this.nvml] = this.#libraries.map((library) => new Sampler(library, context, timeouts));
+    const backends = app.get<TelemetryDriver[]>(drivers).flatMap((driver) => driver.telemetry ?? []);
+    this.samplers = backends.map((backend) => new Sampler(app.get(backend), context, timeouts));
     this.#feed.on('demand', (wanted) => wanted && this.#sampling && this.#publish());
+  }
+
+  samplerOf(service: Service<TelemetryBackend>): Sampler {
+    return this.samplers.find(({ backend }) => backend === this.#app.get(service))!;
   }
 
   /** Resolves once there are readings. The function that it gives passes on the last rows, and lets sampling stop. */
   async sample(): Promise<() => Promise<void>> {
     this.#holders++;
-    await Promise.allSettled(this.#samplers.map((sampler) => sampler.discover()));
+    await Promise.allSettled(this.samplers.map((sampler) => sampler.discover()));
     if (!this.#sampling && !this.#closed) this.#startSampling();
     await this.#collectUntil(() => this.#cards.every(({ warm }) => warm));
     this.#publish();
@@ -72,17 +73,12 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry]; fou
     return this.#cards.map((card) => card.snapshot());
   }
 
-  /** Has one library list its cards again, and says whether there are new ones. */
+  /** Has one driver list its cards again, and says whether there are new ones. */
   async search(sampler: Sampler): Promise<boolean> {
     const found = await sampler.search();
     if (!this.#sampling) await sampler.pause();
     this.#publish();
     return found;
-  }
-
-  /** Makes Sysman's cards go by their devices' ids, where the core API gave those another UUID. */
-  async adoptIds(devices: Device[]): Promise<void> {
-    if (this.#app.get(sysmanLibrary).adoptIds(devices)) await this.search(this.sysman);
   }
 
   /** Brings the feed up to the present, outages included. */
@@ -110,20 +106,16 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry]; fou
   async close(): Promise<void> {
     this.#closed = true;
     await this.#stopSampling();
-    await Promise.all(this.#libraries.map(({ host }) => host.close()));
-  }
-
-  get #samplers(): Sampler[] {
-    return [this.sysman, this.nvml];
+    await Promise.all(this.samplers.map(({ backend }) => backend.host.close()));
   }
 
   get #cards(): CardMonitor[] {
-    return this.#samplers.flatMap(({ cards }) => cards);
+    return this.samplers.flatMap(({ cards }) => cards);
   }
 
   #startSampling(): void {
     this.#sampling = new AbortController();
-    for (const sampler of this.#samplers) void this.#keepCollecting(sampler, this.#sampling.signal);
+    for (const sampler of this.samplers) void this.#keepCollecting(sampler, this.#sampling.signal);
   }
 
   async #keepCollecting(sampler: Sampler, signal: AbortSignal): Promise<void> {
@@ -138,7 +130,7 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry]; fou
   async #stopSampling(): Promise<void> {
     this.#sampling?.abort();
     this.#sampling = undefined;
-    await Promise.all(this.#samplers.map((sampler) => sampler.pause()));
+    await Promise.all(this.samplers.map((sampler) => sampler.pause()));
   }
 
   async #release(): Promise<void> {
@@ -146,7 +138,7 @@ export class Telemetry extends EventEmitter<{ status: [card: CardTelemetry]; fou
   }
 
   async #collect(): Promise<void> {
-    if (this.#sampling) await Promise.all(this.#samplers.map((sampler) => sampler.collect()));
+    if (this.#sampling) await Promise.all(this.samplers.map((sampler) => sampler.collect()));
   }
 
   async #collectUntil(done: () => boolean): Promise<void> {

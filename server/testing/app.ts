@@ -5,7 +5,8 @@ import os from 'node:os';
 import path from 'node:path';
 import pino from 'pino';
 import { onTestFinished } from 'vitest';
-import { App, type Config } from '../app/app.ts';
+import type { Config } from '../app/app.ts';
+import { createApp } from '../drivers/table.ts';
 import { LocalApi } from '../api/local-api.ts';
 import { programPath } from '../system/paths.ts';
 import { testEnv } from './environment.ts';
@@ -20,7 +21,7 @@ export function temporaryFolder() {
 /** An app in this process that closes when the test ends. `env` adds to the tests' environment. */
 export function testApp({ env, ...config }: Partial<Config> = {}) {
   const log = pino({ level: process.env.ZESCOPE_LOG ?? 'silent' });
-  const app = new App({ mode: 'command', dataDir: temporaryFolder(), ...config, env: { ...testEnv, ...env } }, log);
+  const app = createApp({ mode: 'command', dataDir: temporaryFolder(), ...config, env: { ...testEnv, ...env } }, log);
   onTestFinished(() => app.close());
   return { app, api: new LocalApi(app) };
 }

@@ -3,14 +3,10 @@ import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Reading } from '../model/reading.ts';
 import type { Topic } from '../protocol/topic.ts';
 import { endpoint } from '../protocol/endpoint.ts';
+import type { FrequencyHold, FrequencyRange } from '../telemetry/frequency.ts';
 
 export const DEFAULT_HOLD_SECONDS = 3600;
 const MAX_HOLD_SECONDS = 7 * 24 * 3600;
-
-export interface FrequencyRange {
-  minMHz: number;
-  maxMHz: number;
-}
 
 export interface FrequencyDomain {
   tile: number | null;
@@ -22,16 +18,6 @@ export interface FrequencyDomain {
   availableMHz: Reading<number[]>;
   /** As read back from the driver, which clamps and steps what it is given. */
   range: Reading<FrequencyRange>;
-}
-
-/** A changed range, which goes back when its lease ends. */
-export interface FrequencyHold {
-  device: string;
-  owner: string;
-  purpose: string;
-  /** Milliseconds since 1970, or null while it lasts as long as a kernel run. */
-  untilMs: number | null;
-  originals: ({ tile: number | null } & FrequencyRange)[];
 }
 
 export interface FrequencyState {

@@ -1,4 +1,4 @@
-import type { FrequencyHold, FrequencyRange } from '../api/frequency.ts';
+import type { FrequencyHold, FrequencyRange } from './frequency.ts';
 import { formatCount, formatNumber, formatValue } from '../base/units.ts';
 import { quantities, type Quantity } from './quantities.ts';
 import type { Identity, KernelSource } from './state.ts';

@@ -147,12 +147,14 @@ class Session : public Napi::ObjectWrap<Session> {
     const auto names = info[3].As<Napi::Array>();
     std::vector<std::string> groups;
     for (uint32_t index = 0; index < names.Length(); index++) groups.push_back(names.Get(index).As<Napi::String>());
-    Queries queries(engine(), groups);
-    auto result = toJs(info.Env(), kernel(info[0]).launch(sizesOf(info[1]), sizesOf(info[2]), &queries));
-    auto reports = Napi::Array::New(info.Env());
-    for (const Report& report : queries.reports()) reports[reports.Length()] = toJs(info.Env(), report);
-    result["reports"] = reports;
-    return result;
+    return keepingCodes(info.Env(), [&] {
+      Queries queries(engine(), groups);
+      auto result = toJs(info.Env(), kernel(info[0]).launch(sizesOf(info[1]), sizesOf(info[2]), &queries));
+      auto reports = Napi::Array::New(info.Env());
+      for (const Report& report : queries.reports()) reports[reports.Length()] = toJs(info.Env(), report);
+      result["reports"] = reports;
+      return result;
+    });
   }
 
   Napi::Value createBuffer(Info info) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <tuple>
 
+#include "common/js_values.h"
 #include "level-zero/metrics/card_reader.h"
 
 namespace zescope::metrics {
@@ -82,6 +83,7 @@ Napi::Object toJs(Napi::Env env, const std::string& device, const Delivery& deli
   if (reading.rows.size() > 0) object["rows"] = toJs(env, reading.rows);
   if (!reading.byAddress.empty()) object["byAddress"] = toJs(env, reading.byAddress);
   if (!delivery.failure.empty()) object["failure"] = delivery.failure;
+  if (delivery.deviceLost) object["deviceLost"] = true;
   return object;
 }
 
@@ -167,7 +169,8 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
 
  private:
   Napi::Value cards(const Napi::CallbackInfo& info) {
-    return arrayOf(info.Env(), allCards(), [&](const ze::Card& card) { return toJs(info.Env(), card); });
+    return arrayOf(info.Env(), keepingCodes(info.Env(), [&] { return allCards(); }),
+                   [&](const ze::Card& card) { return toJs(info.Env(), card); });
   }
 
   Napi::Value hasLibrary(const Napi::CallbackInfo& info) {
@@ -187,10 +190,12 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
 
   Napi::Value open(const Napi::CallbackInfo& info) {
     const std::string uuid = info[0].ToString();
-    if (!readers_.contains(uuid))
-      readers_.emplace(uuid, std::make_unique<CardReader>(cardNamed(uuid), [this] { onRead_.NonBlockingCall(); }));
-    const auto grant = readers_[uuid]->open(info[1].ToNumber(), info[2].ToString(), info[3].ToNumber(),
-                                            rulesFrom(info[4].As<Napi::Array>()));
+    const auto grant = keepingCodes(info.Env(), [&] {
+      if (!readers_.contains(uuid))
+        readers_.emplace(uuid, std::make_unique<CardReader>(cardNamed(uuid), [this] { onRead_.NonBlockingCall(); }));
+      return readers_[uuid]->open(info[1].ToNumber(), info[2].ToString(), info[3].ToNumber(),
+                                  rulesFrom(info[4].As<Napi::Array>()));
+    });
     auto object = Napi::Object::New(info.Env());
     object["periodNs"] = grant.periodNs;
     object["alignment"] = grant.exactlyAligned ? "exact" : "approximate";

@@ -18,10 +18,11 @@ size_t valuesIn(const std::vector<Column>& columns) {
 }
 
 // The metric calls answer UNKNOWN for a device that is gone, as for everything else.
-std::string causeOf(const std::exception& error, const ze::Device& tile) {
+std::optional<ze::Error> lossOf(const std::exception& error, const ze::Device& tile) {
   const auto status = ZE_TRY(zeDeviceGetStatus, tile.handle);
-  return status == ZE_RESULT_ERROR_DEVICE_LOST ? ze::Error("zeDeviceGetStatus", status).what()
-                                               : std::string(error.what());
+  if (status == ZE_RESULT_ERROR_DEVICE_LOST) return ze::Error("zeDeviceGetStatus", status);
+  const auto* failed = dynamic_cast<const ze::Error*>(&error);
+  return failed && failed->result == ZE_RESULT_ERROR_DEVICE_LOST ? std::optional(*failed) : std::nullopt;
 }
 
 }  // namespace
@@ -59,7 +60,8 @@ CardReader::Grant CardReader::open(uint32_t tile, const std::string& name, uint3
   } catch (const std::exception& error) {
     streams_.pop_back();
     activate(tile);
-    throw std::runtime_error(causeOf(error, device));
+    if (const auto loss = lossOf(error, device)) throw *loss;
+    throw;
   }
   const auto tiles = std::ranges::count_if(streams_, [&](auto& each) { return each.group.properties.name == name; });
   if (tiles > 1 && tiles == card_.tileCount) totals_.try_emplace(name, card_.tileCount, std::move(rules));
@@ -109,19 +111,21 @@ void CardReader::readAll() {
     const auto stream = next++;
     const std::string name = stream->group.properties.name;
     std::vector<Reading> readings;
-    std::string failure;
+    Delivery end{stream->tile, name};
     try {
       stream->streamer->drain(readings);
     } catch (const std::exception& error) {
-      failure = causeOf(error, card_.tiles.at(stream->tile));
+      const auto loss = lossOf(error, card_.tiles.at(stream->tile));
+      end.failure = loss ? loss->what() : error.what();
+      end.deviceLost = loss.has_value();
     }
     const auto total = totals_.find(name);
     for (auto& reading : readings) {
       if (total != totals_.end()) total->second.add(stream->tile, reading.rows);
       deliver({stream->tile, name, std::move(reading)});
     }
-    if (failure.empty()) continue;
-    deliver({stream->tile, name, {}, failure});
+    if (end.failure.empty()) continue;
+    deliver(std::move(end));
     remove(stream);
   }
   for (auto& [name, total] : totals_) deliver({std::nullopt, name, {total.take()}});

@@ -20,6 +20,7 @@ struct Delivery {
   Reading reading;
   // If not empty, why the stream ended. It is closed.
   std::string failure;
+  bool deviceLost = false;
 };
 
 // All the streamers of one card, and the thread that reads them. One lock keeps the driver's calls from overlapping.

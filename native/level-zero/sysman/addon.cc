@@ -1,3 +1,4 @@
+#include "common/js_values.h"
 #include "level-zero/sysman/card.h"
 #include "level-zero/sysman/frequency.h"
 #include "polling/binding.h"
@@ -21,10 +22,11 @@ Napi::Value frequencyDomains(const Napi::CallbackInfo& info) {
 
 void setRange(const Napi::CallbackInfo& info) {
   const Device& device = deviceNamed(info[0].As<Napi::String>());
-  device.gate()->pass([&] {
+  const auto set = [&] {
     setFrequencyRange(device, info[1].As<Napi::Number>().Uint32Value(), info[2].As<Napi::Number>(),
                       info[3].As<Napi::Number>());
-  });
+  };
+  zescope::keepingCodes(info.Env(), [&] { device.gate()->pass(set); });
 }
 
 // Level Zero does not list these.

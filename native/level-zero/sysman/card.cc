@@ -158,7 +158,7 @@ Card describe(const Device& device) {
         card.sensors.push_back(std::move(sensor));
       }
     } catch (const ze::Error& error) {
-      card.unlisted.emplace_back(kind, error.what());
+      card.unlisted.emplace_back(kind, polling::causeOf(error));
     }
   }
   if (device.kernelGpu()) supplement(card, *device.kernelGpu());

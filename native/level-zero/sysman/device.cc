@@ -64,7 +64,7 @@ polling::Values standaloneTileUuids(zes_device_handle_t handle, uint32_t tiles) 
       if (tile.subdeviceId < tiles) uuids[tile.subdeviceId] = ze::formatUuid(tile.uuid);
     }
   } catch (const ze::Error& error) {
-    uuids.assign(tiles, polling::missing(error.what()));
+    uuids.assign(tiles, polling::missing(error));
   }
   return uuids;
 }

@@ -1,11 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import {
-  getFrequency,
-  restoreFrequency,
-  setFrequency,
-  type FrequencyRange,
-  type FrequencyState,
-} from '../../../shared/api/frequency.ts';
+import { getFrequency, restoreFrequency, setFrequency, type FrequencyState } from '../../../shared/api/frequency.ts';
+import type { FrequencyRange } from '../../../shared/telemetry/frequency.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import { CliCommand } from '../command.ts';

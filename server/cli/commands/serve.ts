@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { App, type Config } from '../../app/app.ts';
+import type { Config } from '../../app/app.ts';
+import { createApp } from '../../drivers/table.ts';
 import type { ServerOptions } from '../../api/http/server.ts';
 import { CliCommand } from '../command.ts';
 import { configFrom } from '../options/common.ts';
@@ -43,7 +44,7 @@ async function serve(options: ServeOptions): Promise<void> {
   // Loaded here, so that the other commands start without express.
   const { startServer } = await import('../../api/start.ts');
   // At a terminal, the URL should be what one sees.
-  const app = new App(appConfig(options), createLog(process.stderr.isTTY ? 'warn' : 'info'));
+  const app = createApp(appConfig(options), createLog(process.stderr.isTTY ? 'warn' : 'info'));
   try {
     const server = await startServer(app, serverOptions(options));
     process.stdout.write(options.json ? `${JSON.stringify({ url: server.url })}\n` : `zescope is at ${server.url}\n`);

@@ -5,7 +5,7 @@ import type { DeviceList } from '../../../shared/api/devices.ts';
 import type { Verdict } from '../../../shared/api/doctor.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import type { App } from '../../app/app.ts';
-import { isLoadFailure, linkerAdvice } from '../../devices/level-zero-start.ts';
+import { isLoadFailure, linkerAdvice } from '../../drivers/level-zero/start-failure.ts';
 import { driverEnvironment } from '../../devices/simulator/environment.ts';
 import { installAdvice } from '../../system/advice.js';
 import { findLibrary } from '../../system/files.js';

@@ -4,6 +4,7 @@ import type { User } from '../../../shared/protocol/endpoint.ts';
 import { attempt } from '../../../shared/base/errors.ts';
 import type { App } from '../../app/app.ts';
 import { packageRoot } from '../../system/paths.ts';
+import { sysmanBackend } from '../../drivers/level-zero/sysman/backend.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
 
 export interface Secrets {
@@ -58,7 +59,8 @@ export async function secretsOf(app: App, user: User): Promise<Secrets> {
   const { env, dataDir } = app.config;
   const sysman = await app
     .get(telemetry)
-    .sysman.discover()
+    .samplerOf(sysmanBackend)
+    .discover()
     .catch(() => undefined);
   const account = attempt(() => os.userInfo());
   const host = os.hostname();

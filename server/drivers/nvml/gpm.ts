@@ -12,11 +12,11 @@ import { feed } from '../../live/feed.ts';
 import { Mutex } from '../../system/mutex.ts';
 import { appendRows, clockNs, numberOrNaN } from '../../telemetry/batches.ts';
 import { Channel, type Row } from '../../telemetry/channel.ts';
-import { drainHost } from '../../telemetry/library.ts';
+import { drainHost } from '../../telemetry/backend.ts';
 import { explainMissing } from '../../telemetry/reasons.ts';
 import { defaultTimeouts } from '../../telemetry/sampler.ts';
 import { GPM_GROUP, gpmListing, gpmMetrics } from './gpm-metrics.ts';
-import { NvmlLibrary } from './library.ts';
+import { NvmlBackend } from './backend.ts';
 
 /** The counters behind GPM refresh every 100 ms, and NVIDIA asks for samples further apart than that. */
 const MIN_PERIOD_MS = 200;
@@ -37,8 +37,7 @@ interface Stream {
 
 /** GPM as a metric group. It has a host of its own, which runs only while there are streams. */
 class GpmBackend implements CounterBackend {
-  readonly kind = 'nvidia';
-  readonly #library: NvmlLibrary;
+  readonly #nvml: NvmlBackend;
   readonly #sink: Sink;
   readonly #streams = new Set<Stream>();
   readonly #mutex = new Mutex();
@@ -47,12 +46,12 @@ class GpmBackend implements CounterBackend {
 
   constructor(app: App) {
     this.#sink = app.get(feed).sink;
-    this.#library = new NvmlLibrary(app, 'The GPM host');
-    this.#library.host.on('down', ({ message }) => {
+    this.#nvml = new NvmlBackend(app, 'The GPM host');
+    this.#nvml.host.on('down', ({ message }) => {
       this.#down = true;
       for (const stream of this.#streams) this.#report(stream, { reason: 'failed', message });
     });
-    this.#library.host.on('restarted', (outage) => void this.#mutex.run(() => this.#resume(outage)));
+    this.#nvml.host.on('restarted', (outage) => void this.#mutex.run(() => this.#resume(outage)));
   }
 
   catalogue(): Promise<Listing> {
@@ -83,23 +82,23 @@ class GpmBackend implements CounterBackend {
 
   async close(): Promise<void> {
     clearInterval(this.#timer);
-    await this.#mutex.run(() => this.#library.host.close());
+    await this.#mutex.run(() => this.#nvml.host.close());
   }
 
   async #poll({ device, periodNs }: StreamRequest): Promise<Channel> {
-    const { cards } = await this.#library.open();
+    const { cards } = await this.#nvml.open();
     const card = cards.findIndex(({ uuid }) => uuid === device.uuid);
     const sensor = cards[card]?.sensors.findIndex(({ kind }) => kind === 'gpm') ?? -1;
     if (sensor < 0) throw new ZescopeError('environment', `NVML offers no GPM on ${device.name}.`);
     const periodMs = Math.max(MIN_PERIOD_MS, Math.round(periodNs / 1e6));
     const poll = { id: randomUUID(), card, sensors: [sensor], periodMs };
-    await this.#library.host.call('start', { polls: [poll], stuckMs: defaultTimeouts.stuckMs });
+    await this.#nvml.host.call('start', { polls: [poll], stuckMs: defaultTimeouts.stuckMs });
     return new Channel(cards[card], poll);
   }
 
   async #drain(): Promise<void> {
     if (this.#down || this.#streams.size === 0) return;
-    const drained = await drainHost(this.#library.host);
+    const drained = await drainHost(this.#nvml.host);
     for (const stream of this.#streams) {
       const news = drained?.[stream.channel.poll.id];
       const rows = news ? stream.channel.accept(news) : [];
@@ -128,7 +127,7 @@ class GpmBackend implements CounterBackend {
     await this.#drain();
     if (!this.#streams.delete(stream)) return;
     // A host that has died has stopped it too.
-    if (!this.#down) await this.#library.host.call('stop', stream.channel.poll.id).catch(() => {});
+    if (!this.#down) await this.#nvml.host.call('stop', stream.channel.poll.id).catch(() => {});
     await this.#stopIfIdle();
   }
 
@@ -136,7 +135,7 @@ class GpmBackend implements CounterBackend {
     if (this.#streams.size > 0) return;
     clearInterval(this.#timer);
     this.#timer = undefined;
-    await this.#library.host.stop();
+    await this.#nvml.host.stop();
   }
 
   #report(stream: Stream, problem: Missing | undefined): void {

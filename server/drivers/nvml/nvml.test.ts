@@ -9,7 +9,7 @@ import { testApp } from '../../testing/app.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
 import { fakeNvmlEnv, recordFeed, sensorOf } from '../../telemetry/testing/watch.ts';
 import { gpmBackend } from './gpm.ts';
-import { NvmlLibrary } from './library.ts';
+import { NvmlBackend, nvmlBackend } from './backend.ts';
 
 const FIRST = 'abcdef00-1111-2222-3333-444444444440';
 
@@ -70,7 +70,7 @@ test('streams GPM where the card has it, and never sets a clock', async () => {
   const [overview] = presetsOf(await app.get(gpmBackend).catalogue(device, null));
   expect(overview.events).toEqual(['GraphicsActive', 'SmActive', 'SmOccupancy', 'DramBandwidthUse']);
   await expect(api.call(setFrequency, { device: FIRST, minMHz: 500, maxMHz: 900 })).rejects.toThrow(
-    /Only the clocks of Intel/,
+    /cannot set the clock of/,
   );
 
   const stream = await app
@@ -112,13 +112,13 @@ test('streams GPM where the card has it, and never sets a clock', async () => {
 
 test('names the cause when the kernel driver is not loaded', async () => {
   const { app } = testApp({ env: { ...fakeNvmlEnv(), FAKE_NVML_NO_DRIVER: '1' } });
-  await expect(app.get(telemetry).nvml.discover()).rejects.toMatchObject({
+  await expect(app.get(telemetry).samplerOf(nvmlBackend).discover()).rejects.toMatchObject({
     fix: expect.stringContaining('kernel driver'),
   });
 });
 
 test('starts no process where the library is not installed', async ({ skip }) => {
-  const library = new NvmlLibrary(testApp().app);
+  const library = new NvmlBackend(testApp().app);
   const outcome = await library.open().catch((error) => error.message);
   const pid = await library.host.pid();
   await library.host.close();

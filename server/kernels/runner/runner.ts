@@ -4,7 +4,7 @@ import type { BufferSummary, LaunchCounter } from '../../../shared/kernels/resul
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import { nowNs } from '../../system/clock.ts';
-import type { ListedDevice } from '../../devices/provider.ts';
+import type { ListedDevice } from '../../devices/driver.ts';
 import { openLevelZeroBackend } from './level-zero/backend.ts';
 import { openOpenClBackend } from './opencl/backend.ts';
 import { listOpenClDevices } from './opencl/devices.ts';

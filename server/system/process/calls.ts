@@ -9,7 +9,10 @@ export interface Request {
   input: unknown;
 }
 
-export type Reply = { id: number; output?: unknown; error?: ErrorBody } | { event: unknown };
+/** `code` and `call` are those of an error from a driver or the system. */
+export type ReplyError = ErrorBody & { code?: string; call?: string };
+
+export type Reply = { id: number; output?: unknown; error?: ReplyError } | { event: unknown };
 
 /** What a child offers: functions of one argument, whose inputs and outputs fit in a frame. */
 export type Methods<Offered> = { [Name in keyof Offered]: (input: never) => unknown };

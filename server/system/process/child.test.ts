@@ -1,5 +1,5 @@
 import { PassThrough } from 'node:stream';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Child } from './child.ts';
 import { readFrames, writeFrame } from './frame-stream.ts';
 
@@ -38,4 +38,31 @@ test('garbage on the channel ends the process', async () => {
 test('the owner’s token is not passed on', async () => {
   const { output } = await shell('echo "[$ZESCOPE_TOKEN$OTHER]"', { ZESCOPE_TOKEN: 'secret', OTHER: 'kept' }).exited;
   expect(output).toBe('[kept]\n');
+});
+
+/** A child that sends one message, and then waits. */
+function sending(message, onEvent?) {
+  const wire = new PassThrough();
+  writeFrame(wire, message);
+  const escaped = [...wire.read()].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+  const command = ['/bin/sh', '-c', `printf '${escaped}' >&3; sleep 1000`];
+  const child = new Child({ label: 'The runner', command, env: {}, onEvent });
+  onTestFinished(() => child.kill());
+  return child.call('run', null, longDeadline);
+}
+
+test('a failure of our own handler is not blamed on the child', async () => {
+  const ours = new TypeError('ours');
+  const handler = () => {
+    throw ours;
+  };
+  await expect(sending({ event: 1 }, handler)).rejects.toBe(ours);
+  await expect(sending(7, handler)).rejects.toThrow('malformed');
+});
+
+test('a driver’s error keeps its code, whatever its text', async () => {
+  const failure = { call: 'zeInit', code: 'ZE_RESULT_ERROR_UNINITIALIZED' };
+  await expect(sending({ id: 0, error: { kind: 'environment', message: 'No.', ...failure } })).rejects.toMatchObject(
+    failure,
+  );
 });

@@ -1,8 +1,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import os from 'node:os';
 import type { Duplex } from 'node:stream';
-import { ZescopeError, type ErrorBody } from '../../../shared/base/errors.ts';
-import { CHANNEL_FD, type InputOf, type Methods, type OutputOf, type Reply } from './calls.ts';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { CHANNEL_FD, type InputOf, type Methods, type OutputOf, type Reply, type ReplyError } from './calls.ts';
 import { readFrames, writeFrame } from './frame-stream.ts';
 import { killGroup } from './kill-group.ts';
 
@@ -44,12 +44,16 @@ export function signalOfExitCode(code: number | null): NodeJS.Signals | null {
 }
 
 /** A child may be running a user's code, so its error is believed only as far as it is well formed. */
-function errorFrom({ kind, message, fix, details }: ErrorBody): ZescopeError {
+function errorFrom({ kind, message, fix, details, code, call }: ReplyError): ZescopeError {
   const text = (value: unknown): string | undefined =>
     typeof value === 'string' ? value.slice(0, OUTPUT_TAIL_CHARACTERS) : undefined;
   const believed =
     kind === 'input' || kind === 'limit' || kind === 'not-found' || kind === 'denied' || kind === 'conflict';
-  return new ZescopeError(believed ? kind : 'environment', text(message) ?? 'It failed.', { fix: text(fix), details });
+  const error = new ZescopeError(believed ? kind : 'environment', text(message) ?? 'It failed.', {
+    fix: text(fix),
+    details,
+  });
+  return Object.assign(error, { code: text(code), call: text(call) });
 }
 
 /** A process of ours that loads a driver or runs a user's code, and so may crash or hang at any call. */
@@ -82,13 +86,7 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
         this.#output = (this.#output + text).slice(-OUTPUT_TAIL_CHARACTERS);
       });
     }
-    readFrames(this.#channel, (message) => {
-      try {
-        this.#receive(message as Reply, onEvent);
-      } catch {
-        this.kill('sent a malformed message');
-      }
-    });
+    readFrames(this.#channel, (message) => this.#receive(message as Reply, onEvent));
     this.#channel.on('error', (error: NodeJS.ErrnoException) => {
       // A broken pipe means that it is exiting, and its exit says why.
       if (!error.syscall) this.kill('sent a malformed message');
@@ -162,7 +160,16 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
   }
 
   #receive(reply: Reply, onEvent?: (event: Event) => void): void {
-    if ('event' in reply) return onEvent?.(reply.event as Event);
+    if (typeof reply !== 'object' || reply === null) return this.kill('sent a malformed message');
+    if ('event' in reply) {
+      try {
+        return onEvent?.(reply.event as Event);
+      } catch (error) {
+        // The failure is ours, so callers get it as it is, and not as the child's exit.
+        for (const { reject } of this.#pending.values()) reject(error as Error);
+        return this.kill(`was stopped by a fault in zescope (${messageOf(error)})`);
+      }
+    }
     const caller = this.#pending.get(reply.id);
     this.#pending.delete(reply.id);
     if (reply.error) caller?.reject(errorFrom(reply.error));

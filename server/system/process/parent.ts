@@ -1,6 +1,6 @@
 import { Socket } from 'node:net';
 import { errorBody } from '../../../shared/base/errors.ts';
-import { CHANNEL_FD, type Methods, type Reply, type Request } from './calls.ts';
+import { CHANNEL_FD, type Methods, type Reply, type ReplyError, type Request } from './calls.ts';
 import { readFrames, writeFrame } from './frame-stream.ts';
 
 /** A child process's line to the process that started it. */
@@ -36,7 +36,8 @@ export class Parent<Event> {
     try {
       this.#send({ id, output: await (methods as Record<string, (input: unknown) => unknown>)[method](input) });
     } catch (error) {
-      this.#send({ id, error: errorBody(error, 'environment') });
+      const { code, call } = Object(error) as ReplyError;
+      this.#send({ id, error: { ...errorBody(error, 'environment'), code, call } });
     }
   }
 

@@ -16,7 +16,7 @@ const ARC = [[300, 2400]];
 
 async function controlled(model, conditions = {}, config = {}) {
   const machine = simulated(model, conditions, { allowFrequencyControl: true, ...config });
-  const [{ uuid, name }] = (await machine.service.sysman.discover()).cards;
+  const [{ uuid, name }] = (await machine.service.samplers[0].discover()).cards;
   const device = { uuid, name, kind: 'level-zero' };
   const control = machine.app.get(frequencyControl);
   const set = (minMHz, maxMHz, more) =>

@@ -1,10 +1,5 @@
-import {
-  frequencyHoldsTopic,
-  type FrequencyDomain,
-  type FrequencyHold,
-  type FrequencyRange,
-  type FrequencyState,
-} from '../../../shared/api/frequency.ts';
+import { frequencyHoldsTopic, type FrequencyDomain, type FrequencyState } from '../../../shared/api/frequency.ts';
+import type { FrequencyHold, FrequencyRange } from '../../../shared/telemetry/frequency.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import { errorFromMissing, type Missing } from '../../../shared/model/reading.ts';
@@ -77,7 +72,7 @@ class FrequencyControl {
     const device = await this.#app.get(deviceRegistry).find(uuid);
     await this.#mutex.run(() => this.#change(device, { minMHz: mhz, maxMHz: mhz, owner, durationSeconds: null }));
     try {
-      return await work(presentRanges(await this.#domains(device))[0].maxMHz);
+      return await work(presentRanges(await this.#ranges.read(device.uuid))[0].maxMHz);
     } finally {
       await this.#endLease(device.uuid);
     }
@@ -103,18 +98,14 @@ class FrequencyControl {
 
   async #readBack(device: Device): Promise<FrequencyState> {
     const { uuid, name, simulated } = device;
-    const domains = await this.#domains(device);
+    const domains = await this.#ranges.read(device.uuid);
     const unavailable = this.#obstacle(device, domains);
     return { device: uuid, name, simulated, unavailable, domains, hold: this.#held.get(uuid)?.hold };
   }
 
-  async #domains(device: Device): Promise<FrequencyDomain[]> {
-    return device.kind === 'level-zero' ? this.#ranges.read(device.uuid) : [];
-  }
-
-  #obstacle({ kind, name }: Device, domains: FrequencyDomain[]): Missing | undefined {
+  #obstacle({ name }: Device, domains: FrequencyDomain[]): Missing | undefined {
     const gpus = domains.filter(isGpuDomain);
-    if (kind !== 'level-zero') return { reason: 'unsupported', message: 'Only the clocks of Intel GPUs can be set.' };
+    if (domains.length === 0) return { reason: 'unsupported', message: `zescope cannot set the clock of ${name}.` };
     if (gpus.length === 0 || !gpus.every(({ canControl }) => canControl)) {
       return { reason: 'unsupported', message: `The driver offers no frequency control on ${name}.` };
     }
@@ -130,7 +121,7 @@ class FrequencyControl {
     const { uuid } = device;
     const fresh = !this.#held.has(uuid);
     if (fresh) await this.#adopt(uuid);
-    const domains = await this.#domains(device);
+    const domains = await this.#ranges.read(device.uuid);
     const obstacle = this.#obstacle(device, domains);
     if (obstacle) throw errorFromMissing(obstacle);
     const targets = targetRanges(domains, request);

@@ -1,26 +1,18 @@
-import type { FrequencyDomain, FrequencyRange } from '../../../shared/api/frequency.ts';
-import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import type { FrequencyDomain } from '../../../shared/api/frequency.ts';
+import type { FrequencyRange } from '../../../shared/telemetry/frequency.ts';
+import { ZescopeError, errorCode, messageOf } from '../../../shared/base/errors.ts';
 import type { App } from '../../app/app.ts';
-import { levelZeroFailure } from '../../devices/level-zero-error.ts';
-import type { Raw } from '../raw.ts';
+import type { FrequencyBackend } from '../backend.ts';
 import { readingOf } from '../reasons.ts';
 import type { Sampler } from '../sampler.ts';
-import { sysmanLibrary, type SysmanLibrary } from '../../drivers/level-zero/sysman/library.ts';
 import { telemetry } from '../telemetry.ts';
 import type { Original } from './journal.ts';
-
-interface RawDomain extends Pick<FrequencyDomain, 'tile' | 'name'> {
-  canControl: number;
-  hardware: Raw<FrequencyRange>;
-  availableMHz: Raw<number[]>;
-  range: Raw<FrequencyRange>;
-}
 
 export const isGpuDomain = ({ name }: FrequencyDomain): boolean => name === 'GPU';
 
 function explain(error: unknown): unknown {
   const detail = `(${messageOf(error)})`;
-  if (levelZeroFailure(error)?.result === 'INSUFFICIENT_PERMISSIONS') {
+  if (errorCode(error) === 'ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS') {
     return new ZescopeError('denied', `This user may not set the GPU's frequency range ${detail}.`, {
       fix: "Run zescope as root, or give this user write access to the card's frequency files under /sys/class/drm.",
     });
@@ -28,22 +20,18 @@ function explain(error: unknown): unknown {
   return new ZescopeError('environment', `The driver did not set the frequency range ${detail}.`);
 }
 
-/** Reads and writes frequency ranges through the Sysman host. */
+/** Reads and writes frequency ranges through the host of the driver that can set a card's clock. */
 export class Ranges {
-  readonly #sampler: Sampler;
-  readonly #library: SysmanLibrary;
+  readonly #samplers: Sampler[];
 
   constructor(app: App) {
-    this.#sampler = app.get(telemetry).sysman;
-    this.#library = app.get(sysmanLibrary);
+    this.#samplers = app.get(telemetry).samplers;
   }
 
+  /** Empty if no driver can. */
   async read(uuid: string): Promise<FrequencyDomain[]> {
-    await this.#sampler.discover();
-    const json = await this.#sampler.inTurn(() =>
-      this.#library.host.call('frequencyDomains', this.#library.ownUuid(uuid)),
-    );
-    return (JSON.parse(json) as RawDomain[]).map(({ tile, name, canControl, hardware, availableMHz, range }) => ({
+    const domains = (await this.#control(uuid, (frequency) => frequency.domains(uuid))) ?? [];
+    return domains.map(({ tile, name, canControl, hardware, availableMHz, range }) => ({
       tile,
       name,
       canControl: Boolean(canControl),
@@ -57,12 +45,25 @@ export class Ranges {
   async write(uuid: string, wanted: Original[]): Promise<void> {
     const failures: unknown[] = [];
     for (const change of changesFor(await this.read(uuid), wanted)) {
-      await this.#sampler
-        .inTurn(() => this.#library.host.call('setRange', { uuid: this.#library.ownUuid(uuid), ...change }))
-        .catch((error: unknown) => failures.push(error));
+      await this.#control(uuid, (frequency) => frequency.setRange(uuid, change)).catch((error: unknown) =>
+        failures.push(error),
+      );
     }
     // A call can fail after the one write that was needed.
     if (failures.length > 0 && changesFor(await this.read(uuid), wanted).length > 0) throw explain(failures[0]);
+  }
+
+  async #control<Result>(
+    uuid: string,
+    use: (frequency: FrequencyBackend) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    for (const sampler of this.#samplers) {
+      const { frequency } = sampler.backend;
+      if (!frequency) continue;
+      await sampler.discover().catch(() => {});
+      if (sampler.cards.some((card) => card.uuid === uuid)) return sampler.inTurn(() => use(frequency));
+    }
+    return undefined;
   }
 }
 

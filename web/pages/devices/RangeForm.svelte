@@ -1,6 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { DEFAULT_HOLD_SECONDS, type FrequencyDomain, type FrequencyRange } from '../../../shared/api/frequency.ts';
+  import { DEFAULT_HOLD_SECONDS, type FrequencyDomain } from '../../../shared/api/frequency.ts';
+  import type { FrequencyRange } from '../../../shared/telemetry/frequency.ts';
 
   interface Props {
     /** Gives the first values and the limits. */

@@ -2,7 +2,7 @@ import { OA_SOURCE, metricsOf, type Catalogue, type MetricGroup } from '../../..
 import { PRESET_IDS, presetsOf } from '../../../../shared/counters/presets.ts';
 import { plural } from '../../../../shared/base/units.ts';
 import { listed } from '../../../../shared/base/words.ts';
-import { backendOf } from '../../../counters/backends.ts';
+import { backendOf } from '../../../counters/backend.ts';
 import { catalogues } from '../../../counters/catalogues.ts';
 import { unsupported, type Experiment, type Judgement } from '../experiment.ts';
 

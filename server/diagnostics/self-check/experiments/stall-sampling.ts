@@ -2,7 +2,7 @@ import { STALL_SOURCE } from '../../../../shared/counters/catalogue.ts';
 import { sum } from '../../../../shared/base/numbers.ts';
 import { formatCount } from '../../../../shared/base/units.ts';
 import { catalogues } from '../../../counters/catalogues.ts';
-import { permissionProblem } from '../../../devices/level-zero-causes.ts';
+import { permissionProblem } from '../../../devices/counter-permission.ts';
 import { NotChecked, unsupported, type Experiment, type Judgement } from '../experiment.ts';
 import { withLoaded } from '../launches.ts';
 import { valuesOf, type Sampled } from '../samples.ts';

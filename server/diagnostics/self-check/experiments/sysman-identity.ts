@@ -1,6 +1,7 @@
 import type { Device } from '../../../../shared/model/device.ts';
 import { plural } from '../../../../shared/base/units.ts';
-import type { Opened } from '../../../telemetry/library.ts';
+import type { Opened } from '../../../telemetry/backend.ts';
+import { sysmanBackend } from '../../../drivers/level-zero/sysman/backend.ts';
 import { telemetry } from '../../../telemetry/telemetry.ts';
 import { NotChecked, type Experiment, type Judgement } from '../experiment.ts';
 
@@ -14,7 +15,7 @@ export const sysmanIdentity: Experiment<Listed> = {
   activity: 'Listing Sysman’s cards',
   needs: [],
   async observe({ app, device }) {
-    const sysman = await app.get(telemetry).sysman.discover();
+    const sysman = await app.get(telemetry).samplerOf(sysmanBackend).discover();
     // Sysman lists even the cards that an affinity mask hides.
     if (device.unavailable.kernels) throw new NotChecked({ ...device.unavailable.kernels, reason: 'failed' });
     return { device, sysman };

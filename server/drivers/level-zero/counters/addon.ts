@@ -52,6 +52,7 @@ export interface Delivery {
   placedByArrival: boolean;
   /** Why the stream ended. */
   failure?: string;
+  deviceLost?: boolean;
 }
 
 /** Sent ahead of a streamer's first delivery, which may be read from the pipe before the caller of `open` resumes. */

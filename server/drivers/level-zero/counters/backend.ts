@@ -8,19 +8,18 @@ import { feed } from '../../../live/feed.ts';
 import type { CounterBackend, Listing, RunningStream, StreamRequest } from '../../../counters/backend.ts';
 import { stalls, type Stalls } from '../../../counters/stalls.ts';
 import type { Delivery, HostEvent } from './addon.ts';
-import { countersDriver, type CountersDriver } from './driver.ts';
+import { levelZeroCards, type LevelZeroCards } from './cards.ts';
 import { Layout } from './layout.ts';
 import { TileStream } from './tile-stream.ts';
 
 class LevelZeroCounters implements CounterBackend {
-  readonly kind = 'level-zero';
-  readonly #driver: CountersDriver;
+  readonly #driver: LevelZeroCards;
   readonly #sink: Sink;
   readonly #stalls: Stalls;
   readonly #streams = new Set<TileStream>();
 
   constructor(app: App) {
-    this.#driver = app.get(countersDriver);
+    this.#driver = app.get(levelZeroCards);
     this.#sink = app.get(feed).sink;
     this.#stalls = app.get(stalls);
     this.#driver.host

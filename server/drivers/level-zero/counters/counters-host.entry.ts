@@ -1,7 +1,7 @@
 // The process that holds Level Zero's counters.
+import { errorCode } from '../../../../shared/base/errors.ts';
 import type { TileRule } from '../../../../shared/counters/tiles.ts';
 import { loadAddon } from '../../../system/addons.ts';
-import { levelZeroFailure } from '../../../devices/level-zero-error.ts';
 import { Parent } from '../../../system/process/parent.ts';
 import type { Delivery, HostEvent, MetricsAddon } from './addon.ts';
 import { Outbox } from './outbox.ts';
@@ -37,7 +37,7 @@ function forward(): Promise<void> {
   const deliveries = addon().take();
   for (const delivery of deliveries) {
     if (delivery.failure) openStreams.delete(keyOf(delivery));
-    if (levelZeroFailure(delivery.failure)?.result === 'DEVICE_LOST') lostWhileReading = delivery.failure;
+    if (delivery.deviceLost) lostWhileReading = delivery.failure;
   }
   return outbox.send(deliveries);
 }
@@ -73,8 +73,8 @@ const methods = {
       openStreams.add(keyOf(stream));
       return grant;
     } catch (error) {
-      const result = levelZeroFailure(error)?.result;
-      if (result === 'DEVICE_LOST' || result === 'UNINITIALIZED') absentDevices.add(device);
+      if (['ZE_RESULT_ERROR_DEVICE_LOST', 'ZE_RESULT_ERROR_UNINITIALIZED'].includes(errorCode(error)))
+        absentDevices.add(device);
       throw error;
     }
   },

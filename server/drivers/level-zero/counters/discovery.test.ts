@@ -8,10 +8,10 @@ import { describeLoaders } from '../../../devices/simulator/testing/test-simulat
 import { runCli, temporaryFolder } from '../../../testing/app.ts';
 import { diagnoseCounters } from '../../../counters/diagnosis.ts';
 import { rig } from '../../../counters/testing/rig.ts';
-import { countersDriver } from './driver.ts';
+import { levelZeroCards } from './cards.ts';
 
 describeLoaders(({ env, newer }) => {
-  const cards = ({ app }) => app.get(countersDriver).cards();
+  const cards = ({ app }) => app.get(levelZeroCards).cards();
 
   test('initialises by zeInitDrivers where the loader has it, with metrics on whatever the user’s settings', async () => {
     const machine = rig('arc', { env: { ...env, ZET_ENABLE_METRICS: '0', ZES_ENABLE_SYSMAN: '1' } });

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { describeLoaders } from '../../../devices/simulator/testing/test-simulator.ts';
 import { rig } from '../../../counters/testing/rig.ts';
-import { countersDriver } from './driver.ts';
+import { levelZeroCards } from './cards.ts';
 
 test.each([
   [
@@ -36,7 +36,7 @@ test('a stream that cannot come back says why, and ends with its gap', async () 
   const machine = rig('arc');
   const stream = await machine.stream(['ComputeBasic']);
   machine.sim.set({ otherProfiler: true });
-  process.kill((await machine.app.get(countersDriver).host.pid())!, 'SIGKILL');
+  process.kill((await machine.app.get(levelZeroCards).host.pid())!, 'SIGKILL');
   await expect.poll(() => stream.streams()[0].problem?.message).toContain('another profiler');
   expect(stream.streams()[0].state).toBe('failed');
   await stream.release();
@@ -48,7 +48,7 @@ describeLoaders(({ env }) => {
     const machine = rig('arc', { env });
     const cycle = async (group) => (await machine.stream([group])).release();
     await cycle('ComputeBasic');
-    const pid = await machine.app.get(countersDriver).host.pid();
+    const pid = await machine.app.get(levelZeroCards).host.pid();
     const held = () => ({
       handles: machine.sim.read().handles,
       files: readdirSync(`/proc/${pid}/fd`).length,

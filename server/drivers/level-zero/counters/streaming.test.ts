@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { clearStalls, getCatalogue, getStalls } from '../../../../shared/api/metrics.ts';
 import { describeLoaders } from '../../../devices/simulator/testing/test-simulator.ts';
 import { rig } from '../../../counters/testing/rig.ts';
-import { countersDriver } from './driver.ts';
+import { levelZeroCards } from './cards.ts';
 
 const BYTES = 'GPU_MEMORY_BYTE_READ';
 const distance = (a: bigint, b: bigint) => Math.abs(Number(a - b));
@@ -155,7 +155,7 @@ describeLoaders(({ env, newer }) => {
     const { metrics } = catalogue.groups.find(({ name, sampling }) => name === 'MemoryProfile' && sampling === 'time')!;
     const second = { device: info.device, tile: 0, group: 'MemoryProfile', periodNs: 1e6 };
     await expect(
-      machine.app.get(countersDriver).host.call('open', { ...second, rules: metrics.map(() => 'average') }),
+      machine.app.get(levelZeroCards).host.call('open', { ...second, rules: metrics.map(() => 'average') }),
     ).rejects.toThrow('shares its domain with ComputeBasic');
     await rows.grows();
     await machine.finish();

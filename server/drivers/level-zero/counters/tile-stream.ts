@@ -3,19 +3,18 @@ import { errorFromMissing, provenanceOf } from '../../../../shared/model/reading
 import { tableId, type Table } from '../../../../shared/model/series.ts';
 import type { Gap, GapReason, Sink } from '../../../../shared/model/sink.ts';
 import { nowNs } from '../../../system/clock.ts';
-import { levelZeroFailure } from '../../../devices/level-zero-error.ts';
 import { ChildExitError } from '../../../system/process/child.ts';
 import type { StreamRequest } from '../../../counters/backend.ts';
 import type { Delivery, Grant } from './addon.ts';
-import { openProblem } from '../../../devices/level-zero-causes.ts';
-import { DRAIN_DEADLINE_MS, type CountersDriver } from './driver.ts';
+import { openProblem } from './causes.ts';
+import { DRAIN_DEADLINE_MS, type LevelZeroCards } from './cards.ts';
 import type { Layout } from './layout.ts';
 
 const RETRY_DELAYS_MS = [100, 500, 1000, 2000];
 
 /** One streamer in the device host, which is opened again whenever it breaks. */
 export class TileStream {
-  readonly #driver: CountersDriver;
+  readonly #driver: LevelZeroCards;
   readonly #sink: Sink;
   readonly #place: { device: string; tile: number; group: string };
   #grant?: Grant;
@@ -31,7 +30,7 @@ export class TileStream {
   constructor(
     readonly request: StreamRequest,
     readonly layout: Layout,
-    driver: CountersDriver,
+    driver: LevelZeroCards,
     sink: Sink,
   ) {
     this.#driver = driver;
@@ -77,7 +76,7 @@ export class TileStream {
     this.#markOutage(this.#openingNs);
   }
 
-  receive({ rows, gaps, mergedReports, placedByArrival, failure }: Delivery): void {
+  receive({ rows, gaps, mergedReports, placedByArrival, failure, deviceLost }: Delivery): void {
     if (placedByArrival && this.#grant) this.#grant.alignment = 'approximate';
     for (const gap of gaps) this.#gap({ ...gap, reason: 'dropped', message: 'The driver dropped reports' });
     if (mergedReports > 0) this.request.onMerged(mergedReports);
@@ -87,7 +86,7 @@ export class TileStream {
       this.#retries = 0;
     }
     if (failure) {
-      this.break(levelZeroFailure(failure)?.result === 'DEVICE_LOST' ? 'device-lost' : 'restart', failure);
+      this.break(deviceLost ? 'device-lost' : 'restart', failure);
       this.#retryLater();
     }
   }

@@ -1,5 +1,5 @@
 import { servePolling } from '../../../telemetry/polling-host.ts';
-import type { SysmanMethods } from './library.ts';
+import type { SysmanMethods } from './backend.ts';
 
 interface SysmanAddon {
   wedgedGpus(): string;

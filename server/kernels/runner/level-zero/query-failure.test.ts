@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../../testing/app.ts';
 import { queryFailure } from './query-failure.ts';
 
-const refusal = new Error('zetMetricQueryPoolCreate failed: ZE_RESULT_ERROR_INVALID_ARGUMENT');
+const failed = (call, code) => Object.assign(new Error(`${call} failed: ${code}`), { call, code });
+const refusal = failed('zetMetricQueryPoolCreate', 'ZE_RESULT_ERROR_INVALID_ARGUMENT');
 
 function machineWith(paranoid: number) {
   const root = temporaryFolder();
@@ -25,6 +26,6 @@ test('a refused query names the sysctl if it is set, and otherwise another profi
 });
 
 test('a failure of the kernel itself is left as it is', () => {
-  const fault = new Error('zeCommandQueueSynchronize failed: ZE_RESULT_ERROR_DEVICE_LOST');
+  const fault = failed('zeCommandQueueSynchronize', 'ZE_RESULT_ERROR_DEVICE_LOST');
   expect(queryFailure(fault, machineWith(1))).toBe(fault);
 });

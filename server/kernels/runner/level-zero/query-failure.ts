@@ -1,6 +1,6 @@
 import { ZescopeError, messageOf } from '../../../../shared/base/errors.ts';
-import { levelZeroFailure } from '../../../devices/level-zero-error.ts';
-import { permissionProblem } from '../../../devices/level-zero-causes.ts';
+import { driverFailure } from '../../../devices/driver-failure.ts';
+import { permissionProblem } from '../../../devices/counter-permission.ts';
 
 /**
  * Why a launch could not be counted. The driver answers INVALID_ARGUMENT or UNKNOWN whatever the cause, and a sandbox
@@ -8,8 +8,8 @@ import { permissionProblem } from '../../../devices/level-zero-causes.ts';
  * are. `root` is where /proc and /sys are.
  */
 export function queryFailure(error: unknown, root = '/'): unknown {
-  const failure = levelZeroFailure(error);
-  if (!failure?.call.startsWith('zet') || failure.result === 'DEVICE_LOST') return error;
+  const failure = driverFailure(error);
+  if (!failure?.call.startsWith('zet') || failure.code === 'ZE_RESULT_ERROR_DEVICE_LOST') return error;
   const said = `The driver refused to count the kernel (${messageOf(error)}).`;
   const denial = permissionProblem(root);
   if (denial) {

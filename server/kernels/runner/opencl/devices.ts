@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Dialect, KernelDevice } from '../../../../shared/kernels/device.ts';
 import { unpackIpVersion } from '../../../../shared/kernels/ip-version.ts';
-import type { ListedDevice } from '../../../devices/provider.ts';
+import type { ListedDevice } from '../../../devices/driver.ts';
 import { numberIn, openCl } from './addon.ts';
 
 /** The CL_DEVICE_… constants of CL/cl.h and CL/cl_ext.h. */

@@ -1,13 +1,16 @@
-import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
-import type { DeviceProvider } from '../devices/provider.ts';
-import { installAdvice } from '../system/advice.js';
-import { DRIVER_DEADLINE_MS, askRunner } from '../kernels/process/runner-process.ts';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import type { Driver } from '../../devices/driver.ts';
+import { filesIn } from '../../app/sandbox/toolchain.ts';
+import { installAdvice } from '../../system/advice.js';
+import { DRIVER_DEADLINE_MS, askRunner } from '../../kernels/process/runner-process.ts';
 
 const noOpenCl = (message: string): ZescopeError =>
   new ZescopeError('environment', message, { fix: installAdvice('openClLoader', 'pocl') });
 
-const openCl: DeviceProvider = {
+export const openCl: Driver = {
   name: 'OpenCL',
+  kinds: ['nvidia', 'opencl', 'cpu'],
+  capabilities: ['kernels'],
   async discover(app) {
     const listings = await askRunner(app, 'any', (runner) =>
       runner.call('devices', null, { deadlineMs: DRIVER_DEADLINE_MS }),
@@ -17,6 +20,5 @@ const openCl: DeviceProvider = {
     if (listings.length === 0) throw noOpenCl('The OpenCL loader found no device.');
     return listings;
   },
+  deviceFiles: () => filesIn('/dev/dri', /^renderD\d+$/),
 };
-
-export const kernelProviders: DeviceProvider[] = [openCl];

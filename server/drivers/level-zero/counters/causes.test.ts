@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { temporaryFolder } from '../testing/app.ts';
-import { catalogueProblem, openProblem } from './level-zero-causes.ts';
+import { temporaryFolder } from '../../../testing/app.ts';
+import { catalogueProblem, openProblem } from './causes.ts';
 
 /** A machine with both kernel drivers loaded, of which one runs the GPU. */
 function machine(driver: string, { i915, xe }, { capabilities = '0', ids = '0 0 4294967295' } = {}) {
@@ -16,7 +16,7 @@ function machine(driver: string, { i915, xe }, { capabilities = '0', ids = '0 0 
   return root;
 }
 
-const refusal = new Error('zetMetricStreamerOpen failed: ZE_RESULT_ERROR_UNKNOWN');
+const refusal = Object.assign(new Error('It failed.'), { code: 'ZE_RESULT_ERROR_UNKNOWN' });
 
 test.each([
   ['i915', 'dev.i915.perf_stream_paranoid'],

@@ -1,8 +1,7 @@
-import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
-import { installAdvice } from '../system/advice.js';
-import { levelZeroFailure } from './level-zero-error.ts';
+import { ZescopeError, errorCode, messageOf } from '../../../shared/base/errors.ts';
+import { installAdvice } from '../../system/advice.js';
 
-export const lacksLoader = (error: unknown): boolean => messageOf(error).startsWith('Cannot open');
+export const lacksLoader = (error: unknown): boolean => ['LIBRARY_ABSENT', 'LIBRARY_BROKEN'].includes(errorCode(error));
 
 /** A loader or an addon is there and does not load. That is a fault whether or not there is a GPU. */
 export const isLoadFailure = (message: string): boolean => message.includes(' cannot be loaded (');
@@ -19,18 +18,18 @@ export function initializationError(error: unknown): unknown {
   const explained = (kind: 'environment' | 'denied', cause: string, fix: string): ZescopeError =>
     new ZescopeError(kind, `${cause} (${messageOf(error)}).`, { fix });
 
-  if (messageOf(error).startsWith('Cannot open libze_loader.so.1: cannot open shared object file'))
-    return explained('environment', 'There is no Level Zero loader', installAdvice('levelZeroLoader'));
-  if (lacksLoader(error))
-    return explained('environment', 'The Level Zero loader cannot be loaded', linkerAdvice(messageOf(error)));
-  switch (levelZeroFailure(error)?.result) {
-    case 'INSUFFICIENT_PERMISSIONS':
+  switch (errorCode(error)) {
+    case 'LIBRARY_ABSENT':
+      return explained('environment', 'There is no Level Zero loader', installAdvice('levelZeroLoader'));
+    case 'LIBRARY_BROKEN':
+      return explained('environment', 'The Level Zero loader cannot be loaded', linkerAdvice(messageOf(error)));
+    case 'ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS':
       return explained(
         'denied',
         'This user may not open the GPU',
         'Join the group that owns /dev/dri/renderD*, usually with `sudo usermod -aG render $USER`, and log in again.',
       );
-    case 'UNINITIALIZED':
+    case 'ZE_RESULT_ERROR_UNINITIALIZED':
       return explained('environment', 'No driver found an Intel GPU', 'Run `zescope doctor`.');
     default:
       return error;

@@ -1,13 +1,19 @@
-import type { FrequencyRange } from '../../../../shared/api/frequency.ts';
+import type { FrequencyRange } from '../../../../shared/telemetry/frequency.ts';
 import { ZescopeError, messageOf } from '../../../../shared/base/errors.ts';
 import type { Device } from '../../../../shared/model/device.ts';
 import type { App, Service } from '../../../app/app.ts';
 import { DeviceHost } from '../../../devices/host.ts';
-import { levelZeroFailure } from '../../../devices/level-zero-error.ts';
-import { initializationError, lacksLoader } from '../../../devices/level-zero-start.ts';
+import { driverFailure } from '../../../devices/driver-failure.ts';
+import { initializationError, lacksLoader } from '../start-failure.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { driverEnvironment, type DriverEnvironment } from '../../../devices/simulator/environment.ts';
-import { listCards, type Library, type Opened } from '../../../telemetry/library.ts';
+import {
+  listCards,
+  type FrequencyBackend,
+  type Opened,
+  type RawDomain,
+  type TelemetryBackend,
+} from '../../../telemetry/backend.ts';
 import type { PollingMethods } from '../../../telemetry/polling-host.ts';
 import type { RawCard } from '../../../telemetry/raw.ts';
 import { wedgedCard, type WedgedGpu } from './wedged.ts';
@@ -30,16 +36,22 @@ function sysmanEnv(base: NodeJS.ProcessEnv, legacy: boolean): NodeJS.ProcessEnv 
 }
 
 function explain(error: unknown): unknown {
-  const failure = levelZeroFailure(error);
-  if (failure?.result !== 'UNINITIALIZED' || !failure.call.startsWith('zes')) return initializationError(error);
+  const failure = driverFailure(error);
+  if (failure?.code !== 'ZE_RESULT_ERROR_UNINITIALIZED' || !failure.call.startsWith('zes'))
+    return initializationError(error);
   return new ZescopeError('environment', `Neither zesInit nor legacy Sysman works on this GPU (${messageOf(error)}).`, {
     fix: 'A GPU from Xe2 on needs zesInit. If this is one, install a newer loader and driver.',
   });
 }
 
 /** Starts by zesInit, or else as legacy Sysman. A driver reads its mode once, so each try has a process of its own. */
-export class SysmanLibrary implements Library {
+export class SysmanBackend implements TelemetryBackend {
   readonly host: DeviceHost<PollingMethods & SysmanMethods>;
+  readonly frequency: FrequencyBackend = {
+    domains: async (device) =>
+      JSON.parse(await this.host.call('frequencyDomains', this.#ownUuid(device))) as RawDomain[],
+    setRange: (device, change) => this.host.call('setRange', { uuid: this.#ownUuid(device), ...change }),
+  };
   readonly #environment: Promise<DriverEnvironment>;
   /** The id that each card goes by, by Sysman's UUID. */
   readonly #ids = new Map<string, string>();
@@ -83,7 +95,7 @@ export class SysmanLibrary implements Library {
   }
 
   /** The UUID by which the host knows a device. */
-  ownUuid(device: string): string {
+  #ownUuid(device: string): string {
     return [...this.#ids].find(([, id]) => id === device)?.[0] ?? device;
   }
 
@@ -110,4 +122,4 @@ export class SysmanLibrary implements Library {
   }
 }
 
-export const sysmanLibrary: Service<SysmanLibrary> = (app) => new SysmanLibrary(app);
+export const sysmanBackend: Service<SysmanBackend> = (app) => new SysmanBackend(app);

@@ -2,11 +2,11 @@ import { messageOf } from '../../../../shared/base/errors.ts';
 import type { Missing } from '../../../../shared/model/reading.ts';
 import type { App, Service } from '../../../app/app.ts';
 import { DeviceHost } from '../../../devices/host.ts';
-import { initializationError, lacksLoader } from '../../../devices/level-zero-start.ts';
+import { initializationError, lacksLoader } from '../start-failure.ts';
 import { driverEnvironment } from '../../../devices/simulator/environment.ts';
 import type { Listing } from '../../../counters/backend.ts';
 import type { Card, HostEvent } from './addon.ts';
-import { METRIC_LIBRARIES, catalogueProblem } from '../../../devices/level-zero-causes.ts';
+import { METRIC_LIBRARIES, catalogueProblem } from './causes.ts';
 import type { CountersHostMethods } from './counters-host.entry.ts';
 import { listingOf } from './listing.ts';
 
@@ -18,7 +18,7 @@ export interface FoundCard extends Card {
 }
 
 /** Level Zero's cards and their catalogues, as the counters' device host sees them. */
-export class CountersDriver {
+export class LevelZeroCards {
   readonly host: DeviceHost<CountersHostMethods, HostEvent>;
   readonly #listings = new Map<string, Listing>();
   readonly #flushes = new Map<string, Promise<void>>();
@@ -111,4 +111,4 @@ export class CountersDriver {
   }
 }
 
-export const countersDriver: Service<CountersDriver> = (app) => new CountersDriver(app);
+export const levelZeroCards: Service<LevelZeroCards> = (app) => new LevelZeroCards(app);

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { listDevices } from '../../../../shared/api/devices.ts';
 import { headline } from '../../../../shared/telemetry/summary.ts';
-import { countersDriver } from '../counters/driver.ts';
+import { levelZeroCards } from '../counters/cards.ts';
 import { describeLoaders } from '../../../devices/simulator/testing/test-simulator.ts';
 import { simulated } from '../../../telemetry/testing/watch.ts';
-import { sysmanLibrary } from './library.ts';
+import { sysmanBackend } from './backend.ts';
 
 describeLoaders(({ env, newer }) => {
   const open = async (...[model, conditions, extra]) => {
     const machine = simulated(model, conditions, { env: { ...env, ...extra } });
-    const library = machine.app.get(sysmanLibrary);
+    const library = machine.app.get(sysmanBackend);
     return { ...machine, library, opened: await library.open() };
   };
 
@@ -35,14 +35,14 @@ describeLoaders(({ env, newer }) => {
 
   test('tells a GPU that may not be opened from one that is not there, and keeps no host', async () => {
     const denied = simulated('arc', { renderNodeDenied: true }, { env });
-    await expect(denied.service.sysman.discover()).rejects.toMatchObject({
+    await expect(denied.service.samplerOf(sysmanBackend).discover()).rejects.toMatchObject({
       kind: 'denied',
       fix: expect.stringContaining('render'),
     });
-    expect(await denied.app.get(sysmanLibrary).host.pid()).toBeUndefined();
+    expect(await denied.app.get(sysmanBackend).host.pid()).toBeUndefined();
 
     const absent = simulated('arc', { noGpu: true }, { env });
-    await expect(absent.service.sysman.discover()).rejects.toThrow(/No driver found an Intel GPU/);
+    await expect(absent.service.samplerOf(sysmanBackend).discover()).rejects.toThrow(/No driver found an Intel GPU/);
     expect(await absent.service.read()).toEqual([]);
   });
 
@@ -62,10 +62,10 @@ describeLoaders(({ env, newer }) => {
     test('falls back in a fresh process when zesInit is there but does not work', async () => {
       const { sim, app, service } = simulated('arc', {}, { env });
       sim.fault('zesInit', { fail: 'UNSUPPORTED_FEATURE' });
-      const { host } = app.get(sysmanLibrary);
+      const { host } = app.get(sysmanBackend);
       await host.call('ping', null);
       const first = await host.pid();
-      expect((await service.sysman.discover()).interface).toBe('legacy Sysman');
+      expect((await service.samplerOf(sysmanBackend).discover()).interface).toBe('legacy Sysman');
       expect(await host.pid()).not.toBe(first);
       expect(sim.read().violations).toEqual([]);
     });
@@ -84,7 +84,7 @@ describeLoaders(({ env, newer }) => {
   test('finds the card and the number of a tile that the core API lists alone', async () => {
     const alone = { ZE_FLAT_DEVICE_HIERARCHY: 'FLAT', ZE_AFFINITY_MASK: '3' };
     const { app, opened } = await open('max', {}, alone);
-    const [core] = await app.get(countersDriver).cards();
+    const [core] = await app.get(levelZeroCards).cards();
     const { uuid, tileUuids } = opened.cards[1];
     expect(core).toMatchObject({ uuid, visibleTiles: [1] });
     // Intel's driver marks a tile with its number plus one, in the byte that is printed first.
@@ -94,7 +94,7 @@ describeLoaders(({ env, newer }) => {
   test('joins its cards to those of the core API by UUID, under an affinity mask too', async () => {
     const { api, service } = simulated('max', {}, { env: { ...env, ZE_AFFINITY_MASK: '2,3' } });
     const gpus = (await api.call(listDevices, {})).devices.filter(({ kind }) => kind === 'level-zero');
-    const [first, second] = (await service.sysman.discover()).cards.map(({ uuid }) =>
+    const [first, second] = (await service.samplerOf(sysmanBackend).discover()).cards.map(({ uuid }) =>
       gpus.find((gpu) => gpu.uuid === uuid),
     );
     expect(gpus).toHaveLength(2);
