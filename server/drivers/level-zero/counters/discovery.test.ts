@@ -31,7 +31,7 @@ describeLoaders(({ env, newer }) => {
     const machine = rig('arc', { env, conditions: { metricsLibrariesMissing: true } });
     const [device] = await machine.devices();
     expect(Object.keys(device.unavailable)).toEqual(['counters']);
-    expect(device.unavailable.counters?.fix).toContain('intel-metrics-');
+    expect(device.unavailable.counters?.fix).toMatch(/metrics-(discovery|library)/);
     await expect(machine.stream(['GpuTime'], { device: '0' })).rejects.toThrow(/No counters on .*zeInit\w* failed/);
   });
 
@@ -126,6 +126,6 @@ test.skipIf(!hasIntelDriver)(
     // The driver writes a trace into the working directory.
     const [device] = (await runCli(['devices', '--json'], { env, cwd: temporaryFolder() })).json().devices;
     expect(device).toMatchObject({ kind: 'level-zero', simulated: false, tiles: 2 });
-    expect(device.unavailable.counters.fix).toContain('intel-metrics-');
+    expect(device.unavailable.counters.fix).toMatch(/metrics-(discovery|library)/);
   },
 );
