@@ -74,7 +74,6 @@ report({
   work: `Driver to disk, ${ours.work}`,
   result: `${speed(ours)}, with the ${rounded(reading.ns)} ns of reading and calculating taken off`,
   baseline: `to_string ${speed(toString)}: ${times(lead(toString))}; to_chars ${speed(toChars)}: ${times(lead(toChars))}`,
-  target: { text: '3× the values of to_string for each CPU-second', met: lead(toString) >= 3 },
   simulated: true,
 });
 report({

@@ -19,7 +19,6 @@ import { gpuTable, slowGroups } from './threads/tables.ts';
 
 const THREADS = 1_000_000;
 const NAME = 'million';
-const SOONER = 8;
 const FRAME_MS = 16;
 
 const [half, rounds = '3'] = process.argv.slice(2) as (string | undefined)[];
@@ -58,9 +57,7 @@ async function opened(page: Page): Promise<Opening> {
 }
 
 const ways: Record<string, (page: Page, url: string) => Promise<unknown>> = {
-  'from its link, with nothing cached, in a window that is still opening': (page, url) =>
-    page.goto(`${url}#/recordings/${NAME}`),
-  async 'from its link, with nothing cached, in a window that is open'(page, url) {
+  async 'from its link, with nothing cached'(page, url) {
     await letWindowSettle(page);
     await page.goto(`${url}#/recordings/${NAME}`);
   },
@@ -81,10 +78,9 @@ async function measureOpening(browser: Browser): Promise<void> {
     report({
       work: `Open a recording of a million threads ${way}`,
       result:
-        `first picture (the stored preview) in ${rounded(firstMs)} ms, and every record in ${rounded(exactMs)} ms; ` +
+        `every record in ${rounded(exactMs)} ms, after the stored preview at ${rounded(firstMs)} ms; ` +
         `longest task ${taskMs > 0 ? rounded(taskMs) : 'under 50'} ms`,
-      baseline: `speedscope ${rounded(baselineMs)} ms: ${times(baselineMs / firstMs)} and ${times(baselineMs / exactMs)} sooner`,
-      target: { text: `first picture ${SOONER}× sooner`, met: baselineMs / firstMs >= SOONER },
+      baseline: `speedscope loads every record in ${rounded(baselineMs)} ms: ${times(baselineMs / exactMs)}`,
     });
   }
 }

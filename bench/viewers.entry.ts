@@ -65,7 +65,8 @@ await withLab(PERIOD_NS.at20kHz, async (lab) => {
       work: `${VIEWERS} viewers of ${TRACKS} tracks, ${name}, while 60 counters are recorded at ${lab.rate}`,
       result: `${rounded(100 * mean(name, 'server'))}% of a core: ${times(ratio)}, or ${times(withHosts)} with the device hosts`,
       baseline: `one viewer: ${rounded(100 * mean('one', 'server'))}% of a core`,
-      target: { text: 'under 1.5× the server’s CPU', met: ratio < 1.5 },
+      // Only viewers at one zoom share their buckets.
+      target: name === 'at one zoom' ? { text: 'under 1.5× the server’s CPU', met: ratio < 1.5 } : undefined,
       simulated: true,
     });
   }
