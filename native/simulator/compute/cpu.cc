@@ -2,23 +2,17 @@
 
 #define CL_TARGET_OPENCL_VERSION 210
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl.h>
+#include <CL/cl_icd.h>
 
 #include <cstdlib>
 #include <memory>
+#include <optional>
 
 #include "common/dynamic_library.h"
 #include "simulator/compute/translate.h"
 
 namespace zescope::sim {
 namespace {
-
-const DynamicLibrary& openCl() {
-  static const DynamicLibrary library("libOpenCL.so.1");
-  return library;
-}
-
-#define CL(name) openCl().find<decltype(name)>(#name)
 
 void check(cl_int status, const char* what) {
   if (status != CL_SUCCESS)
@@ -31,30 +25,43 @@ auto owned(Raw* raw, cl_int (*release)(Raw*)) {
 }
 
 struct Cpu {
+  // PoCL's own functions, which work whether or not a loader knows of it.
+  const cl_icd_dispatch* calls;
   cl_device_id device;
   cl_context context;
   std::string llvmVersion;
   Format format;
 };
 
-Cpu findCpu() {
+std::optional<Cpu> poclAmong(decltype(clGetPlatformIDs)* listPlatforms) {
   cl_platform_id platforms[16];
   cl_uint count = 0;
-  CL(clGetPlatformIDs)(std::size(platforms), platforms, &count);
+  listPlatforms(std::size(platforms), platforms, &count);
   for (auto* platform : std::span(platforms).first(std::min<size_t>(count, std::size(platforms)))) {
+    Cpu cpu{.calls = *reinterpret_cast<const cl_icd_dispatch* const*>(platform)};
     char text[512] = {};
-    CL(clGetPlatformInfo)(platform, CL_PLATFORM_VERSION, sizeof text - 1, text, nullptr);
+    cpu.calls->clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof text - 1, text, nullptr);
     const std::string version = text;
     const size_t pocl = version.find("PoCL "), llvm = version.find("LLVM ");
-    Cpu cpu{};
     if (pocl == version.npos || llvm == version.npos) continue;
-    if (CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_CPU, 1, &cpu.device, nullptr) != CL_SUCCESS) continue;
+    if (cpu.calls->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &cpu.device, nullptr) != CL_SUCCESS) continue;
     cl_int status;
-    cpu.context = CL(clCreateContext)(nullptr, 1, &cpu.device, nullptr, nullptr, &status);
+    cpu.context = cpu.calls->clCreateContext(nullptr, 1, &cpu.device, nullptr, nullptr, &status);
     check(status, "clCreateContext");
     cpu.llvmVersion = std::to_string(std::strtol(&version[llvm + 5], nullptr, 10));
     cpu.format = std::strtol(&version[pocl + 5], nullptr, 10) < 4 ? Format::kSpir : Format::kSpirv;
     return cpu;
+  }
+  return std::nullopt;
+}
+
+Cpu findCpu() {
+  using Lister = decltype(clGetPlatformIDs);
+  if (const auto listed = poclAmong(DynamicLibrary("libOpenCL.so.1").find<Lister>("clGetPlatformIDs"))) return *listed;
+  // The loader that comes with a SYCL toolchain lists only that toolchain's drivers.
+  if (void* pocl = dlopen("libpocl.so.2", RTLD_NOW)) {
+    const auto named = reinterpret_cast<void* (*)(const char*)>(dlsym(pocl, "clGetExtensionFunctionAddress"));
+    if (const auto own = poclAmong(reinterpret_cast<Lister*>(named("clIcdGetPlatformIDsKHR")))) return *own;
   }
   throw std::runtime_error("PoCL (pocl-opencl-icd) is not installed");
 }
@@ -63,6 +70,8 @@ const Cpu& cpu() {
   static const auto* const found = new Cpu(findCpu());
   return *found;
 }
+
+#define CL(name) cpu().calls->name
 
 std::string buildLog(cl_program program) {
   size_t size = 0;

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
+#include <vector>
 
 #include "simulator/compute/builtins.h"
 
@@ -61,8 +62,14 @@ std::string translate(std::span<const uint8_t> spirv, uint32_t width, const std:
   const char* words[] = {
       "sh",   "-c", kScript, "sh", folder.path(), llvmVersion.c_str(), format == Format::kSpir ? "spir" : "spirv",
       nullptr};
+  // A profiler that is preloaded into the program must not take these tools for parts of it.
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable; variable++) {
+    if (!std::string_view(*variable).starts_with("LD_PRELOAD=")) variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
   pid_t child;
-  if (posix_spawn(&child, "/bin/sh", nullptr, nullptr, const_cast<char**>(words), environ) == 0) {
+  if (posix_spawn(&child, "/bin/sh", nullptr, nullptr, const_cast<char**>(words), variables.data()) == 0) {
     while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
   }
   std::string result = folder.read("result");
