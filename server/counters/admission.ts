@@ -30,7 +30,7 @@ export function admit(events: string[], scope: CatalogueScope, others: Claim[]):
   if (plan.compatible) return plan.passes[0].groups;
 
   const inTheWay = (group: PlannedGroup): boolean => plan.conflicts.includes(eventOf(group));
-  const holders = others.flatMap(({ owner, purpose, groups }) => {
+  const holders = others.flatMap(({ request: { owner, purpose }, groups }) => {
     const group = groups.find(inTheWay);
     return group ? { owner, purpose, group: group.name } : [];
   });

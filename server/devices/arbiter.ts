@@ -6,14 +6,19 @@ import { topics } from '../app/topics.ts';
 
 export const newLeaseId = (): string => randomBytes(6).toString('hex');
 
-interface Ending {
+export interface LeaseRequest {
+  device: string;
+  resource: Resource;
+  owner: string;
+  /** Completes "held by OWNER for …". */
+  purpose: string;
   /** Makes the holder let go, telling them `because`. Without it, the lease cannot be ended from outside. */
   end?: (because?: string) => unknown;
   /** On a shared server it ends when its owner's last page has gone. */
   attended?: boolean;
 }
 
-export type ListedLease = LeaseInfo & Ending;
+export type ListedLease = LeaseInfo & LeaseRequest;
 
 export const leaseInfo = ({ id, device, resource, owner, purpose, position }: LeaseInfo): LeaseInfo => ({
   id,
@@ -24,55 +29,64 @@ export const leaseInfo = ({ id, device, resource, owner, purpose, position }: Le
   position,
 });
 
-export interface LeaseRequest extends Ending {
-  device: string;
-  resource: Resource;
-  owner: string;
-  /** Completes "held by OWNER for …". */
-  purpose: string;
-  /** It is held for several people, whose shares are listed in its place. */
-  joint?: boolean;
-}
-
 export interface Lease {
   readonly id: string;
   /** Safe to repeat. */
   release: () => void;
 }
 
-interface Claim extends LeaseRequest {
+interface Exclusive extends LeaseRequest {
   id: string;
-  /** An owner's nth waiting claim goes in round n, so that nobody's backlog starves the others. */
+  /** An owner's nth waiting request goes in round n, so that nobody's backlog starves the others. */
   round: number;
   moved: (position: number) => void;
 }
 
-/** Grants each resource of each device to one holder at a time. */
+/** A lease that several can hold at once. Which fit together is for the resource's service to say. */
+export interface SharedLease extends LeaseRequest {
+  id: string;
+  /** One that is `yielding` runs unasked, and is listed only while nobody holds the resource. */
+  state: 'holding' | 'waiting' | 'yielding';
+}
+
+type Target = Pick<LeaseRequest, 'device' | 'resource'>;
+
+const on = <Entry extends Target>(entries: Entry[], { device, resource }: Target): Entry[] =>
+  entries.filter((entry) => entry.device === device && entry.resource === resource);
+
+/** Knows who holds each resource of each device, and who waits. An exclusive lease pauses the shared ones. */
 export class Arbiter {
-  readonly #queues = new Map<string, Claim[]>();
+  #exclusive: Exclusive[] = [];
+  #shared: SharedLease[] = [];
   readonly #onChange: (leases: LeaseInfo[]) => void;
-  #shares: ListedLease[] = [];
 
   constructor(onChange: (leases: LeaseInfo[]) => void) {
     this.#onChange = onChange;
   }
 
   leases(): ListedLease[] {
-    const claims = [...this.#queues.values()].flatMap((queue) =>
-      queue.map((claim, position) => ({ ...claim, position })),
-    );
-    return [...claims.filter(({ joint }) => !joint), ...this.#shares];
+    const exclusive = this.#exclusive.map((lease) => ({
+      ...lease,
+      position: on(this.#exclusive, lease).indexOf(lease),
+    }));
+    const inState = (state: SharedLease['state']): SharedLease[] =>
+      this.#shared.filter((lease) => lease.state === state);
+    const unasked = inState('yielding').filter((lease) => on(inState('holding'), lease).length === 0);
+    const shared = [...inState('holding'), ...unasked, ...inState('waiting')];
+    return [
+      ...exclusive,
+      ...shared.map((lease) => ({ ...lease, position: on(inState('waiting'), lease).indexOf(lease) + 1 })),
+    ];
   }
 
-  /** Who can share counters depends on what each asks for, so the counters keep their own holders and queue. */
-  listShares(shares: ListedLease[]): void {
-    this.#shares = shares;
-    this.#onChange(this.leases().map(leaseInfo));
+  /** Whoever has the resource to themselves. */
+  holder(target: Target): LeaseRequest | undefined {
+    return on(this.#exclusive, target).at(0);
   }
 
   /** Takes the resource now, or says who has it. */
   take(request: LeaseRequest): Lease {
-    const holder = this.#queue(request).at(0);
+    const holder = this.holder(request);
     if (holder) {
       throw new ZescopeError(
         'conflict',
@@ -105,31 +119,39 @@ export class Arbiter {
     });
   }
 
-  #queue({ device, resource }: LeaseRequest): Claim[] {
-    const key = `${resource} ${device}`;
-    const queue = this.#queues.get(key) ?? [];
-    this.#queues.set(key, queue);
-    return queue;
+  /** The shared leases of a resource on every device, in the order that they came. */
+  shared(resource: Resource): SharedLease[] {
+    return this.#shared.filter((lease) => lease.resource === resource);
   }
 
-  #enqueue(request: LeaseRequest, moved: Claim['moved']): Lease {
-    const queue = this.#queue(request);
+  /** Ends some shared leases, and puts others where the first of those stood, or else last. */
+  replaceShared(ended: SharedLease[], added: SharedLease[] = []): void {
+    const first = this.#shared.findIndex((lease) => ended.includes(lease));
+    const kept = this.#shared.filter((lease) => !ended.includes(lease));
+    this.#shared = kept.toSpliced(first < 0 ? Infinity : first, 0, ...added);
+    this.#announce();
+  }
+
+  #enqueue(request: LeaseRequest, moved: Exclusive['moved']): Lease {
+    const queue = on(this.#exclusive, request);
     const ownLast = queue.findLast(({ owner }) => owner === request.owner);
     const round = ownLast ? ownLast.round + 1 : (queue.at(0)?.round ?? 0);
-    const claim = { ...request, id: newLeaseId(), round, moved };
-    queue.splice(queue.findLastIndex((other) => other.round <= round) + 1, 0, claim);
+    const lease = { ...request, id: newLeaseId(), round, moved };
+    const behind = queue.find((other) => other.round > round);
+    this.#exclusive.splice(behind ? this.#exclusive.indexOf(behind) : Infinity, 0, lease);
     return {
-      id: claim.id,
+      id: lease.id,
       release: () => {
-        if (!queue.includes(claim)) return;
-        queue.splice(queue.indexOf(claim), 1);
-        this.#announce(request);
+        if (!this.#exclusive.includes(lease)) return;
+        this.#exclusive = this.#exclusive.filter((other) => other !== lease);
+        this.#announce(lease);
       },
     };
   }
 
-  #announce(request: LeaseRequest): void {
-    this.#queue(request).forEach((claim, position) => claim.moved(position));
+  /** `changed` names the queue whose waiters have moved. */
+  #announce(changed?: Target): void {
+    if (changed) on(this.#exclusive, changed).forEach((lease, position) => lease.moved(position));
     this.#onChange(this.leases().map(leaseInfo));
   }
 }

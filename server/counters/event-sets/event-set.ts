@@ -8,8 +8,7 @@ import { nowNs } from '../../system/clock.ts';
 import { feed } from '../../live/feed.ts';
 import { onePass } from '../admission.ts';
 import { catalogues } from '../catalogues.ts';
-import { counters } from '../counters.ts';
-import type { Subscription } from '../subscription.ts';
+import { counters, type Subscription } from '../counters.ts';
 import { sourcesOf } from './sources.ts';
 import { Tally, type Source } from './tally.ts';
 

@@ -1,7 +1,7 @@
 import { findGroup, metricsOf } from '../../../shared/counters/catalogue.ts';
 import { resolveEvents } from '../../../shared/counters/needs.ts';
 import type { CatalogueScope } from '../catalogues.ts';
-import type { Subscription } from '../subscription.ts';
+import type { Subscription } from '../counters.ts';
 import type { Source } from './tally.ts';
 
 /** Where each metric of each event is read, in the events' order. */

@@ -8,7 +8,7 @@ import type { Model } from '../../devices/simulator/variables.ts';
 import { testApp } from '../../testing/app.ts';
 import { feed } from '../../live/feed.ts';
 import { counters } from '../counters.ts';
-import type { SubscribeRequest } from '../subscription.ts';
+import type { SubscribeRequest } from '../claim.ts';
 
 export interface RigOptions {
   conditions?: Partial<Conditions>;

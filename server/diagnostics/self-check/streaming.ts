@@ -1,6 +1,5 @@
 import { DEFAULT_PERIOD_NS } from '../../../shared/api/metrics.ts';
-import { counters } from '../../counters/counters.ts';
-import type { Subscription } from '../../counters/subscription.ts';
+import { counters, type Subscription } from '../../counters/counters.ts';
 import { PURPOSE, type Subject } from './experiment.ts';
 import { gathering, type Gathered } from './samples.ts';
 
