@@ -14,7 +14,7 @@ import { Sampler, type Timeouts } from './sampler.ts';
 
 /** Sensors are read at their own periods. These only say how often the server takes the results. */
 const WATCHED_COLLECT_MS = 200;
-const UNWATCHED_COLLECT_MS = 3000;
+const UNWATCHED_COLLECT_MS = 500;
 const WAITING_COLLECT_MS = 50;
 const PUBLISH_MS = 900;
 
