@@ -3,6 +3,7 @@ import path from 'node:path';
 import Database from 'better-sqlite3';
 import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
 import type { Service } from './app.ts';
+import { withReserve } from './disk-reserve.ts';
 
 /** Step n takes the file from version n to n + 1. Released steps never change. */
 const migrations = [
@@ -40,6 +41,19 @@ function migrate(db: Database.Database): void {
   db.pragma(`user_version = ${migrations.length}`);
 }
 
+function open(file: string): Database.Database {
+  const db = new Database(file);
+  try {
+    // A short log stays within the room that `fillReserve` has made for it.
+    db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 32');
+    db.transaction(migrate).immediate(db);
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
 /** What people set and what they did: rules, alerts, users and the audit log. A server and commands share the file. */
 export const stateDatabase: Service<Database.Database> = ({ config: { dataDir } }) => {
   const file = path.join(dataDir, 'state.sqlite');
@@ -47,11 +61,7 @@ export const stateDatabase: Service<Database.Database> = ({ config: { dataDir } 
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     // Made here so that only its owner can read it: a webhook's URL is a secret.
     closeSync(openSync(file, 'a', 0o600));
-    const db = new Database(file);
-    db.pragma('journal_mode = WAL');
-    db.pragma('synchronous = FULL');
-    db.transaction(migrate).immediate(db);
-    return db;
+    return withReserve(dataDir, () => open(file));
   } catch (error) {
     throw new ZescopeError('environment', `Cannot open ${file}: ${messageOf(error)}.`);
   }

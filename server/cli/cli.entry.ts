@@ -6,7 +6,7 @@ import { exitCodeOfKind, exitCodes } from './exit-codes.ts';
 import { printJson } from './session.ts';
 import { tell } from './terminal/stderr.ts';
 
-const TOKEN_FIX = 'Give --server the whole URL that `zescope serve` printed, or put a token in ZESCOPE_TOKEN.';
+const TOKEN_FIX = 'Put a token in ZESCOPE_TOKEN. For a server of your own on this machine, give `--server local`.';
 
 /** Read from the words themselves, since a failure may come before they are parsed. */
 function wantsJson(): boolean {
@@ -28,6 +28,10 @@ function fail(failure: unknown): void {
   tell([`zescope: ${message}`, error.fix].filter(Boolean).join('\n'));
   process.exitCode = exitCodeOfKind[error.kind];
 }
+
+// `ps` shows the command line to every user, and a server's or a webhook's URL may hold a secret.
+if (process.argv.some((word) => /https?:\/\//.test(word)))
+  process.title = `zescope ${process.argv[2].split(/[=:]/)[0]}`;
 
 // A reader such as `head` may stop early, and a terminal may close under a recording. Neither is a failure.
 process.stderr.on('error', () => {});

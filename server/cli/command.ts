@@ -2,6 +2,7 @@ import { Command, Option, type CommanderError, type ParseOptionsResult } from 'c
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { nearMatches } from '../../shared/counters/near-matches.ts';
 import { listed } from '../../shared/base/words.ts';
+import { PRIVATE_FILES } from '../app/data-folder.ts';
 import { COMMON_HEADING, commonOptions, type CommonOptions } from './options/common.ts';
 import { runInSession, type Action } from './session.ts';
 import { warn } from './terminal/stderr.ts';
@@ -13,6 +14,7 @@ export const helpOfGroup = (): Option => new Option('-h, --help', 'show this hel
 /** Commander's command, with examples, our errors and our session. */
 export class CliCommand extends Command {
   readonly exampleLines: string[] = [];
+  usesDataFolder = false;
 
   /** `summary` is a phrase for the list of commands. `details` follow it in the command's own help. */
   constructor(name: string, summary: string, details = '') {
@@ -53,6 +55,12 @@ export class CliCommand extends Command {
     return this;
   }
 
+  /** For subcommands that work on what a server owns. They go through the data folder's server, if one is running. */
+  onDataFolder(): this {
+    this.usesDataFolder = true;
+    return this;
+  }
+
   /** The first is the one that runs when none is named. */
   addSubcommands(usual: CliCommand, ...others: CliCommand[]): this {
     this.addHelpOption(helpOfGroup()).helpCommand(false).addCommand(usual, { isDefault: true });
@@ -82,11 +90,14 @@ export class CliCommand extends Command {
   /** Adds the common options and the action, which gets the session and then the arguments. */
   runs<Options = object, Arguments extends unknown[] = []>(action: Action<Options, Arguments>): this {
     return this.addOptions(...commonOptions()).action(() => {
-      const options = this.opts<Options & CommonOptions & object>();
-      if (options.server && this.getOptionValueSource('simulate') === 'cli') {
-        warn('--simulate has no effect with --server. The server’s own devices are used.');
-      }
-      return runInSession(options, (session) => action(session, ...(this.processedArgs as Arguments)));
+      const { usesDataFolder } = this.parent as CliCommand;
+      if (usesDataFolder) process.umask(PRIVATE_FILES);
+      return runInSession(this.opts<Options & CommonOptions & object>(), usesDataFolder, (session) => {
+        if (session.options.server && this.getOptionValueSource('simulate') === 'cli') {
+          warn('--simulate has no effect through a server. The server’s own devices are used.');
+        }
+        return action(session, ...(this.processedArgs as Arguments));
+      });
     });
   }
 

@@ -12,18 +12,20 @@ import { listed } from '../../shared/base/words.ts';
 import type { App } from '../app/app.ts';
 import { createApp } from '../drivers/table.ts';
 import type { FileApi } from '../app/file-api.ts';
+import { serverOfFolder } from '../app/folder-lock.ts';
 import { LocalApi } from '../api/local-api.ts';
 import { RemoteApi } from '../client/remote-api.ts';
-import { configFrom, type CommonOptions } from './options/common.ts';
+import { LOCAL, configFrom, type CommonOptions } from './options/common.ts';
 import { interruption } from './terminal/interruption.ts';
 import { endProgress, showProgress, type Activity } from './terminal/stderr.ts';
 import { print } from './terminal/text.ts';
 
 const LOG_LEVELS = [...Object.keys(pino.levels.values), 'silent'];
+const SERVER_FIX = 'Start one with `zescope serve`, or name one with `--server URL`.';
 
 export interface Session<Options = object> {
   options: Options & CommonOptions;
-  /** The server that `--server` names, or else this process. */
+  /** The server that `--server` names or that has the data folder, or else this process. */
   api: FileApi;
   /** This process' own services, for work on local files. */
   app: App;
@@ -58,22 +60,45 @@ export function createLog(usualLevel: string): Logger {
   );
 }
 
+async function remoteApi(
+  options: CommonOptions,
+  usesDataFolder: boolean,
+  signal: AbortSignal,
+): Promise<FileApi | undefined> {
+  const { server, fingerprint } = options;
+  if (server instanceof URL) return new RemoteApi(server, undefined, fingerprint);
+  if (!server && !usesDataFolder) return undefined;
+  const { dataDir } = configFrom(options, 'command');
+  const local = await serverOfFolder(dataDir, signal);
+  if (local) return new RemoteApi(local.url, local.token, local.fingerprint ?? '');
+  if (!server) return undefined;
+  throw new ZescopeError('environment', `No server is running on the data folder ${dataDir}.`, { fix: SERVER_FIX });
+}
+
 export async function runInSession<Options>(
   options: Options & CommonOptions,
+  usesDataFolder: boolean,
   action: Action<Options, []>,
 ): Promise<void> {
-  const { server, json } = options;
+  const signal = interruption();
+  const remote = await remoteApi(options, usesDataFolder, signal);
   const app = createApp(configFrom(options, 'command'), createLog('error'));
-  const api = server ? new RemoteApi(server) : new LocalApi(app);
+  const api = remote ?? new LocalApi(app);
   let outcome: Outcome;
   try {
-    outcome = await action({ options, api, app, signal: interruption(), report: showProgress });
+    outcome = await action({
+      options: { ...options, server: remote && (options.server ?? LOCAL) },
+      api,
+      app,
+      signal,
+      report: showProgress,
+    });
   } finally {
     endProgress();
     await app.close();
   }
   process.exitCode ??= outcome.exitCode;
-  if (json) printJson(outcome.json);
+  if (options.json) printJson(outcome.json);
   else if (outcome.text) print(process.stdout, outcome.text());
 }
 
@@ -99,5 +124,5 @@ export async function chosenDevice({ api, options }: Session, capability: Capabi
 
 /** For what only a running server has. */
 export function requireServer({ options }: Session, reason: string): void {
-  if (!options.server) throw new ZescopeError('input', reason, { fix: 'Name it with `--server URL`.' });
+  if (!options.server) throw new ZescopeError('input', reason, { fix: SERVER_FIX });
 }

@@ -73,9 +73,12 @@ export class EventSet {
 export class Client {
   readonly #api: Api;
 
-  /** `url` may be the one that `zescope serve` prints, with the token in it. Else it is `token`, or ZESCOPE_TOKEN. */
-  constructor(url: string | URL, token?: string) {
-    this.#api = new RemoteApi(url, token);
+  /**
+   * `url` may be the one that `zescope serve` prints, with the token in it. Else it is `token`, or ZESCOPE_TOKEN.
+   * Likewise `fingerprint`, or ZESCOPE_FINGERPRINT, pins the server's certificate by its SHA-256 hash.
+   */
+  constructor(url: string | URL, token?: string, { fingerprint }: { fingerprint?: string } = {}) {
+    this.#api = new RemoteApi(url, token, fingerprint);
   }
 
   async devices(): Promise<Device[]> {

@@ -1,11 +1,27 @@
 import type * as z from 'zod';
 import { HttpApi } from '../../shared/api/http-api.ts';
+import { ZescopeError, errorCode } from '../../shared/base/errors.ts';
 import type { Endpoint } from '../../shared/protocol/endpoint.ts';
 
-/** A running server's API, for the CLI and the client. */
+const PIN_FIX = 'Give the fingerprint that `zescope serve` printed, as --fingerprint or in ZESCOPE_FINGERPRINT.';
+
+/** As Node and OpenSSL write one, from hex in either case, with or without colons. */
+function parseFingerprint(text: string): string {
+  const digits = text.replace(/[:\s]/g, '').toUpperCase();
+  if (/^[0-9A-F]{64}$/.test(digits)) return digits.match(/../g)!.join(':');
+  throw new ZescopeError('input', `"${text}" is not a SHA-256 fingerprint, which has 64 hex digits.`);
+}
+
+/** A running server's API, for the CLI and the client. What is not given comes from the URL, or else the environment. */
 export class RemoteApi extends HttpApi {
-  constructor(url: string | URL, token?: string) {
-    super(url, token ?? new URL(url).searchParams.get('token') ?? process.env.ZESCOPE_TOKEN);
+  readonly #fingerprint?: string;
+  #pinned?: Promise<typeof fetch>;
+
+  constructor(url: string | URL, token?: string, fingerprint?: string) {
+    const { searchParams } = new URL(url);
+    super(url, token ?? searchParams.get('token') ?? process.env.ZESCOPE_TOKEN);
+    const pin = fingerprint ?? searchParams.get('fingerprint') ?? process.env.ZESCOPE_FINGERPRINT;
+    if (pin) this.#fingerprint = parseFingerprint(pin);
   }
 
   override async call<Schema extends z.ZodType, Output>(
@@ -34,5 +50,14 @@ export class RemoteApi extends HttpApi {
     signal?: AbortSignal,
   ): Promise<AsyncIterable<Uint8Array>> {
     return (await this.fetch(this.url(endpoint, input), { signal })).body as AsyncIterable<Uint8Array>;
+  }
+
+  protected override async send(url: URL, init: RequestInit): Promise<Response> {
+    const pin = this.#fingerprint;
+    if (pin) return (await (this.#pinned ??= import('./pinned-fetch.ts').then((it) => it.pinnedFetch(pin))))(url, init);
+    return fetch(url, init).catch((error: Error) => {
+      if (errorCode(error.cause) !== 'DEPTH_ZERO_SELF_SIGNED_CERT') throw error;
+      throw new ZescopeError('environment', `${url.origin} has a self-signed certificate.`, { fix: PIN_FIX });
+    });
   }
 }

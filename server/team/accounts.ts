@@ -8,6 +8,7 @@ import { accountLimits } from '../../shared/base/limits.ts';
 import type { Service } from '../app/app.ts';
 import { OWNER, SERVER_NAME } from '../app/caller.ts';
 import { stateDatabase } from '../app/database.ts';
+import { withReserve } from '../app/disk-reserve.ts';
 import { announceTeamChange } from './revision.ts';
 
 const RESERVED_NAMES = [OWNER.name, SERVER_NAME];
@@ -23,10 +24,12 @@ export const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer
 /** Users and their credentials. With each `change`, someone may have lost a right. */
 export class Accounts extends EventEmitter<{ change: [] }> {
   readonly #db: Database;
+  readonly #dataDir: string;
 
-  constructor(db: Database) {
+  constructor(db: Database, dataDir: string) {
     super();
     this.#db = db;
+    this.#dataDir = dataDir;
   }
 
   names(): string[] {
@@ -64,18 +67,16 @@ export class Accounts extends EventEmitter<{ change: [] }> {
   }
 
   setRole(name: string, role: Role): Account {
-    this.#db.prepare('UPDATE users SET role = ? WHERE name = ?').run(role, name);
-    this.emit('change');
+    this.#changeRights(() => this.#db.prepare('UPDATE users SET role = ? WHERE name = ?').run(role, name));
     return this.account(name);
   }
 
   remove(name: string): Account {
     const account = this.account(name);
-    this.#db.transaction(() => {
+    this.#changeRights(() => {
       this.#db.prepare('DELETE FROM credentials WHERE user = ?').run(name);
       this.#db.prepare('DELETE FROM users WHERE name = ?').run(name);
-    })();
-    this.emit('change');
+    });
     return account;
   }
 
@@ -116,8 +117,7 @@ export class Accounts extends EventEmitter<{ change: [] }> {
   }
 
   revoke(id: string): void {
-    this.#db.prepare('DELETE FROM credentials WHERE id = ?').run(id);
-    this.emit('change');
+    this.#changeRights(() => this.#db.prepare('DELETE FROM credentials WHERE id = ?').run(id));
   }
 
   /** Uses up an invitation, giving a session in its place. */
@@ -127,7 +127,12 @@ export class Accounts extends EventEmitter<{ change: [] }> {
       return this.issue(user, 'session', label, accountLimits.sessionDays);
     })();
   }
+
+  #changeRights(write: () => unknown): void {
+    withReserve(this.#dataDir, this.#db.transaction(write));
+    this.emit('change');
+  }
 }
 
 export const accounts: Service<Accounts> = (app) =>
-  new Accounts(app.get(stateDatabase)).on('change', () => announceTeamChange(app));
+  new Accounts(app.get(stateDatabase), app.config.dataDir).on('change', () => announceTeamChange(app));

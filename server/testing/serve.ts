@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
-import { HttpApi } from '../../shared/api/http-api.ts';
+import { RemoteApi } from '../client/remote-api.ts';
 import { programPath } from '../system/paths.ts';
 import { testEnv } from './environment.ts';
 
@@ -17,7 +17,9 @@ export async function whenServing(
   child.stderr.setEncoding('utf8').on('data', (text) => (log += text));
   const exited = once(child, 'exit');
   const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
-  const url: string | undefined = typeof line === 'string' ? JSON.parse(line).url : undefined;
+  // One that listens on every address names its machine, whose name need not resolve.
+  const url: string | undefined =
+    typeof line === 'string' ? JSON.parse(line).url.replace(`//${os.hostname()}:`, '//127.0.0.1:') : undefined;
   if (!url) throw new Error(`The server did not start: ${line}\n${log}`);
 
   return {
@@ -25,7 +27,7 @@ export async function whenServing(
     url,
     origin: new URL(url).origin,
     token: new URL(url).searchParams.get('token')!,
-    api: new HttpApi(url),
+    api: new RemoteApi(url),
     log: () => log,
     async stop(signal: NodeJS.Signals = 'SIGTERM') {
       kill(signal);

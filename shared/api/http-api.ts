@@ -55,7 +55,7 @@ export class HttpApi implements Api {
   /** `fetch` with our credentials, throwing the server's error unless it succeeds. */
   async fetch(url: URL, init: RequestInit & { headers?: Record<string, string> } = {}): Promise<Response> {
     const headers = { ...this.#headers, ...init.headers };
-    const response = await fetch(url, { ...init, headers }).catch((error: unknown) =>
+    const response = await this.send(url, { ...init, headers }).catch((error: unknown) =>
       this.#failToReach(error, init.signal),
     );
     if (response.ok) return response;
@@ -64,8 +64,13 @@ export class HttpApi implements Api {
     throw new ZescopeError('environment', `${url.origin} answered ${response.status} ${response.statusText}.`);
   }
 
+  protected send(url: URL, init: RequestInit): Promise<Response> {
+    return fetch(url, init);
+  }
+
   #failToReach(error: unknown, signal?: AbortSignal | null): never {
     if (signal?.aborted) throw new ZescopeError('cancelled', 'Cancelled.');
+    if (error instanceof ZescopeError) throw error;
     throw new ZescopeError('environment', `Cannot reach the server at ${this.#base.href}: ${causeOf(error)}`);
   }
 }

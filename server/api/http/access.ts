@@ -12,7 +12,7 @@ import type { Origins } from './origin.ts';
 import { SignInLimit } from './sign-in-limit.ts';
 
 export interface AccessOptions {
-  ownerToken: string;
+  ownerTokens: string[];
   /** The header in which a trusted proxy names the user, and the role of one whom it names for the first time. */
   singleSignOn?: { header: string; role: Role };
 }
@@ -21,18 +21,18 @@ export interface AccessOptions {
 export class Access {
   readonly #app: App;
   readonly #accounts: Accounts;
-  readonly #ownerHash: Buffer;
+  readonly #ownerHashes: Buffer[];
   readonly #singleSignOn: AccessOptions['singleSignOn'];
   readonly #limit = new SignInLimit();
 
   constructor(
     app: App,
     readonly origins: Origins,
-    { ownerToken, singleSignOn }: AccessOptions,
+    { ownerTokens, singleSignOn }: AccessOptions,
   ) {
     this.#app = app;
     this.#accounts = app.get(accounts);
-    this.#ownerHash = digest(ownerToken);
+    this.#ownerHashes = ownerTokens.map(digest);
     this.#singleSignOn = singleSignOn;
   }
 
@@ -90,7 +90,7 @@ export class Access {
 
   #userOf(secret: string | undefined): User | undefined {
     if (secret === undefined) return undefined;
-    if (timingSafeEqual(digest(secret), this.#ownerHash)) return OWNER;
+    if (this.#ownerHashes.some((hash) => timingSafeEqual(digest(secret), hash))) return OWNER;
     const credential = this.#accounts.credentialOf(secret);
     return credential && credential.kind !== 'invitation' ? this.#accounts.find(credential.user) : undefined;
   }

@@ -17,7 +17,9 @@ const TOKEN = 'fleet-token';
 
 async function simulatedServer(model) {
   const simulator = testSimulator(model, { noiseless: true });
-  const server = await serve(['--simulate', model], { env: { ...simulator.env, ZESCOPE_TOKEN: TOKEN } });
+  const server = await serve(['--simulate', model, '--host', '0.0.0.0'], {
+    env: { ...simulator.env, ZESCOPE_TOKEN: TOKEN },
+  });
   onTestFinished(() => server.stop());
   return { simulator, server };
 }
@@ -35,6 +37,8 @@ async function startPrometheus(servers) {
   const folder = temporaryFolder();
   cpSync(path.join(packageRoot, 'deploy/prometheus'), folder, { recursive: true });
   writeFileSync(path.join(folder, 'zescope-token'), TOKEN);
+  const certificates = servers.map(({ dataDir }) => readFileSync(path.join(dataDir, 'certificate.pem'), 'utf8'));
+  writeFileSync(path.join(folder, 'zescope-certificate.pem'), certificates.join(''));
   const file = path.join(folder, 'prometheus.yml');
   expect(spawnSync('promtool', ['check', 'config', file], { encoding: 'utf8' })).toMatchObject({ status: 0 });
 
@@ -56,10 +60,9 @@ test('Prometheus scrapes two servers, and every query of the dashboard and every
   max.simulator.throttle({ device: 1, tile: 0, reasons: ['thermal'], durationMs: 600_000 });
   await max.server.api.call(addRule, { name: 'a "quoted" \\ name\nin two lines', condition: { type: 'throttling' } });
 
-  expect((await fetch(`${max.server.origin}/metrics`)).status).toBe(401);
-  const text = await (
-    await fetch(`${max.server.origin}/metrics`, { headers: { Authorization: `Bearer ${TOKEN}` } })
-  ).text();
+  const metrics = new URL('/metrics', max.server.origin);
+  await expect(max.server.api.fetch(metrics, { headers: { Authorization: '' } })).rejects.toThrow('needs a token');
+  const text = await (await max.server.api.fetch(metrics)).text();
   expect(spawnSync('promtool', ['check', 'metrics'], { input: text, encoding: 'utf8' })).toMatchObject({
     status: 0,
     stderr: '',

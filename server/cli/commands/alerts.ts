@@ -65,27 +65,29 @@ export const alertsCommand = (): CliCommand =>
   new CliCommand(
     'alerts',
     'list alerts, and set the rules and the webhook',
-    'Without --server, a change is stored for the next server on the data folder.',
-  ).addSubcommands(
-    new CliCommand('list', 'list the latest alerts').examples('zescope alerts list').runs(listAlerts),
-    new CliCommand('rules', 'list the rules').examples('zescope alerts rules').runs(listRules),
-    new CliCommand('add', 'add a rule', 'It is for every device unless --device is given.')
-      .argument('<condition>', '"SERIES > N for 5s hysteresis H", "SERIES changes by N", throttling or "device lost"')
-      .addOptions(
-        option('--name <name>', 'what its alerts are called'),
-        tileOption('only this tile'),
-        option('--save-before <duration>', 'save this much before each alert as a recording', duration),
-        option('--save-after <duration>', 'save this much after each alert', duration),
-      )
-      .examples('zescope alerts add "GPU temperature > 90 for 5s" --save-before 10s')
-      .runs(addRule),
-    new CliCommand('remove', 'remove a rule')
-      .argument('<id>', 'from `zescope alerts rules`')
-      .examples('zescope alerts remove device-lost')
-      .runs(removeRule),
-    new CliCommand('webhook', 'show or set where alerts are posted')
-      .argument('[url]', 'the new address, or "none" to stop posting')
-      .option('--test', 'post a test message')
-      .examples('zescope alerts webhook', 'zescope alerts webhook https://chat.example/hook --test')
-      .runs(webhook),
-  );
+    'It works through the data folder’s server or --server. With neither, a change is stored for the next server.',
+  )
+    .onDataFolder()
+    .addSubcommands(
+      new CliCommand('list', 'list the latest alerts').examples('zescope alerts list').runs(listAlerts),
+      new CliCommand('rules', 'list the rules').examples('zescope alerts rules').runs(listRules),
+      new CliCommand('add', 'add a rule', 'It is for every device unless --device is given.')
+        .argument('<condition>', '"SERIES > N for 5s hysteresis H", "SERIES changes by N", throttling or "device lost"')
+        .addOptions(
+          option('--name <name>', 'what its alerts are called'),
+          tileOption('only this tile'),
+          option('--save-before <duration>', 'save this much before each alert as a recording', duration),
+          option('--save-after <duration>', 'save this much after each alert', duration),
+        )
+        .examples('zescope alerts add "GPU temperature > 90 for 5s" --save-before 10s')
+        .runs(addRule),
+      new CliCommand('remove', 'remove a rule')
+        .argument('<id>', 'from `zescope alerts rules`')
+        .examples('zescope alerts remove device-lost')
+        .runs(removeRule),
+      new CliCommand('webhook', 'show or set where alerts are posted')
+        .argument('[url]', 'the new address, or "none" to stop posting')
+        .option('--test', 'post a test message')
+        .examples('zescope alerts webhook', 'zescope alerts webhook https://chat.example/hook --test')
+        .runs(webhook),
+    );

@@ -70,5 +70,5 @@ export const frequencyCommand = (): CliCommand =>
       option('--restore', 'put the original range back').conflicts('set'),
       option('--allow-frequency-control', 'needed for --set without --server'),
     )
-    .examples('zescope frequency --simulate max', 'zescope frequency --server "$URL" --set 800-1200 --duration 10m')
+    .examples('zescope frequency --simulate max', 'zescope frequency --server local --set 800-1200 --duration 10m')
     .runs(frequency);

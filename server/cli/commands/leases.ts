@@ -38,13 +38,19 @@ async function release(session: Session): Promise<Outcome> {
 }
 
 export const leasesCommand = (): CliCommand =>
-  new CliCommand('leases', 'see and end who holds a server’s devices', 'It needs --server.').addSubcommands(
-    new CliCommand('list', 'list holders and queues').examples('zescope leases list --server "$URL"').runs(list),
-    new CliCommand('end', 'end a lease, or a place in a queue')
-      .argument('<id>', 'from `zescope leases list`')
-      .examples('zescope leases end ID --server "$URL"')
-      .runs(end),
-    new CliCommand('release', 'free the counters for an outside profiler', 'Those of --device, or of all devices.')
-      .examples('zescope leases release --device 0 --server "$URL"')
-      .runs(release),
-  );
+  new CliCommand(
+    'leases',
+    'see and end who holds a server’s devices',
+    'It works through the data folder’s server or --server.',
+  )
+    .onDataFolder()
+    .addSubcommands(
+      new CliCommand('list', 'list holders and queues').examples('zescope leases list').runs(list),
+      new CliCommand('end', 'end a lease, or a place in a queue')
+        .argument('<id>', 'from `zescope leases list`')
+        .examples('zescope leases end ID')
+        .runs(end),
+      new CliCommand('release', 'free the counters for an outside profiler', 'Those of --device, or of all devices.')
+        .examples('zescope leases release --device 0')
+        .runs(release),
+    );

@@ -96,44 +96,46 @@ export const recordingsCommand = (): CliCommand =>
   new CliCommand(
     'recordings',
     'list and manage the library of recordings',
-    'The library is in the data folder, or that of --server.',
-  ).addSubcommands(
-    new CliCommand('list', 'list or search the recordings')
-      .argument('[word...]', 'only those with these words in their name, devices, kernels or notes')
-      .examples('zescope recordings list h100')
-      .runs(list),
-    new CliCommand('add', 'add a recording, or import another tool’s file')
-      .argument('<file>', 'the file, which is left as it is')
-      .addOptions(nameOption())
-      .examples('zescope recordings add run.zescope --name "Before the change"')
-      .runs(add),
-    new CliCommand('get', 'copy a recording to a file')
-      .argument(...ID)
-      .addOptions(outputOption())
-      .examples('zescope recordings get sample-h100-gemm -o h100.zescope')
-      .runs(get),
-    new CliCommand('save', 'save the latest part of a server’s live view')
-      .argument('<duration>', 'how much of it', duration)
-      .addOptions(nameOption())
-      .examples('zescope recordings save 30s --server "$URL"')
-      .runs(save),
-    new CliCommand('rename', 'rename a recording')
-      .argument(...ID)
-      .argument('<name>', 'its new name')
-      .examples('zescope recordings rename ID "After the change"')
-      .runs(rename),
-    new CliCommand('note', 'annotate a range of a recording')
-      .argument(...ID)
-      .argument('<text>', 'the note')
-      .addOptions(...rangeOptions())
-      .examples('zescope recordings note ID "The upload" --from 1s --to 2s')
-      .runs(note),
-    new CliCommand('remove', 'move a recording to the trash')
-      .argument(...ID)
-      .examples('zescope recordings remove ID')
-      .runs(remove),
-    new CliCommand('restore', 'take a recording out of the trash')
-      .argument('<id>', 'the one that it had')
-      .examples('zescope recordings restore ID')
-      .runs(restore),
-  );
+    'It works on the data folder, through its server if one is running, or on the library of --server.',
+  )
+    .onDataFolder()
+    .addSubcommands(
+      new CliCommand('list', 'list or search the recordings')
+        .argument('[word...]', 'only those with these words in their name, devices, kernels or notes')
+        .examples('zescope recordings list h100')
+        .runs(list),
+      new CliCommand('add', 'add a recording, or import another tool’s file')
+        .argument('<file>', 'the file, which is left as it is')
+        .addOptions(nameOption())
+        .examples('zescope recordings add run.zescope --name "Before the change"')
+        .runs(add),
+      new CliCommand('get', 'copy a recording to a file')
+        .argument(...ID)
+        .addOptions(outputOption())
+        .examples('zescope recordings get sample-h100-gemm -o h100.zescope')
+        .runs(get),
+      new CliCommand('save', 'save the latest part of a server’s live view')
+        .argument('<duration>', 'how much of it', duration)
+        .addOptions(nameOption())
+        .examples('zescope recordings save 30s')
+        .runs(save),
+      new CliCommand('rename', 'rename a recording')
+        .argument(...ID)
+        .argument('<name>', 'its new name')
+        .examples('zescope recordings rename ID "After the change"')
+        .runs(rename),
+      new CliCommand('note', 'annotate a range of a recording')
+        .argument(...ID)
+        .argument('<text>', 'the note')
+        .addOptions(...rangeOptions())
+        .examples('zescope recordings note ID "The upload" --from 1s --to 2s')
+        .runs(note),
+      new CliCommand('remove', 'move a recording to the trash')
+        .argument(...ID)
+        .examples('zescope recordings remove ID')
+        .runs(remove),
+      new CliCommand('restore', 'take a recording out of the trash')
+        .argument('<id>', 'the one that it had')
+        .examples('zescope recordings restore ID')
+        .runs(restore),
+    );

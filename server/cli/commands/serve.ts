@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import type { Config } from '../../app/app.ts';
 import { createApp } from '../../drivers/table.ts';
 import type { ServerOptions } from '../../api/http/server.ts';
+import type { RunningServer } from '../../api/start.ts';
+import { PRIVATE_FILES, tokenFile } from '../../app/data-folder.ts';
 import { CliCommand } from '../command.ts';
 import { configFrom } from '../options/common.ts';
 import { readServeOptions, serveOptions, type ServeOptions } from '../options/serve.ts';
@@ -9,12 +11,13 @@ import { createLog } from '../session.ts';
 import { interruption } from '../terminal/interruption.ts';
 
 const mebibytes = (count?: number): number | undefined => count && count * 2 ** 20;
+const isOnLoopback = ({ host }: ServeOptions): boolean => /^(localhost|::1|127\.\d+\.\d+\.\d+)$/.test(host);
+const isBehindProxy = (options: ServeOptions): boolean => Boolean(options.publicUrl ?? options.trustedProxy);
 
 function appConfig(options: ServeOptions): Config {
-  const onLoopback = /^(localhost|::1|127\.\d+\.\d+\.\d+)$/.test(options.host);
   return {
     ...configFrom(options, 'serve'),
-    exposed: !onLoopback || Boolean(options.publicUrl ?? options.trustedProxy),
+    exposed: !isOnLoopback(options) || isBehindProxy(options),
     allowUnsandboxed: options.allowUnsandboxed,
     disconnectGraceMs: options.disconnectGrace && options.disconnectGrace / 1e6,
     sampleOnDemand: options.sampleOnDemand,
@@ -27,27 +30,40 @@ function appConfig(options: ServeOptions): Config {
 
 function serverOptions(options: ServeOptions): ServerOptions {
   const { host, port, publicUrl, tlsCert, tlsKey, proxyUserHeader } = options;
+  const mayBePlain = options.plainHttp || isOnLoopback(options) || isBehindProxy(options);
   return {
     host,
     port,
     publicUrl,
     hostNames: options.allowHost ?? [],
     trustedProxies: options.trustedProxy ?? [],
-    ownerToken: process.env.ZESCOPE_TOKEN,
-    tls: tlsCert && tlsKey ? { cert: tlsCert, key: tlsKey } : undefined,
+    tls: tlsCert && tlsKey ? { cert: tlsCert, key: tlsKey } : mayBePlain ? undefined : 'generated',
     singleSignOn: proxyUserHeader ? { header: proxyUserHeader, role: options.proxyRole } : undefined,
   };
 }
 
+/** The owner's token goes to a person at a terminal, or to a script that asks for JSON. Anything else may be a log. */
+function greeting({ url, fingerprint }: RunningServer, { json }: ServeOptions, { dataDir, env }: Config): string {
+  if (json) return JSON.stringify({ url, fingerprint });
+  const { isTTY } = process.stdout;
+  const lines = [
+    `zescope is at ${isTTY ? url : url.split('?')[0]}`,
+    !isTTY && `Sign in with the token in ${env.ZESCOPE_TOKEN ? 'ZESCOPE_TOKEN' : tokenFile(dataDir)}`,
+    fingerprint && `Its self-signed certificate has the SHA-256 fingerprint ${fingerprint}`,
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
 async function serve(options: ServeOptions): Promise<void> {
   const stop = interruption();
+  process.umask(PRIVATE_FILES);
   // Loaded here, so that the other commands start without express.
   const { startServer } = await import('../../api/start.ts');
   // At a terminal, the URL should be what one sees.
   const app = createApp(appConfig(options), createLog(process.stderr.isTTY ? 'warn' : 'info'));
   try {
-    const server = await startServer(app, serverOptions(options));
-    process.stdout.write(options.json ? `${JSON.stringify({ url: server.url })}\n` : `zescope is at ${server.url}\n`);
+    const server = await startServer(app, { ...serverOptions(options), ownerToken: process.env.ZESCOPE_TOKEN });
+    process.stdout.write(`${greeting(server, options, app.config)}\n`);
     if (!stop.aborted) await once(stop, 'abort');
     await server.close();
   } finally {

@@ -2,7 +2,7 @@ import { Argument } from 'commander';
 import { roles, type Role } from '../../../shared/protocol/endpoint.ts';
 import * as team from '../../../shared/api/team.ts';
 import { parseDuration } from '../../../shared/base/units.ts';
-import { lastUrl } from '../../team/server-url.ts';
+import { lastUrl } from '../../app/data-folder.ts';
 import { CliCommand } from '../command.ts';
 import { duration, option, wholeNumber } from '../options/values.ts';
 import type { Outcome, Session } from '../session.ts';
@@ -31,7 +31,7 @@ async function list({ api }: Session): Promise<Outcome> {
 
 async function invite({ api, app, options }: Session, name: string): Promise<Outcome> {
   const issued = await api.call(team.inviteUser, { name });
-  const server = new URL(options.server ?? lastUrl(app.config.dataDir));
+  const server = new URL(options.server instanceof URL ? options.server : lastUrl(app.config.dataDir));
   server.search = '';
   const link = team.invitationLink(server, issued.secret);
   return {
@@ -82,6 +82,7 @@ async function audit({ api, options: { limit } }: Session<{ limit?: number }>): 
   return { json, text: () => formatTable(headings, rows) || 'The log is empty.' };
 }
 
+/** It writes to the database itself, which a server follows, so that it also works when that server is stuck. */
 export const usersCommand = (): CliCommand =>
   new CliCommand(
     'users',

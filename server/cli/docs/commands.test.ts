@@ -39,7 +39,7 @@ function exitCodesOf(command: string) {
 async function parseOnly(command: string) {
   const rest = /\bzescope ([^|;&]*)/.exec(command.replace(/^npm start --/, 'zescope serve').replace(/ #.*/, ''))?.[1];
   if (!rest) return;
-  const words = execFileSync('bash', ['-c', `URL=http://server; printf '%s\\0' ${rest}`], { encoding: 'utf8' });
+  const words = execFileSync('bash', ['-c', `printf '%s\\0' ${rest}`], { encoding: 'utf8' });
   const tree = commandTree();
   for (const each of tree.family) if (each.subcommands.length === 0) each.action(() => {});
   await tree.parseAsync(words.split('\0').slice(0, -1), { from: 'user' });

@@ -8,9 +8,13 @@ import { httpUrl, list, option, wholeNumber } from './values.ts';
 
 export const COMMON_HEADING = 'Common options:';
 
+/** As `--server`, the one that runs on the data folder. */
+export const LOCAL = 'local';
+
 export interface CommonOptions {
   json?: boolean;
-  server?: URL;
+  server?: URL | typeof LOCAL;
+  fingerprint?: string;
   device?: string;
   simulate?: string;
   simulateCatalogue?: string;
@@ -39,7 +43,15 @@ export const appOptions = (): Option[] =>
 export const commonOptions = (): Option[] => [
   ...under(COMMON_HEADING, [
     option('--device <device>', 'an index, a UUID or cpu'),
-    option('--server <url>', 'work through a running server; its token is in the URL or in ZESCOPE_TOKEN', httpUrl),
+    option(
+      '--server <url>',
+      'work through a server: local for the data folder’s, or a URL, with the token in ZESCOPE_TOKEN',
+      (text) => (text === LOCAL ? LOCAL : httpUrl(text)),
+    ),
+    option(
+      '--fingerprint <sha256>',
+      'trust the server’s certificate if it has this fingerprint (env: ZESCOPE_FINGERPRINT)',
+    ),
   ]),
   ...appOptions(),
 ];

@@ -16,6 +16,7 @@ export interface ServeOptions extends CommonOptions {
   publicUrl?: URL;
   tlsCert?: string;
   tlsKey?: string;
+  plainHttp?: boolean;
   trustedProxy?: string[];
   proxyUserHeader?: string;
   proxyRole: Role;
@@ -39,11 +40,12 @@ export const serveOptions = (): Option[] => [
   option('--history-size <MiB>', 'disk for the history (default: 512)', wholeNumber(4, 1_048_576)),
   option('--library-size <MiB>', 'disk for recordings and kernel runs (default: 65536)', wholeNumber(1, 2 ** 30)),
   ...under('Network options:', [
-    option('--host <address>', 'the address to listen on').default('127.0.0.1'),
+    option('--host <address>', 'the address to listen on; off loopback, with HTTPS').default('127.0.0.1'),
     option('--port <port>', 'the port; 0 takes any free one (default: 7420, or a free one)', wholeNumber(0, 65_535)),
     option('--allow-host <names>', 'other names that browsers may reach it by', list),
-    option('--tls-cert <file>', 'serve HTTPS with this PEM certificate'),
+    option('--tls-cert <file>', 'serve HTTPS with this PEM certificate, in place of a generated one'),
     option('--tls-key <file>', 'the certificate’s PEM key'),
+    option('--plain-http', 'serve HTTP even off loopback, where tokens then cross the network in the clear'),
     option('--public-url <url>', 'its URL behind a reverse proxy, with any path prefix', folderUrl),
     option('--trusted-proxy <addresses>', 'addresses or CIDR ranges whose headers are believed', list),
   ]),
@@ -121,6 +123,8 @@ export async function readServeOptions(command: Command, env: NodeJS.ProcessEnv)
   const options = command.opts<ServeOptions>();
   if (options.config) await fillFromFile(command, options.config);
   if (!options.tlsCert !== !options.tlsKey) throw new ZescopeError('input', '--tls-cert and --tls-key go together.');
+  if (options.plainHttp && options.tlsCert)
+    throw new ZescopeError('input', 'Give --plain-http or --tls-cert, not both.');
   if (options.proxyUserHeader && !options.trustedProxy) {
     throw new ZescopeError('input', '--proxy-user-header needs --trusted-proxy, or anyone could send that header.');
   }

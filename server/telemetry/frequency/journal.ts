@@ -56,10 +56,10 @@ export class Journal {
     const entry: JournalEntry = { version: 1, device, writer, originals };
     const draft = path.join(this.#folder, `${randomUUID()}.tmp`);
     try {
-      fs.mkdirSync(this.#folder, { recursive: true });
+      fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       try {
         // No sync: what loses the page cache also resets the GPU.
-        fs.writeFileSync(draft, JSON.stringify(entry));
+        fs.writeFileSync(draft, JSON.stringify(entry), { mode: 0o600 });
         fs.linkSync(draft, this.#file(device));
       } finally {
         fs.rmSync(draft, { force: true });

@@ -1,7 +1,7 @@
 // Someone who follows a page of the manual in an empty folder.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { onTestFinished } from 'vitest';
@@ -15,8 +15,7 @@ const PROGRAMS = {
   'my-app': (folder: string) => tracedProgram(folder).opening('immediate', 'copies'),
   'my-opencl-app': () => [nativePath('capture-subject'), 'threads'],
 };
-/** What it calls a running server's printed URL, and its address alone. */
-const NEEDS_SERVER = /\$(URL|ORIGIN)\b/;
+const NEEDS_SERVER = /\$ORIGIN\b|--server local|zescope (leases|recordings save)\b/;
 
 function writeScript(file: string, words: string[]) {
   writeFileSync(file, `#!/bin/sh\nexec ${words.map((word) => `'${word}' `).join('')}"$@"\n`, { mode: 0o755 });
@@ -75,8 +74,8 @@ export class Reader {
     const { child, ended } = this.#start(`exec ${command}`);
     this.#stopServer = () => (child.kill(), ended);
     const listening = once(createInterface(child.stdout), 'line').then(([line]) => {
-      const { href, origin, searchParams } = new URL(/http\S+/.exec(line)![0]);
-      Object.assign(this.#env, { URL: href, ORIGIN: origin, ZESCOPE_TOKEN: searchParams.get('token') });
+      const token = readFileSync(path.join(this.#env.ZESCOPE_DATA_DIR, 'token'), 'utf8').trim();
+      Object.assign(this.#env, { ORIGIN: new URL(/http\S+/.exec(line)![0]).origin, ZESCOPE_TOKEN: token });
       return { code: 0, output: line as string };
     });
     return Promise.race([listening, ended]);
