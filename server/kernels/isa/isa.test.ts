@@ -134,7 +134,7 @@ describe.skipIf(!hasTools)('with Intel’s compiler', () => {
     expect(targets.map(({ name }) => name)).toEqual(expect.arrayContaining(['tgllp', 'acm-g10', 'pvc']));
   });
 
-  test.skipIf(!has('llvm-dwarfdump-15'))('the line table reads as LLVM reads it', () => {
+  test.skipIf(!has('llvm-dwarfdump-14'))('the line table reads as LLVM reads it', () => {
     const cwd = temporaryFolder();
     writeFileSync(
       path.join(cwd, 'k.cl'),
@@ -144,7 +144,7 @@ describe.skipIf(!hasTools)('with Intel’s compiler', () => {
     spawnSync('ocloc', '-file k.cl -device pvc --format zebin -options -g -output k -output_no_suffix'.split(' '), {
       cwd,
     });
-    const dump = spawnSync('llvm-dwarfdump-15', ['--debug-line', 'k'], { cwd }).stdout.toString();
+    const dump = spawnSync('llvm-dwarfdump-14', ['--debug-line', 'k'], { cwd }).stdout.toString();
     const expected = [...dump.matchAll(/^(0x\w{16}) +(\d+)(.*)/gm)].map(([, offset, line, flags]) => ({
       offset: Number(offset),
       line: flags.includes('end_sequence') ? 0 : Number(line),
