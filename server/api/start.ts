@@ -9,7 +9,7 @@ import { deviceRegistry } from '../devices/registry.ts';
 import { startMetrics } from '../counters/start.ts';
 import { startRecordings } from '../recordings/start.ts';
 import { driverEnvironment } from '../devices/simulator/environment.ts';
-import { absences } from '../team/absences.ts';
+import { leaseCleanup } from '../team/lease-cleanup.ts';
 import { unsandboxed } from '../team/sharing.ts';
 import { startTelemetry } from '../telemetry/start.ts';
 import { liveTimeline } from '../live/live.ts';
@@ -47,7 +47,7 @@ async function startFeatures(app: App): Promise<void> {
   void app.get(deviceRegistry).list();
   await Promise.all([startRecordings(app), startTelemetry(app), startMetrics(app)]);
   app.get(alerts);
-  app.get(absences);
+  app.get(leaseCleanup);
   const problem = await unsandboxed(app);
   const consequence = problem?.allowed ? 'Kernels run with all the rights of this server' : 'Kernels are refused';
   if (problem) app.log.warn(`${consequence}. ${messageWithFix(problem)}`);

@@ -26,7 +26,7 @@ function fail(failure: unknown): void {
   if (wantsJson()) printJson({ error });
   const message = error.kind === 'internal' && failure instanceof Error ? failure.stack : error.message;
   tell([`zescope: ${message}`, error.fix].filter(Boolean).join('\n'));
-  process.exitCode = exitCodeOfKind[error.kind];
+  process.exitCode = exitCodeOfKind(error.kind);
 }
 
 // `ps` shows the command line to every user, and a server's or a webhook's URL may hold a secret.

@@ -39,7 +39,7 @@ test.each([
   ['run k.cl --timeout 5', "'--timeout <duration>' argument '5' is invalid. It is not a duration.", 'run --help'],
   ['compare a b --retries x', 'It must be a whole number from 0 to 10.', 'compare --help'],
   ['devices --server lab:7420', 'It must be an http or https URL', 'devices --help'],
-  ['record -o a -e ,', "'-e, --event <events>' argument ',' is invalid. It is empty.", 'record --help'],
+  ['record -o a -e ,', "'-e, --event <counters>' argument ',' is invalid. It is empty.", 'record --help'],
   ['users role ci root', 'Allowed choices are viewer, runner, admin.', 'zescope users role --help'],
 ])('`zescope %s` is bad input, with its cause and a way on', async (line, cause, fix) => {
   const error = await commandTree()

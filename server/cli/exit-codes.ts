@@ -9,15 +9,18 @@ export const exitCodes = {
   interrupted: 130,
 } as const;
 
-export const exitCodeOfKind: Record<ErrorKind, number> = {
-  input: exitCodes.badInput,
-  limit: exitCodes.badInput,
-  'not-found': exitCodes.badInput,
-  conflict: exitCodes.environment,
-  unauthenticated: exitCodes.environment,
-  denied: exitCodes.environment,
-  'rate-limited': exitCodes.environment,
-  environment: exitCodes.environment,
-  internal: exitCodes.environment,
-  cancelled: exitCodes.interrupted,
+const { success, failedCheck, badInput, environment, inconclusive, interrupted } = exitCodes;
+
+/** Of `compare` and of `self-check`. */
+export const exitCodeOfVerdict = {
+  pass: success,
+  holds: success,
+  regression: failedCheck,
+  differs: failedCheck,
+  inconclusive,
 };
+
+export function exitCodeOfKind(kind: ErrorKind): number {
+  if (kind === 'cancelled') return interrupted;
+  return kind === 'input' || kind === 'limit' || kind === 'not-found' ? badInput : environment;
+}

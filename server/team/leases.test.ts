@@ -15,7 +15,7 @@ import { LocalApi } from '../api/local-api.ts';
 import { testSimulator } from '../devices/simulator/testing/test-simulator.ts';
 import { testApp } from '../testing/app.ts';
 import { feed } from '../live/feed.ts';
-import { absences } from './absences.ts';
+import { leaseCleanup } from './lease-cleanup.ts';
 import { accounts } from './accounts.ts';
 import { presence } from './presence.ts';
 
@@ -24,7 +24,7 @@ function lab(...names) {
   const config = { simulate: 'arc', env: sim.env, disconnectGraceMs: 1, allowFrequencyControl: true };
   const { app, api } = testApp({ mode: 'serve', ...config });
   for (const name of names) app.get(accounts).add(name, 'admin');
-  app.get(absences);
+  app.get(leaseCleanup);
   return {
     ...{ sim, app, api },
     as: (name) => new LocalApi(app, { name, role: 'admin' }),
@@ -58,7 +58,7 @@ test('a disconnection ends a selection, a place and a frequency range, and leave
 
 test('a laptop that goes silent loses its lease, and one that answers keeps it', async () => {
   const { app, as, held } = lab('asleep', 'awake');
-  const server = await startServer(app, { host: '127.0.0.1', port: 0, hostNames: [], trustedProxies: [] });
+  const server = await startServer(app, { host: '127.0.0.1', port: 0 });
   onTestFinished(() => server.close());
   async function open(name, autoPong) {
     const headers = { Authorization: `Bearer ${app.get(accounts).issue(name, 'token', '').secret}` };

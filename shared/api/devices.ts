@@ -48,6 +48,6 @@ export const endLease = endpoint<LeaseInfo>()({
   method: 'DELETE',
   path: '/leases/:id',
   role: 'runner',
-  summary: 'End a lease or a place in a queue: the caller’s own, or as an admin anyone’s.',
+  summary: 'End a lease, or a request that waits for one: the caller’s own, or as an admin anyone’s.',
   input: z.object({ id: z.string().max(64) }),
 });

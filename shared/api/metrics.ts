@@ -15,7 +15,7 @@ export const DEFAULT_PERIOD_NS = 1_000_000;
 export const ALL_DEVICES = 'all';
 
 export const eventNames = z.array(z.string().max(metricLimits.eventCharacters)).max(metricLimits.events);
-export const eventList = eventNames.min(1, 'name at least one metric, group or preset');
+export const eventList = eventNames.min(1, 'name at least one counter, metric group or preset');
 export const periodNs = z
   .number()
   .min(metricLimits.minPeriodNs, 'the shortest period is 10 µs')
@@ -28,7 +28,7 @@ export const getCatalogue = endpoint<Catalogue>()({
   method: 'GET',
   path: '/devices/:device/metrics',
   role: 'viewer',
-  summary: 'List the metric groups and metrics of a device, or of one of its tiles.',
+  summary: 'List the metric groups and counters of a device, or of one of its tiles.',
   input: z.object({ device: deviceSelector, tile }),
 });
 
@@ -36,7 +36,7 @@ export const planMetrics = endpoint<Plan>()({
   method: 'POST',
   path: '/metrics/plan',
   role: 'viewer',
-  summary: 'Arrange events into the fewest passes. `device` is for events that name none.',
+  summary: 'Arrange counters into the fewest passes. `device` is for counters that name none.',
   input: z.object({ events: eventList, device: deviceSelector.optional(), sampling: z.enum(samplings).optional() }),
 });
 
@@ -106,7 +106,7 @@ export const startStreaming = endpoint<{ streams: StreamInfo[]; queued: boolean 
   method: 'PUT',
   path: '/devices/:device/stream',
   role: 'runner',
-  summary: 'Stream events that fit in one pass, in place of the caller’s earlier selection on that device.',
+  summary: 'Stream counters that fit in one pass, in place of the caller’s earlier selection on that device.',
   input: z.object({
     device: deviceSelector,
     events: eventList,

@@ -13,7 +13,7 @@ export const DEFAULT_TARGET = 'acm-g10';
 export const mixRequest = z.object({
   launch,
   width: z.literal(wavefrontWidths, 'must be 8, 16, 32 or 64').default(16),
-  /** By default 16, or 32 for wavefronts of 32 and 64 lanes. */
+  /** By default 16, or 32 for sub-groups of 32 and 64 lanes. */
   banks: z.literal(bankCounts, 'must be 8, 16, 32 or 64').optional(),
   optimize: z.boolean().default(false),
   /** Work-groups are sampled once this many million instructions of single work-items have run. */
@@ -26,7 +26,7 @@ export const modelMix = endpoint<Job<MixResult>>()({
   method: 'POST',
   path: '/kernels/mix',
   role: 'runner',
-  summary: 'Count what a kernel’s wavefronts execute, for the launch and for each line. It needs no GPU.',
+  summary: 'Count what a kernel’s sub-groups execute, for the launch and for each line. It needs no GPU.',
   input: mixRequest,
   maxBodyBytes: kernelLimits.requestBytes,
 });

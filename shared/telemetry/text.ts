@@ -46,6 +46,6 @@ export function describeHold({ owner, purpose, untilMs, originals }: FrequencyHo
   return `Set by ${owner} ${until}. It then goes back to ${[...new Set(originals.map(formatRange))].join(' and ')}.`;
 }
 
-export function placeName(tile: number | null): string {
+export function locationName(tile: number | null): string {
   return tile === null ? 'Card' : `Tile ${tile}`;
 }

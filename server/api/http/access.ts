@@ -14,7 +14,8 @@ import { SignInLimit } from './sign-in-limit.ts';
 export interface AccessOptions {
   ownerTokens: string[];
   /** The header in which a trusted proxy names the user, and the role of one whom it names for the first time. */
-  singleSignOn?: { header: string; role: Role };
+  proxyUserHeader?: string;
+  proxyRole?: Role;
 }
 
 /** Decides who a request is from. An uploaded kernel is native code, so nothing is open to a stranger. */
@@ -22,18 +23,18 @@ export class Access {
   readonly #app: App;
   readonly #accounts: Accounts;
   readonly #ownerHashes: Buffer[];
-  readonly #singleSignOn: AccessOptions['singleSignOn'];
+  readonly #options: AccessOptions;
   readonly #limit = new SignInLimit();
 
   constructor(
     app: App,
     readonly origins: Origins,
-    { ownerTokens, singleSignOn }: AccessOptions,
+    options: AccessOptions,
   ) {
     this.#app = app;
     this.#accounts = app.get(accounts);
-    this.#ownerHashes = ownerTokens.map(digest);
-    this.#singleSignOn = singleSignOn;
+    this.#ownerHashes = options.ownerTokens.map(digest);
+    this.#options = options;
   }
 
   /** Browsers share cookies between the ports of a host, so each server needs its own name for one. */
@@ -96,8 +97,9 @@ export class Access {
   }
 
   #nameFromProxy(request: IncomingMessage): string | undefined {
-    if (!this.#singleSignOn || !this.origins.isFromProxy(request)) return undefined;
-    const value = request.headers[this.#singleSignOn.header.toLowerCase()];
+    const header = this.#options.proxyUserHeader;
+    if (!header || !this.origins.isFromProxy(request)) return undefined;
+    const value = request.headers[header.toLowerCase()];
     // Node reads headers as Latin-1, and proxies write UTF-8.
     return typeof value === 'string' ? Buffer.from(value, 'latin1').toString() : undefined;
   }
@@ -106,7 +108,7 @@ export class Access {
   #admitFromProxy(request: IncomingMessage): User | undefined {
     const name = this.#nameFromProxy(request);
     if (!name) return undefined;
-    const { header, role } = this.#singleSignOn!;
+    const { proxyUserHeader: header, proxyRole: role = 'viewer' } = this.#options;
     if (!userName.safeParse(name).success)
       throw new ZescopeError('denied', `The proxy’s ${header} is not a usable name.`);
     if (!this.#accounts.find(name)) this.#accounts.add(name, role);

@@ -6,11 +6,11 @@ const urlOf = (text: string): URL | undefined => (URL.canParse(text) ? new URL(t
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
 export interface OriginOptions {
-  hostNames: string[];
+  allowHost?: string[];
   /** Where browsers reach it, behind a proxy. */
   publicUrl?: URL;
   /** Addresses or CIDR ranges. */
-  trustedProxies: string[];
+  trustedProxy?: string[];
 }
 
 /** Where requests come from. */
@@ -19,12 +19,12 @@ export class Origins {
   readonly #names: Set<string>;
   readonly #proxies = new BlockList();
 
-  constructor({ hostNames, publicUrl, trustedProxies }: OriginOptions) {
+  constructor({ allowHost = [], publicUrl, trustedProxy = [] }: OriginOptions) {
     this.publicUrl = publicUrl;
     this.#names = new Set(
-      ['localhost', ...hostNames, publicUrl?.hostname ?? 'localhost'].map((name) => name.toLowerCase()),
+      ['localhost', ...allowHost, publicUrl?.hostname ?? 'localhost'].map((name) => name.toLowerCase()),
     );
-    for (const range of trustedProxies) {
+    for (const range of trustedProxy) {
       const [, address = '', bits] = /^([^/]+)(?:\/(\d+))?$/.exec(range) ?? [];
       try {
         this.#proxies.addSubnet(address, Number(bits ?? (isIP(address) === 6 ? 128 : 32)), familyOf(address));

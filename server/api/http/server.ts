@@ -16,7 +16,7 @@ import { serveSockets } from './socket.ts';
 
 const LOOPBACK_OF_WILDCARD: Record<string, string | undefined> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
-export interface ServerOptions extends OriginOptions, Pick<AccessOptions, 'singleSignOn'> {
+export interface ServerOptions extends OriginOptions, Omit<AccessOptions, 'ownerTokens'> {
   host: string;
   /** With none, the usual port, or any free one if that is taken. */
   port?: number;
@@ -59,8 +59,8 @@ async function bind(server: http.Server, host: string, port?: number): Promise<A
 export async function listen(app: App, options: ServerOptions & AccessOptions): Promise<Listener> {
   const { host, tls, publicUrl } = options;
   const name = LOOPBACK_OF_WILDCARD[host] ? os.hostname() : host;
-  const hostNames = [name, os.hostname(), ...options.hostNames];
-  const access = new Access(app, new Origins({ ...options, hostNames }), options);
+  const hostNames = [name, os.hostname(), ...(options.allowHost ?? [])];
+  const access = new Access(app, new Origins({ ...options, allowHost: hostNames }), options);
   const { server, fingerprint } = createServer(
     tls === 'generated' ? await ownCertificate(app.config.dataDir, hostNames) : tls,
   );

@@ -78,20 +78,20 @@ const mappings: Partial<Record<Quantity, Mapping>> = {
 };
 
 function* sensorSamples({ name, tile, readings }: Sensor): Generator<Sample> {
-  const place = { hw_name: name, ...(tile !== null && { com_intel_subdevice_id: String(tile) }) };
+  const sensor = { hw_name: name, ...(tile !== null && { com_intel_subdevice_id: String(tile) }) };
   for (const [quantity, { name: metric, sensorLabel, labels, scale = 1 }] of Object.entries(mappings)) {
     const value = readings[quantity as Quantity]?.value;
     if (value === undefined) continue;
     yield {
       name: metric,
-      labels: { ...place, ...labels, ...(sensorLabel && { [sensorLabel]: slug(name) }) },
+      labels: { ...sensor, ...labels, ...(sensorLabel && { [sensorLabel]: slug(name) }) },
       value: value * scale,
     };
   }
   const bits = readings.throttleReasons?.value;
   if (bits === undefined) return;
   for (const reason of throttleCauses(2 ** throttleFlags.length - 1)) {
-    const labels = { ...place, hw_frequency_domain: slug(name), reason };
+    const labels = { ...sensor, hw_frequency_domain: slug(name), reason };
     yield { name: 'zescope_throttled', labels, value: Number(flagNames(bits).includes(reason)) };
   }
 }

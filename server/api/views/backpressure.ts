@@ -8,12 +8,12 @@ export class Backpressure {
   #bytes = 0;
   #unanswered = 0;
 
-  get isLeft(): boolean {
+  get hasRoom(): boolean {
     return this.#unanswered < MAX_UNANSWERED;
   }
 
   /** Counts a round of messages, and says whether its update is to ask for an answer. */
-  spend(bytes: number): boolean {
+  count(bytes: number): boolean {
     this.#bytes += bytes;
     if (++this.#updates < ASK_AFTER.updates && this.#bytes < ASK_AFTER.bytes) return false;
     this.#updates = this.#bytes = 0;

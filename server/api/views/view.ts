@@ -33,8 +33,8 @@ export class View {
   readonly #bucketNs: number;
   readonly #members: Member[];
   #annotated?: number;
-  /** The `#beatOf` the last round that sent all there was. */
-  #beat = NaN;
+  /** The `#tickOf` the last round that sent all there was. */
+  #tick = NaN;
   #series: unknown;
 
   constructor(readonly request: ViewRequest) {
@@ -46,9 +46,9 @@ export class View {
   /** Undefined when it is not the view's turn. */
   advance(snapshot: Snapshot): ViewChange | undefined {
     const { index } = snapshot;
-    const beat = this.#beatOf(snapshot);
-    if (beat === this.#beat && index.series === this.#series) return undefined;
-    this.#beat = beat;
+    const tick = this.#tickOf(snapshot);
+    if (tick === this.#tick && index.series === this.#series) return undefined;
+    this.#tick = tick;
     this.#series = index.series;
 
     const { id, follow, startNs, endNs } = this.request;
@@ -60,7 +60,7 @@ export class View {
   }
 
   /** It goes by the source's clock, so views of one zoom take their turns together and share the work. */
-  #beatOf({ source, index, revision }: Snapshot): number {
+  #tickOf({ source, index, revision }: Snapshot): number {
     if (!source.changes) return revision;
     return Math.floor(index.endNs / Math.min(this.request.follow ? this.#bucketNs : Infinity, MAX_WAIT_NS));
   }
@@ -70,7 +70,7 @@ export class View {
     for (const [served, member] of this.#members.entries()) {
       if (change.bytes >= MAX_BYTES_PER_ROUND) {
         this.#members.push(...this.#members.splice(0, served));
-        this.#beat = NaN;
+        this.#tick = NaN;
         return;
       }
       const known = snapshot.series(member.id);

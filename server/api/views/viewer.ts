@@ -10,7 +10,7 @@ import { View } from './view.ts';
 const textOf = (message: ServerMessage): string => JSON.stringify(message);
 
 /** What one round has for a viewer. */
-interface Post {
+interface Outgoing {
   texts: string[];
   views: ViewUpdate<Uint8Array>[];
   runBytes: number;
@@ -50,20 +50,20 @@ export class Viewer {
   }
 
   update(round: Round): void {
-    if (!this.#backpressure.isLeft) return;
-    const post: Post = { texts: this.#topicMessages(round), views: [], runBytes: 0 };
+    if (!this.#backpressure.hasRoom) return;
+    const outgoing: Outgoing = { texts: this.#topicMessages(round), views: [], runBytes: 0 };
     for (const view of this.#views.values()) {
       try {
-        this.#addView(post, view, round);
+        this.#addView(outgoing, view, round);
       } catch (error) {
         this.close(view.request.id);
-        post.texts.push(textOf({ type: 'error', view: view.request.id, error: errorBody(error) }));
+        outgoing.texts.push(textOf({ type: 'error', view: view.request.id, error: errorBody(error) }));
       }
     }
-    const { texts, views, runBytes } = post;
+    const { texts, views, runBytes } = outgoing;
     if (texts.length === 0 && views.length === 0) return;
     for (const text of texts) this.#send(text);
-    const ack = this.#backpressure.spend(texts.reduce((bytes, text) => bytes + text.length, runBytes));
+    const ack = this.#backpressure.count(texts.reduce((bytes, text) => bytes + text.length, runBytes));
     this.#send(encodeUpdate({ ack, views }));
   }
 
@@ -76,19 +76,19 @@ export class Viewer {
       .map(({ name, value }) => round.topicMessage(name, value));
   }
 
-  #addView(post: Post, view: View, round: Round): void {
+  #addView(outgoing: Outgoing, view: View, round: Round): void {
     const { id, source } = view.request;
     const snapshot = round.snapshot(source);
     const { index } = snapshot;
     const sent = this.#sentIndexes.get(source);
     if (sent?.series !== index.series || sent.spanTracks !== index.spanTracks) {
       this.#sentIndexes.set(source, index);
-      post.texts.push(round.indexMessage(source));
+      outgoing.texts.push(round.indexMessage(source));
     }
     const change = view.advance(snapshot);
     if (!change) return;
-    if (change.annotations) post.texts.push(textOf({ type: 'annotations', view: id, ...change.annotations }));
-    post.views.push(change.update);
-    post.runBytes += change.bytes;
+    if (change.annotations) outgoing.texts.push(textOf({ type: 'annotations', view: id, ...change.annotations }));
+    outgoing.views.push(change.update);
+    outgoing.runBytes += change.bytes;
   }
 }

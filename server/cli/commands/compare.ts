@@ -11,31 +11,19 @@ import { writeOutput } from '../../system/atomic-write.ts';
 import { taskRunner } from '../../app/task-runner.ts';
 import { compareTask } from '../../compare/recordings.ts';
 import { CliCommand } from '../command.ts';
-import { exitCodes } from '../exit-codes.ts';
+import { exitCodeOfVerdict } from '../exit-codes.ts';
 import { loadLaunch } from '../../kernels/launch-file.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { withRecording } from '../files/recordings.ts';
-import {
-  kernelArgument,
-  launchOptions,
-  measuringFrom,
-  measuringOptions,
-  type LaunchOptions,
-  type MeasuringOptions,
-} from '../options/launch.ts';
+import { kernelArgument, measuringFrom, timedOptions, type TimedOptions } from '../options/launch.ts';
 import { duration, option, percentage, secondsOf, wholeNumber } from '../options/values.ts';
 import { runJob, type Outcome, type Session } from '../session.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 
 const HEAD_BYTES = 2 ** 16;
-const exitCodeOfVerdict = {
-  pass: exitCodes.success,
-  regression: exitCodes.failedCheck,
-  inconclusive: exitCodes.inconclusive,
-};
 
-interface CompareOptions extends LaunchOptions, MeasuringOptions {
+interface CompareOptions extends TimedOptions {
   threshold: number;
   markdown?: string;
   junit?: string;
@@ -140,8 +128,7 @@ export const compareCommand = (): CliCommand =>
       option('--junit <file>', 'write a JUnit report'),
       option('--time-budget <duration>', 'how long one attempt may collect times (default: 10s)', duration),
       option('--retries <count>', 'attempts after the first (default: 3)', wholeNumber(0, 10)),
-      ...launchOptions(),
-      ...measuringOptions('the least number of timed launches of each side in an attempt (default: 24)'),
+      ...timedOptions('the least number of timed launches of each side in an attempt (default: 24)'),
     )
     .examples('zescope compare example:gemm gemm.json --threshold 25% --junit gate.xml')
     .runs(compare);

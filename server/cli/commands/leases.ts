@@ -46,7 +46,7 @@ export const leasesCommand = (): CliCommand =>
     .onDataFolder()
     .addSubcommands(
       new CliCommand('list', 'list holders and queues').examples('zescope leases list').runs(list),
-      new CliCommand('end', 'end a lease, or a place in a queue')
+      new CliCommand('end', 'end a lease, or a request that waits for one')
         .argument('<id>', 'from `zescope leases list`')
         .examples('zescope leases end ID')
         .runs(end),

@@ -24,8 +24,8 @@ async function showMetrics(session: Session<MetricsOptions>, pattern = ''): Prom
 }
 
 export const metricsCommand = (): CliCommand =>
-  new CliCommand('metrics', 'list a device’s metric groups, or search its metrics')
-    .argument('[pattern]', 'words of a name or description, a name with *, or a group’s name for its metrics')
+  new CliCommand('metrics', 'list a device’s metric groups, or search its counters')
+    .argument('[pattern]', 'words of a name or description, a name with *, or a group’s name for its counters')
     .addOptions(tileOption('the catalogue of this tile'), samplingOption())
     .examples('zescope metrics --simulate arc', "zescope metrics 'l3 read' --simulate arc")
     .runs(showMetrics);

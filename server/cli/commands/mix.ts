@@ -30,11 +30,11 @@ async function showMix(session: Session<MixOptions>, file: string): Promise<Outc
 }
 
 export const mixCommand = (): CliCommand =>
-  new CliCommand('mix', 'count what a kernel’s wavefronts execute, line by line', 'It is modelled, and needs no GPU.')
+  new CliCommand('mix', 'count what a kernel’s sub-groups execute, line by line', 'It is modelled, and needs no GPU.')
     .addArgument(kernelArgument())
     .addOptions(
-      option('--width <lanes>', 'of a wavefront: 8, 16, 32 or 64 (default: 16)', numberAmong(wavefrontWidths)),
-      option('--banks <count>', 'of __local memory (default: 16, or 32 for wider wavefronts)', numberAmong(bankCounts)),
+      option('--width <lanes>', 'of a sub-group: 8, 16, 32 or 64 (default: 16)', numberAmong(wavefrontWidths)),
+      option('--banks <count>', 'of __local memory (default: 16, or 32 for wider sub-groups)', numberAmong(bankCounts)),
       option('--optimize', 'count after the compiler’s optimizer, not as written'),
       option(
         '--instruction-budget <millions>',

@@ -21,8 +21,8 @@ function describe({ compatible, passes, conflicts, explanation, proven, sampling
   );
   const fewest = proven ? 'which is the fewest' : 'not proven to be the fewest: the search reached its budget';
   return paragraphs(
-    compatible ? 'These events fit in one pass.' : `These events take ${passes.length} passes, ${fewest}.`,
-    formatTable([...['Pass', 'Device', 'Tile'].map(numeric), 'Group', prose('Metrics')], rows),
+    compatible ? 'These counters fit in one pass.' : `These counters take ${passes.length} passes, ${fewest}.`,
+    formatTable([...['Pass', 'Device', 'Tile'].map(numeric), 'Group', prose('Counters')], rows),
     !compatible && `${listed(conflicts, 'and', Infinity)} cannot share a pass.\n${explanation}`,
     sampling === 'event' && 'These are groups for queries around a kernel, not for streaming.',
   );
@@ -36,10 +36,10 @@ async function plan({ api, options }: Session<{ sampling?: Sampling }>, events: 
 export const planCommand = (): CliCommand =>
   new CliCommand(
     'plan',
-    'arrange events into the fewest passes, and explain conflicts',
+    'arrange counters into the fewest passes, and explain conflicts',
     'It exits with 0 whenever there is a plan.',
   )
-    .argument('<event...>', '[intel_gpu:::][Group.]Metric[:device=N][:tile=N], a group or a preset', list)
+    .argument('<counter...>', '[intel_gpu:::][Group.]Metric[:device=N][:tile=N], a metric group or a preset', list)
     .addOptions(samplingOption())
     .examples('zescope plan overview XVE_STALL_SBID:tile=1 --simulate max')
     .runs(plan);

@@ -18,7 +18,7 @@ import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { nameOfFile } from '../files/recordings.ts';
-import { eventOption, nameOption, outputOption, under } from '../options/common.ts';
+import { countersOption, nameOption, outputOption, under } from '../options/common.ts';
 import { duration, option, repeated } from '../options/values.ts';
 import {
   recordHere,
@@ -31,7 +31,7 @@ import { tell, warn } from '../terminal/stderr.ts';
 import { describeSummary } from '../text/summary.ts';
 import { checkProgram, runProgram } from '../wrapped-program.ts';
 
-const DEFAULT_EVENTS = ['overview'];
+const DEFAULT_COUNTERS = ['overview'];
 
 interface RecordOptions {
   output: string;
@@ -55,7 +55,7 @@ function requestFrom({ options }: RecordSession, program: string[]): NamedReques
   const { output, device, event: events, period: periodNs, duration: durationNs, name = nameOfFile(output) } = options;
   const command = program.length > 0 ? program : undefined;
   const request = parseInput(recordRequest, { name, events, device, periodNs, durationNs, command });
-  if (options.perKernel) return { ...request, name, trace: 'per-kernel', events: events ?? DEFAULT_EVENTS };
+  if (options.perKernel) return { ...request, name, trace: 'per-kernel', events: events ?? DEFAULT_COUNTERS };
   return { ...request, name, trace: options.trace ? 'sampled' : undefined };
 }
 
@@ -78,7 +78,7 @@ async function start(session: RecordSession, request: NamedRequest): Promise<Rec
   if (!options.counters) return begin([]);
   try {
     await chosenDevice(options.device === ALL_DEVICES ? { ...session, options: {} } : session, 'counters');
-    return await begin(DEFAULT_EVENTS);
+    return await begin(DEFAULT_COUNTERS);
   } catch (error) {
     const recorder = await begin([]);
     warn(`${request.trace ? 'No counters are' : 'Only telemetry is'} recorded. ${messageOf(error)}`);
@@ -143,7 +143,7 @@ export const recordCommand = (): CliCommand =>
     .argument('[program...]', 'after --, a program to run; zescope exits with its code')
     .addOptions(
       outputOption(),
-      eventOption('metrics, groups or presets that fit in one pass (default: overview)'),
+      countersOption('counters, metric groups or presets that fit in one pass (default: overview)'),
       option('--no-counters', 'record telemetry only').conflicts('event'),
       option('--period <duration>', 'the time between samples of the counters (default: 1ms)', duration),
       option('--duration <duration>', 'stop recording after this long', duration),

@@ -11,20 +11,13 @@ import { exitCodes } from '../exit-codes.ts';
 import { download } from '../../app/file-api.ts';
 import { loadLaunch } from '../../kernels/launch-file.ts';
 import { checkOutputs } from '../files/outputs.ts';
-import { eventOption } from '../options/common.ts';
-import {
-  kernelArgument,
-  launchOptions,
-  measuringFrom,
-  measuringOptions,
-  type LaunchOptions,
-  type MeasuringOptions,
-} from '../options/launch.ts';
+import { countersOption } from '../options/common.ts';
+import { kernelArgument, measuringFrom, timedOptions, type TimedOptions } from '../options/launch.ts';
 import { assignments, option } from '../options/values.ts';
 import { runJob, type Outcome, type Session } from '../session.ts';
 import { describeRun } from '../text/run.ts';
 
-interface RunOptions extends LaunchOptions, MeasuringOptions {
+interface RunOptions extends TimedOptions {
   event?: string[];
   probes: boolean;
   output?: string;
@@ -88,13 +81,12 @@ export const runCommand = (): CliCommand =>
   )
     .addArgument(kernelArgument())
     .addOptions(
-      eventOption('counters to measure around the launch'),
+      countersOption('counters to measure around the launch'),
       option('--no-probes', 'time the kernel as it is, with no thread records'),
       option('-o, --output <file>', 'keep the run as a recording'),
       option('--save <buffer=file>', 'write a buffer’s output as .npy or raw bytes', assignments()),
       option('--save-source <file>', 'write the source with its probes'),
-      ...launchOptions(),
-      ...measuringOptions(),
+      ...timedOptions(),
     )
     .examples(
       'zescope run example:gemm -o gemm.zescope',

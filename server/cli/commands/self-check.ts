@@ -8,7 +8,7 @@ import {
 import { listed } from '../../../shared/base/words.ts';
 import { writeOutput } from '../../system/atomic-write.ts';
 import { CliCommand } from '../command.ts';
-import { exitCodes } from '../exit-codes.ts';
+import { exitCodeOfVerdict } from '../exit-codes.ts';
 import { checkOutputs } from '../files/outputs.ts';
 import { list, option } from '../options/values.ts';
 import { runJob, type Outcome, type Session } from '../session.ts';
@@ -16,11 +16,6 @@ import { describeSelfCheck } from '../text/self-check.ts';
 
 const DEFAULT_FILE = 'zescope-self-check.json';
 const AREAS = listed([...selfCheckAreas], 'and', Infinity);
-const exitCodeOfVerdict: Record<SelfCheckReport['verdict'], number> = {
-  holds: exitCodes.success,
-  differs: exitCodes.failedCheck,
-  inconclusive: exitCodes.inconclusive,
-};
 
 interface SelfCheckOptions {
   output?: string;

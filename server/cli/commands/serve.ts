@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import type { Config } from '../../app/app.ts';
 import { createApp } from '../../drivers/table.ts';
-import type { ServerOptions } from '../../api/http/server.ts';
 import type { RunningServer } from '../../api/start.ts';
 import { PRIVATE_FILES, tokenFile } from '../../app/data-folder.ts';
 import { CliCommand } from '../command.ts';
@@ -28,18 +27,9 @@ function appConfig(options: ServeOptions): Config {
   };
 }
 
-function serverOptions(options: ServeOptions): ServerOptions {
-  const { host, port, publicUrl, tlsCert, tlsKey, proxyUserHeader } = options;
-  const mayBePlain = options.plainHttp || isOnLoopback(options) || isBehindProxy(options);
-  return {
-    host,
-    port,
-    publicUrl,
-    hostNames: options.allowHost ?? [],
-    trustedProxies: options.trustedProxy ?? [],
-    tls: tlsCert && tlsKey ? { cert: tlsCert, key: tlsKey } : mayBePlain ? undefined : 'generated',
-    singleSignOn: proxyUserHeader ? { header: proxyUserHeader, role: options.proxyRole } : undefined,
-  };
+function tlsOf(options: ServeOptions): ServeOptions['tls'] {
+  if (options.tlsCert && options.tlsKey) return { cert: options.tlsCert, key: options.tlsKey };
+  return options.plainHttp || isOnLoopback(options) || isBehindProxy(options) ? undefined : 'generated';
 }
 
 /** The owner's token goes to a person at a terminal, or to a script that asks for JSON. Anything else may be a log. */
@@ -62,7 +52,7 @@ async function serve(options: ServeOptions): Promise<void> {
   // At a terminal, the URL should be what one sees.
   const app = createApp(appConfig(options), createLog(process.stderr.isTTY ? 'warn' : 'info'));
   try {
-    const server = await startServer(app, { ...serverOptions(options), ownerToken: process.env.ZESCOPE_TOKEN });
+    const server = await startServer(app, { ...options, tls: tlsOf(options), ownerToken: process.env.ZESCOPE_TOKEN });
     process.stdout.write(`${greeting(server, options, app.config)}\n`);
     if (!stop.aborted) await once(stop, 'abort');
     await server.close();

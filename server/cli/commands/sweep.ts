@@ -4,19 +4,12 @@ import { splitList } from '../../kernels/arguments/expression.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { loadLaunch } from '../../kernels/launch-file.ts';
-import {
-  kernelArgument,
-  launchOptions,
-  measuringFrom,
-  measuringOptions,
-  type LaunchOptions,
-  type MeasuringOptions,
-} from '../options/launch.ts';
+import { kernelArgument, measuringFrom, timedOptions, type TimedOptions } from '../options/launch.ts';
 import { assignment, option, repeated } from '../options/values.ts';
 import { runJob, type Outcome, type Session } from '../session.ts';
 import { describeSweep } from '../text/sweep.ts';
 
-interface SweepOptions extends LaunchOptions, MeasuringOptions {
+interface SweepOptions extends TimedOptions {
   tryLocal?: string[];
   tryDefine?: Record<string, string[]>;
 }
@@ -54,8 +47,7 @@ export const sweepCommand = (): CliCommand =>
     .addOptions(
       option('--try-local <sizes>', 'a local size to try; give it once for each', repeated),
       option('--try-define <name=values>', 'values of a macro to try, with commas between', valuesByMacro),
-      ...launchOptions(),
-      ...measuringOptions(),
+      ...timedOptions(),
     )
     .examples('zescope sweep example:gemm --try-local 2,2 --try-define ROWS=2,4')
     .runs(sweep);

@@ -9,12 +9,12 @@ import { getTelemetry } from '../../../shared/api/telemetry.ts';
 import { errorBody } from '../../../shared/base/errors.ts';
 import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
 import { headline } from '../../../shared/telemetry/summary.ts';
-import { placeName } from '../../../shared/telemetry/text.ts';
+import { locationName } from '../../../shared/telemetry/text.ts';
 import { formatValue } from '../../../shared/base/units.ts';
 import { namedCounters } from '../../alerts/named-counters.ts';
 import { CliCommand } from '../command.ts';
 import { startCounting, type StopCounting } from '../../counters/event-sets/counting.ts';
-import { eventOption } from '../options/common.ts';
+import { countersOption } from '../options/common.ts';
 import { option, repeated, waitingTime } from '../options/values.ts';
 import type { Outcome, Session } from '../session.ts';
 import { warn } from '../terminal/stderr.ts';
@@ -36,7 +36,7 @@ function startingLines(card: CardTelemetry): string[] {
       const { value } = headline(card, tile, quantity as keyof typeof FIGURES).reading;
       return value === undefined ? [] : formatValue(value, unit);
     });
-    return `${placeName(tile)}: ${figures.join(', ') || card.status.message}`;
+    return `${locationName(tile)}: ${figures.join(', ') || card.status.message}`;
   });
 }
 
@@ -109,7 +109,7 @@ export const watchCommand = (): CliCommand =>
         'a condition, as for `alerts add`, in place of the usual; may be repeated',
         repeated,
       ),
-      eventOption('counters to stream, for a condition that has a *'),
+      countersOption('counters to stream, for a condition that has a *'),
       option('--duration <duration>', 'stop after this long (default: at Ctrl-C)', waitingTime),
     )
     .examples('zescope watch --simulate max --when "Card power > 300" --duration 1s')

@@ -56,7 +56,7 @@ export const commonOptions = (): Option[] => [
   ...appOptions(),
 ];
 
-export const eventOption = (description: string): Option => option('-e, --event <events>', description, list);
+export const countersOption = (description: string): Option => option('-e, --event <counters>', description, list);
 export const tileOption = (description: string): Option => option('--tile <tile>', description, wholeNumber(0, 255));
 export const nameOption = (): Option => option('--name <name>', 'its name in the library');
 export const outputOption = (): Option => option('-o, --output <file>', 'the file to write').makeOptionMandatory();

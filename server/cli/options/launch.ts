@@ -4,12 +4,13 @@ import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { measuring, type Measuring, type RegionLines } from '../../../shared/kernels/launch.ts';
 import { kernelLimits } from '../../../shared/base/limits.ts';
 import { locateExample } from '../../kernels/examples.ts';
+import type { LaunchOptions } from '../../kernels/launch-file.ts';
 import { under } from './common.ts';
 import { assignments, duration, option, positiveNumber, repeated, secondsOf, wholeNumber } from './values.ts';
 
-export type { LaunchOptions } from '../../kernels/launch-file.ts';
+export type { LaunchOptions };
 
-export interface MeasuringOptions {
+export interface TimedOptions extends LaunchOptions {
   device?: string;
   warmup?: number;
   repeats?: number;
@@ -46,7 +47,7 @@ export const launchOptions = (): Option[] =>
 export const timeoutOption = (usual: string): Option =>
   option('--timeout <duration>', `the deadline of each launch (default: ${usual})`, duration);
 
-export const measuringOptions = (repeats = 'timed launches (default: half a second of them, 5 to 50)'): Option[] =>
+const measuringOptions = (repeats = 'timed launches (default: half a second of them, 5 to 50)'): Option[] =>
   under('Measuring options:', [
     option(
       '--warmup <count>',
@@ -61,6 +62,8 @@ export const measuringOptions = (repeats = 'timed launches (default: half a seco
     option('--allow-frequency-control', 'needed for --pin-frequency without --server'),
   ]);
 
-export function measuringFrom({ device, warmup, repeats, timeout, pinFrequency }: MeasuringOptions): Measuring {
+export const timedOptions = (repeats?: string): Option[] => [...launchOptions(), ...measuringOptions(repeats)];
+
+export function measuringFrom({ device, warmup, repeats, timeout, pinFrequency }: TimedOptions): Measuring {
   return parseInput(measuring, { device, warmup, repeats, timeoutSeconds: secondsOf(timeout), pinMHz: pinFrequency });
 }

@@ -1,25 +1,19 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Command, Option } from 'commander';
-import { roles, type Role } from '../../../shared/protocol/endpoint.ts';
+import { roles } from '../../../shared/protocol/endpoint.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { decodeSource } from '../../../shared/base/text.ts';
 import { nearMatches } from '../../../shared/counters/near-matches.ts';
+import type { ServerOptions } from '../../api/http/server.ts';
 import { appOptions, under, type CommonOptions } from './common.ts';
 import { duration, httpUrl, list, option, wholeNumber } from './values.ts';
 
-export interface ServeOptions extends CommonOptions {
+export interface ServeOptions extends CommonOptions, ServerOptions {
   config?: string;
-  host: string;
-  port?: number;
-  allowHost?: string[];
-  publicUrl?: URL;
   tlsCert?: string;
   tlsKey?: string;
   plainHttp?: boolean;
-  trustedProxy?: string[];
-  proxyUserHeader?: string;
-  proxyRole: Role;
   allowUnsandboxed?: boolean;
   disconnectGrace?: number;
   sampleOnDemand?: boolean;

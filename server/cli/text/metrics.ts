@@ -14,10 +14,10 @@ function groupTable(groups: MetricListing['groups']): string {
     modes[0].metrics.length,
     modes[0].description,
   ]);
-  return formatTable(['Group', 'Sampling', numeric('Domain'), numeric('Metrics'), prose('Description')], rows);
+  return formatTable(['Group', 'Sampling', numeric('Domain'), numeric('Counters'), prose('Description')], rows);
 }
 
-function metricTable(metrics: MetricListing['metrics']): string {
+function counterTable(metrics: MetricListing['metrics']): string {
   const rows = metrics.map(({ name, unit, type, aggregation, samplings, groups, description }) => [
     name,
     unit,
@@ -26,7 +26,7 @@ function metricTable(metrics: MetricListing['metrics']): string {
     samplings.join(' '),
     `${description} [${listed(groups, 'and', 2)}]`,
   ]);
-  return formatTable(['Metric', 'Unit', 'Type', 'Over time', 'Sampling', prose('Description [groups]')], rows);
+  return formatTable(['Counter', 'Unit', 'Type', 'Over time', 'Sampling', prose('Description [groups]')], rows);
 }
 
 export function describeListing(listing: MetricListing, pattern: string): string {
@@ -35,9 +35,9 @@ export function describeListing(listing: MetricListing, pattern: string): string
     return paragraphs(
       groupTable(groups),
       presets.length > 0 && `Presets: ${presets.map(({ id }) => id).join(', ')}`,
-      `${plural(metrics.length, 'metric')}. Give a group, some words or '*' to list them.`,
+      `${plural(metrics.length, 'counter')}. Give a group, some words or '*' to list them.`,
     );
   }
   const hint = suggestions.length > 0 ? ` Did you mean ${listed(suggestions, 'or', 5)}?` : '';
-  return paragraphs(groupTable(groups), metricTable(metrics)) || `Nothing matches "${pattern}".${hint}`;
+  return paragraphs(groupTable(groups), counterTable(metrics)) || `Nothing matches "${pattern}".${hint}`;
 }

@@ -83,7 +83,7 @@ export function describeMix(mix: MixResult, source: string, roofline?: Roofline)
   const level = mix.optimized ? 'after optimization' : 'as written';
   return paragraphs(
     comment(
-      `${mix.kernel}: global ${mix.global.join()}, local ${mix.local.join()}, wavefronts of ${mix.width} lanes`,
+      `${mix.kernel}: global ${mix.global.join()}, local ${mix.local.join()}, sub-groups of ${mix.width} lanes`,
       `Modelled at the compiler’s IR level, ${level}.`,
       ...mix.notes,
     ),

@@ -11,7 +11,7 @@ const MAX_ROWS = 20;
 const MAX_COUNTED_KERNELS = 5;
 /** A demangled name can run to thousands of characters. --json has them all. */
 const MAX_NAME = { inRow: 100, inHeading: 24 };
-const AGGREGATES = 'An aggregate is the sum of a count, the time-weighted mean of a level, or every flag that was set.';
+const AGGREGATES = 'An aggregate is the sum of a count, the time-weighted mean of a gauge, or every flag that was set.';
 
 const shortened = (name: string, length: number): string => (name.length > length ? `${name.slice(0, length)}…` : name);
 const more = (count: number): string => (count > MAX_ROWS ? `\n… and ${count - MAX_ROWS} more; --json lists all.` : '');
@@ -56,19 +56,19 @@ function kernelTable({ kernels }: Summary): string {
   return formatTable(headings, rows) + more(kernels.length);
 }
 
-/** A group has dozens of metrics, so they go down the page and the longest-running kernels across it. */
+/** A group has dozens of counters, so they go down the page and the longest-running kernels across it. */
 function counterTable({ kernels, series }: Summary): string {
   const shown = kernels.slice(0, MAX_COUNTED_KERNELS);
-  const metrics = Object.keys(shown.at(0)?.counters ?? {});
-  if (metrics.length === 0) return '';
+  const names = Object.keys(shown.at(0)?.counters ?? {});
+  if (names.length === 0) return '';
   const caveats = [...new Set(shown.flatMap((kernel) => kernel.caveats ?? []))];
   const markOf = (caveat: string): string => '*'.repeat(caveats.indexOf(caveat) + 1);
   const headings = shown.map(({ name, caveats: own = [] }) =>
     numeric([shortened(name, MAX_NAME.inHeading), ...own.map(markOf)].join(' ')),
   );
-  const rows = metrics.map((metric) => {
-    const unit = series.find(({ name }) => metric === name || metric.startsWith(`${name} (`))?.unit;
-    return [metric, ...shown.map(({ counters }) => formatValue(counters?.[metric], unit))];
+  const rows = names.map((counter) => {
+    const unit = series.find(({ name }) => counter === name || counter.startsWith(`${name} (`))?.unit;
+    return [counter, ...shown.map(({ counters }) => formatValue(counters?.[counter], unit))];
   });
   return [
     formatTable(['Counter', ...headings], rows),

@@ -10,7 +10,7 @@ import {
   formatQuantity,
   formatRange,
   identityLabels,
-  placeName,
+  locationName,
 } from '../../../shared/telemetry/text.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
@@ -30,7 +30,7 @@ class Footnotes {
   }
 
   text(): string {
-    return this.#notes.map((note, place) => `[${place + 1}]  ${note}`).join('\n');
+    return this.#notes.map((note, at) => `[${at + 1}]  ${note}`).join('\n');
   }
 
   mark(missing: Missing): string {
@@ -45,12 +45,12 @@ function entry(label: string, facts: string[]): string[] {
   const lead = `${INDENT}${label.padEnd(LABEL_WIDTH)}  `;
   const room = Math.min(MAX_WIDTH, widthOf(process.stdout)) - lead.length;
   const lines: string[] = [];
-  for (const [place, fact] of facts.entries()) {
-    const text = place < facts.length - 1 ? `${fact};` : fact;
-    if (place > 0 && `${lines.at(-1)} ${text}`.length <= room) lines.push(`${lines.pop()} ${text}`);
+  for (const [at, fact] of facts.entries()) {
+    const text = at < facts.length - 1 ? `${fact};` : fact;
+    if (at > 0 && `${lines.at(-1)} ${text}`.length <= room) lines.push(`${lines.pop()} ${text}`);
     else lines.push(text);
   }
-  return lines.map((line, place) => (place === 0 ? lead : ' '.repeat(lead.length)) + line);
+  return lines.map((line, at) => (at === 0 ? lead : ' '.repeat(lead.length)) + line);
 }
 
 function sensorLines({ kind, name, readings, notes, sources, limitation }: Sensor, footnotes: Footnotes): string[] {
@@ -80,8 +80,8 @@ function processLines({ processes }: CardTelemetry, footnotes: Footnotes): strin
 }
 
 function cardLines(card: CardTelemetry, footnotes: Footnotes): string[] {
-  const sensorsAt = (place: number | null): string[] =>
-    card.sensors.filter(({ tile }) => tile === place).flatMap((sensor) => sensorLines(sensor, footnotes));
+  const sensorsAt = (location: number | null): string[] =>
+    card.sensors.filter(({ tile }) => tile === location).flatMap((sensor) => sensorLines(sensor, footnotes));
   const identity = Object.entries(identityLabels) as [keyof Identity, string][];
   const absent = Object.entries(card.absent) as [SensorKind, Missing][];
   return [
@@ -93,7 +93,7 @@ function cardLines(card: CardTelemetry, footnotes: Footnotes): string[] {
     ...sensorsAt(null),
     ...absent.flatMap(([kind, missing]) => entry(sensorGroups[kind], [footnotes.show({ missing })])),
     ...card.tiles.flatMap(({ tile, uuid }) => [
-      placeName(tile),
+      locationName(tile),
       ...entry('UUID', [footnotes.show(uuid)]),
       ...sensorsAt(tile),
     ]),
@@ -112,13 +112,13 @@ export function describeTelemetry(cards: CardTelemetry[], devices: Device[]): st
 
 function frequencyLines({ domains, hold, unavailable }: FrequencyState, footnotes: Footnotes): string[] {
   const rows = domains.map((domain) => [
-    placeName(domain.tile),
+    locationName(domain.tile),
     domain.name,
     footnotes.show(domain.range, formatRange),
     footnotes.show(domain.hardware, formatRange),
     footnotes.show(domain.availableMHz, formatClocks),
   ]);
-  const lines = [formatTable(['Place', 'Domain', 'Range', 'Hardware', prose('Clocks')], rows)].filter(Boolean);
+  const lines = [formatTable(['Location', 'Domain', 'Range', 'Hardware', prose('Clocks')], rows)].filter(Boolean);
   if (hold) lines.push(describeHold(hold));
   if (unavailable) lines.push(messageWithFix(unavailable));
   return lines;

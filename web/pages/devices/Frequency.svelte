@@ -9,7 +9,7 @@
     formatClocks,
     formatQuantity,
     formatRange,
-    placeName,
+    locationName,
   } from '../../../shared/telemetry/text.ts';
   import { api } from '../../core/api.ts';
   import { topic } from '../../core/state.ts';
@@ -70,7 +70,9 @@
           {#each domains as domain, row (row)}
             {const clocks = $derived(domain.availableMHz.value?.map(Math.round).join(', '))}
             <tr>
-              <th scope="row">{domain.name} <span class="muted small">{placeName(domain.tile).toLowerCase()}</span></th>
+              <th scope="row">
+                {domain.name} <span class="muted small">{locationName(domain.tile).toLowerCase()}</span>
+              </th>
               {@render live(domain, 'requestedFrequency')}
               {@render live(domain, 'actualFrequency')}
               <td class="number"><Value reading={domain.range} format={formatRange} /></td>

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { sensorGroups } from '../../../shared/telemetry/quantities.ts';
   import type { CardTelemetry, Identity } from '../../../shared/telemetry/state.ts';
-  import { identityLabels, placeName } from '../../../shared/telemetry/text.ts';
+  import { identityLabels, locationName } from '../../../shared/telemetry/text.ts';
   import Value from './Value.svelte';
 
   const { card }: { card: CardTelemetry } = $props();
@@ -32,7 +32,7 @@
   </dl>
   {#each card.tiles as { tile, uuid } (tile)}
     <section class="tile">
-      <h4>{placeName(tile)}</h4>
+      <h4>{locationName(tile)}</h4>
       <dl class="facts">
         <dt>UUID</dt>
         <dd class={{ mono: uuid.value }}><Value reading={uuid} full /></dd>

@@ -3,7 +3,7 @@
   import * as z from 'zod';
   import { LIVE } from '../../../shared/protocol/messages.ts';
   import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
-  import { placeName } from '../../../shared/telemetry/text.ts';
+  import { locationName } from '../../../shared/telemetry/text.ts';
   import { useCommands } from '../../core/commands.svelte.ts';
   import { href, router, urlState } from '../../core/router.svelte.ts';
   import Timeline from '../../views/timeline/Timeline.svelte';
@@ -62,7 +62,7 @@
   {#if card.tiles.length > 0}
     <Segmented
       label="Card or tile"
-      options={locationsOf(card).map(({ tile }) => [tile, placeName(tile)])}
+      options={locationsOf(card).map(({ tile }) => [tile, locationName(tile)])}
       bind:value={() => tile, (tile) => go({ card, tile })}
     />
   {/if}

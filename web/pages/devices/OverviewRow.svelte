@@ -2,7 +2,7 @@
   import { messageWithFix } from '../../../shared/base/errors.ts';
   import type { Outlier } from '../../../shared/telemetry/outliers.ts';
   import { headline, type Headline } from '../../../shared/telemetry/summary.ts';
-  import { formatQuantity, placeName, sourceDescriptions } from '../../../shared/telemetry/text.ts';
+  import { formatQuantity, locationName, sourceDescriptions } from '../../../shared/telemetry/text.ts';
   import { quantities } from '../../../shared/telemetry/quantities.ts';
   import { formatDuration } from '../../../shared/base/units.ts';
   import { href } from '../../core/router.svelte.ts';
@@ -87,7 +87,7 @@
   <th scope="row" class={{ tile: tile !== null }}>
     <div class="row">
       <a href={href(pathOf(location))} aria-label={locationTitle(location)}>
-        {tile === null ? deviceTitle(card) : placeName(tile)}
+        {tile === null ? deviceTitle(card) : locationName(tile)}
       </a>
       {#if tile === null}<ProvenanceBadge provenance={card.provenance} />{/if}
       <LocationState {location} {outliers} />

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Sensor } from '../../../shared/telemetry/state.ts';
-  import { placeName } from '../../../shared/telemetry/text.ts';
+  import { locationName } from '../../../shared/telemetry/text.ts';
   import MissingValue from '../../ui/MissingValue.svelte';
   import Prose from '../../ui/Prose.svelte';
   import { sensorGrid } from './sensor-grid.ts';
@@ -22,7 +22,7 @@
     <tbody>
       {#each sensors as { name, tile }, row (row)}
         <tr>
-          {#if divided}<td class="muted location">{placeName(tile)}</td>{/if}
+          {#if divided}<td class="muted location">{locationName(tile)}</td>{/if}
           <th scope="row">{name}</th>
           {#each cells[row] as reading, column (column)}
             <td class="number">

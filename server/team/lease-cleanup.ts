@@ -25,7 +25,7 @@ function hasLostAccess(app: App, name: string): boolean {
 }
 
 /** Gives back what people hold when they disconnect from a shared server, or may no longer use the GPU. */
-export const absences: Service<{ close: () => void }> = (app) => {
+export const leaseCleanup: Service<{ close: () => void }> = (app) => {
   const logFailure = (err: unknown): void => app.log.error({ err }, 'What someone held was not given back');
 
   /** Recordings, event sets and kernel jobs need no page, so they go on. */
