@@ -32,6 +32,8 @@ interface Closable {
 
 /** Holds one instance of each service, made when first asked for, so that a command starts only what it uses. */
 export class App {
+  /** Aborted when it begins to close, or should. From then on nothing waits long for a driver. */
+  readonly stopping = new AbortController();
   readonly #instances = new Map<Service<unknown>, unknown>();
   #closing?: Promise<void>;
 
@@ -53,6 +55,7 @@ export class App {
 
   /** Closes services in the reverse of the order they were made, so each goes before those it was made from. */
   close(): Promise<void> {
+    this.stopping.abort();
     return (this.#closing ??= this.#closeAll());
   }
 

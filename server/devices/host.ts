@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
-import type { Logger } from 'pino';
 import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
+import type { App } from '../app/app.ts';
 import { nowNs } from '../system/clock.ts';
 import { programPath } from '../system/paths.ts';
 import type { InputOf, Methods, OutputOf } from '../system/process/calls.ts';
@@ -8,6 +8,8 @@ import { Child } from '../system/process/child.ts';
 
 const DEFAULT_DEADLINE_MS = 20_000;
 const HEARTBEAT_MS = 2000;
+/** While zescope stops, a host that is silent for this long is taken to hang. */
+const STOPPING_SILENCE_MS = 2500;
 /** A host is back within 5 s of each of several failures in a row. One that goes on failing is tried seldom. */
 const RESTART_DELAYS_MS = [100, 500, 1000, 2000, 3000, 3000, 3000, 3000, 3000, 3000, 30_000];
 /** After running this long a host counts as healthy, and its next restart is prompt again. */
@@ -26,7 +28,7 @@ export interface HostOptions {
   program: string;
   /** Asked at each start: a driver reads its settings once, so changing them takes a new process. */
   env: () => NodeJS.ProcessEnv | Promise<NodeJS.ProcessEnv>;
-  log: Logger;
+  app: App;
   /** How long any call may take, unless it says otherwise. */
   deadlineMs?: number;
 }
@@ -95,7 +97,7 @@ export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = 
   }
 
   #start(): Promise<Child<Offered, Event>> {
-    const { label, program, env, log } = this.#options;
+    const { label, program, env, app } = this.#options;
     clearTimeout(this.#timer);
     const starting: Promise<Child<Offered, Event>> = Promise.resolve(env()).then((environment) => {
       const child = new Child<Offered, Event>({
@@ -107,7 +109,7 @@ export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = 
             this.emit('event', event);
           } catch (err) {
             // A restart would not fix our own fault, and would cost every stream a gap.
-            log.error({ err }, 'Handling the data of a device host failed');
+            app.log.error({ err }, 'Handling the data of a device host failed');
           }
         },
       });
@@ -118,7 +120,12 @@ export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = 
   }
 
   async #supervise(child: Child<Offered, Event>, isCurrent: () => boolean): Promise<void> {
-    const { label, log, deadlineMs = DEFAULT_DEADLINE_MS } = this.#options;
+    const { label, app, deadlineMs = DEFAULT_DEADLINE_MS } = this.#options;
+    const { log } = app;
+    const { signal: stopping } = app.stopping;
+    const hurry = (): void => child.limitSilence(STOPPING_SILENCE_MS);
+    if (stopping.aborted) hurry();
+    else stopping.addEventListener('abort', hurry);
     const startedMs = performance.now();
     let aliveNs = nowNs();
     let heartbeat: NodeJS.Timeout | undefined;
@@ -142,6 +149,7 @@ export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = 
 
     const exit = await child.exited;
     clearTimeout(heartbeat);
+    stopping.removeEventListener('abort', hurry);
     if (!isCurrent()) return;
     this.#current = undefined;
     if (!this.#outage) {
@@ -149,6 +157,7 @@ export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = 
       log.warn({ output: exit.output }, this.#outage.message);
       this.emit('down', this.#outage);
     }
+    if (stopping.aborted) return;
     if (performance.now() - startedMs > HEALTHY_MS) this.#failures = 0;
     const delayMs = RESTART_DELAYS_MS[Math.min(this.#failures++, RESTART_DELAYS_MS.length - 1)];
     this.#timer = setTimeout(() => void (this.#current ??= this.#start()), delayMs);

@@ -51,6 +51,7 @@ async function serve(options: ServeOptions): Promise<void> {
   const { startServer } = await import('../../api/start.ts');
   // At a terminal, the URL should be what one sees.
   const app = createApp(appConfig(options), createLog(process.stderr.isTTY ? 'warn' : 'info'));
+  stop.addEventListener('abort', () => app.stopping.abort());
   try {
     const server = await startServer(app, { ...options, tls: tlsOf(options), ownerToken: process.env.ZESCOPE_TOKEN });
     process.stdout.write(`${greeting(server, options, app.config)}\n`);

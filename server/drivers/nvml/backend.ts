@@ -17,9 +17,9 @@ export class NvmlBackend implements TelemetryBackend {
   readonly host: DeviceHost<PollingMethods>;
   readonly #env: NodeJS.ProcessEnv;
 
-  constructor({ config: { env }, log }: App, label = 'The NVML host') {
-    this.#env = env;
-    this.host = new DeviceHost({ label, program: 'nvml-host', env: () => env, log });
+  constructor(app: App, label = 'The NVML host') {
+    this.#env = app.config.env;
+    this.host = new DeviceHost({ label, program: 'nvml-host', env: () => this.#env, app });
   }
 
   async open(): Promise<Opened> {

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:net';
 import os from 'node:os';
-import type { Duplex } from 'node:stream';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { CHANNEL_FD, type InputOf, type Methods, type OutputOf, type Reply, type ReplyError } from './calls.ts';
 import { readFrames, writeFrame } from './frame-stream.ts';
@@ -8,6 +8,7 @@ import { killGroup } from './kill-group.ts';
 
 const OUTPUT_TAIL_CHARACTERS = 16_384;
 const CLOSE_GRACE_MS = 5000;
+const SILENCE_STEP_MS = 250;
 
 export interface ChildOptions<Event> {
   /** For messages, such as "The kernel runner". */
@@ -61,7 +62,7 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
   readonly exited: Promise<Exit>;
   readonly #label: string;
   readonly #process: ChildProcess;
-  readonly #channel: Duplex;
+  readonly #channel: Socket;
   readonly #pending = new Map<number, { resolve: (output: unknown) => void; reject: (error: Error) => void }>();
   #ended!: (exit: Exit) => void;
   #nextId = 0;
@@ -80,7 +81,7 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
       detached: true,
     });
-    this.#channel = this.#process.stdio[CHANNEL_FD] as Duplex;
+    this.#channel = this.#process.stdio[CHANNEL_FD] as Socket;
     for (const stream of [this.#process.stdout, this.#process.stderr]) {
       stream?.setEncoding('utf8').on('data', (text: string) => {
         this.#output = (this.#output + text).slice(-OUTPUT_TAIL_CHARACTERS);
@@ -149,6 +150,20 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
     this.#end(description, 'SIGKILL', timedOut);
     for (const stream of this.#process.stdio) stream?.destroy();
     this.#process.unref();
+  }
+
+  /** From now on, it is killed when it owes an answer or its exit and sends nothing for this long. */
+  limitSilence(limitMs: number): void {
+    let [silentMs, heardBytes] = [0, 0];
+    // Counted in steps, so that time in which we were too busy to listen is not held against it.
+    const timer = setInterval(() => {
+      const { bytesRead, writableEnded } = this.#channel;
+      const isOwing = this.#pending.size > 0 || writableEnded;
+      silentMs = isOwing && bytesRead === heardBytes ? silentMs + SILENCE_STEP_MS : 0;
+      heardBytes = bytesRead;
+      if (silentMs >= limitMs) this.kill(`did not answer for ${limitMs / 1000} s`, true);
+    }, SILENCE_STEP_MS).unref();
+    void this.exited.then(() => clearInterval(timer));
   }
 
   /** Hangs up, which lets it clean up and exit. */

@@ -29,7 +29,7 @@ export class LevelZeroCards {
     this.host = new DeviceHost({
       label: 'The counters’ device host',
       program: 'counters-host',
-      log: app.log,
+      app,
       env: async () => {
         const { ZES_ENABLE_SYSMAN, ZET_ENABLE_METRICS, ...env } = (await app.get(driverEnvironment)).env;
         return this.#withMetrics ? { ...env, ZET_ENABLE_METRICS: '1' } : env;

@@ -64,7 +64,7 @@ export class SysmanBackend implements TelemetryBackend {
       label: 'The Sysman host',
       program: 'sysman-host',
       env: async () => sysmanEnv((await this.#environment).env, this.#legacy),
-      log: app.log,
+      app,
     });
   }
 
