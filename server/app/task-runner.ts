@@ -30,6 +30,7 @@ const bytesOf = (input: unknown): number => sumOf(frameParts(input), ({ length }
 interface TaskProcess {
   child: Child<Record<string, (input: unknown) => unknown>, Progress>;
   report?: JobContext['report'];
+  hasExited?: boolean;
   retirement?: NodeJS.Timeout;
 }
 
@@ -57,12 +58,9 @@ class TaskRunner {
       const taken = this.#take();
       taken.report = job.report;
       try {
-        const output = await taken.child.call(name, input, { deadlineMs: DEADLINE_MS, signal });
+        return (await taken.child.call(name, input, { deadlineMs: DEADLINE_MS, signal })) as Output;
+      } finally {
         this.#rest(taken);
-        return output as Output;
-      } catch (error) {
-        taken.child.kill();
-        throw error;
       }
     };
     return this.#queue.add(call, { signal });
@@ -87,7 +85,7 @@ class TaskRunner {
     const idle = this.#idle;
     this.#idle = undefined;
     clearTimeout(idle?.retirement);
-    if (idle) return idle;
+    if (idle && !idle.hasExited) return idle;
     const started: TaskProcess = {
       child: new Child({
         label: 'The process that works on large data',
@@ -96,7 +94,7 @@ class TaskRunner {
         onEvent: (progress) => started.report?.(progress),
       }),
     };
-    void started.child.exited.then(() => this.#idle === started && (this.#idle = undefined));
+    void started.child.exited.then(() => (started.hasExited = true));
     return started;
   }
 

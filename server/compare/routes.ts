@@ -8,12 +8,17 @@ import { gateLaunches } from './launches.ts';
 import { compareTask } from './recordings.ts';
 
 export const compareRoutes: Route[] = [
-  route(compareRecordings, ({ base, candidate, threshold }, { app, signal }) => {
-    const files = {
-      file: app.get(library).finishedPathOf(base),
-      candidate: app.get(library).finishedPathOf(candidate),
-    };
-    return app.get(taskRunner).run(compareTask, { ...files, threshold }, { signal });
+  route(compareRecordings, async ({ threshold, ...ids }, { app, signal }) => {
+    const recordings = app.get(library);
+    for (const id of [ids.base, ids.candidate]) {
+      await recordings.keep(id);
+      recordings.finishedPathOf(id);
+    }
+    return recordings.withFile(ids.base, (file) =>
+      recordings.withFile(ids.candidate, (candidate) =>
+        app.get(taskRunner).run(compareTask, { file, candidate, threshold }, { signal }),
+      ),
+    );
   }),
   route(compareLaunches, (request, { app, user }) =>
     app

@@ -17,6 +17,7 @@ const SAMPLES = path.join(packageRoot, 'examples/samples');
 const DAY_MS = 86_400_000;
 
 const isId = (id: string): boolean => /^[^./\0][^/\0]{0,199}$/.test(id) && id !== LIVE;
+const fileIn = (folder: string, name: string): string => path.join(folder, name + RECORDING_EXTENSION);
 const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
 
 function idsIn(folder: string): string[] {
@@ -34,6 +35,12 @@ function filesIn(folder: string, extension: string): { file: string; size: numbe
       return stat ? [{ file, size: stat.size, mtimeMs: stat.mtimeMs }] : [];
     })
     .sort((a, b) => a.mtimeMs - b.mtimeMs);
+}
+
+/** A recording whose writer was killed inside a commit is whole only with its journal. */
+function move(file: string, target: string): void {
+  renameSync(file, target);
+  if (existsSync(`${file}-journal`)) renameSync(`${file}-journal`, `${target}-journal`);
 }
 
 function removeOlder(folder: string, extension: string, days: number): void {
@@ -56,8 +63,18 @@ export class LibraryFolder {
     this.#trash = path.join(this.#folder, 'trash');
   }
 
-  ids(): string[] {
-    return [...idsIn(this.#folder).filter((id) => !isSample(id)), ...idsIn(SAMPLES).map((id) => SAMPLE_PREFIX + id)];
+  /** Each recording's path, by its id. */
+  all(): Map<string, string> {
+    const ids = [
+      ...idsIn(this.#folder).filter((id) => !isSample(id)),
+      ...idsIn(SAMPLES).map((id) => SAMPLE_PREFIX + id),
+    ];
+    return new Map(ids.map((id) => [id, this.#pathFor(id)]));
+  }
+
+  /** By id. A file's time is that of its deletion. */
+  trashed(): Map<string, { file: string; mtimeMs: number }> {
+    return new Map(filesIn(this.#trash, RECORDING_EXTENSION).map((found) => [path.parse(found.file).name, found]));
   }
 
   /** Empties as much of the trash as `bytes` more need, oldest first. If that would not do, it refuses instead. */
@@ -79,33 +96,40 @@ export class LibraryFolder {
   reserve(): { id: string; file: string } {
     explained('write', this.#folder, () => mkdirSync(this.#folder, { recursive: true, mode: 0o700 }));
     const id = randomBytes(6).toString('hex');
-    return { id, file: path.join(this.#folder, id + RECORDING_EXTENSION) };
+    return { id, file: fileIn(this.#folder, id) };
+  }
+
+  has(id: string): boolean {
+    return isId(id) && existsSync(this.#pathFor(id));
   }
 
   pathOf(id: string): string {
-    return isSample(id)
-      ? this.#existing(SAMPLES, id.slice(SAMPLE_PREFIX.length), id)
-      : this.#existing(this.#folder, id);
+    if (this.has(id)) return this.#pathFor(id);
+    throw new ZescopeError('not-found', `There is no recording "${id}".`);
   }
 
-  trashedPathOf(id: string): string {
-    return this.#existing(this.#trash, id);
+  trashedPathOf(id: string): string | undefined {
+    return isId(id) && existsSync(fileIn(this.#trash, id)) ? fileIn(this.#trash, id) : undefined;
   }
 
   trash(id: string): void {
-    const target = path.join(this.#trash, id + RECORDING_EXTENSION);
+    const target = fileIn(this.#trash, id);
     explained('write', target, () => {
       mkdirSync(this.#trash, { recursive: true });
-      renameSync(this.pathOf(id), target);
+      move(this.pathOf(id), target);
       utimesSync(target, new Date(), new Date());
     });
     this.tidy();
   }
 
   restore(id: string): void {
-    const target = path.join(this.#folder, id + RECORDING_EXTENSION);
+    const target = fileIn(this.#folder, id);
     if (existsSync(target)) throw new ZescopeError('conflict', `Another recording has taken the id "${id}".`);
-    explained('write', target, () => renameSync(this.trashedPathOf(id), target));
+    explained('write', target, () => move(fileIn(this.#trash, id), target));
+  }
+
+  erase(id: string): void {
+    explained('write', this.#trash, () => rmSync(fileIn(this.#trash, id)));
   }
 
   /** Removes what was deleted long ago, and the drafts that a killed process left. */
@@ -114,9 +138,7 @@ export class LibraryFolder {
     removeOlder(this.#folder, DRAFT_EXTENSION, 1);
   }
 
-  #existing(folder: string, name: string, id = name): string {
-    const file = path.join(folder, name + RECORDING_EXTENSION);
-    if (isId(name) && existsSync(file)) return file;
-    throw new ZescopeError('not-found', `There is no recording "${id}".`);
+  #pathFor(id: string): string {
+    return isSample(id) ? fileIn(SAMPLES, id.slice(SAMPLE_PREFIX.length)) : fileIn(this.#folder, id);
   }
 }

@@ -17,8 +17,9 @@ import { liveTimeline } from '../live/live.ts';
 import { RecordingFile } from './file/recording-file.ts';
 import { saveRun } from './kernel-runs.ts';
 import { library } from './library.ts';
+import { notes } from './notes.ts';
 import { startRecordings } from './start.ts';
-import { makeAwkwardRecording, table } from './testing/made.ts';
+import { launch, makeAwkwardRecording, makeRecording, table } from './testing/made.ts';
 import { receive } from './transfer.ts';
 
 function setUp(config = {}) {
@@ -46,8 +47,8 @@ test('a recording is added, renamed, annotated, found, deleted and restored', as
   expect([await names('FAN night'), await names('fan day')]).toEqual([['Night run'], []]);
 
   const guest = { name: 'guest', role: 'runner' } as const;
-  expect(() => app.get(library).delete(id, guest)).toThrow(/Only owner or an admin/);
-  expect(() => app.get(library).deleteNote(id, note.id, guest)).toThrow(/Only owner or an admin/);
+  await expect(app.get(library).delete(id, guest)).rejects.toThrow(/Only owner or an admin/);
+  await expect(app.get(notes).delete(id, note.id, guest)).rejects.toThrow(/Only owner or an admin/);
 
   await api.call(endpoints.deleteRecording, { id });
   expect(await names()).toEqual([]);
@@ -55,6 +56,56 @@ test('a recording is added, renamed, annotated, found, deleted and restored', as
   expect((await api.call(endpoints.getRecording, { id })).notes).toEqual([note]);
   await api.call(endpoints.deleteNote, { id, note: note.id });
   expect(await names('fan')).toEqual([]);
+});
+
+test('a note that an admin deletes and restores is still its author’s', async () => {
+  const { app, api, add } = setUp();
+  const { id } = await add(await makeAwkwardRecording());
+  const note = await app.get(notes).add(id, { startNs: 1, endNs: 2, text: 'Mine', author: 'ada' });
+  await api.call(endpoints.deleteNote, { id, note: note.id });
+  expect(() => app.get(notes).restore(id, note.id, { name: 'bob', role: 'runner' })).toThrow(/Only ada or an admin/);
+  for (const _ of ['once', 'twice']) await api.call(endpoints.restoreNote, { id, note: note.id });
+  expect((await api.call(endpoints.getRecording, { id })).notes).toEqual([{ ...note, author: 'ada' }]);
+});
+
+test('a search finds the kernels of imports and traces, however many they have', async () => {
+  const { add, names } = setUp();
+  await add(fixturePath('stalls.txt'), 'stalls');
+  const many = await makeRecording((contents) => {
+    for (let at = 0; at < 1000; at++) contents.span(launch(`${'Template<'.repeat(10)}Kernel${at}`, at, at + 1));
+  });
+  await add(many);
+  expect([await names('spin'), await names('KERNEL999 made'), await names('kernel1000')]).toEqual([
+    ['stalls'],
+    ['made'],
+    [],
+  ]);
+});
+
+test('a recording in the trash is listed there, says so when it is opened, and can be erased', async () => {
+  const { app, api, add } = setUp();
+  const { id } = await add(await makeAwkwardRecording());
+  await api.call(endpoints.deleteRecording, { id });
+  expect((await api.call(endpoints.listTrash, {})).recordings).toMatchObject([{ id, deletedMs: expect.any(Number) }]);
+  await expect(api.call(endpoints.getRecording, { id })).rejects.toMatchObject({
+    kind: 'not-found',
+    message: '"made" is in the trash.',
+    details: { trashed: { id, owner: 'owner' } },
+  });
+  expect(() => app.get(library).erase(id, { name: 'guest', role: 'runner' })).toThrow(/Only owner or an admin/);
+  await api.call(endpoints.eraseRecording, { id });
+  await expect(api.call(endpoints.getRecording, { id })).rejects.toThrow(/There is no recording/);
+});
+
+test('a change waits for a download, which stays whole', async () => {
+  const { api, add, folder } = setUp();
+  const { id } = await add(await makeAwkwardRecording());
+  const before = readFileSync(path.join(folder, `${id}.zescope`));
+  const { body } = await api.call(endpoints.downloadRecording, { id });
+  const renaming = api.call(endpoints.renameRecording, { id, name: 'Later' });
+  await api.call(endpoints.getSummary, { id });
+  expect(Buffer.concat(await body.toArray()).equals(before)).toBe(true);
+  expect((await renaming).name).toBe('Later');
 });
 
 test('a table is sorted, searched and combined by kernel', async () => {
@@ -128,6 +179,17 @@ test('old runs go to the trash, unless someone has named, annotated, restored or
   expect(new Set(recordings.filter(({ sample }) => !sample).map(({ id }) => id))).toEqual(
     new Set([uploaded, named, noted, restored, third, newest]),
   );
+
+  // Its link was copied, its link is opened after it was pruned, and it was deleted on purpose.
+  await api.call(endpoints.keepRecording, { id: third });
+  const deleted = await keep();
+  await api.call(endpoints.deleteRecording, { id: deleted });
+  for (const _ of [1, 2]) await keep();
+  const inTrash = async () => (await api.call(endpoints.listTrash, {})).recordings.map(({ id }) => id);
+  expect(await inTrash()).toContain(newest);
+  expect((await api.call(endpoints.getRecordedRun, { id: newest })).result.kernel).toBe(result.kernel);
+  await expect(api.call(endpoints.getRecordedRun, { id: deleted })).rejects.toThrow(/is in the trash/);
+  for (const id of [third, newest]) expect(app.get(library).info(id).prunable).toBeUndefined();
 });
 
 test('a past range of the live view is saved, and says that it is at full rate', async () => {

@@ -1,101 +1,130 @@
-import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { User } from '../../shared/protocol/endpoint.ts';
-import { libraryTopic, type LibraryState } from '../../shared/api/recordings.ts';
-import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
+import { libraryTopic, type LibraryState, type RecordingList } from '../../shared/api/recordings.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import { recordingLimits } from '../../shared/base/limits.ts';
-import type { Note, RecordingDetails, RecordingInfo } from '../../shared/recordings/recording.ts';
-import type { Service } from '../app/app.ts';
+import type { RecordingInfo } from '../../shared/recordings/recording.ts';
+import type { App, Service } from '../app/app.ts';
 import { checkOwner } from '../app/caller.ts';
-import { topics, type Topics } from '../app/topics.ts';
+import { taskRunner } from '../app/task-runner.ts';
+import { topics } from '../app/topics.ts';
 import { explained } from '../system/file-errors.ts';
+import { stampOf } from './file-stamp.ts';
 import { RecordingFile } from './file/recording-file.ts';
+import { LibraryChecks } from './library-checks.ts';
 import { LibraryFolder, isSample } from './library-folder.ts';
+import { LibraryIndex } from './library-index.ts';
+import { verifyTask } from './tasks.ts';
 
 const OPEN_FILES = 16;
+const WAIT_FOR_READERS = { tries: 200, intervalMs: 50 };
 
-interface Listed {
-  /** Changes whenever the file does. */
-  stamp: string;
-  info: RecordingInfo;
-  /** What a search looks in. */
-  text: string;
-}
-
-function describe(id: string, bytes: number, recording: RecordingFile): Omit<Listed, 'stamp'> {
-  const about = recording.about();
-  const { startNs, endNs, series, spanTracks } = recording.timeline.index();
-  const durationNs = series.length + spanTracks.length > 0 ? endNs - startNs : null;
-  const { name, owner, format, run, command = [], devices } = about;
-  const words = [name, owner, format?.title, run?.kernel, ...command, ...devices.map((device) => device.name)];
-  return {
-    info: { ...about, id, bytes, sample: isSample(id), provenance: recording.provenance(), durationNs },
-    text: [...words, ...recording.notes().map(({ text }) => text)].join('\n').toLowerCase(),
-  };
-}
-
-/** The recordings in the data folder, and the samples that come with zescope. */
+/** The recordings in the data folder and its trash, and the samples that come with zescope. */
 export class Library {
+  readonly #app: App;
   readonly #files: LibraryFolder;
-  readonly #topics: Topics;
-  readonly #listed = new Map<string, Listed>();
-  readonly #open = new LRUCache<string, RecordingFile>({ max: OPEN_FILES, dispose: (recording) => recording.close() });
+  readonly #index = new LibraryIndex();
+  readonly #checks: LibraryChecks;
+  readonly #open = new LRUCache<string, { stamp: string; recording: RecordingFile }>({
+    max: OPEN_FILES,
+    dispose: ({ recording }) => recording.close(),
+  });
+  /** The tasks and downloads that are reading a file, which must not change under them. */
+  readonly #readers = new Set<{ id: string }>();
   #state = libraryTopic.initial;
 
-  constructor(files: LibraryFolder, topics: Topics) {
-    this.#files = files;
-    this.#topics = topics;
+  constructor(app: App) {
+    this.#app = app;
+    this.#files = new LibraryFolder(app.config.dataDir, app.config.libraryBytes);
+    this.#checks = new LibraryChecks((file) => app.get(taskRunner).run(verifyTask, { file }));
   }
 
-  list(search: string): { recordings: RecordingInfo[]; unreadable: { id: string; message: string }[] } {
-    const words = search.toLowerCase().split(/\s+/);
-    const recordings: RecordingInfo[] = [];
-    const unreadable: { id: string; message: string }[] = [];
-    for (const id of this.#files.ids()) {
-      try {
-        const { text } = this.#entry(id);
-        if (words.every((word) => text.includes(word))) recordings.push(this.info(id));
-      } catch (error) {
-        unreadable.push({ id, message: messageOf(error) });
-      }
-    }
-    recordings.sort((a, b) => Number(a.sample) - Number(b.sample) || b.createdMs - a.createdMs);
-    return { recordings, unreadable };
+  async list(search: string): Promise<RecordingList> {
+    const { recordings, unreadable } = await this.#index.list(this.#files.all(), search);
+    return { recordings: recordings.map((info) => this.#withState(info)), unreadable };
+  }
+
+  async listTrash(search: string): Promise<RecordingList> {
+    this.tidy();
+    const trashed = this.#files.trashed();
+    const found = await this.#index.list(new Map([...trashed].map(([id, { file }]) => [id, file])), search);
+    const recordings = found.recordings.map((info) => ({
+      ...this.#withState(info),
+      deletedMs: trashed.get(info.id)!.mtimeMs,
+    }));
+    return { ...found, recordings: recordings.sort((a, b) => b.deletedMs - a.deletedMs) };
   }
 
   info(id: string): RecordingInfo {
-    const { info } = this.#entry(id);
-    if (info.state !== 'recording' || this.#isActive(id)) return info;
-    const { failure } = this.#state;
-    return { ...info, state: 'interrupted', warnings: failure?.id === id ? [failure.message] : info.warnings };
-  }
-
-  details(id: string): RecordingDetails {
-    const info = this.info(id);
-    return this.read(id, (recording) => {
-      const hasThreads = recording.hasThreads();
-      return { ...info, notes: recording.notes(), sheets: recording.sheets(), hasThreads };
-    });
-  }
-
-  /** It stays open for the next query, until others push it out. */
-  open(id: string): RecordingFile {
-    if (!this.#open.has(id)) this.#open.set(id, RecordingFile.open(this.pathOf(id)));
-    return this.#open.get(id)!;
-  }
-
-  read<Result>(id: string, work: (recording: RecordingFile) => Result): Result {
-    return explained('read', `the recording ${id}`, () => work(this.open(id)));
+    return this.#withState(this.#index.info(id, this.pathOf(id)));
   }
 
   pathOf(id: string): string {
-    return this.#files.pathOf(id);
+    const trashed = this.#files.has(id) ? undefined : this.#files.trashedPathOf(id);
+    if (!trashed) return this.#files.pathOf(id);
+    const { name, owner } = this.#index.info(id, trashed);
+    throw new ZescopeError('not-found', `"${name}" is in the trash.`, {
+      fix: `${owner || 'Its owner'} or an admin can restore it.`,
+      details: { trashed: { id, owner } },
+    });
   }
 
   /** For work that needs the whole file to stand still. */
   finishedPathOf(id: string): string {
     if (!this.#isActive(id)) return this.pathOf(id);
     throw new ZescopeError('conflict', 'The recording is still being written.', { fix: 'Stop it first.' });
+  }
+
+  /** Throws if the file is damaged. */
+  async check(id: string): Promise<void> {
+    if (!this.#isActive(id)) await this.#checks.require(this.pathOf(id));
+  }
+
+  /** Undefined until the file has been checked. It stays open for the next query, until others push it out. */
+  open(id: string): RecordingFile | undefined {
+    const file = this.pathOf(id);
+    if (!this.#isActive(id) && !this.#checks.isSound(file)) return undefined;
+    const stamp = this.#isActive(id) ? 'growing' : stampOf(file);
+    if (this.#open.get(id)?.stamp !== stamp) this.#open.set(id, { stamp, recording: RecordingFile.open(file) });
+    return this.#open.get(id)!.recording;
+  }
+
+  /** For brief work, in this process. */
+  async read<Result>(id: string, work: (recording: RecordingFile) => Result): Promise<Result> {
+    await this.check(id);
+    const recording = this.open(id);
+    return recording ? explained('read', `the recording ${id}`, () => work(recording)) : this.read(id, work);
+  }
+
+  /** For long work, which is given the path of the checked file. */
+  async withFile<Result>(id: string, work: (file: string) => Promise<Result>): Promise<Result> {
+    await this.check(id);
+    const file = this.pathOf(id);
+    return work(file).finally(this.hold(id));
+  }
+
+  /** Puts off changes to a file. Returns the way to let them go ahead. */
+  hold(id: string): () => void {
+    const reader = { id };
+    this.#readers.add(reader);
+    return () => void this.#readers.delete(reader);
+  }
+
+  /** A run that someone has touched is wanted, and is never pruned. */
+  async change<Result>(id: string, work: (recording: RecordingFile) => Result): Promise<Result> {
+    this.#changeablePathOf(id);
+    await this.check(id);
+    await this.#waitForReaders(id);
+    const file = this.#changeablePathOf(id);
+    const change = (recording: RecordingFile): Result => {
+      const result = work(recording);
+      if (recording.about().prunable) recording.update({ prunable: undefined });
+      return result;
+    };
+    const result = RecordingFile.use(file, change, { writable: true });
+    this.added(id);
+    return result;
   }
 
   /** Refuses if the library is full, or would be with `bytes` more. */
@@ -109,17 +138,9 @@ export class Library {
     return this.#files.reserve().file;
   }
 
-  /** Moves to the trash the runs that nobody has named, beyond the newest. */
-  pruneRuns(spared: string): void {
-    let room = this.#files.mostBytes * recordingLimits.unnamedShare;
-    const runs = this.list('').recordings.filter(({ prunable, sample }) => prunable && !sample);
-    runs.forEach(({ id, bytes }, newer) => {
-      room -= bytes;
-      if (id !== spared && (room < 0 || newer >= recordingLimits.unnamedRuns)) this.#trash(id);
-    });
-  }
-
+  /** Announces a file that this server has just written. */
   added(id: string): RecordingInfo {
+    this.#written(id);
     this.#publish();
     return this.info(id);
   }
@@ -129,49 +150,60 @@ export class Library {
   }
 
   ended(id: string, failure?: string): void {
-    this.#listed.delete(id);
+    if (!failure && this.#files.has(id)) this.#written(id);
     this.#publish({
       active: this.#state.active.filter((recording) => recording.id !== id),
       ...(failure && { failure: { id, message: failure } }),
     });
   }
 
-  rename(id: string, name: string, user: User): RecordingInfo {
+  async rename(id: string, name: string, user: User): Promise<RecordingInfo> {
     checkOwner(this.info(id).owner, user);
-    this.#change(id, (recording) => recording.update({ name }));
+    await this.change(id, (recording) => recording.update({ name }));
     return this.info(id);
   }
 
-  addNote(id: string, note: Omit<Note, 'id'>): Note {
-    return this.#change(id, (recording) => {
-      if (recording.notes().length < recordingLimits.notes) return recording.addNote(note);
-      throw new ZescopeError('limit', `A recording holds at most ${recordingLimits.notes} notes.`);
+  /** Moves to the trash the runs that nobody has kept, beyond the newest. */
+  async pruneRuns(spared: string): Promise<void> {
+    let room = this.#files.mostBytes * recordingLimits.unnamedShare;
+    const runs = (await this.list('')).recordings.filter(({ prunable, sample }) => prunable && !sample);
+    runs.forEach(({ id, bytes }, newer) => {
+      room -= bytes;
+      const isSurplus = id !== spared && (room < 0 || newer >= recordingLimits.unnamedRuns);
+      if (isSurplus && this.#files.has(id) && this.info(id).prunable) this.#trash(id);
     });
   }
 
-  deleteNote(id: string, noteId: number, user: User): Note {
-    return this.#change(id, (recording) => {
-      const note = recording.notes().find((candidate) => candidate.id === noteId);
-      if (!note) throw new ZescopeError('not-found', 'There is no such note.');
-      checkOwner(note.author, user);
-      recording.deleteNote(noteId);
-      return note;
-    });
+  /** Keeps a run for good, and takes it out of the trash if only pruning put it there. */
+  async keep(id: string): Promise<void> {
+    const trashed = this.#files.has(id) ? undefined : this.#files.trashedPathOf(id);
+    if (trashed && this.#index.info(id, trashed).prunable) this.#files.restore(id);
+    const { prunable, sample } = this.info(id);
+    if (prunable && !sample) await this.#markAsKept(id);
   }
 
-  delete(id: string, user: User): void {
+  async delete(id: string, user: User): Promise<void> {
     this.#changeablePathOf(id);
     // An admin can also delete a file that cannot be read.
     if (user.role !== 'admin') checkOwner(this.info(id).owner, user);
+    // A run that still counted as pruned would come back when its link was opened.
+    await this.keep(id).catch(() => {});
     this.#trash(id);
     this.#publish();
   }
 
-  restore(id: string, user: User): RecordingInfo {
-    checkOwner(RecordingFile.use(this.#files.trashedPathOf(id), (recording) => recording.about()).owner, user);
+  async restore(id: string, user: User): Promise<RecordingInfo> {
+    this.#checkTrashed(id, user);
     this.#files.restore(id);
-    if (this.info(id).prunable) this.#change(id, () => {});
-    return this.added(id);
+    this.#publish();
+    await this.keep(id);
+    return this.info(id);
+  }
+
+  erase(id: string, user: User): void {
+    this.#checkTrashed(id, user);
+    this.#files.erase(id);
+    this.#publish();
   }
 
   tidy(): void {
@@ -182,9 +214,41 @@ export class Library {
     this.#open.clear();
   }
 
+  /** A full disk must not keep a run from opening. */
+  async #markAsKept(id: string): Promise<void> {
+    await this.change(id, () => {}).catch((err: unknown) => this.#app.log.warn({ err, id }, 'A run was not kept'));
+  }
+
+  async #waitForReaders(id: string): Promise<void> {
+    for (let tries = 0; [...this.#readers].some((reader) => reader.id === id); tries++) {
+      if (tries === WAIT_FOR_READERS.tries) {
+        throw new ZescopeError('conflict', 'The recording is being exported or downloaded.', {
+          fix: 'Try again shortly.',
+        });
+      }
+      await sleep(WAIT_FOR_READERS.intervalMs);
+    }
+  }
+
+  #checkTrashed(id: string, user: User): void {
+    const file = this.#files.trashedPathOf(id);
+    if (!file) throw new ZescopeError('not-found', `There is no recording "${id}" in the trash.`);
+    if (user.role !== 'admin') checkOwner(this.#index.info(id, file).owner, user);
+  }
+
+  #withState(info: RecordingInfo): RecordingInfo {
+    if (info.state !== 'recording' || this.#isActive(info.id)) return info;
+    const { failure } = this.#state;
+    return { ...info, state: 'interrupted', warnings: failure?.id === info.id ? [failure.message] : info.warnings };
+  }
+
+  #written(id: string): void {
+    this.#checks.trust(this.pathOf(id));
+    this.#index.forget(this.pathOf(id));
+  }
+
   #trash(id: string): void {
     this.#open.delete(id);
-    this.#listed.delete(id);
     this.#files.trash(id);
   }
 
@@ -198,36 +262,10 @@ export class Library {
     throw new ZescopeError('denied', 'A sample cannot be changed.', { fix: 'Download it and add the copy.' });
   }
 
-  /** A run that someone has touched is wanted, and is never pruned. */
-  #change<Result>(id: string, work: (recording: RecordingFile) => Result): Result {
-    const change = (recording: RecordingFile): Result => {
-      const result = work(recording);
-      if (recording.about().prunable) recording.update({ prunable: undefined });
-      return result;
-    };
-    const result = RecordingFile.use(this.#changeablePathOf(id), change, { writable: true });
-    this.#listed.delete(id);
-    this.#publish();
-    return result;
-  }
-
-  #entry(id: string): Listed {
-    const file = this.pathOf(id);
-    const { size, mtimeMs, ino } = statSync(file);
-    const stamp = `${ino} ${size} ${mtimeMs}`;
-    if (this.#listed.get(id)?.stamp !== stamp) {
-      // It may be another file under the same name.
-      if (!this.#isActive(id)) this.#open.delete(id);
-      this.#listed.set(id, { stamp, ...this.read(id, (recording) => describe(id, size, recording)) });
-    }
-    return this.#listed.get(id)!;
-  }
-
   #publish(change: Partial<LibraryState> = {}): void {
     this.#state = { ...this.#state, ...change, revision: this.#state.revision + 1 };
-    this.#topics.publish(libraryTopic, this.#state);
+    this.#app.get(topics).publish(libraryTopic, this.#state);
   }
 }
 
-export const library: Service<Library> = (app) =>
-  new Library(new LibraryFolder(app.config.dataDir, app.config.libraryBytes), app.get(topics));
+export const library: Service<Library> = (app) => new Library(app);

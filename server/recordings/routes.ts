@@ -1,30 +1,58 @@
 import * as api from '../../shared/api/recordings.ts';
-import { ZescopeError } from '../../shared/base/errors.ts';
-import type { KernelRun } from '../../shared/recordings/recording.ts';
+import type { RecordingDetails } from '../../shared/recordings/recording.ts';
 import { checkOwner } from '../app/caller.ts';
-import { route, type Route } from '../app/route.ts';
+import { route, type Call, type Route } from '../app/route.ts';
+import { taskRunner, type Task } from '../app/task-runner.ts';
 import { library } from './library.ts';
+import { notes } from './notes.ts';
 import { recorder } from './recorder/recorder.ts';
-import { taskRunner } from '../app/task-runner.ts';
-import { kernelsTask, sheetTask, summaryTask } from './tasks.ts';
+import { kernelsTask, runTask, sheetTask, summaryTask, threadsTask } from './tasks.ts';
 import { download, exported, receive } from './transfer.ts';
 
-function required<Part>(part: Part | undefined, what: string): Part {
-  if (part === undefined) throw new ZescopeError('not-found', `The recording has no ${what}.`);
-  return part;
+function onFile<Input extends { id: string }, Output>(
+  task: Task<NoInfer<Input> & { file: string }, Output>,
+  input: Input,
+  { app, signal }: Call,
+): Promise<Output> {
+  return app.get(library).withFile(input.id, (file) => app.get(taskRunner).run(task, { ...input, file }, { signal }));
+}
+
+async function details(id: string, { app }: Call): Promise<RecordingDetails> {
+  await app.get(library).keep(id);
+  return app.get(library).read(id, (recording) => ({
+    ...app.get(library).info(id),
+    notes: recording.notes(),
+    sheets: recording.sheets(),
+    hasThreads: recording.hasThreads(),
+  }));
 }
 
 export const recordingRoutes: Route[] = [
   route(api.listRecordings, ({ search }, { app }) => app.get(library).list(search)),
-  route(api.getRecording, ({ id }, { app }) => app.get(library).details(id)),
+  route(api.getRecording, ({ id }, call) => details(id, call)),
   route(api.renameRecording, ({ id, name }, { app, user }) => app.get(library).rename(id, name, user)),
+  route(api.keepRecording, ({ id }, { app }) =>
+    app
+      .get(library)
+      .keep(id)
+      .then(() => ({ id })),
+  ),
+  route(api.deleteRecording, ({ id }, { app, user }) =>
+    app
+      .get(library)
+      .delete(id, user)
+      .then(() => ({ id })),
+  ),
+  route(api.listTrash, ({ search }, { app }) => app.get(library).listTrash(search)),
   route(api.restoreRecording, ({ id }, { app, user }) => app.get(library).restore(id, user)),
-  route(api.deleteRecording, ({ id }, { app, user }) => {
-    app.get(library).delete(id, user);
+  route(api.eraseRecording, ({ id }, { app, user }) => {
+    app.get(library).erase(id, user);
     return { id };
   }),
-  route(api.addNote, ({ id, ...note }, { app, user }) => app.get(library).addNote(id, { ...note, author: user.name })),
-  route(api.deleteNote, ({ id, note }, { app, user }) => app.get(library).deleteNote(id, note, user)),
+
+  route(api.addNote, ({ id, ...note }, { app, user }) => app.get(notes).add(id, { ...note, author: user.name })),
+  route(api.deleteNote, ({ id, note }, { app, user }) => app.get(notes).delete(id, note, user)),
+  route(api.restoreNote, ({ id, note }, { app, user }) => app.get(notes).restore(id, note, user)),
 
   route(api.startRecording, (request, { app, user }) => app.get(recorder).start(request, user.name)),
   route(api.stopRecording, ({ id, ...end }, { app, user }) => {
@@ -38,28 +66,16 @@ export const recordingRoutes: Route[] = [
   route(api.downloadRecording, ({ id }, call) => download(id, call)),
   route(api.exportRecording, exported),
 
-  route(api.getRecordedRun, ({ id }, { app }) =>
-    app.get(library).read(id, (file): KernelRun => {
-      const { result, launch } = required(file.run(), 'kernel run');
-      return { result: { ...result, tables: file.threadTables() }, launch };
-    }),
-  ),
-  route(api.getRecordedThreads, ({ id }, { app }) =>
-    app.get(library).read(id, (file) => {
-      const { context, findings } = file.run()?.result ?? {};
-      return { table: required(file.threads(), 'thread table'), context, findings };
-    }),
-  ),
-  route(api.getThreadOverview, ({ id }, { app }) =>
-    app.get(library).read(id, (file) => ({ overview: file.threadOverview() ?? null })),
-  ),
-  route(api.getSummary, ({ id, ...range }, { app, signal }) =>
-    app.get(taskRunner).run(summaryTask, { ...range, file: app.get(library).pathOf(id) }, { signal }),
-  ),
-  route(api.getKernelCounters, ({ id, ...range }, { app, signal }) =>
-    app.get(taskRunner).run(kernelsTask, { ...range, file: app.get(library).pathOf(id) }, { signal }),
-  ),
-  route(api.getSheet, (query, { app, signal }) =>
-    app.get(taskRunner).run(sheetTask, { ...query, file: app.get(library).pathOf(query.id) }, { signal }),
-  ),
+  route(api.getRecordedRun, async (input, call) => {
+    await call.app.get(library).keep(input.id);
+    return onFile(runTask, input, call);
+  }),
+  route(api.getRecordedThreads, (input, call) => onFile(threadsTask, input, call)),
+  route(api.getThreadOverview, async ({ id }, { app }) => {
+    await app.get(library).keep(id);
+    return app.get(library).read(id, (recording) => ({ overview: recording.threadOverview() ?? null }));
+  }),
+  route(api.getSummary, (input, call) => onFile(summaryTask, input, call)),
+  route(api.getKernelCounters, (input, call) => onFile(kernelsTask, input, call)),
+  route(api.getSheet, (input, call) => onFile(sheetTask, input, call)),
 ];

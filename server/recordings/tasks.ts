@@ -1,7 +1,10 @@
 // Work on a whole file, for the task runner.
 import { renameSync } from 'node:fs';
 import type { ExportOptions, SheetQuery } from '../../shared/api/recordings.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
+import type { KernelRun } from '../../shared/recordings/recording.ts';
+import type { Threads } from '../../shared/threads/model.ts';
 import { task } from '../app/task-runner.ts';
 import { importFile, rangeOf, summarizeFile, summarizeRecording } from './any-file.ts';
 import { exportFile } from './export.ts';
@@ -12,6 +15,11 @@ import { sheetPage } from './summary/sheet-page.ts';
 
 type OnFile<Input> = Input & { file: string };
 type OnRange = OnFile<Partial<TimeRange>>;
+
+function required<Part>(part: Part | undefined, what: string): Part {
+  if (part === undefined) throw new ZescopeError('not-found', `The recording has no ${what}.`);
+  return part;
+}
 
 /** Checks an uploaded recording or imports an uploaded file, and puts the result at `target`. */
 export const adoptTask = task(
@@ -51,3 +59,21 @@ export const exportTask = task('export', ({ file, target, ...options }: OnFile<E
 );
 
 export const saveRunTask = task('save run', (input: Parameters<typeof saveRun>) => saveRun(...input));
+
+export const verifyTask = task('verify', ({ file }: OnFile<object>) =>
+  RecordingFile.use(file, (recording) => recording.verify()),
+);
+
+export const runTask = task('run', ({ file }: OnFile<object>) =>
+  RecordingFile.use(file, (recording): KernelRun => {
+    const { result, launch } = required(recording.run(), 'kernel run');
+    return { result: { ...result, tables: recording.threadTables() }, launch };
+  }),
+);
+
+export const threadsTask = task('threads', ({ file }: OnFile<object>) =>
+  RecordingFile.use(file, (recording): Threads => {
+    const { context, findings } = recording.run()?.result ?? {};
+    return { table: required(recording.threads(), 'thread table'), context, findings };
+  }),
+);

@@ -64,9 +64,10 @@ export async function receive(
 }
 
 export async function download(id: string, { app }: Call): Promise<Download> {
-  const { name } = app.get(library).info(id);
-  const handle = await open(app.get(library).finishedPathOf(id));
-  return new Download(handle.createReadStream(), 'application/vnd.sqlite3', fileName(name, RECORDING_EXTENSION));
+  const recordings = app.get(library);
+  const { name } = recordings.info(id);
+  const body = (await open(recordings.finishedPathOf(id))).createReadStream().on('close', recordings.hold(id));
+  return new Download(body, 'application/vnd.sqlite3', fileName(name, RECORDING_EXTENSION));
 }
 
 export async function exported(
@@ -75,11 +76,13 @@ export async function exported(
 ): Promise<Download> {
   const recordings = app.get(library);
   const name = fileName(recordings.info(id).name, exportExtensions[options.format]);
-  const file = recordings.finishedPathOf(id);
+  recordings.finishedPathOf(id);
   const scratch = await scratchBeside(recordings.unusedPath());
   try {
     const target = path.join(scratch.folder, 'export');
-    await app.get(taskRunner).run(exportTask, { ...options, file, target }, { signal });
+    await recordings.withFile(id, (file) =>
+      app.get(taskRunner).run(exportTask, { ...options, file, target }, { signal }),
+    );
     // The open file outlives its name.
     return new Download((await open(target)).createReadStream(), contentTypes[options.format], name);
   } finally {

@@ -33,10 +33,12 @@ const inOrder = [
   'endNs must not be before startNs',
 ] as const;
 
-export const listRecordings = endpoint<{
+export interface RecordingList {
   recordings: RecordingInfo[];
   unreadable: { id: string; message: string }[];
-}>()({
+}
+
+export const listRecordings = endpoint<RecordingList>()({
   method: 'GET',
   path: '/recordings',
   role: 'viewer',
@@ -127,6 +129,30 @@ export const restoreRecording = endpoint<RecordingInfo>()({
   input: one,
 });
 
+export const listTrash = endpoint<RecordingList>()({
+  method: 'GET',
+  path: '/trash',
+  role: 'viewer',
+  summary: 'List the recordings that can be restored, the last to be deleted first.',
+  input: listRecordings.input,
+});
+
+export const eraseRecording = endpoint<{ id: string }>()({
+  method: 'DELETE',
+  path: '/trash/:id',
+  role: 'runner',
+  summary: 'Delete a recording in the trash for good.',
+  input: one,
+});
+
+export const keepRecording = endpoint<{ id: string }>()({
+  method: 'POST',
+  path: '/recordings/:id/keep',
+  role: 'viewer',
+  summary: 'Keep a kernel run from being pruned, so that links to it last. Reading the run does so too.',
+  input: one,
+});
+
 export const addNote = endpoint<Note>()({
   method: 'POST',
   path: '/recordings/:id/notes',
@@ -143,6 +169,14 @@ export const deleteNote = endpoint<Note>()({
   role: 'runner',
   summary: 'Remove a note.',
   input: one.extend({ note: z.coerce.number().int() }),
+});
+
+export const restoreNote = endpoint<Note>()({
+  method: 'POST',
+  path: '/recordings/:id/notes/:note/restore',
+  role: 'runner',
+  summary: 'Undo the removal of a note, which keeps its author. A restart of the server forgets removed notes.',
+  input: deleteNote.input,
 });
 
 export const getSummary = endpoint<Summary>()({

@@ -68,6 +68,8 @@ export interface RecordingInfo extends About {
   provenance: Provenance[];
   /** Null if it has no timeline. */
   durationNs: number | null;
+  /** When it went to the trash, in milliseconds since 1970. */
+  deletedMs?: number;
 }
 
 export interface Note extends TimeRange {
@@ -75,6 +77,9 @@ export interface Note extends TimeRange {
   text: string;
   author: string;
 }
+
+/** It has an id only if it was deleted and is coming back. */
+export type NewNote = Omit<Note, 'id'> & { id?: number };
 
 export interface StoredSheet extends Sheet {
   id: number;

@@ -7,19 +7,23 @@ import type { TimelineSource } from '../../storage/source.ts';
 
 /** One moment at which viewers are brought up to date. Whatever the first of them needs is kept for the others. */
 export class Round {
-  readonly #open: (source: string) => TimelineSource;
-  readonly #snapshots = new Map<string, Snapshot>();
+  readonly #open: (source: string) => TimelineSource | undefined;
+  readonly #snapshots = new Map<string, Snapshot | undefined>();
   readonly #texts = new Map<string, string>();
 
   constructor(
-    open: (source: string) => TimelineSource,
+    open: (source: string) => TimelineSource | undefined,
     readonly topics: Topics,
   ) {
     this.#open = open;
   }
 
-  snapshot(source: string): Snapshot {
-    return remember(this.#snapshots, source, () => new Snapshot(this.#open(source)));
+  /** Undefined if the source is not ready, in which case a later round has it. */
+  snapshot(source: string): Snapshot | undefined {
+    return remember(this.#snapshots, source, () => {
+      const opened = this.#open(source);
+      return opened && new Snapshot(opened);
+    });
   }
 
   topicMessage(name: string, value: unknown): string {
@@ -27,7 +31,7 @@ export class Round {
   }
 
   indexMessage(source: string): string {
-    return this.#text(`index ${source}`, { type: 'index', source, index: this.snapshot(source).index });
+    return this.#text(`index ${source}`, { type: 'index', source, index: this.snapshot(source)!.index });
   }
 
   #text(key: string, message: ServerMessage): string {

@@ -5,15 +5,15 @@ import { liveTimeline } from '../../live/live.ts';
 import { timelineSource } from './sources.ts';
 
 export const timelineRoutes: Route[] = [
-  route(getTimeline, ({ source }, { app }) => timelineSource(app, source).index()),
-  route(getBuckets, ({ source, series, pixels, ...range }, { app }) => {
-    const timeline = timelineSource(app, source);
+  route(getTimeline, async ({ source }, { app }) => (await timelineSource(app, source)).index()),
+  route(getBuckets, async ({ source, series, pixels, ...range }, { app }) => {
+    const timeline = await timelineSource(app, source);
     const grid = gridFor(range, pixels);
     const buckets = Object.fromEntries(series.map((id) => [id, timeline.buckets(id, grid)]));
     return { buckets, ...timeline.annotations(range, 2 ** grid.level) };
   }),
-  route(getStatistics, ({ source, series, ...asked }, { app }) => {
-    const timeline = timelineSource(app, source);
+  route(getStatistics, async ({ source, series, ...asked }, { app }) => {
+    const timeline = await timelineSource(app, source);
     const range = timeline.widen?.(asked) ?? asked;
     const isAsAsked = range.startNs === asked.startNs && range.endNs === asked.endNs;
     const statistics = series.map((id) => timeline.statistics(id, range));

@@ -1,9 +1,14 @@
 import { LIVE } from '../../../shared/protocol/messages.ts';
 import type { App } from '../../app/app.ts';
-import { recordingSource } from './recording-source.ts';
 import { liveTimeline } from '../../live/live.ts';
+import { library } from '../../recordings/library.ts';
 import type { TimelineSource } from '../../storage/source.ts';
 
-export function timelineSource(app: App, name: string): TimelineSource {
-  return name === LIVE ? app.get(liveTimeline) : recordingSource(app, name);
+/** Undefined while a recording's file is being checked. */
+export function readySource(app: App, name: string): TimelineSource | undefined {
+  return name === LIVE ? app.get(liveTimeline) : app.get(library).open(name)?.timeline;
+}
+
+export async function timelineSource(app: App, name: string): Promise<TimelineSource> {
+  return name === LIVE ? app.get(liveTimeline) : app.get(library).read(name, ({ timeline }) => timeline);
 }

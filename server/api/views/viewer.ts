@@ -79,6 +79,7 @@ export class Viewer {
   #addView(outgoing: Outgoing, view: View, round: Round): void {
     const { id, source } = view.request;
     const snapshot = round.snapshot(source);
+    if (!snapshot) return;
     const { index } = snapshot;
     const sent = this.#sentIndexes.get(source);
     if (sent?.series !== index.series || sent.spanTracks !== index.spanTracks) {

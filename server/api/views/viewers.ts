@@ -3,7 +3,7 @@ import type { App, Service } from '../../app/app.ts';
 import { topics } from '../../app/topics.ts';
 import { feed } from '../../live/feed.ts';
 import { Round } from './round.ts';
-import { timelineSource } from './sources.ts';
+import { readySource } from './sources.ts';
 import type { Viewer } from './viewer.ts';
 
 /** Counters come about every 20 ms, and every second batch sets off a round, so that it does not wait for a timer. */
@@ -42,7 +42,7 @@ class Viewers {
   }
 
   #round(): Round {
-    return new Round((source) => timelineSource(this.#app, source), this.#app.get(topics));
+    return new Round((source) => readySource(this.#app, source), this.#app.get(topics));
   }
 
   #startRounds(): () => void {

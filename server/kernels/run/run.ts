@@ -95,7 +95,7 @@ export async function keepRun(app: App, run: KernelRun, user: User): Promise<str
   const recordings = app.get(library);
   const { id, file } = recordings.reserve();
   await app.get(taskRunner).run(saveRunTask, [file, run, { owner: user.name, prunable: true }]);
-  recordings.pruneRuns(id);
+  await recordings.pruneRuns(id);
   return recordings.added(id).id;
 }
 

@@ -5,7 +5,7 @@ import Database from 'better-sqlite3';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Provenance } from '../../../shared/model/reading.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
-import { about, type About, type Note, type StoredSheet } from '../../../shared/recordings/recording.ts';
+import { about, type About, type NewNote, type Note, type StoredSheet } from '../../../shared/recordings/recording.ts';
 import type { SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { ThreadOverview } from '../../../shared/threads/overview.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
@@ -104,6 +104,24 @@ export class RecordingFile {
     this.timeline.verify();
   }
 
+  verifyTables(tables: string[]): void {
+    for (const table of tables) checkSeals(this.#db, table);
+  }
+
+  /** Those of its kernels and other spans, or undefined if together they are longer than `mostCharacters`. */
+  names(mostCharacters: number): string[] | undefined {
+    const names: string[] = [];
+    for (const name of this.#db.prepare('SELECT name FROM names').pluck().iterate() as Iterable<string>) {
+      if ((mostCharacters -= name.length + 1) < 0) return undefined;
+      names.push(name);
+    }
+    return names;
+  }
+
+  hasName(lowerCasePart: string): boolean {
+    return this.#db.prepare('SELECT 1 FROM names WHERE instr(lower(name), ?)').get(lowerCasePart) !== undefined;
+  }
+
   about(): About {
     return readDescription(about, this.#db.prepare('SELECT json FROM about').pluck().get() as string);
   }
@@ -123,8 +141,9 @@ export class RecordingFile {
     return this.#db.prepare(`SELECT ${NOTE_FIELDS} FROM notes ORDER BY start_ns, id`).all() as Note[];
   }
 
-  addNote(note: Omit<Note, 'id'>): Note {
-    const insert = `INSERT INTO notes (start_ns, end_ns, text, author) VALUES (:startNs, :endNs, :text, :author)`;
+  addNote({ id, ...fields }: NewNote): Note {
+    const note = { ...fields, id: id ?? null };
+    const insert = `INSERT INTO notes (id, start_ns, end_ns, text, author) VALUES (:id, :startNs, :endNs, :text, :author)`;
     return resealing(this.#db, 'notes', () => this.#db.prepare(`${insert} RETURNING ${NOTE_FIELDS}`).get(note) as Note);
   }
 

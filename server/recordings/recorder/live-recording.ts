@@ -77,12 +77,14 @@ async function awaitLastSamples(app: App, { trace, periodNs }: RecordRequest): P
   await Promise.all([app.get(telemetry).reach(nowNs()), sleep(periodMs)]);
 }
 
+export function noteEnd(recording: RecordingFile, change: Partial<About>): void {
+  recording.update({ ...change, warnings: [...(change.warnings ?? []), ...recording.about().warnings] });
+}
+
 /** Notes how a recording ended. On a full disk even that may fail, and the file then reads as interrupted. */
 export function closeRecording(file: string, change: Partial<About>): ZescopeError | undefined {
-  const update = (recording: RecordingFile): void =>
-    recording.update({ ...change, warnings: [...(change.warnings ?? []), ...recording.about().warnings] });
   try {
-    RecordingFile.use(file, update, { writable: true });
+    RecordingFile.use(file, (recording) => noteEnd(recording, change), { writable: true });
     return undefined;
   } catch (error) {
     return ZescopeError.from(errorBody(error));

@@ -14,7 +14,7 @@ import { telemetry } from '../../telemetry/telemetry.ts';
 import { liveTimeline } from '../../live/live.ts';
 import { createRecording } from '../file/create.ts';
 import { library, type Library } from '../library.ts';
-import { closeRecording, recordLive, type LiveRecording, type ProgramEnd } from './live-recording.ts';
+import { noteEnd, recordLive, type LiveRecording, type ProgramEnd } from './live-recording.ts';
 
 const ABANDONED = 'The zescope that traced the program went away, so the recording was stopped.';
 
@@ -61,7 +61,12 @@ class Recorder {
 
   async stop(id: string, end: ProgramEnd = {}): Promise<RecordingInfo> {
     await (await this.#running.get(id))?.stop();
-    if (Object.values(end).some((value) => value !== undefined)) closeRecording(this.#library.pathOf(id), end);
+    if (Object.values(end).some((value) => value !== undefined)) {
+      // On a full disk, the caller must still get what was recorded.
+      await this.#library
+        .change(id, (recording) => noteEnd(recording, end))
+        .catch((err: unknown) => this.#app.log.error({ err, id }, 'The end of a recording was not noted'));
+    }
     return this.#library.info(id);
   }
 
