@@ -156,6 +156,11 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     return { spans: spans.drawn(range, resolutionNs), gaps: spans.gaps(range, resolutionNs) };
   }
 
+  latestSpans(kind: Span['kind'], sinceNs: number, limit: number): Span<number>[] {
+    this.#history.flushSpans();
+    return this.#history.spans.latest(kind, sinceNs, limit);
+  }
+
   /** See `replay`. Consume it without waiting in between, or the history may be pruned under it. */
   messages(range: TimeRange): Generator<SinkMessage, number> {
     const { streams } = this.#catalogue;

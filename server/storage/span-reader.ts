@@ -17,6 +17,9 @@ const statements = {
     WHERE scale = :scale AND (start_ns, track, spans.id) > (:afterNs, :afterTrack, :afterId)
       AND start_ns <= :endNs AND end_ns >= :startNs
     ORDER BY start_ns, track, spans.id LIMIT ${PAGE_ROWS}`,
+  latest: `${SELECT_SPANS} WHERE scale = ${UNBOUNDED_SCALE} AND end_ns >= :sinceNs
+      AND track IN (SELECT id FROM tracks WHERE description ->> 'kind' = :kind)
+    ORDER BY start_ns DESC LIMIT :limit`,
   totals: `SELECT track, (SELECT name FROM names WHERE id = spans.name) AS name, count(*) AS count,
       min(start_ns) AS startNs, max(end_ns) AS endNs,
       total(end_ns - start_ns) AS totalNs, min(end_ns - start_ns) AS minNs, max(end_ns - start_ns) AS maxNs
@@ -72,6 +75,12 @@ export class SpanReader {
     for (const row of this.#rows(ALL_SCALES, range)) {
       if (this.#tracks.has(row.track)) yield this.#toSpan(row);
     }
+  }
+
+  /** The newest spans of a kind that have ids, as episodes and alerts do, each by itself. */
+  latest(kind: Span['kind'], sinceNs: number, limit: number): Span<number>[] {
+    const rows = this.#sql.latest.all({ kind, sinceNs, limit }) as SpanRow[];
+    return rows.filter(({ track }) => this.#tracks.has(track)).map((row) => this.#toSpan(row));
   }
 
   /** The spans that touch the range, added up. One name may have several totals. */

@@ -38,7 +38,7 @@ function lab(...names) {
   };
 }
 
-test('a disconnection ends a selection, a place and a frequency range, and leaves a recording, which losing the role ends', async () => {
+test('a disconnection ends a selection and a place, and leaves a recording and a frequency range, which losing the role ends', async () => {
   const { sim, app, api, as, held, visit } = lab('ada', 'bob', 'cy');
   const recording = { events: ['ComputeBasic'], periodNs: 1e6, owner: 'ada', purpose: 'a recording' };
   await app.get(counters).subscribe(recording);
@@ -47,13 +47,15 @@ test('a disconnection ends a selection, a place and a frequency range, and leave
   for (const name of ['bob', 'cy'])
     await as(name).call(startStreaming, { device: 0, events: ['MemoryProfile'], queue: true });
 
+  const range = 'ada: a changed frequency range';
   await Promise.all([visit('ada'), visit('bob')]);
-  await expect.poll(held).toEqual(['ada: a recording (ComputeBasic)', 'cy: the live view (MemoryProfile)']);
-  expect(sim.read().frequencyRanges).toMatchObject([{ min: 300, max: 2400 }]);
+  await expect.poll(held).toEqual([range, 'ada: a recording (ComputeBasic)', 'cy: the live view (MemoryProfile)']);
+  expect(sim.read().frequencyRanges).toMatchObject([{ min: 1000, max: 1200 }]);
   await api.call(removeUser, { name: 'cy' });
-  await expect.poll(held).toEqual(['ada: a recording (ComputeBasic)']);
+  await expect.poll(held).toEqual([range, 'ada: a recording (ComputeBasic)']);
   await api.call(setRole, { name: 'ada', role: 'viewer' });
   await expect.poll(held).not.toContain('ada: a recording (ComputeBasic)');
+  expect(sim.read().frequencyRanges).toMatchObject([{ min: 300, max: 2400 }]);
 });
 
 test('a laptop that goes silent loses its lease, and one that answers keeps it', async () => {

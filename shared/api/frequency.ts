@@ -61,8 +61,8 @@ export const restoreFrequency = endpoint<FrequencyState>()({
   method: 'DELETE',
   path: '/devices/:device/frequency',
   role: 'admin',
-  summary: 'Put back the ranges that a device had before they were set.',
-  input: z.object({ device }),
+  summary: 'Put back the ranges that a device, or one tile, had before they were set.',
+  input: z.object({ device, tile: z.coerce.number().int().min(0).optional() }),
 });
 
 export const frequencyHoldsTopic: Topic<FrequencyHold[]> = { name: 'frequency-holds', initial: [] };

@@ -8,7 +8,9 @@ export interface FrequencyHold {
   device: string;
   owner: string;
   purpose: string;
-  /** Milliseconds since 1970, or null while it lasts as long as a kernel run. */
+  /** When the last tile goes back, in milliseconds since 1970. Null while it lasts as long as a kernel run. */
   untilMs: number | null;
+  /** When each changed tile goes back. Empty for a kernel run. */
+  tiles: { tile: number | null; untilMs: number }[];
   originals: ({ tile: number | null } & FrequencyRange)[];
 }

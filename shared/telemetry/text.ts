@@ -41,9 +41,16 @@ export function formatClocks(clocks: number[]): string {
   return `${clocks.length} steps from ${Math.round(Math.min(...clocks))} to ${Math.round(Math.max(...clocks))} MHz`;
 }
 
-export function describeHold({ owner, purpose, untilMs, originals }: FrequencyHold): string {
-  const until = untilMs === null ? `for ${purpose}` : `until ${new Date(untilMs).toLocaleString()}`;
-  return `Set by ${owner} ${until}. It then goes back to ${[...new Set(originals.map(formatRange))].join(' and ')}.`;
+/** A sentence for each tile that is held, or one where they all agree. */
+export function describeHold({ owner, purpose, tiles, originals }: FrequencyHold): string {
+  const describe = (subject: string, ranges: FrequencyRange[], untilMs?: number): string => {
+    const until = untilMs === undefined ? `for ${purpose}` : `until ${new Date(untilMs).toLocaleString()}`;
+    return `${subject} by ${owner} ${until}. It then goes back to ${[...new Set(ranges.map(formatRange))].join(' and ')}.`;
+  };
+  const isWholeCard = tiles.length === originals.length && tiles.every(({ untilMs }) => untilMs === tiles[0].untilMs);
+  if (tiles.length === 0 || isWholeCard) return describe('Set', originals, tiles.at(0)?.untilMs);
+  const originalOf = (tile: number | null): FrequencyRange[] => originals.filter((range) => range.tile === tile);
+  return tiles.map(({ tile, untilMs }) => describe(`Tile ${tile} is set`, originalOf(tile), untilMs)).join(' ');
 }
 
 export function locationName(tile: number | null): string {

@@ -49,12 +49,13 @@ async function setRange(session: Session<FrequencyOptions>, range: FrequencyRang
 async function frequency(session: Session<FrequencyOptions>): Promise<Outcome> {
   const { api, options } = session;
   if (options.set) return setRange(session, options.set);
-  if (options.tile !== undefined || options.duration !== undefined) {
-    throw new ZescopeError('input', '--tile and --duration go with --set.');
-  }
+  if (options.duration !== undefined) throw new ZescopeError('input', '--duration goes with --set.');
+  if (options.tile !== undefined && !options.restore)
+    throw new ZescopeError('input', '--tile goes with --set or --restore.');
   const devices = await devicesWithTelemetry(session);
-  const endpoint = options.restore ? restoreFrequency : getFrequency;
-  return outcomeOf(await Promise.all(devices.map(({ uuid }) => api.call(endpoint, { device: uuid }))), devices);
+  const stateOf = ({ uuid: device }: Device): Promise<FrequencyState> =>
+    options.restore ? api.call(restoreFrequency, { device, tile: options.tile }) : api.call(getFrequency, { device });
+  return outcomeOf(await Promise.all(devices.map(stateOf)), devices);
 }
 
 export const frequencyCommand = (): CliCommand =>
@@ -65,7 +66,7 @@ export const frequencyCommand = (): CliCommand =>
   )
     .addOptions(
       option('--set <min-max>', 'the range in MHz, or one clock, for --device or else the first GPU', frequencyRange),
-      tileOption('set only this tile'),
+      tileOption('set or restore only this tile'),
       option('--duration <duration>', 'how long until the range goes back (default: 1h)', duration),
       option('--restore', 'put the original range back').conflicts('set'),
       option('--allow-frequency-control', 'needed for --set without --server'),

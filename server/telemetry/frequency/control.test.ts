@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { getFrequency, setFrequency } from '../../../shared/api/frequency.ts';
+import { describeHold } from '../../../shared/telemetry/text.ts';
 import { arbiter } from '../../devices/arbiter.ts';
 import { describeLoaders, testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
@@ -49,6 +50,24 @@ test('restores when the lease ends', async () => {
   expect(sim.read().calls.zesFrequencySetRange).toBeGreaterThan(0);
   await expect.poll(() => app.get(arbiter).leases()).toEqual([]);
   expect([rangesOf(sim), journal()]).toEqual([ARC, []]);
+});
+
+test('each tile keeps its own time, and can be restored alone', async () => {
+  const { sim, app, control, device, set, journal } = await controlled('max');
+  const gpus = () => rangesOf(sim).slice(0, 2);
+  const ORIGINAL = [200, 1600];
+  await set(800, 900, { tile: 0, durationSeconds: 28_800 });
+  await set(1000, 1100, { tile: 1, durationSeconds: 0.05 });
+  await expect.poll(gpus).toEqual([[800, 900], ORIGINAL]);
+  const { hold } = await control.state(device);
+  expect(hold.untilMs - Date.now()).toBeGreaterThan(28_000_000);
+  expect(describeHold(hold)).toMatch(/^Tile 0 is set by ada until [^T]*$/);
+
+  await set(1000, 1100, { tile: 1 });
+  await control.restore(device, 0);
+  expect(gpus()).toEqual([ORIGINAL, [1000, 1100]]);
+  await control.restore(device, 1);
+  expect([gpus(), journal(), app.get(arbiter).leases()]).toEqual([[ORIGINAL, ORIGINAL], [], []]);
 });
 
 test('pins the clock for some work, and restores it even if the work fails', async () => {

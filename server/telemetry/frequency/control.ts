@@ -26,6 +26,9 @@ interface Held {
   timer?: NodeJS.Timeout;
 }
 
+/** No list means every tile. An undivided card is its own tile 0. */
+const isAmong = ({ tile }: { tile: number | null }, tiles?: number[]): boolean => tiles?.includes(tile ?? 0) ?? true;
+
 /** Changes frequency ranges under a lease, and sees that each goes back. */
 class FrequencyControl {
   readonly #app: App;
@@ -53,12 +56,13 @@ class FrequencyControl {
     });
   }
 
-  restore(device: Device): Promise<FrequencyState> {
+  restore(device: Device, tile?: number): Promise<FrequencyState> {
     return this.#mutex.run(async () => {
       const { hold } = this.#held.get(device.uuid) ?? {};
       if (hold?.untilMs === null)
         throw new ZescopeError('conflict', `The clock is pinned by ${hold.owner} for a kernel run.`);
-      await (hold ? this.#putBack(device.uuid) : this.#adopt(device.uuid));
+      const tiles = tile === undefined ? undefined : [tile];
+      await (hold ? this.#putBack(device.uuid, tiles) : this.#adopt(device.uuid));
       return this.#readBack(device);
     });
   }
@@ -82,6 +86,8 @@ class FrequencyControl {
   recover(): Promise<void> {
     return this.#mutex.run(async () => {
       for (const uuid of this.#journal.devices().filter((device) => !this.#held.has(device))) {
+        // Only once the devices are listed does every driver know a card by this id.
+        await this.#app.get(deviceRegistry).list();
         await this.#adopt(uuid).catch((error: unknown) => {
           if (error instanceof ZescopeError && error.kind === 'conflict') return;
           this.#app.log.error({ device: uuid }, `An earlier frequency change is still in force: ${messageOf(error)}`);
@@ -134,8 +140,8 @@ class FrequencyControl {
       await (fresh ? this.#putBackOrRetry(uuid) : this.#ranges.write(uuid, before).catch(() => {}));
       throw error;
     }
-    held.hold.untilMs = request.durationSeconds && Date.now() + request.durationSeconds * 1000;
-    if (request.durationSeconds) this.#endAfter(held, request.durationSeconds * 1000);
+    if (request.durationSeconds === null) held.hold.untilMs = null;
+    else this.#holdFor(held, targets, request.durationSeconds * 1000);
     this.#app.log.info({ device: uuid, owner: request.owner, ranges: targets }, 'Set the frequency range');
     this.#publish();
   }
@@ -144,7 +150,7 @@ class FrequencyControl {
     const earlier = this.#held.get(device);
     if (earlier?.hold.owner === owner && earlier.hold.untilMs !== null && durationSeconds !== null) return earlier;
     const purpose = durationSeconds === null ? 'a kernel run' : 'a changed frequency range';
-    const ending = durationSeconds === null ? {} : { attended: true, end: () => this.#endLease(device) };
+    const ending = durationSeconds === null ? {} : { end: () => this.#endLease(device) };
     const lease = this.#app.get(arbiter).take({ device, resource: 'frequency', owner, purpose, ...ending });
     try {
       this.#journal.create(device, originals);
@@ -152,7 +158,7 @@ class FrequencyControl {
       lease.release();
       throw error;
     }
-    const held = { lease, hold: { device, owner, purpose, untilMs: Date.now(), originals } };
+    const held = { lease, hold: { device, owner, purpose, untilMs: Date.now(), tiles: [], originals } };
     this.#held.set(device, held);
     return held;
   }
@@ -181,9 +187,19 @@ class FrequencyControl {
     this.#journal.remove(uuid);
   }
 
-  async #putBack(uuid: string): Promise<void> {
+  /** The lease ends with the last tile that is held. */
+  async #putBack(uuid: string, tiles?: number[]): Promise<void> {
     const held = this.#held.get(uuid);
     if (!held) return;
+    const staying = held.hold.tiles.filter((entry) => !isAmong(entry, tiles));
+    if (staying.length > 0) {
+      await this.#ranges.write(
+        uuid,
+        held.hold.originals.filter((range) => isAmong(range, tiles)),
+      );
+      this.#schedule(held, staying);
+      return this.#publish();
+    }
     await this.#ranges.write(uuid, held.hold.originals);
     this.#journal.remove(uuid);
     clearTimeout(held.timer);
@@ -194,13 +210,16 @@ class FrequencyControl {
   }
 
   /** If it fails, the lease and the journal stay, for a retry or the next start. */
-  async #putBackOrRetry(uuid: string): Promise<void> {
-    await this.#putBack(uuid).catch((error: unknown) => {
+  async #putBackOrRetry(uuid: string, tiles?: number[]): Promise<void> {
+    await this.#putBack(uuid, tiles).catch((error: unknown) => {
       this.#app.log.error({ device: uuid }, `The frequency range is not yet restored: ${messageOf(error)}`);
       const held = this.#held.get(uuid);
       if (!held) return;
-      held.hold.untilMs = Date.now() + RETRY_RESTORE_MS;
-      this.#endAfter(held, RETRY_RESTORE_MS);
+      this.#holdFor(
+        held,
+        held.hold.originals.filter((range) => isAmong(range, tiles)),
+        RETRY_RESTORE_MS,
+      );
       this.#publish();
     });
   }
@@ -209,9 +228,26 @@ class FrequencyControl {
     return this.#mutex.run(() => this.#putBackOrRetry(uuid));
   }
 
-  #endAfter(held: Held, delayMs: number): void {
+  /** The other tiles keep their own times. */
+  #holdFor(held: Held, changed: { tile: number | null }[], durationMs: number): void {
+    const untilMs = Date.now() + durationMs;
+    const others = held.hold.tiles.filter(({ tile }) => !changed.some((range) => range.tile === tile));
+    this.#schedule(held, [...others, ...changed.map(({ tile }) => ({ tile, untilMs }))]);
+  }
+
+  #schedule(held: Held, tiles: FrequencyHold['tiles']): void {
+    const { hold } = held;
+    const ends = tiles.map(({ untilMs }) => untilMs);
+    const firstMs = Math.min(...ends);
+    hold.tiles = tiles.toSorted((a, b) => (a.tile ?? 0) - (b.tile ?? 0));
+    hold.untilMs = Math.max(...ends);
+    const expire = async (): Promise<void> => {
+      // A tile may have been set again while this waited for its turn.
+      const due = hold.tiles.filter(({ untilMs }) => untilMs <= firstMs).map(({ tile }) => tile ?? 0);
+      if (due.length > 0 && this.#held.get(hold.device) === held) await this.#putBackOrRetry(hold.device, due);
+    };
     clearTimeout(held.timer);
-    held.timer = setTimeout(() => void this.#endLease(held.hold.device), delayMs).unref();
+    held.timer = setTimeout(() => void this.#mutex.run(expire), firstMs - Date.now()).unref();
   }
 
   #publish(): void {

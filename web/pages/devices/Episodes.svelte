@@ -1,34 +1,35 @@
 <!-- @component The last day's throttle episodes, each a link to its moment on the timeline. -->
 <script lang="ts">
-  import type { TrackSpan } from '../../../shared/model/timeline.ts';
-  import { LIVE } from '../../../shared/protocol/messages.ts';
+  import { MAX_EPISODES, listEpisodes } from '../../../shared/api/telemetry.ts';
+  import type { Span } from '../../../shared/model/sink.ts';
   import { formatQuantity } from '../../../shared/telemetry/text.ts';
-  import { NO_VALUE, formatDuration, plural } from '../../../shared/base/units.ts';
+  import { NO_VALUE, formatDuration } from '../../../shared/base/units.ts';
   import { href } from '../../core/router.svelte.ts';
   import { wallClock } from '../../views/timeline/clock.ts';
-  import { Subscription } from '../../views/timeline/subscription.svelte.ts';
+  import { api } from '../../core/api.ts';
+  import { load } from '../../core/task.svelte.ts';
+  import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import DataTable from '../../ui/DataTable.svelte';
   import { numberColumn, type TableColumn } from '../../ui/table.ts';
   import { pathOf, locationTitle, type CardLocation } from './locations.ts';
 
   const { locations }: { locations: CardLocation[] } = $props();
 
-  const DAY_NS = 86_400e9;
+  const REFRESH_MS = 2000;
   const MIN_MARGIN_NS = 5e9;
-  type Episode = TrackSpan & { location: CardLocation };
+  type Episode = Span<number> & { location: CardLocation };
 
-  const day = new Subscription(LIVE, () => ({
-    series: [],
-    range: { start: 0, end: DAY_NS },
-    pixels: 4096,
-    follow: true,
-  }));
-  const clock = $derived(wallClock(day.index?.wallOriginMs ?? 0));
+  const day = load((signal) => api.call(listEpisodes, {}, { signal }));
+  $effect(() => {
+    const refresh = (): unknown => day.running || day.run((signal) => api.call(listEpisodes, {}, { signal }));
+    const timer = setInterval(refresh, REFRESH_MS);
+    return () => clearInterval(timer);
+  });
+  const clock = $derived(wallClock(day.value?.wallOriginMs ?? 0));
   const episodes = $derived(
-    day.annotations.spans.flatMap((span): Episode[] => {
+    (day.value?.episodes ?? []).flatMap((span): Episode[] => {
       const location = locations.find(({ card, tile }) => card.uuid === span.device && tile === span.tile);
-      const recent = span.endNs > (day.extent?.endNs ?? 0) - DAY_NS;
-      return span.kind === 'throttle' && recent && location ? [{ ...span, location }] : [];
+      return location ? [{ ...span, location }] : [];
     }),
   );
 
@@ -51,10 +52,7 @@
       value: ({ location, details, lane = details?.clock }) =>
         locationTitle(location) + (lane ? ` (${lane} clock)` : ''),
     },
-    {
-      title: 'Cause',
-      value: ({ name, count }) => (count > 1 ? `${name}, and ${plural(count - 1, 'more episode')} close by` : name),
-    },
+    { title: 'Cause', value: ({ name }) => name },
     numberColumn(
       'Lasted',
       ({ startNs, endNs }) => endNs - startNs,
@@ -77,5 +75,15 @@
   {columns}
   sort={{ by: 'Began', descending: true }}
   pageSize={20}
-  empty="No throttling was seen."
+  empty={day.value ? 'No throttling was seen.' : 'Looking for throttling…'}
 />
+{#if day.value?.episodes.length === MAX_EPISODES}
+  <p class="muted small">These are the latest {MAX_EPISODES}. Earlier ones are on each tile’s timeline.</p>
+{/if}
+<ErrorNotice error={day.error} />
+
+<style>
+  p {
+    padding: 8px;
+  }
+</style>

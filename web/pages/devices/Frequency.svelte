@@ -35,6 +35,13 @@
   );
   const gpu = $derived(domains.find(({ name }) => name === 'GPU'));
 
+  const hold = $derived.by(() => {
+    const whole = current.value?.hold;
+    if (!whole?.tiles.length || location.tile === null) return whole;
+    const tiles = whole.tiles.filter(({ tile }) => tile === location.tile);
+    return tiles.length > 0 ? { ...whole, tiles } : undefined;
+  });
+
   async function apply(request: () => Promise<FrequencyState>): Promise<void> {
     current.value = (await change.run(request)) ?? current.value;
   }
@@ -55,7 +62,7 @@
 <div class="page stack">
   <ErrorNotice error={current.error} />
   {#if current.value}
-    {const { hold, unavailable } = $derived(current.value)}
+    {const { unavailable } = $derived(current.value)}
     {#if domains.length > 0}
       <table class="card" aria-label="Frequency domains">
         <thead>
@@ -87,7 +94,10 @@
       <div class="notice accent row" role="status">
         <span class="spacer">{describeHold(hold)}</span>
         {#if hold.untilMs !== null && session.mayActAs('admin')}
-          <button disabled={change.running} onclick={() => apply(() => api.call(restoreFrequency, { device }))}>
+          <button
+            disabled={change.running}
+            onclick={() => apply(() => api.call(restoreFrequency, { device, tile: location.tile ?? undefined }))}
+          >
             Restore now
           </button>
         {/if}

@@ -40,7 +40,7 @@
   </div>
   <p class="muted small">
     It affects every program on the GPU. The driver rounds to its own steps, and the table shows what it granted. The
-    original range comes back when the time is up or the server stops.
+    original range comes back when the time is up or the server stops, and not when this page closes.
   </p>
 </form>
 
