@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RECORDED_VERSION, recordedNames } from '../server/kernels/ocloc/recorded.ts';
-import { PLACE } from '../server/kernels/probes/layout.ts';
+import { LOCATION } from '../server/kernels/probes/layout.ts';
 import type { IsaResult } from '../shared/kernels/isa/listing.ts';
 import { accounts, type Machine, type RunOptions } from './machine.ts';
 import { testMachine } from './test-machine.ts';
@@ -56,11 +56,11 @@ describe('the intrinsics', () => {
     const masks = [...new Set([slice, subslice, eu, thread, ...(hasDual ? [dual] : [])])];
     expect(masks).not.toContain(0);
     expect(masks.reduce((all, mask) => all | mask)).toBe(masks.reduce((all, mask) => all + mask));
-    expect(widthOf(slice)).toBeLessThanOrEqual(32 - PLACE.slice);
-    expect(widthOf(dual)).toBeLessThanOrEqual(PLACE.slice - PLACE.dualSubslice);
-    expect(widthOf(subslice)).toBeLessThanOrEqual(PLACE.dualSubslice - PLACE.subslice);
-    expect(widthOf(eu)).toBeLessThanOrEqual(PLACE.subslice - PLACE.core);
-    expect(widthOf(thread)).toBeLessThanOrEqual(PLACE.core - PLACE.slot);
+    expect(widthOf(slice)).toBeLessThanOrEqual(32 - LOCATION.slice);
+    expect(widthOf(dual)).toBeLessThanOrEqual(LOCATION.slice - LOCATION.dualSubslice);
+    expect(widthOf(subslice)).toBeLessThanOrEqual(LOCATION.dualSubslice - LOCATION.subslice);
+    expect(widthOf(eu)).toBeLessThanOrEqual(LOCATION.subslice - LOCATION.core);
+    expect(widthOf(thread)).toBeLessThanOrEqual(LOCATION.core - LOCATION.slot);
 
     expect(codeOf('hw_thread_id')).toContain('sr0.0');
     expect(codeOf('active_channel_mask')).toContain('sr0.2');

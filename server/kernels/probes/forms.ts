@@ -3,7 +3,7 @@ import type { Dialect, KernelDevice } from '../../../shared/kernels/device.ts';
 import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
 import type { Geometry } from '../arguments/geometry.ts';
 import { ptxRegister } from '../source/intrinsics.ts';
-import { HEADER_WORDS, PLACE, RECORD, REGION, recordWords } from './layout.ts';
+import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from './layout.ts';
 
 export interface ProbeForm {
   name: string;
@@ -88,7 +88,7 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
       'state->count[region]++;',
       `if (words[${REGION.depth}]++) return;`,
       `const ulong now = ${NOW};`,
-      `if (!words[${REGION.first}]) words[${REGION.first}] = now;`,
+      `if (!${wide('words', REGION.first)}) ${wide('words', REGION.first)} = now;`,
       `${wide('words', REGION.cycles)} -= now;`,
     ) +
     define(
@@ -106,7 +106,7 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
       'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2))) {',
       '  __global uint* record = zescope_record(state);',
       `  record[${RECORD.group}] = zescope_group();`,
-      `  record[${RECORD.place}] = intel_get_eu_id() << ${PLACE.core};`,
+      `  record[${RECORD.location}] = intel_get_eu_id() << ${LOCATION.core};`,
       `  ${wide('record', RECORD.start)} = ${NOW};`,
       '}',
       fence,
@@ -123,7 +123,7 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
   ].join('');
 }
 
-/** How a GPU's thread finds its place: the functions that it needs, and expressions. */
+/** How a GPU's thread finds its location: the functions that it needs, and expressions. */
 interface Locator {
   helpers: string;
   index: string;
@@ -134,9 +134,9 @@ interface Locator {
 
 function intelLocator(device: Device): Locator {
   const ids = [
-    `intel_get_slice_id() << ${PLACE.slice - PLACE.core}`,
-    ...(hasDualSubslices(device) ? [`intel_get_dual_subslice_id() << ${PLACE.dualSubslice - PLACE.core}`] : []),
-    `intel_get_subslice_id() << ${PLACE.subslice - PLACE.core}`,
+    `intel_get_slice_id() << ${LOCATION.slice - LOCATION.core}`,
+    ...(hasDualSubslices(device) ? [`intel_get_dual_subslice_id() << ${LOCATION.dualSubslice - LOCATION.core}`] : []),
+    `intel_get_subslice_id() << ${LOCATION.subslice - LOCATION.core}`,
     'intel_get_eu_id()',
   ];
   return {
@@ -170,30 +170,30 @@ function nvidiaLocator({ reread }: ProbeForm): Locator {
 const GPU_REGION_PROBES =
   define(
     `void zescope_begin(${STATE}, int region)`,
-    `const uint now = ${NOW};`,
+    `const ulong now = ${NOW};`,
     'if (!state->count[region]++) state->first[region] = now;',
     'state->cycles[region] -= now;',
-  ) + define(`void zescope_end(${STATE}, int region)`, `state->cycles[region] += (uint)${NOW};`);
+  ) + define(`void zescope_end(${STATE}, int region)`, `state->cycles[region] += ${NOW};`);
 
 function gpuProbes({ ticket, held }: ProbeForm, regions: number, locator: Locator): string {
   const { helpers, index, lane, core, timer } = locator;
-  const perRegion = regions ? ` uint count[${regions}], first[${regions}], cycles[${regions}];` : '';
+  const perRegion = regions ? ` uint count[${regions}]; ulong first[${regions}], cycles[${regions}];` : '';
   const store = [
     `if (${lane} == 0) {`,
     '  __global uint* record = zescope_record(state);',
     `  ${wide('record', RECORD.start)} = state->start;`,
-    `  *(__global uint4*)(record + ${RECORD.place}) = (uint4)(state->place, zescope_group(), state->ticket, state->timer);`,
+    `  *(__global uint4*)(record + ${RECORD.location}) = (uint4)(state->location, zescope_group(), state->ticket, state->timer);`,
     '}',
   ];
   return [
-    `typedef struct { __global uint* records; ulong start; uint place, ticket, timer;${perRegion} } zescope_state;\n`,
+    `typedef struct { __global uint* records; ulong start; uint location, ticket, timer;${perRegion} } zescope_state;\n`,
     helpers,
     recordFunction(regions, index),
     regions ? GPU_REGION_PROBES : '',
     define(
       `void zescope_enter(${STATE})`,
       `const uint core = ${core};`,
-      `state->place = core << ${PLACE.core} | intel_get_eu_thread_id() << ${PLACE.slot} | popcount(intel_get_active_channel_mask());`,
+      `state->location = core << ${LOCATION.core} | intel_get_eu_thread_id() << ${LOCATION.slot} | popcount(intel_get_active_channel_mask());`,
       ticket && `if (${lane} == 0) state->ticket = atomic_inc(state->records);`,
       // The branch is always taken. It makes the read of the counter wait for the ticket.
       `${ticket ? 'if (state->ticket != ~0u) ' : ''}state->start = ${NOW};`,
@@ -209,8 +209,8 @@ function gpuProbes({ ticket, held }: ProbeForm, regions: number, locator: Locato
       ...eachEnteredRegion(
         regions,
         `atomic_max(words + ${REGION.count}, state->count[region]);`,
-        `atomic_max(words + ${REGION.cycles}, state->cycles[region]);`,
-        `words[${REGION.first}] = state->first[region];`,
+        `atomic_max(words + ${REGION.cycles}, as_uint(convert_float_rtz(state->cycles[region])));`,
+        `${wide('words', REGION.first)} = state->first[region];`,
       ),
     ),
   ].join('');

@@ -1,7 +1,7 @@
 import type { Dialect } from '../../../shared/kernels/device.ts';
 import type { RegionColumns, ThreadTable } from '../../../shared/threads/table.ts';
 import type { ProbeForm } from './forms.ts';
-import { HEADER_WORDS, PLACE, RECORD, REGION, recordWords } from './layout.ts';
+import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from './layout.ts';
 import type { Region } from './regions.ts';
 
 export type Columns = Omit<ThreadTable, 'provenance' | 'cyclesPerSecond'>;
@@ -12,7 +12,7 @@ export function ranked(keys: Uint32Array | Float64Array): Uint32Array {
   return new Uint32Array(keys.length).map((_, at) => ranks.get(keys[at])!);
 }
 
-/** The timer's low word wraps every 4.3 s, so the times are taken from that of the first record. */
+/** The timer's low word wraps every 4.3 s, so the times are taken from that of the first record, within half of that. */
 function unwrapped(timer: Uint32Array): Float64Array {
   const times = new Float64Array(timer.length).map((_, at) => (timer[at] - timer[0]) | 0);
   const earliest = times.reduce((least, time) => Math.min(least, time), 0);
@@ -35,7 +35,13 @@ function bitsOf(words: Uint32Array, from: number, to: number): Uint32Array {
 }
 
 /** Turns what the probes wrote into columns. */
-export function readRecords(bytes: Uint8Array, dialect: Dialect, form: ProbeForm, regions: Region[]): Columns {
+export function readRecords(
+  bytes: Uint8Array,
+  dialect: Dialect,
+  form: ProbeForm,
+  regions: Region[],
+  launchNs: number,
+): Columns {
   const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4).subarray(HEADER_WORDS);
   const stride = recordWords(regions.length);
   // Where the SIMD width was not known, there is room for more threads than ran.
@@ -43,25 +49,30 @@ export function readRecords(bytes: Uint8Array, dialect: Dialect, form: ProbeForm
   const column = (word: number): Uint32Array => gather(words.subarray(word), stride, count, 1);
   const wideColumn = (word: number): BigUint64Array =>
     new BigUint64Array(gather(words.subarray(word), stride, count, 2).buffer);
-  const place = column(RECORD.place);
-  const bits = (from: number, to: number): Uint32Array => bitsOf(place, from, to);
+  const start = wideColumn(RECORD.start);
+  const location = column(RECORD.location);
+  const bits = (from: number, to: number): Uint32Array => bitsOf(location, from, to);
 
   function readRegion(region: Region, index: number): RegionColumns {
     const base = RECORD.words + index * REGION.words;
-    const [entries, first, start] = [base + REGION.count, base + REGION.first, RECORD.start].map(column);
-    const offset = new Float64Array(count).map((_, at) => (entries[at] ? (first[at] - start[at]) >>> 0 : NaN));
-    return { ...region, count: entries, cycles: Float64Array.from(wideColumn(base + REGION.cycles), Number), offset };
+    const [entries, first] = [column(base + REGION.count), wideColumn(base + REGION.first)];
+    const offset = new Float64Array(count).map((_, at) => (entries[at] ? Number(first[at] - start[at]) : NaN));
+    const cycles =
+      dialect === 'cpu'
+        ? Float64Array.from(wideColumn(base + REGION.cycles), Number)
+        : Float64Array.from(new Float32Array(column(base + REGION.cycles).buffer));
+    return { ...region, count: entries, cycles, offset };
   }
 
-  const core = bits(PLACE.core, 32);
+  const core = bits(LOCATION.core, 32);
   return {
-    start: wideColumn(RECORD.start),
+    start,
     end: wideColumn(RECORD.end),
     group: column(RECORD.group),
-    ...(dialect === 'intel' ? { core: ranked(core), slice: bits(PLACE.slice, 32) } : { core }),
-    ...(dialect !== 'cpu' && { slot: bits(PLACE.slot, PLACE.core), lanes: bits(PLACE.lanes, PLACE.slot) }),
+    ...(dialect === 'intel' ? { core: ranked(core), slice: bits(LOCATION.slice, 32) } : { core }),
+    ...(dialect !== 'cpu' && { slot: bits(LOCATION.slot, LOCATION.core), lanes: bits(LOCATION.lanes, LOCATION.slot) }),
     ...(form.ticket && { ticket: column(RECORD.ticket) }),
-    ...(dialect === 'nvidia' && { trueStartNs: unwrapped(column(RECORD.timer)) }),
+    ...(dialect === 'nvidia' && launchNs < 2 ** 31 && { trueStartNs: unwrapped(column(RECORD.timer)) }),
     ...(regions.length > 0 && { regions: regions.map(readRegion) }),
   };
 }

@@ -26,7 +26,7 @@ class TableCollector {
   constructor(
     readonly loaded: LoadedLaunch,
     readonly launch: () => Promise<number>,
-    readonly read: () => Promise<Columns>,
+    readonly read: (ns: number) => Promise<Columns>,
   ) {}
 
   readonly time = async (): Promise<number> => {
@@ -34,7 +34,10 @@ class TableCollector {
     const isLarge = (this.#kept.at(0)?.table.start.length ?? 0) > TABLES.manyUpToRecords;
     if (this.#kept.length < (isLarge ? TABLES.few : TABLES.many)) {
       const { provenance, hardware } = this.loaded.session;
-      this.#kept.push({ ns, table: { ...(await this.read()), provenance, cyclesPerSecond: hardware.cyclesPerSecond } });
+      this.#kept.push({
+        ns,
+        table: { ...(await this.read(ns)), provenance, cyclesPerSecond: hardware.cyclesPerSecond },
+      });
     }
     return ns;
   };
@@ -97,7 +100,8 @@ async function measureProbed(loaded: LoadedLaunch, counts: Counts): Promise<Meas
   const collector = new TableCollector(
     loaded,
     () => loaded.time(kernel),
-    async () => readRecords(await session.call('readRecords', null), session.hardware.dialect, form, prepared.regions),
+    async (ns) =>
+      readRecords(await session.call('readRecords', null), session.hardware.dialect, form, prepared.regions, ns),
   );
   // The cost is measured afresh, since the trial that won may have been lucky.
   const samples = await repeat(loaded, [() => loaded.time(), collector.time], counts.repeats);

@@ -2,18 +2,18 @@ import { group as groupBy } from 'd3-array';
 import { hasDualSubslices } from '../../../../shared/kernels/ip-version.ts';
 import { sumOf } from '../../../../shared/base/numbers.ts';
 import { formatCount, formatNumber, formatValue, plural } from '../../../../shared/base/units.ts';
-import { PLACE } from '../../../kernels/probes/layout.ts';
+import { LOCATION } from '../../../kernels/probes/layout.ts';
 import { SURVEY_GROUP_SIZE, surveyThreads, type ThreadSurvey, type Thread } from '../thread-survey.ts';
 import { unsupported, type Experiment, type Judgement } from '../experiment.ts';
 import { rangeOf, rangeText } from '../ranges.ts';
 
 /** The bits that the probes keep of each id. */
 const ID_BITS = {
-  slice: 32 - PLACE.slice,
-  dualSubslice: PLACE.slice - PLACE.dualSubslice,
-  subslice: PLACE.dualSubslice - PLACE.subslice,
-  eu: PLACE.subslice - PLACE.core,
-  slot: PLACE.core - PLACE.slot,
+  slice: 32 - LOCATION.slice,
+  dualSubslice: LOCATION.slice - LOCATION.dualSubslice,
+  subslice: LOCATION.dualSubslice - LOCATION.subslice,
+  eu: LOCATION.subslice - LOCATION.core,
+  slot: LOCATION.core - LOCATION.slot,
 };
 const ID_NAMES = { slice: 'slice', dualSubslice: 'dual subslice', subslice: 'subslice', eu: 'EU', slot: 'thread' };
 const IDS = Object.keys(ID_BITS) as (keyof typeof ID_BITS)[];
