@@ -7,7 +7,7 @@ import { launch } from '../../shared/kernels/launch.ts';
 import { writeOutput } from '../system/atomic-write.ts';
 import { explained } from '../system/file-errors.ts';
 import { packageRoot } from '../system/paths.ts';
-import { withSourceFiles } from './load-launch.ts';
+import { withSourceFiles } from './launch-inputs.ts';
 
 export const EXAMPLE_PREFIX = 'example:';
 export const EXAMPLES_FOLDER = path.join(packageRoot, 'examples');

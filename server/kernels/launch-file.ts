@@ -4,8 +4,9 @@ import type * as z from 'zod';
 import { parseInput } from '../../shared/protocol/endpoint.ts';
 import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
 import { launch, program, type Launch, type Program, type RegionLines } from '../../shared/kernels/launch.ts';
+import { isLaunchFile } from '../../shared/kernels/launch-file.ts';
 import { kernelLimits } from '../../shared/base/limits.ts';
-import { withDataFiles, withSourceFiles } from './load-launch.ts';
+import { withDataFiles, withSourceFiles } from './launch-inputs.ts';
 import { readText } from '../system/read-input.ts';
 import { refuseMissingExample } from './examples.ts';
 
@@ -45,7 +46,7 @@ function parseFields<Schema extends z.ZodType>(file: string, schema: Schema, fie
 function readFields(file: string): Fields {
   refuseMissingExample(file);
   const text = readText(file, kernelLimits.requestBytes / 4);
-  if (!/^\s*\{/.test(text) && !/\.json$/i.test(file)) return { source: path.basename(file) };
+  if (!isLaunchFile(text) && !/\.json$/i.test(file)) return { source: path.basename(file) };
   let fields: unknown;
   try {
     fields = JSON.parse(text);

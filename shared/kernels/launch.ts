@@ -87,7 +87,7 @@ export const launch = z.strictObject({
   timing: z
     .string()
     .optional()
-    .describe('The buffer in which the kernel times itself: "info", "t:start,end" or "t:cycles".'),
+    .describe('Where the kernel times itself: "info", "t:start,end", "t:cycles" or "t0:start,t1:end".'),
   regions: z.array(region).max(kernelLimits.regions).default([]).describe('Lines of the source to time apart.'),
   setup: z
     .array(z.strictObject(step))

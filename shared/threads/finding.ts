@@ -6,7 +6,7 @@ export interface Evidence {
 
 /** Something about a launch that its author would want to act on. */
 export interface Finding {
-  /** Of threads: `stragglers`, `last-wave`, `idle-cores`, `uneven-cores`, `simd-lanes` or `probe-cost`. */
+  /** Of threads: `invalid-records`, `stragglers`, `last-wave`, `idle-cores`, `uneven-cores`, `simd-lanes` or `probe-cost`. */
   kind: string;
   message: string;
   /** The linear ids of the work-groups that it is about, ascending. */

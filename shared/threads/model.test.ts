@@ -7,7 +7,7 @@ import { tableOf } from './testing/tables.ts';
 test('a table with no valid record has an empty overview', () => {
   const { headline, findings, sketch } = overviewOf(modelOf({ table: tableOf([[5, 5]], { core: [1] }) }));
   expect(headline).toMatchObject({ count: 1, invalid: 1, spanCycles: null, laneCount: 0 });
-  expect([findings, sketch.shades.length]).toEqual([[], 0]);
+  expect([findings, sketch.shades.length]).toMatchObject([[{ kind: 'invalid-records' }], 0]);
 });
 
 test('records that lie further apart than a double can count still get lanes in which none overlap', () => {

@@ -16,7 +16,7 @@ export interface Durations {
   cycles: Float64Array;
 }
 
-export function durationsOf({ start, end }: ThreadTable): Durations {
+export function durationsOf({ start, end }: Pick<ThreadTable, 'start' | 'end'>): Durations {
   const [starts, ends] = [wordsOf(start), wordsOf(end)];
   const cycles = new Float64Array(start.length);
   const valid = new Uint32Array(start.length);

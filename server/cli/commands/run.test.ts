@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { packageRoot } from '../../system/paths.ts';
@@ -59,8 +59,13 @@ test('run gives its figures as JSON, and what it saves is what a launch file can
   });
   expect((await runCli(['summary', 'run.zescope', '--json'], { cwd })).json().threads).toMatchObject({ count: 10 });
 
-  const changed = await runCli(['run', 'check.json', ...common, '--no-probes', '--arg', 'a=3'], { cwd });
+  const golden = readFileSync(path.join(cwd, 'y.npy'));
+  const changed = await runCli(['run', 'check.json', ...common, '--no-probes', '--arg', 'a=3', '--save', 'y=./y.npy'], {
+    cwd,
+  });
   expect(changed.code).toBe(1);
+  expect(changed.stderr).toContain('y was not saved');
+  expect(readFileSync(path.join(cwd, 'y.npy'))).toEqual(golden);
   expect(changed.json().expected.message).toBe('The outputs differ: y[1] is 4 against 3, and 98 more values differ.');
 });
 

@@ -10,11 +10,13 @@ import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { download } from '../../app/file-api.ts';
 import { loadLaunch } from '../../kernels/launch-file.ts';
-import { checkOutputs } from '../files/outputs.ts';
+import { dataFilesIn } from '../../kernels/launch-inputs.ts';
+import { checkOutputs, identityOf } from '../files/outputs.ts';
 import { countersOption } from '../options/common.ts';
 import { kernelArgument, measuringFrom, timedOptions, type TimedOptions } from '../options/launch.ts';
 import { assignments, option } from '../options/values.ts';
 import { runJob, type Outcome, type Session } from '../session.ts';
+import { warn } from '../terminal/stderr.ts';
 import { describeRun } from '../text/run.ts';
 
 interface RunOptions extends TimedOptions {
@@ -30,7 +32,7 @@ function checkRunOutputs({ output, saveSource, save = {} }: RunOptions, file: st
   const sources = [file, ...beside(launch.files)];
   const outputs = { '-o': output, '--save-source': saveSource };
   checkOutputs(outputs, [...sources, ...beside(launch.data)]);
-  // A buffer may replace a data file, which is how an expected output is renewed.
+  // A buffer may replace a data file, as when one run's output is the next one's input.
   checkOutputs(
     { ...outputs, ...Object.fromEntries(Object.entries(save).map(([name, target]) => [`--save ${name}`, target])) },
     sources,
@@ -45,14 +47,26 @@ async function saveBuffer(session: Session, { id, buffers }: RunResult, name: st
   await download(session, downloadBuffer, { run: id, name, format: /\.npy$/i.test(file) ? 'npy' : 'bin' }, file);
 }
 
-async function writeOutputs(session: Session<RunOptions>, launch: Launch, result: RunResult): Promise<void> {
+async function writeOutputs(
+  session: Session<RunOptions>,
+  folder: string,
+  launch: Launch,
+  result: RunResult,
+): Promise<void> {
   const { output, saveSource, save = {}, device } = session.options;
   if (output) await saveRun(output, { result, launch });
   if (saveSource) {
     const { text } = await session.api.call(getGeneratedSource, { launch, device, form: result.probe?.form });
     await writeOutput(saveSource, text);
   }
-  for (const [name, file] of Object.entries(save)) await saveBuffer(session, result, name, file);
+  const failedAgainst = result.expected?.verdict === 'different' ? dataFilesIn([launch.expected]) : [];
+  for (const [name, file] of Object.entries(save)) {
+    if (failedAgainst.some((expected) => identityOf(path.resolve(folder, expected)) === identityOf(file))) {
+      warn(
+        `${name} was not saved: ${file} holds the expected output, and this run differs. To renew it, save under another name and rename that.`,
+      );
+    } else await saveBuffer(session, result, name, file);
+  }
 }
 
 async function run(session: Session<RunOptions>, file: string): Promise<Outcome> {
@@ -66,7 +80,7 @@ async function run(session: Session<RunOptions>, file: string): Promise<Outcome>
     probes: options.probes,
     keepOutputs: options.save !== undefined,
   });
-  await writeOutputs(session, launch, result);
+  await writeOutputs(session, path.dirname(file), launch, result);
   // A script wants the figures. The tables, and the sources, are for -o.
   const { tables, launch: _launch, ...json } = result;
   const differs = [result.expected, result.probe?.outputs].some((check) => check?.verdict === 'different');

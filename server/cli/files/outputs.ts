@@ -6,7 +6,7 @@ import { explained } from '../../system/file-errors.ts';
 import { refuseLocked } from '../../system/output-lock.ts';
 
 /** The same for every name of a file. Undefined for a device or a pipe, which any number of writers can share. */
-function identityOf(file: string): string | undefined {
+export function identityOf(file: string): string | undefined {
   try {
     const stat = statSync(file, { bigint: true });
     return stat.isFile() ? `${stat.dev} ${stat.ino}` : undefined;

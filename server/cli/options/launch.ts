@@ -40,7 +40,7 @@ export const launchOptions = (): Option[] =>
     option('-I, --include <folder>', 'look for headers here', repeated),
     option('--options <text>', 'build options, such as -cl-fast-relaxed-math'),
     option('--seed <number>', 'for random fills (default: 0)', wholeNumber(0)),
-    option('--timing <buffer[:fields]>', 'where the kernel times itself: info, t:start,end or t:cycles'),
+    option('--timing <buffer[:fields]>', 'where the kernel times itself: info, t:cycles, t:start,end or a:start,b:end'),
     option('--region <name=first-last>', 'time these lines apart', regions),
   ]);
 

@@ -27,7 +27,11 @@ function describeFacts({ simdWidth, registers, spillBytes, localBytes }: KernelF
   const parts = [
     simdWidth && `SIMD${simdWidth}`,
     registers && `${registers} registers`,
-    spillBytes !== undefined && (spillBytes ? `${formatBytes(spillBytes)} spilled` : 'no spills'),
+    spillBytes === undefined
+      ? simdWidth && 'spills unknown'
+      : spillBytes
+        ? `${formatBytes(spillBytes)} spilled`
+        : 'no spills',
     localBytes && `${formatBytes(localBytes)} of local memory`,
   ];
   return parts.filter(Boolean).join(', ');

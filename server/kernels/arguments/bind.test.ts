@@ -49,12 +49,21 @@ const filled = (type: Layout, value: string, fields = {}) =>
 test.each([
   ['2+3*4', 14n],
   ['-7/2', -3n],
+  ['010', 8n],
+  ['0 + 017u', 15n],
+  ['010.5', 10.5],
   ['1<<4+1', 32n],
   ['roundup(4100, 16)', 4112n],
   ['ceildiv(9,4)%2', 1n],
   ['0x10u*1e3', 16_000],
   ['max(1.5f, .25)', 1.5],
 ])('%s is %s, as in C', (text, value) => expect(evaluate(text, () => undefined, 'integer')).toBe(value));
+
+test('a macro is expanded as text, and 09 is no number, as in C', () => {
+  const defines = { A: '1+2', B: 'A*2' };
+  expect(bind({ defines, args: { n: 1, x: 'B' } }).buffers[0].count).toBe(5);
+  expect(() => bind({ args: { n: '09', x: 1 } })).toThrow('octal');
+});
 
 test.each([
   [scalar('int'), '-2', 'feffffff'],

@@ -5,7 +5,7 @@ import type { Launch, LaunchStep } from '../../../shared/kernels/launch.ts';
 import type { Parameter, Signature } from '../../../shared/kernels/signature.ts';
 import { badInput, fieldError, inField } from '../problem.ts';
 import { planBuffer, type BufferPlan } from './buffers.ts';
-import { evaluateCount, scopeOf, type Scope } from './expression.ts';
+import { evaluateCount, expandMacro, scopeOf, type Scope } from './expression.ts';
 import { planGeometry, sizeExpressions, type Geometry } from './geometry.ts';
 import { planTiming, type TimingPlan } from './timing.ts';
 import { encodeValue, wantedFor } from './values.ts';
@@ -63,14 +63,15 @@ function resolve(step: LaunchStep, launch: Launch, kernels: Signature[], macros:
   const definitions: Parameters<typeof scopeOf>[0] = new Map();
   for (const range of ['global', 'local'] as const) {
     const texts = step[range] ? sizeExpressions(step[range]) : [];
-    texts.forEach((text, axis) => definitions.set(`${range}${axis}`, { text, wanted: 'integer' }));
+    texts.forEach((text, axis) => definitions.set(`${range}${axis}`, { text: () => text, wanted: 'integer' }));
   }
-  for (const [name, text] of Object.entries({ ...launch.defines, ...macros })) {
-    if (text !== name) definitions.set(name, { text: String(text), wanted: 'integer' });
+  const defined = new Map(Object.entries({ ...launch.defines, ...macros }).map(([name, text]) => [name, String(text)]));
+  for (const [name, text] of defined) {
+    if (text !== name) definitions.set(name, { text: () => expandMacro(name, defined), wanted: 'integer' });
   }
   for (const { name, kind, type } of [...findKernel(kernels, launch.kernel).parameters, ...kernel.parameters]) {
     if (kind !== 'value' || type.kind !== 'scalar' || given(name) === undefined) continue;
-    definitions.set(name, { text: `${given(name) as string}`, wanted: wantedFor(type.scalar) });
+    definitions.set(name, { text: () => `${given(name) as string}`, wanted: wantedFor(type.scalar) });
   }
   return { step, kernel, scope: scopeOf(definitions), given };
 }
@@ -159,7 +160,7 @@ export function bindLaunch(
   const [main, ...setup] = steps.map((step) => bindStep(step, names, device));
   const buffers = planBuffers(steps, launch);
   const { suggestedTiming } = steps[0].kernel;
-  // A struct with a start and an end leaves no doubt. What a plain array holds, only the user knows.
+  // A struct with a start and an end leaves no doubt. A plain buffer's layout is only suggested.
   const timing = launch.timing || (suggestedTiming?.includes(':') ? undefined : suggestedTiming);
   return {
     setup,

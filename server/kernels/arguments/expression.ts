@@ -55,7 +55,9 @@ function applyToIntegers(operator: string, a: bigint, b: bigint): bigint {
 }
 
 function literal(token: string): Value {
-  if (/^(0x[\da-f]+|\d+)[ul]*$/i.test(token)) return BigInt(token.replace(/[ul]+$/i, ''));
+  if (/^0\d*[89]\d*[ul]*$/i.test(token))
+    throw badInput(`"${token}" begins with 0, so as in C it is octal, which has no 8 or 9.`);
+  if (/^(0x[\da-f]+|\d+)[ul]*$/i.test(token)) return BigInt(token.replace(/[ul]+$/i, '').replace(/^0(?=\d)/, '0o'));
   const value = Number(token.replace(/f$/i, ''));
   if (Number.isNaN(value)) throw badInput(`"${token}" is not a number.`);
   return value;
@@ -133,8 +135,20 @@ export function splitList(text: string): string[] {
   return items.map((item) => item.trim());
 }
 
+/** As C's preprocessor does it, by text: with `#define A 1+2`, the macro `A*2` is 5. */
+export function expandMacro(name: string, macros: Map<string, string>, outer: string[] = []): string {
+  if (!macros.has(name) || outer.includes(name)) return name;
+  let length = 0;
+  return macros.get(name)!.replace(/(?<![\w.])[A-Za-z_]\w*/g, (word) => {
+    // What is this long is refused if it is ever used.
+    const text = length > MAX_CHARACTERS ? word : expandMacro(word, macros, [...outer, name]);
+    length += text.length + 2;
+    return ` ${text} `;
+  });
+}
+
 /** A scope over expressions that may name each other. */
-export function scopeOf(definitions: Map<string, { text: string; wanted: 'integer' | 'real' }>): Scope {
+export function scopeOf(definitions: Map<string, { text: () => string; wanted: 'integer' | 'real' }>): Scope {
   const values = new Map<string, Value>();
   const pending = new Set<string>();
   const scope: Scope = (name) => {
@@ -142,7 +156,7 @@ export function scopeOf(definitions: Map<string, { text: string; wanted: 'intege
     if (!definition || values.has(name)) return values.get(name);
     if (pending.has(name)) throw badInput(`${name} is defined in terms of itself.`);
     pending.add(name);
-    values.set(name, evaluate(definition.text, scope, definition.wanted));
+    values.set(name, evaluate(definition.text().trim(), scope, definition.wanted));
     return values.get(name);
   };
   return scope;

@@ -1,7 +1,7 @@
 // From what a program gave its OpenCL compiler to a launch's source, headers and options.
 import path from 'node:path';
 import type { Program } from '../../../shared/kernels/launch.ts';
-import { withHeaders } from '../load-launch.ts';
+import { withHeaders } from '../launch-inputs.ts';
 import { isAllowedOption, optionWords, readOptions } from '../source/options.ts';
 import type { SpooledLaunch, Unit } from './spool.ts';
 

@@ -10,14 +10,12 @@ import { localBytesOf } from './failures.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 import type { Measured } from './measure.ts';
 import type { Step } from '../arguments/bind.ts';
-import { recordKind } from '../probes/self-timed.ts';
+import { MAX_CYCLES_PER_NS, recordKind } from '../probes/self-timed.ts';
 import { noiseNsOf } from './timing.ts';
 
 const COMPARED_FACTS = { simdWidth: 'SIMD width', registers: 'registers', spillBytes: 'spilled bytes' } as const;
 /** NVIDIA's SMs hand out each lane's registers in eights. */
 const REGISTER_STEP = 8;
-/** No counter runs faster. */
-const MAX_CYCLES_PER_NS = 10;
 
 /** A kernel's own records may hold any times. Starts further apart than the launch lasted are of several clocks. */
 function fitsOneClock(table: ThreadTable, { maxNs }: Timing): boolean {
@@ -78,7 +76,7 @@ export function contextOf(
   const facts = probe?.facts ?? plain.facts;
   const probedKind = hardware.dialect === 'cpu' ? 'work-group' : 'thread';
   const own = timing && tables.at(0);
-  const record = own ? recordKind(own.start.length, main) : probedKind;
+  const record = own ? recordKind(own, main) : probedKind;
   return {
     grid: main.global.map((size, axis) => size / main.local[axis]),
     record,

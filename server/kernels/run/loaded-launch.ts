@@ -77,6 +77,8 @@ export class LoadedLaunch {
     checkKernelFits(step, built.facts, session.hardware);
     return {
       ...built,
+      // The simulated driver compiles for the host's CPU, so it cannot know what the GPU's compiler would spill.
+      facts: session.device.simulated ? { ...built.facts, spillBytes: undefined } : built.facts,
       graceMs: Math.max(FIRST_LAUNCH_GRACE.leastMs, FIRST_LAUNCH_GRACE.builds * (performance.now() - startedMs)),
     };
   }
@@ -177,7 +179,7 @@ export class LoadedLaunch {
   }
 
   async #judge(all: Difference[]): Promise<OutputCheck> {
-    const differences = all.filter(({ buffer }) => buffer !== this.prepared.timing?.buffer);
+    const differences = all.filter(({ buffer }) => !this.prepared.timing?.buffers.includes(buffer));
     const varying: string[] = [];
     for (
       let tries = 0;

@@ -5,10 +5,11 @@ import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
-import type { TimingPlan } from '../arguments/timing.ts';
+import { TIMING_FORMS, type TimingPlan } from '../arguments/timing.ts';
 import { chooseProbes } from './choose-probes.ts';
 import { readRecords, type Columns } from '../probes/read-records.ts';
-import { readOwnRecords } from '../probes/self-timed.ts';
+import { fieldError } from '../problem.ts';
+import { contradiction, readOwnRecords, writtenCount } from '../probes/self-timed.ts';
 import { interleave, timingOf, warmUp } from './timing.ts';
 
 /** More tables tell stragglers from chance better, but large ones are costly to keep. */
@@ -82,13 +83,23 @@ async function measureSelfTimed(
   const collector = new TableCollector(
     loaded,
     () => loaded.time(),
-    async () =>
-      readOwnRecords(await session.call('read', { buffers, name: timing.buffer, latest: true }), plan, prepared.main),
+    async () => {
+      const read: Record<string, Uint8Array> = {};
+      for (const name of timing.buffers) read[name] = await session.call('read', { buffers, name, latest: true });
+      return readOwnRecords(read, plan, prepared.main);
+    },
   );
   const [samples] = await repeat(loaded, [collector.time], repeats);
   const [time, tables] = [timingOf(samples, warmup), collector.tables()];
-  if (tables[0].start.some(Boolean) || tables[0].end.some(Boolean)) return { time, probe: null, tables };
-  const message = `Every time in ${timing.buffer} is 0: the kernel wrote no record, or the driver did not execute it.`;
+  const shown = prepared.readsCounter?.layout;
+  const isInDoubt = prepared.readsCounter && timing.layout !== shown;
+  const problem = isInDoubt && contradiction(tables[0], plan, prepared.main, time.maxNs);
+  if (problem) {
+    const fix = shown ? `The kernel’s code suggests --timing ${shown}.` : TIMING_FORMS;
+    throw fieldError('timing', `The timing "${timing.layout}" does not fit what the kernel wrote: ${problem}.`, fix);
+  }
+  if (writtenCount(tables[0]) > 0) return { time, probe: null, tables };
+  const message = `Every time in ${timing.buffers.join(' and ')} is 0: the kernel wrote no record, or the driver did not execute it.`;
   return { time, probe: null, tables: [], threadsMissing: { reason: 'failed', message } };
 }
 

@@ -4,6 +4,7 @@ import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
 import type { Gpu } from '../ocloc/ocloc.ts';
 import { bindLaunch, findKernel, type BoundLaunch } from '../arguments/bind.ts';
+import { TIMING_FORMS } from '../arguments/timing.ts';
 import { PROBE_FORMS, probeDefinitions, type ProbeForm } from '../probes/forms.ts';
 import { instrument, type Instrumented } from '../probes/instrument.ts';
 import type { Region } from '../probes/regions.ts';
@@ -34,6 +35,8 @@ export interface PreparedLaunch extends BoundLaunch {
   /** Empty if the kernel times itself, or the device has no cycle counter. */
   probed: ProbedSource[];
   regions: Region[];
+  /** Set if it reads the cycle counter itself, with the layout that its code shows, if any. */
+  readsCounter?: { layout?: string };
   warnings: Diagnostic[];
   notes: string[];
   /** A note that may also explain a fault. */
@@ -71,7 +74,7 @@ export async function prepareLaunch(
     ...intrinsicNotes(codeOf(source, name).join(' '), target),
     timesItself &&
       !bound.timing &&
-      `${name} reads the cycle counter itself. To see its own records and not the probes’, name their buffer: --timing ${suggestedTiming ?? 'BUFFER:start,end'}.`,
+      `${name} reads the cycle counter itself. To see its own records and not the probes’, give --timing${suggestedTiming ? ` ${suggestedTiming}.` : `. ${TIMING_FORMS}`}`,
     bound.timing &&
       !bound.timing.fields.start &&
       'The records hold only durations, so every thread is drawn as starting at 0.',
@@ -87,6 +90,7 @@ export async function prepareLaunch(
     plain: withIntrinsics(withoutRegionMarks(source.text), target.dialect),
     probed: instrumented ? probedSources(instrumented, target) : [],
     regions: instrumented?.regions ?? [],
+    readsCounter: timesItself ? { layout: suggestedTiming } : undefined,
     warnings: diagnostics,
     undefinedBehaviour,
     notes: notes.filter((one) => typeof one === 'string'),

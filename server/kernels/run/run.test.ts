@@ -77,6 +77,7 @@ test('the same kernel runs through Level Zero, with its counters in as many pass
     provenance: 'simulated',
     threads: { count: 4 * Math.ceil(16 / result.facts.simdWidth!) },
   });
+  expect(result.facts.spillBytes).toBeUndefined();
   expect(result.counters?.map(({ name }) => name).sort()).toEqual(events.toSorted());
   expect(simulator.read().violations).toEqual([]);
 });
@@ -265,5 +266,39 @@ test('a write out of bounds points at a return by id that comes before a barrier
   await expect(run(testApp().api, launchOf(source, { global: 4, args: { a: 3 } }))).rejects.toMatchObject({
     message: expect.stringContaining('Out of bounds'),
     fix: expect.stringContaining('return at line 2, before a barrier'),
+  });
+});
+
+describe('a kernel that times itself in plain buffers', () => {
+  // The counter is read but does not decide the times, so that they are known: work-group 7 takes 8 times as long.
+  const launchWith = (stores, timing, count = 32) =>
+    launchOf(
+      `kernel void k(global ulong* a, global ulong* b) {
+        const size_t g = get_group_id(0);
+        const ulong t0 = !intel_get_cycle_counter() + (1ul << 50) + 1000 * g, t1 = t0 + (g == 7 ? 80000 : 10000);
+        ${stores}
+      }`,
+      { global: 32, local: 1, args: { a: count, b: count }, timing },
+    );
+  const [APART, DURATIONS] = ['a[g] = t0; b[g] = t1;', 'a[g] = t1 - t0;'];
+
+  test.each([
+    [APART, 'a:start,b:end'],
+    [DURATIONS, 'a:cycles'],
+  ])('as "%s" is read as %s', async (stores, timing) => {
+    const { threads, findings } = await run(testApp().api, launchWith(stores, timing));
+    expect(threads).toMatchObject({ count: 32, invalid: 0, cycles: { median: 10_000, max: 80_000 } });
+    expect(findings).toMatchObject([{ kind: 'stragglers', groups: [7] }]);
+  });
+
+  test.each([
+    [APART, 'b:start,end', 32, 'one value for each work-group', 'a:start,b:end'],
+    [DURATIONS, 'a:start,end', 100, 'one value for each work-group', 'a:cycles'],
+    [APART, 'a:cycles', 32, 'far longer than the launch', 'a:start,b:end'],
+  ])('as "%s" is not read as %s', async (stores, timing, count, why, right) => {
+    await expect(run(testApp().api, launchWith(stores, timing, count))).rejects.toMatchObject({
+      message: expect.stringContaining(why),
+      fix: expect.stringContaining(`--timing ${right}`),
+    });
   });
 });

@@ -49,7 +49,7 @@ describe('signatures', () => {
     const { kernels } = await inspect(
       `${declaration}\nkernel void k(global ulong* t) { *t = intel_get_cycle_counter(); }`,
     );
-    expect(kernels).toMatchObject([{ line: 2, timesItself: true, suggestedTiming: 't:start,end' }]);
+    expect(kernels).toMatchObject([{ line: 2, timesItself: true }]);
   });
 
   test('are read from a kernel with another vendor’s assembly', async () => {

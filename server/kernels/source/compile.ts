@@ -2,7 +2,6 @@
 import type { Inspection } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch, Program } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
-import { suggestTiming } from '../arguments/timing.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { readSourceFiles } from './conditionals.ts';
 import { atOwnColumn, buildError, isError } from './diagnostics.ts';
@@ -12,6 +11,7 @@ import { readKernels, type KernelInterface } from './metadata.ts';
 import { withoutIntrinsics } from './own-declarations.ts';
 import { readOptions } from './options.ts';
 import { codeOf, outline, type Outline } from './outline.ts';
+import { suggestTiming } from './own-timing.ts';
 import { preprocess } from './preprocess.ts';
 import { hiddenKernels, suggestFixes } from './suggestions.ts';
 import { askCompiler, type Target } from './target.ts';
@@ -38,7 +38,7 @@ function describe(kernel: KernelInterface, source: Outline): Signature {
     ([, axis]) => Number(axis) + 1,
   );
   const timesItself = code.includes('intel_get_cycle_counter(');
-  const suggestedTiming = timesItself ? suggestTiming(kernel.parameters) : undefined;
+  const suggestedTiming = timesItself ? suggestTiming(kernel.parameters, codeOf(source, kernel.name)) : undefined;
   return { ...kernel, file, line, dimensions: Math.max(1, ...new Set(asked)), timesItself, suggestedTiming };
 }
 

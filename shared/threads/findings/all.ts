@@ -2,6 +2,7 @@ import type { Finding } from '../finding.ts';
 import type { ThreadTable } from '../table.ts';
 import { scheduleOf, type Timing } from '../timing.ts';
 import { idleCores, lastWave, unevenCores } from './balance.ts';
+import { invalidRecords } from './invalid-records.ts';
 import { probeCost } from './probe-cost.ts';
 import { simdLanes } from './simd-lanes.ts';
 import { stragglers } from './stragglers.ts';
@@ -11,6 +12,7 @@ export function findingsOf(timing: Timing, repeatTables: ThreadTable[] = []): Fi
   const repeats = repeatTables.map((table) => scheduleOf({ ...table, ticket: undefined }, timing.context));
   const tails = [stragglers(timing, repeats), lastWave(timing)].filter((finding) => finding !== null);
   return [
+    invalidRecords(timing),
     ...tails,
     idleCores(timing, repeats),
     unevenCores(timing, repeats, tails),

@@ -162,3 +162,11 @@ test('a CPU’s cores are not uneven by the time that one takes to wake', () => 
   expect(findings(table).map(({ kind }) => kind)).toEqual(['uneven-cores']);
   expect(findings(table, { sharedClock: true })).toEqual([]);
 });
+
+test.each([
+  ['all are invalid', [0, 5, 5], [0, 5, 4], ['invalid-records']],
+  ['most are invalid', [1, 5, 5], [2, 5, 4], ['invalid-records']],
+  ['most were never written', [1, 0, 0], [2, 0, 0], []],
+])('records of which %s', (_, starts, ends, kinds) => {
+  expect(findings(tableOf(starts.map((start, at) => [start, ends[at]]))).map(({ kind }) => kind)).toEqual(kinds);
+});

@@ -34,8 +34,7 @@ function defaultArgument(parameter: Parameter, signature: Signature): string {
     return isSize(parameter) ? String(EXTENTS[signature.dimensions - 1]) : JSON.stringify(onesOf(type));
   if (kind === 'local') return String(signature.requiredLocal?.reduce((a, b) => a * b) ?? LOCAL_ELEMENTS);
   const count = extentsOf(signature).join('*');
-  const [timed, fields = ''] = signature.suggestedTiming?.split(':') ?? [];
-  if (name === timed && fields.includes(',')) return `${fields.split(',').length}*${count}`;
+  if (signature.suggestedTiming === `${name}:start,end`) return `2*${count}`;
   // Integers are often indices, for which only zero is sure to be safe.
   return readOnly && isFloat(type) ? `${count}:random` : count;
 }

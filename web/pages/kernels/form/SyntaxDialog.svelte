@@ -18,7 +18,10 @@
     ],
     ['Shared buffer', '`buffer(NAME)`, for one that a setup launch filled.'],
     ['__local pointer', '`COUNT`, in elements.'],
-    ['Timing buffer', '`info` for structs with `start` and `end`; `t:start,end` or `t:cycles` for a plain array.'],
+    [
+      'Timing buffer',
+      '`info` for structs with `start` and `end`; `t:start,end` or `t:cycles` for a plain array; `a:start,b:end` for two.',
+    ],
     ['Regions', 'Select lines and choose Mark region, or write `ZESCOPE_BEGIN(name);` and `ZESCOPE_END(name);`.'],
   ];
 </script>

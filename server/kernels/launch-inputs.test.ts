@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { program } from '../../shared/kernels/launch.ts';
 import { temporaryFolder } from '../testing/app.ts';
-import { withSourceFiles } from './load-launch.ts';
+import { withSourceFiles } from './launch-inputs.ts';
 
 test.each([
   ['#include TEXT(seven.h)', {}, ['seven.h']],

@@ -68,13 +68,18 @@ export function withSourceFiles<Given extends Program>(program: Given, folder: s
   return withHeaders({ ...program, files: { ...program.files, [program.source]: source } }, folder);
 }
 
+/** The files that some arguments or expected outputs name. */
+export function dataFilesIn(records: Record<string, unknown>[]): string[] {
+  return records
+    .flatMap(Object.values)
+    .flatMap((value) => (typeof value === 'string' && /^\s*@(.+)/.exec(value)?.[1].trim()) || []);
+}
+
 /** Adds the data files that arguments name. `locate` gives each one's path. */
 export function withDataFiles(launch: Launch, locate: (name: string) => string): Launch {
-  const values = [launch.args, launch.expected, ...launch.setup.map(({ args }) => args)].flatMap(Object.values);
   const data = { ...launch.data };
-  for (const value of values) {
-    const name = typeof value === 'string' && /^\s*@(.+)/.exec(value)?.[1].trim();
-    if (name && !Object.hasOwn(data, name)) data[name] = readInput(locate(name), kernelLimits.requestBytes);
+  for (const name of dataFilesIn([launch.args, launch.expected, ...launch.setup.map(({ args }) => args)])) {
+    if (!Object.hasOwn(data, name)) data[name] = readInput(locate(name), kernelLimits.requestBytes);
   }
   return { ...launch, data };
 }
