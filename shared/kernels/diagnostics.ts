@@ -4,11 +4,11 @@ import type { Signature } from './signature.ts';
 export interface Diagnostic {
   severity: 'error' | 'warning';
   message: string;
-  /** A name in the launch's `files`. Null, like `line` and `column`, where the compiler gave no place. */
+  /** A name in the launch's `files`. Null, like `line` and `column`, where the compiler gave no location. */
   file: string | null;
   line: number | null;
   column: number | null;
-  /** How often the same message came. The place is that of the first. */
+  /** How often the same message came. The location is that of the first. */
   count: number;
 }
 

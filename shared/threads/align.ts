@@ -11,7 +11,7 @@ export interface Alignment {
   description: string;
   /** How many clocks were aligned. */
   domains: number;
-  /** About how far a start may be from its true place. Null when the table cannot tell. */
+  /** About how far a start may be from its true time. Null when the table cannot tell. */
   uncertaintyCycles: number | null;
 }
 

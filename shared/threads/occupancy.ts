@@ -59,9 +59,9 @@ function countsUpTo(times: Float64Array, first: number, step: number, moments: n
     // Searching outwards from where the last two counts point misses the cache far less than halving the whole.
     let low = at < 2 ? 0 : clamp(2 * counts[at - 1] - counts[at - 2], 0, times.length);
     let high = low;
-    for (let reach = 8; low > 0 && times[low - 1] > moment; reach *= 4) low = Math.max(0, low - reach);
-    for (let reach = 8; high < times.length && times[high] <= moment; reach *= 4)
-      high = Math.min(times.length, high + reach);
+    for (let stride = 8; low > 0 && times[low - 1] > moment; stride *= 4) low = Math.max(0, low - stride);
+    for (let stride = 8; high < times.length && times[high] <= moment; stride *= 4)
+      high = Math.min(times.length, high + stride);
     counts[at] = firstWhere(low, high, (k) => times[k] > moment);
   }
   return counts;

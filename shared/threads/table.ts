@@ -30,7 +30,7 @@ export interface ThreadTable {
   slice?: Uint32Array;
   /** Unique on the device: an EU, an SM or a logical CPU. Each is taken to be a clock domain. */
   core?: Uint32Array;
-  /** The hardware thread's place in its core. */
+  /** The hardware thread's position in its core. */
   slot?: Uint32Array;
   /** A device-wide atomic counter, taken just before `start`. */
   ticket?: Uint32Array;

@@ -78,8 +78,8 @@ function boundsOn(own: Uint32Array, sequence: Sequence, near: Neighbours, shifts
 function slackIn(bounds: Float64Array, shift: number): number {
   const middle = bounds.length / 2;
   const ranks = Math.min(middle, Math.ceil(Math.sqrt(bounds.length)));
-  const reach = [shift - bounds[middle - ranks], bounds[middle + ranks - 1] - shift];
-  return sumOf(reach, (cycles) => (Number.isFinite(cycles) ? cycles : 0));
+  const margins = [shift - bounds[middle - ranks], bounds[middle + ranks - 1] - shift];
+  return sumOf(margins, (cycles) => (Number.isFinite(cycles) ? cycles : 0));
 }
 
 function neighboursAmongOthers(domain: Uint32Array): Neighbours {

@@ -6,6 +6,7 @@ import { junitFailure, junitReport, markdownFailure, markdownReport } from '../.
 import { describeSide, kernelTable, remarksOn } from '../../../shared/compare/text.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { decodeSource } from '../../../shared/base/text.ts';
+import { LAUNCH_HEAD_BYTES, isLaunchFile } from '../../../shared/kernels/launch-file.ts';
 import { explained } from '../../system/file-errors.ts';
 import { writeOutput } from '../../system/atomic-write.ts';
 import { taskRunner } from '../../app/task-runner.ts';
@@ -21,8 +22,6 @@ import { runJob, type Outcome, type Session } from '../session.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 
-const HEAD_BYTES = 2 ** 16;
-
 interface CompareOptions extends TimedOptions {
   threshold: number;
   markdown?: string;
@@ -31,19 +30,14 @@ interface CompareOptions extends TimedOptions {
   retries?: number;
 }
 
-/** Traces and intel_gpu_top's output are JSON too, so a launch file is told by its keys. */
-function isLaunchFile(file: string): boolean {
+function isLaunch(file: string): boolean {
   if (/\.cl$/i.test(file)) return true;
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
-  const bytes = Buffer.alloc(HEAD_BYTES);
+  const bytes = Buffer.alloc(LAUNCH_HEAD_BYTES);
   const fd = explained('read', file, () => openSync(file, 'r'));
   const head = decodeSource(bytes.subarray(0, readSync(fd, bytes)));
   closeSync(fd);
-  return (
-    /^\s*\{/.test(head) &&
-    !/"(traceEvents|period)"\s*:\s*[[{]/.test(head) &&
-    /"(source|files|data|global)"\s*:/.test(head)
-  );
+  return isLaunchFile(head);
 }
 
 function runGate(session: Session<CompareOptions>, files: string[]): Promise<Comparison> {
@@ -73,7 +67,7 @@ function compareRecordings(session: Session<CompareOptions>, sources: string[]):
 }
 
 async function compareFiles(session: Session<CompareOptions>, files: string[]): Promise<Comparison> {
-  const launches = files.filter(isLaunchFile);
+  const launches = files.filter(isLaunch);
   if (launches.length === 2) return runGate(session, files);
   if (launches.length === 0) return compareRecordings(session, files);
   const other = files.find((file) => file !== launches[0])!;

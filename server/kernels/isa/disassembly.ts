@@ -7,7 +7,7 @@ import type { LineRow } from './line-table.ts';
 const PADDING = /^(illegal\b|nop\b|\(W\) mov \(\d+\|M0\) null<1>:ud 0x)/;
 const BYTES = { whole: 16, compacted: 8 };
 
-function placeOf(row: LineRow | undefined, mainFile: string): Pick<Instruction, 'line' | 'header'> {
+function locationOf(row: LineRow | undefined, mainFile: string): Pick<Instruction, 'line' | 'header'> {
   if (!row?.line) return { line: null };
   // The compiler may have put its working folder before a name.
   const isMain = `/${row.file}`.endsWith(`/${path.normalize(mainFile).replace(/^(\.\.\/)+/, '')}`);
@@ -25,7 +25,7 @@ export function readDisassembly(output: string, rows: LineRow[], mainFile: strin
     if (named) label = named[1];
     if (named || !text || text.startsWith('//')) continue;
     while (rows[row + 1]?.offset <= offset) row++;
-    instructions.push({ offset, label, text, ...placeOf(rows[row], mainFile), ...classify(text) });
+    instructions.push({ offset, label, text, ...locationOf(rows[row], mainFile), ...classify(text) });
     label = undefined;
     offset += /\{[^}]*\bCompacted\b/.test(text) ? BYTES.compacted : BYTES.whole;
   }

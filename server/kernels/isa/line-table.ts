@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { textAt } from './elf.ts';
 
-/** The place of the code from this offset up to the next row's. Line 0 is no place. */
+/** The location of the code from this offset up to the next row's. Line 0 is no location. */
 export interface LineRow {
   offset: number;
   file: string;

@@ -51,18 +51,18 @@ function groupIn(report: string, { global, local }: Geometry): number | undefine
 function findingOf(report: string, context: ReportContext): MixFinding & { what: string } {
   const [headline] = report.split('\n');
   const { what, detail, kind, advice } = faultOf(headline, context);
-  const places = [...report.matchAll(/^\s*At line (\d+) \(/gm)].map(([, line]) => Number(line));
-  const lines = [...new Set(places)].sort((a, b) => a - b);
+  const locations = [...report.matchAll(/^\s*At line (\d+) \(/gm)].map(([, line]) => Number(line));
+  const lines = [...new Set(locations)].sort((a, b) => a - b);
   const items = [...report.matchAll(/Global\(([\d,]+)\)/g)].map(
     ([, id]) => `(${id.split(',').slice(0, context.global.length).join(', ')})`,
   );
-  const place = lines.length > 0 ? ` at line${lines.length > 1 ? 's' : ''} ${lines.join(' and ')}` : '';
+  const location = lines.length > 0 ? ` at line${lines.length > 1 ? 's' : ''} ${lines.join(' and ')}` : '';
   const group = groupIn(report, context);
   return {
     what,
     kind,
     severity: 'error',
-    message: `${what}${place}${detail ? `: ${detail}` : ''}.`,
+    message: `${what}${location}${detail ? `: ${detail}` : ''}.`,
     line: lines[0] ?? null,
     lines,
     groups: group === undefined ? [] : [group],
@@ -75,7 +75,7 @@ function findingOf(report: string, context: ReportContext): MixFinding & { what:
   };
 }
 
-/** One finding for each kind of fault at each place. */
+/** One finding for each kind of fault at each location. */
 export function faultFindings(reports: string[], context: ReportContext): MixFinding[] {
   const folded = new Map<string, MixFinding>();
   for (const report of reports) {

@@ -3,7 +3,7 @@ import type { Launch } from '../../../shared/kernels/launch.ts';
 import { withoutRegionMarks } from '../source/translate.ts';
 import { callsIn, isKernelKeyword, reachedFrom, type FunctionOutline, type Outline } from '../source/outline.ts';
 import { nextOutside, after, applyEdits, before, closing, erase, instead, type Edit } from '../source/tokens.ts';
-import { findStretches, regionsOf, type Region, type Stretch } from './regions.ts';
+import { findSpans, regionsOf, type Region, type RegionSpan } from './regions.ts';
 import { parseStatement, statementsAround } from './statements.ts';
 
 export interface Instrumented {
@@ -22,7 +22,7 @@ class Rewrite {
   constructor(
     readonly source: Outline,
     readonly kernel: FunctionOutline,
-    readonly stretches: Stretch[],
+    readonly spans: RegionSpan[],
     readonly regions: Region[],
   ) {}
 
@@ -37,17 +37,17 @@ class Rewrite {
 
   markRegions(): void {
     const { tokens } = this.source;
-    for (const stretch of this.stretches.toReversed()) {
-      const end = this.#call('end', stretch);
-      const last = tokens[stretch.last];
+    for (const span of this.spans.toReversed()) {
+      const end = this.#call('end', span);
+      const last = tokens[span.last];
       this.edits.push(
-        stretch.kind === 'marks' ? instead(last, end) : after(last, ` ${end}${stretch.kind === 'lone' ? ' }' : ''}`),
+        span.kind === 'marks' ? instead(last, end) : after(last, ` ${end}${span.kind === 'lone' ? ' }' : ''}`),
       );
     }
-    for (const stretch of this.stretches) {
-      const begin = `${stretch.kind === 'lone' ? '{ ' : ''}${this.#call('begin', stretch)} `;
-      const first = tokens[stretch.first];
-      if (stretch.kind === 'marks') this.edits.push(instead(first, begin));
+    for (const span of this.spans) {
+      const begin = `${span.kind === 'lone' ? '{ ' : ''}${this.#call('begin', span)} `;
+      const first = tokens[span.first];
+      if (span.kind === 'marks') this.edits.push(instead(first, begin));
       // A #pragma must keep a line of its own.
       else this.edits.push(before(first, first.text.startsWith('#') ? `${begin}\n#line ${first.line}\n` : begin));
     }
@@ -59,7 +59,7 @@ class Rewrite {
     for (let at = owner.body!; at < owner.last; at++) {
       if (!JUMPS.has(tokens[at].text)) continue;
       const ends = this.#regionsLeft(owner, at)
-        .map((stretch) => `${this.#call('end', stretch)} `)
+        .map((span) => `${this.#call('end', span)} `)
         .join('');
       const isReturn = tokens[at].text === 'return';
       if (!ends && !(isReturn && owner === this.kernel)) continue;
@@ -71,8 +71,8 @@ class Rewrite {
     }
   }
 
-  #call(action: 'begin' | 'end', stretch: Stretch): string {
-    return `zescope_${action}(zescope, ${this.regions.findIndex(({ name }) => name === stretch.name)});`;
+  #call(action: 'begin' | 'end', span: RegionSpan): string {
+    return `zescope_${action}(zescope, ${this.regions.findIndex(({ name }) => name === span.name)});`;
   }
 
   /** What replaces `return` and its semicolon. Working out the result still counts as inside the region. */
@@ -88,9 +88,9 @@ class Rewrite {
   }
 
   /** Innermost first. */
-  #regionsLeft(owner: FunctionOutline, jump: number): Stretch[] {
+  #regionsLeft(owner: FunctionOutline, jump: number): RegionSpan[] {
     const { tokens } = this.source;
-    const inside = this.stretches.filter(({ first, last }) => first <= jump && jump <= last).toReversed();
+    const inside = this.spans.filter(({ first, last }) => first <= jump && jump <= last).toReversed();
     const keyword = tokens[jump].text;
     if (inside.length === 0 || keyword === 'return') return inside;
     const isLabel = (at: number): boolean =>
@@ -106,8 +106,8 @@ class Rewrite {
 }
 
 /** The functions that hold a region, or call one that does. They are passed the probes' state. */
-function needingState(source: Outline, reached: FunctionOutline[], stretches: Stretch[]): Set<string> {
-  const names = new Set(stretches.map(({ owner }) => owner.name));
+function needingState(source: Outline, reached: FunctionOutline[], spans: RegionSpan[]): Set<string> {
+  const names = new Set(spans.map(({ owner }) => owner.name));
   for (const name of names) {
     for (const caller of reached) {
       if (callsIn(source, caller).some((call) => source.tokens[call].text === name)) names.add(caller.name);
@@ -125,9 +125,9 @@ export function instrument(
   const { text, tokens, functions } = source;
   const reached = reachedFrom(source, kernelName);
   const [kernel] = reached;
-  const stretches = findStretches(source, reached, launch.regions, launch.source);
-  const rewrite = new Rewrite(source, kernel, stretches, regionsOf(source, reached, stretches));
-  const stateful = needingState(source, reached, stretches);
+  const spans = findSpans(source, reached, launch.regions, launch.source);
+  const rewrite = new Rewrite(source, kernel, spans, regionsOf(source, reached, spans));
+  const stateful = needingState(source, reached, spans);
 
   for (const declared of functions) {
     const { name, first, last, parameters, body } = declared;

@@ -13,7 +13,7 @@ export interface Region extends RegionLines {
 }
 
 /** Where a region lies. A macro that is used twice gives its region two of these. */
-export interface Stretch {
+export interface RegionSpan {
   name: string;
   owner: FunctionOutline;
   /** Token indexes. */
@@ -23,7 +23,7 @@ export interface Stretch {
   kind: 'marks' | 'statements' | 'lone';
 }
 
-type Cover = Pick<Stretch, 'first' | 'last' | 'kind'>;
+type Cover = Pick<RegionSpan, 'first' | 'last' | 'kind'>;
 
 const refuse = (name: string, problem: string): Error => fieldError('regions', `The region "${name}" ${problem}.`);
 const holds = (outer: Cover, { first, last }: Pick<Cover, 'first' | 'last'>): boolean =>
@@ -34,7 +34,7 @@ function checkNoEntry(name: string, statements: Statement[]): void {
     throw refuse(name, 'has a label or a case in it, by which it could be entered midway');
 }
 
-function marked(tokens: Token[], statement: Statement, owner: FunctionOutline): Stretch[] {
+function marked(tokens: Token[], statement: Statement, owner: FunctionOutline): RegionSpan[] {
   const found = statement.children.flatMap((child) => marked(tokens, child, owner));
   const open: { name: string; at: number }[] = [];
   statement.children.forEach(({ kind, first }, at) => {
@@ -87,26 +87,26 @@ function covered(tokens: Token[], statement: Statement, lines: RegionLines, file
   return hasCode ? cover : undefined;
 }
 
-function checkNesting(stretches: Stretch[]): void {
-  for (const [at, one] of stretches.entries()) {
-    const crossing = stretches.slice(at + 1).find((other) => other.first <= one.last && !holds(one, other));
+function checkNesting(spans: RegionSpan[]): void {
+  for (const [at, one] of spans.entries()) {
+    const crossing = spans.slice(at + 1).find((other) => other.first <= one.last && !holds(one, other));
     if (crossing) throw refuse(one.name, `overlaps "${crossing.name}", and neither lies inside the other`);
   }
 }
 
 /** In the order of their starts, outer ones first. */
-export function findStretches(
+export function findSpans(
   { tokens }: Outline,
   reached: FunctionOutline[],
   selected: RegionLines[],
   file: string,
-): Stretch[] {
+): RegionSpan[] {
   const hasMarks = ({ first, last }: FunctionOutline): boolean =>
     tokens.slice(first, last).some(({ text }) => REGION_MARK.test(text));
   const bodies = reached
     .filter((owner) => selected.length > 0 || hasMarks(owner))
     .map((owner) => ({ owner, body: parseStatement(tokens, owner.body!) }));
-  const byLines = selected.map((lines): Stretch => {
+  const byLines = selected.map((lines): RegionSpan => {
     for (const { owner, body } of bodies) {
       const cover = covered(tokens, body, lines, path.normalize(file));
       if (cover) return { name: lines.name, owner, ...cover };
@@ -134,24 +134,24 @@ function depthFirst(regions: Region[]): Region[] {
 }
 
 /** One for each name, with parents before their children. */
-export function regionsOf(source: Outline, reached: FunctionOutline[], stretches: Stretch[]): Region[] {
+export function regionsOf(source: Outline, reached: FunctionOutline[], spans: RegionSpan[]): Region[] {
   /** The names of the regions that are open whenever a token runs, outermost first. */
-  function openAt(owner: FunctionOutline, token: number, among: Stretch[]): string[] {
+  function openAt(owner: FunctionOutline, token: number, among: RegionSpan[]): string[] {
     const callers = reached.flatMap((caller) =>
       callsIn(source, caller)
         .filter((call) => source.tokens[call].text === owner.name && reached.indexOf(caller) < reached.indexOf(owner))
-        .map((call) => openAt(caller, call, stretches)),
+        .map((call) => openAt(caller, call, spans)),
     );
     const inherited = (callers.at(0) ?? []).filter((name) => callers.every((open) => open.includes(name)));
     return [
       ...inherited,
-      ...among.filter((stretch) => holds(stretch, { first: token, last: token })).map(({ name }) => name),
+      ...among.filter((span) => holds(span, { first: token, last: token })).map(({ name }) => name),
     ];
   }
 
-  const firsts = stretches
-    .map((stretch, at) => ({ ...stretch, open: openAt(stretch.owner, stretch.first, stretches.slice(0, at)) }))
-    .filter(({ name }, at) => stretches.findIndex((other) => other.name === name) === at)
+  const firsts = spans
+    .map((span, at) => ({ ...span, open: openAt(span.owner, span.first, spans.slice(0, at)) }))
+    .filter(({ name }, at) => spans.findIndex((other) => other.name === name) === at)
     .sort((a, b) => reached.indexOf(a.owner) - reached.indexOf(b.owner));
   if (firsts.length > kernelLimits.regions)
     throw fieldError('regions', `A kernel is limited to ${kernelLimits.regions} regions.`);

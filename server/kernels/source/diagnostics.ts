@@ -6,7 +6,7 @@ import type { Token } from './tokens.ts';
 
 const MAX_DIAGNOSTICS = 100;
 const ERRORS_IN_MESSAGE = 10;
-/** clang puts the severity after the place, and PoCL before it. */
+/** clang puts the severity after the location, and PoCL before it. */
 const MESSAGE =
   /^(?:(?<early>error|warning): )?(?:(?<file>[^:\n]+):(?<line>\d+):(?<column>\d+)(?: <[^>]*>)?: )?(?:(?:fatal )?(?<late>error|warning): )?(?<message>.+)$/gm;
 
@@ -18,12 +18,12 @@ export function parseLog(log: string): Diagnostic[] {
     const severity = (early ?? late) as Diagnostic['severity'] | undefined;
     if (!severity || !message || message.startsWith('too many errors')) continue;
     const earlier = folded.get(message);
-    const place =
+    const location =
       file && !file.startsWith('<')
         ? { file: path.normalize(file), line: Number(line), column: Number(column) }
         : { file: null, line: null, column: null };
     if (earlier) earlier.count++;
-    else folded.set(message, { severity, message, ...place, count: 1 });
+    else folded.set(message, { severity, message, ...location, count: 1 });
   }
   const all = [...folded.values()];
   return [...all.filter(isError), ...all.filter((other) => !isError(other))].slice(0, MAX_DIAGNOSTICS);
@@ -58,8 +58,8 @@ export function atOwnColumn(
 }
 
 function formatDiagnostic({ file, line, column, severity, message, count }: Diagnostic): string {
-  const place = file === null ? '' : `${file}:${line}:${column}: `;
-  return `${place}${severity}: ${message}${count > 1 ? ` (${count} times)` : ''}`;
+  const location = file === null ? '' : `${file}:${line}:${column}: `;
+  return `${location}${severity}: ${message}${count > 1 ? ` (${count} times)` : ''}`;
 }
 
 export function buildError(headline: string, diagnostics: Diagnostic[], suggestions: Suggestion[] = []): ZescopeError {

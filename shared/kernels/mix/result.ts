@@ -20,7 +20,7 @@ export interface MixFinding extends Finding {
     | 'bank-conflicts';
   /** An error is a fault that Oclgrind reported. A warning costs time. */
   severity: 'error' | 'warning';
-  /** The first of `lines`. Null where Oclgrind gave no place. */
+  /** The first of `lines`. Null where Oclgrind gave no location. */
   line: number | null;
   lines: number[];
 }

@@ -14,8 +14,8 @@ const AXES = ['x', 'y', 'z'];
 /** `ids` are ascending, and `total` is how many work-groups there are. */
 export function patternOf(ids: number[], total: number, grid: number[] = []): Pattern | null {
   if (grid.filter((size) => size > 1).length > 1) {
-    const places = ids.map((id) => coordinates(id, grid));
-    const inGrid = planes(places, grid, total) ?? diagonal(places, grid);
+    const points = ids.map((id) => coordinates(id, grid));
+    const inGrid = planes(points, grid, total) ?? diagonal(points, grid);
     if (inGrid) return inGrid;
   }
   return range(ids, total) ?? stride(ids, total);
@@ -24,15 +24,15 @@ export function patternOf(ids: number[], total: number, grid: number[] = []): Pa
 const agrees = (common: number, ...sizes: number[]): boolean => sizes.every((size) => common >= AGREEMENT * size);
 
 /** Whole rows, columns or layers. */
-function planes(places: number[][], grid: number[], total: number): Pattern | null {
+function planes(points: number[][], grid: number[], total: number): Pattern | null {
   const full = grid.map((size, axis) => {
     const counts = new Uint32Array(size);
-    for (const place of places) counts[place[axis]]++;
+    for (const point of points) counts[point[axis]]++;
     return new Set([...counts.keys()].filter((at) => size > 1 && agrees(counts[at], total / size)));
   });
-  const covered = places.filter((place) => place.some((at, axis) => full[axis].has(at))).length;
+  const covered = points.filter((point) => point.some((at, axis) => full[axis].has(at))).length;
   const found = full.flatMap((positions, axis) => [...positions].map((at) => ({ axis, at })));
-  if (!agrees(covered, places.length) || found.length > 2 * grid.length) return null;
+  if (!agrees(covered, points.length) || found.length > 2 * grid.length) return null;
 
   const where = found.map(({ axis, at }) => `${AXES[axis]} = ${at}`).join(' and ');
   return found.every(({ axis, at }) => at === 0 || at === grid[axis] - 1)
@@ -40,9 +40,9 @@ function planes(places: number[][], grid: number[], total: number): Pattern | nu
     : { kind: 'plane', description: `those at ${where}` };
 }
 
-function diagonal(places: number[][], [width, height, depth = 1]: number[]): Pattern | null {
-  const on = places.filter(([x, y]) => x === y).length;
-  const isDiagonal = on > 2 && agrees(on, places.length, Math.min(width, height) * depth);
+function diagonal(points: number[][], [width, height, depth = 1]: number[]): Pattern | null {
+  const on = points.filter(([x, y]) => x === y).length;
+  const isDiagonal = on > 2 && agrees(on, points.length, Math.min(width, height) * depth);
   return isDiagonal ? { kind: 'diagonal', description: 'on the diagonal, x = y' } : null;
 }
 

@@ -43,8 +43,8 @@ export function launchTable(model: Model): ThreadTable {
     ticket: column(),
     trueStartNs: new Float64Array(groups),
   };
-  const free = Array.from({ length: cores * slots }, (_, place) => {
-    const [core, slot] = [place % cores, Math.floor(place / cores)];
+  const free = Array.from({ length: cores * slots }, (_, location) => {
+    const [core, slot] = [location % cores, Math.floor(location / cores)];
     return { core, slot, at: Math.round(wakesAt(core) + (slot + random()) * 200) };
   }).sort((a, b) => a.at - b.at);
 
