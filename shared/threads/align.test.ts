@@ -113,7 +113,7 @@ describe('alignment', () => {
   test('has no figures, rather than zeros, when no record is valid', () => {
     expect(analyseThreads(tableOf([[5, 5]], { core: [0], ticket: [0], lanes: [0] }), { cores: 4 })).toMatchObject({
       threads: { count: 1, invalid: 1, spanCycles: null, cycles: { median: null, p99: null, max: null } },
-      findings: [],
+      findings: [{ kind: 'invalid-records' }],
     });
   });
 

@@ -11,7 +11,7 @@ export function invalidRecords({ table: { start, end }, valid, cycles }: Timing)
     kind: 'invalid-records',
     message:
       valid.length === 0
-        ? `Nothing could be checked: no record of ${formatCount(cycles.length)} ends after it starts.`
+        ? 'Nothing could be checked: no record ends after it starts.'
         : `Only ${formatCount(valid.length)} of ${plural(written, 'record')} end after they start, and the figures describe just those.`,
     groups: [],
     evidence: [{ label: 'Invalid records', value: formatCount(cycles.length - valid.length) }],
