@@ -33,6 +33,8 @@ test('each kernel is compared, and the counters beside them', async () => {
 
 test.each([
   ['pass', /big changed by \+1.0 %/, { big: 101_000, tiny: 200 }, {}],
+  // The medians are 100,009.5 and 309.5 ns.
+  ['pass', /big changed by -99.7 % .*, which is a speed-up of 323×/, { big: 300, tiny: 100 }, {}],
   ['inconclusive', /Different devices/, { big: 200_000 }, { name: 'Another' }],
   ['inconclusive', /throttled \(Thermal\)/, { big: 200_000 }, { throttled: true }],
   ['inconclusive', /too few launches/, { big: 200_000 }, { calls: 1 }],
@@ -52,6 +54,15 @@ test('many small kernels that each got slower are a regression together', async 
     verdict: 'regression',
     reason: expect.stringMatching(/^20 small kernels got slower, and add at least [67]\./),
   });
+});
+
+test('kernels beyond the 200 that are listed are judged too', async () => {
+  const kernels = (count: number, name: string, ns: number) =>
+    Array.from({ length: count }, (_, at) => [name + at, ns]);
+  const withTail = (ns: number) =>
+    recording(Object.fromEntries([...kernels(200, 'same', 5000), ...kernels(100, 'tail', ns)]));
+  const comparison = compareRecordingFiles(await withTail(2000), await withTail(4000), 0.02);
+  expect([comparison.verdict, comparison.kernels.length]).toEqual(['regression', 200]);
 });
 
 test('another number of launches is flagged', async () => {

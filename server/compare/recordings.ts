@@ -9,7 +9,7 @@ import {
   type Pair,
 } from '../../shared/compare/comparison.ts';
 import { unpairedChange, verdictOf } from '../../shared/compare/statistics.ts';
-import { reasonFor, sizeWarnings } from '../../shared/compare/text.ts';
+import { isSpeedUp, reasonFor, sizeWarnings } from '../../shared/compare/text.ts';
 import type { RunFigures } from '../../shared/kernels/result.ts';
 import { sumOf } from '../../shared/base/numbers.ts';
 import { formatCount, formatPercent, plural } from '../../shared/base/units.ts';
@@ -21,7 +21,8 @@ import { pairNames } from './pairing.ts';
 
 /** A kernel with less of the time than this does not decide by itself. */
 const MIN_SHARE = 0.01;
-const MAX_KERNELS = 200;
+/** All are judged. */
+const MAX_LISTED = 200;
 /** Sums of floats that were added in another order still agree this closely. */
 const SUM_TOLERANCE = 1e-4;
 
@@ -53,7 +54,6 @@ function compareKernels(base: Measurements, candidate: Measurements, threshold: 
       candidate: candidate.times.get(pair.candidate)!,
     }))
     .sort((a, b) => weightOf(b) - weightOf(a))
-    .slice(0, MAX_KERNELS)
     .map((pair) => {
       const change = changeBetween(pair.base, pair.candidate);
       return { ...pair, change, verdict: verdictOf(change, threshold) };
@@ -130,7 +130,8 @@ function judgeTimes({ kernels, unpaired }: Matched, threshold: number): Judgemen
     const reason = `Kernels that the base lacks take ${formatPercent(newShare)} of the new recording’s time.`;
     return { verdict: 'inconclusive', reason };
   }
-  return by(deciding.find(({ verdict }) => verdict === 'inconclusive') ?? kernels[0]);
+  const unclear = deciding.find(({ verdict }) => verdict === 'inconclusive');
+  return by(unclear ?? deciding.find(({ change }) => isSpeedUp(change, threshold)) ?? kernels[0]);
 }
 
 function judge(base: Measurements, candidate: Measurements, matched: Matched, threshold: number): Judgement {
@@ -180,7 +181,7 @@ export function compareRecordingFiles(baseFile: string, candidateFile: string, t
     method: 'recordings',
     base: base.side,
     candidate: candidate.side,
-    kernels: matched.kernels,
+    kernels: matched.kernels.slice(0, MAX_LISTED),
     warnings: warningsOf(base, candidate, matched),
     counters: compareFigures(countersOf(base), countersOf(candidate)),
     regions: compareFigures(regionsOf(base), regionsOf(candidate)),

@@ -64,7 +64,7 @@ test('a note that an admin deletes and restores is still its author’s', async 
   const note = await app.get(notes).add(id, { startNs: 1, endNs: 2, text: 'Mine', author: 'ada' });
   await api.call(endpoints.deleteNote, { id, note: note.id });
   expect(() => app.get(notes).restore(id, note.id, { name: 'bob', role: 'runner' })).toThrow(/Only ada or an admin/);
-  for (const _ of ['once', 'twice']) await api.call(endpoints.restoreNote, { id, note: note.id });
+  for (let times = 0; times < 2; times++) await api.call(endpoints.restoreNote, { id, note: note.id });
   expect((await api.call(endpoints.getRecording, { id })).notes).toEqual([{ ...note, author: 'ada' }]);
 });
 
@@ -184,7 +184,7 @@ test('old runs go to the trash, unless someone has named, annotated, restored or
   await api.call(endpoints.keepRecording, { id: third });
   const deleted = await keep();
   await api.call(endpoints.deleteRecording, { id: deleted });
-  for (const _ of [1, 2]) await keep();
+  for (let newer = 0; newer < 2; newer++) await keep();
   const inTrash = async () => (await api.call(endpoints.listTrash, {})).recordings.map(({ id }) => id);
   expect(await inTrash()).toContain(newest);
   expect((await api.call(endpoints.getRecordedRun, { id: newest })).result.kernel).toBe(result.kernel);

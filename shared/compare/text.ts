@@ -1,4 +1,4 @@
-import { formatDuration, formatPercent } from '../base/units.ts';
+import { formatDuration, formatNumber, formatPercent } from '../base/units.ts';
 import { CONFIDENCE, type Change, type Comparison, type KernelComparison, type Pair, type Side } from './comparison.ts';
 
 export function formatChange(fraction: number): string {
@@ -12,10 +12,16 @@ export function formatInterval({ interval }: Change): string {
 
 export const intervalTitle = `${formatPercent(CONFIDENCE)} interval`;
 
+/** Whether it is surely faster, by more than the threshold. */
+export const isSpeedUp = ({ interval }: Change, threshold: number): boolean =>
+  interval !== null && interval[1] < -threshold;
+
 /** Why a kernel got its verdict. */
 export function reasonFor({ name, change, verdict }: KernelComparison, threshold: number): string {
   if (!change.interval) return `${name} has too few launches to tell a change from chance.`;
   const found = `${name} changed by ${formatChange(change.estimate)} (${intervalTitle}: ${formatInterval(change)})`;
+  if (isSpeedUp(change, threshold))
+    return `${found}, which is a speed-up of ${formatNumber(1 / (1 + change.estimate), 3)}×.`;
   const bound = `the threshold of ${formatPercent(threshold)}`;
   if (verdict === 'inconclusive') return `Too noisy to tell: ${found}, which lies on both sides of ${bound}.`;
   return `${found}, which is ${verdict === 'pass' ? 'no slower than' : 'slower than'} ${bound} allows.`;

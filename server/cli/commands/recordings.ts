@@ -14,7 +14,7 @@ import { checkOutputs } from '../files/outputs.ts';
 import { nameOfFile } from '../files/recordings.ts';
 import { nameOption, outputOption } from '../options/common.ts';
 import { rangeFrom, rangeOptions, type RangeOptions } from '../options/range.ts';
-import { duration } from '../options/values.ts';
+import { duration, option } from '../options/values.ts';
 import { requireServer, type Outcome, type Session } from '../session.ts';
 import { warn } from '../terminal/stderr.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
@@ -24,17 +24,22 @@ const ID = ['<id>', 'from `zescope recordings list`'] as const;
 
 const done = (json: unknown, text: string): Outcome => ({ json, text: () => text });
 
-async function list({ api }: Session, search: string[]): Promise<Outcome> {
-  const found = await api.call(endpoints.listRecordings, { search: search.join(' ') });
+async function list({ api, options }: Session<{ trash?: boolean }>, search: string[]): Promise<Outcome> {
+  const found = await api.call(options.trash ? endpoints.listTrash : endpoints.listRecordings, {
+    search: search.join(' '),
+  });
   warn(...found.unreadable.map(({ id, message }) => `${id}: ${message}`));
-  const rows = found.recordings.map(({ id, name, kind, state, provenance, createdMs, durationNs, run, bytes }) => [
-    id,
-    formatMoment(createdMs),
-    formatDuration(run?.medianNs ?? durationNs),
-    formatBytes(bytes),
-    `${name} (${[kind, ...provenance, ...(state === 'complete' ? [] : [state])].join(', ')})`,
-  ]);
-  const headings = ['Id', 'Made', numeric('Length'), numeric('Size'), prose('Name')];
+  const rows = found.recordings.map(
+    ({ id, name, kind, state, provenance, owner, createdMs, durationNs, run, bytes }) => [
+      id,
+      formatMoment(createdMs),
+      owner,
+      formatDuration(run?.medianNs ?? durationNs),
+      formatBytes(bytes),
+      `${name} (${[kind, ...provenance, ...(state === 'complete' ? [] : [state])].join(', ')})`,
+    ],
+  );
+  const headings = ['Id', 'Made', 'Owner', numeric('Length'), numeric('Size'), prose('Name')];
   return done(found, formatTable(headings, rows) || 'No recordings.');
 }
 
@@ -102,6 +107,7 @@ export const recordingsCommand = (): CliCommand =>
     .addSubcommands(
       new CliCommand('list', 'list or search the recordings')
         .argument('[word...]', 'only those with these words in their name, devices, kernels or notes')
+        .addOptions(option('--trash', 'list those in the trash'))
         .examples('zescope recordings list h100')
         .runs(list),
       new CliCommand('add', 'add a recording, or import another tool’s file')
@@ -135,7 +141,7 @@ export const recordingsCommand = (): CliCommand =>
         .examples('zescope recordings remove ID')
         .runs(remove),
       new CliCommand('restore', 'take a recording out of the trash')
-        .argument('<id>', 'the one that it had')
+        .argument('<id>', 'from `zescope recordings list --trash`')
         .examples('zescope recordings restore ID')
         .runs(restore),
     );

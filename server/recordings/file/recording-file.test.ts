@@ -53,14 +53,17 @@ test('random damage is refused, or changes nothing', async () => {
   ];
   const expected = await contents();
   const used = [...whole.keys()].filter((at) => whole[at] !== 0);
+  let harmless = 0;
   await fc.assert(
     fc.asyncProperty(fc.nat(used.length - 1), fc.integer({ min: 1, max: 255 }), async (at, bits) => {
       writeFileSync(file, whole.with(used[at], whole[used[at]] ^ bits));
       const found = await contents().catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
+      if (found) harmless++;
       expect(found ?? expected).toEqual(expected);
     }),
     { numRuns: 200 },
   );
+  expect(harmless).toBeGreaterThan(0);
 });
 
 test('a change does not put a new checksum on old damage', async () => {

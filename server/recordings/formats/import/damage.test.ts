@@ -48,8 +48,10 @@ describe.each(fixtureNames)('%s', (name) => {
 
   test('cut anywhere, gives only what the whole has', async () => {
     const whole = await read(text);
+    let readable = 0;
     for (let length = 1; length < text.length; length += 3) {
       const cut = await read(text.slice(0, length)).catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
+      if (cut) readable++;
       if (cut?.warnings.some((warning) => warning.includes('may be cut off'))) continue;
       for (const { name, device, tile, count, min, max } of cut?.series ?? []) {
         // A first row that stops inside its last number cannot be told from a whole one.
@@ -62,6 +64,7 @@ describe.each(fixtureNames)('%s', (name) => {
         ]);
       }
     }
+    expect(readable).toBeGreaterThan(0);
   });
 
   test('mangled at random, is read or refused but never crashes', async () => {
@@ -89,12 +92,15 @@ describe.each(fixtureNames)('%s', (name) => {
     const mangled = fc
       .array(edit, { minLength: 1, maxLength: 6 })
       .map((edits) => edits.reduce((all, [at, cut, piece]) => all.slice(0, at) + piece + all.slice(at + cut), text));
+    let readable = 0;
     const survives = fc.asyncProperty(mangled, async (content) => {
       const found = await read(content).catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
+      if (found) readable++;
       for (const { count, min } of found?.series ?? [])
         expect(count === 0 ? min === null : Number.isFinite(min)).toBe(true);
     });
     await fc.assert(survives, { numRuns: 200 });
+    expect(readable).toBeGreaterThan(10);
   });
 });
 
