@@ -1,9 +1,25 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { addRule, listAlerts, listRules, setWebhook } from '../../shared/api/alerts.ts';
+import {
+  addRule,
+  listAlerts,
+  listRules,
+  removeRule,
+  replaceRule,
+  setWebhook,
+  testWebhook,
+} from '../../shared/api/alerts.ts';
 import { listStreams, startStreaming } from '../../shared/api/metrics.ts';
+import { getRecording } from '../../shared/api/recordings.ts';
+import { getTelemetry } from '../../shared/api/telemetry.ts';
+import { getStatistics, getTimeline } from '../../shared/api/timeline.ts';
+import { alertLimits } from '../../shared/base/limits.ts';
+import { stateDatabase } from '../app/database.ts';
+import { rig } from '../counters/testing/rig.ts';
 import { testSimulator } from '../devices/simulator/testing/test-simulator.ts';
 import { runCli, temporaryFolder, testApp } from '../testing/app.ts';
 import { serve } from '../testing/serve.ts';
+import { alerts } from './alerts.ts';
+import { alertStore } from './store.ts';
 import { startWebhook } from './testing/listener.ts';
 import { WebhookQueue } from './webhook.ts';
 
@@ -38,9 +54,81 @@ test('a lost device is logged and posted, and rules and alerts outlive kill -9',
   simulator.repair();
   const second = await start(first.dataDir);
   expect((await second.api.call(listRules, {})).rules.map(({ name }) => name)).toEqual(['Device lost', 'Hot']);
-  expect((await second.api.call(listAlerts, {})).alerts).toMatchObject([
-    { id: hook.posts[0].body.alert.id, state: 'resolved' },
-  ]);
+  const ended = { id: hook.posts[0].body.alert.id, state: 'resolved', endedUnseen: true };
+  await expect.poll(() => hook.posts[1]?.body.alert).toMatchObject(ended);
+  expect((await second.api.call(listAlerts, {})).alerts).toMatchObject([ended]);
+});
+
+test('after kill -9 an alert goes on firing, and its recording holds what came before, on its GPU', async () => {
+  const options = { env: testSimulator('max').env, dataDir: temporaryFolder() };
+  const hook = await webhook();
+  const first = await serve(['--simulate', 'max', '--webhook', hook.url], options);
+  onTestFinished(() => first.stop('SIGKILL'));
+  const condition = { type: 'threshold', series: 'Memory temperature', operator: '>', value: 0 };
+  const save = { beforeSeconds: 60, afterSeconds: 300 };
+  const rule = await first.api.call(addRule, { device: '1', tile: 1, condition, save });
+  const latest = async ({ api }) => (await api.call(listAlerts, {})).alerts;
+  await expect.poll(async () => (await latest(first))[0]?.recording).toBeDefined();
+  const [{ id, recording, series, device, startedAt }] = await latest(first);
+  // Until a row from after the alert has reached the file.
+  const sinceAlertMs = async ({ api }) => {
+    const { wallOriginMs, endNs } = await api.call(getTimeline, { source: recording });
+    return wallOriginMs + endNs / 1e6 - Date.parse(startedAt);
+  };
+  await expect.poll(() => sinceAlertMs(first)).toBeGreaterThan(1500);
+  await first.stop('SIGKILL');
+
+  const second = await serve(['--simulate', 'max', '--webhook', hook.url], options);
+  onTestFinished(() => second.stop());
+  expect(await sinceAlertMs(second)).toBeGreaterThan(1500);
+  const { state, watched } = await second.api.call(getRecording, { id: recording });
+  expect([state, watched[0]]).toEqual(['interrupted', series]);
+  expect(watched.filter((each) => !each.startsWith(device))).toEqual([]);
+
+  await second.api.call(replaceRule, { ...rule, name: 'Renamed' });
+  await second.api.call(getTelemetry, {});
+  expect(await latest(second)).toMatchObject([{ id, state: 'firing' }]);
+  await second.api.call(removeRule, rule);
+  await expect.poll(() => hook.posts.map(({ body }) => body.alert.state)).toEqual(['firing', 'cancelled']);
+  expect(hook.posts[1].body.text).toContain('no longer watched');
+});
+
+test('an alert’s recording joins its past and what follows, with no row lost or repeated', async () => {
+  const { app, api, stream } = rig('arc');
+  app.get(alerts);
+  const { rows } = await stream(['ComputeBasic']);
+  await rows.grows(300);
+  const condition = { type: 'threshold', series: 'GpuTime', operator: '>', value: 0 };
+  await api.call(addRule, { condition, save: { beforeSeconds: 0.2, afterSeconds: 1 } });
+  app.get(alerts).reload();
+  await expect.poll(async () => (await api.call(listAlerts, {})).alerts[0]?.recording).toBeDefined();
+  const [{ recording, series }] = (await api.call(listAlerts, {})).alerts;
+  await expect.poll(async () => (await api.call(getRecording, { id: recording })).state).toBe('complete');
+
+  const range = { source: recording, series: [series], startNs: 0.1e9, endNs: 0.7e9 };
+  const [{ aggregate }] = (await api.call(getStatistics, range)).statistics;
+  // GpuTime is each row's own length, so over a range it adds up to the range, give or take a row at each edge.
+  expect(Math.abs(aggregate - 0.6e9)).toBeLessThan(1e6);
+});
+
+test('an alert that is firing is listed and kept, however many come after it', async () => {
+  const { app, api } = testApp();
+  const store = app.get(alertStore);
+  app.get(stateDatabase).transaction(() => {
+    for (let id = 0; id <= alertLimits.alertsKept; id++)
+      store.mergeAlert({ id: String(id), rule: {}, state: id === 0 ? 'firing' : 'noticed' });
+  })();
+  const { alerts } = await api.call(listAlerts, {});
+  expect([alerts.length, alerts.at(-1).id]).toEqual([101, '0']);
+});
+
+test('a test goes to the URL that it is given, and saves nothing', async () => {
+  const { api } = testApp();
+  const [saved, typed] = [await webhook(), await webhook([404])];
+  await api.call(setWebhook, { url: saved.url });
+  await expect(api.call(testWebhook, { url: typed.url })).rejects.toThrow('answered 404');
+  await api.call(testWebhook, {});
+  expect([saved.posts.length, typed.posts.length]).toEqual([1, 1]);
 });
 
 test('the webhook is tried again in order, never follows a redirect, and gets names as text', async () => {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describeAlert, type Alert } from '../../shared/alerts/alert.ts';
 import type { Rule } from '../../shared/alerts/rule.ts';
 import { alertsTopic, rulesTopic, type WebhookSetting } from '../../shared/api/alerts.ts';
@@ -10,7 +9,8 @@ import { recorder } from '../recordings/recorder/recorder.ts';
 import { feed } from '../live/feed.ts';
 import { liveTimeline } from '../live/live.ts';
 import { topics } from '../app/topics.ts';
-import { applyRule } from './apply.ts';
+import { applyRule, covers, passOn } from './apply.ts';
+import type { Raised } from './evaluator.ts';
 import { saveAround } from './save-around.ts';
 import { alertStore, type AlertStore } from './store.ts';
 import { WebhookQueue } from './webhook.ts';
@@ -29,10 +29,10 @@ class Alerts {
   readonly #app: App;
   readonly #store: AlertStore;
   readonly #webhook = new WebhookQueue();
-  readonly #applied = new Map<string, { json: string; stop: () => void }>();
-  readonly #savedMs = new Map<string, number>();
+  readonly #applied = new Map<string, { json: string; stop: () => Raised[] }>();
+  readonly #nextSaveMs = new Map<string, number>();
   readonly #savings = new Set<Promise<void>>();
-  readonly #closing = new AbortController();
+  #closed = false;
 
   constructor(app: App) {
     this.#app = app;
@@ -40,30 +40,35 @@ class Alerts {
     // Made first, so that they are still open while this closes.
     app.get(liveTimeline);
     app.get(recorder);
-    this.#store.resolveLeftovers();
     this.#publishAlerts();
-    this.reload();
+    this.reload(this.#store.firing());
     this.#followAliases().catch((err: unknown) => app.log.error({ err }, 'Rules could not be matched to devices'));
   }
 
-  /** Takes up changes to the stored rules. Rules that are unchanged keep their state. */
-  reload(): void {
+  /**
+   * Takes up changes to the stored rules. Rules that are unchanged keep their state. An alert goes on firing if its rule
+   * still covers it, and is otherwise cancelled.
+   */
+  reload(leftFiring: Raised[] = []): void {
     const rules = this.#store.rules();
     const current = new Set(rules.map((rule) => JSON.stringify(rule)));
+    const firing = [...leftFiring];
     for (const [id, { json, stop }] of this.#applied) {
       if (current.has(json)) continue;
       this.#applied.delete(id);
-      stop();
+      firing.push(...stop());
     }
+    for (const alert of firing) if (!rules.some((rule) => covers(rule, alert))) this.#cancel(alert);
     for (const rule of rules.filter(({ id }) => !this.#applied.has(id))) {
-      const stop = applyRule(this.#app, rule, (alert, startNs) => this.#announce(rule, alert, startNs));
+      const own = firing.filter((alert) => covers(rule, alert));
+      const stop = applyRule(this.#app, rule, (alert, startNs) => this.#announce(alert, startNs, rule), own);
       this.#applied.set(rule.id, { json: JSON.stringify(rule), stop });
     }
     this.#app.get(topics).publish(rulesTopic, rules);
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
+    this.#closed = true;
     for (const { stop } of this.#applied.values()) stop();
     await Promise.all([...this.#savings, this.#webhook.close()]);
   }
@@ -72,7 +77,7 @@ class Alerts {
   async #followAliases(): Promise<void> {
     if (this.#store.rules().every(({ device }) => device === undefined)) return;
     const { devices } = await this.#app.get(deviceRegistry).list();
-    if (this.#closing.signal.aborted) return;
+    if (this.#closed) return;
     for (const rule of this.#store.rules()) {
       const device = devices.find(({ aliases }) => rule.device && aliases?.includes(rule.device));
       if (device) this.#store.putRule({ ...rule, device: device.uuid, tile: device.tiles > 1 ? rule.tile : undefined });
@@ -80,32 +85,30 @@ class Alerts {
     this.reload();
   }
 
-  #announce(rule: Rule, alert: Alert, startNs: bigint): void {
-    // The condition has not ended just because the server does.
-    if (this.#closing.signal.aborted) return;
-    const { id, device, tile, provenance, message, state } = alert;
-    this.#app.log[state === 'resolved' ? 'info' : 'warn'](
-      { rule: rule.name, device, tile, state },
-      describeAlert(alert),
-    );
+  #cancel(alert: Raised): void {
+    const cancelled = { ...alert, state: 'cancelled', endedAt: new Date().toISOString() } as const;
+    const startNs = nowNs() - BigInt(Date.now() - Date.parse(alert.startedAt)) * 1_000_000n;
+    passOn(this.#app, (...heard) => this.#announce(...heard))(cancelled, startNs);
+  }
+
+  #announce(alert: Alert, startNs: bigint, rule?: Rule): void {
+    if (this.#closed) return;
+    const { id, device, tile, provenance, message, state, endedAt } = alert;
+    this.#app.log[endedAt ? 'info' : 'warn']({ rule: alert.rule.name, device, tile, state }, describeAlert(alert));
     this.#record(alert);
-    const lastedNs = alert.endedAt ? (Date.parse(alert.endedAt) - Date.parse(alert.startedAt)) * 1e6 : 0;
+    const lastedNs = endedAt ? (Date.parse(endedAt) - Date.parse(alert.startedAt)) * 1e6 : 0;
     const span = { id, device, tile, provenance, startNs, endNs: startNs + BigInt(lastedNs), details: { message } };
-    this.#app.get(feed).sink.span({ ...span, kind: 'alert', name: rule.name });
+    this.#app.get(feed).sink.span({ ...span, kind: 'alert', name: alert.rule.name });
 
     const { url } = webhookSetting(this.#app);
     if (url) this.#webhook.post(url, alert).catch((error: unknown) => this.#noteProblem(id, error));
-    if (state !== 'resolved') this.#save(rule, alert, startNs);
+    if (rule && !endedAt) this.#save(rule, alert, startNs);
   }
 
   #save({ id, save }: Rule, alert: Alert, startNs: bigint): void {
-    if (!save || performance.now() - (this.#savedMs.get(id) ?? -Infinity) < SAVE_INTERVAL_MS) return;
-    this.#savedMs.set(id, performance.now());
-    const waitMs = save.afterSeconds * 1000 - Number(nowNs() - startNs) / 1e6;
-    const saving = sleep(Math.max(0, waitMs), undefined, { signal: this.#closing.signal })
-      // A server that is stopping saves what it has.
-      .catch(() => {})
-      .then(() => saveAround(this.#app, alert, startNs, save))
+    if (!save || performance.now() < (this.#nextSaveMs.get(id) ?? 0)) return;
+    this.#nextSaveMs.set(id, performance.now() + SAVE_INTERVAL_MS);
+    const saving = saveAround(this.#app, alert, startNs, save)
       .then((recording) => this.#record({ id: alert.id, recording }))
       .catch((error: unknown) => this.#noteProblem(alert.id, error))
       .finally(() => this.#savings.delete(saving));

@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { formatCondition } from '../../shared/alerts/condition-text.ts';
 import type { Rule, RuleSpec } from '../../shared/alerts/rule.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
-import type { Device } from '../../shared/model/device.ts';
+import { hasId, type Device } from '../../shared/model/device.ts';
 import type { CardTelemetry } from '../../shared/telemetry/state.ts';
 import type { App } from '../app/app.ts';
 import { nowNs } from '../system/clock.ts';
 import { deviceRegistry } from '../devices/registry.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
 import { feed } from '../live/feed.ts';
-import { Evaluator, type AlertListener } from './evaluator.ts';
+import { appliesTo } from './detectors.ts';
+import { Evaluator, type AlertListener, type Raised } from './evaluator.ts';
 
 /** A rule on a tile that is nowhere would stay silent for ever. With no GPU in sight there is nothing to check against. */
 async function checkTile(app: App, tile: number, device?: Device): Promise<void> {
@@ -26,15 +27,27 @@ export async function completeRule(app: App, spec: RuleSpec, id: string = random
   return { ...spec, id, name: spec.name || formatCondition(spec.condition), device: device?.uuid };
 }
 
-/** Applies a rule to live data until the returned function is called. */
-export function applyRule(app: App, rule: Rule, listener: AlertListener): () => void {
-  const evaluator = new Evaluator(rule, (alert, startNs) => {
-    app
+/** Passes an alert on with its device's index. Alerts keep their order. */
+export function passOn(app: App, listener: AlertListener): AlertListener<Raised> {
+  return (alert, startNs) =>
+    void app
       .get(deviceRegistry)
-      .find(alert.device)
-      .then(({ index }) => listener({ ...alert, deviceIndex: index }, startNs))
+      .list()
+      .then(({ devices }) => devices.find((device) => hasId(device, alert.device))?.index ?? alert.deviceIndex ?? -1)
+      .then((deviceIndex) => listener({ ...alert, deviceIndex }, startNs))
       .catch((err: unknown) => app.log.error({ err }, 'An alert could not be passed on'));
-  });
+}
+
+/** Whether a rule, which may have been edited since, still watches what an alert is about. */
+export function covers(rule: Rule, alert: Raised): boolean {
+  const { id, type, condition } = alert.rule;
+  const isSame = condition ? condition === formatCondition(rule.condition) : type === rule.condition.type;
+  return id === rule.id && isSame && appliesTo(type === 'device-lost' ? { ...rule, tile: undefined } : rule, alert);
+}
+
+/** Applies a rule to live data until the returned function is called, which gives the alerts that are still firing. */
+export function applyRule(app: App, rule: Rule, listener: AlertListener, firing?: Raised[]): () => Raised[] {
+  const evaluator = new Evaluator(rule, passOn(app, listener), firing);
   const unsubscribe = app.get(feed).subscribe(evaluator);
   const onStatus = (card: CardTelemetry): void => evaluator.status(card, nowNs());
   const cards =
@@ -44,6 +57,6 @@ export function applyRule(app: App, rule: Rule, listener: AlertListener): () => 
   return () => {
     unsubscribe();
     cards?.off('status', onStatus);
-    evaluator.retire(nowNs());
+    return evaluator.firing;
   };
 }

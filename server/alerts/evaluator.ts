@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Alert } from '../../shared/alerts/alert.ts';
+import { formatCondition } from '../../shared/alerts/condition-text.ts';
 import type { Rule } from '../../shared/alerts/rule.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import type { Gap, Segment, Sink } from '../../shared/model/sink.ts';
@@ -10,7 +11,7 @@ import { appliesTo, detectorsFor, type Detector } from './detectors.ts';
 const QUIET_NS = 1_000_000_000n;
 
 /** The feed knows devices only by their UUIDs. */
-type Raised = Omit<Alert, 'deviceIndex'>;
+export type Raised = Omit<Alert, 'deviceIndex'> & Partial<Pick<Alert, 'deviceIndex'>>;
 
 /** `startNs` is on the feed's clock. */
 export type AlertListener<Heard = Alert> = (alert: Heard, startNs: bigint) => void;
@@ -22,15 +23,27 @@ export class Evaluator implements Partial<Sink> {
   readonly #listener: AlertListener<Raised>;
   readonly #tables = new Map<string, { table: Table; detectors: Detector[] }>();
   /** By series, or by device. */
-  readonly #firing = new Map<string, { alert: Raised; startNs: bigint }>();
+  readonly #firing = new Map<string, { alert: Raised; startNs?: bigint }>();
+  /** Those taken over whose condition has not been seen to hold since. */
+  readonly #unconfirmed = new Set<string>();
   readonly #quietUntil = new Map<string, bigint>();
   #wallOffsetNs = 0n;
 
+  /** `firing` are alerts of this rule that an earlier evaluator raised, which this one is to end. */
   constructor(
     readonly rule: Rule,
     listener: AlertListener<Raised>,
+    firing: Raised[] = [],
   ) {
     this.#listener = listener;
+    for (const alert of firing) {
+      this.#firing.set(alert.series ?? alert.device, { alert });
+      this.#unconfirmed.add(alert.series ?? alert.device);
+    }
+  }
+
+  get firing(): Raised[] {
+    return [...this.#firing.values()].map(({ alert }) => alert);
   }
 
   segment({ clockNs, wallNs }: Segment): void {
@@ -43,6 +56,7 @@ export class Evaluator implements Partial<Sink> {
       ...detector,
       tracker: earlier.find(({ series }) => series === detector.series)?.tracker ?? detector.tracker,
     }));
+    for (const { series, tracker } of detectors) if (this.#firing.has(series)) tracker.resume?.();
     this.#tables.set(tableId(table), { table, detectors });
   }
 
@@ -64,7 +78,8 @@ export class Evaluator implements Partial<Sink> {
     const subject = { device: uuid, deviceName: name, tile: null, provenance };
     if (this.rule.condition.type !== 'device-lost' || !appliesTo({ ...this.rule, tile: undefined }, subject)) return;
     // A card that was wedged from the start may turn out to have another UUID.
-    const key = identity.pciAddress.value ?? uuid;
+    const key = this.#firing.has(uuid) ? uuid : (identity.pciAddress.value ?? uuid);
+    if (status.state === 'lost') this.#unconfirmed.delete(key);
     if (status.state === 'ok') this.#resolve(key, timeNs);
     if (status.state === 'lost' && !this.#firing.has(key)) {
       this.#raise(key, subject, timeNs, {
@@ -72,11 +87,6 @@ export class Evaluator implements Partial<Sink> {
         message: `device lost (${status.message.replace(/\.$/, '')})`,
       });
     }
-  }
-
-  /** Ends what is still firing, as the rule no longer watches it. */
-  retire(timeNs: bigint): void {
-    for (const key of this.#firing.keys()) this.#resolve(key, timeNs);
   }
 
   #scan(table: Table, { series, tracker, read, describe }: Detector, batch: Batch): void {
@@ -98,6 +108,7 @@ export class Evaluator implements Partial<Sink> {
         this.#quietUntil.set(series, timeNs() + QUIET_NS);
         quietNs = quietOffset();
       }
+      if (this.#unconfirmed.size > 0 && !Number.isNaN(value)) this.#unconfirmed.delete(series);
     }
   }
 
@@ -108,7 +119,8 @@ export class Evaluator implements Partial<Sink> {
     facts: Pick<Alert, 'state' | 'message' | 'series' | 'value'>,
   ): void {
     const { device, deviceName, tile, provenance } = subject;
-    const rule = { id: this.rule.id, name: this.rule.name, type: this.rule.condition.type };
+    const { id, name, condition } = this.rule;
+    const rule = { id, name, type: condition.type, condition: formatCondition(condition) };
     const alert = {
       id: randomUUID(),
       rule,
@@ -126,7 +138,10 @@ export class Evaluator implements Partial<Sink> {
   #resolve(key: string, timeNs: bigint): void {
     const firing = this.#firing.get(key);
     this.#firing.delete(key);
-    if (firing) this.#listener({ ...firing.alert, state: 'resolved', endedAt: this.#date(timeNs) }, firing.startNs);
+    if (!firing) return;
+    const { alert, startNs = BigInt(Date.parse(alert.startedAt)) * 1_000_000n - this.#wallOffsetNs } = firing;
+    const unseen = this.#unconfirmed.delete(key) && ({ endedUnseen: true } as const);
+    this.#listener({ ...alert, state: 'resolved', endedAt: this.#date(timeNs), ...unseen }, startNs);
   }
 
   #date(timeNs: bigint): string {

@@ -23,6 +23,10 @@ async function putRule(app: App, spec: RuleSpec, id?: string): Promise<Rule> {
   return rule;
 }
 
+function checkNotFixed(app: App): void {
+  if (webhookSetting(app).fixed) throw new ZescopeError('conflict', 'The webhook was set when the server was started.');
+}
+
 export const alertRoutes: Route[] = [
   route(api.listAlerts, ({ limit }, { app }) => ({ alerts: app.get(alertStore).alerts(limit) })),
   route(api.listRules, (_, { app }) => ({ rules: app.get(alertStore).rules() })),
@@ -36,13 +40,13 @@ export const alertRoutes: Route[] = [
   }),
   route(api.getWebhook, (_, { app }) => webhookSetting(app)),
   route(api.setWebhook, ({ url }, { app }) => {
-    if (webhookSetting(app).fixed)
-      throw new ZescopeError('conflict', 'The webhook was set when the server was started.');
+    checkNotFixed(app);
     app.get(alertStore).webhook = url;
     return webhookSetting(app);
   }),
-  route(api.testWebhook, async (_, { app, signal }) => {
-    const { url } = webhookSetting(app);
+  route(api.testWebhook, async (input, { app, signal }) => {
+    const { url = webhookSetting(app).url } = input;
+    if (input.url) checkNotFixed(app);
     if (!url) throw new ZescopeError('input', 'No webhook is set.');
     await postToWebhook(url, 'This is a test of zescope’s alerts.', null, signal);
     return {};

@@ -6,6 +6,8 @@ import { alertLimits } from '../../shared/base/limits.ts';
 import type { Service } from '../app/app.ts';
 import { stateDatabase } from '../app/database.ts';
 
+const IS_FIRING = `alert ->> 'state' = 'firing'`;
+
 /** Rules, the alerts they raised and the webhook's address, as they are kept between runs. */
 export class AlertStore {
   readonly #db: Database;
@@ -37,12 +39,15 @@ export class AlertStore {
     this.#db.prepare('DELETE FROM rules WHERE id = ?').run(id);
   }
 
+  /** The latest, and older ones that are still firing. */
   alerts(limit: number): Alert[] {
-    return this.#documents<Alert>('SELECT alert FROM alerts ORDER BY rowid DESC LIMIT ?', limit);
+    const latest = 'SELECT rowid FROM alerts ORDER BY rowid DESC LIMIT ?';
+    const query = `SELECT alert FROM alerts WHERE rowid IN (${latest}) OR ${IS_FIRING} ORDER BY rowid DESC`;
+    return this.#documents<Alert>(query, limit);
   }
 
   firing(): Alert[] {
-    return this.#documents<Alert>(`SELECT alert FROM alerts WHERE alert ->> 'state' = 'firing'`);
+    return this.#documents<Alert>(`SELECT alert FROM alerts WHERE ${IS_FIRING}`);
   }
 
   /** Adds the alert, or changes those fields of it. */
@@ -53,16 +58,9 @@ export class AlertStore {
       const upsert = 'INSERT INTO alerts VALUES (?, ?) ON CONFLICT DO UPDATE SET alert = excluded.alert';
       this.#db.prepare(upsert).run(change.id, JSON.stringify({ ...stored, ...change }));
       this.#db
-        .prepare('DELETE FROM alerts WHERE rowid <= (SELECT max(rowid) FROM alerts) - ?')
+        .prepare(`DELETE FROM alerts WHERE rowid <= (SELECT max(rowid) FROM alerts) - ? AND NOT ${IS_FIRING}`)
         .run(alertLimits.alertsKept);
     })();
-  }
-
-  /** Nothing is known of what was firing when the last server died, so it gets no end time. */
-  resolveLeftovers(): void {
-    this.#db.exec(
-      `UPDATE alerts SET alert = json_set(alert, '$.state', 'resolved') WHERE alert ->> 'state' = 'firing'`,
-    );
   }
 
   get webhook(): string | null {

@@ -7,6 +7,8 @@ export interface Tracker {
   observe(value: number, timeNs: () => bigint): Transition | undefined;
   /** Samples are missing here, so a condition cannot be said to have held throughout. */
   interrupt(): void;
+  /** Takes over an alert that is firing already. */
+  resume?(): void;
 }
 
 /** Fires once `breaches` has held for a time, and ends when `recovers` does. */
@@ -33,6 +35,7 @@ export function sustained(
       return { state: 'firing', sinceNs: startNs };
     },
     interrupt: () => void (sinceNs = undefined),
+    resume: () => void (firing = true),
   };
 }
 

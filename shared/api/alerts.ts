@@ -8,14 +8,14 @@ import { endpoint, noInput } from '../protocol/endpoint.ts';
 const id = z.string().max(64);
 
 export const rulesTopic: Topic<Rule[]> = { name: 'alert-rules', initial: [] };
-/** The latest alerts, newest first. */
+/** The latest alerts and all that are firing, newest first. */
 export const alertsTopic: Topic<Alert[]> = { name: 'alerts', initial: [] };
 
 export const listAlerts = endpoint<{ alerts: Alert[] }>()({
   method: 'GET',
   path: '/alerts',
   role: 'viewer',
-  summary: 'List alerts, newest first.',
+  summary: 'List the latest alerts and all that are firing, newest first.',
   input: z.object({ limit: z.coerce.number().int().min(1).max(alertLimits.alertsKept).default(100) }),
 });
 
@@ -79,8 +79,8 @@ export const testWebhook = endpoint<object>()({
   method: 'POST',
   path: '/alerts/webhook/test',
   role: 'admin',
-  summary: 'Post a test message to the webhook.',
-  input: noInput,
+  summary: 'Post a test message to `url`, or else to the webhook.',
+  input: z.object({ url: webhookUrl.optional() }),
 });
 
 export const startWatch = endpoint<{ id: string }>()({

@@ -25,6 +25,8 @@ export const libraryTopic: Topic<LibraryState> = { name: 'library', initial: { r
 
 const one = z.object({ id: z.string().max(200) });
 const name = z.string().trim().min(1).max(recordingLimits.nameCharacters);
+/** The series that the recording is to open on. */
+const watched = z.array(z.string().max(1000)).max(4096).optional();
 const range = { startNs: z.number(), endNs: z.number() };
 /** In a query, where either end may be left open. */
 const openRange = { startNs: z.coerce.number().optional(), endNs: z.coerce.number().optional() };
@@ -53,6 +55,7 @@ export const recordRequest = z.object({
   device: deviceSelector.optional(),
   periodNs,
   durationNs: z.number().positive().max(recordingLimits.durationNs, 'the longest duration is 14 days').optional(),
+  watched,
   /** The program that the caller runs meanwhile. It is only noted. */
   command: z.array(z.string()).optional(),
   /** The caller will send the program's launches. With `per-kernel`, it counts `events` too, and nothing is streamed. */
@@ -85,7 +88,7 @@ export const saveLiveRange = endpoint<RecordingInfo>()({
   path: '/recordings/ranges',
   role: 'runner',
   summary: 'Save a past range of the live timeline, at the resolution that is still held.',
-  input: z.object({ name: name.optional(), ...range }).refine(...inOrder),
+  input: z.object({ name: name.optional(), watched, ...range }).refine(...inOrder),
 });
 
 export const uploadRecording = endpoint<Job<RecordingInfo>>()({

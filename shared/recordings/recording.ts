@@ -44,6 +44,8 @@ export const about = z.object({
   devices: z.array(recordedDevice),
   /** What was left out or assumed, and why it stopped early. */
   warnings: z.array(z.string()),
+  /** The ids of the series that were in view, or that raised its alert. It opens on them. */
+  watched: z.array(z.string()).optional(),
   /** What an import was read as. */
   format: z.object({ id: z.string(), title: z.string() }).optional(),
   /** The program that was recorded. */

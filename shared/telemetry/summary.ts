@@ -60,3 +60,25 @@ export function headline(card: CardTelemetry, tile: number | null, quantity: Hea
   const series = quantities[quantity].series && sensorSeriesId(card.uuid, sensor, quantity);
   return { reading, series, source: sensor.sources?.[quantity], limitation: sensor.limitation };
 }
+
+const CHARTED: Headline[] = [
+  'power',
+  'temperature',
+  'actualFrequency',
+  'requestedFrequency',
+  'utilization',
+  'memoryUsed',
+];
+
+/** The series that a location's timeline opens with. A tile is shown its card's where it has none of its own. */
+export function chartedSeries(card: CardTelemetry, tile: number | null): string[] {
+  const seriesAt = (location: number | null, quantity: Headline): string | undefined =>
+    headline(card, location, quantity).series;
+  const series =
+    tile === null
+      ? [null, ...card.tiles.map((each) => each.tile)].flatMap((location) =>
+          CHARTED.map((quantity) => seriesAt(location, quantity)),
+        )
+      : CHARTED.map((quantity) => seriesAt(tile, quantity) ?? seriesAt(null, quantity));
+  return series.filter((id) => id !== undefined);
+}

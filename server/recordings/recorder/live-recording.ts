@@ -35,7 +35,7 @@ export type ProgramEnd = Partial<Pick<About, 'exitCode' | 'ranNs' | 'trace' | 'w
 
 type Release = () => void | Promise<void>;
 
-async function releaseAll(app: App, releases: Release[]): Promise<void> {
+export async function releaseAll(app: App, releases: Release[]): Promise<void> {
   for (const release of releases) {
     try {
       await release();
@@ -112,14 +112,14 @@ export async function recordLive(
   file: string,
   request: RecordRequest & { name: string; owner: string },
 ): Promise<LiveRecording> {
-  const { name, owner, command, durationNs } = request;
+  const { name, owner, command, durationNs, watched } = request;
   const devices = await devicesFor(app, request);
   const releases: Release[] = [];
   const selection: Selection = { device: devices.length === 1 ? devices[0].uuid : undefined };
   let intake: Intake | undefined;
   try {
     ({ tables: selection.counters, intake } = await openSources(app, request, releases));
-    const about = { name, owner, command, devices, kind: 'live', state: 'recording' } as const;
+    const about = { name, owner, command, watched, devices, kind: 'live', state: 'recording' } as const;
     const fast = Boolean(selection.counters?.size) && request.periodNs <= FAST_PERIOD_NS;
     await createRecording(file, about, undefined, { fast, keepOld: true });
   } catch (error) {

@@ -3,18 +3,16 @@ import type { RecordRequest } from '../../../shared/api/recordings.ts';
 import type { LaunchBatch } from '../../../shared/api/tracing.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { recordingLimits, traceLimits } from '../../../shared/base/limits.ts';
-import { deliver } from '../../../shared/model/sink.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
 import type { App, Service } from '../../app/app.ts';
 import { checkOwner } from '../../app/caller.ts';
-import { deviceRegistry } from '../../devices/registry.ts';
 import { counters } from '../../counters/counters.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
-import { liveTimeline } from '../../live/live.ts';
-import { createRecording } from '../file/create.ts';
 import { library, type Library } from '../library.ts';
 import { noteEnd, recordLive, type LiveRecording, type ProgramEnd } from './live-recording.ts';
+import { recordStretch, writeRange, type RangeAbout } from './range.ts';
+import type { Stretch } from './window.ts';
 
 const ABANDONED = 'The zescope that traced the program went away, so the recording was stopped.';
 
@@ -27,6 +25,7 @@ class Recorder {
   readonly #app: App;
   readonly #library: Library;
   readonly #running = new Map<string, Promise<LiveRecording>>();
+  readonly #stretches = new WeakSet<Promise<LiveRecording>>();
   /** For each traced recording. Without them, a killed command would hold the counters for good. */
   readonly #traces = new Map<string, { owner: string; watchdog: NodeJS.Timeout }>();
 
@@ -36,19 +35,36 @@ class Recorder {
   }
 
   async start({ name = timeName('Recording'), ...request }: RecordRequest, owner: string): Promise<RecordingInfo> {
-    if (this.#running.size >= recordingLimits.atOnce) {
+    if (
+      [...this.#running.values()].filter((recording) => !this.#stretches.has(recording)).length >=
+      recordingLimits.atOnce
+    ) {
       throw new ZescopeError('limit', `${recordingLimits.atOnce} recordings are being written, which is the limit.`);
     }
+    const id = await this.#begin({ name, owner }, (file) => recordLive(this.#app, file, { ...request, name, owner }));
+    if (request.trace && this.#running.has(id))
+      this.#traces.set(id, { owner, watchdog: setTimeout(() => this.#abandon(id), traceLimits.silenceMs) });
+    return this.#library.info(id);
+  }
+
+  /** For an alert, outside the limit on recordings at once. It gives the id as soon as the past is saved. */
+  startStretch(about: RangeAbout, stretch: Stretch): Promise<string> {
+    return this.#begin(about, (file) => {
+      const starting = recordStretch(this.#app, file, about, stretch);
+      this.#stretches.add(starting);
+      return starting;
+    });
+  }
+
+  async #begin({ name, owner }: RangeAbout, record: (file: string) => Promise<LiveRecording>): Promise<string> {
     const { id, file } = this.#library.reserve();
-    const starting = recordLive(this.#app, file, { ...request, name, owner });
+    const starting = record(file);
     this.#running.set(id, starting);
     const { ended } = await starting.catch((error: unknown) => {
       this.#running.delete(id);
       throw error;
     });
     this.#library.began({ id, name, owner, startedMs: Date.now() });
-    if (request.trace)
-      this.#traces.set(id, { owner, watchdog: setTimeout(() => this.#abandon(id), traceLimits.silenceMs) });
     void ended.then((failure) => {
       clearTimeout(this.#traces.get(id)?.watchdog);
       this.#traces.delete(id);
@@ -56,7 +72,7 @@ class Recorder {
       this.#running.delete(id);
       this.#library.ended(id, failure?.message);
     });
-    return this.#library.info(id);
+    return id;
   }
 
   async stop(id: string, end: ProgramEnd = {}): Promise<RecordingInfo> {
@@ -83,29 +99,11 @@ class Recorder {
   async saveRange({
     name = timeName('Range'),
     owner,
+    watched,
     ...range
-  }: TimeRange & { name?: string; owner: string }): Promise<RecordingInfo> {
-    const { devices } = await this.#app.get(deviceRegistry).list();
-    const live = this.#app.get(liveTimeline);
+  }: TimeRange & Partial<RangeAbout> & { owner: string }): Promise<RecordingInfo> {
     const { id, file } = this.#library.reserve();
-    const zeroNs = BigInt(Math.round(Math.max(range.startNs, live.index().startNs)));
-    const about = { name: name.slice(0, recordingLimits.nameCharacters), owner, devices, kind: 'range' } as const;
-    await createRecording(
-      file,
-      about,
-      (contents) => {
-        const messages = live.messages(range);
-        let empty = true;
-        let next = messages.next();
-        for (; !next.done; next = messages.next()) {
-          empty &&= next.value.method !== 'append' && next.value.method !== 'span';
-          deliver(contents, next.value);
-        }
-        if (empty) throw new ZescopeError('input', 'The live timeline holds nothing in that range.');
-        return { resolutionNs: next.value };
-      },
-      { zeroNs },
-    );
+    await writeRange(this.#app, file, { name, owner, watched }, range);
     return this.#library.added(id);
   }
 

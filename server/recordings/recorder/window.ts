@@ -1,7 +1,7 @@
 import { tableId, type Batch } from '../../../shared/model/series.ts';
 import type { Gap, Sink } from '../../../shared/model/sink.ts';
 
-interface Stretch {
+export interface Stretch {
   startNs: bigint;
   endNs: bigint;
 }

@@ -3,6 +3,7 @@
   import * as z from 'zod';
   import { LIVE } from '../../../shared/protocol/messages.ts';
   import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
+  import { chartedSeries } from '../../../shared/telemetry/summary.ts';
   import { locationName } from '../../../shared/telemetry/text.ts';
   import { useCommands } from '../../core/commands.svelte.ts';
   import { href, router, urlState } from '../../core/router.svelte.ts';
@@ -15,7 +16,7 @@
   import IdentityTree from './IdentityTree.svelte';
   import { deviceTitle } from '../../core/device-names.ts';
   import LocationState from './LocationState.svelte';
-  import { chartedSeries, pathOf, locationsOf, type CardLocation } from './locations.ts';
+  import { pathOf, locationsOf, type CardLocation } from './locations.ts';
   import Processes from './Processes.svelte';
   import Sensors from './Sensors.svelte';
 
@@ -32,7 +33,7 @@
   const view = urlState({ tab: z.enum(tabs.map(({ id }) => id)).default('timeline') });
 
   // By value, so that each second's readings do not make the timeline choose its tracks again.
-  const chartedKey = $derived(JSON.stringify(chartedSeries(location)));
+  const chartedKey = $derived(JSON.stringify(chartedSeries(card, tile)));
   const uuid = $derived(card.uuid);
 
   /** Keeps the tab and the stretch of time, so that locations can be compared. */

@@ -16,8 +16,9 @@
   }
 
   async function sendTest(): Promise<void> {
-    if (await trial.run((signal) => api.call(testWebhook, {}, { signal })))
-      toasts.show('The webhook took a test message.');
+    const unsaved = url.trim() === setting.value?.url ? undefined : url.trim();
+    if (await trial.run((signal) => api.call(testWebhook, { url: unsaved }, { signal })))
+      toasts.show(`The webhook took a test message.${unsaved ? ' Save its URL to send alerts there.' : ''}`);
   }
 </script>
 
@@ -37,7 +38,7 @@
       {#if setting.value.fixed}<span class="muted">Set when the server was started.</span>{:else}<button>
           Save
         </button>{/if}
-      <button type="button" disabled={!setting.value.url || trial.running} onclick={sendTest}>Send a test</button>
+      <button type="button" disabled={!url.trim() || trial.running} onclick={sendTest}>Send a test</button>
     </form>
     <ErrorNotice error={setting.error ?? trial.error} />
   </section>

@@ -1,0 +1,90 @@
+import { ZescopeError } from '../../../shared/base/errors.ts';
+import { recordingLimits } from '../../../shared/base/limits.ts';
+import { deliver, forwardingSink, type SinkMessage } from '../../../shared/model/sink.ts';
+import type { TimeRange } from '../../../shared/model/timeline.ts';
+import type { About } from '../../../shared/recordings/recording.ts';
+import type { App } from '../../app/app.ts';
+import { deviceRegistry } from '../../devices/registry.ts';
+import { feed } from '../../live/feed.ts';
+import { liveTimeline } from '../../live/live.ts';
+import { WorkerSink } from '../../storage/worker-sink.ts';
+import { nowNs } from '../../system/clock.ts';
+import { telemetry } from '../../telemetry/telemetry.ts';
+import { createRecording } from '../file/create.ts';
+import { closeRecording, releaseAll, type LiveRecording } from './live-recording.ts';
+import { selecting } from './selection.ts';
+import { within, type Stretch } from './window.ts';
+
+export type RangeAbout = Pick<About, 'name' | 'owner' | 'watched'>;
+
+/** Writes what the live timeline holds of a range of its axis. `onRead` is called before any later row can arrive. */
+export async function writeRange(
+  app: App,
+  file: string,
+  { name, ...about }: RangeAbout & Partial<Pick<About, 'state'>>,
+  range: TimeRange,
+  onRead?: () => void,
+): Promise<void> {
+  const { devices } = await app.get(deviceRegistry).list();
+  const live = app.get(liveTimeline);
+  await createRecording(
+    file,
+    { ...about, name: name.slice(0, recordingLimits.nameCharacters), devices, kind: 'range' },
+    (contents) => {
+      const messages = live.messages(range);
+      let empty = true;
+      let next = messages.next();
+      for (; !next.done; next = messages.next()) {
+        empty &&= next.value.method !== 'append' && next.value.method !== 'span';
+        deliver(contents, next.value);
+      }
+      if (empty) throw new ZescopeError('input', 'The live timeline holds nothing in that range.');
+      onRead?.();
+      return { resolutionNs: next.value };
+    },
+    { zeroNs: BigInt(Math.round(Math.max(range.startNs, live.index().startNs))) },
+  );
+}
+
+/** Records a stretch of the feed's clock that has begun: its past at once, and the rest as it comes. */
+export async function recordStretch(
+  app: App,
+  file: string,
+  about: RangeAbout,
+  stretch: Stretch,
+): Promise<LiveRecording> {
+  const live = app.get(liveTimeline);
+  const early: SinkMessage[] = [];
+  let pass = (message: SinkMessage): void => void early.push(message);
+  const releases = [app.get(feed).watch()];
+  const follow = (): void => {
+    const sink = within(
+      stretch,
+      forwardingSink((message) => pass(message)),
+    );
+    releases.push(app.get(feed).subscribe(selecting(sink, {})));
+  };
+  const range = { startNs: live.place(stretch.startNs), endNs: live.place(stretch.endNs) };
+  await writeRange(app, file, { ...about, state: 'recording' }, range, follow).catch(async (error: unknown) => {
+    await releaseAll(app, releases);
+    throw error;
+  });
+
+  let stop!: () => void;
+  const stopping = new Promise<void>((resolve) => (stop = resolve));
+  const worker = new WorkerSink(file, { onFailure: stop });
+  pass = (message) => deliver(worker.sink, message);
+  early.splice(0).forEach(pass);
+  const timer = setTimeout(stop, Math.max(0, Number(stretch.endNs - nowNs()) / 1e6));
+  const ended = stopping.then(async () => {
+    clearTimeout(timer);
+    await releaseAll(app, [() => app.get(telemetry).flush(), ...releases]);
+    const failure = await worker.close();
+    const unsaved = closeRecording(
+      file,
+      failure ? { state: 'interrupted', warnings: [failure.message] } : { state: 'complete' },
+    );
+    return failure ?? unsaved;
+  });
+  return { ended, stop: () => (stop(), ended), addLaunches: () => Promise.resolve(false) };
+}
