@@ -25,15 +25,15 @@ const NOT_RUN = [
 const commandsOf = (page: string) => blocksOf(page).flatMap(commandsIn);
 
 function isRun(command: string) {
-  if (command.startsWith('curl ')) return findProgram('curl', testEnv) !== undefined;
+  if (command.includes(' curl ')) return findProgram('curl', testEnv) !== undefined;
   return !NOT_RUN.some(({ pattern }) => pattern.test(command));
 }
 
-function exitCodesOf(command: string) {
-  const stated = /# .*exits with (\d+)/.exec(command);
-  if (stated) return [Number(stated[1])];
-  // A verdict on real times depends on what else the machine is doing.
-  return /zescope (compare|self-check) /.test(command) ? [0, 1, 4] : [0];
+/** A verdict on two separate runs depends on what else the machine was doing, so there the printed one decides. */
+function exitCodeOf(command: string, output: string) {
+  if (!command.endsWith('# exits with the code of its verdict'))
+    return Number(/# .*exits with (\d+)/.exec(command)?.[1] ?? 0);
+  return { pass: 0, regression: 1, inconclusive: 4 }[/^(pass|regression|inconclusive): /m.exec(output)?.[1]];
 }
 
 async function parseOnly(command: string) {
@@ -54,7 +54,7 @@ test.each(pages.filter((page) => commandsOf(page).length > 0))(
       for (const command of commandsIn(block)) {
         if (isRun(command)) {
           const { code, output } = await reader.type(command);
-          expect(exitCodesOf(command), `${command}\n${output.slice(-2000)}`).toContain(code);
+          expect(code, `${command}\n${output.slice(-2000)}`).toBe(exitCodeOf(command, output));
         } else {
           await expect(parseOnly(command), command).resolves.toBeUndefined();
         }
