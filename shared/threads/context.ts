@@ -35,4 +35,9 @@ export interface LaunchContext {
   simdWidth?: number;
   resources?: Resources;
   probe?: ProbeEffect;
+  /**
+   * Set on a GPU if some work-groups were slow in every repeat: those that stayed slow when they were dealt out in
+   * other orders, or why that was not tried.
+   */
+  reordering?: { orders: number; stillSlow: number[] } | { untried: string };
 }

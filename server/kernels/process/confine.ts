@@ -60,7 +60,7 @@ export async function confine(
   // The server's own work, such as listing devices, reads nobody's code.
   const problem = user !== SERVER && (await unsandboxed(app));
   if (problem && !problem.allowed) {
-    throw new ZescopeError('denied', `This shared server takes no kernels, as it has no sandbox. ${problem.message}`, {
+    throw new ZescopeError('denied', `This server takes no kernels, as it has no sandbox. ${problem.message}`, {
       fix: `${problem.fix} Or, if every runner may have the server’s own rights, start it with --allow-unsandboxed.`,
     });
   }

@@ -53,12 +53,16 @@ function tooManyRecords(loaded: LoadedLaunch): Missing | undefined {
   return { reason: 'not-sampled', message, fix: 'Use a smaller launch, or fewer regions.' };
 }
 
-async function tryForm(loaded: LoadedLaunch, { form, text }: ProbedSource, rounds: number): Promise<Trial> {
+export async function buildProbed(loaded: LoadedLaunch, text: string): Promise<Probed> {
   const built = await loaded.build(text);
-  const kernel = {
+  return {
     ...built,
     recordBytes: recordBufferBytes(recordCount(loaded, built.facts.simdWidth), loaded.prepared.regions.length),
   };
+}
+
+async function tryForm(loaded: LoadedLaunch, { form, text }: ProbedSource, rounds: number): Promise<Trial> {
+  const kernel = await buildProbed(loaded, text);
   await loaded.time(kernel);
   const outputs = await loaded.checkLatest();
   const samples = await interleave([() => loaded.time(), () => loaded.time(kernel)], rounds);

@@ -63,7 +63,9 @@ export class LoadedLaunch {
 
   async build(text: string, step = this.prepared.main): Promise<Built> {
     const { session, prepared } = this;
-    session.report({ message: `Building ${step.kernel}${text === prepared.plain ? '' : ' with probes'}` });
+    session.report({
+      message: `Building ${step.kernel}${text === prepared.plain || prepared.timing ? '' : ' with probes'}`,
+    });
     const startedMs = performance.now();
     const built = await this.#compile(text, step.kernel);
     if ('log' in built) {

@@ -6,8 +6,9 @@ import type { Missing } from '../../../shared/model/reading.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 import { TIMING_FORMS, type TimingPlan } from '../arguments/timing.ts';
-import { chooseProbes } from './choose-probes.ts';
-import { readRecords, type Columns } from '../probes/read-records.ts';
+import { chooseProbes, type Trial } from './choose-probes.ts';
+import type { ProbeForm } from '../probes/forms.ts';
+import { readRecords } from '../probes/read-records.ts';
 import { fieldError } from '../problem.ts';
 import { contradiction, readOwnRecords, writtenCount } from '../probes/self-timed.ts';
 import { interleave, timingOf, warmUp } from './timing.ts';
@@ -20,25 +21,43 @@ const REPORT_INTERVAL_MS = 100;
 export type Measured = Pick<RunResult, 'time' | 'probe' | 'tables' | 'threadsMissing'>;
 type Counts = Awaited<ReturnType<typeof warmUp>>;
 
+/** The latest launch's records: those of the probes in some form, or else the kernel's own. */
+export async function readTable(
+  { session, buffers, prepared }: LoadedLaunch,
+  launchNs: number,
+  form?: ProbeForm,
+): Promise<ThreadTable> {
+  const { provenance, hardware } = session;
+  const about = { provenance, cyclesPerSecond: hardware.cyclesPerSecond };
+  if (form)
+    return {
+      ...readRecords(await session.call('readRecords', null), hardware.dialect, form, prepared.regions, launchNs),
+      ...about,
+    };
+  const timing = prepared.timing!;
+  const { dualSubslice, ...others } = timing.fields;
+  const read: Record<string, Uint8Array> = {};
+  for (const name of timing.buffers) read[name] = await session.call('read', { buffers, name, latest: true });
+  return {
+    ...readOwnRecords(read, hasDualSubslices(hardware) ? timing : { ...timing, fields: others }, prepared.main),
+    ...about,
+  };
+}
+
 /** Keeps the tables of the first few launches that it times. */
 class TableCollector {
   readonly #kept: { ns: number; table: ThreadTable }[] = [];
 
   constructor(
     readonly loaded: LoadedLaunch,
-    readonly launch: () => Promise<number>,
-    readonly read: (ns: number) => Promise<Columns>,
+    readonly probes?: Trial,
   ) {}
 
   readonly time = async (): Promise<number> => {
-    const ns = await this.launch();
+    const ns = await this.loaded.time(this.probes?.kernel);
     const isLarge = (this.#kept.at(0)?.table.start.length ?? 0) > TABLES.manyUpToRecords;
     if (this.#kept.length < (isLarge ? TABLES.few : TABLES.many)) {
-      const { provenance, hardware } = this.loaded.session;
-      this.#kept.push({
-        ns,
-        table: { ...(await this.read(ns)), provenance, cyclesPerSecond: hardware.cyclesPerSecond },
-      });
+      this.#kept.push({ ns, table: await readTable(this.loaded, ns, this.probes?.form) });
     }
     return ns;
   };
@@ -77,23 +96,13 @@ async function measureSelfTimed(
   { warmup, repeats }: Counts,
   timing: TimingPlan,
 ): Promise<Measured> {
-  const { session, buffers, prepared } = loaded;
-  const { dualSubslice, ...others } = timing.fields;
-  const plan = hasDualSubslices(session.hardware) ? timing : { ...timing, fields: others };
-  const collector = new TableCollector(
-    loaded,
-    () => loaded.time(),
-    async () => {
-      const read: Record<string, Uint8Array> = {};
-      for (const name of timing.buffers) read[name] = await session.call('read', { buffers, name, latest: true });
-      return readOwnRecords(read, plan, prepared.main);
-    },
-  );
+  const { prepared } = loaded;
+  const collector = new TableCollector(loaded);
   const [samples] = await repeat(loaded, [collector.time], repeats);
   const [time, tables] = [timingOf(samples, warmup), collector.tables()];
   const shown = prepared.readsCounter?.layout;
   const isInDoubt = prepared.readsCounter && timing.layout !== shown;
-  const problem = isInDoubt && contradiction(tables[0], plan, prepared.main, time.maxNs);
+  const problem = isInDoubt && contradiction(tables[0], timing, prepared.main, time.maxNs);
   if (problem) {
     const fix = shown ? `The kernel’s code suggests --timing ${shown}.` : TIMING_FORMS;
     throw fieldError('timing', `The timing "${timing.layout}" does not fit what the kernel wrote: ${problem}.`, fix);
@@ -104,16 +113,10 @@ async function measureSelfTimed(
 }
 
 async function measureProbed(loaded: LoadedLaunch, counts: Counts): Promise<Measured> {
-  const { session, prepared } = loaded;
   const choice = await chooseProbes(loaded, counts.repeats);
   if ('missing' in choice) return measurePlain(loaded, counts, choice.missing);
   const { form, kernel, outputs } = choice.best;
-  const collector = new TableCollector(
-    loaded,
-    () => loaded.time(kernel),
-    async (ns) =>
-      readRecords(await session.call('readRecords', null), session.hardware.dialect, form, prepared.regions, ns),
-  );
+  const collector = new TableCollector(loaded, choice.best);
   // The cost is measured afresh, since the trial that won may have been lucky.
   const samples = await repeat(loaded, [() => loaded.time(), collector.time], counts.repeats);
   const [time, probedTime] = samples.map((samplesNs) => timingOf(samplesNs, counts.warmup));

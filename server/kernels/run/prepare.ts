@@ -8,6 +8,7 @@ import { TIMING_FORMS } from '../arguments/timing.ts';
 import { PROBE_FORMS, probeDefinitions, type ProbeForm } from '../probes/forms.ts';
 import { instrument, type Instrumented } from '../probes/instrument.ts';
 import type { Region } from '../probes/regions.ts';
+import { mayWaitForOthers } from '../probes/reorder.ts';
 import { compileProgram } from '../source/compile.ts';
 import { returnBeforeBarrier } from '../source/early-return.ts';
 import { intrinsicNotes, withIntrinsics } from '../source/intrinsics.ts';
@@ -37,6 +38,8 @@ export interface PreparedLaunch extends BoundLaunch {
   regions: Region[];
   /** Set if it reads the cycle counter itself, with the layout that its code shows, if any. */
   readsCounter?: { layout?: string };
+  /** Whether its work-groups may depend on the order in which they start. */
+  keepsOrder: boolean;
   warnings: Diagnostic[];
   notes: string[];
   /** A note that may also explain a fault. */
@@ -91,6 +94,7 @@ export async function prepareLaunch(
     probed: instrumented ? probedSources(instrumented, target) : [],
     regions: instrumented?.regions ?? [],
     readsCounter: timesItself ? { layout: suggestedTiming } : undefined,
+    keepsOrder: mayWaitForOthers(codeOf(source, name)),
     warnings: diagnostics,
     undefinedBehaviour,
     notes: notes.filter((one) => typeof one === 'string'),

@@ -4,6 +4,8 @@ import type { RunRequest } from '../../../shared/api/kernels.ts';
 import { messageOf } from '../../../shared/base/errors.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
+import { runsKernelsOnCpu } from '../../../shared/model/device.ts';
+import type { ThreadReport } from '../../../shared/threads/summary.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
 import { formatCount } from '../../../shared/base/units.ts';
 import type { App } from '../../app/app.ts';
@@ -18,11 +20,33 @@ import { contextOf } from './context.ts';
 import { localBytesOf } from './failures.ts';
 import { LoadedLaunch } from './loaded-launch.ts';
 import { countLaunch, planCounters } from './launch-counters.ts';
-import { measure } from './measure.ts';
+import { measure, type Measured } from './measure.ts';
+import { tryOtherOrders } from './other-orders.ts';
 import { outputs } from './outputs.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import { ProbeCrash } from './choose-probes.ts';
 import { withDevice, type DeviceSession } from './session.ts';
+
+const CPU_RECORDS =
+  'A CPU has no hardware threads. Its compiler runs a work-group’s items one after another or loop by loop, so a record lasts as long as one work-item or as the whole work-group. One record for each work-group means the same on every runtime.';
+
+async function analyse(
+  app: App,
+  loaded: LoadedLaunch,
+  measured: Measured,
+): Promise<Pick<RunResult, 'context' | 'threads' | 'findings'>> {
+  const context = contextOf(loaded, measured);
+  const [table, ...repeats] = measured.tables;
+  if (!table) return { context, threads: null, findings: [] };
+  const compute = (): Promise<ThreadReport> =>
+    app.get(taskRunner).compute(analysisTask, [table, context, repeats], loaded.session.context);
+  const report = await compute();
+  const suspects = report.findings.find(({ kind }) => kind === 'stragglers')?.groups;
+  // A CPU's core runs one work-group at a time, so none is held back by another.
+  if (!suspects || runsKernelsOnCpu(loaded.session.device)) return { context, ...report };
+  context.reordering = await tryOtherOrders(loaded, measured, context.grid!, suspects);
+  return { context, ...(await compute()) };
+}
 
 async function runOnce(
   app: App,
@@ -40,12 +64,8 @@ async function runOnce(
   session.report({ message: 'Analysing' });
   const buffers = await session.call('summarize', loaded.buffers);
   if (request.keepOutputs) await app.get(outputs).keep(id, loaded, (name) => buffers[name].changed);
-  await loaded.release();
-  const context = contextOf(loaded, measured);
-  const [table, ...repeats] = measured.tables;
-  const analysis = table
-    ? await app.get(taskRunner).compute(analysisTask, [table, context, repeats], session.context)
-    : { threads: null, findings: [] };
+  const analysis = await analyse(app, loaded, measured);
+  if (!session.ended) await loaded.release();
   const { main, launch, warnings, notes } = prepared;
   const withLocalArguments = (facts: KernelFacts): KernelFacts => ({ ...facts, localBytes: localBytesOf(main, facts) });
   return {
@@ -62,13 +82,18 @@ async function runOnce(
     facts: withLocalArguments(loaded.plain.facts),
     ...measured,
     probe: measured.probe && { ...measured.probe, facts: withLocalArguments(measured.probe.facts) },
-    context,
     ...analysis,
     buffers,
     expected,
     counters,
     warnings,
-    notes: [...notes, ...(session.pinnedMHz ? [`The clock was pinned at ${formatCount(session.pinnedMHz)} MHz.`] : [])],
+    notes: [
+      ...notes,
+      ...(session.pinnedMHz ? [`The clock was pinned at ${formatCount(session.pinnedMHz)} MHz.`] : []),
+      ...(prepared.timing && session.hardware.dialect === 'cpu' && analysis.context.record !== 'work-group'
+        ? [CPU_RECORDS]
+        : []),
+    ],
     printed: loaded.printed,
   };
 }

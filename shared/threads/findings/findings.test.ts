@@ -40,6 +40,8 @@ describe('stragglers', () => {
     ['rare page crossings', (group) => (group % 128 === 9 ? 4400 : 1000), []],
     ['a cold first work-group', (group) => (group === 0 ? 180_000 : 100_000), []],
     ['a cold first work-group among short ones', (group) => (group === 0 ? 9000 : 500), []],
+    ['vector units that warm up', (group) => (group < 3 ? 36_000 : 11_700), []],
+    ['a long slow start', (group) => (group < 16 ? 36_000 : 11_700), ['stragglers']],
     ['a first work-group with far more work', (group) => (group === 0 ? 800_000 : 100_000), ['stragglers']],
     ['short work-groups that add up', (group) => (group % 16 === 9 ? 8000 : 1000), ['stragglers']],
   ])('on a CPU are told from cold caches: %s', (_, cycles, kinds) => {

@@ -1,11 +1,11 @@
 import { formatCount, plural } from '../../base/units.ts';
 import type { Finding } from '../finding.ts';
 import { groupColumn, groupTimes, keepLeast, maskOf, type GroupTimes } from '../groups.ts';
-import { masked } from '../order.ts';
+import { indices, masked, valuesOf } from '../order.ts';
 import { regionCosts, type RegionCost } from '../regions.ts';
 import type { Schedule, Timing } from '../timing.ts';
 import { withoutColdCaches } from './cold-caches.ts';
-import { outliersOf } from './outliers.ts';
+import { outliersOf, type Outliers } from './outliers.ts';
 import { patternOf, type Pattern } from './pattern.ts';
 import { percent, someOf } from './wording.ts';
 
@@ -19,7 +19,10 @@ export function stragglers(timing: Timing, repeats: Schedule[]): Finding | null 
   const times = quickestOf([timing, ...repeats].map((run) => groupTimes(run.table, run)));
   const { ids } = times;
   const outliers = outliersOf(times, context);
-  const { groups, slow, typical } = context.sharedClock ? withoutColdCaches(outliers, times, timing) : outliers;
+  const { reordering } = context;
+  const warm = context.sharedClock ? withoutColdCaches(outliers, times, timing) : outliers;
+  const { groups, slow, typical } =
+    reordering && 'stillSlow' in reordering ? among(reordering.stillSlow, warm, times) : warm;
   if (groups.length === 0) return null;
 
   const total = context.grid?.reduce((product, size) => product * size, 1) ?? ids[ids.length - 1] + 1;
@@ -27,15 +30,19 @@ export function stragglers(timing: Timing, repeats: Schedule[]): Finding | null 
   const ratios = new Set([slow[0], slow[slow.length - 1]].map((value) => `${(value / typical).toFixed(1)}×`));
   const noun = table.group ? 'work-group' : 'record';
   const runs = repeats.length + 1;
+  const doubt = reordering && 'untried' in reordering ? reordering.untried : runs === 1 && !reordering && 'one run';
+  const orders =
+    reordering && 'orders' in reordering ? `, and stayed slow in ${plural(reordering.orders, 'other order')}` : '';
   const { tail, region } = consequences(timing, groups);
   return {
     kind: 'stragglers',
     message:
       `${formatCount(groups.length)} of ${plural(ids.length, noun)} took ${[...ratios].join(' to ')} the median` +
-      (runs > 1 ? ` in each of ${runs} runs.` : ' (unconfirmed: one run).') +
+      (runs > 1 ? ` in each of ${runs} runs` : '') +
+      (doubt ? ` (unconfirmed: ${doubt}).` : `${orders}.`) +
       (pattern ? ` ${groups.length > 1 ? 'They are' : 'It is'} ${pattern.description}.` : ''),
     groups,
-    confirmed: runs > 1,
+    confirmed: !doubt,
     evidence: [
       { label: table.group ? 'Work-groups' : 'Records', value: someOf(groups) },
       { label: 'Pattern', value: pattern?.kind ?? 'none found' },
@@ -49,6 +56,11 @@ export function stragglers(timing: Timing, repeats: Schedule[]): Finding | null 
     lines: region && [region.firstLine, region.lastLine],
     advice: (pattern && ADVICE[pattern.kind]) ?? 'Mark regions to see which lines these spend their time in.',
   };
+}
+
+function among(wanted: number[], { groups, typical }: Outliers, { ids, cycles }: GroupTimes): Outliers {
+  const kept = masked(masked(indices(ids.length), maskOf(ids, groups)), maskOf(ids, wanted));
+  return { groups: Array.from(kept, (g) => ids[g]), slow: valuesOf(kept, cycles).sort(), typical };
 }
 
 /** Preemption only ever adds time, so a work-group is judged by its quickest run. */

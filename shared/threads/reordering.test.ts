@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { slowInEveryOrder } from './reordering.ts';
+import { analyseThreads } from './summary.ts';
+import { tableOf } from './testing/tables.ts';
+
+const GROUPS = 400;
+const all = [...Array(GROUPS).keys()];
+
+/** As an H200 runs even work: the first wave's earliest turns are quick, and its latest slow. */
+const costOfTurn = (turn) => (turn < 20 ? 0.3 : turn >= 75 && turn < 100 ? 1.9 : 1);
+
+function analyse(work, unit = 100_000) {
+  const orders = [0, 200, 76, 276].map((shift) => {
+    const rows = all.map((id) => [0, Math.round(unit * work(id) * costOfTurn((id - shift + GROUPS) % GROUPS))]);
+    return { shifts: [shift], tables: [tableOf(rows, { group: all })] };
+  });
+  const [table] = orders[0].tables;
+  const suspects = analyseThreads(table).findings[0].groups;
+  const reordering = { orders: 3, stillSlow: slowInEveryOrder(suspects, [GROUPS], orders) };
+  return { suspects, table, findings: analyseThreads(table, { reordering }).findings };
+}
+
+test('work-groups that are slow only for their turn are no stragglers', () => {
+  const { suspects, findings } = analyse(() => 1);
+  expect([suspects, findings]).toEqual([all.slice(75, 100), []]);
+});
+
+test('one with more work stays a straggler, in a slow turn or in a quick one', () => {
+  // In the second order, 205 has a quick turn and takes less than the median.
+  const { findings } = analyse((id) => (id === 80 || id === 205 ? 3 : 1));
+  expect(findings).toMatchObject([{ kind: 'stragglers', groups: [80, 205], confirmed: true }]);
+});
+
+test('a few cache misses do not make one', () => {
+  expect(analyse((id) => (id === 300 ? 3 : 1), 700).findings).toEqual([]);
+});
+
+test('if no other order could be tried, they are unconfirmed', () => {
+  const { table } = analyse(() => 1);
+  expect(analyseThreads(table, { reordering: { untried: 'why' } }, [table]).findings).toMatchObject([
+    { confirmed: false, message: expect.stringContaining('(unconfirmed: why)') },
+  ]);
+});

@@ -1,0 +1,46 @@
+// Tells a work-group that is slow for its work from one that is slow for its turn. A GPU's scheduler holds back the
+// last work-groups of the first wave, and does so in every repeat.
+import { median, product } from '../base/numbers.ts';
+import { coordinates, groupTimes } from './groups.ts';
+import { durationsOf } from './records.ts';
+import type { ThreadTable } from './table.ts';
+
+/** A straggler must take this many times as long as others did in its turn, and longer by more than a few misses. */
+const STILL_SLOW = { ratio: 1.3, cycles: 2000 };
+
+/** Launches in which the first work-group to be dealt out had these coordinates. The usual order has zeros. */
+export interface Order {
+  shifts: number[];
+  tables: ThreadTable[];
+}
+
+/** By id, each work-group's quickest time as a multiple of the median. Infinite for one with no record. */
+function relativeTimes({ tables }: Order, count: number): { times: Float64Array; typical: number } {
+  const times = new Float64Array(count).fill(Infinity);
+  for (const table of tables) {
+    const { ids, cycles } = groupTimes(table, durationsOf(table));
+    for (let g = 0; g < ids.length; g++) times[ids[g]] = Math.min(times[ids[g]], cycles[g]);
+  }
+  const typical = median(times.filter(Number.isFinite));
+  return { times: times.map((time) => time / typical), typical };
+}
+
+function shifted(id: number, grid: number[], shifts: number[], sign: 1 | -1): number {
+  const point = coordinates(id, grid).map((at, axis) => (at + sign * shifts[axis] + grid[axis]) % grid[axis]);
+  return point.reduceRight((linear, at, axis) => linear * grid[axis] + at, 0);
+}
+
+/** The suspects that were slow in every order, each time against the quickest work-group that had the same turn. */
+export function slowInEveryOrder(suspects: number[], grid: number[], orders: Order[]): number[] {
+  const { group, start } = orders[0].tables[0];
+  const runs = orders.map((order) => ({ ...order, ...relativeTimes(order, group ? product(grid) : start.length) }));
+  const usualFor = (turn: number): number =>
+    Math.min(...runs.map(({ shifts, times }) => times[shifted(turn, grid, shifts, 1)]));
+  return suspects.filter((id) =>
+    runs.every(({ shifts, times, typical }) => {
+      // Records that name no work-group have no known turn.
+      const usual = group ? usualFor(shifted(id, grid, shifts, -1)) : 1;
+      return !(times[id] <= Math.max(STILL_SLOW.ratio * usual, usual + STILL_SLOW.cycles / typical));
+    }),
+  );
+}
