@@ -67,20 +67,31 @@ test('the view selects, returns to live, and survives a restart of the server', 
     await expect(page.getByText('Mark 1')).toBeVisible();
   });
 
-  await test.step('restart', async () => {
+  const second = await test.step('restart', async () => {
     const pinnedValue = page.getByRole('region', { name: 'Pinned tracks' }).getByTestId('value');
     const marked = page.url();
     await button(page, 'Return to live').click();
     await first.stop();
     await expect(page.getByRole('alert')).toContainText('The server is not answering');
     driver.holdTemperature(84);
-    await startServer(['--port', new URL(first.url).port], options);
+    const restarted = await startServer(['--port', new URL(first.url).port], options);
     await expect(pinnedValue).toContainText('84 °C');
 
     await page.goto(marked);
     await page.reload();
     await expect(pinnedValue).toContainText('61 °C');
     await expect(page.getByText('Mark 1')).toBeVisible();
+    return restarted;
+  });
+
+  await test.step('a suspended server is noticed', async () => {
+    process.kill(second.pid, 'SIGSTOP');
+    try {
+      await expect(page.getByRole('banner')).toContainText('Not answering');
+    } finally {
+      process.kill(second.pid, 'SIGCONT');
+    }
+    await expect(page.getByRole('banner')).toContainText('Connected');
   });
 
   await test.step('save a picture', async () => {
@@ -120,6 +131,7 @@ test('conflicting counters are explained before the click, and each pass has its
     /2 passes.*(L3_HIT.*XVE_STALL_SBID|XVE_STALL_SBID.*L3_HIT)/s,
   );
   await expect(track(page, 'XVE_STALL_SBID')).toHaveCount(0);
+  await expect(page.getByText(/no track for XVE_STALL_SBID: pass \d has not run yet/)).toBeVisible();
 
   await page.getByRole('group', { name: 'Passes' }).getByRole('button', { pressed: false }).click();
   await expect(valueOf(page, 'XVE_STALL_SBID')).toHaveText(NUMBER);
@@ -146,6 +158,10 @@ test('conflicting counters are explained before the click, and each pass has its
 test('a tile’s throttling, dropped reports and EU stalls are shown', async ({ page, simulate, startServer }) => {
   const driver = simulate('max');
   await page.goto((await startServer([], { env: driver.env })).url);
+  await button(page, 'Table').click();
+  await expect(page.getByRole('row', { name: /GPU_MEMORY_BYTE_READ.*tile 1.*B\/s/ })).toBeAttached();
+  await expect(page.getByRole('columnheader', { name: 'Rate' })).toBeInViewport({ ratio: 0.99 });
+  await button(page, 'Table').click();
   await button(page, 'Tile 1').click();
   await expect(valueOf(page, 'GPU actual frequency')).toHaveText(NUMBER);
   await expect(valueOf(page, 'XVE_ACTIVE')).toHaveText(NUMBER);

@@ -52,6 +52,20 @@ test('a visitor signs in, and finds the commands by keyboard', async ({ page, si
     await expect(button(page, '1 min')).toHaveAttribute('aria-pressed', 'true');
   });
 
+  await test.step('keys that follow Esc at once are not lost, and the palette opens empty', async () => {
+    await page.keyboard.press('Control+K');
+    await page.keyboard.type('zoom');
+    const wasTaken = await page.evaluate(async () => {
+      document.querySelector('dialog')!.requestClose();
+      await Promise.resolve();
+      const key = new KeyboardEvent('keydown', { key: 'k', ctrlKey: true, bubbles: true, cancelable: true });
+      return !document.activeElement!.dispatchEvent(key);
+    });
+    expect(wasTaken).toBe(true);
+    await expect(page.getByRole('combobox', { name: 'Command' })).toHaveValue('');
+    await page.keyboard.press('Escape');
+  });
+
   await test.step('a page is found as it was left', async () => {
     await page.keyboard.press('Enter');
     await page.keyboard.press('4');

@@ -16,8 +16,9 @@ export class Selection {
   readonly #arrangement: Arrangement;
   readonly #costs = new Map<string, Cost>();
 
-  constructor(catalogue: Catalogue, events: string[], sampling: Sampling = 'time') {
-    this.#scope = { catalogues: [catalogue], defaults: [catalogue], sampling };
+  /** `catalogues` are those of all the devices that an event may name. */
+  constructor(catalogue: Catalogue, events: string[], sampling: Sampling = 'time', catalogues = [catalogue]) {
+    this.#scope = { catalogues, defaults: [catalogue], sampling };
     this.#needs = resolveEvents(events, this.#scope);
     this.#keys = new Set(this.#needs.map(needKey));
     this.#arrangement = arrange(this.#needs, sampling);

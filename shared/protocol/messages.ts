@@ -45,6 +45,8 @@ export const clientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('close'), id: viewId }),
   /** Answers an update that asked for it. A viewer that stops answering is soon sent nothing more. */
   z.object({ type: z.literal('ack') }),
+  /** Asks for a sign of life. A browser cannot send or see the WebSocket's own pings. */
+  z.object({ type: z.literal('ping') }),
 ]);
 export type ClientMessage = z.infer<typeof clientMessage>;
 
@@ -54,10 +56,12 @@ export const messageRoles: Record<ClientMessage['type'], Role> = {
   view: 'viewer',
   close: 'viewer',
   ack: 'viewer',
+  ping: 'viewer',
 };
 
 export type ServerMessage =
   | { type: 'welcome'; version: number }
+  | { type: 'pong' }
   /** The whole current value of some shared state, sent after `welcome` and whenever it changes. */
   | { type: 'topic'; name: string; value: unknown }
   /** Sent before the connection's first data from a source, and whenever the source gains series or tracks. */

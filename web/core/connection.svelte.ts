@@ -15,6 +15,8 @@ import { api, serverUrl } from './api.ts';
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 4000;
+/** After this many seconds of silence the page asks for a sign of life, says that it has none, and connects anew. */
+const SILENCE = { ping: 2, stalled: 5, lost: 30 };
 const HELLO: ClientMessage = { type: 'hello', version: PROTOCOL_VERSION, topics: 'all' };
 
 export type Listener = (message: ServerMessage | Update) => void;
@@ -22,6 +24,8 @@ export type Listener = (message: ServerMessage | Update) => void;
 /** The page's one WebSocket, opened again whenever it is lost. Each `welcome` starts afresh, with no views open. */
 class Connection {
   state = $state<'connecting' | 'open' | 'disconnected' | 'denied'>('connecting');
+  /** The socket is open and the server says nothing, as when it is suspended or the network has gone. */
+  stalled = $state(false);
   /** Why it is not open, where that is known. */
   error = $state.raw<ErrorBody>();
   /** Undefined until the server has answered. */
@@ -51,8 +55,24 @@ class Connection {
     const socket = new WebSocket(new URL(SOCKET_PATH, serverUrl).href.replace(/^http/, 'ws'));
     socket.binaryType = 'arraybuffer';
     socket.onopen = () => socket.send(JSON.stringify(HELLO));
-    socket.onclose = () => this.#retry();
+    // Ticks are counted, not time, so that a page that was itself frozen does not blame the server.
+    let silentSeconds = 0;
+    const watchdog = setInterval(() => {
+      if (++silentSeconds === SILENCE.ping && this.#socket === socket) this.send({ type: 'ping' });
+      if (silentSeconds === SILENCE.stalled) this.stalled = true;
+      if (silentSeconds === SILENCE.lost) abandon();
+    }, 1000);
+    // A closing handshake would wait for the server too.
+    const abandon = (): void => {
+      clearInterval(watchdog);
+      socket.onclose = socket.onmessage = null;
+      socket.close();
+      this.#retry();
+    };
+    socket.onclose = abandon;
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+      silentSeconds = 0;
+      this.stalled = false;
       const message =
         typeof data === 'string' ? (JSON.parse(data) as ServerMessage) : decodeUpdate(new Uint8Array(data));
       if (this.state === 'open') this.#hold(message);
@@ -95,7 +115,7 @@ class Connection {
    * gets no frames and so answers nothing, and the server leaves it alone until it is looked at again.
    */
   #hold(message: ServerMessage | Update): void {
-    if (this.#held.push(message) > 1) return;
+    if (message.type === 'pong' || this.#held.push(message) > 1) return;
     inNextFrame(() => {
       for (const held of this.#held.splice(0)) this.#deliver(held);
     });
@@ -112,6 +132,7 @@ class Connection {
 
   #retry(): void {
     this.#held = [];
+    this.stalled = false;
     this.state = 'disconnected';
     setTimeout(() => void this.open(), this.#retryMs);
     this.#retryMs = Math.min(2 * this.#retryMs, MAX_RETRY_MS);

@@ -35,7 +35,7 @@
   <Header current={page} />
   <main>
     <h1 class="visually-hidden">{page?.title ?? 'zescope'}</h1>
-    {#if connection.state === 'disconnected'}
+    {#if connection.state === 'disconnected' || connection.stalled}
       <p class="notice warning" role="alert">
         <strong>The server is not answering.</strong>
         What you see may be out of date. The page keeps trying, and will pick up where it was.

@@ -15,10 +15,14 @@
       .filter(({ group, command }) => words.every((word) => `${group} ${command.title}`.toLowerCase().includes(word)));
   });
 
-  async function choose(command: Command): Promise<void> {
-    open = false;
+  function reset(): void {
     query = '';
     position = 0;
+  }
+
+  async function choose(command: Command): Promise<void> {
+    open = false;
+    reset();
     // Closing the dialog moves the focus, which the command may want for itself.
     await tick();
     command.run?.();
@@ -35,7 +39,7 @@
   }
 </script>
 
-<Dialog bind:open title="Commands">
+<Dialog bind:open title="Commands" onclose={reset}>
   <input
     role="combobox"
     aria-label="Command"

@@ -22,9 +22,12 @@
   const STATE_LABELS = {
     connecting: 'Connecting',
     open: 'Connected',
+    stalled: 'Not answering',
     disconnected: 'Disconnected',
     denied: 'Signed out',
   };
+
+  const status = $derived(connection.stalled ? 'stalled' : connection.state);
 
   const SIDE_PAGES = [
     { title: 'Alerts', path: ['devices', 'alerts'] },
@@ -74,7 +77,7 @@
       Simulated GPU
     </span>
   {/if}
-  <span class="state row small muted {connection.state}" role="status">{STATE_LABELS[connection.state]}</span>
+  <span class="state row small muted {status}" role="status">{STATE_LABELS[status]}</span>
   <People />
   <button class="quiet" onclick={() => (paletteOpen = true)}>Commands <Keys keys={['Mod+K']} /></button>
   <IconButton icon="link" label="Copy a link to this view" onclick={copyLink} />

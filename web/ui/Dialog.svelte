@@ -18,6 +18,11 @@
     onclose?.();
   }
 
+  /** A browser sends `close` a frame after Esc. Keys that came in between would go to a dialog that is not there. */
+  function onDismissed({ target, currentTarget }: Event): void {
+    if (target === currentTarget && (target as HTMLElement).isConnected) close();
+  }
+
   function showModal(dialog: HTMLDialogElement): () => void {
     const opener = document.activeElement as HTMLElement | null;
     dialog.showModal();
@@ -31,7 +36,8 @@
     aria-label={title}
     style:width="{width}px"
     {@attach showModal}
-    onclose={close}
+    oncancel={onDismissed}
+    onclose={onDismissed}
     onpointerdown={(event) => event.target === event.currentTarget && close()}
   >
     <div class="title row">

@@ -64,6 +64,8 @@ function converse(app: App, socket: WebSocket, user: User): void {
     if (!mayActAs(user, role)) throw new ZescopeError('denied', `"${message.type}" needs the ${role} role.`);
     if (message.type === 'hello') viewer = greet(message);
     else if (!viewer) throw new ZescopeError('input', 'The first message must be "hello".');
+    // Whatever is still being sent is answer enough, and so pongs never pile up.
+    else if (message.type === 'ping') return socket.bufferedAmount === 0 ? say({ type: 'pong' }) : undefined;
     else if (message.type === 'ack') return viewer.acknowledge();
     else if (message.type === 'close') return viewer.close(message.id);
     else viewer.open(message);

@@ -14,6 +14,7 @@
   import Tabs from '../../ui/Tabs.svelte';
   import DeviceChoice from './DeviceChoice.svelte';
   import LiveTimeline from './LiveTimeline.svelte';
+  import MissingTracks from './MissingTracks.svelte';
   import NoGpu from './NoGpu.svelte';
   import Passes from './Passes.svelte';
   import { LiveState } from './live-state.svelte.ts';
@@ -82,6 +83,7 @@
           {/if}
           <CounterPicker
             catalogue={live.catalogue}
+            catalogues={live.catalogues}
             sampling="time"
             bind:this={picker}
             bind:counters={() => live.counters, (counters) => live.select(counters)}
@@ -108,6 +110,7 @@
         <ErrorNotice tone="warning" error={{ message: `${name}: ${status.message}` }} />
       {/each}
       {#if live.passes.length > 1}<Passes {live} />{/if}
+      <MissingTracks {live} />
       {#if samplesStalls}
         <Tabs label="Views" tabs={VIEWS} bind:selected={view.show}>
           {#if view.show === 'stalls'}

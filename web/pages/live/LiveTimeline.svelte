@@ -1,26 +1,22 @@
 <!-- @component The live timeline, with the tracks that suit the chosen device and counters. -->
 <script lang="ts">
   import { telemetryTopic } from '../../../shared/api/telemetry.ts';
-  import type { TimelineIndex, TimeRange } from '../../../shared/model/timeline.ts';
+  import type { TimeRange } from '../../../shared/model/timeline.ts';
   import { LIVE } from '../../../shared/protocol/messages.ts';
   import { topic } from '../../core/state.ts';
   import Timeline from '../../views/timeline/Timeline.svelte';
   import EmptyState from '../../ui/EmptyState.svelte';
-  import { counterTracks, inScope, telemetryTracks, wantedGroups, type WantedGroup } from './default-tracks.ts';
+  import { inScope, telemetryTracks } from './default-tracks.ts';
   import type { LiveState } from './live-state.svelte.ts';
 
   let { live, selection = $bindable() }: { live: LiveState; selection: TimeRange | null } = $props();
 
-  // The topics change every second and the choice of tracks seldom: as text, an equal choice redraws nothing.
-  const groupsText = $derived(JSON.stringify(wantedGroups(live.streams, live.passes)));
+  // The topic changes every second and the choice of tracks seldom: as text, an equal choice redraws nothing.
   const telemetryText = $derived(
     JSON.stringify(telemetryTracks(topic(telemetryTopic) ?? [], live.scope, live.passes.length > 0)),
   );
 
-  function tracks({ series }: TimelineIndex): string[] {
-    const counters = counterTracks(series, live.scope, JSON.parse(groupsText) as WantedGroup[]);
-    return [...(JSON.parse(telemetryText) as string[]), ...counters];
-  }
+  const tracks = (): string[] => [...(JSON.parse(telemetryText) as string[]), ...live.tracks];
 </script>
 
 <Timeline

@@ -36,4 +36,10 @@
     {stoppedBy.message}
     {#if stoppedBy.owner === null}They stay free until someone starts them. Telemetry goes on.{/if}
   </p>
+{:else if live.replaced}
+  <div class="notice warning row" role="status">
+    <p class="spacer">Another page or program that is signed in as you has replaced these counters.</p>
+    <button onclick={() => live.watchOthers()}>Watch those</button>
+    <button class="primary" onclick={() => live.stream()}>Take them back</button>
+  </div>
 {/if}

@@ -1,11 +1,10 @@
 import { untrack } from 'svelte';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { leasesTopic, listLeases } from '../../../shared/api/devices.ts';
 import {
   ALL_DEVICES,
   DEFAULT_PERIOD_NS,
   counterStopsTopic,
-  getCatalogue,
   listStreams,
   obstaclesOf,
   startStreaming,
@@ -13,41 +12,27 @@ import {
   streamsTopic,
   type CounterStop,
 } from '../../../shared/api/metrics.ts';
-import { metricLimits } from '../../../shared/base/limits.ts';
+import { attempt } from '../../../shared/base/errors.ts';
+import { parseEvent } from '../../../shared/counters/event.ts';
 import { presetsOf } from '../../../shared/counters/presets.ts';
-import { hasId, type Device } from '../../../shared/model/device.ts';
+import { LIVE } from '../../../shared/protocol/messages.ts';
 import { api } from '../../core/api.ts';
 import { connection } from '../../core/connection.svelte.ts';
-import { devices, topic } from '../../core/state.ts';
-import { Task, load } from '../../core/task.svelte.ts';
-import { resolveCounters } from '../../views/counter-picker/selection.ts';
-import { urlState } from '../../core/router.svelte.ts';
 import { session } from '../../core/session.svelte.ts';
-import type { Scope } from './default-tracks.ts';
+import { topic } from '../../core/state.ts';
+import { Task } from '../../core/task.svelte.ts';
+import { resolveCounters } from '../../views/counter-picker/selection.ts';
+import { without } from '../../views/timeline/track.ts';
+import { counterTracks, resolveWanted, whyNoTrack } from './counter-tracks.ts';
+import { LiveDevices, hasCounters } from './live-devices.svelte.ts';
 import { countersOf, hasSelection, nearestPass, runningPass } from './streams.ts';
-
-const fields = {
-  /** A UUID, an index or `all`. */
-  device: z.string().optional(),
-  tile: z.union([z.enum(['all', 'card']), z.int().min(0)]).default('all'),
-  /** Without it, the page shows whatever is being streamed. */
-  events: z.array(z.string()).max(metricLimits.events).optional(),
-  pass: z.int().min(0).default(0),
-  period: z.number().min(metricLimits.minPeriodNs).max(metricLimits.maxPeriodNs).optional(),
-  /** The user stopped the counters, so opening the page does not start them. */
-  stopped: z.boolean().default(false),
-  picker: z.boolean().default(true),
-  show: z.enum(['timeline', 'stalls']).default('timeline'),
-};
-
-const hasCounters = ({ unavailable }: Device): boolean => !unavailable.counters;
+import { saveChoice, savedChoice } from './view.ts';
 
 /**
- * The devices and counters that the Live page shows. Streams are shared, so the page changes them only when its user
+ * The counters that the Live page shows. Streams are shared, so the page changes them only when its user
  * does, when it finds none running, or when it comes back from a disconnection. Create it in a component.
  */
-export class LiveState {
-  readonly view = urlState(fields);
+export class LiveState extends LiveDevices {
   readonly request = new Task<unknown>();
 
   /** A viewer may watch the streams, and not change them. */
@@ -55,31 +40,15 @@ export class LiveState {
   readonly mayRelease = $derived(session.mayActAs('admin'));
   readonly #me = $derived(session.info?.user.name);
 
-  readonly gpus = $derived(devices().filter((device) => hasCounters(device) || !device.unavailable.telemetry));
-  readonly showsAll = $derived(this.view.device === ALL_DEVICES);
-  readonly devices: Device[] = $derived.by(() => {
-    if (this.showsAll) return this.gpus;
-    const named = this.gpus.find((gpu) => hasId(gpu, this.view.device) || this.view.device === String(gpu.index));
-    return [named ?? this.gpus.find(hasCounters) ?? this.gpus.at(0) ?? []].flat();
-  });
-  /** The device whose catalogue the picker shows. */
-  readonly device = $derived(this.devices.find(hasCounters) ?? this.devices.at(0));
-  readonly tiles = $derived(Math.max(1, ...this.devices.map(({ tiles }) => tiles)));
-  readonly scope: Scope = $derived.by(() => {
-    const { tile } = this.view;
-    const exists = this.tiles > 1 && (typeof tile === 'string' || tile < this.tiles);
-    return { devices: this.devices.map(({ uuid }) => uuid), tile: exists ? tile : 'all' };
+  /** The devices in view, and those that a selected counter names. */
+  readonly #involved = $derived.by(() => {
+    const named = (this.view.events ?? []).map((counter) => attempt(() => parseEvent(counter).device));
+    return this.gpus.flatMap(({ uuid, index }) =>
+      this.scope.devices.includes(uuid) || named.includes(index) ? uuid : [],
+    );
   });
 
-  readonly #counterDevice = $derived(this.device && hasCounters(this.device) ? this.device.uuid : undefined);
-  readonly catalogueLoad = load(async (signal) =>
-    this.#counterDevice === undefined ? undefined : api.call(getCatalogue, { device: this.#counterDevice }, { signal }),
-  );
-  readonly catalogue = $derived(
-    this.catalogueLoad.value?.device === this.#counterDevice ? this.catalogueLoad.value : undefined,
-  );
-
-  readonly streams = $derived(topic(streamsTopic).filter(({ device }) => this.scope.devices.includes(device)));
+  readonly streams = $derived(topic(streamsTopic).filter(({ device }) => this.#involved.includes(device)));
   readonly #countersText = $derived.by(() => {
     if (this.view.events || !this.catalogue) return JSON.stringify(this.view.events ?? []);
     const streaming = countersOf(this.streams, this.catalogue);
@@ -91,7 +60,7 @@ export class LiveState {
   });
   readonly counters = $derived(JSON.parse(this.#countersText) as string[]);
   readonly passes = $derived(
-    this.catalogue ? resolveCounters(this.catalogue, this.counters, 'time').selection.plan.passes : [],
+    this.catalogue ? resolveCounters(this.catalogue, this.counters, 'time', this.catalogues).selection.plan.passes : [],
   );
   /** -1 when none of the passes is being streamed. */
   readonly runningPass = $derived(runningPass(this.passes, this.streams));
@@ -101,8 +70,30 @@ export class LiveState {
       DEFAULT_PERIOD_NS,
   );
 
+  readonly #wanted = $derived(
+    resolveWanted(this.view.events ?? this.view.watched ?? this.counters, {
+      catalogues: this.catalogues,
+      defaults: this.catalogues.filter(({ device }) => this.scope.devices.includes(device)),
+      sampling: 'time',
+    }),
+  );
+  readonly #series = $derived(connection.index(LIVE)?.series);
+  /** The series of the counters, in their order. */
+  readonly tracks = $derived(counterTracks(this.#wanted, this.#series ?? [], this.scope.tile));
+  /** The selected counters that have no track, and will get none by waiting. */
+  readonly missing = $derived.by(() => {
+    const [series, tiles] = [this.#series, this.scope.tile];
+    if (!this.view.events || !series) return [];
+    const isStopped = this.runningPass < 0 && (this.view.stopped || session.isViewer);
+    const situation = { tiles, passes: this.passes, runningPass: isStopped ? ('stopped' as const) : this.runningPass };
+    return this.#wanted.flatMap((wanted) => {
+      const reason = counterTracks([wanted], series, tiles).length === 0 && whyNoTrack(wanted, situation);
+      return reason ? { name: wanted.name, reason } : [];
+    });
+  });
+
   readonly leases = $derived(
-    topic(leasesTopic).filter(({ device, resource }) => resource === 'counters' && this.scope.devices.includes(device)),
+    topic(leasesTopic).filter(({ device, resource }) => resource === 'counters' && this.#involved.includes(device)),
   );
   /** This user's place in the queue for the counters. */
   readonly queueEntry = $derived(this.leases.find(({ owner, position }) => owner === this.#me && position > 0));
@@ -110,11 +101,19 @@ export class LiveState {
   readonly obstacles = $derived(obstaclesOf(this.request.error));
   /** Why the counters were taken from this user, or from everyone. */
   readonly stoppedBy = $derived(
-    topic(counterStopsTopic).findLast((stop) => this.scope.devices.includes(stop.device) && this.#bindsMe(stop)),
+    topic(counterStopsTopic).findLast((stop) => this.#involved.includes(stop.device) && this.#bindsMe(stop)),
   );
   /** Whether stopping would end anything, as against watching what others hold. */
   readonly holds = $derived(
     this.streams.some(({ holders }) => holders.some(({ yields }) => yields)) || hasSelection(this.streams, this.#me),
+  );
+
+  readonly #selectionKey = $derived(`${this.#involved} ${this.#countersText}`);
+  /** The selection that was last seen running as this user's, unless they have asked for something since. */
+  #seenRunning = $state<string>();
+  /** A user has one selection on a device, so another of their pages or programs can replace this one's. */
+  readonly replaced = $derived(
+    this.#seenRunning === this.#selectionKey && this.runningPass < 0 && hasSelection(this.streams, this.#me),
   );
 
   #lastRequest: Promise<unknown> = Promise.resolve();
@@ -122,27 +121,38 @@ export class LiveState {
   #asked = false;
 
   constructor() {
+    super();
+    $effect(() => {
+      const isOwn = this.view.events && this.runningPass >= 0 && hasSelection(this.streams, this.#me);
+      if (isOwn && !this.view.stopped && !this.request.running) {
+        this.#seenRunning = this.#selectionKey;
+        this.#asked = true;
+      }
+      if (this.replaced) this.#asked = false;
+    });
+    $effect(() => {
+      if (!this.view.range || this.view.events) this.view.watched = undefined;
+      else if (this.catalogue) this.view.watched ??= this.counters;
+    });
     $effect(() => {
       if (connection.state === 'open' && this.catalogue && this.mayStream) untrack(() => this.#startIfIdle());
     });
   }
 
   chooseDevice(device: string): void {
-    Object.assign(this.view, {
-      device,
-      events: undefined,
-      pass: 0,
-      period: undefined,
-      stopped: false,
-      show: 'timeline',
-    });
-    this.#asked = false;
+    saveChoice(this.#target, this.view);
+    if (this.showsAll && (this.view.events || this.view.stopped)) {
+      for (const uuid of this.scope.devices) saveChoice(uuid, this.view);
+    }
+    Object.assign(this.view, { device, ...savedChoice(device), watched: undefined, show: 'timeline' });
+    this.#forgetRequest();
     this.#startIfIdle();
   }
 
   select(counters: string[]): void {
+    const before = this.#involved;
     this.view.events = counters;
-    this.stream(nearestPass(this.passes, this.streams));
+    this.#request(nearestPass(this.passes, this.streams), this.queueEntry !== undefined, before);
   }
 
   setPeriod(periodNs: number): void {
@@ -154,12 +164,7 @@ export class LiveState {
     pass = this.runningPass >= 0 ? this.runningPass : this.view.pass,
     queue = this.queueEntry !== undefined,
   ): void {
-    const input = this.#passInput(pass);
-    Object.assign(this.view, { pass, stopped: false });
-    this.#asked = true;
-    this.#send(() =>
-      input ? api.call(startStreaming, { ...input, queue }) : api.call(stopStreaming, { device: this.#target }),
-    );
+    this.#request(pass, queue, this.#involved);
   }
 
   /** The counters start by themselves when those in their way have gone. */
@@ -168,22 +173,23 @@ export class LiveState {
   }
 
   leaveQueue(): void {
-    this.#send(() => api.call(stopStreaming, { device: this.#target }));
+    const devices = this.#involved;
+    this.#send(() => this.#stopOn(devices));
     this.watchOthers();
   }
 
   /** Drops this page's counters for whatever is being streamed. It takes nothing, so it keeps nobody waiting. */
   watchOthers(): void {
     Object.assign(this.view, { events: undefined, pass: 0, period: undefined });
-    this.request.error = undefined;
-    this.#asked = false;
+    this.#forgetRequest();
   }
 
   /** With `everyone`, other people's streams end too, which frees the counters for an outside profiler. */
   stop(everyone = false): void {
     Object.assign(this.view, { events: this.counters, period: this.periodNs, stopped: true });
-    this.#asked = false;
-    this.#send(() => api.call(stopStreaming, { device: this.#target, everyone }));
+    this.#forgetRequest();
+    const devices = this.#involved;
+    this.#send(() => this.#stopOn(devices, everyone));
   }
 
   get #target(): string {
@@ -194,6 +200,37 @@ export class LiveState {
     return owner === null || owner === this.#me;
   }
 
+  #forgetRequest(): void {
+    this.request.error = undefined;
+    this.#seenRunning = undefined;
+    this.#asked = false;
+  }
+
+  /** The server replaces a selection only on the devices that the new one uses, so the others of `before` are stopped. */
+  #request(pass: number, queue: boolean, before: string[]): void {
+    Object.assign(this.view, { events: this.counters, pass, stopped: false });
+    const input = this.#passInput(pass);
+    const unused = without([...before, ...this.#involved], this.#devicesOf(pass));
+    this.#seenRunning = undefined;
+    this.#asked = true;
+    this.#send(async () => {
+      if (input) await api.call(startStreaming, { ...input, queue });
+      await this.#stopOn(unused);
+    });
+  }
+
+  async #stopOn(uuids: string[], everyone = false): Promise<void> {
+    for (const { uuid } of this.gpus.filter((gpu) => hasCounters(gpu) && uuids.includes(gpu.uuid))) {
+      await api.call(stopStreaming, { device: uuid, everyone });
+    }
+  }
+
+  /** The plan is made for one device, and with all in view each of them runs it. */
+  #devicesOf(pass: number): string[] {
+    const planned = (this.passes[pass] ?? this.passes.at(0))?.groups.map(({ device }) => device) ?? [];
+    return this.showsAll && planned.length > 0 ? this.scope.devices : planned;
+  }
+
   #passInput(pass: number): z.input<typeof startStreaming.input> | undefined {
     const chosen = this.passes[pass] ?? this.passes.at(0);
     return chosen && { device: this.#target, events: chosen.events, periodNs: this.periodNs };
@@ -201,8 +238,10 @@ export class LiveState {
 
   #startIfIdle(): void {
     const input = this.#passInput(this.view.pass);
-    const counted = this.devices.filter(hasCounters);
-    if (!input || this.view.stopped) return;
+    if (!input || this.view.stopped || this.replaced) return;
+    const used = this.#devicesOf(this.view.pass);
+    const isLeftAlone = (uuid: string): boolean => this.showsAll && !this.#asked && savedChoice(uuid).stopped;
+    const counted = this.gpus.filter((gpu) => hasCounters(gpu) && used.includes(gpu.uuid) && !isLeftAlone(gpu.uuid));
     // What nobody selected gives way to anyone who does select something.
     const yields = this.view.events === undefined && !this.#asked;
     // The topic may not have arrived yet, and an empty one would look idle.
@@ -210,11 +249,13 @@ export class LiveState {
       const [{ streams, stops }, { leases }] = await Promise.all([api.call(listStreams, {}), api.call(listLeases, {})]);
       for (const { uuid } of counted) {
         if (stops.some((stop) => stop.device === uuid && this.#bindsMe(stop))) continue;
-        const isIdle = !streams.some(({ device }) => device === uuid);
+        const holders = streams.flatMap((stream) => (stream.device === uuid ? stream.holders : []));
+        const isIdle = holders.every((holder) => holder.yields && !yields);
         const hasLease = leases.some(
           ({ device, resource, owner }) => device === uuid && resource === 'counters' && owner === this.#me,
         );
-        if (isIdle || (this.#asked && !hasLease)) await api.call(startStreaming, { ...input, device: uuid, yields });
+        if (isIdle || (this.#asked && !hasLease))
+          await api.call(startStreaming, { ...input, device: this.showsAll ? uuid : input.device, yields });
       }
     });
   }

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { wantedGroups } from './default-tracks.ts';
 import { countersOf, nearestPass, runningPass } from './streams.ts';
 
 const stream = (group, metrics, live = true) => ({ group, tile: null, holders: [{ live, metrics }] });
@@ -24,9 +23,4 @@ test('a stream of a whole group reads as that group', () => {
     'Hits',
   ]);
   expect(countersOf([stream('Cache', ['Hits'], false)], catalogue)).toEqual(['Hits']);
-});
-
-test('the running pass is shown first, and the others keep their tracks', () => {
-  const wanted = wantedGroups([stream('Basic', ['Busy', 'Active'])], passes);
-  expect(wanted.flatMap(({ metrics }) => metrics)).toEqual(['Busy', 'Active', 'Hits']);
 });

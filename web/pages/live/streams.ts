@@ -1,7 +1,7 @@
 // What the running streams mean for the Live page.
 import type { StreamInfo } from '../../../shared/api/metrics.ts';
 import { findGroup, type Catalogue } from '../../../shared/counters/catalogue.ts';
-import type { Pass } from '../../../shared/counters/plan.ts';
+import type { Pass, PlannedGroup } from '../../../shared/counters/plan.ts';
 
 const unique = <Item>(items: Item[]): Item[] => [...new Set(items)];
 
@@ -27,12 +27,12 @@ export function countersOf(streams: StreamInfo[], catalogue: Catalogue): string[
 
 /** The pass whose metrics are all being streamed, from whichever groups; -1 if there is none. */
 export function runningPass(passes: Pass[], streams: StreamInfo[]): number {
-  const carries = (stream: StreamInfo, tile: number | null, metric: string): boolean =>
-    (tile === null || stream.tile === null || stream.tile === tile) && liveMetrics(stream).includes(metric);
+  const carries = (stream: StreamInfo, { device, tile }: PlannedGroup, metric: string): boolean =>
+    stream.device === device &&
+    (tile === null || stream.tile === null || stream.tile === tile) &&
+    liveMetrics(stream).includes(metric);
   return passes.findIndex(({ groups }) =>
-    groups.every(({ tile, metrics }) =>
-      metrics.every((metric) => streams.some((stream) => carries(stream, tile, metric))),
-    ),
+    groups.every((group) => group.metrics.every((metric) => streams.some((stream) => carries(stream, group, metric)))),
   );
 }
 

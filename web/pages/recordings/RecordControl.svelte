@@ -1,7 +1,7 @@
 <!-- @component Starts and stops a recording of the live view, and saves its past. -->
 <script lang="ts">
   import { libraryTopic, saveLiveRange, startRecording, stopRecording } from '../../../shared/api/recordings.ts';
-  import { getTimeline } from '../../../shared/api/timeline.ts';
+  import { getStatistics, getTimeline } from '../../../shared/api/timeline.ts';
   import type { TimeRange } from '../../../shared/model/timeline.ts';
   import { LIVE } from '../../../shared/protocol/messages.ts';
   import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
@@ -42,14 +42,23 @@
   }
 
   async function recentRange(): Promise<TimeRange> {
-    const { endNs } = await api.call(getTimeline, { source: LIVE });
-    return { startNs: endNs - RECENT_NS, endNs };
+    const { startNs, endNs } = await api.call(getTimeline, { source: LIVE });
+    return { startNs: Math.max(startNs, endNs - RECENT_NS), endNs };
   }
 
   function save(): Promise<void> {
+    // The recording itself may be longer, by the samples and episodes that reach into the range.
+    let range: TimeRange;
     return act(
-      async () => api.call(saveLiveRange, selection ?? (await recentRange())),
-      (info) => `Saved ${formatDuration(info.durationNs)} ${resolutionText(info)}.`,
+      async () => {
+        ({ range } = await api.call(getStatistics, {
+          source: LIVE,
+          series: [],
+          ...(selection ?? (await recentRange())),
+        }));
+        return api.call(saveLiveRange, range);
+      },
+      (info) => `Saved ${formatDuration(range.endNs - range.startNs)} ${resolutionText(info)}.`,
     );
   }
 

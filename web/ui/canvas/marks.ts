@@ -6,8 +6,11 @@ export interface Mark extends Interval {
   text: string;
 }
 
+/** About 30 years of nanoseconds, which leaves room to zoom out within what the server takes. */
+const edge = z.number().min(-1e18).max(1e18);
+
 /** An interval as a URL holds it. */
-export const intervalField = z.tuple([z.number(), z.number()]).refine(([start, end]) => end > start);
+export const intervalField = z.tuple([edge, edge]).refine(([start, end]) => end > start);
 export type IntervalField = z.infer<typeof intervalField>;
 export const marksField = z.array(intervalField).max(100).default([]);
 

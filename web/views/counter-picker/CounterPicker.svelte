@@ -12,16 +12,18 @@
 
   interface Props {
     catalogue: Catalogue;
+    /** Of all the devices that `:device=N` may name. */
+    catalogues?: Catalogue[];
     /** `time` for streaming, `event` for a kernel run. */
     sampling: Sampling;
     counters: string[];
   }
-  let { catalogue, sampling, counters = $bindable() }: Props = $props();
+  let { catalogue, catalogues, sampling, counters = $bindable() }: Props = $props();
   let query = $state('');
   let chosenTab = $state<'counters' | 'groups' | 'selected'>('counters');
   let searchField: HTMLInputElement;
 
-  const resolved = $derived(resolveCounters(catalogue, counters, sampling));
+  const resolved = $derived(resolveCounters(catalogue, counters, sampling, catalogues));
   const { plan } = $derived(resolved.selection);
   const presets = $derived(presetsOf(catalogue, sampling));
   const { metrics, groups, suggestions } = $derived(searchCatalogue(catalogue, query, { sampling }));

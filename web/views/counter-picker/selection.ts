@@ -8,14 +8,19 @@ export interface ResolvedCounters {
   unknown: { counter: string; reason: string }[];
 }
 
-export function resolveCounters(catalogue: Catalogue, counters: string[], sampling: Sampling): ResolvedCounters {
-  const nothing = new Selection(catalogue, [], sampling);
+export function resolveCounters(
+  catalogue: Catalogue,
+  counters: string[],
+  sampling: Sampling,
+  catalogues?: Catalogue[],
+): ResolvedCounters {
+  const nothing = new Selection(catalogue, [], sampling, catalogues);
   const unknown = counters.flatMap((counter) => {
     const cost = nothing.costOf(counter);
     return cost.cost === 'unavailable' ? { counter, reason: cost.reason } : [];
   });
   const known = counters.filter((counter) => !unknown.some((other) => other.counter === counter));
-  return { selection: new Selection(catalogue, known, sampling), unknown };
+  return { selection: new Selection(catalogue, known, sampling, catalogues), unknown };
 }
 
 export function passTitle({ groups }: Pass): string {

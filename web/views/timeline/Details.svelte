@@ -1,8 +1,16 @@
 <!-- @component Tables for the selection, or for what is in view when nothing is selected. -->
+<script module lang="ts">
+  /** The server keeps one selection for each open page. */
+  const PAGE_ID = Math.random().toString(36).slice(2);
+</script>
+
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { keepSelection } from '../../../shared/api/timeline.ts';
   import type { TimeRange } from '../../../shared/model/timeline.ts';
   import { formatDuration } from '../../../shared/base/units.ts';
+  import { api } from '../../core/api.ts';
+  import { load } from '../../core/task.svelte.ts';
   import { lengthOf } from '../../ui/canvas/interval.ts';
   import { toggleMark } from '../../ui/canvas/marks.ts';
   import { fit } from '../../ui/canvas/viewport.ts';
@@ -37,6 +45,9 @@
     () => (viewport.following ? PACE_MS.following : PACE_MS.dragging),
   );
   const Table = $derived(TABS.find(({ id }) => id === tab)!.table);
+
+  const isLiveSelection = $derived(model.live && selection !== null);
+  load(async () => isLiveSelection && api.call(keepSelection, { id: PAGE_ID, ...timeRangeOf(range.current) }));
 
   function close(): void {
     viewport.selection = null;

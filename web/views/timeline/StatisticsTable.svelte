@@ -3,7 +3,7 @@
   import { flagsText } from '../../../shared/model/flags.ts';
   import type { Series } from '../../../shared/model/series.ts';
   import type { SeriesStatistics } from '../../../shared/model/timeline.ts';
-  import { NO_VALUE, formatCount, formatValue } from '../../../shared/base/units.ts';
+  import { NO_VALUE, formatCount, formatDuration, formatValue } from '../../../shared/base/units.ts';
   import type { Interval } from '../../ui/canvas/interval.ts';
   import { api } from '../../core/api.ts';
   import { load } from '../../core/task.svelte.ts';
@@ -20,11 +20,11 @@
 
   type Row = SeriesStatistics & { of: Series };
 
-  const rows = load(async (signal): Promise<Row[]> => {
+  const answer = load(async (signal) => {
     const byId = new Map(model.tracks.series.map((series) => [series.id, series]));
     const input = { source: model.source, series: [...byId.keys()], ...timeRangeOf(range) };
-    const { statistics } = await api.call(getStatistics, input, { signal });
-    return statistics.map((figures) => ({ ...figures, of: byId.get(figures.series)! }));
+    const { statistics, range: covered } = await api.call(getStatistics, input, { signal });
+    return { covered, rows: statistics.map((figures): Row => ({ ...figures, of: byId.get(figures.series)! })) };
   });
 
   const oneDevice = $derived(model.tracks.series.every(({ device }, _, all) => device === all[0].device));
@@ -41,7 +41,7 @@
   }
 
   const columns: TableColumn<Row>[] = [
-    { title: 'Track', value: ({ of }) => of.name },
+    { title: 'Track', value: ({ of }) => of.name, cell: name },
     { title: 'Source', value: ({ of }) => locationOf(of), cell: location },
     { title: 'Samples', value: ({ count }) => count, format: ({ count }) => formatCount(count), numeric: true },
     figure('Least', ({ min }) => min),
@@ -67,15 +67,19 @@
   ];
 </script>
 
+{#snippet name({ of }: Row)}<span class="name truncate" title={of.name}>{of.name}</span>{/snippet}
+
 {#snippet location({ of }: Row)}
   <span class="location">
-    <span class="truncate">{locationOf(of)}</span><ProvenanceBadge provenance={of.provenance} />
+    <!-- It is cut at its start, since the tile at its end tells rows apart. -->
+    <span class="truncate" dir="rtl" title={locationOf(of)}><bdi>{locationOf(of)}</bdi></span>
+    <ProvenanceBadge provenance={of.provenance} />
   </span>
 {/snippet}
 
 {#snippet total({ of, aggregate }: Row)}
   {#if of.aggregation === 'or'}
-    {flagsText(of, aggregate)}
+    <span class="flags">{flagsText(of, aggregate)}</span>
   {:else if of.aggregation === 'sum'}
     <span title={aggregate !== null && Number.isSafeInteger(aggregate) ? formatCount(aggregate) : undefined}>
       {formatValue(aggregate, of.unit)}
@@ -85,20 +89,35 @@
   {/if}
 {/snippet}
 
-<ErrorNotice error={rows.error} />
-{#if rows.value}
-  {#if rows.value.some(({ exact }) => !exact)}
-    <p class="notice small">Only coarse history is left here, so the edges of the range are approximate.</p>
+<ErrorNotice error={answer.error} />
+{#if answer.value}
+  {const { rows, covered } = $derived(answer.value)}
+  {#if rows.some(({ exact }) => !exact)}
+    <p class="notice small">
+      Only coarse history is left here, so every row covers the {formatDuration(covered.endNs - covered.startNs)} from
+      {model.clock.format(covered.startNs, model.pixelNs)} to {model.clock.format(covered.endNs, model.pixelNs)}.
+    </p>
   {/if}
-  <DataTable label="Statistics" rows={rows.value} {columns} empty="No series is shown." />
-{:else if rows.running}
+  <div><DataTable label="Statistics" {rows} {columns} empty="No series is shown." /></div>
+{:else if answer.running}
   <Loading />
 {/if}
 
 <style>
+  /* The two columns of text share the width that the figures leave. */
+  div :global(td:nth-child(-n + 2)) {
+    width: 50%;
+    min-width: 150px;
+    max-width: 0;
+  }
+  .name {
+    display: block;
+  }
   .location {
     display: flex;
     gap: 6px;
-    max-width: 420px;
+  }
+  .flags {
+    white-space: normal;
   }
 </style>

@@ -1,3 +1,4 @@
+import type { JoinedSeries } from '../../../shared/model/counter-series.ts';
 import type { Series } from '../../../shared/model/series.ts';
 import type { Gap } from '../../../shared/model/sink.ts';
 import { unitSymbol } from '../../../shared/base/units.ts';
@@ -28,9 +29,9 @@ export function unitIn(mode: Mode, unit: string): string {
   return unit === 'J' ? 'W' : `${unitSymbol(unit)}/s`;
 }
 
-export function gapApplies(gap: Gap<number>, series: Series): boolean {
-  return (['device', 'tile', 'group', 'kind'] as const).every(
-    (field) => gap[field] === null || gap[field] === series[field],
+export function gapApplies(gap: Gap<number>, series: Series | JoinedSeries): boolean {
+  return ('parts' in series ? series.parts : [series]).some((part) =>
+    (['device', 'tile', 'group', 'kind'] as const).every((field) => gap[field] === null || gap[field] === part[field]),
   );
 }
 

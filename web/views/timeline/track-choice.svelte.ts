@@ -1,4 +1,5 @@
 import { socketLimits } from '../../../shared/base/limits.ts';
+import { joinCounters } from '../../../shared/model/counter-series.ts';
 import type { Series } from '../../../shared/model/series.ts';
 import type { SpanTrack, TimelineIndex, TrackSpan } from '../../../shared/model/timeline.ts';
 import { devices } from '../../core/state.ts';
@@ -10,6 +11,7 @@ import {
   sourceOf,
   spansOn,
   spansTrack,
+  trackIdFinder,
   tracksNamed,
   without,
   type Track,
@@ -30,9 +32,22 @@ export interface TrackInputs {
 export class TrackChoice {
   readonly #inputs: TrackInputs;
 
-  readonly all: Track[] = $derived.by(() => {
-    const { series = [], spanTracks = [] } = this.#inputs.index() ?? {};
-    return [...spanTracks.map(spansTrack), ...series.map(seriesTrack)];
+  readonly #joined = $derived.by(() => joinCounters(this.#inputs.index()?.series ?? []));
+  readonly all: Track[] = $derived.by(() => [
+    ...(this.#inputs.index()?.spanTracks ?? []).map(spansTrack),
+    ...this.#joined.map(seriesTrack),
+  ]);
+
+  /** Pages and links may name a counter's track by its series in any one group. */
+  readonly #trackIdOf = $derived(trackIdFinder(this.#joined));
+  readonly #settings = $derived.by(() => {
+    const { pinned, tracks, hidden, modes } = this.#inputs.settings;
+    return {
+      pinned: pinned.map(this.#trackIdOf),
+      tracks: tracks.map(this.#trackIdOf),
+      hidden: hidden.map(this.#trackIdOf),
+      modes: Object.fromEntries(Object.entries(modes).map(([id, mode]) => [this.#trackIdOf(id), mode])),
+    };
   });
 
   readonly nameOf = $derived.by(() => {
@@ -45,12 +60,12 @@ export class TrackChoice {
     const index = this.#inputs.index();
     if (!index) return [];
     const spanIds = index.spanTracks.filter(this.#inputs.showsSpans).map(({ id }) => id);
-    return [...this.#inputs.defaultSeries(index), ...spanIds];
+    return [...this.#inputs.defaultSeries(index).map(this.#trackIdOf), ...spanIds];
   });
 
   /** Before filtering. */
   readonly chosen: Track[] = $derived.by(() => {
-    const { pinned, tracks, hidden } = this.#inputs.settings;
+    const { pinned, tracks, hidden } = this.#settings;
     return tracksNamed(this.all, [...pinned, ...without(this.#defaults, hidden), ...tracks]);
   });
 
@@ -80,10 +95,11 @@ export class TrackChoice {
 
   setShown(ids: string[], shown: boolean): void {
     const { settings } = this.#inputs;
+    const { tracks, hidden, pinned } = this.#settings;
     const extra = without(ids, this.#defaults);
-    settings.tracks = [...without(settings.tracks, ids), ...(shown ? extra : [])];
-    settings.hidden = [...without(settings.hidden, ids), ...(shown ? [] : without(ids, extra))];
-    if (!shown) settings.pinned = without(settings.pinned, ids);
+    settings.tracks = [...without(tracks, ids), ...(shown ? extra : [])];
+    settings.hidden = [...without(hidden, ids), ...(shown ? [] : without(ids, extra))];
+    if (!shown) settings.pinned = without(pinned, ids);
   }
 
   reset(): void {
@@ -91,21 +107,21 @@ export class TrackChoice {
   }
 
   isPinned(id: string): boolean {
-    return this.#inputs.settings.pinned.includes(id);
+    return this.#settings.pinned.includes(id);
   }
 
   togglePin(id: string): void {
-    const { settings } = this.#inputs;
-    settings.pinned = this.isPinned(id) ? without(settings.pinned, [id]) : [...settings.pinned, id];
+    const { pinned } = this.#settings;
+    this.#inputs.settings.pinned = this.isPinned(id) ? without(pinned, [id]) : [...pinned, id];
   }
 
   modeOf(series: Series): Mode {
-    return this.#inputs.settings.modes[series.id] ?? defaultMode(series);
+    return this.#settings.modes[series.id] ?? defaultMode(series);
   }
 
   setMode(series: Series, mode: Mode): void {
     const { settings } = this.#inputs;
-    const { [series.id]: _, ...others } = settings.modes;
+    const { [series.id]: _, ...others } = this.#settings.modes;
     settings.modes = mode === defaultMode(series) ? others : { ...others, [series.id]: mode };
   }
 }

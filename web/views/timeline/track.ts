@@ -1,3 +1,4 @@
+import type { JoinedSeries } from '../../../shared/model/counter-series.ts';
 import type { Place, Series } from '../../../shared/model/series.ts';
 import type { SpanKind } from '../../../shared/model/sink.ts';
 import type { SpanTrack, TrackSpan } from '../../../shared/model/timeline.ts';
@@ -45,6 +46,11 @@ export function matchesFilter(track: Track, locationName: string, filter: string
     .toLowerCase()
     .split(/\s+/)
     .every((word) => text.includes(word));
+}
+
+export function trackIdFinder(joined: JoinedSeries[]): (id: string) => string {
+  const trackIds = new Map(joined.flatMap(({ id, parts }) => parts.map((part) => [part.id, id])));
+  return (id) => trackIds.get(id) ?? id;
 }
 
 /** The tracks that some ids name, once each and in their order. */
