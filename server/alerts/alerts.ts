@@ -16,7 +16,7 @@ import { alertStore, type AlertStore } from './store.ts';
 import { WebhookQueue } from './webhook.ts';
 
 const ALERTS_SHOWN = 100;
-/** A rule saves no more often than this, so that a fault that keeps recurring cannot fill the disk in a night. */
+/** A rule saves no more often than this for a GPU, so that a fault that keeps recurring cannot fill the disk in a night. */
 const SAVE_INTERVAL_MS = 60_000;
 
 export function webhookSetting(app: App): WebhookSetting {
@@ -105,9 +105,10 @@ class Alerts {
     if (rule && !endedAt) this.#save(rule, alert, startNs);
   }
 
-  #save({ id, save }: Rule, alert: Alert, startNs: bigint): void {
-    if (!save || performance.now() < (this.#nextSaveMs.get(id) ?? 0)) return;
-    this.#nextSaveMs.set(id, performance.now() + SAVE_INTERVAL_MS);
+  #save({ id: rule, save }: Rule, alert: Alert, startNs: bigint): void {
+    const key = `${rule} ${alert.device}`;
+    if (!save || performance.now() < (this.#nextSaveMs.get(key) ?? 0)) return;
+    this.#nextSaveMs.set(key, performance.now() + SAVE_INTERVAL_MS);
     const saving = saveAround(this.#app, alert, startNs, save)
       .then((recording) => this.#record({ id: alert.id, recording }))
       .catch((error: unknown) => this.#noteProblem(alert.id, error))

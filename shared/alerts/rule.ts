@@ -4,7 +4,8 @@ import { deviceSelector } from '../model/find-device.ts';
 
 /** A series' name, in any case, with `*` for any text. */
 const seriesPattern = z.string().trim().min(1).max(256);
-const forMs = z.number().min(0).max(86_400_000).default(0);
+export const MAX_FOR_MS = 86_400_000;
+const forMs = z.number().min(0).max(MAX_FOR_MS).default(0);
 
 export const condition = z.discriminatedUnion('type', [
   z.object({

@@ -29,9 +29,7 @@
     {#if failures !== undefined}<span class={['badge', failures > 0 ? 'danger' : 'good']}>
         {failures > 0 ? `${plural(failures, 'check')} failed` : 'No check failed'}
       </span>{/if}
-    <p class="spacer muted">
-      Devices are found when the server starts, so restart it after installing a driver or a library.
-    </p>
+    <p class="spacer muted">Restart the server after installing a driver or a library.</p>
     <button disabled={report.running} onclick={() => report.run(examine)}>Check again</button>
   </div>
   <ErrorNotice error={report.error} />
@@ -69,5 +67,23 @@
   }
   .cause {
     white-space: normal;
+  }
+  @media (width < 860px) {
+    .row,
+    tr {
+      display: flex;
+      flex-wrap: wrap;
+    }
+    th {
+      flex: 1;
+      border: 0;
+    }
+    .state {
+      border: 0;
+    }
+    .cause {
+      width: 100%;
+      overflow-wrap: anywhere;
+    }
   }
 </style>

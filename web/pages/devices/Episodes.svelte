@@ -4,14 +4,16 @@
   import type { Span } from '../../../shared/model/sink.ts';
   import { formatQuantity } from '../../../shared/telemetry/text.ts';
   import { NO_VALUE, formatDuration } from '../../../shared/base/units.ts';
+  import { locationLabel } from '../../core/device-names.ts';
   import { href } from '../../core/router.svelte.ts';
   import { wallClock } from '../../views/timeline/clock.ts';
   import { api } from '../../core/api.ts';
   import { load } from '../../core/task.svelte.ts';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import DataTable from '../../ui/DataTable.svelte';
+  import Stacked from './Stacked.svelte';
   import { numberColumn, type TableColumn } from '../../ui/table.ts';
-  import { pathOf, locationTitle, type CardLocation } from './locations.ts';
+  import { pathOf, type CardLocation } from './locations.ts';
 
   const { locations }: { locations: CardLocation[] } = $props();
 
@@ -50,7 +52,7 @@
     {
       title: 'Where',
       value: ({ location, details, lane = details?.clock }) =>
-        locationTitle(location) + (lane ? ` (${lane} clock)` : ''),
+        locationLabel({ device: location.card.uuid, tile: location.tile }) + (lane ? ` (${lane} clock)` : ''),
     },
     { title: 'Cause', value: ({ name }) => name },
     numberColumn(
@@ -69,14 +71,18 @@
   </a>
 {/snippet}
 
-<DataTable
-  label="Throttle episodes"
-  rows={episodes}
-  {columns}
-  sort={{ by: 'Began', descending: true }}
-  pageSize={20}
-  empty={day.value ? 'No throttling was seen.' : 'Looking for throttling…'}
-/>
+<div class="episodes">
+  <Stacked>
+    <DataTable
+      label="Throttle episodes"
+      rows={episodes}
+      {columns}
+      sort={{ by: 'Began', descending: true }}
+      pageSize={20}
+      empty={day.value ? 'No throttling was seen.' : 'Looking for throttling…'}
+    />
+  </Stacked>
+</div>
 {#if day.value?.episodes.length === MAX_EPISODES}
   <p class="muted small">These are the latest {MAX_EPISODES}. Earlier ones are on each tile’s timeline.</p>
 {/if}
@@ -85,5 +91,21 @@
 <style>
   p {
     padding: 8px;
+  }
+  @media (width < 860px) {
+    .episodes {
+      --stacked-inset: 8px;
+    }
+    .episodes :global {
+      td:nth-child(4)::before {
+        content: 'for ';
+      }
+      td:nth-child(5)::before {
+        content: 'from ';
+      }
+      td:nth-child(6)::before {
+        content: 'down to ';
+      }
+    }
   }
 </style>

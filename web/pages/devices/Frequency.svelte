@@ -64,31 +64,33 @@
   {#if current.value}
     {const { unavailable } = $derived(current.value)}
     {#if domains.length > 0}
-      <table class="card" aria-label="Frequency domains">
-        <thead>
-          <tr>
-            <th scope="col">Domain</th>
-            {#each ['Requested', 'Actual', 'Range', 'Hardware', 'Available clocks'] as title (title)}
-              <th scope="col" class="number">{title}</th>
-            {/each}
-          </tr>
-        </thead>
-        <tbody>
-          {#each domains as domain, row (row)}
-            {const clocks = $derived(domain.availableMHz.value?.map(Math.round).join(', '))}
+      <div class="card domains">
+        <table aria-label="Frequency domains">
+          <thead>
             <tr>
-              <th scope="row">
-                {domain.name} <span class="muted small">{locationName(domain.tile).toLowerCase()}</span>
-              </th>
-              {@render live(domain, 'requestedFrequency')}
-              {@render live(domain, 'actualFrequency')}
-              <td class="number"><Value reading={domain.range} format={formatRange} /></td>
-              <td class="number"><Value reading={domain.hardware} format={formatRange} /></td>
-              <td class="number" title={clocks}><Value reading={domain.availableMHz} format={formatClocks} /></td>
+              <th scope="col">Domain</th>
+              {#each ['Requested', 'Actual', 'Range', 'Hardware', 'Available clocks'] as title (title)}
+                <th scope="col" class="number">{title}</th>
+              {/each}
             </tr>
-          {/each}
-        </tbody>
-      </table>
+          </thead>
+          <tbody>
+            {#each domains as domain, row (row)}
+              {const clocks = $derived(domain.availableMHz.value?.map(Math.round).join(', '))}
+              <tr>
+                <th scope="row">
+                  {domain.name} <span class="muted small">{locationName(domain.tile).toLowerCase()}</span>
+                </th>
+                {@render live(domain, 'requestedFrequency')}
+                {@render live(domain, 'actualFrequency')}
+                <td class="number"><Value reading={domain.range} format={formatRange} /></td>
+                <td class="number"><Value reading={domain.hardware} format={formatRange} /></td>
+                <td class="number" title={clocks}><Value reading={domain.availableMHz} format={formatClocks} /></td>
+              </tr>
+            {/each}
+          </tbody>
+        </table>
+      </div>
     {/if}
     {#if hold}
       <div class="notice accent row" role="status">
@@ -103,7 +105,9 @@
         {/if}
       </div>
     {/if}
-    {#if unavailable}
+    {#if unavailable?.reason === 'denied'}
+      <p class="notice warning">Frequency control is off. Whoever runs this server can allow it when starting it.</p>
+    {:else if unavailable}
       <ErrorNotice error={unavailable} tone="warning" />
     {:else if !session.mayActAs('admin')}
       <p class="muted">An admin can set the range.</p>
@@ -129,7 +133,9 @@
     max-width: 920px;
     padding: 12px;
   }
-  table {
+  .domains {
+    position: relative;
     padding: 4px;
+    overflow-x: auto;
   }
 </style>

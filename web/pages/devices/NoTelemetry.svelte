@@ -5,10 +5,7 @@
   import SearchProblems from './SearchProblems.svelte';
 </script>
 
-<EmptyState
-  title="No GPU has telemetry"
-  message="Start the server with `--simulate max` to try this page on simulated cards."
->
+<EmptyState title="No GPU has telemetry" message="No driver on this machine lists a GPU whose sensors it can read.">
   <div class="card"><SearchProblems sources={telemetrySources} /></div>
   <a class="button primary" href={href(['devices', 'doctor'])}>Ask the doctor</a>
 </EmptyState>

@@ -101,4 +101,15 @@
   th {
     padding-inline: 8px;
   }
+  @media (width < 860px) {
+    .row {
+      flex-wrap: wrap;
+    }
+    h2 {
+      width: 100%;
+    }
+    thead {
+      display: none;
+    }
+  }
 </style>

@@ -48,10 +48,13 @@
   }
 </script>
 
-{#snippet cell(quantity: Headline, spark?: Spark)}
+{#snippet cell(label: string, quantity: Headline, spark?: Spark)}
   {const { reading, series, source, limitation } = $derived(headline(card, tile, quantity))}
   {const other = $derived(elsewhere(quantity))}
-  <td class={['number', { outlier: outliers.some((outlier) => outlier.quantity === quantity) }]}>
+  <td
+    data-label={label}
+    class={['number', { elsewhere: other, outlier: outliers.some((outlier) => outlier.quantity === quantity) }]}
+  >
     {#if spark && series && reading.missing?.reason !== 'unsupported'}
       {const { color, keep, min, max } = $derived(spark)}
       <Sparkline
@@ -93,12 +96,12 @@
       <LocationState {location} {outliers} />
     </div>
   </th>
-  {@render cell('requestedFrequency')}
-  {@render cell('actualFrequency', { color: 0, keep: 'min', min: 0 })}
-  {@render cell('utilization', { color: 2, keep: 'max', min: 0, max: 100 })}
-  {@render cell('power', { color: 6, keep: 'max', min: 0 })}
-  {@render cell('temperature', { color: 5, keep: 'max', min: 30, max: 90 })}
-  {@render cell('memoryUsed')}
+  {@render cell('Requested clock', 'requestedFrequency')}
+  {@render cell('Actual clock', 'actualFrequency', { color: 0, keep: 'min', min: 0 })}
+  {@render cell('Utilization', 'utilization', { color: 2, keep: 'max', min: 0, max: 100 })}
+  {@render cell('Power', 'power', { color: 6, keep: 'max', min: 0 })}
+  {@render cell('Temperature', 'temperature', { color: 5, keep: 'max', min: 30, max: 90 })}
+  {@render cell('Memory', 'memoryUsed')}
 </tr>
 
 <style>
@@ -138,5 +141,35 @@
   .outlier {
     background: var(--warning-soft);
     font-weight: 600;
+  }
+  /* A block of labelled figures in place of a row. */
+  @media (width < 860px) {
+    tr {
+      display: grid;
+      grid-template-columns: 1fr 1fr;
+      height: auto;
+      padding-bottom: 6px;
+      border-bottom: 1px solid var(--border);
+    }
+    th,
+    .tile {
+      grid-column: 1 / -1;
+      padding-left: 8px;
+      border: 0;
+    }
+    td {
+      padding: 2px 8px;
+      border: 0;
+      text-align: left;
+    }
+    td::before {
+      content: attr(data-label);
+      display: block;
+      color: var(--muted);
+      font-size: 12px;
+    }
+    .elsewhere {
+      display: none;
+    }
   }
 </style>

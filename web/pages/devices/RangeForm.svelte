@@ -17,7 +17,7 @@
     ...untrack(() => domain.range.value ?? domain.hardware.value ?? { minMHz: NaN, maxMHz: NaN }),
     durationSeconds: DEFAULT_HOLD_SECONDS,
   });
-  const limits = $derived({ min: domain.hardware.value?.minMHz, max: domain.hardware.value?.maxMHz });
+  const limits = $derived({ min: domain.hardware.value?.minMHz ?? 1, max: domain.hardware.value?.maxMHz ?? 100_000 });
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
@@ -29,7 +29,9 @@
   <h3>{title}</h3>
   <div class="row">
     <label>Minimum <input type="number" step="any" required {...limits} bind:value={request.minMHz} /> MHz</label>
-    <label>Maximum <input type="number" step="any" required {...limits} bind:value={request.maxMHz} /> MHz</label>
+    <label>
+      Maximum <input type="number" step="any" required {...limits} min={request.minMHz} bind:value={request.maxMHz} /> MHz
+    </label>
     <label>
       For
       <select bind:value={request.durationSeconds}>

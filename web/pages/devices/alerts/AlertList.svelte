@@ -6,18 +6,29 @@
   import { locationLabel } from '../../../core/device-names.ts';
   import { recordingHref } from '../../../core/links.ts';
   import DataTable from '../../../ui/DataTable.svelte';
+  import Stacked from '../Stacked.svelte';
   import { formatMoment } from '../../../ui/dates.ts';
   import ProvenanceBadge from '../../../ui/ProvenanceBadge.svelte';
-  import { numberColumn } from '../../../ui/table.ts';
+
+  const PAGE_ROWS = 8;
+  const firing = $derived(topic(alertsTopic).filter(({ state }) => state === 'firing'));
+  const alerts = $derived([...firing, ...topic(alertsTopic).filter(({ state }) => state !== 'firing')]);
 
   function lastedNs({ startedAt, endedAt }: Alert): number | null {
     return endedAt ? (Date.parse(endedAt) - Date.parse(startedAt)) * 1e6 : null;
+  }
+
+  function lasted(alert: Alert): string {
+    const bound = alert.state === 'cancelled' ? 'at least ' : alert.endedUnseen ? 'at most ' : '';
+    return alert.endedAt ? bound + formatDuration(lastedNs(alert)) : '';
   }
 </script>
 
 {#snippet state(alert: Alert)}
   <span class={['badge', { danger: alert.state === 'firing' }]}>{alert.state}</span>
 {/snippet}
+
+{#snippet ruleName({ rule }: Alert)}<strong>{rule.name}</strong>{/snippet}
 
 {#snippet location(alert: Alert)}
   <span title={alert.deviceName}>{locationLabel(alert)}</span>
@@ -26,28 +37,36 @@
 
 {#snippet followUp({ recording, problem }: Alert)}
   {#if recording}<a href={recordingHref(recording)}>Open the recording</a>{/if}
-  {#if problem}<span class="badge warning">{problem}</span>{/if}
+  {#if problem}<span class="badge warning problem">{problem}</span>{/if}
 {/snippet}
 
 <section class="card stack" aria-label="Alerts">
   <h2>Latest alerts</h2>
-  <DataTable
-    label="Latest alerts"
-    rows={topic(alertsTopic)}
-    pageSize={8}
-    empty="No rule has fired."
-    columns={[
-      {
-        title: 'Started',
-        value: ({ startedAt }) => startedAt,
-        format: ({ startedAt }) => formatMoment(startedAt),
-      },
-      { title: 'State', value: (alert) => alert.state, cell: state },
-      { title: 'Rule', value: ({ rule }) => rule.name },
-      { title: 'Where', value: locationLabel, cell: location },
-      { title: 'What', value: ({ message }) => message },
-      numberColumn('Lasted', lastedNs, formatDuration),
-      { title: 'Saved', value: ({ recording }) => recording, cell: followUp },
-    ]}
-  />
+  <Stacked>
+    <DataTable
+      label="Latest alerts"
+      rows={alerts}
+      pageSize={Math.max(PAGE_ROWS, firing.length)}
+      empty="No rule has fired."
+      columns={[
+        {
+          title: 'Started',
+          value: ({ startedAt }) => startedAt,
+          format: ({ startedAt }) => formatMoment(startedAt),
+        },
+        { title: 'State', value: (alert) => alert.state, cell: state },
+        { title: 'Rule', value: ({ rule }) => rule.name, cell: ruleName },
+        { title: 'Where', value: locationLabel, cell: location },
+        { title: 'What', value: ({ message }) => message },
+        { title: 'Lasted', value: lastedNs, format: lasted, numeric: true },
+        { title: 'Saved', value: ({ recording }) => recording, cell: followUp },
+      ]}
+    />
+  </Stacked>
 </section>
+
+<style>
+  .problem {
+    white-space: normal;
+  }
+</style>

@@ -1,7 +1,13 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { formatCondition } from '../../../../shared/alerts/condition-text.ts';
-  import { operatorWords, type Condition, type Operator, type Rule } from '../../../../shared/alerts/rule.ts';
+  import {
+    MAX_FOR_MS,
+    operatorWords,
+    type Condition,
+    type Operator,
+    type Rule,
+  } from '../../../../shared/alerts/rule.ts';
   import { addRule, replaceRule } from '../../../../shared/api/alerts.ts';
   import { getTimeline } from '../../../../shared/api/timeline.ts';
   import { alertLimits } from '../../../../shared/base/limits.ts';
@@ -37,6 +43,9 @@
   const tiles = $derived(devices().find(({ uuid }) => uuid === form.device)?.tiles ?? 1);
   const saving = new Task<Rule>();
 
+  const aboveZero = (input: HTMLInputElement): void =>
+    input.setCustomValidity(form.by > 0 ? '' : 'Give an amount above 0.');
+
   async function save(event: SubmitEvent): Promise<void> {
     event.preventDefault();
     const { name, device, tile, saves, beforeSeconds, afterSeconds, ...condition } = form;
@@ -68,7 +77,15 @@
 
     {#if form.type === 'threshold' || form.type === 'change'}
       <label for="{id}-series">Series</label>
-      <input id="{id}-series" list="{id}-names" title="A name, with * for any text" required bind:value={form.series} />
+      <input
+        id="{id}-series"
+        list="{id}-names"
+        title="A name, with * for any text"
+        required
+        maxlength="256"
+        pattern=".*\S.*"
+        bind:value={form.series}
+      />
       <datalist id="{id}-names">
         {#each units.keys() as name (name)}<option value={name}></option>{/each}
       </datalist>
@@ -90,12 +107,14 @@
     {:else if form.type === 'change'}
       <label for="{id}-by">By</label>
       <span class="row">
-        <input id="{id}-by" type="number" min="0" step="any" required bind:value={form.by} />{unit}
+        <input id="{id}-by" type="number" min="0" step="any" required {@attach aboveZero} bind:value={form.by} />{unit}
       </span>
     {/if}
     {#if form.type === 'threshold' || form.type === 'throttling'}
       <label for="{id}-for">For at least</label>
-      <span class="row"><input id="{id}-for" type="number" min="0" required bind:value={form.forMs} />ms</span>
+      <span class="row">
+        <input id="{id}-for" type="number" min="0" max={MAX_FOR_MS} required bind:value={form.forMs} />ms
+      </span>
     {/if}
 
     <label for="{id}-device">On</label>
@@ -132,7 +151,7 @@
     </span>
 
     <label for="{id}-name">Name</label>
-    <input id="{id}-name" placeholder={formatCondition(form)} bind:value={form.name} />
+    <input id="{id}-name" maxlength="200" placeholder={formatCondition(form)} bind:value={form.name} />
   </form>
   <ErrorNotice error={saving.error} />
 
@@ -148,6 +167,9 @@
     grid-template-columns: max-content minmax(0, 1fr);
     gap: 8px 12px;
     align-items: center;
+  }
+  span.row {
+    flex-wrap: wrap;
   }
   input[type='number'] {
     width: 6em;

@@ -8,6 +8,7 @@
   import { locationLabel, tileSuffix } from '../../../core/device-names.ts';
   import { session } from '../../../core/session.svelte.ts';
   import DataTable from '../../../ui/DataTable.svelte';
+  import Stacked from '../Stacked.svelte';
   import ErrorNotice from '../../../ui/ErrorNotice.svelte';
   import IconButton from '../../../ui/IconButton.svelte';
   import { toasts } from '../../../ui/toasts.svelte.ts';
@@ -25,11 +26,13 @@
   }
 
   const scopeOf = ({ device, tile }: Rule): string =>
-    device === undefined ? `All${tileSuffix(tile)}` : locationLabel({ device, tile });
+    device === undefined ? `All devices${tileSuffix(tile)}` : locationLabel({ device, tile });
 
-  const savesOf = ({ save }: Rule): string | null =>
-    save ? `${save.beforeSeconds} s before, ${save.afterSeconds} s after` : null;
+  const savesOf = ({ save }: Rule): string =>
+    save ? `${save.beforeSeconds} s before, ${save.afterSeconds} s after` : '';
 </script>
+
+{#snippet ruleName({ name }: Rule)}<strong>{name}</strong>{/snippet}
 
 {#snippet power({ enabled }: Rule)}<span class={['badge', { good: enabled }]}>{enabled ? 'On' : 'Off'}</span>{/snippet}
 
@@ -51,19 +54,21 @@
       </span>{/if}
   </div>
   <ErrorNotice error={change.error} />
-  <DataTable
-    label="Rules"
-    rows={topic(rulesTopic)}
-    empty="There are no rules."
-    columns={[
-      { title: 'Name', value: ({ name }) => name },
-      { title: 'Condition', value: ({ condition }) => formatCondition(condition) },
-      { title: 'Devices', value: scopeOf },
-      { title: 'Saves', value: savesOf },
-      { title: 'State', value: ({ enabled }) => Number(enabled), cell: power },
-      ...(isAdmin ? [{ title: 'Actions', value: () => null, cell: actions }] : []),
-    ]}
-  />
+  <Stacked>
+    <DataTable
+      label="Rules"
+      rows={topic(rulesTopic)}
+      empty="There are no rules."
+      columns={[
+        { title: 'Name', value: ({ name }) => name, cell: ruleName },
+        { title: 'Condition', value: ({ condition }) => formatCondition(condition) },
+        { title: 'Devices', value: scopeOf },
+        { title: 'Saves', value: savesOf },
+        { title: 'State', value: ({ enabled }) => Number(enabled), cell: power },
+        ...(isAdmin ? [{ title: 'Actions', value: () => null, cell: actions }] : []),
+      ]}
+    />
+  </Stacked>
 </section>
 
 {#if editing}<RuleDialog rule={editing.rule} onclose={() => (editing = undefined)} />{/if}

@@ -7,6 +7,7 @@
 
   const setting = load((signal) => api.call(getWebhook, {}, { signal }));
   const trial = new Task<object>();
+  let form = $state<HTMLFormElement>();
   let url = $derived(setting.value?.url ?? '');
 
   async function save(event: SubmitEvent): Promise<void> {
@@ -16,6 +17,7 @@
   }
 
   async function sendTest(): Promise<void> {
+    if (!form?.reportValidity()) return;
     const unsaved = url.trim() === setting.value?.url ? undefined : url.trim();
     if (await trial.run((signal) => api.call(testWebhook, { url: unsaved }, { signal })))
       toasts.show(`The webhook took a test message.${unsaved ? ' Save its URL to send alerts there.' : ''}`);
@@ -26,11 +28,14 @@
   <section class="card stack" aria-label="Webhook">
     <h2>Webhook</h2>
     <p class="muted">Alerts are posted to this URL as JSON. Leave it empty to post none.</p>
-    <form class="row" onsubmit={save}>
+    <form class="row" onsubmit={save} bind:this={form}>
       <input
         class="spacer"
         type="url"
         aria-label="Webhook URL"
+        maxlength="2048"
+        pattern="[Hh][Tt][Tt][Pp][Ss]?://.+"
+        title="It starts with http:// or https://."
         placeholder="https://…"
         readonly={setting.value.fixed}
         bind:value={url}
@@ -45,3 +50,12 @@
 {:else}
   <ErrorNotice error={setting.error} />
 {/if}
+
+<style>
+  form {
+    flex-wrap: wrap;
+  }
+  input {
+    flex-basis: 260px;
+  }
+</style>
