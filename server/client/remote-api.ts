@@ -56,8 +56,14 @@ export class RemoteApi extends HttpApi {
     const pin = this.#fingerprint;
     if (pin) return (await (this.#pinned ??= import('./pinned-fetch.ts').then((it) => it.pinnedFetch(pin))))(url, init);
     return fetch(url, init).catch((error: Error) => {
-      if (errorCode(error.cause) !== 'DEPTH_ZERO_SELF_SIGNED_CERT') throw error;
-      throw new ZescopeError('environment', `${url.origin} has a self-signed certificate.`, { fix: PIN_FIX });
+      const code = errorCode(error.cause);
+      if (code === 'DEPTH_ZERO_SELF_SIGNED_CERT') {
+        throw new ZescopeError('environment', `${url.origin} has a self-signed certificate.`, { fix: PIN_FIX });
+      }
+      if (code !== 'UND_ERR_SOCKET' || url.protocol !== 'http:') throw error;
+      throw new ZescopeError('environment', `Cannot reach the server at ${url.origin}: it closed the connection.`, {
+        fix: 'It may have stopped, or its URL may start with https.',
+      });
     });
   }
 }

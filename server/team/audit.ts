@@ -9,12 +9,14 @@ const MAX_TEXT_CHARACTERS = 120;
 const MAX_LIST_ITEMS = 12;
 const MAX_DETAIL_CHARACTERS = 2000;
 
-/** Enough of an input to tell what was asked. Sources are named by their hash, and a URL's secret part is left out. */
+/** Enough of an input to tell what was asked. Sources are named by their hash.
+ * A URL's path and a program's arguments are left out, since they may be secrets. */
 export function describeInput(input: unknown): string {
   function shorten(this: Record<string, unknown>, key: string, value: unknown): unknown {
     const original = this[key];
     if (ArrayBuffer.isView(original)) return `${original.byteLength} bytes`;
     if (typeof value === 'bigint') return String(value);
+    if (key === 'command' && Array.isArray(value)) return value.slice(0, 1) as unknown;
     if (Array.isArray(value) && value.length > MAX_LIST_ITEMS)
       return [...(value as unknown[]).slice(0, MAX_LIST_ITEMS - 1), `${value.length} in all`];
     if (typeof value !== 'string') return value;

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { setWebhook } from '../../shared/api/alerts.ts';
+import { startRecording } from '../../shared/api/recordings.ts';
 import { roles } from '../../shared/protocol/endpoint.ts';
 import * as team from '../../shared/api/team.ts';
 import { clientMessage, messageRoles } from '../../shared/protocol/messages.ts';
@@ -130,6 +131,14 @@ test('the audit log has who changed what, refusals included, and not the webhook
     },
     { user: 'curious', outcome: expect.stringContaining('needs the admin role') },
   ]);
+});
+
+test('neither log has the arguments of a recorded program', async () => {
+  await server.api.call(startRecording, { command: ['./train', 'hunter2'], device: 'none' }).catch(() => {});
+  const { entries } = await server.api.call(team.readAudit, { limit: 1 });
+  expect(JSON.parse(entries[0].detail).command).toEqual(['./train']);
+  await expect.poll(server.log).toContain('./train');
+  expect(server.log()).not.toContain('hunter2');
 });
 
 test('the command lists a server’s leases, and says so when there is no server or no such lease', async () => {

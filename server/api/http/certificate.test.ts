@@ -33,7 +33,8 @@ test('off loopback it serves HTTPS, with a certificate that outlives a restart a
   const devices = (server, env = {}, ...more) =>
     runCli(['devices', '--server', server, ...more], { env: { ZESCOPE_TOKEN: token, ...env } });
   const sample = path.join(packageRoot, 'examples/samples/h100-gemm.zescope');
-  const [unpinned, short, ...pinned] = await Promise.all([
+  const [plain, unpinned, short, ...pinned] = await Promise.all([
+    devices(origin.replace('https', 'http')),
     devices(origin),
     devices(origin, {}, '--fingerprint', 'AB:CD'),
     devices(origin, {}, '--fingerprint', fingerprint),
@@ -41,6 +42,7 @@ test('off loopback it serves HTTPS, with a certificate that outlives a restart a
     devices(url),
     runCli(['recordings', 'add', sample, '--data-dir', dataDir]),
   ]);
+  expect([plain.code, plain.stderr]).toEqual([3, expect.stringContaining('may start with https')]);
   expect([unpinned.code, unpinned.stderr]).toEqual([3, expect.stringMatching(/self-signed[^]*--fingerprint/)]);
   expect([short.code, short.stderr]).toEqual([2, expect.stringContaining('64 hex digits')]);
   expect(pinned).toMatchObject(Array(4).fill({ code: 0, stderr: '' }));

@@ -68,3 +68,10 @@ test('output that cannot be written is a failure', async () => {
   const { code, output } = start('sh', ['-c', `exec ${ZESCOPE} examples --json > /dev/full`]);
   expect([await code, output()]).toEqual([3, expect.stringMatching(/^zescope: Cannot write to stdout: ENOSPC.*\n$/)]);
 });
+
+test('at a terminal, `serve` prints the URL that signs its owner in', async () => {
+  const { child, code, output } = inTerminal('serve --port 0');
+  await expect.poll(output).toMatch(/^zescope is at http:\/\/127\.0\.0\.1:\d+\/\?token=[\w-]{32}\r$/m);
+  child.stdin.write('\x03');
+  expect(await code).toBe(0);
+});
