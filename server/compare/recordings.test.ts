@@ -65,6 +65,10 @@ test('kernels beyond the 200 that are listed are judged too', async () => {
   expect([comparison.verdict, comparison.kernels.length]).toEqual(['regression', 200]);
 });
 
+test('no kernel passes when the devices differ', async () => {
+  expect((await compare({ big: 50_000 }, { name: 'Another' })).kernels).toMatchObject([{ verdict: 'inconclusive' }]);
+});
+
 test('another number of launches is flagged', async () => {
   expect((await compare({ big: 100_000, tiny: 100 }, { calls: 30 })).warnings).toEqual([
     expect.stringContaining('40 and 60'),

@@ -134,13 +134,13 @@ function judgeTimes({ kernels, unpaired }: Matched, threshold: number): Judgemen
   return by(unclear ?? deciding.find(({ change }) => isSpeedUp(change, threshold)) ?? kernels[0]);
 }
 
-function judge(base: Measurements, candidate: Measurements, matched: Matched, threshold: number): Judgement {
-  const obstacle =
+/** Why no time can be judged, if that is so. */
+function obstacleTo(base: Measurements, candidate: Measurements, matched: Matched): string | undefined {
+  return (
     difference(base, candidate, 'device') ??
     (matched.kernels.length === 0 ? 'The recordings have no timed kernel in common.' : undefined) ??
     (base.disturbance && `While the base was measured, ${base.disturbance}.`) ??
-    (candidate.disturbance && `While the new recording was measured, ${candidate.disturbance}.`);
-  return obstacle ? { verdict: 'inconclusive', reason: obstacle } : judgeTimes(matched, threshold);
+    (candidate.disturbance && `While the new recording was measured, ${candidate.disturbance}.`));
 }
 
 type Figure = { name: string; unit: string; value: number | null };
@@ -174,8 +174,10 @@ function regionsOf({ summary: { threads } }: Measurements): Figure[] {
 export function compareRecordingFiles(baseFile: string, candidateFile: string, threshold: number): Comparison {
   const [base, candidate] = [baseFile, candidateFile].map((file) => RecordingFile.use(file, measurementsOf));
   const matched = compareKernels(base, candidate, threshold);
+  const obstacle = obstacleTo(base, candidate, matched);
+  if (obstacle) for (const kernel of matched.kernels) kernel.verdict = 'inconclusive';
   return {
-    ...judge(base, candidate, matched, threshold),
+    ...(obstacle ? { verdict: 'inconclusive', reason: obstacle } : judgeTimes(matched, threshold)),
     threshold,
     confidence: CONFIDENCE,
     method: 'recordings',

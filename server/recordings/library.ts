@@ -65,7 +65,7 @@ export class Library {
     if (!trashed) return this.#files.pathOf(id);
     const { name, owner } = this.#index.info(id, trashed);
     throw new ZescopeError('not-found', `"${name}" is in the trash.`, {
-      fix: `${owner || 'Its owner'} or an admin can restore it.`,
+      fix: `It can be restored by ${owner || 'its owner'} or an admin.`,
       details: { trashed: { id, owner } },
     });
   }
