@@ -52,6 +52,18 @@ test('each dropped file opens in a view that suits it, and can be found, renamed
   await expect(links).toHaveCount(0);
   await page.getByRole('button', { name: 'Undo' }).click();
   await expect(links).toHaveCount(1);
+
+  const link = await links.getAttribute('href');
+  await page.setViewportSize({ width: 390, height: 720 });
+  await expect(page.getByRole('button', { name: /^Delete/ })).toBeInViewport({ ratio: 1 });
+  await page.getByRole('button', { name: /^Delete/ }).click();
+  await page.getByRole('link', { name: 'Trash' }).click();
+  await expect(button(page, 'Restore <b>Tuesday</b>')).toBeInViewport({ ratio: 1 });
+  await expectAccessible(page);
+  await page.evaluate((hash) => (location.hash = hash!), link);
+  await expect(page.getByText('"<b>Tuesday</b>" is in the trash.')).toBeVisible();
+  await button(page, 'Restore it').click();
+  await expect(page.getByRole('heading', { name: '<b>Tuesday</b>' })).toBeVisible();
 });
 
 test('a file is taken before the server has said who is asking, whether dropped or chosen', async ({
@@ -111,7 +123,8 @@ test('the live view is recorded, and its past is saved', async ({ page, startSer
   await page.getByRole('link', { name: /^Recordings/ }).click();
   await page.getByRole('link', { name: /^Recording 2/ }).click();
   await page.getByRole('tab', { name: 'Summary' }).click();
-  await expect(page.getByRole('table', { name: 'Series' })).toContainText('XVE_ACTIVE');
+  await expect(page.getByRole('table', { name: 'Series' }).first()).toContainText('XVE_ACTIVE');
+  for (const title of ['Tile', 'Max', 'By']) await expect(button(page, title).first()).toBeInViewport({ ratio: 1 });
   await expect(page.getByRole('main').getByText('simulated', { exact: true })).toBeVisible();
 });
 

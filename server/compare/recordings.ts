@@ -140,7 +140,8 @@ function obstacleTo(base: Measurements, candidate: Measurements, matched: Matche
     difference(base, candidate, 'device') ??
     (matched.kernels.length === 0 ? 'The recordings have no timed kernel in common.' : undefined) ??
     (base.disturbance && `While the base was measured, ${base.disturbance}.`) ??
-    (candidate.disturbance && `While the new recording was measured, ${candidate.disturbance}.`));
+    (candidate.disturbance && `While the new recording was measured, ${candidate.disturbance}.`)
+  );
 }
 
 type Figure = { name: string; unit: string; value: number | null };

@@ -7,6 +7,7 @@ export const COMPARE = 'compare';
 export const SAMPLES = { run: 'sample-h100-gemm', telemetry: 'sample-h100-heating' };
 
 export const libraryHref = href(['recordings']);
+export const trashHref = href(['recordings'], { trash: true });
 export const recordingHref = (id: string): string => href(['recordings', id]);
 export const labHref = (id: string): string => href(['kernels'], { run: id });
 export const compareHref = (base: string, candidate?: string): string =>

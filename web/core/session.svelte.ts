@@ -22,6 +22,11 @@ class Session {
     return this.isViewer ? `As a viewer you cannot ${action}. Ask an admin for the runner role.` : undefined;
   }
 
+  /** What is someone's own can be changed by them or by an admin. */
+  mayChange(owner: string): boolean {
+    return this.mayActAs(owner === this.info?.user.name ? 'runner' : 'admin');
+  }
+
   mayActAs(role: Role): boolean {
     return this.info !== undefined && mayActAs(this.info.user, role);
   }

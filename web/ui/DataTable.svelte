@@ -59,7 +59,7 @@
         {const direction = $derived(
           column === sortColumn ? (sort?.descending ? 'descending' : 'ascending') : undefined,
         )}
-        <th scope="col" class={{ number: column.numeric }} aria-sort={direction}>
+        <th scope="col" class={{ number: column.numeric, minor: column.minor }} aria-sort={direction}>
           <button type="button" title={column.description} onclick={() => sortBy(column)}>{column.title}</button>
         </th>
       {/each}
@@ -69,7 +69,7 @@
     {#each shown as row, index (index)}
       <tr class={{ selected: isSelected?.(row) }}>
         {#each columns as column, position (position)}
-          <td class={{ number: column.numeric }}>
+          <td class={{ number: column.numeric, minor: column.minor }}>
             {#if onselect && position === 0}
               <button type="button" class="link" onclick={() => onselect(row)}>{@render content(column, row)}</button>
             {:else}
@@ -124,5 +124,10 @@
   }
   .more {
     padding: 8px 10px;
+  }
+  @media (width < 860px) {
+    .minor {
+      display: none;
+    }
   }
 </style>

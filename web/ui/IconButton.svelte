@@ -3,7 +3,22 @@
   import Icon from './Icon.svelte';
   import type { IconName } from './icons.ts';
 
-  const { icon, label, ...attributes }: { icon: IconName; label: string } & HTMLButtonAttributes = $props();
+  interface Props extends HTMLButtonAttributes {
+    icon: IconName;
+    label: string;
+    /** Why it cannot be used, which disables it. */
+    refusal?: string;
+  }
+  const { icon, label, refusal, ...attributes }: Props = $props();
 </script>
 
-<button type="button" class="quiet" aria-label={label} title={label} {...attributes}><Icon name={icon} /></button>
+<button
+  type="button"
+  class="quiet"
+  aria-label={label}
+  title={refusal ?? label}
+  disabled={Boolean(refusal)}
+  {...attributes}
+>
+  <Icon name={icon} />
+</button>

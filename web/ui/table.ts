@@ -1,4 +1,5 @@
 import type { Snippet } from 'svelte';
+import * as z from 'zod';
 import { formatCount } from '../../shared/base/units.ts';
 
 export type CellValue = string | number | bigint | null | undefined;
@@ -12,6 +13,8 @@ export interface TableColumn<Row> {
   /** Aligned right, and sorted largest first. */
   numeric?: boolean;
   description?: string;
+  /** Left out on a narrow screen. */
+  minor?: boolean;
 }
 
 export function numberColumn<Row>(
@@ -22,11 +25,9 @@ export function numberColumn<Row>(
   return { title, value, format: (row) => format(value(row) ?? null), numeric: true };
 }
 
-export interface Sort {
-  /** A column's title. */
-  by: string;
-  descending?: boolean;
-}
+/** A table's order as the address holds it. `by` is a column's title. */
+export const sortField = z.object({ by: z.string(), descending: z.boolean().optional() }).optional();
+export type Sort = NonNullable<z.infer<typeof sortField>>;
 
 /** Made at its first use, since that takes 10 ms. */
 let collator: Intl.Collator | undefined;

@@ -5,15 +5,17 @@
   import type { KernelCounters } from '../../../shared/recordings/summary.ts';
   import { formatDuration, formatPercent, formatValue } from '../../../shared/base/units.ts';
   import { api } from '../../core/api.ts';
+  import { urlState } from '../../core/router.svelte.ts';
   import { load } from '../../core/task.svelte.ts';
   import DataTable from '../../ui/DataTable.svelte';
   import Loaded from '../../ui/Loaded.svelte';
   import Scroller from '../../ui/Scroller.svelte';
-  import { numberColumn, type TableColumn } from '../../ui/table.ts';
+  import { numberColumn, sortField, type TableColumn } from '../../ui/table.ts';
 
   type Kernel = KernelCounters['kernels'][number];
 
   const { id, range, onclear }: { id: string; range?: TimeRange; onclear: () => void } = $props();
+  const view = urlState({ kernelSort: sortField });
   const totals = load((signal) => api.call(getKernelCounters, { id, ...range }, { signal }));
 
   function columnsOf({ columns, kernels }: KernelCounters): TableColumn<Kernel>[] {
@@ -60,9 +62,10 @@
         label="Kernels"
         rows={found.kernels}
         columns={columnsOf(found)}
+        bind:sort={view.kernelSort}
         empty={range
           ? 'No kernel ran in this range.'
-          : 'It holds no kernels. To get them, record a program with --trace.'}
+          : 'It holds no kernels. Recordings of traced programs do, and so do imported traces.'}
       />
     </Scroller>
   {/snippet}

@@ -18,17 +18,17 @@
   import Icon from '../../ui/Icon.svelte';
   import IconButton from '../../ui/IconButton.svelte';
   import Loading from '../../ui/Loading.svelte';
-  import { numberColumn, type TableColumn } from '../../ui/table.ts';
-  import { deleteWithUndo, downloadFile } from './actions.ts';
+  import { numberColumn, sortField, type TableColumn } from '../../ui/table.ts';
+  import { deleteWithUndo, downloadFile, whyNotChange } from './actions.ts';
   import Badges from './Badges.svelte';
-  import { deviceText, kindText, lengthNs } from './describe.ts';
-  import { compareHref, labHref, recordingHref } from '../../core/links.ts';
+  import { deviceText, kindText, lengthNs, momentColumn } from './describe.ts';
+  import { compareHref, labHref, recordingHref, trashHref } from '../../core/links.ts';
   import RenameDialog from './RenameDialog.svelte';
   import { uploads } from './uploads.svelte.ts';
 
   const IMPORTS = `Drop a recording here, or output of unitrace, oneprof, xpu-smi or intel_gpu_top, a Chrome trace or a thread table, of up to ${formatBytes(recordingLimits.importBytes)}.`;
 
-  const view = urlState({ search: z.string().default('') });
+  const view = urlState({ search: z.string().default(''), sort: sortField });
   const list = load((signal) => {
     void topic(libraryTopic).revision;
     return api.call(listRecordings, { search: view.search }, { signal });
@@ -37,6 +37,7 @@
   let renamed = $state.raw<RecordingInfo>();
   let picked = $state.raw<RecordingInfo[]>([]);
 
+  const ownerText = ({ owner, sample }: RecordingInfo): string => (sample ? '' : owner);
   const isPicked = ({ id }: RecordingInfo): boolean => picked.some((other) => other.id === id);
 
   function pick(info: RecordingInfo): void {
@@ -54,16 +55,16 @@
 
   const columns: TableColumn<RecordingInfo>[] = [
     { title: 'Name', value: ({ name }) => name, cell: nameCell },
-    { title: 'Kind', value: kindText },
-    { title: 'Device', value: deviceText, cell: deviceCell },
+    { title: 'Kind', value: kindText, cell: kindCell, minor: true },
+    { title: 'Device', value: deviceText, cell: deviceCell, minor: true },
+    { title: 'Owner', value: ownerText, cell: ownerCell, minor: true },
+    { ...momentColumn('Made', ({ createdMs }) => createdMs), minor: true },
     {
-      title: 'Made',
-      value: ({ createdMs }) => createdMs,
-      format: ({ createdMs }) => formatMoment(createdMs),
-      numeric: true,
+      ...numberColumn('Length', lengthNs, formatDuration),
+      description: 'Of a kernel run, its median time',
+      minor: true,
     },
-    { ...numberColumn('Length', lengthNs, formatDuration), description: 'Of a kernel run, its median time' },
-    numberColumn('Size', ({ bytes }) => bytes, formatBytes),
+    { ...numberColumn('Size', ({ bytes }) => bytes, formatBytes), minor: true },
     { title: 'Actions', value: () => null, cell: actionsCell },
   ];
 
@@ -79,20 +80,24 @@
     <a class="truncate" title={info.name} href={info.run ? labHref(info.id) : recordingHref(info.id)}>{info.name}</a>
     <Badges {info} />
   </div>
+  <div class="brief muted small">
+    {[kindText(info), ownerText(info), formatMoment(info.createdMs)].filter(Boolean).join(' · ')}
+  </div>
 {/snippet}
 
-{#snippet deviceCell(info: RecordingInfo)}
-  <div class="device truncate" title={deviceText(info)}>{deviceText(info) || NO_VALUE}</div>
-{/snippet}
+{#snippet cut(text: string)}<div class="cut truncate" title={text}>{text || NO_VALUE}</div>{/snippet}
+{#snippet kindCell(info: RecordingInfo)}{@render cut(kindText(info))}{/snippet}
+{#snippet deviceCell(info: RecordingInfo)}{@render cut(deviceText(info))}{/snippet}
+{#snippet ownerCell(info: RecordingInfo)}{@render cut(ownerText(info))}{/snippet}
 
 {#snippet actionsCell(info: RecordingInfo)}
   {const busy = $derived(info.state === 'recording')}
-  {const fixed = $derived(busy || info.sample || !session.mayActAs('runner'))}
+  {const refusal = $derived(whyNotChange(info))}
   <div class="actions">
     <IconButton icon="table" label="Details of {info.name}" onclick={() => router.go(recordingHref(info.id))} />
-    <IconButton icon="edit" label="Rename {info.name}" disabled={fixed} onclick={() => (renamed = info)} />
+    <IconButton icon="edit" label="Rename {info.name}" {refusal} onclick={() => (renamed = info)} />
     <IconButton icon="download" label="Download {info.name}" disabled={busy} onclick={() => downloadFile(info.id)} />
-    <IconButton icon="trash" label="Delete {info.name}" disabled={fixed} onclick={() => remove(info)} />
+    <IconButton icon="trash" label="Delete {info.name}" {refusal} onclick={() => remove(info)} />
   </div>
 {/snippet}
 
@@ -102,11 +107,12 @@
     type="search"
     aria-label="Search the recordings"
     placeholder="Search names, kernels, notes"
-    size="32"
+    size="28"
     maxlength="500"
     bind:this={searchBox}
     bind:value={view.search}
   />
+  <a href={trashHref}>Trash</a>
   <span class="spacer"></span>
   {#if picked.length < 2}<span class="muted small">Tick two to compare them</span>{/if}
   <button disabled={picked.length < 2} onclick={compare}>Compare</button>
@@ -117,7 +123,7 @@
 <ErrorNotice error={list.error} />
 {#each list.value?.unreadable ?? [] as { id, message } (id)}
   <ErrorNotice tone="warning" error={{ message: `${id} cannot be opened. ${message}` }}>
-    {#if !session.isViewer}<button onclick={() => deleteWithUndo(id, id)}>Delete it</button>{/if}
+    {#if session.mayActAs('admin')}<button onclick={() => deleteWithUndo(id, id)}>Delete it</button>{/if}
   </ErrorNotice>
 {/each}
 
@@ -127,7 +133,13 @@
   </EmptyState>
 {:else if list.value}
   <div class="list">
-    <DataTable label="Recordings" rows={list.value.recordings} {columns} empty="No recording matches." />
+    <DataTable
+      label="Recordings"
+      rows={list.value.recordings}
+      {columns}
+      bind:sort={view.sort}
+      empty="No recording matches."
+    />
     <p class="muted small">{session.whyNot('add or change recordings') ?? IMPORTS}</p>
   </div>
 {:else if !list.error}
@@ -146,12 +158,28 @@
     padding: 12px;
   }
   .name {
-    max-width: 33vw;
+    max-width: 27vw;
   }
-  .device {
-    max-width: 14vw;
+  .cut {
+    max-width: 11vw;
   }
   .actions {
     display: flex;
+  }
+  .brief {
+    display: none;
+  }
+  @media (width < 860px) {
+    .name {
+      flex-wrap: wrap;
+      gap: 2px 8px;
+      max-width: calc(100vw - 160px);
+    }
+    .name a {
+      max-width: calc(100% - 24px);
+    }
+    .brief {
+      display: block;
+    }
   }
 </style>

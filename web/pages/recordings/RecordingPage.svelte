@@ -7,6 +7,7 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import Loading from '../../ui/Loading.svelte';
   import { libraryHref } from '../../core/links.ts';
+  import RestoreButton from '../../views/trash/RestoreButton.svelte';
   import RecordingView from './RecordingView.svelte';
 
   const { id }: { id: string } = $props();
@@ -19,7 +20,8 @@
 
 {#if details.error}
   <EmptyState title="This recording cannot be opened" message={messageWithFix(details.error)}>
-    <a class="button primary" href={libraryHref}>Back to the library</a>
+    <RestoreButton error={details.error} />
+    <a class="button" href={libraryHref}>Back to the library</a>
   </EmptyState>
 {:else if details.value}
   <RecordingView details={details.value} />

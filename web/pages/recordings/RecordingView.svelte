@@ -13,7 +13,7 @@
   import IconButton from '../../ui/IconButton.svelte';
   import Tabs from '../../ui/Tabs.svelte';
   import { orToast } from '../../ui/toasts.svelte.ts';
-  import { deleteWithUndo, downloadFile } from './actions.ts';
+  import { deleteWithUndo, downloadFile, whyNotAnnotate, whyNotChange } from './actions.ts';
   import Badges from './Badges.svelte';
   import { kindText, resolutionText } from './describe.ts';
   import ExportDialog from './ExportDialog.svelte';
@@ -40,7 +40,8 @@
     view.selection && details.durationNs !== null ? timeRangeOf(fromField(view.selection)) : undefined,
   );
   const busy = $derived(details.state === 'recording');
-  const fixed = $derived(busy || details.sample || !session.mayActAs('runner'));
+  const whyFixed = $derived(whyNotChange(details));
+  const whyNoNotes = $derived(whyNotAnnotate(details));
 
   async function remove(): Promise<void> {
     if (await deleteWithUndo(id, details.name)) router.go(libraryHref);
@@ -51,12 +52,12 @@
   <a href={libraryHref}>Library</a>
   <span class="muted" aria-hidden="true">/</span>
   <h2 class="truncate" title={details.name}>{details.name}</h2>
-  <IconButton icon="edit" label="Rename" disabled={fixed} onclick={() => (dialog = 'rename')} />
+  <IconButton icon="edit" label="Rename" refusal={whyFixed} onclick={() => (dialog = 'rename')} />
   <Badges info={details} />
   <span class="muted small spacer">
     {kindText(details)}{details.kind === 'range' ? `, ${resolutionText(details)}` : ''}
   </span>
-  {#if busy && session.mayActAs('runner')}<button
+  {#if busy && session.mayChange(details.owner)}<button
       class="primary"
       onclick={() => orToast(api.call(stopRecording, { id }))}
     >
@@ -66,7 +67,7 @@
   <a class="button" href={compareHref(id)}>Compare</a>
   <button disabled={busy} onclick={() => (dialog = 'export')}>Export</button>
   <IconButton icon="download" label="Download the recording" disabled={busy} onclick={() => downloadFile(id)} />
-  <IconButton icon="trash" label="Delete" disabled={fixed} onclick={remove} />
+  <IconButton icon="trash" label="Delete" refusal={whyFixed} onclick={remove} />
 </div>
 {#each details.warnings as warning, position (position)}<p class="notice warning small" role="status">
     {warning}
@@ -77,7 +78,9 @@
     {#key busy}
       <Timeline source={id} name={details.name} notes={details.notes}>
         {#snippet selectionActions(range)}
-          <button disabled={fixed} onclick={() => (annotated = range)}>Annotate</button>
+          <button disabled={Boolean(whyNoNotes)} title={whyNoNotes} onclick={() => (annotated = range)}>
+            Annotate
+          </button>
           <button onclick={() => (view.tab = 'kernels')}>By kernel</button>
         {/snippet}
       </Timeline>
@@ -89,7 +92,7 @@
   {:else if tab === 'threads'}
     <ThreadsTab {id} />
   {:else if tab === 'notes'}
-    <NotesTab {id} notes={details.notes} {fixed} />
+    <NotesTab {id} notes={details.notes} fixed={whyNoNotes} />
   {:else}
     <SummaryTab info={details} />
   {/if}
@@ -109,6 +112,9 @@
 
 <style>
   h2 {
-    max-width: 30vw;
+    max-width: max(30vw, 220px);
+  }
+  .spacer {
+    min-width: 12ch;
   }
 </style>

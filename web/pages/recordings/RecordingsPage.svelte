@@ -1,13 +1,16 @@
 <script lang="ts">
+  import * as z from 'zod';
   import ComparePage from './compare/ComparePage.svelte';
-  import { router } from '../../core/router.svelte.ts';
+  import { router, urlState } from '../../core/router.svelte.ts';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import JobProgress from '../../ui/JobProgress.svelte';
   import Library from './Library.svelte';
   import { COMPARE } from '../../core/links.ts';
   import RecordingPage from './RecordingPage.svelte';
+  import Trash from './Trash.svelte';
   import { uploads } from './uploads.svelte.ts';
 
+  const view = urlState({ trash: z.boolean().default(false) });
   const id = $derived(router.path.at(1));
 </script>
 
@@ -25,7 +28,9 @@
   {/if}
 {/each}
 
-{#if id === undefined}
+{#if id === undefined && view.trash}
+  <Trash />
+{:else if id === undefined}
   <Library />
 {:else if id === COMPARE}
   <ComparePage />

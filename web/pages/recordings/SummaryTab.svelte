@@ -6,34 +6,47 @@
   import { formatBytes, formatCount, formatDuration, formatValue, plural } from '../../../shared/base/units.ts';
   import { api } from '../../core/api.ts';
   import { load } from '../../core/task.svelte.ts';
-  import { tileSuffix } from '../../core/device-names.ts';
+  import { urlState } from '../../core/router.svelte.ts';
   import DataTable from '../../ui/DataTable.svelte';
   import { formatMoment } from '../../ui/dates.ts';
   import Loaded from '../../ui/Loaded.svelte';
-  import type { TableColumn } from '../../ui/table.ts';
+  import { sortField, type TableColumn } from '../../ui/table.ts';
 
   const MAX_GAPS = 50;
 
   const { info }: { info: RecordingInfo } = $props();
+  const view = urlState({ seriesSort: sortField });
   const id = $derived(info.id);
   const summary = load((signal) => api.call(getSummary, { id }, { signal }));
 
-  const labels = $derived(deviceLabels(summary.value?.series ?? []));
+  const unlistedGaps = $derived((summary.value?.gaps.length ?? 0) - MAX_GAPS);
+  const positionOf = ({ device }: SeriesSummary): number => info.devices.findIndex(({ uuid }) => uuid === device);
+  const labels = $derived(
+    deviceLabels((summary.value?.series ?? []).toSorted((a, b) => positionOf(a) - positionOf(b))),
+  );
   const columns: TableColumn<SeriesSummary>[] = [
-    { title: 'Series', value: ({ name }) => name },
-    { title: 'Group', value: ({ group }) => group },
-    { title: 'Device', value: ({ device, tile }) => labels.get(device) + tileSuffix(tile) },
-    { title: 'Count', value: ({ count }) => count, numeric: true },
-    { title: 'Missing', value: ({ missing }) => missing, numeric: true },
+    { title: 'Series', value: ({ name }) => name, cell: nameCell },
+    { title: 'Group', value: ({ group }) => group, cell: groupCell, minor: true },
+    { title: 'Tile', value: ({ tile }) => tile, numeric: true },
+    { title: 'Count', value: ({ count }) => count, numeric: true, minor: true },
+    { title: 'Missing', value: ({ missing }) => missing, numeric: true, minor: true },
     ...figures.map((figure): TableColumn<SeriesSummary> => ({
       title: figureTitles[figure],
       value: (series) => series[figure],
       format: (series) => formatFigure(series, figure),
       numeric: true,
     })),
-    { title: 'By', value: ({ aggregation }) => aggregation, description: 'How the aggregate combines values' },
+    {
+      title: 'By',
+      value: ({ aggregation }) => aggregation,
+      description: 'How the aggregate combines values',
+      minor: true,
+    },
   ];
 </script>
+
+{#snippet nameCell({ name }: SeriesSummary)}<div class="name truncate" title={name}>{name}</div>{/snippet}
+{#snippet groupCell({ group }: SeriesSummary)}<div class="group truncate" title={group}>{group}</div>{/snippet}
 
 <div class="card-page stack">
   <dl class="facts card">
@@ -66,17 +79,37 @@
       <dt>Gap</dt>
       <dd>{formatDuration(startNs)} to {formatDuration(endNs)} ({reason}): {message}</dd>
     {/each}
+    {#if unlistedGaps > 0}
+      <dt>Gaps</dt>
+      <dd>{formatCount(unlistedGaps)} more are on the timeline.</dd>
+    {/if}
   </dl>
   <Loaded task={summary}>
     {#snippet children({ series })}
-      {#if series.length > 0}<div class="card"><DataTable label="Series" rows={series} {columns} /></div>{/if}
+      {#each labels as [device, label] (device)}
+        {const rows = $derived(series.filter((one) => one.device === device))}
+        <section class="card">
+          <h3>{label}</h3>
+          <DataTable label="Series of {label}" {rows} {columns} bind:sort={view.seriesSort} />
+        </section>
+      {/each}
     {/snippet}
   </Loaded>
 </div>
 
 <style>
-  div.card {
+  section {
     flex: none;
     overflow-x: auto;
+  }
+  h3 {
+    padding: 0 10px 4px;
+    overflow-wrap: anywhere;
+  }
+  .name {
+    max-width: max(24vw, 160px);
+  }
+  .group {
+    max-width: 10vw;
   }
 </style>

@@ -10,6 +10,8 @@
   import Loaded from '../../../ui/Loaded.svelte';
   import Loading from '../../../ui/Loading.svelte';
   import Tabs from '../../../ui/Tabs.svelte';
+  import RestoreButton from '../../../views/trash/RestoreButton.svelte';
+  import { openRun } from '../actions.ts';
   import { lab } from '../lab.svelte.ts';
   import type { SourceLinks } from '../source-links.svelte.ts';
   import Counters from './Counters.svelte';
@@ -41,7 +43,9 @@
 
 {#snippet counters()}<Counters counters={run?.counters ?? []} />{/snippet}
 
-<ErrorNotice error={lab.run.error ?? lab.opening.error} />
+<ErrorNotice error={lab.run.error ?? lab.opening.error}>
+  <RestoreButton error={lab.opening.error} onrestored={openRun} />
+</ErrorNotice>
 {#if lab.opening.running}
   <Loading message="Opening the run" />
 {:else if lab.draft.isEmpty && !run}

@@ -99,7 +99,7 @@
 
 <style>
   select {
-    width: 27vw;
+    width: max(27vw, 200px);
   }
   input {
     width: 60px;

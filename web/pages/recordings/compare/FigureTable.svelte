@@ -2,11 +2,13 @@
   import type { FigureComparison } from '../../../../shared/compare/comparison.ts';
   import { formatChange } from '../../../../shared/compare/text.ts';
   import { NO_VALUE, formatValue } from '../../../../shared/base/units.ts';
+  import { urlState } from '../../../core/router.svelte.ts';
   import DataTable from '../../../ui/DataTable.svelte';
   import Scroller from '../../../ui/Scroller.svelte';
-  import type { TableColumn } from '../../../ui/table.ts';
+  import { sortField, type TableColumn } from '../../../ui/table.ts';
 
   const { title, figures }: { title: string; figures: FigureComparison[] } = $props();
+  const view = urlState({ sort: sortField });
 
   const changeOf = ({ base, candidate }: FigureComparison): number | null =>
     base && candidate !== null ? candidate / base - 1 : null;
@@ -29,4 +31,4 @@
   ]);
 </script>
 
-<Scroller><DataTable label="{title}s" rows={figures} {columns} /></Scroller>
+<Scroller><DataTable label="{title}s" rows={figures} {columns} bind:sort={view.sort} /></Scroller>

@@ -29,6 +29,7 @@
       title: intervalTitle,
       value: ({ change }) => change.interval?.[0],
       format: ({ change }) => formatInterval(change),
+      minor: true,
       numeric: true,
     },
     { title: 'Verdict', value: ({ verdict }) => verdict },
@@ -66,8 +67,11 @@
 <style>
   .charts {
     display: grid;
-    grid-auto-columns: minmax(0, 1fr);
-    grid-auto-flow: column;
+    grid-template-columns: repeat(auto-fit, minmax(min(400px, 100%), 1fr));
     gap: 8px;
+  }
+  div.card {
+    flex: none;
+    overflow-x: auto;
   }
 </style>
