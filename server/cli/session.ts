@@ -48,7 +48,9 @@ export type Action<Options, Arguments extends unknown[]> = (
 ) => Outcome | Promise<Outcome>;
 
 export function printJson(json: unknown): void {
-  process.stdout.write(`${toPlainJson(json, 2)}\n`);
+  // JSON escapes only the first 32 control characters, and some terminals obey the others too.
+  const text = toPlainJson(json, 2).replace(/[\x7f-\x9f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`);
+  process.stdout.write(`${text}\n`);
 }
 
 export function createLog(usualLevel: string): Logger {

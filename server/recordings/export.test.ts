@@ -1,9 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet';
 import { describe, expect, test } from 'vitest';
+import { markdownFailure } from '../../shared/compare/reports.ts';
 import { assignLanes } from './formats/export/lanes.ts';
 import { fixtureNames, fixturePath } from './formats/testing/read.ts';
 import { temporaryFolder } from '../testing/app.ts';
@@ -56,6 +57,16 @@ test('CSV rows have one width, and no text starts a formula', async () => {
   expect(rows.flat()).toContain(`'${HOSTILE}`);
 });
 
+test('control characters in a name reach neither CSV nor Markdown', async () => {
+  const name = '\x1b]0;title\x07\x9b2J\u202Eblur';
+  const trace = path.join(temporaryFolder(), 'trace.json');
+  writeFileSync(trace, JSON.stringify([{ ph: 'X', cat: 'kernel', name, ts: 1, dur: 1 }]));
+  for (const text of [readFileSync(await exported(trace, 'csv'), 'utf8'), markdownFailure(name)]) {
+    expect(text).toMatch(/title\uFFFD\uFFFD2J\uFFFDblur/);
+    expect(text).not.toContain('\x1b');
+  }
+});
+
 test('a range holds the rows that end in it, and the spans that touch it', async () => {
   const { series, kernels } = await summarizeFile(
     await exported(await makeAwkwardRecording(), 'csv', { startNs: 2600, endNs: 2999 + 1 }),
@@ -84,6 +95,7 @@ test('Parquet is read by another library, with nulls for missing values', async 
     [4000n, 75, 'simulated'],
   ]);
   expect(rows.map(({ name }) => name)).toContain(HOSTILE);
+  expect(rows.filter(({ exact_value }) => exact_value === BIG)).toMatchObject([{ name: 'Bytes', value: Number(BIG) }]);
   expect((await rowsOf(fixturePath('threads.csv')))[0]).toMatchObject({ start: 9007199254740993n, core: 0n });
 });
 

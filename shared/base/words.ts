@@ -5,3 +5,7 @@ export function listed(names: string[], conjunction: 'and' | 'or' = 'and', most 
 }
 
 export const quoted = (text: string): string => `"${text}"`;
+
+/** Users' text with the characters replaced that could command a terminal or reorder a line. Line breaks and tabs stay. */
+export const printable = (text: string): string =>
+  text.replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD');

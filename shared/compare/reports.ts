@@ -1,11 +1,12 @@
 // A comparison for a pull request's page, and for a CI system's test view.
+import { printable } from '../base/words.ts';
 import type { Comparison } from './comparison.ts';
 import { describeSide, kernelTable, reasonFor, remarksOn } from './text.ts';
 
-const markdown = (text: string): string => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>|&~$@#]/g, '\\$&');
+const markdown = (text: string): string => printable(text.replace(/\s+/g, ' ')).replace(/[\\`*_[\]<>|&~$@#]/g, '\\$&');
 const xml = (text: string): string =>
-  text
-    .replace(/[^\P{Cc}\n\t]|[\uFFFE\uFFFF]/gu, '\uFFFD')
+  printable(text)
+    .replace(/[\uFFFE\uFFFF]/gu, '\uFFFD')
     .replace(/[&<>"\n]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 export function markdownReport(comparison: Comparison): string {

@@ -1,7 +1,8 @@
 // Progress, warnings and errors share stderr, so each takes the progress line out of its way.
 import type { Progress } from '../../../shared/api/jobs.ts';
 import { formatDuration } from '../../../shared/base/units.ts';
-import { print, printable } from './text.ts';
+import { printable } from '../../../shared/base/words.ts';
+import { print } from './text.ts';
 
 const TICK_MS = 250;
 const MIN_LOG_INTERVAL_MS = 5000;

@@ -1,16 +1,12 @@
 import { wrapAnsi } from 'fast-wrap-ansi';
 import stringWidth from 'fast-string-width';
+import { printable } from '../../../shared/base/words.ts';
 
 /** A line's label or indentation, under which its continuation is not written. */
 const LEAD = /^# +|^.{0,30} {2}(?=\S)/;
 
 /** Infinite for a pipe or a file, whose lines are never broken. */
 export const widthOf = (stream: NodeJS.WriteStream): number => stream.columns || Infinity;
-
-/** Users' text with the characters that could command a terminal replaced. Line breaks and tabs stay. */
-export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
-}
 
 /** Breaks a line at spaces. A longer word stays whole, as a URL must to be copied, unless `breakWords` is set. */
 export function wrap(line: string, width: number, { breakWords = false } = {}): string[] {

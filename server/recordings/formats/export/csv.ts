@@ -1,4 +1,5 @@
 import { remember } from '../../../../shared/base/remember.ts';
+import { printable } from '../../../../shared/base/words.ts';
 import { guardText } from '../own-table.ts';
 import type { Cell, FlatTable } from './rows.ts';
 import { writeText } from './text-writer.ts';
@@ -6,7 +7,7 @@ import { writeText } from './text-writer.ts';
 function csvCell(cell: Cell): string {
   if (typeof cell !== 'string') return cell === null || Number.isNaN(cell) ? '' : String(cell);
   // Some spreadsheets split at semicolons or tabs, and would find a new cell there.
-  const text = guardText(cell);
+  const text = guardText(printable(cell));
   return /[",;\t\r\n]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

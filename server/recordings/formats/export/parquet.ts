@@ -15,7 +15,20 @@ function parquetCell(cell: Cell, kind: CellKind): Cell {
   return kind === 'text' ? cell : kind === 'number' ? Number(cell) : BigInt(cell);
 }
 
-export function writeParquet(file: string, { columns, forEachRow }: FlatTable): void {
+/** `value` is a double, which rounds a count past 2^53, so each integer of a series comes again in a column of its own. */
+function withExactValues(table: FlatTable): FlatTable {
+  const [valueAt, typeAt] = ['value', 'type'].map((wanted) => table.columns.findIndex(({ name }) => name === wanted));
+  if (valueAt < 0) return table;
+  const exactIn = ({ [valueAt]: value, [typeAt]: type }: Cell[]): Cell =>
+    typeof value === 'bigint' || (type === 'u32' && Number.isInteger(value)) ? value : null;
+  return {
+    columns: [...table.columns, { name: 'exact_value', kind: 'unsigned' }],
+    forEachRow: (visit) => table.forEachRow((cells) => visit([...cells, exactIn(cells)])),
+  };
+}
+
+export function writeParquet(file: string, table: FlatTable): void {
+  const { columns, forEachRow } = withExactValues(table);
   const schema = [
     { name: 'root', num_children: columns.length },
     ...columns.map(({ name, kind }) => ({ name, repetition_type: 'OPTIONAL' as const, ...types[kind] })),
