@@ -1,14 +1,14 @@
 // Commands take a recording or any file that can be imported, and treat the two alike.
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream, createWriteStream, statSync } from 'node:fs';
 import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import type { JobContext } from '../app/jobs.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { About } from '../../shared/recordings/recording.ts';
 import type { Summary } from '../../shared/recordings/summary.ts';
 import { formatDuration } from '../../shared/base/units.ts';
-import type { Contents } from './formats/contents.ts';
-import { importBytes } from './formats/import/formats.ts';
+import { importBytes, type Imported } from './formats/import/formats.ts';
 import { refuseLargeImport } from './formats/limits.ts';
 import { withScratchFolder } from '../system/scratch-folder.ts';
 import { overlaps } from '../storage/chunk.ts';
@@ -63,21 +63,24 @@ async function* bytesOf(file: string, { signal, report }: Watcher): AsyncIterabl
   }
 }
 
-async function importInto(
-  contents: Contents,
+/** Importers read a file more than once, so what comes through a pipe is saved first. */
+function withPlainFile<Result>(
   file: string,
   watcher: Watcher,
-): Promise<Required<Pick<About, 'format' | 'warnings'>>> {
-  const reading = new AbortController();
-  const signal = watcher.signal ? AbortSignal.any([watcher.signal, reading.signal]) : reading.signal;
-  try {
-    const { format, warnings } = await importBytes(bytesOf(file, { ...watcher, signal }), contents);
-    return { format: { id: format.id, title: format.title }, warnings };
-  } finally {
-    // An importer may stop before the end, and the file must be closed all the same.
-    reading.abort();
-  }
+  work: (file: string) => Promise<Result>,
+): Promise<Result> {
+  if (!explained('read', file, () => statSync(file)).isFIFO()) return work(file);
+  return withScratchFolder(async (folder) => {
+    const copy = path.join(folder, 'piped');
+    await pipeline(bytesOf(file, watcher), createWriteStream(copy));
+    return work(copy);
+  });
 }
+
+const aboutImport = ({ format: { id, title }, warnings }: Imported): Required<Pick<About, 'format' | 'warnings'>> => ({
+  format: { id, title },
+  warnings,
+});
 
 export function importFile(
   source: string,
@@ -85,7 +88,17 @@ export function importFile(
   about: Pick<About, 'name' | 'owner'>,
   watcher: Watcher = {},
 ): Promise<void> {
-  return createRecording(target, { ...about, kind: 'import' }, (contents) => importInto(contents, source, watcher));
+  return withPlainFile(source, watcher, async (file) => {
+    let zeroNs: number | undefined;
+    const write = (): Promise<void> =>
+      createRecording(target, { ...about, kind: 'import' }, async (contents) => {
+        const imported = await importBytes(() => bytesOf(file, watcher), contents, zeroNs);
+        zeroNs = imported.earlierZeroNs;
+        return aboutImport(imported);
+      });
+    await write();
+    if (zeroNs !== undefined) await write();
+  });
 }
 
 /** Gives `work` the path of a sound recording: the file itself, or a temporary import of it. */
@@ -131,6 +144,15 @@ export async function summarizeFile(file: string, range?: TimeRange, watcher: Wa
     );
   }
   const summarizer = new Summarizer();
-  const imported = await importInto(summarizer, file, watcher);
-  return { name: path.basename(file), kind: 'import', ...imported, ...summarizer.finish(), notes: [] };
+  const imported = await withPlainFile(file, watcher, (plain) =>
+    importBytes(() => bytesOf(plain, watcher), summarizer),
+  );
+  return {
+    name: path.basename(file),
+    kind: 'import',
+    ...aboutImport(imported),
+    ...summarizer.finish(),
+    devices: [],
+    notes: [],
+  };
 }

@@ -31,7 +31,7 @@ export const tableDescription = z.object({
 export const trackDescription = z.object({
   device: z.string(),
   tile,
-  kind: z.enum(['kernel', 'copy', 'throttle', 'alert', 'host']),
+  kind: z.enum(['kernel', 'copy', 'sync', 'throttle', 'alert', 'host']),
   lane: z.string(),
   provenance,
 });

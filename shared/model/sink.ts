@@ -8,7 +8,8 @@ export interface Segment {
   wallNs: bigint | null;
 }
 
-export type SpanKind = 'kernel' | 'copy' | 'throttle' | 'alert' | 'host';
+/** `sync` is a command that the device runs only to order others, such as a barrier. */
+export type SpanKind = 'kernel' | 'copy' | 'sync' | 'throttle' | 'alert' | 'host';
 
 /** Something that lasted. `Time` is bigint on a source's clock and number on a timeline's axis. */
 export interface Span<Time = bigint> extends Place {

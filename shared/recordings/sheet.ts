@@ -1,9 +1,17 @@
 import type { Provenance } from '../model/reading.ts';
 import type { Column, Place } from '../model/series.ts';
 
-export const sheetKinds = ['per-kernel', 'stall', 'timing'] as const;
+export const sheetKinds = [
+  'per-kernel',
+  'stall',
+  'timing',
+  'submission',
+  'host-calls',
+  'properties',
+  'samples',
+] as const;
 
-/** Counters that belong to kernels instead of to times: a row for each launch, instruction or kernel. */
+/** Values with no times: a row for each launch, instruction, kernel or host function, or for each sample of a log. */
 export interface Sheet extends Place {
   deviceName: string;
   group: string;
@@ -19,6 +27,9 @@ export interface SheetRow {
   /** One for each column. NaN is a missing value. */
   values: number[];
 }
+
+/** The other kinds give totals or properties, which make no series. */
+export const hasCounters = (kind: Sheet['kind']): boolean => ['per-kernel', 'stall', 'samples'].includes(kind);
 
 /** The names of the columns of a `timing` sheet that give a kernel's totals. */
 export const timingColumns = { calls: 'Calls', total: 'Time', min: 'Min', max: 'Max' } as const;

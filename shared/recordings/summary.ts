@@ -37,12 +37,44 @@ export interface KernelSummary {
   maxNs: number | null;
 }
 
-export interface ContentSummary {
+export interface Submission {
+  name: string;
+  tile: number | null;
+  calls: number | null;
+  /** Totals: from append to submission, from there to the start, and from the start to the end. */
+  appendNs: number | null;
+  submitNs: number | null;
+  executeNs: number | null;
+}
+
+export interface KernelProperties {
+  name: string;
+  simdWidth: number | null;
+  registers: number | null;
+  /** For each work-group. The other two are for each hardware thread. */
+  slmBytes: number | null;
+  privateBytes: number | null;
+  spillBytes: number | null;
+}
+
+/** From the tables of a unitrace report. */
+export interface ReportTables {
+  /** Longest total first. */
+  hostCalls: KernelSummary[];
+  submissions: Submission[];
+  kernelProperties: KernelProperties[];
+}
+
+export interface ContentSummary extends ReportTables {
   /** Null if there is no timeline. */
   durationNs: number | null;
   series: SeriesSummary[];
   /** Kernels and copies, longest total first. */
   kernels: KernelSummary[];
+  /** A file's table of kernel times, where `kernels` come from its counter queries instead. */
+  deviceTiming: KernelSummary[];
+  /** By reason. Each device and tile counts by itself. */
+  throttles: { name: string; episodes: number; totalNs: number }[];
   /** How many there are of each kind. */
   spans: Partial<Record<SpanKind, number>>;
   gaps: Gap<number>[];

@@ -5,6 +5,7 @@ import type { SeriesSummary, Summary } from '../../../shared/recordings/summary.
 import { formatCount, formatDuration, formatPercent, formatValue } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
+import { reportTables } from './report-tables.ts';
 import { describeFindings, describeThreads } from './threads.ts';
 
 const MAX_ROWS = 20;
@@ -111,6 +112,7 @@ export function describeSummary(summary: Summary): string {
     ...seriesTables(summary),
     kernelTable(summary),
     counterTable(summary),
+    ...reportTables(summary),
     energyLines(summary),
     threadLines(summary),
     eventLines(summary),

@@ -8,6 +8,11 @@ export class Warnings {
     else this.#byKind.set(kind, { message, count: 1 });
   }
 
+  /** For what is true of the whole file. */
+  once(kind: string, message: string): void {
+    if (!this.#byKind.has(kind)) this.add(kind, message);
+  }
+
   list(): string[] {
     return [...this.#byKind.values()].map(({ message, count }) =>
       count > 1 ? `${message} This happened ${count} times.` : message,

@@ -1,7 +1,7 @@
 import { seriesId, tableId, type Batch, type Table } from '../../../shared/model/series.ts';
 import type { Gap, Span } from '../../../shared/model/sink.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
-import { durationColumn, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
+import { durationColumn, hasCounters, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { ContentSummary, Figures, SeriesSummary } from '../../../shared/recordings/summary.ts';
 import { Tally } from '../../../shared/recordings/tally.ts';
 import { analyseThreads } from '../../../shared/threads/summary.ts';
@@ -10,13 +10,16 @@ import type { Contents } from '../formats/contents.ts';
 import { remember } from '../../../shared/base/remember.ts';
 import type { TotalsSink } from '../../storage/reader.ts';
 import type { SpanTotal } from '../../storage/span-reader.ts';
-import { LaunchCounts } from './kernel-totals.ts';
+import { KernelTotals, LaunchCounts } from './kernel-totals.ts';
+import { ReportRows } from './report-tables.ts';
 
 /** Boils down what it is given as it comes, so that its memory does not grow with a file's length. */
 export class Summarizer implements Contents, TotalsSink {
   readonly #series = new Map<string, { described: Omit<SeriesSummary, keyof Figures>; tally: Tally }>();
   readonly #tables = new Map<string, Tally[]>();
   readonly #launches = new LaunchCounts();
+  readonly #report = new ReportRows();
+  readonly #throttles = new KernelTotals();
   readonly #spans: ContentSummary['spans'] = {};
   readonly #gaps: Gap<number>[] = [];
   #threads?: ThreadTable;
@@ -57,6 +60,7 @@ export class Summarizer implements Contents, TotalsSink {
     this.#cover(total.startNs, total.endNs);
     this.#spans[total.kind] = (this.#spans[total.kind] ?? 0) + total.count;
     this.#launches.spans(total);
+    if (total.kind === 'throttle') this.#throttles.add(total.name, total.totalNs, total.count);
   }
 
   gaps(gaps: Gap<number>[]): void {
@@ -65,10 +69,12 @@ export class Summarizer implements Contents, TotalsSink {
 
   sheet(sheet: Sheet): (row: SheetRow) => void {
     const countLaunch = this.#launches.sheet(sheet);
-    const tallies = sheet.kind === 'timing' ? [] : this.#talliesOf(sheet);
+    const addToReport = this.#report.sheet(sheet);
+    const tallies = hasCounters(sheet.kind) ? this.#talliesOf(sheet) : [];
     const duration = durationColumn(sheet);
     return (row) => {
       countLaunch(row);
+      addToReport?.(row);
       tallies.forEach((tally, position) => tally.add(row.values[position], row.values[duration] ?? 1));
     };
   }
@@ -84,7 +90,9 @@ export class Summarizer implements Contents, TotalsSink {
     return {
       durationNs: this.#endNs >= this.#startNs ? this.#endNs - this.#startNs : null,
       series: [...this.#series.values()].map(({ described, tally }) => ({ ...described, ...tally.figures() })),
-      kernels: this.#launches.finish(),
+      ...this.#launches.finish(),
+      ...this.#report.finish(),
+      throttles: this.#throttles.list().map(({ name, calls, totalNs }) => ({ name, episodes: calls, totalNs })),
       spans: this.#spans,
       gaps: this.#gaps.sort((a, b) => a.startNs - b.startNs),
       threads: report?.threads ?? null,

@@ -3,7 +3,7 @@
   import * as z from 'zod';
   import { getSheet } from '../../../shared/api/recordings.ts';
   import type { StoredSheet } from '../../../shared/recordings/recording.ts';
-  import type { SheetRow } from '../../../shared/recordings/sheet.ts';
+  import { hasCounters, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
   import { formatCount, formatValue, plural } from '../../../shared/base/units.ts';
   import { api } from '../../core/api.ts';
   import { load } from '../../core/task.svelte.ts';
@@ -15,11 +15,18 @@
   import Segmented from '../../ui/Segmented.svelte';
   import type { TableColumn } from '../../ui/table.ts';
 
-  const LABEL_TITLES = { 'per-kernel': 'Instance', stall: 'Address', timing: '' };
+  const LABEL_TITLES: Partial<Record<Sheet['kind'], string>> = {
+    'per-kernel': 'Instance',
+    stall: 'Address',
+    properties: 'Compiled',
+    samples: 'Row',
+  };
   const GROUPINGS = [
     ['row', 'Each row'],
     ['kernel', 'By kernel'],
   ] as const;
+
+  const nameTitle = ({ kind }: Sheet): string => (kind === 'host-calls' ? 'Function' : 'Kernel');
 
   const { id, sheets }: { id: string; sheets: StoredSheet[] } = $props();
   const view = urlState({
@@ -31,11 +38,11 @@
   });
 
   const sheet = $derived(
-    sheets.find((one) => one.id === view.sheet) ?? sheets.find(({ kind }) => kind !== 'timing') ?? sheets[0],
+    sheets.find((one) => one.id === view.sheet) ?? sheets.find(({ kind }) => hasCounters(kind)) ?? sheets[0],
   );
   const page = load(async (signal) => {
     const position = sheet.columns.findIndex(({ name }) => name === view.sort?.by);
-    const sort = position >= 0 ? position : view.sort?.by === 'Kernel' ? 'kernel' : undefined;
+    const sort = position >= 0 ? position : view.sort?.by === nameTitle(sheet) ? 'kernel' : undefined;
     const order = view.sort?.descending ? 'descending' : 'ascending';
     const asked = { sheet, by: view.by };
     return {
@@ -53,9 +60,13 @@
         numeric: true,
       };
     });
-    const label = { title: by === 'kernel' ? 'Rows' : LABEL_TITLES[sheet.kind], value: (row: SheetRow) => row.label };
+    const label = {
+      title: by === 'kernel' ? 'Rows' : (LABEL_TITLES[sheet.kind] ?? ''),
+      value: (row: SheetRow) => row.label,
+    };
+    const name = { title: nameTitle(sheet), value: ({ kernel }: SheetRow) => kernel, cell: kernelCell };
     return [
-      { title: 'Kernel', value: ({ kernel }) => kernel, cell: kernelCell },
+      ...(sheet.kind === 'samples' ? [] : [name]),
       ...(rows.some((row) => row.label !== '') ? [label] : []),
       ...values.filter(({ title }) => title.toLowerCase().includes(view.columns.toLowerCase())),
     ];

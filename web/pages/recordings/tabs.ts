@@ -1,4 +1,5 @@
 import type { RecordingDetails } from '../../../shared/recordings/recording.ts';
+import { hasCounters } from '../../../shared/recordings/sheet.ts';
 
 export type TabId = 'tables' | 'threads' | 'timeline' | 'kernels' | 'notes' | 'summary';
 
@@ -13,7 +14,7 @@ export function tabsOf({
   const timed = durationNs !== null || state === 'recording';
   const tables = sheets.length > 0 && ({ id: 'tables', title: 'Tables' } as const);
   // Counters per launch have times too, but two launches make a poor line.
-  const tablesLead = sheets.some(({ kind }) => kind !== 'timing');
+  const tablesLead = sheets.some(({ kind }) => hasCounters(kind));
   const tabs = [
     hasThreads && ({ id: 'threads', title: 'Threads' } as const),
     tablesLead && tables,

@@ -9,6 +9,7 @@ export type Track = { id: string; title: string } & (
 const SPAN_TITLES: Record<SpanKind, string> = {
   kernel: 'Kernels',
   copy: 'Copies',
+  sync: 'Barriers',
   throttle: 'Throttling',
   alert: 'Alerts',
   host: 'Host',

@@ -13,7 +13,14 @@ import { assignLanes } from './lanes.ts';
 import { writeText } from './text-writer.ts';
 import { TraceEvents } from './trace-events.ts';
 
-const categories = { kernel: 'gpu_op', copy: 'gpu_op', host: 'cpu_op', throttle: 'throttle', alert: 'alert' };
+const categories = {
+  kernel: 'gpu_op',
+  copy: 'gpu_op',
+  sync: 'gpu_op',
+  host: 'cpu_op',
+  throttle: 'throttle',
+  alert: 'alert',
+};
 
 /** What a first pass over the recording finds. */
 interface Layout {

@@ -1,156 +1,194 @@
-// The Trace Event format, as unitrace, onetrace and PyTorch write it. Times in it are microseconds.
+// The Trace Event format, as unitrace, onetrace, the OpenCL Intercept Layer and PyTorch write it. Times are in µs.
 import { importLimits } from '../../../../shared/base/limits.ts';
 import type { Span, SpanKind } from '../../../../shared/model/sink.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { refuseAbove } from '../limits.ts';
 import { forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
+import { ROLE_EVENT } from '../own-trace.ts';
 import { OwnEvents } from './chrome-own.ts';
-import { kindOfCommand } from './columns.ts';
+import { TraceSurvey, orderKey, phases } from './chrome-survey.ts';
+import { kindOfCommand, splitTile } from './columns.ts';
 import type { Format } from './format.ts';
 import { GrowingTable, type NamedValue } from './growing-table.ts';
+import { KinetoCounters, isKinetoCounters } from './kineto.ts';
+import { LaunchParts } from './launch-parts.ts';
 import type { ImportTarget } from './target.ts';
 
 const NAMED_LIST = /"traceEvents"\s*:\s*\[/;
 const BARE_LIST = /^\s*\[\s*\{/;
-/** Times after the year 2000 are taken to count from 1970, and earlier ones from boot. */
-const EARLIEST_EPOCH_US = 946_684_800e6;
-const MAX_DETAILS = 16;
-
-function kindOf(category: string, name: string, process: string): SpanKind {
-  if (/^(gpu_)?mem(cpy|set)$/i.test(category)) return 'copy';
-  return /^(gpu_op|kernel)$/i.test(category) || process.startsWith('DEVICE') ? kindOfCommand(name) : 'host';
-}
+const MAX_DETAILS = 64;
+/** Tools can give a launch three events, of which only the last is its time on the device. */
+const STAGE = / \((?:(Queued|Appended|Submitted)|Executed|Execution)\)$/;
+const LAUNCH_CALL = /^\w*(LaunchKernel|KernelLaunch|EnqueueNDRangeKernel)/;
 
 function detailsIn(args: unknown): Span['details'] {
-  const simple = Object.entries(isObject(args) ? args : {}).filter(([, value]) => typeof value !== 'object');
-  return simple.length > 0 ? (Object.fromEntries(simple.slice(0, MAX_DETAILS)) as Span['details']) : undefined;
+  const entries = Object.entries(isObject(args) ? args : {}).filter(([, value]) => value !== null);
+  const flat = entries
+    .slice(0, MAX_DETAILS)
+    .map(([key, value]) => [key, typeof value === 'object' ? JSON.stringify(value) : value]);
+  return flat.length > 0 ? (Object.fromEntries(flat) as Span['details']) : undefined;
 }
 
-/** A counter's value holds from its event until the next. */
+/** A counter's value holds from its event until the next, or the end of the trace. */
 interface Counter {
   table: GrowingTable;
   startNs: number;
-  durationNs: number;
   values: NamedValue[];
 }
 
 class TraceReader {
   readonly #target: ImportTarget;
-  readonly #own: OwnEvents;
-  /** Of processes and threads. One that has been used stays, so that a track is not split by a late name. */
-  readonly #names = new Map<string, string>();
+  readonly #survey: TraceSurvey;
+  readonly #zeroUs: number;
+  readonly #kineto: KinetoCounters;
+  readonly #parts: LaunchParts;
+  readonly #tracks = new Map<string, { device: string; lane: string }>();
   readonly #begun = new Map<string, JsonObject[]>();
   readonly #counters = new Map<string, Counter>();
-  #unfinished = 0;
-  #originUs?: number;
+  readonly #toSort: JsonObject[] = [];
+  readonly #counts = { unfinished: 0, untimed: 0, launchCalls: 0, onDevice: 0 };
+  #latestNs = 0;
 
-  constructor(target: ImportTarget) {
+  constructor(target: ImportTarget, survey: TraceSurvey) {
     this.#target = target;
-    this.#own = new OwnEvents(target);
+    this.#survey = survey;
+    this.#zeroUs = survey.zeroUs;
+    this.#kineto = new KinetoCounters(target);
+    this.#parts = new LaunchParts(target);
+    target.start(survey.wallNs);
   }
 
   read(event: JsonObject): void {
-    if (this.#own.read(event)) return;
-    const { ph: phase } = event;
-    if (phase === 'M') this.#readName(event);
-    else if (phase === 'X') this.#addSpan(event, this.#timeOf(event) + Math.round(numberIn(event.dur) * 1000));
-    else if (phase === 'B' || phase === 'b') this.#begin(event);
-    else if (phase === 'E' || phase === 'e') this.#end(event);
-    else if (phase === 'C') this.#count(event);
+    if (event.ph === 'X' && this.#survey.lostTiming(event)) {
+      this.#counts.untimed++;
+    } else if (isKinetoCounters(event)) {
+      this.#kineto.read(event, this.#survey.process(event), this.#timeOf(event), this.#lengthOf(event));
+    } else if (event.ph === 'X') {
+      this.#addSpan(event, this.#timeOf(event) + this.#lengthOf(event));
+    } else if (event.name === '[memory]' && isObject(event.args)) {
+      const { 'Total Allocated': allocated, 'Total Reserved': reserved, 'Device Id': device } = event.args;
+      const id = numberIn(device) >= 0 ? `of device ${textIn(device)}` : '';
+      this.#take(
+        { ...event, ph: 'C', name: 'Memory', id, args: { allocated, ...(reserved !== undefined && { reserved }) } },
+        true,
+      );
+    } else if (phases.ordered.test(textIn(event.ph))) {
+      this.#take(event, this.#survey.unsorted);
+    }
   }
 
   finish(): void {
-    for (const { table, startNs, durationNs, values } of this.#counters.values())
-      table.add(startNs + durationNs, durationNs, values);
-    this.#own.finish();
-    if (this.#unfinished > 0) {
-      this.#target.warnings.add('unfinished', `Events that begin and never end were left out: ${this.#unfinished}.`);
+    const timed = this.#toSort.map((event) => ({ event, us: numberIn(event.ts) || 0 }));
+    for (const { event } of timed.sort((a, b) => a.us - b.us)) this.#take(event, false);
+    for (const { table, startNs, values } of this.#counters.values())
+      table.add(this.#latestNs, this.#latestNs - startNs, values);
+    this.#parts.finish();
+    const { warnings } = this.#target;
+    const { unfinished, untimed, launchCalls, onDevice } = this.#counts;
+    if (unfinished > 0) warnings.add('unfinished', `Events that begin and never end were left out: ${unfinished}.`);
+    if (untimed > 0)
+      warnings.add('untimed', `Events with no time, as their timing was lost, were left out: ${untimed}.`);
+    if (launchCalls > 0 && onDevice === 0) {
+      const fix = 'Trace the device too: in PyTorch, add ProfilerActivity.XPU or CUDA';
+      warnings.add(
+        'host only',
+        `The trace has launch calls but no timed device events, so no kernels are shown. ${fix}.`,
+      );
     }
+  }
+
+  #take(event: JsonObject, later: boolean): void {
+    if (later) refuseAbove(this.#toSort.push(event), importLimits.threads, 'events out of order');
+    else if (event.ph === 'C') this.#count(event);
+    else if (phases.begin.test(textIn(event.ph))) this.#begin(event);
+    else this.#end(event);
   }
 
   #timeOf({ ts }: JsonObject): number {
-    const us = numberIn(ts);
-    if (this.#originUs === undefined && Math.abs(us) < Number.MAX_SAFE_INTEGER) {
-      this.#originUs = Math.floor(us);
-      this.#target.start(us > EARLIEST_EPOCH_US ? BigInt(this.#originUs) * 1000n : null);
-    }
-    return Math.round((us - (this.#originUs ?? NaN)) * 1000);
+    return Math.round((numberIn(ts) - this.#zeroUs) * 1000);
   }
 
-  #name(key: string, otherwise: string): string {
-    const name = remember(this.#names, key, () => otherwise);
-    refuseAbove(this.#names.size, importLimits.names, 'processes and threads');
-    return name;
+  #lengthOf({ dur }: JsonObject): number {
+    return Math.round(numberIn(dur) * 1000);
   }
 
-  #readName({ name, pid, tid, args }: JsonObject): void {
-    const given = textIn(isObject(args) && args.name);
-    // Two ranks of one job may have the same name, so the number stays in it.
-    if (given && name === 'process_name') this.#name(textIn(pid), `${given} (${textIn(pid)})`);
-    if (given && name === 'thread_name') this.#name(`${textIn(pid)}/${textIn(tid)}`, given);
-  }
-
-  #process({ pid }: JsonObject): string {
-    return this.#name(textIn(pid), `Process ${textIn(pid)}`);
+  #trackOf(event: JsonObject): { device: string; lane: string } {
+    return remember(this.#tracks, `${textIn(event.pid)}/${textIn(event.tid)}`, () => {
+      refuseAbove(this.#tracks.size + 1, importLimits.names, 'processes and threads');
+      return {
+        device: this.#survey.process(event),
+        lane: this.#survey.threadName(event) ?? `Thread ${textIn(event.tid)}`,
+      };
+    });
   }
 
   #addSpan(event: JsonObject, endNs: number): void {
-    const device = this.#process(event);
-    const name = textIn(event.name);
-    const kind = kindOf(textIn(event.cat), name, device);
-    this.#target.span({
-      device,
+    const onQueue = this.#survey.isOnQueue(event);
+    const stage = onQueue ? STAGE.exec(textIn(event.name)) : null;
+    // With stages, each launch has a thread of its own, named by its number and then its queue.
+    const track = this.#trackOf(stage ? { ...event, tid: textIn(event.tid).replace(/^[\d.]+\./, '') } : event);
+    const { name, tile } = splitTile(textIn(event.name).slice(0, stage && !stage[1] ? stage.index : undefined));
+    const category = textIn(event.cat);
+    const onDevice = onQueue
+      ? !stage?.[1]
+      : /^(gpu_op|kernel)$/i.test(category) || /^(RANK \d+ )?DEVICE/.test(track.device);
+    const kind: SpanKind = /^(gpu_)?mem(cpy|set)$/i.test(category) ? 'copy' : onDevice ? kindOfCommand(name) : 'host';
+    if (kind !== 'host') this.#counts.onDevice++;
+    else if (this.#counts.launchCalls === 0 && LAUNCH_CALL.test(name)) this.#counts.launchCalls++;
+    if (endNs > this.#latestNs) this.#latestNs = endNs;
+
+    const details = detailsIn(event.args);
+    const span = {
+      ...track,
       tile: null,
       kind,
-      lane: this.#name(`${textIn(event.pid)}/${textIn(event.tid)}`, `Thread ${textIn(event.tid)}`),
       name,
       startNs: this.#timeOf(event),
       endNs,
       provenance: 'imported',
-      details: detailsIn(event.args),
-    });
-  }
-
-  /** Begin and end events pair up on a thread, or if they are asynchronous, under an id. */
-  static #pairKey({ ph, pid, tid, cat, id }: JsonObject): string {
-    return (ph === 'B' || ph === 'E' ? [pid, tid] : [pid, cat, id]).map(textIn).join('/');
+      details,
+    } as const;
+    if (tile === null || details?.id === undefined) this.#target.span({ ...span, tile });
+    else this.#parts.add(`${track.device} ${details.id}`, span);
   }
 
   #begin(event: JsonObject): void {
-    refuseAbove(++this.#unfinished, importLimits.names, 'events that have begun and not ended');
-    this.#timeOf(event);
-    remember(this.#begun, TraceReader.#pairKey(event), () => []).push(event);
+    refuseAbove(++this.#counts.unfinished, importLimits.names, 'events that have begun and not ended');
+    remember(this.#begun, orderKey(event), () => []).push(event);
   }
 
+  /** Events nest on a thread, but those under one id may overlap, and are told apart by their names. */
   #end(event: JsonObject): void {
-    const key = TraceReader.#pairKey(event);
-    const stack = this.#begun.get(key);
-    if (!stack) return this.#target.warnings.add('unbegun', 'An event that ends and never began was left out.');
-    this.#unfinished--;
-    this.#addSpan(stack.pop()!, this.#timeOf(event));
-    if (stack.length === 0) this.#begun.delete(key);
+    const key = orderKey(event);
+    const open = this.#begun.get(key);
+    if (!open) return this.#target.warnings.add('unbegun', 'An event that ends and never began was left out.');
+    const [begun] = open.splice(event.name ? open.findLastIndex(({ name }) => name === event.name) : -1, 1);
+    this.#counts.unfinished--;
+    this.#addSpan(begun, this.#timeOf(event));
+    if (open.length === 0) this.#begun.delete(key);
   }
 
   #count(event: JsonObject): void {
-    const device = this.#process(event);
+    const device = this.#survey.process(event);
     const group = [event.name, event.id].map(textIn).join(' ').trim();
     const startNs = this.#timeOf(event);
+    if (startNs > this.#latestNs) this.#latestNs = startNs;
     const entries = Object.entries(isObject(event.args) ? event.args : {});
     const values = entries.map(([key, value]): NamedValue => {
+      const name = key === 'value' ? group : `${group} ${key}`;
       return {
-        name: key === 'value' ? group : `${group} ${key}`,
-        unit: '',
+        name,
+        unit: event.cat === 'cpu_instant_event' ? 'bytes' : '',
         aggregation: 'mean',
         value: numberIn(value),
       };
     });
     const key = `${device}/${group}`;
     const last = this.#counters.get(key);
-    const durationNs = last && startNs > last.startNs ? startNs - last.startNs : 0;
-    last?.table.add(last.startNs + durationNs, durationNs, last.values);
+    last?.table.add(startNs, startNs - last.startNs, last.values);
     const place = { device, deviceName: device, tile: null, provenance: 'imported' } as const;
     const table = last?.table ?? new GrowingTable(this.#target, { ...place, group, kind: 'counters', periodNs: null });
-    this.#counters.set(key, { table, startNs, durationNs, values });
+    this.#counters.set(key, { table, startNs, values });
     refuseAbove(this.#counters.size, importLimits.series, 'series');
   }
 }
@@ -159,11 +197,15 @@ export const chrome: Format = {
   id: 'chrome',
   title: 'Chrome trace',
   expects: 'JSON with traceEvents, or a list of events',
+  hasAxis: true,
   detect: (head) => NAMED_LIST.test(head) || (BARE_LIST.test(head) && /"ph"\s*:/.test(head)),
   async read(file, target) {
-    const reader = new TraceReader(target);
     const list = NAMED_LIST.test(file.head) ? NAMED_LIST : /\[/;
-    await forEachObject(file, target.warnings, (event) => reader.read(event), list);
+    // Our own exports are in order and start at zero, so they need no survey.
+    const survey = file.head.includes(`"${ROLE_EVENT}"`) ? new TraceSurvey() : await TraceSurvey.of(file, list);
+    const [own, reader] = [new OwnEvents(target), new TraceReader(target, survey)];
+    await forEachObject(file, target.warnings, (event) => own.read(event) || reader.read(event), { list });
     reader.finish();
+    own.finish();
   },
 };

@@ -23,9 +23,14 @@ export function numberedPlace(device: number, tile: number): Place & { deviceNam
   };
 }
 
-/** Level Zero's and OpenCL's own commands that move memory, as tracers name them. */
-export function kindOfCommand(name: string): 'copy' | 'kernel' {
-  return /^(Tile #\d+: )?(zeCommandListAppend|clEnqueue)\w*(Copy|Fill|Read|Write|Mem|Map|Unmap)/.test(name)
-    ? 'copy'
-    : 'kernel';
+/** Tells Level Zero's and OpenCL's own commands, as tracers name them, from kernels. */
+export function kindOfCommand(name: string): 'copy' | 'sync' | 'kernel' {
+  if (!/^(zeCommandListAppend|clEnqueue)/.test(name) || /^\w+(Kernel|Task)/.test(name)) return 'kernel';
+  return /^\w+(Barrier|Event|Marker|Timestamp|MetricQuery)/.test(name) ? 'sync' : 'copy';
+}
+
+/** unitrace reports each tile's part of an implicitly scaled launch, under a name such as `Tile #1: blur`. */
+export function splitTile(name: string): { name: string; tile: number | null } {
+  const match = /^Tile #(\d+): "?(.*?)"?$/s.exec(name);
+  return match ? { name: match[2], tile: Number(match[1]) } : { name, tile: null };
 }

@@ -52,10 +52,8 @@ describe.each(fixtureNames)('%s', (name) => {
     for (let length = 1; length < text.length; length += 3) {
       const cut = await read(text.slice(0, length)).catch((error) => void expect(error).toBeInstanceOf(ZescopeError));
       if (cut) readable++;
-      if (cut?.warnings.some((warning) => warning.includes('may be cut off'))) continue;
       for (const { name, device, tile, count, min, max } of cut?.series ?? []) {
-        // A first row that stops inside its last number cannot be told from a whole one.
-        if (count < 2) continue;
+        if (count === 0) continue;
         const all = whole.find(name, device, tile);
         expect([count <= all.count, min! >= all.min!, max! <= all.max!], `${name} at ${length}`).toEqual([
           true,
@@ -105,18 +103,23 @@ describe.each(fixtureNames)('%s', (name) => {
 });
 
 test.each([
-  ['00:00:03.000,    0,    0, 60.0', 'in the middle'],
-  ['00:00:03.000,    0,    0, 60.00, Not Throttled, 91.00, 13', 'inside the last number'],
-])('a last line %j, cut %s, is left out with a warning', async (line) => {
+  ['00:00:03.000,    0,    0, 60.0', 'The file is cut off in line 8, which was left out.'],
+  ['00:00:03.000,    0,    0, 60.00, Not Throttled, 91.00, 130.5', 'its last value, "130.5", counts as missing'],
+])('a last line %j gives no value, and a warning', async (line, warning) => {
   const found = await read(fixture('xpu-smi.csv') + line);
   expect(found.find('GPU Power')).toMatchObject({ count: 3, min: 100.5 });
-  expect(found.warnings).toEqual(['The file is cut off in line 8, which was left out.']);
+  expect(found.warnings[0]).toContain(warning);
 });
 
-test('a short last number under too few rows to judge by is kept, with a warning', async () => {
-  const found = await read('start,end\n100,1500\n100,900');
-  expect(found.threads!.count).toBe(2);
-  expect(found.warnings).toEqual(['The file may be cut off in its last number, in line 3, which was kept.']);
+test.each(['start,end\n100,1500\n100,900', 'start,end\n100,900'])('%j has no thread that ends at 900', async (text) => {
+  const found = await read(text);
+  expect(found.threads!.invalid).toBe(1);
+  expect(found.warnings[0]).toContain('end the file with a line break');
+});
+
+test('a gzip archive that is cut off gives what it has, and says so', async () => {
+  const found = await read(gzipSync(fixture('threads.csv')).subarray(0, -8));
+  expect(found).toMatchObject({ threads: { count: 4 }, warnings: ['The gzip archive is cut off.'] });
 });
 
 test('quoted blanks are missing, and rows of units or totals are no measurements', async () => {
@@ -157,7 +160,7 @@ test.each([
   [['1,234', '0,5'], ';', [1.234, 0.5]],
   [['1.234', '1.234,5'], ';', [1234, 1234.5]],
   [['1,234', '2.5'], ';', [1234, 2.5]],
-  [['1.234', '7'], ';', [1.234, 7]],
+  [['1.234', '7'], ',', [1.234, 7]],
   [['1,234', '1,234,567'], ',', [1234, 1_234_567]],
   [['1 234,5', '45 %', '−3', '6,9E-06'], ';', [1234.5, 45, -3, 6.9e-6]],
   [['1.2.3', '12,34,5', '1e999', '.', ''], ',', [NaN, NaN, NaN, NaN, NaN]],

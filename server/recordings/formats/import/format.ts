@@ -6,6 +6,8 @@ export interface Format {
   title: string;
   /** What `detect` looks for, to tell the owner of a file that no format takes. */
   expects: string;
+  /** Its times come with their zero. For any other format, zero is the start of its earliest entry. */
+  hasAxis?: boolean;
   detect: (head: string) => boolean;
   read: (file: TextFile, target: ImportTarget) => Promise<void>;
 }

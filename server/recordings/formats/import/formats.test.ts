@@ -79,6 +79,23 @@ describe('unitrace and oneprof', () => {
     ]);
   });
 
+  test('a launch on two tiles is one call in a timing table and in a timeline', async () => {
+    const table = 'Kernel, Calls, Time (ns)\n"Tile #0: k", 2, 800\n"Tile #1: k", 2, 820\n';
+    expect(totals(await read(table))).toEqual([['k', 2, 820]]);
+    const line = (end: number) => `Thread 5 Device 9 : "k" [ns] 10 (append) 20 (submit) 100 (start) ${end} (end)\n`;
+    expect(totals(await read(line(500) + line(510)))).toEqual([['k', 1, 410]]);
+  });
+
+  test('onetrace’s timeline and its log of calls', async () => {
+    const found = await read(
+      '>>>> [100] clFinish: commandQueue = 0x55\n' +
+        'Device Timeline (queue: 0x55): f<int><3> [ns] = 10 (queued) 20 (submit) 130 (start) 180 (end)\n' +
+        '<<<< [200] clFinish [100 ns] -> CL_SUCCESS (0)\nDevice Timeline (queue: 0x55): f [ns] = 210 (queued) 2',
+    );
+    expect(totals(found)).toEqual([['f<int>', 1, 50]]);
+    expect(found).toMatchObject({ durationNs: 100, spans: { host: 1 }, warnings: [expect.stringContaining('Line 4')] });
+  });
+
   test('a launch that oneprof reports in two ways counts once, with its own time', async () => {
     const intervals =
       '== Raw Kernel Intervals ==\nKernel,SubDeviceId,Time[ns],Start[ns],End[ns],\nk,0,150,1020,1170,\n';
@@ -103,7 +120,8 @@ describe('unitrace and oneprof', () => {
 describe('xpu-smi', () => {
   test('interleaved devices cross midnight, and missing cells stay missing', async () => {
     const found = await read(`${fixture('xpu-smi.csv')}^C`);
-    expect(found).toMatchObject({ format: 'xpu-smi', durationNs: 4e9, warnings: [], spans: { throttle: 1 } });
+    expect(found).toMatchObject({ format: 'xpu-smi', durationNs: 4e9, spans: { throttle: 1 } });
+    expect(found.warnings).toEqual([expect.stringContaining('covers only 2 of 3 rows')]);
     expect(found.find('GPU Utilization', '0', 0)).toMatchObject({
       count: 2,
       missing: 1,
@@ -129,7 +147,7 @@ describe('xpu-smi', () => {
 
   test('version 2 as lines of JSON', async () => {
     const found = await read(fixture('xpu-smi.jsonl'));
-    expect(found).toMatchObject({ format: 'xpu-smi-json', durationNs: 2e9, warnings: [] });
+    expect(found).toMatchObject({ format: 'xpu-smi-json', durationNs: 2e9 });
     expect(found.find('power.draw')).toMatchObject({ count: 2, mean: 105.5 });
     expect(found.find('utilization.gpu')).toMatchObject({ count: 1, missing: 1, min: 40 });
     expect(found.find('power.draw', '1').max).toBe(20);
@@ -137,14 +155,60 @@ describe('xpu-smi', () => {
 
   test('a long silence is a gap, not one long sample', async () => {
     const found = await read('Timestamp,DeviceId,P (W)\n10:00:00,0,1\n10:00:01,0,1\n10:05:01,0,4\n');
-    expect(found.gaps).toMatchObject([{ startNs: 1e9, endNs: 300e9, reason: 'not-sampled' }]);
+    expect(found.gaps).toMatchObject([{ startNs: 2e9, endNs: 301e9, reason: 'not-sampled' }]);
     expect(found.find('P').aggregate).toBe(2);
+  });
+
+  test('a pause before the second row is a gap too', async () => {
+    const found = await read('Timestamp,DeviceId,P (W)\n10:00:00,0,4\n10:05:00,0,1\n10:05:01,0,1\n');
+    expect([found.gaps.length, found.find('P').aggregate]).toEqual([1, 2]);
+  });
+
+  test.each([
+    ['forwards', '2026-03-29 01:59:58', '2026-03-29 01:59:59', '2026-03-29 03:00:00'],
+    ['back', '02:59:58', '02:59:59', '02:00:00'],
+  ])('a clock that is put %s leaves rows 1 s apart', async (_, ...times) => {
+    const found = await read(`Timestamp,DeviceId,P (W)\n${times.map((time) => `${time},0,1\n`).join('')}`);
+    expect(found).toMatchObject({ durationNs: 3e9, gaps: [], warnings: [expect.stringContaining('daylight')] });
+  });
+
+  test.each([
+    [['10:20:00', '10:20:01', '11:20:02'], 3603],
+    [['10:00:00', '11:00:00', '12:00:00'], 3 * 3600],
+    [['01/02/2026 10:00:00', '01/02/2026 10:00:01', '02/02/2026 10:00:01'], 86_402],
+    [['Jan 31, 2026 10:00:00', 'Jan 31, 2026 10:00:01', 'Feb 2, 2026 10:00:01'], 2 * 86_400 + 2],
+  ])('the hours and days between %j are kept', async (times, seconds) => {
+    const found = await read(`Timestamp,DeviceId,P (W)\n${times.map((time) => `"${time}",0,1\n`).join('')}`);
+    expect(found.durationNs).toBe(seconds * 1e9);
   });
 
   test('text in a cell counts as missing, with its line', async () => {
     const found = await read('Timestamp,DeviceId,P (W)\n10:00:00,0,busy\n10:00:01,0,3\n');
     expect(found.find('P')).toMatchObject({ count: 1, missing: 1, min: 3 });
     expect(found.warnings).toEqual([expect.stringContaining('Line 2 has "busy"')]);
+  });
+});
+
+describe('nvidia-smi', () => {
+  test('cells have units, and the mask of reasons gives bands', async () => {
+    const found = await read(fixture('nvidia-smi.csv'));
+    expect(found).toMatchObject({ format: 'nvidia-smi', warnings: [] });
+    expect(found.series.slice(0, 3).map(({ name, unit, mean }) => [name, unit, mean])).toEqual([
+      ['utilization.gpu', '%', 50],
+      ['temperature.gpu', '°C', 40],
+      ['power.draw', 'W', 160.5],
+    ]);
+    expect(found.find('power.draw', '1')).toMatchObject({ deviceName: 'Example GPU', count: 1, missing: 1 });
+    expect(found.throttles).toEqual([{ name: 'sw_power_cap, sw_thermal_slowdown', episodes: 1, totalNs: 1e9 }]);
+  });
+
+  test('several GPUs that no column tells apart are refused', async () => {
+    await expect(read(fixture('nvidia-smi.csv').replace(/, (index|0|1),/g, ','))).rejects.toThrow('which GPU');
+  });
+
+  test('a log with no timestamp is a table', async () => {
+    const found = await read('uuid, memory.used [MiB]\nGPU-a, 1 MiB\nGPU-b, 8 MiB\nGPU-a, 3 MiB\n');
+    expect([found.durationNs, found.find('memory.used', 'GPU-a').mean]).toEqual([null, 2]);
   });
 });
 
@@ -160,7 +224,7 @@ describe('intel_gpu_top', () => {
     });
   });
 
-  test('CSV says that its times are assumed', async () => {
+  test('CSV has no times, and is given none', async () => {
     const found = await read(fixture('gpu-top.csv'));
     expect(found.find('Freq MHz act')).toMatchObject({ unit: 'MHz', mean: 700 });
     expect(found.series.map(({ name }) => name)).toEqual([
@@ -173,7 +237,8 @@ describe('intel_gpu_top', () => {
       'RCS se',
       'RCS wa',
     ]);
-    expect(found.warnings).toEqual([expect.stringContaining('1 s apart')]);
+    expect(found.warnings).toEqual([expect.stringContaining('has no times')]);
+    expect(found.durationNs).toBeNull();
   });
 });
 
@@ -188,6 +253,39 @@ describe('Chrome traces', () => {
     expect(found.series).toMatchObject([{ name: 'memory used', count: 2, mean: 20 }]);
   });
 
+  const slice = (tid: string | number, name: string, ts: number, dur: number) => ({
+    ph: 'X',
+    pid: 7,
+    tid,
+    name,
+    ts,
+    dur,
+  });
+
+  test.each([
+    ['onetrace, by queue', 'start_time', [slice('0x55a9', 'blur', 20, 5)]],
+    ['onetrace, by kernel', 'start_time', [slice('blur', 'blur', 20, 5)]],
+    [
+      'onetrace, in stages',
+      'start_time',
+      [slice('1.1.0x55', 'blur (Appended)', 2, 18), slice('1.1.0x55', 'blur (Executed)', 20, 5)],
+    ],
+    [
+      'the Intercept Layer, in stages',
+      'clintercept_start_time',
+      [slice(3.1, 'blur (Queued)', 2, 18), slice(3.1, 'blur (Execution)', 20, 5)],
+    ],
+  ])('%s has kernels without categories', async (_, name, events) => {
+    const found = await read(JSON.stringify([{ ph: 'M', pid: 7, name }, slice(7, 'clFinish', 1, 30), ...events]));
+    expect(totals(found)).toEqual([['blur', 1, 5000]]);
+  });
+
+  test('counters that are out of order are sorted, and the last holds to the end', async () => {
+    const counter = (ts: number, value: number) => ({ ph: 'C', pid: 7, name: 'n', ts, args: { value } });
+    const found = await read(JSON.stringify([counter(10, 5), counter(0, 1), slice(7, 'f', 0, 40)]));
+    expect(found).toMatchObject({ durationNs: 40_000, series: [{ aggregate: 4 }], warnings: [] });
+  });
+
   test('a crashed program’s list is open, and a broken event costs only itself', async () => {
     const event = '{"ph":"X","cat":"gpu_op","name":"k","pid":1,"tid":1,"ts":"5","dur":2}';
     const found = await read(`[${event},\n{"ph":"X","name":"a"b","ts":1},\n${event},\n{"ph":"B","ts":9},\n`);
@@ -200,7 +298,7 @@ describe('thread tables', () => {
   test('counters keep all 64 bits, and a record that never ran is invalid', async () => {
     const { threads } = await read(fixture('threads.csv'));
     expect(threads).toMatchObject({ count: 4, invalid: 1, cycles: { median: 200, max: 300 } });
-    expect((await read('start,end\n9007199254740993,9007199254741094')).threads!.cycles.max).toBe(101);
+    expect((await read('start,end\n9007199254740993,9007199254741094\n')).threads!.cycles.max).toBe(101);
   });
 
   test('a missing core is not core 0', async () => {
@@ -209,8 +307,8 @@ describe('thread tables', () => {
     expect(found.warnings).toEqual([expect.stringContaining('its core is missing')]);
   });
 
-  test('counters that a spreadsheet rounded get a warning', async () => {
-    expect((await read('start,end\n3.07245E+10,3.07247E+10\n')).warnings[0]).toContain('lost its last digits');
+  test('counters that a spreadsheet rounded are refused', async () => {
+    await expect(read('start,end\n3.07245E+10,3.07247E+10\n')).rejects.toThrow('lost its last digits');
   });
 });
 

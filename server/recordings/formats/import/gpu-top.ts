@@ -1,12 +1,12 @@
-// intel_gpu_top. Neither of its formats has a clock, so time starts at zero.
+// intel_gpu_top. Its JSON gives each sample's length, and its CSV has no times at all.
 import { remember } from '../../../../shared/base/remember.ts';
 import { hasHeader, readDelimited } from '../text/delimited.ts';
 import { forEachObject, isObject, numberIn, type JsonObject } from '../text/json-objects.ts';
 import { importedColumns, numberedPlace } from './columns.ts';
 import type { Format } from './format.ts';
+import { untimedRows } from './sensor-log.ts';
 import { GrowingTable, type NamedValue } from './growing-table.ts';
 
-const DEFAULT_PERIOD_NS = 1e9;
 const DEEPEST_SAMPLE = 6;
 const deviceTable = { ...numberedPlace(0, NaN), group: 'intel_gpu_top', kind: 'telemetry', periodNs: null } as const;
 
@@ -69,18 +69,13 @@ export const gpuTopCsv: Format = {
   expects: 'a header with "Freq MHz act" or "RC6 %"',
   detect: (head) => hasHeader(head, isCsvHeader),
   async read(file, target) {
-    let endNs = 0;
-    target.warnings.add(
-      'period',
-      'The file has no times, so its rows are taken to be 1 s apart, as they are by default.',
-    );
     await readDelimited(file, target.warnings, {
       isHeader: isCsvHeader,
       onHeader({ names }) {
         const valuesAt = names.flatMap((name, index) => (name === '' ? [] : [index]));
         const columns = importedColumns(valuesAt.map((index) => csvColumn(names[index])));
-        const add = target.table({ ...deviceTable, periodNs: DEFAULT_PERIOD_NS, columns });
-        return ({ number }) => add((endNs += DEFAULT_PERIOD_NS), DEFAULT_PERIOD_NS, valuesAt.map(number));
+        const add = untimedRows(target, { ...numberedPlace(0, NaN), group: deviceTable.group, columns }, 'Use -J');
+        return ({ number }) => add(valuesAt.map(number));
       },
     });
   },

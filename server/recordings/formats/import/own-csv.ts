@@ -157,6 +157,7 @@ export const ownCsv: Format = {
   id: 'zescope-csv',
   title: 'zescope CSV export',
   expects: 'a header with record, start_ns and end_ns',
+  hasAxis: true,
   detect: (head) => hasHeader(head.slice(0, 2 ** 16), isHeader),
   async read(file, target) {
     const reader = new ExportReader(target);

@@ -18,7 +18,7 @@ describe.skipIf(!hasPublicData)('files from real GPUs', () => {
       const answers = [...line.matchAll(ANSWER)];
       expect(answers, file).not.toEqual([]);
       expect(
-        found.warnings.filter((warning) => !warning.includes('1 s apart')),
+        found.warnings.filter((warning) => !warning.includes('has no times')),
         file,
       ).toEqual([]);
 
@@ -35,6 +35,33 @@ describe.skipIf(!hasPublicData)('files from real GPUs', () => {
         expect(Math.abs(figures.mean! - Number(mean)), `${file} ${column}`).toBeLessThanOrEqual(Number(mean) * 1e-9);
       }
     }
+  });
+
+  const sumOf = (rows, key: string) => rows.reduce((sum, row) => sum + row[key], 0);
+  const overall = (rows) => [sumOf(rows, 'calls'), sumOf(rows, 'totalNs')];
+
+  test('unitrace’s text and nvidia-smi’s log give their recorded answers', async () => {
+    const timing = await readPublic('traces/unitrace_d_grf.txt');
+    expect(overall(timing.kernels)).toEqual([21, 2_360_080]);
+    expect(timing.kernelProperties.map(({ registers }) => registers)).toEqual([256, 128, 128, 128]);
+    const { hostCalls } = await readPublic('traces/unitrace_h_ze_gemm.txt');
+    expect([hostCalls.length, ...overall(hostCalls)]).toEqual([30, 145, 31_574_184]);
+    const timeline = await readPublic('traces/unitrace_device_timeline.txt');
+    expect([Object.values(timeline.spans).reduce((a, b) => a + b), timeline.kernels[0].maxNs]).toEqual([75, 227_360]);
+    const log = await readPublic('traces/nvidia-smi_e.csv');
+    expect(log.find('utilization.gpu')).toMatchObject({ count: 107, mean: expect.closeTo(3.673, 3) });
+    expect(log.find('memory.used').mean).toBeCloseTo(797.112, 3);
+    const spilling = await readPublic('counters/bmg_k64_timing_properties.txt');
+    expect(spilling.kernelProperties).toMatchObject([{ spillBytes: 3840, privateBytes: 2432, simdWidth: 16 }]);
+    expect([spilling.kernels[0].calls, spilling.submissions[0].submitNs]).toEqual([2, 317_707]);
+    expect((await readPublic('counters/pvc_gemm_ComputeBasic.txt')).kernelProperties[0].slmBytes).toBe(8);
+    expect([timing, timeline, log, spilling].flatMap(({ warnings }) => warnings)).toEqual([]);
+  });
+
+  test('PyTorch’s traces give theirs', async () => {
+    expect(overall((await readPublic('traces/kineto_alexnet.json.gz')).kernels)).toEqual([98, 66_203_000]);
+    expect((await readPublic('torch/two_streams.pt.trace.json.gz')).spans).toMatchObject({ kernel: 4, copy: 4 });
+    expect((await readPublic('traces/kineto_range_profiler.json.gz')).series[0].count).toBe(77);
   });
 
   test('the H100 tables give their medians and their stragglers', async () => {

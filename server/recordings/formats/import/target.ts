@@ -2,16 +2,25 @@ import { importLimits } from '../../../../shared/base/limits.ts';
 import { arrayOfType, seriesId, tableId } from '../../../../shared/model/series.ts';
 import type { Column, ColumnData, Table } from '../../../../shared/model/series.ts';
 import type { Gap, Span } from '../../../../shared/model/sink.ts';
+import type { TimeRange } from '../../../../shared/model/timeline.ts';
 import type { Sheet, SheetRow } from '../../../../shared/recordings/sheet.ts';
 import type { ThreadTable } from '../../../../shared/threads/table.ts';
 import type { Contents } from '../contents.ts';
 import { refuseAbove } from '../limits.ts';
-import { Warnings } from '../warnings.ts';
+import { Warnings, excerpt } from '../warnings.ts';
 
 const ROWS_PER_BATCH = 4096;
 const MAX_PENDING_VALUES = 2 ** 20;
 /** Times are doubles until they leave here. This is over 100 years. */
 const LATEST_NS = 2 ** 62;
+
+/** Sensors report a failed read or a wrapped counter as a number, which no GPU can reach. */
+const POSSIBLE = new Map([
+  ['W', [0, 20_000]],
+  ['°C', [-200, 250]],
+  ['MHz', [0, 60_000]],
+  ['%', [0, 1000]],
+]);
 
 export type Value = number | bigint;
 
@@ -25,14 +34,6 @@ interface Pending {
   shiftNs: number;
 }
 
-const onClock = <Timed extends { startNs: number; endNs: number }>(
-  timed: Timed,
-): Omit<Timed, 'startNs' | 'endNs'> & { startNs: bigint; endNs: bigint } => ({
-  ...timed,
-  startNs: BigInt(Math.round(timed.startNs)),
-  endNs: BigInt(Math.round(timed.endNs)),
-});
-
 function columnOf(rows: Value[][], index: number, { type }: Column): ColumnData {
   if (type === 'u64') return BigUint64Array.from(rows, (row) => BigInt(row[index]));
   const column = new arrayOfType[type](rows.length);
@@ -45,26 +46,30 @@ export class ImportTarget {
   readonly warnings = new Warnings();
   /** How many rows, spans and threads it has taken. */
   count = 0;
+  /** On the importer's clock. Unless it is set, it is the start of the first thing that is written. */
+  zeroNs?: number;
+  /** On that clock too: the start of the earliest thing that was written. */
+  earliestNs = Infinity;
   readonly #contents: Contents;
   readonly #tables = new Map<string, Pending>();
   readonly #series = new Set<string>();
   #pendingValues = 0;
+  #wallNs: bigint | null = null;
   #started = false;
 
   constructor(contents: Contents) {
     this.#contents = contents;
   }
 
-  /** Gives the calendar time of the origin. It counts only before anything else is written. */
-  start(wallNs: bigint | null = null): void {
-    if (!this.#started) this.#contents.segment({ clockNs: 0n, wallNs });
-    this.#started = true;
+  /** Gives the calendar time of the importer's origin. It counts only before anything timed is written. */
+  start(wallNs: bigint | null): void {
+    this.#wallNs ??= wallNs;
   }
 
   /** Declares a table, or changes its columns. Returns where its rows go. */
   table(table: Table): (endNs: number, durationNs: number, values: Value[]) => void {
-    this.start();
     this.#countSeries(table);
+    const dropImpossible = this.#checkOf(table);
     const id = tableId(table);
     const pending = this.#tables.get(id) ?? {
       table,
@@ -83,26 +88,27 @@ export class ImportTarget {
     declare();
     return (endNs, durationNs, values) => {
       if (pending.table !== table) declare();
-      if (this.#isTimed(endNs - durationNs, endNs)) this.#addRow(pending, endNs, durationNs, values);
+      dropImpossible(values);
+      if (this.#isTimed(endNs - durationNs, endNs)) this.#addRow(pending, endNs - this.zeroNs!, durationNs, values);
     };
   }
 
   span(span: Span<number>): void {
-    this.start();
     if (!this.#isTimed(span.startNs, span.endNs)) return;
     this.count++;
-    this.#contents.span(onClock(span));
+    this.#contents.span(this.#onAxis(span));
   }
 
   gap(gap: Gap<number>): void {
-    this.start();
-    if (this.#isTimed(gap.startNs, gap.endNs)) this.#contents.gap(onClock(gap));
+    if (this.#isTimed(gap.startNs, gap.endNs)) this.#contents.gap(this.#onAxis(gap));
   }
 
   sheet(sheet: Sheet): (row: SheetRow) => void {
     this.#countSeries(sheet);
     const add = this.#contents.sheet(sheet);
+    const dropImpossible = this.#checkOf(sheet);
     return (row) => {
+      dropImpossible(row.values);
       this.count++;
       add(row);
     };
@@ -122,8 +128,35 @@ export class ImportTarget {
     refuseAbove(this.#series.size, importLimits.series, 'series');
   }
 
+  #checkOf({ kind, provenance, columns }: Table | Sheet): (values: Value[]) => void {
+    if (provenance !== 'imported' || (kind !== 'telemetry' && kind !== 'samples')) return () => {};
+    return (values) =>
+      columns.forEach(({ name, unit }, at) => {
+        const [least, most] = POSSIBLE.get(unit) ?? [];
+        if (!(values[at] < least || values[at] > most)) return;
+        const found = `${values[at]} ${unit} for ${excerpt(name)}`;
+        this.warnings.add('impossible', `The file has ${found}, which is impossible and counts as missing.`);
+        values[at] = NaN;
+      });
+  }
+
+  #onAxis<Timed extends TimeRange>(timed: Timed): Omit<Timed, keyof TimeRange> & Record<keyof TimeRange, bigint> {
+    const place = (ns: number): bigint => BigInt(Math.round(ns - this.zeroNs!));
+    return { ...timed, startNs: place(timed.startNs), endNs: place(timed.endNs) };
+  }
+
+  #begin(startNs: number): void {
+    this.#started = true;
+    this.zeroNs ??= Math.round(startNs);
+    this.#contents.segment({ clockNs: 0n, wallNs: this.#wallNs && this.#wallNs + BigInt(this.zeroNs) });
+  }
+
   #isTimed(startNs: number, endNs: number): boolean {
-    if (startNs <= endNs && startNs > -LATEST_NS && endNs < LATEST_NS) return true;
+    if (startNs <= endNs && startNs > -LATEST_NS && endNs < LATEST_NS) {
+      if (!this.#started) this.#begin(startNs);
+      this.earliestNs = Math.min(this.earliestNs, startNs);
+      return true;
+    }
     this.warnings.add('time', 'An entry was left out, as its time is missing or it ends before it starts.');
     return false;
   }

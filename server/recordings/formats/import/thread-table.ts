@@ -1,28 +1,38 @@
+import { ZescopeError } from '../../../../shared/base/errors.ts';
 import type { Provenance } from '../../../../shared/model/reading.ts';
 import { provenanceSchema } from '../schemas.ts';
 import { columnKey } from '../text/cells.ts';
 import { hasHeader, readDelimited, type Row } from '../text/delimited.ts';
-import { plainNumber } from '../text/numbers.ts';
+import { AMBIGUOUS, bareNumber, plainNumber } from '../text/numbers.ts';
 import { ThreadTableBuilder, threadColumnNames, type ThreadColumn } from '../thread-columns.ts';
-import { excerpt, type Warnings } from '../warnings.ts';
+import { excerpt } from '../warnings.ts';
 import type { Format } from './format.ts';
 
 const isHeader = (keys: string[]): boolean => keys.includes('start') && keys.includes('end');
 
 /** A cycle counter's value, which may need all of 64 bits. */
-function counterIn(row: Row, column: number, warnings: Warnings): bigint | undefined {
+function counterIn(row: Row, column: number): bigint | undefined {
   const cell = row.cells[column];
   if (/^\d{1,19}$/.test(cell)) return BigInt(cell);
-  const text = /^\d+$/.test(cell) ? cell : plainNumber(cell, row.mark).replace(/\.0*$/, '');
+  // Cycles are whole, so where nothing else tells what the mark in 1.000 is, it parts the thousands.
+  const grouped = !row.mark && AMBIGUOUS.test(bareNumber(cell));
+  const text = grouped ? bareNumber(cell).replace(/[.,]/, '') : plainNumber(cell, row.mark).replace(/\.0*$/, '');
   if (/^(\d{1,20}|0x[\da-f]{1,16})$/i.test(text)) return BigInt(text) < 2n ** 64n ? BigInt(text) : undefined;
   const value = row.number(column);
   if (!(value >= 0 && value < 2 ** 64)) return undefined;
-  const digits = /^\d\.(\d+)e\+?(\d+)$/i.exec(text);
-  if (digits && digits[1].length < Number(digits[2])) {
-    const cause = `${excerpt(cell)} has lost its last digits, as in a spreadsheet`;
-    warnings.add('rounded', `In line ${row.line}, ${cause}: durations are not to be trusted. Use the original file.`);
+  const found = `Line ${row.line} has ${excerpt(cell)}`;
+  if (!Number.isInteger(value)) {
+    throw new ZescopeError('input', `${found}, but start and end must be whole cycles.`, {
+      fix: 'Convert times to whole cycles or nanoseconds.',
+    });
   }
-  return BigInt(Math.round(value));
+  const [, decimals = '', exponent = '0'] = /^\d\.(\d+)e\+?(\d+)$/i.exec(text) ?? [];
+  if (decimals.length < Number(exponent) || value >= 2 ** 53) {
+    throw new ZescopeError('input', `${found}, which has lost its last digits, as in a spreadsheet.`, {
+      fix: 'Use the original file.',
+    });
+  }
+  return BigInt(value);
 }
 
 export const threadTable: Format = {
@@ -42,7 +52,7 @@ export const threadTable: Format = {
         const [startAt, endAt, provenanceAt] = ['start', 'end', 'provenance'].map((key) => keys.indexOf(key));
         return (row) => {
           provenance ??= provenanceSchema.catch('imported').parse(row.cells[provenanceAt]);
-          const [start, end] = [counterIn(row, startAt, warnings), counterIn(row, endAt, warnings)];
+          const [start, end] = [counterIn(row, startAt), counterIn(row, endAt)];
           const valueOf = (name: ThreadColumn): number => row.number(at.get(name)!);
           if (start !== undefined && end !== undefined) return builder.add(start, end, present, valueOf);
           warnings.add('counter', `Line ${row.line} counts as invalid: its start or end is no count of cycles.`);

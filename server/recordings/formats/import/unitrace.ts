@@ -4,10 +4,12 @@ import type { Span } from '../../../../shared/model/sink.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { hasHeader, readDelimited, type Header, type Row } from '../text/delimited.ts';
 import { detached } from '../text/text-file.ts';
-import { kindOfCommand, numberedPlace } from './columns.ts';
+import { kindOfCommand, numberedPlace, splitTile } from './columns.ts';
 import type { Format } from './format.ts';
+import { ReportClock } from './report-clock.ts';
 import type { ImportTarget } from './target.ts';
 import { columnsOf, isHeading, isValue, keys, kindOf, type SectionKind } from './unitrace-columns.ts';
+import { EventLines, hasEventLines } from './unitrace-lines.ts';
 
 type NumberedPlace = ReturnType<typeof numberedPlace>;
 
@@ -19,6 +21,9 @@ const groups: Record<SectionKind, string> = {
   'per-kernel': 'Kernel metrics',
   stall: 'Stalls',
   timing: 'Timing summary',
+  'host-calls': 'Host calls',
+  submission: 'Submissions',
+  properties: 'Kernel properties',
 };
 
 /** What the sections of one file share. */
@@ -98,7 +103,7 @@ class Section {
 
   readonly read = (row: Row): void => {
     const device = this.#at.device < 0 ? this.#about.device : row.number(this.#at.device);
-    const tile = row.number(this.#at.tile);
+    const tile = splitTile(row.cells[this.#at.kernel] ?? '').tile ?? row.number(this.#at.tile);
     const readRow = remember(this.#readers, `${device} ${tile}`, () => this.#readerFor(numberedPlace(device, tile)));
     readRow(row);
   };
@@ -115,30 +120,42 @@ class Section {
     if (kind === 'intervals') {
       return (row) => target.span(this.#launch(place, row, time(row, at.start), time(row, at.end)));
     }
+    const clock = new ReportClock(target.warnings);
+    const reportTime = (row: Row): number => this.#report.sinceOrigin(clock.unwrap(row.number(at.time), row.line));
     const tellsLaunches = !this.#report.hasIntervals;
     const described = { ...place, group, columns: this.#columns };
     if (kind === 'sampled') {
       const add = target.table({ ...described, kind: 'counters', periodNs: null });
       return (row) => {
+        if (row.number(at.time) === 0 && row.number(at.duration) === 0) return this.#warnLost(row);
         // A streamed report is stamped with the end of its interval, whatever its column is called.
-        const [endNs, durationNs] = [time(row, at.time), row.number(at.duration) || 0];
+        const [endNs, durationNs] = [reportTime(row), row.number(at.duration) || 0];
         add(endNs, durationNs, this.#valuesAt.map(row.number));
         if (tellsLaunches && at.kernel >= 0 && !Number.isNaN(endNs))
           this.#extendLaunch(place, row, endNs - durationNs, endNs);
       };
     }
     const add = target.sheet({ ...described, kind });
-    const labelAt = kind === 'stall' ? [at.address, at.offset, at.source, at.instruction] : [at.instance];
+    const labelAt = kind === 'stall' ? [at.address, at.offset, at.source, at.instruction] : [at.instance, at.compiled];
     return (row) => {
+      if (row.number(at.lost) > 0) return this.#warnLost(row);
       const label = labelAt
         .map((column) => row.cells[column] ?? '')
         .filter((part) => !UNKNOWN.test(part))
         .join(' ');
-      add({ kernel: row.cells[at.kernel] ?? '', label, values: this.#valuesAt.map(row.number) });
-      const [startNs, durationNs] = [time(row, at.time), row.number(at.duration)];
+      add({
+        kernel: splitTile(row.cells[at.kernel] ?? row.cells[at.function] ?? '').name,
+        label,
+        values: this.#valuesAt.map(row.number),
+      });
+      const [startNs, durationNs] = [reportTime(row), row.number(at.duration)];
       if (tellsLaunches && startNs + durationNs >= startNs)
         target.span(this.#launch(place, row, startNs, startNs + durationNs));
     };
+  }
+
+  #warnLost({ line }: Row): void {
+    this.#report.target.warnings.add('lost', `Line ${line} was left out, as the driver lost its report (ReportLost).`);
   }
 
   #launch({ device, tile, provenance }: NumberedPlace, row: Row, startNs: number, endNs: number): Span<number> {
@@ -171,16 +188,22 @@ class Section {
 
 export const unitrace: Format = {
   id: 'unitrace',
-  title: 'unitrace or oneprof metrics',
-  expects: 'a header with GpuTime[ns], IP[Address], or Offset and stalls',
-  detect: (head) => hasHeader(head, (header) => kindOf(header) !== undefined),
+  title: 'unitrace or oneprof report',
+  expects: 'a table of counters, stalls or timings, or a device timeline',
+  detect: (head) => hasEventLines(head) || hasHeader(head, (header) => kindOf(header) !== undefined),
   async read(file, target) {
     const report = new Report(target);
+    const events = new EventLines(target);
     await readDelimited(file, target.warnings, {
       // The other tables of a report are passed over.
       isHeader: (header) => kindOf(header) !== undefined || header[0] === keys.kernel || header[0] === 'function',
       looseColumn: keys.kernel,
       onHeader: (header) => report.readerOf(header),
+      onLine(text, line) {
+        const isEvent = events.read(text, line);
+        report.hasIntervals ||= events.hasCommands;
+        return isEvent;
+      },
       onText(text) {
         // A spreadsheet takes a title for a formula, and may save its error instead.
         const isTitle = /^'?==.*==$|^#NAME\?$|^Err:\d+$/.test(text);
@@ -188,6 +211,7 @@ export const unitrace: Format = {
         return isTitle;
       },
     });
+    events.finish();
     report.finish();
   },
 };

@@ -7,6 +7,8 @@ const folder = path.join(import.meta.dirname, '../fixtures');
 
 export const fixtureNames = readdirSync(folder);
 export const fixturePath = (name: string) => path.join(folder, name);
+/** Files that were each once misread. */
+export const casePath = (name: string) => path.join(import.meta.dirname, 'fixtures', name);
 export const fixture = (name: string) => readFileSync(fixturePath(name), 'utf8');
 
 /** Summarizes a file's content, which arrives in pieces of `pieceBytes`. */
@@ -16,7 +18,7 @@ export async function read(content: string | Uint8Array, pieceBytes = 2 ** 16) {
     for (let at = 0; at < bytes.length; at += pieceBytes) yield bytes.subarray(at, at + pieceBytes);
   }
   const summarizer = new Summarizer();
-  const { format, warnings } = await importBytes(pieces(), summarizer);
+  const { format, warnings } = await importBytes(pieces, summarizer);
   const summary = summarizer.finish();
   const find = (name: string, device = '0', tile?: number | null) =>
     summary.series.find(

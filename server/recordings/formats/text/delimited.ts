@@ -1,13 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
+import { ZescopeError } from '../../../../shared/base/errors.ts';
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { refuseAbove } from '../limits.ts';
 import { excerpt, type Warnings } from '../warnings.ts';
-import { DELIMITERS, columnKey, splitCells } from './cells.ts';
-import { decimalMarkOf, isBlank, parseNumber, type DecimalMark } from './numbers.ts';
+import { DELIMITERS, columnKey, nameAndUnit, splitCells } from './cells.ts';
+import { LastColumn } from './last-column.ts';
+import { AMBIGUOUS, bareNumber, decimalMarkOf, isBlank, parseNumber, type DecimalMark } from './numbers.ts';
 import { forEachLine, linesOf, type TextFile } from './text-file.ts';
 
 const LINES_FOR_DECIMAL_MARK = 2000;
-const ROWS_TO_TRUST_WIDTH = 8;
 
 /** Tells a header by its `columnKey`s. */
 export type HeaderTest = (keys: string[]) => boolean;
@@ -22,8 +23,9 @@ export interface Row {
   /** As many as the header has. */
   cells: string[];
   line: number;
-  mark: DecimalMark;
-  /** NaN for a missing value. Text that is no number is missing too, with a warning. */
+  /** Undefined if nothing in the file tells. */
+  mark?: DecimalMark;
+  /** NaN for a missing value. Text that is no number is missing too, with a warning. The column's unit may follow. */
   number: (column: number) => number;
 }
 
@@ -31,6 +33,8 @@ export interface TableReader {
   isHeader: HeaderTest;
   /** Returns where the rows under a header go, or nothing to pass over them. A repeated header comes only once. */
   onHeader: (header: Header) => ((row: Row) => void) | undefined;
+  /** Gets each line first, and returns true if it is no part of a table. */
+  onLine?: (text: string, line: number) => boolean;
   /** Gets each line that has one cell, and returns true if it is a title, which ends the table above it. */
   onText?: (text: string) => boolean;
   /** The key of a column whose text may hold the delimiter without being quoted. */
@@ -78,52 +82,28 @@ export function hasHeader(head: string, isHeader: HeaderTest): boolean {
   return linesOf(head).some((line) => headerIn(line, isHeader));
 }
 
-function decimalMarkIn(head: string, { delimiter, names }: Header): DecimalMark {
+function decimalMarkIn(head: string, { delimiter, names }: Header): DecimalMark | undefined {
   const lines = linesOf(head).filter((line) => line.includes(delimiter));
   const rows = lines.slice(0, LINES_FOR_DECIMAL_MARK).map((line) => splitCells(line, delimiter));
   return decimalMarkOf(rows.filter((cells) => cells.length >= names.length).flat(), delimiter);
 }
 
-/** How the whole rows of a table end, to tell one that stops inside its last number. */
-class RowEndings {
-  #rows = 0;
-  #fewestCells = Infinity;
-  #shortest = Infinity;
-  #fewestDecimals = Infinity;
-
-  static #decimals = (cell: string): number => /[.,](\d+)$/.exec(cell)?.[1].length ?? 0;
-
-  add(cells: string[]): void {
-    const last = cells.at(-1)!;
-    this.#rows++;
-    this.#fewestCells = Math.min(this.#fewestCells, cells.length);
-    if (!startsAsNumber(last) && isBlank(last)) return;
-    this.#shortest = Math.min(this.#shortest, last.length);
-    if (this.#fewestDecimals > 0) this.#fewestDecimals = Math.min(this.#fewestDecimals, RowEndings.#decimals(last));
-  }
-
-  looksCut(cells: string[]): boolean {
-    const last = cells.at(-1)!;
-    if (this.#rows > 0 && cells.length < this.#fewestCells) return true;
-    if (this.#shortest === Infinity || (last !== '' && isBlank(last))) return false;
-    if (this.#fewestDecimals >= 2 && RowEndings.#decimals(last) < this.#fewestDecimals) return true;
-    return last === '' || (this.#rows >= ROWS_TO_TRUST_WIDTH && this.endsShort(cells));
-  }
-
-  endsShort(cells: string[]): boolean {
-    const last = cells.at(-1)!;
-    return startsAsNumber(last) && this.#shortest < Infinity && last.length < this.#shortest;
-  }
+function ambiguity(cell: string, column: string, line: number): ZescopeError {
+  const [decimal, whole] = [cell.replace(',', '.'), cell.replace(/[.,]/, '')];
+  const found = `Line ${line} has ${excerpt(cell)} for ${excerpt(column)}`;
+  return new ZescopeError('input', `${found}, which is ambiguous: it may mean ${Number(decimal)} or ${whole}.`, {
+    fix: 'Save the file with commas between cells, a decimal point and no thousands separators.',
+  });
 }
 
 class DelimitedReader {
   readonly #head: string;
   readonly #reader: TableReader;
   readonly #warnings: Warnings;
-  #table?: { header: Header; onRow?: (row: Row) => void; endings: RowEndings };
+  #table?: { header: Header; onRow?: (row: Row) => void; last: LastColumn };
   #mark?: DecimalMark;
   /** By header, as tables of a few rows each may take turns. */
-  readonly #endings = new Map<string, RowEndings>();
+  readonly #lastColumns = new Map<string, LastColumn>();
 
   constructor(head: string, reader: TableReader, warnings: Warnings) {
     this.#head = head;
@@ -132,7 +112,8 @@ class DelimitedReader {
   }
 
   read(text: string, line: number, ended: boolean): void {
-    const { isHeader, onText } = this.#reader;
+    const { isHeader, onLine, onText } = this.#reader;
+    if (onLine?.(text, line)) return;
     const delimiter = this.#table?.header.delimiter ?? ',';
     const split = splitCells(text, delimiter);
     const cells = this.#reader.verbatim || !text.includes('"') ? split : split.map((cell) => cell.trim());
@@ -144,16 +125,15 @@ class DelimitedReader {
     if (filled === 1 && onText?.(cells.find((cell) => cell !== '')!)) this.#table = undefined;
     if (!this.#table?.onRow) return;
 
-    const { header: above, onRow, endings } = this.#table;
+    const { header: above, onRow, last } = this.#table;
     const fitted = filled > 1 || cells.length === above.names.length ? this.#fit(cells, above) : undefined;
-    if (!ended && (!fitted || endings.looksCut(cells))) return this.#warnCut(line);
-    if (!ended && endings.endsShort(cells)) {
-      this.#warnings.add('cut', `The file may be cut off in its last number, in line ${line}, which was kept.`);
-    }
+    if (!ended && !fitted) return this.#warnCut(line);
     if (fitted && isCommentary(fitted)) {
       this.#warnings.add('commentary', `Line ${line} was left out: it holds totals or words, not measurements.`);
     } else if (fitted) {
-      endings.add(cells);
+      // A delimiter after the last value shows that it is whole.
+      if (!ended && cells.at(-1) === fitted.at(-1) && last.mayBeCut(fitted.at(-1)!)) this.#dropLast(fitted, line);
+      last.add(fitted.at(-1)!);
       onRow(this.#row(fitted, above, line));
     } else if (cells.length > 1 || startsAsNumber(cells[0])) {
       const widths = `${cells.length} cells where its header has ${above.names.length}`;
@@ -166,33 +146,49 @@ class DelimitedReader {
     if (this.#table?.header.keys.join() === id) return;
     refuseAbove(header.names.length, importLimits.series, 'columns');
     this.#mark ??= decimalMarkIn(this.#head, header);
-    const endings = this.#endings.get(id) ?? new RowEndings();
-    this.#table = { header, onRow: this.#reader.onHeader(header), endings };
-    if (this.#table.onRow) this.#endings.set(id, endings);
-    refuseAbove(this.#endings.size, importLimits.series, 'different headers');
+    const last = this.#lastColumns.get(id) ?? new LastColumn();
+    this.#table = { header, onRow: this.#reader.onHeader(header), last };
+    if (this.#table.onRow) this.#lastColumns.set(id, last);
+    refuseAbove(this.#lastColumns.size, importLimits.series, 'different headers');
   }
 
   #fit(cells: string[], { keys, delimiter }: Header): string[] | undefined {
     const kept = cells.length > keys.length ? withoutPadding(cells, keys.length) : cells;
     const excess = kept.length - keys.length;
     if (excess === 0) return kept;
+    // Older versions of unitrace leave out the commas between the numbers of one table.
+    const spaced = /^\d+( {2,}\d+)+$/.test(kept.at(-1)!) ? kept.at(-1)!.split(/ +/) : undefined;
+    if (spaced?.length === 1 - excess) return [...kept.slice(0, -1), ...spaced];
     const loose = keys.indexOf(this.#reader.looseColumn ?? '\0');
     if (excess < 0 || loose < 0 || !Number.isNaN(Number(kept[loose + excess]))) return undefined;
     return kept.toSpliced(loose, excess + 1, kept.slice(loose, loose + excess + 1).join(`${delimiter} `));
   }
 
   #row(cells: string[], { names }: Header, line: number): Row {
-    const mark = this.#mark!;
     const number = (column: number): number => {
       const cell = cells[column] ?? '';
-      const value = parseNumber(cell, mark);
-      if (Number.isNaN(value) && !isBlank(cell)) {
+      let value = this.#parse(cell, names[column], line);
+      if (!Number.isNaN(value) || isBlank(cell)) return value;
+      const { unit } = nameAndUnit(names[column]);
+      if (unit && cell.endsWith(unit)) value = this.#parse(cell.slice(0, -unit.length), names[column], line);
+      if (Number.isNaN(value)) {
         const found = `${excerpt(cell)} for ${excerpt(names[column])}`;
         this.#warnings.add('number', `Line ${line} has ${found}, which is no number and counts as missing.`);
       }
       return value;
     };
-    return { cells, line, mark, number };
+    return { cells, line, mark: this.#mark, number };
+  }
+
+  #parse(cell: string, column: string, line: number): number {
+    if (!this.#mark && AMBIGUOUS.test(bareNumber(cell))) throw ambiguity(bareNumber(cell), column, line);
+    return parseNumber(cell, this.#mark);
+  }
+
+  #dropLast(cells: string[], line: number): void {
+    const found = `The file may be cut off in line ${line}, so its last value, ${excerpt(cells.at(-1)!)}, counts as missing`;
+    this.#warnings.add('cut', `${found}. If it is whole, end the file with a line break.`);
+    cells[cells.length - 1] = '';
   }
 
   #warnCut(line: number): void {

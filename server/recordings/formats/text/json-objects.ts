@@ -93,19 +93,20 @@ function parseLeniently(text: string): JsonObject | undefined {
 
 /**
  * Visits the outermost objects of a file, or with `list` those of the list whose `[` that pattern ends in.
- * Such a list is expected to be closed.
+ * Such a list is expected to be closed. An object that is not `wanted` is passed over without being parsed.
  */
 export async function forEachObject(
-  { chunks }: TextFile,
+  { chunks }: Pick<TextFile, 'chunks'>,
   warnings: Warnings,
   visit: (object: JsonObject) => void,
-  list?: RegExp,
+  { list, wanted }: { list?: RegExp; wanted?: (text: string) => boolean } = {},
 ): Promise<void> {
   const scanner = new ObjectScanner();
   let count = 0;
   const onObject = (text: string): void => {
-    const object = parseLeniently(text);
     count++;
+    if (wanted && !wanted(text)) return;
+    const object = parseLeniently(text);
     if (object) visit(object);
     else warnings.add('json', `Object ${count} was left out, as it is not JSON: ${excerpt(text)}.`);
   };

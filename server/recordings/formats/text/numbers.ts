@@ -1,9 +1,9 @@
 export type DecimalMark = '.' | ',';
 
 const LONGEST_NUMBER = 400;
-const BLANK = /^(|-+|—|–|#?n\/?a|-?nan|-?nan\(ind\)|null|none|unknown|\[?not supported\]?|\[n\/a\])$/i;
+const BLANK = /^(|-+|—|–|#?n\/?a|-?nan|-?nan\(ind\)|null|none|unknown|not supported|\[[a-z /]+\])$/i;
 /** Such as 1,234 or 1.234, which is a thousand times larger in one country than in the next. */
-const AMBIGUOUS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
+export const AMBIGUOUS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
 const WRITTEN = {
   '.': /^[-+]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?(e[-+]?\d+)?$/i,
   ',': /^[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?(e[-+]?\d+)?$/i,
@@ -18,28 +18,33 @@ function markOf(cell: string): DecimalMark | undefined {
   return point === comma ? undefined : point ? '.' : ',';
 }
 
-/** The mark that most of a table's cells use. Where none of them tells, the delimiter does. */
-export function decimalMarkOf(cells: string[], delimiter: string): DecimalMark {
-  const marks = cells.map(markOf);
-  const count = (mark: DecimalMark): number => marks.filter((found) => found === mark).length;
-  if (count('.') !== count(',')) return count('.') > count(',') ? '.' : ',';
-  return delimiter !== ',' && cells.some((cell) => AMBIGUOUS.test(cell) && cell.includes(',')) ? ',' : '.';
-}
-
-/** A number as a spreadsheet may have spelled it, in the form that `Number` reads. Other text comes back as it is. */
-export function plainNumber(cell: string, mark: DecimalMark): string {
-  const text = cell
+/** Without what a spreadsheet or a person puts around a number's digits. */
+export function bareNumber(cell: string): string {
+  return cell
     .replace(/^="(.*)"$/, '$1')
     .replace(/^'|%$|(?<=\d)[\s'’](?=\d{3})/g, '')
     .replace('−', '-')
     .trim();
+}
+
+/** The mark that most of a table's cells use. Where none tells, it is a point if commas part the cells, or unknown. */
+export function decimalMarkOf(cells: string[], delimiter: string): DecimalMark | undefined {
+  const marks = cells.map((cell) => markOf(bareNumber(cell.replace(/ [a-z]+$/i, ''))));
+  const count = (mark: DecimalMark): number => marks.filter((found) => found === mark).length;
+  if (count('.') !== count(',')) return count('.') > count(',') ? '.' : ',';
+  return delimiter === ',' ? '.' : undefined;
+}
+
+/** A number as a spreadsheet may have spelled it, in the form that `Number` reads. Other text comes back as it is. */
+export function plainNumber(cell: string, mark: DecimalMark = '.'): string {
+  const text = bareNumber(cell);
   const own = markOf(text) ?? mark;
   if (text.length > LONGEST_NUMBER || !WRITTEN[own].test(text)) return text;
   return own === '.' ? text.replaceAll(',', '') : text.replaceAll('.', '').replace(',', '.');
 }
 
 /** NaN unless the cell holds a finite number. */
-export function parseNumber(cell: string, mark: DecimalMark): number {
+export function parseNumber(cell: string, mark?: DecimalMark): number {
   let value = Number(cell);
   if (value === 0 && cell.trim() === '') return NaN;
   if (Number.isNaN(value) || (mark === ',' && cell.includes('.'))) {

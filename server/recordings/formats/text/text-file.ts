@@ -1,64 +1,65 @@
-import { pipeline, type Readable } from 'node:stream';
+import { Readable, pipeline } from 'node:stream';
 import { createGunzip, constants } from 'node:zlib';
 import { ZescopeError, errorCode, messageOf } from '../../../../shared/base/errors.ts';
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { decoderFor } from '../../../../shared/base/text.ts';
 import { refuseAbove, refuseLargeImport } from '../limits.ts';
+import type { Warnings } from '../warnings.ts';
 
 /** Enough to reach a table that follows a program's own output. */
 const HEAD_BYTES = 4 * 2 ** 20;
 
-/** A file as text, whatever it was saved as. It can be read once. */
+/** Gives a file's bytes from the start, each time it is called. */
+export type OpenBytes = () => AsyncIterable<Buffer>;
+
+/** A file as text, whatever it was saved as. */
 export interface TextFile {
   /** Its beginning, to tell the format by. */
   head: string;
-  /** All of it, the beginning included. */
+  /** All of it, as often as it is iterated. */
   chunks: AsyncIterable<string>;
 }
 
-/** Takes at least `size` bytes from the front of a stream, and gives back a stream that still has them. */
-async function peek(
-  source: AsyncIterable<Buffer>,
-  size: number,
-): Promise<{ head: Buffer; whole: AsyncIterable<Buffer> }> {
-  const iterator = source[Symbol.asyncIterator]();
+async function headOf(source: AsyncIterable<Buffer>): Promise<Buffer> {
   const taken: Buffer[] = [];
-  for (let bytes = 0; bytes < size;) {
-    const next = await iterator.next();
-    if (next.done) break;
-    taken.push(next.value);
-    bytes += next.value.length;
+  let bytes = 0;
+  for await (const chunk of source) {
+    taken.push(chunk);
+    if ((bytes += chunk.length) >= HEAD_BYTES) break;
   }
-  async function* whole(): AsyncIterable<Buffer> {
-    yield* taken.splice(0);
-    yield* { [Symbol.asyncIterator]: () => iterator };
-  }
-  return { head: Buffer.concat(taken), whole: whole() };
+  return Buffer.concat(taken);
 }
 
-async function* gunzip(source: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-  // A sync flush lets a cut-off archive give what it has.
-  const inflater = createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize: 2 ** 18 });
+const gunzip = (source: AsyncIterable<Buffer>, options: object): AsyncIterable<Buffer> =>
+  pipeline(Readable.from(source, { highWaterMark: 1 }), createGunzip(options), () => {});
+
+/** Unpacking takes a fraction of the time of reading, so an archive's size and checksum are tested first. */
+async function testArchive(source: AsyncIterable<Buffer>, warnings: Warnings): Promise<void> {
   let bytes = 0;
   try {
-    for await (const chunk of pipeline(source, inflater, () => {}) as Readable as AsyncIterable<Buffer>) {
-      refuseLargeImport((bytes += chunk.length));
-      yield chunk;
-    }
+    for await (const chunk of gunzip(source, { chunkSize: 2 ** 21 })) refuseLargeImport((bytes += chunk.length));
   } catch (error) {
     if (!errorCode(error).startsWith('Z_')) throw error;
+    if (errorCode(error) === 'Z_BUF_ERROR') return warnings.add('gzip', 'The gzip archive is cut off.');
     throw new ZescopeError('input', `The gzip archive is damaged: ${messageOf(error)}.`);
   }
 }
 
-export async function openText(source: AsyncIterable<Buffer>): Promise<TextFile> {
-  let { head, whole } = await peek(source, HEAD_BYTES);
-  if (head[0] === 0x1f && head[1] === 0x8b) ({ head, whole } = await peek(gunzip(whole), HEAD_BYTES));
-  const decoder = decoderFor(head);
-  async function* chunks(): AsyncIterable<string> {
-    for await (const chunk of whole) yield decoder.decode(chunk, { stream: true });
+export async function openText(openFile: OpenBytes, warnings: Warnings): Promise<TextFile> {
+  let open = openFile;
+  let head = await headOf(open());
+  if (head[0] === 0x1f && head[1] === 0x8b) {
+    await testArchive(openFile(), warnings);
+    // A sync flush lets a cut-off archive give what it has.
+    open = () => gunzip(openFile(), { finishFlush: constants.Z_SYNC_FLUSH, chunkSize: 2 ** 18 });
+    head = await headOf(open());
   }
-  return { head: decoder.decode(head), chunks: chunks() };
+  const headDecoder = decoderFor(head);
+  async function* chunks(): AsyncIterator<string> {
+    const decoder = new TextDecoder(headDecoder.encoding);
+    for await (const chunk of open()) yield decoder.decode(chunk, { stream: true });
+  }
+  return { head: headDecoder.decode(head), chunks: { [Symbol.asyncIterator]: chunks } };
 }
 
 export const linesOf = (text: string): string[] => text.split(text.includes('\r') ? /\r*\n|\r/ : '\n');

@@ -1,0 +1,112 @@
+// A first pass over a Chrome trace, whose events come in any order: PyTorch names its processes last.
+import { importLimits } from '../../../../shared/base/limits.ts';
+import { refuseAbove } from '../limits.ts';
+import { forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
+import type { TextFile } from '../text/text-file.ts';
+import { Warnings } from '../warnings.ts';
+import { isKinetoCounters } from './kineto.ts';
+
+/** Times after the year 2000 are taken to count from 1970, and earlier ones from boot. */
+const EARLIEST_EPOCH_US = 946_684_800e6;
+/** In a trace that starts later than this, an event with neither a time nor a length is one whose timing was lost. */
+const LATE_START_US = 1e6;
+const BASE_TIME = /"baseTimeNanoseconds"\s*:\s*"?(\d{1,19})/;
+const PHASE = /"ph"\s*:\s*"(\w)"/;
+const TIME = /"ts"\s*:\s*"?([^,"}]+)/;
+
+export const phases = { begin: /^[BbS]$/, end: /^[EeF]$/, ordered: /^[BEbeSFC]$/, flow: /^[stf]$/ };
+
+/** The events under one key must be taken in the order of their times: a thread's, an id's or a counter's. */
+export function orderKey({ ph, pid, tid, cat, name, id, id2, scope }: JsonObject): string {
+  const { local, global } = isObject(id2) ? id2 : ({} as JsonObject);
+  if (ph === 'B' || ph === 'E') return ['thread', pid, tid].map(textIn).join('/');
+  if (ph === 'C') return ['counter', pid, name, id].map(textIn).join('/');
+  return ['async', global === undefined && pid, cat, scope, id ?? local ?? global].map(textIn).join('/');
+}
+
+export class TraceSurvey {
+  /** Whether begin, end and counter events are out of order. */
+  unsorted = false;
+  #earliestUs = Infinity;
+  #hasEmptyAtZero = false;
+  #baseNs?: bigint;
+  readonly #names = new Map<string, string>();
+  /** The processes that onetrace or the OpenCL Intercept Layer wrote. */
+  readonly #withoutCategories = new Set<string>();
+  readonly #latestUs = new Map<string, number>();
+
+  static async of(file: TextFile, list: RegExp): Promise<TraceSurvey> {
+    const survey = new TraceSurvey();
+    async function* chunks(): AsyncIterable<string> {
+      for await (const chunk of file.chunks) {
+        const base = BASE_TIME.exec(chunk)?.[1];
+        if (base) survey.#baseNs ??= BigInt(base);
+        yield chunk;
+      }
+    }
+    const wanted = (text: string): boolean => survey.#wants(text);
+    await forEachObject({ chunks: chunks() }, new Warnings(), (event) => survey.#read(event), { list, wanted });
+    return survey;
+  }
+
+  get zeroUs(): number {
+    if (this.#earliestUs === Infinity) return 0;
+    return this.#hasEmptyAtZero && this.#earliestUs <= LATE_START_US ? Math.min(0, this.#earliestUs) : this.#earliestUs;
+  }
+
+  /** The calendar time of `zeroUs`. */
+  get wallNs(): bigint | null {
+    const us = this.zeroUs;
+    const baseNs = us > EARLIEST_EPOCH_US ? 0n : this.#baseNs;
+    return baseNs === undefined ? null : baseNs + BigInt(Math.trunc(us)) * 1000n + BigInt(Math.round((us % 1) * 1000));
+  }
+
+  lostTiming({ ts, dur }: JsonObject): boolean {
+    return numberIn(ts) === 0 && numberIn(dur) === 0 && this.zeroUs > LATE_START_US;
+  }
+
+  /** Two ranks of one job may have the same name, so the number stays in it. */
+  process({ pid }: JsonObject): string {
+    const [name, label] = ['process_name', 'process_labels'].map((key) => this.#names.get(`${key} ${textIn(pid)}`));
+    if (label && /^[A-Z]+ \d+$/.test(label)) return label;
+    return name ? `${name} (${textIn(pid)})` : `Process ${textIn(pid)}`;
+  }
+
+  threadName({ pid, tid }: JsonObject): string | undefined {
+    return this.#names.get(`thread_name ${textIn(pid)}/${textIn(tid)}`);
+  }
+
+  /** Tools that write no categories put the device's work on threads that stand for a queue or a kernel. */
+  isOnQueue(event: JsonObject): boolean {
+    if (event.cat !== undefined || /^\d+$/.test(textIn(event.tid))) return false;
+    return this.#withoutCategories.has(textIn(event.pid)) || /^(IOQ|OOQ) /.test(this.threadName(event) ?? '');
+  }
+
+  /** Most events are complete ones or flows, and come after the earliest, which shows without parsing them. */
+  #wants(text: string): boolean {
+    const phase = PHASE.exec(text)?.[1] ?? '';
+    return phase === 'X' ? !(Number(TIME.exec(text)?.[1]) >= this.#earliestUs) : !phases.flow.test(phase);
+  }
+
+  #read(event: JsonObject): void {
+    const [phase, us] = [textIn(event.ph), numberIn(event.ts)];
+    if (phase === 'M') return this.#readMetadata(event);
+    const isRead = phase === 'X' || phases.ordered.test(phase) || event.name === '[memory]';
+    if (!isRead || !(Math.abs(us) < Number.MAX_SAFE_INTEGER) || isKinetoCounters(event)) return;
+    if (us === 0 && numberIn(event.dur) === 0) this.#hasEmptyAtZero = true;
+    else this.#earliestUs = Math.min(this.#earliestUs, us);
+    if (!phases.ordered.test(phase) || this.unsorted) return;
+    const key = orderKey(event);
+    // Past so many ids, sorting takes no more memory than finding out whether it is needed.
+    this.unsorted = us < (this.#latestUs.get(key) ?? us) || this.#latestUs.size > importLimits.threads;
+    this.#latestUs.set(key, us);
+  }
+
+  #readMetadata({ name, pid, tid, args }: JsonObject): void {
+    if (name === 'start_time' || name === 'clintercept_start_time') this.#withoutCategories.add(textIn(pid));
+    const given = isObject(args) ? textIn(args.name ?? args.labels).trim() : '';
+    const of = name === 'thread_name' ? `${textIn(pid)}/${textIn(tid)}` : textIn(pid);
+    if (given) this.#names.set(`${textIn(name)} ${of}`, given);
+    refuseAbove(this.#names.size, importLimits.names, 'processes and threads');
+  }
+}
