@@ -125,6 +125,7 @@ export async function chosenDevice({ api, options }: Session, capability: Capabi
 }
 
 /** For what only a running server has. */
-export function requireServer({ options }: Session, reason: string): void {
-  if (!options.server) throw new ZescopeError('input', reason, { fix: SERVER_FIX });
+export function requireServer({ api, options }: Session, reason: string): FileApi {
+  if (options.server) return api;
+  throw new ZescopeError('input', reason, { fix: SERVER_FIX });
 }

@@ -7,7 +7,6 @@ import { setWebhook } from '../../shared/api/alerts.ts';
 import { startRecording } from '../../shared/api/recordings.ts';
 import { roles } from '../../shared/protocol/endpoint.ts';
 import * as team from '../../shared/api/team.ts';
-import { clientMessage, messageRoles } from '../../shared/protocol/messages.ts';
 import { routes } from '../api/routes.ts';
 import { runCli } from '../testing/app.ts';
 import { serve, type TestServer } from '../testing/serve.ts';
@@ -68,7 +67,6 @@ test('what changes the machine, its users or its webhook is an admin’s, and a 
     new Set(['admin']),
   );
   expect(rolesOf(/^POST \/(kernels|comparisons|self-checks)/)).toEqual(new Set(['runner']));
-  expect(Object.keys(messageRoles).sort()).toEqual(clientMessage.options.map(({ shape }) => shape.type.value).sort());
 });
 
 test('an invitation signs in one browser, and no secret is stored', async () => {

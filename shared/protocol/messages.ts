@@ -1,6 +1,5 @@
 // The WebSocket protocol. Text messages are the JSON below, and binary ones are updates (update.ts).
 import * as z from 'zod';
-import type { Role } from './endpoint.ts';
 import type { ErrorBody } from '../base/errors.ts';
 import { socketLimits } from '../base/limits.ts';
 import type { Annotations, TimelineIndex } from '../model/timeline.ts';
@@ -39,6 +38,7 @@ export type ViewRequest = z.infer<typeof viewRequest>;
 const topicChoice = z.union([z.literal('all'), z.array(z.string().max(64)).max(64)]);
 export type TopicChoice = z.infer<typeof topicChoice>;
 
+/** Any viewer may send these. Whatever changes anything goes over HTTP. */
 export const clientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('hello'), version: z.int(), topics: topicChoice.default([]) }),
   viewRequest,
@@ -49,15 +49,6 @@ export const clientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ping') }),
 ]);
 export type ClientMessage = z.infer<typeof clientMessage>;
-
-/** The least role that may send each. Whatever changes anything goes over HTTP. */
-export const messageRoles: Record<ClientMessage['type'], Role> = {
-  hello: 'viewer',
-  view: 'viewer',
-  close: 'viewer',
-  ack: 'viewer',
-  ping: 'viewer',
-};
 
 export type ServerMessage =
   | { type: 'welcome'; version: number }

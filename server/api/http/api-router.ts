@@ -5,7 +5,7 @@ import { FRAME_CONTENT_TYPE, encodeFrame } from '../../../shared/protocol/frame.
 import { toPlainJson } from '../../../shared/protocol/json.ts';
 import type { App } from '../../app/app.ts';
 import { dispatch } from '../dispatch.ts';
-import { Download, type Call, type Route } from '../../app/route.ts';
+import { Download, type Route } from '../../app/route.ts';
 import type { Access } from './access.ts';
 import { holdsLongArray, jsonPieces } from './long-json.ts';
 import { describeApi } from './openapi.ts';
@@ -30,13 +30,8 @@ function handlerOf(app: App, access: Access, route: Route): RequestHandler {
     const gone = new AbortController();
     response.on('close', () => response.writableFinished || gone.abort());
     const bytes = Number(request.headers['content-length']) || undefined;
-    const call: Call = {
-      app,
-      user,
-      address: access.origins.addressOf(request),
-      signal: gone.signal,
-      upload: route.endpoint.upload ? { body: request, bytes } : undefined,
-    };
+    const upload = route.endpoint.upload ? { body: request, bytes } : undefined;
+    const call = { app, user, address: access.origins.addressOf(request), signal: gone.signal, upload };
     const output = await dispatch(route, () => requestFields(route.endpoint, request), call);
     await send(output, request, response);
   };

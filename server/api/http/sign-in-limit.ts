@@ -10,13 +10,8 @@ export class SignInLimit {
   check(address: string): void {
     if ((this.#failures.get(address)?.size ?? 0) < signInLimits.failures) return;
     const seconds = Math.ceil(this.#failures.getRemainingTTL(address) / 1000);
-    throw new ZescopeError(
-      'rate-limited',
-      `This address has reached the limit of ${signInLimits.failures} failed sign-ins a minute.`,
-      {
-        fix: `Try again in ${seconds} s.`,
-      },
-    );
+    const message = `This address has reached the limit of ${signInLimits.failures} failed sign-ins a minute.`;
+    throw new ZescopeError('rate-limited', message, { fix: `Try again in ${seconds} s.` });
   }
 
   /** Whether that secret is a new one. */

@@ -8,10 +8,9 @@ import { formatTable, prose } from '../terminal/table.ts';
 const SERVER_ONLY = 'Leases belong to a running server.';
 
 async function list(session: Session): Promise<Outcome> {
-  requireServer(session, SERVER_ONLY);
-  const { api, options } = session;
+  const api = requireServer(session, SERVER_ONLY);
   const [all, { devices }] = await Promise.all([api.call(listLeases, {}), api.call(listDevices, {})]);
-  const only = options.device && findDevice(devices, options.device).uuid;
+  const only = session.options.device && findDevice(devices, session.options.device).uuid;
   const leases = all.leases.filter(({ device }) => !only || device === only);
   const rows = leases.map(({ id, device, resource, owner, position, purpose }) => [
     id,
@@ -26,14 +25,13 @@ async function list(session: Session): Promise<Outcome> {
 }
 
 async function end(session: Session, id: string): Promise<Outcome> {
-  requireServer(session, SERVER_ONLY);
-  const json = await session.api.call(endLease, { id });
+  const json = await requireServer(session, SERVER_ONLY).call(endLease, { id });
   return { json, text: () => `Ended the ${json.resource} lease of ${json.owner} for ${json.purpose}.` };
 }
 
 async function release(session: Session): Promise<Outcome> {
-  requireServer(session, SERVER_ONLY);
-  const json = await session.api.call(stopStreaming, { device: session.options.device ?? ALL_DEVICES, everyone: true });
+  const { device = ALL_DEVICES } = session.options;
+  const json = await requireServer(session, SERVER_ONLY).call(stopStreaming, { device, everyone: true });
   return { json, text: () => 'The counters stay free until someone asks for them.' };
 }
 
