@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { describeProblem } from './problems.ts';
 import { ZescopeError } from '../base/errors.ts';
 
 export const API_PREFIX = 'api/v1';
@@ -63,7 +64,7 @@ export interface Api {
 
 /** Checks outside data against a schema, naming each field that is wrong. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(input, { error: describeProblem });
   if (result.success) return result.data;
   const problems = result.error.issues
     .slice(0, 5)

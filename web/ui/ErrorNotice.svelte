@@ -1,6 +1,7 @@
 <!-- @component An error with its fix, or nothing when there is none. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { inPageWords } from './page-words.ts';
   import Prose from './Prose.svelte';
 
   interface Props {
@@ -15,7 +16,7 @@
 {#if error}
   <div class="notice {tone}" role="alert">
     <p><Prose text={error.message} /></p>
-    {#if error.fix}<p><strong>Fix:</strong> <Prose text={error.fix} /></p>{/if}
+    {#if error.fix && inPageWords(error.fix)}<p><strong>Fix:</strong> <Prose text={error.fix} /></p>{/if}
     {#if onretry}<button onclick={onretry}>Try again</button>{/if}
     {@render children?.()}
   </div>

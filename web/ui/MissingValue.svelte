@@ -2,10 +2,11 @@
 <script lang="ts">
   import { messageWithFix } from '../../shared/base/errors.ts';
   import type { Missing } from '../../shared/model/reading.ts';
+  import { inPageWords } from './page-words.ts';
   import Prose from './Prose.svelte';
 
   const { missing, full = false }: { missing: Missing; full?: boolean } = $props();
-  const explanation = $derived(messageWithFix(missing));
+  const explanation = $derived(inPageWords(messageWithFix(missing)));
 </script>
 
 {#if full}

@@ -1,9 +1,11 @@
-<!-- @component A message whose `backticked` parts are shown as code. -->
+<!-- @component A message in the page's words, whose `backticked` parts are shown as code. -->
 <script lang="ts">
+  import { inPageWords } from './page-words.ts';
+
   const { text }: { text: string } = $props();
 </script>
 
-{#each text.split(/`([^`\n]+)`/) as part, position (position)}{#if position % 2}<code>
+{#each inPageWords(text).split(/`([^`\n]+)`/) as part, position (position)}{#if position % 2}<code>
       {part}
     </code>{:else}{part}{/if}{/each}
 

@@ -75,7 +75,7 @@ describe('bad input', () => {
     ['{', 400, /not JSON/],
     ['{"serie": []}', 400, /no field "serie"/],
     ['[]', 400, /must be a JSON object/],
-    ['{"series": [], "startNs": "soon", "endNs": 1}', 400, /startNs: .*expected number/],
+    ['{"series": [], "startNs": "soon", "endNs": 1}', 400, /startNs: must be a number/],
     ['{"series": ["none"], "startNs": 0, "endNs": 1}', 404, /no series "none"/],
     [`"${'x'.repeat(5 * 2 ** 20)}"`, 413, /limited to 4 MiB/],
   ])('body %# is answered with its cause', async (body, status, message) => {

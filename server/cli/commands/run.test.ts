@@ -104,7 +104,7 @@ test('a source in UTF-16 with no BOM is refused', () => {
 
 test.each([
   ['{"source": "k.cl", "global": 1, "version": 2}', 'needs a newer zescope'],
-  ['{"source": "k.cl", "global": 1, "locale": 1}', 'k.json: Unrecognized key: "locale"'],
+  ['{"source": "k.cl", "global": 1, "locale": 1}', 'k.json: there is no field "locale"'],
   ['{"source": "gone.cl", "global": 1}', 'there is no such file'],
   ['{"source": "k.cl"}', 'no global size'],
   ['{"source": "k.cl",', 'not valid JSON'],

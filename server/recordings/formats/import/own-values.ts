@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { ZescopeError } from '../../../../shared/base/errors.ts';
 import type { Column } from '../../../../shared/model/series.ts';
+import { describeProblem } from '../../../../shared/protocol/problems.ts';
 import type { Value } from './target.ts';
 
 /** Checks a part of one of our own exports. */
 export function checked<Output>(schema: z.ZodType<Output>, value: unknown, where: string): Output {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, { error: describeProblem });
   if (result.success) return result.data;
   throw new ZescopeError('input', `${where} is not as zescope exports it: ${z.prettifyError(result.error)}`);
 }
