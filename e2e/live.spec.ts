@@ -158,10 +158,12 @@ test('conflicting counters are explained before the click, and each pass has its
 test('a tile’s throttling, dropped reports and EU stalls are shown', async ({ page, simulate, startServer }) => {
   const driver = simulate('max');
   await page.goto((await startServer([], { env: driver.env })).url);
+  await button(page, 'Memory').click();
   await button(page, 'Table').click();
-  await expect(page.getByRole('row', { name: /GPU_MEMORY_BYTE_READ.*tile 1.*B\/s/ })).toBeAttached();
+  await expect(page.getByRole('row', { name: /L3_HIT.*Tile 1.*\/s/ }).first()).toBeAttached();
   await expect(page.getByRole('columnheader', { name: 'Rate' })).toBeInViewport({ ratio: 0.99 });
   await button(page, 'Table').click();
+  await button(page, 'Overview').click();
   await button(page, 'Tile 1').click();
   await expect(valueOf(page, 'GPU actual frequency')).toHaveText(NUMBER);
   await expect(valueOf(page, 'XVE_ACTIVE')).toHaveText(NUMBER);

@@ -125,6 +125,9 @@
     min-height: 0;
     background: var(--surface);
   }
+  .picker :global([role='tab']) {
+    padding-inline: 5px;
+  }
   .top {
     flex: none;
     max-height: 60%;

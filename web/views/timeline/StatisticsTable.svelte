@@ -4,8 +4,10 @@
   import type { Series } from '../../../shared/model/series.ts';
   import type { SeriesStatistics } from '../../../shared/model/timeline.ts';
   import { NO_VALUE, formatCount, formatDuration, formatValue } from '../../../shared/base/units.ts';
+  import { placeName } from '../../../shared/telemetry/text.ts';
   import type { Interval } from '../../ui/canvas/interval.ts';
   import { api } from '../../core/api.ts';
+  import { locationLabel } from '../../core/device-names.ts';
   import { load } from '../../core/task.svelte.ts';
   import DataTable from '../../ui/DataTable.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
@@ -15,6 +17,7 @@
   import { timeRangeOf } from './hit.ts';
   import type { TimelineModel } from './model.svelte.ts';
   import { unitIn } from './plot.ts';
+  import { briefUnit } from './text.ts';
 
   const { model, range }: { model: TimelineModel; range: Interval } = $props();
 
@@ -29,20 +32,28 @@
 
   const oneDevice = $derived(model.tracks.series.every(({ device }, _, all) => device === all[0].device));
 
-  function locationOf(series: Series): string {
-    if (!oneDevice) return model.tracks.nameOf(series);
-    return series.tile === null ? series.group : `${series.group}, tile ${series.tile}`;
+  const isTiled = $derived(model.tracks.series.some(({ tile }) => tile !== null));
+
+  /** Only what tells a row from the others. */
+  function sourceOf({ id, device, tile, name, group }: Series): string {
+    const location = oneDevice
+      ? isTiled && placeName(tile)
+      : locationLabel({ device, tile, deviceName: model.tracks.nameOf({ device, tile: null }) });
+    const hasTwin = model.tracks.series.some(
+      (other) => other.id !== id && other.name === name && other.device === device && other.tile === tile,
+    );
+    return [hasTwin && group, location].filter(Boolean).join(', ');
   }
 
   function figure(title: string, value: (row: Row) => number | null, description?: string): TableColumn<Row> {
     const format = (row: Row): string =>
-      row.of.aggregation === 'or' ? NO_VALUE : formatValue(value(row), row.of.unit);
+      row.of.aggregation === 'or' ? NO_VALUE : formatValue(value(row), briefUnit(row.of.unit));
     return { title, value, format, description, numeric: true };
   }
 
   const columns: TableColumn<Row>[] = [
     { title: 'Track', value: ({ of }) => of.name, cell: name },
-    { title: 'Source', value: ({ of }) => locationOf(of), cell: location },
+    { title: 'Source', value: ({ of }) => sourceOf(of), cell: source },
     { title: 'Samples', value: ({ count }) => count, format: ({ count }) => formatCount(count), numeric: true },
     figure('Least', ({ min }) => min),
     figure(
@@ -60,7 +71,7 @@
     {
       title: 'Rate',
       value: ({ perSecond }) => perSecond,
-      format: ({ of, perSecond }) => formatValue(perSecond, unitIn('rate', of.unit)),
+      format: ({ of, perSecond }) => formatValue(perSecond, briefUnit(unitIn('rate', of.unit))),
       description: 'Per second of sampled time',
       numeric: true,
     },
@@ -69,10 +80,10 @@
 
 {#snippet name({ of }: Row)}<span class="name truncate" title={of.name}>{of.name}</span>{/snippet}
 
-{#snippet location({ of }: Row)}
-  <span class="location">
+{#snippet source({ of }: Row)}
+  <span class="source">
     <!-- It is cut at its start, since the tile at its end tells rows apart. -->
-    <span class="truncate" dir="rtl" title={locationOf(of)}><bdi>{locationOf(of)}</bdi></span>
+    <span class="truncate" dir="rtl" title={sourceOf(of)}><bdi>{sourceOf(of)}</bdi></span>
     <ProvenanceBadge provenance={of.provenance} />
   </span>
 {/snippet}
@@ -82,7 +93,7 @@
     <span class="flags">{flagsText(of, aggregate)}</span>
   {:else if of.aggregation === 'sum'}
     <span title={aggregate !== null && Number.isSafeInteger(aggregate) ? formatCount(aggregate) : undefined}>
-      {formatValue(aggregate, of.unit)}
+      {formatValue(aggregate, briefUnit(of.unit))}
     </span>
   {:else}
     {NO_VALUE}
@@ -106,14 +117,17 @@
 <style>
   /* The two columns of text share the width that the figures leave. */
   div :global(td:nth-child(-n + 2)) {
-    width: 50%;
+    width: 40%;
     min-width: 150px;
     max-width: 0;
+  }
+  div :global(td:first-child) {
+    width: 60%;
   }
   .name {
     display: block;
   }
-  .location {
+  .source {
     display: flex;
     gap: 6px;
   }

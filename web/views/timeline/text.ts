@@ -28,9 +28,12 @@ export function pointText(series: Column, unit: string, point: PlotPoint | undef
   return series.aggregation === 'or' ? flagsText(series, point?.high ?? null) : formatValue(point?.mean, unit);
 }
 
+/** Without the name of what is counted, for where there is little room. */
+export const briefUnit = (unit: string): string => unit.replace(/^(events|cycles|messages|threads|pixels|texels)/, '');
+
 /** The two ends of a vertical axis, with digits enough to differ. The track's value beside them has the full unit. */
 export function domainLabels({ low, high }: Domain, unit: string): [low: string, high: string] {
   const digits = Math.min(8, 3 + Math.max(0, Math.floor(Math.log10(Math.max(-low, high) / (high - low)))));
-  const brief = unit.replace(/^(events|cycles|messages|threads|pixels|texels)/, '');
+  const brief = briefUnit(unit);
   return [low === 0 ? '0' : formatValue(low, brief, digits), formatValue(high, brief, digits)];
 }

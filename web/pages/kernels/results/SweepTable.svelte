@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { SweepPoint } from '../../../../shared/kernels/result.ts';
   import { NO_VALUE, formatBytes, formatDuration, formatPercent } from '../../../../shared/base/units.ts';
+  import Prose from '../../../ui/Prose.svelte';
   import DataTable from '../../../ui/DataTable.svelte';
   import { numberColumn, type TableColumn } from '../../../ui/table.ts';
   import { pointName } from './sweep-axes.ts';
@@ -60,7 +61,7 @@
       <div class="whisker" style:left={percent(time.minNs)} style:right="calc(100% - {percent(time.maxNs)})"></div>
     </div>
   {:else}
-    <span class="muted small">{error?.message}</span>
+    <span class="muted small"><Prose text={error?.message ?? ''} /></span>
   {/if}
 {/snippet}
 
