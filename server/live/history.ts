@@ -52,6 +52,8 @@ export class History {
   readonly wallOriginNs: bigint | null;
   readonly earlierStreams: Stream[];
   readonly spans: SpanReader;
+  /** Nothing is pruned while there are any. */
+  readers = 0;
   readonly #db: Database;
   readonly #chunks: ChunkTable;
   readonly #budgetBytes: number;
@@ -118,7 +120,7 @@ export class History {
     if (!this.#db.inTransaction) return;
     this.#write(() => {
       this.#spanWriter.flush();
-      if (usedBytes(this.#db) > this.#budgetBytes) {
+      if (this.readers === 0 && usedBytes(this.#db) > this.#budgetBytes) {
         pruneHistory(this.#db, this.#chunks, this.#budgetBytes);
         // It remembers names that may now be gone.
         this.#spanWriter = new SpanWriter(this.#db);

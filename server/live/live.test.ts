@@ -59,6 +59,26 @@ test('a 300 ms throttle is still visible at 24-hour zoom, after a restart and un
   later.finish();
 });
 
+test('a replay holds what was there when it began, however much arrives while it is read', async () => {
+  const table = tableOf([{ type: 'u32', aggregation: 'sum' }, ...Array(8).fill({ type: 'f32' })], { periodNs: 1e9 });
+  const { live } = start(temporaryFolder(), { memoryBytes: MIB / 4, diskBytes: MIB / 2 });
+  live.declare(table);
+  function add(from, to, value) {
+    for (let row = from; row < to; row += 2000) {
+      live.append(evenRows(table, row, row + 2000, (at, column) => (column === 0 ? value : noise(at, column))));
+      live.commit();
+    }
+  }
+  add(0, 10_000, 1);
+  const messages = await live.withoutPruning(async () => {
+    const waiting = live.messages({ startNs: 0, endNs: 1e15 });
+    add(10_000, 50_000, 1000);
+    return [...waiting];
+  });
+  expect(sum(messages.flatMap(({ method, value }) => (method === 'append' ? [...value.columns[0]] : [])))).toBe(10_000);
+  live.finish();
+});
+
 test('rows that have left the ring keep their totals, and a replay says how coarse they are', () => {
   const table = tableOf([{ type: 'u32', aggregation: 'sum' }], { periodNs: 10_000 });
   const { live } = start(temporaryFolder(), { memoryBytes: MIB });

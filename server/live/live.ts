@@ -19,7 +19,7 @@ import { Axis } from '../storage/axis.ts';
 import type { ChunkFinder, Stream } from '../storage/chunk.ts';
 import { Pyramids } from '../storage/pyramids.ts';
 import type { Descents } from '../storage/reduce.ts';
-import { replay } from '../storage/replay.ts';
+import { replayAsOfNow } from '../storage/replay.ts';
 import { SeriesCatalogue } from '../storage/series-catalogue.ts';
 import { ChangeLog } from './change-log.ts';
 import { feed } from './feed.ts';
@@ -161,10 +161,16 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     return this.#history.spans.latest(kind, sinceNs, limit);
   }
 
-  /** See `replay`. Consume it without waiting in between, or the history may be pruned under it. */
+  /** Lets the history pass its budget until `work` is done. */
+  withoutPruning<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#history.readers++;
+    return work().finally(() => this.#history.readers--);
+  }
+
+  /** See `replay`. A consumer that waits in between must do so `withoutPruning`. */
   messages(range: TimeRange): Generator<SinkMessage, number> {
     const { streams } = this.#catalogue;
-    return replay(
+    return replayAsOfNow(
       { wallOriginNs: this.#axis.wallOriginNs, streams, find: this.#find, spans: this.#history.spans },
       this.widen(range),
     );

@@ -1,5 +1,5 @@
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
-import type { SinkMessage } from '../../shared/model/sink.ts';
+import type { Gap, SinkMessage, Span } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import {
   NodeTime,
@@ -12,7 +12,7 @@ import {
   type Stream,
 } from './chunk.ts';
 import { descend, forEachRun } from './descent.ts';
-import type { SpanReader } from './span-reader.ts';
+import { MemoryChunk } from './memory-chunk.ts';
 
 export const ALL_TIME: TimeRange = { startNs: -Number.MAX_VALUE, endNs: Number.MAX_VALUE };
 
@@ -20,7 +20,7 @@ export interface Replayed {
   wallOriginNs: bigint | null;
   streams: Stream[];
   find: ChunkFinder;
-  spans: SpanReader;
+  spans: { all(range: TimeRange): Iterable<Span<number>>; gaps(range: TimeRange): Gap<number>[] };
 }
 
 /** Consecutive rows or nodes of one chunk. */
@@ -28,6 +28,8 @@ interface Piece {
   chunk: Chunk;
   from: number;
   to: number;
+  /** If it has been read already. */
+  batch?: Batch;
 }
 
 function piecesOf(find: ChunkFinder, stream: Stream, range: TimeRange): Piece[] {
@@ -79,17 +81,25 @@ function nodeBatch(table: Table, { chunk, from, to }: Piece): Batch {
   return { table: tableId(table), baseNs: 0n, endNs, durationNs: nodes(sampledNs), columns };
 }
 
-export function* replayStream(find: ChunkFinder, stream: Stream, range: TimeRange): Generator<SinkMessage, number> {
+const batchOf = (table: Table, piece: Piece): Batch =>
+  piece.batch ?? (piece.chunk.level > 0 ? nodeBatch : rowBatch)(table, piece);
+
+export function* replayStream(
+  find: ChunkFinder,
+  stream: Stream,
+  range: TimeRange,
+  pieces = piecesOf(find, stream, range),
+): Generator<SinkMessage, number> {
   const { table } = stream;
   const coarseColumns = table.columns.map((column) => ({ ...column, type: 'f64' as const }));
-  const pieces = piecesOf(find, stream, range).reverse();
+  pieces.reverse();
   let declaredLevel: number | undefined;
   let coarsestNs = 0;
   // Each piece is let go once sent, and its decoded blocks with it.
   for (let piece = pieces.pop(); piece; piece = pieces.pop()) {
     const { level } = piece.chunk;
     const coarse = level > 0;
-    const batch = coarse ? nodeBatch(table, piece) : rowBatch(table, piece);
+    const batch = batchOf(table, piece);
     if (coarse) coarsestNs = Math.max(coarsestNs, ...batch.durationNs);
     const shape = coarse ? { ...table, periodNs: nodeLengthNs(table, level), columns: coarseColumns } : table;
     if (declaredLevel !== level) yield { method: 'declare', value: shape };
@@ -106,11 +116,13 @@ export function* replayStream(find: ChunkFinder, stream: Stream, range: TimeRang
 export function* replay(
   { wallOriginNs, streams, find, spans }: Replayed,
   range: TimeRange,
+  planned?: Map<Stream, Piece[]>,
 ): Generator<SinkMessage, number> {
   yield { method: 'segment', value: { clockNs: 0n, wallNs: wallOriginNs } };
   let coarsestNs = 0;
   for (const stream of streams) {
-    if (overlaps(stream, range)) coarsestNs = Math.max(coarsestNs, yield* replayStream(find, stream, range));
+    if (overlaps(stream, range))
+      coarsestNs = Math.max(coarsestNs, yield* replayStream(find, stream, range, planned?.get(stream)));
   }
   const exact = ({ startNs, endNs }: TimeRange): { startNs: bigint; endNs: bigint } => ({
     startNs: BigInt(Math.round(startNs)),
@@ -119,4 +131,15 @@ export function* replay(
   for (const span of spans.all(range)) yield { method: 'span', value: { ...span, ...exact(span) } };
   for (const gap of spans.gaps(range)) yield { method: 'gap', value: { ...gap, ...exact(gap) } };
   return coarsestNs;
+}
+
+/** `replay` for a timeline that goes on changing. What is in memory is copied now, and chunks on disk are read later. */
+export function replayAsOfNow(source: Replayed, range: TimeRange): Generator<SinkMessage, number> {
+  const plan = (stream: Stream): Piece[] =>
+    piecesOf(source.find, stream, range).map((piece) =>
+      piece.chunk instanceof MemoryChunk ? { ...piece, batch: batchOf(stream.table, piece) } : piece,
+    );
+  const planned = new Map(source.streams.map((stream) => [stream, plan(stream)]));
+  const [spans, gaps] = [[...source.spans.all(range)], source.spans.gaps(range)];
+  return replay({ ...source, spans: { all: () => spans, gaps: () => gaps } }, range, planned);
 }

@@ -1,6 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { recordingLimits } from '../../../shared/base/limits.ts';
-import { deliver, forwardingSink, type SinkMessage } from '../../../shared/model/sink.ts';
+import { deliver, forwardingSink, type Sink, type SinkMessage } from '../../../shared/model/sink.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { About } from '../../../shared/recordings/recording.ts';
 import type { App } from '../../app/app.ts';
@@ -17,6 +18,22 @@ import { within, type Stretch } from './window.ts';
 
 export type RangeAbout = Pick<About, 'name' | 'owner' | 'watched'>;
 
+const TURN_MS = 10;
+
+/** Days of history take seconds to copy, so viewers and recorders are served in between. */
+async function copy(messages: Generator<SinkMessage, number>, sink: Sink): Promise<number> {
+  let [empty, turnStartMs] = [true, performance.now()];
+  for (let next = messages.next(); ; next = messages.next()) {
+    if (next.done && empty) throw new ZescopeError('input', 'The live timeline holds nothing in that range.');
+    if (next.done) return next.value;
+    empty &&= next.value.method !== 'append' && next.value.method !== 'span';
+    deliver(sink, next.value);
+    if (performance.now() - turnStartMs < TURN_MS) continue;
+    await nextTurn();
+    turnStartMs = performance.now();
+  }
+}
+
 /** Writes what the live timeline holds of a range of its axis. `onRead` is called before any later row can arrive. */
 export async function writeRange(
   app: App,
@@ -30,18 +47,12 @@ export async function writeRange(
   await createRecording(
     file,
     { ...about, name: name.slice(0, recordingLimits.nameCharacters), devices, kind: 'range' },
-    (contents) => {
-      const messages = live.messages(range);
-      let empty = true;
-      let next = messages.next();
-      for (; !next.done; next = messages.next()) {
-        empty &&= next.value.method !== 'append' && next.value.method !== 'span';
-        deliver(contents, next.value);
-      }
-      if (empty) throw new ZescopeError('input', 'The live timeline holds nothing in that range.');
-      onRead?.();
-      return { resolutionNs: next.value };
-    },
+    (contents) =>
+      live.withoutPruning(async () => {
+        const messages = live.messages(range);
+        onRead?.();
+        return { resolutionNs: await copy(messages, contents) };
+      }),
     { zeroNs: BigInt(Math.round(Math.max(range.startNs, live.index().startNs))) },
   );
 }
