@@ -8,6 +8,7 @@ import { sumOf } from '../../shared/base/numbers.ts';
 import { LIVE } from '../../shared/protocol/messages.ts';
 import { RECORDING_EXTENSION } from '../../shared/recordings/recording.ts';
 import { formatBytes } from '../../shared/base/units.ts';
+import { withReserve } from '../app/disk-reserve.ts';
 import { packageRoot } from '../system/paths.ts';
 import { DRAFT_EXTENSION } from '../system/atomic-write.ts';
 import { explained } from '../system/file-errors.ts';
@@ -114,9 +115,13 @@ export class LibraryFolder {
 
   trash(id: string): void {
     const target = fileIn(this.#trash, id);
-    explained('write', target, () => {
+    // It is the first step in freeing a full disk.
+    const write = (): void => {
       mkdirSync(this.#trash, { recursive: true });
       move(this.pathOf(id), target);
+    };
+    explained('write', target, () => {
+      withReserve(path.dirname(this.#folder), write);
       utimesSync(target, new Date(), new Date());
     });
     this.tidy();

@@ -16,7 +16,14 @@ export interface LibraryState {
   /** Grows whenever the list of recordings, or anything in one, changes. */
   revision: number;
   /** Those that are being written now. */
-  active: { id: string; name: string; owner: string; startedMs: number }[];
+  active: {
+    id: string;
+    name: string;
+    owner: string;
+    startedMs: number;
+    /** It keeps whatever is being streamed, as Record on the Live page does. A command or an alert ends the others. */
+    followsLive: boolean;
+  }[];
   /** The latest recording to stop against its will. */
   failure?: { id: string; message: string };
 }

@@ -3,11 +3,11 @@
   import { devices } from '../core/state.ts';
   import AlertBadge from '../pages/devices/alerts/AlertBadge.svelte';
   import People from '../pages/team/People.svelte';
-  import { copyText } from '../ui/files.ts';
   import IconButton from '../ui/IconButton.svelte';
   import { formatAddress } from '../core/address.ts';
   import CommandPalette from './CommandPalette.svelte';
   import { useCommands } from '../core/commands.svelte.ts';
+  import { copyLink } from './copy-link.ts';
   import HelpDialog from './HelpDialog.svelte';
   import Keys from './Keys.svelte';
   import logo from './logo.svg?inline';
@@ -44,8 +44,6 @@
     const staysHere = page === current && router.path.length > 1;
     return (!staysHere && lastViews[page.id]) || href([page.id]);
   }
-
-  const copyLink = (): Promise<void> => copyText(router.link, 'Copied a link to this view.');
 
   useCommands('General', [
     ...mainPages.map((page, index) => ({

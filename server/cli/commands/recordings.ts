@@ -87,6 +87,10 @@ async function note({ api, options }: Session<RangeOptions>, id: string, text: s
   return done(await api.call(endpoints.addNote, { id, text, startNs, endNs }), 'Noted.');
 }
 
+async function erase({ api }: Session, id: string): Promise<Outcome> {
+  return done(await api.call(endpoints.eraseRecording, { id }), 'Deleted for good.');
+}
+
 async function remove({ api }: Session, id: string): Promise<Outcome> {
   const undo = `\`zescope recordings restore ${id}\` brings it back within ${recordingLimits.trashDays} days.`;
   return done(await api.call(endpoints.deleteRecording, { id }), `Removed. ${undo}`);
@@ -144,4 +148,8 @@ export const recordingsCommand = (): CliCommand =>
         .argument('<id>', 'from `zescope recordings list --trash`')
         .examples('zescope recordings restore ID')
         .runs(restore),
+      new CliCommand('erase', 'delete a recording in the trash for good, which frees its space')
+        .argument('<id>', 'from `zescope recordings list --trash`')
+        .examples('zescope recordings erase ID')
+        .runs(erase),
     );

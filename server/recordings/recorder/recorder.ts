@@ -41,7 +41,10 @@ class Recorder {
     ) {
       throw new ZescopeError('limit', `${recordingLimits.atOnce} recordings are being written, which is the limit.`);
     }
-    const id = await this.#begin({ name, owner }, (file) => recordLive(this.#app, file, { ...request, name, owner }));
+    const followsLive = !request.events && !request.command;
+    const id = await this.#begin({ name, owner, followsLive }, (file) =>
+      recordLive(this.#app, file, { ...request, name, owner }),
+    );
     if (request.trace && this.#running.has(id))
       this.#traces.set(id, { owner, watchdog: setTimeout(() => this.#abandon(id), traceLimits.silenceMs) });
     return this.#library.info(id);
@@ -56,7 +59,10 @@ class Recorder {
     });
   }
 
-  async #begin({ name, owner }: RangeAbout, record: (file: string) => Promise<LiveRecording>): Promise<string> {
+  async #begin(
+    { name, owner, followsLive = false }: RangeAbout & { followsLive?: boolean },
+    record: (file: string) => Promise<LiveRecording>,
+  ): Promise<string> {
     const { id, file } = this.#library.reserve();
     const starting = record(file);
     this.#running.set(id, starting);
@@ -64,7 +70,7 @@ class Recorder {
       this.#running.delete(id);
       throw error;
     });
-    this.#library.began({ id, name, owner, startedMs: Date.now() });
+    this.#library.began({ id, name, owner, followsLive, startedMs: Date.now() });
     void ended.then((failure) => {
       clearTimeout(this.#traces.get(id)?.watchdog);
       this.#traces.delete(id);

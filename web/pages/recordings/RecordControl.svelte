@@ -10,9 +10,10 @@
   import { topic } from '../../core/state.ts';
   import { useCommands } from '../../core/commands.svelte.ts';
   import { router } from '../../core/router.svelte.ts';
+  import { session } from '../../core/session.svelte.ts';
   import { orToast, toasts } from '../../ui/toasts.svelte.ts';
   import { resolutionText } from './describe.ts';
-  import { recordingHref } from '../../core/links.ts';
+  import { libraryHref, recordingHref } from '../../core/links.ts';
 
   const RECENT_NS = 60e9;
 
@@ -21,7 +22,10 @@
   let nowMs = $state(Date.now());
 
   const library = $derived(topic(libraryTopic));
-  const active = $derived(library.active.at(-1));
+  const active = $derived(
+    library.active.findLast(({ owner, followsLive }) => followsLive && owner === session.info?.user.name),
+  );
+  const others = $derived(library.active.filter((recording) => recording !== active));
   const elapsed = $derived(active && Math.max(0, Math.floor((nowMs - active.startedMs) / 1000)));
   const saveTitle = $derived(selection ? 'Save selection' : 'Save last minute');
 
@@ -81,11 +85,16 @@
   ]);
 </script>
 
-<button
-  disabled={waiting}
-  title={active ? `${active.name}, started by ${active.owner}` : 'Record at full rate (R)'}
-  onclick={toggle}
->
+{#if others.length > 0}
+  <a
+    class="small"
+    href={others.length > 1 ? libraryHref : recordingHref(others[0].id)}
+    title={others.map(({ name, owner }) => `${name}, started by ${owner}`).join('\n')}
+  >
+    {others.length > 1 ? `${others.length} other recordings` : `${others[0].owner} is recording`}
+  </a>
+{/if}
+<button disabled={waiting} title={active ? `${active.name} (R)` : 'Record at full rate (R)'} onclick={toggle}>
   <span class={['mark', { active }]} aria-hidden="true"></span>
   {#if elapsed === undefined}
     Record

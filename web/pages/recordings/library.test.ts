@@ -1,11 +1,13 @@
 // @vitest-environment happy-dom
 import { flushSync, mount, unmount } from 'svelte';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { runCommandForKey } from '../../core/commands.svelte.ts';
 import { router } from '../../core/router.svelte.ts';
 import { session } from '../../core/session.svelte.ts';
 import { toasts } from '../../ui/toasts.svelte.ts';
 import Library from './Library.svelte';
 import NotesTab from './NotesTab.svelte';
+import RecordControl from './RecordControl.svelte';
 
 const server = vi.hoisted(() => ({ calls: [], recordings: [], active: [] }));
 vi.mock('../../core/connection.svelte.ts', () => ({ connection: { state: 'open' } }));
@@ -73,4 +75,15 @@ test('a runner can delete only their own notes, and Undo restores the note and m
   await expect.poll(() => toasts.shown.at(-1)?.action).toBeDefined();
   await toasts.shown.at(-1).action.run();
   expect(server.calls.at(-1)).toEqual(['POST /recordings/:id/notes/:note/restore', { id: 'Hers', note: 1 }]);
+});
+
+test.for([
+  ['a colleague’s recording', { owner: 'bob', followsLive: true }, ['POST /recordings', {}]],
+  ['the user’s own command', { owner: 'ada', followsLive: false }, ['POST /recordings', {}]],
+  ['the user’s own recording', { owner: 'ada', followsLive: true }, ['POST /recordings/:id/stop', { id: 'busy' }]],
+])('an admin’s R during %s', ([, recording, call]) => {
+  server.active = [{ id: 'busy', name: 'Busy', startedMs: 0, ...recording }];
+  show(RecordControl, { name: 'ada', role: 'admin' }, { selection: null });
+  runCommandForKey(new KeyboardEvent('keydown', { key: 'r', code: 'KeyR' }));
+  expect(server.calls).toMatchObject([call]);
 });
