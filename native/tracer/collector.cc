@@ -1,117 +1,216 @@
 #include "tracer/collector.h"
 
-#include <optional>
+#include <algorithm>
 
 #include "common/raw_clock.h"
 
 namespace zescope::tracer {
 namespace {
 
-// Launches mostly end in order, so a search past this many unfinished ones is left for later.
-constexpr int kMaxMisses = 2;
-// A query ends right after its kernel.
-constexpr uint64_t kQueryPatienceNs = 5'000'000'000;
+// Even out of order, launches mostly end in turn, so a search past this many unfinished ones is left for later.
+constexpr int kMaxMisses = 4;
+
+bool isSignalled(const OwnEvent& event) {
+  return ZE_TRY(zeEventQueryStatus, event->handle) == ZE_RESULT_SUCCESS;
+}
 
 std::optional<ze_kernel_timestamp_data_t> ticksOf(const Command& command) {
-  const Event& event = *command.event;
-  if (command.copiedFrom) {
-    if (ZE_TRY(zeEventQueryStatus, event.handle) != ZE_RESULT_SUCCESS) return std::nullopt;
-    return event.copy->global;
-  }
+  if (command.query && !isSignalled(command.queryEnded)) return std::nullopt;
+  const EventHandle event = command.event ? command.event->handle : command.programEvent->handle;
   ze_kernel_timestamp_result_t result;
-  if (event.copiesAwaited > 0 || ZE_TRY(zeEventQueryKernelTimestamp, event.handle, &result) != ZE_RESULT_SUCCESS)
-    return std::nullopt;
-  if (!event.ours && result.global.kernelEnd == event.lastEnd) return std::nullopt;
+  if (!event || ZE_TRY(zeEventQueryKernelTimestamp, event, &result) != ZE_RESULT_SUCCESS) return std::nullopt;
+  const uint64_t end = result.global.kernelEnd;
+  if (!command.event && std::exchange(command.programEvent->lastEnd, end) == end) return std::nullopt;
   return result.global;
+}
+
+int64_t loggedIn(const Sequence& sequence) {
+  return std::ranges::count_if(sequence.commands, [](const Command& command) { return command.record.name != 0; });
 }
 
 }  // namespace
 
-void Command::release(Supplies& supplies) {
-  if (event && event->ours) supplies.giveBack(std::move(event));
-  if (queryEnded) supplies.giveBack(std::move(queryEnded));
-  if (query) queries->giveBack(query);
+void Collector::submit(const std::shared_ptr<Queue>& queue, Command command, uint64_t submittedNs, HeldEvents held) {
+  if (command.record.name) log_.countSubmitted(1);
+  if (queue->running.empty()) queues_.insert(queue);
+  if (command.event) command.programEvent = nullptr;
+  const auto launch = queue->running.insert(queue->running.end(),
+                                            {std::move(command), *queue, submittedNs, rawClockNs(), std::move(held)});
+  launch->position = launch;
+  if (launch->command.programEvent) launch->command.programEvent->unread = &*launch;
 }
 
-void Collector::submit(Queue& queue, Command command, uint64_t submittedNs, bool once) {
-  log_.countSubmitted();
-  command.record.queue = queue.id;
-  if (!command.event) return log_.write(command.record);
-  if (command.event->awaited) settle(*command.event->awaited);
-  if (command.copiedFrom) command.copiedFrom->copiesAwaited++;
-  const auto position = queue.running.insert(queue.running.end(), {std::move(command), queue, submittedNs, once});
-  position->position = position;
-  position->command.event->awaited = &*position;
+void Collector::submit(const std::shared_ptr<Execution>& execution) {
+  const auto& executions = execution->sequence->executions;
+  log_.countSubmitted(loggedIn(*execution->sequence));
+  executions->unread.push_back(execution);
+  executions_.insert(executions);
+  if (executions->unread.size() == 1) return start(*execution);
+  needed.notify_one();
 }
 
-bool Collector::collect(Running& launch) {
-  Command& command = launch.command;
-  const auto ticks = ticksOf(command);
-  if (!ticks) return false;
-  const uint64_t nowNs = rawClockNs();
-  launch.queue.device.followClock(nowNs);
-  launch.queue.device.time(command.record, *ticks, launch.submittedNs, nowNs);
-  log_.write(command.record, countersOf(launch));
+void Collector::cancel(const std::shared_ptr<Execution>& execution) {
+  auto& unread = execution->sequence->executions->unread;
+  if (!unread.empty() && unread.front() == execution && execution->gate)
+    ZE_TRY(zeEventHostReset, execution->gate->handle);
+  if (std::erase(unread, execution)) log_.countSubmitted(-loggedIn(*execution->sequence));
+}
 
-  (command.copiedFrom ?: command.event)->lastEnd = ticks->kernelEnd;
-  if (command.event->ours) ZE_TRY(zeEventHostReset, command.event->handle);
-  Supplies& supplies = launch.queue.supplies;
-  const bool once = launch.once;
-  Command finished = command;
+void Collector::openAfterReading(OwnEvent gate, std::shared_ptr<ProgramEvent> event, uint64_t deadlineNs) {
+  eventGates_.push_back({std::move(gate), std::move(event), deadlineNs});
+  needed.notify_one();
+}
+
+void Collector::noteHostSignal() {
+  lastSignalNs_ = rawClockNs();
+}
+
+bool Collector::holdsDeviceBack() const {
+  return !eventGates_.empty() || std::ranges::any_of(executions_, [](auto& each) { return each->unread.size() > 1; });
+}
+
+bool Collector::collect(size_t limit) {
+  std::erase_if(eventGates_, [&](const EventGate& each) {
+    if (each.event->unread && !collect(*each.event->unread) && rawClockNs() < each.deadlineNs) return false;
+    ZE_TRY(zeEventHostSignal, each.gate->handle);
+    return true;
+  });
+  std::erase_if(executions_, [&](const auto& executions) {
+    collect(*executions);
+    return executions->unread.empty();
+  });
+  std::erase_if(queues_, [&](const auto& queue) {
+    int missesLeft = queue->inOrder ? 1 : kMaxMisses;
+    for (auto next = queue->running.begin(); next != queue->running.end() && missesLeft > 0 && limit > 0;) {
+      if (collect(*next++))
+        limit--;
+      else
+        missesLeft--;
+    }
+    return queue->running.empty();
+  });
+  return limit == 0;
+}
+
+bool Collector::collect(Launch& launch) {
+  if (!read(launch.command, launch.queue.resources, launch.queue, launch.submittedNs)) return false;
   forget(launch);
-  if (once) finished.release(supplies);
   return true;
 }
 
-void Collector::collect(Queue& queue) {
-  int misses = 0;
-  for (auto next = queue.running.begin(); next != queue.running.end() && misses < kMaxMisses;) {
-    if (!collect(*next++)) misses++;
+void Collector::collect(Executions& executions) {
+  while (!executions.unread.empty() && advance(executions, isSignalled(executions.unread.front()->end))) continue;
+}
+
+// Reads the oldest execution as far as it has come. If it has ended, the next one starts.
+bool Collector::advance(Executions& executions, bool ended) {
+  const auto execution = executions.unread.front();
+  const Sequence& sequence = *execution->sequence;
+  for (size_t& next = execution->commandsRead; next < sequence.commands.size(); next++) {
+    if (read(sequence.commands[next], sequence.resources, *execution->queue, execution->submittedNs)) continue;
+    if (!ended) return false;
+    giveUp(sequence.commands[next], *execution->queue);
   }
+  if (!ended) return false;
+  executions.unread.pop_front();
+  if (!executions.unread.empty()) start(*executions.unread.front());
+  return true;
 }
 
-// What the tracer added to a launch that is given up is never used again, since the device may yet write to it.
-void Collector::settle(Running& launch) {
-  if (collect(launch)) return;
-  launch.command.record.timing = launch.command.event->ours ? Timing::kNoTimestamps : Timing::kOverwritten;
-  log_.write(launch.command.record);
-  forget(launch);
+// Events are reset only here, between executions: an in-order list itself waits for each launch's event.
+void Collector::start(Execution& execution) {
+  const Sequence& sequence = *execution.sequence;
+  const bool needsReset = std::exchange(sequence.executions->needsReset, true);
+  const auto reset = [&](const OwnEvent& event) {
+    if (event && needsReset) ZE_TRY(zeEventHostReset, event->handle);
+  };
+  for (const Command& command : sequence.commands) {
+    reset(command.event);
+    reset(command.queryEnded);
+    if (command.programEvent) command.programEvent->launchEvent = command.event;
+  }
+  reset(sequence.end);
+  execution.submittedNs = rawClockNs();
+  if (execution.gate) ZE_TRY(zeEventHostSignal, execution.gate->handle);
 }
 
-void Collector::settle(Queue& queue, uint64_t submittedBeforeNs) {
-  while (!queue.running.empty() && queue.running.front().submittedNs < submittedBeforeNs) settle(queue.running.front());
+// Logs the command if it has ended, or can never be timed.
+bool Collector::read(const Command& command, const Resources& resources, Queue& queue, uint64_t submittedNs) {
+  LaunchRecord record = command.record;
+  record.queue = queue.id;
+  if (!command.event && !(command.programEvent && command.programEvent->timed)) {
+    if (record.name) log_.write(record);
+    return true;
+  }
+  const auto ticks = ticksOf(command);
+  if (!ticks) return false;
+  launchesRead_++;
+  queue.resources.device.time(record, *ticks, {submittedNs, queue.lastEndNs, lastSignalNs_});
+  queue.lastEndNs = std::max(queue.lastEndNs, record.startNs + record.durationNs);
+  lastSignalNs_ = std::max(lastSignalNs_, queue.lastEndNs);
+  if (record.name) log_.write(record, countersOf(command, resources));
+  return true;
 }
 
-void Collector::redirect(Running& launch, std::shared_ptr<Event> copy) {
-  Command& command = launch.command;
-  command.event->awaited = nullptr;
-  command.event->copiesAwaited++;
-  command.copiedFrom = std::move(command.event);
-  command.event = std::move(copy);
-  command.event->awaited = &launch;
-}
-
-std::vector<double> Collector::countersOf(Running& launch) {
-  Command& command = launch.command;
+std::vector<double> Collector::countersOf(const Command& command, const Resources& resources) {
   if (!command.query) return {};
   try {
-    ZE_CALL(zeEventHostSynchronize, command.queryEnded->handle, kQueryPatienceNs);
-    ZE_CALL(zeEventHostReset, command.queryEnded->handle);
-    auto values = command.queries->read(command.query);
-    // A regular list has the query's present state built into it.
-    if (launch.once) ZE_CALL(zetMetricQueryReset, command.query);
-    return values;
+    return resources.read(command.query);
   } catch (const std::exception& error) {
     log_.note(std::string("A query gave no counters: ") + error.what() + ".");
-    command.query = nullptr;
-    command.queryEnded = nullptr;
     return {};
   }
 }
 
-void Collector::forget(Running& launch) {
-  launch.command.event->awaited = nullptr;
-  if (launch.command.copiedFrom) launch.command.copiedFrom->copiesAwaited--;
+void Collector::giveUp(const Command& command, const Queue& queue) {
+  if (command.event) command.event->abandoned = true;
+  if (command.query) command.query->abandoned = command.queryEnded->abandoned = true;
+  LaunchRecord record = command.record;
+  record.queue = queue.id;
+  record.timing = command.event ? Timing::kNoTimestamps : Timing::kOverwritten;
+  if (record.name) log_.write(record);
+}
+
+void Collector::settle(Launch& launch) {
+  if (collect(launch)) return;
+  giveUp(launch.command, launch.queue);
+  for (const OwnEvent& event : launch.held) event->abandoned = true;
+  forget(launch);
+}
+
+void Collector::settle(Queue& queue, uint64_t acceptedBeforeNs) {
+  while (!queue.running.empty() && queue.running.front().acceptedNs < acceptedBeforeNs) settle(queue.running.front());
+  settleExecutions([&](const Execution& it) { return it.queue.get() == &queue && it.acceptedNs < acceptedBeforeNs; });
+}
+
+void Collector::settle(const Resources& resources) {
+  settleExecutions([&](const Execution& it) { return &it.queue->resources == &resources; });
+}
+
+void Collector::settleExecutions(const std::function<bool(const Execution&)>& isOver) {
+  for (const auto& executions : executions_) {
+    while (!executions->unread.empty() && isOver(*executions->unread.front())) {
+      if (const OwnEvent& end = executions->unread.front()->end; !isSignalled(end)) end->abandoned = true;
+      advance(*executions, true);
+    }
+  }
+}
+
+void Collector::finish() {
+  for (EventGate& each : eventGates_) each.deadlineNs = 0;
+  collect();
+  for (const auto& queue : queues_) {
+    for (auto next = queue->running.begin(); next != queue->running.end();) collect(*next++);
+  }
+  for (const auto& executions : executions_) {
+    for (const auto& execution : executions->unread) {
+      if (execution->gate) ZE_TRY(zeEventHostSignal, execution->gate->handle);
+    }
+  }
+}
+
+void Collector::forget(Launch& launch) {
+  if (const auto& event = launch.command.programEvent; event && event->unread == &launch) event->unread = nullptr;
   launch.queue.running.erase(launch.position);
 }
 

@@ -1,70 +1,67 @@
 #pragma once
 
-// Follows launches from their submission until their times are in the log.
+// Follows launches from their submission until their times are in the log. It never waits for the device.
 
-#include <list>
+#include <condition_variable>
+#include <functional>
 
-#include "tracer/supplies.h"
+#include "tracer/commands.h"
 
 namespace zescope::tracer {
-
-// A kernel or a copy in a command list, and where its results will be.
-struct Command {
-  LaunchRecord record{};
-  // Signalled once its timestamps can be read. Without one, the record says why it cannot be timed.
-  std::shared_ptr<Event> event;
-  // The program's event, if the timestamps are copied out of it into `event`.
-  std::shared_ptr<Event> copiedFrom;
-  Queries* queries = nullptr;
-  zet_metric_query_handle_t query = nullptr;
-  std::shared_ptr<Event> queryEnded;
-
-  // Gives back what the tracer added to it.
-  void release(Supplies& supplies);
-};
-
-struct Queue;
-
-struct Running {
-  Command command;
-  Queue& queue;
-  uint64_t submittedNs;
-  // A regular list keeps its commands for its next execution.
-  bool once;
-  std::list<Running>::iterator position;
-};
-
-// A command queue, or an immediate list.
-struct Queue {
-  Supplies& supplies;
-  Device& device;
-  uint32_t id;
-  bool synchronous;
-  // Null for an immediate list.
-  ze_command_queue_handle_t handle = nullptr;
-  std::list<Running> running;
-};
 
 class Collector {
  public:
   explicit Collector(Log& log) : log_(log) {}
 
-  void submit(Queue& queue, Command command, uint64_t submittedNs, bool once);
-  // Logs the launch if it has ended.
-  bool collect(Running& launch);
-  // Logs the oldest launches, as far as they have ended.
-  void collect(Queue& queue);
-  // Logs the launch with or without its times, because they will not be there later.
-  void settle(Running& launch);
-  void settle(Queue& queue, uint64_t submittedBeforeNs = UINT64_MAX);
-  // Makes a launch wait for a copy of its timestamps in place of the program's event.
-  void redirect(Running& launch, std::shared_ptr<Event> copy);
+  void submit(const std::shared_ptr<Queue>& queue, Command command, uint64_t submittedNs, HeldEvents held);
+  // Before the driver has it, since the driver may not return until its gate is open.
+  void submit(const std::shared_ptr<Execution>& execution);
+  // The driver has refused it.
+  void cancel(const std::shared_ptr<Execution>& execution);
+  // Signals `gate` once the event's launch has been read, or at the deadline.
+  void openAfterReading(OwnEvent gate, std::shared_ptr<ProgramEvent> event, uint64_t deadlineNs);
+  // Work that was waiting may start now.
+  void noteHostSignal();
+
+  // Logs what has ended. Gives true if it stopped after `limit` launches.
+  bool collect(size_t limit = SIZE_MAX);
+  bool collect(Launch& launch);
+  void collect(Executions& executions);
+  // Logs with or without times, because they will not be there later.
+  void settle(Launch& launch);
+  void settle(Queue& queue, uint64_t acceptedBeforeNs = UINT64_MAX);
+  void settle(const Resources& resources);
+  // The process is ending: logs all that has ended, in whatever order, and holds the device back no longer.
+  void finish();
+
+  // Whether the device is, or will be, waiting for a collection.
+  bool holdsDeviceBack() const;
+  size_t launchesRead() const { return launchesRead_; }
+  // Notified when it begins to hold the device back.
+  std::condition_variable needed;
 
  private:
-  std::vector<double> countersOf(Running& launch);
-  void forget(Running& launch);
+  struct EventGate {
+    OwnEvent gate;
+    std::shared_ptr<ProgramEvent> event;
+    uint64_t deadlineNs;
+  };
+
+  bool read(const Command& command, const Resources& resources, Queue& queue, uint64_t submittedNs);
+  void giveUp(const Command& command, const Queue& queue);
+  std::vector<double> countersOf(const Command& command, const Resources& resources);
+  void forget(Launch& launch);
+  void start(Execution& execution);
+  bool advance(Executions& executions, bool ended);
+  void settleExecutions(const std::function<bool(const Execution&)>& isOver);
 
   Log& log_;
+  // Those that may have something to collect.
+  std::set<std::shared_ptr<Queue>> queues_;
+  std::set<std::shared_ptr<Executions>> executions_;
+  std::vector<EventGate> eventGates_;
+  uint64_t lastSignalNs_ = 0;
+  size_t launchesRead_ = 0;
 };
 
 }  // namespace zescope::tracer

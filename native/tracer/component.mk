@@ -6,14 +6,17 @@ $(call objects,tracer/preload.cc): override CXXFLAGS += -fno-exceptions
 $(OUT)/libzescope_preload.so: override LDFLAGS += -Wl,--as-needed
 
 $(OUT)/libzescope_tracer.so: $(LEVEL_ZERO) $(call objects,$(addprefix level-zero/metrics/,groups.cc calculate.cc clock_model.cc) \
-  $(addprefix tracer/,hooks.cc process.cc objects.cc launches.cc collector.cc supplies.cc device.cc names.cc log.cc))
+  $(filter-out tracer/preload.cc %_test.cc,$(wildcard tracer/*.cc)))
 $(OUT)/libzescope_tracer.so: override LDFLAGS += -Wl,-z,defs
 
+TESTS += $(OUT)/tracer-test
+$(OUT)/tracer-test: $(call objects,$(wildcard tracer/*_test.cc))
+
 TESTS += $(OUT)/traced-program
-$(OUT)/traced-program: $(call objects,level-zero/loader.cc tracer/testing/program.cc)
+$(OUT)/traced-program: $(call objects,level-zero/loader.cc $(wildcard tracer/testing/*.cc))
 	@$(CXX) $(LDFLAGS) $(filter %.o,$^) $(LDLIBS) -o $@
 
 # The same program, with the loader linked in where the other opens it.
 TESTS += $(OUT)/traced-program-linked
-$(OUT)/traced-program-linked: $(call objects,level-zero/loader.cc tracer/testing/program.cc)
+$(OUT)/traced-program-linked: $(call objects,level-zero/loader.cc $(wildcard tracer/testing/*.cc))
 	@$(CXX) $(LDFLAGS) $(filter %.o,$^) -Wl,--no-as-needed -l:libze_loader.so.1 $(LDLIBS) -o $@

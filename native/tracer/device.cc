@@ -51,19 +51,25 @@ void Device::followClock(uint64_t nowNs) {
   clock_.observe(ourClock ? hostNs : followedNs_, toNs(ticks, sharedBits_));
 }
 
-void Device::time(LaunchRecord& launch, ze_kernel_timestamp_data_t ticks, uint64_t submittedNs, uint64_t nowNs) const {
-  const auto earliestNs = static_cast<int64_t>(submittedNs), latestNs = static_cast<int64_t>(nowNs);
-  const int64_t durationNs = toNs(ticks.kernelEnd - ticks.kernelStart, properties.kernelTimestampValidBits);
+void Device::time(LaunchRecord& launch, ze_kernel_timestamp_data_t ticks, const StartCauses& causes) {
+  const auto earliestNs = static_cast<int64_t>(causes.submittedNs), latestNs = static_cast<int64_t>(rawClockNs());
+  followClock(latestNs);
+  int64_t durationNs = nsBetween(ticks.kernelStart, ticks.kernelEnd);
   const int64_t elapsedNs = latestNs - earliestNs;
-  if (durationNs == 0 || durationNs > elapsedNs + elapsedNs / 1000 + kSlackNs) {
+  const int64_t deviceEndNs = clock_.empty() ? 0 : clock_.unwrapBefore(toNs(ticks.kernelEnd, sharedBits_), latestNs);
+  const auto startNs = [&] { return clock_.toHost(deviceEndNs - durationNs); };
+  const bool aligned = !clock_.empty() && startNs() >= earliestNs - kSlackNs && startNs() <= latestNs + kSlackNs;
+  // A small copy can take less than a tick, but then it lies where it should.
+  if ((durationNs == 0 && !aligned) || durationNs > elapsedNs + elapsedNs / 1000 + kSlackNs) {
     launch.timing = Timing::kNoTimestamps;
     return;
   }
-  const int64_t startNs =
-      clock_.empty() ? 0 : clock_.toHost(clock_.unwrapBefore(toNs(ticks.kernelStart, sharedBits_), latestNs));
-  const bool aligned = startNs >= earliestNs - kSlackNs && startNs <= latestNs + kSlackNs;
-  launch.timing = aligned ? Timing::kExact : Timing::kUnaligned;
-  launch.startNs = aligned ? startNs : latestNs - durationNs;
+
+  const int64_t wrapNs = metrics::wrapPeriodNs(properties.timerResolution, properties.kernelTimestampValidBits);
+  const auto turns = turnsMissed(aligned ? startNs() : latestNs - durationNs, wrapNs, causes);
+  durationNs += turns.value_or(0) * wrapNs;
+  launch.timing = !turns ? Timing::kMayHaveWrapped : aligned ? Timing::kExact : Timing::kUnaligned;
+  launch.startNs = aligned ? startNs() : latestNs - durationNs;
   launch.durationNs = durationNs;
 }
 

@@ -5,6 +5,7 @@
 #include "level-zero/devices.h"
 #include "level-zero/metrics/clock_model.h"
 #include "tracer/log.h"
+#include "tracer/wraps.h"
 
 namespace zescope::tracer {
 
@@ -14,16 +15,18 @@ class Device {
   explicit Device(ze_device_handle_t handle);
 
   bool computes(uint32_t ordinal) const;
-  // Pairs the device's clock with the host's, unless that was done a moment ago.
-  void followClock(uint64_t nowNs);
-  // Fills in the times of a launch that ran between two readings of the host's clock.
-  void time(LaunchRecord& launch, ze_kernel_timestamp_data_t ticks, uint64_t submittedNs, uint64_t nowNs) const;
+  // Fills in the times of a launch that has just been seen to end.
+  void time(LaunchRecord& launch, ze_kernel_timestamp_data_t ticks, const StartCauses& causes);
+  // From one kernel timestamp to a later one, but for whole turns of the counter.
+  int64_t nsBetween(uint64_t from, uint64_t to) const { return toNs(to - from, properties.kernelTimestampValidBits); }
 
   const ze_device_handle_t handle;
   const ze::Place place;
   const ze_device_properties_t properties;
 
  private:
+  // Pairs the device's clock with the host's, unless that was done a moment ago.
+  void followClock(uint64_t nowNs);
   int64_t toNs(uint64_t ticks, uint32_t bits) const;
 
   const std::vector<ze_command_queue_group_properties_t> engines_;

@@ -14,7 +14,7 @@
 namespace zescope::tracer {
 namespace {
 
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 constexpr uint64_t kHeaderBytes = 4096;
 constexpr uint64_t kRingBytes = 128 << 20;
 // Launches leave this much of the ring free, since a lost name would spoil every later launch.
@@ -70,8 +70,8 @@ void Log::note(const std::string& text) {
   if (notes_.size() < kMaxNotes && notes_.insert(text).second) define(RecordType::kNote, text);
 }
 
-void Log::countSubmitted() {
-  header_->submitted++;
+void Log::countSubmitted(int64_t launches) {
+  header_->submitted += launches;
 }
 
 void Log::write(LaunchRecord launch, std::span<const double> values) {

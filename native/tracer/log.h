@@ -3,6 +3,7 @@
 // What a traced process tells zescope: a ring of records in a mapped file, which server/tracing/log-reader.ts reads.
 // A record outlives a crash as soon as it is written, and a reader that is slow or gone holds nobody up.
 
+#include <array>
 #include <cstdint>
 #include <set>
 #include <span>
@@ -16,6 +17,8 @@ enum class Timing : uint8_t {
   kExact,
   // The duration is the device's, and the start an estimate.
   kUnaligned,
+  // The duration may be short by whole turns of the device's counter.
+  kMayHaveWrapped,
   kNoTimestamps,
   kPlainEvent,
   kOverwritten,
@@ -33,8 +36,7 @@ struct LaunchRecord {
   uint64_t durationNs;
   uint64_t bytes;
   // Zero where only the device knows.
-  uint32_t groupCount[3];
-  uint32_t groupSize[3];
+  std::array<uint32_t, 3> groupCount, groupSize;
 };
 static_assert(sizeof(LaunchRecord) == 64);
 
@@ -48,7 +50,7 @@ class Log {
   // Something that the user should know. Each text is written once.
   void note(const std::string& text);
   // The reader takes launches that are counted here and never written as unfinished.
-  void countSubmitted();
+  void countSubmitted(int64_t launches);
   void write(LaunchRecord launch, std::span<const double> values = {});
   void end();
 

@@ -40,20 +40,21 @@ std::vector<std::string> listSetting(const char* variable) {
   return lines;
 }
 
-std::optional<uint32_t> Names::ofKernel(const char* mangled) {
+uint32_t Names::ofKernel(const char* mangled) {
   const std::string name = demangle(mangled);
   const auto matches = [&](const std::string& filter) { return name.find(filter) != name.npos || filter == mangled; };
-  if (!filters_.empty() && std::ranges::none_of(filters_, matches)) return std::nullopt;
+  if (!filters_.empty() && std::ranges::none_of(filters_, matches)) return 0;
   return numberOf(name);
 }
 
-std::optional<uint32_t> Names::ofOther(std::string_view name) {
-  if (!filters_.empty()) return std::nullopt;
+uint32_t Names::ofOther(std::string_view name) {
+  if (!filters_.empty()) return 0;
   return numberOf(name);
 }
 
-std::optional<uint32_t> Names::ofCopy(ze_context_handle_t context, const void* source, const void* target) {
-  return ofOther(std::string("Copy ") + memoryAt(context, source) + " to " + memoryAt(context, target));
+uint32_t Names::ofCopy(ze_context_handle_t context, const void* source, const void* target) {
+  if (!filters_.empty()) return 0;
+  return numberOf(std::string("Copy ") + memoryAt(context, source) + " to " + memoryAt(context, target));
 }
 
 uint32_t Names::numberOf(std::string_view name) {

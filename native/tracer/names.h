@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,14 +14,14 @@ namespace zescope::tracer {
 // The lines of an environment variable, which is how zescope passes lists.
 std::vector<std::string> listSetting(const char* variable);
 
-// Names kernels and copies in the log. There is no number for what the user's filter leaves out.
+// Names kernels and copies in the log. What the user's filter leaves out has the number 0.
 class Names {
  public:
   explicit Names(Log& log) : log_(log), filters_(listSetting("ZESCOPE_TRACE_KERNELS")) {}
 
-  std::optional<uint32_t> ofKernel(const char* mangled);
-  std::optional<uint32_t> ofOther(std::string_view name);
-  std::optional<uint32_t> ofCopy(ze_context_handle_t context, const void* source, const void* target);
+  uint32_t ofKernel(const char* mangled);
+  uint32_t ofOther(std::string_view name);
+  uint32_t ofCopy(ze_context_handle_t context, const void* source, const void* target);
 
  private:
   uint32_t numberOf(std::string_view name);

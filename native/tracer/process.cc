@@ -5,33 +5,46 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
+#include <thread>
 
 namespace zescope::tracer {
 namespace {
 
-constexpr useconds_t kPollUs = 20'000;
+using namespace std::chrono_literals;
+
+constexpr auto kPollPeriod = 20ms;
+// While the device waits for a collection.
+constexpr auto kUrgentPollPeriod = 20us;
+// The program's threads get the lock after this many.
+constexpr size_t kLaunchesAtOnce = 64;
+constexpr auto kExitTimeout = 10s;
 
 // Tracers are never destroyed, since the program's threads may still be calling at exit.
 std::atomic<Tracer*> current = nullptr;
 std::atomic<bool> polling = false;
 std::atomic<bool> forked = false;
-// The loader keeps calls from inside a callback untraced, but does not know of our other calls.
-thread_local bool collecting = false;
-
-void collect(Tracer& tracer) {
-  collecting = true;
-  tracer.collect();
-  collecting = false;
-}
 
 void* poll(void* own) {
   auto& tracer = *static_cast<Tracer*>(own);
-  for (;;) {
-    usleep(kPollUs);
-    const std::lock_guard guard(tracer.mutex);
-    if (current != &tracer) return nullptr;
-    collect(tracer);
+  insideTracer = true;
+  for (std::unique_lock lock(tracer.mutex); current == &tracer;) {
+    const bool more = tracer.collector.collect(kLaunchesAtOnce);
+    tracer.collector.needed.wait_for(lock,
+                                     more || tracer.collector.holdsDeviceBack() ? kUrgentPollPeriod : kPollPeriod);
+  }
+  return nullptr;
+}
+
+// The program's destructors may yet wait for executions that cannot start until earlier ones have been read.
+void collectQueuedExecutions(Collector& collector, std::unique_lock<std::mutex>& lock) {
+  auto deadline = std::chrono::steady_clock::now() + kExitTimeout;
+  while (collector.holdsDeviceBack() && std::chrono::steady_clock::now() < deadline) {
+    const size_t before = collector.launchesRead();
+    collector.needed.wait_for(lock, kUrgentPollPeriod);
+    collector.collect();
+    if (collector.launchesRead() > before) deadline = std::chrono::steady_clock::now() + kExitTimeout;
   }
 }
 
@@ -40,11 +53,12 @@ void finish() {
   if (!tracer) return;
   // A signal handler may call exit while its own thread has the lock.
   for (int attempt = 0; attempt < 50; attempt++) {
-    if (const std::unique_lock guard(tracer->mutex, std::try_to_lock); guard) {
-      collect(*tracer);
+    if (std::unique_lock lock(tracer->mutex, std::try_to_lock); lock) {
+      collectQueuedExecutions(tracer->collector, lock);
+      tracer->collector.finish();
       return tracer->log.end();
     }
-    usleep(kPollUs);
+    std::this_thread::sleep_for(kPollPeriod);
   }
 }
 
@@ -80,7 +94,7 @@ void startPolling() {
 }
 
 Tracer* currentTracer() {
-  if (collecting) return nullptr;
+  if (insideTracer) return nullptr;
   if (forked && forked.exchange(false)) {
     try {
       current = newTracer();

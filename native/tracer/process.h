@@ -13,20 +13,24 @@ void startTracing();
 // that the last collection at exit comes before the driver's own end.
 void startPolling();
 
-// Null where nothing is to be traced: on the tracer's own thread, and once the process is exiting.
+// Whether this thread is running the tracer's code, whose own Level Zero calls are not traced.
+inline thread_local bool insideTracer = false;
+
+// Null where nothing is to be traced: inside the tracer, and once the process is exiting.
 Tracer* currentTracer();
 
-// Runs an action on the tracer, under its lock. Nothing that goes wrong in it reaches the program.
+// Runs an action on a tracer, under its lock. Nothing that goes wrong in it reaches the program.
 template <typename Action>
-void withTracer(Action action) noexcept {
-  Tracer* tracer = currentTracer();
+void withTracer(Tracer* tracer, Action action) noexcept {
   if (!tracer) return;
   const std::lock_guard guard(tracer->mutex);
+  insideTracer = true;
   try {
     action(*tracer);
   } catch (const std::exception& error) {
     tracer->log.note(std::string("The tracer may have missed launches: ") + error.what() + ".");
   }
+  insideTracer = false;
 }
 
 }  // namespace zescope::tracer

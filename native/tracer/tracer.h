@@ -1,117 +1,176 @@
 #pragma once
 
-// What the tracer knows of one process. Each method answers a Level Zero call, and needs `mutex` held.
+// What the tracer knows of one process. Each method answers a Level Zero call, and needs `mutex` held. Those that
+// append to the program's lists let go of it meanwhile, since an append can block.
 
 #include <mutex>
 #include <optional>
 #include <span>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "tracer/collector.h"
 #include "tracer/names.h"
 
 namespace zescope::tracer {
 
-struct List {
-  Supplies& supplies;
-  Device& device;
-  bool computes;
-  // Of an immediate list.
-  Queue* queue = nullptr;
-  // Its commands go into a graph, and do not run.
-  bool capturing = false;
-  // For each copy of timestamps, Intel's driver keeps 64 KiB for as long as the list lasts.
-  uint32_t rescuesLeft = 4096;
-
-  // Of a regular list.
-  std::vector<Command> commands;
-  // The command that has last signalled each of the program's events.
-  std::unordered_map<ze_event_handle_t, size_t> signallers;
-  std::vector<ze_event_handle_t> resets;
-  // False once a wait for its earlier execution has been in vain.
-  bool worthWaitingFor = true;
-  // Two executions have been under way at once, so its events may have been signalled since they were last read.
-  bool overlapped = false;
+// The event arguments of an append. The tracer may put an event of its own in `*signal`.
+struct Dependencies {
+  EventHandle* signal = nullptr;
+  std::span<EventHandle> waits;
 };
 
-// A kernel or a copy between the two halves of its append.
+// A launch that the program may change in place.
+struct Mutability {
+  uint64_t id;
+  bool signal, waits;
+};
+
+// A launch between the two halves of its append.
 struct Appending {
-  ze_command_list_handle_t list;
   Command command;
-  uint64_t startedNs;
+  std::optional<Mutability> mutability;
+  uint64_t submittedNs;
 };
+
+struct List {
+  // Null while its commands run at once.
+  Sequence* recording() const {
+    return sequence && sequence->capture != Sequence::Capture::kPaused ? sequence.get() : nullptr;
+  }
+  HeldEvents& heldEvents() { return recording() ? sequence->held : held; }
+
+  ListHandle handle;
+  Resources& resources;
+  bool inOrder;
+  // Of an immediate list.
+  std::shared_ptr<Queue> queue;
+  // Of a regular list, or of an immediate one that is being captured.
+  std::shared_ptr<Sequence> sequence;
+  // They pass to its next launch.
+  HeldEvents held;
+  std::optional<Mutability> nextMutability;
+  std::optional<Appending> appending;
+};
+
+// A call that executes lists or a graph, between its two halves.
+struct Submission {
+  // The program's, and our gates.
+  std::vector<ListHandle> lists;
+  std::vector<std::shared_ptr<Execution>> executions;
+};
+
+// Points `desc` at a copy that asks for timestamps, if launches may need them. Gives what the pool's events are like.
+ProgramEvent addTimestamps(const ze_event_pool_desc_t*& desc);
 
 class Tracer {
  public:
-  using Lists = std::span<const ze_command_list_handle_t>;
-  using Events = std::span<ze_event_handle_t>;
-
   explicit Tracer(const std::string& folder) : log(folder) {}
 
-  void addKernel(ze_kernel_handle_t kernel, const char* name);
-  void setGroupSize(ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t z);
+  // objects.cc
+  void addKernel(ze_kernel_handle_t kernel, const char* name) { kernels_[kernel] = {names_.ofKernel(name)}; }
+  void setGroupSize(ze_kernel_handle_t kernel, GroupSize size) { kernels_[kernel].groupSize = size; }
   void removeKernel(ze_kernel_handle_t kernel) { kernels_.erase(kernel); }
-  // These give no record for what is not to be traced.
-  std::optional<LaunchRecord> describeKernel(ze_kernel_handle_t kernel, const ze_group_count_t* groups);
-  std::optional<LaunchRecord> describeCopy(ze_command_list_handle_t list, const void* from, const void* to,
-                                           size_t size);
-  std::optional<LaunchRecord> describeOther(RecordType type, const char* name, size_t size = 0);
-
-  void addTimedPool(ze_event_pool_handle_t pool) { timedPools_.insert(pool); }
-  void removePool(ze_event_pool_handle_t pool);
-  // A counter-based event has no pool.
-  void addEvent(ze_event_handle_t event, ze_event_pool_handle_t pool);
-  void beforeHostReset(ze_event_handle_t event);
-  void removeEvent(ze_event_handle_t event);
-
+  LaunchRecord describeKernel(ze_kernel_handle_t kernel, const ze_group_count_t* groups);
+  LaunchRecord describeCopy(ListHandle list, const void* from, const void* to, size_t size);
+  LaunchRecord describeOther(RecordType type, const char* name, size_t size = 0);
   // `handle` is a queue's, or an immediate list's.
-  Queue& addQueue(const void* handle, ze_context_handle_t, ze_device_handle_t, const ze_command_queue_desc_t&);
-  List& addList(ze_command_list_handle_t list, ze_context_handle_t, ze_device_handle_t, uint32_t ordinal);
-  void setCapturing(ze_command_list_handle_t list, bool capturing);
-  void resetList(ze_command_list_handle_t list);
-  void removeList(ze_command_list_handle_t list);
+  void addQueue(const void* handle, ze_context_handle_t, ze_device_handle_t, const ze_command_queue_desc_t&);
+  void addImmediateList(ListHandle list, ze_context_handle_t, ze_device_handle_t, const ze_command_queue_desc_t&);
+  void addRegularList(ListHandle list, ze_context_handle_t, ze_device_handle_t, const ze_command_list_desc_t&);
+  void resetList(ListHandle list);
+  void removeList(ListHandle list);
   void removeQueue(const void* handle);
   void removeContext(ze_context_handle_t context);
+  void afterIdle(const void* queue, uint64_t waitBeganNs);
 
-  // It may put an event of its own in `signal`.
-  std::optional<Appending> beforeAppend(ze_command_list_handle_t, LaunchRecord, ze_event_handle_t& signal,
-                                        Events waits);
-  void afterAppend(Appending appending, bool succeeded);
-  void beforeDeviceReset(ze_command_list_handle_t list, ze_event_handle_t event);
-  // It lets go of `mutex` while it waits.
-  void beforeExecute(Lists lists);
-  void afterExecute(const void* queue, Lists lists, uint64_t startedNs);
+  // launches.cc
+  void beforeLaunch(ListHandle list, LaunchRecord record, Dependencies dependencies);
+  void afterLaunch(ListHandle list, bool succeeded);
+  // Any command that is not a launch.
+  void beforeCommand(ListHandle list, Dependencies dependencies);
 
+  // program_events.cc
+  void addPool(ze_event_pool_handle_t pool, const ProgramEvent& model) { pools_[pool] = model; }
+  void removePool(ze_event_pool_handle_t pool);
+  void addEvent(EventHandle event, ze_event_pool_handle_t pool);
+  void removeEvent(EventHandle event);
+  void beforeHostSignal(EventHandle event);
+  void beforeHostReset(EventHandle event);
+  void beforeDeviceReset(ListHandle list, EventHandle event);
   // The program has seen work end, so that work must be in the log before the program can crash.
-  void afterSignalled(ze_event_handle_t event);
-  void afterIdle(const void* queue, uint64_t startedNs);
-  void collect();
+  void afterSignalled(EventHandle event);
+  void afterEventWait(EventHandle event);
+  // An event that was signalled after its launch has a barrier's timestamps. These two give the program the launch's.
+  void giveLaunchTimes(EventHandle event, std::span<ze_kernel_timestamp_result_t> ticks, ze_device_handle_t = nullptr,
+                       ze_kernel_timestamp_result_t* hostNs = nullptr);
+  EventHandle* launchEventsFor(ListHandle list, std::span<EventHandle> events);
+
+  // regular_lists.cc
+  void beforeClose(ListHandle list);
+  void addClone(ListHandle clone, ListHandle original);
+  void beforeExecute(const void* queue, std::span<ListHandle> lists, Submission& submission);
+  void afterExecute(Submission& submission, bool succeeded);
+  void nameNextLaunch(ListHandle list, uint64_t id, const MutableIdDesc& desc);
+  // Before a list is reset, destroyed or changed in place.
+  void beforeChange(ListHandle list);
+  void changeSizes(ListHandle list, const Mutation* first);
+  void changeKernel(ListHandle list, uint64_t id, ze_kernel_handle_t kernel);
+  void changeSignal(ListHandle list, uint64_t id, EventHandle event);
+
+  // graphs.cc
+  void beginCapture(ListHandle list);
+  void nameCapture(ListHandle list, const GraphHandle* graph);
+  void pauseCapture(GraphHandle graph, bool paused);
+  void endCapture(ListHandle list, const GraphHandle* graph);
+  void addExecutable(GraphHandle executable, GraphHandle graph);
+  void removeGraph(GraphHandle graph) { graphs_.erase(graph); }
+  void beforeReplay(ListHandle list, GraphHandle executable, Submission& submission);
+  void afterReplay(ListHandle list, Submission& submission, bool succeeded);
 
   std::mutex mutex;
   Log log;
+  Collector collector{log};
 
  private:
   struct Kernel {
     uint32_t name;
-    uint32_t groupSize[3];
+    GroupSize groupSize;
   };
 
-  Supplies& suppliesOf(ze_context_handle_t context);
-  Device& deviceOf(ze_device_handle_t handle);
-  void rescue(ze_command_list_handle_t handle, List& list, Event& event, bool ordered);
-  void beginQuery(ze_command_list_handle_t handle, List& list, Command& command, Events waits);
-  bool isBusy(const List& list);
+  class Unlocked {
+   public:
+    explicit Unlocked(std::mutex& mutex) : mutex_(mutex) { mutex_.unlock(); }
+    ~Unlocked() { mutex_.lock(); }
+
+   private:
+    std::mutex& mutex_;
+  };
+
+  Resources& resourcesOf(ze_context_handle_t context, ze_device_handle_t device);
+  Device& deviceOf(ze_device_handle_t handle) { return devices_.try_emplace(handle, handle).first->second; }
+  std::shared_ptr<ProgramEvent> eventOf(EventHandle handle);
+  void joinCapture(List& list, std::span<EventHandle> waits);
+  void beforeDeviceWrite(List& list, const std::shared_ptr<ProgramEvent>& event);
+  void beforeDeviceSignal(List& list, const std::shared_ptr<ProgramEvent>& event);
+  void beginQuery(List& list, Command& command, std::span<EventHandle> waits);
+  void endQuery(List& list, Command& command);
+  void appendBarrier(const List& list, EventHandle signal = nullptr);
+  void appendWait(const List& list, std::span<EventHandle> events);
+  bool isBeingSubmitted(const Sequence& sequence) const;
+  Command* commandToChange(ListHandle list, uint64_t id);
 
   Names names_{log};
-  Collector collector_{log};
-  std::unordered_map<ze_context_handle_t, Supplies> contexts_;
   std::unordered_map<ze_device_handle_t, Device> devices_;
+  // Those of a destroyed context stay, empty, since the program's events may still refer to them.
+  std::list<Resources> allResources_;
+  std::map<std::pair<ze_context_handle_t, ze_device_handle_t>, Resources*> resources_;
   std::unordered_map<ze_kernel_handle_t, Kernel> kernels_;
-  std::unordered_set<ze_event_pool_handle_t> timedPools_;
-  std::unordered_map<ze_event_handle_t, std::shared_ptr<Event>> events_;
-  std::unordered_map<const void*, Queue> queues_;
-  std::unordered_map<ze_command_list_handle_t, List> lists_;
+  std::unordered_map<ze_event_pool_handle_t, ProgramEvent> pools_;
+  std::unordered_map<EventHandle, std::shared_ptr<ProgramEvent>> events_;
+  std::unordered_map<const void*, std::shared_ptr<Queue>> queues_;
+  std::unordered_map<ListHandle, List> lists_;
+  std::unordered_map<GraphHandle, std::shared_ptr<Sequence>> graphs_;
+  size_t captures_ = 0;
 };
 
 template <typename Map>

@@ -7,11 +7,12 @@ import { messageOf } from '../../shared/base/errors.ts';
 import { isSpoilt } from '../../shared/counters/query-report.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
 import { nowNs } from '../system/clock.ts';
-import { Census } from './census.ts';
-import { LogReader, type LoggedLaunch } from './log-reader.ts';
+import { LaunchCounts } from './launch-counts.ts';
+import { LogReader, type LoggedLaunch, type Timing } from './log-reader.ts';
 
 const POLL_MS = 100;
 const HEARTBEAT_MS = 1000;
+const TIMED: Timing[] = ['exact', 'unaligned', 'may-have-wrapped'];
 
 /** Resolves to false once the recording has ended. */
 export type SendLaunches = (batch: LaunchBatch) => Promise<boolean>;
@@ -36,7 +37,7 @@ function numbering<Item>(): { items: Item[]; numberOf: (item: Item) => number } 
 export class Follower {
   readonly #options: FollowOptions;
   readonly #logs = new Map<string, LogReader>();
-  readonly #census = new Census();
+  readonly #counts = new LaunchCounts();
   readonly #following: Promise<void>;
   #programEndedNs?: bigint;
   #sentMs = performance.now();
@@ -44,7 +45,7 @@ export class Follower {
   constructor(options: FollowOptions) {
     this.#options = options;
     this.#following = this.#follow().catch((error: unknown) => {
-      this.#census.failures.add(`The trace stopped early. ${messageOf(error)}`);
+      this.#counts.failures.add(`The trace stopped early. ${messageOf(error)}`);
     });
   }
 
@@ -52,11 +53,11 @@ export class Follower {
   async finish(): Promise<TraceReport> {
     this.#programEndedNs = nowNs();
     await this.#following;
-    return this.#census.report([...this.#logs.values()], this.#options.filters);
+    return this.#counts.report([...this.#logs.values()], this.#options.filters);
   }
 
   async #follow(): Promise<void> {
-    while (!this.#census.cutShort) {
+    while (!this.#counts.cutShort) {
       const isLastRound = this.#programEndedNs !== undefined;
       if (await this.#readEachLog()) await nextTurn();
       else if (isLastRound) return;
@@ -89,12 +90,12 @@ export class Follower {
   }
 
   #noteFailure(reason: string): void {
-    if (reason) this.#census.failures.add(`A process used Level Zero and could not be traced: ${reason}.`);
+    if (reason) this.#counts.failures.add(`A process used Level Zero and could not be traced: ${reason}.`);
   }
 
   async #send(batch: LaunchBatch): Promise<void> {
-    if (await this.#options.send(batch)) this.#census.timed += batch.launches.length;
-    else this.#census.cutShort = true;
+    if (await this.#options.send(batch)) this.#counts.timed += batch.launches.length;
+    else this.#counts.cutShort = true;
     this.#sentMs = performance.now();
   }
 
@@ -103,9 +104,9 @@ export class Follower {
     const launches: TracedLaunch[] = [];
     for (const launch of logged) {
       const { timing, name, queue, reports, metrics, ...rest } = launch;
-      if (timing !== 'exact') this.#census.fallsShort(timing, name);
-      if (timing !== 'exact' && timing !== 'unaligned') {
-        this.#census.untimed++;
+      if (timing !== 'exact') this.#counts.addProblem(timing, name);
+      if (!TIMED.includes(timing)) {
+        this.#counts.untimed++;
         continue;
       }
       const extras = { unaligned: timing === 'unaligned' || undefined, counters: this.#countersOf(launch) };
@@ -119,7 +120,7 @@ export class Follower {
     if (!query || kind !== 'kernel') return undefined;
     const valueIn = (report: number[], metric: string): number => report[metrics.indexOf(metric)] ?? NaN;
     if (reports.length === 0 || reports.some((report) => isSpoilt(metrics, report))) {
-      this.#census.fallsShort('uncounted', name);
+      this.#counts.addProblem('uncounted', name);
       return undefined;
     }
     return reports.map((report, tile) => ({

@@ -24,7 +24,7 @@ function launch(startNs: number) {
 function smallLog() {
   const file = path.join(temporaryFolder(), 'a.log');
   const bytes = Buffer.alloc(4096 + RING_BYTES);
-  [1, 77, RING_BYTES].forEach((word, at) => bytes.writeUInt32LE(word, at * 4));
+  [2, 77, RING_BYTES].forEach((word, at) => bytes.writeUInt32LE(word, at * 4));
   let written = 0;
   function write(records: Buffer[], counts = { submitted: 0, dropped: 0 }) {
     for (const byte of Buffer.concat(records)) bytes[4096 + (written++ % RING_BYTES)] = byte;

@@ -5,14 +5,22 @@ import { ZescopeError } from '../../shared/base/errors.ts';
 import { traceLimits } from '../../shared/base/limits.ts';
 import { isSimulated } from '../devices/simulator/label.ts';
 
-const VERSION = 1;
+const VERSION = 2;
 const HEADER_BYTES = 4096;
 const Header = { version: 0, pid: 4, ringBytes: 8, written: 16, read: 24, submitted: 32, dropped: 40, ended: 48 };
 const Launch = { type: 4, timing: 5, name: 8, queue: 12, start: 16, duration: 24, bytes: 32, count: 40, size: 52 };
 const LAUNCH_BYTES = 64;
 const Text = { id: 8, text: 12 };
 const RECORD_TYPES = ['kernel', 'copy', 'name', 'queue', 'metrics', 'note'] as const;
-const TIMINGS = ['exact', 'unaligned', 'no-timestamps', 'plain-event', 'overwritten', 'no-event'] as const;
+const TIMINGS = [
+  'exact',
+  'unaligned',
+  'may-have-wrapped',
+  'no-timestamps',
+  'plain-event',
+  'overwritten',
+  'no-event',
+] as const;
 /** It holds any one record, and no more launches than a batch does. */
 const READ_BYTES = traceLimits.launchesPerBatch * LAUNCH_BYTES;
 

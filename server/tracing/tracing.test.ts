@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { listStreams, startStreaming } from '../../shared/api/metrics.ts';
 import { getSummary, saveLiveRange } from '../../shared/api/recordings.ts';
 import { planTrace } from '../../shared/api/tracing.ts';
@@ -59,12 +59,19 @@ describeLoaders(({ env, newer }) => {
   test('every style gives the driver’s own launches, durations and start times, across a wrap of its clock', async () => {
     const sim = testSimulator('max', { kernelTimestampBits: 32 });
     sim.wrapClockAtNextStart({ afterMs: 0.001, device: 0 });
-    const program = (newer ? opening : linked)(...ONE_PROCESS, 'copy-engine', 'threads', 'child');
+    const program = (newer ? opening : linked)(
+      ...ONE_PROCESS,
+      'copy-engine',
+      'twice',
+      'reset-elsewhere',
+      'threads',
+      'child',
+    );
     const run = await trace(['--no-counters'], program, { ...sim.env, ...env });
     const { launches, violations } = sim.read();
 
-    expect([run.code, run.stderr, violations]).toEqual([0, `sum ${32 * 60}\nsum ${ONE_PROCESS_SUM}\n`, []]);
-    expect(run.summary.trace).toEqual({ processes: 2, launches: 41 + 2 + 4 * 12 + 12, untimed: 0 });
+    expect([run.code, run.stderr, violations]).toEqual([0, `sum ${32 * 60}\nsum ${ONE_PROCESS_SUM + 32 * 12}\n`, []]);
+    expect(run.summary.trace).toEqual({ processes: 2, launches: 41 + 2 + 3 + 1 + 4 * 12 + 12, untimed: 0 });
     expectTheDriversLaunches(run, launches);
     const fromFirst = (list) =>
       list
@@ -102,11 +109,41 @@ describeLoaders(({ env, newer }) => {
   });
 });
 
-test.skipIf(!newerLoader)('launches with their arguments, and lists run by an immediate list, are traced', async () => {
-  const sim = testSimulator('arc');
-  const run = await trace(['--no-counters'], opening('newer-calls'), { ...sim.env, LD_LIBRARY_PATH: newerLoader });
-  expect([run.stderr, run.summary.trace.launches]).toEqual([`sum ${8 * 3 + 2 * 32 * 2}\n`, 3]);
-  expectTheDriversLaunches(run, sim.read().launches);
+describe.skipIf(!newerLoader)('with a newer loader', () => {
+  const styles = ['profiled', 'held-back', 'graph-by-name', 'graph', 'changed', 'cloned', 'newer-calls'];
+  const KERNELS = 1 + 300 + 31 + 31 + 4 + 4 + 3;
+  /** From the styles' source. Two launches have fewer than 32 work-items a group. */
+  const SUM = 8 * 3 + 16 * 5 * 2 + 32 * (11 + 600 + 144 + 144 + 8 + 48 + 4);
+
+  test.each([['--no-counters'], ['--per-kernel', '-e', 'ComputeBasic']])(
+    'in-order lists, reused events, polls, graphs and changed lists never wait, and lose no launch: %s',
+    async (...flags) => {
+      const sim = testSimulator('arc');
+      const run = await trace(flags, opening(...styles), { ...sim.env, LD_LIBRARY_PATH: newerLoader });
+      const { launches, totals, violations } = sim.read();
+
+      const ownTiming = `profiled ${launches[0].durationNs}\n`;
+      expect([run.code, run.stderr, violations]).toEqual([0, `${ownTiming}${ownTiming}sum ${SUM}\n`, []]);
+      expect(run.summary.trace).toEqual({ processes: 1, launches: KERNELS + 2, untimed: 0 });
+      expectTheDriversLaunches(run, launches);
+      if (flags.length === 1) return;
+      expect(sum(totals.map(({ reports }) => reports))).toBe(KERNELS);
+      expect(sum(run.summary.kernels.map(({ counters }) => counters.XVE_COMPUTE_THREAD_COUNT ?? 0))).toBe(
+        sum(launches.map(({ threads }) => threads ?? 0)),
+      );
+    },
+  );
+
+  test('--kernel leaves the other launches’ polls alone, and finds a kernel that replaces another', async () => {
+    const sim = testSimulator('arc');
+    const env = { ...sim.env, LD_LIBRARY_PATH: newerLoader };
+    const run = await trace(['--no-counters', '--kernel', 'scale'], opening('held-back', 'changed'), env);
+    expect(run.summary.trace).toEqual({ processes: 1, launches: 101, untimed: 0 });
+    expectTheDriversLaunches(
+      run,
+      sim.read().launches.filter(({ name }) => name.includes('scale')),
+    );
+  });
 });
 
 test('sampled counters go to kernels by time, and the run has its energy', async () => {
@@ -140,15 +177,10 @@ test('--kernel keeps the kernels that it names, and a whole card’s query has a
   );
 });
 
-test('a crash keeps all that had finished, and what cannot be timed is counted', async () => {
-  const sim = testSimulator('arc');
-  const run = await trace(['--no-counters'], opening('untimeable', 'crash'), sim.env);
-  expect([run.code, run.summary.trace]).toEqual([128 + 9, { processes: 1, launches: 1 + 12, untimed: 3 }]);
-  expect(run.summary.warnings).toEqual([
-    expect.stringMatching(/^1 launch \(increment\) could not be timed: the event was reset or used again/),
-    expect.stringMatching(/^1 launch \(void scale.* holds no timestamps/),
-    expect.stringMatching(/^1 launch had not been seen to finish/),
-  ]);
+test('a crash keeps all that had finished, and the rest is counted', async () => {
+  const run = await trace(['--no-counters'], opening('crash'), testSimulator('arc').env);
+  expect([run.code, run.summary.trace]).toEqual([128 + 9, { processes: 1, launches: 12, untimed: 1 }]);
+  expect(run.summary.warnings).toEqual([expect.stringMatching(/^1 launch had not been seen to finish/)]);
 });
 
 test('a program that never uses Level Zero gets telemetry and a note', async () => {

@@ -35,10 +35,14 @@ std::shared_ptr<CommandList> mutableList(List handle) {
   return list;
 }
 
-// A command's id is its place in the list, from 1.
+bool isLaunch(const Command& command) {
+  return command.launch.has_value();
+}
+
+// An id is that of the list's next launch, whatever other commands come first. They are counted from 1.
 void zeCommandListGetNextCommandIdExp(List list, const ze_base_desc_t* desc, uint64_t* id) {
   typed(desc, newer::kMutableIdStype);
-  *id = mutableList(list)->commands.size() + 1;
+  *id = std::ranges::count_if(mutableList(list)->commands, isLaunch) + 1;
 }
 
 void zeCommandListGetNextCommandIdWithKernelsExp(List list, const ze_base_desc_t* desc, uint32_t, ze_kernel_handle_t*,
@@ -48,10 +52,12 @@ void zeCommandListGetNextCommandIdWithKernelsExp(List list, const ze_base_desc_t
 
 // The list must be closed again before it runs.
 Command& toChange(CommandList& list, uint64_t id) {
-  if (id - 1 >= list.commands.size() || !list.commands[id - 1].launch) reject("no launch has that id");
+  const auto command =
+      std::ranges::find_if(list.commands, [&](const Command& it) { return isLaunch(it) && --id == 0; });
+  if (command == list.commands.end()) reject("no launch has that id");
   if (list.executing) violation("the list is still executing");
   list.closed = false;
-  return list.commands[id - 1];
+  return *command;
 }
 
 void zeCommandListUpdateMutableCommandsExp(List handle, const ze_base_desc_t* desc) {

@@ -32,10 +32,15 @@ inline std::vector<std::pair<ze_driver_handle_t, ze_device_handle_t>> findDevice
   return found;
 }
 
+inline void execute(ze_command_queue_handle_t queue, std::vector<List> lists, ze_fence_handle_t fence = nullptr) {
+  ZE_CALL(zeCommandQueueExecuteCommandLists, queue, lists.size(), lists.data(), fence);
+}
+
 // A context on one device, with the kernels of kernels.cl, which all add to `*count`.
 class Gpu {
  public:
-  Gpu(std::pair<ze_driver_handle_t, ze_device_handle_t> place, const std::string& spirv) : device(place.second) {
+  Gpu(std::pair<ze_driver_handle_t, ze_device_handle_t> place, const std::string& spirv)
+      : driver(place.first), device(place.second) {
     const ze_context_desc_t contextDesc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
     ZE_CALL(zeContextCreate, place.first, &contextDesc, &context);
     cleanups_.push_back([this] { ZE_TRY(zeContextDestroy, context); });
@@ -52,16 +57,18 @@ class Gpu {
     for (; !cleanups_.empty(); cleanups_.pop_back()) cleanups_.back()();
   }
 
-  List immediateList(uint32_t ordinal = 0, ze_command_queue_mode_t mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS) {
-    const ze_command_queue_desc_t desc{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .ordinal = ordinal, .mode = mode};
+  List immediateList(uint32_t ordinal = 0, ze_command_queue_mode_t mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
+                     uint32_t flags = 0) {
+    const ze_command_queue_desc_t desc{
+        .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .ordinal = ordinal, .flags = flags, .mode = mode};
     List list;
     ZE_CALL(zeCommandListCreateImmediate, context, device, &desc, &list);
     cleanups_.push_back([=] { ZE_TRY(zeCommandListDestroy, list); });
     return list;
   }
 
-  List regularList() {
-    const ze_command_list_desc_t desc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC};
+  List regularList(uint32_t flags = 0, const void* extension = nullptr) {
+    const ze_command_list_desc_t desc{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, extension, 0, flags};
     List list;
     ZE_CALL(zeCommandListCreate, context, device, &desc, &list);
     cleanups_.push_back([=] { ZE_TRY(zeCommandListDestroy, list); });
@@ -77,8 +84,8 @@ class Gpu {
     return queue;
   }
 
-  Event event(ze_event_pool_flags_t flags = 0) {
-    const ze_event_pool_desc_t poolDesc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
+  Event event(ze_event_pool_flags_t flags = 0, const void* extension = nullptr) {
+    const ze_event_pool_desc_t poolDesc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, extension,
                                         ZE_EVENT_POOL_FLAG_HOST_VISIBLE | flags, 1};
     const ze_event_desc_t desc{.stype = ZE_STRUCTURE_TYPE_EVENT_DESC, .signal = ZE_EVENT_SCOPE_FLAG_HOST};
     ze_event_pool_handle_t pool;
@@ -105,6 +112,7 @@ class Gpu {
   }
 
   static constexpr size_t kBytes = 4096;
+  const ze_driver_handle_t driver;
   const ze_device_handle_t device;
   ze_context_handle_t context;
   int* count;

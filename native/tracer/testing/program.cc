@@ -12,17 +12,13 @@
 #include <map>
 #include <thread>
 
-#include "tracer/testing/gpu.h"
+#include "tracer/testing/newer_styles.h"
 
 namespace zescope::testing {
 namespace {
 
 const char* spirvFile;
 std::string spirv;
-
-void execute(ze_command_queue_handle_t queue, std::vector<List> lists, ze_fence_handle_t fence = nullptr) {
-  ZE_CALL(zeCommandQueueExecuteCommandLists, queue, lists.size(), lists.data(), fence);
-}
 
 void immediate(Gpu& gpu) {
   const List list = gpu.immediateList();
@@ -75,18 +71,19 @@ void selfTimed(Gpu& gpu) {
   if (ZE_TRY(zeEventQueryStatus, event) == ZE_RESULT_SUCCESS) ZE_CALL(zeEventQueryKernelTimestamp, event, &result);
 }
 
-// A list is executed again and again with no wait between, then reset and filled anew.
+// A list is executed again and again before the first can start, then reset and filled anew.
 void regular(Gpu& gpu) {
   const auto queue = gpu.queue();
   const List list = gpu.regularList();
-  const Event event = gpu.event();
-  gpu.launch(list, kIncrement, 2);
+  const Event event = gpu.event(), gate = gpu.event();
+  gpu.launch(list, kIncrement, 2, nullptr, gate);
   gpu.launch(list, kScale, 3, event);
   gpu.launch(list, kStencil, 1, nullptr, event);
   ZE_CALL(zeCommandListAppendBarrier, list, nullptr, 0, nullptr);
   ZE_CALL(zeCommandListAppendEventReset, list, event);
   ZE_CALL(zeCommandListClose, list);
   for (int round = 0; round < 5; round++) execute(queue, {list});
+  ZE_CALL(zeEventHostSignal, gate);
   ZE_CALL(zeCommandQueueSynchronize, queue, UINT64_MAX);
 
   ZE_CALL(zeCommandListReset, list);
@@ -100,24 +97,6 @@ void regular(Gpu& gpu) {
   ZE_CALL(zeFenceDestroy, fence);
   // Never executed, so never a launch.
   gpu.launch(gpu.regularList(), kIncrement, 9);
-}
-
-// From specifications 1.14 and 1.9. A group's size has the layout of a count.
-using LaunchWithArguments = ze_result_t(List, ze_kernel_handle_t, ze_group_count_t, ze_group_count_t, void**,
-                                        const void*, Event, uint32_t, Event*);
-using AppendLists = ze_result_t(List, uint32_t, List*, Event, uint32_t, Event*);
-
-void newerCalls(Gpu& gpu) {
-  const auto launch = ze::loader().find<LaunchWithArguments>("zeCommandListAppendLaunchKernelWithArguments");
-  const auto append = ze::loader().find<AppendLists>("zeCommandListImmediateAppendCommandListsExp");
-  List list = gpu.immediateList(), recorded = gpu.regularList();
-  void* arguments[] = {&gpu.count};
-  ze::check("launch",
-            launch(list, gpu.handleOf(kIncrement), {3, 1, 1}, {4, 2, 1}, arguments, nullptr, nullptr, 0, nullptr));
-  gpu.launch(recorded, kScale, 1);
-  ZE_CALL(zeCommandListClose, recorded);
-  for (int round = 0; round < 2; round++) ze::check("append", append(list, 1, &recorded, nullptr, 0, nullptr));
-  gpu.finish(list);
 }
 
 void threads(Gpu&) {
@@ -137,14 +116,27 @@ void child(Gpu&) {
   waitpid(pid, nullptr, 0);
 }
 
-void untimeable(Gpu& gpu) {
+// One list is given twice in one call, and another's event may be shared between processes.
+void twice(Gpu& gpu) {
   const auto queue = gpu.queue();
-  const List twice = gpu.regularList(), shared = gpu.regularList();
-  gpu.launch(twice, kIncrement, 1);
+  const List repeated = gpu.regularList(), shared = gpu.regularList();
+  gpu.launch(repeated, kIncrement, 1);
   gpu.launch(shared, kScale, 1, gpu.event(ZE_EVENT_POOL_FLAG_IPC));
-  for (List list : {twice, shared}) ZE_CALL(zeCommandListClose, list);
-  execute(queue, {twice, twice, shared});
+  for (List list : {repeated, shared}) ZE_CALL(zeCommandListClose, list);
+  execute(queue, {repeated, repeated, shared});
   ZE_CALL(zeCommandQueueSynchronize, queue, UINT64_MAX);
+}
+
+// The copy engine resets an event, straight after the launch on another list that signals it.
+void resetElsewhere(Gpu& gpu) {
+  const List computing = gpu.immediateList(), copying = gpu.immediateList(kCopyEngine);
+  Event event = gpu.event();
+  const Event gate = gpu.event();
+  gpu.launch(computing, kIncrement, 8, event, gate);
+  ZE_CALL(zeCommandListAppendWaitOnEvents, copying, 1, &event);
+  ZE_CALL(zeCommandListAppendEventReset, copying, event);
+  ZE_CALL(zeEventHostSignal, gate);
+  gpu.finish(copying);
 }
 
 void crash(Gpu& gpu) {
@@ -198,9 +190,16 @@ const std::map<std::string, void (*)(Gpu&)> kStyles = {
     {"self-timed", selfTimed},
     {"regular", regular},
     {"newer-calls", newerCalls},
+    {"held-back", heldBack},
+    {"profiled", profiled},
+    {"graph-by-name", [](Gpu& gpu) { graph(gpu, true); }},
+    {"graph", [](Gpu& gpu) { graph(gpu, false); }},
+    {"changed", changed},
+    {"cloned", cloned},
     {"threads", threads},
     {"child", child},
-    {"untimeable", untimeable},
+    {"twice", twice},
+    {"reset-elsewhere", resetElsewhere},
     {"crash", crash},
     {"await-input", awaitInput},
     {"measure-immediate", [](Gpu& gpu) { measure(gpu, false); }},

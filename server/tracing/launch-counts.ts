@@ -1,19 +1,21 @@
-// Counts what a trace holds and what it lacks, and puts the lacks into words.
+// Counts a trace's timed and untimed launches, and words the warnings about them.
 import { sumOf } from '../../shared/base/numbers.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
 import { plural } from '../../shared/base/units.ts';
 import { listed, quoted } from '../../shared/base/words.ts';
 import type { LogReader, Timing } from './log-reader.ts';
 
-export type Shortfall = Exclude<Timing, 'exact'> | 'uncounted';
+export type Problem = Exclude<Timing, 'exact'> | 'uncounted';
 
 const MAX_NAME_CHARACTERS = 80;
 
 /** Each completes "N launches (NAMES) …". */
-const SHORTFALLS: Record<Shortfall, string> = {
+const PROBLEMS: Record<Problem, string> = {
   unaligned: 'could not be placed by the device’s clock: the duration is exact, and the start an estimate.',
+  'may-have-wrapped':
+    'may have run for longer, by whole turns of the device’s timestamp counter: nothing explains so late a start.',
   'no-timestamps': 'could not be timed: the driver gave no timestamps.',
-  'plain-event': 'could not be timed: the program’s event holds no timestamps, as when processes share it.',
+  'plain-event': 'could not be timed: the program may change its event in place, and that event holds no timestamps.',
   overwritten: 'could not be timed: the event was reset or used again before it could be read.',
   'no-event': 'could not be timed: the driver refused the tracer an event.',
   uncounted: 'got no valid counters.',
@@ -23,18 +25,18 @@ const launches = (count: number): string => plural(count, 'launch', 'launches');
 
 const namesText = (names: Set<string>): string => listed([...names].map((name) => name.slice(0, MAX_NAME_CHARACTERS)));
 
-export class Census {
+export class LaunchCounts {
   timed = 0;
   untimed = 0;
   /** Whether the recording ended before the program did. */
   cutShort = false;
   /** Why processes could not be traced, or the trace could not go on. */
   readonly failures = new Set<string>();
-  readonly #shortfalls = new Map<Shortfall, { count: number; names: Set<string> }>();
+  readonly #problems = new Map<Problem, { count: number; names: Set<string> }>();
 
-  fallsShort(shortfall: Shortfall, name: string): void {
-    const entry = this.#shortfalls.get(shortfall) ?? { count: 0, names: new Set() };
-    this.#shortfalls.set(shortfall, entry);
+  addProblem(problem: Problem, name: string): void {
+    const entry = this.#problems.get(problem) ?? { count: 0, names: new Set() };
+    this.#problems.set(problem, entry);
     entry.count++;
     entry.names.add(name);
   }
@@ -47,8 +49,8 @@ export class Census {
       ...this.failures,
       this.cutShort && 'The recording ended before the program did, so later launches are not in it.',
       this.timed + untimed === 0 && this.failures.size === 0 && !this.cutShort && whyEmpty(logs.length, filters),
-      ...[...this.#shortfalls].map(
-        ([shortfall, { count, names }]) => `${launches(count)} (${namesText(names)}) ${SHORTFALLS[shortfall]}`,
+      ...[...this.#problems].map(
+        ([problem, { count, names }]) => `${launches(count)} (${namesText(names)}) ${PROBLEMS[problem]}`,
       ),
       unfinished > 0 && `${launches(unfinished)} had not been seen to finish when the program ended.`,
       dropped > 0 && `${launches(dropped)} could not be kept: zescope fell behind, or the temporary folder was full.`,

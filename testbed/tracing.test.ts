@@ -1,0 +1,75 @@
+// The tracer on Intel's real driver and SYCL runtime. Over the stand-in, each launch takes the planted time or more.
+import path from 'node:path';
+import { afterAll, describe, expect, test } from 'vitest';
+import { tracedProgram } from '../server/tracing/testing/program.ts';
+import { Machine, syclEnv, syclProgram } from './machine.ts';
+
+const KERNEL_NS = 200_000;
+const [xe, i915] = [new Machine('xe'), new Machine('i915')];
+for (const machine of [xe, i915]) machine.plant({ 'kernel-us': KERNEL_NS / 1000 });
+afterAll(() => Promise.all([xe.close(), i915.close()]));
+
+async function trace(machine: Machine, program: string[], options = {}) {
+  const output = path.join(machine.folder, `${crypto.randomUUID()}.zescope`);
+  const run = await machine.zescope(
+    ['record', '--trace', '--no-counters', '--json', '-o', output, '--', ...program],
+    options,
+  );
+  expect(run.code, run.stderr).toBe(0);
+  const { kernels, trace, warnings } = run.json();
+  expect([trace.untimed, warnings]).toEqual([0, []]);
+  const calls = Object.fromEntries(kernels.map(({ name, calls }) => [name, calls]));
+  return { kernels, calls, printed: run.stderr.trim().split('\n') };
+}
+
+describe.each([
+  ['v1', 'root'],
+  ['v2', 'user'],
+] as const)('SYCL under the %s adapter, as %s', (adapter, as) => {
+  test('every launch of every style is timed, and a profiling queue still gives the kernels’ own times', async () => {
+    const count = 300;
+    const styles = ['Dropped', 'Awaited', 'Eventless', 'Chained', 'Independent', 'Profiled', 'Polled', 'Copied'];
+    styles.push('Threaded', 'Recorded', 'Branched');
+    const args = [...styles.map((style) => style.toLowerCase()), 'buffered', 'updated'];
+    const { kernels, calls, printed } = await trace(xe, [syclProgram('launches'), `${count}`, ...args], {
+      as,
+      env: syclEnv(adapter),
+    });
+
+    const names = [...[...styles, 'Original', 'Replacement'].map((style) => `Add<${style}>`), 'Buffered'];
+    expect(calls).toEqual({
+      ...Object.fromEntries(names.map((name) => [name, count])),
+      // The program clears its cell before each style, and reads it afterwards.
+      'Fill memory': args.length,
+      'Copy device to host': count + args.length,
+    });
+    for (const { name, minNs } of kernels.filter(({ name }) => names.includes(name)))
+      expect(minNs, name).toBeGreaterThanOrEqual(KERNEL_NS);
+    const { profiledNs } = printed.map((line) => JSON.parse(line)).find(({ style }) => style === 'profiled');
+    // The runtime rounds a tick from 52.083 ns to 52.
+    expect(profiledNs / kernels.find(({ name }) => name === 'Add<Profiled>').totalNs).toBeCloseTo(1, 2);
+  });
+});
+
+const SCALE = 'void scale<float>(float*)';
+
+test('on xe, no append or poll waits for the device, and graphs and changed lists lose no launch', async () => {
+  const styles = ['held-back', 'graph-by-name', 'graph', 'changed', 'own-events', 'reset-elsewhere', 'profiled'];
+  const { calls, printed } = await trace(xe, tracedProgram(xe.folder).linked(...styles));
+  expect(calls).toEqual({
+    increment: 100 + 11 + 11 + 1 + 3 + 1 + 1,
+    [SCALE]: 100 + 10 + 10 + 1 + 3,
+    'app::Stencil': 100 + 10 + 10 + 2 + 3,
+  });
+  expect(Number(printed[0].replace('profiled', ''))).toBeGreaterThanOrEqual(KERNEL_NS);
+});
+
+test('on i915 under Debian 12’s driver, immediate and regular lists lose no launch', async () => {
+  const styles = ['immediate', 'synchronous', 'self-timed', 'regular', 'twice'];
+  const { calls } = await trace(i915, tracedProgram(i915.folder).opening(...styles));
+  expect(calls).toEqual({
+    increment: 4 + 1 + 5 + 2,
+    [SCALE]: 4 + 1 + 5 + 1,
+    'app::Stencil': 4 + 6,
+  });
+});
