@@ -111,6 +111,22 @@ test('a trace is JSON, with no event before zero and none that overlap on a thre
   }
 });
 
+test('summaries and exports share the recording’s zero, even if something starts before it', async () => {
+  const file = await makeAwkwardRecording();
+  const { traceEvents } = JSON.parse(readFileSync(await exported(file, 'chrome'), 'utf8'));
+  expect(
+    traceEvents
+      .filter(({ name }) => name === 'overlapping')
+      .map(({ ts }) => ts)
+      .sort(),
+  ).toEqual([2, 3]);
+  for (const source of [file, await exported(file, 'chrome'), await exported(file, 'csv')]) {
+    const { kernels } = await summarizeFile(source, { startNs: 0, endNs: 1900 });
+    expect(kernels).toMatchObject([{ name: HOSTILE, totalNs: 3000 }]);
+    expect((await summarizeFile(source)).gaps).toMatchObject([{ startNs: 3100 }]);
+  }
+});
+
 test('lanes never hold intervals that meet, and are no more than run at once', () => {
   fc.assert(
     fc.property(fc.array(fc.tuple(fc.nat(40), fc.nat(10)), { minLength: 1, maxLength: 40 }), (intervals) => {

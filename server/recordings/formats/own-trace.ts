@@ -7,6 +7,8 @@ import { provenanceSchema, sheetDescription, spanDescription } from './schemas.t
 
 export const ROLE_EVENT = 'zescope_process';
 export const ROW_EVENT = 'zescope_row';
+/** The key of `ts` and `dur` as they were, in an event that was cut at zero. */
+export const TRUE_TIMES = 'zescope_times';
 
 export const processRole = z.discriminatedUnion('role', [
   z.object({ role: z.literal('origin'), wallNs: z.string().regex(/^\d{1,19}$/) }),

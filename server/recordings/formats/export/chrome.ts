@@ -24,7 +24,7 @@ const categories = {
 
 /** What a first pass over the recording finds. */
 interface Layout {
-  /** Perfetto drops events before zero, so a recording that has some is moved by this much. */
+  /** Perfetto has no times before zero, so a recording with whole kernels or calls there is moved by this much. */
   shiftNs: number;
   /** Of each span and gap, in the order they are replayed. */
   lanes: Uint32Array;
@@ -34,6 +34,7 @@ function layOut(replay: (contents: Contents) => void): Layout {
   const intervals = { start: [] as number[], end: [] as number[], group: [] as number[] };
   const groups = new Map<string, number>();
   let earliestNs = 0;
+  let mustMove = false;
   const add = (track: string, { startNs, endNs }: Span | Gap): void => {
     intervals.start.push(Number(startNs));
     intervals.end.push(Math.max(Number(startNs), Number(endNs)));
@@ -44,10 +45,13 @@ function layOut(replay: (contents: Contents) => void): Layout {
     ...ignoreContents,
     append: ({ endNs, durationNs }) =>
       endNs.forEach((ns, row) => (earliestNs = Math.min(earliestNs, ns - durationNs[row]))),
-    span: (span) => add(spanTrackId(span), span),
+    span(span) {
+      add(spanTrackId(span), span);
+      mustMove ||= span.endNs < 0n && span.kind !== 'throttle' && span.kind !== 'alert';
+    },
     gap: (gap) => add('', gap),
   });
-  return { shiftNs: Math.ceil(-earliestNs), lanes: assignLanes(intervals) };
+  return { shiftNs: mustMove ? Math.ceil(-earliestNs) : 0, lanes: assignLanes(intervals) };
 }
 
 class TraceWriter implements Contents {

@@ -1,6 +1,6 @@
 import { toPlainJson } from '../../../../shared/protocol/json.ts';
 import { remember } from '../../../../shared/base/remember.ts';
-import { ROLE_EVENT, type ProcessRole } from '../own-trace.ts';
+import { ROLE_EVENT, TRUE_TIMES, type ProcessRole } from '../own-trace.ts';
 
 export interface Slice {
   name: string;
@@ -14,6 +14,12 @@ type Value = number | bigint;
 
 const jsonOf = (value: Value): string =>
   Math.abs(Number(value)) <= Number.MAX_SAFE_INTEGER ? String(Number(value)) : toPlainJson(value);
+
+/** Perfetto drops what starts before zero, so that is drawn from zero on, and keeps its true times for the import. */
+function timesOf(startNs: number, ns: number): object {
+  const times = { ts: startNs / 1000, dur: ns / 1000 };
+  return startNs >= 0 ? times : { ts: 0, dur: Math.max(0, startNs + ns) / 1000, [TRUE_TIMES]: times };
+}
 
 /** Writes the events of a Chrome trace. */
 export class TraceEvents {
@@ -39,7 +45,7 @@ export class TraceEvents {
         (text, value, at) => (Number.isNaN(value) ? text : `${text}${text && ','}${labels[at]}${jsonOf(value)}`),
         '',
       );
-      this.#add(`${head},"ts":${startNs / 1000},"dur":${ns / 1000},"args":{${args}}}`);
+      this.#add(`${head},${JSON.stringify(timesOf(startNs, ns)).slice(1, -1)},"args":{${args}}}`);
     };
   }
 
@@ -55,7 +61,7 @@ export class TraceEvents {
       this.event({ ph: 'M', name: 'thread_name', pid, tid: ++this.#lastId, args: { name: lane } });
       return this.#lastId;
     });
-    this.event({ ph: 'X', pid, tid, ts: startNs / 1000, dur: (endNs - startNs) / 1000, ...slice });
+    this.event({ ph: 'X', pid, tid, ...timesOf(startNs, endNs - startNs), ...slice });
   }
 
   #add(json: string): void {

@@ -1,6 +1,6 @@
 import { gapDescription } from '../../../storage/descriptions.ts';
 import { spanDescription } from '../schemas.ts';
-import { ROLE_EVENT, ROW_EVENT, counterKey, processRole, type ProcessRole } from '../own-trace.ts';
+import { ROLE_EVENT, ROW_EVENT, TRUE_TIMES, counterKey, processRole, type ProcessRole } from '../own-trace.ts';
 import { isObject, numberIn, type JsonObject } from '../text/json-objects.ts';
 import { ThreadTableBuilder, threadColumnNames } from '../thread-columns.ts';
 import { checked, isComplete, typedValue } from './own-values.ts';
@@ -8,7 +8,8 @@ import type { ImportTarget } from './target.ts';
 
 type EventReader = (event: JsonObject, args: JsonObject) => void;
 
-function timesOf({ ts, dur }: JsonObject): { startNs: number; endNs: number } {
+function timesOf(event: JsonObject): { startNs: number; endNs: number } {
+  const { ts, dur } = isObject(event[TRUE_TIMES]) ? event[TRUE_TIMES] : event;
   const startNs = Math.round(numberIn(ts) * 1000);
   return { startNs, endNs: startNs + Math.round(numberIn(dur) * 1000) };
 }
