@@ -1,4 +1,4 @@
-import type { StallTable } from '../../shared/api/metrics.ts';
+import type { StallTable } from '../../shared/counters/stalls.ts';
 import type { Device } from '../../shared/model/device.ts';
 import { provenanceOf } from '../../shared/model/reading.ts';
 import type { ColumnData, Table } from '../../shared/model/series.ts';

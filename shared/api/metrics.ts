@@ -7,6 +7,7 @@ import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
 import type { Place } from '../model/series.ts';
 import type { Topic } from '../protocol/topic.ts';
+import type { StallTable } from '../counters/stalls.ts';
 import { endpoint, noInput } from '../protocol/endpoint.ts';
 
 export const DEFAULT_PERIOD_NS = 1_000_000;
@@ -126,21 +127,6 @@ export const stopStreaming = endpoint<{ streams: StreamInfo[] }>()({
     'End the caller’s selection, or leave the queue. With `everyone`, an admin frees the counters for an outside profiler.',
   input: z.object({ device: deviceSelector, everyone: z.union([z.boolean(), z.stringbool()]).default(false) }),
 });
-
-/** EU stall samples by instruction, the most sampled first. */
-export interface StallTable extends Place {
-  provenance: Provenance;
-  /** The names of each row's counts: Active, then the reasons for a stall. */
-  reasons: string[];
-  /** `address` is a byte address, in hexadecimal. */
-  rows: { address: string; counts: number[]; total: number }[];
-  /** How many addresses were sampled, those past `limit` included. */
-  addresses: number;
-  /** For each reason, over all addresses. */
-  totals: number[];
-  /** Whether samples were lost. */
-  dropped: boolean;
-}
 
 export const getStalls = endpoint<StallTable>()({
   method: 'GET',

@@ -1,4 +1,5 @@
-import { clearStalls, getCatalogue, getStalls, type StallTable } from '../../../shared/api/metrics.ts';
+import { clearStalls, getCatalogue, getStalls } from '../../../shared/api/metrics.ts';
+import type { StallTable } from '../../../shared/counters/stalls.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { STALL_SOURCE } from '../../../shared/counters/catalogue.ts';
 import { formatEvent } from '../../../shared/counters/event.ts';

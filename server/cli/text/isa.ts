@@ -1,4 +1,4 @@
-import type { StallTable } from '../../../shared/api/metrics.ts';
+import type { StallTable } from '../../../shared/counters/stalls.ts';
 import type { IsaKernel, IsaResult } from '../../../shared/kernels/isa/listing.ts';
 import { describeStalls, type InstructionStalls } from '../../../shared/kernels/isa/measured.ts';
 import { summaryRows } from '../../../shared/kernels/isa/summary.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { StallTable } from '../../api/metrics.ts';
+import type { StallTable } from '../../counters/stalls.ts';
 import type { LaunchCounter } from '../result.ts';
 import type { Instruction } from './listing.ts';
 import { executedCounters, placeStalls } from './measured.ts';

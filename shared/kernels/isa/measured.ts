@@ -1,5 +1,5 @@
 // What a device measured, brought to the machine code.
-import type { StallTable } from '../../api/metrics.ts';
+import type { StallTable } from '../../counters/stalls.ts';
 import type { LaunchCounter } from '../result.ts';
 import type { Instruction } from './listing.ts';
 

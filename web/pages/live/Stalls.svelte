@@ -1,6 +1,7 @@
 <!-- @component EU stall samples by instruction address, refreshed while it is shown. -->
 <script lang="ts">
-  import { clearStalls, getStalls, type StallTable } from '../../../shared/api/metrics.ts';
+  import { clearStalls, getStalls } from '../../../shared/api/metrics.ts';
+  import type { StallTable } from '../../../shared/counters/stalls.ts';
   import { sum } from '../../../shared/base/numbers.ts';
   import { formatCount, formatPercent, plural } from '../../../shared/base/units.ts';
   import { api } from '../../core/api.ts';

@@ -2,7 +2,8 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import * as z from 'zod';
-  import { getCatalogue, getStalls, type StallTable } from '../../../../shared/api/metrics.ts';
+  import { getCatalogue, getStalls } from '../../../../shared/api/metrics.ts';
+  import type { StallTable } from '../../../../shared/counters/stalls.ts';
   import { listIsaTargets } from '../../../../shared/api/mix.ts';
   import { STALL_ROWS, placeStalls } from '../../../../shared/kernels/isa/measured.ts';
   import type { Launch, Program } from '../../../../shared/kernels/launch.ts';

@@ -1,7 +1,7 @@
 <!-- @component What the device counted and sampled, to set beside the static code. -->
 <script lang="ts">
   import { runKernel } from '../../../../shared/api/kernels.ts';
-  import type { StallTable } from '../../../../shared/api/metrics.ts';
+  import type { StallTable } from '../../../../shared/counters/stalls.ts';
   import { EXECUTED_EVENTS, describeStalls, executedCounters } from '../../../../shared/kernels/isa/measured.ts';
   import type { Launch } from '../../../../shared/kernels/launch.ts';
   import type { RunResult } from '../../../../shared/kernels/result.ts';
