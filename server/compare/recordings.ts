@@ -159,9 +159,13 @@ function countersOf({ summary: { series } }: Measurements): Figure[] {
   return series
     .filter(({ aggregation }) => aggregation === 'sum' || aggregation === 'mean')
     .map(({ name, unit, group, device, tile, aggregate }) => {
-      const place = [group, devices.length > 1 && `device ${devices.indexOf(device)}`, tile !== null && `tile ${tile}`];
+      const location = [
+        group,
+        devices.length > 1 && `device ${devices.indexOf(device)}`,
+        tile !== null && `tile ${tile}`,
+      ];
       return {
-        name: `${name} (${place.filter(Boolean).join(', ')})`,
+        name: `${name} (${location.filter(Boolean).join(', ')})`,
         unit,
         value: aggregate === null ? null : Number(aggregate),
       };

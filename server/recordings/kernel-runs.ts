@@ -12,7 +12,7 @@ import { writeRun } from './file/documents.ts';
 
 /** A run's time and counters as sheets, which summaries, exports and comparisons read as they do an import's. */
 function writeSheets(contents: Contents, { device, provenance, kernel, time, counters = [] }: RunResult): void {
-  const place = { device: device.uuid, deviceName: device.name, provenance };
+  const location = { device: device.uuid, deviceName: device.name, provenance };
   const columns: Column[] = [
     { name: timingColumns.calls, unit: '', type: 'f64', aggregation: 'sum' },
     { name: timingColumns.total, unit: 'ns', type: 'f64', aggregation: 'sum' },
@@ -20,7 +20,7 @@ function writeSheets(contents: Contents, { device, provenance, kernel, time, cou
     { name: timingColumns.max, unit: 'ns', type: 'f64', aggregation: 'none' },
   ];
   const values = [time.samplesNs.length, sum(time.samplesNs), time.minNs, time.maxNs];
-  contents.sheet({ ...place, tile: null, group: 'Timing summary', kind: 'timing', columns })({
+  contents.sheet({ ...location, tile: null, group: 'Timing summary', kind: 'timing', columns })({
     kernel,
     label: '',
     values,
@@ -35,7 +35,7 @@ function writeSheets(contents: Contents, { device, provenance, kernel, time, cou
       type: 'f64',
       aggregation: aggregationOf({ name, unit }),
     }));
-    const add = contents.sheet({ ...place, tile, group, kind: 'per-kernel', columns });
+    const add = contents.sheet({ ...location, tile, group, kind: 'per-kernel', columns });
     add({ kernel, label: '1', values: metrics.map(({ value }) => Number(value ?? NaN)) });
   }
 }

@@ -130,7 +130,7 @@ export class SpanReader {
       .map((row) => ({ ...this.#toSpan(row), track: this.#tracks.get(row.track)!.id, count: row.count }));
   }
 
-  /** Gaps of one place and reason that lie within the resolution of each other are merged. */
+  /** Gaps of one location and reason that lie within the resolution of each other are merged. */
   gaps(range: TimeRange, resolutionNs = 0): Gap<number>[] {
     const gaps: Gap<number>[] = [];
     const latest = new Map<string, Gap<number>>();
@@ -164,9 +164,9 @@ export class SpanReader {
   }
 
   #toSpan({ key, track, startNs, endNs, name, details }: SpanRow): Span<number> {
-    const { id, lane, ...place } = this.#tracks.get(track)!;
+    const { id, lane, ...location } = this.#tracks.get(track)!;
     return {
-      ...place,
+      ...location,
       ...(key !== null && { id: key }),
       ...(lane !== '' && { lane }),
       name,

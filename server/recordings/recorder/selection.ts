@@ -11,7 +11,8 @@ export interface Selection {
 /** Passes on the part of the live feed that a recording asked for. */
 export function selecting(sink: Sink, { counters, device }: Selection): Sink {
   const kept = new Map<string, { table: Table; positions: number[] }>();
-  const onDevice = (place: { device: string | null }): boolean => !device || !place.device || place.device === device;
+  const onDevice = (location: { device: string | null }): boolean =>
+    !device || !location.device || location.device === device;
   const isKept = (table: Table, name: string): boolean =>
     counters && table.kind === 'counters' ? Boolean(counters.get(tableId(table))?.includes(name)) : onDevice(table);
   /** The feed also tells of tables that have long been silent, so each is declared only with its first rows. */

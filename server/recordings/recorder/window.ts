@@ -9,7 +9,7 @@ export interface Stretch {
 const overlap = (a: Stretch, b: Stretch): boolean => a.endNs > b.startNs && a.startNs < b.endNs;
 
 /**
- * The row that lies across the start can reach seconds back. One of levels is shortened. Counts cannot be divided, so one
+ * The row that lies across the start can reach seconds back. One of gauges is shortened. Counts cannot be divided, so one
  * of those is kept whole if most of it is inside.
  */
 function rowsIn(window: Stretch, batch: Batch, hasCounts: boolean): Batch {

@@ -88,16 +88,16 @@ class Attribution {
   }
 }
 
-/** A series' name, with as much of its place as tells it from the others of that name. */
+/** A series' name, with as much of its location as tells it from the others of that name. */
 function distinctName({ name, device, deviceName, tile, group }: Series, all: Series[]): string {
   const namesakes = all.filter((other) => other.name === name);
   const strangers = namesakes.filter((other) => other.device !== device);
-  const place = [
+  const location = [
     strangers.length > 0 && (strangers.some((other) => other.deviceName === deviceName) ? device : deviceName),
     tile !== null && namesakes.length > 1 && `tile ${tile}`,
     namesakes.some((other) => other.group !== group) && group,
   ].filter(Boolean);
-  return place.length > 0 ? `${name} (${place.join(', ')})` : name;
+  return location.length > 0 ? `${name} (${location.join(', ')})` : name;
 }
 
 /** A launch that crosses an edge of the range counts with the part inside. */

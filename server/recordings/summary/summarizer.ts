@@ -102,9 +102,9 @@ export class Summarizer implements Contents, TotalsSink {
 
   #talliesOf(table: Table | Sheet): Tally[] {
     const { device, deviceName, tile, group, provenance } = table;
-    const place = { device, deviceName, tile, group, provenance };
+    const location = { device, deviceName, tile, group, provenance };
     return table.columns.map(({ name, unit, aggregation, flags }) => {
-      const described = { name, unit, ...place, aggregation, ...(flags && { flags }) };
+      const described = { name, unit, ...location, aggregation, ...(flags && { flags }) };
       return remember(this.#series, seriesId(table, name), () => ({ described, tally: new Tally(aggregation) })).tally;
     });
   }

@@ -63,6 +63,13 @@ export const makeAwkwardRecording = () =>
     contents.span({ ...launch(HOSTILE, -500, 2500), details: { size: 3, note: HOSTILE } });
     contents.span(launch('overlapping', 2000, 3000));
     contents.span(launch('overlapping', 3000, 3900));
-    const place = { device: 'gpu', tile: 1, group: 'Basic', kind: null };
-    contents.gap({ ...place, startNs: 3100n, endNs: 3200n, reason: 'dropped', message: '+lost, "some"', lostRows: 5 });
+    const location = { device: 'gpu', tile: 1, group: 'Basic', kind: null };
+    contents.gap({
+      ...location,
+      startNs: 3100n,
+      endNs: 3200n,
+      reason: 'dropped',
+      message: '+lost, "some"',
+      lostRows: 5,
+    });
   });
