@@ -1,7 +1,6 @@
 #include "polling/poller.h"
 
 #include <algorithm>
-#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -21,14 +20,6 @@ constexpr size_t kMaxQueuedRounds = 4096;
 constexpr milliseconds kWarmUp{200};
 // Counters that are read closer together than this give poor rates.
 constexpr milliseconds kMinPause{100};
-
-// Pollers that woke together would find the driver taken, and waking again costs more than a reading does.
-Clock::time_point staggeredStart() {
-  constexpr std::chrono::microseconds kStep{300};
-  constexpr unsigned kSteps = 64;
-  static std::atomic<unsigned> started;
-  return Clock::now() + started++ % kSteps * kStep;
-}
 
 class ScheduledProbe {
  public:
@@ -75,7 +66,8 @@ class Poller::Loop {
     for (auto& sensor : sensors) probes_.emplace_back(sensor.probes.begin(), sensor.probes.end());
   }
 
-  void run(Clock::time_point due, milliseconds period) {
+  void run(milliseconds period) {
+    auto due = Clock::now();
     std::unique_lock lock(mutex_);
     for (auto step = std::min(period, kWarmUp); !stopping_; step = period) {
       busySince_ = Clock::now();
@@ -143,7 +135,7 @@ class Poller::Loop {
 };
 
 Poller::Poller(std::vector<Sensor> sensors, milliseconds period) : loop_(std::make_shared<Loop>(std::move(sensors))) {
-  std::thread([loop = loop_, period, start = staggeredStart()] { loop->run(start, period); }).detach();
+  std::thread([loop = loop_, period] { loop->run(period); }).detach();
 }
 
 Poller::~Poller() {

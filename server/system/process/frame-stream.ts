@@ -2,7 +2,6 @@ import type { Readable, Writable } from 'node:stream';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import { decodeFrame, frameParts } from '../../../shared/protocol/frame.ts';
-import { noteGarbage } from './young-garbage.ts';
 
 const LENGTH_BYTES = 4;
 export const MAX_FRAME_BYTES = 2 ** 31 - 1;
@@ -46,7 +45,6 @@ export function readFrames(stream: Readable, onMessage: (message: unknown) => vo
         stream.destroy(error as Error);
         return;
       }
-      noteGarbage(target.length);
       target = header;
       onMessage(message);
     }
