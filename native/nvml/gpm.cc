@@ -59,14 +59,14 @@ Values metricsBetween(const Snapshot& earlier, const Snapshot& later) {
 Sensor gpmSensor(Device device) {
   const bool supported = NVML_GET(GpmSupport, nvmlGpmQueryDeviceSupport, device).supported;
   check("nvmlGpmQueryDeviceSupport", supported ? kSuccess : kNotSupported);
-  Probe probe{.read = [=, latest = Snapshot()]() mutable {
+  Reader reader{.read = [=, latest = Snapshot()]() mutable {
     // Forgotten first, so that after a failure no row spans the time that was missed.
     const auto earlier = std::exchange(latest, nullptr);
     latest = takeSnapshot(device);
     return earlier ? metricsBetween(earlier, latest) : Values(std::size(kMetrics), missing("pending"));
   }};
-  for (const auto& metric : kMetrics) probe.fields.push_back(metric.name);
-  return {.kind = "gpm", .probes = {probe}};
+  for (const auto& metric : kMetrics) reader.fields.push_back(metric.name);
+  return {.kind = "gpm", .readers = {reader}};
 }
 
 }  // namespace zescope::nvml

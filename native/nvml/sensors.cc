@@ -14,7 +14,7 @@ constexpr Throttle kReasons[] = {
     Throttle::thermal, Throttle::thermal,       Throttle::powerSupply, Throttle::displayClock,
 };
 
-Probe single(const char* field, std::function<Json()> read, std::chrono::milliseconds interval = {}) {
+Reader single(const char* field, std::function<Json()> read, std::chrono::milliseconds interval = {}) {
   return {{field}, [read = std::move(read)] { return Values{read()}; }, interval};
 }
 
@@ -35,15 +35,15 @@ Json throttleReasonsOf(Device device) {
 }
 
 Sensor clockSensor(Device device, const char* name, Clock clock) {
-  Sensor sensor{
-      .kind = "frequency",
-      .name = name,
-      .constants = {{"requestedFrequency", missing("unknown")},
-                    {"hardwareMax",
-                     attempt([&] { return NVML_GET(unsigned, nvmlDeviceGetMaxClockInfo, device, clock); })}},
-      .probes = {single("actualFrequency", [=] { return NVML_GET(unsigned, nvmlDeviceGetClockInfo, device, clock); })}};
+  Sensor sensor{.kind = "frequency",
+                .name = name,
+                .constants = {{"requestedFrequency", missing("unknown")},
+                              {"hardwareMax",
+                               attempt([&] { return NVML_GET(unsigned, nvmlDeviceGetMaxClockInfo, device, clock); })}},
+                .readers = {single("actualFrequency",
+                                   [=] { return NVML_GET(unsigned, nvmlDeviceGetClockInfo, device, clock); })}};
   if (clock == kGraphicsClock)
-    sensor.probes.push_back(single("throttleReasons", [=] { return throttleReasonsOf(device); }));
+    sensor.readers.push_back(single("throttleReasons", [=] { return throttleReasonsOf(device); }));
   return sensor;
 }
 
@@ -74,8 +74,8 @@ Sensor powerSensor(Device device) {
           .constants = {{"defaultLimit", attempt(defaultLimit)},
                         {"minLimit", allowedLimit(false)},
                         {"maxLimit", allowedLimit(true)}},
-          .probes = {single("power", [=] { return wattsOf(device); }), single("energy", joules),
-                     single("sustainedLimit", limit, kSeldom)}};
+          .readers = {single("power", [=] { return wattsOf(device); }), single("energy", joules),
+                      single("sustainedLimit", limit, kSeldom)}};
 }
 
 Sensor thermometer(Device device, const char* name, Threshold threshold, std::function<Json()> read) {
@@ -85,11 +85,11 @@ Sensor thermometer(Device device, const char* name, Threshold threshold, std::fu
   return {.kind = "temperature",
           .name = name,
           .constants = {{"maxTemperature", attempt(maximum)}},
-          .probes = {single("temperature", std::move(read))}};
+          .readers = {single("temperature", std::move(read))}};
 }
 
 Sensor engine(const char* name, std::function<Json()> read) {
-  return {.kind = "engine", .name = name, .probes = {single("utilization", std::move(read))}};
+  return {.kind = "engine", .name = name, .readers = {single("utilization", std::move(read))}};
 }
 
 std::vector<Sensor> engineSensors(Device device) {
@@ -112,7 +112,7 @@ Sensor memorySensor(Device device) {
     const auto memory = NVML_GET(Memory, nvmlDeviceGetMemoryInfo_v2, device);
     return Values{memory.used, memory.free, memory.total};
   };
-  return {.kind = "memory", .name = "Memory", .probes = {{{"memoryUsed", "memoryFree", "memorySize"}, read}}};
+  return {.kind = "memory", .name = "Memory", .readers = {{{"memoryUsed", "memoryFree", "memorySize"}, read}}};
 }
 
 Sensor linkSensor(Device device) {
@@ -125,15 +125,15 @@ Sensor linkSensor(Device device) {
   };
   return {.kind = "pcie",
           .name = "PCIe",
-          .probes = {single("received", traffic(kReceivedKilobytes)),
-                     single("sent", traffic(kSentKilobytes)),
-                     single("replays", [=] { return NVML_GET(unsigned, nvmlDeviceGetPcieReplayCounter, device); }),
-                     {{"linkGeneration", "linkWidth"}, link, kSeldom}}};
+          .readers = {single("received", traffic(kReceivedKilobytes)),
+                      single("sent", traffic(kSentKilobytes)),
+                      single("replays", [=] { return NVML_GET(unsigned, nvmlDeviceGetPcieReplayCounter, device); }),
+                      {{"linkGeneration", "linkWidth"}, link, kSeldom}}};
 }
 
 Sensor errorSensor(Device device, const char* name, EccError type) {
   const auto read = [=] { return NVML_GET(uint64_t, nvmlDeviceGetTotalEccErrors, device, type, kSinceDriverLoad); };
-  return {.kind = "errors", .name = name, .probes = {single("errors", read)}};
+  return {.kind = "errors", .name = name, .readers = {single("errors", read)}};
 }
 
 template <typename List>
@@ -198,10 +198,10 @@ std::vector<Sensor> sensorsOf(Device device) {
       linkSensor(device),
       {.kind = "fan",
        .name = "Fan",
-       .probes = {single("fanLevel", [=] { return NVML_GET(unsigned, nvmlDeviceGetFanSpeed, device); })}},
+       .readers = {single("fanLevel", [=] { return NVML_GET(unsigned, nvmlDeviceGetFanSpeed, device); })}},
       errorSensor(device, "Correctable", kCorrected),
       errorSensor(device, "Uncorrectable", kUncorrected),
-      {.kind = "processes", .probes = {single("processes", [=] { return processesOf(device); })}},
+      {.kind = "processes", .readers = {single("processes", [=] { return processesOf(device); })}},
   };
   for (auto& sensor : engineSensors(device)) sensors.push_back(std::move(sensor));
   return sensors;

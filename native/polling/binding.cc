@@ -16,10 +16,10 @@ Json describe(const Card& card) {
     Values fields;
     Json::Fields sources;
     std::set<std::string_view> named;
-    for (const auto& probe : sensor.probes) {
-      for (const char* field : probe.fields) {
+    for (const auto& reader : sensor.readers) {
+      for (const char* field : reader.fields) {
         if (named.insert(field).second) fields.emplace_back(field);
-        if (probe.source) sources.emplace_back(field, probe.source);
+        if (reader.source) sources.emplace_back(field, reader.source);
       }
     }
     sensors.push_back(Json::object({{"kind", sensor.kind},
@@ -37,9 +37,9 @@ Json describe(const Card& card) {
                        {"unlisted", Json::object(card.unlisted)}});
 }
 
-class Library {
+class Driver {
  public:
-  explicit Library(std::vector<Card> (*discover)()) : discover_(discover) {}
+  explicit Driver(std::vector<Card> (*discover)()) : discover_(discover) {}
 
   Napi::Value cards(const Napi::CallbackInfo& info) {
     Values described;
@@ -49,10 +49,10 @@ class Library {
 
   Napi::Value start(const Napi::CallbackInfo& info) {
     const auto& card = discovered().at(info[1].As<Napi::Number>().Uint32Value());
-    const auto places = info[2].As<Napi::Array>();
+    const auto positions = info[2].As<Napi::Array>();
     std::vector<Sensor> sensors;
-    for (uint32_t place = 0; place < places.Length(); place++) {
-      sensors.push_back(card.sensors.at(places.Get(place).As<Napi::Number>().Uint32Value()));
+    for (uint32_t position = 0; position < positions.Length(); position++) {
+      sensors.push_back(card.sensors.at(positions.Get(position).As<Napi::Number>().Uint32Value()));
     }
     const std::chrono::milliseconds period(info[3].As<Napi::Number>().Int64Value());
     pollers_[info[0].As<Napi::String>()] = std::make_unique<Poller>(std::move(sensors), period);
@@ -97,18 +97,18 @@ class Library {
 }  // namespace
 
 void exportPolling(Napi::Env env, Napi::Object exports, std::vector<Card> (*discover)()) {
-  const auto library = std::make_shared<Library>(discover);
-  const auto offer = [&](const char* name, Napi::Value (Library::*method)(const Napi::CallbackInfo&)) {
+  const auto driver = std::make_shared<Driver>(discover);
+  const auto offer = [&](const char* name, Napi::Value (Driver::*method)(const Napi::CallbackInfo&)) {
     exports.Set(name, Napi::Function::New(env, [=](const Napi::CallbackInfo& info) {
-                  return keepingCodes(info.Env(), [&] { return (*library.*method)(info); });
+                  return keepingCodes(info.Env(), [&] { return (*driver.*method)(info); });
                 }));
   };
-  offer("cards", &Library::cards);
-  offer("start", &Library::start);
-  offer("drain", &Library::drain);
-  offer("longestBusyMs", &Library::longestBusyMs);
-  offer("stop", &Library::stop);
-  offer("stopAll", &Library::stopAll);
+  offer("cards", &Driver::cards);
+  offer("start", &Driver::start);
+  offer("drain", &Driver::drain);
+  offer("longestBusyMs", &Driver::longestBusyMs);
+  offer("stop", &Driver::stop);
+  offer("stopAll", &Driver::stopAll);
 }
 
 }  // namespace zescope::polling

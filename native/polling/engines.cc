@@ -62,7 +62,7 @@ std::vector<Sensor> engineGroups(const std::map<EngineClass, uint32_t>& counts,
     };
     sensors.push_back({.kind = "engine",
                        .name = group.name,
-                       .probes = {{.fields = {"utilization"}, .read = percent, .source = source}}});
+                       .readers = {{.fields = {"utilization"}, .read = percent, .source = source}}});
   }
   return sensors;
 }

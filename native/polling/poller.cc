@@ -21,30 +21,31 @@ constexpr milliseconds kWarmUp{200};
 // Counters that are read closer together than this give poor rates.
 constexpr milliseconds kMinPause{100};
 
-class ScheduledProbe {
+class ScheduledReader {
  public:
-  explicit ScheduledProbe(Probe probe) : probe_(std::move(probe)) {}
+  explicit ScheduledReader(Reader reader) : reader_(std::move(reader)) {}
 
   // The fields of its latest call, which it makes if that is due.
   void read(std::map<std::string, Json>& into) {
     if (Clock::now() >= due_) call();
-    for (size_t field = 0; field < values_.size(); field++) into.insert_or_assign(probe_.fields[field], values_[field]);
+    for (size_t field = 0; field < values_.size(); field++)
+      into.insert_or_assign(reader_.fields[field], values_[field]);
   }
 
  private:
   void call() {
     const auto now = Clock::now();
     try {
-      values_ = probe_.read();
+      values_ = reader_.read();
       backOff_.succeeded();
-      due_ = now + probe_.interval;
+      due_ = now + reader_.interval;
     } catch (const std::exception& error) {
-      values_.assign(probe_.fields.size(), missing(error));
-      due_ = now + std::max(probe_.interval, backOff_.failed());
+      values_.assign(reader_.fields.size(), missing(error));
+      due_ = now + std::max(reader_.interval, backOff_.failed());
     }
   }
 
-  Probe probe_;
+  Reader reader_;
   Values values_;
   BackOff backOff_;
   Clock::time_point due_;
@@ -63,7 +64,7 @@ milliseconds BackOff::failed() {
 class Poller::Loop {
  public:
   explicit Loop(std::vector<Sensor> sensors) {
-    for (auto& sensor : sensors) probes_.emplace_back(sensor.probes.begin(), sensor.probes.end());
+    for (auto& sensor : sensors) readers_.emplace_back(sensor.readers.begin(), sensor.readers.end());
   }
 
   void run(milliseconds period) {
@@ -104,9 +105,9 @@ class Poller::Loop {
  private:
   Json readRound() {
     Values sensors;
-    for (auto& probes : probes_) {
+    for (auto& readers : readers_) {
       std::map<std::string, Json> fields;
-      for (auto& probe : probes) probe.read(fields);
+      for (auto& reader : readers) reader.read(fields);
       sensors.push_back(Json::object({fields.begin(), fields.end()}));
     }
     return Json::object({{"endNs", rawClockNs()}, {"sensors", Json::list(sensors)}});
@@ -125,7 +126,7 @@ class Poller::Loop {
   }
 
   // One list for each sensor. Only the thread touches them.
-  std::vector<std::vector<ScheduledProbe>> probes_;
+  std::vector<std::vector<ScheduledReader>> readers_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Json> rounds_;

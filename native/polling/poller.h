@@ -30,12 +30,12 @@ class Poller {
   std::shared_ptr<Loop> loop_;
 };
 
-// Spaces out the calls of a probe that keeps failing.
+// Spaces out the calls of a reader that keeps failing.
 class BackOff {
  public:
   void succeeded() { failures_ = 0; }
 
-  // How long to leave the probe alone. The first few failures cost nothing, since they may be a blip.
+  // How long to leave the reader alone. The first few failures cost nothing, since they may be a blip.
   std::chrono::milliseconds failed();
 
  private:

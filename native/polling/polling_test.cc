@@ -16,7 +16,7 @@ using zescope::Json;
 namespace {
 
 std::vector<Sensor> sensorReading(std::function<Values()> read) {
-  return {{.probes = {{{"temperature"}, std::move(read)}}}};
+  return {{.readers = {{{"temperature"}, std::move(read)}}}};
 }
 
 void drainUntil(Poller& poller, const std::string& wanted) {
@@ -28,9 +28,9 @@ std::string metered(std::vector<double> counts) {
   EnergyMeter meter;
   std::string text;
   double total = 0;
-  for (size_t place = 0; place < counts.size(); place++) {
-    const auto values = meter.next(static_cast<uint64_t>(counts[place] * 1e6), 200'000 * place);
-    if (place > 0) text += values[0].encoded().starts_with('{') ? "- " : values[0].encoded() + " ";
+  for (size_t position = 0; position < counts.size(); position++) {
+    const auto values = meter.next(static_cast<uint64_t>(counts[position] * 1e6), 200'000 * position);
+    if (position > 0) text += values[0].encoded().starts_with('{') ? "- " : values[0].encoded() + " ";
     total = std::atof(values[1].encoded().c_str());
   }
   return text + Json(total - counts[0]).encoded() + " J";
@@ -91,20 +91,20 @@ TEST_CASE("engine groups are read once in a round, and count each engine once") 
   });
   for (int round = 1; round <= 2; round++) {
     std::string text;
-    for (auto& sensor : sensors) text += sensor.name + " " + sensor.probes[0].read()[0].encoded().substr(0, 4) + ", ";
+    for (auto& sensor : sensors) text += sensor.name + " " + sensor.readers[0].read()[0].encoded().substr(0, 4) + ", ";
     CHECK(text == "All engines 37.5, Busiest engines 100, Compute engines 100, Media engines 16.6, ");
     CHECK(reads == round);
   }
 }
 
-TEST_CASE("a failing probe is called less and less often, until it works") {
+TEST_CASE("a failing reader is called less and less often, until it works") {
   BackOff backOff;
   for (const auto expected : {0, 0, 0, 500, 1000, 2000, 4000, 8000, 8000}) CHECK(backOff.failed().count() == expected);
   backOff.succeeded();
   CHECK(backOff.failed().count() == 0);
 }
 
-TEST_CASE("a probe's error becomes the reason for its fields") {
+TEST_CASE("a reader's error becomes the reason for its fields") {
   Poller poller(sensorReading([]() -> Values { throw std::runtime_error("no such file"); }), 200ms);
   drainUntil(poller, R"({"temperature":{"missing":"no such file"}})");
   CHECK(poller.stop(1h));

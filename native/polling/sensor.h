@@ -97,12 +97,12 @@ class Rate {
 constexpr std::chrono::milliseconds kSeldom{2000};
 
 // One driver call. `read` gives a value for each field, or throws, which makes them all missing.
-struct Probe {
+struct Reader {
   std::vector<const char*> fields;
   std::function<Values()> read;
   // The least time between calls.
   std::chrono::milliseconds interval{0};
-  // Where it reads, unless that is the card's own library.
+  // Where it reads, unless that is the card's own driver.
   const char* source = nullptr;
 };
 
@@ -112,7 +112,7 @@ struct Sensor {
   std::string name;
   Json::Fields constants;
   // Where two have a field, the later one gives it.
-  std::vector<Probe> probes;
+  std::vector<Reader> readers;
 };
 
 struct Card {
@@ -138,10 +138,10 @@ inline Json describePciAddress(unsigned domain, unsigned bus, unsigned device, u
   return text;
 }
 
-// The name at a place in a driver's enumeration, which may have grown since this was written.
+// The name at a position in a driver's enumeration, which may have grown since this was written.
 template <size_t Count>
-std::string nameAt(const char* const (&names)[Count], size_t place, const char* otherwise) {
-  return place < Count ? names[place] : std::string(otherwise) + " " + std::to_string(place);
+std::string nameAt(const char* const (&names)[Count], size_t position, const char* otherwise) {
+  return position < Count ? names[position] : std::string(otherwise) + " " + std::to_string(position);
 }
 
 // In the order of `throttleFlags` in shared/telemetry/throttle.ts.

@@ -1,5 +1,5 @@
 import { operatorWords, type Condition, type Operator, type Rule } from '../../shared/alerts/rule.ts';
-import { seriesId, type Batch, type Place, type Table } from '../../shared/model/series.ts';
+import { seriesId, type Batch, type DeviceLocation, type Table } from '../../shared/model/series.ts';
 import { matchesPattern } from '../../shared/base/patterns.ts';
 import { quantities } from '../../shared/telemetry/quantities.ts';
 import { throttleCauses } from '../../shared/telemetry/throttle.ts';
@@ -14,8 +14,8 @@ export interface Detector {
   describe: (value: number, from?: number) => string;
 }
 
-export function appliesTo({ enabled, device, tile }: Rule, place: Place): boolean {
-  return enabled && (device ?? place.device) === place.device && (tile ?? place.tile) === place.tile;
+export function appliesTo({ enabled, device, tile }: Rule, location: DeviceLocation): boolean {
+  return enabled && (device ?? location.device) === location.device && (tile ?? location.tile) === location.tile;
 }
 
 /** One alert for a tile, however many of its frequency domains are held back. */

@@ -5,7 +5,7 @@ import { doctorRoutes } from '../diagnostics/doctor/routes.ts';
 import { isaRoutes } from '../kernels/isa/routes.ts';
 import { jobRoutes } from '../app/job-routes.ts';
 import { kernelRoutes } from '../kernels/routes.ts';
-import { metricRoutes } from '../counters/routes.ts';
+import { counterRoutes } from '../counters/routes.ts';
 import { mixRoutes } from '../kernels/mix/routes.ts';
 import { recordingRoutes } from '../recordings/routes.ts';
 import type { Route } from '../app/route.ts';
@@ -20,7 +20,7 @@ export const routes: Route[] = [
   ...deviceRoutes,
   ...jobRoutes,
   ...timelineRoutes,
-  ...metricRoutes,
+  ...counterRoutes,
   ...telemetryRoutes,
   ...alertRoutes,
   ...doctorRoutes,

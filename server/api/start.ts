@@ -6,7 +6,7 @@ import { stateDatabase } from '../app/database.ts';
 import { fillReserve } from '../app/disk-reserve.ts';
 import { folderLock } from '../app/folder-lock.ts';
 import { deviceRegistry } from '../devices/registry.ts';
-import { startMetrics } from '../counters/start.ts';
+import { startCounters } from '../counters/start.ts';
 import { startRecordings } from '../recordings/start.ts';
 import { driverEnvironment } from '../devices/simulator/environment.ts';
 import { leaseCleanup } from '../team/lease-cleanup.ts';
@@ -45,7 +45,7 @@ async function startFeatures(app: App): Promise<void> {
   app.get(liveTimeline);
   // Now, and not during some user's first request, whose rights and compiler cache the search would get.
   void app.get(deviceRegistry).list();
-  await Promise.all([startRecordings(app), startTelemetry(app), startMetrics(app)]);
+  await Promise.all([startRecordings(app), startTelemetry(app), startCounters(app)]);
   app.get(alerts);
   app.get(leaseCleanup);
   const problem = await unsandboxed(app);

@@ -10,18 +10,18 @@ import type { Claim } from './claim.ts';
 const eventOf = ({ name, deviceIndex, tile }: PlannedGroup): string =>
   formatEvent({ name, device: deviceIndex, tile: tile ?? undefined });
 
-/** The plan of events that must be collected at the same time. */
+/** The plan of counters that must be collected at the same time. */
 export function onePass(events: string[], { catalogues, defaults }: CatalogueScope, sampling: Sampling = 'time'): Plan {
   const plan = planEvents(catalogues, events, { defaults, sampling });
   if (plan.compatible) return plan;
-  const message = `${listed(plan.conflicts)} cannot be counted at the same time: these events take ${plan.passes.length} passes.`;
+  const message = `${listed(plan.conflicts)} cannot be counted at the same time: these counters take ${plan.passes.length} passes.`;
   throw new ZescopeError('input', `${message} ${plan.explanation}`, {
     fix: 'Collect one pass at a time. `zescope plan EVENT…` lists them.',
     details: plan,
   });
 }
 
-/** The groups that give the events alongside what others hold. Throws, naming the holders, if there are none. */
+/** The groups that give the counters alongside what others hold. Throws, naming the holders, if there are none. */
 export function admit(events: string[], scope: CatalogueScope, others: Claim[]): PlannedGroup[] {
   onePass(events, scope);
   const { catalogues, defaults } = scope;
@@ -36,7 +36,7 @@ export function admit(events: string[], scope: CatalogueScope, others: Claim[]):
   });
   const who = listed(holders.map(({ owner, purpose, group }) => `${owner} for ${purpose} (${group})`));
   throw new ZescopeError('conflict', `The counters are held by ${who}. ${plan.explanation}`, {
-    fix: 'Pick metrics of the group that is running, or wait until it is released.',
+    fix: 'Choose counters of the group that is running, or wait until it is released.',
     details: { holders, conflicts: plan.conflicts },
   });
 }

@@ -12,12 +12,12 @@ import { backendOf } from './backend.ts';
 
 export interface PlanRequest {
   events: string[];
-  /** For events that name no device: an index, a UUID or `all`. By default the first that has counters. */
+  /** For counters that name no device: an index, a UUID or `all`. By default the first that has counters. */
   device?: string;
   sampling?: Sampling;
 }
 
-/** The catalogues of the devices that some events name, and those for the events that name no device. */
+/** The catalogues of the devices that some counters name, and those for the counters that name no device. */
 export interface CatalogueScope {
   catalogues: Catalogue[];
   defaults: Catalogue[];

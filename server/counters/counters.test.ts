@@ -4,7 +4,7 @@ import { startStreaming, stopStreaming, streamsTopic } from '../../shared/api/me
 import { feed } from '../live/feed.ts';
 import { topics } from '../app/topics.ts';
 import { counters } from './counters.ts';
-import { startMetrics } from './start.ts';
+import { startCounters } from './start.ts';
 import { rig } from './testing/rig.ts';
 
 const running = ({ app }) =>
@@ -61,7 +61,7 @@ test('a selection replaces the last, and stays if the next is refused', async ()
 
 test('the overview runs unasked, and gives way to anyone for as long as they need', async () => {
   const machine = rig('arc');
-  await startMetrics(machine.app);
+  await startCounters(machine.app);
   expect(running(machine)).toEqual([[null, 'ComputeBasic']]);
   const other = await machine.stream(['MemoryProfile']);
   expect(running(machine)).toEqual([[null, 'MemoryProfile']]);

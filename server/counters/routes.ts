@@ -18,7 +18,7 @@ import { eventSetRoutes } from './event-sets/routes.ts';
 import { permissionProblem } from '../devices/counter-permission.ts';
 import { stalls } from './stalls.ts';
 
-export const metricRoutes: Route[] = [
+export const counterRoutes: Route[] = [
   route(getCatalogue, async ({ device, tile }, { app }) =>
     app.get(catalogues).of(await app.get(deviceRegistry).find(device, 'counters'), tile),
   ),

@@ -6,7 +6,7 @@ import { OVERVIEW } from './claim.ts';
 import { counters } from './counters.ts';
 
 /** A simulated device streams its overview unasked. A real one's counters stay free for other profilers until asked for. */
-export async function startMetrics(app: App): Promise<void> {
+export async function startCounters(app: App): Promise<void> {
   if ((await app.get(driverEnvironment)).model === null) return;
   const { devices } = await app.get(deviceRegistry).list();
   const overview = { events: ['overview'], periodNs: DEFAULT_PERIOD_NS, ...OVERVIEW };

@@ -2,7 +2,7 @@ import { devicesTopic, type DeviceList } from '../../shared/api/devices.ts';
 import { ZescopeError, messageWithFix } from '../../shared/base/errors.ts';
 import { hasId, type Capability, type Device, type DeviceKind } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
-import { ASK_THE_DOCTOR, missingFromError, type Missing } from '../../shared/model/reading.ts';
+import { missingFromError, type Missing } from '../../shared/model/reading.ts';
 import type { App, Service } from '../app/app.ts';
 import { driverEnvironment } from './simulator/environment.ts';
 import { topics } from '../app/topics.ts';
@@ -89,7 +89,7 @@ class DeviceRegistry {
     const problem = problems.find(({ source }) => source === driver.name);
     if (problem) return { reason: problem.reason, message: problem.message, fix: problem.fix };
     const message = `${driver.name} did not find the device.`;
-    return driver.whyUnlisted?.(this.#app) ?? { reason: 'unsupported', message, fix: ASK_THE_DOCTOR };
+    return driver.whyUnlisted?.(this.#app) ?? { reason: 'unsupported', message, fix: 'Run `zescope doctor`.' };
   }
 
   #remember(driver: Driver, present: ListedDevice[]): ListedDevice[] {

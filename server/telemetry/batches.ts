@@ -12,7 +12,7 @@ export function appendRows(
   sink: Sink,
   table: Omit<Table, 'columns'>,
   rows: Row[],
-  columns: ((row: Row, place: number) => number)[],
+  columns: ((row: Row, position: number) => number)[],
 ): void {
   if (rows.length === 0) return;
   const { startNs: baseNs, lostSinceNs } = rows[0];

@@ -72,8 +72,8 @@ export class CardMonitor {
   /** Whether a host's description is of this card. One that was wedged from the start is known only by its address. */
   is({ uuid, name, identity }: RawCard): boolean {
     const own = this.#raw;
-    const samePlace = typeof identity.pciAddress === 'string' && identity.pciAddress === own.identity.pciAddress;
-    return uuid === own.uuid || (samePlace && (name === own.name || !this.described));
+    const sameAddress = typeof identity.pciAddress === 'string' && identity.pciAddress === own.identity.pciAddress;
+    return uuid === own.uuid || (sameAddress && (name === own.name || !this.described));
   }
 
   /** Whether its driver has ever listed it. */

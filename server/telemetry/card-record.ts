@@ -65,13 +65,13 @@ export class CardRecord {
   #writersFor(card: RawCard, { kind, tile, sensors, poll }: Channel): Writer[] {
     if (kind === 'processes') return [{ write: (rows) => rows.forEach((row) => this.#noteProcesses(row)) }];
     if (!isSensorKind(kind)) return [];
-    const place = { device: card.uuid, tile, provenance: this.#provenance };
-    const table = { ...place, deviceName: card.name, group: sensorGroups[kind], periodNs: poll.periodMs * 1e6 };
+    const location = { device: card.uuid, tile, provenance: this.#provenance };
+    const table = { ...location, deviceName: card.name, group: sensorGroups[kind], periodNs: poll.periodMs * 1e6 };
     const writers: Writer[] = [new TableWriter(this.#sink, { ...table, kind: 'telemetry' }, sensors)];
     if (kind !== 'frequency') return writers;
     const domains = sensors.map(({ name }) => name);
     const gpu = domains.indexOf('GPU');
-    writers.push(new ThrottleEpisodes(this.#sink, place, domains));
+    writers.push(new ThrottleEpisodes(this.#sink, location, domains));
     if (gpu >= 0) writers.push({ write: (rows) => rows.forEach((row) => this.#noteThrottling(tile, row, gpu)) });
     return writers;
   }

@@ -40,7 +40,7 @@ function limitationOf(card: RawCard, { sources }: RawSensor): Missing | undefine
 export function sensorsOf(card: RawCard, channel: Channel, unavailable = channel.stale): Sensor[] {
   const { kind, tile, latest } = channel;
   if (!isSensorKind(kind)) return [];
-  return channel.sensors.map((raw, place) => {
+  return channel.sensors.map((raw, position) => {
     const { name, fields, constants, sources = {} } = raw;
     const sensor: Sensor = { kind, tile, name, readings: {}, notes: {} };
     if (Object.keys(sources).length > 0) Object.assign(sensor, { sources, limitation: limitationOf(card, raw) });
@@ -50,7 +50,7 @@ export function sensorsOf(card: RawCard, channel: Channel, unavailable = channel
     };
     for (const field of fields) {
       if (unavailable) set(field, { missing: unavailable });
-      else set(field, latest ? readingOf(latest.sensors[place][field], kind) : pending);
+      else set(field, latest ? readingOf(latest.sensors[position][field], kind) : pending);
     }
     for (const [field, raw] of Object.entries(constants)) set(field, readingOf(raw, kind));
     return sensor;

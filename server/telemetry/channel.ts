@@ -28,7 +28,7 @@ export interface Row extends Round {
   lostSinceNs?: number;
 }
 
-/** The sensors of one kind in one place. They share a thread in the host, and a table on the timeline. */
+/** The sensors of one kind at one location. They share a thread in the host, and a table on the timeline. */
 export class Channel {
   readonly poll: Poll;
   readonly kind: RawKind;
@@ -41,7 +41,7 @@ export class Channel {
 
   constructor(card: RawCard, poll: Poll) {
     this.poll = poll;
-    this.sensors = numberNamesakes(poll.sensors.map((place) => card.sensors[place]));
+    this.sensors = numberNamesakes(poll.sensors.map((position) => card.sensors[position]));
     this.kind = this.sensors[0].kind;
     this.tile = this.sensors[0].tile;
   }
@@ -71,11 +71,11 @@ export class Channel {
   accept({ rounds, dropped, busyMs }: Drained): Row[] {
     this.#busyMs = busyMs;
     if (dropped > 0) this.#lostSinceNs ??= this.#latest?.endNs;
-    return rounds.flatMap(({ endNs, sensors }, place) => {
+    return rounds.flatMap(({ endNs, sensors }, position) => {
       const before = this.#latest;
       this.#latest = { endNs, sensors: sensors.map((fields, sensor) => ({ ...before?.sensors[sensor], ...fields })) };
       this.#rounds++;
-      if (!before || (dropped > 0 && place === 0)) return [];
+      if (!before || (dropped > 0 && position === 0)) return [];
       const row = { ...this.#latest, startNs: before.endNs, before: before.sensors, lostSinceNs: this.#lostSinceNs };
       this.#lostSinceNs = undefined;
       return [row];
@@ -91,13 +91,13 @@ function numberNamesakes(sensors: RawSensor[]): RawSensor[] {
   });
 }
 
-/** `place` is the card's in the driver's list. */
-export function channelsOf(card: RawCard, place: number): Channel[] {
+/** `position` is the card's in the driver's list. */
+export function channelsOf(card: RawCard, position: number): Channel[] {
   const polls = new Map<string, Poll>();
   for (const [sensor, { kind, tile }] of card.sensors.entries()) {
     if (kind === 'gpm') continue;
-    const id = `${place}/${tile}/${kind}`;
-    if (!polls.has(id)) polls.set(id, { id, card: place, sensors: [], periodMs: periodsMs[kind] });
+    const id = `${position}/${tile}/${kind}`;
+    if (!polls.has(id)) polls.set(id, { id, card: position, sensors: [], periodMs: periodsMs[kind] });
     polls.get(id)?.sensors.push(sensor);
   }
   return [...polls.values()].map((poll) => new Channel(card, poll));

@@ -25,7 +25,7 @@ export interface PollingMethods {
   stop: (id: string) => void;
 }
 
-/** Runs a device host over a polling addon. `extend` gives the methods that only this library has. */
+/** Runs a device host over a polling addon. `extend` gives the methods that only this driver has. */
 export function servePolling<Addon, Extra extends Methods<Extra>>(
   addonName: string,
   extend: (addon: () => Addon) => Extra,

@@ -39,7 +39,7 @@ export interface RawCard {
 /** Sensors of one card that a thread reads together. */
 export interface Poll {
   id: string;
-  /** Places in the list of cards, and in that card's sensors. */
+  /** Positions in the list of cards, and in that card's sensors. */
   card: number;
   sensors: number[];
   periodMs: number;

@@ -15,23 +15,23 @@ interface Source {
   shown: boolean;
 }
 
-function sourceOf(sensor: RawSensor, place: number, quantity: Quantity): Source {
+function sourceOf(sensor: RawSensor, position: number, quantity: Quantity): Source {
   const { unit, series } = quantities[quantity];
   const column: Column = { name: seriesName(sensor.name, quantity), unit, type: 'f64', aggregation: 'mean' };
   const source = sensor.sources?.[quantity];
   if (source) column.description = sourceDescriptions[source];
-  const level = (row: Row): number => numberOrNaN(row.sensors[place][quantity]);
-  if (series === 'level') return { column, read: level, shown: false };
+  const gauge = (row: Row): number => numberOrNaN(row.sensors[position][quantity]);
+  if (series === 'gauge') return { column, read: gauge, shown: false };
   if (series === 'flags') {
-    return { column: { ...column, aggregation: 'or', flags: [...throttleFlags] }, read: level, shown: false };
+    return { column: { ...column, aggregation: 'or', flags: [...throttleFlags] }, read: gauge, shown: false };
   }
   // What a total gained over a dropped sample goes to the next row, so that a range still adds up.
   let carried = NaN;
   const increase = (row: Row): number => {
     const before =
-      row.lostSinceNs === undefined && !Number.isNaN(carried) ? carried : numberOrNaN(row.before[place][quantity]);
-    carried = readingOf(row.sensors[place][quantity]).missing?.reason === 'dropped' ? before : NaN;
-    const step = level(row) - before;
+      row.lostSinceNs === undefined && !Number.isNaN(carried) ? carried : numberOrNaN(row.before[position][quantity]);
+    carried = readingOf(row.sensors[position][quantity]).missing?.reason === 'dropped' ? before : NaN;
+    const step = gauge(row) - before;
     return step >= 0 ? step : NaN;
   };
   return { column: { ...column, aggregation: 'sum' }, read: increase, shown: false };
@@ -46,11 +46,11 @@ export class TableWriter {
   constructor(sink: Sink, table: Omit<Table, 'columns'>, sensors: RawSensor[]) {
     this.#sink = sink;
     this.#table = table;
-    this.#sources = sensors.flatMap((sensor, place) =>
+    this.#sources = sensors.flatMap((sensor, position) =>
       sensor.fields
         .filter(isQuantity)
         .filter((quantity) => quantities[quantity].series)
-        .map((quantity) => sourceOf(sensor, place, quantity)),
+        .map((quantity) => sourceOf(sensor, position, quantity)),
     );
   }
 
@@ -61,7 +61,7 @@ export class TableWriter {
     const shown = this.#sources.filter((source) => source.shown);
     if (shown.length === 0) return;
     if (appearing.length > 0) this.#sink.declare({ ...this.#table, columns: shown.map(({ column }) => column) });
-    const columns = shown.map((source) => (_: Row, place: number) => values.get(source)![place]);
+    const columns = shown.map((source) => (_: Row, position: number) => values.get(source)![position]);
     appendRows(this.#sink, this.#table, rows, columns);
   }
 }

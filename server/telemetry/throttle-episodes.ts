@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Provenance } from '../../shared/model/reading.ts';
-import type { Place } from '../../shared/model/series.ts';
+import type { DeviceLocation } from '../../shared/model/series.ts';
 import type { Sink } from '../../shared/model/sink.ts';
 import { throttleCauses } from '../../shared/telemetry/throttle.ts';
 import { clockNs, numberOrNaN } from './batches.ts';
@@ -19,12 +19,12 @@ interface Episode {
 /** Turns a tile's throttle reasons into spans: one for as long as any cause holds any of its clocks down. */
 export class ThrottleEpisodes {
   readonly #sink: Pick<Sink, 'span'>;
-  readonly #track: Place & { provenance: Provenance };
+  readonly #track: DeviceLocation & { provenance: Provenance };
   readonly #domains: string[];
   #current?: Episode;
 
   /** `domains` names the sensors of each row. */
-  constructor(sink: Pick<Sink, 'span'>, track: Place & { provenance: Provenance }, domains: string[]) {
+  constructor(sink: Pick<Sink, 'span'>, track: DeviceLocation & { provenance: Provenance }, domains: string[]) {
     this.#sink = sink;
     this.#track = track;
     this.#domains = domains;
@@ -39,13 +39,13 @@ export class ThrottleEpisodes {
   #follow({ startNs, endNs, sensors }: Row): Episode | undefined {
     let episode = this.#current?.endNs === startNs ? this.#current : undefined;
     let throttled = false;
-    for (const [place, { throttleReasons, actualFrequency, requestedFrequency }] of sensors.entries()) {
+    for (const [position, { throttleReasons, actualFrequency, requestedFrequency }] of sensors.entries()) {
       if (typeof throttleReasons !== 'number' || throttleCauses(throttleReasons).length === 0) continue;
       throttled = true;
       episode ??= { id: randomUUID(), startNs, endNs, reasons: 0, clocks: new Map() };
       episode.endNs = endNs;
       episode.reasons |= throttleReasons;
-      const domain = this.#domains[place];
+      const domain = this.#domains[position];
       const lowestMHz = numberOrNaN(actualFrequency);
       const earlierMHz = episode.clocks.get(domain)?.lowestMHz ?? NaN;
       if (Number.isNaN(earlierMHz) || lowestMHz < earlierMHz) {

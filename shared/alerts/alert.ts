@@ -1,8 +1,8 @@
 import type { Provenance } from '../model/reading.ts';
-import type { Place } from '../model/series.ts';
+import type { DeviceLocation } from '../model/series.ts';
 import type { Condition } from './rule.ts';
 
-export interface Alert extends Place {
+export interface Alert extends DeviceLocation {
   id: string;
   /** `condition` is in words, as it was then. The alerts of an earlier release lack it. */
   rule: { id: string; name: string; type: Condition['type']; condition?: string };
@@ -35,6 +35,6 @@ const PREFIXES: Partial<Record<Alert['state'], string>> = { resolved: 'ended: ',
 /** One line for a log, a terminal or a chat. */
 export function describeAlert({ deviceName, deviceIndex, tile, provenance, state, message }: Alert): string {
   const label = provenance === 'simulated' && !/simulated/i.test(deviceName) ? ' (simulated)' : '';
-  const place = `${deviceName}${label}, device ${deviceIndex}${tile === null ? '' : `, tile ${tile}`}`;
-  return `${place}: ${PREFIXES[state] ?? ''}${message}`;
+  const location = `${deviceName}${label}, device ${deviceIndex}${tile === null ? '' : `, tile ${tile}`}`;
+  return `${location}: ${PREFIXES[state] ?? ''}${message}`;
 }

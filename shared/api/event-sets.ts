@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { eventSetLimits } from '../base/limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
-import type { Aggregation, Place } from '../model/series.ts';
+import type { Aggregation, DeviceLocation } from '../model/series.ts';
 import { endpoint, noInput } from '../protocol/endpoint.ts';
 import { eventList, eventNames, periodNs } from './metrics.ts';
 
@@ -17,7 +17,7 @@ export interface EventSetInfo {
 }
 
 /** One metric since the start or the last reset. */
-export interface EventValue extends Place {
+export interface EventValue extends DeviceLocation {
   /** The event that asked for it. A group or a preset gives a value for each of its metrics. */
   event: string;
   name: string;

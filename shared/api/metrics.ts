@@ -5,7 +5,7 @@ import { samplings, type Catalogue } from '../counters/catalogue.ts';
 import type { Plan } from '../counters/plan.ts';
 import { deviceSelector } from '../model/find-device.ts';
 import type { Missing, Provenance } from '../model/reading.ts';
-import type { Place } from '../model/series.ts';
+import type { DeviceLocation } from '../model/series.ts';
 import type { Topic } from '../protocol/topic.ts';
 import type { StallTable } from '../counters/stalls.ts';
 import { endpoint, noInput } from '../protocol/endpoint.ts';
@@ -77,7 +77,7 @@ export interface CounterStop {
 export const counterStopsTopic: Topic<CounterStop[]> = { name: 'counter-stops', initial: [] };
 
 /** One group on one tile, shared by all who asked for it. Its series are those of the table `tableId(stream)`. */
-export interface StreamInfo extends Place {
+export interface StreamInfo extends DeviceLocation {
   group: string;
   state: 'running' | 'paused' | 'failed';
   /** Why it is not running. */

@@ -1,4 +1,4 @@
-// One pass as a bipartite allocation. A choice is a group at a place, and a lane is one slot of one tile.
+// One pass as a bipartite allocation. A choice is a group at a location, and a lane is one slot of one tile.
 import { sumOf } from '../base/numbers.ts';
 
 export interface Problem {

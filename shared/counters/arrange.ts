@@ -25,15 +25,16 @@ function problemOf(needs: Need[], sampling: Sampling): Problem & { groups: Metri
   const { catalogue } = needs[0];
   const lookup = lookupOf(catalogue, sampling);
   const allTiles = [...new Array<unknown>(catalogue.tiles).keys()];
-  const places = new Map<MetricGroup, Map<number | null, number>>();
+  const locations = new Map<MetricGroup, Map<number | null, number>>();
   for (const { groups, tile } of needs) {
-    for (const group of groups) places.set(group, (places.get(group) ?? new Map<number | null, number>()).set(tile, 0));
+    for (const group of groups)
+      locations.set(group, (locations.get(group) ?? new Map<number | null, number>()).set(tile, 0));
   }
 
   const choices: number[][] = [];
   const groups: MetricGroup[] = [];
   for (const group of lookup.groups.values()) {
-    const choiceAt = places.get(group);
+    const choiceAt = locations.get(group);
     for (const tile of choiceAt?.keys() ?? []) {
       choiceAt?.set(tile, groups.push(group) - 1);
       choices.push(
@@ -43,7 +44,7 @@ function problemOf(needs: Need[], sampling: Sampling): Problem & { groups: Metri
   }
   const optionsOf = ({ groups, tile }: Need): number[] =>
     groups.flatMap((group) =>
-      [...places.get(group)!].flatMap(([at, choice]) => (at === null || at === tile ? choice : [])),
+      [...locations.get(group)!].flatMap(([at, choice]) => (at === null || at === tile ? choice : [])),
     );
   return { choices, groups, needs: needs.map(optionsOf) };
 }

@@ -27,7 +27,7 @@ export interface MetricGroup {
   /** Groups that share a domain or a source cannot be collected together. */
   domain: number;
   source: string;
-  /** Places in the catalogue's `metrics`, in the driver's order. */
+  /** Positions in the catalogue's `metrics`, in the driver's order. */
   metrics: number[];
 }
 

@@ -20,7 +20,7 @@ export interface Need {
 
 export interface Scope {
   catalogues: Catalogue[];
-  /** Where events that name no device go. Those that lack an event are left out, unless all do. */
+  /** Where counters that name no device go. Those that lack a counter are left out, unless all do. */
   defaults: Catalogue[];
   sampling: Sampling;
 }
@@ -86,9 +86,9 @@ function unknownEvent(event: EventName, catalogue: Catalogue, sampling: Sampling
   const lookup = lookupOf(catalogue, sampling);
   if (event.group === undefined) {
     if (PRESET_IDS.includes(event.name.toLowerCase()))
-      return refuse(`${deviceName} has no metric of the preset "${event.name}".`);
+      return refuse(`${deviceName} has no counter of the preset "${event.name}".`);
     const names = [...lookup.homes.keys(), ...lookup.groups.keys(), ...PRESET_IDS];
-    return refuse(`${deviceName} has no metric or group "${event.name}".`, nearMatches(event.name, names));
+    return refuse(`${deviceName} has no counter or metric group "${event.name}".`, nearMatches(event.name, names));
   }
   const group = lookup.groups.get(spelled(lookup, event.group));
   if (!group) {
@@ -115,7 +115,7 @@ export function needKey({ catalogue, tile, event, groups }: Need): string {
   return `${catalogue.device}/${tile}/${event.name}/${groups.length === 1 ? groups[0].name : ''}`;
 }
 
-/** Events that say the same thing twice give one need. */
+/** Counters that say the same thing twice give one need. */
 export function resolveEvents(events: string[], scope: Scope): Need[] {
   const needs = new Map<string, Need>();
   for (const text of new Set(events)) {

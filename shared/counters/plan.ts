@@ -16,7 +16,7 @@ export interface PlannedGroup {
 /** Groups that can be collected at the same time. */
 export interface Pass {
   groups: PlannedGroup[];
-  /** Events that select exactly this pass. */
+  /** Counters that select exactly this pass. */
   events: string[];
 }
 
@@ -25,7 +25,7 @@ export interface Plan {
   compatible: boolean;
   sampling: Sampling;
   passes: Pass[];
-  /** A smallest set of the events that cannot share a pass. Empty when all can. */
+  /** A smallest set of the counters that cannot share a pass. Empty when all can. */
   conflicts: string[];
   /** Why they cannot, in a sentence or two. */
   explanation: string | null;
@@ -36,6 +36,6 @@ export interface Plan {
 /** What adding an event to a selection would do. */
 export type Cost =
   | { cost: 'selected' | 'free' }
-  /** `conflicts` is a smallest set of the selected events that it cannot join. */
+  /** `conflicts` is a smallest set of the selected counters that it cannot join. */
   | { cost: 'pass'; extraPasses: number; conflicts: string[]; reason: string }
   | { cost: 'unavailable'; reason: string };

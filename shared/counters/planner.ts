@@ -6,11 +6,11 @@ import { resolveEvents, type Need, type Scope } from './needs.ts';
 import type { Pass, Plan, PlannedGroup } from './plan.ts';
 
 export interface PlanOptions {
-  /** By default `time`, or `event` for events that only queries can give. */
+  /** By default `time`, or `event` for counters that only queries can give. */
   sampling?: Sampling;
-  /** Where events that name no device go. By default, the first catalogue. */
+  /** Where counters that name no device go. By default, the first catalogue. */
   defaults?: Catalogue[];
-  /** Events that others are collecting. The plan fits around them, and does not list them. */
+  /** Counters that others are collecting. The plan fits around them, and does not list them. */
   held?: string[];
   searchSteps?: number;
 }
@@ -54,7 +54,7 @@ function resolveInEitherMode(events: string[], scope: Omit<Scope, 'sampling'>): 
   }
 }
 
-/** Arranges events into the fewest passes. Throws for an unknown event, with the names near it. */
+/** Arranges counters into the fewest passes. Throws for an unknown counter, with the names near it. */
 export function planEvents(catalogues: Catalogue[], events: string[], options: PlanOptions = {}): Plan {
   const scope = { catalogues, defaults: options.defaults ?? catalogues.slice(0, 1) };
   const [needs, sampling] = options.sampling

@@ -7,7 +7,7 @@ import { needKey, resolveEvents, type Need, type Scope } from './needs.ts';
 import type { Cost, Plan } from './plan.ts';
 import { planOf } from './planner.ts';
 
-/** Events picked on one device, with what each further pick would cost. Make a new one when the events change. */
+/** The counters chosen on one device, with what each further one would cost. Make a new one when the counters change. */
 export class Selection {
   readonly plan: Plan;
   readonly #scope: Scope;

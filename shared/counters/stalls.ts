@@ -1,8 +1,8 @@
 import type { Provenance } from '../model/reading.ts';
-import type { Place } from '../model/series.ts';
+import type { DeviceLocation } from '../model/series.ts';
 
 /** EU stall samples by instruction, the most sampled first. */
-export interface StallTable extends Place {
+export interface StallTable extends DeviceLocation {
   provenance: Provenance;
   /** The names of each row's counts: Active, then the reasons for a stall. */
   reasons: string[];

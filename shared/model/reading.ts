@@ -26,6 +26,3 @@ export function missingFromError(error: unknown, otherwise: MissingReason = 'fai
 export function errorFromMissing({ reason, message, fix }: Missing): ZescopeError {
   return new ZescopeError(reason === 'denied' ? reason : 'environment', message, { fix });
 }
-
-/** A fix that suits the page and the command line alike. */
-export const ASK_THE_DOCTOR = 'Ask the doctor, on the Devices page or with `zescope doctor`.';

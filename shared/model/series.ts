@@ -27,7 +27,7 @@ export interface Column {
 }
 
 /** Where on which device something happened. */
-export interface Place {
+export interface DeviceLocation {
   /** A device's UUID, or an imported file's own name for it. */
   device: string;
   /** Null for the device as a whole. */
@@ -35,7 +35,7 @@ export interface Place {
 }
 
 /** Series that are sampled together, and so share their times. */
-export interface Table extends Place {
+export interface Table extends DeviceLocation {
   deviceName: string;
   group: string;
   kind: 'counters' | 'telemetry';
@@ -62,11 +62,11 @@ export interface Series extends Column, Omit<Table, 'columns'> {
 
 const escapePart = (part: string): string => part.replaceAll('%', '%25').replaceAll('/', '%2F');
 
-export function tableId({ device, tile, group }: Place & { group: string }): string {
+export function tableId({ device, tile, group }: DeviceLocation & { group: string }): string {
   return `${escapePart(device)}/${tile ?? '-'}/${escapePart(group)}`;
 }
 
-export function seriesId(table: Place & { group: string }, name: string): string {
+export function seriesId(table: DeviceLocation & { group: string }, name: string): string {
   return `${tableId(table)}/${escapePart(name)}`;
 }
 

@@ -1,5 +1,5 @@
 import type { Provenance } from './reading.ts';
-import type { Batch, Place, Table } from './series.ts';
+import type { Batch, DeviceLocation, Table } from './series.ts';
 
 /** Ties the source's clock to the calendar. A restart or a suspend opens a new segment. */
 export interface Segment {
@@ -12,7 +12,7 @@ export interface Segment {
 export type SpanKind = 'kernel' | 'copy' | 'sync' | 'throttle' | 'alert' | 'host';
 
 /** Something that lasted. `Time` is bigint on a source's clock and number on a timeline's axis. */
-export interface Span<Time = bigint> extends Place {
+export interface Span<Time = bigint> extends DeviceLocation {
   /** Sending a span again with the same id replaces it, which is how one that is still going on grows. */
   id?: string;
   kind: SpanKind;

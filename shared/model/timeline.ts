@@ -1,6 +1,6 @@
 // What viewers see of live data or a recording. Times here are nanoseconds on the timeline's own axis.
 import type { Provenance } from './reading.ts';
-import type { Place, Series } from './series.ts';
+import type { DeviceLocation, Series } from './series.ts';
 import type { Gap, Span, SpanKind } from './sink.ts';
 
 export interface TimeRange {
@@ -8,7 +8,7 @@ export interface TimeRange {
   endNs: number;
 }
 
-export interface SpanTrack extends Place {
+export interface SpanTrack extends DeviceLocation {
   id: string;
   kind: SpanKind;
   lane: string;
@@ -77,6 +77,6 @@ export function gridFor({ startNs, endNs }: TimeRange, pixels: number): Grid {
   return { level, first, length: Math.floor(endNs / 2 ** level) - first + 1 };
 }
 
-export function spanTrackId(span: Place & { kind: SpanKind; lane?: string }): string {
+export function spanTrackId(span: DeviceLocation & { kind: SpanKind; lane?: string }): string {
   return JSON.stringify([span.device, span.tile, span.kind, span.lane ?? '']);
 }

@@ -1,5 +1,5 @@
 import type { Provenance } from '../model/reading.ts';
-import type { Column, Place } from '../model/series.ts';
+import type { Column, DeviceLocation } from '../model/series.ts';
 
 export const sheetKinds = [
   'per-kernel',
@@ -12,7 +12,7 @@ export const sheetKinds = [
 ] as const;
 
 /** Values with no times: a row for each launch, instruction, kernel or host function, or for each sample of a log. */
-export interface Sheet extends Place {
+export interface Sheet extends DeviceLocation {
   deviceName: string;
   group: string;
   kind: (typeof sheetKinds)[number];

@@ -1,5 +1,5 @@
 import type { Provenance } from '../model/reading.ts';
-import type { Aggregation, Place } from '../model/series.ts';
+import type { Aggregation, DeviceLocation } from '../model/series.ts';
 import type { Gap, SpanKind } from '../model/sink.ts';
 import type { Finding } from '../threads/finding.ts';
 import type { ThreadSummary } from '../threads/summary.ts';
@@ -17,7 +17,7 @@ export interface Figures {
   aggregate: number | bigint | null;
 }
 
-export interface SeriesSummary extends Place, Figures {
+export interface SeriesSummary extends DeviceLocation, Figures {
   name: string;
   unit: string;
   deviceName: string;

@@ -1,10 +1,10 @@
-import type { Place } from '../model/series.ts';
+import type { DeviceLocation } from '../model/series.ts';
 import { median } from '../base/numbers.ts';
 import type { CardTelemetry } from './state.ts';
 import { headline, type Headline } from './summary.ts';
 
 /** A tile or an undivided card that stands out from others of its model. */
-export interface Outlier extends Place {
+export interface Outlier extends DeviceLocation {
   quantity: 'actualFrequency' | 'temperature';
   message: string;
 }
@@ -20,7 +20,7 @@ interface Peer {
 }
 
 interface Comparison {
-  place: Omit<Outlier, 'message'>;
+  location: Omit<Outlier, 'message'>;
   value: number;
   usual: number;
 }
@@ -35,7 +35,7 @@ const isBusy = (peer: Peer): boolean => (valueOf(peer, 'utilization') ?? 100) >=
 function compared(peers: Peer[], quantity: Outlier['quantity'], least: number): Comparison[] {
   const known = peers.flatMap((peer) => {
     const value = valueOf(peer, quantity);
-    return value === undefined ? [] : [{ place: { device: peer.card.uuid, tile: peer.tile, quantity }, value }];
+    return value === undefined ? [] : [{ location: { device: peer.card.uuid, tile: peer.tile, quantity }, value }];
   });
   if (known.length < least) return [];
   return known.map((one) => ({
@@ -48,8 +48,8 @@ function slow(peers: Peer[]): Outlier[] {
   const busy = peers.filter((peer) => isBusy(peer) && valueOf(peer, 'actualFrequency'));
   return compared(busy, 'actualFrequency', 2)
     .filter(({ value, usual }) => value <= (1 - SLOWER_FRACTION) * usual)
-    .map(({ place, value, usual }) => ({
-      ...place,
+    .map(({ location, value, usual }) => ({
+      ...location,
       message: `${Math.round(100 * (1 - value / usual))}% slower than its busy peers`,
     }));
 }
@@ -63,8 +63,8 @@ function hot(peers: Peer[]): Outlier[] {
       3,
     )
       .filter(({ value, usual }) => value >= usual + HOTTER_DEGREES)
-      .map(({ place, value, usual }) => ({
-        ...place,
+      .map(({ location, value, usual }) => ({
+        ...location,
         message: `${Math.round(value - usual)} °C hotter than its peers`,
       })),
   );

@@ -18,22 +18,22 @@ export interface QuantityInfo {
   label: string;
   unit: string;
   /** What its series holds: the reading, its growth since the row before, or flags. Without this it has no series. */
-  series?: 'level' | 'increase' | 'flags';
+  series?: 'gauge' | 'increase' | 'flags';
 }
 
 const table = {
-  actualFrequency: { label: 'actual frequency', unit: 'MHz', series: 'level' },
-  requestedFrequency: { label: 'requested frequency', unit: 'MHz', series: 'level' },
+  actualFrequency: { label: 'actual frequency', unit: 'MHz', series: 'gauge' },
+  requestedFrequency: { label: 'requested frequency', unit: 'MHz', series: 'gauge' },
   throttleReasons: { label: 'throttle reasons', unit: '', series: 'flags' },
   efficientFrequency: { label: 'efficient frequency', unit: 'MHz' },
   tdpFrequency: { label: 'TDP frequency', unit: 'MHz' },
-  voltage: { label: 'voltage', unit: 'V', series: 'level' },
+  voltage: { label: 'voltage', unit: 'V', series: 'gauge' },
   rangeMin: { label: 'range minimum', unit: 'MHz' },
   rangeMax: { label: 'range maximum', unit: 'MHz' },
   hardwareMin: { label: 'hardware minimum', unit: 'MHz' },
   hardwareMax: { label: 'hardware maximum', unit: 'MHz' },
 
-  power: { label: 'power', unit: 'W', series: 'level' },
+  power: { label: 'power', unit: 'W', series: 'gauge' },
   energy: { label: 'energy', unit: 'J', series: 'increase' },
   sustainedLimit: { label: 'sustained limit', unit: 'W' },
   burstLimit: { label: 'burst limit', unit: 'W' },
@@ -43,26 +43,26 @@ const table = {
   minLimit: { label: 'lowest limit', unit: 'W' },
   maxLimit: { label: 'highest limit', unit: 'W' },
 
-  temperature: { label: 'temperature', unit: '°C', series: 'level' },
+  temperature: { label: 'temperature', unit: '°C', series: 'gauge' },
   maxTemperature: { label: 'maximum temperature', unit: '°C' },
 
-  utilization: { label: 'utilization', unit: '%', series: 'level' },
+  utilization: { label: 'utilization', unit: '%', series: 'gauge' },
 
-  memoryUsed: { label: 'used', unit: 'bytes', series: 'level' },
+  memoryUsed: { label: 'used', unit: 'bytes', series: 'gauge' },
   memoryFree: { label: 'free', unit: 'bytes' },
   memorySize: { label: 'size', unit: 'bytes' },
-  readBandwidth: { label: 'read bandwidth', unit: 'bytes/s', series: 'level' },
-  writeBandwidth: { label: 'write bandwidth', unit: 'bytes/s', series: 'level' },
+  readBandwidth: { label: 'read bandwidth', unit: 'bytes/s', series: 'gauge' },
+  writeBandwidth: { label: 'write bandwidth', unit: 'bytes/s', series: 'gauge' },
   maxBandwidth: { label: 'maximum bandwidth', unit: 'bytes/s' },
 
-  received: { label: 'received', unit: 'bytes/s', series: 'level' },
-  sent: { label: 'sent', unit: 'bytes/s', series: 'level' },
+  received: { label: 'received', unit: 'bytes/s', series: 'gauge' },
+  sent: { label: 'sent', unit: 'bytes/s', series: 'gauge' },
   replays: { label: 'replays', unit: '', series: 'increase' },
   linkGeneration: { label: 'link generation', unit: '' },
   linkWidth: { label: 'link width', unit: '' },
 
-  fanSpeed: { label: 'speed', unit: 'rpm', series: 'level' },
-  fanLevel: { label: 'level', unit: '%', series: 'level' },
+  fanSpeed: { label: 'speed', unit: 'rpm', series: 'gauge' },
+  fanLevel: { label: 'level', unit: '%', series: 'gauge' },
   maxFanSpeed: { label: 'maximum speed', unit: 'rpm' },
 
   /** The sum of the categories that follow. */

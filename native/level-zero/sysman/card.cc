@@ -75,8 +75,8 @@ Sensors linkSensors(const Device& device) {
   };
   return {{.name = "PCIe",
            .constants = {{"maxBandwidth", positive(static_cast<double>(pci.maxSpeed.maxBandwidth))}},
-           .probes = {{{"received", "sent", "replays"}, traffic},
-                      {{"linkGeneration", "linkWidth", "status"}, link, kSeldom}}}};
+           .readers = {{{"received", "sent", "replays"}, traffic},
+                       {{"linkGeneration", "linkWidth", "status"}, link, kSeldom}}}};
 }
 
 Sensors healthSensors(const Device& device) {
@@ -89,7 +89,7 @@ Sensors healthSensors(const Device& device) {
     ZE_CALL(zesDeviceGetState, handle, &state);
     return Values{state.reset & ZES_RESET_REASON_FLAG_WEDGED ? missing("wedged") : Json("good")};
   };
-  return {{.probes = {{{"health"}, read}}}};
+  return {{.readers = {{{"health"}, read}}}};
 }
 
 // `room` is kept from call to call: each one scans every process, so one that only counts is worth saving.
@@ -127,7 +127,7 @@ Sensors processSensors(const Device& device) {
     for (const auto& process : processesOf(handle, room)) described.push_back(describe(process));
     return Values{Json::list(described)};
   };
-  return {{.probes = {{{"processes"}, read}}}};
+  return {{.readers = {{{"processes"}, read}}}};
 }
 
 constexpr std::pair<const char*, Sensors (*)(const Device&)> kKinds[] = {
@@ -153,8 +153,8 @@ Card describe(const Device& device) {
     try {
       for (auto& sensor : list(device)) {
         sensor.kind = kind;
-        for (auto& probe : sensor.probes)
-          probe.read = [gate = device.gate(), read = probe.read] { return gate->pass(read); };
+        for (auto& reader : sensor.readers)
+          reader.read = [gate = device.gate(), read = reader.read] { return gate->pass(read); };
         card.sensors.push_back(std::move(sensor));
       }
     } catch (const ze::Error& error) {

@@ -51,7 +51,7 @@ Sensor sensorOf(const Engine& engine) {
     const auto stats = engine.stats();
     return Values{percent.next(stats.activeTime, stats.timestamp)};
   };
-  return {.name = nameAt(kNames, engine.type, "Engine group"), .probes = {{{"utilization"}, read}}};
+  return {.name = nameAt(kNames, engine.type, "Engine group"), .readers = {{{"utilization"}, read}}};
 }
 
 Sensors groupsOf(std::vector<Engine> singles) {

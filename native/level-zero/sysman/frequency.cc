@@ -52,7 +52,7 @@ Json availableClocks(zes_freq_handle_t domain) {
 Sensors frequencySensors(const Device& device) {
   return describeEach(domainsOf(device), [&](auto domain) {
     const auto properties = propertiesOf(domain);
-    const Probe state{
+    const Reader state{
         {"actualFrequency", "requestedFrequency", "throttleReasons", "efficientFrequency", "tdpFrequency", "voltage"},
         [=] { return stateOf(domain); }};
     const auto readRange = [=] {
@@ -62,7 +62,7 @@ Sensors frequencySensors(const Device& device) {
     return Sensor{.tile = device.tileOf(properties),
                   .name = nameAt(kDomains, properties.type, "Domain"),
                   .constants = {{"hardwareMin", positive(properties.min)}, {"hardwareMax", positive(properties.max)}},
-                  .probes = {state, {{"rangeMin", "rangeMax"}, readRange, kSeldom}}};
+                  .readers = {state, {{"rangeMin", "rangeMax"}, readRange, kSeldom}}};
   });
 }
 

@@ -50,7 +50,7 @@ Limits limitsOf(zes_pwr_handle_t domain) {
   return {sustained.enabled ? sustained.power : -1, burst.enabled ? burst.power : -1, peak.powerAC};
 }
 
-Probe limitProbe(zes_pwr_handle_t domain) {
+Reader limitReader(zes_pwr_handle_t domain) {
   const auto read = [=] {
     const auto limits = limitsOf(domain);
     return Values{positive(limits.sustained, kMilli), positive(limits.burst, kMilli), positive(limits.peak, kMilli),
@@ -59,7 +59,7 @@ Probe limitProbe(zes_pwr_handle_t domain) {
   return {{"sustainedLimit", "burstLimit", "peakLimit", "peakCurrentLimit"}, read, kSeldom};
 }
 
-Probe energyProbe(zes_pwr_handle_t domain) {
+Reader energyReader(zes_pwr_handle_t domain) {
   return {{"power", "energy"}, [=, meter = EnergyMeter()]() mutable {
             zes_power_energy_counter_t counter{};
             ZE_CALL(zesPowerGetEnergyCounter, domain, &counter);
@@ -85,7 +85,7 @@ Sensors powerSensors(const Device& device) {
         .constants = {{"defaultLimit", positive(std::max(defaultLimit.limit, properties.defaultLimit), kMilli)},
                       {"minLimit", positive(properties.minLimit, kMilli)},
                       {"maxLimit", positive(properties.maxLimit, kMilli)}},
-        .probes = {energyProbe(domain), limitProbe(domain)}};
+        .readers = {energyReader(domain), limitReader(domain)}};
   });
 }
 

@@ -20,7 +20,7 @@ constexpr const char* kMemoryHealth[] = {"unknown", "good", "degraded", "critica
 
 constexpr double kMicrosecondsPerSecond = 1e6;
 
-Probe memoryUse(zes_mem_handle_t module, bool sharedWithHost) {
+Reader memoryUse(zes_mem_handle_t module, bool sharedWithHost) {
   return {{"memoryUsed", "memoryFree", "memorySize", "health"}, [=] {
             zes_mem_state_t state{.stype = ZES_STRUCTURE_TYPE_MEM_STATE};
             ZE_CALL(zesMemoryGetState, module, &state);
@@ -36,7 +36,7 @@ Probe memoryUse(zes_mem_handle_t module, bool sharedWithHost) {
           }};
 }
 
-Probe memoryTraffic(zes_mem_handle_t module) {
+Reader memoryTraffic(zes_mem_handle_t module) {
   return {{"readBandwidth", "writeBandwidth", "maxBandwidth"},
           [=, read = Rate(kMicrosecondsPerSecond), written = Rate(kMicrosecondsPerSecond)]() mutable {
             zes_mem_bandwidth_t counters{};
@@ -48,7 +48,7 @@ Probe memoryTraffic(zes_mem_handle_t module) {
           }};
 }
 
-Probe fanSpeed(zes_fan_handle_t fan, const char* field, zes_fan_speed_units_t units) {
+Reader fanSpeed(zes_fan_handle_t fan, const char* field, zes_fan_speed_units_t units) {
   return {{field}, [=] {
             int32_t speed = -1;
             ZE_CALL(zesFanGetState, fan, units, &speed);
@@ -79,7 +79,7 @@ Sensors temperatureSensors(const Device& device) {
     return Sensor{.tile = device.tileOf(properties),
                   .name = nameAt(kThermometers, properties.type, "Sensor"),
                   .constants = {{"maxTemperature", positive(properties.maxTemperature)}},
-                  .probes = {{{"temperature"}, read}}};
+                  .readers = {{{"temperature"}, read}}};
   });
 }
 
@@ -92,7 +92,7 @@ Sensors memorySensors(const Device& device) {
     return Sensor{.tile = device.tileOf(properties),
                   .name = sharedWithHost ? "Host memory" : "Memory",
                   .constants = {{"type", typeKnown ? Json(kMemoryTypes[properties.type]) : missing("unknown")}},
-                  .probes = {memoryUse(module, sharedWithHost), memoryTraffic(module)}};
+                  .readers = {memoryUse(module, sharedWithHost), memoryTraffic(module)}};
   });
 }
 
@@ -103,8 +103,8 @@ Sensors fanSensors(const Device& device) {
     return Sensor{.tile = device.tileOf(properties),
                   .name = "Fan",
                   .constants = {{"maxFanSpeed", positive(properties.maxRPM)}},
-                  .probes = {fanSpeed(fan, "fanSpeed", ZES_FAN_SPEED_UNITS_RPM),
-                             fanSpeed(fan, "fanLevel", ZES_FAN_SPEED_UNITS_PERCENT)}};
+                  .readers = {fanSpeed(fan, "fanSpeed", ZES_FAN_SPEED_UNITS_RPM),
+                              fanSpeed(fan, "fanLevel", ZES_FAN_SPEED_UNITS_PERCENT)}};
   });
 }
 
@@ -114,9 +114,9 @@ Sensors errorSensors(const Device& device) {
     ZE_CALL(zesRasGetProperties, errors, &properties);
     return Sensor{.tile = device.tileOf(properties),
                   .name = properties.type == ZES_RAS_ERROR_TYPE_CORRECTABLE ? "Correctable" : "Uncorrectable",
-                  .probes = {{{"errors", "resets", "programmingErrors", "driverErrors", "computeErrors",
-                               "nonComputeErrors", "cacheErrors", "displayErrors"},
-                              [=] { return errorCounts(errors); }}}};
+                  .readers = {{{"errors", "resets", "programmingErrors", "driverErrors", "computeErrors",
+                                "nonComputeErrors", "cacheErrors", "displayErrors"},
+                               [=] { return errorCounts(errors); }}}};
   });
 }
 

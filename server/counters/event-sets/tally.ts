@@ -1,12 +1,12 @@
 import type { EventSetReading, EventValue } from '../../../shared/api/event-sets.ts';
-import { tableId, type Batch, type Place, type Table } from '../../../shared/model/series.ts';
+import { tableId, type Batch, type DeviceLocation, type Table } from '../../../shared/model/series.ts';
 import type { Gap } from '../../../shared/model/sink.ts';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import { Total, acrossTiles } from './total.ts';
 
 /** A value to report, and the tiles' tables that it is made of. */
 export interface Source extends Omit<EventValue, 'value' | 'missing' | 'perSecond' | 'sampledNs'> {
-  parts: (Place & { group: string })[];
+  parts: (DeviceLocation & { group: string })[];
 }
 
 /** Totals of what the feed brings from some moment on. */

@@ -25,8 +25,8 @@ export function rig(model: Model, { conditions, env, simulateCatalogue }: RigOpt
   app.get(feed).subscribe({ append: (batch) => void batches.push(batch), gap: (gap) => void gaps.push(gap) });
 
   /** One table's rows so far. */
-  function table(place: { device: string; tile: number | null; group: string }) {
-    const id = tableId(place);
+  function table(location: { device: string; tile: number | null; group: string }) {
+    const id = tableId(location);
     const own = () => batches.filter((batch) => batch.table === id);
     const declared = () => app.get(feed).table(id)!;
     const values = (name: string) => {

@@ -1,5 +1,4 @@
 import { ZescopeError, errorCode, messageOf } from '../../../shared/base/errors.ts';
-import { ASK_THE_DOCTOR } from '../../../shared/model/reading.ts';
 import { installAdvice } from '../../system/advice.js';
 
 export const lacksLoader = (error: unknown): boolean => ['LIBRARY_ABSENT', 'LIBRARY_BROKEN'].includes(errorCode(error));
@@ -31,7 +30,7 @@ export function initializationError(error: unknown): unknown {
         'Join the group that owns /dev/dri/renderD*, usually with `sudo usermod -aG render $USER`, and log in again.',
       );
     case 'ZE_RESULT_ERROR_UNINITIALIZED':
-      return explained('environment', 'No driver found an Intel GPU', ASK_THE_DOCTOR);
+      return explained('environment', 'No driver found an Intel GPU', 'Run `zescope doctor`.');
     default:
       return error;
   }

@@ -1,7 +1,14 @@
 // Sampled counters, shared out among kernels by time.
 import { group as groupBy } from 'd3-array';
 import { PER_KERNEL } from '../../../shared/api/tracing.ts';
-import { seriesId, tableId, type Batch, type Place, type Series, type Table } from '../../../shared/model/series.ts';
+import {
+  seriesId,
+  tableId,
+  type Batch,
+  type DeviceLocation,
+  type Series,
+  type Table,
+} from '../../../shared/model/series.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { KernelCounters } from '../../../shared/recordings/summary.ts';
 import type { TimelineReader } from '../../storage/reader.ts';
@@ -18,7 +25,7 @@ interface Kernel {
   sums: Map<string, { total: number; weight: number }>;
 }
 
-interface Launch extends TimeRange, Place {
+interface Launch extends TimeRange, DeviceLocation {
   kernel: Kernel;
 }
 

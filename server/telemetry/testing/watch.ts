@@ -40,9 +40,9 @@ export function recordFeed(app: App, { watching = true } = {}) {
   });
   if (watching) onTestFinished(live.watch());
 
-  const rowsOf = (name: string, place: { device?: string; tile?: number | null } = {}) =>
+  const rowsOf = (name: string, location: { device?: string; tile?: number | null } = {}) =>
     rows.filter(
-      (row) => row.name === name && Object.entries(place).every(([key, value]) => row[key as 'tile'] === value),
+      (row) => row.name === name && Object.entries(location).every(([key, value]) => row[key as 'tile'] === value),
     );
   return {
     gaps,
@@ -62,7 +62,7 @@ export function simulated(model: Model, conditions: Partial<Conditions> = {}, co
   const sim = testSimulator(model, conditions);
   const { app, api } = testApp({ ...config, env: { ...sim.env, ...config.env } });
   const service = app.get(telemetry);
-  return { sim, app, api, service, card: async (place = 0) => (await service.read())[place] };
+  return { sim, app, api, service, card: async (position = 0) => (await service.read())[position] };
 }
 
 /** The same, sampling. */

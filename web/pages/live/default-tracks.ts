@@ -1,4 +1,4 @@
-import type { Place } from '../../../shared/model/series.ts';
+import type { DeviceLocation } from '../../../shared/model/series.ts';
 import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
 import { headline, type Headline } from '../../../shared/telemetry/summary.ts';
 
@@ -18,7 +18,7 @@ export function showsTile(choice: TileChoice, tile: number | null): boolean {
   return choice === 'all' || tile === (choice === 'card' ? null : choice);
 }
 
-export function inScope({ devices, tile }: Scope, location: Place): boolean {
+export function inScope({ devices, tile }: Scope, location: DeviceLocation): boolean {
   return devices.includes(location.device) && showsTile(tile, location.tile);
 }
 

@@ -4,7 +4,7 @@
   import type { Series } from '../../../shared/model/series.ts';
   import type { SeriesStatistics } from '../../../shared/model/timeline.ts';
   import { NO_VALUE, formatCount, formatDuration, formatValue } from '../../../shared/base/units.ts';
-  import { placeName } from '../../../shared/telemetry/text.ts';
+  import { locationName } from '../../../shared/telemetry/text.ts';
   import type { Interval } from '../../ui/canvas/interval.ts';
   import { api } from '../../core/api.ts';
   import { locationLabel } from '../../core/device-names.ts';
@@ -37,7 +37,7 @@
   /** Only what tells a row from the others. */
   function sourceOf({ id, device, tile, name, group }: Series): string {
     const location = oneDevice
-      ? isTiled && placeName(tile)
+      ? isTiled && locationName(tile)
       : locationLabel({ device, tile, deviceName: model.tracks.nameOf({ device, tile: null }) });
     const hasTwin = model.tracks.series.some(
       (other) => other.id !== id && other.name === name && other.device === device && other.tile === tile,

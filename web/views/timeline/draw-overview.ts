@@ -1,4 +1,4 @@
-import type { Place } from '../../../shared/model/series.ts';
+import type { DeviceLocation } from '../../../shared/model/series.ts';
 import type { TrackSpan } from '../../../shared/model/timeline.ts';
 import type { Interval } from '../../ui/canvas/interval.ts';
 import { blend, pixelOf, scratchRaster } from '../../ui/canvas/raster.ts';
@@ -13,7 +13,7 @@ const OPACITY = { episode: 0.25, spanAlone: 0.6 };
 export interface Overview {
   bounds: Interval;
   /** One series, and where it was sampled. */
-  plotted?: { chart: Chart; location: Place };
+  plotted?: { chart: Chart; location: DeviceLocation };
   spans: TrackSpan[];
 }
 

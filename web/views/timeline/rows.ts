@@ -1,5 +1,5 @@
 import type { Provenance } from '../../../shared/model/reading.ts';
-import type { Place } from '../../../shared/model/series.ts';
+import type { DeviceLocation } from '../../../shared/model/series.ts';
 import type { TrackSpan } from '../../../shared/model/timeline.ts';
 import { clamp, sumOf } from '../../../shared/base/numbers.ts';
 import { sourceOf, type Track } from './track.ts';
@@ -19,10 +19,10 @@ const HEADING_PX = 26;
 const SERIES_PX = { least: 44, most: 120 };
 const MAX_LANES = 8;
 /** Tracks under a heading for each location: a card before its tiles, and spans before series. */
-export function underHeadings(tracks: Track[], nameOf: (location: Place) => string): (Track | Heading)[] {
+export function underHeadings(tracks: Track[], nameOf: (location: DeviceLocation) => string): (Track | Heading)[] {
   const devices = [...new Set(tracks.map((track) => sourceOf(track).device))];
   const locations = new Map<string, Track[]>();
-  const order = (a: Place, b: Place): number =>
+  const order = (a: DeviceLocation, b: DeviceLocation): number =>
     devices.indexOf(a.device) - devices.indexOf(b.device) || (a.tile ?? -1) - (b.tile ?? -1);
   for (const track of tracks.toSorted(
     (a, b) => order(sourceOf(a), sourceOf(b)) || Number(a.kind === 'series') - Number(b.kind === 'series'),

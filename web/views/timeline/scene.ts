@@ -1,4 +1,4 @@
-import type { Place } from '../../../shared/model/series.ts';
+import type { DeviceLocation } from '../../../shared/model/series.ts';
 import type { Gap } from '../../../shared/model/sink.ts';
 import type { TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
 import type { Tick } from '../../ui/canvas/axis.ts';
@@ -24,16 +24,16 @@ export interface Scene {
 }
 
 /** A tile's throttling lies over its own tracks and its card's, but not over another tile's. */
-export function liesOver(episode: Place, { device, tile }: Place): boolean {
+export function liesOver(episode: DeviceLocation, { device, tile }: DeviceLocation): boolean {
   return episode.device === device && (episode.tile === null || tile === null || episode.tile === tile);
 }
 
-export function throttlesOver({ throttles }: Scene, location: Place): TrackSpan[] {
+export function throttlesOver({ throttles }: Scene, location: DeviceLocation): TrackSpan[] {
   return throttles.filter((span) => liesOver(span, location));
 }
 
 /** The stretches in which anything over a location was throttled, each with its reasons. */
-export function throttleBands(scene: Scene, location: Place): (TimeRange & { names: string[] })[] {
+export function throttleBands(scene: Scene, location: DeviceLocation): (TimeRange & { names: string[] })[] {
   const bands: (TimeRange & { names: string[] })[] = [];
   for (const { startNs, endNs, name } of throttlesOver(scene, location).sort((a, b) => a.startNs - b.startNs)) {
     const last = bands.at(-1);

@@ -1,5 +1,5 @@
 import type { JoinedSeries } from '../../../shared/model/counter-series.ts';
-import type { Place, Series } from '../../../shared/model/series.ts';
+import type { DeviceLocation, Series } from '../../../shared/model/series.ts';
 import type { SpanKind } from '../../../shared/model/sink.ts';
 import type { SpanTrack, TrackSpan } from '../../../shared/model/timeline.ts';
 
@@ -31,7 +31,7 @@ export function spansTrack(track: SpanTrack): Track {
 }
 
 /** Names a location after its device. Devices of one name are told apart by a number. */
-export function locationNamer(known: Pick<Series, 'device' | 'deviceName'>[]): (location: Place) => string {
+export function locationNamer(known: Pick<Series, 'device' | 'deviceName'>[]): (location: DeviceLocation) => string {
   const names = new Map(known.map(({ device, deviceName }) => [device, deviceName]));
   return ({ device, tile }) => {
     const name = names.get(device) ?? device;

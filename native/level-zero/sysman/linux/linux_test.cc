@@ -54,8 +54,8 @@ std::string xeClient(int id, uint64_t cycles, uint64_t total, const std::string&
          "\ndrm-engine-capacity-ccs:\t4";
 }
 
-std::string firstValue(const zescope::polling::Probe& probe) {
-  return probe.read()[0].encoded();
+std::string firstValue(const zescope::polling::Reader& reader) {
+  return reader.read()[0].encoded();
 }
 
 }  // namespace
@@ -83,15 +83,15 @@ TEST_CASE("thermometers are named by their labels, and i915's by having none") {
                                         {"temp10_label", "vram_ch_4"}});
     const auto sensors = hwmonThermometers(xe.gpu());
     REQUIRE(sensors.size() == 2);
-    CHECK(sensors[0].name + firstValue(sensors[0].probes[0]) == "GPU61");
-    CHECK(sensors[1].name + firstValue(sensors[1].probes[0]) == "Memory66.5");
+    CHECK(sensors[0].name + firstValue(sensors[0].readers[0]) == "GPU61");
+    CHECK(sensors[1].name + firstValue(sensors[1].readers[0]) == "Memory66.5");
     fs::remove(xe.folder / "hwmon/hwmon2/temp2_input");
-    CHECK_THROWS_WITH(sensors[0].probes[0].read(), doctest::Contains("temp2_input: No such file"));
+    CHECK_THROWS_WITH(sensors[0].readers[0].read(), doctest::Contains("temp2_input: No such file"));
   }
   const Machine i915("i915");
   i915.put(i915.folder / "hwmon/hwmon4", {{"name", "i915"}, {"temp1_input", "48000"}, {"fan1_input", "900"}});
   CHECK(hwmonThermometers(i915.gpu()).at(0).name == "GPU");
-  CHECK(firstValue(hwmonFans(i915.gpu()).at(0).probes[0]) == "900");
+  CHECK(firstValue(hwmonFans(i915.gpu()).at(0).readers[0]) == "900");
 }
 
 TEST_CASE("each clock has its own throttle reasons") {
@@ -100,14 +100,14 @@ TEST_CASE("each clock has its own throttle reasons") {
     xe.put(xe.folder / "tile1/gt2/freq0/throttle",
            {{"status", "1"}, {"reason_pl1", "1"}, {"reason_pl2", "0"}, {"reason_vr_tdc", "1"}});
     xe.put(xe.folder / "tile1/gt3/freq0/throttle", {{"status", "0"}, {"reason_pl1", "0"}});
-    CHECK(firstValue(*throttleProbe(xe.gpu(), 1, false)) == std::to_string(1 + (1 << 15)));
-    CHECK(firstValue(*throttleProbe(xe.gpu(), 1, true)) == "0");
-    CHECK(!throttleProbe(xe.gpu(), 0, false));
+    CHECK(firstValue(*throttleReader(xe.gpu(), 1, false)) == std::to_string(1 + (1 << 15)));
+    CHECK(firstValue(*throttleReader(xe.gpu(), 1, true)) == "0");
+    CHECK(!throttleReader(xe.gpu(), 0, false));
   }
   const Machine i915("i915");
   i915.put(i915.folder / "drm/card1/gt/gt0", {{"throttle_reason_status", "1"}, {"throttle_reason_prochot", "1"}});
-  CHECK(firstValue(*throttleProbe(i915.gpu(), 0, false)) == std::to_string(1 << 12));
-  CHECK(!throttleProbe(i915.gpu(), 0, true));
+  CHECK(firstValue(*throttleReader(i915.gpu(), 0, false)) == std::to_string(1 << 12));
+  CHECK(!throttleReader(i915.gpu(), 0, true));
 }
 
 TEST_CASE("the link is the card's, and never the one within it") {

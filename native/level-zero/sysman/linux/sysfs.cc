@@ -51,7 +51,7 @@ std::vector<std::string> hwmonChannels(const Gpu& gpu, const char* type) {
   return channels;
 }
 
-Probe hwmonProbe(const char* field, const std::string& channel, double divisor) {
+Reader hwmonReader(const char* field, const std::string& channel, double divisor) {
   return {
       .fields = {field}, .read = [=] { return Values{readNumber(channel + "_input") / divisor}; }, .source = "hwmon"};
 }
@@ -93,7 +93,7 @@ std::vector<Sensor> hwmonThermometers(const Gpu& gpu) {
     sensors.push_back({.kind = "temperature",
                        .name = name->second,
                        .constants = {{"maxTemperature", positive(limit, kMillidegrees)}},
-                       .probes = {hwmonProbe("temperature", channel, kMillidegrees)}});
+                       .readers = {hwmonReader("temperature", channel, kMillidegrees)}});
   }
   return sensors;
 }
@@ -101,12 +101,12 @@ std::vector<Sensor> hwmonThermometers(const Gpu& gpu) {
 std::vector<Sensor> hwmonFans(const Gpu& gpu) {
   std::vector<Sensor> sensors;
   for (const auto& channel : hwmonChannels(gpu, "fan")) {
-    sensors.push_back({.kind = "fan", .name = "Fan", .probes = {hwmonProbe("fanSpeed", channel, 1)}});
+    sensors.push_back({.kind = "fan", .name = "Fan", .readers = {hwmonReader("fanSpeed", channel, 1)}});
   }
   return sensors;
 }
 
-std::optional<Probe> throttleProbe(const Gpu& gpu, uint32_t tile, bool media) {
+std::optional<Reader> throttleReader(const Gpu& gpu, uint32_t tile, bool media) {
   const auto gt = gtFolder(gpu, tile, media);
   const std::string prefix = gt / (gpu.xe ? "freq0/throttle/reason_" : "throttle_reason_");
   const auto status = gt / (gpu.xe ? "freq0/throttle/status" : "throttle_reason_status");
@@ -123,7 +123,7 @@ std::optional<Probe> throttleProbe(const Gpu& gpu, uint32_t tile, bool media) {
     }
     return Values{bits};
   };
-  return Probe{.fields = {"throttleReasons"}, .read = read, .source = "sysfs"};
+  return Reader{.fields = {"throttleReasons"}, .read = read, .source = "sysfs"};
 }
 
 std::optional<Link> fastestLink(const Gpu& gpu) {

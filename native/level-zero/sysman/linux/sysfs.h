@@ -10,7 +10,7 @@ std::vector<polling::Sensor> hwmonThermometers(const Gpu& gpu);
 std::vector<polling::Sensor> hwmonFans(const Gpu& gpu);
 
 // Reads the throttle reasons of a tile's GPU clock or media clock. Empty if the kernel publishes none.
-std::optional<polling::Probe> throttleProbe(const Gpu& gpu, uint32_t tile, bool media);
+std::optional<polling::Reader> throttleReader(const Gpu& gpu, uint32_t tile, bool media);
 
 struct Link {
   int generation;

@@ -16,7 +16,7 @@ const RETRY_DELAYS_MS = [100, 500, 1000, 2000];
 export class TileStream {
   readonly #driver: LevelZeroCards;
   readonly #sink: Sink;
-  readonly #place: { device: string; tile: number; group: string };
+  readonly #location: { device: string; tile: number; group: string };
   #grant?: Grant;
   /** The end of what its rows and gaps account for. */
   #coveredNs = nowNs();
@@ -35,7 +35,7 @@ export class TileStream {
   ) {
     this.#driver = driver;
     this.#sink = sink;
-    this.#place = { device: request.device.uuid, tile: request.tile ?? 0, group: request.group };
+    this.#location = { device: request.device.uuid, tile: request.tile ?? 0, group: request.group };
   }
 
   get table(): Table {
@@ -60,11 +60,11 @@ export class TileStream {
     this.#openingNs = nowNs();
     try {
       const { periodNs } = this.request;
-      return await this.#driver.host.call('open', { ...this.#place, periodNs, rules: this.layout.rules });
+      return await this.#driver.host.call('open', { ...this.#location, periodNs, rules: this.layout.rules });
     } catch (error) {
       if (error instanceof ChildExitError) throw error;
       const { reason, message, fix } = openProblem(error);
-      const failure = `Cannot stream ${this.#place.group} on ${this.request.device.name}. ${message}`;
+      const failure = `Cannot stream ${this.#location.group} on ${this.request.device.name}. ${message}`;
       throw errorFromMissing({ reason, message: failure, fix });
     }
   }
@@ -106,13 +106,13 @@ export class TileStream {
 
   /** A host that dies meanwhile has lost the rows, and `break` reports that. */
   async flush(): Promise<void> {
-    if (!this.#broken) await this.#driver.flush(this.#place.device).catch(() => {});
+    if (!this.#broken) await this.#driver.flush(this.#location.device).catch(() => {});
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
     await this.#reopening;
-    if (!this.#broken) await this.#driver.host.call('close', this.#place, DRAIN_DEADLINE_MS).catch(() => {});
+    if (!this.#broken) await this.#driver.host.call('close', this.#location, DRAIN_DEADLINE_MS).catch(() => {});
     clearTimeout(this.#retry);
     this.#markOutage(nowNs());
   }

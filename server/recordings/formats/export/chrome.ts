@@ -1,4 +1,4 @@
-import { tableId, type Batch, type Place, type Table } from '../../../../shared/model/series.ts';
+import { tableId, type Batch, type DeviceLocation, type Table } from '../../../../shared/model/series.ts';
 import type { Gap, Segment, Span } from '../../../../shared/model/sink.ts';
 import { spanTrackId } from '../../../../shared/model/timeline.ts';
 import type { Sheet, SheetRow } from '../../../../shared/recordings/sheet.ts';
@@ -154,7 +154,7 @@ class TraceWriter implements Contents {
     return { startNs: Number(startNs) + this.#layout.shiftNs, endNs: Number(endNs) + this.#layout.shiftNs };
   }
 
-  #title({ device, tile, provenance }: Place & { provenance: string }, what: string): string {
+  #title({ device, tile, provenance }: DeviceLocation & { provenance: string }, what: string): string {
     return `${this.#deviceNames.get(device) ?? device}${tile === null ? '' : `, tile ${tile}`}: ${what} (${provenance})`;
   }
 }

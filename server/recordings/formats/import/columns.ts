@@ -1,4 +1,4 @@
-import type { Column, Place } from '../../../../shared/model/series.ts';
+import type { Column, DeviceLocation } from '../../../../shared/model/series.ts';
 import { detached } from '../text/text-file.ts';
 
 /** Imported columns are doubles, as any cell may be missing. A name that repeats gets a number. */
@@ -13,7 +13,10 @@ export function importedColumns(columns: Omit<Column, 'type'>[]): Column[] {
 }
 
 /** A device that a file knows only by its number. */
-export function numberedPlace(device: number, tile: number): Place & { deviceName: string; provenance: 'imported' } {
+export function numberedPlace(
+  device: number,
+  tile: number,
+): DeviceLocation & { deviceName: string; provenance: 'imported' } {
   const number = Number.isNaN(device) ? 0 : device;
   return {
     device: String(number),
