@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { slowInEveryOrder } from './reordering.ts';
+import { otherShifts, slowInEveryOrder } from './reordering.ts';
 import { analyseThreads } from './summary.ts';
 import { tableOf } from './testing/tables.ts';
 
@@ -10,7 +10,7 @@ const all = [...Array(GROUPS).keys()];
 const costOfTurn = (turn) => (turn < 20 ? 0.3 : turn >= 75 && turn < 100 ? 1.9 : 1);
 
 function analyse(work, unit = 100_000) {
-  const orders = [0, 200, 76, 276].map((shift) => {
+  const orders = [[0], ...otherShifts([GROUPS])].map(([shift]) => {
     const rows = all.map((id) => [0, Math.round(unit * work(id) * costOfTurn((id - shift + GROUPS) % GROUPS))]);
     return { shifts: [shift], tables: [tableOf(rows, { group: all })] };
   });
@@ -40,4 +40,23 @@ test('if no other order could be tried, they are unconfirmed', () => {
   expect(analyseThreads(table, { reordering: { untried: 'why' } }, [table]).findings).toMatchObject([
     { confirmed: false, message: expect.stringContaining('(unconfirmed: why)') },
   ]);
+});
+
+test.each([
+  ['a stride that divides the grid', [1000], (x) => x % 10 === 3],
+  ['the diagonal', [20, 20], (x, y) => x === y],
+  ['every tenth row', [4, 100], (x, y) => y % 10 === 0],
+])('%s is slow in every order', (_, grid, isSlow) => {
+  const group = [...Array(grid[0] * (grid[1] ?? 1)).keys()];
+  const slow = group.filter((id) => isSlow(id % grid[0], Math.floor(id / grid[0])));
+  const tables = [
+    tableOf(
+      group.map((id) => [0, slow.includes(id) ? 400_000 : 100_000]),
+      { group },
+    ),
+  ];
+  const orders = [grid.map(() => 0), ...otherShifts(grid)].map((shifts) => ({ shifts, tables }));
+  // The others may have gone unsuspected for their quick turns.
+  const half = slow.slice(slow.length / 2);
+  expect(slowInEveryOrder(half, grid, orders)).toEqual(half);
 });

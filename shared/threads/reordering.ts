@@ -14,6 +14,18 @@ export interface Order {
   tables: ThreadTable[];
 }
 
+/**
+ * Three other orders. Shifting the ids keeps neighbours together, and so their use of the caches. No stride divides
+ * all of an axis' shifts, and the axes differ, so that neither a stride nor a diagonal always lands on itself.
+ */
+export function otherShifts(grid: number[]): number[][] {
+  const byAxis = grid.map((size) => {
+    const [far, near] = [Math.round(0.5 * size), Math.round(0.19 * size)];
+    return [far, near, far + near + 1].map((shift) => shift % size);
+  });
+  return [0, 1, 2].map((order) => byAxis.map((shifts, axis) => shifts[(order + axis) % 3]));
+}
+
 /** By id, each work-group's quickest time as a multiple of the median. Infinite for one with no record. */
 function relativeTimes({ tables }: Order, count: number): { times: Float64Array; typical: number } {
   const times = new Float64Array(count).fill(Infinity);
@@ -34,8 +46,12 @@ function shifted(id: number, grid: number[], shifts: number[], sign: 1 | -1): nu
 export function slowInEveryOrder(suspects: number[], grid: number[], orders: Order[]): number[] {
   const { group, start } = orders[0].tables[0];
   const runs = orders.map((order) => ({ ...order, ...relativeTimes(order, group ? product(grid) : start.length) }));
-  const usualFor = (turn: number): number =>
-    Math.min(...runs.map(({ shifts, times }) => times[shifted(turn, grid, shifts, 1)]));
+  const isSuspect = new Set(suspects);
+  function usualFor(turn: number): number {
+    const ids = runs.map(({ shifts }) => shifted(turn, grid, shifts, 1));
+    // A turn that only suspects had says nothing.
+    return ids.every((id) => isSuspect.has(id)) ? 1 : Math.min(...runs.map(({ times }, at) => times[ids[at]]));
+  }
   return suspects.filter((id) =>
     runs.every(({ shifts, times, typical }) => {
       // Records that name no work-group have no known turn.

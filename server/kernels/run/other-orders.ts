@@ -1,13 +1,11 @@
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { LaunchContext } from '../../../shared/threads/context.ts';
-import { slowInEveryOrder, type Order } from '../../../shared/threads/reordering.ts';
+import { otherShifts, slowInEveryOrder, type Order } from '../../../shared/threads/reordering.ts';
 import { reordered } from '../probes/reorder.ts';
 import { buildProbed } from './choose-probes.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 import { readTable, type Measured } from './measure.ts';
 
-/** How far along each axis the ids start. Shifting them keeps neighbours together, and so their use of the caches. */
-const SHIFTS = [0.5, 0.19, 0.69];
 const LAUNCHES = 3;
 
 async function runInOrder(loaded: LoadedLaunch, formName: string | undefined, shifts: number[]): Promise<Order> {
@@ -34,17 +32,10 @@ export async function tryOtherOrders(
     return { untried: 'its work-groups may wait for each other, so no other order was tried' };
   const orders: Order[] = [{ shifts: grid.map(() => 0), tables }];
   try {
-    for (const fraction of SHIFTS)
-      orders.push(
-        await runInOrder(
-          loaded,
-          probe?.form,
-          grid.map((size) => Math.round(size * fraction) % size),
-        ),
-      );
+    for (const shifts of otherShifts(grid)) orders.push(await runInOrder(loaded, probe?.form, shifts));
   } catch (error) {
     if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;
     return { untried: 'the kernel did not run with its work-groups in another order' };
   }
-  return { orders: SHIFTS.length, stillSlow: slowInEveryOrder(suspects, grid, orders) };
+  return { orders: orders.length - 1, stillSlow: slowInEveryOrder(suspects, grid, orders) };
 }
