@@ -23,9 +23,16 @@ export const isIntrinsic = (name: string): boolean => Object.hasOwn(PROTOTYPES, 
 const spin = `ulong until = intel_get_cycle_counter() + 32ul * zescope_n;
   while (intel_get_cycle_counter() < until) {}`;
 
-/** Linux keeps the CPU's number in the low 12 bits of TSC_AUX, and its NUMA node above them. */
+/**
+ * Linux keeps the CPU's number in the low 12 bits of TSC_AUX, and its NUMA node above them. PoCL 5 aborts on any inline
+ * assembly, so that is only for a compiler without x86's built-ins.
+ */
 const tscAux = (field: string): string => `uint low, high, aux;
+#ifdef __x86_64__
+  __builtin_ia32_rdtscp(&aux);
+#else
   __asm__ volatile("rdtscp" : "=a"(low), "=d"(high), "=c"(aux));
+#endif
   return ${field};`;
 
 const x86: Bodies = {
