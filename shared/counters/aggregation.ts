@@ -3,10 +3,10 @@ import type { MetricKind } from './catalogue.ts';
 
 /** Timestamps, addresses, identifiers and codes, which drivers type as ordinary events. */
 const LABEL_NAMES =
-  /^(QueryBeginTime|IP|ReportReason|StreamMarker|ReportId|ContextId|SourceId|GlobalInstanceId|SubDeviceId|Device)$|(Timestamp|MarkerUser|MarkerDriver)$/;
+  /^(QueryBeginTime|IP|ReportReason|StreamMarker|ReportId|ContextId|SourceId|GlobalInstanceId|SubDeviceId|Device)$|(Timestamp|MarkerUser|MarkerDriver)$/i;
 /** Tools print these without a unit or a type. */
 const FLAG_NAMES =
-  /^(MidQuery\w+|Report(Lost|Error|Inconsistent|CtxSwitchLost|WithoutWorkload|\w+Mismatch)|CoreFrequencyChanged|\w+Occurr?ed)$/;
+  /^(MidQuery\w+|Report(Lost|Error|Inconsistent|CtxSwitchLost|WithoutWorkload|\w+Mismatch)|CoreFrequencyChanged|\w+Occurr?ed)$/i;
 /** Units of a level or a rate, such as `%`, `MHz`, `GBpS` and `bytes/s`. */
 const LEVEL_UNITS = /^(%|percent(age)?|[kmg]?hz|ratio|[kmgt]i?bps|m?w|m?v|°?c|celsius)$|\/|per.?sec/i;
 const NO_UNITS = /^(number|\(null\))?$/i;

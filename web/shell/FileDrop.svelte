@@ -44,7 +44,7 @@
     <p>A kernel: OpenCL C, headers, .npy or .bin data, or a launch file</p>
     <p>
       {session.whyNot('add recordings') ??
-        'A recording: zescope’s, unitrace’s, xpu-smi’s or intel_gpu_top’s, a Chrome trace or a thread table'}
+        'A recording: zescope’s, unitrace’s, xpu-smi’s, nvidia-smi’s or intel_gpu_top’s, a Chrome trace or a thread table'}
     </p>
   </div>
 {/if}

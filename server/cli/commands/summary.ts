@@ -29,7 +29,7 @@ export const summaryCommand = (): CliCommand =>
   new CliCommand(
     'summary',
     'summarize a recording, or another tool’s file',
-    'It reads the output of unitrace, oneprof, xpu-smi and intel_gpu_top, Chrome traces, and tables of threads.',
+    'It reads the output of unitrace, oneprof, xpu-smi, nvidia-smi and intel_gpu_top, Chrome traces, and tables of threads.',
   )
     .argument('<file>', ANY_RECORDING)
     .addOptions(...rangeOptions())

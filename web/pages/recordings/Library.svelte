@@ -26,7 +26,7 @@
   import RenameDialog from './RenameDialog.svelte';
   import { uploads } from './uploads.svelte.ts';
 
-  const IMPORTS = `Drop a recording here, or output of unitrace, oneprof, xpu-smi or intel_gpu_top, a Chrome trace or a thread table, of up to ${formatBytes(recordingLimits.importBytes)}.`;
+  const IMPORTS = `Drop a recording here, or output of unitrace, oneprof, xpu-smi, nvidia-smi or intel_gpu_top, a Chrome trace or a thread table, of up to ${formatBytes(recordingLimits.importBytes)}.`;
 
   const view = urlState({ search: z.string().default(''), sort: sortField });
   const list = load((signal) => {

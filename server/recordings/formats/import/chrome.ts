@@ -15,18 +15,20 @@ import { LaunchParts } from './launch-parts.ts';
 import type { ImportTarget } from './target.ts';
 
 const NAMED_LIST = /"traceEvents"\s*:\s*\[/;
-const BARE_LIST = /^\s*\[\s*\{/;
+const BARE_LIST = /^[ \t]*\[(?=\s*\{)/m;
 const MAX_DETAILS = 64;
 /** Tools can give a launch three events, of which only the last is its time on the device. */
 const STAGE = / \((?:(Queued|Appended|Submitted)|Executed|Execution)\)$/;
 const LAUNCH_CALL = /^\w*(LaunchKernel|KernelLaunch|EnqueueNDRangeKernel)/;
 
 function detailsIn(args: unknown): Span['details'] {
-  const entries = Object.entries(isObject(args) ? args : {}).filter(([, value]) => value !== null);
-  const flat = entries
-    .slice(0, MAX_DETAILS)
-    .map(([key, value]) => [key, typeof value === 'object' ? JSON.stringify(value) : value]);
-  return flat.length > 0 ? (Object.fromEntries(flat) as Span['details']) : undefined;
+  if (!isObject(args)) return undefined;
+  const keys = Object.keys(args)
+    .filter((key) => args[key] !== null)
+    .slice(0, MAX_DETAILS);
+  const details: JsonObject = {};
+  for (const key of keys) details[key] = typeof args[key] === 'object' ? JSON.stringify(args[key]) : args[key];
+  return keys.length > 0 ? (details as Span['details']) : undefined;
 }
 
 /** A counter's value holds from its event until the next, or the end of the trace. */
@@ -88,7 +90,7 @@ class TraceReader {
     if (unfinished > 0) warnings.add('unfinished', `Events that begin and never end were left out: ${unfinished}.`);
     if (untimed > 0)
       warnings.add('untimed', `Events with no time, as their timing was lost, were left out: ${untimed}.`);
-    if (launchCalls > 0 && onDevice === 0) {
+    if (launchCalls > 0 && onDevice === 0 && !this.#kineto.hasRanges) {
       const fix = 'Trace the device too: in PyTorch, add ProfilerActivity.XPU or CUDA';
       warnings.add(
         'host only',
@@ -138,18 +140,21 @@ class TraceReader {
     if (endNs > this.#latestNs) this.#latestNs = endNs;
 
     const details = detailsIn(event.args);
-    const span = {
-      ...track,
-      tile: null,
+    const { device, lane } = track;
+    const isPart = tile !== null && details?.id !== undefined;
+    const span: Span<number> = {
+      device,
+      tile: isPart ? null : tile,
       kind,
+      lane,
       name,
       startNs: this.#timeOf(event),
       endNs,
       provenance: 'imported',
       details,
-    } as const;
-    if (tile === null || details?.id === undefined) this.#target.span({ ...span, tile });
-    else this.#parts.add(`${track.device} ${details.id}`, span);
+    };
+    if (isPart) this.#parts.add(`${device} ${details.id}`, span);
+    else this.#target.span(span);
   }
 
   #begin(event: JsonObject): void {
@@ -200,7 +205,7 @@ export const chrome: Format = {
   hasAxis: true,
   detect: (head) => NAMED_LIST.test(head) || (BARE_LIST.test(head) && /"ph"\s*:/.test(head)),
   async read(file, target) {
-    const list = NAMED_LIST.test(file.head) ? NAMED_LIST : /\[/;
+    const list = NAMED_LIST.test(file.head) ? NAMED_LIST : BARE_LIST;
     // Our own exports are in order and start at zero, so they need no survey.
     const survey = file.head.includes(`"${ROLE_EVENT}"`) ? new TraceSurvey() : await TraceSurvey.of(file, list);
     const [own, reader] = [new OwnEvents(target), new TraceReader(target, survey)];

@@ -1,8 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { ZescopeError } from '../../../../shared/base/errors.ts';
+import { recordingLimits } from '../../../../shared/base/limits.ts';
 import { fixture, fixtureNames, read } from '../testing/read.ts';
 import { splitCells } from '../text/cells.ts';
 import { decimalMarkOf, parseNumber } from '../text/numbers.ts';
@@ -131,6 +132,26 @@ test('quoted blanks are missing, and rows of units or totals are no measurements
   expect(found.warnings).toContain(
     'Line 2 was left out: it holds totals or words, not measurements. This happened 2 times.',
   );
+});
+
+test('a header in colour or in lower case means the same, and a moved decimal point gives no value', async () => {
+  const found = await read('\x1b[1mgputime[ns];busy[%];query begin time[ns]\x1b[0m\n10;39.954.498;10\n10;４０;20\n');
+  expect(found.series.map(({ aggregate }) => aggregate)).toEqual([20, 40, null]);
+  expect(found.warnings).toEqual([expect.stringContaining('39954498 %')]);
+});
+
+test('a bare list of events may follow other text', async () => {
+  const found = await read('// [run 3]\n[{"ph":"X","cat":"kernel","name":"k","ts":1,"dur":2}]\n');
+  expect(found).toMatchObject({ kernels: [{ totalNs: 2000 }], warnings: [] });
+});
+
+test('an archive that unpacks past the limit is refused before any of it is parsed', async () => {
+  const limits = recordingLimits as { importBytes: number };
+  const { importBytes } = limits;
+  onTestFinished(() => void (limits.importBytes = importBytes));
+  limits.importBytes = 2 ** 23;
+  // Parsing would stop at the second line.
+  await expect(read(gzipSync(`start,end\n0.5,1.5\n${'\n'.repeat(2 ** 23)}`))).rejects.toMatchObject({ kind: 'limit' });
 });
 
 test('Latin-1 text is read as such', async () => {

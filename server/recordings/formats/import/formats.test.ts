@@ -317,6 +317,7 @@ test.each([
   ['name,age\nada,36\n', /starts with "name,age".*unitrace.*xpu-smi.*Thread table/],
   [' Freq MHz      IRQ RC6\n req  act       /s   %\n 300  250       12  90\n', /intel_gpu_top.*-c or -J/],
   ['Timestamp     DeviceId  power.draw (W)\n10:00:00.000         0           20.00\n', /xpu-smi.*--file/],
+  ['Timestamp,DeviceId,P (W)\n10:00:02,0,1\n10:00:01,0,1\n10:00:00,0,1\n', /not in the order of their times/],
   ['PAR1\0\0', /Parquet/],
   ['PK\x03\x04\0', /save it as CSV/],
   ['Timestamp, DeviceId, GPU Power (W)\n', /no whole row/],

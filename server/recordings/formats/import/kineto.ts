@@ -32,6 +32,10 @@ export class KinetoCounters {
     this.#target = target;
   }
 
+  get hasRanges(): boolean {
+    return this.#sheets.size > 0;
+  }
+
   read(event: JsonObject, device: string, startNs: number, durationNs: number): void {
     // These repeat the values of the event before them, and then close each with a zero that was not measured.
     if (event.cat === 'xpu_scope_profiler') return;
@@ -46,6 +50,10 @@ export class KinetoCounters {
       return table.add(startNs + 1 + ns, ns, counters);
     }
     // CUPTI replays these kernels, and Kineto gives each an equal share of the whole trace as its time.
+    this.#target.warnings.once(
+      'ranges',
+      'The range profiler does not time kernels, so they have counters but no times.',
+    );
     const add = remember(this.#sheets, `${device} ${counters.map(({ name }) => name).join()}`, () => {
       const columns = importedColumns(counters.map(({ value, ...column }) => column));
       return this.#target.sheet({ ...described, kind: 'per-kernel', columns });

@@ -9,8 +9,8 @@ import { numberedPlace } from './columns.ts';
 import type { Format } from './format.ts';
 import { readSensorLog, type LogLayout } from './sensor-log.ts';
 
-const FIELD = /^(utilization|memory|power|temperature|clocks\w*|fan|pcie)\./;
-const REASON = /^clocks_(?:throttle|event)_reasons\.(\w+)$/i;
+const FIELD = /^(utilization|memory|power|temperature|clocks\w*|fan|pcie)\.[a-z.]+(\[.*\])?$/;
+const REASON = /^clocks(?:throttle|event)reasons\.(\w+)$/;
 const NOT_A_SERIES =
   /^(|timestamp|index|count|(gpu)?(name|uuid|serial|busid)|pstate|power\.management|\w+active|(pci|inforom)\..*)$|mode|version|^gom|reasons\./;
 /** Those that tell GPUs apart, the best first. */
@@ -34,12 +34,13 @@ const ROUND_NS = 50e6;
 const isHeader = (keys: string[]): boolean =>
   keys.some((key) => FIELD.test(key)) && !keys.some((key) => key === 'deviceid' || key.endsWith(')'));
 
-function throttleReader(names: string[]): (row: Row) => string {
-  const reasons = names.map((name) => REASON.exec(name)?.[1].toLowerCase() ?? '');
+function throttleReader(keys: string[]): (row: Row) => string {
+  const reasons = keys.map((key) => REASON.exec(key)?.[1]);
+  const columns = MASK.map((reason) => reasons.indexOf(columnKey(reason)));
   const maskAt = reasons.indexOf('active');
   return ({ cells }) =>
     MASK.filter((reason, bit) => {
-      return reason && (Number(cells[maskAt]) & (1 << bit) || /^active$/i.test(cells[reasons.indexOf(reason)]));
+      return reason && (Number(cells[maskAt]) & (1 << bit) || /^active$/i.test(cells[columns[bit]]));
     }).join(', ');
 }
 
@@ -87,7 +88,7 @@ function layoutOf(names: string[], bursts: Bursts): LogLayout {
       if (id === '' || id === 'NaN') return undefined;
       return { ...numberedPlace(0, NaN), device: id, deviceName: name || `Device ${id}` };
     },
-    throttleOf: throttleReader(names),
+    throttleOf: throttleReader(keys),
   };
 }
 

@@ -1,4 +1,5 @@
 // The logs of xpu-smi and nvidia-smi: a row for each device at each time of day.
+import { ZescopeError } from '../../../../shared/base/errors.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { formatValue } from '../../../../shared/base/units.ts';
 import type { Column, Table } from '../../../../shared/model/series.ts';
@@ -57,6 +58,7 @@ class PlaceRows {
   #periodNs = 0;
   #episode?: Span<number>;
   #rows = 0;
+  #stepsBack = 0;
   readonly #utilizations: { at: number; rows: number; sum: number }[];
 
   constructor(target: ImportTarget, table: Table) {
@@ -73,6 +75,12 @@ class PlaceRows {
 
   finish(): void {
     if (this.#opening) this.#writeOpening(this.#opening);
+    // Runs that were appended to one file go back once each.
+    if (this.#stepsBack > Math.max(1, this.#rows / 5)) {
+      throw new ZescopeError('input', `The rows of ${this.#table.deviceName} are not in the order of their times.`, {
+        fix: 'Sort them by their timestamps, oldest first.',
+      });
+    }
     if (this.#episode) this.#target.span(this.#episode);
     // xpu-smi gives N/A for an idle engine, so the mean of the other rows makes an idle GPU look busy.
     for (const { at, rows, sum } of this.#utilizations.filter(({ rows }) => rows > 0 && rows < this.#rows)) {
@@ -101,6 +109,8 @@ class PlaceRows {
       this.#target.gap({ device, tile, group, kind, ...why, startNs: this.#lastEndNs!, endNs: endNs - this.#periodNs });
     } else if (sinceNs > 0) {
       this.#periodNs = sinceNs;
+    } else if (sinceNs < 0) {
+      this.#stepsBack++;
     } else if (sinceNs === 0) {
       const cause = 'a spreadsheet may have dropped the seconds';
       this.#target.warnings.add('same time', `Two rows of ${this.#table.deviceName} have the same time: ${cause}.`);

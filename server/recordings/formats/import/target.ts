@@ -14,7 +14,7 @@ const MAX_PENDING_VALUES = 2 ** 20;
 /** Times are doubles until they leave here. This is over 100 years. */
 const LATEST_NS = 2 ** 62;
 
-/** Sensors report a failed read or a wrapped counter as a number, which no GPU can reach. */
+/** A failed read, a wrapped counter or a decimal point that a spreadsheet moved gives a number that no GPU reaches. */
 const POSSIBLE = new Map([
   ['W', [0, 20_000]],
   ['°C', [-200, 250]],
@@ -128,16 +128,19 @@ export class ImportTarget {
     refuseAbove(this.#series.size, importLimits.series, 'series');
   }
 
-  #checkOf({ kind, provenance, columns }: Table | Sheet): (values: Value[]) => void {
-    if (provenance !== 'imported' || (kind !== 'telemetry' && kind !== 'samples')) return () => {};
-    return (values) =>
-      columns.forEach(({ name, unit }, at) => {
-        const [least, most] = POSSIBLE.get(unit) ?? [];
-        if (!(values[at] < least || values[at] > most)) return;
+  #checkOf({ provenance, columns }: Table | Sheet): (values: Value[]) => void {
+    const checked = columns.flatMap(({ name, unit, type }, at) => {
+      const possible = provenance === 'imported' && type === 'f64' && POSSIBLE.get(unit);
+      return possible ? { name, unit, at, possible } : [];
+    });
+    return (values) => {
+      for (const { name, unit, at, possible } of checked) {
+        if (!(values[at] < possible[0] || values[at] > possible[1])) continue;
         const found = `${values[at]} ${unit} for ${excerpt(name)}`;
         this.warnings.add('impossible', `The file has ${found}, which is impossible and counts as missing.`);
         values[at] = NaN;
-      });
+      }
+    };
   }
 
   #onAxis<Timed extends TimeRange>(timed: Timed): Omit<Timed, keyof TimeRange> & Record<keyof TimeRange, bigint> {

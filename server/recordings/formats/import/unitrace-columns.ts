@@ -55,7 +55,7 @@ export function columnsOf(names: string[], kind: SectionKind): Column[] {
       const { name, unit } = nameAndUnit(header);
       if (kind === 'properties') return { name, unit: /memory|slm/i.test(name) ? 'bytes' : unit, aggregation: 'none' };
       if (kind === 'sampled' || kind === 'intervals' || hasCounters(kind))
-        return { name, unit: normalUnit(unit), aggregation: aggregationOf({ name, unit }) };
+        return { name, unit: normalUnit(unit), aggregation: aggregationOf({ name: name.replaceAll(' ', ''), unit }) };
       if (unit === '%') return { name: kind === 'submission' ? `${name} share` : 'Share', unit, aggregation: 'sum' };
       return { name, unit, aggregation: /^(average|min|max)$/i.test(name) ? 'none' : 'sum' };
     }),

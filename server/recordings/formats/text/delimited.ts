@@ -79,7 +79,7 @@ function headerIn(line: string, isHeader: HeaderTest): Header | undefined {
 }
 
 export function hasHeader(head: string, isHeader: HeaderTest): boolean {
-  return linesOf(head).some((line) => headerIn(line, isHeader));
+  return linesOf(head).some((line) => headerIn(withoutTerminalMarks(line), isHeader));
 }
 
 function decimalMarkIn(head: string, { delimiter, names }: Header): DecimalMark | undefined {
@@ -170,7 +170,8 @@ class DelimitedReader {
       let value = this.#parse(cell, names[column], line);
       if (!Number.isNaN(value) || isBlank(cell)) return value;
       const { unit } = nameAndUnit(names[column]);
-      if (unit && cell.endsWith(unit)) value = this.#parse(cell.slice(0, -unit.length), names[column], line);
+      if (unit && cell.toLowerCase().endsWith(unit.toLowerCase()))
+        value = this.#parse(cell.slice(0, -unit.length), names[column], line);
       if (Number.isNaN(value)) {
         const found = `${excerpt(cell)} for ${excerpt(names[column])}`;
         this.#warnings.add('number', `Line ${line} has ${found}, which is no number and counts as missing.`);

@@ -37,7 +37,15 @@ class ObjectScanner {
 
   scan(chunk: string, onObject: (text: string) => void, stopWhenClosed: boolean): void {
     let start = 0;
+    let [newline, backslash] = [-1, -1];
+    const next = (mark: string, from: number): number => (chunk.indexOf(mark, from) + 1 || chunk.length) - 1;
     for (let at = 0; at < chunk.length; at++) {
+      if (this.#inString && !this.#escaped) {
+        // Most of a trace is the inside of strings, which indexOf passes over several times faster.
+        if (newline < at) newline = next('\n', at);
+        if (backslash < at) backslash = next('\\', at);
+        at = Math.min(next('"', at), newline, backslash);
+      }
       const code = chunk.charCodeAt(at);
       if (this.#inString && code !== NEWLINE) {
         this.#inString = this.#escaped || code !== QUOTE;

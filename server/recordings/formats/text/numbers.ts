@@ -21,6 +21,7 @@ function markOf(cell: string): DecimalMark | undefined {
 /** Without what a spreadsheet or a person puts around a number's digits. */
 export function bareNumber(cell: string): string {
   return cell
+    .normalize('NFKC')
     .replace(/^="(.*)"$/, '$1')
     .replace(/^'|%$|(?<=\d)[\s'’](?=\d{3})/g, '')
     .replace('−', '-')
