@@ -43,7 +43,8 @@ void zeCommandListAppendWaitOnEvents(List list, uint32_t count, EventHandle* eve
 void zeCommandListAppendEventReset(List list, EventHandle handle) {
   const auto event = get<Event>(handle);
   if (event->counterFlags) reject("the event is counter-based");
-  get<CommandList>(list)->append(instant([signal = event->asPlain(true)] { signal->set(false); }));
+  const auto reset = instant([signal = event->asPlain(true)] { signal->set(false); });
+  get<CommandList>(list)->append(Command{.work = reset, .resetsEvent = true});
 }
 
 void zeCommandListAppendMemoryPrefetch(List list, const void* pointer, size_t size) {

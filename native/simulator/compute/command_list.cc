@@ -80,7 +80,8 @@ void zeCommandListIsImmediate(List list, ze_bool_t* out) {
   *out = get<CommandList>(list)->immediate != nullptr;
 }
 
-void run(const Command& command, const Device& device, const std::vector<uint64_t>& awaitedRuns) {
+void run(const Command& command, Worker& worker, const std::vector<uint64_t>& awaitedRuns) {
+  const Device& device = worker.device;
   for (size_t index = 0; const auto& awaited : command.waits) {
     const uint64_t runs = awaitedRuns[index++];
     await(UINT64_MAX, [&] { return awaited->counted ? awaited->completions >= runs : awaited->isSet; });
@@ -90,13 +91,14 @@ void run(const Command& command, const Device& device, const std::vector<uint64_
     const auto pinned = pinMemory();
     span = command.launch ? command.launch->run(device) : command.work();
   }
-  if (!command.signal) return;
+  if (!command.signal) return change([&] { worker.commands--; });
   if (!span) {
     // Nothing on a GPU takes no time, and unitrace reads 0 ticks as a wrap of the clock.
     const uint64_t now = ticksNow(device.card);
     span = {now, now + 1};
   }
   change([&, &signal = *command.signal] {
+    worker.commands--;
     signal.ticks = *span;
     signal.isSet = ++signal.completions >= signal.submissions || !signal.counted;
     if (!signal.plain) return;
@@ -109,13 +111,17 @@ void run(const Command& command, const Device& device, const std::vector<uint64_
 
 void Command::submitTo(Worker& worker) const {
   std::vector<uint64_t> awaitedRuns;
+  bool isIdle = false;
   change([&] {
+    isIdle = worker.commands++ == 0;
     for (const auto& awaited : waits) awaitedRuns.push_back(std::max<uint64_t>(awaited->submissions, 1));
     if (!signal || !signal->counted) return;
     signal->submissions++;
     signal->isSet = false;
   });
-  worker.submit([command = *this, &device = worker.device, awaitedRuns] { run(command, device, awaitedRuns); });
+  // SYCL's older adapter counts on an idle queue to have reset a graph's events before its next call waits for them.
+  if (isIdle && resetsEvent) return run(*this, worker, awaitedRuns);
+  worker.submit([command = *this, &worker, awaitedRuns] { run(command, worker, awaitedRuns); });
 }
 
 void CommandList::requireCompute() const {

@@ -23,6 +23,7 @@ struct Command {
   std::optional<KernelLaunch> launch;
   std::vector<std::shared_ptr<Completion>> waits;
   std::shared_ptr<Completion> signal;
+  bool resetsEvent = false;
 };
 
 // Commands that immediate lists were given while they captured, in an order in which they can run.

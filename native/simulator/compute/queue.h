@@ -19,6 +19,8 @@ class Worker {
   ze_result_t synchronize(uint64_t timeoutNs);
 
   const Device& device;
+  // Commands that were submitted and have not signalled their end. Used only inside `change`.
+  size_t commands = 0;
 
  private:
   void serve();

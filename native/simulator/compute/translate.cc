@@ -16,7 +16,8 @@ namespace zescope::sim {
 namespace {
 
 // $1 is the folder, $2 the LLVM version and $3 the format. Clang links, and takes only the built-ins that the module
-// calls. It inlines them, and leaves the optimising to PoCL.
+// calls. It inlines them, and leaves the optimising to PoCL. PoCL cannot read untyped pointers, and an llvm-spirv that
+// never writes them refuses their name.
 constexpr char kScript[] = R"(
 cd "$1" && exec >log 2>&1
 version=$2
@@ -28,7 +29,8 @@ compile -O1 -Xclang -disable-llvm-passes builtins.c -o builtins.bc &&
 compile -O0 -Xclang -disable-O0-optnone -Xclang -mlink-bitcode-file -Xclang module.bc \
   -Xclang -mlink-builtin-bitcode -Xclang builtins.bc /dev/null -o linked.bc &&
 if [ "$3" = spir ]; then mv linked.bc result; else
-  tool llvm-spirv --spirv-ext=+all,-SPV_KHR_untyped_pointers --spirv-allow-unknown-intrinsics=llvm.readcyclecounter linked.bc -o linked.spv && mv linked.spv result
+  write() { tool llvm-spirv --spirv-ext=$1 --spirv-allow-unknown-intrinsics=llvm.readcyclecounter linked.bc -o linked.spv; }
+  { write +all,-SPV_KHR_untyped_pointers || write +all; } && mv linked.spv result
 fi
 )";
 
