@@ -3,7 +3,7 @@ import path from 'node:path';
 import { root, run, say, tool } from './shell.js';
 import { fingerprint, isStamped, stamp } from './stamps.js';
 
-const sources = { server: ['server'], web: ['web'], bench: ['bench', 'server', 'web'] };
+const sources = { server: ['server'], web: ['web'], bench: ['bench', 'server', 'web', 'testbed'] };
 
 /** @param {keyof typeof sources} name */
 export async function bundle(name) {
