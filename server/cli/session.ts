@@ -16,6 +16,7 @@ import { serverOfFolder } from '../app/folder-lock.ts';
 import { LocalApi } from '../api/local-api.ts';
 import { RemoteApi } from '../client/remote-api.ts';
 import { LOCAL, configFrom, type CommonOptions } from './options/common.ts';
+import { ownToken } from './own-token.ts';
 import { interruption } from './terminal/interruption.ts';
 import { endProgress, showProgress, type Activity } from './terminal/stderr.ts';
 import { print } from './terminal/text.ts';
@@ -68,7 +69,7 @@ async function remoteApi(
   signal: AbortSignal,
 ): Promise<FileApi | undefined> {
   const { server, fingerprint } = options;
-  if (server instanceof URL) return new RemoteApi(server, undefined, fingerprint);
+  if (server instanceof URL) return new RemoteApi(server, server.searchParams.get('token') ?? ownToken, fingerprint);
   if (!server && !usesDataFolder) return undefined;
   const { dataDir } = configFrom(options, 'command');
   const local = await serverOfFolder(dataDir, signal);

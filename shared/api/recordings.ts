@@ -8,6 +8,7 @@ import type { SheetRow } from '../recordings/sheet.ts';
 import type { KernelCounters, Summary } from '../recordings/summary.ts';
 import type { Threads } from '../threads/model.ts';
 import type { ThreadOverview } from '../threads/overview.ts';
+import { hideSecrets } from '../recordings/hide-secrets.ts';
 import { endpoint } from '../protocol/endpoint.ts';
 import type { Job } from './jobs.ts';
 import { eventNames, periodNs } from './metrics.ts';
@@ -63,8 +64,11 @@ export const recordRequest = z.object({
   periodNs,
   durationNs: z.number().positive().max(recordingLimits.durationNs, 'the longest duration is 14 days').optional(),
   watched,
-  /** The program that the caller runs meanwhile. It is only noted. */
-  command: z.array(z.string()).optional(),
+  /** The program that the caller runs meanwhile. It is only noted, without its secrets. */
+  command: z
+    .array(z.string())
+    .overwrite((words) => hideSecrets(words))
+    .optional(),
   /** The caller will send the program's launches. With `per-kernel`, it counts `events` too, and nothing is streamed. */
   trace: z.enum(['sampled', 'per-kernel']).optional(),
 });

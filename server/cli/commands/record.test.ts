@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { startRecording, stopRecording } from '../../../shared/api/recordings.ts';
 import { programPath } from '../../system/paths.ts';
 import { summarizeFile } from '../../recordings/any-file.ts';
 import { RecordingFile } from '../../recordings/file/recording-file.ts';
@@ -140,4 +141,25 @@ test('with --server, the recording is in its library and in the file', async () 
   const { id } = await remote('recordings', 'add', file);
   expect((await remote('recordings', 'list', 'remote')).recordings).toHaveLength(2);
   expect((await remote('summary', id)).series).toEqual(recorded.series);
+});
+
+test('a wrapped program does not get the token, and its own secrets are not stored', async () => {
+  const env = { ZESCOPE_TOKEN: 'owner-words', SERVICE_KEY: 'from-a-variable' };
+  const server = await serve(['--simulate', 'arc'], { env });
+  onTestFinished(() => server.stop());
+  const [cwd, file] = [temporaryFolder(), newFile()];
+  const program = ['sh', '-c', 'echo "got [$ZESCOPE_TOKEN] $0 $1"', '--api-key=hunter2', env.SERVICE_KEY];
+  const commands = [
+    ['record', '--trace', '--server', new URL(server.url).origin, '-o', file],
+    ['capture', '-o', 'launches'],
+    ['stalls', '--simulate', 'max'],
+  ];
+  for (const run of await Promise.all(commands.map((args) => runCli([...args, '--', ...program], { env, cwd }))))
+    expect(run.stdout, run.stderr).toContain('got [] --api-key=hunter2 from-a-variable');
+
+  const { id, command } = await server.api.call(startRecording, { command: ['./train', '--token', 'hunter2'] });
+  await server.api.call(stopRecording, { id });
+  expect(command).toEqual(['./train', '--token', '***']);
+  expect(summarizeFile(file).command.slice(3)).toEqual(['--api-key=***', '***']);
+  expect(readFileSync(file, 'latin1')).not.toMatch(/hunter2|from-a-variable/);
 });

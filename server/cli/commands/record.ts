@@ -5,6 +5,7 @@ import { ALL_DEVICES } from '../../../shared/api/metrics.ts';
 import { recordRequest } from '../../../shared/api/recordings.ts';
 import { planTrace, type TracePlan } from '../../../shared/api/tracing.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { hideSecrets } from '../../../shared/recordings/hide-secrets.ts';
 import { bootId } from '../../system/boot-id.ts';
 import { nowNs } from '../../system/clock.ts';
 import { lockOutput } from '../../system/output-lock.ts';
@@ -26,6 +27,7 @@ import {
   type NamedRequest,
   type Recorder,
 } from '../../recordings/recorder/file-recorder.ts';
+import { ownToken } from '../own-token.ts';
 import { chosenDevice, type Outcome, type Session } from '../session.ts';
 import { tell, warn } from '../terminal/stderr.ts';
 import { describeSummary } from '../text/summary.ts';
@@ -51,9 +53,9 @@ function kernelFilters(text: string, earlier?: string[]): string[] {
   throw new InvalidArgumentError('It must be a part of a kernel’s name, on one line.');
 }
 
-function requestFrom({ options }: RecordSession, program: string[]): NamedRequest {
+function requestFrom({ app, options }: RecordSession, program: string[]): NamedRequest {
   const { output, device, event: events, period: periodNs, duration: durationNs, name = nameOfFile(output) } = options;
-  const command = program.length > 0 ? program : undefined;
+  const command = program.length > 0 ? hideSecrets(program, { ...app.config.env, ZESCOPE_TOKEN: ownToken }) : undefined;
   const request = parseInput(recordRequest, { name, events, device, periodNs, durationNs, command });
   if (options.perKernel) return { ...request, name, trace: 'per-kernel', events: events ?? DEFAULT_COUNTERS };
   return { ...request, name, trace: options.trace ? 'sampled' : undefined };

@@ -6,6 +6,7 @@ import { PRIVATE_FILES, tokenFile } from '../../app/data-folder.ts';
 import { CliCommand } from '../command.ts';
 import { configFrom } from '../options/common.ts';
 import { readServeOptions, serveOptions, type ServeOptions } from '../options/serve.ts';
+import { ownToken } from '../own-token.ts';
 import { createLog } from '../session.ts';
 import { interruption } from '../terminal/interruption.ts';
 
@@ -33,12 +34,12 @@ function tlsOf(options: ServeOptions): ServeOptions['tls'] {
 }
 
 /** The owner's token goes to a person at a terminal, or to a script that asks for JSON. Anything else may be a log. */
-function greeting({ url, fingerprint }: RunningServer, { json }: ServeOptions, { dataDir, env }: Config): string {
+function greeting({ url, fingerprint }: RunningServer, { json }: ServeOptions, { dataDir }: Config): string {
   if (json) return JSON.stringify({ url, fingerprint });
   const { isTTY } = process.stdout;
   const lines = [
     `zescope is at ${isTTY ? url : url.split('?')[0]}`,
-    !isTTY && `Sign in with the token in ${env.ZESCOPE_TOKEN ? 'ZESCOPE_TOKEN' : tokenFile(dataDir)}`,
+    !isTTY && `Sign in with the token in ${ownToken ? 'ZESCOPE_TOKEN' : tokenFile(dataDir)}`,
     fingerprint && `Its self-signed certificate has the SHA-256 fingerprint ${fingerprint}`,
   ];
   return lines.filter(Boolean).join('\n');
@@ -53,7 +54,7 @@ async function serve(options: ServeOptions): Promise<void> {
   const app = createApp(appConfig(options), createLog(process.stderr.isTTY ? 'warn' : 'info'));
   stop.addEventListener('abort', () => app.stopping.abort());
   try {
-    const server = await startServer(app, { ...options, tls: tlsOf(options), ownerToken: process.env.ZESCOPE_TOKEN });
+    const server = await startServer(app, { ...options, tls: tlsOf(options), ownerToken: ownToken });
     process.stdout.write(`${greeting(server, options, app.config)}\n`);
     if (!stop.aborted) await once(stop, 'abort');
     await server.close();

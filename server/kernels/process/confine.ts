@@ -53,7 +53,7 @@ export async function confine(
   command: string[],
   { folder, cache, usesDevice = false, env }: ProcessOptions & { folder: string; cache?: string },
 ): Promise<{ command: string[]; env: NodeJS.ProcessEnv; cwd: string }> {
-  const { ZESCOPE_TOKEN, ...inherited } = usesDevice ? (await app.get(driverEnvironment)).env : app.config.env;
+  const inherited = usesDevice ? (await app.get(driverEnvironment)).env : app.config.env;
   const { wrap } = await app.get(sandbox);
   if (wrap)
     return { ...wrap({ command, env: inherited, addedEnv: env, device: usesDevice, folder, cache }), cwd: folder };
