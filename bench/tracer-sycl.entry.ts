@@ -49,7 +49,9 @@ async function measure(machine: Machine, adapter: 'v1' | 'v2', kernelUs: number,
       .map((line) => JSON.parse(line) as Times);
   const [plain, traced]: Times[][][] = [[], []];
   for (let turn = 0; turn < TURNS; turn++) {
-    plain.push(timesIn((await machine.run(program, options)).stdout));
+    const alone = await machine.run(program, options);
+    assert.equal(alone.code, 0, alone.stderr);
+    plain.push(timesIn(alone.stdout));
     const run = await machine.zescope(
       ['record', '--trace', '--no-counters', '--json', '-o', 'run', '--', ...program],
       options,

@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import type { KernelQuery, LaunchBatch, TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
+import type { LaunchBatch, TracePlan, TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
 import { messageOf } from '../../shared/base/errors.ts';
 import { isSpoilt } from '../../shared/counters/query-report.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
@@ -19,7 +19,7 @@ export type SendLaunches = (batch: LaunchBatch) => Promise<boolean>;
 
 export interface FollowOptions {
   folder: string;
-  queries: KernelQuery[];
+  plan: TracePlan;
   filters: string[];
   send: SendLaunches;
 }
@@ -53,7 +53,7 @@ export class Follower {
   async finish(): Promise<TraceReport> {
     this.#programEndedNs = nowNs();
     await this.#following;
-    return this.#counts.report([...this.#logs.values()], this.#options.filters);
+    return this.#counts.report([...this.#logs.values()], this.#options);
   }
 
   async #follow(): Promise<void> {
@@ -101,9 +101,15 @@ export class Follower {
 
   #batchOf(logged: LoggedLaunch[]): LaunchBatch {
     const [names, queues] = [numbering<string>(), numbering<TracedQueue>()];
+    const { knownDevices, onlyDevice } = this.#options.plan;
     const launches: TracedLaunch[] = [];
     for (const launch of logged) {
       const { timing, name, queue, reports, metrics, ...rest } = launch;
+      if (onlyDevice !== undefined && queue.device !== onlyDevice) {
+        this.#counts.addProblem('other-device', name);
+        continue;
+      }
+      if (!knownDevices.includes(queue.device)) this.#counts.addProblem('unknown-device', name);
       if (timing !== 'exact') this.#counts.addProblem(timing, name);
       if (!TIMED.includes(timing)) {
         this.#counts.untimed++;
@@ -116,7 +122,7 @@ export class Follower {
   }
 
   #countersOf({ kind, name, queue, reports, metrics }: LoggedLaunch): TracedLaunch['counters'] {
-    const query = this.#options.queries.find(({ device }) => device === queue.device);
+    const query = this.#options.plan.queries.find(({ device }) => device === queue.device);
     if (!query || kind !== 'kernel') return undefined;
     const valueIn = (report: number[], metric: string): number => report[metrics.indexOf(metric)] ?? NaN;
     if (reports.length === 0 || reports.some((report) => isSpoilt(metrics, report))) {

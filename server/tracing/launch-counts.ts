@@ -1,11 +1,12 @@
 // Counts a trace's timed and untimed launches, and words the warnings about them.
+import type { TracePlan } from '../../shared/api/tracing.ts';
 import { sumOf } from '../../shared/base/numbers.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
 import { plural } from '../../shared/base/units.ts';
 import { listed, quoted } from '../../shared/base/words.ts';
 import type { LogReader, Timing } from './log-reader.ts';
 
-export type Problem = Exclude<Timing, 'exact'> | 'uncounted';
+export type Problem = Exclude<Timing, 'exact'> | 'uncounted' | 'other-device' | 'unknown-device';
 
 const MAX_NAME_CHARACTERS = 80;
 
@@ -19,6 +20,8 @@ const PROBLEMS: Record<Problem, string> = {
   overwritten: 'could not be timed: the event was reset or used again before it could be read.',
   'no-event': 'could not be timed: the driver refused the tracer an event.',
   uncounted: 'got no valid counters.',
+  'other-device': 'ran on another device than the one that --device names, and were left out.',
+  'unknown-device': 'ran on a GPU that zescope itself did not find, so it has no counters or telemetry of that GPU.',
 };
 
 const launches = (count: number): string => plural(count, 'launch', 'launches');
@@ -41,17 +44,20 @@ export class LaunchCounts {
     entry.names.add(name);
   }
 
-  report(logs: LogReader[], filters: string[]): TraceReport {
+  report(logs: LogReader[], { plan, filters }: { plan: TracePlan; filters: string[] }): TraceReport {
     const dropped = sumOf(logs, (log) => log.dropped);
     const unfinished = this.cutShort ? 0 : sumOf(logs, (log) => log.unfinished);
     const untimed = this.untimed + dropped + unfinished;
+    const missedDevice = this.#problems.has('unknown-device') || this.#problems.has('other-device');
+    const isEmpty = this.timed + untimed === 0 && this.failures.size === 0 && !this.cutShort && !missedDevice;
     const warnings = [
       ...this.failures,
       this.cutShort && 'The recording ended before the program did, so later launches are not in it.',
-      this.timed + untimed === 0 && this.failures.size === 0 && !this.cutShort && whyEmpty(logs.length, filters),
+      isEmpty && whyEmpty(logs.length, filters),
       ...[...this.#problems].map(
         ([problem, { count, names }]) => `${launches(count)} (${namesText(names)}) ${PROBLEMS[problem]}`,
       ),
+      missedDevice && plan.driverProblem !== undefined && plan.driverProblem,
       unfinished > 0 && `${launches(unfinished)} had not been seen to finish when the program ended.`,
       dropped > 0 && `${launches(dropped)} could not be kept: zescope fell behind, or the temporary folder was full.`,
       ...new Set(logs.flatMap(({ notes }) => notes)),

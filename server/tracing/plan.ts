@@ -1,9 +1,10 @@
 import { group as groupBy } from 'd3-array';
 import { ALL_DEVICES } from '../../shared/api/metrics.ts';
 import { PER_KERNEL, type KernelQuery, type TracePlan } from '../../shared/api/tracing.ts';
-import { ZescopeError } from '../../shared/base/errors.ts';
+import { ZescopeError, messageWithFix } from '../../shared/base/errors.ts';
 import { columnOf, findGroup, metricsOf } from '../../shared/counters/catalogue.ts';
 import type { PlannedGroup } from '../../shared/counters/plan.ts';
+import { findDevice } from '../../shared/model/find-device.ts';
 import type { Column, Table } from '../../shared/model/series.ts';
 import { listed } from '../../shared/base/words.ts';
 import type { App } from '../app/app.ts';
@@ -64,8 +65,14 @@ export async function planProgram(app: App, request: CountRequest & { bootId: st
   }
   const { model, env } = await app.get(driverEnvironment);
   const queries = await planQueries(app, request);
+  const { devices, problems } = await app.get(deviceRegistry).list();
+  const problem = problems.find(({ source }) => source === 'Level Zero');
+  const { device = ALL_DEVICES } = request;
   return {
     queries: queries.map(({ tables, ...query }) => query),
+    knownDevices: devices.map(({ uuid }) => uuid),
+    onlyDevice: device === ALL_DEVICES ? undefined : findDevice(devices, device).uuid,
+    driverProblem: problem && messageWithFix(problem),
     simulator: model
       ? { model, stateFile: env.ZESCOPE_SIMULATOR_STATE!, catalogueFile: env.ZESCOPE_SIMULATOR_CATALOGUE }
       : undefined,

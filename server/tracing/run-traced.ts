@@ -10,7 +10,7 @@ export function runTraced<End>(
   run: (env: NodeJS.ProcessEnv) => Promise<End>,
 ): Promise<End & Awaited<ReturnType<Follower['finish']>>> {
   return withScratchFolder(async (folder) => {
-    const follower = new Follower({ folder, queries: plan.queries, filters, send });
+    const follower = new Follower({ folder, plan, filters, send });
     const running = run(tracingEnvironment(env, folder, plan, filters));
     const report = await Promise.allSettled([running]).then(() => follower.finish());
     return { ...report, ...(await running) };

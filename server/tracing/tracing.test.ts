@@ -183,6 +183,35 @@ test('a crash keeps all that had finished, and the rest is counted', async () =>
   expect(run.summary.warnings).toEqual([expect.stringMatching(/^1 launch had not been seen to finish/)]);
 });
 
+test('launches are kept when only the program can load Level Zero, and every command says why zescope cannot', async () => {
+  const libraries = temporaryFolder();
+  writeFileSync(path.join(libraries, 'libze_loader.so.1'), 'damaged');
+  const sim = testSimulator('arc');
+  const env = { ...sim.env, LD_LIBRARY_PATH: libraries };
+  const [run, ...others] = await Promise.all([
+    trace(['--no-counters'], ['env', '-u', 'LD_LIBRARY_PATH', ...opening('immediate')], env),
+    runCli(['doctor'], { env }),
+    runCli(['metrics', '--simulate', 'arc'], { env }),
+  ]);
+  expect([run.code, run.summary.trace.launches, run.spans.length]).toEqual([0, 12, 12]);
+  expect(run.summary.warnings).toEqual([
+    expect.stringMatching(/^12 launches .* a GPU that zescope itself did not find/),
+    expect.stringMatching(/loader cannot be loaded .*file too short/),
+  ]);
+  for (const { code, stdout, stderr } of others)
+    expect([code > 0, stdout + stderr]).toEqual([true, expect.stringMatching(/file\s+too\s+short/)]);
+});
+
+test('--device keeps the launches of one card, and counts the others in a warning', async () => {
+  const run = await trace(
+    ['--no-counters', '--device', '1'],
+    opening('synchronous', 'threads'),
+    testSimulator('max').env,
+  );
+  expect([run.summary.trace.launches, run.spans.length]).toEqual([2 * 12, 2 * 12]);
+  expect(run.summary.warnings).toEqual([expect.stringMatching(/^25 launches .* another device/)]);
+});
+
 test('a program that never uses Level Zero gets telemetry and a note', async () => {
   const run = await trace(['--no-counters'], ['sh', '-c', 'echo out; exit 5'], testSimulator().env);
   expect([run.code, run.summary.warnings]).toEqual([5, [expect.stringContaining('never used Level Zero')]]);

@@ -17,6 +17,12 @@ export interface KernelQuery {
 /** What a program must be started with. */
 export interface TracePlan {
   queries: KernelQuery[];
+  /** The UUIDs of the devices that the server has found. The program may find others. */
+  knownDevices: string[];
+  /** The one device whose launches are kept, if the request named one. */
+  onlyDevice?: string;
+  /** Why the server could not use Level Zero, if it could not. */
+  driverProblem?: string;
   /** The server's simulated machine, which the program shares. */
   simulator?: { model: string; stateFile: string; catalogueFile?: string };
 }

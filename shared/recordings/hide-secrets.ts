@@ -36,7 +36,8 @@ function hideNamedValues(text: string): string {
     if (index === 0) return prefix + HIDDEN;
     VALUE.lastIndex = start;
     if (!VALUE.test(text)) continue;
-    result += text.slice(copied, start) + HIDDEN;
+    const quote = /["']/.test(text[start]) ? text[start] : '';
+    result += text.slice(copied, start) + quote + HIDDEN + quote;
     copied = VALUE.lastIndex;
   }
   return result + text.slice(copied);

@@ -160,6 +160,6 @@ test('a wrapped program does not get the token, and its own secrets are not stor
   const { id, command } = await server.api.call(startRecording, { command: ['./train', '--token', 'hunter2'] });
   await server.api.call(stopRecording, { id });
   expect(command).toEqual(['./train', '--token', '***']);
-  expect(summarizeFile(file).command.slice(3)).toEqual(['--api-key=***', '***']);
+  expect(RecordingFile.use(file, (recording) => recording.about()).command.slice(3)).toEqual(['--api-key=***', '***']);
   expect(readFileSync(file, 'latin1')).not.toMatch(/hunter2|from-a-variable/);
 });

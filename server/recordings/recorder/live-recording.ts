@@ -45,11 +45,13 @@ export async function releaseAll(app: App, releases: Release[]): Promise<void> {
   }
 }
 
+const namesOneDevice = (device?: string): boolean => device !== undefined && device !== 'all';
+
 async function devicesFor(app: App, { device, events, trace }: RecordRequest): Promise<Device[]> {
   const { devices } = await app.get(deviceRegistry).list();
   // With no counters, no launches and no live view to follow, telemetry is all that there would be.
   const needs = events?.length === 0 && !trace ? 'telemetry' : undefined;
-  if (device !== undefined && device !== 'all') return [findDevice(devices, device, needs)];
+  if (namesOneDevice(device)) return [findDevice(devices, device, needs)];
   if (needs) findDevice(devices, undefined, needs);
   return devices;
 }
@@ -115,7 +117,7 @@ export async function recordLive(
   const { name, owner, command, durationNs, watched } = request;
   const devices = await devicesFor(app, request);
   const releases: Release[] = [];
-  const selection: Selection = { device: devices.length === 1 ? devices[0].uuid : undefined };
+  const selection: Selection = { device: namesOneDevice(request.device) ? devices[0].uuid : undefined };
   let intake: Intake | undefined;
   try {
     ({ tables: selection.counters, intake } = await openSources(app, request, releases));
