@@ -267,10 +267,10 @@ test('bad requests are refused before the program runs or an earlier file is los
   const cwd = temporaryFolder();
   writeFileSync(path.join(cwd, 'out'), 'precious');
   const record = (...args: string[]) => runCli(['record', '--simulate', 'arc', '-o', 'out', ...args], { cwd });
-  const runs = await Promise.all([
-    record('--trace'),
-    record('--per-kernel', '-e', 'ComputeBasic,ComputeExtended', '--', 'touch', 'ran'),
-  ]);
+  const runs = [
+    await record('--trace'),
+    await record('--per-kernel', '-e', 'ComputeBasic,ComputeExtended', '--', 'touch', 'ran'),
+  ];
   expect(runs.map(({ code, stderr }) => [code, stderr])).toEqual([
     [2, expect.stringContaining('needs a program')],
     [2, expect.stringContaining('2 passes')],

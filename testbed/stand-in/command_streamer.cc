@@ -13,6 +13,8 @@ namespace stand_in {
 namespace {
 
 enum Client : uint32_t { kMemoryInterface = 0, kBlitter = 2, kRender = 3 };
+/** The top six bits of Xe2's RESOURCE_BARRIER, which has nothing to wait for here. */
+constexpr uint32_t kResourceBarrier = 0x2b;
 
 enum MemoryOpcode : uint32_t {
   kSetPredicate = 0x01,
@@ -140,7 +142,7 @@ void CommandStreamer::execute(uint64_t address) {
       executeMemoryCommand(command, length);
     else if (head >> 29 == kRender)
       executeRenderCommand(command);
-    else if (head >> 29 != kBlitter)
+    else if (head >> 29 != kBlitter && head >> 26 != kResourceBarrier)
       unsupported("the command", head);
   }
 }
