@@ -51,6 +51,7 @@ export function assemble(
     workGroups,
     stats,
     lines,
+    accesses: [],
     findings: [...faults, ...costFindings(lines, stats, width)],
     notes,
   };

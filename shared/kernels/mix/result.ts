@@ -1,4 +1,5 @@
 import type { Finding } from '../../threads/finding.ts';
+import type { MixAccess } from './access.ts';
 import type { Counts, Derived, MixStats } from './stats.ts';
 
 export const wavefrontWidths = [8, 16, 32, 64] as const;
@@ -41,6 +42,8 @@ export interface MixResult {
   workGroups: { total: number; executed: number; raceChecked: number };
   stats: MixStats;
   lines: MixLine[];
+  /** In the order of the source. */
+  accesses: MixAccess[];
   findings: MixFinding[];
   /** What the reader should know about how far to trust it. */
   notes: string[];

@@ -1,0 +1,49 @@
+/** How often neighbouring lanes' addresses lay this far apart. */
+export interface Stride {
+  /** 0 if they named one address, and null if no distance held for half of them. */
+  bytes: number | null;
+  /** Of the issues that had at least two active lanes, from 0 to 1. */
+  share: number;
+}
+
+/** How much an atomic's lanes queue for the same address. */
+export interface Contention {
+  /** The most lanes of one issue that named one address, on average. 1 means that none met. */
+  lanesPerAddress: number;
+  /** Distinct ones, in the work-groups that ran. In local memory, each group's count apart. */
+  addresses: number;
+  /** The share of those groups' operations that went to the busiest address. In local memory, of one group's. */
+  hottestShare: number;
+}
+
+/** One read, write or atomic in the source. Its counts are for the whole launch. */
+export interface MixAccess {
+  /** 0 if the kernel is defined in a header. */
+  line: number;
+  /** In the line as it is after preprocessing. 0 for code from a header. */
+  column: number;
+  direction: 'read' | 'write' | 'atomic';
+  /** Constant memory counts as global. A private access is listed only if its index differs between lanes. */
+  space: 'global' | 'local' | 'private';
+  /** A block is read or written by the sub-group as a whole. */
+  form: 'plain' | 'generic' | 'block' | 'image';
+  /** The argument or variable that it touched first. */
+  buffer: string;
+  /** By sub-groups. */
+  issues: number;
+  /** Active lanes, summed over the issues. */
+  lanes: number;
+  bytes: number;
+  /** The commonest, first. Empty for a block, or if no two lanes were ever active together. */
+  strides: Stride[];
+  /** The 64-byte lines of global memory that it touched, summed over the issues. */
+  cacheLines: number;
+  cacheLinesNeeded: number;
+  /** The same in 32-byte sectors, which NVIDIA's GPUs move. */
+  sectors: number;
+  /** Issues that touched at least twice the lines needed, and two more. */
+  uncoalesced: number;
+  /** Extra passes over local memory. */
+  bankConflicts: number;
+  contention?: Contention;
+}
