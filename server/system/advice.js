@@ -46,11 +46,13 @@ function installCommand(names, { family, hasLists }) {
  * @param {System} system
  */
 function withoutPackage(need, system) {
-  const { apt, conda, fromIntel, library, otherwise = '' } = packaging[need];
+  const { apt, conda, fromDebian12, fromIntel, library, otherwise = '' } = packaging[need];
   if (system.family === 'ubuntu' && fromIntel) {
     const command = installCommand(apt[0].split(' '), { ...system, hasLists: true });
     return `Add Intel’s packages with \`sudo add-apt-repository ppa:kobuk-team/intel-graphics\`, and run \`${command}\`.`;
   }
+  if (system.family === 'debian' && fromDebian12)
+    return `${otherwise} Or take Debian 12’s, as “Debian 13 and sid” in docs/install.md says.`;
   const names = namesIn(conda, need, system);
   if (!names) return otherwise;
   const linked = library || need === 'pocl' ? ', and add the environment’s lib folder to LD_LIBRARY_PATH' : '';

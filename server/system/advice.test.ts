@@ -9,7 +9,7 @@ import { systemOf } from './testing/systems.ts';
 
 test.each([
   ['debian 12', 'ocloc', /apt install .*intel-opencl-icd.*also a GPU driver/],
-  ['debian 13', 'ocloc', /^Install .*github.com\/intel\/compute-runtime/],
+  ['debian 13', 'ocloc', /^Install .*github.com\/intel\/compute-runtime.* Or take Debian 12’s/],
   ['debian sid', 'ocloc', /apt install .*intel-ocloc libigc2 libigdfcl2`\.$/],
   ['debian 12', 'iga64', /libigc-tools/],
   ['debian sid', 'iga64', /libigc2-tools/],

@@ -11,6 +11,7 @@
  * @property {'pocl' | 'oclgrind'} [llvmOf] Whose LLVM it has to match.
  * @property {string} [library] The file that is loaded by name.
  * @property {boolean} [fromIntel] Intel's repositories for Ubuntu and RHEL have it.
+ * @property {boolean} [fromDebian12] That release's package works on later ones that lack it.
  * @property {string} [otherwise] How to get it where no package is offered.
  */
 
@@ -91,6 +92,7 @@ const table = {
     fedora: 'intel-ocloc intel-igc',
     rhel: 'intel-ocloc intel-igc-opencl',
     fromIntel: true,
+    fromDebian12: true,
     otherwise:
       'Install intel-ocloc, intel-igc-core-2 and intel-igc-opencl-2 as the latest release of github.com/intel/compute-runtime lists them.',
   },
@@ -100,6 +102,7 @@ const table = {
     fedora: 'intel-igc',
     rhel: 'intel-igc-core',
     fromIntel: true,
+    fromDebian12: true,
     otherwise: 'Install intel-igc-core-2 from the latest release of github.com/intel/intel-graphics-compiler.',
   },
   metricsDiscovery: {
@@ -122,7 +125,8 @@ const table = {
     purpose: 'the instruction mix',
     apt: ['oclgrind liboclgrind-dev llvm-N-dev', 'oclgrind liboclgrind-dev'],
     llvmOf: 'oclgrind',
-    otherwise: 'Get Oclgrind 21.10 as “Oclgrind” in docs/install.md says.',
+    fromDebian12: true,
+    otherwise: 'Build Oclgrind 21.10 as “Oclgrind on other systems” in docs/install.md says.',
   },
   bubblewrap: { purpose: 'the sandbox for kernels', apt: ['bubblewrap'], ...rpm('bubblewrap'), conda: 'bubblewrap' },
   prlimit: { purpose: 'the sandbox’s limits', apt: ['util-linux'], ...rpm('util-linux'), conda: 'util-linux' },
