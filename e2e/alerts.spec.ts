@@ -12,6 +12,8 @@ test('an administrator’s rule catches the next throttle, calls the webhook, sa
   await page.goto(`${server.url}#/devices/alerts`);
 
   await page.getByLabel('Webhook URL').fill(hook.url);
+  await page.getByRole('button', { name: 'Send a test' }).click();
+  await expect.poll(() => hook.posts.splice(0).length).toBe(1);
   await page.getByRole('region', { name: 'Webhook' }).getByRole('button', { name: 'Save' }).click();
   await page.getByRole('button', { name: 'Add a rule' }).click();
   const dialog = page.getByRole('dialog');
@@ -23,7 +25,7 @@ test('an administrator’s rule catches the next throttle, calls the webhook, sa
   await expect(page.getByRole('table', { name: 'Rules' })).toContainText('<b>Slow tile</b>');
 
   simulator.throttle({ device: 1, tile: 0, reasons: ['thermal'], durationMs: 600_000 });
-  const row = page.getByRole('table', { name: 'Latest alerts' }).getByRole('row').nth(1);
+  const row = page.getByRole('table', { name: 'Latest alerts' }).locator('tbody tr').first();
   await expect(row).toContainText(/firing.*GPU 1, tile 0.*simulated.*throttling \(thermal limit\)/is);
   await expect(page.getByRole('link', { name: '1 alert' })).toBeVisible();
   await expect.poll(() => hook.posts.map(({ body }) => body.alert)).toMatchObject([{ tile: 0, state: 'firing' }]);
@@ -34,6 +36,13 @@ test('an administrator’s rule catches the next throttle, calls the webhook, sa
 
   await row.getByRole('link', { name: 'Open the recording' }).click();
   await expect(page.getByRole('main')).toContainText('<b>Slow tile</b>');
+  await expect(page.getByRole('region', { name: 'Tracks' })).toHaveText(/^[^#]*#1.*GPU throttle reasons/s);
+
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.getByRole('link', { name: '1 alert' }).click();
+  await expect(row.getByRole('link', { name: 'Open the recording' })).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole('link', { name: '1 alert' })).toBeInViewport({ ratio: 1 });
+  await page.setViewportSize({ width: 1280, height: 720 });
 
   await page.goto(`${server.origin}/#/devices/doctor`);
   await expect(page.getByRole('table', { name: /Device 1/ }).getByRole('row', { name: /Counters/ })).toContainText(

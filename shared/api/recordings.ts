@@ -88,6 +88,7 @@ export const stopRecording = endpoint<RecordingInfo>()({
   role: 'runner',
   summary: 'Stop a recording, if it is still being written.',
   input: one.extend({
+    watched,
     exitCode: z.int().optional(),
     ranNs: z.number().min(0).optional(),
     ...traceReport.partial().shape,

@@ -142,5 +142,21 @@
     button {
       display: none;
     }
+    header {
+      flex-wrap: wrap;
+      gap: 0 6px;
+      height: auto;
+    }
+    nav {
+      height: 40px;
+    }
+  }
+  @media (width < 560px) {
+    .brand {
+      display: none;
+    }
+    a {
+      padding: 0 8px;
+    }
   }
 </style>

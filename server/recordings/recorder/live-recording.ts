@@ -31,7 +31,7 @@ export interface LiveRecording {
 }
 
 /** What is known of a recording's program once it has ended. */
-export type ProgramEnd = Partial<Pick<About, 'exitCode' | 'ranNs' | 'trace' | 'warnings'>>;
+export type ProgramEnd = Partial<Pick<About, 'exitCode' | 'ranNs' | 'trace' | 'warnings' | 'watched'>>;
 
 type Release = () => void | Promise<void>;
 

@@ -31,6 +31,7 @@
   const live = new LiveState();
   const { view } = live;
   let selection = $state<TimeRange | null>(null);
+  let shown = $state.raw<string[]>([]);
   let content = $state<HTMLElement>();
   let picker = $state<ReturnType<typeof CounterPicker>>();
 
@@ -69,7 +70,7 @@
     <DeviceChoice {live} />
     {#if live.catalogue}<StreamControls {live} />{/if}
     <span class="spacer"></span>
-    {#if live.mayStream}<RecordControl {selection} />{/if}
+    {#if live.mayStream}<RecordControl {selection} {shown} />{/if}
   </div>
   <div class="columns">
     {#if view.picker}
@@ -119,11 +120,11 @@
               tile={typeof live.scope.tile === 'number' ? live.scope.tile : undefined}
             />
           {:else}
-            <LiveTimeline {live} bind:selection />
+            <LiveTimeline {live} bind:selection bind:shown />
           {/if}
         </Tabs>
       {:else}
-        <LiveTimeline {live} bind:selection />
+        <LiveTimeline {live} bind:selection bind:shown />
       {/if}
     </div>
   </div>

@@ -9,7 +9,11 @@
   import { inScope, telemetryTracks } from './default-tracks.ts';
   import type { LiveState } from './live-state.svelte.ts';
 
-  let { live, selection = $bindable() }: { live: LiveState; selection: TimeRange | null } = $props();
+  let {
+    live,
+    selection = $bindable(),
+    shown = $bindable(),
+  }: { live: LiveState; selection: TimeRange | null; shown: string[] } = $props();
 
   // The topic changes every second and the choice of tracks seldom: as text, an equal choice redraws nothing.
   const telemetryText = $derived(
@@ -26,6 +30,7 @@
   spanTracks={(track) =>
     inScope(live.scope, track) || (track.tile === null && live.scope.devices.includes(track.device))}
   bind:selection
+  bind:shown
 >
   {#snippet empty()}
     <EmptyState

@@ -17,7 +17,7 @@
 
   const RECENT_NS = 60e9;
 
-  const { selection }: { selection: TimeRange | null } = $props();
+  const { selection, shown }: { selection: TimeRange | null; shown: string[] } = $props();
   let waiting = $state(false);
   let nowMs = $state(Date.now());
 
@@ -38,9 +38,9 @@
   }
 
   function toggle(): Promise<void> {
-    if (!active) return act(() => api.call(startRecording, {}));
+    if (!active) return act(() => api.call(startRecording, { watched: shown }));
     return act(
-      () => api.call(stopRecording, { id: active.id }),
+      () => api.call(stopRecording, { id: active.id, watched: shown }),
       ({ name }) => `Saved ${name}.`,
     );
   }
@@ -60,7 +60,7 @@
           series: [],
           ...(selection ?? (await recentRange())),
         }));
-        return api.call(saveLiveRange, range);
+        return api.call(saveLiveRange, { ...range, watched: shown });
       },
       (info) => `Saved ${formatDuration(range.endNs - range.startNs)} ${resolutionText(info)}.`,
     );

@@ -8,6 +8,7 @@
   import { api } from '../../core/api.ts';
   import { router, urlState } from '../../core/router.svelte.ts';
   import { timeRangeOf } from '../../views/timeline/hit.ts';
+  import { openingSeries } from '../../views/timeline/opening-series.ts';
   import Timeline from '../../views/timeline/Timeline.svelte';
   import { session } from '../../core/session.svelte.ts';
   import IconButton from '../../ui/IconButton.svelte';
@@ -76,7 +77,12 @@
 <Tabs label="Views of the recording" {tabs} bind:selected={() => tab, (next) => (view.tab = next)}>
   {#if tab === 'timeline'}
     {#key busy}
-      <Timeline source={id} name={details.name} notes={details.notes}>
+      <Timeline
+        source={id}
+        tracks={(index) => openingSeries(index, details.watched)}
+        name={details.name}
+        notes={details.notes}
+      >
         {#snippet selectionActions(range)}
           <button disabled={Boolean(whyNoNotes)} title={whyNoNotes} onclick={() => (annotated = range)}>
             Annotate

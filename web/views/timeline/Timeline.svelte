@@ -6,6 +6,7 @@
   import EmptyState from '../../ui/EmptyState.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import Loading from '../../ui/Loading.svelte';
+  import { openingSeries } from './opening-series.ts';
   import Details from './Details.svelte';
   import { timeRangeOf } from './hit.ts';
   import { TimelineModel, type Note } from './model.svelte.ts';
@@ -27,26 +28,22 @@
     name?: string;
     /** Bind it to follow it. */
     selection?: TimeRange | null;
+    /** The ids of the series on its tracks. Bind it to follow it. */
+    shown?: string[];
     selectionActions?: Snippet<[TimeRange]>;
     /** In place of the usual words when there are no tracks. */
     empty?: Snippet;
   }
 
-  const DEFAULT_TRACKS = 24;
-  const firstSeries = ({ series }: TimelineIndex): string[] =>
-    series
-      .filter(({ aggregation }) => aggregation !== 'none')
-      .slice(0, DEFAULT_TRACKS)
-      .map(({ id }) => id);
-
   let {
     source,
-    tracks = firstSeries,
+    tracks = (index) => openingSeries(index),
     spanTracks = () => true,
     notes = [],
     windowNs = 10e9,
     name = 'zescope',
     selection = $bindable(),
+    shown = $bindable(),
     selectionActions,
     empty,
   }: Props = $props();
@@ -61,6 +58,7 @@
   });
 
   $effect(() => void (selection = model.viewport.selection && timeRangeOf(model.viewport.selection)));
+  $effect(() => void (shown = model.tracks.series.map(({ id }) => id)));
 </script>
 
 <div class="timeline">
