@@ -14,7 +14,7 @@ test('a large table shows its preview at once, and keeps a choice made before it
   const held = new Promise<void>((resolve) => (release = resolve));
   await page.route('**/recordings/*/threads', (route) => held.then(() => route.continue()));
   await page.goto(`${(await startServer()).url}#/recordings`);
-  const buffer = Buffer.from(['start,end,group,core', ...rows].join('\n'));
+  const buffer = Buffer.from(['start,end,group,core', ...rows, ''].join('\n'));
   await page.locator('input[type=file]').setInputFiles({ name: 'threads.csv', mimeType: 'text/csv', buffer });
 
   const colorsInLanes = () =>

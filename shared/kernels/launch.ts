@@ -27,13 +27,13 @@ export const sizes = z
   .describe('One to three expressions over the scalar arguments and defines: "n,roundup(n,TS)" or [1024, 1024].');
 export type Sizes = z.infer<typeof sizes>;
 
-const argumentValue = z.union([
-  z.string(),
-  z.number(),
-  z.boolean(),
-  z.array(z.unknown()),
-  z.record(z.string(), z.unknown()),
-]);
+const argumentValue = z.union(
+  [z.string(), z.number(), z.boolean(), z.array(z.unknown()), z.record(z.string(), z.unknown())],
+  {
+    error: ({ input }) =>
+      `is ${String(input)}, but takes a number, an expression, a buffer such as "1024:random", or JSON for a vector or struct`,
+  },
+);
 export type ArgumentValue = z.infer<typeof argumentValue>;
 
 const step = {
@@ -77,7 +77,12 @@ const bytes = z.union([z.custom<Uint8Array>((value) => value instanceof Uint8Arr
 export const launch = z.strictObject({
   $schema: z.string().optional(),
   version: z
-    .literal(LAUNCH_VERSION, `must be ${LAUNCH_VERSION}; a later version needs a newer zescope`)
+    .literal(LAUNCH_VERSION, {
+      error: ({ input }) =>
+        typeof input === 'string'
+          ? `must be the number ${LAUNCH_VERSION}, without quotes`
+          : `must be ${LAUNCH_VERSION}; a later version needs a newer zescope`,
+    })
     .default(LAUNCH_VERSION),
   title: z.string().max(200).optional(),
   description: z.string().max(2000).optional(),

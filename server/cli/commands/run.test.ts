@@ -104,6 +104,8 @@ test('a source in UTF-16 with no BOM is refused', () => {
 
 test.each([
   ['{"source": "k.cl", "global": 1, "version": 2}', 'needs a newer zescope'],
+  ['{"source": "k.cl", "global": 1, "version": "1"}', 'version: must be the number 1, without quotes'],
+  ['{"source": "k.cl", "global": 1, "args": {"a": null}}', 'args.a: is null, but takes a number'],
   ['{"source": "k.cl", "global": 1, "locale": 1}', 'k.json: there is no field "locale"'],
   ['{"source": "gone.cl", "global": 1}', 'there is no such file'],
   ['{"source": "k.cl"}', 'no global size'],

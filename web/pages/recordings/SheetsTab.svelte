@@ -44,10 +44,12 @@
     const position = sheet.columns.findIndex(({ name }) => name === view.sort?.by);
     const sort = position >= 0 ? position : view.sort?.by === nameTitle(sheet) ? 'kernel' : undefined;
     const order = view.sort?.descending ? 'descending' : 'ascending';
-    const asked = { sheet, by: view.by };
+    // A log's rows belong to no kernel.
+    const [by, search] = sheet.kind === 'samples' ? (['row', ''] as const) : [view.by, view.kernel];
+    const asked = { sheet, by };
     return {
       ...asked,
-      ...(await api.call(getSheet, { id, sheet: sheet.id, by: view.by, sort, order, search: view.kernel }, { signal })),
+      ...(await api.call(getSheet, { id, sheet: sheet.id, by, sort, order, search }, { signal })),
     };
   });
 
@@ -85,14 +87,16 @@
   <select aria-label="Table" bind:value={() => sheet.id, (next) => (view.sheet = next)}>
     {#each sheets as one (one.id)}<option value={one.id}>{titleOf(one)}</option>{/each}
   </select>
-  <Segmented label="Rows" options={GROUPINGS} bind:value={view.by} />
-  <input
-    type="search"
-    aria-label="Filter kernels"
-    placeholder="Filter kernels"
-    maxlength="500"
-    bind:value={view.kernel}
-  />
+  {#if sheet.kind !== 'samples'}
+    <Segmented label="Rows" options={GROUPINGS} bind:value={view.by} />
+    <input
+      type="search"
+      aria-label="Filter kernels"
+      placeholder="Filter kernels"
+      maxlength="500"
+      bind:value={view.kernel}
+    />
+  {/if}
   <input type="search" aria-label="Filter columns" placeholder="Filter columns" bind:value={view.columns} />
   {#if page.value && page.value.total > page.value.rows.length}
     <span class="muted small">
