@@ -48,8 +48,12 @@ test('the view selects, returns to live, and survives a restart of the server', 
   const length = (name: string) => field(page, name)?.reduce((start: number, end: number) => end - start);
 
   await test.step('select, mark and pin', async () => {
+    const search = page.getByRole('searchbox', { name: 'Search counters' });
+    await search.fill('XVE');
     await button(page, 'Pause').click();
     await expect.poll(() => length('range')).toBe(10e9);
+    await expect.poll(() => field(page, 'watched')).toContain('XVE_ACTIVE');
+    await expect(search).toHaveValue('XVE');
     await page.keyboard.press('l');
     await expect(button(page, 'Pause')).toBeVisible();
     await button(page, '10 s').click();
@@ -72,7 +76,7 @@ test('the view selects, returns to live, and survives a restart of the server', 
     const marked = page.url();
     await button(page, 'Return to live').click();
     await first.stop();
-    await expect(page.getByRole('alert')).toContainText('The server is not answering');
+    await expect(page.getByRole('alert').first()).toContainText('The server is not answering');
     driver.holdTemperature(84);
     const restarted = await startServer(['--port', new URL(first.url).port], options);
     await expect(pinnedValue).toContainText('84 °C');

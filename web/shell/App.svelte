@@ -1,5 +1,7 @@
 <script lang="ts">
-  import { errorBody } from '../../shared/base/errors.ts';
+  import type { Component } from 'svelte';
+  import { SvelteMap } from 'svelte/reactivity';
+  import { ZescopeError, errorBody } from '../../shared/base/errors.ts';
   import { connection } from '../core/connection.svelte.ts';
   import Join from '../pages/team/Join.svelte';
   import EmptyState from '../ui/EmptyState.svelte';
@@ -10,15 +12,18 @@
   import Denied from './Denied.svelte';
   import FileDrop from './FileDrop.svelte';
   import Header from './Header.svelte';
-  import { pages, type Page } from './pages.ts';
+  import { pages } from './pages.ts';
   import { href, router } from '../core/router.svelte.ts';
+  import { load } from '../core/task.svelte.ts';
 
   const page = $derived(pages.find(({ id }) => id === router.path[0]));
-  const loaded: Record<string, ReturnType<Page['load']> | undefined> = {};
-  // A browser remembers that a module failed to load, so a new page waits for the server.
-  const loading = $derived(
-    page && (connection.state === 'disconnected' ? loaded[page.id] : (loaded[page.id] ??= page.load())),
-  );
+  // Not `{#await}`, which starts afresh, and so builds the page again, whenever an effect changes the address.
+  const components = new SvelteMap<string, Component>();
+  const Content = $derived(page && components.get(page.id));
+  const loading = load(async () => {
+    // A browser remembers that a module failed to load, so a new page waits for the server.
+    if (page && !Content && connection.state !== 'disconnected') components.set(page.id, (await page.load()).default);
+  });
 </script>
 
 <svelte:window onkeydown={runCommandForKey} />
@@ -53,18 +58,18 @@
       <EmptyState title="There is no such page">
         <a class="button primary" href={href(['live'])}>Go to Live</a>
       </EmptyState>
-    {:else if !loading}
+    {:else if !Content && connection.state === 'disconnected'}
       <Loading message="Waiting for the server" />
     {:else if !connection.deviceList}
       <Loading message="Looking for devices" />
-    {:else}
-      {#await loading}
-        <Loading />
-      {:then { default: Content }}
+    {:else if Content}
+      {#key Content}
         <svelte:boundary {failed} onerror={(error) => reportError(error)}><Content /></svelte:boundary>
-      {:catch error}
-        {@render failed(error)}
-      {/await}
+      {/key}
+    {:else if loading.error}
+      {@render failed(ZescopeError.from(loading.error))}
+    {:else}
+      <Loading />
     {/if}
   </main>
   <Toasts />
