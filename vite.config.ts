@@ -45,11 +45,19 @@ const gzipAssets: Plugin = {
 /** As a chunk of their own, the global styles come before those of the components in the common one. */
 const stylesChunk = { name: 'styles', test: /\/web\/styles\// };
 
-/** Shared by some places, and too large to send to the others. */
-const LARGE_PARTS = /\/(web\/(views\/(timeline|counter-picker)|pages\/kernels)\/|shared\/counters\/|node_modules\/d3-)/;
+/** Shared by some pages, and too large to send to the others. */
+const LARGE_PARTS = [
+  /\/web\/(views\/(timeline|threads|counter-picker)|pages\/kernels)\//,
+  /\/shared\/(counters\/|kernels\/|threads\/|compare\/|api\/(kernels|mix|compare)\.ts|base\/text\.ts)/,
+  /\/node_modules\/(d3-|chardet)/,
+];
 
-/** A request costs as much as many kilobytes do, so the small modules that places share come with the first script. */
-const commonChunk = { name: 'common', test: (id: string) => !LARGE_PARTS.test(id), minShareCount: 2 };
+/** A request costs as much as many kilobytes do, so the small modules that pages share come with the first script. */
+const commonChunk = {
+  name: 'common',
+  test: (id: string) => !LARGE_PARTS.some((part) => part.test(id)),
+  minShareCount: 2,
+};
 
 const page: ViteUserConfig = {
   root: path.join(root, 'web'),
