@@ -27,13 +27,16 @@ export interface EventSetOptions {
   device?: string | number;
   /** 1 ms by default. */
   periodNs?: number;
-  /** The server stops a set that gets no call for this long. An hour by default. */
+  /** The server stops a set that gets no call for this long: an hour by default. A running set calls every 10 minutes. */
   idleSeconds?: number;
 }
+
+const KEEP_ALIVE_MS = 600_000;
 
 /** Events that are counted together. Failures are ZescopeErrors. */
 export class EventSet {
   readonly #api: Api;
+  #keepingAlive?: NodeJS.Timeout;
 
   constructor(
     api: Api,
@@ -49,6 +52,8 @@ export class EventSet {
 
   async start(): Promise<void> {
     await this.#api.call(startEventSet, { id: this.id });
+    clearInterval(this.#keepingAlive);
+    this.#keepingAlive = setInterval(() => void this.read().catch(() => {}), KEEP_ALIVE_MS).unref();
   }
 
   /** The totals since the start or the last reset. */
@@ -62,10 +67,12 @@ export class EventSet {
   }
 
   stop(): Promise<EventSetReading> {
+    clearInterval(this.#keepingAlive);
     return this.#api.call(stopEventSet, { id: this.id });
   }
 
   async destroy(): Promise<void> {
+    clearInterval(this.#keepingAlive);
     await this.#api.call(destroyEventSet, { id: this.id });
   }
 }

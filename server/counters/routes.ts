@@ -14,6 +14,7 @@ import { route, type Route } from '../app/route.ts';
 import { catalogues } from './catalogues.ts';
 import { OVERVIEW } from './claim.ts';
 import { counters } from './counters.ts';
+import { eventSets } from './event-sets/event-sets.ts';
 import { eventSetRoutes } from './event-sets/routes.ts';
 import { permissionProblem } from '../devices/counter-permission.ts';
 import { stalls } from './stalls.ts';
@@ -42,7 +43,7 @@ export const counterRoutes: Route[] = [
     return { streams: service.streams() };
   }),
 
-  route(getStalls, async ({ device: name, tile, limit }, { app }) => {
+  route(getStalls, async ({ device: name, tile, limit, eventSet }, { app, user }) => {
     const device = await app.get(deviceRegistry).find(name, 'counters');
     const { groups } = await app.get(catalogues).of(device, tile);
     if (!groups.some(({ source }) => source === STALL_SOURCE)) {
@@ -50,7 +51,8 @@ export const counterRoutes: Route[] = [
       const fix = device.kind === 'level-zero' ? permissionProblem()?.fix : undefined;
       throw new ZescopeError('environment', `${device.name} does not offer EU stall sampling.`, { fix });
     }
-    return app.get(stalls).table(device, tile ?? null, limit);
+    const samples = eventSet ? await app.get(eventSets).use(eventSet, user, (set) => set.stalls()) : app.get(stalls);
+    return samples.table(device, tile ?? null, limit);
   }),
   route(clearStalls, async ({ device }, { app }) => {
     for (const each of await app.get(catalogues).devices(device)) app.get(stalls).clear(each);

@@ -22,9 +22,12 @@ const added = (a: number[] | undefined, b: number[]): number[] => b.map((count, 
 
 /** EU stall samples, merged by instruction address. */
 export class Stalls {
+  /** Other tables that get the same samples, and that clearing this one leaves alone. */
+  readonly followers = new Set<Stalls>();
   #tallies: Tally[] = [];
 
   add(table: Table, samples: { addresses: ColumnData; counts: ColumnData[] }, dropped: boolean): void {
+    for (const follower of this.followers) follower.add(table, samples, dropped);
     const tally = this.#tallyOf(table);
     tally.dropped ||= dropped;
     samples.addresses.forEach((field, row) => {

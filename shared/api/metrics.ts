@@ -4,7 +4,7 @@ import { metricLimits } from '../base/limits.ts';
 import { samplings, type Catalogue } from '../counters/catalogue.ts';
 import type { Plan } from '../counters/plan.ts';
 import { deviceSelector } from '../model/find-device.ts';
-import type { Missing, Provenance } from '../model/reading.ts';
+import type { Missing } from '../model/reading.ts';
 import type { DeviceLocation } from '../model/series.ts';
 import type { Topic } from '../protocol/topic.ts';
 import type { StallTable } from '../counters/stalls.ts';
@@ -132,8 +132,14 @@ export const getStalls = endpoint<StallTable>()({
   method: 'GET',
   path: '/devices/:device/stalls',
   role: 'viewer',
-  summary: 'Give the EU stall samples of a device or tile by instruction address, since they were last cleared.',
-  input: z.object({ device: deviceSelector, tile, limit: z.coerce.number().int().min(1).max(100_000).default(1000) }),
+  summary:
+    'Give the EU stall samples of a device or tile by instruction address, since they were last cleared or `eventSet` was started.',
+  input: z.object({
+    device: deviceSelector,
+    tile,
+    limit: z.coerce.number().int().min(1).max(100_000).default(1000),
+    eventSet: z.string().max(64).optional(),
+  }),
 });
 
 export const clearStalls = endpoint<object>()({

@@ -17,6 +17,8 @@ export const metricHelp = {
   hw_memory_size_bytes: 'Device memory in all.',
   hw_errors_total: 'Hardware errors.',
   hw_fan_speed_rpm: 'Fan speed.',
+  zescope_own_gpu_utilization_ratio:
+    'Share of time that engines were busy for the server’s user, who cannot see others.',
   zescope_device_up: 'Whether the device answers.',
   zescope_requested_frequency_hertz: 'Clock frequency that the driver asked for.',
   zescope_throttled: 'Whether the clock is being held back for this reason.',
@@ -77,13 +79,14 @@ const mappings: Partial<Record<Quantity, Mapping>> = {
   errors: { name: 'hw_errors_total', sensorLabel: 'error_type', labels: { hw_type: 'gpu' } },
 };
 
-function* sensorSamples({ name, tile, readings }: Sensor): Generator<Sample> {
+function* sensorSamples({ name, tile, readings, limitation }: Sensor): Generator<Sample> {
   const sensor = { hw_name: name, ...(tile !== null && { com_intel_subdevice_id: String(tile) }) };
   for (const [quantity, { name: metric, sensorLabel, labels, scale = 1 }] of Object.entries(mappings)) {
     const value = readings[quantity as Quantity]?.value;
     if (value === undefined) continue;
     yield {
-      name: metric,
+      // One user's share must not pass for the device's.
+      name: quantity === 'utilization' && limitation ? 'zescope_own_gpu_utilization_ratio' : metric,
       labels: { ...sensor, ...labels, ...(sensorLabel && { [sensorLabel]: slug(name) }) },
       value: value * scale,
     };

@@ -1,4 +1,4 @@
-import { clearStalls, getCatalogue, getStalls } from '../../../shared/api/metrics.ts';
+import { getCatalogue, getStalls } from '../../../shared/api/metrics.ts';
 import type { StallTable } from '../../../shared/counters/stalls.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { STALL_SOURCE } from '../../../shared/counters/catalogue.ts';
@@ -57,11 +57,14 @@ async function sampleStalls(session: Session<StallOptions>, program: string[]): 
   await api.call(getStalls, { device, tile, limit });
   const group = (await api.call(getCatalogue, { device, tile })).groups.find(({ source }) => source === STALL_SOURCE)!;
 
-  await api.call(clearStalls, { device });
   const stop = await startCounting(api, { device, events: [formatEvent({ name: group.name, tile })] });
-  const exitCode = await whileSampling(session, program).finally(stop);
-  const table = await api.call(getStalls, { device, tile, limit });
-  return { json: table, text: () => describe(chosen, table), exitCode };
+  try {
+    const exitCode = await whileSampling(session, program);
+    const table = await api.call(getStalls, { device, tile, limit, eventSet: stop.eventSet });
+    return { json: table, text: () => describe(chosen, table), exitCode };
+  } finally {
+    await stop();
+  }
 }
 
 export const stallsCommand = (): CliCommand =>

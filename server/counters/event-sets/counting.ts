@@ -5,7 +5,7 @@ const IDLE_SECONDS = 60;
 const KEEP_ALIVE_MS = 20_000;
 
 /** Resolves once the last samples are in. */
-export type StopCounting = () => Promise<void>;
+export type StopCounting = (() => Promise<void>) & { eventSet: string };
 
 /**
  * Streams events for a command. An event set leaves the user's live selection alone, and a server ends it by itself
@@ -20,8 +20,9 @@ export async function startCounting(api: Api, request: { events: string[]; devic
     throw error;
   });
   const keepingAlive = setInterval(() => void call(readEventSet), KEEP_ALIVE_MS);
-  return async () => {
+  const stop = async (): Promise<void> => {
     clearInterval(keepingAlive);
     await call(destroyEventSet);
   };
+  return Object.assign(stop, { eventSet: id });
 }

@@ -9,6 +9,7 @@ import { feed } from '../../live/feed.ts';
 import { onePass } from '../admission.ts';
 import { catalogues } from '../catalogues.ts';
 import { counters, type Subscription } from '../counters.ts';
+import { Stalls, stalls } from '../stalls.ts';
 import { sourcesOf } from './sources.ts';
 import { Tally, type Source } from './tally.ts';
 
@@ -23,6 +24,7 @@ export interface EventSetOptions {
 interface Run {
   sources: Source[];
   tally: Tally;
+  stalls: Stalls;
   zeroedNs: bigint;
   stoppedNs?: bigint;
   grantedPeriodNs: number | null;
@@ -69,12 +71,25 @@ export class EventSet {
     // Rows can come before it is known which tables matter, so they wait here.
     const early: SinkMessage[] = [];
     let receive = (message: SinkMessage): void => void early.push(message);
-    const stopListening = this.#app.get(feed).subscribe(forwardingSink((message) => receive(message)));
+    const unsubscribe = this.#app.get(feed).subscribe(forwardingSink((message) => receive(message)));
+    const ownStalls = new Stalls();
+    const { followers } = this.#app.get(stalls);
+    followers.add(ownStalls);
+    const stopListening = (): void => {
+      unsubscribe();
+      followers.delete(ownStalls);
+    };
     const zeroedNs = nowNs();
     try {
       const subscription = await this.#app.get(counters).subscribe(request);
       const sources = sourcesOf(this.#events, scope, subscription);
-      const run: Run = { sources, tally: this.#newTally(sources, zeroedNs), zeroedNs, grantedPeriodNs: null };
+      const run: Run = {
+        sources,
+        tally: this.#newTally(sources, zeroedNs),
+        stalls: ownStalls,
+        zeroedNs,
+        grantedPeriodNs: null,
+      };
       receive = (message) => deliver(run.tally, message);
       early.splice(0).forEach(receive);
       this.#run = run;
@@ -89,6 +104,12 @@ export class EventSet {
   async read(): Promise<EventSetReading> {
     await this.#catchUp();
     return this.#reading();
+  }
+
+  /** The EU stall samples since it was started. */
+  async stalls(): Promise<Stalls> {
+    await this.#catchUp();
+    return this.#started().stalls;
   }
 
   async reset(): Promise<EventSetReading> {

@@ -1,6 +1,12 @@
 import { expect, test } from 'vitest';
-import { createEventSet, listEventSets, readEventSet, startEventSet } from '../../../shared/api/event-sets.ts';
-import { stopStreaming } from '../../../shared/api/metrics.ts';
+import {
+  createEventSet,
+  listEventSets,
+  readEventSet,
+  startEventSet,
+  stopEventSet,
+} from '../../../shared/api/event-sets.ts';
+import { clearStalls, getStalls, stopStreaming } from '../../../shared/api/metrics.ts';
 import { rig } from '../testing/rig.ts';
 import { eventSets } from './event-sets.ts';
 
@@ -26,4 +32,17 @@ test('a set whose program has gone frees the counters, and is then destroyed', a
   await api.call(startEventSet, { id });
   await expect.poll(() => api.call(listEventSets, {})).toEqual({ eventSets: [] });
   expect(sim.read().totals).toMatchObject([{ open: false }]);
+});
+
+test('a set has all of its own stall samples, whoever clears the device’s table', async () => {
+  const { api, sim } = rig('max');
+  const { id } = await api.call(createEventSet, { events: ['EuStallSampling:tile=0'], device: '0' });
+  await api.call(startEventSet, { id });
+  await expect.poll(async () => (await api.call(getStalls, { device: 0 })).addresses).toBeGreaterThan(0);
+  await api.call(clearStalls, { device: 0 });
+  await api.call(stopEventSet, { id });
+  const { reasons, totals } = await api.call(getStalls, { device: 0, eventSet: id });
+  const { sums } = sim.read().totals.find(({ group }) => group === 'EuStallSampling');
+  expect(reasons).toContain('SbidStall');
+  expect(totals).toEqual(reasons.map((name) => Number(sums[name])));
 });
