@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { IsaResult, IsaTarget } from '../kernels/isa/listing.ts';
 import { launch, measuring, program } from '../kernels/launch.ts';
 import { kernelLimits } from '../base/limits.ts';
-import { bankCounts, wavefrontWidths, type MixResult } from '../kernels/mix/result.ts';
+import { bankCounts, subGroupWidths, type MixResult } from '../kernels/mix/result.ts';
 import type { Roofline } from '../kernels/mix/roofline.ts';
 import { endpoint, noInput } from '../protocol/endpoint.ts';
 import type { Job } from './jobs.ts';
@@ -12,7 +12,7 @@ export const DEFAULT_TARGET = 'acm-g10';
 
 export const mixRequest = z.object({
   launch,
-  width: z.literal(wavefrontWidths, 'must be 8, 16, 32 or 64').default(16),
+  width: z.literal(subGroupWidths, 'must be 8, 16, 32 or 64').default(16),
   /** By default 16, or 32 for sub-groups of 32 and 64 lanes. */
   banks: z.literal(bankCounts, 'must be 8, 16, 32 or 64').optional(),
   optimize: z.boolean().default(false),

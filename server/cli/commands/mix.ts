@@ -1,6 +1,6 @@
 import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { DEFAULT_INSTRUCTION_BUDGET, measureRoofline, mixRequest, modelMix } from '../../../shared/api/mix.ts';
-import { bankCounts, wavefrontWidths } from '../../../shared/kernels/mix/result.ts';
+import { bankCounts, subGroupWidths } from '../../../shared/kernels/mix/result.ts';
 import { CliCommand } from '../command.ts';
 import { loadLaunch } from '../../kernels/launch-file.ts';
 import { kernelArgument, launchOptions, timeoutOption, type LaunchOptions } from '../options/launch.ts';
@@ -33,7 +33,7 @@ export const mixCommand = (): CliCommand =>
   new CliCommand('mix', 'count what a kernel’s sub-groups execute, line by line', 'It is modelled, and needs no GPU.')
     .addArgument(kernelArgument())
     .addOptions(
-      option('--width <lanes>', 'of a sub-group: 8, 16, 32 or 64 (default: 16)', numberAmong(wavefrontWidths)),
+      option('--width <lanes>', 'of a sub-group: 8, 16, 32 or 64 (default: 16)', numberAmong(subGroupWidths)),
       option('--banks <count>', 'of __local memory (default: 16, or 32 for wider sub-groups)', numberAmong(bankCounts)),
       option('--optimize', 'count after the compiler’s optimizer, not as written'),
       option(

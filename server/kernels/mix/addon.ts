@@ -1,5 +1,5 @@
 // What native/mix/addon.cc takes and gives.
-import type { WavefrontWidth } from '../../../shared/kernels/mix/result.ts';
+import type { SubGroupWidth } from '../../../shared/kernels/mix/result.ts';
 import type { Outcome, Refusal } from './answers.ts';
 
 export interface ModelSettings {
@@ -8,7 +8,7 @@ export interface ModelSettings {
   /** As the source's line markers name it. */
   mainFile: string;
   optimize: boolean;
-  width: WavefrontWidth;
+  width: SubGroupWidth;
   banks: number;
 }
 

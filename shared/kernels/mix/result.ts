@@ -2,9 +2,9 @@ import type { Finding } from '../../threads/finding.ts';
 import type { MixAccess } from './access.ts';
 import type { Counts, Derived, MixStats } from './stats.ts';
 
-export const wavefrontWidths = [8, 16, 32, 64] as const;
+export const subGroupWidths = [8, 16, 32, 64] as const;
 export const bankCounts = [8, 16, 32, 64] as const;
-export type WavefrontWidth = (typeof wavefrontWidths)[number];
+export type SubGroupWidth = (typeof subGroupWidths)[number];
 
 /** Code from a header counts at the line that called it. */
 export type MixLine = { line: number } & Counts & Derived;
@@ -26,12 +26,12 @@ export interface MixFinding extends Finding {
   lines: number[];
 }
 
-/** What the wavefronts of one launch executed, at the compiler's IR level. */
+/** What the sub-groups of one launch executed, at the compiler's IR level. */
 export interface MixResult {
   version: 1;
   provenance: 'modelled';
   kernel: string;
-  width: WavefrontWidth;
+  width: SubGroupWidth;
   /** Of `__local` memory, each four bytes wide. */
   banks: number;
   /** Whether the compiler's optimizer ran first. If not, the counts follow the source as written. */

@@ -5,7 +5,7 @@
   import { modelMix } from '../../../../shared/api/mix.ts';
   import type { Launch } from '../../../../shared/kernels/launch.ts';
   import type { RunResult } from '../../../../shared/kernels/result.ts';
-  import { wavefrontWidths, type MixFinding, type MixResult } from '../../../../shared/kernels/mix/result.ts';
+  import { subGroupWidths, type MixFinding, type MixResult } from '../../../../shared/kernels/mix/result.ts';
   import { api } from '../../../core/api.ts';
   import { Task } from '../../../core/task.svelte.ts';
   import { differs } from '../draft/content.ts';
@@ -43,7 +43,7 @@
     ['roofline', 'Roofline'],
   ] as const;
   const view = urlState({
-    lanes: z.literal(wavefrontWidths).default(16),
+    lanes: z.literal(subGroupWidths).default(16),
     optimize: z.boolean().default(false),
     heat: z.enum(Object.keys(heatMeasures) as HeatName[]).default('issued'),
     mix: z.enum(PANELS.map(([panel]) => panel)).default('lines'),
@@ -91,7 +91,7 @@
   <label class="row">
     Lanes
     <select bind:value={view.lanes}>
-      {#each wavefrontWidths as width (width)}<option value={width}>{width}</option>{/each}
+      {#each subGroupWidths as width (width)}<option value={width}>{width}</option>{/each}
     </select>
   </label>
   <label class="row">
