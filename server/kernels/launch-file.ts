@@ -51,7 +51,11 @@ function readFields(file: string): Fields {
   try {
     fields = JSON.parse(text);
   } catch (error) {
-    throw new ZescopeError('input', `${file} is not valid JSON: ${withLine(messageOf(error), text)}`);
+    throw new ZescopeError('input', `${file} is not valid JSON: ${withLine(messageOf(error), text)}`, {
+      fix: /\b(NaN|Infinity)\b/.test(text)
+        ? 'JSON has no NaN or Infinity. Write "nan" or "inf", in quotes.'
+        : undefined,
+    });
   }
   if (typeof fields === 'object' && fields !== null && 'source' in fields) return fields;
   throw new ZescopeError('input', `${file} is not a launch file: it has no "source".`);

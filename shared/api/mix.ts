@@ -12,7 +12,8 @@ export const DEFAULT_TARGET = 'acm-g10';
 
 export const mixRequest = z.object({
   launch,
-  width: z.literal(subGroupWidths, 'must be 8, 16, 32 or 64').default(16),
+  /** By default the one that the kernel requires, or else 16. */
+  width: z.literal(subGroupWidths, 'must be 8, 16, 32 or 64').optional(),
   /** By default 16, or 32 for sub-groups of 32 and 64 lanes. */
   banks: z.literal(bankCounts, 'must be 8, 16, 32 or 64').optional(),
   optimize: z.boolean().default(false),

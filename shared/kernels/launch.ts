@@ -81,7 +81,7 @@ export const launch = z.strictObject({
       error: ({ input }) =>
         typeof input === 'string'
           ? `must be the number ${LAUNCH_VERSION}, without quotes`
-          : `must be ${LAUNCH_VERSION}; a later version needs a newer zescope`,
+          : `must be the number ${LAUNCH_VERSION}; a later version needs a newer zescope`,
     })
     .default(LAUNCH_VERSION),
   title: z.string().max(200).optional(),

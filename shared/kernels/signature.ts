@@ -34,10 +34,12 @@ export interface Signature {
   parameters: Parameter[];
   /** From `reqd_work_group_size`. */
   requiredLocal?: number[];
+  /** From `intel_reqd_sub_group_size`. */
+  requiredWidth?: number;
   /** The dimensions that it asks its ids in, from 1 to 3. */
   dimensions: number;
   /** Whether it reads the cycle counter itself. */
   timesItself: boolean;
-  /** A value for a launch's `timing`, where one of its buffers looks made for it. */
+  /** A value for a launch's `timing`, where its code shows how it stores its times. */
   suggestedTiming?: string;
 }

@@ -33,7 +33,11 @@ export const mixCommand = (): CliCommand =>
   new CliCommand('mix', 'count what a kernel’s sub-groups execute, line by line', 'It is modelled, and needs no GPU.')
     .addArgument(kernelArgument())
     .addOptions(
-      option('--width <lanes>', 'of a sub-group: 8, 16, 32 or 64 (default: 16)', numberAmong(subGroupWidths)),
+      option(
+        '--width <lanes>',
+        'of a sub-group: 8, 16, 32 or 64 (default: the kernel’s required size, or 16)',
+        numberAmong(subGroupWidths),
+      ),
       option('--banks <count>', 'of __local memory (default: 16, or 32 for wider sub-groups)', numberAmong(bankCounts)),
       option('--optimize', 'count after the compiler’s optimizer, not as written'),
       option(

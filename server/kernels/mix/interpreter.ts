@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { MixRequest } from '../../../shared/api/mix.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
-import type { MixFinding } from '../../../shared/kernels/mix/result.ts';
+import { subGroupWidths, type MixFinding } from '../../../shared/kernels/mix/result.ts';
 import { clamp } from '../../../shared/base/numbers.ts';
 import type { JobContext } from '../../app/jobs.ts';
 import { startProgram, type Requester } from '../process/confine.ts';
@@ -50,7 +50,9 @@ export class Interpreter {
     this.#compiled = compiled;
     this.#buffers = buffers;
     this.#job = job;
-    const { launch, optimize, width, banks = width > 16 ? 32 : 16 } = request;
+    const { requiredWidth } = findKernel(compiled.kernels, request.launch.kernel);
+    const usualWidth = subGroupWidths.find((one) => one === requiredWidth) ?? 16;
+    const { launch, optimize, width = usualWidth, banks = width > 16 ? 32 : 16 } = request;
     this.settings = { source: compiled.text, mainFile: path.normalize(launch.source), optimize, width, banks };
   }
 

@@ -220,3 +220,12 @@ test.skipIf(!hasOclgrind)('the CLI prints gem5’s text, and JSON', async () => 
   });
   expect(odd).toMatchObject({ code: 2, stderr: expect.stringContaining('8, 16, 32 or 64') });
 });
+
+test.skipIf(!hasOclgrind)('a kernel is counted at the sub-group size that it requires', async () => {
+  const source =
+    '__attribute__((intel_reqd_sub_group_size(32))) kernel void k(global int* a) { a[get_global_id(0)] = 1; }';
+  expect(await model(source, { global: 64, local: 32, args: { a: 64 } })).toMatchObject({
+    width: 32,
+    stats: { wavefronts: 2 },
+  });
+});

@@ -1,7 +1,7 @@
 // Reads kernels' parameters from the debug metadata in clang's textual IR. Unlike clGetKernelArgInfo, it has layouts.
 import type { Layout, Parameter, ScalarName, Signature } from '../../../shared/kernels/signature.ts';
 
-export type KernelInterface = Pick<Signature, 'name' | 'parameters' | 'requiredLocal'>;
+export type KernelInterface = Pick<Signature, 'name' | 'parameters' | 'requiredLocal' | 'requiredWidth'>;
 
 const SPACES = ['', '__global', '__constant', '__local'];
 const BYTE: Layout = { kind: 'scalar', scalar: 'uchar', size: 1 };
@@ -108,8 +108,14 @@ function readKernel(metadata: Metadata, name: string, definition: string): Kerne
       type: metadata.layout(field(metadata.resolved(types[at]), 'baseType')),
     };
   });
-  const required = attached('reqd_work_group_size');
-  return { name, parameters, requiredLocal: required ? metadata.list(required).map(Number) : undefined };
+  const required = (key: string): number[] | undefined =>
+    attached(key) ? metadata.list(attached(key)).map(Number) : undefined;
+  return {
+    name,
+    parameters,
+    requiredLocal: required('reqd_work_group_size'),
+    requiredWidth: required('intel_reqd_sub_group_size')?.[0],
+  };
 }
 
 export function readKernels(ir: string): KernelInterface[] {

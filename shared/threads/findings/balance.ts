@@ -3,12 +3,15 @@ import { formatCount, plural } from '../../base/units.ts';
 import { busyByCore, peaksByCore } from '../cores.ts';
 import type { Finding } from '../finding.ts';
 import { groupColumn, groupsOf, keepLeast, maskOf } from '../groups.ts';
+import { limitFromResources } from '../occupancy.ts';
 import { masked, part, valuesOf } from '../order.ts';
 import type { Schedule, Timing } from '../timing.ts';
 import { percent, someOf } from './wording.ts';
 
 /** The share of the device's time that must go unused before it is worth a finding. */
 const WORTHWHILE_LOSS = 0.15;
+/** Below this share of what should fit, a limit that we do not know sets the size of a wave. */
+const NEARLY_FULL = 0.8;
 /** Cores never finish together, so their balance gets more room. */
 const UNEVEN_LOSS = 0.25;
 /**
@@ -21,7 +24,12 @@ export function lastWave(timing: Timing): Finding | null {
   const { table, byStart, byEnd, start, end, cycles, span } = timing;
   if (!table.core || timing.context.record === 'work-item') return null;
   // Summed over cores, so that it does not depend on the alignment.
-  const capacity = sum(peaksByCore(timing));
+  const peak = sum(peaksByCore(timing));
+  // A GPU may end a wave's first threads before its last have read their start, so the peak can fall short of a wave.
+  const { resources, sharedClock } = timing.context;
+  const fitting = resources && !sharedClock ? limitFromResources(resources).threads : peak;
+  if (byStart.length <= fitting) return null;
+  const capacity = peak >= NEARLY_FULL * fitting ? Math.max(peak, fitting) : peak;
   const left = byStart.length % capacity;
   if (!left) return null;
 

@@ -107,6 +107,12 @@ test('a last wave is a finding only when it wastes much of the launch', () => {
   for (const groups of [64, 94, 3208]) expect(findings(launchTable({ groups, cores: 8, slots: 4 }))).toEqual([]);
 });
 
+test('a launch that fits the device at once has no last wave, though its threads never all ran together', () => {
+  const table = launchTable({ groups: 64, cores: 8, slots: 7 });
+  expect(findings(table)).toMatchObject([{ kind: 'last-wave' }]);
+  expect(findings(table, { resources: { units: 8, threadsPerUnit: 8, threadsPerGroup: 1 } })).toEqual([]);
+});
+
 test('cores that ran nothing are counted', () => {
   const table = launchTable({ groups: 6, cores: 6 });
   expect(findings(table, { cores: 16 })).toMatchObject([

@@ -105,7 +105,7 @@
           label="Timing buffer"
           field="timing"
           note="the kernel’s own records"
-          placeholder="info, t:start,end or t:cycles"
+          placeholder="info, t:cycles, t:start,end or a:start,b:end"
           bind:value={() => content.timing ?? '', (text) => (content.timing = text || undefined)}
         />
       {/if}
