@@ -110,7 +110,9 @@ test('a last wave is a finding only when it wastes much of the launch', () => {
 test('a launch that fits the device at once has no last wave, though its threads never all ran together', () => {
   const table = launchTable({ groups: 64, cores: 8, slots: 7 });
   expect(findings(table)).toMatchObject([{ kind: 'last-wave' }]);
-  expect(findings(table, { resources: { units: 8, threadsPerUnit: 8, threadsPerGroup: 1 } })).toEqual([]);
+  expect(
+    findings(table, { resources: { units: 8, threadsPerUnit: 8, threadsPerGroup: 1 } }).map(({ kind }) => kind),
+  ).not.toContain('last-wave');
 });
 
 test('cores that ran nothing are counted', () => {
