@@ -7,13 +7,16 @@ const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 /** The sum of the CRC-32 of each row's text, so the rows' order plays no part. A packed block has its own. */
 function checksumOf(db: Database, table: string): number {
-  const columns = db.prepare("SELECT name, type FROM pragma_table_info(?) WHERE type != 'BLOB'").all(table);
+  const query = "SELECT name, type, dflt_value IS NOT NULL AS added FROM pragma_table_info(?) WHERE type != 'BLOB'";
+  const columns = db.prepare(query).all(table) as { name: string; type: string; added: number }[];
   if (columns.length === 0) throw damaged('it has a checksum for a table that it lacks');
-  // Versions of SQLite spell a REAL differently. Ours are nanoseconds, whose fractions do not matter.
-  const cells = (columns as { name: string; type: string }[]).map(({ name, type }) =>
-    type === 'REAL' ? `CAST(${quoted(name)} AS INTEGER)` : quoted(name),
-  );
-  const text = cells.map((cell) => `ifnull(${cell}, '')`).join(" || ',' || ");
+  const cells = columns.map(({ name, type, added }, at) => {
+    // Versions of SQLite spell a REAL differently. Ours are nanoseconds, whose fractions do not matter.
+    const cell = type === 'REAL' ? `CAST(${quoted(name)} AS INTEGER)` : quoted(name);
+    // A column that a later version added counts only where it has a value, so an upgrade changes no checksum.
+    return added ? `ifnull(',${at}:' || ${cell}, '')` : `${at > 0 ? "',' || " : ''}ifnull(${cell}, '')`;
+  });
+  const text = cells.join(' || ');
   const rows = db.prepare(`SELECT CAST(${text} AS TEXT) FROM ${quoted(table)} NOT INDEXED`).pluck();
   let sum = 0;
   for (const row of rows.iterate() as Iterable<string>) sum = (sum + crc32(row)) >>> 0;

@@ -34,6 +34,8 @@ export const trackDescription = z.object({
   kind: z.enum(['kernel', 'copy', 'sync', 'throttle', 'alert', 'host']),
   lane: z.string(),
   provenance,
+  deviceName: z.string().optional(),
+  rank: z.int().min(0).optional(),
 });
 
 export const spanDetails = z.record(

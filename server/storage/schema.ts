@@ -10,10 +10,11 @@ export const SEALED_TIMELINE_TABLES = [
   'spans',
   'span_cells',
   'gaps',
+  'trace_blocks',
 ];
 
-/** The timeline's part of a recording or of the history. Times are nanoseconds on the timeline's axis. */
-export function createTimelineTables(db: Database): void {
+/** The timeline's part of a recording or of the history, as version 1 of each has it. Times are nanoseconds on the timeline's axis. */
+export function createFirstTimelineTables(db: Database): void {
   db.exec(`
     CREATE TABLE IF NOT EXISTS segments (
       id INTEGER PRIMARY KEY,
@@ -87,4 +88,28 @@ export function createTimelineTables(db: Database): void {
       checksum INTEGER NOT NULL
     ) STRICT;
   `);
+}
+
+/** Version 2 says what each span is and links launches to their work. It keeps a trace's totals too. */
+export function addTraceTables(db: Database): void {
+  db.exec(`
+    ALTER TABLE spans ADD COLUMN role INTEGER DEFAULT NULL;
+    ALTER TABLE spans ADD COLUMN correlation INTEGER DEFAULT NULL;
+    CREATE INDEX spans_by_correlation ON spans (correlation) WHERE correlation IS NOT NULL;
+    CREATE TABLE trace_blocks (
+      id INTEGER PRIMARY KEY,
+      part TEXT NOT NULL,
+      start_ns REAL NOT NULL,
+      end_ns REAL NOT NULL,
+      codec TEXT NOT NULL,
+      bytes INTEGER NOT NULL,
+      data BLOB NOT NULL
+    ) STRICT;
+  `);
+}
+
+/** Makes the timeline's tables, or brings those that are there up to date. */
+export function createTimelineTables(db: Database): void {
+  createFirstTimelineTables(db);
+  if (!db.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'trace_blocks'").get()) db.transaction(addTraceTables)(db);
 }

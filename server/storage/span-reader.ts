@@ -1,5 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
-import type { Gap, Span } from '../../shared/model/sink.ts';
+import { spanRoles, type Gap, type Span } from '../../shared/model/sink.ts';
 import { spanTrackId, type SpanTrack, type TimeRange, type TrackSpan } from '../../shared/model/timeline.ts';
 import { gapDescription, readDescription, spanDetails, trackDescription } from './descriptions.ts';
 import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
@@ -7,7 +7,7 @@ import { prepareAll } from './statements.ts';
 
 const PAGE_ROWS = 4096;
 const ALL_SCALES = [...CELL_SCALES, UNBOUNDED_SCALE];
-const SELECT_SPANS = `SELECT spans.id, key, track, start_ns AS startNs, end_ns AS endNs, names.name, details
+const SELECT_SPANS = `SELECT spans.id, key, track, start_ns AS startNs, end_ns AS endNs, names.name, details, role, correlation
   FROM spans CROSS JOIN names ON names.id = spans.name`;
 
 const statements = {
@@ -37,6 +37,8 @@ interface SpanRow extends TimeRange {
   track: number;
   name: string;
   details: string | null;
+  role: number | null;
+  correlation: number | null;
 }
 
 /** Spans of one track that start in the same stretch of time. `first` is the earliest, unless a cell stands for it. */
@@ -122,7 +124,8 @@ export class SpanReader {
     }
     for (const { first: known, ...crowd } of crowds.values()) {
       const first = known ?? (this.#sql.shortestAt.get(crowd.startNs, crowd.track) as SpanRow | undefined);
-      if (first) found.push({ ...first, ...crowd, ...(crowd.count > 1 && { key: null, details: null }) });
+      if (first)
+        found.push({ ...first, ...crowd, ...(crowd.count > 1 && { key: null, details: null, correlation: null }) });
     }
     return found
       .filter(({ track }) => this.#tracks.has(track))
@@ -163,7 +166,7 @@ export class SpanReader {
     }
   }
 
-  #toSpan({ key, track, startNs, endNs, name, details }: SpanRow): Span<number> {
+  #toSpan({ key, track, startNs, endNs, name, details, role, correlation }: SpanRow): Span<number> {
     const { id, lane, ...location } = this.#tracks.get(track)!;
     return {
       ...location,
@@ -172,6 +175,8 @@ export class SpanReader {
       name,
       startNs,
       endNs,
+      ...(role !== null && { role: spanRoles[role] }),
+      ...(correlation !== null && { correlation }),
       ...(details !== null && { details: readDescription(spanDetails, details) }),
     };
   }

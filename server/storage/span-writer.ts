@@ -1,5 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
-import type { Gap, Span } from '../../shared/model/sink.ts';
+import { spanRoles, type Gap, type Span } from '../../shared/model/sink.ts';
 import { spanTrackId, type TimeRange } from '../../shared/model/timeline.ts';
 import { readDescription, trackDescription } from './descriptions.ts';
 import { Names } from './names.ts';
@@ -10,8 +10,8 @@ const statements = {
   tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks',
   putTrack: 'INSERT OR REPLACE INTO tracks (id, description, start_ns, end_ns) VALUES (?, ?, ?, ?)',
   lastSpan: 'SELECT ifnull(max(id), 0) FROM spans',
-  putSpan: `INSERT OR REPLACE INTO spans (scale, start_ns, track, id, end_ns, name, key, details)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+  putSpan: `INSERT OR REPLACE INTO spans (scale, start_ns, track, id, end_ns, name, key, details, role, correlation)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
   addToCell: `INSERT INTO span_cells (scale, cell, track, count, start_ns, end_ns) VALUES (?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET count = count + excluded.count,
       start_ns = min(start_ns, excluded.start_ns), end_ns = max(end_ns, excluded.end_ns)`,
@@ -48,7 +48,7 @@ export class SpanWriter {
   }
 
   span(span: Span<number>): void {
-    const { id = null, startNs, name, details } = span;
+    const { id = null, startNs, name, details, correlation = null } = span;
     const endNs = Math.max(startNs, span.endNs);
     const track = this.#trackOf(span);
     track.startNs = Math.min(track.startNs, startNs);
@@ -58,7 +58,19 @@ export class SpanWriter {
     const ownScale = id === null ? scaleOf(endNs - startNs) : UNBOUNDED_SCALE;
     const detailsJson = details ? JSON.stringify(details) : null;
     const nameId = this.#names.idOf(name);
-    this.#sql.putSpan.run(ownScale, startNs, track.id, ++this.#lastId, endNs, nameId, id, detailsJson);
+    const role = span.role ? spanRoles.indexOf(span.role) : null;
+    this.#sql.putSpan.run(
+      ownScale,
+      startNs,
+      track.id,
+      ++this.#lastId,
+      endNs,
+      nameId,
+      id,
+      detailsJson,
+      role,
+      correlation,
+    );
     CELL_SCALES.forEach((scale, position) => {
       if (scale < ownScale) return;
       const cell = Math.floor(startNs / 2 ** scale);
@@ -86,11 +98,11 @@ export class SpanWriter {
     this.#changed.clear();
   }
 
-  #trackOf({ device, tile, kind, lane = '', provenance }: Span<number>): Track {
+  #trackOf({ device, tile, kind, lane = '', provenance, deviceName, rank }: Span<number>): Track {
     const key = spanTrackId({ device, tile, kind, lane });
     let track = this.#tracks.get(key);
     if (!track) {
-      const description = JSON.stringify({ device, tile, kind, lane, provenance });
+      const description = JSON.stringify({ device, tile, kind, lane, provenance, deviceName, rank });
       track = { id: this.#tracks.size + 1, description, startNs: Infinity, endNs: -Infinity, cells: [] };
       this.#tracks.set(key, track);
     }

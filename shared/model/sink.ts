@@ -11,6 +11,27 @@ export interface Segment {
 /** `sync` is a command that the device runs only to order others, such as a barrier. */
 export type SpanKind = 'kernel' | 'copy' | 'sync' | 'throttle' | 'alert' | 'host';
 
+/** What a host span is. A kernel may be `communication` too. A recording stores positions in this list, so add at its end. */
+export const spanRoles = [
+  /** A stretch that the program named itself. */
+  'range',
+  /** A range that is one iteration of the program's main loop. */
+  'step',
+  /** A framework's operation, such as `aten::mm`. */
+  'operator',
+  /** A call that gives the device a kernel, a copy or a list of them, and need not wait for it. */
+  'launch',
+  /** A call that blocks until the device has done something. */
+  'wait',
+  'compile',
+  'allocate',
+  /** An exchange with other ranks. */
+  'communication',
+  /** Any other call of a GPU's runtime or driver. */
+  'call',
+] as const;
+export type SpanRole = (typeof spanRoles)[number];
+
 /** Something that lasted. `Time` is bigint on a source's clock and number on a timeline's axis. */
 export interface Span<Time = bigint> extends DeviceLocation {
   /** Sending a span again with the same id replaces it, which is how one that is still going on grows. */
@@ -22,6 +43,12 @@ export interface Span<Time = bigint> extends DeviceLocation {
   startNs: Time;
   endNs: Time;
   provenance: Provenance;
+  role?: SpanRole;
+  /** Shared by a host call and the device work that it launched, and by nothing else on the timeline. Above 0. */
+  correlation?: number;
+  /** A track takes these two from its first span. For a host span, the device is its process. */
+  deviceName?: string;
+  rank?: number;
   details?: Record<string, string | number | boolean>;
 }
 

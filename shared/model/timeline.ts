@@ -13,6 +13,8 @@ export interface SpanTrack extends DeviceLocation {
   kind: SpanKind;
   lane: string;
   provenance: Provenance;
+  deviceName?: string;
+  rank?: number;
 }
 
 export interface TimelineIndex extends TimeRange {

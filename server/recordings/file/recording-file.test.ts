@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync, truncateSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, readdirSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
@@ -86,6 +86,17 @@ test('a file of the first version is read as it was meant', async () => {
     gaps: [{ startNs: 100, endNs: 200, reason: 'dropped', lostRows: 5 }],
     notes: [{ text: 'Größe' }],
   });
+});
+
+test('a file of the first version is upgraded when it is changed, and not when it is read', async () => {
+  const file = path.join(temporaryFolder(), 'old.zescope');
+  copyFileSync(path.join(import.meta.dirname, 'fixtures/version-1.zescope'), file);
+  // SQLite's header has the user_version at byte 60.
+  const version = () => readFileSync(file).readUInt32BE(60);
+  const before = await summarizeFile(file);
+  expect(version()).toBe(1);
+  RecordingFile.use(file, (recording) => recording.update({ owner: 'new' }), { writable: true });
+  expect([version(), await summarizeFile(file)]).toEqual([2, { ...before, owner: 'new' }]);
 });
 
 test('an older file takes only the steps that it lacks, and all of them or none', async () => {

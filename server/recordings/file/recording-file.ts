@@ -1,4 +1,14 @@
-import { closeSync, copyFileSync, existsSync, openSync, readSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  openSync,
+  readSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import Database from 'better-sqlite3';
@@ -61,7 +71,9 @@ function connect(file: string, writable: boolean): Database.Database {
 /** Reading an older file must not stop an older zescope from reading it too. */
 function upgradedCopy(older: Database.Database): Database.Database {
   const copy = draftPath(path.join(os.tmpdir(), 'copy'));
-  copyFileSync(older.name, copy);
+  copyFileSync(older.name, copy, constants.COPYFILE_FICLONE);
+  // A sample is read-only, and so would its copy be.
+  chmodSync(copy, 0o600);
   older.close();
   try {
     return connect(copy, true);

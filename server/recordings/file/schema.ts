@@ -1,7 +1,7 @@
 import Database from 'better-sqlite3';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { damaged } from '../../system/damaged-file.ts';
-import { createTimelineTables } from '../../storage/schema.ts';
+import { addTraceTables, createFirstTimelineTables } from '../../storage/schema.ts';
 
 /** "ZESC", in the SQLite header. */
 const APPLICATION_ID = 0x5a455343;
@@ -11,7 +11,7 @@ export type Upgrade = (db: Database.Database) => void;
 /** Step n turns version n into version n + 1. A new file takes them all, and a released step never changes. */
 export const upgrades: Upgrade[] = [
   (db: Database.Database): void => {
-    createTimelineTables(db);
+    createFirstTimelineTables(db);
     db.exec(`
       CREATE TABLE about (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL) STRICT;
       CREATE TABLE notes (
@@ -40,6 +40,7 @@ export const upgrades: Upgrade[] = [
       ) STRICT;
     `);
   },
+  addTraceTables,
 ];
 
 /** Those that are not the timeline's. */

@@ -1,0 +1,52 @@
+import * as z from 'zod';
+import { socketLimits } from '../base/limits.ts';
+import type { TimeRange, TrackSpan } from '../model/timeline.ts';
+import { endpoint } from '../protocol/endpoint.ts';
+import type { CallTotal, Explanation, GpuActivity } from '../trace/explanation.ts';
+
+/** `live`, or a recording's id. */
+const source = z.string().max(200);
+const range = z.object({ source, startNs: z.coerce.number(), endNs: z.coerce.number() });
+const inOrder = [
+  ({ startNs = -Infinity, endNs = Infinity }: Partial<TimeRange>) => endNs >= startNs,
+  'endNs must not be before startNs',
+] as const;
+
+export interface RangeExplanation extends Explanation {
+  kernels: CallTotal[];
+  /** Set if a live range held too many spans, so that only its part from this time on is explained. */
+  sinceNs?: number;
+}
+
+export const getExplanation = endpoint<RangeExplanation>()({
+  method: 'GET',
+  path: '/timelines/:source/explanation',
+  role: 'viewer',
+  summary: 'Say where a traced program’s time went, in a recording, the live timeline or a range of either.',
+  input: range.partial({ startNs: true, endNs: true }).refine(...inOrder),
+});
+
+export const getActivity = endpoint<{ gpus: GpuActivity[]; sinceNs?: number }>()({
+  method: 'GET',
+  path: '/timelines/:source/activity',
+  role: 'viewer',
+  summary:
+    'Give each GPU’s idle stretches, with their causes, and its queue depth, over `pixels` equal parts of a range.',
+  input: range.extend({ pixels: z.coerce.number().int().min(1).max(socketLimits.pixels) }).refine(...inOrder),
+});
+
+export interface Flow {
+  launch: TrackSpan;
+  /** The kernels and copies that it launched. */
+  work: TrackSpan[];
+  /** The operators, ranges and step that it was made in, innermost first. */
+  callers: TrackSpan[];
+}
+
+export const getFlows = endpoint<{ flows: Flow[] }>()({
+  method: 'GET',
+  path: '/timelines/:source/flows',
+  role: 'viewer',
+  summary: 'Follow a kernel or copy to its launch, or a host span to the first 100 launches that were made in it.',
+  input: range.extend({ track: z.string().max(5000) }).refine(...inOrder),
+});
