@@ -21,17 +21,22 @@ interface Case {
   time: keyof Times;
 }
 
-const SUBMITTING: Case[] = [
-  { style: 'dropped', work: 'Submit 1,000 kernels of 2 ms', launches: 1000, time: 'submitNs' },
-];
-const RUNNING: Case[] = [
-  { style: 'dropped', work: 'Run 10,000 empty kernels in order', launches: 10_000, time: 'totalNs' },
-  { style: 'eventless', work: 'The same, without events', launches: 10_000, time: 'totalNs' },
-  { style: 'independent', work: 'The same, out of order', launches: 10_000, time: 'totalNs' },
-  { style: 'profiled', work: 'The same, on a profiling queue', launches: 10_000, time: 'totalNs' },
-  { style: 'awaited', work: 'Wait for each of 2,000 empty kernels', launches: 2000, time: 'totalNs' },
-  { style: 'recorded', work: 'Replay a graph of four 500 times', launches: 2000, time: 'totalNs' },
-];
+/** By the microseconds that each kernel takes. */
+const CASES = new Map<number, Case[]>([
+  [2000, [{ style: 'dropped', work: 'Submit 1,000 kernels of 2 ms', launches: 1000, time: 'submitNs' }]],
+  [
+    100,
+    [
+      { style: 'dropped', work: 'Submit 5,000 kernels of 0.1 ms', launches: 5000, time: 'submitNs' },
+      { style: 'independent', work: 'Submit them out of order', launches: 5000, time: 'submitNs' },
+      { style: 'profiled', work: 'Run 2,000 on a profiling queue', launches: 2000, time: 'totalNs' },
+      { style: 'awaited', work: 'Run 1,000, with a wait for each', launches: 1000, time: 'totalNs' },
+      { style: 'recorded', work: 'Run 1,000 as a graph of four', launches: 1000, time: 'totalNs' },
+    ],
+  ],
+  // The worst case. It also counts the time that the stand-in takes to interpret the commands that tracing adds.
+  [0, [{ style: 'dropped', work: 'Run 10,000 kernels that take no time', launches: 10_000, time: 'totalNs' }]],
+]);
 
 async function measure(machine: Machine, adapter: 'v1' | 'v2', kernelUs: number, cases: Case[]): Promise<void> {
   machine.plant({ 'kernel-us': kernelUs });
@@ -82,8 +87,7 @@ if (existsSync(syclProgram('launches'))) {
   const machine = new Machine('xe');
   try {
     for (const adapter of ['v2', 'v1'] as const) {
-      await measure(machine, adapter, 2000, SUBMITTING);
-      await measure(machine, adapter, 0, RUNNING);
+      for (const [kernelUs, cases] of CASES) await measure(machine, adapter, kernelUs, cases);
     }
   } finally {
     await machine.close();

@@ -1,6 +1,7 @@
 #include "tracer/collector.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "common/raw_clock.h"
 
@@ -9,6 +10,7 @@ namespace {
 
 // Even out of order, launches mostly end in turn, so a search past this many unfinished ones is left for later.
 constexpr int kMaxMisses = 4;
+constexpr size_t kLaunchesAtOnce = 256;
 
 bool isSignalled(const OwnEvent& event) {
   return ZE_TRY(zeEventQueryStatus, event->handle) == ZE_RESULT_SUCCESS;
@@ -16,12 +18,20 @@ bool isSignalled(const OwnEvent& event) {
 
 std::optional<ze_kernel_timestamp_data_t> ticksOf(const Command& command) {
   if (command.query && !isSignalled(command.queryEnded)) return std::nullopt;
-  const EventHandle event = command.event ? command.event->handle : command.programEvent->handle;
+  if (command.event) {
+    const auto result = command.event->seen ?: command.event->timestamps();
+    return result ? std::optional(result->global) : std::nullopt;
+  }
+  ProgramEvent& event = *command.programEvent;
   ze_kernel_timestamp_result_t result;
-  if (!event || ZE_TRY(zeEventQueryKernelTimestamp, event, &result) != ZE_RESULT_SUCCESS) return std::nullopt;
-  const uint64_t end = result.global.kernelEnd;
-  if (!command.event && std::exchange(command.programEvent->lastEnd, end) == end) return std::nullopt;
+  if (!event.handle || ZE_TRY(zeEventQueryKernelTimestamp, event.handle, &result) != ZE_RESULT_SUCCESS)
+    return std::nullopt;
+  if (std::exchange(event.lastEnd, result.global.kernelEnd) == result.global.kernelEnd) return std::nullopt;
   return result.global;
+}
+
+int missesAllowedOn(const Queue& queue) {
+  return queue.inOrder ? 1 : kMaxMisses;
 }
 
 int64_t loggedIn(const Sequence& sequence) {
@@ -69,7 +79,7 @@ bool Collector::holdsDeviceBack() const {
   return !eventGates_.empty() || std::ranges::any_of(executions_, [](auto& each) { return each->unread.size() > 1; });
 }
 
-bool Collector::collect(size_t limit) {
+void Collector::collectGatesAndExecutions() {
   std::erase_if(eventGates_, [&](const EventGate& each) {
     if (each.event->unread && !collect(*each.event->unread) && rawClockNs() < each.deadlineNs) return false;
     ZE_TRY(zeEventHostSignal, each.gate->handle);
@@ -79,17 +89,52 @@ bool Collector::collect(size_t limit) {
     collect(*executions);
     return executions->unread.empty();
   });
+}
+
+void Collector::collect() {
+  collectGatesAndExecutions();
   std::erase_if(queues_, [&](const auto& queue) {
-    int missesLeft = queue->inOrder ? 1 : kMaxMisses;
-    for (auto next = queue->running.begin(); next != queue->running.end() && missesLeft > 0 && limit > 0;) {
-      if (collect(*next++))
-        limit--;
-      else
-        missesLeft--;
-    }
+    int missesLeft = missesAllowedOn(*queue);
+    for (auto next = queue->running.begin(); next != queue->running.end() && missesLeft > 0;)
+      missesLeft -= !collect(*next++);
     return queue->running.empty();
   });
-  return limit == 0;
+}
+
+bool Collector::poll(std::mutex& held) {
+  collectGatesAndExecutions();
+  bool more = false;
+  for (const auto& queue : std::vector(queues_.begin(), queues_.end())) more |= poll(*queue, held);
+  std::erase_if(queues_, [](const auto& queue) { return queue->running.empty(); });
+  return more;
+}
+
+// A query takes a while, and Intel's driver yields the core in each one that finds an event unfinished.
+bool Collector::poll(Queue& queue, std::mutex& held) {
+  std::vector<std::pair<OwnEvent, std::optional<ze_kernel_timestamp_result_t>>> events;
+  for (const Launch& launch : queue.running | std::views::take(kLaunchesAtOnce)) {
+    if (launch.command.event) events.emplace_back(launch.command.event, std::nullopt);
+  }
+  {
+    const Unlocked unlocked(held);
+    int missesLeft = missesAllowedOn(queue);
+    for (auto& [event, result] : events) {
+      if (!(result = event->timestamps()) && --missesLeft == 0) break;
+    }
+  }
+  for (const auto& [event, result] : events) event->seen = result;
+
+  size_t collected = 0;
+  int missesLeft = missesAllowedOn(queue);
+  for (auto next = queue.running.begin();
+       next != queue.running.end() && missesLeft > 0 && collected < kLaunchesAtOnce;) {
+    Launch& launch = *next++;
+    if ((!launch.command.event || launch.command.event->seen) && collect(launch))
+      collected++;
+    else
+      missesLeft--;
+  }
+  return collected > kLaunchesAtOnce / 2;
 }
 
 bool Collector::collect(Launch& launch) {

@@ -23,8 +23,10 @@ class Collector {
   // Work that was waiting may start now.
   void noteHostSignal();
 
-  // Logs what has ended. Gives true if it stopped after `limit` launches.
-  bool collect(size_t limit = SIZE_MAX);
+  // Logs what has ended.
+  void collect();
+  // The same for some of it, letting go of `held` while it asks the driver. Gives true if there may be more.
+  bool poll(std::mutex& held);
   bool collect(Launch& launch);
   void collect(Executions& executions);
   // Logs with or without times, because they will not be there later.
@@ -37,7 +39,7 @@ class Collector {
   // Whether the device is, or will be, waiting for a collection.
   bool holdsDeviceBack() const;
   size_t launchesRead() const { return launchesRead_; }
-  // Notified when it begins to hold the device back.
+  // Wakes the tracer's thread.
   std::condition_variable needed;
 
  private:
@@ -47,6 +49,8 @@ class Collector {
     uint64_t deadlineNs;
   };
 
+  void collectGatesAndExecutions();
+  bool poll(Queue& queue, std::mutex& held);
   bool read(const Command& command, const Resources& resources, Queue& queue, uint64_t submittedNs);
   void giveUp(const Command& command, const Queue& queue);
   std::vector<double> countersOf(const Command& command, const Resources& resources);

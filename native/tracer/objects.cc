@@ -88,10 +88,22 @@ void Tracer::afterIdle(const void* handle, uint64_t waitBeganNs) {
   if (const auto* queue = lookUp(queues_, handle)) collector.settle(**queue, waitBeganNs);
 }
 
+bool Tracer::poll() {
+  bool more = collector.poll(mutex);
+  for (Resources& resources : allResources_) more |= resources.prepareEvents(mutex);
+  return more;
+}
+
+void Tracer::finish() {
+  collector.finish();
+  for (Resources& resources : allResources_) resources.eventPools.stop();
+  log.end();
+}
+
 Resources& Tracer::resourcesOf(ze_context_handle_t context, ze_device_handle_t handle) {
   Device& device = deviceOf(handle);
   Resources*& resources = resources_[{context, handle}];
-  if (!resources) resources = &allResources_.emplace_back(context, device, log);
+  if (!resources) resources = &allResources_.emplace_back(context, device, log, collector.needed);
   return *resources;
 }
 

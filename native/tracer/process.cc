@@ -17,8 +17,6 @@ using namespace std::chrono_literals;
 constexpr auto kPollPeriod = 20ms;
 // While the device waits for a collection.
 constexpr auto kUrgentPollPeriod = 20us;
-// The program's threads get the lock after this many.
-constexpr size_t kLaunchesAtOnce = 64;
 constexpr auto kExitTimeout = 10s;
 
 // Tracers are never destroyed, since the program's threads may still be calling at exit.
@@ -30,9 +28,8 @@ void* poll(void* own) {
   auto& tracer = *static_cast<Tracer*>(own);
   insideTracer = true;
   for (std::unique_lock lock(tracer.mutex); current == &tracer;) {
-    const bool more = tracer.collector.collect(kLaunchesAtOnce);
-    tracer.collector.needed.wait_for(lock,
-                                     more || tracer.collector.holdsDeviceBack() ? kUrgentPollPeriod : kPollPeriod);
+    if (!tracer.poll())
+      tracer.collector.needed.wait_for(lock, tracer.collector.holdsDeviceBack() ? kUrgentPollPeriod : kPollPeriod);
   }
   return nullptr;
 }
@@ -55,8 +52,7 @@ void finish() {
   for (int attempt = 0; attempt < 50; attempt++) {
     if (std::unique_lock lock(tracer->mutex, std::try_to_lock); lock) {
       collectQueuedExecutions(tracer->collector, lock);
-      tracer->collector.finish();
-      return tracer->log.end();
+      return tracer->finish();
     }
     std::this_thread::sleep_for(kPollPeriod);
   }

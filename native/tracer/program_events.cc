@@ -116,8 +116,9 @@ void Tracer::giveLaunchTimes(EventHandle handle, std::span<ze_kernel_timestamp_r
                              ze_device_handle_t device, ze_kernel_timestamp_result_t* hostNs) {
   const auto* event = lookUp(events_, handle);
   if (!event || !(*event)->launchEvent) return;
-  ze_kernel_timestamp_result_t launch;
-  if (ZE_TRY(zeEventQueryKernelTimestamp, (*event)->launchEvent->handle, &launch) != ZE_RESULT_SUCCESS) return;
+  const auto result = (*event)->launchEvent->timestamps();
+  if (!result) return;
+  const ze_kernel_timestamp_result_t launch = *result;
   for (size_t index = 0; index < ticks.size(); index++) {
     const uint64_t barrierTick = std::exchange(ticks[index], launch).global.kernelStart;
     if (!hostNs) continue;

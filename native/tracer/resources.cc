@@ -8,8 +8,8 @@
 namespace zescope::tracer {
 namespace {
 
-// Each pool is a buffer that the driver makes resident, so they grow.
-constexpr uint32_t kFirstEventPool = 256, kLargestEventPool = 8192;
+// Making an event takes half as long as a launch, so the tracer's thread keeps this many ready.
+constexpr size_t kSpareEvents = 2048, kEventsAtOnce = 256;
 constexpr uint32_t kQueryPool = 256;
 
 // Each line of the setting is a card's UUID, a space and a group's name.
@@ -27,16 +27,16 @@ Handle takeLast(std::vector<Handle>& handles) {
   return last;
 }
 
-template <typename Handle, typename GiveBack>
-std::shared_ptr<Lent<Handle>> lend(Handle handle, GiveBack giveBack) {
-  struct Loan : Lent<Handle> {
-    Loan(Handle handle, GiveBack giveBack) : Lent<Handle>{handle}, giveBack(giveBack) {}
+template <typename Lent, typename GiveBack>
+std::shared_ptr<Lent> lend(Lent lent, GiveBack giveBack) {
+  struct Loan : Lent {
+    Loan(Lent lent, GiveBack giveBack) : Lent(lent), giveBack(giveBack) {}
     ~Loan() {
       if (!this->abandoned) giveBack(this->handle);
     }
     GiveBack giveBack;
   };
-  return std::make_shared<Loan>(handle, giveBack);
+  return std::make_shared<Loan>(lent, giveBack);
 }
 
 }  // namespace
@@ -47,37 +47,36 @@ void Resources::close() {
   for (auto query : std::exchange(queries_, {})) ZE_TRY(zetMetricQueryDestroy, query);
   for (auto pool : std::exchange(queryPools_, {})) ZE_TRY(zetMetricQueryPoolDestroy, pool);
   if (std::exchange(group_, {})) ZE_TRY(zetContextActivateMetricGroups, context, device.handle, 0, nullptr);
-  for (auto event : std::exchange(events_, {})) ZE_TRY(zeEventDestroy, event);
-  for (auto pool : std::exchange(eventPools_, {})) ZE_TRY(zeEventPoolDestroy, pool);
-  freeEvents_.clear();
-  freeEvents_.shrink_to_fit();
+  eventPools.destroyAll();
+  std::exchange(freeEvents_, {});
+  std::exchange(eventsToReset_, {});
 }
 
 OwnEvent Resources::takeEvent() {
-  return lend(freeEvents_.empty() ? makeEvent() : takeLast(freeEvents_), [this](EventHandle event) {
-    if (!closed_ && ZE_TRY(zeEventHostReset, event) == ZE_RESULT_SUCCESS) freeEvents_.push_back(event);
+  if (!std::exchange(inUse_, true) || freeEvents_.size() == kSpareEvents / 2) wake_.notify_one();
+  if (freeEvents_.empty()) {
+    const EventHandle used = eventsToReset_.empty() ? nullptr : takeLast(eventsToReset_);
+    freeEvents_.push_back(used && eventPools.reset(used) ? used : eventPools.make());
+  }
+  return lend(LentEvent{takeLast(freeEvents_), eventPools}, [this](EventHandle event) {
+    if (!closed_) eventsToReset_.push_back(event);
   });
 }
 
-EventHandle Resources::makeEvent() {
-  if (poolUsed_ == poolSize_) {
-    // On an in-order list, Intel's driver makes any other pool's events counter-based, and a query of one that is
-    // unfinished then blocks for 5 s. Nothing is shared with another process.
-    const ze_event_pool_flags_t flags =
-        ZE_EVENT_POOL_FLAG_HOST_VISIBLE | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP | ZE_EVENT_POOL_FLAG_IPC;
-    const ze_event_pool_desc_t desc{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr, flags,
-                                    std::clamp(2 * poolSize_, kFirstEventPool, kLargestEventPool)};
-    ze_event_pool_handle_t pool;
-    auto handle = device.handle;
-    ZE_CALL(zeEventPoolCreate, context, &desc, 1, &handle, &pool);
-    eventPools_.push_back(pool);
-    poolSize_ = desc.count;
-    poolUsed_ = 0;
+bool Resources::prepareEvents(std::mutex& held) {
+  if (!inUse_ || closed_ || freeEvents_.size() >= kSpareEvents) return false;
+  std::vector<EventHandle> events;
+  while (events.size() < kEventsAtOnce && !eventsToReset_.empty()) events.push_back(takeLast(eventsToReset_));
+  try {
+    const Unlocked unlocked(held);
+    std::erase_if(events, [&](EventHandle event) { return !eventPools.reset(event); });
+    if (events.empty()) std::generate_n(std::back_inserter(events), kEventsAtOnce, [&] { return eventPools.make(); });
+  } catch (const std::exception&) {
+    // The driver is asked again for the next launch, whose failure is reported.
+    inUse_ = false;
   }
-  const ze_event_desc_t desc{ZE_STRUCTURE_TYPE_EVENT_DESC, nullptr, poolUsed_++, ZE_EVENT_SCOPE_FLAG_HOST};
-  EventHandle event;
-  ZE_CALL(zeEventCreate, eventPools_.back(), &desc, &event);
-  return events_.emplace_back(event);
+  if (!closed_) freeEvents_.insert(freeEvents_.end(), events.begin(), events.end());
+  return true;
 }
 
 GateList Resources::makeGateList(uint32_t ordinal) {
@@ -98,9 +97,10 @@ GateList Resources::makeGateList(uint32_t ordinal) {
 Query Resources::takeQuery() {
   if (!std::exchange(askedToCount_, true)) startCounting();
   if (!group_) return nullptr;
-  return lend(freeQueries_.empty() ? makeQuery() : takeLast(freeQueries_), [this](zet_metric_query_handle_t query) {
-    if (!closed_ && ZE_TRY(zetMetricQueryReset, query) == ZE_RESULT_SUCCESS) freeQueries_.push_back(query);
-  });
+  return lend(LentQuery{freeQueries_.empty() ? makeQuery() : takeLast(freeQueries_)},
+              [this](zet_metric_query_handle_t query) {
+                if (!closed_ && ZE_TRY(zetMetricQueryReset, query) == ZE_RESULT_SUCCESS) freeQueries_.push_back(query);
+              });
 }
 
 void Resources::startCounting() {

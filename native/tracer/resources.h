@@ -2,6 +2,7 @@
 
 // The events, lists and metric queries that the tracer adds to a program's commands.
 
+#include <condition_variable>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -9,19 +10,28 @@
 
 #include "level-zero/metrics/groups.h"
 #include "tracer/device.h"
-#include "tracer/newer_api.h"
+#include "tracer/event_pools.h"
+#include "tracer/unlocked.h"
 
 namespace zescope::tracer {
 
 // Each of these goes back for reuse when its last owner lets go, which must be after the device has done with it.
-template <typename Handle>
-struct Lent {
-  Handle handle;
+struct LentEvent {
+  std::optional<ze_kernel_timestamp_result_t> timestamps() const { return pools.timestampsOf(handle); }
+
+  EventHandle handle;
+  EventPools& pools;
   // The device may yet write to it, so it is never used again.
   bool abandoned = false;
+  // Of a launch on an immediate list, once the tracer's thread has seen it end.
+  std::optional<ze_kernel_timestamp_result_t> seen;
 };
-using OwnEvent = std::shared_ptr<Lent<EventHandle>>;
-using Query = std::shared_ptr<Lent<zet_metric_query_handle_t>>;
+struct LentQuery {
+  zet_metric_query_handle_t handle;
+  bool abandoned = false;
+};
+using OwnEvent = std::shared_ptr<LentEvent>;
+using Query = std::shared_ptr<LentQuery>;
 
 // A regular list that waits for an event, and resets it for its next execution.
 struct GateList {
@@ -32,12 +42,15 @@ struct GateList {
 // All that the tracer has made for one device in one of the program's contexts. It must outlive what it lends.
 class Resources {
  public:
-  Resources(ze_context_handle_t context, Device& device, Log& log) : context(context), device(device), log_(log) {}
+  // `wake` is notified when spare events run low.
+  Resources(ze_context_handle_t context, Device& device, Log& log, std::condition_variable& wake)
+      : context(context), device(device), eventPools(context, device.handle), log_(log), wake_(wake) {}
   // Destroys it all, before the context goes.
   void close();
 
-  // Unsignalled, and able to hold timestamps.
   OwnEvent takeEvent();
+  // Gets some events ready, if there are too few, and lets go of `held` meanwhile. Gives true if it did.
+  bool prepareEvents(std::mutex& held);
   GateList makeGateList(uint32_t ordinal);
   // Null if no counters are wanted of the device, or it refuses them.
   Query takeQuery();
@@ -46,17 +59,16 @@ class Resources {
 
   const ze_context_handle_t context;
   Device& device;
+  EventPools eventPools;
 
  private:
-  EventHandle makeEvent();
   void startCounting();
   zet_metric_query_handle_t makeQuery();
 
   Log& log_;
-  bool closed_ = false;
-  std::vector<ze_event_pool_handle_t> eventPools_;
-  std::vector<EventHandle> events_, freeEvents_;
-  uint32_t poolSize_ = 0, poolUsed_ = 0;
+  std::condition_variable& wake_;
+  bool inUse_ = false, closed_ = false;
+  std::vector<EventHandle> freeEvents_, eventsToReset_;
   std::vector<ListHandle> lists_;
 
   bool askedToCount_ = false;

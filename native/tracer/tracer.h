@@ -82,6 +82,9 @@ class Tracer {
   void removeQueue(const void* handle);
   void removeContext(ze_context_handle_t context);
   void afterIdle(const void* queue, uint64_t waitBeganNs);
+  // A round of the tracer's thread. Gives true if the next should follow at once.
+  bool poll();
+  void finish();
 
   // launches.cc
   void beforeLaunch(ListHandle list, LaunchRecord record, Dependencies dependencies);
@@ -135,15 +138,6 @@ class Tracer {
   struct Kernel {
     uint32_t name;
     GroupSize groupSize;
-  };
-
-  class Unlocked {
-   public:
-    explicit Unlocked(std::mutex& mutex) : mutex_(mutex) { mutex_.unlock(); }
-    ~Unlocked() { mutex_.lock(); }
-
-   private:
-    std::mutex& mutex_;
   };
 
   Resources& resourcesOf(ze_context_handle_t context, ze_device_handle_t device);
