@@ -7,7 +7,8 @@ const quoted = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 /** The sum of the CRC-32 of each row's text, so the rows' order plays no part. A packed block has its own. */
 function checksumOf(db: Database, table: string): number {
-  const query = "SELECT name, type, dflt_value IS NOT NULL AS added FROM pragma_table_info(?) WHERE type != 'BLOB'";
+  const query =
+    "SELECT name, type, dflt_value IS NOT NULL AS added FROM pragma_table_info(?, 'main') WHERE type != 'BLOB'";
   const columns = db.prepare(query).all(table) as { name: string; type: string; added: number }[];
   if (columns.length === 0) throw damaged('it has a checksum for a table that it lacks');
   const cells = columns.map(({ name, type, added }, at) => {
@@ -17,7 +18,7 @@ function checksumOf(db: Database, table: string): number {
     return added ? `ifnull(',${at}:' || ${cell}, '')` : `${at > 0 ? "',' || " : ''}ifnull(${cell}, '')`;
   });
   const text = cells.join(' || ');
-  const rows = db.prepare(`SELECT CAST(${text} AS TEXT) FROM ${quoted(table)} NOT INDEXED`).pluck();
+  const rows = db.prepare(`SELECT CAST(${text} AS TEXT) FROM main.${quoted(table)} NOT INDEXED`).pluck();
   let sum = 0;
   for (const row of rows.iterate() as Iterable<string>) sum = (sum + crc32(row)) >>> 0;
   return sum;

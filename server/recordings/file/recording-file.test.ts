@@ -2,7 +2,7 @@ import { copyFileSync, readFileSync, readdirSync, truncateSync, writeFileSync } 
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 import { temporaryFolder } from '../../testing/app.ts';
@@ -93,7 +93,9 @@ test('a file of the first version is upgraded when it is changed, and not when i
   copyFileSync(path.join(import.meta.dirname, 'fixtures/version-1.zescope'), file);
   // SQLite's header has the user_version at byte 60.
   const version = () => readFileSync(file).readUInt32BE(60);
-  const before = await summarizeFile(file);
+  // Nor is it copied, which would hold up a server that lists its library.
+  vi.stubEnv('TMPDIR', path.join(file, 'nowhere'));
+  const before = await summarizeFile(file).finally(() => vi.unstubAllEnvs());
   expect(version()).toBe(1);
   RecordingFile.use(file, (recording) => recording.update({ owner: 'new' }), { writable: true });
   expect([version(), await summarizeFile(file)]).toEqual([2, { ...before, owner: 'new' }]);

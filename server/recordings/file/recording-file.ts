@@ -1,16 +1,4 @@
-import {
-  chmodSync,
-  closeSync,
-  constants,
-  copyFileSync,
-  existsSync,
-  openSync,
-  readSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
+import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Provenance } from '../../../shared/model/reading.ts';
@@ -26,9 +14,8 @@ import { readDescription } from '../../storage/descriptions.ts';
 import { TimelineReader } from '../../storage/reader.ts';
 import { writeAbout } from './create.ts';
 import { hasDocument, readDocument, type Documents } from './documents.ts';
-import { draftPath } from '../../system/atomic-write.ts';
 import { explained } from '../../system/file-errors.ts';
-import { FORMAT_VERSION, checkShape, checkVersion, upgrade } from './schema.ts';
+import { FORMAT_VERSION, checkShape, checkVersion, readAsCurrent, upgrade } from './schema.ts';
 import { readRows, readSheets } from './sheets.ts';
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
@@ -56,29 +43,13 @@ function connect(file: string, writable: boolean): Database.Database {
   try {
     db.pragma('trusted_schema = OFF');
     db.pragma('cell_size_check = ON');
-    if (checkVersion(db) < FORMAT_VERSION) {
-      if (!writable) return upgradedCopy(db);
-      upgrade(db);
-    }
-    checkShape(db);
+    const version = checkVersion(db);
+    checkShape(db, version);
+    if (version < FORMAT_VERSION) (writable ? upgrade : readAsCurrent)(db);
     return db;
   } catch (error) {
     db.close();
     throw error;
-  }
-}
-
-/** Reading an older file must not stop an older zescope from reading it too. */
-function upgradedCopy(older: Database.Database): Database.Database {
-  const copy = draftPath(path.join(os.tmpdir(), 'copy'));
-  copyFileSync(older.name, copy, constants.COPYFILE_FICLONE);
-  // A sample is read-only, and so would its copy be.
-  chmodSync(copy, 0o600);
-  older.close();
-  try {
-    return connect(copy, true);
-  } finally {
-    rmSync(copy);
   }
 }
 

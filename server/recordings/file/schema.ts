@@ -1,5 +1,6 @@
 import Database from 'better-sqlite3';
 import { ZescopeError } from '../../../shared/base/errors.ts';
+import { remember } from '../../../shared/base/remember.ts';
 import { damaged } from '../../system/damaged-file.ts';
 import { addTraceTables, createFirstTimelineTables } from '../../storage/schema.ts';
 
@@ -59,6 +60,17 @@ export function upgrade(db: Database.Database, steps = upgrades): void {
   })();
 }
 
+/**
+ * Makes a file of version 1 look current to this connection, in which temporary names hide the file's own. Upgrading it
+ * would stop an older zescope from reading it, and copying it takes as long as it is large.
+ */
+export function readAsCurrent(db: Database.Database): void {
+  db.exec(`
+    CREATE TEMP VIEW spans AS SELECT *, NULL AS role, NULL AS correlation FROM main.spans;
+    CREATE TEMP TABLE trace_blocks (id, part, start_ns, end_ns, codec, bytes, data);
+  `);
+}
+
 /** Refuses what is not a recording that this zescope can read, and gives the version of one that is. */
 export function checkVersion(db: Database.Database): number {
   const version = versionOf(db);
@@ -80,18 +92,19 @@ function shapeOf(db: Database.Database): string[] {
   return db.prepare(query).pluck().all() as string[];
 }
 
-let expectedShape: string[] | undefined;
+const shapesByVersion = new Map<number, string[]>();
 
 /** Views, triggers and virtual tables would run a stranger's SQL whenever we read, so a file may hold none. */
-export function checkShape(db: Database.Database): void {
+export function checkShape(db: Database.Database, version: number): void {
   const active = "SELECT 1 FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR rootpage = 0";
   if (db.prepare(active).get()) throw damaged('it holds views or triggers, which no recording has');
-  if (!expectedShape) {
+  const expectedShape = remember(shapesByVersion, version, () => {
     const model = new Database(':memory:');
-    upgrade(model);
-    expectedShape = shapeOf(model);
+    upgrade(model, upgrades.slice(0, version));
+    const columns = shapeOf(model);
     model.close();
-  }
+    return columns;
+  });
   const shape = new Set(shapeOf(db));
   const absent = expectedShape.find((column) => !shape.has(column));
   if (absent) throw damaged(`it lacks the column ${absent.split(' ')[0]}`);
