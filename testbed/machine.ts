@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { packageRoot, programPath } from '../server/system/paths.ts';
+import { nativePath, packageRoot, programPath } from '../server/system/paths.ts';
 import { whenServing } from '../server/testing/serve.ts';
 import { planted, type Fault, type Planted } from './planted.ts';
 import { enter, show } from './setup/enter.js';
@@ -36,6 +36,13 @@ export const syclEnv = (adapter: 'v1' | 'v2'): NodeJS.ProcessEnv => ({
   ONEAPI_DEVICE_SELECTOR: 'level_zero:gpu',
   SYCL_UR_USE_LEVEL_ZERO_V2: adapter === 'v2' ? '1' : '0',
 });
+
+/** The stage tests what sid's own compiler and headers made. `npm start` builds no test programs, so those stay ours. */
+function sidBuildMounts(): string[] {
+  const folder = path.join(sidCheckout, 'build/native');
+  const outputs = fs.readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isFile());
+  return outputs.flatMap(({ name }) => ['--ro-bind', path.join(folder, name), nativePath(name)]);
+}
 
 /**
  * Intel's real software over a stand-in for the kernel's driver: Debian sid with an Arc B580 under xe, or Debian 12
@@ -88,13 +95,11 @@ export class Machine {
   }
 
   #mounts(): string[] {
-    const native = { to: path.join(packageRoot, 'build/native') };
-    // The test bed's stage uses what sid's own compiler and headers made of the native parts.
     const usesSidBuild = this.driver === 'xe' && process.env.ZESCOPE_TESTBED_SID_BUILD;
     return [
       // One by one, so that a checkout that only its owner can enter works for the other account too.
       ...fs.readdirSync(packageRoot).flatMap((name) => show(path.join(packageRoot, name))),
-      ...(usesSidBuild ? show(path.join(sidCheckout, 'build/native'), native) : []),
+      ...(usesSidBuild ? sidBuildMounts() : []),
       ...show(fs.realpathSync(syclPrefix)),
       ...show(this.folder, { writable: true }),
       ...show(path.join(this.tree.top, 'sys'), { to: '/sys', writable: true }),
