@@ -9,6 +9,7 @@ import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts
 import { testApp } from '../../testing/app.ts';
 import { feed } from '../../live/feed.ts';
 import { LoadedLaunch } from './loaded-launch.ts';
+import { runPrepared } from './run.ts';
 import { withDevice } from './session.ts';
 import { launchOf, run } from '../testing/launches.ts';
 
@@ -301,4 +302,25 @@ describe('a kernel that times itself in plain buffers', () => {
       fix: expect.stringContaining(`--timing ${right}`),
     });
   });
+});
+
+test.each([0, 'cpu'])('a region may last over 2^32 cycles, and begin that late, on device %s', async (device) => {
+  const simulator = testSimulator('arc');
+  const { app } = testApp({ simulate: simulator.model, env: simulator.env });
+  const source = 'kernel void k(global volatile ulong* now) {\n*now = 1ul << 33;\n*now = 1ul << 35;\n}';
+  const launch = launchOf(source, { args: { now: '1:1024' }, regions: [{ name: 'r', firstLine: 3, lastLine: 3 }] });
+  const context = { user: OWNER, purpose: 'a test', signal: new AbortController().signal, report() {} };
+  const { tables } = await withDevice(app, { device, timeoutSeconds: 120 }, context, async (session) => {
+    const prepared = await session.prepare(launch);
+    // The probes read the kernel's own buffer as their counter.
+    const [{ form, text }] = prepared.probed;
+    const faked = text
+      .replaceAll('intel_get_cycle_counter();', '*state->now;')
+      .replace('__global uint* records;', '$& __global volatile ulong* now;')
+      .replace('{zescope_records}', '{zescope_records, now}');
+    const request = { events: [], probes: true, warmup: 1, repeats: 1 };
+    return runPrepared(app, session, { ...prepared, probed: [{ form, text: faked }] }, request);
+  });
+  const [{ cycles, offset }] = tables[0].regions;
+  expect([cycles[0], offset[0]]).toEqual([2 ** 35 - 2 ** 33, 2 ** 33 - 1024]);
 });
