@@ -76,6 +76,8 @@ class Timeline {
       history.replaceState(null, '', hash);
       dispatchEvent(new HashChangeEvent('hashchange'));
     }, hash);
+    // The page may complete the link.
+    await this.page.clock.fastForward(SETTLE_MS);
   }
 
   async read(part: keyof Kind['fields']) {
@@ -226,6 +228,8 @@ for (const [name, kind] of Object.entries(KINDS)) {
     await page.goto(`${server.url}#/${kind.path}`);
     const histogram = page.getByRole('img', { name: 'Histogram' });
     await expect(page.getByTestId('value').filter({ hasText: /\d/ }).or(histogram).first()).toBeVisible();
+    // This clock can outrun the server, and the notice of its silence would move the plot.
+    await page.addStyleTag({ content: 'main > [role=alert] { display: none }' });
     await page.clock.pauseAt(3_600_000);
 
     await moveByKeys(timeline);

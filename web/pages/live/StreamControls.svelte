@@ -28,7 +28,8 @@
   const dropped = $derived(sumOf(streams, ({ droppedReports }) => droppedReports));
   const gaps = $derived(sumOf(streams, (stream) => stream.gaps));
   const owners = $derived([...new Set(streams.flatMap(({ holders }) => holders.map(({ owner }) => owner)))]);
-  const running = $derived(live.runningPass >= 0);
+  /** Cards that stream different counters make up no one pass. */
+  const running = $derived(live.runningPass >= 0 || (live.showsAll && !live.view.events && live.holds));
 
   const action = $derived(!running ? 'Start' : live.holds ? 'Stop' : 'Share');
   const waiting = $derived(live.leases.filter(({ position }) => position > 0).length);
