@@ -1,4 +1,5 @@
-// The instruction mix of a 1024³ GEMM, beside the time that Oclgrind alone would take for every work-group.
+// The instruction mix of a 1024³ GEMM. With ZESCOPE_BASELINE naming another built checkout's cli.js, also how much
+// faster than that one it interprets the same work-groups.
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -11,6 +12,7 @@ import { timeProgram } from './support/timed-program.ts';
 const N = 1024;
 const GROUPS = (N / 16) ** 2;
 const LIMIT_SECONDS = 10;
+const BASELINE = process.env.ZESCOPE_BASELINE;
 
 const SOURCE = `kernel void naive(global const float *a, global const float *b, global float *c, int n) {
   int x = get_global_id(0), y = get_global_id(1);
@@ -34,30 +36,33 @@ kernel void tiled(global const float *a, global const float *b, global float *c,
 
 const cwd = makeScratchFolder('bench');
 
-/** Its quick mode runs the first and the last. */
-function oclgrindSecondsPerGroup(kernel: string): number {
-  const buffer = `<size=${N * N * 4} fill=1 float>`;
-  const lines = ['gemm.cl', kernel, `${N} ${N} 1`, '16 16 1', buffer, buffer, buffer, `<size=4 int> ${N}`, ''];
-  writeFileSync(path.join(cwd, 'gemm.sim'), lines.join('\n'));
-  const command = ['oclgrind-kernel', '--quick', '--num-threads', '1', '--inst-counts', 'gemm.sim'];
-  return timeProgram(command, { cwd }).ms / 1000 / 2;
+function count(cli: string, kernel: string, ...options: string[]): MixResult & { seconds: number } {
+  const args = [`n=${N}`, 'a=n*n:random', 'b=n*n:random', 'c=n*n'].flatMap((argument) => ['--arg', argument]);
+  const launch = ['gemm.cl', '--kernel', kernel, '--global', 'n,n', '--local', '16,16', ...args, ...options];
+  const { ms, output } = timeProgram([process.execPath, cli, 'mix', ...launch, '--json'], { cwd });
+  return { ...(JSON.parse(output) as MixResult), seconds: ms / 1000 };
+}
+
+/** The difference between two budgets leaves out starting, compiling and filling the buffers. */
+function instructionsPerSecond(cli: string, kernel: string, budgets: number[]): number {
+  const [small, large] = budgets.map((budget) => count(cli, kernel, '--instruction-budget', String(budget)));
+  const { valu_insts, salu_insts, global_accesses, lds_no_flat_insts, branches, barriers } = large.stats;
+  const perGroup =
+    (16 * (valu_insts + salu_insts + global_accesses + lds_no_flat_insts + branches + barriers)) / GROUPS;
+  return (perGroup * (large.workGroups.executed - small.workGroups.executed)) / (large.seconds - small.seconds);
 }
 
 function measure(kernel: string, readsPerProduct: number): void {
-  const args = [`n=${N}`, 'a=n*n:random', 'b=n*n:random', 'c=n*n'].flatMap((argument) => ['--arg', argument]);
-  const launch = ['gemm.cl', '--kernel', kernel, '--global', 'n,n', '--local', '16,16', ...args];
-  const { ms, output } = timeProgram([process.execPath, programPath('cli'), 'mix', ...launch, '--json'], { cwd });
-  const seconds = ms / 1000;
-  const { stats, workGroups } = JSON.parse(output) as MixResult;
+  const { stats, workGroups, seconds } = count(programPath('cli'), kernel);
   assert.equal(stats.flops, 2 * N ** 3);
   assert.equal(stats.global_bytes_read, 4 * readsPerProduct * N ** 3);
   assert.equal(stats.vector_mem_writes, N ** 2 / 16);
-
-  const wholeSeconds = oclgrindSecondsPerGroup(kernel) * GROUPS;
+  const rate = instructionsPerSecond(programPath('cli'), kernel, [100, 1500]);
+  const other = BASELINE && instructionsPerSecond(path.resolve(BASELINE), kernel, [12, 50]);
   report({
     work: `The instruction mix of a ${kernel} ${N}³ GEMM`,
-    result: `${rounded(seconds)} s, from ${workGroups.executed} of ${workGroups.total} work-groups`,
-    baseline: `${rounded(wholeSeconds)} s for all of them on Oclgrind, scaled from two: ${times(wholeSeconds / seconds)}`,
+    result: `${rounded(seconds)} s, from ${workGroups.executed} of ${workGroups.total} work-groups, at ${rounded(rate / 1e6)} million instructions a second`,
+    baseline: other ? `${rounded(other / 1e6)} million with ZESCOPE_BASELINE: ${times(rate / other)}` : undefined,
     target: { text: `within ${LIMIT_SECONDS} s`, met: seconds <= LIMIT_SECONDS },
   });
 }

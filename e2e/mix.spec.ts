@@ -61,6 +61,9 @@ test('the mix names the costly lines, and heats the editor’s gutter', async ({
   await expect(page.locator('.cm-heat')).toHaveText(['94%', '6%']);
   await expectAccessible(page);
 
+  await page.getByRole('button', { name: 'Accesses' }).click();
+  await expect(page.getByRole('row', { name: 'global read' })).toContainText(/a\s*4\s*64 B\s*16\s*1/);
+
   await page.getByRole('button', { name: 'Roofline' }).click();
   await page.getByRole('button', { name: 'Measure the roofline' }).click();
   await expect(page.getByRole('table', { name: 'Roofline' })).toContainText(/Memory\s*\S+ GB\/s\s*\S+ GB\/s/);

@@ -37,8 +37,8 @@ test.each(['bubblewrap', 'landlock'])('`auto` is a B580, which runs a kernel wit
   });
 });
 
-test('the doctor finds all but Oclgrind, which sid lacks', async () => {
+test('the doctor finds all but NVIDIA’s library', async () => {
   const { checks } = (await withoutGpu().zescope(['doctor', '--simulate', 'auto', '--json'])).json();
   const lacking = checks.filter(({ state }) => state !== 'ok').map(({ capability }) => capability);
-  expect(lacking).toEqual(['NVML', 'Instruction mix']);
+  expect(lacking).toEqual(['NVML']);
 });

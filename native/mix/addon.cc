@@ -1,84 +1,132 @@
-// server/kernels/mix/addon.ts has the types of what goes in, and answers.ts of what comes out.
+// server/kernels/mix/addon.ts has the types of what goes in and comes out.
 #include <napi.h>
 
 #include "common/js_values.h"
 #include "mix/execute.h"
-#include "mix/refusal.h"
 
 namespace zescope::mix {
 namespace {
 
+constexpr double kProgressStep = 0.02;
+constexpr std::array<std::string_view, 4> kSpaces = {"global", "local", "private", "literal"};
+
 template <typename Read>
-auto listAt(const Napi::Object& object, const char* key, Read read) {
-  const auto array = object.Get(key).As<Napi::Array>();
-  std::vector<decltype(read(object))> list;
-  for (uint32_t index = 0; index < array.Length(); index++) list.push_back(read(array.Get(index).As<Napi::Object>()));
+auto listOf(const Napi::Value& value, Read read) {
+  const auto array = value.As<Napi::Array>();
+  std::vector<decltype(read(value))> list;
+  for (uint32_t index = 0; index < array.Length(); index++) list.push_back(read(array.Get(index)));
   return list;
 }
 
-Triple sizesAt(const Napi::Object& object, const char* key) {
-  const auto array = object.Get(key).As<Napi::Array>();
-  Triple sizes{1, 1, 1};
-  for (uint32_t axis = 0; axis < array.Length(); axis++) sizes.at(axis) = sizeOf(array.Get(axis));
-  return sizes;
+template <typename Element>
+std::span<const Element> elementsOf(const Napi::Value& value) {
+  const auto array = value.As<Napi::TypedArrayOf<Element>>();
+  return {array.Data(), array.ElementLength()};
 }
 
-Buffer readBuffer(const Napi::Object& buffer) {
-  return {bytesOf(buffer.Get("bytes")), buffer.Get("checkRaces").ToBoolean()};
+Object readObject(const Napi::Value& value) {
+  const auto object = value.As<Napi::Object>();
+  return {.space = static_cast<Space>(std::ranges::find(kSpaces, textOf(object.Get("space"))) - kSpaces.begin()),
+          .bytes = bytesOf(object.Get("bytes")).data(),
+          .size = sizeOf(object.Get("size")),
+          .itemStride = sizeOf(object.Get("itemStride")),
+          .writable = object.Get("writable").ToBoolean()};
 }
 
-Argument readArgument(const Napi::Object& argument) {
-  if (argument.Has("buffer")) return BufferIndex{sizeOf(argument.Get("buffer"))};
-  if (argument.Has("localBytes")) return LocalBytes{sizeOf(argument.Get("localBytes"))};
-  const std::span<uint8_t> value = bytesOf(argument.Get("value"));
-  return std::vector<uint8_t>(value.begin(), value.end());
+Site readSite(const Napi::Value& value) {
+  const auto site = value.As<Napi::Object>();
+  return {uintOf(site.Get("alignment")), uintOf(site.Get("run")), site.Get("listsPrivate").ToBoolean()};
 }
 
 Request readRequest(const Napi::Object& request) {
-  return {.source = textOf(request.Get("source")),
-          .options = textOf(request.Get("options")),
-          .mainFile = textOf(request.Get("mainFile")),
-          .kernel = textOf(request.Get("kernel")),
-          .optimize = request.Get("optimize").ToBoolean(),
-          .dimensions = request.Get("global").As<Napi::Array>().Length(),
-          .global = sizesAt(request, "global"),
-          .local = sizesAt(request, "local"),
-          .buffers = listAt(request, "buffers", readBuffer),
-          .arguments = listAt(request, "args", readArgument),
+  const auto groups = listOf(request.Get("groups"), sizeOf);
+  return {.blocks = decode(elementsOf<uint32_t>(request.Get("code")), listOf(request.Get("names"), textOf)),
+          .registers = uintOf(request.Get("registers")),
+          .constants = elementsOf<Word>(request.Get("constants")),
+          .objects = listOf(request.Get("objects"), readObject),
+          .sites = listOf(request.Get("sites"), readSite),
+          .groups = {groups.at(0), groups.at(1), groups.at(2)},
+          .groupItems = uintOf(request.Get("groupItems")),
           .width = uintOf(request.Get("width")),
           .banks = uintOf(request.Get("banks")),
           .budget = request.Get("budget").As<Napi::Number>().DoubleValue()};
 }
 
-template <typename Item>
-Napi::Array toArray(Napi::Env env, const std::vector<Item>& items) {
+void append(Napi::Array& array, const auto& value) {
+  array[array.Length()] = value;
+}
+
+template <typename Numbers = std::initializer_list<uint32_t>>
+Napi::Array toArray(Napi::Env env, const Numbers& numbers) {
   auto array = Napi::Array::New(env);
-  for (const Item& item : items) array[array.Length()] = item;
+  for (const auto number : numbers) append(array, static_cast<double>(number));
   return array;
 }
 
-Napi::Object toObject(Napi::Env env, const Outcome& outcome) {
-  auto lines = Napi::Array::New(env);
-  for (const auto& [line, counts] : outcome.lines) {
-    auto entry = Napi::Object::New(env);
-    entry["line"] = line;
-    for (size_t count = 0; count < counts.size(); count++) entry[kCountNames[count]] = counts[count];
-    lines[lines.Length()] = entry;
+// Scales the strata's counts up to the whole launch.
+Napi::Float64Array weighted(Napi::Env env, const auto& strata, const std::vector<double>& weights) {
+  auto totals = Napi::Float64Array::New(env, strata[0].size());
+  for (size_t stratum = 0; stratum < strata.size(); stratum++) {
+    for (size_t at = 0; at < strata[0].size(); at++)
+      totals[at] += static_cast<double>(strata[stratum][at]) * weights[stratum];
   }
+  return totals;
+}
+
+Napi::Object toObject(Napi::Env env, const AccessTally& tally, const std::vector<double>& weights) {
+  auto strides = Napi::Array::New(env);
+  for (const auto& [bytes, issues] : tally.strides) {
+    auto stride = Napi::Object::New(env);
+    stride["bytes"] = bytes ? Napi::Number::New(env, static_cast<double>(*bytes)) : env.Null();
+    stride["issues"] = static_cast<double>(issues);
+    append(strides, stride);
+  }
+  uint64_t hottest = 0;
+  for (const auto& [address, operations] : tally.operations) hottest = std::max(hottest, operations);
+  auto access = Napi::Object::New(env);
+  access["object"] = static_cast<double>(tally.firstObject);
+  access["counts"] = weighted(env, tally.counts, weights);
+  access["strides"] = strides;
+  access["addresses"] = static_cast<double>(tally.operations.size());
+  access["hottestShare"] =
+      static_cast<double>(hottest) / static_cast<double>(std::max<uint64_t>(1, tally.allOperations));
+  return access;
+}
+
+Napi::Object toObject(Napi::Env env, const Fault& fault) {
   auto object = Napi::Object::New(env);
-  object["lines"] = lines;
-  object["reports"] = toArray(env, outcome.reports);
-  object["bufferAddresses"] = toArray(env, outcome.bufferAddresses);
-  object["groupsExecuted"] = static_cast<double>(outcome.groupsExecuted);
-  object["groupsRaceChecked"] = static_cast<double>(outcome.groupsRaceChecked);
+  object["kind"] = std::string(fault.kind);
+  object["places"] = toArray(env, {fault.place, fault.otherPlace});
+  object["item"] = toArray(env, {fault.item.group, fault.item.local});
+  object["otherItem"] = toArray(env, {fault.otherItem.group, fault.otherItem.local});
+  object["object"] = static_cast<double>(objectOf(fault.address));
+  object["offset"] = static_cast<double>(offsetOf(fault.address));
+  object["bytes"] = static_cast<double>(fault.bytes);
+  object["groups"] = toArray(env, fault.groups);
   return object;
 }
 
-Napi::Object toObject(Napi::Env env, const Refusal& refusal) {
+Napi::Object toObject(Napi::Env env, const Outcome& outcome) {
+  auto accesses = Napi::Array::New(env);
+  for (size_t site = 0; site < outcome.tally.accesses().size(); site++) {
+    for (size_t space = 0; const auto& tally : outcome.tally.accesses()[site]) {
+      const std::string_view name = kSpaces[space++];
+      if (!tally) continue;
+      Napi::Object access = toObject(env, *tally, outcome.weights);
+      access["site"] = static_cast<double>(site);
+      access["space"] = std::string(name);
+      append(accesses, access);
+    }
+  }
+  auto faults = Napi::Array::New(env);
+  for (const auto& [key, fault] : outcome.faults.all()) append(faults, toObject(env, fault));
+
   auto object = Napi::Object::New(env);
-  object["refusal"] = refusal.kind;
-  object["detail"] = refusal.detail;
-  object["line"] = refusal.line;
+  object["blocks"] = weighted(env, outcome.tally.blocks(), outcome.weights);
+  object["accesses"] = accesses;
+  object["faults"] = faults;
+  object["groupsExecuted"] = static_cast<double>(outcome.groupsExecuted);
+  object["groupsRaceChecked"] = static_cast<double>(outcome.groupsRaceChecked);
   return object;
 }
 
@@ -87,7 +135,7 @@ class Execution final : public Napi::AsyncProgressWorker<double> {
   Execution(const Napi::Object& request, const Napi::Function& onProgress)
       : AsyncProgressWorker(request.Env()),
         request_(readRequest(request)),
-        buffersOwner_(Napi::Persistent(request)),
+        arraysOwner_(Napi::Persistent(request)),
         onProgress_(Napi::Persistent(onProgress)),
         deferred_(request.Env()) {}
 
@@ -95,29 +143,25 @@ class Execution final : public Napi::AsyncProgressWorker<double> {
 
  private:
   void Execute(const ExecutionProgress& progress) override {
-    request_.onProgress = [&](double fraction) { progress.Send(&fraction, 1); };
-    try {
-      result_ = execute(request_);
-    } catch (const Refusal& refusal) {
-      result_ = refusal;
-    }
+    request_.onProgress = [&, reported = 0.0](double fraction) mutable {
+      if (fraction >= reported + kProgressStep) progress.Send(&(reported = fraction), 1);
+    };
+    outcome_ = execute(request_);
   }
 
   void OnProgress(const double* fraction, size_t count) override {
     if (count > 0) onProgress_({Napi::Number::New(Env(), *fraction)});
   }
 
-  void OnOK() override {
-    deferred_.Resolve(std::visit([&](const auto& result) { return toObject(Env(), result); }, result_));
-  }
+  void OnOK() override { deferred_.Resolve(toObject(Env(), *outcome_)); }
 
   void OnError(const Napi::Error& error) override { deferred_.Reject(error.Value()); }
 
   Request request_;
-  Napi::ObjectReference buffersOwner_;
+  Napi::ObjectReference arraysOwner_;
   Napi::FunctionReference onProgress_;
   Napi::Promise::Deferred deferred_;
-  std::variant<Outcome, Refusal> result_;
+  std::optional<Outcome> outcome_;
 };
 
 Napi::Value startExecution(const Napi::CallbackInfo& info) {

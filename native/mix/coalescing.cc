@@ -11,7 +11,7 @@ uint64_t divideUp(uint64_t value, uint64_t by) {
 }
 
 void sortByAddress(std::vector<Span>& spans) {
-  std::sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) { return a.address < b.address; });
+  if (!std::ranges::is_sorted(spans, {}, &Span::address)) std::ranges::sort(spans, {}, &Span::address);
 }
 
 // Calls `visit(first, end)` for disjoint runs of the aligned units that sorted spans touch. Returns how many units.
@@ -36,16 +36,17 @@ LineUse cacheLines(std::vector<Span>& spans) {
   sortByAddress(spans);
   const auto ignore = [](uint64_t, uint64_t) {};
   return {.touched = distinctUnits<kCacheLineBytes>(spans, ignore),
-          .needed = divideUp(distinctUnits<1>(spans, ignore), kCacheLineBytes)};
+          .needed = divideUp(distinctUnits<1>(spans, ignore), kCacheLineBytes),
+          .sectors = distinctUnits<kSectorBytes>(spans, ignore)};
 }
 
 uint64_t bankConflicts(std::vector<Span>& spans, unsigned banks) {
   sortByAddress(spans);
   std::array<uint32_t, kMaxBanks> wordsInBank{};
   const uint64_t words = distinctUnits<kBankBytes>(spans, [&](uint64_t first, uint64_t end) {
-    for (uint64_t word = first; word < end; word++) wordsInBank[word % banks]++;
+    for (uint64_t word = first; word < end; word++) wordsInBank[word & (banks - 1)]++;
   });
-  return *std::max_element(wordsInBank.begin(), wordsInBank.end()) - divideUp(words, banks);
+  return *std::max_element(wordsInBank.begin(), wordsInBank.begin() + banks) - divideUp(words, banks);
 }
 
 }  // namespace zescope::mix

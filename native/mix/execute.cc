@@ -1,106 +1,77 @@
 #include "mix/execute.h"
 
-#include <iostream>
-#include <sstream>
-
-#include "mix/internals.h"
-#include "mix/intrinsics.h"
-#include "mix/ir/flatten.h"
-#include "mix/ir/layout.h"
-#include "mix/plugin.h"
-#include "mix/refusal.h"
+#include "mix/wavefront.h"
 
 namespace zescope::mix {
 namespace {
 
-// While it prepares a program, Oclgrind prints its fatal errors and carries on.
-class PrintedErrors {
- public:
-  PrintedErrors() : original_(std::cerr.rdbuf(printed_.rdbuf())) {}
-  ~PrintedErrors() { std::cerr.rdbuf(original_); }
+// Starting a work-item takes about as long as this many operations.
+constexpr uint64_t kStepsPerItem = 4;
 
-  void throwIfFatal() const {
-    if (printed_.view().find("FATAL ERROR") != std::string_view::npos) throw Refusal{"fatal", printed_.str()};
+// Lets all that wait go on, even if they are not the whole group. Returns whether any did.
+bool passBarrier(Machine& machine, std::vector<Wavefront>& wavefronts) {
+  const auto first = std::ranges::find_if(wavefronts, [](const Wavefront& one) { return !one.waiting().empty(); });
+  if (first == wavefronts.end()) return false;
+  const auto [at, lanes] = first->waiting().front();
+  size_t arrived = 0;
+  for (const Wavefront& wavefront : wavefronts) {
+    for (const Position& position : wavefront.waiting())
+      arrived += position.block == at ? std::popcount(position.lanes) : 0;
   }
+  if (arrived < machine.published.size()) machine.faults.report({"barrier", at, first->itemOf(lanes)});
 
- private:
-  std::ostringstream printed_;
-  std::streambuf* original_;
-};
-
-// With OCLGRIND_DATA_RACES and no other setting, Oclgrind loads its logger and then these two.
-Checkers takeCheckers(oclgrind::Context& context) {
-  auto plugins = takePlugins(context);
-  if (plugins.size() != 3) throw std::runtime_error("Oclgrind did not load the plugins that zescope expects.");
-  return {.bounds = std::move(plugins[1]), .races = std::move(plugins[2])};
-}
-
-Schedule compile(oclgrind::Program& program, const Request& request) {
-  // Left to itself, Oclgrind optimises for size.
-  const std::string options = request.options + (request.optimize ? "" : " -O0");
-  if (!program.build(oclgrind::Program::BUILD, options.c_str())) throw Refusal{"build", program.getBuildLog()};
-  llvm::Function* function = functionOf(program, request.kernel);
-  if (!function) throw Refusal{"fatal", "There is no kernel " + request.kernel};
-  flatten(*function, request.mainFile);
-  return layOut(*function, !request.optimize);
-}
-
-// Returns each buffer's address.
-std::vector<size_t> shareBuffers(const Request& request, oclgrind::Memory& memory, RaceCheck& races) {
-  std::vector<size_t> addresses;
-  for (const auto& [bytes, checkRaces] : request.buffers) {
-    addresses.push_back(memory.createHostBuffer(bytes.size(), bytes.data(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR));
-    if (checkRaces) races.watch(memory, addresses.back(), bytes.size());
+  const Block& block = machine.blocks[at];
+  const Word selector = first->read(block.selector, lanes);
+  if (block.ending == Ending::kAwaitCopies) {
+    machine.memory.finishGroupCopies(static_cast<uint32_t>(selector));
+    machine.races.groupBarrier(~Word{0});
+  } else {
+    machine.races.groupBarrier(selector);
   }
-  return addresses;
-}
-
-void setArguments(oclgrind::Kernel& kernel, std::vector<Argument> arguments, std::vector<size_t> addresses) {
-  if (arguments.size() != kernel.getNumArguments()) throw Refusal{"fatal", "The kernel has other parameters"};
-  for (unsigned index = 0; index < arguments.size(); index++) {
-    oclgrind::TypedValue value{.num = 1};
-    if (const auto* local = std::get_if<LocalBytes>(&arguments[index])) {
-      value.size = local->size;
-    } else if (const auto* buffer = std::get_if<BufferIndex>(&arguments[index])) {
-      value.size = sizeof(size_t);
-      value.data = reinterpret_cast<uint8_t*>(&addresses.at(buffer->index));
-    } else {
-      auto& bytes = std::get<std::vector<uint8_t>>(arguments[index]);
-      value.size = bytes.size();
-      value.data = bytes.data();
-    }
-    kernel.setArgument(index, value);
-  }
-}
-
-oclgrind::Size3 toSize(const Triple& triple) {
-  return {triple[0], triple[1], triple[2]};
+  for (Wavefront& wavefront : wavefronts) wavefront.release();
+  return true;
 }
 
 }  // namespace
 
 Outcome execute(const Request& request) {
-  const PrintedErrors printed;
-  ThreadState running;
-  defineIntrinsics(running);
-  oclgrind::Context context;
-  Checkers checkers = takeCheckers(context);
+  Sampler sampler(request.groups, request.budget);
+  Outcome outcome{Tally(request.blocks.size(), request.sites.size(), sampler.strata(), request.banks)};
+  Races races(outcome.faults, request.width);
+  Memory memory(request.objects, request.sites, outcome.tally, races, outcome.faults);
+  Machine machine{request.blocks,
+                  request.width,
+                  outcome.faults,
+                  outcome.tally,
+                  races,
+                  memory,
+                  std::vector<Word>(request.groupItems)};
+  std::vector<Wavefront> wavefronts;
+  for (uint32_t first = 0; first < request.groupItems; first += request.width) {
+    const unsigned items = std::min(request.width, request.groupItems - first);
+    wavefronts.emplace_back(machine, first, items, request.registers, request.constants);
+  }
 
-  oclgrind::Program program(&context, request.source);
-  const Schedule schedule = compile(program, request);
-  const std::unique_ptr<oclgrind::Kernel> kernel(program.createKernel(request.kernel));
-  printed.throwIfFatal();
-  if (!kernel) throw Refusal{"fatal", request.kernel + " is not a kernel"};
-
-  MixPlugin plugin(context, std::move(checkers), request, schedule, running);
-  const std::vector<size_t> addresses = shareBuffers(request, *context.getGlobalMemory(), plugin.races());
-  setArguments(*kernel, request.arguments, addresses);
-  context.registerPlugin(&plugin);
-  oclgrind::KernelInvocation::run(&context, kernel.get(), request.dimensions, {0, 0, 0}, toSize(request.global),
-                                  toSize(request.local));
-  context.unregisterPlugin(&plugin);
-  Outcome outcome = plugin.outcome();
-  outcome.bufferAddresses = addresses;
+  const auto [across, down, deep] = request.groups;
+  const auto total = static_cast<double>(across * down * deep);
+  while (const auto pick = sampler.next(static_cast<double>(machine.steps))) {
+    machine.group = pick->group;
+    const auto group = static_cast<uint32_t>(pick->group[0] + across * (pick->group[1] + down * pick->group[2]));
+    outcome.tally.countInto(pick->stratum);
+    memory.clearLocal();
+    races.beginGroup(group, request.groupItems);
+    for (Wavefront& wavefront : wavefronts) wavefront.start(group);
+    do {
+      for (Wavefront& wavefront : wavefronts) wavefront.run();
+    } while (passBarrier(machine, wavefronts));
+    races.endGroup();
+    machine.steps += request.groupItems * kStepsPerItem;
+    request.onProgress(
+        std::max(static_cast<double>(machine.steps) / request.budget, static_cast<double>(sampler.picked()) / total));
+  }
+  outcome.weights = sampler.weights();
+  outcome.groupsExecuted = sampler.picked();
+  outcome.groupsRaceChecked = races.groupsChecked();
   return outcome;
 }
 

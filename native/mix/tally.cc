@@ -1,67 +1,77 @@
 #include "mix/tally.h"
 
-#include <utility>
-
 namespace zescope::mix {
+namespace {
 
-void Tally::touch(Space space, Direction direction, Span span) {
-  touched_[static_cast<size_t>(space)][static_cast<size_t>(direction)].push_back(span);
-  anyTouched_ = true;
-}
+constexpr size_t kMaxStrides = 64;
+constexpr size_t kMaxAddresses = 1 << 20;
 
-template <typename Visit>
-void Tally::drain(Visit visit) {
-  if (!std::exchange(anyTouched_, false)) return;
-  for (const Space space : {Space::kGlobal, Space::kLocal}) {
-    for (const Direction direction : {Direction::kRead, Direction::kWrite, Direction::kAtomic}) {
-      std::vector<Span>& spans = touched_[static_cast<size_t>(space)][static_cast<size_t>(direction)];
-      if (!spans.empty()) visit(space, direction, spans);
-      spans.clear();
-    }
-  }
-}
-
-void Tally::issue(const Site& site, unsigned lanes) {
-  if (site.kind == Kind::kAlu) {
-    add(site.row, site.scalar ? kSaluInsts : kValuInsts);
-    if (!site.scalar) add(site.row, kThreadCyclesValu, lanes);
-    add(site.row, kFlops, site.flops * lanes);
-    if (site.fp64) add(site.row, kFlopsFp64, site.flops * lanes);
-  }
-  if (site.kind == Kind::kBranch) add(site.row, kBranches);
-  if (site.kind == Kind::kBarrier) add(site.row, kBarriers);
-
-  drain([&](Space space, Direction direction, std::vector<Span>& spans) {
-    if (site.readsLiteral) return;
-    addBytes(site.row, space, direction, spans);
-    if (direction == Direction::kAtomic) add(site.row, kAtomics);
-    if (space == Space::kGlobal) return issueGlobal(site, direction, spans);
-    add(site.row, kLdsInsts);
-    add(site.row, kBankConflicts, static_cast<double>(bankConflicts(spans, banks_)));
+// The distance that at least half of the neighbouring lanes keep. A group's rows, or a wrap, may break the rest.
+std::optional<int64_t> strideOf(Mask lanes, const std::vector<Span>& spans) {
+  std::array<int64_t, kMaxLanes> steps;
+  size_t count = 0;
+  unsigned previous = std::countr_zero(lanes);
+  forEachLane(lanes & (lanes - 1), [&](unsigned lane) {
+    const auto distance = static_cast<int64_t>(spans[count + 1].address - spans[count].address);
+    steps[count++] = lane == previous + 1 ? distance : distance / (lane - previous);
+    previous = lane;
   });
+  for (size_t at = 0; at < std::min<size_t>(count, 2); at++) {
+    const size_t keeping = std::count(steps.begin(), steps.begin() + count, steps[at]);
+    if (2 * keeping >= count && std::abs(steps[at]) < int64_t{1} << (kOffsetBits - 8)) return steps[at];
+  }
+  return std::nullopt;
 }
 
-void Tally::finishCopy(uint32_t row) {
-  drain([&](Space space, Direction direction, std::vector<Span>& spans) { addBytes(row, space, direction, spans); });
+// The most that name one address, of spans that are sorted.
+uint64_t longestQueue(const std::vector<Span>& spans) {
+  uint64_t longest = 1;
+  for (size_t at = 1, length = 1; at < spans.size(); at++) {
+    length = spans[at].address == spans[at - 1].address ? length + 1 : 1;
+    longest = std::max<uint64_t>(longest, length);
+  }
+  return longest;
 }
 
-void Tally::issueGlobal(const Site& site, Direction direction, std::vector<Span>& spans) {
-  if (direction == Direction::kRead) add(site.row, site.scalar ? kScalarReads : kVectorReads);
-  if (direction == Direction::kWrite) add(site.row, site.scalar ? kScalarWrites : kVectorWrites);
-  const LineUse lines = cacheLines(spans);
-  add(site.row, kGlobalAccesses);
-  add(site.row, kCacheLines, static_cast<double>(lines.touched));
-  add(site.row, kCacheLinesNeeded, static_cast<double>(lines.needed));
-  if (lines.uncoalesced()) add(site.row, kUncoalescedAccesses);
+}  // namespace
+
+AccessTally& Tally::of(uint32_t site, Space space, Span first) {
+  std::unique_ptr<AccessTally>& tally = accesses_[site][static_cast<size_t>(space)];
+  if (!tally) {
+    tally = std::make_unique<AccessTally>();
+    tally->firstObject = objectOf(first.address);
+    tally->counts.resize(blocks_.size());
+  }
+  return *tally;
 }
 
-// An atomic both reads and writes its bytes.
-void Tally::addBytes(uint32_t row, Space space, Direction direction, const std::vector<Span>& spans) {
-  double bytes = 0;
-  for (const Span& span : spans) bytes += static_cast<double>(span.size);
-  const bool global = space == Space::kGlobal;
-  if (direction != Direction::kWrite) add(row, global ? kGlobalBytesRead : kLocalBytesRead, bytes);
-  if (direction != Direction::kRead) add(row, global ? kGlobalBytesWritten : kLocalBytesWritten, bytes);
+void Tally::issue(uint32_t site, Space space, Direction direction, Mask lanes, std::vector<Span>& spans) {
+  AccessTally& tally = of(site, space, spans[0]);
+  auto& counts = tally.counts[stratum_];
+  const size_t active = std::popcount(lanes);
+  counts[kIssues]++;
+  counts[kLanes] += active;
+  for (const Span& span : spans) counts[kBytes] += span.size;
+  if (active > 1) {
+    const std::optional<int64_t> stride = strideOf(lanes, spans);
+    tally.strides[tally.strides.size() < kMaxStrides || tally.strides.contains(stride) ? stride : std::nullopt]++;
+  }
+  if (space == Space::kPrivate) return;
+
+  if (space == Space::kLocal) {
+    counts[kConflicts] += bankConflicts(spans, banks_);
+  } else {
+    const LineUse lines = cacheLines(spans);
+    counts[kLines] += lines.touched;
+    counts[kLinesNeeded] += lines.needed;
+    counts[kSectors] += lines.sectors;
+    counts[kUncoalesced] += lines.uncoalesced();
+  }
+  if (direction != Direction::kAtomic) return;
+  counts[kQueued] += longestQueue(spans);
+  if (tally.operations.size() >= kMaxAddresses) return;
+  for (const Span& span : spans) tally.operations[span.address]++;
+  tally.allOperations += spans.size();
 }
 
 }  // namespace zescope::mix

@@ -1,43 +1,71 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <unordered_map>
 #include <vector>
 
+#include "mix/access.h"
 #include "mix/coalescing.h"
-#include "mix/counts.h"
-#include "mix/schedule.h"
 
 namespace zescope::mix {
 
-enum class Space { kGlobal, kLocal };
-enum class Direction { kRead, kWrite, kAtomic };
+// server/kernels/mix/addon.ts has these in the same order.
+enum BlockCount { kRuns, kRunLanes, kDiverged, kIdleLanes, kBlockCounts };
+enum AccessCount {
+  kIssues,
+  kLanes,
+  kBytes,
+  kLines,
+  kLinesNeeded,
+  kSectors,
+  kUncoalesced,
+  kConflicts,
+  kQueued,
+  kAccessCounts
+};
 
-// Turns issued instructions, and the memory that their lanes touched, into counts for each source line.
+// What one site did in one space.
+struct AccessTally {
+  uint64_t firstObject;
+  // For each stratum.
+  std::vector<std::array<uint64_t, kAccessCounts>> counts;
+  // Issues, by the distance between neighbouring lanes. It has no value where that is irregular.
+  std::map<std::optional<int64_t>, uint64_t> strides;
+  // An atomic's operations on each address.
+  std::unordered_map<Word, uint64_t> operations;
+  uint64_t allOperations = 0;
+};
+
+// Counts what is issued, apart for each of the sampler's strata.
 class Tally {
  public:
-  explicit Tally(unsigned banks) : banks_(banks) {}
+  Tally(size_t blocks, size_t sites, size_t strata, unsigned banks)
+      : banks_(banks), blocks_(strata, std::vector<uint64_t>(blocks * kBlockCounts)), accesses_(sites) {}
 
-  // Where counts go from now on: one for each of the schedule's lines.
-  void countInto(std::vector<Counts>& rows) { rows_ = rows.data(); }
-  void add(uint32_t row, Count count, double amount = 1) { rows_[row][count] += amount; }
+  void countInto(size_t stratum) { stratum_ = stratum; }
+  void add(uint32_t block, BlockCount count, uint64_t amount = 1) {
+    blocks_[stratum_][block * kBlockCounts + count] += amount;
+  }
 
-  // One lane's part of the instruction being issued.
-  void touch(Space space, Direction direction, Span span);
-  void issue(const Site& site, unsigned lanes);
-  // What was touched belongs to a copy that the whole work-group made, which has bytes but issues nothing.
-  void finishCopy(uint32_t row);
+  // The first spans are one for each of `lanes`, in order. It sorts them.
+  void issue(uint32_t site, Space space, Direction direction, Mask lanes, std::vector<Span>& spans);
+  // For a copy by the whole work-group, which issues nothing.
+  void addBytes(uint32_t site, Space space, Span span) { of(site, space, span).counts[stratum_][kBytes] += span.size; }
+
+  const std::vector<std::vector<uint64_t>>& blocks() const { return blocks_; }
+  // By site, then space. Null where there was no access.
+  const auto& accesses() const { return accesses_; }
 
  private:
-  template <typename Visit>
-  void drain(Visit visit);
-  void issueGlobal(const Site& site, Direction direction, std::vector<Span>& spans);
-  void addBytes(uint32_t row, Space space, Direction direction, const std::vector<Span>& spans);
+  AccessTally& of(uint32_t site, Space space, Span first);
 
   unsigned banks_;
-  Counts* rows_ = nullptr;
-  bool anyTouched_ = false;
-  // By space, then direction.
-  std::array<std::array<std::vector<Span>, 3>, 2> touched_;
+  size_t stratum_ = 0;
+  std::vector<std::vector<uint64_t>> blocks_;
+  std::vector<std::array<std::unique_ptr<AccessTally>, 3>> accesses_;
 };
 
 }  // namespace zescope::mix

@@ -59,14 +59,7 @@ export const requirements = [
   nameable('iga64', 'ZESCOPE_IGA64', 'iga64'),
   {
     need: 'spirvTools',
-    present: ({ hasProgram }, { llvmOf }) => SPIRV_TOOLS.every((name) => hasProgram(`${name}-${llvmOf('pocl')}`, name)),
-  },
-  {
-    need: 'oclgrind',
-    present: ({ hasProgram, hasHeader, variable }, { llvmOf }) =>
-      hasProgram('oclgrind') &&
-      hasHeader('oclgrind/Plugin.h') &&
-      (Boolean(variable('LLVM_ROOT')) || hasHeader(`llvm-${llvmOf('oclgrind')}/llvm/IR/Instruction.h`)),
+    present: ({ hasProgram }, { poclsLlvm }) => SPIRV_TOOLS.every((name) => hasProgram(`${name}-${poclsLlvm()}`, name)),
   },
   program('bubblewrap', 'bwrap'),
   .../** @type {Requirement[]} */ ([

@@ -20,7 +20,7 @@ function planned(machine, system, forTests = false) {
 
 test('a bare machine gets a loader and a compiler, and the tests’ tools only for the tests', () => {
   const { installed } = planned(machineWith(), systemOf('debian 12'));
-  expect(installed).toEqual(expect.arrayContaining(['g++', 'libze1', 'clang-15', 'llvm-spirv-15', 'llvm-14-dev']));
+  expect(installed).toEqual(expect.arrayContaining(['g++', 'libze1', 'clang-15', 'llvm-spirv-15']));
   expect(installed).not.toContain('chromium');
   expect(planned(machineWith(), systemOf('debian 12'), true).installed).toContain('chromium');
 });

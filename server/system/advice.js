@@ -6,14 +6,12 @@ import { thisSystem } from './system.js';
 
 /**
  * @param {string | undefined} set
- * @param {Need} need
  * @param {System} system
  * @returns {string[] | undefined} Nothing, if the names depend on a version that is not known.
  */
-function namesIn(set, need, system) {
-  const { llvmOf } = packaging[need];
-  if (!llvmOf || !set?.includes('-N')) return set?.split(' ');
-  const version = system.llvmOf(llvmOf);
+function namesIn(set, system) {
+  if (!set?.includes('-N')) return set?.split(' ');
+  const version = system.poclsLlvm();
   return version ? set.replaceAll('-N', `-${version}`).split(' ') : undefined;
 }
 
@@ -26,7 +24,7 @@ function namesIn(set, need, system) {
 export function packagesFor(need, system) {
   if (system.family === 'fedora' || system.family === 'rhel') return packaging[need][system.family]?.split(' ');
   for (const set of packaging[need].apt) {
-    const names = namesIn(set, need, system);
+    const names = namesIn(set, system);
     if (names?.every(system.offers)) return names;
   }
   return undefined;
@@ -53,7 +51,7 @@ function withoutPackage(need, system) {
   }
   if (system.family === 'debian' && fromDebian12)
     return `${otherwise} Or take Debian 12’s, as “Debian 13 and sid” in docs/install.md says.`;
-  const names = namesIn(conda, need, system);
+  const names = namesIn(conda, system);
   if (!names) return otherwise;
   const linked = library || need === 'pocl' ? ', and add the environment’s lib folder to LD_LIBRARY_PATH' : '';
   return `Run \`conda install -c conda-forge ${names.join(' ')}\`${linked}.`;

@@ -14,8 +14,6 @@ test.each([
   ['debian 12', 'iga64', /libigc-tools/],
   ['debian sid', 'iga64', /libigc2-tools/],
   ['debian 13', 'spirvTools', /llvm-spirv-18 clang-18/],
-  ['debian 12', 'oclgrind', /liboclgrind-dev llvm-14-dev/],
-  ['debian sid', 'oclgrind', /docs\/install.md/],
   ['debian sid', 'metricsDiscovery', /^Build/],
   ['ubuntu 24.04', 'metricsDiscovery', /ppa:kobuk-team\/intel-graphics.*intel-metrics-discovery`/],
   ['ubuntu 26.04', 'clang', /recommends clang`/],

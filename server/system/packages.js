@@ -4,11 +4,10 @@
 /**
  * @typedef {object} Packaging
  * @property {string} purpose
- * @property {string[]} apt Sets of packages, of which the first that is offered whole is taken. N is LLVM's version.
+ * @property {string[]} apt Sets of packages, of which the first that is offered whole is taken. N is PoCL's LLVM.
  * @property {string} [fedora]
  * @property {string} [rhel]
  * @property {string} [conda] conda-forge's.
- * @property {'pocl' | 'oclgrind'} [llvmOf] Whose LLVM it has to match.
  * @property {string} [library] The file that is loaded by name.
  * @property {boolean} [fromIntel] Intel's repositories for Ubuntu and RHEL have it.
  * @property {boolean} [fromDebian12] That release's package works on later ones that lack it.
@@ -66,14 +65,12 @@ const table = {
     apt: ['clang-N', 'clang'],
     ...rpm('clang'),
     conda: 'clang',
-    llvmOf: 'pocl',
   },
   spirvTools: {
     purpose: 'kernels on the simulated GPU',
     apt: ['llvm-spirv-N clang-N'],
     fedora: 'spirv-llvm-translator-tools clang',
     conda: 'llvm-spirv-N clang-N',
-    llvmOf: 'pocl',
     otherwise: 'Install the llvm-spirv and clang of the LLVM that PoCL was built with.',
   },
   intelDriver: {
@@ -121,13 +118,6 @@ const table = {
     fromIntel: true,
     otherwise: 'Build and install github.com/intel/metrics-library.',
   },
-  oclgrind: {
-    purpose: 'the instruction mix',
-    apt: ['oclgrind liboclgrind-dev llvm-N-dev', 'oclgrind liboclgrind-dev'],
-    llvmOf: 'oclgrind',
-    fromDebian12: true,
-    otherwise: 'Build Oclgrind 21.10 as “Oclgrind on other systems” in docs/install.md says.',
-  },
   bubblewrap: { purpose: 'the sandbox for kernels', apt: ['bubblewrap'], ...rpm('bubblewrap'), conda: 'bubblewrap' },
   prlimit: { purpose: 'the sandbox’s limits', apt: ['util-linux'], ...rpm('util-linux'), conda: 'util-linux' },
 
@@ -155,7 +145,7 @@ export const DRIVER_WITH_OCLOC = 'intel-opencl-icd';
 
 const INTELS_OWN = /^(level-zero|intel-level-zero-gpu|intel-metrics-|libigdml1)/;
 const NEW_COMPILER = /^(intel-ocloc|libigc2|libigdfcl2)/;
-const DROPPED = /oclgrind|^clang-format-15/;
+const DROPPED = /^clang-format-15/;
 
 /**
  * What releases lack, for when apt has no lists to ask. A name alone stands for any later release.

@@ -11,7 +11,7 @@ import { outputOf } from './query.js';
  * @property {boolean} hasLists Whether apt knows what is offered, which in a new container it does not.
  * @property {(name: string) => boolean} offers
  * @property {(name: string) => boolean} installedFromApt It is installed, in a version that apt's sources offer.
- * @property {(user: 'pocl' | 'oclgrind') => string | undefined} llvmOf The installed one's, or else the offered one's.
+ * @property {() => string | undefined} poclsLlvm The installed PoCL's version of LLVM, or else the offered one's.
  * @property {(library: string) => string | undefined} unlinkedFolder Where a toolchain has it, unseen by the linker.
  */
 
@@ -82,16 +82,14 @@ export function thisSystem(env) {
     const dependencies = outputOf(['apt-cache', 'depends', '--recurse', '--important', name]);
     return /^ +Depends: (?:clang-|libclang-cpp|libllvm)(\d+)/m.exec(dependencies)?.[1];
   });
-  const llvmOf = memoized((user) =>
-    user === 'pocl' ? (poclsLlvm(env) ?? offeredLlvm(packaging.pocl.apt[0])) : offeredLlvm('liboclgrind-dev'),
-  );
+  const llvmOf = memoized((pocl) => poclsLlvm(env) ?? offeredLlvm(pocl));
 
   return {
     family: release.family,
     hasLists,
     offers: hasLists ? (name) => versionsOf(name).length > 0 : release.offers,
     installedFromApt: (name) => versionsOf(name).includes(outputOf(['dpkg-query', '-W', '-f', '${Version}', name])),
-    llvmOf,
+    poclsLlvm: () => llvmOf(packaging.pocl.apt[0]),
     unlinkedFolder: (library) =>
       toolchainPrefixes(env)
         .flatMap((prefix) => ['lib', 'lib64'].map((lib) => path.join(prefix, lib)))

@@ -7,13 +7,17 @@ import type { Roofline } from '../kernels/mix/roofline.ts';
 import { endpoint, noInput } from '../protocol/endpoint.ts';
 import type { Job } from './jobs.ts';
 
-export const DEFAULT_INSTRUCTION_BUDGET = 12;
+export const DEFAULT_INSTRUCTION_BUDGET = 100;
+export const DEFAULT_WIDTH = 16;
 export const DEFAULT_TARGET = 'acm-g10';
 
 export const mixRequest = z.object({
   launch,
-  /** By default the one that the kernel requires, or else 16. */
+  /** By default what the kernel requires, or else what ocloc chooses for the named GPU, or else DEFAULT_WIDTH. */
   width: z.literal(subGroupWidths, 'must be 8, 16, 32 or 64').optional(),
+  /** The Intel GPU to count for, as `isa` names it. By default `device` if that is one, or else an Arc B580. */
+  target: z.string().trim().toLowerCase().max(100).optional(),
+  device: measuring.shape.device,
   /** By default 16, or 32 for sub-groups of 32 and 64 lanes. */
   banks: z.literal(bankCounts, 'must be 8, 16, 32 or 64').optional(),
   optimize: z.boolean().default(false),

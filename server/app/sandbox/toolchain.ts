@@ -8,7 +8,7 @@ import { absolutePaths, openClDrivers } from '../../system/files.js';
 import { outputOf } from '../../system/query.js';
 
 /** A prefix may be a home folder or ~/.local, so the rest of it stays hidden. */
-const PREFIX_PARTS = ['lib', 'lib64', 'share/pocl', 'etc/OpenCL', 'include/oclgrind'];
+const PREFIX_PARTS = ['lib', 'lib64', 'share/pocl', 'etc/OpenCL'];
 /** Programs that a runner or a driver starts. */
 const HELPERS = /^(ocloc|clang|llvm-spirv|(\w+-conda-linux-gnu-)?ld(\.bfd|\.lld)?)(-[\d.]+)?$/;
 /** Libraries that are opened by name, so that nothing lists them as its dependencies. */

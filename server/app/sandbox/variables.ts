@@ -1,5 +1,5 @@
 const GENERAL = /^(PATH|LD_LIBRARY_PATH|ZESCOPE_(NATIVE_DIR|OCLOC))$/;
-const DRIVERS = /^(ZE[LSTX]?|NEO|IGC|OCL|OPENCL|CL_CONFIG|POCL|OCLGRIND|CUDA|ZESCOPE_SIMULATOR)_\w+$/;
+const DRIVERS = /^(ZE[LSTX]?|NEO|IGC|OCL|OPENCL|CL_CONFIG|POCL|CUDA|ZESCOPE_SIMULATOR)_\w+$/;
 /** Intel's driver reads these whatever NEOReadDebugKeys is. The first gives Arc A doubles, with IGC_EnableDPEmulation. */
 const RELEASE_SETTINGS = ['OverrideDefaultFP64Settings', 'EnableLEO'];
 /** Its debug settings are named in CamelCase. */

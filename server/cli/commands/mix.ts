@@ -10,6 +10,7 @@ import { describeMix } from '../text/mix.ts';
 
 interface MixOptions extends LaunchOptions {
   width?: number;
+  target?: string;
   banks?: number;
   optimize?: boolean;
   instructionBudget?: number;
@@ -18,10 +19,19 @@ interface MixOptions extends LaunchOptions {
 }
 
 async function showMix(session: Session<MixOptions>, file: string): Promise<Outcome> {
-  const { width, banks, optimize, instructionBudget, timeout, device } = session.options;
+  const { width, target, banks, optimize, instructionBudget, timeout, device } = session.options;
   const launch = loadLaunch(file, session.options);
   const timeoutSeconds = secondsOf(timeout);
-  const request = parseInput(mixRequest, { launch, width, banks, optimize, instructionBudget, timeoutSeconds });
+  const request = parseInput(mixRequest, {
+    launch,
+    width,
+    target,
+    device,
+    banks,
+    optimize,
+    instructionBudget,
+    timeoutSeconds,
+  });
   const mix = await runJob(session, modelMix, request);
   const roofline = session.options.roofline
     ? await runJob(session, measureRoofline, { launch, device, timeoutSeconds, stats: mix.stats })
@@ -35,9 +45,10 @@ export const mixCommand = (): CliCommand =>
     .addOptions(
       option(
         '--width <lanes>',
-        'of a sub-group: 8, 16, 32 or 64 (default: the kernel’s required size, or 16)',
+        'of a sub-group: 8, 16, 32 or 64 (default: the required or compiled size, or 16)',
         numberAmong(subGroupWidths),
       ),
+      option('--target <gpu>', 'count at the width and with the extensions that ocloc has for this GPU'),
       option('--banks <count>', 'of __local memory (default: 16, or 32 for wider sub-groups)', numberAmong(bankCounts)),
       option('--optimize', 'count after the compiler’s optimizer, not as written'),
       option(

@@ -1,22 +1,13 @@
+import { accessKind, formatStrides } from '../../../shared/kernels/mix/access.ts';
 import type { MixResult } from '../../../shared/kernels/mix/result.ts';
 import { formatByteRate, formatFlopRate, type Roofline } from '../../../shared/kernels/mix/roofline.ts';
-import { statDescriptions, type MixStats } from '../../../shared/kernels/mix/stats.ts';
+import { localAccesses, statDescriptions, type MixStats } from '../../../shared/kernels/mix/stats.ts';
 import { formatDuration, formatNumber } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { hanging, paragraphs, widthOf } from '../terminal/text.ts';
 
 const COMMENT = '# ';
-const LINE_COUNTS = [
-  'Vector',
-  'Lanes',
-  'Scalar',
-  'Global',
-  'Lines/access',
-  'Local',
-  'Conflicts',
-  'Diverged',
-  'Barriers',
-];
+const LINE_COUNTS = ['Vector', 'Lanes', 'Scalar', 'Global', 'Local', 'Conflicts', 'Diverged', 'Barriers'];
 
 /** As gem5 prints one: whole, or with six decimals, or `nan`. */
 function gem5Value(value: number | null): string {
@@ -45,8 +36,7 @@ function lineTable({ lines }: MixResult, source: string): string {
     line.valu_utilization === null ? '' : `${Math.round(line.valu_utilization)}%`,
     line.salu_insts || '',
     line.global_accesses || '',
-    line.cache_lines_per_access === null ? '' : formatNumber(line.cache_lines_per_access, 3),
-    line.lds_no_flat_insts || '',
+    localAccesses(line) || '',
     line.lds_bank_conflicts || '',
     line.branches > 0 ? `${line.divergent_branches}/${line.branches}` : '',
     line.barriers || '',
@@ -57,6 +47,18 @@ function lineTable({ lines }: MixResult, source: string): string {
     rows,
     widthOf(process.stdout) - COMMENT.length,
   );
+}
+
+function accessTable({ accesses }: MixResult): string {
+  const rows = accesses.map((access) => {
+    const each = (count: number): string => (count ? formatNumber(count / access.issues, 3) : '');
+    const { line, space, buffer, issues, cacheLines, cacheLinesNeeded, bankConflicts, contention } = access;
+    const queued = contention ? formatNumber(contention.lanesPerAddress, 3) : '';
+    const costs = [each(cacheLines), each(cacheLinesNeeded), each(bankConflicts), queued];
+    return [line, `${space} ${accessKind(access)}`, buffer, issues, formatStrides(access), ...costs];
+  });
+  const figures = ['Issued', 'Stride', 'Lines each', 'Needed', 'Conflicts', 'Queued'].map(numeric);
+  return formatTable([numeric('Line'), 'Access', 'Of', ...figures], rows, widthOf(process.stdout) - COMMENT.length);
 }
 
 function rooflineLines(roofline: Roofline): string[] {
@@ -89,6 +91,7 @@ export function describeMix(mix: MixResult, source: string, roofline?: Roofline)
     ),
     statLines(mix.stats),
     comment(lineTable(mix, source)),
+    mix.accesses.length > 0 ? comment(accessTable(mix)) : undefined,
     ...mix.findings.map(({ severity, message, advice }) =>
       comment(`${severity}: ${message}`, ...(advice ? [`  ${advice}`] : [])),
     ),

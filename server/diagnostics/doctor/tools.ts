@@ -95,9 +95,9 @@ export async function toolChecks(app: App): Promise<Check[]> {
     presence('Kernel signatures', clangPath(app.config.env), () => noClang),
     intelToolCheck('Compiling for Intel GPUs', 'ocloc', env),
     intelToolCheck('Intel assembly', 'iga64', env),
-    presence('Instruction mix', isBuilt('mix.node') && findProgram('oclgrind', env), () => ({
-      message: 'Oclgrind, or our plugin for it, is missing.',
-      fix: installAndBuild('oclgrind'),
+    presence('Instruction mix', isBuilt('mix.node') && clangPath(env), () => ({
+      message: 'It needs clang, and its interpreter to be built.',
+      fix: installAndBuild('clang'),
     })),
     simulatorCheck(env),
     simulatedKernelsCheck(env),

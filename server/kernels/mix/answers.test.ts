@@ -1,25 +1,29 @@
 import { expect, test } from 'vitest';
+import { countsFrom } from '../../../shared/kernels/mix/stats.ts';
 import { checkAnswer } from './answers.ts';
 
+const line = { line: 3, ...countsFrom(() => 1) };
 const outcome = {
-  lines: [{ line: 3, flops: 1.5 }],
+  width: 16,
+  banks: 16,
+  lines: [line],
+  accesses: [],
+  faults: [],
   groupsExecuted: 1,
   groupsRaceChecked: 1,
-  reports: [],
-  bufferAddresses: [40 * 2 ** 48],
 };
 
 test('only the known fields of an answer are passed on', () => {
-  expect(checkAnswer({ ...outcome, lines: [{ line: 3, flops: 1.5, extra: '<b>' }] }, 1)).toEqual(outcome);
+  expect(checkAnswer({ ...outcome, lines: [{ ...line, extra: '<b>' }] })).toEqual(outcome);
 });
 
 test.each([
   null,
-  { ...outcome, lines: [{ line: 3, flops: '1' }] },
-  { ...outcome, lines: [{ line: 3, flops: NaN }] },
-  { ...outcome, bufferAddresses: [] },
-  { ...outcome, bufferAddresses: [0.5] },
-  { refusal: 'unheard-of', detail: '', line: 0 },
+  { ...outcome, lines: [{ ...line, flops: '1' }] },
+  { ...outcome, lines: [{ ...line, flops: NaN }] },
+  { ...outcome, width: 12 },
+  { ...outcome, accesses: [{ line: 3 }] },
+  { refusal: 1, line: 0 },
 ])('malformed answer %# is refused', (answer) => {
-  expect(() => checkAnswer(answer, 1)).toThrow('malformed answer');
+  expect(() => checkAnswer(answer)).toThrow('malformed answer');
 });

@@ -1,11 +1,10 @@
 import { costFindings } from '../../../shared/kernels/mix/findings.ts';
 import type { MixFinding, MixResult } from '../../../shared/kernels/mix/result.ts';
-import { countsFrom, derive, launchStats } from '../../../shared/kernels/mix/stats.ts';
+import { derive, launchStats } from '../../../shared/kernels/mix/stats.ts';
 import { product } from '../../../shared/base/numbers.ts';
 import { formatCount } from '../../../shared/base/units.ts';
 import type { Step } from '../arguments/bind.ts';
 import { groupCount } from '../arguments/geometry.ts';
-import type { ModelSettings } from './addon.ts';
 import type { Outcome } from './answers.ts';
 
 function notesOn({ total, executed, raceChecked }: MixResult['workGroups']): string[] {
@@ -18,23 +17,15 @@ function notesOn({ total, executed, raceChecked }: MixResult['workGroups']): str
   return notes;
 }
 
-export function assemble(
-  outcome: Outcome,
-  step: Step,
-  { width, banks, optimize }: ModelSettings,
-  faults: MixFinding[],
-): MixResult {
+export function assemble(outcome: Outcome, step: Step, optimize: boolean, faults: MixFinding[]): MixResult {
   const { kernel, global, local } = step;
+  const { width, banks, accesses } = outcome;
   const workGroups = {
     total: groupCount(step),
     executed: outcome.groupsExecuted,
     raceChecked: outcome.groupsRaceChecked,
   };
-  const rows = outcome.lines.map((row) => {
-    // No kernel with a generic pointer gets this far, so the plugin has no flat counts.
-    const counts = countsFrom((name) => row[name] ?? 0);
-    return { line: row.line, ...counts, ...derive(counts, width) };
-  });
+  const rows = outcome.lines.map((row) => ({ ...row, ...derive(row, width) }));
   const stats = launchStats(rows, workGroups.total * Math.ceil(product(local) / width), width);
   const lines = rows.filter(({ line }) => line > 0).sort((a, b) => a.line - b.line);
   const notes = notesOn(workGroups);
@@ -51,8 +42,8 @@ export function assemble(
     workGroups,
     stats,
     lines,
-    accesses: [],
-    findings: [...faults, ...costFindings(lines, stats, width)],
+    accesses,
+    findings: [...faults, ...costFindings({ lines, accesses, stats, width })],
     notes,
   };
 }

@@ -1,9 +1,9 @@
 // Every expected count is worked out on paper. Reading an id, an operator and an element's address are one ALU
 // instruction each.
 import { describe, expect, test } from 'vitest';
-import { hasOclgrind, model } from './testing/model.ts';
+import { model } from './testing/model.ts';
 
-describe.skipIf(!hasOclgrind)('lockstep', () => {
+describe('lockstep', () => {
   const scale = `kernel void k(global const float *a, global float *out, float s) {
     size_t id = get_global_id(0);
     out[id] = a[id] * s;
@@ -175,7 +175,7 @@ describe.skipIf(!hasOclgrind)('lockstep', () => {
   });
 });
 
-describe.skipIf(!hasOclgrind)('scalar or vector', () => {
+describe('scalar or vector', () => {
   test('follows what an address depends on, not its value', async () => {
     const mix = await model(
       `int same(int x) { return x; }

@@ -1,57 +1,46 @@
-// The process in which Oclgrind compiles and runs a user's kernel.
-import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+// The process in which a user's kernel is interpreted.
 import { loadAddon } from '../../system/addons.ts';
-import type { Step } from '../arguments/bind.ts';
 import type { BufferPlan } from '../arguments/buffers.ts';
 import { fillBuffer } from '../arguments/fill.ts';
 import { Parent } from '../../system/process/parent.ts';
-import type { MixAddon, StepSettings } from './addon.ts';
-import type { Outcome, Refusal } from './answers.ts';
+import type { MixAddon } from './addon.ts';
+import type { Answer } from './answers.ts';
+import { executeStep, type Model, type ModelSettings, type StepInput } from './execute.ts';
+import { IrModule } from './ir/module.ts';
+import { Refusal } from './refusal.ts';
+
+export interface Preparation extends ModelSettings {
+  ir: string;
+  /** As the source's line markers name it. */
+  mainFile: string;
+  buffers: BufferPlan[];
+}
 
 export interface MixRunner {
-  prepare(plans: BufferPlan[]): void;
-  /** Emits the fraction done. `watched` names the buffers in which to look for races. */
-  execute(input: { settings: StepSettings; step: Step; watched: string[] }): Promise<Outcome | Refusal>;
-}
-
-const PROGRESS_STEP = 0.02;
-
-// The plugin expects exactly these. Quick mode spares Oclgrind listing every work-group of a large launch.
-for (const name of Object.keys(process.env)) {
-  if (name.startsWith('OCLGRIND_') && name !== 'OCLGRIND_PCH_DIR') delete process.env[name];
-}
-Object.assign(process.env, { OCLGRIND_DATA_RACES: '1', OCLGRIND_QUICK: '1' });
-
-function loadOclgrind(): MixAddon {
-  try {
-    return loadAddon<MixAddon>('mix');
-  } catch (error) {
-    throw new ZescopeError('environment', `The instruction mix needs Oclgrind. ${messageOf(error)}`, {
-      fix: '`zescope doctor` says how to get it on this system.',
-    });
-  }
+  prepare(preparation: Preparation): void;
+  /** Emits the fraction done. */
+  execute(input: StepInput): Promise<Answer>;
 }
 
 const parent = new Parent<number>();
-let addon: MixAddon;
-let buffers: { name: string; bytes: Uint8Array }[] = [];
+let model: Model;
 
 parent.serve<MixRunner>(
   {
-    prepare(plans) {
-      addon = loadOclgrind();
-      buffers = plans.map((plan) => ({ name: plan.name, bytes: fillBuffer(plan) }));
+    prepare({ ir, mainFile, buffers, ...settings }) {
+      model = {
+        ...settings,
+        addon: loadAddon<MixAddon>('mix'),
+        module: new IrModule(ir, mainFile),
+        buffers: new Map(buffers.map((plan) => [plan.name, fillBuffer(plan)])),
+        variables: new Map(),
+      };
     },
-    execute({ settings, step, watched }) {
-      const args = step.args.map((argument) =>
-        'buffer' in argument ? { buffer: buffers.findIndex(({ name }) => name === argument.buffer) } : argument,
-      );
-      const shared = buffers.map(({ name, bytes }) => ({ bytes, checkRaces: watched.includes(name) }));
-      let reported = 0;
-      return addon.execute({ ...settings, ...step, args, buffers: shared }, (fraction) => {
-        if (fraction >= reported + PROGRESS_STEP) parent.emit((reported = Math.min(fraction, 1)));
-      });
-    },
+    execute: (input) =>
+      executeStep(model, input, (fraction) => parent.emit(fraction)).catch((error: unknown) => {
+        if (error instanceof Refusal) return { refusal: error.message, line: error.line ?? 0 };
+        throw error;
+      }),
   },
   // An ordinary exit would wait for a kernel that may never end.
   () => void process.kill(process.pid, 'SIGKILL'),

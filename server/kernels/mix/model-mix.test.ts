@@ -1,11 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
-import { hasOclgrind, model } from './testing/model.ts';
+import { model } from './testing/model.ts';
 
-describe.skipIf(!hasOclgrind)('memory and FLOPs', () => {
+describe('memory and FLOPs', () => {
   test('counts cache lines and bank conflicts at their lines', async () => {
     const mix = await model(
       `kernel void k(global const float *a, global float *out) {
@@ -26,11 +25,68 @@ describe.skipIf(!hasOclgrind)('memory and FLOPs', () => {
     ]);
   });
 
-  test('says when an Intel GPU would take another branch', async () => {
-    const source =
-      'kernel void k(global int *a) {\n#if defined(cl_intel_subgroups) && defined(cl_khr_fp64)\n*a = 1;\n#endif\n}';
-    const { notes } = await model(source, { args: { a: 1 } });
-    expect(notes).toEqual([expect.stringContaining('tests for cl_intel_subgroups, which')]);
+  test('counts the branch that an Intel GPU compiles', async () => {
+    const source = `kernel void k(global int *a) {
+      #if defined(cl_intel_subgroups) && defined(cl_khr_fp64)
+        *a = 1;
+      #endif
+    }`;
+    expect((await model(source, { args: { a: 1 } })).stats.scalar_mem_writes).toBe(1);
+  });
+
+  test('lists each access apart, with its stride', async () => {
+    const { accesses, findings } = await model(
+      `kernel void k(global const float *in, global float *out, global int *bins, int n) {
+        int x = get_global_id(0), y = get_global_id(1), own[4] = {0};
+        out[x * n + y] = in[y * n + x];
+        atomic_add(bins + x / 8, own[x & 3]);
+      }`,
+      { global: '32,32', local: '16,16', args: { n: 32, in: 'n*n', out: 'n*n', bins: 4 } },
+    );
+    const strides = (bytes) => [{ bytes, share: 1 }];
+    // 64 sub-groups. Each has two runs of 8 lanes on one bin, and the four bins are equally busy.
+    expect(accesses).toMatchObject([
+      { line: 3, buffer: 'out', direction: 'write', issues: 64, cacheLines: 64 * 16, strides: strides(128) },
+      { line: 3, buffer: 'in', direction: 'read', issues: 64, cacheLines: 64, sectors: 128, strides: strides(4) },
+      { line: 4, direction: 'atomic', contention: { lanesPerAddress: 8, addresses: 4, hottestShare: 0.25 } },
+      { line: 4, space: 'private', direction: 'read' },
+    ]);
+    expect(findings).toMatchObject([
+      { kind: 'uncoalesced', access: 0, message: expect.stringContaining('write of out touches 16 cache lines') },
+      { kind: 'atomics', access: 2 },
+    ]);
+  });
+
+  test('a strided reduction is told its strides, and not to pad', async () => {
+    const { findings } = await model(
+      `kernel void k(local float *s) {
+        for (int d = 1, t = get_local_id(0); d < 256; d *= 2) {
+          if (2 * d * t < 256) s[2 * d * t] += s[2 * d * t + d];
+          barrier(CLK_LOCAL_MEM_FENCE);
+        }
+      }`,
+      { global: 256, local: 256, args: { s: 256 } },
+    );
+    expect(findings.filter(({ kind }) => kind !== 'divergence')).toMatchObject([
+      { message: expect.stringContaining('2, 4, 8 and 16 words'), advice: expect.stringContaining('sequential') },
+    ]);
+  });
+
+  test('generic pointers count as flat, by where they lead', async () => {
+    const { stats } = await model(
+      `void bump(int *p) { *p += 1; }
+      kernel void k(global int *out) {
+        local int tile[16];
+        int id = get_local_id(0), own = 0;
+        bump(out + id);
+        bump(tile + id);
+        bump(&own);
+        bump(id < 8 ? (int *)(out + id) : (int *)(tile + id));
+      }`,
+      { options: '-cl-std=CL2.0', args: { out: 16 } },
+    );
+    expect(stats).toMatchObject({ flat_vmem_insts: 4, flat_lds_insts: 4, global_bytes_written: 64 + 32 });
+    expect(stats).toMatchObject({ vector_mem_writes: 0, lds_no_flat_insts: 0, global_accesses: 4 });
   });
 
   test('counts vectors, built-ins, structs and copies', async () => {
@@ -59,7 +115,7 @@ describe.skipIf(!hasOclgrind)('memory and FLOPs', () => {
     expect(mix.findings).toEqual([]);
   });
 
-  test.each([false, true])('bytes agree with oclgrind --inst-counts (optimized: %s)', async (optimize) => {
+  test.each([false, true])('bytes follow the lanes (optimized: %s)', async (optimize) => {
     const source = `kernel void k(global const float *a, constant float *w, global float *out) {
       local float tile[32];
       int id = get_local_id(0), at = get_global_id(0);
@@ -67,26 +123,19 @@ describe.skipIf(!hasOclgrind)('memory and FLOPs', () => {
       barrier(CLK_LOCAL_MEM_FENCE);
       for (int i = 0; i < id; i++) if ((id + i) % 3) out[at] += tile[i] * w[i];
     }`;
-    const folder = temporaryFolder();
-    writeFileSync(path.join(folder, 'k.cl'), source);
-    const buffers = [384, 128, 384].map((bytes) => `<size=${bytes} fill=0 float>`);
-    writeFileSync(path.join(folder, 'k.sim'), ['k.cl', 'k', '96 1 1', '32 1 1', ...buffers, ''].join('\n'));
-    const options = optimize ? [] : ['--build-options', '-O0'];
-    const printed = execFileSync('oclgrind-kernel', ['--inst-counts', ...options, 'k.sim'], { cwd: folder }).toString();
-    const bytes = (what: string) =>
-      Number(new RegExp(`${what} \\(([\\d,]+) bytes`).exec(printed)![1].replaceAll(',', ''));
-
     const { stats } = await model(source, { global: 96, local: 32, args: { a: 96, w: 32, out: 96 } }, { optimize });
+    // Of the 496 pairs below 32, a multiple of 3 is the sum of 11·10/2 + 11·10. The optimizer reads a[at] once.
+    const updates = 3 * (496 - 165);
     expect(stats).toMatchObject({
-      global_bytes_read: bytes('load global') + bytes('load constant'),
-      global_bytes_written: bytes('store global'),
-      local_bytes_read: bytes('load local'),
-      local_bytes_written: bytes('store local'),
+      global_bytes_read: 4 * ((optimize ? 1 : 2) * 96 + 2 * updates),
+      global_bytes_written: 4 * updates,
+      local_bytes_read: 4 * updates,
+      local_bytes_written: 4 * 96,
     });
   });
 });
 
-describe.skipIf(!hasOclgrind)('launches', () => {
+describe('launches', () => {
   test('a sample weighs the edges, and says how many groups ran', async () => {
     const mix = await model(
       `kernel void k(global float *out, int n) {
@@ -134,7 +183,7 @@ describe.skipIf(!hasOclgrind)('launches', () => {
   });
 });
 
-describe.skipIf(!hasOclgrind)('faults', () => {
+describe('faults', () => {
   test('out-of-bounds accesses, races and split barriers appear at their lines', async () => {
     const { findings } = await model(
       `kernel void k(global const int *a, global int *out, global int *large) {
@@ -159,6 +208,41 @@ describe.skipIf(!hasOclgrind)('faults', () => {
     expect(errors.find(({ line }) => line === 4)).toMatchObject({ kind: 'out-of-bounds', groups: [1] });
   });
 
+  test('__local overruns and misaligned accesses appear at their lines', async () => {
+    const { findings } = await model(
+      `kernel void k(global float *a, local int *given) {
+        local int tile[16];
+        int id = get_local_id(0), own[4];
+        tile[id + 1] = 1;
+        given[id] = 2;
+        own[id] = 3;
+        *(global float4 *)(a + 1) = 4;
+      }`,
+      { args: { a: 8, given: 8 } },
+    );
+    expect(findings.map(({ message }) => message)).toEqual([
+      'Out-of-bounds write of local memory at line 4: 4 bytes at byte 64 of tile, which has 64.',
+      'Out-of-bounds write of local memory at line 5: 4 bytes at byte 32 of given, which has 32.',
+      'Out-of-bounds write of private memory at line 6: 4 bytes at byte 16 of a private variable, which has 16.',
+      'Misaligned write of global memory at line 7: byte 4 of a is no multiple of 16.',
+    ]);
+  });
+
+  test('a sub-group’s barrier orders its own lanes only', async () => {
+    const { findings } = await model(
+      `kernel void k(global int *out) {
+        local int tile[32];
+        int id = get_local_id(0);
+        tile[id] = id;
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        out[id] = tile[id ^ 1];
+        out[id] += tile[id ^ 16];
+      }`,
+      { global: 32, local: 32, args: { out: 32 } },
+    );
+    expect(findings).toMatchObject([{ kind: 'data-race', lines: [4, 7] }]);
+  });
+
   test('a kernel that races everywhere still gets its counts', async () => {
     const lines = Array.from({ length: 400 }, (_, at) => `out[${at}] += get_global_id(0);`);
     const mix = await model(`kernel void k(global int *out) { ${lines.join('\n')} }`, {
@@ -167,23 +251,20 @@ describe.skipIf(!hasOclgrind)('faults', () => {
     });
     expect(mix.stats.vector_mem_writes).toBe(400 * 32);
     expect(mix.findings[0].kind).toBe('data-race');
-    expect(mix.notes).toEqual(['Races were looked for in part of the first work-group only.']);
   });
 
   test.each([
-    ['int *p = out; *p = 1;', '-cl-std=CL2.0', /^k\.cl:3: .*generic pointer/],
-    ['int *p = out; *p = 1;', '-cl-std=CL3.0', /^k\.cl:3: .*generic pointer/],
-    ['int *p = out; *p = 1;', '', /changes address space[^]*generic pointer/],
-    ['out[0] = mystery(1);', '', /fatal error: Undefined external function: mystery/],
-    ['if (!out[0]) __builtin_unreachable();', '', /^k\.cl:3: .*fatal error: Encountered unreachable/],
-    ['out[0] = again(out[0]);', '', /again calls itself/],
-    ['if (out[0]) goto in; while (out[1]) { out[2]++; in: out[3]++; }', '', /jumps into the middle of a loop/],
-  ])('%s fails the job', async (body, options, message) => {
+    ['out[0] = mystery(1);', /^k\.cl:3: .*calls mystery, which neither/],
+    ['if (!out[0]) __builtin_unreachable();', /^k\.cl:3: .*unreachable/],
+    ['__asm__ volatile("nop");', /^k\.cl:3: .*inline assembly/],
+    ['out[0] = again(out[0]);', /again calls itself/],
+    ['if (out[0]) goto in; while (out[1]) { out[2]++; in: out[3]++; }', /jumps into the middle of a loop/],
+  ])('%s fails the job', async (body, message) => {
     const source = `int mystery(int); int again(int x) { return x ? again(x - 1) : 0; }
       kernel void k(global int *out) {
         ${body}
       }`;
-    await expect(model(source, { options, args: { out: 16 } })).rejects.toMatchObject({
+    await expect(model(source, { args: { out: 16 } })).rejects.toMatchObject({
       kind: 'input',
       message: expect.stringMatching(message),
     });
@@ -197,12 +278,12 @@ describe.skipIf(!hasOclgrind)('faults', () => {
     );
     await expect(endless).rejects.toMatchObject({
       kind: 'environment',
-      message: 'k did not finish on Oclgrind within the time limit of 0.2 s.',
+      message: 'k did not finish in the model within the time limit of 0.2 s.',
     });
   });
 });
 
-test.skipIf(!hasOclgrind)('the CLI prints gem5’s text, and JSON', async () => {
+test('the CLI prints gem5’s text, and JSON', async () => {
   const cwd = temporaryFolder();
   writeFileSync(path.join(cwd, 'ké.cl'), '\uFEFFkernel void k(global int *a) {\r\n a[get_global_id(0)] = 1;\r\n}');
   const args = ['mix', 'ké.cl', '--global', '64', '--arg', 'a=64', '--width'];
@@ -221,7 +302,7 @@ test.skipIf(!hasOclgrind)('the CLI prints gem5’s text, and JSON', async () => 
   expect(odd).toMatchObject({ code: 2, stderr: expect.stringContaining('8, 16, 32 or 64') });
 });
 
-test.skipIf(!hasOclgrind)('a kernel is counted at the sub-group size that it requires', async () => {
+test('a kernel is counted at the sub-group size that it requires', async () => {
   const source =
     '__attribute__((intel_reqd_sub_group_size(32))) kernel void k(global int* a) { a[get_global_id(0)] = 1; }';
   expect(await model(source, { global: 64, local: 32, args: { a: 64 } })).toMatchObject({

@@ -1,31 +1,26 @@
 import os from 'node:os';
+import path from 'node:path';
 import type { MixRequest } from '../../../shared/api/mix.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
-import type { Launch } from '../../../shared/kernels/launch.ts';
 import type { MixResult } from '../../../shared/kernels/mix/result.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
-import { listed } from '../../../shared/base/words.ts';
 import type { JobContext } from '../../app/jobs.ts';
 import { checkBuffersFit } from '../run/failures.ts';
-import { RECORDED_NAMES } from '../ocloc/recorded.ts';
 import { bindLaunch, type BoundLaunch } from '../arguments/bind.ts';
-import { compileProgram } from '../source/compile.ts';
-import { readSourceFiles, testedNames } from '../source/conditionals.ts';
-import { definesOf } from '../source/options.ts';
+import { compileProgram, type Compiled } from '../source/compile.ts';
+import { buildError, isError } from '../source/diagnostics.ts';
+import { readOptions } from '../source/options.ts';
+import { translateToRun } from '../source/translate.ts';
 import type { Requester } from '../process/confine.ts';
 import { Workspace } from '../process/workspace.ts';
 import { assemble } from './assemble.ts';
 import { Interpreter } from './interpreter.ts';
-import { nameGenericPointers } from './refusals.ts';
+import { requiredWidth, targetOf, widthOf } from './target.ts';
 
-const ATOMICS = ['global_int32', 'local_int32', 'int64'].flatMap((kind) => [`${kind}_base`, `${kind}_extended`]);
-
-const OCLGRIND: KernelDevice = {
+const LIMITS: KernelDevice = {
   dialect: 'intel',
-  extensions: ['fp64', 'byte_addressable_store', ...ATOMICS.map((kind) => `${kind}_atomics`)].map(
-    (name) => `cl_khr_${name}`,
-  ),
+  extensions: [],
   maxGroupSize: 4096,
   maxLocalSizes: [4096, 4096, 4096],
   maxBufferBytes: 2 ** 32 - 1,
@@ -35,44 +30,45 @@ const OCLGRIND: KernelDevice = {
 };
 
 function checkSizes({ buffers, main, setup }: BoundLaunch): void {
-  checkBuffersFit(buffers, OCLGRIND);
+  checkBuffersFit(buffers, LIMITS);
   const args = [main, ...setup].flatMap((step) => step.args);
-  if (args.some((argument) => 'localBytes' in argument && argument.localBytes > OCLGRIND.localMemoryBytes)) {
-    throw new ZescopeError(
-      'limit',
-      `A __local argument passes the limit of ${formatBytes(OCLGRIND.localMemoryBytes)}.`,
-    );
+  if (args.some((argument) => 'localBytes' in argument && argument.localBytes > LIMITS.localMemoryBytes)) {
+    throw new ZescopeError('limit', `A __local argument passes the limit of ${formatBytes(LIMITS.localMemoryBytes)}.`);
   }
 }
 
-function otherBranches(launch: Launch): string[] {
-  const defines = definesOf(launch);
-  const hidden = testedNames(readSourceFiles(launch.files), defines).filter(
-    (name) =>
-      name.startsWith('cl_') &&
-      RECORDED_NAMES.includes(name) &&
-      !OCLGRIND.extensions.includes(name) &&
-      !Object.hasOwn(defines, name),
-  );
-  if (hidden.length === 0) return [];
-  return [
-    `The source tests for ${listed(hidden)}, which Intel GPUs may have and the model lacks. These counts are of the branches without.`,
-  ];
+async function irOf(
+  workspace: Workspace,
+  { launch, optimize }: MixRequest,
+  { source, target }: Compiled,
+): Promise<string> {
+  const { ir, diagnostics } = await translateToRun(workspace, source, readOptions(launch), target!, optimize);
+  if (!diagnostics.some(isError)) return ir;
+  throw buildError(`${launch.source} cannot be modelled, as clang does not compile it.`, diagnostics);
 }
 
 export function modelMix(request: MixRequest, job: Requester & JobContext): Promise<MixResult> {
-  const { launch } = request;
+  const { launch, optimize, banks } = request;
   return Workspace.use(job, async (workspace) => {
     job.report({ message: `Compiling ${launch.source}` });
-    const compiled = await compileProgram(workspace, launch, OCLGRIND).catch(nameGenericPointers);
-    const bound = bindLaunch(launch, compiled.kernels, { macros: compiled.macros, device: OCLGRIND });
+    const compiled = await compileProgram(workspace, launch, await targetOf(request, workspace, job));
+    const bound = bindLaunch(launch, compiled.kernels, { macros: compiled.macros, device: LIMITS });
     checkSizes(bound);
+    const ir = await irOf(workspace, request, compiled);
+    const { width, note } = await widthOf(request, compiled, bound.main.kernel, job);
 
-    const interpreter = new Interpreter(request, compiled, bound.buffers, job);
-    await interpreter.start(workspace);
-    for (const step of bound.setup) await interpreter.execute(step, Infinity);
-    const outcome = await interpreter.execute(bound.main, request.instructionBudget * 1e6);
-    const mix = assemble(outcome, bound.main, interpreter.settings, interpreter.faults);
-    return { ...mix, notes: [...mix.notes, ...otherBranches(launch)] };
+    const interpreter = new Interpreter(request, compiled.kernels, job);
+    await interpreter.start(workspace, {
+      ir,
+      mainFile: path.normalize(launch.source),
+      buffers: bound.buffers,
+      optimize,
+      banks,
+    });
+    for (const step of bound.setup)
+      await interpreter.execute(step, requiredWidth(compiled, step.kernel) ?? width, Infinity);
+    const outcome = await interpreter.execute(bound.main, width, request.instructionBudget * 1e6);
+    const mix = assemble(outcome, bound.main, optimize, interpreter.faults);
+    return { ...mix, notes: [...mix.notes, ...[compiled.target?.note, note].filter((one) => one !== undefined)] };
   });
 }

@@ -4,11 +4,11 @@ import { measureRoofline } from '../../../shared/api/mix.ts';
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import { testApp } from '../../testing/app.ts';
 import { bandwidthKernel, computeKernels } from './ceilings.ts';
-import { hasOclgrind, model } from './testing/model.ts';
+import { model } from './testing/model.ts';
 
 const hardware = { dialect: 'cpu', cores: 1, maxBufferBytes: 2 ** 16, memoryBytes: 2 ** 30 } as KernelDevice;
 
-test.skipIf(!hasOclgrind)('the ceiling kernels do the work that they are credited with', async () => {
+test('the ceiling kernels do the work that they are credited with', async () => {
   const [compute] = computeKernels(hardware, 'fp64', true);
   const modelled = await model('', { ...compute.launch, global: 2, local: 2 });
   // What is left over is the final sum.

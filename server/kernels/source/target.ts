@@ -7,6 +7,7 @@ import { gpuOf } from '../ocloc/targets.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { testedNames, type SourceFile } from './conditionals.ts';
 import type { BuildOptions } from './options.ts';
+import type { Outline } from './outline.ts';
 
 export interface Target extends Pick<KernelDevice, 'dialect' | 'extensions' | 'features' | 'deviceId' | 'ipVersion'> {
   /** Set if ocloc compiles for it. */
@@ -15,6 +16,8 @@ export interface Target extends Pick<KernelDevice, 'dialect' | 'extensions' | 'f
   macros?: Record<string, string | null>;
   /** For the result, if the answers are not those of its own compiler. */
   note?: string;
+  /** Declares the functions that it has and clang lacks. */
+  prelude?: (source: Outline) => string;
 }
 
 /** Ours, and the preprocessor's own, whose values change from place to place. */

@@ -45,12 +45,37 @@ export function diagnosticsOf(log: string, failed: boolean): Diagnostic[] {
   return diagnostics;
 }
 
+const TO_DESCRIBE = ['-O0', '-debug-info-kind=standalone', '-cl-kernel-arg-info'];
+
+/** What goes before the source, and clang's options. */
+function settingsFor(
+  source: Outline,
+  options: BuildOptions,
+  target?: Target,
+): { start: string; clangOptions: string[] } {
+  // Intel's compiler needs no pragma for half.
+  const hasHalf = !target || (target.dialect === 'intel' && target.extensions.includes('cl_khr_fp16'));
+  const prelude = target?.prelude?.(source);
+  const needsFullHeader = prelude === undefined && NEEDS_FULL_HEADER.test(source.text.replace(REQUIRED_WIDTH, ''));
+  // clang's table offers a function only if the macro of its extension is defined.
+  const macros = prelude === undefined ? [] : target!.extensions.filter((name) => name.startsWith('cl_khr_subgroup_'));
+  return {
+    start: (hasHalf ? '#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n' : '') + (prelude ?? ''),
+    clangOptions: [
+      ...(needsFullHeader ? [] : ['-fdeclare-opencl-builtins']),
+      ...macros.map((name) => `-D${name}`),
+      ...options.clang,
+      ...options.warnings,
+      ...extensionOptions(target),
+    ],
+  };
+}
+
 function emitIr(workspace: Workspace, text: string, options: string[]): Promise<Translation> {
   return workspace.cached(clangPath(workspace.env), { text, options }, async () => {
     const file = await workspace.write(`${randomUUID()}.cl`, withIntrinsics(withoutRegionMarks(text), 'intel'));
     const { code, stdout, stderr } = await runClang(workspace, [
-      ...['-emit-llvm', '-O0', '-debug-info-kind=standalone', '-cl-kernel-arg-info', '-finclude-default-header'],
-      ...(NEEDS_FULL_HEADER.test(text.replace(REQUIRED_WIDTH, '')) ? [] : ['-fdeclare-opencl-builtins']),
+      ...['-emit-llvm', '-finclude-default-header'],
       ...options,
       ...['-Dasm=__asm__', '-o', '-', file],
     ]);
@@ -89,14 +114,11 @@ export async function translate(
   options: BuildOptions,
   target?: Target,
 ): Promise<Translation> {
-  const clangOptions = [...options.clang, ...options.warnings, ...extensionOptions(target)];
-  // Intel's compiler needs no pragma for half.
-  const hasHalf = !target || (target.dialect === 'intel' && target.extensions.includes('cl_khr_fp16'));
-  const start = hasHalf ? '#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n' : '';
+  const { start, clangOptions } = settingsFor(source, options, target);
   const signatures = (): Promise<Translation> =>
-    emitIr(workspace, start + withEmptyBodies(source), [...clangOptions, '-w']);
+    emitIr(workspace, start + withEmptyBodies(source), [...TO_DESCRIBE, ...clangOptions, '-w']);
 
-  const whole = await emitIr(workspace, start + source.text, clangOptions);
+  const whole = await emitIr(workspace, start + source.text, [...TO_DESCRIBE, ...clangOptions]);
   const errors = whole.diagnostics.filter(isError);
   if (errors.length === 0) return whole;
   const verdict = target?.gpu && (await askOcloc(workspace, source, options, target.gpu));
@@ -108,4 +130,19 @@ export async function translate(
   if (lacking.length > 0) return { ir: '', diagnostics: lacking };
   if (verdict) return verdict.diagnostics.some(isError) ? { ir: '', diagnostics: verdict.diagnostics } : whole;
   return errors.every(({ message }) => VENDOR_CODE.test(message)) ? signatures() : whole;
+}
+
+/** IR to interpret: with lines, and either as written or optimized for size. */
+export function translateToRun(
+  workspace: Workspace,
+  source: Outline,
+  options: BuildOptions,
+  target: Target,
+  optimize: boolean,
+): Promise<Translation> {
+  const { start, clangOptions } = settingsFor(source, options, target);
+  const level = [optimize ? '-Oz' : '-O0', '-debug-info-kind=line-tables-only', '-discard-value-names'];
+  // In C99 an `inline` function may be left for another file to define, and here there is none.
+  const noInline = ['inline', '__inline', '__inline__'].map((keyword) => `-D${keyword}=`);
+  return emitIr(workspace, start + source.text, [...level, ...noInline, ...clangOptions, '-w']);
 }

@@ -1,14 +1,14 @@
 import { releaseOf } from '../system.js';
 
 const RELEASES = {
-  'debian 12': ['ID=debian\nVERSION_ID="12"', { pocl: '15', oclgrind: '14' }],
-  'debian 13': ['ID=debian\nVERSION_ID="13"', { pocl: '18' }],
-  'debian sid': ['ID=debian\nVERSION_CODENAME=forky', { pocl: '21' }],
-  'ubuntu 24.04': ['ID=ubuntu\nID_LIKE=debian\nVERSION_ID="24.04"', { pocl: '16' }],
-  'ubuntu 26.04': ['ID=ubuntu\nID_LIKE=debian\nVERSION_ID="26.04"', {}],
-  fedora: ['ID=fedora\nVERSION_ID=43', {}],
-  rocky: ['ID="rocky"\nID_LIKE="rhel centos fedora"\nVERSION_ID="9.6"', { pocl: '19' }],
-  arch: ['ID=arch', {}],
+  'debian 12': ['ID=debian\nVERSION_ID="12"', '15'],
+  'debian 13': ['ID=debian\nVERSION_ID="13"', '18'],
+  'debian sid': ['ID=debian\nVERSION_CODENAME=forky', '21'],
+  'ubuntu 24.04': ['ID=ubuntu\nID_LIKE=debian\nVERSION_ID="24.04"', '16'],
+  'ubuntu 26.04': ['ID=ubuntu\nID_LIKE=debian\nVERSION_ID="26.04"'],
+  fedora: ['ID=fedora\nVERSION_ID=43'],
+  rocky: ['ID="rocky"\nID_LIKE="rhel centos fedora"\nVERSION_ID="9.6"', '19'],
+  arch: ['ID=arch'],
 };
 
 /** A system on which nothing is installed. */
@@ -18,7 +18,7 @@ export function systemOf(release: keyof typeof RELEASES) {
     ...releaseOf(osRelease),
     hasLists: true,
     installedFromApt: () => false,
-    llvmOf: (user) => llvm[user],
+    poclsLlvm: () => llvm,
     unlinkedFolder: () => undefined,
   };
 }

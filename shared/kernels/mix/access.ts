@@ -10,9 +10,9 @@ export interface Stride {
 export interface Contention {
   /** The most lanes of one issue that named one address, on average. 1 means that none met. */
   lanesPerAddress: number;
-  /** Distinct ones, in the work-groups that ran. In local memory, each group's count apart. */
+  /** Distinct ones, in the work-groups that ran. */
   addresses: number;
-  /** The share of those groups' operations that went to the busiest address. In local memory, of one group's. */
+  /** The share of those groups' operations that went to the busiest address. */
   hottestShare: number;
 }
 
@@ -47,3 +47,24 @@ export interface MixAccess {
   bankConflicts: number;
   contention?: Contention;
 }
+
+/** A stride that holds for less than this share of an access's issues goes unnamed. */
+const MINOR_SHARE = 0.05;
+
+/** In bytes, ascending, of the regular ones that matter. */
+export function mainStrides({ strides }: MixAccess, most = 4): number[] {
+  const regular = strides.flatMap(({ bytes, share }) => (bytes === null || share < MINOR_SHARE ? [] : bytes));
+  return regular.slice(0, most).sort((a, b) => a - b);
+}
+
+/** For a table. */
+export function formatStrides(access: MixAccess): string {
+  if (access.strides.length === 0) return '';
+  return access.strides[0].bytes === null || mainStrides(access).length === 0
+    ? 'irregular'
+    : `${mainStrides(access).join(', ')} B`;
+}
+
+/** Such as "generic write". */
+export const accessKind = ({ form, direction }: MixAccess): string =>
+  form === 'plain' ? direction : `${form} ${direction}`;

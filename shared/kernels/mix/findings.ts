@@ -1,16 +1,22 @@
 import { formatCount, formatNumber, formatPercent } from '../../base/units.ts';
-import type { MixFinding, MixLine } from './result.ts';
-import type { MixStats } from './stats.ts';
+import { listed } from '../../base/words.ts';
+import { mainStrides, type MixAccess } from './access.ts';
+import type { MixFinding, MixLine, MixResult } from './result.ts';
+import { localAccesses } from './stats.ts';
 
-/** A line is worth a finding once it wastes this share of what the whole launch uses. */
+/** A line or an access is worth a finding once it wastes this share of what the whole launch uses. */
 const NOTABLE_SHARE = 0.05;
 /** Or this share, if most of its branches diverge. */
 const NOTABLE_SHARE_IF_USUAL = 0.01;
+const WORD_BYTES = 4;
 
+type Counted = Pick<MixResult, 'lines' | 'accesses' | 'stats' | 'width'>;
 type Cost = Pick<MixFinding, 'kind' | 'message' | 'evidence' | 'advice'> & { share: number };
-type Rule = (line: MixLine, stats: MixStats, width: number) => Cost | undefined;
 
-const divergence: Rule = ({ line, branches, divergent_branches, idle_cycles_valu }, { valu_insts }, width) => {
+function divergence(
+  { line, branches, divergent_branches, idle_cycles_valu }: MixLine,
+  { stats: { valu_insts }, width }: Counted,
+): Cost | undefined {
   if (divergent_branches === 0 || valu_insts === 0) return undefined;
   const share = idle_cycles_valu / (width * valu_insts);
   if (share < (divergent_branches >= branches / 2 ? NOTABLE_SHARE_IF_USUAL : NOTABLE_SHARE)) return undefined;
@@ -24,52 +30,101 @@ const divergence: Rule = ({ line, branches, divergent_branches, idle_cycles_valu
     ],
     advice: 'Give neighbouring work-items the same path and the same number of iterations.',
   };
-};
+}
 
-const uncoalesced: Rule = ({ line, uncoalesced_accesses, global_accesses, cache_lines, cache_lines_needed }, stats) => {
-  const share = (cache_lines - cache_lines_needed) / stats.cache_lines;
-  if (uncoalesced_accesses === 0 || share < NOTABLE_SHARE) return undefined;
-  const [touched, needed] = [cache_lines, cache_lines_needed].map((lines) => formatNumber(lines / global_accesses, 3));
+const each = (count: number, { issues }: MixAccess): string => formatNumber(count / issues, 3);
+const isRegular = (access: MixAccess): boolean => access.strides[0]?.bytes !== null && mainStrides(access).length > 0;
+
+function uncoalesced(access: MixAccess, { stats }: Counted): Cost | undefined {
+  const { line, direction, buffer, form, cacheLines, cacheLinesNeeded, issues } = access;
+  const share = (cacheLines - cacheLinesNeeded) / stats.cache_lines;
+  // The hardware lays an image out in tiles, and a block's shape is the point of it.
+  if (access.uncoalesced === 0 || share < NOTABLE_SHARE || form === 'image' || form === 'block') return undefined;
+  const stride = isRegular(access) ? `${listed(mainStrides(access).map(formatCount))} bytes` : 'irregular';
   return {
     kind: 'uncoalesced',
     share,
-    message: `Uncoalesced access at line ${line} touches ${touched} cache lines at a time, where ${needed} would do.`,
+    message: `Uncoalesced access at line ${line}: the ${direction} of ${buffer} touches ${each(cacheLines, access)} cache lines at a time, where ${each(cacheLinesNeeded, access)} would do.`,
     evidence: [
-      {
-        label: 'Uncoalesced accesses',
-        value: `${formatCount(uncoalesced_accesses)} of ${formatCount(global_accesses)}`,
-      },
+      { label: 'Stride between lanes', value: stride },
+      { label: 'Uncoalesced accesses', value: `${formatCount(access.uncoalesced)} of ${formatCount(issues)}` },
       { label: 'Avoidable share of all lines touched', value: formatPercent(share) },
     ],
-    advice: 'Let neighbours in dimension 0 touch neighbouring addresses, or pass the data through __local memory.',
+    advice: isRegular(access)
+      ? `Neighbouring lanes are ${stride} apart. Let neighbours in dimension 0 touch neighbouring addresses, or pass the data through __local memory.`
+      : 'The lanes’ addresses follow no stride. Sort or bin the indices, so that neighbouring work-items touch neighbouring data.',
   };
-};
+}
 
-const bankConflicts: Rule = ({ line, lds_bank_conflicts, lds_no_flat_insts }, stats) => {
-  const share = lds_bank_conflicts / (stats.lds_no_flat_insts + stats.lds_bank_conflicts);
-  if (lds_bank_conflicts === 0 || share < NOTABLE_SHARE) return undefined;
-  const extra = formatNumber(lds_bank_conflicts / lds_no_flat_insts, 3);
+function bankAdvice(words: number[]): string {
+  if (words.length === 0)
+    return 'The lanes’ addresses follow no stride. Lay the data out so that neighbouring lanes use different banks.';
+  if (words.length > 1)
+    return 'The stride changes from step to step. Use sequential addressing: let work-item t work on elements t and t + d, and halve d at each step.';
+  return words[0] >= 8
+    ? 'Pad each row by one element, so that a column is spread over the banks.'
+    : 'Let neighbouring work-items use neighbouring elements, as with an array for each field in place of an array of structs.';
+}
+
+function bankConflicts(access: MixAccess, { stats }: Counted): Cost | undefined {
+  const { line, direction, buffer, bankConflicts: conflicts, issues } = access;
+  const share = conflicts / (localAccesses(stats) + stats.lds_bank_conflicts);
+  if (conflicts === 0 || share < NOTABLE_SHARE) return undefined;
+  const words = isRegular(access) ? mainStrides(access).map((bytes) => Math.abs(bytes) / WORD_BYTES) : [];
+  const stride = words.length > 0 ? `, with a stride of ${listed(words.map(String))} words` : '';
   return {
     kind: 'bank-conflicts',
     share,
-    message: `Bank conflicts at line ${line} add ${extra} passes to each access of __local memory.`,
+    message: `Bank conflicts at line ${line} add ${each(conflicts, access)} passes to each ${direction} of ${buffer}${stride}.`,
     evidence: [
-      { label: 'Extra passes', value: formatCount(lds_bank_conflicts) },
-      { label: 'Accesses', value: formatCount(lds_no_flat_insts) },
+      { label: 'Extra passes', value: formatCount(conflicts) },
+      { label: 'Accesses', value: formatCount(issues) },
     ],
-    advice: 'Pad each row by one element, so that a column is spread over the banks.',
+    advice: bankAdvice(words),
   };
-};
+}
 
-/** The lines that waste lanes, cache lines or banks, the most wasteful first. */
-export function costFindings(lines: MixLine[], stats: MixStats, width: number): MixFinding[] {
-  return lines
-    .flatMap((line) =>
-      [divergence, uncoalesced, bankConflicts].flatMap((rule) => {
-        const cost = rule(line, stats, width);
-        return cost ? { ...cost, line: line.line } : [];
-      }),
-    )
+function atomics(access: MixAccess, { stats }: Counted): Cost | undefined {
+  const { line, buffer, contention, issues, space } = access;
+  if (!contention || contention.lanesPerAddress < 2) return undefined;
+  const queued = issues * (contention.lanesPerAddress - 1);
+  const share = queued / (stats.global_accesses + localAccesses(stats) + queued);
+  if (share < NOTABLE_SHARE) return undefined;
+  return {
+    kind: 'atomics',
+    share,
+    message: `The atomic at line ${line} is contended: ${formatNumber(contention.lanesPerAddress, 3)} lanes at a time queue for one address of ${buffer}.`,
+    evidence: [
+      { label: 'Distinct addresses', value: formatCount(contention.addresses) },
+      { label: 'Share of the busiest', value: formatPercent(contention.hottestShare) },
+    ],
+    advice:
+      space === 'global' && contention.addresses > 1
+        ? 'Accumulate in __local memory, and add each work-group’s totals to global memory once.'
+        : 'Combine the lanes’ values first, as with sub_group_reduce_add, and let one lane do the atomic.',
+  };
+}
+
+/** What wastes lanes, cache lines, banks or atomics, the most wasteful first. A line has one finding of a kind for a buffer. */
+export function costFindings(counted: Counted): MixFinding[] {
+  const ofLines = counted.lines.map((line) => ({
+    cost: divergence(line, counted),
+    line: line.line,
+    access: undefined,
+    buffer: '',
+  }));
+  const ofAccesses = counted.accesses.flatMap((access, at) =>
+    [uncoalesced, bankConflicts, atomics].map((rule) => ({
+      cost: rule(access, counted),
+      line: access.line,
+      access: at,
+      buffer: access.buffer,
+    })),
+  );
+  const seen = new Set<string>();
+  return [...ofLines, ...ofAccesses]
+    .flatMap(({ cost, ...where }) => (cost && where.line > 0 ? { ...cost, ...where } : []))
     .sort((a, b) => b.share - a.share)
-    .map(({ share, ...cost }) => ({ ...cost, severity: 'warning', lines: [cost.line], groups: [] }));
+    .filter(({ kind, line, buffer }) => seen.size < seen.add([kind, line, buffer].join()).size)
+    .map(({ share, buffer, ...cost }) => ({ ...cost, severity: 'warning', lines: [cost.line], groups: [] }));
 }

@@ -9,21 +9,18 @@ export type SubGroupWidth = (typeof subGroupWidths)[number];
 /** Code from a header counts at the line that called it. */
 export type MixLine = { line: number } & Counts & Derived;
 
+export const faultKinds = ['out-of-bounds', 'data-race', 'barrier-divergence', 'invalid-operation'] as const;
+
 /** For an error, `groups` holds the first work-groups that showed it. */
 export interface MixFinding extends Finding {
-  kind:
-    | 'out-of-bounds'
-    | 'data-race'
-    | 'barrier-divergence'
-    | 'invalid-operation'
-    | 'divergence'
-    | 'uncoalesced'
-    | 'bank-conflicts';
-  /** An error is a fault that Oclgrind reported. A warning costs time. */
+  kind: (typeof faultKinds)[number] | 'divergence' | 'uncoalesced' | 'bank-conflicts' | 'atomics';
+  /** An error is a fault in the kernel. A warning costs time. */
   severity: 'error' | 'warning';
-  /** The first of `lines`. Null where Oclgrind gave no location. */
+  /** The first of `lines`. Null for a kernel that is defined in a header. */
   line: number | null;
   lines: number[];
+  /** The index of the access that it is about. */
+  access?: number;
 }
 
 /** What the sub-groups of one launch executed, at the compiler's IR level. */

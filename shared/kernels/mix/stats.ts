@@ -15,8 +15,16 @@ export const countDescriptions = {
   divergent_branches: 'Branches at which the active lanes went different ways',
   barriers: 'Barriers issued',
   atomics: 'Atomic operations issued, global or __local',
+  sub_group_insts: 'Shuffles, votes, reductions and scans issued',
+  matrix_insts: 'Matrix multiply-adds (DPAS) issued',
+  block_accesses: 'The accesses that were a sub-group’s block reads or writes',
+  image_accesses: 'The accesses that read or wrote an image’s pixels',
   flops: 'Floating-point operations of all active lanes; a multiply-add is two',
   flops_fp64: 'The part of flops that is in double precision',
+  flops_fp32: 'The part of flops that is in single precision',
+  flops_fp16: 'The part of flops that is in half precision',
+  flops_matrix: 'The part of flops that matrix instructions did',
+  matrix_int_ops: 'Integer operations of matrix instructions; a multiply-add is two',
   global_bytes_read: 'Bytes of global and constant memory that lanes read',
   global_bytes_written: 'Bytes of global memory that lanes wrote',
   local_bytes_read: 'Bytes of __local memory that lanes read',
@@ -81,8 +89,20 @@ export function launchStats(lines: Counts[], wavefronts: number, width: number):
   return { wavefronts, ...Object.fromEntries(withAverages), ...derive(totals, width) } as MixStats;
 }
 
+/** Through any pointer. */
+export const localAccesses = (counts: Counts): number => counts.lds_no_flat_insts + counts.flat_lds_insts;
+
 /** Instructions of every class. */
 export function issued(counts: Counts): number {
-  const { valu_insts, salu_insts, lds_no_flat_insts, global_accesses, branches, barriers } = counts;
-  return valu_insts + salu_insts + lds_no_flat_insts + global_accesses + branches + barriers;
+  const { valu_insts, salu_insts, sub_group_insts, matrix_insts, global_accesses, branches, barriers } = counts;
+  return (
+    valu_insts +
+    salu_insts +
+    sub_group_insts +
+    matrix_insts +
+    localAccesses(counts) +
+    global_accesses +
+    branches +
+    barriers
+  );
 }

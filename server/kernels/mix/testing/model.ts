@@ -1,11 +1,7 @@
-import { existsSync } from 'node:fs';
 import { followJob } from '../../../../shared/api/jobs.ts';
 import { modelMix } from '../../../../shared/api/mix.ts';
 import type { LaunchInput } from '../../../../shared/kernels/launch.ts';
-import { nativePath } from '../../../system/paths.ts';
 import { testApp } from '../../../testing/app.ts';
-
-export const hasOclgrind = existsSync(nativePath('mix.node'));
 
 /** By default, one work-group of one wavefront of 16 lanes. */
 export async function model(source: string, { files, ...launch }: Partial<LaunchInput> = {}, settings = {}) {

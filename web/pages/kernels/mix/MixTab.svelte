@@ -18,6 +18,7 @@
   import Loading from '../../../ui/Loading.svelte';
   import ProvenanceBadge from '../../../ui/ProvenanceBadge.svelte';
   import Segmented from '../../../ui/Segmented.svelte';
+  import AccessTable from './AccessTable.svelte';
   import LineTable from './LineTable.svelte';
   import { heatMeasures, heatOf, type HeatName } from './measures.ts';
   import Overview from './Overview.svelte';
@@ -37,19 +38,22 @@
   }
   let { launch, run, device, active, selectedLine = $bindable(), onheat, onmarks, onreveal }: Props = $props();
 
+  /** The width that the kernel requires, or is compiled for. */
+  const AUTOMATIC = 0;
   const PANELS = [
     ['lines', 'By line'],
+    ['accesses', 'Accesses'],
     ['statistics', 'Statistics'],
     ['roofline', 'Roofline'],
   ] as const;
   const view = urlState({
-    lanes: z.literal(subGroupWidths).default(16),
+    lanes: z.literal([AUTOMATIC, ...subGroupWidths]).default(AUTOMATIC),
     optimize: z.boolean().default(false),
     heat: z.enum(Object.keys(heatMeasures) as HeatName[]).default('issued'),
     mix: z.enum(PANELS.map(([panel]) => panel)).default('lines'),
   });
   const task = new Task<MixResult>();
-  let shown = $state.raw<{ mix: MixResult; launch: Launch }>();
+  let shown = $state.raw<{ mix: MixResult; launch: Launch; lanes: number; device?: string }>();
   let opened = $state.raw<MixFinding>();
 
   const textOf = ({ files, source }: Launch): string => files[source];
@@ -59,9 +63,10 @@
   const annotating = $derived(isStale ? undefined : shown?.mix);
 
   async function count(): Promise<void> {
-    const request = launch && { launch, width: view.lanes, optimize: view.optimize };
+    const { lanes, optimize } = view;
+    const request = launch && { launch, width: lanes === AUTOMATIC ? undefined : lanes, device, optimize };
     const mix = request && (await task.runJob(() => api.call(modelMix, request)));
-    if (mix) shown = { mix, launch: request.launch };
+    if (mix) shown = { mix, launch: request.launch, lanes, device: request.device };
   }
 
   function select(line: number | null): void {
@@ -75,7 +80,9 @@
     void run;
     if (!active || !hasKernel) return;
     untrack(() =>
-      isStale || lanes !== shown?.mix.width || optimize !== shown.mix.optimized ? count() : task.cancel(),
+      isStale || lanes !== shown?.lanes || device !== shown.device || optimize !== shown.mix.optimized
+        ? count()
+        : task.cancel(),
     );
   });
   $effect(() => onheat(annotating ? heatOf(annotating, heatMeasures[view.heat]) : []));
@@ -91,6 +98,7 @@
   <label class="row">
     Lanes
     <select bind:value={view.lanes}>
+      <option value={AUTOMATIC}>Auto{shown?.lanes === AUTOMATIC ? ` (${shown.mix.width})` : ''}</option>
       {#each subGroupWidths as width (width)}<option value={width}>{width}</option>{/each}
     </select>
   </label>
@@ -135,6 +143,8 @@
   <div class="panel">
     {#if view.mix === 'lines'}
       <LineTable lines={mix.lines} source={textOf(shown.launch)} selected={selectedLine} onselect={select} />
+    {:else if view.mix === 'accesses'}
+      <AccessTable accesses={mix.accesses} selected={selectedLine} onselect={select} />
     {:else if view.mix === 'statistics'}
       <StatTable stats={mix.stats} />
     {/if}
@@ -143,12 +153,12 @@
     </div>
   </div>
 {:else if task.running}
-  <Loading message="Running the kernel in a simulator. Large work-groups can take a minute" />
+  <Loading message="Interpreting the kernel" />
 {:else if !task.error}
   <EmptyState
     title="What each line executes"
     message={launch
-      ? 'Count runs the launch in a simulator, and adds up its instructions.'
+      ? 'Count interprets the launch, and adds up its instructions.'
       : 'It can be counted once the source builds.'}
   />
 {/if}

@@ -1,5 +1,11 @@
 import type { MixLine, MixResult } from '../../../../shared/kernels/mix/result.ts';
-import { countDescriptions, issued, type CountName, type Counts } from '../../../../shared/kernels/mix/stats.ts';
+import {
+  countDescriptions,
+  issued,
+  localAccesses,
+  type CountName,
+  type Counts,
+} from '../../../../shared/kernels/mix/stats.ts';
 import { formatCount, formatPercent } from '../../../../shared/base/units.ts';
 import type { Heat } from '../editor/annotations.ts';
 
@@ -19,8 +25,10 @@ const plain = (title: string, name: CountName): Measure => ({
 export const classes: Measure[] = [
   plain('Vector', 'valu_insts'),
   plain('Scalar', 'salu_insts'),
+  plain('Sub-group', 'sub_group_insts'),
+  plain('Matrix', 'matrix_insts'),
   plain('Global', 'global_accesses'),
-  plain('Local', 'lds_no_flat_insts'),
+  { ...plain('Local', 'lds_no_flat_insts'), of: localAccesses },
   plain('Branches', 'branches'),
   plain('Barriers', 'barriers'),
 ];
