@@ -6,7 +6,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import pino from 'pino';
 import type { App } from '../../server/app/app.ts';
 import { createApp } from '../../server/drivers/table.ts';
-import { OWNER } from '../../server/app/caller.ts';
+import { OWNER } from '../../server/app/users.ts';
 import { prepareLaunch, type PreparedLaunch } from '../../server/kernels/run/prepare.ts';
 import { withDevice, type DeviceSession } from '../../server/kernels/run/session.ts';
 import { Workspace } from '../../server/kernels/process/workspace.ts';

@@ -2,7 +2,7 @@ import { describeAlert, type Alert } from '../../shared/alerts/alert.ts';
 import type { Rule } from '../../shared/alerts/rule.ts';
 import { chartedSeries } from '../../shared/telemetry/summary.ts';
 import type { App } from '../app/app.ts';
-import { SERVER_NAME } from '../app/caller.ts';
+import { SERVER_NAME } from '../app/users.ts';
 import { recorder } from '../recordings/recorder/recorder.ts';
 import { telemetry } from '../telemetry/telemetry.ts';
 

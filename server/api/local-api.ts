@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import type { Endpoint, User } from '../../shared/protocol/endpoint.ts';
 import type { App } from '../app/app.ts';
-import { OWNER } from '../app/caller.ts';
+import { OWNER } from '../app/users.ts';
 import type { FileApi } from '../app/file-api.ts';
 import type { Call, Download } from '../app/route.ts';
 import { dispatch } from './dispatch.ts';

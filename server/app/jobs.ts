@@ -6,7 +6,7 @@ import type { Job, Progress } from '../../shared/api/jobs.ts';
 import { ZescopeError, errorBody } from '../../shared/base/errors.ts';
 import { jobLimits } from '../../shared/base/limits.ts';
 import type { Service } from './app.ts';
-import { checkOwner } from './caller.ts';
+import { checkOwner } from './users.ts';
 
 const MAX_WAIT_MS = 20_000;
 

@@ -1,6 +1,6 @@
 import type { StreamHolder } from '../../shared/api/metrics.ts';
 import type { PlannedGroup } from '../../shared/counters/plan.ts';
-import { SERVER_NAME } from '../app/caller.ts';
+import { SERVER_NAME } from '../app/users.ts';
 import type { SharedLease } from '../devices/arbiter.ts';
 
 /**

@@ -3,7 +3,7 @@ import { lookupOf } from '../../shared/counters/lookup.ts';
 import type { Device } from '../../shared/model/device.ts';
 import { missingFromError, type Missing } from '../../shared/model/reading.ts';
 import type { App } from '../app/app.ts';
-import { SERVER_NAME } from '../app/caller.ts';
+import { SERVER_NAME } from '../app/users.ts';
 import { catalogues } from './catalogues.ts';
 import { counters } from './counters.ts';
 

@@ -1,6 +1,6 @@
 import { endLease, listDevices, listLeases } from '../../shared/api/devices.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
-import { checkOwner } from '../app/caller.ts';
+import { checkOwner } from '../app/users.ts';
 import { route, type Route } from '../app/route.ts';
 import { arbiter, leaseInfo } from './arbiter.ts';
 import { deviceRegistry } from './registry.ts';

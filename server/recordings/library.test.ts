@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { followJob } from '../../shared/api/jobs.ts';
 import * as endpoints from '../../shared/api/recordings.ts';
 import { tableId } from '../../shared/model/series.ts';
-import { OWNER } from '../app/caller.ts';
+import { OWNER } from '../app/users.ts';
 import { nowNs } from '../system/clock.ts';
 import { fixturePath } from './formats/testing/read.ts';
 import { keepRun } from '../kernels/run/run.ts';

@@ -6,7 +6,7 @@ import { ZescopeError } from '../../shared/base/errors.ts';
 import { recordingLimits } from '../../shared/base/limits.ts';
 import type { RecordingInfo } from '../../shared/recordings/recording.ts';
 import type { App, Service } from '../app/app.ts';
-import { checkOwner } from '../app/caller.ts';
+import { checkOwner } from '../app/users.ts';
 import { taskRunner } from '../app/task-runner.ts';
 import { topics } from '../app/topics.ts';
 import { explained } from '../system/file-errors.ts';

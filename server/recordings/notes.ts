@@ -4,7 +4,7 @@ import { recordingLimits } from '../../shared/base/limits.ts';
 import type { User } from '../../shared/protocol/endpoint.ts';
 import type { NewNote, Note } from '../../shared/recordings/recording.ts';
 import type { Service } from '../app/app.ts';
-import { checkOwner } from '../app/caller.ts';
+import { checkOwner } from '../app/users.ts';
 import { library, type Library } from './library.ts';
 
 function required(note: Note | undefined, user: User): Note {

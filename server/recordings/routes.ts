@@ -1,6 +1,6 @@
 import * as api from '../../shared/api/recordings.ts';
 import type { RecordingDetails } from '../../shared/recordings/recording.ts';
-import { checkOwner } from '../app/caller.ts';
+import { checkOwner } from '../app/users.ts';
 import { route, type Call, type Route } from '../app/route.ts';
 import { taskRunner, type Task } from '../app/task-runner.ts';
 import { library } from './library.ts';

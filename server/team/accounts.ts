@@ -6,7 +6,7 @@ import type { Account, Credential, Issued } from '../../shared/api/team.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { accountLimits } from '../../shared/base/limits.ts';
 import type { Service } from '../app/app.ts';
-import { OWNER, SERVER_NAME } from '../app/caller.ts';
+import { OWNER, SERVER_NAME } from '../app/users.ts';
 import { stateDatabase } from '../app/database.ts';
 import { withReserve } from '../app/disk-reserve.ts';
 import { announceTeamChange } from './revision.ts';

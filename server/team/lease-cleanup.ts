@@ -1,6 +1,6 @@
 import { mayActAs } from '../../shared/protocol/endpoint.ts';
 import type { App, Service } from '../app/app.ts';
-import { OWNER, SERVER_NAME } from '../app/caller.ts';
+import { OWNER, SERVER_NAME } from '../app/users.ts';
 import { arbiter, type ListedLease } from '../devices/arbiter.ts';
 import { jobs } from '../app/jobs.ts';
 import { accounts } from './accounts.ts';

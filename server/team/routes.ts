@@ -1,7 +1,7 @@
 import * as api from '../../shared/api/team.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { accountLimits } from '../../shared/base/limits.ts';
-import { checkOwner } from '../app/caller.ts';
+import { checkOwner } from '../app/users.ts';
 import { route, type Route } from '../app/route.ts';
 import { removeCache } from '../app/sandbox/cache.ts';
 import { accounts } from './accounts.ts';

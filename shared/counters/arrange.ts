@@ -1,7 +1,7 @@
 import { group as groupBy } from 'd3-array';
 import { allocate, smallestConflict, type Problem } from './allocation.ts';
 import type { MetricGroup, Sampling } from './catalogue.ts';
-import { intoPasses, lightestCover } from './cover.ts';
+import { intoPasses, lightestCover } from './fewest-passes.ts';
 import { lookupOf } from './lookup.ts';
 import type { Need } from './needs.ts';
 

@@ -5,7 +5,7 @@ import type { Role, User } from '../../../shared/protocol/endpoint.ts';
 import { userName } from '../../../shared/api/team.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { App } from '../../app/app.ts';
-import { OWNER } from '../../app/caller.ts';
+import { OWNER } from '../../app/users.ts';
 import { accounts, digest, type Accounts } from '../../team/accounts.ts';
 import { audit } from '../../team/audit.ts';
 import type { Origins } from './origin.ts';

@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import type { Config } from '../app.ts';
-import { OWNER } from '../caller.ts';
+import { OWNER } from '../users.ts';
 import { sandboxLimits } from './limits.ts';
 import { diskUse } from './watchdog.ts';
 

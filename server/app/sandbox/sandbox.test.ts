@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { followJob } from '../../../shared/api/jobs.ts';
 import { runKernel } from '../../../shared/api/kernels.ts';
 import { getSession } from '../../../shared/api/team.ts';
-import { OWNER } from '../caller.ts';
+import { OWNER } from '../users.ts';
 import { deviceRegistry } from '../../devices/registry.ts';
 import { checkAnswer } from '../../kernels/process/runner-answers.ts';
 import { launchOf, run } from '../../kernels/testing/launches.ts';

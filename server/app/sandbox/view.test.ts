@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { OWNER } from '../caller.ts';
+import { OWNER } from '../users.ts';
 import { Workspace } from '../../kernels/process/workspace.ts';
 import { temporaryFolder, testApp } from '../../testing/app.ts';
 import { visibleVariables } from './variables.ts';

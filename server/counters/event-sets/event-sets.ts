@@ -3,7 +3,7 @@ import type { EventSetInfo } from '../../../shared/api/event-sets.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { eventSetLimits } from '../../../shared/base/limits.ts';
 import type { App, Service } from '../../app/app.ts';
-import { checkOwner } from '../../app/caller.ts';
+import { checkOwner } from '../../app/users.ts';
 import { Mutex } from '../../system/mutex.ts';
 import { catalogues } from '../catalogues.ts';
 import { EventSet, type EventSetOptions } from './event-set.ts';

@@ -2,7 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { ZescopeError, errorCode, messageOf } from '../../../shared/base/errors.ts';
 import type { App } from '../../app/app.ts';
-import { OWNER } from '../../app/caller.ts';
+import { OWNER } from '../../app/users.ts';
 import { noClang, runClang } from '../source/clang.ts';
 import { Workspace } from '../process/workspace.ts';
 import { makeScratchFolder, removeScratchFolder } from '../../system/scratch-folder.ts';

@@ -7,7 +7,7 @@ import { prepareLaunch } from '../run/prepare.ts';
 import { compileProgram } from '../source/compile.ts';
 import type { Target } from '../source/target.ts';
 import { inWorkspace, launchOf } from '../testing/launches.ts';
-import { OWNER } from '../../app/caller.ts';
+import { OWNER } from '../../app/users.ts';
 import { Workspace } from '../process/workspace.ts';
 import { compileWithOcloc } from './ocloc.ts';
 

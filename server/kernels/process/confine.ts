@@ -2,7 +2,7 @@
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { User } from '../../../shared/protocol/endpoint.ts';
 import type { App } from '../../app/app.ts';
-import { SERVER } from '../../app/caller.ts';
+import { SERVER } from '../../app/users.ts';
 import { cacheFolder } from '../../app/sandbox/cache.ts';
 import { sandbox } from '../../app/sandbox/sandbox.ts';
 import type { DeviceNeed } from '../../app/sandbox/view.ts';

@@ -1,7 +1,7 @@
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import type { Device, DeviceKind } from '../../../shared/model/device.ts';
 import type { App, Service } from '../../app/app.ts';
-import { SERVER } from '../../app/caller.ts';
+import { SERVER } from '../../app/users.ts';
 import type { Child } from '../../system/process/child.ts';
 import { startProgram, type JobProgram, type Requester } from './confine.ts';
 import type { Runner } from '../runner/runner.ts';

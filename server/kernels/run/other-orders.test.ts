@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { OWNER } from '../../app/caller.ts';
+import { OWNER } from '../../app/users.ts';
 import { testApp } from '../../testing/app.ts';
 import { mayWaitForOthers, reordered } from '../probes/reorder.ts';
 import { launchOf, run } from '../testing/launches.ts';

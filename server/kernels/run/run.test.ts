@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { followJob } from '../../../shared/api/jobs.ts';
 import { getGeneratedSource, listExamples, runKernel, sweepKernel, viewBuffer } from '../../../shared/api/kernels.ts';
 import type { Span } from '../../../shared/model/sink.ts';
-import { OWNER } from '../../app/caller.ts';
+import { OWNER } from '../../app/users.ts';
 import { arbiter } from '../../devices/arbiter.ts';
 import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { testApp } from '../../testing/app.ts';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { followJob } from '../../../shared/api/jobs.ts';
 import { sweepKernel } from '../../../shared/api/kernels.ts';
 import { measuring } from '../../../shared/kernels/launch.ts';
-import { OWNER } from '../../app/caller.ts';
+import { OWNER } from '../../app/users.ts';
 import { testApp } from '../../testing/app.ts';
 import { LoadedLaunch } from './loaded-launch.ts';
 import { withDevice } from './session.ts';

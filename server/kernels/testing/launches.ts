@@ -5,7 +5,7 @@ import type { Api } from '../../../shared/protocol/endpoint.ts';
 import { testApp } from '../../testing/app.ts';
 import { inspectProgram } from '../source/compile.ts';
 import type { Target } from '../source/target.ts';
-import { OWNER } from '../../app/caller.ts';
+import { OWNER } from '../../app/users.ts';
 import { Workspace } from '../process/workspace.ts';
 
 /** A launch of some text, as the file k.cl. */

@@ -11,7 +11,7 @@ import {
 import { addLaunches } from '../../../shared/api/tracing.ts';
 import { messageOf } from '../../../shared/base/errors.ts';
 import type { App } from '../../app/app.ts';
-import { OWNER } from '../../app/caller.ts';
+import { OWNER } from '../../app/users.ts';
 import { closeRecording, recordLive, type ProgramEnd } from './live-recording.ts';
 import type { SendLaunches } from '../../tracing/follower.ts';
 import { download, type FileApi } from '../../app/file-api.ts';

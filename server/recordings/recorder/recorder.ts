@@ -6,7 +6,7 @@ import { recordingLimits, traceLimits } from '../../../shared/base/limits.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
 import type { App, Service } from '../../app/app.ts';
-import { checkOwner } from '../../app/caller.ts';
+import { checkOwner } from '../../app/users.ts';
 import { counters } from '../../counters/counters.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
 import { library, type Library } from '../library.ts';

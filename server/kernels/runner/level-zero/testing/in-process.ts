@@ -9,7 +9,7 @@ import { testEnv } from '../../../../testing/environment.ts';
 import { compileWithOcloc } from '../../../ocloc/ocloc.ts';
 import { gpuOf } from '../../../ocloc/targets.ts';
 import { BuildFailure, type Backend } from '../../backend.ts';
-import { OWNER } from '../../../../app/caller.ts';
+import { OWNER } from '../../../../app/users.ts';
 import { Workspace } from '../../../process/workspace.ts';
 import { openLevelZeroBackend } from '../backend.ts';
 
