@@ -14,12 +14,14 @@ import { teamRoutes } from '../team/routes.ts';
 import { telemetryRoutes } from '../telemetry/routes.ts';
 import { timelineRoutes } from './views/routes.ts';
 import { tracingRoutes } from '../recordings/recorder/trace-routes.ts';
+import { explainRoutes } from './views/explain-routes.ts';
 
 /** Everything that the page, the CLI and programs can ask for. */
 export const routes: Route[] = [
   ...deviceRoutes,
   ...jobRoutes,
   ...timelineRoutes,
+  ...explainRoutes,
   ...counterRoutes,
   ...telemetryRoutes,
   ...alertRoutes,

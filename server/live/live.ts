@@ -6,6 +6,7 @@ import {
   spanTrackId,
   type Annotations,
   type Buckets,
+  type Flow,
   type Grid,
   type SeriesStatistics,
   type SpanTrack,
@@ -29,9 +30,17 @@ import { Ring } from './ring.ts';
 import { Selections } from './selections.ts';
 import { widen } from './widen.ts';
 import type { Changes, TimelineSource } from '../storage/source.ts';
+import { flowsOf } from '../storage/span-flows.ts';
+import { TraceColumns } from '../../shared/trace/columns.ts';
+import type { TraceFacts } from '../../shared/trace/facts.ts';
+import { factsOf } from '../../shared/trace/find-facts.ts';
 
 /** With the time that rows take to arrive and to fill a node, a killed server loses under 2 s. */
 const COMMIT_INTERVAL_MS = 1000;
+/** A live trace is explained on the thread that serves viewers, so from no more spans than this of each length. */
+const MAX_EXPLAINED_SPANS = 5000;
+/** What lies this far outside a range can still be the launch of work in it, or the end of a gap. */
+const CONTEXT_NS = 1e9;
 const MAX_GROWING_SPANS = 4096;
 /** A table that has been silent this long, and for many periods, gives up its open chunks to the ring. */
 const IDLE = { leastNs: 30e9, periods: 64 };
@@ -154,6 +163,23 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     this.#history.flushSpans();
     const { spans } = this.#history;
     return { spans: spans.drawn(range, resolutionNs), gaps: spans.gaps(range, resolutionNs) };
+  }
+
+  flows(track: string, range: TimeRange): Flow[] {
+    this.#history.flushSpans();
+    return flowsOf(this.#history.spans, track, range);
+  }
+
+  /** `sinceNs` is set if the range holds too many spans, so that the facts are of its part from then on. */
+  facts(range: TimeRange): { facts: TraceFacts; sinceNs?: number } {
+    this.#history.flushSpans();
+    const { spans } = this.#history;
+    const after = { startNs: range.endNs, endNs: range.endNs + CONTEXT_NS };
+    const endNs = spans.startOfLatest(after, MAX_EXPLAINED_SPANS / 2) === undefined ? after.endNs : range.endNs;
+    const wanted = { startNs: range.startNs - CONTEXT_NS, endNs };
+    const startNs = spans.startOfLatest(wanted, MAX_EXPLAINED_SPANS) ?? wanted.startNs;
+    const facts = factsOf(TraceColumns.of(spans.all({ startNs, endNs })));
+    return { facts, sinceNs: startNs > range.startNs ? startNs : undefined };
   }
 
   latestSpans(kind: Span['kind'], sinceNs: number, limit: number): Span<number>[] {

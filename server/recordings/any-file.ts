@@ -18,6 +18,7 @@ import { createRecording } from './file/create.ts';
 import { explained, fileFailure } from '../system/file-errors.ts';
 import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
 import { Summarizer } from './summary/summarizer.ts';
+import { explainTimeline } from './summary/explanation.ts';
 
 const READ_BYTES = 2 ** 18;
 const BYTES_PER_REPORT = 2 ** 22;
@@ -122,6 +123,7 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
   const { format = OWN_FORMAT, ...about } = recording.about();
   const summarizer = new Summarizer();
   recording.timeline.total(summarizer, range);
+  summarizer.explanation(explainTimeline(recording.timeline, range));
   if (!range) recording.replayUntimed(summarizer);
   const contents = summarizer.finish(range ? undefined : recording.run()?.result);
   return {

@@ -9,7 +9,7 @@ import { recorder } from './recorder/recorder.ts';
 import { kernelsTask, runTask, sheetTask, summaryTask, threadsTask } from './tasks.ts';
 import { download, exported, receive } from './transfer.ts';
 
-function onFile<Input extends { id: string }, Output>(
+export function onFile<Input extends { id: string }, Output>(
   task: Task<NoInfer<Input> & { file: string }, Output>,
   input: Input,
   { app, signal }: Call,

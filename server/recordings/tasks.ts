@@ -1,5 +1,6 @@
 // Work on a whole file, for the task runner.
 import { renameSync } from 'node:fs';
+import path from 'node:path';
 import type { ExportOptions, SheetQuery } from '../../shared/api/recordings.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
@@ -12,6 +13,10 @@ import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
 import { saveRun } from './kernel-runs.ts';
 import { kernelCounters } from './summary/kernel-counters.ts';
 import { sheetPage } from './summary/sheet-page.ts';
+import { explainTimeline } from './summary/explanation.ts';
+import { activityOf } from '../../shared/trace/activity.ts';
+import { joinRanks, type RankFile } from './ranks.ts';
+import { withScratchFolder } from '../system/scratch-folder.ts';
 
 type OnFile<Input> = Input & { file: string };
 type OnRange = OnFile<Partial<TimeRange>>;
@@ -46,8 +51,26 @@ export const fileSummaryTask = task('file summary', ({ file, ...range }: OnRange
   summarizeFile(file, rangeOf(range)),
 );
 
+export const ranksSummaryTask = task(
+  'ranks summary',
+  ({ files, ...ends }: { files: RankFile[] } & Partial<TimeRange>) =>
+    withScratchFolder(async (folder) => {
+      const job = path.join(folder, 'job');
+      await joinRanks(files, job);
+      return summarizeFile(job, rangeOf(ends));
+    }),
+);
+
 export const kernelsTask = task('kernels', ({ file, ...range }: OnRange) =>
   RecordingFile.use(file, ({ timeline }) => kernelCounters(timeline, rangeOf(range))),
+);
+
+export const explanationTask = task('explanation', ({ file, ...range }: OnRange) =>
+  RecordingFile.use(file, ({ timeline }) => explainTimeline(timeline, rangeOf(range))),
+);
+
+export const activityTask = task('activity', ({ file, pixels, ...range }: OnFile<TimeRange & { pixels: number }>) =>
+  RecordingFile.use(file, ({ timeline }) => ({ gpus: activityOf(timeline.facts(), range, pixels) })),
 );
 
 export const sheetTask = task('sheet', ({ file, ...query }: OnFile<SheetQuery>) =>

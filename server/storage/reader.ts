@@ -4,12 +4,17 @@ import { deliver, type Gap, type Sink, type SinkMessage } from '../../shared/mod
 import type {
   Annotations,
   Buckets,
+  Flow,
   Grid,
   SeriesStatistics,
   TimelineIndex,
   TimeRange,
 } from '../../shared/model/timeline.ts';
 import type { Tally } from '../../shared/recordings/tally.ts';
+import { TraceColumns } from '../../shared/trace/columns.ts';
+import type { TraceFacts } from '../../shared/trace/facts.ts';
+import { factsOf } from '../../shared/trace/find-facts.ts';
+import { sumsOf } from '../../shared/trace/sums.ts';
 import type { TimelineSource } from './source.ts';
 import { readWallOrigin } from './axis.ts';
 import { ChunkTable } from './chunk-table.ts';
@@ -18,12 +23,17 @@ import { ALL_TIME, replay, replayStream } from './replay.ts';
 import { SeriesCatalogue, extentOf } from './series-catalogue.ts';
 import { SpanReader, type SpanTotal } from './span-reader.ts';
 import { extentOfRows, tallyColumn } from './tally.ts';
+import { flowsOf } from './span-flows.ts';
+import { StoredFacts } from './trace-blocks.ts';
 
 interface Contents {
   version: unknown;
   wallOriginNs: bigint | null;
   catalogue: SeriesCatalogue;
   index: TimelineIndex;
+  /** Each is made when it is first needed. */
+  storedFacts?: StoredFacts;
+  foundFacts?: TraceFacts;
 }
 
 /** Takes a timeline as totals, which its levels can give without reading most of its rows. */
@@ -69,6 +79,25 @@ export class TimelineReader implements TimelineSource {
     }));
   }
 
+  wallOriginNs(): bigint | null {
+    return this.#read(({ wallOriginNs }) => wallOriginNs);
+  }
+
+  flows(track: string, range: TimeRange): Flow[] {
+    return this.#read(() => flowsOf(this.#spans, track, range));
+  }
+
+  /** For a file that has not stored them, this reads every span. */
+  facts(): TraceFacts {
+    return this.#read((contents) => {
+      const isTrace = contents.index.spanTracks.some(({ kind }) => kind !== 'throttle' && kind !== 'alert');
+      return (
+        this.#storedFacts() ??
+        (contents.foundFacts ??= factsOf(TraceColumns.of(isTrace ? this.#spans.all(ALL_TIME) : [])))
+      );
+    });
+  }
+
   /** Everything in a range, a chunk at a time, for a consumer that must wait between messages. */
   messages(range: TimeRange = ALL_TIME): Generator<SinkMessage, number> {
     const { wallOriginNs, catalogue } = this.#read((contents) => contents);
@@ -93,7 +122,7 @@ export class TimelineReader implements TimelineSource {
         const tallies = extent ? sink.rows(stream.table, extent) : [];
         tallies.forEach((tally, column) => tallyColumn(this.#find, stream, column, range, tally));
       }
-      for (const total of this.#spans.totals(range)) sink.spans(total);
+      for (const total of this.#spanTotals(range)) sink.spans(total);
       sink.gaps(this.#spans.gaps(range));
     });
   }
@@ -101,6 +130,17 @@ export class TimelineReader implements TimelineSource {
   /** Checks every block of samples against its checksum. */
   verify(): void {
     this.#read(({ catalogue }) => catalogue.streams.forEach((stream) => this.#chunks.verify(stream)));
+    StoredFacts.verify(this.#db);
+  }
+
+  #storedFacts(): StoredFacts | undefined {
+    return this.#read((contents) => (contents.storedFacts ??= StoredFacts.of(this.#db)));
+  }
+
+  #spanTotals(range: TimeRange): Iterable<SpanTotal> {
+    const stored = this.#storedFacts()?.totals(range);
+    if (!stored) return this.#spans.totals(range);
+    return sumsOf(stored.catalogue, stored.totals).spans.map((sum) => ({ ...sum, kind: sum.track.kind }));
   }
 
   /** In one transaction, so that a writer cannot replace a chunk between its listing and its reading. */

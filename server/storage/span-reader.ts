@@ -6,6 +6,7 @@ import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
 import { prepareAll } from './statements.ts';
 
 const PAGE_ROWS = 4096;
+const MAX_LINKED = 1000;
 const ALL_SCALES = [...CELL_SCALES, UNBOUNDED_SCALE];
 const SELECT_SPANS = `SELECT spans.id, key, track, start_ns AS startNs, end_ns AS endNs, names.name, details, role, correlation
   FROM spans CROSS JOIN names ON names.id = spans.name`;
@@ -25,6 +26,14 @@ const statements = {
       total(end_ns - start_ns) AS totalNs, min(end_ns - start_ns) AS minNs, max(end_ns - start_ns) AS maxNs
     FROM spans WHERE scale = :scale AND start_ns BETWEEN :afterNs AND :endNs AND end_ns >= :startNs
     GROUP BY track, spans.name`,
+  linked: `${SELECT_SPANS} WHERE correlation = ? LIMIT ${MAX_LINKED}`,
+  correlations: `SELECT correlation FROM spans
+    WHERE scale IN (${ALL_SCALES.join()}) AND start_ns BETWEEN :startNs AND :endNs AND track = :track AND correlation IS NOT NULL
+    LIMIT :limit`,
+  around: `${SELECT_SPANS}
+    WHERE scale = :scale AND start_ns BETWEEN :afterNs AND :ns AND end_ns >= :ns AND track = :track`,
+  nthLatest: `SELECT start_ns FROM spans WHERE scale = :scale AND start_ns BETWEEN :startNs AND :endNs
+    ORDER BY start_ns DESC LIMIT 1 OFFSET :count`,
   cells: `SELECT track, count, start_ns AS startNs, end_ns AS endNs FROM span_cells
     WHERE scale = ? AND cell BETWEEN ? AND ?`,
   gaps: `SELECT start_ns AS startNs, end_ns AS endNs, description FROM gaps
@@ -77,6 +86,45 @@ export class SpanReader {
     for (const row of this.#rows(ALL_SCALES, range)) {
       if (this.#tracks.has(row.track)) yield this.#toSpan(row);
     }
+  }
+
+  /** From when on a range holds no more than `count` spans of each scale. Undefined if all of it does. */
+  startOfLatest({ startNs, endNs }: TimeRange, count: number): number | undefined {
+    const starts = ALL_SCALES.flatMap(
+      (scale) => (this.#sql.nthLatest.pluck().get({ scale, startNs, endNs, count }) as number | undefined) ?? [],
+    );
+    return starts.length > 0 ? Math.max(...starts) : undefined;
+  }
+
+  track(id: string): SpanTrack | undefined {
+    return this.#tracks.get(this.#rowOf(id));
+  }
+
+  /** The other threads of a host thread's process. */
+  siblingsOf(id: string): string[] {
+    const own = this.track(id);
+    return [...this.#tracks.values()]
+      .filter(
+        (other) => other !== own && other.kind === 'host' && other.device === own?.device && other.rank === own.rank,
+      )
+      .map((other) => other.id);
+  }
+
+  /** Of a track's spans that start in the range. */
+  correlationsIn(track: string, { startNs, endNs }: TimeRange, limit: number): number[] {
+    return this.#sql.correlations.pluck().all({ track: this.#rowOf(track), startNs, endNs, limit }) as number[];
+  }
+
+  linked(correlation: number): TrackSpan[] {
+    return this.#single(this.#sql.linked.all(correlation) as SpanRow[]);
+  }
+
+  /** A track's spans that are open at a time. */
+  around(id: string, ns: number): TrackSpan[] {
+    const track = this.#rowOf(id);
+    return this.#single(
+      ALL_SCALES.flatMap((scale) => this.#sql.around.all({ scale, track, ns, afterNs: ns - 2 ** scale }) as SpanRow[]),
+    );
   }
 
   /** The newest spans of a kind that have ids, as episodes and alerts do, each by itself. */
@@ -150,6 +198,16 @@ export class SpanReader {
       }
     }
     return gaps;
+  }
+
+  #rowOf(track: string): number {
+    return [...this.#tracks].find(([, { id }]) => id === track)?.[0] ?? 0;
+  }
+
+  #single(rows: SpanRow[]): TrackSpan[] {
+    return rows
+      .filter(({ track }) => this.#tracks.has(track))
+      .map((row) => ({ ...this.#toSpan(row), track: this.#tracks.get(row.track)!.id, count: 1 }));
   }
 
   // Page by page, so that the connection is free between pages and memory stays flat.

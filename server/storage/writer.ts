@@ -1,6 +1,7 @@
 import type { Database } from 'better-sqlite3';
 import type { Batch, Table } from '../../shared/model/series.ts';
 import type { Gap, Segment, Sink, Span } from '../../shared/model/sink.ts';
+import { TraceColumns } from '../../shared/trace/columns.ts';
 import { Axis, readWallOrigin, writeSegment } from './axis.ts';
 import { seal, unseal } from './checksums.ts';
 import { ChunkTable } from './chunk-table.ts';
@@ -8,6 +9,7 @@ import type { Pyramid } from './pyramid.ts';
 import { Pyramids } from './pyramids.ts';
 import { SEALED_TIMELINE_TABLES, createTimelineTables } from './schema.ts';
 import { SpanWriter } from './span-writer.ts';
+import { writeTraceBlocks } from './trace-blocks.ts';
 
 export interface WriterOptions {
   /** Whether rows arrive as they are sampled, with frequent commits. */
@@ -24,10 +26,14 @@ export class TimelineWriter implements Sink {
   readonly #spans: SpanWriter;
   readonly #pyramids: Pyramids;
   readonly #changed = new Set<Pyramid>();
+  /** Undefined if the file had spans before, as its facts would then be of only a part. */
+  readonly #trace?: TraceColumns;
 
   constructor(db: Database, { live = false, zeroNs }: WriterOptions = {}) {
     createTimelineTables(db);
     unseal(db, SEALED_TIMELINE_TABLES);
+    if (db.prepare('SELECT 1 FROM spans').get()) db.exec('DELETE FROM trace_blocks');
+    else this.#trace = new TraceColumns();
     this.#db = db;
     this.#axis = new Axis(readWallOrigin(db), zeroNs);
     this.#chunks = new ChunkTable(db);
@@ -66,7 +72,9 @@ export class TimelineWriter implements Sink {
 
   span(span: Span): void {
     this.#begin();
-    this.#spans.span(this.#axis.placeInterval(span));
+    const placed = this.#axis.placeInterval(span);
+    this.#spans.span(placed);
+    this.#trace?.add(placed);
   }
 
   gap(gap: Gap): void {
@@ -90,7 +98,11 @@ export class TimelineWriter implements Sink {
   finish(): void {
     for (const pyramid of this.#pyramids.all()) pyramid.seal();
     this.commit();
-    this.#db.transaction(() => seal(this.#db, SEALED_TIMELINE_TABLES)).immediate();
+    const complete = this.#db.transaction(() => {
+      if (this.#trace?.isTrace) writeTraceBlocks(this.#db, this.#trace);
+      seal(this.#db, SEALED_TIMELINE_TABLES);
+    });
+    complete.immediate();
   }
 
   #begin(): void {

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { socketLimits } from '../base/limits.ts';
-import type { TimeRange, TrackSpan } from '../model/timeline.ts';
+import type { Flow, TimeRange } from '../model/timeline.ts';
 import { endpoint } from '../protocol/endpoint.ts';
-import type { CallTotal, Explanation, GpuActivity } from '../trace/explanation.ts';
+import type { GpuActivity, RangeExplanation } from '../trace/explanation.ts';
 
 /** `live`, or a recording's id. */
 const source = z.string().max(200);
@@ -12,11 +12,7 @@ const inOrder = [
   'endNs must not be before startNs',
 ] as const;
 
-export interface RangeExplanation extends Explanation {
-  kernels: CallTotal[];
-  /** Set if a live range held too many spans, so that only its part from this time on is explained. */
-  sinceNs?: number;
-}
+export type { RangeExplanation };
 
 export const getExplanation = endpoint<RangeExplanation>()({
   method: 'GET',
@@ -35,13 +31,7 @@ export const getActivity = endpoint<{ gpus: GpuActivity[]; sinceNs?: number }>()
   input: range.extend({ pixels: z.coerce.number().int().min(1).max(socketLimits.pixels) }).refine(...inOrder),
 });
 
-export interface Flow {
-  launch: TrackSpan;
-  /** The kernels and copies that it launched. */
-  work: TrackSpan[];
-  /** The operators, ranges and step that it was made in, innermost first. */
-  callers: TrackSpan[];
-}
+export type { Flow };
 
 export const getFlows = endpoint<{ flows: Flow[] }>()({
   method: 'GET',

@@ -49,6 +49,15 @@ export interface TrackSpan extends Span<number> {
   count: number;
 }
 
+/** A launch, and where it leads. */
+export interface Flow {
+  launch: TrackSpan;
+  /** The kernels and copies that it launched. */
+  work: TrackSpan[];
+  /** The operators, ranges and step that it was made in, innermost first. */
+  callers: TrackSpan[];
+}
+
 export interface Annotations {
   spans: TrackSpan[];
   gaps: Gap<number>[];

@@ -4,6 +4,7 @@ import type { Gap, SpanKind } from '../model/sink.ts';
 import type { Finding } from '../threads/finding.ts';
 import type { ThreadSummary } from '../threads/summary.ts';
 import type { About, Note } from './recording.ts';
+import type { CallTotal, Explanation } from '../trace/explanation.ts';
 
 /** With no values, each figure is null. A 64-bit integer that a double would round stays a bigint. */
 export interface Figures {
@@ -28,14 +29,7 @@ export interface SeriesSummary extends DeviceLocation, Figures {
   flags?: string[];
 }
 
-export interface KernelSummary {
-  name: string;
-  calls: number;
-  totalNs: number;
-  meanNs: number;
-  minNs: number | null;
-  maxNs: number | null;
-}
+export type KernelSummary = CallTotal;
 
 export interface Submission {
   name: string;
@@ -65,7 +59,7 @@ export interface ReportTables {
   kernelProperties: KernelProperties[];
 }
 
-export interface ContentSummary extends ReportTables {
+export interface ContentSummary extends ReportTables, Omit<Explanation, 'findings'> {
   /** Null if there is no timeline. */
   durationNs: number | null;
   series: SeriesSummary[];
@@ -79,6 +73,7 @@ export interface ContentSummary extends ReportTables {
   spans: Partial<Record<SpanKind, number>>;
   gaps: Gap<number>[];
   threads: ThreadSummary | null;
+  /** Those of a trace are each a `ProgramFinding`. */
   findings: Finding[];
 }
 

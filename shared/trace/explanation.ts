@@ -85,6 +85,7 @@ export type ProgramFindingKind =
   | 'sync-bound'
   | 'copy-bound'
   | 'communication-bound'
+  | 'stalled-queue'
   | 'rank-imbalance'
   | 'compile-time'
   | 'throttled';
@@ -113,6 +114,12 @@ export interface Explanation {
   ranks: RankTime[];
   /** The largest gain first. */
   findings: ProgramFinding[];
+}
+
+export interface RangeExplanation extends Explanation {
+  kernels: CallTotal[];
+  /** Set if a live range held too many spans, so that only its part from this time on is explained. */
+  sinceNs?: number;
 }
 
 /** Idle time as it is drawn. Stretches that start in one pixel come as one, named after what took most of it. */

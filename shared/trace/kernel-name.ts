@@ -4,7 +4,7 @@ const MAX_LENGTH = 80;
 /** Templates that only carry the kernel, which is their first argument. */
 const WRAPPER = /^(Kernel\d?|device_kernel|kernel|RoundedRangeKernel\w*|__pf_kernel_wrapper)$/;
 /** What the arguments of a generic kernel call the operation that it applies. */
-const OPERATION = /\w+(Functor\w*|Ops?|_kernel(_\w+)?|Kernel\w*Impl|_functor|_impl)\b/g;
+const OPERATION = /\w+(Functor\w*|Ops?|_kernel(_\w+)?|Kernel\w*Impl|_functor|_impl|_scalar)\b/g;
 const PLUMBING = /^(gpu_\w*kernel\w*|[AB]?(Unary|Binary)Functor|ReduceOp|\w*[eE]lementwise\w*|OpaqueType)$/;
 const GENERIC = /elementwise|reduce_?kernel|multi_?tensor_?apply/i;
 
@@ -19,24 +19,40 @@ function outermost(name: string): string {
   return kept;
 }
 
-/** The identifiers of a mangled name, each of which follows its length. */
-function mangledWords(name: string): string[] {
-  const words: string[] = [];
-  const length = /(?<![ST])(?<!L[a-z]\d*)[1-9]\d*(?=[A-Za-z_])(?!_[A-Z_]|_$)|(?<=^_ZTS)\d+/g;
-  for (let found = length.exec(name); found; found = length.exec(name)) {
-    words.push(name.slice(length.lastIndex, (length.lastIndex += Number(found[0]))));
+function firstArgument(list: string): string {
+  let depth = 0;
+  for (let at = 0; at < list.length; at++) {
+    if ('<({['.includes(list[at])) depth++;
+    else if (depth === 0 && ',>'.includes(list[at])) return list.slice(0, at).trim();
+    else if ('>)}]'.includes(list[at])) depth--;
   }
-  return words.filter((word) => !/^(sycl|_V1|cl|detail|handler|queue|(nd_)?item|id|_GLOBAL__N_1)$/.test(word));
+  return list;
+}
+
+const SYCL_WORD = /^(sycl|_V1|cl|detail|handler|queue|(nd_)?item|id|_GLOBAL__N_1)$/;
+
+/** Each identifier follows its length. Other numbers are in literals, substitutions and the endings of lambdas. */
+function shortenMangled(name: string): string {
+  const token = /L[a-z]n?\d+E|[ST][\dA-Z]?_|Ul|E(\d*)_|(\d+)/g;
+  const words: string[] = [];
+  let lambda: number | undefined;
+  let namedAfterLambda = false;
+  for (let found = token.exec(name); found; found = token.exec(name)) {
+    // Each lambda of a function but the first has a number, from 0.
+    if (found[1] !== undefined) lambda ??= found[1] ? Number(found[1]) + 2 : 1;
+    if (found[2] === undefined) continue;
+    const word = name.slice(token.lastIndex, (token.lastIndex += Number(found[2])));
+    if (SYCL_WORD.test(word) || WRAPPER.test(word)) continue;
+    words.push(word);
+    namedAfterLambda = lambda !== undefined;
+  }
+  if (words.length === 0) return name;
+  if (namedAfterLambda) return words.at(-1)!;
+  return lambda === undefined ? words.slice(0, 4).join('::') : `${words[0]} lambda ${lambda}`;
 }
 
 function shorten(full: string): string {
-  if (full.startsWith('_Z')) {
-    const words = mangledWords(full).filter((word) => !WRAPPER.test(word));
-    // Each lambda of a function but the first has a number, from 0.
-    const lambda = /Ul.*?E(\d*)_/.exec(full);
-    if (lambda && words.length > 0) return `${words[0]} lambda ${lambda[1] ? Number(lambda[1]) + 2 : 1}`;
-    return words.slice(0, 4).join('::') || full;
-  }
+  if (full.startsWith('_Z')) return shortenMangled(full);
   const name = full.replace(/^(typeinfo name for |void )/, '').replaceAll('(anonymous namespace)::', '');
   if (!/::|<|\w\(.*\)$/.test(name) || /^(zeCommandList|clEnqueue|Mem(cpy|set) )/.test(name)) return name;
   const scopes = outermost(name)
@@ -46,8 +62,7 @@ function shorten(full: string): string {
   if (!last) return name;
   const inner = name.slice(name.indexOf('<') + 1);
   if (WRAPPER.test(last) && inner !== name) {
-    const carried = inner.replace(/^sycl::(_V1::)?(nd_)?item<[^>]*>, \d+, /, '');
-    return shorten(/^\w+(?=[,>])/.exec(carried)?.[0] ?? carried.replace(/>[^>]*$/, '').replace(/^([^<(]*),.*/s, '$1'));
+    return shorten(firstArgument(inner.replace(/^sycl::(_V1::)?(nd_)?item<[^>]*>, \d+, /, '')));
   }
   const lambda = /\{lambda\(.*?\)#(\d+)\}|'lambda(\d*)'/.exec(name);
   if (lambda && /^$|^operator|^'lambda/.test(scopes.at(-1)!.trim())) {

@@ -27,6 +27,8 @@ export function roleOfCall(name: string): SpanRole | undefined {
 export function roleOfRange(name: string): SpanRole {
   if (/^(\w+::)?(ProfilerStep#\d+|(train(ing)?[ _]?)?(step|iter(ation)?)[ #_:-]*\d*)$/i.test(name)) return 'step';
   if (/^(PyTorch::)?(aten|autograd|c10d|torch|prims)::|^dnnl::/.test(name)) return 'operator';
+  // torch.compile marks its phases so.
+  if (name.endsWith('(dynamo_timed)')) return 'compile';
   return HOST_COMMUNICATION.test(name) ? 'communication' : 'range';
 }
 
@@ -38,5 +40,5 @@ export const isFrameworkRange = (name: string): boolean =>
 
 export const isCollectiveKernel = (name: string): boolean => /^(void )?([nrx]ccl|oneccl|ccl::)/i.test(name);
 
-export const isCall = (role: SpanRole | undefined): boolean =>
-  role !== undefined && role !== 'range' && role !== 'step' && role !== 'operator';
+const CALL_ROLES = new Set<unknown>(['launch', 'wait', 'compile', 'allocate', 'communication', 'call']);
+export const isCall = (role: SpanRole | undefined): boolean => CALL_ROLES.has(role);

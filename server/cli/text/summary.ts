@@ -7,11 +7,12 @@ import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 import { reportTables } from './report-tables.ts';
 import { describeFindings, describeThreads } from './threads.ts';
+import { explanationParts } from './explanation.ts';
+import { shortKernelName } from '../../../shared/trace/kernel-name.ts';
 
 const MAX_ROWS = 20;
 const MAX_COUNTED_KERNELS = 5;
-/** A demangled name can run to thousands of characters. --json has them all. */
-const MAX_NAME = { inRow: 100, inHeading: 24 };
+const MAX_HEADING = 24;
 const AGGREGATES = 'An aggregate is the sum of a count, the time-weighted mean of a gauge, or every flag that was set.';
 
 const shortened = (name: string, length: number): string => (name.length > length ? `${name.slice(0, length)}…` : name);
@@ -51,7 +52,7 @@ function kernelTable({ kernels }: Summary): string {
   const allNs = sumOf(kernels, ({ totalNs }) => totalNs);
   const rows = kernels.slice(0, MAX_ROWS).map(({ name, calls, totalNs, meanNs, minNs, maxNs }) => {
     const times = [totalNs, meanNs, minNs, maxNs].map((ns) => formatDuration(ns));
-    return [formatCount(calls), formatPercent(totalNs / allNs), ...times, shortened(name, MAX_NAME.inRow)];
+    return [formatCount(calls), formatPercent(totalNs / allNs), ...times, shortKernelName(name)];
   });
   const headings = [...['Calls', 'Share', 'Total', 'Mean', 'Min', 'Max'].map(numeric), prose('Kernel')];
   return formatTable(headings, rows) + more(kernels.length);
@@ -65,7 +66,7 @@ function counterTable({ kernels, series }: Summary): string {
   const caveats = [...new Set(shown.flatMap((kernel) => kernel.caveats ?? []))];
   const markOf = (caveat: string): string => '*'.repeat(caveats.indexOf(caveat) + 1);
   const headings = shown.map(({ name, caveats: own = [] }) =>
-    numeric([shortened(name, MAX_NAME.inHeading), ...own.map(markOf)].join(' ')),
+    numeric([shortened(shortKernelName(name), MAX_HEADING), ...own.map(markOf)].join(' ')),
   );
   const rows = names.map((counter) => {
     const unit = series.find(({ name }) => counter === name || counter.startsWith(`${name} (`))?.unit;
@@ -106,14 +107,18 @@ function eventLines({ spans, gaps, notes }: Summary): string {
     .join('\n');
 }
 
+/** A trace's answer comes first, and its sensors after its kernels. */
 export function describeSummary(summary: Summary): string {
+  const explanation = explanationParts(summary);
   return paragraphs(
     heading(summary),
-    ...seriesTables(summary),
+    ...explanation,
+    ...(explanation.length > 0 ? [] : seriesTables(summary)),
     kernelTable(summary),
     counterTable(summary),
     ...reportTables(summary),
     energyLines(summary),
+    ...(explanation.length > 0 ? seriesTables(summary) : []),
     threadLines(summary),
     eventLines(summary),
   );

@@ -10,6 +10,9 @@ export const ROW_EVENT = 'zescope_row';
 /** The key of `ts` and `dur` as they were, in an event that was cut at zero. */
 export const TRUE_TIMES = 'zescope_times';
 
+/** The key of a span's role and correlation. */
+export const SPAN_FIELDS = 'zescope_span';
+
 export const processRole = z.discriminatedUnion('role', [
   z.object({ role: z.literal('origin'), wallNs: z.string().regex(/^\d{1,19}$/) }),
   z.object({ role: z.literal('table'), table: tableDescription }),

@@ -12,8 +12,13 @@ import type { TotalsSink } from '../../storage/reader.ts';
 import type { SpanTotal } from '../../storage/span-reader.ts';
 import { KernelTotals, LaunchCounts } from './kernel-totals.ts';
 import { ReportRows } from './report-tables.ts';
+import { TraceColumns } from '../../../shared/trace/columns.ts';
+import { explainRange } from '../../../shared/trace/explain.ts';
+import type { RangeExplanation } from '../../../shared/trace/explanation.ts';
+import { factsOf } from '../../../shared/trace/find-facts.ts';
+import { ALL_TIME } from '../../storage/replay.ts';
 
-/** Boils down what it is given as it comes, so that its memory does not grow with a file's length. */
+/** Boils down what it is given as it comes, so that its memory grows only by the columns of a trace's spans. */
 export class Summarizer implements Contents, TotalsSink {
   readonly #series = new Map<string, { described: Omit<SeriesSummary, keyof Figures>; tally: Tally }>();
   readonly #tables = new Map<string, Tally[]>();
@@ -22,6 +27,8 @@ export class Summarizer implements Contents, TotalsSink {
   readonly #throttles = new KernelTotals();
   readonly #spans: ContentSummary['spans'] = {};
   readonly #gaps: Gap<number>[] = [];
+  readonly #trace = new TraceColumns();
+  #explanation?: RangeExplanation;
   #threads?: ThreadTable;
   #startNs = Infinity;
   #endNs = -Infinity;
@@ -43,6 +50,7 @@ export class Summarizer implements Contents, TotalsSink {
 
   span(span: Span): void {
     const { kind, name } = span;
+    this.#trace.add(span);
     const [startNs, endNs, ns] = [Number(span.startNs), Number(span.endNs), Number(span.endNs - span.startNs)];
     this.spans({ kind, name, startNs, endNs, count: 1, totalNs: ns, minNs: ns, maxNs: ns });
   }
@@ -61,6 +69,11 @@ export class Summarizer implements Contents, TotalsSink {
     this.#spans[total.kind] = (this.#spans[total.kind] ?? 0) + total.count;
     this.#launches.spans(total);
     if (total.kind === 'throttle') this.#throttles.add(total.name, total.totalNs, total.count);
+  }
+
+  /** For spans that came as totals. */
+  explanation(explanation: RangeExplanation): void {
+    this.#explanation = explanation;
   }
 
   gaps(gaps: Gap<number>[]): void {
@@ -87,16 +100,21 @@ export class Summarizer implements Contents, TotalsSink {
   finish(
     report: Pick<ContentSummary, 'threads' | 'findings'> | undefined = this.#threads && analyseThreads(this.#threads),
   ): ContentSummary {
+    const { kernels, findings, hostCalls, ...explanation } =
+      this.#explanation ?? explainRange(factsOf(this.#trace), ALL_TIME);
+    const tables = this.#report.finish();
     return {
+      ...explanation,
       durationNs: this.#endNs >= this.#startNs ? this.#endNs - this.#startNs : null,
       series: [...this.#series.values()].map(({ described, tally }) => ({ ...described, ...tally.figures() })),
       ...this.#launches.finish(),
-      ...this.#report.finish(),
+      ...tables,
+      hostCalls: tables.hostCalls.length > 0 ? tables.hostCalls : hostCalls,
       throttles: this.#throttles.list().map(({ name, calls, totalNs }) => ({ name, episodes: calls, totalNs })),
       spans: this.#spans,
       gaps: this.#gaps.sort((a, b) => a.startNs - b.startNs),
       threads: report?.threads ?? null,
-      findings: report?.findings ?? [],
+      findings: report?.findings ?? findings,
     };
   }
 

@@ -7,8 +7,9 @@ import type { ThreadTable } from '../../../../shared/threads/table.ts';
 import { scheduleOf } from '../../../../shared/threads/timing.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { ignoreContents, type Contents } from '../contents.ts';
-import { ROW_EVENT, counterKey } from '../own-trace.ts';
+import { ROW_EVENT, SPAN_FIELDS, counterKey } from '../own-trace.ts';
 import { threadColumnNames, threadColumns } from '../thread-columns.ts';
+import { Flows } from './flows.ts';
 import { assignLanes } from './lanes.ts';
 import { writeText } from './text-writer.ts';
 import { TraceEvents } from './trace-events.ts';
@@ -55,6 +56,7 @@ function layOut(replay: (contents: Contents) => void): Layout {
 }
 
 class TraceWriter implements Contents {
+  readonly flows = new Flows();
   readonly #events: TraceEvents;
   readonly #layout: Layout;
   readonly #context?: LaunchContext;
@@ -97,17 +99,21 @@ class TraceWriter implements Contents {
   }
 
   span(span: Span): void {
-    const { device, tile, kind, lane, provenance, name, details } = span;
+    const { device, tile, kind, lane, provenance, deviceName, rank, name, role, correlation, details } = span;
     const pid = remember(this.#tracks, spanTrackId(span), () => {
-      const track = { device, tile, kind, lane, provenance, name: '' };
+      if (deviceName) this.#deviceNames.set(device, deviceName);
+      const track = { device, tile, kind, lane, provenance, deviceName, rank, name: '' };
       return this.#events.process(this.#title(span, `${lane ?? ''} ${kind}`.trim()), { role: 'spans', track });
     });
-    this.#events.slice(pid, this.#nextLane(), {
+    const times = this.#times(span);
+    const tid = this.#events.slice(pid, this.#nextLane(), {
       name,
       cat: categories[kind],
-      ...this.#times(span),
+      ...times,
       args: details,
+      [SPAN_FIELDS]: role || correlation ? { role, correlation } : undefined,
     });
+    this.flows.add(span, { pid, tid, ns: times.startNs });
   }
 
   gap(gap: Gap): void {
@@ -164,7 +170,10 @@ export function writeChromeTrace(file: string, replay: (contents: Contents) => v
   const layout = layOut(replay);
   writeText(file, (write) => {
     write('{"displayTimeUnit":"ns","traceEvents":[');
-    replay(new TraceWriter(new TraceEvents(write), layout, context));
+    const events = new TraceEvents(write);
+    const writer = new TraceWriter(events, layout, context);
+    replay(writer);
+    writer.flows.write(events);
     write('\n]}\n');
   });
 }

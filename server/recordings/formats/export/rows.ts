@@ -59,7 +59,7 @@ function flattening(visit: RowVisitor): Contents {
         });
       });
     },
-    span({ kind, startNs, endNs, device, tile, lane, name, provenance, details }) {
+    span({ kind, startNs, endNs, device, deviceName, tile, lane, name, role, correlation, provenance, details }) {
       const detail = details && JSON.stringify(details);
       visit(
         cellsOf({
@@ -68,7 +68,10 @@ function flattening(visit: RowVisitor): Contents {
           end_ns: endNs,
           device,
           tile,
+          device_name: deviceName,
           group: lane,
+          value: correlation,
+          type: role,
           name,
           provenance,
           detail,

@@ -1,6 +1,6 @@
 import { toPlainJson } from '../../../../shared/protocol/json.ts';
 import { remember } from '../../../../shared/base/remember.ts';
-import { ROLE_EVENT, TRUE_TIMES, type ProcessRole } from '../own-trace.ts';
+import { ROLE_EVENT, SPAN_FIELDS, TRUE_TIMES, type ProcessRole } from '../own-trace.ts';
 
 export interface Slice {
   name: string;
@@ -8,6 +8,7 @@ export interface Slice {
   startNs: number;
   endNs: number;
   args?: object;
+  [SPAN_FIELDS]?: object;
 }
 
 type Value = number | bigint;
@@ -56,12 +57,14 @@ export class TraceEvents {
     return pid;
   }
 
-  slice(pid: number, lane: string, { startNs, endNs, ...slice }: Slice): void {
+  /** Returns the lane's `tid`. */
+  slice(pid: number, lane: string, { startNs, endNs, ...slice }: Slice): number {
     const tid = remember(this.#threads, `${pid} ${lane}`, () => {
       this.event({ ph: 'M', name: 'thread_name', pid, tid: ++this.#lastId, args: { name: lane } });
       return this.#lastId;
     });
     this.event({ ph: 'X', pid, tid, ...timesOf(startNs, endNs - startNs), ...slice });
+    return tid;
   }
 
   #add(json: string): void {

@@ -1,6 +1,14 @@
 import { gapDescription } from '../../../storage/descriptions.ts';
 import { spanDescription } from '../schemas.ts';
-import { ROLE_EVENT, ROW_EVENT, TRUE_TIMES, counterKey, processRole, type ProcessRole } from '../own-trace.ts';
+import {
+  ROLE_EVENT,
+  ROW_EVENT,
+  SPAN_FIELDS,
+  TRUE_TIMES,
+  counterKey,
+  processRole,
+  type ProcessRole,
+} from '../own-trace.ts';
 import { isObject, numberIn, type JsonObject } from '../text/json-objects.ts';
 import { ThreadTableBuilder, threadColumnNames } from '../thread-columns.ts';
 import { checked, isComplete, typedValue } from './own-values.ts';
@@ -70,9 +78,11 @@ export class OwnEvents {
       }
       case 'spans':
         return (event) => {
+          if (event.ph !== 'X') return;
+          const { role, correlation } = isObject(event[SPAN_FIELDS]) ? event[SPAN_FIELDS] : ({} as JsonObject);
           const span = checked(
             spanDescription,
-            { ...process.track, name: event.name, details: event.args },
+            { ...process.track, name: event.name, role, correlation, details: event.args },
             'An event',
           );
           target.span({ ...span, ...timesOf(event) });

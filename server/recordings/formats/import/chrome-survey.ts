@@ -2,7 +2,7 @@
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { refuseAbove } from '../limits.ts';
 import { forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
-import type { TextFile } from '../text/text-file.ts';
+import { detached, type TextFile } from '../text/text-file.ts';
 import { Warnings } from '../warnings.ts';
 import { isKinetoCounters } from './kineto.ts';
 
@@ -11,6 +11,10 @@ const EARLIEST_EPOCH_US = 946_684_800e6;
 /** In a trace that starts later than this, an event with neither a time nor a length is one whose timing was lost. */
 const LATE_START_US = 1e6;
 const BASE_TIME = /"baseTimeNanoseconds"\s*:\s*"?(\d{1,19})/;
+const RANK = /"distributedInfo"\s*:\s*\{[^{]*?"rank"\s*:\s*(\d{1,9})/;
+const DEVICE_PROPERTIES = /\{\s*"id"\s*:\s*(\d+)\s*,\s*"name"\s*:\s*"([^"\\]{1,200})"/g;
+/** unitrace's name for a device's process, and the Intercept Layer's for a queue's thread. */
+const DEVICE_IN_NAME = /DEVICE<[^>]*>\[(.+)\] \S+( #\S+)|^[IO]OQ \S+ (.+) \(CL_DEVICE_TYPE/;
 const PHASE = /"ph"\s*:\s*"(\w)"/;
 const TIME = /"ts"\s*:\s*"?([^,"}]+)/;
 
@@ -30,6 +34,9 @@ export class TraceSurvey {
   #earliestUs = Infinity;
   #hasEmptyAtZero = false;
   #baseNs?: bigint;
+  #rank?: number;
+  /** By Kineto's index. */
+  readonly #deviceNames = new Map<string, string>();
   readonly #names = new Map<string, string>();
   /** The processes that onetrace or the OpenCL Intercept Layer wrote. */
   readonly #withoutCategories = new Set<string>();
@@ -37,10 +44,14 @@ export class TraceSurvey {
 
   static async of(file: TextFile, list: RegExp): Promise<TraceSurvey> {
     const survey = new TraceSurvey();
+    for (const [, id, name] of file.head.slice(0, file.head.search(list)).matchAll(DEVICE_PROPERTIES))
+      survey.#deviceNames.set(id, detached(name));
     async function* chunks(): AsyncIterable<string> {
       for await (const chunk of file.chunks) {
         const base = BASE_TIME.exec(chunk)?.[1];
         if (base) survey.#baseNs ??= BigInt(base);
+        const rank = RANK.exec(chunk)?.[1];
+        if (rank) survey.#rank ??= Number(rank);
         yield chunk;
       }
     }
@@ -70,6 +81,28 @@ export class TraceSurvey {
     const [name, label] = ['process_name', 'process_labels'].map((key) => this.#names.get(`${key} ${textIn(pid)}`));
     if (label && /^[A-Z]+ \d+$/.test(label)) return label;
     return name ? `${name} (${textIn(pid)})` : `Process ${textIn(pid)}`;
+  }
+
+  /** The model of the GPU that an event ran on, where the file says. */
+  deviceName(event: JsonObject): string | undefined {
+    const [, model, index, ofQueue] =
+      DEVICE_IN_NAME.exec(this.process(event)) ?? DEVICE_IN_NAME.exec(this.threadName(event) ?? '') ?? [];
+    return ofQueue ?? (model ? model + index : this.#deviceNames.get(textIn(event.pid)));
+  }
+
+  rank(event: JsonObject): number | undefined {
+    const named = /^RANK (\d{1,9}) /.exec(this.process(event));
+    return named ? Number(named[1]) : this.#rank;
+  }
+
+  /** Whether onetrace or the Intercept Layer wrote it, which give a call and its work the same `args.id`. */
+  linksById({ pid }: JsonObject): boolean {
+    return this.#withoutCategories.has(textIn(pid));
+  }
+
+  /** The process of a trace by unitrace, if it has no rank to go by. */
+  get firstHost(): string {
+    return [...this.#names].find(([, name]) => name.startsWith('HOST<'))?.[0].split(' ')[1] ?? '';
   }
 
   threadName({ pid, tid }: JsonObject): string | undefined {

@@ -1,10 +1,12 @@
 // The Trace Event format, as unitrace, onetrace, the OpenCL Intercept Layer and PyTorch write it. Times are in µs.
+import { LRUCache } from 'lru-cache';
 import { importLimits } from '../../../../shared/base/limits.ts';
-import type { Span, SpanKind } from '../../../../shared/model/sink.ts';
+import type { Span, SpanKind, SpanRole } from '../../../../shared/model/sink.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { refuseAbove } from '../limits.ts';
 import { forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
 import { ROLE_EVENT } from '../own-trace.ts';
+import { Correlations, copyDetails, hostRole } from './chrome-meaning.ts';
 import { OwnEvents } from './chrome-own.ts';
 import { TraceSurvey, orderKey, phases } from './chrome-survey.ts';
 import { kindOfCommand, splitTile } from './columns.ts';
@@ -38,13 +40,31 @@ interface Counter {
   values: NamedValue[];
 }
 
+interface Track extends Pick<Span, 'device' | 'deviceName' | 'rank'> {
+  lane: string;
+  /** Where the ids of its device work count from the start, should no flow say so. */
+  scope: string;
+}
+
+type Meaning = { kind: SpanKind; role?: SpanRole; details?: Span['details'] };
+
+/** Kineto's flows only repeat the correlations of the events that they join, and are a third of its events. */
+const isNoKinetoFlow = (text: string): boolean => text.length > 300 || !/"cat": ?"ac2g"/.test(text);
+
 class TraceReader {
   readonly #target: ImportTarget;
   readonly #survey: TraceSurvey;
   readonly #zeroUs: number;
   readonly #kineto: KinetoCounters;
   readonly #parts: LaunchParts;
-  readonly #tracks = new Map<string, { device: string; lane: string }>();
+  readonly #tracks = new Map<string, Track>();
+  readonly #meanings = new LRUCache<string, Meaning>({
+    maxSize: 2 ** 22,
+    sizeCalculation: (_, key) => key.length + 64,
+  });
+  readonly #correlations = new Correlations();
+  /** The latest span. unitrace writes its flow right after it, so it is held back until the next. */
+  #held?: { span: Span<number>; event: JsonObject; isPart: boolean; hasFlow: boolean };
   readonly #begun = new Map<string, JsonObject[]>();
   readonly #counters = new Map<string, Counter>();
   readonly #toSort: JsonObject[] = [];
@@ -67,6 +87,8 @@ class TraceReader {
       this.#kineto.read(event, this.#survey.process(event), this.#timeOf(event), this.#lengthOf(event));
     } else if (event.ph === 'X') {
       this.#addSpan(event, this.#timeOf(event) + this.#lengthOf(event));
+    } else if (event.ph === 's' || event.ph === 't') {
+      this.#bind(event);
     } else if (event.name === '[memory]' && isObject(event.args)) {
       const { 'Total Allocated': allocated, 'Total Reserved': reserved, 'Device Id': device } = event.args;
       const id = numberIn(device) >= 0 ? `of device ${textIn(device)}` : '';
@@ -84,6 +106,7 @@ class TraceReader {
     for (const { event } of timed.sort((a, b) => a.us - b.us)) this.#take(event, false);
     for (const { table, startNs, values } of this.#counters.values())
       table.add(this.#latestNs, this.#latestNs - startNs, values);
+    this.#release();
     this.#parts.finish();
     const { warnings } = this.#target;
     const { unfinished, untimed, launchCalls, onDevice } = this.#counts;
@@ -114,14 +137,45 @@ class TraceReader {
     return Math.round(numberIn(dur) * 1000);
   }
 
-  #trackOf(event: JsonObject): { device: string; lane: string } {
+  #trackOf(event: JsonObject): Track {
     return remember(this.#tracks, `${textIn(event.pid)}/${textIn(event.tid)}`, () => {
       refuseAbove(this.#tracks.size + 1, importLimits.names, 'processes and threads');
+      const survey = this.#survey;
+      const [deviceName, rank] = [survey.deviceName(event), survey.rank(event)];
+      const lane = survey.threadName(event) ?? `Thread ${textIn(event.tid)}`;
       return {
-        device: this.#survey.process(event),
-        lane: this.#survey.threadName(event) ?? `Thread ${textIn(event.tid)}`,
+        // The Intercept Layer files queues under the host's process.
+        device: deviceName && survey.linksById(event) ? deviceName : survey.process(event),
+        deviceName,
+        rank,
+        lane,
+        scope:
+          event.cat === 'gpu_op' ? `${lane.includes(' CL ') ? 'CL_' : ''}Flow_H2D_${rank ?? survey.firstHost}` : '',
       };
     });
+  }
+
+  #meaningOf(category: string, name: string, onDevice: boolean, isKineto: boolean): Meaning {
+    const key = `${Number(onDevice)}${Number(isKineto)}${category} ${name}`;
+    let meaning = this.#meanings.get(key);
+    if (meaning) return meaning;
+    const isCommand = onDevice || /^(gpu_op|kernel)$/i.test(category);
+    const isCopy = /^(gpu_)?mem(cpy|set)$/i.test(category);
+    const kind = isCopy ? 'copy' : category === 'cuda_sync' ? 'sync' : isCommand ? kindOfCommand(name) : 'host';
+    const role = kind === 'host' ? hostRole(category, name, isKineto) : undefined;
+    meaning = { kind, role, details: kind === 'copy' ? copyDetails(name) : undefined };
+    this.#meanings.set(key, meaning);
+    return meaning;
+  }
+
+  #correlationOf(event: JsonObject, args: JsonObject, { scope }: Track): number | undefined {
+    if (args.correlation !== undefined) {
+      const id = numberIn(args.correlation);
+      return Number.isSafeInteger(id) && id > 0 ? id : undefined;
+    }
+    if (args.id === undefined) return undefined;
+    if (this.#survey.linksById(event)) return this.#correlations.of(textIn(event.pid), args.id);
+    return scope ? this.#correlations.of(scope, args.id) : undefined;
   }
 
   #addSpan(event: JsonObject, endNs: number): void {
@@ -130,31 +184,52 @@ class TraceReader {
     // With stages, each launch has a thread of its own, named by its number and then its queue.
     const track = this.#trackOf(stage ? { ...event, tid: textIn(event.tid).replace(/^[\d.]+\./, '') } : event);
     const { name, tile } = splitTile(textIn(event.name).slice(0, stage && !stage[1] ? stage.index : undefined));
-    const category = textIn(event.cat);
-    const onDevice = onQueue
-      ? !stage?.[1]
-      : /^(gpu_op|kernel)$/i.test(category) || /^(RANK \d+ )?DEVICE/.test(track.device);
-    const kind: SpanKind = /^(gpu_)?mem(cpy|set)$/i.test(category) ? 'copy' : onDevice ? kindOfCommand(name) : 'host';
+    const args = isObject(event.args) ? event.args : {};
+    const isWaitingStage = stage?.[1] !== undefined;
+    const onDevice = onQueue || /^(RANK \d+ )?DEVICE/.test(track.device);
+    const meaning: Meaning = isWaitingStage
+      ? { kind: 'host' }
+      : this.#meaningOf(textIn(event.cat), name, onDevice, 'External id' in args);
+    const { kind, role } = meaning;
     if (kind !== 'host') this.#counts.onDevice++;
     else if (this.#counts.launchCalls === 0 && LAUNCH_CALL.test(name)) this.#counts.launchCalls++;
     if (endNs > this.#latestNs) this.#latestNs = endNs;
 
     const details = detailsIn(event.args);
-    const { device, lane } = track;
+    const { device, deviceName, rank, lane } = track;
     const isPart = tile !== null && details?.id !== undefined;
     const span: Span<number> = {
       device,
+      deviceName,
+      rank,
       tile: isPart ? null : tile,
       kind,
+      role,
       lane,
       name,
       startNs: this.#timeOf(event),
       endNs,
       provenance: 'imported',
-      details,
+      correlation: isWaitingStage ? undefined : this.#correlationOf(event, args, track),
+      details: meaning.details ? { ...meaning.details, ...details } : details,
     };
-    if (isPart) this.#parts.add(`${device} ${details.id}`, span);
+    this.#release();
+    this.#held = { span, event, isPart, hasFlow: false };
+  }
+
+  #bind(flow: JsonObject): void {
+    const held = this.#held;
+    if (!held || held.hasFlow || held.event.tid !== flow.tid || held.event.ts !== flow.ts) return;
+    const correlation = this.#correlations.ofFlow(flow);
+    if (correlation) [held.span.correlation, held.hasFlow] = [correlation, true];
+  }
+
+  #release(): void {
+    if (!this.#held) return;
+    const { span, isPart } = this.#held;
+    if (isPart) this.#parts.add(`${span.device} ${span.details!.id}`, span);
     else this.#target.span(span);
+    this.#held = undefined;
   }
 
   #begin(event: JsonObject): void {
@@ -209,7 +284,10 @@ export const chrome: Format = {
     // Our own exports are in order and start at zero, so they need no survey.
     const survey = file.head.includes(`"${ROLE_EVENT}"`) ? new TraceSurvey() : await TraceSurvey.of(file, list);
     const [own, reader] = [new OwnEvents(target), new TraceReader(target, survey)];
-    await forEachObject(file, target.warnings, (event) => own.read(event) || reader.read(event), { list });
+    await forEachObject(file, target.warnings, (event) => own.read(event) || reader.read(event), {
+      list,
+      wanted: isNoKinetoFlow,
+    });
     reader.finish();
     own.finish();
   },

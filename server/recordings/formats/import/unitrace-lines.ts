@@ -3,6 +3,7 @@ import { detached } from '../text/text-file.ts';
 import { kindOfCommand } from './columns.ts';
 import { LaunchParts } from './launch-parts.ts';
 import type { ImportTarget } from './target.ts';
+import { roleOfCall } from '../../../../shared/trace/roles.ts';
 
 const COMMAND_START = /(?:Thread (\d+) Device (\w+) :|Device Timeline \(queue: ([^)]{1,80})\):) /;
 const COMMAND_END = / \[ns\](?: =)? (\d+) \((?:append|queued)\) (\d+) \(submit\) (\d+) \(start\) (\d+) \(end\)/;
@@ -69,6 +70,7 @@ export class EventLines {
       tile: null,
       provenance: 'imported',
       kind: 'host',
+      role: roleOfCall(name) ?? 'call',
       lane: thread && detached(`Thread ${thread}`),
       name: detached(name),
       startNs: endNs - Number(ns),
