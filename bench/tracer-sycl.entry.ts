@@ -28,7 +28,7 @@ const CASES = new Map<number, Case[]>([
     100,
     [
       { style: 'dropped', work: 'Submit 5,000 kernels of 0.1 ms', launches: 5000, time: 'submitNs' },
-      { style: 'independent', work: 'Submit them out of order', launches: 5000, time: 'submitNs' },
+      { style: 'independent', work: 'Run 2,000 out of order', launches: 2000, time: 'totalNs' },
       { style: 'profiled', work: 'Run 2,000 on a profiling queue', launches: 2000, time: 'totalNs' },
       { style: 'awaited', work: 'Run 1,000, with a wait for each', launches: 1000, time: 'totalNs' },
       { style: 'recorded', work: 'Run 1,000 as a graph of four', launches: 1000, time: 'totalNs' },

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
 import { Machine, syclEnv, syclProgram } from './machine.ts';
+import { testMachine } from './test-machine.ts';
 
 const KERNEL_NS = 200_000;
 const [xe, i915] = [new Machine('xe'), new Machine('i915')];
@@ -26,17 +27,18 @@ describe.each([
   ['v1', 'root'],
   ['v2', 'user'],
 ] as const)('SYCL under the %s adapter, as %s', (adapter, as) => {
+  const styles = ['Dropped', 'Awaited', 'Eventless', 'Chained', 'Independent', 'Profiled', 'Polled', 'Copied'];
+  styles.push('Threaded', 'Recorded', 'Branched');
+  const args = [...styles.map((style) => style.toLowerCase()), 'buffered', 'updated'];
+  const names = [...[...styles, 'Original', 'Replacement'].map((style) => `Add<${style}>`), 'Buffered'];
+
   test('every launch of every style is timed, and a profiling queue still gives the kernels’ own times', async () => {
     const count = 300;
-    const styles = ['Dropped', 'Awaited', 'Eventless', 'Chained', 'Independent', 'Profiled', 'Polled', 'Copied'];
-    styles.push('Threaded', 'Recorded', 'Branched');
-    const args = [...styles.map((style) => style.toLowerCase()), 'buffered', 'updated'];
     const { kernels, calls, printed } = await trace(xe, [syclProgram('launches'), `${count}`, ...args], {
       as,
       env: syclEnv(adapter),
     });
 
-    const names = [...[...styles, 'Original', 'Replacement'].map((style) => `Add<${style}>`), 'Buffered'];
     expect(calls).toEqual({
       ...Object.fromEntries(names.map((name) => [name, count])),
       // The program clears its cell before each style, and reads it afterwards.
@@ -48,6 +50,23 @@ describe.each([
     const { profiledNs } = printed.map((line) => JSON.parse(line)).find(({ style }) => style === 'profiled');
     // The runtime rounds a tick from 52.083 ns to 52.
     expect(profiledNs / kernels.find(({ name }) => name === 'Add<Profiled>').totalNs).toBeCloseTo(1, 2);
+  });
+
+  // The stand-in has no counters and computes nothing, so this runs on the simulated driver.
+  test('every launch is counted under --per-kernel, and the program’s results are right', async () => {
+    const count = 100;
+    const flags = ['--simulate', 'bmg', '--per-kernel', '-e', 'GpuTime', '--json', '-o', 'run.zescope'];
+    const run = await testMachine('xe', { pluggedIn: false }).zescope(
+      ['record', ...flags, '--', syclProgram('launches'), `${count}`, ...args],
+      { as, env: syclEnv(adapter) },
+    );
+    expect(run.code, run.stderr).toBe(0);
+    const sums = run.stderr.match(/(?<="sum":)\d+/g).map(Number);
+    expect(sums).toEqual(args.map((style) => (style === 'updated' ? 2 * count : count)));
+    const { kernels, series, trace, warnings } = run.json();
+    expect([trace.untimed, warnings]).toEqual([0, []]);
+    expect(names.map((name) => kernels.find((kernel) => kernel.name === name).calls)).toEqual(names.map(() => count));
+    expect(series.find(({ name }) => name === 'GpuTime').count).toBe(names.length * count);
   });
 });
 

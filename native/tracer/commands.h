@@ -94,8 +94,9 @@ struct Sequence {
   std::vector<Command> commands;
   // Where the commands that can be changed in place are, by their ids.
   std::map<uint64_t, size_t> mutableCommands;
-  // Of a closed regular list. A graph's executions each have their own.
+  // Signalled after the last use of our events in a regular list. A graph's executions each have their own.
   OwnEvent end;
+  bool needsEnd = false;
   HeldEvents held;
   Capture capture = Capture::kNone;
   std::shared_ptr<Executions> executions = std::make_shared<Executions>();

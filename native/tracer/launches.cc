@@ -62,6 +62,7 @@ void Tracer::afterLaunch(ListHandle handle, bool succeeded) {
   if (Sequence* sequence = list->recording()) {
     if (mutability) sequence->mutableCommands[mutability->id] = sequence->commands.size();
     sequence->commands.push_back(std::move(command));
+    sequence->needsEnd = true;
   } else {
     collector.submit(list->queue, std::move(command), submittedNs, std::exchange(list->held, {}));
   }
@@ -73,7 +74,9 @@ void Tracer::beforeCommand(ListHandle handle, Dependencies dependencies) {
   List* list = lookUp(lists_, handle);
   if (!list) return;
   joinCapture(*list, dependencies.waits);
-  if (dependencies.signal && *dependencies.signal) beforeDeviceSignal(*list, eventOf(*dependencies.signal));
+  if (!dependencies.signal || !*dependencies.signal) return;
+  markEnd(*list);
+  beforeDeviceSignal(*list, eventOf(*dependencies.signal));
 }
 
 void Tracer::beginQuery(List& list, Command& command, std::span<EventHandle> waits) {

@@ -139,6 +139,7 @@ EventHandle* Tracer::launchEventsFor(ListHandle handle, std::span<EventHandle> e
     const auto* event = lookUp(events_, each);
     if (!list || !event || !(*event)->launchEvent) continue;
     list->heldEvents().insert((*event)->launchEvent);
+    if (Sequence* sequence = list->recording()) sequence->needsEnd = !sequence->commands.empty();
     each = (*event)->launchEvent->handle;
   }
   return events.empty() ? events.data() : launchEvents.data();

@@ -14,12 +14,19 @@ constexpr uint64_t kLastBarrierTimeoutNs = 1'000'000'000;
 }  // namespace
 
 void Tracer::beforeClose(ListHandle handle) {
-  List* list = lookUp(lists_, handle);
-  // A mutable list is closed again after each change.
-  if (!list || list->queue || list->sequence->commands.empty() || list->sequence->end) return;
-  auto end = list->resources.takeEvent();
-  appendBarrier(*list, end->handle);
-  list->sequence->end = std::move(end);
+  if (List* list = lookUp(lists_, handle)) markEnd(*list);
+}
+
+// Tells when the device has done with our events so far. It goes before the program's own signal, if one follows: a
+// program that sees that signal takes the queue to be idle, and SYCL's older adapter hangs if it is not.
+void Tracer::markEnd(List& list) {
+  if (list.queue || !list.sequence->needsEnd) return;
+  Sequence& sequence = *list.sequence;
+  auto end = list.resources.takeEvent();
+  appendBarrier(list, end->handle);
+  if (sequence.end) sequence.held.insert(sequence.end);
+  sequence.end = std::move(end);
+  sequence.needsEnd = false;
 }
 
 void Tracer::addClone(ListHandle clone, ListHandle handle) {

@@ -150,6 +150,7 @@ class Tracer {
   void endQuery(List& list, Command& command);
   void appendBarrier(const List& list, EventHandle signal = nullptr);
   void appendWait(const List& list, std::span<EventHandle> events);
+  void markEnd(List& list);
   bool isBeingSubmitted(const Sequence& sequence) const;
   Command* commandToChange(ListHandle list, uint64_t id);
 
