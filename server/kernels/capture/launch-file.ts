@@ -1,5 +1,5 @@
 // Turns one spooled launch into a launch file, with its source and buffers beside it.
-import { readdirSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { LAUNCH_VERSION, launch, type LaunchInput, type Program } from '../../../shared/kernels/launch.ts';
@@ -7,6 +7,7 @@ import type { Signature } from '../../../shared/kernels/signature.ts';
 import { kernelLimits } from '../../../shared/base/limits.ts';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
+import { writeOutput } from '../../system/atomic-write.ts';
 import { findKernel } from '../arguments/bind.ts';
 import { planGeometry } from '../arguments/geometry.ts';
 import { badInput } from '../problem.ts';
@@ -65,16 +66,23 @@ function check(fields: LaunchInput, kernel: Signature, bytes: number): void {
   if (bytes > kernelLimits.requestBytes) throw badInput(TOO_LARGE);
 }
 
-/** The launch file comes last, so that one that exists is whole. */
-function write(folder: string, stem: string, fields: LaunchInput, source: string, files: DataFile[]): string {
-  for (const { name, from, bytes } of files) {
-    truncateSync(from, bytes);
-    renameSync(from, path.join(folder, name));
+/** The launch file comes last, so that one that exists is whole. A failure leaves none of its files. */
+export async function writeLaunch(file: string, fields: LaunchInput, source: string, data: DataFile[]): Promise<void> {
+  const beside = (name: string): string => path.join(path.dirname(file), name);
+  const written: string[] = [];
+  try {
+    for (const { name, from, bytes } of data) {
+      truncateSync(from, bytes);
+      renameSync(from, beside(name));
+      written.push(name);
+    }
+    await writeOutput(beside(fields.source), source);
+    written.push(fields.source);
+    await writeOutput(file, `${JSON.stringify(fields, undefined, 2)}\n`);
+  } catch (error) {
+    for (const name of written) rmSync(beside(name), { force: true });
+    throw error;
   }
-  const file = path.join(folder, `${stem}.json`);
-  writeFileSync(path.join(folder, fields.source), source, { flag: 'wx' });
-  writeFileSync(file, `${JSON.stringify(fields, undefined, 2)}\n`, { flag: 'wx' });
-  return file;
 }
 
 /** Throws the reason if the launch cannot be replayed. */
@@ -109,6 +117,7 @@ export async function saveLaunch(
   const bytes = sumOf(captured.files, (file) => file.bytes);
   check(fields, kernel, bytes);
   if (!local && !kernel.requiredLocal) notes.push('The driver chose its local size, and a replay may choose another.');
-  const file = write(folder, stem, fields, source, captured.files);
+  const file = path.join(folder, `${stem}.json`);
+  await writeLaunch(file, fields, source, captured.files);
   return { ...id, file, device, global, local, bytes, notes: [...notes, ...captured.notes] };
 }
