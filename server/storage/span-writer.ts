@@ -6,12 +6,18 @@ import { Names } from './names.ts';
 import { CELL_SCALES, UNBOUNDED_SCALE, scaleOf } from './span-scales.ts';
 import { prepareAll } from './statements.ts';
 
+/** Where a trigger keeps a checksum, each statement copies the pages that it changes, so spans go in many at a time. */
+const SPANS_AT_ONCE = 64;
+const putSpans = (count: number): string =>
+  `INSERT OR REPLACE INTO spans (scale, start_ns, track, id, end_ns, name, key, details, role, correlation)
+    VALUES ${Array(count).fill('(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').join()}`;
+
 const statements = {
   tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks',
   putTrack: 'INSERT OR REPLACE INTO tracks (id, description, start_ns, end_ns) VALUES (?, ?, ?, ?)',
   lastSpan: 'SELECT ifnull(max(id), 0) FROM spans',
-  putSpan: `INSERT OR REPLACE INTO spans (scale, start_ns, track, id, end_ns, name, key, details, role, correlation)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+  putSpan: putSpans(1),
+  putSpans: putSpans(SPANS_AT_ONCE),
   addToCell: `INSERT INTO span_cells (scale, cell, track, count, start_ns, end_ns) VALUES (?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET count = count + excluded.count,
       start_ns = min(start_ns, excluded.start_ns), end_ns = max(end_ns, excluded.end_ns)`,
@@ -35,6 +41,7 @@ export class SpanWriter {
   readonly #sql: Record<keyof typeof statements, Statement>;
   readonly #tracks = new Map<string, Track>();
   readonly #changed = new Set<Track>();
+  readonly #waiting: (string | number | null)[][] = [];
   readonly #names: Names;
   #lastId: number;
 
@@ -59,7 +66,7 @@ export class SpanWriter {
     const detailsJson = details ? JSON.stringify(details) : null;
     const nameId = this.#names.idOf(name);
     const role = span.role ? spanRoles.indexOf(span.role) : null;
-    this.#sql.putSpan.run(
+    this.#waiting.push([
       ownScale,
       startNs,
       track.id,
@@ -70,7 +77,8 @@ export class SpanWriter {
       detailsJson,
       role,
       correlation,
-    );
+    ]);
+    if (this.#waiting.length === SPANS_AT_ONCE) this.#sql.putSpans.run(...this.#waiting.splice(0));
     CELL_SCALES.forEach((scale, position) => {
       if (scale < ownScale) return;
       const cell = Math.floor(startNs / 2 ** scale);
@@ -91,6 +99,7 @@ export class SpanWriter {
   }
 
   flush(): void {
+    for (const row of this.#waiting.splice(0)) this.#sql.putSpan.run(row);
     for (const track of this.#changed) {
       this.#sql.putTrack.run(track.id, track.description, track.startNs, track.endNs);
       for (const cell of track.cells.splice(0)) this.#writeCell(track, cell);

@@ -4,6 +4,8 @@ import Database from 'better-sqlite3';
 import { messageOf } from '../../shared/base/errors.ts';
 import { deliver, type SinkMessage } from '../../shared/model/sink.ts';
 import { decodeFrame } from '../../shared/protocol/frame.ts';
+import { keepSealed } from './checksums.ts';
+import { SEALED_TIMELINE_TABLES } from './schema.ts';
 import type { WorkerSetup } from './worker-sink.ts';
 import { TimelineWriter } from './writer.ts';
 
@@ -60,4 +62,6 @@ attempt(() => {
   // It reads back little of what it writes.
   db.pragma('cache_size = -2048');
   writer = new TimelineWriter(db, { live: true, zeroNs });
+  // A recording that is killed never finishes, and must have checksums all the same.
+  keepSealed(db, SEALED_TIMELINE_TABLES);
 });

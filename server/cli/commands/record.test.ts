@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, copyFileSync, existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { startRecording, stopRecording } from '../../../shared/api/recordings.ts';
@@ -99,6 +100,8 @@ test('after kill -9 at any moment, the file is whole and has all that was ever s
     const alone = newFile();
     copyFileSync(file, alone);
     expect(await summarizeFile(alone)).toEqual(summary);
+    new Database(alone).exec('UPDATE chunks SET end_ns = end_ns + 1').close();
+    await expect(summarizeFile(alone)).rejects.toThrow('its table "chunks" does not match its checksum');
   };
   await Promise.all(fc.sample(fc.noBias(fc.nat(750)), 5).map(killAfter));
 });
