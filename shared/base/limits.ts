@@ -54,7 +54,8 @@ export const recordingLimits = {
   nameCharacters: 200,
   noteCharacters: 2000,
   notes: 1000,
-  atOnce: 8,
+  atOnceEach: 8,
+  atOnce: 32,
   durationNs: 14 * 86_400e9,
   /** How long a deleted recording can be restored. */
   trashDays: 7,

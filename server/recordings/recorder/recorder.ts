@@ -25,7 +25,8 @@ class Recorder {
   readonly #app: App;
   readonly #library: Library;
   readonly #running = new Map<string, Promise<LiveRecording>>();
-  readonly #stretches = new WeakSet<Promise<LiveRecording>>();
+  /** Of those that count towards the limits, which an alert's do not. */
+  readonly #owners = new WeakMap<Promise<LiveRecording>, string>();
   /** For each traced recording. Without them, a killed command would hold the counters for good. */
   readonly #traces = new Map<string, { owner: string; watchdog: NodeJS.Timeout }>();
 
@@ -35,16 +36,13 @@ class Recorder {
   }
 
   async start({ name = timeName('Recording'), ...request }: RecordRequest, owner: string): Promise<RecordingInfo> {
-    if (
-      [...this.#running.values()].filter((recording) => !this.#stretches.has(recording)).length >=
-      recordingLimits.atOnce
-    ) {
-      throw new ZescopeError('limit', `${recordingLimits.atOnce} recordings are being written, which is the limit.`);
-    }
+    this.#checkRoom(owner);
     const followsLive = !request.events && !request.command;
-    const id = await this.#begin({ name, owner, followsLive }, (file) =>
-      recordLive(this.#app, file, { ...request, name, owner }),
-    );
+    const id = await this.#begin({ name, owner, followsLive }, (file) => {
+      const starting = recordLive(this.#app, file, { ...request, name, owner });
+      this.#owners.set(starting, owner);
+      return starting;
+    });
     if (request.trace && this.#running.has(id))
       this.#traces.set(id, { owner, watchdog: setTimeout(() => this.#abandon(id), traceLimits.silenceMs) });
     return this.#library.info(id);
@@ -52,11 +50,20 @@ class Recorder {
 
   /** For an alert, outside the limit on recordings at once. It gives the id as soon as the past is saved. */
   startStretch(about: RangeAbout, stretch: Stretch): Promise<string> {
-    return this.#begin(about, (file) => {
-      const starting = recordStretch(this.#app, file, about, stretch);
-      this.#stretches.add(starting);
-      return starting;
-    });
+    return this.#begin(about, (file) => recordStretch(this.#app, file, about, stretch));
+  }
+
+  #checkRoom(owner: string): void {
+    const { atOnce, atOnceEach } = recordingLimits;
+    const owners = [...this.#running.values()].flatMap((recording) => this.#owners.get(recording) ?? []);
+    if (owners.filter((name) => name === owner).length >= atOnceEach) {
+      throw new ZescopeError('limit', `You have ${atOnceEach} recordings under way, which is the limit for one user.`, {
+        fix: 'Stop one first.',
+      });
+    }
+    if (owners.length >= atOnce) {
+      throw new ZescopeError('limit', `${atOnce} recordings are being written, which is the limit.`);
+    }
   }
 
   async #begin(
