@@ -1,10 +1,12 @@
 // On a small tmpfs that only the server's mount namespace has. The test reaches it through /proc.
 import { spawn } from 'node:child_process';
-import { appendFileSync, rmSync, statfsSync } from 'node:fs';
+import { appendFileSync, copyFileSync, mkdirSync, rmSync, statfsSync } from 'node:fs';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
+import { deleteRecording, eraseRecording, listTrash } from '../../shared/api/recordings.ts';
 import { listUsers, removeUser, revokeCredential, setRole } from '../../shared/api/team.ts';
+import { makeAwkwardRecording } from '../recordings/testing/made.ts';
 import { addMember } from '../team/testing/members.ts';
 import { programPath } from '../system/paths.ts';
 import { temporaryFolder } from '../testing/app.ts';
@@ -56,4 +58,17 @@ test('on a full disk a command removes a user while no server runs', async () =>
   child.stdout.on('data', (text) => (output += text));
   await Promise.all([once(child, 'close'), server.stop()]);
   expect(output, server.log()).toBe('Removed gone.\nThere is only the owner.\n');
+});
+
+test('on a full disk a recording can be removed and erased, which frees its space', async () => {
+  const { server, folder, fill } = await serveOnSmallDisk();
+  const id = 'large';
+  mkdirSync(`${folder}/recordings`, { recursive: true });
+  copyFileSync(await makeAwkwardRecording(), `${folder}/recordings/${id}.zescope`);
+  fill();
+  await server.api.call(deleteRecording, { id });
+  const [{ bytes }] = (await server.api.call(listTrash, {})).recordings;
+  await server.api.call(eraseRecording, { id });
+  const { bavail, bsize } = statfsSync(folder);
+  expect(bavail * bsize).toBeGreaterThan(bytes / 2);
 });

@@ -44,9 +44,13 @@ function move(file: string, target: string): void {
   if (existsSync(`${file}-journal`)) renameSync(`${file}-journal`, `${target}-journal`);
 }
 
+function remove(file: string): void {
+  for (const name of [file, `${file}-journal`]) rmSync(name, { recursive: true, force: true });
+}
+
 function removeOlder(folder: string, extension: string, days: number): void {
   for (const { file, mtimeMs } of filesIn(folder, extension)) {
-    if (mtimeMs < Date.now() - days * DAY_MS) rmSync(file, { recursive: true, force: true });
+    if (mtimeMs < Date.now() - days * DAY_MS) remove(file);
   }
 }
 
@@ -89,7 +93,7 @@ export class LibraryFolder {
       });
     }
     for (const { file, size } of filesIn(this.#trash, RECORDING_EXTENSION).reverse()) {
-      if ((room -= size) < 0) rmSync(file, { force: true });
+      if ((room -= size) < 0) remove(file);
     }
   }
 
@@ -134,7 +138,7 @@ export class LibraryFolder {
   }
 
   erase(id: string): void {
-    explained('write', this.#trash, () => rmSync(fileIn(this.#trash, id)));
+    explained('write', this.#trash, () => remove(fileIn(this.#trash, id)));
   }
 
   /** Removes what was deleted long ago, and the drafts that a killed process left. */

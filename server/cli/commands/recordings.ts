@@ -93,7 +93,8 @@ async function erase({ api }: Session, id: string): Promise<Outcome> {
 
 async function remove({ api }: Session, id: string): Promise<Outcome> {
   const undo = `\`zescope recordings restore ${id}\` brings it back within ${recordingLimits.trashDays} days.`;
-  return done(await api.call(endpoints.deleteRecording, { id }), `Removed. ${undo}`);
+  const free = `\`zescope recordings erase ${id}\` frees its space now.`;
+  return done(await api.call(endpoints.deleteRecording, { id }), `Removed. ${undo}\n${free}`);
 }
 
 async function restore({ api }: Session, id: string): Promise<Outcome> {
