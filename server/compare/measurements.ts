@@ -38,10 +38,14 @@ export function measurementsOf(recording: RecordingFile): Measurements {
   const used = devices.filter(({ uuid }) => series.some(({ device }) => device === uuid));
   const distinct = (key: 'name' | 'driver'): string =>
     [...new Set((used.length > 0 ? used : devices).map((device) => device[key]))].join(', ');
+  // An imported trace names its GPUs itself. unitrace adds each one's number.
+  const models = summary.gpuTime
+    .filter(({ device, deviceName }) => device !== deviceName)
+    .map(({ deviceName }) => deviceName.replace(/ #[\d.]+$/, ''));
   return {
     side: {
       name: summary.name,
-      device: distinct('name'),
+      device: distinct('name') || [...new Set(models)].sort().join(', '),
       driver: distinct('driver'),
       provenance: recording.provenance(),
     },

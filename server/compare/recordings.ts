@@ -5,6 +5,7 @@ import {
   type Comparison,
   type Distribution,
   type FigureComparison,
+  type Gate,
   type KernelComparison,
   type Pair,
 } from '../../shared/compare/comparison.ts';
@@ -18,6 +19,8 @@ import { task } from '../app/task-runner.ts';
 import { RecordingFile } from '../recordings/file/recording-file.ts';
 import { measurementsOf, type Measurements } from './measurements.ts';
 import { pairNames } from './pairing.ts';
+import { compareTraces, judgeSteps } from './traces.ts';
+import { ZescopeError } from '../../shared/base/errors.ts';
 
 /** A kernel with less of the time than this does not decide by itself. */
 const MIN_SHARE = 0.01;
@@ -25,6 +28,8 @@ const MIN_SHARE = 0.01;
 const MAX_LISTED = 200;
 /** Sums of floats that were added in another order still agree this closely. */
 const SUM_TOLERANCE = 1e-4;
+
+const SLOWER_STEPS = 'Steps got slower, but only kernels are judged. To judge steps, use --gate steps.';
 
 const timeOf = ({ median, count }: Distribution): number => median * count;
 const weightOf = ({ base, candidate }: Pair<Distribution>): number => Math.max(timeOf(base), timeOf(candidate));
@@ -135,10 +140,10 @@ function judgeTimes({ kernels, unpaired }: Matched, threshold: number): Judgemen
 }
 
 /** Why no time can be judged, if that is so. */
-function obstacleTo(base: Measurements, candidate: Measurements, matched: Matched): string | undefined {
+function obstacleTo(base: Measurements, candidate: Measurements, haveTimeInCommon: boolean): string | undefined {
   return (
     difference(base, candidate, 'device') ??
-    (matched.kernels.length === 0 ? 'The recordings have no timed kernel in common.' : undefined) ??
+    (haveTimeInCommon ? undefined : 'The recordings have no timed kernel in common.') ??
     (base.disturbance && `While the base was measured, ${base.disturbance}.`) ??
     (candidate.disturbance && `While the new recording was measured, ${candidate.disturbance}.`)
   );
@@ -176,20 +181,37 @@ function regionsOf({ summary: { threads } }: Measurements): Figure[] {
   return (threads?.regions ?? []).map(({ name, cycles }) => ({ name, unit: 'cycles', value: cycles }));
 }
 
-export function compareRecordingFiles(baseFile: string, candidateFile: string, threshold: number): Comparison {
+export function compareRecordingFiles(
+  baseFile: string,
+  candidateFile: string,
+  threshold: number,
+  gate: Gate = 'kernels',
+): Comparison {
   const [base, candidate] = [baseFile, candidateFile].map((file) => RecordingFile.use(file, measurementsOf));
   const matched = compareKernels(base, candidate, threshold);
-  const obstacle = obstacleTo(base, candidate, matched);
+  const trace = compareTraces({ base: base.summary, candidate: candidate.summary }, threshold);
+  const steps = gate === 'steps' ? trace?.steps : undefined;
+  if (gate === 'steps' && !steps) {
+    throw new ZescopeError('input', 'Step time can be compared only where both recordings are traces with steps.', {
+      fix: 'Call step() on PyTorch’s profiler, or mark each iteration with a range named "step".',
+    });
+  }
+  const obstacle = obstacleTo(base, candidate, steps !== undefined || matched.kernels.length > 0);
   if (obstacle) for (const kernel of matched.kernels) kernel.verdict = 'inconclusive';
+  const judge = (): Judgement => (steps ? judgeSteps(steps, threshold) : judgeTimes(matched, threshold));
   return {
-    ...(obstacle ? { verdict: 'inconclusive', reason: obstacle } : judgeTimes(matched, threshold)),
+    ...(obstacle ? { verdict: 'inconclusive', reason: obstacle } : judge()),
+    trace,
     threshold,
     confidence: CONFIDENCE,
     method: 'recordings',
     base: base.side,
     candidate: candidate.side,
     kernels: matched.kernels.slice(0, MAX_LISTED),
-    warnings: warningsOf(base, candidate, matched),
+    warnings: [
+      ...warningsOf(base, candidate, matched),
+      ...(!steps && trace?.steps?.verdict === 'regression' ? [SLOWER_STEPS] : []),
+    ],
     counters: compareFigures(countersOf(base), countersOf(candidate)),
     regions: compareFigures(regionsOf(base), regionsOf(candidate)),
     threadCycles: base.threadCycles &&
@@ -197,6 +219,8 @@ export function compareRecordingFiles(baseFile: string, candidateFile: string, t
   };
 }
 
-export const compareTask = task('compare', (input: { file: string; candidate: string; threshold: number }) =>
-  compareRecordingFiles(input.file, input.candidate, input.threshold),
+export const compareTask = task(
+  'compare',
+  (input: { file: string; candidate: string; threshold: number; gate?: Gate }) =>
+    compareRecordingFiles(input.file, input.candidate, input.threshold, input.gate),
 );

@@ -8,7 +8,7 @@ import { gateLaunches } from './launches.ts';
 import { compareTask } from './recordings.ts';
 
 export const compareRoutes: Route[] = [
-  route(compareRecordings, async ({ threshold, ...ids }, { app, signal }) => {
+  route(compareRecordings, async ({ threshold, gate, ...ids }, { app, signal }) => {
     const recordings = app.get(library);
     for (const id of [ids.base, ids.candidate]) {
       await recordings.keep(id);
@@ -16,7 +16,7 @@ export const compareRoutes: Route[] = [
     }
     return recordings.withFile(ids.base, (file) =>
       recordings.withFile(ids.candidate, (candidate) =>
-        app.get(taskRunner).run(compareTask, { file, candidate, threshold }, { signal }),
+        app.get(taskRunner).run(compareTask, { file, candidate, threshold, gate }, { signal }),
       ),
     );
   }),

@@ -137,14 +137,17 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
 }
 
 export async function summarizeFile(file: string, range?: TimeRange, watcher: Watcher = {}): Promise<Summary> {
-  if (range || isSqliteFile(file)) {
-    return asRecording(file, watcher, (found) =>
-      RecordingFile.use(found, (recording) => {
-        if (range) checkRange(recording, range);
-        return summarizeRecording(recording, range);
-      }),
-    );
+  const summarize = (recording: RecordingFile): Summary => {
+    if (range) checkRange(recording, range);
+    return summarizeRecording(recording, range);
+  };
+  if (isSqliteFile(file)) {
+    return RecordingFile.use(file, (recording) => {
+      recording.verifyForSummary();
+      return summarize(recording);
+    });
   }
+  if (range) return asRecording(file, watcher, (imported) => RecordingFile.use(imported, summarize));
   const summarizer = new Summarizer();
   const imported = await withPlainFile(file, watcher, (plain) =>
     importBytes(() => bytesOf(plain, watcher), summarizer),

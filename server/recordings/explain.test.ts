@@ -159,3 +159,35 @@ test('the live timeline is explained, and a kernel leads to its launch and back'
   expect(await api.call(getFlows, { ...at(55_000, 66_000), track: kernel })).toMatchObject({ flows: [flow] });
   expect(await api.call(getFlows, { ...at(50_000, 80_000), track: host })).toMatchObject({ flows: [flow] });
 });
+
+test('steps and kernels get the energy of their share of each sample', async () => {
+  const file = path.join(temporaryFolder(), 'powered');
+  const where = { device: 'kernel', tile: null, provenance: 'modelled' };
+  const fill = (contents) => {
+    const columns = [{ name: 'Card energy', unit: 'J', type: 'f64', aggregation: 'sum' }];
+    contents.declare({ ...where, deviceName: 'GPU', group: 'Power', kind: 'telemetry', periodNs: 50_000, columns });
+    const [endNs, durationNs, joules] = [
+      [50_000, 100_000],
+      [50_000, 50_000],
+      [5, 10],
+    ].map((row) => new Float64Array(row));
+    contents.append({ table: 'kernel/-/Power', baseNs: 0n, endNs, durationNs, columns: [joules] });
+    for (const span of launches(2)) contents.span(onClock(span.role === 'range' ? { ...span, role: 'step' } : span));
+    return {};
+  };
+  await createRecording(file, { name: '', owner: '', kind: 'live', command: ['app'], ranNs: 75_000 }, fill, {
+    zeroNs: 0n,
+  });
+  const near = (joules: number) => ({ joules: expect.closeTo(joules) });
+  expect(await summarizeFile(file)).toMatchObject({
+    energy: [near(10)],
+    steps: [near(3), near(6)],
+    kernels: [near(2.2), near(1)],
+  });
+});
+
+test('the sample trace says where its time went', async () => {
+  const { stdout } = await runCli(['summary', 'sample-h100-training']);
+  expect(stdout.split('\n\n')[1]).toMatch(/^host-bound, up to .* in load_batch\./);
+  expect(stdout).toContain('GPU 0 (NVIDIA H100 80GB HBM3)');
+});

@@ -35,7 +35,7 @@ export const adoptTask = task(
   ) => {
     if (!isSqliteFile(file)) return importFile(file, target, { name, owner }, job);
     job.report?.({ message: 'Checking the recording' });
-    await summarizeFile(file);
+    RecordingFile.use(file, (recording) => [recording.verify(), summarizeRecording(recording)]);
     RecordingFile.use(file, (recording) => [recording.threadTables(), recording.threadOverview()]);
     RecordingFile.use(file, (recording) => recording.update({ owner, prunable: undefined }), { writable: true });
     renameSync(file, target);

@@ -1,5 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
-import type { Table } from '../../shared/model/series.ts';
+import type { Series, Table } from '../../shared/model/series.ts';
 import { deliver, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
 import type {
   Annotations,
@@ -85,6 +85,15 @@ export class TimelineReader implements TimelineSource {
 
   flows(track: string, range: TimeRange): Flow[] {
     return this.#read(() => flowsOf(this.#spans, track, range));
+  }
+
+  /** Whether its kernels' figures come from stored sums alone. Counters are shared out among the spans themselves. */
+  hasKernelSums(): boolean {
+    const { series, spanTracks } = this.index();
+    const gpus = new Set(spanTracks.filter(({ kind }) => kind !== 'host').map(({ device }) => device));
+    const isCounter = ({ kind, device, group }: Series): boolean =>
+      kind === 'counters' && gpus.has(device) && group !== 'Memory';
+    return !series.some(isCounter) && this.#storedFacts() !== undefined;
   }
 
   /** For a file that has not stored them, this reads every span. */

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { TraceColumns } from '../../shared/trace/columns.ts';
 import { Totals, factTypes, within } from '../../shared/trace/facts.ts';
-import type { Catalogue, FactVisitor, Total, TraceFacts } from '../../shared/trace/facts.ts';
+import type { Catalogue, FactRange, FactVisitor, Total, TraceFacts } from '../../shared/trace/facts.ts';
 import { findFacts } from '../../shared/trace/find-facts.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { checkBlock, CODEC, pack, unpack } from './codec.ts';
@@ -132,7 +132,7 @@ export class StoredFacts implements TraceFacts {
     for (const data of db.prepare('SELECT data FROM trace_blocks').pluck().iterate()) checkBlock(data);
   }
 
-  totals(range: TimeRange): ReturnType<TraceFacts['totals']> {
+  totals(range: FactRange): ReturnType<TraceFacts['totals']> {
     const totals = new Totals();
     const isInside = ({ startNs, endNs }: Block): boolean => startNs >= range.startNs && endNs <= range.endNs;
     const blocks = this.#blocks('totals');
@@ -182,7 +182,7 @@ export class StoredFacts implements TraceFacts {
     }
   }
 
-  #visitFacts(blocks: Block[], range: TimeRange, visitor: FactVisitor): void {
+  #visitFacts(blocks: Block[], range: FactRange, visitor: FactVisitor): void {
     const visit = within(range, this.#catalogue.labels, visitor);
     for (const block of blocks.filter(({ startNs, endNs }) => endNs >= range.startNs && startNs <= range.endNs)) {
       const facts = new Float64Array(this.#read('facts', block));

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DEFAULT_THRESHOLD, type Comparison } from '../compare/comparison.ts';
+import { DEFAULT_THRESHOLD, gates, type Comparison } from '../compare/comparison.ts';
 import { launch, measuring } from '../kernels/launch.ts';
 import { kernelLimits } from '../base/limits.ts';
 import { endpoint } from '../protocol/endpoint.ts';
@@ -13,7 +13,7 @@ export const compareRecordings = endpoint<Comparison>()({
   path: '/comparisons',
   role: 'viewer',
   summary: 'Compare two recordings.',
-  input: z.object({ base: z.string(), candidate: z.string(), threshold }),
+  input: z.object({ base: z.string(), candidate: z.string(), threshold, gate: z.enum(gates).default('kernels') }),
 });
 
 /** `repeats` is the least number of launches of each side in an attempt. */

@@ -53,6 +53,25 @@ export interface Attempt {
   disturbance?: string;
 }
 
+/** Nanoseconds on each side. */
+export interface TimeDifference extends Pair<number> {
+  name: string;
+}
+
+/** Times are the mean for one GPU and, where both traces have steps, for one step. The largest differences come first. */
+export interface TraceComparison {
+  steps?: Omit<KernelComparison, 'name'>;
+  /** Compute, copies, communication and idle time. */
+  parts: TimeDifference[];
+  idleIn: TimeDifference[];
+  operators: TimeDifference[];
+  kernels: TimeDifference[];
+}
+
+/** What decides a comparison of recordings: the time of each launch, or that of a step. */
+export const gates = ['kernels', 'steps'] as const;
+export type Gate = (typeof gates)[number];
+
 export interface Comparison extends Pair<Side> {
   verdict: Verdict;
   reason: string;
@@ -66,6 +85,7 @@ export interface Comparison extends Pair<Side> {
   warnings: string[];
   counters: FigureComparison[];
   regions: FigureComparison[];
+  trace?: TraceComparison;
   threadCycles?: Pair<Distribution>;
   outputs?: OutputCheck;
   attempts?: Attempt[];

@@ -1,7 +1,7 @@
 // A comparison for a pull request's page, and for a CI system's test view.
 import { printable } from '../base/words.ts';
 import type { Comparison } from './comparison.ts';
-import { describeSide, kernelTable, reasonFor, remarksOn } from './text.ts';
+import { describeSide, kernelTable, reasonFor, remarksOn, traceTables } from './text.ts';
 
 const markdown = (text: string): string => printable(text.replace(/\s+/g, ' ')).replace(/[\\`*_[\]<>|&~$@#]/g, '\\$&');
 const xml = (text: string): string =>
@@ -10,9 +10,10 @@ const xml = (text: string): string =>
     .replace(/[&<>"\n]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 export function markdownReport(comparison: Comparison): string {
-  const { header, rows } = kernelTable(comparison);
   const line = (cells: string[]): string => `| ${cells.map(markdown).join(' | ')} |`;
-  const table = [line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n');
+  const tables = [...traceTables(comparison), kernelTable(comparison)]
+    .filter(({ rows }) => rows.length > 0)
+    .map(({ header, rows }) => [line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n'));
   const facts = [
     `Base: ${describeSide(comparison.base)}`,
     `New: ${describeSide(comparison.candidate)}`,
@@ -21,7 +22,7 @@ export function markdownReport(comparison: Comparison): string {
   const parts = [
     `## zescope compare: ${comparison.verdict}`,
     markdown(comparison.reason),
-    ...(rows.length > 0 ? [table] : []),
+    ...tables,
     facts.map((fact) => `- ${markdown(fact)}`).join('\n'),
   ];
   return `${parts.join('\n\n')}\n`;

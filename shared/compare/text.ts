@@ -1,5 +1,15 @@
+import { sumOf } from '../base/numbers.ts';
 import { formatDuration, formatNumber, formatPercent } from '../base/units.ts';
-import { CONFIDENCE, type Change, type Comparison, type KernelComparison, type Pair, type Side } from './comparison.ts';
+import {
+  CONFIDENCE,
+  type Change,
+  type Comparison,
+  type KernelComparison,
+  type Pair,
+  type Side,
+  type TimeDifference,
+} from './comparison.ts';
+import { shortKernelName } from '../trace/kernel-name.ts';
 
 export function formatChange(fraction: number): string {
   const text = Math.abs(fraction * 100).toFixed(1);
@@ -17,7 +27,8 @@ export const isSpeedUp = ({ interval }: Change, threshold: number): boolean =>
   interval !== null && interval[1] < -threshold;
 
 /** Why a kernel got its verdict. */
-export function reasonFor({ name, change, verdict }: KernelComparison, threshold: number): string {
+export function reasonFor({ name: fullName, change, verdict }: KernelComparison, threshold: number): string {
+  const name = shortKernelName(fullName);
   if (!change.interval) return `${name} has too few launches to tell a change from chance.`;
   const found = `${name} changed by ${formatChange(change.estimate)} (${intervalTitle}: ${formatInterval(change)})`;
   if (isSpeedUp(change, threshold))
@@ -41,7 +52,7 @@ export function kernelTable({ kernels }: Comparison): { header: string[]; rows: 
   return {
     header: ['Kernel', 'Base', 'New', 'Change', intervalTitle, 'Launches', 'Verdict'],
     rows: kernels.map(({ name, base, candidate, change, verdict }) => [
-      name,
+      shortKernelName(name),
       formatDuration(base.median),
       formatDuration(candidate.median),
       formatChange(change.estimate),
@@ -50,6 +61,34 @@ export function kernelTable({ kernels }: Comparison): { header: string[]; rows: 
       verdict,
     ]),
   };
+}
+
+const ROWS_PER_TRACE_TABLE = 5;
+
+/** Where the difference between two traces went. None for other comparisons. */
+export function traceTables({ trace }: Comparison): { header: string[]; rows: string[][] }[] {
+  if (!trace) return [];
+  const { steps, parts, idleIn, operators, kernels } = trace;
+  const whole = {
+    name: 'In all',
+    base: sumOf(parts, ({ base }) => base),
+    candidate: sumOf(parts, ({ candidate }) => candidate),
+  };
+  const tables: [string, TimeDifference[]][] = [
+    [steps ? 'Time of a step' : 'Time of the GPU', [whole, ...parts]],
+    ['Idle in', idleIn],
+    ['By operator', operators],
+    ['By kernel', kernels.map((kernel) => ({ ...kernel, name: shortKernelName(kernel.name) }))],
+  ];
+  return tables
+    .filter(([, rows]) => rows.length > 0)
+    .map(([title, rows]) => ({
+      header: [title, 'Base', 'New', 'Difference'],
+      rows: rows.slice(0, ROWS_PER_TRACE_TABLE).map(({ name, base, candidate }) => {
+        const difference = `${candidate > base ? '+' : ''}${formatDuration(candidate - base)}`;
+        return [name, formatDuration(base), formatDuration(candidate), difference];
+      }),
+    }));
 }
 
 /** What a reader should know besides the verdict. */

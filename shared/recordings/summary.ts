@@ -81,6 +81,8 @@ export interface ContentSummary extends ReportTables, Omit<Explanation, 'finding
 export interface KernelDetails {
   /** Of the time of all kernels and copies, from 0 to 1. */
   share: number;
+  /** What the card used while it ran, where that was recorded. */
+  joules?: number;
   /** Null where no sample touches the kernel. */
   counters: Record<string, number | null>;
   caveats: string[];

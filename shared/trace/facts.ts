@@ -94,19 +94,25 @@ export class Totals {
   }
 }
 
+export interface FactRange extends TimeRange {
+  /** Whether spans too count only with their part inside. */
+  cutsSpans?: boolean;
+}
+
 /** Passes on the facts of a range. */
-export function within(range: TimeRange, labels: Label[], visit: FactVisitor): FactVisitor {
+export function within(range: FactRange, labels: Label[], visit: FactVisitor): FactVisitor {
   return (label, startNs, endNs) => {
     if (endNs < range.startNs || startNs > range.endNs) return;
-    if (labels[label].type === 'span') return visit(label, startNs, endNs);
+    const isSpan = labels[label].type === 'span';
+    if (isSpan && !range.cutsSpans) return visit(label, startNs, endNs);
     const [fromNs, toNs] = [Math.max(startNs, range.startNs), Math.min(endNs, range.endNs)];
-    if (toNs > fromNs) visit(label, fromNs, toNs);
+    if (isSpan || toNs > fromNs) visit(label, fromNs, toNs);
   };
 }
 
 /** A trace's facts, whether they are stored or found anew. */
 export interface TraceFacts {
-  totals(range: TimeRange): { catalogue: Catalogue; totals: Iterable<Total> };
+  totals(range: FactRange): { catalogue: Catalogue; totals: Iterable<Total> };
   /** Gives the facts of a range to the visitor that `visitorFor` makes. */
   scan(range: TimeRange, visitorFor: (labels: Label[]) => FactVisitor): Catalogue;
 }

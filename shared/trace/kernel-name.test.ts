@@ -5,7 +5,7 @@ test.each([
   ['blur', 'blur'],
   ['Memcpy HtoD (Pageable -> Device)', 'Memcpy HtoD (Pageable -> Device)'],
   ['zeCommandListAppendMemoryCopy(M2D)', 'zeCommandListAppendMemoryCopy(M2D)'],
-  ['blur[SIMD32 {16; 1; 1} {256; 1; 1}]', 'blur'],
+  ['at::Blur<float>[SIMD32 {16; 1; 1} {256; 1; 1}]', 'Blur[SIMD32 {16; 1; 1} {256; 1; 1}]'],
   ['void (anonymous namespace)::softmax_forward<float, 10>(float*, int)', 'softmax_forward'],
   ['ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevComm*, unsigned long)', 'ncclDevKernel_AllReduce_Sum_f32_RING_LL'],
   ['void cutlass::Kernel2<cutlass_80_sgemm_nt>(cutlass_80_sgemm_nt::Params)', 'cutlass_80_sgemm_nt'],

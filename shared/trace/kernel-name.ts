@@ -74,6 +74,8 @@ function shorten(full: string): string {
 
 /** A name to show. Different kernels may share one, so it is never a key. */
 export function shortKernelName(name: string): string {
-  const short = shorten(name.slice(0, 4096).replace(/\[SIMD\d+ .*\]$/, ''));
-  return short.length > MAX_LENGTH ? `${short.slice(0, MAX_LENGTH - 1)}…` : short;
+  // unitrace adds the launch's shape, which tells its rows for one kernel apart.
+  const [shape] = /\[SIMD\d+ [^[\]]{1,80}\]$/.exec(name) ?? [''];
+  const short = shorten(name.slice(0, Math.min(4096, name.length - shape.length)));
+  return (short.length > MAX_LENGTH ? `${short.slice(0, MAX_LENGTH - 1)}…` : short) + shape;
 }

@@ -1,9 +1,9 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { compareLaunches } from '../../../shared/api/compare.ts';
-import { DEFAULT_THRESHOLD, type Comparison } from '../../../shared/compare/comparison.ts';
+import { DEFAULT_THRESHOLD, gates, type Comparison, type Gate } from '../../../shared/compare/comparison.ts';
 import { junitFailure, junitReport, markdownFailure, markdownReport } from '../../../shared/compare/reports.ts';
-import { describeSide, kernelTable, remarksOn } from '../../../shared/compare/text.ts';
+import { describeSide, kernelTable, remarksOn, traceTables } from '../../../shared/compare/text.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { decodeSource } from '../../../shared/base/text.ts';
 import { LAUNCH_HEAD_BYTES, isLaunchFile } from '../../../shared/kernels/launch-file.ts';
@@ -24,6 +24,7 @@ import { paragraphs } from '../terminal/text.ts';
 
 interface CompareOptions extends TimedOptions {
   threshold: number;
+  gate?: Gate;
   markdown?: string;
   junit?: string;
   timeBudget?: number;
@@ -42,6 +43,8 @@ function isLaunch(file: string): boolean {
 
 function runGate(session: Session<CompareOptions>, files: string[]): Promise<Comparison> {
   const { options } = session;
+  if (options.gate === 'steps')
+    throw new ZescopeError('input', 'Launch files have no steps: --gate steps compares two traces.');
   const [base, candidate] = files.map((file) => ({
     ...loadLaunch(file, options),
     title: path.normalize(file).slice(-200),
@@ -57,11 +60,11 @@ function runGate(session: Session<CompareOptions>, files: string[]): Promise<Com
 }
 
 function compareRecordings(session: Session<CompareOptions>, sources: string[]): Promise<Comparison> {
-  const { threshold } = session.options;
+  const { threshold, gate } = session.options;
   session.report({ message: 'Comparing' });
   return withRecording(session, sources[0], (file) =>
     withRecording(session, sources[1], (candidate) =>
-      session.app.get(taskRunner).run(compareTask, { file, candidate, threshold }, session),
+      session.app.get(taskRunner).run(compareTask, { file, candidate, threshold, gate }, session),
     ),
   );
 }
@@ -83,6 +86,9 @@ function describe(comparison: Comparison): string {
   const sides = [`Base  ${describeSide(comparison.base)}`, `New   ${describeSide(comparison.candidate)}`];
   return paragraphs(
     [...sides, ...remarksOn(comparison)].join('\n'),
+    ...traceTables(comparison).map((table) =>
+      formatTable([prose(table.header[0]), ...table.header.slice(1).map(numeric)], table.rows),
+    ),
     formatTable(headings, rows),
     `${comparison.verdict}: ${comparison.reason}`,
   );
@@ -108,7 +114,7 @@ async function compare(session: Session<CompareOptions>, base: string, candidate
 export const compareCommand = (): CliCommand =>
   new CliCommand(
     'compare',
-    'tell whether a kernel got slower',
+    'tell whether a kernel or a program got slower',
     'It exits with 0 for a pass, 1 for a regression, and 4 if it cannot tell. Launch options apply to both sides.',
   )
     .addArgument(kernelArgument('<base>', 'a launch file, a .cl file, a recording, or any file that can be imported'))
@@ -118,6 +124,7 @@ export const compareCommand = (): CliCommand =>
         DEFAULT_THRESHOLD,
         `${DEFAULT_THRESHOLD * 100}%`,
       ),
+      option('--gate <times>', 'what decides between two traces (default: kernels)').choices(gates),
       option('--markdown <file>', 'write a Markdown report'),
       option('--junit <file>', 'write a JUnit report'),
       option('--time-budget <duration>', 'how long one attempt may collect times (default: 10s)', duration),

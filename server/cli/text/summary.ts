@@ -50,11 +50,21 @@ function seriesTables({ series: all }: Summary): string[] {
 
 function kernelTable({ kernels }: Summary): string {
   const allNs = sumOf(kernels, ({ totalNs }) => totalNs);
-  const rows = kernels.slice(0, MAX_ROWS).map(({ name, calls, totalNs, meanNs, minNs, maxNs }) => {
+  const hasEnergy = kernels.some(({ joules }) => joules !== undefined);
+  const rows = kernels.slice(0, MAX_ROWS).map(({ name, calls, totalNs, meanNs, minNs, maxNs, joules }) => {
     const times = [totalNs, meanNs, minNs, maxNs].map((ns) => formatDuration(ns));
-    return [formatCount(calls), formatPercent(totalNs / allNs), ...times, shortKernelName(name)];
+    return [
+      formatCount(calls),
+      formatPercent(totalNs / allNs),
+      ...times,
+      ...(hasEnergy ? [formatValue(joules, 'J', 3)] : []),
+      shortKernelName(name),
+    ];
   });
-  const headings = [...['Calls', 'Share', 'Total', 'Mean', 'Min', 'Max'].map(numeric), prose('Kernel')];
+  const headings = [
+    ...['Calls', 'Share', 'Total', 'Mean', 'Min', 'Max', ...(hasEnergy ? ['Energy'] : [])].map(numeric),
+    prose('Kernel'),
+  ];
   return formatTable(headings, rows) + more(kernels.length);
 }
 

@@ -15,8 +15,9 @@ import { TimelineReader } from '../../storage/reader.ts';
 import { writeAbout } from './create.ts';
 import { hasDocument, readDocument, type Documents } from './documents.ts';
 import { explained } from '../../system/file-errors.ts';
-import { FORMAT_VERSION, checkShape, checkVersion, readAsCurrent, upgrade } from './schema.ts';
+import { FORMAT_VERSION, RECORDING_TABLES, checkShape, checkVersion, readAsCurrent, upgrade } from './schema.ts';
 import { readRows, readSheets } from './sheets.ts';
+import { SEALED_TIMELINE_TABLES } from '../../storage/schema.ts';
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
 const GROWING = { mostBytes: 64 * 2 ** 20, quietMs: 1000 };
@@ -84,6 +85,15 @@ export class RecordingFile {
     const verdict = this.#db.pragma('integrity_check(1)', { simple: true }) as string;
     if (verdict !== 'ok') throw damaged(`SQLite finds it corrupt (${verdict.split('\n').at(-1)})`);
     checkSeals(this.#db);
+    this.timeline.verify();
+  }
+
+  /** Checks all that a summary reads. Where a trace's sums are stored, that leaves out its spans, which are most of it. */
+  verifyForSummary(): void {
+    const tables = [...RECORDING_TABLES, ...SEALED_TIMELINE_TABLES].filter((table) => !table.startsWith('span'));
+    const isSound = (table: string): boolean => this.#db.pragma(`integrity_check(${table})`, { simple: true }) === 'ok';
+    if (!this.timeline.hasKernelSums() || ![...tables, 'blocks', 'checksums'].every(isSound)) return this.verify();
+    this.verifyTables(tables);
     this.timeline.verify();
   }
 

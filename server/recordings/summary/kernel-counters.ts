@@ -15,6 +15,7 @@ import type { TimelineReader } from '../../storage/reader.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 import { asDoubles } from '../../storage/summaries.ts';
 import { KernelTotals, isLaunch } from './kernel-totals.ts';
+import { callTotals, isWork, sumsOf } from '../../../shared/trace/sums.ts';
 
 const OVERLAPS = 'Runs beside other kernels, and shares their samples.';
 const BRIEF = 'Is shorter than a sample, so its counters are estimates.';
@@ -109,6 +110,11 @@ function distinctName({ name, device, deviceName, tile, group }: Series, all: Se
 
 /** A launch that crosses an edge of the range counts with the part inside. */
 export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): KernelCounters {
+  if (timeline.hasKernelSums()) {
+    const { catalogue, totals } = timeline.facts().totals({ ...range, cutsSpans: true });
+    const kernels = callTotals(sumsOf(catalogue, totals).spans.filter(isWork));
+    return { columns: [], kernels: kernels.map((total) => ({ ...total, values: [], caveats: [] })) };
+  }
   const totals = new KernelTotals();
   const kernels = new Map<string, Kernel>();
   const launches: Launch[] = [];

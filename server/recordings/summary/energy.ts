@@ -1,0 +1,82 @@
+// The energy that a card used over any stretch of a recording.
+import { clamp, firstWhere, sumOf } from '../../../shared/base/numbers.ts';
+import { seriesId, tableId, type Batch, type Series, type Table } from '../../../shared/model/series.ts';
+import type { TimeRange } from '../../../shared/model/timeline.ts';
+import { seriesName } from '../../../shared/telemetry/quantities.ts';
+import { headlines } from '../../../shared/telemetry/summary.ts';
+import type { TimelineReader } from '../../storage/reader.ts';
+import { ALL_TIME } from '../../storage/replay.ts';
+
+/** One series as a running total. Within a sample, the power is taken to be even. */
+class Meter {
+  readonly #startNs: number[] = [];
+  readonly #endNs: number[] = [];
+  readonly #joulesBefore = [0];
+
+  constructor(readonly series: Series) {}
+
+  get isEmpty(): boolean {
+    return this.#endNs.length === 0;
+  }
+
+  add(endNs: number, durationNs: number, joules: number): void {
+    if (Number.isNaN(joules) || durationNs <= 0) return;
+    this.#startNs.push(endNs - durationNs);
+    this.#endNs.push(endNs);
+    this.#joulesBefore.push(this.#joulesBefore.at(-1)! + joules);
+  }
+
+  touches({ startNs, endNs }: TimeRange): boolean {
+    return this.#startNs[this.#sampleAt(startNs)] <= endNs && startNs <= this.#endNs.at(-1)!;
+  }
+
+  joulesUntil(ns: number): number {
+    const at = this.#sampleAt(ns);
+    const share = clamp((ns - this.#startNs[at]) / (this.#endNs[at] - this.#startNs[at]), 0, 1);
+    return this.#joulesBefore[at] + share * (this.#joulesBefore[at + 1] - this.#joulesBefore[at]);
+  }
+
+  #sampleAt(ns: number): number {
+    return firstWhere(0, this.#endNs.length - 1, (at) => this.#endNs[at] > ns);
+  }
+}
+
+export class Energy {
+  /** By device. A card's power domains overlap, so its energy is that of the widest. Only tiles' add up. */
+  readonly #cards = new Map<string, Meter[]>();
+
+  constructor(timeline: TimelineReader) {
+    const [, ...domains] = headlines.energy;
+    const names = domains.map((domain) => seriesName(domain, 'energy'));
+    const wanted = timeline.index().series.filter(({ name }) => names.includes(name));
+    const meters = new Map(wanted.map((series) => [series.id, new Meter(series)]));
+    const meterOf = (table: Table): (Meter | undefined)[] =>
+      table.columns.map(({ name }) => meters.get(seriesId(table, name)));
+    const tables = new Map<string, (Meter | undefined)[]>();
+    const declare = (table: Table): void => void tables.set(tableId(table), meterOf(table));
+    const append = ({ table, endNs, durationNs, columns }: Batch): void =>
+      tables.get(table)!.forEach((meter, position) => {
+        if (meter) endNs.forEach((ns, row) => meter.add(ns, durationNs[row], Number(columns[position][row])));
+      });
+    timeline.replayRows({ declare, append }, ALL_TIME, (table) => meterOf(table).some(Boolean));
+    for (const device of new Set(wanted.map((series) => series.device))) {
+      const own = [...meters.values()].filter(({ series, isEmpty }) => series.device === device && !isEmpty);
+      const widest = names
+        .map((name) => own.filter(({ series }) => series.name === name))
+        .flatMap((found) => [found.filter(({ series }) => series.tile === null), found])
+        .find((found) => found.length > 0);
+      if (widest) this.#cards.set(device, widest);
+    }
+  }
+
+  get cards(): Pick<Series, 'device' | 'deviceName'>[] {
+    return [...this.#cards].map(([device, [{ series }]]) => ({ device, deviceName: series.deviceName }));
+  }
+
+  /** Undefined where no sample touches the range. */
+  joules(device: string, range: TimeRange): number | undefined {
+    const meters = this.#cards.get(device);
+    if (!meters?.[0].touches(range)) return undefined;
+    return sumOf(meters, (meter) => meter.joulesUntil(range.endNs) - meter.joulesUntil(range.startNs));
+  }
+}
