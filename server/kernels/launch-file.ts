@@ -6,7 +6,7 @@ import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
 import { launch, program, type Launch, type Program, type RegionLines } from '../../shared/kernels/launch.ts';
 import { isLaunchFile } from '../../shared/kernels/launch-file.ts';
 import { kernelLimits } from '../../shared/base/limits.ts';
-import { withDataFiles, withSourceFiles } from './launch-inputs.ts';
+import { isBinaryProgram, withDataFiles, withSourceFiles } from './launch-inputs.ts';
 import { readText } from '../system/read-input.ts';
 import { refuseMissingExample } from './examples.ts';
 
@@ -45,6 +45,7 @@ function parseFields<Schema extends z.ZodType>(file: string, schema: Schema, fie
 /** A launch file's fields, or those that stand for a source file. */
 function readFields(file: string): Fields {
   refuseMissingExample(file);
+  if (isBinaryProgram(file)) return { source: path.basename(file) };
   const text = readText(file, kernelLimits.requestBytes / 4);
   if (!isLaunchFile(text) && !/\.json$/i.test(file)) return { source: path.basename(file) };
   let fields: unknown;

@@ -1,7 +1,8 @@
 // Gathers a launch's files from disk, so that it can travel to a server.
-import { statSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { attempt } from '../../shared/base/errors.ts';
+import { BINARY_HEAD_BYTES, binaryFormat } from '../../shared/kernels/binary.ts';
 import type { Launch, Program } from '../../shared/kernels/launch.ts';
 import { kernelLimits } from '../../shared/base/limits.ts';
 import { readInput, readText } from '../system/read-input.ts';
@@ -15,6 +16,16 @@ const MACRO_LINE = /^[ \t]*#[ \t]*(?:define|include[ \t]*\w).*/gm;
 const HEADER_NAME = /["<]([^">\s]+\.(?:h|hpp|cl|clh|inc))[">]|([\w./+-]+\.(?:h|hpp|cl|clh|inc))\b/g;
 
 const isFile = (file: string): boolean => attempt(() => statSync(file).isFile()) ?? false;
+
+/** A pipe is left alone, as it can be read only once. */
+export function isBinaryProgram(file: string): boolean {
+  const descriptor = isFile(file) ? attempt(() => openSync(file, 'r')) : undefined;
+  if (descriptor === undefined) return false;
+  const head = new Uint8Array(BINARY_HEAD_BYTES);
+  attempt(() => readSync(descriptor, head));
+  closeSync(descriptor);
+  return binaryFormat(head) !== undefined;
+}
 
 const readSource = (file: string): string => readText(file, kernelLimits.sourceCharacters);
 
@@ -63,8 +74,11 @@ export function withHeaders<Given extends Program>(program: Given, folder: strin
 /** Adds the source and its headers. */
 export function withSourceFiles<Given extends Program>(program: Given, folder: string): Given {
   // A launch that carries its source is complete: it reads no headers from whoever runs it.
-  if (Object.hasOwn(program.files, program.source)) return program;
-  const source = readSource(path.resolve(folder, program.source));
+  if (program.binary !== undefined || Object.hasOwn(program.files, program.source)) return program;
+  const file = path.resolve(folder, program.source);
+  if (isBinaryProgram(file))
+    return { ...program, binary: readInput(file, kernelLimits.binaryBytes).toString('base64') };
+  const source = readSource(file);
   return withHeaders({ ...program, files: { ...program.files, [program.source]: source } }, folder);
 }
 

@@ -74,8 +74,9 @@ export const compileIsa = endpoint<Job<IsaResult>>()({
   method: 'POST',
   path: '/kernels/isa',
   role: 'runner',
-  summary: 'Compile a source for an Intel GPU and list its machine code by line. It needs no GPU.',
+  summary:
+    'Compile OpenCL C or SPIR-V for an Intel GPU and list its machine code by line, or list a zebin. It needs no GPU.',
   input: isaRequest,
   audited: false,
-  maxBodyBytes: 8 * kernelLimits.sourceCharacters,
+  maxBodyBytes: 2 * kernelLimits.binaryBytes,
 });

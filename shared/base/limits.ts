@@ -12,6 +12,8 @@ export const requestLimits = {
 export const kernelLimits = {
   sourceCharacters: 4 * 2 ** 20,
   sourceFiles: 256,
+  /** Of a SPIR-V or zebin file. */
+  binaryBytes: 64 * 2 ** 20,
   /** A whole request, data files included. */
   requestBytes: GIB,
   setupLaunches: 64,

@@ -51,7 +51,11 @@ const step = {
 
 /** All that compiling needs. */
 export const program = z.object({
-  source: relativePath.describe('The name of the OpenCL C file.'),
+  source: relativePath.describe('The name of the OpenCL C, SPIR-V or zebin file.'),
+  binary: z
+    .base64()
+    .optional()
+    .describe('The bytes of a source that is SPIR-V or a zebin. The CLI reads them from disk.'),
   files: z
     .record(relativePath, z.string().max(kernelLimits.sourceCharacters))
     .refine(

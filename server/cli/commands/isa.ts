@@ -18,6 +18,7 @@ interface IsaOptions extends LaunchOptions {
   listTargets?: boolean;
   compare?: string;
   compareTarget?: string;
+  summary?: boolean;
   counters?: boolean;
   stalls?: boolean;
 }
@@ -64,7 +65,8 @@ async function showIsa(session: Session<IsaOptions>, file?: string): Promise<Out
     stalls: options.stalls ? await stallsOf(session, isa) : undefined,
   };
   if (other === program && options.compareTarget === undefined) {
-    return { json: { ...isa, ...measured }, text: () => describeIsa(isa, program.files[program.source], measured) };
+    const shown = { source: program.files[program.source], measured, summaryOnly: options.summary };
+    return { json: { ...isa, ...measured }, text: () => describeIsa(isa, shown) };
   }
   const compared = await runJob(session, compileIsa, { ...other, target: options.compareTarget ?? target, device });
   return { json: { ...isa, ...measured, compared }, text: () => describeIsaComparison(isa, compared) };
@@ -76,10 +78,11 @@ export const isaCommand = (): CliCommand =>
     'show Intel’s machine code for a kernel, by source line',
     'It needs no GPU, and only --counters needs sizes and arguments.',
   )
-    .addArgument(kernelArgument('[file]'))
+    .addArgument(kernelArgument('[file]', 'OpenCL C, SPIR-V, a zebin, a JSON launch file, or example:NAME'))
     .addOptions(
       option('--target <gpu>', `what to compile for (default: --device or your Intel GPU, else ${DEFAULT_TARGET})`),
       option('--list-targets', 'list those that the installed compiler has'),
+      option('--summary', 'leave out the listing of instructions'),
       option('--compare <file>', 'compare with another version of the source', locateExample),
       option('--compare-target <gpu>', 'compare with the code for another GPU'),
       option('--counters', 'also launch it on --device, and count what executed'),

@@ -44,7 +44,7 @@ const referenceIn = (value: unknown): string | undefined =>
   typeof value === 'string' ? REFERENCE.exec(value)?.[1] : undefined;
 const isGiven = (args: LaunchStep['args'], name: string): boolean => Object.hasOwn(args, name) && args[name] !== '';
 
-export function findKernel(kernels: Signature[], name?: string): Signature {
+export function findKernel<Kernel extends { name: string }>(kernels: Kernel[], name?: string): Kernel {
   const found = name ? kernels.find((kernel) => kernel.name === name) : kernels.length === 1 && kernels[0];
   if (found) return found;
   const problem = name ? `There is no kernel "${name}".` : 'The source has several kernels, and the launch names none.';

@@ -1,10 +1,12 @@
 import { DEFAULT_TARGET, type IsaRequest } from '../../../shared/api/mix.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { designOf } from '../../../shared/kernels/ip-version.ts';
 import type { App } from '../../app/app.ts';
 import { deviceRegistry } from '../../devices/registry.ts';
 import { requireIntelTool } from '../../system/intel-tools.ts';
 import type { Gpu } from '../ocloc/ocloc.ts';
-import { findGpu, gpuOf } from '../ocloc/targets.ts';
+import { findGpu, gpuOf, nameOfDesign } from '../ocloc/targets.ts';
+import { badInput } from '../problem.ts';
 import { hardwareOf } from '../process/runner-process.ts';
 import type { Target } from '../source/target.ts';
 import type { Workspace } from '../process/workspace.ts';
@@ -38,4 +40,21 @@ export async function chooseTarget(
     });
   const gpu = await gpuOf(workspace, hardware);
   return { dialect: 'intel', extensions: hardware.extensions, ipVersion: gpu.ipVersion, gpu };
+}
+
+/** A zebin is for one design, which it states. Only an old one needs a target. */
+export async function gpuOfBinary(
+  workspace: Workspace,
+  { source, target }: IsaRequest,
+  ipVersion?: string,
+): Promise<Gpu> {
+  const named = target ? await findGpu(workspace, target) : undefined;
+  if (named && (!ipVersion || designOf(ipVersion) === designOf(named.ipVersion ?? ''))) return named;
+  if (!ipVersion) throw badInput(`${source} does not say which GPU it is for.`, 'Name it with --target.');
+  const name = (await nameOfDesign(workspace, ipVersion)) ?? ipVersion;
+  if (!named) return { name, device: name, ipVersion };
+  throw badInput(
+    `${source} holds machine code for ${name}, and not for ${target}.`,
+    'For another GPU, give its source or SPIR-V.',
+  );
 }

@@ -3,6 +3,9 @@ import { entryFor } from '../../../shared/kernels/ip-version.ts';
 import { requireIntelTool } from '../../system/intel-tools.ts';
 import { runOcloc, type Gpu } from '../ocloc/ocloc.ts';
 import type { Workspace } from '../process/workspace.ts';
+import type { KernelBinary } from './zebin.ts';
+
+type Design = Pick<Gpu, 'name' | 'ipVersion'>;
 
 const LOG_EXCERPT = 1000;
 
@@ -20,14 +23,7 @@ const PLATFORMS = [
   { ipVersion: '8.0', name: '8' },
 ];
 
-interface Kernel {
-  /** The whole file that ocloc wrote. */
-  binary: Buffer;
-  name: string;
-  code: Buffer;
-}
-
-async function withIga(workspace: Workspace, { code }: Kernel, gpu: Gpu): Promise<string> {
+async function withIga(workspace: Workspace, code: Buffer, gpu: Design): Promise<string> {
   const iga = requireIntelTool('iga64', workspace.env);
   const platform = entryFor(PLATFORMS, gpu.ipVersion ?? '');
   if (!platform) throw new ZescopeError('environment', `ocloc does not say which generation ${gpu.name} belongs to.`);
@@ -39,9 +35,18 @@ async function withIga(workspace: Workspace, { code }: Kernel, gpu: Gpu): Promis
 }
 
 /** ocloc can read whatever it compiles for. One that is too old for that, or lacks its library, leaves it to iga64. */
-export async function disassemble(workspace: Workspace, kernel: Kernel, gpu: Gpu): Promise<string> {
-  await workspace.write('kernel.bin', kernel.binary);
-  const { code } = await runOcloc(workspace, ['disasm', '-file', 'kernel.bin', '-dump', '.']);
-  const assembly = code === 0 && (await workspace.read(`.text.${kernel.name}.asm`).then(String, () => undefined));
-  return assembly || withIga(workspace, kernel, gpu);
+export async function disassemble(
+  workspace: Workspace,
+  file: Buffer,
+  kernels: KernelBinary[],
+  gpu: Design,
+): Promise<string[]> {
+  await workspace.write('kernel.bin', file);
+  const { code: status } = await runOcloc(workspace, ['disasm', '-file', 'kernel.bin', '-dump', '.']);
+  const listings: string[] = [];
+  for (const { facts, code } of kernels) {
+    const assembly = status === 0 && (await workspace.read(`.text.${facts.name}.asm`).then(String, () => undefined));
+    listings.push(assembly || (await withIga(workspace, code, gpu)));
+  }
+  return listings;
 }

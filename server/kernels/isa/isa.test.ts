@@ -1,16 +1,17 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { followJob } from '../../../shared/api/jobs.ts';
 import { compileIsa, listIsaTargets } from '../../../shared/api/mix.ts';
+import { sumOf } from '../../../shared/base/numbers.ts';
 import { targetsInHelp } from '../ocloc/targets.ts';
 import { clangPath } from '../source/clang.ts';
 import { runCli, temporaryFolder, testApp } from '../../testing/app.ts';
 import { classify } from './classify.ts';
 import { readDisassembly } from './disassembly.ts';
 import { readSections } from './elf.ts';
-import { readLineTable } from './line-table.ts';
+import { readLineTables } from './line-table.ts';
 
 const has = (tool: string) => !spawnSync(tool, ['--help']).error;
 const hasTools = has('ocloc') && has('iga64');
@@ -86,7 +87,51 @@ describe.skipIf(!hasTools)('with Intel’s compiler', () => {
       { target: 'acm-g10' },
     );
     expect(kernels[0].spillBytes).toBeGreaterThan(0);
-    expect(kernels[0].mix['memory.scratch.write']).toBeGreaterThan(0);
+    const { mix, lines, liveRegisters, privateBytes } = kernels[0];
+    expect(mix['memory.scratch.write']).toBeGreaterThan(0);
+    expect(sumOf(lines, ({ spills }) => spills)).toBe(mix['memory.scratch.write']);
+    // The loop, which needs all ten vectors.
+    expect(lines.find(({ line }) => line >= 13 && line <= 22)!.liveRegisters).toBeGreaterThan(100);
+    expect(liveRegisters).toBeLessThanOrEqual(128);
+    expect(privateBytes).toBe(0);
+  });
+
+  test.each(['acm-g10', 'tgllp'])('on %s, an array that is indexed by data is private memory', async (target) => {
+    const source = `kernel void k(global const uint* in, global uint* out, int n) {
+      uint g = get_global_id(0), few[2] = {g, n};
+      uint bins[256];
+      for (int i = 0; i < n; i++) bins[in[i + g] & 255] = i;
+      uint found = bins[n & 255];
+      out[g] = found + few[0] * few[1];
+    }`;
+    const [kernel] = (await compile(source, { target })).kernels;
+    expect(kernel).toMatchObject({ privateBytes: 1024, spillBytes: 0, privateArrays: [{ name: 'bins', line: 3 }] });
+    const accesses = kernel.instructions.filter(({ space }) => space && space !== 'payload');
+    expect(new Set(accesses.map(({ line, space, direction }) => `${line} ${space} ${direction}`))).toEqual(
+      new Set(['4 global read', '4 private write', '5 private read', '6 global write']),
+    );
+  });
+
+  test('SPIR-V and a zebin give their kernels and lines, with the summary first', async () => {
+    const cwd = temporaryFolder();
+    writeFileSync(
+      path.join(cwd, 'k.cl'),
+      '\nkernel void count(global int *bins) {\n atomic_inc(bins + get_global_id(0));\n}',
+    );
+    const ocloc = (args: string) =>
+      spawnSync('ocloc', `-file k.cl -options -g -output_no_suffix ${args}`.split(' '), { cwd });
+    ocloc('-device pvc --format zebin -output k.out');
+    ocloc('-device pvc -spv_only -output k');
+    const isa = (...args: string[]) => runCli(['isa', ...args], { cwd });
+    const { target, kernels } = (await isa('k.out', '--json')).json();
+    expect(target).toBe('pvc');
+    expect(kernels[0].instructions.find(({ direction }) => direction === 'atomic')).toMatchObject({ header: 'k.cl:3' });
+    expect((await isa('k.spv', '--target', 'tgllp')).stdout).toMatch(/^count +tgllp\nSIMD width[^]*\n\/\/ k\.cl:3\n/);
+    expect((await isa('k.out', '--target', 'tgllp')).stderr).toContain('for pvc, and not for tgllp');
+    for (const file of ['k.out', 'k.spv']) {
+      truncateSync(path.join(cwd, file), 202);
+      expect(await isa(file)).toMatchObject({ code: 2, stderr: expect.stringContaining('cut short') });
+    }
   });
 
   test.each([
@@ -114,7 +159,7 @@ describe.skipIf(!hasTools)('with Intel’s compiler', () => {
     const print = (...flags: string[]) =>
       String(spawnSync('iga64', ['-d', '-p=12p72', ...flags, 'k.krn'], { cwd }).stdout);
     const expected = [...print('-Xprint-pc').matchAll(/^\/\* \[(\w+)\]/gm)].map(([, pc]) => parseInt(pc, 16));
-    const offsets = readDisassembly(print(), [], 'k.cl').map(({ offset }) => offset);
+    const offsets = readDisassembly(print(), [], 'k.cl').instructions.map(({ offset }) => offset);
     expect(offsets.length).toBeGreaterThan(100);
     expect(offsets).toEqual(expected.slice(0, offsets.length));
   });
@@ -150,18 +195,18 @@ describe.skipIf(!hasTools)('with Intel’s compiler', () => {
       line: flags.includes('end_sequence') ? 0 : Number(line),
     }));
     expect(expected.length).toBeGreaterThan(5);
-    expect(readLineTable(readSections(readFileSync(path.join(cwd, 'k'))))).toMatchObject(expected);
+    expect(readLineTables(readSections(readFileSync(path.join(cwd, 'k'))))[0]).toMatchObject(expected);
   });
 });
 
-test('a line table of DWARF 5 gives the same rows as one of DWARF 4', () => {
+test('a line table of DWARF 5 gives the same rows as one of DWARF 4, in a file that is not linked', () => {
   const cwd = temporaryFolder();
   writeFileSync(path.join(cwd, 'twice.h'), 'static int twice(int x) {\n  return 2 * x;\n}');
   writeFileSync(path.join(cwd, 'k.c'), '#include "twice.h"\nint f(int x) {\n  return twice(x);\n}');
   const clang = clangPath(process.env)!;
   const [four, five] = [4, 5].map((version) => {
-    spawnSync(clang, [`-gdwarf-${version}`, '-shared', '-nostdlib', '-o', 'k.so', 'k.c'], { cwd });
-    const rows = readLineTable(readSections(readFileSync(path.join(cwd, 'k.so'))));
+    spawnSync(clang, [`-gdwarf-${version}`, '-c', '-o', 'k.o', 'k.c'], { cwd });
+    const [rows] = readLineTables(readSections(readFileSync(path.join(cwd, 'k.o'))));
     return rows.map(({ offset, file, line }) => `${offset} ${path.basename(file)}:${line}`);
   });
   expect(five).toEqual(four);

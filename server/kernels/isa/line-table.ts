@@ -1,6 +1,6 @@
 // DWARF's .debug_line, versions 2 to 5.
 import path from 'node:path';
-import { textAt } from './elf.ts';
+import { relocated, textAt, type Sections } from './elf.ts';
 
 /** The location of the code from this offset up to the next row's. Line 0 is no location. */
 export interface LineRow {
@@ -16,8 +16,6 @@ const content = { path: 1, folder: 2 };
 const form = { string: 0x08, strp: 0x0e, udata: 0x0f, lineStrp: 0x1f };
 /** The forms data2, data4, data8, data1 and data16. */
 const FORM_BYTES: Record<number, number | undefined> = { 0x05: 2, 0x06: 4, 0x07: 8, 0x0b: 1, 0x1e: 16 };
-
-type Sections = Map<string, Buffer>;
 
 class Cursor {
   at = 0;
@@ -136,12 +134,14 @@ function runProgram(cursor: Cursor, { step, lineBase, lineRange, operandCounts, 
   return rows;
 }
 
-/** The rows of the section's first unit, by offset. There are none if it is missing or of another version. */
-export function readLineTable(sections: Sections): LineRow[] {
-  const section = sections.get('.debug_line');
-  if (!section) return [];
-  const cursor = new Cursor(section.subarray(4, 4 + section.readUInt32LE(0)));
-  const version = cursor.unsigned(2);
-  if (version < 2 || version > 5) return [];
-  return runProgram(cursor, readHeader(cursor, version, sections)).sort((a, b) => a.offset - b.offset);
+/** The rows of each of the section's units, by offset. A unit of another version has none. */
+export function readLineTables(sections: Sections): LineRow[][] {
+  const tables: LineRow[][] = [];
+  for (let rest = relocated(sections, '.debug_line'); rest.length > 6; rest = rest.subarray(4 + rest.readUInt32LE(0))) {
+    const cursor = new Cursor(rest.subarray(4, 4 + rest.readUInt32LE(0)));
+    const version = cursor.bytes.length < 2 ? 0 : cursor.unsigned(2);
+    const rows = version < 2 || version > 5 ? [] : runProgram(cursor, readHeader(cursor, version, sections));
+    tables.push(rows.sort((a, b) => a.offset - b.offset));
+  }
+  return tables;
 }

@@ -1,54 +1,124 @@
 // Intel's binary for a GPU: an ELF file whose .ze_info section describes the kernels in YAML.
 import { parse } from 'yaml';
-import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { unpackIpVersion } from '../../../shared/kernels/ip-version.ts';
 import type { IsaKernel } from '../../../shared/kernels/isa/listing.ts';
 import { sumOf } from '../../../shared/base/numbers.ts';
-import { readSections } from './elf.ts';
-import { readLineTable, type LineRow } from './line-table.ts';
+import { readNotes, readSections, readSymbols, type Sections } from './elf.ts';
+import { readLineTables, type LineRow } from './line-table.ts';
+
+/** In .note.intelgt.compat. */
+const NOTE = { product: 1, ipVersion: 6 };
+/** Compilers of 2022 state only a product. */
+const DESIGNS: Record<number, string | undefined> = {
+  18: '9.0.9',
+  19: '9.1.9',
+  29: '12.0.0',
+  1210: '12.10.0',
+  1250: '12.50.4',
+  1270: '12.55.8',
+  1271: '12.60.7',
+};
+/** A stand-in for a kernel, which holds the functions that the real ones call through pointers. */
+const FUNCTION_TABLE = 'Intel_Symbol_Table_Void_Program';
+
+interface PayloadArgument {
+  arg_type: string;
+  offset: string;
+  size: string;
+}
 
 interface KernelInfo {
   name: string;
-  execution_env: { simd_size: string; grf_count?: string; slm_size?: string; spill_size?: string };
-  per_thread_memory_buffers?: { type: string; usage: string; size: string }[];
+  execution_env: { simd_size: string } & Partial<
+    Record<'grf_count' | 'slm_size' | 'spill_size' | 'private_size', string>
+  >;
+  payload_arguments?: PayloadArgument[];
+  per_thread_payload_arguments?: PayloadArgument[];
+  per_thread_memory_buffers?: { type: string; usage: string; size: string; is_simt_thread?: string }[];
 }
 
 export interface KernelBinary {
-  facts: Omit<IsaKernel, 'mix' | 'instructions'>;
+  facts: Pick<IsaKernel, 'name' | 'simdWidth' | 'registers' | 'localBytes'>;
+  /** Left out where an older compiler does not say. */
+  stated: Pick<IsaKernel, 'scratchBytes'> & Partial<Pick<IsaKernel, 'spillBytes' | 'privateBytes'>>;
+  /** Set if private memory lies in a buffer: where its address is among the arguments, and what comes before those. */
+  privateBase?: { offset: number; idBytes: number };
   code: Buffer;
   lines: LineRow[];
 }
 
-function factsOf(info: KernelInfo, log: string): KernelBinary['facts'] {
-  const { name, execution_env: env, per_thread_memory_buffers = [] } = info;
-  const scratch = per_thread_memory_buffers.filter(({ type }) => type === 'scratch');
-  const bytesOf = (buffers: typeof scratch): number => sumOf(buffers, ({ size }) => Number(size));
-  // Older compilers keep spills and private arrays in one space, and only their log says whether there are spills.
-  const holdingSpills = log.includes(' spilled ') ? ['spill_fill_space', 'single_space'] : ['spill_fill_space'];
-  const spillSpace = bytesOf(scratch.filter(({ usage }) => holdingSpills.includes(usage)));
+export interface Zebin {
+  ipVersion?: string;
+  kernels: KernelBinary[];
+}
+
+function statedMemory({
+  execution_env: env,
+  per_thread_memory_buffers: buffers = [],
+}: KernelInfo): KernelBinary['stated'] {
+  const lanes = Number(env.simd_size);
+  const bytesOf = (wanted: (buffer: (typeof buffers)[number]) => boolean): number =>
+    sumOf(buffers.filter(wanted), ({ size, is_simt_thread }) => Number(size) * (is_simt_thread === 'true' ? lanes : 1));
+  const scratchBytes = bytesOf(({ type }) => type === 'scratch');
+  const inBuffer = bytesOf(({ type }) => type === 'global');
+  if ((env.spill_size ?? env.private_size) !== undefined) {
+    const privateBytes = (inBuffer || Number(env.private_size ?? 0)) / lanes;
+    return { scratchBytes, spillBytes: Number(env.spill_size ?? 0), privateBytes };
+  }
+  if (buffers.some(({ usage }) => usage === 'single_space'))
+    return { scratchBytes, privateBytes: inBuffer / lanes || undefined };
+  const [spillBytes, ownBytes] = ['spill_fill_space', 'private_space'].map((use) =>
+    bytesOf(({ usage }) => usage === use),
+  );
+  return { scratchBytes, spillBytes, privateBytes: ownBytes / lanes };
+}
+
+/** Linking the kernels' tables loses their names, so each is known by where it ends, and equal ones by their order. */
+function linesOfEach(sections: Sections, names: string[]): LineRow[][] {
+  const tables = readLineTables(sections);
+  if (names.length === 1) return [tables.at(0) ?? []];
+  const sizes = new Map(readSymbols(sections).map(({ name, size }) => [name, size]));
+  return names.map((name) => {
+    const at = tables.findIndex((rows) => rows.at(-1)?.offset === sizes.get(name));
+    return at < 0 ? [] : tables.splice(at, 1)[0];
+  });
+}
+
+function kernelOf(info: KernelInfo, sections: Sections, lines: LineRow[]): KernelBinary {
+  const { name, execution_env: env, payload_arguments = [], per_thread_payload_arguments: ids = [] } = info;
+  const code = sections.get(`.text.${name}`);
+  if (!code) throw new Error(`it has no code for ${name}`);
+  const base = payload_arguments.find(({ arg_type }) => arg_type === 'private_base_stateless');
   return {
-    name,
-    simdWidth: Number(env.simd_size),
-    registers: env.grf_count === undefined ? null : Number(env.grf_count),
-    spillBytes: env.spill_size === undefined ? spillSpace : Number(env.spill_size),
-    scratchBytes: bytesOf(scratch),
-    localBytes: Number(env.slm_size ?? 0),
+    facts: {
+      name,
+      simdWidth: Number(env.simd_size),
+      registers: env.grf_count === undefined ? null : Number(env.grf_count),
+      localBytes: Number(env.slm_size ?? 0),
+    },
+    stated: statedMemory(info),
+    privateBase: base && { offset: Number(base.offset), idBytes: sumOf(ids, ({ size }) => Number(size)) },
+    code,
+    lines,
   };
 }
 
-function kernelIn(file: Buffer, kernel: string, log: string): KernelBinary {
+/** Throws a plain error that says what is wrong with the file. */
+export function readZebin(file: Buffer): Zebin {
   const sections = readSections(file);
+  const text = sections.get('.ze_info')?.toString();
+  if (!text) throw new Error('it has no .ze_info section, so it is not a zebin');
   // Every value stays text, since a kernel may be called `null` or `true`.
-  const info = parse(sections.get('.ze_info')?.toString() ?? '', { schema: 'failsafe' }) as { kernels?: KernelInfo[] };
-  const described = info?.kernels?.find(({ name }) => name === kernel);
-  const code = sections.get(`.text.${kernel}`);
-  if (!described || !code) throw new Error(`it has no kernel ${kernel}`);
-  return { facts: factsOf(described, log), code, lines: readLineTable(sections) };
-}
-
-export function readZebin(file: Buffer, kernel: string, log: string): KernelBinary {
-  try {
-    return kernelIn(file, kernel, log);
-  } catch (error) {
-    throw new ZescopeError('environment', `ocloc’s output cannot be read: ${messageOf(error)}.`);
-  }
+  const { kernels: all = [] } = parse(text, { schema: 'failsafe' }) as { kernels?: KernelInfo[] };
+  const kernels = all.filter(({ name }) => name !== FUNCTION_TABLE);
+  const lines = linesOfEach(
+    sections,
+    kernels.map(({ name }) => name),
+  );
+  const notes = readNotes(sections.get('.note.intelgt.compat'));
+  const [ipVersion, product] = [NOTE.ipVersion, NOTE.product].map((type) => notes.get(type)?.readUInt32LE());
+  return {
+    ipVersion: unpackIpVersion(ipVersion) ?? DESIGNS[product ?? 0],
+    kernels: kernels.map((info, at) => kernelOf(info, sections, lines[at])),
+  };
 }

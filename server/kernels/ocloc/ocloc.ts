@@ -55,7 +55,8 @@ export function oclocFailure({ code, log }: OclocResult): ZescopeError {
 }
 
 export interface Compilation {
-  text: string;
+  /** OpenCL C, or the bytes of SPIR-V. */
+  text: string | Uint8Array;
   options: string[];
   gpu: Pick<Gpu, 'device' | 'added'>;
   format: 'spirv' | 'zebin';
@@ -67,13 +68,14 @@ export async function startCompiler(
   { text, options, gpu: { device, added = [] }, format }: Compilation,
 ): Promise<OclocResult & { file: string }> {
   const stem = randomUUID();
-  await workspace.write(`${stem}.cl`, text);
+  const input = typeof text === 'string' ? [`${stem}.cl`] : [`${stem}.in`, '-spirv_input'];
+  await workspace.write(input[0], text);
   // Since 2023, ocloc appends .bin to a binary's name unless it ends in .out.
   const [output, file] = format === 'spirv' ? [stem, `${stem}.spv`] : [`${stem}.out`, `${stem}.out`];
   // The -ze- options are for the step from SPIR-V to machine code.
   const own = options.filter((option) => !(format === 'spirv' ? /^-(cl-nv|ze)-/ : /^-cl-nv-/).test(option));
   const result = await runOcloc(workspace, [
-    ...['compile', '-file', `${stem}.cl`, '-device', device, '-output', output, '-output_no_suffix'],
+    ...['compile', '-file', ...input, '-device', device, '-output', output, '-output_no_suffix'],
     ...(format === 'spirv' ? ['-spv_only'] : ['--format', 'zebin']),
     ...(own.length > 0 ? ['-options', own.join(' ')] : []),
     ...(added.length > 0 ? ['-internal_options', `-cl-ext=${added.map((name) => `+${name}`).join()}`] : []),

@@ -58,6 +58,14 @@ async function ipVersionOf(workspace: Workspace, name: string): Promise<string |
   return new Set(versions.map(designOf)).size === 1 ? versions.at(-1) : undefined;
 }
 
+/** Of the products that zescope knows, if ocloc has it. */
+export async function nameOfDesign(workspace: Workspace, ipVersion: string): Promise<string | undefined> {
+  for (const { name, product } of await listTargets(workspace)) {
+    if (product && designOf((await ipVersionOf(workspace, name)) ?? '') === designOf(ipVersion)) return name;
+  }
+  return undefined;
+}
+
 async function targetStarting(workspace: Workspace, start: string): Promise<string | undefined> {
   const bare = (name: string): string => name.replaceAll('-', '');
   return (await listTargets(workspace)).find(({ name }) => bare(name).startsWith(bare(start)))?.name;

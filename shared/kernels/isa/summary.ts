@@ -1,5 +1,13 @@
 import { formatBytes, formatCount } from '../../base/units.ts';
-import { directions, isaClasses, memorySpaces, type Classification, type IsaKernel } from './listing.ts';
+import {
+  directions,
+  isaClasses,
+  memorySpaces,
+  type Classification,
+  type Instruction,
+  type IsaKernel,
+  type IsaLine,
+} from './listing.ts';
 
 const memoryKeys = memorySpaces.flatMap((space) => directions.map((direction) => `memory.${space}.${direction}`));
 const mixKeys = isaClasses.flatMap((name) => (name === 'memory' ? [name, ...memoryKeys] : name));
@@ -13,6 +21,23 @@ export function staticMix(instructions: Classification[]): Record<string, number
     if (name === 'memory') mix[key] = (mix[key] ?? 0) + 1;
   }
   return mix;
+}
+
+export function lineFigures(instructions: Instruction[]): IsaLine[] {
+  const lines = new Map<number | string, IsaLine>();
+  const none = { instructions: 0, liveRegisters: 0, spills: 0, fills: 0, privateReads: 0, privateWrites: 0 };
+  for (const { line, header, space, direction, liveRegisters } of instructions) {
+    const key = line ?? header;
+    if (key === undefined) continue;
+    const figures = lines.get(key) ?? { line, header, ...none };
+    lines.set(key, figures);
+    figures.instructions++;
+    figures.liveRegisters = Math.max(figures.liveRegisters, liveRegisters);
+    if (space === 'scratch') figures[direction === 'read' ? 'fills' : 'spills']++;
+    if (space === 'private') figures[direction === 'read' ? 'privateReads' : 'privateWrites']++;
+  }
+  const byName = new Intl.Collator('en', { numeric: true });
+  return [...lines.values()].sort((a, b) => byName.compare(a.header ?? '', b.header ?? '') || a.line! - b.line!);
 }
 
 export interface SummaryRow {
@@ -34,7 +59,9 @@ export function summaryRows(kernels: IsaKernel[]): SummaryRow[] {
   return [
     row('SIMD width', ({ simdWidth }) => simdWidth),
     row('registers', ({ registers }) => registers),
+    row('live registers', ({ liveRegisters }) => liveRegisters),
     row('spills', ({ spillBytes }) => spillBytes, formatBytes),
+    row('private memory', ({ privateBytes }) => privateBytes, formatBytes),
     row('scratch memory', ({ scratchBytes }) => scratchBytes, formatBytes),
     row('local memory', ({ localBytes }) => localBytes, formatBytes),
     row('instructions', ({ instructions }) => instructions.length),

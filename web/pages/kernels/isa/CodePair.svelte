@@ -4,6 +4,7 @@
   import { describeStalls, type InstructionStalls } from '../../../../shared/kernels/isa/measured.ts';
   import { sumOf } from '../../../../shared/base/numbers.ts';
   import { formatPercent } from '../../../../shared/base/units.ts';
+  import { memoryAccesses } from '../../../../shared/kernels/isa/remarks.ts';
   import { colorOfLine, sourceLines, type SourceLine } from './lines.ts';
   import Listing from './Listing.svelte';
 
@@ -18,17 +19,33 @@
   }
   const { title, source, kernel, line, onselect, stalls }: Props = $props();
 
-  const lines = $derived(sourceLines(source, kernel.instructions));
+  const lines = $derived(sourceLines(source, kernel));
+  const usesMemory = $derived(kernel.spillBytes + kernel.privateBytes > 0);
   const samples = $derived(new Map(stalls?.samples.map((sample) => [sample.offset, sample])));
   const sampleTotal = $derived(sumOf(samples.values(), ({ total }) => total));
   const named = (pane: string): string => (title ? `${pane}: ${title}` : pane);
 </script>
 
-{#snippet sourceRow({ line, text, instructions }: SourceLine)}
-  <span class="figure muted">{line}</span>
-  <span class="figure count" title={instructions ? `${instructions} instructions` : undefined}>
-    {instructions || ''}
+{#snippet live(count?: number)}
+  <span
+    class="figure live"
+    style:--share="{(100 * (count ?? 0)) / (kernel.registers ?? kernel.liveRegisters)}%"
+    title={count === undefined ? undefined : `${count} live registers`}
+  >
+    {count}
   </span>
+{/snippet}
+
+{#snippet sourceRow({ line, text, figures }: SourceLine)}
+  <span class="figure muted">{line}</span>
+  <span class="figure count" title={figures && `${figures.instructions} instructions`}>{figures?.instructions}</span>
+  {@render live(figures?.liveRegisters)}
+  {#if usesMemory}
+    {const accesses = $derived(figures && memoryAccesses(figures))}
+    <span class="accesses costly" title={accesses}>
+      {!accesses ? '' : figures!.spills + figures!.fills > 0 ? 'spill' : 'priv.'}
+    </span>
+  {/if}
   <span>{text}</span>
 {/snippet}
 
@@ -42,18 +59,25 @@
       {sample ? formatPercent(sample.total / sampleTotal, 2) : ''}
     </span>
   {/if}
+  {@render live(instruction.liveRegisters)}
   <span class={['location', { muted: !label }]}>{label ? `${label}:` : offset.toString(16).padStart(4, '0')}</span>
-  <span class={instruction.class} title={[instruction.class, space, direction].join(' ').trim()}>{code}</span>
+  <span
+    class={space === 'scratch' || space === 'private' ? 'costly' : instruction.class}
+    title={[instruction.class, space, direction].join(' ').trim()}
+  >
+    {code}
+  </span>
   {#if comment}<span class="muted">// {comment}</span>{/if}
 {/snippet}
 
 <div class={['pair', { stacked: title }]}>
   {#if title}<h3 class="eyebrow truncate">{title}</h3>{/if}
   <div class="source">
+    {#if !title}<p class="legend muted small truncate">Line, instructions, live registers</p>{/if}
     <Listing
       label={named('Source lines')}
       rows={lines}
-      tint={(row) => (row.instructions > 0 ? colorOfLine(row.line) : undefined)}
+      tint={(row) => (row.figures ? colorOfLine(row.line) : undefined)}
       isSelected={(row) => row.line === line}
       onselect={(row) => onselect(row.line)}
       content={sourceRow}
@@ -84,7 +108,13 @@
   .stacked {
     flex-direction: column;
   }
+  .legend {
+    flex: none;
+    padding: 2px 8px;
+    background: var(--surface);
+  }
   .source {
+    flex-direction: column;
     /* The code comes first where there is little room, as the editor has the source too. */
     flex: 0 0 clamp(220px, 100% - 620px, 42%);
   }
@@ -99,6 +129,19 @@
   .figure {
     min-width: 3ch;
     text-align: right;
+  }
+  .live {
+    background: linear-gradient(
+      to right,
+      color-mix(in srgb, var(--accent) 22%, transparent) var(--share),
+      transparent 0
+    );
+  }
+  .accesses {
+    min-width: 5ch;
+  }
+  .costly {
+    color: var(--danger);
   }
   .samples {
     min-width: 5ch;

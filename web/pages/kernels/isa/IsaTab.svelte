@@ -6,6 +6,7 @@
   import type { StallTable } from '../../../../shared/counters/stalls.ts';
   import { listIsaTargets } from '../../../../shared/api/mix.ts';
   import { STALL_ROWS, placeStalls } from '../../../../shared/kernels/isa/measured.ts';
+  import { memoryRemarks } from '../../../../shared/kernels/isa/remarks.ts';
   import type { Launch, Program } from '../../../../shared/kernels/launch.ts';
   import type { RunResult } from '../../../../shared/kernels/result.ts';
   import { STALL_SOURCE } from '../../../../shared/counters/catalogue.ts';
@@ -126,6 +127,12 @@
   {const now = $derived(current.version)}
   {#each current.task.value?.notes ?? [] as message (message)}<ErrorNotice error={{ message }} tone="warning" />{/each}
   <Summary kernels={shown.map(({ kernel }) => kernel)} />
+  {#each memoryRemarks(now.kernel) as { kind, message, line } (kind)}
+    <p class="remark small">
+      {message}
+      {#if line !== undefined}<button type="button" onclick={() => (selectedLine = line)}>Show line {line}</button>{/if}
+    </p>
+  {/each}
   <div class="pairs">
     {#each shown as version, index (index)}
       {const age = $derived(pinned ? ['Pinned, ', 'Now, '][index] : '')}
@@ -147,6 +154,12 @@
 <style>
   select {
     max-width: 180px;
+  }
+  .remark {
+    flex: none;
+    padding: 4px 12px;
+    border-bottom: 1px solid var(--border);
+    box-shadow: inset 3px 0 var(--warning);
   }
   .pairs {
     display: flex;

@@ -35,6 +35,6 @@ export class Compilation {
     this.#asked = key;
     const result = await this.task.runJob(() => api.call(compileIsa, request));
     if (result)
-      this.version = { target: result.target, source: request.files[request.source], kernel: result.kernels[0] };
+      this.version = { target: result.target, source: request.files[request.source] ?? '', kernel: result.kernels[0] };
   }
 }

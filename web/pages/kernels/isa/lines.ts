@@ -1,18 +1,18 @@
-import type { Instruction } from '../../../../shared/kernels/isa/listing.ts';
+import type { IsaKernel, IsaLine } from '../../../../shared/kernels/isa/listing.ts';
 import { SERIES_COLORS } from '../../../ui/canvas/palette.ts';
 
 export interface SourceLine {
   line: number;
   text: string;
-  instructions: number;
+  /** Absent if the line has no code. */
+  figures?: IsaLine;
 }
 
 export const colorOfLine = (line: number): string => `var(--series-${line % SERIES_COLORS})`;
 
-export function sourceLines(source: string, instructions: Instruction[]): SourceLine[] {
-  const lines = source.split('\n').map((text, index) => ({ line: index + 1, text, instructions: 0 }));
-  for (const { line } of instructions) if (line !== null && line <= lines.length) lines[line - 1].instructions++;
-  return lines;
+export function sourceLines(source: string, { lines }: IsaKernel): SourceLine[] {
+  const figures = new Map(lines.map((one) => [one.line, one]));
+  return source.split('\n').map((text, index) => ({ line: index + 1, text, figures: figures.get(index + 1) }));
 }
 
 /** The nearest line of another version with the same text, or null if it has none. */
