@@ -10,12 +10,15 @@
 namespace zescope::sim {
 namespace {
 
+constexpr char kMacros[] = R"(
+#define FUNCTION __attribute__((overloadable, always_inline))
+#define HELPER static __attribute__((always_inline))
+)";
+
 // C and not OpenCL C, which allows __local variables only in kernels.
 constexpr char kPrelude[] = R"(
 typedef unsigned int uint;
 typedef unsigned long ulong;
-#define FUNCTION __attribute__((overloadable, always_inline))
-#define HELPER static __attribute__((always_inline))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define ADD(a, b) ((a) + (b))
@@ -28,7 +31,16 @@ HELPER uint item(void) {
 }
 )";
 
-// Times are the CPU's own. Places are imagined: work-groups are dealt out to the cores in turn.
+constexpr char kSubGroupIds[] = R"(
+FUNCTION uint get_max_sub_group_size(void) { return WIDTH; }
+FUNCTION uint get_num_sub_groups(void) { return (items() + WIDTH - 1) / WIDTH; }
+FUNCTION uint get_enqueued_num_sub_groups(void) { return get_num_sub_groups(); }
+FUNCTION uint get_sub_group_id(void) { return item() / WIDTH; }
+FUNCTION uint get_sub_group_local_id(void) { return item() % WIDTH; }
+FUNCTION uint get_sub_group_size(void) { return MIN(items() - get_sub_group_id() * WIDTH, WIDTH); }
+)";
+
+// C and OpenCL C alike. Times are the CPU's own. Places are imagined: work-groups are dealt out to the cores in turn.
 constexpr char kIntrinsics[] = R"(
 #define CORES (SLICES * CORES_PER_SLICE)
 #define SLOTS (EUS_PER_CORE * THREADS_PER_EU)
@@ -36,13 +48,6 @@ constexpr char kIntrinsics[] = R"(
 HELPER ulong group(void) {
   return get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2));
 }
-
-FUNCTION uint get_max_sub_group_size(void) { return WIDTH; }
-FUNCTION uint get_num_sub_groups(void) { return (items() + WIDTH - 1) / WIDTH; }
-FUNCTION uint get_enqueued_num_sub_groups(void) { return get_num_sub_groups(); }
-FUNCTION uint get_sub_group_id(void) { return item() / WIDTH; }
-FUNCTION uint get_sub_group_local_id(void) { return item() % WIDTH; }
-FUNCTION uint get_sub_group_size(void) { return MIN(items() - get_sub_group_id() * WIDTH, WIDTH); }
 
 HELPER uint core(void) { return group() % CORES; }
 HELPER uint slot(void) {
@@ -134,17 +139,26 @@ long cyclesIn256() {
 #endif
 }
 
+std::string define(const char* name, long value) {
+  return std::string("#define ") + name + " " + std::to_string(value) + "\n";
+}
+
+std::string macros() {
+  static const long cycles = cyclesIn256();
+  return define("SLICES", model().slices) + define("CORES_PER_SLICE", model().coresPerSlice) +
+         define("EUS_PER_CORE", model().eusPerCore) + define("THREADS_PER_EU", model().threadsPerEu) +
+         define("XE2", model().family == Family::kBattlemage) + define("CYCLES_IN_256", cycles) + kMacros;
+}
+
 }  // namespace
 
+std::string intrinsics() {
+  return macros() + kIntrinsics;
+}
+
 std::string builtinsFor(uint32_t width) {
-  static const long cycles = cyclesIn256();
-  const auto define = [](const char* name, long value) {
-    return std::string("#define ") + name + " " + std::to_string(value) + "\n";
-  };
-  return define("WIDTH", width) + define("SLICES", model().slices) + define("CORES_PER_SLICE", model().coresPerSlice) +
-         define("EUS_PER_CORE", model().eusPerCore) + define("THREADS_PER_EU", model().threadsPerEu) +
-         define("XE2", model().family == Family::kBattlemage) + define("CYCLES_IN_256", cycles) +
-         define("MAX_ITEMS", maxGroupSize()) + kPrelude + kIntrinsics + kCollectives;
+  return macros() + define("WIDTH", width) + define("MAX_ITEMS", maxGroupSize()) + kPrelude + kSubGroupIds +
+         kIntrinsics + kCollectives;
 }
 
 }  // namespace zescope::sim

@@ -9,4 +9,7 @@ namespace zescope::sim {
 // `width`, and work-group collectives.
 std::string builtinsFor(uint32_t width);
 
+// Intel's intrinsics alone, in OpenCL C, for a runtime that has the rest.
+std::string intrinsics();
+
 }  // namespace zescope::sim

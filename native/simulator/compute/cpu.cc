@@ -1,122 +1,114 @@
 #include "simulator/compute/cpu.h"
 
-#define CL_TARGET_OPENCL_VERSION 210
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl_icd.h>
-
-#include <cstdlib>
 #include <memory>
-#include <optional>
+#include <stdexcept>
 
-#include "common/dynamic_library.h"
-#include "simulator/compute/translate.h"
+#include "simulator/compute/builtins.h"
+#include "simulator/compute/runtimes.h"
 
 namespace zescope::sim {
 namespace {
-
-void check(cl_int status, const char* what) {
-  if (status != CL_SUCCESS)
-    throw std::runtime_error(std::string(what) + " gave OpenCL error " + std::to_string(status));
-}
 
 template <typename Raw>
 auto owned(Raw* raw, cl_int (*release)(Raw*)) {
   return std::unique_ptr<Raw, decltype(release)>(raw, release);
 }
 
-struct Cpu {
-  // PoCL's own functions, which work whether or not a loader knows of it.
-  const cl_icd_dispatch* calls;
-  cl_device_id device;
-  cl_context context;
-  std::string llvmVersion;
-  Format format;
-};
+#define CL(name) runtime.calls->name
 
-std::optional<Cpu> poclAmong(decltype(clGetPlatformIDs)* listPlatforms) {
-  cl_platform_id platforms[16];
-  cl_uint count = 0;
-  listPlatforms(std::size(platforms), platforms, &count);
-  for (auto* platform : std::span(platforms).first(std::min<size_t>(count, std::size(platforms)))) {
-    Cpu cpu{.calls = *reinterpret_cast<const cl_icd_dispatch* const*>(platform)};
-    char text[512] = {};
-    cpu.calls->clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof text - 1, text, nullptr);
-    const std::string version = text;
-    const size_t pocl = version.find("PoCL "), llvm = version.find("LLVM ");
-    if (pocl == version.npos || llvm == version.npos) continue;
-    if (cpu.calls->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &cpu.device, nullptr) != CL_SUCCESS) continue;
-    cl_int status;
-    cpu.context = cpu.calls->clCreateContext(nullptr, 1, &cpu.device, nullptr, nullptr, &status);
-    check(status, "clCreateContext");
-    cpu.llvmVersion = std::to_string(std::strtol(&version[llvm + 5], nullptr, 10));
-    cpu.format = std::strtol(&version[pocl + 5], nullptr, 10) < 4 ? Format::kSpir : Format::kSpirv;
-    return cpu;
-  }
-  return std::nullopt;
-}
+using Program = decltype(owned(cl_program{}, decltype(&clReleaseProgram){}));
 
-Cpu findCpu() {
-  using Lister = decltype(clGetPlatformIDs);
-  if (const auto listed = poclAmong(DynamicLibrary("libOpenCL.so.1").find<Lister>("clGetPlatformIDs"))) return *listed;
-  // The loader that comes with a SYCL toolchain lists only that toolchain's drivers.
-  if (void* pocl = dlopen("libpocl.so.2", RTLD_NOW)) {
-    const auto named = reinterpret_cast<void* (*)(const char*)>(dlsym(pocl, "clGetExtensionFunctionAddress"));
-    if (const auto own = poclAmong(reinterpret_cast<Lister*>(named("clIcdGetPlatformIDsKHR")))) return *own;
-  }
-  throw std::runtime_error("PoCL (pocl-opencl-icd) is not installed");
-}
-
-const Cpu& cpu() {
-  static const auto* const found = new Cpu(findCpu());
-  return *found;
-}
-
-#define CL(name) cpu().calls->name
-
-std::string buildLog(cl_program program) {
+std::string buildLog(const Runtime& runtime, cl_program program) {
   size_t size = 0;
-  CL(clGetProgramBuildInfo)(program, cpu().device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+  CL(clGetProgramBuildInfo)(program, runtime.device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
   std::string log(size, '\0');
-  CL(clGetProgramBuildInfo)(program, cpu().device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
+  CL(clGetProgramBuildInfo)(program, runtime.device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
   return log.c_str();
 }
 
-cl_ulong timeOf(cl_event event, cl_profiling_info moment) {
+cl_ulong timeOf(const Runtime& runtime, cl_event event, cl_profiling_info moment) {
   cl_ulong ns = 0;
   check(CL(clGetEventProfilingInfo)(event, moment, sizeof ns, &ns, nullptr), "clGetEventProfilingInfo");
   return ns;
 }
 
-}  // namespace
-
-CpuProgram::CpuProgram(std::span<const uint8_t> spirv, uint32_t width) {
-  const std::string linked = translate(spirv, width, cpu().llvmVersion, cpu().format);
+Program buildOnPocl(const Runtime& runtime, std::span<const uint8_t> spirv, uint32_t width) {
+  const std::string linked = translate(spirv, width, runtime.llvmVersion, runtime.format);
   const size_t size = linked.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(linked.data());
-  const bool spir = cpu().format == Format::kSpir;
+  const bool spir = runtime.format == Format::kSpir;
   cl_int status;
   auto program =
-      owned(spir ? CL(clCreateProgramWithBinary)(cpu().context, 1, &cpu().device, &size, &bytes, nullptr, &status)
-                 : CL(clCreateProgramWithIL)(cpu().context, bytes, size, &status),
+      owned(spir ? CL(clCreateProgramWithBinary)(runtime.context, 1, &runtime.device, &size, &bytes, nullptr, &status)
+                 : CL(clCreateProgramWithIL)(runtime.context, bytes, size, &status),
             CL(clReleaseProgram));
   check(status, "loading the module");
-  if (CL(clBuildProgram)(program.get(), 1, &cpu().device, spir ? "-x spir -spir-std=1.2" : "", nullptr, nullptr) !=
+  if (CL(clBuildProgram)(program.get(), 1, &runtime.device, spir ? "-x spir -spir-std=1.2" : "", nullptr, nullptr) !=
       CL_SUCCESS) {
-    throw std::runtime_error("PoCL cannot build it. Sub-group collectives and images are not simulated.\n" +
-                             buildLog(program.get()));
+    throw std::runtime_error("PoCL cannot build it.\n" + buildLog(runtime, program.get()));
   }
-  program_ = program.release();
+  return program;
+}
+
+// It reads SPIR-V itself, and links it with OpenCL C.
+Program buildOnIntel(const Runtime& runtime, std::span<const uint8_t> spirv, uint32_t width) {
+  const auto refuse = [&](const Program& program) {
+    throw std::runtime_error("Intel's CPU runtime cannot build it.\n" +
+                             (program ? buildLog(runtime, program.get()) : ""));
+  };
+  cl_int status;
+  const auto compiled = [&](cl_program raw) {
+    check(status, "loading the module");
+    auto program = owned(raw, CL(clReleaseProgram));
+    if (CL(clCompileProgram)(raw, 1, &runtime.device, "", 0, nullptr, nullptr, nullptr, nullptr) != CL_SUCCESS)
+      refuse(program);
+    return program;
+  };
+  const auto words = withSubGroupSize(spirv, width);
+  const std::string source = intrinsics();
+  const char* text = source.c_str();
+  const auto module = compiled(CL(clCreateProgramWithIL)(runtime.context, words.data(), 4 * words.size(), &status));
+  const auto library = compiled(CL(clCreateProgramWithSource)(runtime.context, 1, &text, nullptr, &status));
+  const cl_program parts[] = {module.get(), library.get()};
+  auto program = owned(CL(clLinkProgram)(runtime.context, 1, &runtime.device, "", 2, parts, nullptr, nullptr, &status),
+                       CL(clReleaseProgram));
+  if (status != CL_SUCCESS) refuse(program);
+  return program;
+}
+
+// Intel's runtime has to fill sub-groups across rows here, which makes it slow, so PoCL keeps what it can run.
+const Runtime& runtimeFor(std::span<const uint8_t> spirv) {
+  const auto& [pocl, intel] = runtimes();
+  if (intel && (!pocl || featureBeyondPocl(spirv))) return *intel;
+  if (pocl) return *pocl;
+  throw std::runtime_error("neither PoCL (pocl-opencl-icd) nor Intel's CPU runtime is installed");
+}
+
+}  // namespace
+
+CpuProgram::CpuProgram(std::span<const uint8_t> spirv, uint32_t width) : runtime_(runtimeFor(spirv)) {
+  try {
+    program_ = (runtime_.isIntel ? buildOnIntel : buildOnPocl)(runtime_, spirv, width).release();
+  } catch (const std::runtime_error&) {
+    const char* feature = featureBeyondPocl(spirv);
+    if (runtime_.isIntel || !feature) throw;
+    throw std::runtime_error(
+        std::string("it uses ") + feature +
+        ", which PoCL lacks. On Intel's CPU runtime it runs: `zescope doctor` says how to get that");
+  }
 }
 
 CpuProgram::~CpuProgram() {
-  CL(clReleaseProgram)(program_);
+  runtime_.calls->clReleaseProgram(program_);
 }
 
 uint64_t CpuProgram::run(const std::string& name, std::span<const CpuArgument> arguments, Sizes groupCount,
                          Sizes groupSize, Sizes globalOffset) const {
+  const Runtime& runtime = runtime_;
   cl_int status;
-  const auto queue = owned(CL(clCreateCommandQueue)(cpu().context, cpu().device, CL_QUEUE_PROFILING_ENABLE, &status),
-                           CL(clReleaseCommandQueue));
+  const auto queue =
+      owned(CL(clCreateCommandQueue)(runtime.context, runtime.device, CL_QUEUE_PROFILING_ENABLE, &status),
+            CL(clReleaseCommandQueue));
   check(status, "clCreateCommandQueue");
   const auto kernel = owned(CL(clCreateKernel)(program_, name.c_str(), &status), CL(clReleaseKernel));
   check(status, "clCreateKernel");
@@ -125,9 +117,14 @@ uint64_t CpuProgram::run(const std::string& name, std::span<const CpuArgument> a
   for (cl_uint index = 0; const auto& [kind, data, size] : arguments) {
     cl_mem buffer = nullptr;
     const bool pointer = kind == Parameter::Kind::kPointer;
+    if (pointer && data && runtime.isIntel) {
+      // As a buffer, memory that is not aligned to its liking would be copied.
+      check(CL(clSetKernelArgSVMPointer)(kernel.get(), index++, data), "clSetKernelArgSVMPointer");
+      continue;
+    }
     if (pointer && data) {
       // A CPU device works in the host's memory itself, so nothing needs mapping back.
-      buffer = CL(clCreateBuffer)(cpu().context, CL_MEM_USE_HOST_PTR, size, data, &status);
+      buffer = CL(clCreateBuffer)(runtime.context, CL_MEM_USE_HOST_PTR, size, data, &status);
       check(status, "clCreateBuffer");
       buffers.push_back(owned(buffer, CL(clReleaseMemObject)));
     }
@@ -146,7 +143,7 @@ uint64_t CpuProgram::run(const std::string& name, std::span<const CpuArgument> a
         "the launch");
   const auto event = owned(raw, CL(clReleaseEvent));
   check(CL(clFinish)(queue.get()), "clFinish");
-  return timeOf(raw, CL_PROFILING_COMMAND_END) - timeOf(raw, CL_PROFILING_COMMAND_START);
+  return timeOf(runtime, raw, CL_PROFILING_COMMAND_END) - timeOf(runtime, raw, CL_PROFILING_COMMAND_START);
 }
 
 }  // namespace zescope::sim

@@ -1,6 +1,6 @@
 #pragma once
 
-// Executes SPIR-V on the CPU, through PoCL.
+// Executes SPIR-V on the CPU, through PoCL or Intel's CPU runtime.
 
 #include <array>
 #include <cstdint>
@@ -14,6 +14,7 @@ struct _cl_program;
 
 namespace zescope::sim {
 
+struct Runtime;
 using Sizes = std::array<uint32_t, 3>;
 
 struct CpuArgument {
@@ -35,6 +36,7 @@ class CpuProgram {
                Sizes globalOffset) const;
 
  private:
+  const Runtime& runtime_;
   _cl_program* program_;
 };
 

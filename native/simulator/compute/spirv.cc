@@ -30,11 +30,17 @@ enum Op {
   kFunctionEnd = 56,
   kVariable = 59,
   kDecorate = 71,
-  kName = 5
+  kName = 5,
+  kCapability = 17,
+  kControlBarrier = 224,
+  kGroupAll = 261,
+  kGroupSMax = 271
 };
 enum Mode { kLocalSize = 17, kSubgroupSize = 35 };
 enum Storage { kWorkgroup = 4, kPrivate = 7 };
 constexpr uint32_t kPackedDecoration = 10;
+constexpr uint32_t kSubgroupScope = 3;
+constexpr uint32_t kSubgroupDispatchCapability = 58;
 
 struct Type {
   size_t size = sizeof(void*);
@@ -151,6 +157,31 @@ class Reader {
   size_t finished_ = 0;
 };
 
+std::vector<uint32_t> wordsOf(std::span<const uint8_t> spirv) {
+  std::vector<uint32_t> words(spirv.size() / sizeof(uint32_t));
+  std::memcpy(words.data(), spirv.data(), words.size() * sizeof(uint32_t));
+  return words;
+}
+
+// Calls `visit` with each opcode and its operands. False if the module is cut short.
+bool forEachInstruction(std::span<const uint32_t> words, auto visit) {
+  for (size_t at = kHeaderWords, length; at < words.size(); at += length) {
+    length = words[at] >> 16;
+    if (length == 0 || at + length > words.size()) return false;
+    visit(words[at] & 0xffff, words.subspan(at + 1, length - 1));
+  }
+  return true;
+}
+
+const char* featureOf(uint32_t capability) {
+  const auto within = [&](uint32_t first, uint32_t last) { return first <= capability && capability <= last; };
+  if (capability == 9) return "half (cl_khr_fp16)";
+  if (within(61, 68)) return "sub-groups";
+  if (within(5568, 5570)) return "Intel's sub-group functions (cl_intel_subgroups)";
+  if (within(5612, 5613) || within(6033, 6034)) return "float atomics (cl_ext_float_atomics)";
+  return within(6016, 6019) ? "integer dot products (cl_khr_integer_dot_product)" : nullptr;
+}
+
 }  // namespace
 
 bool isSpirv(std::span<const uint8_t> bytes) {
@@ -158,15 +189,39 @@ bool isSpirv(std::span<const uint8_t> bytes) {
 }
 
 std::vector<KernelInfo> kernelsOf(std::span<const uint8_t> spirv) {
-  std::vector<uint32_t> words(spirv.size() / sizeof(uint32_t));
-  std::memcpy(words.data(), spirv.data(), words.size() * sizeof(uint32_t));
   Reader reader;
-  for (size_t at = kHeaderWords, length; at < words.size(); at += length) {
-    length = words[at] >> 16;
-    if (length == 0 || at + length > words.size()) return {};
-    reader.read(words[at] & 0xffff, std::span(words).subspan(at + 1, length - 1));
-  }
-  return reader.kernels();
+  const bool whole = forEachInstruction(wordsOf(spirv), [&](uint32_t op, auto operands) { reader.read(op, operands); });
+  return whole ? reader.kernels() : std::vector<KernelInfo>();
+}
+
+const char* featureBeyondPocl(std::span<const uint8_t> spirv) {
+  const char* feature = nullptr;
+  std::set<uint32_t> subGroupScopes;
+  forEachInstruction(wordsOf(spirv), [&](uint32_t op, auto operands) {
+    const auto at = [&](size_t index) { return index < operands.size() ? operands[index] : 0; };
+    if (op == kCapability && !feature) feature = featureOf(at(0));
+    if (op == kConstant && at(2) == kSubgroupScope) subGroupScopes.insert(at(1));
+    const uint32_t scope = op == kControlBarrier ? at(0) : kGroupAll <= op && op <= kGroupSMax ? at(2) : 0;
+    if (subGroupScopes.contains(scope)) feature = "sub-groups";
+  });
+  return feature;
+}
+
+std::vector<uint32_t> withSubGroupSize(std::span<const uint8_t> spirv, uint32_t width) {
+  std::vector<uint32_t> words = wordsOf(spirv);
+  std::set<uint32_t> without;
+  size_t modesStart = kHeaderWords;
+  forEachInstruction(words, [&](uint32_t op, auto operands) {
+    if (operands.size() < 2) return;
+    if (op == kExecutionMode && operands[1] == kSubgroupSize) without.erase(operands[0]);
+    if (op != kEntryPoint) return;
+    without.insert(operands[1]);
+    modesStart = operands.data() + operands.size() - words.data();
+  });
+  for (const uint32_t kernel : without)
+    words.insert(words.begin() + modesStart, {4 << 16 | kExecutionMode, kernel, kSubgroupSize, width});
+  words.insert(words.begin() + kHeaderWords, {2 << 16 | kCapability, kSubgroupDispatchCapability});
+  return words;
 }
 
 }  // namespace zescope::sim

@@ -56,8 +56,9 @@ void zeDeviceGetModuleProperties(ze_device_handle_t device, ze_device_module_pro
   get<Device>(device);
   auto& properties = blank(out, ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES);
   properties.spirvVersionSupported = ZE_MAKE_VERSION(1, 2);
-  properties.flags = ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
+  properties.flags = ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS | ZE_DEVICE_MODULE_FLAG_FP16 | ZE_DEVICE_MODULE_FLAG_DP4A;
   properties.fp32flags = ZE_DEVICE_FP_FLAG_INF_NAN | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST | ZE_DEVICE_FP_FLAG_FMA;
+  properties.fp16flags = properties.fp32flags;
   if (model().hasWideEus()) {
     properties.flags |= ZE_DEVICE_MODULE_FLAG_FP64;
     properties.fp64flags = properties.fp32flags;
