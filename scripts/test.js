@@ -13,18 +13,35 @@ const INSTALL_TEST = 'scripts/install.test.ts';
 /** Repeated at the end, where they are not lost among the tests' lines. @type {string[]} */
 const notices = [];
 
-/** The Level Zero tests also run on conda-forge's loader, which has the calls that Debian's lacks. */
-async function findNewerLoader() {
-  const prefix = path.join(root, 'build/newer-loader');
-  const isThere = () => existsSync(path.join(prefix, 'lib/libze_loader.so.1'));
-  if (!isThere() && hasProgram('micromamba')) {
-    await run(['micromamba', 'create', '--yes', '--prefix', prefix, '--channel', 'conda-forge', 'level-zero'], {
-      quiet: true,
-    });
+/** What some tests take from conda-forge, and the variable that tells them its folder. */
+const FROM_CONDA = [
+  {
+    // It has the calls that Debian's lacks.
+    what: 'a newer Level Zero loader',
+    variable: 'ZESCOPE_TEST_NEWER_LOADER',
+    spec: 'level-zero',
+    prefix: 'build/newer-loader',
+    file: 'lib/libze_loader.so.1',
+  },
+  {
+    what: 'Intel’s CPU runtime',
+    variable: 'ZESCOPE_TEST_INTEL_CPU',
+    spec: 'intel-opencl-rt=2025.3',
+    prefix: 'build/intel-cpu',
+    file: 'etc/OpenCL/vendors/intel-ocl-cpu.icd',
+  },
+];
+
+/** @param {(typeof FROM_CONDA)[number]} wanted */
+async function getFromConda({ what, variable, spec, prefix, file }) {
+  if (process.env[variable] !== undefined) return;
+  const installed = path.join(root, prefix, file);
+  if (!existsSync(installed) && hasProgram('micromamba')) {
+    const from = ['--override-channels', '--channel', 'conda-forge', spec];
+    await run(['micromamba', 'create', '--yes', '--prefix', path.join(root, prefix), ...from], { quiet: true });
   }
-  if (isThere()) return path.join(prefix, 'lib');
-  say('The tests on a newer Level Zero loader are skipped: they get it with micromamba.');
-  return undefined;
+  if (existsSync(installed)) process.env[variable] = path.dirname(installed);
+  else say(`The tests on ${what} are skipped: they get it with micromamba.`);
 }
 
 /** @param {string} folder */
@@ -118,8 +135,7 @@ if (!chosen.every((name) => stages.includes(name))) {
 
 await setUp({ forTests: true });
 process.env.PATH += path.delimiter + path.join(unpacked, 'usr/bin');
-const newerLoader = process.env.ZESCOPE_TEST_NEWER_LOADER ?? (await findNewerLoader());
-if (newerLoader) process.env.ZESCOPE_TEST_NEWER_LOADER = newerLoader;
+for (const wanted of FROM_CONDA) await getFromConda(wanted);
 
 for (const together of schedule) {
   const names = together.filter((name) => chosen.includes(name));

@@ -37,8 +37,8 @@ test.each(['bubblewrap', 'landlock'])('`auto` is a B580, which runs a kernel wit
   });
 });
 
-test('the doctor finds all but NVIDIA’s library', async () => {
+test('the doctor finds all but NVIDIA’s library and Intel’s CPU runtime', async () => {
   const { checks } = (await withoutGpu().zescope(['doctor', '--simulate', 'auto', '--json'])).json();
   const lacking = checks.filter(({ state }) => state !== 'ok').map(({ capability }) => capability);
-  expect(lacking).toEqual(['NVML']);
+  expect(lacking.sort()).toEqual(['Intel’s CPU runtime', 'NVML']);
 });

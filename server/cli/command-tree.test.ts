@@ -34,7 +34,7 @@ test.each([
   ['record -o a ls -l', "'-l' may be for zescope or for ls.", 'put -- before the program'],
   ['record -o a ./app -o results.csv', "'-o' may be for zescope or for ./app.", 'put -- before the program'],
   ['run', "Missing required argument 'file'.", 'zescope run --help'],
-  ['run example:gem', 'They are imbalance, gemm, reduction, spmv and stencil.', ''],
+  ['run example:gem', 'They are imbalance, gemm, reduction, spmv, stencil, subgroups and dpas.', ''],
   ['run k.cl --arg 4', "'--arg <name=value>' argument '4' is invalid. It must have the form NAME=VALUE.", 'run --help'],
   ['run k.cl --timeout 5', "'--timeout <duration>' argument '5' is invalid. It is not a duration.", 'run --help'],
   ['compare a b --retries x', 'It must be a whole number from 0 to 10.', 'compare --help'],

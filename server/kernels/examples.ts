@@ -12,7 +12,7 @@ import { withSourceFiles } from './launch-inputs.ts';
 export const EXAMPLE_PREFIX = 'example:';
 export const EXAMPLES_FOLDER = path.join(packageRoot, 'examples');
 /** Each is a launch file in that folder. */
-const EXAMPLES = ['imbalance', 'gemm', 'reduction', 'spmv', 'stencil'];
+const EXAMPLES = ['imbalance', 'gemm', 'reduction', 'spmv', 'stencil', 'subgroups', 'dpas'];
 
 export function readExamples(): Example[] {
   return EXAMPLES.map((id) => {

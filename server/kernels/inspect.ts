@@ -1,8 +1,10 @@
 // What can be said of a source without running it.
 import type { Inspection } from '../../shared/kernels/diagnostics.ts';
 import type { Launch, Measuring, Program } from '../../shared/kernels/launch.ts';
+import { runsKernelsOnCpu } from '../../shared/model/device.ts';
 import { findKernelDevice } from './device.ts';
 import { findKernel } from './arguments/bind.ts';
+import { emulationFor } from './source/emulation/emulation.ts';
 import { probedSources } from './run/prepare.ts';
 import { instrument } from './probes/instrument.ts';
 import { badInput } from './problem.ts';
@@ -13,7 +15,8 @@ import type { Target } from './source/target.ts';
 import { Workspace } from './process/workspace.ts';
 
 async function targetOf({ app }: Requester, device: Measuring['device']): Promise<Target> {
-  return app.get(hardwareOf)(await findKernelDevice(app, device));
+  const found = await findKernelDevice(app, device);
+  return { ...(await app.get(hardwareOf)(found)), runsOnCpu: runsKernelsOnCpu(found) };
 }
 
 export async function inspect(
@@ -37,8 +40,10 @@ export async function generatedSource(
   { launch, device, form }: { launch: Launch; device?: Measuring['device']; form?: string },
 ): Promise<{ form: string; text: string }> {
   const target = await targetOf(requester, device);
-  const { source, kernels } = await Workspace.use(requester, (workspace) => compileProgram(workspace, launch, target));
-  const all = probedSources(instrument(source, findKernel(kernels, launch.kernel).name, launch), target);
+  const compiled = await Workspace.use(requester, (workspace) => compileProgram(workspace, launch, target));
+  const kernel = findKernel(compiled.kernels, launch.kernel);
+  const emulation = emulationFor(compiled.source, [kernel], compiled.target ?? target);
+  const all = probedSources(instrument(compiled.source, kernel.name, launch), target, emulation.text);
   const found = all.find((probed) => form === undefined || probed.form.name === form);
   if (found) return { form: found.form.name, text: found.text };
   const names = all.map((probed) => probed.form.name).join(', ');

@@ -60,6 +60,12 @@ const table = {
     conda: 'opencl-headers',
   },
   pocl: { purpose: 'running kernels on the CPU', apt: ['pocl-opencl-icd'], fedora: 'pocl', conda: 'pocl-cpu ocl-icd' },
+  intelCpuRuntime: {
+    purpose: 'sub-groups, half and matrix instructions on the CPU and the simulated GPU',
+    apt: [],
+    otherwise:
+      'Run `conda create -p ~/intel-cpu -c conda-forge intel-opencl-rt`, and register it with `sudo cp ~/intel-cpu/etc/OpenCL/vendors/*.icd /etc/OpenCL/vendors`. Without root, copy the .icd files of both folders into one of yours, and name that in OCL_ICD_VENDORS.',
+  },
   clang: {
     purpose: 'reading kernels’ signatures',
     apt: ['clang-N', 'clang'],

@@ -4,6 +4,8 @@ export type Dialect = 'intel' | 'nvidia' | 'cpu' | 'generic';
 /** A device as kernels meet it. What its driver does not say is left out. */
 export interface KernelDevice {
   dialect: Dialect;
+  /** What runs kernels on a CPU. */
+  cpuRuntime?: 'intel' | 'pocl';
   /** OpenCL's names, such as `cl_khr_fp64`. Level Zero states only a few, and a run's result has its compiler's. */
   extensions: string[];
   /** Those of OpenCL C 3.0, such as `__opencl_c_subgroups`. */

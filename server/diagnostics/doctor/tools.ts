@@ -9,7 +9,7 @@ import { findProgram } from '../../system/programs.ts';
 import { sandbox } from '../../app/sandbox/sandbox.ts';
 import { MODELS } from '../../devices/simulator/variables.ts';
 import { installAdvice } from '../../system/advice.js';
-import { findLibrary } from '../../system/files.js';
+import { findLibrary, openClDrivers } from '../../system/files.js';
 import { SPIRV_TOOLS, type Need } from '../../system/packages.js';
 import { poclsLlvm } from '../../system/system.js';
 
@@ -53,6 +53,20 @@ function simulatorCheck(env: NodeJS.ProcessEnv): Check {
           fix: installAndBuild('levelZeroLoader', 'levelZeroHeaders', 'openClHeaders'),
         },
   );
+}
+
+const intelCpuRuntime = (env: NodeJS.ProcessEnv): string | undefined =>
+  openClDrivers(env).libraries.find(
+    (library) => library.includes('libintelocl.so') && (existsSync(library) || findLibrary(library, env)),
+  );
+
+/** The runtime is for x86-64 only. */
+function intelCpuChecks(env: NodeJS.ProcessEnv): Check[] {
+  const lack = (): Lack => ({
+    message: 'Without it, kernels with sub-groups, half or matrix instructions need a real GPU.',
+    fix: installAdvice('intelCpuRuntime'),
+  });
+  return process.arch === 'x64' ? [presence('Intel’s CPU runtime', intelCpuRuntime(env), lack)] : [];
 }
 
 function simulatedKernelsCheck(env: NodeJS.ProcessEnv): Check {
@@ -99,6 +113,7 @@ export async function toolChecks(app: App): Promise<Check[]> {
       message: 'It needs clang, and its interpreter to be built.',
       fix: installAndBuild('clang'),
     })),
+    ...intelCpuChecks(env),
     simulatorCheck(env),
     simulatedKernelsCheck(env),
     await sandboxCheck(app),

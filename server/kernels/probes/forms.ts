@@ -76,6 +76,18 @@ function eachEnteredRegion(regions: number, ...lines: string[]): string[] {
   ]).flat();
 }
 
+/** Intel's runtime, which compiles for SPIR, runs work-items side by side in vector lanes. */
+const CPU_COUNTING = `#ifdef __SPIR__
+#define ZESCOPE_RAISE atomic_inc
+#define ZESCOPE_LOWER atomic_dec
+#define ZESCOPE_AT_LEAST atomic_max
+#else
+#define ZESCOPE_RAISE(word) (*(word))++
+#define ZESCOPE_LOWER(word) (*(word))--
+#define ZESCOPE_AT_LEAST(word, least) *(word) = least
+#endif
+`;
+
 /** A work-group's items run in turn on one core, so its first and last item time all of it. */
 function cpuProbes({ fenced }: ProbeForm, regions: number): string {
   const fence = fenced && 'barrier(CLK_LOCAL_MEM_FENCE);';
@@ -86,7 +98,7 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
       `void zescope_begin(${STATE}, int region)`,
       regionWords,
       'state->count[region]++;',
-      `if (words[${REGION.depth}]++) return;`,
+      `if (ZESCOPE_RAISE(words + ${REGION.depth})) return;`,
       `const ulong now = ${NOW};`,
       `if (!${wide('words', REGION.first)}) ${wide('words', REGION.first)} = now;`,
       `${wide('words', REGION.cycles)} -= now;`,
@@ -94,13 +106,13 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
     define(
       `void zescope_end(${STATE}, int region)`,
       regionWords,
-      `if (!--words[${REGION.depth}]) ${wide('words', REGION.cycles)} += ${NOW};`,
+      `if (ZESCOPE_LOWER(words + ${REGION.depth}) == 1) ${wide('words', REGION.cycles)} += ${NOW};`,
     );
   return [
     `typedef struct { __global uint* records;${regions ? ` uint count[${regions}];` : ''} } zescope_state;\n`,
     groupFunction(),
     recordFunction(regions, 'zescope_group()'),
-    regions ? regionProbes : '',
+    regions ? CPU_COUNTING + regionProbes : '',
     define(
       `void zescope_enter(${STATE})`,
       'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2))) {',
@@ -115,7 +127,7 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
       `void zescope_leave(${STATE})`,
       ...eachEnteredRegion(
         regions,
-        `if (words[${REGION.count}] < state->count[region]) words[${REGION.count}] = state->count[region];`,
+        `if (words[${REGION.count}] < state->count[region]) ZESCOPE_AT_LEAST(words + ${REGION.count}, state->count[region]);`,
       ),
       fence,
       `if (${isLast}) ${wide('zescope_record(state)', RECORD.end)} = ${NOW};`,

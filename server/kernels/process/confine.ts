@@ -7,6 +7,7 @@ import { cacheFolder } from '../../app/sandbox/cache.ts';
 import { sandbox } from '../../app/sandbox/sandbox.ts';
 import type { DeviceNeed } from '../../app/sandbox/view.ts';
 import { driverEnvironment } from '../../devices/simulator/environment.ts';
+import { openClPreload } from '../../system/opencl-preload.ts';
 import { programPath } from '../../system/paths.ts';
 import type { Methods } from '../../system/process/calls.ts';
 import { Child } from '../../system/process/child.ts';
@@ -51,9 +52,10 @@ export function removeJobFolder({ log }: App, folder: string): Promise<void> {
 export async function confine(
   { app, user }: Requester,
   command: string[],
-  { folder, cache, usesDevice = false, env }: ProcessOptions & { folder: string; cache?: string },
+  { folder, cache, usesDevice = false, env: added }: ProcessOptions & { folder: string; cache?: string },
 ): Promise<{ command: string[]; env: NodeJS.ProcessEnv; cwd: string }> {
   const inherited = usesDevice ? (await app.get(driverEnvironment)).env : app.config.env;
+  const env = { ...(usesDevice && openClPreload(inherited)), ...added };
   const { wrap } = await app.get(sandbox);
   if (wrap)
     return { ...wrap({ command, env: inherited, addedEnv: env, device: usesDevice, folder, cache }), cwd: folder };

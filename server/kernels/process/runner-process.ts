@@ -16,11 +16,20 @@ export interface RunnerNeeds {
   kind: DeviceKind | 'any';
   /** Asked for only when needed: a driver without metrics libraries then fails to start at all. */
   counters?: boolean;
+  /** Has Intel's CPU runtime fill sub-groups across rows, as a GPU does. */
+  linearSubGroups?: boolean;
 }
 
-export function startRunner(requester: Requester, { kind, counters }: RunnerNeeds): Promise<JobProgram<Runner>> {
+export function startRunner(
+  requester: Requester,
+  { kind, counters, linearSubGroups }: RunnerNeeds,
+): Promise<JobProgram<Runner>> {
   // A kernel from NVIDIA's cache comes without the assembler's report of its registers.
-  const env = { CUDA_CACHE_DISABLE: '1', ZET_ENABLE_METRICS: counters ? '1' : '0' };
+  const env = {
+    CUDA_CACHE_DISABLE: '1',
+    ZET_ENABLE_METRICS: counters ? '1' : '0',
+    ...(linearSubGroups && { CL_CONFIG_CPU_SUB_GROUP_CONSTRUCTION: '-1' }),
+  };
   return startProgram<Runner>(requester, 'kernel-runner', { label: 'The kernel runner', usesDevice: kind, env });
 }
 

@@ -14,8 +14,8 @@ interface Spare {
   isSound: () => boolean;
 }
 
-const keyOf = (user: User, { kind, counters = false }: RunnerNeeds): string =>
-  JSON.stringify([user.name, kind, counters]);
+const keyOf = (user: User, { kind, counters = false, linearSubGroups = false }: RunnerNeeds): string =>
+  JSON.stringify([user.name, kind, counters, linearSubGroups]);
 
 const inodeOf = (folder?: string): number | undefined =>
   folder === undefined ? undefined : statSync(folder, { throwIfNoEntry: false })?.ino;
@@ -63,7 +63,7 @@ class SpareRunner {
     const cacheInode = inodeOf(runner.cache);
     let hasEnded = false;
     void runner.child.exited.then(() => (hasEnded = true));
-    // This loads PoCL. A GPU's driver is left alone, as it could keep the card awake or count as another user of it.
+    // This loads the CPU's runtime. A GPU's driver is left alone, as it could keep the card awake or count as another user of it.
     if (needs.kind === 'cpu') runner.child.call('devices', null, { deadlineMs: DRIVER_DEADLINE_MS }).catch(() => {});
     // A cache that was emptied meanwhile is another folder than the one in the sandbox.
     return { runner, isSound: () => !hasEnded && inodeOf(runner.cache) === cacheInode };

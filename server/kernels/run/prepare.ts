@@ -2,20 +2,24 @@
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
+import { product } from '../../../shared/base/numbers.ts';
 import type { Gpu } from '../ocloc/ocloc.ts';
 import { bindLaunch, findKernel, type BoundLaunch } from '../arguments/bind.ts';
 import { TIMING_FORMS } from '../arguments/timing.ts';
+import { emulationFor } from '../source/emulation/emulation.ts';
 import { PROBE_FORMS, probeDefinitions, type ProbeForm } from '../probes/forms.ts';
 import { instrument, type Instrumented } from '../probes/instrument.ts';
 import type { Region } from '../probes/regions.ts';
 import { mayWaitForOthers } from '../probes/reorder.ts';
-import { compileProgram } from '../source/compile.ts';
+import { compileProgram, onlyFor } from '../source/compile.ts';
 import { returnBeforeBarrier } from '../source/early-return.ts';
 import { intrinsicNotes, withIntrinsics } from '../source/intrinsics.ts';
 import { codeOf } from '../source/outline.ts';
 import type { Target } from '../source/target.ts';
 import { withoutRegionMarks } from '../source/translate.ts';
 import type { Workspace } from '../process/workspace.ts';
+
+const WIDEST_CPU_VECTOR = 16;
 
 export interface ProbedSource {
   form: ProbeForm;
@@ -40,16 +44,18 @@ export interface PreparedLaunch extends BoundLaunch {
   readsCounter?: { layout?: string };
   /** Whether its work-groups may depend on the order in which they start. */
   keepsOrder: boolean;
+  /** Whether a sub-group may hold work-items of several rows of its work-group. */
+  subGroupsSpanRows: boolean;
   warnings: Diagnostic[];
   notes: string[];
   /** A note that may also explain a fault. */
   undefinedBehaviour?: string;
 }
 
-export function probedSources({ text, regions }: Instrumented, target: Target): ProbedSource[] {
+export function probedSources({ text, regions }: Instrumented, target: Target, emulation = ''): ProbedSource[] {
   return PROBE_FORMS[target.dialect].map((form) => ({
     form,
-    text: withIntrinsics(probeDefinitions(target, form, regions.length) + text, target.dialect),
+    text: withIntrinsics(emulation + probeDefinitions(target, form, regions.length) + text, target.dialect),
   }));
 }
 
@@ -60,10 +66,19 @@ export async function prepareLaunch(
   target: Target | (Target & KernelDevice),
 ): Promise<PreparedLaunch> {
   const compiled = await compileProgram(workspace, launch, target);
-  const { kernels, source, macros, options, diagnostics } = compiled;
+  const { kernels, macros, options, diagnostics } = compiled;
   const { extensions, features, gpu, note } = compiled.target ?? target;
   const bound = bindLaunch(launch, kernels, { macros, device: 'cores' in target ? target : undefined });
   const { name, timesItself, suggestedTiming } = findKernel(kernels, launch.kernel);
+  const steps = [bound.main, ...bound.setup].map((step) => ({ ...step, ...findKernel(kernels, step.kernel) }));
+  const emulation = emulationFor(compiled.source, steps, compiled.target ?? target);
+  // The file's other kernels may need the functions of another sub-group size.
+  const source = emulation.text
+    ? onlyFor(
+        compiled.source,
+        steps.map((step) => step.name),
+      )
+    : compiled.source;
   const instrumented = bound.timing ? undefined : instrument(source, name, launch);
 
   const earlyReturn = returnBeforeBarrier(source, name);
@@ -74,6 +89,7 @@ export async function prepareLaunch(
   const notes = [
     undefinedBehaviour,
     note,
+    emulation.note,
     ...intrinsicNotes(codeOf(source, name).join(' '), target),
     timesItself &&
       !bound.timing &&
@@ -90,11 +106,17 @@ export async function prepareLaunch(
     language: { extensions, features },
     languageNote: note,
     gpu,
-    plain: withIntrinsics(withoutRegionMarks(source.text), target.dialect),
-    probed: instrumented ? probedSources(instrumented, target) : [],
+    plain: withIntrinsics(emulation.text + withoutRegionMarks(source.text), target.dialect),
+    probed: instrumented ? probedSources(instrumented, target, emulation.text) : [],
     regions: instrumented?.regions ?? [],
     readsCounter: timesItself ? { layout: suggestedTiming } : undefined,
     keepsOrder: mayWaitForOthers(codeOf(source, name)),
+    subGroupsSpanRows: steps.some(
+      ({ name: kernel, local, requiredWidth = WIDEST_CPU_VECTOR }) =>
+        local[0] % requiredWidth !== 0 &&
+        product(local) > local[0] &&
+        codeOf(source, kernel).some((word) => word.includes('sub_group_') && word !== 'intel_reqd_sub_group_size'),
+    ),
     warnings: diagnostics,
     undefinedBehaviour,
     notes: notes.filter((one) => typeof one === 'string'),

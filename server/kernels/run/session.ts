@@ -2,7 +2,7 @@ import type { User } from '../../../shared/protocol/endpoint.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import type { Launch, Measuring } from '../../../shared/kernels/launch.ts';
-import type { Device } from '../../../shared/model/device.ts';
+import { runsKernelsOnCpu, type Device } from '../../../shared/model/device.ts';
 import { provenanceOf, type Provenance } from '../../../shared/model/reading.ts';
 import { plural } from '../../../shared/base/units.ts';
 import type { App } from '../../app/app.ts';
@@ -16,6 +16,7 @@ import { nowNs } from '../../system/clock.ts';
 import { feed } from '../../live/feed.ts';
 import { findKernelDevice } from '../device.ts';
 import type { Step } from '../arguments/bind.ts';
+import { fieldError } from '../problem.ts';
 import { prepareLaunch, type PreparedLaunch } from './prepare.ts';
 import { checkAnswer } from '../process/runner-answers.ts';
 import { DRIVER_DEADLINE_MS, RUNNER_DEADLINE_MS } from '../process/runner-process.ts';
@@ -37,6 +38,8 @@ export class DeviceSession {
   /** Whether the runner has crashed or been stopped. */
   ended = false;
   #runner!: Child<Runner>;
+  #hasBuilt = false;
+  #linearSubGroups = false;
   readonly #app: App;
 
   constructor(
@@ -66,9 +69,9 @@ export class DeviceSession {
 
   /** Starts a runner, at first or after one has ended. Launches that were loaded into that one are gone. */
   async start(): Promise<void> {
-    const needs = { kind: this.device.kind, counters: this.context.counters };
+    const needs = { kind: this.device.kind, counters: this.context.counters, linearSubGroups: this.#linearSubGroups };
     this.#runner = this.workspace.adopt(await this.#app.get(spareRunner).take(this.context.user, needs));
-    this.ended = false;
+    this.ended = this.#hasBuilt = false;
     this.hardware = await this.call('open', { kind: this.device.kind, uuid: this.device.uuid }, DRIVER_DEADLINE_MS);
   }
 
@@ -82,6 +85,7 @@ export class DeviceSession {
     input: InputOf<Runner[Name]>,
     deadlineMs = RUNNER_DEADLINE_MS,
   ): Promise<OutputOf<Runner[Name]>> {
+    this.#hasBuilt ||= method === 'build';
     const answer = this.#runner.call(method, input, { deadlineMs, signal: this.context.signal });
     return answer
       .then((output) => checkAnswer(method, output))
@@ -95,9 +99,24 @@ export class DeviceSession {
       });
   }
 
-  prepare(launch: Launch): Promise<PreparedLaunch> {
+  async prepare(launch: Launch): Promise<PreparedLaunch> {
     this.report({ message: `Compiling ${launch.source}` });
-    return prepareLaunch(this.workspace, launch, this.hardware);
+    const target = { ...this.hardware, runsOnCpu: runsKernelsOnCpu(this.device) };
+    const prepared = await prepareLaunch(this.workspace, launch, target);
+    if (prepared.subGroupsSpanRows && this.hardware.cpuRuntime === 'intel') await this.#useLinearSubGroups();
+    return prepared;
+  }
+
+  /** Intel's CPU runtime ends a sub-group with its row, unless it starts in a mode that slows every kernel. */
+  async #useLinearSubGroups(): Promise<void> {
+    if (this.#linearSubGroups) return;
+    if (this.#hasBuilt) {
+      const message = 'On this CPU runtime, sub-groups that span rows of a work-group cannot be timed beside others.';
+      throw fieldError('local', message, 'Run this local size alone, or give it as the launch’s own.');
+    }
+    this.#linearSubGroups = true;
+    this.#runner.kill();
+    await this.start();
   }
 
   /** Samples telemetry while `work` goes on, which `disturbanceSince` needs. */

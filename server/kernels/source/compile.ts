@@ -2,6 +2,7 @@
 import type { Inspection } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch, Program } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
+import { withEmulated } from './emulation/emulation.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { readSourceFiles } from './conditionals.ts';
 import { atOwnColumn, buildError, isError } from './diagnostics.ts';
@@ -42,15 +43,19 @@ function describe(kernel: KernelInterface, source: Outline): Signature {
   return { ...kernel, file, line, dimensions: Math.max(1, ...new Set(asked)), timesItself, suggestedTiming };
 }
 
-/** What the device lacks for one of a file's kernels must not stop the others. */
-function withinMeans(source: Outline, wanted: string[], target?: Target): Outline {
+/** Without the functions that these kernels never reach. */
+export function onlyFor(source: Outline, wanted: string[]): Outline {
   const { text, tokens, functions } = source;
-  if (!target || unsupportedFeatures(tokens, target).length === 0) return source;
   const used = new Set(wanted.flatMap((kernel) => codeOf(source, kernel)));
   if (wanted.length === 0 || !wanted.every((kernel) => used.has(kernel))) return source;
   const unused = functions.filter(({ name }) => !used.has(name));
   const edits = unused.map(({ first, last }) => erase(text, tokens[first], tokens[last]));
   return outline(applyEdits(text, edits));
+}
+
+/** What the device lacks for one of a file's kernels must not stop the others. */
+function withinMeans(source: Outline, wanted: string[], target?: Target): Outline {
+  return target && unsupportedFeatures(source.tokens, target).length > 0 ? onlyFor(source, wanted) : source;
 }
 
 /** Errors in the source are part of the answer. With no target, every extension counts as present. */
@@ -62,7 +67,7 @@ export async function inspectProgram(
 ): Promise<Compiled> {
   const options = readOptions(program);
   const files = readSourceFiles(program.files);
-  const target = given && (await askCompiler(workspace, given, files, options));
+  const target = given && withEmulated(await askCompiler(workspace, given, files, options));
   const { text, macros, failed, log } = await preprocess(workspace, program, options, target);
   const whole = withoutIntrinsics(outline(text));
   const source = withinMeans(whole, wanted, target);

@@ -2,24 +2,57 @@ import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
 import type { Target } from './target.ts';
 import type { Token } from './tokens.ts';
 
-const FEATURES = [
+interface Feature {
+  name: string;
+  uses: RegExp;
+  /** Any one of them. */
+  needs: string[];
+  /** Set if those words are also legal without it: what the compiler then has to complain of. */
+  complaint?: RegExp;
+}
+
+/** A word is blamed on the first that it matches. */
+const FEATURES: Feature[] = [
   { name: 'double precision (fp64)', uses: /^double(2|3|4|8|16)?$/, needs: ['cl_khr_fp64'] },
+  {
+    name: 'half precision (fp16)',
+    uses: /^((convert|as)_)?half(2|3|4|8|16)?$/,
+    needs: ['cl_khr_fp16'],
+    complaint: /\bhalf\d*\b|_half|fp16/,
+  },
+  {
+    name: 'matrix instructions (DPAS)',
+    uses: /^intel_sub_group_\w+(?<!_split)_matrix_mad_k/,
+    needs: ['cl_intel_subgroup_matrix_multiply_accumulate'],
+  },
+  { name: '2D block I/O', uses: /^intel_sub_group_2d_block_/, needs: ['cl_intel_subgroup_2d_block_io'] },
   { name: 'Intel’s sub-group functions', uses: /^intel_sub_group_/, needs: ['cl_intel_subgroups'] },
   {
     name: 'sub-groups',
     uses: /^(sub_group_(barrier|all|any|broadcast|reduce|scan|shuffle|ballot|elect)|get_(\w+_)?sub_group)/,
     needs: ['cl_khr_subgroups', 'cl_intel_subgroups'],
   },
+  { name: 'integer dot products', uses: /^dot_(acc_sat|4x8packed)/, needs: ['cl_khr_integer_dot_product'] },
 ];
 
-/** The first use of each feature that the device lacks. */
-export function unsupportedFeatures(tokens: Token[], { extensions }: Target): Diagnostic[] {
-  return FEATURES.filter(({ needs }) => !needs.some((name) => extensions.includes(name))).flatMap(
-    ({ name, uses, needs }) => {
-      const use = tokens.find(({ text }) => uses.test(text));
-      if (!use) return [];
-      const message = `'${use.text}' needs ${name}, which this device lacks (${needs[0]})`;
-      return { severity: 'error', message, file: use.file, line: use.line, column: 1, count: 1 };
-    },
+const ELSEWHERE = '. On Intel’s CPU runtime it runs: `zescope doctor` says how to get that';
+
+/** The first use of each feature that the device lacks. With the compiler's `errors`, only those that may explain them. */
+export function unsupportedFeatures(
+  tokens: Token[],
+  { extensions, dialect }: Target,
+  errors?: Diagnostic[],
+): Diagnostic[] {
+  const lacking = FEATURES.filter(
+    ({ needs, complaint }) =>
+      !needs.some((name) => extensions.includes(name)) &&
+      (!complaint || !errors || errors.some(({ message }) => complaint.test(message))),
   );
+  return lacking.flatMap((feature) => {
+    const { name, uses, needs } = feature;
+    const use = tokens.find(({ text }) => uses.test(text) && lacking.find((one) => one.uses.test(text)) === feature);
+    if (!use) return [];
+    const message = `'${use.text}' needs ${name}, and this device lacks ${needs[0]}${dialect === 'cpu' ? ELSEWHERE : ''}`;
+    return { severity: 'error', message, file: use.file, line: use.line, column: 1, count: 1 };
+  });
 }

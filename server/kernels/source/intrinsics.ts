@@ -27,7 +27,7 @@ const spin = `ulong until = intel_get_cycle_counter() + 32ul * zescope_n;
  * Linux keeps the CPU's number in the low 12 bits of TSC_AUX, and its NUMA node above them. PoCL 5 aborts on any inline
  * assembly, so that is only for a compiler without x86's built-ins.
  */
-const tscAux = (field: string): string => `uint low, high, aux;
+const tscAux = (field: string): string => `  uint low, high, aux;
 #ifdef __x86_64__
   __builtin_ia32_rdtscp(&aux);
 #else
@@ -35,11 +35,21 @@ const tscAux = (field: string): string => `uint low, high, aux;
 #endif
   return ${field};`;
 
+/** Intel's runtime compiles for SPIR, which has no assembly, and links with the C library. */
+const fromLinux = (onSpir: string, field: string): string =>
+  `\n#ifdef __SPIR__\n  ${onSpir}\n#else\n${tscAux(field)}\n#endif`;
+/** Unless it is const, the call stops the kernel from being vectorised. */
+const cpuNumber = fromLinux('__attribute__((const)) int sched_getcpu(void);\n  return sched_getcpu();', 'aux & 0xfff');
+const numaNode = fromLinux(
+  'int getcpu(__private uint*, __private uint*);\n  uint cpu, node;\n  getcpu(&cpu, &node);\n  return node;',
+  'aux >> 12',
+);
+
 const x86: Bodies = {
-  intel_get_cycle_counter: 'return __builtin_readcyclecounter();',
-  intel_get_hw_thread_id: tscAux('aux & 0xfff'),
-  intel_get_slice_id: tscAux('aux >> 12'),
-  intel_get_eu_id: tscAux('aux & 0xfff'),
+  intel_get_cycle_counter: 'return (ulong)__builtin_readcyclecounter();',
+  intel_get_hw_thread_id: cpuNumber,
+  intel_get_slice_id: numaNode,
+  intel_get_eu_id: cpuNumber,
 };
 
 const arm: Bodies = {

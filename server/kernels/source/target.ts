@@ -16,6 +16,10 @@ export interface Target extends Pick<KernelDevice, 'dialect' | 'extensions' | 'f
   macros?: Record<string, string | null>;
   /** For the result, if the answers are not those of its own compiler. */
   note?: string;
+  /** Set for a CPU and a simulated GPU, which get functions of ours for extensions that CPU runtimes lack. */
+  runsOnCpu?: boolean;
+  /** Those extensions. */
+  emulated?: string[];
   /** Declares the functions that it has and clang lacks. */
   prelude?: (source: Outline) => string;
 }

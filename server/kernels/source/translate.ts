@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
+import { emulatedFunctions } from './emulation/emulation.ts';
 import { compileWithOcloc, type Gpu } from '../ocloc/ocloc.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { clangPath, runClang } from './clang.ts';
@@ -21,11 +22,12 @@ interface Translation {
 
 /** Errors that say only that clang is not the device's own compiler. */
 const VENDOR_CODE =
-  /in asm|(function|identifier|builtin) '(intel_sub_group_|__builtin_IB_|__nvvm_|__builtin_(ia32|amdgcn)_)/;
+  /in asm|call to '(intel_)?sub_group_|(function|identifier|builtin) '(intel_sub_group_|__builtin_IB_|__nvvm_|__builtin_(ia32|amdgcn)_)/;
 /** clang's quick table of built-in functions lacks these, and its full header is slow. */
 const NEEDS_FULL_HEADER = /\b(intel_sub_group_|amd_|arm_)\w+\s*\(|sub_group/;
 /** An attribute, which needs no header. */
 const REQUIRED_WIDTH = /intel_reqd_sub_group_size/g;
+const UNKNOWN_EXTENSION = /^OpenCL extension '(\w+)' unknown/;
 const UNKNOWN_TO_OCLOC = /(?:declaration of function|undeclared identifier) '(intel_\w+)'/;
 
 export const withoutRegionMarks = (text: string): string =>
@@ -53,14 +55,16 @@ function settingsFor(
   options: BuildOptions,
   target?: Target,
 ): { start: string; clangOptions: string[] } {
-  // Intel's compiler needs no pragma for half.
-  const hasHalf = !target || (target.dialect === 'intel' && target.extensions.includes('cl_khr_fp16'));
+  // Intel's compilers need no pragma for half.
+  const hasHalf = !target || (['intel', 'cpu'].includes(target.dialect) && target.extensions.includes('cl_khr_fp16'));
   const prelude = target?.prelude?.(source);
   const needsFullHeader = prelude === undefined && NEEDS_FULL_HEADER.test(source.text.replace(REQUIRED_WIDTH, ''));
   // clang's table offers a function only if the macro of its extension is defined.
   const macros = prelude === undefined ? [] : target!.extensions.filter((name) => name.startsWith('cl_khr_subgroup_'));
   return {
-    start: (hasHalf ? '#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n' : '') + (prelude ?? ''),
+    start:
+      (hasHalf ? '#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n' : '') +
+      (prelude ?? (target ? emulatedFunctions(source, target) : '')),
     clangOptions: [
       ...(needsFullHeader ? [] : ['-fdeclare-opencl-builtins']),
       ...macros.map((name) => `-D${name}`),
@@ -86,7 +90,7 @@ function emitIr(workspace: Workspace, text: string, options: string[]): Promise<
 
 async function askOcloc(
   workspace: Workspace,
-  { text }: Outline,
+  text: string,
   options: BuildOptions,
   gpu: Gpu,
 ): Promise<{ builds: boolean; diagnostics: Diagnostic[] }> {
@@ -120,13 +124,18 @@ export async function translate(
 
   const whole = await emitIr(workspace, start + source.text, [...TO_DESCRIBE, ...clangOptions]);
   const errors = whole.diagnostics.filter(isError);
+  // clang does not know every extension that the device has.
+  whole.diagnostics = whole.diagnostics.filter(
+    ({ message }) => !target?.extensions.includes(UNKNOWN_EXTENSION.exec(message)?.[1] ?? '?'),
+  );
   if (errors.length === 0) return whole;
-  const verdict = target?.gpu && (await askOcloc(workspace, source, options, target.gpu));
+  const verdict =
+    target?.gpu && (await askOcloc(workspace, emulatedFunctions(source, target) + source.text, options, target.gpu));
   if (verdict?.builds) {
     const { ir, diagnostics } = await signatures();
     return { ir, diagnostics: [...diagnostics, ...verdict.diagnostics] };
   }
-  const lacking = target ? unsupportedFeatures(source.tokens, target) : [];
+  const lacking = target ? unsupportedFeatures(source.tokens, target, errors) : [];
   if (lacking.length > 0) return { ir: '', diagnostics: lacking };
   if (verdict) return verdict.diagnostics.some(isError) ? { ir: '', diagnostics: verdict.diagnostics } : whole;
   return errors.every(({ message }) => VENDOR_CODE.test(message)) ? signatures() : whole;

@@ -30,6 +30,7 @@ const PROPERTY = {
   intelThreadsPerEu: 0x4255,
 } as const;
 const [CPU_TYPE, INTEL, NVIDIA] = [2, 0x8086, 0x10de];
+const RUNTIME_NAMES = { intel: 'Intel CPU runtime', pocl: 'PoCL' };
 
 /** By compute capability: the warps, work-groups and KiB of shared memory that an SM holds. OpenCL does not say. */
 const NVIDIA_SM: Record<string, number[] | undefined> = {
@@ -58,15 +59,21 @@ class OpenClDevice {
     return numberIn(this.bytes(property)) ?? 0;
   }
 
+  get cpuRuntime(): KernelDevice['cpuRuntime'] {
+    if (!(this.number('type') & CPU_TYPE)) return undefined;
+    if (/pocl/i.test(this.text('version'))) return 'pocl';
+    return this.text('extensions').includes('cl_intel_vec_len_hint') ? 'intel' : undefined;
+  }
+
   get dialect(): Dialect {
-    // Other runtimes for CPUs take no inline assembly.
-    if (this.number('type') & CPU_TYPE) return /pocl/i.test(this.text('version')) ? 'cpu' : 'generic';
+    if (this.number('type') & CPU_TYPE) return this.cpuRuntime ? 'cpu' : 'generic';
     const vendor = this.number('vendorId');
     return vendor === INTEL ? 'intel' : vendor === NVIDIA ? 'nvidia' : 'generic';
   }
 
   #ofItsKind(): Partial<KernelDevice> {
-    if (this.dialect === 'cpu') return { slotsPerCore: 1, cyclesPerSecond: openCl().cpuCounterRate() };
+    if (this.dialect === 'cpu')
+      return { cpuRuntime: this.cpuRuntime, slotsPerCore: 1, cyclesPerSecond: openCl().cpuCounterRate() };
     if (this.dialect === 'intel') {
       return {
         ipVersion: unpackIpVersion(this.number('intelIpVersion')),
@@ -128,24 +135,28 @@ function pciAddressOf(device: OpenClDevice): string | undefined {
 
 export function listOpenClDevices(): { device: OpenClDevice; listing: ListedDevice }[] {
   const devices = Array.from({ length: openCl().deviceCount() }, (_, index) => new OpenClDevice(index));
+  const cpus = devices.filter((device) => device.number('type') & CPU_TYPE);
+  // Intel's runtime has sub-groups and half, which most builds of PoCL lack.
   const cpu =
-    devices.find(({ dialect }) => dialect === 'cpu') ?? devices.find((device) => device.number('type') & CPU_TYPE);
+    cpus.find(({ cpuRuntime }) => cpuRuntime === 'intel') ?? cpus.find(({ cpuRuntime }) => cpuRuntime) ?? cpus[0];
   // With no UUID or address, an Intel GPU would be listed twice: here, and by Level Zero.
   const known = devices.filter(
     (device) => device.dialect !== 'intel' || device.bytes('uuid').some(Boolean) || pciAddressOf(device),
   );
-  return known.map((device) => ({
-    device,
-    listing: {
-      uuid: device === cpu ? 'cpu' : uuidOf(device),
-      pciAddress: pciAddressOf(device),
-      name: device.text('name').replace(/^(pthread|cpu)-[\w-]*?-(?=[A-Z])/, ''),
-      kind: device === cpu ? 'cpu' : device.dialect === 'nvidia' ? 'nvidia' : 'opencl',
-      vendor: device.text('vendor'),
-      driver: `${device.dialect === 'cpu' ? 'PoCL' : 'OpenCL'} ${device.text('driver')}`,
-      simulated: false,
-      tiles: 1,
-      offers: { kernels: true },
-    },
-  }));
+  return known
+    .filter((device) => device === cpu || !device.cpuRuntime)
+    .map((device) => ({
+      device,
+      listing: {
+        uuid: device === cpu ? 'cpu' : uuidOf(device),
+        pciAddress: pciAddressOf(device),
+        name: device.text('name').replace(/^(pthread|cpu)-[\w-]*?-(?=[A-Z])/, ''),
+        kind: device === cpu ? 'cpu' : device.dialect === 'nvidia' ? 'nvidia' : 'opencl',
+        vendor: device.text('vendor'),
+        driver: `${device.cpuRuntime ? RUNTIME_NAMES[device.cpuRuntime] : 'OpenCL'} ${device.text('driver')}`,
+        simulated: false,
+        tiles: 1,
+        offers: { kernels: true },
+      },
+    }));
 }
