@@ -38,7 +38,7 @@ import { factsOf } from '../../shared/trace/find-facts.ts';
 /** With the time that rows take to arrive and to fill a node, a killed server loses under 2 s. */
 const COMMIT_INTERVAL_MS = 1000;
 /** A live trace is explained on the thread that serves viewers, so from no more spans than this of each length. */
-const MAX_EXPLAINED_SPANS = 5000;
+const MAX_LIVE_SPANS = 5000;
 /** What lies this far outside a range can still be the launch of work in it, or the end of a gap. */
 const CONTEXT_NS = 1e9;
 const MAX_GROWING_SPANS = 4096;
@@ -175,9 +175,9 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     this.#history.flushSpans();
     const { spans } = this.#history;
     const after = { startNs: range.endNs, endNs: range.endNs + CONTEXT_NS };
-    const endNs = spans.startOfLatest(after, MAX_EXPLAINED_SPANS / 2) === undefined ? after.endNs : range.endNs;
+    const endNs = spans.startOfLatest(after, MAX_LIVE_SPANS / 2) === undefined ? after.endNs : range.endNs;
     const wanted = { startNs: range.startNs - CONTEXT_NS, endNs };
-    const startNs = spans.startOfLatest(wanted, MAX_EXPLAINED_SPANS) ?? wanted.startNs;
+    const startNs = spans.startOfLatest(wanted, MAX_LIVE_SPANS) ?? wanted.startNs;
     const facts = factsOf(TraceColumns.of(spans.all({ startNs, endNs })));
     return { facts, sinceNs: startNs > range.startNs ? startNs : undefined };
   }

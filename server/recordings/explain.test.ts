@@ -100,6 +100,20 @@ test('several files are the ranks of one job, on one clock', async () => {
   });
 });
 
+test('they are added to the library as one recording', async () => {
+  const env = { ZESCOPE_DATA_DIR: temporaryFolder() };
+  const { id, warnings } = (await runCli(['recordings', 'add', XPU_STEP, XPU_STEP, '--json'], { env })).json();
+  expect(warnings).toEqual([expect.stringContaining('numbered in the order given')]);
+  expect((await runCli(['summary', id, '--json'], { env })).json().ranks).toMatchObject([{ rank: 0 }, { rank: 1 }]);
+});
+
+test('idle time between counter queries promises no gain', async () => {
+  const { findings } = await summarizeFile(casePath('unitrace_query_plus_timing.txt'));
+  expect(findings.filter((finding) => 'worst' in finding)).toMatchObject([
+    { speedup: null, advice: expect.stringContaining('queries') },
+  ]);
+});
+
 test.each(['chrome', 'csv'] as const)('an export as %s is explained as its source is', async (format) => {
   const target = path.join(temporaryFolder(), 'out');
   await asRecording(XPU_STEP, {}, (file) => exportFile(file, target, { format }));

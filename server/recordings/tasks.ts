@@ -13,7 +13,7 @@ import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
 import { saveRun } from './kernel-runs.ts';
 import { kernelCounters } from './summary/kernel-counters.ts';
 import { sheetPage } from './summary/sheet-page.ts';
-import { explainTimeline } from './summary/explanation.ts';
+import { explainRecording } from './summary/explanation.ts';
 import { activityOf } from '../../shared/trace/activity.ts';
 import { joinRanks, type RankFile } from './ranks.ts';
 import { withScratchFolder } from '../system/scratch-folder.ts';
@@ -61,12 +61,16 @@ export const ranksSummaryTask = task(
     }),
 );
 
+export const joinRanksTask = task('join ranks', ({ files, target }: { files: RankFile[]; target: string }) =>
+  joinRanks(files, target),
+);
+
 export const kernelsTask = task('kernels', ({ file, ...range }: OnRange) =>
   RecordingFile.use(file, ({ timeline }) => kernelCounters(timeline, rangeOf(range))),
 );
 
 export const explanationTask = task('explanation', ({ file, ...range }: OnRange) =>
-  RecordingFile.use(file, ({ timeline }) => explainTimeline(timeline, rangeOf(range))),
+  RecordingFile.use(file, (recording) => explainRecording(recording, rangeOf(range))),
 );
 
 export const activityTask = task('activity', ({ file, pixels, ...range }: OnFile<TimeRange & { pixels: number }>) =>

@@ -25,6 +25,8 @@ import { SpanReader, type SpanTotal } from './span-reader.ts';
 import { extentOfRows, tallyColumn } from './tally.ts';
 import { flowsOf } from './span-flows.ts';
 import { StoredFacts } from './trace-blocks.ts';
+import { MAX_EXPLAINED_SPANS } from '../../shared/base/limits.ts';
+import { CELL_SCALES } from './span-scales.ts';
 
 interface Contents {
   version: unknown;
@@ -99,11 +101,15 @@ export class TimelineReader implements TimelineSource {
   /** For a file that has not stored them, this reads every span. */
   facts(): TraceFacts {
     return this.#read((contents) => {
+      const stored = this.#storedFacts();
+      if (stored) return stored;
       const isTrace = contents.index.spanTracks.some(({ kind }) => kind !== 'throttle' && kind !== 'alert');
-      return (
-        this.#storedFacts() ??
-        (contents.foundFacts ??= factsOf(TraceColumns.of(isTrace ? this.#spans.all(ALL_TIME) : [])))
-      );
+      const count = this.#db
+        .prepare('SELECT total(count) FROM span_cells WHERE scale = ?')
+        .pluck()
+        .get(CELL_SCALES.at(-1)) as number;
+      const spans = isTrace && count <= MAX_EXPLAINED_SPANS ? this.#spans.all(ALL_TIME) : [];
+      return (contents.foundFacts ??= factsOf(TraceColumns.of(spans)));
     });
   }
 

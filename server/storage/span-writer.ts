@@ -1,4 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
+import { ByTrack } from '../../shared/model/by-track.ts';
 import { spanRoles, type Gap, type Span } from '../../shared/model/sink.ts';
 import { spanTrackId, type TimeRange } from '../../shared/model/timeline.ts';
 import { readDescription, trackDescription } from './descriptions.ts';
@@ -40,6 +41,7 @@ interface Track extends TimeRange {
 export class SpanWriter {
   readonly #sql: Record<keyof typeof statements, Statement>;
   readonly #tracks = new Map<string, Track>();
+  readonly #byTrack = new ByTrack<Track>();
   readonly #changed = new Set<Track>();
   readonly #waiting: (string | number | null)[][] = [];
   readonly #names: Names;
@@ -57,7 +59,7 @@ export class SpanWriter {
   span(span: Span<number>): void {
     const { id = null, startNs, name, details, correlation = null } = span;
     const endNs = Math.max(startNs, span.endNs);
-    const track = this.#trackOf(span);
+    const track = this.#byTrack.remember(span, () => this.#trackOf(span));
     track.startNs = Math.min(track.startNs, startNs);
     track.endNs = Math.max(track.endNs, endNs);
     this.#changed.add(track);

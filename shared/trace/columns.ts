@@ -1,7 +1,9 @@
+import { MAX_EXPLAINED_SPANS } from '../base/limits.ts';
 import { remember } from '../base/remember.ts';
 import type { DeviceLocation } from '../model/series.ts';
 import { spanRoles, type Span, type SpanKind, type SpanRole } from '../model/sink.ts';
 import { isCollectiveKernel } from './roles.ts';
+import { ByTrack } from '../model/by-track.ts';
 
 export interface TraceTrack extends DeviceLocation {
   kind: SpanKind;
@@ -11,15 +13,17 @@ export interface TraceTrack extends DeviceLocation {
 
 export const PAGEABLE = 'pageable';
 
-function grown<Column extends Float64Array | Uint32Array | Uint8Array>(column: Column): Column {
-  const larger = new (column.constructor as new (length: number) => Column)(Math.ceil(column.length * 1.5) + 1024);
-  larger.set(column);
-  return larger;
+function resized<Column extends Float64Array | Uint32Array | Uint8Array>(column: Column, length: number): Column {
+  const other = new (column.constructor as new (length: number) => Column)(length);
+  other.set(column.subarray(0, length));
+  return other;
 }
 
-/** What the analysis needs of each span, in 37 bytes. A span is known by its position in the columns. */
+/** What the analysis needs of each span, in 38 bytes. A span is known by its position in the columns. */
 export class TraceColumns {
   length = 0;
+  /** It was given more than `mostSpans`, and has let go of them all. */
+  isTooLong = false;
   startNs = new Float64Array();
   endNs = new Float64Array();
   /** 0 for none. */
@@ -28,12 +32,16 @@ export class TraceColumns {
   name = new Uint32Array();
   /** In `names` too: an operator's shapes, or that a copy is pageable. */
   note = new Uint32Array();
+  /** 1 for a copy to the host. */
+  readback = new Uint8Array();
   readonly tracks: TraceTrack[] = [];
   readonly names = [''];
   #role = new Uint8Array();
   readonly #nameIds = new Map([['', 0]]);
-  readonly #trackIds = new Map<string, number>();
+  readonly #trackIds = new ByTrack<number>();
   readonly #replaceable = new Map<string, number>();
+
+  constructor(readonly mostSpans = MAX_EXPLAINED_SPANS) {}
 
   static of(spans: Iterable<Span<number>>): TraceColumns {
     const columns = new TraceColumns();
@@ -43,13 +51,15 @@ export class TraceColumns {
 
   /** Whether any span is a program's, and not only a throttle or an alert. */
   get isTrace(): boolean {
-    return this.tracks.some(({ kind }) => kind !== 'throttle' && kind !== 'alert');
+    return !this.isTooLong && this.tracks.some(({ kind }) => kind !== 'throttle' && kind !== 'alert');
   }
 
   add(span: Span<number | bigint>): void {
+    if (this.length === this.mostSpans) this.#letGo();
+    if (this.isTooLong) return;
     const { id, kind, name, details } = span;
     const at = id === undefined ? this.length++ : remember(this.#replaceable, id, () => this.length++);
-    if (at === this.startNs.length) this.#grow();
+    if (at === this.startNs.length) this.#resize(Math.ceil(at * 1.5) + 1024);
     this.startNs[at] = Number(span.startNs);
     this.endNs[at] = Math.max(Number(span.endNs), this.startNs[at]);
     this.correlation[at] = span.correlation ?? 0;
@@ -57,6 +67,7 @@ export class TraceColumns {
     this.name[at] = this.#idOf(name);
     const role = span.role ?? (kind === 'kernel' && isCollectiveKernel(name) ? 'communication' : undefined);
     this.setRole(at, role);
+    this.readback[at] = Number(kind === 'copy' && details?.direction === 'device to host');
     const isPageable = kind === 'copy' && details?.memory === PAGEABLE;
     const note = role === 'operator' ? details?.['Input Dims'] : isPageable && PAGEABLE;
     this.note[at] = typeof note === 'string' ? this.#idOf(note) : 0;
@@ -92,18 +103,24 @@ export class TraceColumns {
   }
 
   #trackOf({ device, tile, kind, lane = '', deviceName = device, rank }: Span<number | bigint>): number {
-    return remember(this.#trackIds, `${device}\0${tile}\0${kind}\0${lane}`, () => {
+    return this.#trackIds.remember({ device, tile, kind, lane }, () => {
       return this.tracks.push({ device, tile, kind, deviceName, rank: rank ?? null }) - 1;
     });
   }
 
-  #grow(): void {
-    this.startNs = grown(this.startNs);
-    this.endNs = grown(this.endNs);
-    this.correlation = grown(this.correlation);
-    this.track = grown(this.track);
-    this.name = grown(this.name);
-    this.note = grown(this.note);
-    this.#role = grown(this.#role);
+  #letGo(): void {
+    this.isTooLong = true;
+    this.#resize((this.length = 0));
+  }
+
+  #resize(length: number): void {
+    this.startNs = resized(this.startNs, length);
+    this.endNs = resized(this.endNs, length);
+    this.correlation = resized(this.correlation, length);
+    this.track = resized(this.track, length);
+    this.name = resized(this.name, length);
+    this.note = resized(this.note, length);
+    this.readback = resized(this.readback, length);
+    this.#role = resized(this.#role, length);
   }
 }

@@ -85,6 +85,21 @@ test.each([
   ['throttled', [...launch(0, 5, 1000), span('throttle', 'power limit', 500, 2000)]],
 ])('%s is found alone', (kind, spans) => expect(kinds(spans)).toEqual([kind]));
 
+test('an operator that outlasts its copy to the host is a wait, where the trace records none', () => {
+  const readback = { kind: 'copy', name: 'Memcpy D2H', details: { direction: 'device to host' } };
+  const spans = times(50, (step) => {
+    const at = step * 100;
+    return [
+      ...launch(at, at + 5, at + 60),
+      host('operator', 'item', at + 10, at + 70),
+      ...launch(at + 12, at + 60, at + 62, readback),
+    ];
+  });
+  expect(explain(spans).findings).toMatchObject([
+    { kind: 'sync-bound', message: expect.stringContaining('50 calls of Memcpy D2H') },
+  ]);
+});
+
 test('a rank that waits for a slower one is no fault of its host or of the network', () => {
   const rank = (rank, work) => [
     ...launch(0, 5, work, { rank, lane: `${rank}` }),
@@ -116,6 +131,12 @@ test('the tracks give each idle stretch and the mean depth of the queue', () => 
   expect(activityOf(facts(spans), { startNs: 0, endNs: 80_000 }, 8)).toMatchObject([
     { idle: [{ startNs: 30_000, endNs: 60_000, cause: 'host', name: 'load' }], queueDepth: [1.5, 1, 0, 0, 0, 0, 0, 0] },
   ]);
+});
+
+test('a trace past the limit is not explained in part', () => {
+  const columns = new TraceColumns(5);
+  for (const each of slowInput) columns.add(each);
+  expect([columns.isTrace, explainRange(factsOf(columns), { startNs: 0, endNs: 1e9 }).gpuTime]).toEqual([false, []]);
 });
 
 test('the split agrees with a count of each microsecond, however work overlaps', () => {

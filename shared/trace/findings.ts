@@ -74,7 +74,11 @@ const rules: Rule[] = [
     kind: 'sync-bound',
     claims: idleFor('sync'),
     describe: ({ amount, top, spans }) => {
-      const [wait] = callTotals(spans.filter(({ tag }) => tag === 'wait'));
+      // Where a tracer records no waits, the copies to the host stand for them.
+      const waits = spans.filter(
+        ({ tag, track, name }) => tag === 'wait' || (track.kind === 'copy' && /\bD(to|2)[HM]\b|Read/.test(name)),
+      );
+      const wait = greatest(callTotals(waits), ({ calls }) => calls);
       const calls = wait ? `: ${plural(wait.calls, 'call')} of ${wait.name}` : '';
       const isRange = spans.some(({ tag, name }) => tag === 'range' && name === top.name);
       return {

@@ -23,7 +23,7 @@ export class Process {
   readonly submissions: number[];
 
   constructor(columns: TraceColumns, spans: number[], isShown: (range: number) => boolean) {
-    const { track, endNs, correlation } = columns;
+    const { track, correlation } = columns;
     const withRole = (among: number[], ...roles: SpanRole[]): number[] =>
       among.filter((span) => roles.includes(columns.role(span)!));
     const feeding = new Set(withRole(spans, 'launch', 'step').map((span) => track[span]));
@@ -43,7 +43,7 @@ export class Process {
     );
     this.operators = new Layer(columns, withRole(own, 'operator'));
     this.blockers = new Layer(columns, withRole(spans, 'compile', 'communication'));
-    this.waits = withRole(own, 'wait').sort((a, b) => endNs[a] - endNs[b]);
+    this.waits = withRole(own, 'wait');
     this.launchesAndWaits = withRole(own, 'launch', 'wait');
     this.submissions = withRole(own, 'launch').filter((span) => correlation[span] === 0);
   }
@@ -81,6 +81,8 @@ export class Host {
       for (const span of own) this.#byTrack.set(track[span], process);
     }
     this.#launches = spans.filter((span) => correlation[span] > 0).sort((a, b) => correlation[a] - correlation[b]);
+    for (let span = 0; span < columns.length; span++) if (columns.readback[span]) this.#addImpliedWait(span);
+    for (const { waits } of this.processes) waits.sort((a, b) => columns.endNs[a] - columns.endNs[b]);
   }
 
   launchOf(work: number): number {
@@ -101,6 +103,24 @@ export class Host {
   rangeOf(launch: number): number {
     const own = this.#range[launch];
     return own === NONE ? this.processOf(launch).ranges.spanAt(this.#columns.startNs[launch]) : own;
+  }
+
+  /** A call or an operator that outlasts its own copy to the host waited for it, though some tracers record no wait. */
+  #addImpliedWait(copy: number): void {
+    const columns = this.#columns;
+    const launch = this.launchOf(copy);
+    if (launch === NONE) return;
+    const holder = [launch, this.operatorOf(launch)].find(
+      (span) => span !== NONE && columns.endNs[span] >= columns.endNs[copy],
+    );
+    if (holder === undefined) return;
+    const { waits, launchesAndWaits: calls } = this.processOf(launch);
+    const next =
+      calls[firstWhere(0, calls.length, (at) => columns.startNs[calls[at]] > columns.startNs[launch])] ?? NONE;
+    const isRecorded =
+      columns.role(launch) === 'wait' ||
+      (next !== NONE && columns.role(next) === 'wait' && columns.startNs[next] < columns.endNs[holder]);
+    if (!isRecorded) waits.push(holder);
   }
 
   #nest(thread: number[]): void {

@@ -1,4 +1,5 @@
 import { createReadStream, openSync, statSync } from 'node:fs';
+import path from 'node:path';
 import { followJob } from '../../../shared/api/jobs.ts';
 import * as endpoints from '../../../shared/api/recordings.ts';
 import { getTimeline } from '../../../shared/api/timeline.ts';
@@ -11,7 +12,7 @@ import { explained } from '../../system/file-errors.ts';
 import { CliCommand } from '../command.ts';
 import { download } from '../../app/file-api.ts';
 import { checkOutputs } from '../files/outputs.ts';
-import { nameOfFile } from '../files/recordings.ts';
+import { nameOfFile, withRecordings } from '../files/recordings.ts';
 import { nameOption, outputOption } from '../options/common.ts';
 import { rangeFrom, rangeOptions, type RangeOptions } from '../options/range.ts';
 import { duration, option } from '../options/values.ts';
@@ -19,6 +20,9 @@ import { requireServer, type Outcome, type Session } from '../session.ts';
 import { warn } from '../terminal/stderr.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { formatMoment } from '../terminal/text.ts';
+import { taskRunner } from '../../app/task-runner.ts';
+import { joinRanksTask } from '../../recordings/tasks.ts';
+import { withScratchFolder } from '../../system/scratch-folder.ts';
 
 const ID = ['<id>', 'from `zescope recordings list`'] as const;
 
@@ -57,6 +61,17 @@ async function add({ api, options, signal, report }: Session<{ name?: string }>,
   const info = await followJob(api, started, { signal, onProgress: report });
   warn(...info.warnings);
   return done(info, `Added ${info.name} as ${info.id}.`);
+}
+
+function addAll(session: Session<{ name?: string }>, sources: string[]): Promise<Outcome> {
+  if (sources.length === 1) return add(session, sources[0]);
+  return withScratchFolder(async (folder) => {
+    const target = path.join(folder, `${sources.length} ranks of ${nameOfFile(sources[0])}`);
+    await withRecordings(session, sources, (files) =>
+      session.app.get(taskRunner).run(joinRanksTask, { files, target }, session),
+    );
+    return add(session, target);
+  });
 }
 
 async function get(session: Session<{ output: string }>, id: string): Promise<Outcome> {
@@ -116,10 +131,10 @@ export const recordingsCommand = (): CliCommand =>
         .examples('zescope recordings list h100')
         .runs(list),
       new CliCommand('add', 'add a recording, or import another tool’s file')
-        .argument('<file>', 'the file, which is left as it is')
+        .argument('<file...>', 'the file, which is left as it is; several traces are joined as the ranks of one job')
         .addOptions(nameOption())
         .examples('zescope recordings add run.zescope --name "Before the change"')
-        .runs(add),
+        .runs(addAll),
       new CliCommand('get', 'copy a recording to a file')
         .argument(...ID)
         .addOptions(outputOption())

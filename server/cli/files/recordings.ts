@@ -10,6 +10,7 @@ import { library } from '../../recordings/library.ts';
 import { withScratchFolder } from '../../system/scratch-folder.ts';
 import type { Session } from '../session.ts';
 import { download } from '../../app/file-api.ts';
+import type { RankFile } from '../../recordings/ranks.ts';
 
 export const ANY_RECORDING = 'a recording, its id in the library, or any file that can be imported';
 
@@ -63,4 +64,16 @@ export async function withRecording<Result>(
     if (!isRefusal || error.message.includes(source)) throw error;
     throw new ZescopeError(error.kind, `${source}: ${error.message}`, error);
   }
+}
+
+/** The same for several sources, which all stay until `work` is done. */
+export function withRecordings<Result>(
+  session: Session,
+  sources: string[],
+  work: (recordings: RankFile[]) => Promise<Result>,
+  opened: RankFile[] = [],
+): Promise<Result> {
+  const name = sources.at(opened.length);
+  if (name === undefined) return work(opened);
+  return withRecording(session, name, (file) => withRecordings(session, sources, work, [...opened, { file, name }]));
 }

@@ -1,5 +1,6 @@
 // Where a traced program's time went.
-import { greatest, group as groupBy, median } from 'd3-array';
+import { greatest, group as groupBy, median, sum } from 'd3-array';
+import { MAX_EXPLAINED_SPANS } from '../../../shared/base/limits.ts';
 import { formatCount, formatDuration, formatPercent, formatValue, plural } from '../../../shared/base/units.ts';
 import type { Summary } from '../../../shared/recordings/summary.ts';
 import type { ProgramFinding, Step, TimeSplit } from '../../../shared/trace/explanation.ts';
@@ -89,8 +90,10 @@ function limited(headings: Parameters<typeof formatTable>[0], rows: string[][]):
 /** The verdict, and the figures behind it. Nothing unless the trace has device work. */
 export function explanationParts(summary: Summary): string[] {
   const { gpuTime, operators, ranges, kernels, threads } = summary;
+  if (sum(Object.values(summary.spans)) > MAX_EXPLAINED_SPANS)
+    return [`The trace has over ${formatCount(MAX_EXPLAINED_SPANS)} spans, too many to explain. Record fewer steps.`];
   if (gpuTime.length === 0 || threads) return [];
-  const allNs = kernels.reduce((ns, { totalNs }) => ns + totalNs, 0);
+  const allNs = sum(kernels, ({ totalNs }) => totalNs);
   return [
     findingLines(summary.findings.filter((finding): finding is ProgramFinding => 'worst' in finding)),
     [

@@ -4,6 +4,9 @@ import type { RangeExplanation } from '../../../shared/trace/explanation.ts';
 import type { TimelineReader } from '../../storage/reader.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 import { Energy } from './energy.ts';
+import { PER_KERNEL } from '../../../shared/api/tracing.ts';
+import { underQueries } from '../../../shared/trace/queried.ts';
+import type { RecordingFile } from '../file/recording-file.ts';
 
 export function explainTimeline(timeline: TimelineReader, range: TimeRange = ALL_TIME): RangeExplanation {
   const explanation = explainRange(timeline.facts(), range);
@@ -14,4 +17,13 @@ export function explainTimeline(timeline: TimelineReader, range: TimeRange = ALL
     return joules === undefined ? step : { ...step, joules };
   });
   return { ...explanation, steps };
+}
+
+export const isOfQueries = ({ kind, group }: { kind: string; group: string }): boolean =>
+  kind === 'per-kernel' || group.endsWith(PER_KERNEL);
+
+export function explainRecording(recording: RecordingFile, range?: TimeRange): RangeExplanation {
+  const explanation = explainTimeline(recording.timeline, range);
+  const isQueried = [...recording.sheets(), ...recording.timeline.index().series].some(isOfQueries);
+  return isQueried ? { ...explanation, findings: underQueries(explanation.findings) } : explanation;
 }

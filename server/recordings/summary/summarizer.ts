@@ -17,6 +17,8 @@ import { explainRange } from '../../../shared/trace/explain.ts';
 import type { RangeExplanation } from '../../../shared/trace/explanation.ts';
 import { factsOf } from '../../../shared/trace/find-facts.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
+import { underQueries } from '../../../shared/trace/queried.ts';
+import { isOfQueries } from './explanation.ts';
 
 /** Boils down what it is given as it comes, so that its memory grows only by the columns of a trace's spans. */
 export class Summarizer implements Contents, TotalsSink {
@@ -28,6 +30,7 @@ export class Summarizer implements Contents, TotalsSink {
   readonly #spans: ContentSummary['spans'] = {};
   readonly #gaps: Gap<number>[] = [];
   readonly #trace = new TraceColumns();
+  #isQueried = false;
   #explanation?: RangeExplanation;
   #threads?: ThreadTable;
   #startNs = Infinity;
@@ -114,12 +117,13 @@ export class Summarizer implements Contents, TotalsSink {
       spans: this.#spans,
       gaps: this.#gaps.sort((a, b) => a.startNs - b.startNs),
       threads: report?.threads ?? null,
-      findings: report?.findings ?? findings,
+      findings: report?.findings ?? (this.#isQueried ? underQueries(findings) : findings),
     };
   }
 
   #talliesOf(table: Table | Sheet): Tally[] {
     const { device, deviceName, tile, group, provenance } = table;
+    this.#isQueried ||= isOfQueries(table);
     const location = { device, deviceName, tile, group, provenance };
     return table.columns.map(({ name, unit, aggregation, flags }) => {
       const described = { name, unit, ...location, aggregation, ...(flags && { flags }) };

@@ -16,13 +16,16 @@ export function hostRole(category: string, name: string, isKineto: boolean): Spa
   if (category === 'user_annotation') return roleOfRange(name);
   if (/(runtime|driver)$/i.test(category)) return roleOfCall(name) ?? 'call';
   // Older versions of Kineto file steps with the operators. unitrace has one category for calls and ranges.
-  if (isKineto && /^(cpu_op|Operator)$/.test(category) && !name.startsWith('ProfilerStep#')) return 'operator';
+  if (isKineto && /^(cpu_op|Operator)$/.test(category) && !/^ProfilerStep#|\(dynamo_timed\)$/.test(name))
+    return 'operator';
   return roleOfCall(name) ?? roleOfRange(name);
 }
 
 /** CUDA names a copy `Memcpy HtoD (Pageable -> Device)`. Intel's tools write `M2D`, where M is the system's memory. */
 export function copyDetails(name: string): Span['details'] {
   if (/Mem(set|oryFill)|FillBuffer|MemFill/.test(name)) return { direction: 'fill' };
+  if (/^clEnqueue(Read|Write)/.test(name))
+    return { direction: name.includes('Read') ? 'device to host' : 'host to device' };
   const [, from, to] = /\b([HDMS])(?:to|2)([HDMS])\b/.exec(name) ?? [];
   if (!from) return undefined;
   const side = (letter: string): string => (letter === 'D' ? 'device' : 'host');

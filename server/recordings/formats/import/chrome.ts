@@ -25,12 +25,15 @@ const LAUNCH_CALL = /^\w*(LaunchKernel|KernelLaunch|EnqueueNDRangeKernel)/;
 
 function detailsIn(args: unknown): Span['details'] {
   if (!isObject(args)) return undefined;
-  const keys = Object.keys(args)
-    .filter((key) => args[key] !== null)
-    .slice(0, MAX_DETAILS);
-  const details: JsonObject = {};
-  for (const key of keys) details[key] = typeof args[key] === 'object' ? JSON.stringify(args[key]) : args[key];
-  return keys.length > 0 ? (details as Span['details']) : undefined;
+  let details: Span['details'];
+  let count = 0;
+  for (const key in args) {
+    const value = args[key];
+    if (value === null) continue;
+    if (++count > MAX_DETAILS) break;
+    (details ??= {})[key] = typeof value === 'object' ? JSON.stringify(value) : (value as string | number | boolean);
+  }
+  return details;
 }
 
 /** A counter's value holds from its event until the next, or the end of the trace. */

@@ -9,6 +9,10 @@ export type JsonObject = Record<string, unknown>;
 
 const [QUOTE, BACKSLASH, NEWLINE, OPEN, CLOSE, LIST_END] = [...'"\\\n{}]'].map((mark) => mark.charCodeAt(0));
 const MAX_START = 256;
+/** A well-formed object with one level of objects in it, as most events are. Matching it is faster than any loop here. */
+const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`;
+const objectOf = (part: string): string => String.raw`\{[^{}"]*(?:(?:${part})[^{}"]*)*\}`;
+const SHALLOW_OBJECT = new RegExp(objectOf(`${STRING}|${objectOf(STRING)}`), 'y');
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -51,8 +55,12 @@ class ObjectScanner {
         this.#inString = this.#escaped || code !== QUOTE;
         this.#escaped = !this.#escaped && code === BACKSLASH;
       } else if (code === OPEN) {
-        if (this.#depth++ === 0) start = at;
         this.closed = false;
+        SHALLOW_OBJECT.lastIndex = at;
+        if (this.#depth === 0 && SHALLOW_OBJECT.test(chunk)) {
+          [start, at] = [at, SHALLOW_OBJECT.lastIndex - 1];
+          onObject(chunk.slice(start, at + 1));
+        } else if (this.#depth++ === 0) start = at;
       } else if (this.#depth === 0) {
         this.closed ||= code === LIST_END;
         if (this.closed && stopWhenClosed) return;
