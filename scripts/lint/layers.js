@@ -9,7 +9,7 @@ const LAYERS = {
   shared: [
     ['base'],
     ['model', 'protocol'],
-    ['alerts', 'compare', 'counters', 'kernels', 'recordings', 'telemetry', 'threads', 'trace', 'verdict', 'verdict'],
+    ['alerts', 'compare', 'counters', 'kernels', 'recordings', 'telemetry', 'threads', 'trace', 'verdict'],
     ['api'],
   ],
   server: [

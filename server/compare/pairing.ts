@@ -1,24 +1,24 @@
 import { group as groupBy } from 'd3-array';
 import type { Pair } from '../../shared/compare/comparison.ts';
+import { withoutShape } from '../../shared/recordings/kernel-verdicts.ts';
 
-/** unitrace ends a name with how it was compiled and launched, as in `gemm[SIMD16 {4; 1; 1} {8; 1; 1}]`. */
-const withoutShape = (name: string): string => name.replace(/\[SIMD[^[\]]*\]$/, '');
+/** A tile size is often a template's argument, so tuning a kernel changes the numbers in its name. */
+const withoutNumbers = (name: string): string =>
+  name.includes('<') ? withoutShape(name).replace(/\b\d+\b/g, '') : name;
 
-function byPlainName(names: string[], taken: Set<string>): Map<string, string[]> {
-  return groupBy(
-    names.filter((name) => !taken.has(name)),
-    withoutShape,
-  );
-}
-
-/** Kernels of one name are a pair. So are two whose names differ in their shape, where that leaves no choice. */
+/** Kernels of one name are a pair. So are two that differ only in shape or in a template's numbers, where that leaves no choice. */
 export function pairNames({ base, candidate }: Pair<string[]>): Pair<string>[] {
-  const known = new Set(base);
-  const common = new Set(candidate.filter((name) => known.has(name)));
-  const earlier = byPlainName(base, common);
-  const reshaped = [...byPlainName(candidate, common)].flatMap(([plain, names]) => {
-    const others = earlier.get(plain);
-    return names.length === 1 && others?.length === 1 ? [{ base: others[0], candidate: names[0] }] : [];
-  });
-  return [...[...common].map((name) => ({ base: name, candidate: name })), ...reshaped];
+  const pairs: Pair<string>[] = [];
+  const rest = { base: new Set(base), candidate: new Set(candidate) };
+  for (const keyOf of [(name: string) => name, withoutShape, withoutNumbers]) {
+    const earlier = groupBy(rest.base, keyOf);
+    for (const [key, names] of groupBy(rest.candidate, keyOf)) {
+      const others = earlier.get(key);
+      if (names.length !== 1 || others?.length !== 1) continue;
+      pairs.push({ base: others[0], candidate: names[0] });
+      rest.base.delete(others[0]);
+      rest.candidate.delete(names[0]);
+    }
+  }
+  return pairs;
 }

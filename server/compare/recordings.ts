@@ -15,6 +15,8 @@ import type { RunFigures } from '../../shared/kernels/result.ts';
 import { sumOf } from '../../shared/base/numbers.ts';
 import { formatCount, formatPercent, plural } from '../../shared/base/units.ts';
 import { listed } from '../../shared/base/words.ts';
+import { explainChange, type ExplainedChange } from '../../shared/verdict/change.ts';
+import type { KernelFigures } from '../../shared/verdict/evidence.ts';
 import { task } from '../app/task-runner.ts';
 import { RecordingFile } from '../recordings/file/recording-file.ts';
 import { measurementsOf, type Measurements } from './measurements.ts';
@@ -46,6 +48,9 @@ function changeBetween(base: Distribution, candidate: Distribution): Change {
   return isDeepStrictEqual(base, candidate) ? { estimate: 0, interval: [0, 0] } : unpairedChange(base, candidate);
 }
 
+const explanationOf = (base?: KernelFigures, candidate?: KernelFigures): ExplainedChange | undefined =>
+  base && candidate && explainChange(base, candidate);
+
 function compareKernels(base: Measurements, candidate: Measurements, threshold: number): Matched {
   // Two runs are each of one kernel, which may have been renamed.
   const names =
@@ -57,6 +62,7 @@ function compareKernels(base: Measurements, candidate: Measurements, threshold: 
       name: pair.candidate,
       base: base.times.get(pair.base)!,
       candidate: candidate.times.get(pair.candidate)!,
+      explanation: explanationOf(base.figures.get(pair.base), candidate.figures.get(pair.candidate)),
     }))
     .sort((a, b) => weightOf(b) - weightOf(a))
     .map((pair) => {

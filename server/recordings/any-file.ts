@@ -17,6 +17,9 @@ import { programFigures } from './summary/program-figures.ts';
 import { createRecording } from './file/create.ts';
 import { explained, fileFailure } from '../system/file-errors.ts';
 import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
+import { judgeKernels } from '../../shared/recordings/kernel-verdicts.ts';
+import { kernelCounters } from './summary/kernel-counters.ts';
+import { lacksPasses, withSampledPasses } from './summary/sampled-kernels.ts';
 import { Summarizer } from './summary/summarizer.ts';
 import { explainTimeline } from './summary/explanation.ts';
 
@@ -126,7 +129,7 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
   summarizer.explanation(explainTimeline(recording.timeline, range));
   if (!range) recording.replayUntimed(summarizer);
   const contents = summarizer.finish(range ? undefined : recording.run()?.result);
-  return {
+  const summary: Summary = {
     ...about,
     format,
     ...contents,
@@ -134,6 +137,9 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
     notes: recording.notes(),
     warnings: about.state === 'recording' ? [...about.warnings, NOT_CLOSED] : about.warnings,
   };
+  if (!about.command && lacksPasses(summary))
+    summary.kernels = withSampledPasses(summary.kernels, recording.timeline, kernelCounters(recording.timeline, range));
+  return { ...summary, kernels: judgeKernels(summary) };
 }
 
 export async function summarizeFile(file: string, range?: TimeRange, watcher: Watcher = {}): Promise<Summary> {
@@ -148,16 +154,14 @@ export async function summarizeFile(file: string, range?: TimeRange, watcher: Wa
     });
   }
   if (range) return asRecording(file, watcher, (imported) => RecordingFile.use(imported, summarize));
-  const summarizer = new Summarizer();
-  const imported = await withPlainFile(file, watcher, (plain) =>
-    importBytes(() => bytesOf(plain, watcher), summarizer),
-  );
-  return {
-    name: path.basename(file),
-    kind: 'import',
-    ...aboutImport(imported),
-    ...summarizer.finish(),
-    devices: [],
-    notes: [],
-  };
+  return withPlainFile(file, watcher, async (plain) => {
+    const summarizer = new Summarizer();
+    const imported = await importBytes(() => bytesOf(plain, watcher), summarizer);
+    const contents = summarizer.finish();
+    // Samples and launches come in any order, so only a recording can share the first out among the second.
+    const kernels = lacksPasses(contents)
+      ? await asRecording(plain, watcher, (found) => RecordingFile.use(found, summarize).kernels)
+      : judgeKernels(contents);
+    return { name: path.basename(file), kind: 'import', ...aboutImport(imported), ...contents, kernels, devices: [], notes: [] };
+  });
 }

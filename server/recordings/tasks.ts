@@ -10,6 +10,7 @@ import { task } from '../app/task-runner.ts';
 import { importFile, rangeOf, summarizeFile, summarizeRecording } from './any-file.ts';
 import { exportFile } from './export.ts';
 import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
+import { summarizePasses } from './passes.ts';
 import { saveRun } from './kernel-runs.ts';
 import { kernelCounters } from './summary/kernel-counters.ts';
 import { sheetPage } from './summary/sheet-page.ts';
@@ -54,6 +55,7 @@ export const fileSummaryTask = task('file summary', ({ file, ...range }: OnRange
 export const ranksSummaryTask = task(
   'ranks summary',
   ({ files, ...ends }: { files: RankFile[] } & Partial<TimeRange>) =>
+    summarizePasses(files, rangeOf(ends)) ??
     withScratchFolder(async (folder) => {
       const job = path.join(folder, 'job');
       await joinRanks(files, job);

@@ -1,5 +1,6 @@
 import type { OutputCheck } from '../kernels/result.ts';
 import type { Provenance } from '../model/reading.ts';
+import type { ExplainedChange } from '../verdict/change.ts';
 
 export type Verdict = 'pass' | 'regression' | 'inconclusive';
 
@@ -30,6 +31,8 @@ export interface KernelComparison extends Pair<Distribution> {
   name: string;
   change: Change;
   verdict: Verdict;
+  /** Which times moved, if both sides have an Intel GPU's counters. */
+  explanation?: ExplainedChange;
 }
 
 /** A counter's aggregate or a region's cycles. Null on the side that lacks it. */

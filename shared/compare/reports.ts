@@ -1,7 +1,7 @@
 // A comparison for a pull request's page, and for a CI system's test view.
 import { printable } from '../base/words.ts';
 import type { Comparison } from './comparison.ts';
-import { describeSide, kernelTable, reasonFor, remarksOn, traceTables } from './text.ts';
+import { describeSide, explanationsOf, kernelTable, reasonFor, remarksOn, traceTables } from './text.ts';
 
 const markdown = (text: string): string => printable(text.replace(/\s+/g, ' ')).replace(/[\\`*_[\]<>|&~$@#]/g, '\\$&');
 const xml = (text: string): string =>
@@ -23,6 +23,7 @@ export function markdownReport(comparison: Comparison): string {
     `## zescope compare: ${comparison.verdict}`,
     markdown(comparison.reason),
     ...tables,
+    ...explanationsOf(comparison).map(({ name, message }) => markdown(`${name}: ${message}`)),
     facts.map((fact) => `- ${markdown(fact)}`).join('\n'),
   ];
   return `${parts.join('\n\n')}\n`;

@@ -10,6 +10,9 @@ import {
   type TimeDifference,
 } from './comparison.ts';
 import { shortKernelName } from '../trace/kernel-name.ts';
+import type { ExplainedChange } from '../verdict/change.ts';
+
+const MAX_EXPLAINED = 3;
 
 export function formatChange(fraction: number): string {
   const text = Math.abs(fraction * 100).toFixed(1);
@@ -90,6 +93,10 @@ export function traceTables({ trace }: Comparison): { header: string[]; rows: st
       }),
     }));
 }
+
+/** Of the longest kernels that have one. */
+export const explanationsOf = ({ kernels }: Comparison): (ExplainedChange & { name: string })[] =>
+  kernels.flatMap(({ name, explanation }) => (explanation ? { name: shortKernelName(name), ...explanation } : [])).slice(0, MAX_EXPLAINED);
 
 /** What a reader should know besides the verdict. */
 export function remarksOn({ outputs, warnings, attempts = [] }: Comparison): string[] {

@@ -66,11 +66,23 @@ describe.skipIf(!hasPublicData)('on Intel’s published catalogues', () => {
   ])('each preset resolves to one pass on %s', (platform, ...expected) => {
     const catalogue = publishedCatalogue(file(`metric_info_${platform}.tsv`));
     const presets = presetsOf(catalogue);
-    expect(presets.map(({ id }) => id)).toEqual(['overview', 'memory', 'stalls', 'instruction-mix']);
+    expect(presets.map(({ id }) => id)).toEqual(['overview', 'memory', 'stalls', 'instruction-mix', 'analysis']);
     presets.forEach(({ id, events }, position) => {
-      expect(events).toContain(expected[position]);
+      if (id !== 'analysis') expect(events).toContain(expected[position]);
       expect(planEvents([catalogue], [id]).compatible).toBe(true);
     });
+  });
+
+  test.each([
+    ['TGL_GT2', ['ComputeBasic', 'EuActivity7']],
+    ['ACM_GT3', ['ComputeOverview']],
+    ['PVC_GT2', ['ComputeBasic']],
+    ['BMG', ['ComputeBasic', 'VectorEngineStalls']],
+  ])('the analysis of a launch takes the fewest passes on %s', (platform, expected) => {
+    const catalogue = publishedCatalogue(file(`metric_info_${platform}.tsv`));
+    for (const group of catalogue.groups) group.sampling = 'event';
+    const { events } = presetsOf(catalogue, 'event').find(({ id }) => id === 'analysis')!;
+    expect([...new Set(events.map((event) => event.split('.')[0]))]).toEqual(expected);
   });
 
   test('every metric of the largest can be planned at once', () => {

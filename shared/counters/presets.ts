@@ -1,3 +1,4 @@
+import { analysisEvents } from './analysis-preset.ts';
 import { STALL_SOURCE, metricsOf, type Catalogue, type Sampling } from './catalogue.ts';
 import { lookupOf, type Lookup } from './lookup.ts';
 import { plainName } from './near-matches.ts';
@@ -5,7 +6,7 @@ import { plainName } from './near-matches.ts';
 export interface Preset {
   id: string;
   title: string;
-  /** They always fit in one pass. */
+  /** They fit in one pass, but for those of `analysis` around a kernel. */
   events: string[];
 }
 
@@ -94,16 +95,17 @@ function eventsFor(
   return stallGroup ? [...best, stallGroup.name] : best;
 }
 
-export const PRESET_IDS = RECIPES.map(({ id }) => id);
+export const PRESET_IDS = [...RECIPES.map(({ id }) => id), 'analysis'];
 
 const resolved = new WeakMap<Lookup, Preset[]>();
 
 /** The presets of which this catalogue has anything, whichever generation named its metrics. */
 export function presetsOf(catalogue: Catalogue, sampling: Sampling = 'time'): Preset[] {
   const lookup = lookupOf(catalogue, sampling);
-  const presets =
-    resolved.get(lookup) ??
-    RECIPES.map((recipe) => ({ id: recipe.id, title: recipe.title, events: eventsFor(recipe, catalogue, lookup) }));
+  const presets = resolved.get(lookup) ?? [
+    ...RECIPES.map((recipe) => ({ id: recipe.id, title: recipe.title, events: eventsFor(recipe, catalogue, lookup) })),
+    { id: 'analysis', title: 'Analysis', events: analysisEvents(catalogue, [...lookup.groups.values()], sampling) },
+  ];
   resolved.set(lookup, presets);
   return presets.filter(({ events }) => events.length > 0);
 }

@@ -3,6 +3,9 @@ import type { Aggregation, DeviceLocation } from '../model/series.ts';
 import type { Gap, SpanKind } from '../model/sink.ts';
 import type { Finding } from '../threads/finding.ts';
 import type { ThreadSummary } from '../threads/summary.ts';
+import type { CounterPass } from '../verdict/counters/pass.ts';
+import type { CodeFacts } from '../verdict/evidence.ts';
+import type { Verdict } from '../verdict/verdict.ts';
 import type { About, Note } from './recording.ts';
 import type { CallTotal, Explanation } from '../trace/explanation.ts';
 
@@ -88,6 +91,13 @@ export interface KernelDetails {
   caveats: string[];
 }
 
+/** What a kernel with an Intel GPU's counters has. */
+export interface CountedKernel extends Verdict {
+  passes: CounterPass[];
+  /** As its launches in a trace give them. */
+  code: CodeFacts;
+}
+
 export interface DeviceEnergy {
   device: string;
   deviceName: string;
@@ -95,7 +105,7 @@ export interface DeviceEnergy {
 }
 
 export interface Summary extends ContentSummary, Partial<About> {
-  kernels: (KernelSummary & Partial<KernelDetails>)[];
+  kernels: (KernelSummary & Partial<KernelDetails & CountedKernel>)[];
   /** Of a recorded program's whole run, for each card that reports it. */
   energy?: DeviceEnergy[];
   name: string;
@@ -107,5 +117,12 @@ export interface Summary extends ContentSummary, Partial<About> {
 export interface KernelCounters {
   columns: { id: string; name: string; unit: string }[];
   /** `values` has one for each column, null where no sample touches the kernel. */
-  kernels: (KernelSummary & { values: (number | null)[]; caveats: string[] })[];
+  kernels: (KernelSummary & {
+    values: (number | null)[];
+    caveats: string[];
+    /** By table: how much of its time that table's rows cover. */
+    countedNs: Record<string, number>;
+    /** What its first launch says of its code. A copy has none. */
+    code?: CodeFacts;
+  })[];
 }

@@ -1,8 +1,12 @@
 // The words that the terminal and the page share.
 import { group as groupBy } from 'd3-array';
 import { listed } from '../base/words.ts';
-import type { Limiter, MemoryLevel } from './evidence.ts';
+import type { FlopRate, KernelFigures, Limiter, MemoryLevel } from './evidence.ts';
+import { formatRate } from './format.ts';
+import { rankedStalls, stallReasons } from './stall-reasons.ts';
 import type { Verdict } from './verdict.ts';
+
+const MIN_STALL = 0.01;
 
 export const limiterTitles: Record<Limiter, string> = {
   compute: 'Compute',
@@ -26,6 +30,23 @@ export const levelTitles: Record<MemoryLevel, string> = {
 /** A name that was written for the middle of a sentence, as a label. */
 export const asLabel = (name: string): string =>
   name.replace(/^(?:the )?(.)/, (_, first: string) => first.toUpperCase());
+
+export const findingTitle = ({ kind }: { kind: string }): string =>
+  asLabel(kind.replace('simd', 'SIMD').replaceAll('-', ' '));
+
+export const formatFlops = ({ perSecond, isUpperBound }: FlopRate): string =>
+  `${isUpperBound ? 'up to ' : ''}${formatRate(perSecond, 'FLOP/s')}`;
+
+export function activityShares({ activity = {} }: KernelFigures): { label: string; share: number }[] {
+  const { occupancy, active, stalled } = activity;
+  const states = Object.entries({ Occupancy: occupancy, Active: active, Stalled: stalled });
+  return [
+    ...states.flatMap(([label, share]) => (share === undefined ? [] : { label, share })),
+    ...rankedStalls(activity)
+      .filter(({ share }) => share >= MIN_STALL)
+      .map(({ reason, share }) => ({ label: `Waiting for ${stallReasons[reason].name}`, share })),
+  ];
+}
 
 export const nothingFound = ({ checked }: Pick<Verdict, 'checked'>): string =>
   checked.length > 0 ? 'Nothing to fix was found.' : '';

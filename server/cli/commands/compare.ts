@@ -3,7 +3,7 @@ import path from 'node:path';
 import { compareLaunches } from '../../../shared/api/compare.ts';
 import { DEFAULT_THRESHOLD, gates, type Comparison, type Gate } from '../../../shared/compare/comparison.ts';
 import { junitFailure, junitReport, markdownFailure, markdownReport } from '../../../shared/compare/reports.ts';
-import { describeSide, kernelTable, remarksOn, traceTables } from '../../../shared/compare/text.ts';
+import { describeSide, explanationsOf, kernelTable, remarksOn, traceTables } from '../../../shared/compare/text.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { decodeSource } from '../../../shared/base/text.ts';
 import { LAUNCH_HEAD_BYTES, isLaunchFile } from '../../../shared/kernels/launch-file.ts';
@@ -21,6 +21,7 @@ import { duration, option, percentage, secondsOf, wholeNumber } from '../options
 import { runJob, type Outcome, type Session } from '../session.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
+import { describeChange } from '../text/kernel-verdicts.ts';
 
 interface CompareOptions extends TimedOptions {
   threshold: number;
@@ -90,6 +91,7 @@ function describe(comparison: Comparison): string {
       formatTable([prose(table.header[0]), ...table.header.slice(1).map(numeric)], table.rows),
     ),
     formatTable(headings, rows),
+    ...explanationsOf(comparison).map(describeChange),
     `${comparison.verdict}: ${comparison.reason}`,
   );
 }

@@ -47,7 +47,7 @@ export const summaryCommand = (): CliCommand =>
     'summarize a recording, or another tool’s file',
     'It reads the output of unitrace, oneprof, xpu-smi, nvidia-smi and intel_gpu_top, Chrome traces, and tables of threads.',
   )
-    .argument('<file...>', `${ANY_RECORDING}; several traces are the ranks of one job`)
+    .argument('<file...>', `${ANY_RECORDING}; several are the ranks of one job, or the passes of the same kernels`)
     .addOptions(...rangeOptions())
     .examples('zescope summary sample-h100-heating --from 31s --to 49s')
     .runs(showSummary);

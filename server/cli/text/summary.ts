@@ -5,6 +5,7 @@ import type { SeriesSummary, Summary } from '../../../shared/recordings/summary.
 import { formatCount, formatDuration, formatPercent, formatValue } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
+import { kernelVerdicts } from './kernel-verdicts.ts';
 import { reportTables } from './report-tables.ts';
 import { describeFindings, describeThreads } from './threads.ts';
 import { explanationParts } from './explanation.ts';
@@ -123,6 +124,7 @@ export function describeSummary(summary: Summary): string {
   return paragraphs(
     heading(summary),
     ...explanation,
+    ...kernelVerdicts(summary),
     ...(explanation.length > 0 ? [] : seriesTables(summary)),
     kernelTable(summary),
     counterTable(summary),

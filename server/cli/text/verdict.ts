@@ -1,14 +1,19 @@
 import { formatBytes, formatPercent } from '../../../shared/base/units.ts';
 import type { KernelFigures, KernelFinding, UnitLoad } from '../../../shared/verdict/evidence.ts';
 import { formatGain, formatRate } from '../../../shared/verdict/format.ts';
-import { rankedStalls, stallReasons } from '../../../shared/verdict/stall-reasons.ts';
-import { asLabel, coverage, levelTitles, nothingFound } from '../../../shared/verdict/text.ts';
+import {
+  activityShares,
+  asLabel,
+  coverage,
+  formatFlops,
+  levelTitles,
+  nothingFound,
+} from '../../../shared/verdict/text.ts';
 import type { Verdict } from '../../../shared/verdict/verdict.ts';
 import { formatTable, numeric } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 
 const BAR_WIDTH = 20;
-const MIN_STALL = 0.01;
 
 const bar = (share: number): string => '█'.repeat(Math.round(Math.min(share, 1) * BAR_WIDTH));
 
@@ -45,10 +50,10 @@ function unitRow({ name, utilization, perSecond, ceilingPerSecond, rateUnit }: U
 function flopTable({ flops = [] }: KernelFigures): string {
   const rows = flops
     .filter(({ perSecond }) => perSecond > 0)
-    .map(({ precision, perSecond, ceilingPerSecond, isUpperBound }) => [
-      precision,
-      `${isUpperBound ? 'up to ' : ''}${formatRate(perSecond, 'FLOP/s')}`,
-      ceilingPerSecond === null ? 'unknown' : formatRate(ceilingPerSecond, 'FLOP/s'),
+    .map((rate) => [
+      rate.precision,
+      formatFlops(rate),
+      rate.ceilingPerSecond === null ? 'unknown' : formatRate(rate.ceilingPerSecond, 'FLOP/s'),
     ]);
   return formatTable(['Precision', numeric('Rate'), numeric('Roof')], rows);
 }
@@ -64,19 +69,12 @@ function trafficTable({ traffic = [], timeNs }: KernelFigures): string {
   return formatTable(['For each launch', ...['Read', 'Written', 'Rate', 'Hits'].map(numeric)], rows);
 }
 
-function activityTable({ activity = {} }: KernelFigures): string {
-  const shares: [string, number | undefined][] = [
-    ['Occupancy', activity.occupancy],
-    ['Active', activity.active],
-    ['Stalled', activity.stalled],
-    ...rankedStalls(activity)
-      .filter(({ share }) => share >= MIN_STALL)
-      .map(({ reason, share }): [string, number] => [`Waiting for ${stallReasons[reason].name}`, share]),
-  ];
-  const rows = shares.flatMap(([label, share]) =>
-    share === undefined ? [] : [[label, formatPercent(share), bar(share)]],
+function activityTable(figures: KernelFigures): string {
+  const rows = activityShares(figures).map(({ label, share }) => [label, formatPercent(share), bar(share)]);
+  return formatTable(
+    [figures.activity?.stalls ? 'Threads (the waits overlap)' : 'Threads', numeric('Share'), ''],
+    rows,
   );
-  return formatTable([activity.stalls ? 'Threads (the waits overlap)' : 'Threads', numeric('Share'), ''], rows);
 }
 
 /** The numbers behind a verdict. */

@@ -38,6 +38,7 @@ test('every preset resolves to one pass, and stall samples have Xe2’s reasons'
     memory: expect.arrayContaining(['L3_MISS', 'SLM_BYTE_READ']),
     stalls: expect.arrayContaining(['XVE_STALL_PIPESTALL', 'EuStallSampling']),
     'instruction-mix': expect.arrayContaining(['XVE_INST_EXECUTED_ALU2_ALL', 'XVE_INST_EXECUTED_FP32']),
+    analysis: expect.arrayContaining(['ComputeBasic.XVE_INST_EXECUTED_ALU2_ALL', 'ComputeBasic.GpuCoreClocks']),
   });
   for (const id of Object.keys(presets)) expect(planEvents([catalogue], [id]).compatible).toBe(true);
 

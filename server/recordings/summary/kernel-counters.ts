@@ -9,6 +9,9 @@ import {
   type Series,
   type Table,
 } from '../../../shared/model/series.ts';
+import { sumOf } from '../../../shared/base/numbers.ts';
+import type { Span } from '../../../shared/model/sink.ts';
+import type { CodeFacts } from '../../../shared/verdict/evidence.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { KernelCounters } from '../../../shared/recordings/summary.ts';
 import type { TimelineReader } from '../../storage/reader.ts';
@@ -22,6 +25,8 @@ const BRIEF = 'Is shorter than a sample, so its counters are estimates.';
 
 interface Kernel {
   caveats: Set<string>;
+  code?: CodeFacts;
+  countedNs: Record<string, number>;
   /** By column: Σ value × share, and Σ share. */
   sums: Map<string, { total: number; weight: number }>;
 }
@@ -57,6 +62,9 @@ class Attribution {
     );
     if (shares.length === 0) return;
     const byKernel = groupBy(shares, ({ kernel }) => kernel);
+    const table = tableId(this.#table);
+    for (const [{ countedNs }, own] of byKernel)
+      countedNs[table] = (countedNs[table] ?? 0) + sumOf(own, ({ ns }) => ns);
     for (const [position, { name, aggregation }] of combined) {
       const id = seriesId(this.#table, name);
       const values = asDoubles(columns[position], 0, endNs.length);
@@ -108,6 +116,12 @@ function distinctName({ name, device, deviceName, tile, group }: Series, all: Se
   return location.length > 0 ? `${name} (${location.join(', ')})` : name;
 }
 
+function codeOf({ kind, details = {} }: Span): CodeFacts | undefined {
+  const { simd: simdWidth, registers, spillBytes, privateBytes, slmBytes: localBytes } = details;
+  const facts = Object.entries({ simdWidth, registers, spillBytes, privateBytes, localBytes });
+  return kind === 'kernel' ? Object.fromEntries(facts.filter(([, value]) => typeof value === 'number')) : undefined;
+}
+
 /** A launch that crosses an edge of the range counts with the part inside. */
 export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): KernelCounters {
   if (timeline.hasKernelSums()) {
@@ -130,7 +144,8 @@ export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): Kern
           Math.min(Number(span.endNs), range.endNs),
         ];
         totals.add(span.name, endNs - startNs);
-        if (!kernels.has(span.name)) kernels.set(span.name, { caveats: new Set(), sums: new Map() });
+        if (!kernels.has(span.name))
+          kernels.set(span.name, { caveats: new Set(), code: codeOf(span), countedNs: {}, sums: new Map() });
         // Rows are replayed before spans, so by now it is known whether there are any to share out.
         if (longestRowNs > 0)
           launches.push({ device: span.device, tile: span.tile, startNs, endNs, kernel: kernels.get(span.name)! });
@@ -154,9 +169,9 @@ export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): Kern
   return {
     columns,
     kernels: totals.list().map((total) => {
-      const { sums, caveats } = kernels.get(total.name)!;
+      const { sums, caveats, countedNs, code } = kernels.get(total.name)!;
       const values = columns.map(({ id }) => sums.get(id)).map((sum) => (sum ? sum.total / sum.weight : null));
-      return { ...total, values, caveats: [...caveats] };
+      return { ...total, values, caveats: [...caveats], countedNs, code };
     }),
   };
 }

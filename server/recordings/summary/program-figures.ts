@@ -2,6 +2,7 @@
 import { sumOf } from '../../../shared/base/numbers.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { ContentSummary, Summary } from '../../../shared/recordings/summary.ts';
+import { withSampledPasses } from './sampled-kernels.ts';
 import type { TimelineReader } from '../../storage/reader.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 import { Energy } from './energy.ts';
@@ -25,15 +26,17 @@ function kernelEnergy(timeline: TimelineReader, energy: Energy, range: TimeRange
 }
 
 function detailedKernels(timeline: TimelineReader, energy: Energy, range = ALL_TIME): Summary['kernels'] {
-  const { columns, kernels } = kernelCounters(timeline, range);
+  const counted = kernelCounters(timeline, range);
+  const { columns, kernels } = counted;
   const allNs = sumOf(kernels, ({ totalNs }) => totalNs);
   const joules = kernelEnergy(timeline, energy, range);
-  return kernels.map(({ values, ...kernel }) => ({
+  const detailed = kernels.map(({ values, countedNs, code, ...kernel }) => ({
     ...kernel,
     share: kernel.totalNs / allNs,
     joules: joules.get(kernel.name),
     counters: Object.fromEntries(columns.map(({ name }, at) => [name, values[at]])),
   }));
+  return withSampledPasses(detailed, timeline, counted);
 }
 
 export function programFigures(

@@ -10,6 +10,7 @@ import type { Contents } from '../formats/contents.ts';
 import { remember } from '../../../shared/base/remember.ts';
 import type { TotalsSink } from '../../storage/reader.ts';
 import type { SpanTotal } from '../../storage/span-reader.ts';
+import { QueriedPasses } from './counter-passes.ts';
 import { KernelTotals, LaunchCounts } from './kernel-totals.ts';
 import { ReportRows } from './report-tables.ts';
 import { TraceColumns } from '../../../shared/trace/columns.ts';
@@ -26,6 +27,7 @@ export class Summarizer implements Contents, TotalsSink {
   readonly #tables = new Map<string, Tally[]>();
   readonly #launches = new LaunchCounts();
   readonly #report = new ReportRows();
+  readonly #passes = new QueriedPasses();
   readonly #throttles = new KernelTotals();
   readonly #spans: ContentSummary['spans'] = {};
   readonly #gaps: Gap<number>[] = [];
@@ -86,11 +88,13 @@ export class Summarizer implements Contents, TotalsSink {
   sheet(sheet: Sheet): (row: SheetRow) => void {
     const countLaunch = this.#launches.sheet(sheet);
     const addToReport = this.#report.sheet(sheet);
+    const addToPass = this.#passes.sheet(sheet);
     const tallies = hasCounters(sheet.kind) ? this.#talliesOf(sheet) : [];
     const duration = durationColumn(sheet);
     return (row) => {
       countLaunch(row);
       addToReport?.(row);
+      addToPass?.(row);
       tallies.forEach((tally, position) => tally.add(row.values[position], row.values[duration] ?? 1));
     };
   }
@@ -106,11 +110,13 @@ export class Summarizer implements Contents, TotalsSink {
     const { kernels, findings, hostCalls, ...explanation } =
       this.#explanation ?? explainRange(factsOf(this.#trace), ALL_TIME);
     const tables = this.#report.finish();
+    const launches = this.#launches.finish();
     return {
       ...explanation,
       durationNs: this.#endNs >= this.#startNs ? this.#endNs - this.#startNs : null,
       series: [...this.#series.values()].map(({ described, tally }) => ({ ...described, ...tally.figures() })),
-      ...this.#launches.finish(),
+      ...launches,
+      kernels: launches.kernels.map((kernel) => this.#passes.addTo(kernel)),
       ...tables,
       hostCalls: tables.hostCalls.length > 0 ? tables.hostCalls : hostCalls,
       throttles: this.#throttles.list().map(({ name, calls, totalNs }) => ({ name, episodes: calls, totalNs })),

@@ -1,0 +1,93 @@
+<!-- @component The answer on a kernel: its limit, the findings by gain, and what was checked. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { formatPercent } from '../../../shared/base/units.ts';
+  import type { KernelFinding } from '../../../shared/verdict/evidence.ts';
+  import { formatGain } from '../../../shared/verdict/format.ts';
+  import { coverage, findingTitle, limiterTitles, nothingFound } from '../../../shared/verdict/text.ts';
+  import type { Verdict } from '../../../shared/verdict/verdict.ts';
+
+  interface Props {
+    verdict: Omit<Verdict, 'figures'>;
+    /** Shows these lines of the source. */
+    onlines?: (lines: number[]) => void;
+    actions?: Snippet<[KernelFinding]>;
+  }
+  const { verdict, onlines, actions }: Props = $props();
+
+  const { limiter, utilization, message } = $derived(verdict.bottleneck);
+</script>
+
+<section class="stack" aria-label="Verdict">
+  <div class="limit">
+    <div class="figure">
+      <strong>{limiterTitles[limiter]}</strong>
+      {#if utilization !== null}<span class="muted small">{formatPercent(utilization, 2)} of peak</span>{/if}
+    </div>
+    <p>{message}</p>
+  </div>
+  {#if verdict.findings.length > 0}
+    <ol class="stack" aria-label="Findings by gain">
+      {#each verdict.findings as finding, position (position)}
+        {const lines = $derived(finding.lines ?? [])}
+        <li class={['notice', finding.severity === 'error' ? 'danger' : 'warning']}>
+          <div class="row">
+            <strong>{findingTitle(finding)}</strong>
+            {#if finding.speedup !== null}<strong class="gain">{formatGain(finding)}</strong>{/if}
+            <span class="spacer"></span>
+            {#if onlines && lines.length > 0}
+              <button onclick={() => onlines(lines)}>{lines.length > 1 ? 'Lines' : 'Line'} {lines.join(', ')}</button>
+            {/if}
+            {@render actions?.(finding)}
+          </div>
+          <p>{finding.message} {finding.advice}</p>
+          <dl class="small">
+            {#each finding.evidence as { label, value }, at (at)}
+              <div class="row">
+                <dt class="muted">{label}</dt>
+                <dd>{value}</dd>
+              </div>
+            {/each}
+          </dl>
+        </li>
+      {/each}
+    </ol>
+  {:else if nothingFound(verdict)}
+    <p class="notice good">{nothingFound(verdict)}</p>
+  {/if}
+  <p class="muted small">{coverage(verdict).join(' ')}</p>
+</section>
+
+<style>
+  .limit {
+    display: flex;
+    align-items: center;
+    gap: 16px;
+  }
+  .figure {
+    display: grid;
+    flex: none;
+    padding-right: 16px;
+    border-right: 1px solid var(--border);
+  }
+  .figure strong {
+    font-size: 18px;
+    line-height: 1.2;
+  }
+  ol {
+    margin: 0;
+    padding: 0;
+    list-style: none;
+  }
+  li > .row {
+    flex-wrap: wrap;
+  }
+  .gain {
+    color: var(--tone);
+  }
+  dl {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 0 16px;
+  }
+</style>
