@@ -162,6 +162,14 @@ export async function summarizeFile(file: string, range?: TimeRange, watcher: Wa
     const kernels = lacksPasses(contents)
       ? await asRecording(plain, watcher, (found) => RecordingFile.use(found, summarize).kernels)
       : judgeKernels(contents);
-    return { name: path.basename(file), kind: 'import', ...aboutImport(imported), ...contents, kernels, devices: [], notes: [] };
+    return {
+      name: path.basename(file),
+      kind: 'import',
+      ...aboutImport(imported),
+      ...contents,
+      kernels,
+      devices: [],
+      notes: [],
+    };
   });
 }

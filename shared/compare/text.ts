@@ -96,7 +96,9 @@ export function traceTables({ trace }: Comparison): { header: string[]; rows: st
 
 /** Of the longest kernels that have one. */
 export const explanationsOf = ({ kernels }: Comparison): (ExplainedChange & { name: string })[] =>
-  kernels.flatMap(({ name, explanation }) => (explanation ? { name: shortKernelName(name), ...explanation } : [])).slice(0, MAX_EXPLAINED);
+  kernels
+    .flatMap(({ name, explanation }) => (explanation ? { name: shortKernelName(name), ...explanation } : []))
+    .slice(0, MAX_EXPLAINED);
 
 /** What a reader should know besides the verdict. */
 export function remarksOn({ outputs, warnings, attempts = [] }: Comparison): string[] {

@@ -36,12 +36,14 @@ export function analysisEvents(catalogue: Catalogue, groups: MetricGroup[], samp
     return { group, names, meets: NEEDS.filter((need) => names.some((name) => need.test(plainName(name)))) };
   });
   const events: string[] = [];
-  const unmet = new Set(NEEDS);
+  const [unmet, held] = [new Set(NEEDS), new Set<string>()];
   const gainOf = ({ meets }: (typeof holdings)[number]): number => meets.filter((need) => unmet.has(need)).length;
+  const newIn = ({ names }: (typeof holdings)[number]): string[] => names.filter((name) => !held.has(name));
   do {
-    const best = greatest(holdings, (a, b) => gainOf(a) - gainOf(b) || a.names.length - b.names.length);
+    const best = greatest(holdings, (a, b) => gainOf(a) - gainOf(b) || newIn(a).length - newIn(b).length);
     if (!best || gainOf(best) === 0) break;
     events.push(...best.names.map((name) => `${best.group.name}.${name}`));
+    for (const name of best.names) held.add(name);
     for (const need of best.meets) unmet.delete(need);
   } while (sampling === 'event');
   return events;

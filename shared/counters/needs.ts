@@ -65,7 +65,11 @@ function needsOn(catalogue: Catalogue, asked: EventName, sampling: Sampling): Ne
   const preset = PRESET_IDS.includes(presetId)
     ? presetsOf(catalogue, sampling).find(({ id }) => id === presetId)
     : undefined;
-  return preset?.events.flatMap((member) => needsOn(catalogue, { ...asked, name: member }, sampling)) ?? [];
+  return (
+    preset?.events.flatMap((member) =>
+      needsOn(catalogue, { ...asked, ...parseEvent(member), device: asked.device, tile: asked.tile }, sampling),
+    ) ?? []
+  );
 }
 
 function unknownEvent(event: EventName, catalogue: Catalogue, sampling: Sampling): ZescopeError {
