@@ -127,7 +127,7 @@ export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): Kern
   if (timeline.hasKernelSums()) {
     const { catalogue, totals } = timeline.facts().totals({ ...range, cutsSpans: true });
     const kernels = callTotals(sumsOf(catalogue, totals).spans.filter(isWork));
-    return { columns: [], kernels: kernels.map((total) => ({ ...total, values: [], caveats: [] })) };
+    return { columns: [], kernels: kernels.map((total) => ({ ...total, values: [], caveats: [], countedNs: {} })) };
   }
   const totals = new KernelTotals();
   const kernels = new Map<string, Kernel>();

@@ -138,7 +138,11 @@ export function counterEvidence(all: CounterPass[], context: CounterContext = {}
     clockHz,
     caveats: [
       ...(context.caveats ?? []),
-      ...units.flatMap(({ name, ifOn }) => ifOn ? `The peak of ${name} is unknown. Its rate would be ${formatPercent(ifOn.utilization, 2)} of that of ${ifOn.products}.` : []),
+      ...units.flatMap(({ name, ifOn }) =>
+        ifOn
+          ? `The peak of ${name} is unknown. Its rate would be ${formatPercent(ifOn.utilization, 2)} of that of ${ifOn.products}.`
+          : [],
+      ),
       passes.length < all.length &&
         `It ran in several places. These figures are of ${deviceName}${tile === null ? '' : `, tile ${tile}`}.`,
       timeNs > (context.timeNs ?? Infinity) * DILUTED &&
