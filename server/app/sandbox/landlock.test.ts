@@ -8,13 +8,15 @@ import { Workspace } from '../../kernels/process/workspace.ts';
 import { launchOf, run } from '../../kernels/testing/launches.ts';
 import { nativePath } from '../../system/paths.ts';
 import { temporaryFolder, testApp } from '../../testing/app.ts';
+import { OWNER } from '../users.ts';
 import { sandbox } from './sandbox.ts';
 
 const LANDLOCK = { ZESCOPE_SANDBOX: 'landlock' };
 const shell = ['--read', '/', '--write', '/dev/null', '--', '/bin/sh', '-c'];
 const lacksLandlock = /this kernel/.test(spawnSync(nativePath('zescope-sandbox'), [...shell, ':']).stderr.toString());
 
-const runIn = (config, command) => Workspace.use(testApp(config).app, undefined, (workspace) => workspace.run(command));
+const runIn = (config, command) =>
+  Workspace.use({ app: testApp(config).app, user: OWNER }, (workspace) => workspace.run(command));
 const isAlive = (pid) => Boolean(statSync(`/proc/${pid}/exe`, { throwIfNoEntry: false }));
 
 /** What Ubuntu 24.04's does. */
