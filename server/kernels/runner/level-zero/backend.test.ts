@@ -83,7 +83,7 @@ test('a source error carries its line, and what the simulated GPU cannot run is 
   });
   const collective = build('kernel void k(global int* a) { a[0] = sub_group_reduce_add(a[1]); }');
   await expect(collective).rejects.toThrow(BuildFailure);
-  await expect(collective).rejects.toMatchObject({ log: expect.stringContaining('Sub-group collectives') });
+  await expect(collective).rejects.toMatchObject({ log: expect.stringContaining('it uses sub-groups') });
 });
 
 test('only whole SPIR-V gives a kernel', async () => {
