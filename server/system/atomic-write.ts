@@ -10,6 +10,8 @@ export const DRAFT_EXTENSION = '.part';
 export interface ReplaceOptions {
   /** Keeps the replaced file as `NAME.old`. */
   keepOld?: boolean;
+  /** Keeps other users from reading a file that is new. */
+  ownerOnly?: boolean;
 }
 
 /** A name beside `file`, hidden and unused. */
@@ -52,7 +54,7 @@ export async function replaceFile<Result>(
   const draft = draftPath(target);
   try {
     const old = statSync(target, { throwIfNoEntry: false });
-    const handle = await open(draft, 'wx', old && 0o600);
+    const handle = await open(draft, 'wx', old || options.ownerOnly ? 0o600 : undefined);
     try {
       const result = await write(draft);
       if (old) {

@@ -51,6 +51,7 @@ test('a wrapped program keeps its exit code, and its output stays out of the JSO
     devices: expect.arrayContaining([expect.objectContaining({ simulated: true })]),
   });
   expect(readdirSync(path.dirname(file))).toEqual(['run.zescope']);
+  expect(statSync(file).mode & 0o777).toBe(0o600);
   expect((await runCli(['summary', file, '--json'])).json()).toEqual(run.json());
 });
 

@@ -55,5 +55,6 @@ export function createRecording(
       db.close();
     }
   }
-  return replaceFile(file, write, replacing);
+  // It may hold a command line, a kernel's source and its data.
+  return replaceFile(file, write, { ...replacing, ownerOnly: true });
 }

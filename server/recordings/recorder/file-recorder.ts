@@ -59,7 +59,7 @@ export async function recordOnServer(api: FileApi, output: string, request: Name
     async finish(end) {
       await api.call(stopRecording, { id, ...end });
       // With no signal: this is how Ctrl-C keeps the recording.
-      await download({ api }, downloadRecording, { id }, output, { keepOld: true });
+      await download({ api }, downloadRecording, { id }, output, { keepOld: true, ownerOnly: true });
       return ended;
     },
   };
