@@ -34,6 +34,7 @@ export class Lab {
   #sweepJob = $state.raw(this.#memory.sweepJob);
   /** A result holds its launch, but for the data files. */
   #runData = $state.raw<DataFiles>({});
+  #sweepData = $state.raw<DataFiles>({});
   /** The kernels of the last source that built, so that the form stays while the user types. */
   kernels = $state.raw<Signature[]>([]);
   #formKernel?: Signature;
@@ -78,7 +79,7 @@ export class Lab {
   /** Whether the run that is shown is of the launch as it stands. */
   readonly isRunCurrent = $derived.by(() => {
     const { value: run } = this.run;
-    if (!run || Object.entries(this.#runData).some(([name, bytes]) => this.draft.data[name] !== bytes)) return false;
+    if (!run || this.#hasReplaced(this.#runData)) return false;
     return !differs(
       { ...run.launch, kernel: run.kernel },
       { ...this.launch, kernel: this.launch.kernel ?? run.kernel },
@@ -90,7 +91,7 @@ export class Lab {
 
   /** Whether only what was swept has changed since, so that the sweep's points can still be applied. */
   readonly isSweepCurrent = $derived.by(() => {
-    if (!this.#sweepInput) return false;
+    if (!this.#sweepInput || this.#hasReplaced(this.#sweepData)) return false;
     const { launch, device, sweepsLocal, sweptDefines } = this.#sweepInput;
     const unswept = ({ defines, local, ...rest }: Content): Content => ({
       ...rest,
@@ -223,13 +224,18 @@ export class Lab {
   }
 
   async #followSweep(start: () => Promise<{ job: Job<SweepResult>; input: SweepInput }>): Promise<void> {
+    const { data } = this.draft;
     const result = await this.sweep.runJob(async () => {
       const { job, input } = await start();
       this.#sweepJob = { id: job.id, input };
       return job;
     });
-    if (result) this.#sweepInput = this.#sweepJob?.input;
+    if (result) [this.#sweepInput, this.#sweepData] = [this.#sweepJob?.input, data];
     if (isOver(this.sweep)) this.#sweepJob = undefined;
+  }
+
+  #hasReplaced(data: DataFiles): boolean {
+    return Object.entries(data).some(([name, bytes]) => this.draft.data[name] !== bytes);
   }
 
   #measuring(): Partial<Pick<SweepRequest, 'device' | 'warmup' | 'repeats' | 'timeoutSeconds' | 'pinMHz'>> {

@@ -114,6 +114,15 @@ test('a sweep cannot be applied to an edited source, and is not shown for anothe
   expect(lab.sweepOfKernel).toBeUndefined();
 });
 
+test('other bytes in a data file make the sweep old', async () => {
+  const { lab } = await pageWithSource();
+  lab.draft.data = { 'a.bin': Uint8Array.of(1) };
+  await lab.startSweep({ locals: [], defines: { TS: ['64'] } });
+  expect(lab.isSweepCurrent).toBe(true);
+  lab.draft.data = { 'a.bin': Uint8Array.of(2) };
+  expect(lab.isSweepCurrent).toBe(false);
+});
+
 test('a reload keeps the sweep, the run to compare with, the settings and other kernels’ forms', async () => {
   const { lab } = await pageWithSource();
   lab.draft.content.global = '777';
