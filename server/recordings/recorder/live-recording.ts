@@ -17,7 +17,7 @@ import { openIntake, type Intake } from '../../tracing/intake.ts';
 import { createRecording } from '../file/create.ts';
 import { RecordingFile } from '../file/recording-file.ts';
 import { selecting, type Selection } from './selection.ts';
-import { within } from './window.ts';
+import { cuttingEpisodes, within } from './window.ts';
 
 const MAX_WAIT_MS = 2000;
 const FAST_PERIOD_NS = 100_000;
@@ -135,7 +135,9 @@ export async function recordLive(
   const worker = new WorkerSink(file, { zeroNs, onFailure: () => stop() });
   const filled = new Set<string>();
   const whole = notingTables(worker.sink, filled);
-  const sink = durationNs ? within({ startNs: zeroNs, endNs: zeroNs + BigInt(Math.round(durationNs)) }, whole) : whole;
+  const sink = durationNs
+    ? within({ startNs: zeroNs, endNs: zeroNs + BigInt(Math.round(durationNs)) }, whole)
+    : cuttingEpisodes({ startNs: zeroNs }, whole);
   const unsubscribe = app.get(feed).subscribe(selecting(sink, selection));
   const timer = durationNs === undefined ? undefined : setTimeout(stop, durationNs / 1e6);
   const ended = stopping.then(async () => {

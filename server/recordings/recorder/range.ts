@@ -14,7 +14,7 @@ import { telemetry } from '../../telemetry/telemetry.ts';
 import { createRecording } from '../file/create.ts';
 import { closeRecording, releaseAll, type LiveRecording } from './live-recording.ts';
 import { selecting } from './selection.ts';
-import { within, type Stretch } from './window.ts';
+import { cuttingEpisodes, within, type Stretch } from './window.ts';
 
 export type RangeAbout = Pick<About, 'name' | 'owner' | 'watched'>;
 
@@ -44,6 +44,7 @@ export async function writeRange(
 ): Promise<void> {
   const { devices } = await app.get(deviceRegistry).list();
   const live = app.get(liveTimeline);
+  const window = { startNs: BigInt(Math.round(range.startNs)), endNs: BigInt(Math.round(range.endNs)) };
   await createRecording(
     file,
     { ...about, name: name.slice(0, recordingLimits.nameCharacters), devices, kind: 'range' },
@@ -51,7 +52,7 @@ export async function writeRange(
       live.withoutPruning(async () => {
         const messages = live.messages(range);
         onRead?.();
-        return { resolutionNs: await copy(messages, contents) };
+        return { resolutionNs: await copy(messages, cuttingEpisodes(window, contents)) };
       }),
     { zeroNs: BigInt(Math.round(Math.max(range.startNs, live.index().startNs))) },
   );

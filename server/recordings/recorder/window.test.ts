@@ -2,11 +2,14 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { tableId } from '../../../shared/model/series.ts';
 import { forwardingSink } from '../../../shared/model/sink.ts';
+import { feed } from '../../live/feed.ts';
+import { liveTimeline } from '../../live/live.ts';
 import { nowNs } from '../../system/clock.ts';
 import { rig } from '../../counters/testing/rig.ts';
-import { temporaryFolder } from '../../testing/app.ts';
+import { temporaryFolder, testApp } from '../../testing/app.ts';
 import { summarizeFile } from '../any-file.ts';
 import { recordLive } from './live-recording.ts';
+import { writeRange } from './range.ts';
 import { within } from './window.ts';
 
 test('keeps the rows that end in a window, the spans that overlap it, and its own part of a gap', () => {
@@ -76,4 +79,27 @@ test('a recording that ends before its counters’ first row says so', async () 
     await recordLive(machine.app, file, request)
   ).ended;
   expect((await summarizeFile(file)).warnings).toEqual([expect.stringContaining('gave no row')]);
+});
+
+test('a recording has only its own part of an hour of throttling', async () => {
+  const { app } = testApp();
+  const live = app.get(liveTimeline);
+  const [open, timed, saved] = ['open', 'timed', 'saved'].map((name) => path.join(temporaryFolder(), name));
+  const about = { name: 'Hot', owner: 'ada' };
+  const beforeNs = nowNs();
+  const recordings = [
+    await recordLive(app, open, { ...about, periodNs: 1e6 }),
+    await recordLive(app, timed, { ...about, periodNs: 1e6, durationNs: 60e9 }),
+  ];
+  const endNs = nowNs();
+  const where = { device: 'gpu', tile: null, provenance: 'measured' };
+  app
+    .get(feed)
+    .sink.span({ ...where, kind: 'throttle', id: 'hot', name: 'thermal', startNs: endNs - 3600n * 10n ** 9n, endNs });
+  await Promise.all(recordings.map(({ stop }) => stop()));
+  await writeRange(app, saved, about, { startNs: live.place(endNs) - 3e9, endNs: live.place(endNs) - 1e9 });
+
+  const throttledNs = async (file) => (await summarizeFile(file)).throttles[0].totalNs;
+  for (const file of [open, timed]) expect(await throttledNs(file)).toBeLessThanOrEqual(Number(endNs - beforeNs));
+  expect(await throttledNs(saved)).toBe(2e9);
 });

@@ -39,12 +39,29 @@ function partIn(window: Stretch, gap: Gap): Gap {
   return { ...gap, startNs, endNs, lostRows: gap.lostRows && Math.ceil(gap.lostRows * share) };
 }
 
+/** Kernels stay whole. Throttling and alerts can have gone on for hours, and only their part in a window counts. */
+export function cuttingEpisodes(
+  { startNs: fromNs, endNs: toNs }: { startNs: bigint; endNs?: bigint },
+  sink: Sink,
+): Sink {
+  return {
+    ...sink,
+    span(span) {
+      if (span.kind !== 'throttle' && span.kind !== 'alert') return sink.span(span);
+      const startNs = span.startNs > fromNs ? span.startNs : fromNs;
+      const endNs = toNs === undefined || span.endNs < toNs ? span.endNs : toNs;
+      if (startNs <= endNs) sink.span({ ...span, startNs, endNs });
+    },
+  };
+}
+
 /**
  * Passes on the rows that end in a window of time, and the spans and gaps that overlap it. Sources hand over their rows
  * late, and far later on a busy machine, so each row's own time decides, and not its arrival.
  */
 export function within(window: Stretch, sink: Sink): Sink {
   const hasCounts = new Map<string, boolean>();
+  const cutting = cuttingEpisodes(window, sink);
   return {
     ...sink,
     declare(table) {
@@ -58,7 +75,7 @@ export function within(window: Stretch, sink: Sink): Sink {
       const kept = rowsIn(window, batch, hasCounts.get(batch.table) ?? false);
       if (kept.endNs.length > 0) sink.append(kept);
     },
-    span: (span) => void (overlap(span, window) && sink.span(span)),
+    span: (span) => void (overlap(span, window) && cutting.span(span)),
     gap: (gap) => void (overlap(gap, window) && sink.gap(partIn(window, gap))),
   };
 }
