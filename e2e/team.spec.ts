@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
 import { addMember } from '../server/team/testing/members.ts';
-import { removeUser } from '../shared/api/team.ts';
+import { invitationLink, inviteUser, removeUser } from '../shared/api/team.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
 import { laptopNetwork } from './laptop.ts';
@@ -135,6 +135,27 @@ test('two colleagues share one GPU', async ({ page: owner, browser, pageErrors, 
     await expect(ada.getByRole('banner')).not.toContainText(/ada|owner/);
   });
   await ada.context().close();
+});
+
+test('a request that is lost leaves the invitation and the role as they were', async ({ page, startServer }) => {
+  const server = await startServer();
+  await addMember(server, 'ada', 'admin');
+  await addMember(server, 'vic', 'viewer');
+  const { secret } = await server.api.call(inviteUser, { name: 'ada' });
+  const loseChanges = () =>
+    page.route('**/*', (route) => (route.request().method() === 'GET' ? route.continue() : route.abort()));
+  await page.goto(invitationLink(`${server.origin}/`, secret));
+  await expect(button(page, 'Join')).toBeVisible();
+  await loseChanges();
+  await button(page, 'Join').click();
+  await expect(main(page).getByRole('alert')).not.toContainText('another invitation');
+  await page.unrouteAll();
+  await button(page, 'Join').click();
+
+  await page.getByRole('link', { name: 'ada', exact: true }).click();
+  await loseChanges();
+  await page.getByLabel('Role of vic').selectOption('admin');
+  await expect(page.getByLabel('Role of vic')).toHaveValue('viewer');
 });
 
 test('a viewer watches, and no page makes a request that is refused', async ({ page, startServer }) => {

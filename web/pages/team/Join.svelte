@@ -13,7 +13,7 @@
   const me = $derived(session.info?.user.name);
 </script>
 
-{#if error}
+{#if error?.kind === 'unauthenticated'}
   <EmptyState title="This invitation cannot be used">
     <ErrorNotice error={{ message: error.message, fix: 'Ask an admin for another invitation.' }} />
   </EmptyState>
@@ -27,7 +27,10 @@
     <button class="primary" disabled={joining.running} onclick={() => joining.run(() => signIn(secret, ''))}>
       Join
     </button>
+    <ErrorNotice {error} />
   </EmptyState>
+{:else if error}
+  <EmptyState title="The invitation could not be checked"><ErrorNotice {error} /></EmptyState>
 {:else}
   <Loading />
 {/if}

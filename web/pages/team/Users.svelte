@@ -33,6 +33,11 @@
     });
   }
 
+  async function setRole(name: string, before: Role, select: HTMLSelectElement): Promise<void> {
+    await change.run(() => api.call(team.setRole, { name, role: select.value as Role }));
+    if (change.error) select.value = before;
+  }
+
   function remove(name: string): void {
     removing = undefined;
     void change.run(() => api.call(team.removeUser, { name }));
@@ -42,11 +47,7 @@
 </script>
 
 {#snippet roleCell({ name, role }: team.Account)}
-  <select
-    aria-label="Role of {name}"
-    value={role}
-    onchange={({ currentTarget: { value } }) => change.run(() => api.call(team.setRole, { name, role: value as Role }))}
-  >
+  <select aria-label="Role of {name}" value={role} onchange={({ currentTarget }) => setRole(name, role, currentTarget)}>
     {#each roles as option (option)}<option>{option}</option>{/each}
   </select>
 {/snippet}
