@@ -16,7 +16,7 @@ export const DEFAULT_PERIOD_NS = 1_000_000;
 export const ALL_DEVICES = 'all';
 
 export const eventNames = z.array(z.string().max(metricLimits.eventCharacters)).max(metricLimits.events);
-export const eventList = eventNames.min(1, 'name at least one counter, metric group or preset');
+export const eventList = eventNames.min(1, 'must name at least one counter, metric group or preset');
 export const periodNs = z
   .number()
   .min(metricLimits.minPeriodNs, 'the shortest period is 10 µs')

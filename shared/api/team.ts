@@ -11,7 +11,10 @@ export const INVITATION_PATH = 'sign-in/invitation';
 
 export const userName = z
   .string()
-  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._@+-]{0,127}$/u, 'a name is up to 128 letters, digits and . _ @ + -');
+  .regex(
+    /^[\p{L}\p{N}][\p{L}\p{N}._@+-]{0,127}$/u,
+    'must start with a letter or digit, and have up to 128 letters, digits and . _ @ + -',
+  );
 const role = z.enum(roles);
 
 export interface SessionInfo {

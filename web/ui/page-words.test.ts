@@ -5,6 +5,7 @@ test.each([
   ['Allow it longer with --timeout.', 'Allow it longer with the deadline under Measure.'],
   ['Use a smaller size or a longer --timeout.', 'Use a smaller size or a longer deadline under Measure.'],
   ['The code suggests --timing t:start,end.', 'The code suggests `t:start,end` in the Timing buffer field.'],
+  ['periodNs: the shortest period is 10 µs', 'The shortest period is 10 µs'],
   ['Give --arg a=COUNT --arg n=VALUE', 'Fill in each argument.'],
   ['Give one, such as --global 1024,1024.', 'Give one.'],
   ['Check the sizes. `zescope mix` finds the line.', 'Check the sizes. The Instruction mix tab finds the line.'],

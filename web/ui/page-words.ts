@@ -23,6 +23,7 @@ const REWORDINGS: Rewording[] = [
   // Whatever else a command does has a control nearby, apart from starting and checking the server's machine.
   [/(?<=^|\. )[^.]*`zescope (plan|metrics|leases|users|recordings)\b[^`]*`[^.]*\. ?/g, ''],
   [/(?<=^|; )([a-z][\w.]*): (must|is) /g, (_, path, verb) => `${fieldName(path)} ${verb} `],
+  [/(?<=^|; )[a-z][\w.]*: the (?=shortest|longest)/g, 'The '],
 ];
 
 /** Options that start the server stay as they are, since only a restart can change them. */

@@ -69,8 +69,10 @@
     {#if !lab.isSweepCurrent}
       <span class="badge warning">edited since</span>
       The source, the launch or the device has changed. Sweep again to choose from the results.
+    {:else if best?.baseline && shown.points.length > 1 && shown.points.every(({ baseline, error }) => baseline || error)}
+      Only the baseline ran. Each other row says why it failed.
     {:else if best?.baseline}
-      Nothing with the same output was faster than the launch as it is.
+      Nothing with the same output was faster than the baseline.
     {:else if best}
       <span class="spacer">
         The fastest with the same output is <strong>{pointName(best)}</strong>{#if best.speedup}, at {best.speedup.toFixed(

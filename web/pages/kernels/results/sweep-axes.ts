@@ -1,4 +1,5 @@
 import type { SweepPoint } from '../../../../shared/kernels/result.ts';
+import { sizesText } from '../draft/content.ts';
 
 const USUAL_LOCALS = ['32 64 128 256', '8,8 16,8 16,16 32,8', '4,4,4 8,4,4 8,8,4'];
 
@@ -19,9 +20,8 @@ export function parseDefines(texts: Record<string, string>): Record<string, stri
   return Object.fromEntries(lists.filter(([, values]) => values.length > 0));
 }
 
-export function pointName({ local, defines }: SweepPoint): string {
-  return [
-    ...(local ? [local.join('×')] : []),
-    ...Object.entries(defines).map(([name, value]) => `${name}=${value}`),
-  ].join(' ');
+/** A point that failed before its local size was known is named by what was asked for. */
+export function pointName({ local, localExpression, defines }: SweepPoint): string {
+  const sizes = local?.join('×') ?? sizesText(localExpression);
+  return [sizes, ...Object.entries(defines).map(([name, value]) => `${name}=${value}`)].join(' ').trim();
 }
