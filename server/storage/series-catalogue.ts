@@ -3,12 +3,14 @@ import { joinCounters } from '../../shared/model/counter-series.ts';
 import { seriesOf, type Series } from '../../shared/model/series.ts';
 import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
 import type { ChunkFinder, Stream } from './chunk.ts';
+import { DerivedReader } from './derived.ts';
 import { reduceToBuckets, reduceToStatistics, type Descents, type StoredSeries } from './reduce.ts';
 
 /** The series of some streams, each joined across the streams that have it. A counter can be read across groups. */
 export class SeriesCatalogue {
   readonly series: Series[];
   readonly #stored = new Map<string, StoredSeries>();
+  readonly #derived: DerivedReader;
   readonly #find: ChunkFinder;
 
   constructor(
@@ -27,17 +29,21 @@ export class SeriesCatalogue {
     for (const { parts, ...series } of joinCounters(this.series)) {
       this.#stored.set(series.id, { series, parts: parts.flatMap(({ id }) => this.#lookUp(id).parts) });
     }
+    this.#derived = new DerivedReader(streams, this);
+    this.series.push(...this.#derived.series);
   }
 
   describe(id: string): Series | undefined {
-    return this.#stored.get(id)?.series;
+    return this.#stored.get(id)?.series ?? this.#derived.describe(id);
   }
 
   buckets(id: string, grid: Grid, descents?: Descents): Buckets {
+    if (this.#derived.describe(id)) return this.#derived.buckets(id, grid, descents);
     return reduceToBuckets(this.#find, this.#lookUp(id), grid, descents);
   }
 
   statistics(id: string, range: TimeRange): SeriesStatistics {
+    if (this.#derived.describe(id)) return this.#derived.statistics(id, range, extentOf(this.streams));
     return reduceToStatistics(this.#find, this.#lookUp(id), range);
   }
 

@@ -16,6 +16,7 @@ const LADDERS: Ladder[] = [
   TIME,
   BYTES,
   powers(1000, ['B/s', 'kB/s', 'MB/s', 'GB/s', 'TB/s']),
+  powers(1000, ['FLOP/s', 'kFLOP/s', 'MFLOP/s', 'GFLOP/s', 'TFLOP/s', 'PFLOP/s']),
   powers(1000, ['J', 'kJ', 'MJ', 'GJ']),
 ];
 const COUNT_PREFIXES = powers(1000, ['', 'k', 'M', 'G', 'T', 'P', 'E']);

@@ -58,6 +58,8 @@ export interface Batch {
 
 export interface Series extends Column, Omit<Table, 'columns'> {
   id: string;
+  /** Worked out from its table's counters when it is read. */
+  isDerived?: boolean;
 }
 
 const escapePart = (part: string): string => part.replaceAll('%', '%25').replaceAll('/', '%2F');

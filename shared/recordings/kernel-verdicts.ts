@@ -43,7 +43,7 @@ export function judgeKernels(
     // A time without a shape is the mean of all the kernel's shapes.
     const timedNs =
       timing?.name === name || variants.get(withoutShape(name))?.length === 1 ? timing?.meanNs : undefined;
-    const isTimedByQuery = passes.some((pass) => new Reading(pass).timeNs === meanNs);
+    const isTimedByQuery = passes.some((pass) => Reading.of(pass).timeNs === meanNs);
     const properties = propertiesOf(name);
     const tiles = summary.devices?.find(({ uuid }) => uuid === passes[0].device)?.tiles;
     const evidence = counterEvidence(passes, {

@@ -27,7 +27,7 @@ export interface Bottleneck {
 
 type Judgement = Pick<Bottleneck, 'limiter' | 'message'>;
 
-const loadOf = ({ utilization, ifOn }: UnitLoad): number => utilization ?? ifOn?.utilization ?? NaN;
+export const loadOf = ({ utilization, ifOn }: UnitLoad): number => utilization ?? ifOn?.utilization ?? NaN;
 
 export const busiestUnit = (units: UnitLoad[] = []): UnitLoad | undefined => greatest(units, loadOf);
 

@@ -5,7 +5,7 @@ export const formatSpeedup = (speedup: number): string => `${formatNumber(speedu
 
 /** `37.7 TFLOP/s` or `618 GB/s`. */
 export const formatRate = (perSecond: number, unit: 'FLOP/s' | 'B/s'): string =>
-  formatValue(perSecond, unit, 3).replace(/ ([kMGTPE]) /, ' $1');
+  formatValue(perSecond, unit, 3);
 
 /** `3.1× measured` or `up to 2.25×`. Empty if unknown. */
 export function formatGain({ speedup, speedupBasis }: Pick<KernelFinding, 'speedup' | 'speedupBasis'>): string {

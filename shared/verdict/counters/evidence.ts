@@ -3,11 +3,13 @@ import { group as groupBy, greatest } from 'd3-array';
 import { sumOf } from '../../base/numbers.ts';
 import { formatDuration, formatPercent } from '../../base/units.ts';
 import { listed } from '../../base/words.ts';
+import { plainName } from '../../counters/near-matches.ts';
 import type { Activity, CodeFacts, Events, KernelEvidence, StallReason, Traffic, UnitLoad } from '../evidence.ts';
-import { cacheCeilings, designs, familyOf, memoryCeiling, type DeviceHints } from './hardware.ts';
-import { LINE_BYTES, memoryLoads, trafficOf } from './memory.ts';
+import { designs, familyOf, type DeviceHints } from './hardware.ts';
+import { loadsOf } from './loads.ts';
+import { LINE_BYTES } from './memory.ts';
 import { Reading, firstOf, type CounterPass } from './pass.ts';
-import { flopRates, pipeLoads, xveCount } from './pipes.ts';
+import { xveCount } from './pipes.ts';
 
 /** A query that lasts this many times as long as its kernel is mostly of something else. */
 const DWARFED = 2;
@@ -90,7 +92,7 @@ const locationOf = ({ device, tile }: CounterPass): string => `${device}/${tile}
 /** The passes of the device or tile where the kernel was at work the longest. */
 function busiestLocation(passes: CounterPass[]): CounterPass[] {
   const workOf = (pass: CounterPass): number => {
-    const reading = new Reading(pass);
+    const reading = Reading.of(pass);
     return (reading.timeNs ?? 1) * pass.launches * (reading.share('xveactive') ?? 1);
   };
   return greatest(groupBy(passes, locationOf).values(), (own) => sumOf(own, workOf)) ?? [];
@@ -101,31 +103,17 @@ export function counterEvidence(all: CounterPass[], context: CounterContext = {}
   const passes = busiestLocation(all);
   if (passes.length === 0) return undefined;
   // The pass with the most counters gives the time, whichever file came first.
-  const readings = passes.map((pass) => new Reading(pass)).sort((a, b) => b.names.length - a.names.length);
+  const namesOf = ({ counters }: CounterPass): string[] => Object.keys(counters).map(plainName);
+  const readings = passes.toSorted((a, b) => namesOf(b).length - namesOf(a).length).map((pass) => Reading.of(pass));
   const [{ deviceName, tile }] = passes;
-  const hints = { name: deviceName, ...context.device };
-  const family = familyOf(
-    readings.flatMap(({ names }) => names),
-    hints,
-  );
+  const hints = { name: deviceName, stacks: tile === null ? context.device?.tiles : 1, ...context.device };
+  const family = familyOf(passes.flatMap(namesOf), hints);
   const timeNs = firstOf(readings, (reading) => reading.timeNs) ?? context.timeNs;
   if (!family || !timeNs) return undefined;
 
   const design = designs[family];
   const xves = firstOf(readings, (reading) => xveCount(reading, family)) ?? hints.xves;
-  const clockHz = firstOf(readings, (each) =>
-    each.clocks && each.timeNs ? (each.clocks * 1e9) / each.timeNs : undefined,
-  );
-  const stacks = tile === null ? (hints.tiles ?? 1) : 1;
-  const flops = flopRates(readings, { family, xves });
-  const traffic = trafficOf(readings);
-  const units = [
-    ...pipeLoads(readings, { family, xves }, flops),
-    ...memoryLoads(traffic, timeNs, {
-      ...cacheCeilings(family, xves && clockHz && (xves / design.xvesPerCore) * clockHz, stacks),
-      memory: memoryCeiling(family, xves, hints, stacks),
-    }),
-  ];
+  const { units, flops, traffic, clockHz } = loadsOf(readings, { family, xves }, hints, timeNs);
   const evidence: KernelEvidence = defined({
     timeNs,
     units,

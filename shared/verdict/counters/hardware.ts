@@ -10,6 +10,8 @@ export interface DeviceHints {
   /** The PCI device id. */
   deviceId?: number;
   xves?: number;
+  /** How many of the card's stacks the counters cover. */
+  stacks?: number;
   /** Measured, or stated by the driver. It replaces the product's figure. */
   memoryBytesPerSecond?: number;
 }
@@ -117,7 +119,6 @@ export interface Ceiling {
   products?: string;
 }
 
-/** `stacks` is how many of a card's stacks the counters cover. */
 export function memoryCeiling(
   family: Family,
   xves: number | undefined,

@@ -6,7 +6,7 @@ import { firstOf, type Reading } from './pass.ts';
 export const LINE_BYTES = 64;
 
 /** Counters by their plain names, each with the bytes that one count stands for. */
-export type ByteCounters = Record<string, number>;
+type ByteCounters = Record<string, number>;
 
 interface Level {
   read: ByteCounters;
@@ -17,7 +17,7 @@ interface Level {
 
 const count = (reading: Reading, name: string): number => reading.count(name) ?? NaN;
 
-export const levels: Record<MemoryLevel, Level> = {
+const levels: Record<MemoryLevel, Level> = {
   slm: {
     read: { slmbyteread: 1, slmbytesread: 1 },
     written: { slmbytewrite: 1, slmbyteswritten: 1 },
@@ -55,14 +55,20 @@ function bytesOf(readings: Reading[], counters: ByteCounters): number | null {
   return firstOf(readings, inPass) ?? null;
 }
 
-export function trafficOf(readings: Reading[]): Traffic[] {
-  return Object.entries(levels).flatMap(([level, { read, written, hitRatio }]) => {
-    const [readBytes, writtenBytes] = [bytesOf(readings, read), bytesOf(readings, written)];
-    const ratio = readings.map((reading) => hitRatio?.(reading)).find(Number.isFinite) ?? null;
-    if (readBytes === null && writtenBytes === null && ratio === null) return [];
-    return { level: level as MemoryLevel, readBytes, writtenBytes, hitRatio: ratio };
-  });
+export function levelTraffic(readings: Reading[], level: MemoryLevel): Traffic {
+  const { read, written, hitRatio } = levels[level];
+  return {
+    level,
+    readBytes: bytesOf(readings, read),
+    writtenBytes: bytesOf(readings, written),
+    hitRatio: readings.map((reading) => hitRatio?.(reading)).find(Number.isFinite) ?? null,
+  };
 }
+
+export const trafficOf = (readings: Reading[]): Traffic[] =>
+  (Object.keys(levels) as MemoryLevel[])
+    .map((level) => levelTraffic(readings, level))
+    .filter(({ readBytes, writtenBytes, hitRatio }) => (readBytes ?? writtenBytes ?? hitRatio) !== null);
 
 export function memoryLoads(
   traffic: Traffic[],

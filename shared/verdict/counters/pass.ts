@@ -14,19 +14,19 @@ export interface CounterPass {
   counters: Record<string, number>;
 }
 
-/** A pass, looked up by `plainName`. */
+/** Counters by their `plainName`. */
 export class Reading {
-  readonly #values: Map<string, number>;
+  readonly #valueOf: (name: string) => number | undefined;
   readonly #launches: number;
 
-  constructor({ counters, launches }: Pick<CounterPass, 'counters' | 'launches'>) {
-    const known = Object.entries(counters).filter(([, value]) => Number.isFinite(value));
-    this.#values = new Map(known.map(([name, value]) => [plainName(name), value]));
+  constructor(valueOf: (name: string) => number | undefined, launches = 1) {
+    this.#valueOf = valueOf;
     this.#launches = launches;
   }
 
-  get names(): string[] {
-    return [...this.#values.keys()];
+  static of({ counters, launches }: CounterPass): Reading {
+    const values = new Map(Object.entries(counters).map(([name, value]) => [plainName(name), value]));
+    return new Reading((name) => values.get(name), launches);
   }
 
   /** For one launch. Of several names, the first that was counted. */
@@ -50,8 +50,11 @@ export class Reading {
   }
 
   #scaled(names: string[], divisor: number): number | undefined {
-    const name = names.find((each) => this.#values.has(each));
-    return name === undefined ? undefined : this.#values.get(name)! / divisor;
+    for (const name of names) {
+      const value = this.#valueOf(name) ?? NaN;
+      if (Number.isFinite(value)) return value / divisor;
+    }
+    return undefined;
   }
 }
 

@@ -23,6 +23,7 @@ export function xveCount(reading: Reading, family: Family): number | undefined {
 }
 
 function shareOfSlots(reading: Reading, slots: number | undefined, { xves }: Engines): number | undefined {
+  if (slots === 0) return 0;
   return slots === undefined || !xves || !reading.clocks ? undefined : slots / (xves * reading.clocks);
 }
 
@@ -33,7 +34,7 @@ function pipeShare(reading: Reading, engines: Engines, pipe: string, ...olderNam
   );
 }
 
-export function xmxShare(reading: Reading, engines: Engines): number | undefined {
+function xmxShare(reading: Reading, engines: Engines): number | undefined {
   if (engines.family !== 'xe2') return pipeShare(reading, engines, 'xmx', `${SLOTS}alu2allutilization`, 'xmxactive');
   // Drivers from before December 2025 report half of it, so it is worked out from the slots.
   const share = shareOfSlots(reading, reading.count(...XMX_SLOTS), engines);
