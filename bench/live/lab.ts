@@ -47,7 +47,9 @@ export async function withLab<Result>(
     );
     const series = await until(async () => {
       const index = await api.call(getTimeline, { source: LIVE });
-      const streamed = index.series.filter((one) => tableId(one) === tableId(stream) && one.aggregation !== 'none');
+      const streamed = index.series.filter(
+        (one) => tableId(one) === tableId(stream) && one.aggregation !== 'none' && !one.isDerived,
+      );
       return streamed.length > 0 && streamed;
     });
     const grantedPeriodNs = stream.grantedPeriodNs!;

@@ -3,7 +3,6 @@ import { distributionOf } from '../../shared/compare/statistics.ts';
 import type { RunFigures } from '../../shared/kernels/result.ts';
 import type { Summary } from '../../shared/recordings/summary.ts';
 import { durationsOf } from '../../shared/threads/records.ts';
-import { launchEvidence } from '../../shared/verdict/counters/launch.ts';
 import type { KernelFigures } from '../../shared/verdict/evidence.ts';
 import { summarizeRecording } from '../recordings/any-file.ts';
 import type { RecordingFile } from '../recordings/file/recording-file.ts';
@@ -22,13 +21,6 @@ export interface Measurements {
   threadCycles?: Distribution;
   /** Throttling or another process, as in "the device was throttled". */
   disturbance?: string;
-}
-
-function figuresOf({ kernels }: Summary, run?: RunFigures): Measurements['figures'] {
-  if (!run) return new Map(kernels.flatMap(({ name, figures }) => (figures ? [[name, figures]] : [])));
-  const device = { name: run.device.name, deviceId: run.hardware.deviceId, xves: run.hardware.cores };
-  const evidence = launchEvidence(run.counters ?? [], { timeNs: run.time.medianNs, code: run.facts, device });
-  return new Map(evidence && [[run.kernel, evidence]]);
 }
 
 export function measurementsOf(recording: RecordingFile): Measurements {
@@ -63,7 +55,7 @@ export function measurementsOf(recording: RecordingFile): Measurements {
     summary,
     run,
     times: new Map([...samples].map(([name, values]) => [name, distributionOf(values)])),
-    figures: figuresOf(summary, run),
+    figures: new Map(summary.kernels.flatMap(({ name, figures }) => (figures ? [[name, figures]] : []))),
     threadCycles: cycles?.length ? distributionOf(cycles) : undefined,
     disturbance: throttled.size > 0 ? `the device was throttled (${[...throttled].join('; ')})` : run?.disturbance,
   };

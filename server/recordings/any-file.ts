@@ -128,7 +128,8 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
   recording.timeline.total(summarizer, range);
   summarizer.explanation(explainTimeline(recording.timeline, range));
   if (!range) recording.replayUntimed(summarizer);
-  const contents = summarizer.finish(range ? undefined : recording.run()?.result);
+  const run = range ? undefined : recording.run()?.result;
+  const contents = summarizer.finish(run);
   const summary: Summary = {
     ...about,
     format,
@@ -139,6 +140,7 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
   };
   if (!about.command && lacksPasses(summary))
     summary.kernels = withSampledPasses(summary.kernels, recording.timeline, kernelCounters(recording.timeline, range));
+  if (run) summary.kernels = summary.kernels.map((kernel) => (kernel.passes ? { ...kernel, code: run.facts } : kernel));
   return { ...summary, kernels: judgeKernels(summary) };
 }
 

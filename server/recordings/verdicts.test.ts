@@ -1,25 +1,62 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { flagsText } from '../../shared/model/flags.ts';
 import { runCli, temporaryFolder } from '../testing/app.ts';
 import { hasPublicData, publicData } from '../testing/environment.ts';
-import { summarizeFile } from './any-file.ts';
+import { asRecording, summarizeFile } from './any-file.ts';
+import { RecordingFile } from './file/recording-file.ts';
 
 const near = (value: number, share = 0.005) => expect.toSatisfy((found) => Math.abs(found / value - 1) <= share);
 const kinds = ({ findings }) => findings.map(({ kind }) => kind);
 
-test('samples that name their kernel give each its own verdict', async () => {
+/** 100 µs of arithmetic, then 100 µs of reading. */
+function sampledFile(): string {
   const header =
-    'Kernel,GlobalInstanceId,GpuTime[ns],GpuCoreClocks[cycles],XVE_INST_EXECUTED_ALU0_ALL[events],XVE_INST_EXECUTED_ALU0_ALL_UTILIZATION[%],XVE_INST_EXECUTED_ALU2_ALL[events],GPU_MEMORY_BYTE_READ[bytes],QueryBeginTime[ns]';
+    'Kernel,GlobalInstanceId,GpuTime[ns],GpuCoreClocks[cycles],XVE_INST_EXECUTED_ALU0_ALL[events],XVE_INST_EXECUTED_ALU0_ALL_UTILIZATION[%],XVE_INST_EXECUTED_ALU2_ALL[events],GPU_MEMORY_BYTE_READ[bytes],GPU_MEMORY_BYTE_WRITE[bytes],XVE_ACTIVE[%],XVE_STALL[%],QueryBeginTime[ns]';
   // 160 XVEs have 320,000 slots in 2,000 clocks.
   const rows = Array.from({ length: 200 }, (_, row) =>
     row < 100
-      ? `fma,1,1000,2000,288000,90,0,0,${1000 * (row + 1)}`
-      : `copy,2,1000,2000,16000,5,0,410000,${1000 * (row + 1)}`,
+      ? `fma,1,1000,2000,288000,90,0,0,0,95,5,${1000 * (row + 1)}`
+      : `copy,2,1000,2000,16000,5,0,400000,10000,10,90,${1000 * (row + 1)}`,
   );
   const file = path.join(temporaryFolder(), 'sampled.csv');
   writeFileSync(file, [header, ...rows, ''].join('\n'));
-  const { kernels } = await summarizeFile(file);
+  return file;
+}
+
+test('a timeline has derived series, and a band that follows the limit', async () => {
+  await asRecording(sampledFile(), {}, (file) =>
+    RecordingFile.use(file, ({ timeline }) => {
+      const named = (wanted: string) => timeline.index().series.find(({ name }) => name === wanted)!;
+      const valuesOf = (name: string) => {
+        const { max } = timeline.buckets(named(name).id, { level: 16, first: 0, length: 5 });
+        return [max[0], max[2], max[4]];
+      };
+      expect(valuesOf('Device memory bandwidth')).toEqual([0, near(410e9), NaN]);
+      expect(valuesOf('Float pipe use')).toEqual([near(90), near(5), NaN]);
+      expect(
+        valuesOf('Limited by')
+          .slice(0, 2)
+          .map((bits) => flagsText(named('Limited by'), bits)),
+      ).toEqual(['Compute', 'Memory']);
+      expect(timeline.statistics(named('Device memory bandwidth').id).aggregate).toEqual(near(205e9));
+      expect(named('L3 hit ratio')).toBeUndefined();
+    }),
+  );
+});
+
+test('a run with the analysis preset has a verdict', async () => {
+  const cwd = temporaryFolder();
+  writeFileSync(path.join(cwd, 'k.cl'), 'kernel void k(global int* a) { a[get_global_id(0)] = 1; }');
+  const line = 'run k.cl --global 64 --local 16 --arg a=64 --repeats 1 --simulate bmg -e analysis --json';
+  const { counters, bottleneck } = (await runCli(line.split(' '), { cwd })).json();
+  expect([...new Set(counters.map(({ group }) => group))].sort()).toEqual(['ComputeBasic', 'VectorEngineStalls']);
+  expect(bottleneck.message).toMatch(/^(Limited by|No verdict)/);
+});
+
+test('samples that name their kernel give each its own verdict', async () => {
+  const { kernels } = await summarizeFile(sampledFile());
   expect(Object.fromEntries(kernels.map(({ name, bottleneck }) => [name, bottleneck]))).toMatchObject({
     fma: { limiter: 'compute', utilization: near(0.9), flopsPerSecond: near(0.9 * 160 * 32 * 2e9) },
     copy: {

@@ -4,7 +4,13 @@ import { clamp, sumOf } from '../../shared/base/numbers.ts';
 import { remember } from '../../shared/base/remember.ts';
 import { joinCounters } from '../../shared/model/counter-series.ts';
 import { tableId, type Series } from '../../shared/model/series.ts';
-import { gridFor, type Buckets, type Grid, type SeriesStatistics, type TimeRange } from '../../shared/model/timeline.ts';
+import {
+  gridFor,
+  type Buckets,
+  type Grid,
+  type SeriesStatistics,
+  type TimeRange,
+} from '../../shared/model/timeline.ts';
 import { SECOND_NS, derivedSeries, type DerivedSeries } from '../../shared/verdict/counters/derived.ts';
 import type { Stream } from './chunk.ts';
 import type { Descents } from './reduce.ts';
@@ -45,7 +51,8 @@ export class DerivedReader {
     const count = new Uint32Array(grid.length);
     for (const { valueOf, timedBy } of this.#formulas.get(id)!.parts) {
       const inputs = new Map<Series, Buckets>();
-      const bucketsOf = (input: Series): Buckets => remember(inputs, input, () => this.#stored.buckets(input.id, grid, descents));
+      const bucketsOf = (input: Series): Buckets =>
+        remember(inputs, input, () => this.#stored.buckets(input.id, grid, descents));
       const rows = bucketsOf(timedBy);
       for (let at = 0; at < grid.length; at++) {
         if (rows.durationNs[at] <= durationNs[at]) continue;
@@ -53,7 +60,8 @@ export class DerivedReader {
           const own = bucketsOf(input);
           return (input.aggregation === 'sum' ? own.sum[at] * SECOND_NS : own.weightedSum[at]) / own.durationNs[at];
         });
-        if (!Number.isNaN(value)) [values[at], count[at], durationNs[at]] = [value, rows.count[at], rows.durationNs[at]];
+        if (!Number.isNaN(value))
+          [values[at], count[at], durationNs[at]] = [value, rows.count[at], rows.durationNs[at]];
       }
     }
     const times = (weights: ArrayLike<number>): Float64Array => values.map((value, at) => value * weights[at] || 0);
@@ -68,7 +76,10 @@ export class DerivedReader {
     const totals = parts
       .map(({ valueOf, timedBy }) => ({
         rows: this.#stored.statistics(timedBy.id, range).count,
-        value: valueOf((input) => this.#stored.statistics(input.id, range)[input.aggregation === 'sum' ? 'perSecond' : 'aggregate'] ?? NaN),
+        value: valueOf(
+          (input) =>
+            this.#stored.statistics(input.id, range)[input.aggregation === 'sum' ? 'perSecond' : 'aggregate'] ?? NaN,
+        ),
       }))
       .filter(({ rows, value }) => rows > 0 && !Number.isNaN(value));
     const count = sum(totals, ({ rows }) => rows);
@@ -76,7 +87,12 @@ export class DerivedReader {
       series.aggregation === 'or'
         ? buckets.max.reduce((all, flags) => all | flags, 0)
         : sumOf(totals, ({ rows, value }) => rows * value) / count;
-    const figures = { min: min(buckets.min) ?? null, max: max(buckets.max) ?? null, mean: mean(buckets.max) ?? null, aggregate };
+    const figures = {
+      min: min(buckets.min) ?? null,
+      max: max(buckets.max) ?? null,
+      mean: mean(buckets.max) ?? null,
+      aggregate,
+    };
     const nothing = { min: null, max: null, mean: null, aggregate: null };
     return { series: id, count, missing: 0, ...(count > 0 ? figures : nothing), perSecond: null, exact: false };
   }

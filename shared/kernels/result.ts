@@ -5,6 +5,7 @@ import type { LaunchContext } from '../threads/context.ts';
 import type { Finding } from '../threads/finding.ts';
 import type { ThreadSummary } from '../threads/summary.ts';
 import type { ThreadTable } from '../threads/table.ts';
+import type { Verdict } from '../verdict/verdict.ts';
 import type { KernelDevice, KernelFacts } from './device.ts';
 import type { Diagnostic } from './diagnostics.ts';
 import type { Launch } from './launch.ts';
@@ -66,7 +67,8 @@ export interface LaunchCounter {
   value: number | bigint | null;
 }
 
-export interface RunResult {
+/** It has the rest of a verdict if it has an Intel GPU's counters. */
+export interface RunResult extends Partial<Omit<Verdict, 'findings'>> {
   /** Names its outputs for as long as the server holds them. */
   id: string;
   /** The recording that keeps it, if one does. */
@@ -110,6 +112,8 @@ export interface RunResult {
   /** What the kernel printed in its first launch. */
   printed: string;
 }
+
+export const hasVerdict = (run: RunResult): run is RunResult & Verdict => run.bottleneck !== undefined;
 
 /** What a recording keeps in one piece. The tables are large, and are read only by those who need them. */
 export type RunFigures = Omit<RunResult, 'tables'>;

@@ -62,6 +62,11 @@ export interface Series extends Column, Omit<Table, 'columns'> {
   isDerived?: boolean;
 }
 
+/** The name of the derived series that says what limits a GPU. */
+export const LIMIT_BAND = 'Limited by';
+
+export const isLimitBand = ({ name, isDerived = false }: Series): boolean => isDerived && name === LIMIT_BAND;
+
 const escapePart = (part: string): string => part.replaceAll('%', '%25').replaceAll('/', '%2F');
 
 export function tableId({ device, tile, group }: DeviceLocation & { group: string }): string {

@@ -1,6 +1,6 @@
 import { messageWithFix } from '../../../shared/base/errors.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
-import type { RunResult, Timing } from '../../../shared/kernels/result.ts';
+import { hasVerdict, type RunResult, type Timing } from '../../../shared/kernels/result.ts';
 import {
   formatBytes,
   formatCount,
@@ -13,6 +13,7 @@ import {
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 import { paragraphs } from '../terminal/text.ts';
 import { describeFindings, describeThreads } from './threads.ts';
+import { describeFigures, describeVerdict } from './verdict.ts';
 
 const LABEL_WIDTH = 10;
 
@@ -99,7 +100,9 @@ export function describeRun(result: RunResult): string {
   ];
   return paragraphs(
     lines.join('\n'),
-    result.threads && describeFindings(result.findings),
+    hasVerdict(result)
+      ? paragraphs(describeVerdict(result), describeFigures(result.figures))
+      : result.threads && describeFindings(result.findings),
     regionTable(result),
     counterTable(result),
     bufferTable(result),

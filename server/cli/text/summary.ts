@@ -121,10 +121,10 @@ function eventLines({ spans, gaps, notes }: Summary): string {
 /** A trace's answer comes first, and its sensors after its kernels. */
 export function describeSummary(summary: Summary): string {
   const explanation = explanationParts(summary);
+  const verdicts = kernelVerdicts(summary);
   return paragraphs(
     heading(summary),
-    ...explanation,
-    ...kernelVerdicts(summary),
+    ...(summary.spans.host ? [...explanation, ...verdicts] : [...verdicts, ...explanation]),
     ...(explanation.length > 0 ? [] : seriesTables(summary)),
     kernelTable(summary),
     counterTable(summary),

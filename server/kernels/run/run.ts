@@ -4,6 +4,7 @@ import type { RunRequest } from '../../../shared/api/kernels.ts';
 import { messageOf } from '../../../shared/base/errors.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
+import { withVerdict } from '../../../shared/kernels/run-verdict.ts';
 import { runsKernelsOnCpu } from '../../../shared/model/device.ts';
 import type { ThreadReport } from '../../../shared/threads/summary.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
@@ -136,7 +137,7 @@ export async function run(app: App, request: RunRequest, user: User, job: JobCon
       const measured = await runPrepared(app, session, prepared, request);
       const disturbance = await session.disturbanceSince(startNs);
       if (disturbance) measured.notes.push(`The times may be off: ${disturbance}.`);
-      return { ...measured, disturbance };
+      return withVerdict({ ...measured, disturbance });
     });
   });
   try {

@@ -34,7 +34,6 @@ export class Summarizer implements Contents, TotalsSink {
   readonly #trace = new TraceColumns();
   #isQueried = false;
   #explanation?: RangeExplanation;
-  #hasQueries = false;
   #threads?: ThreadTable;
   #startNs = Infinity;
   #endNs = -Infinity;
@@ -87,7 +86,6 @@ export class Summarizer implements Contents, TotalsSink {
   }
 
   sheet(sheet: Sheet): (row: SheetRow) => void {
-    this.#hasQueries ||= sheet.kind === 'per-kernel';
     const countLaunch = this.#launches.sheet(sheet);
     const addToReport = this.#report.sheet(sheet);
     const addToPass = this.#passes.sheet(sheet);
@@ -109,11 +107,8 @@ export class Summarizer implements Contents, TotalsSink {
   finish(
     report: Pick<ContentSummary, 'threads' | 'findings'> | undefined = this.#threads && analyseThreads(this.#threads),
   ): ContentSummary {
-    // A report of counter queries lacks the copies, and its pauses are those of the tool that read the counters.
-    const isOfQueries = this.#hasQueries && this.#spans.host === undefined;
-    const { kernels, findings, hostCalls, ...explanation } = isOfQueries
-      ? explainRange(factsOf(new TraceColumns()), ALL_TIME)
-      : (this.#explanation ?? explainRange(factsOf(this.#trace), ALL_TIME));
+    const { kernels, findings, hostCalls, ...explanation } =
+      this.#explanation ?? explainRange(factsOf(this.#trace), ALL_TIME);
     const tables = this.#report.finish();
     const launches = this.#launches.finish();
     return {

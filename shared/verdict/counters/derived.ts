@@ -1,6 +1,6 @@
 // Series that are worked out from a metric group's counters when they are read. Nothing stores them.
 import { plainName } from '../../counters/near-matches.ts';
-import { seriesOf, type Column, type Series, type Table } from '../../model/series.ts';
+import { LIMIT_BAND, seriesOf, type Column, type Series, type Table } from '../../model/series.ts';
 import { LIMITING, busiestUnit, loadOf } from '../bottleneck.ts';
 import type { Limiter, MemoryLevel } from '../evidence.ts';
 import { levelTitles, limiterTitles } from '../text.ts';
@@ -10,7 +10,6 @@ import { levelTraffic } from './memory.ts';
 import { Reading } from './pass.ts';
 import { flopRates, pipeLoads, xveCount, type Engines } from './pipes.ts';
 
-export const LIMIT_BAND = 'Limited by';
 /** The band's flags, lowest bit first. */
 const BAND: Limiter[] = ['matrix', 'compute', 'memory', 'cache', 'local-memory', 'latency', 'unknown'];
 /** With threads on the XVEs for less of the time than this, the GPU is mostly waiting for work. */
@@ -34,18 +33,24 @@ export interface DerivedSeries {
 
 const percent = (share?: number | null): number => (share ?? NaN) * 100;
 
-const bandwidth = (level: MemoryLevel): Formula => (reading) => {
-  const { readBytes, writtenBytes } = levelTraffic([reading], level);
-  return (readBytes ?? NaN) + (writtenBytes ?? NaN);
-};
+const bandwidth =
+  (level: MemoryLevel): Formula =>
+  (reading) => {
+    const { readBytes, writtenBytes } = levelTraffic([reading], level);
+    return (readBytes ?? NaN) + (writtenBytes ?? NaN);
+  };
 
-const pipeUse = (pipe: string): Formula => (reading, device) =>
-  percent(pipeLoads([reading], device, []).find(({ id }) => id === pipe)?.utilization);
+const pipeUse =
+  (pipe: string): Formula =>
+  (reading, device) =>
+    percent(pipeLoads([reading], device, []).find(({ id }) => id === pipe)?.utilization);
 
-const flopRate = (onMatrix: boolean): Formula => (reading, device) => {
-  const rates = flopRates([reading], device).filter(({ precision }) => precision.startsWith('XMX') === onMatrix);
-  return rates.length > 0 ? rates.reduce((all, { perSecond }) => all + perSecond, 0) : NaN;
-};
+const flopRate =
+  (onMatrix: boolean): Formula =>
+  (reading, device) => {
+    const rates = flopRates([reading], device).filter(({ precision }) => precision.startsWith('XMX') === onMatrix);
+    return rates.length > 0 ? rates.reduce((all, { perSecond }) => all + perSecond, 0) : NaN;
+  };
 
 const limit: Formula = (reading, device) => {
   const busy = (reading.share('xveactive') ?? NaN) + (reading.share('xvestall') ?? NaN);
@@ -84,11 +89,18 @@ const FORMULAS: [Column, Formula][] = [
     gauge(`${levelTitles[level]} bandwidth`, 'B/s', 'Reads and writes together.', bandwidth(level)),
   ),
   ...(['l1', 'l3'] as const).map((level) =>
-    gauge(`${levelTitles[level]} hit ratio`, '%', 'Hits over accesses.', (reading) => percent(levelTraffic([reading], level).hitRatio)),
+    gauge(`${levelTitles[level]} hit ratio`, '%', 'Hits over accesses.', (reading) =>
+      percent(levelTraffic([reading], level).hitRatio),
+    ),
   ),
 ];
 
-function evaluator(formula: Formula, columns: Map<string, Series>, family: Family, hints: DeviceHints): DerivedSeries['valueOf'] {
+function evaluator(
+  formula: Formula,
+  columns: Map<string, Series>,
+  family: Family,
+  hints: DeviceHints,
+): DerivedSeries['valueOf'] {
   return (read) => {
     const reading = new Reading((name) => {
       const column = columns.get(name);
@@ -121,6 +133,10 @@ export function derivedSeries(table: Table, tiles: number): DerivedSeries[] {
       return 1;
     });
     if (Number.isNaN(trial) || columns.has(plainName(column.name))) return [];
-    return { series: { ...seriesOf({ ...table, columns: [column] })[0], isDerived: true }, timedBy: inputs[0], valueOf };
+    return {
+      series: { ...seriesOf({ ...table, columns: [column] })[0], isDerived: true },
+      timedBy: inputs[0],
+      valueOf,
+    };
   });
 }

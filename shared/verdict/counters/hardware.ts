@@ -9,11 +9,11 @@ export interface DeviceHints {
   name?: string;
   /** The PCI device id. */
   deviceId?: number;
+  /** The design, such as 20.1.4. */
+  ipVersion?: string;
   xves?: number;
   /** How many of the card's stacks the counters cover. */
   stacks?: number;
-  /** Measured, or stated by the driver. It replaces the product's figure. */
-  memoryBytesPerSecond?: number;
 }
 
 export interface Design {
@@ -102,12 +102,19 @@ function productOf({ name = '', deviceId = Number(/\[(0x\w+)\]/.exec(name)?.[1])
   return products.find((product) => product.ids.includes(deviceId) || product.name.test(name));
 }
 
+function familyOfVersion(ipVersion = ''): Family | undefined {
+  const [major, minor] = ipVersion.split('.').map(Number);
+  if (major >= 20) return 'xe2';
+  if (major !== 12) return undefined;
+  return minor < 50 ? 'xe-lp' : minor === 60 || minor === 61 ? 'xe-hpc' : 'xe-hpg';
+}
+
 /** Undefined unless these plain names are those of an Intel GPU's counters. */
 export function familyOf(names: string[], hints: DeviceHints = {}): Family | undefined {
   const has = (pattern: RegExp): boolean => names.some((name) => pattern.test(name));
   if (!has(/^(xve(active|stall|inst)|gpumemorybyte|gti(read|write)throughput)/)) return undefined;
-  const product = productOf(hints);
-  if (product) return product.family;
+  const stated = productOf(hints)?.family ?? familyOfVersion(hints.ipVersion);
+  if (stated) return stated;
   if (has(/^gpusliceclockscount$/)) return 'xe-hpc';
   if (has(/^(xveinstexecutedalu2|xvestallsbid$|xveinstissuedall|l3hit$|xvemultiplepipeactive)/)) return 'xe2';
   return has(/^(xveinstexecuted|xmxactive|gpumemorybyte)/) ? 'xe-hpg' : 'xe-lp';
@@ -125,7 +132,6 @@ export function memoryCeiling(
   hints: DeviceHints,
   stacks: number,
 ): Ceiling | undefined {
-  if (hints.memoryBytesPerSecond) return { perSecond: hints.memoryBytesPerSecond };
   const named = productOf(hints);
   if (named)
     return { perSecond: named.gigabytesPerSecond * 1e9 * stacks, ...(named.isAmbiguous && { products: named.title }) };

@@ -10,12 +10,19 @@ type Loads = Required<Pick<KernelFigures, 'units' | 'flops' | 'traffic'>> & Pick
 export function loadsOf(readings: Reading[], engines: Engines, hints: DeviceHints, timeNs: number): Loads {
   const { family, xves } = engines;
   const { stacks = 1 } = hints;
-  const clockHz = firstOf(readings, (each) => (each.clocks && each.timeNs ? (each.clocks * 1e9) / each.timeNs : undefined));
+  const clockHz = firstOf(readings, (each) =>
+    each.clocks && each.timeNs ? (each.clocks * 1e9) / each.timeNs : undefined,
+  );
   const flops = flopRates(readings, engines);
   const traffic = trafficOf(readings);
   const ceilings = {
     ...cacheCeilings(family, xves && clockHz && (xves / designs[family].xvesPerCore) * clockHz, stacks),
     memory: memoryCeiling(family, xves, hints, stacks),
   };
-  return { units: [...pipeLoads(readings, engines, flops), ...memoryLoads(traffic, timeNs, ceilings)], flops, traffic, clockHz };
+  return {
+    units: [...pipeLoads(readings, engines, flops), ...memoryLoads(traffic, timeNs, ceilings)],
+    flops,
+    traffic,
+    clockHz,
+  };
 }

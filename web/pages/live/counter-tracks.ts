@@ -3,7 +3,7 @@ import { attempt } from '../../../shared/base/errors.ts';
 import { metricsOf } from '../../../shared/counters/catalogue.ts';
 import { resolveEvents, type Need, type Scope } from '../../../shared/counters/needs.ts';
 import type { Pass } from '../../../shared/counters/plan.ts';
-import type { Series } from '../../../shared/model/series.ts';
+import { isLimitBand, tableId, type Series } from '../../../shared/model/series.ts';
 import { showsTile, type TileChoice } from './default-tracks.ts';
 
 /** A counter, a group or a preset as the user named it, with what it means on each device. */
@@ -27,6 +27,13 @@ export function counterTracks(wanted: Wanted[], series: Series[], tiles: TileCho
       const here = plottable.filter((one) => one.device === catalogue.device && (tile === null || one.tile === tile));
       return metrics.flatMap((metric) => here.filter(({ name }) => name === metric).map(({ id }) => id));
     });
+}
+
+/** The tracks, after the band of each group that they come from. */
+export function withLimitBands(tracks: string[], series: Series[]): string[] {
+  const shown = new Set(tracks);
+  const tables = new Set(series.filter(({ id }) => shown.has(id)).map(tableId));
+  return [...series.filter((one) => isLimitBand(one) && tables.has(tableId(one))).map(({ id }) => id), ...tracks];
 }
 
 function isPlottable({ catalogue, groups, metrics }: Need): boolean {

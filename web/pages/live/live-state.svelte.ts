@@ -23,7 +23,7 @@ import { topic } from '../../core/state.ts';
 import { Task } from '../../core/task.svelte.ts';
 import { resolveCounters } from '../../views/counter-picker/selection.ts';
 import { without } from '../../views/timeline/track.ts';
-import { counterTracks, resolveWanted, whyNoTrack } from './counter-tracks.ts';
+import { counterTracks, resolveWanted, whyNoTrack, withLimitBands } from './counter-tracks.ts';
 import { LiveDevices, hasCounters } from './live-devices.svelte.ts';
 import { countersOf, hasSelection, nearestPass, runningPass } from './streams.ts';
 import { saveChoice, savedChoice } from './view.ts';
@@ -79,7 +79,9 @@ export class LiveState extends LiveDevices {
   );
   readonly #series = $derived(connection.index(LIVE)?.series);
   /** The series of the counters, in their order. */
-  readonly tracks = $derived(counterTracks(this.#wanted, this.#series ?? [], this.scope.tile));
+  readonly tracks = $derived(
+    withLimitBands(counterTracks(this.#wanted, this.#series ?? [], this.scope.tile), this.#series ?? []),
+  );
   /** The selected counters that have no track, and will get none by waiting. */
   readonly missing = $derived.by(() => {
     const [series, tiles] = [this.#series, this.scope.tile];

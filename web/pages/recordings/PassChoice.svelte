@@ -8,8 +8,10 @@
   let { id, passes = $bindable() }: { id: string; passes: string[] } = $props();
   const library = load((signal) => api.call(listRecordings, {}, { signal }));
 
-  const all = $derived(library.value ?? []);
-  const others = $derived(all.filter((each) => each.id !== id && !passes.includes(each.id) && !each.sample && each.kind !== 'run'));
+  const all = $derived(library.value?.recordings ?? []);
+  const others = $derived(
+    all.filter((each) => each.id !== id && !passes.includes(each.id) && !each.sample && each.kind !== 'run'),
+  );
 </script>
 
 <select

@@ -26,7 +26,11 @@
   type Kernel = KernelSummary & Verdict;
 
   const { id, range, onclear }: { id: string; range?: TimeRange; onclear: () => void } = $props();
-  const view = urlState({ judged: z.int().min(0).default(0), verdictSort: sortField, passes: z.array(z.string()).default([]) });
+  const view = urlState({
+    judged: z.int().min(0).default(0),
+    verdictSort: sortField,
+    passes: z.array(z.string()).default([]),
+  });
   const passesText = $derived(JSON.stringify(view.passes));
   const summary = load(async (signal): Promise<Summary> => {
     const inputs = [{ id, ...range }, ...(JSON.parse(passesText) as string[]).map((other) => ({ id: other }))];
@@ -34,14 +38,23 @@
     return all.length > 1 ? joinPasses(all) : { ...all[0], warnings: [] };
   });
 
-  const hits = (wanted: MemoryLevel) => (kernel: Kernel) => kernel.figures.traffic?.find(({ level }) => level === wanted)?.hitRatio;
+  const hits = (wanted: MemoryLevel) => (kernel: Kernel) =>
+    kernel.figures.traffic?.find(({ level }) => level === wanted)?.hitRatio;
   const columns: TableColumn<Kernel>[] = [
     { title: 'Kernel', value: ({ name }) => shortKernelName(name) },
     numberColumn('Total', ({ totalNs }) => totalNs, formatDuration),
     { title: 'Limit', value: ({ bottleneck }) => limiterTitles[bottleneck.limiter] },
     numberColumn('Of peak', ({ bottleneck }) => bottleneck.utilization, formatPercent),
-    numberColumn('FLOP rate', ({ bottleneck }) => bottleneck.flopsPerSecond, (rate) => formatRate(rate ?? NaN, 'FLOP/s')),
-    numberColumn('Memory', ({ bottleneck }) => bottleneck.bytesPerSecond, (rate) => formatRate(rate ?? NaN, 'B/s')),
+    numberColumn(
+      'FLOP rate',
+      ({ bottleneck }) => bottleneck.flopsPerSecond,
+      (rate) => formatRate(rate ?? NaN, 'FLOP/s'),
+    ),
+    numberColumn(
+      'Memory',
+      ({ bottleneck }) => bottleneck.bytesPerSecond,
+      (rate) => formatRate(rate ?? NaN, 'B/s'),
+    ),
     numberColumn('L1 hits', hits('l1'), formatPercent),
     numberColumn('L3 hits', hits('l3'), formatPercent),
     { title: 'Top finding', value: ({ findings }) => findings.slice(0, 1).map(findingTitle).join() },
@@ -77,14 +90,19 @@
         <div class="card stack">
           <h3 class="truncate" title={shown.name}>
             {shortKernelName(shown.name)}
-            <span class="muted small">{plural(shown.calls, 'launch', 'launches')} of {formatDuration(shown.meanNs)}</span>
+            <span class="muted small">
+              {plural(shown.calls, 'launch', 'launches')} of {formatDuration(shown.meanNs)}
+            </span>
           </h3>
           <VerdictView verdict={shown} />
         </div>
         <VerdictFigures figures={shown.figures} />
       </div>
     {:else}
-      <EmptyState title="No kernel has counters here" message="Record the program with the analysis preset to get them." />
+      <EmptyState
+        title="No kernel has counters here"
+        message="Record the program with the analysis preset to get them."
+      />
     {/if}
   {/snippet}
 </Loaded>

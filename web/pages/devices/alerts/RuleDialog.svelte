@@ -38,7 +38,9 @@
   });
 
   const index = load((signal) => api.call(getTimeline, { source: LIVE }, { signal }));
-  const units = $derived(new Map(index.value?.series.map(({ name, unit }) => [name, unit])));
+  const units = $derived(
+    new Map(index.value?.series.filter(({ isDerived }) => !isDerived).map(({ name, unit }) => [name, unit])),
+  );
   const unit = $derived(units.get(form.series) ?? '');
   const tiles = $derived(devices().find(({ uuid }) => uuid === form.device)?.tiles ?? 1);
   const saving = new Task<Rule>();

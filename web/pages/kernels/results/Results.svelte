@@ -1,6 +1,7 @@
 <script lang="ts">
   import * as z from 'zod';
   import { messageWithFix } from '../../../../shared/base/errors.ts';
+  import { hasVerdict } from '../../../../shared/kernels/result.ts';
   import { load } from '../../../core/task.svelte.ts';
   import { compareHref } from '../../../core/links.ts';
   import { urlState } from '../../../core/router.svelte.ts';
@@ -24,7 +25,7 @@
 
   const { links }: { links: SourceLinks } = $props();
   /** These show the last run. */
-  const VIEWS = { threads: 'Threads', details: 'Details', outputs: 'Outputs' };
+  const VIEWS = { verdict: 'Verdict', threads: 'Threads', details: 'Details', outputs: 'Outputs' };
   /** These compile or run the draft themselves. */
   const TOOLS = { sweep: 'Sweep', mix: 'Instruction mix', assembly: 'Assembly', generated: 'Generated source' };
   const TITLES = { ...VIEWS, ...TOOLS };
@@ -37,8 +38,13 @@
   const threadCode = load(async () =>
     run || lab.run.running ? import('../../../views/threads/ThreadView.svelte') : undefined,
   );
+  const verdictCode = load(async () => (run?.bottleneck ? import('./Limit.svelte') : undefined));
   const badges: Partial<Record<Tab, number>> = $derived({ threads: run?.findings.length, details: run?.notes.length });
-  const tabs = $derived(ids.map((id) => ({ id, title: TITLES[id], badge: badges[id] || undefined })));
+  const tabs = $derived(
+    ids
+      .filter((id) => id !== 'verdict' || run?.bottleneck || view.tab === id)
+      .map((id) => ({ id, title: TITLES[id], badge: badges[id] || undefined })),
+  );
 </script>
 
 {#snippet counters()}<Counters counters={run?.counters ?? []} />{/snippet}
@@ -52,6 +58,7 @@
   <Welcome />
 {:else}
   {#if run}<Headline {run} stale={!lab.isRunCurrent} />{/if}
+  {#if run?.bottleneck && view.tab !== 'verdict'}<p class="notice accent small">{run.bottleneck.message}</p>{/if}
   <Tabs label="Results" {tabs} bind:selected={view.tab}>
     {#snippet actions()}
       {#if view.tab === 'threads' && run && run.tables.length > 1}
@@ -74,6 +81,20 @@
     {#if view.tab in VIEWS}
       {#if !run}
         {#if lab.run.running}<Loading message={lab.run.progress?.message || 'Starting'} />{:else}<Welcome />{/if}
+      {:else if view.tab === 'verdict'}
+        {#if hasVerdict(run)}
+          {const verdict = $derived(run)}
+          <Loaded task={verdictCode}>
+            {#snippet children({ default: Limit })}
+              <Limit {verdict} onlines={(lines) => links.reveal(lines[0], lines.at(-1)!)} />
+            {/snippet}
+          </Loaded>
+        {:else}
+          <EmptyState
+            title="No verdict"
+            message="A verdict takes an Intel GPU’s counters. Choose the Analysis preset, and run again."
+          />
+        {/if}
       {:else if view.tab === 'details'}
         <Details {run} />
       {:else if view.tab === 'outputs'}

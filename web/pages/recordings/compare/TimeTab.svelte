@@ -7,6 +7,7 @@
   import DataTable from '../../../ui/DataTable.svelte';
   import { numberColumn, type TableColumn } from '../../../ui/table.ts';
   import Distributions from './Distributions.svelte';
+  import MovedTimes from './MovedTimes.svelte';
 
   const { comparison }: { comparison: Comparison } = $props();
   const view = urlState({ kernel: z.int().min(0).default(0) });
@@ -37,6 +38,7 @@
 </script>
 
 <div class="card-page stack">
+  {#if shown?.explanation}<MovedTimes explanation={shown.explanation} />{/if}
   <div class="charts">
     {#if shown}<Distributions title="Launch times ({provenance})" unit="ns" what="launches" pair={shown} />{/if}
     {#if threadCycles}<Distributions
