@@ -1,5 +1,5 @@
-// Sums an array with no tree in local memory: each sub-group adds its lanes' sums in one step, and the first sub-group
-// adds those. A work-group may have up to WIDTH sub-groups.
+// Sums an array with no tree in local memory: each sub-group adds its lanes' sums in one step, and a second step adds
+// those. A work-group may have up to WIDTH sub-groups.
 #include "zescope.h"
 
 #define WIDTH 16
@@ -18,8 +18,6 @@ __kernel void reduce(uint n, __global const float* in, __global float* partial) 
   if (lane == 0) sums[get_sub_group_id()] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (get_sub_group_id() == 0) {
-    sum = sub_group_reduce_add(lane < get_num_sub_groups() ? sums[lane] : 0);
-    if (lane == 0) partial[get_group_id(0)] = sum;
-  }
+  sum = sub_group_reduce_add(lane < get_num_sub_groups() ? sums[lane] : 0);
+  if (get_local_id(0) == 0) partial[get_group_id(0)] = sum;
 }

@@ -76,35 +76,37 @@ Program buildOnIntel(const Runtime& runtime, std::span<const uint8_t> spirv, uin
   return program;
 }
 
-// Intel's runtime has to fill sub-groups across rows here, which makes it slow, so PoCL keeps what it can run.
-const Runtime& runtimeFor(std::span<const uint8_t> spirv) {
-  const auto& [pocl, intel] = runtimes();
-  if (intel && (!pocl || featureBeyondPocl(spirv))) return *intel;
-  if (pocl) return *pocl;
-  throw std::runtime_error("neither PoCL (pocl-opencl-icd) nor Intel's CPU runtime is installed");
-}
-
 }  // namespace
 
-CpuProgram::CpuProgram(std::span<const uint8_t> spirv, uint32_t width) : runtime_(runtimeFor(spirv)) {
-  try {
-    program_ = (runtime_.isIntel ? buildOnIntel : buildOnPocl)(runtime_, spirv, width).release();
-  } catch (const std::runtime_error&) {
-    const char* feature = featureBeyondPocl(spirv);
-    if (runtime_.isIntel || !feature) throw;
-    throw std::runtime_error(
-        std::string("it uses ") + feature +
-        ", which PoCL lacks. On Intel's CPU runtime it runs: `zescope doctor` says how to get that");
+// Intel's runtime has to fill sub-groups across rows here, which makes it slow, so PoCL keeps what it can run.
+CpuProgram::CpuProgram(std::span<const uint8_t> spirv, uint32_t width) {
+  const auto& [pocl, intel] = runtimes();
+  const char* feature = featureBeyondPocl(spirv);
+  if (pocl && !(intel && feature)) {
+    try {
+      runtime_ = &*pocl;
+      program_ = buildOnPocl(*pocl, spirv, width).release();
+      return;
+    } catch (const std::runtime_error&) {
+      if (!intel && !feature) throw;
+    }
   }
+  if (!intel) {
+    throw std::runtime_error(
+        (pocl ? std::string("it uses ") + feature + ", which PoCL lacks" : "PoCL (pocl-opencl-icd) is not installed") +
+        ". On Intel's CPU runtime it runs: `zescope doctor` says how to get that");
+  }
+  runtime_ = &*intel;
+  program_ = buildOnIntel(*intel, spirv, width).release();
 }
 
 CpuProgram::~CpuProgram() {
-  runtime_.calls->clReleaseProgram(program_);
+  runtime_->calls->clReleaseProgram(program_);
 }
 
 uint64_t CpuProgram::run(const std::string& name, std::span<const CpuArgument> arguments, Sizes groupCount,
                          Sizes groupSize, Sizes globalOffset) const {
-  const Runtime& runtime = runtime_;
+  const Runtime& runtime = *runtime_;
   cl_int status;
   const auto queue =
       owned(CL(clCreateCommandQueue)(runtime.context, runtime.device, CL_QUEUE_PROFILING_ENABLE, &status),

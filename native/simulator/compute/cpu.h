@@ -36,7 +36,7 @@ class CpuProgram {
                Sizes globalOffset) const;
 
  private:
-  const Runtime& runtime_;
+  const Runtime* runtime_;
   _cl_program* program_;
 };
 

@@ -175,7 +175,6 @@ bool forEachInstruction(std::span<const uint32_t> words, auto visit) {
 
 const char* featureOf(uint32_t capability) {
   const auto within = [&](uint32_t first, uint32_t last) { return first <= capability && capability <= last; };
-  if (capability == 9) return "half (cl_khr_fp16)";
   if (within(61, 68)) return "sub-groups";
   if (within(5568, 5570)) return "Intel's sub-group functions (cl_intel_subgroups)";
   if (within(5612, 5613) || within(6033, 6034)) return "float atomics (cl_ext_float_atomics)";
@@ -200,6 +199,7 @@ const char* featureBeyondPocl(std::span<const uint8_t> spirv) {
   forEachInstruction(wordsOf(spirv), [&](uint32_t op, auto operands) {
     const auto at = [&](size_t index) { return index < operands.size() ? operands[index] : 0; };
     if (op == kCapability && !feature) feature = featureOf(at(0));
+    if (op == kTypeFloat && at(1) == 16 && !feature) feature = "half (cl_khr_fp16)";
     if (op == kConstant && at(2) == kSubgroupScope) subGroupScopes.insert(at(1));
     const uint32_t scope = op == kControlBarrier ? at(0) : kGroupAll <= op && op <= kGroupSMax ? at(2) : 0;
     if (subGroupScopes.contains(scope)) feature = "sub-groups";

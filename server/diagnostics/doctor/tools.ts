@@ -72,6 +72,7 @@ function intelCpuChecks(env: NodeJS.ProcessEnv): Check[] {
 function simulatedKernelsCheck(env: NodeJS.ProcessEnv): Check {
   const capability = 'Kernels on the simulated GPU';
   const llvm = poclsLlvm(env);
+  if (!llvm && intelCpuRuntime(env)) return { capability, state: 'ok', message: 'They run on Intel’s CPU runtime.' };
   if (!llvm) {
     const fix = installAdvice('openClLoader', 'pocl');
     return { capability, state: 'absent', message: 'They run on PoCL, which was not found.', fix };
