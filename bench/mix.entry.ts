@@ -57,7 +57,7 @@ function measure(kernel: string, readsPerProduct: number): void {
   assert.equal(stats.flops, 2 * N ** 3);
   assert.equal(stats.global_bytes_read, 4 * readsPerProduct * N ** 3);
   assert.equal(stats.vector_mem_writes, N ** 2 / 16);
-  const rate = instructionsPerSecond(programPath('cli'), kernel, [100, 1500]);
+  const rate = instructionsPerSecond(programPath('cli'), kernel, [100, 900]);
   const other = BASELINE && instructionsPerSecond(path.resolve(BASELINE), kernel, [12, 50]);
   report({
     work: `The instruction mix of a ${kernel} ${N}³ GEMM`,

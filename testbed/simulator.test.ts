@@ -37,6 +37,24 @@ test.each(['bubblewrap', 'landlock'])('`auto` is a B580, which runs a kernel wit
   });
 });
 
+test.each([[], ['--optimize']])('mix reads today’s clang %s', async (...options) => {
+  const machine = withoutGpu();
+  const source =
+    'kernel void k(global half* a) { a[get_global_id(0)] = sub_group_reduce_add(a[get_global_id(0)] * a[0]); }';
+  await machine.run(['sh', '-c', `echo '${source}' > k.cl`]);
+  const { code, stderr, json } = await machine.zescope(
+    ['mix', 'k.cl', '--global', '64', '--arg', 'a=64', '--json', ...options],
+    { as: 'user' },
+  );
+  expect(code, stderr).toBe(0);
+  expect(json().stats).toMatchObject({
+    sub_group_insts: 4,
+    flops_fp16: 2 * 64,
+    vector_mem_reads: 4,
+    scalar_mem_reads: 4,
+  });
+});
+
 test('the doctor finds all but NVIDIA’s library and Intel’s CPU runtime', async () => {
   const { checks } = (await withoutGpu().zescope(['doctor', '--simulate', 'auto', '--json'])).json();
   const lacking = checks.filter(({ state }) => state !== 'ok').map(({ capability }) => capability);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <span>
+
+#include "mix/lanes.h"
 
 namespace zescope::mix {
 
@@ -27,10 +29,11 @@ struct LineUse {
   bool uncoalesced() const { return touched >= 2 * needed && touched >= needed + 2; }
 };
 
-// Both sort the spans.
-LineUse cacheLines(std::vector<Span>& spans);
-// The passes beyond those that as many distinct words need anyway. Lanes that name one word share a pass.
-// `banks` is a power of two.
-uint64_t bankConflicts(std::vector<Span>& spans, unsigned banks);
+// It sorts the spans.
+LineUse cacheLines(std::span<Span> spans);
+// The passes beyond those that as many distinct words need anyway. Lanes that name one word share a pass. The spans
+// are those of `lanes` in order, one each. `banks` is a power of two.
+uint64_t bankConflicts(std::span<Span> spans, Mask lanes, unsigned banks);
+void sortByAddress(std::span<Span> spans);
 
 }  // namespace zescope::mix

@@ -17,7 +17,7 @@ LineUse linesOf(std::vector<Span> spans) {
 }
 
 uint64_t conflictsOf(std::vector<Span> spans, unsigned banks) {
-  return bankConflicts(spans, banks);
+  return bankConflicts(spans, 0xffff, banks);
 }
 
 }  // namespace
@@ -47,4 +47,6 @@ TEST_CASE("bank conflicts are the passes that another layout would save") {
   CHECK(conflictsOf(sixteenLanes(0, 8), 32) == 0);
   CHECK(conflictsOf(sixteenLanes(0, 64), 16) == 15);
   CHECK(conflictsOf(sixteenLanes(0, 68), 16) == 0);
+  // Four times, four lanes of 16 bytes each meet in the same banks.
+  CHECK(conflictsOf(sixteenLanes(0, 64, 16), 16) == 4 * 3);
 }

@@ -23,8 +23,9 @@ std::optional<int64_t> strideOf(Mask lanes, const std::vector<Span>& spans) {
   return std::nullopt;
 }
 
-// The most that name one address, of spans that are sorted.
-uint64_t longestQueue(const std::vector<Span>& spans) {
+// The most that name one address.
+uint64_t longestQueue(std::span<Span> spans) {
+  sortByAddress(spans);
   uint64_t longest = 1;
   for (size_t at = 1, length = 1; at < spans.size(); at++) {
     length = spans[at].address == spans[at - 1].address ? length + 1 : 1;
@@ -59,7 +60,7 @@ void Tally::issue(uint32_t site, Space space, Direction direction, Mask lanes, s
   if (space == Space::kPrivate) return;
 
   if (space == Space::kLocal) {
-    counts[kConflicts] += bankConflicts(spans, banks_);
+    counts[kConflicts] += bankConflicts(spans, lanes, banks_);
   } else {
     const LineUse lines = cacheLines(spans);
     counts[kLines] += lines.touched;
