@@ -67,6 +67,7 @@ export const requirements = [
     { need: 'intelDriver', present: (machine, system) => hasIntelDriver(machine) || !oclocComesWithDriver(system) },
     program('chromium', 'chromium', 'chromium-browser', 'google-chrome'),
     program('clangFormat', 'clang-format-15'),
+    program('dwarfdump', 'llvm-dwarfdump-14'),
     program('openssl', 'openssl'),
     // Installing it would start a server.
     { ...program('prometheus', 'promtool'), unpack: true },

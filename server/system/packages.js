@@ -129,6 +129,11 @@ const table = {
 
   chromium: { purpose: 'the page’s tests', apt: ['chromium', 'chromium-browser'], ...rpm('chromium') },
   clangFormat: { purpose: 'checking the C++ format', apt: ['clang-format-15'], conda: 'clang-format-15' },
+  dwarfdump: {
+    purpose: 'a peer for the reader of line tables',
+    apt: ['llvm-14'],
+    otherwise: 'Put LLVM 14’s llvm-dwarfdump on the PATH as llvm-dwarfdump-14.',
+  },
   openssl: { purpose: 'the TLS test’s certificate', apt: ['openssl'], ...rpm('openssl'), conda: 'openssl' },
   prometheus: { purpose: 'the Prometheus tests', apt: ['prometheus'], conda: 'prometheus' },
   doctest: { purpose: 'the native tests', apt: ['doctest-dev'], ...rpm('doctest-devel'), conda: 'doctest' },
@@ -151,7 +156,7 @@ export const DRIVER_WITH_OCLOC = 'intel-opencl-icd';
 
 const INTELS_OWN = /^(level-zero|intel-level-zero-gpu|intel-metrics-|libigdml1)/;
 const NEW_COMPILER = /^(intel-ocloc|libigc2|libigdfcl2)/;
-const DROPPED = /^clang-format-15/;
+const DROPPED = /^(clang-format-15|llvm-14)/;
 
 /**
  * What releases lack, for when apt has no lists to ask. A name alone stands for any later release.
