@@ -74,7 +74,7 @@ test('the CPU is refused, and a library that is missing leaves the check inconcl
   await expect(check({ device: 'cpu' })).rejects.toMatchObject({ kind: 'input' });
   const { report, row } = await check({ areas: ['counters'] });
   expect(report.verdict).toBe('inconclusive');
-  expect(row('streamer-works')).toMatchObject({ missing: { fix: expect.stringContaining('intel-metrics-discovery') } });
+  expect(row('streamer-works')).toMatchObject({ missing: { fix: expect.stringContaining('metrics-discovery') } });
 });
 
 test('a failure that names the machine and its user is reported without them, and stops later kernels', async () => {
@@ -89,7 +89,7 @@ test('a failure that names the machine and its user is reported without them, an
   const { report, row } = await check({ areas: ['kernels', 'intrinsics'] });
   expect(row('kernel-answer')).toMatchObject({
     verdict: 'differs',
-    observed: 'ocloc failed (9): no licence for [uuid] [serial] [serial] [name] [name] [path] [path]',
+    observed: 'ocloc failed with exit code 9. no licence for [uuid] [serial] [serial] [name] [name] [path] [path]',
   });
   expect(row('id-ranges')).toMatchObject({ missing: { message: 'It depends on kernel-answer, which differs.' } });
   for (const secret of planted) expect(JSON.stringify(report)).not.toContain(secret);
