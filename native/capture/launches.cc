@@ -153,7 +153,7 @@ void watchLaunches(cl_icd_dispatch& layer) {
   layer.clGetEventProfilingInfo = getProfilingInfo;
   watchWaits<&cl_icd_dispatch::clFinish, &cl_icd_dispatch::clWaitForEvents, &cl_icd_dispatch::clEnqueueReadBuffer,
              &cl_icd_dispatch::clEnqueueReadBufferRect, &cl_icd_dispatch::clEnqueueReadImage,
-             &cl_icd_dispatch::clEnqueueMapBuffer>(layer);
+             &cl_icd_dispatch::clEnqueueMapBuffer, &cl_icd_dispatch::clEnqueueMapImage>(layer);
 }
 
 }  // namespace zescope::capture

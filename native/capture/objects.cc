@@ -14,6 +14,7 @@ namespace {
 auto& programs = Table<cl_program, Program>::forever();
 auto& kernels = Table<cl_kernel, Kernel>::forever();
 auto& buffers = Table<cl_mem, bool>::forever();
+auto& samplers = Table<cl_sampler, std::vector<cl_uint>>::forever();
 
 void addSourceProgram(cl_program program) {
   programs.set(program, {.fromSource = true});
@@ -30,6 +31,20 @@ void addKernel(cl_kernel kernel) {
 void addBuffer(cl_mem buffer) {
   const auto forget = [](cl_mem gone, void*) { buffers.erase(gone); };
   if (driver.clSetMemObjectDestructorCallback(buffer, forget, nullptr) == CL_SUCCESS) buffers.set(buffer, true);
+}
+
+// Asked now, since nothing tells when a sampler is gone.
+void addSampler(cl_sampler sampler) {
+  const auto setting = [&](cl_sampler_info name) { return info<cl_uint>(driver.clGetSamplerInfo, sampler, name); };
+  samplers.set(sampler, {setting(CL_SAMPLER_NORMALIZED_COORDS), setting(CL_SAMPLER_ADDRESSING_MODE),
+                         setting(CL_SAMPLER_FILTER_MODE)});
+}
+
+template <typename Handle>
+Handle handleIn(const Argument& argument) {
+  Handle handle = nullptr;
+  if (argument.value.size() == sizeof handle) std::memcpy(&handle, argument.value.data(), sizeof handle);
+  return handle;
 }
 
 template <auto call, auto add, typename... Arguments>
@@ -145,6 +160,12 @@ void watchObjects(cl_icd_dispatch& layer) {
   watchCreation<&cl_icd_dispatch::clCreateBuffer, addBuffer>(layer);
   watchCreation<&cl_icd_dispatch::clCreateBufferWithProperties, addBuffer>(layer);
   watchCreation<&cl_icd_dispatch::clCreateSubBuffer, addBuffer>(layer);
+  watchCreation<&cl_icd_dispatch::clCreateImage, addBuffer>(layer);
+  watchCreation<&cl_icd_dispatch::clCreateImage2D, addBuffer>(layer);
+  watchCreation<&cl_icd_dispatch::clCreateImage3D, addBuffer>(layer);
+  watchCreation<&cl_icd_dispatch::clCreateImageWithProperties, addBuffer>(layer);
+  watchCreation<&cl_icd_dispatch::clCreateSampler, addSampler>(layer);
+  watchCreation<&cl_icd_dispatch::clCreateSamplerWithProperties, addSampler>(layer);
   layer.clBuildProgram = buildProgram;
   layer.clCompileProgram = compileProgram;
   layer.clLinkProgram = linkProgram;
@@ -164,9 +185,12 @@ Kernel stateOf(cl_kernel kernel) {
 }
 
 cl_mem bufferIn(const Argument& argument) {
-  cl_mem buffer = nullptr;
-  if (argument.value.size() == sizeof buffer) std::memcpy(&buffer, argument.value.data(), sizeof buffer);
+  const auto buffer = handleIn<cl_mem>(argument);
   return buffers.get(buffer) ? buffer : nullptr;
+}
+
+std::vector<cl_uint> samplerIn(const Argument& argument) {
+  return samplers.get(handleIn<cl_sampler>(argument));
 }
 
 }  // namespace zescope::capture

@@ -1,4 +1,5 @@
-// What OpenCL cannot be asked afterwards: how a program was made, a kernel's arguments, and which handles are buffers.
+// What OpenCL cannot be asked afterwards: how a program was made, a kernel's arguments, and which handles are memory or
+// samplers.
 #pragma once
 
 #include <map>
@@ -42,7 +43,9 @@ void watchObjects(cl_icd_dispatch& layer);
 
 Program programOf(cl_kernel kernel);
 Kernel stateOf(cl_kernel kernel);
-// Null unless the value is the handle of a buffer that still exists.
+// Null unless the value is the handle of a buffer or image that still exists.
 cl_mem bufferIn(const Argument& argument);
+// If the value is the handle of a sampler: whether it is normalized, its addressing and its filter. Otherwise empty.
+std::vector<cl_uint> samplerIn(const Argument& argument);
 
 }  // namespace zescope::capture

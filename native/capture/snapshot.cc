@@ -1,5 +1,6 @@
 #include "capture/snapshot.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "capture/spool.h"
@@ -59,10 +60,23 @@ Json Snapshot::describeArguments(cl_kernel kernel) {
     if (index >= described.size()) break;
     if (argument.isSvm) problem_ = "svm";
     const cl_mem buffer = bufferIn(argument);
-    described[index] = Json::object(
-        {{"size", argument.size}, {"value", argument.value}, {"buffer", buffer ? Json(add(buffer)) : Json()}});
+    const auto sampler = samplerIn(argument);
+    described[index] = Json::object({{"size", argument.size},
+                                     {"value", argument.value},
+                                     {"buffer", buffer ? Json(add(buffer)) : Json()},
+                                     {"sampler", Json::list({sampler.begin(), sampler.end()})}});
   }
   return Json::list(described);
+}
+
+// Its size becomes that of its pixels alone, without the padding between its rows.
+void Snapshot::measureImage(Buffer& image) {
+  const auto size = [&](cl_image_info name) {
+    return std::max<size_t>(1, info<size_t>(driver.clGetImageInfo, image.handle, name));
+  };
+  image.region = {size(CL_IMAGE_WIDTH), size(CL_IMAGE_HEIGHT), size(CL_IMAGE_DEPTH)};
+  image.format = info<cl_image_format>(driver.clGetImageInfo, image.handle, CL_IMAGE_FORMAT);
+  image.size = size(CL_IMAGE_ELEMENT_SIZE) * image.region[0] * image.region[1] * image.region[2];
 }
 
 // Two handles of the same bytes are one buffer.
@@ -70,8 +84,11 @@ size_t Snapshot::add(cl_mem handle) {
   const auto parent = info<cl_mem>(driver.clGetMemObjectInfo, handle, CL_MEM_ASSOCIATED_MEMOBJECT);
   Buffer buffer{handle, parent ? parent : handle, info<size_t>(driver.clGetMemObjectInfo, handle, CL_MEM_OFFSET),
                 info<size_t>(driver.clGetMemObjectInfo, handle, CL_MEM_SIZE)};
+  if (info<cl_mem_object_type>(driver.clGetMemObjectInfo, handle, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
+    measureImage(buffer);
   for (size_t at = 0; at < buffers_.size(); at++) {
     const Buffer& other = buffers_[at];
+    if (other.handle != handle && (other.region[0] || buffer.region[0])) continue;
     if (other.whole == buffer.whole && other.offset == buffer.offset && other.size == buffer.size) return at;
   }
   buffers_.push_back(std::move(buffer));
@@ -94,7 +111,12 @@ void Snapshot::allocate() {
 }
 
 cl_int Snapshot::enqueueRead(const Buffer& buffer, char* into, const Events& waitFor, cl_event* done) const {
+  constexpr size_t kOrigin[3] = {};
+  const size_t* region = buffer.region[0] ? buffer.region.data() : nullptr;
   if (isReadableByHost(buffer.handle) && isReadableByHost(buffer.whole)) {
+    if (region)
+      return driver.clEnqueueReadImage(queue_, buffer.handle, CL_FALSE, kOrigin, region, 0, 0, into, waitFor.size(),
+                                       listOf(waitFor), done);
     return driver.clEnqueueReadBuffer(queue_, buffer.handle, CL_FALSE, 0, buffer.size, into, waitFor.size(),
                                       listOf(waitFor), done);
   }
@@ -103,8 +125,10 @@ cl_int Snapshot::enqueueRead(const Buffer& buffer, char* into, const Events& wai
   const cl_mem copy = driver.clCreateBuffer(context, CL_MEM_READ_WRITE, buffer.size, nullptr, &status);
   if (!copy) return status;
   cl_event copied;
-  status = driver.clEnqueueCopyBuffer(queue_, buffer.handle, copy, 0, 0, buffer.size, waitFor.size(), listOf(waitFor),
-                                      &copied);
+  status = region ? driver.clEnqueueCopyImageToBuffer(queue_, buffer.handle, copy, kOrigin, region, 0, waitFor.size(),
+                                                      listOf(waitFor), &copied)
+                  : driver.clEnqueueCopyBuffer(queue_, buffer.handle, copy, 0, 0, buffer.size, waitFor.size(),
+                                               listOf(waitFor), &copied);
   if (status == CL_SUCCESS) {
     status = driver.clEnqueueReadBuffer(queue_, copy, CL_FALSE, 0, buffer.size, into, 1, &copied, done);
   }
@@ -144,9 +168,12 @@ void Snapshot::save(cl_int status) {
     writeContents();
     std::vector<Json> buffers;
     for (const Buffer& buffer : buffers_) {
-      buffers.push_back(Json::object({{"whole", std::to_string(reinterpret_cast<uintptr_t>(buffer.whole))},
-                                      {"offset", buffer.offset},
-                                      {"size", buffer.size}}));
+      buffers.push_back(Json::object(
+          {{"whole", std::to_string(reinterpret_cast<uintptr_t>(buffer.whole))},
+           {"offset", buffer.offset},
+           {"size", buffer.size},
+           {"region", describeSizes(buffer.region.data(), 3)},
+           {"format", Json::list({buffer.format.image_channel_order, buffer.format.image_channel_data_type})}}));
     }
     description_.emplace_back("buffers", Json::list(buffers));
     description_.emplace_back("problem", problem_);

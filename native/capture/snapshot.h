@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -46,11 +47,15 @@ class Snapshot {
     cl_mem whole;
     size_t offset;
     size_t size;
+    // Both are zero unless it is an image.
+    std::array<size_t, 3> region{};
+    cl_image_format format{};
     std::unique_ptr<char[]> contents[2];
   };
 
   Json describeArguments(cl_kernel kernel);
   size_t add(cl_mem handle);
+  static void measureImage(Buffer& image);
   void allocate();
   cl_int enqueueRead(const Buffer& buffer, char* into, const Events& waitFor, cl_event* done) const;
   void writeContents();

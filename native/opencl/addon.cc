@@ -32,7 +32,7 @@ class QueueObject : public Napi::ObjectWrap<QueueObject> {
          InstanceMethod<&QueueObject::createView>("createView"), InstanceMethod<&QueueObject::write>("write"),
          InstanceMethod<&QueueObject::read>("read"), InstanceMethod<&QueueObject::build>("build"),
          InstanceMethod<&QueueObject::kernelInfo>("kernelInfo"), InstanceMethod<&QueueObject::launch>("launch"),
-         InstanceMethod<&QueueObject::release>("release")});
+         InstanceMethod<&QueueObject::createImage>("createImage"), InstanceMethod<&QueueObject::release>("release")});
   }
 
   explicit QueueObject(const Napi::CallbackInfo& info) : ObjectWrap(info), queue_(devices().at(sizeOf(info[0]))) {}
@@ -54,11 +54,22 @@ class QueueObject : public Napi::ObjectWrap<QueueObject> {
     return keep(buffers_, Queue::createView(buffer(info[0]), sizeOf(info[1]), sizeOf(info[2])));
   }
 
+  Napi::Value createImage(const Napi::CallbackInfo& info) {
+    return keep(buffers_, queue_.createImage(sizesOf(info[0]), {uintOf(info[1]), uintOf(info[2])}, sizeOf(info[3])));
+  }
+
+  cl_sampler sampler(const std::vector<size_t>& settings) {
+    Sampler& held = samplers_[settings];
+    if (!held) held = queue_.createSampler(settings.at(0), settings.at(1), settings.at(2));
+    return held.get();
+  }
+
   void write(const Napi::CallbackInfo& info) { queue_.write(buffer(info[0]), sizeOf(info[1]), bytesOf(info[2])); }
   void read(const Napi::CallbackInfo& info) { queue_.read(buffer(info[0]), sizeOf(info[1]), bytesOf(info[2])); }
 
   Napi::Value build(const Napi::CallbackInfo& info) {
-    const Build built = queue_.build(textOf(info[0]), textOf(info[1]));
+    const Build built = info[0].IsString() ? queue_.build(textOf(info[0]), textOf(info[1]))
+                                           : queue_.build(bytesOf(info[0]), textOf(info[1]));
     auto result = Napi::Object::New(Env());
     result.Set("log", built.log);
     if (built.program) result.Set("kernel", keep(kernels_, Queue::createKernel(built.program, textOf(info[2]))));
@@ -69,12 +80,16 @@ class QueueObject : public Napi::ObjectWrap<QueueObject> {
     return bufferOf(Env(), queue_.kernelInfo(kernels_.at(sizeOf(info[0])), uintOf(info[1])));
   }
 
-  // An argument is a value's bytes, {buffer} or {localBytes}.
-  cl_int setArgument(cl_kernel kernel, cl_uint index, const Napi::Object& argument) const {
+  // An argument is a value's bytes, {buffer}, {sampler} or {localBytes}.
+  cl_int setArgument(cl_kernel kernel, cl_uint index, const Napi::Object& argument) {
     if (argument.IsTypedArray())
       return api().clSetKernelArg(kernel, index, bytesOf(argument).size(), bytesOf(argument).data());
     if (argument.Has("localBytes"))
       return api().clSetKernelArg(kernel, index, sizeOf(argument.Get("localBytes")), nullptr);
+    if (argument.Has("sampler")) {
+      const cl_sampler handle = sampler(sizesOf(argument.Get("sampler")));
+      return api().clSetKernelArg(kernel, index, sizeof handle, &handle);
+    }
     cl_mem memory = buffer(argument.Get("buffer")).memory.get();
     return api().clSetKernelArg(kernel, index, sizeof(cl_mem), &memory);
   }
@@ -95,6 +110,7 @@ class QueueObject : public Napi::ObjectWrap<QueueObject> {
 
   Queue queue_;
   std::map<size_t, Buffer> buffers_;
+  std::map<std::vector<size_t>, Sampler> samplers_;
   std::map<size_t, Kernel> kernels_;
   size_t lastId_ = 0;
 };

@@ -15,22 +15,36 @@ Api load() {
   if (!loaded.name) throw std::runtime_error("The OpenCL loader lacks " #name);
   ZESCOPE_OPENCL_FUNCTIONS(ZESCOPE_FIND)
 #undef ZESCOPE_FIND
+  loaded.clCreateProgramWithIL =
+      library.find<std::remove_pointer_t<decltype(Api::clCreateProgramWithIL)>>("clCreateProgramWithIL");
   return loaded;
 }
 
 std::string statusName(cl_int status) {
 #define ZESCOPE_NAMED(name) \
   std::pair<cl_int, const char*> { name, #name }
-  for (const auto& [code, name] :
-       {ZESCOPE_NAMED(CL_DEVICE_NOT_AVAILABLE), ZESCOPE_NAMED(CL_COMPILER_NOT_AVAILABLE),
-        ZESCOPE_NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE), ZESCOPE_NAMED(CL_OUT_OF_RESOURCES),
-        ZESCOPE_NAMED(CL_OUT_OF_HOST_MEMORY), ZESCOPE_NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
-        ZESCOPE_NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST), ZESCOPE_NAMED(CL_INVALID_VALUE),
-        ZESCOPE_NAMED(CL_INVALID_COMMAND_QUEUE), ZESCOPE_NAMED(CL_INVALID_BUILD_OPTIONS),
-        ZESCOPE_NAMED(CL_INVALID_KERNEL_NAME), ZESCOPE_NAMED(CL_INVALID_ARG_VALUE), ZESCOPE_NAMED(CL_INVALID_ARG_SIZE),
-        ZESCOPE_NAMED(CL_INVALID_KERNEL_ARGS), ZESCOPE_NAMED(CL_INVALID_WORK_GROUP_SIZE),
-        ZESCOPE_NAMED(CL_INVALID_WORK_ITEM_SIZE), ZESCOPE_NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
-        ZESCOPE_NAMED(CL_INVALID_BUFFER_SIZE), ZESCOPE_NAMED(CL_INVALID_OPERATION)}) {
+  for (const auto& [code, name] : {ZESCOPE_NAMED(CL_DEVICE_NOT_AVAILABLE),
+                                   ZESCOPE_NAMED(CL_COMPILER_NOT_AVAILABLE),
+                                   ZESCOPE_NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+                                   ZESCOPE_NAMED(CL_OUT_OF_RESOURCES),
+                                   ZESCOPE_NAMED(CL_OUT_OF_HOST_MEMORY),
+                                   ZESCOPE_NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
+                                   ZESCOPE_NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+                                   ZESCOPE_NAMED(CL_INVALID_VALUE),
+                                   ZESCOPE_NAMED(CL_INVALID_COMMAND_QUEUE),
+                                   ZESCOPE_NAMED(CL_INVALID_BUILD_OPTIONS),
+                                   ZESCOPE_NAMED(CL_INVALID_KERNEL_NAME),
+                                   ZESCOPE_NAMED(CL_INVALID_ARG_VALUE),
+                                   ZESCOPE_NAMED(CL_INVALID_ARG_SIZE),
+                                   ZESCOPE_NAMED(CL_INVALID_KERNEL_ARGS),
+                                   ZESCOPE_NAMED(CL_INVALID_WORK_GROUP_SIZE),
+                                   ZESCOPE_NAMED(CL_INVALID_WORK_ITEM_SIZE),
+                                   ZESCOPE_NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+                                   ZESCOPE_NAMED(CL_INVALID_BUFFER_SIZE),
+                                   ZESCOPE_NAMED(CL_INVALID_OPERATION),
+                                   ZESCOPE_NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED),
+                                   ZESCOPE_NAMED(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR),
+                                   ZESCOPE_NAMED(CL_INVALID_IMAGE_SIZE)}) {
     if (code == status) return name;
   }
 #undef ZESCOPE_NAMED

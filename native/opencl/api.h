@@ -13,6 +13,7 @@
   X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo) \
   X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) \
   X(clCreateBuffer) X(clCreateSubBuffer) X(clReleaseMemObject) X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) \
+  X(clCreateImage) X(clEnqueueReadImage) X(clEnqueueWriteImage) X(clCreateSampler) X(clReleaseSampler) \
   X(clCreateProgramWithSource) X(clBuildProgram) X(clGetProgramBuildInfo) X(clReleaseProgram) \
   X(clCreateKernel) X(clGetKernelWorkGroupInfo) X(clSetKernelArg) X(clReleaseKernel) \
   X(clEnqueueNDRangeKernel) X(clFinish) X(clWaitForEvents) X(clGetEventProfilingInfo) X(clReleaseEvent)
@@ -24,6 +25,8 @@ struct Api {
 #define ZESCOPE_MEMBER(name) decltype(::name)* name;
   ZESCOPE_OPENCL_FUNCTIONS(ZESCOPE_MEMBER)
 #undef ZESCOPE_MEMBER
+  // Of OpenCL 2.1, so an older loader lacks it.
+  cl_program (*clCreateProgramWithIL)(cl_context, const void*, size_t, cl_int*);
 };
 
 // Opens the system's loader on first use.
@@ -45,6 +48,7 @@ using Handle = std::unique_ptr<std::remove_pointer_t<Raw>, Releaser<release>>;
 using Context = Handle<cl_context, &Api::clReleaseContext>;
 using CommandQueue = Handle<cl_command_queue, &Api::clReleaseCommandQueue>;
 using Memory = Handle<cl_mem, &Api::clReleaseMemObject>;
+using Sampler = Handle<cl_sampler, &Api::clReleaseSampler>;
 using Program = Handle<cl_program, &Api::clReleaseProgram>;
 using Kernel = Handle<cl_kernel, &Api::clReleaseKernel>;
 using Event = Handle<cl_event, &Api::clReleaseEvent>;

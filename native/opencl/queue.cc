@@ -1,6 +1,17 @@
 #include "opencl/queue.h"
 
+#include <stdexcept>
+
 namespace zescope::opencl {
+namespace {
+
+constexpr size_t kOrigin[3] = {};
+
+void requireWhole(const Buffer& image, size_t bytes) {
+  if (bytes != image.imageBytes) throw std::out_of_range("An image is copied whole");
+}
+
+}  // namespace
 
 Queue::Queue(cl_device_id device) : device_(device) {
   cl_device_type type = 0;
@@ -32,12 +43,43 @@ Buffer Queue::createView(const Buffer& whole, size_t offset, size_t bytes) {
   return {nullptr, std::move(view)};
 }
 
+Buffer Queue::createImage(std::vector<size_t> sizes, cl_image_format format, size_t bytes) const {
+  constexpr std::array<cl_mem_object_type, 3> kTypes{CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
+                                                     CL_MEM_OBJECT_IMAGE3D};
+  const cl_mem_object_type type = kTypes.at(sizes.size() - 1);
+  sizes.resize(3, 1);
+  const cl_image_desc desc{type, sizes[0], sizes[1], sizes[2]};
+  cl_int status = CL_SUCCESS;
+  Memory image(api().clCreateImage(context_.get(), CL_MEM_READ_WRITE, &format, &desc, nullptr, &status));
+  check("clCreateImage", status);
+  return {nullptr, std::move(image), {sizes[0], sizes[1], sizes[2]}, bytes};
+}
+
+Sampler Queue::createSampler(cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) const {
+  cl_int status = CL_SUCCESS;
+  Sampler sampler(api().clCreateSampler(context_.get(), normalized, addressing, filter, &status));
+  check("clCreateSampler", status);
+  return sampler;
+}
+
 void Queue::write(const Buffer& buffer, size_t offset, std::span<const uint8_t> from) const {
+  if (buffer.imageBytes) {
+    requireWhole(buffer, from.size());
+    return check("clEnqueueWriteImage",
+                 api().clEnqueueWriteImage(queue_.get(), buffer.memory.get(), CL_TRUE, kOrigin, buffer.region.data(), 0,
+                                           0, from.data(), 0, nullptr, nullptr));
+  }
   check("clEnqueueWriteBuffer", api().clEnqueueWriteBuffer(queue_.get(), buffer.memory.get(), CL_TRUE, offset,
                                                            from.size(), from.data(), 0, nullptr, nullptr));
 }
 
 void Queue::read(const Buffer& buffer, size_t offset, std::span<uint8_t> into) const {
+  if (buffer.imageBytes) {
+    requireWhole(buffer, into.size());
+    return check("clEnqueueReadImage",
+                 api().clEnqueueReadImage(queue_.get(), buffer.memory.get(), CL_TRUE, kOrigin, buffer.region.data(), 0,
+                                          0, into.data(), 0, nullptr, nullptr));
+  }
   check("clEnqueueReadBuffer", api().clEnqueueReadBuffer(queue_.get(), buffer.memory.get(), CL_TRUE, offset,
                                                          into.size(), into.data(), 0, nullptr, nullptr));
 }
@@ -47,7 +89,20 @@ Build Queue::build(const std::string& source, const std::string& options) const 
   cl_int status = CL_SUCCESS;
   Program program(api().clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &status));
   check("clCreateProgramWithSource", status);
-  status = api().clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
+  return build(std::move(program), options);
+}
+
+Build Queue::build(std::span<const uint8_t> spirv, const std::string& options) const {
+  if (!api().clCreateProgramWithIL) throw std::runtime_error("The OpenCL loader is too old for SPIR-V");
+  cl_int status = CL_SUCCESS;
+  Program program(api().clCreateProgramWithIL(context_.get(), spirv.data(), spirv.size(), &status));
+  if (status == CL_INVALID_VALUE) return {nullptr, "The driver does not accept this SPIR-V, or its version."};
+  check("clCreateProgramWithIL", status);
+  return build(std::move(program), options);
+}
+
+Build Queue::build(Program program, const std::string& options) const {
+  const cl_int status = api().clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
 
   size_t size = 0;
   api().clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);

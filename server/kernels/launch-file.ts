@@ -6,7 +6,7 @@ import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
 import { launch, program, type Launch, type Program, type RegionLines } from '../../shared/kernels/launch.ts';
 import { isLaunchFile } from '../../shared/kernels/launch-file.ts';
 import { kernelLimits } from '../../shared/base/limits.ts';
-import { isBinaryProgram, withDataFiles, withSourceFiles } from './launch-inputs.ts';
+import { dataFilesIn, isBinaryProgram, withDataFiles, withSourceFiles } from './launch-inputs.ts';
 import { readText } from '../system/read-input.ts';
 import { refuseMissingExample } from './examples.ts';
 
@@ -108,10 +108,10 @@ export function loadLaunch(file: string, options: LaunchOptions = {}): Launch {
     regions: options.region ?? fields.regions,
   });
   const args = options.arg ?? {};
-  const typed = Object.values(args).map((value) => value.trim());
+  const typed = dataFilesIn([args]);
   const folder = path.dirname(file);
   // A data file that was typed is relative to where it was typed, and not to the launch file.
   return withDataFiles(withSourceFiles({ ...given, args: { ...given.args, ...args } }, folder), (name) =>
-    typed.includes(`@${name}`) ? name : path.resolve(folder, name),
+    typed.includes(name) ? name : path.resolve(folder, name),
   );
 }

@@ -86,7 +86,7 @@ export function withSourceFiles<Given extends Program>(program: Given, folder: s
 export function dataFilesIn(records: Record<string, unknown>[]): string[] {
   return records
     .flatMap(Object.values)
-    .flatMap((value) => (typeof value === 'string' && /^\s*@(.+)/.exec(value)?.[1].trim()) || []);
+    .flatMap((value) => (typeof value === 'string' && /^[^@]*?(?:^|:)\s*@(.+)/.exec(value)?.[1].trim()) || []);
 }
 
 /** Adds the data files that arguments name. `locate` gives each one's path. */

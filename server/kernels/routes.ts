@@ -7,6 +7,7 @@ import {
   runKernel,
   sweepKernel,
   viewBuffer,
+  viewImage,
 } from '../../shared/api/kernels.ts';
 import { launchJsonSchema } from '../../shared/kernels/launch.ts';
 import { jobs } from '../app/jobs.ts';
@@ -27,5 +28,6 @@ export const kernelRoutes: Route[] = [
     app.get(jobs).start('sweep', user, (job) => sweep(app, request, user, job)),
   ),
   route(viewBuffer, (input, { app }) => app.get(outputs).view(input.run, input.name, input.offset, input.limit)),
+  route(viewImage, (input, { app }) => app.get(outputs).picture(input.run, input.name, input.slice)),
   route(downloadBuffer, (input, { app }) => app.get(outputs).download(input.run, input.name, input.format)),
 ];

@@ -109,6 +109,24 @@ export const viewBuffer = endpoint<BufferPage>()({
   }),
 });
 
+export interface Picture {
+  width: number;
+  height: number;
+  /** The stored values that are drawn as black and at full brightness. */
+  low: number;
+  high: number;
+  /** Four bytes for each pixel, in base64. */
+  rgba: string;
+}
+
+export const viewImage = endpoint<Picture>()({
+  method: 'GET',
+  path: '/kernels/runs/:run/buffers/:name/picture',
+  role: 'viewer',
+  summary: 'Draw an image as a recent run left it, at up to 1024 pixels a side.',
+  input: z.object({ ...output, slice: z.coerce.number().int().min(0).default(0) }),
+});
+
 export const downloadBuffer = endpoint<unknown>()({
   method: 'GET',
   path: '/kernels/runs/:run/buffers/:name/download',

@@ -45,7 +45,7 @@ const step = {
     .default({})
     .describe(
       'By parameter. A scalar is a number or an expression, and a vector or struct is JSON. A buffer is ' +
-        '"COUNT[:FILL]", "@FILE" or "buffer(NAME)". A __local pointer is COUNT.',
+        '"COUNT[:FILL]", "@FILE" or "buffer(NAME)". A __local pointer is COUNT. An image is "SIZES[:FORMAT][:FILL]", and a sampler is words such as "linear,clamp".',
     ),
 };
 

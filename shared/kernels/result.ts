@@ -8,6 +8,7 @@ import type { ThreadTable } from '../threads/table.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import type { KernelDevice, KernelFacts } from './device.ts';
 import type { Diagnostic } from './diagnostics.ts';
+import type { ImageShape } from './image.ts';
 import type { Launch } from './launch.ts';
 
 export interface Timing {
@@ -27,6 +28,8 @@ export interface BufferSummary {
   type: string;
   count: number;
   bytes: number;
+  /** Set for an image, whose elements are its pixels as they are stored. */
+  image?: ImageShape;
   /** Whether the kernel wrote other values to it. */
   changed: boolean;
   /** NaN if any value is. */

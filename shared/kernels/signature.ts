@@ -20,11 +20,13 @@ export interface Parameter {
   name: string;
   /** As declared, such as `__global const real*`. */
   declared: string;
-  /** A buffer is a __global or __constant pointer. Images, samplers and pipes are unsupported. */
-  kind: 'value' | 'buffer' | 'local' | 'unsupported';
+  /** A buffer is a __global or __constant pointer. Pipes, queues, and images of layers, depths or buffers are unsupported. */
+  kind: 'value' | 'buffer' | 'local' | 'image' | 'sampler' | 'unsupported';
   /** Of the value, or of one element. */
   type: Layout;
   readOnly: boolean;
+  /** `pixels` is what the kernel reads or writes them as, where its code shows that. */
+  image?: { dimensions: number; pixels?: 'float' | 'int' | 'uint' };
 }
 
 export interface Signature {

@@ -185,18 +185,43 @@ long linked() {
   return sumOf(queue, grid);
 }
 
+// Moves a picture one pixel to the left, round its edge. The host may not read the result itself.
+long pictures() {
+  const cl_program program = built(programFrom(
+      "kernel void shift(read_only image2d_t in, write_only image2d_t out, sampler_t sampler) {\n"
+      "  int2 at = (int2)(get_global_id(0) % 16, get_global_id(0) / 16);\n"
+      "  write_imagei(out, at, read_imagei(in, sampler, (convert_float2(at) + (float2)(1.5f, 0.5f)) / 16));\n"
+      "}\n"));
+  std::vector<int> pixels(4 * kItems);
+  for (size_t at = 0; at < pixels.size(); at++) pixels[at] = at;
+  const cl_image_format format{CL_RGBA, CL_SIGNED_INT32};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 16, 16};
+  const cl_mem in =
+      clCreateImage(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format, &shape, pixels.data(), nullptr);
+  const cl_mem out = clCreateImage(context, CL_MEM_HOST_NO_ACCESS, &format, &shape, nullptr, nullptr);
+  const cl_sampler_properties settings[] = {CL_SAMPLER_NORMALIZED_COORDS,
+                                            CL_TRUE,
+                                            CL_SAMPLER_ADDRESSING_MODE,
+                                            CL_ADDRESS_REPEAT,
+                                            CL_SAMPLER_FILTER_MODE,
+                                            CL_FILTER_NEAREST,
+                                            0};
+  const cl_sampler sampler = clCreateSamplerWithProperties(context, settings, nullptr);
+  return launchAndSum(kernelOf(program, "shift", in, out, sampler), counting());
+}
+
 // Launches that cannot be replayed.
 long foreign() {
-  const cl_program program = built(
-      programFrom("kernel void pictured(global int* out, read_only image2d_t in) { out[0] = get_image_width(in); }\n"
-                  "kernel void shared(global int* values) { values[0] = 1; }\n"
-                  "kernel void overlapping(global int* a, global int* b) { a[get_global_id(0)] = 1; }\n"
-                  "kernel void precompiled(global int* values) { values[1] = 5; }\n"));
+  const cl_program program = built(programFrom(
+      "kernel void layered(global int* out, read_only image2d_array_t in) { out[0] = get_image_width(in); }\n"
+      "kernel void shared(global int* values) { values[0] = 1; }\n"
+      "kernel void overlapping(global int* a, global int* b) { a[get_global_id(0)] = 1; }\n"
+      "kernel void precompiled(global int* values) { values[1] = 5; }\n"));
   const cl_mem out = counting(), whole = counting(2 * kItems);
   const cl_image_format format{CL_RGBA, CL_FLOAT};
-  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 4, 4};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D_ARRAY, 4, 4, 1, 2};
   const cl_mem image = clCreateImage(context, CL_MEM_READ_ONLY, &format, &shape, nullptr, nullptr);
-  launchAndSum(kernelOf(program, "pictured", out, image), out);
+  launchAndSum(kernelOf(program, "layered", out, image), out);
   launchAndSum(kernelOf(program, "overlapping", partOf(whole, kItems), whole), out);
 
   const cl_kernel shared = kernelOf(program, "shared");
@@ -234,9 +259,9 @@ long crash() {
 }  // namespace
 
 int main(int count, char** words) {
-  const std::map<std::string, long (*)()> scenes{{"threads", threads},    {"events", events},   {"memory", memory},
-                                                 {"linked", linked},      {"foreign", foreign}, {"crash", crash},
-                                                 {"cancelled", cancelled}};
+  const std::map<std::string, long (*)()> scenes{{"threads", threads},     {"events", events},    {"memory", memory},
+                                                 {"linked", linked},       {"foreign", foreign},  {"crash", crash},
+                                                 {"cancelled", cancelled}, {"pictures", pictures}};
   openCpu();
   std::vector<long> sums(count);
   std::vector<std::jthread> running;

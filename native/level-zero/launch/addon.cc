@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "common/js_values.h"
+#include "level-zero/launch/image.h"
 #include "level-zero/launch/query.h"
 #include "level-zero/metrics/calculate.h"
 
@@ -17,6 +18,13 @@ using Info = const Napi::CallbackInfo&;
 Sizes sizesOf(const Napi::Value& value) {
   const auto array = value.As<Napi::Array>();
   return {uintOf(array[0U]), uintOf(array[1U]), uintOf(array[2U])};
+}
+
+std::vector<uint32_t> listOf(const Napi::Value& value) {
+  const auto array = value.As<Napi::Array>();
+  std::vector<uint32_t> list;
+  for (uint32_t at = 0; at < array.Length(); at++) list.push_back(uintOf(array[at]));
+  return list;
 }
 
 Napi::Object numbers(Napi::Env env, std::initializer_list<std::pair<const char*, uint64_t>> members) {
@@ -71,7 +79,10 @@ class Session : public Napi::ObjectWrap<Session> {
          InstanceMethod<&Session::setLocal>("setLocal"), InstanceMethod<&Session::launch>("launch"),
          InstanceMethod<&Session::count>("count"), InstanceMethod<&Session::createBuffer>("createBuffer"),
          InstanceMethod<&Session::write>("write"), InstanceMethod<&Session::read>("read"),
-         InstanceMethod<&Session::release>("release"), InstanceMethod<&Session::close>("close")});
+         InstanceMethod<&Session::createImage>("createImage"), InstanceMethod<&Session::writeImage>("writeImage"),
+         InstanceMethod<&Session::readImage>("readImage"), InstanceMethod<&Session::setImage>("setImage"),
+         InstanceMethod<&Session::setSampler>("setSampler"), InstanceMethod<&Session::release>("release"),
+         InstanceMethod<&Session::close>("close")});
   }
 
  private:
@@ -97,6 +108,9 @@ class Session : public Napi::ObjectWrap<Session> {
                                        {"maxBufferBytes", core.maxMemAllocSize},
                                        {"memoryBytes", limits.memoryBytes},
                                        {"localMemoryBytes", limits.compute.maxSharedLocalMemory},
+                                       {"maxImageSize1d", limits.images.maxImageDims1D},
+                                       {"maxImageSize2d", limits.images.maxImageDims2D},
+                                       {"maxImageSize3d", limits.images.maxImageDims3D},
                                        {"maxGroupSize", limits.compute.maxTotalGroupSize},
                                        {"maxGroupSizeX", limits.compute.maxGroupSizeX},
                                        {"maxGroupSizeY", limits.compute.maxGroupSizeY},
@@ -139,6 +153,19 @@ class Session : public Napi::ObjectWrap<Session> {
     kernel(info[0]).setArgument(uintOf(info[1]), sizeof address, &address);
   }
 
+  void setImage(Info info) {
+    const ze_image_handle_t image = images_.at(uintOf(info[2])).get();
+    kernel(info[0]).setArgument(uintOf(info[1]), sizeof image, &image);
+  }
+
+  void setSampler(Info info) {
+    const auto settings = listOf(info[2]);
+    if (!samplers_.contains(settings))
+      samplers_.emplace(settings, createSampler(engine(), settings.at(0), settings.at(1), settings.at(2)));
+    const ze_sampler_handle_t sampler = samplers_.at(settings).get();
+    kernel(info[0]).setArgument(uintOf(info[1]), sizeof sampler, &sampler);
+  }
+
   void setLocal(Info info) { kernel(info[0]).setArgument(uintOf(info[1]), sizeOf(info[2]), nullptr); }
 
   Napi::Value launch(Info info) { return toJs(info.Env(), kernel(info[0]).launch(sizesOf(info[1]), sizesOf(info[2]))); }
@@ -172,7 +199,24 @@ class Session : public Napi::ObjectWrap<Session> {
     engine().copy(into.data(), buffer(info[0]).at(sizeOf(info[1]), into.size()), into.size());
   }
 
+  Napi::Value createImage(Info info) {
+    const auto given = listOf(info[1]);
+    const auto swizzle = [&](size_t at) { return static_cast<ze_image_format_swizzle_t>(given.at(2 + at)); };
+    const ze_image_format_t format{static_cast<ze_image_format_layout_t>(given.at(0)),
+                                   static_cast<ze_image_format_type_t>(given.at(1)),
+                                   swizzle(0),
+                                   swizzle(1),
+                                   swizzle(2),
+                                   swizzle(3)};
+    images_.try_emplace(++lastId_, engine(), listOf(info[0]), format, sizeOf(info[2]));
+    return Napi::Value::From(info.Env(), lastId_);
+  }
+
+  void writeImage(Info info) { images_.at(uintOf(info[0])).write(bytesOf(info[1])); }
+  void readImage(Info info) { images_.at(uintOf(info[0])).read(bytesOf(info[1])); }
+
   void release(Info info) {
+    images_.erase(uintOf(info[0]));
     kernels_.erase(uintOf(info[0]));
     buffers_.erase(uintOf(info[0]));
   }
@@ -180,12 +224,16 @@ class Session : public Napi::ObjectWrap<Session> {
   void close(Info) {
     kernels_.clear();
     buffers_.clear();
+    images_.clear();
+    samplers_.clear();
     engine_.reset();
   }
 
   std::unique_ptr<Engine> engine_;
   std::optional<uint32_t> tile_;
   std::map<uint32_t, Buffer> buffers_;
+  std::map<uint32_t, Image> images_;
+  std::map<std::vector<uint32_t>, Sampler> samplers_;
   std::map<uint32_t, Kernel> kernels_;
   uint32_t lastId_ = 0;
 };

@@ -20,7 +20,9 @@ uint32_t computeOrdinal(ze_device_handle_t device) {
 }  // namespace
 
 Limits limitsOf(const ze::Device& device) {
-  Limits limits{{ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES}};
+  Limits limits{{ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES}, {ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES}};
+  // A driver that cannot say has no images.
+  ZE_TRY(zeDeviceGetImageProperties, device.handle, &limits.images);
   ZE_CALL(zeDeviceGetComputeProperties, device.handle, &limits.compute);
   ze_device_module_properties_t modules{ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
   ZE_CALL(zeDeviceGetModuleProperties, device.handle, &modules);

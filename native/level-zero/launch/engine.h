@@ -9,6 +9,7 @@ namespace zescope::launch {
 
 struct Limits {
   ze_device_compute_properties_t compute;
+  ze_device_image_properties_t images;
   ze_device_module_flags_t modules;
   uint64_t memoryBytes;
   uint32_t eus;

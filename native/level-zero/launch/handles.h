@@ -17,6 +17,8 @@ ZE_OWNED(Event, ze_event_handle_t, zeEventDestroy);
 ZE_OWNED(Module, ze_module_handle_t, zeModuleDestroy);
 ZE_OWNED(BuildLog, ze_module_build_log_handle_t, zeModuleBuildLogDestroy);
 ZE_OWNED(KernelHandle, ze_kernel_handle_t, zeKernelDestroy);
+ZE_OWNED(ImageHandle, ze_image_handle_t, zeImageDestroy);
+ZE_OWNED(Sampler, ze_sampler_handle_t, zeSamplerDestroy);
 ZE_OWNED(QueryPool, zet_metric_query_pool_handle_t, zetMetricQueryPoolDestroy);
 ZE_OWNED(Query, zet_metric_query_handle_t, zetMetricQueryDestroy);
 

@@ -1,16 +1,18 @@
 // Joins a launch to its kernels' signatures, giving numbers and bytes that any device can take.
 import { closest } from 'fastest-levenshtein';
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
+import type { Sampler } from '../../../shared/kernels/image.ts';
 import type { Launch, LaunchStep } from '../../../shared/kernels/launch.ts';
 import type { Parameter, Signature } from '../../../shared/kernels/signature.ts';
 import { badInput, fieldError, inField } from '../problem.ts';
 import { planBuffer, type BufferPlan } from './buffers.ts';
 import { evaluateCount, expandMacro, scopeOf, type Scope } from './expression.ts';
 import { planGeometry, sizeExpressions, type Geometry } from './geometry.ts';
+import { checkImageSuits, planImage, readSampler } from './images.ts';
 import { planTiming, type TimingPlan } from './timing.ts';
 import { encodeValue, wantedFor } from './values.ts';
 
-export type Argument = { value: Uint8Array } | { buffer: string } | { localBytes: number };
+export type Argument = { value: Uint8Array } | { buffer: string } | { localBytes: number } | { sampler: Sampler };
 
 export interface Step extends Geometry {
   kernel: string;
@@ -42,6 +44,15 @@ interface Resolved {
 const REFERENCE = /^\s*buffer\(\s*(\w+)\s*\)\s*$/;
 const referenceIn = (value: unknown): string | undefined =>
   typeof value === 'string' ? REFERENCE.exec(value)?.[1] : undefined;
+const holdsMemory = ({ kind }: Parameter): boolean => kind === 'buffer' || kind === 'image';
+const PLACEHOLDERS = {
+  value: 'VALUE',
+  buffer: 'COUNT',
+  local: 'COUNT',
+  image: 'SIZES',
+  sampler: 'nearest',
+  unsupported: '',
+};
 const isGiven = (args: LaunchStep['args'], name: string): boolean => Object.hasOwn(args, name) && args[name] !== '';
 
 export function findKernel<Kernel extends { name: string }>(kernels: Kernel[], name?: string): Kernel {
@@ -79,15 +90,15 @@ function resolve(step: LaunchStep, launch: Launch, kernels: Signature[], macros:
 function checkParameters({ kernel, given }: Resolved, shared: Set<string>): void {
   const unsupported = kernel.parameters.find(({ kind }) => kind === 'unsupported');
   if (unsupported) {
-    const message = `${kernel.name} takes ${unsupported.declared} ${unsupported.name}, and zescope cannot pass images, samplers, pipes or queues.`;
+    const message = `${kernel.name} takes ${unsupported.declared} ${unsupported.name}, and zescope cannot pass pipes, queues, or images other than image1d_t, image2d_t and image3d_t.`;
     throw fieldError(`args.${unsupported.name}`, message);
   }
   const missing = kernel.parameters.filter(
-    ({ name, kind }) => given(name) === undefined && !(kind === 'buffer' && shared.has(name)),
+    (one) => given(one.name) === undefined && !(holdsMemory(one) && shared.has(one.name)),
   );
   if (missing.length === 0) return;
   const list = missing.map(({ name, declared }) => `${name} (${declared})`).join(', ');
-  const form = ({ name, kind }: Parameter): string => `--arg ${name}=${kind === 'value' ? 'VALUE' : 'COUNT'}`;
+  const form = ({ name, kind }: Parameter): string => `--arg ${name}=${PLACEHOLDERS[kind]}`;
   throw fieldError(
     `args.${missing[0].name}`,
     `${kernel.name} is missing an argument for ${list}.`,
@@ -98,7 +109,7 @@ function checkParameters({ kernel, given }: Resolved, shared: Set<string>): void
 /** The buffers that a step makes, as opposed to those that it takes from another. */
 function ownBuffers({ step, kernel }: Resolved): Parameter[] {
   return kernel.parameters.filter(
-    ({ name, kind }) => kind === 'buffer' && isGiven(step.args, name) && !referenceIn(step.args[name]),
+    (one) => holdsMemory(one) && isGiven(step.args, one.name) && !referenceIn(step.args[one.name]),
   );
 }
 
@@ -108,14 +119,16 @@ const inArgument = <Result>(name: string, work: () => Result): Result =>
 function planBuffers(steps: Resolved[], launch: Launch): BufferPlan[] {
   const plans = new Map<string, BufferPlan>();
   for (const resolved of steps) {
-    for (const { name, type } of ownBuffers(resolved)) {
+    for (const parameter of ownBuffers(resolved)) {
+      const { name, type, image } = parameter;
       inArgument(name, () => {
-        const first = steps.find((other) => ownBuffers(other).some((parameter) => parameter.name === name))!;
+        const first = steps.find((other) => ownBuffers(other).some((one) => one.name === name))!;
         if (first.given(name) !== resolved.given(name)) {
           throw badInput('two launches give it different values, and buffers are shared by name.', 'Give it once.');
         }
-        if (!plans.has(name))
-          plans.set(name, planBuffer(name, resolved.given(name), type, { scope: resolved.scope, launch }));
+        if (plans.has(name)) return;
+        const [given, context] = [resolved.given(name), { scope: resolved.scope, launch }];
+        plans.set(name, image ? planImage(parameter, given, context) : planBuffer(name, given, type, context));
       });
     }
   }
@@ -126,6 +139,7 @@ function bindStep({ step, kernel, scope, given }: Resolved, buffers: Set<string>
   const args = kernel.parameters.map(({ name, kind, type }) =>
     inArgument(name, (): Argument => {
       if (kind === 'value') return { value: encodeValue(given(name), type, scope) };
+      if (kind === 'sampler') return { sampler: readSampler(given(name)) };
       if (kind === 'local') return { localBytes: evaluateCount(`${given(name) as string}`, scope) * type.size };
       const buffer = referenceIn(given(name)) ?? name;
       if (!buffers.has(buffer)) throw badInput(`there is no buffer "${buffer}".`);
@@ -133,6 +147,20 @@ function bindStep({ step, kernel, scope, given }: Resolved, buffers: Set<string>
     }),
   );
   return { kernel: kernel.name, args, ...planGeometry(step, kernel, scope, device) };
+}
+
+/** A parameter may take what another has made. */
+function checkShared({ kernel, given }: Resolved, buffers: BufferPlan[]): void {
+  for (const parameter of kernel.parameters.filter(holdsMemory)) {
+    inArgument(parameter.name, () => {
+      const { name, image } = buffers.find(
+        (plan) => plan.name === (referenceIn(given(parameter.name)) ?? parameter.name),
+      )!;
+      if (!image !== !parameter.image)
+        throw badInput(`${name} is ${image ? 'an image, and not a buffer' : 'a buffer, and not an image'}.`);
+      if (image) checkImageSuits(image, parameter);
+    });
+  }
 }
 
 function planExpected(launch: Launch, buffers: BufferPlan[], scope: Scope): BufferPlan[] {
@@ -159,6 +187,7 @@ export function bindLaunch(
   // Steps come first, so that a bad scalar is blamed before the counts that name it.
   const [main, ...setup] = steps.map((step) => bindStep(step, names, device));
   const buffers = planBuffers(steps, launch);
+  for (const step of steps) checkShared(step, buffers);
   const { suggestedTiming } = steps[0].kernel;
   // A struct with a start and an end leaves no doubt. A plain buffer's layout is only suggested.
   const timing = launch.timing || (suggestedTiming?.includes(':') ? undefined : suggestedTiming);

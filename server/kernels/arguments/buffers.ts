@@ -1,3 +1,4 @@
+import type { ImageShape } from '../../../shared/kernels/image.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
 import type { Layout } from '../../../shared/kernels/signature.ts';
 import { badInput } from '../problem.ts';
@@ -19,6 +20,8 @@ export interface BufferPlan {
   type: Layout;
   count: number;
   fill: Fill;
+  /** Set for an image, whose elements are its pixels. */
+  image?: ImageShape;
 }
 
 export interface BufferContext {

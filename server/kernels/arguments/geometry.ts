@@ -74,3 +74,9 @@ export function planGeometry(step: LaunchStep, kernel: Signature, scope: Scope, 
   }
   return { global, local };
 }
+
+const WIDEST_CPU_VECTOR = 16;
+
+/** Whether a sub-group would hold work-items of several rows of its work-group. */
+export const spansRows = (local: number[], width = WIDEST_CPU_VECTOR): boolean =>
+  local[0] % width !== 0 && product(local) > local[0];

@@ -83,7 +83,8 @@ function recordDescription(type: Layout): string {
 }
 
 /** What comes before a buffer's bytes in a .npy file. */
-export function npyHeader(type: Layout, count: number): Uint8Array {
+export function npyHeader(type: Layout, ...counts: number[]): Uint8Array {
+  const count = counts.join(', ');
   const dtype = type.kind === 'struct' ? undefined : uniformDtype(type);
   const shape = dtype && type.kind !== 'scalar' ? `${count}, ${type.size / Number(dtype.slice(1))}` : `${count},`;
   const dict = `{'descr': ${dtype ? `'<${dtype}'` : recordDescription(type)}, 'fortran_order': False, 'shape': (${shape}), }`;

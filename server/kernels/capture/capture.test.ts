@@ -100,12 +100,26 @@ test('what cannot be captured is named, runs as usual and leaves no files', asyn
   expect(stderr).toContain('cancelled -14\n');
   expect(json().skipped).toMatchObject([
     { kernel: 'advance', reason: expect.stringContaining('It failed') },
+    { kernel: 'layered', reason: expect.stringContaining('image2d_array_t in') },
     { kernel: 'overlapping', reason: expect.stringContaining('a and b are overlapping') },
-    { kernel: 'pictured', reason: expect.stringContaining('image2d_t in') },
     { kernel: 'precompiled', reason: expect.stringContaining('binary') },
     { kernel: 'shared', reason: expect.stringContaining('SVM') },
   ]);
   expect(readdirSync(path.join(cwd, 'out'))).toEqual([]);
+});
+
+test('images and samplers are captured, and replay to the same picture', async () => {
+  const cwd = projectFolder();
+  expect((await capture(cwd, [], subject, 'pictures')).json().skipped).toEqual([]);
+  expect(JSON.parse(readFileSync(path.join(cwd, 'out/shift.json'), 'utf8')).args).toEqual({
+    in: '16x16:rgba_int32:@shift.in.bin',
+    out: '16x16:rgba_int32:@shift.out.bin',
+    sampler: 'nearest,repeat,normalized',
+  });
+  // The first row's last two pixels were its last and its first.
+  expect(integersIn(cwd, 'out/shift.out.expected.bin').slice(56, 64)).toEqual([60, 61, 62, 63, 0, 1, 2, 3]);
+  const replay = await runCli('run out/shift.json --device cpu --repeats 1 --no-probes --json'.split(' '), { cwd });
+  expect(replay.json().expected).toMatchObject({ verdict: 'identical' });
 });
 
 test('a killed child process keeps the launch that it had finished, and no file is overwritten', async () => {

@@ -48,9 +48,11 @@ const spooledLaunch = z.object({
   global: sizes,
   local: sizes.nullable(),
   /** Null for one that the layer never saw set. `value` is empty for __local memory or a null pointer. */
-  arguments: z.array(z.object({ size: z.number(), value: bytes, buffer: z.number().nullable() }).nullable()),
-  /** `whole` tells apart the buffers that these are parts of. */
-  buffers: z.array(z.object({ whole: z.string(), offset: z.number(), size: z.number() })),
+  arguments: z.array(
+    z.object({ size: z.number(), value: bytes, buffer: z.number().nullable(), sampler: sizes }).nullable(),
+  ),
+  /** `whole` tells apart the buffers that these are parts of. Only an image has a `region` and a `format` other than 0. */
+  buffers: z.array(z.object({ whole: z.string(), offset: z.number(), size: z.number(), region: sizes, format: sizes })),
   /** Why there are no buffers: binary, svm, size or a sentence. */
   problem: text,
 });

@@ -1,7 +1,9 @@
 // Runs one kernel of a launch on the machine, and counts what it did.
 import { product } from '../../../shared/base/numbers.ts';
+import { CHANNEL_TYPES, addressingModes, type ImageShape, type Sampler } from '../../../shared/kernels/image.ts';
 import type { SubGroupWidth } from '../../../shared/kernels/mix/result.ts';
 import type { Step } from '../arguments/bind.ts';
+import { SCALARS } from '../arguments/scalars.ts';
 import type { MixAddon } from './addon.ts';
 import type { Outcome } from './answers.ts';
 import type { Image } from './builtins/call.ts';
@@ -26,6 +28,8 @@ export interface Model extends ModelSettings {
   module: IrModule;
   /** The kernels change them in place. */
   buffers: Map<string, Uint8Array>;
+  /** Of those buffers that are images. */
+  shapes: Map<string, ImageShape | undefined>;
   /** Those of the program that are in global memory, once a kernel has used them. */
   variables: Map<string, Uint8Array>;
 }
@@ -38,6 +42,21 @@ export interface StepInput {
   budget: number;
 }
 
+/** As OpenCL C's `CLK_` flags. */
+const flagsOf = ({ normalized, addressing, filter }: Sampler): bigint =>
+  BigInt(Number(normalized) | (2 * addressingModes.indexOf(addressing)) | (filter === 'linear' ? 0x20 : 0x10));
+
+function imagesAmong({ shapes }: Model, { args }: Step, placed: (bigint | Uint8Array)[]): Map<bigint, Image> {
+  const images = new Map<bigint, Image>();
+  args.forEach((argument, at) => {
+    const shape = 'buffer' in argument && shapes.get(argument.buffer);
+    if (!shape) return;
+    const encoding = shape.channelType.replace(/\d+/, '').replace('half', 'float') as Image['encoding'];
+    images.set(placed[at] as bigint, { ...shape, encoding, bits: 8 * SCALARS[CHANNEL_TYPES[shape.channelType]].size });
+  });
+  return images;
+}
+
 /** Each is an address, or a value's bytes. */
 function placeArguments(
   { buffers }: Model,
@@ -47,6 +66,7 @@ function placeArguments(
   const addresses = new Map<string, bigint>();
   return args.map((argument, at) => {
     if ('value' in argument) return argument.value;
+    if ('sampler' in argument) return flagsOf(argument.sampler);
     if ('localBytes' in argument)
       return objects.share(parameters[at].name, 'local', objects.allocate(argument.localBytes), true);
     const { buffer } = argument;
@@ -70,7 +90,7 @@ export async function executeStep(
   const graph = new Graph();
   const objects = new Objects(model.variables);
   const args = placeArguments(model, input, objects);
-  const images = new Map<bigint, Image>();
+  const images = imagesAmong(model, step, args);
   new Lowering(model.module, { graph, objects, global, local, width, images }, !model.optimize).kernel(kernel, args);
   markVarying(graph, objects.all);
 

@@ -33,6 +33,7 @@ parent.serve<MixRunner>(
         addon: loadAddon<MixAddon>('mix'),
         module: new IrModule(ir, mainFile),
         buffers: new Map(buffers.map((plan) => [plan.name, fillBuffer(plan)])),
+        shapes: new Map(buffers.map(({ name, image }) => [name, image])),
         variables: new Map(),
       };
     },

@@ -1,6 +1,7 @@
 // A runner that has run a user's kernel may have been taken over by it, so what it answers is checked like any upload.
 import * as z from 'zod';
 import { ZescopeError } from '../../../shared/base/errors.ts';
+import { CHANNEL_TYPES, channelOrders } from '../../../shared/kernels/image.ts';
 import type { OutputOf } from '../../system/process/calls.ts';
 import type { Runner } from '../runner/runner.ts';
 
@@ -44,6 +45,13 @@ const summary = z.object({
   min: anyNumber.nullable(),
   max: anyNumber.nullable(),
   nans: z.number(),
+  image: z
+    .object({
+      sizes: z.array(z.int()).max(3),
+      channels: z.enum(channelOrders),
+      channelType: z.enum(Object.keys(CHANNEL_TYPES)),
+    })
+    .optional(),
 });
 
 /** `devices` and `open` are answered before any of a user's code is loaded. */

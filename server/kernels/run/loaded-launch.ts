@@ -129,10 +129,10 @@ export class LoadedLaunch {
   }
 
   async #compile(text: string, kernel: string): Promise<Omit<Built, 'graceMs'> | { log: string }> {
-    const { options, gpu } = this.prepared;
+    const { options, gpu, spirv } = this.prepared;
     const compiled = gpu && (await compileWithOcloc(this.session.workspace, { text, options, gpu, format: 'spirv' }));
     if (compiled && !compiled.binary) return { log: compiled.log };
-    return this.session.call('build', { text, options, kernel, spirv: compiled?.binary });
+    return this.session.call('build', { text, options, kernel, spirv: spirv ?? compiled?.binary });
   }
 
   async #setUp(): Promise<void> {

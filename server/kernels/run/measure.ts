@@ -139,6 +139,12 @@ export async function measure(
   const counts = await warmUp(loaded, request);
   const { timing } = loaded.prepared;
   if (timing) return measureSelfTimed(loaded, counts, timing);
+  if (loaded.prepared.spirv) {
+    return measurePlain(loaded, counts, {
+      reason: 'unsupported',
+      message: 'Probes need OpenCL C, and this is SPIR-V.',
+    });
+  }
   if (request.probes) return measureProbed(loaded, counts);
   return measurePlain(loaded, counts, { reason: 'not-sampled', message: 'Probes were turned off.' });
 }

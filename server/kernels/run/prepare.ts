@@ -2,9 +2,9 @@
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import type { Diagnostic } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
-import { product } from '../../../shared/base/numbers.ts';
 import type { Gpu } from '../ocloc/ocloc.ts';
 import { bindLaunch, findKernel, type BoundLaunch } from '../arguments/bind.ts';
+import { spansRows } from '../arguments/geometry.ts';
 import { TIMING_FORMS } from '../arguments/timing.ts';
 import { emulationFor } from '../source/emulation/emulation.ts';
 import { PROBE_FORMS, probeDefinitions, type ProbeForm } from '../probes/forms.ts';
@@ -18,8 +18,6 @@ import { codeOf } from '../source/outline.ts';
 import type { Target } from '../source/target.ts';
 import { withoutRegionMarks } from '../source/translate.ts';
 import type { Workspace } from '../process/workspace.ts';
-
-const WIDEST_CPU_VECTOR = 16;
 
 export interface ProbedSource {
   form: ProbeForm;
@@ -36,6 +34,8 @@ export interface PreparedLaunch extends BoundLaunch {
   languageNote?: string;
   /** Set if ocloc compiles it. */
   gpu?: Gpu;
+  /** Set if the launch gives a module in place of OpenCL C. */
+  spirv?: Uint8Array;
   plain: string;
   /** Empty if the kernel times itself, or the device has no cycle counter. */
   probed: ProbedSource[];
@@ -112,9 +112,8 @@ export async function prepareLaunch(
     readsCounter: timesItself ? { layout: suggestedTiming } : undefined,
     keepsOrder: mayWaitForOthers(codeOf(source, name)),
     subGroupsSpanRows: steps.some(
-      ({ name: kernel, local, requiredWidth = WIDEST_CPU_VECTOR }) =>
-        local[0] % requiredWidth !== 0 &&
-        product(local) > local[0] &&
+      ({ name: kernel, local, requiredWidth }) =>
+        spansRows(local, requiredWidth) &&
         codeOf(source, kernel).some((word) => word.includes('sub_group_') && word !== 'intel_reqd_sub_group_size'),
     ),
     warnings: diagnostics,

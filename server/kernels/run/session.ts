@@ -17,6 +17,8 @@ import { feed } from '../../live/feed.ts';
 import { findKernelDevice } from '../device.ts';
 import type { Step } from '../arguments/bind.ts';
 import { fieldError } from '../problem.ts';
+import { binaryOf } from '../binary.ts';
+import { prepareSpirv } from './prepare-spirv.ts';
 import { prepareLaunch, type PreparedLaunch } from './prepare.ts';
 import { checkAnswer } from '../process/runner-answers.ts';
 import { DRIVER_DEADLINE_MS, RUNNER_DEADLINE_MS } from '../process/runner-process.ts';
@@ -102,7 +104,10 @@ export class DeviceSession {
   async prepare(launch: Launch): Promise<PreparedLaunch> {
     this.report({ message: `Compiling ${launch.source}` });
     const target = { ...this.hardware, runsOnCpu: runsKernelsOnCpu(this.device) };
-    const prepared = await prepareLaunch(this.workspace, launch, target);
+    const binary = binaryOf(launch);
+    const prepared = binary
+      ? prepareSpirv(launch, binary, target)
+      : await prepareLaunch(this.workspace, launch, target);
     if (prepared.subGroupsSpanRows && this.hardware.cpuRuntime === 'intel') await this.#useLinearSubGroups();
     return prepared;
   }

@@ -1,5 +1,7 @@
 // What the runner asks of a driver. It calls one method at a time, and its process ends with the job.
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import type { KernelDevice, KernelFacts } from '../../../shared/kernels/device.ts';
+import { imageText, type ImageShape, type Sampler } from '../../../shared/kernels/image.ts';
 import type { LaunchCounter } from '../../../shared/kernels/result.ts';
 import type { LaunchTime } from './timestamps.ts';
 
@@ -11,7 +13,8 @@ export interface DeviceBuffer {
   release(): void;
 }
 
-export type KernelArgument = { value: Uint8Array } | { buffer: DeviceBuffer } | { localBytes: number };
+export type KernelArgument =
+  { value: Uint8Array } | { buffer: DeviceBuffer } | { localBytes: number } | { sampler: Sampler };
 
 export interface Dispatch {
   args: KernelArgument[];
@@ -35,7 +38,7 @@ export interface BuildRequest {
   /** From the allow-list. */
   options: string[];
   kernel: string;
-  /** What ocloc made of the text, for Level Zero. Without it, the driver is asked to compile the text. */
+  /** The user's module, or for Level Zero what ocloc made of the text. Without it, the driver is asked to compile the text. */
   spirv?: Uint8Array;
 }
 
@@ -45,12 +48,31 @@ export interface Backend {
   build(request: BuildRequest): BuiltKernel;
   /** The label names it in the report of a fault. */
   createBuffer(bytes: number, label?: string): DeviceBuffer;
+  /** It is read and written whole. */
+  createImage(image: ImageShape, bytes: number, label: string): DeviceBuffer;
   close(): void;
 }
 
 export class BuildFailure extends Error {
   constructor(readonly log: string) {
     super('The device’s compiler refused the source.');
+  }
+}
+
+/** `largest` is the device's limit on each size, and 0 if it has no images. */
+export function checkedImage<Made>(image: ImageShape, label: string, largest: number[], create: () => Made): Made {
+  if (!largest[0]) {
+    const fix = 'Run it on a device that has them, such as the CPU with --device cpu.';
+    throw new ZescopeError('environment', `${label} is an image, and this device has no images.`, { fix });
+  }
+  if (image.sizes.some((size, axis) => size > largest[axis])) {
+    throw new ZescopeError('input', `The image ${label} is too large: this device allows ${largest.join('x')}.`);
+  }
+  try {
+    return create();
+  } catch (error) {
+    const message = `This device cannot make the image ${label} as ${imageText(image)} (${messageOf(error)}).`;
+    throw new ZescopeError('environment', message, { fix: 'Try another format. Every device has rgba_float.' });
   }
 }
 

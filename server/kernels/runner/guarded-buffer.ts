@@ -5,7 +5,7 @@ import { GUARD_BYTES, outOfBounds } from './guards.ts';
 
 const sameBytes = (a: Uint8Array, b: Uint8Array): boolean => Buffer.compare(a, b) === 0;
 
-/** A kernel's buffer, between two guards. */
+/** A kernel's buffer, between two guards. An image has none. */
 export class GuardedBuffer {
   /** What the kernel is given. */
   readonly argument: DeviceBuffer;
@@ -28,13 +28,15 @@ export class GuardedBuffer {
   ) {
     this.output = this.#initial = fillBuffer(plan);
     const bytes = this.#initial.length;
-    this.#whole = backend.createBuffer(bytes + 2 * GUARD_BYTES, plan.name);
+    this.#whole = plan.image
+      ? backend.createImage(plan.image, bytes, plan.name)
+      : backend.createBuffer(bytes + 2 * GUARD_BYTES, plan.name);
     this.argument = this.#whole.view?.(GUARD_BYTES, bytes) ?? this.#whole;
     this.#start = this.argument === this.#whole ? 0 : GUARD_BYTES;
     this.#guard = new Uint8Array(GUARD_BYTES).fill(0xc1 + (position % 31));
     for (const offset of this.#guardOffsets()) this.#whole.write(this.#start + offset, this.#guard);
+    this.holdsData = plan.image ? this.#keepsPixels() : sameBytes(this.#readGuard(bytes), this.#guard);
     this.argument.write(0, this.#initial);
-    this.holdsData = sameBytes(this.#readGuard(bytes), this.#guard);
   }
 
   get changed(): boolean {
@@ -81,6 +83,12 @@ export class GuardedBuffer {
     for (const buffer of new Set([this.argument, this.#whole])) buffer.release();
   }
 
+  #keepsPixels(): boolean {
+    const pattern = new Uint8Array(this.#initial.length).fill(this.#guard[0]);
+    this.argument.write(0, pattern);
+    return sameBytes(this.#read(), pattern);
+  }
+
   #read(): Uint8Array {
     const bytes = new Uint8Array(this.#initial.length);
     this.argument.read(0, bytes);
@@ -94,6 +102,7 @@ export class GuardedBuffer {
   }
 
   #guardOffsets(): number[] {
+    if (this.plan.image) return [];
     return [this.#initial.length, ...(this.#start > 0 ? [-GUARD_BYTES] : [])];
   }
 }

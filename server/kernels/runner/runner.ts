@@ -107,7 +107,7 @@ export class Runner {
     return Object.fromEntries(
       this.#sets[buffers].map(({ plan, output, changed, holdsData }) => [
         plan.name,
-        { ...summarize(output, plan.type), changed, ...(!holdsData && UNREADABLE) },
+        { ...summarize(output, plan.type), image: plan.image, changed, ...(!holdsData && UNREADABLE) },
       ]),
     );
   }

@@ -37,7 +37,7 @@ describe('signatures', () => {
     });
     expect(tile).toMatchObject({ kind: 'local', type: { scalar: 'int', length: 2, size: 8 } });
     expect(all).toMatchObject({ kind: 'buffer', readOnly: true, type: body.type });
-    expect(map.kind).toBe('unsupported');
+    expect(map).toMatchObject({ kind: 'image', readOnly: true, image: { dimensions: 2 } });
   });
 
   test.each([

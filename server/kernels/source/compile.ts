@@ -3,6 +3,7 @@ import type { Inspection } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch, Program } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
 import { withEmulated } from './emulation/emulation.ts';
+import { badInput } from '../problem.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { readSourceFiles } from './conditionals.ts';
 import { atOwnColumn, buildError, isError } from './diagnostics.ts';
@@ -65,6 +66,12 @@ export async function inspectProgram(
   given?: Target,
   wanted: string[] = [],
 ): Promise<Compiled> {
+  if (program.binary !== undefined) {
+    throw badInput(
+      `This needs OpenCL C, and ${program.source} is compiled.`,
+      '`run` takes SPIR-V, and `isa` takes SPIR-V and zebins.',
+    );
+  }
   const options = readOptions(program);
   const files = readSourceFiles(program.files);
   const target = given && withEmulated(await askCompiler(workspace, given, files, options));

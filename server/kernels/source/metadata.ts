@@ -84,11 +84,27 @@ class Metadata {
   }
 }
 
-function readKernel(metadata: Metadata, name: string, definition: string): KernelInterface {
+const PIXELS = { f: 'float', h: 'float', i: 'int', ui: 'uint' } as const;
+
+/** Unoptimised code keeps a parameter in a variable, and loads it for each call. */
+function pixelsOf(body: string, parameter: string): (typeof PIXELS)[keyof typeof PIXELS] | undefined {
+  const loads = [...body.matchAll(/(%\w+) = load .* %(\S+)\.addr,/g)].filter(([, , name]) => name === parameter);
+  const calls = [
+    ...body.matchAll(/@_Z\d+(?:read|write)_image(f|h|i|ui)\d+ocl_image\w+\([^%]*(?:%opencl[^%]*)?(%\w+),/g),
+  ];
+  const call = calls.find(([, , image]) => loads.some(([, loaded]) => loaded === image));
+  return call && PIXELS[call[1] as keyof typeof PIXELS];
+}
+
+function readKernel(metadata: Metadata, name: string, definition: string, body: string): KernelInterface {
   const attached = (key: string): string | undefined => new RegExp(`!${key} (!\\d+)`).exec(definition)?.[1];
-  const [spaces, typeNames, baseNames, qualifiers] = ['addr_space', 'type', 'base_type', 'type_qual'].map((key) =>
-    metadata.list(attached(`kernel_arg_${key}`)),
-  );
+  const [spaces, typeNames, baseNames, qualifiers, access] = [
+    'addr_space',
+    'type',
+    'base_type',
+    'type_qual',
+    'access_qual',
+  ].map((key) => metadata.list(attached(`kernel_arg_${key}`)));
   const subroutine = metadata.node(field(metadata.node(attached('dbg')), 'type'));
   const types = metadata.list(field(subroutine, 'types')).slice(1);
 
@@ -96,7 +112,11 @@ function readKernel(metadata: Metadata, name: string, definition: string): Kerne
     const space = SPACES[Number(spaces[at])];
     const isConst = qualifiers[at].includes('const');
     const common = { name: parameter, readOnly: isConst || space === '' };
-    if (/^(image\w+|sampler|queue)_t$/.test(baseNames[at]) || qualifiers[at].includes('pipe')) {
+    const opaque = { name: parameter, declared: baseNames[at], type: BYTE, readOnly: !access[at].includes('write') };
+    const dimensions = Number(/^image([123])d_t$/.exec(baseNames[at])?.[1]);
+    if (dimensions) return { ...opaque, kind: 'image', image: { dimensions, pixels: pixelsOf(body, parameter) } };
+    if (baseNames[at] === 'sampler_t') return { ...opaque, kind: 'sampler' };
+    if (/^(image\w+|queue)_t$/.test(baseNames[at]) || qualifiers[at].includes('pipe')) {
       const declared = qualifiers[at].includes('pipe') ? `pipe ${typeNames[at]}` : baseNames[at];
       return { ...common, declared, kind: 'unsupported', type: BYTE };
     }
@@ -120,7 +140,7 @@ function readKernel(metadata: Metadata, name: string, definition: string): Kerne
 
 export function readKernels(ir: string): KernelInterface[] {
   const metadata = new Metadata(ir);
-  return [...ir.matchAll(/^define .*spir_kernel [^@]*@"?([^("]+).*$/gm)].map(([definition, name]) =>
-    readKernel(metadata, name, definition),
+  return [...ir.matchAll(/^define .*spir_kernel [^@]*@"?([^("]+).*$/gm)].map(({ 0: definition, 1: name, index }) =>
+    readKernel(metadata, name, definition, ir.slice(index, ir.indexOf('\n}', index))),
   );
 }

@@ -2,8 +2,11 @@
 import { badInput } from '../problem.ts';
 
 const HEADER_WORDS = 5;
-const OP = { memoryModel: 14, entryPoint: 15, functionEnd: 56 };
+const OP = { memoryModel: 14, entryPoint: 15, capability: 17, functionEnd: 56 };
 const [PHYSICAL_64, KERNEL_MODEL] = [2, 6];
+
+/** Groups, SubgroupDispatch, GroupNonUniform, and Intel's shuffles and block reads. */
+const SUB_GROUP_CAPABILITIES = [18, 58, 61, 5568, 5569];
 
 export interface SpirvInstruction {
   opcode: number;
@@ -38,3 +41,8 @@ export function readSpirv(bytes: Uint8Array, name: string): SpirvInstruction[] {
   }
   return instructions;
 }
+
+export const usesSubGroups = (bytes: Uint8Array, name: string): boolean =>
+  readSpirv(bytes, name).some(
+    ({ opcode, operands }) => opcode === OP.capability && SUB_GROUP_CAPABILITIES.includes(operands[0]),
+  );

@@ -20,6 +20,10 @@ export interface TileDescription extends DeviceTimer {
   maxGroupSizeX: number;
   maxGroupSizeY: number;
   maxGroupSizeZ: number;
+  /** On each side of an image. 0 if the device has none. */
+  maxImageSize1d: number;
+  maxImageSize2d: number;
+  maxImageSize3d: number;
   fp16: boolean;
   fp64: boolean;
   int64Atomics: boolean;
@@ -27,7 +31,7 @@ export interface TileDescription extends DeviceTimer {
 
 export type QueryReport = { name: string; unit: string; value: number | bigint }[];
 
-/** Sizes have three members. Kernels and buffers go by number. */
+/** Sizes have three members. Kernels, buffers and images go by number. */
 export interface Session {
   describe(): TileDescription;
   /** From SPIR-V or OpenCL C. Gives the build log if the compiler refuses the module. */
@@ -38,6 +42,8 @@ export interface Session {
   ): ({ id: number } & KernelFacts) | { log: string };
   setValue(kernel: number, index: number, value: Uint8Array): void;
   setBuffer(kernel: number, index: number, buffer: number, offset: number): void;
+  setImage(kernel: number, index: number, image: number): void;
+  setSampler(kernel: number, index: number, settings: number[]): void;
   setLocal(kernel: number, index: number, bytes: number): void;
   launch(kernel: number, groupCount: number[], groupSize: number[]): Timestamps;
   count(
@@ -49,7 +55,10 @@ export interface Session {
   createBuffer(bytes: number): number;
   write(buffer: number, offset: number, from: Uint8Array): void;
   read(buffer: number, offset: number, into: Uint8Array): void;
-  release(kernelOrBuffer: number): void;
+  createImage(sizes: number[], format: number[], bytes: number): number;
+  writeImage(image: number, from: Uint8Array): void;
+  readImage(image: number, into: Uint8Array): void;
+  release(object: number): void;
   close(): void;
 }
 

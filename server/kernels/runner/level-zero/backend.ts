@@ -1,13 +1,15 @@
 import { ZescopeError, messageOf } from '../../../../shared/base/errors.ts';
 import type { KernelDevice, KernelFacts } from '../../../../shared/kernels/device.ts';
+import type { ImageShape } from '../../../../shared/kernels/image.ts';
 import { unpackIpVersion } from '../../../../shared/kernels/ip-version.ts';
 import type { LaunchCounter } from '../../../../shared/kernels/result.ts';
 import { normalUnit } from '../../../../shared/counters/aggregation.ts';
 import { isSpoilt } from '../../../../shared/counters/query-report.ts';
 import { missingIntelTool } from '../../../system/intel-tools.ts';
-import { BuildFailure, registersAskedFor } from '../backend.ts';
+import { BuildFailure, checkedImage, registersAskedFor } from '../backend.ts';
 import type { Backend, BuildRequest, BuiltKernel, DeviceBuffer, Dispatch } from '../backend.ts';
 import { openSession, type QueryReport, type Session, type TileDescription } from './addon.ts';
+import { formatNumbers, samplerNumbers } from './images.ts';
 import { queryFailure } from './query-failure.ts';
 import { launchTime, type LaunchTime, type Timestamps } from '../timestamps.ts';
 
@@ -52,6 +54,7 @@ class LevelZeroBackend implements Backend {
   readonly #session: Session;
   readonly #tile: TileDescription;
   readonly #addresses = new WeakMap<DeviceBuffer, [id: number, offset: number]>();
+  readonly #images = new WeakMap<DeviceBuffer, number>();
 
   constructor(session: Session) {
     this.#session = session;
@@ -70,6 +73,19 @@ class LevelZeroBackend implements Backend {
   createBuffer(bytes: number): DeviceBuffer {
     const id = this.#session.createBuffer(bytes);
     return this.#buffer(id, 0, () => this.#session.release(id));
+  }
+
+  createImage(shape: ImageShape, bytes: number, label: string): DeviceBuffer {
+    const session = this.#session;
+    const largest = shape.sizes.map(() => this.#tile[`maxImageSize${shape.sizes.length as 1 | 2 | 3}d`]);
+    const id = checkedImage(shape, label, largest, () => session.createImage(shape.sizes, formatNumbers(shape), bytes));
+    const image: DeviceBuffer = {
+      write: (_, from) => session.writeImage(id, from),
+      read: (_, into) => session.readImage(id, into),
+      release: () => session.release(id),
+    };
+    this.#images.set(image, id);
+    return image;
   }
 
   close(): void {
@@ -130,6 +146,9 @@ class LevelZeroBackend implements Backend {
     args.forEach((argument, index) => {
       if ('value' in argument) this.#session.setValue(kernel, index, argument.value);
       else if ('localBytes' in argument) this.#session.setLocal(kernel, index, argument.localBytes);
+      else if ('sampler' in argument) this.#session.setSampler(kernel, index, samplerNumbers(argument.sampler));
+      else if (this.#images.has(argument.buffer))
+        this.#session.setImage(kernel, index, this.#images.get(argument.buffer)!);
       else this.#session.setBuffer(kernel, index, ...this.#addresses.get(argument.buffer)!);
     });
     const groupSize = [0, 1, 2].map((axis) => local[axis] ?? 1);

@@ -1,15 +1,17 @@
 import { loadAddon } from '../../../system/addons.ts';
 
-export type RawArgument = Uint8Array | { buffer: number } | { localBytes: number };
+export type RawArgument = Uint8Array | { buffer: number } | { localBytes: number } | { sampler: number[] };
 
 /** Buffers and kernels are numbers. */
 export interface Queue {
   createBuffer(bytes: number, label: string): number;
   createView(buffer: number, offset: number, bytes: number): number;
+  /** It goes by a buffer's number, and is read and written whole. */
+  createImage(sizes: number[], order: number, type: number, bytes: number): number;
   write(buffer: number, offset: number, from: Uint8Array): void;
   read(buffer: number, offset: number, into: Uint8Array): void;
-  /** There is no kernel if the compiler refused the source. */
-  build(source: string, options: string, kernel: string): { kernel?: number; log: string };
+  /** From OpenCL C or SPIR-V. There is no kernel if the compiler refused the source. */
+  build(source: string | Uint8Array, options: string, kernel: string): { kernel?: number; log: string };
   kernelInfo(kernel: number, property: number): Buffer;
   /** Returns nanoseconds. */
   launch(kernel: number, args: RawArgument[], global: number[], local: number[]): number;

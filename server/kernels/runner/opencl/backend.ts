@@ -1,7 +1,9 @@
 import { ZescopeError } from '../../../../shared/base/errors.ts';
 import type { KernelDevice, KernelFacts } from '../../../../shared/kernels/device.ts';
+import type { ImageShape } from '../../../../shared/kernels/image.ts';
 import {
   BuildFailure,
+  checkedImage,
   registersAskedFor,
   type Backend,
   type BuildRequest,
@@ -11,6 +13,7 @@ import {
 } from '../backend.ts';
 import { numberIn, openCl, type Queue, type RawArgument } from './addon.ts';
 import { listOpenClDevices } from './devices.ts';
+import { formatNumbers, samplerNumbers } from './images.ts';
 
 /** The CL_KERNEL_… constants of CL/cl.h and CL/cl_ext.h. */
 const KERNEL_PROPERTY = {
@@ -22,7 +25,11 @@ const KERNEL_PROPERTY = {
   intelRegisters: 0x425b,
 };
 
-class OpenClBuffer implements DeviceBuffer {
+/** CL_DEVICE_IMAGE2D_MAX_WIDTH and the like, for one, two and three dimensions. */
+const LARGEST_IMAGE = [[0x1011], [0x1011, 0x1012], [0x1013, 0x1014, 0x1015]];
+const IL_VERSION = 0x105b;
+
+class OpenClMemory implements DeviceBuffer {
   constructor(
     readonly queue: Queue,
     readonly id: number,
@@ -36,18 +43,21 @@ class OpenClBuffer implements DeviceBuffer {
     this.queue.read(this.id, offset, into);
   }
 
-  view(offset: number, bytes: number): DeviceBuffer {
-    return new OpenClBuffer(this.queue, this.queue.createView(this.id, offset, bytes));
-  }
-
   release(): void {
     this.queue.release(this.id);
   }
 }
 
+class OpenClBuffer extends OpenClMemory {
+  view(offset: number, bytes: number): DeviceBuffer {
+    return new OpenClBuffer(this.queue, this.queue.createView(this.id, offset, bytes));
+  }
+}
+
 function rawArgument(argument: KernelArgument): RawArgument {
   if ('value' in argument) return argument.value;
-  return 'buffer' in argument ? { buffer: (argument.buffer as OpenClBuffer).id } : argument;
+  if ('sampler' in argument) return { sampler: samplerNumbers(argument.sampler) };
+  return 'buffer' in argument ? { buffer: (argument.buffer as OpenClMemory).id } : argument;
 }
 
 /** What -cl-nv-verbose makes NVIDIA's assembler say of a kernel. */
@@ -63,12 +73,18 @@ class OpenClBackend implements Backend {
   constructor(
     readonly device: KernelDevice,
     readonly queue: Queue,
+    readonly property: (name: number) => Buffer,
   ) {}
 
-  build({ text, options, kernel: name }: BuildRequest): BuiltKernel {
+  build({ text, spirv, options, kernel: name }: BuildRequest): BuiltKernel {
     const { queue, device } = this;
+    if (spirv && !this.property(IL_VERSION).includes('SPIR-V')) {
+      throw new ZescopeError('environment', 'This device’s OpenCL driver does not take SPIR-V.', {
+        fix: 'Intel’s GPUs and Intel’s CPU runtime do, and so does the simulated GPU: --simulate arc.',
+      });
+    }
     const verbose = device.dialect === 'nvidia' ? ['-cl-nv-verbose'] : [];
-    const { kernel, log } = queue.build(text, [...new Set([...options, ...verbose])].join(' '), name);
+    const { kernel, log } = queue.build(spirv ?? text, [...new Set([...options, ...verbose])].join(' '), name);
     if (kernel === undefined) throw new BuildFailure(log);
     const fact = (property: keyof typeof KERNEL_PROPERTY): number | undefined =>
       numberIn(queue.kernelInfo(kernel, KERNEL_PROPERTY[property]));
@@ -96,6 +112,12 @@ class OpenClBackend implements Backend {
     return new OpenClBuffer(this.queue, this.queue.createBuffer(bytes, label));
   }
 
+  createImage(image: ImageShape, bytes: number, label: string): DeviceBuffer {
+    const largest = LARGEST_IMAGE[image.sizes.length - 1].map((name) => numberIn(this.property(name)) ?? 0);
+    const create = (): number => this.queue.createImage(image.sizes, ...formatNumbers(image), bytes);
+    return new OpenClMemory(this.queue, checkedImage(image, label, largest, create));
+  }
+
   /** The queue goes with the process. */
   close(): void {}
 }
@@ -103,5 +125,8 @@ class OpenClBackend implements Backend {
 export function openOpenClBackend(uuid: string): Backend {
   const found = listOpenClDevices().find(({ listing }) => listing.uuid === uuid);
   if (!found) throw new ZescopeError('environment', `OpenCL no longer lists the device ${uuid}.`);
-  return new OpenClBackend(found.device.describe(), new (openCl().Queue)(found.device.index));
+  const { index } = found.device;
+  return new OpenClBackend(found.device.describe(), new (openCl().Queue)(index), (name) =>
+    openCl().deviceProperty(index, name),
+  );
 }

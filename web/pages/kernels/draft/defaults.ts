@@ -33,6 +33,13 @@ function defaultArgument(parameter: Parameter, signature: Signature): string {
   if (kind === 'value')
     return isSize(parameter) ? String(EXTENTS[signature.dimensions - 1]) : JSON.stringify(onesOf(type));
   if (kind === 'local') return String(signature.requiredLocal?.reduce((a, b) => a * b) ?? LOCAL_ELEMENTS);
+  if (kind === 'sampler') return 'nearest,clamp_to_edge';
+  if (parameter.image) {
+    const sizes = extentsOf({ ...signature, dimensions: parameter.image.dimensions }).join();
+    return readOnly
+      ? `${sizes}:${(parameter.image.pixels ?? 'float') === 'float' ? 'random' : 'random(0,100)'}`
+      : sizes;
+  }
   const count = extentsOf(signature).join('*');
   if (signature.suggestedTiming === `${name}:start,end`) return `2*${count}`;
   // Integers are often indices, for which only zero is sure to be safe.

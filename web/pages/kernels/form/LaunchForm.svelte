@@ -22,9 +22,14 @@
     value: 'value',
     buffer: 'COUNT[:FILL] or @FILE',
     local: 'COUNT',
+    image: 'SIZES[:FORMAT][:FILL]',
+    sampler: 'nearest,clamp_to_edge',
     unsupported: 'not supported',
   };
   const FILLS = ['random', 'random(0,100)', 'iota', '1'];
+
+  const FORMATS = ['rgba_float', 'rgba_half', 'rgba_unorm8', 'r_float', 'rgba_uint8', 'rgba_int32'];
+  const SAMPLERS = ['nearest,clamp_to_edge', 'nearest,clamp', 'linear,clamp_to_edge', 'linear,repeat,normalized'];
 
   function argumentText(name: string): string {
     const value = content.args[name] ?? '';
@@ -32,8 +37,10 @@
   }
 
   function offersFor({ kind, name }: Shown): string[] {
-    if (kind !== 'buffer') return [];
     const [count] = argumentText(name).split(':');
+    if (kind === 'sampler') return SAMPLERS;
+    if (kind === 'image') return count ? FORMATS.map((format) => `${count}:${format}`) : [];
+    if (kind !== 'buffer') return [];
     const fills = /^[^@]/.test(count) ? FILLS.map((fill) => `${count}:${fill}`) : [];
     return [...fills, ...Object.keys(lab.draft.data).map((file) => `@${file}`)];
   }

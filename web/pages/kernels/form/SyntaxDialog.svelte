@@ -16,6 +16,11 @@
       'Fill',
       'A number (0 if none is given), `iota`, `iota(step)`, `random` or `random(lo,hi)`. Integers need the range.',
     ],
+    ['Image', '`SIZES[:FORMAT][:FILL]`: `640x480:random`, `w,h:r_float` or `64x64:rgba_unorm8:@a.npy`.'],
+    [
+      'Sampler',
+      '`nearest` or `linear`; `clamp_to_edge`, `clamp`, `repeat`, `mirrored_repeat` or `none`; and `normalized`. Join them with commas.',
+    ],
     ['Shared buffer', '`buffer(NAME)`, for one that a setup launch filled.'],
     ['__local pointer', '`COUNT`, in elements.'],
     [

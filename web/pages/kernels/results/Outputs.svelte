@@ -2,6 +2,7 @@
 <script lang="ts">
   import { downloadBuffer, viewBuffer } from '../../../../shared/api/kernels.ts';
   import type { BufferSummary, RunResult } from '../../../../shared/kernels/result.ts';
+  import { imageText } from '../../../../shared/kernels/image.ts';
   import { clamp } from '../../../../shared/base/numbers.ts';
   import { formatCount, formatNumber } from '../../../../shared/base/units.ts';
   import { api } from '../../../core/api.ts';
@@ -11,6 +12,7 @@
   import ErrorNotice from '../../../ui/ErrorNotice.svelte';
   import IconButton from '../../../ui/IconButton.svelte';
   import type { TableColumn } from '../../../ui/table.ts';
+  import ImagePicture from './ImagePicture.svelte';
 
   type Row = BufferSummary & { name: string };
   const PAGE = 100;
@@ -30,7 +32,7 @@
   const exact = (value: number | null): string => (Number.isNaN(value) ? 'NaN' : formatNumber(value, 9));
   const columns: TableColumn<Row>[] = [
     { title: 'Buffer', value: ({ name }) => name },
-    { title: 'Type', value: ({ type }) => type },
+    { title: 'Type', value: ({ type, image }) => (image ? imageText(image) : type) },
     { title: 'Changed', value: ({ changed }) => (changed ? 'yes' : 'no') },
     { title: 'Elements', numeric: true, value: ({ count }) => count },
     { title: 'Sum', numeric: true, value: ({ sum }) => sum, format: ({ sum }) => exact(sum) },
@@ -56,6 +58,9 @@
   <ErrorNotice error={page.error} tone="warning" />
 {:else if shown && page.value}
   {const { name, columns: members, rows: elements, offset: first } = $derived(page.value)}
+  {#if shown.image}
+    <ImagePicture run={run.id} name={shown.name} image={shown.image} onpick={(element) => (from = element)} />
+  {/if}
   <div class="toolbar">
     <strong>{name}</strong>
     <label>from element <input type="number" min="0" max={shown.count - 1} bind:value={from} /></label>

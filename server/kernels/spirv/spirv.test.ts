@@ -1,0 +1,54 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { runCli, temporaryFolder } from '../../testing/app.ts';
+import { leavesOf } from '../arguments/scalars.ts';
+import { spirvKernels } from './signatures.ts';
+
+function compiled(source: string) {
+  const cwd = temporaryFolder();
+  writeFileSync(path.join(cwd, 'k.cl'), source);
+  spawnSync('ocloc', '-file k.cl -device acm-g10 -spv_only -output k -output_no_suffix'.split(' '), { cwd });
+  return cwd;
+}
+
+test('a module’s parameters are laid out as OpenCL C lays them out', () => {
+  const cwd = compiled(`typedef struct { char tag; float3 at; short few[3]; } Body;
+    typedef struct __attribute__((packed)) { char tag; int value; } Tight;
+    __attribute__((reqd_work_group_size(8, 4, 1))) __attribute__((intel_reqd_sub_group_size(16)))
+    kernel void k(Body body, global Tight* tight, local int2* tile, uint n, read_only image3d_t map, sampler_t how) {
+      tight->value = body.few[n] + tile->x + read_imagei(map, how, (int4)0).x;
+    }`);
+  const [kernel] = spirvKernels(readFileSync(path.join(cwd, 'k.spv')), 'k.spv');
+  expect(kernel).toMatchObject({ name: 'k', requiredLocal: [8, 4, 1], requiredWidth: 16 });
+  expect(kernel.parameters).toMatchObject([
+    { name: 'body', kind: 'value', type: { size: 48 } },
+    { name: 'tight', kind: 'buffer', type: { size: 5 } },
+    { name: 'tile', kind: 'local', type: { size: 8 } },
+    { name: 'n', kind: 'value', type: { size: 4 } },
+    { name: 'map', kind: 'image', image: { dimensions: 3 } },
+    { name: 'how', kind: 'sampler' },
+  ]);
+  // The compiler spells the padding at the end out, as bytes.
+  expect(
+    leavesOf(kernel.parameters[0].type)
+      .slice(0, 7)
+      .map(({ offset }) => offset),
+  ).toEqual([0, 16, 20, 24, 32, 34, 36]);
+});
+
+test('SPIR-V runs for its outputs, time and counters, and the mix refuses it', async () => {
+  const cwd = compiled('kernel void k(global int* a, int by) { a[get_global_id(0)] *= by; }');
+  const launch = 'k.spv --global 640 --local 64 --arg a=640:iota --arg by=3';
+  const command = `run ${launch} --simulate arc --repeats 1 --event GPGPU_THREADGROUP_COUNT --json`;
+  const result = (await runCli(command.split(' '), { cwd })).json();
+  expect(result.buffers.a.sum).toBe((3 * 639 * 640) / 2);
+  expect(result.time.medianNs).toBeGreaterThan(0);
+  expect(result.counters).toMatchObject([{ value: 10 }]);
+  expect(result.threadsMissing.message).toContain('SPIR-V');
+  expect(await runCli(`mix ${launch}`.split(' '), { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('needs OpenCL C'),
+  });
+});
