@@ -92,6 +92,7 @@ test('a file is taken before the server has said who is asking, whether dropped 
 test('a range is annotated, totalled by kernel, linked to and exported', async ({ page, startServer }) => {
   await page.goto(`${(await startServer()).url}#/recordings`);
   await drop(page, 'sampled.txt');
+  await page.getByRole('tab', { name: 'Timeline' }).click();
   await drag(page, 0.4, 0.8);
   await page.getByRole('button', { name: 'Annotate' }).click();
   await page.getByRole('textbox', { name: 'Note' }).fill('The busy part');

@@ -33,12 +33,14 @@ import type { Changes, TimelineSource } from '../storage/source.ts';
 import { flowsOf } from '../storage/span-flows.ts';
 import { TraceColumns } from '../../shared/trace/columns.ts';
 import type { TraceFacts } from '../../shared/trace/facts.ts';
+import type { SpanMatches, SpanSearch } from '../../shared/trace/search.ts';
 import { factsOf } from '../../shared/trace/find-facts.ts';
 
 /** With the time that rows take to arrive and to fill a node, a killed server loses under 2 s. */
 const COMMIT_INTERVAL_MS = 1000;
 /** A live trace is explained on the thread that serves viewers, so from no more spans than this of each length. */
 const MAX_LIVE_SPANS = 5000;
+const MAX_SEARCHED_SPANS = 50_000;
 /** What lies this far outside a range can still be the launch of work in it, or the end of a gap. */
 const CONTEXT_NS = 1e9;
 const MAX_GROWING_SPANS = 4096;
@@ -163,6 +165,12 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     this.#history.flushSpans();
     const { spans } = this.#history;
     return { spans: spans.drawn(range, resolutionNs), gaps: spans.gaps(range, resolutionNs) };
+  }
+
+  search(query: SpanSearch): SpanMatches {
+    this.#history.flushSpans();
+    const sinceNs = this.#history.spans.startOfLatest({ startNs: -Infinity, endNs: Infinity }, MAX_SEARCHED_SPANS);
+    return { ...this.#history.spans.search(query, sinceNs), sinceNs };
   }
 
   flows(track: string, range: TimeRange): Flow[] {

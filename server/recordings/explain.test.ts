@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { getActivity, getExplanation, getFlows } from '../../shared/api/explain.ts';
+import { getActivity, getExplanation, getFlows, searchSpans } from '../../shared/api/explain.ts';
 import { TraceColumns } from '../../shared/trace/columns.ts';
 import { explainRange } from '../../shared/trace/explain.ts';
 import { factsOf } from '../../shared/trace/find-facts.ts';
@@ -204,4 +204,22 @@ test('the sample trace says where its time went', async () => {
   const { stdout } = await runCli(['summary', 'sample-h100-training']);
   expect(stdout.split('\n\n')[1]).toMatch(/^host-bound, up to .* in load_batch\./);
   expect(stdout).toContain('GPU 0 (NVIDIA H100 80GB HBM3)');
+});
+
+test('a search counts its matches, finds them by time or position, and knows short names', async () => {
+  const { app, api } = testApp();
+  const live = app.get(liveTimeline);
+  const shiftNs = live.place(0n);
+  const spans = launches(450);
+  spans[2].name = 'main::{lambda(sycl::_V1::handler&)#2}::operator()(sycl::_V1::handler&) const::{lambda()#1}';
+  for (const span of spans) live.span(onClock(span));
+  const search = async (text: string, where = {}) => {
+    const { total, position, first, spans } = await api.call(searchSpans, { source: 'live', text, ...where });
+    return [total, position, spans.at(position - first) && spans[position - first].startNs - shiftNs];
+  };
+  expect(await search('K1', { fromNs: shiftNs + 60_000 })).toEqual([150, 1, 205_000]);
+  expect(await search('k1', { position: 149 })).toEqual([150, 149, 448 * 50_000 + 5000]);
+  expect(await search('k1', { fromNs: shiftNs + 1e9 })).toEqual([150, 0, 55_000]);
+  expect(await search('main lambda')).toEqual([1, 0, 5000]);
+  expect(await search('%')).toEqual([0, 0, undefined]);
 });

@@ -24,6 +24,7 @@ async function details(id: string, { app }: Call): Promise<RecordingDetails> {
     notes: recording.notes(),
     sheets: recording.sheets(),
     hasThreads: recording.hasThreads(),
+    hasTrace: recording.timeline.index().spanTracks.some(({ kind }) => kind === 'kernel' || kind === 'copy'),
   }));
 }
 

@@ -15,6 +15,7 @@ import { saveRun } from './kernel-runs.ts';
 import { kernelCounters } from './summary/kernel-counters.ts';
 import { sheetPage } from './summary/sheet-page.ts';
 import { explainRecording } from './summary/explanation.ts';
+import type { SpanSearch } from '../../shared/trace/search.ts';
 import { activityOf } from '../../shared/trace/activity.ts';
 import { joinRanks, type RankFile } from './ranks.ts';
 import { withScratchFolder } from '../system/scratch-folder.ts';
@@ -77,6 +78,10 @@ export const explanationTask = task('explanation', ({ file, ...range }: OnRange)
 
 export const activityTask = task('activity', ({ file, pixels, ...range }: OnFile<TimeRange & { pixels: number }>) =>
   RecordingFile.use(file, ({ timeline }) => ({ gpus: activityOf(timeline.facts(), range, pixels) })),
+);
+
+export const searchTask = task('search', ({ file, ...query }: OnFile<SpanSearch>) =>
+  RecordingFile.use(file, ({ timeline }) => timeline.search(query)),
 );
 
 export const sheetTask = task('sheet', ({ file, ...query }: OnFile<SheetQuery>) =>

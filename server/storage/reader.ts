@@ -14,6 +14,7 @@ import type { Tally } from '../../shared/recordings/tally.ts';
 import { TraceColumns } from '../../shared/trace/columns.ts';
 import type { TraceFacts } from '../../shared/trace/facts.ts';
 import { factsOf } from '../../shared/trace/find-facts.ts';
+import type { SpanMatches, SpanSearch } from '../../shared/trace/search.ts';
 import { sumsOf } from '../../shared/trace/sums.ts';
 import type { TimelineSource } from './source.ts';
 import { readWallOrigin } from './axis.ts';
@@ -83,6 +84,10 @@ export class TimelineReader implements TimelineSource {
 
   wallOriginNs(): bigint | null {
     return this.#read(({ wallOriginNs }) => wallOriginNs);
+  }
+
+  search(query: SpanSearch): SpanMatches {
+    return this.#read(() => this.#spans.search(query));
   }
 
   flows(track: string, range: TimeRange): Flow[] {

@@ -1,8 +1,7 @@
 import type { Flow, TimeRange, TrackSpan } from '../../shared/model/timeline.ts';
+import { MAX_FLOWS } from '../../shared/trace/explanation.ts';
 import { isCall } from '../../shared/trace/roles.ts';
 import type { SpanReader } from './span-reader.ts';
-
-const MAX_FLOWS = 100;
 
 const outermostFirst = (a: TrackSpan, b: TrackSpan): number => a.startNs - b.startNs || b.endNs - a.endNs;
 

@@ -1,15 +1,18 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { spanRoles, type Gap, type Span } from '../../shared/model/sink.ts';
 import { spanTrackId, type SpanTrack, type TimeRange, type TrackSpan } from '../../shared/model/timeline.ts';
+import { nameMatcher, type SpanMatches, type SpanSearch } from '../../shared/trace/search.ts';
 import { gapDescription, readDescription, spanDetails, trackDescription } from './descriptions.ts';
 import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
 import { prepareAll } from './statements.ts';
 
 const PAGE_ROWS = 4096;
 const MAX_LINKED = 1000;
+const PAGE_MATCHES = 100;
 const ALL_SCALES = [...CELL_SCALES, UNBOUNDED_SCALE];
 const SELECT_SPANS = `SELECT spans.id, key, track, start_ns AS startNs, end_ns AS endNs, names.name, details, role, correlation
   FROM spans CROSS JOIN names ON names.id = spans.name`;
+const IS_MATCH = `scale IN (${ALL_SCALES.join()}) AND start_ns >= :sinceNs AND spans.name IN (SELECT value FROM json_each(:names))`;
 
 const statements = {
   tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks ORDER BY id',
@@ -34,6 +37,9 @@ const statements = {
     WHERE scale = :scale AND start_ns BETWEEN :afterNs AND :ns AND end_ns >= :ns AND track = :track`,
   nthLatest: `SELECT start_ns FROM spans WHERE scale = :scale AND start_ns BETWEEN :startNs AND :endNs
     ORDER BY start_ns DESC LIMIT 1 OFFSET :count`,
+  names: 'SELECT id, name FROM names',
+  matchCounts: `SELECT count(*) AS total, total(start_ns < :fromNs) AS earlier FROM spans WHERE ${IS_MATCH}`,
+  matches: `${SELECT_SPANS} WHERE ${IS_MATCH} ORDER BY start_ns, end_ns DESC, spans.id LIMIT ${PAGE_MATCHES} OFFSET :first`,
   cells: `SELECT track, count, start_ns AS startNs, end_ns AS endNs FROM span_cells
     WHERE scale = ? AND cell BETWEEN ? AND ?`,
   gaps: `SELECT start_ns AS startNs, end_ns AS endNs, description FROM gaps
@@ -125,6 +131,20 @@ export class SpanReader {
     return this.#single(
       ALL_SCALES.flatMap((scale) => this.#sql.around.all({ scale, track, ns, afterNs: ns - 2 ** scale }) as SpanRow[]),
     );
+  }
+
+  /** Among the spans that start from `sinceNs` on. The match after the last is the first. */
+  search({ text, fromNs = -Infinity, position: wanted }: SpanSearch, sinceNs = -Infinity): SpanMatches {
+    const matches = nameMatcher(text);
+    const ids = (this.#sql.names.all() as { id: number; name: string }[]).flatMap(({ id, name }) =>
+      matches(name) ? id : [],
+    );
+    if (ids.length === 0) return { total: 0, position: 0, first: 0, spans: [] };
+    const among = { names: JSON.stringify(ids), sinceNs };
+    const { total, earlier } = this.#sql.matchCounts.get({ ...among, fromNs }) as { total: number; earlier: number };
+    const position = (wanted ?? earlier) % Math.max(1, total);
+    const first = position - (position % PAGE_MATCHES);
+    return { total, position, first, spans: this.#single(this.#sql.matches.all({ ...among, first }) as SpanRow[]) };
   }
 
   /** The newest spans of a kind that have ids, as episodes and alerts do, each by itself. */

@@ -3,6 +3,7 @@ import { socketLimits } from '../base/limits.ts';
 import type { Flow, TimeRange } from '../model/timeline.ts';
 import { endpoint } from '../protocol/endpoint.ts';
 import type { GpuActivity, RangeExplanation } from '../trace/explanation.ts';
+import { MAX_SEARCH_LENGTH, type SpanMatches } from '../trace/search.ts';
 
 /** `live`, or a recording's id. */
 const source = z.string().max(200);
@@ -39,4 +40,18 @@ export const getFlows = endpoint<{ flows: Flow[] }>()({
   role: 'viewer',
   summary: 'Follow a kernel or copy to its launch, or a host span to the first 100 launches that were made in it.',
   input: range.extend({ track: z.string().max(5000) }).refine(...inOrder),
+});
+
+export const searchSpans = endpoint<SpanMatches>()({
+  method: 'GET',
+  path: '/timelines/:source/search',
+  role: 'viewer',
+  summary:
+    'Count the spans whose names hold `text`, and give the 100 around the one at `position`, or around the first from `fromNs` on.',
+  input: z.object({
+    source,
+    text: z.string().trim().min(1).max(MAX_SEARCH_LENGTH),
+    position: z.coerce.number().int().min(0).optional(),
+    fromNs: z.coerce.number().optional(),
+  }),
 });

@@ -92,6 +92,8 @@ export interface RecordingDetails extends RecordingInfo {
   notes: Note[];
   sheets: StoredSheet[];
   hasThreads: boolean;
+  /** Whether its timeline has kernels or copies. */
+  hasTrace: boolean;
 }
 
 /** Unlike the result's own, this `launch` has its data files. */

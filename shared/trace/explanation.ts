@@ -18,6 +18,12 @@ export type IdleCause = keyof typeof idleCauses;
 /** Stands in `idleIn` for time that no range, call or operator covers. */
 export const UNNAMED_HOST_CODE = '(host code outside any range)';
 
+/** A cause is reported from this share of the GPUs' time. */
+export const LEAST_SHARE = 0.1;
+
+/** A host span is followed to no more launches than this. */
+export const MAX_FLOWS = 100;
+
 /** A GPU, or one tile of it, as one rank uses it. */
 export interface Gpu extends DeviceLocation {
   deviceName: string;

@@ -3,12 +3,16 @@ import { greatest, group as groupBy, least, max, min } from 'd3-array';
 import { sumOf } from '../base/numbers.ts';
 import { formatDuration, formatPercent, plural } from '../base/units.ts';
 import { PAGEABLE } from './columns.ts';
-import { UNNAMED_HOST_CODE, type ProgramFinding, type ProgramFindingKind, type RankTime } from './explanation.ts';
+import {
+  LEAST_SHARE,
+  UNNAMED_HOST_CODE,
+  type ProgramFinding,
+  type ProgramFindingKind,
+  type RankTime,
+} from './explanation.ts';
 import { shortKernelName } from './kernel-name.ts';
 import { callTotals, countOf, longestFirst, ofType, timeOf, type GpuSum, type SpanSum, type Sums } from './sums.ts';
 
-/** A cause is reported from this share of the GPUs' time. */
-export const LEAST_SHARE = 0.1;
 /** If smaller causes add up to this, the largest of them is reported. */
 const LEAST_SHARE_TOGETHER = 0.2;
 /** A GPU that does less than this share of the busiest one's work, such as a stray fill, is not judged. */

@@ -1,7 +1,6 @@
 // An explanation's words, as the page and the commands both write them.
 import { formatNumber, formatPercent } from '../base/units.ts';
-import type { Gpu, ProgramFinding } from './explanation.ts';
-import { LEAST_SHARE } from './findings.ts';
+import { LEAST_SHARE, type Gpu, type ProgramFinding } from './explanation.ts';
 
 export const NOTHING_TO_FIX = `Nothing to fix outside the kernels: waiting for the host, launches, synchronization, copies, communication, compiling and throttling each take under ${formatPercent(LEAST_SHARE)} of the GPU’s time.`;
 

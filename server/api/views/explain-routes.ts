@@ -1,4 +1,4 @@
-import { getActivity, getExplanation, getFlows } from '../../../shared/api/explain.ts';
+import { getActivity, getExplanation, getFlows, searchSpans } from '../../../shared/api/explain.ts';
 import { LIVE } from '../../../shared/protocol/messages.ts';
 import { activityOf } from '../../../shared/trace/activity.ts';
 import { explainRange } from '../../../shared/trace/explain.ts';
@@ -7,7 +7,7 @@ import { liveTimeline } from '../../live/live.ts';
 import { rangeOf } from '../../recordings/any-file.ts';
 import { library } from '../../recordings/library.ts';
 import { onFile } from '../../recordings/routes.ts';
-import { activityTask, explanationTask } from '../../recordings/tasks.ts';
+import { activityTask, explanationTask, searchTask } from '../../recordings/tasks.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 
 export const explainRoutes: Route[] = [
@@ -22,6 +22,9 @@ export const explainRoutes: Route[] = [
     const { facts, sinceNs } = call.app.get(liveTimeline).facts(range);
     return { gpus: activityOf(facts, range, pixels), sinceNs };
   }),
+  route(searchSpans, ({ source, ...query }, call) =>
+    source === LIVE ? call.app.get(liveTimeline).search(query) : onFile(searchTask, { id: source, ...query }, call),
+  ),
   route(getFlows, async ({ source, track, ...range }, { app }) => ({
     flows:
       source === LIVE

@@ -28,7 +28,9 @@
   name="zescope-live"
   {tracks}
   spanTracks={(track) =>
-    inScope(live.scope, track) || (track.tile === null && live.scope.devices.includes(track.device))}
+    track.kind === 'host' ||
+    inScope(live.scope, track) ||
+    (track.tile === null && live.scope.devices.includes(track.device))}
   bind:selection
   bind:shown
 >

@@ -4,6 +4,7 @@
   import { sumOf } from '../../../shared/base/numbers.ts';
   import type { KernelCounters } from '../../../shared/recordings/summary.ts';
   import { formatDuration, formatPercent, formatValue } from '../../../shared/base/units.ts';
+  import { shortKernelName } from '../../../shared/trace/kernel-name.ts';
   import { api } from '../../core/api.ts';
   import { urlState } from '../../core/router.svelte.ts';
   import { load } from '../../core/task.svelte.ts';
@@ -11,6 +12,8 @@
   import Loaded from '../../ui/Loaded.svelte';
   import Scroller from '../../ui/Scroller.svelte';
   import { numberColumn, sortField, type TableColumn } from '../../ui/table.ts';
+  import KernelName from '../../views/explanation/KernelName.svelte';
+  import RangeBar from './RangeBar.svelte';
 
   type Kernel = KernelCounters['kernels'][number];
 
@@ -21,7 +24,7 @@
   function columnsOf({ columns, kernels }: KernelCounters): TableColumn<Kernel>[] {
     const allNs = sumOf(kernels, ({ totalNs }) => totalNs);
     return [
-      { title: 'Kernel', value: ({ name }) => name, cell: nameCell },
+      { title: 'Kernel', value: ({ name }) => shortKernelName(name), cell: nameCell },
       numberColumn('Calls', ({ calls }) => calls),
       numberColumn('Total', ({ totalNs }) => totalNs, formatDuration),
       numberColumn('Share', ({ totalNs }) => totalNs / allNs, formatPercent),
@@ -41,20 +44,14 @@
 
 {#snippet nameCell({ name, caveats }: Kernel)}
   <div class="row">
-    <span class="truncate" title={name}>{name}</span>
+    <KernelName {name} />
     {#if caveats.length > 0}<span class="badge warning" title={caveats.join(' ')}>estimated</span>{/if}
   </div>
 {/snippet}
 
-<div class="toolbar">
-  {#if range}
-    <strong>The selected {formatDuration(range.endNs - range.startNs)}</strong>
-    <button onclick={onclear}>Show the whole recording</button>
-  {:else}
-    <strong>The whole recording</strong>
-  {/if}
+<RangeBar {range} {onclear}>
   <span class="muted small">Samples are shared out among kernels by time. Counts are summed, and gauges averaged.</span>
-</div>
+</RangeBar>
 <Loaded task={totals}>
   {#snippet children(found)}
     <Scroller>

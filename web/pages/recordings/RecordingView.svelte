@@ -9,6 +9,7 @@
   import { router, urlState } from '../../core/router.svelte.ts';
   import { timeRangeOf } from '../../views/timeline/hit.ts';
   import { openingSeries } from '../../views/timeline/opening-series.ts';
+  import { settingFields } from '../../views/timeline/settings.ts';
   import Timeline from '../../views/timeline/Timeline.svelte';
   import { session } from '../../core/session.svelte.ts';
   import IconButton from '../../ui/IconButton.svelte';
@@ -17,6 +18,7 @@
   import { deleteWithUndo, downloadFile, whyNotAnnotate, whyNotChange } from './actions.ts';
   import Badges from './Badges.svelte';
   import { kindText, resolutionText } from './describe.ts';
+  import ExplanationTab from './ExplanationTab.svelte';
   import ExportDialog from './ExportDialog.svelte';
   import KernelsTab from './KernelsTab.svelte';
   import { compareHref, labHref, libraryHref } from '../../core/links.ts';
@@ -36,7 +38,12 @@
 
   const id = $derived(details.id);
   const tabs = $derived(tabsOf(details));
-  const tab = $derived((tabs.find((candidate) => candidate.id === view.tab) ?? tabs[0]).id);
+  // A link need not name the timeline's tab if it holds the timeline's settings.
+  const isAtTimeline = $derived(
+    tabs[0].id === 'explanation' && Object.keys(settingFields).some((name) => name in router.address.fields),
+  );
+  const wanted = $derived(view.tab ?? (isAtTimeline ? 'timeline' : undefined));
+  const tab = $derived((tabs.find((candidate) => candidate.id === wanted) ?? tabs[0]).id);
   const selection = $derived(
     view.selection && details.durationNs !== null ? timeRangeOf(fromField(view.selection)) : undefined,
   );
@@ -91,6 +98,8 @@
         {/snippet}
       </Timeline>
     {/key}
+  {:else if tab === 'explanation'}
+    <ExplanationTab {id} range={selection} onclear={() => (view.selection = undefined)} />
   {:else if tab === 'kernels'}
     <KernelsTab {id} range={selection} onclear={() => (view.selection = undefined)} />
   {:else if tab === 'tables'}

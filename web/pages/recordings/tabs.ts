@@ -1,12 +1,13 @@
 import type { RecordingDetails } from '../../../shared/recordings/recording.ts';
 import { hasCounters } from '../../../shared/recordings/sheet.ts';
 
-export type TabId = 'tables' | 'threads' | 'timeline' | 'kernels' | 'notes' | 'summary';
+export type TabId = 'explanation' | 'tables' | 'threads' | 'timeline' | 'kernels' | 'notes' | 'summary';
 
 /** The views that a recording has, the one that suits it best first. */
 export function tabsOf({
   sheets,
   hasThreads,
+  hasTrace,
   durationNs,
   notes,
   state,
@@ -18,6 +19,7 @@ export function tabsOf({
   const tabs = [
     hasThreads && ({ id: 'threads', title: 'Threads' } as const),
     tablesLead && tables,
+    hasTrace && !hasThreads && state !== 'recording' && ({ id: 'explanation', title: 'Explanation' } as const),
     timed && ({ id: 'timeline', title: 'Timeline' } as const),
     timed && ({ id: 'kernels', title: 'Kernels' } as const),
     !tablesLead && tables,

@@ -23,9 +23,15 @@
   import type { TimelineModel } from './model.svelte.ts';
   import { paced } from './paced.svelte.ts';
   import StatisticsTable from './StatisticsTable.svelte';
+  import type * as TraceTools from './trace/tools.ts';
   import ValuesTable from './ValuesTable.svelte';
 
-  const { model, selectionActions }: { model: TimelineModel; selectionActions?: Snippet<[TimeRange]> } = $props();
+  interface Props {
+    model: TimelineModel;
+    tools?: typeof TraceTools;
+    selectionActions?: Snippet<[TimeRange]>;
+  }
+  const { model, tools, selectionActions }: Props = $props();
 
   const TABS = [
     { id: 'statistics', title: 'Statistics', table: StatisticsTable },
@@ -33,7 +39,15 @@
     { id: 'values', title: 'Values', table: ValuesTable },
   ];
   const PACE_MS = { following: 1000, dragging: 150 };
-  let tab = $state('statistics');
+  /** An event of a trace leads to others, so by itself it takes no more room from the tracks than it needs. */
+  const tabs = $derived([
+    ...(tools && model.picked ? [{ id: 'event', title: 'Event', table: undefined }] : []),
+    ...(tools ? [{ id: 'breakdown', title: 'Breakdown', table: tools.Breakdown }] : []),
+    ...TABS,
+  ]);
+  let chosen = $state<string>();
+  const usual = $derived(tabs[0].id === 'breakdown' && model.tracks.series.length > 0 ? TABS[0] : tabs[0]);
+  const { id: tab, table: Table } = $derived(tabs.find(({ id }) => id === chosen) ?? usual);
   let percent = $state(38);
 
   const { viewport, settings } = $derived(model);
@@ -44,7 +58,6 @@
     () => ({ start, end }),
     () => (viewport.following ? PACE_MS.following : PACE_MS.dragging),
   );
-  const Table = $derived(TABS.find(({ id }) => id === tab)!.table);
 
   const isLiveSelection = $derived(model.live && selection !== null);
   load(async () => isLiveSelection && api.call(keepSelection, { id: PAGE_ID, ...timeRangeOf(range.current) }));
@@ -55,9 +68,9 @@
   }
 </script>
 
-<Splitter label="Height of the details" pane="bottom" bind:percent />
-<section aria-label="Details" style:height="{percent}%">
-  <Tabs label="Details" tabs={TABS} bind:selected={tab}>
+{#if Table}<Splitter label="Height of the details" pane="bottom" bind:percent />{/if}
+<section aria-label="Details" class={{ brief: !Table }} style:height={Table && `${percent}%`}>
+  <Tabs label="Details" {tabs} bind:selected={() => tab, (next) => (chosen = next)}>
     {#snippet actions()}
       <span class="small truncate">
         <strong data-testid="range-length">{formatDuration(lengthOf(range.current))}</strong>
@@ -72,8 +85,12 @@
       {/if}
       <IconButton icon="close" label="Close the details" onclick={close} />
     {/snippet}
-    {#if model.picked}<div class="picked"><EventFacts event={model.picked} /></div>{/if}
-    <Table {model} range={range.current} />
+    {#if model.picked}
+      <div class="picked" role="group" aria-label="Selected event">
+        {#if tools}<tools.Links {model} event={model.picked} />{:else}<EventFacts event={model.picked} />{/if}
+      </div>
+    {/if}
+    {#if Table}<Table {model} range={range.current} />{/if}
   </Tabs>
 </section>
 
@@ -83,6 +100,11 @@
     flex: none;
     flex-direction: column;
     min-height: 0;
+  }
+  .brief {
+    min-height: 122px;
+    max-height: 38%;
+    border-top: 1px solid var(--border-strong);
   }
   .picked {
     padding: 6px 10px;

@@ -14,6 +14,7 @@
 
   function describe(event: TimelineEvent): { name: string; kind: string; location?: string } {
     if ('text' in event) return { name: event.text, kind: 'mark' };
+    if ('cause' in event) return { name: event.name, kind: 'idle' };
     const { device, tile } = event;
     const location = device === null ? undefined : model.tracks.nameOf({ device, tile });
     if ('reason' in event) return { name: `${gapLabel(event)} (${event.message})`, kind: 'gap', location };

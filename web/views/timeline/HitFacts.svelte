@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatValue } from '../../../shared/base/units.ts';
+  import { formatNumber, formatValue } from '../../../shared/base/units.ts';
   import ProvenanceBadge from '../../ui/ProvenanceBadge.svelte';
   import EventFacts from './EventFacts.svelte';
   import type { Hit } from './hit.ts';
@@ -7,7 +7,7 @@
   import { pointText } from './text.ts';
 
   const { model, hit }: { model: TimelineModel; hit: Hit } = $props();
-  const { row, time, point, span, gap } = $derived(hit);
+  const { row, time, point, span, gap, idle, queueDepth } = $derived(hit);
   const unit = $derived(model.scene.charts.get(row.id)?.unit ?? '');
 </script>
 
@@ -22,4 +22,8 @@
   {/if}
 {/if}
 {#if span}<EventFacts event={span} />{/if}
+{#if idle}<EventFacts event={idle} />{/if}
+{#if queueDepth !== undefined}
+  <p><strong>{formatNumber(queueDepth, 3)}</strong> launched and not yet started, on average</p>
+{/if}
 {#if gap}<EventFacts event={gap} />{/if}

@@ -7,6 +7,7 @@
   import { lengthOf } from '../../ui/canvas/interval.ts';
   import Minimap from '../../ui/canvas/Minimap.svelte';
   import Overlay from '../../ui/canvas/Overlay.svelte';
+  import { isWork } from './activity.ts';
   import { chartsOf } from './charts.ts';
   import { drawOverview } from './draw-overview.ts';
   import type { TimelineModel } from './model.svelte.ts';
@@ -30,7 +31,11 @@
     const chart = plot && chartsOf([{ series, plot }], 'zero', false).get(series.id);
     return chart && { chart, location: series };
   });
-  const spans = $derived(model.tracks.shownOf(overview.current.annotations.spans));
+  /** The host's calls leave no gaps, and would hide those of the GPU. */
+  const spans = $derived.by(() => {
+    const shown = model.tracks.shownOf(overview.current.annotations.spans);
+    return shown.some(isWork) ? shown.filter(({ kind }) => kind !== 'host') : shown;
+  });
 </script>
 
 <div class="scale">

@@ -3,11 +3,11 @@
   import type { Snippet } from 'svelte';
   import type { SpanTrack, TimelineIndex, TimeRange } from '../../../shared/model/timeline.ts';
   import { plural } from '../../../shared/base/units.ts';
+  import { load } from '../../core/task.svelte.ts';
   import EmptyState from '../../ui/EmptyState.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import Loading from '../../ui/Loading.svelte';
   import { openingSeries } from './opening-series.ts';
-  import Details from './Details.svelte';
   import { timeRangeOf } from './hit.ts';
   import { TimelineModel, type Note } from './model.svelte.ts';
   import { heightOf } from './rows.ts';
@@ -57,24 +57,34 @@
     notes: () => notes,
   });
 
+  const trace = load(async () => (model.isTrace ? import('./trace/tools.ts') : undefined));
+  const tools = $derived(trace.value);
+  const showsDetails = $derived(model.viewport.selection !== null || model.settings.table);
+  const details = load(async () => (showsDetails ? import('./Details.svelte') : undefined));
+  const Details = $derived(details.value?.default);
+
   $effect(() => void (selection = model.viewport.selection && timeRangeOf(model.viewport.selection)));
   $effect(() => void (shown = model.tracks.series.map(({ id }) => id)));
 </script>
 
 <div class="timeline">
-  <Toolbar {model} {name} />
-  <ErrorNotice error={model.data.error} />
+  <Toolbar {model} {name}>
+    {#if tools}<tools.Search {model} />{/if}
+  </Toolbar>
+  <ErrorNotice error={model.data.error ?? trace.error ?? details.error} />
+  {#if tools}<tools.Loader {model} />{/if}
   {#if model.data.index}
     <TimeScale {model} bind:width={model.width} />
     {#if model.pinnedRows.length > 0}
       <div class="pane pinned" style:height="{heightOf(model.pinnedRows) + 1}px">
-        <TrackPane {model} rows={model.pinnedRows} label="Pinned tracks" />
+        <TrackPane {model} {tools} rows={model.pinnedRows} label="Pinned tracks" />
       </div>
     {/if}
     {#if model.rows.length > 0}
       <div class="pane main">
         <TrackPane
           {model}
+          {tools}
           rows={model.rows}
           label="Tracks"
           bind:scrollTop={model.scrollTop}
@@ -98,7 +108,7 @@
     {#if model.tracks.leftOut > 0}
       <p class="notice small">Filter the tracks to reach {plural(model.tracks.leftOut, 'more track')}.</p>
     {/if}
-    {#if model.viewport.selection || model.settings.table}<Details {model} {selectionActions} />{/if}
+    {#if showsDetails && Details}<Details {model} {tools} {selectionActions} />{/if}
   {:else if !model.data.error}
     <Loading />
   {/if}

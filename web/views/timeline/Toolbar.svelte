@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import { formatDuration, parseDuration } from '../../../shared/base/units.ts';
   import { timelineCommands } from '../../ui/canvas/commands.ts';
   import { lengthOf } from '../../ui/canvas/interval.ts';
@@ -8,12 +9,11 @@
   import Icon from '../../ui/Icon.svelte';
   import IconButton from '../../ui/IconButton.svelte';
   import Segmented from '../../ui/Segmented.svelte';
-  import { timelinePng } from './export-png.ts';
   import type { TimelineModel } from './model.svelte.ts';
   import { restack, rowsInView } from './rows.ts';
   import TrackChooser from './TrackChooser.svelte';
 
-  const { model, name }: { model: TimelineModel; name: string } = $props();
+  const { model, name, children }: { model: TimelineModel; name: string; children: Snippet } = $props();
   // svelte-ignore state_referenced_locally (a timeline keeps one model)
   const { viewport, settings, live } = model;
   let choosing = $state(false);
@@ -25,6 +25,7 @@
   const toggleTable = (): void => void (settings.table = !settings.table);
 
   async function savePng(): Promise<void> {
+    const { timelinePng } = await import('./export-png.ts');
     const rows = restack([...model.pinnedRows, ...rowsInView(model.rows, model.scrollTop, model.paneHeight)]);
     const { scene, width, marks } = model;
     const caption = model.clock.caption(viewport.range);
@@ -63,6 +64,7 @@
   {/if}
   <span class="muted small"><span data-testid="in-view">{formatDuration(lengthOf(viewport.range))}</span> in view</span>
   <span class="spacer"></span>
+  {@render children()}
   <input
     type="search"
     aria-label="Filter the tracks"

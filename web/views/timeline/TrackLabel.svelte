@@ -2,6 +2,7 @@
   import { lengthOf, valueAt } from '../../ui/canvas/interval.ts';
   import { cssColorOf } from '../../ui/canvas/palette.ts';
   import IconButton from '../../ui/IconButton.svelte';
+  import { deepestIn } from './activity.ts';
   import { REACH_PX } from './hit.ts';
   import type { TimelineModel } from './model.svelte.ts';
   import { modes, type Mode } from './plot.ts';
@@ -18,7 +19,11 @@
   const series = $derived(track.kind === 'series' ? track.series : undefined);
   const isLoading = $derived(!scene.received.includes(track.id));
   const hasScale = $derived(series !== undefined && series.aggregation !== 'or');
-  const [low, high] = $derived(chart && hasScale ? domainLabels(chart.domain, chart.unit) : []);
+  const queue = $derived(track.kind === 'queue' ? scene.activity?.get(track.id) : undefined);
+  const [low, high] = $derived.by(() => {
+    if (queue) return [0, deepestIn(queue, range.start, range.end)];
+    return chart && hasScale ? domainLabels(chart.domain, chart.unit) : [];
+  });
 
   /** Under the crosshair; without one, the last in view. */
   const point = $derived.by(() => {
@@ -44,7 +49,7 @@
 </script>
 
 <div class="label" role="group" aria-label={track.title} style:--color={series && cssColorOf(series.name)}>
-  <div class="text">
+  <div class={['text', track.kind]}>
     <span class="truncate" title={[track.title, series?.group, series?.description].filter(Boolean).join('\n')}>
       {track.title}
     </span>
@@ -58,7 +63,7 @@
       </strong>
     {/if}
   </div>
-  {#if hasScale}<div class="domain muted"><span>{high}</span><span>{low}</span></div>{/if}
+  {#if hasScale || queue}<div class="domain muted"><span>{high}</span><span>{low}</span></div>{/if}
   <div class="actions">
     {#if series && hasScale}
       <select
@@ -111,6 +116,10 @@
     justify-content: center;
     min-width: 0;
     line-height: 1.3;
+  }
+  /* A row of nested calls may be taller than the screen. */
+  .spans {
+    max-height: 24px;
   }
   .text > span {
     font-size: 12px;

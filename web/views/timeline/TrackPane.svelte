@@ -11,16 +11,19 @@
   import type { TimelineModel } from './model.svelte.ts';
   import { paced } from './paced.svelte.ts';
   import { rowsBetween, type Row } from './rows.ts';
+  import type * as TraceTools from './trace/tools.ts';
   import TrackLabel from './TrackLabel.svelte';
 
   interface Props {
     model: TimelineModel;
     rows: Row[];
     label: string;
+    tools?: typeof TraceTools;
     scrollTop?: number;
     height?: number;
   }
-  let { model, rows, label, scrollTop = $bindable(0), height = $bindable(0) }: Props = $props();
+  let { model, rows, label, tools, scrollTop = $bindable(0), height = $bindable(0) }: Props = $props();
+  let pane = $state<HTMLElement>();
   let pointer = $state.raw<Point | null>(null);
 
   const READABLE_PACE_MS = { watching: 250, handling: 100 };
@@ -38,13 +41,14 @@
   const hit = $derived(pointer && hitAt(pointer));
 
   function onclick(point: Point): void {
-    const { span, gap } = hitAt(point) ?? {};
-    model.pick(gap ?? span);
+    const { span, gap, idle } = hitAt(point) ?? {};
+    model.pick(gap ?? span ?? idle);
   }
 </script>
 
 <section
   aria-label={label}
+  bind:this={pane}
   bind:clientHeight={height}
   onscroll={({ currentTarget }) => (scrollTop = currentTarget.scrollTop)}
 >
@@ -61,6 +65,7 @@
         draw={(surface) => drawRows(surface, model.scene, rowsBetween(rows, scrollTop, scrollTop + height), scrollTop)}
       />
       <Overlay viewport={model.viewport} marks={model.marks} labelled={false} />
+      {#if tools && pane && model.picked}<tools.Arrows {model} {rows} {pane} {scrollTop} {height} />{/if}
     </div>
   </div>
   {#each rows as row, position (row.id)}
@@ -74,7 +79,7 @@
     </div>
   {/each}
 </section>
-{#if pointer && hit && (hit.point ?? hit.span ?? hit.gap)}
+{#if pointer && hit && (hit.point ?? hit.span ?? hit.gap ?? hit.idle ?? hit.queueDepth) !== undefined}
   <div class="tip"><Tooltip at={pointer}><HitFacts {model} {hit} /></Tooltip></div>
 {/if}
 

@@ -7,7 +7,7 @@ import { Painter } from './draw.ts';
 import { adjacent, hitTest } from './hit.ts';
 import { plotOf } from './plot.ts';
 import { layOut, stackSpans, underHeadings } from './rows.ts';
-import { seriesTrack, spansTrack } from './track.ts';
+import { seriesTrack, spansTrack, traceTracks } from './track.ts';
 import { gapWith, seriesWith, spanWith, cacheOf } from './testing/samples.ts';
 
 const WIDTH = 200;
@@ -145,6 +145,42 @@ test('overlapping spans get lanes of their own, and each is hit in its lane', ()
     'next',
     undefined,
   ]);
+});
+
+test('host calls nest to any depth, and merged ones stay below their callers', () => {
+  const call = (startNs, endNs, count = 1) => spanWith({ kind: 'host', startNs, endNs, count });
+  const depths = (spans) =>
+    stackSpans(spans)
+      .get('kernels')
+      .map(({ depth }) => depth);
+  const levels = [...Array(50).keys()];
+  expect(depths(levels.map((level) => call(level, 200 - level)))).toEqual(levels);
+  expect(depths([call(0, 100), call(0, 50), call(49, 52, 3), call(51, 90), call(60, 70)])).toEqual([0, 1, 2, 1, 2]);
+  expect(depths([call(0, 10), call(5, 15), call(12, 20), call(13, 14)])).toEqual([0, 1, 0, 2]);
+});
+
+test('only the part in view of a very tall row is painted', () => {
+  const calls = [...Array(500).keys()].map((level) =>
+    spanWith({ kind: 'host', name: `f${level}`, startNs: 0, endNs: 150 }),
+  );
+  const rows = layOut([spansTrack({ id: 'kernels', kind: 'host', lane: '' })], () => calls.length, 0);
+  expect(paint(sceneWith({ spans: stackSpans(calls) }), rows).labels).toEqual(['f0', 'f1', 'f2', 'f3', 'f4', 'f5']);
+});
+
+test('the idle track names its cause, and the queue is as high as it is deep', () => {
+  const [idle, queue] = layOut(
+    traceTracks(['kernel', 'host'].map((kind) => ({ id: kind, kind, device: kind, tile: null, lane: '' }))).slice(0, 2),
+    () => 1,
+    0,
+  );
+  const stretch = { startNs: 50, endNs: 150, idleNs: 100, cause: 'compile', name: 'zeModuleCreate' };
+  const known = { startNs: 0, endNs: WIDTH, idle: [stretch], queueDepth: [4, 0, 0, 1] };
+  const scene = sceneWith({ activity: new Map([idle, queue].map(({ id }) => [id, known])) });
+  const { inked, labels } = paint(scene, [idle, queue]);
+  expect(labels).toEqual(['zeModuleCreate · The host was compiling']);
+  expect([10, queue.top + 5, queue.top + 28].map((y) => inked(y).length)).toEqual([100, 50, 100]);
+  const at = (x, y) => hitTest(scene, [idle, queue], WIDTH, { x, y });
+  expect([at(100, 10).idle, at(10, 10).idle, at(10, 40).queueDepth]).toEqual([stretch, undefined, 4]);
 });
 
 test('tracks are listed by location: the card, then its tiles', () => {

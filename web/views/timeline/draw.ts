@@ -1,11 +1,13 @@
 import type { Series } from '../../../shared/model/series.ts';
 import type { Gap } from '../../../shared/model/sink.ts';
 import type { TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
+import { UNNAMED_HOST_CODE, idleCauses } from '../../../shared/trace/explanation.ts';
 import { clamp } from '../../../shared/base/numbers.ts';
-import { fractionOf, type Interval } from '../../ui/canvas/interval.ts';
+import { fractionOf, lengthOf, valueAt, type Interval } from '../../ui/canvas/interval.ts';
 import { colorIndex, type Palette } from '../../ui/canvas/palette.ts';
 import { blend, pixelOf, scratchRaster, type Pixel, type Raster, type Size } from '../../ui/canvas/raster.ts';
 import type { Surface } from '../../ui/canvas/surface.ts';
+import { deepestIn, depthAt, type Activity } from './activity.ts';
 import { drawFlags, drawSeries } from './draw-series.ts';
 import { gapApplies } from './plot.ts';
 import { SPAN_LANE_PX, SPAN_MARGIN_PX, heightOf, type Row } from './rows.ts';
@@ -17,8 +19,20 @@ export const SERIES_MARGIN_PX = { top: 6, bottom: 4 };
 /** However short an episode or a gap is, it stays visible. */
 const NARROWEST_BAND_PX = 2;
 const THROTTLE_COLOR = 1;
+const IDLE_COLOR = 1;
+const QUEUE_COLOR = 0;
 const HATCH_SPACING_PX = 7;
-const OPACITY = { throttle: 0.14, narrowThrottle: 0.55, gap: 0.05, narrowGap: 0.4, hatch: 0.22, span: 0.38 };
+const OPACITY = {
+  throttle: 0.14,
+  narrowThrottle: 0.55,
+  gap: 0.05,
+  narrowGap: 0.4,
+  hatch: 0.22,
+  span: 0.38,
+  notFound: 0.1,
+  idle: 0.45,
+  queue: 0.55,
+};
 const NARROWEST_LABEL_PX = 36;
 const LABEL_INSET_PX = 4;
 
@@ -89,7 +103,11 @@ export class Painter {
     this.#putStrip(0, edgeOf(rows[0]?.top ?? 0), blank);
     this.#putStrip(edgeOf(heightOf(rows)), this.#target.height, blank);
     for (const [position, row] of rows.entries()) {
-      this.#putStrip(edgeOf(row.top), edgeOf(row.top + row.height), () => this.#row(row, rows[position - 1]));
+      const [top, bottom] = [edgeOf(row.top), edgeOf(row.top + row.height)];
+      // Deeply nested calls make a row many screens tall, so only its part in view is painted.
+      const [from, to] =
+        row.kind === 'spans' ? [Math.max(0, top), Math.min(this.#target.height, bottom)] : [top, bottom];
+      this.#putStrip(from, to, () => this.#row(row, rows[position - 1], from - top, bottom - from));
     }
   }
 
@@ -101,13 +119,14 @@ export class Painter {
     this.#target.put(this.#strip.raster, top);
   }
 
-  #row(row: Row, above: Row | undefined): void {
+  #row(row: Row, above: Row | undefined, hiddenPx: number, bottom: number): void {
     const { raster } = this.#strip;
     if (row.kind === 'heading') raster.pixels.fill(pixelOf(this.#palette.background));
-    if (row.kind === 'spans') this.#spans(row.id);
+    if (row.kind === 'spans') this.#spans(row.id, hiddenPx);
+    if (row.kind === 'idle' || row.kind === 'queue') this.#activity(row.kind, this.#scene.activity?.get(row.id));
     // A row of spans above would name the reasons for throttling itself.
     if (row.kind === 'series') this.#series(row.series, (above?.kind ?? 'heading') === 'heading');
-    raster.fill(0, raster.height - this.#scaled(1), raster.width, raster.height, pixelOf(this.#palette.border));
+    raster.fill(0, bottom - this.#scaled(1), raster.width, bottom, pixelOf(this.#palette.border));
   }
 
   /** A row of the background, with the ticks' lines. */
@@ -175,19 +194,64 @@ export class Painter {
     });
   }
 
-  #spans(track: string): void {
+  #activity(kind: 'idle' | 'queue', activity: Activity | undefined): void {
+    this.#strip.paint();
+    if (!activity) return;
+    if (kind === 'idle') this.#idle(activity);
+    else this.#queue(activity);
+    const middle = this.#strip.raster.height / 2;
+    for (const unknown of this.#inView([{ startNs: -Infinity, endNs: activity.sinceNs ?? -Infinity }]))
+      this.#label({ ...unknown, text: 'Too many events: zoom in', middle, color: this.#palette.muted });
+  }
+
+  #idle({ idle }: Activity): void {
+    const { raster } = this.#strip;
+    const [top, bottom] = [SPAN_MARGIN_PX, SPAN_MARGIN_PX + SPAN_LANE_PX - 1].map((y) => this.#scaled(y));
+    const color = pixelOf(this.#palette.series[IDLE_COLOR]);
+    const pixelNs = lengthOf(this.#scene.range) / raster.width;
+    for (const stretch of idle) {
+      const columns = this.#columns(stretch, 1);
+      if (!columns) continue;
+      const [left, right] = columns;
+      // The gaps between a busy GPU's kernels are many and tiny, and must not look like idle time.
+      const share = stretch.idleNs / Math.max(pixelNs, stretch.endNs - stretch.startNs);
+      const isWide = right - left >= this.#scaled(NARROWEST_LABEL_PX);
+      raster.fill(left, top, right, bottom, blend(this.#background, color, share * OPACITY.idle));
+      if (!isWide) continue;
+      raster.fill(left, top, left + this.#scaled(NARROWEST_BAND_PX), bottom, color);
+      const text = `${stretch.name === UNNAMED_HOST_CODE ? '' : `${stretch.name} · `}${idleCauses[stretch.cause]}`;
+      this.#label({ text, left, right, middle: (top + bottom) / 2, color: this.#palette.text });
+    }
+  }
+
+  #queue(activity: Activity): void {
+    const { raster } = this.#strip;
+    const { range } = this.#scene;
+    const color = blend(this.#background, pixelOf(this.#palette.series[QUEUE_COLOR]), OPACITY.queue);
+    const bottom = raster.height - this.#scaled(1);
+    const pixelsEach = (bottom - this.#scaled(SPAN_MARGIN_PX)) / deepestIn(activity, range.start, range.end);
+    for (let x = 0; x < raster.width; x++) {
+      const depth = depthAt(activity, valueAt(range, (x + 0.5) / raster.width));
+      if (depth) raster.fill(x, bottom - Math.ceil(depth * pixelsEach), x + 1, bottom, color);
+    }
+  }
+
+  #spans(track: string, hiddenPx: number): void {
     const { raster } = this.#strip;
     this.#strip.paint();
     for (const span of this.#scene.spans.get(track) ?? []) {
       const columns = this.#columns(span, isEpisode(span) ? NARROWEST_BAND_PX : 1);
       if (!columns) continue;
       const [left, right] = columns;
-      const top = this.#scaled(SPAN_MARGIN_PX + span.depth * SPAN_LANE_PX);
+      const top = this.#scaled(SPAN_MARGIN_PX + span.depth * SPAN_LANE_PX) - hiddenPx;
       const bottom = top + this.#scaled(SPAN_LANE_PX - 1);
+      if (bottom <= 0 || top >= raster.height) continue;
+      const isFound = this.#scene.isFound?.(span.name) ?? true;
       const color = pixelOf(spanColor(span, this.#palette));
-      raster.fill(left, top, right, bottom, blend(this.#background, color, OPACITY.span));
-      raster.fill(left, top, Math.min(right, left + this.#scaled(NARROWEST_BAND_PX)), bottom, color);
-      this.#label({ text: spanLabel(span), left, right, middle: (top + bottom) / 2, color: this.#palette.text });
+      raster.fill(left, top, right, bottom, blend(this.#background, color, isFound ? OPACITY.span : OPACITY.notFound));
+      if (isFound) raster.fill(left, top, Math.min(right, left + this.#scaled(NARROWEST_BAND_PX)), bottom, color);
+      const ink = isFound ? this.#palette.text : this.#palette.muted;
+      this.#label({ text: spanLabel(span), left, right, middle: (top + bottom) / 2, color: ink });
     }
   }
 

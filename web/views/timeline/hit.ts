@@ -2,6 +2,7 @@ import type { Gap } from '../../../shared/model/sink.ts';
 import type { TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
 import type { Point } from '../../ui/canvas/gestures.ts';
 import { lengthOf, valueAt, type Interval } from '../../ui/canvas/interval.ts';
+import { depthAt, type Idle } from './activity.ts';
 import { gapApplies } from './plot.ts';
 import { pointNear, type PlotPoint } from './points.ts';
 import { SPAN_LANE_PX, SPAN_MARGIN_PX, type Row } from './rows.ts';
@@ -17,6 +18,8 @@ export interface Hit {
   /** On a series, the throttle episode that lies over it. */
   span?: TrackSpan;
   gap?: Gap<number>;
+  idle?: Idle;
+  queueDepth?: number;
 }
 
 function nearest<Stretch extends TimeRange>(stretches: Stretch[], time: number, reach: number): Stretch | undefined {
@@ -34,6 +37,11 @@ export function hitTest(scene: Scene, rows: Row[], width: number, { x, y }: Poin
     const depth = Math.max(0, Math.floor((y - row.top - SPAN_MARGIN_PX) / SPAN_LANE_PX));
     const lane = (scene.spans.get(row.id) ?? []).filter((span) => span.depth === depth);
     return { row, time, span: nearest(lane, time, reach) };
+  }
+  if (row.kind !== 'series') {
+    const activity = scene.activity?.get(row.id);
+    if (row.kind === 'queue') return { row, time, queueDepth: activity && depthAt(activity, time) };
+    return { row, time, idle: nearest(activity?.idle ?? [], time, reach) };
   }
   const chart = scene.charts.get(row.id);
   return {

@@ -1,12 +1,16 @@
 import { devicePixelRatio } from 'svelte/reactivity/window';
 import type { Series } from '../../../shared/model/series.ts';
 import type { Gap } from '../../../shared/model/sink.ts';
-import type { TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
+import type { Flow, TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
 import { LIVE } from '../../../shared/protocol/messages.ts';
+import { nameMatcher } from '../../../shared/trace/search.ts';
+import { clamp } from '../../../shared/base/numbers.ts';
+import { remember } from '../../../shared/base/remember.ts';
 import { lengthOf, shifted, valueAt, type Interval } from '../../ui/canvas/interval.ts';
 import { numberedMarks, type Mark } from '../../ui/canvas/marks.ts';
 import { fit, show } from '../../ui/canvas/viewport.ts';
 import { urlState } from '../../core/router.svelte.ts';
+import { isWork, type Activity, type Idle } from './activity.ts';
 import { chartsOf } from './charts.ts';
 import { elapsedClock, wallClock } from './clock.ts';
 import { adjacent, intervalOf, timeRangeOf } from './hit.ts';
@@ -15,11 +19,12 @@ import { laneCounts, layOut, rowsBetween, stackSpans, underHeadings, type Row } 
 import type { Scene } from './scene.ts';
 import { settingFields } from './settings.ts';
 import { Subscription } from './subscription.svelte.ts';
+import type { Track } from './track.ts';
 import { TrackChoice, type TrackInputs } from './track-choice.svelte.ts';
 import { TimelineViewport } from './viewport.svelte.ts';
 
 export type Note = TimeRange & { text: string };
-export type TimelineEvent = TrackSpan | Gap<number> | Note;
+export type TimelineEvent = TrackSpan | Gap<number> | Note | Idle;
 
 export interface TimelineInputs extends Pick<TrackInputs, 'defaultSeries' | 'showsSpans'> {
   source: string;
@@ -30,6 +35,8 @@ export interface TimelineInputs extends Pick<TrackInputs, 'defaultSeries' | 'sho
 /** Series are fetched for whole screenfuls around the one in view, so that scrolling seldom asks for more. */
 const FETCH_STEP_PX = 400;
 const OVERVIEW_PIXELS = 1024;
+/** A span that is gone to fills at least this much of the view, and at most this much. */
+const FILL = { least: 0.05, most: 0.9 };
 
 /** The state of one timeline, which its components share. Create it in a component. */
 export class TimelineModel {
@@ -47,6 +54,21 @@ export class TimelineModel {
   paneHeight = $state(400);
   scrollTop = $state(0);
   #picked = $state.raw<TimelineEvent>();
+  /** A trace's tools fill these two. The flows are those of the picked span. */
+  activity = $state.raw<Map<string, Activity>>();
+  flows = $state.raw<Flow[]>([]);
+
+  readonly isTrace = $derived.by(
+    () => this.data.index?.spanTracks.some((track) => isWork(track) || track.kind === 'host') ?? false,
+  );
+  readonly #hasTraceInView = $derived.by(() =>
+    this.data.annotations.spans.some((span) => isWork(span) || span.kind === 'host'),
+  );
+  readonly #isFound = $derived.by(() => {
+    if (!this.settings.find.trim()) return undefined;
+    const [matches, known] = [nameMatcher(this.settings.find), new Map<string, boolean>()];
+    return (name: string): boolean => remember(known, name, () => matches(name));
+  });
 
   readonly #spans = $derived.by(() => stackSpans(this.data.annotations.spans));
   /** As text, so that new spans lay the rows out again only when they need another lane. */
@@ -54,6 +76,12 @@ export class TimelineModel {
   readonly #lanesOf = $derived.by(() => {
     const lanes = JSON.parse(this.#lanes) as Record<string, number | undefined>;
     return (track: string): number => lanes[track] ?? 1;
+  });
+  /** The live history keeps the threads of every program that was traced, long after it has ended. */
+  readonly #isDormant = $derived.by(() => {
+    const [lanes, hasTrace] = [JSON.parse(this.#lanes) as Record<string, number>, this.#hasTraceInView];
+    return (track: Track): boolean =>
+      track.kind === 'spans' ? track.track.kind === 'host' && !(track.id in lanes) : !hasTrace;
   });
   readonly pinnedRows: Row[] = $derived.by(() =>
     layOut(underHeadings(this.tracks.pinned, this.tracks.nameOf), this.#lanesOf, 0),
@@ -107,6 +135,8 @@ export class TimelineModel {
       charts: chartsOf(plotted, scale, shared),
       received: plotted.map(({ series }) => series.id),
       spans: this.#spans,
+      activity: this.activity,
+      isFound: this.#isFound,
       throttles,
       gaps,
     };
@@ -118,7 +148,13 @@ export class TimelineModel {
     this.source = source;
     this.live = source === LIVE;
     this.#notes = notes;
-    this.tracks = new TrackChoice({ settings, defaultSeries, showsSpans, index: () => this.data.index });
+    this.tracks = new TrackChoice({
+      settings,
+      defaultSeries,
+      showsSpans,
+      isDormant: (track) => this.live && this.#isDormant(track),
+      index: () => this.data.index,
+    });
     this.viewport = new TimelineViewport({
       settings,
       live: this.live,
@@ -152,14 +188,18 @@ export class TimelineModel {
     return lengthOf(this.viewport.range) / this.width;
   }
 
-  /** The event that was clicked or stepped to, for as long as the selection is its own. */
-  get picked(): TimelineEvent | undefined {
+  /** The event that was clicked or stepped to, for as long as the selection is its own. A link holds only its times. */
+  readonly picked: TimelineEvent | undefined = $derived.by(() => {
     const { selection } = this.viewport;
-    const event = this.#picked;
-    return event && selection && Math.abs(selection.start - event.startNs) + Math.abs(selection.end - event.endNs) <= 2
-      ? event
-      : undefined;
-  }
+    if (!selection) return undefined;
+    const isSelected = ({ startNs, endNs }: TimeRange): boolean =>
+      Math.abs(selection.start - startNs) + Math.abs(selection.end - endNs) <= 2;
+    if (this.#picked && isSelected(this.#picked)) return this.#picked;
+    const idle = [...(this.activity?.values() ?? [])].flatMap((activity) => activity.idle);
+    return (
+      idle.find(isSelected) ?? this.data.annotations.spans.findLast((span) => span.count === 1 && isSelected(span))
+    );
+  });
 
   plot(series: Series, from: Pick<Subscription, 'caches' | 'annotations'>, range: Interval): Plot | undefined {
     const cache = from.caches[series.id];
@@ -175,6 +215,18 @@ export class TimelineModel {
     fit(this.viewport, intervalOf(range));
     this.viewport.selection = intervalOf(range);
     this.#picked = event;
+  }
+
+  /** Picks a span, and moves and zooms no more than it takes to see it. */
+  goTo(span: TrackSpan): void {
+    const { range } = this.viewport;
+    const spanNs = Math.max(1, span.endNs - span.startNs);
+    const length = clamp(lengthOf(range), spanNs / FILL.most, spanNs / FILL.least);
+    const start = span.startNs + (spanNs - length) / 2;
+    // Picking comes first, since it stops a live view from following the present.
+    this.pick(span);
+    if (length < lengthOf(range) || span.startNs < range.start || span.endNs > range.end)
+      show(this.viewport, { start, end: start + length });
   }
 
   /** The spans and gaps of shown tracks, and the marks, that a subscription knows of. */

@@ -15,9 +15,12 @@ export type Row = (Track | Heading) & { top: number; height: number };
 
 export const SPAN_LANE_PX = 18;
 export const SPAN_MARGIN_PX = 3;
-const HEADING_PX = 26;
+export const HEADING_PX = 26;
+const QUEUE_PX = 32;
 const SERIES_PX = { least: 44, most: 120 };
+/** For work that merely overlaps. Host calls nest, and get a lane for each level. */
 const MAX_LANES = 8;
+
 /** Tracks under a heading for each location: a card before its tiles, and spans before series. */
 export function underHeadings(tracks: Track[], nameOf: (location: DeviceLocation) => string): (Track | Heading)[] {
   const devices = [...new Set(tracks.map((track) => sourceOf(track).device))];
@@ -44,9 +47,13 @@ export function stackSpans(spans: TrackSpan[]): Map<string, StackedSpan[]> {
   for (const span of spans.toSorted((a, b) => a.startNs - b.startNs || b.endNs - a.endNs)) {
     if (!tracks.has(span.track)) tracks.set(span.track, { laneEnds: [], stacked: [] });
     const { laneEnds, stacked } = tracks.get(span.track)!;
-    const free = laneEnds.findIndex((end) => end <= span.startNs);
-    const depth = free >= 0 ? free : Math.min(laneEnds.length, MAX_LANES - 1);
-    laneEnds[depth] = Math.max(span.endNs, laneEnds[depth] ?? -Infinity);
+    const isHost = span.kind === 'host';
+    // Merged calls may reach out of their callers, and are no callers themselves.
+    const endNs = isHost && span.count > 1 ? span.startNs : span.endNs;
+    const caller = isHost ? laneEnds.findLastIndex((end) => end >= endNs && end > span.startNs) : -1;
+    const free = laneEnds.findIndex((end, lane) => lane > caller && end <= span.startNs);
+    const depth = free >= 0 ? free : Math.min(laneEnds.length, isHost ? Infinity : MAX_LANES - 1);
+    laneEnds[depth] = Math.max(endNs, laneEnds[depth] ?? -Infinity);
     stacked.push({ ...span, depth });
   }
   return new Map([...tracks].map(([track, { stacked }]) => [track, stacked]));
@@ -55,7 +62,8 @@ export function stackSpans(spans: TrackSpan[]): Map<string, StackedSpan[]> {
 /** Stacks rows, with series as tall as `room` allows. */
 export function layOut(items: (Track | Heading)[], lanesOf: (track: string) => number, room: number): Row[] {
   const fixedHeight = ({ kind, id }: Track | Heading): number =>
-    kind === 'heading' ? HEADING_PX : kind === 'spans' ? lanesOf(id) * SPAN_LANE_PX + 2 * SPAN_MARGIN_PX + 1 : 0;
+    ({ heading: HEADING_PX, queue: QUEUE_PX, series: 0 })[kind as string] ??
+    lanesOf(id) * SPAN_LANE_PX + 2 * SPAN_MARGIN_PX + 1;
   const spare = room - sumOf(items, fixedHeight);
   const seriesCount = items.filter(({ kind }) => kind === 'series').length;
   const seriesHeight = clamp(Math.floor(spare / Math.max(1, seriesCount)), SERIES_PX.least, SERIES_PX.most);

@@ -3,6 +3,7 @@ import type { Gap } from '../../../shared/model/sink.ts';
 import type { TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
 import type { Tick } from '../../ui/canvas/axis.ts';
 import type { Interval } from '../../ui/canvas/interval.ts';
+import type { Activity } from './activity.ts';
 import type { Domain } from './domain.ts';
 import type { Plot } from './plot.ts';
 import type { StackedSpan } from './rows.ts';
@@ -19,6 +20,10 @@ export interface Scene {
   received: string[];
   /** By track. */
   spans: Map<string, StackedSpan[]>;
+  /** By idle and queue-depth track. */
+  activity?: Map<string, Activity>;
+  /** During a search, the names that stand out. */
+  isFound?: (name: string) => boolean;
   throttles: TrackSpan[];
   gaps: Gap<number>[];
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MAX_SEARCH_LENGTH } from '../../../shared/trace/search.ts';
 import { intervalField, marksField } from '../../ui/canvas/marks.ts';
 import { scales } from './domain.ts';
 import { modes } from './plot.ts';
@@ -18,6 +19,8 @@ export const settingFields = {
   hidden: trackIds,
   pinned: trackIds,
   filter: z.string().default(''),
+  /** The text that spans are searched for. */
+  find: z.string().max(MAX_SEARCH_LENGTH).default(''),
   modes: z.record(z.string(), z.enum(modes)).default({}),
   scale: z.enum(scales).default('zero'),
   /** Whether tracks of one unit have one scale. */

@@ -3,6 +3,8 @@ import { flagsText } from '../../../shared/model/flags.ts';
 import type { Column } from '../../../shared/model/series.ts';
 import type { Gap, GapReason } from '../../../shared/model/sink.ts';
 import type { TrackSpan } from '../../../shared/model/timeline.ts';
+import { shortKernelName } from '../../../shared/trace/kernel-name.ts';
+import { remember } from '../../../shared/base/remember.ts';
 import { formatCount, formatValue, plural } from '../../../shared/base/units.ts';
 import type { Domain } from './domain.ts';
 import type { PlotPoint } from './points.ts';
@@ -20,8 +22,12 @@ export function gapLabel({ reason, lostRows }: Gap<number>): string {
   return GAP_TITLES[reason] + (lostRows ? `: ${plural(lostRows, 'report')}` : '');
 }
 
-export function spanLabel({ name, count }: TrackSpan): string {
-  return count > 1 ? `${name} (${formatCount(count)} merged)` : name;
+/** Each frame labels the same few names. */
+const shortNames = new Map<string, string>();
+
+export function spanLabel({ name, count, kind }: TrackSpan): string {
+  const short = kind === 'kernel' ? remember(shortNames, name, () => shortKernelName(name)) : name;
+  return count > 1 ? `${short} (${formatCount(count)} merged)` : short;
 }
 
 export function pointText(series: Column, unit: string, point: PlotPoint | undefined): string {

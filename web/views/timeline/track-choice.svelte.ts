@@ -2,6 +2,7 @@ import { socketLimits } from '../../../shared/base/limits.ts';
 import { joinCounters } from '../../../shared/model/counter-series.ts';
 import type { Series } from '../../../shared/model/series.ts';
 import type { SpanTrack, TimelineIndex, TrackSpan } from '../../../shared/model/timeline.ts';
+import { gpuLabel } from '../../../shared/trace/text.ts';
 import { devices } from '../../core/state.ts';
 import { defaultMode, type Mode } from './plot.ts';
 import {
@@ -10,7 +11,7 @@ import {
   seriesTrack,
   sourceOf,
   spansOn,
-  spansTrack,
+  traceTracks,
   trackIdFinder,
   tracksNamed,
   without,
@@ -26,6 +27,8 @@ export interface TrackInputs {
   /** The page's own choice of series, in its order, and of span tracks. */
   defaultSeries: (index: TimelineIndex) => string[];
   showsSpans: (track: SpanTrack) => boolean;
+  /** Whether a track has nothing to show for now, and so stays away unless the user chooses it. */
+  isDormant?: (track: Track) => boolean;
 }
 
 /** Which tracks a timeline shows: its page's choice, as the user has changed, pinned and filtered it. */
@@ -33,10 +36,8 @@ export class TrackChoice {
   readonly #inputs: TrackInputs;
 
   readonly #joined = $derived.by(() => joinCounters(this.#inputs.index()?.series ?? []));
-  readonly all: Track[] = $derived.by(() => [
-    ...(this.#inputs.index()?.spanTracks ?? []).map(spansTrack),
-    ...this.#joined.map(seriesTrack),
-  ]);
+  readonly #traceTracks = $derived.by(() => traceTracks(this.#inputs.index()?.spanTracks ?? []));
+  readonly all: Track[] = $derived.by(() => [...this.#traceTracks, ...this.#joined.map(seriesTrack)]);
 
   /** Pages and links may name a counter's track by its series in any one group. */
   readonly #trackIdOf = $derived(trackIdFinder(this.#joined));
@@ -53,13 +54,21 @@ export class TrackChoice {
   readonly nameOf = $derived.by(() => {
     const present = devices().map(({ uuid, name }) => ({ device: uuid, deviceName: name }));
     const isUsed = (device: string): boolean => this.all.some((track) => sourceOf(track).device === device);
-    return locationNamer([...present.filter(({ device }) => isUsed(device)), ...(this.#inputs.index()?.series ?? [])]);
+    const { series = [], spanTracks = [] } = this.#inputs.index() ?? {};
+    const traced = spanTracks.map(({ device, deviceName = device, rank = null }) => ({
+      device,
+      deviceName: gpuLabel({ device, deviceName, rank, tile: null }),
+    }));
+    return locationNamer([...traced, ...present.filter(({ device }) => isUsed(device)), ...series]);
   });
 
   readonly #defaults: string[] = $derived.by(() => {
     const index = this.#inputs.index();
     if (!index) return [];
-    const spanIds = index.spanTracks.filter(this.#inputs.showsSpans).map(({ id }) => id);
+    const { showsSpans, isDormant } = this.#inputs;
+    const spanIds = this.#traceTracks
+      .filter((track) => showsSpans(sourceOf(track) as SpanTrack) && !isDormant?.(track))
+      .map(({ id }) => id);
     return [...this.#inputs.defaultSeries(index).map(this.#trackIdOf), ...spanIds];
   });
 

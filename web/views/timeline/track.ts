@@ -2,9 +2,10 @@ import type { JoinedSeries } from '../../../shared/model/counter-series.ts';
 import type { DeviceLocation, Series } from '../../../shared/model/series.ts';
 import type { SpanKind } from '../../../shared/model/sink.ts';
 import type { SpanTrack, TrackSpan } from '../../../shared/model/timeline.ts';
+import { activityTrackId, isWork, type ActivityKind } from './activity.ts';
 
 export type Track = { id: string; title: string } & (
-  { kind: 'series'; series: Series } | { kind: 'spans'; track: SpanTrack }
+  { kind: 'series'; series: Series } | { kind: 'spans' | ActivityKind; track: SpanTrack }
 );
 const SPAN_TITLES: Record<SpanKind, string> = {
   kernel: 'Kernels',
@@ -28,6 +29,41 @@ export function spansTrack(track: SpanTrack): Track {
     title: [SPAN_TITLES[track.kind], track.lane].filter(Boolean).join(' · '),
     track,
   };
+}
+
+const ACTIVITY_TITLES: Record<ActivityKind, string> = { idle: 'Idle', queue: 'Queue depth' };
+
+/** A process's main thread has the lowest number. A lane with none is the profiler's own. */
+const threadOf = ({ kind, lane }: SpanTrack): number =>
+  kind === 'host' ? Number(/\d+/.exec(lane)?.[0] ?? Number.MAX_VALUE) : 0;
+
+/** Each rank's GPUs, with the idle time and the queue above their work, and then its host threads. */
+export function traceTracks(spanTracks: SpanTrack[]): Track[] {
+  const gpus = [...new Map(spanTracks.filter(isWork).map((track) => [activityTrackId(track, 'idle'), track])).values()];
+  // A queue is known from the host's launches.
+  const kinds: ActivityKind[] = spanTracks.some(({ kind }) => kind === 'host') ? ['idle', 'queue'] : ['idle'];
+  const derived = gpus.flatMap((track) => {
+    const isShared = gpus.some(
+      (other) => other !== track && other.device === track.device && other.tile === track.tile,
+    );
+    const suffix = isShared ? ` · rank ${track.rank}` : '';
+    return kinds.map((kind) => ({
+      kind,
+      id: activityTrackId(track, kind),
+      title: ACTIVITY_TITLES[kind] + suffix,
+      track,
+    }));
+  });
+  const devices = new Set(gpus.map(({ device }) => device));
+  // PyTorch repeats the program's ranges on each stream, over the work that they launched.
+  const own = spanTracks
+    .toSorted((a, b) => Number(a.kind === 'host') - Number(b.kind === 'host') || threadOf(a) - threadOf(b))
+    .map(spansTrack)
+    .map((track) =>
+      devices.has(sourceOf(track).device) ? { ...track, title: track.title.replace(/^Host/, 'Ranges') } : track,
+    );
+  const rankOf = (track: Track): number => (sourceOf(track) as SpanTrack).rank ?? 0;
+  return [...derived, ...own].sort((a, b) => rankOf(a) - rankOf(b));
 }
 
 /** Names a location after its device. Devices of one name are told apart by a number. */
