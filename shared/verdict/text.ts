@@ -1,6 +1,7 @@
 // The words that the terminal and the page share.
 import { group as groupBy } from 'd3-array';
 import { listed } from '../base/words.ts';
+import type { Bottleneck } from './bottleneck.ts';
 import type { FlopRate, KernelFigures, Limiter, MemoryLevel } from './evidence.ts';
 import { formatRate } from './format.ts';
 import { rankedStalls, stallReasons } from './stall-reasons.ts';
@@ -48,8 +49,13 @@ export function activityShares({ activity = {} }: KernelFigures): { label: strin
   ];
 }
 
-export const nothingFound = ({ checked }: Pick<Verdict, 'checked'>): string =>
-  checked.length > 0 ? 'Nothing to fix was found.' : '';
+/** Whether some unit is nearly full, so that having no findings is good news. */
+export const isNearCeiling = ({ limiter }: Bottleneck): boolean => !['latency', 'launch', 'unknown'].includes(limiter);
+
+export function nothingFound({ checked, bottleneck }: Pick<Verdict, 'checked' | 'bottleneck'>): string {
+  if (checked.length === 0) return '';
+  return isNearCeiling(bottleneck) ? 'Nothing to fix was found.' : 'No cause was found in what could be checked.';
+}
 
 /** What was and was not looked at, as sentences. */
 export function coverage({ checked, unchecked }: Pick<Verdict, 'checked' | 'unchecked'>): string[] {

@@ -25,6 +25,7 @@ function judge(counters: object, { deviceName = 'Intel(R) Graphics [0xe20b]', ..
 test.each([
   ['nothing', {}, {}, 'latency', []],
   ['a full memory bus', { GPU_MEMORY_BYTE_WRITE: 364.8e6, XVE_STALL_SBID: 70 }, {}, 'memory', []],
+  ['work spread over the pipes', { XVE_ACTIVE: 90, XVE_STALL: 8 }, {}, 'compute', []],
   ['loads', { XVE_STALL_SBID: 50 }, {}, 'latency', [['stalls', 2]]],
   ['spills', { XVE_STALL_SBID: 50 }, { code: { spillBytes: 64 } }, 'latency', [['spills', 2]]],
   [

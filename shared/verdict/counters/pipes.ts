@@ -1,5 +1,6 @@
 // How busy the pipes of the XVEs are, and the FLOPs that they do.
 import { sumOf } from '../../base/numbers.ts';
+import { AT_THE_LIMIT, LIMITING } from '../bottleneck.ts';
 import type { FlopRate, UnitLoad } from '../evidence.ts';
 import { designs, type Family } from './hardware.ts';
 import { firstOf, type Reading } from './pass.ts';
@@ -103,12 +104,11 @@ export function pipeLoads(readings: Reading[], engines: Engines, flops: FlopRate
     ],
     [{ id: 'send', name: 'the send pipe', limiter: 'cache' }, share('send', 'sendactive', 'cssendactive')],
   ];
-  if (pipes[1][1] === undefined) {
-    pipes.push([
-      { id: 'xve', name: 'the XVEs (any pipe)', limiter: 'compute' },
-      firstOf(readings, (each) => each.share('xveactive')),
-    ]);
-  }
+  const active = firstOf(readings, (each) => each.share('xveactive'));
+  // Work that is spread over the pipes can keep the XVEs busy though it fills none of them.
+  const isSpread = (active ?? 0) >= AT_THE_LIMIT && pipes.every(([, load = 0]) => load < LIMITING);
+  if (isSpread || pipes[1][1] === undefined)
+    pipes.push([{ id: 'xve', name: 'the XVEs (any pipe)', limiter: 'compute' }, active]);
   return pipes.flatMap(([unit, utilization]) =>
     utilization === undefined ? [] : { ...unit, utilization: Math.min(utilization, 1) },
   );

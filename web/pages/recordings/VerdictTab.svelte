@@ -73,7 +73,8 @@
     {const kernels = $derived(found.kernels.filter(isJudged))}
     {const shown = $derived(kernels.at(view.judged) ?? kernels.at(0))}
     {#if shown}
-      <div class="card-page stack">
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, and may hold no control) -->
+      <div class="card-page stack" tabindex="0">
         {#each found.warnings as warning, position (position)}<p class="notice warning small">{warning}</p>{/each}
         {#if kernels.length > 1}
           <div class="card kernels">

@@ -48,7 +48,7 @@
       <strong>{levelTitles[level as MemoryLevel]}</strong>
       {#each factsOf(level, own) as fact (fact)}<span>{fact}</span>{/each}
     </div>
-    <div class="link" style:grid-row={row} style:grid-column={column - 1}>
+    <div class="link" style:grid-row={row[0]} style:grid-column={column - 1}>
       {@render flow('read', own?.readBytes ?? null)}
       {@render flow('written', own?.writtenBytes ?? null)}
     </div>

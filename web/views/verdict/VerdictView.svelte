@@ -1,19 +1,16 @@
 <!-- @component The answer on a kernel: its limit, the findings by gain, and what was checked. -->
 <script lang="ts">
-  import type { Snippet } from 'svelte';
   import { formatPercent } from '../../../shared/base/units.ts';
-  import type { KernelFinding } from '../../../shared/verdict/evidence.ts';
   import { formatGain } from '../../../shared/verdict/format.ts';
-  import { coverage, findingTitle, limiterTitles, nothingFound } from '../../../shared/verdict/text.ts';
+  import { coverage, findingTitle, isNearCeiling, limiterTitles, nothingFound } from '../../../shared/verdict/text.ts';
   import type { Verdict } from '../../../shared/verdict/verdict.ts';
 
   interface Props {
     verdict: Omit<Verdict, 'figures'>;
     /** Shows these lines of the source. */
     onlines?: (lines: number[]) => void;
-    actions?: Snippet<[KernelFinding]>;
   }
-  const { verdict, onlines, actions }: Props = $props();
+  const { verdict, onlines }: Props = $props();
 
   const { limiter, utilization, message } = $derived(verdict.bottleneck);
 </script>
@@ -38,7 +35,6 @@
             {#if onlines && lines.length > 0}
               <button onclick={() => onlines(lines)}>{lines.length > 1 ? 'Lines' : 'Line'} {lines.join(', ')}</button>
             {/if}
-            {@render actions?.(finding)}
           </div>
           <p>{finding.message} {finding.advice}</p>
           <dl class="small">
@@ -53,7 +49,7 @@
       {/each}
     </ol>
   {:else if nothingFound(verdict)}
-    <p class="notice good">{nothingFound(verdict)}</p>
+    <p class={['notice', { good: isNearCeiling(verdict.bottleneck) }]}>{nothingFound(verdict)}</p>
   {/if}
   <p class="muted small">{coverage(verdict).join(' ')}</p>
 </section>

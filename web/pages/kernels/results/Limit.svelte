@@ -6,7 +6,8 @@
   const { verdict, onlines }: { verdict: Verdict; onlines: (lines: number[]) => void } = $props();
 </script>
 
-<div class="card-page stack">
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, and may hold no control) -->
+<div class="card-page stack" tabindex="0">
   <div class="card"><VerdictView {verdict} {onlines} /></div>
   <VerdictFigures figures={verdict.figures} />
 </div>
