@@ -4,11 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { model } from './testing/model.ts';
 
 /** Runs statements, each `? condition` among them as a check, and gives those that fail in any lane. */
-async function failing(body: string, { before = '', launch = {}, ...settings } = {}) {
+async function failing(body: string, { before = '', parameters = '', more = {}, launch = {}, ...settings } = {}) {
   const lines = body.split('\n');
   const statements = lines.map((line) => line.replace(/^\s*\? (.*)/, 'if (!($1)) atomic_inc(failed);'));
-  const source = `${before} kernel void k(global int *failed, global uint *data, int one) { int id = get_global_id(0); ${statements.join('\n')} }`;
-  const args = { failed: 1, data: '1024:iota', one: 1 };
+  const source = `${before} kernel void k(global int *failed, global uint *data, int one${parameters}) { int id = get_global_id(0); ${statements.join('\n')} }`;
+  const args = { failed: 1, data: '1024:iota', one: 1, ...more };
   const mix = await model(source, { options: '-cl-std=CL2.0', args, ...launch }, settings);
   const faults = mix.findings.filter(({ severity }) => severity === 'error').map(({ message }) => message);
   const failed = mix.accesses.filter(({ buffer }) => buffer === 'failed').map(({ line }) => lines[line - 1].trim());
@@ -157,4 +157,24 @@ test('FLOPs are counted by precision, and a reduction’s result is scalar', asy
   );
   expect(mix.stats).toMatchObject({ flops_fp16: 64, flops_fp32: 16, flops_fp64: 16, flops: 96 });
   expect(mix.at('reduce')).toMatchObject({ sub_group_insts: 1, scalar_mem_writes: 1 });
+});
+
+test('images and samplers', async () => {
+  const { failed, stats } = await failing(
+    `const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST, border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+    const sampler_t tiled = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST;
+    ? all(read_imagef(grey, (int2)(id, 1)) == (float4)(16 + id, 0, 0, 1)) && get_image_dim(grey).y == 2
+    ? read_imagef(grey, edge, (int2)(id - 1, 5)).x == 16 + max(id - 1, 0)
+    ? read_imagef(grey, border, (int2)(id + 1, 1)).x == (id < 15 ? 17 + id : 0)
+    ? read_imagef(grey, tiled, (float2)(1 + id / 16.0f, -0.25f)).x == 16 + id
+    ? read_imagef(grey, smooth, (float2)(3.75f, 1)).x == 3.25f + 8
+    write_imagef(colour, (int2)(id, 0), (float4)(2, -1, 0.2f, 1));
+    ? all(read_imagef(colour, (int2)(id, 0)) == (float4)(1, 0, 51 / 255.0f, 1))`,
+    {
+      parameters: ', read_only image2d_t grey, read_write image2d_t colour, sampler_t smooth',
+      more: { grey: '16x2:r_float:iota', colour: '16x1:bgra_unorm8', smooth: 'linear' },
+    },
+  );
+  expect(failed).toEqual([]);
+  expect(stats).toMatchObject({ image_accesses: 7, global_bytes_written: 64 });
 });
