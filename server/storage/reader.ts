@@ -20,6 +20,7 @@ import type { TimelineSource } from './source.ts';
 import { readWallOrigin } from './axis.ts';
 import { ChunkTable } from './chunk-table.ts';
 import type { ChunkFinder } from './chunk.ts';
+import { episodesWithin } from './episode-totals.ts';
 import { ALL_TIME, replay, replayStream } from './replay.ts';
 import { SeriesCatalogue, extentOf } from './series-catalogue.ts';
 import { SpanReader, type SpanTotal } from './span-reader.ts';
@@ -142,7 +143,7 @@ export class TimelineReader implements TimelineSource {
         const tallies = extent ? sink.rows(stream.table, extent) : [];
         tallies.forEach((tally, column) => tallyColumn(this.#find, stream, column, range, tally));
       }
-      for (const total of this.#spanTotals(range)) sink.spans(total);
+      for (const total of this.#spanTotals(range)) sink.spans(episodesWithin(range, total));
       sink.gaps(this.#spans.gaps(range));
     });
   }
