@@ -29,6 +29,7 @@
   import { tabsOf } from './tabs.ts';
   import TextDialog from './TextDialog.svelte';
   import ThreadsTab from './ThreadsTab.svelte';
+  import VerdictTab from './VerdictTab.svelte';
 
   const { details }: { details: RecordingDetails } = $props();
   // The timeline writes `selection`, and the other tabs follow it.
@@ -102,6 +103,8 @@
     <ExplanationTab {id} range={selection} onclear={() => (view.selection = undefined)} />
   {:else if tab === 'kernels'}
     <KernelsTab {id} range={selection} onclear={() => (view.selection = undefined)} />
+  {:else if tab === 'verdict'}
+    <VerdictTab {id} range={selection} onclear={() => (view.selection = undefined)} />
   {:else if tab === 'tables'}
     <SheetsTab {id} sheets={details.sheets} />
   {:else if tab === 'threads'}

@@ -1,4 +1,4 @@
-import type { Series } from '../../../shared/model/series.ts';
+import { isLimitBand, type Series } from '../../../shared/model/series.ts';
 import type { Gap } from '../../../shared/model/sink.ts';
 import type { TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
 import { UNNAMED_HOST_CODE, idleCauses } from '../../../shared/trace/explanation.ts';
@@ -9,7 +9,8 @@ import { blend, pixelOf, scratchRaster, type Pixel, type Raster, type Size } fro
 import type { Surface } from '../../ui/canvas/surface.ts';
 import { deepestIn, depthAt, type Activity } from './activity.ts';
 import { drawFlags, drawSeries } from './draw-series.ts';
-import { gapApplies } from './plot.ts';
+import { flagRuns } from './limit-band.ts';
+import { gapApplies, type Plot } from './plot.ts';
 import { SPAN_LANE_PX, SPAN_MARGIN_PX, heightOf, type Row } from './rows.ts';
 import { throttleBands, type Scene } from './scene.ts';
 import { Strip } from './strip.ts';
@@ -163,12 +164,24 @@ export class Painter {
   #chart(series: Series): void {
     const chart = this.#scene.charts.get(series.id);
     if (!chart) return this.#strip.paint();
+    if (isLimitBand(series)) return this.#band(series, chart);
     (series.aggregation === 'or' ? drawFlags : drawSeries)(this.#strip, chart, this.#scene.range, {
       top: this.#scaled(SERIES_MARGIN_PX.top),
       bottom: this.#strip.raster.height - this.#scaled(SERIES_MARGIN_PX.bottom),
       ratio: this.#target.ratio,
       color: pixelOf(this.#palette.series[colorIndex(series.name)]),
     });
+  }
+
+  #band({ flags = [] }: Series, plot: Plot): void {
+    const { raster } = this.#strip;
+    const [top, bottom] = [this.#scaled(SERIES_MARGIN_PX.top), raster.height - this.#scaled(SERIES_MARGIN_PX.bottom)];
+    this.#strip.paint();
+    for (const { bit, left, right } of this.#inView(flagRuns(plot))) {
+      const color = blend(this.#background, pixelOf(this.#palette.series[bit]), OPACITY.span);
+      raster.fill(left, top, right, bottom, color);
+      this.#label({ text: flags[bit], left, right, middle: (top + bottom) / 2, color: this.#palette.text });
+    }
   }
 
   #gapColor({ reason }: Gap<number>): Pixel {
