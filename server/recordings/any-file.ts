@@ -21,7 +21,7 @@ import { judgeKernels } from '../../shared/recordings/kernel-verdicts.ts';
 import { kernelCounters } from './summary/kernel-counters.ts';
 import { lacksPasses, withSampledPasses } from './summary/sampled-kernels.ts';
 import { Summarizer } from './summary/summarizer.ts';
-import { explainTimeline } from './summary/explanation.ts';
+import { explainRecording } from './summary/explanation.ts';
 
 const READ_BYTES = 2 ** 18;
 const BYTES_PER_REPORT = 2 ** 22;
@@ -126,7 +126,7 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
   const { format = OWN_FORMAT, ...about } = recording.about();
   const summarizer = new Summarizer();
   recording.timeline.total(summarizer, range);
-  summarizer.explanation(explainTimeline(recording.timeline, range));
+  summarizer.explanation(explainRecording(recording, range));
   if (!range) recording.replayUntimed(summarizer);
   const run = range ? undefined : recording.run()?.result;
   const contents = summarizer.finish(run);

@@ -6,6 +6,7 @@ import type { Span } from '../../shared/model/sink.ts';
 import type { App } from '../app/app.ts';
 import { nowNs } from '../system/clock.ts';
 import { counters } from '../counters/counters.ts';
+import { deviceRegistry } from '../devices/registry.ts';
 import { feed } from '../live/feed.ts';
 import { planQueries, type CountRequest } from './plan.ts';
 import { QueryTable } from './query-table.ts';
@@ -31,11 +32,11 @@ function detailsOf({ groupCount, groupSize, bytes, unaligned }: TracedLaunch, qu
   return Object.fromEntries(Object.entries(details).filter(([, value]) => value)) as Span['details'];
 }
 
-function spanOf(launch: TracedLaunch, name: string, queue: TracedQueue): Span {
+function spanOf(launch: TracedLaunch, name: string, queue: TracedQueue, deviceName?: string): Span {
   const { kind, startNs, durationNs } = launch;
   const { device, tile, program, pid, engine } = queue;
   return {
-    ...{ kind, name, device, tile, startNs, endNs: startNs + BigInt(durationNs) },
+    ...{ kind, name, device, deviceName, tile, startNs, endNs: startNs + BigInt(durationNs) },
     lane: `${program} ${pid}, ${engine}`,
     provenance: provenanceOf(queue),
     details: detailsOf(launch, queue),
@@ -57,6 +58,7 @@ function takeCounters(app: App, device: string, owner: string): Promise<() => Pr
 export async function openIntake(app: App, request: CountRequest & { owner: string }): Promise<Intake> {
   const { sink } = app.get(feed);
   const queries = await planQueries(app, request);
+  const deviceNames = new Map((await app.get(deviceRegistry).list()).devices.map(({ uuid, name }) => [uuid, name]));
   const tables = queries.flatMap((query) => query.tables);
   const byPlace = new Map(tables.map((table) => [`${table.device}/${table.tile}`, new QueryTable(table, sink)]));
   const leases: (() => Promise<void>)[] = [];
@@ -74,7 +76,8 @@ export async function openIntake(app: App, request: CountRequest & { owner: stri
   function add({ names, queues, launches }: LaunchBatch): void {
     let newestNs = launches.length === 0 ? nowNs() : 0n;
     for (const launch of launches) {
-      const span = spanOf(launch, names[launch.name], queues[launch.queue]);
+      const queue = queues[launch.queue];
+      const span = spanOf(launch, names[launch.name], queue, deviceNames.get(queue.device));
       sink.span(span);
       for (const { tile, values } of launch.counters ?? [])
         byPlace.get(`${span.device}/${tile}`)?.add({ startNs: span.startNs, endNs: span.endNs, values });

@@ -13,6 +13,7 @@ export function runTraced<End>(
     const follower = new Follower({ folder, plan, filters, send });
     const running = run(tracingEnvironment(env, folder, plan, filters));
     const report = await Promise.allSettled([running]).then(() => follower.finish());
+    if (filters.length > 0) report.trace.filtered = true;
     return { ...report, ...(await running) };
   });
 }

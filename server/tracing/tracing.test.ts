@@ -138,7 +138,9 @@ describe.skipIf(!newerLoader)('with a newer loader', () => {
     const sim = testSimulator('arc');
     const env = { ...sim.env, LD_LIBRARY_PATH: newerLoader };
     const run = await trace(['--no-counters', '--kernel', 'scale'], opening('held-back', 'changed'), env);
-    expect(run.summary.trace).toEqual({ processes: 1, launches: 101, untimed: 0 });
+    expect(run.summary.trace).toEqual({ processes: 1, launches: 101, untimed: 0, filtered: true });
+    expect(run.summary.gpuTime).toMatchObject([{ deviceName: run.summary.devices[0].name }]);
+    expect(run.summary.findings.filter(({ kind, speedup }) => kind.endsWith('-bound') && speedup)).toEqual([]);
     expectTheDriversLaunches(
       run,
       sim.read().launches.filter(({ name }) => name.includes('scale')),

@@ -24,6 +24,8 @@ const traceCounts = z.object({
   launches: z.int().min(0),
   /** Those that are not. The warnings say why. */
   untimed: z.int().min(0),
+  /** Only kernels of certain names were traced. */
+  filtered: z.boolean().optional(),
 });
 
 export const traceReport = z.object({ trace: traceCounts, warnings: z.array(z.string().max(20_000)).max(1000) });

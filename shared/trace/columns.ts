@@ -67,7 +67,10 @@ export class TraceColumns {
     this.name[at] = this.#idOf(name);
     const role = span.role ?? (kind === 'kernel' && isCollectiveKernel(name) ? 'communication' : undefined);
     this.setRole(at, role);
-    this.readback[at] = Number(kind === 'copy' && details?.direction === 'device to host');
+    // Our own tracer says so only in a copy's name.
+    this.readback[at] = Number(
+      kind === 'copy' && (details?.direction === 'device to host' || name === 'Copy device to host'),
+    );
     const isPageable = kind === 'copy' && details?.memory === PAGEABLE;
     const note = role === 'operator' ? details?.['Input Dims'] : isPageable && PAGEABLE;
     this.note[at] = typeof note === 'string' ? this.#idOf(note) : 0;

@@ -85,6 +85,18 @@ test.each([
   ['throttled', [...launch(0, 5, 1000), span('throttle', 'power limit', 500, 2000)]],
 ])('%s is found alone', (kind, spans) => expect(kinds(spans)).toEqual([kind]));
 
+test.each([
+  ['host-bound', times(5, (at) => span('kernel', 'k', at * 1000, at * 1000 + 300))],
+  ['launch-bound', times(50, (at) => span('kernel', 'k', at * 20, at * 20 + 2))],
+  [
+    'sync-bound',
+    times(50, (at) => [
+      span('kernel', 'k', at * 100, at * 100 + 60),
+      span('copy', 'Copy device to host', at * 100 + 60, at * 100 + 62),
+    ]),
+  ],
+])('%s is found in a trace with no host calls', (kind, spans) => expect(kinds(spans)).toEqual([kind]));
+
 test('an operator that outlasts its copy to the host is a wait, where the trace records none', () => {
   const readback = { kind: 'copy', name: 'Memcpy D2H', details: { direction: 'device to host' } };
   const spans = times(50, (step) => {

@@ -43,23 +43,33 @@ const idleFor =
     type === 'idle' && tags.includes(tag);
 const where = ({ name }: Loss['top']): string => (name ? `in ${name}` : 'in code that the trace does not name');
 
+const hasHost = (spans: SpanSum[]): boolean => spans.some(({ track }) => track.kind === 'host');
+const TO_SEE_HOST =
+  'This trace has no host calls: one by PyTorch’s profiler or unitrace --chrome-call-logging would tell.';
+
 const rules: Rule[] = [
   {
     kind: 'host-bound',
     claims: idleFor('host'),
-    describe: ({ amount, top, spans }) => ({
-      message: `The GPU waits ${amount} for the host, which spends ${formatDuration(timeOf(top.sums))} of that ${where(top)}.`,
-      advice: [
-        'Do that work while the GPU runs, in another thread or process, or make it shorter.',
-        /load|batch|data|input|fetch/i.test(top.name) && 'A PyTorch DataLoader does so with num_workers above 0.',
-        !top.name &&
-          spans.some(({ track }) => track.kind === 'host') &&
-          'To see what it is, mark ranges with record_function or ITT.',
-        !spans.some(({ track }) => track.kind === 'host') && 'To see what it is, trace the host’s calls too.',
-      ]
-        .filter(Boolean)
-        .join(' '),
-    }),
+    describe: ({ amount, top, spans }) => {
+      const move = 'Do that work while the GPU runs, in another thread or process, or make it shorter.';
+      if (!hasHost(spans)) {
+        return {
+          message: `The GPU has no work for ${amount}, in stretches too long for launching alone.`,
+          advice: `The host may be preparing data, compiling or waiting. ${move} ${TO_SEE_HOST}`,
+        };
+      }
+      const isInput = /load|batch|data|input|fetch/i.test(top.name);
+      const hint = !top.name
+        ? ' To see what it is, mark ranges with record_function or ITT.'
+        : isInput
+          ? ' A PyTorch DataLoader does so with num_workers above 0.'
+          : '';
+      return {
+        message: `The GPU waits ${amount} for the host, which spends ${formatDuration(timeOf(top.sums))} of that ${where(top)}.`,
+        advice: move + hint,
+      };
+    },
   },
   {
     kind: 'launch-bound',
@@ -70,7 +80,8 @@ const rules: Rule[] = [
       return {
         message: `The GPU waits ${amount} between launches${kernels.length > 0 ? `: it runs ${each}` : ''}.`,
         advice:
-          'Launch fewer and larger kernels: replay them as a CUDA or SYCL graph, fuse them (torch.compile does), or use a larger batch.',
+          'Launch fewer and larger kernels: replay them as a CUDA or SYCL graph, fuse them (torch.compile does), or use a larger batch.' +
+          (hasHost(spans) ? '' : ` A wait after each launch looks the same. ${TO_SEE_HOST}`),
       };
     },
   },
@@ -80,7 +91,8 @@ const rules: Rule[] = [
     describe: ({ amount, top, spans }) => {
       // Where a tracer records no waits, the copies to the host stand for them.
       const waits = spans.filter(
-        ({ tag, track, name }) => tag === 'wait' || (track.kind === 'copy' && /\bD(to|2)[HM]\b|Read/.test(name)),
+        ({ tag, track, name }) =>
+          tag === 'wait' || (track.kind === 'copy' && /\bD(to|2)[HM]\b|Read|^Copy device to host/.test(name)),
       );
       const wait = greatest(callTotals(waits), ({ calls }) => calls);
       const calls = wait ? `: ${plural(wait.calls, 'call')} of ${wait.name}` : '';
@@ -99,7 +111,7 @@ const rules: Rule[] = [
       message: `The GPU only copies for ${amount}, of which ${formatDuration(timeOf(top.sums))} is ${top.name || 'staging'}.`,
       advice: top.sums.some(({ tag }) => tag === PAGEABLE)
         ? 'Copy from pinned memory (pin_memory() and non_blocking=True, or sycl::malloc_host), on a stream or queue of its own so that it overlaps compute.'
-        : 'Copy less, by keeping data on the GPU, or copy on a stream or queue of its own so that it overlaps compute.',
+        : 'Copy less, by keeping data on the GPU, or copy on a stream or queue of its own so that it overlaps compute. Copies with the host overlap only from pinned memory.',
     }),
   },
   {

@@ -90,11 +90,19 @@ export class IdleJudge {
 
   #launchesSinceWait({ process, next, endNs: gapEndNs }: Gap): number {
     const { startNs, endNs } = this.#columns;
-    const waits = process?.waits ?? [];
+    if (!process) return this.#launchesSinceReadback(next);
+    const { waits } = process;
     const wait = waits[firstWhere(0, waits.length, (at) => endNs[waits[at]] > gapEndNs) - 1] ?? NONE;
     if (wait === NONE || endNs[wait] <= startNs[this.#work[0]]) return Infinity;
     if (wait !== this.#lastWait) [this.#lastWait, this.#leadNs] = [wait, endNs[wait] - startNs[wait]];
     return next - firstWhere(0, next, (at) => startNs[this.#work[at]] >= endNs[wait]);
+  }
+
+  /** With no host calls to go by, a copy to the host is the sign of a wait. */
+  #launchesSinceReadback(next: number): number {
+    const before = this.#work.slice(Math.max(0, next - LAUNCHES_AFTER_WAIT), next).reverse();
+    const since = before.findIndex((span) => this.#columns.readback[span]);
+    return since < 0 ? Infinity : since;
   }
 
   /** The longest piece of a gap in which no call or operator starts or ends, and the one that it lies in. */

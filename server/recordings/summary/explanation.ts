@@ -5,8 +5,11 @@ import type { TimelineReader } from '../../storage/reader.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 import { Energy } from './energy.ts';
 import { PER_KERNEL } from '../../../shared/api/tracing.ts';
-import { underQueries } from '../../../shared/trace/queried.ts';
+import { inDoubt } from '../../../shared/trace/doubts.ts';
 import type { RecordingFile } from '../file/recording-file.ts';
+
+/** A trace may lack this share of its launches and still be trusted. */
+const MOST_UNTIMED = 0.01;
 
 export function explainTimeline(timeline: TimelineReader, range: TimeRange = ALL_TIME): RangeExplanation {
   const explanation = explainRange(timeline.facts(), range);
@@ -24,6 +27,9 @@ export const isOfQueries = ({ kind, group }: { kind: string; group: string }): b
 
 export function explainRecording(recording: RecordingFile, range?: TimeRange): RangeExplanation {
   const explanation = explainTimeline(recording.timeline, range);
+  const { trace } = recording.about();
+  const isPartial = trace !== undefined && (trace.filtered || trace.untimed > MOST_UNTIMED * trace.launches);
   const isQueried = [...recording.sheets(), ...recording.timeline.index().series].some(isOfQueries);
-  return isQueried ? { ...explanation, findings: underQueries(explanation.findings) } : explanation;
+  const doubt = isQueried ? 'queries' : isPartial && 'partial';
+  return doubt ? { ...explanation, findings: inDoubt(explanation.findings, doubt) } : explanation;
 }

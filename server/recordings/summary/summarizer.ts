@@ -18,7 +18,7 @@ import { explainRange } from '../../../shared/trace/explain.ts';
 import type { RangeExplanation } from '../../../shared/trace/explanation.ts';
 import { factsOf } from '../../../shared/trace/find-facts.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
-import { underQueries } from '../../../shared/trace/queried.ts';
+import { inDoubt } from '../../../shared/trace/doubts.ts';
 import { isOfQueries } from './explanation.ts';
 
 /** Boils down what it is given as it comes, so that its memory grows only by the columns of a trace's spans. */
@@ -123,7 +123,7 @@ export class Summarizer implements Contents, TotalsSink {
       spans: this.#spans,
       gaps: this.#gaps.sort((a, b) => a.startNs - b.startNs),
       threads: report?.threads ?? null,
-      findings: report?.findings ?? (this.#isQueried ? underQueries(findings) : findings),
+      findings: report?.findings ?? (this.#isQueried ? inDoubt(findings, 'queries') : findings),
     };
   }
 
