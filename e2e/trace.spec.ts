@@ -84,6 +84,16 @@ test('a dropped trace says where its time went, and leads to the host range and 
     await openTab(page, 'Breakdown');
     await expect(firstRow(page, 'Idle time by what')).toContainText('load_batch');
   });
+
+  await test.step('a comparison with the sample trace says where the difference went', async () => {
+    const id = /recordings\/([^?]+)/.exec(page.url())![1];
+    await page.evaluate(
+      (hash) => (location.hash = hash),
+      `#/recordings/compare?v=1&base=${id}&candidate=sample-h100-training`,
+    );
+    await expect(firstRow(page, 'Time of a step')).toContainText('In all');
+    await expect(page.getByRole('table', { name: 'Idle in' })).toContainText('load_batch');
+  });
 });
 
 test('a program that is still running is searched and explained on the Live page', async ({ page, startServer }) => {

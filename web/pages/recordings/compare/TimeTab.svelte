@@ -8,6 +8,7 @@
   import { numberColumn, type TableColumn } from '../../../ui/table.ts';
   import Distributions from './Distributions.svelte';
   import MovedTimes from './MovedTimes.svelte';
+  import TraceTables from './TraceTables.svelte';
 
   const { comparison }: { comparison: Comparison } = $props();
   const view = urlState({ kernel: z.int().min(0).default(0) });
@@ -38,6 +39,7 @@
 </script>
 
 <div class="card-page stack">
+  {#if comparison.trace}<TraceTables {comparison} />{/if}
   {#if shown?.explanation}<MovedTimes explanation={shown.explanation} />{/if}
   <div class="charts">
     {#if shown}<Distributions title="Launch times ({provenance})" unit="ns" what="launches" pair={shown} />{/if}
