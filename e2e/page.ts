@@ -14,9 +14,10 @@ export function field(page: Page, name: string) {
 /** The cells of a track's row in the statistics, by column. */
 export async function statisticsOf(page: Page, name: string): Promise<Record<string, string>> {
   const table = page.getByRole('table', { name: 'Statistics' });
-  const titles = await table.getByRole('columnheader').allInnerTexts();
   const row = table.getByRole('row').filter({ has: page.getByRole('cell', { name, exact: true }) });
   const cells = await row.getByRole('cell').allInnerTexts();
+  // After the cells, since the table may appear between the two reads.
+  const titles = await table.getByRole('columnheader').allInnerTexts();
   return Object.fromEntries(cells.map((cell, position) => [titles[position].trim(), cell.trim()]));
 }
 
