@@ -3,10 +3,9 @@ import type { Summary } from '../../../shared/recordings/summary.ts';
 import { rangeOf, summarizeFile } from '../../recordings/any-file.ts';
 import { isSqliteFile } from '../../recordings/file/recording-file.ts';
 import { taskRunner } from '../../app/task-runner.ts';
-import type { RankFile } from '../../recordings/ranks.ts';
 import { fileSummaryTask, ranksSummaryTask } from '../../recordings/tasks.ts';
 import { CliCommand } from '../command.ts';
-import { ANY_RECORDING, withRecording, withSource } from '../files/recordings.ts';
+import { ANY_RECORDING, withRecordings, withSource } from '../files/recordings.ts';
 import { rangeFrom, rangeOptions, type RangeOptions } from '../options/range.ts';
 import type { Outcome, Session } from '../session.ts';
 import { warn } from '../terminal/stderr.ts';
@@ -18,24 +17,13 @@ function summarize(session: Session, file: string, range?: TimeRange): Promise<S
   return session.app.get(taskRunner).run(fileSummaryTask, { file, ...range }, session);
 }
 
-/** Opens each source in turn, and keeps them all until the job has been summarized. */
-function summarizeRanks(
-  session: Session,
-  sources: string[],
-  range?: TimeRange,
-  opened: RankFile[] = [],
-): Promise<Summary> {
-  const name = sources.at(opened.length);
-  if (name === undefined)
-    return session.app.get(taskRunner).run(ranksSummaryTask, { files: opened, ...range }, session);
-  return withRecording(session, name, (file) => summarizeRanks(session, sources, range, [...opened, { file, name }]));
-}
-
 async function showSummary(session: Session<RangeOptions>, sources: string[]): Promise<Outcome> {
   const range = rangeOf(rangeFrom(session.options));
   session.report({ message: 'Reading' });
   const summary = await (sources.length > 1
-    ? summarizeRanks(session, sources, range)
+    ? withRecordings(session, sources, (files) =>
+        session.app.get(taskRunner).run(ranksSummaryTask, { files, ...range }, session),
+      )
     : withSource(session, sources[0], (file) => summarize(session, file, range)));
   warn(...summary.warnings);
   return { json: summary, text: () => describeSummary(summary) };
