@@ -36,11 +36,12 @@ const FEATURES: Feature[] = [
 ];
 
 const ELSEWHERE = '. On Intel’s CPU runtime it runs: `zescope doctor` says how to get that';
+const OLD_OCLOC = ', as far as the installed ocloc knows. If the GPU has it, use a newer ocloc';
 
 /** The first use of each feature that the device lacks. With the compiler's `errors`, only those that may explain them. */
 export function unsupportedFeatures(
   tokens: Token[],
-  { extensions, dialect }: Target,
+  { extensions, dialect, gpu }: Target,
   errors?: Diagnostic[],
 ): Diagnostic[] {
   const lacking = FEATURES.filter(
@@ -52,7 +53,7 @@ export function unsupportedFeatures(
     const { name, uses, needs } = feature;
     const use = tokens.find(({ text }) => uses.test(text) && lacking.find((one) => one.uses.test(text)) === feature);
     if (!use) return [];
-    const message = `'${use.text}' needs ${name}, and this device lacks ${needs[0]}${dialect === 'cpu' ? ELSEWHERE : ''}`;
+    const message = `'${use.text}' needs ${name}, and this device lacks ${needs[0]}${dialect === 'cpu' ? ELSEWHERE : gpu ? OLD_OCLOC : ''}`;
     return { severity: 'error', message, file: use.file, line: use.line, column: 1, count: 1 };
   });
 }

@@ -116,7 +116,7 @@
   .source {
     flex-direction: column;
     /* The code comes first where there is little room, as the editor has the source too. */
-    flex: 0 0 clamp(220px, 100% - 620px, 42%);
+    flex: 0 0 clamp(300px, 100% - 620px, 42%);
   }
   .stacked .source {
     flex-basis: 30%;
@@ -129,6 +129,9 @@
   .figure {
     min-width: 3ch;
     text-align: right;
+  }
+  .count {
+    min-width: 4ch;
   }
   .live {
     background: linear-gradient(
