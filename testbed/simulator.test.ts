@@ -37,7 +37,8 @@ test.each(['bubblewrap', 'landlock'])('`auto` is a B580, which runs a kernel wit
   });
 });
 
-test.each([[], ['--optimize']])('mix reads today’s clang %s', async (...options) => {
+test.each([false, true])('mix reads today’s clang (optimized: %s)', async (optimized) => {
+  const options = optimized ? ['--optimize'] : [];
   const machine = withoutGpu();
   const source =
     'kernel void k(global half* a) { a[get_global_id(0)] = sub_group_reduce_add(a[get_global_id(0)] * a[0]); }';
