@@ -16,9 +16,9 @@ export async function statisticsOf(page: Page, name: string): Promise<Record<str
   const table = page.getByRole('table', { name: 'Statistics' });
   const row = table.getByRole('row').filter({ has: page.getByRole('cell', { name, exact: true }) });
   const cells = await row.getByRole('cell').allInnerTexts();
-  // After the cells, since the table may appear between the two reads.
+  // After the cells, since the table may appear or go between the two reads.
   const titles = await table.getByRole('columnheader').allInnerTexts();
-  return Object.fromEntries(cells.map((cell, position) => [titles[position].trim(), cell.trim()]));
+  return Object.fromEntries(cells.map((cell, position) => [titles.at(position)?.trim() ?? '', cell.trim()]));
 }
 
 /** A point at a fraction of the plot's width. */

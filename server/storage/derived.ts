@@ -82,6 +82,7 @@ export class DerivedReader {
         ),
       }))
       .filter(({ rows, value }) => rows > 0 && !Number.isNaN(value));
+    const exact = parts.every(({ timedBy }) => this.#stored.statistics(timedBy.id, range).exact);
     const count = sum(totals, ({ rows }) => rows);
     const aggregate =
       series.aggregation === 'or'
@@ -94,6 +95,6 @@ export class DerivedReader {
       aggregate,
     };
     const nothing = { min: null, max: null, mean: null, aggregate: null };
-    return { series: id, count, missing: 0, ...(count > 0 ? figures : nothing), perSecond: null, exact: false };
+    return { series: id, count, missing: 0, ...(count > 0 ? figures : nothing), perSecond: null, exact };
   }
 }
