@@ -173,8 +173,11 @@ test('a tile’s throttling, dropped reports and EU stalls are shown', async ({ 
   await expect(valueOf(page, 'XVE_ACTIVE')).toHaveText(NUMBER);
 
   driver.throttle({ device: 0, tile: 1, reasons: ['thermal'], durationMs: 600_000 });
-  driver.overflow({ device: 0, tile: 1, reports: 200 });
-  await expect(page.getByTestId('stream-status')).toContainText(/[1-9]\d* dropped/);
+  // The tracks keep their values from the stream before, so the overflow may come before the new one has started.
+  await expect(async () => {
+    driver.overflow({ device: 0, tile: 1, reports: 200 });
+    await expect(page.getByTestId('stream-status')).toContainText(/[1-9]\d* dropped/, { timeout: 3000 });
+  }).toPass();
   await button(page, '24 h').click();
   await page.keyboard.press('t');
   await page.getByRole('tab', { name: 'Events' }).click();
