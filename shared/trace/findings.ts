@@ -33,8 +33,8 @@ interface Loss {
 
 interface Rule {
   kind: ProgramFindingKind;
-  claims(sum: GpuSum): boolean;
-  describe(loss: Loss): { message: string; advice: string };
+  claims: (sum: GpuSum) => boolean;
+  describe: (loss: Loss) => { message: string; advice: string };
 }
 
 const idleFor =

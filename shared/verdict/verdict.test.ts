@@ -17,7 +17,7 @@ const XE2 = {
   ASYNC_GPGPU_THREAD_EXIT_COUNT: 100_000,
 };
 
-function judge(counters: object, { deviceName = 'Intel(R) Graphics [0xe20b]', ...context } = {} as any) {
+function judge(counters: object, { deviceName = 'Intel(R) Graphics [0xe20b]', ...context } = {}) {
   const pass = { group: 'G', device: '0', deviceName, tile: null, launches: 1, counters: { ...counters } };
   return verdictOf(counterEvidence([pass], context)!);
 }

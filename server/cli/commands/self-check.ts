@@ -1,10 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import {
-  selfCheckAreas,
-  startSelfCheck,
-  type SelfCheckArea,
-  type SelfCheckReport,
-} from '../../../shared/api/self-check.ts';
+import { selfCheckAreas, startSelfCheck, type SelfCheckArea } from '../../../shared/api/self-check.ts';
 import { listed } from '../../../shared/base/words.ts';
 import { writeOutput } from '../../system/atomic-write.ts';
 import { CliCommand } from '../command.ts';

@@ -66,7 +66,9 @@ export class TimelineModel {
   );
   readonly #isFound = $derived.by(() => {
     if (!this.settings.find.trim()) return undefined;
-    const [matches, known] = [nameMatcher(this.settings.find), new Map<string, boolean>()];
+    const matches = nameMatcher(this.settings.find);
+    // eslint-disable-next-line svelte/prefer-svelte-reactivity -- a cache that drawing fills, which must not redraw
+    const known = new Map<string, boolean>();
     return (name: string): boolean => remember(known, name, () => matches(name));
   });
 

@@ -2,7 +2,7 @@
 import type { Value } from '../machine/graph.ts';
 import { NOWHERE } from '../machine/objects.ts';
 import { Refusal } from '../refusal.ts';
-import { pointerAt, times, type Builtin, type Call } from './call.ts';
+import { pointerAt, times, type Builtin, type Call, type Lowered } from './call.ts';
 import { imageAt } from './images.ts';
 import { laneOf } from './work-items.ts';
 
@@ -68,7 +68,7 @@ export const blocks: Builtin[] = [
   {
     name: /^intel_sub_group_block_read(?:_u[csil])?\d*$/,
     counts: 'free',
-    lower(call) {
+    lower(call: Call): Lowered {
       const { bits, length } = call.result;
       return call.graph.load(
         pointerAt(call, 0),
@@ -81,7 +81,7 @@ export const blocks: Builtin[] = [
   {
     name: /^intel_sub_group_block_write(?:_u[csil])?\d*$/,
     counts: 'free',
-    lower(call) {
+    lower(call: Call): Lowered {
       const { bits, length } = call.types.at(-1)!;
       const addresses = rowAddresses(call, bits, length, call.args.length > 2);
       call.graph.store(pointerAt(call, 0), bits, call.args.at(-1)!, { form: 'block' }, addresses);
@@ -91,7 +91,7 @@ export const blocks: Builtin[] = [
     // A transform packs each lane's rows into wider words, which leaves its bytes in the same order.
     name: /^intel_sub_group_2d_block_(read|write)_(?:(transpose|transform)_)?(\d+)b_(\d+)r(\d+)x(\d+)c$/,
     counts: 'free',
-    lower(call, direction, layout, ...sizes) {
+    lower(call: Call, direction: string, layout: string, ...sizes: string[]): Lowered {
       const { graph } = call;
       const bits = Number(sizes[0]);
       const addresses = tileAddresses(call, layout, sizes.map(Number));

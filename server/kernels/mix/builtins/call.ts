@@ -34,12 +34,14 @@ export interface Call extends Surroundings {
   pointeeBytes: number;
 }
 
+export type Lowered = Value[] | void;
+
 export interface Builtin {
   /** Without the overload's mangling. What it captures goes to `lower` and `work`. */
   name: RegExp;
   /** By default `alu`. An access to memory counts by itself, and so is free here. */
   counts?: Issue['kind'] | 'free';
-  lower: (call: Call, ...captured: string[]) => Value[] | void;
+  lower: (call: Call, ...captured: string[]) => Lowered;
   work?: (call: Call, ...captured: string[]) => Issue['work'];
 }
 

@@ -2,7 +2,7 @@
 import type { Graph, Value } from '../machine/graph.ts';
 import { NOWHERE } from '../machine/objects.ts';
 import { Refusal } from '../refusal.ts';
-import { times, type Builtin, type Call, type Image } from './call.ts';
+import { times, type Builtin, type Call, type Lowered, type Image } from './call.ts';
 
 /** OpenCL C's `CLK_` flags. */
 const NORMALIZED = 1;
@@ -119,7 +119,7 @@ export const images: Builtin[] = [
   { name: /^write_image(f|h|i|ui)$/, counts: 'free', lower: write },
   {
     name: /^get_image_(width|height|depth|dim)$/,
-    lower(call, name) {
+    lower(call: Call, name: string): Lowered {
       const first = Math.max(0, ['width', 'height', 'depth'].indexOf(name));
       return times(call.result.length, (at) => call.graph.value(imageAt(call).sizes[first + at] ?? 0));
     },

@@ -1,7 +1,7 @@
 // Functions of integers, and those that only move bits about.
 import { maskOf, type Graph, type Input, type Value } from '../machine/graph.ts';
 import { elementwise, pick } from '../machine/instructions.ts';
-import { oneOf, type Builtin, type Call } from './call.ts';
+import { oneOf, type Builtin, type Call, type Lowered } from './call.ts';
 
 /** Arithmetic at one width. A name that starts with `?` takes the operands' sign. */
 interface Integers {
@@ -152,7 +152,7 @@ export const integers: Builtin[] = [
   },
   {
     name: /^shuffle2?$/,
-    lower({ graph, args }) {
+    lower({ graph, args }: Call): Lowered {
       const elements = args.slice(0, -1).flat();
       return args.at(-1)!.map((index) => pick(graph, elements, graph.op('and', 64, index, elements.length - 1)));
     },

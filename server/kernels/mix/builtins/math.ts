@@ -1,7 +1,7 @@
 // Functions of floating-point numbers. They are worked out on doubles, and rounded once.
 import type { Graph, Issue, Value } from '../machine/graph.ts';
 import { compareFloats, elementwise, flopsIn } from '../machine/instructions.ts';
-import { oneOf, pointerAt, type Builtin, type Call } from './call.ts';
+import { oneOf, pointerAt, type Builtin, type Call, type Lowered } from './call.ts';
 
 type Real = Graph['real'];
 type Formula = (f: Real, ...operands: Value[]) => Value;
@@ -157,7 +157,7 @@ export const math: Builtin[] = [
   },
   {
     name: oneOf(Object.keys(TWO_RESULTS)),
-    lower(call, name) {
+    lower(call: Call, name: string): Lowered {
       const { graph, args, result } = call;
       const [returned, stored] = TWO_RESULTS[name].map((formula) => evaluate(call, formula));
       const isInteger = /frexp|lgamma_r|remquo/.test(name);

@@ -2,7 +2,7 @@
 import { LOCAL_SPACE } from '../ir/types.ts';
 import type { Pointer, Value } from '../machine/graph.ts';
 import { OBJECT_SPACING } from '../machine/objects.ts';
-import { pointerAt, roundingOf, type Builtin, type Call } from './call.ts';
+import { pointerAt, roundingOf, type Builtin, type Call, type Lowered } from './call.ts';
 
 /** Of the vector at an index, where the index and the pointer are the last two arguments. */
 function vectorAt(call: Call, bits: number, length: number, aligned?: string): Pointer {
@@ -39,7 +39,7 @@ export const memory: Builtin[] = [
   {
     name: /^vload(a)?(_half)?\d*$/,
     counts: 'free',
-    lower(call, aligned, half) {
+    lower(call: Call, aligned: string, half: string): Lowered {
       const { graph, result } = call;
       const bits = half ? 16 : result.bits;
       const values = graph.load(vectorAt(call, bits, result.length, aligned), bits, {
@@ -52,7 +52,7 @@ export const memory: Builtin[] = [
   {
     name: /^vstore(a)?(_half)?\d*(_rt[eznp])?$/,
     counts: 'free',
-    lower(call, aligned, half, rounding) {
+    lower(call: Call, aligned: string, half: string, rounding: string): Lowered {
       const { graph, args, types } = call;
       const bits = half ? 16 : types[0].bits;
       const values = half
@@ -69,7 +69,7 @@ export const memory: Builtin[] = [
   {
     name: /^llvm\.memset/,
     counts: 'free',
-    lower(call) {
+    lower(call: Call): Lowered {
       const detail = call.graph.addSite('write', pointerAt(call, 0));
       call.graph.access('fill', call.args.slice(0, 3).flat(), 0, { detail });
     },
@@ -78,13 +78,13 @@ export const memory: Builtin[] = [
   {
     name: /^wait_group_events$/,
     counts: 'barrier',
-    lower({ graph }) {
+    lower({ graph }: Call): Lowered {
       const pointer = { address: graph.value(0), space: LOCAL_SPACE };
       const site = graph.addSite('read', pointer);
       graph.addSite('write', pointer);
       graph.continueAfter('await_copies', site);
     },
   },
-  { name: /^(prefetch|intel_sub_group_(2d_)?block_prefetch\w*)$/, counts: 'free', lower() {} },
+  { name: /^(prefetch|intel_sub_group_(2d_)?block_prefetch\w*)$/, counts: 'free', lower(): Lowered {} },
   { name: /^__to_(global|local|private)$/, lower: castTo },
 ];

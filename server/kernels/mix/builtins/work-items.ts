@@ -1,7 +1,7 @@
 // Ids, sizes, barriers and Intel's profiling intrinsics.
 import { product } from '../../../../shared/base/numbers.ts';
 import type { Input, Value } from '../machine/graph.ts';
-import { oneOf, type Builtin, type Surroundings } from './call.ts';
+import { oneOf, type Builtin, type Call, type Lowered, type Surroundings } from './call.ts';
 
 type Query = (launch: Surroundings, axis: number) => Input;
 
@@ -76,7 +76,7 @@ const PLAIN: Record<string, Query> = {
 export const workItems: Builtin[] = [
   {
     name: oneOf(Object.keys(BY_AXIS)),
-    lower(call, name) {
+    lower(call: Call, name: string): Lowered {
       const { graph, args } = call;
       const beyond = graph.value(/size|num/.test(name) ? 1 : 0);
       const along = (axis: number): Value =>
@@ -114,7 +114,7 @@ export const workItems: Builtin[] = [
   {
     name: /^((read_|write_)?mem_fence|atomic_work_item_fence|intel_work_group_barrier_arrive)$/,
     counts: 'free',
-    lower() {},
+    lower(): Lowered {},
   },
   { name: /^llvm\.expect$/, counts: 'free', lower: ({ args }) => args[0] },
 ];

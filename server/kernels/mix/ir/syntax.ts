@@ -228,12 +228,16 @@ export class LineReader {
         } while ((this.next(), this.#hasMore()));
         return instruction;
       case 'br':
-        if (this.peek() !== 'label') (operands.push(this.operand()), label());
+        if (this.peek() !== 'label') {
+          operands.push(this.operand());
+          label();
+        }
         label();
         return instruction;
       case 'switch':
         operands.push(this.operand());
-        (label(), this.next());
+        label();
+        this.next();
         this.list(']', () => (operands.push(this.operand()), label()));
         return instruction;
       case 'ret':
