@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import type { Page } from '@playwright/test';
 import { programPath } from '../server/system/paths.ts';
-import { testEnv } from '../server/testing/environment.ts';
+import { publicData, testEnv } from '../server/testing/environment.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
@@ -12,7 +13,7 @@ import { button, dropFile, field, openTab, track } from './page.ts';
 
 // PyTorch on an H100: four steps, each of which sleeps for 30 ms in load_batch and then trains three layers.
 // Worked out apart from zescope: of 109,900 µs the GPU computes for 24,384, and idles in load_batch for 83,760.
-const SLOW_INPUT = gunzipSync(readFileSync(new URL('traces/slow_input.pt.trace.json.gz', import.meta.url))).toString();
+const SLOW_INPUT = path.join(publicData, 'torch/slow_input.pt.trace.json.gz');
 
 const picked = (page: Page) => page.getByRole('group', { name: 'Selected event' });
 const follow = (page: Page, name: string | RegExp) => picked(page).getByRole('button', { name, exact: true }).click();
@@ -23,8 +24,9 @@ test('a dropped trace says where its time went, and leads to the host range and 
   page,
   startServer,
 }) => {
+  test.skip(!existsSync(SLOW_INPUT), 'It needs the public data.');
   await page.goto(`${(await startServer()).url}#/recordings`);
-  await dropFile(page, 'slow_input.json', SLOW_INPUT);
+  await dropFile(page, 'slow_input.json', gunzipSync(readFileSync(SLOW_INPUT)).toString());
   const finding = page.getByRole('list', { name: 'Findings' }).getByRole('listitem');
 
   await test.step('the cause comes first, for the run and for a step', async () => {
