@@ -47,8 +47,8 @@ const stylesChunk = { name: 'styles', test: /\/web\/styles\// };
 
 /** Shared by some pages, and too large to send to the others. */
 const LARGE_PARTS = [
-  /\/web\/(views\/(timeline|threads|explanation|counter-picker)|pages\/kernels)\//,
-  /\/shared\/(counters\/|kernels\/|threads\/|compare\/|api\/(kernels|mix|compare|explain)\.ts|base\/text\.ts)/,
+  /\/web\/(views\/(timeline|threads|explanation|verdict|counter-picker)|pages\/kernels)\//,
+  /\/shared\/(counters\/|kernels\/|threads\/|compare\/|verdict\/|api\/(kernels|mix|compare|explain)\.ts|base\/text\.ts)/,
   /\/node_modules\/(d3-|chardet)/,
 ];
 
