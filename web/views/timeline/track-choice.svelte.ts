@@ -59,7 +59,9 @@ export class TrackChoice {
       device,
       deviceName: gpuLabel({ device, deviceName, rank, tile: null }),
     }));
-    return locationNamer([...traced, ...present.filter(({ device }) => isUsed(device)), ...series]);
+    // Cards of one model are numbered in this order, so the server's own list comes first.
+    const absent = traced.filter(({ device }) => !present.some((other) => other.device === device));
+    return locationNamer([...present.filter(({ device }) => isUsed(device)), ...absent, ...series]);
   });
 
   readonly #defaults: string[] = $derived.by(() => {
