@@ -36,7 +36,7 @@ test.each([
         name,
       ]);
       expect(built.code, built.stdout).toBe(0);
-      const { facts, code } = readZebin(readFileSync(path.join(workspace.folder, name)), 'gemm', '');
+      const [{ facts, code }] = readZebin(readFileSync(path.join(workspace.folder, name))).kernels;
       const { stdout } = await workspace.run([
         'iga64',
         '-d',
