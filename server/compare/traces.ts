@@ -12,16 +12,10 @@ import type {
 import { distributionOf, unpairedChange, verdictOf } from '../../shared/compare/statistics.ts';
 import { formatChange, formatInterval } from '../../shared/compare/text.ts';
 import type { Summary } from '../../shared/recordings/summary.ts';
-import { gpuLabel } from '../../shared/trace/text.ts';
+import { TIME_PARTS, gpuLabel } from '../../shared/trace/text.ts';
 
 const MAX_LISTED = 20;
 const LEAST_STEPS = 3;
-const PARTS = {
-  Compute: 'computeNs',
-  'Copy only': 'copyOnlyNs',
-  Communication: 'communicationNs',
-  Idle: 'idleNs',
-} as const;
 
 /** A job's step is as long as on its slowest GPU. */
 function stepTimes({ steps }: Summary): number[] {
@@ -67,7 +61,7 @@ export function compareTraces(summaries: Pair<Summary>, threshold: number): Trac
     steps: change && { base, candidate, change, verdict: verdictOf(change, threshold) },
     parts: differences(({ steps, gpuTime }) =>
       (perStep ? steps : gpuTime).flatMap((split) =>
-        Object.entries(PARTS).map(([name, key]) => ({ name, ns: split[key] })),
+        Object.entries(TIME_PARTS).map(([name, key]) => ({ name, ns: split[key] })),
       ),
     ),
     idleIn: differences(({ gpuTime }) => gpuTime.flatMap(({ idleIn }) => idleIn)),

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { remember } from '../../shared/base/remember.ts';
 import { tableId } from '../../shared/model/series.ts';
-import type { Sink } from '../../shared/model/sink.ts';
+import { isEpisode, type Sink } from '../../shared/model/sink.ts';
 import type { About } from '../../shared/recordings/recording.ts';
 import { createRecording } from './file/create.ts';
 import { RecordingFile } from './file/recording-file.ts';
@@ -23,7 +23,7 @@ interface Part extends RankFile {
 function partOf(given: RankFile): Part {
   return RecordingFile.use(given.file, (recording) => {
     const { spanTracks } = recording.timeline.index();
-    if (!spanTracks.some(({ kind }) => kind !== 'throttle' && kind !== 'alert')) {
+    if (spanTracks.every(isEpisode)) {
       throw new ZescopeError('input', `${given.name} holds no trace, so it cannot be a rank of a job.`);
     }
     const ranks = [...new Set(spanTracks.flatMap(({ rank }) => rank ?? []))];

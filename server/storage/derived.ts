@@ -73,16 +73,16 @@ export class DerivedReader {
     const { series, parts } = this.#formulas.get(id)!;
     const [startNs, endNs] = [range.startNs, range.endNs].map((ns) => clamp(ns, extent.startNs, extent.endNs));
     const buckets = this.buckets(id, gridFor({ startNs, endNs: Math.max(endNs, startNs + 1) }, STATISTICS_BUCKETS));
+    const known = new Map<string, SeriesStatistics>();
+    const statisticsOf = ({ id }: { id: string }): SeriesStatistics =>
+      remember(known, id, () => this.#stored.statistics(id, range));
     const totals = parts
       .map(({ valueOf, timedBy }) => ({
-        rows: this.#stored.statistics(timedBy.id, range).count,
-        value: valueOf(
-          (input) =>
-            this.#stored.statistics(input.id, range)[input.aggregation === 'sum' ? 'perSecond' : 'aggregate'] ?? NaN,
-        ),
+        rows: statisticsOf(timedBy).count,
+        value: valueOf((input) => statisticsOf(input)[input.aggregation === 'sum' ? 'perSecond' : 'aggregate'] ?? NaN),
       }))
       .filter(({ rows, value }) => rows > 0 && !Number.isNaN(value));
-    const exact = parts.every(({ timedBy }) => this.#stored.statistics(timedBy.id, range).exact);
+    const exact = parts.every(({ timedBy }) => statisticsOf(timedBy).exact);
     const count = sum(totals, ({ rows }) => rows);
     const aggregate =
       series.aggregation === 'or'

@@ -1,3 +1,4 @@
+import { isEpisode } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { SpanTotal } from './span-reader.ts';
 
@@ -6,7 +7,7 @@ import type { SpanTotal } from './span-reader.ts';
  * another, so only the first and the last can reach outside it.
  */
 export function episodesWithin(range: TimeRange, total: SpanTotal): SpanTotal {
-  if (total.kind !== 'throttle' && total.kind !== 'alert') return total;
+  if (!isEpisode(total)) return total;
   const [startNs, endNs] = [Math.max(total.startNs, range.startNs), Math.min(total.endNs, range.endNs)];
   return { ...total, startNs, endNs, totalNs: total.totalNs - (startNs - total.startNs) - (total.endNs - endNs) };
 }

@@ -1,6 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { Series, Table } from '../../shared/model/series.ts';
-import { deliver, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
+import { isEpisode, deliver, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
 import type {
   Annotations,
   Buckets,
@@ -107,15 +107,15 @@ export class TimelineReader implements TimelineSource {
   /** For a file that has not stored them, this reads every span. */
   facts(): TraceFacts {
     return this.#read((contents) => {
-      const stored = this.#storedFacts();
-      if (stored) return stored;
-      const isTrace = contents.index.spanTracks.some(({ kind }) => kind !== 'throttle' && kind !== 'alert');
+      const known = this.#storedFacts() ?? contents.foundFacts;
+      if (known) return known;
+      const isTrace = !contents.index.spanTracks.every(isEpisode);
       const count = this.#db
         .prepare('SELECT total(count) FROM span_cells WHERE scale = ?')
         .pluck()
         .get(CELL_SCALES.at(-1)) as number;
       const spans = isTrace && count <= MAX_EXPLAINED_SPANS ? this.#spans.all(ALL_TIME) : [];
-      return (contents.foundFacts ??= factsOf(TraceColumns.of(spans)));
+      return (contents.foundFacts = factsOf(TraceColumns.of(spans)));
     });
   }
 

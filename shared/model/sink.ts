@@ -11,6 +11,9 @@ export interface Segment {
 /** `sync` is a command that the device runs only to order others, such as a barrier. */
 export type SpanKind = 'kernel' | 'copy' | 'sync' | 'throttle' | 'alert' | 'host';
 
+/** A state of the device, which is no part of a program's trace. */
+export const isEpisode = ({ kind }: { kind: SpanKind }): boolean => kind === 'throttle' || kind === 'alert';
+
 /** What a host span is. A kernel may be `communication` too. A recording stores positions in this list, so add at its end. */
 export const spanRoles = [
   /** A stretch that the program named itself. */

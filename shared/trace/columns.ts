@@ -1,7 +1,7 @@
 import { MAX_EXPLAINED_SPANS } from '../base/limits.ts';
 import { remember } from '../base/remember.ts';
 import type { DeviceLocation } from '../model/series.ts';
-import { spanRoles, type Span, type SpanKind, type SpanRole } from '../model/sink.ts';
+import { isEpisode, spanRoles, type Span, type SpanKind, type SpanRole } from '../model/sink.ts';
 import { isCollectiveKernel } from './roles.ts';
 import { ByTrack } from '../model/by-track.ts';
 
@@ -51,7 +51,7 @@ export class TraceColumns {
 
   /** Whether any span is a program's, and not only a throttle or an alert. */
   get isTrace(): boolean {
-    return !this.isTooLong && this.tracks.some(({ kind }) => kind !== 'throttle' && kind !== 'alert');
+    return !this.isTooLong && !this.tracks.every(isEpisode);
   }
 
   add(span: Span<number | bigint>): void {

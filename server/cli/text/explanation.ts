@@ -5,19 +5,13 @@ import { formatCount, formatDuration, formatPercent, formatValue, plural } from 
 import type { Summary } from '../../../shared/recordings/summary.ts';
 import type { ProgramFinding, Step, TimeSplit } from '../../../shared/trace/explanation.ts';
 import { shortKernelName } from '../../../shared/trace/kernel-name.ts';
-import { NOTHING_TO_FIX, gainText, gpuLabel } from '../../../shared/trace/text.ts';
+import { TIME_PARTS, NOTHING_TO_FIX, gainText, gpuLabel } from '../../../shared/trace/text.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
 
 const MAX_ROWS = 10;
 const MAX_IDLE_NAMES = 4;
 /** Idle time below this share is not worth a line. */
 const LEAST_IDLE = 0.01;
-const PARTS = {
-  Compute: 'computeNs',
-  'Copy only': 'copyOnlyNs',
-  Communication: 'communicationNs',
-  Idle: 'idleNs',
-} as const;
 
 function findingLines(findings: ProgramFinding[]): string {
   const lines = findings.flatMap((finding) => {
@@ -29,7 +23,7 @@ function findingLines(findings: ProgramFinding[]): string {
 }
 
 function splitTable(title: string, rows: [string, TimeSplit][]): string {
-  const parts = Object.entries(PARTS).filter(
+  const parts = Object.entries(TIME_PARTS).filter(
     ([, key]) => key !== 'communicationNs' || rows.some(([, split]) => split[key] > 0),
   );
   return formatTable(

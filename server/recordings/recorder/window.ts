@@ -1,5 +1,5 @@
 import { tableId, type Batch } from '../../../shared/model/series.ts';
-import type { Gap, Sink } from '../../../shared/model/sink.ts';
+import { isEpisode, type Gap, type Sink } from '../../../shared/model/sink.ts';
 
 export interface Stretch {
   startNs: bigint;
@@ -47,7 +47,7 @@ export function cuttingEpisodes(
   return {
     ...sink,
     span(span) {
-      if (span.kind !== 'throttle' && span.kind !== 'alert') return sink.span(span);
+      if (!isEpisode(span)) return sink.span(span);
       const startNs = span.startNs > fromNs ? span.startNs : fromNs;
       const endNs = toNs === undefined || span.endNs < toNs ? span.endNs : toNs;
       if (startNs <= endNs) sink.span({ ...span, startNs, endNs });

@@ -1,6 +1,7 @@
 <!-- @component One card or tile: its timeline, sensors, processes, clocks and identity. -->
 <script lang="ts">
   import * as z from 'zod';
+  import { isEpisode } from '../../../shared/model/sink.ts';
   import { LIVE } from '../../../shared/protocol/messages.ts';
   import type { CardTelemetry } from '../../../shared/telemetry/state.ts';
   import { chartedSeries } from '../../../shared/telemetry/summary.ts';
@@ -78,9 +79,7 @@
       tracks={({ series }) =>
         (JSON.parse(chartedKey) as string[]).filter((id) => series.some((known) => known.id === id))}
       spanTracks={(track) =>
-        track.device === uuid &&
-        (track.kind === 'throttle' || track.kind === 'alert') &&
-        (tile === null || track.tile === null || track.tile === tile)}
+        track.device === uuid && isEpisode(track) && (tile === null || track.tile === null || track.tile === tile)}
       windowNs={60e9}
       name="telemetry"
     />

@@ -1,10 +1,11 @@
+import { isEpisode } from '../../../shared/model/sink.ts';
 import type { DeviceLocation } from '../../../shared/model/series.ts';
 import type { TrackSpan } from '../../../shared/model/timeline.ts';
 import type { Interval } from '../../ui/canvas/interval.ts';
 import { blend, pixelOf, scratchRaster } from '../../ui/canvas/raster.ts';
 import type { Surface } from '../../ui/canvas/surface.ts';
 import { drawSeries } from './draw-series.ts';
-import { columnsCovered, isEpisode, spanColor } from './draw.ts';
+import { columnsCovered, spanColor } from './draw.ts';
 import { liesOver, type Chart } from './scene.ts';
 import { Strip } from './strip.ts';
 

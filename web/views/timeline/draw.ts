@@ -1,5 +1,5 @@
 import { isLimitBand, type Series } from '../../../shared/model/series.ts';
-import type { Gap } from '../../../shared/model/sink.ts';
+import { isEpisode, type Gap } from '../../../shared/model/sink.ts';
 import type { TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
 import { UNNAMED_HOST_CODE, idleCauses } from '../../../shared/trace/explanation.ts';
 import { clamp } from '../../../shared/base/numbers.ts';
@@ -61,8 +61,6 @@ export function columnsCovered(
   const left = clamp(Math.floor(fractionOf(range, startNs) * width), 0, width - least);
   return [left, clamp(Math.round(fractionOf(range, endNs) * width), left + least, width)];
 }
-
-export const isEpisode = ({ kind }: TrackSpan): boolean => kind === 'throttle' || kind === 'alert';
 
 export function spanColor({ kind, name }: TrackSpan, palette: Palette): string {
   if (kind === 'alert') return palette.danger;

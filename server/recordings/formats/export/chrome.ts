@@ -1,5 +1,5 @@
 import { tableId, type Batch, type DeviceLocation, type Table } from '../../../../shared/model/series.ts';
-import type { Gap, Segment, Span } from '../../../../shared/model/sink.ts';
+import { isEpisode, type Gap, type Segment, type Span } from '../../../../shared/model/sink.ts';
 import { spanTrackId } from '../../../../shared/model/timeline.ts';
 import type { Sheet, SheetRow } from '../../../../shared/recordings/sheet.ts';
 import type { LaunchContext } from '../../../../shared/threads/context.ts';
@@ -48,7 +48,7 @@ function layOut(replay: (contents: Contents) => void): Layout {
       endNs.forEach((ns, row) => (earliestNs = Math.min(earliestNs, ns - durationNs[row]))),
     span(span) {
       add(spanTrackId(span), span);
-      mustMove ||= span.endNs < 0n && span.kind !== 'throttle' && span.kind !== 'alert';
+      mustMove ||= span.endNs < 0n && !isEpisode(span);
     },
     gap: (gap) => add('', gap),
   });
