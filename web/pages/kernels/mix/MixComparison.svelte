@@ -28,7 +28,7 @@
 {:else if before && after}
   <p class="small muted">
     <ProvenanceBadge provenance="modelled" />
-    At the compiler’s IR level, for wavefronts of {after.width} lanes.
+    At the compiler’s IR level, for sub-groups of {after.width} lanes.
     {[...new Set([...before.notes, ...after.notes])].join(' ')}
   </p>
   <StatTable base={before.stats} stats={after.stats} />
