@@ -70,7 +70,41 @@ export interface Events {
   atomics?: number;
 }
 
+/** A place in the source that a finding blames, as an experiment needs it. A branch or a call has only its line. */
+export interface Site {
+  line: number;
+  /** In the line as it is after preprocessing. 0 if unknown. */
+  column: number;
+  direction?: 'read' | 'write' | 'atomic';
+  space?: 'global' | 'local' | 'private';
+  /** The argument or variable. */
+  buffer?: string;
+  /** The commonest distance between neighbouring lanes' addresses. Null if there is none. */
+  strideBytes?: number | null;
+  elementBytes?: number;
+}
+
+/** A change that was run, and gave the same outputs. */
+export interface Fix {
+  /** Such as `Pad the rows of tile`. */
+  title: string;
+  /** What it replaces in the launch. `files` and `defines` hold only those that change. */
+  launch: {
+    files?: Record<string, string>;
+    defines?: Record<string, string | number>;
+    options?: string;
+    global?: number[];
+    local?: number[];
+  };
+  /** The kernel without it and with it, if they were timed side by side. */
+  beforeNs?: number;
+  afterNs?: number;
+}
+
 export interface KernelFinding extends Finding {
+  /** The costliest first. */
+  sites?: Site[];
+  fix?: Fix;
   /** 2 is twice as fast. Null if unknown. */
   speedup: number | null;
   /** `measured` by timing a variant of the kernel, or else an upper `bound`. */
