@@ -1,3 +1,4 @@
+import { isWork } from '../../shared/model/sink.ts';
 import type { Distribution, Side } from '../../shared/compare/comparison.ts';
 import { distributionOf } from '../../shared/compare/statistics.ts';
 import type { RunFigures } from '../../shared/kernels/result.ts';
@@ -6,7 +7,6 @@ import { durationsOf } from '../../shared/threads/records.ts';
 import type { KernelFigures } from '../../shared/verdict/evidence.ts';
 import { summarizeRecording } from '../recordings/any-file.ts';
 import type { RecordingFile } from '../recordings/file/recording-file.ts';
-import { isLaunch } from '../recordings/summary/kernel-totals.ts';
 import { remember } from '../../shared/base/remember.ts';
 
 /** What one recording brings to a comparison. */
@@ -31,7 +31,7 @@ export function measurementsOf(recording: RecordingFile): Measurements {
   recording.timeline.replay({
     span(span) {
       if (span.kind === 'throttle') throttled.add(span.name);
-      if (isLaunch(span)) remember(samples, span.name, () => []).push(Number(span.endNs - span.startNs));
+      if (isWork(span)) remember(samples, span.name, () => []).push(Number(span.endNs - span.startNs));
     },
   });
 

@@ -1,3 +1,4 @@
+import { isWork } from '../../shared/model/sink.ts';
 import * as api from '../../shared/api/recordings.ts';
 import type { RecordingDetails } from '../../shared/recordings/recording.ts';
 import { checkOwner } from '../app/users.ts';
@@ -24,7 +25,7 @@ async function details(id: string, { app }: Call): Promise<RecordingDetails> {
     notes: recording.notes(),
     sheets: recording.sheets(),
     hasThreads: recording.hasThreads(),
-    hasTrace: recording.timeline.index().spanTracks.some(({ kind }) => kind === 'kernel' || kind === 'copy'),
+    hasTrace: recording.timeline.index().spanTracks.some(isWork),
   }));
 }
 

@@ -11,6 +11,9 @@ export interface Segment {
 /** `sync` is a command that the device runs only to order others, such as a barrier. */
 export type SpanKind = 'kernel' | 'copy' | 'sync' | 'throttle' | 'alert' | 'host';
 
+/** What a program has a device do. */
+export const isWork = ({ kind }: { kind: SpanKind }): boolean => kind === 'kernel' || kind === 'copy';
+
 /** A state of the device, which is no part of a program's trace. */
 export const isEpisode = ({ kind }: { kind: SpanKind }): boolean => kind === 'throttle' || kind === 'alert';
 

@@ -7,7 +7,7 @@ import type { Explanation, GpuTime, IdleCause, OperatorTime, RangeExplanation, R
 import type { TraceFacts } from './facts.ts';
 import { programFindings } from './findings.ts';
 import { isCall, isFrameworkRange } from './roles.ts';
-import { callTotals, countOf, isWork, longestFirst, ofType, sumsOf, timeOf } from './sums.ts';
+import { callTotals, countOf, longestFirst, ofType, sumsOf, timeOf, workIn } from './sums.ts';
 import type { GpuSum, SpanSum, Sums } from './sums.ts';
 
 const ROWS_PER_RANK = 5;
@@ -47,7 +47,7 @@ function operatorTimes(spans: SpanSum[]): OperatorTime[] {
     spans.filter(({ tag }) => tag === 'operator'),
     ({ name }) => name,
   );
-  const work = spans.filter((sum) => isWork(sum) && sum.operator !== '');
+  const work = workIn(spans).filter(({ operator }) => operator !== '');
   return longestFirst(work, ({ operator }) => operator).map(([name, own]) => {
     const callsByShapes = groupBy(calls.get(name) ?? [], ({ shapes }) => shapes);
     return {
@@ -63,7 +63,7 @@ function operatorTimes(spans: SpanSum[]): OperatorTime[] {
 
 function rangeTimes(spans: SpanSum[]): Explanation['ranges'] {
   const work = groupBy(
-    spans.filter((sum) => isWork(sum) && sum.range !== ''),
+    workIn(spans).filter(({ range }) => range !== ''),
     ({ range }) => range,
   );
   const onHost = groupBy(
@@ -91,7 +91,7 @@ function rankTimes({ spans, gpuTime }: Sums): RankTime[] {
       rank,
       busyNs: max(gpus, (sums) => timeOf(ofType(sums, 'compute', 'copy')))!,
       waitNs: max(gpus, (sums) => timeOf(sums.filter(isWaiting)))!,
-      kernels: callTotals(ownSpans.filter(isWork)).slice(0, ROWS_PER_RANK),
+      kernels: callTotals(workIn(ownSpans)).slice(0, ROWS_PER_RANK),
       hostCalls: callTotals(ownSpans.filter(isHostCall)).slice(0, ROWS_PER_RANK),
     };
   });
@@ -112,7 +112,7 @@ export function explainRange(facts: TraceFacts, range: TimeRange): RangeExplanat
     ranges: rangeTimes(sums.spans),
     hostCalls: callTotals(sums.spans.filter(isHostCall)),
     ranks,
-    kernels: callTotals(sums.spans.filter(isWork)),
+    kernels: callTotals(workIn(sums.spans)),
     findings: programFindings(sums, ranks),
   };
 }

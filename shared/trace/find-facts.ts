@@ -1,5 +1,6 @@
 // From a trace's spans to its facts.
 import { group as groupBy } from 'd3-array';
+import { isWork } from '../model/sink.ts';
 import type { TraceColumns } from './columns.ts';
 import type { Gpu, Step } from './explanation.ts';
 import { Labels, Totals, within, type Catalogue, type FactVisitor, type Label, type TraceFacts } from './facts.ts';
@@ -10,8 +11,6 @@ import { StepTimes } from './steps.ts';
 
 /** The tag of an operator that is not counted as a call. */
 export const REPEAT = 'repeat';
-
-const isWork = (kind: string): boolean => kind === 'kernel' || kind === 'copy';
 
 class FactFinder {
   readonly #columns: TraceColumns;
@@ -37,7 +36,7 @@ class FactFinder {
     const gpuKeys = tracks.map(({ device, tile, rank }) => `${rank} ${tile} ${device}`);
     const throttles = this.#spans((span) => columns.kind(span) === 'throttle');
     const gpus: Gpu[] = [];
-    const allWork = this.#spans((span) => isWork(columns.kind(span)));
+    const allWork = this.#spans((span) => isWork(columns.tracks[columns.track[span]]));
     const steps = [...groupBy(allWork, (span) => gpuKeys[track[span]]).values()].flatMap((work) => {
       const { kind, ...gpu } = tracks[track[work[0]]];
       const own = throttles.filter((span) => {
@@ -59,7 +58,7 @@ class FactFinder {
 
   #addSpan(span: number): void {
     const [columns, host] = [this.#columns, this.#host];
-    const launch = isWork(columns.kind(span)) ? host.launchOf(span) : NONE;
+    const launch = isWork(columns.tracks[columns.track[span]]) ? host.launchOf(span) : NONE;
     const operator = launch !== NONE ? host.operatorOf(launch) : columns.role(span) === 'operator' ? span : NONE;
     const label = this.#labels.idOf(
       'span',

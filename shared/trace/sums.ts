@@ -1,6 +1,7 @@
 // Totals of facts with their labels spelt out, and the ways to add them up.
 import { group as groupBy, max, min } from 'd3-array';
 import { sumOf } from '../base/numbers.ts';
+import { isWork } from '../model/sink.ts';
 import type { TraceTrack } from './columns.ts';
 import type { CallTotal, Gpu } from './explanation.ts';
 import type { Catalogue, Label, Total } from './facts.ts';
@@ -36,7 +37,7 @@ export const timeOf = (sums: Total[]): number => sumOf(sums, ({ totalNs }) => to
 export const countOf = (sums: Total[]): number => sumOf(sums, ({ count }) => count);
 export const ofType = (sums: GpuSum[], ...types: Label['type'][]): GpuSum[] =>
   sums.filter(({ type }) => types.includes(type));
-export const isWork = ({ track }: SpanSum): boolean => track.kind === 'kernel' || track.kind === 'copy';
+export const workIn = (spans: SpanSum[]): SpanSum[] => spans.filter(({ track }) => isWork(track));
 
 /** Groups sums by a key, the longest group first. */
 export function longestFirst<Sum extends Total, Key extends string>(

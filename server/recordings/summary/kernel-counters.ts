@@ -10,15 +10,15 @@ import {
   type Table,
 } from '../../../shared/model/series.ts';
 import { sumOf } from '../../../shared/base/numbers.ts';
-import type { Span } from '../../../shared/model/sink.ts';
+import { isWork, type Span } from '../../../shared/model/sink.ts';
 import type { CodeFacts } from '../../../shared/verdict/evidence.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { KernelCounters } from '../../../shared/recordings/summary.ts';
 import type { TimelineReader } from '../../storage/reader.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 import { asDoubles } from '../../storage/summaries.ts';
-import { KernelTotals, isLaunch } from './kernel-totals.ts';
-import { callTotals, isWork, sumsOf } from '../../../shared/trace/sums.ts';
+import { KernelTotals } from './kernel-totals.ts';
+import { callTotals, sumsOf, workIn } from '../../../shared/trace/sums.ts';
 
 const OVERLAPS = 'Runs beside other kernels, and shares their samples.';
 const BRIEF = 'Is shorter than a sample, so its counters are estimates.';
@@ -126,7 +126,7 @@ function codeOf({ kind, details = {} }: Span): CodeFacts | undefined {
 export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): KernelCounters {
   if (timeline.hasKernelSums()) {
     const { catalogue, totals } = timeline.facts().totals({ ...range, cutsSpans: true });
-    const kernels = callTotals(sumsOf(catalogue, totals).spans.filter(isWork));
+    const kernels = callTotals(workIn(sumsOf(catalogue, totals).spans));
     return { columns: [], kernels: kernels.map((total) => ({ ...total, values: [], caveats: [], countedNs: {} })) };
   }
   const totals = new KernelTotals();
@@ -138,7 +138,7 @@ export function kernelCounters(timeline: TimelineReader, range = ALL_TIME): Kern
       append: ({ durationNs }) =>
         void (longestRowNs = durationNs.reduce((most, ns) => Math.max(most, ns), longestRowNs)),
       span(span) {
-        if (!isLaunch(span)) return;
+        if (!isWork(span)) return;
         const [startNs, endNs] = [
           Math.max(Number(span.startNs), range.startNs),
           Math.min(Number(span.endNs), range.endNs),

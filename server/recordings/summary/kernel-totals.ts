@@ -1,13 +1,11 @@
 import { importLimits } from '../../../shared/base/limits.ts';
 import { remember } from '../../../shared/base/remember.ts';
-import type { Span } from '../../../shared/model/sink.ts';
+import { isWork } from '../../../shared/model/sink.ts';
 import { durationColumn, timingColumns, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { ContentSummary, KernelSummary } from '../../../shared/recordings/summary.ts';
 import { refuseAbove } from '../formats/limits.ts';
 import { detached } from '../formats/text/text-file.ts';
 import type { SpanTotal } from '../../storage/span-reader.ts';
-
-export const isLaunch = ({ kind }: Pick<Span, 'kind'>): boolean => kind === 'kernel' || kind === 'copy';
 
 /** Calls and time, by kernel name. */
 export class KernelTotals {
@@ -81,7 +79,7 @@ export class LaunchCounts {
   readonly #onTiles = new Map<string, { kernel: string; ns: number }>();
 
   spans(total: SpanTotal): void {
-    if (isLaunch(total)) this.#spans.add(total.name, total.totalNs, total.count, total.minNs, total.maxNs);
+    if (isWork(total)) this.#spans.add(total.name, total.totalNs, total.count, total.minNs, total.maxNs);
   }
 
   sheet(sheet: Sheet): (row: SheetRow) => void {

@@ -1,4 +1,5 @@
 // What the summary of a recorded program has that others lack.
+import { isWork } from '../../../shared/model/sink.ts';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { ContentSummary, Summary } from '../../../shared/recordings/summary.ts';
@@ -7,7 +8,6 @@ import type { TimelineReader } from '../../storage/reader.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 import { Energy } from './energy.ts';
 import { kernelCounters } from './kernel-counters.ts';
-import { isLaunch } from './kernel-totals.ts';
 
 /** By name: what the card used while each ran. */
 function kernelEnergy(timeline: TimelineReader, energy: Energy, range: TimeRange): Map<string, number> {
@@ -17,7 +17,7 @@ function kernelEnergy(timeline: TimelineReader, energy: Energy, range: TimeRange
   const { tracks, names } = facts.totals(range).catalogue;
   facts.scan(range, (labels) => (label, startNs, endNs) => {
     const { type, owner, name } = labels[label];
-    if (type !== 'span' || !isLaunch(tracks[owner])) return;
+    if (type !== 'span' || !isWork(tracks[owner])) return;
     const inside = { startNs: Math.max(startNs, range.startNs), endNs: Math.min(endNs, range.endNs) };
     const joules = energy.joules(tracks[owner].device, inside);
     if (joules !== undefined) byName.set(names[name], (byName.get(names[name]) ?? 0) + joules);

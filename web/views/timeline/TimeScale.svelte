@@ -1,5 +1,6 @@
 <!-- @component The minimap and the time axis. -->
 <script lang="ts">
+  import { isWork } from '../../../shared/model/sink.ts';
   import { formatDuration } from '../../../shared/base/units.ts';
   import { drawAxis } from '../../ui/canvas/axis.ts';
   import Canvas from '../../ui/canvas/Canvas.svelte';
@@ -7,7 +8,6 @@
   import { lengthOf } from '../../ui/canvas/interval.ts';
   import Minimap from '../../ui/canvas/Minimap.svelte';
   import Overlay from '../../ui/canvas/Overlay.svelte';
-  import { isWork } from './activity.ts';
   import { chartsOf } from './charts.ts';
   import { drawOverview } from './draw-overview.ts';
   import type { TimelineModel } from './model.svelte.ts';

@@ -1,6 +1,6 @@
 // The idle and queue-depth tracks, which the server works out from a trace's spans.
 import type { DeviceLocation } from '../../../shared/model/series.ts';
-import type { SpanTrack, TimeRange } from '../../../shared/model/timeline.ts';
+import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { GpuActivity, IdleStretch } from '../../../shared/trace/explanation.ts';
 
 export type ActivityKind = 'idle' | 'queue';
@@ -14,8 +14,6 @@ export interface Activity extends TimeRange, Pick<GpuActivity, 'queueDepth'> {
   /** On live data, what lies before this held too many spans to work out. */
   sinceNs?: number;
 }
-
-export const isWork = ({ kind }: Pick<SpanTrack, 'kind'>): boolean => kind === 'kernel' || kind === 'copy';
 
 export function activityTrackId(
   { device, tile, rank }: DeviceLocation & { rank?: number | null },

@@ -1,6 +1,6 @@
 import { devicePixelRatio } from 'svelte/reactivity/window';
 import type { Series } from '../../../shared/model/series.ts';
-import type { Gap } from '../../../shared/model/sink.ts';
+import { isWork, type Gap } from '../../../shared/model/sink.ts';
 import type { Flow, TimeRange, TrackSpan } from '../../../shared/model/timeline.ts';
 import { LIVE } from '../../../shared/protocol/messages.ts';
 import { nameMatcher } from '../../../shared/trace/search.ts';
@@ -10,7 +10,7 @@ import { lengthOf, shifted, valueAt, type Interval } from '../../ui/canvas/inter
 import { numberedMarks, type Mark } from '../../ui/canvas/marks.ts';
 import { fit, show } from '../../ui/canvas/viewport.ts';
 import { urlState } from '../../core/router.svelte.ts';
-import { isWork, type Activity, type Idle } from './activity.ts';
+import type { Activity, Idle } from './activity.ts';
 import { chartsOf } from './charts.ts';
 import { elapsedClock, wallClock } from './clock.ts';
 import { adjacent, intervalOf, timeRangeOf } from './hit.ts';

@@ -1,8 +1,8 @@
 import type { JoinedSeries } from '../../../shared/model/counter-series.ts';
 import type { DeviceLocation, Series } from '../../../shared/model/series.ts';
-import type { SpanKind } from '../../../shared/model/sink.ts';
+import { isWork, type SpanKind } from '../../../shared/model/sink.ts';
 import type { SpanTrack, TrackSpan } from '../../../shared/model/timeline.ts';
-import { activityTrackId, isWork, type ActivityKind } from './activity.ts';
+import { activityTrackId, type ActivityKind } from './activity.ts';
 
 export type Track = { id: string; title: string } & (
   { kind: 'series'; series: Series } | { kind: 'spans' | ActivityKind; track: SpanTrack }

@@ -1,12 +1,13 @@
 <!-- @component The picked event with its full name, and buttons that lead to the spans that it is tied to. -->
 <script lang="ts">
   import { greatest, group, least } from 'd3-array';
+  import { isWork } from '../../../../shared/model/sink.ts';
   import { sumOf } from '../../../../shared/base/numbers.ts';
   import { formatDuration, plural } from '../../../../shared/base/units.ts';
   import type { TrackSpan } from '../../../../shared/model/timeline.ts';
   import { MAX_FLOWS } from '../../../../shared/trace/explanation.ts';
   import KernelName from '../../explanation/KernelName.svelte';
-  import { activityTrackId, isWork, type Idle } from '../activity.ts';
+  import { activityTrackId, type Idle } from '../activity.ts';
   import EventFacts from '../EventFacts.svelte';
   import type { TimelineEvent, TimelineModel } from '../model.svelte.ts';
   import { spanLabel } from '../text.ts';

@@ -1,12 +1,13 @@
 <!-- @component Fetches the activity of what is in view and the flows of the picked span, for the model. -->
 <script lang="ts">
+  import { isWork } from '../../../../shared/model/sink.ts';
   import { getActivity, getFlows } from '../../../../shared/api/explain.ts';
   import { socketLimits } from '../../../../shared/base/limits.ts';
   import { api } from '../../../core/api.ts';
   import { load } from '../../../core/task.svelte.ts';
   import { scaled, valueAt } from '../../../ui/canvas/interval.ts';
   import ErrorNotice from '../../../ui/ErrorNotice.svelte';
-  import { activityTrackId, isWork, type Activity } from '../activity.ts';
+  import { activityTrackId, type Activity } from '../activity.ts';
   import { timeRangeOf } from '../hit.ts';
   import type { TimelineModel } from '../model.svelte.ts';
   import { paced } from '../paced.svelte.ts';
