@@ -14,7 +14,7 @@ const anchorNow = (): Segment & { wallNs: bigint } => ({ clockNs: nowNs(), wallN
 /** Carries all live data from its producers to the live timeline, recorders, alert rules and event sets. */
 export class Feed extends EventEmitter<{ demand: [wanted: boolean] }> {
   /** Where producers write. */
-  readonly sink: Sink = forwardingSink((message) => this.publish(message));
+  readonly sink: Required<Sink> = forwardingSink((message) => this.publish(message));
   readonly #tables = new Map<string, Table>();
   readonly #subscribers = new Set<Partial<Sink>>();
   readonly #onError: (error: unknown) => void;

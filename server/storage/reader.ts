@@ -44,7 +44,7 @@ interface Contents {
 export interface TotalsSink {
   /** Is told of a table's rows and the time that they cover, and gives the tally for each column. */
   rows(table: Table, extent: TimeRange): Tally[];
-  spans(total: SpanTotal): void;
+  spanTotal(total: SpanTotal): void;
   gaps(gaps: Gap<number>[]): void;
 }
 
@@ -143,7 +143,7 @@ export class TimelineReader implements TimelineSource {
         const tallies = extent ? sink.rows(stream.table, extent) : [];
         tallies.forEach((tally, column) => tallyColumn(this.#find, stream, column, range, tally));
       }
-      for (const total of this.#spanTotals(range)) sink.spans(episodesWithin(range, total));
+      for (const total of this.#spanTotals(range)) sink.spanTotal(episodesWithin(range, total));
       sink.gaps(this.#spans.gaps(range));
     });
   }

@@ -1,5 +1,6 @@
 import { tableId, type Table } from '../../../shared/model/series.ts';
-import type { Sink } from '../../../shared/model/sink.ts';
+import { spansTo, type Sink, type SpanType } from '../../../shared/model/sink.ts';
+import { filterSpans } from '../../../shared/model/span-batch.ts';
 
 export interface Selection {
   /** The counter tables to keep, each with its metrics. Without it, all are kept. */
@@ -13,6 +14,8 @@ export function selecting(sink: Sink, { counters, device }: Selection): Sink {
   const kept = new Map<string, { table: Table; positions: number[] }>();
   const onDevice = (location: { device: string | null }): boolean =>
     !device || !location.device || location.device === device;
+  // A host span's device is its process.
+  const isKeptSpan = (span: SpanType): boolean => span.kind === 'host' || onDevice(span);
   const isKept = (table: Table, name: string): boolean =>
     counters && table.kind === 'counters' ? Boolean(counters.get(tableId(table))?.includes(name)) : onDevice(table);
   /** The feed also tells of tables that have long been silent, so each is declared only with its first rows. */
@@ -32,7 +35,8 @@ export function selecting(sink: Sink, { counters, device }: Selection): Sink {
       if (undeclared.delete(batch.table)) sink.declare(selected.table);
       sink.append({ ...batch, columns: selected.positions.map((at) => batch.columns[at]) });
     },
-    span: (span) => void (onDevice(span) && sink.span(span)),
+    span: (span) => void (isKeptSpan(span) && sink.span(span)),
+    spans: (batch) => filterSpans(batch, isKeptSpan, spansTo(sink)),
     gap(gap) {
       const touches = ({ table }: { table: Table }): boolean =>
         (['device', 'tile', 'group', 'kind'] as const).every((key) => gap[key] === null || gap[key] === table[key]);

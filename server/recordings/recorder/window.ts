@@ -1,5 +1,6 @@
 import { tableId, type Batch } from '../../../shared/model/series.ts';
-import { isEpisode, type Gap, type Sink } from '../../../shared/model/sink.ts';
+import { isEpisode, spansTo, type Gap, type Sink } from '../../../shared/model/sink.ts';
+import { filterSpans } from '../../../shared/model/span-batch.ts';
 
 export interface Stretch {
   startNs: bigint;
@@ -76,6 +77,10 @@ export function within(window: Stretch, sink: Sink): Sink {
       if (kept.endNs.length > 0) sink.append(kept);
     },
     span: (span) => void (overlap(span, window) && cutting.span(span)),
+    spans(batch) {
+      const [fromNs, toNs] = [Number(window.startNs - batch.baseNs), Number(window.endNs - batch.baseNs)];
+      filterSpans(batch, (_, startNs, endNs) => endNs > fromNs && startNs < toNs, spansTo(sink));
+    },
     gap: (gap) => void (overlap(gap, window) && sink.gap(partIn(window, gap))),
   };
 }

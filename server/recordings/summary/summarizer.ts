@@ -57,7 +57,7 @@ export class Summarizer implements Contents, TotalsSink {
     const { kind, name } = span;
     this.#trace.add(span);
     const [startNs, endNs, ns] = [Number(span.startNs), Number(span.endNs), Number(span.endNs - span.startNs)];
-    this.spans({ kind, name, startNs, endNs, count: 1, totalNs: ns, minNs: ns, maxNs: ns });
+    this.spanTotal({ kind, name, startNs, endNs, count: 1, totalNs: ns, minNs: ns, maxNs: ns });
   }
 
   gap(gap: Gap): void {
@@ -69,7 +69,7 @@ export class Summarizer implements Contents, TotalsSink {
     return this.#talliesOf(table);
   }
 
-  spans(total: SpanTotal): void {
+  spanTotal(total: SpanTotal): void {
     this.#cover(total.startNs, total.endNs);
     this.#spans[total.kind] = (this.#spans[total.kind] ?? 0) + total.count;
     this.#launches.spans(total);
