@@ -42,17 +42,31 @@ const gzipAssets: Plugin = {
   },
 };
 
-/** As a chunk of their own, the global styles come before those of the components in the common one. */
-const stylesChunk = { name: 'styles', test: /\/web\/styles\// };
+/** Every zod schema refers to the writer of JSON Schemas, which no bundler can therefore drop. The page never calls it. */
+const withoutJsonSchema: Plugin = {
+  name: 'without-json-schema',
+  apply: 'build',
+  transform: {
+    filter: { id: /\/zod\/v4\/core\/(json-schema-processors|to-json-schema)\.js$/ },
+    handler: (code) =>
+      [
+        `const absent = () => { throw new Error('The page is built without JSON Schema.'); };`,
+        ...[...code.matchAll(/^export (?:const|function) (\w+)/gm)].map(([, name]) => `export { absent as ${name} };`),
+      ].join('\n'),
+  },
+};
+
+/** What every page needs. In one chunk, the global styles come before those of components. */
+const shellChunk = { name: 'shell', tags: ['$initial' as const] };
 
 /** Shared by some pages, and too large to send to the others. */
 const LARGE_PARTS = [
-  /\/web\/(views\/(timeline|threads|explanation|verdict|counter-picker)|pages\/kernels)\//,
-  /\/shared\/(counters\/|kernels\/|threads\/|compare\/|verdict\/|api\/(kernels|mix|compare|explain)\.ts|base\/text\.ts)/,
-  /\/node_modules\/(d3-|chardet)/,
+  /\/web\/(views\/(timeline|threads|explanation|verdict|counter-picker)|pages\/(kernels|recordings))\/|\/web\/ui\/DataTable/,
+  /\/shared\/(counters\/|kernels\/|threads\/|compare\/|verdict\/|trace\/|api\/(kernels|mix|compare|explain)\.ts|base\/text\.ts)/,
+  /\/node_modules\/(d3-|chardet|diff\/|fastest-levenshtein)/,
 ];
 
-/** A request costs as much as many kilobytes do, so the small modules that pages share come with the first script. */
+/** A request costs as much as many kilobytes do, so the small modules that pages share come in one script. */
 const commonChunk = {
   name: 'common',
   test: (id: string) => !LARGE_PARTS.some((part) => part.test(id)),
@@ -63,13 +77,13 @@ const page: ViteUserConfig = {
   root: path.join(root, 'web'),
   // Relative URLs let a proxy serve the page under any path.
   base: './',
-  plugins: [svelte({ configFile: false }), gzipAssets],
+  plugins: [svelte({ configFile: false }), withoutJsonSchema, gzipAssets],
   build: {
     outDir: path.join(root, 'dist/web'),
     emptyOutDir: true,
     chunkSizeWarningLimit: 600,
-    cssCodeSplit: false,
-    rolldownOptions: { output: { codeSplitting: { groups: [stylesChunk, commonChunk] } } },
+    modulePreload: { polyfill: false },
+    rolldownOptions: { output: { codeSplitting: { groups: [shellChunk, commonChunk] } } },
   },
 };
 

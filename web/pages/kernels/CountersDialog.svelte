@@ -3,7 +3,6 @@
   import type { Device } from '../../../shared/model/device.ts';
   import { api } from '../../core/api.ts';
   import { load } from '../../core/task.svelte.ts';
-  import CounterPicker from '../../views/counter-picker/CounterPicker.svelte';
   import Dialog from '../../ui/Dialog.svelte';
   import ErrorNotice from '../../ui/ErrorNotice.svelte';
   import Loading from '../../ui/Loading.svelte';
@@ -14,13 +13,15 @@
   const catalogue = load(async (signal) =>
     device.unavailable.counters ? undefined : api.call(getCatalogue, { device: device.uuid }, { signal }),
   );
-  const problem = $derived(whyItLacks(device, 'counters') ?? catalogue.error);
+  const code = load(() => import('../../views/counter-picker/CounterPicker.svelte'));
+  const problem = $derived(whyItLacks(device, 'counters') ?? catalogue.error ?? code.error);
 </script>
 
 <Dialog open title="Counters to measure around a launch" width={560} {onclose}>
   {#if problem}
     <ErrorNotice error={problem} tone="warning" />
-  {:else if catalogue.value}
+  {:else if catalogue.value && code.value}
+    {const CounterPicker = code.value.default}
     <div><CounterPicker catalogue={catalogue.value} sampling="event" bind:counters={lab.settings.events} /></div>
   {:else}
     <Loading message="Reading the device’s counters" />

@@ -7,6 +7,7 @@ export function prefetchRecording(id: string | undefined): void {
   if (id === undefined || id === COMPARE) return;
   api.prefetch(getRecording, { id });
   api.prefetch(getThreadOverview, { id });
-  // The tab that needs it reports a failure.
+  // The views that need these report a failure.
+  import('./RecordingPage.svelte').catch(() => {});
   import('../../views/threads/ThreadView.svelte').catch(() => {});
 }

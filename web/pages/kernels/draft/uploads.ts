@@ -2,7 +2,6 @@
 import { parseInput } from '../../../../shared/protocol/endpoint.ts';
 import { ZescopeError, messageOf } from '../../../../shared/base/errors.ts';
 import { launch } from '../../../../shared/kernels/launch.ts';
-import { decodeSource } from '../../../../shared/base/text.ts';
 import { kernelLimits } from '../../../../shared/base/limits.ts';
 import { formatBytes } from '../../../../shared/base/units.ts';
 import { newContent, type Content, type DataFiles } from './content.ts';
@@ -83,6 +82,8 @@ async function readBytes(file: File, limit: number): Promise<Uint8Array> {
 
 export async function readText(file: File): Promise<string> {
   const limit = LAUNCH_FILE.test(file.name) ? kernelLimits.requestBytes : kernelLimits.sourceCharacters;
+  // The tables of encodings are large, and most visits open no file.
+  const { decodeSource } = await import('../../../../shared/base/text.ts');
   const text = decodeSource(await readBytes(file, limit));
   if (!text.includes('\0')) return text;
   throw new ZescopeError(
