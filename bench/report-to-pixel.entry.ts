@@ -34,12 +34,12 @@ function watch(lab: Lab, probe: string): Promise<{ frames: Frame[]; offsetMs: nu
     const page = await blankPage(browser, 1920, 1080);
     await page.addInitScript(`${probe}; globalThis.probe = probe;`);
     await showLive(page, lab, TRACKS);
-    const offsetsMs = [await page.evaluate<number>('probe.axisOffsetMs()')];
+    const offsetsMs = [await page.evaluate<number>(`probe.axisOffsetMs('${lab.server.token}')`)];
     await sleep(WARM_UP_MS);
     const first = await page.evaluate<number>('probe.frames.length');
     await sleep(seconds * 1000);
     const frames = await page.evaluate<Frame[]>(`probe.frames.slice(${first})`);
-    offsetsMs.push(await page.evaluate<number>('probe.axisOffsetMs()'));
+    offsetsMs.push(await page.evaluate<number>(`probe.axisOffsetMs('${lab.server.token}')`));
     const inkError = await page.evaluate<number>(`probe.inkError(${WINDOW_NS})`);
     assert(Math.abs(inkError) <= 3, `The newest bucket is ${inkError} pixels from where the tracks end.`);
     // The clocks drift apart a little, and the larger offset gives the larger ages.

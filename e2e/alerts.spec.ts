@@ -29,7 +29,8 @@ test('an administrator’s rule catches the next throttle, calls the webhook, sa
   await expect(row).toContainText(/firing.*GPU 1, tile 0.*simulated.*throttling \(thermal limit\)/is);
   await expect(page.getByRole('link', { name: '1 alert' })).toBeVisible();
   await expect.poll(() => hook.posts.map(({ body }) => body.alert)).toMatchObject([{ tile: 0, state: 'firing' }]);
-  const metrics = await (await page.request.get(`${server.origin}/metrics`)).text();
+  const headers = { Authorization: `Bearer ${server.token}` };
+  const metrics = await (await page.request.get(`${server.origin}/metrics`, { headers })).text();
   expect(metrics.match(/^zescope_throttled\{.*domain="gpu".*\} 1$/gm)).toEqual([
     expect.stringMatching(/subdevice_id="0".*thermal limit/),
   ]);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
+import { getBuckets } from '../shared/api/timeline.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
 import { field, openTab } from './page.ts';
@@ -169,7 +170,8 @@ test('a kernel author goes from a pasted GEMM with a slow edge to a sweep', asyn
 });
 
 test('a run on a GPU links to its launches on Live', async ({ page, startServer }) => {
-  await page.goto(`${(await startServer(['--simulate', 'arc'])).url}#/kernels`);
+  const server = await startServer(['--simulate', 'arc']);
+  await page.goto(`${server.url}#/kernels`);
   await page.getByLabel('Device').selectOption({ index: 0 });
   await editor(page).fill('__kernel void fill(__global int* out) { out[get_global_id(0)] = 1; }');
   await fillForm(page, { 'Global size': '64' });
@@ -177,13 +179,6 @@ test('a run on a GPU links to its launches on Live', async ({ page, startServer 
   await page.getByRole('link', { name: 'On Live' }).click();
   await expect(page.getByRole('group', { name: /^Kernel/ })).toBeVisible();
   const [startNs, endNs] = field(page, 'range');
-  const { spans } = await page.evaluate(
-    async (range) => {
-      const body = JSON.stringify({ series: [], pixels: 1000, ...range });
-      const headers = { 'Content-Type': 'application/json' };
-      return (await fetch('api/v1/timelines/live/buckets', { method: 'POST', headers, body })).json();
-    },
-    { startNs, endNs },
-  );
+  const { spans } = await server.api.call(getBuckets, { source: 'live', series: [], pixels: 1000, startNs, endNs });
   expect(spans).toContainEqual(expect.objectContaining({ kind: 'kernel', name: 'fill' }));
 });

@@ -8,8 +8,8 @@ import { root, say } from './setup/shell.js';
 
 const PAGE_PORT = Number(process.env.ZESCOPE_DEV_PORT ?? 7430);
 const SERVER_PORT = PAGE_PORT + 1;
-/** The API and its WebSocket, signing in and out, and the address with a token. */
-const SERVER_PATHS = String.raw`^/(api/|sign-|metrics$|\?token=)`;
+/** The API and its WebSocket, signing in and out, and Prometheus. */
+const SERVER_PATHS = String.raw`^/(api/|sign-|metrics$)`;
 
 await setUp();
 const vite = await import('vite');
@@ -21,8 +21,6 @@ const page = await vite.createServer({
     host: '127.0.0.1',
     port: PAGE_PORT,
     strictPort: true,
-    // Vite's own socket has a token too, and would be taken for the address that signs in.
-    hmr: { path: 'hot-reload' },
     // Vite serves these with no token, so the data folder must not be among them.
     fs: { allow: ['web', 'shared', 'node_modules'].map((folder) => path.join(root, folder)) },
     proxy: { [SERVER_PATHS]: { target: `http://127.0.0.1:${SERVER_PORT}`, ws: true } },

@@ -56,11 +56,13 @@ new PerformanceObserver((list) => {
 }).observe({ type: 'element' });
 
 /** What to add to the page's clock to get the live axis, from the quickest of some round trips. */
-export async function axisOffsetMs(): Promise<number> {
+export async function axisOffsetMs(token: string): Promise<number> {
   let best = { tripMs: Infinity, offsetMs: NaN };
   for (let attempt = 0; attempt < 20; attempt++) {
     const askedMs = performance.now();
-    const response = await fetch(`${API_PREFIX}/timelines/${LIVE}`, { headers: { Accept: 'application/json' } });
+    const response = await fetch(`${API_PREFIX}/timelines/${LIVE}`, {
+      headers: { Accept: 'application/json', Authorization: `Bearer ${token}` },
+    });
     const tripMs = performance.now() - askedMs;
     const { endNs } = (await response.json()) as TimelineIndex;
     if (tripMs < best.tripMs) best = { tripMs, offsetMs: endNs / 1e6 - (askedMs + tripMs / 2) };

@@ -29,10 +29,11 @@ async function connect({ headers }) {
   return { socket, received, closed: once(socket, 'close') };
 }
 
+const key = { 'Zescope-Cookie-Key': 'k'.repeat(32) };
 const signIn = (secret) =>
   fetch(`${server.origin}/sign-in`, {
     method: 'POST',
-    headers: { 'Content-Type': 'application/json' },
+    headers: { ...key, 'Content-Type': 'application/json' },
     body: JSON.stringify({ secret }),
   });
 
@@ -79,7 +80,7 @@ test('an invitation signs in one browser, and no secret is stored', async () => 
   ).toBe(401);
 
   const Cookie = (await signIn(secret)).headers.get('set-cookie').split(';')[0];
-  const session = () => fetch(`${server.origin}/api/v1/session`, { headers: { Cookie } });
+  const session = () => fetch(`${server.origin}/api/v1/session`, { headers: { Cookie, ...key } });
   expect(await (await session()).json()).toMatchObject({ user: { name: 'invited', role: 'runner' }, shared: true });
   expect((await signIn(secret)).status).toBe(401);
 
@@ -89,7 +90,7 @@ test('an invitation signs in one browser, and no secret is stored', async () => 
   expect(stored.join()).toContain('invited');
   for (const text of [secret, Cookie.split('=')[1]]) expect(stored.join() + server.log()).not.toContain(text);
 
-  await fetch(`${server.origin}/sign-out`, { method: 'POST', headers: { Cookie } });
+  await fetch(`${server.origin}/sign-out`, { method: 'POST', headers: { Cookie, ...key } });
   expect((await session()).status).toBe(401);
 });
 

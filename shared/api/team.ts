@@ -3,6 +3,12 @@ import type { Missing } from '../model/reading.ts';
 import type { Topic } from '../protocol/topic.ts';
 import { endpoint, noInput, roles, type Role, type User } from '../protocol/endpoint.ts';
 
+/**
+ * Browsers send a cookie to every port of its host, so ours is encrypted with a key that only the page's own origin can
+ * read. The page sends that in this header or, where it cannot set one, in the query under the same name.
+ */
+export const COOKIE_KEY = 'zescope-cookie-key';
+
 /** Takes `{secret}` and sets the cookie. It is beside the API and not in it, since its caller has no role yet. */
 export const SIGN_IN_PATH = 'sign-in';
 export const SIGN_OUT_PATH = 'sign-out';

@@ -32,7 +32,7 @@ interface EndpointSpec<Schema extends z.ZodType> {
   maxBodyBytes?: number;
   /** The request's body is a file, so the input travels in the query. */
   upload?: boolean;
-  /** It answers with a file: link to `api.url(endpoint, input)`. */
+  /** It answers with a file: the page links to `withCookieKey(api.url(endpoint, input))`. */
   download?: boolean;
 }
 

@@ -1,10 +1,33 @@
 import type * as z from 'zod';
 import type { Endpoint } from '../../shared/protocol/endpoint.ts';
 import { HttpApi } from '../../shared/api/http-api.ts';
+import { COOKIE_KEY, SIGN_IN_PATH } from '../../shared/api/team.ts';
+import { cookieKey } from './cookie-key.ts';
 
 class PageApi extends HttpApi {
   /** By URL. */
   readonly #prefetched = new Map<string, Promise<unknown>>();
+  #signingIn?: Promise<unknown>;
+
+  /** To a path beside the API. */
+  post(path: string, body: object): Promise<Response> {
+    return this.fetch(new URL(path, serverUrl), {
+      method: 'POST',
+      headers: { 'Content-Type': 'application/json' },
+      body: JSON.stringify(body),
+      keepalive: true,
+    });
+  }
+
+  /** Exchanges a token in the address for the cookie. Later calls wait for that, and explain a wrong token. */
+  signInFromAddress(): void {
+    const secret = new URLSearchParams(location.search).get('token');
+    if (secret === null) return;
+    history.replaceState(null, '', `./${location.hash}`);
+    this.#signingIn = this.post(SIGN_IN_PATH, { secret })
+      .catch(() => {})
+      .then(() => (this.#signingIn = undefined));
+  }
 
   /** Starts a read that the view in the address is about to make, which then gets this answer, once. */
   prefetch<Schema extends z.ZodObject>(endpoint: Endpoint<Schema>, input: z.input<Schema>): void {
@@ -25,6 +48,11 @@ class PageApi extends HttpApi {
     const answer = this.#prefetched.get(href) as Promise<Output> | undefined;
     this.#prefetched.delete(href);
     return answer ?? super.call(endpoint, input, options);
+  }
+
+  protected override async send(url: URL, init: RequestInit): Promise<Response> {
+    if (this.#signingIn) await this.#signingIn;
+    return super.send(url, { ...init, headers: { ...init.headers, [COOKIE_KEY]: cookieKey() } });
   }
 }
 

@@ -12,6 +12,7 @@ import type { Topic } from '../../shared/protocol/topic.ts';
 import { decodeUpdate, type Update } from '../../shared/protocol/update.ts';
 import { inNextFrame } from './next-frame.ts';
 import { api, serverUrl } from './api.ts';
+import { withCookieKey } from './cookie-key.ts';
 
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 4000;
@@ -52,7 +53,7 @@ class Connection {
       this.#topics.clear();
       return;
     }
-    const socket = new WebSocket(new URL(SOCKET_PATH, serverUrl).href.replace(/^http/, 'ws'));
+    const socket = new WebSocket(withCookieKey(new URL(SOCKET_PATH, serverUrl)).href.replace(/^http/, 'ws'));
     socket.binaryType = 'arraybuffer';
     socket.onopen = () => socket.send(JSON.stringify(HELLO));
     // Ticks are counted, not time, so that a page that was itself frozen does not blame the server.

@@ -1,6 +1,6 @@
 import { mayActAs, type Role, type User } from '../../shared/protocol/endpoint.ts';
 import { INVITATION_PATH, SIGN_IN_PATH, SIGN_OUT_PATH, getSession, type SessionInfo } from '../../shared/api/team.ts';
-import { api, serverUrl } from './api.ts';
+import { api } from './api.ts';
 
 /** Who is using this page. */
 class Session {
@@ -34,16 +34,8 @@ class Session {
 
 export const session = new Session();
 
-function post(path: string, body: object): Promise<Response> {
-  return api.fetch(new URL(path, serverUrl), {
-    method: 'POST',
-    headers: { 'Content-Type': 'application/json' },
-    body: JSON.stringify(body),
-  });
-}
-
 async function postAndReload(path: string, body: object, hash: string): Promise<void> {
-  await post(path, body);
+  await api.post(path, body);
   history.replaceState(null, '', `./${hash}`);
   location.reload();
 }
@@ -53,4 +45,4 @@ export const signIn = (secret: string, thenHash = location.hash): Promise<void> 
   postAndReload(SIGN_IN_PATH, { secret }, thenHash);
 export const signOut = (): Promise<void> => postAndReload(SIGN_OUT_PATH, {}, '');
 export const inviteeOf = async (secret: string): Promise<User> =>
-  (await post(INVITATION_PATH, { secret })).json() as Promise<User>;
+  (await api.post(INVITATION_PATH, { secret })).json() as Promise<User>;

@@ -1,6 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { parse as parseCookies } from 'cookie';
 import type { Role, User } from '../../../shared/protocol/endpoint.ts';
 import { userName } from '../../../shared/api/team.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
@@ -8,6 +7,7 @@ import type { App } from '../../app/app.ts';
 import { OWNER } from '../../app/users.ts';
 import { accounts, digest, type Accounts } from '../../team/accounts.ts';
 import { audit } from '../../team/audit.ts';
+import { secretInCookie } from './cookie.ts';
 import type { Origins } from './origin.ts';
 import { SignInLimit } from './sign-in-limit.ts';
 
@@ -35,11 +35,6 @@ export class Access {
     this.#accounts = app.get(accounts);
     this.#ownerHashes = options.ownerTokens.map(digest);
     this.#options = options;
-  }
-
-  /** Browsers share cookies between the ports of a host, so each server needs its own name for one. */
-  cookieName(request: IncomingMessage): string {
-    return `zescope-${request.socket.localPort}`;
   }
 
   authenticate(request: IncomingMessage): User {
@@ -85,8 +80,7 @@ export class Access {
   }
 
   #secretOf(request: IncomingMessage): string | undefined {
-    const { authorization = '', cookie = '' } = request.headers;
-    return /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? parseCookies(cookie)[this.cookieName(request)];
+    return /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? secretInCookie(request);
   }
 
   #userOf(secret: string | undefined): User | undefined {

@@ -45,7 +45,8 @@ test('behind a proxy: a path prefix, and a user header that is believed only fro
   expect((await proxied('/api/v1/session', { 'X-User': 'member@lab.example' }, '127.0.0.1')).status).toBe(401);
   expect((await proxied('/api/v1/session', { 'X-User': 'owner' })).status).toBe(400);
   expect((await proxied('/gpu')).headers.location).toBe('/gpu/');
-  expect((await proxied(`/gpu/?token=${server.token}`)).headers['set-cookie'][0]).toMatch(/Path=\/gpu\/;.*Secure/);
+  const signOut = { method: 'POST', localAddress: '127.0.0.2', headers: { Host: 'lab.example' } };
+  expect((await ask(`${local}/gpu/sign-out`, signOut)).headers['set-cookie'][0]).toMatch(/Path=\/gpu\/;.*Secure/);
 
   const attempt = (client, token) =>
     proxied('/api/v1/session', { 'X-Forwarded-For': `forged, ${client}`, Authorization: `Bearer ${token}` });

@@ -1,6 +1,7 @@
 import type { Request } from 'express';
 import * as z from 'zod';
 import { takesQuery, type Endpoint } from '../../../shared/protocol/endpoint.ts';
+import { COOKIE_KEY } from '../../../shared/api/team.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { requestLimits } from '../../../shared/base/limits.ts';
 import { FRAME_CONTENT_TYPE, decodeFrame } from '../../../shared/protocol/frame.ts';
@@ -51,7 +52,8 @@ export function wantsFrame(request: Request): boolean {
 
 /** The fields of the path, with those of the query or the body. They are not yet checked against the schema. */
 export async function requestFields(endpoint: Endpoint, request: Request): Promise<object> {
-  const fields = takesQuery(endpoint) ? request.query : await bodyFields(request, endpoint);
+  const { [COOKIE_KEY]: _, ...query } = request.query;
+  const fields = takesQuery(endpoint) ? query : await bodyFields(request, endpoint);
   // Typed clients speak in frames. In what people write by hand, a misspelt field would leave its default in force.
   const isTyped = wantsFrame(request) || request.is(FRAME_CONTENT_TYPE);
   if (!isTyped) refuseUnknownFields(endpoint, fields);

@@ -41,12 +41,44 @@ describe('access', () => {
     await expect(connect({}).opened).rejects.toThrow('401');
   });
 
-  test('the printed URL’s token is exchanged for a cookie that scripts cannot read', async () => {
-    const { status, headers } = await ask(`/${new URL(server.url).search}`);
-    expect([status, headers.location]).toEqual([302, './']);
-    expect(headers['set-cookie'][0]).toMatch(/HttpOnly; SameSite=Strict/);
-    expect((await ask('/api/v1/devices', { Cookie: headers['set-cookie'][0].split(';')[0] })).status).toBe(200);
-    expect((await ask('/?token=wrong')).headers['set-cookie']).toBeUndefined();
+  const key = { 'Zescope-Cookie-Key': 'k'.repeat(32) };
+  const signIn = (secret, headers = key) =>
+    ask(
+      '/sign-in',
+      { ...headers, 'Content-Type': 'application/json' },
+      { method: 'POST', body: JSON.stringify({ secret }) },
+    );
+
+  test('the cookie, which every port of the host receives, opens nothing without the page’s key', async () => {
+    const [cookie] = (await signIn('owner secret')).headers['set-cookie'];
+    expect(cookie).toMatch(/HttpOnly; SameSite=Strict/);
+    expect(cookie).not.toContain('owner');
+    const Cookie = cookie.split(';')[0];
+    expect((await ask('/api/v1/devices', { Cookie, ...key })).status).toBe(200);
+    expect((await ask(`/api/v1/devices?zescope-cookie-key=${'k'.repeat(32)}`, { Cookie })).status).toBe(200);
+
+    const otherKey = { 'Zescope-Cookie-Key': 'o'.repeat(32) };
+    const asToken = { Authorization: `Bearer ${Cookie.split('=')[1]}` };
+    for (const headers of [
+      { Cookie },
+      key,
+      { Cookie, ...otherKey },
+      asToken,
+      { Cookie: Cookie.slice(0, -4), ...key },
+    ]) {
+      expect((await ask('/api/v1/devices', headers)).status).toBe(401);
+      await expect(connect(headers).opened).rejects.toThrow('401');
+    }
+    for (const refused of [signIn('wrong'), signIn('owner secret', {}), ask(`/${new URL(server.url).search}`)])
+      expect((await refused).headers['set-cookie']).toBeUndefined();
+  });
+
+  test('a browser that release 0.1.0 signed in stays so, and its cookie is encrypted', async () => {
+    const Cookie = `zescope-${new URL(server.origin).port}=owner%20secret`;
+    const { status, headers } = await ask('/api/v1/devices', { Cookie, ...key });
+    expect(status).toBe(200);
+    expect(headers['set-cookie'][0]).not.toContain('owner');
+    expect((await ask('/api/v1/devices', { Cookie: headers['set-cookie'][0].split(';')[0], ...key })).status).toBe(200);
   });
 
   test.each([

@@ -2,8 +2,8 @@ import express, { type CookieOptions, type Request, type Response, type Router }
 import * as z from 'zod';
 import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { INVITATION_PATH, SIGN_IN_PATH, SIGN_OUT_PATH } from '../../../shared/api/team.ts';
-import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Access } from './access.ts';
+import { bareSecretInCookie, cookieName, keyOf, requiredKeyOf, seal } from './cookie.ts';
 
 const COOKIE_LIFE_MS = 365 * 24 * 3600 * 1000;
 const smallJson = express.json({ limit: '4kb' });
@@ -27,29 +27,25 @@ export function signInRouter(access: Access): Router {
     };
   }
 
-  function signIn(request: Request, response: Response, secret: string): void {
-    response.cookie(access.cookieName(request), access.signIn(request, secret), {
-      ...cookieOptions(request),
-      maxAge: COOKIE_LIFE_MS,
-    });
+  function setCookie(request: Request, response: Response, sealed: string): void {
+    response.cookie(cookieName(request), sealed, { ...cookieOptions(request), maxAge: COOKIE_LIFE_MS });
   }
 
   return express
     .Router()
-    .get('/', (request, response, next) => {
-      const { token } = request.query;
-      if (typeof token !== 'string') return next();
-      try {
-        signIn(request, response, token);
-      } catch (error) {
-        // The page explains a wrong token.
-        if (!(error instanceof ZescopeError && error.kind === 'unauthenticated')) throw error;
+    .use((request, response, next) => {
+      const [secret, key] = [bareSecretInCookie(request), keyOf(request)];
+      if (secret && key) {
+        const sealed = seal(secret, key);
+        setCookie(request, response, sealed);
+        request.headers.cookie = `${cookieName(request)}=${sealed}`;
       }
-      // The token leaves the address bar. The browser keeps the fragment, which holds the view.
-      response.redirect('./');
+      next();
     })
     .post(`/${SIGN_IN_PATH}`, smallJson, (request, response) => {
-      signIn(request, response, secretIn(request));
+      // First, so that no invitation is used up in vain.
+      const key = requiredKeyOf(request);
+      setCookie(request, response, seal(access.signIn(request, secretIn(request)), key));
       response.json({});
     })
     .post(`/${INVITATION_PATH}`, smallJson, (request, response) => {
@@ -57,6 +53,6 @@ export function signInRouter(access: Access): Router {
     })
     .post(`/${SIGN_OUT_PATH}`, (request, response) => {
       access.signOut(request);
-      response.clearCookie(access.cookieName(request), cookieOptions(request)).json({});
+      response.clearCookie(cookieName(request), cookieOptions(request)).json({});
     });
 }

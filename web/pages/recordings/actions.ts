@@ -1,6 +1,7 @@
 import { deleteRecording, downloadRecording, restoreRecording } from '../../../shared/api/recordings.ts';
 import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
 import { api } from '../../core/api.ts';
+import { withCookieKey } from '../../core/cookie-key.ts';
 import { session } from '../../core/session.svelte.ts';
 import { download } from '../../ui/files.ts';
 import { orToast, toasts } from '../../ui/toasts.svelte.ts';
@@ -26,5 +27,5 @@ export async function deleteWithUndo(id: string, name: string): Promise<boolean>
 }
 
 export function downloadFile(id: string): void {
-  download(api.url(downloadRecording, { id }));
+  download(withCookieKey(api.url(downloadRecording, { id })));
 }

@@ -1,10 +1,12 @@
 import { followJob, type Job } from '../../../shared/api/jobs.ts';
 import { uploadRecording } from '../../../shared/api/recordings.ts';
+import { COOKIE_KEY } from '../../../shared/api/team.ts';
 import { ZescopeError, type ErrorBody } from '../../../shared/base/errors.ts';
 import { recordingLimits } from '../../../shared/base/limits.ts';
 import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
 import { api } from '../../core/api.ts';
+import { cookieKey } from '../../core/cookie-key.ts';
 import { Task } from '../../core/task.svelte.ts';
 import { router } from '../../core/router.svelte.ts';
 import { toasts } from '../../ui/toasts.svelte.ts';
@@ -20,6 +22,7 @@ function send(file: File, signal: AbortSignal, onFraction: (fraction: number) =>
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open('POST', api.url(uploadRecording, { name: file.name.slice(0, recordingLimits.nameCharacters) }));
+    request.setRequestHeader(COOKIE_KEY, cookieKey());
     request.responseType = 'json';
     request.upload.onprogress = ({ loaded, total }) => onFraction(loaded / total);
     request.onloadend = () => {

@@ -6,6 +6,7 @@
   import { clamp } from '../../../../shared/base/numbers.ts';
   import { formatCount, formatNumber } from '../../../../shared/base/units.ts';
   import { api } from '../../../core/api.ts';
+  import { withCookieKey } from '../../../core/cookie-key.ts';
   import { load } from '../../../core/task.svelte.ts';
   import { SAMPLES } from '../../../core/links.ts';
   import DataTable from '../../../ui/DataTable.svelte';
@@ -79,7 +80,7 @@
     />
     <span class="spacer"></span>
     {#each ['npy', 'bin'] as format (format)}
-      <a class="button" download href={api.url(downloadBuffer, { run: run.id, name, format }).href}>
+      <a class="button" download href={withCookieKey(api.url(downloadBuffer, { run: run.id, name, format })).href}>
         Download .{format}
       </a>
     {/each}
