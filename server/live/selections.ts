@@ -12,6 +12,7 @@ export class Selections {
   readonly #ranges = new Map<string, TimeRange & { madeNs: number }>();
   readonly #maxBytes: number;
   #kept: { stream: Stream; chunk: MemoryChunk }[] = [];
+  #bytes = 0;
 
   constructor(maxBytes: number) {
     this.#maxBytes = maxBytes;
@@ -27,7 +28,7 @@ export class Selections {
   offer(stream: Stream, chunk: MemoryChunk): boolean {
     if (!this.#isSelected(chunk)) return false;
     this.#kept.push({ stream, chunk });
-    this.#trim();
+    if ((this.#bytes += chunk.bytes) > this.#maxBytes) this.#trim();
     return true;
   }
 
@@ -38,8 +39,9 @@ export class Selections {
   }
 
   expire(presentNs: number): void {
+    const { size } = this.#ranges;
     for (const [id, { madeNs }] of this.#ranges) if (presentNs - madeNs > LIFE_NS) this.#ranges.delete(id);
-    this.#trim();
+    if (this.#ranges.size < size) this.#trim();
   }
 
   #isSelected(chunk: MemoryChunk): boolean {
@@ -48,7 +50,8 @@ export class Selections {
 
   #trim(): void {
     this.#kept = this.#kept.filter(({ chunk }) => this.#isSelected(chunk));
-    if (this.#ranges.size <= MAX_SELECTIONS && sumOf(this.#kept, ({ chunk }) => chunk.bytes) <= this.#maxBytes) return;
+    this.#bytes = sumOf(this.#kept, ({ chunk }) => chunk.bytes);
+    if (this.#ranges.size <= MAX_SELECTIONS && this.#bytes <= this.#maxBytes) return;
     const [oldest] = this.#ranges.keys();
     this.#ranges.delete(oldest);
     this.#trim();
