@@ -57,6 +57,10 @@ export const recordingRoutes: Route[] = [
   route(api.restoreNote, ({ id, note }, { app, user }) => app.get(notes).restore(id, note, user)),
 
   route(api.startRecording, (request, { app, user }) => app.get(recorder).start(request, user.name)),
+  route(api.attendRecording, ({ id }, { app, user }) => {
+    app.get(recorder).hearOf(id, user);
+    return {};
+  }),
   route(api.stopRecording, ({ id, ...end }, { app, user }) => {
     const { owner, kind, sample } = app.get(library).info(id);
     checkOwner(owner, user);

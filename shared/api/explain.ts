@@ -2,16 +2,13 @@ import * as z from 'zod';
 import { socketLimits } from '../base/limits.ts';
 import type { Flow, TimeRange } from '../model/timeline.ts';
 import { endpoint } from '../protocol/endpoint.ts';
+import { inOrder } from './in-order.ts';
 import type { GpuActivity, RangeExplanation } from '../trace/explanation.ts';
 import { MAX_SEARCH_LENGTH, type SpanMatches } from '../trace/search.ts';
 
 /** `live`, or a recording's id. */
 const source = z.string().max(200);
 const range = z.object({ source, startNs: z.coerce.number(), endNs: z.coerce.number() });
-const inOrder = [
-  ({ startNs = -Infinity, endNs = Infinity }: Partial<TimeRange>) => endNs >= startNs,
-  'endNs must not be before startNs',
-] as const;
 
 export type { RangeExplanation };
 

@@ -10,6 +10,7 @@ import type { Threads } from '../threads/model.ts';
 import type { ThreadOverview } from '../threads/overview.ts';
 import { hideSecrets } from '../recordings/hide-secrets.ts';
 import { endpoint } from '../protocol/endpoint.ts';
+import { inOrder } from './in-order.ts';
 import type { Job } from './jobs.ts';
 import { eventNames, periodNs } from './metrics.ts';
 
@@ -38,10 +39,6 @@ const watched = z.array(z.string().max(1000)).max(4096).optional();
 const range = { startNs: z.number(), endNs: z.number() };
 /** In a query, where either end may be left open. */
 const openRange = { startNs: z.coerce.number().optional(), endNs: z.coerce.number().optional() };
-const inOrder = [
-  ({ startNs = -Infinity, endNs = Infinity }: { startNs?: number; endNs?: number }) => endNs >= startNs,
-  'endNs must not be before startNs',
-] as const;
 
 export interface RecordingList {
   recordings: RecordingInfo[];
@@ -71,6 +68,8 @@ export const recordRequest = z.object({
     .optional(),
   /** The caller will send the program's launches. With `per-kernel`, it counts `events` too, and nothing is streamed. */
   trace: z.enum(['sampled', 'per-kernel']).optional(),
+  /** The caller will send heartbeats, and the recording ends when they stop coming. */
+  attended: z.boolean().optional(),
 });
 export type RecordRequest = z.output<typeof recordRequest>;
 
@@ -80,6 +79,15 @@ export const startRecording = endpoint<RecordingInfo>()({
   role: 'runner',
   summary: 'Start recording at full rate.',
   input: recordRequest,
+});
+
+export const attendRecording = endpoint<object>()({
+  method: 'POST',
+  path: '/recordings/:id/heartbeat',
+  role: 'runner',
+  audited: false,
+  summary: `Keep a recording that was started as \`attended\` going for another ${recordingLimits.silenceMs / 1000} s.`,
+  input: one,
 });
 
 export const stopRecording = endpoint<RecordingInfo>()({

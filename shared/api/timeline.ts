@@ -11,7 +11,7 @@ const selection = z.object({
   startNs: z.number(),
   endNs: z.number(),
 });
-const inOrder = [
+const notEmpty = [
   (range: { startNs: number; endNs: number }) => range.endNs > range.startNs,
   'endNs must be after startNs',
 ] as const;
@@ -29,7 +29,7 @@ export const getBuckets = endpoint<{ buckets: Record<string, Buckets> } & Annota
   path: '/timelines/:source/buckets',
   role: 'viewer',
   summary: 'Reduce series to about `pixels` buckets over a range, with the spans and gaps in it.',
-  input: selection.extend({ pixels: z.int().min(1).max(socketLimits.pixels) }).refine(...inOrder),
+  input: selection.extend({ pixels: z.int().min(1).max(socketLimits.pixels) }).refine(...notEmpty),
 });
 
 export const getStatistics = endpoint<{ range: TimeRange; statistics: SeriesStatistics[] }>()({
@@ -37,7 +37,7 @@ export const getStatistics = endpoint<{ range: TimeRange; statistics: SeriesStat
   path: '/timelines/:source/statistics',
   role: 'viewer',
   summary: 'Give the count, extremes, mean and aggregate of series over a range, widened where history is coarse.',
-  input: selection.refine(...inOrder),
+  input: selection.refine(...notEmpty),
 });
 
 export const keepSelection = endpoint<object>()({
@@ -45,5 +45,5 @@ export const keepSelection = endpoint<object>()({
   path: '/timelines/live/selections/:id',
   role: 'viewer',
   summary: 'Keep the detail that a live range has now for an hour, in place of the caller’s earlier range of that id.',
-  input: z.object({ id: z.string().max(64), startNs: z.number(), endNs: z.number() }).refine(...inOrder),
+  input: z.object({ id: z.string().max(64), startNs: z.number(), endNs: z.number() }).refine(...notEmpty),
 });

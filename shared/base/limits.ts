@@ -46,8 +46,6 @@ export const eventSetLimits = { sets: 256, defaultIdleSeconds: 3600, maxIdleSeco
 export const traceLimits = {
   launchesPerBatch: 2000,
   nameCharacters: 16_384,
-  /** A server ends a traced recording that it has heard nothing of for this long. */
-  silenceMs: 60_000,
 } as const;
 
 export const recordingLimits = {
@@ -59,6 +57,8 @@ export const recordingLimits = {
   atOnceEach: 8,
   atOnce: 32,
   durationNs: 14 * 86_400e9,
+  /** A server ends a command's recording once it has heard nothing of the command for this long. */
+  silenceMs: 60_000,
   /** How long a deleted recording can be restored. */
   trashDays: 7,
   /** Of the library with its trash, unless the server is told otherwise. */

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Api } from '../../../shared/protocol/endpoint.ts';
 import {
+  attendRecording,
   downloadRecording,
   getRecording,
   startRecording,
@@ -17,6 +18,7 @@ import type { SendLaunches } from '../../tracing/follower.ts';
 import { download, type FileApi } from '../../app/file-api.ts';
 
 const POLL_MS = 250;
+const HEARTBEAT_MS = 5000;
 
 export type NamedRequest = RecordRequest & { name: string };
 
@@ -51,12 +53,15 @@ async function endOnServer(api: Api, id: string): Promise<string | undefined> {
 }
 
 export async function recordOnServer(api: FileApi, output: string, request: NamedRequest): Promise<Recorder> {
-  const { id } = await api.call(startRecording, request);
+  const { id } = await api.call(startRecording, { ...request, attended: true });
+  // One that fails is made up for by the next.
+  const heartbeat = setInterval(() => void api.call(attendRecording, { id }).catch(() => {}), HEARTBEAT_MS).unref();
   const ended = endOnServer(api, id).catch(messageOf);
   return {
     ended,
     send: async (batch) => (await api.call(addLaunches, { id, ...batch })).recording,
     async finish(end) {
+      clearInterval(heartbeat);
       await api.call(stopRecording, { id, ...end });
       // With no signal: this is how Ctrl-C keeps the recording.
       await download({ api }, downloadRecording, { id }, output, { keepOld: true, ownerOnly: true });

@@ -2,7 +2,7 @@ import type { User } from '../../../shared/protocol/endpoint.ts';
 import type { RecordRequest } from '../../../shared/api/recordings.ts';
 import type { LaunchBatch } from '../../../shared/api/tracing.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
-import { recordingLimits, traceLimits } from '../../../shared/base/limits.ts';
+import { recordingLimits } from '../../../shared/base/limits.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
 import type { App, Service } from '../../app/app.ts';
@@ -14,7 +14,7 @@ import { noteEnd, recordLive, type LiveRecording, type ProgramEnd } from './live
 import { recordStretch, writeRange, type RangeAbout } from './range.ts';
 import type { Stretch } from './window.ts';
 
-const ABANDONED = 'The zescope that traced the program went away, so the recording was stopped.';
+const ABANDONED = 'The zescope that started it went away, so the recording was stopped.';
 
 function timeName(what: string): string {
   return `${what} ${new Date().toLocaleString('sv')}`;
@@ -27,15 +27,18 @@ class Recorder {
   readonly #running = new Map<string, Promise<LiveRecording>>();
   /** Of those that count towards the limits, which an alert's do not. */
   readonly #owners = new WeakMap<Promise<LiveRecording>, string>();
-  /** For each traced recording. Without them, a killed command would hold the counters for good. */
-  readonly #traces = new Map<string, { owner: string; watchdog: NodeJS.Timeout }>();
+  /** For each attended or traced recording. Without them, a killed command would hold the counters for good. */
+  readonly #attended = new Map<string, { owner: string; isTraced: boolean; watchdog: NodeJS.Timeout }>();
 
   constructor(app: App) {
     this.#app = app;
     this.#library = app.get(library);
   }
 
-  async start({ name = timeName('Recording'), ...request }: RecordRequest, owner: string): Promise<RecordingInfo> {
+  async start(
+    { name = timeName('Recording'), attended, ...request }: RecordRequest,
+    owner: string,
+  ): Promise<RecordingInfo> {
     this.#checkRoom(owner);
     const followsLive = !request.events && !request.command;
     const id = await this.#begin({ name, owner, followsLive }, (file) => {
@@ -43,8 +46,11 @@ class Recorder {
       this.#owners.set(starting, owner);
       return starting;
     });
-    if (request.trace && this.#running.has(id))
-      this.#traces.set(id, { owner, watchdog: setTimeout(() => this.#abandon(id), traceLimits.silenceMs) });
+    const isTraced = request.trace !== undefined;
+    if ((attended || isTraced) && this.#running.has(id)) {
+      const watchdog = setTimeout(() => this.#abandon(id), recordingLimits.silenceMs);
+      this.#attended.set(id, { owner, isTraced, watchdog });
+    }
     return this.#library.info(id);
   }
 
@@ -79,8 +85,8 @@ class Recorder {
     });
     this.#library.began({ id, name, owner, followsLive, startedMs: Date.now() });
     void ended.then((failure) => {
-      clearTimeout(this.#traces.get(id)?.watchdog);
-      this.#traces.delete(id);
+      clearTimeout(this.#attended.get(id)?.watchdog);
+      this.#attended.delete(id);
       if (failure) this.#app.log.error({ id }, failure.message);
       this.#running.delete(id);
       this.#library.ended(id, failure?.message);
@@ -99,12 +105,18 @@ class Recorder {
     return this.#library.info(id);
   }
 
+  /** Notes that whoever attends a recording is still there. */
+  hearOf(id: string, user: User): void {
+    const attended = this.#attended.get(id);
+    if (!attended) return;
+    checkOwner(attended.owner, user);
+    attended.watchdog.refresh();
+  }
+
   /** Resolves to false if no such traced recording is being written. */
   async addLaunches(id: string, batch: LaunchBatch, user: User): Promise<boolean> {
-    const trace = this.#traces.get(id);
-    if (!trace) return false;
-    checkOwner(trace.owner, user);
-    trace.watchdog.refresh();
+    if (!this.#attended.get(id)?.isTraced) return false;
+    this.hearOf(id, user);
     return (await this.#running.get(id)!).addLaunches(batch);
   }
 
