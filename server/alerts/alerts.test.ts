@@ -29,9 +29,10 @@ async function webhook(statuses?) {
   return hook;
 }
 
-test('a lost device is logged and posted, and rules and alerts outlive kill -9', async () => {
+test('a lost device is logged and posted, and rules, alerts and failed posts outlive kill -9', async () => {
   const simulator = testSimulator('max');
-  const hook = await webhook();
+  const statuses = Array(100).fill(503);
+  const hook = await webhook(statuses);
   const start = async (dataDir) => {
     const server = await serve(['--simulate', 'max'], { env: simulator.env, dataDir });
     onTestFinished(() => server.stop());
@@ -46,16 +47,20 @@ test('a lost device is logged and posted, and rules and alerts outlive kill -9',
   });
   simulator.wedge({ device: 0 });
   await expect
-    .poll(() => hook.posts.map(({ body }) => body.alert))
-    .toMatchObject([{ state: 'firing', provenance: 'simulated', rule: { type: 'device-lost' } }]);
+    .poll(() => hook.posts[0]?.body.alert)
+    .toMatchObject({ state: 'firing', provenance: 'simulated', rule: { type: 'device-lost' } });
+  await expect.poll(async () => (await first.api.call(listAlerts, {})).alerts).toHaveLength(1);
   expect(first.log()).toContain('device lost');
   await first.stop('SIGKILL');
 
+  statuses.length = 0;
+  const refused = hook.posts.length;
   simulator.repair();
   const second = await start(first.dataDir);
   expect((await second.api.call(listRules, {})).rules.map(({ name }) => name)).toEqual(['Device lost', 'Hot']);
   const ended = { id: hook.posts[0].body.alert.id, state: 'resolved', endedUnseen: true };
-  await expect.poll(() => hook.posts[1]?.body.alert).toMatchObject(ended);
+  await expect.poll(() => hook.posts.at(-1).body.alert).toMatchObject(ended);
+  expect(hook.posts.slice(refused).at(-2)?.body.alert).toMatchObject({ id: ended.id, state: 'firing' });
   expect((await second.api.call(listAlerts, {})).alerts).toMatchObject([ended]);
 });
 

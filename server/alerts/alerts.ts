@@ -32,6 +32,7 @@ class Alerts {
   readonly #applied = new Map<string, { json: string; stop: () => Raised[] }>();
   readonly #nextSaveMs = new Map<string, number>();
   readonly #savings = new Set<Promise<void>>();
+  readonly #unposted: Set<Alert>;
   #closed = false;
 
   constructor(app: App) {
@@ -41,6 +42,8 @@ class Alerts {
     app.get(liveTimeline);
     app.get(recorder);
     this.#publishAlerts();
+    this.#unposted = new Set(this.#store.unposted);
+    for (const alert of [...this.#unposted]) this.#post(alert);
     this.reload(this.#store.firing());
     this.#followAliases().catch((err: unknown) => app.log.error({ err }, 'Rules could not be matched to devices'));
   }
@@ -95,14 +98,38 @@ class Alerts {
     if (this.#closed) return;
     const { id, device, tile, provenance, message, state, endedAt } = alert;
     this.#app.log[endedAt ? 'info' : 'warn']({ rule: alert.rule.name, device, tile, state }, describeAlert(alert));
+    // First, since an alert that is stored is never announced again.
+    this.#post(alert);
     this.#record(alert);
     const lastedNs = endedAt ? (Date.parse(endedAt) - Date.parse(alert.startedAt)) * 1e6 : 0;
     const span = { id, device, tile, provenance, startNs, endNs: startNs + BigInt(lastedNs), details: { message } };
     this.#app.get(feed).sink.span({ ...span, kind: 'alert', name: alert.rule.name });
 
-    const { url } = webhookSetting(this.#app);
-    if (url) this.#webhook.post(url, alert).catch((error: unknown) => this.#noteProblem(id, error));
     if (rule && !endedAt) this.#save(rule, alert, startNs);
+  }
+
+  /** It stays in the store until it is delivered or given up, so that the next server sends what this one could not. */
+  #post(alert: Alert): void {
+    const { url } = webhookSetting(this.#app);
+    const forget = (): void => {
+      if (this.#unposted.delete(alert)) this.#storeUnposted();
+    };
+    if (!url) return forget();
+    this.#unposted.add(alert);
+    this.#storeUnposted();
+    this.#webhook.post(url, alert).then(forget, (error: unknown) => {
+      if (this.#closed) return;
+      this.#noteProblem(alert.id, error);
+      forget();
+    });
+  }
+
+  #storeUnposted(): void {
+    try {
+      this.#store.unposted = [...this.#unposted];
+    } catch (err) {
+      this.#app.log.error({ err }, 'The posts that wait for the webhook could not be stored');
+    }
   }
 
   #save({ id: rule, save }: Rule, alert: Alert, startNs: bigint): void {

@@ -71,6 +71,15 @@ export class AlertStore {
     this.#db.prepare(`INSERT OR REPLACE INTO settings VALUES ('webhook', ?)`).run(JSON.stringify(url));
   }
 
+  /** The changes of state that the webhook has yet to be told of, oldest first. */
+  get unposted(): Alert[] {
+    return this.#documents<Alert[]>(`SELECT value FROM settings WHERE name = 'unposted'`).at(0) ?? [];
+  }
+
+  set unposted(alerts: Alert[]) {
+    this.#db.prepare(`INSERT OR REPLACE INTO settings VALUES ('unposted', ?)`).run(JSON.stringify(alerts));
+  }
+
   #documents<Document>(query: string, ...parameters: unknown[]): Document[] {
     const rows = this.#db
       .prepare(query)
