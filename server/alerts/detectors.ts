@@ -4,7 +4,11 @@ import { matchesPattern } from '../../shared/base/patterns.ts';
 import { quantities } from '../../shared/telemetry/quantities.ts';
 import { throttleCauses } from '../../shared/telemetry/throttle.ts';
 import { formatValue } from '../../shared/base/units.ts';
+import { derivedColumns, type DerivedColumn } from '../../shared/verdict/counters/derived-columns.ts';
 import { changing, sustained, type Tracker } from './trackers.ts';
+
+/** Working a derived series out for each of 150,000 samples a second would take a core. */
+const DERIVED_STEP_NS = 1e6;
 
 /** One rule applied to one series of a table. */
 export interface Detector {
@@ -52,18 +56,37 @@ function thresholdTracker(threshold: Extract<Condition, { type: 'threshold' }>):
   );
 }
 
+/** Gives each row the value of the step that it lies in. */
+function inSteps({ valueIn }: DerivedColumn, { periodNs }: Table): Detector['read'] {
+  const rows = Math.max(1, Math.floor(DERIVED_STEP_NS / (periodNs || Infinity)));
+  let last: { batch: Batch; from: number; value: number } | undefined;
+  return (batch, row) => {
+    const from = row - (row % rows);
+    if (last?.batch !== batch || last.from !== from)
+      last = { batch, from, value: valueIn(batch, from, Math.min(from + rows, batch.endNs.length)) };
+    return last.value;
+  };
+}
+
+function readableIn(table: Table): { name: string; unit: string; read: Detector['read'] }[] {
+  return [
+    ...table.columns.map((column, at) => ({
+      ...column,
+      read: ({ columns }: Batch, row: number) => Number(columns[at][row]),
+    })),
+    ...derivedColumns(table).map((column) => ({ ...column.series, read: inSteps(column, table) })),
+  ];
+}
+
 export function detectorsFor(rule: Rule, table: Table): Detector[] {
   const { condition } = rule;
   if (condition.type === 'device-lost' || !appliesTo(rule, table)) return [];
   if (condition.type === 'throttling') return throttleDetectors(table, condition.forMs);
 
-  return table.columns.flatMap(({ name, unit }, at): Detector[] => {
+  return readableIn(table).flatMap(({ name, unit, read }): Detector[] => {
     if (!matchesPattern(condition.series, name)) return [];
     const text = (value?: number): string => formatValue(value, unit);
-    const common = {
-      series: seriesId(table, name),
-      read: ({ columns }: Batch, row: number) => Number(columns[at][row]),
-    };
+    const common = { series: seriesId(table, name), read };
     if (condition.type === 'change') {
       const describe: Detector['describe'] = (value, from) => `${name} went from ${text(from)} to ${text(value)}`;
       return [{ ...common, tracker: changing(condition.by), describe }];

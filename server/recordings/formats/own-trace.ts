@@ -20,6 +20,8 @@ export const processRole = z.discriminatedUnion('role', [
   /** `track` is a span with an empty name. */
   z.object({ role: z.literal('spans'), track: spanDescription }),
   z.object({ role: z.literal('gaps') }),
+  /** Derived series, which an import works out again. */
+  z.object({ role: z.literal('derived') }),
   z.object({
     role: z.literal('threads'),
     provenance: provenanceSchema,

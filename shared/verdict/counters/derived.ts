@@ -95,6 +95,8 @@ const FORMULAS: [Column, Formula][] = [
   ),
 ];
 
+export const DERIVED_NAMES = FORMULAS.flatMap(([{ name, flags }]) => (flags ? [] : name));
+
 function evaluator(
   formula: Formula,
   columns: Map<string, Series>,

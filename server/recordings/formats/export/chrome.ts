@@ -5,6 +5,7 @@ import type { Sheet, SheetRow } from '../../../../shared/recordings/sheet.ts';
 import type { LaunchContext } from '../../../../shared/threads/context.ts';
 import type { ThreadTable } from '../../../../shared/threads/table.ts';
 import { scheduleOf } from '../../../../shared/threads/timing.ts';
+import { derivedColumns } from '../../../../shared/verdict/counters/derived-columns.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { ignoreContents, type Contents } from '../contents.ts';
 import { ROW_EVENT, SPAN_FIELDS, counterKey } from '../own-trace.ts';
@@ -55,12 +56,18 @@ function layOut(replay: (contents: Contents) => void): Layout {
   return { shiftNs: mustMove ? Math.ceil(-earliestNs) : 0, lanes: assignLanes(intervals) };
 }
 
+/** Counter tracks that share their events. */
+interface Counters {
+  write: ReturnType<TraceEvents['counter']>;
+  valuesIn: (batch: Batch, row: number) => (number | bigint)[];
+}
+
 class TraceWriter implements Contents {
   readonly flows = new Flows();
   readonly #events: TraceEvents;
   readonly #layout: Layout;
   readonly #context?: LaunchContext;
-  readonly #tables = new Map<string, { pid: number; table: Table; json: string }>();
+  readonly #tables = new Map<string, { json: string; counters: Counters[] }>();
   readonly #tracks = new Map<string, number>();
   readonly #deviceNames = new Map<string, string>();
   #gapProcess?: number;
@@ -82,19 +89,30 @@ class TraceWriter implements Contents {
     const json = JSON.stringify(table);
     if (this.#tables.get(tableId(table))?.json === json) return;
     const pid = this.#events.process(this.#title(table, table.group), { role: 'table', table });
-    this.#tables.set(tableId(table), { pid, table, json });
+    const counters: Counters[] = [
+      {
+        write: this.#events.counter(pid, table.group, table.columns.map(counterKey)),
+        valuesIn: ({ columns }, row) => columns.map((column) => column[row]),
+      },
+    ];
+    const derived = derivedColumns(table);
+    if (derived.length > 0) {
+      const ownPid = this.#events.process(this.#title(table, `derived from ${table.group}`), { role: 'derived' });
+      const keys = derived.map(({ series }) => counterKey(series));
+      counters.push({
+        write: this.#events.counter(ownPid, table.group, keys),
+        valuesIn: (batch, row) => derived.map(({ valueIn }) => valueIn(batch, row)),
+      });
+    }
+    this.#tables.set(tableId(table), { json, counters });
   }
 
-  append({ table: id, endNs, durationNs, columns }: Batch): void {
-    const { pid, table } = this.#tables.get(id)!;
-    const write = this.#events.counter(pid, table.group, table.columns.map(counterKey));
-    endNs.forEach((rowEndNs, row) => {
-      const rowNs = Math.round(durationNs[row]);
-      write(
-        Math.round(rowEndNs) + this.#layout.shiftNs - rowNs,
-        rowNs,
-        columns.map((column) => column[row]),
-      );
+  append(batch: Batch): void {
+    const { counters } = this.#tables.get(batch.table)!;
+    batch.endNs.forEach((rowEndNs, row) => {
+      const rowNs = Math.round(batch.durationNs[row]);
+      const startNs = Math.round(rowEndNs) + this.#layout.shiftNs - rowNs;
+      for (const { write, valuesIn } of counters) write(startNs, rowNs, valuesIn(batch, row));
     });
   }
 

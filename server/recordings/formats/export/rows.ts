@@ -2,8 +2,9 @@
 import { tableId, type Column, type Table } from '../../../../shared/model/series.ts';
 import type { Sheet } from '../../../../shared/recordings/sheet.ts';
 import type { ThreadTable } from '../../../../shared/threads/table.ts';
+import { derivedColumns, type DerivedColumn } from '../../../../shared/verdict/counters/derived-columns.ts';
 import type { Contents } from '../contents.ts';
-import { ownColumns, type OwnColumn } from '../own-table.ts';
+import { DERIVED_RECORD, ownColumns, type OwnColumn } from '../own-table.ts';
 import { threadColumnNames, threadColumns } from '../thread-columns.ts';
 
 /** Null and NaN are missing. */
@@ -38,23 +39,28 @@ function describe(
 }
 
 function flattening(visit: RowVisitor): Contents {
-  const tables = new Map<string, Cell[][]>();
+  const tables = new Map<string, { lines: Cell[][]; derived: DerivedColumn[] }>();
   return {
     segment({ wallNs }) {
       const origin = new Date(Number((wallNs ?? 0n) / 1_000_000n));
       if (wallNs !== null) visit(cellsOf({ record: 'origin', start_ns: 0, end_ns: 0, detail: origin.toJSON() }));
     },
-    declare: (table) =>
-      void tables.set(
-        tableId(table),
-        table.columns.map((column) => cellsOf(describe(table, column))),
-      ),
-    append({ table, endNs, durationNs, columns }) {
+    declare(table) {
+      const derived = derivedColumns(table);
+      const lines = [
+        ...table.columns.map((column) => cellsOf(describe(table, column))),
+        ...derived.map(({ series }) => cellsOf({ ...describe(table, series), record: DERIVED_RECORD })),
+      ];
+      tables.set(tableId(table), { lines, derived });
+    },
+    append(batch) {
+      const { endNs, durationNs, columns } = batch;
+      const { lines, derived } = tables.get(batch.table)!;
       endNs.forEach((rowEndNs, row) => {
-        tables.get(table)!.forEach((cells, position) => {
+        lines.forEach((cells, at) => {
           cells[START] = Math.round(rowEndNs) - Math.round(durationNs[row]);
           cells[END] = Math.round(rowEndNs);
-          cells[VALUE] = columns[position][row];
+          cells[VALUE] = at < columns.length ? columns[at][row] : derived[at - columns.length].valueIn(batch, row);
           visit(cells, VARYING_IN_SERIES);
         });
       });

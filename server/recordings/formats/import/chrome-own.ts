@@ -56,6 +56,8 @@ export class OwnEvents {
       case 'origin':
         target.start(BigInt(process.wallNs));
         return () => {};
+      case 'derived':
+        return () => {};
       case 'table': {
         const add = target.table(process.table);
         const keys = process.table.columns.map(counterKey);

@@ -2,7 +2,7 @@ import { remember } from '../../../../shared/base/remember.ts';
 import { gapDescription, tableDescription } from '../../../storage/descriptions.ts';
 import { sheetDescription, spanDescription } from '../schemas.ts';
 import { sheetKinds } from '../../../../shared/recordings/sheet.ts';
-import { ownColumns, unguardText, type OwnColumn } from '../own-table.ts';
+import { DERIVED_RECORD, ownColumns, unguardText, type OwnColumn } from '../own-table.ts';
 import { columnKey } from '../text/cells.ts';
 import { hasHeader, readDelimited, type Row } from '../text/delimited.ts';
 import { detached } from '../text/text-file.ts';
@@ -67,6 +67,7 @@ class ExportReader {
 
   read(entry: Entry): void {
     const record = entry.text('record');
+    if (record === DERIVED_RECORD) return;
     if (record === 'counters' || record === 'telemetry' || isSheet(record)) return this.#addValue(entry);
     this.flush();
     if (record === 'origin') this.#target.start(BigInt(Date.parse(entry.text('detail')) || 0) * 1_000_000n || null);

@@ -11,6 +11,7 @@
   import { addRule, replaceRule } from '../../../../shared/api/alerts.ts';
   import { getTimeline } from '../../../../shared/api/timeline.ts';
   import { alertLimits } from '../../../../shared/base/limits.ts';
+  import { isLimitBand } from '../../../../shared/model/series.ts';
   import { LIVE } from '../../../../shared/protocol/messages.ts';
   import { api } from '../../../core/api.ts';
   import { devices } from '../../../core/state.ts';
@@ -39,7 +40,7 @@
 
   const index = load((signal) => api.call(getTimeline, { source: LIVE }, { signal }));
   const units = $derived(
-    new Map(index.value?.series.filter(({ isDerived }) => !isDerived).map(({ name, unit }) => [name, unit])),
+    new Map(index.value?.series.filter((series) => !isLimitBand(series)).map(({ name, unit }) => [name, unit])),
   );
   const unit = $derived(units.get(form.series) ?? '');
   const tiles = $derived(devices().find(({ uuid }) => uuid === form.device)?.tiles ?? 1);
