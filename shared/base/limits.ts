@@ -7,6 +7,9 @@ const GIB = 2 ** 30;
 export const requestLimits = {
   /** Unless the endpoint gives its own. */
   bodyBytes: 4 * MIB,
+  /** Parsing and checking take time for each value, however short. An endpoint with a larger body counts only its lists and objects. */
+  values: 50_000,
+  depth: 64,
 } as const;
 
 export const kernelLimits = {

@@ -39,33 +39,64 @@ function addPart(parts: Uint8Array[], { buffer, byteOffset, byteLength }: ArrayB
   parts.push(new Uint8Array(buffer, byteOffset - joined, joined + byteLength));
 }
 
-/** A frame in pieces, among which are the message's own arrays, not copied. */
-export function frameParts(message: unknown): Uint8Array[] {
-  const arrays: Uint8Array[] = [];
-  let arrayBytes = 0;
+/** Writes a message's JSON, whole or part by part, and gathers the arrays that go behind it. */
+export class FrameWriter {
+  /** The message's own, not copied. */
+  readonly arrays: Uint8Array[] = [];
+  #arrayBytes = 0;
 
-  function mark(value: unknown): unknown {
+  readonly json = (value: unknown): string => JSON.stringify(this.#mark(value) ?? null);
+
+  #mark(value: unknown): unknown {
     if (typeof value === 'bigint') return { $: 'bigint', text: String(value) };
     if (typeof value === 'number') return Number.isFinite(value) ? value : { $: 'number', text: String(value) };
     if (typeof value !== 'object' || value === null) return value;
-    if (ArrayBuffer.isView(value)) {
-      const type = arrayTypeNames.find((name) => value instanceof arrayTypes[name]) ?? 'u8';
-      const at = arrayBytes;
-      addPart(arrays, value);
-      if (value.byteLength % 8 !== 0) addPart(arrays, PADDING.subarray(0, 8 - (value.byteLength % 8)));
-      arrayBytes += padded(value.byteLength);
-      return { $: type, at, length: value.byteLength / arrayTypes[type].BYTES_PER_ELEMENT };
+    if (ArrayBuffer.isView(value)) return this.#add(value);
+    if (Array.isArray(value)) return value.map((item) => this.#mark(item));
+    // Most objects need no marker, and so no copy.
+    let fields = value as Record<string, unknown>;
+    for (const key of Object.keys(fields)) {
+      const marked = this.#mark(fields[key]);
+      if (marked === fields[key]) continue;
+      if (fields === value) fields = { ...fields };
+      fields[key] = marked;
     }
-    if (Array.isArray(value)) return value.map(mark);
-    const entries = Object.entries(value).map(([key, item]): [string, unknown] => [key, mark(item)]);
-    return hasMarkerKey(value) ? { $: 'object', entries } : Object.fromEntries(entries);
+    return hasMarkerKey(fields) ? { $: 'object', entries: Object.entries(fields) } : fields;
   }
 
-  const json = new TextEncoder().encode(JSON.stringify(mark(message) ?? null));
-  const head = new Uint8Array(padded(4 + json.length));
-  new DataView(head.buffer).setUint32(0, json.length, true);
-  head.set(json, 4);
-  return [head, ...arrays];
+  #add(array: ArrayBufferView): Marker {
+    const type = arrayTypeNames.find((name) => array instanceof arrayTypes[name]) ?? 'u8';
+    const at = this.#arrayBytes;
+    addPart(this.arrays, array);
+    if (array.byteLength % 8 !== 0) addPart(this.arrays, PADDING.subarray(0, 8 - (array.byteLength % 8)));
+    this.#arrayBytes += padded(array.byteLength);
+    return { $: type, at, length: array.byteLength / arrayTypes[type].BYTES_PER_ELEMENT };
+  }
+}
+
+/** What comes before a frame's arrays, from the pieces of its JSON. */
+export function frameHead(json: Uint8Array[]): Uint8Array {
+  const bytes = sumOf(json, ({ length }) => length);
+  const head = new Uint8Array(padded(4 + bytes));
+  new DataView(head.buffer).setUint32(0, bytes, true);
+  let at = 4;
+  for (const piece of json) {
+    head.set(piece, at);
+    at += piece.length;
+  }
+  return head;
+}
+
+/** A frame in pieces, among which are the message's own arrays, not copied. */
+export function frameParts(message: unknown): Uint8Array[] {
+  const writer = new FrameWriter();
+  return [frameHead([new TextEncoder().encode(writer.json(message))]), ...writer.arrays];
+}
+
+/** As much of its JSON as it has. */
+export function jsonOfFrame({ buffer, byteOffset, length }: Uint8Array): Uint8Array {
+  const stated = length < 4 ? 0 : new DataView(buffer, byteOffset, length).getUint32(0, true);
+  return new Uint8Array(buffer, byteOffset, length).subarray(4, 4 + stated);
 }
 
 export function encodeFrame(message: unknown): Uint8Array<ArrayBuffer> {

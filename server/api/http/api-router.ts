@@ -7,7 +7,7 @@ import type { App } from '../../app/app.ts';
 import { dispatch } from '../dispatch.ts';
 import { Download, type Route } from '../../app/route.ts';
 import type { Access } from './access.ts';
-import { holdsLongArray, jsonPieces } from './long-json.ts';
+import { framePieces, isLong, jsonPieces } from './long-json.ts';
 import { describeApi } from './openapi.ts';
 import { requestFields, wantsFrame } from './request-fields.ts';
 
@@ -15,10 +15,11 @@ async function send(output: unknown, request: Request, response: Response): Prom
   response.set('Cache-Control', 'no-store');
   if (output instanceof Download) {
     await pipeline(output.body, response.attachment(output.fileName).type(output.contentType));
+  } else if (isLong(output)) {
+    if (wantsFrame(request)) await pipeline(await framePieces(output), response.type(FRAME_CONTENT_TYPE));
+    else await pipeline(jsonPieces(output), response.type('json'));
   } else if (wantsFrame(request)) {
     response.type(FRAME_CONTENT_TYPE).send(Buffer.from(encodeFrame(output).buffer));
-  } else if (holdsLongArray(output)) {
-    await pipeline(jsonPieces(output), response.type('json'));
   } else {
     response.type('json').send(toPlainJson(output));
   }

@@ -1,20 +1,41 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { decodeFrame } from '../../../shared/protocol/frame.ts';
 import { toPlainJson } from '../../../shared/protocol/json.ts';
-import { jsonPieces } from './long-json.ts';
+import { refuseIntricateJson } from './json-shape.ts';
+import { framePieces, jsonPieces } from './long-json.ts';
 
-test('long arrays come in short pieces that add up to the whole text, and other work goes on between them', async () => {
-  const start = BigUint64Array.from({ length: 40_000 }, (_, at) => 2n ** 53n - 20_000n + BigInt(at));
-  const offset = new Float64Array(2 ** 15).fill(NaN);
-  const answer = {
-    none: undefined,
-    'a "key"': [undefined, { start, short: [1] }, { offset }],
-    data: Buffer.alloc(20_000),
-  };
+const start = BigUint64Array.from({ length: 40_000 }, (_, at) => 2n ** 53n - 20_000n + BigInt(at));
+const answer = {
+  none: undefined,
+  'a "key"': [null, { start, short: [1] }, { offset: new Float64Array(2 ** 15).fill(NaN) }],
+  data: new Uint8Array(20_001),
+  rows: Array.from({ length: 6000 }, (_, at) => ({ at: BigInt(at), name: 'é', endNs: Infinity, of: { $: at } })),
+};
+
+test('a long answer comes in short pieces that add up to the whole text, and other work goes on between them', async () => {
+  let nowMs = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (nowMs += 5));
+  onTestFinished(() => clock.mockRestore());
   const pieces = [];
   setImmediate(() => pieces.push(''));
   for await (const piece of jsonPieces(answer)) pieces.push(piece);
 
   expect(pieces.join('')).toBe(toPlainJson(answer));
   expect(pieces).toContain('');
-  expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(toPlainJson(start).length / 2);
+  expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(toPlainJson(answer.rows).length * 0.6);
+});
+
+test('the pieces of a frame add up to the answer', async () => {
+  expect(decodeFrame(Buffer.concat(await framePieces(answer)))).toEqual(answer);
+});
+
+test('JSON is refused for its depth or its number of values, and never for what is in its texts', async () => {
+  const check = (text: string, counted = 'values') => refuseIntricateJson(Buffer.from(text), counted);
+  await check('['.repeat(64) + ']'.repeat(64));
+  await expect(check('['.repeat(65))).rejects.toThrow('64 levels');
+  await check(JSON.stringify({ source: '\\"[{,'.repeat(100_000), path: 'ends in \\', more: '[['.repeat(99) }));
+  const numbers = JSON.stringify(Array(50_001).fill(1));
+  await expect(check(numbers)).rejects.toThrow('50,000 values');
+  await check(numbers, 'lists and objects');
+  await expect(check(JSON.stringify(Array(50_000).fill({})), 'lists and objects')).rejects.toThrow('lists and objects');
 });

@@ -4,8 +4,10 @@ import { takesQuery, type Endpoint } from '../../../shared/protocol/endpoint.ts'
 import { COOKIE_KEY } from '../../../shared/api/team.ts';
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
 import { requestLimits } from '../../../shared/base/limits.ts';
-import { FRAME_CONTENT_TYPE, decodeFrame } from '../../../shared/protocol/frame.ts';
+import { FRAME_CONTENT_TYPE, decodeFrame, jsonOfFrame } from '../../../shared/protocol/frame.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
+import { takingTurns } from '../../system/turns.ts';
+import { refuseIntricateJson } from './json-shape.ts';
 
 /** Express's own parsers read all of a body that is too large before they refuse it. */
 async function readBody(request: Request, maxBytes: number): Promise<Buffer> {
@@ -18,7 +20,13 @@ async function readBody(request: Request, maxBytes: number): Promise<Buffer> {
     if ((size += chunk.length) > maxBytes) throw tooLarge();
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks);
+  const [body, giveWay] = [Buffer.allocUnsafeSlow(size), takingTurns()];
+  // From the end, so that each chunk is let go once it is copied.
+  for (let chunk = chunks.pop(); chunk; chunk = chunks.pop()) {
+    body.set(chunk, (size -= chunk.length));
+    await giveWay();
+  }
+  return body;
 }
 
 function parseJson(body: Buffer): unknown {
@@ -29,10 +37,12 @@ function parseJson(body: Buffer): unknown {
   }
 }
 
-async function bodyFields(request: Request, { maxBodyBytes = requestLimits.bodyBytes }: Endpoint): Promise<object> {
-  const body = await readBody(request, maxBodyBytes);
+async function bodyFields(request: Request, { maxBodyBytes }: Endpoint): Promise<object> {
+  const body = await readBody(request, maxBodyBytes ?? requestLimits.bodyBytes);
   if (body.length === 0) return {};
-  const fields = request.is(FRAME_CONTENT_TYPE) ? decodeFrame(body) : parseJson(body);
+  const isFrame = request.is(FRAME_CONTENT_TYPE);
+  await refuseIntricateJson(isFrame ? jsonOfFrame(body) : body, maxBodyBytes ? 'lists and objects' : 'values');
+  const fields = isFrame ? decodeFrame(body) : parseJson(body);
   if (typeof fields === 'object' && fields !== null && !Array.isArray(fields)) return fields;
   throw new ZescopeError('input', 'The request’s body must be a JSON object.');
 }
