@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { RecordingList } from '../../shared/api/recordings.ts';
 import { messageOf } from '../../shared/base/errors.ts';
 import type { RecordingInfo } from '../../shared/recordings/recording.ts';
 import { explained } from '../system/file-errors.ts';
+import { takingTurns } from '../system/turns.ts';
 import { stampOf } from './file-stamp.ts';
 import { RecordingFile } from './file/recording-file.ts';
 import { isSample } from './library-folder.ts';
@@ -64,9 +64,10 @@ export class LibraryIndex {
   async list(files: Map<string, string>, search: string): Promise<RecordingList> {
     const words = search.toLowerCase().split(/\s+/);
     const { recordings, unreadable }: RecordingList = { recordings: [], unreadable: [] };
+    const giveWay = takingTurns();
     for (const [id, file] of files) {
       // A thousand files take seconds to open, and viewers are served in between.
-      if (!this.#entries.get(file)?.hasAllNames) await nextTurn();
+      await giveWay();
       try {
         const { info, text, hasAllNames } = this.#entry(id, file);
         const has = (word: string): boolean =>

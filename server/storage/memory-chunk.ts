@@ -34,6 +34,7 @@ export class MemoryChunk implements Chunk {
   /** How many of its rows or nodes the next level up has taken in. */
   summarized = 0;
   #arrays: ChunkArrays;
+  #isLent = false;
   readonly #onReleased: (arrays: ChunkArrays) => void;
 
   constructor(
@@ -71,9 +72,14 @@ export class MemoryChunk implements Chunk {
     };
   }
 
+  /** What it holds now will stay as it is, for a reader that takes its time. */
+  lend(): void {
+    this.#isLent = true;
+  }
+
   /** Gives its memory to a later chunk. Left to the garbage collector, that of a fast stream piles up. */
   release(): void {
-    this.#onReleased(this.#arrays);
+    if (!this.#isLent) this.#onReleased(this.#arrays);
   }
 
   cover(firstNs: number, lastNs: number): void {

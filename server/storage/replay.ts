@@ -28,8 +28,6 @@ interface Piece {
   chunk: Chunk;
   from: number;
   to: number;
-  /** If it has been read already. */
-  batch?: Batch;
 }
 
 function piecesOf(find: ChunkFinder, stream: Stream, range: TimeRange): Piece[] {
@@ -81,9 +79,6 @@ function nodeBatch(table: Table, { chunk, from, to }: Piece): Batch {
   return { table: tableId(table), baseNs: 0n, endNs, durationNs: nodes(sampledNs), columns };
 }
 
-const batchOf = (table: Table, piece: Piece): Batch =>
-  piece.batch ?? (piece.chunk.level > 0 ? nodeBatch : rowBatch)(table, piece);
-
 export function* replayStream(
   find: ChunkFinder,
   stream: Stream,
@@ -99,7 +94,7 @@ export function* replayStream(
   for (let piece = pieces.pop(); piece; piece = pieces.pop()) {
     const { level } = piece.chunk;
     const coarse = level > 0;
-    const batch = batchOf(table, piece);
+    const batch = (coarse ? nodeBatch : rowBatch)(table, piece);
     if (coarse) coarsestNs = Math.max(coarsestNs, ...batch.durationNs);
     const shape = coarse ? { ...table, periodNs: nodeLengthNs(table, level), columns: coarseColumns } : table;
     if (declaredLevel !== level) yield { method: 'declare', value: shape };
@@ -133,13 +128,10 @@ export function* replay(
   return coarsestNs;
 }
 
-/** `replay` for a timeline that goes on changing. What is in memory is copied now, and chunks on disk are read later. */
+/** `replay` for a timeline that goes on changing. Its rows are chosen now, and read later. */
 export function replayAsOfNow(source: Replayed, range: TimeRange): Generator<SinkMessage, number> {
-  const plan = (stream: Stream): Piece[] =>
-    piecesOf(source.find, stream, range).map((piece) =>
-      piece.chunk instanceof MemoryChunk ? { ...piece, batch: batchOf(stream.table, piece) } : piece,
-    );
-  const planned = new Map(source.streams.map((stream) => [stream, plan(stream)]));
+  const planned = new Map(source.streams.map((stream) => [stream, piecesOf(source.find, stream, range)]));
+  for (const { chunk } of [...planned.values()].flat()) if (chunk instanceof MemoryChunk) chunk.lend();
   const [spans, gaps] = [[...source.spans.all(range)], source.spans.gaps(range)];
   return replay({ ...source, spans: { all: () => spans, gaps: () => gaps } }, range, planned);
 }

@@ -10,12 +10,22 @@ export class Round {
   readonly #open: (source: string) => TimelineSource | undefined;
   readonly #snapshots = new Map<string, Snapshot | undefined>();
   readonly #texts = new Map<string, string>();
+  readonly #endMs: number;
+  /** Whether it left work for the next, which should then follow at once. */
+  wasCutShort = false;
 
   constructor(
     open: (source: string) => TimelineSource | undefined,
     readonly topics: Topics,
+    budgetMs = Infinity,
   ) {
     this.#open = open;
+    this.#endMs = performance.now() + budgetMs;
+  }
+
+  /** Asked by a view that has more to do, and that leaves it for the next round if so. */
+  isOutOfTime(): boolean {
+    return (this.wasCutShort ||= performance.now() > this.#endMs);
   }
 
   /** Undefined if the source is not ready, in which case a later round has it. */

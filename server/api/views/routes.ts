@@ -1,22 +1,32 @@
 import { getBuckets, getStatistics, getTimeline, keepSelection } from '../../../shared/api/timeline.ts';
-import { gridFor } from '../../../shared/model/timeline.ts';
+import { gridFor, type Annotations, type Buckets, type SeriesStatistics } from '../../../shared/model/timeline.ts';
 import { route, type Route } from '../../app/route.ts';
 import { liveTimeline } from '../../live/live.ts';
-import { timelineSource } from './sources.ts';
+import { AnnotationReader } from './annotation-reader.ts';
+import { inTurns, timelineSource } from './sources.ts';
 
 export const timelineRoutes: Route[] = [
   route(getTimeline, async ({ source }, { app }) => (await timelineSource(app, source)).index()),
   route(getBuckets, async ({ source, series, pixels, ...range }, { app }) => {
-    const timeline = await timelineSource(app, source);
+    const read = inTurns(app, source);
     const grid = gridFor(range, pixels);
-    const buckets = Object.fromEntries(series.map((id) => [id, timeline.buckets(id, grid)]));
-    return { buckets, ...timeline.annotations(range, 2 ** grid.level) };
+    const buckets: [string, Buckets][] = [];
+    for (const id of series) buckets.push([id, await read((timeline) => timeline.buckets(id, grid))]);
+    const reader = new AnnotationReader(range, 2 ** grid.level);
+    const slices: Annotations[] = [];
+    while (!reader.isDone) slices.push(await read((timeline) => reader.next(timeline)));
+    return {
+      buckets: Object.fromEntries(buckets),
+      spans: slices.flatMap(({ spans }) => spans),
+      gaps: slices.flatMap(({ gaps }) => gaps),
+    };
   }),
   route(getStatistics, async ({ source, series, ...asked }, { app }) => {
-    const timeline = await timelineSource(app, source);
-    const range = timeline.widen?.(asked) ?? asked;
+    const read = inTurns(app, source);
+    const range = await read((timeline) => timeline.widen?.(asked) ?? asked);
     const isAsAsked = range.startNs === asked.startNs && range.endNs === asked.endNs;
-    const statistics = series.map((id) => timeline.statistics(id, range));
+    const statistics: SeriesStatistics[] = [];
+    for (const id of series) statistics.push(await read((timeline) => timeline.statistics(id, range)));
     return { range, statistics: statistics.map((figures) => ({ ...figures, exact: figures.exact && isAsAsked })) };
   }),
   route(keepSelection, ({ id, ...range }, { app, user }) => {

@@ -1,6 +1,8 @@
 import { gridFor, type Grid, type TimeRange } from '../../../shared/model/timeline.ts';
-import type { AnnotationChange, ViewRequest } from '../../../shared/protocol/messages.ts';
+import type { ServerMessage, ViewRequest } from '../../../shared/protocol/messages.ts';
 import type { ViewUpdate } from '../../../shared/protocol/update.ts';
+import { AnnotationReader } from './annotation-reader.ts';
+import type { Round } from './round.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** A following view is updated as the present enters each bucket, and no live view waits longer than this. */
@@ -24,7 +26,15 @@ interface Member {
 export interface ViewChange {
   update: ViewUpdate<Uint8Array>;
   bytes: number;
-  annotations?: AnnotationChange;
+  /** The message, as JSON. */
+  annotations?: string;
+}
+
+/** All of a view's spans and gaps, while they are being read. Each slice is kept as the inside of a JSON list. */
+interface Reading {
+  reader: AnnotationReader;
+  spans: string[];
+  gaps: string[];
 }
 
 /** One viewport of one viewer. It sends everything once, and from then on only what has changed. */
@@ -33,6 +43,7 @@ export class View {
   readonly #bucketNs: number;
   readonly #members: Member[];
   #annotated?: number;
+  #reading?: Reading;
   /** The `#tickOf` the last round that sent all there was. */
   #tick = NaN;
   #series: unknown;
@@ -44,7 +55,7 @@ export class View {
   }
 
   /** Undefined when it is not the view's turn. */
-  advance(snapshot: Snapshot): ViewChange | undefined {
+  advance(snapshot: Snapshot, round: Round): ViewChange | undefined {
     const { index } = snapshot;
     const tick = this.#tickOf(snapshot);
     if (tick === this.#tick && index.series === this.#series) return undefined;
@@ -54,8 +65,8 @@ export class View {
     const { id, follow, startNs, endNs } = this.request;
     const range = follow ? { startNs: index.endNs - (endNs - startNs), endNs: index.endNs } : { startNs, endNs };
     const change: ViewChange = { update: { id, extent: index, level: this.#level, runs: [] }, bytes: 0 };
-    this.#addRuns(change, snapshot, range);
-    if (this.request.annotations) change.annotations = this.#annotationChange(snapshot, range);
+    this.#addRuns(change, snapshot, range, round);
+    if (this.request.annotations) change.annotations = this.#annotationChange(snapshot, range, round);
     return change;
   }
 
@@ -65,10 +76,10 @@ export class View {
     return Math.floor(index.endNs / Math.min(this.request.follow ? this.#bucketNs : Infinity, MAX_WAIT_NS));
   }
 
-  #addRuns(change: ViewChange, snapshot: Snapshot, range: TimeRange): void {
+  #addRuns(change: ViewChange, snapshot: Snapshot, range: TimeRange, round: Round): void {
     const sent = { revision: snapshot.revision, endNs: range.endNs };
     for (const [served, member] of this.#members.entries()) {
-      if (change.bytes >= MAX_BYTES_PER_ROUND) {
+      if (change.bytes >= MAX_BYTES_PER_ROUND || (change.bytes > 0 && !member.sent && round.isOutOfTime())) {
         this.#members.push(...this.#members.splice(0, served));
         this.#tick = NaN;
         return;
@@ -102,7 +113,8 @@ export class View {
     return length > 0 ? { level: this.#level, first, length } : undefined;
   }
 
-  #annotationChange(snapshot: Snapshot, range: TimeRange): AnnotationChange | undefined {
+  #annotationChange(snapshot: Snapshot, range: TimeRange, round: Round): string | undefined {
+    if (this.#reading) return this.#readOn(this.#reading, snapshot, round);
     const sentRevision = this.#annotated;
     if (sentRevision === snapshot.revision) return undefined;
     this.#annotated = snapshot.revision;
@@ -114,11 +126,28 @@ export class View {
     const sinceNs = (Math.floor(Math.min(changed?.endNs ?? -Infinity, range.endNs) / stepNs) - 1) * stepNs;
     const endNs = range.endNs + stepNs;
     if (sinceNs <= range.startNs) {
-      return { sinceNs: null, ...snapshot.annotations({ startNs: range.startNs, endNs }, stepNs) };
+      this.#reading = { reader: new AnnotationReader({ startNs: range.startNs, endNs }, stepNs), spans: [], gaps: [] };
+      return this.#readOn(this.#reading, snapshot, round);
     }
     // The margin takes in the whole of any merged span that reaches past `sinceNs`.
     const { spans, gaps } = snapshot.annotations({ startNs: sinceNs - 2 * stepNs, endNs }, stepNs);
     const isReplaced = (annotation: TimeRange): boolean => annotation.endNs >= sinceNs;
-    return { sinceNs, spans: spans.filter(isReplaced), gaps: gaps.filter(isReplaced) };
+    const change = { sinceNs, spans: spans.filter(isReplaced), gaps: gaps.filter(isReplaced) };
+    return JSON.stringify({ type: 'annotations', view: this.request.id, ...change } satisfies ServerMessage);
+  }
+
+  /** Gives the message once the last slice is read. What has changed meanwhile follows in the next. */
+  #readOn({ reader, ...read }: Reading, snapshot: Snapshot, round: Round): string | undefined {
+    do {
+      const slice = reader.next(snapshot);
+      for (const list of ['spans', 'gaps'] as const) {
+        if (slice[list].length > 0) read[list].push(JSON.stringify(slice[list]).slice(1, -1));
+      }
+    } while (!reader.isDone && !round.isOutOfTime());
+    if (!reader.isDone || this.#annotated !== snapshot.revision) this.#tick = NaN;
+    if (!reader.isDone) return undefined;
+    this.#reading = undefined;
+    const lists = `"spans":[${read.spans.join()}],"gaps":[${read.gaps.join()}]`;
+    return `{"type":"annotations","view":${this.request.id},"sinceNs":null,${lists}}`;
   }
 }

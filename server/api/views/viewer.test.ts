@@ -195,3 +195,24 @@ test('changes to spans add up to what a newcomer gets', () => {
     { numRuns: 40 },
   );
 });
+
+test('a new view that outlasts a round comes over several, with each series and span once', () => {
+  const { live, topics, sample, span, round } = stage();
+  sample(1_000_000);
+  span('long', 1e9, 9e9);
+  for (let at = 0; at < 400; at++) span('short', at * 2 ** 24, at * 2 ** 24 + 1000);
+  const [hurried, unhurried] = [page({ series: ids }), page({ series: ids })];
+  round(unhurried);
+  let rounds = 0;
+  for (let isCutShort = true; isCutShort; rounds++) {
+    const spent = new Round(() => live, topics, -1);
+    hurried.viewer.update(spent);
+    isCutShort = spent.wasCutShort;
+  }
+  expect(rounds).toBeGreaterThanOrEqual(ids.length);
+  expect(hurried.picture.maxima).toEqual(unhurried.picture.maxima);
+  const [{ spans }, ...later] = hurried.ofType('annotations');
+  expect(later).toEqual([]);
+  // Two short ones start in each bucket of 2^25 ns.
+  expect(spans.map(({ count }) => count).sort()).toEqual([1, ...Array(200).fill(2)]);
+});

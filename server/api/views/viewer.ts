@@ -77,7 +77,7 @@ export class Viewer {
   }
 
   #addView(outgoing: Outgoing, view: View, round: Round): void {
-    const { id, source } = view.request;
+    const { source } = view.request;
     const snapshot = round.snapshot(source);
     if (!snapshot) return;
     const { index } = snapshot;
@@ -86,9 +86,9 @@ export class Viewer {
       this.#sentIndexes.set(source, index);
       outgoing.texts.push(round.indexMessage(source));
     }
-    const change = view.advance(snapshot);
+    const change = view.advance(snapshot, round);
     if (!change) return;
-    if (change.annotations) outgoing.texts.push(textOf({ type: 'annotations', view: id, ...change.annotations }));
+    if (change.annotations) outgoing.texts.push(change.annotations);
     outgoing.views.push(change.update);
     outgoing.runBytes += change.bytes;
   }

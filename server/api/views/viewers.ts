@@ -8,6 +8,8 @@ import type { Viewer } from './viewer.ts';
 
 /** Counters come about every 20 ms, and every second batch sets off a round, so that it does not wait for a timer. */
 const ROUND_INTERVAL_MS = { least: 30, most: 50 };
+/** A view that is new can take much longer than this to read, and then comes over several rounds. */
+const ROUND_BUDGET_MS = 20;
 
 /** Updates all viewers together, so that they share each round's work. It costs nothing while there are none. */
 class Viewers {
@@ -42,7 +44,7 @@ class Viewers {
   }
 
   #round(): Round {
-    return new Round((source) => readySource(this.#app, source), this.#app.get(topics));
+    return new Round((source) => readySource(this.#app, source), this.#app.get(topics), ROUND_BUDGET_MS);
   }
 
   #startRounds(): () => void {
@@ -57,6 +59,7 @@ class Viewers {
       timer.refresh();
       const round = this.#round();
       for (const viewer of this.#viewers) viewer.update(round);
+      if (round.wasCutShort) pending = setImmediate(updateAll);
     };
     const append = ({ table }: Batch): void => {
       if (performance.now() - setOffMs < ROUND_INTERVAL_MS.least || live.table(table)?.kind !== 'counters') return;

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { recordingLimits } from '../../../shared/base/limits.ts';
 import { deliver, forwardingSink, type Sink, type SinkMessage } from '../../../shared/model/sink.ts';
@@ -10,6 +9,7 @@ import { feed } from '../../live/feed.ts';
 import { liveTimeline } from '../../live/live.ts';
 import { WorkerSink } from '../../storage/worker-sink.ts';
 import { nowNs } from '../../system/clock.ts';
+import { takingTurns } from '../../system/turns.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
 import { createRecording } from '../file/create.ts';
 import { closeRecording, releaseAll, type LiveRecording } from './live-recording.ts';
@@ -18,19 +18,16 @@ import { cuttingEpisodes, within, type Stretch } from './window.ts';
 
 export type RangeAbout = Pick<About, 'name' | 'owner' | 'watched'>;
 
-const TURN_MS = 10;
-
 /** Days of history take seconds to copy, so viewers and recorders are served in between. */
 async function copy(messages: Generator<SinkMessage, number>, sink: Sink): Promise<number> {
-  let [empty, turnStartMs] = [true, performance.now()];
+  const giveWay = takingTurns();
+  let empty = true;
   for (let next = messages.next(); ; next = messages.next()) {
     if (next.done && empty) throw new ZescopeError('input', 'The live timeline holds nothing in that range.');
     if (next.done) return next.value;
     empty &&= next.value.method !== 'append' && next.value.method !== 'span';
     deliver(sink, next.value);
-    if (performance.now() - turnStartMs < TURN_MS) continue;
-    await nextTurn();
-    turnStartMs = performance.now();
+    await giveWay();
   }
 }
 
