@@ -30,9 +30,10 @@ class QueueObject : public Napi::ObjectWrap<QueueObject> {
         env, "Queue",
         {InstanceMethod<&QueueObject::createBuffer>("createBuffer"),
          InstanceMethod<&QueueObject::createView>("createView"), InstanceMethod<&QueueObject::write>("write"),
-         InstanceMethod<&QueueObject::read>("read"), InstanceMethod<&QueueObject::build>("build"),
-         InstanceMethod<&QueueObject::kernelInfo>("kernelInfo"), InstanceMethod<&QueueObject::launch>("launch"),
-         InstanceMethod<&QueueObject::createImage>("createImage"), InstanceMethod<&QueueObject::release>("release")});
+         InstanceMethod<&QueueObject::read>("read"), InstanceMethod<&QueueObject::copy>("copy"),
+         InstanceMethod<&QueueObject::build>("build"), InstanceMethod<&QueueObject::kernelInfo>("kernelInfo"),
+         InstanceMethod<&QueueObject::launch>("launch"), InstanceMethod<&QueueObject::createImage>("createImage"),
+         InstanceMethod<&QueueObject::release>("release")});
   }
 
   explicit QueueObject(const Napi::CallbackInfo& info) : ObjectWrap(info), queue_(devices().at(sizeOf(info[0]))) {}
@@ -66,6 +67,10 @@ class QueueObject : public Napi::ObjectWrap<QueueObject> {
 
   void write(const Napi::CallbackInfo& info) { queue_.write(buffer(info[0]), sizeOf(info[1]), bytesOf(info[2])); }
   void read(const Napi::CallbackInfo& info) { queue_.read(buffer(info[0]), sizeOf(info[1]), bytesOf(info[2])); }
+
+  void copy(const Napi::CallbackInfo& info) {
+    queue_.copy(buffer(info[0]), buffer(info[1]), sizeOf(info[2]), sizeOf(info[3]));
+  }
 
   Napi::Value build(const Napi::CallbackInfo& info) {
     const Build built = info[0].IsString() ? queue_.build(textOf(info[0]), textOf(info[1]))

@@ -13,7 +13,7 @@
   X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo) \
   X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) \
   X(clCreateBuffer) X(clCreateSubBuffer) X(clReleaseMemObject) X(clEnqueueReadBuffer) X(clEnqueueWriteBuffer) \
-  X(clCreateImage) X(clEnqueueReadImage) X(clEnqueueWriteImage) X(clCreateSampler) X(clReleaseSampler) \
+  X(clEnqueueCopyBuffer) X(clCreateImage) X(clEnqueueReadImage) X(clEnqueueWriteImage) X(clCreateSampler) X(clReleaseSampler) \
   X(clCreateProgramWithSource) X(clBuildProgram) X(clGetProgramBuildInfo) X(clReleaseProgram) \
   X(clCreateKernel) X(clGetKernelWorkGroupInfo) X(clSetKernelArg) X(clReleaseKernel) \
   X(clEnqueueNDRangeKernel) X(clFinish) X(clWaitForEvents) X(clGetEventProfilingInfo) X(clReleaseEvent)

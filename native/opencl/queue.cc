@@ -84,6 +84,12 @@ void Queue::read(const Buffer& buffer, size_t offset, std::span<uint8_t> into) c
                                                          into.size(), into.data(), 0, nullptr, nullptr));
 }
 
+void Queue::copy(const Buffer& from, const Buffer& to, size_t toOffset, size_t bytes) const {
+  check("clEnqueueCopyBuffer", api().clEnqueueCopyBuffer(queue_.get(), from.memory.get(), to.memory.get(), 0, toOffset,
+                                                         bytes, 0, nullptr, nullptr));
+  check("clFinish", api().clFinish(queue_.get()));
+}
+
 Build Queue::build(const std::string& source, const std::string& options) const {
   const char* text = source.c_str();
   cl_int status = CL_SUCCESS;

@@ -39,6 +39,7 @@ class Queue {
   Sampler createSampler(cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) const;
   void write(const Buffer& buffer, size_t offset, std::span<const uint8_t> from) const;
   void read(const Buffer& buffer, size_t offset, std::span<uint8_t> into) const;
+  void copy(const Buffer& from, const Buffer& to, size_t toOffset, size_t bytes) const;
 
   Build build(const std::string& source, const std::string& options) const;
   Build build(std::span<const uint8_t> spirv, const std::string& options) const;

@@ -82,7 +82,7 @@ class Session : public Napi::ObjectWrap<Session> {
          InstanceMethod<&Session::createImage>("createImage"), InstanceMethod<&Session::writeImage>("writeImage"),
          InstanceMethod<&Session::readImage>("readImage"), InstanceMethod<&Session::setImage>("setImage"),
          InstanceMethod<&Session::setSampler>("setSampler"), InstanceMethod<&Session::release>("release"),
-         InstanceMethod<&Session::close>("close")});
+         InstanceMethod<&Session::copy>("copy"), InstanceMethod<&Session::close>("close")});
   }
 
  private:
@@ -197,6 +197,11 @@ class Session : public Napi::ObjectWrap<Session> {
   void read(Info info) {
     const auto into = bytesOf(info[2]);
     engine().copy(into.data(), buffer(info[0]).at(sizeOf(info[1]), into.size()), into.size());
+  }
+
+  void copy(Info info) {
+    const size_t bytes = sizeOf(info[4]);
+    engine().copy(buffer(info[2]).at(sizeOf(info[3]), bytes), buffer(info[0]).at(sizeOf(info[1]), bytes), bytes);
   }
 
   Napi::Value createImage(Info info) {

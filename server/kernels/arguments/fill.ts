@@ -1,47 +1,47 @@
 import { createCipheriv, createHash } from 'node:crypto';
+import { bufferLoops, placesOf } from './addon.ts';
 import type { BufferPlan } from './buffers.ts';
-import { SCALARS, leavesOf, viewOf, type Scalar } from './scalars.ts';
+import { contentsOf, readBy, type Contents } from './contents.ts';
 
-const RANDOM_BLOCK = new Uint8Array(2 ** 16);
-/** Significant bits, so that rounding a random fraction to the type does not give 1. */
-const PRECISION: Record<string, number> = { f2: 11, f4: 24 };
+const WORDS_PER_BLOCK = 4;
+/** Words are made in batches of this many, which stay in the cache and in the allocator's hands. */
+const BATCH = 2 ** 14;
+const ZEROS = new Uint8Array(4 * BATCH);
 
-/** Fractions in [0, 1) from AES in counter mode: fast, and the same on every machine. */
-function randomFractions(seed: string): () => number {
+/** Words from AES in counter mode: fast, the same on every machine, and it can start anywhere. */
+function randomWords(seed: string, first: number): (count: number) => Uint8Array {
   const key = createHash('sha256').update(seed).digest();
-  const stream = createCipheriv('aes-128-ctr', key.subarray(0, 16), key.subarray(16));
-  let block = viewOf(RANDOM_BLOCK);
-  let at = RANDOM_BLOCK.length;
-  return () => {
-    if (at === RANDOM_BLOCK.length) [block, at] = [viewOf(stream.update(RANDOM_BLOCK)), 0];
-    at += 4;
-    return block.getUint32(at - 4, true) / 2 ** 32;
-  };
-}
-
-function randomValues(low: number, high: number, next: () => number, { range, dtype }: Scalar): () => number {
-  if (range) return () => low + Math.floor(next() * (high - low));
-  const steps = 2 ** (PRECISION[dtype] ?? 32);
-  return () => low + (Math.floor(next() * steps) / steps) * (high - low);
+  const block = BigInt(`0x${key.toString('hex', 16)}`) + BigInt(Math.floor(first / WORDS_PER_BLOCK));
+  const counter = Buffer.from(BigInt.asUintN(128, block).toString(16).padStart(32, '0'), 'hex');
+  const stream = createCipheriv('aes-128-ctr', key.subarray(0, 16), counter);
+  const next = (count: number): Uint8Array => stream.update(ZEROS.subarray(0, 4 * count));
+  next(first % WORDS_PER_BLOCK);
+  return next;
 }
 
 /** A buffer's first contents. `iota` counts scalars, so that a vector's lanes go on counting. */
-export function fillBuffer({ type, count, fill }: BufferPlan): Uint8Array {
-  if (fill.kind === 'data') return fill.bytes;
-  if (fill.kind === 'constant') return Buffer.alloc(count * type.size, fill.element.some(Boolean) ? fill.element : 0);
+export function firstContents({ type, count, fill }: BufferPlan): Contents {
+  if (fill.kind === 'data') return contentsOf(fill.bytes);
+  const size = count * type.size;
+  if (fill.kind === 'constant')
+    return readBy(size, (_, into) => Buffer.from(into.buffer, into.byteOffset, into.length).fill(fill.element));
 
-  const bytes = new Uint8Array(count * type.size);
-  const view = viewOf(bytes);
-  const leaves = leavesOf(type);
-  const fractions = randomFractions(fill.kind === 'random' ? fill.seed : '');
-  leaves.forEach(({ offset, scalar }, lane) => {
-    const { set } = SCALARS[scalar];
-    if (fill.kind === 'iota') {
-      for (let at = 0; at < count; at++) set(view, at * type.size + offset, (at * leaves.length + lane) * fill.step);
-    } else {
-      const next = randomValues(fill.low, fill.high, fractions, SCALARS[scalar]);
-      for (let at = 0; at < count; at++) set(view, at * type.size + offset, next());
-    }
+  const places = placesOf(type);
+  return readBy(size, (offset, into) => {
+    const first = offset / type.size;
+    places.forEach((place, lane) => {
+      if (fill.kind === 'iota')
+        return bufferLoops().iota(into, place, first * places.length + lane, places.length, fill.step);
+      const next = randomWords(fill.seed, lane * count + first);
+      for (let at = 0; at < into.length; at += BATCH * type.size) {
+        const batch = into.subarray(at, at + BATCH * type.size);
+        bufferLoops().random(batch, place, next(batch.length / type.size), fill.low, fill.high);
+      }
+    });
   });
-  return bytes;
+}
+
+export function fillBuffer(plan: BufferPlan): Uint8Array {
+  const contents = firstContents(plan);
+  return contents.piece(0, contents.size);
 }

@@ -81,6 +81,7 @@ const answers: Record<keyof Runner, z.ZodType> = {
   compareExpected: differences,
   read: bytes,
   readRecords: bytes,
+  digestWith: nothing,
   reset: nothing,
   keep: nothing,
   release: nothing,

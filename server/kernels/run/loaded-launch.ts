@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { OutputCheck } from '../../../shared/kernels/result.ts';
 import { checkBuffersFit, checkKernelFits, launchFailure, withLikelyCause } from './failures.ts';
@@ -6,7 +7,8 @@ import { compileWithOcloc } from '../ocloc/ocloc.ts';
 import { outputCheckOf } from './output-check.ts';
 import type { Step } from '../arguments/bind.ts';
 import type { PreparedLaunch } from './prepare.ts';
-import type { Difference } from '../runner/contents.ts';
+import type { Difference } from '../runner/values.ts';
+import { DIGEST_FROM_BYTES, DIGEST_KERNEL } from '../runner/digest.ts';
 import type { Launched } from '../runner/runner.ts';
 import type { DeviceSession } from './session.ts';
 import { buildError, parseLog } from '../source/diagnostics.ts';
@@ -49,6 +51,7 @@ export class LoadedLaunch {
     const loaded = new LoadedLaunch(session, prepared);
     loaded.plain = await loaded.build(prepared.plain);
     session.report({ message: 'Filling the buffers' });
+    await loaded.#buildDigest();
     loaded.buffers = await session.call('allocate', prepared.buffers);
     try {
       await loaded.#setUp();
@@ -128,11 +131,28 @@ export class LoadedLaunch {
     return this.session.call('release', { buffers: this.buffers, kernels: this.#kernels.splice(0) });
   }
 
-  async #compile(text: string, kernel: string): Promise<Omit<Built, 'graceMs'> | { log: string }> {
-    const { options, gpu, spirv } = this.prepared;
+  async #compile(
+    text: string,
+    kernel: string,
+    options = this.prepared.options,
+  ): Promise<Omit<Built, 'graceMs'> | { log: string }> {
+    const { gpu, spirv } = this.prepared;
     const compiled = gpu && (await compileWithOcloc(this.session.workspace, { text, options, gpu, format: 'spirv' }));
     if (compiled && !compiled.binary) return { log: compiled.log };
     return this.session.call('build', { text, options, kernel, spirv: spirv ?? compiled?.binary });
+  }
+
+  /** A runner needs it once. One that was given SPIR-V may have no compiler, and reads its buffers back. */
+  async #buildDigest(): Promise<void> {
+    const { session, prepared } = this;
+    const hasLarge = prepared.buffers.some(
+      ({ count, type, image }) => !image && count * type.size >= DIGEST_FROM_BYTES,
+    );
+    if (!hasLarge || prepared.spirv || session.hasDigestKernel) return;
+    const built = await this.#compile(DIGEST_KERNEL.text, DIGEST_KERNEL.name, []);
+    if ('log' in built) throw new ZescopeError('environment', `zescope’s own kernel does not build: ${built.log}`);
+    await session.call('digestWith', built.id);
+    session.hasDigestKernel = true;
   }
 
   async #setUp(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { OutputCheck } from '../../../shared/kernels/result.ts';
-import type { Difference } from '../runner/contents.ts';
+import type { Difference } from '../runner/values.ts';
 
 /** `varying` names the buffers that differ among the reference's own launches. */
 export function outputCheckOf(differences: Difference[], varying: string[] = []): OutputCheck {

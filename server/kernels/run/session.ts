@@ -39,6 +39,8 @@ export class DeviceSession {
   hardware!: KernelDevice;
   /** Whether the runner has crashed or been stopped. */
   ended = false;
+  /** Whether the runner can compare large buffers on the device. */
+  hasDigestKernel = false;
   #runner!: Child<Runner>;
   #hasBuilt = false;
   #linearSubGroups = false;
@@ -73,7 +75,7 @@ export class DeviceSession {
   async start(): Promise<void> {
     const needs = { kind: this.device.kind, counters: this.context.counters, linearSubGroups: this.#linearSubGroups };
     this.#runner = this.workspace.adopt(await this.#app.get(spareRunner).take(this.context.user, needs));
-    this.ended = this.#hasBuilt = false;
+    this.ended = this.hasDigestKernel = this.#hasBuilt = false;
     this.hardware = await this.call('open', { kind: this.device.kind, uuid: this.device.uuid }, DRIVER_DEADLINE_MS);
   }
 

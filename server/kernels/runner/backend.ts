@@ -50,6 +50,8 @@ export interface Backend {
   createBuffer(bytes: number, label?: string): DeviceBuffer;
   /** It is read and written whole. */
   createImage(image: ImageShape, bytes: number, label: string): DeviceBuffer;
+  /** The start of one buffer to a place in another, or in the same, on the device. The ranges must not overlap. */
+  copy(from: DeviceBuffer, to: DeviceBuffer, toOffset: number, bytes: number): void;
   close(): void;
 }
 

@@ -10,7 +10,7 @@ import { openOpenClBackend } from './opencl/backend.ts';
 import { listOpenClDevices } from './opencl/devices.ts';
 import type { Step } from '../arguments/bind.ts';
 import type { BufferPlan } from '../arguments/buffers.ts';
-import { fillBuffer } from '../arguments/fill.ts';
+import { firstContents } from '../arguments/fill.ts';
 import {
   BuildFailure,
   type Backend,
@@ -19,8 +19,9 @@ import {
   type DeviceBuffer,
   type KernelArgument,
 } from './backend.ts';
-import { difference, summarize, type Difference } from './contents.ts';
-import { GuardedBuffer } from './guarded-buffer.ts';
+import { difference, summarize, type Difference } from './values.ts';
+import { DeviceMemory } from './device-memory.ts';
+import { GuardedBuffer, type State } from './guarded-buffer.ts';
 import type { LaunchTime } from './timestamps.ts';
 
 export interface LaunchRequest {
@@ -42,11 +43,15 @@ export interface Launched extends LaunchTime {
 
 const UNREADABLE = { changed: false, sum: NaN, min: null, max: null };
 
+const differenceOf = ({ name, type }: BufferPlan, actual: State, reference: State): Difference | [] =>
+  actual.digest === reference.digest ? [] : (difference(name, type, actual.contents, reference.contents) ?? []);
+
 export class Runner {
   #backend!: Backend;
+  #memory!: DeviceMemory;
   readonly #kernels: (BuiltKernel | undefined)[] = [];
   readonly #sets: GuardedBuffer[][] = [];
-  #records?: { buffer: DeviceBuffer; zeros: Uint8Array };
+  #records?: { buffer: DeviceBuffer; bytes: number };
 
   devices(_: null): ListedDevice[] {
     return listOpenClDevices().map(({ listing }) => listing);
@@ -54,6 +59,7 @@ export class Runner {
 
   open({ kind, uuid }: Pick<Device, 'kind' | 'uuid'>): KernelDevice {
     this.#backend = kind === 'level-zero' ? openLevelZeroBackend(uuid) : openOpenClBackend(uuid);
+    this.#memory = new DeviceMemory(this.#backend);
     return this.#backend.device;
   }
 
@@ -67,18 +73,23 @@ export class Runner {
     }
   }
 
+  /** Takes a build of `DIGEST_KERNEL`, so that large buffers need not be read back to be compared. */
+  digestWith(kernel: number): void {
+    this.#memory.digestKernel = this.#kernels[kernel];
+  }
+
   allocate(plans: BufferPlan[]): number {
-    return this.#sets.push(plans.map((plan, position) => new GuardedBuffer(this.#backend, plan, position))) - 1;
+    return this.#sets.push(plans.map((plan, position) => new GuardedBuffer(this.#memory, plan, position))) - 1;
   }
 
   /** Makes ready for a launch: inputs as they first were, and if it is probed, empty records of this size. */
   reset({ buffers, recordBytes }: { buffers: number; recordBytes?: number }): void {
     if (recordBytes !== undefined) {
-      if (this.#records?.zeros.length !== recordBytes) {
+      if (this.#records?.bytes !== recordBytes) {
         this.#records?.buffer.release();
-        this.#records = { buffer: this.#backend.createBuffer(recordBytes), zeros: new Uint8Array(recordBytes) };
+        this.#records = { buffer: this.#backend.createBuffer(recordBytes), bytes: recordBytes };
       }
-      this.#records.buffer.write(0, this.#records.zeros);
+      this.#memory.repeat(this.#records.buffer, recordBytes, new Uint8Array(1));
     }
     for (const buffer of this.#sets[buffers]) buffer.restore();
   }
@@ -107,41 +118,42 @@ export class Runner {
     return Object.fromEntries(
       this.#sets[buffers].map(({ plan, output, changed, holdsData }) => [
         plan.name,
-        { ...summarize(output, plan.type), image: plan.image, changed, ...(!holdsData && UNREADABLE) },
+        { ...summarize(output.contents, plan.type), image: plan.image, changed, ...(!holdsData && UNREADABLE) },
       ]),
     );
   }
 
   /** The latest launch against the kept outputs. */
   compareLatest(buffers: number): Difference[] {
-    return this.#sets[buffers].flatMap(
-      (buffer) => difference(buffer.plan.name, buffer.plan.type, buffer.readLatest(), buffer.output) ?? [],
-    );
+    return this.#sets[buffers].flatMap((buffer) => differenceOf(buffer.plan, buffer.latest(), buffer.output));
   }
 
   /** Two launches' kept outputs. An input that neither changes is no output, and may differ. */
   compareOutputs({ buffers, reference }: { buffers: number; reference: number }): Difference[] {
-    return this.#sets[reference].flatMap(({ plan: { name, type }, output, changed }) => {
-      const other = this.#sets[buffers].find(({ plan }) => plan.name === name);
+    return this.#sets[reference].flatMap(({ plan, output, changed }) => {
+      const { name } = plan;
+      const other = this.#sets[buffers].find((buffer) => buffer.plan.name === name);
       if (!other)
         return changed ? { buffer: name, close: false, description: `only one of the launches has ${name}` } : [];
-      return (changed || other.changed ? difference(name, type, other.output, output) : undefined) ?? [];
+      return changed || other.changed ? differenceOf(plan, other.output, output) : [];
     });
   }
 
   compareExpected({ buffers, expected }: { buffers: number; expected: BufferPlan[] }): Difference[] {
     return expected.flatMap(
-      (plan) => difference(plan.name, plan.type, this.#buffer(buffers, plan.name).output, fillBuffer(plan)) ?? [],
+      (plan) =>
+        difference(plan.name, plan.type, this.#buffer(buffers, plan.name).output.contents, firstContents(plan)) ?? [],
     );
   }
 
   read({ buffers, name, latest }: { buffers: number; name: string; latest: boolean }): Uint8Array {
     const buffer = this.#buffer(buffers, name);
-    return latest ? buffer.readLatest() : buffer.output;
+    const { contents } = latest ? buffer.latest() : buffer.output;
+    return contents.piece(0, contents.size);
   }
 
   readRecords(_: null): Uint8Array {
-    const bytes = new Uint8Array(this.#records!.zeros.length);
+    const bytes = new Uint8Array(this.#records!.bytes);
     this.#records!.buffer.read(0, bytes);
     return bytes;
   }

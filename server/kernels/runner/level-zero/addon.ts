@@ -55,6 +55,7 @@ export interface Session {
   createBuffer(bytes: number): number;
   write(buffer: number, offset: number, from: Uint8Array): void;
   read(buffer: number, offset: number, into: Uint8Array): void;
+  copy(from: number, fromOffset: number, to: number, toOffset: number, bytes: number): void;
   createImage(sizes: number[], format: number[], bytes: number): number;
   writeImage(image: number, from: Uint8Array): void;
   readImage(image: number, into: Uint8Array): void;

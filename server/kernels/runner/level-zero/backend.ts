@@ -88,6 +88,11 @@ class LevelZeroBackend implements Backend {
     return image;
   }
 
+  copy(from: DeviceBuffer, to: DeviceBuffer, toOffset: number, bytes: number): void {
+    const [target, start] = this.#addresses.get(to)!;
+    this.#session.copy(...this.#addresses.get(from)!, target, start + toOffset, bytes);
+  }
+
   close(): void {
     this.#session.close();
   }

@@ -10,6 +10,7 @@ export interface Queue {
   createImage(sizes: number[], order: number, type: number, bytes: number): number;
   write(buffer: number, offset: number, from: Uint8Array): void;
   read(buffer: number, offset: number, into: Uint8Array): void;
+  copy(from: number, to: number, toOffset: number, bytes: number): void;
   /** From OpenCL C or SPIR-V. There is no kernel if the compiler refused the source. */
   build(source: string | Uint8Array, options: string, kernel: string): { kernel?: number; log: string };
   kernelInfo(kernel: number, property: number): Buffer;

@@ -118,6 +118,10 @@ class OpenClBackend implements Backend {
     return new OpenClMemory(this.queue, checkedImage(image, label, largest, create));
   }
 
+  copy(from: DeviceBuffer, to: DeviceBuffer, toOffset: number, bytes: number): void {
+    this.queue.copy((from as OpenClMemory).id, (to as OpenClMemory).id, toOffset, bytes);
+  }
+
   /** The queue goes with the process. */
   close(): void {}
 }

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
+import { contentsOf, type Contents } from '../arguments/contents.ts';
 import { outputCheckOf } from '../run/output-check.ts';
-import { difference, summarize } from './contents.ts';
+import { difference, summarize } from './values.ts';
 
 const float = { kind: 'scalar', scalar: 'float', size: 4 } as const;
-const floats = (...values: number[]) => new Uint8Array(new Float32Array(values).buffer);
-const verdict = (actual: Uint8Array, reference: Uint8Array, varying?: string[]) =>
+const floats = (...values: number[]) => contentsOf(new Uint8Array(new Float32Array(values).buffer));
+const verdict = (actual: Contents, reference: Contents, varying?: string[]) =>
   outputCheckOf([difference('c', float, actual, reference) ?? []].flat(), varying).verdict;
 
 test('outputs are judged by value, allowing for rounding', () => {
