@@ -1,8 +1,6 @@
 // From Run to the thread view, and `zescope run` from start to exit, beside a bare C host program.
 // The kernel is small and unchanged, and runs on the CPU in the sandbox. An argument sets the rounds.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
@@ -14,6 +12,7 @@ import type { RunFigures } from '../shared/kernels/result.ts';
 import { median } from '../shared/base/numbers.ts';
 import { withBrowser } from './support/browser.ts';
 import { report, rounded } from './support/report.ts';
+import { timeSaxpyHost } from './support/saxpy-host.ts';
 import { timeProgram } from './support/timed-program.ts';
 import { timeTo, watchedPage } from './threads/page.ts';
 
@@ -26,7 +25,7 @@ const SUM = COUNT ** 2;
 const ARGUMENTS = { n: String(COUNT), a: '2', x: 'n:iota', y: 'n:1' };
 
 const rounds = Number(process.argv[2] ?? 9);
-const [kernel, hostSource] = ['saxpy.cl', 'host.c'].map((name) => path.join(packageRoot, 'bench/threads', name));
+const kernel = path.join(packageRoot, 'bench/threads/saxpy.cl');
 const scratch = makeScratchFolder('bench');
 const env = { ...process.env, XDG_CACHE_HOME: scratch, ZESCOPE_SANDBOX: undefined };
 
@@ -35,9 +34,7 @@ function checkRun({ buffers, threads }: RunFigures): void {
 }
 
 function runHost(): number {
-  const { ms, output } = timeProgram([path.join(scratch, 'host')], { env, input: readFileSync(kernel) });
-  assert.equal(Number(output), SUM);
-  return ms;
+  return timeSaxpyHost({ source: kernel, device: 'cpu', count: COUNT, local: LOCAL, launches: 1 }, env);
 }
 
 function runCommand(...options: string[]): number {
@@ -87,7 +84,6 @@ async function compare(work: string, ours: () => number | Promise<number>, hasTa
 }
 
 try {
-  execFileSync('cc', ['-O2', hostSource, '-o', path.join(scratch, 'host'), '-lOpenCL']);
   await withBrowser(async (browser) => {
     const page = await watchedPage(browser);
     await fillLab(page, server.url);

@@ -45,6 +45,17 @@ function launches(large: boolean): Record<string, Launch> {
         y: 'global0/32',
       },
     }),
+    Saxpy: load('bench/threads/saxpy.cl', {
+      global: 'n',
+      local: '256',
+      arg: { n: large ? '200000000' : '1<<22', a: '2', x: 'n:iota', y: 'n:1' },
+    }),
+    Transpose: classic({
+      kernel: 'transpose',
+      global: 'n,n',
+      local: '16,16',
+      arg: { n: large ? '16000' : '2048', in: 'n*n:iota', out: 'n*n' },
+    }),
     'Reduction, 2 regions': reduction,
     'Scale (worst case)': classic({
       kernel: 'scale',

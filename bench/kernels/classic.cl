@@ -37,3 +37,13 @@ __kernel void vector_spmv(int length, __global const int* columns, __global cons
   }
   if (lane == 0) y[row] = sums[item];
 }
+
+// Through a padded tile, so that both the reads and the writes are coalesced.
+__kernel void transpose(int n, __global const float* in, __global float* out) {
+  __local float tile[TILE][TILE + 1];
+  const int x = get_local_id(0), y = get_local_id(1);
+  const int left = get_group_id(0) * TILE, top = get_group_id(1) * TILE;
+  tile[y][x] = in[(top + y) * n + left + x];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[(left + y) * n + top + x] = tile[x][y];
+}
