@@ -138,7 +138,8 @@ bool Collector::poll(Queue& queue, std::mutex& held) {
 }
 
 bool Collector::collect(Launch& launch) {
-  if (!read(launch.command, launch.queue.resources, launch.queue, launch.submittedNs)) return false;
+  const Cause call{launch.command.record.correlation, launch.submittedNs};
+  if (!read(launch.command, launch.queue.resources, launch.queue, call, launch.submittedNs)) return false;
   forget(launch);
   return true;
 }
@@ -152,7 +153,8 @@ bool Collector::advance(Executions& executions, bool ended) {
   const auto execution = executions.unread.front();
   const Sequence& sequence = *execution->sequence;
   for (size_t& next = execution->commandsRead; next < sequence.commands.size(); next++) {
-    if (read(sequence.commands[next], sequence.resources, *execution->queue, execution->submittedNs)) continue;
+    if (read(sequence.commands[next], sequence.resources, *execution->queue, execution->call, execution->submittedNs))
+      continue;
     if (!ended) return false;
     giveUp(sequence.commands[next], *execution->queue);
   }
@@ -180,8 +182,11 @@ void Collector::start(Execution& execution) {
 }
 
 // Logs the command if it has ended, or can never be timed.
-bool Collector::read(const Command& command, const Resources& resources, Queue& queue, uint64_t submittedNs) {
+bool Collector::read(const Command& command, const Resources& resources, Queue& queue, Cause call,
+                     uint64_t submittedNs) {
   LaunchRecord record = command.record;
+  record.correlation = call.correlation;
+  record.submittedNs = call.startNs;
   record.queue = queue.id;
   if (!command.event && !(command.programEvent && command.programEvent->timed)) {
     if (record.name) log_.write(record);

@@ -51,7 +51,7 @@ class Collector {
 
   void collectGatesAndExecutions();
   bool poll(Queue& queue, std::mutex& held);
-  bool read(const Command& command, const Resources& resources, Queue& queue, uint64_t submittedNs);
+  bool read(const Command& command, const Resources& resources, Queue& queue, Cause call, uint64_t submittedNs);
   void giveUp(const Command& command, const Queue& queue);
   std::vector<double> countersOf(const Command& command, const Resources& resources);
   void forget(Launch& launch);

@@ -68,12 +68,20 @@ struct Queue {
   uint64_t lastEndNs = 0;
 };
 
+struct Cause {
+  uint32_t correlation;
+  uint64_t startNs;
+};
+
 // One run of a sequence.
 struct Execution {
   std::shared_ptr<const Sequence> sequence;
   std::shared_ptr<Queue> queue;
   // The device waits for `gate`, if there is one, before the first command, and signals `end` after the last.
   OwnEvent gate, end;
+  // The call that submitted it.
+  Cause call;
+  // When it was free to start, and when that call had returned.
   uint64_t submittedNs = 0, acceptedNs = UINT64_MAX;
   size_t commandsRead = 0;
 };

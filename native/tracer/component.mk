@@ -6,7 +6,7 @@ $(call objects,tracer/preload.cc): override CXXFLAGS += -fno-exceptions
 $(OUT)/libzescope_preload.so: override LDFLAGS += -Wl,--as-needed
 
 $(OUT)/libzescope_tracer.so: $(LEVEL_ZERO) $(call objects,$(addprefix level-zero/metrics/,groups.cc calculate.cc clock_model.cc) \
-  $(filter-out tracer/preload.cc %_test.cc,$(wildcard tracer/*.cc)))
+  $(wildcard trace-log/*.cc) $(filter-out tracer/preload.cc %_test.cc,$(wildcard tracer/*.cc)))
 $(OUT)/libzescope_tracer.so: override LDFLAGS += -Wl,-z,defs
 
 TESTS += $(OUT)/tracer-test

@@ -4,7 +4,7 @@
 
 #include "level-zero/devices.h"
 #include "level-zero/metrics/clock_model.h"
-#include "tracer/log.h"
+#include "trace-log/log.h"
 #include "tracer/wraps.h"
 
 namespace zescope::tracer {

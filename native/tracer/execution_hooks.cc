@@ -9,7 +9,7 @@ namespace {
 thread_local Submission submission;
 
 void hookRegularLists() {
-  HOOK(zeCommandListClose).before([](Tracer& t, auto list) { t.beforeClose(list); });
+  TIMED(zeCommandListClose, kCall).before([](Tracer& t, auto list) { t.beforeClose(list); });
   HOOK(zeCommandListCreateCloneExp).after([](Tracer& t, auto list, auto clone) { t.addClone(*clone, list); });
 
   const auto before = [](Tracer& t, auto queue, uint32_t& count, ListHandle*& lists, auto&... rest) {
@@ -20,9 +20,9 @@ void hookRegularLists() {
     count = submission.lists.size();
   };
   const auto after = [](Tracer& t, bool succeeded, auto...) { t.afterExecute(submission, succeeded); };
-  HOOK(zeCommandQueueExecuteCommandLists).around(before, after);
-  HOOK(zeCommandListImmediateAppendCommandListsExp).around(before, after);
-  HOOK(zeCommandListImmediateAppendCommandListsWithParameters).around(before, after);
+  TIMED(zeCommandQueueExecuteCommandLists, kLaunch).around(before, after);
+  TIMED(zeCommandListImmediateAppendCommandListsExp, kLaunch).around(before, after);
+  TIMED(zeCommandListImmediateAppendCommandListsWithParameters, kLaunch).around(before, after);
 }
 
 void hookMutableLists() {
@@ -69,10 +69,12 @@ void hookGraphs() {
     t.endCapture(list, graph);
   });
 
-  HOOK(zeCommandListInstantiateGraphExp).after([](Tracer& t, auto graph, auto made, auto) {
+  TIMED(zeCommandListInstantiateGraphExp, kCall).after([](Tracer& t, auto graph, auto made, auto) {
     t.addExecutable(*made, graph);
   });
-  HOOK(zeGraphInstantiateExt).after([](Tracer& t, auto graph, auto, auto made) { t.addExecutable(*made, graph); });
+  TIMED(zeGraphInstantiateExt, kCall).after([](Tracer& t, auto graph, auto, auto made) {
+    t.addExecutable(*made, graph);
+  });
   const auto remove = [](Tracer& t, auto graph) { t.removeGraph(graph); };
   HOOK(zeGraphDestroyExp).before(remove);
   HOOK(zeGraphDestroyExt).before(remove);
@@ -84,8 +86,8 @@ void hookGraphs() {
     t.beforeReplay(list, graph, submission);
   };
   const auto after = [](Tracer& t, bool succeeded, auto list, auto...) { t.afterReplay(list, submission, succeeded); };
-  HOOK(zeCommandListAppendGraphExp).around(before, after);
-  HOOK(zeCommandListAppendGraphExt).around(before, after);
+  TIMED(zeCommandListAppendGraphExp, kLaunch).around(before, after);
+  TIMED(zeCommandListAppendGraphExt, kLaunch).around(before, after);
 }
 
 }  // namespace

@@ -68,8 +68,8 @@ void Tracer::beforeReplay(ListHandle handle, GraphHandle executable, Submission&
 
   collector.collect(*sequence->executions);
   const OwnEvent gate = sequence->executions->unread.empty() ? nullptr : list->resources.takeEvent();
-  collector.submit(submission.executions.emplace_back(
-      std::make_shared<Execution>(Execution{sequence, list->queue, gate, list->resources.takeEvent()})));
+  collector.submit(submission.executions.emplace_back(std::make_shared<Execution>(Execution{
+      sequence, list->queue, gate, list->resources.takeEvent(), {correlate(*list->queue), hostCall.startNs}})));
   if (gate) appendWait(*list, {&gate->handle, 1});
 }
 

@@ -36,7 +36,7 @@ void attach() {
   // The layer wants some user data, whatever it is.
   const zel_tracer_desc_t desc{ZEL_STRUCTURE_TYPE_TRACER_DESC, nullptr, &registration};
   ze::check("zelTracerCreate", table.create(&desc, &registration));
-  for (auto add : {hookLaunches, hookObjects, hookExecutions, hookExtensions}) add();
+  for (auto add : {hookLaunches, hookObjects, hookExecutions, hookMemory, hookExtensions}) add();
   startTracing();
   ze::check("zelTracerSetEnabled", table.setEnabled(registration, true));
 }

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "common/raw_clock.h"
 #include "tracer/process.h"
 
 namespace zescope::tracer {
@@ -22,6 +23,7 @@ void addHook(const char* call, LayerCallback* prologue, LayerCallback* epilogue,
 void hookLaunches();
 void hookObjects();
 void hookExecutions();
+void hookMemory();
 
 template <size_t size>
 struct CallName {
@@ -29,12 +31,13 @@ struct CallName {
   char text[size];
 };
 
-template <CallName name, typename Signature>
+// A call with a role is also timed, and logged as a host call.
+template <CallName name, typename Signature, Role... role>
 struct Hook;
 
 // Actions take the tracer and then the call's arguments, which those that run first may change.
-template <CallName name, typename... Arguments>
-struct Hook<name, ze_result_t(Arguments...)> {
+template <CallName name, typename... Arguments, Role... role>
+struct Hook<name, ze_result_t(Arguments...), role...> {
   // `After` also runs if the call fails, and is told whether it succeeded.
   template <typename Before, typename After>
   static void around(Before, After) {
@@ -55,23 +58,39 @@ struct Hook<name, ze_result_t(Arguments...)> {
     });
   }
 
+  static void alone() { around(nullptr, nullptr); }
+
  private:
+  static constexpr bool kIsTimed = sizeof...(role) > 0;
+
+  static uint32_t nameIn(Log& log) {
+    // A forked child has a new log.
+    static std::pair<Log*, uint32_t> known;
+    if (known.first != &log) known = {&log, log.name(name.text)};
+    return known.second;
+  }
+
   template <typename Before, typename After, typename Indices>
   struct Halves;
 
   template <typename Before, typename After, size_t... index>
   struct Halves<Before, After, std::index_sequence<index...>> {
     static void prologue(void** arguments, ze_result_t, void*, void**) {
-      tracerOfCall = currentTracer();
+      Tracer* tracer = tracerOfCall = currentTracer();
+      if (!tracer) return;
+      if constexpr (kIsTimed) hostCall = {role..., rawClockNs()};
       if constexpr (!std::is_null_pointer_v<Before>) {
-        withTracer(tracerOfCall, [&](Tracer& it) { Before{}(it, *static_cast<Arguments*>(arguments[index])...); });
+        withTracer(tracer, [&](Tracer& it) { Before{}(it, *static_cast<Arguments*>(arguments[index])...); });
       }
     }
 
     static void epilogue(void** arguments, ze_result_t result, void*, void**) {
-      if constexpr (!std::is_null_pointer_v<After>) {
+      constexpr bool kHasAction = !std::is_null_pointer_v<After>;
+      if constexpr (kHasAction || kIsTimed) {
         withTracer(tracerOfCall, [&](Tracer& it) {
-          After{}(it, result == ZE_RESULT_SUCCESS, *static_cast<Arguments*>(arguments[index])...);
+          const bool succeeded = result == ZE_RESULT_SUCCESS;
+          if constexpr (kHasAction) After{}(it, succeeded, *static_cast<Arguments*>(arguments[index])...);
+          if constexpr (kIsTimed) logHostCall(it.log, nameIn(it.log), succeeded);
         });
       }
     }
@@ -97,6 +116,7 @@ struct Hook<name, ze_result_t(Arguments...)> {
 };
 
 #define HOOK(call) (Hook<#call, decltype(call)>{})
+#define TIMED(call, role) (Hook<#call, decltype(call), Role::role>{})
 
 // Finds the events among an append's arguments. A list of them follows its length.
 template <typename... Arguments>

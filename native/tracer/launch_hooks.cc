@@ -17,17 +17,17 @@ void hookKernels() {
   const auto direct = [](Tracer& t, auto, auto kernel, auto groups, auto...) {
     return t.describeKernel(kernel, groups);
   };
-  onLaunch(HOOK(zeCommandListAppendLaunchKernel), direct);
-  onLaunch(HOOK(zeCommandListAppendLaunchCooperativeKernel), direct);
-  onLaunch(HOOK(zeCommandListAppendLaunchKernelWithParameters), direct);
-  onLaunch(HOOK(zeCommandListAppendLaunchKernelWithArguments),
+  onLaunch(TIMED(zeCommandListAppendLaunchKernel, kLaunch), direct);
+  onLaunch(TIMED(zeCommandListAppendLaunchCooperativeKernel, kLaunch), direct);
+  onLaunch(TIMED(zeCommandListAppendLaunchKernelWithParameters, kLaunch), direct);
+  onLaunch(TIMED(zeCommandListAppendLaunchKernelWithArguments, kLaunch),
            [](Tracer& t, auto, auto kernel, ze_group_count_t groups, GroupSize size, auto...) {
-             t.setGroupSize(kernel, size);
+             t.kernels.setGroupSize(kernel, size);
              return t.describeKernel(kernel, &groups);
            });
-  onLaunch(HOOK(zeCommandListAppendLaunchKernelIndirect),
+  onLaunch(TIMED(zeCommandListAppendLaunchKernelIndirect, kLaunch),
            [](Tracer& t, auto, auto kernel, auto...) { return t.describeKernel(kernel, nullptr); });
-  onLaunch(HOOK(zeCommandListAppendLaunchMultipleKernelsIndirect), [](Tracer& t, auto...) {
+  onLaunch(TIMED(zeCommandListAppendLaunchMultipleKernelsIndirect, kLaunch), [](Tracer& t, auto...) {
     return t.describeOther(RecordType::kKernel, "Several kernels, launched indirectly");
   });
 }
@@ -36,33 +36,32 @@ void hookCopies() {
   const auto copy = [](Tracer& t, auto list, auto to, auto from, size_t size, auto...) {
     return t.describeCopy(list, from, to, size);
   };
-  onLaunch(HOOK(zeCommandListAppendMemoryCopy), copy);
-  onLaunch(HOOK(zeCommandListAppendMemoryCopyWithParameters), copy);
-  onLaunch(HOOK(zexCommandListAppendMemoryCopyWithParameters), copy);
-  onLaunch(HOOK(zeCommandListAppendMemoryCopyFromContext), [](Tracer& t, auto, auto, auto, auto, size_t size, auto...) {
-    return t.describeOther(RecordType::kCopy, "Copy between contexts", size);
-  });
-  onLaunch(HOOK(zeCommandListAppendMemoryCopyRegion),
+  onLaunch(TIMED(zeCommandListAppendMemoryCopy, kLaunch), copy);
+  onLaunch(TIMED(zeCommandListAppendMemoryCopyWithParameters, kLaunch), copy);
+  onLaunch(TIMED(zexCommandListAppendMemoryCopyWithParameters, kLaunch), copy);
+  onLaunch(TIMED(zeCommandListAppendMemoryCopyFromContext, kLaunch),
+           [](Tracer& t, auto, auto, auto, auto, size_t size, auto...) {
+             return t.describeOther(RecordType::kCopy, "Copy between contexts", size);
+           });
+  onLaunch(TIMED(zeCommandListAppendMemoryCopyRegion, kLaunch),
            [](Tracer& t, auto list, auto to, auto, auto, auto, auto from, const ze_copy_region_t* box, auto...) {
              return t.describeCopy(list, from, to, box ? size_t{box->width} * box->height * (box->depth ?: 1) : 0);
            });
 
-  const auto fill = [](Tracer& t, auto, auto, auto, auto, size_t size, auto...) {
-    return t.describeOther(RecordType::kCopy, "Fill memory", size);
-  };
-  onLaunch(HOOK(zeCommandListAppendMemoryFill), fill);
-  onLaunch(HOOK(zeCommandListAppendMemoryFillWithParameters), fill);
-  onLaunch(HOOK(zexCommandListAppendMemoryFillWithParameters), fill);
+  const auto fill = [](Tracer& t, auto, auto, auto, auto, size_t size, auto...) { return t.describeFill(size); };
+  onLaunch(TIMED(zeCommandListAppendMemoryFill, kLaunch), fill);
+  onLaunch(TIMED(zeCommandListAppendMemoryFillWithParameters, kLaunch), fill);
+  onLaunch(TIMED(zexCommandListAppendMemoryFillWithParameters, kLaunch), fill);
 
   const auto between = [](Tracer& t, auto...) { return t.describeOther(RecordType::kCopy, "Copy image to image"); };
   const auto out = [](Tracer& t, auto...) { return t.describeOther(RecordType::kCopy, "Copy image to memory"); };
   const auto in = [](Tracer& t, auto...) { return t.describeOther(RecordType::kCopy, "Copy memory to image"); };
-  onLaunch(HOOK(zeCommandListAppendImageCopy), between);
-  onLaunch(HOOK(zeCommandListAppendImageCopyRegion), between);
-  onLaunch(HOOK(zeCommandListAppendImageCopyToMemory), out);
-  onLaunch(HOOK(zeCommandListAppendImageCopyToMemoryExt), out);
-  onLaunch(HOOK(zeCommandListAppendImageCopyFromMemory), in);
-  onLaunch(HOOK(zeCommandListAppendImageCopyFromMemoryExt), in);
+  onLaunch(TIMED(zeCommandListAppendImageCopy, kLaunch), between);
+  onLaunch(TIMED(zeCommandListAppendImageCopyRegion, kLaunch), between);
+  onLaunch(TIMED(zeCommandListAppendImageCopyToMemory, kLaunch), out);
+  onLaunch(TIMED(zeCommandListAppendImageCopyToMemoryExt, kLaunch), out);
+  onLaunch(TIMED(zeCommandListAppendImageCopyFromMemory, kLaunch), in);
+  onLaunch(TIMED(zeCommandListAppendImageCopyFromMemoryExt, kLaunch), in);
 }
 
 // These are not timed, but they use the program's events.

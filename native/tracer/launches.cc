@@ -3,7 +3,6 @@
 // A launch signals only one event, and the program may reuse its own at any time. So the launch gets one of ours, and
 // a barrier after it signals the program's. An in-order list is no slower for that.
 
-#include "common/raw_clock.h"
 #include "tracer/tracer.h"
 
 namespace zescope::tracer {
@@ -20,6 +19,7 @@ bool canKeepProgramEvent(const List& list, const ProgramEvent& event) {
 void Tracer::beforeLaunch(ListHandle handle, LaunchRecord record, Dependencies dependencies) {
   List* list = lookUp(lists_, handle);
   if (!list) return;
+  hostCall.isLeftOut = !record.name;
   joinCapture(*list, dependencies.waits);
   const auto programEvent = eventOf(*dependencies.signal);
   const bool canKeep = programEvent && canKeepProgramEvent(*list, *programEvent);
@@ -44,19 +44,20 @@ void Tracer::beforeLaunch(ListHandle handle, LaunchRecord record, Dependencies d
     if (!mustKeep && !canKeep) command.programEvent = nullptr;
     log.note(std::string("The tracer could not prepare a launch: ") + error.what() + ".");
   }
-  list->appending = Appending{std::move(command), mutability, rawClockNs()};
+  list->appending = Appending{std::move(command), mutability};
 }
 
 void Tracer::afterLaunch(ListHandle handle, bool succeeded) {
   List* list = lookUp(lists_, handle);
   if (!list || !list->appending) return;
-  auto [command, mutability, submittedNs] = *std::exchange(list->appending, {});
+  auto [command, mutability] = *std::exchange(list->appending, {});
   if (command.query) endQuery(*list, command);
   if (!succeeded) {
     if (command.query) command.query->abandoned = command.queryEnded->abandoned = true;
     return;
   }
 
+  if (hostCall.kernel) command.record.name = kernels.nameAsLaunched(hostCall.kernel);
   const EventHandle toSignal = command.event && command.programEvent ? command.programEvent->handle : nullptr;
   if (toSignal) command.programEvent->launchEvent = command.event;
   if (Sequence* sequence = list->recording()) {
@@ -64,7 +65,8 @@ void Tracer::afterLaunch(ListHandle handle, bool succeeded) {
     sequence->commands.push_back(std::move(command));
     sequence->needsEnd = true;
   } else {
-    collector.submit(list->queue, std::move(command), submittedNs, std::exchange(list->held, {}));
+    command.record.correlation = correlate(*list->queue);
+    collector.submit(list->queue, std::move(command), hostCall.startNs, std::exchange(list->held, {}));
   }
   if (toSignal) appendBarrier(*list, toSignal);
   if (list->queue && list->queue->synchronous) collector.collect();

@@ -13,6 +13,7 @@ using EventHandle = ze_event_handle_t;
 using GraphHandle = struct Graph*;
 
 constexpr uint32_t kInOrderQueue = 1 << 1, kInOrderList = 1 << 3, kMappedTimestampPool = 1 << 3;
+constexpr uint32_t kHostPhysicalMemory = 1 << 1;
 
 struct GroupSize {
   uint32_t x, y, z;

@@ -1,25 +1,28 @@
 // The calls that make, query, wait for and destroy the program's objects.
 
-#include "common/raw_clock.h"
 #include "tracer/hook.h"
 
 namespace zescope::tracer {
 namespace {
 
 // What the first half of a call leaves for the second.
-thread_local uint64_t waitBeganNs;
 thread_local ProgramEvent newPool;
 
 void hookKernels() {
-  HOOK(zeKernelCreate).after([](Tracer& t, auto, auto desc, auto kernel) { t.addKernel(*kernel, desc->pKernelName); });
-  HOOK(zeKernelSetGroupSize).after([](Tracer& t, auto kernel, auto x, auto y, auto z) {
-    t.setGroupSize(kernel, {x, y, z});
+  TIMED(zeModuleCreate, kCompile).alone();
+  TIMED(zeModuleDynamicLink, kCompile).alone();
+  HOOK(zeModuleDestroy).before([](Tracer& t, auto module) { t.kernels.removeModule(module); });
+  TIMED(zeKernelCreate, kCall).after([](Tracer& t, auto module, auto desc, auto kernel) {
+    t.kernels.add(*kernel, module, desc->pKernelName);
   });
-  HOOK(zeKernelDestroy).before([](Tracer& t, auto kernel) { t.removeKernel(kernel); });
+  HOOK(zeKernelSetGroupSize).after([](Tracer& t, auto kernel, auto x, auto y, auto z) {
+    t.kernels.setGroupSize(kernel, {x, y, z});
+  });
+  HOOK(zeKernelDestroy).before([](Tracer& t, auto kernel) { t.kernels.remove(kernel); });
 }
 
 void hookEvents() {
-  HOOK(zeEventPoolCreate)
+  TIMED(zeEventPoolCreate, kCall)
       .around([](Tracer&, auto, auto& desc, auto...) { newPool = addTimestamps(desc); },
               [](Tracer& t, bool succeeded, auto, auto, auto, auto, auto pool) {
                 if (succeeded) t.addPool(*pool, newPool);
@@ -49,37 +52,43 @@ void hookEvents() {
 }
 
 void hookQueues() {
-  HOOK(zeCommandQueueCreate).after([](Tracer& t, auto context, auto device, auto desc, auto queue) {
+  TIMED(zeCommandQueueCreate, kCall).after([](Tracer& t, auto context, auto device, auto desc, auto queue) {
     startPolling();
     t.addQueue(*queue, context, device, *desc);
   });
-  HOOK(zeCommandListCreateImmediate).after([](Tracer& t, auto context, auto device, auto desc, auto list) {
+  TIMED(zeCommandListCreateImmediate, kCall).after([](Tracer& t, auto context, auto device, auto desc, auto list) {
     startPolling();
     t.addImmediateList(*list, context, device, *desc);
   });
-  HOOK(zeCommandListCreate).after([](Tracer& t, auto context, auto device, auto desc, auto list) {
+  TIMED(zeCommandListCreate, kCall).after([](Tracer& t, auto context, auto device, auto desc, auto list) {
     t.addRegularList(*list, context, device, *desc);
   });
-  HOOK(zeCommandListReset).before([](Tracer& t, auto list) { t.resetList(list); });
+  TIMED(zeCommandListReset, kCall).before([](Tracer& t, auto list) { t.resetList(list); });
   HOOK(zeCommandListDestroy).before([](Tracer& t, auto list) { t.removeList(list); });
   HOOK(zeCommandQueueDestroy).before([](Tracer& t, auto queue) { t.removeQueue(queue); });
+  TIMED(zeContextCreate, kCall).alone();
   HOOK(zeContextDestroy).before([](Tracer& t, auto context) { t.removeContext(context); });
 }
 
-void hookWaits() {
-  const auto begin = [](Tracer&, auto...) { waitBeganNs = rawClockNs(); };
-  const auto idle = [](Tracer& t, bool succeeded, auto queue, auto) {
-    if (succeeded) t.afterIdle(queue, waitBeganNs);
-  };
-  HOOK(zeCommandQueueSynchronize).around(begin, idle);
-  HOOK(zeCommandListHostSynchronize).around(begin, idle);
+// `Ended` takes the tracer and what was waited for. A wait with a timeout of 0 is a poll, like a query of a status.
+template <typename Call, typename Ended>
+void onWait(Call call, Ended) {
+  call.around(nullptr, [](Tracer& t, bool succeeded, auto handle, auto... timeoutNs) {
+    hostCall.isPoll = ((timeoutNs == 0) && ...);
+    if (succeeded) Ended{}(t, handle);
+  });
+}
 
-  HOOK(zeEventHostSynchronize).after([](Tracer& t, auto event, auto) { t.afterEventWait(event); });
-  HOOK(zeEventQueryStatus).after([](Tracer& t, auto event) { t.afterSignalled(event); });
-  const auto collect = [](Tracer& t, auto...) { t.collector.collect(); };
-  HOOK(zeFenceHostSynchronize).after(collect);
-  HOOK(zeFenceQueryStatus).after(collect);
-  HOOK(zeDeviceSynchronize).after(collect);
+void hookWaits() {
+  const auto idle = [](Tracer& t, auto queue) { t.afterIdle(queue, hostCall.startNs); };
+  onWait(TIMED(zeCommandQueueSynchronize, kWait), idle);
+  onWait(TIMED(zeCommandListHostSynchronize, kWait), idle);
+  onWait(TIMED(zeEventHostSynchronize, kWait), [](Tracer& t, auto event) { t.afterEventWait(event); });
+  onWait(TIMED(zeEventQueryStatus, kWait), [](Tracer& t, auto event) { t.afterSignalled(event); });
+  const auto collect = [](Tracer& t, auto) { t.collector.collect(); };
+  onWait(TIMED(zeFenceHostSynchronize, kWait), collect);
+  onWait(TIMED(zeFenceQueryStatus, kWait), collect);
+  TIMED(zeDeviceSynchronize, kWait).after(collect);
 }
 
 }  // namespace

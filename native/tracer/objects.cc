@@ -1,25 +1,55 @@
 // The part of the tracer that keeps up with the kernels, lists, queues and contexts that the program makes.
 
-#include <cerrno>
-
 #include "tracer/tracer.h"
 
 namespace zescope::tracer {
 
+namespace {
+
+Memory memoryAt(ze_context_handle_t context, const void* pointer) {
+  ze_memory_allocation_properties_t properties{.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+  ZE_TRY(zeMemGetAllocProperties, context, pointer, &properties, nullptr);
+  if (properties.type == ZE_MEMORY_TYPE_DEVICE) return Memory::kDevice;
+  if (properties.type == ZE_MEMORY_TYPE_SHARED) return Memory::kShared;
+  return properties.type == ZE_MEMORY_TYPE_HOST ? Memory::kPinned : Memory::kPageable;
+}
+
+}  // namespace
+
 LaunchRecord Tracer::describeKernel(ze_kernel_handle_t handle, const ze_group_count_t* groups) {
-  const auto& [name, size] = kernels_[handle];
-  const auto [x, y, z] = groups ? *groups : ze_group_count_t{};
-  return {.type = RecordType::kKernel, .name = name, .groupCount = {x, y, z}, .groupSize = {size.x, size.y, size.z}};
+  hostCall.kernel = handle;
+  return kernels.describe(handle, groups);
 }
 
 LaunchRecord Tracer::describeCopy(ListHandle handle, const void* from, const void* to, size_t size) {
   const List* list = lookUp(lists_, handle);
+  if (!list) return {.type = RecordType::kCopy};
+  const auto context = list->resources.context;
   return {
-      .type = RecordType::kCopy, .name = list ? names_.ofCopy(list->resources.context, from, to) : 0, .bytes = size};
+      .type = RecordType::kCopy, .name = names.ofCopy(memoryAt(context, from), memoryAt(context, to)), .bytes = size};
+}
+
+LaunchRecord Tracer::describeFill(size_t size) {
+  return {.type = RecordType::kCopy, .name = names.ofFill(), .bytes = size};
 }
 
 LaunchRecord Tracer::describeOther(RecordType type, const char* name, size_t size) {
-  return {.type = type, .name = names_.ofOther(name), .bytes = size};
+  return {.type = type, .name = names.ofOther(name), .bytes = size};
+}
+
+void Tracer::addAllocation(const void* memory, ze_context_handle_t context, ze_device_handle_t device, size_t size) {
+  hostCall.bytes = size;
+  if (device) allocations.add(memory, numberOf(deviceOf(device)), size, context);
+}
+
+uint32_t Tracer::numberOf(const Device& device) {
+  return log.device(device.place.card, device.place.tile, device.properties.name);
+}
+
+uint32_t Tracer::correlate(const Queue& queue) {
+  if (queue.synchronous) hostCall.role = Role::kWait;
+  if (!hostCall.correlation) hostCall.correlation = log.nextCorrelation();
+  return hostCall.correlation;
 }
 
 void Tracer::addQueue(const void* handle, ze_context_handle_t context, ze_device_handle_t deviceHandle,
@@ -28,9 +58,7 @@ void Tracer::addQueue(const void* handle, ze_context_handle_t context, ze_device
   const Device& device = resources.device;
   const std::string engine = std::string(device.computes(desc.ordinal) ? "compute " : "copy ") +
                              std::to_string(desc.ordinal) + "." + std::to_string(desc.index);
-  const uint32_t id =
-      log.define(RecordType::kQueue, device.place.card + "\n" + std::to_string(device.place.tile) + "\n" +
-                                         device.properties.name + "\n" + engine + "\n" + program_invocation_short_name);
+  const uint32_t id = log.queue(numberOf(device), engine);
   const bool synchronous = desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS, inOrder = desc.flags & kInOrderQueue;
   queues_[handle] = std::make_shared<Queue>(Queue{resources, id, desc.ordinal, synchronous, inOrder});
 }
@@ -68,6 +96,7 @@ void Tracer::removeQueue(const void* handle) {
 }
 
 void Tracer::removeContext(ze_context_handle_t context) {
+  allocations.removeAllOf(context);
   std::erase_if(lists_, [&](const auto& entry) { return entry.second.resources.context == context; });
   std::erase_if(graphs_, [&](const auto& entry) { return entry.second->resources.context == context; });
   std::erase_if(queues_, [&](const auto& entry) {

@@ -65,8 +65,8 @@ void Tracer::beforeExecute(const void* queueHandle, std::span<ListHandle> handle
         submission.lists.push_back(gateList.list.get());
         gate = gateList.gate;
       }
-      collector.submit(submission.executions.emplace_back(
-          std::make_shared<Execution>(Execution{sequence, *queue, gate, sequence->end})));
+      collector.submit(submission.executions.emplace_back(std::make_shared<Execution>(
+          Execution{sequence, *queue, gate, sequence->end, {correlate(**queue), hostCall.startNs}})));
     }
     submission.lists.push_back(handle);
   }
@@ -130,7 +130,7 @@ void Tracer::changeSizes(ListHandle list, const Mutation* first) {
 void Tracer::changeKernel(ListHandle list, uint64_t id, ze_kernel_handle_t kernel) {
   Command* command = commandToChange(list, id);
   if (!command) return;
-  const LaunchRecord next = describeKernel(kernel, nullptr);
+  const LaunchRecord next = kernels.describe(kernel, nullptr);
   command->record.name = next.name;
   command->record.groupSize = next.groupSize;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "level-zero/metrics/calculate.h"
-#include "tracer/names.h"
 
 namespace zescope::tracer {
 namespace {
@@ -108,9 +107,9 @@ void Resources::startCounting() {
   if (name.empty()) return;
   try {
     group_ = ze::findGroup(device.handle, name, ze::Sampling::event);
-    std::string description = device.place.card;
-    for (const auto& metric : ze::metricsOf(*group_)) description += std::string("\n") + metric.name;
-    log_.define(RecordType::kMetrics, description);
+    std::vector<std::string> metrics;
+    for (const auto& metric : ze::metricsOf(*group_)) metrics.push_back(metric.name);
+    log_.metrics(device.place.card, metrics);
     ZE_CALL(zetContextActivateMetricGroups, context, device.handle, 1, &group_->handle);
     // Activation proves little: the hardware is only claimed with the first pool.
     freeQueries_.push_back(makeQuery());

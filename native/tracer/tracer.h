@@ -8,8 +8,11 @@
 #include <span>
 #include <unordered_map>
 
+#include "trace-log/allocations.h"
+#include "trace-log/names.h"
 #include "tracer/collector.h"
-#include "tracer/names.h"
+#include "tracer/host_call.h"
+#include "tracer/kernels.h"
 
 namespace zescope::tracer {
 
@@ -29,7 +32,6 @@ struct Mutability {
 struct Appending {
   Command command;
   std::optional<Mutability> mutability;
-  uint64_t submittedNs;
 };
 
 struct List {
@@ -64,15 +66,15 @@ ProgramEvent addTimestamps(const ze_event_pool_desc_t*& desc);
 
 class Tracer {
  public:
-  explicit Tracer(const std::string& folder) : log(folder) {}
+  explicit Tracer(const std::string& folder) : log(folder, "Level Zero") {}
 
   // objects.cc
-  void addKernel(ze_kernel_handle_t kernel, const char* name) { kernels_[kernel] = {names_.ofKernel(name)}; }
-  void setGroupSize(ze_kernel_handle_t kernel, GroupSize size) { kernels_[kernel].groupSize = size; }
-  void removeKernel(ze_kernel_handle_t kernel) { kernels_.erase(kernel); }
   LaunchRecord describeKernel(ze_kernel_handle_t kernel, const ze_group_count_t* groups);
   LaunchRecord describeCopy(ListHandle list, const void* from, const void* to, size_t size);
+  LaunchRecord describeFill(size_t size);
   LaunchRecord describeOther(RecordType type, const char* name, size_t size = 0);
+  // With no device, it is the host's memory.
+  void addAllocation(const void* memory, ze_context_handle_t, ze_device_handle_t, size_t size);
   // `handle` is a queue's, or an immediate list's.
   void addQueue(const void* handle, ze_context_handle_t, ze_device_handle_t, const ze_command_queue_desc_t&);
   void addImmediateList(ListHandle list, ze_context_handle_t, ze_device_handle_t, const ze_command_queue_desc_t&);
@@ -133,16 +135,17 @@ class Tracer {
   std::mutex mutex;
   Log log;
   Collector collector{log};
+  Names names{log};
+  Kernels kernels{log, names};
+  Allocations allocations{log};
 
  private:
-  struct Kernel {
-    uint32_t name;
-    GroupSize groupSize;
-  };
-
   Resources& resourcesOf(ze_context_handle_t context, ze_device_handle_t device);
   Device& deviceOf(ze_device_handle_t handle) { return devices_.try_emplace(handle, handle).first->second; }
   std::shared_ptr<ProgramEvent> eventOf(EventHandle handle);
+  uint32_t numberOf(const Device& device);
+  // Gives the correlation of the thread's call, which hands work to the queue.
+  uint32_t correlate(const Queue& queue);
   void joinCapture(List& list, std::span<EventHandle> waits);
   void beforeDeviceWrite(List& list, const std::shared_ptr<ProgramEvent>& event);
   void beforeDeviceSignal(List& list, const std::shared_ptr<ProgramEvent>& event);
@@ -154,12 +157,10 @@ class Tracer {
   bool isBeingSubmitted(const Sequence& sequence) const;
   Command* commandToChange(ListHandle list, uint64_t id);
 
-  Names names_{log};
   std::unordered_map<ze_device_handle_t, Device> devices_;
   // Those of a destroyed context stay, empty, since the program's events may still refer to them.
   std::list<Resources> allResources_;
   std::map<std::pair<ze_context_handle_t, ze_device_handle_t>, Resources*> resources_;
-  std::unordered_map<ze_kernel_handle_t, Kernel> kernels_;
   std::unordered_map<ze_event_pool_handle_t, ProgramEvent> pools_;
   std::unordered_map<EventHandle, std::shared_ptr<ProgramEvent>> events_;
   std::unordered_map<const void*, std::shared_ptr<Queue>> queues_;

@@ -2,14 +2,14 @@ import { EventEmitter } from 'node:events';
 import { tableId, type Table } from '../../shared/model/series.ts';
 import { deliver, forwardingSink, type Segment, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
 import type { Service } from '../app/app.ts';
-import { nowNs } from '../system/clock.ts';
+import { nowNs, wallNs } from '../system/clock.ts';
 
 /** The wall clock getting this far ahead of ours between two messages means that the machine slept. */
 const SUSPEND_NS = 2_000_000_000n;
 /** Slow drift between the two clocks is taken up by a new segment too. */
 const DRIFT_NS = 30_000_000_000n;
 
-const anchorNow = (): Segment & { wallNs: bigint } => ({ clockNs: nowNs(), wallNs: BigInt(Date.now()) * 1_000_000n });
+const anchorNow = (): Segment & { wallNs: bigint } => ({ clockNs: nowNs(), wallNs: wallNs() });
 
 /** Carries all live data from its producers to the live timeline, recorders, alert rules and event sets. */
 export class Feed extends EventEmitter<{ demand: [wanted: boolean] }> {

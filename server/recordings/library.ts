@@ -149,6 +149,14 @@ export class Library {
     this.#publish({ active: [...this.#state.active, recording] });
   }
 
+  notePaused(id: string, paused: boolean): void {
+    const { active } = this.#state;
+    if (active.some((recording) => recording.id === id && recording.paused !== paused))
+      this.#publish({
+        active: active.map((recording) => (recording.id === id ? { ...recording, paused } : recording)),
+      });
+  }
+
   ended(id: string, failure?: string): void {
     if (!failure && this.#files.has(id)) this.#written(id);
     this.#publish({

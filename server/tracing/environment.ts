@@ -3,12 +3,14 @@ import path from 'node:path';
 import type { TracePlan } from '../../shared/api/tracing.ts';
 import { builtPath, nativePath } from '../system/paths.ts';
 import { simulatorVariables, type Model } from '../devices/simulator/variables.ts';
+import { RANK_VARIABLES } from './rank.ts';
 
 const PRELOAD = 'libzescope_preload.so';
 const TRACER = 'libzescope_tracer.so';
+const ITT_COLLECTOR = 'libzescope_itt.so';
 
 export function checkTracerIsBuilt(): void {
-  for (const library of [PRELOAD, TRACER]) builtPath(library, 'The tracer');
+  for (const library of [PRELOAD, TRACER, ITT_COLLECTOR]) builtPath(library, 'The tracer');
 }
 
 /** LD_PRELOAD is split at spaces and colons, with no way to escape them. */
@@ -34,6 +36,8 @@ export function tracingEnvironment(
     LD_PRELOAD: joined(env.LD_PRELOAD, preloadPath(folder)),
     // A program built with AddressSanitizer would refuse to start after a preloaded library.
     ASAN_OPTIONS: joined('verify_asan_link_order=0', env.ASAN_OPTIONS),
+    INTEL_LIBITTNOTIFY64: nativePath(ITT_COLLECTOR),
+    ZESCOPE_TRACE_VARIABLES: RANK_VARIABLES.join('\n'),
     ZESCOPE_TRACE_FOLDER: folder,
     ZESCOPE_TRACE_LIBRARY: nativePath(TRACER),
     ZESCOPE_TRACE_KERNELS: filters.join('\n'),

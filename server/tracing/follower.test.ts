@@ -3,7 +3,7 @@ import { temporaryFolder } from '../testing/app.ts';
 import { Follower } from './follower.ts';
 
 test('a recording that ends before its program says so, and not that the program launched nothing', async () => {
-  const send = vi.fn(async () => false);
+  const send = vi.fn(async () => ({ recording: false }));
   const follower = new Follower({
     folder: temporaryFolder(),
     plan: { queries: [], knownDevices: [] },

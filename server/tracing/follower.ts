@@ -2,136 +2,171 @@
 import { readFileSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import type { LaunchBatch, TracePlan, TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
+import type { LaunchBatch, LaunchReceipt, TracePause, TracePlan } from '../../shared/api/tracing.ts';
 import { messageOf } from '../../shared/base/errors.ts';
-import { isSpoilt } from '../../shared/counters/query-report.ts';
+import { remember } from '../../shared/base/remember.ts';
+import { SpanBatcher } from '../../shared/model/span-batch.ts';
+import type { SpanBatch } from '../../shared/model/span.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
 import { nowNs } from '../system/clock.ts';
 import { LaunchCounts } from './launch-counts.ts';
-import { LogReader, type LoggedLaunch, type Timing } from './log-reader.ts';
+import { LogFile } from './log-file.ts';
+import { LogReader, type Trace } from './log-reader.ts';
+import { MemoryLevels } from './memory-levels.ts';
+import { Pauses } from './pauses.ts';
 
 const POLL_MS = 100;
-const HEARTBEAT_MS = 1000;
-const TIMED: Timing[] = ['exact', 'unaligned', 'may-have-wrapped'];
+const HEARTBEAT_MS = 400;
+/** Linux's process ids lie below this. */
+const LOG_KEYS = 2 ** 22;
+/** It has no factor in common with that, and leads far from the ids of processes that started together. */
+const KEY_STEP = 1_000_003;
 
-/** Resolves to false once the recording has ended. */
-export type SendLaunches = (batch: LaunchBatch) => Promise<boolean>;
+export type SendLaunches = (batch: LaunchBatch) => Promise<LaunchReceipt>;
 
 export interface FollowOptions {
   folder: string;
   plan: TracePlan;
   filters: string[];
+  startsPaused?: boolean;
   send: SendLaunches;
-}
-
-function numbering<Item>(): { items: Item[]; numberOf: (item: Item) => number } {
-  const items: Item[] = [];
-  const numbers = new Map<Item, number>();
-  function numberOf(item: Item): number {
-    if (!numbers.has(item)) numbers.set(item, items.push(item) - 1);
-    return numbers.get(item)!;
-  }
-  return { items, numberOf };
 }
 
 export class Follower {
   readonly #options: FollowOptions;
-  readonly #logs = new Map<string, LogReader>();
-  readonly #counts = new LaunchCounts();
+  readonly #trace: Trace;
+  readonly #files = new Map<string, LogFile>();
+  readonly #readers = new Map<LogFile, LogReader>();
+  readonly #keys = new Set<number>();
+  readonly #spans: SpanBatch[] = [];
+  readonly #ending = new AbortController();
   readonly #following: Promise<void>;
-  #programEndedNs?: bigint;
-  #sentMs = performance.now();
+  #programEndedNs?: number;
+  #heartbeatMs = -Infinity;
 
   constructor(options: FollowOptions) {
-    this.#options = options;
+    const { folder, plan, startsPaused = false } = (this.#options = options);
+    const baseNs = nowNs();
+    this.#trace = {
+      ...{ baseNs, plan, counted: [], binaries: new Set() },
+      spans: new SpanBatcher(baseNs, (batch) => this.#spans.push(batch)),
+      memory: new MemoryLevels(plan.onlyDevice),
+      pauses: new Pauses(folder, baseNs),
+      counts: new LaunchCounts(plan),
+    };
+    this.#trace.pauses.set(startsPaused, 0, 'start');
     this.#following = this.#follow().catch((error: unknown) => {
-      this.#counts.failures.add(`The trace stopped early. ${messageOf(error)}`);
+      this.#trace.counts.failures.add(`The trace stopped early. ${messageOf(error)}`);
     });
+  }
+
+  /** The ids of the binaries whose kernels have been launched. */
+  get binaries(): ReadonlySet<string> {
+    return this.#trace.binaries;
+  }
+
+  /** With no `paused`, it changes to the other state. Gives the new one. */
+  setPaused(paused?: boolean): boolean {
+    const { pauses } = this.#trace;
+    if (this.#programEndedNs !== undefined) return pauses.isPaused;
+    pauses.readProgramsRequests();
+    pauses.set(paused ?? !pauses.isPaused, this.#nowNs(), 'user');
+    this.#heartbeatMs = -Infinity;
+    return pauses.isPaused;
   }
 
   /** Call it when the program has ended. It sends what is left. */
   async finish(): Promise<TraceReport> {
-    this.#programEndedNs = nowNs();
+    this.#programEndedNs = this.#nowNs();
+    this.#ending.abort();
     await this.#following;
-    return this.#counts.report([...this.#logs.values()], this.#options);
+    const logs = [...this.#readers].map(([file, { defined, launches }]) => ({ ...file.counts, defined, launches }));
+    return this.#trace.counts.report(logs, this.#options.filters, this.#trace.pauses.isAllPaused);
+  }
+
+  #nowNs(): number {
+    return Number(nowNs() - this.#trace.baseNs);
   }
 
   async #follow(): Promise<void> {
-    while (!this.#counts.cutShort) {
-      const isLastRound = this.#programEndedNs !== undefined;
+    while (!this.#trace.counts.cutShort) {
+      const [endedNs, roundNs] = [this.#programEndedNs, this.#nowNs()];
       if (await this.#readEachLog()) await nextTurn();
-      else if (isLastRound) return;
-      else await this.#rest();
+      else if (endedNs !== undefined) return this.#send(endedNs, endedNs);
+      else await this.#rest(roundNs);
     }
   }
 
-  async #rest(): Promise<void> {
-    if (performance.now() - this.#sentMs > HEARTBEAT_MS) await this.#send({ names: [], queues: [], launches: [] });
-    await sleep(POLL_MS);
+  async #rest(readUntilNs: number): Promise<void> {
+    if (performance.now() - this.#heartbeatMs > HEARTBEAT_MS) {
+      this.#heartbeatMs = performance.now();
+      await this.#send(readUntilNs);
+    }
+    await sleep(POLL_MS, undefined, { signal: this.#ending.signal }).catch(() => {});
   }
 
-  /** One read of each, so that no process starves another. Says whether there may be more. */
+  /** One read of each, so that no process starves another. Says whether there is more. */
   async #readEachLog(): Promise<boolean> {
+    const { folder } = this.#options;
     let more = false;
-    for (const name of readdirSync(this.#options.folder)) {
-      const file = path.join(this.#options.folder, name);
+    for (const name of readdirSync(folder)) {
+      const file = path.join(folder, name);
       if (name.endsWith('.failure')) this.#noteFailure(readFileSync(file, 'utf8'));
       if (!name.endsWith('.log')) continue;
-      if (!this.#logs.has(name)) this.#logs.set(name, new LogReader(file));
-      const log = this.#logs.get(name)!;
-      const launches = log.read();
-      if (log.finished) rmSync(file);
-      if (!launches) continue;
-      await this.#send(this.#batchOf(launches));
+      const log = remember(this.#files, name, () => new LogFile(file));
+      const records = log.read();
+      if (log.pid === 0) continue;
+      const reader = remember(this.#readers, log, () => new LogReader(this.#trace, log.pid, this.#newKey(log.pid)));
+      if (records) {
+        // Only now, so that every pause which came before these records is known.
+        this.#trace.pauses.readProgramsRequests();
+        reader.take(records);
+      }
+      if (log.finished) {
+        reader.endedNs = this.#programEndedNs ?? this.#nowNs();
+        this.#trace.memory.end(reader.defined, reader.endedNs);
+        rmSync(file);
+      }
+      if (records) await this.#send();
       // A child that outlives the program must not keep the recording open.
-      more ||= !launches.some(({ startNs }) => startNs > (this.#programEndedNs ?? Infinity));
+      more ||= log.hasMore && reader.reachedNs <= (this.#programEndedNs ?? Infinity);
     }
     return more;
   }
 
+  /** The process's id where that is free, so that programs on one live timeline differ too. */
+  #newKey(pid: number): number {
+    let key = pid % LOG_KEYS;
+    while (this.#keys.has(key)) key = (key + KEY_STEP) % LOG_KEYS;
+    this.#keys.add(key);
+    return key;
+  }
+
   #noteFailure(reason: string): void {
-    if (reason) this.#counts.failures.add(`A process used Level Zero and could not be traced: ${reason}.`);
+    if (reason) this.#trace.counts.failures.add(`A process used Level Zero and could not be traced: ${reason}.`);
   }
 
-  async #send(batch: LaunchBatch): Promise<void> {
-    if (await this.#options.send(batch)) this.#counts.timed += batch.launches.length;
-    else this.#counts.cutShort = true;
-    this.#sentMs = performance.now();
+  /** A span on each process shows the pause, and keeps it out of the idle time. */
+  #mark(pause: TracePause): void {
+    const running = [...this.#readers.values()].filter(({ endedNs }) => endedNs > pause.startNs);
+    for (const reader of new Map(running.map((each) => [each.defined.process, each])).values()) reader.markPause(pause);
   }
 
-  #batchOf(logged: LoggedLaunch[]): LaunchBatch {
-    const [names, queues] = [numbering<string>(), numbering<TracedQueue>()];
-    const { knownDevices, onlyDevice } = this.#options.plan;
-    const launches: TracedLaunch[] = [];
-    for (const launch of logged) {
-      const { timing, name, queue, reports, metrics, ...rest } = launch;
-      if (onlyDevice !== undefined && queue.device !== onlyDevice) {
-        this.#counts.addProblem('other-device', name);
-        continue;
-      }
-      if (!knownDevices.includes(queue.device)) this.#counts.addProblem('unknown-device', name);
-      if (timing !== 'exact') this.#counts.addProblem(timing, name);
-      if (!TIMED.includes(timing)) {
-        this.#counts.untimed++;
-        continue;
-      }
-      const extras = { unaligned: timing === 'unaligned' || undefined, counters: this.#countersOf(launch) };
-      launches.push({ ...rest, ...extras, name: names.numberOf(name), queue: queues.numberOf(queue) });
-    }
-    return { names: names.items, queues: queues.items, launches };
-  }
-
-  #countersOf({ kind, name, queue, reports, metrics }: LoggedLaunch): TracedLaunch['counters'] {
-    const query = this.#options.plan.queries.find(({ device }) => device === queue.device);
-    if (!query || kind !== 'kernel') return undefined;
-    const valueIn = (report: number[], metric: string): number => report[metrics.indexOf(metric)] ?? NaN;
-    if (reports.length === 0 || reports.some((report) => isSpoilt(metrics, report))) {
-      this.#counts.addProblem('uncounted', name);
-      return undefined;
-    }
-    return reports.map((report, tile) => ({
-      tile: reports.length > 1 ? tile : queue.tile,
-      values: query.metrics.map((metric) => valueIn(report, metric)),
-    }));
+  async #send(readUntilNs?: number, endedNs?: number): Promise<void> {
+    const { baseNs, spans, counted, memory, pauses, counts } = this.#trace;
+    pauses.readProgramsRequests();
+    const ended = pauses.takeEnded(endedNs);
+    for (const pause of ended) this.#mark(pause);
+    spans.flush();
+    const { recording, paused } = await this.#options.send({
+      baseNs,
+      spans: this.#spans.splice(0),
+      counted: counted.splice(0),
+      memory: memory.take(readUntilNs),
+      pauses: ended,
+      paused: pauses.isPaused,
+    });
+    counts.settle(recording, endedNs !== undefined);
+    if (paused !== undefined) this.setPaused(paused);
   }
 }

@@ -1,8 +1,8 @@
 // The side of tracing that owns the GPU: it puts a program's launches in the feed.
-import type { LaunchBatch, TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
-import { provenanceOf } from '../../shared/model/reading.ts';
-import { tableId } from '../../shared/model/series.ts';
-import type { Span } from '../../shared/model/sink.ts';
+import { TRACE_GROUP, type LaunchBatch, type MemoryRows, type TracePause } from '../../shared/api/tracing.ts';
+import { tableId, type Table } from '../../shared/model/series.ts';
+import type { Gap } from '../../shared/model/sink.ts';
+import { ALLOCATED, MEMORY_OF } from '../../shared/recordings/memory.ts';
 import type { App } from '../app/app.ts';
 import { nowNs } from '../system/clock.ts';
 import { counters } from '../counters/counters.ts';
@@ -19,28 +19,17 @@ export interface Intake {
   close: () => Promise<void>;
 }
 
-function detailsOf({ groupCount, groupSize, bytes, unaligned }: TracedLaunch, queue: TracedQueue): Span['details'] {
-  const shape = (sizes?: number[]): string | undefined => sizes?.join(' × ');
-  const details = {
-    global: shape(groupCount && groupSize?.map((size, axis) => size * groupCount[axis])),
-    local: shape(groupSize),
-    bytes,
-    queue: queue.number,
-    pid: queue.pid,
-    start: unaligned && 'estimated',
-  };
-  return Object.fromEntries(Object.entries(details).filter(([, value]) => value)) as Span['details'];
+const after = (baseNs: bigint, ns: number): bigint => baseNs + BigInt(Math.round(ns));
+
+function gapOf(baseNs: bigint, { startNs, endNs, message }: TracePause): Gap {
+  const time = { startNs: after(baseNs, startNs), endNs: after(baseNs, endNs) };
+  return { device: null, tile: null, group: TRACE_GROUP, kind: null, ...time, reason: 'paused', message };
 }
 
-function spanOf(launch: TracedLaunch, name: string, queue: TracedQueue, deviceName?: string): Span {
-  const { kind, startNs, durationNs } = launch;
-  const { device, tile, program, pid, engine } = queue;
-  return {
-    ...{ kind, name, device, deviceName, tile, startNs, endNs: startNs + BigInt(durationNs) },
-    lane: `${program} ${pid}, ${engine}`,
-    provenance: provenanceOf(queue),
-    details: detailsOf(launch, queue),
-  };
+function memoryTable({ process, edgesNs, bytes, ...place }: MemoryRows): Table {
+  const description = 'What the process has allocated on the device, shared memory included';
+  const column = { name: ALLOCATED, unit: 'bytes', type: 'f64', aggregation: 'mean', description } as const;
+  return { ...place, group: MEMORY_OF + process, kind: 'telemetry', periodNs: null, columns: [column] };
 }
 
 /** Holds a card's counters lease, with its streamers closed, until the returned function is called. */
@@ -73,15 +62,30 @@ export async function openIntake(app: App, request: CountRequest & { owner: stri
     throw error;
   }
 
-  function add({ names, queues, launches }: LaunchBatch): void {
-    let newestNs = launches.length === 0 ? nowNs() : 0n;
-    for (const launch of launches) {
-      const queue = queues[launch.queue];
-      const span = spanOf(launch, names[launch.name], queue, deviceNames.get(queue.device));
-      sink.span(span);
-      for (const { tile, values } of launch.counters ?? [])
-        byPlace.get(`${span.device}/${tile}`)?.add({ startNs: span.startNs, endNs: span.endNs, values });
-      if (span.endNs > newestNs) newestNs = span.endNs;
+  /** A device's name in the list of devices may say more than its driver's. */
+  function named<Item extends { device: string; deviceName?: string }>(item: Item): Item {
+    return { ...item, deviceName: deviceNames.get(item.device) ?? item.deviceName };
+  }
+
+  const declared = new Set<string>();
+  function addMemory(baseNs: bigint, rows: MemoryRows): void {
+    const table = memoryTable(named(rows));
+    if (!declared.has(tableId(table))) sink.declare(table);
+    declared.add(tableId(table));
+    const endNs = rows.edgesNs.slice(1);
+    const durationNs = endNs.map((ns, row) => ns - rows.edgesNs[row]);
+    sink.append({ table: tableId(table), baseNs, endNs, durationNs, columns: [rows.bytes] });
+  }
+
+  function add({ baseNs, spans, counted, memory, pauses }: LaunchBatch): void {
+    for (const pause of pauses) sink.gap(gapOf(baseNs, pause));
+    for (const batch of spans) sink.spans({ ...batch, types: batch.types.map(named) });
+    for (const rows of memory) addMemory(baseNs, rows);
+    let newestNs = spans.length === 0 ? nowNs() : 0n;
+    for (const { device, tile, values, ...time } of counted) {
+      const [startNs, endNs] = [after(baseNs, time.startNs), after(baseNs, time.endNs)];
+      byPlace.get(`${device}/${tile}`)?.add({ startNs, endNs, values });
+      if (endNs > newestNs) newestNs = endNs;
     }
     for (const table of byPlace.values()) table.release(newestNs);
   }

@@ -4,11 +4,24 @@ import { sumOf } from '../../shared/base/numbers.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
 import { plural } from '../../shared/base/units.ts';
 import { listed, quoted } from '../../shared/base/words.ts';
-import type { LogReader, Timing } from './log-reader.ts';
+import type { Definitions } from './definitions.ts';
+import type { LogFile } from './log-file.ts';
+
+/** As native/trace-log/log.h numbers them. */
+export const TIMINGS = [
+  ...(['exact', 'unaligned', 'may-have-wrapped'] as const),
+  ...(['no-timestamps', 'plain-event', 'overwritten', 'no-event'] as const),
+];
+type Timing = (typeof TIMINGS)[number];
+const TIMED: Timing[] = TIMINGS.slice(0, 3);
+
+type LogTotals = LogFile['counts'] & { defined: Definitions; launches: number };
 
 export type Problem = Exclude<Timing, 'exact'> | 'uncounted' | 'other-device' | 'unknown-device';
 
 const MAX_NAME_CHARACTERS = 80;
+const NOT_KEPT = 'could not be kept: zescope fell behind, or the temporary folder was full.';
+const NEVER_RESUMED = 'The trace started paused, and nothing resumed it.';
 
 /** Each completes "N launches (NAMES) …". */
 const PROBLEMS: Record<Problem, string> = {
@@ -29,13 +42,41 @@ const launches = (count: number): string => plural(count, 'launch', 'launches');
 const namesText = (names: Set<string>): string => listed([...names].map((name) => name.slice(0, MAX_NAME_CHARACTERS)));
 
 export class LaunchCounts {
-  timed = 0;
-  untimed = 0;
   /** Whether the recording ended before the program did. */
   cutShort = false;
   /** Why processes could not be traced, or the trace could not go on. */
   readonly failures = new Set<string>();
   readonly #problems = new Map<Problem, { count: number; names: Set<string> }>();
+  readonly #plan: TracePlan;
+  #timed = 0;
+  #untimed = 0;
+  #unsent = 0;
+
+  constructor(plan: TracePlan) {
+    this.#plan = plan;
+  }
+
+  /** Counts a launch, and says whether it belongs on the timeline. */
+  admit(name: string, device: string, timing: Timing): boolean {
+    const { knownDevices, onlyDevice = device } = this.#plan;
+    if (device !== onlyDevice) {
+      this.addProblem('other-device', name);
+      return false;
+    }
+    if (!knownDevices.includes(device)) this.addProblem('unknown-device', name);
+    if (timing !== 'exact') this.addProblem(timing, name);
+    const isTimed = TIMED.includes(timing);
+    if (isTimed) this.#unsent++;
+    else this.#untimed++;
+    return isTimed;
+  }
+
+  /** After a batch was sent, which the recording took or did not. The last may hold nothing to miss. */
+  settle(isTaken: boolean, isLast: boolean): void {
+    if (isTaken) this.#timed += this.#unsent;
+    else this.cutShort ||= !isLast;
+    this.#unsent = 0;
+  }
 
   addProblem(problem: Problem, name: string): void {
     const entry = this.#problems.get(problem) ?? { count: 0, names: new Set() };
@@ -44,25 +85,29 @@ export class LaunchCounts {
     entry.names.add(name);
   }
 
-  report(logs: LogReader[], { plan, filters }: { plan: TracePlan; filters: string[] }): TraceReport {
+  report(logs: LogTotals[], filters: string[], isAllPaused: boolean): TraceReport {
+    const plan = this.#plan;
+    const processes = new Set(logs.flatMap(({ defined }) => (defined.source === 'ITT' ? [] : defined.pid))).size;
+    const droppedCalls = sumOf(logs, (log) => log.droppedCalls);
     const dropped = sumOf(logs, (log) => log.dropped);
-    const unfinished = this.cutShort ? 0 : sumOf(logs, (log) => log.unfinished);
-    const untimed = this.untimed + dropped + unfinished;
+    const unfinished = this.cutShort ? 0 : sumOf(logs, (log) => log.submitted - log.dropped - log.launches);
+    const untimed = this.#untimed + dropped + unfinished;
     const missedDevice = this.#problems.has('unknown-device') || this.#problems.has('other-device');
-    const isEmpty = this.timed + untimed === 0 && this.failures.size === 0 && !this.cutShort && !missedDevice;
+    const isEmpty = this.#timed + untimed === 0 && this.failures.size === 0 && !this.cutShort && !missedDevice;
     const warnings = [
       ...this.failures,
       this.cutShort && 'The recording ended before the program did, so later launches are not in it.',
-      isEmpty && whyEmpty(logs.length, filters),
+      isEmpty && (isAllPaused ? NEVER_RESUMED : whyEmpty(processes, filters)),
       ...[...this.#problems].map(
         ([problem, { count, names }]) => `${launches(count)} (${namesText(names)}) ${PROBLEMS[problem]}`,
       ),
       missedDevice && plan.driverProblem !== undefined && plan.driverProblem,
       unfinished > 0 && `${launches(unfinished)} had not been seen to finish when the program ended.`,
-      dropped > 0 && `${launches(dropped)} could not be kept: zescope fell behind, or the temporary folder was full.`,
-      ...new Set(logs.flatMap(({ notes }) => notes)),
+      dropped > 0 && `${launches(dropped)} ${NOT_KEPT}`,
+      droppedCalls > 0 && `${plural(droppedCalls, 'host call')} ${NOT_KEPT}`,
+      ...new Set(logs.flatMap(({ defined }) => defined.notes)),
     ];
-    const trace = { processes: logs.length, launches: this.timed, untimed };
+    const trace = { processes, launches: this.#timed, untimed };
     return { trace, warnings: warnings.filter((warning) => warning !== false) };
   }
 }

@@ -1,155 +1,145 @@
-// Reads the log of one traced process. native/tracer/log.h defines the format.
-import { closeSync, openSync, readSync, writeSync } from 'node:fs';
-import type { TracedLaunch, TracedQueue } from '../../shared/api/tracing.ts';
-import { ZescopeError } from '../../shared/base/errors.ts';
-import { traceLimits } from '../../shared/base/limits.ts';
-import { isSimulated } from '../devices/simulator/label.ts';
+// Turns the records of one log into spans. It runs for every launch and call, so it makes no object for either.
+import type { CountedLaunch, TracePause, TracePlan } from '../../shared/api/tracing.ts';
+import type { SpanBatcher } from '../../shared/model/span-batch.ts';
+import { isSpoilt } from '../../shared/counters/query-report.ts';
+import { Definitions, type Name, type Queue } from './definitions.ts';
+import { TIMINGS, type LaunchCounts } from './launch-counts.ts';
+import type { MemoryLevels } from './memory-levels.ts';
+import type { Pauses } from './pauses.ts';
+import { SpanTypes } from './span-types.ts';
 
-const VERSION = 2;
-const HEADER_BYTES = 4096;
-const Header = { version: 0, pid: 4, ringBytes: 8, written: 16, read: 24, submitted: 32, dropped: 40, ended: 48 };
-const Launch = { type: 4, timing: 5, name: 8, queue: 12, start: 16, duration: 24, bytes: 32, count: 40, size: 52 };
-const LAUNCH_BYTES = 64;
-const Text = { id: 8, text: 12 };
-const RECORD_TYPES = ['kernel', 'copy', 'name', 'queue', 'metrics', 'note'] as const;
-const TIMINGS = [
-  'exact',
-  'unaligned',
-  'may-have-wrapped',
-  'no-timestamps',
-  'plain-event',
-  'overwritten',
-  'no-event',
-] as const;
-/** It holds any one record, and no more launches than a batch does. */
-const READ_BYTES = traceLimits.launchesPerBatch * LAUNCH_BYTES;
+const RECORD_TYPES = [
+  ...(['kernel', 'copy', 'name', 'queue', 'metrics', 'note'] as const),
+  ...(['call', 'memory', 'device', 'process'] as const),
+];
+// Positions of 32-bit words. The second word holds the type and, above it, a launch's timing or a call's role.
+const Launch = { name: 2, queue: 3, start: 4, duration: 6, bytes: 8, sizes: 10, submitted: 16, correlation: 18 };
+const LAUNCH_WORDS = 20;
+const Call = { name: 2, thread: 3, start: 4, duration: 6, bytes: 8, correlation: 10 };
+const Memory = { device: 2, time: 4, bytes: 6 };
+const Text = { id: 2, bytes: 3, text: 4 };
+const CORRELATIONS_PER_LOG = 2 ** 31;
 
-export type Timing = (typeof TIMINGS)[number];
-
-export interface LoggedLaunch extends Omit<TracedLaunch, 'name' | 'queue' | 'counters' | 'unaligned'> {
-  name: string;
-  queue: TracedQueue;
-  timing: Timing;
-  /** Its query's values, one list for each tile, in the order of `metrics`. */
-  reports: number[][];
-  metrics: string[];
+/** What the logs of one program share. Times count from `baseNs`. */
+export interface Trace {
+  plan: TracePlan;
+  baseNs: bigint;
+  spans: SpanBatcher;
+  counted: CountedLaunch[];
+  memory: MemoryLevels;
+  pauses: Pauses;
+  counts: LaunchCounts;
+  /** The ids of the binaries whose kernels were launched. */
+  binaries: Set<string>;
 }
 
+const wide = (words: Uint32Array, at: number): number => words[at] + words[at + 1] * 2 ** 32;
+
 export class LogReader {
-  readonly notes: string[] = [];
-  /** Launches that found the log full. */
-  dropped = 0;
-  /** Launches that were submitted, and of which the log has said no more. */
-  unfinished = 0;
-  /** Whether the process has exited in an orderly way, and all has been read. */
-  finished = false;
-  readonly #file: string;
-  readonly #names = new Map<number, string>();
-  readonly #queues = new Map<number, TracedQueue>();
-  readonly #metrics = new Map<string, string[]>();
-  #pid = 0;
-  #position = 0;
-  #launches = 0;
+  readonly defined: Definitions;
+  /** How many launches the log has told of. */
+  launches = 0;
+  /** The start of the latest span. */
+  reachedNs = -Infinity;
+  endedNs = Infinity;
+  readonly #trace: Trace;
+  readonly #types: SpanTypes;
+  readonly #firstCorrelation: number;
+  readonly #base: { low: number; high: number };
+  readonly #numbers = new Float64Array(3);
 
-  constructor(file: string) {
-    this.#file = file;
+  /** `key` is below 2²², and tells this log's correlations from those of any other on the timeline. */
+  constructor(trace: Trace, pid: number, key: number) {
+    this.#trace = trace;
+    this.defined = new Definitions(pid);
+    this.#types = new SpanTypes(this.defined, trace);
+    this.#firstCorrelation = key * CORRELATIONS_PER_LOG;
+    this.#base = { low: Number(trace.baseNs % 2n ** 32n), high: Number(trace.baseNs >> 32n) };
   }
 
-  /** The next launches, whose room goes back to the process. Undefined if there is nothing new. */
-  read(): LoggedLaunch[] | undefined {
-    const descriptor = openSync(this.#file, 'r+');
-    try {
-      return this.#readFrom(descriptor);
-    } finally {
-      closeSync(descriptor);
+  take(words: Uint32Array): void {
+    for (let at = 0; at < words.length; at += words[at] / 4) {
+      const type = RECORD_TYPES[words[at + 1] & 0xff];
+      if (type === 'call') this.#takeCall(words, at);
+      else if (type === 'kernel' || type === 'copy') this.#takeLaunch(words, at, type);
+      else if (type === 'memory') this.#takeMemory(words, at);
+      else {
+        const text = Buffer.from(words.buffer, words.byteOffset + 4 * (at + Text.text), words[at + Text.bytes]);
+        this.defined.add(type, words[at + Text.id], text.toString().split('\0').slice(0, -1));
+      }
     }
   }
 
-  #readFrom(descriptor: number): LoggedLaunch[] | undefined {
-    // Each field is read by itself, so that what the process wrote last is read first.
-    const field = (offset: number, bytes = 8): number => {
-      const value = Buffer.alloc(8);
-      readSync(descriptor, value, 0, bytes, offset);
-      return Number(value.readBigUInt64LE());
-    };
-    const version = field(Header.version, 4);
-    if (version === 0) return undefined;
-    if (version !== VERSION) throw new ZescopeError('environment', 'The tracer is of another version of zescope.');
-    this.#pid = field(Header.pid, 4);
-    const ended = field(Header.ended) > 0;
-    const unread = field(Header.written) - this.#position;
-    if (unread === 0) {
-      this.dropped = field(Header.dropped);
-      this.unfinished = field(Header.submitted) - this.dropped - this.#launches;
-      this.finished = ended;
-      return undefined;
-    }
-
-    const ringBytes = field(Header.ringBytes);
-    const bytes = Buffer.alloc(Math.min(unread, READ_BYTES));
-    const offset = this.#position % ringBytes;
-    const beforeWrap = Math.min(bytes.length, ringBytes - offset);
-    readSync(descriptor, bytes, 0, beforeWrap, HEADER_BYTES + offset);
-    if (beforeWrap < bytes.length) readSync(descriptor, bytes, beforeWrap, bytes.length - beforeWrap, HEADER_BYTES);
-    const launches = this.#parse(bytes);
-    writeSync(descriptor, new BigUint64Array([BigInt(this.#position)]), 0, 8, Header.read);
-    return launches;
+  markPause({ startNs, endNs, message }: TracePause): void {
+    this.#trace.spans.add({ ...this.#types.onHost('Pauses'), role: 'pause', name: message }, startNs, endNs);
   }
 
-  #parse(bytes: Buffer): LoggedLaunch[] {
-    const launches: LoggedLaunch[] = [];
-    let at = 0;
-    while (at + 4 <= bytes.length) {
-      const size = bytes.readUInt32LE(at);
-      if (size < Text.text || size > READ_BYTES)
-        throw new ZescopeError('environment', 'The program damaged its trace.');
-      if (at + size > bytes.length) break;
-      const record = bytes.subarray(at, (at += size));
-      const type = RECORD_TYPES[record[Launch.type]];
-      if (type === 'kernel' || type === 'copy') launches.push(...this.#launchIn(record, type));
-      else this.#define(type, record.readUInt32LE(Text.id), record.toString('utf8', Text.text));
-    }
-    this.#position += at;
-    return launches;
+  #timeAt(words: Uint32Array, at: number): number {
+    return words[at] - this.#base.low + (words[at + 1] - this.#base.high) * 2 ** 32;
   }
 
-  #define(type: 'name' | 'queue' | 'metrics' | 'note', id: number, text: string): void {
-    const [device, ...rest] = text.split('\n');
-    if (type === 'name') this.#names.set(id, text);
-    else if (type === 'note') this.notes.push(text);
-    else if (type === 'metrics') this.#metrics.set(device, rest);
-    else {
-      const [tile, deviceName, engine, program] = rest;
-      const place = { device, tile: Number(tile) < 0 ? null : Number(tile), simulated: isSimulated(deviceName) };
-      this.#queues.set(id, { ...place, engine, program, pid: this.#pid, number: this.#queues.size + 1 });
+  #correlation(logged: number): number {
+    return logged && this.#firstCorrelation + (logged % CORRELATIONS_PER_LOG);
+  }
+
+  #takeCall(words: Uint32Array, at: number): void {
+    const name = this.defined.names.get(words[at + Call.name]);
+    const startNs = (this.reachedNs = this.#timeAt(words, at + Call.start));
+    const endNs = startNs + wide(words, at + Call.duration);
+    if (!name || this.#trace.pauses.cover(startNs, endNs)) return;
+    const bytes = (this.#numbers[0] = wide(words, at + Call.bytes));
+    const type = this.#types.ofCall(name, words[at + Call.thread], (words[at + 1] >> 8) & 0xff, bytes > 0);
+    this.#trace.spans.add(type, startNs, endNs, this.#correlation(words[at + Call.correlation]), this.#numbers);
+  }
+
+  #takeLaunch(words: Uint32Array, at: number, kind: 'kernel' | 'copy'): void {
+    const name = this.defined.names.get(words[at + Launch.name]);
+    const queue = this.defined.queues.get(words[at + Launch.queue]);
+    // A full disk has cost it its name or its queue, and it counts as unfinished.
+    if (!name || !queue) return;
+    this.launches++;
+    const { counts, pauses, spans } = this.#trace;
+    const timing = TIMINGS[(words[at + 1] >> 8) & 0xff];
+    const startNs = (this.reachedNs = this.#timeAt(words, at + Launch.start));
+    const durationNs = wide(words, at + Launch.duration);
+    const endNs = startNs + durationNs;
+    const submittedNs = wide(words, at + Launch.submitted) > 0 ? this.#timeAt(words, at + Launch.submitted) : NaN;
+    if (pauses.cover(Number.isNaN(submittedNs) ? startNs : submittedNs, endNs)) return;
+    if (!counts.admit(name.text, queue.device, timing)) return;
+
+    const bytes = wide(words, at + Launch.bytes);
+    // The two clocks agree only to a few microseconds.
+    this.#numbers[0] = Math.max(startNs - submittedNs, 0);
+    this.#numbers[1] = bytes;
+    this.#numbers[2] = durationNs > 0 ? Math.round((bytes * 1e9) / durationNs) : NaN;
+    const form = { kind, isEstimated: timing === 'unaligned', hasBytes: bytes > 0 };
+    const type = this.#types.ofLaunch(name, queue, form, words, at + Launch.sizes);
+    spans.add(type, startNs, endNs, this.#correlation(words[at + Launch.correlation]), this.#numbers);
+    if (kind === 'kernel' && this.#trace.plan.queries.length > 0) {
+      const offset = words.byteOffset + 4 * (at + LAUNCH_WORDS);
+      const values = new Float64Array(words.buffer, offset, (words[at] - 4 * LAUNCH_WORDS) / 8);
+      this.#takeCounters(name, queue, { startNs, endNs }, [...values]);
     }
   }
 
-  /** Nothing if a full disk cost it its name or its queue. It then counts as unfinished. */
-  #launchIn(record: Buffer, kind: LoggedLaunch['kind']): LoggedLaunch[] {
-    const name = this.#names.get(record.readUInt32LE(Launch.name));
-    const queue = this.#queues.get(record.readUInt32LE(Launch.queue));
-    if (name === undefined || !queue) return [];
-    this.#launches++;
-    const sizesAt = (offset: number): number[] | undefined => {
-      const sizes = [0, 4, 8].map((axis) => record.readUInt32LE(offset + axis));
-      return sizes.some(Boolean) ? sizes : undefined;
-    };
-    const metrics = this.#metrics.get(queue.device) ?? [];
-    const reportBytes = metrics.length * 8;
-    const reports = Array.from({ length: reportBytes && (record.length - LAUNCH_BYTES) / reportBytes }, (_, tile) =>
-      metrics.map((_, metric) => record.readDoubleLE(LAUNCH_BYTES + tile * reportBytes + metric * 8)),
+  #takeCounters(name: Name, { device, tile }: Queue, time: { startNs: number; endNs: number }, values: number[]): void {
+    const query = this.#trace.plan.queries.find((each) => each.device === device);
+    if (!query) return;
+    const metrics = this.defined.metrics.get(device) ?? [];
+    const reports = Array.from({ length: metrics.length && values.length / metrics.length }, (_, part) =>
+      values.slice(part * metrics.length, (part + 1) * metrics.length),
     );
-    return [
-      {
-        ...{ kind, name, queue, metrics, reports },
-        timing: TIMINGS[record[Launch.timing]],
-        startNs: record.readBigUInt64LE(Launch.start),
-        durationNs: Number(record.readBigUInt64LE(Launch.duration)),
-        bytes: Number(record.readBigUInt64LE(Launch.bytes)) || undefined,
-        groupCount: sizesAt(Launch.count),
-        groupSize: sizesAt(Launch.size),
-      },
-    ];
+    if (reports.length === 0 || reports.some((report) => isSpoilt(metrics, report)))
+      return this.#trace.counts.addProblem('uncounted', name.text);
+    reports.forEach((report, part) => {
+      const kept = query.metrics.map((metric) => report[metrics.indexOf(metric)] ?? NaN);
+      this.#trace.counted.push({ device, tile: reports.length > 1 ? part : tile, ...time, values: kept });
+    });
+  }
+
+  #takeMemory(words: Uint32Array, at: number): void {
+    const place = this.defined.devices.get(words[at + Memory.device]);
+    const [timeNs, bytes] = [this.#timeAt(words, at + Memory.time), wide(words, at + Memory.bytes)];
+    if (place) this.#trace.memory.set(this.defined, place, timeNs, bytes);
   }
 }

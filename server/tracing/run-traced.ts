@@ -1,16 +1,30 @@
-import type { TracePlan } from '../../shared/api/tracing.ts';
 import { withScratchFolder } from '../system/scratch-folder.ts';
+import type { TraceReport } from '../../shared/recordings/recording.ts';
 import { tracingEnvironment } from './environment.ts';
-import { Follower, type SendLaunches } from './follower.ts';
+import { Follower, type FollowOptions } from './follower.ts';
+
+/** Node keeps SIGUSR1 for its debugger. MPI's launchers pass this one on to every rank. */
+export const PAUSE_SIGNAL = 'SIGUSR2';
+
+export interface TraceOptions extends Omit<FollowOptions, 'folder'> {
+  /** Told when the signal has paused or resumed the trace. */
+  onSignal?: (paused: boolean) => void;
+}
 
 /** Has `run` start a program with the tracer in it, and sends on what it traces. */
 export function runTraced<End>(
   env: NodeJS.ProcessEnv,
-  { plan, filters, send }: { plan: TracePlan; filters: string[]; send: SendLaunches },
+  { onSignal, ...options }: TraceOptions,
   run: (env: NodeJS.ProcessEnv) => Promise<End>,
-): Promise<End & Awaited<ReturnType<Follower['finish']>>> {
+): Promise<End & TraceReport> {
+  const { plan, filters } = options;
   return withScratchFolder(async (folder) => {
-    const follower = new Follower({ folder, plan, filters, send });
+    const follower = new Follower({ ...options, folder });
+    // It stays, so that a late signal does not end the command before the recording is closed.
+    process.on(PAUSE_SIGNAL, () => {
+      const paused = follower.setPaused();
+      onSignal?.(paused);
+    });
     const running = run(tracingEnvironment(env, folder, plan, filters));
     const report = await Promise.allSettled([running]).then(() => follower.finish());
     if (filters.length > 0) report.trace.filtered = true;

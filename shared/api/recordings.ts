@@ -25,6 +25,8 @@ export interface LibraryState {
     startedMs: number;
     /** It keeps whatever is being streamed, as Record on the Live page does. A command or an alert ends the others. */
     followsLive: boolean;
+    /** Set if it traces a program. */
+    paused?: boolean;
   }[];
   /** The latest recording to stop against its will. */
   failure?: { id: string; message: string };
@@ -101,6 +103,14 @@ export const stopRecording = endpoint<RecordingInfo>()({
     ranNs: z.number().min(0).optional(),
     ...traceReport.partial().shape,
   }),
+});
+
+export const pauseTrace = endpoint<object>()({
+  method: 'PUT',
+  path: '/recordings/:id/paused',
+  role: 'runner',
+  summary: 'Pause or resume the trace of a program that is being recorded. Its counters and telemetry go on.',
+  input: one.extend({ paused: z.boolean() }),
 });
 
 export const saveLiveRange = endpoint<RecordingInfo>()({

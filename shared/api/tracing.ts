@@ -1,11 +1,16 @@
 import * as z from 'zod';
 import { traceLimits } from '../base/limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
+import { numbersOf } from '../model/span-batch.ts';
+import { spanRoles, type SpanBatch } from '../model/span.ts';
 import { endpoint } from '../protocol/endpoint.ts';
 import { eventNames } from './metrics.ts';
 
 /** Ends the group name of a table that has a row for each launch. */
 export const PER_KERNEL = ' per kernel';
+
+/** The group of a gap in a program's trace, which is in no table. */
+export const TRACE_GROUP = 'Trace';
 
 /** The metric group that brackets each kernel on one card, and the metrics of it that are kept. */
 export interface KernelQuery {
@@ -42,60 +47,87 @@ export const planTrace = endpoint<TracePlan>()({
   }),
 });
 
-const position = z.int().min(0);
 const tile = z.int().min(0).max(255).nullable();
-const sizes = z.array(z.int().min(0)).length(3);
+const label = z.string().max(1000);
+const text = z.string().max(traceLimits.nameCharacters);
+const provenance = z.enum(['measured', 'simulated', 'modelled', 'imported']);
+const numbers = z.instanceof(Float64Array);
+const times = numbers.refine((all) => all.every(Number.isFinite), 'must all be finite');
 
-const tracedQueue = z.object({
-  device: z.string().max(100),
-  tile,
-  simulated: z.boolean(),
-  program: z.string().max(300),
-  pid: z.int(),
-  /** Its number among the queues and immediate lists of its process. */
-  number: z.int(),
-  /** Such as `compute 0.1`: the kind, the queue group and the index in it. */
-  engine: z.string().max(100),
+const spanType = z.object({
+  kind: z.enum(['kernel', 'copy', 'host']),
+  ...{ device: label, deviceName: label.optional(), tile, lane: label.optional(), provenance },
+  name: text,
+  role: z.enum(spanRoles).optional(),
+  rank: z.int().min(0).optional(),
+  details: z.record(label, z.union([text, z.number(), z.boolean(), z.null()])).optional(),
 });
-export type TracedQueue = z.infer<typeof tracedQueue>;
 
-const tracedLaunch = z.object({
-  kind: z.enum(['kernel', 'copy']),
-  /** Places in the batch's lists. */
-  name: position,
-  queue: position,
-  /** CLOCK_MONOTONIC_RAW. */
-  startNs: z.coerce.bigint().min(0n),
-  durationNs: z.int().min(0),
-  /** The duration is the device's, but the start is an estimate. */
-  unaligned: z.boolean().optional(),
-  groupCount: sizes.optional(),
-  groupSize: sizes.optional(),
-  bytes: z.number().min(0).optional(),
-  /** For each tile that it ran on, in the order of its query's `metrics`. */
-  counters: z.array(z.object({ tile, values: z.array(z.union([z.number(), z.nan()])) })).optional(),
+function isWhole({ types, type, startNs, endNs, correlation, numbers }: SpanBatch): boolean {
+  const counts = types.map(numbersOf);
+  return (
+    [startNs, endNs, correlation].every(({ length }) => length === type.length) &&
+    startNs.every((ns, span) => ns <= endNs[span] && Number.isSafeInteger(correlation[span])) &&
+    type.reduce((total, position) => total + counts[position], 0) === numbers.length
+  );
+}
+
+const spanBatch: z.ZodType<SpanBatch> = z
+  .object({
+    baseNs: z.coerce.bigint().min(0n),
+    types: z.array(spanType).max(traceLimits.spansPerBatch),
+    type: z.instanceof(Uint32Array),
+    ...{ startNs: times, endNs: times, correlation: numbers, numbers },
+  })
+  .refine(isWhole, 'its columns do not agree with each other or with its types');
+
+/** One launch on one tile. Its values are in the order of its query's `metrics`. */
+const countedLaunch = z.object({
+  ...{ device: label, tile, startNs: z.number(), endNs: z.number() },
+  values: z.array(z.union([z.number(), z.nan()])),
 });
-export type TracedLaunch = z.infer<typeof tracedLaunch>;
+export type CountedLaunch = z.infer<typeof countedLaunch>;
+
+/** What a process held on a device from each edge to the next. */
+const memoryRows = z
+  .object({ device: label, deviceName: label, tile, provenance, process: label, edgesNs: times, bytes: numbers })
+  .refine(
+    ({ edgesNs, bytes }) =>
+      edgesNs.length === bytes.length + 1 && bytes.every((_, row) => edgesNs[row] < edgesNs[row + 1]),
+    'its edges must rise, and be one more than its rows',
+  );
+export type MemoryRows = z.infer<typeof memoryRows>;
+
+const tracePause = z.object({ startNs: z.number(), endNs: z.number(), message: label });
+export type TracePause = z.infer<typeof tracePause>;
 
 const launchBatch = z.object({
-  names: z.array(z.string().max(traceLimits.nameCharacters)),
-  queues: z.array(tracedQueue),
-  launches: z.array(tracedLaunch).max(traceLimits.launchesPerBatch),
+  /** CLOCK_MONOTONIC_RAW. The other times count from it. */
+  baseNs: z.coerce.bigint().min(0n),
+  /** Kernels, copies, host calls and ranges. */
+  spans: z.array(spanBatch),
+  counted: z.array(countedLaunch),
+  memory: z.array(memoryRows),
+  /** Those that have ended. */
+  pauses: z.array(tracePause),
+  paused: z.boolean(),
 });
 export type LaunchBatch = z.infer<typeof launchBatch>;
 
-export const addLaunches = endpoint<{ recording: boolean }>()({
+export interface LaunchReceipt {
+  /** False once the recording has ended. */
+  recording: boolean;
+  /** What someone has asked for since the last batch. */
+  paused?: boolean;
+}
+
+export const addLaunches = endpoint<LaunchReceipt>()({
   method: 'POST',
   path: '/recordings/:id/launches',
   role: 'runner',
   audited: false,
-  summary: 'Put a traced program’s launches on the live timeline and in its recording, unless that has ended.',
+  summary:
+    'Put a part of a program’s trace on the live timeline and in its recording, unless that has ended. It takes a frame.',
   maxBodyBytes: 48 * 2 ** 20,
-  input: launchBatch
-    .extend({ id: z.string().max(200) })
-    .refine(
-      ({ names, queues, launches }) =>
-        launches.every(({ name, queue }) => name < names.length && queue < queues.length),
-      'a launch refers to a name or a queue that the batch lacks',
-    ),
+  input: launchBatch.extend({ id: z.string().max(200) }),
 });

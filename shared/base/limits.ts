@@ -47,7 +47,7 @@ export const metricLimits = {
 export const eventSetLimits = { sets: 256, defaultIdleSeconds: 3600, maxIdleSeconds: 7 * 86_400 } as const;
 
 export const traceLimits = {
-  launchesPerBatch: 2000,
+  spansPerBatch: 8192,
   nameCharacters: 16_384,
 } as const;
 

@@ -6,6 +6,7 @@ import type { ThreadSummary } from '../threads/summary.ts';
 import type { CounterPass } from '../verdict/counters/pass.ts';
 import type { CodeFacts } from '../verdict/evidence.ts';
 import type { Verdict } from '../verdict/verdict.ts';
+import type { MemoryPeak } from './memory.ts';
 import type { About, Note } from './recording.ts';
 import type { CallTotal, Explanation } from '../trace/explanation.ts';
 
@@ -72,6 +73,8 @@ export interface ContentSummary extends ReportTables, Omit<Explanation, 'finding
   deviceTiming: KernelSummary[];
   /** By reason. Each device and tile counts by itself. */
   throttles: { name: string; episodes: number; totalNs: number }[];
+  /** The most device memory that each process had in use, highest first. */
+  memory: MemoryPeak[];
   /** How many there are of each kind. */
   spans: Partial<Record<SpanKind, number>>;
   gaps: Gap<number>[];

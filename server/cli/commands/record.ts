@@ -4,7 +4,7 @@ import { parseInput } from '../../../shared/protocol/endpoint.ts';
 import { ALL_DEVICES } from '../../../shared/api/metrics.ts';
 import { recordRequest } from '../../../shared/api/recordings.ts';
 import { planTrace, type TracePlan } from '../../../shared/api/tracing.ts';
-import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { ZescopeError, errorBody, messageOf } from '../../../shared/base/errors.ts';
 import { hideSecrets } from '../../../shared/recordings/hide-secrets.ts';
 import { bootId } from '../../system/boot-id.ts';
 import { nowNs } from '../../system/clock.ts';
@@ -14,7 +14,8 @@ import { RecordingFile } from '../../recordings/file/recording-file.ts';
 import type { ProgramEnd } from '../../recordings/recorder/live-recording.ts';
 import { driverEnvironment } from '../../devices/simulator/environment.ts';
 import { checkTracerIsBuilt } from '../../tracing/environment.ts';
-import { runTraced } from '../../tracing/run-traced.ts';
+import { fileOfRank, followsAnotherRankHere, rankIn } from '../../tracing/rank.ts';
+import { PAUSE_SIGNAL, runTraced } from '../../tracing/run-traced.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { checkOutputs } from '../files/outputs.ts';
@@ -45,6 +46,7 @@ interface RecordOptions {
   trace?: boolean;
   perKernel?: boolean;
   kernel?: string[];
+  startPaused?: boolean;
 }
 type RecordSession = Session<RecordOptions>;
 
@@ -69,19 +71,23 @@ function prepareTrace({ api, options }: RecordSession, { command, events }: Name
   return api.call(planTrace, { bootId: bootId(), device: options.device, events: options.perKernel ? events! : [] });
 }
 
-/** With no -e, the usual counters are worth having, but not worth failing for. */
+/** With no -e, the usual counters are worth having, but not worth failing for. Nor is a whole job. */
 async function start(session: RecordSession, request: NamedRequest): Promise<Recorder> {
   const { api, app, options } = session;
   const begin = (events: string[]): Promise<Recorder> =>
     options.server
       ? recordOnServer(api, options.output, { ...request, events })
       : recordHere(app, options.output, { ...request, events });
-  if (request.events) return begin(request.events);
-  if (!options.counters) return begin([]);
+  const isRank = rankIn(app.config.env) !== undefined;
+  if (request.events && (!isRank || options.perKernel)) return begin(request.events);
+  // A GPU's counters serve one process, so the machine's first rank samples them for all.
+  const leavesCounters = followsAnotherRankHere(app.config.env) && !options.device && !options.server;
+  if (!options.counters || leavesCounters) return begin([]);
   try {
     await chosenDevice(options.device === ALL_DEVICES ? { ...session, options: {} } : session, 'counters');
-    return await begin(DEFAULT_COUNTERS);
+    return await begin(request.events ?? DEFAULT_COUNTERS);
   } catch (error) {
+    if (request.events && errorBody(error).kind === 'input') throw error;
     const recorder = await begin([]);
     warn(`${request.trace ? 'No counters are' : 'Only telemetry is'} recorded. ${messageOf(error)}`);
     return recorder;
@@ -100,7 +106,10 @@ async function wrap(
     return { exitCode, ranNs: Number(nowNs() - startNs) };
   }
   const { env } = await session.app.get(driverEnvironment);
-  return plan ? runTraced(env, { plan, filters: session.options.kernel ?? [], send }, run) : run(env);
+  if (!plan) return run(env);
+  const { kernel: filters = [], startPaused: startsPaused } = session.options;
+  const onSignal = (paused: boolean): void => tell(`zescope: the trace is ${paused ? 'paused' : 'resumed'}.`);
+  return runTraced(env, { plan, filters, startsPaused, send, onSignal }, run);
 }
 
 async function waitForEnd({ options, signal, report }: RecordSession, { ended }: Recorder): Promise<undefined> {
@@ -110,7 +119,7 @@ async function waitForEnd({ options, signal, report }: RecordSession, { ended }:
   await Promise.race([ended, interrupted]);
 }
 
-async function record(session: RecordSession, program: string[]): Promise<Outcome> {
+async function record(session: RecordSession, program: string[]): Promise<Outcome & { text: () => string }> {
   const { options, signal } = session;
   const request = requestFrom(session, program);
   if (request.command) checkProgram(session, program);
@@ -136,6 +145,18 @@ async function record(session: RecordSession, program: string[]): Promise<Outcom
   return { json: summary, text: () => describeSummary(summary), exitCode };
 }
 
+/** Each rank writes a file of its own, and only the first describes it. */
+async function recordAsRank(session: RecordSession, program: string[]): Promise<Outcome> {
+  const rank = rankIn(session.app.config.env);
+  if (rank === undefined) return record(session, program);
+  const { output } = session.options;
+  const own = fileOfRank(output, rank);
+  const outcome = await record({ ...session, options: { ...session.options, output: own } }, program);
+  const saved = `Rank ${rank} is in ${own}.`;
+  const all = `\`zescope summary ${fileOfRank(output, '*')}\` explains the whole job.`;
+  return { ...outcome, text: () => (rank > 0 ? saved : `${outcome.text()}\n\n${saved} ${all}`) };
+}
+
 export const recordCommand = (): CliCommand =>
   new CliCommand(
     'record',
@@ -151,7 +172,10 @@ export const recordCommand = (): CliCommand =>
       option('--duration <duration>', 'stop recording after this long', duration),
       nameOption(),
       ...under('Tracing options:', [
-        option('--trace', 'also record each Level Zero kernel and copy of the program'),
+        option('--trace', 'also record the program’s kernels, copies, host calls, ITT ranges and memory'),
+        option('--start-paused', `trace nothing until ITT, the Live page or ${PAUSE_SIGNAL} resumes it`).implies({
+          trace: true,
+        }),
         option('--per-kernel', 'trace, with a metric query around each kernel in place of sampling')
           .implies({ trace: true })
           .conflicts(['period', 'counters']),
@@ -166,4 +190,4 @@ export const recordCommand = (): CliCommand =>
       'zescope record --simulate arc -e ComputeBasic --duration 1s -o run.zescope',
       'zescope record --simulate arc --trace -o app.zescope -- ./my-app',
     )
-    .runs(record);
+    .runs(recordAsRank);

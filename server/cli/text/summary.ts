@@ -95,6 +95,15 @@ function energyLines({ energy = [] }: Summary): string {
   return energy.map(({ device, joules }) => `Energy: ${formatValue(joules, 'J')} on ${labels.get(device)}`).join('\n');
 }
 
+function memoryLines({ memory, series }: Summary): string {
+  const labels = deviceLabels(series);
+  const lines = memory.slice(0, MAX_ROWS).map(({ device, tile, group, peakBytes }) => {
+    const place = `${labels.get(device)}${tile === null ? '' : `, tile ${tile}`}`;
+    return `${group}: a peak of ${formatValue(peakBytes, 'bytes')} on ${place}`;
+  });
+  return lines.join('\n') + more(memory.length);
+}
+
 function threadLines({ threads, findings }: Summary): string {
   if (!threads) return '';
   return paragraphs(
@@ -129,6 +138,7 @@ export function describeSummary(summary: Summary): string {
     kernelTable(summary),
     counterTable(summary),
     ...reportTables(summary),
+    memoryLines(summary),
     energyLines(summary),
     ...(explanation.length > 0 ? seriesTables(summary) : []),
     threadLines(summary),

@@ -34,7 +34,7 @@ export async function recordHere(app: App, output: string, request: NamedRequest
   const recording = await recordLive(app, output, { ...request, owner: OWNER.name });
   return {
     ended: recording.ended.then((failure) => failure?.message),
-    send: recording.addLaunches,
+    send: async (batch) => ({ recording: await recording.addLaunches(batch) }),
     async finish(end) {
       const failure = await recording.stop();
       if (end) closeRecording(output, end);
@@ -59,7 +59,7 @@ export async function recordOnServer(api: FileApi, output: string, request: Name
   const ended = endOnServer(api, id).catch(messageOf);
   return {
     ended,
-    send: async (batch) => (await api.call(addLaunches, { id, ...batch })).recording,
+    send: (batch) => api.call(addLaunches, { id, ...batch }),
     async finish(end) {
       clearInterval(heartbeat);
       await api.call(stopRecording, { id, ...end });

@@ -16,6 +16,7 @@ import { feed } from '../../live/feed.ts';
 import { openIntake, type Intake } from '../../tracing/intake.ts';
 import { createRecording } from '../file/create.ts';
 import { RecordingFile } from '../file/recording-file.ts';
+import { withOwnTrace } from './own-trace.ts';
 import { selecting, type Selection } from './selection.ts';
 import { cuttingEpisodes, within } from './window.ts';
 
@@ -138,7 +139,9 @@ export async function recordLive(
   const sink = durationNs
     ? within({ startNs: zeroNs, endNs: zeroNs + BigInt(Math.round(durationNs)) }, whole)
     : cuttingEpisodes({ startNs: zeroNs }, whole);
-  const unsubscribe = app.get(feed).subscribe(selecting(sink, selection));
+  let isAdding = false;
+  const selected = selecting(sink, selection);
+  const unsubscribe = app.get(feed).subscribe(intake ? withOwnTrace(selected, () => isAdding) : selected);
   const timer = durationNs === undefined ? undefined : setTimeout(stop, durationNs / 1e6);
   const ended = stopping.then(async () => {
     clearTimeout(timer);
@@ -162,7 +165,12 @@ export async function recordLive(
     },
     async addLaunches(batch) {
       if (!intake) return false;
-      intake.add(batch);
+      try {
+        isAdding = true;
+        intake.add(batch);
+      } finally {
+        isAdding = false;
+      }
       await worker.caughtUp();
       return true;
     },

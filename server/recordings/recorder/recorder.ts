@@ -1,6 +1,6 @@
 import type { User } from '../../../shared/protocol/endpoint.ts';
 import type { RecordRequest } from '../../../shared/api/recordings.ts';
-import type { LaunchBatch } from '../../../shared/api/tracing.ts';
+import type { LaunchBatch, LaunchReceipt } from '../../../shared/api/tracing.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { recordingLimits } from '../../../shared/base/limits.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
@@ -28,7 +28,10 @@ class Recorder {
   /** Of those that count towards the limits, which an alert's do not. */
   readonly #owners = new WeakMap<Promise<LiveRecording>, string>();
   /** For each attended or traced recording. Without them, a killed command would hold the counters for good. */
-  readonly #attended = new Map<string, { owner: string; isTraced: boolean; watchdog: NodeJS.Timeout }>();
+  readonly #attended = new Map<
+    string,
+    { owner: string; isTraced: boolean; watchdog: NodeJS.Timeout; paused?: boolean }
+  >();
 
   constructor(app: App) {
     this.#app = app;
@@ -113,11 +116,23 @@ class Recorder {
     attended.watchdog.refresh();
   }
 
-  /** Resolves to false if no such traced recording is being written. */
-  async addLaunches(id: string, batch: LaunchBatch, user: User): Promise<boolean> {
-    if (!this.#attended.get(id)?.isTraced) return false;
+  async addLaunches(id: string, batch: LaunchBatch, user: User): Promise<LaunchReceipt> {
+    const trace = this.#attended.get(id);
+    if (!trace?.isTraced) return { recording: false };
     this.hearOf(id, user);
-    return (await this.#running.get(id)!).addLaunches(batch);
+    const recording = await (await this.#running.get(id)!).addLaunches(batch);
+    const { paused } = trace;
+    trace.paused = undefined;
+    this.#library.notePaused(id, paused ?? batch.paused);
+    return { recording, paused };
+  }
+
+  /** The command that runs the program hears of it in the answer to its next batch. */
+  pauseTrace(id: string, paused: boolean, user: User): void {
+    const trace = this.#attended.get(id);
+    if (!trace?.isTraced) throw new ZescopeError('conflict', 'No program is being traced into that recording.');
+    checkOwner(trace.owner, user);
+    trace.paused = paused;
   }
 
   /** Saves a past range of the live timeline, in the times of its axis. Its `resolutionNs` says how fine it still was. */

@@ -1,3 +1,4 @@
+import { TRACE_GROUP } from '../../../shared/api/tracing.ts';
 import { tableId, type Table } from '../../../shared/model/series.ts';
 import { spansTo, type Sink, type SpanType } from '../../../shared/model/sink.ts';
 import { filterSpans } from '../../../shared/model/span-batch.ts';
@@ -40,7 +41,7 @@ export function selecting(sink: Sink, { counters, device }: Selection): Sink {
     gap(gap) {
       const touches = ({ table }: { table: Table }): boolean =>
         (['device', 'tile', 'group', 'kind'] as const).every((key) => gap[key] === null || gap[key] === table[key]);
-      if ([...kept.values()].some(touches)) sink.gap(gap);
+      if (gap.group === TRACE_GROUP || [...kept.values()].some(touches)) sink.gap(gap);
     },
   };
 }

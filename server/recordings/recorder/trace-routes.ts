@@ -1,3 +1,4 @@
+import { pauseTrace } from '../../../shared/api/recordings.ts';
 import { addLaunches, planTrace } from '../../../shared/api/tracing.ts';
 import { recorder } from './recorder.ts';
 import { route, type Route } from '../../app/route.ts';
@@ -5,7 +6,6 @@ import { planProgram } from '../../tracing/plan.ts';
 
 export const tracingRoutes: Route[] = [
   route(planTrace, (request, { app }) => planProgram(app, request)),
-  route(addLaunches, async ({ id, ...batch }, { app, user }) => ({
-    recording: await app.get(recorder).addLaunches(id, batch, user),
-  })),
+  route(addLaunches, ({ id, ...batch }, { app, user }) => app.get(recorder).addLaunches(id, batch, user)),
+  route(pauseTrace, ({ id, paused }, { app, user }) => (app.get(recorder).pauseTrace(id, paused, user), {})),
 ];

@@ -3,6 +3,7 @@ import type { Gap, Span } from '../../../shared/model/sink.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import { durationColumn, hasCounters, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { ContentSummary, Figures, SeriesSummary } from '../../../shared/recordings/summary.ts';
+import { memoryPeaks } from '../../../shared/recordings/memory.ts';
 import { Tally } from '../../../shared/recordings/tally.ts';
 import { analyseThreads } from '../../../shared/threads/summary.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
@@ -111,10 +112,12 @@ export class Summarizer implements Contents, TotalsSink {
       this.#explanation ?? explainRange(factsOf(this.#trace), ALL_TIME);
     const tables = this.#report.finish();
     const launches = this.#launches.finish();
+    const series = [...this.#series.values()].map(({ described, tally }) => ({ ...described, ...tally.figures() }));
     return {
       ...explanation,
       durationNs: this.#endNs >= this.#startNs ? this.#endNs - this.#startNs : null,
-      series: [...this.#series.values()].map(({ described, tally }) => ({ ...described, ...tally.figures() })),
+      series,
+      memory: memoryPeaks(series),
       ...launches,
       kernels: launches.kernels.map((kernel) => this.#passes.addTo(kernel)),
       ...tables,

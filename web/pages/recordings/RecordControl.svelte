@@ -1,6 +1,12 @@
 <!-- @component Starts and stops a recording of the live view, and saves its past. -->
 <script lang="ts">
-  import { libraryTopic, saveLiveRange, startRecording, stopRecording } from '../../../shared/api/recordings.ts';
+  import {
+    libraryTopic,
+    pauseTrace,
+    saveLiveRange,
+    startRecording,
+    stopRecording,
+  } from '../../../shared/api/recordings.ts';
   import { getStatistics, getTimeline } from '../../../shared/api/timeline.ts';
   import type { TimeRange } from '../../../shared/model/timeline.ts';
   import { LIVE } from '../../../shared/protocol/messages.ts';
@@ -26,6 +32,10 @@
     library.active.findLast(({ owner, followsLive }) => followsLive && owner === session.info?.user.name),
   );
   const others = $derived(library.active.filter((recording) => recording !== active));
+  const traces = $derived(
+    library.active.filter(({ owner, paused }) => paused !== undefined && owner === session.info?.user.name),
+  );
+  const isPaused = $derived(traces.every(({ paused }) => paused));
   const elapsed = $derived(active && Math.max(0, Math.floor((nowMs - active.startedMs) / 1000)));
   const saveTitle = $derived(selection ? 'Save selection' : 'Save last minute');
 
@@ -43,6 +53,11 @@
       () => api.call(stopRecording, { id: active.id, watched: shown }),
       ({ name }) => `Saved ${name}.`,
     );
+  }
+
+  /** The ranks of a job pause together. */
+  function togglePause(): Promise<unknown> {
+    return orToast(Promise.all(traces.map(({ id }) => api.call(pauseTrace, { id, paused: !isPaused }))));
   }
 
   async function recentRange(): Promise<TimeRange> {
@@ -93,6 +108,11 @@
   >
     {others.length > 1 ? `${others.length} other recordings` : `${others[0].owner} is recording`}
   </a>
+{/if}
+{#if traces.length > 0}
+  <button title={traces.map(({ name }) => name).join('\n')} onclick={togglePause}>
+    {isPaused ? 'Resume trace' : 'Pause trace'}
+  </button>
 {/if}
 <button disabled={waiting} title={active ? `${active.name} (R)` : 'Record at full rate (R)'} onclick={toggle}>
   <span class={['mark', { active }]} aria-hidden="true"></span>

@@ -1,0 +1,71 @@
+#include "tracer/kernels.h"
+
+#include "level-zero/loader.h"
+#include "trace-log/binaries.h"
+
+namespace zescope::tracer {
+namespace {
+
+std::optional<ze_kernel_properties_t> propertiesOf(ze_kernel_handle_t kernel) {
+  ze_kernel_properties_t properties{.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+  if (ZE_TRY(zeKernelGetProperties, kernel, &properties) != ZE_RESULT_SUCCESS) return std::nullopt;
+  return properties;
+}
+
+std::string binaryOf(ze_module_handle_t module) {
+  size_t size = 0;
+  if (ZE_TRY(zeModuleGetNativeBinary, module, &size, nullptr) != ZE_RESULT_SUCCESS) return {};
+  std::string binary(size, '\0');
+  const auto result = ZE_TRY(zeModuleGetNativeBinary, module, &size, reinterpret_cast<uint8_t*>(binary.data()));
+  if (result != ZE_RESULT_SUCCESS) binary.clear();
+  return binary;
+}
+
+}  // namespace
+
+void Kernels::add(ze_kernel_handle_t handle, ze_module_handle_t moduleHandle, const char* mangled) {
+  Kernel& kernel = kernels_[handle] = {.mangled = mangled};
+  if (!names_.isWanted(mangled)) return;
+  const Module& module = moduleOf(moduleHandle);
+  KernelFacts& facts = kernel.facts;
+  facts.binary = module.binary;
+  if (const auto found = module.registers.find(mangled); found != module.registers.end())
+    facts.registers = found->second;
+  if (const auto properties = propertiesOf(handle)) {
+    facts.simd = properties->maxSubgroupSize;
+    facts.spill = properties->spillMemSize;
+    facts.privateMemory = properties->privateMemSize;
+    facts.slm = kernel.ownSlm = properties->localMemSize;
+    kernel.mayAddSlm = true;
+  }
+  kernel.name = names_.ofKernel(mangled, facts);
+}
+
+LaunchRecord Kernels::describe(ze_kernel_handle_t handle, const ze_group_count_t* groups) {
+  const Kernel& kernel = kernels_[handle];
+  const auto [x, y, z] = groups ? *groups : ze_group_count_t{};
+  const GroupSize size = kernel.groupSize;
+  return {
+      .type = RecordType::kKernel, .name = kernel.name, .groupCount = {x, y, z}, .groupSize = {size.x, size.y, size.z}};
+}
+
+uint32_t Kernels::nameAsLaunched(ze_kernel_handle_t handle) {
+  Kernel& kernel = kernels_[handle];
+  if (!kernel.mayAddSlm) return kernel.name;
+  const auto properties = propertiesOf(handle);
+  const uint64_t slm = properties ? properties->localMemSize : kernel.ownSlm;
+  kernel.mayAddSlm = slm != kernel.ownSlm;
+  if (std::exchange(kernel.facts.slm, slm) != slm) kernel.name = names_.ofKernel(kernel.mangled.c_str(), kernel.facts);
+  return kernel.name;
+}
+
+const Kernels::Module& Kernels::moduleOf(ze_module_handle_t handle) {
+  const auto [entry, isNew] = modules_.try_emplace(handle);
+  if (isNew) {
+    const std::string binary = binaryOf(handle);
+    entry->second = {keepBinary(log_, binary), registersIn(binary)};
+  }
+  return entry->second;
+}
+
+}  // namespace zescope::tracer

@@ -1,0 +1,68 @@
+// The texts of one log, to which its launches and calls refer by number.
+import { provenanceOf, type Provenance } from '../../shared/model/reading.ts';
+import type { DeviceLocation } from '../../shared/model/series.ts';
+import { isSimulated } from '../devices/simulator/label.ts';
+import { rankIn } from './rank.ts';
+
+export interface Name {
+  text: string;
+  details: Record<string, string | number>;
+}
+
+export interface Place extends DeviceLocation {
+  deviceName: string;
+  provenance: Provenance;
+}
+
+export interface Queue extends Place {
+  /** Such as `compute 0.1`: the kind, the queue group and the index in it. */
+  engine: string;
+  /** Among the queues and immediate lists of its process. */
+  number: number;
+}
+
+function pairsOf(fields: string[]): [string, string][] {
+  return fields.flatMap((key, at): [string, string][] => (at % 2 === 0 ? [[key, fields[at + 1]]] : []));
+}
+
+export class Definitions {
+  readonly pid: number;
+  /** What is traced, such as `Level Zero` or `ITT`. */
+  source = '';
+  program = '';
+  rank?: number;
+  readonly names = new Map<number, Name>();
+  readonly devices = new Map<number, Place>();
+  readonly queues = new Map<number, Queue>();
+  /** By card, in the order of a query's values. */
+  readonly metrics = new Map<string, string[]>();
+  readonly notes: string[] = [];
+
+  constructor(pid: number) {
+    this.pid = pid;
+  }
+
+  get process(): string {
+    return `${this.program} (${this.pid})`;
+  }
+
+  add(type: 'name' | 'device' | 'queue' | 'metrics' | 'note' | 'process', id: number, fields: string[]): void {
+    const [first, ...rest] = fields;
+    if (type === 'note') this.notes.push(first);
+    else if (type === 'metrics') this.metrics.set(first, rest);
+    else if (type === 'name') {
+      const details = pairsOf(rest).map(([key, value]) => [key, /^\d+$/.test(value) ? Number(value) : value] as const);
+      this.names.set(id, { text: first, details: Object.fromEntries(details) });
+    } else if (type === 'device') {
+      const [tile, deviceName] = [Number(rest[0]), rest[1]];
+      const provenance = provenanceOf({ simulated: isSimulated(deviceName) });
+      this.devices.set(id, { device: first, tile: tile < 0 ? null : tile, deviceName, provenance });
+    } else if (type === 'queue') {
+      const place = this.devices.get(Number(first));
+      if (place) this.queues.set(id, { ...place, engine: rest[0], number: this.queues.size + 1 });
+    } else if (type === 'process') {
+      [this.source, this.program] = fields;
+      this.rank = rankIn(Object.fromEntries(pairsOf(fields.slice(2))));
+    }
+  }
+}
