@@ -100,7 +100,12 @@
       </Timeline>
     {/key}
   {:else if tab === 'explanation'}
-    <ExplanationTab {id} range={selection} onclear={() => (view.selection = undefined)} />
+    <ExplanationTab
+      {id}
+      range={selection}
+      measured={tabs.some((each) => each.id === 'verdict')}
+      onclear={() => (view.selection = undefined)}
+    />
   {:else if tab === 'kernels'}
     <KernelsTab {id} range={selection} onclear={() => (view.selection = undefined)} />
   {:else if tab === 'verdict'}

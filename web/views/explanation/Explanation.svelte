@@ -1,5 +1,6 @@
 <!-- @component Where a traced program's time went: what to fix, then the figures behind that. -->
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import { getExplanation } from '../../../shared/api/explain.ts';
   import { formatDuration } from '../../../shared/base/units.ts';
   import type { TimeRange } from '../../../shared/model/timeline.ts';
@@ -23,8 +24,10 @@
     onstep: (step: TimeRange) => void;
     /** Searches the timeline for a name. */
     onfind: (name: string) => void;
+    /** What follows the findings and the GPUs' time. */
+    children?: Snippet;
   }
-  const { source, range, judged = true, onshow, onstep, onfind }: Props = $props();
+  const { source, range, judged = true, onshow, onstep, onfind, children: kernels }: Props = $props();
   const task = load((signal) => api.call(getExplanation, { source, ...range }, { signal }));
   const find = (name: string): void => onfind(name.slice(0, MAX_SEARCH_LENGTH));
 </script>
@@ -44,6 +47,7 @@
         <Findings findings={explanation.findings} {onshow} />
       {/if}
       {#each explanation.gpuTime as gpu, position (position)}<GpuTime {gpu} onfind={find} />{/each}
+      {@render kernels?.()}
       {#if explanation.steps.length > 0}<Steps {explanation} onselect={onstep} />{/if}
       <Totals {explanation} onfind={find} />
     {/snippet}
