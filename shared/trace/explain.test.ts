@@ -172,3 +172,13 @@ test('the split agrees with a count of each microsecond, however work overlaps',
     }),
   );
 });
+
+test('one slow launch call is not blamed on short kernels', () => {
+  const slow = [
+    host('launch', 'firstLaunch', 20, 5000, { correlation: 1e6 }),
+    span('kernel', 'k', 5005, 5015, { correlation: 1e6 }),
+  ];
+  const [{ message, advice }] = explain([...launch(0, 5, 15), ...slow]).findings;
+  expect(message).toMatch(/4\.98 ms of that at one time, in firstLaunch/);
+  expect(advice).toContain('warm-up');
+});

@@ -20,6 +20,9 @@ const LEAST_WORK = 0.01;
 /** Every program compiles a little, and a short one does little else. */
 const LEAST_COMPILE_NS = 100e6;
 
+/** No ordinary launch takes this long. */
+const SLOW_LAUNCH_NS = 1e6;
+
 const LATE_HOST: ProgramFindingKind[] = ['host-bound', 'launch-bound', 'sync-bound', 'copy-bound'];
 
 interface Loss {
@@ -41,7 +44,7 @@ const idleFor =
   (...tags: string[]) =>
   ({ type, tag }: GpuSum): boolean =>
     type === 'idle' && tags.includes(tag);
-const where = ({ name }: Loss['top']): string => (name ? `in ${name}` : 'in code that the trace does not name');
+const where = ({ name }: { name: string }): string => (name ? `in ${name}` : 'in code that the trace does not name');
 
 const hasHost = (spans: SpanSum[]): boolean => spans.some(({ track }) => track.kind === 'host');
 const TO_SEE_HOST =
@@ -74,7 +77,14 @@ const rules: Rule[] = [
   {
     kind: 'launch-bound',
     claims: idleFor('launch', 'turnaround'),
-    describe: ({ amount, spans }) => {
+    describe: ({ amount, lost, spans }) => {
+      const { name, maxNs } = greatest(lost, (sum) => sum.maxNs)!;
+      if (maxNs >= SLOW_LAUNCH_NS && maxNs > timeOf(lost) / 2) {
+        return {
+          message: `The GPU waits ${amount} between launches, and ${formatDuration(maxNs)} of that at one time, ${where({ name })}.`,
+          advice: 'A kernel’s first launch often loads or compiles it. Trace again after a few steps of warm-up.',
+        };
+      }
       const kernels = spans.filter(({ track }) => track.kind === 'kernel');
       const each = `${plural(countOf(kernels), 'kernel')} of ${formatDuration(timeOf(kernels) / countOf(kernels))} on average`;
       return {
@@ -94,7 +104,7 @@ const rules: Rule[] = [
         ({ tag, track, name }) =>
           tag === 'wait' || (track.kind === 'copy' && /\bD(to|2)[HM]\b|Read|^Copy device to host/.test(name)),
       );
-      const wait = greatest(callTotals(waits), ({ calls }) => calls);
+      const wait = callTotals(waits).at(0);
       const calls = wait ? `: ${plural(wait.calls, 'call')} of ${wait.name}` : '';
       const isRange = spans.some(({ tag, name }) => tag === 'range' && name === top.name);
       return {

@@ -31,5 +31,17 @@ test.each([
     '_ZTSN4sycl3_V16detail18RoundedRangeKernelINS0_4itemILi1ELb1EEELi1EZ5solvevEUlNS0_2idILi1EEEE1_EE',
     'solve lambda 3',
   ],
+  [
+    '_ZTSN6compat12experimental6detail13KernelFunctorIXadL_ZN7cutlass13device_kernelINS3_4fmha6kernel6ReduceILb1EEEEEvNT_6ParamsEEEEE',
+    'Reduce',
+  ],
+  [
+    'compat::experimental::detail::KernelFunctor<&(void cutlass::device_kernel<cutlass::fmha::kernel::Reduce<true> >(cutlass::fmha::kernel::Reduce<true>::Params))>',
+    'Reduce',
+  ],
+  [
+    '_ZTSN2at6native3xpu27VectorizedElementwiseKernelILi4ENS1_10AddFunctorIfEEEE',
+    'VectorizedElementwiseKernel<AddFunctor>',
+  ],
   ['x'.repeat(100), `${'x'.repeat(79)}…`],
 ])('%s', (name, short) => expect(shortKernelName(name)).toBe(short));

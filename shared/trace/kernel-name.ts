@@ -2,7 +2,7 @@
 
 const MAX_LENGTH = 80;
 /** Templates that only carry the kernel, which is their first argument. */
-const WRAPPER = /^(Kernel\d?|device_kernel|kernel|RoundedRangeKernel\w*|__pf_kernel_wrapper)$/;
+const WRAPPER = /^(Kernel\d?|KernelFunctor|device_kernel|kernel|RoundedRangeKernel\w*|__pf_kernel_wrapper)$/;
 /** What the arguments of a generic kernel call the operation that it applies. */
 const OPERATION = /\w+(Functor\w*|Ops?|_kernel(_\w+)?|Kernel\w*Impl|_functor|_impl|_scalar)\b/g;
 const PLUMBING = /^(gpu_\w*kernel\w*|[AB]?(Unary|Binary)Functor|ReduceOp|\w*[eE]lementwise\w*|OpaqueType)$/;
@@ -29,6 +29,12 @@ function firstArgument(list: string): string {
   return list;
 }
 
+function withOperation(kernel: string, inner: string): string {
+  const operation =
+    GENERIC.test(kernel) && inner.match(OPERATION)?.find((word) => !PLUMBING.test(word) && word !== kernel);
+  return operation ? `${kernel}<${operation}>` : kernel;
+}
+
 const SYCL_WORD = /^(sycl|_V1|cl|detail|handler|queue|(nd_)?item|id|_GLOBAL__N_1)$/;
 
 /** Each identifier follows its length. Other numbers are in literals, substitutions and the endings of lambdas. */
@@ -37,6 +43,7 @@ function shortenMangled(name: string): string {
   const words: string[] = [];
   let lambda: number | undefined;
   let namedAfterLambda = false;
+  let firstName: string | undefined;
   for (let found = token.exec(name); found; found = token.exec(name)) {
     // Each lambda of a function but the first has a number, from 0.
     if (found[1] !== undefined) lambda ??= found[1] ? Number(found[1]) + 2 : 1;
@@ -44,16 +51,19 @@ function shortenMangled(name: string): string {
     const word = name.slice(token.lastIndex, (token.lastIndex += Number(found[2])));
     if (SYCL_WORD.test(word) || WRAPPER.test(word)) continue;
     words.push(word);
+    // Template arguments or the end of the qualified name follow all but a namespace.
+    if (!/\d/.test(name.charAt(token.lastIndex))) firstName ??= word;
     namedAfterLambda = lambda !== undefined;
   }
   if (words.length === 0) return name;
   if (namedAfterLambda) return words.at(-1)!;
-  return lambda === undefined ? words.slice(0, 4).join('::') : `${words[0]} lambda ${lambda}`;
+  firstName ??= words[0];
+  return lambda === undefined ? withOperation(firstName, words.join(' ')) : `${firstName} lambda ${lambda}`;
 }
 
 function shorten(full: string): string {
   if (full.startsWith('_Z')) return shortenMangled(full);
-  const name = full.replace(/^(typeinfo name for |void )/, '').replaceAll('(anonymous namespace)::', '');
+  const name = full.replace(/^(typeinfo name for |&?\(?void )/, '').replaceAll('(anonymous namespace)::', '');
   if (!/::|<|\w\(.*\)$/.test(name) || /^(zeCommandList|clEnqueue|Mem(cpy|set) )/.test(name)) return name;
   const scopes = outermost(name)
     .replace(/ const\b/g, '')
@@ -68,8 +78,7 @@ function shorten(full: string): string {
   if (lambda && /^$|^operator|^'lambda/.test(scopes.at(-1)!.trim())) {
     return `${last} lambda ${lambda[1] ?? (lambda[2] ? Number(lambda[2]) + 2 : 1)}`;
   }
-  const operation = GENERIC.test(last) && inner.match(OPERATION)?.find((word) => !PLUMBING.test(word) && word !== last);
-  return operation ? `${last}<${operation}>` : last;
+  return withOperation(last, inner);
 }
 
 /** A name to show. Different kernels may share one, so it is never a key. */

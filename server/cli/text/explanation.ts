@@ -12,6 +12,7 @@ const MAX_ROWS = 10;
 const MAX_IDLE_NAMES = 4;
 /** Idle time below this share is not worth a line. */
 const LEAST_IDLE = 0.01;
+const NO_WORK = 'The trace has no kernels or copies, so it cannot say where a GPU’s time went.';
 
 function findingLines(findings: ProgramFinding[]): string {
   const lines = findings.flatMap((finding) => {
@@ -81,12 +82,25 @@ function limited(headings: Parameters<typeof formatTable>[0], rows: string[][]):
   return formatTable(headings, rows.slice(0, MAX_ROWS)) + more;
 }
 
-/** The verdict, and the figures behind it. Nothing unless the trace has device work. */
+function rangeTable({ ranges }: Summary): string {
+  return limited(
+    [...['Calls', 'On the GPU', 'On the host'].map(numeric), prose('Range')],
+    ranges.map(({ name, calls, deviceNs, hostNs }) => [
+      formatCount(calls),
+      formatDuration(deviceNs),
+      formatDuration(hostNs),
+      name,
+    ]),
+  );
+}
+
+/** The verdict, and the figures behind it. Nothing unless it is of a trace. */
 export function explanationParts(summary: Summary): string[] {
-  const { gpuTime, operators, ranges, kernels, threads } = summary;
+  const { gpuTime, operators, kernels, threads } = summary;
   if (sum(Object.values(summary.spans)) > MAX_EXPLAINED_SPANS)
     return [`The trace has over ${formatCount(MAX_EXPLAINED_SPANS)} spans, too many to explain. Record fewer steps.`];
-  if (gpuTime.length === 0 || threads) return [];
+  if (threads) return [];
+  if (gpuTime.length === 0) return summary.spans.host ? [NO_WORK, rangeTable(summary)] : [];
   const allNs = sum(kernels, ({ totalNs }) => totalNs);
   return [
     findingLines(summary.findings.filter((finding): finding is ProgramFinding => 'worst' in finding)),
@@ -101,15 +115,7 @@ export function explanationParts(summary: Summary): string[] {
       .join('\n'),
     rankTable(summary),
     stepTable(summary),
-    limited(
-      [...['Calls', 'On the GPU', 'On the host'].map(numeric), prose('Range')],
-      ranges.map(({ name, calls, deviceNs, hostNs }) => [
-        formatCount(calls),
-        formatDuration(deviceNs),
-        formatDuration(hostNs),
-        name,
-      ]),
-    ),
+    rangeTable(summary),
     limited(
       [...['Calls', 'Share', 'On the GPU'].map(numeric), prose('Operator'), prose('Heaviest shapes')],
       operators.map(({ name, calls, deviceNs, shapes }) => [
