@@ -12,7 +12,7 @@ import type { RunFigures } from '../shared/kernels/result.ts';
 import { median } from '../shared/base/numbers.ts';
 import { withBrowser } from './support/browser.ts';
 import { report, rounded } from './support/report.ts';
-import { timeSaxpyHost } from './support/saxpy-host.ts';
+import { timeSaxpyHost } from './support/saxpy.ts';
 import { timeProgram } from './support/timed-program.ts';
 import { timeTo, watchedPage } from './threads/page.ts';
 
@@ -34,7 +34,7 @@ function checkRun({ buffers, threads }: RunFigures): void {
 }
 
 function runHost(): number {
-  return timeSaxpyHost({ source: kernel, device: 'cpu', count: COUNT, local: LOCAL, launches: 1 }, env);
+  return timeSaxpyHost({ source: kernel, device: 'cpu', count: COUNT, local: LOCAL }, 1, env);
 }
 
 function runCommand(...options: string[]): number {

@@ -14,38 +14,38 @@ export const EXAMPLES_FOLDER = path.join(packageRoot, 'examples');
 /** Each is a launch file in that folder. */
 const EXAMPLES = ['imbalance', 'gemm', 'reduction', 'spmv', 'stencil', 'subgroups', 'dpas'];
 
-export function readExamples(): Example[] {
-  return EXAMPLES.map((id) => {
-    const given = launch.parse(JSON.parse(readFileSync(path.join(EXAMPLES_FOLDER, `${id}.json`), 'utf8')));
-    return {
-      id,
-      title: given.title ?? id,
-      description: given.description ?? '',
-      launch: withSourceFiles(given, EXAMPLES_FOLDER),
-    };
-  });
+function readExample(id: string): Example {
+  const given = launch.parse(JSON.parse(readFileSync(launchFileOf({ id }), 'utf8')));
+  return {
+    id,
+    title: given.title ?? id,
+    description: given.description ?? '',
+    launch: withSourceFiles(given, EXAMPLES_FOLDER),
+  };
 }
 
-/** By its name, with or without the prefix. */
-export function findExample(name: string): Example {
-  const examples = readExamples();
-  const found = examples.find(({ id }) => name === id || name === EXAMPLE_PREFIX + id);
+export const readExamples = (): Example[] => EXAMPLES.map(readExample);
+
+/** From its name, with or without the prefix. */
+function idOf(name: string): string {
+  const found = EXAMPLES.find((id) => name === id || name === EXAMPLE_PREFIX + id);
   if (found) return found;
-  const names = examples.map(({ id }) => id);
-  throw new ZescopeError('input', `There is no example "${name}". They are ${listed(names, 'and', Infinity)}.`);
+  throw new ZescopeError('input', `There is no example "${name}". They are ${listed(EXAMPLES, 'and', Infinity)}.`);
 }
 
-export const launchFileOf = ({ id }: Example): string => path.join(EXAMPLES_FOLDER, `${id}.json`);
+export const findExample = (name: string): Example => readExample(idOf(name));
+
+export const launchFileOf = ({ id }: Pick<Example, 'id'>): string => path.join(EXAMPLES_FOLDER, `${id}.json`);
 
 /** The launch file of `example:NAME`. Any other text is a path already. */
 export function locateExample(text: string): string {
-  return text.startsWith(EXAMPLE_PREFIX) ? launchFileOf(findExample(text)) : text;
+  return text.startsWith(EXAMPLE_PREFIX) ? launchFileOf({ id: idOf(text) }) : text;
 }
 
 /** Helps someone who typed `examples/gemm.json` outside a checkout. */
 export function refuseMissingExample(file: string): void {
   const { name } = path.parse(file);
-  if (existsSync(file) || !readExamples().some(({ id }) => id === name)) return;
+  if (existsSync(file) || !EXAMPLES.includes(name)) return;
   throw new ZescopeError('input', `Cannot read ${file}: there is no such file.`, {
     fix: `For the example that comes with zescope, give ${EXAMPLE_PREFIX}${name}.`,
   });

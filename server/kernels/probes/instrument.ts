@@ -1,7 +1,14 @@
 // Puts calls of the probes into the kernel's own body. A wrapper kernel would lose its attributes and __local arrays.
 import type { Launch } from '../../../shared/kernels/launch.ts';
 import { withoutRegionMarks } from '../source/translate.ts';
-import { callsIn, isKernelKeyword, reachedFrom, type FunctionOutline, type Outline } from '../source/outline.ts';
+import {
+  callsByCallee,
+  callsIn,
+  isKernelKeyword,
+  reachedFrom,
+  type FunctionOutline,
+  type Outline,
+} from '../source/outline.ts';
 import { nextOutside, after, applyEdits, before, closing, erase, instead, type Edit } from '../source/tokens.ts';
 import { findSpans, regionsOf, type Region, type RegionSpan } from './regions.ts';
 import { parseStatement, statementsAround } from './statements.ts';
@@ -107,12 +114,9 @@ class Rewrite {
 
 /** The functions that hold a region, or call one that does. They are passed the probes' state. */
 function needingState(source: Outline, reached: FunctionOutline[], spans: RegionSpan[]): Set<string> {
+  const callers = callsByCallee(source, reached);
   const names = new Set(spans.map(({ owner }) => owner.name));
-  for (const name of names) {
-    for (const caller of reached) {
-      if (callsIn(source, caller).some((call) => source.tokens[call].text === name)) names.add(caller.name);
-    }
-  }
+  for (const name of names) for (const { caller } of callers.get(name) ?? []) names.add(caller.name);
   names.delete(reached[0].name);
   return names;
 }
@@ -129,10 +133,11 @@ export function instrument(
   const rewrite = new Rewrite(source, kernel, spans, regionsOf(source, reached, spans));
   const stateful = needingState(source, reached, spans);
 
+  const isReached = new Set(reached);
   for (const declared of functions) {
     const { name, first, last, parameters, body } = declared;
     // Functions that the kernel never reaches go, since they may call one whose parameters change.
-    if (body !== undefined && !reached.includes(declared)) rewrite.edits.push(erase(text, tokens[first], tokens[last]));
+    if (body !== undefined && !isReached.has(declared)) rewrite.edits.push(erase(text, tokens[first], tokens[last]));
     else if (name === kernelName) rewrite.append(parameters, '__global uint* restrict zescope_records');
     else if (stateful.has(name)) {
       rewrite.append(parameters, '__private zescope_state* zescope');

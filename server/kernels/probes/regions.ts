@@ -2,8 +2,9 @@
 import path from 'node:path';
 import type { RegionLines } from '../../../shared/kernels/launch.ts';
 import { kernelLimits } from '../../../shared/base/limits.ts';
+import { remember } from '../../../shared/base/remember.ts';
 import { fieldError } from '../problem.ts';
-import { callsIn, type FunctionOutline, type Outline } from '../source/outline.ts';
+import { callsByCallee, type FunctionOutline, type Outline } from '../source/outline.ts';
 import type { Token } from '../source/tokens.ts';
 import { REGION_MARK, parseStatement, type Statement } from './statements.ts';
 
@@ -135,16 +136,22 @@ function depthFirst(regions: Region[]): Region[] {
 
 /** One for each name, with parents before their children. */
 export function regionsOf(source: Outline, reached: FunctionOutline[], spans: RegionSpan[]): Region[] {
+  const calls = callsByCallee(source, reached);
+  const ranks = new Map(reached.map((one, rank) => [one, rank]));
+  const inherited = new Map<FunctionOutline, string[]>();
+
+  /** The names of the regions that are open at every call of a function. */
+  function openAround(owner: FunctionOutline): string[] {
+    const callers = (calls.get(owner.name) ?? [])
+      .filter(({ caller }) => ranks.get(caller)! < ranks.get(owner)!)
+      .map(({ caller, call }) => openAt(caller, call, spans));
+    return (callers.at(0) ?? []).filter((name) => callers.every((open) => open.includes(name)));
+  }
+
   /** The names of the regions that are open whenever a token runs, outermost first. */
   function openAt(owner: FunctionOutline, token: number, among: RegionSpan[]): string[] {
-    const callers = reached.flatMap((caller) =>
-      callsIn(source, caller)
-        .filter((call) => source.tokens[call].text === owner.name && reached.indexOf(caller) < reached.indexOf(owner))
-        .map((call) => openAt(caller, call, spans)),
-    );
-    const inherited = (callers.at(0) ?? []).filter((name) => callers.every((open) => open.includes(name)));
     return [
-      ...inherited,
+      ...remember(inherited, owner, openAround),
       ...among.filter((span) => holds(span, { first: token, last: token })).map(({ name }) => name),
     ];
   }

@@ -13,7 +13,7 @@ import { recordBufferBytes } from '../probes/layout.ts';
 
 /** A form that changes the time by no more than this, or than chance does, ends the search. */
 const CHEAP_ENOUGH = 0.01;
-const TRIAL_ROUNDS = 7;
+export const TRIAL_ROUNDS = 7;
 const NARROWEST_SIMD = 8;
 const MAX_RECORD_BYTES = 2 ** 29;
 

@@ -18,17 +18,25 @@ export function pictureOf(bytes: Uint8Array, { sizes, channels, channelType }: I
   let [low, high] = channelType.includes('norm') ? range!.map(Number) : [0, 1];
   for (let at = 0; at < width * height; at++) {
     const pixel = (Math.min(slice, depth - 1) * rows + Math.floor(at / width) * step) * columns + (at % width) * step;
-    sources.forEach((source, colour) => {
+    for (let colour = 0; colour < 3; colour++) {
+      const source = sources[colour];
       const value = source < 0 ? -Infinity : Number(get(view, (pixel * channels.length + source) * size));
       values[3 * at + colour] = value;
-      if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
-    });
+      if (!Number.isFinite(value)) continue;
+      low = Math.min(low, value);
+      high = Math.max(high, value);
+    }
   }
 
   const rgba = new Uint8ClampedArray(width * height * 4).fill(255);
   for (let at = 0; at < width * height; at++) {
-    const colour = [0, 1, 2].map((channel) => (255 * (values[3 * at + channel] - low)) / (high - low));
-    rgba.set(colour.some(Number.isNaN) ? NOT_A_NUMBER : colour, 4 * at);
+    let hasNaN = false;
+    for (let colour = 0; colour < 3; colour++) {
+      const level = (255 * (values[3 * at + colour] - low)) / (high - low);
+      rgba[4 * at + colour] = level;
+      hasNaN ||= Number.isNaN(level);
+    }
+    if (hasNaN) rgba.set(NOT_A_NUMBER, 4 * at);
   }
   return { width, height, low, high, rgba: Buffer.from(rgba.buffer).toString('base64') };
 }

@@ -14,7 +14,7 @@ import { mayWaitForOthers } from '../probes/reorder.ts';
 import { compileProgram, onlyFor } from '../source/compile.ts';
 import { returnBeforeBarrier } from '../source/early-return.ts';
 import { intrinsicNotes, withIntrinsics } from '../source/intrinsics.ts';
-import { codeOf } from '../source/outline.ts';
+import { codeOf, textFor } from '../source/outline.ts';
 import type { Target } from '../source/target.ts';
 import { withoutRegionMarks } from '../source/translate.ts';
 import type { Workspace } from '../process/workspace.ts';
@@ -72,13 +72,9 @@ export async function prepareLaunch(
   const { name, timesItself, suggestedTiming } = findKernel(kernels, launch.kernel);
   const steps = [bound.main, ...bound.setup].map((step) => ({ ...step, ...findKernel(kernels, step.kernel) }));
   const emulation = emulationFor(compiled.source, steps, compiled.target ?? target);
+  const launched = steps.map((step) => step.name);
   // The file's other kernels may need the functions of another sub-group size.
-  const source = emulation.text
-    ? onlyFor(
-        compiled.source,
-        steps.map((step) => step.name),
-      )
-    : compiled.source;
+  const source = emulation.text ? onlyFor(compiled.source, launched) : compiled.source;
   const instrumented = bound.timing ? undefined : instrument(source, name, launch);
 
   const earlyReturn = returnBeforeBarrier(source, name);
@@ -106,7 +102,7 @@ export async function prepareLaunch(
     language: { extensions, features },
     languageNote: note,
     gpu,
-    plain: withIntrinsics(emulation.text + withoutRegionMarks(source.text), target.dialect),
+    plain: withIntrinsics(emulation.text + withoutRegionMarks(textFor(source, launched)), target.dialect),
     probed: instrumented ? probedSources(instrumented, target, emulation.text) : [],
     regions: instrumented?.regions ?? [],
     readsCounter: timesItself ? { layout: suggestedTiming } : undefined,

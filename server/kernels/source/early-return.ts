@@ -8,7 +8,7 @@ function namesThatVary(tokens: Token[]): Set<string> {
   const names = new Set(['get_global_id', 'get_local_id']);
   tokens.forEach(({ text }, at) => {
     if (text !== '=' || tokens[at + 1].text === '=' || !/^\w/.test(tokens[at - 1].text)) return;
-    const value = tokens.slice(at, Math.min(nextOutside(tokens, at, ';'), nextOutside(tokens, at, ',')));
+    const value = tokens.slice(at, nextOutside(tokens, at, ';', ','));
     if (value.some((token) => names.has(token.text))) names.add(tokens[at - 1].text);
   });
   return names;

@@ -1,4 +1,6 @@
-import { closing, opensBracket, tokenize, type Token } from './tokens.ts';
+import { group as groupBy } from 'd3-array';
+import { remember } from '../../../shared/base/remember.ts';
+import { applyEdits, closing, erase, opensBracket, tokenize, type Token } from './tokens.ts';
 
 /** A function's prototype or definition. The numbers are token indexes. */
 export interface FunctionOutline {
@@ -62,17 +64,47 @@ export function callsIn({ tokens }: Outline, { body, last }: FunctionOutline): n
   return calls;
 }
 
+/** The calls that some functions make, by the name that they call. */
+export function callsByCallee(
+  source: Outline,
+  callers: FunctionOutline[],
+): Map<string, { caller: FunctionOutline; call: number }[]> {
+  const calls = callers.flatMap((caller) => callsIn(source, caller).map((call) => ({ caller, call })));
+  return groupBy(calls, ({ call }) => source.tokens[call].text);
+}
+
+const definitionsByName = new WeakMap<Outline, Map<string, FunctionOutline[]>>();
+
 /** A kernel's definition, and those of all the functions that it calls, directly or not. */
-export function reachedFrom(source: Outline, kernel: string): FunctionOutline[] {
-  const names = new Set([kernel]);
+export function reachedFrom(source: Outline, ...kernels: string[]): FunctionOutline[] {
+  const definitions = remember(definitionsByName, source, ({ functions }) =>
+    groupBy(
+      functions.filter(({ body }) => body !== undefined),
+      ({ name }) => name,
+    ),
+  );
+  const names = new Set(kernels);
   const reached: FunctionOutline[] = [];
   for (const name of names) {
-    for (const definition of source.functions.filter((other) => other.name === name && other.body !== undefined)) {
+    for (const definition of definitions.get(name) ?? []) {
       reached.push(definition);
       for (const call of callsIn(source, definition)) names.add(source.tokens[call].text);
     }
   }
   return reached;
+}
+
+/** The text without the definitions that these kernels never reach, which a driver would only spend time on. */
+export function textFor(source: Outline, kernels: string[]): string {
+  const { text, tokens, functions } = source;
+  // A block at file scope, as in `= ^{ f(); }`, may call what no function does.
+  if (tokens.some((token, at) => token.text === '^' && tokens[at - 1]?.text === '=')) return text;
+  const reached = new Set(reachedFrom(source, ...kernels));
+  const unused = functions.filter((one) => one.body !== undefined && !reached.has(one));
+  return applyEdits(
+    text,
+    unused.map(({ first, last }) => erase(text, tokens[first], tokens[last])),
+  );
 }
 
 /** Every token of the code that a kernel can run. */

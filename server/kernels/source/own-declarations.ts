@@ -1,7 +1,7 @@
 // Users declare the intrinsics in many ways, not all of which every compiler takes.
 import { isIntrinsic } from './intrinsics.ts';
 import { outline, type FunctionOutline, type Outline } from './outline.ts';
-import { applyEdits, erase, type Token } from './tokens.ts';
+import { applyEdits, erase, nextOutside, type Token } from './tokens.ts';
 
 type Extent = Pick<FunctionOutline, 'first' | 'last'>;
 
@@ -15,13 +15,14 @@ function declaredInBody(tokens: Token[], { body, last: end }: FunctionOutline): 
     if (!isIntrinsic(tokens[at].text)) continue;
     const before = tokens.slice(first, at).map(({ text }) => text);
     if (!SPECIFIERS.test(before.join(''))) continue;
-    found.push({ first, last: tokens.findIndex(({ text }, index) => index > at && text === ';') });
+    found.push({ first, last: nextOutside(tokens, at, ';') });
   }
-  return found.filter(({ last }) => last >= 0);
+  return found.filter(({ last }) => tokens[last].text === ';');
 }
 
-export function withoutIntrinsics({ text, tokens, functions }: Outline): Outline {
+export function withoutIntrinsics(source: Outline): Outline {
+  const { text, tokens, functions } = source;
   const extents = functions.flatMap((one) => (isIntrinsic(one.name) ? one : declaredInBody(tokens, one)));
   const edits = extents.map(({ first, last }) => erase(text, tokens[first], tokens[last]));
-  return outline(applyEdits(text, edits));
+  return edits.length > 0 ? outline(applyEdits(text, edits)) : source;
 }

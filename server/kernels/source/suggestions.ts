@@ -75,10 +75,11 @@ export function suggestFixes(diagnostics: Diagnostic[], evidence: Evidence): Sug
 export function hiddenKernels(visible: string[], { files, tokens }: Evidence): Suggestion[] {
   const isSkipped = ({ file, line, endLine }: Branch): boolean =>
     !tokens.some((token) => token.file === file && token.line > line && token.line < endLine);
+  const isVisible = new Set(visible);
   const hidden = new Map<string, Suggestion>();
   for (const source of files) {
     for (const { 1: kernel, index } of source.text.matchAll(KERNEL)) {
-      if (visible.includes(kernel) || hidden.has(kernel) || hidden.size >= MAX_SUGGESTIONS) continue;
+      if (isVisible.has(kernel) || hidden.has(kernel) || hidden.size >= MAX_SUGGESTIONS) continue;
       const branch = branchesAround(source, lineAt(source, index)).find(isSkipped);
       if (!branch) continue;
       const [head, { file, line }] = [branch.chain[0], branch];

@@ -65,10 +65,10 @@ export function applyEdits(source: string, edits: Edit[]): string {
   return result + source.slice(copied);
 }
 
-/** The first `wanted` token that is outside brackets. */
-export function nextOutside(tokens: Token[], from: number, wanted: string): number {
+/** The first of the `wanted` tokens that is outside brackets. */
+export function nextOutside(tokens: Token[], from: number, ...wanted: string[]): number {
   let at = from;
-  while (at < tokens.length - 1 && tokens[at].text !== wanted)
+  while (at < tokens.length - 1 && !wanted.includes(tokens[at].text))
     at = (opensBracket(tokens[at]) ? closing(tokens, at) : at) + 1;
   return Math.min(at, tokens.length - 1);
 }
