@@ -19,6 +19,7 @@ interface Entry {
   job: Job;
   abort: AbortController;
   finished: Promise<void>;
+  previewRevision?: number;
 }
 
 /** Long work that a caller can follow and cancel. */
@@ -32,7 +33,11 @@ class Jobs {
     this.#log = log;
   }
 
-  start<Result>(kind: string, user: User, work: (context: JobContext) => Promise<Result>): Job<Result> {
+  start<Result>(
+    kind: string,
+    user: User,
+    work: (context: JobContext, preview: (result: Result) => void) => Promise<Result>,
+  ): Job<Result> {
     this.#checkRoomFor(user);
     const id = randomUUID();
     const job: Job<Result> = {
@@ -48,8 +53,13 @@ class Jobs {
       Object.assign(job, change, { revision: job.revision + 1 });
       this.#changes.emit(id);
     };
+    const preview = (result: Result): void => {
+      this.#entry(id).previewRevision = job.revision + 1;
+      update({ preview: result });
+    };
     const finished = Promise.resolve()
-      .then(() => work({ signal: abort.signal, report: (progress) => update({ progress }) }))
+      .then(() => work({ signal: abort.signal, report: (progress) => update({ progress }) }, preview))
+      .finally(() => delete job.preview)
       .then(
         (result) => update({ state: 'done', result }),
         (failure: unknown) => {
@@ -64,12 +74,14 @@ class Jobs {
   }
 
   async read(id: string, afterRevision?: number): Promise<Job> {
-    const { job } = this.#entry(id);
+    const entry = this.#entry(id);
+    const { job } = entry;
     if (job.state === 'running' && afterRevision !== undefined && job.revision <= afterRevision) {
       // Running out of time is an answer too: the job as it stands.
       await once(this.#changes, id, { signal: AbortSignal.timeout(MAX_WAIT_MS) }).catch(() => {});
     }
-    return { ...job };
+    const { preview, ...rest } = job;
+    return (entry.previewRevision ?? -1) > (afterRevision ?? -1) && preview ? { ...job } : rest;
   }
 
   async cancel(id: string, user: User): Promise<Job> {

@@ -23,7 +23,9 @@ export const kernelRoutes: Route[] = [
   route(getLaunchSchema, launchJsonSchema),
   route(inspectSource, ({ device, ...program }, call) => inspect(call, program, device)),
   route(getGeneratedSource, (request, call) => generatedSource(call, request)),
-  route(runKernel, (request, { app, user }) => app.get(jobs).start('run', user, (job) => run(app, request, user, job))),
+  route(runKernel, (request, { app, user }) =>
+    app.get(jobs).start('run', user, (job, preview) => run(app, request, user, job, preview)),
+  ),
   route(sweepKernel, (request, { app, user }) =>
     app.get(jobs).start('sweep', user, (job) => sweep(app, request, user, job)),
   ),

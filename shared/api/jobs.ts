@@ -17,6 +17,8 @@ export interface Job<Result = unknown> {
   /** Grows with every change. */
   revision: number;
   progress: Progress;
+  /** The result so far. With `after`, it is given only if it is newer than that revision. */
+  preview?: Result;
   result?: Result;
   error?: ErrorBody;
 }
@@ -37,11 +39,17 @@ export const cancelJob = endpoint<Job>()({
   input: z.object({ id: z.string() }),
 });
 
+interface Following<Result> {
+  onProgress?: (progress: Progress) => void;
+  onPreview?: (preview: Result) => void;
+  signal?: AbortSignal;
+}
+
 /** Waits for a job's result, or throws its error. Aborting the signal cancels the job. */
 export async function followJob<Result>(
   api: Api,
   started: Job<Result>,
-  { onProgress, signal }: { onProgress?: (progress: Progress) => void; signal?: AbortSignal } = {},
+  { onProgress, onPreview, signal }: Following<Result> = {},
 ): Promise<Result> {
   const { id } = started;
   // If the request fails, so does the polling below, which reports it.
@@ -52,6 +60,7 @@ export async function followJob<Result>(
     let job: Job = started;
     while (job.state === 'running') {
       onProgress?.(job.progress);
+      if (job.preview !== undefined) onPreview?.(job.preview as Result);
       job = await api.call(getJob, { id, after: job.revision });
     }
     if (job.error) throw ZescopeError.from(job.error);

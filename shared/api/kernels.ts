@@ -48,6 +48,13 @@ export const runRequest = measuring.extend({
   events: z.array(z.string()).max(1000).default([]),
   /** Whether to hold the buffers for viewing and download. */
   keepOutputs: z.boolean().default(true),
+  /** False leaves out the mix, assembly, ceilings and experiments. By default true, unless ZESCOPE_VERDICT is off. */
+  verdict: z.boolean().optional(),
+  /** Whether to time variants of the kernel, and for how long in all. */
+  experiments: z.boolean().default(true),
+  experimentSeconds: z.number().positive().max(kernelLimits.timeoutSeconds).default(3),
+  /** The job gives the run as its `preview` before the verdict is whole, and cancelling it after that keeps the run. */
+  preview: z.boolean().default(false),
 });
 export type RunRequest = z.output<typeof runRequest>;
 
@@ -56,7 +63,7 @@ export const runKernel = endpoint<Job<RunResult>>()({
   method: 'POST',
   path: '/kernels/runs',
   role: 'runner',
-  summary: 'Run a kernel and time each hardware thread.',
+  summary: 'Run a kernel, time each hardware thread, and give a verdict.',
   input: runRequest,
   maxBodyBytes: kernelLimits.requestBytes,
 });

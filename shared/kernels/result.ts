@@ -5,6 +5,7 @@ import type { LaunchContext } from '../threads/context.ts';
 import type { Finding } from '../threads/finding.ts';
 import type { ThreadSummary } from '../threads/summary.ts';
 import type { ThreadTable } from '../threads/table.ts';
+import type { KernelFinding } from '../verdict/evidence.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import type { KernelDevice, KernelFacts } from './device.ts';
 import type { Diagnostic } from './diagnostics.ts';
@@ -70,7 +71,7 @@ export interface LaunchCounter {
   value: number | bigint | null;
 }
 
-/** It has the rest of a verdict if it has an Intel GPU's counters. */
+/** Runs that an earlier release stored have no verdict, and their findings no gains. */
 export interface RunResult extends Partial<Omit<Verdict, 'findings'>> {
   /** Names its outputs for as long as the server holds them. */
   id: string;
@@ -100,7 +101,9 @@ export interface RunResult extends Partial<Omit<Verdict, 'findings'>> {
   context: LaunchContext;
   /** Of the first table. */
   threads: ThreadSummary | null;
-  findings: Finding[];
+  findings: (Finding & Partial<KernelFinding>)[];
+  /** Those of the threads alone, however little they would gain. */
+  threadFindings?: Finding[];
   /** Why there are no tables. */
   threadsMissing?: Missing;
   buffers: Record<string, BufferSummary>;
@@ -117,6 +120,9 @@ export interface RunResult extends Partial<Omit<Verdict, 'findings'>> {
 }
 
 export const hasVerdict = (run: RunResult): run is RunResult & Verdict => run.bottleneck !== undefined;
+
+export const threadFindingsOf = (run: Pick<RunResult, 'findings' | 'threadFindings'>): Finding[] =>
+  run.threadFindings ?? run.findings;
 
 /** What a recording keeps in one piece. The tables are large, and are read only by those who need them. */
 export type RunFigures = Omit<RunResult, 'tables'>;

@@ -46,8 +46,15 @@ function limitedBy(unit: UnitLoad): Judgement {
   return { limiter: unit.limiter, message: `Limited by ${unit.name}, at ${describeLoad(unit)}. ${outlook}` };
 }
 
-function judge({ units = [], timeNs, activity, events, threadSlots }: KernelEvidence, unit?: UnitLoad): Judgement {
+function fedByCaches(memoryPerSecond: number): Judgement {
+  const message = `Fed by the caches: it moves its buffers faster than the ${formatRate(memoryPerSecond, 'B/s')} of device memory, and the caches’ peak is unknown. Larger buffers would show its limit.`;
+  return { limiter: 'cache', message };
+}
+
+function judge(evidence: KernelEvidence, unit?: UnitLoad): Judgement {
+  const { units = [], timeNs, activity, events, threadSlots, cachedAbovePerSecond } = evidence;
   if (unit && loadOf(unit) >= LIMITING) return limitedBy(unit);
+  if (cachedAbovePerSecond && timeNs >= MIN_TELLING_NS) return fedByCaches(cachedAbovePerSecond);
   const busiest = unit ? ` The busiest unit is ${unit.name}, at ${describeLoad(unit)}.` : '';
   if (timeNs < MIN_TELLING_NS) {
     const message = `Limited by its launch: in ${formatDuration(timeNs)}, starting costs as much as working.${busiest}`;
@@ -85,12 +92,13 @@ export function bottleneckOf(evidence: KernelEvidence): Bottleneck {
   const unit = busiestUnit(evidence.units);
   const { limiter, message } = judge(evidence, unit);
   const withCeilings = evidence.units?.filter(({ utilization }) => utilization !== null);
-  const measured = unit?.limiter === limiter ? unit : busiestUnit(withCeilings);
+  const isCached = evidence.cachedAbovePerSecond !== undefined && limiter === 'cache';
+  const measured = unit?.limiter === limiter ? unit : isCached ? undefined : busiestUnit(withCeilings);
   return {
     limiter,
     utilization: typeof measured?.utilization === 'number' ? Math.min(measured.utilization, 1) : null,
     flopsPerSecond: flopsPerSecond(evidence),
-    bytesPerSecond: evidence.units?.find((each) => each.limiter === 'memory')?.perSecond ?? null,
+    bytesPerSecond: evidence.units?.find((each) => each.limiter === 'memory' || each.id === 'cache')?.perSecond ?? null,
     unit: measured?.id ?? null,
     message,
   };

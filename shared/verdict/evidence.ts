@@ -1,5 +1,6 @@
 // What is known of one launch of a kernel, in terms that do not depend on how it was measured.
 import type { Finding } from '../threads/finding.ts';
+import type { Executed, Site } from './executed.ts';
 
 export type Limiter = 'compute' | 'matrix' | 'memory' | 'cache' | 'local-memory' | 'latency' | 'launch' | 'unknown';
 
@@ -56,6 +57,8 @@ export interface Activity {
 export interface CodeFacts {
   simdWidth?: number;
   registers?: number;
+  /** Of one register. It is 4 where the driver counts these for each work-item, as NVIDIA's does. */
+  registerBytes?: number;
   spillBytes?: number;
   privateBytes?: number;
   localBytes?: number;
@@ -70,19 +73,7 @@ export interface Events {
   atomics?: number;
 }
 
-/** A place in the source that a finding blames, as an experiment needs it. A branch or a call has only its line. */
-export interface Site {
-  line: number;
-  /** In the line as it is after preprocessing. 0 if unknown. */
-  column: number;
-  direction?: 'read' | 'write' | 'atomic';
-  space?: 'global' | 'local' | 'private';
-  /** The argument or variable. */
-  buffer?: string;
-  /** The commonest distance between neighbouring lanes' addresses. Null if there is none. */
-  strideBytes?: number | null;
-  elementBytes?: number;
-}
+export type { Site };
 
 /** A change that was run, and gave the same outputs. */
 export interface Fix {
@@ -125,13 +116,26 @@ export interface KernelFigures {
   threadSlots?: number;
   /** The mean clock, which the ceilings of the pipes go by. */
   clockHz?: number;
+  /** Set if it moves its buffers faster than device memory can, to the ceiling of that. */
+  cachedAbovePerSecond?: number;
+  /** Where the kernel ran on a CPU: its time on a model of a GPU, from which the gains come. */
+  modelledNs?: number;
   /** What the reader should know about these figures, in whole sentences. */
   caveats?: string[];
 }
 
+export type EvidenceSource = 'counters' | 'source';
+
 export interface KernelEvidence extends KernelFigures {
   /** Why the figures say nothing of the kernel, such as a query that lasted far longer than it. */
   unusable?: string;
+  /** What there is, or could have been, of this kernel. By default only counters. */
+  sources?: EvidenceSource[];
+  executed?: Executed;
+  /** The most hardware threads that could run at once, and what sets that, to follow "limited by". */
+  resident?: { threads: number; reason: string };
+  /** The lines that access spilled registers and private memory, the busiest first, and the arrays that may be there. */
+  blame?: { spillLines?: number[]; privateLines?: number[]; privateArrays?: { name: string; line: number }[] };
   /** Those of other analyses, to be ranked with the rules' own. One of them replaces a rule's finding of its kind. */
   found?: (Finding & Partial<KernelFinding>)[];
   /** What those analyses looked for, and what they could not. */

@@ -33,7 +33,7 @@ export const asLabel = (name: string): string =>
   name.replace(/^(?:the )?(.)/, (_, first: string) => first.toUpperCase());
 
 export const findingTitle = ({ kind }: { kind: string }): string =>
-  asLabel(kind.replace('simd', 'SIMD').replaceAll('-', ' '));
+  asLabel(kind.replace(/simd|fp64/, (word) => word.toUpperCase()).replaceAll('-', ' '));
 
 export const formatFlops = ({ perSecond, isUpperBound }: FlopRate): string =>
   `${isUpperBound ? 'up to ' : ''}${formatRate(perSecond, 'FLOP/s')}`;

@@ -4,7 +4,7 @@ import type { KernelEvidence, KernelFigures, KernelFinding, Unchecked } from './
 import { rules } from './rules/all.ts';
 
 /** A smaller gain is lost in the noise of timing. */
-const MIN_SPEEDUP = 1.1;
+export const MIN_SPEEDUP = 1.1;
 
 export interface Verdict {
   bottleneck: Bottleneck;
@@ -24,18 +24,30 @@ export function rankFindings(findings: KernelFinding[]): KernelFinding[] {
     .sort((a, b) => Number(isFault(b)) - Number(isFault(a)) || (b.speedup ?? 0) - (a.speedup ?? 0));
 }
 
-export function verdictOf(evidence: KernelEvidence): Verdict {
-  const { unusable, found = [], checked = [], unchecked = [], ...figures } = evidence;
+/** A verdict whose findings are not yet ranked, and include those that would gain too little. */
+export function suspectsOf(evidence: KernelEvidence): Verdict {
+  const {
+    unusable,
+    sources,
+    executed,
+    resident,
+    blame,
+    found = [],
+    checked = [],
+    unchecked = [],
+    ...figures
+  } = evidence;
   const bottleneck = bottleneckOf(evidence);
-  const results = (unusable ? [] : rules).map((rule) => ({ rule, own: rule.find(evidence, bottleneck) }));
+  const fitting = rules.filter(({ source }) => !source || (sources ?? ['counters']).includes(source));
+  const results = (unusable ? [] : fitting).map((rule) => ({ rule, own: rule.find(evidence, bottleneck) }));
   const findingsOf = (isSymptom: boolean): KernelFinding[] =>
     results
       .flatMap(({ rule, own = [] }) => (Boolean(rule.isSymptom) === isSymptom ? own : []))
       .filter(({ kind }) => !found.some((other) => other.kind === kind))
       .map((finding) => ({ groups: [], speedupBasis: 'bound', ...finding }));
   const causes: KernelFinding[] = [
-    ...found.map((finding): KernelFinding => ({ speedup: null, speedupBasis: 'bound', ...finding })),
     ...findingsOf(false),
+    ...found.map((finding): KernelFinding => ({ speedup: null, speedupBasis: 'bound', ...finding })),
   ];
   const symptoms = findingsOf(true).filter(
     ({ speedup }) => !causes.some((cause) => (cause.speedup ?? 0) >= (speedup ?? 1)),
@@ -44,11 +56,16 @@ export function verdictOf(evidence: KernelEvidence): Verdict {
   const lacking = [...unchecked, ...results.map(({ rule: { what, needs } }) => ({ what, needs }))];
   return {
     bottleneck,
-    findings: rankFindings([...causes, ...symptoms]),
+    findings: [...causes, ...symptoms],
     checked: [...done],
     unchecked: lacking.filter(
       ({ what }, at) => !done.has(what) && lacking.findIndex((each) => each.what === what) === at,
     ),
     figures: unusable ? { timeNs: figures.timeNs } : figures,
   };
+}
+
+export function verdictOf(evidence: KernelEvidence): Verdict {
+  const verdict = suspectsOf(evidence);
+  return { ...verdict, findings: rankFindings(verdict.findings) };
 }

@@ -32,6 +32,7 @@ async function listTargets({ api }: Session): Promise<Outcome> {
 async function countOnDevice(session: Session<IsaOptions>, file: string): Promise<Measured['counters']> {
   const { options } = session;
   const run = await runJob(session, runKernel, {
+    verdict: false,
     launch: loadLaunch(file, options),
     device: options.device,
     probes: false,

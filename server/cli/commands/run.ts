@@ -14,7 +14,7 @@ import { dataFilesIn } from '../../kernels/launch-inputs.ts';
 import { checkOutputs, identityOf } from '../files/outputs.ts';
 import { countersOption } from '../options/common.ts';
 import { kernelArgument, measuringFrom, timedOptions, type TimedOptions } from '../options/launch.ts';
-import { assignments, option } from '../options/values.ts';
+import { assignments, duration, option, secondsOf } from '../options/values.ts';
 import { runJob, type Outcome, type Session } from '../session.ts';
 import { warn } from '../terminal/stderr.ts';
 import { describeRun } from '../text/run.ts';
@@ -22,6 +22,9 @@ import { describeRun } from '../text/run.ts';
 interface RunOptions extends TimedOptions {
   event?: string[];
   probes: boolean;
+  verdict?: boolean;
+  experiments: boolean;
+  experimentTime?: number;
   output?: string;
   save?: Record<string, string>;
   saveSource?: string;
@@ -78,6 +81,9 @@ async function run(session: Session<RunOptions>, file: string): Promise<Outcome>
     launch,
     events: options.event,
     probes: options.probes,
+    verdict: options.verdict,
+    experiments: options.experiments,
+    experimentSeconds: secondsOf(options.experimentTime),
     keepOutputs: options.save !== undefined,
   });
   await writeOutputs(session, path.dirname(file), launch, result);
@@ -97,6 +103,10 @@ export const runCommand = (): CliCommand =>
     .addOptions(
       countersOption('counters to measure around the launch'),
       option('--no-probes', 'time the kernel as it is, with no thread records'),
+      option('--verdict', 'gather all the evidence, even if ZESCOPE_VERDICT is off'),
+      option('--no-verdict', 'leave out the instruction mix, assembly, ceilings and experiments'),
+      option('--no-experiments', 'give each gain as a bound, without timing variants of the kernel'),
+      option('--experiment-time <duration>', 'for all experiments together (default: 3s)', duration),
       option('-o, --output <file>', 'keep the run as a recording'),
       option('--save <buffer=file>', 'write a buffer’s output as .npy or raw bytes', assignments()),
       option('--save-source <file>', 'write the source with its probes'),

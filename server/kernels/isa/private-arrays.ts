@@ -22,6 +22,18 @@ function declaredArrays(body: Token[]): Token[] {
   return arrays;
 }
 
+function bodiesOf(source: Outline, kernel: string, mainFile: string): Token[][] {
+  return reachedFrom(source, kernel).map(({ body, last }) =>
+    source.tokens.slice(body, last).filter(({ file }) => file === mainFile),
+  );
+}
+
+/** Every private array of a kernel and of the functions that it calls. */
+export const declaredIn = (source: Outline, kernel: string, mainFile: string): IsaKernel['privateArrays'] =>
+  bodiesOf(source, kernel, mainFile)
+    .flatMap(declaredArrays)
+    .map(({ text, line }) => ({ name: text, line }));
+
 /** The compiler does not say which variables it put in memory, so these are the arrays named where it accesses some. */
 export function privateArrays(
   source: Outline,
@@ -29,8 +41,7 @@ export function privateArrays(
   mainFile: string,
 ): IsaKernel['privateArrays'] {
   const accessing = new Set(lines.filter((one) => one.privateReads + one.privateWrites > 0).map(({ line }) => line));
-  return reachedFrom(source, name).flatMap(({ body, last }) => {
-    const tokens = source.tokens.slice(body, last).filter(({ file }) => file === mainFile);
+  return bodiesOf(source, name, mainFile).flatMap((tokens) => {
     const named = new Set(tokens.filter(({ line }) => accessing.has(line)).map(({ text }) => text));
     return declaredArrays(tokens)
       .filter(({ text }) => named.has(text))

@@ -8,6 +8,7 @@ const outcome = {
   banks: 16,
   lines: [line],
   accesses: [],
+  slowMath: [],
   faults: [],
   groupsExecuted: 1,
   groupsRaceChecked: 1,

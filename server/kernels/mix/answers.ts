@@ -41,6 +41,7 @@ const outcome = z.object({
   /** Line 0 has what belongs to no line of the main file. */
   lines: z.array(z.object({ line: whole, ...counts(countNames) })),
   accesses: z.array(access),
+  slowMath: z.array(z.object({ line: whole, operation: text, issues: count })),
   faults: z.array(fault),
   groupsExecuted: whole,
   groupsRaceChecked: whole,

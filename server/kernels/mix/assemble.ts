@@ -19,7 +19,7 @@ function notesOn({ total, executed, raceChecked }: MixResult['workGroups']): str
 
 export function assemble(outcome: Outcome, step: Step, optimize: boolean, faults: MixFinding[]): MixResult {
   const { kernel, global, local } = step;
-  const { width, banks, accesses } = outcome;
+  const { width, banks, accesses, slowMath } = outcome;
   const workGroups = {
     total: groupCount(step),
     executed: outcome.groupsExecuted,
@@ -43,6 +43,7 @@ export function assemble(outcome: Outcome, step: Step, optimize: boolean, faults
     stats,
     lines,
     accesses,
+    slowMath,
     findings: [...faults, ...costFindings({ lines, accesses, stats, width })],
     notes,
   };

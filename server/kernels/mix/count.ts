@@ -2,6 +2,7 @@
 import { sumOf } from '../../../shared/base/numbers.ts';
 import type { MixAccess, Stride } from '../../../shared/kernels/mix/access.ts';
 import { countsFrom, type CountName, type Counts } from '../../../shared/kernels/mix/stats.ts';
+import type { SlowOperation } from '../../../shared/verdict/executed.ts';
 import { ACCESS_COUNTS, BLOCK_COUNTS, type SiteTally, type Tallies } from './addon.ts';
 import type { Graph, Issue, Site } from './machine/graph.ts';
 import type { MemoryObject } from './machine/objects.ts';
@@ -82,6 +83,20 @@ export function countLines({ blocks, sites }: Graph, tallies: Tallies): ({ line:
   return [...lines]
     .filter(([, counts]) => Object.values(counts).some(Boolean))
     .map(([line, counts]) => ({ line, ...countsFrom((name) => Math.round(counts[name])) }));
+}
+
+export function listSlowMath({ blocks }: Graph, tallies: Tallies): SlowOperation[] {
+  const found = new Map<string, SlowOperation>();
+  for (const { index, issues } of blocks) {
+    const runs = tallies.blocks[index * BLOCK_COUNTS.length + BLOCK_COUNTS.indexOf('runs')];
+    for (const { line, slow, varying } of issues) {
+      if (!slow || !varying || runs === 0) continue;
+      const key = `${line} ${slow.operation}`;
+      const before = found.get(key)?.issues ?? 0;
+      found.set(key, { line, operation: slow.operation, issues: before + Math.round(runs * slow.elements) });
+    }
+  }
+  return [...found.values()].sort((a, b) => a.line - b.line);
 }
 
 function stridesOf(parts: SiteTally[]): Stride[] {

@@ -7,7 +7,7 @@ import { SCALARS } from '../arguments/scalars.ts';
 import type { MixAddon } from './addon.ts';
 import type { Outcome } from './answers.ts';
 import type { Image } from './builtins/call.ts';
-import { countLines, listAccesses } from './count.ts';
+import { countLines, listAccesses, listSlowMath } from './count.ts';
 import { faultFindings } from './faults.ts';
 import type { IrModule } from './ir/module.ts';
 import { encode } from './machine/encode.ts';
@@ -111,6 +111,7 @@ export async function executeStep(
     banks,
     lines: countLines(graph, tallies),
     accesses: listAccesses(graph, objects.all, tallies),
+    slowMath: listSlowMath(graph, tallies),
     faults: faultFindings(tallies.faults, graph, objects.all, step),
     groupsExecuted: tallies.groupsExecuted,
     groupsRaceChecked: tallies.groupsRaceChecked,

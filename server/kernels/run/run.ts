@@ -4,7 +4,6 @@ import type { RunRequest } from '../../../shared/api/kernels.ts';
 import { messageOf } from '../../../shared/base/errors.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
-import { withVerdict } from '../../../shared/kernels/run-verdict.ts';
 import { runsKernelsOnCpu } from '../../../shared/model/device.ts';
 import type { ThreadReport } from '../../../shared/threads/summary.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
@@ -16,6 +15,8 @@ import type { JobContext } from '../../app/jobs.ts';
 import { taskRunner } from '../../app/task-runner.ts';
 import { saveRunTask } from '../../recordings/tasks.ts';
 import { library } from '../../recordings/library.ts';
+import { fullVerdict, quickVerdict, wantsVerdict } from '../verdict/conclude.ts';
+import { Gathering } from '../verdict/gather.ts';
 import { analysisTask } from './analysis-task.ts';
 import { contextOf } from './context.ts';
 import { localBytesOf } from './failures.ts';
@@ -49,12 +50,16 @@ async function analyse(
   return { context, ...(await compute()) };
 }
 
+type Asked = Pick<RunRequest, 'warmup' | 'repeats' | 'probes' | 'events' | 'keepOutputs'>;
+/** What is done with a run while its launch is still loaded. */
+type Sequel = (run: RunResult, loaded: LoadedLaunch) => Promise<RunResult>;
+
 async function runOnce(
   app: App,
   session: DeviceSession,
   prepared: PreparedLaunch,
-  request: Omit<RunRequest, 'launch'>,
-): Promise<RunResult> {
+  request: Asked,
+): Promise<[RunResult, LoadedLaunch]> {
   const [id, startedMs] = [randomUUID(), Date.now()];
   const passes = request.events.length > 0 ? await planCounters(app, session.device, request.events) : undefined;
   const loaded = await LoadedLaunch.load(session, prepared);
@@ -66,10 +71,9 @@ async function runOnce(
   const buffers = await session.call('summarize', loaded.buffers);
   if (request.keepOutputs) await app.get(outputs).keep(id, loaded, (name) => buffers[name].changed);
   const analysis = await analyse(app, loaded, measured);
-  if (!session.ended) await loaded.release();
   const { main, launch, warnings, notes } = prepared;
   const withLocalArguments = (facts: KernelFacts): KernelFacts => ({ ...facts, localBytes: localBytesOf(main, facts) });
-  return {
+  const result: RunResult = {
     id,
     startedMs,
     endedMs: Date.now(),
@@ -97,6 +101,7 @@ async function runOnce(
     ],
     printed: loaded.printed,
   };
+  return [result, loaded];
 }
 
 /** A probe form that crashes costs a fresh runner, and not the job. */
@@ -104,15 +109,25 @@ export async function runPrepared(
   app: App,
   session: DeviceSession,
   prepared: PreparedLaunch,
-  request: Omit<RunRequest, 'launch'>,
+  request: Asked,
+  sequel?: Sequel,
 ): Promise<RunResult> {
   try {
-    return await runOnce(app, session, prepared, request);
+    const [measured, loaded] = await runOnce(app, session, prepared, request);
+    if (sequel) return await sequel(measured, loaded);
+    if (!session.ended) await loaded.release();
+    return measured;
   } catch (error) {
     if (!(error instanceof ProbeCrash)) throw error;
     await session.start();
     const probed = prepared.probed.filter(({ form }) => form !== error.form);
-    return runPrepared(app, session, { ...prepared, probed, notes: [...prepared.notes, error.message] }, request);
+    return runPrepared(
+      app,
+      session,
+      { ...prepared, probed, notes: [...prepared.notes, error.message] },
+      request,
+      sequel,
+    );
   }
 }
 
@@ -125,21 +140,43 @@ export async function keepRun(app: App, run: KernelRun, user: User): Promise<str
   return recordings.added(id).id;
 }
 
-export async function run(app: App, request: RunRequest, user: User, job: JobContext): Promise<RunResult> {
+async function runToVerdict(
+  app: App,
+  session: DeviceSession,
+  request: RunRequest,
+  preview: (run: RunResult) => void,
+): Promise<RunResult> {
+  const prepared = await session.prepare(request.launch);
+  const gathering = wantsVerdict(app, request) ? new Gathering(app, session, prepared, request.launch) : undefined;
+  gathering?.start();
+  const work = (startNs = nowNs()): Promise<RunResult> =>
+    runPrepared(app, session, prepared, request, async (measured, loaded) => {
+      const disturbance = await session.disturbanceSince(startNs);
+      if (disturbance) measured.notes.push(`The times may be off: ${disturbance}.`);
+      const run = { ...measured, disturbance };
+      if (!gathering) return quickVerdict(run, loaded, 'was turned off');
+      if (request.preview) preview(quickVerdict(run, loaded, 'is on its way'));
+      const whole = await fullVerdict(run, loaded, gathering, request);
+      if (!request.preview) session.context.signal.throwIfAborted();
+      return whole;
+    });
+  return session.whileSampling(work).finally(() => gathering?.stop());
+}
+
+export async function run(
+  app: App,
+  request: RunRequest,
+  user: User,
+  job: JobContext,
+  preview: (run: RunResult) => void,
+): Promise<RunResult> {
   const { launch, events } = request;
   const device =
     events.length > 0 ? (await app.get(deviceRegistry).find(request.device, 'counters')).uuid : request.device;
   const context = { ...job, user, purpose: `a run of ${launch.kernel ?? launch.source}`, counters: events.length > 0 };
-  const result = await withDevice(app, { ...request, device }, context, async (session) => {
-    const prepared = await session.prepare(launch);
-    return session.whileSampling(async (): Promise<RunResult> => {
-      const startNs = nowNs();
-      const measured = await runPrepared(app, session, prepared, request);
-      const disturbance = await session.disturbanceSince(startNs);
-      if (disturbance) measured.notes.push(`The times may be off: ${disturbance}.`);
-      return withVerdict({ ...measured, disturbance });
-    });
-  });
+  const result = await withDevice(app, { ...request, device }, context, (session) =>
+    runToVerdict(app, session, request, preview),
+  );
   try {
     if (app.config.mode === 'serve') result.recording = await keepRun(app, { result, launch }, user);
   } catch (error) {

@@ -2,7 +2,7 @@
 import type { Database } from 'better-sqlite3';
 import * as z from 'zod';
 import { launch, type Launch } from '../../../shared/kernels/launch.ts';
-import type { RunFigures } from '../../../shared/kernels/result.ts';
+import { threadFindingsOf, type RunFigures } from '../../../shared/kernels/result.ts';
 import { decodeFrame, encodeFrame } from '../../../shared/protocol/frame.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
 import { modelOf, type Threads } from '../../../shared/threads/model.ts';
@@ -94,7 +94,7 @@ const schemas: Record<keyof Documents, z.ZodType> = {
 export function writeRun(db: Database, { result: { tables, ...result }, launch }: KernelRun): void {
   writeDocument(db, 'run', { result, launch });
   const [table, ...repeats] = tables;
-  if (table) writeThreads(db, { table, context: result.context, findings: result.findings });
+  if (table) writeThreads(db, { table, context: result.context, findings: threadFindingsOf(result) });
   if (repeats.length > 0) writeDocument(db, 'repeats', repeats);
 }
 

@@ -57,6 +57,10 @@ export function mainStrides({ strides }: MixAccess, most = 4): number[] {
   return regular.slice(0, most).sort((a, b) => a - b);
 }
 
+/** Empty if most issues follow no stride. */
+export const regularStrides = (access: MixAccess): number[] =>
+  access.strides[0]?.bytes === null ? [] : mainStrides(access);
+
 /** For a table. */
 export function formatStrides(access: MixAccess): string {
   if (access.strides.length === 0) return '';

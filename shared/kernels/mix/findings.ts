@@ -1,6 +1,11 @@
 import { formatCount, formatNumber, formatPercent } from '../../base/units.ts';
 import { listed } from '../../base/words.ts';
-import { mainStrides, type MixAccess } from './access.ts';
+import { WORD_BYTES } from '../../verdict/demand.ts';
+import { atomicAdvice } from '../../verdict/rules/atomics.ts';
+import { bankAdvice } from '../../verdict/rules/bank-conflicts.ts';
+import { DIVERGENCE_ADVICE } from '../../verdict/rules/divergence.ts';
+import { coalescingAdvice } from '../../verdict/rules/uncoalesced.ts';
+import { regularStrides, type MixAccess } from './access.ts';
 import type { MixFinding, MixLine, MixResult } from './result.ts';
 import { localAccesses } from './stats.ts';
 
@@ -8,7 +13,6 @@ import { localAccesses } from './stats.ts';
 const NOTABLE_SHARE = 0.05;
 /** Or this share, if most of its branches diverge. */
 const NOTABLE_SHARE_IF_USUAL = 0.01;
-const WORD_BYTES = 4;
 
 type Counted = Pick<MixResult, 'lines' | 'accesses' | 'stats' | 'width'>;
 type Cost = Pick<MixFinding, 'kind' | 'message' | 'evidence' | 'advice'> & { share: number };
@@ -28,19 +32,19 @@ function divergence(
       { label: 'Branches that diverged', value: `${formatCount(divergent_branches)} of ${formatCount(branches)}` },
       { label: 'Idle lane cycles', value: formatCount(idle_cycles_valu) },
     ],
-    advice: 'Give neighbouring work-items the same path and the same number of iterations.',
+    advice: DIVERGENCE_ADVICE,
   };
 }
 
 const each = (count: number, { issues }: MixAccess): string => formatNumber(count / issues, 3);
-const isRegular = (access: MixAccess): boolean => access.strides[0]?.bytes !== null && mainStrides(access).length > 0;
 
 function uncoalesced(access: MixAccess, { stats }: Counted): Cost | undefined {
   const { line, direction, buffer, form, cacheLines, cacheLinesNeeded, issues } = access;
   const share = (cacheLines - cacheLinesNeeded) / stats.cache_lines;
   // The hardware lays an image out in tiles, and a block's shape is the point of it.
   if (access.uncoalesced === 0 || share < NOTABLE_SHARE || form === 'image' || form === 'block') return undefined;
-  const stride = isRegular(access) ? `${listed(mainStrides(access).map(formatCount))} bytes` : 'irregular';
+  const strides = regularStrides(access);
+  const stride = strides.length > 0 ? `${listed(strides.map(formatCount))} bytes` : 'irregular';
   return {
     kind: 'uncoalesced',
     share,
@@ -50,27 +54,15 @@ function uncoalesced(access: MixAccess, { stats }: Counted): Cost | undefined {
       { label: 'Uncoalesced accesses', value: `${formatCount(access.uncoalesced)} of ${formatCount(issues)}` },
       { label: 'Avoidable share of all lines touched', value: formatPercent(share) },
     ],
-    advice: isRegular(access)
-      ? `Neighbouring lanes are ${stride} apart. Let neighbours in dimension 0 touch neighbouring addresses, or pass the data through __local memory.`
-      : 'The lanes’ addresses follow no stride. Sort or bin the indices, so that neighbouring work-items touch neighbouring data.',
+    advice: coalescingAdvice(strides),
   };
-}
-
-function bankAdvice(words: number[]): string {
-  if (words.length === 0)
-    return 'The lanes’ addresses follow no stride. Lay the data out so that neighbouring lanes use different banks.';
-  if (words.length > 1)
-    return 'The stride changes from step to step. Use sequential addressing: let work-item t work on elements t and t + d, and halve d at each step.';
-  return words[0] >= 8
-    ? 'Pad each row by one element, so that a column is spread over the banks.'
-    : 'Let neighbouring work-items use neighbouring elements, as with an array for each field in place of an array of structs.';
 }
 
 function bankConflicts(access: MixAccess, { stats }: Counted): Cost | undefined {
   const { line, direction, buffer, bankConflicts: conflicts, issues } = access;
   const share = conflicts / (localAccesses(stats) + stats.lds_bank_conflicts);
   if (conflicts === 0 || share < NOTABLE_SHARE) return undefined;
-  const words = isRegular(access) ? mainStrides(access).map((bytes) => Math.abs(bytes) / WORD_BYTES) : [];
+  const words = regularStrides(access).map((bytes) => Math.abs(bytes) / WORD_BYTES);
   const stride = words.length > 0 ? `, with a stride of ${listed(words.map(String))} words` : '';
   return {
     kind: 'bank-conflicts',
@@ -98,10 +90,7 @@ function atomics(access: MixAccess, { stats }: Counted): Cost | undefined {
       { label: 'Distinct addresses', value: formatCount(contention.addresses) },
       { label: 'Share of the busiest', value: formatPercent(contention.hottestShare) },
     ],
-    advice:
-      space === 'global' && contention.addresses > 1
-        ? 'Accumulate in __local memory, and add each work-group’s totals to global memory once.'
-        : 'Combine the lanes’ values first, as with sub_group_reduce_add, and let one lane do the atomic.',
+    advice: atomicAdvice(space, contention.addresses),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Finding } from '../../threads/finding.ts';
+import type { SlowOperation } from '../../verdict/executed.ts';
 import type { MixAccess } from './access.ts';
 import type { Counts, Derived, MixStats } from './stats.ts';
 
@@ -41,6 +42,8 @@ export interface MixResult {
   lines: MixLine[];
   /** In the order of the source. */
   accesses: MixAccess[];
+  /** Divisions by a variable, and functions that take many instructions, of values that differ between lanes. */
+  slowMath: SlowOperation[];
   findings: MixFinding[];
   /** What the reader should know about how far to trust it. */
   notes: string[];

@@ -1,6 +1,6 @@
 import { min } from 'd3-array';
 import type { Bottleneck } from '../bottleneck.ts';
-import type { KernelEvidence, KernelFinding } from '../evidence.ts';
+import type { EvidenceSource, KernelEvidence, KernelFinding } from '../evidence.ts';
 
 /** A finding as a rule gives it. Its gain is a bound unless it says otherwise. */
 export type Found = Omit<KernelFinding, 'groups' | 'speedupBasis'> & Partial<KernelFinding>;
@@ -10,6 +10,8 @@ export interface Rule {
   what: string;
   /** What it takes, for when that is missing. */
   needs: string;
+  /** Without this it is not even listed as unchecked: nobody could run the mix of an imported file. */
+  source?: EvidenceSource;
   /** Its findings say where time goes and not why, so they give way to a cause that gains as much. */
   isSymptom?: boolean;
   /** Undefined if the evidence cannot tell, and empty if the kernel is sound. */

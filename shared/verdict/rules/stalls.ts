@@ -9,6 +9,7 @@ const NOTABLE = 0.3;
 export const stalls: Rule = {
   what: 'stall reasons',
   needs: 'the counters of stall reasons',
+  source: 'counters',
   isSymptom: true,
   find(evidence, { limiter }) {
     const ranked = rankedStalls(evidence.activity);

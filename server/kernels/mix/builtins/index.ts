@@ -17,6 +17,10 @@ const COMMON = [workItems, conversions, memory, atomics, subGroups, blocks, matr
 const FOR_FLOATS: Builtin[] = [...COMMON, ...math, ...integers];
 const FOR_INTEGERS: Builtin[] = [...COMMON, ...integers, ...math];
 
+/** Roots, exp and the native_ forms are an instruction or two. */
+const SLOW_FUNCTION =
+  /^(a?(sin|cos|tan)(h|pi)?|atan2|sincos|pow[nr]?|rootn|cbrt|log(10|1p)?|expm1|erfc?|[lt]gamma|fmod|remainder)$/;
+
 const SCALAR_BYTES: Record<string, number> = {
   c: 1,
   a: 1,
@@ -64,7 +68,8 @@ export function callBuiltin(symbol: string, given: Omit<Call, 'name' | 'unsigned
   // A barrier ends its block, and the lanes that issued it are those of that block.
   if (counts !== 'free') {
     const values = [...call.args.flat(), ...results];
-    block.issues.push({ kind: counts, line: call.graph.place.line, values, work: work?.(call, ...captured) });
+    const slow = SLOW_FUNCTION.test(call.name) ? { operation: call.name, elements: results.length } : undefined;
+    block.issues.push({ kind: counts, line: call.graph.place.line, values, work: work?.(call, ...captured), slow });
   }
   return results;
 }

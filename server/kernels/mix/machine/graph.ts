@@ -75,6 +75,8 @@ export interface Issue {
   values: Value[];
   /** For one lane. */
   work?: { count: 'flops_fp16' | 'flops_fp32' | 'flops_fp64' | 'flops_matrix' | 'matrix_int_ops'; amount: number };
+  /** Set if a GPU takes many instructions for each element. */
+  slow?: { operation: string; elements: number };
   varying?: boolean;
 }
 
@@ -260,8 +262,8 @@ export class Graph {
     });
   }
 
-  count(kind: Issue['kind'], values: Value[] = [], work?: Issue['work']): void {
-    this.block.issues.push({ kind, line: this.place.line, values, work });
+  count(kind: Issue['kind'], values: Value[] = [], work?: Issue['work'], slow?: Issue['slow']): void {
+    this.block.issues.push({ kind, line: this.place.line, values, work, slow });
   }
 
   /** Returns its number. */

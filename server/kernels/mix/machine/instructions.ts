@@ -140,5 +140,9 @@ export function countComputation(
     const staysPut = operands.slice(1).every((index) => index.kind === 'number' && index.bits === 0n);
     if (staysPut || type.space === PRIVATE_SPACE || isPrivate(values[0][0])) return;
   }
-  graph.count('alu', values.flat(), FLOAT_ARITHMETIC.test(opcode) ? flopsIn(type, type.length) : undefined);
+  const work = FLOAT_ARITHMETIC.test(opcode) ? flopsIn(type, type.length) : undefined;
+  // A compiler turns a division by a constant into a multiplication.
+  const divides = /^[fsu](div|rem)$/.test(opcode) && operands[1].kind !== 'number';
+  const operation = opcode[0] === 'f' ? 'division' : 'integer division';
+  graph.count('alu', values.flat(), work, divides ? { operation, elements: type.length } : undefined);
 }

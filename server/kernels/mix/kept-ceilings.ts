@@ -1,0 +1,60 @@
+// A device's ceilings, measured once and kept in the data folder.
+import { hash } from 'node:crypto';
+import { mkdir, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import * as z from 'zod';
+import type { CeilingName, DeviceCeilings } from '../../../shared/kernels/ceilings.ts';
+import type { App } from '../../app/app.ts';
+import { writeOutput } from '../../system/atomic-write.ts';
+import { nowNs } from '../../system/clock.ts';
+import type { DeviceSession } from '../run/session.ts';
+import { measureCeiling } from './ceilings.ts';
+
+const rate = z.number().positive().optional();
+const kept = z.object({ fp32: rate, fp64: rate, memory: rate, local: rate });
+
+/** Another driver or a pinned clock has other ceilings. */
+function fileOf({ config }: App, { device, hardware, pinnedMHz }: DeviceSession): string {
+  const key = JSON.stringify([device.uuid, device.name, device.driver, hardware.cores, pinnedMHz]);
+  return path.join(config.dataDir, 'ceilings', `${hash('sha256', key).slice(0, 16)}.json`);
+}
+
+/** A file that is missing or damaged costs only a new measurement. */
+const read = (file: string): Promise<DeviceCeilings> =>
+  readFile(file, 'utf8')
+    .then((text) => kept.parse(JSON.parse(text)))
+    .catch(() => ({}));
+
+/** A ceiling is the best rate ever seen, so a measurement beside other work cannot lower it. */
+export async function keepCeilings(
+  app: App,
+  session: DeviceSession,
+  measured: DeviceCeilings,
+): Promise<DeviceCeilings> {
+  const file = fileOf(app, session);
+  const best = await read(file);
+  for (const name of Object.keys(measured) as CeilingName[]) best[name] = Math.max(best[name] ?? 0, measured[name]!);
+  try {
+    await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+    await writeOutput(file, JSON.stringify({ device: session.device.name, ...best }));
+  } catch (error) {
+    app.log.warn({ err: error }, 'The ceilings could not be kept');
+  }
+  return best;
+}
+
+/** Measures those that are not kept, and those in `again`. They are not kept if the device was throttled or shared. */
+export async function ceilingsOf(
+  app: App,
+  session: DeviceSession,
+  names: CeilingName[],
+  again: CeilingName[] = [],
+): Promise<DeviceCeilings> {
+  const known = await read(fileOf(app, session));
+  const wanted = names.filter((name) => !known[name] || again.includes(name));
+  if (wanted.length === 0) return known;
+  const startNs = nowNs();
+  const measured: DeviceCeilings = {};
+  for (const name of wanted) measured[name] = await measureCeiling(session, name);
+  return (await session.disturbanceSince(startNs)) ? { ...known, ...measured } : keepCeilings(app, session, measured);
+}

@@ -1,0 +1,46 @@
+// What each finding about a run's threads could gain.
+import { sumOf } from '../../base/numbers.ts';
+import { runsKernelsOnCpu } from '../../model/device.ts';
+import type { Finding } from '../../threads/finding.ts';
+import { limitFromResources } from '../../threads/occupancy.ts';
+import { durationsOf } from '../../threads/records.ts';
+import { AT_THE_LIMIT, headroom } from '../../verdict/bottleneck.ts';
+import type { KernelEvidence, KernelFinding } from '../../verdict/evidence.ts';
+import { gainFromSaving, tightest } from '../../verdict/rules/rule.ts';
+import { MIN_SPEEDUP } from '../../verdict/verdict.ts';
+import type { RunResult } from '../result.ts';
+
+/** If the threads that fit had all been running from start to end. */
+function gainFromBalance({ tables: [table], threads, context }: RunResult): number | null {
+  if (!table || !threads?.spanCycles || !context.resources) return null;
+  const { valid, cycles } = durationsOf(table);
+  const running = sumOf(valid, (record) => cycles[record]) / threads.spanCycles;
+  return limitFromResources(context.resources).threads / running;
+}
+
+/** Undefined for a finding that is not about how the threads were dealt out. */
+function ownBound({ kind, cores }: Finding, { threads, context }: RunResult): number | null | undefined {
+  const { spanCycles, cycles } = threads ?? {};
+  const ofSpan = (saved: number): number | null => (spanCycles ? gainFromSaving(saved / spanCycles) : null);
+  const [median, most] = [cycles?.median ?? 0, cycles?.max ?? 0];
+  if (kind === 'stragglers') return ofSpan(most - median);
+  if (kind === 'last-wave') return ofSpan(median);
+  if (kind === 'idle-cores') return context.cores && cores?.length ? context.cores / cores.length : null;
+  return kind === 'uneven-cores' ? null : undefined;
+}
+
+export function withGains(findings: Finding[], run: RunResult, evidence: KernelEvidence): KernelFinding[] {
+  const isOnCpu = runsKernelsOnCpu(run.device);
+  const room = isOnCpu ? null : headroom(evidence);
+  const balance = findings.length > 0 ? gainFromBalance(run) : null;
+  const gainOf = (finding: Finding): number | null => {
+    const own = ownBound(finding, run);
+    if (own === undefined) return null;
+    if (room !== null && room < 1 / AT_THE_LIMIT) return 1;
+    // A simulated GPU runs a few of its threads at a time, so how many would fit says nothing.
+    const gain = tightest(own, run.device.simulated ? null : balance, room);
+    // What a CPU's few cores absorb may still hold a GPU back, by an amount that is unknown.
+    return isOnCpu && gain !== null && gain < MIN_SPEEDUP ? null : gain;
+  };
+  return findings.map((finding) => ({ ...finding, speedup: gainOf(finding), speedupBasis: 'bound' }));
+}
