@@ -49,7 +49,8 @@ function changeBetween(base: Distribution, candidate: Distribution): Change {
 }
 
 const explanationOf = (base?: KernelFigures, candidate?: KernelFigures): ExplainedChange | undefined =>
-  base && candidate && explainChange(base, candidate);
+  // Only counters say where the time went. The figures of a run without them are modelled.
+  base?.activity && candidate?.activity && explainChange(base, candidate);
 
 function compareKernels(base: Measurements, candidate: Measurements, threshold: number): Matched {
   // Two runs are each of one kernel, which may have been renamed.

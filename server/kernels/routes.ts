@@ -15,8 +15,8 @@ import { route, type Route } from '../app/route.ts';
 import { readExamples } from './examples.ts';
 import { generatedSource, inspect } from './inspect.ts';
 import { outputs } from './run/outputs.ts';
-import { run } from './run/run.ts';
 import { sweep } from './run/sweep.ts';
+import { run } from './verdict/run-job.ts';
 
 export const kernelRoutes: Route[] = [
   route(listExamples, () => ({ examples: readExamples() })),

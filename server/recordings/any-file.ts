@@ -17,6 +17,7 @@ import { programFigures } from './summary/program-figures.ts';
 import { createRecording } from './file/create.ts';
 import { explained, fileFailure } from '../system/file-errors.ts';
 import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
+import { hasVerdict } from '../../shared/kernels/result.ts';
 import { judgeKernels } from '../../shared/recordings/kernel-verdicts.ts';
 import { kernelCounters } from './summary/kernel-counters.ts';
 import { lacksPasses, withSampledPasses } from './summary/sampled-kernels.ts';
@@ -141,6 +142,11 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
   if (!about.command && lacksPasses(summary))
     summary.kernels = withSampledPasses(summary.kernels, recording.timeline, kernelCounters(recording.timeline, range));
   if (run) summary.kernels = summary.kernels.map((kernel) => (kernel.passes ? { ...kernel, code: run.facts } : kernel));
+  if (run && hasVerdict(run)) {
+    const { bottleneck, findings, checked, unchecked, figures } = run;
+    const verdict = { bottleneck, findings, checked, unchecked, figures };
+    return { ...summary, bottleneck, kernels: summary.kernels.map((kernel) => ({ ...kernel, ...verdict })) };
+  }
   return { ...summary, kernels: judgeKernels(summary) };
 }
 

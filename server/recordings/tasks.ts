@@ -5,6 +5,7 @@ import type { ExportOptions, SheetQuery } from '../../shared/api/recordings.ts';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import type { KernelRun } from '../../shared/recordings/recording.ts';
+import { threadFindingsOf } from '../../shared/kernels/result.ts';
 import type { Threads } from '../../shared/threads/model.ts';
 import { task } from '../app/task-runner.ts';
 import { importFile, rangeOf, summarizeFile, summarizeRecording } from './any-file.ts';
@@ -107,7 +108,8 @@ export const runTask = task('run', ({ file }: OnFile<object>) =>
 
 export const threadsTask = task('threads', ({ file }: OnFile<object>) =>
   RecordingFile.use(file, (recording): Threads => {
-    const { context, findings } = recording.run()?.result ?? {};
-    return { table: required(recording.threads(), 'thread table'), context, findings };
+    const run = recording.run()?.result;
+    const table = required(recording.threads(), 'thread table');
+    return { table, context: run?.context, findings: run && threadFindingsOf(run) };
   }),
 );

@@ -119,7 +119,8 @@ export interface RunResult extends Partial<Omit<Verdict, 'findings'>> {
   printed: string;
 }
 
-export const hasVerdict = (run: RunResult): run is RunResult & Verdict => run.bottleneck !== undefined;
+export const hasVerdict = <Run extends Partial<Pick<Verdict, 'bottleneck'>>>(run: Run): run is Run & Verdict =>
+  run.bottleneck !== undefined;
 
 export const threadFindingsOf = (run: Pick<RunResult, 'findings' | 'threadFindings'>): Finding[] =>
   run.threadFindings ?? run.findings;

@@ -109,6 +109,8 @@ export interface DeviceEnergy {
 
 export interface Summary extends ContentSummary, Partial<About> {
   kernels: (KernelSummary & Partial<KernelDetails & CountedKernel>)[];
+  /** Of a stored run, whose one kernel has the rest of its verdict. */
+  bottleneck?: Verdict['bottleneck'];
   /** Of a recorded program's whole run, for each card that reports it. */
   energy?: DeviceEnergy[];
   name: string;

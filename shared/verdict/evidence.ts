@@ -96,6 +96,8 @@ export interface KernelFinding extends Finding {
   /** The costliest first. */
   sites?: Site[];
   fix?: Fix;
+  /** Set if the bound is for a model of a GPU, and not for the device that ran the kernel. */
+  onModel?: boolean;
   /** 2 is twice as fast. Null if unknown. */
   speedup: number | null;
   /** `measured` by timing a variant of the kernel, or else an upper `bound`. */

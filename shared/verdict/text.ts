@@ -52,8 +52,13 @@ export function activityShares({ activity = {} }: KernelFigures): { label: strin
 /** Whether some unit is nearly full, so that having no findings is good news. */
 export const isNearCeiling = ({ limiter }: Bottleneck): boolean => !['latency', 'launch', 'unknown'].includes(limiter);
 
-export function nothingFound({ checked, bottleneck }: Pick<Verdict, 'checked' | 'bottleneck'>): string {
-  if (checked.length === 0) return '';
+/** Whether it is about the measurement, and not about the kernel. */
+export const isAboutMeasuring = ({ kind }: { kind: string }): boolean =>
+  ['probe-cost', 'invalid-records'].includes(kind);
+
+/** Empty if something was found, or nothing was checked. */
+export function nothingFound({ checked, bottleneck, findings }: Omit<Verdict, 'figures' | 'unchecked'>): string {
+  if (checked.length === 0 || !findings.every(isAboutMeasuring)) return '';
   return isNearCeiling(bottleneck) ? 'Nothing to fix was found.' : 'No cause was found in what could be checked.';
 }
 

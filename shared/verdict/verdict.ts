@@ -40,11 +40,12 @@ export function suspectsOf(evidence: KernelEvidence): Verdict {
   const bottleneck = bottleneckOf(evidence);
   const fitting = rules.filter(({ source }) => !source || (sources ?? ['counters']).includes(source));
   const results = (unusable ? [] : fitting).map((rule) => ({ rule, own: rule.find(evidence, bottleneck) }));
+  const onModel = executed?.machine.isMeasured === false && { onModel: true };
   const findingsOf = (isSymptom: boolean): KernelFinding[] =>
     results
       .flatMap(({ rule, own = [] }) => (Boolean(rule.isSymptom) === isSymptom ? own : []))
       .filter(({ kind }) => !found.some((other) => other.kind === kind))
-      .map((finding) => ({ groups: [], speedupBasis: 'bound', ...finding }));
+      .map((finding) => ({ groups: [], speedupBasis: 'bound', ...onModel, ...finding }));
   const causes: KernelFinding[] = [
     ...findingsOf(false),
     ...found.map((finding): KernelFinding => ({ speedup: null, speedupBasis: 'bound', ...finding })),

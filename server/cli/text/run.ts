@@ -99,10 +99,10 @@ export function describeRun(result: RunResult): string {
     ...result.notes.map((note) => `note: ${note}`),
   ];
   return paragraphs(
+    hasVerdict(result) && describeVerdict(result),
     lines.join('\n'),
-    hasVerdict(result)
-      ? paragraphs(describeVerdict(result), describeFigures(result.figures))
-      : result.threads && describeFindings(result.findings),
+    // A server of an earlier release gives no verdict.
+    hasVerdict(result) ? describeFigures(result.figures) : result.threads && describeFindings(result.findings),
     regionTable(result),
     counterTable(result),
     bufferTable(result),

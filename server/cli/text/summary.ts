@@ -104,11 +104,11 @@ function memoryLines({ memory, series }: Summary): string {
   return lines.join('\n') + more(memory.length);
 }
 
-function threadLines({ threads, findings }: Summary): string {
+function threadLines({ threads, findings, bottleneck }: Summary): string {
   if (!threads) return '';
   return paragraphs(
     `${describeThreads(threads, 'thread')}\n${threads.alignment.description}`,
-    describeFindings(findings),
+    !bottleneck && describeFindings(findings),
   );
 }
 

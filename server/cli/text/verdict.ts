@@ -1,6 +1,6 @@
 import { formatBytes, formatPercent } from '../../../shared/base/units.ts';
 import type { KernelFigures, KernelFinding, UnitLoad } from '../../../shared/verdict/evidence.ts';
-import { formatGain, formatRate } from '../../../shared/verdict/format.ts';
+import { formatFixTimes, formatGain, formatRate } from '../../../shared/verdict/format.ts';
 import {
   activityShares,
   asLabel,
@@ -18,12 +18,13 @@ const BAR_WIDTH = 20;
 const bar = (share: number): string => '█'.repeat(Math.round(Math.min(share, 1) * BAR_WIDTH));
 
 function describeFinding(finding: KernelFinding): string {
-  const { kind, message, evidence, advice } = finding;
+  const { kind, message, evidence, advice, fix } = finding;
   const gain = formatGain(finding);
   return [
     `${kind}: ${message}${gain && ` Gain: ${gain}.`}`,
     evidence.length > 0 && `  ${evidence.map(({ label, value }) => `${label}: ${value}`).join('. ')}.`,
     advice && `  ${advice}`,
+    fix && `  Fix, with the same outputs: ${fix.title}.${formatFixTimes(fix)}`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -31,8 +32,8 @@ function describeFinding(finding: KernelFinding): string {
 
 /** The answer: the limit, the findings, and what was checked. */
 export function describeVerdict(verdict: Omit<Verdict, 'figures'>): string {
-  const findings = verdict.findings.map(describeFinding).join('\n') || nothingFound(verdict);
-  return [verdict.bottleneck.message, findings, ...coverage(verdict)].filter(Boolean).join('\n');
+  const findings = verdict.findings.map(describeFinding).join('\n');
+  return [verdict.bottleneck.message, nothingFound(verdict), findings, ...coverage(verdict)].filter(Boolean).join('\n');
 }
 
 function unitRow({ name, utilization, perSecond, ceilingPerSecond, rateUnit }: UnitLoad): string[] {

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { User } from '../../../shared/protocol/endpoint.ts';
 import type { RunRequest } from '../../../shared/api/kernels.ts';
-import { messageOf } from '../../../shared/base/errors.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import { runsKernelsOnCpu } from '../../../shared/model/device.ts';
@@ -9,14 +8,9 @@ import type { ThreadReport } from '../../../shared/threads/summary.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
 import { formatCount } from '../../../shared/base/units.ts';
 import type { App } from '../../app/app.ts';
-import { nowNs } from '../../system/clock.ts';
-import { deviceRegistry } from '../../devices/registry.ts';
-import type { JobContext } from '../../app/jobs.ts';
 import { taskRunner } from '../../app/task-runner.ts';
 import { saveRunTask } from '../../recordings/tasks.ts';
 import { library } from '../../recordings/library.ts';
-import { fullVerdict, quickVerdict, wantsVerdict } from '../verdict/conclude.ts';
-import { Gathering } from '../verdict/gather.ts';
 import { analysisTask } from './analysis-task.ts';
 import { contextOf } from './context.ts';
 import { localBytesOf } from './failures.ts';
@@ -27,7 +21,7 @@ import { tryOtherOrders } from './other-orders.ts';
 import { outputs } from './outputs.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import { ProbeCrash } from './choose-probes.ts';
-import { withDevice, type DeviceSession } from './session.ts';
+import type { DeviceSession } from './session.ts';
 
 const CPU_RECORDS =
   'A CPU has no hardware threads. Its compiler runs a work-group’s items one after another or loop by loop, so a record lasts as long as one work-item or as the whole work-group. One record for each work-group means the same on every runtime.';
@@ -138,49 +132,4 @@ export async function keepRun(app: App, run: KernelRun, user: User): Promise<str
   await app.get(taskRunner).run(saveRunTask, [file, run, { owner: user.name, prunable: true }]);
   await recordings.pruneRuns(id);
   return recordings.added(id).id;
-}
-
-async function runToVerdict(
-  app: App,
-  session: DeviceSession,
-  request: RunRequest,
-  preview: (run: RunResult) => void,
-): Promise<RunResult> {
-  const prepared = await session.prepare(request.launch);
-  const gathering = wantsVerdict(app, request) ? new Gathering(app, session, prepared, request.launch) : undefined;
-  gathering?.start();
-  const work = (startNs = nowNs()): Promise<RunResult> =>
-    runPrepared(app, session, prepared, request, async (measured, loaded) => {
-      const disturbance = await session.disturbanceSince(startNs);
-      if (disturbance) measured.notes.push(`The times may be off: ${disturbance}.`);
-      const run = { ...measured, disturbance };
-      if (!gathering) return quickVerdict(run, loaded, 'was turned off');
-      if (request.preview) preview(quickVerdict(run, loaded, 'is on its way'));
-      const whole = await fullVerdict(run, loaded, gathering, request);
-      if (!request.preview) session.context.signal.throwIfAborted();
-      return whole;
-    });
-  return session.whileSampling(work).finally(() => gathering?.stop());
-}
-
-export async function run(
-  app: App,
-  request: RunRequest,
-  user: User,
-  job: JobContext,
-  preview: (run: RunResult) => void,
-): Promise<RunResult> {
-  const { launch, events } = request;
-  const device =
-    events.length > 0 ? (await app.get(deviceRegistry).find(request.device, 'counters')).uuid : request.device;
-  const context = { ...job, user, purpose: `a run of ${launch.kernel ?? launch.source}`, counters: events.length > 0 };
-  const result = await withDevice(app, { ...request, device }, context, (session) =>
-    runToVerdict(app, session, request, preview),
-  );
-  try {
-    if (app.config.mode === 'serve') result.recording = await keepRun(app, { result, launch }, user);
-  } catch (error) {
-    result.notes.push(`The run could not be kept as a recording: ${messageOf(error)}`);
-  }
-  return result;
 }

@@ -101,7 +101,7 @@ export class Gathering {
     const { session, prepared } = this;
     const { bufferBytes, ...budget } = MIX_BUDGET;
     if (prepared.spirv) return { lacking: 'takes OpenCL C, and not SPIR-V' };
-    if (sumOf(prepared.buffers, ({ bytes }) => bytes) > bufferBytes)
+    if (sumOf(prepared.buffers, ({ count, type }) => count * type.size) > bufferBytes)
       return { lacking: `a run leaves out for buffers of more than ${formatBytes(bufferBytes)}` };
     const { kernel, global, local } = prepared.main;
     const shape = session.hardware.dialect === 'nvidia' ? WARP : { width: subGroupWidths.find((one) => one === lanes) };

@@ -69,20 +69,31 @@ const overview = z.object({
     ),
 });
 
-const result = z.looseObject({
-  provenance: provenanceSchema,
-  device: z.looseObject({ uuid: z.string(), name: z.string(), driver: z.string() }),
-  launch,
-  kernel: z.string(),
-  global: z.array(z.number()),
-  local: z.array(z.number()),
-  facts: z.looseObject({}),
-  time: z.looseObject({ medianNs: z.number(), samplesNs: z.array(z.number()) }),
-  context: z.looseObject({}),
-  threads: threadSummary.nullable(),
-  findings,
-  buffers: z.record(z.string(), z.looseObject({})),
+const verdict = z.looseObject({
+  bottleneck: z.looseObject({ limiter: z.string(), message: z.string() }),
+  findings: z.array(z.looseObject({ evidence: z.array(z.looseObject({})), speedup: z.number().nullable() })),
+  checked: z.array(z.string()),
+  unchecked: z.array(z.looseObject({})),
+  figures: z.looseObject({}),
 });
+
+const result = z
+  .looseObject({
+    provenance: provenanceSchema,
+    device: z.looseObject({ uuid: z.string(), name: z.string(), driver: z.string() }),
+    launch,
+    kernel: z.string(),
+    global: z.array(z.number()),
+    local: z.array(z.number()),
+    facts: z.looseObject({}),
+    time: z.looseObject({ medianNs: z.number(), samplesNs: z.array(z.number()) }),
+    context: z.looseObject({}),
+    threads: threadSummary.nullable(),
+    findings,
+    threadFindings: findings.optional(),
+    buffers: z.record(z.string(), z.looseObject({})),
+  })
+  .refine((run) => run.bottleneck === undefined || verdict.safeParse(run).success);
 
 const schemas: Record<keyof Documents, z.ZodType> = {
   run: z.object({ result, launch }),

@@ -9,7 +9,7 @@ import type { CodeFacts, KernelEvidence, Unchecked } from '../../verdict/evidenc
 import { NEEDS_MIX, ranked } from '../../verdict/rules/sites.ts';
 import { rankFindings, suspectsOf, type Verdict } from '../../verdict/verdict.ts';
 import type { DeviceCeilings } from '../ceilings.ts';
-import { hasWideEus } from '../ip-version.ts';
+import { designOf } from '../ip-version.ts';
 import type { IsaKernel, IsaLine } from '../isa/listing.ts';
 import type { MixResult } from '../mix/result.ts';
 import { threadFindingsOf, type RunResult } from '../result.ts';
@@ -49,7 +49,12 @@ function codeOf({ facts, hardware, device }: RunResult, isa?: IsaKernel): CodeFa
     spillBytes: isa?.spillBytes,
     privateBytes: isa && isa.privateBytes * isa.simdWidth,
   };
-  return { ...code, ...compiled, registerBytes: hasWideEus(hardware.ipVersion) ? 64 : 32 };
+  return {
+    ...code,
+    ...compiled,
+    registerBytes:
+      designOf(hardware.ipVersion ?? '12.0') >= designOf('12.60') && !/^12\.7/.test(hardware.ipVersion!) ? 64 : 32,
+  };
 }
 
 function blameOf({ isa, privateArrays }: Gathered): KernelEvidence['blame'] {
@@ -152,6 +157,9 @@ export function runSuspects(run: RunResult, gathered: Gathered): Verdict {
       ...(lacking.ceilings ? [{ what: 'the ceilings', needs: `their measurement, which ${lacking.ceilings}` }] : []),
     ],
   });
+  const { bottleneck } = verdict;
+  if (runsKernelsOnCpu(run.device) && bottleneck.limiter !== 'unknown')
+    bottleneck.message += run.device.simulated ? ' This GPU is simulated, on the CPU.' : ' These figures are a CPU’s.';
   return { ...verdict, unchecked: verdict.unchecked.map((each) => explained(each, run, gathered)) };
 }
 

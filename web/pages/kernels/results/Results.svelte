@@ -1,7 +1,7 @@
 <script lang="ts">
   import * as z from 'zod';
   import { messageWithFix } from '../../../../shared/base/errors.ts';
-  import { hasVerdict } from '../../../../shared/kernels/result.ts';
+  import { hasVerdict, threadFindingsOf } from '../../../../shared/kernels/result.ts';
   import { load } from '../../../core/task.svelte.ts';
   import { compareHref } from '../../../core/links.ts';
   import { urlState } from '../../../core/router.svelte.ts';
@@ -39,7 +39,10 @@
     run || lab.run.running ? import('../../../views/threads/ThreadView.svelte') : undefined,
   );
   const verdictCode = load(async () => (run?.bottleneck ? import('./Limit.svelte') : undefined));
-  const badges: Partial<Record<Tab, number>> = $derived({ threads: run?.findings.length, details: run?.notes.length });
+  const badges: Partial<Record<Tab, number>> = $derived({
+    threads: run && threadFindingsOf(run).length,
+    details: run?.notes.length,
+  });
   const tabs = $derived(
     ids
       .filter((id) => id !== 'verdict' || run?.bottleneck || view.tab === id)
@@ -105,7 +108,7 @@
             <ThreadView
               table={run.tables[view.launch - 1] ?? run.tables[0]}
               context={run.context}
-              findings={run.findings}
+              findings={threadFindingsOf(run)}
               onlines={(first, last) => links.reveal(first, last)}
               counters={run.counters?.length ? counters : undefined}
               oncosts={(costs) => (links.costs = costs)}
