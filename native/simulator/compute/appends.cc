@@ -93,6 +93,27 @@ void zeCommandListAppendMemoryCopyRegion(List list, void* target, const ze_copy_
   appendTransfer(list, "copy", width * height * depth, copy, {signal, waitCount, waits});
 }
 
+void appendImageCopy(List list, ze_image_handle_t handle, const ze_image_region_t* given, const void* pointer,
+                     bool toImage, Dependencies dependencies) {
+  const auto image = get<Image>(handle);
+  const auto region = image->regionOf(given);
+  const size_t size = image->bytesIn(region);
+  const auto copy = [=, memory = Region(pointer, size)] { image->copy(region, memory.bytes().data(), toImage); };
+  appendTransfer(list, "copy", size, copy, dependencies);
+}
+
+void zeCommandListAppendImageCopyFromMemory(List list, ze_image_handle_t image, const void* source,
+                                            const ze_image_region_t* region, EventHandle signal, uint32_t waitCount,
+                                            EventHandle* waits) {
+  appendImageCopy(list, image, region, source, true, {signal, waitCount, waits});
+}
+
+void zeCommandListAppendImageCopyToMemory(List list, void* target, ze_image_handle_t image,
+                                          const ze_image_region_t* region, EventHandle signal, uint32_t waitCount,
+                                          EventHandle* waits) {
+  appendImageCopy(list, image, region, target, false, {signal, waitCount, waits});
+}
+
 void zeCommandListAppendMemoryFill(List list, void* target, const void* patternBytes, size_t patternSize, size_t size,
                                    EventHandle signal, uint32_t waitCount, EventHandle* waits) {
   if (!std::has_single_bit(patternSize))
@@ -200,6 +221,8 @@ void offerAppends(ze_api_version_t version, void* slots) {
   table->pfnAppendLaunchCooperativeKernel = SIM_ENTRY(zeCommandListAppendLaunchCooperativeKernel);
   table->pfnAppendMemoryRangesBarrier = SIM_ENTRY(zeCommandListAppendMemoryRangesBarrier);
   table->pfnAppendMemoryCopyRegion = SIM_ENTRY(zeCommandListAppendMemoryCopyRegion);
+  table->pfnAppendImageCopyFromMemory = SIM_ENTRY(zeCommandListAppendImageCopyFromMemory);
+  table->pfnAppendImageCopyToMemory = SIM_ENTRY(zeCommandListAppendImageCopyToMemory);
   table->pfnAppendMemAdvise = SIM_ENTRY(zeCommandListAppendMemAdvise);
   if (offers(version, 14)) setSlot(table, 36, SIM_ENTRY(zeCommandListAppendLaunchKernelWithParameters));
   if (offers(version, 14)) setSlot(table, 37, SIM_ENTRY(zeCommandListAppendLaunchKernelWithArguments));

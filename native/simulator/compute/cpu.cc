@@ -1,5 +1,7 @@
 #include "simulator/compute/cpu.h"
 
+#include <algorithm>
+#include <map>
 #include <memory>
 #include <stdexcept>
 
@@ -53,8 +55,10 @@ Program buildOnPocl(const Runtime& runtime, std::span<const uint8_t> spirv, uint
 // It reads SPIR-V itself, and links it with OpenCL C.
 Program buildOnIntel(const Runtime& runtime, std::span<const uint8_t> spirv, uint32_t width) {
   const auto refuse = [&](const Program& program) {
-    throw std::runtime_error("Intel's CPU runtime cannot build it.\n" +
-                             (program ? buildLog(runtime, program.get()) : ""));
+    // On one line, since its log marks no line as the error.
+    std::string log = program ? buildLog(runtime, program.get()) : "";
+    std::ranges::replace(log, '\n', ' ');
+    throw std::runtime_error("Intel's CPU runtime cannot build it: " + log);
   };
   cl_int status;
   const auto compiled = [&](cl_program raw) {
@@ -75,6 +79,83 @@ Program buildOnIntel(const Runtime& runtime, std::span<const uint8_t> spirv, uin
   if (status != CL_SUCCESS) refuse(program);
   return program;
 }
+
+// Sets a kernel's arguments in turn, and holds what it made for them.
+class Bindings {
+ public:
+  Bindings(const Runtime& runtime, cl_kernel kernel) : runtime(runtime), kernel_(kernel) {}
+
+  void add(const CpuArgument& argument) {
+    if (argument.image) return setHandle(imageFor(argument));
+    if (argument.sampler) return setHandle(samplerFor(*argument.sampler));
+    if (argument.kind != Parameter::Kind::kPointer) return set(argument.size, argument.data);
+    if (!argument.data || !runtime.isIntel) return setHandle(argument.data ? bufferFor(argument) : nullptr);
+    // As a buffer, memory that is not aligned to its liking would be copied.
+    check(CL(clSetKernelArgSVMPointer)(kernel_, index_++, argument.data), "clSetKernelArgSVMPointer");
+  }
+
+  // A runtime may keep pixels in a layout of its own, so it works on copies.
+  void fetchImages(cl_command_queue queue) const {
+    constexpr size_t kOrigin[3] = {};
+    for (const auto& [pixels, image] : images_) {
+      check(CL(clEnqueueReadImage)(queue, image.memory, CL_TRUE, kOrigin, image.sizes.data(), 0, 0, pixels, 0, nullptr,
+                                   nullptr),
+            "clEnqueueReadImage");
+    }
+  }
+
+ private:
+  struct CopiedImage {
+    cl_mem memory;
+    std::array<size_t, 3> sizes;
+  };
+
+  void set(size_t size, const void* value) {
+    check(CL(clSetKernelArg)(kernel_, index_++, size, value), "clSetKernelArg");
+  }
+
+  void setHandle(const void* handle) { set(sizeof handle, &handle); }
+
+  // A CPU device works in the host's memory itself, so nothing needs mapping back.
+  cl_mem bufferFor(const CpuArgument& argument) {
+    cl_int status;
+    const cl_mem buffer =
+        CL(clCreateBuffer)(runtime.context, CL_MEM_USE_HOST_PTR, argument.size, argument.data, &status);
+    check(status, "clCreateBuffer");
+    held_.push_back(owned(buffer, CL(clReleaseMemObject)));
+    return buffer;
+  }
+
+  cl_mem imageFor(const CpuArgument& argument) {
+    if (const auto same = images_.find(argument.data); same != images_.end()) return same->second.memory;
+    const CpuImage& shape = *argument.image;
+    const cl_image_format format{shape.order, shape.channelType};
+    const cl_image_desc desc{shape.type, shape.sizes[0], shape.sizes[1], shape.sizes[2]};
+    cl_int status;
+    const cl_mem image =
+        CL(clCreateImage)(runtime.context, CL_MEM_COPY_HOST_PTR, &format, &desc, argument.data, &status);
+    check(status, "clCreateImage");
+    held_.push_back(owned(image, CL(clReleaseMemObject)));
+    images_[argument.data] = {image, shape.sizes};
+    return image;
+  }
+
+  cl_sampler samplerFor(const CpuSampler& settings) {
+    cl_int status;
+    const cl_sampler sampler =
+        CL(clCreateSampler)(runtime.context, settings.normalized, settings.addressing, settings.filter, &status);
+    check(status, "clCreateSampler");
+    held_.push_back(owned(sampler, CL(clReleaseSampler)));
+    return sampler;
+  }
+
+  const Runtime& runtime;
+  const cl_kernel kernel_;
+  cl_uint index_ = 0;
+  std::vector<std::shared_ptr<void>> held_;
+  // By their pixels in our memory.
+  std::map<void*, CopiedImage> images_;
+};
 
 }  // namespace
 
@@ -115,24 +196,8 @@ uint64_t CpuProgram::run(const std::string& name, std::span<const CpuArgument> a
   const auto kernel = owned(CL(clCreateKernel)(program_, name.c_str(), &status), CL(clReleaseKernel));
   check(status, "clCreateKernel");
 
-  std::vector<decltype(owned(cl_mem{}, CL(clReleaseMemObject)))> buffers;
-  for (cl_uint index = 0; const auto& [kind, data, size] : arguments) {
-    cl_mem buffer = nullptr;
-    const bool pointer = kind == Parameter::Kind::kPointer;
-    if (pointer && data && runtime.isIntel) {
-      // As a buffer, memory that is not aligned to its liking would be copied.
-      check(CL(clSetKernelArgSVMPointer)(kernel.get(), index++, data), "clSetKernelArgSVMPointer");
-      continue;
-    }
-    if (pointer && data) {
-      // A CPU device works in the host's memory itself, so nothing needs mapping back.
-      buffer = CL(clCreateBuffer)(runtime.context, CL_MEM_USE_HOST_PTR, size, data, &status);
-      check(status, "clCreateBuffer");
-      buffers.push_back(owned(buffer, CL(clReleaseMemObject)));
-    }
-    check(CL(clSetKernelArg)(kernel.get(), index++, pointer ? sizeof buffer : size, pointer ? &buffer : data),
-          "clSetKernelArg");
-  }
+  Bindings bindings(runtime, kernel.get());
+  for (const CpuArgument& argument : arguments) bindings.add(argument);
 
   size_t local[3], global[3], offset[3];
   for (int axis = 0; axis < 3; axis++) {
@@ -144,6 +209,7 @@ uint64_t CpuProgram::run(const std::string& name, std::span<const CpuArgument> a
   check(CL(clEnqueueNDRangeKernel)(queue.get(), kernel.get(), 3, offset, global, local, 0, nullptr, &raw),
         "the launch");
   const auto event = owned(raw, CL(clReleaseEvent));
+  bindings.fetchImages(queue.get());
   check(CL(clFinish)(queue.get()), "clFinish");
   return timeOf(runtime, raw, CL_PROFILING_COMMAND_END) - timeOf(runtime, raw, CL_PROFILING_COMMAND_START);
 }

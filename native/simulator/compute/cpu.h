@@ -17,11 +17,27 @@ namespace zescope::sim {
 struct Runtime;
 using Sizes = std::array<uint32_t, 3>;
 
+// These two are in OpenCL's numbers.
+struct CpuImage {
+  size_t bytes() const { return pixelBytes * sizes[0] * sizes[1] * sizes[2]; }
+
+  uint32_t type, order, channelType;
+  size_t pixelBytes;
+  std::array<size_t, 3> sizes;
+};
+
+struct CpuSampler {
+  bool normalized;
+  uint32_t addressing, filter;
+};
+
 struct CpuArgument {
   Parameter::Kind kind;
-  // The value or the memory. Null for local memory and for a null pointer.
+  // The value, the memory or the pixels. Null for local memory and for a null pointer.
   void* data;
   size_t size;
+  const CpuImage* image = nullptr;
+  const CpuSampler* sampler = nullptr;
 };
 
 class CpuProgram {

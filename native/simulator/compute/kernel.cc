@@ -69,6 +69,8 @@ Argument argumentFor(const Parameter& parameter, size_t size, const void* value)
   if (parameter.kind == ParameterKind::kValue) return {.value = bytes};
   void* pointer;
   std::memcpy(&pointer, bytes.data(), sizeof pointer);
+  if (parameter.kind == ParameterKind::kImage) return {.image = get<Image>(pointer)};
+  if (parameter.kind == ParameterKind::kSampler) return {.sampler = get<Sampler>(pointer)};
   const Region memory(pointer, 0);
   if (pointer && !memory.isAllocated()) reject("the pointer is not in an allocation");
   return {.memory = memory};
@@ -125,6 +127,8 @@ void zeKernelGetName(ze_kernel_handle_t kernel, size_t* size, char* name) {
 CpuArgument onCpu(ParameterKind kind, const Argument& argument) {
   if (kind == ParameterKind::kLocal) return {kind, nullptr, argument.localBytes};
   if (kind == ParameterKind::kValue) return {kind, const_cast<char*>(argument.value.data()), argument.value.size()};
+  if (const auto& image = argument.image) return {kind, image->pixels.data(), image->pixels.size(), &image->shape};
+  if (argument.sampler) return {.kind = kind, .sampler = &argument.sampler->settings};
   const auto bytes = argument.memory.bytes();
   return {kind, bytes.data(), bytes.size()};
 }

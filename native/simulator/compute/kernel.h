@@ -3,6 +3,7 @@
 #include <map>
 
 #include "simulator/compute/cpu.h"
+#include "simulator/compute/image.h"
 #include "simulator/compute/memory.h"
 #include "simulator/compute/queue.h"
 
@@ -25,6 +26,8 @@ struct Argument {
   std::string value;
   Region memory;
   size_t localBytes = 0;
+  std::shared_ptr<Image> image;
+  std::shared_ptr<Sampler> sampler;
 };
 
 // A kernel with its arguments and sizes. A kernel's handle holds one, and a command takes a copy of it.

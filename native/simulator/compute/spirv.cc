@@ -21,6 +21,8 @@ enum Op {
   kTypeInt = 21,
   kTypeFloat = 22,
   kTypeVector = 23,
+  kTypeImage = 25,
+  kTypeSampler = 26,
   kTypeArray = 28,
   kTypeStruct = 30,
   kTypePointer = 32,
@@ -48,6 +50,7 @@ struct Type {
   bool pointer = false;
   uint32_t storage = 0;
   size_t pointeeSize = 0;
+  Parameter::Kind kind = Parameter::Kind::kValue;
 };
 
 size_t roundUp(size_t value, size_t multiple) {
@@ -88,6 +91,12 @@ class Reader {
       case kTypeVector:
         types_[at(0)] = aligned(types_[at(1)].size * std::bit_ceil(at(2)));
         break;
+      case kTypeImage:
+        types_[at(0)] = {.kind = Parameter::Kind::kImage};
+        break;
+      case kTypeSampler:
+        types_[at(0)] = {.kind = Parameter::Kind::kSampler};
+        break;
       case kTypeArray:
         types_[at(0)] = {types_[at(1)].size * constants_[at(2)], types_[at(1)].alignment};
         break;
@@ -125,7 +134,7 @@ class Reader {
 
   // A struct that is passed by value is a pointer to a private copy.
   static Parameter parameterOf(const Type& type) {
-    if (!type.pointer) return {Parameter::Kind::kValue, type.size};
+    if (!type.pointer) return {type.kind, type.size};
     if (type.storage == kPrivate) return {Parameter::Kind::kValue, type.pointeeSize};
     return {type.storage == kWorkgroup ? Parameter::Kind::kLocal : Parameter::Kind::kPointer, type.size};
   }
@@ -199,6 +208,7 @@ const char* featureBeyondPocl(std::span<const uint8_t> spirv) {
   forEachInstruction(wordsOf(spirv), [&](uint32_t op, auto operands) {
     const auto at = [&](size_t index) { return index < operands.size() ? operands[index] : 0; };
     if (op == kCapability && !feature) feature = featureOf(at(0));
+    if (op == kTypeImage && !feature) feature = "images";
     if (op == kTypeFloat && at(1) == 16 && !feature) feature = "half (cl_khr_fp16)";
     if (op == kConstant && at(2) == kSubgroupScope) subGroupScopes.insert(at(1));
     const uint32_t scope = op == kControlBarrier ? at(0) : kGroupAll <= op && op <= kGroupSMax ? at(2) : 0;

@@ -8,7 +8,7 @@
 namespace zescope::sim {
 
 struct Parameter {
-  enum class Kind { kValue, kPointer, kLocal } kind;
+  enum class Kind { kValue, kPointer, kLocal, kImage, kSampler } kind;
   size_t size;
 };
 

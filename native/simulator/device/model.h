@@ -35,6 +35,7 @@ struct Model {
   uint32_t eus() const { return slices * coresPerSlice * eusPerCore; }
   // The designs with 16 lanes also have doubles, and twice the local memory.
   bool hasWideEus() const { return euWidth == 16; }
+  bool hasImages() const { return family != Family::kMax; }
   bool integrated() const { return family == Family::kIntegrated; }
 };
 

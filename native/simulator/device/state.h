@@ -72,10 +72,13 @@ enum class Kind {
   kBuildLog,
   kKernel,
   kMemory,
+  kImage,
+  kSampler,
   kPermanent
 };
-constexpr const char* kKindNames[] = {"context",   "streamer", "queryPool", "query",    "queue",  "list",  "fence",
-                                      "eventPool", "event",    "module",    "buildLog", "kernel", "memory"};
+constexpr const char* kKindNames[] = {"context",  "streamer", "queryPool", "query", "queue",
+                                      "list",     "fence",    "eventPool", "event", "module",
+                                      "buildLog", "kernel",   "memory",    "image", "sampler"};
 constexpr int kCountedKinds = static_cast<int>(Kind::kPermanent);
 
 // A process' place in State::processes, plus one. 0 is nobody.

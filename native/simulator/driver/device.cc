@@ -98,10 +98,14 @@ void zeDeviceGetMemoryAccessProperties(ze_device_handle_t device, ze_device_memo
       properties.sharedSingleDeviceAllocCapabilities = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
 }
 
-// It has no images.
 void zeDeviceGetImageProperties(ze_device_handle_t device, ze_device_image_properties_t* out) {
   get<Device>(device);
-  blank(out, ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES);
+  auto& properties = blank(out, ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES);
+  if (!model().hasImages()) return;
+  properties.maxImageDims1D = properties.maxImageDims2D = kMaxImageSize;
+  properties.maxImageDims3D = kMax3dImageSize;
+  properties.maxSamplers = 16;
+  properties.maxReadImageArgs = properties.maxWriteImageArgs = 128;
 }
 
 void zeDeviceGetP2PProperties(ze_device_handle_t device, ze_device_handle_t peer, ze_device_p2p_properties_t* out) {

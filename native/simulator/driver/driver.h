@@ -62,6 +62,8 @@ uint32_t kernelTimestampBits();
 constexpr uint32_t kComputeOrdinal = 0;
 constexpr uint32_t kOrdinals = 2;
 constexpr uint64_t kMaxAllocationBytes = (4ULL << 30) - 8192;
+constexpr uint32_t kMaxImageSize = 16384;
+constexpr uint32_t kMax3dImageSize = 2048;
 
 inline uint32_t maxGroupSize() {
   return model().integrated() ? 512 : 1024;

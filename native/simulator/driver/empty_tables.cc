@@ -4,8 +4,6 @@
 
 namespace zescope::sim {
 
-SIM_TABLE(zeGetImage, void) {}
-SIM_TABLE(zeGetSampler, void) {}
 SIM_TABLE(zeGetPhysicalMem, void) {}
 SIM_TABLE(zeGetVirtualMem, void) {}
 SIM_TABLE(zetGetDevice, void) {}

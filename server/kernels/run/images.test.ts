@@ -5,6 +5,7 @@ import { modelMix } from '../../../shared/api/mix.ts';
 import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { testApp } from '../../testing/app.ts';
 import { bindLaunch } from '../arguments/bind.ts';
+import { describeOnIntelCpu, intelCpuEnv } from '../testing/intel-cpu.ts';
 import { inspect, launchOf, run } from '../testing/launches.ts';
 import { pictureOf } from './picture.ts';
 
@@ -75,7 +76,16 @@ test('a picture has its channels in order, a slice of its own, and NaN in magent
   expect(pixelsOf(grey)).toEqual([51, 51, 51, 255, 255, 0, 255, 255]);
 });
 
-test('the simulated GPU says that it has no images', async () => {
-  const { api } = testApp({ env: testSimulator('arc').env });
-  await expect(run(api, blend, { device: 0 })).rejects.toThrow(/no images|images are not simulated/);
+describeOnIntelCpu('a simulated GPU', () => {
+  const runOn = (model) => {
+    const { api } = testApp({ env: { ...testSimulator(model).env, ...intelCpuEnv } });
+    return run(api, blend, { device: 0, probes: false, warmup: 0, repeats: 1 });
+  };
+
+  test('samples and writes images if it is an Arc', async () => {
+    // Each channel gains 2 over the input, whose values are 0 to 31, but in the last pixel of both rows.
+    expect((await runOn('arc')).buffers.out).toMatchObject({ sum: 496 + 2 * 24, min: 2, max: 31 });
+  });
+
+  test('has no images if it is a Data Center GPU Max', () => expect(runOn('max')).rejects.toThrow(/images/));
 });

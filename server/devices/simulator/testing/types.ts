@@ -169,7 +169,9 @@ export type HandleKind =
   | 'module'
   | 'buildLog'
   | 'kernel'
-  | 'memory';
+  | 'memory'
+  | 'image'
+  | 'sampler';
 
 export interface Snapshot {
   /** Each is "CALL: what was wrong". A handle still open at an orderly exit is one. */
