@@ -51,12 +51,12 @@ test('the mix names the costly lines, and heats the editor’s gutter', async ({
   await openKernel(page, (await startServer()).url);
   await page.getByRole('tab', { name: 'Mix' }).click();
   const figures = page.getByLabel('Main figures');
-  await expect(figures).toContainText(/Wavefronts\s*4/);
+  await expect(figures).toContainText(/Sub-groups\s*4/);
   await expect(page.getByRole('button', { name: /Lanes diverge at line 6/ })).toBeVisible();
 
   await page.getByRole('button', { name: /Uncoalesced access at line 4/ }).click();
   await expect(page.locator('.cm-activeLine')).toContainText('a[id * 16]');
-  // Each wavefront reads 16 cache lines and writes 1.
+  // Each sub-group reads 16 cache lines and writes 1.
   await page.getByLabel('Gutter').selectOption('Cache lines');
   await expect(page.locator('.cm-heat')).toHaveText(['94%', '6%']);
   await expectAccessible(page);
@@ -69,5 +69,5 @@ test('the mix names the costly lines, and heats the editor’s gutter', async ({
   await expect(page.getByRole('table', { name: 'Roofline' })).toContainText(/Memory\s*\S+ GB\/s\s*\S+ GB\/s/);
 
   await page.getByRole('combobox', { name: /^Lanes/ }).selectOption('32');
-  await expect(figures).toContainText(/Wavefronts\s*2/);
+  await expect(figures).toContainText(/Sub-groups\s*2/);
 });

@@ -13,9 +13,9 @@ export const DEFAULT_TARGET = 'acm-g10';
 
 export const mixRequest = z.object({
   launch,
-  /** By default what the kernel requires, or else what ocloc chooses for the named GPU, or else DEFAULT_WIDTH. */
+  /** By default what the kernel requires, or else what it has on the GPU, or else DEFAULT_WIDTH. */
   width: z.literal(subGroupWidths, 'must be 8, 16, 32 or 64').optional(),
-  /** The Intel GPU to count for, as `isa` names it. By default `device` if that is one, or else an Arc B580. */
+  /** The Intel GPU to count for, as `isa` names it. By default `device`, or the first Intel GPU, or else an Arc B580. */
   target: z.string().trim().toLowerCase().max(100).optional(),
   device: measuring.shape.device,
   /** By default 16, or 32 for sub-groups of 32 and 64 lanes. */

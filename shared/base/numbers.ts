@@ -3,6 +3,8 @@ import { quickselect } from 'd3-array';
 
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 
+export const roundUp = (value: number, multiple: number): number => Math.ceil(value / multiple) * multiple;
+
 export function sumOf<Item>(items: Iterable<Item>, value: (item: Item) => number): number {
   let total = 0;
   for (const item of items) total += value(item);

@@ -20,3 +20,9 @@ export function entryFor<Entry extends { ipVersion: string }>(entries: Entry[], 
 /** From Xe2 on there are none, and their id compiles to a register that nothing writes. Xe2's drivers all give a version. */
 export const hasDualSubslices = ({ ipVersion }: { ipVersion?: string }): boolean =>
   ipVersion === undefined || designOf(ipVersion) < designOf('20.0');
+
+/** Whether its EUs have 16 lanes and registers of 64 bytes, as on Data Center GPU Max and from Xe2 on, and not 8 and 32. */
+export function hasWideEus(ipVersion = '0.0'): boolean {
+  const design = designOf(ipVersion);
+  return design >= designOf('20.0') || (design >= designOf('12.60') && design < designOf('12.70'));
+}

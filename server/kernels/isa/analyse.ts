@@ -1,5 +1,5 @@
 // From one kernel's binary and its assembly to what `isa` reports of it.
-import { designOf } from '../../../shared/kernels/ip-version.ts';
+import { hasWideEus } from '../../../shared/kernels/ip-version.ts';
 import type { Instruction, IsaKernel, Origin } from '../../../shared/kernels/isa/listing.ts';
 import { lineFigures, staticMix } from '../../../shared/kernels/isa/summary.ts';
 import { DataFlow } from './data-flow.ts';
@@ -12,10 +12,7 @@ const BLOCK_MESSAGE = /scratch block|\.d\d+x\d+t\./;
 /** A kernel's own code starts by keeping a copy of r0, or by setting its floating-point mode. */
 const AFTER_PROLOGUE = /^\(W\) (mov \S+ r\d+\.0\S+ r0\.0<|or \S+ cr0\.0)/;
 
-function registerBytesOf(ipVersion = ''): number {
-  const design = designOf(ipVersion);
-  return design >= designOf('20.0') || (design >= designOf('12.60') && design < designOf('12.70')) ? 64 : 32;
-}
+const registerBytesOf = (ipVersion?: string): number => (hasWideEus(ipVersion) ? 64 : 32);
 
 function divideScratch(
   instructions: Instruction[],

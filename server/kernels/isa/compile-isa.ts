@@ -5,7 +5,7 @@ import type { App } from '../../app/app.ts';
 import type { JobContext } from '../../app/jobs.ts';
 import { compileWithOcloc, type Compilation, type Gpu } from '../ocloc/ocloc.ts';
 import { findKernel } from '../arguments/bind.ts';
-import { compileProgram } from '../source/compile.ts';
+import { compileProgram, type Compiled } from '../source/compile.ts';
 import { buildError, isError } from '../source/diagnostics.ts';
 import { intrinsicNotes } from '../source/intrinsics.ts';
 import { isKernelKeyword, outline, reachedFrom, tokensOf } from '../source/outline.ts';
@@ -59,7 +59,7 @@ async function build(
 }
 
 /** `name` is given for a file of the user's. */
-async function open(file: Buffer, name?: string): Promise<Zebin> {
+export async function openZebin(file: Buffer, name?: string): Promise<Zebin> {
   // Loaded only now, since its YAML parser would slow the start of every command.
   const { readZebin } = await import('./zebin.ts');
   try {
@@ -86,6 +86,22 @@ async function list(
   return { kernels: analysed.map((one) => one.kernel), notes: analysed.flatMap(({ notes }) => notes) };
 }
 
+/** The lanes of a hardware thread, as ocloc chooses them for one kernel of a source. */
+export async function compiledWidth(
+  workspace: Workspace,
+  { text, options }: Compiled,
+  kernel: string,
+  gpu: Gpu,
+): Promise<number> {
+  const { kernels } = await openZebin(
+    await build(workspace, kernel, { text: withOneKernel(text, kernel), options, gpu }),
+  );
+  return findKernel(
+    kernels.map(({ facts }) => facts),
+    kernel,
+  ).simdWidth;
+}
+
 const withoutLines = (kernels: IsaKernel[]): string[] =>
   kernels.filter(({ lines }) => lines.length === 0).map(({ name }) => name);
 
@@ -102,7 +118,7 @@ async function listSource(workspace: Workspace, request: IsaRequest, job: Reques
     job.report({ message: `Compiling ${name} for ${gpu.name}`, fraction: kernels.length / wanted.length });
     const text = withOneKernel(compiled.text, name);
     const file = await build(workspace, name, { text, options: compiled.options, gpu });
-    const listed = await list(workspace, file, await open(file), { gpu, kernel: name, mainFile: request.source });
+    const listed = await list(workspace, file, await openZebin(file), { gpu, kernel: name, mainFile: request.source });
     const [kernel] = listed.kernels;
     kernels.push({ ...kernel, privateArrays: privateArrays(compiled.source, kernel, request.source) });
     notes.push(...listed.notes);
@@ -126,7 +142,7 @@ async function listBinary(
     ({ gpu } = await chooseTarget(app, workspace, request));
     file = await build(workspace, source, { text: bytes, options: readOptions(request).device, gpu });
   }
-  const zebin = await open(file, gpu ? undefined : source);
+  const zebin = await openZebin(file, gpu ? undefined : source);
   gpu ??= await gpuOfBinary(workspace, request, zebin.ipVersion);
   const { kernels, notes } = await list(workspace, file, zebin, { gpu, kernel });
   if (gpu.note) notes.unshift(gpu.note);

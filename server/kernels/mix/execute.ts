@@ -4,6 +4,7 @@ import { CHANNEL_TYPES, addressingModes, type ImageShape, type Sampler } from '.
 import type { SubGroupWidth } from '../../../shared/kernels/mix/result.ts';
 import type { Step } from '../arguments/bind.ts';
 import { SCALARS } from '../arguments/scalars.ts';
+import { formatNumbers } from '../runner/opencl/images.ts';
 import type { MixAddon } from './addon.ts';
 import type { Outcome } from './answers.ts';
 import type { Image } from './builtins/call.ts';
@@ -52,7 +53,8 @@ function imagesAmong({ shapes }: Model, { args }: Step, placed: (bigint | Uint8A
     const shape = 'buffer' in argument && shapes.get(argument.buffer);
     if (!shape) return;
     const encoding = shape.channelType.replace(/\d+/, '').replace('half', 'float') as Image['encoding'];
-    images.set(placed[at] as bigint, { ...shape, encoding, bits: 8 * SCALARS[CHANNEL_TYPES[shape.channelType]].size });
+    const bits = 8 * SCALARS[CHANNEL_TYPES[shape.channelType]].size;
+    images.set(placed[at] as bigint, { ...shape, encoding, bits, format: formatNumbers(shape) });
   });
   return images;
 }

@@ -51,11 +51,12 @@ export function modelMix(request: MixRequest, job: Requester & JobContext): Prom
   const { launch, optimize, banks } = request;
   return Workspace.use(job, async (workspace) => {
     job.report({ message: `Compiling ${launch.source}` });
-    const compiled = await compileProgram(workspace, launch, await targetOf(request, workspace, job));
+    const target = await targetOf(request, workspace, job);
+    const compiled = await compileProgram(workspace, launch, target);
     const bound = bindLaunch(launch, compiled.kernels, { macros: compiled.macros, device: LIMITS });
     checkSizes(bound);
     const ir = await irOf(workspace, request, compiled);
-    const { width, note } = await widthOf(request, compiled, bound.main.kernel, job);
+    const { width, note } = await widthOf(request.width, target, compiled, bound.main.kernel, workspace);
 
     const interpreter = new Interpreter(request, compiled.kernels, job);
     await interpreter.start(workspace, {

@@ -5,6 +5,7 @@ type Overloads = (...captured: string[]) => [result: string, parameters: string]
 
 const INTEGERS = ['char', 'uchar', 'short', 'ushort', 'int', 'uint', 'long', 'ulong'];
 const FLOATS = ['half', 'float', 'double'];
+const OPTIONAL_TYPES: Record<string, string> = { half: 'cl_khr_fp16', double: 'cl_khr_fp64' };
 const sized = (scalar: string, length: number): string => (length === 1 ? scalar : `${scalar}${length}`);
 const vectors = (scalars: string[], lengths = [1, 2, 3, 4, 8, 16]): string[] =>
   scalars.flatMap((scalar) => lengths.map((length) => sized(scalar, length)));
@@ -73,6 +74,7 @@ const FUNCTIONS: [RegExp, Overloads][] = [
   [/^intel_sub_group_([a-z]+\d+)_([a-z]+\d+)_(?:split_)?matrix_mad_k\d+$/, matrixProduct],
   [/^intel_convert_as_bfloat16\d*_float(\d*)$/, (length) => [[`float${length}`, `ushort${length}`]]],
   [/^intel_convert_bfloat16\d*_as_ushort(\d*)$/, (length) => [[`ushort${length}`, `float${length}`]]],
+  [/^intel_convert_tfloat32\d*_as_float(\d*)$/, (length) => [[`float${length}`, `float${length}`]]],
   [
     /^intel_work_group_barrier_(arrive|wait)$/,
     () => [
@@ -88,15 +90,16 @@ const FUNCTIONS: [RegExp, Overloads][] = [
 ];
 
 /** For those that a source calls and does not itself define. */
-export function prototypesFor({ tokens, functions }: Outline): string {
+export function prototypesFor({ tokens, functions }: Outline, extensions: string[]): string {
+  const lacking = Object.keys(OPTIONAL_TYPES).filter((type) => !extensions.includes(OPTIONAL_TYPES[type]));
   const called = new Set(tokens.filter((_, at) => tokens[at + 1]?.text === '(').map(({ text }) => text));
   for (const { name, body } of functions) if (body !== undefined) called.delete(name);
   const declarations = [...called].flatMap((name) =>
     FUNCTIONS.flatMap(([pattern, overloads]) => {
       const match = pattern.exec(name);
-      return (match ? overloads(...match.slice(1)) : []).map(
-        ([result, parameters]) => `${result} __attribute__((overloadable, convergent)) ${name}(${parameters});\n`,
-      );
+      return (match ? overloads(...match.slice(1)) : [])
+        .filter(([result]) => !lacking.some((type) => result.startsWith(type)))
+        .map(([result, parameters]) => `${result} __attribute__((overloadable, convergent)) ${name}(${parameters});\n`);
     }),
   );
   return declarations.join('');

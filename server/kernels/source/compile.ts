@@ -3,6 +3,7 @@ import type { Inspection } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch, Program } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
 import { withEmulated } from './emulation/emulation.ts';
+import { withInternalBuiltins } from './emulation/internal-builtins.ts';
 import { badInput } from '../problem.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { readSourceFiles } from './conditionals.ts';
@@ -76,7 +77,7 @@ export async function inspectProgram(
   const files = readSourceFiles(program.files);
   const target = given && withEmulated(await askCompiler(workspace, given, files, options));
   const { text, macros, failed, log } = await preprocess(workspace, program, options, target);
-  const whole = withoutIntrinsics(outline(text));
+  const whole = withInternalBuiltins(withoutIntrinsics(outline(text)), wanted, target);
   const source = withinMeans(whole, wanted, target);
   const evidence = { files, tokens: whole.tokens, macros };
   const diagnostics = diagnosticsOf(log, failed);

@@ -10,10 +10,14 @@ const ERRORS_IN_MESSAGE = 10;
 const MESSAGE =
   /^(?:(?<early>error|warning): )?(?:(?<file>[^:\n]+):(?<line>\d+):(?<column>\d+)(?: <[^>]*>)?: )?(?:(?:fatal )?(?<late>error|warning): )?(?<message>.+)$/gm;
 
+/** All that Intel's CPU runtime says of a function that is declared and never defined. */
+const UNDEFINED_SYMBOLS = /^.*Symbols not found: \[ (.*) \].*/m;
+const NOT_DEFINED = 'error: neither the source nor this device defines $1';
+
 /** The messages in a compiler's log. Those that repeat are folded into the first. */
 export function parseLog(log: string): Diagnostic[] {
   const folded = new Map<string, Diagnostic>();
-  for (const match of log.matchAll(MESSAGE)) {
+  for (const match of log.replace(UNDEFINED_SYMBOLS, NOT_DEFINED).matchAll(MESSAGE)) {
     const { early, late, file, line, column, message } = match.groups as Record<string, string | undefined>;
     const severity = (early ?? late) as Diagnostic['severity'] | undefined;
     if (!severity || !message || message.startsWith('too many errors')) continue;

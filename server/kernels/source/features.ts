@@ -9,6 +9,8 @@ interface Feature {
   needs: string[];
   /** Set if those words are also legal without it: what the compiler then has to complain of. */
   complaint?: RegExp;
+  /** No CPU runtime has it, and we do not emulate it. */
+  onlyOnGpus?: boolean;
 }
 
 /** A word is blamed on the first that it matches. */
@@ -25,6 +27,18 @@ const FEATURES: Feature[] = [
     uses: /^intel_sub_group_\w+(?<!_split)_matrix_mad_k/,
     needs: ['cl_intel_subgroup_matrix_multiply_accumulate'],
   },
+  {
+    name: 'split matrix instructions',
+    uses: /^intel_sub_group_\w+_split_matrix_mad_k/,
+    needs: ['cl_intel_subgroup_split_matrix_multiply_accumulate'],
+    onlyOnGpus: true,
+  },
+  {
+    name: 'media block I/O',
+    uses: /^intel_sub_group_media_block_/,
+    needs: ['cl_intel_media_block_io'],
+    onlyOnGpus: true,
+  },
   { name: '2D block I/O', uses: /^intel_sub_group_2d_block_/, needs: ['cl_intel_subgroup_2d_block_io'] },
   { name: 'Intel’s sub-group functions', uses: /^intel_sub_group_/, needs: ['cl_intel_subgroups'] },
   {
@@ -36,6 +50,7 @@ const FEATURES: Feature[] = [
 ];
 
 const ELSEWHERE = '. On Intel’s CPU runtime it runs: `zescope doctor` says how to get that';
+const ONLY_ON_GPUS = '. It runs only on an Intel GPU that has that, such as an Arc A770';
 const OLD_OCLOC = ', as far as the installed ocloc knows. If the GPU has it, use a newer ocloc';
 
 /** The first use of each feature that the device lacks. With the compiler's `errors`, only those that may explain them. */
@@ -50,10 +65,10 @@ export function unsupportedFeatures(
       (!complaint || !errors || errors.some(({ message }) => complaint.test(message))),
   );
   return lacking.flatMap((feature) => {
-    const { name, uses, needs } = feature;
+    const { name, uses, needs, onlyOnGpus } = feature;
     const use = tokens.find(({ text }) => uses.test(text) && lacking.find((one) => one.uses.test(text)) === feature);
     if (!use) return [];
-    const message = `'${use.text}' needs ${name}, and this device lacks ${needs[0]}${dialect === 'cpu' ? ELSEWHERE : gpu ? OLD_OCLOC : ''}`;
+    const message = `'${use.text}' needs ${name}, and this device lacks ${needs[0]}${dialect === 'cpu' ? (onlyOnGpus ? ONLY_ON_GPUS : ELSEWHERE) : gpu ? OLD_OCLOC : ''}`;
     return { severity: 'error', message, file: use.file, line: use.line, column: 1, count: 1 };
   });
 }

@@ -21,14 +21,14 @@ export interface Target extends Pick<KernelDevice, 'dialect' | 'extensions' | 'f
   /** Those extensions. */
   emulated?: string[];
   /** Declares the functions that it has and clang lacks. */
-  prelude?: (source: Outline) => string;
+  prelude?: (source: Outline, extensions: string[]) => string;
 }
 
 /** Ours, and the preprocessor's own, whose values change from place to place. */
 const NOT_ASKED =
   /^(ZESCOPE|__has_|__is_|(defined|_Pragma|__(LINE|FILE|FILE_NAME|BASE_FILE|COUNTER|INCLUDE_LEVEL|DATE|TIME|TIMESTAMP|VA_ARGS|VA_OPT)__)$)/;
 
-function sorted(names: string[]): Required<Pick<Target, 'extensions' | 'features'>> {
+export function sortedNames(names: string[]): Required<Pick<Target, 'extensions' | 'features'>> {
   return {
     extensions: names.filter((name) => name.startsWith('cl_')),
     features: names.filter((name) => name.startsWith('__opencl_c_')),
@@ -40,7 +40,7 @@ function withRecordedAnswers(target: Target): Target {
   const names = recordedNames(target.ipVersion).filter((name) => doubles.length > 0 || !name.includes('fp64'));
   return {
     ...target,
-    ...sorted([...new Set([...names, ...target.extensions, ...doubles])]),
+    ...sortedNames([...new Set([...names, ...target.extensions, ...doubles])]),
     note:
       `ocloc was not found, so the extensions that the source saw are those recorded from ocloc ${RECORDED_VERSION}. ` +
       'Your driver’s may differ.',
@@ -67,7 +67,7 @@ export async function askCompiler(
   const answers = Object.entries(macros);
   return {
     ...target,
-    ...sorted(answers.flatMap(([name, value]) => (value === null ? [] : name))),
+    ...sortedNames(answers.flatMap(([name, value]) => (value === null ? [] : name))),
     gpu,
     macros: Object.fromEntries(answers.filter(([name]) => !Object.hasOwn(defines, name))),
     note: gpu.note,

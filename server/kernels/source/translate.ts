@@ -57,7 +57,7 @@ function settingsFor(
 ): { start: string; clangOptions: string[] } {
   // Intel's compilers need no pragma for half.
   const hasHalf = !target || (['intel', 'cpu'].includes(target.dialect) && target.extensions.includes('cl_khr_fp16'));
-  const prelude = target?.prelude?.(source);
+  const prelude = target?.prelude?.(source, target.extensions);
   const needsFullHeader = prelude === undefined && NEEDS_FULL_HEADER.test(source.text.replace(REQUIRED_WIDTH, ''));
   // clang's table offers a function only if the macro of its extension is defined.
   const macros = prelude === undefined ? [] : target!.extensions.filter((name) => name.startsWith('cl_khr_subgroup_'));

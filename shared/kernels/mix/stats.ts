@@ -53,11 +53,11 @@ export interface Derived {
 export type MixStats = { wavefronts: number } & Counts & Record<`${CountName}_per_wf`, number> & Derived;
 
 export const statDescriptions = {
-  wavefronts: 'Wavefronts in the launch',
+  wavefronts: 'Sub-groups in the launch',
   ...Object.fromEntries(
     countNames.flatMap((name) => [
       [name, countDescriptions[name]],
-      [`${name}_per_wf`, `${name} per wavefront`],
+      [`${name}_per_wf`, `${name} per sub-group`],
     ]),
   ),
   inst_cycles_valu: 'Cycles of the vector ALU, at one per issue',

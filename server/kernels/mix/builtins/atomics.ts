@@ -1,4 +1,4 @@
-// OpenCL C 1.2's atomics, and those of 2.0. Wavefronts run one at a time, so every order and scope holds.
+// OpenCL C 1.2's atomics, and those of 2.0. Sub-groups run one at a time, so every order and scope holds.
 import type { Input, Value } from '../machine/graph.ts';
 import { pointerAt, type Builtin, type Call } from './call.ts';
 
@@ -42,8 +42,19 @@ const LOWERINGS: Record<string, Builtin['lower']> = {
   flag_clear: (call) => atomic(call, 'exchange', 0),
 };
 
-export const atomics = Object.entries(LOWERINGS).map(([name, lower]): Builtin => ({
+const standard = Object.entries(LOWERINGS).map(([name, lower]): Builtin => ({
   name: new RegExp(`^atom(?:ic)?_${name}(?:_explicit)?$`),
   counts: 'free',
   lower,
 }));
+
+export const atomics: Builtin[] = [
+  ...standard,
+  {
+    // Its name is not mangled, and so does not give the size.
+    name: /^__builtin_IB_atomic_(add|min|max)_(?:global|local)_f(16|32|64)$/,
+    counts: 'free',
+    lower: (call, operator, bits) =>
+      atomic({ ...call, pointeeBytes: Number(bits) / 8 }, `f${operator}`, call.args[1][0]),
+  },
+];

@@ -11,6 +11,8 @@ export interface Image {
   /** Of a channel. A normalized one is an integer that stands for a fraction. */
   encoding: 'float' | 'unorm' | 'snorm' | 'uint' | 'int';
   bits: number;
+  /** OpenCL's numbers for its channels' order and type. */
+  format: [order: number, type: number];
 }
 
 /** What built-in functions can know of the launch. */

@@ -30,12 +30,14 @@ function convert(call: Call, unsignedResult?: string, saturate?: string, roundin
 
 export const fromBfloat16 = (graph: Graph, x: Value): Value => graph.op('shl', 32, x, 16);
 
-/** To the nearest, and to even at a tie. */
-export function toBfloat16(graph: Graph, x: Value): Value {
-  const upper = graph.op('lshr', 32, x, 16);
-  const raised = graph.op('add', 32, graph.op('add', 32, x, 0x7fff), graph.op('and', 32, upper, 1));
-  return graph.select(graph.op('feq', 32, x, x), graph.op('lshr', 32, raised, 16), 0x7fc0);
+/** A float without its lowest bits, rounded to the nearest, and to even at a tie. */
+function shortened(graph: Graph, x: Value, dropped: number): Value {
+  const isOdd = graph.op('and', 32, graph.op('lshr', 32, x, dropped), 1);
+  const raised = graph.op('add', 32, graph.op('add', 32, x, 2 ** (dropped - 1) - 1), isOdd);
+  return graph.select(graph.op('feq', 32, x, x), graph.op('lshr', 32, raised, dropped), 0x7fc00000 >> dropped);
 }
+
+export const toBfloat16 = (graph: Graph, x: Value): Value => shortened(graph, x, 16);
 
 export const conversions: Builtin[] = [
   { name: /^convert_(u)?[a-z]+\d*(_sat)?(_rt[eznp])?$/, lower: convert },
@@ -46,5 +48,9 @@ export const conversions: Builtin[] = [
   {
     name: /^intel_convert_bfloat16\d*_as_ushort\d*$/,
     lower: ({ graph, args }) => args[0].map((x) => toBfloat16(graph, x)),
+  },
+  {
+    name: /^intel_convert_tfloat32\d*_as_float\d*$/,
+    lower: ({ graph, args }) => args[0].map((x) => graph.op('shl', 32, shortened(graph, x, 13), 13)),
   },
 ];

@@ -118,6 +118,10 @@ export const images: Builtin[] = [
   { name: /^read_image(f|h|i|ui)$/, counts: 'free', lower: read },
   { name: /^write_image(f|h|i|ui)$/, counts: 'free', lower: write },
   {
+    name: /^get_image_channel_(order|data_type)$/,
+    lower: (call, name) => [call.graph.value(imageAt(call).format[name === 'order' ? 0 : 1])],
+  },
+  {
     name: /^get_image_(width|height|depth|dim)$/,
     lower(call: Call, name: string): Lowered {
       const first = Math.max(0, ['width', 'height', 'depth'].indexOf(name));

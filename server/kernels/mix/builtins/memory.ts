@@ -4,6 +4,8 @@ import type { Pointer, Value } from '../machine/graph.ts';
 import { OBJECT_SPACING } from '../machine/objects.ts';
 import { pointerAt, roundingOf, type Builtin, type Call, type Lowered } from './call.ts';
 
+const [LOCAL_FENCE, GLOBAL_FENCE] = [1, 2];
+
 /** Of the vector at an index, where the index and the pointer are the last two arguments. */
 function vectorAt(call: Call, bits: number, length: number, aligned?: string): Pointer {
   const { address, space } = pointerAt(call, call.args.length - 1);
@@ -86,5 +88,9 @@ export const memory: Builtin[] = [
     },
   },
   { name: /^(prefetch|intel_sub_group_(2d_)?block_prefetch\w*)$/, counts: 'free', lower(): Lowered {} },
+  {
+    name: /^get_fence$/,
+    lower: (call) => [call.graph.select(castTo(call, 'local')[0], LOCAL_FENCE, GLOBAL_FENCE)],
+  },
   { name: /^__to_(global|local|private)$/, lower: castTo },
 ];

@@ -111,6 +111,13 @@ const LOWERINGS: Record<string, Builtin['lower']> = {
     const lane = call.graph.op(RELATIVE_LANE[name], 32, laneOf(call), call.args[1][0]);
     return call.args[0].map((x) => shuffle(call.graph, x, lane));
   },
+  sub_group_clustered_rotate(call) {
+    const { graph, args } = call;
+    const within = graph.op('sub', 32, args[2][0], 1);
+    const moved = graph.op('and', 32, graph.op('add', 32, laneOf(call), args[1][0]), within);
+    const first = graph.op('sub', 32, laneOf(call), graph.op('and', 32, laneOf(call), within));
+    return args[0].map((x) => shuffle(graph, x, graph.op('add', 32, first, moved)));
+  },
   sub_group_broadcast_first: ({ graph, args }) => args[0].map((x) => shuffle(graph, x, firstLane(graph))),
   '(sub|work)_group_(?:non_uniform_)?(all|any)': (call, scope, name) =>
     foldOperator(call, scope, 'reduce', name, name === 'all' ? 'and' : 'or'),

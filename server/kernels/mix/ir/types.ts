@@ -1,3 +1,5 @@
+import { roundUp } from '../../../../shared/base/numbers.ts';
+
 /** One of LLVM's types, laid out for SPIR's 64-bit target. Images, samplers and events are pointers. */
 export interface Type {
   kind: 'integer' | 'float' | 'pointer' | 'array' | 'struct' | 'void';
@@ -18,7 +20,6 @@ export const PRIVATE_SPACE = 0;
 export const LOCAL_SPACE = 3;
 export const GENERIC_SPACE = 4;
 
-export const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
 const bytesFor = (bits: number): number => 2 ** Math.ceil(Math.log2(Math.ceil(bits / 8)));
 
 export function scalarType(kind: Type['kind'], bits: number, space?: number): Type {

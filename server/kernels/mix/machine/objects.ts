@@ -1,5 +1,5 @@
 import { formatBytes } from '../../../../shared/base/units.ts';
-import { roundUp } from '../ir/types.ts';
+import { roundUp } from '../../../../shared/base/numbers.ts';
 import { Refusal } from '../refusal.ts';
 
 /** native/mix/access.h says how an address is made. */

@@ -3,9 +3,9 @@ import { modelMix } from '../../../../shared/api/mix.ts';
 import type { LaunchInput } from '../../../../shared/kernels/launch.ts';
 import { testApp } from '../../../testing/app.ts';
 
-/** By default, one work-group of one wavefront of 16 lanes. */
-export async function model(source: string, { files, ...launch }: Partial<LaunchInput> = {}, settings = {}) {
-  const { api } = testApp();
+/** By default, one work-group of one sub-group of 16 lanes. */
+export async function model(source: string, { files, ...launch }: Partial<LaunchInput> = {}, settings = {}, env = {}) {
+  const { api } = testApp({ env });
   const request = {
     launch: { source: 'k.cl', files: { 'k.cl': source, ...files }, global: 16, ...launch },
     ...settings,

@@ -1,6 +1,6 @@
 // The extensions of Intel's GPUs that no CPU runtime has, as OpenCL C that goes before a source.
 import { listed } from '../../../../shared/base/words.ts';
-import { designOf } from '../../../../shared/kernels/ip-version.ts';
+import { hasWideEus } from '../../../../shared/kernels/ip-version.ts';
 import type { Signature } from '../../../../shared/kernels/signature.ts';
 import { recordedNames } from '../../ocloc/recorded.ts';
 import { badInput } from '../../problem.ts';
@@ -71,10 +71,8 @@ export function emulatedFunctions(source: Outline, target: Target): string {
 }
 
 /** A GPU has these functions only at its smallest sub-group size. */
-function widthsOn({ dialect, ipVersion = '0.0' }: Target, { widths = [] }: Supplier): number[] {
-  if (dialect !== 'intel') return widths;
-  const hasWideEus = designOf(ipVersion) >= designOf('20.0') || /^12\.6[01]\./.test(ipVersion);
-  return [hasWideEus ? 16 : 8];
+function widthsOn({ dialect, ipVersion }: Target, { widths = [] }: Supplier): number[] {
+  return dialect === 'intel' ? [hasWideEus(ipVersion) ? 16 : 8] : widths;
 }
 
 export interface Emulation {

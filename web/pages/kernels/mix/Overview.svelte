@@ -7,7 +7,7 @@
   const { stats }: { stats: MixStats } = $props();
 
   const figures = $derived({
-    Wavefronts: formatCount(stats.wavefronts),
+    'Sub-groups': formatCount(stats.wavefronts),
     'Lanes active': formatValue(stats.valu_utilization, '%', 3),
     'Branches diverged': formatPercent(stats.branches > 0 ? stats.divergent_branches / stats.branches : null),
     'Lines per access': formatNumber(stats.cache_lines_per_access, 3),
@@ -38,7 +38,7 @@
     {#each parts as { title, share, color } (title)}
       <li><i style:background={color}></i>{title} {formatPercent(share, 2)}</li>
     {/each}
-    <li class="muted">{formatNumber(issued(stats) / stats.wavefronts)} instructions per wavefront</li>
+    <li class="muted">{formatNumber(issued(stats) / stats.wavefronts)} instructions per sub-group</li>
   </ul>
 </div>
 

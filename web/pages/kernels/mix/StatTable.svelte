@@ -32,7 +32,7 @@
       ? [figure('Base', (name) => base[name]), figure('New', (name) => stats[name]), change(base)]
       : [
           figure('Total', (name) => stats[name]),
-          figure('Per wavefront', (name) => stats[`${name}_per_wf` as Name] ?? null),
+          figure('Per sub-group', (name) => stats[`${name}_per_wf` as Name] ?? null),
         ]),
     { title: 'Meaning', value: (name) => statDescriptions[name] },
   ]);
