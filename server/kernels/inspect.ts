@@ -1,7 +1,9 @@
 // What can be said of a source without running it.
 import type { Inspection } from '../../shared/kernels/diagnostics.ts';
 import type { Launch, Measuring, Program } from '../../shared/kernels/launch.ts';
+import type { Signature } from '../../shared/kernels/signature.ts';
 import { runsKernelsOnCpu } from '../../shared/model/device.ts';
+import { binaryOf, type ProgramBinary } from './binary.ts';
 import { findKernelDevice } from './device.ts';
 import { findKernel } from './arguments/bind.ts';
 import { emulationFor } from './source/emulation/emulation.ts';
@@ -12,6 +14,8 @@ import type { Requester } from './process/confine.ts';
 import { hardwareOf } from './process/runner-process.ts';
 import { compileProgram, inspectProgram } from './source/compile.ts';
 import type { Target } from './source/target.ts';
+import { openZebin } from './isa/compile-isa.ts';
+import { spirvKernels } from './spirv/signatures.ts';
 import { Workspace } from './process/workspace.ts';
 
 async function targetOf({ app }: Requester, device: Measuring['device']): Promise<Target> {
@@ -19,11 +23,27 @@ async function targetOf({ app }: Requester, device: Measuring['device']): Promis
   return { ...(await app.get(hardwareOf)(found)), runsOnCpu: runsKernelsOnCpu(found) };
 }
 
+/** A zebin does not run, so only its kernels' names matter. */
+async function kernelsOfBinary({ format, bytes }: ProgramBinary, file: string): Promise<Signature[]> {
+  if (format === 'spirv') return spirvKernels(bytes, file);
+  const { kernels } = await openZebin(bytes, file);
+  return kernels.map(({ facts: { name } }) => ({
+    name,
+    file,
+    line: 0,
+    parameters: [],
+    dimensions: 1,
+    timesItself: false,
+  }));
+}
+
 export async function inspect(
   requester: Requester,
   program: Program,
   device: Measuring['device'],
 ): Promise<Inspection> {
+  const binary = binaryOf(program);
+  if (binary) return { kernels: await kernelsOfBinary(binary, program.source), diagnostics: [], suggestions: [] };
   // With no device that runs kernels, a signature is still of use to the instruction mix.
   const target = await targetOf(requester, device).catch((error: unknown) => {
     if (device !== undefined) throw error;

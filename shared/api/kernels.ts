@@ -37,7 +37,7 @@ export const inspectSource = endpoint<Inspection>()({
   audited: false,
   summary: 'Compile a source for its kernels’ signatures, or for its errors and what might fix them.',
   input: program.extend({ device: measuring.shape.device }),
-  maxBodyBytes: 8 * kernelLimits.sourceCharacters,
+  maxBodyBytes: 2 * kernelLimits.binaryBytes,
 });
 
 export const runRequest = measuring.extend({

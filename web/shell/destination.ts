@@ -1,7 +1,7 @@
 import { decodeSource } from '../../shared/base/text.ts';
 import { LAUNCH_HEAD_BYTES, isLaunchFile } from '../../shared/kernels/launch-file.ts';
 
-const KERNEL_FILE = /\.(cl|clh|h|hh|hpp|inc|npy|bin)$/i;
+const KERNEL_FILE = /\.(cl|clh|h|hh|hpp|inc|npy|bin|spv|zebin)$/i;
 const RECORDING_FILE = /\.(zescope|csv|jsonl)$/i;
 
 type Destination = 'kernels' | 'recordings';

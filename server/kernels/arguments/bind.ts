@@ -55,10 +55,23 @@ const PLACEHOLDERS = {
 };
 const isGiven = (args: LaunchStep['args'], name: string): boolean => Object.hasOwn(args, name) && args[name] !== '';
 
+/** SYCL's kernels have mangled names, so one is also found by its class's name at the end, or by any part of its own. */
+function kernelsNamed<Kernel extends { name: string }>(kernels: Kernel[], wanted: string): Kernel[] {
+  const mangled = kernels.filter(({ name }) => name.startsWith('_Z'));
+  const matches = [
+    kernels.filter(({ name }) => name === wanted),
+    mangled.filter(({ name }) => name.endsWith(`${wanted.length}${wanted}`)),
+    mangled.filter(({ name }) => name.includes(wanted)),
+  ];
+  return matches.find(({ length }) => length > 0) ?? [];
+}
+
 export function findKernel<Kernel extends { name: string }>(kernels: Kernel[], name?: string): Kernel {
-  const found = name ? kernels.find((kernel) => kernel.name === name) : kernels.length === 1 && kernels[0];
-  if (found) return found;
-  const problem = name ? `There is no kernel "${name}".` : 'The source has several kernels, and the launch names none.';
+  const found = name ? kernelsNamed(kernels, name) : kernels;
+  if (found.length === 1) return found[0];
+  const problem = name
+    ? `There is no ${found.length > 1 ? 'single ' : ''}kernel "${name}".`
+    : 'The source has several kernels, and the launch names none.';
   throw fieldError('kernel', `${problem} Its kernels are: ${kernels.map((kernel) => kernel.name).join(', ')}.`);
 }
 

@@ -5,12 +5,18 @@ import { spansRows } from '../arguments/geometry.ts';
 import type { ProgramBinary } from '../binary.ts';
 import { badInput, fieldError } from '../problem.ts';
 import { readOptions } from '../source/options.ts';
+import type { Target } from '../source/target.ts';
+import { spirvForCpu } from '../spirv/for-cpu.ts';
 import { usesSubGroups } from '../spirv/module.ts';
 import { spirvKernels } from '../spirv/signatures.ts';
 import type { PreparedLaunch } from './prepare.ts';
 
-/** The driver gets the module as it is, so there are times and counters, and no probes. */
-export function prepareSpirv(launch: Launch, { format, bytes }: ProgramBinary, target: KernelDevice): PreparedLaunch {
+/** The module's code stays as it is, so there are times and counters, and no probes. */
+export function prepareSpirv(
+  launch: Launch,
+  { format, bytes }: ProgramBinary,
+  target: KernelDevice & Target,
+): PreparedLaunch {
   if (format === 'zebin') {
     throw badInput(
       `${launch.source} is machine code, which only \`zescope isa\` takes.`,
@@ -18,7 +24,7 @@ export function prepareSpirv(launch: Launch, { format, bytes }: ProgramBinary, t
     );
   }
   if (launch.regions.length > 0) throw fieldError('regions', 'Regions need OpenCL C, and this is SPIR-V.');
-  const kernels = spirvKernels(bytes, launch.source);
+  const kernels = spirvKernels(bytes, launch.source, launch.local === undefined);
   const bound = bindLaunch(launch, kernels, { device: target });
   const spans = ({ kernel, local }: Step): boolean => spansRows(local, findKernel(kernels, kernel).requiredWidth);
   return {
@@ -26,7 +32,7 @@ export function prepareSpirv(launch: Launch, { format, bytes }: ProgramBinary, t
     launch: { ...launch, data: {}, binary: undefined },
     options: readOptions(launch).device,
     language: { extensions: target.extensions, features: target.features },
-    spirv: bytes,
+    spirv: target.runsOnCpu ? spirvForCpu(bytes, launch.source) : bytes,
     plain: '',
     probed: [],
     regions: [],

@@ -1,7 +1,7 @@
 // The instructions of a SPIR-V module, as the Khronos specification lays them out.
 import { badInput } from '../problem.ts';
 
-const HEADER_WORDS = 5;
+export const HEADER_WORDS = 5;
 const OP = { memoryModel: 14, entryPoint: 15, capability: 17, functionEnd: 56 };
 const [PHYSICAL_64, KERNEL_MODEL] = [2, 6];
 
@@ -42,7 +42,8 @@ export function readSpirv(bytes: Uint8Array, name: string): SpirvInstruction[] {
   return instructions;
 }
 
+export const capabilitiesIn = (instructions: SpirvInstruction[]): number[] =>
+  instructions.filter(({ opcode }) => opcode === OP.capability).map(({ operands }) => operands[0]);
+
 export const usesSubGroups = (bytes: Uint8Array, name: string): boolean =>
-  readSpirv(bytes, name).some(
-    ({ opcode, operands }) => opcode === OP.capability && SUB_GROUP_CAPABILITIES.includes(operands[0]),
-  );
+  capabilitiesIn(readSpirv(bytes, name)).some((one) => SUB_GROUP_CAPABILITIES.includes(one));

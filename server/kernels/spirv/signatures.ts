@@ -1,9 +1,10 @@
 // The kernels of a SPIR-V module, with their parameters laid out as OpenCL C lays them out.
+import { roundUp } from '../../../shared/base/numbers.ts';
 import { identifier } from '../../../shared/kernels/launch.ts';
 import type { Layout, Member, Parameter, ScalarName, Signature } from '../../../shared/kernels/signature.ts';
 import { typeName } from '../arguments/scalars.ts';
 import { badInput } from '../problem.ts';
-import { literalString, readSpirv, type SpirvInstruction } from './module.ts';
+import { capabilitiesIn, literalString, readSpirv, type SpirvInstruction } from './module.ts';
 
 const OP = {
   name: 5,
@@ -27,14 +28,13 @@ const OP = {
   untypedPointer: 4417,
 };
 const STORAGE = { constant: 0, local: 4, function: 7 };
-const MODE = { localSize: 17, subGroupSize: 35 };
+const MODE = { localSize: 17, subGroupSize: 35, maxLocalSize: 5893 };
+const CAPABILITY = { halfArithmetic: 9, bfloat16Conversion: 6115 };
 const [PACKED, PARAMETER_ATTRIBUTE, NO_WRITE] = [10, 38, 6];
 const INTEGERS: Record<number, ScalarName | undefined> = { 8: 'char', 16: 'short', 32: 'int', 64: 'long' };
 const FLOATS: Record<number, ScalarName | undefined> = { 16: 'half', 32: 'float', 64: 'double' };
 const BYTE: Layout = { kind: 'scalar', scalar: 'uchar', size: 1 };
 const ADDRESS: Layout = { kind: 'scalar', scalar: 'ulong', size: 8 };
-
-const roundUp = (size: number, multiple: number): number => Math.ceil(size / multiple) * multiple;
 
 class Module {
   /** Each type, with the alignment that it asks for. Types are declared before they are used. */
@@ -42,8 +42,13 @@ class Module {
   readonly #declarations = new Map<number, SpirvInstruction>();
   readonly #names = new Map<number, string>();
   readonly #decorations = new Map<number, Uint32Array[]>();
+  /** Triton writes a pointer to bfloat16 as one to half, and then only converts what it reads. */
+  readonly #halfIsBfloat: boolean;
 
   constructor(readonly instructions: SpirvInstruction[]) {
+    const capabilities = capabilitiesIn(instructions);
+    this.#halfIsBfloat =
+      capabilities.includes(CAPABILITY.bfloat16Conversion) && !capabilities.includes(CAPABILITY.halfArithmetic);
     for (const instruction of instructions) {
       const { opcode, operands } = instruction;
       const [id] = operands;
@@ -97,6 +102,9 @@ class Module {
   #layOut({ opcode, operands: [id, ...operands] }: SpirvInstruction): { type: Layout; alignment: number } {
     const natural = (type: Layout): { type: Layout; alignment: number } => ({ type, alignment: type.size });
     const [first, second] = operands;
+    // A launch has no such numbers, so it gives their bits. A second operand names an encoding other than IEEE's.
+    if (opcode === OP.float && first === 16 && (second !== undefined || this.#halfIsBfloat))
+      return natural({ kind: 'scalar', scalar: 'ushort', size: 2 });
     const scalar = opcode === OP.int ? INTEGERS[first] : opcode === OP.float ? FLOATS[first] : undefined;
     if (scalar) return natural(scalar === 'char' ? BYTE : { kind: 'scalar', scalar, size: first / 8 });
     if (opcode === OP.pointer || opcode === OP.untypedPointer) return natural(ADDRESS);
@@ -153,7 +161,8 @@ class Module {
   }
 }
 
-export function spirvKernels(bytes: Uint8Array, file: string): Signature[] {
+/** Triton states the one size that its kernel works at as the largest, which `atLargest` takes as required. */
+export function spirvKernels(bytes: Uint8Array, file: string, atLargest = true): Signature[] {
   const module = new Module(readSpirv(bytes, file));
   const strings = module.all(OP.string).map((operands) => literalString(operands.subarray(1)).text);
   const modes = module.all(OP.executionMode);
@@ -174,7 +183,7 @@ export function spirvKernels(bytes: Uint8Array, file: string): Signature[] {
       file,
       line: 0,
       parameters: module.parametersOf(id, typeNames),
-      requiredLocal: mode(MODE.localSize),
+      requiredLocal: mode(MODE.localSize) ?? (atLargest ? mode(MODE.maxLocalSize) : undefined),
       requiredWidth: mode(MODE.subGroupSize)?.[0],
       dimensions: 1,
       timesItself: false,

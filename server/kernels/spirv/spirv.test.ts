@@ -3,7 +3,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { runCli, temporaryFolder } from '../../testing/app.ts';
+import { findKernel } from '../arguments/bind.ts';
 import { leavesOf } from '../arguments/scalars.ts';
+import { spirvForCpu } from './for-cpu.ts';
 import { spirvKernels } from './signatures.ts';
 
 function compiled(source: string) {
@@ -36,6 +38,41 @@ test('a module’s parameters are laid out as OpenCL C lays them out', () => {
       .slice(0, 7)
       .map(({ offset }) => offset),
   ).toEqual([0, 16, 20, 24, 32, 34, 36]);
+});
+
+/** A kernel `k(global half*)` with these capabilities, and its execution modes. Opcodes are the specification's. */
+function assembled(capabilities: number[], ...modes: number[][]) {
+  const instructions = [
+    ...capabilities.map((one) => [17, one]),
+    [14, 2, 2],
+    [15, 6, 1, 'k'.charCodeAt(0)],
+    ...modes.map((mode) => [16, 1, ...mode]),
+    [22, 2, 16],
+    [32, 3, 5, 2],
+    [54, 4, 1, 0, 5],
+    [55, 3, 6],
+    [56],
+  ];
+  const words = instructions.flatMap(([opcode, ...operands]) => [((operands.length + 1) << 16) | opcode, ...operands]);
+  return Buffer.from(Uint32Array.of(0x07230203, 0x10000, 0, 7, 0, ...words).buffer);
+}
+
+test('a module as Triton writes it has its local size and its bfloat16, and a CPU gets it without the hints', () => {
+  const module = assembled([8, 5892, 6115], [35, 32], [5893, 128, 1, 1]);
+  expect(spirvKernels(module, 'k.spv')).toMatchObject([
+    { requiredLocal: [128, 1, 1], parameters: [{ type: { scalar: 'ushort' } }] },
+  ]);
+  expect(spirvKernels(assembled([9, 6115]), 'k.spv')[0].parameters[0].type).toMatchObject({ scalar: 'half' });
+  expect(spirvForCpu(module, 'k.spv')).toEqual(assembled([8, 6115], [35, 32]));
+  expect(() => spirvForCpu(assembled([6228, 6236]), 'k.spv')).toThrow(
+    'uses matrix instructions (DPAS) and 2D block I/O',
+  );
+});
+
+test('a SYCL kernel is found by its class’s name', () => {
+  const kernels = ['_ZTSN6detail19__pf_kernel_wrapperIZ4mainE5saxpyEE', '_ZTSZ4mainE5saxpy'].map((name) => ({ name }));
+  expect([findKernel(kernels, 'saxpy'), findKernel(kernels, 'wrapper')]).toEqual([kernels[1], kernels[0]]);
+  expect(() => findKernel(kernels, 'main')).toThrow('no single kernel "main"');
 });
 
 test('SPIR-V runs for its outputs, time and counters, and the mix refuses it', async () => {

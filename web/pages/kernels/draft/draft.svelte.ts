@@ -24,10 +24,12 @@ export class Draft {
   unsaved = $state(false);
   #editors: Record<string, { state?: EditorState }> = {};
 
-  readonly isEmpty = $derived(Object.values(this.content.files).every((text) => text.trim() === ''));
+  readonly isEmpty = $derived(
+    this.content.binary === undefined && Object.values(this.content.files).every((text) => text.trim() === ''),
+  );
   readonly program: Program = $derived.by(() => {
-    const { source, files, defines, include, options } = this.content;
-    return $state.snapshot({ source, files, defines, include, options });
+    const { source, binary, files, defines, include, options } = this.content;
+    return $state.snapshot({ source, binary, files, defines, include, options });
   });
 
   constructor() {

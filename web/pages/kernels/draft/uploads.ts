@@ -1,6 +1,7 @@
 // What a set of dropped or uploaded files does to the draft.
 import { parseInput } from '../../../../shared/protocol/endpoint.ts';
 import { ZescopeError, messageOf } from '../../../../shared/base/errors.ts';
+import { BINARY_HEAD_BYTES, binaryFormat } from '../../../../shared/kernels/binary.ts';
 import { launch } from '../../../../shared/kernels/launch.ts';
 import { kernelLimits } from '../../../../shared/base/limits.ts';
 import { formatBytes } from '../../../../shared/base/units.ts';
@@ -19,10 +20,13 @@ const LAUNCH_FILE = /\.json$/i;
 
 const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
-export async function applyUploads(files: File[], content: Content, data: DataFiles): Promise<Uploaded> {
+export async function applyUploads(given: File[], content: Content, data: DataFiles): Promise<Uploaded> {
+  const module = await moduleAmong(given.filter(({ name }) => !dataNamedIn(content).map(baseName).includes(name)));
+  const files = given.filter((file) => file !== module);
   const texts = new Map<string, string>();
   for (const file of files.filter(({ name }) => !DATA_FILE.test(name))) texts.set(file.name, await readText(file));
   const next = startingPoint(texts, content, data);
+  if (module) await takeModule(module, next);
 
   const wanted = [next.content.source, ...includesIn([...Object.values(next.content.files), ...texts.values()])];
   for (const [name, text] of texts) {
@@ -36,6 +40,22 @@ export async function applyUploads(files: File[], content: Content, data: DataFi
     next.data[path] = await readBytes(file, kernelLimits.requestBytes);
   }
   return next;
+}
+
+/** SPIR-V or a zebin, by its first bytes. */
+async function moduleAmong(files: File[]): Promise<File | undefined> {
+  for (const file of files) {
+    if (binaryFormat(new Uint8Array(await file.slice(0, BINARY_HEAD_BYTES).arrayBuffer()))) return file;
+  }
+  return undefined;
+}
+
+/** A launch that names the module keeps its sizes and arguments. */
+async function takeModule(file: File, next: Uploaded): Promise<void> {
+  const bytes = await readBytes(file, kernelLimits.binaryBytes);
+  if (baseName(next.content.source) !== file.name) Object.assign(next, { content: newContent(file.name), data: {} });
+  const binary = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
+  Object.assign(next, { content: { ...next.content, files: {}, binary }, replaces: true });
 }
 
 /** A launch file or a new source starts afresh. Anything else joins what is there. */

@@ -12,7 +12,7 @@
   const { links }: { links: SourceLinks } = $props();
   const { draft } = lab;
   const absentFiles = $derived([
-    ...(draft.content.source in draft.content.files ? [] : [draft.content.source]),
+    ...(draft.content.source in draft.content.files || draft.content.binary ? [] : [draft.content.source]),
     ...dataNamedIn(draft.content).filter((name) => !(name in draft.data)),
   ]);
   const suggestions = $derived(

@@ -3,6 +3,7 @@
   import { kernelLimits } from '../../../../shared/base/limits.ts';
   import { formatPercent } from '../../../../shared/base/units.ts';
   import { useCommands } from '../../../core/commands.svelte.ts';
+  import EmptyState from '../../../ui/EmptyState.svelte';
   import { regionSeries } from '../../../views/threads/shades.ts';
   import type { Lines, Mark, RegionBand } from '../editor/annotations.ts';
   import Editor from '../editor/Editor.svelte';
@@ -59,22 +60,29 @@
     Mark region
   </button>
 </FileTabs>
-{#key `${draft.id}/${draft.file}`}
-  <Editor
-    text={content.files[draft.file] ?? ''}
-    label="Kernel source"
-    hint="Paste {inSource ? 'OpenCL C' : draft.file} here, or drop files on the page."
-    {marks}
-    heat={inSource ? links.heat : []}
-    regions={inSource ? bands : []}
-    revealed={links.revealed?.file === draft.file ? links.revealed : undefined}
-    marked={inSource ? $state.snapshot(content.regions) : []}
-    memory={draft.editorMemory(draft.file)}
-    onchange={(text) => (content.files[draft.file] = text)}
-    onregions={(regions) => (content.regions = structuredClone(regions))}
-    {onselect}
+{#if inSource && content.binary !== undefined}
+  <EmptyState
+    title="{content.source} is compiled"
+    message="The Assembly tab lists its machine code. SPIR-V also runs, for its time, outputs and counters."
   />
-{/key}
+{:else}
+  {#key `${draft.id}/${draft.file}`}
+    <Editor
+      text={content.files[draft.file] ?? ''}
+      label="Kernel source"
+      hint="Paste {inSource ? 'OpenCL C' : draft.file} here, or drop files on the page."
+      {marks}
+      heat={inSource ? links.heat : []}
+      regions={inSource ? bands : []}
+      revealed={links.revealed?.file === draft.file ? links.revealed : undefined}
+      marked={inSource ? $state.snapshot(content.regions) : []}
+      memory={draft.editorMemory(draft.file)}
+      onchange={(text) => (content.files[draft.file] = text)}
+      onregions={(regions) => (content.regions = structuredClone(regions))}
+      {onselect}
+    />
+  {/key}
+{/if}
 <Regions {links} />
 <Problems {links} />
 {#if !draft.isEmpty}<LaunchForm />{/if}

@@ -72,7 +72,7 @@
 
 <div class={['pair', { stacked: title }]}>
   {#if title}<h3 class="eyebrow truncate">{title}</h3>{/if}
-  <div class="source">
+  <div class="source" hidden={!source}>
     {#if !title}<p class="legend muted small truncate">Line, instructions, live registers</p>{/if}
     <Listing
       label={named('Source lines')}
