@@ -1,7 +1,7 @@
 // Counts launches, and puts a snapshot's reads around those that are wanted.
 #pragma once
 
-#include "capture/driver.h"
+#include "opencl-layer/driver.h"
 
 namespace zescope::capture {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/driver.h"
+#include "opencl-layer/driver.h"
 
 namespace zescope::capture {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "capture/driver.h"
 #include "capture/objects.h"
 #include "common/json.h"
+#include "opencl-layer/driver.h"
 
 namespace zescope::capture {
 

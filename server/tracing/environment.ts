@@ -7,6 +7,8 @@ import { RANK_VARIABLES } from './rank.ts';
 
 const PRELOAD = 'libzescope_preload.so';
 const TRACER = 'libzescope_tracer.so';
+/** It is not built where OpenCL's headers are missing, and a loader then passes over it. */
+const OPENCL_LAYER = 'libzescope_opencl_tracer.so';
 const ITT_COLLECTOR = 'libzescope_itt.so';
 
 export function checkTracerIsBuilt(): void {
@@ -20,7 +22,7 @@ function preloadPath(folder: string): string {
   return path.join(folder, PRELOAD);
 }
 
-/** Under this environment, each process that starts Level Zero writes a log in `folder`. */
+/** Under this environment, each process that uses Level Zero, OpenCL or ITT writes a log in `folder`. */
 export function tracingEnvironment(
   env: NodeJS.ProcessEnv,
   folder: string,
@@ -36,6 +38,7 @@ export function tracingEnvironment(
     LD_PRELOAD: joined(env.LD_PRELOAD, preloadPath(folder)),
     // A program built with AddressSanitizer would refuse to start after a preloaded library.
     ASAN_OPTIONS: joined('verify_asan_link_order=0', env.ASAN_OPTIONS),
+    OPENCL_LAYERS: joined(env.OPENCL_LAYERS, nativePath(OPENCL_LAYER)),
     INTEL_LIBITTNOTIFY64: nativePath(ITT_COLLECTOR),
     ZESCOPE_TRACE_VARIABLES: RANK_VARIABLES.join('\n'),
     ZESCOPE_TRACE_FOLDER: folder,

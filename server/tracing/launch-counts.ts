@@ -114,9 +114,9 @@ export class LaunchCounts {
 
 function whyEmpty(processes: number, filters: string[]): string {
   if (processes === 0) {
-    return 'The program never used Level Zero, so there are no kernels to show. A process that drops LD_PRELOAD, as under sudo, is not seen.';
+    return 'The program never used Level Zero or OpenCL, so there are no kernels to show. A process that drops its environment, as under sudo, is not seen, nor one whose OpenCL loader does not know OPENCL_LAYERS.';
   }
   if (filters.length > 0)
     return `The program launched no kernel with ${listed(filters.map(quoted), 'or')} in its name.`;
-  return 'The program started Level Zero, but launched no kernels or copies.';
+  return 'The program started Level Zero or OpenCL, but launched no kernels or copies.';
 }

@@ -1,11 +1,10 @@
 // What an OpenCL loader calls in a library that OPENCL_LAYERS names.
+#include <algorithm>
 #include <cstring>
 
-#include "capture/launches.h"
-#include "capture/objects.h"
-#include "capture/spool.h"
+#include "opencl-layer/driver.h"
 
-using namespace zescope::capture;
+using zescope::driver;
 
 extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info property, size_t room, void* value,
                                                                 size_t* size) {
@@ -19,14 +18,13 @@ extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info pr
 extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* below,
                                                              cl_uint* ownEntries, const cl_icd_dispatch** own) {
   static cl_icd_dispatch layer;
-  constexpr cl_uint kEntries = sizeof layer / sizeof(void*);
-  if (!below || !ownEntries || !own || entries < kEntries) return CL_INVALID_VALUE;
+  if (!below || !ownEntries || !own) return CL_INVALID_VALUE;
   // Listed twice, the layer would call itself.
-  if (driver.clGetPlatformIDs || !spool::open()) return CL_INVALID_OPERATION;
-  layer = driver = *below;
-  watchObjects(layer);
-  watchLaunches(layer);
-  *ownEntries = kEntries;
+  if (driver.clGetPlatformIDs) return CL_INVALID_OPERATION;
+  // The loader may be older than our headers.
+  *ownEntries = std::min<cl_uint>(entries, sizeof layer / sizeof(void*));
+  std::memcpy(&driver, below, *ownEntries * sizeof(void*));
+  layer = driver;
   *own = &layer;
-  return CL_SUCCESS;
+  return zescope::startLayer(layer) ? CL_SUCCESS : CL_INVALID_OPERATION;
 }
