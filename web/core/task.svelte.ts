@@ -29,13 +29,20 @@ export class Task<Value> {
     return undefined;
   }
 
-  /** Starts a job on the server and follows it. */
-  runJob(start: () => Promise<Job<Value>>): Promise<Value | undefined> {
+  /** Starts a job on the server and follows it. `take` is given its preview, if it has one, and then its result. */
+  runJob(
+    start: () => Promise<Job<Value>>,
+    take = (value: Value, _isPreview: boolean): Value => value,
+  ): Promise<Value | undefined> {
     return this.run(async (signal) => {
       const onProgress = (progress: Progress): void => {
         if (!signal.aborted) this.progress = progress;
       };
-      return followJob(api, await start(), { signal, onProgress });
+      const onPreview = (preview: Value): void => {
+        if (!signal.aborted) this.value = take(preview, true);
+      };
+      const result = await followJob(api, await start(), { signal, onProgress, onPreview });
+      return signal.aborted ? result : take(result, false);
     });
   }
 

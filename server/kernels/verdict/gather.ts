@@ -38,6 +38,11 @@ function isSwapLoop({ kind, message, lines }: MixFinding, { accesses }: MixResul
   return swapped.length > 0 && !own.some(({ direction, buffer }) => direction === 'write' && swapped.includes(buffer));
 }
 
+export const withoutSwapLoops = (mix: MixResult, source: string): MixResult => ({
+  ...mix,
+  findings: mix.findings.filter((finding) => !isSwapLoop(finding, mix, source)),
+});
+
 export class Gathering {
   readonly #stop = new AbortController();
   #early?: Promise<Part<MixResult>>;
@@ -109,8 +114,7 @@ export class Gathering {
     const launch = { ...this.launch, kernel, global, local };
     return this.#attempt(async () => {
       const request = mixRequest.parse({ launch, device: session.device.uuid, ...shape, ...budget });
-      const mix = await modelMix(request, this.#job);
-      return { ...mix, findings: mix.findings.filter((finding) => !isSwapLoop(finding, mix, prepared.plain)) };
+      return withoutSwapLoops(await modelMix(request, this.#job), prepared.plain);
     });
   }
 

@@ -9,7 +9,7 @@ import type { CodeFacts, KernelEvidence, Unchecked } from '../../verdict/evidenc
 import { NEEDS_MIX, ranked } from '../../verdict/rules/sites.ts';
 import { rankFindings, suspectsOf, type Verdict } from '../../verdict/verdict.ts';
 import type { DeviceCeilings } from '../ceilings.ts';
-import { designOf } from '../ip-version.ts';
+import { hasWideEus } from '../ip-version.ts';
 import type { IsaKernel, IsaLine } from '../isa/listing.ts';
 import type { MixResult } from '../mix/result.ts';
 import { threadFindingsOf, type RunResult } from '../result.ts';
@@ -52,8 +52,7 @@ function codeOf({ facts, hardware, device }: RunResult, isa?: IsaKernel): CodeFa
   return {
     ...code,
     ...compiled,
-    registerBytes:
-      designOf(hardware.ipVersion ?? '12.0') >= designOf('12.60') && !/^12\.7/.test(hardware.ipVersion!) ? 64 : 32,
+    registerBytes: hasWideEus(hardware.ipVersion) ? 64 : 32,
   };
 }
 

@@ -62,4 +62,7 @@
   </div>
   {#if cannotPin}<p class="muted small">The clock cannot be pinned. <Prose text={messageWithFix(cannotPin)} /></p>{/if}
   <label><input type="checkbox" bind:checked={settings.probes} /> Add probes, to time each hardware thread</label>
+  <label>
+    <input type="checkbox" bind:checked={settings.experiments} /> Run experiments, to measure what each fix would gain
+  </label>
 </Dialog>

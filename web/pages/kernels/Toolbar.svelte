@@ -19,7 +19,7 @@
 
   useCommands('Kernels', [
     { title: 'Run the kernel', keys: ['Mod+Enter'], enabled: () => canRun, run: runDraft },
-    { title: 'Cancel the run', enabled: () => lab.run.running, run: () => lab.run.cancel() },
+    { title: 'Cancel the run', enabled: () => lab.run.running, run: () => lab.cancelRun() },
     { title: 'Open an example or a draft', keys: ['Mod+O'], run: () => (dialog = 'open') },
     { title: 'Save the launch file', keys: ['Mod+S'], enabled: () => !lab.draft.isEmpty, run: saveLaunchFile },
     { title: 'Show or hide the source', keys: ['Mod+B'], run: () => (showSource = !showSource) },
@@ -37,7 +37,7 @@
   <FileButton multiple onfiles={upload}><Icon name="upload" />Upload</FileButton>
   <button disabled={lab.draft.isEmpty} onclick={saveLaunchFile}><Icon name="download" />Save launch</button>
   <div class="progress">
-    {#if lab.run.running}<JobProgress progress={lab.run.progress} oncancel={() => lab.run.cancel()} />{/if}
+    {#if lab.run.running}<JobProgress progress={lab.run.progress} oncancel={() => lab.cancelRun()} />{/if}
   </div>
   <select aria-label="Device" bind:value={() => lab.device?.uuid, (uuid) => lab.chooseDevice(uuid)}>
     {#each devices() as { uuid, index, kind, name, unavailable } (uuid)}
@@ -56,7 +56,7 @@
   </button>
   <button
     class="primary"
-    disabled={!canRun || lab.run.running}
+    disabled={!canRun || (lab.run.running && !lab.isConcluding)}
     title={session.whyNot('run kernels') ?? 'Ctrl+Enter'}
     onclick={runDraft}
   >

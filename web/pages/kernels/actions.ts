@@ -3,6 +3,8 @@ import { listExamples, type Example } from '../../../shared/api/kernels.ts';
 import { getRecordedRun } from '../../../shared/api/recordings.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import { messageOf } from '../../../shared/base/errors.ts';
+import type { Fix } from '../../../shared/verdict/evidence.ts';
+import { encodeField, formatAddress } from '../../core/address.ts';
 import { api } from '../../core/api.ts';
 import { devices } from '../../core/state.ts';
 import { href, router } from '../../core/router.svelte.ts';
@@ -47,18 +49,48 @@ export async function openRun(id: string): Promise<void> {
 }
 
 export async function runDraft(): Promise<void> {
-  if (!session.isViewer) putInAddress(await lab.start());
+  if (!session.isViewer) await lab.start(putInAddress);
 }
 
 /** Takes up the run and the sweep that were going on before a reload. */
 export async function resumeJobs(): Promise<void> {
-  putInAddress(await lab.resume());
+  await lab.resume(putInAddress);
 }
 
-function putInAddress(result: RunResult | undefined): void {
-  if (!result || router.path[0] !== 'kernels') return;
+/** The verdict's arrival leaves the view as the user has set it since the first picture. */
+function putInAddress({ recording }: RunResult, isFirst: boolean): void {
+  if (router.path[0] !== 'kernels') return;
   const { tab } = router.address.fields;
-  router.go(href(['kernels'], { run: result.recording, tab: tab === 'sweep' ? undefined : tab }));
+  if (isFirst) router.go(href(['kernels'], { run: recording, tab: tab === 'sweep' ? undefined : tab }));
+  else
+    router.go(
+      formatAddress({
+        path: ['kernels'],
+        fields: { ...router.address.fields, ...(recording && { run: encodeField(recording) }) },
+      }),
+      { replace: true },
+    );
+}
+
+/** Changes the draft as a finding's fix says, and runs it. */
+export async function applyFix({ title, launch: { files, defines, options, global, local } }: Fix): Promise<void> {
+  const { draft } = lab;
+  const { time, figures } = lab.run.value!;
+  const [id, before] = [draft.id, draft.snapshot()];
+  const changes = {
+    ...(files && { files: { ...before.files, ...files } }),
+    ...(defines && { defines: { ...before.defines, ...defines } }),
+    ...(options !== undefined && { options }),
+    ...(global && { global: global.join() }),
+    ...(local && { local: local.join() }),
+  };
+  Object.assign(draft.content, changes);
+  const undo = (): void => {
+    const fields = Object.keys(changes) as (keyof typeof changes)[];
+    if (draft.id === id) Object.assign(draft.content, Object.fromEntries(fields.map((name) => [name, before[name]])));
+  };
+  toasts.show(`${title}.`, { action: { label: 'Undo', run: undo } });
+  await lab.start(putInAddress, { title, medianNs: time.medianNs, modelledNs: figures?.modelledNs });
 }
 
 export async function runExample({ title, launch: { data, ...content } }: Example): Promise<void> {

@@ -1,4 +1,4 @@
-import { getJob, type Job } from '../../../shared/api/jobs.ts';
+import { cancelJob, getJob, type Job } from '../../../shared/api/jobs.ts';
 import { inspectSource, runKernel, sweepKernel, type SweepRequest } from '../../../shared/api/kernels.ts';
 import type { Inspection, LaunchProblem } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
@@ -17,6 +17,17 @@ import { recall, remember, type SweepInput } from './tab-memory.ts';
 /** A page that is unloading loses its connection first, and the job goes on. */
 const isOver = ({ running, error }: Task<unknown>): boolean => !running && error?.kind !== 'environment';
 
+export type OnShown = (run: RunResult, isFirst: boolean) => void;
+
+/** A fix that was applied, with the times before it. */
+export interface AppliedFix {
+  title: string;
+  medianNs: number;
+  modelledNs?: number;
+  /** The id of the run that followed it. */
+  run?: string;
+}
+
 /** The draft, and what the server has made of it. It outlives the page, so a run goes on while the user looks elsewhere. */
 export class Lab {
   readonly draft = new Draft();
@@ -29,6 +40,8 @@ export class Lab {
   sweepForm = $state(this.#memory.sweepForm);
   /** The stored run before the one shown. */
   previousRun = $state(this.#memory.previousRun);
+  applied = $state.raw<AppliedFix>();
+  #isPreviewed = $state(false);
   #sweepInput = $state.raw(this.#memory.sweep?.input);
   #runJob = $state(this.#memory.runJob);
   #sweepJob = $state.raw(this.#memory.sweepJob);
@@ -52,6 +65,8 @@ export class Lab {
   readonly signature = $derived(
     this.kernels.find(({ name }) => name === this.draft.content.kernel) ?? this.kernels.at(0),
   );
+  /** Whether the run that is shown still waits for its slower evidence. */
+  readonly isConcluding = $derived(this.run.running && this.#isPreviewed);
   /** Where the last run's error lies. */
   readonly problem = $derived((this.run.error?.details ?? {}) as LaunchProblem);
   readonly diagnostics = $derived(
@@ -166,13 +181,25 @@ export class Lab {
     Object.assign(draft.content, { kernel: signature.name, ...defaultsFor(signature, draft.snapshot()) });
   }
 
-  start(): Promise<RunResult | undefined> {
+  /** `onShown` is told of the first picture, and then of the whole run. */
+  start(onShown?: OnShown, applied?: AppliedFix): Promise<RunResult | undefined> {
     this.opening.error = undefined;
-    return this.#followRun(async () => {
+    const start = async (): Promise<Job<RunResult>> => {
       await this.inspect();
-      const { probes, events } = $state.snapshot(this.settings);
-      return api.call(runKernel, { ...this.#measuring(), launch: this.launch, probes, events });
+      const { probes, events, experiments } = $state.snapshot(this.settings);
+      const asked = { launch: this.launch, probes, events, experiments, preview: true };
+      return api.call(runKernel, { ...this.#measuring(), ...asked });
+    };
+    return this.#followRun(start, (run, isFirst) => {
+      if (isFirst) this.applied = applied && { ...applied, run: run.id };
+      onShown?.(run, isFirst);
     });
+  }
+
+  /** A run that is already shown is kept, and its job ends with the verdict as far as it got. */
+  cancelRun(): void {
+    if (this.isConcluding) api.call(cancelJob, { id: this.#runJob! }).catch(() => this.run.cancel());
+    else this.run.cancel();
   }
 
   show(run: RunResult, data = this.draft.data): void {
@@ -199,27 +226,38 @@ export class Lab {
   }
 
   /** Follows the jobs that an earlier load of this tab started. Gives the run's result, if there was one. */
-  async resume(): Promise<RunResult | undefined> {
+  async resume(onShown?: OnShown): Promise<RunResult | undefined> {
     const read = <Result>(id: string): Promise<Job<Result>> => api.call(getJob, { id }) as Promise<Job<Result>>;
     const [runJob, sweepJob] = [this.#runJob, this.#sweepJob];
     if (sweepJob && !this.sweep.running)
       void this.#followSweep(async () => ({ job: await read(sweepJob.id), input: sweepJob.input }));
-    return runJob && !this.run.running ? this.#followRun(() => read(runJob)) : undefined;
+    return runJob && !this.run.running ? this.#followRun(() => read(runJob), onShown) : undefined;
   }
 
-  async #followRun(start: () => Promise<Job<RunResult>>): Promise<RunResult | undefined> {
+  async #followRun(start: () => Promise<Job<RunResult>>, onShown?: OnShown): Promise<RunResult | undefined> {
     const { data, run: before } = this.draft;
-    const result = await this.run.runJob(async () => {
+    let first: RunResult | undefined;
+    const take = (given: RunResult, isPreview: boolean): RunResult => {
+      // After a reload, the run before this one may still be opening.
+      this.opening.cancel();
+      this.previousRun = before ?? this.previousRun;
+      this.#isPreviewed = isPreview;
+      // The views of the threads have worked on the first picture's objects, and need not start again.
+      const { tables, context, threadFindings } = first ?? given;
+      const run = { ...given, tables, context, threadFindings };
+      this.show(run, data);
+      onShown?.(run, !first);
+      first ??= run;
+      return run;
+    };
+    const follow = async (): Promise<Job<RunResult>> => {
       const job = await start();
       this.#runJob = job.id;
       return job;
-    });
+    };
+    this.#isPreviewed = false;
+    const result = await this.run.runJob(follow, take);
     if (isOver(this.run)) this.#runJob = undefined;
-    if (!result) return undefined;
-    // After a reload, the run before this one may still be opening.
-    this.opening.cancel();
-    this.previousRun = before;
-    this.show(result, data);
     return result;
   }
 

@@ -12,6 +12,7 @@ export interface Settings {
   timeoutSeconds: number | null;
   pinMHz: number | null;
   probes: boolean;
+  experiments: boolean;
   events: string[];
 }
 
@@ -41,7 +42,8 @@ export interface TabMemory {
 
 export function recall(): TabMemory {
   const settings = { warmup: null, repeats: null, timeoutSeconds: null, pinMHz: null, probes: true, events: [] };
-  return { settings, sweepForm: { values: {} }, ...(JSON.parse(sessionStorage.getItem(KEY) ?? '{}') as object) };
+  const kept = JSON.parse(sessionStorage.getItem(KEY) ?? '{}') as Partial<TabMemory>;
+  return { sweepForm: { values: {} }, ...kept, settings: { ...settings, experiments: true, ...kept.settings } };
 }
 
 export function remember(memory: TabMemory): void {

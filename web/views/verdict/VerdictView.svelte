@@ -1,16 +1,28 @@
 <!-- @component The answer on a kernel: its limit, the findings by gain, and what was checked. -->
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import { formatPercent } from '../../../shared/base/units.ts';
-  import { formatGain } from '../../../shared/verdict/format.ts';
-  import { coverage, findingTitle, isNearCeiling, limiterTitles, nothingFound } from '../../../shared/verdict/text.ts';
+  import type { KernelFinding } from '../../../shared/verdict/evidence.ts';
+  import { formatFixTimes, formatGain } from '../../../shared/verdict/format.ts';
+  import {
+    coverage,
+    findingTitle,
+    isAboutMeasuring,
+    isNearCeiling,
+    limiterTitles,
+    nothingFound,
+  } from '../../../shared/verdict/text.ts';
   import type { Verdict } from '../../../shared/verdict/verdict.ts';
+  import LineLinks from './LineLinks.svelte';
 
   interface Props {
     verdict: Omit<Verdict, 'figures'>;
-    /** Shows these lines of the source. */
-    onlines?: (lines: number[]) => void;
+    /** Shows this line of the source. */
+    online?: (line: number) => void;
+    /** Buttons beside a finding's title. */
+    actions?: Snippet<[KernelFinding]>;
   }
-  const { verdict, onlines }: Props = $props();
+  const { verdict, online, actions }: Props = $props();
 
   const { limiter, utilization, message } = $derived(verdict.bottleneck);
 </script>
@@ -23,20 +35,24 @@
     </div>
     <p>{message}</p>
   </div>
+  {#if nothingFound(verdict)}
+    <p class={['notice', { good: isNearCeiling(verdict.bottleneck) }]}>{nothingFound(verdict)}</p>
+  {/if}
   {#if verdict.findings.length > 0}
     <ol class="stack" aria-label="Findings by gain">
       {#each verdict.findings as finding, position (position)}
-        {const lines = $derived(finding.lines ?? [])}
-        <li class={['notice', finding.severity === 'error' ? 'danger' : 'warning']}>
+        <li class={['notice', finding.severity === 'error' ? 'danger' : !isAboutMeasuring(finding) && 'warning']}>
           <div class="row">
             <strong>{findingTitle(finding)}</strong>
             {#if finding.speedup !== null}<strong class="gain">{formatGain(finding)}</strong>{/if}
             <span class="spacer"></span>
-            {#if onlines && lines.length > 0}
-              <button onclick={() => onlines(lines)}>{lines.length > 1 ? 'Lines' : 'Line'} {lines.join(', ')}</button>
-            {/if}
+            {#if online}<LineLinks lines={finding.lines} {online} />{/if}
+            {@render actions?.(finding)}
           </div>
           <p>{finding.message} {finding.advice}</p>
+          {#if finding.fix}<p>
+              A fix with the same outputs: <strong>{finding.fix.title}.</strong>{formatFixTimes(finding.fix)}
+            </p>{/if}
           <dl class="small">
             {#each finding.evidence as { label, value }, at (at)}
               <div class="row">
@@ -48,8 +64,6 @@
         </li>
       {/each}
     </ol>
-  {:else if nothingFound(verdict)}
-    <p class={['notice', { good: isNearCeiling(verdict.bottleneck) }]}>{nothingFound(verdict)}</p>
   {/if}
   <p class="muted small">{coverage(verdict).join(' ')}</p>
 </section>

@@ -63,10 +63,20 @@ function rawArgument(argument: KernelArgument): RawArgument {
 /** What -cl-nv-verbose makes NVIDIA's assembler say of a kernel. */
 function readAssemblerReport(log: string, kernel: string): KernelFacts {
   const section = log.split('Compiling entry function ').find((part) => part.startsWith(`'${kernel}'`)) ?? '';
-  const [registers, spillBytes] = [/Used (\d+) registers/, /(\d+) bytes spill stores/].map(
-    (pattern) => pattern.exec(section)?.[1],
-  );
-  return registers ? { registers: Number(registers), spillBytes: spillBytes ? Number(spillBytes) : undefined } : {};
+  const [registers, spillBytes, stackBytes] = [
+    /Used (\d+) registers/,
+    /(\d+) bytes spill stores/,
+    /(\d+) bytes stack frame/,
+  ]
+    .map((pattern) => pattern.exec(section)?.[1])
+    .map((digits) => (digits === undefined ? undefined : Number(digits)));
+  if (!registers) return {};
+  // The stack holds the spills and whatever variables are not in registers.
+  return {
+    registers,
+    spillBytes,
+    ...(stackBytes !== undefined && { privateBytes: Math.max(0, stackBytes - (spillBytes ?? 0)) }),
+  };
 }
 
 class OpenClBackend implements Backend {

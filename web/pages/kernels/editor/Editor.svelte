@@ -1,4 +1,4 @@
-<!-- @component An OpenCL C editor. It reads its options once: key it to show another text. -->
+<!-- @component An OpenCL C editor. It reads its options once, but for the text, whose changes are edits: key it to show another file. -->
 <script lang="ts">
   import { untrack } from 'svelte';
   import { errorBody, type ErrorBody } from '../../../../shared/base/errors.ts';
@@ -25,6 +25,10 @@
     return () => editor?.destroy();
   }
 
+  $effect(() => {
+    const [target, { text }] = [editor, options];
+    untrack(() => target?.setText(text));
+  });
   $effect(() => editor?.setRegions(marked));
   $effect(() => editor?.setMarks(marks));
   $effect(() => editor?.decorate(heat, regions));

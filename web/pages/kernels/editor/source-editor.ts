@@ -1,9 +1,10 @@
 // CodeMirror is most of the page's weight, so only Editor.svelte imports this, and lazily.
 import { isolateHistory } from '@codemirror/commands';
 import { lintGutter, setDiagnostics, type Diagnostic } from '@codemirror/lint';
-import { Compartment, EditorState, Prec, StateEffect } from '@codemirror/state';
+import { Compartment, EditorState, Prec, StateEffect, type ChangeSpec } from '@codemirror/state';
 import { EditorView, placeholder, type ViewUpdate } from '@codemirror/view';
 import { basicSetup } from 'codemirror';
+import { diffLines } from 'diff';
 import type { RegionLines } from '../../../../shared/kernels/launch.ts';
 import { runCommandForKey } from '../../../core/commands.svelte.ts';
 import type { Heat, Lines, Mark, RegionBand } from './annotations.ts';
@@ -59,6 +60,22 @@ export class SourceEditor {
         ? left.update({ effects: StateEffect.reconfigure.of([extensions, markedRegions]) }).state
         : EditorState.create({ doc: options.text, extensions: [extensions, markedRegions.init(() => regions)] });
     this.#view = new EditorView({ parent, state });
+  }
+
+  /** One step for undo. Only the lines that differ are replaced, so that regions and the cursor stay with theirs. */
+  setText(text: string): void {
+    const { state } = this.#view;
+    const wanted = state.toText(text);
+    if (wanted.eq(state.doc)) return;
+    let from = 0;
+    const changes = diffLines(state.doc.toString(), wanted.toString()).flatMap(
+      ({ added, removed, value }): ChangeSpec[] => {
+        if (added) return [{ from, insert: value }];
+        from += value.length;
+        return removed ? [{ from: from - value.length, to: from }] : [];
+      },
+    );
+    this.#view.dispatch({ changes, annotations: isolateHistory.of('full') });
   }
 
   /** Marking, renaming and removing a region are steps that undo takes back too. */

@@ -22,9 +22,15 @@
   const content = $derived(draft.content);
   const inSource = $derived(draft.file === content.source);
   const canMark = $derived(inSource && selected !== undefined && content.regions.length < kernelLimits.regions);
+  /** The lines that the verdict blames, while nothing has changed since. */
+  const blamed: Mark[] = $derived(
+    (lab.isRunCurrent ? lab.run.value!.findings : []).flatMap(({ sites, lines = [], severity, message }) =>
+      sites || severity ? lines.map((line) => ({ line, severity: severity ?? 'warning', message })) : [],
+    ),
+  );
   const marks: Mark[] = $derived([
     ...lab.diagnostics.flatMap(({ file, line, ...mark }) => (file === draft.file && line ? [{ ...mark, line }] : [])),
-    ...(inSource ? links.marks : []),
+    ...(inSource ? (links.marks.length > 0 ? links.marks : blamed) : []),
   ]);
 
   /** The last run's regions with their costs, while nothing has changed since. */

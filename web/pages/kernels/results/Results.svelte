@@ -38,9 +38,15 @@
   const threadCode = load(async () =>
     run || lab.run.running ? import('../../../views/threads/ThreadView.svelte') : undefined,
   );
-  const verdictCode = load(async () => (run?.bottleneck ? import('./Limit.svelte') : undefined));
+  const verdictCode = load(async () => (run || lab.run.running ? import('./verdict-parts.ts') : undefined));
+  const judged = $derived(run && hasVerdict(run) ? run : undefined);
+  /** Each stays the same object when the verdict arrives, so the thread view keeps its analysis. */
+  const table = $derived(run?.tables[view.launch - 1] ?? run?.tables[0]);
+  const context = $derived(run?.context);
+  const threadFindings = $derived(run && threadFindingsOf(run));
+  const online = (line: number): void => links.reveal(line);
   const badges: Partial<Record<Tab, number>> = $derived({
-    threads: run && threadFindingsOf(run).length,
+    threads: threadFindings?.length,
     details: run?.notes.length,
   });
   const tabs = $derived(
@@ -61,7 +67,14 @@
   <Welcome />
 {:else}
   {#if run}<Headline {run} stale={!lab.isRunCurrent} />{/if}
-  {#if run?.bottleneck && view.tab !== 'verdict'}<p class="notice accent small">{run.bottleneck.message}</p>{/if}
+  {#if judged && verdictCode.value}
+    {const { BeforeAfter, VerdictStrip } = $derived(verdictCode.value)}
+    {#if lab.applied?.run === judged.id}<BeforeAfter applied={lab.applied} run={judged} />{/if}
+    <!-- With the slower evidence turned off, there may be nothing to say. -->
+    {#if view.tab !== 'verdict' && (lab.isConcluding || judged.figures.units || judged.findings.some(({ speedup }) => speedup))}
+      <VerdictStrip verdict={judged} {online} onopen={() => (view.tab = 'verdict')} />
+    {/if}
+  {/if}
   <Tabs label="Results" {tabs} bind:selected={view.tab}>
     {#snippet actions()}
       {#if view.tab === 'threads' && run && run.tables.length > 1}
@@ -85,30 +98,24 @@
       {#if !run}
         {#if lab.run.running}<Loading message={lab.run.progress?.message || 'Starting'} />{:else}<Welcome />{/if}
       {:else if view.tab === 'verdict'}
-        {#if hasVerdict(run)}
-          {const verdict = $derived(run)}
+        {#if judged}
           <Loaded task={verdictCode}>
-            {#snippet children({ default: Limit })}
-              <Limit {verdict} onlines={(lines) => links.reveal(lines[0], lines.at(-1)!)} />
-            {/snippet}
+            {#snippet children({ Limit })}<Limit run={judged} {online} />{/snippet}
           </Loaded>
         {:else}
-          <EmptyState
-            title="No verdict"
-            message="A verdict takes an Intel GPU’s counters. Choose the Analysis preset, and run again."
-          />
+          <EmptyState title="No verdict" message="An earlier release stored this run. Run it again for a verdict." />
         {/if}
       {:else if view.tab === 'details'}
         <Details {run} />
       {:else if view.tab === 'outputs'}
         <Outputs {run} />
-      {:else if run.tables.length > 0}
+      {:else if table}
         <Loaded task={threadCode}>
           {#snippet children({ default: ThreadView })}
             <ThreadView
-              table={run.tables[view.launch - 1] ?? run.tables[0]}
-              context={run.context}
-              findings={threadFindingsOf(run)}
+              {table}
+              {context}
+              findings={threadFindings}
               onlines={(first, last) => links.reveal(first, last)}
               counters={run.counters?.length ? counters : undefined}
               oncosts={(costs) => (links.costs = costs)}
