@@ -4,7 +4,7 @@ import { UNBOUNDED_SCALE } from '../storage/span-scales.ts';
 
 /** Pruning goes this far below the budget, so that it is needed seldom. */
 const PRUNE_TO = 0.85;
-/** About what a span, a gap or a block costs with its index entries. */
+/** About what the row of a span or a gap, or a block, costs with its index entries. */
 const SPAN_BYTES = 256;
 const BLOCK_BYTES = 16;
 const SPAN_SHARE = 0.15;
@@ -28,11 +28,16 @@ function keepNewest(db: Database, table: string, condition: string, count: numbe
 /** Episodes have a share of their own, so that a flood of launches cannot push them out. */
 function pruneAnnotations(db: Database, budgetBytes: number): void {
   const count = (budgetBytes * SPAN_SHARE) / SPAN_BYTES / 3;
+  const bytes = ['records', 'types', 'numbers', 'details', 'names'].map((part) => `length(${part})`).join(' + ');
+  db.exec(`DELETE FROM span_blocks WHERE id IN (
+    SELECT id FROM (SELECT id, sum(${bytes} + ${SPAN_BYTES}) OVER (ORDER BY end_ns DESC) AS newer FROM span_blocks)
+    WHERE newer > ${count * SPAN_BYTES})`);
   keepNewest(db, 'spans', `scale < ${UNBOUNDED_SCALE}`, count);
   keepNewest(db, 'spans', `scale = ${UNBOUNDED_SCALE}`, count);
   keepNewest(db, 'gaps', 'true', count);
   db.exec('DELETE FROM span_cells WHERE (track, start_ns) NOT IN (SELECT track, start_ns FROM spans)');
-  db.exec('DELETE FROM names WHERE id NOT IN (SELECT name FROM spans)');
+  db.exec(`DELETE FROM names
+    WHERE id NOT IN (SELECT name FROM spans UNION SELECT value FROM span_blocks, json_each(span_blocks.names))`);
 }
 
 /** A tier is one level of counters or of telemetry. Its chunks are listed newest first. */

@@ -4,7 +4,7 @@ import Database from 'better-sqlite3';
 import type { Logger } from 'pino';
 import { createTimelineTables } from '../storage/schema.ts';
 
-const HISTORY_VERSION = 2;
+const HISTORY_VERSION = 3;
 
 function prepare(db: Database.Database): Database.Database {
   try {

@@ -1,7 +1,7 @@
 import type { Database } from 'better-sqlite3';
 import type { Logger } from 'pino';
 import type { Table } from '../../shared/model/series.ts';
-import type { Gap, Segment, Span } from '../../shared/model/sink.ts';
+import type { Gap, Segment, Span, SpanBatch } from '../../shared/model/sink.ts';
 import { readWallOrigin, writeSegment } from '../storage/axis.ts';
 import { ChunkTable } from '../storage/chunk-table.ts';
 import {
@@ -71,7 +71,7 @@ export class History {
     this.#log = log;
     this.#chunks = new ChunkTable(db);
     this.#spanWriter = new SpanWriter(db);
-    this.spans = new SpanReader(db);
+    this.spans = new SpanReader(db, () => this.#spanWriter.filling);
     this.wallOriginNs = readWallOrigin(db);
     this.earlierStreams = this.#chunks.streams();
     for (const stream of this.earlierStreams) this.#saved.set(stream, stream);
@@ -99,13 +99,17 @@ export class History {
     this.#write(() => this.#spanWriter.span(span));
   }
 
+  addSpans(batch: SpanBatch, baseNs: number): void {
+    this.#write(() => this.#spanWriter.spans(batch, baseNs));
+  }
+
   addGap(gap: Gap<number>): void {
     this.#write(() => this.#spanWriter.gap(gap));
   }
 
-  /** Lets `spans` see all that has been added. */
-  flushSpans(): void {
-    this.#write(() => this.#spanWriter.flush());
+  /** Lets `spans` load every track so far. */
+  flushTracks(): void {
+    this.#write(() => this.#spanWriter.flushTracks());
   }
 
   /** Adds only what is new in each open chunk. The whole chunk replaces those parts when it is sealed. */
@@ -151,6 +155,7 @@ export class History {
     const committed = new Set(this.#chunks.streams().map(({ id }) => id));
     for (const [stream, { id }] of this.#saved) if (!committed.has(id)) this.#saved.delete(stream);
     this.#progress = new WeakMap();
+    this.spans.blocks.forget();
     this.#spanWriter = new SpanWriter(this.#db);
   }
 }

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { liveLimits } from '../../shared/base/limits.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
-import type { Gap, Segment, Sink, SinkMessage, Span } from '../../shared/model/sink.ts';
+import type { Gap, Segment, Sink, SinkMessage, Span, SpanBatch } from '../../shared/model/sink.ts';
 import {
   spanTrackId,
   type Annotations,
@@ -31,15 +31,15 @@ import { Selections } from './selections.ts';
 import { widen } from './widen.ts';
 import type { Changes, TimelineSource } from '../storage/source.ts';
 import { flowsOf } from '../storage/span-flows.ts';
-import { TraceColumns } from '../../shared/trace/columns.ts';
+import { TraceWindows } from '../storage/trace-windows.ts';
 import type { TraceFacts } from '../../shared/trace/facts.ts';
 import type { SpanMatches, SpanSearch } from '../../shared/trace/search.ts';
 import { factsOf } from '../../shared/trace/find-facts.ts';
 
 /** With the time that rows take to arrive and to fill a node, a killed server loses under 2 s. */
 const COMMIT_INTERVAL_MS = 1000;
-/** A live trace is explained on the thread that serves viewers, so from no more spans than this of each length. */
-const MAX_LIVE_SPANS = 5000;
+/** A live trace is explained on the thread that serves viewers, so from no more spans than this. */
+const MAX_LIVE_SPANS = 10_000;
 const MAX_SEARCHED_SPANS = 50_000;
 /** What lies this far outside a range can still be the launch of work in it, or the end of a gap. */
 const CONTEXT_NS = 1e9;
@@ -126,6 +126,14 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     if (!this.#trackIds.has(spanTrackId(span))) this.#loadTracks();
   }
 
+  spans(batch: SpanBatch): void {
+    const baseNs = this.place(batch.baseNs);
+    this.#history.addSpans(batch, baseNs);
+    const earliest = (times: Float64Array): number => baseNs + times.reduce((a, b) => Math.min(a, b), Infinity);
+    this.#annotationChanged({ startNs: earliest(batch.startNs), endNs: earliest(batch.endNs) });
+    if (!batch.types.every((type) => this.#trackIds.has(spanTrackId(type)))) this.#loadTracks();
+  }
+
   gap(gap: Gap): void {
     const placed = this.#axis.placeInterval(gap);
     this.#history.addGap(placed);
@@ -162,36 +170,34 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   }
 
   annotations(range: TimeRange, resolutionNs: number): Annotations {
-    this.#history.flushSpans();
     const { spans } = this.#history;
     return { spans: spans.drawn(range, resolutionNs), gaps: spans.gaps(range, resolutionNs) };
   }
 
   search(query: SpanSearch): SpanMatches {
-    this.#history.flushSpans();
-    const sinceNs = this.#history.spans.startOfLatest({ startNs: -Infinity, endNs: Infinity }, MAX_SEARCHED_SPANS);
+    const sinceNs = this.#history.spans.blocks.startOfLatest(
+      { startNs: -Infinity, endNs: Infinity },
+      MAX_SEARCHED_SPANS,
+    );
     return { ...this.#history.spans.search(query, sinceNs), sinceNs };
   }
 
   flows(track: string, range: TimeRange): Flow[] {
-    this.#history.flushSpans();
     return flowsOf(this.#history.spans, track, range);
   }
 
   /** `sinceNs` is set if the range holds too many spans, so that the facts are of its part from then on. */
   facts(range: TimeRange): { facts: TraceFacts; sinceNs?: number } {
-    this.#history.flushSpans();
     const { spans } = this.#history;
     const after = { startNs: range.endNs, endNs: range.endNs + CONTEXT_NS };
-    const endNs = spans.startOfLatest(after, MAX_LIVE_SPANS / 2) === undefined ? after.endNs : range.endNs;
+    const endNs = spans.blocks.startOfLatest(after, MAX_LIVE_SPANS / 2) === undefined ? after.endNs : range.endNs;
     const wanted = { startNs: range.startNs - CONTEXT_NS, endNs };
-    const startNs = spans.startOfLatest(wanted, MAX_LIVE_SPANS) ?? wanted.startNs;
-    const facts = factsOf(TraceColumns.of(spans.all({ startNs, endNs })));
+    const startNs = spans.blocks.startOfLatest(wanted, MAX_LIVE_SPANS) ?? wanted.startNs;
+    const facts = factsOf(new TraceWindows(spans).load({ startNs, endNs }));
     return { facts, sinceNs: startNs > range.startNs ? startNs : undefined };
   }
 
   latestSpans(kind: Span['kind'], sinceNs: number, limit: number): Span<number>[] {
-    this.#history.flushSpans();
     return this.#history.spans.latest(kind, sinceNs, limit);
   }
 
@@ -269,7 +275,7 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   }
 
   #loadTracks(): void {
-    this.#history.flushSpans();
+    this.#history.flushTracks();
     this.#spanTracks = this.#history.spans.loadTracks().map(({ startNs, endNs, ...track }) => track);
     this.#trackIds = new Set(this.#spanTracks.map(({ id }) => id));
   }

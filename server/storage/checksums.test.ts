@@ -1,6 +1,7 @@
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { checkSeals, keepSealed } from './checksums.ts';
+import { TimelineReader } from './reader.ts';
 import { SEALED_TIMELINE_TABLES } from './schema.ts';
 import { evenRows, tableOf } from './testing/samples.ts';
 import { TimelineWriter } from './writer.ts';
@@ -28,11 +29,11 @@ function unfinished() {
 
 test('a timeline that was never finished matches its checksums', () => {
   const db = unfinished();
-  expect(db.prepare('SELECT count(*) FROM spans').pluck().get()).toBe(4 * 100 + 1);
+  expect(new TimelineReader(db).search({ text: '' }).total).toBe(4 * 100 + 1);
   expect(() => checkSeals(db)).not.toThrow();
 });
 
-test.each(['spans', 'span_cells', 'tracks', 'gaps', 'chunks', 'streams'])('a change to its %s is found', (table) => {
+test.each(['spans', 'span_blocks', 'tracks', 'gaps', 'chunks', 'streams'])('a change to its %s is found', (table) => {
   const db = unfinished().exec(`UPDATE ${table} SET end_ns = end_ns + 1`);
   expect(() => checkSeals(db)).toThrow(`its table "${table}" does not match`);
 });

@@ -43,6 +43,9 @@ export const spanDetails = z.record(
   z.union([z.string(), z.number(), z.boolean(), z.null().transform(() => NaN)]),
 );
 
+/** The details of a type of span, where null stands for a number of each span's own. */
+export const detailsPattern = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
+
 export const gapDescription = z.object({
   device: z.string().nullable(),
   tile,

@@ -11,7 +11,6 @@ import type {
   TimeRange,
 } from '../../shared/model/timeline.ts';
 import type { Tally } from '../../shared/recordings/tally.ts';
-import { TraceColumns } from '../../shared/trace/columns.ts';
 import type { TraceFacts } from '../../shared/trace/facts.ts';
 import { factsOf } from '../../shared/trace/find-facts.ts';
 import type { SpanMatches, SpanSearch } from '../../shared/trace/search.ts';
@@ -26,9 +25,10 @@ import { SeriesCatalogue, extentOf } from './series-catalogue.ts';
 import { SpanReader, type SpanTotal } from './span-reader.ts';
 import { extentOfRows, tallyColumn } from './tally.ts';
 import { flowsOf } from './span-flows.ts';
-import { StoredFacts } from './trace-blocks.ts';
-import { MAX_EXPLAINED_SPANS } from '../../shared/base/limits.ts';
-import { CELL_SCALES } from './span-scales.ts';
+import { StoredFacts, writeTraceBlocks } from './trace-blocks.ts';
+import { Energy } from './energy.ts';
+import { TraceParts } from './sum-tree.ts';
+import { TraceWindows } from './trace-windows.ts';
 
 interface Contents {
   version: unknown;
@@ -37,7 +37,7 @@ interface Contents {
   index: TimelineIndex;
   /** Each is made when it is first needed. */
   storedFacts?: StoredFacts;
-  foundFacts?: TraceFacts;
+  energy?: Energy;
 }
 
 /** Takes a timeline as totals, which its levels can give without reading most of its rows. */
@@ -106,17 +106,19 @@ export class TimelineReader implements TimelineSource {
 
   /** For a file that has not stored them, this reads every span. */
   facts(): TraceFacts {
-    return this.#read((contents) => {
-      const known = this.#storedFacts() ?? contents.foundFacts;
-      if (known) return known;
-      const isTrace = !contents.index.spanTracks.every(isEpisode);
-      const count = this.#db
-        .prepare('SELECT total(count) FROM span_cells WHERE scale = ?')
-        .pluck()
-        .get(CELL_SCALES.at(-1)) as number;
-      const spans = isTrace && count <= MAX_EXPLAINED_SPANS ? this.#spans.all(ALL_TIME) : [];
-      return (contents.foundFacts = factsOf(TraceColumns.of(spans)));
-    });
+    const stored = this.#storedFacts();
+    if (stored) return stored;
+    const windows = new TraceWindows(this.#spans);
+    return factsOf(windows.columns, () => (this.#isTrace() ? windows.all() : []));
+  }
+
+  energy(): Energy {
+    return this.#read((contents) => (contents.energy ??= new Energy(this)));
+  }
+
+  /** For the writer of a timeline that is complete. */
+  storeSums(onWritten?: () => void): void {
+    if (this.#isTrace()) writeTraceBlocks(new TraceParts(this.#db, onWritten), this.facts(), this.energy().joulesOf);
   }
 
   /** Everything in a range, a chunk at a time, for a consumer that must wait between messages. */
@@ -151,7 +153,16 @@ export class TimelineReader implements TimelineSource {
   /** Checks every block of samples against its checksum. */
   verify(): void {
     this.#read(({ catalogue }) => catalogue.streams.forEach((stream) => this.#chunks.verify(stream)));
-    StoredFacts.verify(this.#db);
+  }
+
+  /** Checks every block of spans and of their sums. Each is also checked whenever it is read. */
+  verifyTrace(): void {
+    this.#spans.blocks.verify();
+    new TraceParts(this.#db).verify();
+  }
+
+  #isTrace(): boolean {
+    return !this.index().spanTracks.every(isEpisode);
   }
 
   #storedFacts(): StoredFacts | undefined {

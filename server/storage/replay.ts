@@ -1,5 +1,5 @@
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
-import type { Gap, SinkMessage, Span } from '../../shared/model/sink.ts';
+import type { Gap, SinkMessage } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import {
   NodeTime,
@@ -20,7 +20,7 @@ export interface Replayed {
   wallOriginNs: bigint | null;
   streams: Stream[];
   find: ChunkFinder;
-  spans: { all(range: TimeRange): Iterable<Span<number>>; gaps(range: TimeRange): Gap<number>[] };
+  spans: { messages(range: TimeRange): Iterable<SinkMessage>; gaps(range: TimeRange): Gap<number>[] };
 }
 
 /** Consecutive rows or nodes of one chunk. */
@@ -123,7 +123,7 @@ export function* replay(
     startNs: BigInt(Math.round(startNs)),
     endNs: BigInt(Math.round(endNs)),
   });
-  for (const span of spans.all(range)) yield { method: 'span', value: { ...span, ...exact(span) } };
+  yield* spans.messages(range);
   for (const gap of spans.gaps(range)) yield { method: 'gap', value: { ...gap, ...exact(gap) } };
   return coarsestNs;
 }
@@ -132,6 +132,6 @@ export function* replay(
 export function replayAsOfNow(source: Replayed, range: TimeRange): Generator<SinkMessage, number> {
   const planned = new Map(source.streams.map((stream) => [stream, piecesOf(source.find, stream, range)]));
   for (const { chunk } of [...planned.values()].flat()) if (chunk instanceof MemoryChunk) chunk.lend();
-  const [spans, gaps] = [[...source.spans.all(range)], source.spans.gaps(range)];
-  return replay({ ...source, spans: { all: () => spans, gaps: () => gaps } }, range, planned);
+  const [spans, gaps] = [source.spans.messages(range), source.spans.gaps(range)];
+  return replay({ ...source, spans: { messages: () => spans, gaps: () => gaps } }, range, planned);
 }

@@ -9,6 +9,7 @@ export const SEALED_TIMELINE_TABLES = [
   'tracks',
   'spans',
   'span_cells',
+  'span_blocks',
   'gaps',
   'trace_blocks',
 ];
@@ -108,8 +109,36 @@ export function addTraceTables(db: Database): void {
   `);
 }
 
+/** Version 3 packs spans in blocks. Those that a file has as rows stay so. */
+export function addSpanBlocks(db: Database): void {
+  db.exec(`
+    CREATE TABLE span_blocks (
+      id INTEGER PRIMARY KEY AUTOINCREMENT,
+      scale INTEGER NOT NULL,
+      start_ns REAL NOT NULL,
+      end_ns REAL NOT NULL,
+      least_link INTEGER,
+      most_link INTEGER,
+      length INTEGER NOT NULL,
+      type_count INTEGER NOT NULL,
+      number_count INTEGER NOT NULL,
+      detail_bytes INTEGER NOT NULL,
+      names TEXT NOT NULL,
+      codec TEXT NOT NULL,
+      records BLOB NOT NULL,
+      types BLOB NOT NULL,
+      numbers BLOB NOT NULL,
+      details BLOB NOT NULL
+    ) STRICT;
+    CREATE INDEX span_blocks_by_time ON span_blocks (scale, end_ns, start_ns);
+    CREATE INDEX span_blocks_by_link ON span_blocks (scale, most_link, least_link);
+  `);
+}
+
 /** Makes the timeline's tables, or brings those that are there up to date. */
 export function createTimelineTables(db: Database): void {
+  const lacks = (table: string): boolean => !db.prepare('SELECT 1 FROM sqlite_schema WHERE name = ?').get(table);
   createFirstTimelineTables(db);
-  if (!db.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'trace_blocks'").get()) db.transaction(addTraceTables)(db);
+  if (lacks('trace_blocks')) db.transaction(addTraceTables)(db);
+  if (lacks('span_blocks')) db.transaction(addSpanBlocks)(db);
 }

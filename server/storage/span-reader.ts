@@ -1,83 +1,55 @@
 import type { Database, Statement } from 'better-sqlite3';
-import { spanRoles, type Gap, type Span } from '../../shared/model/sink.ts';
+import { firstWhere } from '../../shared/base/numbers.ts';
+import { remember } from '../../shared/base/remember.ts';
+import type { Gap, SinkMessage, Span } from '../../shared/model/sink.ts';
 import { spanTrackId, type SpanTrack, type TimeRange, type TrackSpan } from '../../shared/model/timeline.ts';
 import { nameMatcher, type SpanMatches, type SpanSearch } from '../../shared/trace/search.ts';
-import { gapDescription, readDescription, spanDetails, trackDescription } from './descriptions.ts';
-import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
+import { gapDescription, readDescription, trackDescription } from './descriptions.ts';
+import { ALL_TIME } from './replay.ts';
+import { SpanField, forEachTouching, type SpanBlock } from './span-block.ts';
+import { SpanBlocks } from './span-blocks.ts';
+import { CELL_SCALES } from './span-scales.ts';
+import { SpeltBlock, type SpanTotal } from './spelt-block.ts';
+import type { Filling } from './span-writer.ts';
 import { prepareAll } from './statements.ts';
 
-const PAGE_ROWS = 4096;
+export type { SpanTotal };
+
 const MAX_LINKED = 1000;
 const PAGE_MATCHES = 100;
-const ALL_SCALES = [...CELL_SCALES, UNBOUNDED_SCALE];
-const SELECT_SPANS = `SELECT spans.id, key, track, start_ns AS startNs, end_ns AS endNs, names.name, details, role, correlation
-  FROM spans CROSS JOIN names ON names.id = spans.name`;
-const IS_MATCH = `scale IN (${ALL_SCALES.join()}) AND start_ns >= :sinceNs AND spans.name IN (SELECT value FROM json_each(:names))`;
 
 const statements = {
   tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks ORDER BY id',
-  shortestAt: `${SELECT_SPANS} WHERE scale IN (${CELL_SCALES.join()}) AND start_ns = ? AND track = ? ORDER BY scale LIMIT 1`,
-  page: `${SELECT_SPANS}
-    WHERE scale = :scale AND (start_ns, track, spans.id) > (:afterNs, :afterTrack, :afterId)
-      AND start_ns <= :endNs AND end_ns >= :startNs
-    ORDER BY start_ns, track, spans.id LIMIT ${PAGE_ROWS}`,
-  latest: `${SELECT_SPANS} WHERE scale = ${UNBOUNDED_SCALE} AND end_ns >= :sinceNs
-      AND track IN (SELECT id FROM tracks WHERE description ->> 'kind' = :kind)
-    ORDER BY start_ns DESC LIMIT :limit`,
-  totals: `SELECT track, (SELECT name FROM names WHERE id = spans.name) AS name, count(*) AS count,
-      min(start_ns) AS startNs, max(end_ns) AS endNs,
-      total(end_ns - start_ns) AS totalNs, min(end_ns - start_ns) AS minNs, max(end_ns - start_ns) AS maxNs
-    FROM spans WHERE scale = :scale AND start_ns BETWEEN :afterNs AND :endNs AND end_ns >= :startNs
-    GROUP BY track, spans.name`,
-  linked: `${SELECT_SPANS} WHERE correlation = ? LIMIT ${MAX_LINKED}`,
-  correlations: `SELECT correlation FROM spans
-    WHERE scale IN (${ALL_SCALES.join()}) AND start_ns BETWEEN :startNs AND :endNs AND track = :track AND correlation IS NOT NULL
-    LIMIT :limit`,
-  around: `${SELECT_SPANS}
-    WHERE scale = :scale AND start_ns BETWEEN :afterNs AND :ns AND end_ns >= :ns AND track = :track`,
-  nthLatest: `SELECT start_ns FROM spans WHERE scale = :scale AND start_ns BETWEEN :startNs AND :endNs
-    ORDER BY start_ns DESC LIMIT 1 OFFSET :count`,
+  name: 'SELECT name FROM names WHERE id = ?',
   names: 'SELECT id, name FROM names',
-  matchCounts: `SELECT count(*) AS total, total(start_ns < :fromNs) AS earlier FROM spans WHERE ${IS_MATCH}`,
-  matches: `${SELECT_SPANS} WHERE ${IS_MATCH} ORDER BY start_ns, end_ns DESC, spans.id LIMIT ${PAGE_MATCHES} OFFSET :first`,
-  cells: `SELECT track, count, start_ns AS startNs, end_ns AS endNs FROM span_cells
-    WHERE scale = ? AND cell BETWEEN ? AND ?`,
   gaps: `SELECT start_ns AS startNs, end_ns AS endNs, description FROM gaps
     WHERE end_ns >= ? AND start_ns <= ? ORDER BY start_ns`,
 };
 
-interface SpanRow extends TimeRange {
-  id: number;
-  key: string | null;
-  track: number;
-  name: string;
-  details: string | null;
-  role: number | null;
-  correlation: number | null;
-}
-
-/** Spans of one track that start in the same stretch of time. `first` is the earliest, unless a cell stands for it. */
-type Crowd = Pick<SpanRow, 'track' | 'startNs' | 'endNs'> & { count: number; first?: SpanRow };
-
-/** Spans of one kind and name: how many they are, how long they last, and the range that holds them. */
-export interface SpanTotal extends TimeRange, Pick<Span, 'kind' | 'name'> {
+/** Spans of one track that start in the same stretch of time, and the record of the earliest. */
+interface Crowd extends TimeRange {
   count: number;
-  totalNs: number;
-  minNs: number;
-  maxNs: number;
+  block: SpeltBlock;
+  at: number;
 }
+
+const outermostFirst = (a: TimeRange, b: TimeRange): number => a.startNs - b.startNs || b.endNs - a.endNs;
 
 export class SpanReader {
+  readonly blocks: SpanBlocks;
   readonly #sql: Record<keyof typeof statements, Statement>;
   #tracks = new Map<number, SpanTrack>();
 
-  constructor(db: Database) {
+  constructor(db: Database, filling?: () => Filling[]) {
+    this.blocks = new SpanBlocks(db, filling);
     this.#sql = prepareAll(db, statements);
+    this.#sql.name.pluck();
   }
 
   /** Reads the tracks afresh. Spans of tracks that came later are not seen until this is called again. */
   loadTracks(): (SpanTrack & TimeRange)[] {
     const rows = this.#sql.tracks.all() as ({ id: number; description: string } & TimeRange)[];
+    this.blocks.forget();
     this.#tracks = new Map();
     return rows.map(({ id, description, ...extent }) => {
       const described = readDescription(trackDescription, description);
@@ -87,19 +59,16 @@ export class SpanReader {
     });
   }
 
-  /** Every span that touches the range, in no useful order. */
-  *all(range: TimeRange): Generator<Span<number>> {
-    for (const row of this.#rows(ALL_SCALES, range)) {
-      if (this.#tracks.has(row.track)) yield this.#toSpan(row);
-    }
+  spell(block: SpanBlock): SpeltBlock {
+    return new SpeltBlock(block, this.#tracks, (id) => this.#sql.name.get(id) as string | undefined);
   }
 
-  /** From when on a range holds no more than `count` spans of each scale. Undefined if all of it does. */
-  startOfLatest({ startNs, endNs }: TimeRange, count: number): number | undefined {
-    const starts = ALL_SCALES.flatMap(
-      (scale) => (this.#sql.nthLatest.pluck().get({ scale, startNs, endNs, count }) as number | undefined) ?? [],
-    );
-    return starts.length > 0 ? Math.max(...starts) : undefined;
+  /** Every span that touches the range, as calls for a sink. Blocks that are written later play no part. */
+  messages(range: TimeRange): Generator<SinkMessage> {
+    const [blocks, spell] = [this.blocks.touching(range), (block: SpanBlock): SpeltBlock => this.spell(block)];
+    return (function* () {
+      for (const block of blocks) yield* spell(block).messages(range);
+    })();
   }
 
   track(id: string): SpanTrack | undefined {
@@ -117,88 +86,103 @@ export class SpanReader {
   }
 
   /** Of a track's spans that start in the range. */
-  correlationsIn(track: string, { startNs, endNs }: TimeRange, limit: number): number[] {
-    return this.#sql.correlations.pluck().all({ track: this.#rowOf(track), startNs, endNs, limit }) as number[];
+  correlationsIn(id: string, range: TimeRange, limit: number): number[] {
+    const [track, found] = [this.#rowOf(id), [] as number[]];
+    for (const block of this.blocks.touching(range)) {
+      const { records, types } = block;
+      forEachTouching(block, range, (at) => {
+        const isOwn = types[records[at + SpanField.type]].track === track;
+        if (isOwn && records[at + SpanField.correlation] > 0 && records[at + SpanField.startNs] >= range.startNs)
+          found.push(records[at + SpanField.correlation]);
+      });
+      if (found.length >= limit) break;
+    }
+    return found.slice(0, limit);
   }
 
   linked(correlation: number): TrackSpan[] {
-    return this.#single(this.#sql.linked.all(correlation) as SpanRow[]);
+    const isLinked = ({ records }: SpanBlock, at: number): boolean =>
+      records[at + SpanField.correlation] === correlation;
+    return this.#find(this.blocks.linking([correlation]), ALL_TIME, isLinked).slice(0, MAX_LINKED);
   }
 
   /** A track's spans that are open at a time. */
   around(id: string, ns: number): TrackSpan[] {
-    const track = this.#rowOf(id);
-    return this.#single(
-      ALL_SCALES.flatMap((scale) => this.#sql.around.all({ scale, track, ns, afterNs: ns - 2 ** scale }) as SpanRow[]),
-    );
+    const [track, moment] = [this.#rowOf(id), { startNs: ns, endNs: ns }];
+    const isOwn = ({ records, types }: SpanBlock, at: number): boolean =>
+      types[records[at + SpanField.type]].track === track;
+    return this.#find(this.blocks.touching(moment), moment, isOwn);
   }
 
   /** Among the spans that start from `sinceNs` on. The match after the last is the first. */
   search({ text, fromNs = -Infinity, position: wanted }: SpanSearch, sinceNs = -Infinity): SpanMatches {
     const matches = nameMatcher(text);
-    const ids = (this.#sql.names.all() as { id: number; name: string }[]).flatMap(({ id, name }) =>
-      matches(name) ? id : [],
-    );
-    if (ids.length === 0) return { total: 0, position: 0, first: 0, spans: [] };
-    const among = { names: JSON.stringify(ids), sinceNs };
-    const { total, earlier } = this.#sql.matchCounts.get({ ...among, fromNs }) as { total: number; earlier: number };
-    const position = (wanted ?? earlier) % Math.max(1, total);
+    const names = this.#sql.names.all() as { id: number; name: string }[];
+    const ids = new Set(names.filter(({ name }) => matches(name)).map(({ id }) => id));
+    const isMatchFrom =
+      (startNs: number) =>
+      ({ records, types }: SpanBlock, at: number): boolean =>
+        records[at + SpanField.startNs] >= startNs && ids.has(types[records[at + SpanField.type]].name);
+
+    const [range, isMatch, found] = [{ startNs: sinceNs, endNs: Infinity }, isMatchFrom(sinceNs), [] as number[]];
+    for (const block of ids.size > 0 ? this.blocks.touching(range) : []) {
+      if (!block.types.some(({ name }) => ids.has(name))) continue;
+      forEachTouching(block, range, (at) => isMatch(block, at) && found.push(block.records[at + SpanField.startNs]));
+    }
+    const starts = new Float64Array(found).sort();
+    const total = starts.length;
+    if (total === 0) return { total, position: 0, first: 0, spans: [] };
+    const countBefore = (ns: number): number => firstWhere(0, total, (at) => starts[at] >= ns);
+    const position = (wanted ?? countBefore(fromNs)) % total;
     const first = position - (position % PAGE_MATCHES);
-    return { total, position, first, spans: this.#single(this.#sql.matches.all({ ...among, first }) as SpanRow[]) };
+    const page = { startNs: starts[first], endNs: starts[Math.min(first + PAGE_MATCHES, total) - 1] };
+    const spans = this.#find(this.blocks.touching(page), page, isMatchFrom(page.startNs)).sort(outermostFirst);
+    const skipped = first - countBefore(page.startNs);
+    return { total, position, first, spans: spans.slice(skipped, skipped + PAGE_MATCHES) };
   }
 
   /** The newest spans of a kind that have ids, as episodes and alerts do, each by itself. */
   latest(kind: Span['kind'], sinceNs: number, limit: number): Span<number>[] {
-    const rows = this.#sql.latest.all({ kind, sinceNs, limit }) as SpanRow[];
-    return rows.filter(({ track }) => this.#tracks.has(track)).map((row) => this.#toSpan(row));
+    const found = this.#find([this.blocks.rows.latest(kind, sinceNs, limit)], ALL_TIME, () => true);
+    return found.map(({ track, count, ...span }) => span);
   }
 
   /** The spans that touch the range, added up. One name may have several totals. */
-  *totals({ startNs, endNs }: TimeRange): Generator<SpanTotal> {
-    for (const scale of ALL_SCALES) {
-      const rows = this.#sql.totals.iterate({ scale, startNs, endNs, afterNs: startNs - 2 ** scale });
-      for (const { track, ...total } of rows as Iterable<SpanTotal & { track: number }>) {
-        if (this.#tracks.has(track) && total.name !== null) yield { ...total, kind: this.#tracks.get(track)!.kind };
-      }
-    }
+  *totals(range: TimeRange): Generator<SpanTotal> {
+    for (const block of this.blocks.touching(range)) yield* this.spell(block).totals(range);
   }
 
   /** Spans shorter than the resolution are merged with those of their track that start in the same step of it. */
   drawn(range: TimeRange, resolutionNs: number): TrackSpan[] {
-    const crowds = new Map<string, Crowd>();
-    const gather = (crowd: Crowd): void => {
-      const key = `${crowd.track} ${Math.floor(crowd.startNs / resolutionNs)}`;
-      const other = crowds.get(key);
-      if (!other) return void crowds.set(key, crowd);
-      other.count += crowd.count;
-      if (crowd.startNs < other.startNs) [other.startNs, other.first] = [crowd.startNs, crowd.first];
-      other.endNs = Math.max(other.endNs, crowd.endNs);
-    };
-
-    const cellScale = CELL_SCALES.findLast((scale) => 2 ** scale <= resolutionNs) ?? 0;
-    if (cellScale > 0) {
-      const [first, last] = [range.startNs, range.endNs].map((timeNs) => Math.floor(timeNs / 2 ** cellScale));
-      for (const cell of this.#sql.cells.all(cellScale, first - 1, last) as Crowd[]) {
-        if (cell.endNs >= range.startNs && cell.startNs <= range.endNs) gather(cell);
-      }
-    }
-    const found: (SpanRow & { count: number })[] = [];
-    for (const row of this.#rows(
-      ALL_SCALES.filter((scale) => scale > cellScale),
+    const found: Crowd[] = [];
+    const byTrack = new Map<number, Map<number, Crowd>>();
+    for (const stored of this.blocks.touching(
       range,
+      CELL_SCALES.findLast((scale) => 2 ** scale <= resolutionNs),
     )) {
-      if (row.endNs - row.startNs < resolutionNs) gather({ ...row, count: 1, first: row });
-      else found.push({ ...row, count: 1 });
-    }
-    for (const { first: known, ...crowd } of crowds.values()) {
-      const first = known ?? (this.#sql.shortestAt.get(crowd.startNs, crowd.track) as SpanRow | undefined);
-      if (first)
-        found.push({ ...first, ...crowd, ...(crowd.count > 1 && { key: null, details: null, correlation: null }) });
+      const [block, { records }] = [this.spell(stored), stored];
+      const crowds = stored.types.map(({ track }) => remember(byTrack, track, () => new Map<number, Crowd>()));
+      forEachTouching(stored, range, (at) => {
+        const count = records[at + SpanField.count];
+        const startNs = records[at + SpanField.startNs];
+        const endNs = records[at + SpanField.endNs];
+        const isShort = count > 1 || endNs - startNs < resolutionNs;
+        const step = Math.floor(startNs / resolutionNs);
+        const other = isShort ? crowds[records[at + SpanField.type]].get(step) : undefined;
+        if (other) {
+          other.count += count;
+          if (startNs < other.startNs) Object.assign(other, { startNs, block, at });
+          if (endNs > other.endNs) other.endNs = endNs;
+        } else {
+          found.push({ startNs, endNs, count, block, at });
+          if (isShort) crowds[records[at + SpanField.type]].set(step, found[found.length - 1]);
+        }
+      });
     }
     return found
-      .filter(({ track }) => this.#tracks.has(track))
-      .sort((a, b) => a.startNs - b.startNs || b.endNs - a.endNs)
-      .map((row) => ({ ...this.#toSpan(row), track: this.#tracks.get(row.track)!.id, count: row.count }));
+      .sort(outermostFirst)
+      .map(({ block, at, count, endNs }) => block.span(at, count, endNs))
+      .filter((span) => span !== undefined);
   }
 
   /** Gaps of one location and reason that lie within the resolution of each other are merged. */
@@ -221,41 +205,23 @@ export class SpanReader {
   }
 
   #rowOf(track: string): number {
-    return [...this.#tracks].find(([, { id }]) => id === track)?.[0] ?? 0;
+    for (const [row, { id }] of this.#tracks) if (id === track) return row;
+    return 0;
   }
 
-  #single(rows: SpanRow[]): TrackSpan[] {
-    return rows
-      .filter(({ track }) => this.#tracks.has(track))
-      .map((row) => ({ ...this.#toSpan(row), track: this.#tracks.get(row.track)!.id, count: 1 }));
-  }
-
-  // Page by page, so that the connection is free between pages and memory stays flat.
-  *#rows(scales: number[], { startNs, endNs }: TimeRange): Generator<SpanRow> {
-    for (const scale of scales) {
-      let after = { afterNs: startNs - 2 ** scale, afterTrack: 0, afterId: 0 };
-      for (;;) {
-        const page = this.#sql.page.all({ scale, startNs, endNs, ...after }) as SpanRow[];
-        yield* page;
-        if (page.length < PAGE_ROWS) break;
-        const last = page[PAGE_ROWS - 1];
-        after = { afterNs: last.startNs, afterTrack: last.track, afterId: last.id };
-      }
+  #find(
+    blocks: Iterable<SpanBlock>,
+    range: TimeRange,
+    isWanted: (block: SpanBlock, at: number) => boolean,
+  ): TrackSpan[] {
+    const found: TrackSpan[] = [];
+    for (const block of blocks) {
+      const spelt = this.spell(block);
+      forEachTouching(block, range, (at) => {
+        const span = isWanted(block, at) && spelt.span(at);
+        if (span) found.push(span);
+      });
     }
-  }
-
-  #toSpan({ key, track, startNs, endNs, name, details, role, correlation }: SpanRow): Span<number> {
-    const { id, lane, ...location } = this.#tracks.get(track)!;
-    return {
-      ...location,
-      ...(key !== null && { id: key }),
-      ...(lane !== '' && { lane }),
-      name,
-      startNs,
-      endNs,
-      ...(role !== null && { role: spanRoles[role] }),
-      ...(correlation !== null && { correlation }),
-      ...(details !== null && { details: readDescription(spanDetails, details) }),
-    };
+    return found;
   }
 }

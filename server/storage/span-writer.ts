@@ -1,126 +1,189 @@
 import type { Database, Statement } from 'better-sqlite3';
+import { remember } from '../../shared/base/remember.ts';
 import { ByTrack } from '../../shared/model/by-track.ts';
-import { spanRoles, type Gap, type Span } from '../../shared/model/sink.ts';
+import { spanRoles, type Gap, type Span, type SpanBatch, type SpanType } from '../../shared/model/sink.ts';
+import { liftNumbers, numbersOf } from '../../shared/model/span-batch.ts';
 import { spanTrackId, type TimeRange } from '../../shared/model/timeline.ts';
 import { readDescription, trackDescription } from './descriptions.ts';
 import { Names } from './names.ts';
-import { CELL_SCALES, UNBOUNDED_SCALE, scaleOf } from './span-scales.ts';
+import { OpenBlock, type DetailedType } from './span-block.ts';
+import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
 import { prepareAll } from './statements.ts';
 
-/** Where a trigger keeps a checksum, each statement copies the pages that it changes, so spans go in many at a time. */
-const SPANS_AT_ONCE = 64;
-const putSpans = (count: number): string =>
-  `INSERT OR REPLACE INTO spans (scale, start_ns, track, id, end_ns, name, key, details, role, correlation)
-    VALUES ${Array(count).fill('(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').join()}`;
+const SPANS_PER_BLOCK = 4096;
+/** These blocks stay open for long, and each commit writes them again. */
+const CROWDS_PER_BLOCK = 1000;
+/** It bounds the memory of the types that are remembered. */
+const MAX_SHARED_DETAILS = 4096;
 
 const statements = {
   tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks',
   putTrack: 'INSERT OR REPLACE INTO tracks (id, description, start_ns, end_ns) VALUES (?, ?, ?, ?)',
-  lastSpan: 'SELECT ifnull(max(id), 0) FROM spans',
-  putSpan: putSpans(1),
-  putSpans: putSpans(SPANS_AT_ONCE),
-  addToCell: `INSERT INTO span_cells (scale, cell, track, count, start_ns, end_ns) VALUES (?, ?, ?, ?, ?, ?)
-    ON CONFLICT DO UPDATE SET count = count + excluded.count,
-      start_ns = min(start_ns, excluded.start_ns), end_ns = max(end_ns, excluded.end_ns)`,
+  lastRow: 'SELECT ifnull(max(id), 0) FROM spans',
+  putRow: `INSERT OR REPLACE INTO spans (scale, start_ns, track, id, end_ns, name, key, details, role, correlation)
+    VALUES (${UNBOUNDED_SCALE}, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+  putBlock: `INSERT OR REPLACE INTO span_blocks VALUES (:id, :scale, :startNs, :endNs, :leastLink, :mostLink, :length,
+    :typeCount, :numberCount, :detailBytes, :names, :codec, :records, :types, :numbers, :details)`,
   addGap: 'INSERT INTO gaps (start_ns, end_ns, description) VALUES (?, ?, ?)',
 };
-
-interface Cell extends TimeRange {
-  scale: number;
-  cell: number;
-  count: number;
-}
 
 interface Track extends TimeRange {
   id: number;
   description: string;
-  /** The latest cell of each scale, not yet written. */
-  cells: (Cell | undefined)[];
+  isChanged: boolean;
 }
 
+type Type = DetailedType & { owner: Track };
+
+/** A track's crowds in a block: the places of their records by cell, and the one that was last joined. */
+interface Crowds {
+  places: Map<number, number>;
+  cell: number;
+  place: number;
+}
+
+/** The block of a scale that is being filled. */
+export class Filling {
+  readonly block: OpenBlock;
+  readonly cellNs: number;
+  /** Its row, once it has one. */
+  id: number | null = null;
+  isChanged = false;
+  readonly #crowds: (Crowds | undefined)[] = [];
+
+  constructor(readonly scale: number) {
+    this.block = new OpenBlock(scale === 0 ? SPANS_PER_BLOCK : CROWDS_PER_BLOCK);
+    this.cellNs = scale === 0 ? -1 : 2 ** scale;
+  }
+
+  /** Counts a span in its crowd. If there is none yet, the next record is taken to start it, and the result is false. */
+  join(track: number, startNs: number, endNs: number): boolean {
+    const cell = Math.floor(startNs / this.cellNs);
+    const crowds = (this.#crowds[track] ??= { places: new Map(), cell: NaN, place: 0 });
+    if (crowds.cell !== cell) {
+      const place = crowds.places.get(cell);
+      crowds.cell = cell;
+      crowds.place = place ?? this.block.nextPlace;
+      if (place === undefined) {
+        crowds.places.set(cell, crowds.place);
+        return false;
+      }
+    }
+    this.block.join(crowds.place, startNs, endNs);
+    return true;
+  }
+}
+
+/** Spans go into blocks, at every scale. One with an id may be replaced, and so has a row of its own. */
 export class SpanWriter {
+  readonly filling = [0, ...CELL_SCALES].map((scale) => new Filling(scale));
   readonly #sql: Record<keyof typeof statements, Statement>;
   readonly #tracks = new Map<string, Track>();
   readonly #byTrack = new ByTrack<Track>();
-  readonly #changed = new Set<Track>();
-  readonly #waiting: (string | number | null)[][] = [];
+  readonly #types = new Map<string, Type>();
   readonly #names: Names;
-  #lastId: number;
+  #changed: Track[] = [];
+  #lastRow: number;
 
   constructor(db: Database) {
     this.#sql = prepareAll(db, statements);
     this.#names = new Names(db);
-    this.#lastId = this.#sql.lastSpan.pluck().get() as number;
-    for (const row of this.#sql.tracks.all() as Omit<Track, 'cells'>[]) {
-      this.#tracks.set(spanTrackId(readDescription(trackDescription, row.description)), { ...row, cells: [] });
+    this.#lastRow = this.#sql.lastRow.pluck().get() as number;
+    for (const row of this.#sql.tracks.all() as Track[]) {
+      this.#tracks.set(spanTrackId(readDescription(trackDescription, row.description)), { ...row, isChanged: false });
     }
   }
 
   span(span: Span<number>): void {
-    const { id = null, startNs, name, details, correlation = null } = span;
+    const { id, startNs, correlation } = span;
     const endNs = Math.max(startNs, span.endNs);
-    const track = this.#byTrack.remember(span, () => this.#trackOf(span));
-    track.startNs = Math.min(track.startNs, startNs);
-    track.endNs = Math.max(track.endNs, endNs);
-    this.#changed.add(track);
+    if (id === undefined) {
+      const { pattern, numbers } = liftNumbers(span.details);
+      return this.#add(this.#typeOf(span, pattern), startNs, endNs, correlation ?? 0, numbers, 0);
+    }
+    const { owner, track, name, role, details } = this.#typeOf(span, span.details);
+    this.#extend(owner, startNs, endNs);
+    const more = [details || null, role > 0 ? role - 1 : null, correlation ?? null];
+    this.#sql.putRow.run(startNs, track, ++this.#lastRow, endNs, name, id, ...more);
+  }
 
-    const ownScale = id === null ? scaleOf(endNs - startNs) : UNBOUNDED_SCALE;
-    const detailsJson = details ? JSON.stringify(details) : null;
-    const nameId = this.#names.idOf(name);
-    const role = span.role ? spanRoles.indexOf(span.role) : null;
-    this.#waiting.push([
-      ownScale,
-      startNs,
-      track.id,
-      ++this.#lastId,
-      endNs,
-      nameId,
-      id,
-      detailsJson,
-      role,
-      correlation,
-    ]);
-    if (this.#waiting.length === SPANS_AT_ONCE) this.#sql.putSpans.run(...this.#waiting.splice(0));
-    CELL_SCALES.forEach((scale, position) => {
-      if (scale < ownScale) return;
-      const cell = Math.floor(startNs / 2 ** scale);
-      const open = track.cells[position];
-      if (open?.cell === cell) {
-        open.count++;
-        open.startNs = Math.min(open.startNs, startNs);
-        open.endNs = Math.max(open.endNs, endNs);
-      } else {
-        this.#writeCell(track, open);
-        track.cells[position] = { scale, cell, count: 1, startNs, endNs };
-      }
-    });
+  /** `baseNs` is the batch's base on the axis. */
+  spans({ types, type, startNs, endNs, correlation, numbers }: SpanBatch, baseNs: number): void {
+    const stored = types.map((each) => this.#typeOf(each, each.details));
+    for (let span = 0, from = 0; span < type.length; from += stored[type[span++]].numbers) {
+      const fromNs = baseNs + Math.round(startNs[span]);
+      const toNs = Math.max(fromNs, baseNs + Math.round(endNs[span]));
+      this.#add(stored[type[span]], fromNs, toNs, correlation[span], numbers, from);
+    }
   }
 
   gap({ startNs, endNs, ...description }: Gap<number>): void {
     this.#sql.addGap.run(startNs, endNs, JSON.stringify(description));
   }
 
-  flush(): void {
-    for (const row of this.#waiting.splice(0)) this.#sql.putSpan.run(row);
+  flushTracks(): void {
     for (const track of this.#changed) {
       this.#sql.putTrack.run(track.id, track.description, track.startNs, track.endNs);
-      for (const cell of track.cells.splice(0)) this.#writeCell(track, cell);
+      track.isChanged = false;
     }
-    this.#changed.clear();
+    this.#changed = [];
   }
 
-  #trackOf({ device, tile, kind, lane = '', provenance, deviceName, rank }: Span<number>): Track {
-    const key = spanTrackId({ device, tile, kind, lane });
-    let track = this.#tracks.get(key);
-    if (!track) {
+  /** Writes all so far. The blocks stay open, and replace their rows later. */
+  flush(): void {
+    this.flushTracks();
+    for (const filling of this.filling) if (filling.isChanged) this.#save(filling);
+  }
+
+  #add(
+    type: Type,
+    startNs: number,
+    endNs: number,
+    correlation: number,
+    numbers: ArrayLike<number>,
+    from: number,
+  ): void {
+    this.#extend(type.owner, startNs, endNs);
+    for (let level = 0; level < this.filling.length; level++) {
+      const filling = this.filling[level];
+      filling.isChanged = true;
+      if (endNs - startNs <= filling.cellNs && filling.join(type.track, startNs, endNs)) continue;
+      filling.block.add(type, startNs, endNs, correlation, numbers, from);
+      if (!filling.block.isFull) continue;
+      this.#save(filling);
+      this.filling[level] = new Filling(filling.scale);
+    }
+  }
+
+  #extend(track: Track, startNs: number, endNs: number): void {
+    if (startNs < track.startNs) track.startNs = startNs;
+    if (endNs > track.endNs) track.endNs = endNs;
+    if (!track.isChanged) this.#changed.push(track);
+    track.isChanged = true;
+  }
+
+  #save(filling: Filling): void {
+    const { id, scale, block } = filling;
+    filling.id = Number(this.#sql.putBlock.run({ id, scale, ...block.toRow() }).lastInsertRowid);
+    filling.isChanged = false;
+  }
+
+  #typeOf(type: SpanType, pattern: SpanType['details']): Type {
+    const owner = this.#byTrack.remember(type, () => this.#trackOf(type));
+    const [track, name] = [owner.id, this.#names.idOf(type.name)];
+    const role = type.role ? spanRoles.indexOf(type.role) + 1 : 0;
+    const details = pattern ? JSON.stringify(pattern) : '';
+    if (this.#types.size > SPANS_PER_BLOCK) this.#types.clear();
+    const make = (): Type => ({ track, name, role, numbers: numbersOf({ details: pattern }), details, owner });
+    return details.length > MAX_SHARED_DETAILS
+      ? make()
+      : remember(this.#types, `${track} ${name} ${role}${details}`, make);
+  }
+
+  #trackOf({ device, tile, kind, lane = '', provenance, deviceName, rank }: SpanType): Track {
+    return remember(this.#tracks, spanTrackId({ device, tile, kind, lane }), () => {
       const description = JSON.stringify({ device, tile, kind, lane, provenance, deviceName, rank });
-      track = { id: this.#tracks.size + 1, description, startNs: Infinity, endNs: -Infinity, cells: [] };
-      this.#tracks.set(key, track);
-    }
-    return track;
-  }
-
-  #writeCell(track: Track, cell?: Cell): void {
-    if (cell) this.#sql.addToCell.run(cell.scale, cell.cell, track.id, cell.count, cell.startNs, cell.endNs);
+      return { id: this.#tracks.size + 1, description, startNs: Infinity, endNs: -Infinity, isChanged: false };
+    });
   }
 }

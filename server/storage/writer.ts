@@ -1,15 +1,16 @@
 import type { Database } from 'better-sqlite3';
 import type { Batch, Table } from '../../shared/model/series.ts';
-import type { Gap, Segment, Sink, Span } from '../../shared/model/sink.ts';
-import { TraceColumns } from '../../shared/trace/columns.ts';
+import type { Gap, Segment, Sink, Span, SpanBatch } from '../../shared/model/sink.ts';
 import { Axis, readWallOrigin, writeSegment } from './axis.ts';
 import { seal, unseal } from './checksums.ts';
 import { ChunkTable } from './chunk-table.ts';
 import type { Pyramid } from './pyramid.ts';
 import { Pyramids } from './pyramids.ts';
+import { TimelineReader } from './reader.ts';
 import { SEALED_TIMELINE_TABLES, createTimelineTables } from './schema.ts';
 import { SpanWriter } from './span-writer.ts';
-import { writeTraceBlocks } from './trace-blocks.ts';
+
+const PARTS_PER_COMMIT = 128;
 
 export interface WriterOptions {
   /** Whether rows arrive as they are sampled, with frequent commits. */
@@ -21,20 +22,19 @@ export interface WriterOptions {
 /** Writes a timeline at full rate into a SQLite database. It keeps a transaction open between commits. */
 export class TimelineWriter implements Sink {
   readonly #db: Database;
+  readonly #live: boolean;
   readonly #axis: Axis;
   readonly #chunks: ChunkTable;
   readonly #spans: SpanWriter;
   readonly #pyramids: Pyramids;
   readonly #changed = new Set<Pyramid>();
-  /** Undefined if the file had spans before, as its facts would then be of only a part. */
-  readonly #trace?: TraceColumns;
 
   constructor(db: Database, { live = false, zeroNs }: WriterOptions = {}) {
     createTimelineTables(db);
     unseal(db, SEALED_TIMELINE_TABLES);
-    if (db.prepare('SELECT 1 FROM spans').get()) db.exec('DELETE FROM trace_blocks');
-    else this.#trace = new TraceColumns();
+    db.exec('DELETE FROM trace_blocks');
     this.#db = db;
+    this.#live = live;
     this.#axis = new Axis(readWallOrigin(db), zeroNs);
     this.#chunks = new ChunkTable(db);
     this.#spans = new SpanWriter(db);
@@ -72,9 +72,12 @@ export class TimelineWriter implements Sink {
 
   span(span: Span): void {
     this.#begin();
-    const placed = this.#axis.placeInterval(span);
-    this.#spans.span(placed);
-    this.#trace?.add(placed);
+    this.#spans.span(this.#axis.placeInterval(span));
+  }
+
+  spans(batch: SpanBatch): void {
+    this.#begin();
+    this.#spans.spans(batch, this.#axis.place(batch.baseNs));
   }
 
   gap(gap: Gap): void {
@@ -98,11 +101,14 @@ export class TimelineWriter implements Sink {
   finish(): void {
     for (const pyramid of this.#pyramids.all()) pyramid.seal();
     this.commit();
-    const complete = this.#db.transaction(() => {
-      if (this.#trace?.isTrace) writeTraceBlocks(this.#db, this.#trace);
-      seal(this.#db, SEALED_TIMELINE_TABLES);
+    this.#begin();
+    let parts = 0;
+    // Sums count only once all are there, so a live file need not hold them in memory, and its readers off, until then.
+    new TimelineReader(this.#db).storeSums(() => {
+      if (this.#live && ++parts % PARTS_PER_COMMIT === 0) this.#db.exec('COMMIT; BEGIN IMMEDIATE');
     });
-    complete.immediate();
+    seal(this.#db, SEALED_TIMELINE_TABLES);
+    this.#db.exec('COMMIT');
   }
 
   #begin(): void {

@@ -71,9 +71,6 @@ export const recordingLimits = {
   unnamedShare: 0.25,
 } as const;
 
-/** A longer trace is kept and drawn, but not explained, which would take gigabytes of memory. */
-export const MAX_EXPLAINED_SPANS = 12_000_000;
-
 /** What keeps an import's memory bounded, whatever is in the file. */
 export const importLimits = {
   /** Of one line, or one JSON object. */

@@ -32,7 +32,7 @@ export function activityOf(facts: TraceFacts, range: TimeRange, pixels: number):
   const positionOf = (ns: number): number => (ns - range.startNs) / pixelNs;
   const byGpu = new Map<number, Tracks>();
   const { gpus, labels, names } = facts.scan(range, (known) => (label, startNs, endNs) => {
-    const { type, owner } = known[label];
+    const { type, owner } = known.labels[label];
     if (type !== 'idle' && type !== 'queued') return;
     const tracks = remember(byGpu, owner, () => new Tracks(pixels));
     if (type === 'queued') {

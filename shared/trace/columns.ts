@@ -1,9 +1,8 @@
-import { MAX_EXPLAINED_SPANS } from '../base/limits.ts';
 import { remember } from '../base/remember.ts';
-import type { DeviceLocation } from '../model/series.ts';
-import { isEpisode, spanRoles, type Span, type SpanKind, type SpanRole } from '../model/sink.ts';
-import { isCollectiveKernel } from './roles.ts';
 import { ByTrack } from '../model/by-track.ts';
+import type { DeviceLocation } from '../model/series.ts';
+import { spanRoles, type Span, type SpanKind, type SpanRole, type SpanType } from '../model/sink.ts';
+import { isCollectiveKernel } from './roles.ts';
 
 export interface TraceTrack extends DeviceLocation {
   kind: SpanKind;
@@ -11,19 +10,25 @@ export interface TraceTrack extends DeviceLocation {
   rank: number | null;
 }
 
+/** What the columns have for each span of a type. */
+export type TraceType = Record<'track' | 'name' | 'note' | 'readback' | 'role', number>;
+
 export const PAGEABLE = 'pageable';
+
+const ROLES = [undefined, ...spanRoles];
+
+/** Whether the analysis reads the details of such a span. */
+export const hasNote = ({ kind, role }: Pick<Span, 'kind' | 'role'>): boolean => kind === 'copy' || role === 'operator';
 
 function resized<Column extends Float64Array | Uint32Array | Uint8Array>(column: Column, length: number): Column {
   const other = new (column.constructor as new (length: number) => Column)(length);
-  other.set(column.subarray(0, length));
+  other.set(column);
   return other;
 }
 
-/** What the analysis needs of each span, in 38 bytes. A span is known by its position in the columns. */
+/** What the analysis needs of each span. A span is known by its position in the columns. */
 export class TraceColumns {
   length = 0;
-  /** It was given more than `mostSpans`, and has let go of them all. */
-  isTooLong = false;
   startNs = new Float64Array();
   endNs = new Float64Array();
   /** 0 for none. */
@@ -36,52 +41,60 @@ export class TraceColumns {
   readback = new Uint8Array();
   readonly tracks: TraceTrack[] = [];
   readonly names = [''];
+  /** The tracks of the threads that launch, or mark steps. */
+  readonly feeding = new Set<number>();
   #role = new Uint8Array();
   readonly #nameIds = new Map([['', 0]]);
   readonly #trackIds = new ByTrack<number>();
-  readonly #replaceable = new Map<string, number>();
-
-  constructor(readonly mostSpans = MAX_EXPLAINED_SPANS) {}
 
   static of(spans: Iterable<Span<number>>): TraceColumns {
     const columns = new TraceColumns();
-    for (const span of spans) columns.add(span);
+    for (const span of spans) columns.add(columns.typeOf(span), span.startNs, span.endNs, span.correlation ?? 0);
     return columns;
   }
 
-  /** Whether any span is a program's, and not only a throttle or an alert. */
-  get isTrace(): boolean {
-    return !this.isTooLong && !this.tracks.every(isEpisode);
-  }
-
-  add(span: Span<number | bigint>): void {
-    if (this.length === this.mostSpans) this.#letGo();
-    if (this.isTooLong) return;
-    const { id, kind, name, details } = span;
-    const at = id === undefined ? this.length++ : remember(this.#replaceable, id, () => this.length++);
-    if (at === this.startNs.length) this.#resize(Math.ceil(at * 1.5) + 1024);
-    this.startNs[at] = Number(span.startNs);
-    this.endNs[at] = Math.max(Number(span.endNs), this.startNs[at]);
-    this.correlation[at] = span.correlation ?? 0;
-    this.track[at] = this.#trackOf(span);
-    this.name[at] = this.#idOf(name);
-    const role = span.role ?? (kind === 'kernel' && isCollectiveKernel(name) ? 'communication' : undefined);
-    this.setRole(at, role);
-    // Our own tracer says so only in a copy's name.
-    this.readback[at] = Number(
-      kind === 'copy' && (details?.direction === 'device to host' || name === 'Copy device to host'),
-    );
+  typeOf(type: SpanType): TraceType {
+    const { kind, name, details } = type;
+    const role = type.role ?? (kind === 'kernel' && isCollectiveKernel(name) ? 'communication' : undefined);
+    // The first release's tracer said so only in a copy's name.
+    const isReadback = kind === 'copy' && (details?.direction === 'device to host' || name === 'Copy device to host');
     const isPageable = kind === 'copy' && details?.memory === PAGEABLE;
     const note = role === 'operator' ? details?.['Input Dims'] : isPageable && PAGEABLE;
-    this.note[at] = typeof note === 'string' ? this.#idOf(note) : 0;
+    const track = this.#trackOf(type);
+    if (role === 'launch' || role === 'step') this.feeding.add(track);
+    return {
+      track,
+      name: this.#idOf(name),
+      note: typeof note === 'string' ? this.#idOf(note) : 0,
+      readback: Number(isReadback),
+      role: ROLES.indexOf(role),
+    };
+  }
+
+  add(type: TraceType, startNs: number, endNs: number, correlation: number): void {
+    const at = this.length++;
+    if (at === this.startNs.length) this.#resize(Math.ceil(at * 1.5) + 1024);
+    this.startNs[at] = startNs;
+    this.endNs[at] = Math.max(startNs, endNs);
+    this.correlation[at] = correlation;
+    this.track[at] = type.track;
+    this.name[at] = type.name;
+    this.note[at] = type.note;
+    this.readback[at] = type.readback;
+    this.#role[at] = type.role;
+  }
+
+  /** Lets go of the spans. Tracks and names keep their numbers. */
+  clear(): void {
+    this.length = 0;
   }
 
   role(span: number): SpanRole | undefined {
-    return this.#role[span] === 0 ? undefined : spanRoles[this.#role[span] - 1];
+    return ROLES[this.#role[span]];
   }
 
   setRole(span: number, role: SpanRole | undefined): void {
-    this.#role[span] = role ? spanRoles.indexOf(role) + 1 : 0;
+    this.#role[span] = ROLES.indexOf(role);
   }
 
   kind(span: number): SpanKind {
@@ -89,31 +102,24 @@ export class TraceColumns {
   }
 
   /** By start, and a span before those nested in it. */
-  inTimeOrder(): Uint32Array {
+  inTimeOrder(): number[] {
     const { startNs, endNs } = this;
-    const order = new Uint32Array(this.length).map((_, span) => span);
-    return order.sort((a, b) => startNs[a] - startNs[b] || endNs[b] - endNs[a] || a - b);
+    // Spans come in long runs that are in order, which only the sort of a plain array makes use of.
+    const order = new Array<number>(this.length);
+    for (let span = 0; span < order.length; span++) order[span] = span;
+    return order.sort((a, b) => Math.sign(startNs[a] - startNs[b] || endNs[b] - endNs[a]) | 0);
   }
 
   #idOf(name: string): number {
     let id = this.#nameIds.get(name);
-    if (id === undefined) {
-      // A copy, as an importer's name may be a slice that keeps a large piece of its file alive.
-      id = this.names.push(structuredClone(name)) - 1;
-      this.#nameIds.set(this.names[id], id);
-    }
+    if (id === undefined) this.#nameIds.set(name, (id = this.names.push(name) - 1));
     return id;
   }
 
-  #trackOf({ device, tile, kind, lane = '', deviceName = device, rank }: Span<number | bigint>): number {
+  #trackOf({ device, tile, kind, lane = '', deviceName = device, rank }: SpanType): number {
     return this.#trackIds.remember({ device, tile, kind, lane }, () => {
       return this.tracks.push({ device, tile, kind, deviceName, rank: rank ?? null }) - 1;
     });
-  }
-
-  #letGo(): void {
-    this.isTooLong = true;
-    this.#resize((this.length = 0));
   }
 
   #resize(length: number): void {
@@ -127,3 +133,21 @@ export class TraceColumns {
     this.#role = resized(this.#role, length);
   }
 }
+
+/** Groups spans by a key of their tracks, in the order of each group's first span. */
+export function byTrackKey(
+  { track, tracks }: TraceColumns,
+  spans: number[],
+  keyOf: (track: TraceTrack, position: number) => string,
+): Map<string, number[]> {
+  const groups = new Map<string, number[]>();
+  const byTrack = new Array<number[] | undefined>(tracks.length);
+  for (const span of spans) {
+    const at = track[span];
+    (byTrack[at] ??= remember(groups, keyOf(tracks[at], at), () => [])).push(span);
+  }
+  return groups;
+}
+
+export const gpuKeyOf = ({ device, tile, rank }: TraceTrack): string => `${rank} ${tile} ${device}`;
+export const processKeyOf = ({ device, rank }: TraceTrack): string => `${rank} ${device}`;

@@ -145,10 +145,12 @@ test('the tracks give each idle stretch and the mean depth of the queue', () => 
   ]);
 });
 
-test('a trace past the limit is not explained in part', () => {
-  const columns = new TraceColumns(5);
-  for (const each of slowInput) columns.add(each);
-  expect([columns.isTrace, explainRange(factsOf(columns), { startNs: 0, endNs: 1e9 }).gpuTime]).toEqual([false, []]);
+test('time in which the trace was paused counts in no total', () => {
+  const spans = [...launch(0, 10, 110), host('pause', 'Paused', 120, 5000), ...launch(5010, 5020, 5120)];
+  expect(explain([host('step', 'step 0', 0, 5020), ...spans])).toMatchObject({
+    gpuTime: [{ spanNs: 230_000, computeNs: 200_000, idleNs: 30_000 }],
+    steps: [{ spanNs: 240_000, computeNs: 200_000, idleNs: 40_000 }],
+  });
 });
 
 test('the split agrees with a count of each microsecond, however work overlaps', () => {

@@ -1,15 +1,14 @@
 // What the host was doing at each moment, and in which operator and range it made each launch.
-import { group as groupBy } from 'd3-array';
 import { firstWhere } from '../base/numbers.ts';
-import type { SpanRole } from '../model/sink.ts';
-import type { TraceColumns } from './columns.ts';
+import { byTrackKey, processKeyOf, type TraceColumns } from './columns.ts';
+import { Correlated } from './correlated.ts';
 import { Layer, NONE } from './layer.ts';
 import { isCall, isFrameworkRange } from './roles.ts';
 
 /** Unless they say otherwise, its parts are of the threads that give the GPU work. Lists are in time order. */
 export class Process {
   readonly rank: number | null;
-  readonly steps: number[];
+  readonly steps: number[] = [];
   readonly ranges: Layer;
   readonly calls: Layer;
   readonly operators: Layer;
@@ -17,35 +16,43 @@ export class Process {
   /** Compiling and communication, on any thread. */
   readonly blockers: Layer;
   /** By their ends. */
-  readonly waits: number[];
-  readonly launchesAndWaits: number[];
+  readonly waits: number[] = [];
+  readonly launchesAndWaits: number[] = [];
   /** Launches with no work of their own, as when a list that was filled earlier is handed over. */
-  readonly submissions: number[];
+  readonly submissions: number[] = [];
+  readonly pauses: Layer;
 
-  constructor(columns: TraceColumns, spans: number[], isShown: (range: number) => boolean) {
+  /** `feeding` are those of its threads that launch or mark steps. If there are none, all count. */
+  constructor(
+    readonly key: string,
+    columns: TraceColumns,
+    spans: number[],
+    feeding: boolean[] | undefined,
+    isShown: (range: number) => boolean,
+  ) {
     const { track, correlation } = columns;
-    const withRole = (among: number[], ...roles: SpanRole[]): number[] =>
-      among.filter((span) => roles.includes(columns.role(span)!));
-    const feeding = new Set(withRole(spans, 'launch', 'step').map((span) => track[span]));
-    const feeds = (span: number): boolean => feeding.size === 0 || feeding.has(track[span]);
-    const own = spans.filter(feeds);
-    const ranges = withRole(spans, 'range').filter(isShown);
+    const [ranges, otherThreadsRanges, calls, operators, blockers, pauses]: number[][] = [[], [], [], [], [], []];
+    for (const span of spans) {
+      const role = columns.role(span);
+      const feeds = !feeding || feeding[track[span]];
+      if (role === 'range' && isShown(span)) (feeds ? ranges : otherThreadsRanges).push(span);
+      if (role === 'compile' || role === 'communication') blockers.push(span);
+      if (role === 'pause') pauses.push(span);
+      if (!feeds) continue;
+      if (role === 'step') this.steps.push(span);
+      if (role === 'operator') operators.push(span);
+      else if (isCall(role)) calls.push(span);
+      if (role === 'wait') this.waits.push(span);
+      if (role === 'launch' || role === 'wait') this.launchesAndWaits.push(span);
+      if (role === 'launch' && correlation[span] === 0) this.submissions.push(span);
+    }
     this.rank = columns.tracks[track[spans[0]]].rank;
-    this.steps = withRole(own, 'step');
-    this.ranges = new Layer(columns, ranges.filter(feeds));
-    this.otherThreadsRanges = new Layer(
-      columns,
-      ranges.filter((span) => !feeds(span)),
-    );
-    this.calls = new Layer(
-      columns,
-      own.filter((span) => isCall(columns.role(span))),
-    );
-    this.operators = new Layer(columns, withRole(own, 'operator'));
-    this.blockers = new Layer(columns, withRole(spans, 'compile', 'communication'));
-    this.waits = withRole(own, 'wait');
-    this.launchesAndWaits = withRole(own, 'launch', 'wait');
-    this.submissions = withRole(own, 'launch').filter((span) => correlation[span] === 0);
+    this.ranges = new Layer(columns, ranges);
+    this.otherThreadsRanges = new Layer(columns, otherThreadsRanges);
+    this.calls = new Layer(columns, calls);
+    this.operators = new Layer(columns, operators);
+    this.blockers = new Layer(columns, blockers);
+    this.pauses = new Layer(columns, pauses);
   }
 }
 
@@ -56,6 +63,16 @@ interface Open {
   lastChild: number;
 }
 
+/** Of a runtime's call and the driver's calls in it, the outermost is the launch. `onHost` is in time order. */
+function launchesOf(columns: TraceColumns, onHost: number[]): Int32Array {
+  const { correlation, length } = columns;
+  const byCorrelation = new Correlated(correlation, onHost);
+  const launches = new Int32Array(length).fill(NONE);
+  for (let span = 0; span < length; span++)
+    if (correlation[span] > 0 && columns.kind(span) !== 'host') launches[span] = byCorrelation.first(correlation[span]);
+  return launches;
+}
+
 export class Host {
   readonly processes: Process[] = [];
   /** An operator that only passes on to one of its own name is one call with it, as PyTorch counts. */
@@ -63,36 +80,36 @@ export class Host {
   readonly #columns: TraceColumns;
   readonly #operator: Int32Array;
   readonly #range: Int32Array;
-  readonly #byTrack = new Map<number, Process>();
-  /** By correlation. Of a runtime's call and the driver's calls in it, the outermost comes first. */
-  readonly #launches: number[];
+  readonly #byTrack: Process[] = [];
+  /** For a span of a device, the call that it came from. */
+  readonly #launch: Int32Array;
 
   /** `spans` are the host's that have a role, in time order. */
   constructor(columns: TraceColumns, spans: number[]) {
-    const { track, tracks, correlation } = columns;
+    const { track, tracks, feeding } = columns;
     this.#columns = columns;
     this.#operator = new Int32Array(columns.length).fill(NONE);
     this.#range = new Int32Array(columns.length).fill(NONE);
-    for (const thread of groupBy(spans, (span) => track[span]).values()) this.#nest(thread);
-    const processKeys = tracks.map(({ device, rank }) => `${rank} ${device}`);
-    for (const own of groupBy(spans, (span) => processKeys[track[span]]).values()) {
-      const process = new Process(columns, own, (range) => this.#range[range] === range);
+    for (const thread of byTrackKey(columns, spans, (_, position) => String(position)).values()) this.#nest(thread);
+    const feeds = tracks.map((_, position) => feeding.has(position));
+    const fed = new Set([...feeding].map((position) => processKeyOf(tracks[position])));
+    const isShown = (range: number): boolean => this.#range[range] === range;
+    for (const [key, own] of byTrackKey(columns, spans, processKeyOf)) {
+      const process = new Process(key, columns, own, fed.has(key) ? feeds : undefined, isShown);
       this.processes.push(process);
-      for (const span of own) this.#byTrack.set(track[span], process);
+      for (const span of own) this.#byTrack[track[span]] = process;
     }
-    this.#launches = spans.filter((span) => correlation[span] > 0).sort((a, b) => correlation[a] - correlation[b]);
+    this.#launch = launchesOf(columns, spans);
     for (let span = 0; span < columns.length; span++) if (columns.readback[span]) this.#addImpliedWait(span);
     for (const { waits } of this.processes) waits.sort((a, b) => columns.endNs[a] - columns.endNs[b]);
   }
 
   launchOf(work: number): number {
-    const [{ correlation }, launches] = [this.#columns, this.#launches];
-    const at = firstWhere(0, launches.length, (place) => correlation[launches[place]] >= correlation[work]);
-    return at < launches.length && correlation[launches[at]] === correlation[work] ? launches[at] : NONE;
+    return this.#launch[work];
   }
 
   processOf(span: number): Process {
-    return this.#byTrack.get(this.#columns.track[span])!;
+    return this.#byTrack[this.#columns.track[span]];
   }
 
   operatorOf(launch: number): number {
@@ -136,6 +153,7 @@ export class Host {
       // By its middle, since rounded times let a span stick out of its parent or into the one before it.
       while (open.length > 0 && endNs[open[open.length - 1].span] <= (startNs[span] + endNs[span]) / 2) close();
       const parent = open.at(-1);
+      if (columns.role(span) === 'pause') continue;
       if (parent) {
         parent.children++;
         parent.lastChild = span;

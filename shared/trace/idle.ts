@@ -33,21 +33,28 @@ export interface Gap {
 
 /** Takes one GPU's gaps in time order. */
 export class IdleJudge {
-  readonly #columns: TraceColumns;
-  readonly #work: number[];
-  #lastWait = NONE;
+  #columns!: TraceColumns;
+  #work: number[] = [];
+  /** Waits that ended before this are not all known, or came before the GPU's first work. */
+  #sinceNs = -Infinity;
+  #lastWaitEndNs = NaN;
   /** How far ahead the host would still be, had it not spent its last wait blocked. */
   #leadNs = 0;
 
-  constructor(columns: TraceColumns, work: number[]) {
+  /** For each window, whose columns hold every span from `fromNs` on. */
+  enter(columns: TraceColumns, work: number[], fromNs: number): void {
     this.#columns = columns;
     this.#work = work;
+    this.#sinceNs = Math.max(fromNs, columns.startNs[work[0]]);
   }
 
-  /** Visits the gap's pieces, each with its cause and the host span to name it after. */
-  charge(gap: Gap, visit: (tag: IdleTag, span: number, fromNs: number, toNs: number) => void): void {
-    const { process, startNs, endNs } = gap;
-    const tag = this.#causeOf(gap);
+  /** Visits the gap's pieces up to `endNs`, each with its cause and the host span to name it after. */
+  charge(
+    { process, startNs }: Gap,
+    tag: IdleTag,
+    endNs: number,
+    visit: (tag: IdleTag, span: number, fromNs: number, toNs: number) => void,
+  ): void {
     if (!process) return visit(tag, NONE, startNs, endNs);
     const { ranges, calls, operators, otherThreadsRanges, blockers } = process;
     const isHostLate = tag !== 'queued' && tag !== 'turnaround';
@@ -64,7 +71,8 @@ export class IdleJudge {
     });
   }
 
-  #causeOf(gap: Gap): IdleTag {
+  /** Ask once for each gap. */
+  causeOf(gap: Gap): IdleTag {
     const ns = gap.endNs - gap.startNs;
     if (this.#wasQueued(gap)) return ns < TURNAROUND_NS ? 'turnaround' : 'queued';
     const launchesSinceWait = this.#launchesSinceWait(gap);
@@ -93,8 +101,9 @@ export class IdleJudge {
     if (!process) return this.#launchesSinceReadback(next);
     const { waits } = process;
     const wait = waits[firstWhere(0, waits.length, (at) => endNs[waits[at]] > gapEndNs) - 1] ?? NONE;
-    if (wait === NONE || endNs[wait] <= startNs[this.#work[0]]) return Infinity;
-    if (wait !== this.#lastWait) [this.#lastWait, this.#leadNs] = [wait, endNs[wait] - startNs[wait]];
+    if (wait === NONE || endNs[wait] <= this.#sinceNs) return Infinity;
+    if (endNs[wait] !== this.#lastWaitEndNs)
+      [this.#lastWaitEndNs, this.#leadNs] = [endNs[wait], endNs[wait] - startNs[wait]];
     return next - firstWhere(0, next, (at) => startNs[this.#work[at]] >= endNs[wait]);
   }
 

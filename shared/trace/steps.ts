@@ -1,47 +1,78 @@
 import { firstWhere } from '../base/numbers.ts';
+import { remember } from '../base/remember.ts';
+import type { TimeRange } from '../model/timeline.ts';
 import type { TraceColumns } from './columns.ts';
-import type { Gpu, Step, TimeSplit } from './explanation.ts';
+import type { Gpu, Step } from './explanation.ts';
 
-/** The steps of one GPU. It is told of all work, then `place` is called, and then it is told how the time was spent. */
+/** A GPU's time that is not idle. */
+export type Spent = Record<'compute' | 'communication' | 'copy' | 'paused', number>;
+
+interface HostStep extends TimeRange {
+  name: string;
+  workEndNs: number;
+}
+
+/**
+ * The steps of one GPU. Where a step ends is known only once its last work is, so the time spent so far is noted at each
+ * moment that may turn out to be an edge. For each window, call `enter`, `addWork`, `sweepFrom`, `spend` and `leave`.
+ */
 export class StepTimes {
-  readonly steps: Step[] = [];
-  readonly #columns: TraceColumns;
-  readonly #ranges: number[];
-  readonly #workEndNs: Float64Array;
+  readonly #all = new Map<number, HostStep>();
+  readonly #spent: Spent = { compute: 0, communication: 0, copy: 0, paused: 0 };
+  readonly #spentAt = new Map<number, Spent>();
+  #present: HostStep[] = [];
+  /** The next is last. */
+  #moments: number[] = [];
 
   /** `ranges` are the host's steps, in time order. */
-  constructor(columns: TraceColumns, ranges: number[]) {
-    this.#columns = columns;
-    this.#ranges = ranges;
-    this.#workEndNs = new Float64Array(ranges.length).fill(-Infinity);
+  enter({ startNs, endNs, name, names }: TraceColumns, ranges: number[]): void {
+    this.#present = ranges.map((span) =>
+      remember(this.#all, startNs[span], () => {
+        return { name: names[name[span]], startNs: startNs[span], endNs: endNs[span], workEndNs: -Infinity };
+      }),
+    );
   }
 
   addWork(launchedNs: number, doneNs: number): void {
-    const { startNs, endNs } = this.#columns;
-    const at = firstWhere(0, this.#ranges.length, (step) => startNs[this.#ranges[step]] > launchedNs) - 1;
-    if (at >= 0 && launchedNs <= endNs[this.#ranges[at]]) this.#workEndNs[at] = Math.max(this.#workEndNs[at], doneNs);
+    const steps = this.#present;
+    const at = firstWhere(0, steps.length, (step) => steps[step].startNs > launchedNs) - 1;
+    if (at >= 0 && launchedNs <= steps[at].endNs && doneNs > steps[at].workEndNs) steps[at].workEndNs = doneNs;
+  }
+
+  sweepFrom(fromNs: number): void {
+    this.#moments = this.#present
+      .flatMap(({ startNs, endNs, workEndNs }) => [startNs, endNs, workEndNs])
+      .filter((ns) => ns >= fromNs || !this.#spentAt.has(ns))
+      .sort((a, b) => b - a);
+  }
+
+  /** In time order. */
+  spend(part: keyof Spent, fromNs: number, toNs: number): void {
+    const [moments, spent] = [this.#moments, this.#spent];
+    while (moments.length > 0 && moments[moments.length - 1] < toNs) {
+      const ns = moments.pop()!;
+      this.#spentAt.set(ns, { ...spent, [part]: spent[part] + Math.max(0, ns - fromNs) });
+    }
+    spent[part] += toNs - fromNs;
+  }
+
+  leave(): void {
+    for (const ns of this.#moments.splice(0)) this.#spentAt.set(ns, { ...this.#spent });
   }
 
   /** A step that gave the GPU nothing is left out. */
-  place(gpu: Gpu): void {
-    const columns = this.#columns;
-    this.#ranges.forEach((range, at) => {
-      const startNs = Math.max(columns.startNs[range], this.steps.at(-1)?.endNs ?? -Infinity);
-      const endNs = Math.max(columns.endNs[range], this.#workEndNs[at]);
-      if (this.#workEndNs[at] === -Infinity || endNs <= startNs) return;
-      const spanNs = endNs - startNs;
-      const split = { spanNs, computeNs: 0, communicationNs: 0, copyOnlyNs: 0, idleNs: spanNs };
-      this.steps.push({ name: columns.names[columns.name[range]], ...gpu, startNs, endNs, ...split });
-    });
-  }
-
-  addBusy(part: keyof TimeSplit, fromNs: number, toNs: number): void {
-    const { steps } = this;
-    let at = firstWhere(0, steps.length, (step) => steps[step].endNs > fromNs);
-    for (; at < steps.length && steps[at].startNs < toNs; at++) {
-      const ns = Math.min(toNs, steps[at].endNs) - Math.max(fromNs, steps[at].startNs);
-      steps[at][part] += ns;
-      steps[at].idleNs -= ns;
+  list(gpu: Gpu): Step[] {
+    const steps: Step[] = [];
+    for (const step of [...this.#all.values()].sort((a, b) => a.startNs - b.startNs)) {
+      const startNs = Math.max(step.startNs, steps.at(-1)?.endNs ?? -Infinity);
+      const endNs = Math.max(step.endNs, step.workEndNs);
+      if (step.workEndNs === -Infinity || endNs <= startNs) continue;
+      const spent = (part: keyof Spent): number => this.#spentAt.get(endNs)![part] - this.#spentAt.get(startNs)![part];
+      const spanNs = endNs - startNs - spent('paused');
+      const [computeNs, communicationNs, copyOnlyNs] = [spent('compute'), spent('communication'), spent('copy')];
+      const idleNs = spanNs - computeNs - communicationNs - copyOnlyNs;
+      steps.push({ name: step.name, ...gpu, startNs, endNs, spanNs, computeNs, communicationNs, copyOnlyNs, idleNs });
     }
+    return steps;
   }
 }

@@ -1,6 +1,5 @@
 // Where a traced program's time went.
 import { greatest, group as groupBy, median, sum } from 'd3-array';
-import { MAX_EXPLAINED_SPANS } from '../../../shared/base/limits.ts';
 import { formatCount, formatDuration, formatPercent, formatValue, plural } from '../../../shared/base/units.ts';
 import type { Summary } from '../../../shared/recordings/summary.ts';
 import type { ProgramFinding, Step, TimeSplit } from '../../../shared/trace/explanation.ts';
@@ -97,9 +96,6 @@ function rangeTable({ ranges }: Summary): string {
 /** The verdict, and the figures behind it. Nothing unless it is of a trace. */
 export function explanationParts(summary: Summary): string[] {
   const { gpuTime, operators, kernels, threads } = summary;
-  if (sum(Object.values(summary.spans)) > MAX_EXPLAINED_SPANS)
-    return [`The trace has over ${formatCount(MAX_EXPLAINED_SPANS)} spans, too many to explain. Record fewer steps.`];
-  if (threads) return [];
   if (gpuTime.length === 0) return summary.spans.host ? [NO_WORK, rangeTable(summary)] : [];
   const allNs = sum(kernels, ({ totalNs }) => totalNs);
   return [

@@ -25,7 +25,7 @@ test.each([
   ['CREATE TRIGGER t AFTER INSERT ON notes BEGIN DELETE FROM spans; END', /views or triggers/],
   [`UPDATE about SET json = '{"name": 5}'`, /damaged/],
   ['UPDATE blocks SET data = zeroblob(9)', /block of values does not match its checksum/],
-  ['UPDATE spans SET end_ns = end_ns + 1', /table "spans" does not match its checksum/],
+  ['UPDATE span_blocks SET end_ns = end_ns + 1', /table "span_blocks" does not match its checksum/],
   ['DELETE FROM gaps', /table "gaps" does not match its checksum/],
   [`DELETE FROM checksums; INSERT INTO documents VALUES ('run', 0, '', 1 << 40, x'00')`, /impossible size/],
 ])('after %s, the file is refused', async (sql, message) => {
@@ -98,7 +98,7 @@ test('a file of the first version is upgraded when it is changed, and not when i
   const before = await summarizeFile(file).finally(() => vi.unstubAllEnvs());
   expect(version()).toBe(1);
   RecordingFile.use(file, (recording) => recording.update({ owner: 'new' }), { writable: true });
-  expect([version(), await summarizeFile(file)]).toEqual([2, { ...before, owner: 'new' }]);
+  expect([version(), await summarizeFile(file)]).toEqual([FORMAT_VERSION, { ...before, owner: 'new' }]);
 });
 
 test('an older file takes only the steps that it lacks, and all of them or none', async () => {
@@ -108,7 +108,7 @@ test('an older file takes only the steps that it lacks, and all of them or none'
   expect(db.pragma('user_version', { simple: true })).toBe(FORMAT_VERSION);
   upgrade(db, [...upgrades, addColumn]);
   expect(db.pragma('user_version', { simple: true })).toBe(FORMAT_VERSION + 1);
-  expect(db.prepare('SELECT count(*) FROM spans').pluck().get()).toBe(3);
+  expect(db.prepare('SELECT length FROM span_blocks WHERE scale = 0').pluck().get()).toBe(3);
   db.close();
 });
 

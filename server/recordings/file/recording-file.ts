@@ -86,12 +86,17 @@ export class RecordingFile {
     if (verdict !== 'ok') throw damaged(`SQLite finds it corrupt (${verdict.split('\n').at(-1)})`);
     checkSeals(this.#db);
     this.timeline.verify();
+    this.timeline.verifyTrace();
   }
 
-  /** Checks all that a summary reads. Where a trace's sums are stored, that leaves out its spans, which are most of it. */
+  /**
+   * Checks all that a summary reads. Where a trace's sums are stored, that leaves out its spans, which are most of it.
+   * The blocks of sums are checked as they are read.
+   */
   verifyForSummary(): void {
     const tables = [...RECORDING_TABLES, ...SEALED_TIMELINE_TABLES].filter((table) => !table.startsWith('span'));
-    const isSound = (table: string): boolean => this.#db.pragma(`integrity_check(${table})`, { simple: true }) === 'ok';
+    const isSound = (table: string): boolean =>
+      table === 'trace_blocks' || this.#db.pragma(`integrity_check(${table})`, { simple: true }) === 'ok';
     if (!this.timeline.hasKernelSums() || ![...tables, 'blocks', 'checksums'].every(isSound)) return this.verify();
     this.verifyTables(tables);
     this.timeline.verify();

@@ -2,7 +2,7 @@ import Database from 'better-sqlite3';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { remember } from '../../../shared/base/remember.ts';
 import { damaged } from '../../system/damaged-file.ts';
-import { addTraceTables, createFirstTimelineTables } from '../../storage/schema.ts';
+import { addSpanBlocks, addTraceTables, createFirstTimelineTables } from '../../storage/schema.ts';
 
 /** "ZESC", in the SQLite header. */
 const APPLICATION_ID = 0x5a455343;
@@ -42,6 +42,7 @@ export const upgrades: Upgrade[] = [
     `);
   },
   addTraceTables,
+  addSpanBlocks,
 ];
 
 /** Those that are not the timeline's. */
@@ -61,14 +62,18 @@ export function upgrade(db: Database.Database, steps = upgrades): void {
 }
 
 /**
- * Makes a file of version 1 look current to this connection, in which temporary names hide the file's own. Upgrading it
+ * Makes an older file look current to this connection, in which temporary names hide the file's own. Upgrading it
  * would stop an older zescope from reading it, and copying it takes as long as it is large.
  */
 export function readAsCurrent(db: Database.Database): void {
-  db.exec(`
-    CREATE TEMP VIEW spans AS SELECT *, NULL AS role, NULL AS correlation FROM main.spans;
-    CREATE TEMP TABLE trace_blocks (id, part, start_ns, end_ns, codec, bytes, data);
-  `);
+  if (versionOf(db) < 2) {
+    db.exec(`
+      CREATE TEMP VIEW spans AS SELECT *, NULL AS role, NULL AS correlation FROM main.spans;
+      CREATE TEMP TABLE trace_blocks (id, part, start_ns, end_ns, codec, bytes, data);
+    `);
+  }
+  db.exec(`CREATE TEMP TABLE span_blocks (id, scale, start_ns, end_ns, least_link, most_link, length, type_count,
+    number_count, detail_bytes, names, codec, records, types, numbers, details)`);
 }
 
 /** Refuses what is not a recording that this zescope can read, and gives the version of one that is. */

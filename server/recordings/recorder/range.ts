@@ -25,7 +25,7 @@ async function copy(messages: Generator<SinkMessage, number>, sink: Sink): Promi
   for (let next = messages.next(); ; next = messages.next()) {
     if (next.done && empty) throw new ZescopeError('input', 'The live timeline holds nothing in that range.');
     if (next.done) return next.value;
-    empty &&= next.value.method !== 'append' && next.value.method !== 'span';
+    empty &&= !['append', 'span', 'spans'].includes(next.value.method);
     deliver(sink, next.value);
     await giveWay();
   }

@@ -3,7 +3,6 @@ import { explainRange } from '../../../shared/trace/explain.ts';
 import type { RangeExplanation } from '../../../shared/trace/explanation.ts';
 import type { TimelineReader } from '../../storage/reader.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
-import { Energy } from './energy.ts';
 import { PER_KERNEL } from '../../../shared/api/tracing.ts';
 import { inDoubt } from '../../../shared/trace/doubts.ts';
 import type { RecordingFile } from '../file/recording-file.ts';
@@ -14,7 +13,7 @@ const MOST_UNTIMED = 0.01;
 export function explainTimeline(timeline: TimelineReader, range: TimeRange = ALL_TIME): RangeExplanation {
   const explanation = explainRange(timeline.facts(), range);
   if (explanation.steps.length === 0) return explanation;
-  const energy = new Energy(timeline);
+  const energy = timeline.energy();
   const steps = explanation.steps.map((step) => {
     const joules = energy.joules(step.device, step);
     return joules === undefined ? step : { ...step, joules };

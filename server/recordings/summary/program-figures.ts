@@ -1,27 +1,21 @@
 // What the summary of a recorded program has that others lack.
-import { isWork } from '../../../shared/model/sink.ts';
+import { sumsOf, workIn } from '../../../shared/trace/sums.ts';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { ContentSummary, Summary } from '../../../shared/recordings/summary.ts';
 import { withSampledPasses } from './sampled-kernels.ts';
 import type { TimelineReader } from '../../storage/reader.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
-import { Energy } from './energy.ts';
+import type { Energy } from '../../storage/energy.ts';
 import { kernelCounters } from './kernel-counters.ts';
 
 /** By name: what the card used while each ran. */
 function kernelEnergy(timeline: TimelineReader, energy: Energy, range: TimeRange): Map<string, number> {
   const byName = new Map<string, number>();
   if (energy.cards.length === 0) return byName;
-  const facts = timeline.facts();
-  const { tracks, names } = facts.totals(range).catalogue;
-  facts.scan(range, (labels) => (label, startNs, endNs) => {
-    const { type, owner, name } = labels[label];
-    if (type !== 'span' || !isWork(tracks[owner])) return;
-    const inside = { startNs: Math.max(startNs, range.startNs), endNs: Math.min(endNs, range.endNs) };
-    const joules = energy.joules(tracks[owner].device, inside);
-    if (joules !== undefined) byName.set(names[name], (byName.get(names[name]) ?? 0) + joules);
-  });
+  const { catalogue, totals } = timeline.facts().totals(range, energy.joulesOf);
+  for (const { name, joules } of workIn(sumsOf(catalogue, totals).spans))
+    if (!Number.isNaN(joules)) byName.set(name, (byName.get(name) ?? 0) + joules);
   return byName;
 }
 
@@ -44,7 +38,7 @@ export function programFigures(
   timeline: TimelineReader,
   { range, ranNs }: { range?: TimeRange; ranNs?: number },
 ): Pick<Summary, 'energy' | 'kernels'> {
-  const energy = new Energy(timeline);
+  const energy = timeline.energy();
   const used = (endNs: number): Summary['energy'] =>
     energy.cards.map((card) => ({ ...card, joules: energy.joules(card.device, { startNs: 0, endNs }) ?? 0 }));
   return {

@@ -1,5 +1,5 @@
 import { seriesId, tableId, type Batch, type Table } from '../../../shared/model/series.ts';
-import type { Gap, Span } from '../../../shared/model/sink.ts';
+import type { Gap, Span, SpanBatch } from '../../../shared/model/sink.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import { durationColumn, hasCounters, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { ContentSummary, Figures, SeriesSummary } from '../../../shared/recordings/summary.ts';
@@ -14,15 +14,14 @@ import type { SpanTotal } from '../../storage/span-reader.ts';
 import { QueriedPasses } from './counter-passes.ts';
 import { KernelTotals, LaunchCounts } from './kernel-totals.ts';
 import { ReportRows } from './report-tables.ts';
-import { TraceColumns } from '../../../shared/trace/columns.ts';
 import { explainRange } from '../../../shared/trace/explain.ts';
 import type { RangeExplanation } from '../../../shared/trace/explanation.ts';
-import { factsOf } from '../../../shared/trace/find-facts.ts';
+import { ScratchTrace } from '../../storage/scratch-trace.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
 import { inDoubt } from '../../../shared/trace/doubts.ts';
 import { isOfQueries } from './explanation.ts';
 
-/** Boils down what it is given as it comes, so that its memory grows only by the columns of a trace's spans. */
+/** Boils down what it is given as it comes, in flat memory. A trace's spans wait on disk until all have come. */
 export class Summarizer implements Contents, TotalsSink {
   readonly #series = new Map<string, { described: Omit<SeriesSummary, keyof Figures>; tally: Tally }>();
   readonly #tables = new Map<string, Tally[]>();
@@ -32,7 +31,7 @@ export class Summarizer implements Contents, TotalsSink {
   readonly #throttles = new KernelTotals();
   readonly #spans: ContentSummary['spans'] = {};
   readonly #gaps: Gap<number>[] = [];
-  readonly #trace = new TraceColumns();
+  readonly #trace = new ScratchTrace();
   #isQueried = false;
   #explanation?: RangeExplanation;
   #threads?: ThreadTable;
@@ -55,10 +54,11 @@ export class Summarizer implements Contents, TotalsSink {
   }
 
   span(span: Span): void {
-    const { kind, name } = span;
-    this.#trace.add(span);
-    const [startNs, endNs, ns] = [Number(span.startNs), Number(span.endNs), Number(span.endNs - span.startNs)];
-    this.spanTotal({ kind, name, startNs, endNs, count: 1, totalNs: ns, minNs: ns, maxNs: ns });
+    this.#trace.span(span);
+  }
+
+  spans(batch: SpanBatch): void {
+    this.#trace.spans(batch);
   }
 
   gap(gap: Gap): void {
@@ -108,8 +108,11 @@ export class Summarizer implements Contents, TotalsSink {
   finish(
     report: Pick<ContentSummary, 'threads' | 'findings'> | undefined = this.#threads && analyseThreads(this.#threads),
   ): ContentSummary {
-    const { kernels, findings, hostCalls, ...explanation } =
-      this.#explanation ?? explainRange(factsOf(this.#trace), ALL_TIME);
+    const own = this.#trace.finish(
+      (total) => this.spanTotal(total),
+      (found) => explainRange(found, ALL_TIME),
+    );
+    const { kernels, findings, hostCalls, ...explanation } = this.#explanation ?? own;
     const tables = this.#report.finish();
     const launches = this.#launches.finish();
     const series = [...this.#series.values()].map(({ described, tally }) => ({ ...described, ...tally.figures() }));

@@ -1,7 +1,8 @@
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { arrayOfType, seriesId, tableId } from '../../../../shared/model/series.ts';
 import type { Column, ColumnData, Table } from '../../../../shared/model/series.ts';
-import type { Gap, Span } from '../../../../shared/model/sink.ts';
+import { spansTo, type Gap, type Span, type SpanType } from '../../../../shared/model/sink.ts';
+import { SpanBatcher } from '../../../../shared/model/span-batch.ts';
 import type { TimeRange } from '../../../../shared/model/timeline.ts';
 import type { Sheet, SheetRow } from '../../../../shared/recordings/sheet.ts';
 import type { ThreadTable } from '../../../../shared/threads/table.ts';
@@ -51,6 +52,7 @@ export class ImportTarget {
   /** On that clock too: the start of the earliest thing that was written. */
   earliestNs = Infinity;
   readonly #contents: Contents;
+  readonly #spans: SpanBatcher;
   readonly #tables = new Map<string, Pending>();
   readonly #series = new Set<string>();
   #pendingValues = 0;
@@ -59,6 +61,7 @@ export class ImportTarget {
 
   constructor(contents: Contents) {
     this.#contents = contents;
+    this.#spans = new SpanBatcher(0n, spansTo(contents));
   }
 
   /** Gives the calendar time of the importer's origin. It counts only before anything timed is written. */
@@ -99,6 +102,13 @@ export class ImportTarget {
     this.#contents.span(this.#onAxis(span));
   }
 
+  /** For a file that has many spans of few types. */
+  typedSpan(type: SpanType, startNs: number, endNs: number, correlation: number | undefined, numbers: number[]): void {
+    if (!this.#isTimed(startNs, endNs)) return;
+    this.count++;
+    this.#spans.add(type, startNs - this.zeroNs!, endNs - this.zeroNs!, correlation, numbers);
+  }
+
   gap(gap: Gap<number>): void {
     if (this.#isTimed(gap.startNs, gap.endNs)) this.#contents.gap(this.#onAxis(gap));
   }
@@ -120,6 +130,7 @@ export class ImportTarget {
   }
 
   flush(): void {
+    this.#spans.flush();
     for (const pending of this.#tables.values()) this.#flush(pending);
   }
 

@@ -1,17 +1,25 @@
 // The energy that a card used over any stretch of a recording.
-import { clamp, firstWhere, sumOf } from '../../../shared/base/numbers.ts';
-import { seriesId, tableId, type Batch, type Series, type Table } from '../../../shared/model/series.ts';
-import type { TimeRange } from '../../../shared/model/timeline.ts';
-import { seriesName } from '../../../shared/telemetry/quantities.ts';
-import { headlines } from '../../../shared/telemetry/summary.ts';
-import type { TimelineReader } from '../../storage/reader.ts';
-import { ALL_TIME } from '../../storage/replay.ts';
+import { clamp, firstWhere, sumOf } from '../../shared/base/numbers.ts';
+import { seriesId, tableId, type Batch, type Series, type Table } from '../../shared/model/series.ts';
+import type { Sink } from '../../shared/model/sink.ts';
+import type { JoulesOf } from '../../shared/trace/facts.ts';
+import type { TimelineIndex, TimeRange } from '../../shared/model/timeline.ts';
+import { seriesName } from '../../shared/telemetry/quantities.ts';
+import { headlines } from '../../shared/telemetry/summary.ts';
+import { ALL_TIME } from './replay.ts';
+
+interface Rows {
+  index(): TimelineIndex;
+  replayRows(sink: Partial<Sink>, range: TimeRange, isWanted: (table: Table) => boolean): void;
+}
 
 /** One series as a running total. Within a sample, the power is taken to be even. */
 class Meter {
   readonly #startNs: number[] = [];
   readonly #endNs: number[] = [];
   readonly #joulesBefore = [0];
+  /** Launches are asked about in time order, and many share a sample. */
+  #latest = 0;
 
   constructor(readonly series: Series) {}
 
@@ -37,7 +45,9 @@ class Meter {
   }
 
   #sampleAt(ns: number): number {
-    return firstWhere(0, this.#endNs.length - 1, (at) => this.#endNs[at] > ns);
+    const ends = this.#endNs;
+    if (ends[this.#latest] > ns && (this.#latest === 0 || ends[this.#latest - 1] <= ns)) return this.#latest;
+    return (this.#latest = firstWhere(0, ends.length - 1, (at) => ends[at] > ns));
   }
 }
 
@@ -45,7 +55,7 @@ export class Energy {
   /** By device. A card's power domains overlap, so its energy is that of the widest. Only tiles' add up. */
   readonly #cards = new Map<string, Meter[]>();
 
-  constructor(timeline: TimelineReader) {
+  constructor(timeline: Rows) {
     const [, ...domains] = headlines.energy;
     const names = domains.map((domain) => seriesName(domain, 'energy'));
     const wanted = timeline.index().series.filter(({ name }) => names.includes(name));
@@ -71,6 +81,11 @@ export class Energy {
 
   get cards(): Pick<Series, 'device' | 'deviceName'>[] {
     return [...this.#cards].map(([device, [{ series }]]) => ({ device, deviceName: series.deviceName }));
+  }
+
+  /** Undefined if no card's energy was recorded. */
+  get joulesOf(): JoulesOf | undefined {
+    return this.#cards.size > 0 ? (device, startNs, endNs) => this.joules(device, { startNs, endNs }) : undefined;
   }
 
   /** Undefined where no sample touches the range. */

@@ -1,0 +1,219 @@
+// Some thousand spans in columns: being filled, or as `span_blocks` has them.
+import type { TimeRange } from '../../shared/model/timeline.ts';
+import { damaged } from '../system/damaged-file.ts';
+import { CODEC, pack, unpack } from './codec.ts';
+
+/** A span, or a crowd of them under the type of one. It is packed with its length in place of its end. */
+export const SpanField = { type: 0, count: 1, startNs: 2, endNs: 3, correlation: 4, size: 5 } as const;
+
+/** What spans have in common. Its track and name are ids in their tables. */
+export interface StoredType {
+  track: number;
+  name: number;
+  /** One more than a position in `spanRoles`, or 0. */
+  role: number;
+  /** How many each of its spans has. */
+  numbers: number;
+}
+export type DetailedType = StoredType & { details: string };
+const TYPE_FIELDS = ['track', 'name', 'role', 'numbers'] as const;
+
+export interface SpanBlock {
+  readonly length: number;
+  readonly records: Float64Array;
+  readonly types: StoredType[];
+  /** Span after span, the values of the nulls in its type's details. */
+  readonly numbers: ArrayLike<number>;
+  /** The ids of spans that have one. */
+  readonly keys?: (string | null)[];
+  /** JSON, or empty. */
+  details(type: number): string;
+}
+
+const MAX_PART_BYTES = 2 ** 27;
+const FULL = { numbers: 2 ** 16, characters: 2 ** 20 };
+
+/** Processes count their correlations in the low bits, so those of spans that are near in time are near too. */
+export const linkOf = (correlation: number): number => correlation & 0x7fffffff;
+
+/** A row of `span_blocks`, less its id and scale. */
+export interface BlockRow extends TimeRange {
+  leastLink: number | null;
+  mostLink: number | null;
+  length: number;
+  typeCount: number;
+  numberCount: number;
+  detailBytes: number;
+  names: string;
+  codec: string;
+  records: unknown;
+  types: unknown;
+  numbers: unknown;
+  details: unknown;
+}
+
+const packed = (values: ArrayBufferView, recordBytes: number): Buffer =>
+  Buffer.from(pack(values, values.byteLength / recordBytes, recordBytes));
+
+export class OpenBlock implements SpanBlock, TimeRange {
+  length = 0;
+  startNs = Infinity;
+  endNs = -Infinity;
+  readonly records: Float64Array;
+  readonly types: DetailedType[] = [];
+  readonly numbers: number[] = [];
+  keys?: (string | null)[];
+  readonly #positions = new Map<DetailedType, number>();
+  #characters = 0;
+
+  constructor(capacity: number) {
+    this.records = new Float64Array(capacity * SpanField.size);
+  }
+
+  get nextPlace(): number {
+    return this.length * SpanField.size;
+  }
+
+  get isFull(): boolean {
+    return (
+      this.nextPlace === this.records.length || this.numbers.length > FULL.numbers || this.#characters > FULL.characters
+    );
+  }
+
+  details(type: number): string {
+    return this.types[type].details;
+  }
+
+  /** Gives the place of its record. */
+  add(
+    type: DetailedType,
+    startNs: number,
+    endNs: number,
+    correlation: number,
+    numbers: ArrayLike<number>,
+    from: number,
+  ): number {
+    let position = this.#positions.get(type);
+    if (position === undefined) {
+      this.#positions.set(type, (position = this.types.push(type) - 1));
+      this.#characters += type.details.length;
+    }
+    const { records } = this;
+    const at = this.length++ * SpanField.size;
+    records[at + SpanField.type] = position;
+    records[at + SpanField.count] = 1;
+    records[at + SpanField.startNs] = startNs;
+    records[at + SpanField.endNs] = endNs;
+    records[at + SpanField.correlation] = correlation;
+    for (let number = 0; number < type.numbers; number++) this.numbers.push(numbers[from + number] ?? NaN);
+    this.#cover(startNs, endNs);
+    return at;
+  }
+
+  /** Counts one more span in the record at a place. */
+  join(at: number, startNs: number, endNs: number): void {
+    const { records } = this;
+    records[at + SpanField.count]++;
+    if (startNs < records[at + SpanField.startNs]) records[at + SpanField.startNs] = startNs;
+    if (endNs > records[at + SpanField.endNs]) records[at + SpanField.endNs] = endNs;
+    this.#cover(startNs, endNs);
+  }
+
+  /** Without the records that are added later. */
+  asOfNow(): SpanBlock {
+    const { length, records, types, numbers } = this;
+    return { length, records, types: [...types], numbers, details: (type) => this.details(type) };
+  }
+
+  toRow(): BlockRow {
+    const { length, startNs, endNs, types } = this;
+    const records = this.records.slice(0, length * SpanField.size);
+    let [least, most] = [Infinity, -Infinity];
+    for (let at = 0; at < records.length; at += SpanField.size) {
+      records[at + SpanField.endNs] -= records[at + SpanField.startNs];
+      if (records[at + SpanField.correlation] === 0) continue;
+      least = Math.min(least, linkOf(records[at + SpanField.correlation]));
+      most = Math.max(most, linkOf(records[at + SpanField.correlation]));
+    }
+    const typeFields = new Int32Array(types.length * TYPE_FIELDS.length);
+    types.forEach((type, at) =>
+      TYPE_FIELDS.forEach((field, position) => (typeFields[at * TYPE_FIELDS.length + position] = type[field])),
+    );
+    const details = Buffer.from(types.map((type) => type.details).join('\n'));
+    return {
+      ...{ startNs, endNs, leastLink: least <= most ? least : null, mostLink: least <= most ? most : null },
+      ...{ length, typeCount: types.length, numberCount: this.numbers.length, detailBytes: details.length },
+      names: JSON.stringify([...new Set(types.map(({ name }) => name))]),
+      codec: CODEC,
+      records: packed(records, 8 * SpanField.size),
+      types: packed(typeFields, 4 * TYPE_FIELDS.length),
+      numbers: packed(new Float64Array(this.numbers), 8),
+      details: packed(details, 1),
+    };
+  }
+
+  #cover(startNs: number, endNs: number): void {
+    if (startNs < this.startNs) this.startNs = startNs;
+    if (endNs > this.endNs) this.endNs = endNs;
+  }
+}
+
+/** Each part is unpacked when it is first needed. */
+export class PackedBlock implements SpanBlock {
+  readonly length: number;
+  readonly #row: BlockRow;
+  #records?: Float64Array;
+  #types?: StoredType[];
+  #numbers?: Float64Array;
+  #details?: string[];
+
+  constructor(row: BlockRow) {
+    this.#row = row;
+    this.length = row.length;
+  }
+
+  get records(): Float64Array {
+    if (this.#records) return this.#records;
+    const records = new Float64Array(this.#unpack(this.#row.records, this.length, 8 * SpanField.size));
+    const { types } = this;
+    for (let at = 0; at < records.length; at += SpanField.size) {
+      records[at + SpanField.endNs] += records[at + SpanField.startNs];
+      if (types[records[at + SpanField.type]] === undefined) throw damaged('a span has a type that its block lacks');
+    }
+    return (this.#records = records);
+  }
+
+  get types(): StoredType[] {
+    if (this.#types) return this.#types;
+    const fields = new Int32Array(this.#unpack(this.#row.types, this.#row.typeCount, 4 * TYPE_FIELDS.length));
+    const types: StoredType[] = [];
+    for (let at = 0; at < fields.length;)
+      types.push({ track: fields[at++], name: fields[at++], role: fields[at++], numbers: fields[at++] });
+    return (this.#types = types);
+  }
+
+  get numbers(): Float64Array {
+    return (this.#numbers ??= new Float64Array(this.#unpack(this.#row.numbers, this.#row.numberCount, 8)));
+  }
+
+  details(type: number): string {
+    this.#details ??= Buffer.from(this.#unpack(this.#row.details, this.#row.detailBytes, 1))
+      .toString()
+      .split('\n');
+    return this.#details[type] ?? '';
+  }
+
+  #unpack(data: unknown, records: number, recordBytes: number): ArrayBuffer {
+    if (!(records >= 0 && records * recordBytes <= MAX_PART_BYTES))
+      throw damaged('a block of spans has an impossible size');
+    return unpack(this.#row.codec, data, records, recordBytes);
+  }
+}
+
+/** Visits the places of a block's records that touch a range. */
+export function forEachTouching(block: SpanBlock, { startNs, endNs }: TimeRange, visit: (at: number) => void): void {
+  const { records } = block;
+  for (let at = 0, end = block.length * SpanField.size; at < end; at += SpanField.size) {
+    if (records[at + SpanField.endNs] >= startNs && records[at + SpanField.startNs] <= endNs) visit(at);
+  }
+}
