@@ -15,10 +15,11 @@ const RANK = /"distributedInfo"\s*:\s*\{[^{]*?"rank"\s*:\s*(\d{1,9})/;
 const DEVICE_PROPERTIES = /\{\s*"id"\s*:\s*(\d+)\s*,\s*"name"\s*:\s*"([^"\\]{1,200})"/g;
 /** unitrace's name for a device's process, and the Intercept Layer's for a queue's thread. */
 const DEVICE_IN_NAME = /DEVICE<[^>]*>\[(.+)\] \S+( #\S+)|^[IO]OQ \S+ (.+) \(CL_DEVICE_TYPE/;
-const PHASE = /"ph"\s*:\s*"(\w)"/;
-const TIME = /"ts"\s*:\s*"?([^,"}]+)/;
+/** Of the file's end, where older versions of Kineto write what they know of the whole trace. */
+const TAIL_BYTES = 2 ** 19;
+const FLOW = /^\{[^{]*?"ph"\s*:\s*"[stf]"/;
 
-export const phases = { begin: /^[BbS]$/, end: /^[EeF]$/, ordered: /^[BEbeSFC]$/, flow: /^[stf]$/ };
+export const phases = { begin: /^[BbS]$/, end: /^[EeF]$/, ordered: /^[BEbeSFC]$/ };
 
 /** The events under one key must be taken in the order of their times: a thread's, an id's or a counter's. */
 export function orderKey({ ph, pid, tid, cat, name, id, id2, scope }: JsonObject): string {
@@ -46,17 +47,21 @@ export class TraceSurvey {
     const survey = new TraceSurvey();
     for (const [, id, name] of file.head.slice(0, file.head.search(list)).matchAll(DEVICE_PROPERTIES))
       survey.#deviceNames.set(id, detached(name));
-    async function* chunks(): AsyncIterable<string> {
-      for await (const chunk of file.chunks) {
-        const base = BASE_TIME.exec(chunk)?.[1];
-        if (base) survey.#baseNs ??= BigInt(base);
-        const rank = RANK.exec(chunk)?.[1];
-        if (rank) survey.#rank ??= Number(rank);
-        yield chunk;
+    const tail: Buffer[] = [];
+    async function* utf8(): AsyncIterable<Buffer> {
+      let bytes = 0;
+      for await (const piece of file.utf8) {
+        tail.push(piece);
+        for (bytes += piece.length; bytes - tail[0].length > TAIL_BYTES;) bytes -= tail.shift()!.length;
+        yield piece;
       }
     }
-    const wanted = (text: string): boolean => survey.#wants(text);
-    await forEachObject({ chunks: chunks() }, new Warnings(), (event) => survey.#read(event), { list, wanted });
+    const visiting = { list, wanted: (text: string) => !FLOW.test(text), reuses: true };
+    await forEachObject({ utf8: utf8() }, new Warnings(), (event) => survey.#read(event), visiting);
+    const ends = file.head + Buffer.concat(tail).toString('latin1');
+    const [base, rank] = [BASE_TIME, RANK].map((pattern) => pattern.exec(ends)?.[1]);
+    if (base) survey.#baseNs = BigInt(base);
+    if (rank) survey.#rank = Number(rank);
     return survey;
   }
 
@@ -115,12 +120,6 @@ export class TraceSurvey {
     return this.#withoutCategories.has(textIn(event.pid)) || /^(IOQ|OOQ) /.test(this.threadName(event) ?? '');
   }
 
-  /** Most events are complete ones or flows, and come after the earliest, which shows without parsing them. */
-  #wants(text: string): boolean {
-    const phase = PHASE.exec(text)?.[1] ?? '';
-    return phase === 'X' ? !(Number(TIME.exec(text)?.[1]) >= this.#earliestUs) : !phases.flow.test(phase);
-  }
-
   #read(event: JsonObject): void {
     const [phase, us] = [textIn(event.ph), numberIn(event.ts)];
     if (phase === 'M') return this.#readMetadata(event);
@@ -128,7 +127,7 @@ export class TraceSurvey {
     if (!isRead || !(Math.abs(us) < Number.MAX_SAFE_INTEGER) || isKinetoCounters(event)) return;
     if (us === 0 && numberIn(event.dur) === 0) this.#hasEmptyAtZero = true;
     else this.#earliestUs = Math.min(this.#earliestUs, us);
-    if (!phases.ordered.test(phase) || this.unsorted) return;
+    if (phase === 'X' || this.unsorted || !phases.ordered.test(phase)) return;
     const key = orderKey(event);
     // Past so many ids, sorting takes no more memory than finding out whether it is needed.
     this.unsorted = us < (this.#latestUs.get(key) ?? us) || this.#latestUs.size > importLimits.threads;

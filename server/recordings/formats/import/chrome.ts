@@ -1,15 +1,14 @@
 // The Trace Event format, as unitrace, onetrace, the OpenCL Intercept Layer and PyTorch write it. Times are in µs.
-import { LRUCache } from 'lru-cache';
 import { importLimits } from '../../../../shared/base/limits.ts';
-import type { Span, SpanKind, SpanRole } from '../../../../shared/model/sink.ts';
+import { fillDetails } from '../../../../shared/model/span-batch.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { refuseAbove } from '../limits.ts';
-import { forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
+import { copyOf, forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
 import { ROLE_EVENT } from '../own-trace.ts';
-import { Correlations, copyDetails, hostRole } from './chrome-meaning.ts';
+import { Correlations } from './chrome-meaning.ts';
 import { OwnEvents } from './chrome-own.ts';
 import { TraceSurvey, orderKey, phases } from './chrome-survey.ts';
-import { kindOfCommand, splitTile } from './columns.ts';
+import { EventTypes, type EventType } from './chrome-types.ts';
 import type { Format } from './format.ts';
 import { GrowingTable, type NamedValue } from './growing-table.ts';
 import { KinetoCounters, isKinetoCounters } from './kineto.ts';
@@ -18,23 +17,6 @@ import type { ImportTarget } from './target.ts';
 
 const NAMED_LIST = /"traceEvents"\s*:\s*\[/;
 const BARE_LIST = /^[ \t]*\[(?=\s*\{)/m;
-const MAX_DETAILS = 64;
-/** Tools can give a launch three events, of which only the last is its time on the device. */
-const STAGE = / \((?:(Queued|Appended|Submitted)|Executed|Execution)\)$/;
-const LAUNCH_CALL = /^\w*(LaunchKernel|KernelLaunch|EnqueueNDRangeKernel)/;
-
-function detailsIn(args: unknown): Span['details'] {
-  if (!isObject(args)) return undefined;
-  let details: Span['details'];
-  let count = 0;
-  for (const key in args) {
-    const value = args[key];
-    if (value === null) continue;
-    if (++count > MAX_DETAILS) break;
-    (details ??= {})[key] = typeof value === 'object' ? JSON.stringify(value) : (value as string | number | boolean);
-  }
-  return details;
-}
 
 /** A counter's value holds from its event until the next, or the end of the trace. */
 interface Counter {
@@ -43,13 +25,17 @@ interface Counter {
   values: NamedValue[];
 }
 
-interface Track extends Pick<Span, 'device' | 'deviceName' | 'rank'> {
-  lane: string;
-  /** Where the ids of its device work count from the start, should no flow say so. */
-  scope: string;
+/** The latest span. unitrace writes its flow right after it, so it is held back until the next. */
+interface Held {
+  of: EventType;
+  startNs: number;
+  endNs: number;
+  correlation?: number;
+  numbers: number[];
+  tid: unknown;
+  ts: unknown;
+  hasFlow: boolean;
 }
-
-type Meaning = { kind: SpanKind; role?: SpanRole; details?: Span['details'] };
 
 /** Kineto's flows only repeat the correlations of the events that they join, and are a third of its events. */
 const isNoKinetoFlow = (text: string): boolean => text.length > 300 || !/"cat": ?"ac2g"/.test(text);
@@ -60,36 +46,32 @@ class TraceReader {
   readonly #zeroUs: number;
   readonly #kineto: KinetoCounters;
   readonly #parts: LaunchParts;
-  readonly #tracks = new Map<string, Track>();
-  readonly #meanings = new LRUCache<string, Meaning>({
-    maxSize: 2 ** 22,
-    sizeCalculation: (_, key) => key.length + 64,
-  });
+  readonly #types: EventTypes;
   readonly #correlations = new Correlations();
-  /** The latest span. unitrace writes its flow right after it, so it is held back until the next. */
-  #held?: { span: Span<number>; event: JsonObject; isPart: boolean; hasFlow: boolean };
+  #held?: Held;
   readonly #begun = new Map<string, JsonObject[]>();
   readonly #counters = new Map<string, Counter>();
   readonly #toSort: JsonObject[] = [];
-  readonly #counts = { unfinished: 0, untimed: 0, launchCalls: 0, onDevice: 0 };
+  readonly #counts = { unfinished: 0, untimed: 0 };
   #latestNs = 0;
 
   constructor(target: ImportTarget, survey: TraceSurvey) {
     this.#target = target;
     this.#survey = survey;
     this.#zeroUs = survey.zeroUs;
+    this.#types = new EventTypes(survey);
     this.#kineto = new KinetoCounters(target);
     this.#parts = new LaunchParts(target);
     target.start(survey.wallNs);
   }
 
-  read(event: JsonObject): void {
+  read(event: JsonObject, isReused: boolean): void {
     if (event.ph === 'X' && this.#survey.lostTiming(event)) {
       this.#counts.untimed++;
     } else if (isKinetoCounters(event)) {
       this.#kineto.read(event, this.#survey.process(event), this.#timeOf(event), this.#lengthOf(event));
     } else if (event.ph === 'X') {
-      this.#addSpan(event, this.#timeOf(event) + this.#lengthOf(event));
+      this.#addSpan(event, this.#timeOf(event) + this.#lengthOf(event), isReused);
     } else if (event.ph === 's' || event.ph === 't') {
       this.#bind(event);
     } else if (event.name === '[memory]' && isObject(event.args)) {
@@ -100,7 +82,7 @@ class TraceReader {
         true,
       );
     } else if (phases.ordered.test(textIn(event.ph))) {
-      this.#take(event, this.#survey.unsorted);
+      this.#take(isReused ? copyOf(event) : event, this.#survey.unsorted);
     }
   }
 
@@ -112,11 +94,11 @@ class TraceReader {
     this.#release();
     this.#parts.finish();
     const { warnings } = this.#target;
-    const { unfinished, untimed, launchCalls, onDevice } = this.#counts;
+    const { unfinished, untimed } = this.#counts;
     if (unfinished > 0) warnings.add('unfinished', `Events that begin and never end were left out: ${unfinished}.`);
     if (untimed > 0)
       warnings.add('untimed', `Events with no time, as their timing was lost, were left out: ${untimed}.`);
-    if (launchCalls > 0 && onDevice === 0 && !this.#kineto.hasRanges) {
+    if (this.#types.hasLaunchCalls && !this.#types.hasDeviceWork && !this.#kineto.hasRanges) {
       const fix = 'Trace the device too: in PyTorch, add ProfilerActivity.XPU or CUDA';
       warnings.add(
         'host only',
@@ -140,38 +122,9 @@ class TraceReader {
     return Math.round(numberIn(dur) * 1000);
   }
 
-  #trackOf(event: JsonObject): Track {
-    return remember(this.#tracks, `${textIn(event.pid)}/${textIn(event.tid)}`, () => {
-      refuseAbove(this.#tracks.size + 1, importLimits.names, 'processes and threads');
-      const survey = this.#survey;
-      const [deviceName, rank] = [survey.deviceName(event), survey.rank(event)];
-      const lane = survey.threadName(event) ?? `Thread ${textIn(event.tid)}`;
-      return {
-        // The Intercept Layer files queues under the host's process.
-        device: deviceName && survey.linksById(event) ? deviceName : survey.process(event),
-        deviceName,
-        rank,
-        lane,
-        scope:
-          event.cat === 'gpu_op' ? `${lane.includes(' CL ') ? 'CL_' : ''}Flow_H2D_${rank ?? survey.firstHost}` : '',
-      };
-    });
-  }
-
-  #meaningOf(category: string, name: string, onDevice: boolean, isKineto: boolean): Meaning {
-    const key = `${Number(onDevice)}${Number(isKineto)}${category} ${name}`;
-    let meaning = this.#meanings.get(key);
-    if (meaning) return meaning;
-    const isCommand = onDevice || /^(gpu_op|kernel)$/i.test(category);
-    const isCopy = /^(gpu_)?mem(cpy|set)$/i.test(category);
-    const kind = isCopy ? 'copy' : category === 'cuda_sync' ? 'sync' : isCommand ? kindOfCommand(name) : 'host';
-    const role = kind === 'host' ? hostRole(category, name, isKineto) : undefined;
-    meaning = { kind, role, details: kind === 'copy' ? copyDetails(name) : undefined };
-    this.#meanings.set(key, meaning);
-    return meaning;
-  }
-
-  #correlationOf(event: JsonObject, args: JsonObject, { scope }: Track): number | undefined {
+  #correlationOf(event: JsonObject, { scope, isWaitingStage }: EventType): number | undefined {
+    const { args } = event;
+    if (isWaitingStage || !isObject(args)) return undefined;
     if (args.correlation !== undefined) {
       const id = numberIn(args.correlation);
       return Number.isSafeInteger(id) && id > 0 ? id : undefined;
@@ -181,58 +134,29 @@ class TraceReader {
     return scope ? this.#correlations.of(scope, args.id) : undefined;
   }
 
-  #addSpan(event: JsonObject, endNs: number): void {
-    const onQueue = this.#survey.isOnQueue(event);
-    const stage = onQueue ? STAGE.exec(textIn(event.name)) : null;
-    // With stages, each launch has a thread of its own, named by its number and then its queue.
-    const track = this.#trackOf(stage ? { ...event, tid: textIn(event.tid).replace(/^[\d.]+\./, '') } : event);
-    const { name, tile } = splitTile(textIn(event.name).slice(0, stage && !stage[1] ? stage.index : undefined));
-    const args = isObject(event.args) ? event.args : {};
-    const isWaitingStage = stage?.[1] !== undefined;
-    const onDevice = onQueue || /^(RANK \d+ )?DEVICE/.test(track.device);
-    const meaning: Meaning = isWaitingStage
-      ? { kind: 'host' }
-      : this.#meaningOf(textIn(event.cat), name, onDevice, 'External id' in args);
-    const { kind, role } = meaning;
-    if (kind !== 'host') this.#counts.onDevice++;
-    else if (this.#counts.launchCalls === 0 && LAUNCH_CALL.test(name)) this.#counts.launchCalls++;
+  #addSpan(event: JsonObject, endNs: number, isReused: boolean): void {
+    const of = this.#types.of(event, isReused);
+    const numbers = of.numberKeys.map((key) => (event.args as Record<string, number>)[key]);
+    const [startNs, correlation] = [this.#timeOf(event), this.#correlationOf(event, of)];
     if (endNs > this.#latestNs) this.#latestNs = endNs;
-
-    const details = detailsIn(event.args);
-    const { device, deviceName, rank, lane } = track;
-    const isPart = tile !== null && details?.id !== undefined;
-    const span: Span<number> = {
-      device,
-      deviceName,
-      rank,
-      tile: isPart ? null : tile,
-      kind,
-      role,
-      lane,
-      name,
-      startNs: this.#timeOf(event),
-      endNs,
-      provenance: 'imported',
-      correlation: isWaitingStage ? undefined : this.#correlationOf(event, args, track),
-      details: meaning.details ? { ...meaning.details, ...details } : details,
-    };
     this.#release();
-    this.#held = { span, event, isPart, hasFlow: false };
+    this.#held = { of, startNs, endNs, correlation, numbers, tid: event.tid, ts: event.ts, hasFlow: false };
   }
 
   #bind(flow: JsonObject): void {
     const held = this.#held;
-    if (!held || held.hasFlow || held.event.tid !== flow.tid || held.event.ts !== flow.ts) return;
+    if (!held || held.hasFlow || held.tid !== flow.tid || held.ts !== flow.ts) return;
     const correlation = this.#correlations.ofFlow(flow);
-    if (correlation) [held.span.correlation, held.hasFlow] = [correlation, true];
+    if (correlation) [held.correlation, held.hasFlow] = [correlation, true];
   }
 
   #release(): void {
     if (!this.#held) return;
-    const { span, isPart } = this.#held;
-    if (isPart) this.#parts.add(`${span.device} ${span.details!.id}`, span);
-    else this.#target.span(span);
+    const { of, startNs, endNs, correlation, numbers } = this.#held;
     this.#held = undefined;
+    if (!of.isPart) return this.#target.typedSpan(of.type, startNs, endNs, correlation, numbers);
+    const details = fillDetails(of.type.details, numbers, 0)!;
+    this.#parts.add(`${of.type.device} ${details.id}`, { ...of.type, startNs, endNs, correlation, details });
   }
 
   #begin(event: JsonObject): void {
@@ -247,7 +171,7 @@ class TraceReader {
     if (!open) return this.#target.warnings.add('unbegun', 'An event that ends and never began was left out.');
     const [begun] = open.splice(event.name ? open.findLastIndex(({ name }) => name === event.name) : -1, 1);
     this.#counts.unfinished--;
-    this.#addSpan(begun, this.#timeOf(event));
+    this.#addSpan(begun, this.#timeOf(event), false);
     if (open.length === 0) this.#begun.delete(key);
   }
 
@@ -287,10 +211,9 @@ export const chrome: Format = {
     // Our own exports are in order and start at zero, so they need no survey.
     const survey = file.head.includes(`"${ROLE_EVENT}"`) ? new TraceSurvey() : await TraceSurvey.of(file, list);
     const [own, reader] = [new OwnEvents(target), new TraceReader(target, survey)];
-    await forEachObject(file, target.warnings, (event) => own.read(event) || reader.read(event), {
-      list,
-      wanted: isNoKinetoFlow,
-    });
+    const visit = (event: JsonObject, isReused: boolean): void =>
+      void (own.read(event) || reader.read(event, isReused));
+    await forEachObject(file, target.warnings, visit, { list, wanted: isNoKinetoFlow, reuses: true });
     reader.finish();
     own.finish();
   },

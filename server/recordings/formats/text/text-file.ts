@@ -18,6 +18,8 @@ export interface TextFile {
   head: string;
   /** All of it, as often as it is iterated. */
   chunks: AsyncIterable<string>;
+  /** The same in UTF-8. */
+  utf8: AsyncIterable<Buffer>;
 }
 
 async function headOf(source: AsyncIterable<Buffer>): Promise<Buffer> {
@@ -55,11 +57,20 @@ export async function openText(openFile: OpenBytes, warnings: Warnings): Promise
     head = await headOf(open());
   }
   const headDecoder = decoderFor(head);
-  async function* chunks(): AsyncIterator<string> {
+  async function* chunks(): AsyncGenerator<string> {
     const decoder = new TextDecoder(headDecoder.encoding);
     for await (const chunk of open()) yield decoder.decode(chunk, { stream: true });
   }
-  return { head: headDecoder.decode(head), chunks: { [Symbol.asyncIterator]: chunks } };
+  async function* utf8(): AsyncIterator<Buffer> {
+    // A byte order mark is no part of the text, and only decoding drops it.
+    if (headDecoder.encoding === 'utf-8' && head[0] < 0x80) yield* open();
+    else for await (const chunk of chunks()) yield Buffer.from(chunk);
+  }
+  return {
+    head: headDecoder.decode(head),
+    chunks: { [Symbol.asyncIterator]: chunks },
+    utf8: { [Symbol.asyncIterator]: utf8 },
+  };
 }
 
 export const linesOf = (text: string): string[] => text.split(text.includes('\r') ? /\r*\n|\r/ : '\n');

@@ -1,0 +1,2 @@
+ALL += $(OUT)/json.node
+$(OUT)/json.node: $(call objects,json/addon.cc json/scanner.cc)
