@@ -1,6 +1,7 @@
-// Imports a PyTorch trace with its verdict, beside JSON.parse of the file. Then asks a large recording for its totals.
+// Imports a PyTorch trace with its verdict, beside JSON.parse of the file. Then asks large recordings for their totals.
 //   --events N         in the trace that is imported (default: 1000000)
 //   --large N          in the recording that is asked (default: 5000000)
+//   --launches N       in the traced program that is asked (default: 2000000)
 import assert from 'node:assert/strict';
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
@@ -10,16 +11,35 @@ import { RecordingFile } from '../server/recordings/file/recording-file.ts';
 import { explainTimeline } from '../server/recordings/summary/explanation.ts';
 import { kernelCounters } from '../server/recordings/summary/kernel-counters.ts';
 import { makeScratchFolder } from '../server/system/scratch-folder.ts';
+import { sumOf } from '../shared/base/numbers.ts';
+import { gridFor } from '../shared/model/timeline.ts';
 import { formatBytes, formatCount } from '../shared/base/units.ts';
 import type { Cost } from './support/growth.ts';
 import { isolated } from './support/isolated.ts';
 import { report, rounded, times } from './support/report.ts';
 import { writeTorchTrace } from './support/torch-trace.ts';
+import { KERNEL_NS, writeTracedProgram } from './support/traced-program.ts';
+
+const PIXELS = 2000;
+const REPEATS = 3;
+
+/** Each question's answer is the kernels' time, so that it can be checked. */
+const timeOf = (kernels: { totalNs: number }[]): number => sumOf(kernels, ({ totalNs }) => totalNs);
 
 async function verdictOf(file: string): Promise<[string, number]> {
   const { findings, gpuTime } = await summarizeFile(file);
   return [findings[0].kind, gpuTime[0].computeNs];
 }
+
+/** What the page asks of a selection, whose ends are shares of the whole. */
+const totalsOf = (file: string, from: number, to: number): number =>
+  RecordingFile.use(file, ({ timeline }) => {
+    const { endNs } = timeline.index();
+    const range = { startNs: Math.round(from * endNs), endNs: Math.round(to * endNs) };
+    const { computeNs } = explainTimeline(timeline, range).gpuTime[0];
+    assert.equal(timeOf(kernelCounters(timeline, range).kernels), computeNs);
+    return computeNs;
+  });
 
 const run = await isolated({
   parse: (file: string) => (JSON.parse(readFileSync(file, 'utf8')) as { traceEvents: unknown[] }).traceEvents.length,
@@ -27,17 +47,31 @@ const run = await isolated({
     await importFile(file, recording, { name: 'bench', owner: '' });
     return verdictOf(recording);
   },
-  summary: verdictOf,
-  kernels: (file: string) => RecordingFile.use(file, ({ timeline }) => kernelCounters(timeline).kernels.length),
-  selection: (file: string) =>
+  verdict: verdictOf,
+  trace: writeTracedProgram,
+  summary: async (file: string) => timeOf((await summarizeFile(file)).kernels),
+  kernels: (file: string) => RecordingFile.use(file, ({ timeline }) => timeOf(kernelCounters(timeline).kernels)),
+  third: (file: string) => totalsOf(file, 1 / 3, 2 / 3),
+  most: (file: string) => totalsOf(file, 0.01, 0.99),
+  /** How long the spans of a view take to read and encode, at each zoom from the whole view down. */
+  views: (file: string) =>
     RecordingFile.use(file, ({ timeline }) => {
-      const { endNs } = timeline.index();
-      return explainTimeline(timeline, { startNs: endNs / 3, endNs: (2 * endNs) / 3 }).findings[0].kind;
+      const costs: number[] = [];
+      for (let { startNs, endNs } = timeline.index(); endNs - startNs > 1e6; startNs = (startNs + endNs) / 2) {
+        const before = performance.now();
+        JSON.stringify(timeline.annotations({ startNs, endNs }, 2 ** gridFor({ startNs, endNs }, PIXELS).level));
+        costs.push(performance.now() - before);
+      }
+      return { wholeMs: costs[0], worstMs: Math.max(...costs) };
     }),
 });
 
 const { values: flags } = parseArgs({
-  options: { events: { type: 'string', default: '1000000' }, large: { type: 'string', default: '5000000' } },
+  options: {
+    events: { type: 'string', default: '1000000' },
+    large: { type: 'string', default: '5000000' },
+    launches: { type: 'string', default: '2000000' },
+  },
 });
 const folder = makeScratchFolder('bench');
 const [file, recording] = ['source', 'recording'].map((name) => path.join(folder, name));
@@ -47,7 +81,7 @@ const expected = ['host-bound', writeTorchTrace(file, Number(flags.events))];
 const parsed = run('parse', file);
 for (const [what, measured] of [
   ['Import', run('import', file, recording)],
-  ['Summarize', run('summary', file)],
+  ['Summarize', run('verdict', file)],
 ] as const) {
   assert.deepEqual(measured.output, expected);
   report({
@@ -58,27 +92,61 @@ for (const [what, measured] of [
   });
 }
 
-const questions = { summary: 'Summarize', kernels: 'List the kernels of', selection: 'Explain a third of' } as const;
-const [small, large] = [0.1, 1].map((share) => {
-  const kernelNs = writeTorchTrace(file, share * Number(flags.large));
-  run('import', file, recording);
-  const costs = {
-    summary: run('summary', recording),
-    kernels: run('kernels', recording),
-    selection: run('selection', recording),
-  };
-  assert.deepEqual(
-    Object.values(costs).map(({ output }) => output),
-    [['host-bound', kernelNs], 40, 'host-bound'],
-  );
-  return costs;
-});
-for (const [key, what] of Object.entries(questions) as [keyof typeof questions, string][]) {
-  const ratio = large[key].ms / small[key].ms;
+const questions = {
+  summary: 'Summarize',
+  kernels: 'List the kernels of',
+  third: 'Add up a third of',
+  most: 'Add up all but the ends of',
+} as const;
+type Question = keyof typeof questions;
+const SHARE_OF_KERNELS = { summary: 1, kernels: 1, third: 1 / 3, most: 0.98 };
+
+/** The median of a few fresh processes. */
+function ask(question: Question, kernelNs: number): Cost {
+  const runs = Array.from({ length: REPEATS }, () => run(question, recording));
+  const share = SHARE_OF_KERNELS[question];
+  for (const { output } of runs) assert(Math.abs(output / kernelNs - share) <= (share < 1 ? 0.05 : 0));
+  return runs.sort((a, b) => a.ms - b.ms)[REPEATS >> 1];
+}
+
+/** `make` writes the recording at a size, and gives its kernels' time. */
+function compareSizes(what: string, size: number, make: (size: number) => number): void {
+  const [small, large] = [size / 10, size].map((each) => {
+    const kernelNs = make(each);
+    return Object.keys(questions).map((question) => ask(question as Question, kernelNs));
+  });
+  const subject = `a recording of ${formatCount(size)} ${what}`;
+  Object.values(questions).forEach((question, at) => {
+    const ratio = large[at].ms / small[at].ms;
+    report({
+      work: `${question} ${subject}`,
+      result: cost(large[at]),
+      baseline: `a tenth of the size, ${cost(small[at])}: ${times(ratio)} that`,
+      target: { text: 'under 1 s, and at most 2× the smaller', met: large[at].ms < 1000 && ratio <= 2 },
+    });
+  });
+  const { wholeMs, worstMs } = run('views', recording).output;
   report({
-    work: `${what} a recording of ${formatCount(Number(flags.large))} events`,
-    result: cost(large[key]),
-    baseline: `a tenth of the size, ${cost(small[key])}: ${times(ratio)} that`,
-    target: { text: 'under 1 s, and at most 2× the smaller', met: large[key].ms < 1000 && ratio <= 2 },
+    work: `Read the spans of a view of ${subject} (${formatBytes(statSync(recording).size)})`,
+    result: `${rounded(wholeMs)} ms for the whole view, and ${rounded(worstMs)} ms at the worst zoom`,
+    target: { text: 'under 100 ms', met: worstMs < 100 },
   });
 }
+
+compareSizes('events', Number(flags.large), (events) => {
+  const kernelNs = writeTorchTrace(file, events);
+  assert.deepEqual(run('import', file, recording).output, ['host-bound', kernelNs]);
+  return kernelNs;
+});
+
+const writing: Cost[] = [];
+compareSizes('launches, with counters and energy', Number(flags.launches), (launches) => {
+  writing.push(run('trace', recording, launches));
+  return launches * KERNEL_NS;
+});
+report({
+  work: `Store and explain ${formatCount(Number(flags.launches))} launches and their calls`,
+  result: cost(writing[1]),
+  baseline: `a tenth of the size, ${cost(writing[0])}`,
+  target: { text: 'under 300 MB', met: writing[1].peakBytes < 300e6 },
+});

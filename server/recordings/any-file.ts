@@ -157,7 +157,7 @@ export async function summarizeFile(file: string, range?: TimeRange, watcher: Wa
   };
   if (isSqliteFile(file)) {
     return RecordingFile.use(file, (recording) => {
-      recording.verifyForSummary();
+      recording.verifyForSummary(range);
       return summarize(recording);
     });
   }

@@ -1,5 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
-import type { Series, Table } from '../../shared/model/series.ts';
+import type { Table } from '../../shared/model/series.ts';
 import { isEpisode, deliver, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
 import type {
   Annotations,
@@ -26,6 +26,8 @@ import { SpanReader, type SpanTotal } from './span-reader.ts';
 import { extentOfRows, tallyColumn } from './tally.ts';
 import { flowsOf } from './span-flows.ts';
 import { StoredFacts, writeTraceBlocks } from './trace-blocks.ts';
+import type { Share } from './attribution.ts';
+import { KernelShares } from './kernel-shares.ts';
 import { Energy } from './energy.ts';
 import { TraceParts } from './sum-tree.ts';
 import { TraceWindows } from './trace-windows.ts';
@@ -95,13 +97,14 @@ export class TimelineReader implements TimelineSource {
     return this.#read(() => flowsOf(this.#spans, track, range));
   }
 
-  /** Whether its kernels' figures come from stored sums alone. Counters are shared out among the spans themselves. */
-  hasKernelSums(): boolean {
-    const { series, spanTracks } = this.index();
-    const gpus = new Set(spanTracks.filter(({ kind }) => kind !== 'host').map(({ device }) => device));
-    const isCounter = ({ kind, device, group }: Series): boolean =>
-      kind === 'counters' && gpus.has(device) && group !== 'Memory';
-    return !series.some(isCounter) && this.#storedFacts() !== undefined;
+  /** Whether it is a finished trace, whose totals are known without reading its spans. */
+  hasSums(): boolean {
+    return this.#storedFacts() !== undefined;
+  }
+
+  /** By name. A launch that crosses an edge of the range counts with the part inside. */
+  kernelShares(range: TimeRange): Map<string, Share> {
+    return this.#kernelShares().within(range, this.#storedFacts()?.parts);
   }
 
   /** For a file that has not stored them, this reads every span. */
@@ -118,7 +121,10 @@ export class TimelineReader implements TimelineSource {
 
   /** For the writer of a timeline that is complete. */
   storeSums(onWritten?: () => void): void {
-    if (this.#isTrace()) writeTraceBlocks(new TraceParts(this.#db, onWritten), this.facts(), this.energy().joulesOf);
+    if (!this.#isTrace()) return;
+    const parts = new TraceParts(this.#db, onWritten);
+    this.#kernelShares().store(parts);
+    writeTraceBlocks(parts, this.facts(), this.energy().joulesOf);
   }
 
   /** Everything in a range, a chunk at a time, for a consumer that must wait between messages. */
@@ -159,6 +165,12 @@ export class TimelineReader implements TimelineSource {
   verifyTrace(): void {
     this.#spans.blocks.verify();
     new TraceParts(this.#db).verify();
+  }
+
+  #kernelShares(): KernelShares {
+    return this.#read(
+      ({ catalogue, index }) => new KernelShares(catalogue.streams, this.#find, this.#spans, index.spanTracks),
+    );
   }
 
   #isTrace(): boolean {

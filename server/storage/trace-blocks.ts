@@ -10,7 +10,7 @@ import { ALL_TIME } from './replay.ts';
 import { SumTree, SumTreeWriter, TraceParts, type Part } from './sum-tree.ts';
 
 /** It changes with the rules that find facts. Those that were stored by other rules are found again. */
-const CATALOGUE = 'catalogue 2';
+const CATALOGUE = 'catalogue 3';
 const FACTS_PER_BLOCK = 2 ** 13;
 /** A fact's label, start and length. */
 const FACT_FIELDS = 3;
@@ -103,12 +103,12 @@ export function writeTraceBlocks(parts: TraceParts, found: TraceFacts, joulesOf?
 }
 
 export class StoredFacts implements TraceFacts {
-  readonly #parts: TraceParts;
+  readonly parts: TraceParts;
   readonly #tree: SumTree;
   readonly #catalogue: Catalogue;
 
   private constructor(parts: TraceParts, catalogue: Part) {
-    this.#parts = parts;
+    this.parts = parts;
     this.#tree = new SumTree(parts, 'totals');
     this.#catalogue = readDescription(catalogueSchema, Buffer.from(parts.read(catalogue.id, 1)).toString());
   }
@@ -142,7 +142,7 @@ export class StoredFacts implements TraceFacts {
   }
 
   #addTotals({ id }: Part, totals: Totals): void {
-    const values = new Float64Array(this.#parts.read(id, 8 * TOTAL_FIELDS.length));
+    const values = new Float64Array(this.parts.read(id, 8 * TOTAL_FIELDS.length));
     const total = {} as Total;
     for (let at = 0; at < values.length;) {
       for (const field of TOTAL_FIELDS) total[field] = values[at++];
@@ -154,7 +154,7 @@ export class StoredFacts implements TraceFacts {
   /** A leaf of the tree follows its facts. */
   #visitFacts(leaf: Part, range: FactRange, visitor: FactVisitor): void {
     const visit = within(range, this.#catalogue.labels, visitor);
-    const facts = new Float64Array(this.#parts.read(leaf.id - 1, 8 * FACT_FIELDS));
+    const facts = new Float64Array(this.parts.read(leaf.id - 1, 8 * FACT_FIELDS));
     for (let at = 0; at < facts.length; at += FACT_FIELDS)
       visit(this.#checked(facts[at]), facts[at + 1], facts[at + 1] + facts[at + 2]);
   }

@@ -96,6 +96,7 @@ function rangeTable({ ranges }: Summary): string {
 /** The verdict, and the figures behind it. Nothing unless it is of a trace. */
 export function explanationParts(summary: Summary): string[] {
   const { gpuTime, operators, kernels, threads } = summary;
+  if (threads) return [];
   if (gpuTime.length === 0) return summary.spans.host ? [NO_WORK, rangeTable(summary)] : [];
   const allNs = sum(kernels, ({ totalNs }) => totalNs);
   return [

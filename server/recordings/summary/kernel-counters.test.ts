@@ -41,3 +41,22 @@ test('a range cuts launches and samples at its edges', async () => {
     50 + 150,
   ]);
 });
+
+test('the sums of a long trace give each kernel its share of any range', async () => {
+  // Each sample of 1 µs counts 10, and has 250 ns of one kernel.
+  const count = 20_000;
+  const file = await makeRecording((contents) => {
+    appendRows(contents, Array(count).fill(10n), Array(count).fill(50));
+    for (let at = 0; at < count; at++) contents.span(launch(`k${at % 2}`, at * 1000 + 500, at * 1000 + 750));
+  });
+  const valuesIn = (range?) =>
+    RecordingFile.use(file, ({ timeline }) => kernelCounters(timeline, range).kernels.map(({ values }) => values));
+  expect(valuesIn()).toEqual([
+    [25_000, 50],
+    [25_000, 50],
+  ]);
+  expect(valuesIn({ startNs: 1625, endNs: count * 1000 })).toEqual([
+    [25_000 - 1.25, 50],
+    [25_000 - 2.5, 50],
+  ]);
+});

@@ -2,7 +2,7 @@
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import type { Span, SpanRole } from '../../../../shared/model/sink.ts';
-import { roleOfCall, roleOfRange } from '../../../../shared/trace/roles.ts';
+import { isFrameworkRange, roleOfCall, roleOfRange } from '../../../../shared/trace/roles.ts';
 import { refuseAbove } from '../limits.ts';
 import { numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
 
@@ -15,9 +15,9 @@ export function hostRole(category: string, name: string, isKineto: boolean): Spa
   if (category === 'collective_comm') return 'communication';
   if (category === 'user_annotation') return roleOfRange(name);
   if (/(runtime|driver)$/i.test(category)) return roleOfCall(name) ?? 'call';
-  // Older versions of Kineto file steps with the operators. unitrace has one category for calls and ranges.
+  // Older versions of Kineto file steps and ranges with the operators. unitrace has one category for calls and ranges.
   if (isKineto && /^(cpu_op|Operator)$/.test(category) && !/^ProfilerStep#|\(dynamo_timed\)$/.test(name))
-    return 'operator';
+    return isFrameworkRange(name) ? 'range' : 'operator';
   return roleOfCall(name) ?? roleOfRange(name);
 }
 

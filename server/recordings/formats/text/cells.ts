@@ -4,6 +4,8 @@
 export const DELIMITERS = [',', ';', '\t', '|'];
 const [SPACE, QUOTE] = [' '.charCodeAt(0), '"'.charCodeAt(0)];
 
+const isVisible = (code: number): boolean => code > SPACE && code < 0x7f;
+
 /** Reads a quoted cell whose text starts at `from`. A quote that neither doubles nor ends the cell is kept. */
 function quotedCell(line: string, from: number, delimiter: string): { text: string; end: number } {
   let text = '';
@@ -19,8 +21,8 @@ function quotedCell(line: string, from: number, delimiter: string): { text: stri
   }
 }
 
-/** Cells lose the spaces around them, and their quotes. */
-export function splitCells(line: string, delimiter: string): string[] {
+/** Cells lose the spaces around them, and their quotes. With `trimsQuoted` they lose those inside the quotes too. */
+export function splitCells(line: string, delimiter: string, trimsQuoted = false): string[] {
   if (!/[\s"]/.test(line)) return line.split(delimiter);
   const cells: string[] = [];
   for (let at = 0; at <= line.length;) {
@@ -28,12 +30,13 @@ export function splitCells(line: string, delimiter: string): string[] {
     let end: number;
     if (line.charCodeAt(at) === QUOTE) {
       const cell = quotedCell(line, at + 1, delimiter);
-      cells.push(cell.text);
+      cells.push(trimsQuoted ? cell.text.trim() : cell.text);
       end = cell.end;
     } else {
       end = line.indexOf(delimiter, at);
       if (end < 0) end = line.length;
-      cells.push(line.slice(at, end).trim());
+      const cell = line.slice(at, end);
+      cells.push(isVisible(line.charCodeAt(at)) && isVisible(line.charCodeAt(end - 1)) ? cell : cell.trim());
     }
     at = end + 1;
   }

@@ -50,8 +50,10 @@ function withoutPadding(cells: string[], least = 0): string[] {
 const startsAsNumber = (cell: string): boolean => cell >= '0' && cell < ':';
 
 /** What a terminal adds to output that is copied from it: colours, and the echo of Ctrl-C. */
-const withoutTerminalMarks = (line: string): string =>
-  (line.includes('\x1b') ? stripVTControlCharacters(line) : line).replace(/^\^C|\^C$/, '');
+function withoutTerminalMarks(line: string): string {
+  const plain = line.includes('\x1b') ? stripVTControlCharacters(line) : line;
+  return plain.startsWith('^C') ? plain.slice(2) : plain.endsWith('^C') ? plain.slice(0, -2) : plain;
+}
 
 /** A row of totals or of units, as people add them in a spreadsheet. */
 function isCommentary(cells: string[]): boolean {
@@ -115,9 +117,9 @@ class DelimitedReader {
     const { isHeader, onLine, onText } = this.#reader;
     if (onLine?.(text, line)) return;
     const delimiter = this.#table?.header.delimiter ?? ',';
-    const split = splitCells(text, delimiter);
-    const cells = this.#reader.verbatim || !text.includes('"') ? split : split.map((cell) => cell.trim());
-    const filled = cells.reduce((count, cell) => count + Number(cell !== ''), 0);
+    const cells = splitCells(text, delimiter, !this.#reader.verbatim);
+    let filled = 0;
+    for (let at = 0; at < cells.length && filled < 2; at++) if (cells[at] !== '') filled++;
     if (filled === 0) return;
 
     const header = cells.length > 1 && this.#table ? asHeader(cells, delimiter, isHeader) : headerIn(text, isHeader);

@@ -1,6 +1,8 @@
 export type DecimalMark = '.' | ',';
 
 const LONGEST_NUMBER = 400;
+const EXACT_DIGITS = 15;
+const ZERO = '0'.charCodeAt(0);
 const BLANK = /^(|-+|—|–|#?n\/?a|-?nan|-?nan\(ind\)|null|none|unknown|not supported|\[[a-z /]+\])$/i;
 /** Such as 1,234 or 1.234, which is a thousand times larger in one country than in the next. */
 export const AMBIGUOUS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
@@ -44,8 +46,22 @@ export function plainNumber(cell: string, mark: DecimalMark = '.'): string {
   return own === '.' ? text.replaceAll(',', '') : text.replaceAll('.', '').replace(',', '.');
 }
 
+/** Most cells are a few digits, for which this is several times faster than `Number`. NaN for all others. */
+function shortCount(cell: string): number {
+  if (cell.length === 0 || cell.length > EXACT_DIGITS) return NaN;
+  let count = 0;
+  for (let at = 0; at < cell.length; at++) {
+    const digit = cell.charCodeAt(at) - ZERO;
+    if (digit < 0 || digit > 9) return NaN;
+    count = count * 10 + digit;
+  }
+  return count;
+}
+
 /** NaN unless the cell holds a finite number. */
 export function parseNumber(cell: string, mark?: DecimalMark): number {
+  const count = shortCount(cell);
+  if (count >= 0) return count;
   let value = Number(cell);
   if (value === 0 && cell.trim() === '') return NaN;
   if (Number.isNaN(value) || (mark === ',' && cell.includes('.'))) {
