@@ -14,6 +14,7 @@ namespace {
 
 // The type of the section .ze_info, which describes the kernels in YAML.
 constexpr uint32_t kZeInfo = 0xff000011;
+constexpr std::string_view kSpirvMagic = "\x03\x02\x23\x07";
 
 bool isElf(std::string_view binary) {
   return binary.size() >= sizeof(Elf64_Ehdr) && binary.starts_with(ELFMAG) && binary[EI_CLASS] == ELFCLASS64;
@@ -45,7 +46,7 @@ std::string_view trimmed(std::string_view text, const char* around) {
 }  // namespace
 
 std::string keepBinary(Log& log, std::string_view binary) {
-  if (!isElf(binary)) return {};
+  if (!isElf(binary) && !binary.starts_with(kSpirvMagic)) return {};
   // With a letter first, so that it is never read as a number.
   char id[18];
   std::snprintf(id, sizeof id, "b%016zx", std::hash<std::string_view>{}(binary));

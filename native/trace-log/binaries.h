@@ -11,7 +11,7 @@
 namespace zescope::tracer {
 
 // Saves a module's binary beside the log, and gives its id, which its contents decide. Gives an empty id for what is
-// no ELF file, or cannot be saved.
+// neither ELF nor SPIR-V, or cannot be saved.
 std::string keepBinary(Log& log, std::string_view binary);
 
 // The registers of each kernel of a zebin, by its mangled name. No call of the drivers' tells them.

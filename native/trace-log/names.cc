@@ -50,6 +50,7 @@ uint32_t Names::ofKernel(const char* mangled, const KernelFacts& facts) {
   add("spillBytes", facts.spill);
   add("privateBytes", facts.privateMemory);
   add("slmBytes", facts.slm);
+  add("address", facts.address);
   if (!facts.binary.empty()) details.emplace_back("binary", facts.binary);
   if (!facts.binary.empty() && name != mangled) details.emplace_back("symbol", mangled);
   return log_.name(name, details);

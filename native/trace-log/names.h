@@ -16,6 +16,8 @@ struct KernelFacts {
   std::optional<uint64_t> simd, registers, spill, privateMemory, slm;
   // From `keepBinary`.
   std::string binary;
+  // Where its code was loaded, in the low 32 bits that stall samples give.
+  std::optional<uint64_t> address;
 };
 
 // Names kernels and copies in the log. What the user's filter leaves out has the number 0.

@@ -1,5 +1,7 @@
 #include "tracer/kernels.h"
 
+#include <level_zero/loader/ze_loader.h>
+
 #include "level-zero/loader.h"
 #include "trace-log/binaries.h"
 
@@ -23,12 +25,32 @@ std::string binaryOf(ze_module_handle_t module) {
 
 }  // namespace
 
+// One driver's function must not get another's kernel, so with two there are no addresses.
+void Kernels::addDriver(ze_driver_handle_t driver) {
+  const auto earlier = std::exchange(driver_, driver);
+  if (earlier == driver) return;
+  void* function = nullptr;
+  if (!earlier) ZE_TRY(zeDriverGetExtensionFunctionAddress, driver, "zexKernelGetBaseAddress", &function);
+  getAddress_ = reinterpret_cast<decltype(getAddress_)>(function);
+}
+
+std::optional<uint64_t> Kernels::addressOf(ze_kernel_handle_t handle) const {
+  // The function is the driver's own, and the handle may be the loader's.
+  void* own = nullptr;
+  uint64_t address = 0;
+  if (!getAddress_ || ZE_TRY(zelLoaderTranslateHandle, ZEL_HANDLE_KERNEL, handle, &own) != ZE_RESULT_SUCCESS ||
+      getAddress_(own, &address) != ZE_RESULT_SUCCESS)
+    return std::nullopt;
+  return address & UINT32_MAX;
+}
+
 void Kernels::add(ze_kernel_handle_t handle, ze_module_handle_t moduleHandle, const char* mangled) {
   Kernel& kernel = kernels_[handle] = {.mangled = mangled};
   if (!names_.isWanted(mangled)) return;
   const Module& module = moduleOf(moduleHandle);
   KernelFacts& facts = kernel.facts;
   facts.binary = module.binary;
+  facts.address = addressOf(handle);
   if (const auto found = module.registers.find(mangled); found != module.registers.end())
     facts.registers = found->second;
   if (const auto properties = propertiesOf(handle)) {

@@ -14,6 +14,7 @@ class Kernels {
  public:
   Kernels(Log& log, Names& names) : log_(log), names_(names) {}
 
+  void addDriver(ze_driver_handle_t driver);
   void add(ze_kernel_handle_t handle, ze_module_handle_t module, const char* mangled);
   void setGroupSize(ze_kernel_handle_t handle, GroupSize size) { kernels_[handle].groupSize = size; }
   void remove(ze_kernel_handle_t handle) { kernels_.erase(handle); }
@@ -38,9 +39,13 @@ class Kernels {
   };
 
   const Module& moduleOf(ze_module_handle_t handle);
+  std::optional<uint64_t> addressOf(ze_kernel_handle_t handle) const;
 
   Log& log_;
   Names& names_;
+  ze_driver_handle_t driver_ = nullptr;
+  // Intel's zexKernelGetBaseAddress.
+  ze_result_t (*getAddress_)(void* kernel, uint64_t* address) = nullptr;
   std::unordered_map<ze_kernel_handle_t, Kernel> kernels_;
   std::unordered_map<ze_module_handle_t, Module> modules_;
 };

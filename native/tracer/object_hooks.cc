@@ -66,7 +66,7 @@ void hookQueues() {
   TIMED(zeCommandListReset, kCall).before([](Tracer& t, auto list) { t.resetList(list); });
   HOOK(zeCommandListDestroy).before([](Tracer& t, auto list) { t.removeList(list); });
   HOOK(zeCommandQueueDestroy).before([](Tracer& t, auto queue) { t.removeQueue(queue); });
-  TIMED(zeContextCreate, kCall).alone();
+  TIMED(zeContextCreate, kCall).after([](Tracer& t, auto driver, auto...) { t.kernels.addDriver(driver); });
   HOOK(zeContextDestroy).before([](Tracer& t, auto context) { t.removeContext(context); });
 }
 

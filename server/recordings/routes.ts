@@ -7,7 +7,7 @@ import { taskRunner, type Task } from '../app/task-runner.ts';
 import { library } from './library.ts';
 import { notes } from './notes.ts';
 import { recorder } from './recorder/recorder.ts';
-import { kernelsTask, runTask, sheetTask, summaryTask, threadsTask } from './tasks.ts';
+import { codeTask, kernelsTask, runTask, sheetTask, summaryTask, threadsTask } from './tasks.ts';
 import { download, exported, receive } from './transfer.ts';
 
 export function onFile<Input extends { id: string }, Output>(
@@ -25,6 +25,7 @@ async function details(id: string, { app }: Call): Promise<RecordingDetails> {
     notes: recording.notes(),
     sheets: recording.sheets(),
     hasThreads: recording.hasThreads(),
+    hasCode: recording.hasCode(),
     hasTrace: recording.timeline.index().spanTracks.some(isWork),
   }));
 }
@@ -83,5 +84,9 @@ export const recordingRoutes: Route[] = [
   }),
   route(api.getSummary, (input, call) => onFile(summaryTask, input, call)),
   route(api.getKernelCounters, (input, call) => onFile(kernelsTask, input, call)),
+  route(api.listTracedKernels, ({ id }, { app }) =>
+    app.get(library).read(id, (recording) => ({ kernels: recording.tracedKernels() })),
+  ),
+  route(api.getKernelCode, (input, call) => onFile(codeTask, input, call)),
   route(api.getSheet, (input, call) => onFile(sheetTask, input, call)),
 ];

@@ -12,6 +12,7 @@ import { importFile, rangeOf, summarizeFile, summarizeRecording } from './any-fi
 import { exportFile } from './export.ts';
 import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
 import { summarizePasses } from './passes.ts';
+import { codeAt } from './traced-code.ts';
 import { saveRun } from './kernel-runs.ts';
 import { kernelCounters } from './summary/kernel-counters.ts';
 import { sheetPage } from './summary/sheet-page.ts';
@@ -71,6 +72,10 @@ export const joinRanksTask = task('join ranks', ({ files, target }: { files: Ran
 
 export const kernelsTask = task('kernels', ({ file, ...range }: OnRange) =>
   RecordingFile.use(file, ({ timeline }) => kernelCounters(timeline, rangeOf(range))),
+);
+
+export const codeTask = task('code', ({ file, kernel }: OnFile<{ kernel: number }>) =>
+  RecordingFile.use(file, (recording) => codeAt(recording, kernel)),
 );
 
 export const explanationTask = task('explanation', ({ file, ...range }: OnRange) =>

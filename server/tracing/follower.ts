@@ -9,6 +9,7 @@ import { SpanBatcher } from '../../shared/model/span-batch.ts';
 import type { SpanBatch } from '../../shared/model/span.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
 import { nowNs } from '../system/clock.ts';
+import { Binaries } from './binaries.ts';
 import { LaunchCounts } from './launch-counts.ts';
 import { LogFile } from './log-file.ts';
 import { LogReader, type Trace } from './log-reader.ts';
@@ -48,7 +49,7 @@ export class Follower {
     const { folder, plan, startsPaused = false } = (this.#options = options);
     const baseNs = nowNs();
     this.#trace = {
-      ...{ baseNs, plan, counted: [], binaries: new Set() },
+      ...{ baseNs, plan, counted: [], binaries: new Binaries() },
       spans: new SpanBatcher(baseNs, (batch) => this.#spans.push(batch)),
       memory: new MemoryLevels(plan.onlyDevice),
       pauses: new Pauses(folder, baseNs),
@@ -60,8 +61,7 @@ export class Follower {
     });
   }
 
-  /** The ids of the binaries whose kernels have been launched. */
-  get binaries(): ReadonlySet<string> {
+  get binaries(): Binaries {
     return this.#trace.binaries;
   }
 

@@ -2,6 +2,7 @@
 import type { CountedLaunch, TracePause, TracePlan } from '../../shared/api/tracing.ts';
 import type { SpanBatcher } from '../../shared/model/span-batch.ts';
 import { isSpoilt } from '../../shared/counters/query-report.ts';
+import type { Binaries } from './binaries.ts';
 import { Definitions, type Name, type Queue } from './definitions.ts';
 import { TIMINGS, type LaunchCounts } from './launch-counts.ts';
 import type { MemoryLevels } from './memory-levels.ts';
@@ -29,8 +30,7 @@ export interface Trace {
   memory: MemoryLevels;
   pauses: Pauses;
   counts: LaunchCounts;
-  /** The ids of the binaries whose kernels were launched. */
-  binaries: Set<string>;
+  binaries: Binaries;
 }
 
 const wide = (words: Uint32Array, at: number): number => words[at] + words[at + 1] * 2 ** 32;

@@ -1,5 +1,6 @@
 import { withScratchFolder } from '../system/scratch-folder.ts';
 import type { TraceReport } from '../../shared/recordings/recording.ts';
+import type { KeepModule } from './binaries.ts';
 import { tracingEnvironment } from './environment.ts';
 import { Follower, type FollowOptions } from './follower.ts';
 
@@ -7,6 +8,7 @@ import { Follower, type FollowOptions } from './follower.ts';
 export const PAUSE_SIGNAL = 'SIGUSR2';
 
 export interface TraceOptions extends Omit<FollowOptions, 'folder'> {
+  keep: KeepModule;
   /** Told when the signal has paused or resumed the trace. */
   onSignal?: (paused: boolean) => void;
 }
@@ -14,7 +16,7 @@ export interface TraceOptions extends Omit<FollowOptions, 'folder'> {
 /** Has `run` start a program with the tracer in it, and sends on what it traces. */
 export function runTraced<End>(
   env: NodeJS.ProcessEnv,
-  { onSignal, ...options }: TraceOptions,
+  { keep, onSignal, ...options }: TraceOptions,
   run: (env: NodeJS.ProcessEnv) => Promise<End>,
 ): Promise<End & TraceReport> {
   const { plan, filters } = options;
@@ -27,6 +29,7 @@ export function runTraced<End>(
     });
     const running = run(tracingEnvironment(env, folder, plan, filters));
     const report = await Promise.allSettled([running]).then(() => follower.finish());
+    report.warnings.push(...(await follower.binaries.handOver(folder, keep)));
     if (filters.length > 0) report.trace.filtered = true;
     return { ...report, ...(await running) };
   });

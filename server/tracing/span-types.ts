@@ -4,6 +4,7 @@ import { provenanceOf } from '../../shared/model/reading.ts';
 import type { SpanRole, SpanType } from '../../shared/model/span.ts';
 import { roleOfRange } from '../../shared/trace/roles.ts';
 import type { TracePlan } from '../../shared/api/tracing.ts';
+import type { Binaries } from './binaries.ts';
 import type { Definitions, Name, Queue } from './definitions.ts';
 
 /** As native/trace-log/log.h numbers them. */
@@ -49,12 +50,12 @@ function isSame(known: KnownLaunch, queue: Queue, form: LaunchForm, words: Uint3
 
 export class SpanTypes {
   readonly #defined: Definitions;
-  readonly #trace: { plan: TracePlan; binaries: Set<string> };
+  readonly #trace: { plan: TracePlan; binaries: Binaries };
   readonly #calls = new Map<Name, Map<number, SpanType>>();
   readonly #launches = new Map<Name, { last: KnownLaunch; all: Map<string, KnownLaunch> }>();
   #remembered = 0;
 
-  constructor(defined: Definitions, trace: { plan: TracePlan; binaries: Set<string> }) {
+  constructor(defined: Definitions, trace: { plan: TracePlan; binaries: Binaries }) {
     this.#defined = defined;
     this.#trace = trace;
   }
@@ -97,14 +98,15 @@ export class SpanTypes {
     this.#makeRoom();
     const { program, pid, rank } = this.#defined;
     const { engine, number, ...place } = queue;
-    const { spillBytes, privateBytes, ...alwaysKnown } = name.details;
-    if (name.details.binary) this.#trace.binaries.add(String(name.details.binary));
+    const { binary, symbol, address, ...facts } = name.details;
+    const { spillBytes, privateBytes, ...alwaysKnown } = facts;
+    this.#trace.binaries.noteLaunch(name, queue.device);
     const details = {
       ...shapeOf(sizes),
       submitDelayNs: null,
       ...(hasBytes && { bytes: null, bytesPerSecond: null }),
       // The simulator runs its kernels on the host's cores.
-      ...(place.provenance === 'simulated' ? alwaysKnown : name.details),
+      ...(place.provenance === 'simulated' ? alwaysKnown : facts),
       ...{ queue: number, pid },
       ...(isEstimated && { start: 'estimated' }),
     };

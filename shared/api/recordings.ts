@@ -6,6 +6,7 @@ import { traceReport } from '../recordings/recording.ts';
 import type { KernelRun, Note, RecordingDetails, RecordingInfo } from '../recordings/recording.ts';
 import type { SheetRow } from '../recordings/sheet.ts';
 import type { KernelCounters, Summary } from '../recordings/summary.ts';
+import type { KernelCode, TracedKernel } from '../recordings/traced-code.ts';
 import type { Threads } from '../threads/model.ts';
 import type { ThreadOverview } from '../threads/overview.ts';
 import { hideSecrets } from '../recordings/hide-secrets.ts';
@@ -226,6 +227,22 @@ export const getKernelCounters = endpoint<KernelCounters>()({
   role: 'viewer',
   summary: 'Total the time and the sampled counters of each kernel in a range.',
   input: one.extend(openRange).refine(...inOrder),
+});
+
+export const listTracedKernels = endpoint<{ kernels: TracedKernel[] }>()({
+  method: 'GET',
+  path: '/recordings/:id/code',
+  role: 'viewer',
+  summary: 'List the kernels of a traced program whose binaries were kept.',
+  input: one,
+});
+
+export const getKernelCode = endpoint<KernelCode>()({
+  method: 'GET',
+  path: '/recordings/:id/code/:kernel',
+  role: 'viewer',
+  summary: 'Read the binary of the kernel at a position in that list, and the stall samples of its device.',
+  input: one.extend({ kernel: z.coerce.number().int().min(0) }),
 });
 
 const sheetQuery = one.extend({

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { traceLimits } from '../base/limits.ts';
+import { kernelLimits, traceLimits } from '../base/limits.ts';
 import { deviceSelector } from '../model/find-device.ts';
 import { numbersOf } from '../model/span-batch.ts';
 import { spanRoles, type SpanBatch } from '../model/span.ts';
 import { endpoint } from '../protocol/endpoint.ts';
+import { tracedKernel } from '../recordings/traced-code.ts';
 import { eventNames } from './metrics.ts';
 
 /** Ends the group name of a table that has a row for each launch. */
@@ -130,4 +131,27 @@ export const addLaunches = endpoint<LaunchReceipt>()({
     'Put a part of a program’s trace on the live timeline and in its recording, unless that has ended. It takes a frame.',
   maxBodyBytes: 48 * 2 ** 20,
   input: launchBatch.extend({ id: z.string().max(200) }),
+});
+
+const tracedModule = z.object({
+  binary: tracedKernel.shape.binary,
+  bytes: z.instanceof(Uint8Array).refine(({ length }) => length <= kernelLimits.binaryBytes, 'is too large'),
+  /** Those of it that were launched. */
+  kernels: z.array(tracedKernel),
+});
+export type TracedModule = z.infer<typeof tracedModule>;
+
+export const addModule = endpoint<object>()({
+  method: 'POST',
+  path: '/recordings/:id/modules',
+  role: 'runner',
+  audited: false,
+  summary: 'Stop a program’s recording, and keep in it the binary of some of its kernels. It takes a frame.',
+  maxBodyBytes: 2 * kernelLimits.binaryBytes,
+  input: tracedModule
+    .extend({ id: z.string().max(200) })
+    .refine(
+      ({ binary, kernels }) => kernels.every((kernel) => kernel.binary === binary),
+      'a kernel is of another binary',
+    ),
 });

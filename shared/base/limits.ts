@@ -48,6 +48,8 @@ export const eventSetLimits = { sets: 256, defaultIdleSeconds: 3600, maxIdleSeco
 
 export const traceLimits = {
   spansPerBatch: 8192,
+  /** Of the modules that one recording keeps. */
+  binariesBytes: 256 * 2 ** 20,
   nameCharacters: 16_384,
 } as const;
 

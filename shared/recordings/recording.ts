@@ -96,6 +96,8 @@ export interface RecordingDetails extends RecordingInfo {
   hasThreads: boolean;
   /** Whether its timeline has kernels or copies. */
   hasTrace: boolean;
+  /** Whether it keeps the binaries of traced kernels. */
+  hasCode: boolean;
 }
 
 /** Unlike the result's own, this `launch` has its data files. */

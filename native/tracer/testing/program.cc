@@ -181,6 +181,19 @@ void measure(Gpu& gpu, bool regularList) {
   }
 }
 
+// As many launches as LAUNCHES says, with a wait after each 500. No kernel has any work.
+void many(Gpu& gpu) {
+  const List list = gpu.immediateList();
+  const Event done = gpu.event();
+  for (long launch = 1, launches = std::atol(std::getenv("LAUNCHES")); launch <= launches; launch++) {
+    gpu.launch(list, static_cast<Kernel>(launch % 3), 0);
+    if (launch % 500 > 0 && launch < launches) continue;
+    ZE_CALL(zeCommandListAppendBarrier, list, done, 0, nullptr);
+    ZE_CALL(zeEventHostSynchronize, done, UINT64_MAX);
+    ZE_CALL(zeEventHostReset, done);
+  }
+}
+
 const std::map<std::string, void (*)(Gpu&)> kStyles = {
     {"immediate", immediate},
     {"synchronous", synchronous},
@@ -202,6 +215,7 @@ const std::map<std::string, void (*)(Gpu&)> kStyles = {
     {"reset-elsewhere", resetElsewhere},
     {"crash", crash},
     {"await-input", awaitInput},
+    {"many", many},
     {"measure-immediate", [](Gpu& gpu) { measure(gpu, false); }},
     {"measure-regular", [](Gpu& gpu) { measure(gpu, true); }},
 };

@@ -1,9 +1,19 @@
+import { existsSync } from 'node:fs';
 import { runKernel } from '../../../shared/api/kernels.ts';
 import { getStalls } from '../../../shared/api/metrics.ts';
 import { DEFAULT_TARGET, compileIsa, listIsaTargets } from '../../../shared/api/mix.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { IsaResult } from '../../../shared/kernels/isa/listing.ts';
-import { EXECUTED_EVENTS, STALL_ROWS, executedCounters, placeStalls } from '../../../shared/kernels/isa/measured.ts';
+import {
+  EXECUTED_EVENTS,
+  STALL_ROWS,
+  executedCounters,
+  placeStalls,
+  stallsOfTraced,
+} from '../../../shared/kernels/isa/measured.ts';
+import { isaRequestOf } from '../../../shared/recordings/traced-code.ts';
+import { RecordingFile, isSqliteFile } from '../../recordings/file/recording-file.ts';
+import { findCode } from '../../recordings/traced-code.ts';
 import { CliCommand } from '../command.ts';
 import { locateExample } from '../../kernels/examples.ts';
 import { loadLaunch, loadProgram } from '../../kernels/launch-file.ts';
@@ -53,10 +63,32 @@ async function stallsOf({ api, options }: Session, { kernels }: IsaResult): Prom
   return { ...table, placed: fitting.length === 1 ? fitting[0] : null };
 }
 
+/** A kernel of a traced program, with the stalls that were sampled as it ran. */
+async function showTraced(session: Session<IsaOptions>, file: string): Promise<Outcome> {
+  const { kernel, target, summary, compare, compareTarget, counters } = session.options;
+  if ((compare ?? compareTarget ?? counters) !== undefined)
+    throw new ZescopeError(
+      'input',
+      'A recording’s kernel can only be listed. To compare or count it, name its source.',
+    );
+  const code = RecordingFile.use(file, (recording) => findCode(recording, kernel));
+  const isa = await runJob(session, compileIsa, { ...isaRequestOf(code), target });
+  const [{ name, instructions }] = isa.kernels;
+  const sampled = stallsOfTraced(instructions, code);
+  const measured: Measured = {};
+  if (sampled) {
+    const { samples, ...table } = sampled;
+    const placed = samples.length > 0 ? { kernel: name, instructions: samples } : null;
+    measured.stalls = { ...table, rows: table.rows.slice(0, STALL_ROWS), placed };
+  }
+  return { json: { ...isa, ...measured }, text: () => describeIsa(isa, { measured, summaryOnly: summary }) };
+}
+
 async function showIsa(session: Session<IsaOptions>, file?: string): Promise<Outcome> {
   const { options } = session;
   if (options.listTargets) return listTargets(session);
   if (file === undefined) throw new ZescopeError('input', 'Name a source or launch file, or give --list-targets.');
+  if (existsSync(file) && isSqliteFile(file)) return showTraced(session, file);
   const program = loadProgram(file, options);
   const other = options.compare === undefined ? program : loadProgram(options.compare, options);
   const { target, device } = options;
@@ -79,7 +111,12 @@ export const isaCommand = (): CliCommand =>
     'show Intel’s machine code for a kernel, by source line',
     'It needs no GPU, and only --counters needs sizes and arguments.',
   )
-    .addArgument(kernelArgument('[file]', 'OpenCL C, SPIR-V, a zebin, a JSON launch file, or example:NAME'))
+    .addArgument(
+      kernelArgument(
+        '[file]',
+        'OpenCL C, SPIR-V, a zebin, a JSON launch file, a traced program’s recording, or example:NAME',
+      ),
+    )
     .addOptions(
       option('--target <gpu>', `what to compile for (default: --device or your Intel GPU, else ${DEFAULT_TARGET})`),
       option('--list-targets', 'list those that the installed compiler has'),

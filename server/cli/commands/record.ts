@@ -97,7 +97,7 @@ async function start(session: RecordSession, request: NamedRequest): Promise<Rec
 async function wrap(
   session: RecordSession,
   program: string[],
-  { send }: Recorder,
+  { send, keep }: Recorder,
   plan?: TracePlan,
 ): Promise<ProgramEnd> {
   async function run(env: NodeJS.ProcessEnv): Promise<ProgramEnd> {
@@ -109,7 +109,7 @@ async function wrap(
   if (!plan) return run(env);
   const { kernel: filters = [], startPaused: startsPaused } = session.options;
   const onSignal = (paused: boolean): void => tell(`zescope: the trace is ${paused ? 'paused' : 'resumed'}.`);
-  return runTraced(env, { plan, filters, startsPaused, send, onSignal }, run);
+  return runTraced(env, { plan, filters, startsPaused, send, keep, onSignal }, run);
 }
 
 async function waitForEnd({ options, signal, report }: RecordSession, { ended }: Recorder): Promise<undefined> {

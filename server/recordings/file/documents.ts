@@ -1,6 +1,8 @@
 // Values that are stored whole, such as a kernel run: a frame, compressed in parts.
 import type { Database } from 'better-sqlite3';
 import * as z from 'zod';
+import type { StallTable } from '../../../shared/counters/stalls.ts';
+import { tracedKernel, type TracedKernel } from '../../../shared/recordings/traced-code.ts';
 import { launch, type Launch } from '../../../shared/kernels/launch.ts';
 import { threadFindingsOf, type RunFigures } from '../../../shared/kernels/result.ts';
 import { decodeFrame, encodeFrame } from '../../../shared/protocol/frame.ts';
@@ -24,6 +26,10 @@ export interface Documents {
   /** A run's other tables. */
   repeats: ThreadTable[];
   overview: ThreadOverview;
+  /** Of a traced program: the kernels whose modules are kept, those modules, and each device's samples. */
+  kernels: TracedKernel[];
+  [binary: `binary ${string}`]: Uint8Array;
+  stalls: StallTable[];
 }
 
 const [counters, places, amounts] = [
@@ -95,7 +101,17 @@ const result = z
   })
   .refine((run) => run.bottleneck === undefined || verdict.safeParse(run).success);
 
-const schemas: Record<keyof Documents, z.ZodType> = {
+const counts = z.array(z.number());
+const stallTable = z.looseObject({
+  ...{ device: z.string(), provenance: provenanceSchema, reasons: z.array(z.string()), totals: counts },
+  rows: z.array(z.object({ address: z.string().regex(/^0x[\da-f]{1,16}$/), counts, total: z.number() })),
+});
+
+/** By the first word of a document's name. */
+const schemas: Record<string, z.ZodType> = {
+  kernels: z.array(tracedKernel),
+  binary: z.instanceof(Uint8Array),
+  stalls: z.array(stallTable),
   run: z.object({ result, launch }),
   threads: threadTable,
   repeats: z.array(threadTable),
@@ -114,8 +130,9 @@ export function writeThreads(db: Database, threads: Threads): void {
   if (isLarge(threads.table)) writeDocument(db, 'overview', overviewOf(modelOf(threads)));
 }
 
-function writeDocument<Name extends keyof Documents>(db: Database, name: Name, value: Documents[Name]): void {
+export function writeDocument<Name extends keyof Documents>(db: Database, name: Name, value: Documents[Name]): void {
   const frame = encodeFrame(value);
+  db.prepare('DELETE FROM documents WHERE name = ?').run(name);
   const insert = db.prepare('INSERT INTO documents (name, part, codec, bytes, data) VALUES (?, ?, ?, ?, ?)');
   for (let part = 0; part * PART_BYTES < frame.length; part++) {
     const bytes = frame.subarray(part * PART_BYTES, (part + 1) * PART_BYTES);
@@ -140,7 +157,7 @@ export function readDocument<Name extends keyof Documents>(db: Database, name: N
   const frame = Buffer.concat(
     parts.map(({ codec, bytes, data }) => new Uint8Array(unpack(codec, data, bytes / RECORD_BYTES, RECORD_BYTES))),
   );
-  const parsed = schemas[name].safeParse(decodeFrame(frame));
+  const parsed = schemas[name.split(' ')[0]].safeParse(decodeFrame(frame));
   if (!parsed.success) throw damaged(`its ${name} cannot be read`);
   return parsed.data as Documents[Name];
 }

@@ -1,5 +1,6 @@
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import Database from 'better-sqlite3';
+import type { TracedModule } from '../../../shared/api/tracing.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { Provenance } from '../../../shared/model/reading.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
@@ -13,7 +14,7 @@ import { damaged } from '../../system/damaged-file.ts';
 import { readDescription } from '../../storage/descriptions.ts';
 import { TimelineReader } from '../../storage/reader.ts';
 import { writeAbout } from './create.ts';
-import { hasDocument, readDocument, type Documents } from './documents.ts';
+import { hasDocument, readDocument, writeDocument, type Documents } from './documents.ts';
 import { explained } from '../../system/file-errors.ts';
 import { FORMAT_VERSION, RECORDING_TABLES, checkShape, checkVersion, readAsCurrent, upgrade } from './schema.ts';
 import { readRows, readSheets } from './sheets.ts';
@@ -179,6 +180,34 @@ export class RecordingFile {
 
   threadOverview(): ThreadOverview | undefined {
     return readDocument(this.#db, 'overview');
+  }
+
+  hasCode(): boolean {
+    return hasDocument(this.#db, 'kernels');
+  }
+
+  tracedKernels(): Documents['kernels'] {
+    return readDocument(this.#db, 'kernels') ?? [];
+  }
+
+  binary(id: string): Uint8Array | undefined {
+    return readDocument(this.#db, `binary ${id}`);
+  }
+
+  addModule({ binary, bytes, kernels }: TracedModule): void {
+    const others = this.tracedKernels().filter((kernel) => kernel.binary !== binary);
+    resealing(this.#db, 'documents', () => {
+      writeDocument(this.#db, `binary ${binary}`, bytes);
+      writeDocument(this.#db, 'kernels', [...others, ...kernels]);
+    });
+  }
+
+  stalls(): Documents['stalls'] {
+    return readDocument(this.#db, 'stalls') ?? [];
+  }
+
+  keepStalls(tables: Documents['stalls']): void {
+    resealing(this.#db, 'documents', () => writeDocument(this.#db, 'stalls', tables));
   }
 
   /** Sheets and threads have no place on the timeline, so a range leaves them out. */

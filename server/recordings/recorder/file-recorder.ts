@@ -9,11 +9,13 @@ import {
   stopRecording,
   type RecordRequest,
 } from '../../../shared/api/recordings.ts';
-import { addLaunches } from '../../../shared/api/tracing.ts';
+import { addLaunches, addModule } from '../../../shared/api/tracing.ts';
 import { messageOf } from '../../../shared/base/errors.ts';
 import type { App } from '../../app/app.ts';
 import { OWNER } from '../../app/users.ts';
 import { closeRecording, recordLive, type ProgramEnd } from './live-recording.ts';
+import { RecordingFile } from '../file/recording-file.ts';
+import type { KeepModule } from '../../tracing/binaries.ts';
 import type { SendLaunches } from '../../tracing/follower.ts';
 import { download, type FileApi } from '../../app/file-api.ts';
 
@@ -28,6 +30,8 @@ export interface Recorder {
   /** Leaves the finished recording in the output file. */
   finish: (end?: ProgramEnd) => Promise<string | undefined>;
   send: SendLaunches;
+  /** It stops the recording first. */
+  keep: KeepModule;
 }
 
 export async function recordHere(app: App, output: string, request: NamedRequest): Promise<Recorder> {
@@ -35,6 +39,10 @@ export async function recordHere(app: App, output: string, request: NamedRequest
   return {
     ended: recording.ended.then((failure) => failure?.message),
     send: async (batch) => ({ recording: await recording.addLaunches(batch) }),
+    async keep(module) {
+      await recording.stop();
+      RecordingFile.use(output, (file) => file.addModule(module), { writable: true });
+    },
     async finish(end) {
       const failure = await recording.stop();
       if (end) closeRecording(output, end);
@@ -60,6 +68,7 @@ export async function recordOnServer(api: FileApi, output: string, request: Name
   return {
     ended,
     send: (batch) => api.call(addLaunches, { id, ...batch }),
+    keep: async (module) => void (await api.call(addModule, { id, ...module })),
     async finish(end) {
       clearInterval(heartbeat);
       await api.call(stopRecording, { id, ...end });

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RecordRequest } from '../../../shared/api/recordings.ts';
 import type { LaunchBatch } from '../../../shared/api/tracing.ts';
 import { ZescopeError, errorBody } from '../../../shared/base/errors.ts';
+import type { StallTable } from '../../../shared/counters/stalls.ts';
 import type { Device } from '../../../shared/model/device.ts';
 import { findDevice } from '../../../shared/model/find-device.ts';
 import type { Sink } from '../../../shared/model/sink.ts';
@@ -10,6 +11,7 @@ import type { App } from '../../app/app.ts';
 import { nowNs } from '../../system/clock.ts';
 import { deviceRegistry } from '../../devices/registry.ts';
 import { counters } from '../../counters/counters.ts';
+import { Stalls, stalls } from '../../counters/stalls.ts';
 import { WorkerSink } from '../../storage/worker-sink.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
 import { feed } from '../../live/feed.ts';
@@ -85,13 +87,31 @@ export function noteEnd(recording: RecordingFile, change: Partial<About>): void 
 }
 
 /** Notes how a recording ended. On a full disk even that may fail, and the file then reads as interrupted. */
-export function closeRecording(file: string, change: Partial<About>): ZescopeError | undefined {
+export function closeRecording(
+  file: string,
+  change: Partial<About>,
+  sampled: StallTable[] = [],
+): ZescopeError | undefined {
+  const close = (recording: RecordingFile): void => {
+    noteEnd(recording, change);
+    if (sampled.length > 0) recording.keepStalls(sampled);
+  };
   try {
-    RecordingFile.use(file, (recording) => noteEnd(recording, change), { writable: true });
+    RecordingFile.use(file, close, { writable: true });
     return undefined;
   } catch (error) {
     return ZescopeError.from(errorBody(error));
   }
+}
+
+/** Gathers stall samples until the returned function is called, which gives them. */
+function gatherStalls(app: App, devices: Device[]): () => StallTable[] {
+  const [own, { followers }] = [new Stalls(), app.get(stalls)];
+  followers.add(own);
+  return () => {
+    followers.delete(own);
+    return devices.map((device) => own.table(device, null, Infinity)).filter(({ rows }) => rows.length > 0);
+  };
 }
 
 function notingTables(sink: Sink, filled: Set<string>): Sink {
@@ -142,6 +162,7 @@ export async function recordLive(
   let isAdding = false;
   const selected = selecting(sink, selection);
   const unsubscribe = app.get(feed).subscribe(intake ? withOwnTrace(selected, () => isAdding) : selected);
+  const takeStalls = request.trace && gatherStalls(app, devices);
   const timer = durationNs === undefined ? undefined : setTimeout(stop, durationNs / 1e6);
   const ended = stopping.then(async () => {
     clearTimeout(timer);
@@ -154,6 +175,7 @@ export async function recordLive(
     const unsaved = closeRecording(
       file,
       failure ? { state: 'interrupted', warnings: [failure.message] } : { state: 'complete', warnings },
+      takeStalls?.(),
     );
     return failure ?? unsaved;
   });

@@ -1,6 +1,6 @@
 import type { User } from '../../../shared/protocol/endpoint.ts';
 import type { RecordRequest } from '../../../shared/api/recordings.ts';
-import type { LaunchBatch, LaunchReceipt } from '../../../shared/api/tracing.ts';
+import type { LaunchBatch, LaunchReceipt, TracedModule } from '../../../shared/api/tracing.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { recordingLimits } from '../../../shared/base/limits.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
@@ -15,6 +15,8 @@ import { recordStretch, writeRange, type RangeAbout } from './range.ts';
 import type { Stretch } from './window.ts';
 
 const ABANDONED = 'The zescope that started it went away, so the recording was stopped.';
+
+const NOT_TRACED = 'No program is being traced into that recording.';
 
 function timeName(what: string): string {
   return `${what} ${new Date().toLocaleString('sv')}`;
@@ -130,9 +132,18 @@ class Recorder {
   /** The command that runs the program hears of it in the answer to its next batch. */
   pauseTrace(id: string, paused: boolean, user: User): void {
     const trace = this.#attended.get(id);
-    if (!trace?.isTraced) throw new ZescopeError('conflict', 'No program is being traced into that recording.');
+    if (!trace?.isTraced) throw new ZescopeError('conflict', NOT_TRACED);
     checkOwner(trace.owner, user);
     trace.paused = paused;
+  }
+
+  /** Only until the program's end is noted, so that a finished recording's code stays what ran. */
+  async addModule(id: string, module: TracedModule, user: User): Promise<void> {
+    const { owner, command, exitCode } = this.#library.info(id);
+    checkOwner(owner, user);
+    if (!command || exitCode !== undefined) throw new ZescopeError('conflict', NOT_TRACED);
+    await this.stop(id);
+    await this.#library.change(id, (recording) => recording.addModule(module));
   }
 
   /** Saves a past range of the live timeline, in the times of its axis. Its `resolutionNs` says how fine it still was. */

@@ -1,4 +1,5 @@
 // What a device measured, brought to the machine code.
+import { sumOf } from '../../base/numbers.ts';
 import type { StallTable } from '../../counters/stalls.ts';
 import type { LaunchCounter } from '../result.ts';
 import type { Instruction } from './listing.ts';
@@ -45,6 +46,27 @@ export function placeStalls(instructions: Instruction[], { rows }: StallTable): 
     .filter((placed) => placed.length > nearby.length / 2 && placed.every(({ offset }) => starts.has(offset)))
     .sort((a, b) => b.length - a.length);
   return fits.length === 1 || fits[0]?.length > fits[1]?.length ? fits[0] : undefined;
+}
+
+const ADDRESS_SPACE = 2 ** 32;
+
+/** The samples that fell in a traced kernel. Samples give the low 32 bits of an address. */
+export function stallsOfTraced(
+  instructions: Instruction[],
+  { stalls, addresses }: { stalls?: StallTable; addresses: number[] },
+): (StallTable & { samples: InstructionStalls[] }) | undefined {
+  if (!stalls) return undefined;
+  const starts = new Set(instructions.map(({ offset }) => offset));
+  const byOffset = new Map<number, InstructionStalls>();
+  for (const { address, counts, total } of stalls.rows) {
+    const offset = addresses.map((base) => (Number(address) % ADDRESS_SPACE) - base).find((at) => starts.has(at));
+    if (offset === undefined) continue;
+    const earlier = byOffset.get(offset);
+    const summed = counts.map((count, reason) => count + (earlier?.counts[reason] ?? 0));
+    byOffset.set(offset, { offset, counts: summed, total: total + (earlier?.total ?? 0) });
+  }
+  const samples = addresses.length > 0 ? [...byOffset.values()] : (placeStalls(instructions, stalls) ?? []);
+  return { ...stalls, samples, totals: stalls.reasons.map((_, at) => sumOf(samples, ({ counts }) => counts[at])) };
 }
 
 export function describeStalls({ counts }: Pick<InstructionStalls, 'counts'>, reasons: string[]): string {

@@ -12,6 +12,8 @@
   import { settingFields } from '../../views/timeline/settings.ts';
   import Timeline from '../../views/timeline/Timeline.svelte';
   import { session } from '../../core/session.svelte.ts';
+  import { load } from '../../core/task.svelte.ts';
+  import Loaded from '../../ui/Loaded.svelte';
   import IconButton from '../../ui/IconButton.svelte';
   import Tabs from '../../ui/Tabs.svelte';
   import { orToast } from '../../ui/toasts.svelte.ts';
@@ -48,6 +50,7 @@
   const selection = $derived(
     view.selection && details.durationNs !== null ? timeRangeOf(fromField(view.selection)) : undefined,
   );
+  const assembly = load(async () => (tab === 'assembly' ? import('./AssemblyTab.svelte') : undefined));
   const busy = $derived(details.state === 'recording');
   const whyFixed = $derived(whyNotChange(details));
   const whyNoNotes = $derived(whyNotAnnotate(details));
@@ -110,6 +113,10 @@
     <KernelsTab {id} range={selection} onclear={() => (view.selection = undefined)} />
   {:else if tab === 'verdict'}
     <VerdictTab {id} range={selection} onclear={() => (view.selection = undefined)} />
+  {:else if tab === 'assembly'}
+    <Loaded task={assembly}>
+      {#snippet children(code)}{#if code}<code.default {id} />{/if}{/snippet}
+    </Loaded>
   {:else if tab === 'tables'}
     <SheetsTab {id} sheets={details.sheets} />
   {:else if tab === 'threads'}

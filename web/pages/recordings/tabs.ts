@@ -1,7 +1,8 @@
 import type { RecordingDetails } from '../../../shared/recordings/recording.ts';
 import { hasCounters } from '../../../shared/recordings/sheet.ts';
 
-export type TabId = 'explanation' | 'verdict' | 'tables' | 'threads' | 'timeline' | 'kernels' | 'notes' | 'summary';
+export type TabId =
+  'explanation' | 'verdict' | 'tables' | 'threads' | 'timeline' | 'kernels' | 'assembly' | 'notes' | 'summary';
 
 /** Counters of pipes, stalls or memory, without which a verdict has little to say. */
 const TELLING = /stall|inst_executed|memory_byte|^gti/i;
@@ -11,6 +12,7 @@ export function tabsOf({
   sheets,
   hasThreads,
   hasTrace,
+  hasCode,
   durationNs,
   notes,
   state,
@@ -34,6 +36,7 @@ export function tabsOf({
     timed && ({ id: 'timeline', title: 'Timeline' } as const),
     timed && ({ id: 'kernels', title: 'Kernels' } as const),
     !verdictLeads && maySample && verdict,
+    hasCode && ({ id: 'assembly', title: 'Assembly' } as const),
     !tablesLead && tables,
     timed && ({ id: 'notes', title: 'Notes', badge: notes.length || undefined } as const),
     { id: 'summary', title: 'Summary' } as const,
