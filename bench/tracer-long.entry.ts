@@ -1,5 +1,6 @@
 // What tracing two million launches adds to the whole process tree, up to the printed summary: CPU time and memory.
-// ZESCOPE_UNITRACE names a unitrace to trace the same program. An argument gives another number of launches.
+// ZESCOPE_UNITRACE names a unitrace to trace the same program, which needs a newer loader than Debian 12's in
+// LD_LIBRARY_PATH. An argument gives another number of launches.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -36,7 +37,7 @@ async function run([command, ...args]: string[], launches = LAUNCHES): Promise<C
   const timer = setInterval(() => (peakBytes = Math.max(peakBytes, distinctBytes(processTree(child.pid!)))), SAMPLE_MS);
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
   clearInterval(timer);
-  assert.equal(child.exitCode, 0, stderr);
+  assert.equal(child.exitCode, 0, `${command} ended with ${child.exitCode ?? child.signalCode}. ${stderr}`);
   return { cpuNs: endedChildrenCpuNs() - beforeNs, peakBytes, stdout };
 }
 
