@@ -1,5 +1,6 @@
 // Several traces as the ranks of one job, on one clock.
 import path from 'node:path';
+import { group as groupBy } from 'd3-array';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { remember } from '../../shared/base/remember.ts';
 import { tableId } from '../../shared/model/series.ts';
@@ -64,8 +65,23 @@ function asRank(
   };
 }
 
+/** Ranks mostly run the same modules, and only one of them can sample a device's stalls. */
+function copyCode(parts: Part[], job: RecordingFile): void {
+  const kernelsOf = (part: Part) =>
+    RecordingFile.use(part.file, (rank) => rank.tracedKernels()).map((kernel) => ({ kernel, part }));
+  for (const [binary, found] of groupBy(parts.flatMap(kernelsOf), ({ kernel }) => kernel.binary)) {
+    const bytes = RecordingFile.use(found[0].part.file, (rank) => rank.binary(binary));
+    const kernels = [...groupBy(found, ({ kernel }) => `${kernel.device} ${kernel.symbol}`).values()].map((same) => {
+      return { ...same[0].kernel, addresses: [...new Set(same.flatMap(({ kernel }) => kernel.addresses))] };
+    });
+    if (bytes) job.addModule({ binary, bytes, kernels });
+  }
+  const stalls = parts.flatMap(({ file }) => RecordingFile.use(file, (rank) => rank.stalls()));
+  if (stalls.length > 0) job.keepStalls(stalls);
+}
+
 /** Each file's ranks are those that it gives. Unless all give different ones, they are the files' positions. */
-export function joinRanks(files: RankFile[], target: string, owner = ''): Promise<void> {
+export async function joinRanks(files: RankFile[], target: string, owner = ''): Promise<void> {
   const parts = files.map(partOf);
   const given = parts.flatMap(({ ranks }) => ranks);
   const keepsRanks = parts.every(({ ranks }) => ranks.length > 0) && new Set(given).size === given.length;
@@ -81,7 +97,7 @@ export function joinRanks(files: RankFile[], target: string, owner = ''): Promis
   ];
   const name = `${path.basename(files[0].name)} and ${files.length - 1} more`;
   const format = { id: 'ranks', title: `${files.length} traces of one job` };
-  return createRecording(target, { name, owner, kind: 'import', format, devices, warnings }, (contents) => {
+  await createRecording(target, { name, owner, kind: 'import', format, devices, warnings }, (contents) => {
     contents.segment({ clockNs: 0n, wallNs });
     let correlation = 0;
     parts.forEach((part, position) => {
@@ -91,4 +107,5 @@ export function joinRanks(files: RankFile[], target: string, owner = ''): Promis
     });
     return {};
   });
+  RecordingFile.use(target, (job) => copyCode(parts, job), { writable: true });
 }

@@ -75,7 +75,11 @@ export class Energy {
         .map((name) => own.filter(({ series }) => series.name === name))
         .flatMap((found) => [found.filter(({ series }) => series.tile === null), found])
         .find((found) => found.length > 0);
-      if (widest) this.#cards.set(device, widest);
+      // Each rank of a job has read the same meters.
+      const distinct = widest?.filter(
+        ({ series }, at) => widest.findIndex((it) => it.series.tile === series.tile) === at,
+      );
+      if (distinct) this.#cards.set(device, distinct);
     }
   }
 
