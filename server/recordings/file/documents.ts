@@ -28,7 +28,7 @@ export interface Documents {
   overview: ThreadOverview;
   /** Of a traced program: the kernels whose modules are kept, those modules, and each device's samples. */
   kernels: TracedKernel[];
-  [binary: `binary ${string}`]: Uint8Array;
+  [binary: `binary ${string}`]: Uint8Array<ArrayBuffer>;
   stalls: StallTable[];
 }
 

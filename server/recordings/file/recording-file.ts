@@ -190,7 +190,7 @@ export class RecordingFile {
     return readDocument(this.#db, 'kernels') ?? [];
   }
 
-  binary(id: string): Uint8Array | undefined {
+  binary(id: string): Uint8Array<ArrayBuffer> | undefined {
     return readDocument(this.#db, `binary ${id}`);
   }
 
