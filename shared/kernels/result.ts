@@ -9,6 +9,7 @@ import type { KernelFinding } from '../verdict/evidence.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import type { KernelDevice, KernelFacts } from './device.ts';
 import type { Diagnostic } from './diagnostics.ts';
+import type { Experiment } from './experiment.ts';
 import type { ImageShape } from './image.ts';
 import type { Launch } from './launch.ts';
 
@@ -104,6 +105,8 @@ export interface RunResult extends Partial<Omit<Verdict, 'findings'>> {
   findings: (Finding & Partial<KernelFinding>)[];
   /** Those of the threads alone, however little they would gain. */
   threadFindings?: Finding[];
+  /** The variants that were timed for the findings' gains. */
+  experiments?: Experiment[];
   /** Why there are no tables. */
   threadsMissing?: Missing;
   buffers: Record<string, BufferSummary>;

@@ -50,7 +50,7 @@ export function diagnosticsOf(log: string, failed: boolean): Diagnostic[] {
 const TO_DESCRIBE = ['-O0', '-debug-info-kind=standalone', '-cl-kernel-arg-info'];
 
 /** What goes before the source, and clang's options. */
-function settingsFor(
+export function settingsFor(
   source: Outline,
   options: BuildOptions,
   target?: Target,

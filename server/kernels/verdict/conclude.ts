@@ -4,9 +4,9 @@ import { messageOf } from '../../../shared/base/errors.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import { runSuspects, withVerdict, type Gathered } from '../../../shared/kernels/verdict/run-verdict.ts';
 import type { App } from '../../app/app.ts';
+import { runExperiments, type ExperimentInput, type ExperimentOutcome } from '../experiments/experiments.ts';
 import { resourcesOf } from '../run/context.ts';
 import type { LoadedLaunch } from '../run/loaded-launch.ts';
-import { experiment, type ExperimentInput, type ExperimentOutcome } from './experiment-step.ts';
 import type { Gathering } from './gather.ts';
 
 export const wantsVerdict = ({ config }: App, { verdict }: RunRequest): boolean =>
@@ -32,7 +32,7 @@ async function tryExperiments(input: ExperimentInput, { experiments }: RunReques
   if (!experiments) return without('were turned off');
   if (signal.aborted) return without('were cancelled');
   if (loaded.session.ended) return without('could not run, as the runner had ended');
-  return experiment(input).catch((error: unknown) =>
+  return runExperiments(input).catch((error: unknown) =>
     without(signal.aborted ? 'were cancelled' : `failed: ${messageOf(error).split('\n')[0].replace(/\.$/, '')}`),
   );
 }
@@ -46,10 +46,9 @@ export async function fullVerdict(
 ): Promise<RunResult> {
   const gathered = withResources(loaded, await gathering.finish(run));
   const verdict = runSuspects(run, gathered);
-  const { app, launch } = gathering;
+  const { launch } = gathering;
   const budgetMs = request.experimentSeconds * 1000;
   const input = {
-    app,
     loaded,
     launch,
     run: withVerdict(run, verdict),

@@ -1,0 +1,50 @@
+// Loops that count up to a fixed end, whose range a variant can change before they start.
+import type { KernelCode } from './kernel-code.ts';
+import type { Rewrite } from './rewrite.ts';
+import { bare, calleeOf, contains, descendants, withoutSpace, type Node } from './syntax.ts';
+
+const INTEGER = /^(__private )?(unsigned )?(int|long|short)$/;
+
+export interface CountedLoop {
+  loop: Node;
+  counter: Node;
+  end: Node;
+  /** The text of what is added to the counter. */
+  step: string;
+}
+
+export function countedLoop(code: KernelCode, loop: Node): CountedLoop | undefined {
+  if (loop.kind !== 'ForStmt') return undefined;
+  const [start, , test, next, body] = loop.children;
+  if (!/^<=?$/.test(test.operator ?? '') || !/^\+[+=]$/.test(next.operator ?? '')) return undefined;
+  const [counter, end, step] = [bare(test.children[0]), test.children[1], next.children.at(1)];
+  const isCounter = counter.kind === 'DeclRefExpr' && bare(next.children[0]).id === counter.id;
+  if (!isCounter || !INTEGER.test(counter.plainType) || !INTEGER.test(end.plainType)) return undefined;
+  if (start.kind === 'DeclStmt' && !start.children.every(({ plainType }) => INTEGER.test(plainType))) return undefined;
+  const assigned = new Set(code.flows.filter(({ at }) => contains(body, at)).flatMap((flow) => code.storedBy(flow)));
+  const varies = (node: Node): boolean =>
+    code.own.has(calleeOf(node) ?? '') || (node.isLvalue && code.cellsOf(node).some((cell) => assigned.has(cell)));
+  if ([counter, end, ...(step ? [step] : [])].some((part) => descendants(part).some(varies))) return undefined;
+  if (step && code.accesses.some(({ node }) => contains(step, node))) return undefined;
+  return { loop, counter, end, step: step ? code.textOf(step) : '1' };
+}
+
+/** Has the loop work its end out once. `adjust` gives an expression that then changes the counter or the end. */
+export function adjustRange(
+  rewrite: Rewrite,
+  { loop, counter, end }: CountedLoop,
+  adjust: (counter: string, end: string) => string,
+): void {
+  const [start, , test] = loop.children;
+  const name = counter.name!;
+  const type = withoutSpace(end.plainType);
+  const limit = rewrite.field(type);
+  const semicolon = rewrite.code.source.text.lastIndexOf(';', test.start);
+  const lead = start.kind === 'DeclStmt' ? ', zescope_unused = ' : start.kind ? ', ' : '';
+  rewrite.replace({ start: semicolon, end: end.start }, `${lead}(${limit} = (`);
+  rewrite.wrap(
+    { start: semicolon, end: test.end },
+    '',
+    `)${test.operator === '<=' ? ' + 1' : ''}, ${adjust(name, limit)}, 0); ${name} < ${limit}`,
+  );
+}

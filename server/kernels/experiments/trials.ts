@@ -1,0 +1,170 @@
+// Builds variants and times them in turn with the original, on the original's buffers, until a deadline.
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import type { KernelFacts } from '../../../shared/kernels/device.ts';
+import type { Experiment } from '../../../shared/kernels/experiment.ts';
+import type { RunResult } from '../../../shared/kernels/result.ts';
+import { MIN_SPEEDUP } from '../../../shared/verdict/verdict.ts';
+import { compileWithOcloc } from '../ocloc/ocloc.ts';
+import { checkKernelFits } from '../run/failures.ts';
+import type { LoadedLaunch } from '../run/loaded-launch.ts';
+import { isError, parseLog } from '../source/diagnostics.ts';
+import { SCRATCH_BYTES } from './code/rewrite.ts';
+import { LEAST_LAUNCHES, gainOf, type Gain } from './gain.ts';
+import type { Variant } from './variants/variant.ts';
+
+const MOST_ROUNDS = 15;
+/** How long a build or a launch that began in time may go on past the budget, before the runner is stopped. */
+const OVERRUN_MS = 2000;
+/** A launch this long gains nothing from a warm-up. */
+const LONG_NS = 20e6;
+export const OUT_OF_TIME = 'the time for experiments ran out';
+
+export interface Trial {
+  variant: Variant;
+  kinds: string[];
+  /** False if only its outputs are wanted. */
+  isTimed: boolean;
+  facts?: KernelFacts;
+  gain?: Gain;
+  samplesNs: number[];
+  outputs?: Experiment['outputs'];
+  failure?: string;
+}
+
+interface Kernel {
+  id: number;
+  facts: KernelFacts;
+}
+
+export class Trials {
+  readonly #loaded: LoadedLaunch;
+  readonly #run: RunResult;
+  readonly #untilMs: number;
+  readonly #quietOutputs: string[];
+  readonly #builds = new Map<string, Promise<Kernel>>();
+  readonly #kernels = new Map<Trial, Kernel>();
+  readonly #originalNs: number[] = [];
+
+  /** `written` names the buffers that the kernel's code may write to. */
+  constructor(loaded: LoadedLaunch, run: RunResult, untilMs: number, written: string[]) {
+    this.#quietOutputs = written.filter((name) => !run.buffers[name].changed);
+    this.#loaded = loaded;
+    this.#run = run;
+    this.#untilMs = untilMs;
+    this.#builds.set(this.#keyOf({ text: loaded.prepared.plain }), Promise.resolve(loaded.plain));
+  }
+
+  /** Any number may go on at once. Variants of one text share a build. */
+  build(trial: Trial): Promise<void> {
+    return this.#attempt(trial, async () => {
+      const { variant } = trial;
+      const key = this.#keyOf(variant);
+      if (!this.#builds.has(key)) this.#builds.set(key, this.#compile(variant));
+      const kernel = await this.#builds.get(key)!;
+      checkKernelFits(variant.step, kernel.facts, this.#loaded.session.hardware);
+      trial.facts = kernel.facts;
+      this.#kernels.set(trial, kernel);
+    });
+  }
+
+  /** Launches each until its gain is known well enough, and compares the outputs of those that could be fixes. */
+  async time(trials: Trial[]): Promise<void> {
+    const isOpen = ({ failure, isTimed, gain }: Trial): boolean => !failure && isTimed && !gain?.isPrecise;
+    for (let round = 0; round <= MOST_ROUNDS && this.#hasTime() && trials.some(isOpen); round++) {
+      await this.#timeOriginal(round);
+      // Going the other way in every other round lets drift fall on all alike.
+      for (const trial of (round % 2 ? trials.toReversed() : trials).filter(isOpen)) {
+        if (!this.#hasTime()) break;
+        await this.#attempt(trial, async () => {
+          const ns = await this.#launch(trial);
+          if (round > 0 || this.#run.time.medianNs > LONG_NS) trial.samplesNs.push(ns);
+        });
+        this.#weigh(trial);
+      }
+      // A fix is no use unchecked, so that comes before the last few per cent of precision.
+      await this.#checkBest(trials);
+    }
+    await this.#checkBest(trials);
+  }
+
+  #keyOf({ text, options = this.#loaded.prepared.options }: Pick<Variant, 'text' | 'options'>): string {
+    return `${options.join(' ')}\n${text}`;
+  }
+
+  /** Whether a launch as long as the original would end within the budget. */
+  #hasTime(): boolean {
+    return !this.#loaded.session.ended && performance.now() + this.#run.time.medianNs / 1e6 < this.#untilMs;
+  }
+
+  #deadlineMs(): number {
+    return Math.max(0, this.#untilMs - performance.now()) + OVERRUN_MS;
+  }
+
+  /** A variant that fails costs only itself, unless it takes the runner with it. */
+  async #attempt(trial: Trial, work: () => Promise<void>): Promise<void> {
+    if (!this.#hasTime()) return;
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;
+      trial.failure = performance.now() > this.#untilMs ? OUT_OF_TIME : messageOf(error).split('\n')[0];
+    }
+  }
+
+  async #compile({ text, options = this.#loaded.prepared.options, step: { kernel } }: Variant): Promise<Kernel> {
+    const { session, prepared } = this.#loaded;
+    const { gpu } = prepared;
+    const compiled = gpu && (await compileWithOcloc(session.workspace, { text, options, gpu, format: 'spirv' }));
+    const built =
+      compiled && !compiled.binary
+        ? compiled
+        : await session.call('build', { text, options, kernel, spirv: compiled?.binary }, this.#deadlineMs());
+    if ('id' in built) return built;
+    const cause = parseLog(built.log).find(isError)?.message ?? built.log.trim().slice(0, 200);
+    throw new ZescopeError('input', `the variant does not build: ${cause}`);
+  }
+
+  async #timeOriginal(round: number): Promise<void> {
+    const ns = await this.#loaded.time();
+    if (round > 0 || ns > LONG_NS) this.#originalNs.push(ns);
+  }
+
+  #weigh(trial: Trial): void {
+    if (trial.samplesNs.length >= LEAST_LAUNCHES) trial.gain = gainOf(this.#originalNs, trial.samplesNs);
+  }
+
+  async #launch(trial: Trial): Promise<number> {
+    const { session, buffers } = this.#loaded;
+    const { step, isRewritten: probed } = trial.variant;
+    await session.call('reset', { buffers, recordBytes: probed ? SCRATCH_BYTES : undefined });
+    const deadlineMs = Math.min(this.#deadlineMs(), session.timeoutSeconds * 1000 + OVERRUN_MS);
+    const kernel = this.#kernels.get(trial)!.id;
+    const { durationNs } = await session.call('launch', { kernel, buffers, step, probed }, deadlineMs);
+    // A reset skips the buffers that the original left as they were, unless a read has shown them changed.
+    for (const name of trial.samplesNs.length === 0 ? this.#quietOutputs : [])
+      await session.call('read', { buffers, name, latest: true });
+    return durationNs;
+  }
+
+  /** Comparing reads every buffer back, so only the fastest fix of each kind is compared, and the next if it differs. */
+  async #checkBest(trials: Trial[]): Promise<void> {
+    const isWorthIt = ({ variant, isTimed, gain, failure }: Trial): boolean =>
+      !!variant.fix && !failure && (!isTimed || (!!gain?.isClear && gain.speedup >= MIN_SPEEDUP));
+    const settled = new Set<string>();
+    for (const trial of trials.filter(isWorthIt).sort((a, b) => (b.gain?.speedup ?? 0) - (a.gain?.speedup ?? 0))) {
+      if (settled.has(trial.kinds[0])) continue;
+      if (!trial.outputs) await this.#attempt(trial, () => this.#compare(trial));
+      if (keepsOutputs(trial)) settled.add(trial.kinds[0]);
+    }
+  }
+
+  async #compare(trial: Trial): Promise<void> {
+    const { session, buffers, prepared } = this.#loaded;
+    await this.#launch(trial);
+    const differences = await session.call('compareLatest', buffers);
+    const others = differences.filter(({ buffer }) => !prepared.timing?.buffers.includes(buffer));
+    trial.outputs = others.length === 0 ? 'identical' : others.every(({ close }) => close) ? 'close' : 'different';
+  }
+}
+
+export const keepsOutputs = ({ outputs }: Trial): boolean => outputs === 'identical' || outputs === 'close';
