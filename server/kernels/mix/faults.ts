@@ -30,6 +30,7 @@ function wordingOf(
     return {
       kind: 'data-race',
       what: `${kind === 'read-write' ? 'Read' : 'Write'}-write data race in ${space} memory`,
+      detail: `two work-items touch byte ${offset} of ${name}`,
       lines: places.map((place) => sites[place].line),
       advice: 'Put a barrier between the accesses, use an atomic, or give each work-item its own element.',
     };
@@ -63,11 +64,15 @@ function globalIdOf([group, item]: Fault['item'], { global, local }: Step): stri
   return `(${ids.join(', ')})`;
 }
 
+/** A loop of compare-and-swap starts with a plain read, and is right whatever that gives. */
+const isSwapLoop = ({ kind, places }: Fault, { sites }: Graph): boolean =>
+  kind === 'read-write' && places.some((place) => sites[place].operation?.arithmetic === 'compare_exchange');
+
 /** One finding for each kind of fault at each location. */
 export function faultFindings(faults: Fault[], graph: Graph, objects: MemoryObject[], step: Step): FaultFinding[] {
   const ascending = (numbers: number[]): number[] => [...new Set(numbers)].sort((a, b) => a - b);
   const folded = new Map<string, FaultFinding>();
-  for (const fault of faults) {
+  for (const fault of faults.filter((one) => !isSwapLoop(one, graph))) {
     const { what, detail, kind, advice, ...wording } = wordingOf(fault, graph, objects);
     const lines = ascending(wording.lines.filter((line) => line > 0));
     const location = lines.length > 0 ? ` at line${lines.length > 1 ? 's' : ''} ${lines.join(' and ')}` : '';

@@ -202,8 +202,8 @@ describe('faults', () => {
       'Only part of a work-group reaches the barrier at line 8.',
       'Out-of-bounds read of global memory at line 5: 4 bytes at byte -4 of a, which has 64.',
       'Out-of-bounds write of global memory at line 4: 4 bytes at byte 128 of out, which has 128.',
-      'Read-write data race in local memory at lines 5 and 6.',
-      'Write-write data race in global memory at line 7.',
+      'Read-write data race in local memory at lines 5 and 6: two work-items touch byte 60 of tile.',
+      'Write-write data race in global memory at line 7: two work-items touch byte 4000000 of large.',
     ]);
     expect(errors.find(({ line }) => line === 4)).toMatchObject({ kind: 'out-of-bounds', groups: [1] });
   });
@@ -241,6 +241,20 @@ describe('faults', () => {
       { global: 32, local: 32, args: { out: 32 } },
     );
     expect(findings).toMatchObject([{ kind: 'data-race', lines: [4, 7] }]);
+  });
+
+  test('the plain read of a compare-and-swap loop is no race, but a plain write beside it is', async () => {
+    const { findings } = await model(
+      `kernel void k(global int *most) {
+        int seen, id = get_global_id(0);
+        do seen = most[0];
+        while (atomic_cmpxchg(most, seen, max(seen, id)) != seen);
+        if (id == 3) most[1] = 1;
+        else atomic_cmpxchg(most + 1, 0, 2);
+      }`,
+      { global: 32, local: 16, args: { most: 2 } },
+    );
+    expect(findings.filter(({ kind }) => kind === 'data-race')).toMatchObject([{ lines: [5, 6] }]);
   });
 
   test('a kernel that races everywhere still gets its counts', async () => {

@@ -39,6 +39,12 @@ const FEATURES: Feature[] = [
     needs: ['cl_intel_media_block_io'],
     onlyOnGpus: true,
   },
+  {
+    name: 'video motion estimation',
+    uses: /^(intel_sub_group_avc_|CLK_AVC_)/,
+    needs: ['cl_intel_device_side_avc_motion_estimation'],
+    onlyOnGpus: true,
+  },
   { name: '2D block I/O', uses: /^intel_sub_group_2d_block_/, needs: ['cl_intel_subgroup_2d_block_io'] },
   { name: 'Intel’s sub-group functions', uses: /^intel_sub_group_/, needs: ['cl_intel_subgroups'] },
   {
@@ -50,7 +56,7 @@ const FEATURES: Feature[] = [
 ];
 
 const ELSEWHERE = '. On Intel’s CPU runtime it runs: `zescope doctor` says how to get that';
-const ONLY_ON_GPUS = '. It runs only on an Intel GPU that has that, such as an Arc A770';
+const ONLY_ON_GPUS = '. It runs only on an Intel GPU that has that';
 const OLD_OCLOC = ', as far as the installed ocloc knows. If the GPU has it, use a newer ocloc';
 
 /** The first use of each feature that the device lacks. With the compiler's `errors`, only those that may explain them. */

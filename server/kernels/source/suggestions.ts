@@ -6,6 +6,8 @@ import type { Token } from './tokens.ts';
 
 const MAX_SUGGESTIONS = 24;
 const UNDEFINED = /^(?:use of undeclared identifier|unknown type name) '(\w+)'(; did you mean)?/;
+/** No host program defines these. */
+const COMPILERS_OWN = /^(intel_|CLK_|__builtin_|(sub|work)_group_(reduce|scan|all$|any$|broadcast|barrier|shuffle))/;
 const KERNEL = /\b(?:__)?kernel\b[^;{}#]{0,300}?\bvoid\s+(\w+)\s*\(/g;
 
 export interface Evidence {
@@ -41,9 +43,9 @@ function forError({ message, file, line }: Diagnostic, evidence: Evidence): Sugg
   const [, name, nearMiss] = UNDEFINED.exec(message) ?? [];
   if (name) {
     const define = { kind: 'define', name, message: `Define ${name}, as with -D ${name}=VALUE.` } as const;
-    const isTypo = nearMiss && name !== name.toUpperCase();
+    const isNoMacro = (nearMiss && name !== name.toUpperCase()) || COMPILERS_OWN.test(name);
     return (
-      choice(branchesDefining(name, evidence.files), evidence, `${name} depends on`) ?? (isTypo ? undefined : define)
+      choice(branchesDefining(name, evidence.files), evidence, `${name} depends on`) ?? (isNoMacro ? undefined : define)
     );
   }
   const source = evidence.files.find((candidate) => candidate.name === file);

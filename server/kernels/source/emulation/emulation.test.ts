@@ -119,6 +119,14 @@ describeOnIntelCpu('on Intel’s CPU runtime', () => {
         intel_sub_group_2d_block_write_32b_2r16x1c(memory, 72, 39, 80, (int2)(4, 38), values);
         barrier(CLK_GLOBAL_MEM_FENCE);
         EACH(y, 40) EACH(x, 20) SAME(((global uint*)memory)[20 * y + x], y == 38 && x >= 4 && x < 18 ? 96 + x : 0);`,
+      sixteenShorts: `global ushort* shorts = (global ushort*)memory;
+        intel_sub_group_block_prefetch_us16(shorts);
+        intel_sub_group_block_write_us16(shorts + 256, intel_sub_group_block_read_us16(shorts) + (ushort)1);
+        intel_work_group_barrier_arrive(CLK_GLOBAL_MEM_FENCE);
+        const ushort last = intel_sub_group_block_read_us16(shorts).sf;
+        intel_work_group_barrier_wait(CLK_GLOBAL_MEM_FENCE);
+        SAME(last, shorts[240 + lane]);
+        EACH(i, 256) SAME(shorts[256 + i], (ushort)(shorts[i] + 1));`,
     };
     expect(await failing(16, prelude, checks, { memory: '6400:random(0,256)' })).toEqual(NONE);
   });

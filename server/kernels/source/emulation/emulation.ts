@@ -9,10 +9,21 @@ import type { Target } from '../target.ts';
 import { blockIo } from './block-2d.ts';
 import { bfloat16 } from './conversions.ts';
 import { floatAtomics } from './float-atomics.ts';
+import { longBlocks } from './long-blocks.ts';
 import { matrixProducts, tf32Products } from './matrix.ts';
+import { bufferPrefetch, splitBarrier } from './overlap.ts';
 import type { Supplier } from './supplier.ts';
 
-const SUPPLIERS = [matrixProducts, tf32Products, blockIo, bfloat16, floatAtomics];
+const SUPPLIERS = [
+  matrixProducts,
+  tf32Products,
+  blockIo,
+  longBlocks,
+  bufferPrefetch,
+  splitBarrier,
+  bfloat16,
+  floatAtomics,
+];
 const SUB_GROUPS = ['cl_intel_subgroups', 'cl_intel_required_subgroup_size'];
 
 /** A simulated GPU gets those that its model has, however old ocloc is. Float atomics reach its runtime as SPIR-V. */
@@ -22,7 +33,10 @@ function suppliersFor({ dialect, extensions, ipVersion }: Target): Supplier[] {
     return SUPPLIERS.filter((supplier) => supplier !== floatAtomics && ofModel.includes(supplier.extension));
   }
   const hasSubGroups = SUB_GROUPS.every((name) => extensions.includes(name));
-  return SUPPLIERS.filter(({ extension, widths }) => !extensions.includes(extension) && (hasSubGroups || !widths));
+  return SUPPLIERS.filter(
+    ({ extension, widths, completes = false }) =>
+      extensions.includes(extension) === completes && (hasSubGroups || !widths),
+  );
 }
 
 /** Adds what we supply to a target whose kernels run on the CPU, so that the source's #if finds it. */
@@ -86,7 +100,7 @@ export function emulationFor(source: Outline, kernels: Signature[], target: Targ
   for (const { name: kernel, requiredWidth = 0 } of kernels) {
     for (const { name, supplier } of usesIn(source, codeOf(source, kernel), target)) {
       const widths = widthsOn(target, supplier);
-      if (!name.includes('sub_group') || widths.includes(requiredWidth)) continue;
+      if (!supplier.widths || !name.includes('sub_group') || widths.includes(requiredWidth)) continue;
       throw badInput(
         `${name} needs sub-groups of ${widths.join(' or ')} on this device, and ${kernel} requires ${requiredWidth || 'no size'}.`,
         `Give ${kernel} __attribute__((intel_reqd_sub_group_size(${widths.at(-1)}))).`,

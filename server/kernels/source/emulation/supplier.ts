@@ -10,6 +10,8 @@ export interface Means {
 /** Our OpenCL C for the functions of one extension. */
 export interface Supplier {
   extension: string;
+  /** Set if it only adds to an extension that the runtime has. */
+  completes?: boolean;
   /** The macros of OpenCL C 3.0 that come with it. */
   features?: string[];
   /** The sub-group sizes that its functions are specified for, if they share their work among a sub-group. */
