@@ -1,10 +1,6 @@
-/** The best rates that small kernels reached on a device. Those that it was not asked for are absent. */
-export interface DeviceCeilings {
-  fp32?: number;
-  fp64?: number;
-  /** In bytes a second, of device memory and of local memory. */
-  memory?: number;
-  local?: number;
-}
+/** FLOPs in two precisions, and the bytes of device memory and of local memory. */
+export const ceilingNames = ['fp32', 'fp64', 'memory', 'local'] as const;
+export type CeilingName = (typeof ceilingNames)[number];
 
-export type CeilingName = keyof DeviceCeilings;
+/** The best rates that small kernels reached on a device, for each second. Those that no run needed are absent. */
+export type DeviceCeilings = Partial<Record<CeilingName, number>>;

@@ -1,5 +1,5 @@
 // What each finding about a run's threads could gain.
-import { sumOf } from '../../base/numbers.ts';
+import { product, sumOf } from '../../base/numbers.ts';
 import { runsKernelsOnCpu } from '../../model/device.ts';
 import type { Finding } from '../../threads/finding.ts';
 import { limitFromResources } from '../../threads/occupancy.ts';
@@ -29,13 +29,19 @@ function ownBound({ kind, cores }: Finding, { threads, context }: RunResult): nu
   return kind === 'uneven-cores' ? null : undefined;
 }
 
+/** Whether it may say more of the CPU's scheduler than of the kernel. */
+function isOfScheduler({ kind }: Finding, { device, context }: RunResult): boolean {
+  if (device.simulated) return kind !== 'stragglers';
+  return device.kind === 'cpu' && kind === 'idle-cores' && product(context.grid ?? []) >= (context.cores ?? 0);
+}
+
 export function withGains(findings: Finding[], run: RunResult, evidence: KernelEvidence): KernelFinding[] {
   const isOnCpu = runsKernelsOnCpu(run.device);
   const room = isOnCpu ? null : headroom(evidence);
   const balance = findings.length > 0 ? gainFromBalance(run) : null;
   const gainOf = (finding: Finding): number | null => {
     const own = ownBound(finding, run);
-    if (own === undefined) return null;
+    if (own === undefined || isOfScheduler(finding, run)) return null;
     if (room !== null && room < 1 / AT_THE_LIMIT) return 1;
     // A simulated GPU runs a few of its threads at a time, so how many would fit says nothing.
     const gain = tightest(own, run.device.simulated ? null : balance, room);

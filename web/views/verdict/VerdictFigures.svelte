@@ -24,7 +24,6 @@
   const roofline = $derived(rooflineOf(figures));
 </script>
 
-{#each figures.caveats ?? [] as caveat (caveat)}<p class="notice small">{caveat}</p>{/each}
 <div class="parts">
   {#if units.length > 0}
     <section class="card stack">
@@ -57,6 +56,7 @@
     </section>
   {/if}
 </div>
+{#if figures.caveats?.length}<p class="notice small">{figures.caveats.join(' ')}</p>{/if}
 
 <style>
   .parts {
