@@ -1,4 +1,5 @@
 // The small kernels that find a device's ceilings.
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { KernelDevice } from '../../../shared/kernels/device.ts';
 import { launch, type Launch } from '../../../shared/kernels/launch.ts';
 import type { CeilingName } from '../../../shared/kernels/ceilings.ts';
@@ -111,6 +112,7 @@ export async function measureCeiling(session: DeviceSession, name: CeilingName):
     session.report({ message: 'Measuring the device’s ceilings' });
     const { minNs } = await timeAlone(loaded, LAUNCHES);
     await loaded.release();
+    if (!(minNs > 0)) throw new ZescopeError('environment', 'The driver gave a launch no time.');
     best = Math.max(best, (amount * 1e9) / minNs);
   }
   return best;

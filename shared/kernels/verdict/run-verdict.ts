@@ -94,7 +94,7 @@ function labEvidence(run: RunResult, gathered: Gathered): KernelEvidence {
   const isOnCpu = runsKernelsOnCpu(run.device);
   return {
     ...modelled,
-    ...loadsOf(modelled, mix.stats, ceilings),
+    ...(known.timeNs > 0 && loadsOf(modelled, mix.stats, ceilings)),
     modelledNs: isOnCpu ? 1e9 * secondsFor(demandOf(modelled), machine) : undefined,
     caveats: [CAVEATS.counts, ...(isOnCpu ? [CAVEATS.cpu] : machine.isMeasured ? [CAVEATS.estimates] : [])],
   };
