@@ -113,7 +113,12 @@ export class Machine {
   /** The child is bubblewrap: `signal` reaches the command. It starts with no variable of this process. */
   spawn(command: string[], { as = 'root', env, cwd = this.folder, mounts = [] }: RunOptions = {}) {
     const becomeUser = ['setpriv', '--reuid', USER_ID, '--regid', USER_ID, '--clear-groups', '--inh-caps', '-all'];
-    const variables = Object.entries({ HOME: path.join(this.folder, as), LANG: 'C.UTF-8', ZESCOPE_VERDICT: 'off', ...env });
+    const variables = Object.entries({
+      HOME: path.join(this.folder, as),
+      LANG: 'C.UTF-8',
+      ZESCOPE_VERDICT: 'off',
+      ...env,
+    });
     const [bwrap, ...args] = [
       ...enter(this.driver === 'xe' ? 'sid' : 'bookworm'),
       ...[...this.#mounts(), ...mounts, '--chdir', cwd],
