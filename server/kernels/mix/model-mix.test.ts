@@ -57,6 +57,12 @@ describe('memory and FLOPs', () => {
     ]);
   });
 
+  test('short rows of neighbouring addresses are told to widen, and not that they are structs', async () => {
+    const source = 'kernel void k(global int *a) { a[get_global_id(1) * 64 + get_global_id(0)] = 1; }';
+    const { findings } = await model(source, { global: '4,4', local: '4,4', args: { a: 256 } });
+    expect(findings).toMatchObject([{ kind: 'uncoalesced', advice: expect.stringContaining('Widen the work-group') }]);
+  });
+
   test('a strided reduction is told its strides, and not to pad', async () => {
     const { findings } = await model(
       `kernel void k(local float *s) {

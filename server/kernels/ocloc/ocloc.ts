@@ -14,6 +14,9 @@ const CHATTER = /^(Command was|Build (failed|succeeded)|Compilation from IR|Auto
 const HEADER_NEEDS_IMAGES = /opencl-c\.h:.* requires __opencl_c_images/;
 const IMAGES = ['__opencl_c_images', '__opencl_c_read_write_images', '__opencl_c_3d_image_writes'];
 
+const NEWER_MODULE =
+  'An ocloc that is older than a module’s compiler can fail so, as 22.43 does on SYCL 2025’s. Use a newer ocloc.';
+
 /** A GPU as ocloc knows it. */
 export interface Gpu {
   name: string;
@@ -49,9 +52,11 @@ export async function runOcloc(workspace: Workspace, args: string[]): Promise<Oc
   return { code, log: `${stdout}\n${stderr}`.trim() };
 }
 
-export function oclocFailure({ code, log }: OclocResult): ZescopeError {
+export function oclocFailure({ code, log }: OclocResult, fix?: string): ZescopeError {
   const how = code === null ? 'crashed' : `failed with exit code ${code}`;
-  return new ZescopeError('environment', `ocloc ${how}. ${log.replace(CHATTER, '').slice(0, LOG_EXCERPT)}`.trim());
+  return new ZescopeError('environment', `ocloc ${how}. ${log.replace(CHATTER, '').slice(0, LOG_EXCERPT)}`.trim(), {
+    fix,
+  });
 }
 
 export interface Compilation {
@@ -96,7 +101,7 @@ export async function compileWithOcloc(
   }
   const log = result.log.replace(CHATTER, '').trim();
   if (result.code === BUILD_FAILURE) return { log };
-  if (result.code !== 0) throw oclocFailure(result);
+  if (result.code !== 0) throw oclocFailure(result, typeof request.text === 'string' ? undefined : NEWER_MODULE);
   const binary = await workspace.read(result.file).catch((error: unknown) => {
     if (error instanceof ZescopeError) throw error;
     throw new ZescopeError('environment', `ocloc reported success, but wrote no output. ${log.slice(0, LOG_EXCERPT)}`);

@@ -54,7 +54,7 @@ function uncoalesced(access: MixAccess, { stats }: Counted): Cost | undefined {
       { label: 'Uncoalesced accesses', value: `${formatCount(access.uncoalesced)} of ${formatCount(issues)}` },
       { label: 'Avoidable share of all lines touched', value: formatPercent(share) },
     ],
-    advice: coalescingAdvice(strides),
+    advice: coalescingAdvice(strides, access),
   };
 }
 

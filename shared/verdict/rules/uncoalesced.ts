@@ -13,9 +13,11 @@ const LARGEST_STRUCT_BYTES = 64;
 const strideText = (strides: number[]): string => `${listed(strides.map(formatCount))} bytes`;
 
 /** `strides` are in bytes, and empty if the addresses follow none. */
-export function coalescingAdvice(strides: number[]): string {
+export function coalescingAdvice(strides: number[], { bytes, lanes }: Pick<Access, 'bytes' | 'lanes'>): string {
   if (strides.length === 0)
     return 'The lanes’ addresses follow no stride. Sort or bin the indices, so that neighbouring work-items touch neighbouring data.';
+  if (strides.every((stride) => Math.abs(stride) <= bytes / lanes))
+    return 'The lanes touch neighbouring addresses, but in short runs or from the middle of a cache line. Widen the work-group in dimension 0, and start each row on a multiple of 64 bytes.';
   const apart = `Neighbouring lanes are ${strideText(strides)} apart.`;
   return strides.every((bytes) => Math.abs(bytes) <= LARGEST_STRUCT_BYTES)
     ? `${apart} Give each field an array of its own, or let work-item i take elements i, i + the global size and so on.`
@@ -46,7 +48,7 @@ export const uncoalesced: Rule = {
           { label: 'Stride between lanes', value: worst.strides.length > 0 ? strideText(worst.strides) : 'irregular' },
           { label: 'Accesses', value: formatCount(worst.issues) },
         ],
-        advice: coalescingAdvice(worst.strides),
+        advice: coalescingAdvice(worst.strides, worst),
         ...blaming(wasteful),
         speedup: gainFromMending(evidence, wasteful, (access) => ({
           ...access,
