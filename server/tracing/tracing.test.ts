@@ -5,7 +5,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { listStreams, startStreaming } from '../../shared/api/metrics.ts';
-import { getSummary, saveLiveRange } from '../../shared/api/recordings.ts';
+import { getSummary, listRecordings, listTracedKernels, pauseTrace, saveLiveRange } from '../../shared/api/recordings.ts';
+import { getTimeline } from '../../shared/api/timeline.ts';
 import { planTrace } from '../../shared/api/tracing.ts';
 import { sum } from '../../shared/base/numbers.ts';
 import { programPath } from '../system/paths.ts';
@@ -39,7 +40,8 @@ async function trace(flags: string[], program: string[], env: NodeJS.ProcessEnv)
   expect(run.stdout, run.stderr).not.toBe('');
   const spans = [];
   RecordingFile.use(file, ({ timeline }) => timeline.replay({ span: (span) => spans.push(span) }));
-  return { ...run, summary: run.json(), spans: spans.filter(({ kind }) => kind === 'kernel' || kind === 'copy') };
+  const calls = spans.filter(({ kind }) => kind === 'host');
+  return { ...run, summary: run.json(), calls, spans: spans.filter(({ kind }) => kind === 'kernel' || kind === 'copy') };
 }
 
 /** Both sides as sorted lines, so that a difference shows which launch it is. */
@@ -53,6 +55,27 @@ function expectTheDriversLaunches({ spans, summary }, launches) {
     return [pid, device, tile, PLAIN_NAMES[name], size, durationNs].join(' ');
   });
   expect(ours.sort()).toEqual(theirs.sort());
+}
+
+/** The counts are from the styles' source. */
+function expectTheHostsSide({ spans, calls, summary }) {
+  const byCorrelation = new Map(calls.filter((call) => call.correlation).map((call) => [call.correlation, call]));
+  for (const { correlation, startNs, details } of spans) {
+    const call = byCorrelation.get(correlation);
+    expect(call.device).toContain(`(${details.pid})`);
+    expect(Math.abs(details.submitDelayNs - Math.max(Number(startNs - call.startNs), 0))).toBeLessThan(2);
+  }
+  const count = (name: string, role: string) => calls.filter((call) => call.name === name && call.role === role).length;
+  // Only the synchronous list's append waits, and appends to regular lists launch nothing.
+  expect(['wait', 'call'].map((role) => count('zeCommandListAppendLaunchKernel', role))).toEqual([1, 7]);
+  expect([count('zeCommandQueueExecuteCommandLists', 'launch'), count('zeModuleCreate', 'compile')]).toEqual([7, 6]);
+
+  const copy = spans.find(({ name }) => name === 'Copy device to host');
+  const bytesPerSecond = Math.round(1024e9 / Number(copy.endNs - copy.startNs));
+  expect(copy.details).toMatchObject({ direction: 'device to host', memory: 'pinned', bytes: 1024, bytesPerSecond });
+  expect(spans.find(({ name }) => name === SCALE).details).toMatchObject({ simd: expect.any(Number), slmBytes: 0 });
+  // Each context holds 4 KiB, and one of the threads shares the first tile with the main thread.
+  expect(summary.memory.map(({ peakBytes }) => peakBytes)).toEqual([8192, 4096, 4096, 4096, 4096]);
 }
 
 describeLoaders(({ env, newer }) => {
@@ -73,6 +96,7 @@ describeLoaders(({ env, newer }) => {
     expect([run.code, run.stderr, violations]).toEqual([0, `sum ${32 * 60}\nsum ${ONE_PROCESS_SUM + 32 * 12}\n`, []]);
     expect(run.summary.trace).toEqual({ processes: 2, launches: 41 + 2 + 3 + 1 + 4 * 12 + 12, untimed: 0 });
     expectTheDriversLaunches(run, launches);
+    expectTheHostsSide(run);
     const fromFirst = (list) =>
       list
         .map(({ startNs }) => Number(startNs))
@@ -227,10 +251,11 @@ async function startWaiting(flags: string[], program: string[], env: NodeJS.Proc
   const args = [programPath('cli'), 'record', '--trace', '-o', 'run.zescope', ...flags, '--', ...program];
   const child = spawn(process.execPath, args, { cwd, env: { ...testEnv, ZESCOPE_DATA_DIR: cwd, TMPDIR: cwd, ...env } });
   onTestFinished(() => void child.kill('SIGKILL'));
-  let stdout = '';
+  let [stdout, stderr] = ['', ''];
+  child.stderr.setEncoding('utf8').on('data', (text) => (stderr += text));
   child.stdout.setEncoding('utf8').on('data', (text) => (stdout += text));
   await expect.poll(() => stdout).toContain('waiting');
-  return { child, stdout: () => stdout, closed: once(child, 'close') };
+  return { child, stdout: () => stdout, stderr: () => stderr, closed: once(child, 'close') };
 }
 
 test('when zescope is killed, the program goes on', async () => {
@@ -248,7 +273,7 @@ test('with --server, launches are on the live timeline as the program runs, and 
   const { api } = server;
   await api.call(startStreaming, { device: 0, events: ['ComputeBasic'] });
   const flags = ['--server', server.url, '--per-kernel', '-e', 'XVE_COMPUTE_THREAD_COUNT'];
-  const { child, stdout, closed } = await startWaiting(flags, opening('await-input'), {});
+  const { child, stdout, stderr, closed } = await startWaiting(flags, opening('await-input'), {});
 
   const liveKernels = async () => {
     const { id } = await api.call(saveLiveRange, { startNs: 0, endNs: 1e15 });
@@ -259,9 +284,18 @@ test('with --server, launches are on the live timeline as the program runs, and 
   const second = await runCli(['record', '-o', path.join(temporaryFolder(), 'second'), ...flags, '--', 'true']);
   expect(second.stderr).toContain('per-kernel counters');
 
+  const [{ id }] = (await api.call(listRecordings, {})).recordings.filter(({ state }) => state === 'recording');
+  child.kill('SIGUSR2');
+  await expect.poll(stderr).toContain('the trace is paused');
+  await api.call(pauseTrace, { id, paused: false });
+  const livePauses = async () => (await api.call(getTimeline, { source: 'live' })).spanTracks.map(({ lane }) => lane);
+  await expect.poll(livePauses).toContain('Pauses');
+
   child.stdin.end();
   expect((await closed)[0]).toBe(0);
   expect(stdout()).toMatch(/XVE_COMPUTE_THREAD_COUNT +2\b/);
+  expect(stdout()).toContain('(paused): The trace was paused');
+  expect((await api.call(listTracedKernels, { id })).kernels).toMatchObject([{ name: 'app::Stencil' }]);
   expect((await api.call(listStreams, {})).streams).toMatchObject([{ state: 'running' }]);
 });
 

@@ -18,12 +18,17 @@ class Range {
     if (calls().end) calls().end(calls().domain("test"));
   }
 
+  static void setPaused(bool paused) {
+    if (calls().pause) (paused ? calls().pause : calls().resume)();
+  }
+
  private:
   struct Calls {
     Domain* (*domain)(const char*);
     StringHandle* (*text)(const char*);
     void (*begin)(const Domain*, Id, Id, const StringHandle*);
     void (*end)(const Domain*);
+    void (*pause)(), (*resume)();
   };
 
   static const Calls& calls() {
@@ -34,6 +39,8 @@ class Range {
                               {"__itt_string_handle_create", place(it.text)},
                               {"__itt_task_begin", place(it.begin)},
                               {"__itt_task_end", place(it.end)},
+                              {"__itt_pause", place(it.pause)},
+                              {"__itt_resume", place(it.resume)},
                               {}};
       Client client{.functions = functions};
       if (const char* path = std::getenv("INTEL_LIBITTNOTIFY64"))

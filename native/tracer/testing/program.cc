@@ -12,6 +12,7 @@
 #include <map>
 #include <thread>
 
+#include "itt/testing/range.h"
 #include "tracer/testing/newer_styles.h"
 
 namespace zescope::testing {
@@ -139,6 +140,19 @@ void resetElsewhere(Gpu& gpu) {
   gpu.finish(copying);
 }
 
+// Twice, it resumes the trace for a range.
+void resumed(Gpu& gpu) {
+  for (int round = 0; round < 2; round++) {
+    itt::Range::setPaused(false);
+    {
+      const itt::Range range("solve");
+      immediate(gpu);
+    }
+    itt::Range::setPaused(true);
+    usleep(20'000);
+  }
+}
+
 void crash(Gpu& gpu) {
   gpu.launch(gpu.immediateList(), kIncrement, 1, nullptr, gpu.event());
   immediate(gpu);
@@ -213,6 +227,7 @@ const std::map<std::string, void (*)(Gpu&)> kStyles = {
     {"child", child},
     {"twice", twice},
     {"reset-elsewhere", resetElsewhere},
+    {"resumed", resumed},
     {"crash", crash},
     {"await-input", awaitInput},
     {"many", many},
