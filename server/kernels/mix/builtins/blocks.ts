@@ -1,8 +1,9 @@
 // Intel's block reads and writes, in which a sub-group moves a row or a tile of memory as one access.
+import { times } from '../../../../shared/base/times.ts';
 import type { Value } from '../machine/graph.ts';
 import { NOWHERE } from '../machine/objects.ts';
 import { Refusal } from '../refusal.ts';
-import { pointerAt, times, type Builtin, type Call, type Lowered } from './call.ts';
+import { pointerAt, type Builtin, type Call, type Lowered } from './call.ts';
 import { imageAt } from './images.ts';
 import { laneOf } from './work-items.ts';
 

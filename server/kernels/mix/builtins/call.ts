@@ -56,6 +56,3 @@ export const oneOf = (names: string[]): RegExp => new RegExp(`^(${names.join('|'
 
 /** The number that `Graph.narrow` takes for a suffix such as `_rtz`. */
 export const roundingOf = (suffix = '_rte'): number => ['_rte', '_rtz', '_rtp', '_rtn'].indexOf(suffix);
-
-export const times = <Item>(length: number, make: (at: number) => Item): Item[] =>
-  Array.from({ length }, (_, at) => make(at));

@@ -1,8 +1,9 @@
 // Images, as rows of pixels with nothing between them.
+import { times } from '../../../../shared/base/times.ts';
 import type { Graph, Value } from '../machine/graph.ts';
 import { NOWHERE } from '../machine/objects.ts';
 import { Refusal } from '../refusal.ts';
-import { times, type Builtin, type Call, type Lowered, type Image } from './call.ts';
+import { type Builtin, type Call, type Lowered, type Image } from './call.ts';
 
 /** OpenCL C's `CLK_` flags. */
 const NORMALIZED = 1;

@@ -1,8 +1,9 @@
 // DPAS: a sub-group multiplies A (M × K) by B (K × its width) and adds the result to C. Each lane holds one column of
 // B, C and the result. The elements of A lie row by row across the lanes.
+import { times } from '../../../../shared/base/times.ts';
 import type { Value } from '../machine/graph.ts';
 import { Refusal } from '../refusal.ts';
-import { times, type Builtin, type Call } from './call.ts';
+import { type Builtin, type Call } from './call.ts';
 import { fromBfloat16, toBfloat16 } from './conversions.ts';
 import { shuffle } from './sub-groups.ts';
 

@@ -1,5 +1,6 @@
 // 2D block reads and writes for sub-groups of 16. Which lane gets which element is specified by SPV_INTEL_2d_block_io.
-import { define, rename, times, type Supplier } from './supplier.ts';
+import { times } from '../../../../shared/base/times.ts';
+import { define, rename, type Supplier } from './supplier.ts';
 
 const ROWS = '(1|2|4|8|16|32)r';
 const PLAIN = `8b_${ROWS}32x[12]|8b_(8|16|32)r16x4|16b_${ROWS}16x[12]|32b_${ROWS}(8x[12]|16x1)`;

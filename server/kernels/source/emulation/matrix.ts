@@ -1,7 +1,8 @@
 // DPAS. A row of A and a column of B each fill eight 32-bit words. A work-item holds one column of B and of the result,
 // and each row of A is spread over the sub-group, lowest columns first.
+import { times } from '../../../../shared/base/times.ts';
 import { rounding, tf32Conversion } from './conversions.ts';
-import { define, rename, times, vectorOf, type Means, type Supplier } from './supplier.ts';
+import { define, rename, vectorOf, type Means, type Supplier } from './supplier.ts';
 
 const NAME =
   /^intel_sub_group_(?:([iu]8)_([iu]8)_matrix_mad_k32|([iu]4)_([iu]4)_matrix_mad_k64|(b?f16)_(\5)_matrix_mad_k16)$/;

@@ -23,9 +23,6 @@ export interface Supplier {
 export const vectorOf = (scalar: string, length: number | string): string =>
   scalar + (Number(length) > 1 ? length : '');
 
-export const times = <Item>(count: number, make: (at: number) => Item): Item[] =>
-  Array.from({ length: count }, (_, at) => make(at));
-
 export const define = (head: string, ...lines: string[]): string =>
   `static __attribute__((overloadable)) ${head} {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;
 
