@@ -1,6 +1,7 @@
 import { group as groupBy } from 'd3-array';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import { deviceLabels, figureTitles, figures, formatFigure } from '../../../shared/recordings/summary-text.ts';
+import { derivedTotals } from '../../../shared/recordings/derived-totals.ts';
 import type { SeriesSummary, Summary } from '../../../shared/recordings/summary.ts';
 import { formatCount, formatDuration, formatPercent, formatValue } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
@@ -41,7 +42,8 @@ function seriesTable(all: SeriesSummary[]): string {
   return formatTable([prose('Series'), ...['Count', 'Missing', ...Object.values(figureTitles)].map(numeric)], rows);
 }
 
-function seriesTables({ series: all }: Summary): string[] {
+function seriesTables({ series: stored }: Summary): string[] {
+  const all = [...stored, ...derivedTotals(stored)];
   const labels = deviceLabels(all);
   const titleOf = ({ device, tile, group, provenance }: SeriesSummary): string =>
     `${labels.get(device)}${tile === null ? '' : `, tile ${tile}`}: ${group} (${provenance})`;

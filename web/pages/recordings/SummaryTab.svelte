@@ -2,6 +2,7 @@
   import { getSummary } from '../../../shared/api/recordings.ts';
   import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
   import { deviceLabels, figureTitles, figures, formatFigure } from '../../../shared/recordings/summary-text.ts';
+  import { derivedTotals } from '../../../shared/recordings/derived-totals.ts';
   import type { SeriesSummary } from '../../../shared/recordings/summary.ts';
   import { formatBytes, formatCount, formatDuration, formatValue, plural } from '../../../shared/base/units.ts';
   import { api } from '../../core/api.ts';
@@ -87,7 +88,8 @@
   <Loaded task={summary}>
     {#snippet children({ series })}
       {#each labels as [device, label] (device)}
-        {const rows = $derived(series.filter((one) => one.device === device))}
+        {const stored = $derived(series.filter((one) => one.device === device))}
+        {const rows = $derived([...stored, ...derivedTotals(stored)])}
         <section class="card">
           <h3>{label}</h3>
           <DataTable label="Series of {label}" {rows} {columns} bind:sort={view.seriesSort} />
