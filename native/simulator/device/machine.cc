@@ -57,7 +57,7 @@ Identity expectedIdentity() {
 
 void powerOn(State& fresh) {
   fresh.createdNs = rawClockNs();
-  for (int index = 0; index < model().cards; index++) {
+  for (int index = 0; index < kMaxCards; index++) {
     Card& card = fresh.cards[index];
     const double ticksPerNs = static_cast<double>(model().ticksPerSecond) * 1e-9 * (1 + kDefaultDrift);
     // Past several wraps of 32 bits, and different on each card, so that no client can assume an origin.
@@ -144,10 +144,19 @@ Owner join() {
   throw std::runtime_error("too many processes use this simulated machine");
 }
 
+Model chooseModel() {
+  Model chosen = findModel(std::getenv("ZESCOPE_SIMULATOR_MODEL") ?: "arc");
+  if (const char* cards = std::getenv("ZESCOPE_SIMULATOR_CARDS")) chosen.cards = std::atoi(cards);
+  if (chosen.cards < 1 || chosen.cards > (chosen.integrated() ? 1 : kMaxCards)) {
+    throw std::runtime_error("ZESCOPE_SIMULATOR_CARDS is from 1 to " + std::to_string(kMaxCards) + ", and 1 for igpu");
+  }
+  return chosen;
+}
+
 }  // namespace
 
 const Model& model() {
-  static const Model& chosen = findModel(std::getenv("ZESCOPE_SIMULATOR_MODEL") ?: "arc");
+  static const Model chosen = chooseModel();
   return chosen;
 }
 

@@ -8,7 +8,7 @@
 namespace zescope::sim {
 
 constexpr uint32_t kStateVersion = 1;
-constexpr int kMaxCards = 2;
+constexpr int kMaxCards = 6;
 constexpr int kMaxTiles = 2;
 constexpr int kWholeCard = -1;
 constexpr int kMaxGroupMetrics = 256;

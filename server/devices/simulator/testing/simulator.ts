@@ -25,8 +25,10 @@ export class Simulator {
   constructor(
     readonly model: Model = 'arc',
     conditions: Partial<Conditions> = {},
+    cards?: number,
   ) {
     this.env = simulatorVariables({ model, stateFile: path.join(this.#folder, 'state') });
+    if (cards) this.env.ZESCOPE_SIMULATOR_CARDS = String(cards);
     this.set({ workload: 'steady', ...conditions });
   }
 
