@@ -63,7 +63,8 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   readonly #annotationChanges = { starts: new ChangeLog(), ends: new ChangeLog() };
   /** How each span that may still be growing was last sent. */
   readonly #growing = new LRUCache<string, TimeRange>({ max: MAX_GROWING_SPANS });
-  #catalogue: SeriesCatalogue;
+  #streams: Stream[];
+  #madeCatalogue?: SeriesCatalogue;
   #spanTracks: SpanTrack[] = [];
   #trackIds = new Set<string>();
 
@@ -75,7 +76,7 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     });
     this.#axis = new Axis(history.wallOriginNs);
     this.#clock = clock;
-    this.#catalogue = new SeriesCatalogue(history.earlierStreams, this.#find);
+    this.#streams = history.earlierStreams;
     this.#loadTracks();
     this.#pyramids = new Pyramids({
       live: true,
@@ -249,6 +250,11 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     this.#history.close();
   }
 
+  /** Made when it is needed, since a node of twelve tiles opens some fifty streams in a row. */
+  get #catalogue(): SeriesCatalogue {
+    return (this.#madeCatalogue ??= new SeriesCatalogue(this.#streams, this.#find));
+  }
+
   readonly #find: ChunkFinder = (stream, level, rows) => {
     const pyramid = this.#pyramids.of(remember(this.#tableIds, stream.table, tableId));
     const open = pyramid?.stream === stream ? pyramid.open[level] : undefined;
@@ -268,8 +274,9 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
   }
 
   #openStream(table: Table): Stream {
-    const stream = { id: this.#catalogue.streams.length, table, startNs: Infinity, endNs: -Infinity };
-    this.#catalogue = new SeriesCatalogue([...this.#catalogue.streams, stream], this.#find);
+    const stream = { id: this.#streams.length, table, startNs: Infinity, endNs: -Infinity };
+    this.#streams = [...this.#streams, stream];
+    this.#madeCatalogue = undefined;
     if (!this.#rowChanges.has(tableId(table))) this.#rowChanges.set(tableId(table), new ChangeLog());
     return stream;
   }

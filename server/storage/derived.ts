@@ -3,7 +3,7 @@ import { group as groupBy, max, mean, min, sum } from 'd3-array';
 import { clamp, sumOf } from '../../shared/base/numbers.ts';
 import { remember } from '../../shared/base/remember.ts';
 import { joinCounters } from '../../shared/model/counter-series.ts';
-import { tableId, type Series } from '../../shared/model/series.ts';
+import { tableId, type Series, type Table } from '../../shared/model/series.ts';
 import {
   gridFor,
   type Buckets,
@@ -19,6 +19,9 @@ import type { TimelineSource } from './source.ts';
 /** How finely a series is read for its extremes. */
 const STATISTICS_BUCKETS = 1024;
 
+/** By the card's number of tiles. The live timeline makes a new reader for each new stream. */
+const derivedOfTable = new WeakMap<Table, Map<number, DerivedSeries[]>>();
+
 type Stored = Pick<TimelineSource, 'buckets' | 'statistics'>;
 
 export class DerivedReader {
@@ -32,7 +35,9 @@ export class DerivedReader {
     const tables = [...new Map(streams.map(({ table }) => [tableId(table), table])).values()];
     const all = [...groupBy(tables, ({ device }) => device).values()].flatMap((own) => {
       const tiles = new Set(own.flatMap(({ tile }) => tile ?? [])).size;
-      return own.flatMap((table) => derivedSeries(table, tiles || 1));
+      const known = (table: Table): Map<number, DerivedSeries[]> =>
+        remember(derivedOfTable, table, () => new Map<number, DerivedSeries[]>());
+      return own.flatMap((table) => remember(known(table), tiles, () => derivedSeries(table, tiles || 1)));
     });
     this.series = all.map(({ series }) => series);
     for (const part of all) this.#formulas.set(part.series.id, { series: part.series, parts: [part] });

@@ -76,7 +76,8 @@ export class Pyramid {
       chunk.reserve(chunk.length + count);
       this.#copyTimes(batch, baseNs, from, from + count, chunk);
       batch.columns.forEach((values, position) => {
-        chunk.column(position).set(values.subarray(from, from + count) as never, chunk.length);
+        const part = count === values.length ? values : values.subarray(from, from + count);
+        chunk.column(position).set(part as never, chunk.length);
       });
       chunk.length += count;
       this.#nextRow[0] = chunk.endRow += count;

@@ -19,6 +19,7 @@ const arrayTypes = {
 } as const;
 type ArrayTypeName = keyof typeof arrayTypes;
 const arrayTypeNames = Object.keys(arrayTypes) as ArrayTypeName[];
+const nameOfArrayType = new Map<unknown, ArrayTypeName>(arrayTypeNames.map((name) => [arrayTypes[name], name]));
 
 /** Stands in the JSON for what JSON cannot hold. An object that has a `$` key of its own is sent as its entries. */
 type Marker =
@@ -65,7 +66,7 @@ export class FrameWriter {
   }
 
   #add(array: ArrayBufferView): Marker {
-    const type = arrayTypeNames.find((name) => array instanceof arrayTypes[name]) ?? 'u8';
+    const type = nameOfArrayType.get(array.constructor) ?? 'u8';
     const at = this.#arrayBytes;
     addPart(this.arrays, array);
     if (array.byteLength % 8 !== 0) addPart(this.arrays, PADDING.subarray(0, 8 - (array.byteLength % 8)));

@@ -10,6 +10,11 @@ namespace {
 
 // The driver's notification can come far later than asked, so reads go by a timer.
 constexpr std::chrono::milliseconds kReadInterval{20};
+// A small batch costs the server nearly what a large one does, so a machine with many slow streams reads each less
+// often.
+constexpr std::chrono::milliseconds kIntervalPerStream{5}, kLongestReadInterval{100};
+constexpr uint32_t kSlowPeriodNs = 500'000;
+std::atomic<int> streamsOfAllCards;
 // At most 64 MiB. Past it reading stops, and the hardware's buffer overflows into an ordinary gap.
 constexpr size_t kMaxQueuedValues = size_t{8} << 20;
 
@@ -63,6 +68,7 @@ CardReader::Grant CardReader::open(uint32_t tile, const std::string& name, uint3
     if (const auto loss = lossOf(error, device)) throw *loss;
     throw;
   }
+  streamsOfAllCards++;
   const auto tiles = std::ranges::count_if(streams_, [&](auto& each) { return each.group.properties.name == name; });
   if (tiles > 1 && tiles == card_.tileCount) totals_.try_emplace(name, card_.tileCount, std::move(rules));
   wake_.notify_one();
@@ -93,10 +99,16 @@ int64_t CardReader::busyForNs() const {
   return sinceNs == 0 ? 0 : static_cast<int64_t>(rawClockNs()) - sinceNs;
 }
 
+std::chrono::milliseconds CardReader::readInterval() const {
+  const auto isFast = [](const Stream& stream) { return stream.streamer->periodNs() < kSlowPeriodNs; };
+  if (std::ranges::any_of(streams_, isFast)) return kReadInterval;
+  return std::clamp(kIntervalPerStream * streamsOfAllCards.load(), kReadInterval, kLongestReadInterval);
+}
+
 void CardReader::run(const std::stop_token& stop) {
   std::unique_lock lock(driverMutex_);
   while (wake_.wait(lock, stop, [&] { return !streams_.empty(); })) {
-    wake_.wait_for(lock, stop, kReadInterval, [] { return false; });
+    wake_.wait_for(lock, stop, readInterval(), [] { return false; });
     if (stop.stop_requested()) return;
     if (queueIsFull()) continue;
     busySinceNs_ = static_cast<int64_t>(rawClockNs());
@@ -136,6 +148,7 @@ void CardReader::remove(Streams::iterator stream) {
   const uint32_t tile = stream->tile;
   totals_.erase(stream->group.properties.name);
   streams_.erase(stream);
+  streamsOfAllCards--;
   activate(tile);
 }
 

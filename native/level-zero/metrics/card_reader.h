@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <list>
@@ -56,6 +57,7 @@ class CardReader {
   };
   using Streams = std::list<Stream>;
 
+  std::chrono::milliseconds readInterval() const;
   void run(const std::stop_token& stop);
   void readAll();
   void remove(Streams::iterator stream);
