@@ -35,8 +35,9 @@ export async function withLab<Result>(
   periodNs: number,
   work: (lab: Lab) => Promise<Result>,
   serveArgs: string[] = [],
+  options: Parameters<typeof serve>[1] = {},
 ): Promise<Result> {
-  const server = await serve(['--simulate', 'arc', ...serveArgs]);
+  const server = await serve(['--simulate', 'arc', ...serveArgs], options);
   try {
     const { api } = server;
     await api.call(startStreaming, { device: 0, events: [GROUP], periodNs });

@@ -3,6 +3,7 @@ import { gridFor, type Annotations, type Buckets, type SeriesStatistics } from '
 import { route, type Route } from '../../app/route.ts';
 import { liveTimeline } from '../../live/live.ts';
 import { AnnotationReader } from './annotation-reader.ts';
+import { joinParts, partsOf } from './grid-parts.ts';
 import { inTurns, timelineSource } from './sources.ts';
 
 export const timelineRoutes: Route[] = [
@@ -11,7 +12,11 @@ export const timelineRoutes: Route[] = [
     const read = inTurns(app, source);
     const grid = gridFor(range, pixels);
     const buckets: [string, Buckets][] = [];
-    for (const id of series) buckets.push([id, await read((timeline) => timeline.buckets(id, grid))]);
+    for (const id of series) {
+      const parts: Buckets[] = [];
+      for (const part of partsOf(grid)) parts.push(await read((timeline) => timeline.buckets(id, part)));
+      buckets.push([id, joinParts(grid, parts)]);
+    }
     const reader = new AnnotationReader(range, 2 ** grid.level);
     const slices: Annotations[] = [];
     while (!reader.isDone) slices.push(await read((timeline) => reader.next(timeline)));

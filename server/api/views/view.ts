@@ -2,6 +2,7 @@ import { gridFor, type Grid, type TimeRange } from '../../../shared/model/timeli
 import type { ServerMessage, ViewRequest } from '../../../shared/protocol/messages.ts';
 import type { ViewUpdate } from '../../../shared/protocol/update.ts';
 import { AnnotationReader } from './annotation-reader.ts';
+import { partsOf } from './grid-parts.ts';
 import type { Round } from './round.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -21,6 +22,8 @@ interface Member {
   id: string;
   position: number;
   sent?: Sent;
+  /** What a round that ran out of time left of that. */
+  owed: Grid[];
 }
 
 export interface ViewChange {
@@ -51,7 +54,7 @@ export class View {
   constructor(readonly request: ViewRequest) {
     this.#level = gridFor(request, request.pixels).level;
     this.#bucketNs = 2 ** this.#level;
-    this.#members = request.series.map((id, position) => ({ id, position }));
+    this.#members = request.series.map((id, position) => ({ id, position, owed: [] }));
   }
 
   /** Undefined when it is not the view's turn. */
@@ -79,19 +82,25 @@ export class View {
   #addRuns(change: ViewChange, snapshot: Snapshot, range: TimeRange, round: Round): void {
     const sent = { revision: snapshot.revision, endNs: range.endNs };
     for (const [served, member] of this.#members.entries()) {
-      if (change.bytes >= MAX_BYTES_PER_ROUND || (change.bytes > 0 && !member.sent && round.isOutOfTime())) {
-        this.#members.push(...this.#members.splice(0, served));
-        this.#tick = NaN;
-        return;
-      }
       const known = snapshot.series(member.id);
       if (!known) continue;
-      const grid = this.#gridOf(range, member.sent ? this.#unsent(snapshot, known.tables, member.sent) : range);
-      member.sent = sent;
-      if (!grid) continue;
-      const run = snapshot.run(known.series, grid);
-      change.update.runs.push({ series: member.position, run });
-      change.bytes += run.length;
+      // A view that only follows has little to do, and its series must move together.
+      const mayWait = !member.sent || member.owed.length > 0;
+      if (member.owed.length === 0) {
+        const grid = this.#gridOf(range, member.sent ? this.#unsent(snapshot, known.tables, member.sent) : range);
+        member.sent = sent;
+        if (grid) member.owed = known.series.isDerived ? partsOf(grid) : [grid];
+      } else this.#tick = NaN;
+      while (member.owed.length > 0) {
+        if (change.bytes >= MAX_BYTES_PER_ROUND || (mayWait && change.bytes > 0 && round.isOutOfTime())) {
+          this.#members.push(...this.#members.splice(0, served));
+          this.#tick = NaN;
+          return;
+        }
+        const run = snapshot.run(known.series, member.owed.shift()!);
+        change.update.runs.push({ series: member.position, run });
+        change.bytes += run.length;
+      }
     }
   }
 

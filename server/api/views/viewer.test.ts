@@ -9,6 +9,7 @@ import { memoryHistory } from '../../live/history-file.ts';
 import { History } from '../../live/history.ts';
 import { LiveTimeline } from '../../live/live.ts';
 import { Ring } from '../../live/ring.ts';
+import { joinParts, partsOf } from './grid-parts.ts';
 import { Round } from './round.ts';
 import { Viewer } from './viewer.ts';
 
@@ -215,4 +216,13 @@ test('a new view that outlasts a round comes over several, with each series and 
   expect(later).toEqual([]);
   // Two short ones start in each bucket of 2^25 ns.
   expect(spans.map(({ count }) => count).sort()).toEqual([1, ...Array(200).fill(2)]);
+});
+
+test('a grid that is read in parts gives what it does whole', () => {
+  const { live, sample } = stage();
+  sample(100_000);
+  const grid = { level: 18, first: 5, length: 2500 };
+  const parts = partsOf(grid).map((part) => live.buckets(ids[0], part));
+  expect(parts).toHaveLength(3);
+  expect(joinParts(grid, parts)).toEqual(live.buckets(ids[0], grid));
 });

@@ -1,0 +1,28 @@
+// Loaded into a server. At each SIGUSR2 it prints its event loop's longest turn since the last one.
+import { openSync, readSync } from 'node:fs';
+import { isMainThread } from 'node:worker_threads';
+
+const TICK_MS = 2;
+
+if (isMainThread) {
+  // The server's children are not to be probed.
+  delete process.env.NODE_OPTIONS;
+  const [stat, text] = [openSync('/proc/thread-self/schedstat', 'r'), Buffer.alloc(64)];
+  const now = () => ({
+    wallMs: performance.now(),
+    cpuMs: parseInt(text.toString('latin1', 0, readSync(stat, text, 0, text.length, 0))) / 1e6,
+  });
+  let [last, longest] = [now(), { wallMs: 0, cpuMs: 0 }];
+  const tick = () => {
+    const before = last;
+    last = now();
+    longest.wallMs = Math.max(longest.wallMs, last.wallMs - before.wallMs);
+    longest.cpuMs = Math.max(longest.cpuMs, last.cpuMs - before.cpuMs);
+  };
+  setInterval(tick, TICK_MS).unref();
+  process.on('SIGUSR2', () => {
+    tick();
+    process.stderr.write(`longest turn ${JSON.stringify(longest)}\n`);
+    longest = { wallMs: 0, cpuMs: 0 };
+  });
+}
