@@ -9,7 +9,6 @@ import { threadFindingsOf } from '../../shared/kernels/result.ts';
 import type { Threads } from '../../shared/threads/model.ts';
 import { task } from '../app/task-runner.ts';
 import { importFile, rangeOf, summarizeFile, summarizeRecording } from './any-file.ts';
-import { exportFile } from './export.ts';
 import { RecordingFile, isSqliteFile } from './file/recording-file.ts';
 import { summarizePasses } from './passes.ts';
 import { codeAt } from './traced-code.ts';
@@ -94,8 +93,11 @@ export const sheetTask = task('sheet', ({ file, ...query }: OnFile<SheetQuery>) 
   RecordingFile.use(file, (recording) => sheetPage(recording, query)),
 );
 
-export const exportTask = task('export', ({ file, target, ...options }: OnFile<ExportOptions & { target: string }>) =>
-  exportFile(file, target, options),
+/** The writers take megabytes, which only the process that does the task should spend. */
+export const exportTask = task(
+  'export',
+  async ({ file, target, ...options }: OnFile<ExportOptions & { target: string }>) =>
+    (await import('./export.ts')).exportFile(file, target, options),
 );
 
 export const saveRunTask = task('save run', (input: Parameters<typeof saveRun>) => saveRun(...input));

@@ -1,5 +1,4 @@
 import { group as groupBy } from 'd3-array';
-import { Counter, Gauge, Registry } from 'prom-client';
 import { alertStore, type AlertStore } from '../../alerts/store.ts';
 import type { App } from '../../app/app.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
@@ -16,6 +15,8 @@ export function alertSamples(store: AlertStore): Sample[] {
 
 /** A registry of its own for each scrape, so that a reading that has gone missing leaves no stale value. */
 async function render(samples: Sample[]): Promise<{ contentType: string; text: string }> {
+  // It takes megabytes, and most servers are never scraped.
+  const { Counter, Gauge, Registry } = await import('prom-client');
   const registry = new Registry();
   for (const [name, help] of Object.entries(metricHelp)) {
     const own = samples.filter((sample) => sample.name === name);
