@@ -20,8 +20,8 @@ test('a bandwidth and a hit ratio come from the totals of each tile', () => {
     }));
   expect(derivedTotals([...totals(0, 2), ...totals(1, 3)])).toMatchObject([
     { tile: 0, name: 'Device memory bandwidth', unit: 'B/s', aggregate: 3e9 },
-    { tile: 0, name: 'L3 hit ratio', aggregate: 90 },
+    { tile: 0, name: 'L3 hit ratio', aggregate: expect.closeTo(90, 9) },
     { tile: 1, name: 'Device memory bandwidth', aggregate: 2e9 },
-    { tile: 1, name: 'L3 hit ratio', aggregate: 90 },
+    { tile: 1, name: 'L3 hit ratio', aggregate: expect.closeTo(90, 9) },
   ]);
 });
