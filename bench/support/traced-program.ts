@@ -22,7 +22,7 @@ const tables: Table[] = [
     })),
   },
   {
-    ...{ ...gpu, group: 'Power', kind: 'telemetry', periodNs: 1e8 },
+    ...{ ...gpu, group: 'Power', kind: 'telemetry', periodNs: 2e7 },
     columns: [{ name: seriesName('card', 'energy'), unit: 'J', type: 'f64', aggregation: 'sum' }],
   },
 ];
@@ -30,9 +30,10 @@ const tables: Table[] = [
 /** Every value is 1. */
 function addRows(sink: Sink, table: Table, untilNs: number): void {
   const periodNs = table.periodNs!;
-  const filled = (value: number): Float64Array => new Float64Array(ROWS_PER_BATCH).fill(value);
   sink.declare(table);
   for (let baseNs = 0; baseNs < untilNs; baseNs += ROWS_PER_BATCH * periodNs) {
+    const rows = Math.min(ROWS_PER_BATCH, Math.ceil((untilNs - baseNs) / periodNs));
+    const filled = (value: number): Float64Array => new Float64Array(rows).fill(value);
     const [endNs, durationNs] = [filled(0).map((_, row) => (row + 1) * periodNs), filled(periodNs)];
     const columns = table.columns.map(() => filled(1));
     sink.append({ table: tableId(table), baseNs: BigInt(baseNs), endNs, durationNs, columns });
