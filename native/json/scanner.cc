@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -103,33 +102,39 @@ const char* Scanner::endOfObject(const char* start, const char* end) {
   numbers_.clear();
   const char* copied = start;
   ptrdiff_t objects = 0, arrays = 0;
+  const bool findsShapes = !slots_.empty();
+  const auto finish = [&](const char* after) {
+    shape_.append(copied, after - copied);
+    return after;
+  };
   for (const char* at = start; at < end;) {
     const char c = *at++;
     if (c == '"') {
       if ((at = endOfString(at, end)) == end) break;
       // No JSON string holds a line break, so one ends the object there, and with it the harm of a stray quote.
-      if (*at++ == '\n') objects = 0;
+      if (*at++ == '\n') return finish(at);
     } else if (c == ':') {
-      if (arrays == 0 && !slots_.empty()) at = liftNumber(at, end, copied);
-    } else {
-      objects += (c == '{') - (c == '}');
+      while (at < end && isSpace(*at)) at++;
+      if (at < end && (isDigit(*at) || *at == '-') && arrays == 0 && findsShapes) at = liftNumber(at, end, copied);
+    } else if (c >= '[') {
       arrays += (c == '[') - (c == ']');
+      objects += (c == '{') - (c == '}');
+      if (objects == 0) return finish(at);
     }
-    if (objects > 0) continue;
-    shape_.append(copied, at - copied);
-    return at;
   }
   return nullptr;
 }
 
 const char* Scanner::liftNumber(const char* at, const char* end, const char*& copied) {
-  while (at < end && isSpace(*at)) at++;
   double value;
   const char* after = readNumber(at, end, value);
   if (!after) return at;
   shape_.append(copied, at - copied);
-  char position[20];
-  shape_.append(position, std::to_chars(position, std::end(position), numbers_.size()).ptr - position);
+  if (numbers_.size() < 10) {
+    shape_.push_back('0' + numbers_.size());
+  } else {
+    shape_.append(std::to_string(numbers_.size()));
+  }
   numbers_.push_back(value);
   return copied = after;
 }

@@ -1,4 +1,5 @@
 // Some thousand spans in columns: being filled, or as `span_blocks` has them.
+import { withRoom } from '../../shared/model/span-batch.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { CODEC, pack, unpack } from './codec.ts';
@@ -16,14 +17,14 @@ export interface StoredType {
   numbers: number;
 }
 export type DetailedType = StoredType & { details: string };
-const TYPE_FIELDS = ['track', 'name', 'role', 'numbers'] as const;
+const TYPE_BYTES = 16;
 
 export interface SpanBlock {
   readonly length: number;
   readonly records: Float64Array;
   readonly types: StoredType[];
   /** Span after span, the values of the nulls in its type's details. */
-  readonly numbers: ArrayLike<number>;
+  readonly numbers: Float64Array;
   /** The ids of spans that have one. */
   readonly keys?: (string | null)[];
   /** JSON, or empty. */
@@ -55,16 +56,40 @@ export interface BlockRow extends TimeRange {
 const packed = (values: ArrayBufferView, recordBytes: number): Buffer =>
   Buffer.from(pack(values, values.byteLength / recordBytes, recordBytes));
 
+/** With a sign of -1 it turns ends into lengths, and with 1 back. */
+function addStartsToEnds(records: Float64Array, sign: number): Float64Array {
+  for (let at = 0; at < records.length; at += SpanField.size)
+    records[at + SpanField.endNs] += sign * records[at + SpanField.startNs];
+  return records;
+}
+
+function linksIn(records: Float64Array): { least: number; most: number } {
+  const links = { least: Infinity, most: -Infinity };
+  for (let at = SpanField.correlation; at < records.length; at += SpanField.size) {
+    if (records[at] === 0) continue;
+    links.least = Math.min(links.least, linkOf(records[at]));
+    links.most = Math.max(links.most, linkOf(records[at]));
+  }
+  return links;
+}
+
+function checkTypes(records: Float64Array, types: StoredType[]): void {
+  for (let at = SpanField.type; at < records.length; at += SpanField.size)
+    if (types[records[at]] === undefined) throw damaged('a span has a type that its block lacks');
+}
+
 export class OpenBlock implements SpanBlock, TimeRange {
   length = 0;
   startNs = Infinity;
   endNs = -Infinity;
   readonly records: Float64Array;
   readonly types: DetailedType[] = [];
-  readonly numbers: number[] = [];
+  /** It has room for more than it holds, unless it holds none. */
+  numbers = new Float64Array();
   keys?: (string | null)[];
   readonly #positions = new Map<DetailedType, number>();
   #characters = 0;
+  #usedNumbers = 0;
 
   constructor(capacity: number) {
     this.records = new Float64Array(capacity * SpanField.size);
@@ -76,7 +101,7 @@ export class OpenBlock implements SpanBlock, TimeRange {
 
   get isFull(): boolean {
     return (
-      this.nextPlace === this.records.length || this.numbers.length > FULL.numbers || this.#characters > FULL.characters
+      this.nextPlace === this.records.length || this.#usedNumbers > FULL.numbers || this.#characters > FULL.characters
     );
   }
 
@@ -105,7 +130,8 @@ export class OpenBlock implements SpanBlock, TimeRange {
     records[at + SpanField.startNs] = startNs;
     records[at + SpanField.endNs] = endNs;
     records[at + SpanField.correlation] = correlation;
-    for (let number = 0; number < type.numbers; number++) this.numbers.push(numbers[from + number] ?? NaN);
+    if (this.#usedNumbers + type.numbers > this.numbers.length) this.numbers = withRoom(this.numbers, type.numbers);
+    for (let number = 0; number < type.numbers; number++) this.numbers[this.#usedNumbers++] = numbers[from + number];
     this.#cover(startNs, endNs);
     return at;
   }
@@ -127,27 +153,18 @@ export class OpenBlock implements SpanBlock, TimeRange {
 
   toRow(): BlockRow {
     const { length, startNs, endNs, types } = this;
-    const records = this.records.slice(0, length * SpanField.size);
-    let [least, most] = [Infinity, -Infinity];
-    for (let at = 0; at < records.length; at += SpanField.size) {
-      records[at + SpanField.endNs] -= records[at + SpanField.startNs];
-      if (records[at + SpanField.correlation] === 0) continue;
-      least = Math.min(least, linkOf(records[at + SpanField.correlation]));
-      most = Math.max(most, linkOf(records[at + SpanField.correlation]));
-    }
-    const typeFields = new Int32Array(types.length * TYPE_FIELDS.length);
-    types.forEach((type, at) =>
-      TYPE_FIELDS.forEach((field, position) => (typeFields[at * TYPE_FIELDS.length + position] = type[field])),
-    );
+    const records = addStartsToEnds(this.records.slice(0, length * SpanField.size), -1);
+    const { least, most } = linksIn(records);
+    const typeFields = Int32Array.from(types.flatMap(({ track, name, role, numbers }) => [track, name, role, numbers]));
     const details = Buffer.from(types.map((type) => type.details).join('\n'));
     return {
       ...{ startNs, endNs, leastLink: least <= most ? least : null, mostLink: least <= most ? most : null },
-      ...{ length, typeCount: types.length, numberCount: this.numbers.length, detailBytes: details.length },
+      ...{ length, typeCount: types.length, numberCount: this.#usedNumbers, detailBytes: details.length },
       names: JSON.stringify([...new Set(types.map(({ name }) => name))]),
       codec: CODEC,
       records: packed(records, 8 * SpanField.size),
-      types: packed(typeFields, 4 * TYPE_FIELDS.length),
-      numbers: packed(new Float64Array(this.numbers), 8),
+      types: packed(typeFields, TYPE_BYTES),
+      numbers: packed(this.numbers.subarray(0, this.#usedNumbers), 8),
       details: packed(details, 1),
     };
   }
@@ -175,17 +192,13 @@ export class PackedBlock implements SpanBlock {
   get records(): Float64Array {
     if (this.#records) return this.#records;
     const records = new Float64Array(this.#unpack(this.#row.records, this.length, 8 * SpanField.size));
-    const { types } = this;
-    for (let at = 0; at < records.length; at += SpanField.size) {
-      records[at + SpanField.endNs] += records[at + SpanField.startNs];
-      if (types[records[at + SpanField.type]] === undefined) throw damaged('a span has a type that its block lacks');
-    }
-    return (this.#records = records);
+    checkTypes(records, this.types);
+    return (this.#records = addStartsToEnds(records, 1));
   }
 
   get types(): StoredType[] {
     if (this.#types) return this.#types;
-    const fields = new Int32Array(this.#unpack(this.#row.types, this.#row.typeCount, 4 * TYPE_FIELDS.length));
+    const fields = new Int32Array(this.#unpack(this.#row.types, this.#row.typeCount, TYPE_BYTES));
     const types: StoredType[] = [];
     for (let at = 0; at < fields.length;)
       types.push({ track: fields[at++], name: fields[at++], role: fields[at++], numbers: fields[at++] });

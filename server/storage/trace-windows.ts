@@ -3,7 +3,7 @@ import { firstWhere } from '../../shared/base/numbers.ts';
 import { remember } from '../../shared/base/remember.ts';
 import { isWork, spanRoles } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
-import { TraceColumns, gpuKeyOf, hasNote, type TraceType } from '../../shared/trace/columns.ts';
+import { TraceColumns, gpuKeyOf, hasNote, onTracks, type TraceType } from '../../shared/trace/columns.ts';
 import { Correlated } from '../../shared/trace/correlated.ts';
 import { NONE } from '../../shared/trace/layer.ts';
 import { ONLY_WINDOW } from '../../shared/trace/find-facts.ts';
@@ -124,10 +124,10 @@ export class TraceWindows {
   /** Where the launches are of work that has none in the columns. A host can be any number of launches ahead. */
   #earlierLaunches(): TimeRange[] {
     const { columns } = this;
-    const { correlation, length } = columns;
-    const [onHost, linkedWork]: number[][] = [[], []];
-    for (let span = 0; span < length; span++)
-      if (correlation[span] > 0) (columns.kind(span) === 'host' ? onHost : linkedWork).push(span);
+    const { correlation } = columns;
+    const linked = columns.all().filter((span) => correlation[span] > 0);
+    const onHost = onTracks(columns, linked, ({ kind }) => kind === 'host');
+    const linkedWork = onTracks(columns, linked, isWork);
     const present = new Correlated(correlation, onHost);
     const unlinked = linkedWork.filter((span) => present.first(correlation[span]) === NONE);
     const missing = new Correlated(correlation, unlinked);

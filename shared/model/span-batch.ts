@@ -31,6 +31,13 @@ export function liftNumbers(details: Span['details']): { pattern: SpanType['deta
   return { pattern, numbers };
 }
 
+/** A copy with room for at least as many again, and `more`. */
+export function withRoom(numbers: Float64Array, more: number): Float64Array<ArrayBuffer> {
+  const larger = new Float64Array(2 * numbers.length + more);
+  larger.set(numbers);
+  return larger;
+}
+
 /** Gathers spans, and sends them whenever it has a batch. It knows a type by its identity, so reuse those. */
 export class SpanBatcher {
   readonly #baseNs: bigint;
@@ -65,11 +72,8 @@ export class SpanBatcher {
     this.#startNs[at] = startNs;
     this.#endNs[at] = endNs;
     this.#correlation[at] = correlation;
-    if (this.#usedNumbers + known.numbers > this.#numbers.length) {
-      const full = this.#numbers;
-      this.#numbers = new Float64Array(2 * full.length + known.numbers);
-      this.#numbers.set(full);
-    }
+    if (this.#usedNumbers + known.numbers > this.#numbers.length)
+      this.#numbers = withRoom(this.#numbers, known.numbers);
     for (let number = 0; number < known.numbers; number++) this.#numbers[this.#usedNumbers++] = numbers[from + number];
     if (this.#length === SPANS_PER_BATCH) this.flush();
   }

@@ -101,13 +101,23 @@ export class TraceColumns {
     return this.tracks[this.track[span]].kind;
   }
 
+  all(): number[] {
+    return positionsUpTo(this.length);
+  }
+
+  withRole(spans: number[], isWanted: (role: SpanRole | undefined) => boolean): number[] {
+    return marked(
+      spans,
+      this.#role,
+      Uint8Array.from(ROLES, (role) => Number(isWanted(role))),
+    );
+  }
+
   /** By start, and a span before those nested in it. */
   inTimeOrder(): number[] {
     const { startNs, endNs } = this;
     // Spans come in long runs that are in order, which only the sort of a plain array makes use of.
-    const order = new Array<number>(this.length);
-    for (let span = 0; span < order.length; span++) order[span] = span;
-    return order.sort((a, b) => Math.sign(startNs[a] - startNs[b] || endNs[b] - endNs[a]) | 0);
+    return this.all().sort((a, b) => Math.sign(startNs[a] - startNs[b] || endNs[b] - endNs[a]) | 0);
   }
 
   #idOf(name: string): number {
@@ -132,6 +142,32 @@ export class TraceColumns {
     this.readback = resized(this.readback, length);
     this.#role = resized(this.#role, length);
   }
+}
+
+function positionsUpTo(length: number): number[] {
+  const positions: number[] = [];
+  for (let span = 0; span < length; span++) positions.push(span);
+  return positions;
+}
+
+/** Of some spans, those on the tracks that are wanted. */
+export function onTracks(
+  { track, tracks }: TraceColumns,
+  spans: number[],
+  isWanted: (track: TraceTrack) => boolean,
+): number[] {
+  return marked(
+    spans,
+    track,
+    Uint8Array.from(tracks, (each) => Number(isWanted(each))),
+  );
+}
+
+/** Those whose value in a column is a marked position. */
+function marked(spans: number[], column: Uint32Array | Uint8Array, marks: Uint8Array): number[] {
+  const found: number[] = [];
+  for (let at = 0; at < spans.length; at++) if (marks[column[spans[at]]]) found.push(spans[at]);
+  return found;
 }
 
 /** Groups spans by a key of their tracks, in the order of each group's first span. */

@@ -1,6 +1,7 @@
 // What the host was doing at each moment, and in which operator and range it made each launch.
 import { firstWhere } from '../base/numbers.ts';
-import { byTrackKey, processKeyOf, type TraceColumns } from './columns.ts';
+import type { SpanRole } from '../model/sink.ts';
+import { byTrackKey, onTracks, processKeyOf, type TraceColumns, type TraceTrack } from './columns.ts';
 import { Correlated } from './correlated.ts';
 import { Layer, NONE } from './layer.ts';
 import { isCall, isFrameworkRange } from './roles.ts';
@@ -8,7 +9,7 @@ import { isCall, isFrameworkRange } from './roles.ts';
 /** Unless they say otherwise, its parts are of the threads that give the GPU work. Lists are in time order. */
 export class Process {
   readonly rank: number | null;
-  readonly steps: number[] = [];
+  readonly steps: number[];
   readonly ranges: Layer;
   readonly calls: Layer;
   readonly operators: Layer;
@@ -16,43 +17,39 @@ export class Process {
   /** Compiling and communication, on any thread. */
   readonly blockers: Layer;
   /** By their ends. */
-  readonly waits: number[] = [];
-  readonly launchesAndWaits: number[] = [];
+  readonly waits: number[];
+  readonly launchesAndWaits: number[];
   /** Launches with no work of their own, as when a list that was filled earlier is handed over. */
-  readonly submissions: number[] = [];
+  readonly submissions: number[];
   readonly pauses: Layer;
 
-  /** `feeding` are those of its threads that launch or mark steps. If there are none, all count. */
   constructor(
     readonly key: string,
     columns: TraceColumns,
     spans: number[],
-    feeding: boolean[] | undefined,
     isShown: (range: number) => boolean,
   ) {
-    const { track, correlation } = columns;
-    const [ranges, otherThreadsRanges, calls, operators, blockers, pauses]: number[][] = [[], [], [], [], [], []];
-    for (const span of spans) {
-      const role = columns.role(span);
-      const feeds = !feeding || feeding[track[span]];
-      if (role === 'range' && isShown(span)) (feeds ? ranges : otherThreadsRanges).push(span);
-      if (role === 'compile' || role === 'communication') blockers.push(span);
-      if (role === 'pause') pauses.push(span);
-      if (!feeds) continue;
-      if (role === 'step') this.steps.push(span);
-      if (role === 'operator') operators.push(span);
-      else if (isCall(role)) calls.push(span);
-      if (role === 'wait') this.waits.push(span);
-      if (role === 'launch' || role === 'wait') this.launchesAndWaits.push(span);
-      if (role === 'launch' && correlation[span] === 0) this.submissions.push(span);
-    }
-    this.rank = columns.tracks[track[spans[0]]].rank;
-    this.ranges = new Layer(columns, ranges);
-    this.otherThreadsRanges = new Layer(columns, otherThreadsRanges);
-    this.calls = new Layer(columns, calls);
-    this.operators = new Layer(columns, operators);
-    this.blockers = new Layer(columns, blockers);
-    this.pauses = new Layer(columns, pauses);
+    const { tracks, track, correlation } = columns;
+    const withRole = (among: number[], ...roles: SpanRole[]): number[] =>
+      columns.withRole(among, (role) => roles.includes(role!));
+    const feeding = new Set([...columns.feeding].map((at) => tracks[at]).filter((each) => processKeyOf(each) === key));
+    const feeds = (thread: TraceTrack): boolean => feeding.size === 0 || feeding.has(thread);
+    const own = onTracks(columns, spans, feeds);
+    const ranges = withRole(spans, 'range').filter(isShown);
+    this.rank = tracks[track[spans[0]]].rank;
+    this.steps = withRole(own, 'step');
+    this.ranges = new Layer(columns, onTracks(columns, ranges, feeds));
+    this.otherThreadsRanges = new Layer(
+      columns,
+      onTracks(columns, ranges, (thread) => !feeds(thread)),
+    );
+    this.calls = new Layer(columns, columns.withRole(own, isCall));
+    this.operators = new Layer(columns, withRole(own, 'operator'));
+    this.blockers = new Layer(columns, withRole(spans, 'compile', 'communication'));
+    this.pauses = new Layer(columns, withRole(spans, 'pause'));
+    this.waits = withRole(own, 'wait');
+    this.launchesAndWaits = withRole(own, 'launch', 'wait');
+    this.submissions = withRole(own, 'launch').filter((span) => correlation[span] === 0);
   }
 }
 
@@ -80,27 +77,24 @@ export class Host {
   readonly #columns: TraceColumns;
   readonly #operator: Int32Array;
   readonly #range: Int32Array;
-  readonly #byTrack: Process[] = [];
+  readonly #byTrack: (Process | undefined)[];
   /** For a span of a device, the call that it came from. */
   readonly #launch: Int32Array;
 
   /** `spans` are the host's that have a role, in time order. */
   constructor(columns: TraceColumns, spans: number[]) {
-    const { track, tracks, feeding } = columns;
     this.#columns = columns;
     this.#operator = new Int32Array(columns.length).fill(NONE);
     this.#range = new Int32Array(columns.length).fill(NONE);
     for (const thread of byTrackKey(columns, spans, (_, position) => String(position)).values()) this.#nest(thread);
-    const feeds = tracks.map((_, position) => feeding.has(position));
-    const fed = new Set([...feeding].map((position) => processKeyOf(tracks[position])));
     const isShown = (range: number): boolean => this.#range[range] === range;
-    for (const [key, own] of byTrackKey(columns, spans, processKeyOf)) {
-      const process = new Process(key, columns, own, fed.has(key) ? feeds : undefined, isShown);
-      this.processes.push(process);
-      for (const span of own) this.#byTrack[track[span]] = process;
-    }
+    for (const [key, own] of byTrackKey(columns, spans, processKeyOf))
+      this.processes.push(new Process(key, columns, own, isShown));
+    const byKey = new Map(this.processes.map((process) => [process.key, process]));
+    this.#byTrack = columns.tracks.map((track) => byKey.get(processKeyOf(track)));
     this.#launch = launchesOf(columns, spans);
-    for (let span = 0; span < columns.length; span++) if (columns.readback[span]) this.#addImpliedWait(span);
+    const readback = columns.readback.subarray(0, columns.length);
+    for (let copy = readback.indexOf(1); copy >= 0; copy = readback.indexOf(1, copy + 1)) this.#addImpliedWait(copy);
     for (const { waits } of this.processes) waits.sort((a, b) => columns.endNs[a] - columns.endNs[b]);
   }
 
@@ -109,7 +103,7 @@ export class Host {
   }
 
   processOf(span: number): Process {
-    return this.#byTrack[this.#columns.track[span]];
+    return this.#byTrack[this.#columns.track[span]]!;
   }
 
   operatorOf(launch: number): number {

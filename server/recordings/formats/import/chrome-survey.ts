@@ -1,8 +1,8 @@
 // A first pass over a Chrome trace, whose events come in any order: PyTorch names its processes last.
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { refuseAbove } from '../limits.ts';
-import { forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
-import { detached, type TextFile } from '../text/text-file.ts';
+import { isObject, numberIn, textIn, type JsonObject, type JsonObjects } from '../text/json-objects.ts';
+import { detached } from '../text/text-file.ts';
 import { Warnings } from '../warnings.ts';
 import { isKinetoCounters } from './kineto.ts';
 
@@ -15,8 +15,6 @@ const RANK = /"distributedInfo"\s*:\s*\{[^{]*?"rank"\s*:\s*(\d{1,9})/;
 const DEVICE_PROPERTIES = /\{\s*"id"\s*:\s*(\d+)\s*,\s*"name"\s*:\s*"([^"\\]{1,200})"/g;
 /** unitrace's name for a device's process, and the Intercept Layer's for a queue's thread. */
 const DEVICE_IN_NAME = /DEVICE<[^>]*>\[(.+)\] \S+( #\S+)|^[IO]OQ \S+ (.+) \(CL_DEVICE_TYPE/;
-/** Of the file's end, where older versions of Kineto write what they know of the whole trace. */
-const TAIL_BYTES = 2 ** 19;
 const FLOW = /^\{[^{]*?"ph"\s*:\s*"[stf]"/;
 
 export const phases = { begin: /^[BbS]$/, end: /^[EeF]$/, ordered: /^[BEbeSFC]$/ };
@@ -43,22 +41,17 @@ export class TraceSurvey {
   readonly #withoutCategories = new Set<string>();
   readonly #latestUs = new Map<string, number>();
 
-  static async of(file: TextFile, list: RegExp): Promise<TraceSurvey> {
+  static async of(head: string, list: RegExp, events: JsonObjects): Promise<TraceSurvey> {
     const survey = new TraceSurvey();
-    for (const [, id, name] of file.head.slice(0, file.head.search(list)).matchAll(DEVICE_PROPERTIES))
+    for (const [, id, name] of head.slice(0, head.search(list)).matchAll(DEVICE_PROPERTIES))
       survey.#deviceNames.set(id, detached(name));
-    const tail: Buffer[] = [];
-    async function* utf8(): AsyncIterable<Buffer> {
-      let bytes = 0;
-      for await (const piece of file.utf8) {
-        tail.push(piece);
-        for (bytes += piece.length; bytes - tail[0].length > TAIL_BYTES;) bytes -= tail.shift()!.length;
-        yield piece;
-      }
-    }
-    const visiting = { list, wanted: (text: string) => !FLOW.test(text), reuses: true };
-    await forEachObject({ utf8: utf8() }, new Warnings(), (event) => survey.#read(event), visiting);
-    const ends = file.head + Buffer.concat(tail).toString('latin1');
+    await events.forEach(
+      new Warnings(),
+      (event) => survey.#read(event),
+      (text) => !FLOW.test(text),
+    );
+    // Older versions of Kineto write these last.
+    const ends = head + events.tail;
     const [base, rank] = [BASE_TIME, RANK].map((pattern) => pattern.exec(ends)?.[1]);
     if (base) survey.#baseNs = BigInt(base);
     if (rank) survey.#rank = Number(rank);

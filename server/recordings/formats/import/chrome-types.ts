@@ -9,7 +9,7 @@ import { copyDetails, hostRole } from './chrome-meaning.ts';
 import type { TraceSurvey } from './chrome-survey.ts';
 import { kindOfCommand, splitTile } from './columns.ts';
 
-const MAX_DETAILS = 64;
+export const MAX_DETAILS = 64;
 /** Tools can give a launch three events, of which only the last is its time on the device. */
 const STAGE = / \((?:(Queued|Appended|Submitted)|Executed|Execution)\)$/;
 const LAUNCH_CALL = /^\w*(LaunchKernel|KernelLaunch|EnqueueNDRangeKernel)/;

@@ -3,12 +3,12 @@ import { importLimits } from '../../../../shared/base/limits.ts';
 import { fillDetails } from '../../../../shared/model/span-batch.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { refuseAbove } from '../limits.ts';
-import { copyOf, forEachObject, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
+import { JsonObjects, copyOf, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
 import { ROLE_EVENT } from '../own-trace.ts';
 import { Correlations } from './chrome-meaning.ts';
 import { OwnEvents } from './chrome-own.ts';
 import { TraceSurvey, orderKey, phases } from './chrome-survey.ts';
-import { EventTypes, type EventType } from './chrome-types.ts';
+import { EventTypes, MAX_DETAILS, type EventType } from './chrome-types.ts';
 import type { Format } from './format.ts';
 import { GrowingTable, type NamedValue } from './growing-table.ts';
 import { KinetoCounters, isKinetoCounters } from './kineto.ts';
@@ -31,7 +31,6 @@ interface Held {
   startNs: number;
   endNs: number;
   correlation?: number;
-  numbers: number[];
   tid: unknown;
   ts: unknown;
   hasFlow: boolean;
@@ -49,6 +48,7 @@ class TraceReader {
   readonly #types: EventTypes;
   readonly #correlations = new Correlations();
   #held?: Held;
+  readonly #heldNumbers = new Float64Array(MAX_DETAILS);
   readonly #begun = new Map<string, JsonObject[]>();
   readonly #counters = new Map<string, Counter>();
   readonly #toSort: JsonObject[] = [];
@@ -136,11 +136,13 @@ class TraceReader {
 
   #addSpan(event: JsonObject, endNs: number, isReused: boolean): void {
     const of = this.#types.of(event, isReused);
-    const numbers = of.numberKeys.map((key) => (event.args as Record<string, number>)[key]);
-    const [startNs, correlation] = [this.#timeOf(event), this.#correlationOf(event, of)];
+    const startNs = this.#timeOf(event);
+    const correlation = this.#correlationOf(event, of);
     if (endNs > this.#latestNs) this.#latestNs = endNs;
     this.#release();
-    this.#held = { of, startNs, endNs, correlation, numbers, tid: event.tid, ts: event.ts, hasFlow: false };
+    const args = event.args as Record<string, number>;
+    for (let at = 0; at < of.numberKeys.length; at++) this.#heldNumbers[at] = args[of.numberKeys[at]];
+    this.#held = { of, startNs, endNs, correlation, tid: event.tid, ts: event.ts, hasFlow: false };
   }
 
   #bind(flow: JsonObject): void {
@@ -152,7 +154,8 @@ class TraceReader {
 
   #release(): void {
     if (!this.#held) return;
-    const { of, startNs, endNs, correlation, numbers } = this.#held;
+    const { of, startNs, endNs, correlation } = this.#held;
+    const numbers = this.#heldNumbers;
     this.#held = undefined;
     if (!of.isPart) return this.#target.typedSpan(of.type, startNs, endNs, correlation, numbers);
     const details = fillDetails(of.type.details, numbers, 0)!;
@@ -209,11 +212,13 @@ export const chrome: Format = {
   async read(file, target) {
     const list = NAMED_LIST.test(file.head) ? NAMED_LIST : BARE_LIST;
     // Our own exports are in order and start at zero, so they need no survey.
-    const survey = file.head.includes(`"${ROLE_EVENT}"`) ? new TraceSurvey() : await TraceSurvey.of(file, list);
+    const isOwn = file.head.includes(`"${ROLE_EVENT}"`);
+    const events = new JsonObjects(file, { list, reuses: true, remembers: !isOwn });
+    const survey = isOwn ? new TraceSurvey() : await TraceSurvey.of(file.head, list, events);
     const [own, reader] = [new OwnEvents(target), new TraceReader(target, survey)];
     const visit = (event: JsonObject, isReused: boolean): void =>
       void (own.read(event) || reader.read(event, isReused));
-    await forEachObject(file, target.warnings, visit, { list, wanted: isNoKinetoFlow, reuses: true });
+    await events.forEach(target.warnings, visit, isNoKinetoFlow);
     reader.finish();
     own.finish();
   },

@@ -1,22 +1,12 @@
 // Traces of crashed programs are never closed, and intel_gpu_top leaves out brackets and commas. So the objects of a
 // list are found by their braces (native/json/scanner.h), and each goes to JSON.parse by itself.
-import { importLimits } from '../../../../shared/base/limits.ts';
-import { loadAddon } from '../../../system/addons.ts';
-import { refuseAbove } from '../limits.ts';
 import { excerpt, type Warnings } from '../warnings.ts';
+import { JsonScan, type Scanned } from './json-scan.ts';
 import type { TextFile } from './text-file.ts';
 
 export type JsonObject = Record<string, unknown>;
 
-interface JsonAddon {
-  openScanner(
-    stopsWhenClosed: boolean,
-    findsShapes: boolean,
-  ): (piece: Uint8Array) => { tape: Float64Array; texts: string[]; closed: boolean; unfinishedBytes: number };
-}
-
 const [TEXT, NEW_SHAPE] = [-1, -2];
-const MAX_START = 256;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -30,22 +20,6 @@ export function numberIn(value: unknown): number {
 
 export const textIn = (value: unknown): string =>
   typeof value === 'string' || typeof value === 'number' ? String(value) : '';
-
-/** The bytes that follow the first match of a pattern of ASCII. */
-async function* after(pieces: AsyncIterable<Buffer>, start: RegExp): AsyncIterable<Buffer> {
-  let searched: string | undefined = '';
-  for await (const piece of pieces) {
-    if (searched === undefined) {
-      yield piece;
-      continue;
-    }
-    searched = searched.slice(-MAX_START) + piece.toString('latin1');
-    const match = start.exec(searched);
-    if (!match) continue;
-    yield Buffer.from(searched.slice(match.index + match[0].length), 'latin1');
-    searched = undefined;
-  }
-}
 
 function parseLeniently(text: string): JsonObject | undefined {
   try {
@@ -64,13 +38,18 @@ function parseLeniently(text: string): JsonObject | undefined {
 class Shape {
   readonly #numbers: { holder: JsonObject; key: string; position: number }[] = [];
 
-  /** In place of each number, `object` has its position. */
-  constructor(readonly object: JsonObject) {
-    this.#find(object);
+  /** Unless it stands for itself alone, `object` has in place of each number its position. */
+  constructor(
+    readonly object: JsonObject,
+    isReused: boolean,
+  ) {
+    if (isReused) this.#find(object);
   }
 
-  fill(tape: Float64Array, from: number): void {
-    for (const { holder, key, position } of this.#numbers) holder[key] = tape[from + position];
+  filled(tape: Float64Array, from: number): JsonObject {
+    const numbers = this.#numbers;
+    for (let at = 0; at < numbers.length; at++) numbers[at].holder[numbers[at].key] = tape[from + numbers[at].position];
+    return this.object;
   }
 
   #find(holder: JsonObject): void {
@@ -88,56 +67,52 @@ export function copyOf(object: JsonObject): JsonObject {
   return copy;
 }
 
-interface Visiting {
-  /** Only the objects of the list whose `[` this pattern ends in. Such a list is expected to be closed. */
-  list?: RegExp;
-  /** An object that is not wanted is passed over without being parsed. Its numbers must play no part. */
-  wanted?: (text: string) => boolean;
-  /** Objects that differ only in their numbers may come as the same object, with its numbers changed. */
-  reuses?: boolean;
+type Visitor = (object: JsonObject, isReused: boolean) => void;
+
+/** One walk through the objects of a file. */
+class Walk {
+  count = 0;
+  /** By slot. One that is not JSON stays text, and one that is not wanted is undefined. */
+  readonly #shapes: (Shape | string | undefined)[] = [];
+
+  constructor(
+    readonly warnings: Warnings,
+    readonly visit: Visitor,
+    readonly wanted: (text: string) => boolean,
+  ) {}
+
+  take({ tape, texts }: Scanned): void {
+    for (let at = 0, text = 0; at < tape.length; at += 2 + tape[at + 1]) {
+      this.count++;
+      const slot = tape[at] | 0;
+      const shape = slot >= 0 ? this.#shapes[slot] : this.#parse(texts[text++], slot);
+      if (typeof shape === 'object') this.visit(shape.filled(tape, at + 2), slot !== TEXT);
+      else if (shape)
+        this.warnings.add('json', `Object ${this.count} was left out, as it is not JSON: ${excerpt(shape)}.`);
+    }
+  }
+
+  #parse(text: string, slot: number): Shape | string | undefined {
+    const object = this.wanted(text) ? (parseLeniently(text) ?? text) : undefined;
+    const shape = typeof object === 'object' ? new Shape(object, slot !== TEXT) : object;
+    if (slot !== TEXT) this.#shapes[NEW_SHAPE - slot] = shape;
+    return shape;
+  }
 }
 
-/** Visits the outermost objects of a file. */
-export async function forEachObject(
-  { utf8 }: Pick<TextFile, 'utf8'>,
-  warnings: Warnings,
-  visit: (object: JsonObject, isReused: boolean) => void,
-  { list, wanted, reuses = false }: Visiting = {},
-): Promise<void> {
-  const scan = loadAddon<JsonAddon>('json').openScanner(list !== undefined, reuses);
-  /** By slot. One that is not JSON stays text, and one that is not wanted is undefined. */
-  const shapes: (Shape | string | undefined)[] = [];
-  const parse = (text: string): JsonObject | string | undefined =>
-    wanted && !wanted(text) ? undefined : (parseLeniently(text) ?? text);
-  let [count, closed, unfinishedBytes] = [0, false, 0];
-  const take = (object: JsonObject | string | undefined, isReused: boolean): void => {
-    count++;
-    if (typeof object === 'object') visit(object, isReused);
-    else if (object) warnings.add('json', `Object ${count} was left out, as it is not JSON: ${excerpt(object)}.`);
-  };
-  const takeAll = (tape: Float64Array, texts: string[]): void => {
-    for (let at = 0, text = 0; at < tape.length; at += 2 + tape[at + 1]) {
-      const slot = tape[at];
-      if (slot === TEXT) {
-        take(parse(texts[text++]), false);
-        continue;
-      }
-      if (slot <= NEW_SHAPE) {
-        const object = parse(texts[text++]);
-        shapes[NEW_SHAPE - slot] = typeof object === 'object' ? new Shape(object) : object;
-      }
-      const shape = shapes[slot < 0 ? NEW_SHAPE - slot : slot];
-      if (typeof shape === 'object') shape.fill(tape, at + 2);
-      take(typeof shape === 'object' ? shape.object : shape, true);
-    }
-  };
-  for await (const piece of list ? after(utf8, list) : utf8) {
-    const found = scan(piece);
-    takeAll(found.tape, found.texts);
-    ({ closed, unfinishedBytes } = found);
-    refuseAbove(unfinishedBytes, importLimits.recordCharacters, 'characters in a JSON object');
-    if (list && closed) break;
+/** The outermost objects of a file. */
+export class JsonObjects extends JsonScan {
+  /** An object that is not `wanted` is passed over without being parsed. Its numbers must play no part in that. */
+  async forEach(warnings: Warnings, visit: Visitor, wanted: (text: string) => boolean = () => true): Promise<void> {
+    const walk = new Walk(warnings, visit, wanted);
+    let last: Scanned | undefined;
+    for await (last of this.pieces()) walk.take(last);
+    if (last?.unfinishedBytes)
+      warnings.add('cut', `The file is cut off in object ${walk.count + 1}, which was left out.`);
+    else if (this.scanning.list && !last?.closed)
+      warnings.add('cut', `The file is cut off after object ${walk.count}: its list never ends.`);
   }
-  if (unfinishedBytes > 0) warnings.add('cut', `The file is cut off in object ${count + 1}, which was left out.`);
-  else if (list && !closed) warnings.add('cut', `The file is cut off after object ${count}: its list never ends.`);
 }
+
+export const forEachObject = (file: TextFile, warnings: Warnings, visit: Visitor): Promise<void> =>
+  new JsonObjects(file, {}).forEach(warnings, visit);
