@@ -1,3 +1,4 @@
+import { group as groupBy } from 'd3-array';
 import { sumOf } from '../base/numbers.ts';
 import { formatDuration, formatNumber, formatPercent } from '../base/units.ts';
 import {
@@ -68,6 +69,16 @@ export function kernelTable({ kernels }: Comparison): { header: string[]; rows: 
 
 const ROWS_PER_TRACE_TABLE = 5;
 
+/** Instances of one template would read as the same kernel twice, one gone and one new. */
+function byShortName(kernels: TimeDifference[]): TimeDifference[] {
+  const rows = [...groupBy(kernels, ({ name }) => shortKernelName(name))].map(([name, own]) => ({
+    name,
+    base: sumOf(own, ({ base }) => base),
+    candidate: sumOf(own, ({ candidate }) => candidate),
+  }));
+  return rows.sort((a, b) => Math.abs(b.candidate - b.base) - Math.abs(a.candidate - a.base));
+}
+
 /** Where the difference between two traces went. None for other comparisons. */
 export function traceTables({ trace }: Comparison): { header: string[]; rows: string[][] }[] {
   if (!trace) return [];
@@ -81,7 +92,7 @@ export function traceTables({ trace }: Comparison): { header: string[]; rows: st
     [steps ? 'Time of a step' : 'Time of the GPU', [whole, ...parts]],
     ['Idle in', idleIn],
     ['By operator', operators],
-    ['By kernel', kernels.map((kernel) => ({ ...kernel, name: shortKernelName(kernel.name) }))],
+    ['By kernel', byShortName(kernels)],
   ];
   return tables
     .filter(([, rows]) => rows.length > 0)

@@ -13,8 +13,8 @@ const ADDRESS_INSTRUCTIONS = 3;
 const COST = { conversion: 8, 'integer division': 20, division: 8, function: 25, fastFunction: 8 };
 /** In clocks. A wait for memory is shared by the few reads that a thread has in flight. */
 const CLOCKS = { instruction: 2, access: 8, memory: 125, barrier: 2, group: 1 };
-/** The words that one unit of the shared cache serves in turn. */
-const ATOMIC_WORDS = 32;
+/** The units of the shared cache, and the neighbouring words that each serves in turn. */
+const [ATOMIC_UNITS, ATOMIC_WORDS] = [32, 32];
 export const LAUNCH_SECONDS = 2e-6;
 /** A kernel that takes more than this many times the model's time spends the rest on something else. */
 const MAX_SLACK = 4;
@@ -64,9 +64,14 @@ export function memoryBytesOf({ accesses, buffers }: Executed, direction: 'read'
   );
 }
 
-export function atomicTurnsOf({ space, contention, lanes, blocks }: Access): number {
+export function atomicTurnsOf({ space, contention, lanes, blocks, issues }: Access): number {
   if (space !== 'global' || !contention) return 0;
-  return Math.max(lanes * contention.hottestShare, blocks * Math.min(1, ATOMIC_WORDS / contention.addresses));
+  const { hottestShare, addresses, lanesPerAddress } = contention;
+  return Math.max(
+    lanes * hottestShare,
+    blocks * Math.min(1, ATOMIC_WORDS / addresses),
+    (issues * lanesPerAddress) / ATOMIC_UNITS,
+  );
 }
 
 export const isFunction = ({ operation }: SlowOperation): boolean => !operation.endsWith('division');

@@ -7,7 +7,7 @@ import { formatBytes } from '../../../shared/base/units.ts';
 import type { CeilingName, DeviceCeilings } from '../../../shared/kernels/ceilings.ts';
 import type { IsaKernel } from '../../../shared/kernels/isa/listing.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
-import { subGroupWidths, type MixFinding, type MixResult } from '../../../shared/kernels/mix/result.ts';
+import { subGroupWidths, type MixResult } from '../../../shared/kernels/mix/result.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import type { Gathered } from '../../../shared/kernels/verdict/run-verdict.ts';
 import { runsKernelsOnCpu } from '../../../shared/model/device.ts';
@@ -29,19 +29,6 @@ const CORES_TO_SPARE = 4;
 const ABOVE_THE_ROOF = 1.15;
 
 type Part<Value> = { value: Value; lacking?: undefined } | { value?: undefined; lacking: string };
-
-/** A compare-and-swap loop reads its word plainly first, and is right whatever that read gives. */
-function isSwapLoop({ kind, message, lines }: MixFinding, { accesses }: MixResult, source: string): boolean {
-  if (kind !== 'data-race' || !message.startsWith('Read') || !/cmpxchg|compare_exchange/.test(source)) return false;
-  const own = accesses.filter(({ line }) => lines.includes(line));
-  const swapped = own.filter(({ direction }) => direction === 'atomic').map(({ buffer }) => buffer);
-  return swapped.length > 0 && !own.some(({ direction, buffer }) => direction === 'write' && swapped.includes(buffer));
-}
-
-export const withoutSwapLoops = (mix: MixResult, source: string): MixResult => ({
-  ...mix,
-  findings: mix.findings.filter((finding) => !isSwapLoop(finding, mix, source)),
-});
 
 export class Gathering {
   readonly #stop = new AbortController();
@@ -112,9 +99,9 @@ export class Gathering {
     const shape = session.hardware.dialect === 'nvidia' ? WARP : { width: subGroupWidths.find((one) => one === lanes) };
     // The sizes are those that ran: the mix might choose another local size.
     const launch = { ...this.launch, kernel, global, local };
-    return this.#attempt(async () => {
+    return this.#attempt(() => {
       const request = mixRequest.parse({ launch, device: session.device.uuid, ...shape, ...budget });
-      return withoutSwapLoops(await modelMix(request, this.#job), prepared.plain);
+      return modelMix(request, this.#job);
     });
   }
 

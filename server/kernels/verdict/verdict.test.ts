@@ -12,7 +12,6 @@ import { summarizeFile } from '../../recordings/any-file.ts';
 import { testApp } from '../../testing/app.ts';
 import { modelMix } from '../mix/model-mix.ts';
 import { launchOf, run } from '../testing/launches.ts';
-import { withoutSwapLoops } from './gather.ts';
 
 const SOURCE = readFileSync(new URL('testing/flaws.cl', import.meta.url), 'utf8');
 const ITEMS = 1024;
@@ -30,7 +29,7 @@ test('the top finding names the planted flaw and its line, and a sound kernel ha
   const found = [];
   for (const [kernel] of planted) {
     const launch = launchOf(SOURCE, { kernel, global: ITEMS, local: 256, args });
-    const mix = withoutSwapLoops(await modelMix(mixRequest.parse({ launch, width: 32 }), job), SOURCE);
+    const mix = await modelMix(mixRequest.parse({ launch, width: 32 }), job);
     const onCpu = {
       ...launch,
       device: { kind: 'cpu', tiles: 1 },

@@ -18,16 +18,13 @@ export const atomicAdvice = (space: Access['space'], addresses: number): string 
 
 /** The same atomic, once a sub-group has combined what it can in local memory, or a work-group in global memory. */
 function combined(access: Access, { groups }: Executed): Access {
-  const { space, lanes, blocks, cacheLines, issues, contention } = access;
-  if (space === 'local') return { ...access, contention: { ...contention!, lanesPerAddress: 1 } };
-  const left = Math.min(1, (groups * contention!.addresses) / lanes);
-  return {
-    ...access,
-    lanes: lanes * left,
-    issues: issues * left,
-    blocks: blocks * left,
-    cacheLines: cacheLines * left,
-  };
+  const { space, lanes, blocks, cacheLines, issues } = access;
+  const { addresses, lanesPerAddress } = access.contention!;
+  const contention = { ...access.contention!, lanesPerAddress: 1 };
+  if (space === 'local') return { ...access, contention };
+  const left = Math.min(1, (groups * addresses) / lanes);
+  const counts = { issues: issues * left, blocks: blocks * left, cacheLines: cacheLines * left };
+  return { ...access, ...counts, lanes: lanes * Math.min(left, 1 / lanesPerAddress), contention };
 }
 
 function queueing(access: Access, executed: Executed): number {
@@ -53,7 +50,7 @@ function byMix(evidence: Modelled): Found[] {
         { label: 'Lanes on one address at a time', value: formatNumber(lanesPerAddress, 3) },
         { label: 'Share of the busiest address', value: formatPercent(hottestShare) },
       ],
-      advice: atomicAdvice(worst.space, addresses),
+      advice: atomicAdvice(worst.space, lanesPerAddress > executed.machine.width / 2 ? 1 : addresses),
       ...blaming(contended),
       speedup: gainFromMending(evidence, contended, (access) => combined(access, executed)),
     },

@@ -39,7 +39,7 @@ export const uncoalesced: Rule = {
     const wasteful = ranked(accesses, (access) => waste(access) * (access.direction === 'write' ? 2 : 1));
     const [worst] = wasteful;
     if (!worst) return [];
-    const blocks = machine.blockBytes === 32 ? '32-byte sectors' : 'cache lines';
+    const blocks = machine.blockBytes === 32 ? 'sectors of 32 bytes' : 'cache lines';
     return [
       {
         kind: 'uncoalesced',

@@ -1,6 +1,8 @@
 <script lang="ts">
+  import { formatDuration } from '../../../../shared/base/units.ts';
   import type { RunResult } from '../../../../shared/kernels/result.ts';
   import type { KernelFinding } from '../../../../shared/verdict/evidence.ts';
+  import { formatSpeedup } from '../../../../shared/verdict/format.ts';
   import type { Verdict } from '../../../../shared/verdict/verdict.ts';
   import Loading from '../../../ui/Loading.svelte';
   import VerdictFigures from '../../../views/verdict/VerdictFigures.svelte';
@@ -20,5 +22,29 @@
   <div class="card-page stack" tabindex="0">
     <div class="card"><VerdictView verdict={run} {online} {actions} /></div>
     <VerdictFigures figures={run.figures} />
+    {#if run.experiments?.length}
+      <section class="card stack">
+        <h3>Experiments</h3>
+        <ul class="small" aria-label="Experiments">
+          {#each run.experiments as { change, speedup, originalNs, variantNs, reason, outputs }, at (at)}
+            <li>
+              {change}:
+              {#if speedup && !reason}
+                <strong>{formatSpeedup(speedup)}</strong>, {formatDuration(originalNs)} → {formatDuration(variantNs)}.
+              {:else}
+                <span class="muted">{reason ?? `the outputs are ${outputs}`}.</span>
+              {/if}
+            </li>
+          {/each}
+        </ul>
+      </section>
+    {/if}
   </div>
 {/if}
+
+<style>
+  ul {
+    margin: 0;
+    padding-left: 16px;
+  }
+</style>

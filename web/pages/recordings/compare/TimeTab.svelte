@@ -39,8 +39,8 @@
 </script>
 
 <div class="card-page stack">
-  {#if comparison.trace}<TraceTables {comparison} />{/if}
   {#if shown?.explanation}<MovedTimes explanation={shown.explanation} />{/if}
+  {#if comparison.trace}<TraceTables {comparison} />{/if}
   <div class="charts">
     {#if shown}<Distributions title="Launch times ({provenance})" unit="ns" what="launches" pair={shown} />{/if}
     {#if threadCycles}<Distributions
