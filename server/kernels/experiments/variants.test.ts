@@ -121,7 +121,7 @@ test('a loop is shared among more work-groups, which together make its turns onc
     }`;
   const args = { n: 1001, in: 1001, out: 32 };
   const { varied } = await compared(split, 'small-launch', source, { global: 32, local: 16, args });
-  expect(varied.workGroups.total).toBe(32);
+  expect(varied.workGroups.total).toBe(8);
   expect([varied.stats.flops, accessesTo(varied, 'in')[0].lanes]).toEqual([1001, 1001]);
 });
 

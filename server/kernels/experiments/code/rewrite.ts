@@ -16,7 +16,7 @@ const FIELDS = 'uint zero, setting, sink, lane, member; __global uint* scratch;'
 
 /** Sends an access elsewhere. */
 export interface Redirection {
-  /** An expression for the new address. It may use `base`, `size`, `offset`, `bytes` and `zescope`. */
+  /** An expression for the new address. It may use the old one, `at`, and its `base`, `size`, `offset` and `bytes`. */
   address: string;
   /** Set if that is in another address space. */
   space?: 'local';
@@ -173,13 +173,14 @@ export class Rewrite {
     const memory = this.code.memoryOf(access);
     const space = memory[0]?.space;
     if (!space || access.form === 'other' || memory.some((cell) => cell.space !== space)) throw this.#unbounded(access);
-    const { address = 'base + offset', space: newSpace = space } = this.#redirections.get(access) ?? {};
+    const { address = 'at', space: newSpace = space } = this.#redirections.get(access) ?? {};
     const cases = memory.map((cell, at) => {
       const { base, size } = this.#baseOf(cell, access);
       const isInside = `(ulong)(at - ${base}) <= ${size} - bytes`;
       const isLast = at === memory.length - 1;
-      const offset = isLast && isBounded ? `${isInside} ? at - base : 0` : 'at - base';
-      const then = `{ __${space} char* base = ${base}; const uint size = ${size}, offset = ${offset}; return ${address}; }`;
+      const bound = isLast && isBounded ? `if (!(${isInside})) at = base;` : '';
+      const names = `__${space} char* base = ${base}; ${bound} const uint size = ${size}, offset = at - base;`;
+      const then = `{ ${names} return ${address}; }`;
       return isLast ? then : `if (${isInside}) ${then}`;
     });
     return {

@@ -6,7 +6,7 @@ import { ancestors, calleeOf, conditionOf, contains, isLoop, isPointer, type Nod
 const NEEDS_ALL_WORK_ITEMS = /barrier|^(async_)?work_group_|^wait_group_events/;
 
 /** A `for` sets its own counter before it reads it, whichever way led there. */
-const isInLoopHeader = (node: Node): boolean =>
+export const isInLoopHeader = (node: Node): boolean =>
   ancestors(node).some((loop) => loop.kind === 'ForStmt' && node.end <= loop.children[4].start);
 
 export class Taint {

@@ -12,7 +12,7 @@ const unitOf = ({ counted }: Blamed): number => Math.max(WORD_BYTES, elementByte
 function addressOf(blamed: Blamed, width: number): string {
   const [unit, stride = 0] = [unitOf(blamed), strideOf(blamed.counted)];
   const own = `zescope->lane * ${unit}`;
-  if (stride > 0 && stride % (2 * unit) === 0) return `base + ${own} + offset`;
+  if (stride > 0 && stride % (2 * unit) === 0) return `at + ${own}`;
   return `base + ${own} + (offset - offset % ${width * unit} + (offset & zescope->zero))`;
 }
 

@@ -6,13 +6,15 @@ import type { KernelCode } from '../code/kernel-code.ts';
 import { adjustRange, countedLoop, type CountedLoop } from '../code/loops.ts';
 import { Rewrite } from '../code/rewrite.ts';
 import { Unsuitable, ancestors, contains, type Node } from '../code/syntax.ts';
-import { Taint } from '../code/taint.ts';
+import { Taint, isInLoopHeader } from '../code/taint.ts';
 import { checked, suspected, type Design, type Subject } from './variant.ts';
 
 export const TOO_FEW_THREADS = ['small-launch', 'idle-cores', 'last-wave'];
 const UNEVEN = ['stragglers', 'uneven-cores'];
 /** Of the busiest loop's instructions, from which another loop is split too. */
 const NOTABLE_SHARE = 0.1;
+/** Each added work-group repeats what lies outside the loops, which hides the gain unless they hold this share. */
+const MOST_OF_THE_WORK = 0.7;
 const MOST_GROUPS = 2 ** 20;
 
 /** The power of two by which the launch would fill the device. */
@@ -21,11 +23,13 @@ export function shortfallOf({ hardware: { cores, slotsPerCore = 1 }, prepared: {
   return 2 ** Math.max(0, Math.round(Math.log2((cores * slotsPerCore) / threads)));
 }
 
+const instructionsIn = (code: KernelCode, { mix }: Subject, { loop }: CountedLoop): number =>
+  sumOf(mix?.lines ?? [], (line) => (code.holdsLine(loop, line.line) ? issued(line) : 0));
+
 /** They lie in one function, so that none runs within another. */
-function mainLoops(code: KernelCode, { mix }: Subject): CountedLoop[] {
+function mainLoops(code: KernelCode, subject: Subject): CountedLoop[] {
   const counted = code.nodes.flatMap((node) => countedLoop(code, node) ?? []);
-  const workIn = ({ loop }: CountedLoop): number =>
-    1 + sumOf(mix?.lines ?? [], (line) => (code.holdsLine(loop, line.line) ? issued(line) : 0));
+  const workIn = (loop: CountedLoop): number => instructionsIn(code, subject, loop);
   const outermost = counted
     .filter(({ loop }) => !counted.some((other) => other.loop !== loop && contains(other.loop, loop)))
     .sort((a, b) => workIn(b) - workIn(a));
@@ -58,7 +62,7 @@ function taintOfSplitting(code: KernelCode, loops: CountedLoop[]): Taint {
     code.flows
       .filter(
         ({ at }) =>
-          contains(loop, at) && !ancestors(at).some((one) => one.kind === 'ForStmt' && at.end <= one.children[4].start),
+          contains(loop, at) && !isInLoopHeader(at),
       )
       .flatMap((flow) => code.storedBy(flow))
       .filter((cell) => cell !== code.cellOf(counter) && !(cell.declaration && contains(loop, cell.declaration))),
@@ -92,13 +96,16 @@ export const split: Design = {
 
     const { step } = code;
     const shortfall = shortfallOf(subject);
-    const wanted = suspected(...UNEVEN)(subject).length > 0 ? [4, 16, 64] : [shortfall / 4, shortfall, shortfall * 4];
+    const wanted = suspected(...UNEVEN)(subject).length > 0 ? [4, 16, 64] : [1 / 16, 1 / 4, 1, 4].map((by) => by * shortfall);
+    const shared = sumOf(loops, (loop) => instructionsIn(code, subject, loop));
+    const isPartial = !subject.mix || shared < MOST_OF_THE_WORK * issued(subject.mix.stats);
     const most = 2 ** Math.max(1, Math.floor(Math.log2(MOST_GROUPS / groupCount(step))));
     return [...new Set(wanted.map((parts) => clamp(parts, 2, most)))].map((parts) => ({
       change: `Share the loop at line ${code.tokenAt(loops[0].loop.start).line} among ${parts} times as many work-groups`,
       text,
       step: stepFor({ ...step, global: step.global.with(0, step.global[0] * parts) }, Math.log2(parts)),
       isRewritten: true,
+      isPartial,
     }));
   },
 };
