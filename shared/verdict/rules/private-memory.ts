@@ -13,11 +13,13 @@ const DATA_ADVICE =
 
 /** The compiler says whether there is private memory, if there is one to ask, and the mix says how much it is used. */
 function byMix(evidence: Modelled): Found[] {
-  const { executed, code: { privateBytes, registerBytes } = {}, blame = {} } = evidence;
+  const { executed, code: { privateBytes, spillBytes = 0, registerBytes } = {}, blame = {} } = evidence;
   const indexed = ranked(executed.accesses, (one) => (one.space === 'private' ? passesOf(one, executed.machine) : 0));
   const arrays = blame.privateArrays ?? [];
   // Without an array of the user's, it is a built-in's: sin keeps a few words for huge arguments.
   if (privateBytes === 0 || indexed.length + (privateBytes ? arrays.length : 0) === 0) return [];
+  // NVIDIA's driver counts spilled registers as private memory.
+  if (indexed.length === 0 && registerBytes === WORD_BYTES && spillBytes >= privateBytes!) return [];
   const names = [...new Set(indexed.length > 0 ? indexed.map(({ buffer }) => buffer) : arrays.map(({ name }) => name))];
   const places = [
     ...indexed,

@@ -60,10 +60,7 @@ function shareIds(rewrite: Rewrite): void {
 function taintOfSplitting(code: KernelCode, loops: CountedLoop[]): Taint {
   const carried = loops.flatMap(({ loop, counter }) =>
     code.flows
-      .filter(
-        ({ at }) =>
-          contains(loop, at) && !isInLoopHeader(at),
-      )
+      .filter(({ at }) => contains(loop, at) && !isInLoopHeader(at))
       .flatMap((flow) => code.storedBy(flow))
       .filter((cell) => cell !== code.cellOf(counter) && !(cell.declaration && contains(loop, cell.declaration))),
   );
@@ -96,7 +93,8 @@ export const split: Design = {
 
     const { step } = code;
     const shortfall = shortfallOf(subject);
-    const wanted = suspected(...UNEVEN)(subject).length > 0 ? [4, 16, 64] : [1 / 16, 1 / 4, 1, 4].map((by) => by * shortfall);
+    const wanted =
+      suspected(...UNEVEN)(subject).length > 0 ? [4, 16, 64] : [1 / 16, 1 / 4, 1, 4].map((by) => by * shortfall);
     const shared = sumOf(loops, (loop) => instructionsIn(code, subject, loop));
     const isPartial = !subject.mix || shared < MOST_OF_THE_WORK * issued(subject.mix.stats);
     const most = 2 ** Math.max(1, Math.floor(Math.log2(MOST_GROUPS / groupCount(step))));
