@@ -45,7 +45,10 @@ async function deviceOf(app: App, name: MixRequest['device']): Promise<Device | 
 async function deviceTarget(app: App, name: MixRequest['device']): Promise<MixTarget> {
   const device = await deviceOf(app, name);
   if (!device || device.kind === 'cpu' || device.unavailable.kernels) return recordedTarget();
-  const hardware = await app.get(hardwareOf)(device);
+  // The mix needs no GPU, so a broken one that nobody named must not stop it.
+  const asking = app.get(hardwareOf)(device);
+  const hardware = await (name === undefined ? asking.catch(() => undefined) : asking);
+  if (!hardware) return recordedTarget();
   if (!device.simulated) return { ...hardware, fixedWidth: hardware.dialect === 'nvidia' ? WARP : undefined };
   // It has its model's extensions however old ocloc is, and runs kernels at twice the width of its EUs.
   return { ...recordedTarget(hardware.ipVersion), fixedWidth: hasWideEus(hardware.ipVersion) ? 32 : 16 };
@@ -91,7 +94,7 @@ export async function widthOf(
     const lanes = await compiledWidth(workspace, compiled, kernel, gpu);
     return { width: known(lanes) ?? DEFAULT_WIDTH, note: `ocloc compiles it for ${gpu.name} at SIMD${lanes}.` };
   } catch (error) {
-    if (!(error instanceof ZescopeError) || error.kind !== 'input') throw error;
+    if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;
     return assumed(`, as ocloc does not compile it for ${gpu.name}. \`zescope isa\` says why.`);
   }
 }
