@@ -67,7 +67,7 @@ export class Machine {
       fs.chmodSync(folder, 0o777);
     }
     fs.writeFileSync(path.join(this.#top, 'preload'), STAND_IN);
-    this.plant(planted);
+    this.plant({ ...planted, ...(driver === 'i915' && { 'timestamp-bits': 36 }) });
     if (pluggedIn) this.plugIn();
   }
 

@@ -24,8 +24,13 @@ export const planted = {
   'enhance-busy': 0.4,
   'compute-busy': 0.8,
   'client-memory-bytes': 2048 * 2 ** 20,
-  /** How long each launch takes. A process reads it once. */
+  /** A launch takes the first, and the second for each of its work-groups. A process reads these three once. */
   'kernel-us': 1000,
+  'work-group-us': 0,
+  /** Of xe's copy engine. Where the driver copies with a kernel, that takes a kernel's time. */
+  'copy-bytes-per-second': 10e9,
+  /** Of the timestamp that a flush writes. Tiger Lake's has 36. */
+  'timestamp-bits': 64,
 };
 
 export type Planted = typeof planted;

@@ -1,6 +1,7 @@
 // The tracer on Intel's real driver and SYCL runtime. Over the stand-in, each launch takes the planted time or more.
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
+import { openClProgram, ownTimesIn, spansOnHostClock } from '../server/tracing/testing/opencl-program.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
 import { Machine, syclEnv, syclProgram } from './machine.ts';
 import { testMachine } from './test-machine.ts';
@@ -20,7 +21,7 @@ async function trace(machine: Machine, program: string[], options = {}) {
   const { kernels, trace, warnings } = run.json();
   expect([trace.untimed, warnings]).toEqual([0, []]);
   const calls = Object.fromEntries(kernels.map(({ name, calls }) => [name, calls]));
-  return { kernels, calls, printed: run.stderr.trim().split('\n') };
+  return { output, kernels, calls, printed: run.stderr.trim().split('\n') };
 }
 
 describe.each([
@@ -91,4 +92,26 @@ test('on i915 under Debian 12’s driver, immediate and regular lists lose no la
     [SCALE]: 4 + 1 + 5 + 1,
     'app::Stencil': 4 + 6,
   });
+});
+
+test.each([
+  ['xe', xe],
+  ['i915', i915],
+])(
+  'on %s, Intel’s OpenCL driver gives each command its event’s time, on the GPU that Level Zero lists',
+  async (_, machine) => {
+    const { output, printed } = await trace(machine, openClProgram('gpu', 'commands'));
+    const [own, { work }] = [ownTimesIn(printed.join('\n')), spansOnHostClock(output)];
+    expect(own).toHaveLength(9);
+    expect(work.map(({ startNs, endNs }) => endNs - startNs)).toEqual(own.map(({ startNs, endNs }) => endNs - startNs));
+    expect(work.filter(({ startNs, endNs }, at) => startNs < own[at].beforeNs || endNs > own[at].afterNs)).toEqual([]);
+    expect(work[1].details).toMatchObject({ simd: expect.any(Number), spillBytes: 0, slmBytes: 0 });
+    if (machine === xe) expect(work[1].details).toMatchObject({ registers: 128, binary: expect.any(String) });
+  },
+);
+
+test('SYCL over OpenCL has its kernels and its copies of unified memory, each once', async () => {
+  const env = { ...syclEnv('v2'), ONEAPI_DEVICE_SELECTOR: 'opencl:gpu', OCL_ICD_VENDORS: '/etc/OpenCL/vendors' };
+  const { calls } = await trace(xe, [syclProgram('launches'), '50', 'copied', 'independent'], { env });
+  expect(calls).toEqual({ 'Add<Copied>': 50, 'Add<Independent>': 50, 'Fill memory': 2, 'Copy device to host': 52 });
 });

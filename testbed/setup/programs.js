@@ -7,6 +7,7 @@ import { outputOf } from '../../server/system/query.js';
 import { built, rootOf, syclPrefix } from './paths.js';
 
 export const SYCL_VERSION = '2025.3';
+const ITT = path.join(syclPrefix, 'lib/libittnotify.a');
 
 /**
  * @param {string} what
@@ -18,9 +19,9 @@ async function make(what, command) {
 }
 
 export async function installSycl() {
-  if (existsSync(path.join(syclPrefix, 'bin/icpx'))) return;
-  say(`Installing Intel's SYCL compiler and runtime in ${syclPrefix}`);
-  const from = ['--override-channels', '--channel', 'conda-forge', `dpcpp_linux-64=${SYCL_VERSION}`];
+  if (existsSync(ITT)) return;
+  say(`Installing Intel's SYCL compiler and runtime, and its ITT library, in ${syclPrefix}`);
+  const from = ['--override-channels', '--channel', 'conda-forge', `dpcpp_linux-64=${SYCL_VERSION}`, 'ittapi-static'];
   await make('Installing SYCL', ['micromamba', 'create', '--yes', '--prefix', syclPrefix, ...from]);
 }
 
@@ -39,6 +40,9 @@ export async function buildSyclPrograms() {
     const [source, program] = [path.join(folder, name), path.join(built, path.basename(name, '.cpp'))];
     if (existsSync(program) && statSync(program).mtimeMs > statSync(source).mtimeMs) continue;
     const compiler = [path.join(syclPrefix, 'bin/icpx'), `--gcc-install-dir=${gcc}`, '--sysroot=/'];
-    await make(`Compiling ${name}`, [...compiler, '-fsycl', '-O1', source, '-o', program]);
+    // Each kernel of causes.cpp is a module of its own, which the driver builds at its first launch.
+    const split = name === 'causes.cpp' ? ['-fsycl-device-code-split=per_kernel'] : [];
+    const flags = ['-fsycl', ...split, '-O1', '-idirafter', path.join(syclPrefix, 'include')];
+    await make(`Compiling ${name}`, [...compiler, ...flags, source, ITT, '-o', program]);
   }
 }

@@ -40,6 +40,8 @@ enum RenderOpcode : uint32_t {
   kPipeControl = 0x7a00,
 };
 
+enum BlitterOpcode : uint32_t { kMemoryCopy = 0x5a, kMemorySet = 0x5b };
+
 enum PostSync : uint32_t { kNothing = 0, kWriteData = 1, kWriteTimestamp = 3 };
 
 // Offsets from an engine's base.
@@ -71,12 +73,25 @@ uint32_t lengthOf(uint32_t head) {
 }
 
 void postSync(uint32_t operation, uint64_t address, uint64_t data) {
-  if (operation != kNothing) store64(address, operation == kWriteTimestamp ? ticks() : data);
+  static const uint64_t mask = ~uint64_t{0} >> (64 - static_cast<int>(planted("timestamp-bits")));
+  if (operation != kNothing) store64(address, operation == kWriteTimestamp ? ticks() & mask : data);
 }
 
-void runKernel() {
-  static const auto durationUs = static_cast<useconds_t>(planted("kernel-us"));
-  if (durationUs > 0) usleep(durationUs);
+void spend(double microseconds) {
+  if (microseconds >= 1) usleep(static_cast<useconds_t>(microseconds));
+}
+
+void runKernel(double groupsX, double groupsY, double groupsZ) {
+  static const double launchUs = planted("kernel-us"), groupUs = planted("work-group-us");
+  spend(launchUs + groupsX * groupsY * groupsZ * groupUs);
+}
+
+/** Xe2's MEM_COPY and MEM_SET hold their width in bytes and their rows, each less one. */
+void runBlitter(const uint32_t* command) {
+  static const double bytesPerSecond = planted("copy-bytes-per-second");
+  const uint32_t opcode = bits(command[0], 22, 7);
+  if (opcode != kMemoryCopy && opcode != kMemorySet) return;
+  spend((bits(command[1], 0, 18) + 1.0) * (bits(command[2], 0, 18) + 1.0) / bytesPerSecond * 1e6);
 }
 
 void updateAtomically(const uint32_t* command) {
@@ -142,7 +157,9 @@ void CommandStreamer::execute(uint64_t address) {
       executeMemoryCommand(command, length);
     else if (head >> 29 == kRender)
       executeRenderCommand(command);
-    else if (head >> 29 != kBlitter && head >> 26 != kResourceBarrier)
+    else if (head >> 29 == kBlitter)
+      runBlitter(command.data());
+    else if (head >> 26 != kResourceBarrier)
       unsupported("the command", head);
   }
 }
@@ -186,19 +203,19 @@ void CommandStreamer::executeMemoryCommand(const Command& command, uint32_t leng
 void CommandStreamer::executeRenderCommand(const Command& command) {
   const uint32_t opcode = command[0] >> 16;
   if (opcode == kPipeControl) postSync(bits(command[1], 14, 2), wide(&command[2]), wide(&command[4]));
-  if (opcode == kGpgpuWalker) runKernel();
+  if (opcode == kGpgpuWalker) runKernel(command[7], command[10], command[12]);
   if ((opcode & ~3u) != kComputeWalker) return;
 
   const uint32_t operation = bits(command[kWalkerPostSync], 0, 2);
   const uint64_t address = wide(&command[kWalkerPostSync + 1]);
   if (operation != kWriteTimestamp) {
-    runKernel();
+    runKernel(command[7], command[8], command[9]);
     return postSync(operation, address, wide(&command[kWalkerPostSync + 3]));
   }
   // The context's start and the global one, then the two ends. The context's end says that the launch is done.
   const uint64_t start = ticks();
   for (const int offset : {8, 0}) store64(address + offset, start);
-  runKernel();
+  runKernel(command[7], command[8], command[9]);
   const uint64_t end = ticks();
   for (const int offset : {24, 16}) store64(address + offset, end);
 }

@@ -8,7 +8,7 @@ namespace stand_in {
 
 /**
  * Reads a batch buffer as an engine does: it follows jumps, waits at semaphores, and writes fences and timestamps.
- * A launch takes its planted time and computes nothing, and a copy moves nothing.
+ * Launches and copies take their planted times, but compute and move nothing.
  */
 class CommandStreamer {
  public:

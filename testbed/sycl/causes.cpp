@@ -55,21 +55,21 @@ struct Loop {
 };
 
 const std::map<std::string, void (*)(Loop&)> kStepsByName = {
-    {"healthy", [](Loop& loop) { loop.forward(4, 50'000); }},
+    {"healthy", [](Loop& loop) { loop.forward(4, 100'000); }},
     {"slow-input",
      [](Loop& loop) {
        {
          const Range range("load_batch");
          usleep(150'000);
        }
-       loop.forward(4, 5000);
+       loop.forward(4, 10'000);
      }},
     {"tiny-kernels", [](Loop& loop) { loop.forward(1000, 1); }},
     {"needless-wait",
      [](Loop& loop) {
        for (int iteration = 0; iteration < 200; iteration++) {
          const Range range("check_converged");
-         loop.queue.parallel_for(sycl::nd_range<1>(10 * kGroup, kGroup), Layer{loop.values}).wait();
+         loop.queue.parallel_for(sycl::nd_range<1>(20 * kGroup, kGroup), Layer{loop.values}).wait();
        }
      }},
     {"pageable-copy",
@@ -78,9 +78,9 @@ const std::map<std::string, void (*)(Loop&)> kStepsByName = {
          const Range range("to_device");
          loop.queue.memcpy(loop.values, loop.batch.data(), kBatchBytes);
        }
-       loop.forward(2, 5000);
+       loop.forward(2, 10'000);
      }},
-    {"long-build", [](Loop& loop) { loop.forward<Unrolled>(2, 5000); }},
+    {"long-build", [](Loop& loop) { loop.forward<Unrolled>(2, 10'000); }},
 };
 
 }  // namespace
