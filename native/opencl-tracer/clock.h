@@ -18,14 +18,26 @@ struct Sighting {
 // only when a bound forces it to, which follows drift and otherwise leaves the gaps between commands exact.
 class DeviceClock {
  public:
+  // False if the device says that more time passed than the host saw, beyond any drift.
+  static bool isPossible(const Sighting& it) {
+    const int64_t onHostNs = it.seenNs - it.callStartNs, onDeviceNs = it.endNs - it.queuedNs;
+    return onDeviceNs > -kSlackNs && onDeviceNs < onHostNs + onHostNs / 1000 + kSlackNs;
+  }
+
   void learn(const Sighting& it) {
+    if (!isPossible(it)) return;
     offsetNs_ = std::max(offsetNs_, difference(it.callStartNs, it.queuedNs));
     offsetNs_ = std::min({offsetNs_, difference(it.callEndNs, it.queuedNs), difference(it.seenNs, it.endNs)});
   }
 
-  uint64_t startOf(const Sighting& it) const { return std::max(it.startNs + offsetNs_, it.callStartNs); }
+  uint64_t startOf(const Sighting& it) const {
+    const uint64_t latestNs = it.seenNs - std::min(it.endNs - it.startNs, it.seenNs);
+    return std::max(isPossible(it) ? std::min(it.startNs + offsetNs_, latestNs) : latestNs, it.callStartNs);
+  }
 
  private:
+  static constexpr int64_t kSlackNs = 1'000'000;
+
   static int64_t difference(uint64_t hostNs, uint64_t deviceNs) { return static_cast<int64_t>(hostNs - deviceNs); }
 
   int64_t offsetNs_ = INT64_MIN;

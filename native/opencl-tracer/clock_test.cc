@@ -42,3 +42,15 @@ TEST_CASE("a clock that drifts either way stays within half a call of the truth"
     }
   }
 }
+
+TEST_CASE("a command whose start is hours off ends where it was seen to, and moves no other") {
+  DeviceClock clock;
+  const Sighting sound = commandAt(1'000'000, 2'000);
+  Sighting wild = commandAt(2'000'000, 2'000);
+  wild.startNs += 3'579'000'000'000;
+  wild.endNs += 3'579'000'000'000;
+  clock.learn(sound);
+  clock.learn(wild);
+  CHECK(clock.startOf(sound) == 1'012'000 - 1'000);
+  CHECK(clock.startOf(wild) == 2'502'000 - 100'000);
+}

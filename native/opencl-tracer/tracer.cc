@@ -14,10 +14,19 @@ constexpr size_t kLookAhead = 64;
 // The thread that is collecting may be in a callback that needs a lock of the program's.
 constexpr auto kMaxWait = 200ms;
 
-// As zescope lists the device. One that has no UUID is told by its name.
+std::string addressOrNameOf(cl_device_id device) {
+  cl_device_pci_bus_info_khr at;
+  if (driver.clGetDeviceInfo(device, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof at, &at, nullptr) != CL_SUCCESS)
+    return textInfo(driver.clGetDeviceInfo, device, CL_DEVICE_NAME);
+  char text[40];
+  std::snprintf(text, sizeof text, "%04x:%02x:%02x.%x", at.pci_domain, at.pci_bus, at.pci_device, at.pci_function);
+  return text;
+}
+
+// As zescope lists the device, or else what it can find the device by.
 std::string uuidOf(cl_device_id device, bool isIntel) {
   auto bytes = info<std::array<uint8_t, CL_UUID_SIZE_KHR>>(driver.clGetDeviceInfo, device, CL_DEVICE_UUID_KHR);
-  if (bytes == decltype(bytes){}) return textInfo(driver.clGetDeviceInfo, device, CL_DEVICE_NAME);
+  if (bytes == decltype(bytes){}) return addressOrNameOf(device);
   if (isIntel) std::ranges::reverse(bytes);
   std::string text;
   for (size_t at = 0; at < bytes.size(); at++) {
@@ -80,7 +89,7 @@ void write(Log& log, DeviceClock& clock, const std::vector<Ended>& ended) {
   }
   for (const auto& [command, times] : ended) {
     LaunchRecord record = command.record;
-    record.timing = times ? Timing::kExact : Timing::kNoTimestamps;
+    record.timing = !times ? Timing::kNoTimestamps : clock.isPossible(*times) ? Timing::kExact : Timing::kUnaligned;
     record.startNs = times ? clock.startOf(*times) : record.submittedNs;
     record.durationNs = times ? times->endNs - times->startNs : 0;
     log.write(record);

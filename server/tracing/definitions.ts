@@ -37,9 +37,11 @@ export class Definitions {
   /** By card, in the order of a query's values. */
   readonly metrics = new Map<string, string[]>();
   readonly notes: string[] = [];
+  readonly #uuids: Map<string, string>;
 
-  constructor(pid: number) {
+  constructor(pid: number, otherIds: Record<string, string> = {}) {
     this.pid = pid;
+    this.#uuids = new Map(Object.entries(otherIds));
   }
 
   get process(): string {
@@ -56,7 +58,12 @@ export class Definitions {
     } else if (type === 'device') {
       const [tile, deviceName] = [Number(rest[0]), rest[1]];
       const provenance = provenanceOf({ simulated: isSimulated(deviceName) });
-      this.devices.set(id, { device: first, tile: tile < 0 ? null : tile, deviceName, provenance });
+      this.devices.set(id, {
+        device: this.#uuids.get(first) ?? first,
+        tile: tile < 0 ? null : tile,
+        deviceName,
+        provenance,
+      });
     } else if (type === 'queue') {
       const place = this.devices.get(Number(first));
       if (place) this.queues.set(id, { ...place, engine: rest[0], number: this.queues.size + 1 });

@@ -51,7 +51,7 @@ export class LogReader {
   /** `key` is below 2²², and tells this log's correlations from those of any other on the timeline. */
   constructor(trace: Trace, pid: number, key: number) {
     this.#trace = trace;
-    this.defined = new Definitions(pid);
+    this.defined = new Definitions(pid, trace.plan.otherIds);
     this.#types = new SpanTypes(this.defined, trace);
     this.#firstCorrelation = key * CORRELATIONS_PER_LOG;
     this.#base = { low: Number(trace.baseNs % 2n ** 32n), high: Number(trace.baseNs >> 32n) };

@@ -4,6 +4,7 @@ import { PER_KERNEL, type KernelQuery, type TracePlan } from '../../shared/api/t
 import { ZescopeError, messageWithFix } from '../../shared/base/errors.ts';
 import { columnOf, findGroup, metricsOf } from '../../shared/counters/catalogue.ts';
 import type { PlannedGroup } from '../../shared/counters/plan.ts';
+import type { Device } from '../../shared/model/device.ts';
 import { findDevice } from '../../shared/model/find-device.ts';
 import type { Column, Table } from '../../shared/model/series.ts';
 import { listed } from '../../shared/base/words.ts';
@@ -57,6 +58,14 @@ export async function planQueries(
   return Promise.all([...byCard.values()].map((own) => queryOn(app, own)));
 }
 
+function otherIdsOf(devices: Device[]): Record<string, string> {
+  const pairs = devices.flatMap(({ uuid, aliases = [], pciAddress, name }) =>
+    [...aliases, pciAddress ?? name, name].map((id) => ({ id, uuid })),
+  );
+  const unique = [...groupBy(pairs, ({ id }) => id)].filter(([, all]) => all.every(({ uuid }) => uuid === all[0].uuid));
+  return Object.fromEntries(unique.map(([id, [{ uuid }]]) => [id, uuid]));
+}
+
 export async function planProgram(app: App, request: CountRequest & { bootId: string }): Promise<TracePlan> {
   if (request.bootId !== bootId()) {
     throw new ZescopeError('input', 'The server is on another machine, so it cannot see the program’s GPU.', {
@@ -71,6 +80,7 @@ export async function planProgram(app: App, request: CountRequest & { bootId: st
   return {
     queries: queries.map(({ tables, ...query }) => query),
     knownDevices: devices.map(({ uuid }) => uuid),
+    otherIds: otherIdsOf(devices),
     onlyDevice: device === ALL_DEVICES ? undefined : findDevice(devices, device).uuid,
     driverProblem: problem && messageWithFix(problem),
     simulator: model

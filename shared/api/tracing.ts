@@ -25,6 +25,8 @@ export interface TracePlan {
   queries: KernelQuery[];
   /** The UUIDs of the devices that the server has found. The program may find others. */
   knownDevices: string[];
+  /** Their UUIDs, by what an OpenCL driver may tell them by instead: another UUID, a PCI address or a name. */
+  otherIds?: Record<string, string>;
   /** The one device whose launches are kept, if the request named one. */
   onlyDevice?: string;
   /** Why the server could not use Level Zero, if it could not. */
