@@ -90,8 +90,12 @@ export function formatBytes(bytes: Quantity, digits = 3): string {
   return formatValue(bytes, 'B', digits);
 }
 
+/** A smaller share would need an exponent. */
+const LEAST_FRACTION = 1e-6;
+
 /** `fraction` is 1 for 100 %. */
 export function formatPercent(fraction: number | null | undefined, digits = 3): string {
+  if (fraction && fraction > 0 && fraction < LEAST_FRACTION) return `<${formatPercent(LEAST_FRACTION)}`;
   return formatValue(fraction === null || fraction === undefined ? null : fraction * 100, '%', digits);
 }
 

@@ -62,7 +62,8 @@ const rules: Rule[] = [
           advice: `The host may be preparing data, compiling or waiting. ${move} ${TO_SEE_HOST}`,
         };
       }
-      const isInput = /load|batch|data|input|fetch/i.test(top.name);
+      const isInput =
+        /load|batch|data|input|fetch/i.test(top.name) && spans.some(({ name }) => name.includes('aten::'));
       const hint = !top.name
         ? ' To see what it is, mark ranges with record_function or ITT.'
         : isInput
@@ -130,7 +131,7 @@ const rules: Rule[] = [
     describe: ({ amount, top }) => ({
       message: `The GPU waits ${amount} while the host compiles, mostly ${where(top)}.`,
       advice:
-        'Compile ahead of time for this GPU, or keep the compiler’s cache between runs (SYCL_CACHE_PERSISTENT=1). Build each program once.',
+        'Compile ahead of time for this GPU, or keep the binaries between runs (SYCL_CACHE_PERSISTENT=1, or clCreateProgramWithBinary). Build each program once.',
     }),
   },
   {

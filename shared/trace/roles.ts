@@ -18,6 +18,8 @@ const CALLS: [SpanRole, RegExp][] = [
 export function roleOfCall(name: string): SpanRole | undefined {
   if (HOST_COMMUNICATION.test(name)) return 'communication';
   if (!RUNTIME_CALL.test(name)) return undefined;
+  // The Intercept Layer says which copies and maps block.
+  if (/^clEnqueue(?!NDRange|Task)\w+\( .*\bblocking \)$/.test(name)) return 'wait';
   // Some tracers add the kernel's name, which says nothing of the call.
   const [call] = /^\w+/.exec(name)!;
   return CALLS.find(([, pattern]) => pattern.test(call))?.[0] ?? 'call';

@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { roleOfCall } from './roles.ts';
+
+test.each([
+  ['clEnqueueMapBuffer( RW; blocking )', 'wait'],
+  ['clEnqueueReadBuffer( blocking )', 'wait'],
+  ['clEnqueueReadBuffer', 'launch'],
+  ['clEnqueueNDRangeKernel( blocking )', 'launch'],
+  ['clEnqueueNDRangeKernel( Synchronize )', 'launch'],
+  ['clBuildProgram', 'compile'],
+  ['load_batch', undefined],
+])('%s', (name, role) => expect(roleOfCall(name)).toBe(role));
