@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { runRequest } from '../shared/api/kernels.ts';
 import type { Launch } from '../shared/kernels/launch.ts';
 import type { RunResult } from '../shared/kernels/result.ts';
+import { product, sumOf } from '../shared/base/numbers.ts';
 import { formatCount, formatDuration } from '../shared/base/units.ts';
 import { loadLaunch } from '../server/kernels/launch-file.ts';
 import type { LaunchOptions } from '../server/cli/options/launch.ts';
@@ -17,8 +18,16 @@ import type { DeviceSession } from '../server/kernels/run/session.ts';
 import { packageRoot } from '../server/system/paths.ts';
 import { saveRun } from '../server/recordings/kernel-runs.ts';
 import { deviceOptions, measureOnDevice, type Prepare } from './support/on-device.ts';
+import { report } from './support/report.ts';
 
 const { values: flags } = parseArgs({ options: { ...deviceOptions, keep: { type: 'string' } } });
+
+const MAX_COST = 0.02;
+const PLANTED = { name: 'Saxpy with stragglers', period: 12_007 };
+/** These have work-groups with more to do. In the rest, but for the planted ones, all do the same. */
+const UNEVEN = ['GEMM, blocked', 'Stencil', 'SpMV, an item a row'];
+/** Regions cost what they hold, and the worst case lasts a tenth of a millisecond. */
+const WITHOUT_TARGET = ['Reduction, 2 regions', 'Scale (worst case)'];
 
 /** Each lasts a millisecond or more on an H100. A CPU gets smaller ones. */
 function launches(large: boolean): Record<string, Launch> {
@@ -56,6 +65,12 @@ function launches(large: boolean): Record<string, Launch> {
       local: '16,16',
       arg: { n: large ? '16000' : '2048', in: 'n*n:iota', out: 'n*n' },
     }),
+    [PLANTED.name]: classic({
+      kernel: 'planted',
+      global: large ? '200000000' : '1<<24',
+      local: '256',
+      arg: { period: `${PLANTED.period}`, steps: '1500', x: 'global0:iota', y: 'global0:1' },
+    }),
     'Reduction, 2 regions': reduction,
     'Scale (worst case)': classic({
       kernel: 'scale',
@@ -72,7 +87,11 @@ async function prepareAll(large: boolean, prepare: Prepare): Promise<Record<stri
   return jobs;
 }
 
-function rowOf(name: string, { time, probe, facts, threads, expected, tables, threadsMissing }: RunResult): string[] {
+const stragglersOf = ({ findings }: RunResult): number[] =>
+  findings.find(({ kind }) => kind === 'stragglers')?.groups ?? [];
+
+function rowOf(name: string, result: RunResult): string[] {
+  const { time, probe, facts, threads, expected, tables, threadsMissing } = result;
   if (!probe || !threads) throw new Error(`${name}: ${threadsMissing?.message}`);
   if (probe.outputs.verdict !== 'identical' || expected?.verdict === 'different' || threads.invalid > 0)
     process.exitCode = 1;
@@ -87,17 +106,43 @@ function rowOf(name: string, { time, probe, facts, threads, expected, tables, th
     facts.registers ? `${facts.registers} → ${probe.facts.registers}` : '',
     errorNs === null ? '' : `${formatDuration(errorNs)} (${((100 * errorNs) / spanNs).toFixed(3)} %)`,
     probe.outputs.verdict,
+    formatCount(stragglersOf(result).length),
   ];
+}
+
+function reportTargets(results: Map<string, RunResult>): void {
+  const named = [...results].filter(([name]) => !WITHOUT_TARGET.includes(name));
+  const costly = named.filter(
+    ([, { probe, threads }]) => probe!.cost > MAX_COST || threads!.alignment.method === 'first-starts',
+  );
+  report({
+    work: 'The probes’ cost',
+    result: `${named.length - costly.length} of ${named.length} kernels are within the target${costly.map(([name]) => `; not ${name}`).join('')}`,
+    target: { text: `${100 * MAX_COST} % on each, with aligned clocks`, met: costly.length === 0 },
+  });
+
+  const run = results.get(PLANTED.name)!;
+  const planted = Math.floor((product(run.context.grid!) - 1 - Math.floor(PLANTED.period / 2)) / PLANTED.period) + 1;
+  const found = stragglersOf(run).filter((group) => group % PLANTED.period === Math.floor(PLANTED.period / 2)).length;
+  const others =
+    sumOf([...results], ([name, result]) => (UNEVEN.includes(name) ? 0 : stragglersOf(result).length)) - found;
+  report({
+    work: 'Stragglers',
+    result: `${found} of ${planted} planted ones were found, and ${others} others in even launches`,
+    target: { text: 'all, and no other', met: found === planted && others === 0 },
+  });
 }
 
 async function measureAll(session: DeviceSession, jobs: Record<string, PreparedLaunch>, app: App): Promise<void> {
   const request = runRequest.omit({ launch: true }).parse({ keepOutputs: false, repeats: 21 });
   const rows: string[][] = [];
+  const results = new Map<string, RunResult>();
   for (const [name, job] of Object.entries(jobs)) {
     const result = await runPrepared(app, session, job, request);
     const launch = { ...job.launch, title: `${name} (${session.device.name})` };
     if (flags.keep && rows.length === 0) await saveRun(flags.keep, { result: { ...result, launch }, launch });
     rows.push(rowOf(name, result));
+    results.set(name, { ...result, tables: [] });
     console.error(
       `${name}: tried ${result.probe?.tried.map(({ form, cost }) => `${form} ${(1 + cost).toFixed(3)}`).join(', ')}`,
     );
@@ -113,10 +158,12 @@ async function measureAll(session: DeviceSession, jobs: Record<string, PreparedL
         'Registers',
         'Start error, p99',
         'Outputs',
+        numeric('Stragglers'),
       ],
       rows,
     ),
   );
+  if (session.hardware.dialect !== 'cpu') reportTargets(results);
 }
 
 await measureOnDevice(flags, prepareAll, measureAll);

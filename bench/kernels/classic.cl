@@ -47,3 +47,11 @@ __kernel void transpose(int n, __global const float* in, __global float* out) {
   barrier(CLK_LOCAL_MEM_FENCE);
   out[(left + y) * n + top + x] = tile[x][y];
 }
+
+// Saxpy, in which one work-group in every `period` does more.
+__kernel void planted(int period, int steps, __global const float* x, __global float* y) {
+  float value = x[get_global_id(0)];
+  if ((uint)get_group_id(0) % period == period / 2)
+    for (int step = 0; step < steps; step++) value = 0.5f * value + 1;
+  y[get_global_id(0)] += 2 * value;
+}

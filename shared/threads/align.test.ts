@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { hasPublicData, publicData } from '../../server/testing/environment.ts';
 import { quantile } from '../base/numbers.ts';
 import { analyseThreads } from './summary.ts';
+import { NO_TICKET } from './table.ts';
 import { launchTable, tableOf } from './testing/tables.ts';
 import { timingOf } from './timing.ts';
 
@@ -52,6 +53,25 @@ describe.skipIf(!hasPublicData)('the H100 tables', () => {
 });
 
 describe('alignment', () => {
+  test('a sample of tickets taken at the ends aligns late cores, and a core with none keeps its first start', () => {
+    const cycles = (group) => 20_000 + (group % 7) * 30_000;
+    const { ticket, ...table } = launchTable({
+      groups: 8000,
+      cores: 16,
+      slots: 4,
+      cycles,
+      wakesAt: (core) => (core % 4) * 400_000,
+    });
+    const trueEnd = (i) => table.trueStartNs![i] + Number(table.end[i] - table.start[i]);
+    const sample = ticket!.filter((i) => i % 5 === 0 && table.core![i] !== 4).sort((a, b) => trueEnd(a) - trueEnd(b));
+    const endTicket = new Uint32Array(8000).fill(NO_TICKET);
+    sample.forEach((i, order) => (endTicket[i] = order));
+    const { span, alignment } = timingOf({ ...table, endTicket });
+    expect(alignment).toMatchObject({ method: 'ticket-order', domains: 16 });
+    expect(startError({ ...table, endTicket }, table.trueStartNs)).toBeLessThan(0.0025 * span);
+    expect(startError(table, table.trueStartNs)).toBeGreaterThan(1_000_000);
+  });
+
   test.each([
     ['cores that start together', { groups: 8000, cores: 32, slots: 8 }],
     ['one core that starts late', { groups: 8000, cores: 32, slots: 8, wakesAt: (core) => (core === 5 ? 1e6 : 0) }],

@@ -1,8 +1,8 @@
 import { selectQuantile } from '../base/numbers.ts';
 import type { LaunchContext } from './context.ts';
-import { partNumbers, partition, sortedBy, valuesOf, type Partition } from './order.ts';
+import { indices, partNumbers, partition, sortedBy, valuesOf, type Partition } from './order.ts';
 import { difference, wordsOf, type Durations } from './records.ts';
-import type { ThreadTable } from './table.ts';
+import { NO_TICKET, type ThreadTable } from './table.ts';
 import { fitTickets } from './ticket-order.ts';
 
 /** How the cores' counters were put on one axis. */
@@ -22,13 +22,20 @@ export interface Aligned {
 }
 
 /** The columns that alignment may read: never a device-wide timer. */
-type Clocks = Pick<ThreadTable, 'start' | 'core' | 'ticket'>;
+type Clocks = Pick<ThreadTable, 'start' | 'core' | 'ticket' | 'endTicket'>;
+
+/** The records that have a ticket, in its order. */
+interface Tickets {
+  records: Uint32Array;
+  /** When each of them took it, given every record's start. */
+  takenAt: (start: Float64Array) => Float64Array;
+}
 
 export function align(table: Clocks, durations: Durations, { sharedClock }: LaunchContext = {}): Aligned {
   const { valid } = durations;
   const raw = sinceFirstStart(table, partition(valid, undefined));
   if (sharedClock) return { start: raw, alignment: shared('All cores read one counter.') };
-  const byTicket = inTicketOrder(table, valid);
+  const byTicket = inTicketOrder(table, durations);
   const domains = partition(valid, table.core);
   if (domains.keys.length < 2) return { start: raw, alignment: singleClock(table, raw, byTicket, durations) };
 
@@ -38,7 +45,7 @@ export function align(table: Clocks, durations: Durations, { sharedClock }: Laun
   const alignment = shiftByTickets(start, byTicket, domains);
   const rawFits =
     spreadOfShifts(domains, raw, start) <= 2 * (alignment.uncertaintyCycles ?? 0) &&
-    inversions(byTicket, raw) <= inversions(byTicket, start);
+    inversions(byTicket.takenAt(raw)) <= inversions(byTicket.takenAt(start));
   if (rawFits) return { start: raw, alignment: shared('The raw counters already follow the ticket order.') };
   return { start, alignment };
 }
@@ -63,17 +70,24 @@ function sinceFirstStart(table: Clocks, { keys, bounds, items }: Partition): Flo
 }
 
 /** A column that mostly repeats itself was not filled from an atomic counter, and says nothing of order. */
-function inTicketOrder({ ticket }: Clocks, valid: Uint32Array): Uint32Array | undefined {
+function inTicketOrder(table: Clocks, { valid, cycles }: Durations): Tickets | undefined {
+  const ticket = table.ticket ?? table.endTicket;
   if (!ticket) return undefined;
-  const ordered = sortedBy(valid, ticket);
+  const records = sortedBy(table.ticket ? valid : valid.filter((i) => ticket[i] !== NO_TICKET), ticket);
   let distinct = 1;
-  for (let k = 1; k < ordered.length; k++) if (ticket[ordered[k]] !== ticket[ordered[k - 1]]) distinct++;
-  return distinct > Math.max(1, ordered.length / 64) ? ordered : undefined;
+  for (let k = 1; k < records.length; k++) if (ticket[records[k]] !== ticket[records[k - 1]]) distinct++;
+  if (distinct <= Math.max(1, records.length / 64)) return undefined;
+  function takenAt(start: Float64Array): Float64Array {
+    const times = valuesOf(records, start);
+    if (!table.ticket) for (let k = 0; k < records.length; k++) times[k] += cycles[records[k]];
+    return times;
+  }
+  return { records, takenAt };
 }
 
-function inversions(byTicket: Uint32Array, start: Float64Array, byMoreThan = 0): number {
+function inversions(times: Float64Array, byMoreThan = 0): number {
   let count = 0;
-  for (let k = 1; k < byTicket.length; k++) if (start[byTicket[k - 1]] - start[byTicket[k]] > byMoreThan) count++;
+  for (let k = 1; k < times.length; k++) if (times[k - 1] - times[k] > byMoreThan) count++;
   return count;
 }
 
@@ -83,26 +97,30 @@ function spreadOfShifts({ keys, bounds, items }: Partition, from: Float64Array, 
   return shifts[shifts.length - 1] - shifts[0];
 }
 
-function shiftByTickets(start: Float64Array, byTicket: Uint32Array, domains: Partition): Alignment {
+function shiftByTickets(start: Float64Array, { records, takenAt }: Tickets, domains: Partition): Alignment {
   const domainOf = partNumbers(domains, start.length);
-  const sequence = { start: valuesOf(byTicket, start), domain: new Uint32Array(byTicket.length) };
-  for (let k = 0; k < byTicket.length; k++) sequence.domain[k] = domainOf[byTicket[k]];
-
-  const { shifts, slack } = fitTickets(sequence);
+  const ticketed = partition(
+    indices(records.length),
+    records.map((i) => domainOf[i]),
+  );
+  const fit = fitTickets({ start: takenAt(start), domain: partNumbers(ticketed, records.length) });
+  // A core on which nothing took a ticket stays at its first start.
+  const shifts = new Float64Array(domains.keys.length);
+  ticketed.keys.forEach((domain, at) => (shifts[domain] = fit.shifts[at]));
   const earliest = shifts.reduce((a, b) => Math.min(a, b));
   for (let i = 0; i < start.length; i++) start[i] += shifts[domainOf[i]] - earliest;
   return {
     method: 'ticket-order',
     description: "Each core's counter is shifted to its first start, then to fit the order of a device-wide ticket.",
     domains: shifts.length,
-    uncertaintyCycles: Math.round(selectQuantile(slack, 0.99) + ticketJitter(start, byTicket)) || null,
+    uncertaintyCycles: Math.round(selectQuantile(fit.slack, 0.99) + ticketJitter(takenAt(start))) || null,
   };
 }
 
 /** How far starts still run against the tickets. A core whose atomics are slow by that much is shifted by as much. */
-function ticketJitter(start: Float64Array, byTicket: Uint32Array): number {
-  const backwards = new Float64Array(byTicket.length - 1);
-  for (let k = 1; k < byTicket.length; k++) backwards[k - 1] = Math.max(0, start[byTicket[k - 1]] - start[byTicket[k]]);
+function ticketJitter(times: Float64Array): number {
+  const backwards = new Float64Array(times.length - 1);
+  for (let k = 1; k < times.length; k++) backwards[k - 1] = Math.max(0, times[k - 1] - times[k]);
   return selectQuantile(backwards, 0.95);
 }
 
@@ -120,10 +138,11 @@ function shared(reason: string): Alignment {
   return { method: 'shared-clock', description: `${reason} Nothing is shifted.`, domains: 1, uncertaintyCycles: 0 };
 }
 
-function singleClock(table: Clocks, raw: Float64Array, byTicket: Uint32Array | undefined, all: Durations): Alignment {
+function singleClock(table: Clocks, raw: Float64Array, byTicket: Tickets | undefined, all: Durations): Alignment {
   const alignment = { method: 'single-clock', domains: 1 } as const;
   if (table.core) return { ...alignment, description: 'All records come from one core.', uncertaintyCycles: 0 };
-  const contradicted = byTicket && inversions(byTicket, raw, spanOf(raw, all) / 100) > byTicket.length / 100;
+  const contradicted =
+    byTicket && inversions(byTicket.takenAt(raw), spanOf(raw, all) / 100) > byTicket.records.length / 100;
   const description = contradicted
     ? 'The tickets show several clocks, but no core column tells them apart. Only durations are comparable.'
     : 'With no core column, all records are taken to share one counter. If they do not, only durations are comparable.';

@@ -1,6 +1,6 @@
 import { clamp, firstWhere } from '../base/numbers.ts';
 import { plural } from '../base/units.ts';
-import type { Resources } from './context.ts';
+import type { LaunchContext, Resources } from './context.ts';
 import { masked, partition } from './order.ts';
 import type { Timing } from './timing.ts';
 
@@ -67,7 +67,10 @@ function countsUpTo(times: Float64Array, first: number, step: number, moments: n
   return counts;
 }
 
-/** The most threads that could run at once. */
+export const threadsPerRecord = ({ record, resources }: LaunchContext): number =>
+  record === 'work-group' && resources ? resources.threadsPerGroup : 1;
+
+/** The most threads that could run at once. In a table of work-groups, it counts those. */
 export interface OccupancyLimit {
   threads: number;
   /** What sets it, to follow "limited by". */
@@ -78,7 +81,10 @@ export interface OccupancyLimit {
 export function occupancyLimit({ table, context, valid, cores }: Timing): OccupancyLimit | null {
   // Work-items share a hardware thread, so their number has no bound in the hardware's terms.
   if (context.record === 'work-item') return null;
-  if (context.resources) return limitFromResources(context.resources, context.grid);
+  if (context.resources) {
+    const { threads, reason } = limitFromResources(context.resources, context.grid);
+    return { threads: threads / threadsPerRecord(context), reason };
+  }
   if (!table.slot || !table.core || valid.length === 0) return null;
   const slots = partition(valid, table.slot).keys.length;
   return {

@@ -1,5 +1,7 @@
 import type { Provenance } from '../model/reading.ts';
 
+export const NO_TICKET = 0xffff_ffff;
+
 /** Time spent in a named part of the kernel, for each record. */
 export interface RegionColumns {
   name: string;
@@ -17,7 +19,7 @@ export interface RegionColumns {
 }
 
 /**
- * One launch's timing records as parallel columns: a record for each hardware thread, or each work-group on a CPU.
+ * One launch's timing records as parallel columns: a record for each hardware thread, or for each work-group.
  * Records with start >= end are invalid, and stay in the table to be counted.
  */
 export interface ThreadTable {
@@ -34,6 +36,8 @@ export interface ThreadTable {
   slot?: Uint32Array;
   /** A device-wide atomic counter, taken just before `start`. */
   ticket?: Uint32Array;
+  /** The same, taken just after `end` by a sample of the records. The others hold `NO_TICKET`. */
+  endTicket?: Uint32Array;
   /** How many SIMD lanes were active. */
   lanes?: Uint32Array;
   /** The start by a device-wide timer, where there is one. It checks the alignment and never feeds it. */

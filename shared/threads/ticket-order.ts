@@ -7,9 +7,9 @@ import { indices, part, partition, sortedBy, type Partition } from './order.ts';
  * from above. The shift that breaks those bounds least, in total cycles, is their median.
  */
 
-/** The valid records in ticket order. */
+/** The valid records that have a ticket, in its order. */
 export interface Sequence {
-  /** Cycles since the first start in the record's own domain. */
+  /** When it took its ticket, in cycles since the first start in the record's own domain. */
   start: Float64Array;
   /** From 0, without gaps. */
   domain: Uint32Array;

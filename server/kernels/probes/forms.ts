@@ -7,10 +7,12 @@ import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from './layout.ts
 
 export interface ProbeForm {
   name: string;
-  /** Whether each thread takes a ticket, which aligns the cores' clocks best. */
+  /** On a GPU: each thread takes a ticket as it starts. Otherwise a sample of them do as they end, which costs less. */
   ticket?: boolean;
   /** On a GPU: the start waits in registers, and nothing is written until the end. */
   held?: boolean;
+  /** On a GPU: a work-group's first item writes one record for all of it. A CPU's forms always do. */
+  perGroup?: boolean;
   /** On an NVIDIA GPU: the work-group's id and size too are read anew at the exit. */
   reread?: boolean;
   /** On a CPU: barriers part the probes from the body, so that its loop over work-items can still be vectorised. */
@@ -24,10 +26,15 @@ const GPU_FORMS: ProbeForm[] = [
   { name: 'held', held: true },
 ];
 
+const GROUP_FORMS: ProbeForm[] = [
+  { name: 'group-held', perGroup: true, held: true },
+  { name: 'group-stored', perGroup: true },
+];
+
 /** The most informative first. */
 export const PROBE_FORMS: Record<Dialect, ProbeForm[]> = {
-  intel: GPU_FORMS,
-  nvidia: [...GPU_FORMS, { name: 'stored-reread', reread: true }],
+  intel: [...GPU_FORMS, ...GROUP_FORMS],
+  nvidia: [...GPU_FORMS, { name: 'stored-reread', reread: true }, ...GROUP_FORMS],
   cpu: [{ name: 'inline' }, { name: 'fenced', fenced: true }],
   generic: [],
 };
@@ -187,6 +194,36 @@ const GPU_REGION_PROBES =
     'state->cycles[region] -= now;',
   ) + define(`void zescope_end(${STATE}, int region)`, `state->cycles[region] += ${NOW};`);
 
+/** The first work-groups reach every core. A hash picks one in 64 of the rest, so that no core's turn is always missed. */
+const takeSampledTicket = (record: string, group: string): string =>
+  `if (${group} < 2048 || ${group} * 0x9e3779b1u >> 26 == 0) ${record}[${RECORD.ticket}] = atomic_inc(state->records) + 1;`;
+
+/** A work-group lasts from its first item's start until all its items are at the exit. */
+function groupProbes({ held }: ProbeForm, { helpers, core, timer = '0' }: Locator): string {
+  const isFirst = 'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2))) {';
+  const start = wide('zescope_record(state)', RECORD.start);
+  return [
+    'typedef struct { __global uint* records; ulong start; } zescope_state;\n',
+    helpers,
+    recordFunction(0, 'zescope_group()'),
+    define(`void zescope_enter(${STATE})`, held ? `state->start = ${NOW};` : `${isFirst} ${start} = ${NOW}; }`),
+    define(
+      `void zescope_leave(${STATE})`,
+      'barrier(CLK_LOCAL_MEM_FENCE);',
+      isFirst,
+      `  const ulong end = ${NOW};`,
+      '  __global uint* record = zescope_record(state);',
+      `  const uint group = zescope_group(), core = ${core};`,
+      held
+        ? `  *(__global ulong2*)(record + ${RECORD.start}) = (ulong2)(state->start, end);`
+        : `  ${wide('record', RECORD.end)} = end;`,
+      `  *(__global uint4*)(record + ${RECORD.location}) = (uint4)(core << ${LOCATION.core}, group, 0, ${timer});`,
+      `  ${takeSampledTicket('record', 'group')}`,
+      '}',
+    ),
+  ].join('');
+}
+
 function gpuProbes({ ticket, held }: ProbeForm, regions: number, locator: Locator): string {
   const { helpers, index, lane, core, timer } = locator;
   const perRegion = regions ? ` uint count[${regions}]; ulong first[${regions}], cycles[${regions}];` : '';
@@ -218,6 +255,7 @@ function gpuProbes({ ticket, held }: ProbeForm, regions: number, locator: Locato
       ...(held ? store : []),
       '// Every lane writes, so that if they leave apart, the last one counts.',
       `${wide('zescope_record(state)', RECORD.end)} = end;`,
+      !ticket && `if (${lane} == 0) ${takeSampledTicket('zescope_record(state)', 'zescope_group()')}`,
       ...eachEnteredRegion(
         regions,
         `atomic_max(words + ${REGION.count}, state->count[region]);`,
@@ -231,9 +269,8 @@ function gpuProbes({ ticket, held }: ProbeForm, regions: number, locator: Locato
 /** The definitions that instrumented text calls. */
 export function probeDefinitions(device: Device, form: ProbeForm, regions: number): string {
   const { dialect } = device;
-  const definitions =
-    dialect === 'cpu'
-      ? cpuProbes(form, regions)
-      : gpuProbes(form, regions, dialect === 'nvidia' ? nvidiaLocator(form) : intelLocator(device));
+  const locator = dialect === 'nvidia' ? nvidiaLocator(form) : intelLocator(device);
+  const onGpu = (): string => (form.perGroup ? groupProbes(form, locator) : gpuProbes(form, regions, locator));
+  const definitions = dialect === 'cpu' ? cpuProbes(form, regions) : onGpu();
   return `// The probes of zescope, in the form "${form.name}".\n${definitions}\n`;
 }

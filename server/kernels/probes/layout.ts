@@ -2,7 +2,7 @@
 
 export const HEADER_WORDS = 32;
 
-/** `start` and `end` take two words. `timer` is the low word of a device-wide timer in nanoseconds. */
+/** `start` and `end` take two words. `timer` is the low word of a device-wide timer in nanoseconds. A ticket that is taken at the end counts from 1, so that 0 is none. */
 export const RECORD = { start: 0, end: 2, location: 4, group: 5, ticket: 6, timer: 7, words: 8 } as const;
 
 /**

@@ -1,4 +1,5 @@
 import type { Dialect } from '../../../shared/kernels/device.ts';
+import { difference, wordsOf } from '../../../shared/threads/records.ts';
 import type { RegionColumns, ThreadTable } from '../../../shared/threads/table.ts';
 import type { ProbeForm } from './forms.ts';
 import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from './layout.ts';
@@ -14,9 +15,23 @@ export function ranked(keys: Uint32Array | Float64Array): Uint32Array {
 
 /** The timer's low word wraps every 4.3 s, so the times are taken from that of the first record, within half of that. */
 function unwrapped(timer: Uint32Array): Float64Array {
-  const times = new Float64Array(timer.length).map((_, at) => (timer[at] - timer[0]) | 0);
-  const earliest = times.reduce((least, time) => Math.min(least, time), 0);
-  return times.map((time) => time - earliest);
+  const times = new Float64Array(timer.length);
+  let earliest = 0;
+  for (let at = 0; at < times.length; at++) earliest = Math.min(earliest, (times[at] = (timer[at] - timer[0]) | 0));
+  for (let at = 0; at < times.length; at++) times[at] -= earliest;
+  return times;
+}
+
+/** A work-group's record has the timer at its end. One core's first and last record give the counter's rate. */
+function timerAtStarts(
+  endNs: Float64Array,
+  { start, end, core }: Pick<Columns, 'start' | 'end' | 'core'>,
+): Float64Array {
+  const [starts, ends] = [wordsOf(start), wordsOf(end)];
+  const last = core!.lastIndexOf(core![0]);
+  const nsPerCycle = (endNs[last] - endNs[0]) / difference(ends, last, ends, 0);
+  for (let at = 0; at < endNs.length; at++) endNs[at] -= difference(ends, at, starts, at) * nsPerCycle;
+  return endNs;
 }
 
 /** `width` neighbouring words of each record. These loops run in the server, and `map` takes ten times as long. */
@@ -65,14 +80,20 @@ export function readRecords(
   }
 
   const core = bits(LOCATION.core, 32);
+  const end = wideColumn(RECORD.end);
+  const timer = dialect === 'nvidia' && launchNs < 2 ** 31 && unwrapped(column(RECORD.timer));
+  const ticket = column(RECORD.ticket);
+  // Those that took none go from 0 to NO_TICKET.
+  if (!form.ticket) for (let at = 0; at < count; at++) ticket[at]--;
   return {
     start,
-    end: wideColumn(RECORD.end),
+    end,
     group: column(RECORD.group),
     ...(dialect === 'intel' ? { core: ranked(core), slice: bits(LOCATION.slice, 32) } : { core }),
-    ...(dialect !== 'cpu' && { slot: bits(LOCATION.slot, LOCATION.core), lanes: bits(LOCATION.lanes, LOCATION.slot) }),
-    ...(form.ticket && { ticket: column(RECORD.ticket) }),
-    ...(dialect === 'nvidia' && launchNs < 2 ** 31 && { trueStartNs: unwrapped(column(RECORD.timer)) }),
+    ...(dialect !== 'cpu' &&
+      !form.perGroup && { slot: bits(LOCATION.slot, LOCATION.core), lanes: bits(LOCATION.lanes, LOCATION.slot) }),
+    ...(dialect !== 'cpu' && (form.ticket ? { ticket } : { endTicket: ticket })),
+    ...(timer && { trueStartNs: form.perGroup ? timerAtStarts(timer, { start, end, core }) : timer }),
     ...(regions.length > 0 && { regions: regions.map(readRegion) }),
   };
 }

@@ -4,6 +4,7 @@ import { kernelLimits } from '../../../shared/base/limits.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
 import { product } from '../../../shared/base/numbers.ts';
 import { formatCount } from '../../../shared/base/units.ts';
+import { TRUSTED_CHANGE } from '../../../shared/threads/findings/probe-cost.ts';
 import type { LoadedLaunch, Probed } from './loaded-launch.ts';
 import { groupCount } from '../arguments/geometry.ts';
 import type { ProbedSource } from './prepare.ts';
@@ -13,6 +14,15 @@ import { recordBufferBytes } from '../probes/layout.ts';
 
 /** A form that changes the time by no more than this, or than chance does, ends the search. */
 const CHEAP_ENOUGH = 0.01;
+/** If a build takes longer than this, another is worth its wait only where the probes' cost would be a finding. */
+const SLOW_BUILD_MS = 2000;
+/** A record for each work-group shows less, and so must be cheaper by this much. */
+const GROUP_HANDICAP = 0.01;
+/**
+ * With fewer threads than `least`, their own records cost little. From `always` on, they would cost the kernel much of
+ * its memory's bandwidth, and take many seconds to analyse.
+ */
+const THREADS_FOR_GROUPS = { least: 2 ** 16, always: 2 ** 20 };
 export const TRIAL_ROUNDS = 7;
 const NARROWEST_SIMD = 8;
 const MAX_RECORD_BYTES = 2 ** 29;
@@ -24,6 +34,7 @@ export interface Trial {
   /** The cost that chance could give. */
   noise: number;
   outputs: OutputCheck;
+  buildMs: number;
 }
 
 /** The runner ended under a probed kernel, though the plain one had run. */
@@ -38,12 +49,30 @@ export class ProbeCrash extends Error {
 
 export type Choice = { best: Trial; tried: ProbeReport['tried'] } | { missing: Missing };
 
-function recordCount({ prepared: { main }, session }: LoadedLaunch, simdWidth = NARROWEST_SIMD): number {
-  return groupCount(main) * (session.hardware.dialect === 'cpu' ? 1 : Math.ceil(product(main.local) / simdWidth));
+function recordCount(
+  { prepared: { main }, session }: LoadedLaunch,
+  form: ProbeForm | undefined,
+  simdWidth = NARROWEST_SIMD,
+): number {
+  const isPerGroup = session.hardware.dialect === 'cpu' || form?.perGroup;
+  return groupCount(main) * (isPerGroup ? 1 : Math.ceil(product(main.local) / simdWidth));
 }
 
-function tooManyRecords(loaded: LoadedLaunch): Missing | undefined {
-  const records = recordCount(loaded, loaded.plain.facts.simdWidth);
+/** The forms to try, in order. Those of a later list are only for when none of an earlier one works. */
+export function formsFor(loaded: LoadedLaunch): ProbedSource[][] {
+  const { probed, main, undefinedBehaviour } = loaded.prepared;
+  const { simdWidth = NARROWEST_SIMD } = loaded.plain.facts;
+  const suiting = probed.filter(({ form }) => suits(form, main));
+  const ofThreads = suiting.filter(({ form }) => !form.perGroup);
+  const [threads, items] = [recordCount(loaded, undefined, simdWidth), product(main.local)];
+  // A work-group's record would hide partly filled threads, and its barrier could be met by an early return.
+  const mayGroup = items > simdWidth && items % simdWidth === 0 && !undefinedBehaviour;
+  if (!mayGroup || threads < THREADS_FOR_GROUPS.least) return [ofThreads];
+  return threads < THREADS_FOR_GROUPS.always ? [suiting] : [suiting.filter(({ form }) => form.perGroup), ofThreads];
+}
+
+function tooManyRecords(loaded: LoadedLaunch, form: ProbeForm): Missing | undefined {
+  const records = recordCount(loaded, form, loaded.plain.facts.simdWidth);
   const most = Math.min(
     kernelLimits.threadRecords,
     Math.floor(MAX_RECORD_BYTES / (recordBufferBytes(1, loaded.prepared.regions.length) - recordBufferBytes(0, 0))),
@@ -53,28 +82,36 @@ function tooManyRecords(loaded: LoadedLaunch): Missing | undefined {
   return { reason: 'not-sampled', message, fix: 'Use a smaller launch, or fewer regions.' };
 }
 
-export async function buildProbed(loaded: LoadedLaunch, text: string): Promise<Probed> {
+export async function buildProbed(loaded: LoadedLaunch, { form, text }: ProbedSource): Promise<Probed> {
   const built = await loaded.build(text);
   return {
     ...built,
-    recordBytes: recordBufferBytes(recordCount(loaded, built.facts.simdWidth), loaded.prepared.regions.length),
+    recordBytes: recordBufferBytes(recordCount(loaded, form, built.facts.simdWidth), loaded.prepared.regions.length),
   };
 }
 
 async function tryForm(loaded: LoadedLaunch, { form, text }: ProbedSource, rounds: number): Promise<Trial> {
-  const kernel = await buildProbed(loaded, text);
-  await loaded.time(kernel);
+  const startedMs = performance.now();
+  const kernel = await buildProbed(loaded, { form, text });
+  const firstNs = await loaded.time(kernel);
+  // PoCL compiles again in the first launch.
+  const buildMs = performance.now() - startedMs - firstNs / 1e6;
   const outputs = await loaded.checkLatest();
   const samples = await interleave([() => loaded.time(), () => loaded.time(kernel)], rounds);
   const [plain, probed] = samples.map((samplesNs) => timingOf(samplesNs, 0));
   const noise = noiseNsOf(plain, probed) / plain.medianNs;
-  return { form, kernel, outputs, cost: probed.medianNs / plain.medianNs - 1, noise };
+  return { form, kernel, outputs, cost: probed.medianNs / plain.medianNs - 1, noise, buildMs };
+}
+
+/** The plain kernel built and fitted, so what refuses a probed one is no fault of the user's. */
+function refusalOf({ session }: LoadedLaunch, form: ProbeForm, error: unknown): Missing {
+  if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;
+  if (session.ended) throw new ProbeCrash(form, error);
+  return { reason: 'failed', message: `The kernel did not take probes: ${error.message}` };
 }
 
 /** Tries forms until one is cheap, and picks the one that changes the kernel least. */
 export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promise<Choice> {
-  const excess = tooManyRecords(loaded);
-  if (excess) return { missing: excess };
   let missing: Missing =
     loaded.session.hardware.dialect === 'generic'
       ? { reason: 'unsupported', message: 'zescope knows no cycle counter on this device.' }
@@ -82,20 +119,27 @@ export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promi
   const trials: Trial[] = [];
   const isWrong = ({ outputs }: Trial): number => Number(outputs.verdict === 'different');
   const keepsWidth = ({ kernel }: Trial): number => Number(kernel.facts.simdWidth === loaded.plain.facts.simdWidth);
-  for (const source of loaded.prepared.probed.filter(({ form }) => suits(form, loaded.prepared.main))) {
-    try {
-      const trial = await tryForm(loaded, source, Math.min(TRIAL_ROUNDS, Math.ceil(repeats / 2)));
-      trials.push(trial);
-      if (!isWrong(trial) && keepsWidth(trial) && Math.abs(trial.cost) <= Math.max(CHEAP_ENOUGH, trial.noise)) break;
-    } catch (error) {
-      // The plain kernel built and fitted, so what refuses this one is no fault of the user's.
-      if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;
-      if (loaded.session.ended) throw new ProbeCrash(source.form, error);
-      missing = { reason: 'failed', message: `The kernel did not take probes: ${error.message}` };
+  const isGoodEnough = (trial: Trial): boolean =>
+    !isWrong(trial) &&
+    keepsWidth(trial) > 0 &&
+    Math.abs(trial.cost) <= Math.max(trial.buildMs > SLOW_BUILD_MS ? TRUSTED_CHANGE : CHEAP_ENOUGH, trial.noise);
+  for (const sources of formsFor(loaded)) {
+    if (!trials.every(isWrong)) break;
+    for (const source of sources) {
+      const excess = tooManyRecords(loaded, source.form);
+      const outcome =
+        excess ??
+        (await tryForm(loaded, source, Math.min(TRIAL_ROUNDS, Math.ceil(repeats / 2))).catch((error: unknown) =>
+          refusalOf(loaded, source.form, error),
+        ));
+      if ('reason' in outcome) missing = outcome;
+      else trials.push(outcome);
+      if (trials.some(isGoodEnough)) break;
     }
   }
+  const change = ({ cost, form }: Trial): number => Math.abs(cost) + (form.perGroup ? GROUP_HANDICAP : 0);
   const [best] = trials.toSorted(
-    (a, b) => isWrong(a) - isWrong(b) || keepsWidth(b) - keepsWidth(a) || Math.abs(a.cost) - Math.abs(b.cost),
+    (a, b) => isWrong(a) - isWrong(b) || keepsWidth(b) - keepsWidth(a) || change(a) - change(b),
   );
   return best ? { best, tried: trials.map(({ form, cost }) => ({ form: form.name, cost })) } : { missing };
 }

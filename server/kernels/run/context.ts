@@ -74,7 +74,8 @@ export function contextOf(
   const { hardware, device } = session;
   const { main, timing } = prepared;
   const facts = probe?.facts ?? plain.facts;
-  const probedKind = hardware.dialect === 'cpu' ? 'work-group' : 'thread';
+  const perGroup = prepared.probed.find(({ form }) => form.name === probe?.form)?.form.perGroup;
+  const probedKind = hardware.dialect === 'cpu' || perGroup ? 'work-group' : 'thread';
   const own = timing && tables.at(0);
   const record = own ? recordKind(own, main) : probedKind;
   return {

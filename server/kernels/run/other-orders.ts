@@ -12,9 +12,10 @@ async function runInOrder(loaded: LoadedLaunch, formName: string | undefined, sh
   const { probed, plain } = loaded.prepared;
   // A form that reads the ids from PTX's registers would miss the shift.
   const source =
-    probed.find(({ form }) => form.name === formName && !form.reread) ?? probed.findLast(({ form }) => !form.reread);
+    probed.find(({ form }) => form.name === formName && !form.reread) ??
+    probed.findLast(({ form }) => !form.reread && !form.perGroup);
   const text = reordered(source?.text ?? plain, shifts);
-  const kernel = await (source ? buildProbed(loaded, text) : loaded.build(text));
+  const kernel = await (source ? buildProbed(loaded, { form: source.form, text }) : loaded.build(text));
   const order: Order = { shifts, tables: [] };
   while (order.tables.length < LAUNCHES)
     order.tables.push(await readTable(loaded, await loaded.time(kernel), source?.form));

@@ -53,7 +53,8 @@ export interface PreparedLaunch extends BoundLaunch {
 }
 
 export function probedSources({ text, regions }: Instrumented, target: Target, emulation = ''): ProbedSource[] {
-  return PROBE_FORMS[target.dialect].map((form) => ({
+  const forms = PROBE_FORMS[target.dialect].filter(({ perGroup }) => !perGroup || regions.length === 0);
+  return forms.map((form) => ({
     form,
     text: withIntrinsics(emulation + probeDefinitions(target, form, regions.length) + text, target.dialect),
   }));

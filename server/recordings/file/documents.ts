@@ -44,7 +44,7 @@ const threadTable = z
     start: counters,
     end: counters,
     ...Object.fromEntries(
-      ['group', 'slice', 'core', 'slot', 'ticket', 'lanes'].map((name) => [name, places.optional()]),
+      ['group', 'slice', 'core', 'slot', 'ticket', 'endTicket', 'lanes'].map((name) => [name, places.optional()]),
     ),
     trueStartNs: amounts.optional(),
     cyclesPerSecond: z.number().optional(),

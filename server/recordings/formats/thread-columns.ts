@@ -11,6 +11,7 @@ export const threadColumns = {
   core: 'core',
   slot: 'slot',
   ticket: 'ticket',
+  end_ticket: 'endTicket',
   lanes: 'lanes',
   true_start_ns: 'trueStartNs',
 } as const;

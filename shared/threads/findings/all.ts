@@ -9,7 +9,9 @@ import { stragglers } from './stragglers.ts';
 
 export function findingsOf(timing: Timing, repeatTables: ThreadTable[] = []): Finding[] {
   // Repeats are compared by durations and per core, so they need no tickets fitted.
-  const repeats = repeatTables.map((table) => scheduleOf({ ...table, ticket: undefined }, timing.context));
+  const repeats = repeatTables.map((table) =>
+    scheduleOf({ ...table, ticket: undefined, endTicket: undefined }, timing.context),
+  );
   const tails = [stragglers(timing, repeats), lastWave(timing)].filter((finding) => finding !== null);
   return [
     invalidRecords(timing),

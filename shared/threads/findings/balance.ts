@@ -1,9 +1,10 @@
 import { firstWhere, median, quantile, sum } from '../../base/numbers.ts';
 import { formatCount, plural } from '../../base/units.ts';
+import type { LaunchContext } from '../context.ts';
 import { busyByCore, peaksByCore } from '../cores.ts';
 import type { Finding } from '../finding.ts';
 import { groupColumn, groupsOf, keepLeast, maskOf } from '../groups.ts';
-import { limitFromResources } from '../occupancy.ts';
+import { limitFromResources, threadsPerRecord } from '../occupancy.ts';
 import { masked, part, valuesOf } from '../order.ts';
 import type { Schedule, Timing } from '../timing.ts';
 import { percent, someOf } from './wording.ts';
@@ -27,7 +28,8 @@ export function lastWave(timing: Timing): Finding | null {
   const peak = sum(peaksByCore(timing));
   // A GPU may end a wave's first threads before its last have read their start, so the peak can fall short of a wave.
   const { resources, sharedClock } = timing.context;
-  const fitting = resources && !sharedClock ? limitFromResources(resources).threads : peak;
+  const threadsEach = threadsPerRecord(timing.context);
+  const fitting = resources && !sharedClock ? limitFromResources(resources).threads / threadsEach : peak;
   if (byStart.length <= fitting) return null;
   const capacity = peak >= NEARLY_FULL * fitting ? Math.max(peak, fitting) : peak;
   const left = byStart.length % capacity;
@@ -48,16 +50,20 @@ export function lastWave(timing: Timing): Finding | null {
     message: `The last of ${waves} waves is ${percent(left / capacity)} full, which leaves ${percent(loss)} of the device's time unused.`,
     groups: groupsOf(table, last),
     evidence: [
-      { label: 'A full wave', value: plural(capacity, 'thread') },
-      { label: 'The last wave', value: plural(left, 'thread') },
+      { label: 'A full wave', value: plural(capacity * threadsEach, 'thread') },
+      { label: 'The last wave', value: plural(left * threadsEach, 'thread') },
       { label: 'It lasts', value: `${formatCount(length)} cycles` },
     ],
     advice: 'Launch a whole number of waves, or more and shorter work-groups.',
   };
 }
 
+/** An Intel GPU spreads a work-group over several cores, and the work-group's record names only one of them. */
+const hidesCores = (context: LaunchContext): boolean =>
+  threadsPerRecord(context) > 1 && context.resources?.units !== context.cores;
+
 export function idleCores({ table, context, cores, valid, span }: Timing, repeats: Schedule[]): Finding | null {
-  if (!table.core || !context.cores || valid.length === 0) return null;
+  if (!table.core || !context.cores || valid.length === 0 || hidesCores(context)) return null;
   const used = Math.max(cores.keys.length, ...repeats.map((run) => run.cores.keys.length));
   if (1 - used / context.cores < WORTHWHILE_LOSS) return null;
   const groups = groupsOf(table, valid).length;
@@ -83,6 +89,7 @@ export function idleCores({ table, context, cores, valid, span }: Timing, repeat
 /** `explained` are findings that already say why a core finished late. */
 export function unevenCores(timing: Timing, repeats: Schedule[], explained: Finding[]): Finding | null {
   const { table, cores } = timing;
+  if (hidesCores(timing.context)) return null;
   const [own, ...others] = [timing, ...repeats].map(busyByCore);
   // A core that was preempted is the busiest in one run only, so each is judged by its least busy.
   const busy = own.slice();

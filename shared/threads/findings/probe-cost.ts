@@ -4,7 +4,7 @@ import type { Finding } from '../finding.ts';
 import { percent } from './wording.ts';
 
 /** Either way: a kernel that probes speed up is not the user's kernel either. */
-const TRUSTED_CHANGE = 0.1;
+export const TRUSTED_CHANGE = 0.1;
 
 export function probeCost(probe: ProbeEffect | undefined): Finding | null {
   if (!probe || !(probe.plainNs > 0)) return null;
