@@ -40,7 +40,7 @@ function runHost(): number {
 function runCommand(...options: string[]): number {
   const launch = Object.entries(ARGUMENTS).flatMap(([name, value]) => ['--arg', `${name}=${value}`]);
   const sizes = ['--global', 'n', '--local', String(LOCAL)];
-  const args = ['run', kernel, '--device', 'cpu', '--json', ...sizes, ...launch, ...options];
+  const args = ['run', kernel, '--device', 'cpu', '--json', '--no-verdict', ...sizes, ...launch, ...options];
   const { ms, output } = timeProgram([process.execPath, programPath('cli'), ...args], { env });
   checkRun(JSON.parse(output) as RunFigures);
   return ms;

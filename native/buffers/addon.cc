@@ -77,23 +77,35 @@ void random(Info info) {
   });
 }
 
+struct Totals {
+  double sum, min, max, nans;
+};
+
+// Inlined among calls of JavaScript, it would keep the totals on the stack.
+template <typename Scalar>
+[[gnu::noinline]] Totals added(const Lane<Scalar> lane, const Totals& before) {
+  double sum = before.sum, min = before.min, max = before.max;
+  int64_t nans = 0;
+  for (int64_t at = 0; at < lane.count(); at++) {
+    const double value = toDouble(lane.get(at));
+    sum += value;
+    min = value < min ? value : min;
+    max = value > max ? value : max;
+  }
+  if (std::isnan(sum))
+    for (int64_t at = 0; at < lane.count(); at++) nans += std::isnan(toDouble(lane.get(at)));
+  return {sum, min, max, before.nans + static_cast<double>(nans)};
+}
+
 void total(Info info) {
   auto totals = info[2].As<Napi::Object>();
-  withLane(info, [&](const auto lane) {
-    double sum = numberOf(totals["sum"]), min = numberOf(totals["min"]), max = numberOf(totals["max"]);
-    int64_t nans = 0;
-    for (int64_t at = 0; at < lane.count(); at++) {
-      const double value = toDouble(lane.get(at));
-      sum += value;
-      min = value < min ? value : min;
-      max = value > max ? value : max;
-      nans += std::isnan(value);
-    }
-    totals["sum"] = sum;
-    totals["min"] = min;
-    totals["max"] = max;
-    totals["nans"] = numberOf(totals["nans"]) + static_cast<double>(nans);
-  });
+  const Totals before{numberOf(totals["sum"]), numberOf(totals["min"]), numberOf(totals["max"]),
+                      numberOf(totals["nans"])};
+  const Totals after = withLane(info, [&](const auto lane) { return added(lane, before); });
+  totals["sum"] = after.sum;
+  totals["min"] = after.min;
+  totals["max"] = after.max;
+  totals["nans"] = after.nans;
 }
 
 Napi::Value compare(Info info) {

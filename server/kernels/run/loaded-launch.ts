@@ -8,7 +8,7 @@ import { outputCheckOf } from './output-check.ts';
 import type { Step } from '../arguments/bind.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import type { Difference } from '../runner/values.ts';
-import { DIGEST_FROM_BYTES, DIGEST_KERNEL } from '../runner/digest.ts';
+import { DIGEST_FROM_BYTES, digestKernel } from '../runner/digest.ts';
 import type { Launched } from '../runner/runner.ts';
 import type { DeviceSession } from './session.ts';
 import { buildError, parseLog } from '../source/diagnostics.ts';
@@ -149,7 +149,8 @@ export class LoadedLaunch {
       ({ count, type, image }) => !image && count * type.size >= DIGEST_FROM_BYTES,
     );
     if (!hasLarge || prepared.spirv || session.hasDigestKernel) return;
-    const built = await this.#compile(DIGEST_KERNEL.text, DIGEST_KERNEL.name, []);
+    const { text, name } = digestKernel(session.hardware.dialect);
+    const built = await this.#compile(text, name, []);
     if ('log' in built) throw new ZescopeError('environment', `zescope’s own kernel does not build: ${built.log}`);
     await session.call('digestWith', built.id);
     session.hasDigestKernel = true;

@@ -30,6 +30,7 @@ async function analyse(
   app: App,
   loaded: LoadedLaunch,
   measured: Measured,
+  runnerIsFree: Promise<unknown>,
 ): Promise<Pick<RunResult, 'context' | 'threads' | 'findings'>> {
   const context = contextOf(loaded, measured);
   const [table, ...repeats] = measured.tables;
@@ -40,6 +41,7 @@ async function analyse(
   const suspects = report.findings.find(({ kind }) => kind === 'stragglers')?.groups;
   // A CPU's core runs one work-group at a time, so none is held back by another.
   if (!suspects || runsKernelsOnCpu(loaded.session.device)) return { context, ...report };
+  await runnerIsFree;
   context.reordering = await tryOtherOrders(loaded, measured, context.grid!, suspects);
   return { context, ...(await compute()) };
 }
@@ -62,9 +64,14 @@ async function runOnce(
   const counters = passes && (await countLaunch(app, loaded, passes));
 
   session.report({ message: 'Analysing' });
-  const buffers = await session.call('summarize', loaded.buffers);
-  if (request.keepOutputs) await app.get(outputs).keep(id, loaded, (name) => buffers[name].changed);
-  const analysis = await analyse(app, loaded, measured);
+  const summarizeBuffers = async (): Promise<RunResult['buffers']> => {
+    const summaries = await session.call('summarize', loaded.buffers);
+    if (request.keepOutputs) await app.get(outputs).keep(id, loaded, (name) => summaries[name].changed);
+    return summaries;
+  };
+  // The runner sums the buffers while the threads are analysed.
+  const summarized = summarizeBuffers();
+  const [buffers, analysis] = await Promise.all([summarized, analyse(app, loaded, measured, summarized)]);
   const { main, launch, warnings, notes } = prepared;
   const withLocalArguments = (facts: KernelFacts): KernelFacts => ({ ...facts, localBytes: localBytesOf(main, facts) });
   const result: RunResult = {

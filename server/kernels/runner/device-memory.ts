@@ -42,12 +42,15 @@ export class DeviceMemory {
     }
   }
 
-  /** Writes the first piece, and has the device double it. */
+  /** Writes the first piece, and has the device copy it. */
   repeat(buffer: DeviceBuffer, bytes: number, element: Uint8Array): void {
     const [[, first]] = piecesOf(bytes, element.length);
     buffer.write(0, Buffer.alloc(first, element));
-    for (let done = first; done < bytes; done *= 2)
-      this.backend.copy(buffer, buffer, done, Math.min(done, bytes - done));
+    // A CPU is quicker at copying the same piece each time, which stays in its cache.
+    for (let done = first, next = first; done < bytes; done += next) {
+      next = Math.min(this.isHosts ? first : done, bytes - done);
+      this.backend.copy(buffer, buffer, done, next);
+    }
   }
 
   /** `contents` are the buffer's own. */

@@ -73,7 +73,7 @@ export class Runner {
     }
   }
 
-  /** Takes a build of `DIGEST_KERNEL`, so that large buffers need not be read back to be compared. */
+  /** Takes a build of `digestKernel`, so that large buffers need not be read back to be compared. */
   digestWith(kernel: number): void {
     this.#memory.digestKernel = this.#kernels[kernel];
   }

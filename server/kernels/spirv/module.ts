@@ -1,4 +1,5 @@
 // The instructions of a SPIR-V module, as the Khronos specification lays them out.
+import { remember } from '../../../shared/base/remember.ts';
 import { badInput } from '../problem.ts';
 
 export const HEADER_WORDS = 5;
@@ -21,7 +22,7 @@ export function literalString(operands: Uint32Array): { text: string; words: num
 }
 
 /** Refuses what compilers would crash on: a module that is cut short, or is not one of 64-bit compute kernels. */
-export function readSpirv(bytes: Uint8Array, name: string): SpirvInstruction[] {
+function parse(bytes: Uint8Array, name: string): SpirvInstruction[] {
   const words = new Uint32Array(new Uint8Array(bytes).buffer, 0, bytes.length >> 2);
   const instructions: SpirvInstruction[] = [];
   let at = HEADER_WORDS;
@@ -41,6 +42,12 @@ export function readSpirv(bytes: Uint8Array, name: string): SpirvInstruction[] {
   }
   return instructions;
 }
+
+const parsed = new WeakMap<Uint8Array, SpirvInstruction[]>();
+
+/** Several steps of a job read its module, and share what this gives. */
+export const readSpirv = (bytes: Uint8Array, name: string): SpirvInstruction[] =>
+  remember(parsed, bytes, () => parse(bytes, name));
 
 export const capabilitiesIn = (instructions: SpirvInstruction[]): number[] =>
   instructions.filter(({ opcode }) => opcode === OP.capability).map(({ operands }) => operands[0]);
