@@ -34,7 +34,15 @@ export async function timeSaxpyRun(
   const command = [
     ...['run', source, '--kernel', 'saxpy', '--global', 'n', '--local', String(local)],
     ...[`n=${count}`, 'a=2', 'x=n:iota', 'y=n:1'].flatMap((one) => ['--arg', one]),
-    ...['--device', device === 'cpu' ? 'cpu' : '0', '--data-dir', makeScratchFolder('bench'), '--json', '--no-verdict', ...options],
+    ...[
+      '--device',
+      device === 'cpu' ? 'cpu' : '0',
+      '--data-dir',
+      makeScratchFolder('bench'),
+      '--json',
+      '--no-verdict',
+      ...options,
+    ],
   ];
   const beganMs = performance.now();
   const running = promisify(execFile)(process.execPath, [programPath('cli'), ...command], { env });

@@ -198,27 +198,32 @@ const GPU_REGION_PROBES =
 const takeSampledTicket = (record: string, group: string): string =>
   `if (${group} < 2048 || ${group} * 0x9e3779b1u >> 26 == 0) ${record}[${RECORD.ticket}] = atomic_inc(state->records) + 1;`;
 
-/** A work-group lasts from its first item's start until all its items are at the exit. */
-function groupProbes({ held }: ProbeForm, { helpers, core, timer = '0' }: Locator): string {
-  const isFirst = 'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2))) {';
-  const start = wide('zescope_record(state)', RECORD.start);
+/**
+ * A work-group lasts from its first item's start until all its items are at the exit. That item writes most of the
+ * record while it would be waiting for the others.
+ */
+function groupProbes({ held }: ProbeForm, { helpers, core, timer }: Locator): string {
+  const isFirst = 'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2)))';
   return [
     'typedef struct { __global uint* records; ulong start; } zescope_state;\n',
     helpers,
     recordFunction(0, 'zescope_group()'),
-    define(`void zescope_enter(${STATE})`, held ? `state->start = ${NOW};` : `${isFirst} ${start} = ${NOW}; }`),
+    define(
+      `void zescope_enter(${STATE})`,
+      held ? `state->start = ${NOW};` : `${isFirst} ${wide('zescope_record(state)', RECORD.start)} = ${NOW};`,
+    ),
     define(
       `void zescope_leave(${STATE})`,
+      '__global uint* record = zescope_record(state);',
+      `${isFirst} {`,
+      held && `  ${wide('record', RECORD.start)} = state->start;`,
+      `  *(__global uint2*)(record + ${RECORD.location}) = (uint2)((${core}) << ${LOCATION.core}, zescope_group());`,
+      '}',
       'barrier(CLK_LOCAL_MEM_FENCE);',
-      isFirst,
-      `  const ulong end = ${NOW};`,
-      '  __global uint* record = zescope_record(state);',
-      `  const uint group = zescope_group(), core = ${core};`,
-      held
-        ? `  *(__global ulong2*)(record + ${RECORD.start}) = (ulong2)(state->start, end);`
-        : `  ${wide('record', RECORD.end)} = end;`,
-      `  *(__global uint4*)(record + ${RECORD.location}) = (uint4)(core << ${LOCATION.core}, group, 0, ${timer});`,
-      `  ${takeSampledTicket('record', 'group')}`,
+      `${isFirst} {`,
+      `  ${wide('record', RECORD.end)} = ${NOW};`,
+      timer && `  record[${RECORD.timer}] = ${timer};`,
+      `  ${takeSampledTicket('record', 'zescope_group()')}`,
       '}',
     ),
   ].join('');

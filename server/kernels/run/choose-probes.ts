@@ -58,8 +58,8 @@ function recordCount(
   return groupCount(main) * (isPerGroup ? 1 : Math.ceil(product(main.local) / simdWidth));
 }
 
-/** The forms to try, in order. Those of a later list are only for when none of an earlier one works. */
-export function formsFor(loaded: LoadedLaunch): ProbedSource[][] {
+/** The forms to try, in order. Those of a later list are only for when none of an earlier one can be trusted. */
+function formsFor(loaded: LoadedLaunch): ProbedSource[][] {
   const { probed, main, undefinedBehaviour } = loaded.prepared;
   const { simdWidth = NARROWEST_SIMD } = loaded.plain.facts;
   const suiting = probed.filter(({ form }) => suits(form, main));
@@ -124,7 +124,7 @@ export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promi
     keepsWidth(trial) > 0 &&
     Math.abs(trial.cost) <= Math.max(trial.buildMs > SLOW_BUILD_MS ? TRUSTED_CHANGE : CHEAP_ENOUGH, trial.noise);
   for (const sources of formsFor(loaded)) {
-    if (!trials.every(isWrong)) break;
+    if (trials.some((trial) => !isWrong(trial) && Math.abs(trial.cost) <= TRUSTED_CHANGE + trial.noise)) break;
     for (const source of sources) {
       const excess = tooManyRecords(loaded, source.form);
       const outcome =
