@@ -25,40 +25,34 @@ const saxpy = (
 ${calls}  if (i < n) y[i] += a * x[i] + (n == 1 ? v : 0);
 }\n`;
 
-/** In `own`, the launch needs all of the source, and so does each form of the probes. */
-const SHAPES: Record<string, { own: boolean; text: (ids: number[]) => string }> = {
-  'kernels, of which one runs': {
-    own: false,
-    text: (ids) =>
-      ids
-        .map((id) => `__kernel void k${id}(__global uint* y) {\n  uint v = y[0];\n  ${steps(id)}\n  y[0] = v;\n}\n\n`)
-        .join('') + saxpy(''),
-  },
-  'functions, all of which the kernel calls': {
-    own: true,
-    text: (ids) =>
-      ids.map((id) => `uint f${id}(uint v) {\n  ${steps(id)}\n  return v;\n}\n\n`).join('') +
-      saxpy(ids.map((id) => `  v = f${id}(v);\n`).join('')),
-  },
+const SHAPES: Record<string, (ids: number[]) => string> = {
+  'kernels, of which one runs': (ids) =>
+    ids
+      .map((id) => `__kernel void k${id}(__global uint* y) {\n  uint v = y[0];\n  ${steps(id)}\n  y[0] = v;\n}\n\n`)
+      .join('') + saxpy(''),
+  'functions, all of which the kernel calls': (ids) =>
+    ids.map((id) => `uint f${id}(uint v) {\n  ${steps(id)}\n  return v;\n}\n\n`).join('') +
+    saxpy(ids.map((id) => `  v = f${id}(v);\n`).join('')),
 };
 
 function coldEnvironment(): NodeJS.ProcessEnv {
   return { ...process.env, XDG_CACHE_HOME: makeScratchFolder('bench'), CUDA_CACHE_DISABLE: '1' };
 }
 
-for (const [shape, { own, text }] of Object.entries(SHAPES)) {
+for (const [shape, text] of Object.entries(SHAPES)) {
   for (const lines of [Number(flags.lines) / 10, Number(flags.lines)]) {
     const source = path.join(makeScratchFolder('bench'), 'long.cl');
     writeFileSync(source, text([...Array(Math.round(lines / LINES_EACH)).keys()]));
     const work: Saxpy = { source, device: flags.device as Saxpy['device'], count: 4096, local: 64 };
     const hostMs = timeSaxpyHost(work, 1, coldEnvironment());
     const { ms, result } = await timeSaxpyRun(work, [], coldEnvironment());
-    const builds = own ? 1 + (result.probe?.tried.length ?? 0) : 1;
+    // The plain kernel, and each form of the probes.
+    const builds = 1 + (result.probe?.tried.length ?? 0);
     const ratio = ms / (builds * hostMs);
     report({
       work: `A source of ${formatCount(lines)} lines: ${shape}`,
-      result: `${rounded(ms / 1000)} s${own ? `, with ${plural(builds, 'build')} of it` : ''}`,
-      baseline: `the host builds and launches it once in ${rounded(hostMs / 1000)} s; ours is ${times(ratio)} ${plural(builds, 'such build')}`,
+      result: `${rounded(ms / 1000)} s, with ${plural(builds, 'build')}`,
+      baseline: `the host builds and launches it once in ${rounded(hostMs / 1000)} s; ours takes ${times(ms / hostMs)} that, or ${times(ratio)} for each build`,
       target:
         lines === Number(flags.lines)
           ? { text: `at most ${times(MAX_RATIO)} the driver’s builds`, met: ratio <= MAX_RATIO }
