@@ -10,8 +10,11 @@ import { OWNER } from '../../app/users.ts';
 import { saveRun } from '../../recordings/kernel-runs.ts';
 import { summarizeFile } from '../../recordings/any-file.ts';
 import { testApp } from '../../testing/app.ts';
+import { declaredIn } from '../isa/private-arrays.ts';
 import { modelMix } from '../mix/model-mix.ts';
-import { launchOf, run } from '../testing/launches.ts';
+import { prepareLaunch } from '../run/prepare.ts';
+import { outline } from '../source/outline.ts';
+import { inWorkspace, launchOf, run } from '../testing/launches.ts';
 
 const SOURCE = readFileSync(new URL('testing/flaws.cl', import.meta.url), 'utf8');
 const ITEMS = 1024;
@@ -97,4 +100,13 @@ test('the run comes before its verdict, and cancelling the rest keeps it', async
   const result = await followJob(api, job, { onPreview });
   expect(previews.map(({ id }) => id)).toEqual([result.id]);
   expect(result.unchecked.map(({ needs }) => needs)).toContain('the instruction mix, which was cancelled');
+});
+
+test('the private arrays of a prepared source are found at their lines, for drivers that give only a size', async () => {
+  const launch = launchOf(SOURCE, { kernel: 'table', global: ITEMS, args });
+  const { plain } = await inWorkspace((workspace) =>
+    prepareLaunch(workspace, launch, { dialect: 'nvidia', extensions: ['cl_khr_fp64'] }),
+  );
+  const line = SOURCE.split('\n').indexOf('  float own[64];') + 1;
+  expect(declaredIn(outline(plain), 'table', 'k.cl')).toEqual([{ name: 'own', line }]);
 });
