@@ -2,6 +2,9 @@
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { openClProgram, ownTimesIn, spansOnHostClock } from '../server/tracing/testing/opencl-program.ts';
+import { readZebin } from '../server/kernels/isa/zebin.ts';
+import { RecordingFile } from '../server/recordings/file/recording-file.ts';
+import { findCode } from '../server/recordings/traced-code.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
 import { Machine, syclEnv, syclProgram } from './machine.ts';
 import { testMachine } from './test-machine.ts';
@@ -21,7 +24,7 @@ async function trace(machine: Machine, program: string[], options = {}) {
   const { kernels, trace, warnings } = run.json();
   expect([trace.untimed, warnings]).toEqual([0, []]);
   const calls = Object.fromEntries(kernels.map(({ name, calls }) => [name, calls]));
-  return { output, kernels, calls, printed: run.stderr.trim().split('\n') };
+  return { output, hostCalls: run.json().hostCalls, kernels, calls, printed: run.stderr.trim().split('\n') };
 }
 
 describe.each([
@@ -35,7 +38,7 @@ describe.each([
 
   test('every launch of every style is timed, and a profiling queue still gives the kernels’ own times', async () => {
     const count = 300;
-    const { kernels, calls, printed } = await trace(xe, [syclProgram('launches'), `${count}`, ...args], {
+    const { output, hostCalls, kernels, calls, printed } = await trace(xe, [syclProgram('launches'), `${count}`, ...args], {
       as,
       env: syclEnv(adapter),
     });
@@ -51,6 +54,17 @@ describe.each([
     const { profiledNs } = printed.map((line) => JSON.parse(line)).find(({ style }) => style === 'profiled');
     // The runtime rounds a tick from 52.083 ns to 52.
     expect(profiledNs / kernels.find(({ name }) => name === 'Add<Profiled>').totalNs).toBeCloseTo(1, 2);
+
+    expect(hostCalls.map(({ name }) => name)).toContain('zeModuleCreate');
+    // What the driver says of a kernel is what its kept binary says.
+    RecordingFile.use(output, (recording) => {
+      const { symbol, module, addresses } = findCode(recording, 'Add<Awaited>');
+      const { facts, stated } = readZebin(Buffer.from(module, 'base64')).kernels.find((it) => it.facts.name === symbol);
+      let details;
+      recording.timeline.replay({ span: (span) => span.name === 'Add<Awaited>' && (details = span.details) });
+      expect(details).toMatchObject({ simd: facts.simdWidth, registers: facts.registers, spillBytes: stated.spillBytes });
+      expect(addresses.map((address) => address % 64)).toEqual([0]);
+    });
   });
 
   // The stand-in has no counters and computes nothing, so this runs on the simulated driver.

@@ -23,6 +23,8 @@ export interface WorkerSinkOptions {
   /** Writing has stopped for good. What was committed before is kept. */
   onFailure?: (error: ZescopeError) => void;
   maxBacklogBytes?: number;
+  /** Explaining a trace makes many short-lived objects, so it gets more room for them. */
+  isTrace?: boolean;
 }
 
 /**
@@ -39,12 +41,12 @@ export class WorkerSink {
   readonly #exited: Promise<unknown>;
   #failure?: ZescopeError;
 
-  constructor(file: string, { zeroNs, onFailure, maxBacklogBytes = MAX_BACKLOG_BYTES }: WorkerSinkOptions = {}) {
+  constructor(file: string, { zeroNs, isTrace, onFailure, maxBacklogBytes = MAX_BACKLOG_BYTES }: WorkerSinkOptions = {}) {
     this.#maxBacklogBytes = maxBacklogBytes;
     const workerData: WorkerSetup = { file, zeroNs, backlog: this.#backlog };
     this.#worker = new Worker(programPath('storage-worker'), {
       workerData,
-      resourceLimits: { maxYoungGenerationSizeMb: 3 },
+      resourceLimits: { maxYoungGenerationSizeMb: isTrace ? 12 : 3 },
     });
     const fail = ({ code, message }: { code?: string; message: string }): void => {
       if (this.#failure) return;

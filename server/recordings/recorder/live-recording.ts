@@ -153,7 +153,7 @@ export async function recordLive(
   let stop!: () => void;
   const stopping = new Promise<void>((resolve) => (stop = resolve));
   const zeroNs = nowNs();
-  const worker = new WorkerSink(file, { zeroNs, onFailure: () => stop() });
+  const worker = new WorkerSink(file, { zeroNs, isTrace: Boolean(intake), onFailure: () => stop() });
   const filled = new Set<string>();
   const whole = notingTables(worker.sink, filled);
   const sink = durationNs
