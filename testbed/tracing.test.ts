@@ -38,10 +38,14 @@ describe.each([
 
   test('every launch of every style is timed, and a profiling queue still gives the kernels’ own times', async () => {
     const count = 300;
-    const { output, hostCalls, kernels, calls, printed } = await trace(xe, [syclProgram('launches'), `${count}`, ...args], {
-      as,
-      env: syclEnv(adapter),
-    });
+    const { output, hostCalls, kernels, calls, printed } = await trace(
+      xe,
+      [syclProgram('launches'), `${count}`, ...args],
+      {
+        as,
+        env: syclEnv(adapter),
+      },
+    );
 
     expect(calls).toEqual({
       ...Object.fromEntries(names.map((name) => [name, count])),
@@ -62,7 +66,11 @@ describe.each([
       const { facts, stated } = readZebin(Buffer.from(module, 'base64')).kernels.find((it) => it.facts.name === symbol);
       let details;
       recording.timeline.replay({ span: (span) => span.name === 'Add<Awaited>' && (details = span.details) });
-      expect(details).toMatchObject({ simd: facts.simdWidth, registers: facts.registers, spillBytes: stated.spillBytes });
+      expect(details).toMatchObject({
+        simd: facts.simdWidth,
+        registers: facts.registers,
+        spillBytes: stated.spillBytes,
+      });
       expect(addresses.map((address) => address % 64)).toEqual([0]);
     });
   });

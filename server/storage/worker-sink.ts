@@ -41,7 +41,10 @@ export class WorkerSink {
   readonly #exited: Promise<unknown>;
   #failure?: ZescopeError;
 
-  constructor(file: string, { zeroNs, isTrace, onFailure, maxBacklogBytes = MAX_BACKLOG_BYTES }: WorkerSinkOptions = {}) {
+  constructor(
+    file: string,
+    { zeroNs, isTrace, onFailure, maxBacklogBytes = MAX_BACKLOG_BYTES }: WorkerSinkOptions = {},
+  ) {
     this.#maxBacklogBytes = maxBacklogBytes;
     const workerData: WorkerSetup = { file, zeroNs, backlog: this.#backlog };
     this.#worker = new Worker(programPath('storage-worker'), {

@@ -72,6 +72,12 @@
         and {formatCount(info.trace.untimed)} that could not be timed
       </dd>
     {/if}
+    {#each summary.value?.memory ?? [] as { device, tile, group, peakBytes }, position (position)}
+      <dt>{group}</dt>
+      <dd>
+        A peak of {formatValue(peakBytes, 'bytes')} on {labels.get(device)}{tile === null ? '' : `, tile ${tile}`}
+      </dd>
+    {/each}
     {#each summary.value?.energy ?? [] as { device, joules } (device)}
       <dt>Energy</dt>
       <dd>{formatValue(joules, 'J')} on {labels.get(device)}</dd>
