@@ -12,11 +12,11 @@ import { Shares } from './shares.ts';
 import { SpanField, forEachTouching } from './span-block.ts';
 import type { SpanReader } from './span-reader.ts';
 import { SumTree, SumTreeWriter, type Part, type TraceParts } from './sum-tree.ts';
-import { TraceWindows } from './trace-windows.ts';
+import type { TraceWindows } from './trace-windows.ts';
 
 const TREE = 'shares';
-/** A slice has about as many spans and rows of a table as these, at most. */
-const SLICE = { spans: 2 ** 14, rows: 2 ** 13 };
+/** A slice has at most this many slices of spans, and about this many rows of a table. */
+const SLICE = { ofSpans: 4, rows: 2 ** 13 };
 const MAX_SLICES_OF_ROWS = 4096;
 
 function codeOf({ kind, details = {} }: Span<number>): CodeFacts | undefined {
@@ -38,15 +38,17 @@ export class KernelShares {
   readonly #streams: Stream[];
   readonly #find: ChunkFinder;
   readonly #spans: SpanReader;
+  readonly #windows: TraceWindows;
 
-  constructor(streams: Stream[], find: ChunkFinder, spans: SpanReader, tracks: SpanTrack[]) {
+  constructor(streams: Stream[], find: ChunkFinder, windows: TraceWindows, tracks: SpanTrack[]) {
     const isCounters = ({ kind, group }: Table): boolean => kind === 'counters' && !group.startsWith(MEMORY_OF);
     this.#streams = streams.filter(
       ({ table, startNs, endNs }) =>
         startNs <= endNs && isCounters(table) && tracks.some((track) => sees(table, track)),
     );
     this.#find = find;
-    this.#spans = spans;
+    this.#spans = windows.spans;
+    this.#windows = windows;
   }
 
   store(parts: TraceParts): void {
@@ -77,9 +79,7 @@ export class KernelShares {
 
   #slices(): TimeRange[] {
     if (this.#streams.length === 0) return [];
-    const edges = new TraceWindows(this.#spans, { spansPerSlice: SLICE.spans, slicesPerWindow: 1 })
-      .edges()
-      .slice(1, -1);
+    const edges = this.#windows.edges().filter((ns, at) => at % SLICE.ofSpans === 0 && Number.isFinite(ns));
     const fromNs = Math.min(...this.#streams.map(({ startNs }) => startNs));
     const lengthNs = Math.max(...this.#streams.map(({ endNs }) => endNs)) - fromNs;
     const periodNs = Math.min(...this.#streams.map(({ table }) => table.periodNs ?? Infinity));

@@ -37,6 +37,7 @@ interface Contents {
   wallOriginNs: bigint | null;
   catalogue: SeriesCatalogue;
   index: TimelineIndex;
+  windows: TraceWindows;
   /** Each is made when it is first needed. */
   storedFacts?: StoredFacts;
   energy?: Energy;
@@ -111,7 +112,7 @@ export class TimelineReader implements TimelineSource {
   facts(): TraceFacts {
     const stored = this.#storedFacts();
     if (stored) return stored;
-    const windows = new TraceWindows(this.#spans);
+    const windows = this.#read((contents) => contents.windows);
     return factsOf(windows.columns, () => (this.#isTrace() ? windows.all() : []));
   }
 
@@ -169,7 +170,7 @@ export class TimelineReader implements TimelineSource {
 
   #kernelShares(): KernelShares {
     return this.#read(
-      ({ catalogue, index }) => new KernelShares(catalogue.streams, this.#find, this.#spans, index.spanTracks),
+      ({ catalogue, index, windows }) => new KernelShares(catalogue.streams, this.#find, windows, index.spanTracks),
     );
   }
 
@@ -206,6 +207,6 @@ export class TimelineReader implements TimelineSource {
       series: catalogue.series,
       spanTracks: tracks.map(({ startNs, endNs, ...track }) => track),
     };
-    return { version, wallOriginNs, catalogue, index };
+    return { version, wallOriginNs, catalogue, index, windows: new TraceWindows(this.#spans) };
   }
 }

@@ -1,5 +1,5 @@
 // The table `trace_blocks`, and the trees of sums in it. A node is named by its tree and height, and follows its children.
-import type { Database } from 'better-sqlite3';
+import type { Database, Statement } from 'better-sqlite3';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { overlaps } from './chunk.ts';
@@ -17,6 +17,7 @@ export interface Part extends TimeRange {
 export class TraceParts {
   readonly #db: Database;
   readonly #onWritten?: () => void;
+  #insert?: Statement;
   #listed?: Part[];
   #fits = true;
 
@@ -28,9 +29,8 @@ export class TraceParts {
   /** After a part that is too large, nothing more is written. */
   put(name: string, data: ArrayBufferView, recordBytes: number, { startNs, endNs } = NO_TIME): void {
     if (!(this.#fits &&= data.byteLength <= MAX_BYTES)) return;
-    this.#db
-      .prepare('INSERT INTO trace_blocks (part, start_ns, end_ns, codec, bytes, data) VALUES (?, ?, ?, ?, ?, ?)')
-      .run(name, startNs, endNs, CODEC, data.byteLength, pack(data, data.byteLength / recordBytes, recordBytes));
+    this.#insert ??= this.#db.prepare('INSERT INTO trace_blocks (part, start_ns, end_ns, codec, bytes, data) VALUES (?, ?, ?, ?, ?, ?)');
+    this.#insert.run(name, startNs, endNs, CODEC, data.byteLength, pack(data, data.byteLength / recordBytes, recordBytes));
     this.#onWritten?.();
   }
 

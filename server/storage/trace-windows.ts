@@ -34,16 +34,14 @@ function merged(ranges: TimeRange[]): TimeRange[] {
 
 export class TraceWindows {
   readonly columns = new TraceColumns();
-  readonly #spans: SpanReader;
   readonly #types = new Map<string, TraceType | undefined>();
   readonly #typesByBlock = new WeakMap<SpanBlock, (TraceType | undefined)[]>();
+  #edges?: number[];
 
   constructor(
-    spans: SpanReader,
+    readonly spans: SpanReader,
     readonly slicing = SLICING,
-  ) {
-    this.#spans = spans;
-  }
+  ) {}
 
   /** Fills the columns with the spans that touch a range. */
   load(range: TimeRange): TraceColumns {
@@ -82,17 +80,18 @@ export class TraceWindows {
 
   /** Those of the slices. It meets every type on the way, so the columns know all threads that launch before the first window. */
   edges(): number[] {
+    if (this.#edges) return this.#edges;
     const stride = Math.ceil(this.slicing.spansPerSlice / SAMPLES_PER_SLICE);
     const sampled: number[] = [];
     let skip = 0;
-    for (const block of this.#spans.blocks.touching(ALL_TIME)) {
+    for (const block of this.spans.blocks.touching(ALL_TIME)) {
       this.#typesOf(block);
       for (; skip < block.length; skip += stride)
         sampled.push(block.records[skip * SpanField.size + SpanField.startNs]);
       skip -= block.length;
     }
     const inner = new Float64Array(sampled).sort().filter((_, at) => at > 0 && at % SAMPLES_PER_SLICE === 0);
-    return [-Infinity, ...new Set(inner), Infinity];
+    return (this.#edges = [-Infinity, ...new Set(inner), Infinity]);
   }
 
   #workBySlice(edges: number[]): WorkBySlice[] {
@@ -104,7 +103,7 @@ export class TraceWindows {
         : undefined,
     );
     let slice = 0;
-    for (const block of this.#spans.blocks.touching(ALL_TIME)) {
+    for (const block of this.spans.blocks.touching(ALL_TIME)) {
       const owners = this.#typesOf(block).map((type) => type && byTrack[type.track]);
       if (!owners.some(Boolean)) continue;
       const { records } = block;
@@ -133,7 +132,7 @@ export class TraceWindows {
     const missing = new Correlated(correlation, unlinked);
     if (unlinked.length === 0) return [];
     const ranges: TimeRange[] = [];
-    for (const block of this.#spans.blocks.linking(unlinked.map((span) => correlation[span]))) {
+    for (const block of this.spans.blocks.linking(unlinked.map((span) => correlation[span]))) {
       const isHost = this.#typesOf(block).map((type) => type && columns.tracks[type.track].kind === 'host');
       if (!isHost.some(Boolean)) continue;
       const [{ records }, range] = [block, { startNs: Infinity, endNs: -Infinity }];
@@ -153,7 +152,7 @@ export class TraceWindows {
     const { columns } = this;
     ranges.forEach((range, position) => {
       const others = position > 0 ? [...added, ranges[position - 1]] : added;
-      for (const block of this.#spans.blocks.touching(range)) {
+      for (const block of this.spans.blocks.touching(range)) {
         const [{ records }, types] = [block, this.#typesOf(block)];
         forEachTouching(block, range, (at) => {
           const type = types[records[at + SpanField.type]];
@@ -170,7 +169,7 @@ export class TraceWindows {
   #typesOf(block: SpanBlock): (TraceType | undefined)[] {
     return remember(this.#typesByBlock, block, () => {
       if (this.#types.size > MAX_REMEMBERED_TYPES) this.#types.clear();
-      const spelt = this.#spans.spell(block);
+      const spelt = this.spans.spell(block);
       return block.types.map(({ track, name, role }, position) => {
         const kind = spelt.track(position)?.kind;
         const isDetailed = kind && hasNote({ kind, role: spanRoles[role - 1] });

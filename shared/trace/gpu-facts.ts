@@ -1,6 +1,6 @@
 // How one GPU's time was spent.
 import type { TimeRange } from '../model/timeline.ts';
-import type { TraceColumns } from './columns.ts';
+import { onTracks, type TraceColumns } from './columns.ts';
 import type { Gpu } from './explanation.ts';
 import type { FactVisitor, Label, Labels } from './facts.ts';
 import type { Host, Process } from './host.ts';
@@ -26,10 +26,18 @@ export interface Scene {
   visit: FactVisitor;
 }
 
-const BUSY = ['compute', 'communication', 'copy'] as const;
-
-const typeOf = (columns: TraceColumns, span: number): (typeof BUSY)[number] =>
+const typeOf = (columns: TraceColumns, span: number): 'compute' | 'communication' | 'copy' =>
   columns.role(span) === 'communication' ? 'communication' : columns.kind(span) === 'copy' ? 'copy' : 'compute';
+
+/** Where they overlap, the time is that of the first of these. */
+function byType(columns: TraceColumns, work: number[]): number[][] {
+  const own = columns.withRole(work, (role) => role !== 'communication');
+  return [
+    onTracks(columns, own, ({ kind }) => kind !== 'copy'),
+    columns.withRole(work, (role) => role === 'communication'),
+    onTracks(columns, own, ({ kind }) => kind === 'copy'),
+  ];
+}
 
 export class GpuFacts {
   readonly steps = new StepTimes();
@@ -88,14 +96,10 @@ export class GpuFacts {
   /** A stretch that starts in the window is kept whole, as far as the context goes. */
   #sweep(scene: Scene, { work, launches, main, throttles, extent }: Sweep): void {
     const { window, columns, host, labels, visit } = scene;
-    const layerOf = (type: string): Layer =>
-      new Layer(
-        columns,
-        work.filter((span) => typeOf(columns, span) === type),
-      );
     const compute = labels.idOf('compute', this.#owner);
     let next = 0;
-    cut(BUSY.map(layerOf), Math.max(extent.startNs, this.#reachedNs), extent.endNs, (span, fromNs, wholeToNs) => {
+    const busy = byType(columns, work).map((spans) => new Layer(columns, spans)).filter(({ span }) => span.length > 0);
+    cut(busy, Math.max(extent.startNs, this.#reachedNs), extent.endNs, (span, fromNs, wholeToNs) => {
       if (fromNs >= window.endNs) return;
       const toNs = (this.#reachedNs = Math.min(wholeToNs, window.context.endNs));
       if (span === NONE) {

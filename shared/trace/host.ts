@@ -13,7 +13,8 @@ export class Process {
   readonly ranges: Layer;
   readonly calls: Layer;
   readonly operators: Layer;
-  readonly otherThreadsRanges: Layer;
+  /** What idle time is named after, the best first: those three, and then other threads' ranges. */
+  readonly namers: Layer[];
   /** Compiling and communication, on any thread. */
   readonly blockers: Layer;
   /** By their ends. */
@@ -39,12 +40,13 @@ export class Process {
     this.rank = tracks[track[spans[0]]].rank;
     this.steps = withRole(own, 'step');
     this.ranges = new Layer(columns, onTracks(columns, ranges, feeds));
-    this.otherThreadsRanges = new Layer(
+    const otherThreadsRanges = new Layer(
       columns,
       onTracks(columns, ranges, (thread) => !feeds(thread)),
     );
     this.calls = new Layer(columns, columns.withRole(own, isCall));
     this.operators = new Layer(columns, withRole(own, 'operator'));
+    this.namers = [this.ranges, this.calls, this.operators, otherThreadsRanges].filter(({ span }) => span.length > 0);
     this.blockers = new Layer(columns, withRole(spans, 'compile', 'communication'));
     this.pauses = new Layer(columns, withRole(spans, 'pause'));
     this.waits = withRole(own, 'wait');

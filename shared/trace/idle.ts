@@ -56,18 +56,17 @@ export class IdleJudge {
     visit: (tag: IdleTag, span: number, fromNs: number, toNs: number) => void,
   ): void {
     if (!process) return visit(tag, NONE, startNs, endNs);
-    const { ranges, calls, operators, otherThreadsRanges, blockers } = process;
+    const { ranges, namers, blockers } = process;
     const isHostLate = tag !== 'queued' && tag !== 'turnaround';
-    cut(isHostLate ? [blockers] : [], startNs, endNs, (blocker, fromNs, toNs) => {
-      if (blocker !== NONE) {
-        const cause = this.#columns.role(blocker) as IdleCause;
-        return cut([ranges], fromNs, toNs, (range, ...piece) =>
-          visit(cause, range === NONE ? blocker : range, ...piece),
-        );
-      }
-      cut([ranges, calls, operators, otherThreadsRanges], fromNs, toNs, (span, pieceFromNs, pieceToNs) =>
+    const chargeUnblocked = (fromNs: number, toNs: number): void =>
+      cut(namers, fromNs, toNs, (span, pieceFromNs, pieceToNs) =>
         visit(isHostLate && this.#isHostOnly(span, process) ? 'host' : tag, span, pieceFromNs, pieceToNs),
       );
+    if (!isHostLate || blockers.span.length === 0) return chargeUnblocked(startNs, endNs);
+    cut([blockers], startNs, endNs, (blocker, fromNs, toNs) => {
+      if (blocker === NONE) return chargeUnblocked(fromNs, toNs);
+      const cause = this.#columns.role(blocker) as IdleCause;
+      cut([ranges], fromNs, toNs, (range, ...piece) => visit(cause, range === NONE ? blocker : range, ...piece));
     });
   }
 
@@ -100,7 +99,8 @@ export class IdleJudge {
     const { startNs, endNs } = this.#columns;
     if (!process) return this.#launchesSinceReadback(next);
     const { waits } = process;
-    const wait = waits[firstWhere(0, waits.length, (at) => endNs[waits[at]] > gapEndNs) - 1] ?? NONE;
+    const ended = firstWhere(0, waits.length, (at) => endNs[waits[at]] > gapEndNs);
+    const wait = ended > 0 ? waits[ended - 1] : NONE;
     if (wait === NONE || endNs[wait] <= this.#sinceNs) return Infinity;
     if (endNs[wait] !== this.#lastWaitEndNs)
       [this.#lastWaitEndNs, this.#leadNs] = [endNs[wait], endNs[wait] - startNs[wait]];

@@ -48,7 +48,7 @@ export class TraceSurvey {
     await events.forEach(
       new Warnings(),
       (event) => survey.#read(event),
-      (text) => !FLOW.test(text),
+      { wanted: (text) => !FLOW.test(text), isShallow: ({ ph }) => ph === 'X' },
     );
     // Older versions of Kineto write these last.
     const ends = head + events.tail;
@@ -114,6 +114,8 @@ export class TraceSurvey {
   }
 
   #read(event: JsonObject): void {
+    // Most events are complete ones that come after the earliest.
+    if (event.ph === 'X' && (event.ts as number) > this.#earliestUs && event.ts !== 0) return;
     const [phase, us] = [textIn(event.ph), numberIn(event.ts)];
     if (phase === 'M') return this.#readMetadata(event);
     const isRead = phase === 'X' || phases.ordered.test(phase) || event.name === '[memory]';

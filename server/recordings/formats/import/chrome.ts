@@ -218,7 +218,7 @@ export const chrome: Format = {
     const [own, reader] = [new OwnEvents(target), new TraceReader(target, survey)];
     const visit = (event: JsonObject, isReused: boolean): void =>
       void (own.read(event) || reader.read(event, isReused));
-    await events.forEach(target.warnings, visit, isNoKinetoFlow);
+    await events.forEach(target.warnings, visit, { wanted: isNoKinetoFlow });
     reader.finish();
     own.finish();
   },

@@ -38,12 +38,12 @@ function parseLeniently(text: string): JsonObject | undefined {
 class Shape {
   readonly #numbers: { holder: JsonObject; key: string; position: number }[] = [];
 
-  /** Unless it stands for itself alone, `object` has in place of each number its position. */
+  /** `object` has in place of each number its position. Those of `depth` levels of objects are filled in. */
   constructor(
     readonly object: JsonObject,
-    isReused: boolean,
+    depth: number,
   ) {
-    if (isReused) this.#find(object);
+    if (depth > 0) this.#find(object, depth);
   }
 
   filled(tape: Float64Array, from: number): JsonObject {
@@ -52,10 +52,10 @@ class Shape {
     return this.object;
   }
 
-  #find(holder: JsonObject): void {
+  #find(holder: JsonObject, depth: number): void {
     for (const [key, value] of Object.entries(holder)) {
       if (typeof value === 'number') this.#numbers.push({ holder, key, position: value });
-      else if (isObject(value)) this.#find(value);
+      else if (depth > 1 && isObject(value)) this.#find(value, depth - 1);
     }
   }
 }
@@ -69,6 +69,13 @@ export function copyOf(object: JsonObject): JsonObject {
 
 type Visitor = (object: JsonObject, isReused: boolean) => void;
 
+interface Choices {
+  /** An object that is not wanted is passed over without being parsed. Its numbers must play no part in that. */
+  wanted?: (text: string) => boolean;
+  /** Whether the visitor reads no number of the objects inside it, which may then be wrong. */
+  isShallow?: (object: JsonObject) => boolean;
+}
+
 /** One walk through the objects of a file. */
 class Walk {
   count = 0;
@@ -78,7 +85,7 @@ class Walk {
   constructor(
     readonly warnings: Warnings,
     readonly visit: Visitor,
-    readonly wanted: (text: string) => boolean,
+    readonly choices: Choices,
   ) {}
 
   take({ tape, texts }: Scanned): void {
@@ -93,8 +100,10 @@ class Walk {
   }
 
   #parse(text: string, slot: number): Shape | string | undefined {
-    const object = this.wanted(text) ? (parseLeniently(text) ?? text) : undefined;
-    const shape = typeof object === 'object' ? new Shape(object, slot !== TEXT) : object;
+    const { wanted, isShallow } = this.choices;
+    const depthOf = (object: JsonObject): number => (slot === TEXT ? 0 : isShallow?.(object) ? 1 : Infinity);
+    const object = !wanted || wanted(text) ? (parseLeniently(text) ?? text) : undefined;
+    const shape = typeof object === 'object' ? new Shape(object, depthOf(object)) : object;
     if (slot !== TEXT) this.#shapes[NEW_SHAPE - slot] = shape;
     return shape;
   }
@@ -102,9 +111,8 @@ class Walk {
 
 /** The outermost objects of a file. */
 export class JsonObjects extends JsonScan {
-  /** An object that is not `wanted` is passed over without being parsed. Its numbers must play no part in that. */
-  async forEach(warnings: Warnings, visit: Visitor, wanted: (text: string) => boolean = () => true): Promise<void> {
-    const walk = new Walk(warnings, visit, wanted);
+  async forEach(warnings: Warnings, visit: Visitor, choices: Choices = {}): Promise<void> {
+    const walk = new Walk(warnings, visit, choices);
     let last: Scanned | undefined;
     for await (last of this.pieces()) walk.take(last);
     if (last?.unfinishedBytes)
