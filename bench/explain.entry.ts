@@ -58,9 +58,11 @@ const run = await isolated({
     RecordingFile.use(file, ({ timeline }) => {
       const costs: number[] = [];
       for (let { startNs, endNs } = timeline.index(); endNs - startNs > 1e6; startNs = (startNs + endNs) / 2) {
-        const before = performance.now();
+        const [beforeMs, before] = [performance.now(), process.cpuUsage()];
         JSON.stringify(timeline.annotations({ startNs, endNs }, 2 ** gridFor({ startNs, endNs }, PIXELS).level));
-        costs.push(performance.now() - before);
+        const { user, system } = process.cpuUsage(before);
+        // The first counts waits for a core too, and the second other threads.
+        costs.push(Math.min(performance.now() - beforeMs, (user + system) / 1000));
       }
       return { wholeMs: costs[0], worstMs: Math.max(...costs) };
     }),

@@ -4,7 +4,7 @@ import { group as groupBy } from 'd3-array';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { remember } from '../../shared/base/remember.ts';
 import { tableId } from '../../shared/model/series.ts';
-import { isEpisode, type Sink } from '../../shared/model/sink.ts';
+import { isEpisode, spansTo, type Sink, type SpanType } from '../../shared/model/sink.ts';
 import type { About } from '../../shared/recordings/recording.ts';
 import { createRecording } from './file/create.ts';
 import { RecordingFile } from './file/recording-file.ts';
@@ -45,6 +45,11 @@ function asRank(
     return { ...timed, startNs: timed.startNs + shiftNs, endNs: timed.endNs + shiftNs };
   };
   const grouped = (group: string): string => `${group} (rank ${fileRank})`;
+  const ranked = <Type extends SpanType>(type: Type): Type => {
+    const rank = keepsRanks ? (type.rank ?? fileRank) : fileRank;
+    return { ...type, rank, lane: `Rank ${rank}${type.lane ? `, ${type.lane}` : ''}` };
+  };
+  const renumbered = (id: number): number => id && remember(correlations, id, nextCorrelation);
   return {
     declare(table) {
       const renamed = { ...table, group: grouped(table.group) };
@@ -52,15 +57,15 @@ function asRank(
       sink.declare(renamed);
     },
     append: (batch) => sink.append({ ...batch, table: tables.get(batch.table)!, baseNs: batch.baseNs + shiftNs }),
-    span({ id, correlation, lane, ...span }) {
-      const rank = keepsRanks ? (span.rank ?? fileRank) : fileRank;
-      sink.span({
-        ...shifted(span),
-        rank,
-        lane: `Rank ${rank}${lane ? `, ${lane}` : ''}`,
-        correlation: correlation && remember(correlations, correlation, nextCorrelation),
-      });
-    },
+    span: ({ id, correlation, ...span }) =>
+      sink.span({ ...shifted(ranked(span)), correlation: correlation && renumbered(correlation) }),
+    spans: ({ baseNs, types, correlation, ...batch }) =>
+      spansTo(sink)({
+        ...batch,
+        baseNs: baseNs + shiftNs,
+        types: types.map(ranked),
+        correlation: correlation.map(renumbered),
+      }),
     gap: (gap) => sink.gap({ ...shifted(gap), group: gap.group && grouped(gap.group) }),
   };
 }

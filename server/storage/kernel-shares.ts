@@ -11,10 +11,9 @@ import { ALL_TIME, replayStream } from './replay.ts';
 import { Shares } from './shares.ts';
 import { SpanField, forEachTouching } from './span-block.ts';
 import type { SpanReader } from './span-reader.ts';
-import { SumTree, SumTreeWriter, type Part, type TraceParts } from './sum-tree.ts';
+import { SumTree, SumTreeWriter, type Node, type TraceParts } from './sum-tree.ts';
 import type { TraceWindows } from './trace-windows.ts';
 
-const TREE = 'shares';
 /** A slice has at most this many slices of spans, and about this many rows of a table. */
 const SLICE = { ofSpans: 4, rows: 2 ** 13 };
 const MAX_SLICES_OF_ROWS = 4096;
@@ -51,26 +50,27 @@ export class KernelShares {
     this.#windows = windows;
   }
 
-  store(parts: TraceParts): void {
-    const tree = new SumTreeWriter<Shares>(TREE, {
+  /** Gives the id of its tree's index. */
+  store(parts: TraceParts): number {
+    const tree = new SumTreeWriter<Shares>(parts, 'shares', {
       empty: () => new Shares(),
       merge: (into, more) => into.merge(more),
-      write: (name, shares) => parts.put(name, Buffer.from(JSON.stringify(shares)), 1, shares),
+      encode: (shares) => ({ data: Buffer.from(JSON.stringify(shares)), recordBytes: 1, extent: shares }),
     });
     for (const slice of this.#slices()) {
       const shares = this.#share(slice, ALL_TIME);
       if (shares.byName.size > 0) tree.add(shares);
     }
-    tree.finish();
+    return tree.finish();
   }
 
   /** A launch that crosses an edge of the range counts with the part inside. `stored` is of a finished trace. */
-  within(range: TimeRange, stored?: TraceParts): Map<string, Share> {
+  within(range: TimeRange, stored?: { parts: TraceParts; sharesId: number }): Map<string, Share> {
     const all = new Shares();
     if (stored) {
-      const read = ({ id }: Part): Shares => Shares.parse(Buffer.from(stored.read(id, 1)).toString());
-      for (const { part, isInside } of new SumTree(stored, TREE).cover(range))
-        all.merge(isInside ? read(part) : this.#share(read(part).slice, range));
+      const read = ({ id }: Node): Shares => Shares.parse(Buffer.from(stored.parts.read(id, 1)).toString());
+      for (const { node, isInside } of new SumTree(stored.parts, stored.sharesId).cover(range))
+        all.merge(isInside ? read(node) : this.#share(read(node).slice, range));
     } else {
       for (const slice of this.#slices()) if (slice.endNs > range.startNs) all.merge(this.#share(slice, range));
     }

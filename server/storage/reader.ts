@@ -105,7 +105,7 @@ export class TimelineReader implements TimelineSource {
 
   /** By name. A launch that crosses an edge of the range counts with the part inside. */
   kernelShares(range: TimeRange): Map<string, Share> {
-    return this.#kernelShares().within(range, this.#storedFacts()?.parts);
+    return this.#kernelShares().within(range, this.#storedFacts());
   }
 
   /** For a file that has not stored them, this reads every span. */
@@ -124,8 +124,7 @@ export class TimelineReader implements TimelineSource {
   storeSums(onWritten?: () => void): void {
     if (!this.#isTrace()) return;
     const parts = new TraceParts(this.#db, onWritten);
-    this.#kernelShares().store(parts);
-    writeTraceBlocks(parts, this.facts(), this.energy().joulesOf);
+    writeTraceBlocks(parts, this.#kernelShares().store(parts), this.facts(), this.energy().joulesOf);
   }
 
   /** Everything in a range, a chunk at a time, for a consumer that must wait between messages. */

@@ -1,4 +1,4 @@
-// The table `trace_blocks`, and the trees of sums in it. A node is named by its tree and height, and follows its children.
+// The table `trace_blocks`, and the trees of sums in it. A node follows its children, and an index follows the root.
 import type { Database, Statement } from 'better-sqlite3';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import { damaged } from '../system/damaged-file.ts';
@@ -9,16 +9,18 @@ const CHILDREN = 8;
 const MAX_BYTES = 2 ** 28;
 const NO_TIME = { startNs: 0, endNs: 0 };
 
-export interface Part extends TimeRange {
+/** A node's id, height, start and end. */
+const INDEX_FIELDS = 4;
+
+export interface Node extends TimeRange {
   id: number;
-  name: string;
+  height: number;
 }
 
 export class TraceParts {
   readonly #db: Database;
   readonly #onWritten?: () => void;
   #insert?: Statement;
-  #listed?: Part[];
   #fits = true;
 
   constructor(db: Database, onWritten?: () => void) {
@@ -26,18 +28,28 @@ export class TraceParts {
     this.#onWritten = onWritten;
   }
 
-  /** After a part that is too large, nothing more is written. */
-  put(name: string, data: ArrayBufferView, recordBytes: number, { startNs, endNs } = NO_TIME): void {
-    if (!(this.#fits &&= data.byteLength <= MAX_BYTES)) return;
-    this.#insert ??= this.#db.prepare('INSERT INTO trace_blocks (part, start_ns, end_ns, codec, bytes, data) VALUES (?, ?, ?, ?, ?, ?)');
-    this.#insert.run(name, startNs, endNs, CODEC, data.byteLength, pack(data, data.byteLength / recordBytes, recordBytes));
+  /** Gives its id. After a part that is too large, nothing more is written. */
+  put(name: string, data: ArrayBufferView, recordBytes: number, { startNs, endNs } = NO_TIME): number {
+    if (!(this.#fits &&= data.byteLength <= MAX_BYTES)) return 0;
+    this.#insert ??= this.#db.prepare(
+      'INSERT INTO trace_blocks (part, start_ns, end_ns, codec, bytes, data) VALUES (?, ?, ?, ?, ?, ?)',
+    );
+    const { lastInsertRowid } = this.#insert.run(
+      name,
+      startNs,
+      endNs,
+      CODEC,
+      data.byteLength,
+      pack(data, data.byteLength / recordBytes, recordBytes),
+    );
     this.#onWritten?.();
+    return Number(lastInsertRowid);
   }
 
-  /** Those whose names start so, as they were written. */
-  list(start: string): Part[] {
-    const query = 'SELECT id, part AS name, start_ns AS startNs, end_ns AS endNs FROM trace_blocks ORDER BY id';
-    return (this.#listed ??= this.#db.prepare(query).all() as Part[]).filter(({ name }) => name.startsWith(start));
+  /** The id of the last part, if it has this name. */
+  last(name: string): number | undefined {
+    const query = 'SELECT id FROM trace_blocks WHERE id = (SELECT max(id) FROM trace_blocks) AND part = ?';
+    return this.#db.prepare(query).pluck().get(name) as number | undefined;
   }
 
   read(id: number, recordBytes: number): ArrayBuffer {
@@ -56,32 +68,37 @@ export class TraceParts {
 interface Summing<Sum> {
   empty: () => Sum;
   merge: (into: Sum, more: Sum) => void;
-  /** As a part, with the range that holds all that is in it. */
-  write: (name: string, sum: Sum) => void;
+  /** With the range that holds all that is in it. */
+  encode: (sum: Sum) => { data: ArrayBufferView; recordBytes: number; extent: TimeRange };
 }
 
 export class SumTreeWriter<Sum> {
   /** By the height of their children. */
   readonly #open: ({ sum: Sum; children: number } | undefined)[] = [];
+  readonly #index: number[] = [];
 
   constructor(
+    readonly parts: TraceParts,
     readonly name: string,
     readonly summing: Summing<Sum>,
   ) {}
 
   add(sum: Sum, height = 0): void {
-    this.summing.write(`${this.name} ${height}`, sum);
+    const { data, recordBytes, extent } = this.summing.encode(sum);
+    const id = this.parts.put(`${this.name} ${height}`, data, recordBytes, extent);
+    this.#index.push(id, height, extent.startNs, extent.endNs);
     const parent = (this.#open[height] ??= { sum: this.summing.empty(), children: 0 });
     this.summing.merge(parent.sum, sum);
     if (++parent.children === CHILDREN) this.#close(height);
   }
 
-  /** Writes the nodes that are still open, up to one root. */
-  finish(): void {
+  /** Writes the nodes that are still open, up to one root. Gives the id of the index. */
+  finish(): number {
     for (let height = 0; height < this.#open.length; height++) {
       const isRootWritten = height === this.#open.length - 1 && this.#open[height]?.children === 1;
       if (!isRootWritten) this.#close(height);
     }
+    return this.parts.put(`${this.name} index`, new Float64Array(this.#index), 8 * INDEX_FIELDS);
   }
 
   #close(height: number): void {
@@ -92,27 +109,34 @@ export class SumTreeWriter<Sum> {
 }
 
 export class SumTree {
-  readonly #nodes: (Part & { height: number })[];
+  readonly #index: Float64Array;
 
-  constructor(parts: TraceParts, name: string) {
-    this.#nodes = parts.list(`${name} `).map((part) => ({ ...part, height: Number(part.name.slice(name.length)) }));
+  constructor(parts: TraceParts, indexId: number) {
+    this.#index = new Float64Array(parts.read(indexId, 8 * INDEX_FIELDS));
   }
 
-  get leaves(): Part[] {
-    return this.#nodes.filter(({ height }) => height === 0);
+  get leaves(): Node[] {
+    const nodes = Array.from({ length: this.#index.length / INDEX_FIELDS }, (_, at) => this.#node(at * INDEX_FIELDS));
+    return nodes.filter(({ height }) => height === 0);
   }
 
   /** The highest nodes that lie inside a range, and the leaves that lie across its edges, as they were written. */
-  cover(range: TimeRange): { part: Part; isInside: boolean }[] {
-    const found: { part: Part; isInside: boolean }[] = [];
+  cover(range: TimeRange): { node: Node; isInside: boolean }[] {
+    const found: { node: Node; isInside: boolean }[] = [];
     let settledBelow = 0;
-    for (const part of this.#nodes.toReversed()) {
-      if (part.height < settledBelow) continue;
-      const isInside = part.startNs >= range.startNs && part.endNs <= range.endNs;
-      const touches = overlaps(part, range);
-      settledBelow = isInside || !touches ? part.height : 0;
-      if (isInside || (touches && part.height === 0)) found.push({ part, isInside });
+    for (let at = this.#index.length - INDEX_FIELDS; at >= 0; at -= INDEX_FIELDS) {
+      if (this.#index[at + 1] < settledBelow) continue;
+      const node = this.#node(at);
+      const isInside = node.startNs >= range.startNs && node.endNs <= range.endNs;
+      const touches = overlaps(node, range);
+      settledBelow = isInside || !touches ? node.height : 0;
+      if (isInside || (touches && node.height === 0)) found.push({ node, isInside });
     }
     return found.reverse();
+  }
+
+  #node(at: number): Node {
+    const [id, height, startNs, endNs] = this.#index.subarray(at, at + INDEX_FIELDS);
+    return { id, height, startNs, endNs };
   }
 }

@@ -1,16 +1,14 @@
 // A finished trace's facts, in blocks under a tree of totals, so that a range reads only the blocks at its edges.
 import type { Database } from 'better-sqlite3';
-import * as z from 'zod';
-import { Totals, factTypes, meterOf, within } from '../../shared/trace/facts.ts';
+import type { TimeRange } from '../../shared/model/timeline.ts';
+import { Totals, meterOf, within } from '../../shared/trace/facts.ts';
 import type { Catalogue, FactRange, FactVisitor, JoulesOf, Total, TraceFacts } from '../../shared/trace/facts.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { overlaps } from './chunk.ts';
-import { readDescription, trackDescription } from './descriptions.ts';
+import { readCatalogue, writeCatalogue, type StoredCatalogue } from './trace-catalogue.ts';
 import { ALL_TIME } from './replay.ts';
-import { SumTree, SumTreeWriter, TraceParts, type Part } from './sum-tree.ts';
+import { SumTree, SumTreeWriter, TraceParts, type Node } from './sum-tree.ts';
 
-/** It changes with the rules that find facts. Those that were stored by other rules are found again. */
-const CATALOGUE = 'catalogue 3';
 const FACTS_PER_BLOCK = 2 ** 13;
 /** A fact's label, start and length. */
 const FACT_FIELDS = 3;
@@ -19,46 +17,7 @@ const TOTAL_FIELDS = [
   ...(['longestStartNs', 'startNs', 'endNs', 'joules'] as const),
 ];
 
-const place = z.int().min(0);
-const gpu = z.object({ device: z.string(), tile: z.int().nullable(), deviceName: z.string(), rank: place.nullable() });
-const ns = z.number();
-const catalogueSchema = z
-  .object({
-    names: z.array(z.string()),
-    tracks: z.array(gpu.extend({ kind: trackDescription.shape.kind })),
-    gpus: z.array(gpu),
-    labels: z.array(
-      z.object({
-        type: z.enum(factTypes),
-        owner: place,
-        tag: z.string(),
-        name: place,
-        operator: place,
-        shapes: place,
-        range: place,
-      }),
-    ),
-    steps: z.array(
-      gpu.extend({
-        name: z.string(),
-        startNs: ns,
-        endNs: ns,
-        spanNs: ns,
-        computeNs: ns,
-        communicationNs: ns,
-        copyOnlyNs: ns,
-        idleNs: ns,
-      }),
-    ),
-  })
-  .refine(({ names, tracks, gpus, labels }) =>
-    labels.every(
-      ({ type, owner, name, operator, shapes, range }) =>
-        owner < (type === 'span' ? tracks : gpus).length && Math.max(name, operator, shapes, range) < names.length,
-    ),
-  );
-
-function writeTotals(parts: TraceParts, name: string, totals: Totals): void {
+function encodeTotals(totals: Totals): { data: Float64Array; recordBytes: number; extent: TimeRange } {
   const list = totals.list();
   const values = new Float64Array(list.length * TOTAL_FIELDS.length);
   const extent = { startNs: Infinity, endNs: -Infinity };
@@ -68,14 +27,14 @@ function writeTotals(parts: TraceParts, name: string, totals: Totals): void {
     extent.startNs = Math.min(extent.startNs, total.startNs);
     extent.endNs = Math.max(extent.endNs, total.endNs);
   }
-  parts.put(name, values, 8 * TOTAL_FIELDS.length, extent);
+  return { data: values, recordBytes: 8 * TOTAL_FIELDS.length, extent };
 }
 
-export function writeTraceBlocks(parts: TraceParts, found: TraceFacts, joulesOf?: JoulesOf): void {
-  const tree = new SumTreeWriter('totals', {
+export function writeTraceBlocks(parts: TraceParts, sharesId: number, found: TraceFacts, joulesOf?: JoulesOf): void {
+  const tree = new SumTreeWriter(parts, 'totals', {
     empty: () => new Totals(),
     merge: (into, more) => more.list().forEach((total) => into.merge(total)),
-    write: (name, totals) => writeTotals(parts, name, totals),
+    encode: encodeTotals,
   });
   const [facts, totals] = [new Float64Array(FACTS_PER_BLOCK * FACT_FIELDS), new Totals()];
   let used = 0;
@@ -97,35 +56,35 @@ export function writeTraceBlocks(parts: TraceParts, found: TraceFacts, joulesOf?
     };
   });
   flush();
-  tree.finish();
-  // It comes last, and without it nothing else is read.
-  parts.put(CATALOGUE, Buffer.from(JSON.stringify(catalogue)), 1);
+  writeCatalogue(parts, { catalogue, sharesId, totalsId: tree.finish() });
 }
 
 export class StoredFacts implements TraceFacts {
   readonly parts: TraceParts;
+  readonly sharesId: number;
   readonly #tree: SumTree;
   readonly #catalogue: Catalogue;
 
-  private constructor(parts: TraceParts, catalogue: Part) {
+  private constructor(parts: TraceParts, { catalogue, sharesId, totalsId }: StoredCatalogue) {
     this.parts = parts;
-    this.#tree = new SumTree(parts, 'totals');
-    this.#catalogue = readDescription(catalogueSchema, Buffer.from(parts.read(catalogue.id, 1)).toString());
+    this.sharesId = sharesId;
+    this.#tree = new SumTree(parts, totalsId);
+    this.#catalogue = catalogue;
   }
 
   /** Undefined for a timeline that is no trace, is older, or was never finished. */
   static of(db: Database): StoredFacts | undefined {
     const parts = new TraceParts(db);
-    const catalogue = parts.list(CATALOGUE).find(({ name }) => name === CATALOGUE);
+    const catalogue = readCatalogue(parts);
     return catalogue && new StoredFacts(parts, catalogue);
   }
 
   totals(range: FactRange, joulesOf?: JoulesOf): ReturnType<TraceFacts['totals']> {
     const totals = new Totals();
     const add = totals.adder(meterOf(this.#catalogue, range, joulesOf));
-    for (const { part, isInside } of this.#tree.cover(range)) {
-      if (isInside) this.#addTotals(part, totals);
-      else this.#visitFacts(part, range, add);
+    for (const { node, isInside } of this.#tree.cover(range)) {
+      if (isInside) this.#addTotals(node, totals);
+      else this.#visitFacts(node, range, add);
     }
     return { catalogue: this.#catalogue, totals: totals.list() };
   }
@@ -141,7 +100,7 @@ export class StoredFacts implements TraceFacts {
     return label;
   }
 
-  #addTotals({ id }: Part, totals: Totals): void {
+  #addTotals({ id }: Node, totals: Totals): void {
     const values = new Float64Array(this.parts.read(id, 8 * TOTAL_FIELDS.length));
     const total = {} as Total;
     for (let at = 0; at < values.length;) {
@@ -152,7 +111,7 @@ export class StoredFacts implements TraceFacts {
   }
 
   /** A leaf of the tree follows its facts. */
-  #visitFacts(leaf: Part, range: FactRange, visitor: FactVisitor): void {
+  #visitFacts(leaf: Node, range: FactRange, visitor: FactVisitor): void {
     const visit = within(range, this.#catalogue.labels, visitor);
     const facts = new Float64Array(this.parts.read(leaf.id - 1, 8 * FACT_FIELDS));
     for (let at = 0; at < facts.length; at += FACT_FIELDS)

@@ -185,5 +185,5 @@ export function byTrackKey(
   return groups;
 }
 
-export const gpuKeyOf = ({ device, tile, rank }: TraceTrack): string => `${rank} ${tile} ${device}`;
+export const gpuKeyOf = ({ device, tile, rank }: Omit<TraceTrack, 'kind'>): string => `${rank} ${tile} ${device}`;
 export const processKeyOf = ({ device, rank }: TraceTrack): string => `${rank} ${device}`;

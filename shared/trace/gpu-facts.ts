@@ -98,7 +98,9 @@ export class GpuFacts {
     const { window, columns, host, labels, visit } = scene;
     const compute = labels.idOf('compute', this.#owner);
     let next = 0;
-    const busy = byType(columns, work).map((spans) => new Layer(columns, spans)).filter(({ span }) => span.length > 0);
+    const busy = byType(columns, work)
+      .map((spans) => new Layer(columns, spans))
+      .filter(({ span }) => span.length > 0);
     cut(busy, Math.max(extent.startNs, this.#reachedNs), extent.endNs, (span, fromNs, wholeToNs) => {
       if (fromNs >= window.endNs) return;
       const toNs = (this.#reachedNs = Math.min(wholeToNs, window.context.endNs));

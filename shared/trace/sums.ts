@@ -19,16 +19,14 @@ export function sumsOf({ labels, names, tracks, gpus }: Catalogue, totals: Itera
   const sums: Sums = { spans: [], gpuTime: [] };
   for (const total of totals) {
     const { type, owner, tag, name, operator, shapes, range } = labels[total.label];
-    const named = {
-      ...total,
-      tag,
-      name: names[name],
-      operator: names[operator],
-      shapes: names[shapes],
-      range: names[range],
-    };
-    if (type === 'span') sums.spans.push({ ...named, track: tracks[owner] });
-    else if (type !== 'queued') sums.gpuTime.push({ ...named, type, gpu: gpus[owner] });
+    if (type === 'queued') continue;
+    // Spreading would cost several times as much, and a long trace has a label for each step.
+    const named = Object.assign(
+      { tag, name: names[name], operator: names[operator], shapes: names[shapes], range: names[range] },
+      total,
+    );
+    if (type === 'span') sums.spans.push(Object.assign(named, { track: tracks[owner] }));
+    else sums.gpuTime.push(Object.assign(named, { type, gpu: gpus[owner] }));
   }
   return sums;
 }

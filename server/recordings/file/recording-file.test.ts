@@ -25,7 +25,8 @@ test.each([
   ['CREATE TRIGGER t AFTER INSERT ON notes BEGIN DELETE FROM spans; END', /views or triggers/],
   [`UPDATE about SET json = '{"name": 5}'`, /damaged/],
   ['UPDATE blocks SET data = zeroblob(9)', /block of values does not match its checksum/],
-  ['UPDATE trace_blocks SET end_ns = end_ns + 1', /table "trace_blocks" does not match its checksum/],
+  ['UPDATE trace_blocks SET data = zeroblob(9)', /block of values does not match its checksum/],
+  ['UPDATE tracks SET end_ns = end_ns + 1', /table "tracks" does not match its checksum/],
   ['DELETE FROM gaps', /table "gaps" does not match its checksum/],
   [`DELETE FROM checksums; INSERT INTO documents VALUES ('run', 0, '', 1 << 40, x'00')`, /impossible size/],
 ])('after %s, the file is refused', async (sql, message) => {

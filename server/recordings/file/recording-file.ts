@@ -97,9 +97,8 @@ export class RecordingFile {
   verifyForSummary(range?: TimeRange): void {
     // At the edges of a range, counters are shared out among the spans themselves.
     if (range && this.timeline.index().series.some(({ kind }) => kind === 'counters')) return this.verify();
-    const tables = [...RECORDING_TABLES, ...SEALED_TIMELINE_TABLES].filter((table) => !table.startsWith('span'));
-    const isSound = (table: string): boolean =>
-      table === 'trace_blocks' || this.#db.pragma(`integrity_check(${table})`, { simple: true }) === 'ok';
+    const tables = [...RECORDING_TABLES, ...SEALED_TIMELINE_TABLES].filter((table) => !/^(span|trace)/.test(table));
+    const isSound = (table: string): boolean => this.#db.pragma(`integrity_check(${table})`, { simple: true }) === 'ok';
     if (!this.timeline.hasSums() || ![...tables, 'blocks', 'checksums'].every(isSound)) return this.verify();
     this.verifyTables(tables);
     this.timeline.verify();

@@ -45,11 +45,10 @@ export class TraceSurvey {
     const survey = new TraceSurvey();
     for (const [, id, name] of head.slice(0, head.search(list)).matchAll(DEVICE_PROPERTIES))
       survey.#deviceNames.set(id, detached(name));
-    await events.forEach(
-      new Warnings(),
-      (event) => survey.#read(event),
-      { wanted: (text) => !FLOW.test(text), isShallow: ({ ph }) => ph === 'X' },
-    );
+    await events.forEach(new Warnings(), (event) => survey.#read(event), {
+      wanted: (text) => !FLOW.test(text),
+      isShallow: ({ ph }) => ph === 'X',
+    });
     // Older versions of Kineto write these last.
     const ends = head + events.tail;
     const [base, rank] = [BASE_TIME, RANK].map((pattern) => pattern.exec(ends)?.[1]);
