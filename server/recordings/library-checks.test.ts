@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareRecordings } from '../../shared/api/compare.ts';
@@ -29,7 +30,8 @@ async function setUp() {
 test('no route gives a figure from a file in which one bit has changed', async () => {
   const { app, api, whole, flip } = await setUp();
   expect((await api.call(endpoints.getSummary, { id })).kernels[0].name).toBe(HOSTILE);
-  flip(whole.indexOf('"size":3') + 7, 1);
+  const numbers = new Database(whole).prepare('SELECT numbers FROM span_blocks WHERE scale = 0').pluck().get();
+  flip(whole.indexOf(numbers) + 7, 1);
   const calls = [
     api.call(endpoints.getRecording, { id }),
     api.call(endpoints.getSummary, { id }),
@@ -39,7 +41,7 @@ test('no route gives a figure from a file in which one bit has changed', async (
     api.call(compareRecordings, { base: id, candidate: id }),
     api.call(getStatistics, { source: id, series: [seriesId(table, 'Bytes')], startNs: 0, endNs: 1e4 }),
   ];
-  const refusal = { kind: 'input', message: 'The file is damaged: its table "spans" does not match its checksum.' };
+  const refusal = { kind: 'input', message: 'The file is damaged: a block of values does not match its checksum.' };
   expect(await Promise.allSettled(calls)).toMatchObject(calls.map(() => ({ reason: refusal })));
   expect(() => app.get(library).open(id)).toThrow(refusal.message);
 });
