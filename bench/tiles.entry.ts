@@ -44,10 +44,9 @@ async function view(server: TestServer): Promise<Load> {
   const [all, own] = groups.map((pids, at) => (cpuNs(pids) - before[at]) / 1e6 / (performance.now() - beganMs));
   socket.terminate();
   assert.notEqual(series.length, 0, 'Nothing streams.');
-  assert.deepEqual(
-    series.filter((_, at) => picture.maxima[at].size === 0),
-    [],
-    'Some tracks were not drawn.',
+  assert(
+    picture.maxima.every(({ size }) => size > 0),
+    'A track was not drawn: the server is too far behind.',
   );
   return { series: stored.length, all, server: own, bytes: distinctBytes(groups[0]) };
 }

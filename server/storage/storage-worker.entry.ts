@@ -11,7 +11,7 @@ import { TimelineWriter } from './writer.ts';
 
 const COMMIT_INTERVAL_MS = 250;
 
-const { file, zeroNs, backlog } = workerData as WorkerSetup;
+const { file, zeroNs, live, backlog } = workerData as WorkerSetup;
 const port = parentPort!;
 let db: Database.Database | undefined;
 let writer: TimelineWriter;
@@ -61,7 +61,7 @@ attempt(() => {
   db.pragma('cache_spill = OFF');
   // It reads back little of what it writes.
   db.pragma('cache_size = -2048');
-  writer = new TimelineWriter(db, { live: true, zeroNs });
+  writer = new TimelineWriter(db, { live, zeroNs });
   // A recording that is killed never finishes, and must have checksums all the same.
   keepSealed(db, SEALED_TIMELINE_TABLES);
 });

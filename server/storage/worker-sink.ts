@@ -13,6 +13,7 @@ const CATCH_UP_POLL_MS = 20;
 export interface WorkerSetup {
   file: string;
   zeroNs?: bigint;
+  live: boolean;
   /** Bytes sent to the worker and not yet taken. */
   backlog: Int32Array;
 }
@@ -25,6 +26,8 @@ export interface WorkerSinkOptions {
   maxBacklogBytes?: number;
   /** Explaining a trace makes many short-lived objects, so it gets more room for them. */
   isTrace?: boolean;
+  /** It is given what has been sampled already, by a producer that waits for `caughtUp`, and so drops nothing. */
+  isPast?: boolean;
 }
 
 /**
@@ -43,10 +46,10 @@ export class WorkerSink {
 
   constructor(
     file: string,
-    { zeroNs, isTrace, onFailure, maxBacklogBytes = MAX_BACKLOG_BYTES }: WorkerSinkOptions = {},
+    { zeroNs, isTrace, onFailure, isPast, maxBacklogBytes = MAX_BACKLOG_BYTES }: WorkerSinkOptions = {},
   ) {
-    this.#maxBacklogBytes = maxBacklogBytes;
-    const workerData: WorkerSetup = { file, zeroNs, backlog: this.#backlog };
+    this.#maxBacklogBytes = isPast ? Infinity : maxBacklogBytes;
+    const workerData: WorkerSetup = { file, zeroNs, live: !isPast, backlog: this.#backlog };
     this.#worker = new Worker(programPath('storage-worker'), {
       workerData,
       resourceLimits: { maxYoungGenerationSizeMb: isTrace ? 12 : 3 },
@@ -54,7 +57,10 @@ export class WorkerSink {
     const fail = ({ code, message }: { code?: string; message: string }): void => {
       if (this.#failure) return;
       const cause = code === 'SQLITE_FULL' ? 'the disk is full' : `the file cannot be written (${message})`;
-      this.#failure = new ZescopeError('environment', `Recording stopped: ${cause}. What was written before is kept.`);
+      const text = isPast
+        ? `Nothing was saved: ${cause}.`
+        : `Recording stopped: ${cause}. What was written before is kept.`;
+      this.#failure = new ZescopeError('environment', text);
       onFailure?.(this.#failure);
     };
     this.#worker.on('message', fail).on('error', fail);

@@ -8,6 +8,7 @@ import { deviceRegistry } from '../../devices/registry.ts';
 import { feed } from '../../live/feed.ts';
 import { liveTimeline } from '../../live/live.ts';
 import { WorkerSink } from '../../storage/worker-sink.ts';
+import { replaceFile } from '../../system/atomic-write.ts';
 import { nowNs } from '../../system/clock.ts';
 import { takingTurns } from '../../system/turns.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
@@ -19,7 +20,7 @@ import { cuttingEpisodes, within, type Stretch } from './window.ts';
 export type RangeAbout = Pick<About, 'name' | 'owner' | 'watched'>;
 
 /** Days of history take seconds to copy, so viewers and recorders are served in between. */
-async function copy(messages: Generator<SinkMessage, number>, sink: Sink): Promise<number> {
+async function copy(messages: Generator<SinkMessage, number>, sink: Sink, worker: WorkerSink): Promise<number> {
   const giveWay = takingTurns();
   let empty = true;
   for (let next = messages.next(); ; next = messages.next()) {
@@ -27,6 +28,7 @@ async function copy(messages: Generator<SinkMessage, number>, sink: Sink): Promi
     if (next.done) return next.value;
     empty &&= !['append', 'span', 'spans'].includes(next.value.method);
     deliver(sink, next.value);
+    await worker.caughtUp();
     await giveWay();
   }
 }
@@ -42,17 +44,26 @@ export async function writeRange(
   const { devices } = await app.get(deviceRegistry).list();
   const live = app.get(liveTimeline);
   const window = { startNs: BigInt(Math.round(range.startNs)), endNs: BigInt(Math.round(range.endNs)) };
-  await createRecording(
-    file,
-    { ...about, name: name.slice(0, recordingLimits.nameCharacters), devices, kind: 'range' },
-    (contents) =>
-      live.withoutPruning(async () => {
-        const messages = live.messages(range);
-        onRead?.();
-        return { resolutionNs: await copy(messages, cuttingEpisodes(window, contents)) };
-      }),
-    { zeroNs: BigInt(Math.round(Math.max(range.startNs, live.index().startNs))) },
-  );
+  const zeroNs = BigInt(Math.round(Math.max(range.startNs, live.index().startNs)));
+
+  // Compressing, and adding up a trace, are left to another thread.
+  async function write(draft: string): Promise<void> {
+    const messages = live.messages(range);
+    onRead?.();
+    await createRecording(draft, {
+      ...about,
+      name: name.slice(0, recordingLimits.nameCharacters),
+      devices,
+      kind: 'range',
+    });
+    const worker = new WorkerSink(draft, { zeroNs, isPast: true });
+    const resolutionNs = await copy(messages, cuttingEpisodes(window, worker.sink), worker).finally(() =>
+      worker.close(),
+    );
+    const failure = (await worker.close()) ?? closeRecording(draft, { resolutionNs });
+    if (failure) throw failure;
+  }
+  await live.withoutPruning(() => replaceFile(file, write, { ownerOnly: true }));
 }
 
 /** Records a stretch of the feed's clock that has begun: its past at once, and the rest as it comes. */
