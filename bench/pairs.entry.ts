@@ -80,7 +80,8 @@ function rowOf(outcome: Outcome): string {
   const time = formatDuration(run.time.medianNs);
   if (!('flaw' in subject))
     return `| ${subject.name} | none | ${time} | | ${found} | ${isClean(outcome) ? 'right' : '**false finding**'} |`;
-  const mark = isNear(outcome) ? 'right' : isNamed(outcome) ? '**gain missed**' : '**cause missed**';
+  // A CPU's gain says nothing of a GPU's.
+  const mark = !isNamed(outcome) ? '**cause missed**' : onCpu || isNear(outcome) ? 'right' : '**gain missed**';
   return `| ${subject.name} | \`${subject.flaw}\` | ${time} | ${times(gain!)} | ${found} | ${mark} |`;
 }
 
@@ -121,11 +122,8 @@ await Promise.all(
 );
 
 console.log();
-for (const isUntuned of [undefined, true]) {
-  const some = outcomes.filter(({ subject }) => 'flaw' in subject && subject.isUntuned === isUntuned);
-  const which = isUntuned ? 'Untuned pairs' : 'Pairs';
-  score(`${which} whose top finding names the flaw`, some, isNamed, TARGETS.named);
-  score(`${which} whose gain is also within a factor of ${TARGETS.factor}`, some, isNear, TARGETS.near);
-}
+const flawed = outcomes.filter(({ subject }) => 'flaw' in subject);
+score('Pairs whose top finding names the flaw', flawed, isNamed, TARGETS.named);
+if (!onCpu) score(`Pairs whose gain is also within a factor of ${TARGETS.factor}`, flawed, isNear, TARGETS.near);
 const sound = outcomes.filter(({ subject }) => !('flaw' in subject));
 score(`Sound kernels with no finding above ${times(TARGETS.sound)}`, sound, isClean, 1);

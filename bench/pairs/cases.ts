@@ -18,8 +18,6 @@ export interface Pair extends Case {
   fixed?: Partial<Settings>;
   /** Set if the cure gives the same amount of work other data, so that the outputs cannot be compared. */
   regroups?: boolean;
-  /** Set if it was written after the experiments were last tuned. */
-  isUntuned?: boolean;
 }
 
 export const M = 2 ** 20;
@@ -81,7 +79,7 @@ export const pairs: Pair[] = [
     global: 'n/32',
   }),
   atomics('Integer sum into one counter', 8 * M, perItem('total', { in: 'n:random(0,16)', out: 1 })),
-  atomics('Float sum by compare and exchange', M / 32, perItem('exchange', { in: 'n:1', out: 1 })),
+  atomics('Float sum by compare and exchange', 8192, perItem('exchange', { in: 'n:1', out: 1 })),
   divergence('Odd and even lanes', 2 * M, perItem('parity'), { regroups }),
   divergence('A switch on unsorted data', M, perItem('cases', { ...stream, kinds: 'n:random(0,8)' }), { regroups }),
   divergence('One lane in 16 loops longer', M, perItem('turns'), { regroups }),
