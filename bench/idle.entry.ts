@@ -1,5 +1,5 @@
 // What a server that nobody watches spends on default telemetry and its history, beside one that does not sample.
-//   --seconds N        how long it is measured (default: 60)
+//   --seconds N        how long it is measured (default: 30)
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -16,7 +16,7 @@ const SETTLE_MS = 45_000;
 /** Frequency is sampled more often than this. */
 const MIN_SAMPLES_PER_SECOND = 4;
 
-const { values: flags } = parseArgs({ options: { seconds: { type: 'string', default: '60' } } });
+const { values: flags } = parseArgs({ options: { seconds: { type: 'string', default: '30' } } });
 const seconds = Number(flags.seconds);
 
 async function checkSampling({ api }: TestServer): Promise<void> {

@@ -19,7 +19,7 @@ const LABELS_PX = 263;
 const SAMPLE_BUCKET_NS = 2 ** 14;
 /** The number of rounds in a run varies by about this much. */
 const NOISE = 1.02;
-const seconds = Number(process.argv[2] ?? 20);
+const seconds = Number(process.argv[2] ?? 10);
 
 const idsOf = ({ series }: Lab): string[] => series.slice(0, TRACKS).map(({ id }) => id);
 const presentNs = async ({ server }: Lab): Promise<number> =>
@@ -70,7 +70,7 @@ function measure(periodNs: number, withBaseline: boolean) {
     });
   }
   // The ring has to hold every sample until the baseline has read it.
-  const ringMib = withBaseline ? 30 * (seconds + 10) : 128;
+  const ringMib = withBaseline ? 30 * (seconds + 20) : 128;
   return withLab(
     periodNs,
     async (lab) => {

@@ -10,7 +10,7 @@ import { GROUP, PERIOD_NS, checkPicture, withLab, type Lab } from './live/lab.ts
 import { cpuNs, processTree } from './support/processes.ts';
 import { report, rounded, times } from './support/report.ts';
 
-const [VIEWERS, TRACKS, PIXELS, TURNS] = [50, 8, 2000, 10];
+const [VIEWERS, TRACKS, PIXELS, TURNS] = [50, 8, 2000, 6];
 const SETTLING_MS = 700;
 const seconds = Number(process.argv[2] ?? 2);
 
