@@ -6,6 +6,7 @@ import { gunzipSync } from 'node:zlib';
 import type { Page } from '@playwright/test';
 import { programPath } from '../server/system/paths.ts';
 import { publicData, testEnv } from '../server/testing/environment.ts';
+import { openClProgram } from '../server/tracing/testing/opencl-program.ts';
 import { tracedProgram } from '../server/tracing/testing/program.ts';
 import { expectAccessible } from './accessibility.ts';
 import { expect, test } from './fixtures.ts';
@@ -96,6 +97,41 @@ test('a dropped trace says where its time went, and leads to the host range and 
     await expect(firstRow(page, 'Time of a step')).toContainText('In all');
     await expect(page.getByRole('table', { name: 'Idle in' })).toContainText('load_batch');
   });
+});
+
+test('a running OpenCL program has its queue, its ranges and its arrows on the Live page', async ({
+  page,
+  startServer,
+}) => {
+  const { url } = await startServer(['--simulate', 'arc']);
+  // Each of its steps runs 200 kernels, and then sleeps for 300 ms in load_batch.
+  const program = openClProgram('cpu', '2', 'steps', 'await-input');
+  const output = test.info().outputPath('traced.zescope');
+  const record = ['record', '--trace', '--no-counters', '--server', url, '-o', output, '--', ...program];
+  await page.goto(`${url}#/live?v=1&window=600000000000`);
+  const child = spawn(process.execPath, [programPath('cli'), ...record], {
+    env: testEnv,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  const closed = once(child, 'close');
+  try {
+    await expect(track(page, 'Idle').first()).toBeVisible();
+    await expect(track(page, 'Queue depth').first()).toBeVisible();
+    await page.keyboard.press('t');
+    await openTab(page, 'Breakdown');
+    await expect(firstRow(page, 'Kernels and copies').getByRole('cell').nth(1)).toHaveText('400');
+    await expect(page.getByRole('table', { name: 'Idle time by what' })).toContainText('load_batch');
+
+    await firstRow(page, 'Kernels and copies').getByRole('button').first().click();
+    await expect(page.getByRole('search').getByRole('status')).toHaveText('1 of 400');
+    await expect(picked(page)).toContainText(/by\s*clEnqueueNDRangeKernel\s*in\s*compute\s*in\s*step/);
+    await expect(arrows(page)).toHaveAccessibleName(/^1 arrow/);
+    await follow(page, 'compute');
+    await expect(picked(page)).toContainText('100 commands');
+  } finally {
+    child.stdin.end();
+    await closed;
+  }
 });
 
 test('a program that is still running is searched and explained on the Live page', async ({ page, startServer }) => {

@@ -1,6 +1,7 @@
 <!-- @component The live timeline, with the tracks that suit the chosen device and counters. -->
 <script lang="ts">
   import { telemetryTopic } from '../../../shared/api/telemetry.ts';
+  import { isWork } from '../../../shared/model/sink.ts';
   import type { TimeRange } from '../../../shared/model/timeline.ts';
   import { LIVE } from '../../../shared/protocol/messages.ts';
   import { topic } from '../../core/state.ts';
@@ -29,6 +30,7 @@
   {tracks}
   spanTracks={(track) =>
     track.kind === 'host' ||
+    (isWork(track) && !live.gpus.some(({ uuid }) => uuid === track.device)) ||
     inScope(live.scope, track) ||
     (track.tile === null && live.scope.devices.includes(track.device))}
   bind:selection

@@ -1,3 +1,4 @@
+import { isEpisode } from '../../../shared/model/sink.ts';
 import { socketLimits } from '../../../shared/base/limits.ts';
 import { joinCounters } from '../../../shared/model/counter-series.ts';
 import type { Series } from '../../../shared/model/series.ts';
@@ -19,6 +20,7 @@ import {
 } from './track.ts';
 import type { Settings } from './settings.ts';
 
+const FEW_SERIES = 3;
 const MAX_TRACKS = socketLimits.seriesPerView;
 
 export interface TrackInputs {
@@ -68,10 +70,16 @@ export class TrackChoice {
     const index = this.#inputs.index();
     if (!index) return [];
     const { showsSpans, isDormant } = this.#inputs;
-    const spanIds = this.#traceTracks
-      .filter((track) => showsSpans(sourceOf(track) as SpanTrack) && !isDormant?.(track))
-      .map(({ id }) => id);
-    return [...this.#inputs.defaultSeries(index).map(this.#trackIdOf), ...spanIds];
+    const spans = this.#traceTracks.filter((track) => showsSpans(sourceOf(track) as SpanTrack) && !isDormant?.(track));
+    const seriesIds = this.#inputs.defaultSeries(index).map(this.#trackIdOf);
+    const measured = new Set(tracksNamed(this.all, seriesIds).map((track) => sourceOf(track).device));
+    // Below a screenful of a GPU's counters, a program's threads would be far from its kernels.
+    const leads = (track: Track): boolean =>
+      seriesIds.length > FEW_SERIES &&
+      !measured.has(sourceOf(track).device) &&
+      !isEpisode(sourceOf(track) as SpanTrack);
+    const idsOf = (tracks: Track[]): string[] => tracks.map(({ id }) => id);
+    return [...idsOf(spans.filter(leads)), ...seriesIds, ...idsOf(spans.filter((track) => !leads(track)))];
   });
 
   /** Before filtering. */
