@@ -48,6 +48,9 @@ test.each([
     const before = await compile('plain', plain);
     expect(before).toEqual({ simdWidth: expect.any(Number), reads: 0 });
     expect(await compile('probed', probed[0].text)).toEqual({ simdWidth: before.simdWidth, reads: 2 });
+    if (device !== 'pvc') return;
+    const ofGroups = probed.find(({ form }) => form.perGroup)!;
+    expect(await compile('groups', ofGroups.text)).toEqual({ simdWidth: before.simdWidth, reads: 2 });
   }),
 );
 
