@@ -6,7 +6,7 @@
   import type { TimeRange } from '../../../shared/model/timeline.ts';
   import { MAX_SEARCH_LENGTH } from '../../../shared/trace/search.ts';
   import { api } from '../../core/api.ts';
-  import { load } from '../../core/task.svelte.ts';
+  import { loadInTurn } from './load-in-turn.svelte.ts';
   import Loaded from '../../ui/Loaded.svelte';
   import Findings from './Findings.svelte';
   import GpuTime from './GpuTime.svelte';
@@ -17,6 +17,8 @@
     /** `live` or a recording's id. */
     source: string;
     range?: TimeRange;
+    /** Whether the range moves on by itself. */
+    follows?: boolean;
     /** Unset for a range as short as one event, of which a finding would say nothing. */
     judged?: boolean;
     /** Shows a range on the timeline. */
@@ -27,8 +29,12 @@
     /** What follows the findings and the GPUs' time. */
     children?: Snippet;
   }
-  const { source, range, judged = true, onshow, onstep, onfind, children: kernels }: Props = $props();
-  const task = load((signal) => api.call(getExplanation, { source, ...range }, { signal }));
+  const { source, range, follows = false, judged = true, onshow, onstep, onfind, children: kernels }: Props = $props();
+  const task = loadInTurn(
+    () => ({ source, ...range }),
+    () => follows,
+    (input, signal) => api.call(getExplanation, input, { signal }),
+  );
   const find = (name: string): void => onfind(name.slice(0, MAX_SEARCH_LENGTH));
 </script>
 

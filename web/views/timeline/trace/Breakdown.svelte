@@ -13,6 +13,7 @@
   <Explanation
     source={model.source}
     range={timeRangeOf(range)}
+    follows={model.viewport.following}
     judged={!model.picked}
     onshow={reveal}
     onstep={reveal}

@@ -4,6 +4,7 @@
   import { getActivity, getFlows } from '../../../../shared/api/explain.ts';
   import { socketLimits } from '../../../../shared/base/limits.ts';
   import { api } from '../../../core/api.ts';
+  import { loadInTurn } from '../../explanation/load-in-turn.svelte.ts';
   import { load } from '../../../core/task.svelte.ts';
   import { scaled, valueAt } from '../../../ui/canvas/interval.ts';
   import ErrorNotice from '../../../ui/ErrorNotice.svelte';
@@ -28,26 +29,30 @@
     [...model.pinnedRows, ...model.rows].some(({ kind }) => kind === 'idle' || kind === 'queue'),
   );
 
-  const activity = load(async (signal) => {
-    if (!isShown) return;
-    // Live data is worked out from a limited number of spans, which should be those in view.
-    const reach = model.live ? 1 : REACH;
-    const wanted = timeRangeOf(scaled(range.current, reach, valueAt(range.current, 0.5)));
-    const pixels = Math.max(1, Math.min(socketLimits.pixels, Math.round(reach * model.width)));
-    const { gpus, sinceNs } = await api.call(getActivity, { source: model.source, ...wanted, pixels }, { signal });
-    model.activity = new Map(
-      gpus.flatMap((gpu) => {
-        const track = activityTrackId(gpu, 'idle');
-        const idle = gpu.idle.map((stretch) => ({
-          ...stretch,
-          track,
-          isCut: stretch.startNs <= wanted.startNs || stretch.endNs >= wanted.endNs,
-        }));
-        const known: Activity = { ...wanted, idle, queueDepth: gpu.queueDepth, sinceNs };
-        return [track, activityTrackId(gpu, 'queue')].map((id) => [id, known] as const);
-      }),
-    );
-  });
+  const activity = loadInTurn(
+    () => range.current,
+    () => model.viewport.following,
+    async (shown, signal) => {
+      if (!isShown) return;
+      // Live data is worked out from a limited number of spans, which should be those in view.
+      const reach = model.live ? 1 : REACH;
+      const wanted = timeRangeOf(scaled(shown, reach, valueAt(shown, 0.5)));
+      const pixels = Math.max(1, Math.min(socketLimits.pixels, Math.round(reach * model.width)));
+      const { gpus, sinceNs } = await api.call(getActivity, { source: model.source, ...wanted, pixels }, { signal });
+      model.activity = new Map(
+        gpus.flatMap((gpu) => {
+          const track = activityTrackId(gpu, 'idle');
+          const idle = gpu.idle.map((stretch) => ({
+            ...stretch,
+            track,
+            isCut: stretch.startNs <= wanted.startNs || stretch.endNs >= wanted.endNs,
+          }));
+          const known: Activity = { ...wanted, idle, queueDepth: gpu.queueDepth, sinceNs };
+          return [track, activityTrackId(gpu, 'queue')].map((id) => [id, known] as const);
+        }),
+      );
+    },
+  );
 
   /** As text, since each update of live data brings the same span as a new object. */
   const asked = $derived.by(() => {
