@@ -80,6 +80,8 @@ Scanner::Scanner(bool stopsWhenClosed, bool findsShapes)
 Found Scanner::scan(std::string_view piece) {
   if (!unfinished_.empty()) piece = unfinished_.append(piece);
   Found found;
+  // About what a trace needs.
+  found.tape.reserve(piece.size() / 16);
   const char *at = piece.data(), *end = at + piece.size();
   while (at < end && !(closed_ && stopsWhenClosed_)) {
     if (*at != '{') {

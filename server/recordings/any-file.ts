@@ -24,7 +24,7 @@ import { lacksPasses, withSampledPasses } from './summary/sampled-kernels.ts';
 import { Summarizer } from './summary/summarizer.ts';
 import { explainRecording } from './summary/explanation.ts';
 
-const READ_BYTES = 2 ** 20;
+const READ_BYTES = 2 ** 19;
 const BYTES_PER_REPORT = 2 ** 22;
 const OWN_FORMAT = { id: 'zescope', title: 'zescope recording' };
 const NOT_CLOSED =

@@ -43,6 +43,8 @@ export class TraceColumns {
   readonly names = [''];
   /** The tracks of the threads that launch, or mark steps. */
   readonly feeding = new Set<number>();
+  /** All that any span has had. Most traces lack most. */
+  readonly #roles = new Set<SpanRole | undefined>();
   #role = new Uint8Array();
   readonly #nameIds = new Map([['', 0]]);
   readonly #trackIds = new ByTrack<number>();
@@ -61,6 +63,7 @@ export class TraceColumns {
     const isPageable = kind === 'copy' && details?.memory === PAGEABLE;
     const note = role === 'operator' ? details?.['Input Dims'] : isPageable && PAGEABLE;
     const track = this.#trackOf(type);
+    this.#roles.add(role);
     if (role === 'launch' || role === 'step') this.feeding.add(track);
     return {
       track,
@@ -94,6 +97,7 @@ export class TraceColumns {
   }
 
   setRole(span: number, role: SpanRole | undefined): void {
+    this.#roles.add(role);
     this.#role[span] = ROLES.indexOf(role);
   }
 
@@ -109,7 +113,7 @@ export class TraceColumns {
     return marked(
       spans,
       this.#role,
-      Uint8Array.from(ROLES, (role) => Number(isWanted(role))),
+      Uint8Array.from(ROLES, (role) => Number(this.#roles.has(role) && isWanted(role))),
     );
   }
 
@@ -166,6 +170,7 @@ export function onTracks(
 /** Those whose value in a column is a marked position. */
 function marked(spans: number[], column: Uint32Array | Uint8Array, marks: Uint8Array): number[] {
   const found: number[] = [];
+  if (!marks.includes(1)) return found;
   for (let at = 0; at < spans.length; at++) if (marks[column[spans[at]]]) found.push(spans[at]);
   return found;
 }

@@ -1,5 +1,4 @@
 // Runs native/json over a file. Its scanner.h says what it finds.
-import { deserialize, serialize } from 'node:v8';
 import { compress, decompress } from 'zstd-napi';
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { loadAddon } from '../../../system/addons.ts';
@@ -47,12 +46,35 @@ async function* after(pieces: AsyncIterable<Buffer>, start: RegExp): AsyncIterab
   }
 }
 
+type Packed = Omit<Scanned, 'tape' | 'texts'> & { tape: Buffer; texts: Buffer };
+
+/** A copy, as what `compress` gives has room for the worst case. */
+const compressed = (bytes: Uint8Array): Buffer => Buffer.from(compress(bytes, { compressionLevel: -1 }));
+
+function packed({ tape, texts, ...state }: Scanned): Packed {
+  return {
+    ...state,
+    tape: compressed(new Uint8Array(tape.buffer)),
+    texts: compressed(Buffer.from(JSON.stringify(texts))),
+  };
+}
+
+function unpacked({ tape, texts, ...state }: Packed): Scanned {
+  // A pool's buffers are aligned to 8 bytes.
+  const { buffer, byteOffset, length } = decompress(tape);
+  return {
+    ...state,
+    tape: new Float64Array(buffer, byteOffset, length / 8),
+    texts: JSON.parse(decompress(texts).toString()) as string[],
+  };
+}
+
 export class JsonScan {
   /** Once it has been read to the end of its list: the text around there, byte for byte. */
   tail = '';
   readonly #file: TextFile;
   readonly scanning: Scanning;
-  #remembered?: Buffer[];
+  #remembered?: Packed[];
   #isRead = false;
 
   constructor(file: TextFile, scanning: Scanning) {
@@ -62,15 +84,16 @@ export class JsonScan {
 
   async *pieces(): AsyncIterable<Scanned> {
     if (this.#remembered) {
-      for (const packed of this.#remembered) yield deserialize(decompress(packed)) as Scanned;
+      for (const piece of this.#remembered) yield unpacked(piece);
       return;
     }
-    let kept = this.scanning.remembers && !this.#isRead ? ([] as Buffer[]) : undefined;
+    let kept = this.scanning.remembers && !this.#isRead ? ([] as Packed[]) : undefined;
     let keptBytes = 0;
     for await (const found of this.#scan()) {
-      // A copy, as what it is given has room for the worst case.
-      kept?.push(Buffer.from(compress(serialize(found), { compressionLevel: -1 })));
-      if ((keptBytes += kept?.at(-1)!.length ?? 0) > MAX_REMEMBERED_BYTES) kept = undefined;
+      if (kept) {
+        const { tape, texts } = kept[kept.push(packed(found)) - 1];
+        if ((keptBytes += tape.length + texts.length) > MAX_REMEMBERED_BYTES) kept = undefined;
+      }
       yield found;
     }
     [this.#remembered, this.#isRead] = [kept, true];

@@ -8,6 +8,8 @@ import type { Warnings } from '../warnings.ts';
 
 /** Enough to reach a table that follows a program's own output. */
 const HEAD_BYTES = 4 * 2 ** 20;
+/** A string this short is collected while it is young, which is cheap. */
+const TEXT_BYTES = 2 ** 15;
 
 /** Gives a file's bytes from the start, each time it is called. */
 export type OpenBytes = () => AsyncIterable<Buffer>;
@@ -59,7 +61,10 @@ export async function openText(openFile: OpenBytes, warnings: Warnings): Promise
   const headDecoder = decoderFor(head);
   async function* chunks(): AsyncGenerator<string> {
     const decoder = new TextDecoder(headDecoder.encoding);
-    for await (const chunk of open()) yield decoder.decode(chunk, { stream: true });
+    for await (const chunk of open()) {
+      for (let at = 0; at < chunk.length; at += TEXT_BYTES)
+        yield decoder.decode(chunk.subarray(at, at + TEXT_BYTES), { stream: true });
+    }
   }
   async function* utf8(): AsyncIterator<Buffer> {
     // A byte order mark is no part of the text, and only decoding drops it.
