@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
+import { packageRoot } from '../../system/paths.ts';
 import { temporaryFolder } from '../../testing/app.ts';
 import { importFile, summarizeFile } from '../any-file.ts';
 import { makeAwkwardRecording } from '../testing/made.ts';
@@ -127,4 +128,16 @@ test('a file past the limit is refused before it is read', async () => {
   writeFileSync(file, '{"traceEvents":[');
   truncateSync(file, 5 * 2 ** 30);
   await expect(summarizeFile(file)).rejects.toMatchObject({ kind: 'limit', message: expect.stringContaining('4 GiB') });
+});
+
+test('a file that has its spans as rows counts each once at any resolution, and has its flows', () => {
+  RecordingFile.use(path.join(packageRoot, 'examples/samples/h100-training.zescope'), ({ timeline }) => {
+    const { spans } = timeline.annotations(timeline.index(), 0);
+    for (const resolutionNs of [2 ** 18, 2 ** 22, 2 ** 40]) {
+      const drawn = timeline.annotations(timeline.index(), resolutionNs).spans;
+      expect(drawn.reduce((sum, { count }) => sum + count, 0)).toBe(spans.length);
+    }
+    const kernel = spans.find(({ kind }) => kind === 'kernel');
+    expect(timeline.flows(kernel.track, kernel)).toMatchObject([{ launch: { correlation: kernel.correlation } }]);
+  });
 });
