@@ -146,6 +146,11 @@ test('a traced program’s summary counts the driver’s launches', async ({ pag
   const fact = (name: string) => page.locator(`dt:text-is("${name}") + dd`);
   await expect(fact('Program')).toHaveText(/immediate child, which exited with 0$/);
   await expect(fact('Trace')).toContainText(`${driver.read().launches.length} launches in 2 processes`);
+  await expect(page.getByText('A peak of 4 KiB')).toHaveCount(2);
+
+  await page.getByRole('tab', { name: 'Assembly' }).click();
+  await page.getByRole('combobox', { name: 'Kernel' }).selectOption('app::Stencil');
+  await expect(page.getByRole('listbox', { name: 'Assembly' })).toContainText('send');
 });
 
 test('two kept runs are compared, down to their source', async ({ page, startServer }) => {

@@ -156,6 +156,8 @@ test('a program that is still running is searched and explained on the Live page
     await stencil.getByRole('button').first().click();
     await expect(page.getByRole('search').getByRole('status')).toHaveText('1 of 5');
     await expect(picked(page)).toContainText('Stencil');
+    await page.getByRole('button', { name: 'Pause trace' }).click();
+    await expect(page.getByRole('button', { name: 'Resume trace' })).toBeVisible();
   } finally {
     child.stdin.end();
     await closed;
