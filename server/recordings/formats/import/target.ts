@@ -103,7 +103,13 @@ export class ImportTarget {
   }
 
   /** For a file that has many spans of few types. */
-  typedSpan(type: SpanType, startNs: number, endNs: number, correlation?: number, numbers?: Float64Array): void {
+  typedSpan(
+    type: SpanType,
+    startNs: number,
+    endNs: number,
+    correlation: number | undefined,
+    numbers: Float64Array,
+  ): void {
     if (!this.#isTimed(startNs, endNs)) return;
     this.count++;
     this.#spans.add(type, startNs - this.zeroNs!, endNs - this.zeroNs!, correlation, numbers);

@@ -1,7 +1,6 @@
 // unitrace and oneprof. The columns of a header say what its rows are; a title says only which device they are from.
-import { LRUCache } from 'lru-cache';
 import type { Column } from '../../../../shared/model/series.ts';
-import type { Span, SpanType } from '../../../../shared/model/sink.ts';
+import type { Span } from '../../../../shared/model/sink.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { hasHeader, readDelimited, type Header, type Row } from '../text/delimited.ts';
 import { detached } from '../text/text-file.ts';
@@ -14,7 +13,6 @@ import { EventLines, hasEventLines } from './unitrace-lines.ts';
 
 type NumberedPlace = ReturnType<typeof numberedPlace>;
 
-const REMEMBERED_KERNELS = 1024;
 const UNKNOWN = /^(|NA|unknown)$/;
 
 const groups: Record<SectionKind, string> = {
@@ -119,13 +117,9 @@ class Section {
     const { target } = this.#report;
     const at = this.#at;
     const time = (row: Row, column: number): number => this.#report.sinceOrigin(row.number(column));
-    const types = new LRUCache<string, SpanType>({ max: REMEMBERED_KERNELS });
-    const addLaunch = (row: Row, startNs: number, endNs: number): void => {
-      let type = types.get(row.cells[at.kernel] ?? '');
-      if (!type) types.set((type = this.#typeOf(place, row)).name, type);
-      target.typedSpan(type, startNs, endNs);
-    };
-    if (kind === 'intervals') return (row) => addLaunch(row, time(row, at.start), time(row, at.end));
+    if (kind === 'intervals') {
+      return (row) => target.span(this.#launch(place, row, time(row, at.start), time(row, at.end)));
+    }
     const clock = new ReportClock(target.warnings);
     const reportTime = (row: Row): number => this.#report.sinceOrigin(clock.unwrap(row.number(at.time), row.line));
     const tellsLaunches = !this.#report.hasIntervals;
@@ -155,7 +149,8 @@ class Section {
         values: this.#valuesAt.map(row.number),
       });
       const [startNs, durationNs] = [reportTime(row), row.number(at.duration)];
-      if (tellsLaunches && startNs + durationNs >= startNs) addLaunch(row, startNs, startNs + durationNs);
+      if (tellsLaunches && startNs + durationNs >= startNs)
+        target.span(this.#launch(place, row, startNs, startNs + durationNs));
     };
   }
 
@@ -163,9 +158,9 @@ class Section {
     this.#report.target.warnings.add('lost', `Line ${line} was left out, as the driver lost its report (ReportLost).`);
   }
 
-  #typeOf({ device, tile, provenance }: NumberedPlace, row: Row): Omit<SpanType, 'details'> {
+  #launch({ device, tile, provenance }: NumberedPlace, row: Row, startNs: number, endNs: number): Span<number> {
     const name = detached(row.cells[this.#at.kernel] ?? '');
-    return { device, tile, provenance, kind: kindOfCommand(name), name };
+    return { device, tile, provenance, kind: kindOfCommand(name), name, startNs, endNs };
   }
 
   /** Samples that follow each other under one name and instance are one launch. Without instances, a pause ends it. */
@@ -179,7 +174,7 @@ class Section {
     }
     this.#endLaunch(place);
     const idle = name === '' || name.startsWith('NoKernel');
-    if (!idle) this.#launches.set(place, { ...this.#typeOf(place, row), startNs, endNs, instance });
+    if (!idle) this.#launches.set(place, { ...this.#launch(place, row, startNs, endNs), instance });
   }
 
   #endLaunch(place: NumberedPlace): void {
