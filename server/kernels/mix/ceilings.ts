@@ -50,7 +50,7 @@ function chains(line: (at: number) => string): string {
   return Array.from({ length: CHAINS }, (_, at) => line(at)).join(' ');
 }
 
-interface CeilingKernel {
+export interface CeilingKernel {
   launch: Launch;
   /** The FLOPs or bytes of one launch. */
   amount: number;
@@ -64,7 +64,7 @@ function launchOf(source: string, fields: object): Launch {
  * A CPU runs work-items one by one and needs vectors, so it gets a kernel for 256-bit registers and one for 512-bit.
  * `onCpu` is also true of a simulated GPU.
  */
-function computeKernels(hardware: KernelDevice, precision: 'fp32' | 'fp64', onCpu: boolean): CeilingKernel[] {
+export function computeKernels(hardware: KernelDevice, precision: 'fp32' | 'fp64', onCpu: boolean): CeilingKernel[] {
   const [scalar, vectorLanes] = precision === 'fp64' ? ['double', [4, 8]] : ['float', [8, 16]];
   const isCpu = hardware.dialect === 'cpu';
   const items = onCpu ? 1024 * (isCpu ? hardware.cores : 4) : 2 ** 20;
@@ -80,7 +80,7 @@ function computeKernels(hardware: KernelDevice, precision: 'fp32' | 'fp64', onCp
 }
 
 /** The buffers are larger than the device's caches. */
-function bandwidthKernel({ maxBufferBytes, memoryBytes }: KernelDevice, onCpu: boolean): CeilingKernel {
+export function bandwidthKernel({ maxBufferBytes, memoryBytes }: KernelDevice, onCpu: boolean): CeilingKernel {
   const bytes = 2 ** Math.floor(Math.log2(Math.min((onCpu ? 128 : 256) * 2 ** 20, maxBufferBytes, memoryBytes / 8)));
   const count = bytes / UINT4_BYTES;
   const setup = [{ kernel: 'roofline_fill', global: count }];
