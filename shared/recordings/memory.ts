@@ -12,12 +12,12 @@ export interface MemoryPeak extends DeviceLocation {
   peakBytes: number;
 }
 
-/** Highest first. An imported PyTorch trace names its series in the same way. */
+/** Highest first. An imported PyTorch trace has `Memory of device 0 allocated`. */
 export function memoryPeaks(
   series: (Omit<MemoryPeak, 'peakBytes'> & { name: string; max: number | bigint | null })[],
 ): MemoryPeak[] {
   return series
-    .filter(({ name, group, max }) => name === ALLOCATED && group.startsWith(MEMORY_OF) && max !== null)
+    .filter(({ name, group, max }) => name.endsWith(ALLOCATED) && group.startsWith(MEMORY_OF) && max !== null)
     .map(({ device, deviceName, tile, group, max }) => ({ device, deviceName, tile, group, peakBytes: Number(max) }))
     .sort((a, b) => b.peakBytes - a.peakBytes);
 }
