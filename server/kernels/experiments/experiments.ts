@@ -9,12 +9,14 @@ import type { KernelFinding, Unchecked } from '../../../shared/verdict/evidence.
 import type { LoadedLaunch } from '../run/loaded-launch.ts';
 import { Unsuitable } from './code/syntax.ts';
 import { experimentOf, withGains } from './conclusions.ts';
+import { LEAST_LAUNCHES } from './gain.ts';
 import { subjectOf } from './subject.ts';
 import { OUT_OF_TIME, Trials, type Trial } from './trials.ts';
 import { designs } from './variants/all.ts';
 import type { Design, Subject } from './variants/variant.ts';
 
 const WHAT = 'measured gains';
+const MORE_TIME = 'a longer --experiment-time';
 
 export interface ExperimentInput {
   loaded: LoadedLaunch;
@@ -36,9 +38,10 @@ export interface ExperimentOutcome {
 }
 
 /** Why the findings of a launch cannot be tested at all, as what it would take. */
-function obstacleTo({ loaded, findings, run }: ExperimentInput): string | undefined {
+function obstacleTo({ loaded, findings, run, budgetMs }: ExperimentInput): string | undefined {
   if (loaded.prepared.spirv) return 'the kernel’s OpenCL C';
   if (loaded.session.ended || !(run.time.medianNs > 0)) return 'a device that runs the kernel';
+  if ((LEAST_LAUNCHES * run.time.medianNs) / 1e6 > budgetMs) return MORE_TIME;
   // Its variants would inherit the fault.
   const strays = findings.some(({ kind }) => kind === 'out-of-bounds' || kind === 'barrier-divergence');
   return strays ? 'a kernel without its faults' : undefined;
@@ -100,7 +103,7 @@ export async function runExperiments(input: ExperimentInput): Promise<Experiment
     .flatMap((one) => (Array.isArray(one) ? one.map(experimentOf) : one))
     .map((one) => ({ ...one, bound: findings.find(({ kind }) => one.kinds.includes(kind))?.speedup ?? undefined }));
   if (experiments.some(({ reason }) => reason === OUT_OF_TIME))
-    unchecked.push({ what: `some ${WHAT}`, needs: 'a longer --experiment-time' });
+    unchecked.push({ what: `some ${WHAT}`, needs: MORE_TIME });
   const checked = experiments.some(({ outcome }) => outcome === 'measured') ? ['variants of the kernel'] : [];
   return { findings: withGains(findings, trials, prepared.main.local, onCpu), checked, unchecked, experiments };
 }

@@ -92,6 +92,9 @@ test('contended atomics, in a retry loop too, leave one atomic in global memory 
     ['global', 2, 1],
     ['local', 64, 1],
   ]);
+  await expect(variantsOf(together, 'divergence', source, { global: 16, args: { total: 1 } })).rejects.toThrow(
+    'when the loop ends at line 3',
+  );
 });
 
 test('lanes follow one of them through branches and loops, within bounds, and do about the same work', async () => {

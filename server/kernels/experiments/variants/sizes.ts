@@ -24,7 +24,9 @@ export const ignoresGroups = (subject: Subject): boolean =>
 
 /** Near a shape, the size that divides the global size and fills most lanes. */
 function fitted(shape: number[], { prepared, hardware, facts, width }: Subject): number[] {
-  let room = Math.min(product(shape), facts.maxGroupSize ?? hardware.maxGroupSize);
+  // NVIDIA's driver gives no limit for a kernel, and refuses a work-group whose registers do not fit.
+  const byRegisters = Math.floor((hardware.registersPerCore ?? Infinity) / 8 / Math.ceil((facts.registers ?? 1) / 8));
+  let room = Math.min(product(shape), facts.maxGroupSize ?? hardware.maxGroupSize, byRegisters);
   return prepared.main.global.map((size, axis) => {
     const most = Math.min(shape[axis], room, hardware.maxLocalSizes[axis]);
     const divisors = Array.from({ length: most }, (_, less) => most - less).filter((one) => size % one === 0);
@@ -74,7 +76,7 @@ export const localSizes: Design = {
       resized(subject, `Use the local size ${name}`, { local: size }, isFree),
     );
     const isTheFlaw = product(local) < SMALL_GROUP.gpu || suspected('simd-lanes')(subject).length > 0;
-    return (await Promise.all(made)).flat().map((variant) => ({ ...variant, isPartial: !isTheFlaw }));
+    return (await Promise.all(made)).flat().map((variant) => ({ ...variant, isPartial: !isTheFlaw || !isFree }));
   },
 };
 

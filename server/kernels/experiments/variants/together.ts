@@ -4,7 +4,7 @@ import { listed } from '../../../../shared/base/words.ts';
 import type { KernelCode } from '../code/kernel-code.ts';
 import { adjustRange, countedLoop } from '../code/loops.ts';
 import { Rewrite } from '../code/rewrite.ts';
-import { Unsuitable, conditionOf, isLoop, type Node } from '../code/syntax.ts';
+import { Unsuitable, conditionOf, contains, isLoop, type Node } from '../code/syntax.ts';
 import { Taint } from '../code/taint.ts';
 import { checked, suspected, type Design } from './variant.ts';
 
@@ -57,6 +57,9 @@ export const together: Design = {
     const blamed = branchesOn(code, lines);
     if (blamed.length === 0) throw new Unsuitable('its branches were not found in the source');
     const { branches, taint } = withDependentLoops(code, blamed);
+    // Lanes that retry for as long as the leader does can beat it to the atomic for ever.
+    const waits = (loop: Node): boolean =>
+      !countedLoop(code, loop) && code.accesses.some(({ form, node }) => form === 'atomic' && contains(loop, node));
 
     const rewrite = new Rewrite(code, subject.width);
     const body = `const uint leader = ${leaderOf(rewrite)}; ${exchange} return active >> leader & 1 ? theirs : value;`;
@@ -72,7 +75,7 @@ export const together: Design = {
         );
       else rewrite.wrap(conditionOf(branch)!, `${follow}(${branch.kind === 'SwitchStmt' ? '' : '!!'}(`, '), zescope)');
     }
-    const { text, stepFor } = rewrite.finish(checked(taint, isLoop));
+    const { text, stepFor } = rewrite.finish(checked(taint, (loop) => isLoop(loop) && !waits(loop)));
     const where = [...new Set(blamed.map(({ start }) => String(code.tokenAt(start).line)))];
     const change = `Keep the lanes together at ${where.length > 1 ? 'lines' : 'line'} ${listed(where)}`;
     return [
