@@ -121,6 +121,18 @@ export const pairs: Pair[] = [
     global: 'n/16',
   }),
   inFile('doubles', 'fp64')('Constants without an f', 2 * M, perItem('literals')),
+  inFile('later', 'uncoalesced')('A volume walked along its slowest axis', 2048, {
+    kernel: 'volume',
+    global: 'n,64,64',
+    local: '32,4,2',
+    args: { in: '4096*n:random', out: '4096*n' },
+  }),
+  inFile('later', 'bank-conflicts')('A ring of float2 with gaps', M, perItem('blend', stream, 128)),
+  inFile('later', 'atomics')('Sums by class', 4 * M, {
+    ...perItem('matches', { in: 'n:random(0,100)', out: 4 }),
+    global: 'n/16',
+  }),
+  inFile('later', 'divergence')('A while loop that the data lengthens', M, perItem('settle'), { regroups }),
 ];
 
 export const soundKernels: Case[] = [
