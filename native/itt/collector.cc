@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
@@ -28,6 +29,7 @@ struct Recording {
   // Made with the first range, since many programs load ITT and never mark one.
   std::optional<Log> log;
   bool failed = false;
+  std::atomic<bool> hasResumed = false;
   std::map<std::pair<const Domain*, const StringHandle*>, uint32_t> names;
   std::unordered_map<uint32_t, std::vector<Task>> nestedByThread;
   std::map<std::pair<const Domain*, Id>, Task> overlapped;
@@ -38,6 +40,7 @@ std::mutex& mutex = *new std::mutex;
 auto& domains = *new std::unordered_map<std::string, Domain>;
 auto& strings = *new std::unordered_map<std::string, StringHandle>;
 Recording* recording = new Recording;
+pthread_key_t threadKey;
 const std::string& folder = *new std::string(std::getenv("ZESCOPE_TRACE_FOLDER") ?: "");
 
 void write(const Task& task, uint64_t endNs) {
@@ -74,10 +77,22 @@ StringHandle* createString(const char* name) {
   return &entry->second;
 }
 
+// A thread's open ranges end with it. Otherwise they would name all later idle time, or pass to the next owner of its
+// id.
+void endThread(void*) {
+  const std::lock_guard guard(mutex);
+  const auto entry = recording->nestedByThread.extract(tracer::threadId());
+  if (!entry) return;
+  const uint64_t endNs = rawClockNs();
+  for (const Task& task : entry.mapped()) write(task, endNs);
+}
+
 void beginTask(const Domain* domain, Id, Id, const StringHandle* name) {
   const std::lock_guard guard(mutex);
   const uint32_t thread = tracer::threadId();
-  recording->nestedByThread[thread].push_back({domain, name, thread, rawClockNs()});
+  const auto [entry, isNew] = recording->nestedByThread.try_emplace(thread);
+  if (isNew) pthread_setspecific(threadKey, recording);
+  entry->second.push_back({domain, name, thread, rawClockNs()});
 }
 
 // It is named by a function's address, and so left out, but its end must not end another.
@@ -88,10 +103,10 @@ void beginUnnamedTask(const Domain* domain, Id id, Id parent, void*) {
 void endTask(const Domain*) {
   const uint64_t endNs = rawClockNs();
   const std::lock_guard guard(mutex);
-  auto& nested = recording->nestedByThread[tracer::threadId()];
-  if (nested.empty()) return;
-  write(nested.back(), endNs);
-  nested.pop_back();
+  const auto entry = recording->nestedByThread.find(tracer::threadId());
+  if (entry == recording->nestedByThread.end() || entry->second.empty()) return;
+  write(entry->second.back(), endNs);
+  entry->second.pop_back();
 }
 
 void beginOverlappedTask(const Domain* domain, Id id, Id, const StringHandle* name) {
@@ -118,11 +133,13 @@ void pause() {
 }
 
 void resume() {
+  recording->hasResumed = true;
   request("resume");
 }
 
 // Ranges that are still open end with the process.
 void finish() {
+  if (recording->hasResumed) request("exit");
   // A signal handler may call exit while its own thread has the lock.
   const std::unique_lock lock(mutex, std::try_to_lock);
   if (!lock) return;
@@ -137,6 +154,7 @@ void finish() {
 
 void followProcess() {
   std::atexit(finish);
+  pthread_key_create(&threadKey, endThread);
   // A child must not write to its parent's log, or end its parent's ranges.
   pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); },
                  [] {

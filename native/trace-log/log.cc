@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -77,6 +78,8 @@ struct Log::Header {
   uint64_t submitted, dropped;
   std::atomic<uint64_t> ended;
   uint64_t droppedCalls;
+  // The inode of the namespace in which `pid` holds, or zero.
+  uint64_t pidNamespace;
 };
 
 Log::Log(const std::string& folder, std::string_view source) : folder(folder), path_(folder + "/XXXXXX.log") {
@@ -92,6 +95,7 @@ Log::Log(const std::string& folder, std::string_view source) : folder(folder), p
   header_ = static_cast<Header*>(memory);
   ring_ = static_cast<char*>(memory) + kHeaderBytes;
   header_->pid = getpid();
+  if (struct stat own; stat("/proc/self/ns/pid", &own) == 0) header_->pidNamespace = own.st_ino;
   header_->ringBytes = kRingBytes;
   header_->version = kVersion;
 

@@ -126,6 +126,7 @@ export class Follower {
         reader.endedNs = this.#programEndedNs ?? this.#nowNs();
         this.#trace.memory.end(reader.defined, reader.endedNs);
         rmSync(file);
+        this.#files.delete(name);
       }
       if (records) await this.#send();
       // A child that outlives the program must not keep the recording open.

@@ -1,5 +1,5 @@
 // The ring of records that a traced process writes. native/trace-log/log.h defines the format.
-import { closeSync, openSync, readSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync, writeSync } from 'node:fs';
 import { ZescopeError } from '../../shared/base/errors.ts';
 import { traceLimits } from '../../shared/base/limits.ts';
 
@@ -7,7 +7,7 @@ const VERSION = 3;
 const HEADER_BYTES = 4096;
 const Header = {
   ...{ version: 0, pid: 4, ringBytes: 8, written: 16, read: 24 },
-  ...{ submitted: 32, dropped: 40, ended: 48, droppedCalls: 56 },
+  ...{ submitted: 32, dropped: 40, ended: 48, droppedCalls: 56, pidNamespace: 64 },
 };
 const SMALLEST_RECORD = 16;
 const SMALLEST_SPAN = 48;
@@ -17,11 +17,21 @@ const READ_BYTES = traceLimits.spansPerBatch * SMALLEST_SPAN;
 /** One serves all logs, since each read is used up before the next. */
 let buffer: Uint32Array | undefined;
 
+/** A process that crashes or leaves by `_exit`, as Python's workers do, cannot say so. Its id may be a container's. */
+function isGone(pid: number, pidNamespace: number): boolean {
+  if (pidNamespace === 0 || pidNamespace !== statSync('/proc/self/ns/pid').ino) return false;
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}
+
 export class LogFile {
   pid = 0;
   /** These are as of the last time that all had been read. The dropped ones found the log full. */
   counts = { submitted: 0, dropped: 0, droppedCalls: 0 };
-  /** Whether the process has exited in an orderly way, and all has been read. */
+  /** Whether the process has ended, and all has been read. */
   finished = false;
   /** Whether the last read left some for the next. */
   hasMore = false;
@@ -53,7 +63,7 @@ export class LogFile {
     if (version === 0) return undefined;
     if (version !== VERSION) throw new ZescopeError('environment', 'The tracer is of another version of zescope.');
     this.pid ||= field(Header.pid, 4);
-    const ended = field(Header.ended) > 0;
+    const ended = field(Header.ended) > 0 || isGone(this.pid, field(Header.pidNamespace));
     const unread = field(Header.written) - this.#position;
     this.hasMore = unread > READ_BYTES;
     if (!this.hasMore) {

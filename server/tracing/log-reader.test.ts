@@ -60,6 +60,14 @@ test('of several ranks, the first to resume and the last to pause decide', () =>
   expect(pauses.takeEnded(100)).toEqual([{ startNs: 50, endNs: 60, message: 'The program paused the trace' }]);
 });
 
+test('a process that has exited no longer keeps the next from pausing', () => {
+  const folder = temporaryFolder();
+  const pauses = new Pauses(folder, 0n);
+  appendFileSync(path.join(folder, 'pauses'), '10 1 resume\n20 1 exit\n30 2 pause\n40 2 resume\n');
+  pauses.readProgramsRequests();
+  expect(pauses.takeEnded()).toMatchObject([{ startNs: 30, endNs: 40 }]);
+});
+
 test.each([
   [{ PMI_RANK: '3', SLURM_PROCID: '0' }, 3],
   [{ RANK: '5', WORLD_SIZE: '8', OMPI_COMM_WORLD_RANK: '0' }, 5],

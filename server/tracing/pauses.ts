@@ -15,7 +15,7 @@ export class Pauses {
   readonly #baseNs: bigint;
   /** In order. The last may have no end yet. */
   readonly #all: TracePause[] = [];
-  /** The processes that have resumed the trace, and not paused it since. */
+  /** The processes that have resumed the trace, and have neither paused it nor exited since. */
   readonly #resumers = new Set<string>();
   #bytesRead = 0;
   #taken = 0;
@@ -47,7 +47,7 @@ export class Pauses {
       const [timeNs, pid, verb] = line.split(' ');
       if (verb === 'resume') this.#resumers.add(pid);
       else this.#resumers.delete(pid);
-      if (verb === 'resume' || this.#resumers.size === 0)
+      if (verb === 'resume' || (verb === 'pause' && this.#resumers.size === 0))
         this.set(verb !== 'resume', Number(BigInt(timeNs) - this.#baseNs), 'program');
     }
   }

@@ -52,7 +52,10 @@ test('each rank writes a file of what ITT resumed, and the files are one job, wi
   ]);
 
   // The driver's log has both ranks' launches on one clock. Each rank's first traced launch is its thirteenth.
-  await joinRanks(files.map((name) => ({ file: path.join(cwd, name), name })), path.join(cwd, 'job'));
+  await joinRanks(
+    files.map((name) => ({ file: path.join(cwd, name), name })),
+    path.join(cwd, 'job'),
+  );
   const kernels = spansOf('job').filter(({ kind }) => kind === 'kernel');
   const offsets = [0, 1].map((rank) => {
     const { startNs, details } = kernels.find((span) => span.rank === rank);
@@ -67,6 +70,16 @@ test('each rank writes a file of what ITT resumed, and the files are one job, wi
   ]);
   expect(listed.json()).toMatchObject({ kernels: [{ name: '_Z5scaleIfEvPT_' }], stalls: { provenance: 'simulated' } });
   expect([ambiguous.code, ambiguous.stderr]).toEqual([2, expect.stringContaining('app::Stencil')]);
+});
+
+test('a thread’s open range ends with it, a dead worker’s log is freed, and the pause signal ends no process', async () => {
+  const program = ['sh', '-c', 'kill -USR2 $$; exec "$@"', 'sh', ...tracedProgram(cwd).opening('untidy')];
+  const flags = ['--trace', '--no-counters', '-o', 'untidy.zescope'];
+  const run = await runCli(['record', ...flags, '--', ...program], { cwd, env: testSimulator().env });
+  expect(run.code, run.stderr).toBe(0);
+  const ranges = spansOf('untidy.zescope').filter(({ role }) => role === 'range');
+  expect(ranges.map(({ name }) => name)).toEqual(['abandoned', 'in_worker', 'afterwards']);
+  expect(ranges[0].endNs).toBeLessThan(ranges[1].startNs);
 });
 
 test('a kernel gets the stall samples at its instructions, wherever it was loaded', () => {

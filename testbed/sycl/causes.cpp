@@ -25,6 +25,23 @@ struct Unrolled {
   float* values;
 };
 
+// More values are live at once than 16 work-items have registers for.
+struct Spilling {
+  [[sycl::reqd_sub_group_size(16)]] void operator()(sycl::nd_item<1> item) const {
+    constexpr int kLive = 300;
+    float live[kLive], *own = values + item.get_local_id(0) * kLive;
+#pragma unroll
+    for (int at = 0; at < kLive; at++) live[at] = own[at];
+    for (int round = 0; round < values[0]; round++) {
+#pragma unroll
+      for (int at = 0; at < kLive; at++) live[at] *= live[(at + 7) % kLive];
+    }
+#pragma unroll
+    for (int at = 0; at < kLive; at++) own[at] = live[at];
+  }
+  float* values;
+};
+
 namespace {
 
 constexpr int kSteps = 4;
@@ -64,10 +81,10 @@ const std::map<std::string, void (*)(Loop&)> kStepsByName = {
        }
        loop.forward(4, 10'000);
      }},
-    {"tiny-kernels", [](Loop& loop) { loop.forward(1000, 1); }},
+    {"tiny-kernels", [](Loop& loop) { loop.forward(250, 1); }},
     {"needless-wait",
      [](Loop& loop) {
-       for (int iteration = 0; iteration < 200; iteration++) {
+       for (int iteration = 0; iteration < 50; iteration++) {
          const Range range("check_converged");
          loop.queue.parallel_for(sycl::nd_range<1>(20 * kGroup, kGroup), Layer{loop.values}).wait();
        }
@@ -81,6 +98,7 @@ const std::map<std::string, void (*)(Loop&)> kStepsByName = {
        loop.forward(2, 10'000);
      }},
     {"long-build", [](Loop& loop) { loop.forward<Unrolled>(2, 10'000); }},
+    {"spills", [](Loop& loop) { loop.forward<Spilling>(2, 10'000); }},
 };
 
 }  // namespace

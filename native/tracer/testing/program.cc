@@ -5,8 +5,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <map>
@@ -153,6 +155,25 @@ void resumed(Gpu& gpu) {
   }
 }
 
+// A thread and a forked worker each leave untidily. It goes on once zescope has removed the worker's log.
+void untidy(Gpu& gpu) {
+  std::thread([] { new itt::Range("abandoned"); }).join();
+  const auto logs = [] {
+    const std::filesystem::directory_iterator files(std::getenv("ZESCOPE_TRACE_FOLDER"));
+    return std::ranges::count_if(files, [](const auto& file) { return file.path().extension() == ".log"; });
+  };
+  const auto ownLogs = logs();
+  const pid_t worker = fork();
+  if (worker == 0) {
+    { const itt::Range range("in_worker"); }
+    _exit(0);
+  }
+  waitpid(worker, nullptr, 0);
+  while (logs() > ownLogs) usleep(10'000);
+  const itt::Range range("afterwards");
+  immediate(gpu);
+}
+
 void crash(Gpu& gpu) {
   gpu.launch(gpu.immediateList(), kIncrement, 1, nullptr, gpu.event());
   immediate(gpu);
@@ -228,6 +249,7 @@ const std::map<std::string, void (*)(Gpu&)> kStyles = {
     {"twice", twice},
     {"reset-elsewhere", resetElsewhere},
     {"resumed", resumed},
+    {"untidy", untidy},
     {"crash", crash},
     {"await-input", awaitInput},
     {"many", many},

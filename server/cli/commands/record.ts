@@ -15,7 +15,7 @@ import type { ProgramEnd } from '../../recordings/recorder/live-recording.ts';
 import { driverEnvironment } from '../../devices/simulator/environment.ts';
 import { checkTracerIsBuilt } from '../../tracing/environment.ts';
 import { fileOfRank, followsAnotherRankHere, rankIn } from '../../tracing/rank.ts';
-import { PAUSE_SIGNAL, runTraced } from '../../tracing/run-traced.ts';
+import { PAUSE_SIGNAL, PauseSwitch, runTraced } from '../../tracing/run-traced.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { checkOutputs } from '../files/outputs.ts';
@@ -50,6 +50,11 @@ interface RecordOptions {
 }
 type RecordSession = Session<RecordOptions>;
 
+interface Tracing {
+  plan: TracePlan;
+  pauseSwitch: PauseSwitch;
+}
+
 function kernelFilters(text: string, earlier?: string[]): string[] {
   if (/^.+$/.test(text)) return repeated(text, earlier);
   throw new InvalidArgumentError('It must be a part of a kernel’s name, on one line.');
@@ -63,12 +68,16 @@ function requestFrom({ app, options }: RecordSession, program: string[]): NamedR
   return { ...request, name, trace: options.trace ? 'sampled' : undefined };
 }
 
-function prepareTrace({ api, options }: RecordSession, { command, events }: NamedRequest): Promise<TracePlan> {
+async function prepareTrace({ api, options }: RecordSession, { command, events }: NamedRequest): Promise<Tracing> {
   if (!command) {
     throw new ZescopeError('input', 'Tracing needs a program.', { fix: 'End the command with -- and the program.' });
   }
   checkTracerIsBuilt();
-  return api.call(planTrace, { bootId: bootId(), device: options.device, events: options.perKernel ? events! : [] });
+  const pauseSwitch = new PauseSwitch(options.startPaused ?? false, (paused) =>
+    tell(`zescope: the trace is ${paused ? 'paused' : 'resumed'}.`),
+  );
+  const request = { bootId: bootId(), device: options.device, events: options.perKernel ? events! : [] };
+  return { plan: await api.call(planTrace, request), pauseSwitch };
 }
 
 /** With no -e, the usual counters are worth having, but not worth failing for. Nor is a whole job. */
@@ -98,7 +107,7 @@ async function wrap(
   session: RecordSession,
   program: string[],
   { send, keep }: Recorder,
-  plan?: TracePlan,
+  tracing?: Tracing,
 ): Promise<ProgramEnd> {
   async function run(env: NodeJS.ProcessEnv): Promise<ProgramEnd> {
     const startNs = nowNs();
@@ -106,10 +115,8 @@ async function wrap(
     return { exitCode, ranNs: Number(nowNs() - startNs) };
   }
   const { env } = await session.app.get(driverEnvironment);
-  if (!plan) return run(env);
-  const { kernel: filters = [], startPaused: startsPaused } = session.options;
-  const onSignal = (paused: boolean): void => tell(`zescope: the trace is ${paused ? 'paused' : 'resumed'}.`);
-  return runTraced(env, { plan, filters, startsPaused, send, keep, onSignal }, run);
+  if (!tracing) return run(env);
+  return runTraced(env, { ...tracing, filters: session.options.kernel ?? [], send, keep }, run);
 }
 
 async function waitForEnd({ options, signal, report }: RecordSession, { ended }: Recorder): Promise<undefined> {
@@ -125,7 +132,7 @@ async function record(session: RecordSession, program: string[]): Promise<Outcom
   if (request.command) checkProgram(session, program);
   checkOutputs({ '-o': options.output }, program);
   process.once('exit', lockOutput(options.output));
-  const plan = request.trace && (await prepareTrace(session, request));
+  const tracing = request.trace && (await prepareTrace(session, request));
 
   const recorder = await start(session, request);
   // Said when it happens, as a wrapped program may run on for hours.
@@ -134,7 +141,7 @@ async function record(session: RecordSession, program: string[]): Promise<Outcom
   let failure: string | undefined;
   try {
     if (!signal.aborted)
-      end = await (request.command ? wrap(session, program, recorder, plan) : waitForEnd(session, recorder));
+      end = await (request.command ? wrap(session, program, recorder, tracing) : waitForEnd(session, recorder));
   } finally {
     failure = await recorder.finish(end);
   }
