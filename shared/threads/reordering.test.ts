@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { otherShifts, slowInEveryOrder } from './reordering.ts';
 import { analyseThreads } from './summary.ts';
-import { tableOf } from './testing/tables.ts';
+import { seededRandom, tableOf } from './testing/tables.ts';
 
 const GROUPS = 400;
 const all = [...Array(GROUPS).keys()];
@@ -29,6 +29,26 @@ test('one with more work stays a straggler, in a slow turn or in a quick one', (
   // In the second order, 205 has a quick turn and takes less than the median.
   const { findings } = analyse((id) => (id === 80 || id === 205 ? 3 : 1));
   expect(findings).toMatchObject([{ kind: 'stragglers', groups: [80, 205], confirmed: true }]);
+});
+
+test.each([1, 2])('where times scatter widely, chance makes none among hundreds of suspects (seed %i)', (seed) => {
+  const [random, group] = [seededRandom(seed), [...Array(4096).keys()]];
+  const planted = [900, 3001];
+  // Waiting for memory takes from 0.4 to 2.7 times as long, and 500 turns of the first wave are held back.
+  const orders = [[0], ...otherShifts([group.length])].map(([shift]) => {
+    const cycles = (id) => {
+      const turn = (id - shift + group.length) % group.length;
+      const wait = turn >= 500 && turn < 1000 ? 5 : 1;
+      return Math.round(60_000 * (planted.includes(id) ? 20 : 1) * wait * Math.exp(2 * random() - 1));
+    };
+    const launch = () =>
+      tableOf(
+        group.map((id) => [0, cycles(id)]),
+        { group },
+      );
+    return { shifts: [shift], tables: [launch(), launch(), launch()] };
+  });
+  expect(slowInEveryOrder([...group.slice(500, 1000), 3001], [group.length], orders)).toEqual(planted);
 });
 
 test('a few cache misses do not make one', () => {

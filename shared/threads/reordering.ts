@@ -1,12 +1,16 @@
 // Tells a work-group that is slow for its work from one that is slow for its turn. A GPU's scheduler holds back the
 // last work-groups of the first wave, and does so in every repeat.
-import { median, product } from '../base/numbers.ts';
+import { median, product, selectQuantile } from '../base/numbers.ts';
 import { coordinates, groupTimes } from './groups.ts';
 import { durationsOf } from './records.ts';
 import type { ThreadTable } from './table.ts';
 
 /** A straggler must take this many times as long as others did in its turn, and longer by more than a few misses. */
 const STILL_SLOW = { ratio: 1.3, cycles: 2000 };
+/** The chance of reporting a straggler in a launch that has none. */
+const FALSE_ALARMS = 0.002;
+/** How many work-groups show what chance does. */
+const CONTROLS = 4096;
 
 /** Launches in which the first work-group to be dealt out had these coordinates. The usual order has zeros. */
 export interface Order {
@@ -42,21 +46,40 @@ function shifted(id: number, grid: number[], shifts: number[], sign: 1 | -1): nu
   return point.reduceRight((linear, at, axis) => linear * grid[axis] + at, 0);
 }
 
-/** The suspects that were slow in every order, each time against the quickest work-group that had the same turn. */
+/**
+ * The suspects that were slow in every order, each time against the quickest work-group that had the same turn. Where
+ * times scatter, any work-group may be slower than that, and among hundreds of suspects a few are so every time. So
+ * they must also be slower than chance makes the work-groups that nobody suspected.
+ */
 export function slowInEveryOrder(suspects: number[], grid: number[], orders: Order[]): number[] {
   const { group, start } = orders[0].tables[0];
-  const runs = orders.map((order) => ({ ...order, ...relativeTimes(order, group ? product(grid) : start.length) }));
+  const count = group ? product(grid) : start.length;
+  const runs = orders.map((order) => ({ ...order, ...relativeTimes(order, count) }));
   const isSuspect = new Set(suspects);
   function usualFor(turn: number): number {
     const ids = runs.map(({ shifts }) => shifted(turn, grid, shifts, 1));
     // A turn that only suspects had says nothing.
     return ids.every((id) => isSuspect.has(id)) ? 1 : Math.min(...runs.map(({ times }, at) => times[ids[at]]));
   }
-  return suspects.filter((id) =>
-    runs.every(({ shifts, times, typical }) => {
+  /** In each order, its time over the most that is not slow. */
+  const slownessOf = (id: number): number[] =>
+    runs.map(({ shifts, times, typical }) => {
       // Records that name no work-group have no known turn.
       const usual = group ? usualFor(shifted(id, grid, shifts, -1)) : 1;
-      return !(times[id] <= Math.max(STILL_SLOW.ratio * usual, usual + STILL_SLOW.cycles / typical));
-    }),
-  );
+      return times[id] / Math.max(STILL_SLOW.ratio * usual, usual + STILL_SLOW.cycles / typical);
+    });
+
+  const step = Math.ceil(count / CONTROLS);
+  const controls = Array.from({ length: Math.floor(count / step) }, (_, at) => at * step)
+    .filter((id) => !isSuspect.has(id))
+    .map(slownessOf)
+    // One that is slow in all the other orders may be a straggler that a quick turn hid.
+    .filter((slowness) => slowness.every(Number.isFinite) && slowness.slice(1).some((value) => value <= 1));
+  // The usual order picked the suspects, so only the others are evidence.
+  const byChance = (FALSE_ALARMS / suspects.length) ** (1 / (runs.length - 1));
+  const bars = runs.map((_, at) => {
+    const seen = Float64Array.from(controls, (slowness) => slowness[at]);
+    return at === 0 || seen.length === 0 ? 1 : Math.max(1, selectQuantile(seen, 1 - byChance));
+  });
+  return suspects.filter((id) => slownessOf(id).every((value, at) => !(value <= bars[at])));
 }
