@@ -1,5 +1,6 @@
 // What the probes cost, as probed against plain time in interleaved launches, and how well the clocks were aligned.
 //   --keep FILE        save the first kernel's run as a recording
+//   --only PATTERN     run only the kernels whose names match
 // It also takes the options in support/on-device.ts.
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -20,7 +21,9 @@ import { saveRun } from '../server/recordings/kernel-runs.ts';
 import { deviceOptions, measureOnDevice, type Prepare } from './support/on-device.ts';
 import { report } from './support/report.ts';
 
-const { values: flags } = parseArgs({ options: { ...deviceOptions, keep: { type: 'string' } } });
+const { values: flags } = parseArgs({
+  options: { ...deviceOptions, keep: { type: 'string' }, only: { type: 'string' } },
+});
 
 const MAX_COST = 0.02;
 const PLANTED = { name: 'Saxpy with stragglers', period: 12_007 };
@@ -83,7 +86,8 @@ function launches(large: boolean): Record<string, Launch> {
 
 async function prepareAll(large: boolean, prepare: Prepare): Promise<Record<string, PreparedLaunch>> {
   const jobs: Record<string, PreparedLaunch> = {};
-  for (const [name, launch] of Object.entries(launches(large))) jobs[name] = await prepare(launch);
+  for (const [name, launch] of Object.entries(launches(large)))
+    if (new RegExp(flags.only ?? '').test(name)) jobs[name] = await prepare(launch);
   return jobs;
 }
 
@@ -163,7 +167,7 @@ async function measureAll(session: DeviceSession, jobs: Record<string, PreparedL
       rows,
     ),
   );
-  if (session.hardware.dialect !== 'cpu') reportTargets(results);
+  if (session.hardware.dialect !== 'cpu' && results.has(PLANTED.name)) reportTargets(results);
 }
 
 await measureOnDevice(flags, prepareAll, measureAll);

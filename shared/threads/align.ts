@@ -7,7 +7,7 @@ import { fitTickets } from './ticket-order.ts';
 
 /** How the cores' counters were put on one axis. */
 export interface Alignment {
-  method: 'ticket-order' | 'first-starts' | 'shared-clock' | 'single-clock';
+  method: 'ticket-order' | 'first-starts' | 'shared-clock' | 'single-clock' | 'stitched';
   description: string;
   /** How many clocks were aligned. */
   domains: number;
@@ -22,7 +22,7 @@ export interface Aligned {
 }
 
 /** The columns that alignment may read: never a device-wide timer. */
-type Clocks = Pick<ThreadTable, 'start' | 'core' | 'ticket' | 'endTicket'>;
+type Clocks = Pick<ThreadTable, 'start' | 'core' | 'ticket' | 'endTicket' | 'stitched'>;
 
 /** The records that have a ticket, in its order. */
 interface Tickets {
@@ -34,6 +34,7 @@ interface Tickets {
 export function align(table: Clocks, durations: Durations, { sharedClock }: LaunchContext = {}): Aligned {
   const { valid } = durations;
   const raw = sinceFirstStart(table, partition(valid, undefined));
+  if (table.stitched) return { start: raw, alignment: stitched(table.stitched, partition(valid, table.core)) };
   if (sharedClock) return { start: raw, alignment: shared('All cores read one counter.') };
   const byTicket = inTicketOrder(table, durations);
   const domains = partition(valid, table.core);
@@ -131,6 +132,15 @@ function firstStarts(domains: Partition): Alignment {
       "With no ticket, each core's counter is shifted to its first start. A core that began late is drawn that much too early, which the records cannot show.",
     domains: domains.keys.length,
     uncertaintyCycles: null,
+  };
+}
+
+function stitched({ launches, uncertaintyCycles }: NonNullable<Clocks['stitched']>, domains: Partition): Alignment {
+  return {
+    method: 'stitched',
+    description: `Put together from ${launches} launches, each of which recorded a share of the work-groups and was aligned by a device-wide ticket. Work-groups that overlap here need not have run together.`,
+    domains: domains.keys.length,
+    uncertaintyCycles,
   };
 }
 

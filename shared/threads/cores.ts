@@ -7,8 +7,8 @@ export interface CoreRow {
   core: number;
   slice: number | null;
   threads: number;
-  /** The most that ran at once. */
-  peak: number;
+  /** The most that ran at once. Null if the records are of several launches. */
+  peak: number | null;
   /** Time with at least one thread running. */
   busy: number;
   firstStart: number;
@@ -26,7 +26,7 @@ export function coreRows(timing: Timing): CoreRow[] {
       core,
       slice: timing.table.slice?.[records[0]] ?? null,
       threads: records.length,
-      peak: peaks[index],
+      peak: timing.table.stitched ? null : peaks[index],
       busy: busy[index],
       firstStart: timing.start[records[0]],
       lastEnd: selectQuantile(valuesOf(records, timing.end), 1),

@@ -43,5 +43,10 @@ export interface ThreadTable {
   /** The start by a device-wide timer, where there is one. It checks the alignment and never feeds it. */
   trueStartNs?: Float64Array;
   regions?: RegionColumns[];
+  /**
+   * Set if each of several launches recorded a share of the work-groups. Starts are then aligned already, and records
+   * that overlap need not have run together.
+   */
+  stitched?: { launches: number; uncertaintyCycles: number | null };
   cyclesPerSecond?: number;
 }

@@ -4,6 +4,7 @@ import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
 import type { Geometry } from '../arguments/geometry.ts';
 import { ptxRegister } from '../source/intrinsics.ts';
 import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from './layout.ts';
+import { shareIn } from './shares.ts';
 
 export interface ProbeForm {
   name: string;
@@ -13,6 +14,8 @@ export interface ProbeForm {
   held?: boolean;
   /** On a GPU: a work-group's first item writes one record for all of it. A CPU's forms always do. */
   perGroup?: boolean;
+  /** Of a form for work-groups: a launch records only the share of them that it is told. */
+  inShares?: boolean;
   /** On an NVIDIA GPU: the work-group's id and size too are read anew at the exit. */
   reread?: boolean;
   /** On a CPU: barriers part the probes from the body, so that its loop over work-items can still be vectorised. */
@@ -29,6 +32,7 @@ const GPU_FORMS: ProbeForm[] = [
 const GROUP_FORMS: ProbeForm[] = [
   { name: 'group-held', perGroup: true, held: true },
   { name: 'group-stored', perGroup: true },
+  { name: 'group-shares', perGroup: true, held: true, inShares: true },
 ];
 
 /** The most informative first. */
@@ -194,18 +198,21 @@ const GPU_REGION_PROBES =
     'state->cycles[region] -= now;',
   ) + define(`void zescope_end(${STATE}, int region)`, `state->cycles[region] += ${NOW};`);
 
+const takeEndTicket = (record: string): string => `${record}[${RECORD.ticket}] = atomic_inc(state->records) + 1;`;
+
 /** The first work-groups reach every core. A hash picks one in 64 of the rest, so that no core's turn is always missed. */
 const takeSampledTicket = (record: string, group: string): string =>
-  `if (${group} < 2048 || ${group} * 0x9e3779b1u >> 26 == 0) ${record}[${RECORD.ticket}] = atomic_inc(state->records) + 1;`;
+  `if (${group} < 2048 || ${group} * 0x9e3779b1u >> 26 == 0) ${takeEndTicket(record)}`;
 
 /**
  * A work-group lasts from its first item's start until all its items are at the exit. That item writes most of the
- * record while it would be waiting for the others.
+ * record while it would be waiting for the others. In shares, most work-groups leave at once, and all the others take
+ * a ticket.
  */
-function groupProbes({ held }: ProbeForm, { helpers, core, timer }: Locator): string {
+function groupProbes({ held, inShares }: ProbeForm, { helpers, core, timer }: Locator): string {
   const isFirst = 'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2)))';
   return [
-    'typedef struct { __global uint* records; ulong start; } zescope_state;\n',
+    `typedef struct { __global uint* records;${inShares ? ' uint share;' : ''} ulong start; } zescope_state;\n`,
     helpers,
     recordFunction(0, 'zescope_group()'),
     define(
@@ -214,6 +221,7 @@ function groupProbes({ held }: ProbeForm, { helpers, core, timer }: Locator): st
     ),
     define(
       `void zescope_leave(${STATE})`,
+      inShares && `if (${shareIn('zescope_group()')} != state->share) return;`,
       '__global uint* record = zescope_record(state);',
       `${isFirst} {`,
       held && `  ${wide('record', RECORD.start)} = state->start;`,
@@ -223,7 +231,7 @@ function groupProbes({ held }: ProbeForm, { helpers, core, timer }: Locator): st
       `${isFirst} {`,
       `  ${wide('record', RECORD.end)} = ${NOW};`,
       timer && `  record[${RECORD.timer}] = ${timer};`,
-      `  ${takeSampledTicket('record', 'zescope_group()')}`,
+      `  ${inShares ? takeEndTicket('record') : takeSampledTicket('record', 'zescope_group()')}`,
       '}',
     ),
   ].join('');

@@ -19,6 +19,7 @@ export interface Instrumented {
   regions: Region[];
 }
 
+const RECORDS = '__global uint* restrict zescope_records';
 const PROLOGUE =
   '{ zescope_state zescope_own = {zescope_records}; __private zescope_state* const zescope = &zescope_own; zescope_enter(zescope);';
 const JUMPS = new Set(['return', 'break', 'continue', 'goto']);
@@ -121,6 +122,12 @@ function needingState(source: Outline, reached: FunctionOutline[], spans: Region
   return names;
 }
 
+/** Instrumented text whose kernel also takes the share to record. As an argument, it costs no read of memory. */
+export const takingShare = (text: string): string =>
+  text
+    .replaceAll(RECORDS, `${RECORDS}, uint zescope_share`)
+    .replace('{zescope_records}', '{zescope_records, zescope_share}');
+
 export function instrument(
   source: Outline,
   kernelName: string,
@@ -138,7 +145,7 @@ export function instrument(
     const { name, first, last, parameters, body } = declared;
     // Functions that the kernel never reaches go, since they may call one whose parameters change.
     if (body !== undefined && !isReached.has(declared)) rewrite.edits.push(erase(text, tokens[first], tokens[last]));
-    else if (name === kernelName) rewrite.append(parameters, '__global uint* restrict zescope_records');
+    else if (name === kernelName) rewrite.append(parameters, RECORDS);
     else if (stateful.has(name)) {
       rewrite.append(parameters, '__private zescope_state* zescope');
       rewrite.edits.push(

@@ -4,6 +4,7 @@ import type { RegionColumns, ThreadTable } from '../../../shared/threads/table.t
 import type { ProbeForm } from './forms.ts';
 import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from './layout.ts';
 import type { Region } from './regions.ts';
+import { shareOf } from './shares.ts';
 
 export type Columns = Omit<ThreadTable, 'provenance' | 'cyclesPerSecond'>;
 
@@ -22,13 +23,14 @@ function unwrapped(timer: Uint32Array): Float64Array {
   return times;
 }
 
-/** A work-group's record has the timer at its end. One core's first and last record give the counter's rate. */
+/** A work-group's record has the timer at its end. One core's first and last record of a launch give the counter's rate. */
 function timerAtStarts(
   endNs: Float64Array,
   { start, end, core }: Pick<Columns, 'start' | 'end' | 'core'>,
+  { inShares }: ProbeForm,
 ): Float64Array {
   const [starts, ends] = [wordsOf(start), wordsOf(end)];
-  const last = core!.lastIndexOf(core![0]);
+  const last = core!.findLastIndex((own, at) => own === core![0] && (!inShares || shareOf(at) === shareOf(0)));
   const nsPerCycle = (endNs[last] - endNs[0]) / difference(ends, last, ends, 0);
   for (let at = 0; at < endNs.length; at++) endNs[at] -= difference(ends, at, starts, at) * nsPerCycle;
   return endNs;
@@ -55,7 +57,7 @@ export function readRecords(
   dialect: Dialect,
   form: ProbeForm,
   regions: Region[],
-  launchNs: number,
+  writtenOverNs: number,
 ): Columns {
   const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4).subarray(HEADER_WORDS);
   const stride = recordWords(regions.length);
@@ -81,7 +83,7 @@ export function readRecords(
 
   const core = bits(LOCATION.core, 32);
   const end = wideColumn(RECORD.end);
-  const timer = dialect === 'nvidia' && launchNs < 2 ** 31 && unwrapped(column(RECORD.timer));
+  const timer = dialect === 'nvidia' && writtenOverNs < 2 ** 31 && unwrapped(column(RECORD.timer));
   const ticket = column(RECORD.ticket);
   // Those that took none go from 0 to NO_TICKET.
   if (!form.ticket) for (let at = 0; at < count; at++) ticket[at]--;
@@ -93,7 +95,7 @@ export function readRecords(
     ...(dialect !== 'cpu' &&
       !form.perGroup && { slot: bits(LOCATION.slot, LOCATION.core), lanes: bits(LOCATION.lanes, LOCATION.slot) }),
     ...(dialect !== 'cpu' && (form.ticket ? { ticket } : { endTicket: ticket })),
-    ...(timer && { trueStartNs: form.perGroup ? timerAtStarts(timer, { start, end, core }) : timer }),
+    ...(timer && { trueStartNs: form.perGroup ? timerAtStarts(timer, { start, end, core }, form) : timer }),
     ...(regions.length > 0 && { regions: regions.map(readRegion) }),
   };
 }

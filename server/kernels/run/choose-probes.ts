@@ -11,18 +11,25 @@ import type { ProbedSource } from './prepare.ts';
 import { interleave, noiseNsOf, timingOf } from './timing.ts';
 import { suits, type ProbeForm } from '../probes/forms.ts';
 import { recordBufferBytes } from '../probes/layout.ts';
+import { SHARES } from '../probes/shares.ts';
+import { ROUNDS_OF_SHARES } from './collectors.ts';
 
 /** A form that changes the time by no more than this, or than chance does, ends the search. */
 const CHEAP_ENOUGH = 0.01;
 /** If a build takes longer than this, another is worth its wait only where the probes' cost would be a finding. */
 const SLOW_BUILD_MS = 2000;
-/** A record for each work-group shows less, and so must be cheaper by this much. */
+/** A record for each work-group shows less, and so must be cheaper by this much. Shares must be so again. */
 const GROUP_HANDICAP = 0.01;
 /**
  * With fewer threads than `least`, their own records cost little. From `always` on, they would cost the kernel much of
  * its memory's bandwidth, and take many seconds to analyse.
  */
 const THREADS_FOR_GROUPS = { least: 2 ** 16, always: 2 ** 20 };
+/**
+ * Shares take many launches and show no single one. So they are for where whole records cost more than `cost`, those
+ * launches take at most `launchesMs`, and each leaves every core enough tickets to be aligned.
+ */
+const FOR_SHARES = { cost: 0.02, launchesMs: 1000, recordsPerCore: 8 };
 export const TRIAL_ROUNDS = 7;
 const NARROWEST_SIMD = 8;
 const MAX_RECORD_BYTES = 2 ** 29;
@@ -35,6 +42,8 @@ export interface Trial {
   noise: number;
   outputs: OutputCheck;
   buildMs: number;
+  /** Of a launch, with the restoring of its buffers. */
+  wallMs: number;
 }
 
 /** The runner ended under a probed kernel, though the plain one had run. */
@@ -58,17 +67,46 @@ function recordCount(
   return groupCount(main) * (isPerGroup ? 1 : Math.ceil(product(main.local) / simdWidth));
 }
 
-/** The forms to try, in order. Those of a later list are only for when none of an earlier one can be trusted. */
-function formsFor(loaded: LoadedLaunch): ProbedSource[][] {
+/** Forms to try in order, if the trials so far leave a need for them. */
+interface Stage {
+  sources: ProbedSource[];
+  isNeeded: (trials: Trial[]) => boolean;
+}
+
+const isWrong = ({ outputs }: Trial): number => Number(outputs.verdict === 'different');
+
+const noneIsTrusted = (trials: Trial[]): boolean =>
+  !trials.some((trial) => !isWrong(trial) && Math.abs(trial.cost) <= TRUSTED_CHANGE + trial.noise);
+
+/** Launches whose outputs vary may deal their work out differently, and cannot be put together. */
+export function needsShares(trials: Trial[], groups: number, cores: number): boolean {
+  const right = trials.filter((trial) => !isWrong(trial));
+  return (
+    groups >= SHARES * FOR_SHARES.recordsPerCore * cores &&
+    right.some(({ form, wallMs }) => form.perGroup && ROUNDS_OF_SHARES * SHARES * wallMs <= FOR_SHARES.launchesMs) &&
+    right.every(({ cost, noise, outputs }) => cost > Math.max(FOR_SHARES.cost, noise) && outputs.verdict !== 'unstable')
+  );
+}
+
+function stagesFor(loaded: LoadedLaunch): Stage[] {
   const { probed, main, undefinedBehaviour } = loaded.prepared;
   const { simdWidth = NARROWEST_SIMD } = loaded.plain.facts;
-  const suiting = probed.filter(({ form }) => suits(form, main));
-  const ofThreads = suiting.filter(({ form }) => !form.perGroup);
+  const stage = (isIn: (form: ProbeForm) => unknown, isNeeded = noneIsTrusted): Stage => ({
+    sources: probed.filter(({ form }) => suits(form, main) && isIn(form)),
+    isNeeded,
+  });
+  const ofThreads = stage(({ perGroup }) => !perGroup);
   const [threads, items] = [recordCount(loaded, undefined, simdWidth), product(main.local)];
   // A work-group's record would hide partly filled threads, and its barrier could be met by an early return.
   const mayGroup = items > simdWidth && items % simdWidth === 0 && !undefinedBehaviour;
   if (!mayGroup || threads < THREADS_FOR_GROUPS.least) return [ofThreads];
-  return threads < THREADS_FOR_GROUPS.always ? [suiting] : [suiting.filter(({ form }) => form.perGroup), ofThreads];
+  const ofShares = stage(
+    ({ inShares }) => inShares,
+    (trials) => needsShares(trials, groupCount(main), loaded.session.hardware.cores),
+  );
+  return threads < THREADS_FOR_GROUPS.always
+    ? [stage(({ inShares }) => !inShares), ofShares]
+    : [stage(({ perGroup, inShares }) => perGroup && !inShares), ofShares, ofThreads];
 }
 
 function tooManyRecords(loaded: LoadedLaunch, form: ProbeForm): Missing | undefined {
@@ -87,6 +125,7 @@ export async function buildProbed(loaded: LoadedLaunch, { form, text }: ProbedSo
   return {
     ...built,
     recordBytes: recordBufferBytes(recordCount(loaded, form, built.facts.simdWidth), loaded.prepared.regions.length),
+    share: form.inShares ? 0 : undefined,
   };
 }
 
@@ -97,10 +136,12 @@ async function tryForm(loaded: LoadedLaunch, { form, text }: ProbedSource, round
   // PoCL compiles again in the first launch.
   const buildMs = performance.now() - startedMs - firstNs / 1e6;
   const outputs = await loaded.checkLatest();
+  const timedMs = performance.now();
   const samples = await interleave([() => loaded.time(), () => loaded.time(kernel)], rounds);
+  const wallMs = (performance.now() - timedMs) / (2 * rounds);
   const [plain, probed] = samples.map((samplesNs) => timingOf(samplesNs, 0));
   const noise = noiseNsOf(plain, probed) / plain.medianNs;
-  return { form, kernel, outputs, cost: probed.medianNs / plain.medianNs - 1, noise, buildMs };
+  return { form, kernel, outputs, cost: probed.medianNs / plain.medianNs - 1, noise, buildMs, wallMs };
 }
 
 /** The plain kernel built and fitted, so what refuses a probed one is no fault of the user's. */
@@ -117,14 +158,13 @@ export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promi
       ? { reason: 'unsupported', message: 'zescope knows no cycle counter on this device.' }
       : { reason: 'failed', message: 'The kernel ran in no form of the probes.' };
   const trials: Trial[] = [];
-  const isWrong = ({ outputs }: Trial): number => Number(outputs.verdict === 'different');
   const keepsWidth = ({ kernel }: Trial): number => Number(kernel.facts.simdWidth === loaded.plain.facts.simdWidth);
   const isGoodEnough = (trial: Trial): boolean =>
     !isWrong(trial) &&
     keepsWidth(trial) > 0 &&
     Math.abs(trial.cost) <= Math.max(trial.buildMs > SLOW_BUILD_MS ? TRUSTED_CHANGE : CHEAP_ENOUGH, trial.noise);
-  for (const sources of formsFor(loaded)) {
-    if (trials.some((trial) => !isWrong(trial) && Math.abs(trial.cost) <= TRUSTED_CHANGE + trial.noise)) break;
+  for (const { sources, isNeeded } of stagesFor(loaded)) {
+    if (!isNeeded(trials)) continue;
     for (const source of sources) {
       const excess = tooManyRecords(loaded, source.form);
       const outcome =
@@ -137,7 +177,8 @@ export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promi
       if (trials.some(isGoodEnough)) break;
     }
   }
-  const change = ({ cost, form }: Trial): number => Math.abs(cost) + (form.perGroup ? GROUP_HANDICAP : 0);
+  const change = ({ cost, form }: Trial): number =>
+    Math.abs(cost) + GROUP_HANDICAP * [form.perGroup, form.inShares].filter(Boolean).length;
   const [best] = trials.toSorted(
     (a, b) => isWrong(a) - isWrong(b) || keepsWidth(b) - keepsWidth(a) || change(a) - change(b),
   );

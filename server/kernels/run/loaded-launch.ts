@@ -28,6 +28,8 @@ export interface Built {
 /** A probed kernel, and the room that its records need. */
 export interface Probed extends Built {
   recordBytes: number;
+  /** Set if it records a share of the work-groups. The first share empties the records, and the others add to them. */
+  share?: number;
 }
 
 /** A launch in a runner: built, set up, and run once to learn its outputs. */
@@ -90,7 +92,7 @@ export class LoadedLaunch {
 
   /** One launch on the original inputs, in nanoseconds. */
   async time(kernel: Built | Probed = this.plain, buffers = this.buffers): Promise<number> {
-    const recordBytes = 'recordBytes' in kernel ? kernel.recordBytes : undefined;
+    const recordBytes = 'recordBytes' in kernel && !kernel.share ? kernel.recordBytes : undefined;
     await this.session.call('reset', { buffers, recordBytes });
     return (await this.#launch(kernel, this.prepared.main, { buffers })).durationNs;
   }
@@ -189,10 +191,12 @@ export class LoadedLaunch {
   ): Promise<Launched> {
     const { session } = this;
     const probed = 'recordBytes' in kernel;
+    const share = probed ? kernel.share : undefined;
     const deadlineMs = session.timeoutSeconds * 1000 + kernel.graceMs;
     kernel.graceMs = 0;
     try {
-      const launched = await session.call('launch', { kernel: kernel.id, buffers, step, probed, groups }, deadlineMs);
+      const request = { kernel: kernel.id, buffers, step, probed, share, groups };
+      const launched = await session.call('launch', request, deadlineMs);
       session.announce(step, launched, probed);
       return launched;
     } catch (error) {

@@ -1,73 +1,20 @@
 // Times a loaded launch and gathers its thread tables, from the probes or from the kernel's own records.
 import type { RunRequest } from '../../../shared/api/kernels.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
-import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
 import type { Missing } from '../../../shared/model/reading.ts';
-import type { ThreadTable } from '../../../shared/threads/table.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 import { TIMING_FORMS, type TimingPlan } from '../arguments/timing.ts';
-import { chooseProbes, type Trial } from './choose-probes.ts';
-import type { ProbeForm } from '../probes/forms.ts';
-import { readRecords } from '../probes/read-records.ts';
+import { chooseProbes } from './choose-probes.ts';
+import { collectorFor } from './collectors.ts';
 import { fieldError } from '../problem.ts';
-import { contradiction, readOwnRecords, writtenCount } from '../probes/self-timed.ts';
+import { contradiction, writtenCount } from '../probes/self-timed.ts';
 import { interleave, timingOf, warmUp } from './timing.ts';
 
-/** More tables tell stragglers from chance better, but large ones are costly to keep. */
-const TABLES = { few: 3, many: 5, manyUpToRecords: 100_000 };
 /** Each report costs a request and a redraw, on the very cores that a CPU's kernel is being timed on. */
 const REPORT_INTERVAL_MS = 100;
 
 export type Measured = Pick<RunResult, 'time' | 'probe' | 'tables' | 'threadsMissing'>;
 type Counts = Awaited<ReturnType<typeof warmUp>>;
-
-/** The latest launch's records: those of the probes in some form, or else the kernel's own. */
-export async function readTable(
-  { session, buffers, prepared }: LoadedLaunch,
-  launchNs: number,
-  form?: ProbeForm,
-): Promise<ThreadTable> {
-  const { provenance, hardware } = session;
-  const about = { provenance, cyclesPerSecond: hardware.cyclesPerSecond };
-  if (form)
-    return {
-      ...readRecords(await session.call('readRecords', null), hardware.dialect, form, prepared.regions, launchNs),
-      ...about,
-    };
-  const timing = prepared.timing!;
-  const { dualSubslice, ...others } = timing.fields;
-  const read: Record<string, Uint8Array> = {};
-  for (const name of timing.buffers) read[name] = await session.call('read', { buffers, name, latest: true });
-  return {
-    ...readOwnRecords(read, hasDualSubslices(hardware) ? timing : { ...timing, fields: others }, prepared.main),
-    ...about,
-  };
-}
-
-/** Keeps the tables of the first few launches that it times. */
-class TableCollector {
-  readonly #kept: { ns: number; table: ThreadTable }[] = [];
-
-  constructor(
-    readonly loaded: LoadedLaunch,
-    readonly probes?: Trial,
-  ) {}
-
-  readonly time = async (): Promise<number> => {
-    const ns = await this.loaded.time(this.probes?.kernel);
-    const isLarge = (this.#kept.at(0)?.table.start.length ?? 0) > TABLES.manyUpToRecords;
-    if (this.#kept.length < (isLarge ? TABLES.few : TABLES.many)) {
-      this.#kept.push({ ns, table: await readTable(this.loaded, ns, this.probes?.form) });
-    }
-    return ns;
-  };
-
-  /** That of the launch of median time comes first. */
-  tables(): ThreadTable[] {
-    const sorted = this.#kept.toSorted((a, b) => a.ns - b.ns).map(({ table }) => table);
-    return [...sorted.splice((sorted.length - 1) >> 1, 1), ...sorted];
-  }
-}
 
 function repeat(
   { session }: LoadedLaunch,
@@ -97,9 +44,9 @@ async function measureSelfTimed(
   timing: TimingPlan,
 ): Promise<Measured> {
   const { prepared } = loaded;
-  const collector = new TableCollector(loaded);
+  const collector = collectorFor(loaded);
   const [samples] = await repeat(loaded, [collector.time], repeats);
-  const [time, tables] = [timingOf(samples, warmup), collector.tables()];
+  const [time, tables] = [timingOf(samples, warmup), await collector.tables()];
   const shown = prepared.readsCounter?.layout;
   const isInDoubt = prepared.readsCounter && timing.layout !== shown;
   const problem = isInDoubt && contradiction(tables[0], timing, prepared.main, time.maxNs);
@@ -116,13 +63,13 @@ async function measureProbed(loaded: LoadedLaunch, counts: Counts): Promise<Meas
   const choice = await chooseProbes(loaded, counts.repeats);
   if ('missing' in choice) return measurePlain(loaded, counts, choice.missing);
   const { form, kernel, outputs } = choice.best;
-  const collector = new TableCollector(loaded, choice.best);
+  const collector = collectorFor(loaded, choice.best);
   // The cost is measured afresh, since the trial that won may have been lucky.
   const samples = await repeat(loaded, [() => loaded.time(), collector.time], counts.repeats);
   const [time, probedTime] = samples.map((samplesNs) => timingOf(samplesNs, counts.warmup));
   const cost = probedTime.medianNs / time.medianNs - 1;
   const probe = { form: form.name, time: probedTime, cost, facts: kernel.facts, outputs, tried: choice.tried };
-  const tables = collector.tables();
+  const tables = await collector.tables();
   if (tables[0].start.length > 0) return { time, probe, tables };
   return {
     time,

@@ -4,16 +4,17 @@ import { otherShifts, slowInEveryOrder, type Order } from '../../../shared/threa
 import { reordered } from '../probes/reorder.ts';
 import { buildProbed } from './choose-probes.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
-import { readTable, type Measured } from './measure.ts';
+import { readTable } from './collectors.ts';
+import type { Measured } from './measure.ts';
 
 const LAUNCHES = 3;
 
 async function runInOrder(loaded: LoadedLaunch, formName: string | undefined, shifts: number[]): Promise<Order> {
   const { probed, plain } = loaded.prepared;
-  // A form that reads the ids from PTX's registers would miss the shift.
-  const source =
-    probed.find(({ form }) => form.name === formName && !form.reread) ??
-    probed.findLast(({ form }) => !form.reread && !form.perGroup);
+  const used = probed.find(({ form }) => form.name === formName)?.form;
+  // A form that reads the ids from PTX's registers would miss the shift, and shares would take many more launches.
+  const usable = probed.filter(({ form }) => !form.reread && !form.inShares && form.perGroup === used?.perGroup);
+  const source = usable.find(({ form }) => form.name === formName) ?? usable.findLast(({ form }) => form.held);
   const text = reordered(source?.text ?? plain, shifts);
   const kernel = await (source ? buildProbed(loaded, { form: source.form, text }) : loaded.build(text));
   const order: Order = { shifts, tables: [] };

@@ -8,7 +8,7 @@ import { spansRows } from '../arguments/geometry.ts';
 import { TIMING_FORMS } from '../arguments/timing.ts';
 import { emulationFor } from '../source/emulation/emulation.ts';
 import { PROBE_FORMS, probeDefinitions, type ProbeForm } from '../probes/forms.ts';
-import { instrument, type Instrumented } from '../probes/instrument.ts';
+import { instrument, takingShare, type Instrumented } from '../probes/instrument.ts';
 import type { Region } from '../probes/regions.ts';
 import { mayWaitForOthers } from '../probes/reorder.ts';
 import { compileProgram, onlyFor } from '../source/compile.ts';
@@ -56,7 +56,10 @@ export function probedSources({ text, regions }: Instrumented, target: Target, e
   const forms = PROBE_FORMS[target.dialect].filter(({ perGroup }) => !perGroup || regions.length === 0);
   return forms.map((form) => ({
     form,
-    text: withIntrinsics(emulation + probeDefinitions(target, form, regions.length) + text, target.dialect),
+    text: withIntrinsics(
+      emulation + probeDefinitions(target, form, regions.length) + (form.inShares ? takingShare(text) : text),
+      target.dialect,
+    ),
   }));
 }
 

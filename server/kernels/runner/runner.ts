@@ -31,6 +31,8 @@ export interface LaunchRequest {
   step: Step;
   /** Whether it takes the probes' records as a last argument. */
   probed?: boolean;
+  /** The share of the work-groups to record, which it takes after the records. */
+  share?: number;
   /** Metric groups to query. */
   groups?: string[];
 }
@@ -94,12 +96,14 @@ export class Runner {
     for (const buffer of this.#sets[buffers]) buffer.restore();
   }
 
-  launch({ kernel: id, buffers, step, probed, groups }: LaunchRequest): Launched {
+  launch({ kernel: id, buffers, step, probed, share, groups }: LaunchRequest): Launched {
     const kernel = this.#kernels[id]!;
     const args = step.args.map((one): KernelArgument =>
       'buffer' in one ? { buffer: this.#buffer(buffers, one.buffer).argument } : one,
     );
-    const dispatch = { ...step, args: probed ? [...args, { buffer: this.#records!.buffer }] : args };
+    if (probed) args.push({ buffer: this.#records!.buffer });
+    if (share !== undefined) args.push({ value: new Uint8Array(Uint32Array.of(share).buffer) });
+    const dispatch = { ...step, args };
     const calledNs = nowNs();
     const result = groups ? kernel.count?.(dispatch, groups) : kernel.launch(dispatch);
     const returnedNs = nowNs();

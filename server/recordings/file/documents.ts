@@ -48,6 +48,7 @@ const threadTable = z
     ),
     trueStartNs: amounts.optional(),
     cyclesPerSecond: z.number().optional(),
+    stitched: z.object({ launches: z.int().positive(), uncertaintyCycles: z.number().nullable() }).optional(),
     regions: z
       .array(z.looseObject({ name: z.string(), parent: z.int().nullable(), count: places, cycles: amounts }))
       .optional(),

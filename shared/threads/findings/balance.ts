@@ -4,7 +4,7 @@ import type { LaunchContext } from '../context.ts';
 import { busyByCore, peaksByCore } from '../cores.ts';
 import type { Finding } from '../finding.ts';
 import { groupColumn, groupsOf, keepLeast, maskOf } from '../groups.ts';
-import { limitFromResources, threadsPerRecord } from '../occupancy.ts';
+import { limitFromResources, occupancyOf, peakOf, threadsPerRecord } from '../occupancy.ts';
 import { masked, part, valuesOf } from '../order.ts';
 import type { Schedule, Timing } from '../timing.ts';
 import { percent, someOf } from './wording.ts';
@@ -24,14 +24,17 @@ const WAKING_CYCLES = { usual: 300_000, longest: 10_000_000 };
 export function lastWave(timing: Timing): Finding | null {
   const { table, byStart, byEnd, start, end, cycles, span } = timing;
   if (!table.core || timing.context.record === 'work-item') return null;
-  // Summed over cores, so that it does not depend on the alignment.
-  const peak = sum(peaksByCore(timing));
+  // Summed over cores, so that it does not depend on the alignment. Records of several launches pile up on a core.
+  const peak = table.stitched ? peakOf(occupancyOf(timing)) : sum(peaksByCore(timing));
   // A GPU may end a wave's first threads before its last have read their start, so the peak can fall short of a wave.
   const { resources, sharedClock } = timing.context;
   const threadsEach = threadsPerRecord(timing.context);
   const fitting = resources && !sharedClock ? limitFromResources(resources).threads / threadsEach : peak;
   if (byStart.length <= fitting) return null;
-  const capacity = peak >= NEARLY_FULL * fitting ? Math.max(peak, fitting) : peak;
+  const isFull = peak >= NEARLY_FULL * fitting;
+  // Their peak is only near a wave's size, which is too rough for a remainder.
+  if (table.stitched && !(isFull && resources)) return null;
+  const capacity = isFull ? Math.max(table.stitched ? 0 : peak, fitting) : peak;
   const left = byStart.length % capacity;
   if (!left) return null;
 

@@ -32,7 +32,11 @@
   const painter = new LanePainter(() => frames++);
 
   const model = $derived(view.model);
-  const { laneCount, hasSlices, occupancy } = $derived(shown.headline);
+  const { laneCount, hasSlices, occupancy, alignment } = $derived(shown.headline);
+  // Records of several launches pile up by chance, so their peak is not the device's.
+  const overall = $derived(
+    alignment.method === 'stitched' ? `mean ${formatCount(occupancy.mean)}` : `peak ${formatCount(occupancy.peak)}`,
+  );
   const laneHeight = $derived(laneHeightFor(laneCount, height, view.tall));
   const mask = $derived(view.selected?.mask);
   const allRunning = $derived('sketch' in shown ? runningInPreview(shown) : runningIn(shown.occupancy));
@@ -85,7 +89,7 @@
     <div class="label">
       <p>Occupancy</p>
       <p class="muted">
-        {running === undefined ? `peak ${formatCount(occupancy.peak)}` : `${formatCount(running)} here`}
+        {running === undefined ? overall : `${formatCount(running)} here`}
       </p>
       {#if occupancy.limit}<p class="muted">limit {formatCount(occupancy.limit.threads)}</p>{/if}
     </div>

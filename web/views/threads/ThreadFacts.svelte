@@ -14,6 +14,7 @@
     'first-starts': 'Aligned by first starts',
     'shared-clock': 'One shared clock',
     'single-clock': 'One clock',
+    stitched: 'Put together from several launches',
   };
   const { count, invalid, cycles, spanCycles, alignment, provenance, noun, occupancy, unlucky } = $derived(headline);
   const uncertainty = $derived.by(() => {

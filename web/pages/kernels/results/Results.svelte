@@ -79,7 +79,10 @@
     {#snippet actions()}
       {#if view.tab === 'threads' && run && run.tables.length > 1}
         <select class="small" aria-label="Probed launch to show" bind:value={view.launch}>
-          {#each run.tables.keys() as index (index)}<option value={index + 1}>Launch {index + 1}</option>{/each}
+          {#each run.tables.keys() as index (index)}<option value={index + 1}>
+              {run.tables[index].stitched ? 'Round' : 'Launch'}
+              {index + 1}
+            </option>{/each}
         </select>
       {/if}
       {#if run}<LiveLink {run} />{/if}
