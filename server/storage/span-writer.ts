@@ -59,7 +59,7 @@ export class Filling {
   /** Counts a span in its crowd. If there is none yet, the next record is taken to start it, and the result is false. */
   join(track: number, startNs: number, endNs: number): boolean {
     const cell = Math.floor(startNs / this.cellNs);
-    const crowds = (this.#crowds[track] ??= { places: new Map(), cell: NaN, place: 0 });
+    const crowds = (this.#crowds[track] ??= { places: new Map<number, number>(), cell: NaN, place: 0 });
     if (crowds.cell !== cell) {
       const place = crowds.places.get(cell);
       crowds.cell = cell;

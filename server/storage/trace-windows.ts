@@ -50,7 +50,7 @@ export class TraceWindows {
     return this.columns;
   }
 
-  *all(): Generator<Window> {
+  *all(): Generator<Window, void, void> {
     const edges = this.edges();
     const [slices, { slicesPerWindow }] = [edges.length - 1, this.slicing];
     if (slices <= slicesPerWindow) {

@@ -25,7 +25,7 @@ export class Binaries {
 
   /** One at a time, as they may be large. Gives warnings. */
   async handOver(folder: string, keep: KeepModule): Promise<string[]> {
-    let [room, leftOut] = [traceLimits.binariesBytes as number, 0];
+    let [room, leftOut] = [traceLimits.binariesBytes, 0];
     try {
       for (const [binary, kernels] of groupBy(this.#kernels.values(), (kernel) => kernel.binary)) {
         const file = path.join(folder, `${binary}.binary`);

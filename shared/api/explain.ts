@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { socketLimits } from '../base/limits.ts';
-import type { Flow, TimeRange } from '../model/timeline.ts';
+import type { Flow } from '../model/timeline.ts';
 import { endpoint } from '../protocol/endpoint.ts';
 import { inOrder } from './in-order.ts';
 import type { GpuActivity, RangeExplanation } from '../trace/explanation.ts';

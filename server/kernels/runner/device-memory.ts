@@ -47,9 +47,10 @@ export class DeviceMemory {
     const [[, first]] = piecesOf(bytes, element.length);
     buffer.write(0, Buffer.alloc(first, element));
     // A CPU is quicker at copying the same piece each time, which stays in its cache.
-    for (let done = first, next = first; done < bytes; done += next) {
-      next = Math.min(this.isHosts ? first : done, bytes - done);
+    for (let done = first; done < bytes;) {
+      const next = Math.min(this.isHosts ? first : done, bytes - done);
       this.backend.copy(buffer, buffer, done, next);
+      done += next;
     }
   }
 

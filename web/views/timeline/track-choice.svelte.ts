@@ -72,11 +72,11 @@ export class TrackChoice {
     const { showsSpans, isDormant } = this.#inputs;
     const spans = this.#traceTracks.filter((track) => showsSpans(sourceOf(track) as SpanTrack) && !isDormant?.(track));
     const seriesIds = this.#inputs.defaultSeries(index).map(this.#trackIdOf);
-    const measured = new Set(tracksNamed(this.all, seriesIds).map((track) => sourceOf(track).device));
+    const measured = tracksNamed(this.all, seriesIds).map((track) => sourceOf(track).device);
     // Below a screenful of a GPU's counters, a program's threads would be far from its kernels.
     const leads = (track: Track): boolean =>
       seriesIds.length > FEW_SERIES &&
-      !measured.has(sourceOf(track).device) &&
+      !measured.includes(sourceOf(track).device) &&
       !isEpisode(sourceOf(track) as SpanTrack);
     const idsOf = (tracks: Track[]): string[] => tracks.map(({ id }) => id);
     return [...idsOf(spans.filter(leads)), ...seriesIds, ...idsOf(spans.filter((track) => !leads(track)))];

@@ -25,7 +25,7 @@ export interface Redirection {
 export interface Rewritten {
   text: string;
   /** The launch's step with the variant's further arguments, but for the scratch buffer. */
-  stepFor(step: Step, setting?: number): Step;
+  stepFor: (step: Step, setting?: number) => Step;
 }
 
 const uintArgument = (value: number): { value: Uint8Array } => ({
