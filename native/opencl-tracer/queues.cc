@@ -7,25 +7,27 @@ namespace {
 
 using Properties = std::vector<cl_queue_properties>;
 
-// `create` is given the bits to add to the program's own.
+// `create` is given the bits to add to the program's own, and where to put its status. It is kept.
 template <typename Create>
-cl_command_queue createQueue(cl_device_id device, cl_command_queue_properties bits, Properties given, Create create) {
+cl_command_queue createQueue(cl_device_id device, cl_command_queue_properties bits, cl_int* status, Create create) {
   Tracer* tracer = currentTracer();
   const bool isTraced = tracer && !(bits & CL_QUEUE_ON_DEVICE);
   const cl_command_queue_properties added = isTraced ? CL_QUEUE_PROFILING_ENABLE & ~bits : 0;
-  const cl_command_queue profiled = added ? create(added) : nullptr;
-  const cl_command_queue handle = profiled ?: create(0);
+  const cl_command_queue profiled = added ? create(added, status) : nullptr;
+  const cl_command_queue handle = profiled ?: create(0, status);
   if (!handle || !tracer) return handle;
   auto queue =
       std::make_shared<Queue>(Queue{&tracer->deviceOf(device), device, !(bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-                                    profiled != nullptr, std::move(given)});
+                                    profiled != nullptr, [create] { return create(0, nullptr); }});
   const std::lock_guard lock(tracer->mutex);
   tracer->queues[handle] = std::move(queue);
   return handle;
 }
 
 constexpr auto kCreateWithBits = [](auto& call, cl_context context, cl_device_id device, auto bits, cl_int* status) {
-  return createQueue(device, bits, {}, [&](auto added) { return call(context, device, bits | added, status); });
+  return createQueue(device, bits, status, [=, &call](cl_command_queue_properties added, cl_int* result) {
+    return call(context, device, bits | added, result);
+  });
 };
 
 constexpr auto kCreateWithList = [](auto& call, cl_context context, cl_device_id device, auto* list, cl_int* status) {
@@ -34,16 +36,17 @@ constexpr auto kCreateWithList = [](auto& call, cl_context context, cl_device_id
     if (list[end] == CL_QUEUE_PROPERTIES) bitsAt = end + 1;
   }
   const Properties given(list, list ? list + end + 1 : list);
-  return createQueue(device, bitsAt ? list[bitsAt] : 0, given, [&](cl_command_queue_properties added) {
-    if (!added) return call(context, device, list, status);
-    Properties changed(list, list + end);
+  const auto create = [=, &call](cl_command_queue_properties added, cl_int* result) {
+    if (!added) return call(context, device, given.empty() ? nullptr : given.data(), result);
+    Properties changed(given.begin(), given.begin() + end);
     if (bitsAt)
       changed[bitsAt] |= added;
     else
       changed.insert(changed.end(), {CL_QUEUE_PROPERTIES, added});
     changed.push_back(0);
-    return call(context, device, changed.data(), status);
-  });
+    return call(context, device, changed.data(), result);
+  };
+  return createQueue(device, bitsAt ? list[bitsAt] : 0, status, create);
 };
 
 std::shared_ptr<Queue> hiding(cl_command_queue handle) {
@@ -60,13 +63,12 @@ cl_int getQueueInfo(cl_command_queue handle, cl_command_queue_info property, siz
   if (property == CL_QUEUE_REFERENCE_COUNT) collect();
   const auto queue = hiding(handle);
   if (queue && property == CL_QUEUE_PROPERTIES_ARRAY) {
-    // A driver from before OpenCL 3.0 refuses the question.
-    if (size_t unused; const cl_int status = driver.clGetCommandQueueInfo(handle, property, 0, nullptr, &unused))
-      return status;
-    if (value && room < queue->properties.size() * sizeof(cl_queue_properties)) return CL_INVALID_VALUE;
-    if (value) std::ranges::copy(queue->properties, static_cast<cl_queue_properties*>(value));
-    if (size) *size = queue->properties.size() * sizeof(cl_queue_properties);
-    return CL_SUCCESS;
+    // Drivers do not all give back the list that they were given: NVIDIA's leaves parts out. So the driver is asked.
+    const cl_command_queue plain = queue->createPlain();
+    if (!plain) return CL_OUT_OF_RESOURCES;
+    const cl_int status = driver.clGetCommandQueueInfo(plain, property, room, value, size);
+    driver.clReleaseCommandQueue(plain);
+    return status;
   }
   const cl_int status = driver.clGetCommandQueueInfo(handle, property, room, value, size);
   if (queue && property == CL_QUEUE_PROPERTIES && status == CL_SUCCESS && value)

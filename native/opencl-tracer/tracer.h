@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -45,8 +46,8 @@ struct Queue {
   bool inOrder;
   // Whether the tracer turned profiling on, which the program must not see.
   bool hidesProfiling;
-  // Those that the program gave.
-  std::vector<cl_queue_properties> properties;
+  // Makes another as the program asked for it.
+  std::function<cl_command_queue()> createPlain;
   int references = 1;
   uint32_t lane = 0;
   std::deque<Pending> pending;
