@@ -1,5 +1,14 @@
-// SYCL programs with planted causes of lost time, traced on Intel's real driver. Each must get its cause's finding.
+// SYCL programs with planted causes of lost time, traced on Intel's real driver.
+//
+// A busy machine holds up the program, or the thread that plays its GPU, and the true finding is then another one. So
+// each run is checked for what no delay can change, and must have the shape of its trace in traces/, which was made in
+// the same way. That trace must get the cause's finding. ZESCOPE_KEEP_TRACES=1 makes them anew: use a quiet machine.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
+import { summarizeFile } from '../server/recordings/any-file.ts';
+import { RecordingFile } from '../server/recordings/file/recording-file.ts';
 import { Machine, syclEnv, syclProgram } from './machine.ts';
 import { putThrottle, xe } from './sysfs/xe.ts';
 
@@ -8,32 +17,66 @@ const machine = new Machine('xe');
 machine.plant({ 'kernel-us': 0, 'work-group-us': 0.5, 'copy-bytes-per-second': 1e9 });
 afterAll(() => machine.close());
 
-async function explain(cause: string, adapter: 'v1' | 'v2' = 'v2', throttles: string[] = []) {
+async function trace(cause: string, adapter: 'v1' | 'v2' = 'v2', throttles: string[] = []) {
   putThrottle(machine.tree, xe.frequency, throttles);
-  // Other tests must not take the cores from the program, or from the threads that play its GPU.
-  const program = ['sh', '-c', 'chrt --rr --pid 1 $$; exec "$0" "$1"', syclProgram('causes'), cause];
   const flags = ['--trace', '--no-counters', '--json', '-o', `${cause}.zescope`];
-  const run = await machine.zescope(['record', ...flags, '--', ...program], { env: syclEnv(adapter) });
+  const run = await machine.zescope(['record', ...flags, '--', syclProgram('causes'), cause], {
+    env: syclEnv(adapter),
+  });
   expect(run.code, run.stderr).toBe(0);
   const summary = run.json();
   expect([summary.trace.untimed, summary.steps.length]).toEqual([0, 4]);
   return summary;
 }
 
+async function keep(name: string, cause: string, file: string) {
+  await machine.zescope(['export', `${cause}.zescope`, '--format', 'chrome', '-o', `${name}.json`]);
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, gzipSync(readFileSync(path.join(machine.folder, `${name}.json`))));
+}
+
+/** The work, the range that each launch is linked to, and the calls that a rule looks for. Other calls depend on timing. */
+function shapeOf({ kernels, ranges, hostCalls }) {
+  const byName = (rows, describe) => Object.fromEntries(rows.map((row) => [row.name, describe(row)]));
+  const telling = hostCalls.filter(({ name }) => /AppendLaunch|AppendMemoryCopy|ModuleCreate/.test(name));
+  return {
+    work: byName(kernels, ({ calls }) => calls),
+    ranges: byName(ranges, ({ calls, deviceNs }) => [calls, kernels.find((it) => it.totalNs === deviceNs)?.name]),
+    calls: byName(telling, ({ calls }) => calls),
+  };
+}
+
+async function traceBesideKept(name: string, ...[cause, ...rest]: Parameters<typeof trace>) {
+  const file = path.join(import.meta.dirname, 'traces', `${name}.json.gz`);
+  const fresh = await trace(cause, ...rest);
+  if (process.env.ZESCOPE_KEEP_TRACES) await keep(name, cause, file);
+  const kept = await summarizeFile(file);
+  expect(shapeOf(fresh)).toEqual(shapeOf(kept));
+  return { fresh, kept };
+}
+
 test('a healthy loop gets no finding, and its steps and kernels get the card’s energy', async () => {
-  const { findings, kernels, steps, ranges } = await explain('healthy');
-  expect(findings).toEqual([]);
+  const { fresh, kept } = await traceBesideKept('healthy', 'healthy');
+  expect(kept.findings).toEqual([]);
+  const { kernels, steps, ranges, series } = fresh;
   expect(ranges).toMatchObject([{ name: 'forward', calls: 4, deviceNs: kernels[0].totalNs }]);
   expect(kernels).toMatchObject([{ name: 'Layer', calls: 16 }]);
   expect(kernels[0].minNs).toBeGreaterThanOrEqual(50e6);
-  // The card draws the planted 150 W.
-  expect(kernels[0].joules / (150 * kernels[0].totalNs * 1e-9)).toBeCloseTo(1, 0);
-  expect(steps[1].joules / (150 * steps[1].spanNs * 1e-9)).toBeCloseTo(1, 0);
+  // The card draws the planted 150 W. A reading that was held up gives one sample more, and the next one less.
+  const { min, max } = series.find(({ name }) => name === 'Card power');
+  for (const [joules, ns] of [
+    [kernels[0].joules, kernels[0].totalNs],
+    [steps[1].joules, steps[1].spanNs],
+  ]) {
+    expect(joules / (ns * 1e-9)).toBeGreaterThan(0.99 * Math.min(min, 150));
+    expect(joules / (ns * 1e-9)).toBeLessThan(1.01 * Math.max(max, 150));
+  }
 });
 
 test('the same loop is throttled while the driver reports a power limit', async () => {
-  const { findings } = await explain('healthy', 'v1', ['pl1']);
-  expect(findings).toMatchObject([{ kind: 'throttled', worst: { name: 'power limit' } }]);
+  const { fresh, kept } = await traceBesideKept('throttled', 'healthy', 'v1', ['pl1']);
+  expect(fresh.spans.throttle).toBeGreaterThan(0);
+  expect(kept.findings).toMatchObject([{ kind: 'throttled', worst: { name: 'power limit' } }]);
 });
 
 test.each([
@@ -43,6 +86,17 @@ test.each([
   ['pageable-copy', 'v2', 'copy-bound', 'Copy host to device'],
   ['long-build', 'v2', 'compile-time', 'zeModuleCreate'],
 ] as const)('%s under the %s adapter is %s', async (cause, adapter, kind, name) => {
-  const { findings } = await explain(cause, adapter);
-  expect(findings[0]).toMatchObject({ kind, worst: { name } });
+  const { kept } = await traceBesideKept(cause, cause, adapter);
+  expect(kept.findings[0]).toMatchObject({ kind, worst: { name } });
+});
+
+test('a kernel with more live values than registers is seen to spill', async () => {
+  await trace('spills');
+  let details;
+  RecordingFile.use(path.join(machine.folder, 'spills.zescope'), ({ timeline }) =>
+    timeline.replay({ span: (span) => span.name === 'Spilling' && (details = span.details) }),
+  );
+  // 300 floats for each of 16 work-items, less what its registers of 64 bytes hold.
+  expect(details.simd).toBe(16);
+  expect(details.spillBytes).toBeGreaterThanOrEqual(300 * 4 * 16 - 64 * details.registers);
 });

@@ -109,6 +109,8 @@ int main(int, char** arguments) {
   Loop loop;
   loop.forward(2, 1);
   loop.queue.memcpy(loop.values, loop.batch.data(), 1 << 20).wait();
+  // The two clocks agree only so well, and the copy must be seen to end within the pause.
+  usleep(50'000);
   __itt_resume();
   for (int step = 0; step < kSteps; step++) {
     const Range range("step");
