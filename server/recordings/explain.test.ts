@@ -81,6 +81,30 @@ test('the ranks of one file are told apart', async () => {
   });
 });
 
+test.each(['csv', 'chrome'] as const)('a %s export keeps the ranks, and so the findings', async (format) => {
+  const exported = path.join(temporaryFolder(), 'exported');
+  await asRecording(casePath('unitrace_two_ranks.json'), {}, (file) => exportFile(file, exported, { format }));
+  expect(await summarizeFile(exported)).toMatchObject({
+    ranks: [{ rank: 0 }, { rank: 1, waitNs: 10_000 }],
+    findings: [{ kind: 'rank-imbalance' }],
+  });
+});
+
+test('the peak of an imported trace’s memory is each device’s, and not the host’s', async () => {
+  const file = path.join(temporaryFolder(), 'memory.json');
+  const level = (ts: number, device: number, bytes: number) => {
+    const args = { 'Total Allocated': bytes, 'Total Reserved': 2 * bytes, 'Device Id': device };
+    return { ph: 'i', cat: 'cpu_instant_event', name: '[memory]', pid: 1, tid: 1, ts, args };
+  };
+  // One peak lasts no time, and the other is the last event.
+  const traceEvents = [level(1, 0, 10), level(2, -1, 999), level(3, 0, 50), level(3, 0, 20), level(9, 1, 70)];
+  writeFileSync(file, JSON.stringify({ traceEvents }));
+  expect((await summarizeFile(file)).memory).toMatchObject([
+    { group: 'Memory of device 1', peakBytes: 70 },
+    { group: 'Memory of device 0', peakBytes: 50 },
+  ]);
+});
+
 test('several files are the ranks of one job, on one clock', async () => {
   const cwd = temporaryFolder();
   for (const rank of [0, 1]) {

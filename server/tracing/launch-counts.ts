@@ -114,7 +114,7 @@ export class LaunchCounts {
 
 function whyEmpty(processes: number, filters: string[]): string {
   if (processes === 0) {
-    return 'The program never used Level Zero or OpenCL, so there are no kernels to show. A process that drops its environment, as under sudo, is not seen, nor one whose OpenCL loader does not know OPENCL_LAYERS.';
+    return 'The program never used Level Zero or OpenCL, so there are no kernels to show. A process that drops its environment, as under sudo, is not seen, nor one whose OpenCL loader does not know OPENCL_LAYERS. CUDA’s does not: put the folder of the system’s libOpenCL.so.1 first in LD_LIBRARY_PATH.';
   }
   if (filters.length > 0)
     return `The program launched no kernel with ${listed(filters.map(quoted), 'or')} in its name.`;

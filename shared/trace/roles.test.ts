@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { roleOfCall } from './roles.ts';
+import { roleOfCall, roleOfRange } from './roles.ts';
 
 test.each([
   ['clEnqueueMapBuffer( RW; blocking )', 'wait'],
@@ -10,3 +10,9 @@ test.each([
   ['clBuildProgram', 'compile'],
   ['load_batch', undefined],
 ])('%s', (name, role) => expect(roleOfCall(name)).toBe(role));
+
+test.each([
+  ['AddmmBackward0', 'operator'],
+  ['Backward', 'range'],
+  ['RunBackward', 'range'],
+])('the ITT task %s', (name, role) => expect(roleOfRange(name)).toBe(role));

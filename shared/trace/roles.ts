@@ -29,6 +29,8 @@ export function roleOfCall(name: string): SpanRole | undefined {
 export function roleOfRange(name: string): SpanRole {
   if (/^(\w+::)?(ProfilerStep#\d+|(train(ing)?[ _]?)?(step|iter(ation)?)[ #_:-]*\d*)$/i.test(name)) return 'step';
   if (/^(PyTorch::)?(aten|autograd|c10d|torch|prims)::|^dnnl::/.test(name)) return 'operator';
+  // emit_itt marks autograd's nodes as it does the program's ranges.
+  if (/^(PyTorch::)?[A-Z]\w*Backward\d$/.test(name)) return 'operator';
   // torch.compile marks its phases so.
   if (name.endsWith('(dynamo_timed)')) return 'compile';
   return HOST_COMMUNICATION.test(name) ? 'communication' : 'range';

@@ -2,6 +2,7 @@ import { group as groupBy } from 'd3-array';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import { deviceLabels, figureTitles, figures, formatFigure } from '../../../shared/recordings/summary-text.ts';
 import { derivedTotals } from '../../../shared/recordings/derived-totals.ts';
+import { MEMORY_OF } from '../../../shared/recordings/memory.ts';
 import type { SeriesSummary, Summary } from '../../../shared/recordings/summary.ts';
 import { formatCount, formatDuration, formatPercent, formatValue } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
@@ -101,7 +102,9 @@ function memoryLines({ memory, series }: Summary): string {
   const labels = deviceLabels(series);
   const lines = memory.slice(0, MAX_ROWS).map(({ device, tile, group, peakBytes }) => {
     const place = `${labels.get(device)}${tile === null ? '' : `, tile ${tile}`}`;
-    return `${group}: a peak of ${formatValue(peakBytes, 'bytes')} on ${place}`;
+    // PyTorch's traces name the device in the group, and count it under the process.
+    const preposition = group.startsWith(`${MEMORY_OF}device `) ? 'in' : 'on';
+    return `${group}: a peak of ${formatValue(peakBytes, 'bytes')} ${preposition} ${place}`;
   });
   return lines.join('\n') + more(memory.length);
 }

@@ -4,7 +4,7 @@ import type { Sheet } from '../../../../shared/recordings/sheet.ts';
 import type { ThreadTable } from '../../../../shared/threads/table.ts';
 import { derivedColumns, type DerivedColumn } from '../../../../shared/verdict/counters/derived-columns.ts';
 import type { Contents } from '../contents.ts';
-import { DERIVED_RECORD, ownColumns, type OwnColumn } from '../own-table.ts';
+import { DERIVED_RECORD, RANK_UNIT, ownColumns, type OwnColumn } from '../own-table.ts';
 import { threadColumnNames, threadColumns } from '../thread-columns.ts';
 
 /** Null and NaN are missing. */
@@ -65,7 +65,7 @@ function flattening(visit: RowVisitor): Contents {
         });
       });
     },
-    span({ kind, startNs, endNs, device, deviceName, tile, lane, name, role, correlation, provenance, details }) {
+    span({ kind, startNs, endNs, device, deviceName, tile, lane, rank, name, role, correlation, provenance, details }) {
       const detail = details && JSON.stringify(details);
       visit(
         cellsOf({
@@ -77,6 +77,7 @@ function flattening(visit: RowVisitor): Contents {
           device_name: deviceName,
           group: lane,
           value: correlation,
+          unit: rank === undefined ? null : RANK_UNIT + rank,
           type: role,
           name,
           provenance,

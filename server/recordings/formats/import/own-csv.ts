@@ -2,7 +2,7 @@ import { remember } from '../../../../shared/base/remember.ts';
 import { gapDescription, tableDescription } from '../../../storage/descriptions.ts';
 import { sheetDescription, spanDescription } from '../schemas.ts';
 import { sheetKinds } from '../../../../shared/recordings/sheet.ts';
-import { DERIVED_RECORD, ownColumns, unguardText, type OwnColumn } from '../own-table.ts';
+import { DERIVED_RECORD, RANK_UNIT, ownColumns, unguardText, type OwnColumn } from '../own-table.ts';
 import { columnKey } from '../text/cells.ts';
 import { hasHeader, readDelimited, type Row } from '../text/delimited.ts';
 import { detached } from '../text/text-file.ts';
@@ -134,6 +134,7 @@ class ExportReader {
       tile: entry.tile,
       deviceName: detached(entry.text('device_name')) || undefined,
       lane: detached(entry.text('group')) || undefined,
+      rank: entry.text('unit').startsWith(RANK_UNIT) ? Number(entry.text('unit').slice(RANK_UNIT.length)) : undefined,
       role: entry.text('type') || undefined,
       correlation: entry.text('value') === '' ? undefined : entry.number('value'),
       name: detached(entry.text('name')),
