@@ -38,12 +38,21 @@ function describeLoad({ utilization, ifOn, perSecond, rateUnit }: UnitLoad): str
   return `${formatPercent(utilization, 2)} of its peak${rate ? ` (${rate})` : ''}`;
 }
 
+const outlookAt = (load: number): string =>
+  load >= AT_THE_LIMIT
+    ? 'That is its limit: only less of this work will help much.'
+    : `With the same work, it can be at most ${formatSpeedup(1 / load)} as fast.`;
+
 function limitedBy(unit: UnitLoad): Judgement {
-  const outlook =
-    loadOf(unit) >= AT_THE_LIMIT
-      ? 'That is its limit: only less of this work will help much.'
-      : `With the same work, it can be at most ${formatSpeedup(1 / loadOf(unit))} as fast.`;
-  return { limiter: unit.limiter, message: `Limited by ${unit.name}, at ${describeLoad(unit)}. ${outlook}` };
+  const message = `Limited by ${unit.name}, at ${describeLoad(unit)}. ${outlookAt(loadOf(unit))}`;
+  return { limiter: unit.limiter, message };
+}
+
+/** A finding that gains more than the busiest unit allows takes work off it, so the kernel is not at its limit. */
+export function inViewOfGain(bottleneck: Bottleneck, speedup: number): Bottleneck {
+  const { utilization, message } = bottleneck;
+  if (!utilization || speedup <= 1 / utilization) return bottleneck;
+  return { ...bottleneck, message: message.replace(outlookAt(utilization), 'Some of that work can be avoided.') };
 }
 
 function fedByCaches(memoryPerSecond: number): Judgement {
@@ -57,7 +66,7 @@ function judge(evidence: KernelEvidence, unit?: UnitLoad): Judgement {
   if (cachedAbovePerSecond && timeNs >= MIN_TELLING_NS) return fedByCaches(cachedAbovePerSecond);
   const busiest = unit ? ` The busiest unit is ${unit.name}, at ${describeLoad(unit)}.` : '';
   if (timeNs < MIN_TELLING_NS) {
-    const message = `Limited by its launch: in ${formatDuration(timeNs)}, starting costs as much as working.${busiest}`;
+    const message = `Limited by its launch: in ${formatDuration(timeNs)}, starting and ending take much of the time.${busiest}`;
     return { limiter: 'launch', message };
   }
   if (events?.threads && threadSlots && events.threads < threadSlots / 2) {

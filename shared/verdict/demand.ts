@@ -20,6 +20,8 @@ export const LAUNCH_SECONDS = 2e-6;
 const MAX_SLACK = 4;
 /** A change that leaves more than this share of the model's time gets no credit for what the model misses. */
 const MINOR = 0.8;
+/** One that leaves less than this share removes what the kernel spends its time on. */
+const LITTLE = 0.25;
 
 /** What one launch asks of each part of a GPU. */
 export interface Demand {
@@ -142,7 +144,7 @@ function floorSeconds({ executed: { machine, flops }, timeNs }: Modelled, before
 type Change = (demand: Demand) => Partial<Demand>;
 
 /** How many times as fast the kernel could be after a change. `unseen` adds what the mix misses and the change removes. */
-export function gainFrom(evidence: Modelled, change: Change, unseen?: Change): number {
+export function gainFrom(evidence: Modelled, change: Change, unseen?: Change, mostSlack = MAX_SLACK): number {
   const { machine } = evidence.executed;
   const seen = demandOf(evidence);
   const [demand, changed] = [unseen, change].map((each) => ({ ...seen, ...each?.(seen) }));
@@ -150,7 +152,7 @@ export function gainFrom(evidence: Modelled, change: Change, unseen?: Change): n
   if (!(after > 0 && after < before)) return 1;
   if (!machine.isMeasured) return before / after;
   const seconds = evidence.timeNs / 1e9;
-  const slack = Math.min(seconds / before, MAX_SLACK);
+  const slack = Math.min(seconds / before, mostSlack);
   const kept = slack > 1 ? slack ** Math.min(1, after / before / MINOR) : slack;
   const most = seconds / floorSeconds(evidence, demand, changed);
   return most < 1 / AT_THE_LIMIT ? 1 : Math.min(most, seconds / (seconds - slack * before + kept * after));
@@ -160,7 +162,11 @@ export function gainFrom(evidence: Modelled, change: Change, unseen?: Change): n
 export function gainFromMending(evidence: Modelled, chosen: Access[], mend: (access: Access) => Access): number {
   const accesses = evidence.executed.accesses.map((access) => (chosen.includes(access) ? mend(access) : access));
   const { instructions: _, ...mended } = demandOf({ ...evidence, executed: { ...evidence.executed, accesses } });
-  return gainFrom(evidence, () => mended);
+  // The mix sees only a sub-group's own lanes make an exchange fail. On a GPU all its threads do, without limit.
+  const isQueue = chosen.some((access) => atomicTurnsOf(access) > 0);
+  const seen = demandOf(evidence);
+  const [before, after] = [seen, { ...seen, ...mended }].map((each) => secondsFor(each, evidence.executed.machine));
+  return gainFrom(evidence, () => mended, undefined, isQueue && after < LITTLE * before ? Infinity : MAX_SLACK);
 }
 
 /** The gain if every cluster and slot had a thread. A short launch gains little, as it must still start. */

@@ -1,5 +1,5 @@
 // One verdict on a kernel, from whatever evidence there is.
-import { bottleneckOf, type Bottleneck } from './bottleneck.ts';
+import { bottleneckOf, inViewOfGain, type Bottleneck } from './bottleneck.ts';
 import type { KernelEvidence, KernelFigures, KernelFinding, Unchecked } from './evidence.ts';
 import { rules } from './rules/all.ts';
 
@@ -66,7 +66,13 @@ export function suspectsOf(evidence: KernelEvidence): Verdict {
   };
 }
 
-export function verdictOf(evidence: KernelEvidence): Verdict {
-  const verdict = suspectsOf(evidence);
-  return { ...verdict, findings: rankFindings(verdict.findings) };
+/** Ranks the findings, and has the limit agree with them. A modelled GPU's gains say nothing of a CPU's limit. */
+export function settled(verdict: Verdict): Verdict {
+  const findings = rankFindings(verdict.findings);
+  const gains = findings.map(({ speedup, speedupBasis, onModel }) =>
+    onModel && speedupBasis === 'bound' ? 0 : (speedup ?? 0),
+  );
+  return { ...verdict, findings, bottleneck: inViewOfGain(verdict.bottleneck, Math.max(0, ...gains)) };
 }
+
+export const verdictOf = (evidence: KernelEvidence): Verdict => settled(suspectsOf(evidence));

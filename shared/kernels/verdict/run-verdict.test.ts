@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { rankFindings } from '../../verdict/verdict.ts';
+import { settled } from '../../verdict/verdict.ts';
 import { countsFrom } from '../mix/stats.ts';
 import { runSuspects } from './run-verdict.ts';
 
@@ -65,7 +65,7 @@ function judge({
     ...resources,
   };
   const verdict = runSuspects(run, { mix, ceilings, resources: held, lacking: {} });
-  return { ...verdict, findings: rankFindings(verdict.findings) };
+  return settled(verdict);
 }
 
 /** 2^27 bytes take 67.1 µs at the ceiling. */
@@ -85,6 +85,33 @@ test('a kernel at 90 % of the memory ceiling is told so, whatever its threads sh
 
 test('a tail of half the launch is worth a factor of two', () => {
   expect(judge({ ns: 4 * FULL_NS, ...withTail }).findings).toMatchObject([{ kind: 'stragglers', speedup: 2 }]);
+});
+
+/** 1,000 threads that all start at once, and take a time that depends on their place from 0 to 1. */
+function withThreads(cyclesAt, findings = []) {
+  const end = BigUint64Array.from({ length: 1000 }, (_, at) => BigInt(Math.round(cyclesAt((at + 0.5) / 1000))));
+  return {
+    findings,
+    tables: [{ start: new BigUint64Array(1000), end }],
+    threads: { spanCycles: cyclesAt(1), cycles: { median: cyclesAt(0.5), p99: cyclesAt(0.99), max: cyclesAt(1) } },
+    context: { resources: { units: 100, threadsPerUnit: 64, threadsPerGroup: 8, groupsPerUnit: 32 } },
+  };
+}
+
+test('work that grows smoothly is a finding, and balance is worth no more than the launch’s own threads give', () => {
+  const found = (...given) => judge({ ns: 9 * FULL_NS, ...withThreads(...given) }).findings;
+  // The mean of a square is a third.
+  expect(found((at) => 9e6 * at ** 2)).toMatchObject([{ kind: 'stragglers', speedup: expect.closeTo(3, 1) }]);
+  expect(found((at) => 9e6 + 1e6 * at)).toEqual([]);
+  expect(found((at) => 5e6 + 5e6 * at, [{ ...stragglers, kind: 'uneven-cores' }])).toMatchObject([
+    { speedup: expect.closeTo(4 / 3) },
+  ]);
+});
+
+test('a kernel is not said to be at its limit above a finding that passes it', () => {
+  const { bottleneck, findings } = judge({ ns: 5 * FULL_NS, stride: 8 });
+  expect([bottleneck.utilization, findings[0].speedup > 2]).toEqual([expect.closeTo(0.9), true]);
+  expect(bottleneck.message).toMatch(/Some of that work can be avoided\.$/);
 });
 
 test.each([

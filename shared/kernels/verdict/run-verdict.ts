@@ -7,7 +7,7 @@ import { launchEvidence } from '../../verdict/counters/launch.ts';
 import { demandOf, secondsFor } from '../../verdict/demand.ts';
 import type { CodeFacts, KernelEvidence, Unchecked } from '../../verdict/evidence.ts';
 import { NEEDS_MIX, ranked } from '../../verdict/rules/sites.ts';
-import { rankFindings, suspectsOf, type Verdict } from '../../verdict/verdict.ts';
+import { settled, suspectsOf, type Verdict } from '../../verdict/verdict.ts';
 import type { DeviceCeilings } from '../ceilings.ts';
 import { hasWideEus } from '../ip-version.ts';
 import type { IsaKernel, IsaLine } from '../isa/listing.ts';
@@ -163,5 +163,5 @@ export function runSuspects(run: RunResult, gathered: Gathered): Verdict {
 }
 
 export function withVerdict(run: RunResult, verdict: Verdict): RunResult {
-  return { ...run, ...verdict, findings: rankFindings(verdict.findings), threadFindings: threadFindingsOf(run) };
+  return { ...run, ...settled(verdict), threadFindings: threadFindingsOf(run) };
 }

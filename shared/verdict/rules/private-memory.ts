@@ -11,6 +11,12 @@ const ADVICE = 'Index private arrays only with constants, by unrolling their loo
 const DATA_ADVICE =
   'Registers cannot be indexed by data. Compute the value in place of looking it up, or move the array to __local or __constant memory.';
 
+/** The mix knows an indexed array by its line alone. */
+function subjectOf(names: string[], isIndexed: boolean): string {
+  if (names.length === 1) return `The private array ${names[0]} lives`;
+  return isIndexed ? 'A private array lives' : `The private arrays ${listed(names)} live`;
+}
+
 /** The compiler says whether there is private memory, if there is one to ask, and the mix says how much it is used. */
 function byMix(evidence: Modelled): Found[] {
   const { executed, code: { privateBytes, spillBytes = 0, registerBytes } = {}, blame = {} } = evidence;
@@ -20,7 +26,7 @@ function byMix(evidence: Modelled): Found[] {
   if (privateBytes === 0 || indexed.length + (privateBytes ? arrays.length : 0) === 0) return [];
   // NVIDIA's driver counts spilled registers as private memory.
   if (indexed.length === 0 && registerBytes === WORD_BYTES && spillBytes >= privateBytes!) return [];
-  const names = [...new Set(indexed.length > 0 ? indexed.map(({ buffer }) => buffer) : arrays.map(({ name }) => name))];
+  const names = [...new Set(arrays.map(({ name }) => name))];
   const places = [
     ...indexed,
     ...(blame.privateLines ?? []).map((line) => ({ line })),
@@ -33,7 +39,7 @@ function byMix(evidence: Modelled): Found[] {
   return [
     {
       kind: 'private-memory',
-      message: `The private ${names.length > 1 ? 'arrays' : 'array'} ${listed(names)} ${names.length > 1 ? 'live' : 'lives'} in memory, and not in registers${indexed.length > 0 ? `, as the index at line ${indexed[0].line} differs between lanes` : ''}.`,
+      message: `${subjectOf(names, indexed.length > 0)} in memory, and not in registers${indexed.length > 0 ? `, as the index at line ${indexed[0].line} differs between lanes` : ''}.`,
       evidence: [
         ...(privateBytes ? [{ label: 'Private memory', value: formatBytes(privateBytes) }] : []),
         ...(passes ? [{ label: 'Indexed accesses', value: formatCount(sumOf(indexed, ({ issues }) => issues)) }] : []),

@@ -6,6 +6,8 @@ import { NEEDS_MIX, blaming, likewise, named, ranked } from './sites.ts';
 
 /** How often an access covers its buffer, and how often each sub-group issues it. A stencil stays under both. */
 const NOTABLE = { reuse: 8, issues: 16 };
+/** A table this small, such as a filter's weights, is as cheap to read as a tile if all lanes want one element. */
+const CACHED_BYTES = 2 ** 14;
 /** A read from a tile in local memory still costs about half of one from the cache. */
 const LEFT_OF_READ = 0.5;
 
@@ -14,6 +16,8 @@ const reuseOf = ({ bytes, buffer }: Access, { buffers }: Executed): number => by
 function repeats(access: Access, executed: Executed): number {
   const { space, direction, isShaped, issues, strides } = access;
   if (space !== 'global' || direction === 'atomic' || isShaped || strides.length === 0) return 0;
+  const isBroadcast = direction === 'read' && strides.every((stride) => stride === 0);
+  if (isBroadcast && (executed.buffers[access.buffer]?.bytes ?? 0) <= CACHED_BYTES) return 0;
   return reuseOf(access, executed) >= NOTABLE.reuse && issues >= NOTABLE.issues * executed.subGroups ? issues : 0;
 }
 

@@ -25,7 +25,9 @@ export const atLine = ({ line }: { line: number }): string => (line > 0 ? ` at l
 export const named = (access: Access): string => `${access.direction} of ${access.buffer}${atLine(access)}`;
 
 /** A sentence on all but the first. */
-export const likewise = ([, ...others]: Access[]): string =>
-  others.length > 0 ? ` The same goes for the ${listed([...new Set(others.map(named))], 'and', 3)}.` : '';
+export function likewise(accesses: Access[]): string {
+  const [, ...others] = new Set(accesses.map(named));
+  return others.length > 0 ? ` The same goes for the ${listed(others, 'and', 3)}.` : '';
+}
 
 export const perIssue = (count: number, { issues }: { issues: number }): string => formatNumber(count / issues, 3);
