@@ -45,7 +45,8 @@ const fastestOf = (trials: Trial[]): Trial | undefined =>
   trials.toSorted((a, b) => (b.gain?.speedup ?? 0) - (a.gain?.speedup ?? 0)).at(0);
 
 function fixOf(trials: Trial[], withTimes: boolean): Fix | undefined {
-  const best = fastestOf(trials.filter((trial) => keepsOutputs(trial) && (!trial.isTimed || isFaster(trial))));
+  const proven = trials.filter((trial) => keepsOutputs(trial) && !trial.isUnproven);
+  const best = fastestOf(proven.filter((trial) => !trial.isTimed || isFaster(trial)));
   const times = withTimes && best?.gain && { beforeNs: best.gain.originalNs, afterNs: best.gain.variantNs };
   return best && { title: best.variant.change, launch: best.variant.fix!, ...times };
 }

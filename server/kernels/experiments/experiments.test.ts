@@ -4,7 +4,9 @@ import { testApp } from '../../testing/app.ts';
 import { runPrepared } from '../run/run.ts';
 import { withDevice } from '../run/session.ts';
 import { launchOf, run } from '../testing/launches.ts';
+import { subjectOf } from './subject.ts';
 import { Trials, type Trial } from './trials.ts';
+import { localSizes } from './variants/sizes.ts';
 
 const tile = (length: string) => `kernel void k(global const float* in, global float* out) {
   local float tile[16][${length}]; // a row for each y
@@ -50,6 +52,32 @@ test('variants leave later launches as they were, none starts after the budget, 
 
       expect((await tried('while (!*(volatile global int*)quiet) {}', 60_000)).failure).toBeDefined();
       expect(session.ended).toBe(true);
+      return result;
+    });
+  });
+});
+
+test('a local size that only gives the same outputs because its accesses were bounded is no fix', async () => {
+  const source = `kernel void k(global const float* in, global float* out) {
+    local float own[4];
+    own[get_local_id(0)] = in[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = own[get_local_id(0) ^ 1];
+  }`;
+  const launch = launchOf(source, { global: 256, local: 4, args: { in: '256:1', out: 256 } });
+  const { app } = testApp();
+  const context = { user: OWNER, purpose: 'a test', signal: new AbortController().signal, report: () => {} };
+  const asked = { warmup: 1, repeats: 1, probes: false, events: [], keepOutputs: false };
+  await withDevice(app, { device: 'cpu', timeoutSeconds: 30 }, context, async (session) => {
+    const prepared = await session.prepare(launch);
+    await runPrepared(app, session, prepared, asked, async (result, loaded) => {
+      const known = { launch, prepared, hardware: session.hardware, facts: loaded.plain.facts, findings: [] };
+      const [variant] = await localSizes.variants(subjectOf(known, session));
+      const trial: Trial = { variant, kinds: [''], isTimed: false, samplesNs: [] };
+      const trials = new Trials(loaded, result, performance.now() + 60_000, ['out']);
+      await trials.build(trial);
+      await trials.time([trial]);
+      expect([trial.outputs, trial.failure]).toEqual([undefined, 'it would go out of bounds']);
       return result;
     });
   });

@@ -97,7 +97,11 @@ export async function runExperiments(input: ExperimentInput): Promise<Experiment
   session.report({ message: 'Building variants' });
   await Promise.all(trials.map((trial) => runner.build(trial)));
   session.report({ message: 'Timing variants' });
-  await runner.time(trials.filter(({ facts }) => facts));
+  // What is tried on the off chance must not use up the time of a finding's own variants.
+  const built = trials.filter(({ facts }) => facts);
+  const isSuspected = ({ kinds }: Trial): boolean => findings.some(({ kind }) => kinds.includes(kind));
+  await runner.time(built.filter(isSuspected));
+  await runner.time(built.filter((trial) => !isSuspected(trial)));
 
   const experiments = plans
     .flatMap((one) => (Array.isArray(one) ? one.map(experimentOf) : one))

@@ -28,6 +28,8 @@ export interface Trial {
   gain?: Gain;
   samplesNs: number[];
   outputs?: Experiment['outputs'];
+  /** Set if like outputs prove nothing, as the kernel changed no buffer and the change counts on its data. */
+  isUnproven?: boolean;
   failure?: string;
 }
 
@@ -160,7 +162,13 @@ export class Trials {
 
   async #compare(trial: Trial): Promise<void> {
     const { session, buffers, prepared } = this.#loaded;
+    const { isRewritten, needsSameOutputs } = trial.variant;
     await this.#launch(trial);
+    // The fix has no bounds, so it must not have needed them.
+    if (isRewritten && (await session.call('readRecords', null))[0] !== 0)
+      throw new ZescopeError('input', 'it would go out of bounds');
+    if (isRewritten || !needsSameOutputs)
+      trial.isUnproven = !Object.values(this.#run.buffers).some(({ changed }) => changed);
     const differences = await session.call('compareLatest', buffers);
     const others = differences.filter(({ buffer }) => !prepared.timing?.buffers.includes(buffer));
     trial.outputs = others.length === 0 ? 'identical' : others.every(({ close }) => close) ? 'close' : 'different';

@@ -5,11 +5,12 @@ import { variantsOf } from './testing/variants.ts';
 import { atomics } from './variants/atomics.ts';
 import { banks } from './variants/banks.ts';
 import { contiguous } from './variants/contiguous.ts';
-import { singlePrecision } from './variants/edits.ts';
+import { fastMath, singlePrecision } from './variants/edits.ts';
 import { lessLocalMemory } from './variants/local-memory.ts';
 import { folded, inRegisters } from './variants/registers.ts';
 import { localSizes } from './variants/sizes.ts';
 import { split } from './variants/split.ts';
+import { splitStragglers } from './variants/stragglers.ts';
 import { together } from './variants/together.ts';
 
 /** The original's counts and its first variant's, which must have no fault but races, as its outputs are not used. */
@@ -126,6 +127,38 @@ test('a loop is shared among more work-groups, which together make its turns onc
   const { varied } = await compared(split, 'small-launch', source, { global: 32, local: 16, args });
   expect(varied.workGroups.total).toBe(8);
   expect([varied.stats.flops, accessesTo(varied, 'in')[0].lanes]).toEqual([1001, 1001]);
+});
+
+test('only the slow work-group is shared, and a falling loop still makes each turn once', async () => {
+  const source = `kernel void k(global const float* in, global float* out) {
+      float sum = 0;
+      for (int i = get_group_id(0) == get_num_groups(0) - 2 ? 100 : 2; i >= 0; i -= 2) sum += in[i];
+      out[get_global_id(0)] = sum;
+    }`;
+  const launch = { global: 64, local: 16, args: { in: 101, out: 64 } };
+  const { varied } = await compared(splitStragglers, 'stragglers', source, launch, [2]);
+  expect([varied.workGroups.total, varied.stats.flops]).toEqual([4 + 8, 16 * (51 + 3 * 2)]);
+});
+
+test('an array in a private struct is kept in registers too', async () => {
+  const source = `typedef struct { int bins[64]; } Tally;
+    void add(Tally* tally, int at) { tally->bins[at]++; }
+    kernel void k(global int* out) { Tally all = {{0}}; add(&all, get_global_id(0)); out[get_global_id(0)] = all.bins[3]; }`;
+  const { original, varied } = await compared(inRegisters, 'private-memory', source, { global: 16, args: { out: 16 } });
+  const isIndexed = ({ accesses }: MixResult) => accesses.some(({ space }) => space === 'private');
+  expect([isIndexed(original), isIndexed(varied)]).toEqual([true, false]);
+});
+
+test('less exact math is a change of options, unless an address depends on it', async () => {
+  const tried = (body: string) =>
+    variantsOf(fastMath, 'slow-math', `kernel void k(global float* out) { int i = get_global_id(0); ${body} }`, {
+      global: 16,
+      args: { out: 16 },
+    });
+  expect((await tried('out[i] = sin(out[i]);')).variants).toMatchObject([
+    { fix: { options: '-cl-fast-relaxed-math' } },
+  ]);
+  await expect(tried('out[i + (int)sin(out[i])] = 0;')).rejects.toThrow('an address depends on the rounding');
 });
 
 test.each([

@@ -1,4 +1,4 @@
-// Loops that count up to a fixed end, whose range a variant can change before they start.
+// Loops that count up or down to a fixed end, whose range a variant can change before they start.
 import type { KernelCode } from './kernel-code.ts';
 import type { Rewrite } from './rewrite.ts';
 import { bare, calleeOf, contains, descendants, withoutSpace, type Node } from './syntax.ts';
@@ -9,30 +9,38 @@ export interface CountedLoop {
   loop: Node;
   counter: Node;
   end: Node;
-  /** The text of what is added to the counter. */
+  /** The text of what is added to the counter, or taken from it. */
   step: string;
+  isFalling: boolean;
 }
 
 export function countedLoop(code: KernelCode, loop: Node): CountedLoop | undefined {
   if (loop.kind !== 'ForStmt') return undefined;
   const [start, , test, next, body] = loop.children;
-  if (!/^<=?$/.test(test.operator ?? '') || !/^\+[+=]$/.test(next.operator ?? '')) return undefined;
+  const form = `${test.operator} ${next.operator}`;
+  const isFalling = /^(>=? -[-=]|!= --)$/.test(form);
+  if (!isFalling && !/^(<=? \+[+=]|!= \+\+)$/.test(form)) return undefined;
   const [counter, end, step] = [bare(test.children[0]), test.children[1], next.children.at(1)];
   const isCounter = counter.kind === 'DeclRefExpr' && bare(next.children[0]).id === counter.id;
   if (!isCounter || !INTEGER.test(counter.plainType) || !INTEGER.test(end.plainType)) return undefined;
+  // With another end, an unsigned counter could step past 0.
+  if (isFalling && step && end.plainType.includes('unsigned')) return undefined;
   if (start.kind === 'DeclStmt' && !start.children.every(({ plainType }) => INTEGER.test(plainType))) return undefined;
   const assigned = new Set(code.flows.filter(({ at }) => contains(body, at)).flatMap((flow) => code.storedBy(flow)));
   const varies = (node: Node): boolean =>
     code.own.has(calleeOf(node) ?? '') || (node.isLvalue && code.cellsOf(node).some((cell) => assigned.has(cell)));
   if ([counter, end, ...(step ? [step] : [])].some((part) => descendants(part).some(varies))) return undefined;
   if (step && code.accesses.some(({ node }) => contains(step, node))) return undefined;
-  return { loop, counter, end, step: step ? code.textOf(step) : '1' };
+  return { loop, counter, end, step: step ? code.textOf(step) : '1', isFalling };
 }
 
-/** Has the loop work its end out once. `adjust` gives an expression that then changes the counter or the end. */
+/**
+ * Has the loop work its end out once. `adjust` gives an expression that then changes the counter or the end. It gets those
+ * of a falling loop negated.
+ */
 export function adjustRange(
   rewrite: Rewrite,
-  { loop, counter, end }: CountedLoop,
+  { loop, counter, end, isFalling }: CountedLoop,
   adjust: (counter: string, end: string) => string,
 ): void {
   const [start, , test] = loop.children;
@@ -42,9 +50,11 @@ export function adjustRange(
   const semicolon = rewrite.code.source.text.lastIndexOf(';', test.start);
   const lead = start.kind === 'DeclStmt' ? ', zescope_unused = ' : start.kind ? ', ' : '';
   rewrite.replace({ start: semicolon, end: end.start }, `${lead}(${limit} = (`);
-  rewrite.wrap(
-    { start: semicolon, end: test.end },
-    '',
-    `)${test.operator === '<=' ? ' + 1' : ''}, ${adjust(name, limit)}, 0); ${name} < ${limit}`,
-  );
+  const mirrored = (): string => {
+    const [from, to] = [rewrite.field('long'), rewrite.field('long')];
+    return `${from} = -(long)${name}, ${to} = -(long)${limit}, ${adjust(from, to)}, ${name} = -${from}, ${limit} = -${to}`;
+  };
+  const beyond = { '<=': ' + 1', '>=': ' - 1' }[test.operator!] ?? '';
+  const [adjusted, goesOn] = isFalling ? [mirrored(), '>'] : [adjust(name, limit), '<'];
+  rewrite.wrap({ start: semicolon, end: test.end }, '', `)${beyond}, ${adjusted}, 0); ${name} ${goesOn} ${limit}`);
 }

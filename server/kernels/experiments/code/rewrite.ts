@@ -9,6 +9,8 @@ import type { Taint } from './taint.ts';
 
 /** Of the buffer that a variant takes as its last argument. */
 export const SCRATCH_BYTES = 2 ** 20;
+/** A variant with all its accesses bounded sets the first word of that buffer if any of them needed it. */
+const NOTE_STRAY = 'zescope->scratch[0] = 1;';
 const STATE = '__private struct zescope_state* zescope';
 /** No compiler knows that `zero` is 0, so what is combined with it must be computed. */
 const ARGUMENTS = 'uint zescope_zero, uint zescope_setting, __global uint* zescope_scratch';
@@ -45,6 +47,7 @@ export class Rewrite {
   readonly #redirections = new Map<Access, Redirection>();
   readonly #localBytes = new Map<number, number>();
   #macros = '';
+  #onStray = '';
 
   constructor(
     readonly code: KernelCode,
@@ -106,6 +109,7 @@ export class Rewrite {
 
   /** Bounds the accesses that changed values could lead astray, or all of them, and gives the text. */
   finish(taint: Taint | 'all'): Rewritten {
+    if (taint === 'all') this.#onStray = NOTE_STRAY;
     for (const access of this.code.accesses) {
       const isMoved = taint !== 'all' && taint.changesAddress(access);
       const isBounded = taint === 'all' || isMoved || taint.exposes(access.node);
@@ -146,8 +150,13 @@ export class Rewrite {
     if (!isNamed && !isPrivate) return this.#reroute(access, true);
     const lengths = subscripts.map(({ children }) => lengthsOf(children[0].children[0] ?? children[0])[0]);
     if (isMoved && (subscripts.length === 0 || lengths.includes(undefined!))) throw this.#unbounded(access);
+    const within = this.define(
+      'uint',
+      'uint at, uint last',
+      `if (at > last) { ${this.#onStray} } return min(at, last);`,
+    );
     for (const [at, { children }] of subscripts.entries())
-      if (lengths[at]) this.wrap(children[1], 'min((uint)(', `), ${lengths[at] - 1}u)`);
+      if (lengths[at]) this.wrap(children[1], `${within}((uint)(`, `), ${lengths[at] - 1}u, zescope)`);
   }
 
   #unbounded({ node }: Access): Unsuitable {
@@ -178,7 +187,7 @@ export class Rewrite {
       const { base, size } = this.#baseOf(cell, access);
       const isInside = `(ulong)(at - ${base}) <= ${size} - bytes`;
       const isLast = at === memory.length - 1;
-      const bound = isLast && isBounded ? `if (!(${isInside})) at = base;` : '';
+      const bound = isLast && isBounded ? `if (!(${isInside})) { at = base; ${this.#onStray} }` : '';
       const names = `__${space} char* base = ${base}; ${bound} const uint size = ${size}, offset = at - base;`;
       const then = `{ ${names} return ${address}; }`;
       return isLast ? then : `if (${isInside}) ${then}`;

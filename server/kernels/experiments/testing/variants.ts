@@ -20,13 +20,17 @@ const GPU: KernelDevice = {
 };
 
 /** A design's variants of a kernel for a GPU with 16 lanes, and what the mix's interpreter counts of each. */
-export async function variantsOf(design: Design, kind: string, source: string, fields: Partial<LaunchInput>) {
+export async function variantsOf(
+  design: Design,
+  kind: string,
+  source: string,
+  fields: Partial<LaunchInput>,
+  groups: number[] = [],
+) {
   const launch = launchOf(source, fields);
   const mix = await model(source, fields);
   const lines = mix.lines.filter(({ divergent_branches }) => divergent_branches > 0).map(({ line }) => line);
-  const findings = [
-    { kind, message: '', groups: [], evidence: [], lines, speedup: null, speedupBasis: 'bound' as const },
-  ];
+  const findings = [{ kind, message: '', groups, evidence: [], lines, speedup: null, speedupBasis: 'bound' as const }];
   const variants = await inWorkspace(async (workspace) => {
     const prepare = (changed: Launch) => prepareLaunch(workspace, changed, GPU);
     const known = { launch, prepared: await prepare(launch), hardware: GPU, facts: { simdWidth: 16 }, findings, mix };

@@ -1,3 +1,4 @@
+import type { Site } from '../../../../shared/verdict/evidence.ts';
 import { Rewrite } from '../code/rewrite.ts';
 import { buffersOf, checked, elementBytesOf, locate, movable, strideOf, suspected, taintOfMoving } from './variant.ts';
 import type { Blamed, Design } from './variant.ts';
@@ -27,10 +28,13 @@ export const contiguous: Design = {
   change: 'Make the accesses contiguous',
   async variants(subject) {
     const code = await subject.code();
-    const counted = (subject.mix?.accesses ?? []).filter(
-      ({ space, form, uncoalesced, issues }) =>
-        space === 'global' && form !== 'image' && form !== 'block' && uncoalesced >= OFTEN * issues,
-    );
+    // The mix judges by cache lines, and on NVIDIA's GPUs the finding by sectors.
+    const sites = subject.findings.flatMap(({ kind, sites = [] }) => (kind === 'uncoalesced' ? sites : []));
+    const isBlamed = ({ line, column, buffer }: Site): boolean =>
+      sites.some((site) => site.line === line && site.column === column && site.buffer === buffer);
+    const counted = (subject.mix?.accesses ?? [])
+      .filter(({ space, form }) => space === 'global' && form !== 'image' && form !== 'block')
+      .filter((one) => one.uncoalesced >= OFTEN * one.issues || isBlamed(one));
     const all = locate(code, counted);
     const safe = movable(code, all);
     // Reading indices in a better order does not put in order what they point to.

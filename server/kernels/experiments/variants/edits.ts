@@ -20,6 +20,7 @@ import { checked, locate, suspected, type Design, type Subject, type Variant } f
 const DOUBLE_LITERAL = /(?<![\w.])(?:(?:\d+\.\d*|\.\d+)(?:e[+-]?\d+)?|\d+e[+-]?\d+)(?![\w.])/gi;
 const DOUBLE_CONSTANT = /\bM_(?:E|LOG2E|LOG10E|LN2|LN10|PI|PI_[24]|[12]_PI|2_SQRTPI|SQRT2|SQRT1_2)\b/g;
 const REGISTER_LIMIT = /-cl-nv-maxrregcount=\d+|-cl-intel-128-GRF-per-thread/g;
+const FAST_MATH = '-cl-fast-relaxed-math';
 const LARGE_REGISTER_FILE = 256;
 
 /** The user's file, with the code of some lines changed. Comments at their ends are left alone. */
@@ -96,10 +97,23 @@ export const swappedAxes: Design = {
     const { global, local } = code.step;
     const other = [global[1], global[0], ...global.slice(2)];
     const fits = local.every((size, axis) => other[axis] % size === 0);
-    const fix = { files, global: other, local: fits ? local : [local[1], local[0], ...local.slice(2)] };
+    const sizes = { global: other, local: fits ? local : [local[1], local[0], ...local.slice(2)] };
+    // Sizes that stay as they are keep their expressions.
+    const fix = { files, ...(global[0] !== global[1] && sizes) };
     return [await variantWith(subject, 'Swap dimensions 0 and 1', fix)];
   },
 };
+
+/** Other rounding may move a loop's end a little. A test of integers beside it still ends the loop. */
+function checkRounding(code: KernelCode, values: Node[]): void {
+  const rounded = new Taint(code, values);
+  const countsToo = (loop: Node): boolean =>
+    descendants(conditionOf(loop) ?? loop).some(
+      ({ operator = '', children }) => /^[<>]=?$/.test(operator) && /\b(int|long)\b/.test(children[0].plainType),
+    );
+  if (code.accesses.some((access) => checked(rounded, countsToo).changesAddress(access)))
+    throw new Unsuitable('an address depends on the rounding');
+}
 
 const isDouble = ({ plainType }: Node): boolean => /\bdouble/.test(plainType);
 
@@ -114,14 +128,7 @@ export const singlePrecision: Design = {
     );
     if (inMemory || parametersOf(code.kernel).some(isDouble))
       throw new Unsuitable('the kernel’s arguments hold doubles');
-    // Other rounding may move a loop's end a little. A test of integers beside it still ends the loop.
-    const rounded = new Taint(code, code.nodes.filter(isDouble));
-    const countsToo = (loop: Node): boolean =>
-      descendants(conditionOf(loop) ?? loop).some(
-        ({ operator = '', children }) => /^[<>]=?$/.test(operator) && /\b(int|long)\b/.test(children[0].plainType),
-      );
-    if (code.accesses.some((access) => checked(rounded, countsToo).changesAddress(access)))
-      throw new Unsuitable('an address depends on the rounding');
+    checkRounding(code, code.nodes.filter(isDouble));
     const fix = editLines(subject, (text, line) =>
       isIn(code, code.functions, line) || /^\s*#\s*define\b/.test(text)
         ? text
@@ -137,6 +144,25 @@ export const singlePrecision: Design = {
         isPartial: false,
       },
     ];
+  },
+};
+
+const isReal = ({ plainType }: Node): boolean => /\b(half|float|double)/.test(plainType) && !/[*[]/.test(plainType);
+
+/** A CPU's functions say nothing of a GPU's. */
+export const fastMath: Design = {
+  kinds: (subject) => (subject.hardware.dialect === 'cpu' ? [] : suspected('slow-math')(subject)),
+  change: 'Allow less exact math',
+  keepsOutputs: true,
+  async variants(subject) {
+    const { launch, mix } = subject;
+    const ofIntegers = mix?.slowMath.filter(({ operation }) => operation === 'integer division') ?? [];
+    if (launch.options.includes(FAST_MATH) || ofIntegers.length === mix?.slowMath.length) return [];
+    const code = await subject.code();
+    checkRounding(code, code.nodes.filter(isReal));
+    const options = `${launch.options} ${FAST_MATH}`.trim();
+    const variant = await variantWith(subject, `Allow less exact math, with ${FAST_MATH}`, { options });
+    return [{ ...variant, needsSameOutputs: false, isPartial: ofIntegers.length > 0 }];
   },
 };
 

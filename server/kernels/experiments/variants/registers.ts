@@ -18,9 +18,11 @@ const isConstant = (index: Node): boolean =>
   descendants(index).every(({ isLvalue, kind }) => !isLvalue && kind !== 'CallExpr');
 const indicesOf = ({ node }: Access): Node[] => subscriptsOf(node).subscripts.map(({ children }) => children[1]);
 
+/** With the structs that hold one. */
 function privateArrays(code: KernelCode): Cell[] {
-  const arrays = code.nodes.filter((node) => node.kind === 'VarDecl' && lengthsOf(node).length > 0);
-  return arrays.map((node) => code.cellOf(node)).filter(({ space }) => space === 'private');
+  const decayed = code.nodes.filter(({ operator }) => operator === 'ArrayToPointerDecay');
+  const arrays = new Set(decayed.flatMap((node) => code.targetsOf(node)));
+  return [...arrays].filter(({ space, declaration }) => space === 'private' && declaration?.kind === 'VarDecl');
 }
 
 function accessesTo(code: KernelCode, arrays: Cell[]): Access[] {

@@ -4,7 +4,7 @@ import { issued } from '../../../../shared/kernels/mix/stats.ts';
 import { groupCount } from '../../arguments/geometry.ts';
 import type { KernelCode } from '../code/kernel-code.ts';
 import { adjustRange, countedLoop, type CountedLoop } from '../code/loops.ts';
-import { Rewrite } from '../code/rewrite.ts';
+import { Rewrite, type Rewritten } from '../code/rewrite.ts';
 import { Unsuitable, ancestors, contains, type Node } from '../code/syntax.ts';
 import { Taint, isInLoopHeader } from '../code/taint.ts';
 import { checked, suspected, type Design, type Subject } from './variant.ts';
@@ -27,7 +27,7 @@ const instructionsIn = (code: KernelCode, { mix }: Subject, { loop }: CountedLoo
   sumOf(mix?.lines ?? [], (line) => (code.holdsLine(loop, line.line) ? issued(line) : 0));
 
 /** They lie in one function, so that none runs within another. */
-function mainLoops(code: KernelCode, subject: Subject): CountedLoop[] {
+export function mainLoops(code: KernelCode, subject: Subject, leastShare = NOTABLE_SHARE): CountedLoop[] {
   const counted = code.nodes.flatMap((node) => countedLoop(code, node) ?? []);
   const workIn = (loop: CountedLoop): number => instructionsIn(code, subject, loop);
   const outermost = counted
@@ -37,18 +37,35 @@ function mainLoops(code: KernelCode, subject: Subject): CountedLoop[] {
   const [busiest] = outermost;
   if (!busiest) throw new Unsuitable('the kernel has no counted loop to share out');
   return outermost.filter(
-    (one) => functionOf(one) === functionOf(busiest) && workIn(one) >= NOTABLE_SHARE * workIn(busiest),
+    (one) => functionOf(one) === functionOf(busiest) && workIn(one) >= leastShare * workIn(busiest),
   );
 }
 
-/** Neighbouring work-groups take the ids of one of the original's. The setting is the logarithm of how many. */
-function shareIds(rewrite: Rewrite): void {
-  const shifted = (name: string): string => `(${name}(axis) >> (axis ? 0 : zescope->setting))`;
+/** Expressions for what a work-group of the variant does. */
+interface Share {
+  /** The id in dimension 0 of the original's work-group that it stands for. */
+  group: string;
+  /** Which part of that one's turns it makes, and the logarithm of the number of parts. */
+  part: string;
+  shift: string;
+}
+
+/** Neighbouring work-groups share one of the original's. The setting is the logarithm of how many. */
+const EVENLY: Share = {
+  group: 'get_group_id(0) >> zescope->setting',
+  part: 'get_group_id(0) & ((1u << zescope->setting) - 1)',
+  shift: 'zescope->setting',
+};
+
+function shareIds(rewrite: Rewrite, { group }: Share): void {
+  // The sizes stay unknown to the compiler, as they are in the original.
+  const { global, local } = rewrite.code.step;
+  const inFirst = (name: string, value: string): string => `(axis ? ${name}(axis) : ${value})`;
   const bodies = {
-    get_group_id: shifted('get_group_id'),
-    get_num_groups: shifted('get_num_groups'),
-    get_global_size: shifted('get_global_size'),
-    get_global_id: `${shifted('get_group_id')} * get_local_size(axis) + get_local_id(axis)`,
+    get_group_id: inFirst('get_group_id', group),
+    get_num_groups: inFirst('get_num_groups', `${global[0] / local[0]} + zescope->zero`),
+    get_global_size: inFirst('get_global_size', `${global[0]} + zescope->zero`),
+    get_global_id: `${inFirst('get_group_id', group)} * get_local_size(axis) + get_local_id(axis)`,
   };
   for (const [name, body] of Object.entries(bodies))
     rewrite.macro(name, 'axis', `${rewrite.define('size_t', 'uint axis', `return ${body};`)}(axis, zescope)`);
@@ -68,28 +85,27 @@ function taintOfSplitting(code: KernelCode, loops: CountedLoop[]): Taint {
   return new Taint(code, [], [...carried, ...written.filter(({ space }) => space === 'global')]);
 }
 
+export function shareLoops(rewrite: Rewrite, loops: CountedLoop[], share: Share): Rewritten {
+  const part = rewrite.define('uint', '', `return ${share.part};`);
+  const turns = rewrite.define('uint', 'uint range, uint step', `return ((range - 1) / step >> ${share.shift}) + 1;`);
+  const length = rewrite.field('long');
+  shareIds(rewrite, share);
+  for (const loop of loops)
+    adjustRange(rewrite, loop, (at, end) => {
+      const own = `${length} = ${at} < ${end} ? (long)${turns}(${end} - ${at}, ${loop.step}, zescope) * (${loop.step}) : 0`;
+      const from = `${at} = ${length} ? min((long)${end}, (long)${at} + ${part}(zescope) * ${length}) : ${at}`;
+      return `${own}, ${from}, ${end} = min((long)${end}, (long)${at} + ${length})`;
+    });
+  return rewrite.finish(checked(taintOfSplitting(rewrite.code, loops)));
+}
+
 export const split: Design = {
   kinds: suspected(...UNEVEN, ...TOO_FEW_THREADS),
   change: 'Share the main loop among more work-groups',
   async variants(subject) {
     const code = await subject.code();
     const loops = mainLoops(code, subject);
-    const rewrite = new Rewrite(code, subject.width);
-    const part = rewrite.define('uint', '', 'return get_group_id(0) & ((1u << zescope->setting) - 1);');
-    const turns = rewrite.define(
-      'uint',
-      'uint range, uint step',
-      'return ((range - 1) / step >> zescope->setting) + 1;',
-    );
-    const length = rewrite.field('long');
-    shareIds(rewrite);
-    for (const loop of loops)
-      adjustRange(rewrite, loop, (at, end) => {
-        const own = `${length} = ${at} < ${end} ? (long)${turns}(${end} - ${at}, ${loop.step}, zescope) * (${loop.step}) : 0`;
-        const from = `${at} = ${length} ? min((long)${end}, (long)${at} + ${part}(zescope) * ${length}) : ${at}`;
-        return `${own}, ${from}, ${end} = min((long)${end}, (long)${at} + ${length})`;
-      });
-    const { text, stepFor } = rewrite.finish(checked(taintOfSplitting(code, loops)));
+    const { text, stepFor } = shareLoops(new Rewrite(code, subject.width), loops, EVENLY);
 
     const { step } = code;
     const shortfall = shortfallOf(subject);
