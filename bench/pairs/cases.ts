@@ -133,6 +133,24 @@ export const pairs: Pair[] = [
     global: 'n/16',
   }),
   inFile('later', 'divergence')('A while loop that the data lengthens', M, perItem('settle'), { regroups }),
+  inFile('later', 'uncoalesced')('A pointer that walks a row', M, perItem('rows', { in: '32*n:1', out: 'n' })),
+  inFile('later', 'bank-conflicts')('A struct of 32 words for each work-item', M, perItem('history', stream, 128)),
+  inFile('later', 'atomics')(
+    'Least and most in a struct',
+    2048,
+    perCell('range', { in: 'n*n:random(-999,999)', out: 1 }),
+  ),
+  inFile('later', 'divergence')('Two helpers behind a conditional', 4 * M, perItem('either'), { regroups }),
+  inFile('later', 'private-memory')(
+    'Bins in a private struct',
+    M,
+    perItem('tallies', { in: 'n:iota(7919)', out: 'n' }),
+  ),
+  inFile('later', 'small-launch')('Columns walked upwards', 2048, perItem('upwards', square), {
+    fixed: { kernel: 'upwards_fixed', global: 'n*n' },
+  }),
+  inFile('later', 'stragglers')('Work that grows with the work-group', M / 16, perItem('ramp'), { regroups }),
+  inFile('later', 'slow-math')('Exact sines and exponentials', 2 * M, perItem('waves')),
 ];
 
 export const soundKernels: Case[] = [
