@@ -1,5 +1,9 @@
 // server/kernels/mix/addon.ts has the types of what goes in and comes out.
 #include <napi.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <future>
 
 #include "common/js_values.h"
 #include "mix/execute.h"
@@ -24,13 +28,22 @@ std::span<const Element> elementsOf(const Napi::Value& value) {
   return {array.Data(), array.ElementLength()};
 }
 
+// With huge pages, filling 4 KiB here and there would take the memory of the whole buffer.
+void avoidHugePages(std::span<uint8_t> bytes) {
+  const size_t before = reinterpret_cast<uintptr_t>(bytes.data()) % static_cast<size_t>(getpagesize());
+  madvise(bytes.data() - before, bytes.size() + before, MADV_NOHUGEPAGE);
+}
+
 Object readObject(const Napi::Value& value) {
   const auto object = value.As<Napi::Object>();
+  const Napi::Value lazy = object.Get("lazy");
+  if (lazy.IsObject()) avoidHugePages(bytesOf(object.Get("bytes")));
   return {.space = static_cast<Space>(std::ranges::find(kSpaces, textOf(object.Get("space"))) - kSpaces.begin()),
           .bytes = bytesOf(object.Get("bytes")).data(),
           .size = sizeOf(object.Get("size")),
           .itemStride = sizeOf(object.Get("itemStride")),
-          .writable = object.Get("writable").ToBoolean()};
+          .writable = object.Get("writable").ToBoolean(),
+          .filled = lazy.IsObject() ? bytesOf(lazy.As<Napi::Object>().Get("filled")).data() : nullptr};
 }
 
 Site readSite(const Napi::Value& value) {
@@ -132,12 +145,15 @@ Napi::Object toObject(Napi::Env env, const Outcome& outcome) {
 
 class Execution final : public Napi::AsyncProgressWorker<double> {
  public:
-  Execution(const Napi::Object& request, const Napi::Function& onProgress)
+  Execution(const Napi::Object& request, const Napi::Function& onProgress, const Napi::Function& fill)
       : AsyncProgressWorker(request.Env()),
         request_(readRequest(request)),
         arraysOwner_(Napi::Persistent(request)),
         onProgress_(Napi::Persistent(onProgress)),
+        fill_(Napi::ThreadSafeFunction::New(request.Env(), fill, "fill", 0, 1)),
         deferred_(request.Env()) {}
+
+  ~Execution() override { fill_.Release(); }
 
   Napi::Promise promise() const { return deferred_.Promise(); }
 
@@ -146,7 +162,18 @@ class Execution final : public Napi::AsyncProgressWorker<double> {
     request_.onProgress = [&, reported = 0.0](double fraction) mutable {
       if (fraction >= reported + kProgressStep) progress.Send(&(reported = fraction), 1);
     };
+    request_.fillPage = [this](size_t object, uint64_t page) { fillPage(object, page); };
     outcome_ = execute(request_);
+  }
+
+  void fillPage(size_t object, uint64_t page) {
+    const auto done = std::make_shared<std::promise<void>>();
+    const auto filled = done->get_future();
+    fill_.BlockingCall([=](Napi::Env env, Napi::Function fill) {
+      fill({Napi::Number::New(env, static_cast<double>(object)), Napi::Number::New(env, static_cast<double>(page))});
+      done->set_value();
+    });
+    filled.wait();
   }
 
   void OnProgress(const double* fraction, size_t count) override {
@@ -160,13 +187,15 @@ class Execution final : public Napi::AsyncProgressWorker<double> {
   Request request_;
   Napi::ObjectReference arraysOwner_;
   Napi::FunctionReference onProgress_;
+  Napi::ThreadSafeFunction fill_;
   Napi::Promise::Deferred deferred_;
   std::optional<Outcome> outcome_;
 };
 
 Napi::Value startExecution(const Napi::CallbackInfo& info) {
   // It deletes itself when it has finished.
-  auto* execution = new Execution(info[0].As<Napi::Object>(), info[1].As<Napi::Function>());
+  auto* execution =
+      new Execution(info[0].As<Napi::Object>(), info[1].As<Napi::Function>(), info[2].As<Napi::Function>());
   execution->Queue();
   return execution->promise();
 }

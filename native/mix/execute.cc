@@ -38,7 +38,7 @@ Outcome execute(const Request& request) {
   Sampler sampler(request.groups, request.budget);
   Outcome outcome{Tally(request.blocks.size(), request.sites.size(), sampler.strata(), request.banks)};
   Races races(outcome.faults, request.width);
-  Memory memory(request.objects, request.sites, outcome.tally, races, outcome.faults);
+  Memory memory(request.objects, request.sites, outcome.tally, races, outcome.faults, request.fillPage);
   Machine machine{request.blocks,
                   request.width,
                   outcome.faults,

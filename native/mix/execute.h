@@ -23,6 +23,7 @@ struct Request {
   double budget;
   // Told the fraction done.
   std::function<void(double)> onProgress;
+  FillPage fillPage;
 };
 
 struct Outcome {

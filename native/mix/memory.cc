@@ -38,6 +38,13 @@ void Memory::clearLocal() {
   }
 }
 
+void Memory::fillPagesOf(Span span) {
+  const auto offset = static_cast<uint64_t>(offsetOf(span.address));
+  for (uint64_t page = offset / kLazyPageBytes; page * kLazyPageBytes < offset + span.size; page++) {
+    if (!objectAt(span.address).filled[page]) fillPage_(objectOf(span.address), page);
+  }
+}
+
 [[gnu::always_inline]] inline uint8_t* Memory::locate(uint32_t site, Item item, Direction direction, Span span,
                                                       const uint8_t* stored) {
   const Object& object = objectAt(span.address);
@@ -48,6 +55,9 @@ void Memory::clearLocal() {
   }
   if (offset & (sites_[site].alignment - 1)) [[unlikely]] {
     faults_.report({"misaligned", site, item, span.address, sites_[site].alignment});
+  }
+  if (object.filled) [[unlikely]] {
+    fillPagesOf(span);
   }
   uint8_t* bytes = object.bytes + offset + item.local * object.itemStride;
   if (object.writable && races_.watching())

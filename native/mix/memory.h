@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -8,6 +9,10 @@
 #include "mix/tally.h"
 
 namespace zescope::mix {
+
+constexpr uint64_t kLazyPageBytes = 4096;
+// Returns once that page of that object has its first contents.
+using FillPage = std::function<void(size_t object, uint64_t page)>;
 
 // A buffer or a variable.
 struct Object {
@@ -18,6 +23,8 @@ struct Object {
   uint64_t itemStride;
   // Only what the kernel may write can be raced for.
   bool writable;
+  // For a buffer that is filled as it is used, whether each page has been. Null for any other.
+  const uint8_t* filled;
 };
 
 // A place in the kernel that reads or writes.
@@ -40,8 +47,9 @@ struct Lanes {
 // Carries out accesses. One that is out of bounds is reported, writes nothing and reads zero.
 class Memory {
  public:
-  Memory(const std::vector<Object>& objects, const std::vector<Site>& sites, Tally& tally, Races& races, Faults& faults)
-      : objects_(objects), sites_(sites), tally_(tally), races_(races), faults_(faults) {}
+  Memory(const std::vector<Object>& objects, const std::vector<Site>& sites, Tally& tally, Races& races, Faults& faults,
+         const FillPage& fillPage)
+      : objects_(objects), sites_(sites), tally_(tally), races_(races), faults_(faults), fillPage_(fillPage) {}
 
   void clearLocal();
   void load(const Operation& operation, const Lanes& lanes);
@@ -69,6 +77,7 @@ class Memory {
   const Object& objectAt(Word address) const {
     return objects_[objectOf(address) < objects_.size() ? objectOf(address) : 0];
   }
+  void fillPagesOf(Span span);
   // Null if it is out of bounds.
   uint8_t* locate(uint32_t site, Item item, Direction direction, Span span, const uint8_t* stored);
   uint8_t* touch(Issue& issue, uint32_t site, const Lanes& lanes, unsigned lane, Direction direction, Span span,
@@ -80,6 +89,7 @@ class Memory {
   Tally& tally_;
   Races& races_;
   Faults& faults_;
+  const FillPage& fillPage_;
   Issue reads_, writes_;
   std::vector<GroupCopy> groupCopies_;
 };

@@ -66,5 +66,10 @@ export interface Tallies {
 }
 
 export interface MixAddon {
-  execute(execution: Execution, onProgress: (fraction: number) => void): Promise<Tallies>;
+  /** The kernel waits for `fill` before it touches a page of a lazy buffer that is not yet filled. */
+  execute(
+    execution: Execution,
+    onProgress: (fraction: number) => void,
+    fill: (object: number, page: number) => void,
+  ): Promise<Tallies>;
 }

@@ -11,6 +11,7 @@ import type { Image } from './builtins/call.ts';
 import { countLines, listAccesses, listSlowMath } from './count.ts';
 import { faultFindings } from './faults.ts';
 import type { IrModule } from './ir/module.ts';
+import type { LazyBuffer } from './lazy-buffer.ts';
 import { encode } from './machine/encode.ts';
 import { Graph } from './machine/graph.ts';
 import { Lowering } from './lowering/lower.ts';
@@ -28,7 +29,7 @@ export interface Model extends ModelSettings {
   addon: MixAddon;
   module: IrModule;
   /** The kernels change them in place. */
-  buffers: Map<string, Uint8Array>;
+  buffers: Map<string, Uint8Array | LazyBuffer>;
   /** Of those buffers that are images. */
   shapes: Map<string, ImageShape | undefined>;
   /** Those of the program that are in global memory, once a kernel has used them. */
@@ -102,6 +103,7 @@ export async function executeStep(
   const tallies = await model.addon.execute(
     { ...encode(graph.blocks, width), ...memory, groups, groupItems, width, banks, budget },
     onProgress,
+    (object, page) => memory.objects[object].lazy!.fill(page),
   );
   const lost = tallies.faults.find(({ kind }) => kind === 'unreachable');
   if (lost)

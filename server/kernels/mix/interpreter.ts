@@ -3,15 +3,17 @@ import { ZescopeError } from '../../../shared/base/errors.ts';
 import type { LaunchProblem } from '../../../shared/kernels/diagnostics.ts';
 import type { MixFinding, SubGroupWidth } from '../../../shared/kernels/mix/result.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
-import { clamp } from '../../../shared/base/numbers.ts';
+import { clamp, sumOf } from '../../../shared/base/numbers.ts';
 import type { JobContext } from '../../app/jobs.ts';
 import { startProgram, type Requester } from '../process/confine.ts';
 import { findKernel, type Step } from '../arguments/bind.ts';
 import type { Workspace } from '../process/workspace.ts';
 import { ChildExitError, type Child } from '../../system/process/child.ts';
 import { checkAnswer, type Outcome } from './answers.ts';
+import { isFilledLazily } from './lazy-buffer.ts';
 import type { MixRunner, Preparation } from './mix-runner.entry.ts';
 
+const SLOWEST_FILL_BYTES_PER_MS = 200_000;
 const FILL_DEADLINE_MS = 300_000;
 const OUTPUT_EXCERPT = 500;
 
@@ -46,6 +48,8 @@ export class Interpreter {
   readonly #kernels: Signature[];
   readonly #job: Requester & JobContext;
   #runner!: Child<MixRunner, number>;
+  /** The time that filling large buffers may add to a step. */
+  #fillMs = 0;
   #activity = 'Filling the buffers';
 
   constructor(request: MixRequest, kernels: Signature[], job: Requester & JobContext) {
@@ -56,6 +60,8 @@ export class Interpreter {
 
   async start(workspace: Workspace, preparation: Preparation): Promise<void> {
     const { report, signal } = this.#job;
+    const lazy = preparation.buffers.filter(isFilledLazily);
+    this.#fillMs = sumOf(lazy, ({ count, type }) => count * type.size) / SLOWEST_FILL_BYTES_PER_MS;
     report({ message: this.#activity });
     const onEvent = (fraction: number): void =>
       report({ message: this.#activity, fraction: clamp(Number(fraction) || 0, 0, 1) });
@@ -71,7 +77,7 @@ export class Interpreter {
     this.#activity = `Counting ${step.kernel}`;
     this.#job.report({ message: this.#activity });
     const { parameters } = findKernel(this.#kernels, step.kernel);
-    const limits = { deadlineMs: timeoutSeconds * 1000, signal: this.#job.signal };
+    const limits = { deadlineMs: timeoutSeconds * 1000 + Math.ceil(this.#fillMs), signal: this.#job.signal };
     const answer = await this.#runner
       .call('execute', { step, width, parameters, budget }, limits)
       .then(checkAnswer, (error: unknown) => {

@@ -7,6 +7,7 @@ import type { MixAddon } from './addon.ts';
 import type { Answer } from './answers.ts';
 import { executeStep, type Model, type ModelSettings, type StepInput } from './execute.ts';
 import { IrModule } from './ir/module.ts';
+import { LazyBuffer, isFilledLazily } from './lazy-buffer.ts';
 import { Refusal } from './refusal.ts';
 
 export interface Preparation extends ModelSettings {
@@ -32,7 +33,9 @@ parent.serve<MixRunner>(
         ...settings,
         addon: loadAddon<MixAddon>('mix'),
         module: new IrModule(ir, mainFile),
-        buffers: new Map(buffers.map((plan) => [plan.name, fillBuffer(plan)])),
+        buffers: new Map(
+          buffers.map((plan) => [plan.name, isFilledLazily(plan) ? new LazyBuffer(plan) : fillBuffer(plan)]),
+        ),
         shapes: new Map(buffers.map(({ name, image }) => [name, image])),
         variables: new Map(),
       };

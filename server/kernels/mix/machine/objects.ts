@@ -1,5 +1,6 @@
 import { formatBytes } from '../../../../shared/base/units.ts';
 import { roundUp } from '../../../../shared/base/numbers.ts';
+import type { LazyBuffer } from '../lazy-buffer.ts';
 import { Refusal } from '../refusal.ts';
 
 /** native/mix/access.h says how an address is made. */
@@ -15,6 +16,8 @@ export interface MemoryObject {
   space: 'global' | 'local' | 'private' | 'literal';
   size: number;
   bytes: Uint8Array;
+  /** Set if its bytes are filled as they are used. */
+  lazy?: LazyBuffer;
   /** From one work-item's copy of a private variable to the next. */
   itemStride: number;
   /** Whether work-items can race for it. */
@@ -45,8 +48,9 @@ export class Objects {
   }
 
   /** Returns its address. */
-  share(name: string, space: MemoryObject['space'], bytes: Uint8Array, writable: boolean): bigint {
-    return this.#add({ name, space, size: bytes.length, bytes, itemStride: 0, writable });
+  share(name: string, space: MemoryObject['space'], contents: Uint8Array | LazyBuffer, writable: boolean): bigint {
+    const [bytes, lazy] = 'filled' in contents ? [contents.bytes, contents] : [contents];
+    return this.#add({ name, space, size: bytes.length, bytes, lazy, itemStride: 0, writable });
   }
 
   /** Zeroed, for a variable. */
