@@ -6,6 +6,8 @@ import { parseArgs } from 'node:util';
 import { packageRoot } from '../server/system/paths.ts';
 import { makeScratchFolder } from '../server/system/scratch-folder.ts';
 import { TRIAL_ROUNDS } from '../server/kernels/run/choose-probes.ts';
+import { SHARES } from '../server/kernels/probes/shares.ts';
+import { ROUNDS_OF_SHARES } from '../server/kernels/run/collectors.ts';
 import { formatBytes, formatDuration } from '../shared/base/units.ts';
 import type { RunFigures } from '../shared/kernels/result.ts';
 import { report, rounded, times } from './support/report.ts';
@@ -25,22 +27,32 @@ const work: Saxpy = {
 };
 const bufferBytes = 2 * 4 * work.count;
 const env = { ...process.env, XDG_CACHE_HOME: makeScratchFolder('bench') };
+const dataDir = makeScratchFolder('bench');
 
-function launchesOf({ time: { warmup, repeats }, probe }: RunFigures): number {
+const RUNS = {
+  'without probes': ['--no-verdict', '--no-probes'],
+  'with probes': ['--no-verdict'],
+  'with probes and a verdict': ['--verdict'],
+};
+
+/** A verdict's experiments are not counted. */
+function launchesOf({ time: { warmup, repeats }, probe, threads }: RunFigures): number {
   const trial = 1 + 2 * Math.min(TRIAL_ROUNDS, Math.ceil(repeats / 2));
-  return warmup + repeats + (probe ? repeats + probe.tried.length * trial : 0);
+  const inShares = threads?.alignment.method === 'stitched' ? ROUNDS_OF_SHARES * SHARES : 0;
+  return warmup + repeats + (probe ? Math.max(repeats, inShares) + probe.tried.length * trial : 0);
 }
 
-// These warm the compilers' caches, and show what the processes hold whatever the buffers.
+// These warm the compilers' caches, measure the device's ceilings, and show what the processes hold whatever the buffers.
 const small = { ...work, count: 16 * work.local };
 timeSaxpyHost(small, 1, env);
-const { peakBytes: fixedBytes } = await timeSaxpyRun(small, [], env);
+await timeSaxpyRun(small, ['--verdict'], env, dataDir);
+const { peakBytes: fixedBytes } = await timeSaxpyRun(small, ['--no-verdict'], env, dataDir);
 
-for (const options of [['--no-probes'], []]) {
-  const { ms, peakBytes, result } = await timeSaxpyRun(work, options, env);
+for (const [name, options] of Object.entries(RUNS)) {
+  const { ms, peakBytes, result } = await timeSaxpyRun(work, options, env, dataDir);
   const launches = launchesOf(result);
   const hostMs = timeSaxpyHost(work, launches, env);
-  const title = `Two buffers of ${flags.megabytes} MB, ${result.probe ? 'with' : 'without'} probes, on ${result.device.name}`;
+  const title = `Two buffers of ${flags.megabytes} MB, ${name}, on ${result.device.name}`;
   report({
     work: title,
     result: `${rounded(ms / 1000)} s for ${launches} launches of ${formatDuration(result.time.medianNs)}`,

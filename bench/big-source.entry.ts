@@ -45,7 +45,7 @@ for (const [shape, text] of Object.entries(SHAPES)) {
     writeFileSync(source, text([...Array(Math.round(lines / LINES_EACH)).keys()]));
     const work: Saxpy = { source, device: flags.device as Saxpy['device'], count: 4096, local: 64 };
     const hostMs = timeSaxpyHost(work, 1, coldEnvironment());
-    const { ms, result } = await timeSaxpyRun(work, [], coldEnvironment());
+    const { ms, result } = await timeSaxpyRun(work, ['--no-verdict'], coldEnvironment());
     // The plain kernel, and each form of the probes.
     const builds = 1 + (result.probe?.tried.length ?? 0);
     const ratio = ms / (builds * hostMs);

@@ -29,20 +29,13 @@ export async function timeSaxpyRun(
   saxpy: Saxpy,
   options: string[],
   env: NodeJS.ProcessEnv,
+  dataDir = makeScratchFolder('bench'),
 ): Promise<{ ms: number; peakBytes: number; result: RunFigures }> {
   const { source, device, count, local } = saxpy;
   const command = [
     ...['run', source, '--kernel', 'saxpy', '--global', 'n', '--local', String(local)],
     ...[`n=${count}`, 'a=2', 'x=n:iota', 'y=n:1'].flatMap((one) => ['--arg', one]),
-    ...[
-      '--device',
-      device === 'cpu' ? 'cpu' : '0',
-      '--data-dir',
-      makeScratchFolder('bench'),
-      '--json',
-      '--no-verdict',
-      ...options,
-    ],
+    ...['--device', device === 'cpu' ? 'cpu' : '0', '--data-dir', dataDir, '--json', ...options],
   ];
   const beganMs = performance.now();
   const running = promisify(execFile)(process.execPath, [programPath('cli'), ...command], { env });
