@@ -3,7 +3,7 @@ import { contentsOf, piecesOf, readBy, type Contents } from '../arguments/conten
 import { fillBuffer, firstContents } from '../arguments/fill.ts';
 import type { DeviceBuffer } from './backend.ts';
 import type { DeviceMemory } from './device-memory.ts';
-import { digestOnHost } from './digest.ts';
+import { DIGEST_FROM_BYTES, digestOnHost } from './digest.ts';
 import { GUARD_BYTES, outOfBounds } from './guards.ts';
 
 /** A smaller buffer's states are kept on the host, from where writing it takes no longer than asking for a copy. */
@@ -18,6 +18,8 @@ export interface State {
   digest: string;
   /** Set if the contents are kept on the device. */
   copy?: DeviceBuffer;
+  /** Set if they are not kept at all: `contents` are the buffer's own, and right only after a plain launch. */
+  isFleeting?: boolean;
 }
 
 /** A kernel's buffer, between two guards. An image has none. */
@@ -86,12 +88,14 @@ export class GuardedBuffer {
     const state = this.#now();
     if (state.digest === this.#initial.digest) return;
     this.#releaseCopies();
-    this.output = this.#initial = this.#kept(state);
+    this.output = this.#initial = this.kept(state);
   }
 
-  keepAsOutput(): void {
+  /** On a CPU, a copy would take as much of the host's memory again, where `canRepeat` says that a launch would do. */
+  keepAsOutput(canRepeat: boolean): void {
     const state = this.#now();
-    if (state.digest !== this.#initial.digest) this.output = this.#kept(state);
+    const isFleeting = canRepeat && this.#memory.isHosts && this.#isLarge && this.#size >= DIGEST_FROM_BYTES;
+    if (state.digest !== this.#initial.digest) this.output = isFleeting ? { ...state, isFleeting } : this.kept(state);
     else if (state.digest === this.#filled.digest) {
       this.#releaseCopies();
       this.output = this.#initial = this.#filled;
@@ -105,6 +109,11 @@ export class GuardedBuffer {
     if (copy) this.#memory.backend.copy(copy, this.argument, 0, this.#size);
     else if (this.#initial === this.#filled) this.#fill(contents);
     else this.argument.write(0, contents.piece(0, this.#size));
+  }
+
+  /** A state that outlasts the next launch. Its `copy` is the caller's to release. */
+  kept(now: State): State {
+    return this.#isLarge ? (this.#copied(now) ?? { ...now, contents: contentsOf(this.#read()) }) : now;
   }
 
   checkGuards(): void {
@@ -139,10 +148,6 @@ export class GuardedBuffer {
     if (this.#isLarge) return { contents: this.#live, digest: this.#memory.digest(this.argument, this.#live) };
     const contents = contentsOf(this.#read());
     return { contents, digest: digestOnHost(contents) };
-  }
-
-  #kept(now: State): State {
-    return this.#isLarge ? (this.#copied(now) ?? { ...now, contents: contentsOf(this.#read()) }) : now;
   }
 
   #copied({ digest }: State): State | undefined {

@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
+import { OWNER } from '../../app/users.ts';
 import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { testApp } from '../../testing/app.ts';
+import { LoadedLaunch } from '../run/loaded-launch.ts';
+import { withDevice } from '../run/session.ts';
 import { launchOf, run } from '../testing/launches.ts';
 
 /** Enough to be compared on the device, with a rest that is not. */
@@ -35,4 +38,21 @@ test.each([
   });
   expect(probe?.outputs.verdict).toBe('identical');
   expect(expected?.message).toBe(`The outputs differ: last[${N - 1}] is 4 against 3.`);
+});
+
+test('on a CPU, large outputs that were not kept still show what another kernel changes', async () => {
+  const context = { user: OWNER, purpose: 'a test', signal: new AbortController().signal, report() {} };
+  await withDevice(testApp().app, { device: 'cpu', timeoutSeconds: 120 }, context, async (session) => {
+    const prepared = await session.prepare(launch);
+    const plain = prepared.plain.replace('+= 1', '+= 2');
+    const loaded = await LoadedLaunch.load(session, prepared);
+    const other = await LoadedLaunch.load(session, { ...prepared, plain });
+    const message = `The outputs differ: last[${N - 1}] is 5 against 4.`;
+    await loaded.time(other.plain);
+    expect((await loaded.checkLatest()).message).toBe(message);
+    await loaded.time(other.plain);
+    expect((await loaded.compareWith(other)).message).toBe(message);
+    await loaded.time(other.plain);
+    expect((await session.call('summarize', loaded.buffers)).last.max).toBe(4);
+  });
 });

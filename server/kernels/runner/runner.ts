@@ -43,6 +43,8 @@ export interface Launched extends LaunchTime {
   counters?: LaunchCounter[];
 }
 
+/** A launch of at most this long may be made again, to get outputs that were not kept. */
+const REPEATABLE_NS = 1e9;
 const UNREADABLE = { changed: false, sum: NaN, min: null, max: null };
 
 const differenceOf = ({ name, type }: BufferPlan, actual: State, reference: State): Difference | [] =>
@@ -54,6 +56,9 @@ export class Runner {
   readonly #kernels: (BuiltKernel | undefined)[] = [];
   readonly #sets: GuardedBuffer[][] = [];
   #records?: { buffer: DeviceBuffer; bytes: number };
+  #latest?: { request: LaunchRequest; durationNs: number };
+  /** For each set of buffers, the launch that gave its outputs. */
+  readonly #origins: LaunchRequest[] = [];
 
   devices(_: null): ListedDevice[] {
     return listOpenClDevices().map(({ listing }) => listing);
@@ -86,6 +91,7 @@ export class Runner {
 
   /** Makes ready for a launch: inputs as they first were, and if it is probed, empty records of this size. */
   reset({ buffers, recordBytes }: { buffers: number; recordBytes?: number }): void {
+    this.#latest = undefined;
     if (recordBytes !== undefined) {
       if (this.#records?.bytes !== recordBytes) {
         this.#records?.buffer.release();
@@ -96,7 +102,8 @@ export class Runner {
     for (const buffer of this.#sets[buffers]) buffer.restore();
   }
 
-  launch({ kernel: id, buffers, step, probed, share, groups }: LaunchRequest): Launched {
+  launch(request: LaunchRequest): Launched {
+    const { kernel: id, buffers, step, probed, share, groups } = request;
     const kernel = this.#kernels[id]!;
     const args = step.args.map((one): KernelArgument =>
       'buffer' in one ? { buffer: this.#buffer(buffers, one.buffer).argument } : one,
@@ -109,16 +116,21 @@ export class Runner {
     const returnedNs = nowNs();
     if (!result) throw new ZescopeError('environment', 'This device cannot measure counters around a launch.');
     const durationNs = result.durationNs ?? Number(returnedNs - calledNs);
+    this.#latest = { request, durationNs };
     return { ...result, durationNs, startNs: result.startNs ?? returnedNs - BigInt(Math.round(durationNs)) };
   }
 
   /** Throws if a launch wrote out of bounds. Otherwise the contents become the inputs or the outputs. */
   keep({ buffers, as }: { buffers: number; as: 'inputs' | 'outputs' }): void {
     for (const buffer of this.#sets[buffers]) buffer.checkGuards();
-    for (const buffer of this.#sets[buffers]) buffer[as === 'inputs' ? 'keepAsInput' : 'keepAsOutput']();
+    if (as === 'inputs') return this.#sets[buffers].forEach((buffer) => buffer.keepAsInput());
+    const { request, durationNs } = this.#latest!;
+    this.#origins[buffers] = request;
+    for (const buffer of this.#sets[buffers]) buffer.keepAsOutput(durationNs <= REPEATABLE_NS);
   }
 
   summarize(buffers: number): Record<string, BufferSummary> {
+    this.#regainOutputs(buffers);
     return Object.fromEntries(
       this.#sets[buffers].map(({ plan, output, changed, holdsData }) => [
         plan.name,
@@ -129,11 +141,23 @@ export class Runner {
 
   /** The latest launch against the kept outputs. */
   compareLatest(buffers: number): Difference[] {
-    return this.#sets[buffers].flatMap((buffer) => differenceOf(buffer.plan, buffer.latest(), buffer.output));
+    const unlike = this.#sets[buffers]
+      .map((buffer) => ({ buffer, state: buffer.latest() }))
+      .filter(({ buffer, state }) => state.digest !== buffer.output.digest);
+    if (unlike.some(({ buffer }) => buffer.output.isFleeting)) {
+      for (const one of unlike) one.state = one.buffer.kept(one.state);
+      this.#repeatOrigin(buffers);
+    }
+    const differences = unlike.flatMap(({ buffer, state }) => differenceOf(buffer.plan, state, buffer.output));
+    for (const { state } of unlike) if (state.copy) this.#memory.release(state.copy);
+    return differences;
   }
 
   /** Two launches' kept outputs. An input that neither changes is no output, and may differ. */
   compareOutputs({ buffers, reference }: { buffers: number; reference: number }): Difference[] {
+    const digests = new Set(this.#sets[buffers].map(({ plan, output }) => plan.name + output.digest));
+    if (this.#sets[reference].some(({ plan, output }) => !digests.has(plan.name + output.digest)))
+      for (const set of [buffers, reference]) this.#regainOutputs(set);
     return this.#sets[reference].flatMap(({ plan, output, changed }) => {
       const { name } = plan;
       const other = this.#sets[buffers].find((buffer) => buffer.plan.name === name);
@@ -144,6 +168,7 @@ export class Runner {
   }
 
   compareExpected({ buffers, expected }: { buffers: number; expected: BufferPlan[] }): Difference[] {
+    this.#regainOutputs(buffers);
     return expected.flatMap(
       (plan) =>
         difference(plan.name, plan.type, this.#buffer(buffers, plan.name).output.contents, firstContents(plan)) ?? [],
@@ -152,6 +177,7 @@ export class Runner {
 
   read({ buffers, name, latest }: { buffers: number; name: string; latest: boolean }): Uint8Array {
     const buffer = this.#buffer(buffers, name);
+    if (!latest) this.#regainOutputs(buffers);
     const { contents } = latest ? buffer.latest() : buffer.output;
     return contents.piece(0, contents.size);
   }
@@ -175,6 +201,17 @@ export class Runner {
     for (const kernel of this.#kernels) kernel?.release();
     this.#records?.buffer.release();
     this.#backend.close();
+  }
+
+  /** Brings back the outputs that were not kept, unless the buffers still hold them. */
+  #regainOutputs(buffers: number): void {
+    const isLacking = this.#sets[buffers].some(({ output }) => output.isFleeting);
+    if (isLacking && this.#latest?.request !== this.#origins[buffers]) this.#repeatOrigin(buffers);
+  }
+
+  #repeatOrigin(buffers: number): void {
+    this.reset({ buffers });
+    this.launch(this.#origins[buffers]);
   }
 
   #buffer(buffers: number, name: string): GuardedBuffer {
