@@ -2,7 +2,9 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../testing/app.ts';
+import { Definitions } from './definitions.ts';
 import { LogFile } from './log-file.ts';
+import { MemoryLevels } from './memory-levels.ts';
 import { Pauses } from './pauses.ts';
 import { rankIn } from './rank.ts';
 
@@ -66,6 +68,20 @@ test('a process that has exited no longer keeps the next from pausing', () => {
   appendFileSync(path.join(folder, 'pauses'), '10 1 resume\n20 1 exit\n30 2 pause\n40 2 resume\n');
   pauses.readProgramsRequests();
   expect(pauses.takeEnded()).toMatchObject([{ startNs: 30, endNs: 40 }]);
+});
+
+test('the memory of two OpenCL devices that are one CPU adds up, and goes with the process', () => {
+  const [log, memory] = [new Definitions(7), new MemoryLevels()];
+  for (const id of [1, 2]) {
+    log.add('device', id, ['cpu', '-1', `Device ${id}`]);
+    memory.set(log, log.devices.get(id), 10 * id, 100 * id);
+  }
+  memory.end(log, 50);
+  const [{ edgesNs, bytes }] = memory.take(90);
+  expect([[...edgesNs], [...bytes]]).toEqual([
+    [10, 20, 50, 51],
+    [100, 300, 200],
+  ]);
 });
 
 test.each([
