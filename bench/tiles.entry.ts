@@ -27,6 +27,8 @@ interface Load {
   /** Shares of a core: of all our processes, with the driver in them, and of the server alone. */
   all: number;
   server: number;
+  /** Of the threads that read the cards. The simulator runs in these alone, beside our own reading and totalling. */
+  readers: number;
   bytes: number;
 }
 
@@ -38,17 +40,18 @@ async function view(server: TestServer): Promise<Load> {
   const series = counters.filter(({ name }) => names.includes(name)).map(({ id }) => id);
   const { socket, picture } = await watchLive(server, { series, windowNs: 10e9, pixels: 2000, topics: 'all' });
   await sleep(WARM_UP_MS);
-  const groups = [processTree(server.pid), [server.pid]];
-  const [before, beganMs] = [groups.map(cpuNs), performance.now()];
+  const tree = processTree(server.pid);
+  const usedNs = (): number[] => [cpuNs(tree), cpuNs([server.pid]), cpuNs(tree, 'card-reader')];
+  const [before, beganMs] = [usedNs(), performance.now()];
   await sleep(Number(flags.seconds) * 1000);
-  const [all, own] = groups.map((pids, at) => (cpuNs(pids) - before[at]) / 1e6 / (performance.now() - beganMs));
+  const [all, own, readers] = usedNs().map((ns, at) => (ns - before[at]) / 1e6 / (performance.now() - beganMs));
   socket.terminate();
   assert.notEqual(series.length, 0, 'Nothing streams.');
   assert(
     picture.maxima.every(({ size }) => size > 0),
     'A track was not drawn: the server is too far behind.',
   );
-  return { series: stored.length, all, server: own, bytes: distinctBytes(groups[0]) };
+  return { series: stored.length, all, server: own, readers, bytes: distinctBytes(tree) };
 }
 
 async function measure(cards: number): Promise<Load> {
@@ -77,8 +80,8 @@ async function measure(cards: number): Promise<Load> {
   }
 }
 
-const describe = ({ series, all, server, bytes }: Load): string =>
-  `${formatCount(series)} series take ${rounded(100 * all)}% of a core, the server ${rounded(100 * server)}%, in ${Math.round(bytes / 1e6)} MB`;
+const describe = ({ series, all, server, readers, bytes }: Load): string =>
+  `${formatCount(series)} series take ${rounded(100 * all)}% of a core (the server ${rounded(100 * server)}%, the threads that call the driver ${rounded(100 * readers)}%), in ${Math.round(bytes / 1e6)} MB`;
 
 const [small, large] = [await measure(1), await measure(CARDS)];
 report({

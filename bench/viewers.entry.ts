@@ -37,7 +37,7 @@ async function measure({ server, series }: Lab, windowsNs: number[]): Promise<Lo
   );
   await sleep(SETTLING_MS);
   const groups = [[server.pid], processTree(server.pid)];
-  const [before, beganMs] = [groups.map(cpuNs), performance.now()];
+  const [before, beganMs] = [groups.map((pids) => cpuNs(pids)), performance.now()];
   await sleep(seconds * 1000);
   const [own, withHosts] = groups.map((pids, at) => (cpuNs(pids) - before[at]) / 1e6 / (performance.now() - beganMs));
   for (const { socket } of viewers) socket.terminate();

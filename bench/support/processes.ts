@@ -25,10 +25,11 @@ export function processTree(root: number): number[] {
   return family(root);
 }
 
-/** Of their living threads, to the nanosecond: the ticks in /proc/PID/stat are too coarse for short wake-ups. */
-export function cpuNs(pids: number[]): number {
-  const files = pids.flatMap((pid) => threadsOf(pid).map((thread) => `${pid}/task/${thread}/schedstat`));
-  return sum(files.map((file) => parseInt(readProc(file)) || 0));
+/** Of their living threads, or those of one name, to the nanosecond: ticks are too coarse for short wake-ups. */
+export function cpuNs(pids: number[], threadName?: string): number {
+  const threads = pids.flatMap((pid) => threadsOf(pid).map((thread) => `${pid}/task/${thread}`));
+  const named = threads.filter((thread) => !threadName || readProc(`${thread}/comm`).trim() === threadName);
+  return sum(named.map((thread) => parseInt(readProc(`${thread}/schedstat`)) || 0));
 }
 
 /** The sum of their resident sets, which counts Node's own code once for each. */

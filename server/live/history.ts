@@ -1,20 +1,11 @@
 import type { Database } from 'better-sqlite3';
 import type { Logger } from 'pino';
+import { remember } from '../../shared/base/remember.ts';
 import type { Table } from '../../shared/model/series.ts';
 import type { Gap, Segment, Span, SpanBatch } from '../../shared/model/sink.ts';
 import { readWallOrigin, writeSegment } from '../storage/axis.ts';
 import { ChunkTable } from '../storage/chunk-table.ts';
-import {
-  NodeTime,
-  ROWS_PER_NODE,
-  RowTime,
-  Summary,
-  TOP_LEVEL,
-  nodeLengthNs,
-  type Chunk,
-  type RowRange,
-  type Stream,
-} from '../storage/chunk.ts';
+import { ROWS_PER_NODE, TOP_LEVEL, nodeLengthNs, type Chunk, type RowRange, type Stream } from '../storage/chunk.ts';
 import type { Pyramid } from '../storage/pyramid.ts';
 import { SpanReader } from '../storage/span-reader.ts';
 import { SpanWriter } from '../storage/span-writer.ts';
@@ -34,19 +25,6 @@ function finestKeptLevel(table: Table): number {
 
 export const isSaved = (table: Table, level: number): boolean => level >= finestKeptLevel(table);
 
-/** How far an open chunk has been saved. */
-type Progress = Pick<Chunk, 'length' | 'endRow'>;
-
-function tailOf(chunk: Chunk, saved: Progress): Chunk {
-  const { level, endRow, length, startNs, endNs } = chunk;
-  const [timeSize, valueSize] = level === 0 ? [RowTime.size, 1] : [NodeTime.size, Summary.size];
-  return {
-    ...{ level, firstRow: saved.endRow, endRow, length: length - saved.length, startNs, endNs },
-    times: () => chunk.times().subarray(saved.length * timeSize),
-    column: (position) => chunk.column(position).subarray(saved.length * valueSize),
-  };
-}
-
 /** The live timeline's coarse levels, spans and gaps on disk, under a budget. A failing disk never stops live data. */
 export class History {
   readonly wallOriginNs: bigint | null;
@@ -60,7 +38,6 @@ export class History {
   readonly #log: Logger;
   /** This run's streams as the file knows them. */
   readonly #saved = new Map<Stream, Stream>();
-  #progress = new WeakMap<Chunk, Progress>();
   #spanWriter: SpanWriter;
   #failing = false;
 
@@ -87,12 +64,7 @@ export class History {
   }
 
   addChunk(stream: Stream, chunk: Chunk): void {
-    if (!isSaved(stream.table, chunk.level)) return;
-    this.#write(() => {
-      const saved = this.#saved.get(stream) ?? this.#chunks.addStream(stream.table);
-      this.#saved.set(stream, saved);
-      this.#chunks.put({ ...stream, id: saved.id }, chunk);
-    });
+    if (isSaved(stream.table, chunk.level)) this.#write(() => this.#chunks.put(this.#inFile(stream), chunk));
   }
 
   addSpan(span: Span<number>): void {
@@ -114,12 +86,9 @@ export class History {
 
   /** Adds only what is new in each open chunk. The whole chunk replaces those parts when it is sealed. */
   commit(pyramids: Iterable<Pyramid>): void {
-    for (const pyramid of pyramids) {
-      const open = pyramid.open[finestKeptLevel(pyramid.stream.table)];
-      const saved = open && this.#progress.get(open);
-      if (!open || saved?.length === open.length) continue;
-      this.#progress.set(open, { length: open.length, endRow: open.endRow });
-      this.addChunk(pyramid.stream, saved ? tailOf(open, saved) : open);
+    for (const { stream, open } of pyramids) {
+      const chunk = open[finestKeptLevel(stream.table)];
+      if (chunk && this.#chunks.hasNew(chunk)) this.#write(() => this.#chunks.putNew(this.#inFile(stream), chunk));
     }
     if (!this.#db.inTransaction) return;
     this.#write(() => {
@@ -139,6 +108,10 @@ export class History {
     this.#db.close();
   }
 
+  #inFile(stream: Stream): Stream {
+    return { ...stream, id: remember(this.#saved, stream, () => this.#chunks.addStream(stream.table)).id };
+  }
+
   #write(change: () => void): void {
     try {
       if (!this.#db.inTransaction) this.#db.exec('BEGIN');
@@ -154,7 +127,7 @@ export class History {
     if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
     const committed = new Set(this.#chunks.streams().map(({ id }) => id));
     for (const [stream, { id }] of this.#saved) if (!committed.has(id)) this.#saved.delete(stream);
-    this.#progress = new WeakMap();
+    this.#chunks.forgetProgress();
     this.spans.blocks.forget();
     this.#spanWriter = new SpanWriter(this.#db);
   }

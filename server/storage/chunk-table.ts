@@ -1,17 +1,11 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
-import { arrayOfType, type ColumnData, type Table } from '../../shared/model/series.ts';
-import {
-  MAX_CHUNK_NODES,
-  MAX_CHUNK_ROWS,
-  NodeTime,
-  RowTime,
-  Summary,
-  type Chunk,
-  type RowRange,
-  type Stream,
-} from './chunk.ts';
-import { CODEC, checkBlock, pack, unpack } from './codec.ts';
+import { sumOf } from '../../shared/base/numbers.ts';
+import type { ColumnData, Table } from '../../shared/model/series.ts';
+import type { TimeRange } from '../../shared/model/timeline.ts';
+import { JOINED_CODEC, canJoin, joinedBlock, separateBlocks, unpackJoined, unpackSeparate } from './chunk-blocks.ts';
+import { MAX_CHUNK_NODES, MAX_CHUNK_ROWS, NodeTime, RowTime, type Chunk, type RowRange, type Stream } from './chunk.ts';
+import { CODEC, checkBlock } from './codec.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { MAX_COLUMNS, readDescription, tableDescription } from './descriptions.ts';
 import { prepareAll } from './statements.ts';
@@ -20,21 +14,24 @@ import { prepareAll } from './statements.ts';
 const BLOCKS_PER_CHUNK = MAX_COLUMNS + 1;
 
 /** Shared by every open file, so that memory does not grow with their number. */
-const decoded = new LRUCache<string, ColumnData>({
+const decoded = new LRUCache<string, ColumnData[]>({
   maxSize: 48 * 2 ** 20,
-  sizeCalculation: (data) => data.byteLength + 256,
+  sizeCalculation: (arrays) => sumOf(arrays, ({ byteLength }) => byteLength + 256),
 });
 let tablesOpened = 0;
 
-function blockLayout(
-  table: Table,
-  level: number,
-  block: number,
-): { type: keyof typeof arrayOfType; recordBytes: number } {
-  if (block === 0) return { type: 'f64', recordBytes: 8 * (level === 0 ? RowTime.size : NodeTime.size) };
-  if (level > 0) return { type: 'f64', recordBytes: 8 * Summary.size };
-  const { type } = table.columns[block - 1];
-  return { type, recordBytes: arrayOfType[type].BYTES_PER_ELEMENT };
+/** The time range of a chunk's records from `first` on. */
+function rangeFrom(chunk: Chunk, first: number): TimeRange {
+  const [size, earliest, latest] =
+    chunk.level === 0
+      ? [RowTime.size, RowTime.endNs, RowTime.endNs]
+      : [NodeTime.size, NodeTime.firstNs, NodeTime.lastNs];
+  const [times, range] = [chunk.times(), { startNs: Infinity, endNs: -Infinity }];
+  for (let at = first * size; at < chunk.length * size; at += size) {
+    range.startNs = Math.min(range.startNs, times[at + earliest]);
+    range.endNs = Math.max(range.endNs, times[at + latest]);
+  }
+  return range;
 }
 
 type ChunkRow = Omit<Chunk, 'times' | 'column'> & { id: number; codec: string };
@@ -43,10 +40,10 @@ const statements = {
   addStream: 'INSERT INTO streams (description) VALUES (?)',
   extendStream: 'UPDATE streams SET start_ns = ?, end_ns = ? WHERE id = ?',
   streams: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM streams ORDER BY id',
-  chunksOf: 'SELECT id FROM chunks WHERE stream = ?',
+  chunksOf: 'SELECT id, codec FROM chunks WHERE stream = ?',
   chunksFrom: 'SELECT id FROM chunks WHERE stream = ? AND level = ? AND first_row >= ?',
   addChunk: `INSERT INTO chunks (stream, level, first_row, end_row, length, start_ns, end_ns, codec, bytes)
-    VALUES (?, ?, ?, ?, ?, ?, ?, '${CODEC}', 0)`,
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)`,
   setBytes: 'UPDATE chunks SET bytes = ? WHERE id = ?',
   addBlock: 'INSERT INTO blocks (id, data) VALUES (?, ?)',
   removeChunk: 'DELETE FROM chunks WHERE id = ?',
@@ -63,6 +60,8 @@ const statements = {
 export class ChunkTable {
   readonly #sql: Record<keyof typeof statements, Statement>;
   readonly #cacheKey = tablesOpened++;
+  /** How far each open chunk has been written. */
+  #progress = new WeakMap<Chunk, Pick<Chunk, 'length' | 'endRow'>>();
 
   constructor(db: Database) {
     this.#sql = prepareAll(db, statements);
@@ -90,21 +89,28 @@ export class ChunkTable {
 
   /** Replaces what was written of the chunk, whole or in parts, while it was still open. */
   put(stream: Stream, chunk: Chunk): void {
-    const { level, firstRow, endRow, length, startNs, endNs } = chunk;
-    for (const earlier of this.#sql.chunksFrom.pluck().all(stream.id, level, firstRow) as number[])
-      this.remove(earlier);
-    const id = Number(
-      this.#sql.addChunk.run(stream.id, level, firstRow, endRow, length, startNs, endNs).lastInsertRowid,
-    );
-    let bytes = 0;
-    for (let block = 0; block <= stream.table.columns.length; block++) {
-      const values = block === 0 ? chunk.times() : chunk.column(block - 1);
-      const data = pack(values, length, blockLayout(stream.table, level, block).recordBytes);
-      this.#sql.addBlock.run(id * BLOCKS_PER_CHUNK + block, data);
-      bytes += data.length;
-    }
-    this.#sql.setBytes.run(bytes, id);
-    this.#sql.extendStream.run(stream.startNs, stream.endNs, stream.id);
+    this.#write(stream, chunk, CODEC, separateBlocks(stream.table, chunk, 0));
+  }
+
+  /** Whether an open chunk has more than `putNew` has written. */
+  hasNew(chunk: Chunk): boolean {
+    return this.#progress.get(chunk)?.length !== chunk.length;
+  }
+
+  /** Adds only what is new in an open chunk, as a chunk of its own. */
+  putNew(stream: Stream, chunk: Chunk): void {
+    const { length: first, endRow: firstRow } = this.#progress.get(chunk) ?? { length: 0, endRow: chunk.firstRow };
+    const { level, endRow, length } = chunk;
+    if (first === length) return;
+    const part = { level, firstRow, endRow, length: length - first, ...rangeFrom(chunk, first) };
+    if (canJoin(stream.table, part)) this.#write(stream, part, JOINED_CODEC, [joinedBlock(stream.table, chunk, first)]);
+    else this.#write(stream, part, CODEC, separateBlocks(stream.table, chunk, first));
+    this.#progress.set(chunk, { length, endRow });
+  }
+
+  /** After a rollback, so that open chunks are written from their beginnings. */
+  forgetProgress(): void {
+    this.#progress = new WeakMap();
   }
 
   remove(chunkId: number): void {
@@ -118,7 +124,7 @@ export class ChunkTable {
       const possible = row.length > 0 && row.length <= (level === 0 ? MAX_CHUNK_ROWS : MAX_CHUNK_NODES);
       if (!possible || !Number.isInteger(row.length)) throw damaged('a chunk has an impossible length');
       const blocks: ColumnData[] = [];
-      const read = (block: number): ColumnData => (blocks[block] ??= this.#readBlock(stream.table, row, block));
+      const read = (block: number): ColumnData => (blocks[block] ??= this.#readArray(stream.table, row, block));
       const { firstRow, endRow, length, startNs, endNs } = row;
       return {
         level,
@@ -135,23 +141,41 @@ export class ChunkTable {
 
   /** Checks every block against its checksum, and unpacks none. */
   verify({ id, table }: Stream): void {
-    for (const chunk of this.#sql.chunksOf.pluck().all(id) as number[]) {
-      for (let block = 0; block <= table.columns.length; block++) {
-        checkBlock(this.#sql.block.pluck().get(chunk * BLOCKS_PER_CHUNK + block));
+    for (const chunk of this.#sql.chunksOf.all(id) as Pick<ChunkRow, 'id' | 'codec'>[]) {
+      const blocks = chunk.codec === JOINED_CODEC ? 1 : table.columns.length + 1;
+      for (let block = 0; block < blocks; block++) {
+        checkBlock(this.#sql.block.pluck().get(chunk.id * BLOCKS_PER_CHUNK + block));
       }
     }
   }
 
-  #readBlock(table: Table, chunk: ChunkRow, block: number): ColumnData {
-    const id = chunk.id * BLOCKS_PER_CHUNK + block;
-    // A rolled-back chunk's id is used again, so the key names its rows too.
-    const key = `${this.#cacheKey} ${id} ${chunk.level} ${chunk.endRow}`;
-    let values = decoded.get(key);
-    if (!values) {
-      const { type, recordBytes } = blockLayout(table, chunk.level, block);
-      values = new arrayOfType[type](unpack(chunk.codec, this.#sql.block.pluck().get(id), chunk.length, recordBytes));
-      decoded.set(key, values);
+  #write(stream: Stream, chunk: Omit<Chunk, 'times' | 'column'>, codec: string, blocks: Iterable<Buffer>): void {
+    const { level, firstRow, endRow, length, startNs, endNs } = chunk;
+    for (const earlier of this.#sql.chunksFrom.pluck().all(stream.id, level, firstRow) as number[])
+      this.remove(earlier);
+    const id = Number(
+      this.#sql.addChunk.run(stream.id, level, firstRow, endRow, length, startNs, endNs, codec).lastInsertRowid,
+    );
+    let [block, bytes] = [0, 0];
+    for (const data of blocks) {
+      this.#sql.addBlock.run(id * BLOCKS_PER_CHUNK + block++, data);
+      bytes += data.length;
     }
-    return values;
+    this.#sql.setBytes.run(bytes, id);
+    this.#sql.extendStream.run(stream.startNs, stream.endNs, stream.id);
+  }
+
+  #readArray(table: Table, chunk: ChunkRow, array: number): ColumnData {
+    const isJoined = chunk.codec === JOINED_CODEC;
+    const id = chunk.id * BLOCKS_PER_CHUNK + (isJoined ? 0 : array);
+    // A rolled-back chunk's id is used again, so the key names its rows too.
+    const key = `${this.#cacheKey} ${id} ${chunk.level} ${chunk.firstRow} ${chunk.endRow} ${isJoined}`;
+    let arrays = decoded.get(key);
+    if (!arrays) {
+      const block = this.#sql.block.pluck().get(id);
+      arrays = isJoined ? unpackJoined(table, chunk, block) : [unpackSeparate(table, chunk, array, block)];
+      decoded.set(key, arrays);
+    }
+    return arrays[isJoined ? array : 0];
   }
 }

@@ -6,7 +6,7 @@ import { MAX_COLUMNS } from './descriptions.ts';
 import type { MemoryChunk } from './memory-chunk.ts';
 import { Pyramid, type PyramidOptions } from './pyramid.ts';
 
-/** An open chunk is written again at every commit, so a slow table's chunks are cut short at about this age. */
+/** Until it is sealed a chunk lies in a part for each commit, so a slow table's chunks are cut short at about this age. */
 const LIVE_CHUNK_NS = 30e9;
 
 export interface PyramidOwner extends Pick<PyramidOptions, 'queried'> {

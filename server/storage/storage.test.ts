@@ -46,6 +46,35 @@ describe('series', () => {
     expect(replayedColumn(reader, 2, { startNs: 2000, endNs: 4000 })).toEqual([0.25, 0.5, 0.75]);
   });
 
+  test('a commit writes only the new rows, and they come back bit for bit if the writer never finishes', () => {
+    const table = tableOf([{ type: 'bool' }, { type: 'u64' }, { type: 'f32' }, ...Array(40).fill({ type: 'f64' })]);
+    const valueOf = (row, column) => [row % 2, 2n ** 64n - 1n - BigInt(row), row / 4][column] ?? row / column;
+    const { db, reader } = written(
+      (writer) => {
+        writer.declare(table);
+        for (const [from, to] of [
+          [0, 4000],
+          [4000, 4099],
+          [4099, 4104],
+          [4104, 7604],
+        ]) {
+          writer.append(evenRows(table, from, to, valueOf));
+          writer.commit();
+        }
+      },
+      { finish: false },
+    );
+    expect(db.prepare('SELECT first_row, end_row, codec FROM chunks WHERE level = 0 ORDER BY 1').raw().all()).toEqual([
+      [0, 4096, 'planes-zstd'],
+      [4096, 4099, 'joined-zstd'],
+      [4099, 4104, 'joined-zstd'],
+      [4104, 7604, 'planes-zstd'],
+    ]);
+    reader.verify();
+    for (const column of [0, 1, 2, 42])
+      expect(replayedColumn(reader, column)).toEqual(Array.from({ length: 7604 }, (_, row) => valueOf(row, column)));
+  });
+
   test('a one-sample spike survives every zoom, within one bucket of its time', () => {
     const table = tableOf([{ type: 'u32' }]);
     const spikeRow = 712_345;

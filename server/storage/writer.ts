@@ -90,7 +90,7 @@ export class TimelineWriter implements Sink {
     for (const { stream, open } of this.#changed) {
       this.#begin();
       // Readers make up for the coarser levels' unwritten ends from these rows.
-      if (open[0]) this.#chunks.put(stream, open[0]);
+      if (open[0]) this.#chunks.putNew(stream, open[0]);
     }
     this.#changed.clear();
     this.#spans.flush();

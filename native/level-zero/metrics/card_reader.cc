@@ -1,5 +1,7 @@
 #include "level-zero/metrics/card_reader.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -17,9 +19,24 @@ constexpr uint32_t kSlowPeriodNs = 500'000;
 std::atomic<int> streamsOfAllCards;
 // At most 64 MiB. Past it reading stops, and the hardware's buffer overflows into an ordinary gap.
 constexpr size_t kMaxQueuedValues = size_t{8} << 20;
+constexpr size_t kMaxJoinedRows = 4096;
 
 size_t valuesIn(const std::vector<Column>& columns) {
   return columns.size() * lengthOf(columns);
+}
+
+// Rows that wait for the server join those before them, so that the further behind it is, the less a row costs it.
+bool join(Delivery& waiting, const Delivery& next) {
+  const auto isPlain = [](const Delivery& each) {
+    return each.failure.empty() && each.reading.gaps.empty() && each.reading.byAddress.empty();
+  };
+  auto& reading = waiting.reading;
+  if (!isPlain(waiting) || !isPlain(next) || reading.rows.size() + next.reading.rows.size() > kMaxJoinedRows)
+    return false;
+  reading.rows.append(next.reading.rows);
+  reading.mergedReports += next.reading.mergedReports;
+  reading.placedByArrival |= next.reading.placedByArrival;
+  return true;
 }
 
 // The metric calls answer UNKNOWN for a device that is gone, as for everything else.
@@ -106,6 +123,7 @@ std::chrono::milliseconds CardReader::readInterval() const {
 }
 
 void CardReader::run(const std::stop_token& stop) {
+  pthread_setname_np(pthread_self(), "card-reader");
   std::unique_lock lock(driverMutex_);
   while (wake_.wait(lock, stop, [&] { return !streams_.empty(); })) {
     wake_.wait_for(lock, stop, readInterval(), [] { return false; });
@@ -167,7 +185,10 @@ void CardReader::deliver(Delivery delivery) {
   if (reading.rows.size() == 0 && reading.gaps.empty() && delivery.failure.empty()) return;
   const std::lock_guard lock(queueMutex_);
   queuedValues_ += valuesIn(reading.rows.columns) + valuesIn(reading.byAddress);
-  queue_.push_back(std::move(delivery));
+  const auto last = std::find_if(queue_.rbegin(), queue_.rend(), [&](const Delivery& each) {
+    return each.tile == delivery.tile && each.group == delivery.group;
+  });
+  if (last == queue_.rend() || !join(*last, delivery)) queue_.push_back(std::move(delivery));
 }
 
 bool CardReader::queueIsFull() {

@@ -54,6 +54,22 @@ TEST_CASE("the thread reads both groups on both tiles, and totals each") {
   CHECK(heard.contains({std::nullopt, "ComputeBasic"}));
 }
 
+TEST_CASE("rows that are not taken join those before them") {
+  const auto card = firstCard();
+  CardReader reader(card);
+  reader.open(0, "ComputeBasic", 10'000'000, rulesFor(card, "ComputeBasic"));
+  for (int read = 0; read < 4; read++) {
+    usleep(25'000);
+    reader.flush();
+  }
+  const auto deliveries = reader.take();
+  REQUIRE(deliveries.size() == 1);
+  const auto& rows = deliveries[0].reading.rows;
+  CHECK(rows.size() >= 6);
+  CHECK(lengthOf(rows.columns) == rows.size());
+  for (size_t row = 1; row < rows.size(); row++) CHECK(rows.startNs[row] == rows.endNs[row - 1]);
+}
+
 // A streamer that leaked would keep its slot, and the next open would fail.
 TEST_CASE("a tile's streamer opens and closes 1,000 times") {
   const auto card = firstCard();
