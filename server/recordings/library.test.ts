@@ -14,6 +14,7 @@ import { testSimulator } from '../devices/simulator/testing/test-simulator.ts';
 import { temporaryFolder, testApp } from '../testing/app.ts';
 import { feed } from '../live/feed.ts';
 import { liveTimeline } from '../live/live.ts';
+import { createRecording } from './file/create.ts';
 import { RecordingFile } from './file/recording-file.ts';
 import { saveRun } from './kernel-runs.ts';
 import { library } from './library.ts';
@@ -115,10 +116,43 @@ test('a table is sorted, searched and combined by kernel', async () => {
   const page = (query) => api.call(endpoints.getSheet, { id, sheet, ...query });
   expect(await page({ sort: 1, limit: 1 })).toEqual({
     total: 2,
+    derived: [],
     rows: [{ kernel: 'spin', label: '0x000000d0', values: [6, 250] }],
   });
   expect((await page({ search: 'C0' })).rows).toMatchObject([{ values: [4, 10] }]);
   expect((await page({ by: 'kernel' })).rows).toEqual([{ kernel: 'spin', label: '2', values: [10, 260] }]);
+});
+
+test('a table of launches and its summary have the derived counters', async () => {
+  const { api, add } = setUp();
+  const file = path.join(temporaryFolder(), 'launches');
+  await createRecording(file, { name: 'Launches', kind: 'import', owner: 'owner' }, (contents) => {
+    const names = ['GpuTime', 'GPU_MEMORY_BYTE_READ', 'GPU_MEMORY_BYTE_WRITE', 'L3_HIT', 'L3_MISS'];
+    const addRow = contents.sheet({
+      ...{ device: 'gpu', deviceName: 'GPU', tile: null, group: 'G', kind: 'per-kernel', provenance: 'imported' },
+      columns: names.map((name) => ({ name, unit: '', type: 'f64', aggregation: 'sum' })),
+    });
+    addRow({ kernel: 'copy', label: '1', values: [1e9, 3000, 1000, 3, 1] });
+    addRow({ kernel: 'copy', label: '2', values: [3e9, 24_000, 0, 0, 0] });
+    return {};
+  });
+  const { id } = await add(file, 'launches');
+  const [{ id: sheet }] = (await api.call(endpoints.getRecording, { id })).sheets;
+  const page = (query) => api.call(endpoints.getSheet, { id, sheet, ...query });
+  const derivedIn = async (query) => (await page(query)).rows.map(({ values }) => values.slice(5));
+  expect((await page({})).derived).toEqual([
+    { name: 'Device memory bandwidth', unit: 'B/s' },
+    { name: 'L3 hit ratio', unit: '%' },
+  ]);
+  expect(await derivedIn({ sort: 5 })).toEqual([
+    [8000, NaN],
+    [4000, 75],
+  ]);
+  expect(await derivedIn({ by: 'kernel' })).toEqual([[7000, 75]]);
+  expect((await api.call(endpoints.getSummary, { id })).derived).toMatchObject([
+    { aggregate: 7000 },
+    { aggregate: 75 },
+  ]);
 });
 
 test('bad uploads leave nothing, and a bad file in the folder hides no other', async () => {

@@ -259,6 +259,8 @@ export type SheetQuery = z.output<typeof sheetQuery>;
 
 export interface SheetPage {
   rows: SheetRow[];
+  /** The columns that are worked out from the table's own, and follow them in each row. */
+  derived: { name: string; unit: string }[];
   /** How many there would be with no limit. */
   total: number;
 }

@@ -1,7 +1,7 @@
 // Several files about the same kernels, each with another metric group or with their properties, as one summary.
 import { listed } from '../base/words.ts';
 import { judgeKernels, kernelFinder } from './kernel-verdicts.ts';
-import type { Summary } from './summary.ts';
+import type { SeriesSummary, Summary } from './summary.ts';
 
 const hasPasses = ({ kernels }: Summary): boolean => kernels.some(({ passes }) => passes);
 
@@ -32,15 +32,16 @@ export function joinPasses(summaries: Summary[]): Summary {
       else if (kernel.passes) known.passes = [...(known.passes ?? []), ...kernel.passes];
     }
   }
+  const byFile = (part: 'series' | 'derived'): SeriesSummary[] =>
+    ordered.flatMap((summary) => summary[part].map((each) => ({ ...each, group: `${each.group} of ${summary.name}` })));
   const joined: Summary = {
     ...first,
     name: listed(summaries.map(({ name }) => name)),
     format: { id: 'passes', title: `${summaries.length} files about the same kernels` },
     durationNs: null,
     kernels: kernels.sort((a, b) => b.totalNs - a.totalNs),
-    series: ordered.flatMap(({ name, series }) =>
-      series.map((each) => ({ ...each, group: `${each.group} of ${name}` })),
-    ),
+    series: byFile('series'),
+    derived: byFile('derived'),
     deviceTiming:
       ordered.map((each) => (hasPasses(each) ? each.deviceTiming : each.kernels)).find(({ length }) => length > 0) ??
       [],

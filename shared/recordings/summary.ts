@@ -67,6 +67,8 @@ export interface ContentSummary extends ReportTables, Omit<Explanation, 'finding
   /** Null if there is no timeline. */
   durationNs: number | null;
   series: SeriesSummary[];
+  /** Worked out from the totals of `series`, so each has only its aggregate. */
+  derived: SeriesSummary[];
   /** Kernels and copies, longest total first. */
   kernels: KernelSummary[];
   /** A file's table of kernel times, where `kernels` come from its counter queries instead. */

@@ -1,5 +1,6 @@
 import type { SheetPage, SheetQuery } from '../../../shared/api/recordings.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
+import { derivedOfTotals } from '../../../shared/recordings/derived-totals.ts';
 import { durationColumn, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
 import { Tally } from '../../../shared/recordings/tally.ts';
 import type { RecordingFile } from '../file/recording-file.ts';
@@ -37,13 +38,25 @@ export function sheetPage(recording: RecordingFile, query: SheetQuery): SheetPag
   const search = query.search.toLowerCase();
   const compare = comparator(query);
   const all = recording.rows(sheet);
+  const derived = derivedOfTotals(sheet);
+  const withDerived = (row: SheetRow): SheetRow => ({
+    ...row,
+    values: [...row.values, ...derived.map(({ valueOf }) => valueOf(row.values))],
+  });
+  // Otherwise they are worked out only for the rows that are sent.
+  const sortsByDerived = typeof query.sort === 'number' && query.sort >= sheet.columns.length;
   const rows: SheetRow[] = [];
   let total = 0;
   for (const row of query.by === 'kernel' ? byKernel(sheet, all) : all) {
     if (search && !`${row.kernel} ${row.label}`.toLowerCase().includes(search)) continue;
     total++;
     // Only the leaders are held, however long the table is.
-    if (rows.push(row) >= 4 * query.limit) rows.sort(compare).splice(query.limit);
+    if (rows.push(sortsByDerived ? withDerived(row) : row) >= 4 * query.limit) rows.sort(compare).splice(query.limit);
   }
-  return { rows: rows.sort(compare).slice(0, query.limit), total };
+  const leaders = rows.sort(compare).slice(0, query.limit);
+  return {
+    rows: sortsByDerived ? leaders : leaders.map(withDerived),
+    derived: derived.map(({ series: { name, unit } }) => ({ name, unit })),
+    total,
+  };
 }

@@ -3,6 +3,7 @@ import type { Gap, Span, SpanBatch } from '../../../shared/model/sink.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import { durationColumn, hasCounters, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
 import type { ContentSummary, Figures, SeriesSummary } from '../../../shared/recordings/summary.ts';
+import { derivedTotals } from '../../../shared/recordings/derived-totals.ts';
 import { memoryPeaks } from '../../../shared/recordings/memory.ts';
 import { Tally } from '../../../shared/recordings/tally.ts';
 import { analyseThreads } from '../../../shared/threads/summary.ts';
@@ -120,6 +121,7 @@ export class Summarizer implements Contents, TotalsSink {
       ...explanation,
       durationNs: this.#endNs >= this.#startNs ? this.#endNs - this.#startNs : null,
       series,
+      derived: derivedTotals(series),
       memory: memoryPeaks(series),
       ...launches,
       kernels: launches.kernels.map((kernel) => this.#passes.addTo(kernel)),

@@ -2,6 +2,7 @@
 <script lang="ts">
   import * as z from 'zod';
   import { getSheet } from '../../../shared/api/recordings.ts';
+  import { derivedOfTotals } from '../../../shared/recordings/derived-totals.ts';
   import type { StoredSheet } from '../../../shared/recordings/recording.ts';
   import { hasCounters, type Sheet, type SheetRow } from '../../../shared/recordings/sheet.ts';
   import { formatCount, formatValue, plural } from '../../../shared/base/units.ts';
@@ -41,7 +42,8 @@
     sheets.find((one) => one.id === view.sheet) ?? sheets.find(({ kind }) => hasCounters(kind)) ?? sheets[0],
   );
   const page = load(async (signal) => {
-    const position = sheet.columns.findIndex(({ name }) => name === view.sort?.by);
+    const columns = [...sheet.columns, ...derivedOfTotals(sheet).map(({ series }) => series)];
+    const position = columns.findIndex(({ name }) => name === view.sort?.by);
     const sort = position >= 0 ? position : view.sort?.by === nameTitle(sheet) ? 'kernel' : undefined;
     const order = view.sort?.descending ? 'descending' : 'ascending';
     // A log's rows belong to no kernel.
@@ -53,8 +55,8 @@
     };
   });
 
-  function columnsOf({ sheet, by, rows }: NonNullable<typeof page.value>): TableColumn<SheetRow>[] {
-    const values = sheet.columns.map(({ name, unit }, at): TableColumn<SheetRow> => {
+  function columnsOf({ sheet, by, rows, derived: more }: NonNullable<typeof page.value>): TableColumn<SheetRow>[] {
+    const values = [...sheet.columns, ...more].map(({ name, unit }, at): TableColumn<SheetRow> => {
       return {
         title: name,
         value: (row) => row.values[at],

@@ -2,7 +2,6 @@
   import { getSummary } from '../../../shared/api/recordings.ts';
   import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
   import { deviceLabels, figureTitles, figures, formatFigure } from '../../../shared/recordings/summary-text.ts';
-  import { derivedTotals } from '../../../shared/recordings/derived-totals.ts';
   import type { SeriesSummary } from '../../../shared/recordings/summary.ts';
   import { formatBytes, formatCount, formatDuration, formatValue, plural } from '../../../shared/base/units.ts';
   import { api } from '../../core/api.ts';
@@ -92,10 +91,9 @@
     {/if}
   </dl>
   <Loaded task={summary}>
-    {#snippet children({ series })}
+    {#snippet children({ series, derived: workedOut })}
       {#each labels as [device, label] (device)}
-        {const stored = $derived(series.filter((one) => one.device === device))}
-        {const rows = $derived([...stored, ...derivedTotals(stored)])}
+        {const rows = $derived([...series, ...workedOut].filter((one) => one.device === device))}
         <section class="card">
           <h3>{label}</h3>
           <DataTable label="Series of {label}" {rows} {columns} bind:sort={view.seriesSort} />
