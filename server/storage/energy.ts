@@ -1,5 +1,5 @@
 // The energy that a card used over any stretch of a recording.
-import { clamp, firstWhere, sumOf } from '../../shared/base/numbers.ts';
+import { clamp, firstWhere } from '../../shared/base/numbers.ts';
 import { seriesId, tableId, type Batch, type Series, type Table } from '../../shared/model/series.ts';
 import type { Sink } from '../../shared/model/sink.ts';
 import type { JoulesOf } from '../../shared/trace/facts.ts';
@@ -12,6 +12,8 @@ interface Rows {
   index(): TimelineIndex;
   replayRows(sink: Partial<Sink>, range: TimeRange, isWanted: (table: Table) => boolean): void;
 }
+
+const sampleEndingAfter = (ends: number[], ns: number): number => firstWhere(0, ends.length - 1, (at) => ends[at] > ns);
 
 /** One series as a running total. Within a sample, the power is taken to be even. */
 class Meter {
@@ -34,8 +36,8 @@ class Meter {
     this.#joulesBefore.push(this.#joulesBefore.at(-1)! + joules);
   }
 
-  touches({ startNs, endNs }: TimeRange): boolean {
-    return this.#startNs[this.#sampleAt(startNs)] <= endNs && startNs <= this.#endNs.at(-1)!;
+  touches(startNs: number, endNs: number): boolean {
+    return this.#startNs[this.#sampleAt(startNs)] <= endNs && startNs <= this.#endNs[this.#endNs.length - 1];
   }
 
   joulesUntil(ns: number): number {
@@ -47,7 +49,7 @@ class Meter {
   #sampleAt(ns: number): number {
     const ends = this.#endNs;
     if (ends[this.#latest] > ns && (this.#latest === 0 || ends[this.#latest - 1] <= ns)) return this.#latest;
-    return (this.#latest = firstWhere(0, ends.length - 1, (at) => ends[at] > ns));
+    return (this.#latest = sampleEndingAfter(ends, ns));
   }
 }
 
@@ -89,13 +91,19 @@ export class Energy {
 
   /** Undefined if no card's energy was recorded. */
   get joulesOf(): JoulesOf | undefined {
-    return this.#cards.size > 0 ? (device, startNs, endNs) => this.joules(device, { startNs, endNs }) : undefined;
+    return this.#cards.size > 0 ? (device, startNs, endNs) => this.#joules(device, startNs, endNs) : undefined;
   }
 
   /** Undefined where no sample touches the range. */
-  joules(device: string, range: TimeRange): number | undefined {
+  joules(device: string, { startNs, endNs }: TimeRange): number | undefined {
+    return this.#joules(device, startNs, endNs);
+  }
+
+  #joules(device: string, startNs: number, endNs: number): number | undefined {
     const meters = this.#cards.get(device);
-    if (!meters?.[0].touches(range)) return undefined;
-    return sumOf(meters, (meter) => meter.joulesUntil(range.endNs) - meter.joulesUntil(range.startNs));
+    if (!meters?.[0].touches(startNs, endNs)) return undefined;
+    let joules = 0;
+    for (const meter of meters) joules += meter.joulesUntil(endNs) - meter.joulesUntil(startNs);
+    return joules;
   }
 }

@@ -3,7 +3,7 @@ import { firstWhere } from '../../shared/base/numbers.ts';
 import { remember } from '../../shared/base/remember.ts';
 import { isWork, spanRoles } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
-import { TraceColumns, gpuKeyOf, hasNote, onTracks, type TraceType } from '../../shared/trace/columns.ts';
+import { TraceColumns, gpuKeyOf, hasNote, onTracks, where, type TraceType } from '../../shared/trace/columns.ts';
 import { Correlated } from '../../shared/trace/correlated.ts';
 import { NONE } from '../../shared/trace/layer.ts';
 import { ONLY_WINDOW } from '../../shared/trace/find-facts.ts';
@@ -124,15 +124,15 @@ export class TraceWindows {
   #earlierLaunches(): TimeRange[] {
     const { columns } = this;
     const { correlation } = columns;
-    const linked = columns.all().filter((span) => correlation[span] > 0);
+    const linked = where(columns.all(), (span) => correlation[span] > 0);
     const onHost = onTracks(columns, linked, ({ kind }) => kind === 'host');
     const linkedWork = onTracks(columns, linked, isWork);
     const present = new Correlated(correlation, onHost);
-    const unlinked = linkedWork.filter((span) => present.first(correlation[span]) === NONE);
+    const unlinked = where(linkedWork, (span) => present.first(correlation[span]) === NONE);
     const missing = new Correlated(correlation, unlinked);
     if (unlinked.length === 0) return [];
     const ranges: TimeRange[] = [];
-    for (const block of this.spans.blocks.linking(unlinked.map((span) => correlation[span]))) {
+    for (const block of this.spans.blocks.linking(Array.from(unlinked, (span) => correlation[span]))) {
       const isHost = this.#typesOf(block).map((type) => type && columns.tracks[type.track].kind === 'host');
       if (!isHost.some(Boolean)) continue;
       const [{ records }, range] = [block, { startNs: Infinity, endNs: -Infinity }];

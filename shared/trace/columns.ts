@@ -3,6 +3,7 @@ import { ByTrack } from '../model/by-track.ts';
 import type { DeviceLocation } from '../model/series.ts';
 import { spanRoles, type Span, type SpanKind, type SpanRole, type SpanType } from '../model/sink.ts';
 import { isCollectiveKernel } from './roles.ts';
+import { inTimeOrder } from './time-order.ts';
 
 export interface TraceTrack extends DeviceLocation {
   kind: SpanKind;
@@ -12,6 +13,11 @@ export interface TraceTrack extends DeviceLocation {
 
 /** What the columns have for each span of a type. */
 export type TraceType = Record<'track' | 'name' | 'note' | 'readback' | 'role', number>;
+
+/** Some spans, by their positions in the columns. Lists share their memory, so none is changed once it is made. */
+export type Spans = Int32Array;
+
+export const NO_SPANS: Spans = new Int32Array();
 
 export const PAGEABLE = 'pageable';
 
@@ -105,11 +111,13 @@ export class TraceColumns {
     return this.tracks[this.track[span]].kind;
   }
 
-  all(): number[] {
-    return positionsUpTo(this.length);
+  all(): Spans {
+    const spans = new Int32Array(this.length);
+    for (let span = 0; span < spans.length; span++) spans[span] = span;
+    return spans;
   }
 
-  withRole(spans: number[], isWanted: (role: SpanRole | undefined) => boolean): number[] {
+  withRole(spans: Spans, isWanted: (role: SpanRole | undefined) => boolean): Spans {
     return marked(
       spans,
       this.#role,
@@ -118,10 +126,8 @@ export class TraceColumns {
   }
 
   /** By start, and a span before those nested in it. */
-  inTimeOrder(): number[] {
-    const { startNs, endNs } = this;
-    // Spans come in long runs that are in order, which only the sort of a plain array makes use of.
-    return this.all().sort((a, b) => Math.sign(startNs[a] - startNs[b] || endNs[b] - endNs[a]) | 0);
+  inTimeOrder(): Spans {
+    return inTimeOrder(this.all(), this);
   }
 
   #idOf(name: string): number {
@@ -148,18 +154,12 @@ export class TraceColumns {
   }
 }
 
-function positionsUpTo(length: number): number[] {
-  const positions: number[] = [];
-  for (let span = 0; span < length; span++) positions.push(span);
-  return positions;
-}
-
 /** Of some spans, those on the tracks that are wanted. */
 export function onTracks(
   { track, tracks }: TraceColumns,
-  spans: number[],
+  spans: Spans,
   isWanted: (track: TraceTrack) => boolean,
-): number[] {
+): Spans {
   return marked(
     spans,
     track,
@@ -168,26 +168,44 @@ export function onTracks(
 }
 
 /** Those whose value in a column is a marked position. */
-function marked(spans: number[], column: Uint32Array | Uint8Array, marks: Uint8Array): number[] {
-  const found: number[] = [];
-  if (!marks.includes(1)) return found;
-  for (let at = 0; at < spans.length; at++) if (marks[column[spans[at]]]) found.push(spans[at]);
+function marked(spans: Spans, column: Uint32Array | Uint8Array, marks: Uint8Array): Spans {
+  if (!marks.includes(1)) return NO_SPANS;
+  let count = 0;
+  for (let at = 0; at < spans.length; at++) count += marks[column[spans[at]]];
+  if (count === spans.length) return spans;
+  const found = new Int32Array(count);
+  for (let at = 0, next = 0; next < count; at++) if (marks[column[spans[at]]]) found[next++] = spans[at];
   return found;
+}
+
+/** As `filter` does, which is several times slower on a typed array. */
+export function where(spans: Spans, isWanted: (span: number) => boolean): Spans {
+  const found = new Int32Array(spans.length);
+  let count = 0;
+  for (let at = 0; at < spans.length; at++) if (isWanted(spans[at])) found[count++] = spans[at];
+  return found.subarray(0, count);
 }
 
 /** Groups spans by a key of their tracks, in the order of each group's first span. */
 export function byTrackKey(
   { track, tracks }: TraceColumns,
-  spans: number[],
+  spans: Spans,
   keyOf: (track: TraceTrack, position: number) => string,
-): Map<string, number[]> {
-  const groups = new Map<string, number[]>();
-  const byTrack = new Array<number[] | undefined>(tracks.length);
-  for (const span of spans) {
-    const at = track[span];
-    (byTrack[at] ??= remember(groups, keyOf(tracks[at], at), () => [])).push(span);
+): Map<string, Spans> {
+  const groups = new Map<string, { count: number; spans: Spans }>();
+  const byTrack = new Array<{ count: number; spans: Spans } | undefined>(tracks.length);
+  for (let at = 0; at < spans.length; at++) {
+    const own = track[spans[at]];
+    (byTrack[own] ??= remember(groups, keyOf(tracks[own], own), () => ({ count: 0, spans }))).count++;
   }
-  return groups;
+  if (groups.size > 1) {
+    for (const group of groups.values()) [group.spans, group.count] = [new Int32Array(group.count), 0];
+    for (let at = 0; at < spans.length; at++) {
+      const group = byTrack[track[spans[at]]]!;
+      group.spans[group.count++] = spans[at];
+    }
+  }
+  return new Map([...groups].map(([key, group]) => [key, group.spans]));
 }
 
 export const gpuKeyOf = ({ device, tile, rank }: Omit<TraceTrack, 'kind'>): string => `${rank} ${tile} ${device}`;

@@ -1,3 +1,4 @@
+import type { Spans } from './columns.ts';
 import { NONE } from './layer.ts';
 
 /** Spans by their correlations. A Map would make an object of each, as most are too large for a small integer. */
@@ -6,11 +7,12 @@ export class Correlated {
   readonly #slots: Int32Array;
   readonly #shift: number;
 
-  constructor(correlation: Float64Array, spans: number[]) {
+  constructor(correlation: Float64Array, spans: Spans) {
     this.#correlation = correlation;
     this.#shift = Math.clz32(2 * spans.length + 1);
     this.#slots = new Int32Array(2 ** (32 - this.#shift)).fill(NONE);
-    for (const span of spans) {
+    for (let at = 0; at < spans.length; at++) {
+      const span = spans[at];
       if (correlation[span] === 0) continue;
       const slot = this.#slotOf(correlation[span]);
       if (this.#slots[slot] === NONE) this.#slots[slot] = span;

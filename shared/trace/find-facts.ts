@@ -1,7 +1,7 @@
 // From a trace's spans to its facts.
 import { remember } from '../base/remember.ts';
 import { isWork, type SpanKind } from '../model/sink.ts';
-import { byTrackKey, gpuKeyOf, onTracks, type TraceColumns } from './columns.ts';
+import { byTrackKey, gpuKeyOf, onTracks, where, type Spans, type TraceColumns } from './columns.ts';
 import { Labels, Totals, meterOf, within, type Catalogue, type FactVisitor, type TraceFacts } from './facts.ts';
 import { GpuFacts, type Scene, type Window } from './gpu-facts.ts';
 import { Host } from './host.ts';
@@ -34,7 +34,7 @@ function addSpan({ columns, host, labels, visit }: Scene, span: number): void {
   visit(label, columns.startNs[span], columns.endNs[span]);
 }
 
-function addSpans(scene: Scene, spans: number[]): void {
+function addSpans(scene: Scene, spans: Spans): void {
   const [{ window }, { startNs }] = [scene, scene.columns];
   for (let at = 0; at < spans.length; at++)
     if (startNs[spans[at]] >= window.startNs && startNs[spans[at]] < window.endNs) addSpan(scene, spans[at]);
@@ -43,14 +43,14 @@ function addSpans(scene: Scene, spans: number[]): void {
 function addWindow({ window, columns, labels, visit }: Omit<Scene, 'host'>, gpus: Map<string, GpuFacts>): void {
   const { tracks, track } = columns;
   const order = columns.inTimeOrder();
-  const ofKind = (kind: SpanKind): number[] => onTracks(columns, order, (each) => each.kind === kind);
+  const ofKind = (kind: SpanKind): Spans => onTracks(columns, order, (each) => each.kind === kind);
   const scene = { window, columns, labels, visit, host: new Host(columns, columns.withRole(ofKind('host'), Boolean)) };
   addSpans(scene, order);
 
   const [throttles, allWork] = [ofKind('throttle'), onTracks(columns, order, isWork)];
   for (const [key, work] of byTrackKey(columns, allWork, gpuKeyOf)) {
     const { kind, ...gpu } = tracks[track[work[0]]];
-    const own = throttles.filter((span) => {
+    const own = where(throttles, (span) => {
       const { device, tile } = tracks[track[span]];
       return device === gpu.device && (tile === null || gpu.tile === null || tile === gpu.tile);
     });

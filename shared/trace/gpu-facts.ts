@@ -1,11 +1,11 @@
 // How one GPU's time was spent.
 import type { TimeRange } from '../model/timeline.ts';
-import { onTracks, type TraceColumns } from './columns.ts';
+import { NO_SPANS, onTracks, type Spans, type TraceColumns } from './columns.ts';
 import type { Gpu } from './explanation.ts';
 import type { FactVisitor, Label, Labels } from './facts.ts';
 import type { Host, Process } from './host.ts';
-import { IdleJudge, type Gap, type IdleTag } from './idle.ts';
-import { Layer, NONE, cut } from './layer.ts';
+import { IdleJudge, type Gap, type IdleTag, type IdleVisitor } from './idle.ts';
+import { Layer, NONE, Pieces, cut } from './layer.ts';
 import { StepTimes } from './steps.ts';
 
 /**
@@ -30,7 +30,7 @@ const typeOf = (columns: TraceColumns, span: number): 'compute' | 'communication
   columns.role(span) === 'communication' ? 'communication' : columns.kind(span) === 'copy' ? 'copy' : 'compute';
 
 /** Where they overlap, the time is that of the first of these. */
-function byType(columns: TraceColumns, work: number[]): number[][] {
+function byType(columns: TraceColumns, work: Spans): Spans[] {
   const own = columns.withRole(work, (role) => role !== 'communication');
   return [
     onTracks(columns, own, ({ kind }) => kind !== 'copy'),
@@ -57,21 +57,23 @@ export class GpuFacts {
   }
 
   /** `work` is in time order. */
-  add(scene: Scene, work: number[], throttles: Layer): void {
+  add(scene: Scene, work: Spans, throttles: Layer): void {
     const { window, columns, host, labels, visit } = scene;
     const { startNs, endNs } = columns;
-    const launches = work.map((span) => host.launchOf(span));
+    const launches = new Int32Array(work.length);
+    for (let at = 0; at < work.length; at++) launches[at] = host.launchOf(work[at]);
     const main = this.#processFor(host, launches);
-    this.steps.enter(columns, main?.steps ?? []);
+    this.steps.enter(columns, main?.steps ?? NO_SPANS);
     const queued = labels.idOf('queued', this.#owner);
     const extent = { startNs: startNs[work[0]], endNs: -Infinity };
-    work.forEach((span, at) => {
+    for (let at = 0; at < work.length; at++) {
+      const span = work[at];
       const launchedNs = startNs[launches[at] === NONE ? span : launches[at]];
       const isInside = startNs[span] >= window.startNs && startNs[span] < window.endNs;
       if (isInside && launchedNs < startNs[span]) visit(queued, launchedNs, startNs[span]);
       this.steps.addWork(launchedNs, endNs[span]);
       if (endNs[span] > extent.endNs) extent.endNs = endNs[span];
-    });
+    }
 
     this.steps.sweepFrom(this.#reachedNs);
     this.#judge.enter(columns, work, window.context.startNs);
@@ -85,7 +87,7 @@ export class GpuFacts {
   }
 
   /** That of its launches or, in a trace that links none, the one of its rank that launches most. */
-  #processFor(host: Host, launches: number[]): Process | undefined {
+  #processFor(host: Host, launches: Spans): Process | undefined {
     const linked = launches.find((launch) => launch !== NONE);
     if (linked !== undefined) this.#linked ??= host.processOf(linked).key;
     return host.processes
@@ -101,42 +103,48 @@ export class GpuFacts {
     const busy = byType(columns, work)
       .map((spans) => new Layer(columns, spans))
       .filter(({ span }) => span.length > 0);
-    cut(busy, Math.max(extent.startNs, this.#reachedNs), extent.endNs, (span, fromNs, wholeToNs) => {
-      if (fromNs >= window.endNs) return;
+    const visitIdle: IdleVisitor = (tag, span, fromNs, toNs) =>
+      visit(labels.idOf('idle', this.#owner, tag, span === NONE ? 0 : columns.name[span]), fromNs, toNs);
+    const piece = new Pieces().start(busy, Math.max(extent.startNs, this.#reachedNs), extent.endNs);
+    while (piece.next() && piece.fromNs < window.endNs) {
+      const { span, fromNs, toNs: wholeToNs } = piece;
       const toNs = (this.#reachedNs = Math.min(wholeToNs, window.context.endNs));
       if (span === NONE) {
         while (next < work.length - 1 && columns.startNs[work[next]] < wholeToNs) next++;
         const launch = launches[next];
         const process = launch === NONE ? main : host.processOf(launch);
         const previousLaunch = next > 0 ? launches[next - 1] : NONE;
-        return this.#addGap(scene, { startNs: fromNs, endNs: wholeToNs, next, launch, previousLaunch, process }, toNs);
+        this.#addGap({ startNs: fromNs, endNs: wholeToNs, next, launch, previousLaunch, process }, toNs, visitIdle);
+        continue;
       }
       const type = typeOf(columns, span);
       this.steps.spend(type, fromNs, toNs);
       if (type !== 'compute') {
-        const label = labels.idOf(type, this.#owner, columns.names[columns.note[span]], columns.name[span]);
-        return visit(label, fromNs, toNs);
+        visit(labels.idOf(type, this.#owner, columns.names[columns.note[span]], columns.name[span]), fromNs, toNs);
+        continue;
       }
       visit(compute, fromNs, toNs);
       if (throttles.span.length > 0) this.#addCovered(scene, 'throttled', throttles, { startNs: fromNs, endNs: toNs });
-    });
+    }
   }
 
-  #addGap({ columns, labels, visit }: Scene, whole: Gap, untilNs: number): void {
-    const charge = (gap: Gap): void => {
-      const cause = this.#openCause ?? this.#judge.causeOf(gap);
-      this.#openCause = gap.endNs > untilNs ? cause : undefined;
-      this.#judge.charge(gap, cause, Math.min(gap.endNs, untilNs), (tag, span, fromNs, toNs) =>
-        visit(labels.idOf('idle', this.#owner, tag, span === NONE ? 0 : columns.name[span]), fromNs, toNs),
-      );
-    };
-    if (!whole.process?.pauses.span.length) return charge(whole);
-    cut([whole.process.pauses], whole.startNs, whole.endNs, (pause, startNs, endNs) => {
-      if (startNs >= untilNs) return;
-      if (pause === NONE) return charge({ ...whole, startNs, endNs });
-      this.#openCause = undefined;
-      this.steps.spend('paused', startNs, Math.min(endNs, untilNs));
-    });
+  #addGap(whole: Gap, untilNs: number, visit: IdleVisitor): void {
+    if (!whole.process?.pauses.span.length) return this.#charge(whole, untilNs, visit);
+    const piece = new Pieces().start([whole.process.pauses], whole.startNs, whole.endNs);
+    while (piece.next() && piece.fromNs < untilNs) {
+      if (piece.span === NONE) {
+        this.#charge({ ...whole, startNs: piece.fromNs, endNs: piece.toNs }, untilNs, visit);
+      } else {
+        this.#openCause = undefined;
+        this.steps.spend('paused', piece.fromNs, Math.min(piece.toNs, untilNs));
+      }
+    }
+  }
+
+  #charge(gap: Gap, untilNs: number, visit: IdleVisitor): void {
+    const cause = this.#openCause ?? this.#judge.causeOf(gap);
+    this.#openCause = gap.endNs > untilNs ? cause : undefined;
+    this.#judge.charge(gap, cause, Math.min(gap.endNs, untilNs), visit);
   }
 
   #addCovered(scene: Scene, type: Label['type'], layer: Layer, { startNs, endNs }: TimeRange, role?: string): void {
@@ -149,8 +157,8 @@ export class GpuFacts {
 }
 
 interface Sweep {
-  work: number[];
-  launches: number[];
+  work: Spans;
+  launches: Spans;
   main?: Process;
   throttles: Layer;
   extent: TimeRange;

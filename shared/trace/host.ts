@@ -1,7 +1,15 @@
 // What the host was doing at each moment, and in which operator and range it made each launch.
 import { firstWhere } from '../base/numbers.ts';
 import type { SpanRole } from '../model/sink.ts';
-import { byTrackKey, onTracks, processKeyOf, type TraceColumns, type TraceTrack } from './columns.ts';
+import {
+  byTrackKey,
+  onTracks,
+  processKeyOf,
+  where,
+  type Spans,
+  type TraceColumns,
+  type TraceTrack,
+} from './columns.ts';
 import { Correlated } from './correlated.ts';
 import { Layer, NONE } from './layer.ts';
 import { isCall, isFrameworkRange } from './roles.ts';
@@ -9,7 +17,7 @@ import { isCall, isFrameworkRange } from './roles.ts';
 /** Unless they say otherwise, its parts are of the threads that give the GPU work. Lists are in time order. */
 export class Process {
   readonly rank: number | null;
-  readonly steps: number[];
+  readonly steps: Spans;
   readonly ranges: Layer;
   readonly calls: Layer;
   readonly operators: Layer;
@@ -19,24 +27,24 @@ export class Process {
   readonly blockers: Layer;
   /** By their ends. */
   readonly waits: number[];
-  readonly launchesAndWaits: number[];
+  readonly launchesAndWaits: Spans;
   /** Launches with no work of their own, as when a list that was filled earlier is handed over. */
-  readonly submissions: number[];
+  readonly submissions: Spans;
   readonly pauses: Layer;
 
   constructor(
     readonly key: string,
     columns: TraceColumns,
-    spans: number[],
+    spans: Spans,
     isShown: (range: number) => boolean,
   ) {
     const { tracks, track, correlation } = columns;
-    const withRole = (among: number[], ...roles: SpanRole[]): number[] =>
+    const withRole = (among: Spans, ...roles: SpanRole[]): Spans =>
       columns.withRole(among, (role) => roles.includes(role!));
     const feeding = new Set([...columns.feeding].map((at) => tracks[at]).filter((each) => processKeyOf(each) === key));
     const feeds = (thread: TraceTrack): boolean => feeding.size === 0 || feeding.has(thread);
     const own = onTracks(columns, spans, feeds);
-    const ranges = withRole(spans, 'range').filter(isShown);
+    const ranges = where(withRole(spans, 'range'), isShown);
     this.rank = tracks[track[spans[0]]].rank;
     this.steps = withRole(own, 'step');
     this.ranges = new Layer(columns, onTracks(columns, ranges, feeds));
@@ -49,9 +57,9 @@ export class Process {
     this.namers = [this.ranges, this.calls, this.operators, otherThreadsRanges].filter(({ span }) => span.length > 0);
     this.blockers = new Layer(columns, withRole(spans, 'compile', 'communication'));
     this.pauses = new Layer(columns, withRole(spans, 'pause'));
-    this.waits = withRole(own, 'wait');
+    this.waits = Array.from(withRole(own, 'wait'));
     this.launchesAndWaits = withRole(own, 'launch', 'wait');
-    this.submissions = withRole(own, 'launch').filter((span) => correlation[span] === 0);
+    this.submissions = where(withRole(own, 'launch'), (span) => correlation[span] === 0);
   }
 }
 
@@ -63,12 +71,13 @@ interface Open {
 }
 
 /** Of a runtime's call and the driver's calls in it, the outermost is the launch. `onHost` is in time order. */
-function launchesOf(columns: TraceColumns, onHost: number[]): Int32Array {
-  const { correlation, length } = columns;
+function launchesOf(columns: TraceColumns, onHost: Spans): Int32Array {
+  const { correlation, length, track, tracks } = columns;
   const byCorrelation = new Correlated(correlation, onHost);
   const launches = new Int32Array(length).fill(NONE);
+  const isDevice = Uint8Array.from(tracks, ({ kind }) => Number(kind !== 'host'));
   for (let span = 0; span < length; span++)
-    if (correlation[span] > 0 && columns.kind(span) !== 'host') launches[span] = byCorrelation.first(correlation[span]);
+    if (correlation[span] > 0 && isDevice[track[span]]) launches[span] = byCorrelation.first(correlation[span]);
   return launches;
 }
 
@@ -84,7 +93,7 @@ export class Host {
   readonly #launch: Int32Array;
 
   /** `spans` are the host's that have a role, in time order. */
-  constructor(columns: TraceColumns, spans: number[]) {
+  constructor(columns: TraceColumns, spans: Spans) {
     this.#columns = columns;
     this.#operator = new Int32Array(columns.length).fill(NONE);
     this.#range = new Int32Array(columns.length).fill(NONE);
@@ -136,7 +145,7 @@ export class Host {
     if (!isRecorded) waits.push(holder);
   }
 
-  #nest(thread: number[]): void {
+  #nest(thread: Spans): void {
     const columns = this.#columns;
     const { startNs, endNs, name, names } = columns;
     const open: Open[] = [];
@@ -145,7 +154,8 @@ export class Host {
       if (children === 1 && name[lastChild] === name[span] && columns.role(lastChild) === 'operator')
         this.repeats.add(lastChild);
     };
-    for (const span of thread) {
+    for (let at = 0; at < thread.length; at++) {
+      const span = thread[at];
       // By its middle, since rounded times let a span stick out of its parent or into the one before it.
       while (open.length > 0 && endNs[open[open.length - 1].span] <= (startNs[span] + endNs[span]) / 2) close();
       const parent = open.at(-1);

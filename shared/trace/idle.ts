@@ -1,9 +1,9 @@
 // Why a GPU was idle. docs/explain.md gives these rules in words.
 import { firstWhere } from '../base/numbers.ts';
-import type { TraceColumns } from './columns.ts';
+import { NO_SPANS, type Spans, type TraceColumns } from './columns.ts';
 import type { IdleCause } from './explanation.ts';
 import type { Process } from './host.ts';
-import { NONE, cut } from './layer.ts';
+import { NONE, Pieces, cut } from './layer.ts';
 import { isFrameworkRange } from './roles.ts';
 
 /** A host that is only launching starts or ends a call or an operator far more often than this, even from Python. */
@@ -20,6 +20,8 @@ const TURNAROUND_NS = 30_000;
 /** An idle fact's tag. `turnaround` is the part of `queued` that each launch costs the GPU itself. */
 export type IdleTag = IdleCause | 'turnaround';
 
+const isHostLate = (tag: IdleTag): boolean => tag !== 'queued' && tag !== 'turnaround';
+
 export interface Gap {
   startNs: number;
   endNs: number;
@@ -31,10 +33,14 @@ export interface Gap {
   process?: Process;
 }
 
+/** Takes a piece of a gap, with its cause and the host span to name it after. */
+export type IdleVisitor = (tag: IdleTag, span: number, fromNs: number, toNs: number) => void;
+
 /** Takes one GPU's gaps in time order. */
 export class IdleJudge {
+  readonly #pieces = new Pieces();
   #columns!: TraceColumns;
-  #work: number[] = [];
+  #work = NO_SPANS;
   /** Waits that ended before this are not all known, or came before the GPU's first work. */
   #sinceNs = -Infinity;
   #lastWaitEndNs = NaN;
@@ -42,32 +48,22 @@ export class IdleJudge {
   #leadNs = 0;
 
   /** For each window, whose columns hold every span from `fromNs` on. */
-  enter(columns: TraceColumns, work: number[], fromNs: number): void {
+  enter(columns: TraceColumns, work: Spans, fromNs: number): void {
     this.#columns = columns;
     this.#work = work;
     this.#sinceNs = Math.max(fromNs, columns.startNs[work[0]]);
   }
 
-  /** Visits the gap's pieces up to `endNs`, each with its cause and the host span to name it after. */
-  charge(
-    { process, startNs }: Gap,
-    tag: IdleTag,
-    endNs: number,
-    visit: (tag: IdleTag, span: number, fromNs: number, toNs: number) => void,
-  ): void {
+  /** Visits the gap's pieces up to `endNs`. */
+  charge({ process, startNs }: Gap, tag: IdleTag, endNs: number, visit: IdleVisitor): void {
     if (!process) return visit(tag, NONE, startNs, endNs);
-    const { ranges, namers, blockers } = process;
-    const isHostLate = tag !== 'queued' && tag !== 'turnaround';
-    const chargeUnblocked = (fromNs: number, toNs: number): void =>
-      cut(namers, fromNs, toNs, (span, pieceFromNs, pieceToNs) =>
-        visit(isHostLate && this.#isHostOnly(span, process) ? 'host' : tag, span, pieceFromNs, pieceToNs),
-      );
-    if (!isHostLate || blockers.span.length === 0) return chargeUnblocked(startNs, endNs);
-    cut([blockers], startNs, endNs, (blocker, fromNs, toNs) => {
-      if (blocker === NONE) return chargeUnblocked(fromNs, toNs);
-      const cause = this.#columns.role(blocker) as IdleCause;
-      cut([ranges], fromNs, toNs, (range, ...piece) => visit(cause, range === NONE ? blocker : range, ...piece));
-    });
+    if (!isHostLate(tag) || process.blockers.span.length === 0)
+      return this.#chargeUnblocked(process, tag, startNs, endNs, visit);
+    for (const piece = new Pieces().start([process.blockers], startNs, endNs); piece.next();) {
+      const { span: blocker, fromNs, toNs } = piece;
+      if (blocker === NONE) this.#chargeUnblocked(process, tag, fromNs, toNs, visit);
+      else this.#chargeBlocker(process, blocker, fromNs, toNs, visit);
+    }
   }
 
   /** Ask once for each gap. */
@@ -90,6 +86,17 @@ export class IdleJudge {
     return launchesSinceWait < LAUNCHES_AFTER_WAIT || leadNs > 0 ? 'sync' : 'launch';
   }
 
+  #chargeUnblocked(process: Process, tag: IdleTag, fromNs: number, toNs: number, visit: IdleVisitor): void {
+    const isLate = isHostLate(tag);
+    for (const piece = this.#pieces.start(process.namers, fromNs, toNs); piece.next();)
+      visit(isLate && this.#isHostOnly(piece.span, process) ? 'host' : tag, piece.span, piece.fromNs, piece.toNs);
+  }
+
+  #chargeBlocker({ ranges }: Process, blocker: number, fromNs: number, toNs: number, visit: IdleVisitor): void {
+    const cause = this.#columns.role(blocker) as IdleCause;
+    cut([ranges], fromNs, toNs, (range, ...piece) => visit(cause, range === NONE ? blocker : range, ...piece));
+  }
+
   #wasQueued({ startNs, endNs, launch, previousLaunch, process }: Gap): boolean {
     if (launch === NONE || this.#startsIn(process!.submissions, startNs, endNs)) return false;
     return launch === previousLaunch || this.#columns.endNs[launch] <= startNs;
@@ -109,9 +116,9 @@ export class IdleJudge {
 
   /** With no host calls to go by, a copy to the host is the sign of a wait. */
   #launchesSinceReadback(next: number): number {
-    const before = this.#work.slice(Math.max(0, next - LAUNCHES_AFTER_WAIT), next).reverse();
-    const since = before.findIndex((span) => this.#columns.readback[span]);
-    return since < 0 ? Infinity : since;
+    for (let since = 0; since < Math.min(next, LAUNCHES_AFTER_WAIT); since++)
+      if (this.#columns.readback[this.#work[next - 1 - since]]) return since;
+    return Infinity;
   }
 
   /** The longest piece of a gap in which no call or operator starts or ends, and the one that it lies in. */
@@ -139,7 +146,7 @@ export class IdleJudge {
     return !this.#startsIn(launchesAndWaits, startNs[span], endNs[span]);
   }
 
-  #startsIn(spans: number[], fromNs: number, toNs: number): boolean {
+  #startsIn(spans: Spans, fromNs: number, toNs: number): boolean {
     const { startNs } = this.#columns;
     const first = firstWhere(0, spans.length, (at) => startNs[spans[at]] >= fromNs);
     return first < spans.length && startNs[spans[first]] < toNs;

@@ -1,7 +1,10 @@
 import { firstWhere } from '../base/numbers.ts';
-import type { TraceColumns } from './columns.ts';
+import type { Spans, TraceColumns } from './columns.ts';
 
 export const NONE = -1;
+
+/** Apart from its caller, which would otherwise make room for a closure at each call. */
+const firstAfter = (times: Float64Array, ns: number): number => firstWhere(0, times.length, (at) => times[at] > ns);
 
 /** Spans laid flat: each moment belongs to the one that started last of those that are open. */
 export class Layer {
@@ -13,7 +16,7 @@ export class Layer {
   #reachedNs = -Infinity;
 
   /** `spans` are in time order. */
-  constructor(columns: TraceColumns, spans: number[]) {
+  constructor(columns: TraceColumns, spans: Spans) {
     // A span is one piece, and may cut one other in two.
     this.startNs = new Float64Array(2 * spans.length);
     this.endNs = new Float64Array(2 * spans.length);
@@ -27,9 +30,10 @@ export class Layer {
   firstEndingAfter(ns: number): number {
     const { endNs } = this;
     // Most questions are about the same place as the one before, or the next.
-    for (let piece = this.#latest; piece <= this.#latest + 1 && piece < endNs.length; piece++)
-      if (endNs[piece] > ns && (piece === 0 || endNs[piece - 1] <= ns)) return (this.#latest = piece);
-    return (this.#latest = firstWhere(0, endNs.length, (piece) => endNs[piece] > ns));
+    for (let piece = this.#latest; piece <= this.#latest + 1 && piece <= endNs.length; piece++)
+      if ((piece === endNs.length || endNs[piece] > ns) && (piece === 0 || endNs[piece - 1] <= ns))
+        return (this.#latest = piece);
+    return (this.#latest = firstAfter(endNs, ns));
   }
 
   spanAt(ns: number): number {
@@ -38,7 +42,7 @@ export class Layer {
   }
 
   /** Gives the spans that are still open at the start of the last. */
-  #lay({ startNs, endNs }: TraceColumns, spans: number[]): number[] {
+  #lay({ startNs, endNs }: TraceColumns, spans: Spans): number[] {
     const open: number[] = [];
     for (let at = 0; at < spans.length; at++) {
       this.#advance(endNs, open, startNs[spans[at]]);
@@ -62,21 +66,47 @@ export class Layer {
   }
 }
 
-/** Cuts a stretch into pieces, in time order. Each goes to the first layer that has a span there, or else to `NONE`. */
+/**
+ * Goes through the pieces of a stretch in time order. Each belongs to the first layer that has a span there, or else to
+ * `NONE`. A trace has millions of pieces, so it keeps the present one in its fields and makes no object for any.
+ */
+export class Pieces {
+  span = NONE;
+  fromNs = NaN;
+  toNs = NaN;
+  #layers: Layer[] = [];
+  #endNs = NaN;
+
+  start(layers: Layer[], fromNs: number, toNs: number): this {
+    this.#layers = layers;
+    this.toNs = fromNs;
+    this.#endNs = toNs;
+    return this;
+  }
+
+  next(): boolean {
+    const fromNs = (this.fromNs = this.toNs);
+    if (!(fromNs < this.#endNs)) return false;
+    this.span = NONE;
+    this.toNs = this.#endNs;
+    for (let depth = 0; depth < this.#layers.length && this.span === NONE; depth++) {
+      const layer = this.#layers[depth];
+      const piece = layer.firstEndingAfter(fromNs);
+      if (piece === layer.span.length) continue;
+      if (layer.startNs[piece] <= fromNs) this.span = layer.span[piece];
+      this.toNs = Math.min(this.toNs, this.span === NONE ? layer.startNs[piece] : layer.endNs[piece]);
+    }
+    return true;
+  }
+}
+
+/** Visits each of the `Pieces` of a stretch. */
 export function cut(
   layers: Layer[],
   fromNs: number,
   toNs: number,
   visit: (span: number, fromNs: number, toNs: number) => void,
-  depth = 0,
 ): void {
-  if (fromNs >= toNs) return;
-  if (depth === layers.length) return visit(NONE, fromNs, toNs);
-  const { startNs, endNs, span } = layers[depth];
-  for (let piece = layers[depth].firstEndingAfter(fromNs); piece < span.length && startNs[piece] < toNs; piece++) {
-    cut(layers, fromNs, startNs[piece], visit, depth + 1);
-    visit(span[piece], Math.max(fromNs, startNs[piece]), Math.min(toNs, endNs[piece]));
-    fromNs = endNs[piece];
-  }
-  cut(layers, fromNs, toNs, visit, depth + 1);
+  for (const piece = new Pieces().start(layers, fromNs, toNs); piece.next();)
+    visit(piece.span, piece.fromNs, piece.toNs);
 }

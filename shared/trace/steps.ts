@@ -1,7 +1,7 @@
 import { firstWhere } from '../base/numbers.ts';
 import { remember } from '../base/remember.ts';
 import type { TimeRange } from '../model/timeline.ts';
-import type { TraceColumns } from './columns.ts';
+import type { Spans, TraceColumns } from './columns.ts';
 import type { Gpu, Step } from './explanation.ts';
 
 /** A GPU's time that is not idle. */
@@ -25,8 +25,8 @@ export class StepTimes {
   #moments: number[] = [];
 
   /** `ranges` are the host's steps, in time order. */
-  enter({ startNs, endNs, name, names }: TraceColumns, ranges: number[]): void {
-    this.#present = ranges.map((span) =>
+  enter({ startNs, endNs, name, names }: TraceColumns, ranges: Spans): void {
+    this.#present = Array.from(ranges, (span) =>
       remember(this.#all, startNs[span], () => {
         return { name: names[name[span]], startNs: startNs[span], endNs: endNs[span], workEndNs: -Infinity };
       }),
@@ -35,6 +35,7 @@ export class StepTimes {
 
   addWork(launchedNs: number, doneNs: number): void {
     const steps = this.#present;
+    if (steps.length === 0) return;
     const at = firstWhere(0, steps.length, (step) => steps[step].startNs > launchedNs) - 1;
     if (at >= 0 && launchedNs <= steps[at].endNs && doneNs > steps[at].workEndNs) steps[at].workEndNs = doneNs;
   }
@@ -48,7 +49,8 @@ export class StepTimes {
 
   /** In time order. */
   spend(part: keyof Spent, fromNs: number, toNs: number): void {
-    const [moments, spent] = [this.#moments, this.#spent];
+    const moments = this.#moments;
+    const spent = this.#spent;
     while (moments.length > 0 && moments[moments.length - 1] < toNs) {
       const ns = moments.pop()!;
       this.#spentAt.set(ns, { ...spent, [part]: spent[part] + Math.max(0, ns - fromNs) });
