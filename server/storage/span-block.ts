@@ -136,10 +136,10 @@ export class OpenBlock implements SpanBlock, TimeRange {
     return at;
   }
 
-  /** Counts one more span in the record at a place. */
-  join(at: number, startNs: number, endNs: number): void {
+  /** Counts more spans in the record at a place. */
+  join(at: number, count: number, startNs: number, endNs: number): void {
     const { records } = this;
-    records[at + SpanField.count]++;
+    records[at + SpanField.count] += count;
     if (startNs < records[at + SpanField.startNs]) records[at + SpanField.startNs] = startNs;
     if (endNs > records[at + SpanField.endNs]) records[at + SpanField.endNs] = endNs;
     this.#cover(startNs, endNs);

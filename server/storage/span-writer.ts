@@ -16,6 +16,8 @@ const CROWDS_PER_BLOCK = 1000;
 /** It bounds the memory of the types that are remembered. */
 const MAX_SHARED_DETAILS = 4096;
 
+const FINEST_CELL_NS = 2 ** CELL_SCALES[0];
+
 const statements = {
   tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks',
   putTrack: 'INSERT OR REPLACE INTO tracks (id, description, start_ns, end_ns) VALUES (?, ?, ?, ?)',
@@ -31,6 +33,15 @@ interface Track extends TimeRange {
   id: number;
   description: string;
   isChanged: boolean;
+}
+
+/**
+ * Short spans of a track that start in one of the finest cells. They belong to the same crowd at every scale, so they
+ * join those together.
+ */
+interface Run extends TimeRange {
+  cell: number;
+  count: number;
 }
 
 type Type = DetailedType & { owner: Track };
@@ -69,19 +80,27 @@ export class Filling {
         return false;
       }
     }
-    this.block.join(crowds.place, startNs, endNs);
+    this.block.join(crowds.place, 1, startNs, endNs);
     return true;
+  }
+
+  /** Counts a run in the crowd that its track last joined or started. */
+  joinRun(track: number, { count, startNs, endNs }: Run): void {
+    this.block.join(this.#crowds[track]!.place, count, startNs, endNs);
+    this.isChanged = true;
   }
 }
 
 /** Spans go into blocks, at every scale. One with an id may be replaced, and so has a row of its own. */
 export class SpanWriter {
-  readonly filling = [0, ...CELL_SCALES].map((scale) => new Filling(scale));
+  readonly #filling = [0, ...CELL_SCALES].map((scale) => new Filling(scale));
   readonly #sql: Record<keyof typeof statements, Statement>;
   readonly #tracks = new Map<string, Track>();
   readonly #byTrack = new ByTrack<Track>();
   readonly #types = new Map<string, Type>();
   readonly #names: Names;
+  /** By track: the spans that the crowds have yet to count. */
+  readonly #runs = new Map<number, Run>();
   #changed: Track[] = [];
   #lastRow: number;
 
@@ -92,6 +111,12 @@ export class SpanWriter {
     for (const row of this.#sql.tracks.all() as Track[]) {
       this.#tracks.set(spanTrackId(readDescription(trackDescription, row.description)), { ...row, isChanged: false });
     }
+  }
+
+  /** The open block of each scale, with all spans so far. */
+  get filling(): Filling[] {
+    this.#endRuns();
+    return this.#filling;
   }
 
   span(span: Span<number>): void {
@@ -144,15 +169,42 @@ export class SpanWriter {
     from: number,
   ): void {
     this.#extend(type.owner, startNs, endNs);
-    for (let level = 0; level < this.filling.length; level++) {
-      const filling = this.filling[level];
+    const cell = endNs - startNs <= FINEST_CELL_NS ? Math.floor(startNs / FINEST_CELL_NS) : NaN;
+    const run = this.#runs.get(type.track);
+    const isInRun = run?.cell === cell;
+    if (isInRun) {
+      run.count++;
+      if (startNs < run.startNs) run.startNs = startNs;
+      if (endNs > run.endNs) run.endNs = endNs;
+    } else {
+      this.#endRun(type.track);
+    }
+    let startsRun = !isInRun && !Number.isNaN(cell);
+    for (let level = 0; level < (isInRun ? 1 : this.#filling.length); level++) {
+      const filling = this.#filling[level];
       filling.isChanged = true;
       if (endNs - startNs <= filling.cellNs && filling.join(type.track, startNs, endNs)) continue;
       filling.block.add(type, startNs, endNs, correlation, numbers, from);
       if (!filling.block.isFull) continue;
+      // A block's crowds end with it.
+      this.#endRuns();
+      startsRun = false;
       this.#save(filling);
-      this.filling[level] = new Filling(filling.scale);
+      this.#filling[level] = new Filling(filling.scale);
     }
+    if (startsRun) this.#runs.set(type.track, { cell, count: 0, startNs, endNs });
+  }
+
+  #endRun(track: number): void {
+    const run = this.#runs.get(track);
+    if (!run) return;
+    if (run.count > 0)
+      for (let level = 1; level < this.#filling.length; level++) this.#filling[level].joinRun(track, run);
+    this.#runs.delete(track);
+  }
+
+  #endRuns(): void {
+    for (const track of this.#runs.keys()) this.#endRun(track);
   }
 
   #extend(track: Track, startNs: number, endNs: number): void {
