@@ -128,7 +128,10 @@ test.each([
     expect(work.map(({ startNs, endNs }) => endNs - startNs)).toEqual(own.map(({ startNs, endNs }) => endNs - startNs));
     expect(work.filter(({ startNs, endNs }, at) => startNs < own[at].beforeNs || endNs > own[at].afterNs)).toEqual([]);
     expect(work[1].details).toMatchObject({ simd: expect.any(Number), spillBytes: 0, slmBytes: 0 });
-    if (machine === xe) expect(work[1].details).toMatchObject({ registers: 128, binary: expect.any(String) });
+    if (machine !== xe) return;
+    expect(work[1].details).toMatchObject({ registers: 128 });
+    const { module } = RecordingFile.use(output, (recording) => findCode(recording, 'multiply'));
+    expect(readZebin(Buffer.from(module, 'base64')).kernels).toMatchObject([{ facts: { name: 'multiply' } }]);
   },
 );
 
