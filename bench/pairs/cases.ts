@@ -146,7 +146,7 @@ export const pairs: Pair[] = [
     M,
     perItem('tallies', { in: 'n:iota(7919)', out: 'n' }),
   ),
-  inFile('later', 'small-launch')('Columns walked upwards', 2048, perItem('upwards', square), {
+  inFile('later', 'small-launch')('Columns walked upwards', 2048, perItem('upwards', square, 128), {
     fixed: { kernel: 'upwards_fixed', global: 'n*n' },
   }),
   inFile('later', 'stragglers')('Work that grows with the work-group', M / 16, perItem('ramp'), { regroups }),

@@ -52,7 +52,10 @@ function fixOf(trials: Trial[], withTimes: boolean): Fix | undefined {
 }
 
 function concluded(finding: KernelFinding, all: Trial[], onCpu: boolean): KernelFinding {
-  const trials = all.filter(({ kinds }) => kinds.includes(finding.kind));
+  const own = all.filter(({ kinds }) => kinds.includes(finding.kind));
+  const isOfOthers = ({ variant }: Trial): boolean => variant.mainKinds?.includes(finding.kind) === false;
+  const passesBound = own.some((trial) => isOfOthers(trial) && (trial.gain?.speedup ?? 0) > (finding.speedup ?? 1));
+  const trials = passesBound ? own.filter((trial) => !isOfOthers(trial)) : own;
   const countsHere = !onCpu || !OF_GPUS_ONLY.includes(finding.kind);
   const fix = fixOf(trials, countsHere);
   const best = countsHere ? fastestOf(trials.filter((trial) => isTelling(trial, onCpu))) : undefined;

@@ -23,6 +23,10 @@ export function shortfallOf({ hardware: { cores, slotsPerCore = 1 }, prepared: {
   return 2 ** Math.max(0, Math.round(Math.log2((cores * slotsPerCore) / threads)));
 }
 
+/** 0 if none of these kinds was found. */
+const boundOf = ({ findings }: Subject, kinds: string[]): number =>
+  Math.max(0, ...findings.map(({ kind, speedup }) => (kinds.includes(kind) ? (speedup ?? 1) : 0)));
+
 const instructionsIn = (code: KernelCode, { mix }: Subject, { loop }: CountedLoop): number =>
   sumOf(mix?.lines ?? [], (line) => (code.holdsLine(loop, line.line) ? issued(line) : 0));
 
@@ -109,8 +113,8 @@ export const split: Design = {
 
     const { step } = code;
     const shortfall = shortfallOf(subject);
-    const wanted =
-      suspected(...UNEVEN)(subject).length > 0 ? [4, 16, 64] : [1 / 16, 1 / 4, 1, 4].map((by) => by * shortfall);
+    const isUneven = boundOf(subject, UNEVEN) > boundOf(subject, TOO_FEW_THREADS);
+    const wanted = isUneven ? [4, 16, 64] : [1 / 16, 1 / 4, 1, 4].map((by) => by * shortfall);
     const shared = sumOf(loops, (loop) => instructionsIn(code, subject, loop));
     const isPartial = !subject.mix || shared < MOST_OF_THE_WORK * issued(subject.mix.stats);
     const most = 2 ** Math.max(1, Math.floor(Math.log2(MOST_GROUPS / groupCount(step))));
@@ -120,6 +124,7 @@ export const split: Design = {
       step: stepFor({ ...step, global: step.global.with(0, step.global[0] * parts) }, Math.log2(parts)),
       isRewritten: true,
       isPartial,
+      mainKinds: isUneven ? UNEVEN : TOO_FEW_THREADS,
     }));
   },
 };

@@ -41,6 +41,8 @@ export interface Variant {
   needsSameOutputs?: boolean;
   /** It may leave some of the flaw, so that a small gain does not clear the kernel. */
   isPartial?: boolean;
+  /** Set if it cures several flaws at once, to the kinds that its gain is mainly from. It only lowers the others' bounds. */
+  mainKinds?: string[];
   /** Whether the compiler's answer shows the flaw gone. */
   isCured?(facts: KernelFacts): boolean;
 }
