@@ -142,9 +142,7 @@ export class Trials {
     const deadlineMs = Math.min(this.#deadlineMs(), session.timeoutSeconds * 1000 + OVERRUN_MS);
     const kernel = this.#kernels.get(trial)!.id;
     const { durationNs } = await session.call('launch', { kernel, buffers, step, probed }, deadlineMs);
-    // A reset skips the buffers that the original left as they were, unless a read has shown them changed.
-    for (const name of trial.samplesNs.length === 0 ? this.#quietOutputs : [])
-      await session.call('read', { buffers, name, latest: true });
+    if (trial.samplesNs.length === 0) await session.call('noteChanges', { buffers, names: this.#quietOutputs });
     return durationNs;
   }
 

@@ -83,6 +83,7 @@ const answers: Record<keyof Runner, z.ZodType> = {
   readRecords: bytes,
   digestWith: nothing,
   reset: nothing,
+  noteChanges: nothing,
   keep: nothing,
   release: nothing,
   close: nothing,

@@ -153,6 +153,11 @@ export class Runner {
     return differences;
   }
 
+  /** A reset skips the buffers that the first launch left as they were, unless this has shown them changed. */
+  noteChanges({ buffers, names }: { buffers: number; names: string[] }): void {
+    for (const name of names) this.#buffer(buffers, name).latest();
+  }
+
   /** Two launches' kept outputs. An input that neither changes is no output, and may differ. */
   compareOutputs({ buffers, reference }: { buffers: number; reference: number }): Difference[] {
     const digests = new Set(this.#sets[buffers].map(({ plan, output }) => plan.name + output.digest));
