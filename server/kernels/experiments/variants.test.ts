@@ -140,10 +140,10 @@ test('only the slow work-group is shared, and a falling loop still makes each tu
   expect([varied.workGroups.total, varied.stats.flops]).toEqual([4 + 8, 16 * (51 + 3 * 2)]);
 });
 
-test('an array in a private struct is kept in registers too', async () => {
-  const source = `typedef struct { int bins[64]; } Tally;
-    void add(Tally* tally, int at) { tally->bins[at]++; }
-    kernel void k(global int* out) { Tally all = {{0}}; add(&all, get_global_id(0)); out[get_global_id(0)] = all.bins[3]; }`;
+test('an array of vectors in a private struct is kept in registers too', async () => {
+  const source = `typedef struct { int4 bins[64]; } Tally;
+    void add(Tally* tally, int at) { tally->bins[at] = (int4)(at + 1); }
+    kernel void k(global int* out) { Tally all = {{0}}; add(&all, get_global_id(0)); out[get_global_id(0)] = all.bins[3].x; }`;
   const { original, varied } = await compared(inRegisters, 'private-memory', source, { global: 16, args: { out: 16 } });
   const isIndexed = ({ accesses }: MixResult) => accesses.some(({ space }) => space === 'private');
   expect([isIndexed(original), isIndexed(varied)]).toEqual([true, false]);

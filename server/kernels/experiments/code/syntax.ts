@@ -68,6 +68,14 @@ function spanOf(source: Outline, { spellingLoc, expansionLoc, offset = 0, tokLen
   return [expansionLoc.offset!, tokens[tokens[at + 1]?.text === '(' ? closing(tokens, at + 1) : at]?.end ?? 0];
 }
 
+/** clang ends `(float4)(x)`, and whatever ends with it, before its last parenthesis. 0 for any other node. */
+function endOfSplat(source: Outline, { kind, start }: Node): number {
+  const { tokens } = source;
+  if (kind !== 'CStyleCastExpr' || source.text[start] !== '(') return 0;
+  const operand = closing(tokens, tokenAt(source, start)) + 1;
+  return tokens[operand].text === '(' ? tokens[closing(tokens, operand)].end : 0;
+}
+
 function nodeOf(source: Outline, dumped: Dumped, parent?: Node): Node {
   const { kind = '', range, type, isArrow, referencedDecl } = dumped;
   const node: Node = {
@@ -88,6 +96,7 @@ function nodeOf(source: Outline, dumped: Dumped, parent?: Node): Node {
   node.children = inner
     .filter((one) => !/(Attr|Comment)$/.test(one.kind ?? ''))
     .map((one) => nodeOf(source, one, node));
+  node.end = Math.max(node.end, node.children.at(-1)?.end ?? 0, endOfSplat(source, node));
   return node;
 }
 
