@@ -4,7 +4,7 @@ import { median } from '../../../shared/base/numbers.ts';
 import { align } from '../../../shared/threads/align.ts';
 import { indices, part, partition, valuesOf } from '../../../shared/threads/order.ts';
 import { durationsOf, wordsOf } from '../../../shared/threads/records.ts';
-import type { ThreadTable } from '../../../shared/threads/table.ts';
+import { NO_TICKET, type ThreadTable } from '../../../shared/threads/table.ts';
 
 const SHARE_BITS = 5;
 export const SHARES = 2 ** SHARE_BITS;
@@ -15,6 +15,9 @@ export const shareOf = (group: number): number => Math.imul(group, GOLDEN) >>> (
 /** The same in OpenCL C. */
 export const shareIn = (group: string): string => `${group} * 0x${GOLDEN.toString(16)}u >> ${32 - SHARE_BITS}`;
 
+/** More tickets than these add time and little accuracy. They are kept in runs, since neighbours give the bounds. */
+const TICKETS = { perCore: 32, run: 64 };
+
 function clocksOf(table: ThreadTable, records: Uint32Array): Pick<ThreadTable, 'start' | 'core' | 'endTicket'> {
   const [from, start] = [wordsOf(table.start), new BigUint64Array(records.length)];
   const [to, core, endTicket] = [wordsOf(start), new Uint32Array(records.length), new Uint32Array(records.length)];
@@ -24,6 +27,8 @@ function clocksOf(table: ThreadTable, records: Uint32Array): Pick<ThreadTable, '
     core[k] = table.core![records[k]];
     endTicket[k] = table.endTicket![records[k]];
   }
+  const oneIn = Math.max(1, Math.floor(records.length / (TICKETS.perCore * new Set(core).size)));
+  for (let k = 0; k < records.length; k++) if (Math.floor(endTicket[k] / TICKETS.run) % oneIn) endTicket[k] = NO_TICKET;
   return { start, core, endTicket };
 }
 
@@ -54,7 +59,8 @@ export async function stitch(round: ThreadTable, launchNs: number[]): Promise<Th
       valid: indices(records.length),
       cycles: valuesOf(records, cycles),
     });
-    uncertainties.push(aligned.alignment.uncertaintyCycles ?? NaN);
+    const { uncertaintyCycles } = aligned.alignment;
+    if (uncertaintyCycles !== null) uncertainties.push(uncertaintyCycles);
     const scale = launchNs[share] > 0 ? usualNs / launchNs[share] : 1;
     const firstNs = trueStartNs ? valuesOf(records, trueStartNs).reduce((a, b) => Math.min(a, b)) : 0;
     for (let k = 0; k < records.length; k++) {
@@ -64,7 +70,7 @@ export async function stitch(round: ThreadTable, launchNs: number[]): Promise<Th
       if (trueStartNs) trueStartNs[i] = (trueStartNs[i] - firstNs) * scale;
     }
   }
-  const stitched = { launches: launchNs.length, uncertaintyCycles: Math.max(0, ...uncertainties) || null };
+  const stitched = { launches: launchNs.length, uncertaintyCycles: median(uncertainties) || null };
   const table = { ...round, start, end, ...(trueStartNs && { trueStartNs }), stitched };
   delete table.endTicket;
   return table;
