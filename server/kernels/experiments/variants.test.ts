@@ -117,6 +117,19 @@ test('lanes follow one of them through branches and loops, within bounds, and do
   expect(varied.stats.flops / original.stats.flops).toBeCloseTo(1, 1);
 });
 
+test.each([
+  ['while (left-- > 0) x *= 2;', false],
+  ['while (left > 0) { x *= 2; if (x) left--; }', true],
+])('in %s lanes stay together, and an exchange in each turn cannot clear the finding', async (loop, isPartial) => {
+  const source = `kernel void k(global float* out) {
+      int left = get_global_id(0) % 8; float x = 1;
+      ${loop}
+      out[get_global_id(0)] = x;
+    }`;
+  const { varied, variant } = await compared(together, 'divergence', source, { global: 64, args: { out: 64 } });
+  expect([varied.stats.idle_cycles_valu, variant.isPartial]).toEqual([0, isPartial]);
+});
+
 test('a loop is shared among more work-groups, which together make its turns once', async () => {
   const source = `kernel void k(int n, global const float* in, global float* out) {
       float sum = 0;

@@ -34,6 +34,23 @@ export function countedLoop(code: KernelCode, loop: Node): CountedLoop | undefin
   return { loop, counter, end, step: step ? code.textOf(step) : '1', isFalling };
 }
 
+/** The variables whose values on entry decide a `while` loop's turns, if a few integers do. */
+export function countersOf(code: KernelCode, loop: Node): Node[] {
+  if (loop.kind !== 'WhileStmt') return [];
+  const [test, body] = loop.children;
+  const counters = descendants(test).filter(({ kind }) => kind === 'DeclRefExpr');
+  if (!counters.every(({ isLvalue }) => isLvalue)) return [];
+  const cells = counters.map((node) => code.cellOf(node));
+  const isOwn = (node: Node): boolean => node.kind !== 'DeclRefExpr' || cells.includes(code.cellOf(node));
+  const steps = code.flows.filter(
+    (flow) => contains(body, flow.at) && code.storedBy(flow).some((cell) => cells.includes(cell)),
+  );
+  const isSteady = steps.every(({ at }) => at.parent === body && descendants(at).every(isOwn));
+  return isSteady && counters.every(({ plainType }) => /^(__private )?(unsigned )?int$/.test(plainType))
+    ? counters
+    : [];
+}
+
 /**
  * Has the loop work its end out once. `adjust` gives an expression that then changes the counter or the end. It gets those
  * of a falling loop negated.

@@ -1,12 +1,13 @@
 // Has the lanes of each hardware thread follow one of them. It is another one in each thread, so each path keeps its share.
 import type { Dialect } from '../../../../shared/kernels/device.ts';
+import { sumOf } from '../../../../shared/base/numbers.ts';
 import { listed } from '../../../../shared/base/words.ts';
 import type { KernelCode } from '../code/kernel-code.ts';
-import { adjustRange, countedLoop } from '../code/loops.ts';
+import { adjustRange, countedLoop, countersOf } from '../code/loops.ts';
 import { Rewrite } from '../code/rewrite.ts';
 import { Unsuitable, conditionOf, contains, isLoop, type Node } from '../code/syntax.ts';
 import { Taint } from '../code/taint.ts';
-import { checked, suspected, type Design } from './variant.ts';
+import { checked, suspected, type Design, type Subject } from './variant.ts';
 
 /** Each sets `active` to the mask of active lanes, and `theirs` to the leader's `value`. */
 const EXCHANGES: Partial<Record<Dialect, string>> = {
@@ -15,6 +16,8 @@ const EXCHANGES: Partial<Record<Dialect, string>> = {
   intel:
     'const uint active = intel_get_active_channel_mask(); const int theirs = intel_sub_group_shuffle(value, leader);',
 };
+/** In arithmetic instructions. */
+const EXCHANGE_COST = 16;
 const INTEL_PROTOTYPE = 'uint __attribute__((overloadable)) intel_get_active_channel_mask(void);\n';
 
 function branchesOn(code: KernelCode, lines: number[]): Node[] {
@@ -28,7 +31,8 @@ function branchesOn(code: KernelCode, lines: number[]): Node[] {
 
 /** The leader takes its own path, so a loop ends if all its lanes follow the leader. Loops that need to are added. */
 function withDependentLoops(code: KernelCode, branches: Node[]): { branches: Node[]; taint: Taint } {
-  const taint = new Taint(code, branches.map(conditionOf) as Node[]);
+  const counters = branches.flatMap((branch) => countersOf(code, branch)).map((node) => code.cellOf(node));
+  const taint = new Taint(code, branches.map(conditionOf) as Node[], counters);
   const loose = code.nodes.filter((node) => {
     const condition = conditionOf(node);
     const leaves = isLoop(node) || node.children.some(({ kind }) => kind === 'BreakStmt');
@@ -43,6 +47,30 @@ function leaderOf(rewrite: Rewrite): string {
   rewrite.atStart(`${leader} = (${group} * 1031 + zescope->member / ${rewrite.width}) * 0x9e3779b9;`);
   rewrite.atStart(`${leader} = ((${leader} ^ ${leader} >> 15) * 0x85ebca6b >> 16) % ${rewrite.width};`);
   return leader;
+}
+
+/** An exchange in each turn of a short loop would cost more than the turn. False if the branch is no loop that can do without. */
+function followAtEntry(rewrite: Rewrite, branch: Node, follow: string): boolean {
+  const counted = countedLoop(rewrite.code, branch);
+  const counters = countersOf(rewrite.code, branch).map(({ name }) => `${name} = ${follow}(${name}, zescope)`);
+  if (counted)
+    adjustRange(
+      rewrite,
+      counted,
+      (at, end) => `${end} = ${at} + ${follow}(${at} < ${end} ? ${end} - ${at} : 0, zescope)`,
+    );
+  if (counters.length > 0) {
+    const [test] = branch.children;
+    rewrite.replace({ start: branch.start, end: test.start }, `for (${counters.join(', ')}; `);
+    rewrite.wrap(test, '', ';');
+  }
+  return !!counted || counters.length > 0;
+}
+
+/** Whether the exchanges at these branches could hide the gain. */
+function isCostly(code: KernelCode, { mix }: Subject, branches: Node[]): boolean {
+  const lines = mix?.lines.filter(({ line }) => branches.some((one) => code.holdsLine(conditionOf(one)!, line))) ?? [];
+  return EXCHANGE_COST * sumOf(lines, (line) => line.branches) > (mix?.stats.valu_insts ?? 0);
 }
 
 export const together: Design = {
@@ -64,17 +92,9 @@ export const together: Design = {
     const rewrite = new Rewrite(code, subject.width);
     const body = `const uint leader = ${leaderOf(rewrite)}; ${exchange} return active >> leader & 1 ? theirs : value;`;
     const follow = rewrite.define('int', 'int value', body);
-    for (const branch of branches) {
-      const counted = countedLoop(code, branch);
-      // An exchange in each turn of a short loop would cost more than the turn.
-      if (counted)
-        adjustRange(
-          rewrite,
-          counted,
-          (at, end) => `${end} = ${at} + ${follow}(${at} < ${end} ? ${end} - ${at} : 0, zescope)`,
-        );
-      else rewrite.wrap(conditionOf(branch)!, `${follow}(${branch.kind === 'SwitchStmt' ? '' : '!!'}(`, '), zescope)');
-    }
+    const asking = branches.filter((branch) => !followAtEntry(rewrite, branch, follow));
+    for (const branch of asking)
+      rewrite.wrap(conditionOf(branch)!, `${follow}(${branch.kind === 'SwitchStmt' ? '' : '!!'}(`, '), zescope)');
     const { text, stepFor } = rewrite.finish(checked(taint, (loop) => isLoop(loop) && !waits(loop)));
     const where = [...new Set(blamed.map(({ start }) => String(code.tokenAt(start).line)))];
     const change = `Keep the lanes together at ${where.length > 1 ? 'lines' : 'line'} ${listed(where)}`;
@@ -84,6 +104,7 @@ export const together: Design = {
         text: (dialect === 'intel' ? INTEL_PROTOTYPE : '') + text,
         step: stepFor(code.step),
         isRewritten: true,
+        isPartial: isCostly(code, subject, asking),
       },
     ];
   },
