@@ -1,4 +1,5 @@
-const MAX_BACKLOG_BYTES = 8 * 2 ** 20;
+/** Small, since every answer waits behind it, and only rows that are still in the addon join into larger batches. */
+const MAX_BACKLOG_BYTES = 2 ** 18;
 const RETRY_MS = 5;
 
 interface Pipe<Event> {
@@ -26,11 +27,16 @@ export class Outbox<Event extends object> {
     });
   }
 
+  #written(event: Event): void {
+    this.#onWritten?.(event);
+    this.#pump();
+  }
+
   #pump(): void {
     clearTimeout(this.#retry);
     while (this.#waiting.length > 0 && this.#pipe.backlogBytes < MAX_BACKLOG_BYTES) {
       const { event, sent } = this.#waiting.shift()!;
-      if (event) this.#pipe.emit(event, () => this.#onWritten?.(event));
+      if (event) this.#pipe.emit(event, () => this.#written(event));
       sent?.();
     }
     if (this.#waiting.length > 0) this.#retry = setTimeout(() => this.#pump(), RETRY_MS);
