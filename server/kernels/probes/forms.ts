@@ -4,7 +4,7 @@ import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
 import type { Geometry } from '../arguments/geometry.ts';
 import { ptxRegister } from '../source/intrinsics.ts';
 import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from './layout.ts';
-import { shareIn } from './shares.ts';
+import { shareIn, takesTicketIn } from './shares.ts';
 
 export interface ProbeForm {
   name: string;
@@ -206,10 +206,12 @@ const takeSampledTicket = (record: string, group: string): string =>
 
 /**
  * A work-group lasts from its first item's start until all its items are at the exit. That item writes most of the
- * record while it would be waiting for the others. In shares, most work-groups leave at once, and all the others take
- * a ticket.
+ * record while it would be waiting for the others. In shares, most work-groups leave at once, so they work out their id
+ * from no more axes than the launch has.
  */
-function groupProbes({ held, inShares }: ProbeForm, { helpers, core, timer }: Locator): string {
+function groupProbes({ held, inShares }: ProbeForm, { helpers, core, timer }: Locator, axes: number): string {
+  const terms = ['(uint)get_group_id(0)', '(uint)get_num_groups(0) * (uint)get_group_id(1)'];
+  const group = axes > terms.length ? 'zescope_group()' : `(${terms.slice(0, axes).join(' + ')})`;
   const isFirst = 'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2)))';
   return [
     `typedef struct { __global uint* records;${inShares ? ' uint share;' : ''} ulong start; } zescope_state;\n`,
@@ -221,7 +223,7 @@ function groupProbes({ held, inShares }: ProbeForm, { helpers, core, timer }: Lo
     ),
     define(
       `void zescope_leave(${STATE})`,
-      inShares && `if (${shareIn('zescope_group()')} != state->share) return;`,
+      inShares && `if (${shareIn(group)} != state->share) return;`,
       '__global uint* record = zescope_record(state);',
       `${isFirst} {`,
       held && `  ${wide('record', RECORD.start)} = state->start;`,
@@ -231,7 +233,7 @@ function groupProbes({ held, inShares }: ProbeForm, { helpers, core, timer }: Lo
       `${isFirst} {`,
       `  ${wide('record', RECORD.end)} = ${NOW};`,
       timer && `  record[${RECORD.timer}] = ${timer};`,
-      `  ${inShares ? takeEndTicket('record') : takeSampledTicket('record', 'zescope_group()')}`,
+      `  ${inShares ? `if (${takesTicketIn(group)}) ${takeEndTicket('record')}` : takeSampledTicket('record', 'zescope_group()')}`,
       '}',
     ),
   ].join('');
@@ -280,10 +282,10 @@ function gpuProbes({ ticket, held }: ProbeForm, regions: number, locator: Locato
 }
 
 /** The definitions that instrumented text calls. */
-export function probeDefinitions(device: Device, form: ProbeForm, regions: number): string {
+export function probeDefinitions(device: Device, form: ProbeForm, regions: number, axes: number): string {
   const { dialect } = device;
   const locator = dialect === 'nvidia' ? nvidiaLocator(form) : intelLocator(device);
-  const onGpu = (): string => (form.perGroup ? groupProbes(form, locator) : gpuProbes(form, regions, locator));
+  const onGpu = (): string => (form.perGroup ? groupProbes(form, locator, axes) : gpuProbes(form, regions, locator));
   const definitions = dialect === 'cpu' ? cpuProbes(form, regions) : onGpu();
   return `// The probes of zescope, in the form "${form.name}".\n${definitions}\n`;
 }

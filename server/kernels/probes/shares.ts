@@ -14,6 +14,9 @@ const GOLDEN = 0x9e3779b1;
 export const shareOf = (group: number): number => Math.imul(group, GOLDEN) >>> (32 - SHARE_BITS);
 /** The same in OpenCL C. */
 export const shareIn = (group: string): string => `${group} * 0x${GOLDEN.toString(16)}u >> ${32 - SHARE_BITS}`;
+/** A ticket keeps its work-group waiting. After the first 2¹⁷, the hash's next bits give one to a quarter of a share. */
+export const takesTicketIn = (group: string): string =>
+  `${group} < ${2 ** 17} || (${group} * 0x${GOLDEN.toString(16)}u >> ${30 - SHARE_BITS} & 3) == 0`;
 
 /** More tickets than these add time and little accuracy. They are kept in runs, since neighbours give the bounds. */
 const TICKETS = { perCore: 32, run: 64 };
@@ -27,7 +30,8 @@ function clocksOf(table: ThreadTable, records: Uint32Array): Pick<ThreadTable, '
     core[k] = table.core![records[k]];
     endTicket[k] = table.endTicket![records[k]];
   }
-  const oneIn = Math.max(1, Math.floor(records.length / (TICKETS.perCore * new Set(core).size)));
+  const taken = endTicket.filter((ticket) => ticket !== NO_TICKET).length;
+  const oneIn = Math.max(1, Math.floor(taken / (TICKETS.perCore * new Set(core).size)));
   for (let k = 0; k < records.length; k++) if (Math.floor(endTicket[k] / TICKETS.run) % oneIn) endTicket[k] = NO_TICKET;
   return { start, core, endTicket };
 }

@@ -52,12 +52,17 @@ export interface PreparedLaunch extends BoundLaunch {
   undefinedBehaviour?: string;
 }
 
-export function probedSources({ text, regions }: Instrumented, target: Target, emulation = ''): ProbedSource[] {
+export function probedSources(
+  { text, regions }: Instrumented,
+  target: Target,
+  emulation = '',
+  axes = 3,
+): ProbedSource[] {
   const forms = PROBE_FORMS[target.dialect].filter(({ perGroup }) => !perGroup || regions.length === 0);
   return forms.map((form) => ({
     form,
     text: withIntrinsics(
-      emulation + probeDefinitions(target, form, regions.length) + (form.inShares ? takingShare(text) : text),
+      emulation + probeDefinitions(target, form, regions.length, axes) + (form.inShares ? takingShare(text) : text),
       target.dialect,
     ),
   }));
@@ -107,7 +112,7 @@ export async function prepareLaunch(
     languageNote: note,
     gpu,
     plain: withIntrinsics(emulation.text + withoutRegionMarks(textFor(source, launched)), target.dialect),
-    probed: instrumented ? probedSources(instrumented, target, emulation.text) : [],
+    probed: instrumented ? probedSources(instrumented, target, emulation.text, bound.main.global.length) : [],
     regions: instrumented?.regions ?? [],
     readsCounter: timesItself ? { layout: suggestedTiming } : undefined,
     keepsOrder: mayWaitForOthers(codeOf(source, name)),
