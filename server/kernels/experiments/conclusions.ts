@@ -4,26 +4,26 @@ import type { Experiment } from '../../../shared/kernels/experiment.ts';
 import type { Fix, KernelFinding } from '../../../shared/verdict/evidence.ts';
 import { formatSpeedup } from '../../../shared/verdict/format.ts';
 import { MIN_SPEEDUP } from '../../../shared/verdict/verdict.ts';
-import { OUT_OF_TIME, keepsOutputs, type Trial } from './trials.ts';
+import { keepsOutputs, type Trial } from './trials.ts';
 
 /** On a CPU these describe a modelled GPU, which its time says nothing of. */
 const OF_GPUS_ONLY = ['uncoalesced', 'bank-conflicts', 'simd-lanes', 'spills'];
 
 const isFaster = ({ gain }: Trial): boolean => !!gain?.isClear && gain.speedup >= MIN_SPEEDUP;
 
-function outcomeOf(trial: Trial): Pick<Experiment, 'outcome' | 'reason'> {
+function outcomeOf(trial: Trial, whySkipped: string): Pick<Experiment, 'outcome' | 'reason'> {
   const { variant, failure, gain, outputs, isTimed } = trial;
   if (failure) return { outcome: 'failed', reason: failure };
   if (variant.needsSameOutputs && outputs === 'different') return { outcome: 'failed', reason: 'its outputs differ' };
   if (!isTimed && outputs) return { outcome: 'checked' };
-  if (!gain) return { outcome: 'skipped', reason: OUT_OF_TIME };
+  if (!gain) return { outcome: 'skipped', reason: whySkipped };
   if (!gain.isClear) return { outcome: 'unclear', reason: 'the difference is within the noise' };
   if (variant.needsSameOutputs && !outputs && isFaster(trial))
     return { outcome: 'unclear', reason: 'its outputs were not compared' };
   return { outcome: 'measured' };
 }
 
-export function experimentOf(trial: Trial): Experiment {
+export function experimentOf(trial: Trial, whySkipped: string): Experiment {
   const { variant, kinds, gain, samplesNs, outputs } = trial;
   const times = gain && {
     speedup: gain.speedup,
@@ -31,14 +31,14 @@ export function experimentOf(trial: Trial): Experiment {
     variantNs: gain.variantNs,
     launches: samplesNs.length,
   };
-  return { kinds, change: variant.change, ...outcomeOf(trial), ...times, outputs };
+  return { kinds, change: variant.change, ...outcomeOf(trial, whySkipped), ...times, outputs };
 }
 
 /** A small gain clears a suspect only if the variant was wholly rid of it. */
 function isTelling(trial: Trial, onCpu: boolean): boolean {
   const { variant, facts } = trial;
   const isCure = !onCpu && !variant.isPartial && (variant.isCured?.(facts!) ?? true);
-  return outcomeOf(trial).outcome === 'measured' && (isCure || isFaster(trial));
+  return outcomeOf(trial, whySkipped).outcome === 'measured' && (isCure || isFaster(trial));
 }
 
 const fastestOf = (trials: Trial[]): Trial | undefined =>

@@ -11,7 +11,7 @@ import { Unsuitable } from './code/syntax.ts';
 import { experimentOf, withGains } from './conclusions.ts';
 import { LEAST_LAUNCHES } from './gain.ts';
 import { subjectOf } from './subject.ts';
-import { OUT_OF_TIME, Trials, type Trial } from './trials.ts';
+import { AFTER_CRASH, OUT_OF_TIME, Trials, type Trial } from './trials.ts';
 import { designs } from './variants/all.ts';
 import type { Design, Subject } from './variants/variant.ts';
 
@@ -103,11 +103,15 @@ export async function runExperiments(input: ExperimentInput): Promise<Experiment
   await runner.time(built.filter(isSuspected));
   await runner.time(built.filter((trial) => !isSuspected(trial)));
 
+  const hasCrashed = session.ended && performance.now() < untilMs;
   const experiments = plans
-    .flatMap((one) => (Array.isArray(one) ? one.map(experimentOf) : one))
+    .flatMap((one) =>
+      Array.isArray(one) ? one.map((trial) => experimentOf(trial, hasCrashed ? AFTER_CRASH : OUT_OF_TIME)) : one,
+    )
     .map((one) => ({ ...one, bound: findings.find(({ kind }) => one.kinds.includes(kind))?.speedup ?? undefined }));
   if (experiments.some(({ reason }) => reason === OUT_OF_TIME))
     unchecked.push({ what: `some ${WHAT}`, needs: MORE_TIME });
+  if (hasCrashed) unchecked.push({ what: `some ${WHAT}`, needs: 'variants that do not crash' });
   const checked = experiments.some(({ outcome }) => outcome === 'measured') ? ['variants of the kernel'] : [];
   return { findings: withGains(findings, trials, prepared.main.local, onCpu), checked, unchecked, experiments };
 }

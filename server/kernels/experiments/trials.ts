@@ -18,6 +18,7 @@ const OVERRUN_MS = 2000;
 /** A launch this long gains nothing from a warm-up. */
 const LONG_NS = 20e6;
 export const OUT_OF_TIME = 'the time for experiments ran out';
+export const AFTER_CRASH = 'another variant ended the experiments';
 
 export interface Trial {
   variant: Variant;

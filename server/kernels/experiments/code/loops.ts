@@ -53,7 +53,7 @@ export function countersOf(code: KernelCode, loop: Node): Node[] {
 
 /**
  * Has the loop work its end out once. `adjust` gives an expression that then changes the counter or the end. It gets those
- * of a falling loop negated.
+ * of a falling loop complemented, which reverses their order. Negating would too, but NVIDIA's driver 580 then strays.
  */
 export function adjustRange(
   rewrite: Rewrite,
@@ -69,7 +69,7 @@ export function adjustRange(
   rewrite.replace({ start: semicolon, end: end.start }, `${lead}(${limit} = (`);
   const mirrored = (): string => {
     const [from, to] = [rewrite.field('long'), rewrite.field('long')];
-    return `${from} = -(long)${name}, ${to} = -(long)${limit}, ${adjust(from, to)}, ${name} = -${from}, ${limit} = -${to}`;
+    return `${from} = ~(long)${name}, ${to} = ~(long)${limit}, ${adjust(from, to)}, ${name} = ~${from}, ${limit} = ~${to}`;
   };
   const beyond = { '<=': ' + 1', '>=': ' - 1' }[test.operator!] ?? '';
   const [adjusted, goesOn] = isFalling ? [mirrored(), '>'] : [adjust(name, limit), '<'];
