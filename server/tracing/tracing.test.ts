@@ -5,7 +5,13 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { listStreams, startStreaming } from '../../shared/api/metrics.ts';
-import { getSummary, listRecordings, listTracedKernels, pauseTrace, saveLiveRange } from '../../shared/api/recordings.ts';
+import {
+  getSummary,
+  listRecordings,
+  listTracedKernels,
+  pauseTrace,
+  saveLiveRange,
+} from '../../shared/api/recordings.ts';
 import { getTimeline } from '../../shared/api/timeline.ts';
 import { planTrace } from '../../shared/api/tracing.ts';
 import { sum } from '../../shared/base/numbers.ts';
@@ -41,7 +47,12 @@ async function trace(flags: string[], program: string[], env: NodeJS.ProcessEnv)
   const spans = [];
   RecordingFile.use(file, ({ timeline }) => timeline.replay({ span: (span) => spans.push(span) }));
   const calls = spans.filter(({ kind }) => kind === 'host');
-  return { ...run, summary: run.json(), calls, spans: spans.filter(({ kind }) => kind === 'kernel' || kind === 'copy') };
+  return {
+    ...run,
+    summary: run.json(),
+    calls,
+    spans: spans.filter(({ kind }) => kind === 'kernel' || kind === 'copy'),
+  };
 }
 
 /** Both sides as sorted lines, so that a difference shows which launch it is. */
