@@ -11,7 +11,7 @@ const OF_GPUS_ONLY = ['uncoalesced', 'bank-conflicts', 'simd-lanes', 'spills'];
 
 const isFaster = ({ gain }: Trial): boolean => !!gain?.isClear && gain.speedup >= MIN_SPEEDUP;
 
-function outcomeOf(trial: Trial, whySkipped: string): Pick<Experiment, 'outcome' | 'reason'> {
+function outcomeOf(trial: Trial, whySkipped?: string): Pick<Experiment, 'outcome' | 'reason'> {
   const { variant, failure, gain, outputs, isTimed } = trial;
   if (failure) return { outcome: 'failed', reason: failure };
   if (variant.needsSameOutputs && outputs === 'different') return { outcome: 'failed', reason: 'its outputs differ' };
@@ -38,7 +38,7 @@ export function experimentOf(trial: Trial, whySkipped: string): Experiment {
 function isTelling(trial: Trial, onCpu: boolean): boolean {
   const { variant, facts } = trial;
   const isCure = !onCpu && !variant.isPartial && (variant.isCured?.(facts!) ?? true);
-  return outcomeOf(trial, whySkipped).outcome === 'measured' && (isCure || isFaster(trial));
+  return outcomeOf(trial).outcome === 'measured' && (isCure || isFaster(trial));
 }
 
 const fastestOf = (trials: Trial[]): Trial | undefined =>
