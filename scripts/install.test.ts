@@ -51,7 +51,9 @@ async function expectToServe(stranger, zescope, simulate) {
 }
 
 /** The two packages hold the same native sources, so one of them compiles only what the CPU needs. */
-const CPU_PARTS = { MAKEFLAGS: 'ALL=../build/native/clock.node\\ ../build/native/opencl.node' };
+const CPU_PARTS = {
+  MAKEFLAGS: `ALL=${['clock', 'opencl', 'buffers'].map((part) => `../build/native/${part}.node`).join('\\ ')}`,
+};
 
 test.concurrent.for([
   { from: 'a tarball', sourceIn: tarballIn, simulate: ['--simulate', 'arc'] },
