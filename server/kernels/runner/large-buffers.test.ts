@@ -56,3 +56,13 @@ test('on a CPU, large outputs that were not kept still show what another kernel 
     expect((await session.call('summarize', loaded.buffers)).last.max).toBe(4);
   });
 });
+
+test('on a CPU, a large output and a small one are of the same launch', async () => {
+  const stamps = `__kernel void k(int n, __global uint* large, __global uint* small) {
+    large[0] = small[0] = intel_get_cycle_counter();
+  }`;
+  const stamped = launchOf(stamps, { global: 1, args: { n: N, large: 'n:0', small: '1:0' } });
+  const { buffers } = await run(testApp().api, stamped, { device: 'cpu', repeats: 1, keepOutputs: false });
+  expect(buffers.large.sum).toBe(buffers.small.sum);
+  expect(buffers.small.changed).toBe(true);
+});

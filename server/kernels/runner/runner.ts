@@ -126,7 +126,11 @@ export class Runner {
     if (as === 'inputs') return this.#sets[buffers].forEach((buffer) => buffer.keepAsInput());
     const { request, durationNs } = this.#latest!;
     this.#origins[buffers] = request;
-    for (const buffer of this.#sets[buffers]) buffer.keepAsOutput(durationNs <= REPEATABLE_NS);
+    const set = this.#sets[buffers];
+    for (const buffer of set) buffer.keepAsOutput(durationNs <= REPEATABLE_NS);
+    // All outputs must be of one launch, since the next may order its results otherwise.
+    if (set.some(({ changed, output }) => changed && !output.isFleeting))
+      for (const one of set) if (one.output.isFleeting) one.output = one.kept({ ...one.output, isFleeting: false });
   }
 
   summarize(buffers: number): Record<string, BufferSummary> {
