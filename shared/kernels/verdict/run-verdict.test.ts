@@ -141,3 +141,10 @@ test('without ceilings the rates are known, and the limit is not', () => {
 test('buffers that move faster than memory can are in a cache, whose share is unknown', () => {
   expect(judge({ ns: FULL_NS / 2 }).bottleneck).toMatchObject({ limiter: 'cache', utilization: null });
 });
+
+test('records of work-groups are held against the work-groups that fit, and not the threads', () => {
+  // 10 units hold 80 work-groups of 8 threads. Here 80 of them run on average, so balance has nothing to give.
+  const resources = { units: 10, threadsPerUnit: 64, threadsPerGroup: 8, groupsPerUnit: 32 };
+  const run = withThreads((at) => 9e6 * at ** 11.5, [{ ...stragglers, kind: 'uneven-cores' }]);
+  expect(judge({ ns: 9 * FULL_NS, ...run, context: { resources, record: 'work-group' } }).findings).toEqual([]);
+});

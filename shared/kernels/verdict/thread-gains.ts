@@ -3,7 +3,7 @@ import { product, sumOf } from '../../base/numbers.ts';
 import { formatCount } from '../../base/units.ts';
 import { runsKernelsOnCpu } from '../../model/device.ts';
 import type { Finding } from '../../threads/finding.ts';
-import { limitFromResources } from '../../threads/occupancy.ts';
+import { limitFromResources, threadsPerRecord } from '../../threads/occupancy.ts';
 import { durationsOf } from '../../threads/records.ts';
 import { AT_THE_LIMIT, headroom } from '../../verdict/bottleneck.ts';
 import type { KernelEvidence, KernelFinding } from '../../verdict/evidence.ts';
@@ -20,7 +20,8 @@ function gainFromBalance({ tables: [table], threads, context }: RunResult): numb
   if (!table || !threads?.spanCycles || !context.resources) return null;
   const { valid, cycles } = durationsOf(table);
   const running = sumOf(valid, (record) => cycles[record]) / threads.spanCycles;
-  return Math.min(limitFromResources(context.resources).threads, valid.length) / running;
+  const fitting = limitFromResources(context.resources).threads / threadsPerRecord(context);
+  return Math.min(fitting, valid.length) / running;
 }
 
 /** Work that grows from one work-group to the next has no outliers, and still leaves a few threads running alone. */
