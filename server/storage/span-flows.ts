@@ -1,9 +1,7 @@
 import type { Flow, TimeRange, TrackSpan } from '../../shared/model/timeline.ts';
 import { MAX_FLOWS } from '../../shared/trace/explanation.ts';
 import { isCall } from '../../shared/trace/roles.ts';
-import type { SpanReader } from './span-reader.ts';
-
-const outermostFirst = (a: TrackSpan, b: TrackSpan): number => a.startNs - b.startNs || b.endNs - a.endNs;
+import { outermostFirst, type SpanReader } from './span-reader.ts';
 
 /** From a span, given by its track and times, to the launches that it holds or came from. */
 export function flowsOf(spans: SpanReader, track: string, selected: TimeRange): Flow[] {

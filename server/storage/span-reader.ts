@@ -33,7 +33,7 @@ interface Crowd extends TimeRange {
   at: number;
 }
 
-const outermostFirst = (a: TimeRange, b: TimeRange): number => a.startNs - b.startNs || b.endNs - a.endNs;
+export const outermostFirst = (a: TimeRange, b: TimeRange): number => a.startNs - b.startNs || b.endNs - a.endNs;
 
 export class SpanReader {
   readonly blocks: SpanBlocks;
@@ -193,7 +193,10 @@ export class SpanReader {
       const gap = { ...readDescription(gapDescription, row.description), startNs: row.startNs, endNs: row.endNs };
       const key = JSON.stringify([gap.device, gap.tile, gap.group, gap.kind, gap.reason]);
       const previous = latest.get(key);
-      if (previous && gap.endNs - previous.startNs < resolutionNs) {
+      // Merging stays within a cell, so that a view read in slices loses no gap at their edges.
+      const isInCell =
+        previous && Math.floor(gap.startNs / resolutionNs) === Math.floor(previous.startNs / resolutionNs);
+      if (isInCell && gap.endNs - previous.startNs < resolutionNs) {
         previous.endNs = Math.max(previous.endNs, gap.endNs);
         if (gap.lostRows) previous.lostRows = (previous.lostRows ?? 0) + gap.lostRows;
       } else {

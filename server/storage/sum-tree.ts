@@ -21,6 +21,7 @@ export class TraceParts {
   readonly #db: Database;
   readonly #onWritten?: () => void;
   #insert?: Statement;
+  #select?: Statement;
   #fits = true;
 
   constructor(db: Database, onWritten?: () => void) {
@@ -53,7 +54,8 @@ export class TraceParts {
   }
 
   read(id: number, recordBytes: number): ArrayBuffer {
-    const row = this.#db.prepare('SELECT codec, bytes, data FROM trace_blocks WHERE id = ?').get(id);
+    this.#select ??= this.#db.prepare('SELECT codec, bytes, data FROM trace_blocks WHERE id = ?');
+    const row = this.#select.get(id);
     const { codec, bytes, data } = (row ?? {}) as { codec: string; bytes: number; data: unknown };
     if (!(bytes >= 0 && bytes <= MAX_BYTES && bytes % recordBytes === 0))
       throw damaged('a block of its trace has an impossible size');

@@ -14,7 +14,7 @@ import { SpanField, forEachTouching, type SpanBlock } from './span-block.ts';
 import type { SpanReader } from './span-reader.ts';
 
 /** A window is cut from slices of time, and has one more on each side as its context. */
-export const SLICING = { spansPerSlice: 4096, slicesPerWindow: 16 };
+const SLICING = { spansPerSlice: 4096, slicesPerWindow: 16 };
 /** Slices are placed by this many of their spans. */
 const SAMPLES_PER_SLICE = 16;
 const MAX_REMEMBERED_TYPES = 2 ** 14;

@@ -90,7 +90,10 @@ export class LaunchCounts {
     const processes = new Set(logs.flatMap(({ defined }) => (defined.source === 'ITT' ? [] : defined.pid))).size;
     const droppedCalls = sumOf(logs, (log) => log.droppedCalls);
     const dropped = sumOf(logs, (log) => log.dropped);
-    const unfinished = this.cutShort ? 0 : sumOf(logs, (log) => log.submitted - log.dropped - log.launches);
+    // A log that was not read to its end has older counts than launches.
+    const unfinished = this.cutShort
+      ? 0
+      : sumOf(logs, (log) => Math.max(0, log.submitted - log.dropped - log.launches));
     const untimed = this.#untimed + dropped + unfinished;
     const missedDevice = this.#problems.has('unknown-device') || this.#problems.has('other-device');
     const isEmpty = this.#timed + untimed === 0 && this.failures.size === 0 && !this.cutShort && !missedDevice;

@@ -70,6 +70,7 @@ function isWhole({ types, type, startNs, endNs, correlation, numbers }: SpanBatc
   const counts = types.map(numbersOf);
   return (
     [startNs, endNs, correlation].every(({ length }) => length === type.length) &&
+    new Set(type).size === types.length &&
     startNs.every((ns, span) => ns <= endNs[span] && Number.isSafeInteger(correlation[span])) &&
     type.reduce((total, position) => total + counts[position], 0) === numbers.length
   );

@@ -1,7 +1,8 @@
 // Many spans at once. A program repeats few kernels and calls, so what they have in common is said once, as a type.
+import { traceLimits } from '../base/limits.ts';
 import type { Span, SpanBatch, SpanType } from './span.ts';
 
-const SPANS_PER_BATCH = 8192;
+const SPANS_PER_BATCH = traceLimits.spansPerBatch;
 const NO_NUMBERS: number[] = [];
 
 /** How many numbers each span of a type has. */

@@ -93,7 +93,7 @@ export function meterOf({ labels, tracks }: Known, range: TimeRange, joulesOf?: 
   };
 }
 
-export const sumOfKnown = (a: number, b: number): number => (Number.isNaN(a) ? b : Number.isNaN(b) ? a : a + b);
+const sumOfKnown = (a: number, b: number): number => (Number.isNaN(a) ? b : Number.isNaN(b) ? a : a + b);
 
 export class Totals {
   readonly #byLabel: (Total | undefined)[] = [];

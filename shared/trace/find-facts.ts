@@ -59,11 +59,7 @@ function addWindow({ window, columns, labels, visit }: Omit<Scene, 'host'>, gpus
 }
 
 /** Facts of one kind come in time order. The lists that `visitorFor` is given grow as they are found. */
-export function findFacts(
-  columns: TraceColumns,
-  windows: Windows,
-  visitorFor: Parameters<TraceFacts['scan']>[1],
-): Catalogue {
+function findFacts(columns: TraceColumns, windows: Windows, visitorFor: Parameters<TraceFacts['scan']>[1]): Catalogue {
   const [labels, gpus] = [new Labels(), new Map<string, GpuFacts>()];
   const { names, tracks } = columns;
   const visit: FactVisitor = visitorFor({ labels: labels.all, tracks });
