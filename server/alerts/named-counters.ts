@@ -17,7 +17,10 @@ function groupFor(wanted: string[], catalogue: Catalogue): string[] {
   return best && gainOf(best) > 0 ? [best.group] : [];
 }
 
-/** The counters that conditions name in full, or that their derived series need. A star could match more than one pass holds, so it takes `-e`. */
+/**
+ * The counters that conditions name in full, or that their derived series need.
+ * A star could match more than one pass holds, so it takes `-e`.
+ */
 export async function namedCounters(api: Api, conditions: Condition[], device?: string): Promise<string[]> {
   const names = conditions.flatMap((each) => ('series' in each && !each.series.includes('*') ? each.series : []));
   if (names.length === 0) return [];

@@ -135,6 +135,7 @@ export function summarizeRecording(recording: RecordingFile, range?: TimeRange):
     ...about,
     format,
     ...contents,
+    record: run?.context.record,
     ...(about.command && programFigures(contents, recording.timeline, { range, ranNs: about.ranNs })),
     notes: recording.notes(),
     warnings: about.state === 'recording' ? [...about.warnings, NOT_CLOSED] : about.warnings,

@@ -50,7 +50,7 @@ function withoutPackage(need, system) {
     return `Add Intel’s packages with \`sudo add-apt-repository ppa:kobuk-team/intel-graphics\`, and run \`${command}\`.`;
   }
   if (system.family === 'debian' && fromDebian12)
-    return `${otherwise} Or take Debian 12’s, as “Debian 13 and sid” in docs/install.md says.`;
+    return `${otherwise} Or take Debian 12’s, as “Debian 13” in docs/install.md says.`;
   const names = namesIn(conda, system);
   if (!names) return otherwise;
   const linked = library || need === 'pocl' ? ', and add the environment’s lib folder to LD_LIBRARY_PATH' : '';

@@ -4,3 +4,6 @@ export type CeilingName = (typeof ceilingNames)[number];
 
 /** The best rates that small kernels reached on a device, for each second. Those that no run needed are absent. */
 export type DeviceCeilings = Partial<Record<CeilingName, number>>;
+
+/** The ceilings are measurements too, so a little over one means nothing. */
+export const ABOVE_THE_ROOF = 1.15;

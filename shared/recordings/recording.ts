@@ -18,7 +18,7 @@ const recordedDevice = z.object({
 export type RecordedDevice = z.infer<typeof recordedDevice>;
 
 const traceCounts = z.object({
-  /** Those that started Level Zero. */
+  /** Those that started Level Zero or OpenCL. */
   processes: z.int().min(0),
   /** Kernels and copies that are in the recording. */
   launches: z.int().min(0),

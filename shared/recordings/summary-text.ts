@@ -1,4 +1,5 @@
 // A summary's names and figures, as the page and the commands both write them.
+import { MEMORY_OF, type MemoryPeak } from './memory.ts';
 import { flagsText } from '../model/flags.ts';
 import { NO_VALUE, formatValue } from '../base/units.ts';
 import type { SeriesSummary } from './summary.ts';
@@ -24,4 +25,10 @@ export function formatFigure(series: SeriesSummary, figure: Figure): string {
   const value = series[figure];
   if (series.aggregation === 'or' && figure !== 'aggregate') return NO_VALUE;
   return series.flags && value !== null ? flagsText(series, Number(value)) : formatValue(value, series.unit);
+}
+
+export function describePeak({ device, tile, group, peakBytes }: MemoryPeak, labels: Map<string, string>): string {
+  // PyTorch's traces name the device in the group, and count it under the process.
+  const preposition = group.startsWith(`${MEMORY_OF}device `) ? 'in' : 'on';
+  return `${formatValue(peakBytes, 'bytes')} ${preposition} ${labels.get(device)}${tile === null ? '' : `, tile ${tile}`}`;
 }

@@ -1,6 +1,7 @@
 import type { Provenance } from '../model/reading.ts';
 import type { Aggregation, DeviceLocation } from '../model/series.ts';
 import type { Gap, SpanKind } from '../model/sink.ts';
+import type { LaunchContext } from '../threads/context.ts';
 import type { Finding } from '../threads/finding.ts';
 import type { ThreadSummary } from '../threads/summary.ts';
 import type { CounterPass } from '../verdict/counters/pass.ts';
@@ -81,6 +82,8 @@ export interface ContentSummary extends ReportTables, Omit<Explanation, 'finding
   spans: Partial<Record<SpanKind, number>>;
   gaps: Gap<number>[];
   threads: ThreadSummary | null;
+  /** What each of a run's thread records stands for. */
+  record?: LaunchContext['record'];
   /** Those of a trace are each a `ProgramFinding`. */
   findings: Finding[];
 }

@@ -79,6 +79,8 @@ export type { Site };
 export interface Fix {
   /** Such as `Pad the rows of tile`. */
   title: string;
+  /** Set if its outputs were the same only within rounding. */
+  isRounded?: boolean;
   /** What it replaces in the launch. `files` and `defines` hold only those that change. */
   launch: {
     files?: Record<string, string>;

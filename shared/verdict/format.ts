@@ -20,3 +20,5 @@ export function formatGain({
 /** A sentence with a space before it, or nothing if the fix was not timed. */
 export const formatFixTimes = ({ beforeNs, afterNs }: Fix): string =>
   beforeNs && afterNs ? ` It took ${formatDuration(afterNs)} in place of ${formatDuration(beforeNs)}.` : '';
+
+export const formatSameness = ({ isRounded }: Fix): string => `the same outputs${isRounded ? ' within rounding' : ''}`;

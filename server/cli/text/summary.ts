@@ -1,8 +1,12 @@
 import { group as groupBy } from 'd3-array';
 import { sumOf } from '../../../shared/base/numbers.ts';
-import { deviceLabels, figureTitles, figures, formatFigure } from '../../../shared/recordings/summary-text.ts';
-import { derivedTotals } from '../../../shared/recordings/derived-totals.ts';
-import { MEMORY_OF } from '../../../shared/recordings/memory.ts';
+import {
+  describePeak,
+  deviceLabels,
+  figureTitles,
+  figures,
+  formatFigure,
+} from '../../../shared/recordings/summary-text.ts';
 import type { SeriesSummary, Summary } from '../../../shared/recordings/summary.ts';
 import { formatCount, formatDuration, formatPercent, formatValue } from '../../../shared/base/units.ts';
 import { formatTable, numeric, prose } from '../terminal/table.ts';
@@ -43,8 +47,8 @@ function seriesTable(all: SeriesSummary[]): string {
   return formatTable([prose('Series'), ...['Count', 'Missing', ...Object.values(figureTitles)].map(numeric)], rows);
 }
 
-function seriesTables({ series: stored }: Summary): string[] {
-  const all = [...stored, ...derivedTotals(stored)];
+function seriesTables({ series: stored, derived }: Summary): string[] {
+  const all = [...stored, ...derived];
   const labels = deviceLabels(all);
   const titleOf = ({ device, tile, group, provenance }: SeriesSummary): string =>
     `${labels.get(device)}${tile === null ? '' : `, tile ${tile}`}: ${group} (${provenance})`;
@@ -100,19 +104,14 @@ function energyLines({ energy = [] }: Summary): string {
 
 function memoryLines({ memory, series }: Summary): string {
   const labels = deviceLabels(series);
-  const lines = memory.slice(0, MAX_ROWS).map(({ device, tile, group, peakBytes }) => {
-    const place = `${labels.get(device)}${tile === null ? '' : `, tile ${tile}`}`;
-    // PyTorch's traces name the device in the group, and count it under the process.
-    const preposition = group.startsWith(`${MEMORY_OF}device `) ? 'in' : 'on';
-    return `${group}: a peak of ${formatValue(peakBytes, 'bytes')} ${preposition} ${place}`;
-  });
+  const lines = memory.slice(0, MAX_ROWS).map((peak) => `${peak.group}: a peak of ${describePeak(peak, labels)}`);
   return lines.join('\n') + more(memory.length);
 }
 
-function threadLines({ threads, findings, bottleneck }: Summary): string {
+function threadLines({ threads, record = 'thread', findings, bottleneck }: Summary): string {
   if (!threads) return '';
   return paragraphs(
-    `${describeThreads(threads, 'thread')}\n${threads.alignment.description}`,
+    `${describeThreads(threads, record)}\n${threads.alignment.description}`,
     !bottleneck && describeFindings(findings),
   );
 }

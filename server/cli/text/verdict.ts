@@ -1,6 +1,6 @@
 import { formatBytes, formatPercent } from '../../../shared/base/units.ts';
 import type { KernelFigures, KernelFinding, UnitLoad } from '../../../shared/verdict/evidence.ts';
-import { formatFixTimes, formatGain, formatRate } from '../../../shared/verdict/format.ts';
+import { formatFixTimes, formatSameness, formatGain, formatRate } from '../../../shared/verdict/format.ts';
 import {
   activityShares,
   asLabel,
@@ -24,7 +24,7 @@ function describeFinding(finding: KernelFinding): string {
     `${kind}: ${message}${gain && ` Gain: ${gain}.`}`,
     evidence.length > 0 && `  ${evidence.map(({ label, value }) => `${label}: ${value}`).join('. ')}.`,
     advice && `  ${advice}`,
-    fix && `  Fix, with the same outputs: ${fix.title}.${formatFixTimes(fix)}`,
+    fix && `  Fix, with ${formatSameness(fix)}: ${fix.title}.${formatFixTimes(fix)}`,
   ]
     .filter(Boolean)
     .join('\n');

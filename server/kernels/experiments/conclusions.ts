@@ -48,7 +48,8 @@ function fixOf(trials: Trial[], withTimes: boolean): Fix | undefined {
   const proven = trials.filter((trial) => keepsOutputs(trial) && !trial.isUnproven);
   const best = fastestOf(proven.filter((trial) => !trial.isTimed || isFaster(trial)));
   const times = withTimes && best?.gain && { beforeNs: best.gain.originalNs, afterNs: best.gain.variantNs };
-  return best && { title: best.variant.change, launch: best.variant.fix!, ...times };
+  const rounding = best?.outputs === 'close' && { isRounded: true };
+  return best && { title: best.variant.change, launch: best.variant.fix!, ...rounding, ...times };
 }
 
 function concluded(finding: KernelFinding, all: Trial[], onCpu: boolean): KernelFinding {

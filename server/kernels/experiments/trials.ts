@@ -4,7 +4,6 @@ import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { Experiment } from '../../../shared/kernels/experiment.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import { MIN_SPEEDUP } from '../../../shared/verdict/verdict.ts';
-import { compileWithOcloc } from '../ocloc/ocloc.ts';
 import { checkKernelFits } from '../run/failures.ts';
 import type { LoadedLaunch } from '../run/loaded-launch.ts';
 import { isError, parseLog } from '../source/diagnostics.ts';
@@ -114,14 +113,8 @@ export class Trials {
     }
   }
 
-  async #compile({ text, options = this.#loaded.prepared.options, step: { kernel } }: Variant): Promise<Kernel> {
-    const { session, prepared } = this.#loaded;
-    const { gpu } = prepared;
-    const compiled = gpu && (await compileWithOcloc(session.workspace, { text, options, gpu, format: 'spirv' }));
-    const built =
-      compiled && !compiled.binary
-        ? compiled
-        : await session.call('build', { text, options, kernel, spirv: compiled?.binary }, this.#deadlineMs());
+  async #compile({ text, options, step: { kernel } }: Variant): Promise<Kernel> {
+    const built = await this.#loaded.compile(text, kernel, options, this.#deadlineMs());
     if ('id' in built) return built;
     const cause = parseLog(built.log).find(isError)?.message ?? built.log.trim().slice(0, 200);
     throw new ZescopeError('input', `the variant does not build: ${cause}`);

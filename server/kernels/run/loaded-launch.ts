@@ -72,7 +72,7 @@ export class LoadedLaunch {
       message: `Building ${step.kernel}${text === prepared.plain || prepared.timing ? '' : ' with probes'}`,
     });
     const startedMs = performance.now();
-    const built = await this.#compile(text, step.kernel);
+    const built = await this.compile(text, step.kernel);
     if ('log' in built) {
       const diagnostics = prepared.gpu ? readOclocLog(built.log, prepared.gpu) : parseLog(built.log);
       const unread = diagnostics.some(({ severity }) => severity === 'error')
@@ -133,15 +133,16 @@ export class LoadedLaunch {
     return this.session.call('release', { buffers: this.buffers, kernels: this.#kernels.splice(0) });
   }
 
-  async #compile(
+  async compile(
     text: string,
     kernel: string,
     options = this.prepared.options,
+    deadlineMs?: number,
   ): Promise<Omit<Built, 'graceMs'> | { log: string }> {
     const { gpu, spirv } = this.prepared;
     const compiled = gpu && (await compileWithOcloc(this.session.workspace, { text, options, gpu, format: 'spirv' }));
     if (compiled && !compiled.binary) return { log: compiled.log };
-    return this.session.call('build', { text, options, kernel, spirv: spirv ?? compiled?.binary });
+    return this.session.call('build', { text, options, kernel, spirv: spirv ?? compiled?.binary }, deadlineMs);
   }
 
   /** A runner needs it once. One that was given SPIR-V may have no compiler, and reads its buffers back. */
@@ -152,7 +153,7 @@ export class LoadedLaunch {
     );
     if (!hasLarge || prepared.spirv || session.hasDigestKernel) return;
     const { text, name } = digestKernel(session.hardware.dialect);
-    const built = await this.#compile(text, name, []);
+    const built = await this.compile(text, name, []);
     if ('log' in built) throw new ZescopeError('environment', `zescope’s own kernel does not build: ${built.log}`);
     await session.call('digestWith', built.id);
     session.hasDigestKernel = true;

@@ -1,13 +1,12 @@
 // From a measured run to its verdict.
 import type { RunRequest } from '../../../shared/api/kernels.ts';
-import { messageOf } from '../../../shared/base/errors.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import { runSuspects, withVerdict, type Gathered } from '../../../shared/kernels/verdict/run-verdict.ts';
 import type { App } from '../../app/app.ts';
 import { runExperiments, type ExperimentInput, type ExperimentOutcome } from '../experiments/experiments.ts';
 import { resourcesOf } from '../run/context.ts';
 import type { LoadedLaunch } from '../run/loaded-launch.ts';
-import type { Gathering } from './gather.ts';
+import { failedWith, type Gathering } from './gather.ts';
 
 export const wantsVerdict = ({ config }: App, { verdict }: RunRequest): boolean =>
   verdict ?? config.env.ZESCOPE_VERDICT !== 'off';
@@ -33,7 +32,7 @@ async function tryExperiments(input: ExperimentInput, { experiments }: RunReques
   if (signal.aborted) return without('were cancelled');
   if (loaded.session.ended) return without('could not run, as the runner had ended');
   return runExperiments(input).catch((error: unknown) =>
-    without(signal.aborted ? 'were cancelled' : `failed: ${messageOf(error).split('\n')[0].replace(/\.$/, '')}`),
+    without(signal.aborted ? 'were cancelled' : failedWith(error)),
   );
 }
 

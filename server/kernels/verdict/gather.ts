@@ -4,7 +4,7 @@ import { mixRequest } from '../../../shared/api/mix.ts';
 import { messageOf } from '../../../shared/base/errors.ts';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
-import type { CeilingName, DeviceCeilings } from '../../../shared/kernels/ceilings.ts';
+import { ABOVE_THE_ROOF, type CeilingName, type DeviceCeilings } from '../../../shared/kernels/ceilings.ts';
 import type { IsaKernel } from '../../../shared/kernels/isa/listing.ts';
 import type { Launch } from '../../../shared/kernels/launch.ts';
 import { subGroupWidths, type MixResult } from '../../../shared/kernels/mix/result.ts';
@@ -25,8 +25,10 @@ const MIX_BUDGET = { instructionBudget: 20, timeoutSeconds: 10, bufferBytes: 2 *
 const WARP = { width: 32, banks: 32 } as const;
 /** With fewer cores, the mix would take them from the run's own compilers and delay its first picture. */
 const CORES_TO_SPARE = 4;
-/** A kernel this far above a compute ceiling shows that the ceiling was measured beside other work. */
-const ABOVE_THE_ROOF = 1.15;
+/** The devices whose ceiling was measured again. Once is enough, as the mix also counts FLOPs that a compiler removes. */
+const rechecked = new Set<string>();
+
+export const failedWith = (error: unknown): string => `failed: ${messageOf(error).split('\n')[0].replace(/\.$/, '')}`;
 
 type Part<Value> = { value: Value; lacking?: undefined } | { value?: undefined; lacking: string };
 
@@ -80,7 +82,7 @@ export class Gathering {
       return { value: await work() };
     } catch (error) {
       if (this.session.context.signal.aborted) return { lacking: 'was cancelled' };
-      return { lacking: `failed: ${messageOf(error).split('\n')[0].replace(/\.$/, '')}` };
+      return { lacking: failedWith(error) };
     }
   }
 
@@ -126,6 +128,10 @@ export class Gathering {
     const names: CeilingName[] = ['fp32', 'memory', ...(stats.flops_fp64 > 0 ? (['fp64'] as const) : [])];
     const known = await this.#ceilings(names);
     const reached = (stats.flops_fp32 * 1e9) / time.medianNs;
-    return reached > ABOVE_THE_ROOF * (known.value?.fp32 ?? Infinity) ? this.#ceilings(names, ['fp32']) : known;
+    const { uuid } = this.session.device;
+    if (reached <= ABOVE_THE_ROOF * (known.value?.fp32 ?? Infinity) || rechecked.has(uuid)) return known;
+    // The ceiling may have been measured beside other work.
+    rechecked.add(uuid);
+    return this.#ceilings(names, ['fp32']);
   }
 }

@@ -1,11 +1,10 @@
 import type { Device } from '../../model/device.ts';
 import type { Provenance } from '../../model/reading.ts';
 import { formatNumber, formatPercent } from '../../base/units.ts';
+import { ABOVE_THE_ROOF } from '../ceilings.ts';
 
 /** A kernel this close to its roof is held back by it. */
 const AT_THE_ROOF = 0.6;
-/** The ceilings are measurements too, so a little over one means nothing. */
-const ABOVE_THE_ROOF = 1.15;
 /** Below this, the launch's own cost hides the kernel's. */
 const MIN_TELLING_NS = 20_000;
 

@@ -2,11 +2,8 @@
 import { sumOf } from '../../base/numbers.ts';
 import { demandOf, memoryBytesOf, passBytes, passesOf, type Modelled } from '../../verdict/demand.ts';
 import type { FlopRate, KernelFigures, UnitLoad } from '../../verdict/evidence.ts';
-import type { DeviceCeilings } from '../ceilings.ts';
+import { ABOVE_THE_ROOF, type DeviceCeilings } from '../ceilings.ts';
 import type { MixStats } from '../mix/stats.ts';
-
-/** The ceilings are measurements too, so a little over one means nothing. */
-const ABOVE_THE_ROOF = 1.15;
 
 type Named = Pick<UnitLoad, 'id' | 'name' | 'limiter' | 'rateUnit'>;
 

@@ -1,7 +1,13 @@
 <script lang="ts">
   import { getSummary } from '../../../shared/api/recordings.ts';
   import type { RecordingInfo } from '../../../shared/recordings/recording.ts';
-  import { deviceLabels, figureTitles, figures, formatFigure } from '../../../shared/recordings/summary-text.ts';
+  import {
+    describePeak,
+    deviceLabels,
+    figureTitles,
+    figures,
+    formatFigure,
+  } from '../../../shared/recordings/summary-text.ts';
   import type { SeriesSummary } from '../../../shared/recordings/summary.ts';
   import { formatBytes, formatCount, formatDuration, formatValue, plural } from '../../../shared/base/units.ts';
   import { api } from '../../core/api.ts';
@@ -71,11 +77,9 @@
         and {formatCount(info.trace.untimed)} that could not be timed
       </dd>
     {/if}
-    {#each summary.value?.memory ?? [] as { device, tile, group, peakBytes }, position (position)}
-      <dt>{group}</dt>
-      <dd>
-        A peak of {formatValue(peakBytes, 'bytes')} on {labels.get(device)}{tile === null ? '' : `, tile ${tile}`}
-      </dd>
+    {#each summary.value?.memory ?? [] as peak, position (position)}
+      <dt>{peak.group}</dt>
+      <dd>A peak of {describePeak(peak, labels)}</dd>
     {/each}
     {#each summary.value?.energy ?? [] as { device, joules } (device)}
       <dt>Energy</dt>

@@ -3,7 +3,7 @@
   import type { Snippet } from 'svelte';
   import { formatPercent } from '../../../shared/base/units.ts';
   import type { KernelFinding } from '../../../shared/verdict/evidence.ts';
-  import { formatFixTimes, formatGain } from '../../../shared/verdict/format.ts';
+  import { formatFixTimes, formatSameness, formatGain } from '../../../shared/verdict/format.ts';
   import {
     coverage,
     findingTitle,
@@ -51,7 +51,9 @@
           </div>
           <p>{finding.message} {finding.advice}</p>
           {#if finding.fix}<p>
-              A fix with the same outputs: <strong>{finding.fix.title}.</strong>{formatFixTimes(finding.fix)}
+              A fix with {formatSameness(finding.fix)}: <strong>{finding.fix.title}.</strong>{formatFixTimes(
+                finding.fix,
+              )}
             </p>{/if}
           <dl class="small">
             {#each finding.evidence as { label, value }, at (at)}

@@ -1,5 +1,6 @@
 // The same kernel with other local and global sizes.
 import { product } from '../../../../shared/base/numbers.ts';
+import { remember } from '../../../../shared/base/remember.ts';
 import type { Fix } from '../../../../shared/verdict/evidence.ts';
 import { ZescopeError } from '../../../../shared/base/errors.ts';
 import { groupCount } from '../../arguments/geometry.ts';
@@ -16,7 +17,9 @@ const SHAPES = ['256 128 512 1024', '32,8 16,16 256,1 32,16', '32,4,2 8,8,4 128,
 const SMALL_GROUP = { gpu: 64, cpu: 16 };
 const KNOWS_ITS_GROUP = /^(__)?local$|^get_(local|group|num_groups|enqueued)|barrier|(sub|work)_group/;
 
-const wordsOf = ({ prepared }: Subject): string[] => codeOf(outline(prepared.plain), prepared.main.kernel);
+const words = new WeakMap<Subject['prepared'], string[]>();
+const wordsOf = ({ prepared }: Subject): string[] =>
+  remember(words, prepared, () => codeOf(outline(prepared.plain), prepared.main.kernel));
 
 /** Whether no work-item can tell which work-group it is in. */
 export const ignoresGroups = (subject: Subject): boolean =>

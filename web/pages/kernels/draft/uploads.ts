@@ -54,7 +54,9 @@ async function moduleAmong(files: File[]): Promise<File | undefined> {
 async function takeModule(file: File, next: Uploaded): Promise<void> {
   const bytes = await readBytes(file, kernelLimits.binaryBytes);
   if (baseName(next.content.source) !== file.name) Object.assign(next, { content: newContent(file.name), data: {} });
-  const binary = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
+  let raw = '';
+  for (let at = 0; at < bytes.length; at += 2 ** 15) raw += String.fromCharCode(...bytes.subarray(at, at + 2 ** 15));
+  const binary = btoa(raw);
   Object.assign(next, { content: { ...next.content, files: {}, binary }, replaces: true });
 }
 
