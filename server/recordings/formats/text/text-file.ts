@@ -86,17 +86,20 @@ export async function forEachLine(
   visit: (line: string, number: number, ended: boolean) => void,
 ): Promise<void> {
   let rest = '';
+  // A CR at the end may be half of a CRLF.
+  let held = '';
   let number = 0;
   for await (const chunk of chunks) {
-    const text = rest + chunk;
-    // A CR at the end may be half of a CRLF.
-    const held = text.endsWith('\r') ? '\r' : '';
+    const text = held + chunk;
+    held = text.endsWith('\r') ? '\r' : '';
+    // Only new text is searched, or a long line would be read again with each chunk.
     const lines = linesOf(text.slice(0, text.length - held.length));
-    rest = lines.pop()! + held;
+    lines[0] = rest + lines[0];
+    rest = lines.pop()!;
     refuseAbove(rest.length, importLimits.recordCharacters, 'characters in a line');
     for (const line of lines) visit(line, ++number, true);
   }
-  if (rest !== '') visit(rest.replace(/\r$/, ''), number + 1, rest.endsWith('\r'));
+  if (rest !== '' || held !== '') visit(rest, number + 1, held !== '');
 }
 
 /** A copy that does not keep alive the chunk that the text was sliced from. */
