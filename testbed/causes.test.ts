@@ -9,6 +9,7 @@ import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
 import { summarizeFile } from '../server/recordings/any-file.ts';
 import { RecordingFile } from '../server/recordings/file/recording-file.ts';
+import { tableId } from '../shared/model/series.ts';
 import { Machine, syclEnv, syclProgram } from './machine.ts';
 import { putThrottle, xe } from './sysfs/xe.ts';
 
@@ -46,6 +47,23 @@ function shapeOf({ kernels, ranges, hostCalls }) {
   };
 }
 
+/** The joules of each sample over its duration. */
+function energyRates(cause: string) {
+  const rates = [];
+  const places = new Map();
+  const declare = (table) =>
+    places.set(
+      tableId(table),
+      table.columns.findIndex(({ name }) => name === 'Card energy'),
+    );
+  const append = ({ table, durationNs, columns }) =>
+    columns[places.get(table)]?.forEach((joules, row) => rates.push(joules / (durationNs[row] * 1e-9)));
+  RecordingFile.use(path.join(machine.folder, `${cause}.zescope`), ({ timeline }) =>
+    timeline.replay({ declare, append }),
+  );
+  return rates.filter(Number.isFinite);
+}
+
 async function traceBesideKept(name: string, ...[cause, ...rest]: Parameters<typeof trace>) {
   const file = path.join(import.meta.dirname, 'traces', `${name}.json.gz`);
   const fresh = await trace(cause, ...rest);
@@ -62,14 +80,18 @@ test('a healthy loop gets no finding, and its steps and kernels get the card’s
   expect(ranges).toMatchObject([{ name: 'forward', calls: 4, deviceNs: kernels[0].totalNs }]);
   expect(kernels).toMatchObject([{ name: 'Layer', calls: 16 }]);
   expect(kernels[0].minNs).toBeGreaterThanOrEqual(50e6);
-  // The card draws the planted 150 W. A reading that was held up gives one sample more, and the next one less.
+  // The card draws the planted 150 W. A reading that was held up is stamped late, so its sample's joules come at a lower
+  // rate, and the next one's at a higher.
   const { min, max } = series.find(({ name }) => name === 'Card power');
+  expect([min < 1.01 * 150, max > 0.99 * 150]).toEqual([true, true]);
+  const rates = energyRates('healthy');
+  expect(rates.length).toBeGreaterThan(0);
   for (const [joules, ns] of [
     [kernels[0].joules, kernels[0].totalNs],
     [steps[1].joules, steps[1].spanNs],
   ]) {
-    expect(joules / (ns * 1e-9)).toBeGreaterThan(0.99 * Math.min(min, 150));
-    expect(joules / (ns * 1e-9)).toBeLessThan(1.01 * Math.max(max, 150));
+    expect(joules / (ns * 1e-9)).toBeGreaterThan(0.99 * Math.min(...rates, 150));
+    expect(joules / (ns * 1e-9)).toBeLessThan(1.01 * Math.max(...rates, 150));
   }
 });
 
