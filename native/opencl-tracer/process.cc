@@ -1,11 +1,11 @@
 // The tracer's life in a process.
 #include <pthread.h>
-#include <signal.h>
 
 #include <cstdlib>
 #include <thread>
 
 #include "opencl-tracer/tracer.h"
+#include "trace-log/thread.h"
 
 namespace zescope::opencl_tracer {
 namespace {
@@ -51,15 +51,7 @@ void start() {
   current = new Tracer(std::getenv("ZESCOPE_TRACE_FOLDER") ?: "");
   pthread_atfork(nullptr, nullptr, leaveParent);
   std::atexit(finish);
-  // The thread inherits this mask, so the program's signals go to the program's threads.
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  if (pthread_t thread; pthread_create(&thread, nullptr, poll, current) == 0) {
-    pthread_setname_np(thread, "zescope-opencl");
-    pthread_detach(thread);
-  }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  zescope::tracer::startThread("zescope-opencl", poll, current);
 }
 
 }  // namespace

@@ -1,13 +1,14 @@
 #include "tracer/process.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
+
+#include "trace-log/thread.h"
 
 namespace zescope::tracer {
 namespace {
@@ -78,15 +79,7 @@ void startTracing() {
 void startPolling() {
   if (polling.exchange(true)) return;
   std::atexit(finish);
-  // The thread inherits this mask, so the program's signals go to the program's threads.
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  if (pthread_t thread; pthread_create(&thread, nullptr, poll, current) == 0) {
-    pthread_setname_np(thread, "zescope-tracer");
-    pthread_detach(thread);
-  }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  startThread("zescope-tracer", poll, current);
 }
 
 Tracer* currentTracer() {
