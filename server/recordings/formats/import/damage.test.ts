@@ -98,7 +98,7 @@ describe.each(fixtureNames)('%s', (name) => {
       for (const { count, min } of found?.series ?? [])
         expect(count === 0 ? min === null : Number.isFinite(min)).toBe(true);
     });
-    await fc.assert(survives, { numRuns: 100 });
+    await fc.assert(survives, { numRuns: 200 });
     expect(readable).toBeGreaterThan(10);
   });
 });
