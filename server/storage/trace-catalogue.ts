@@ -9,7 +9,7 @@ import { readDescription, trackDescription } from './descriptions.ts';
 import type { TraceParts } from './sum-tree.ts';
 
 /** It changes with the rules that find facts. Those that were stored by other rules are found again. */
-const CATALOGUE = 'catalogue 4';
+const CATALOGUE = 'catalogue 5';
 const LABEL_FIELDS = 7;
 const STEP_FIELDS = 9;
 

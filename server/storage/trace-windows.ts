@@ -1,9 +1,8 @@
 // Reads a stored trace into the analysis' columns a window at a time, so that memory does not grow with its length.
-import { firstWhere } from '../../shared/base/numbers.ts';
 import { remember } from '../../shared/base/remember.ts';
 import { isWork, spanRoles } from '../../shared/model/sink.ts';
-import type { TimeRange } from '../../shared/model/timeline.ts';
-import { TraceColumns, gpuKeyOf, hasNote, onTracks, where, type TraceType } from '../../shared/trace/columns.ts';
+import type { SpanTrack, TimeRange } from '../../shared/model/timeline.ts';
+import { TraceColumns, gpuKeyOf, hasNote, onTracks, type TraceType } from '../../shared/trace/columns.ts';
 import { Correlated } from '../../shared/trace/correlated.ts';
 import { NONE } from '../../shared/trace/layer.ts';
 import { ONLY_WINDOW } from '../../shared/trace/find-facts.ts';
@@ -12,15 +11,19 @@ import { overlaps } from './chunk.ts';
 import { ALL_TIME } from './replay.ts';
 import { SpanField, forEachTouching, type SpanBlock } from './span-block.ts';
 import type { SpanReader } from './span-reader.ts';
+import { WorkExtents, type Neighbours, type Owners } from './work-extents.ts';
 
 /** A window is cut from slices of time, and has one more on each side as its context. */
 const SLICING = { spansPerSlice: 4096, slicesPerWindow: 16 };
 /** Slices are placed by this many of their spans. */
 const SAMPLES_PER_SLICE = 16;
 const MAX_REMEMBERED_TYPES = 2 ** 14;
+/** More than there are roles, and tracks, for keys that are numbers. */
+const ROLE_KEYS = 16;
+const TRACK_KEYS = 2 ** 22;
 
-/** By slice, where a GPU's work that starts in it begins and ends. */
-type WorkBySlice = Record<keyof TimeRange, Float64Array>;
+/** Undefined for those that are left out. */
+type BlockTypes = (TraceType | undefined)[];
 
 function merged(ranges: TimeRange[]): TimeRange[] {
   const apart: TimeRange[] = [];
@@ -32,10 +35,35 @@ function merged(ranges: TimeRange[]): TimeRange[] {
   return apart;
 }
 
+/** Adds a block's spans that touch a range, and none of some others. */
+function addTouching(
+  columns: TraceColumns,
+  { records, length }: SpanBlock,
+  types: BlockTypes,
+  { startNs: fromNs, endNs: toNs }: TimeRange,
+  others: TimeRange[],
+): void {
+  for (let at = 0; at < length * SpanField.size; at += SpanField.size) {
+    const startNs = records[at + SpanField.startNs];
+    const endNs = records[at + SpanField.endNs];
+    const type = types[records[at + SpanField.type]];
+    let isWanted = endNs >= fromNs && startNs <= toNs;
+    for (let other = 0; other < others.length; other++)
+      isWanted &&= endNs < others[other].startNs || startNs > others[other].endNs;
+    if (isWanted && type) columns.add(type, startNs, endNs, records[at + SpanField.correlation]);
+  }
+}
+
 export class TraceWindows {
   readonly columns = new TraceColumns();
-  readonly #types = new Map<string, TraceType | undefined>();
-  readonly #typesByBlock = new WeakMap<SpanBlock, (TraceType | undefined)[]>();
+  /** By track, name and role, and then by the details that matter. */
+  readonly #types = new Map<number, Map<string, TraceType | undefined>>();
+  #typeCount = 0;
+  readonly #typesByBlock = new WeakMap<SpanBlock, BlockTypes>();
+  /** By track and role, the number of the GPU that such spans are work of, or -1. */
+  readonly #owners = new Map<number, number>();
+  readonly #gpus = new Map<string, number>();
+  readonly #work = new WorkExtents();
   #edges?: number[];
 
   constructor(
@@ -57,18 +85,13 @@ export class TraceWindows {
       this.load(ALL_TIME);
       return yield ONLY_WINDOW;
     }
-    const gpus = this.#workBySlice(edges);
     for (let first = 0; first < slices; first += slicesPerWindow) {
       const end = Math.min(first + slicesPerWindow, slices);
-      const [before, after] = [Math.max(0, first - 1), Math.min(end + 1, slices)];
-      const context = { startNs: edges[before], endNs: edges[after] };
-      const neighbours = gpus.flatMap(({ startNs, endNs }) => {
-        const lastBefore = (slice: number): number =>
-          endNs.subarray(0, slice).reduce((a, b) => Math.max(a, b), -Infinity);
-        const nextNs = startNs.subarray(after).find(Number.isFinite) ?? Infinity;
-        // A gap is put down to one call only if that takes most of it, and so lies across its middle.
-        return [lastBefore(before), (lastBefore(after) + nextNs) / 2, nextNs];
-      });
+      const context = { startNs: edges[Math.max(0, first - 1)], endNs: edges[Math.min(end + 1, slices)] };
+      const [before, after] = [this.#workAround(context.startNs), this.#workAround(context.endNs)];
+      // A gap is put down to one call only if that takes most of it, and so lies across its middle.
+      const middles = after.startsNs.map((nextNs, gpu) => (after.endsNs[gpu] + nextNs) / 2);
+      const neighbours = [...before.endsNs, ...middles, ...after.startsNs];
       const moments = neighbours.filter(Number.isFinite).map((ns) => ({ startNs: ns, endNs: ns }));
       const ranges = merged([context, ...moments]);
       this.columns.clear();
@@ -85,7 +108,7 @@ export class TraceWindows {
     const sampled: number[] = [];
     let skip = 0;
     for (const block of this.spans.blocks.touching(ALL_TIME)) {
-      this.#typesOf(block);
+      this.#work.add(block, this.#ownersOf(block));
       for (; skip < block.length; skip += stride)
         sampled.push(block.records[skip * SpanField.size + SpanField.startNs]);
       skip -= block.length;
@@ -94,43 +117,41 @@ export class TraceWindows {
     return (this.#edges = [-Infinity, ...new Set(inner), Infinity]);
   }
 
-  #workBySlice(edges: number[]): WorkBySlice[] {
-    const gpus = new Map<string, WorkBySlice>();
-    const filled = (ns: number): Float64Array => new Float64Array(edges.length - 1).fill(ns);
-    const byTrack = this.columns.tracks.map((track) =>
-      isWork(track)
-        ? remember(gpus, gpuKeyOf(track), () => ({ startNs: filled(Infinity), endNs: filled(-Infinity) }))
-        : undefined,
-    );
-    let slice = 0;
-    for (const block of this.spans.blocks.touching(ALL_TIME)) {
-      const owners = this.#typesOf(block).map((type) => type && byTrack[type.track]);
-      if (!owners.some(Boolean)) continue;
-      const { records } = block;
-      forEachTouching(block, ALL_TIME, (at) => {
-        const gpu = owners[records[at + SpanField.type]];
-        if (!gpu) return;
-        const startNs = records[at + SpanField.startNs];
-        if (startNs < edges[slice] || startNs >= edges[slice + 1])
-          slice = firstWhere(0, edges.length, (edge) => edges[edge] > startNs) - 1;
-        gpu.startNs[slice] = Math.min(gpu.startNs[slice], startNs);
-        gpu.endNs[slice] = Math.max(gpu.endNs[slice], records[at + SpanField.endNs]);
-      });
+  #workAround(ns: number): Neighbours {
+    const touching = this.spans.blocks.touching({ startNs: ns, endNs: ns });
+    return this.#work.around(ns, touching, (block) => this.#ownersOf(block));
+  }
+
+  /** The columns meet each track and role here. */
+  #ownersOf(block: SpanBlock): Owners {
+    const [{ types }, spelt] = [block, this.spans.spell(block)];
+    const owners = new Int32Array(types.length);
+    for (let type = 0; type < types.length; type++) {
+      const key = types[type].track * ROLE_KEYS + types[type].role;
+      if (!this.#owners.has(key)) this.#owners.set(key, this.#meet(spelt.track(type), types[type].role));
+      owners[type] = this.#owners.get(key)!;
     }
-    return [...gpus.values()];
+    return owners;
+  }
+
+  #meet(stored: SpanTrack | undefined, role: number): number {
+    if (!stored) return -1;
+    const track = this.columns.tracks[this.columns.meet(stored, spanRoles[role - 1] ?? '')];
+    return isWork(track) ? remember(this.#gpus, gpuKeyOf(track), () => this.#gpus.size) : -1;
   }
 
   /** Where the launches are of work that has none in the columns. A host can be any number of launches ahead. */
   #earlierLaunches(): TimeRange[] {
     const { columns } = this;
     const { correlation } = columns;
-    const linked = where(columns.all(), (span) => correlation[span] > 0);
-    const onHost = onTracks(columns, linked, ({ kind }) => kind === 'host');
-    const linkedWork = onTracks(columns, linked, isWork);
-    const present = new Correlated(correlation, onHost);
-    const unlinked = where(linkedWork, (span) => present.first(correlation[span]) === NONE);
-    const missing = new Correlated(correlation, unlinked);
+    const all = columns.all();
+    const present = new Correlated(
+      correlation,
+      onTracks(columns, all, ({ kind }) => kind === 'host'),
+    );
+    const unlinked = Int32Array.from(present.lacking(onTracks(columns, all, isWork)));
     if (unlinked.length === 0) return [];
+    const missing = new Correlated(correlation, unlinked);
     const ranges: TimeRange[] = [];
     for (const block of this.spans.blocks.linking(Array.from(unlinked, (span) => correlation[span]))) {
       const isHost = this.#typesOf(block).map((type) => type && columns.tracks[type.track].kind === 'host');
@@ -153,28 +174,30 @@ export class TraceWindows {
     ranges.forEach((range, position) => {
       const others = position > 0 ? [...added, ranges[position - 1]] : added;
       for (const block of this.spans.blocks.touching(range)) {
-        const [{ records }, types] = [block, this.#typesOf(block)];
-        forEachTouching(block, range, (at) => {
-          const type = types[records[at + SpanField.type]];
-          if (!type || (kind && columns.tracks[type.track].kind !== kind)) return;
-          const startNs = records[at + SpanField.startNs];
-          const endNs = records[at + SpanField.endNs];
-          for (const other of others) if (endNs >= other.startNs && startNs <= other.endNs) return;
-          columns.add(type, startNs, endNs, records[at + SpanField.correlation]);
-        });
+        const all = this.#typesOf(block);
+        const types = kind
+          ? all.map((type) => (type && columns.tracks[type.track].kind === kind ? type : undefined))
+          : all;
+        addTouching(columns, block, types, range, others);
       }
     });
   }
 
-  #typesOf(block: SpanBlock): (TraceType | undefined)[] {
+  #typesOf(block: SpanBlock): BlockTypes {
     return remember(this.#typesByBlock, block, () => {
-      if (this.#types.size > MAX_REMEMBERED_TYPES) this.#types.clear();
+      if (this.#typeCount > MAX_REMEMBERED_TYPES) {
+        this.#types.clear();
+        this.#typeCount = 0;
+      }
       const spelt = this.spans.spell(block);
       return block.types.map(({ track, name, role }, position) => {
         const kind = spelt.track(position)?.kind;
         const isDetailed = kind && hasNote({ kind, role: spanRoles[role - 1] });
-        return remember(this.#types, `${track} ${name} ${role}${isDetailed ? block.details(position) : ''}`, () => {
+        const key = (name * TRACK_KEYS + track) * ROLE_KEYS + role;
+        const byDetails = remember(this.#types, key, () => new Map<string, TraceType | undefined>());
+        return remember(byDetails, isDetailed ? block.details(position) : '', () => {
           const type = spelt.type(position);
+          this.#typeCount++;
           return type && this.columns.typeOf({ ...type, details: isDetailed ? spelt.pattern(position) : undefined });
         });
       });

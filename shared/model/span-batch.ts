@@ -33,8 +33,11 @@ export function liftNumbers(details: Span['details']): { pattern: SpanType['deta
 }
 
 /** A copy with room for at least as many again, and `more`. */
-export function withRoom(numbers: Float64Array, more: number): Float64Array<ArrayBuffer> {
-  const larger = new Float64Array(2 * numbers.length + more);
+export function withRoom<Column extends Float64Array | Int32Array | Uint32Array | Uint8Array>(
+  numbers: Column,
+  more: number,
+): Column {
+  const larger = new (numbers.constructor as new (length: number) => Column)(2 * numbers.length + more);
   larger.set(numbers);
   return larger;
 }

@@ -3,7 +3,7 @@ import { remember } from '../base/remember.ts';
 import type { TimeRange } from '../model/timeline.ts';
 import { causeOf } from './explain.ts';
 import { UNNAMED_HOST_CODE, type GpuActivity } from './explanation.ts';
-import type { TraceFacts } from './facts.ts';
+import type { Label, TraceFacts } from './facts.ts';
 
 interface Crowd extends TimeRange {
   idleNs: number;
@@ -31,8 +31,7 @@ export function activityOf(facts: TraceFacts, range: TimeRange, pixels: number):
   const pixelNs = (range.endNs - range.startNs) / pixels;
   const positionOf = (ns: number): number => (ns - range.startNs) / pixelNs;
   const byGpu = new Map<number, Tracks>();
-  const { gpus, labels, names } = facts.scan(range, (known) => (label, startNs, endNs) => {
-    const { type, owner } = known.labels[label];
+  const add = ({ type, owner }: Label, label: number, startNs: number, endNs: number): void => {
     if (type !== 'idle' && type !== 'queued') return;
     const tracks = remember(byGpu, owner, () => new Tracks(pixels));
     if (type === 'queued') {
@@ -50,6 +49,9 @@ export function activityOf(facts: TraceFacts, range: TimeRange, pixels: number):
     crowd.endNs = Math.max(crowd.endNs, endNs);
     crowd.idleNs += ns;
     crowd.nsByLabel.set(label, (crowd.nsByLabel.get(label) ?? 0) + ns);
+  };
+  const { gpus, labels, names } = facts.scan(range, (known) => ({ label, startNs, endNs, length }) => {
+    for (let at = 0; at < length; at++) add(known.labels[label[at]], label[at], startNs[at], endNs[at]);
   });
   return gpus.map((gpu, owner) => {
     const { idle, depthChanges } = byGpu.get(owner) ?? new Tracks(pixels);

@@ -1,7 +1,8 @@
 import { remember } from '../base/remember.ts';
 import { ByTrack } from '../model/by-track.ts';
 import type { DeviceLocation } from '../model/series.ts';
-import { spanRoles, type Span, type SpanKind, type SpanRole, type SpanType } from '../model/sink.ts';
+import { spanRoles, type Span, type SpanKind, type SpanType } from '../model/sink.ts';
+import { withRoom } from '../model/span-batch.ts';
 import { isCollectiveKernel } from './roles.ts';
 import { inTimeOrder } from './time-order.ts';
 
@@ -21,16 +22,14 @@ export const NO_SPANS: Spans = new Int32Array();
 
 export const PAGEABLE = 'pageable';
 
-const ROLES = [undefined, ...spanRoles];
+const ROLES = ['', ...spanRoles] as const;
+/** Empty for none. */
+export type Role = (typeof ROLES)[number];
+
+const FIRST_SPANS = 1280;
 
 /** Whether the analysis reads the details of such a span. */
 export const hasNote = ({ kind, role }: Pick<Span, 'kind' | 'role'>): boolean => kind === 'copy' || role === 'operator';
-
-function resized<Column extends Float64Array | Uint32Array | Uint8Array>(column: Column, length: number): Column {
-  const other = new (column.constructor as new (length: number) => Column)(length);
-  other.set(column);
-  return other;
-}
 
 /** What the analysis needs of each span. A span is known by its position in the columns. */
 export class TraceColumns {
@@ -50,8 +49,8 @@ export class TraceColumns {
   /** The tracks of the threads that launch, or mark steps. */
   readonly feeding = new Set<number>();
   /** All that any span has had. Most traces lack most. */
-  readonly #roles = new Set<SpanRole | undefined>();
-  #role = new Uint8Array();
+  readonly #roles = new Set<Role>();
+  #role = new Uint32Array();
   readonly #nameIds = new Map([['', 0]]);
   readonly #trackIds = new ByTrack<number>();
 
@@ -63,14 +62,12 @@ export class TraceColumns {
 
   typeOf(type: SpanType): TraceType {
     const { kind, name, details } = type;
-    const role = type.role ?? (kind === 'kernel' && isCollectiveKernel(name) ? 'communication' : undefined);
+    const role = type.role ?? (kind === 'kernel' && isCollectiveKernel(name) ? 'communication' : '');
     // The first release's tracer said so only in a copy's name.
     const isReadback = kind === 'copy' && (details?.direction === 'device to host' || name === 'Copy device to host');
     const isPageable = kind === 'copy' && details?.memory === PAGEABLE;
     const note = role === 'operator' ? details?.['Input Dims'] : isPageable && PAGEABLE;
-    const track = this.#trackOf(type);
-    this.#roles.add(role);
-    if (role === 'launch' || role === 'step') this.feeding.add(track);
+    const track = this.meet(type, role);
     return {
       track,
       name: this.#idOf(name),
@@ -80,9 +77,17 @@ export class TraceColumns {
     };
   }
 
+  /** Notes that a track has spans of a role, and gives its position. */
+  meet(place: Omit<SpanType, 'name'>, role: Role): number {
+    const track = this.#trackOf(place);
+    this.#roles.add(role);
+    if (role === 'launch' || role === 'step') this.feeding.add(track);
+    return track;
+  }
+
   add(type: TraceType, startNs: number, endNs: number, correlation: number): void {
     const at = this.length++;
-    if (at === this.startNs.length) this.#resize(Math.ceil(at * 1.5) + 1024);
+    if (at === this.startNs.length) this.#grow();
     this.startNs[at] = startNs;
     this.endNs[at] = Math.max(startNs, endNs);
     this.correlation[at] = correlation;
@@ -98,11 +103,11 @@ export class TraceColumns {
     this.length = 0;
   }
 
-  role(span: number): SpanRole | undefined {
+  role(span: number): Role {
     return ROLES[this.#role[span]];
   }
 
-  setRole(span: number, role: SpanRole | undefined): void {
+  setRole(span: number, role: Role): void {
     this.#roles.add(role);
     this.#role[span] = ROLES.indexOf(role);
   }
@@ -117,12 +122,10 @@ export class TraceColumns {
     return spans;
   }
 
-  withRole(spans: Spans, isWanted: (role: SpanRole | undefined) => boolean): Spans {
-    return marked(
-      spans,
-      this.#role,
-      Uint8Array.from(ROLES, (role) => Number(this.#roles.has(role) && isWanted(role))),
-    );
+  withRole(spans: Spans, isWanted: (role: Role) => boolean): Spans {
+    if ([...this.#roles].every(isWanted)) return spans;
+    const marks = Uint8Array.from(ROLES, (role) => Number(this.#roles.has(role) && isWanted(role)));
+    return marked(spans, this.#role, marks);
   }
 
   /** By start, and a span before those nested in it. */
@@ -136,21 +139,21 @@ export class TraceColumns {
     return id;
   }
 
-  #trackOf({ device, tile, kind, lane = '', deviceName = device, rank }: SpanType): number {
+  #trackOf({ device, tile, kind, lane = '', deviceName = device, rank }: Omit<SpanType, 'name'>): number {
     return this.#trackIds.remember({ device, tile, kind, lane }, () => {
       return this.tracks.push({ device, tile, kind, deviceName, rank: rank ?? null }) - 1;
     });
   }
 
-  #resize(length: number): void {
-    this.startNs = resized(this.startNs, length);
-    this.endNs = resized(this.endNs, length);
-    this.correlation = resized(this.correlation, length);
-    this.track = resized(this.track, length);
-    this.name = resized(this.name, length);
-    this.note = resized(this.note, length);
-    this.readback = resized(this.readback, length);
-    this.#role = resized(this.#role, length);
+  #grow(): void {
+    this.startNs = withRoom(this.startNs, FIRST_SPANS);
+    this.endNs = withRoom(this.endNs, FIRST_SPANS);
+    this.correlation = withRoom(this.correlation, FIRST_SPANS);
+    this.track = withRoom(this.track, FIRST_SPANS);
+    this.name = withRoom(this.name, FIRST_SPANS);
+    this.note = withRoom(this.note, FIRST_SPANS);
+    this.readback = withRoom(this.readback, FIRST_SPANS);
+    this.#role = withRoom(this.#role, FIRST_SPANS);
   }
 }
 
@@ -167,15 +170,20 @@ export function onTracks(
   );
 }
 
+let scratch = new Int32Array();
+
 /** Those whose value in a column is a marked position. */
-function marked(spans: Spans, column: Uint32Array | Uint8Array, marks: Uint8Array): Spans {
+function marked(spans: Spans, column: Uint32Array, marks: Uint8Array): Spans {
   if (!marks.includes(1)) return NO_SPANS;
+  if (scratch.length < spans.length) scratch = withRoom(scratch, spans.length);
+  const count = gather(spans, column, marks, scratch);
+  return count === spans.length ? spans : scratch.slice(0, count);
+}
+
+function gather(spans: Spans, column: Uint32Array, marks: Uint8Array, into: Spans): number {
   let count = 0;
-  for (let at = 0; at < spans.length; at++) count += marks[column[spans[at]]];
-  if (count === spans.length) return spans;
-  const found = new Int32Array(count);
-  for (let at = 0, next = 0; next < count; at++) if (marks[column[spans[at]]]) found[next++] = spans[at];
-  return found;
+  for (let at = 0; at < spans.length; at++) count += marks[column[(into[count] = spans[at])]];
+  return count;
 }
 
 /** As `filter` does, which is several times slower on a typed array. */
@@ -186,26 +194,41 @@ export function where(spans: Spans, isWanted: (span: number) => boolean): Spans 
   return found.subarray(0, count);
 }
 
+interface Group {
+  count: number;
+  spans: Spans;
+}
+
 /** Groups spans by a key of their tracks, in the order of each group's first span. */
 export function byTrackKey(
   { track, tracks }: TraceColumns,
   spans: Spans,
   keyOf: (track: TraceTrack, position: number) => string,
 ): Map<string, Spans> {
-  const groups = new Map<string, { count: number; spans: Spans }>();
-  const byTrack = new Array<{ count: number; spans: Spans } | undefined>(tracks.length);
-  for (let at = 0; at < spans.length; at++) {
-    const own = track[spans[at]];
-    (byTrack[own] ??= remember(groups, keyOf(tracks[own], own), () => ({ count: 0, spans }))).count++;
-  }
+  const groups = new Map<string, Group>();
+  const byTrack: Group[] = [];
+  const { counts, seen } = countByTrack(track, spans, tracks.length);
+  for (const own of seen)
+    (byTrack[own] = remember(groups, keyOf(tracks[own], own), () => ({ count: 0, spans }))).count += counts[own];
   if (groups.size > 1) {
     for (const group of groups.values()) [group.spans, group.count] = [new Int32Array(group.count), 0];
-    for (let at = 0; at < spans.length; at++) {
-      const group = byTrack[track[spans[at]]]!;
-      group.spans[group.count++] = spans[at];
-    }
+    deal(track, spans, byTrack);
   }
   return new Map([...groups].map(([key, group]) => [key, group.spans]));
+}
+
+function countByTrack(track: Uint32Array, spans: Spans, tracks: number): { counts: Int32Array; seen: number[] } {
+  const found = { counts: new Int32Array(tracks), seen: [] as number[] };
+  for (let at = 0; at < spans.length; at++)
+    if (found.counts[track[spans[at]]]++ === 0) found.seen.push(track[spans[at]]);
+  return found;
+}
+
+function deal(track: Uint32Array, spans: Spans, byTrack: Group[]): void {
+  for (let at = 0; at < spans.length; at++) {
+    const group = byTrack[track[spans[at]]];
+    group.spans[group.count++] = spans[at];
+  }
 }
 
 export const gpuKeyOf = ({ device, tile, rank }: Omit<TraceTrack, 'kind'>): string => `${rank} ${tile} ${device}`;

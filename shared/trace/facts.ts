@@ -1,7 +1,6 @@
 // A trace is boiled down to facts: stretches of time, each with a label. Every figure of an explanation is a sum of
 // facts by label, so a recording can keep sums for blocks of them, and answer for any range without reading them all.
 import { remember } from '../base/remember.ts';
-import { isWork } from '../model/sink.ts';
 import type { TimeRange } from '../model/timeline.ts';
 import type { TraceTrack } from './columns.ts';
 import type { Gpu, Step } from './explanation.ts';
@@ -42,8 +41,6 @@ export interface Catalogue {
   steps: Step[];
 }
 
-export type FactVisitor = (label: number, startNs: number, endNs: number) => void;
-
 /** Numbers labels. Making a key costs more than the rest of a fact, so the last label of each hash is tried first. */
 export class Labels {
   readonly all: Label[] = [];
@@ -58,9 +55,13 @@ export class Labels {
       const isSame = label.type === type && label.owner === owner && label.tag === tag && label.name === name;
       if (isSame && label.operator === operator && label.shapes === shapes && label.range === range) return recent;
     }
-    const key = [type, owner, name, operator, shapes, range, tag].join();
-    const add = (): number => this.all.push({ type, owner, tag, name, operator, shapes, range }) - 1;
-    return (this.#recent[slot] = remember(this.#ids, key, add));
+    return (this.#recent[slot] = this.#lookUp({ type, owner, tag, name, operator, shapes, range }));
+  }
+
+  #lookUp(label: Label): number {
+    const { type, owner, tag, name, operator, shapes, range } = label;
+    const key = `${type} ${owner} ${name} ${operator} ${shapes} ${range} ${tag}`;
+    return remember(this.#ids, key, () => this.all.push(label) - 1);
   }
 }
 
@@ -80,88 +81,67 @@ export interface Total extends TimeRange {
 
 /** Undefined where nothing was measured. */
 export type JoulesOf = (device: string, startNs: number, endNs: number) => number | undefined;
-type Meter = (label: number, startNs: number, endNs: number) => number;
-type Known = Pick<Catalogue, 'labels' | 'tracks'>;
 
-/** A fact's joules, as far as it lies in a range. */
-export function meterOf({ labels, tracks }: Known, range: TimeRange, joulesOf?: JoulesOf): Meter | undefined {
-  if (!joulesOf) return undefined;
-  return (label, startNs, endNs) => {
-    const { type, owner } = labels[label];
-    if (type !== 'span' || !isWork(tracks[owner])) return NaN;
-    return joulesOf(tracks[owner].device, Math.max(startNs, range.startNs), Math.min(endNs, range.endNs)) ?? NaN;
-  };
-}
-
-const sumOfKnown = (a: number, b: number): number => (Number.isNaN(a) ? b : Number.isNaN(b) ? a : a + b);
-
-export class Totals {
-  readonly #byLabel: (Total | undefined)[] = [];
-  #list: Total[] = [];
-
-  adder(meter?: Meter): FactVisitor {
-    return (label, startNs, endNs) => {
-      const total = this.#of(label);
-      const ns = endNs - startNs;
-      total.count++;
-      total.totalNs += ns;
-      if (ns < total.minNs) total.minNs = ns;
-      if (ns > total.maxNs) {
-        total.maxNs = ns;
-        total.longestStartNs = startNs;
-      }
-      if (startNs < total.startNs) total.startNs = startNs;
-      if (endNs > total.endNs) total.endNs = endNs;
-      if (meter) total.joules = sumOfKnown(total.joules, meter(label, startNs, endNs));
-    };
-  }
-
-  merge(more: Total): void {
-    const total = this.#of(more.label);
-    total.count += more.count;
-    total.totalNs += more.totalNs;
-    total.joules = sumOfKnown(total.joules, more.joules);
-    if (more.minNs < total.minNs) total.minNs = more.minNs;
-    if (more.maxNs > total.maxNs) [total.maxNs, total.longestStartNs] = [more.maxNs, more.longestStartNs];
-    if (more.startNs < total.startNs) total.startNs = more.startNs;
-    if (more.endNs > total.endNs) total.endNs = more.endNs;
-  }
-
-  /** In the order of their labels. */
-  list(): Total[] {
-    return this.#list.toSorted((a, b) => a.label - b.label);
-  }
-
-  clear(): void {
-    for (const { label } of this.#list) this.#byLabel[label] = undefined;
-    this.#list = [];
-  }
-
-  #of(label: number): Total {
-    while (this.#byLabel.length <= label) this.#byLabel.push(undefined);
-    let total = this.#byLabel[label];
-    if (total) return total;
-    const [count, totalNs, longestStartNs, joules] = [0, 0, 0, NaN];
-    const [minNs, maxNs, startNs, endNs] = [Infinity, -Infinity, Infinity, -Infinity];
-    total = { label, count, totalNs, minNs, maxNs, longestStartNs, startNs, endNs, joules };
-    this.#list.push(total);
-    return (this.#byLabel[label] = total);
-  }
-}
+export type Known = Pick<Catalogue, 'labels' | 'tracks'>;
 
 export interface FactRange extends TimeRange {
   /** Whether spans too count only with their part inside. */
   cutsSpans?: boolean;
 }
 
+export const FACTS_PER_BATCH = 2 ** 13;
+
+/** Takes a batch, which it may change and must not keep. */
+export type FactTaker = (facts: FactBatch) => void;
+
+/** A trace has millions of facts, so they travel in columns. */
+export class FactBatch {
+  length = 0;
+  readonly label = new Int32Array(FACTS_PER_BATCH);
+  readonly startNs = new Float64Array(FACTS_PER_BATCH);
+  readonly endNs = new Float64Array(FACTS_PER_BATCH);
+  readonly #take: FactTaker;
+
+  constructor(take: FactTaker) {
+    this.#take = take;
+  }
+
+  add(label: number, startNs: number, endNs: number): void {
+    const at = this.length++;
+    this.label[at] = label;
+    this.startNs[at] = startNs;
+    this.endNs[at] = endNs;
+    if (at === FACTS_PER_BATCH - 1) this.flush();
+  }
+
+  flush(): void {
+    if (this.length > 0) this.#take(this);
+    this.length = 0;
+  }
+}
+
+function keepWithin(facts: FactBatch, range: FactRange, labels: Label[]): void {
+  const { label, startNs, endNs, length } = facts;
+  const { startNs: firstNs, endNs: lastNs } = range;
+  let kept = 0;
+  while (kept < length && startNs[kept] >= firstNs && endNs[kept] <= lastNs) kept++;
+  for (let at = kept; at < length; at++) {
+    if (endNs[at] < firstNs || startNs[at] > lastNs) continue;
+    const isSpan = labels[label[at]].type === 'span';
+    const isWhole = isSpan && !range.cutsSpans;
+    label[kept] = label[at];
+    startNs[kept] = isWhole ? startNs[at] : Math.max(startNs[at], firstNs);
+    endNs[kept] = isWhole ? endNs[at] : Math.min(endNs[at], lastNs);
+    if (isSpan || endNs[kept] > startNs[kept]) kept++;
+  }
+  facts.length = kept;
+}
+
 /** Passes on the facts of a range. */
-export function within(range: FactRange, labels: Label[], visit: FactVisitor): FactVisitor {
-  return (label, startNs, endNs) => {
-    if (endNs < range.startNs || startNs > range.endNs) return;
-    const isSpan = labels[label].type === 'span';
-    if (isSpan && !range.cutsSpans) return visit(label, startNs, endNs);
-    const [fromNs, toNs] = [Math.max(startNs, range.startNs), Math.min(endNs, range.endNs)];
-    if (isSpan || toNs > fromNs) visit(label, fromNs, toNs);
+export function within(range: FactRange, labels: Label[], take: FactTaker): FactTaker {
+  return (facts) => {
+    keepWithin(facts, range, labels);
+    take(facts);
   };
 }
 
@@ -169,6 +149,6 @@ export function within(range: FactRange, labels: Label[], visit: FactVisitor): F
 export interface TraceFacts {
   /** Without `joulesOf`, the totals' joules mean nothing. */
   totals(range: FactRange, joulesOf?: JoulesOf): { catalogue: Catalogue; totals: Iterable<Total> };
-  /** Gives the facts of a range to the visitor that `visitorFor` makes. */
-  scan(range: TimeRange, visitorFor: (known: Known) => FactVisitor): Catalogue;
+  /** Gives the facts of a range to the taker that `takerFor` makes. */
+  scan(range: TimeRange, takerFor: (known: Known) => FactTaker): Catalogue;
 }

@@ -2,9 +2,9 @@
 import type { TimeRange } from '../model/timeline.ts';
 import { NO_SPANS, onTracks, type Spans, type TraceColumns } from './columns.ts';
 import type { Gpu } from './explanation.ts';
-import type { FactVisitor, Label, Labels } from './facts.ts';
+import type { FactBatch, Label, Labels } from './facts.ts';
 import type { Host, Process } from './host.ts';
-import { IdleJudge, type Gap, type IdleTag, type IdleVisitor } from './idle.ts';
+import { IdleJudge, type Gap, type IdleTag } from './idle.ts';
 import { Layer, NONE, Pieces, cut } from './layer.ts';
 import { StepTimes } from './steps.ts';
 
@@ -23,7 +23,7 @@ export interface Scene {
   columns: TraceColumns;
   host: Host;
   labels: Labels;
-  visit: FactVisitor;
+  facts: FactBatch;
 }
 
 const typeOf = (columns: TraceColumns, span: number): 'compute' | 'communication' | 'copy' =>
@@ -42,7 +42,7 @@ function byType(columns: TraceColumns, work: Spans): Spans[] {
 export class GpuFacts {
   readonly steps = new StepTimes();
   readonly #owner: number;
-  readonly #judge = new IdleJudge();
+  readonly #judge: IdleJudge;
   /** The key of the process of its first launch. */
   #linked?: string;
   #reachedNs = -Infinity;
@@ -52,32 +52,25 @@ export class GpuFacts {
   constructor(
     readonly gpu: Gpu,
     owner: number,
+    { columns, labels, facts }: Scene,
   ) {
     this.#owner = owner;
+    this.#judge = new IdleJudge(columns, labels, facts, owner);
   }
 
   /** `work` is in time order. */
   add(scene: Scene, work: Spans, throttles: Layer): void {
-    const { window, columns, host, labels, visit } = scene;
-    const { startNs, endNs } = columns;
-    const launches = new Int32Array(work.length);
-    for (let at = 0; at < work.length; at++) launches[at] = host.launchOf(work[at]);
-    const main = this.#processFor(host, launches);
+    const { window, columns, host } = scene;
+    const main = this.#processFor(host, work);
     this.steps.enter(columns, main?.steps ?? NO_SPANS);
-    const queued = labels.idOf('queued', this.#owner);
-    const extent = { startNs: startNs[work[0]], endNs: -Infinity };
-    for (let at = 0; at < work.length; at++) {
-      const span = work[at];
-      const launchedNs = startNs[launches[at] === NONE ? span : launches[at]];
-      const isInside = startNs[span] >= window.startNs && startNs[span] < window.endNs;
-      if (isInside && launchedNs < startNs[span]) visit(queued, launchedNs, startNs[span]);
-      this.steps.addWork(launchedNs, endNs[span]);
-      if (endNs[span] > extent.endNs) extent.endNs = endNs[span];
-    }
-
+    const extent = { startNs: columns.startNs[work[0]], endNs: this.#addQueued(scene, work) };
     this.steps.sweepFrom(this.#reachedNs);
-    this.#judge.enter(columns, work, window.context.startNs);
-    this.#sweep(scene, { work, launches, main, throttles, extent });
+    this.#judge.enter(work, window.context.startNs);
+    const busy = byType(columns, work)
+      .map((spans) => new Layer(columns, spans))
+      .filter(({ isEmpty }) => !isEmpty);
+    const pieces = new Pieces().start(busy, Math.max(extent.startNs, this.#reachedNs), extent.endNs);
+    this.#sweep(scene, pieces, work, main, throttles);
     this.steps.leave();
     if (!main) return;
     const before = { startNs: window.startNs, endNs: Math.min(window.endNs, extent.startNs) };
@@ -87,79 +80,85 @@ export class GpuFacts {
   }
 
   /** That of its launches or, in a trace that links none, the one of its rank that launches most. */
-  #processFor(host: Host, launches: Spans): Process | undefined {
-    const linked = launches.find((launch) => launch !== NONE);
-    if (linked !== undefined) this.#linked ??= host.processOf(linked).key;
+  #processFor(host: Host, work: Spans): Process | undefined {
+    const linked = this.#linked === undefined ? work.find((span) => host.launchOf(span) !== NONE) : undefined;
+    if (linked !== undefined) this.#linked = host.processOf(host.launchOf(linked)).key;
     return host.processes
       .filter(({ key, rank }) => (this.#linked ? key === this.#linked : rank === this.gpu.rank))
       .sort((a, b) => b.launchesAndWaits.length - a.launchesAndWaits.length)[0];
   }
 
+  /** It also tells the steps of their work. Gives the last end. */
+  #addQueued({ window, columns, host, labels, facts }: Scene, work: Spans): number {
+    const { startNs, endNs } = columns;
+    const queued = labels.idOf('queued', this.#owner);
+    let lastNs = -Infinity;
+    for (let at = 0; at < work.length; at++) {
+      const span = work[at];
+      const launch = host.launchOf(span);
+      const launchedNs = startNs[launch === NONE ? span : launch];
+      const isInside = startNs[span] >= window.startNs && startNs[span] < window.endNs;
+      if (isInside && launchedNs < startNs[span]) facts.add(queued, launchedNs, startNs[span]);
+      this.steps.addWork(launchedNs, endNs[span]);
+      if (endNs[span] > lastNs) lastNs = endNs[span];
+    }
+    return lastNs;
+  }
+
   /** A stretch that starts in the window is kept whole, as far as the context goes. */
-  #sweep(scene: Scene, { work, launches, main, throttles, extent }: Sweep): void {
-    const { window, columns, host, labels, visit } = scene;
+  #sweep(scene: Scene, piece: Pieces, work: Spans, main: Process | undefined, throttles: Layer): void {
+    const { window, columns, host, labels, facts } = scene;
     const compute = labels.idOf('compute', this.#owner);
-    let next = 0;
-    const busy = byType(columns, work)
-      .map((spans) => new Layer(columns, spans))
-      .filter(({ span }) => span.length > 0);
-    const visitIdle: IdleVisitor = (tag, span, fromNs, toNs) =>
-      visit(labels.idOf('idle', this.#owner, tag, span === NONE ? 0 : columns.name[span]), fromNs, toNs);
-    const piece = new Pieces().start(busy, Math.max(extent.startNs, this.#reachedNs), extent.endNs);
+    const gap: Gap = { startNs: NaN, endNs: NaN, next: 0, launch: NONE, previousLaunch: NONE, process: main };
     while (piece.next() && piece.fromNs < window.endNs) {
-      const { span, fromNs, toNs: wholeToNs } = piece;
-      const toNs = (this.#reachedNs = Math.min(wholeToNs, window.context.endNs));
+      const { span, fromNs } = piece;
+      const toNs = (this.#reachedNs = Math.min(piece.toNs, window.context.endNs));
       if (span === NONE) {
-        while (next < work.length - 1 && columns.startNs[work[next]] < wholeToNs) next++;
-        const launch = launches[next];
-        const process = launch === NONE ? main : host.processOf(launch);
-        const previousLaunch = next > 0 ? launches[next - 1] : NONE;
-        this.#addGap({ startNs: fromNs, endNs: wholeToNs, next, launch, previousLaunch, process }, toNs, visitIdle);
+        gap.startNs = fromNs;
+        gap.endNs = piece.toNs;
+        while (gap.next < work.length - 1 && columns.startNs[work[gap.next]] < gap.endNs) gap.next++;
+        gap.launch = host.launchOf(work[gap.next]);
+        gap.previousLaunch = gap.next > 0 ? host.launchOf(work[gap.next - 1]) : NONE;
+        gap.process = gap.launch === NONE ? main : host.processOf(gap.launch);
+        if (gap.process === undefined || gap.process.pauses.isEmpty) this.#charge(gap);
+        else this.#chargeUnpaused(gap, gap.process.pauses);
         continue;
       }
       const type = typeOf(columns, span);
       this.steps.spend(type, fromNs, toNs);
       if (type !== 'compute') {
-        visit(labels.idOf(type, this.#owner, columns.names[columns.note[span]], columns.name[span]), fromNs, toNs);
+        facts.add(labels.idOf(type, this.#owner, columns.names[columns.note[span]], columns.name[span]), fromNs, toNs);
         continue;
       }
-      visit(compute, fromNs, toNs);
-      if (throttles.span.length > 0) this.#addCovered(scene, 'throttled', throttles, { startNs: fromNs, endNs: toNs });
+      facts.add(compute, fromNs, toNs);
+      if (!throttles.isEmpty) this.#addCovered(scene, 'throttled', throttles, { startNs: fromNs, endNs: toNs });
     }
   }
 
-  #addGap(whole: Gap, untilNs: number, visit: IdleVisitor): void {
-    if (!whole.process?.pauses.span.length) return this.#charge(whole, untilNs, visit);
-    const piece = new Pieces().start([whole.process.pauses], whole.startNs, whole.endNs);
-    while (piece.next() && piece.fromNs < untilNs) {
+  #chargeUnpaused(whole: Gap, pauses: Layer): void {
+    const piece = new Pieces().start([pauses], whole.startNs, whole.endNs);
+    while (piece.next() && piece.fromNs < this.#reachedNs) {
       if (piece.span === NONE) {
-        this.#charge({ ...whole, startNs: piece.fromNs, endNs: piece.toNs }, untilNs, visit);
+        this.#charge({ ...whole, startNs: piece.fromNs, endNs: piece.toNs });
       } else {
         this.#openCause = undefined;
-        this.steps.spend('paused', piece.fromNs, Math.min(piece.toNs, untilNs));
+        this.steps.spend('paused', piece.fromNs, Math.min(piece.toNs, this.#reachedNs));
       }
     }
   }
 
-  #charge(gap: Gap, untilNs: number, visit: IdleVisitor): void {
+  /** As far as the sweep has reached. */
+  #charge(gap: Gap): void {
     const cause = this.#openCause ?? this.#judge.causeOf(gap);
-    this.#openCause = gap.endNs > untilNs ? cause : undefined;
-    this.#judge.charge(gap, cause, Math.min(gap.endNs, untilNs), visit);
+    this.#openCause = gap.endNs > this.#reachedNs ? cause : undefined;
+    this.#judge.charge(gap, cause, Math.min(gap.endNs, this.#reachedNs));
   }
 
-  #addCovered(scene: Scene, type: Label['type'], layer: Layer, { startNs, endNs }: TimeRange, role?: string): void {
-    const { columns, labels, visit } = scene;
+  #addCovered(scene: Scene, type: Label['type'], layer: Layer, { startNs, endNs }: TimeRange, role = ''): void {
+    const { columns, labels, facts } = scene;
     cut([layer], startNs, endNs, (span, fromNs, toNs) => {
       if (span !== NONE && columns.role(span) === role)
-        visit(labels.idOf(type, this.#owner, role, columns.name[span]), fromNs, toNs);
+        facts.add(labels.idOf(type, this.#owner, role, columns.name[span]), fromNs, toNs);
     });
   }
-}
-
-interface Sweep {
-  work: Spans;
-  launches: Spans;
-  main?: Process;
-  throttles: Layer;
-  extent: TimeRange;
 }

@@ -1,11 +1,11 @@
 // What the host was doing at each moment, and in which operator and range it made each launch.
 import { firstWhere } from '../base/numbers.ts';
-import type { SpanRole } from '../model/sink.ts';
 import {
   byTrackKey,
   onTracks,
   processKeyOf,
   where,
+  type Role,
   type Spans,
   type TraceColumns,
   type TraceTrack,
@@ -13,6 +13,7 @@ import {
 import { Correlated } from './correlated.ts';
 import { Layer, NONE } from './layer.ts';
 import { isCall, isFrameworkRange } from './roles.ts';
+import { Cursor } from './time-order.ts';
 
 /** Unless they say otherwise, its parts are of the threads that give the GPU work. Lists are in time order. */
 export class Process {
@@ -25,8 +26,8 @@ export class Process {
   readonly namers: Layer[];
   /** Compiling and communication, on any thread. */
   readonly blockers: Layer;
-  /** By their ends. */
   readonly waits: number[];
+  #waitEnds = new Cursor(Float64Array.of(Infinity));
   readonly launchesAndWaits: Spans;
   /** Launches with no work of their own, as when a list that was filled earlier is handed over. */
   readonly submissions: Spans;
@@ -39,8 +40,7 @@ export class Process {
     isShown: (range: number) => boolean,
   ) {
     const { tracks, track, correlation } = columns;
-    const withRole = (among: Spans, ...roles: SpanRole[]): Spans =>
-      columns.withRole(among, (role) => roles.includes(role!));
+    const withRole = (among: Spans, ...roles: Role[]): Spans => columns.withRole(among, (role) => roles.includes(role));
     const feeding = new Set([...columns.feeding].map((at) => tracks[at]).filter((each) => processKeyOf(each) === key));
     const feeds = (thread: TraceTrack): boolean => feeding.size === 0 || feeding.has(thread);
     const own = onTracks(columns, spans, feeds);
@@ -54,12 +54,24 @@ export class Process {
     );
     this.calls = new Layer(columns, columns.withRole(own, isCall));
     this.operators = new Layer(columns, withRole(own, 'operator'));
-    this.namers = [this.ranges, this.calls, this.operators, otherThreadsRanges].filter(({ span }) => span.length > 0);
+    this.namers = [this.ranges, this.calls, this.operators, otherThreadsRanges].filter(({ isEmpty }) => !isEmpty);
     this.blockers = new Layer(columns, withRole(spans, 'compile', 'communication'));
     this.pauses = new Layer(columns, withRole(spans, 'pause'));
     this.waits = Array.from(withRole(own, 'wait'));
     this.launchesAndWaits = withRole(own, 'launch', 'wait');
     this.submissions = where(withRole(own, 'launch'), (span) => correlation[span] === 0);
+  }
+
+  /** Once all its waits are known. */
+  orderWaits({ endNs }: TraceColumns): void {
+    this.waits.sort((a, b) => endNs[a] - endNs[b]);
+    this.#waitEnds = new Cursor(Float64Array.from([...this.waits.map((wait) => endNs[wait]), Infinity]));
+  }
+
+  /** The last wait that has ended at a time, or `NONE`. */
+  waitBefore(ns: number): number {
+    const ended = this.#waitEnds.firstAfter(ns);
+    return ended > 0 ? this.waits[ended - 1] : NONE;
   }
 }
 
@@ -71,30 +83,30 @@ interface Open {
 }
 
 /** Of a runtime's call and the driver's calls in it, the outermost is the launch. `onHost` is in time order. */
-function launchesOf(columns: TraceColumns, onHost: Spans): Int32Array {
-  const { correlation, length, track, tracks } = columns;
-  const byCorrelation = new Correlated(correlation, onHost);
-  const launches = new Int32Array(length).fill(NONE);
-  const isDevice = Uint8Array.from(tracks, ({ kind }) => Number(kind !== 'host'));
-  for (let span = 0; span < length; span++)
-    if (correlation[span] > 0 && isDevice[track[span]]) launches[span] = byCorrelation.first(correlation[span]);
+function launchesOf(columns: TraceColumns, onHost: Spans, work: Spans): Int32Array {
+  const launches = new Int32Array(columns.length).fill(NONE);
+  link(new Correlated(columns.correlation, onHost), columns.correlation, work, launches);
   return launches;
+}
+
+function link(calls: Correlated, correlation: Float64Array, work: Spans, launches: Int32Array): void {
+  for (let at = 0; at < work.length; at++) launches[work[at]] = calls.first(correlation[work[at]]);
 }
 
 export class Host {
   readonly processes: Process[] = [];
-  /** An operator that only passes on to one of its own name is one call with it, as PyTorch counts. */
-  readonly repeats = new Set<number>();
   readonly #columns: TraceColumns;
+  readonly #repeats: Uint8Array;
   readonly #operator: Int32Array;
   readonly #range: Int32Array;
   readonly #byTrack: (Process | undefined)[];
-  /** For a span of a device, the call that it came from. */
+  /** For a kernel or a copy, the call that it came from. */
   readonly #launch: Int32Array;
 
-  /** `spans` are the host's that have a role, in time order. */
-  constructor(columns: TraceColumns, spans: Spans) {
+  /** `spans` are the host's that have a role, in time order, and `work` the devices' kernels and copies. */
+  constructor(columns: TraceColumns, spans: Spans, work: Spans) {
     this.#columns = columns;
+    this.#repeats = new Uint8Array(columns.length);
     this.#operator = new Int32Array(columns.length).fill(NONE);
     this.#range = new Int32Array(columns.length).fill(NONE);
     for (const thread of byTrackKey(columns, spans, (_, position) => String(position)).values()) this.#nest(thread);
@@ -103,14 +115,19 @@ export class Host {
       this.processes.push(new Process(key, columns, own, isShown));
     const byKey = new Map(this.processes.map((process) => [process.key, process]));
     this.#byTrack = columns.tracks.map((track) => byKey.get(processKeyOf(track)));
-    this.#launch = launchesOf(columns, spans);
+    this.#launch = launchesOf(columns, spans, work);
     const readback = columns.readback.subarray(0, columns.length);
     for (let copy = readback.indexOf(1); copy >= 0; copy = readback.indexOf(1, copy + 1)) this.#addImpliedWait(copy);
-    for (const { waits } of this.processes) waits.sort((a, b) => columns.endNs[a] - columns.endNs[b]);
+    for (const process of this.processes) process.orderWaits(columns);
   }
 
   launchOf(work: number): number {
     return this.#launch[work];
+  }
+
+  /** An operator that only passes on to one of its own name is one call with it, as PyTorch counts. */
+  isRepeat(span: number): boolean {
+    return this.#repeats[span] === 1;
   }
 
   processOf(span: number): Process {
@@ -149,16 +166,12 @@ export class Host {
     const columns = this.#columns;
     const { startNs, endNs, name, names } = columns;
     const open: Open[] = [];
-    const close = (): void => {
-      const { span, children, lastChild } = open.pop()!;
-      if (children === 1 && name[lastChild] === name[span] && columns.role(lastChild) === 'operator')
-        this.repeats.add(lastChild);
-    };
     for (let at = 0; at < thread.length; at++) {
       const span = thread[at];
       // By its middle, since rounded times let a span stick out of its parent or into the one before it.
-      while (open.length > 0 && endNs[open[open.length - 1].span] <= (startNs[span] + endNs[span]) / 2) close();
-      const parent = open.at(-1);
+      while (open.length > 0 && endNs[open[open.length - 1].span] <= (startNs[span] + endNs[span]) / 2)
+        this.#close(open.pop()!);
+      const parent = open.length > 0 ? open[open.length - 1] : undefined;
       if (columns.role(span) === 'pause') continue;
       if (parent) {
         parent.children++;
@@ -167,11 +180,18 @@ export class Host {
         this.#range[span] = this.#range[parent.span];
         if (parent.step && columns.role(span) === 'step') columns.setRole(span, 'range');
       }
-      const [role, outer] = [columns.role(span), this.#range[span]];
+      const role = columns.role(span);
+      const outer = this.#range[span];
       if (role === 'operator') this.#operator[span] = span;
       if (role === 'range' && (outer === NONE || !isFrameworkRange(names[name[span]]))) this.#range[span] = span;
       open.push({ span, step: role === 'step' || parent?.step === true, children: 0, lastChild: NONE });
     }
-    while (open.length > 0) close();
+    for (const each of open) this.#close(each);
+  }
+
+  #close({ span, children, lastChild }: Open): void {
+    const columns = this.#columns;
+    if (children === 1 && columns.name[lastChild] === columns.name[span] && columns.role(lastChild) === 'operator')
+      this.#repeats[lastChild] = 1;
   }
 }

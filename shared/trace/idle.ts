@@ -1,10 +1,11 @@
 // Why a GPU was idle. docs/explain.md gives these rules in words.
-import { firstWhere } from '../base/numbers.ts';
 import { NO_SPANS, type Spans, type TraceColumns } from './columns.ts';
 import type { IdleCause } from './explanation.ts';
+import type { FactBatch, Labels } from './facts.ts';
 import type { Process } from './host.ts';
 import { NONE, Pieces, cut } from './layer.ts';
 import { isFrameworkRange } from './roles.ts';
+import { firstFrom } from './time-order.ts';
 
 /** A host that is only launching starts or ends a call or an operator far more often than this, even from Python. */
 const QUIET_NS = 200_000;
@@ -33,36 +34,43 @@ export interface Gap {
   process?: Process;
 }
 
-/** Takes a piece of a gap, with its cause and the host span to name it after. */
-export type IdleVisitor = (tag: IdleTag, span: number, fromNs: number, toNs: number) => void;
-
 /** Takes one GPU's gaps in time order. */
 export class IdleJudge {
   readonly #pieces = new Pieces();
-  #columns!: TraceColumns;
+  readonly #blocked = new Pieces();
+  readonly #columns: TraceColumns;
+  readonly #labels: Labels;
+  readonly #facts: FactBatch;
+  readonly #gpu: number;
   #work = NO_SPANS;
   /** Waits that ended before this are not all known, or came before the GPU's first work. */
   #sinceNs = -Infinity;
   #lastWaitEndNs = NaN;
   /** How far ahead the host would still be, had it not spent its last wait blocked. */
-  #leadNs = 0;
+  #leadNs = -Infinity;
 
-  /** For each window, whose columns hold every span from `fromNs` on. */
-  enter(columns: TraceColumns, work: Spans, fromNs: number): void {
+  constructor(columns: TraceColumns, labels: Labels, facts: FactBatch, gpu: number) {
     this.#columns = columns;
-    this.#work = work;
-    this.#sinceNs = Math.max(fromNs, columns.startNs[work[0]]);
+    this.#labels = labels;
+    this.#facts = facts;
+    this.#gpu = gpu;
   }
 
-  /** Visits the gap's pieces up to `endNs`. */
-  charge({ process, startNs }: Gap, tag: IdleTag, endNs: number, visit: IdleVisitor): void {
-    if (!process) return visit(tag, NONE, startNs, endNs);
-    if (!isHostLate(tag) || process.blockers.span.length === 0)
-      return this.#chargeUnblocked(process, tag, startNs, endNs, visit);
-    for (const piece = new Pieces().start([process.blockers], startNs, endNs); piece.next();) {
+  /** For each window, whose columns hold every span from `fromNs` on. */
+  enter(work: Spans, fromNs: number): void {
+    this.#work = work;
+    this.#sinceNs = Math.max(fromNs, this.#columns.startNs[work[0]]);
+  }
+
+  /** Adds a fact for each of the gap's pieces up to `endNs`. */
+  charge({ process, startNs }: Gap, tag: IdleTag, endNs: number): void {
+    if (!process) return this.#facts.add(this.#labelOf(tag, NONE), startNs, endNs);
+    if (!isHostLate(tag) || process.blockers.isEmpty)
+      return this.#chargeUnblocked(process, tag, this.#pieces.start(process.namers, startNs, endNs));
+    for (const piece = this.#blocked.start([process.blockers], startNs, endNs); piece.next();) {
       const { span: blocker, fromNs, toNs } = piece;
-      if (blocker === NONE) this.#chargeUnblocked(process, tag, fromNs, toNs, visit);
-      else this.#chargeBlocker(process, blocker, fromNs, toNs, visit);
+      if (blocker === NONE) this.#chargeUnblocked(process, tag, this.#pieces.start(process.namers, fromNs, toNs));
+      else this.#chargeBlocker(blocker, this.#pieces.start([process.ranges], fromNs, toNs));
     }
   }
 
@@ -70,31 +78,41 @@ export class IdleJudge {
   causeOf(gap: Gap): IdleTag {
     const ns = gap.endNs - gap.startNs;
     if (this.#wasQueued(gap)) return ns < TURNAROUND_NS ? 'turnaround' : 'queued';
-    const launchesSinceWait = this.#launchesSinceWait(gap);
+    const followsWait = this.#followsWait(gap);
     const leadNs = this.#leadNs;
     this.#leadNs -= ns;
-    if (ns >= QUIET_NS) {
-      const quiet = this.#longestQuiet(gap);
-      const isOneSpan = quiet.span !== NONE && quiet.ns > ns / 2;
-      const isLaunchCall = isOneSpan && quiet.span === gap.launch;
-      if (isLaunchCall && this.#columns.kind(this.#work[gap.next]) === 'copy') return 'copy';
-      if (isOneSpan && this.#columns.role(quiet.span) === 'wait') return 'sync';
-      const isQuiet = quiet.ns >= QUIET_NS && quiet.ns > ns / 2 && !this.#isFrameworkLaunching(quiet.span, gap);
-      const isOtherWork = ns >= LONG_NS || (isQuiet && leadNs < ns);
-      if (isLaunchCall ? ns >= SLOWEST_LAUNCH_NS : isOtherWork) return 'host';
-    }
-    return launchesSinceWait < LAUNCHES_AFTER_WAIT || leadNs > 0 ? 'sync' : 'launch';
+    return (ns >= QUIET_NS && this.#causeOfLong(gap, leadNs)) || (followsWait || leadNs > 0 ? 'sync' : 'launch');
   }
 
-  #chargeUnblocked(process: Process, tag: IdleTag, fromNs: number, toNs: number, visit: IdleVisitor): void {
+  #causeOfLong(gap: Gap, leadNs: number): IdleTag | undefined {
+    const ns = gap.endNs - gap.startNs;
+    const quiet = this.#longestQuiet(gap);
+    const isOneSpan = quiet.span !== NONE && quiet.ns > ns / 2;
+    const isLaunchCall = isOneSpan && quiet.span === gap.launch;
+    if (isLaunchCall && this.#columns.kind(this.#work[gap.next]) === 'copy') return 'copy';
+    if (isOneSpan && this.#columns.role(quiet.span) === 'wait') return 'sync';
+    const isQuiet = quiet.ns >= QUIET_NS && quiet.ns > ns / 2 && !this.#isFrameworkLaunching(quiet.span, gap);
+    const isOtherWork = ns >= LONG_NS || (isQuiet && leadNs < ns);
+    return (isLaunchCall ? ns >= SLOWEST_LAUNCH_NS : isOtherWork) ? 'host' : undefined;
+  }
+
+  /** `span` is the host's to name it after. */
+  #labelOf(tag: IdleTag, span: number): number {
+    return this.#labels.idOf('idle', this.#gpu, tag, span === NONE ? 0 : this.#columns.name[span]);
+  }
+
+  #chargeUnblocked(process: Process, tag: IdleTag, piece: Pieces): void {
     const isLate = isHostLate(tag);
-    for (const piece = this.#pieces.start(process.namers, fromNs, toNs); piece.next();)
-      visit(isLate && this.#isHostOnly(piece.span, process) ? 'host' : tag, piece.span, piece.fromNs, piece.toNs);
+    while (piece.next()) {
+      const cause = isLate && this.#isHostOnly(piece.span, process) ? 'host' : tag;
+      this.#facts.add(this.#labelOf(cause, piece.span), piece.fromNs, piece.toNs);
+    }
   }
 
-  #chargeBlocker({ ranges }: Process, blocker: number, fromNs: number, toNs: number, visit: IdleVisitor): void {
+  #chargeBlocker(blocker: number, range: Pieces): void {
     const cause = this.#columns.role(blocker) as IdleCause;
-    cut([ranges], fromNs, toNs, (range, ...piece) => visit(cause, range === NONE ? blocker : range, ...piece));
+    while (range.next())
+      this.#facts.add(this.#labelOf(cause, range.span === NONE ? blocker : range.span), range.fromNs, range.toNs);
   }
 
   #wasQueued({ startNs, endNs, launch, previousLaunch, process }: Gap): boolean {
@@ -102,23 +120,24 @@ export class IdleJudge {
     return launch === previousLaunch || this.#columns.endNs[launch] <= startNs;
   }
 
-  #launchesSinceWait({ process, next, endNs: gapEndNs }: Gap): number {
+  /** Whether it lies among the first launches after a wait. It also notes the lead that the wait has cost. */
+  #followsWait({ process, next, endNs: gapEndNs }: Gap): boolean {
     const { startNs, endNs } = this.#columns;
-    if (!process) return this.#launchesSinceReadback(next);
-    const { waits } = process;
-    const ended = firstWhere(0, waits.length, (at) => endNs[waits[at]] > gapEndNs);
-    const wait = ended > 0 ? waits[ended - 1] : NONE;
-    if (wait === NONE || endNs[wait] <= this.#sinceNs) return Infinity;
-    if (endNs[wait] !== this.#lastWaitEndNs)
-      [this.#lastWaitEndNs, this.#leadNs] = [endNs[wait], endNs[wait] - startNs[wait]];
-    return next - firstWhere(0, next, (at) => startNs[this.#work[at]] >= endNs[wait]);
+    if (!process) return this.#followsReadback(next);
+    const wait = process.waitBefore(gapEndNs);
+    if (wait === NONE || endNs[wait] <= this.#sinceNs) return false;
+    if (endNs[wait] !== this.#lastWaitEndNs) {
+      this.#lastWaitEndNs = endNs[wait];
+      this.#leadNs = endNs[wait] - startNs[wait];
+    }
+    return next < LAUNCHES_AFTER_WAIT || startNs[this.#work[next - LAUNCHES_AFTER_WAIT]] < endNs[wait];
   }
 
   /** With no host calls to go by, a copy to the host is the sign of a wait. */
-  #launchesSinceReadback(next: number): number {
-    for (let since = 0; since < Math.min(next, LAUNCHES_AFTER_WAIT); since++)
-      if (this.#columns.readback[this.#work[next - 1 - since]]) return since;
-    return Infinity;
+  #followsReadback(next: number): boolean {
+    for (let at = Math.max(0, next - LAUNCHES_AFTER_WAIT); at < next; at++)
+      if (this.#columns.readback[this.#work[at]]) return true;
+    return false;
   }
 
   /** The longest piece of a gap in which no call or operator starts or ends, and the one that it lies in. */
@@ -148,7 +167,7 @@ export class IdleJudge {
 
   #startsIn(spans: Spans, fromNs: number, toNs: number): boolean {
     const { startNs } = this.#columns;
-    const first = firstWhere(0, spans.length, (at) => startNs[spans[at]] >= fromNs);
+    const first = firstFrom(startNs, spans, fromNs);
     return first < spans.length && startNs[spans[first]] < toNs;
   }
 }

@@ -1,68 +1,58 @@
-import { firstWhere } from '../base/numbers.ts';
 import type { Spans, TraceColumns } from './columns.ts';
+import { Cursor } from './time-order.ts';
 
 export const NONE = -1;
 
-/** Apart from its caller, which would otherwise make room for a closure at each call. */
-const firstAfter = (times: Float64Array, ns: number): number => firstWhere(0, times.length, (at) => times[at] > ns);
+type PieceColumns = Pick<Layer, 'startNs' | 'endNs' | 'span'>;
+
+/** Gives the number of pieces. */
+function lay({ startNs, endNs }: TraceColumns, spans: Spans, pieces: PieceColumns): number {
+  const open: number[] = [];
+  let length = 0;
+  let reachedNs = -Infinity;
+  for (let at = 0; at <= spans.length; at++) {
+    const untilNs = at < spans.length ? startNs[spans[at]] : Infinity;
+    while (open.length > 0 && reachedNs < untilNs) {
+      const top = open[open.length - 1];
+      const toNs = Math.min(endNs[top], untilNs);
+      if (toNs > reachedNs) {
+        pieces.startNs[length] = reachedNs;
+        pieces.endNs[length] = reachedNs = toNs;
+        pieces.span[length++] = top;
+      }
+      if (endNs[top] <= untilNs) open.pop();
+    }
+    reachedNs = untilNs;
+    if (at < spans.length) open.push(spans[at]);
+  }
+  return length;
+}
 
 /** Spans laid flat: each moment belongs to the one that started last of those that are open. */
 export class Layer {
-  startNs: Float64Array;
-  endNs: Float64Array;
-  span: Int32Array;
-  #length = 0;
-  #latest = 0;
-  #reachedNs = -Infinity;
+  readonly isEmpty: boolean;
+  /** Of its pieces. The last lies at Infinity. */
+  readonly startNs: Float64Array;
+  readonly endNs: Float64Array;
+  readonly span: Int32Array;
+  readonly ends: Cursor;
 
   /** `spans` are in time order. */
   constructor(columns: TraceColumns, spans: Spans) {
     // A span is one piece, and may cut one other in two.
-    this.startNs = new Float64Array(2 * spans.length);
-    this.endNs = new Float64Array(2 * spans.length);
-    this.span = new Int32Array(2 * spans.length);
-    this.#advance(columns.endNs, this.#lay(columns, spans), Infinity);
-    this.startNs = this.startNs.subarray(0, this.#length);
-    this.endNs = this.endNs.subarray(0, this.#length);
-    this.span = this.span.subarray(0, this.#length);
-  }
-
-  firstEndingAfter(ns: number): number {
-    const { endNs } = this;
-    // Most questions are about the same place as the one before, or the next.
-    for (let piece = this.#latest; piece <= this.#latest + 1 && piece <= endNs.length; piece++)
-      if ((piece === endNs.length || endNs[piece] > ns) && (piece === 0 || endNs[piece - 1] <= ns))
-        return (this.#latest = piece);
-    return (this.#latest = firstAfter(endNs, ns));
+    const room = 2 * spans.length + 1;
+    this.startNs = new Float64Array(room);
+    this.endNs = new Float64Array(room);
+    this.span = new Int32Array(room);
+    const length = lay(columns, spans, this);
+    this.startNs[length] = this.endNs[length] = Infinity;
+    this.isEmpty = length === 0;
+    this.ends = new Cursor(this.endNs.subarray(0, length + 1));
   }
 
   spanAt(ns: number): number {
-    const piece = this.firstEndingAfter(ns);
-    return piece < this.span.length && this.startNs[piece] <= ns ? this.span[piece] : NONE;
-  }
-
-  /** Gives the spans that are still open at the start of the last. */
-  #lay({ startNs, endNs }: TraceColumns, spans: Spans): number[] {
-    const open: number[] = [];
-    for (let at = 0; at < spans.length; at++) {
-      this.#advance(endNs, open, startNs[spans[at]]);
-      open.push(spans[at]);
-    }
-    return open;
-  }
-
-  #advance(endNs: Float64Array, open: number[], untilNs: number): void {
-    while (open.length > 0 && this.#reachedNs < untilNs) {
-      const top = open[open.length - 1];
-      const toNs = Math.min(endNs[top], untilNs);
-      if (toNs > this.#reachedNs) {
-        this.startNs[this.#length] = this.#reachedNs;
-        this.endNs[this.#length] = this.#reachedNs = toNs;
-        this.span[this.#length++] = top;
-      }
-      if (endNs[top] <= untilNs) open.pop();
-    }
-    this.#reachedNs = untilNs;
+    const piece = this.ends.firstAfter(ns);
+    return this.startNs[piece] <= ns ? this.span[piece] : NONE;
   }
 }
 
@@ -87,15 +77,21 @@ export class Pieces {
   next(): boolean {
     const fromNs = (this.fromNs = this.toNs);
     if (!(fromNs < this.#endNs)) return false;
-    this.span = NONE;
-    this.toNs = this.#endNs;
-    for (let depth = 0; depth < this.#layers.length && this.span === NONE; depth++) {
-      const layer = this.#layers[depth];
-      const piece = layer.firstEndingAfter(fromNs);
-      if (piece === layer.span.length) continue;
-      if (layer.startNs[piece] <= fromNs) this.span = layer.span[piece];
-      this.toNs = Math.min(this.toNs, this.span === NONE ? layer.startNs[piece] : layer.endNs[piece]);
+    const layers = this.#layers;
+    let span = NONE;
+    let toNs = this.#endNs;
+    for (let depth = 0; depth < layers.length && span === NONE; depth++) {
+      const layer = layers[depth];
+      const piece = layer.ends.firstAfter(fromNs);
+      let edgeNs = layer.startNs[piece];
+      if (edgeNs <= fromNs) {
+        span = layer.span[piece];
+        edgeNs = layer.endNs[piece];
+      }
+      if (edgeNs < toNs) toNs = edgeNs;
     }
+    this.span = span;
+    this.toNs = toNs;
     return true;
   }
 }

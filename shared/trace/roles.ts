@@ -45,4 +45,4 @@ export const isFrameworkRange = (name: string): boolean =>
 export const isCollectiveKernel = (name: string): boolean => /^(void )?([nrx]ccl|oneccl|ccl::)/i.test(name);
 
 const CALL_ROLES = new Set<unknown>(['launch', 'wait', 'compile', 'allocate', 'communication', 'call']);
-export const isCall = (role: SpanRole | undefined): boolean => CALL_ROLES.has(role);
+export const isCall = (role: SpanRole | '' | undefined): boolean => CALL_ROLES.has(role);

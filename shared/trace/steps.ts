@@ -1,11 +1,12 @@
-import { firstWhere } from '../base/numbers.ts';
 import { remember } from '../base/remember.ts';
 import type { TimeRange } from '../model/timeline.ts';
 import type { Spans, TraceColumns } from './columns.ts';
 import type { Gpu, Step } from './explanation.ts';
+import { Cursor } from './time-order.ts';
 
 /** A GPU's time that is not idle. */
-export type Spent = Record<'compute' | 'communication' | 'copy' | 'paused', number>;
+const PARTS = ['compute', 'communication', 'copy', 'paused'] as const;
+type Part = (typeof PARTS)[number];
 
 interface HostStep extends TimeRange {
   name: string;
@@ -18,9 +19,11 @@ interface HostStep extends TimeRange {
  */
 export class StepTimes {
   readonly #all = new Map<number, HostStep>();
-  readonly #spent: Spent = { compute: 0, communication: 0, copy: 0, paused: 0 };
-  readonly #spentAt = new Map<number, Spent>();
+  /** By part. */
+  readonly #spent = new Float64Array(PARTS.length);
+  readonly #spentAt = new Map<number, number[]>();
   #present: HostStep[] = [];
+  #starts = new Cursor(Float64Array.of(Infinity));
   /** The next is last. */
   #moments: number[] = [];
 
@@ -31,12 +34,13 @@ export class StepTimes {
         return { name: names[name[span]], startNs: startNs[span], endNs: endNs[span], workEndNs: -Infinity };
       }),
     );
+    this.#starts = new Cursor(Float64Array.from([...this.#present.map((step) => step.startNs), Infinity]));
   }
 
   addWork(launchedNs: number, doneNs: number): void {
     const steps = this.#present;
     if (steps.length === 0) return;
-    const at = firstWhere(0, steps.length, (step) => steps[step].startNs > launchedNs) - 1;
+    const at = this.#starts.firstAfter(launchedNs) - 1;
     if (at >= 0 && launchedNs <= steps[at].endNs && doneNs > steps[at].workEndNs) steps[at].workEndNs = doneNs;
   }
 
@@ -48,18 +52,18 @@ export class StepTimes {
   }
 
   /** In time order. */
-  spend(part: keyof Spent, fromNs: number, toNs: number): void {
+  spend(part: Part, fromNs: number, toNs: number): void {
     const moments = this.#moments;
-    const spent = this.#spent;
+    const place = part === 'compute' ? 0 : PARTS.indexOf(part);
     while (moments.length > 0 && moments[moments.length - 1] < toNs) {
       const ns = moments.pop()!;
-      this.#spentAt.set(ns, { ...spent, [part]: spent[part] + Math.max(0, ns - fromNs) });
+      this.#note(ns)[place] += Math.max(0, ns - fromNs);
     }
-    spent[part] += toNs - fromNs;
+    this.#spent[place] += toNs - fromNs;
   }
 
   leave(): void {
-    for (const ns of this.#moments.splice(0)) this.#spentAt.set(ns, { ...this.#spent });
+    for (const ns of this.#moments.splice(0)) this.#note(ns);
   }
 
   /** A step that gave the GPU nothing is left out. */
@@ -69,12 +73,18 @@ export class StepTimes {
       const startNs = Math.max(step.startNs, steps.at(-1)?.endNs ?? -Infinity);
       const endNs = Math.max(step.endNs, step.workEndNs);
       if (step.workEndNs === -Infinity || endNs <= startNs) continue;
-      const spent = (part: keyof Spent): number => this.#spentAt.get(endNs)![part] - this.#spentAt.get(startNs)![part];
-      const spanNs = endNs - startNs - spent('paused');
-      const [computeNs, communicationNs, copyOnlyNs] = [spent('compute'), spent('communication'), spent('copy')];
+      const [before, after] = [this.#spentAt.get(startNs)!, this.#spentAt.get(endNs)!];
+      const [computeNs, communicationNs, copyOnlyNs, pausedNs] = after.map((ns, part) => ns - before[part]);
+      const spanNs = endNs - startNs - pausedNs;
       const idleNs = spanNs - computeNs - communicationNs - copyOnlyNs;
       steps.push({ name: step.name, ...gpu, startNs, endNs, spanNs, computeNs, communicationNs, copyOnlyNs, idleNs });
     }
     return steps;
+  }
+
+  #note(ns: number): number[] {
+    const spent = Array.from(this.#spent);
+    this.#spentAt.set(ns, spent);
+    return spent;
   }
 }
