@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <span>
+#include <string>
 
 // A second copy of a function, which is used where the CPU can run it. Clang cannot make one of a template.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -82,9 +83,12 @@ void joinPlanes(const Napi::CallbackInfo& info) {
   withStrideOf(fields, [&](auto stride) { join(spanOf<uint8_t>(info[0]).data(), stride, fields, words); });
 }
 
-// Both as in server/storage/chunk.ts.
+// All as in server/storage/chunk.ts.
 struct RowTime {
   double endNs, durationNs;
+};
+struct NodeTime {
+  double firstNs, lastNs, rows;
 };
 struct Summary {
   double count, min, max, sum, weightedSum, durationNs;
@@ -107,25 +111,41 @@ Summary summaryOf(std::span<const Value> values, const RowTime* times) {
   return count > 0 ? Summary{static_cast<double>(count), min, max, sum, weightedSum, durationNs} : Summary{};
 }
 
-template <typename Value>
-void summarizeAs(const Napi::CallbackInfo& info) {
-  const auto values = spanOf<Value>(info[0]);
-  const auto* times = reinterpret_cast<const RowTime*>(spanOf<double>(info[1]).data());
-  const auto numberAt = [&](size_t argument) -> size_t { return info[argument].As<Napi::Number>().Uint32Value(); };
-  const size_t from = numberAt(2), to = numberAt(3), rowsPerNode = numberAt(4);
-  auto* out = reinterpret_cast<Summary*>(spanOf<double>(info[5]).data()) + numberAt(6);
-  for (size_t row = from; row < to; row += rowsPerNode) {
-    *out++ = summaryOf<Value>(values.subspan(row, std::min(rowsPerNode, to - row)), times + row);
-  }
+// Calls `use` with a value of the type that a digit stands for in shared/model/packed-rows.ts.
+template <typename Use>
+void withType(char digit, Use use) {
+  if (digit == '0') return use(uint32_t{});
+  if (digit == '1') return use(uint64_t{});
+  if (digit == '2') return use(float{});
+  if (digit == '3') return use(double{});
+  use(uint8_t{});
 }
 
+// Both buffers are laid out as in server/storage/memory-chunk.ts, so their sizes tell how much room they have.
 void summarizeRows(const Napi::CallbackInfo& info) {
-  const auto type = info[0].As<Napi::TypedArray>().TypedArrayType();
-  if (type == napi_biguint64_array) return summarizeAs<uint64_t>(info);
-  if (type == napi_uint32_array) return summarizeAs<uint32_t>(info);
-  if (type == napi_float32_array) return summarizeAs<float>(info);
-  if (type == napi_float64_array) return summarizeAs<double>(info);
-  summarizeAs<uint8_t>(info);
+  auto rows = info[0].As<Napi::ArrayBuffer>(), nodes = info[5].As<Napi::ArrayBuffer>();
+  const std::string types = info[1].As<Napi::String>();
+  const auto numberAt = [&](size_t argument) -> size_t { return info[argument].As<Napi::Number>().Uint32Value(); };
+  const size_t from = numberAt(2), to = numberAt(3), rowsPerNode = numberAt(4), firstNode = numberAt(6);
+  size_t rowBytes = sizeof(RowTime);
+  for (const char type : types) withType(type, [&](auto value) { rowBytes += sizeof value; });
+  const size_t rowRoom = rows.ByteLength() / rowBytes;
+  const size_t nodeRoom = nodes.ByteLength() / (sizeof(NodeTime) + types.size() * sizeof(Summary));
+
+  const auto* times = static_cast<const RowTime*>(rows.Data());
+  const void* column = times + rowRoom;
+  auto* summaries = reinterpret_cast<Summary*>(static_cast<NodeTime*>(nodes.Data()) + nodeRoom);
+  for (const char type : types) {
+    withType(type, [&]<typename Value>(Value) {
+      const auto* values = static_cast<const Value*>(column);
+      auto* out = summaries + firstNode;
+      for (size_t row = from; row < to; row += rowsPerNode) {
+        *out++ = summaryOf<Value>({values + row, std::min(rowsPerNode, to - row)}, times + row);
+      }
+      column = values + rowRoom;
+    });
+    summaries += nodeRoom;
+  }
 }
 
 Napi::Object init(Napi::Env env, Napi::Object exports) {

@@ -1,10 +1,12 @@
 import { EventEmitter } from 'node:events';
+import { closeSync } from 'node:fs';
 import { ZescopeError, messageOf } from '../../shared/base/errors.ts';
 import type { App } from '../app/app.ts';
 import { nowNs } from '../system/clock.ts';
 import { programPath } from '../system/paths.ts';
 import type { InputOf, Methods, OutputOf } from '../system/process/calls.ts';
 import { Child } from '../system/process/child.ts';
+import { openMailbox } from '../system/process/mailbox.ts';
 
 const DEFAULT_DEADLINE_MS = 20_000;
 const HEARTBEAT_MS = 2000;
@@ -31,6 +33,8 @@ export interface HostOptions {
   app: App;
   /** How long any call may take, unless it says otherwise. */
   deadlineMs?: number;
+  /** Whether each of its processes gets a mailbox, which comes with its events. */
+  hasMailbox?: boolean;
 }
 
 export interface Outage {
@@ -40,7 +44,7 @@ export interface Outage {
 }
 
 interface HostEvents<Event> {
-  event: [Event];
+  event: [event: Event, mailbox?: number];
   down: [Outage];
   /** A fresh process answers. Its owner restores what was running, and marks the gap. */
   restarted: [Outage];
@@ -97,22 +101,25 @@ export class DeviceHost<Offered extends Methods<Offered> & HostMethods, Event = 
   }
 
   #start(): Promise<Child<Offered, Event>> {
-    const { label, program, env, app } = this.#options;
+    const { label, program, env, app, hasMailbox } = this.#options;
     clearTimeout(this.#timer);
     const starting: Promise<Child<Offered, Event>> = Promise.resolve(env()).then((environment) => {
+      const mailbox = hasMailbox ? openMailbox() : undefined;
       const child = new Child<Offered, Event>({
         label,
         command: [process.execPath, SMALL_HEAP, programPath(program)],
         env: environment,
+        mailbox,
         onEvent: (event) => {
           try {
-            this.emit('event', event);
+            this.emit('event', event, mailbox);
           } catch (err) {
             // A restart would not fix our own fault, and would cost every stream a gap.
             app.log.error({ err }, 'Handling the data of a device host failed');
           }
         },
       });
+      if (mailbox !== undefined) void child.exited.then(() => closeSync(mailbox));
       void this.#supervise(child, () => this.#current === starting);
       return child;
     });

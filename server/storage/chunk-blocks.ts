@@ -2,10 +2,17 @@
 import { arrayOfType, type ColumnData, type Table } from '../../shared/model/series.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { NodeTime, RowTime, Summary, type Chunk } from './chunk.ts';
-import { CODEC, pack, unpack } from './codec.ts';
+import { CODEC, pack, packTogether, unpack, unpackTogether } from './codec.ts';
+import type { MemoryChunk } from './memory-chunk.ts';
 
-/** A block costs far more to write than a few hundred values do, so a small part of an open chunk is one block. */
-export const JOINED_CODEC = 'joined-zstd';
+/**
+ * A block costs far more to write than a few hundred values do, so a small part of an open chunk is one block. It is
+ * soon replaced, and so not worth compressing.
+ */
+export const JOINED_CODEC = 'joined-planes';
+/** What earlier files have in its place. */
+const JOINED_ZSTD = 'joined-zstd';
+export const isJoined = (codec: string): boolean => codec === JOINED_CODEC || codec === JOINED_ZSTD;
 const MAX_JOINED_BYTES = 2 ** 20;
 
 type Shape = Pick<Chunk, 'level' | 'length'>;
@@ -19,7 +26,7 @@ function layoutOf(table: Table, level: number, array: number): { type: keyof typ
 
 const arrayOf = (chunk: Chunk, array: number): ColumnData => (array === 0 ? chunk.times() : chunk.column(array - 1));
 
-/** Where each array starts in a joined block, on an 8-byte boundary, and then where the last one ends. */
+/** Where each array starts in a block of `JOINED_ZSTD`, on an 8-byte boundary, and then where the last one ends. */
 function offsetsOf(table: Table, { level, length }: Shape): number[] {
   const offsets = [0];
   for (let array = 0; array <= table.columns.length; array++)
@@ -38,21 +45,16 @@ export function* separateBlocks(table: Table, chunk: Chunk, first: number): Gene
   }
 }
 
-let joining: Uint8Array | undefined;
+const layoutsOf = (table: Table, level: number): ReturnType<typeof layoutOf>[] =>
+  Array.from({ length: table.columns.length + 1 }, (_, array) => layoutOf(table, level, array));
 
 /** The same as one block, which is valid until the next call of `pack`. */
-export function joinedBlock(table: Table, chunk: Chunk, first: number): Buffer {
-  const { level } = chunk;
-  const length = chunk.length - first;
-  const offsets = offsetsOf(table, { level, length });
-  joining ??= new Uint8Array(MAX_JOINED_BYTES);
-  for (let array = 0; array <= table.columns.length; array++) {
-    const { recordBytes } = layoutOf(table, level, array);
-    const { buffer, byteOffset } = arrayOf(chunk, array);
-    joining.set(new Uint8Array(buffer, byteOffset + first * recordBytes, length * recordBytes), offsets[array]);
-    for (let at = offsets[array] + length * recordBytes; at < offsets[array + 1]; at++) joining[at] = 0;
-  }
-  return pack(joining, offsets.at(-1)!, 1);
+export function joinedBlock(table: Table, chunk: MemoryChunk, first: number): Buffer {
+  const arrays = layoutsOf(table, chunk.level).map(({ recordBytes }, array) => ({
+    at: arrayOf(chunk, array).byteOffset + first * recordBytes,
+    recordBytes,
+  }));
+  return packTogether(chunk.arrays.buffer, arrays, chunk.length - first);
 }
 
 export function unpackSeparate(
@@ -65,12 +67,19 @@ export function unpackSeparate(
   return new arrayOfType[type](unpack(chunk.codec, block, chunk.length, recordBytes));
 }
 
-export function unpackJoined(table: Table, shape: Shape, block: unknown): ColumnData[] {
+export function unpackJoined(table: Table, shape: Shape & { codec: string }, block: unknown): ColumnData[] {
   if (!canJoin(table, shape)) throw damaged('a chunk is too long for one block');
+  const layouts = layoutsOf(table, shape.level);
+  if (shape.codec === JOINED_CODEC) {
+    const sizes = layouts.map(({ recordBytes }) => recordBytes);
+    return unpackTogether(block, sizes, shape.length).map(
+      (bytes, array) => new arrayOfType[layouts[array].type](bytes),
+    );
+  }
   const offsets = offsetsOf(table, shape);
   const bytes = unpack(CODEC, block, offsets.pop()!, 1);
-  return offsets.map((offset, array) => {
-    const { type, recordBytes } = layoutOf(table, shape.level, array);
-    return new arrayOfType[type](bytes, offset, (shape.length * recordBytes) / arrayOfType[type].BYTES_PER_ELEMENT);
-  });
+  return layouts.map(
+    ({ type, recordBytes }, array) =>
+      new arrayOfType[type](bytes, offsets[array], (shape.length * recordBytes) / arrayOfType[type].BYTES_PER_ELEMENT),
+  );
 }

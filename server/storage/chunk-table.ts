@@ -3,11 +3,20 @@ import { LRUCache } from 'lru-cache';
 import { sumOf } from '../../shared/base/numbers.ts';
 import type { ColumnData, Table } from '../../shared/model/series.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
-import { JOINED_CODEC, canJoin, joinedBlock, separateBlocks, unpackJoined, unpackSeparate } from './chunk-blocks.ts';
+import {
+  JOINED_CODEC,
+  canJoin,
+  isJoined,
+  joinedBlock,
+  separateBlocks,
+  unpackJoined,
+  unpackSeparate,
+} from './chunk-blocks.ts';
 import { MAX_CHUNK_NODES, MAX_CHUNK_ROWS, NodeTime, RowTime, type Chunk, type RowRange, type Stream } from './chunk.ts';
 import { CODEC, checkBlock } from './codec.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { MAX_COLUMNS, readDescription, tableDescription } from './descriptions.ts';
+import type { MemoryChunk } from './memory-chunk.ts';
 import { prepareAll } from './statements.ts';
 
 /** A chunk's blocks have consecutive ids: its times, then each column. */
@@ -98,7 +107,7 @@ export class ChunkTable {
   }
 
   /** Adds only what is new in an open chunk, as a chunk of its own. */
-  putNew(stream: Stream, chunk: Chunk): void {
+  putNew(stream: Stream, chunk: MemoryChunk): void {
     const { length: first, endRow: firstRow } = this.#progress.get(chunk) ?? { length: 0, endRow: chunk.firstRow };
     const { level, endRow, length } = chunk;
     if (first === length) return;
@@ -142,7 +151,7 @@ export class ChunkTable {
   /** Checks every block against its checksum, and unpacks none. */
   verify({ id, table }: Stream): void {
     for (const chunk of this.#sql.chunksOf.all(id) as Pick<ChunkRow, 'id' | 'codec'>[]) {
-      const blocks = chunk.codec === JOINED_CODEC ? 1 : table.columns.length + 1;
+      const blocks = isJoined(chunk.codec) ? 1 : table.columns.length + 1;
       for (let block = 0; block < blocks; block++) {
         checkBlock(this.#sql.block.pluck().get(chunk.id * BLOCKS_PER_CHUNK + block));
       }
@@ -166,16 +175,16 @@ export class ChunkTable {
   }
 
   #readArray(table: Table, chunk: ChunkRow, array: number): ColumnData {
-    const isJoined = chunk.codec === JOINED_CODEC;
-    const id = chunk.id * BLOCKS_PER_CHUNK + (isJoined ? 0 : array);
+    const joined = isJoined(chunk.codec);
+    const id = chunk.id * BLOCKS_PER_CHUNK + (joined ? 0 : array);
     // A rolled-back chunk's id is used again, so the key names its rows too.
-    const key = `${this.#cacheKey} ${id} ${chunk.level} ${chunk.firstRow} ${chunk.endRow} ${isJoined}`;
+    const key = `${this.#cacheKey} ${id} ${chunk.level} ${chunk.firstRow} ${chunk.endRow} ${joined}`;
     let arrays = decoded.get(key);
     if (!arrays) {
       const block = this.#sql.block.pluck().get(id);
-      arrays = isJoined ? unpackJoined(table, chunk, block) : [unpackSeparate(table, chunk, array, block)];
+      arrays = joined ? unpackJoined(table, chunk, block) : [unpackSeparate(table, chunk, array, block)];
       decoded.set(key, arrays);
     }
-    return arrays[isJoined ? array : 0];
+    return arrays[joined ? array : 0];
   }
 }

@@ -1,19 +1,22 @@
 // The types of native/columns/addon.cc, which runs the loops that every stored value passes through.
-import type { ColumnData } from '../../shared/model/series.ts';
 import { optionalAddon } from '../system/addons.ts';
+import type { ChunkArrays } from './memory-chunk.ts';
 
 interface ColumnsAddon {
   /** `fields` gets the least value and the number of planes of each field, and so tells how many there are. */
   splitPlanes(words: Int32Array, out: Uint8Array, fields: Int32Array): void;
   joinPlanes(planes: Uint8Array, fields: Int32Array, words: Int32Array): void;
-  /** Writes a `Summary` for each `rowsPerNode` rows, from record `firstNode` of `into` on. It knows no flags. */
+  /**
+   * Writes a `Summary` of every column for each `rowsPerNode` rows, from node `firstNode` of `into` on. It knows no
+   * flags. `types` is as in `PackedRows`.
+   */
   summarizeRows(
-    values: ColumnData,
-    times: Float64Array,
+    rows: ChunkArrays['buffer'],
+    types: string,
     from: number,
     to: number,
     rowsPerNode: number,
-    into: Float64Array,
+    into: ChunkArrays['buffer'],
     firstNode: number,
   ): void;
 }

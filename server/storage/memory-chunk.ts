@@ -2,27 +2,26 @@ import { arrayOfType, type Column, type ColumnData } from '../../shared/model/se
 import { sumOf } from '../../shared/base/numbers.ts';
 import { NodeTime, RowTime, Summary, type Chunk } from './chunk.ts';
 
-function resized<Data extends ColumnData>(data: Data, length: number): Data {
-  const copy = new (data.constructor as new (length: number) => Data)(length);
-  copy.set(data as never);
-  return copy;
-}
-
-/** The memory of a chunk: `room` rows or nodes. */
+/** The memory of a chunk: `room` rows or nodes, which is a multiple of 8. Its arrays lie side by side in one buffer. */
 export interface ChunkArrays {
   room: number;
+  buffer: ArrayBuffer;
   times: Float64Array;
   columns: ColumnData[];
 }
 
-export function allocateChunk(level: number, columns: Column[], room: number): ChunkArrays {
-  return {
-    room,
-    times: new Float64Array(room * (level === 0 ? RowTime.size : NodeTime.size)),
-    columns: columns.map(({ type }) =>
-      level === 0 ? new arrayOfType[type](room) : new Float64Array(room * Summary.size),
-    ),
-  };
+export function allocateChunk(level: number, described: Column[], room: number): ChunkArrays {
+  const arrays = described.map(({ type }) => (level === 0 ? arrayOfType[type] : Float64Array));
+  const [timeLength, length] = level === 0 ? [room * RowTime.size, room] : [room * NodeTime.size, room * Summary.size];
+  const buffer = new ArrayBuffer(8 * timeLength + length * sumOf(arrays, (array) => array.BYTES_PER_ELEMENT));
+  const times = new Float64Array(buffer, 0, timeLength);
+  let at = times.byteLength;
+  const columns = arrays.map((array) => {
+    const column = new array(buffer, at, length);
+    at += column.byteLength;
+    return column;
+  });
+  return { room, buffer, times, columns };
 }
 
 /** A chunk that is being filled, or that the live ring holds. */
@@ -49,7 +48,11 @@ export class MemoryChunk implements Chunk {
   }
 
   get bytes(): number {
-    return sumOf([this.#arrays.times, ...this.#arrays.columns], ({ byteLength }) => byteLength);
+    return this.#arrays.buffer.byteLength;
+  }
+
+  get arrays(): ChunkArrays {
+    return this.#arrays;
   }
 
   times(): Float64Array {
@@ -61,15 +64,12 @@ export class MemoryChunk implements Chunk {
   }
 
   /** Grows by doubling, so that a slow table does not hold a fast one's memory. */
-  reserve(length: number): void {
+  reserve(length: number, described: Column[]): void {
     const { room, times, columns } = this.#arrays;
     if (length <= room) return;
-    const factor = 2 ** Math.ceil(Math.log2(length / room));
-    this.#arrays = {
-      room: room * factor,
-      times: resized(times, times.length * factor),
-      columns: columns.map((column) => resized(column, column.length * factor)),
-    };
+    this.#arrays = allocateChunk(this.level, described, 2 ** Math.ceil(Math.log2(length)));
+    this.#arrays.times.set(times);
+    columns.forEach((values, position) => this.column(position).set(values as never));
   }
 
   /** What it holds now will stay as it is, for a reader that takes its time. */

@@ -1,3 +1,4 @@
+import { typesOf } from '../../shared/model/packed-rows.ts';
 import type { Batch } from '../../shared/model/series.ts';
 import {
   MAX_CHUNK_NODES,
@@ -35,6 +36,7 @@ export class Pyramid {
   /** The memory of a full chunk of each level that is no longer needed. */
   readonly #spares: (ChunkArrays | undefined)[] = [];
   readonly #options: PyramidOptions;
+  readonly #types: string;
   #lastNs = NaN;
   #spacingNs = NaN;
 
@@ -43,6 +45,7 @@ export class Pyramid {
     options: PyramidOptions,
   ) {
     this.#options = options;
+    this.#types = typesOf(stream.table.columns);
   }
 
   /** `baseNs` is the batch's base on the axis. */
@@ -73,7 +76,7 @@ export class Pyramid {
     while (from < to) {
       const chunk = this.#openChunk(0, chunkRows);
       const count = Math.min(to - from, chunkRows - chunk.length);
-      chunk.reserve(chunk.length + count);
+      chunk.reserve(chunk.length + count, this.stream.table.columns);
       this.#copyTimes(batch, baseNs, from, from + count, chunk);
       batch.columns.forEach((values, position) => {
         const part = count === values.length ? values : values.subarray(from, from + count);
@@ -148,14 +151,15 @@ export class Pyramid {
   #summarize(child: MemoryChunk, parent: MemoryChunk, nodes: number, fanIn: number): void {
     const from = child.summarized;
     const to = Math.min(child.length, from + nodes * fanIn);
-    parent.reserve(parent.length + nodes);
+    const { columns } = this.stream.table;
+    parent.reserve(parent.length + nodes, columns);
 
-    this.stream.table.columns.forEach(({ aggregation }, position) => {
-      const into = parent.column(position) as Float64Array;
+    const addon = child.level === 0 ? columnsAddon : undefined;
+    addon?.summarizeRows(child.arrays.buffer, this.#types, from, to, fanIn, parent.arrays.buffer, parent.length);
+    columns.forEach(({ aggregation }, position) => {
       const flags = aggregation === 'or';
-      if (child.level === 0 && !flags && columnsAddon) {
-        return columnsAddon.summarizeRows(child.column(position), child.times(), from, to, fanIn, into, parent.length);
-      }
+      if (addon && !flags) return;
+      const into = parent.column(position) as Float64Array;
       into.fill(0, parent.length * Summary.size, (parent.length + nodes) * Summary.size);
       const recordOf = (item: number): number => (parent.length + Math.floor((item - from) / fanIn)) * Summary.size;
       if (child.level === 0) {

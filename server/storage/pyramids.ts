@@ -21,7 +21,7 @@ function chunkRowsFor({ periodNs }: Table, live: boolean): number {
   return Math.max(ROWS_PER_NODE[1], Math.min(MAX_CHUNK_ROWS, 2 ** Math.round(Math.log2(LIVE_CHUNK_NS / periodNs))));
 }
 
-function checkShape({ columns, endNs, durationNs }: Batch, table: Table): void {
+export function checkShape({ columns, endNs, durationNs }: Batch, table: Table): void {
   const fits =
     durationNs.length === endNs.length &&
     columns.length === table.columns.length &&

@@ -5,18 +5,19 @@ import { messageOf } from '../../shared/base/errors.ts';
 import { deliver, type SinkMessage } from '../../shared/model/sink.ts';
 import { decodeFrame } from '../../shared/protocol/frame.ts';
 import { keepSealed } from './checksums.ts';
+import { batchesIn, type Parcel } from './parcels.ts';
 import { SEALED_TIMELINE_TABLES } from './schema.ts';
 import type { WorkerSetup } from './worker-sink.ts';
 import { TimelineWriter } from './writer.ts';
 
-const COMMIT_INTERVAL_MS = 250;
+const COMMIT_INTERVAL_MS = 500;
 
 const { file, zeroNs, live, backlog } = workerData as WorkerSetup;
 const port = parentPort!;
 let db: Database.Database | undefined;
 let writer: TimelineWriter;
 let committedMs = performance.now();
-const timer = setInterval(() => attempt(commitIfDue), COMMIT_INTERVAL_MS / 2);
+const timer = setInterval(() => attempt(commitIfDue), COMMIT_INTERVAL_MS / 4);
 
 function commitIfDue(): void {
   if (performance.now() - committedMs < COMMIT_INTERVAL_MS) return;
@@ -41,14 +42,25 @@ function attempt(step: () => void): void {
   }
 }
 
-port.on('message', (frame: Uint8Array | null) =>
+function writeParcel(parcel: Parcel): void {
+  for (const batch of batchesIn(parcel)) writer.append(batch);
+  port.postMessage(parcel.buffer, [parcel.buffer]);
+  Atomics.sub(backlog, 0, parcel.bytes);
+}
+
+function writeFrame(frame: Uint8Array): void {
+  deliver(writer, decodeFrame(frame) as SinkMessage);
+  Atomics.sub(backlog, 0, frame.length);
+}
+
+port.on('message', (sent: Parcel | Uint8Array | null) =>
   attempt(() => {
-    if (frame === null) {
+    if (sent === null) {
       writer.finish();
       return stop();
     }
-    deliver(writer, decodeFrame(frame) as SinkMessage);
-    Atomics.sub(backlog, 0, frame.length);
+    if (sent instanceof Uint8Array) writeFrame(sent);
+    else writeParcel(sent);
     // A flood of messages would starve the timer.
     commitIfDue();
   }),

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { seriesId, tableId } from '../../shared/model/series.ts';
 import { gridFor } from '../../shared/model/timeline.ts';
 import { temporaryFolder } from '../testing/app.ts';
+import { pack } from './codec.ts';
 import { TimelineReader } from './reader.ts';
 import { ALL_TIME } from './replay.ts';
 import { evenRows, tableOf } from './testing/samples.ts';
@@ -66,13 +67,33 @@ describe('series', () => {
     );
     expect(db.prepare('SELECT first_row, end_row, codec FROM chunks WHERE level = 0 ORDER BY 1').raw().all()).toEqual([
       [0, 4096, 'planes-zstd'],
-      [4096, 4099, 'joined-zstd'],
-      [4099, 4104, 'joined-zstd'],
+      [4096, 4099, 'joined-planes'],
+      [4099, 4104, 'joined-planes'],
       [4104, 7604, 'planes-zstd'],
     ]);
     reader.verify();
     for (const column of [0, 1, 2, 42])
       expect(replayedColumn(reader, column)).toEqual(Array.from({ length: 7604 }, (_, row) => valueOf(row, column)));
+  });
+
+  test('a part that an earlier writer packed as bytes is still read', () => {
+    const table = tableOf([{ type: 'u32' }, { type: 'f64' }]);
+    const { db, reader } = written(
+      (writer) => {
+        writer.declare(table);
+        writer.append(evenRows(table, 0, 1, () => 0));
+        writer.commit();
+      },
+      { finish: false },
+    );
+    const bytes = Buffer.concat(
+      [Float64Array.of(1000, 1000), Uint32Array.of(7, 0), Float64Array.of(0.5)].map(({ buffer }) =>
+        Buffer.from(buffer),
+      ),
+    );
+    db.exec("UPDATE chunks SET codec = 'joined-zstd'");
+    db.prepare('UPDATE blocks SET data = ?').run(pack(bytes, bytes.length, 1));
+    expect([replayedColumn(reader, 0), replayedColumn(reader, 1)]).toEqual([[7], [0.5]]);
   });
 
   test('a one-sample spike survives every zoom, within one bucket of its time', () => {

@@ -1,14 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { ZescopeError } from '../../shared/base/errors.ts';
+import { typesOf } from '../../shared/model/packed-rows.ts';
 import { tableId, type Batch, type Table } from '../../shared/model/series.ts';
 import { forwardingSink, type Gap, type Sink, type SinkMessage } from '../../shared/model/sink.ts';
 import { encodeFrame } from '../../shared/protocol/frame.ts';
 import { programPath } from '../system/paths.ts';
+import { Parcels } from './parcels.ts';
+import { checkShape } from './pyramids.ts';
 
 const MAX_BACKLOG_BYTES = 96 * 2 ** 20;
 const CAUGHT_UP_BYTES = 4 * 2 ** 20;
 const CATCH_UP_POLL_MS = 20;
+const PARCEL_WAIT_MS = 100;
 
 export interface WorkerSetup {
   file: string;
@@ -31,7 +35,7 @@ export interface WorkerSinkOptions {
 }
 
 /**
- * Writes a live timeline into an existing SQLite file from a worker thread, committing four times a second. When the
+ * Writes a live timeline into an existing SQLite file from a worker thread, committing twice a second. When the
  * disk cannot keep up, batches are dropped and recorded as gaps, so that memory stays bounded and viewers are not held up.
  */
 export class WorkerSink {
@@ -39,7 +43,8 @@ export class WorkerSink {
   readonly #worker: Worker;
   readonly #backlog = new Int32Array(new SharedArrayBuffer(4));
   readonly #maxBacklogBytes: number;
-  readonly #tables = new Map<string, Table>();
+  readonly #tables = new Map<string, { table: Table; types: string }>();
+  readonly #parcels = new Parcels((parcel) => this.#worker.postMessage(parcel, [parcel.buffer]), PARCEL_WAIT_MS);
   readonly #dropping = new Map<string, Gap & { lostRows: number }>();
   readonly #exited: Promise<unknown>;
   #failure?: ZescopeError;
@@ -63,7 +68,10 @@ export class WorkerSink {
       this.#failure = new ZescopeError('environment', text);
       onFailure?.(this.#failure);
     };
-    this.#worker.on('message', fail).on('error', fail);
+    this.#worker.on('error', fail).on('message', (reply: ArrayBuffer | Error) => {
+      if (reply instanceof ArrayBuffer) this.#parcels.takeBack(reply);
+      else fail(reply);
+    });
     this.#exited = new Promise((resolve) => this.#worker.on('exit', resolve));
   }
 
@@ -75,6 +83,7 @@ export class WorkerSink {
   /** Waits until all is written and the worker has closed the file. Gives the failure, if there was one. */
   async close(): Promise<ZescopeError | undefined> {
     for (const table of this.#dropping.keys()) this.#endDropping(table);
+    this.#parcels.flush();
     this.#worker.postMessage(null);
     await this.#exited;
     return this.#failure;
@@ -82,11 +91,22 @@ export class WorkerSink {
 
   #offer(message: SinkMessage): void {
     if (this.#failure) return;
-    if (message.method === 'declare') this.#tables.set(tableId(message.value), message.value);
-    if (message.method !== 'append') return this.#send(message);
-    if (Atomics.load(this.#backlog, 0) > this.#maxBacklogBytes) return this.#drop(message.value);
-    this.#endDropping(message.value.table);
+    if (message.method === 'append') return this.#append(message.value);
+    // Rows are placed by the segment, and read by the table, that came before them.
+    if (message.method === 'segment' || message.method === 'declare') this.#parcels.flush();
+    if (message.method === 'declare') {
+      this.#tables.set(tableId(message.value), { table: message.value, types: typesOf(message.value.columns) });
+    }
     this.#send(message);
+  }
+
+  #append(batch: Batch): void {
+    const declared = this.#tables.get(batch.table);
+    if (!declared) throw new Error(`The table ${batch.table} was not declared`);
+    checkShape(batch, declared.table);
+    if (Atomics.load(this.#backlog, 0) > this.#maxBacklogBytes) return this.#drop(batch, declared.table);
+    this.#endDropping(batch.table);
+    Atomics.add(this.#backlog, 0, this.#parcels.add(batch, declared.types));
   }
 
   #send(message: SinkMessage): void {
@@ -95,10 +115,8 @@ export class WorkerSink {
     this.#worker.postMessage(frame, [frame.buffer]);
   }
 
-  #drop({ table, baseNs, endNs, durationNs }: Batch): void {
-    const declared = this.#tables.get(table);
-    if (!declared || endNs.length === 0) return;
-    const { device, tile, group, kind } = declared;
+  #drop({ table, baseNs, endNs, durationNs }: Batch, { device, tile, group, kind }: Table): void {
+    if (endNs.length === 0) return;
     const at = (offsetNs: number): bigint => baseNs + BigInt(Math.round(offsetNs));
     const earlier = this.#dropping.get(table);
     this.#dropping.set(table, {

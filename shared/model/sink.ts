@@ -29,7 +29,7 @@ export interface Gap<Time = bigint> {
 
 /**
  * Takes timeline data from a device, an importer or a recording. Live times are CLOCK_MONOTONIC_RAW.
- * A sink may keep what it is given, so a producer never writes to an array again.
+ * A sink may keep what it is given, except for a batch of rows, whose memory the producer uses again: see `keepable`.
  */
 export interface Sink {
   segment(segment: Segment): void;
@@ -46,6 +46,20 @@ export interface Sink {
 export type SinkMessage = {
   [Method in keyof Sink]-?: { method: Method; value: Parameters<Required<Sink>[Method]>[0] };
 }[keyof Sink];
+
+/** The message in a form that can wait in a queue. */
+export function keepable(message: SinkMessage): SinkMessage {
+  return message.method === 'append' ? { method: 'append', value: copyOfBatch(message.value) } : message;
+}
+
+export function copyOfBatch({ endNs, durationNs, columns, ...batch }: Batch): Batch {
+  return {
+    ...batch,
+    endNs: endNs.slice(),
+    durationNs: durationNs.slice(),
+    columns: columns.map((values) => values.slice()),
+  };
+}
 
 export function forwardingSink(send: (message: SinkMessage) => void): Required<Sink> {
   return {

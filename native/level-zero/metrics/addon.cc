@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <numeric>
 #include <tuple>
 
 #include "common/js_values.h"
@@ -19,46 +20,43 @@ Napi::Array arrayOf(Napi::Env env, const Items& items, Convert convert) {
   return array;
 }
 
-// Makes typed arrays side by side in one buffer, which is quicker to fill, to send and to free than many are.
-class ArrayMaker {
- public:
-  ArrayMaker(Napi::Env env, size_t arrays, size_t length)
-      : buffer_(Napi::Buffer<uint8_t>::New(env, arrays * length * kWidest).ArrayBuffer()) {}
-
-  template <typename Value>
-  Napi::Value operator()(const std::vector<Value>& values) {
-    auto array = Napi::TypedArrayOf<Value>::New(buffer_.Env(), values.size(), buffer_, used_);
-    const size_t bytes = std::span(values).size_bytes();
-    if (bytes > 0) std::memcpy(array.Data(), values.data(), bytes);
-    used_ += (bytes + kWidest - 1) / kWidest * kWidest;
+Napi::Value toJs(Napi::Env env, const Column& column) {
+  const auto copy = [&]<typename Value>(const std::vector<Value>& values) -> Napi::Value {
+    auto array = Napi::TypedArrayOf<Value>::New(env, values.size());
+    std::ranges::copy(values, array.Data());
     return array;
-  }
-
-  Napi::Value operator()(const std::vector<Column>& columns) {
-    return arrayOf(buffer_.Env(), columns, [&](const Column& column) { return std::visit(*this, column); });
-  }
-
- private:
-  static constexpr size_t kWidest = 8;
-
-  Napi::ArrayBuffer buffer_;
-  size_t used_ = 0;
-};
-
-Napi::Value toJs(Napi::Env env, const std::vector<Column>& columns) {
-  return ArrayMaker(env, columns.size(), lengthOf(columns))(columns);
+  };
+  return std::visit(copy, column);
 }
 
+std::span<const std::byte> memoryOf(const Column& column) {
+  return std::visit([](const auto& values) { return std::as_bytes(std::span(values)); }, column);
+}
+
+// As in shared/model/packed-rows.ts.
 Napi::Object toJs(Napi::Env env, const Rows& rows) {
   const int64_t baseNs = rows.endNs.front();
   std::vector<double> endNs(rows.size());
   std::ranges::transform(rows.endNs, endNs.begin(), [&](int64_t ns) { return static_cast<double>(ns - baseNs); });
-  ArrayMaker toArray(env, 2 + rows.columns.size(), rows.size());
+  std::vector arrays{std::as_bytes(std::span(endNs)), std::as_bytes(std::span(rows.durationNs))};
+  std::string types;
+  for (const auto& column : rows.columns) {
+    arrays.push_back(memoryOf(column));
+    types += static_cast<char>('0' + column.index());
+  }
+  const auto paddedSize = [](std::span<const std::byte> array) { return (array.size() + 7) / 8 * 8; };
+  auto bytes = Napi::Buffer<uint8_t>::New(
+      env, std::transform_reduce(arrays.begin(), arrays.end(), size_t{0}, std::plus(), paddedSize));
+  auto* next = bytes.Data();
+  for (const auto array : arrays) {
+    std::memcpy(next, array.data(), array.size());
+    next += paddedSize(array);
+  }
   auto object = Napi::Object::New(env);
   object["baseNs"] = Napi::BigInt::New(env, baseNs);
-  object["endNs"] = toArray(endNs);
-  object["durationNs"] = toArray(rows.durationNs);
-  object["columns"] = toArray(rows.columns);
+  object["length"] = static_cast<double>(rows.size());
+  object["types"] = types;
+  object["bytes"] = bytes;
   return object;
 }
 
@@ -81,7 +79,8 @@ Napi::Object toJs(Napi::Env env, const std::string& device, const Delivery& deli
   object["samplesLost"] = reading.samplesLost;
   object["placedByArrival"] = reading.placedByArrival;
   if (reading.rows.size() > 0) object["rows"] = toJs(env, reading.rows);
-  if (!reading.byAddress.empty()) object["byAddress"] = toJs(env, reading.byAddress);
+  if (!reading.byAddress.empty())
+    object["byAddress"] = arrayOf(env, reading.byAddress, [&](const Column& column) { return toJs(env, column); });
   if (!delivery.failure.empty()) object["failure"] = delivery.failure;
   if (delivery.deviceLost) object["deviceLost"] = true;
   return object;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { EventSetInfo, EventSetReading } from '../../../shared/api/event-sets.ts';
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { metricLimits } from '../../../shared/base/limits.ts';
-import { deliver, forwardingSink, type SinkMessage } from '../../../shared/model/sink.ts';
+import { deliver, forwardingSink, keepable, type SinkMessage } from '../../../shared/model/sink.ts';
 import type { App } from '../../app/app.ts';
 import { nowNs } from '../../system/clock.ts';
 import { feed } from '../../live/feed.ts';
@@ -70,7 +70,7 @@ export class EventSet {
 
     // Rows can come before it is known which tables matter, so they wait here.
     const early: SinkMessage[] = [];
-    let receive = (message: SinkMessage): void => void early.push(message);
+    let receive = (message: SinkMessage): void => void early.push(keepable(message));
     const unsubscribe = this.#app.get(feed).subscribe(forwardingSink((message) => receive(message)));
     const ownStalls = new Stalls();
     const { followers } = this.#app.get(stalls);

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { listDevices } from '../../../shared/api/devices.ts';
 import { tableId, type Batch } from '../../../shared/model/series.ts';
-import type { Gap } from '../../../shared/model/sink.ts';
+import { copyOfBatch, type Gap } from '../../../shared/model/sink.ts';
 import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import type { Conditions } from '../../devices/simulator/testing/types.ts';
 import type { Model } from '../../devices/simulator/variables.ts';
@@ -22,7 +22,9 @@ export function rig(model: Model, { conditions, env, simulateCatalogue }: RigOpt
   const { app, api } = testApp({ simulate: model, simulateCatalogue, env: { ...sim.env, ...env } });
   const batches: Batch[] = [];
   const gaps: Gap[] = [];
-  app.get(feed).subscribe({ append: (batch) => void batches.push(batch), gap: (gap) => void gaps.push(gap) });
+  app
+    .get(feed)
+    .subscribe({ append: (batch) => void batches.push(copyOfBatch(batch)), gap: (gap) => void gaps.push(gap) });
 
   /** One table's rows so far. */
   function table(location: { device: string; tile: number | null; group: string }) {

@@ -1,6 +1,6 @@
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { recordingLimits } from '../../../shared/base/limits.ts';
-import { deliver, forwardingSink, type Sink, type SinkMessage } from '../../../shared/model/sink.ts';
+import { deliver, forwardingSink, keepable, type Sink, type SinkMessage } from '../../../shared/model/sink.ts';
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { About } from '../../../shared/recordings/recording.ts';
 import type { App } from '../../app/app.ts';
@@ -75,7 +75,7 @@ export async function recordStretch(
 ): Promise<LiveRecording> {
   const live = app.get(liveTimeline);
   const early: SinkMessage[] = [];
-  let pass = (message: SinkMessage): void => void early.push(message);
+  let pass = (message: SinkMessage): void => void early.push(keepable(message));
   const releases = [app.get(feed).watch()];
   const follow = (): void => {
     const sink = within(

@@ -2,6 +2,8 @@ import type { ErrorBody } from '../../../shared/base/errors.ts';
 
 /** The pipe between a parent and its child. Drivers and kernels print to stdout, so it cannot be that. */
 export const CHANNEL_FD = 3;
+/** Where a child that has a mailbox finds it. */
+export const MAILBOX_FD = 4;
 
 export interface Request {
   id: number;

@@ -16,6 +16,8 @@ export interface ChildOptions<Event> {
   command: string[];
   env: NodeJS.ProcessEnv;
   cwd?: string;
+  /** From `openMailbox`. */
+  mailbox?: number;
   onEvent?: (event: Event) => void;
 }
 
@@ -69,7 +71,7 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
   #output = '';
   #exit?: Exit;
 
-  constructor({ label, command, env, cwd, onEvent }: ChildOptions<Event>) {
+  constructor({ label, command, env, cwd, mailbox, onEvent }: ChildOptions<Event>) {
     this.#label = label;
     this.exited = new Promise((resolve) => (this.#ended = resolve));
     // The owner's token is no business of a driver or a kernel, and Node takes long to read certificates.
@@ -78,7 +80,7 @@ export class Child<Offered extends Methods<Offered>, Event = never> {
     this.#process = spawn(command[0], command.slice(1), {
       env: inherited,
       cwd,
-      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+      stdio: ['ignore', 'pipe', 'pipe', 'pipe', ...(mailbox === undefined ? [] : [mailbox])],
       detached: true,
     });
     this.#channel = this.#process.stdio[CHANNEL_FD] as Socket;

@@ -6,8 +6,8 @@ import { decodeFrame, frameParts } from '../../../shared/protocol/frame.ts';
 const LENGTH_BYTES = 4;
 export const MAX_FRAME_BYTES = 2 ** 31 - 1;
 
-/** The message's arrays are not copied, so they must stay as they are until it is `written`. */
-export function writeFrame(stream: Writable, message: unknown, written?: () => void): void {
+/** The message's arrays are not copied, so they must stay as they are until it is written. */
+export function writeFrame(stream: Writable, message: unknown): void {
   const parts = frameParts(message);
   const bytes = sumOf(parts, (part) => part.length);
   if (bytes > MAX_FRAME_BYTES) throw new ZescopeError('limit', 'A message between processes is limited to 2 GiB.');
@@ -15,7 +15,7 @@ export function writeFrame(stream: Writable, message: unknown, written?: () => v
   length.writeUInt32LE(bytes);
   stream.cork();
   stream.write(length);
-  parts.forEach((part, at) => stream.write(part, at === parts.length - 1 ? written : undefined));
+  for (const part of parts) stream.write(part);
   stream.uncork();
 }
 

@@ -7,13 +7,8 @@ import { readFrames, writeFrame } from './frame-stream.ts';
 export class Parent<Event> {
   readonly #socket = new Socket({ fd: CHANNEL_FD, readable: true, writable: true });
 
-  /** Bytes that the parent has yet to take. A producer watches it, to keep its queue bounded. */
-  get backlogBytes(): number {
-    return this.#socket.writableLength;
-  }
-
-  emit(event: Event, written?: () => void): void {
-    this.#send({ event }, written);
+  emit(event: Event): void {
+    this.#send({ event });
   }
 
   /** Answers calls until the parent hangs up or dies, then runs `cleanUp` and exits. */
@@ -41,7 +36,7 @@ export class Parent<Event> {
     }
   }
 
-  #send(reply: Reply, written?: () => void): void {
-    if (this.#socket.writable) writeFrame(this.#socket, reply, written);
+  #send(reply: Reply): void {
+    if (this.#socket.writable) writeFrame(this.#socket, reply);
   }
 }

@@ -1,7 +1,8 @@
 // The types of native/level-zero/metrics/addon.cc. Tiles are numbered here, and an undivided card is its own tile 0.
 import type { StreamInfo } from '../../../../shared/api/metrics.ts';
 import type { TileRule } from '../../../../shared/counters/tiles.ts';
-import type { Batch, ColumnData } from '../../../../shared/model/series.ts';
+import type { PackedRows } from '../../../../shared/model/packed-rows.ts';
+import type { ColumnData } from '../../../../shared/model/series.ts';
 
 export interface Card {
   uuid: string;
@@ -35,13 +36,13 @@ export interface Grant {
   alignment: StreamInfo['alignment'];
 }
 
-export interface Delivery {
+export interface Delivery<Rows = PackedRows> {
   device: string;
   /** Null for the card's total. */
   tile: number | null;
   group: string;
   /** With a column for each of the group's metrics. */
-  rows?: Omit<Batch, 'table'>;
+  rows?: Rows;
   gaps: { startNs: bigint; endNs: bigint; lostRows: number }[];
   /** Reports that went missing one by one, whose counts are in the next row. */
   mergedReports: number;
@@ -60,7 +61,10 @@ export interface Opened extends Pick<Delivery, 'device' | 'tile' | 'group'> {
   grant: Grant;
 }
 
-export type HostEvent = Opened | Delivery;
+/** The deliveries' rows are in the host's mailbox, one after another. */
+export type HostEvent = Opened | { deliveries: Delivery[] };
+
+export type Taken = Delivery<PackedRows & { bytes: Uint8Array }>;
 
 export interface MetricsAddon {
   cards(): Card[];
@@ -71,8 +75,8 @@ export interface MetricsAddon {
   open(device: string, tile: number, group: string, periodNs: number, rules: TileRule[]): Grant;
   close(device: string, tile: number, group: string): void;
   flush(device: string): void;
-  take(): Delivery[];
-  /** Empties the one buffer of a delivery's `rows`. Left to the garbage collector, those of a fast stream pile up. */
+  take(): Taken[];
+  /** Empties the buffer of a delivery's `rows`. Left to the garbage collector, those of a fast stream pile up. */
   free(buffer: ArrayBufferLike): void;
   /** How long a reading thread has been in the driver. */
   busyForNs(): number;

@@ -30,6 +30,7 @@ export class LevelZeroCards {
       label: 'The counters’ device host',
       program: 'counters-host',
       app,
+      hasMailbox: true,
       env: async () => {
         const { ZES_ENABLE_SYSMAN, ZET_ENABLE_METRICS, ...env } = (await app.get(driverEnvironment)).env;
         return this.#withMetrics ? { ...env, ZET_ENABLE_METRICS: '1' } : env;

@@ -2,8 +2,10 @@
 import { errorCode } from '../../../../shared/base/errors.ts';
 import type { TileRule } from '../../../../shared/counters/tiles.ts';
 import { loadAddon } from '../../../system/addons.ts';
+import { MAILBOX_FD } from '../../../system/process/calls.ts';
+import { isEmpty, post } from '../../../system/process/mailbox.ts';
 import { Parent } from '../../../system/process/parent.ts';
-import type { Delivery, HostEvent, MetricsAddon } from './addon.ts';
+import type { Delivery, HostEvent, MetricsAddon, Taken } from './addon.ts';
 import { Outbox } from './outbox.ts';
 
 const STUCK_AFTER_NS = 10e9;
@@ -18,7 +20,11 @@ interface Stream {
 }
 
 const parent = new Parent<HostEvent>();
-const outbox = new Outbox<Delivery>(parent, ({ rows }) => rows && addon().free(rows.endNs.buffer));
+const outbox = new Outbox<Taken>({
+  bytesOf: ({ rows }) => rows?.bytes.length ?? 0,
+  isFree: () => isEmpty(MAILBOX_FD),
+  post: postDeliveries,
+});
 const openStreams = new Set<string>();
 const absentDevices = new Set<string>();
 let loaded: MetricsAddon | undefined;
@@ -32,6 +38,17 @@ function addon(): MetricsAddon {
 }
 
 const keyOf = ({ device, tile, group }: Stream | Delivery): string => `${device}/${tile}/${group}`;
+
+function postDeliveries(taken: Taken[]): void {
+  const parts = taken.flatMap(({ rows }) => (rows ? [rows.bytes] : []));
+  post(MAILBOX_FD, parts);
+  for (const { buffer } of parts) addon().free(buffer);
+  const deliveries = taken.map(({ rows, ...delivery }) => ({
+    ...delivery,
+    rows: rows && { baseNs: rows.baseNs, length: rows.length, types: rows.types },
+  }));
+  parent.emit({ deliveries });
+}
 
 function forward(): Promise<void> {
   const deliveries = addon().take();

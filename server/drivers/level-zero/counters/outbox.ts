@@ -1,44 +1,52 @@
-/** Small, since every answer waits behind it, and only rows that are still in the addon join into larger batches. */
-const MAX_BACKLOG_BYTES = 2 ** 18;
-const RETRY_MS = 5;
+/** The server takes this much in one turn of its event loop, which is 200 ms of 70 metrics at 37 kHz. */
+const MAX_POST_BYTES = 4 * 2 ** 20;
+const RETRY_MS = 3;
 
-interface Pipe<Event> {
-  readonly backlogBytes: number;
-  emit(event: Event, written?: () => void): void;
+interface Mail<Item> {
+  bytesOf(item: Item): number;
+  /** Whether the server has taken the last post. */
+  isFree(): boolean;
+  post(items: Item[]): void;
 }
 
-/** Feeds events into the pipe only as fast as it empties, so that a heartbeat's answer never waits behind many. */
-export class Outbox<Event extends object> {
-  readonly #pipe: Pipe<Event>;
-  readonly #onWritten?: (event: Event) => void;
-  readonly #waiting: { event?: Event; sent?: () => void }[] = [];
+/** Posts items in order, as many together as may go, and only as fast as the server takes them. */
+export class Outbox<Item extends object> {
+  readonly #mail: Mail<Item>;
+  readonly #waiting: { items: Item[]; sent: () => void }[] = [];
   #retry?: NodeJS.Timeout;
 
-  constructor(pipe: Pipe<Event>, onWritten?: (event: Event) => void) {
-    this.#pipe = pipe;
-    this.#onWritten = onWritten;
+  constructor(mail: Mail<Item>) {
+    this.#mail = mail;
   }
 
-  /** Resolves when these and all earlier events are in the pipe. */
-  send(events: Event[]): Promise<void> {
+  /** Resolves when these and all earlier items are posted. */
+  send(items: Item[]): Promise<void> {
     return new Promise((sent) => {
-      this.#waiting.push(...events.map((event) => ({ event })), { sent });
+      this.#waiting.push({ items, sent });
       this.#pump();
     });
   }
 
-  #written(event: Event): void {
-    this.#onWritten?.(event);
-    this.#pump();
-  }
-
   #pump(): void {
     clearTimeout(this.#retry);
-    while (this.#waiting.length > 0 && this.#pipe.backlogBytes < MAX_BACKLOG_BYTES) {
-      const { event, sent } = this.#waiting.shift()!;
-      if (event) this.#pipe.emit(event, () => this.#written(event));
-      sent?.();
+    while (this.#waiting.length > 0) {
+      const { items, sent } = this.#waiting[0];
+      if (items.length === 0) {
+        this.#waiting.shift();
+        sent();
+      } else if (this.#mail.isFree()) {
+        this.#mail.post(items.splice(0, this.#fitting(items)));
+      } else {
+        this.#retry = setTimeout(() => this.#pump(), RETRY_MS);
+        return;
+      }
     }
-    if (this.#waiting.length > 0) this.#retry = setTimeout(() => this.#pump(), RETRY_MS);
+  }
+
+  /** At least one. */
+  #fitting(items: Item[]): number {
+    let bytes = 0;
+    const past = items.findIndex((item) => (bytes += this.#mail.bytesOf(item)) > MAX_POST_BYTES);
+    return past < 0 ? items.length : Math.max(1, past);
   }
 }

@@ -1,4 +1,5 @@
 import { ZescopeError } from '../../../../shared/base/errors.ts';
+import type { Rows } from '../../../../shared/model/packed-rows.ts';
 import { errorFromMissing, provenanceOf } from '../../../../shared/model/reading.ts';
 import { tableId, type Table } from '../../../../shared/model/series.ts';
 import type { Gap, GapReason, Sink } from '../../../../shared/model/sink.ts';
@@ -76,7 +77,7 @@ export class TileStream {
     this.#markOutage(this.#openingNs);
   }
 
-  receive({ rows, gaps, mergedReports, placedByArrival, failure, deviceLost }: Delivery): void {
+  receive({ rows, gaps, mergedReports, placedByArrival, failure, deviceLost }: Delivery<Rows>): void {
     if (placedByArrival && this.#grant) this.#grant.alignment = 'approximate';
     for (const gap of gaps) this.#gap({ ...gap, reason: 'dropped', message: 'The driver dropped reports' });
     if (mergedReports > 0) this.request.onMerged(mergedReports);
