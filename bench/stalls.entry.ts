@@ -1,11 +1,12 @@
-// The server's longest stall during each heavy request, while it streams 60 counters to 5 viewers.
+// The server's longest stall during a heavy use of each route, while it streams 60 counters to 5 viewers.
 //   --recordings N   in the library (default: 2000)
 //   --spans N        in the large trace (default: 1000000)
-//   --only TEXT      only the requests with this in their name
+//   --only PATTERN   only the requests whose names match; one may need those before it
 import { linkSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import { routes } from '../server/api/routes.ts';
 import { createRecording } from '../server/recordings/file/create.ts';
 import { makeScratchFolder, removeScratchFolder } from '../server/system/scratch-folder.ts';
 import type { TestServer } from '../server/testing/serve.ts';
@@ -16,7 +17,12 @@ import { getTimeline } from '../shared/api/timeline.ts';
 import { formatCount } from '../shared/base/units.ts';
 import { LIVE } from '../shared/protocol/messages.ts';
 import { PERIOD_NS, checkPicture, withLab, type Lab } from './live/lab.ts';
-import { heavyRequests } from './stalls/requests.ts';
+import { withLargeBodies } from './stalls/bodies.ts';
+import type { Requests } from './stalls/client.ts';
+import { onKernels } from './stalls/kernels.ts';
+import { onLibrary, withUploads } from './stalls/library.ts';
+import { onSettings, onStream } from './stalls/settings.ts';
+import { onLive, onLiveTrace, onTrace } from './stalls/timelines.ts';
 import { report, rounded } from './support/report.ts';
 
 const [VIEWERS, TRACKS, LANES, TARGET_MS] = [5, 8, 16, 100];
@@ -33,6 +39,8 @@ const held = { recordings: Number(flags.recordings), trace: { id: 'trace', spans
 interface Stall {
   wallMs: number;
   cpuMs: number;
+  /** Those that have been called so far. */
+  routes: string[];
 }
 
 const describe = ({ wallMs, cpuMs }: Stall): string =>
@@ -73,14 +81,8 @@ async function fillLibrary({ api }: TestServer, folder: string): Promise<void> {
     linkSync(path.join(folder, `${id}.zescope`), path.join(folder, `copy-${copy}.zescope`));
 }
 
-async function measure({ server, series, rate }: Lab, library: string): Promise<void> {
-  await sleep(300);
-  await fillLibrary(server, library);
-  const following = { series: series.slice(0, TRACKS).map(({ id }) => id), pixels: 2000, topics: 'all' } as const;
-  const viewers = await Promise.all(Array.from({ length: VIEWERS }, () => watchLive(server, following)));
-  const requests = await heavyRequests(server, held);
-  const idle = await stallDuring(server, () => sleep(3000));
-  for (const [name, request] of Object.entries(requests).filter(([name]) => name.includes(flags.only))) {
+async function measureEach({ server, rate }: Lab, requests: Requests, idle: Stall): Promise<void> {
+  for (const [name, request] of Object.entries(requests).filter(([name]) => name.match(flags.only))) {
     const stall = await stallDuring(server, request);
     report({
       work: `The longest stall under ${VIEWERS} viewers at ${rate}: ${name}`,
@@ -90,11 +92,43 @@ async function measure({ server, series, rate }: Lab, library: string): Promise<
       simulated: true,
     });
   }
-  for (const { socket } of viewers) socket.terminate();
-  await checkPicture(server, viewers[0]);
+}
+
+async function reportRoutes(server: TestServer): Promise<void> {
+  const called = new Set((await longestSinceAsked(server)).routes);
+  const left = routes.map(({ endpoint }) => `${endpoint.method} ${endpoint.path}`).filter((one) => !called.has(one));
+  const result = left.length > 0 ? `all but ${left.join(', ')}` : `all ${routes.length}`;
+  report({ work: 'Routes called', result, target: { text: 'all', met: left.length === 0 } });
+}
+
+async function measure(lab: Lab, library: string): Promise<void> {
+  const { server, series } = lab;
+  await sleep(300);
+  await fillLibrary(server, library);
+  const folder = makeScratchFolder('bench');
+  // The live ones come late, when the ring has filled.
+  const requests = {
+    ...onLibrary(server, held.recordings),
+    ...withLargeBodies(server),
+    ...(await onTrace(server, held.trace.id, held.trace.spans)),
+    ...withUploads(server, folder),
+    ...onKernels(server),
+    ...onLive(server),
+    ...onLiveTrace(server, folder),
+    ...onSettings(server),
+  };
+  const following = { series: series.slice(0, TRACKS).map(({ id }) => id), pixels: 2000, topics: 'all' } as const;
+  const viewers = await Promise.all(Array.from({ length: VIEWERS }, () => watchLive(server, following)));
+  const idle = await stallDuring(server, () => sleep(3000));
+  await measureEach(lab, requests, idle);
   const [{ droppedReports }] = (await server.api.call(listStreams, {})).streams;
   const target = { text: 'none', met: droppedReports === 0 };
   report({ work: 'Reports lost meanwhile', result: formatCount(droppedReports), target, simulated: true });
+  viewers[0].socket.terminate();
+  await checkPicture(server, viewers[0]);
+  await measureEach(lab, onStream(server), idle);
+  for (const { socket } of viewers) socket.terminate();
+  if (!flags.only) await reportRoutes(server);
 }
 
 const dataDir = makeScratchFolder('bench');
@@ -103,7 +137,7 @@ try {
   mkdirSync(library);
   await writeTrace(path.join(library, `${held.trace.id}.zescope`));
   const env = { NODE_OPTIONS: `--import ${JSON.stringify(path.resolve('bench/stalls/loop-probe.js'))}` };
-  await withLab(PERIOD_NS.at20kHz, (lab) => measure(lab, library), [], { env, dataDir });
+  await withLab(PERIOD_NS.at20kHz, (lab) => measure(lab, library), ['--allow-frequency-control'], { env, dataDir });
 } finally {
   await removeScratchFolder(dataDir);
 }

@@ -1,4 +1,6 @@
-// Loaded into a server. At each SIGUSR2 it prints its event loop's longest turn since the last one.
+// Loaded into a server. At each SIGUSR2 it prints its event loop's longest turn since the last one, and every route
+// that has been called.
+import { subscribe } from 'node:diagnostics_channel';
 import { openSync, readSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
 
@@ -20,9 +22,14 @@ if (isMainThread) {
     longest.cpuMs = Math.max(longest.cpuMs, last.cpuMs - before.cpuMs);
   };
   setInterval(tick, TICK_MS).unref();
+  const routes = new Set();
+  subscribe('http.server.response.finish', (message) => {
+    const { request } = /** @type {{ request: { method: string, route?: { path: string } } }} */ (message);
+    routes.add(`${request.method} ${request.route?.path}`);
+  });
   process.on('SIGUSR2', () => {
     tick();
-    process.stderr.write(`longest turn ${JSON.stringify(longest)}\n`);
+    process.stderr.write(`longest turn ${JSON.stringify({ ...longest, routes: [...routes] })}\n`);
     longest = { wallMs: 0, cpuMs: 0 };
   });
 }
