@@ -157,8 +157,12 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     return this.#catalogue.buckets(series, grid, descents);
   }
 
-  statistics(series: string, range: TimeRange): SeriesStatistics {
-    return this.#catalogue.statistics(series, range);
+  gridOfStatistics(series: string, range: TimeRange): Grid | undefined {
+    return this.#catalogue.gridOfStatistics(series, range);
+  }
+
+  statistics(series: string, range: TimeRange, buckets?: Buckets): SeriesStatistics {
+    return this.#catalogue.statistics(series, range, buckets);
   }
 
   widen(range: TimeRange): TimeRange {

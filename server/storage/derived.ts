@@ -24,6 +24,12 @@ const derivedOfTable = new WeakMap<Table, Map<number, DerivedSeries[]>>();
 
 type Stored = Pick<TimelineSource, 'buckets' | 'statistics'>;
 
+/** `extent` is where the timeline has rows. */
+export function gridOfStatistics(range: TimeRange, extent: TimeRange): Grid {
+  const [startNs, endNs] = [range.startNs, range.endNs].map((ns) => clamp(ns, extent.startNs, extent.endNs));
+  return gridFor({ startNs, endNs: Math.max(endNs, startNs + 1) }, STATISTICS_BUCKETS);
+}
+
 export class DerivedReader {
   readonly series: Series[];
   /** A series that several groups supply has a formula for each, as a counter has a part for each. */
@@ -73,11 +79,9 @@ export class DerivedReader {
     return { ...grid, count, min: values, max: values, sum: times(count), weightedSum: times(durationNs), durationNs };
   }
 
-  /** The extremes and the mean are those of buckets. `extent` is where the timeline has rows. */
-  statistics(id: string, range: TimeRange, extent: TimeRange): SeriesStatistics {
+  /** The extremes and the mean are those of the buckets, which lie on the range's `gridOfStatistics`. */
+  statistics(id: string, range: TimeRange, buckets: Buckets): SeriesStatistics {
     const { series, parts } = this.#formulas.get(id)!;
-    const [startNs, endNs] = [range.startNs, range.endNs].map((ns) => clamp(ns, extent.startNs, extent.endNs));
-    const buckets = this.buckets(id, gridFor({ startNs, endNs: Math.max(endNs, startNs + 1) }, STATISTICS_BUCKETS));
     const known = new Map<string, SeriesStatistics>();
     const statisticsOf = ({ id }: { id: string }): SeriesStatistics =>
       remember(known, id, () => this.#stored.statistics(id, range));

@@ -75,8 +75,12 @@ export class TimelineReader implements TimelineSource {
     return this.#read(({ catalogue }) => catalogue.buckets(series, grid));
   }
 
-  statistics(series: string, range: TimeRange = ALL_TIME): SeriesStatistics {
-    return this.#read(({ catalogue }) => catalogue.statistics(series, range));
+  gridOfStatistics(series: string, range: TimeRange): Grid | undefined {
+    return this.#read(({ catalogue }) => catalogue.gridOfStatistics(series, range));
+  }
+
+  statistics(series: string, range: TimeRange = ALL_TIME, buckets?: Buckets): SeriesStatistics {
+    return this.#read(({ catalogue }) => catalogue.statistics(series, range, buckets));
   }
 
   annotations(range: TimeRange, resolutionNs: number): Annotations {

@@ -3,7 +3,7 @@ import { joinCounters } from '../../shared/model/counter-series.ts';
 import { seriesOf, type Series } from '../../shared/model/series.ts';
 import type { Buckets, Grid, SeriesStatistics, TimeRange } from '../../shared/model/timeline.ts';
 import type { ChunkFinder, Stream } from './chunk.ts';
-import { DerivedReader } from './derived.ts';
+import { DerivedReader, gridOfStatistics } from './derived.ts';
 import { reduceToBuckets, reduceToStatistics, type Descents, type StoredSeries } from './reduce.ts';
 
 /** The series of some streams, each joined across the streams that have it. A counter can be read across groups. */
@@ -42,8 +42,13 @@ export class SeriesCatalogue {
     return reduceToBuckets(this.#find, this.#lookUp(id), grid, descents);
   }
 
-  statistics(id: string, range: TimeRange): SeriesStatistics {
-    if (this.#derived.describe(id)) return this.#derived.statistics(id, range, extentOf(this.streams));
+  gridOfStatistics(id: string, range: TimeRange): Grid | undefined {
+    return this.#derived.describe(id) && gridOfStatistics(range, extentOf(this.streams));
+  }
+
+  statistics(id: string, range: TimeRange, buckets?: Buckets): SeriesStatistics {
+    const grid = this.gridOfStatistics(id, range);
+    if (grid) return this.#derived.statistics(id, range, buckets ?? this.buckets(id, grid));
     return reduceToStatistics(this.#find, this.#lookUp(id), range);
   }
 

@@ -24,7 +24,9 @@ export interface TimelineSource {
   index(): TimelineIndex;
   /** Calls for one grid may share `descents` within a turn of the event loop. A source need not use it. */
   buckets(series: string, grid: Grid, descents?: Descents): Buckets;
-  statistics(series: string, range: TimeRange): SeriesStatistics;
+  /** A derived series' statistics come from the buckets of this grid, which a caller may read in parts and pass on. */
+  gridOfStatistics(series: string, range: TimeRange): Grid | undefined;
+  statistics(series: string, range: TimeRange, buckets?: Buckets): SeriesStatistics;
   /** The range, widened to edges that every series has where only coarse history is left. */
   widen?(range: TimeRange): TimeRange;
   /** Spans nearer to each other than `resolutionNs` may come merged; 0 gives each one. */

@@ -1,7 +1,7 @@
 import type { Buckets, Grid } from '../../../shared/model/timeline.ts';
 
 /** A derived series takes up to 30 µs a bucket, so a wide view of one is read in parts. */
-const PART_BUCKETS = 1024;
+const PART_BUCKETS = 256;
 
 export function partsOf({ level, first, length }: Grid): Grid[] {
   return Array.from({ length: Math.ceil(length / PART_BUCKETS) }, (_, part) => {

@@ -223,6 +223,6 @@ test('a grid that is read in parts gives what it does whole', () => {
   sample(100_000);
   const grid = { level: 18, first: 5, length: 2500 };
   const parts = partsOf(grid).map((part) => live.buckets(ids[0], part));
-  expect(parts).toHaveLength(3);
+  expect(parts).toHaveLength(10);
   expect(joinParts(grid, parts)).toEqual(live.buckets(ids[0], grid));
 });
