@@ -4,8 +4,9 @@ import { compareTask } from '../compare/recordings.ts';
 import { analysisTask } from '../kernels/run/analysis-task.ts';
 import * as recordingTasks from '../recordings/tasks.ts';
 import { Parent } from '../system/process/parent.ts';
+import { longBodyTask } from './http/json-body.ts';
 
-const tasks = [...Object.values(recordingTasks), compareTask, analysisTask];
+const tasks = [...Object.values(recordingTasks), compareTask, analysisTask, longBodyTask];
 
 const parent = new Parent<Progress>();
 const job = { report: (progress: Progress) => parent.emit(progress) };

@@ -1,5 +1,4 @@
 import { binaryFormat } from '../../shared/kernels/binary.ts';
-import type { Program } from '../../shared/kernels/launch.ts';
 import { badInput } from './problem.ts';
 
 export interface ProgramBinary {
@@ -8,9 +7,18 @@ export interface ProgramBinary {
 }
 
 /** Undefined for OpenCL C. */
-export function binaryOf({ source, binary }: Program): ProgramBinary | undefined {
+export function binaryOf({
+  source,
+  binary,
+}: {
+  source: string;
+  binary?: string | Uint8Array;
+}): ProgramBinary | undefined {
   if (binary === undefined) return undefined;
-  const bytes = Buffer.from(binary, 'base64');
+  const bytes =
+    typeof binary === 'string'
+      ? Buffer.from(binary, 'base64')
+      : Buffer.from(binary.buffer, binary.byteOffset, binary.length);
   const format = binaryFormat(bytes);
   if (format === 'archive') {
     throw badInput(

@@ -4,6 +4,7 @@ import type { RecordingDetails } from '../../shared/recordings/recording.ts';
 import { checkOwner } from '../app/users.ts';
 import { route, type Call, type Route } from '../app/route.ts';
 import { taskRunner, type Task } from '../app/task-runner.ts';
+import { asFileBytes } from '../system/file-bytes.ts';
 import { library } from './library.ts';
 import { notes } from './notes.ts';
 import { recorder } from './recorder/recorder.ts';
@@ -75,7 +76,12 @@ export const recordingRoutes: Route[] = [
 
   route(api.getRecordedRun, async (input, call) => {
     await call.app.get(library).keep(input.id);
-    return onFile(runTask, input, call);
+    const { result, launch } = await onFile(runTask, input, call);
+    const files = Object.entries(launch.data).map(([name, file]): [string, string | Uint8Array] => [
+      name,
+      asFileBytes(file),
+    ]);
+    return { result, launch: { ...launch, data: Object.fromEntries(files) } };
   }),
   route(api.getRecordedThreads, (input, call) => onFile(threadsTask, input, call)),
   route(api.getThreadOverview, async ({ id }, { app }) => {
@@ -87,6 +93,9 @@ export const recordingRoutes: Route[] = [
   route(api.listTracedKernels, ({ id }, { app }) =>
     app.get(library).read(id, (recording) => ({ kernels: recording.tracedKernels() })),
   ),
-  route(api.getKernelCode, (input, call) => onFile(codeTask, input, call)),
+  route(api.getKernelCode, async (input, call) => {
+    const code = await onFile(codeTask, input, call);
+    return { ...code, module: asFileBytes(code.module) };
+  }),
   route(api.getSheet, (input, call) => onFile(sheetTask, input, call)),
 ];

@@ -12,7 +12,7 @@ export function codeAt(recording: RecordingFile, position: number): KernelCode {
   const bytes = recording.binary(kernel.binary);
   if (!bytes) throw damaged('it lacks the binary of a kernel');
   const stalls = recording.stalls().find(({ device }) => device === kernel.device);
-  return { ...kernel, module: Buffer.from(bytes).toString('base64'), stalls };
+  return { ...kernel, module: bytes, stalls };
 }
 
 /** By its whole name or symbol, or else by a part that only it has. */

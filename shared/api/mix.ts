@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { IsaResult, IsaTarget } from '../kernels/isa/listing.ts';
-import { launch, measuring, program } from '../kernels/launch.ts';
+import { fileBytes, launch, measuring, program } from '../kernels/launch.ts';
 import { kernelLimits } from '../base/limits.ts';
 import { bankCounts, subGroupWidths, type MixResult } from '../kernels/mix/result.ts';
 import type { Roofline } from '../kernels/mix/roofline.ts';
@@ -62,6 +62,8 @@ export const listIsaTargets = endpoint<{ targets: IsaTarget[] }>()({
 });
 
 const isaRequest = program.extend({
+  /** A traced program's module may be large, so a frame can carry it as it is. */
+  binary: fileBytes.optional(),
   /** A name, an IP version or a PCI device id. By default `device`, or the first Intel GPU, or else DEFAULT_TARGET. */
   target: z.string().trim().toLowerCase().max(100).optional(),
   device: measuring.shape.device,

@@ -7,8 +7,10 @@ const GIB = 2 ** 30;
 export const requestLimits = {
   /** Unless the endpoint gives its own. */
   bodyBytes: 4 * MIB,
-  /** Parsing and checking take time for each value, however short. An endpoint with a larger body counts only its lists and objects. */
+  /** Parsing and checking take time for each value, however short. */
   values: 50_000,
+  /** Where an endpoint takes a larger body. It may still hold only as many lists and objects as others hold values. */
+  valuesOfLargeBody: 1_000_000,
   depth: 64,
 } as const;
 

@@ -76,7 +76,7 @@ const region = z
 export type RegionLines = z.infer<typeof region>;
 
 /** Over JSON, bytes are base64. */
-const bytes = z.union([z.custom<Uint8Array>((value) => value instanceof Uint8Array), z.base64()]);
+export const fileBytes = z.union([z.custom<Uint8Array>((value) => value instanceof Uint8Array), z.base64()]);
 
 export const launch = z.strictObject({
   $schema: z.string().optional(),
@@ -108,7 +108,7 @@ export const launch = z.strictObject({
     .default({})
     .describe('What buffers must hold after one launch, as "@FILE" or "COUNT:FILL".'),
   data: z
-    .record(z.string(), bytes)
+    .record(z.string(), fileBytes)
     .default({})
     .describe(
       'The .npy and .bin files that arguments name, in base64. The CLI reads from disk those that are not here.',
@@ -137,7 +137,7 @@ export function launchJsonSchema(): object {
     io: 'input',
     unrepresentable: 'any',
     override: ({ zodSchema, jsonSchema }) => {
-      if (zodSchema !== bytes) return;
+      if (zodSchema !== fileBytes) return;
       delete jsonSchema.anyOf;
       Object.assign(jsonSchema, { type: 'string', contentEncoding: 'base64' });
     },

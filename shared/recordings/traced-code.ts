@@ -18,8 +18,8 @@ export const tracedKernel = z.object({
 export type TracedKernel = z.infer<typeof tracedKernel>;
 
 export interface KernelCode extends TracedKernel {
-  /** The module, in base64. */
-  module: string;
+  /** Over JSON, it is in base64. */
+  module: string | Uint8Array;
   /** Those of its device, if they were sampled. */
   stalls?: StallTable;
 }
@@ -27,7 +27,7 @@ export interface KernelCode extends TracedKernel {
 /** The fields of a request to list it. A simulated GPU's module is SPIR-V, which is compiled for that GPU. */
 export function isaRequestOf({ module, symbol, binary }: KernelCode): {
   source: string;
-  binary: string;
+  binary: string | Uint8Array;
   kernel: string;
 } {
   return { source: binary, binary: module, kernel: symbol };

@@ -33,7 +33,7 @@ function handlerOf(app: App, access: Access, route: Route): RequestHandler {
     const bytes = Number(request.headers['content-length']) || undefined;
     const upload = route.endpoint.upload ? { body: request, bytes } : undefined;
     const call = { app, user, address: access.origins.addressOf(request), signal: gone.signal, upload };
-    const output = await dispatch(route, () => requestFields(route.endpoint, request), call);
+    const output = await dispatch(route, () => requestFields(route.endpoint, request, call), call);
     await send(output, request, response);
   };
 }

@@ -31,15 +31,18 @@ class Shape {
   }
 }
 
+const tooMany = (most: number, what: string): Error =>
+  new ZescopeError('limit', `This request’s body is limited to ${formatCount(most)} ${what}.`);
+
 /** A few megabytes of brackets take a second to parse, in one piece, so they are refused before that. */
-export async function refuseIntricateJson(json: Uint8Array, counted: 'values' | 'lists and objects'): Promise<void> {
+export async function refuseIntricateJson(json: Uint8Array, mostValues: number): Promise<void> {
   const { values, depth } = requestLimits;
   const [shape, giveWay] = [new Shape(), takingTurns()];
   for (let at = 0; at < json.length; at += STEP_BYTES) {
     shape.take(json.subarray(at, at + STEP_BYTES));
     if (shape.deepest > depth) throw new ZescopeError('limit', `A request’s body is limited to ${depth} levels.`);
-    if (shape.containers + (counted === 'values' ? shape.commas : 0) > values)
-      throw new ZescopeError('limit', `This request’s body is limited to ${formatCount(values)} ${counted}.`);
+    if (shape.containers + shape.commas > mostValues) throw tooMany(mostValues, 'values');
+    if (shape.containers > values) throw tooMany(values, 'lists and objects');
     await giveWay();
   }
 }

@@ -1,9 +1,12 @@
 // The JSON of a million threads takes seconds to write, so it goes out in pieces, between which viewers are served.
 import { FrameWriter, frameHead } from '../../../shared/protocol/frame.ts';
 import { toPlainJson } from '../../../shared/protocol/json.ts';
+import { FileBytes } from '../../system/file-bytes.ts';
 import { takingTurns } from '../../system/turns.ts';
 
 const VALUES_PER_PIECE = 2 ** 13;
+/** A multiple of three, so that only the last piece of base64 is padded. */
+const BYTES_PER_PIECE = 3 * 2 ** 16;
 
 interface Encoding {
   json: (value: unknown) => string;
@@ -16,6 +19,7 @@ const PLAIN: Encoding = { json: (value) => toPlainJson(value), spellsArrays: tru
 /** How many values it holds, counted only until they are more than fit in a piece. */
 function sizeOf(value: unknown, encoding: Encoding, room = VALUES_PER_PIECE): number {
   if (typeof value !== 'object' || value === null) return 1;
+  if (value instanceof FileBytes && encoding.spellsArrays) return Infinity;
   if (ArrayBuffer.isView(value)) return encoding.spellsArrays ? 1 + (value as Uint8Array).length : 1;
   let size = 1;
   for (const member of Array.isArray(value) ? value : Object.values(value)) {
@@ -31,6 +35,13 @@ function* piecesOfArray(values: Uint8Array, { json }: Encoding): Generator<strin
     yield (at === 0 ? '[' : ',') + json(values.subarray(at, at + VALUES_PER_PIECE)).slice(1, -1);
   }
   yield ']';
+}
+
+function* piecesOfFile({ buffer, byteOffset, length }: FileBytes): Generator<string> {
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  yield '"';
+  for (let at = 0; at < length; at += BYTES_PER_PIECE) yield bytes.toString('base64', at, at + BYTES_PER_PIECE);
+  yield '"';
 }
 
 function* piecesOfList(items: unknown[], encoding: Encoding): Generator<string> {
@@ -55,13 +66,15 @@ function* piecesOfObject(fields: object, encoding: Encoding): Generator<string> 
 }
 
 function piecesOf(value: unknown, encoding: Encoding): Iterable<string> {
+  if (sizeOf(value, encoding) <= VALUES_PER_PIECE) return [encoding.json(value)];
   // A frame writes an object with a `$` key in a form of its own.
-  if (sizeOf(value, encoding) <= VALUES_PER_PIECE || Object.hasOwn(value as object, '$')) return [encoding.json(value)];
+  if (!encoding.spellsArrays && Object.hasOwn(value as object, '$')) return [encoding.json(value)];
+  if (value instanceof FileBytes) return piecesOfFile(value);
   if (ArrayBuffer.isView(value)) return piecesOfArray(value as Uint8Array, encoding);
   return Array.isArray(value) ? piecesOfList(value, encoding) : piecesOfObject(value as object, encoding);
 }
 
-/** Together they are `toPlainJson(value)`. */
+/** Together they are `toPlainJson(value)`, but that files are in base64. */
 export async function* jsonPieces(value: unknown, encoding = PLAIN): AsyncGenerator<string> {
   const giveWay = takingTurns();
   for (const piece of piecesOf(value, encoding)) {

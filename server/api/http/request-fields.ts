@@ -2,11 +2,14 @@ import type { Request } from 'express';
 import * as z from 'zod';
 import { takesQuery, type Endpoint } from '../../../shared/protocol/endpoint.ts';
 import { COOKIE_KEY } from '../../../shared/api/team.ts';
-import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { ZescopeError } from '../../../shared/base/errors.ts';
 import { requestLimits } from '../../../shared/base/limits.ts';
 import { FRAME_CONTENT_TYPE, decodeFrame, jsonOfFrame } from '../../../shared/protocol/frame.ts';
 import { formatBytes } from '../../../shared/base/units.ts';
+import type { Call } from '../../app/route.ts';
+import { taskRunner } from '../../app/task-runner.ts';
 import { takingTurns } from '../../system/turns.ts';
+import { longBodyTask, parseJson } from './json-body.ts';
 import { refuseIntricateJson } from './json-shape.ts';
 
 /** Express's own parsers read all of a body that is too large before they refuse it. */
@@ -29,20 +32,20 @@ async function readBody(request: Request, maxBytes: number): Promise<Buffer> {
   return body;
 }
 
-function parseJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body));
-  } catch (error) {
-    throw new ZescopeError('input', `The request’s body is not JSON in UTF-8: ${messageOf(error)}`);
-  }
+function readJson(body: Buffer, { app, signal }: Call): unknown {
+  if (body.length <= requestLimits.bodyBytes) return parseJson(body);
+  return app.get(taskRunner).run(longBodyTask, body, { signal });
 }
 
-async function bodyFields(request: Request, { maxBodyBytes }: Endpoint): Promise<object> {
+async function bodyFields(request: Request, { maxBodyBytes }: Endpoint, call: Call): Promise<object> {
   const body = await readBody(request, maxBodyBytes ?? requestLimits.bodyBytes);
   if (body.length === 0) return {};
   const isFrame = request.is(FRAME_CONTENT_TYPE);
-  await refuseIntricateJson(isFrame ? jsonOfFrame(body) : body, maxBodyBytes ? 'lists and objects' : 'values');
-  const fields = isFrame ? decodeFrame(body) : parseJson(body);
+  await refuseIntricateJson(
+    isFrame ? jsonOfFrame(body) : body,
+    requestLimits[maxBodyBytes ? 'valuesOfLargeBody' : 'values'],
+  );
+  const fields = isFrame ? decodeFrame(body) : await readJson(body, call);
   if (typeof fields === 'object' && fields !== null && !Array.isArray(fields)) return fields;
   throw new ZescopeError('input', 'The request’s body must be a JSON object.');
 }
@@ -61,9 +64,9 @@ export function wantsFrame(request: Request): boolean {
 }
 
 /** The fields of the path, with those of the query or the body. They are not yet checked against the schema. */
-export async function requestFields(endpoint: Endpoint, request: Request): Promise<object> {
+export async function requestFields(endpoint: Endpoint, request: Request, call: Call): Promise<object> {
   const { [COOKIE_KEY]: _, ...query } = request.query;
-  const fields = takesQuery(endpoint) ? query : await bodyFields(request, endpoint);
+  const fields = takesQuery(endpoint) ? query : await bodyFields(request, endpoint, call);
   // Typed clients speak in frames. In what people write by hand, a misspelt field would leave its default in force.
   const isTyped = wantsFrame(request) || request.is(FRAME_CONTENT_TYPE);
   if (!isTyped) refuseUnknownFields(endpoint, fields);

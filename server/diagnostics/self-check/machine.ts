@@ -1,6 +1,7 @@
 // The software that a report was made with.
 import { readFileSync, realpathSync } from 'node:fs';
 import os from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { SelfCheckReport } from '../../../shared/api/self-check.ts';
 import { attempt } from '../../../shared/base/errors.ts';
@@ -13,7 +14,9 @@ import { findLibrary } from '../../system/files.js';
 const SETTINGS = ['ZE_FLAT_DEVICE_HIERARCHY', 'ZE_AFFINITY_MASK'];
 
 /** Each of these names is a link to a file whose name has the whole version. */
-function libraryVersion(names: string[], env: NodeJS.ProcessEnv): string | null {
+async function libraryVersion(names: string[], env: NodeJS.ProcessEnv): Promise<string | null> {
+  // Looking for one runs ldconfig, and viewers are served in between.
+  await nextTurn();
   const file = names.map((name) => findLibrary(name, env)).find(Boolean);
   return (file && attempt(() => /\.so\.([\d.]+)[^/]*$/.exec(realpathSync(file))?.[1])) ?? null;
 }
@@ -34,11 +37,11 @@ export async function describeMachine(
       node: process.versions.node,
       distribution: distribution(),
       kernel: `${os.type()} ${os.release()} ${os.machine()}`,
-      loader: libraryVersion(['libze_loader.so.1'], env),
+      loader: await libraryVersion(['libze_loader.so.1'], env),
       driver: device.simulated ? `${device.driver} (simulated)` : device.driver,
-      compiler: libraryVersion(['libigc.so.2', 'libigc.so.1'], env),
-      metricsDiscovery: libraryVersion(['libigdmd.so.1'], env),
-      metricsLibrary: libraryVersion(['libigdml.so.1'], env),
+      compiler: await libraryVersion(['libigc.so.2', 'libigc.so.1'], env),
+      metricsDiscovery: await libraryVersion(['libigdmd.so.1'], env),
+      metricsLibrary: await libraryVersion(['libigdml.so.1'], env),
     },
     machine: {
       intelGpus: intelGpus().map(({ deviceId, kernelDriver = null }) => ({ pciId: deviceId, kernelDriver })),

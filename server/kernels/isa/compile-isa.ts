@@ -109,7 +109,7 @@ type Listed = Omit<IsaResult, 'version' | 'source'>;
 
 async function listSource(workspace: Workspace, request: IsaRequest, job: Requester & JobContext): Promise<Listed> {
   const target = await chooseTarget(job.app, workspace, request);
-  const compiled = await compileProgram(workspace, request, target);
+  const compiled = await compileProgram(workspace, { ...request, binary: undefined }, target);
   const gpu = compiled.target?.gpu ?? target.gpu;
   const wanted = request.kernel ? [findKernel(compiled.kernels, request.kernel)] : compiled.kernels;
   const kernels: IsaKernel[] = [];

@@ -1,11 +1,12 @@
 // Values that are stored whole, such as a kernel run: a frame, compressed in parts.
 import type { Database } from 'better-sqlite3';
 import * as z from 'zod';
+import { sumOf } from '../../../shared/base/numbers.ts';
 import type { StallTable } from '../../../shared/counters/stalls.ts';
 import { tracedKernel, type TracedKernel } from '../../../shared/recordings/traced-code.ts';
 import { launch, type Launch } from '../../../shared/kernels/launch.ts';
 import { threadFindingsOf, type RunFigures } from '../../../shared/kernels/result.ts';
-import { decodeFrame, encodeFrame } from '../../../shared/protocol/frame.ts';
+import { decodeFrame, frameParts } from '../../../shared/protocol/frame.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
 import { modelOf, type Threads } from '../../../shared/threads/model.ts';
 import { isLarge, overviewOf, type ThreadOverview } from '../../../shared/threads/overview.ts';
@@ -131,14 +132,34 @@ export function writeThreads(db: Database, threads: Threads): void {
   if (isLarge(threads.table)) writeDocument(db, 'overview', overviewOf(modelOf(threads)));
 }
 
-export function writeDocument<Name extends keyof Documents>(db: Database, name: Name, value: Documents[Name]): void {
-  const frame = encodeFrame(value);
-  db.prepare('DELETE FROM documents WHERE name = ?').run(name);
-  const insert = db.prepare('INSERT INTO documents (name, part, codec, bytes, data) VALUES (?, ?, ?, ?, ?)');
-  for (let part = 0; part * PART_BYTES < frame.length; part++) {
-    const bytes = frame.subarray(part * PART_BYTES, (part + 1) * PART_BYTES);
-    insert.run(name, part, CODEC, bytes.length, pack(bytes, bytes.length / RECORD_BYTES, RECORD_BYTES));
+/** The parts of a value's frame, each made when it is asked for. */
+export function* documentParts(value: Documents[keyof Documents], partBytes = PART_BYTES): Generator<Uint8Array> {
+  const pieces = frameParts(value);
+  let left = sumOf(pieces, ({ length }) => length);
+  while (left > 0) {
+    const part = new Uint8Array(Math.min(left, partBytes));
+    for (let filled = 0; filled < part.length;) {
+      const piece = pieces.shift()!;
+      const taken = Math.min(piece.length, part.length - filled);
+      part.set(piece.subarray(0, taken), filled);
+      if (taken < piece.length) pieces.unshift(piece.subarray(taken));
+      filled += taken;
+    }
+    left -= part.length;
+    yield part;
   }
+}
+
+/** The first part replaces the whole document. */
+export function writePart(db: Database, name: keyof Documents, part: number, bytes: Uint8Array): void {
+  if (part === 0) db.prepare('DELETE FROM documents WHERE name = ?').run(name);
+  const insert = db.prepare('INSERT INTO documents (name, part, codec, bytes, data) VALUES (?, ?, ?, ?, ?)');
+  insert.run(name, part, CODEC, bytes.length, pack(bytes, bytes.length / RECORD_BYTES, RECORD_BYTES));
+}
+
+export function writeDocument<Name extends keyof Documents>(db: Database, name: Name, value: Documents[Name]): void {
+  let part = 0;
+  for (const bytes of documentParts(value)) writePart(db, name, part++, bytes);
 }
 
 export function hasDocument(db: Database, name: keyof Documents): boolean {

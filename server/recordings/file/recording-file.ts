@@ -14,7 +14,7 @@ import { damaged } from '../../system/damaged-file.ts';
 import { readDescription } from '../../storage/descriptions.ts';
 import { TimelineReader } from '../../storage/reader.ts';
 import { writeAbout } from './create.ts';
-import { hasDocument, readDocument, writeDocument, type Documents } from './documents.ts';
+import { documentParts, hasDocument, readDocument, writeDocument, writePart, type Documents } from './documents.ts';
 import { explained } from '../../system/file-errors.ts';
 import { FORMAT_VERSION, RECORDING_TABLES, checkShape, checkVersion, readAsCurrent, upgrade } from './schema.ts';
 import { readRows, readSheets } from './sheets.ts';
@@ -22,6 +22,7 @@ import { SEALED_TIMELINE_TABLES } from '../../storage/schema.ts';
 
 const SQLITE_MAGIC = 'SQLite format 3\0';
 const GROWING = { mostBytes: 64 * 2 ** 20, quietMs: 1000 };
+const MODULE_PART_BYTES = 2 ** 20;
 const NOTE_FIELDS = 'id, start_ns AS startNs, end_ns AS endNs, text, author';
 
 export function isSqliteFile(file: string): boolean {
@@ -193,12 +194,24 @@ export class RecordingFile {
     return readDocument(this.#db, `binary ${id}`);
   }
 
-  addModule({ binary, bytes, kernels }: TracedModule): void {
-    const others = this.tracedKernels().filter((kernel) => kernel.binary !== binary);
-    resealing(this.#db, 'documents', () => {
-      writeDocument(this.#db, `binary ${binary}`, bytes);
-      writeDocument(this.#db, 'kernels', [...others, ...kernels]);
-    });
+  addModule(module: TracedModule): void {
+    for (const step of RecordingFile.stepsToAdd(module)) step(this);
+  }
+
+  /** Each is a brief change of its own. The module's kernels are listed only once it is whole. */
+  static *stepsToAdd({ binary, bytes, kernels }: TracedModule): Generator<(recording: RecordingFile) => void> {
+    const parts = documentParts(bytes, MODULE_PART_BYTES);
+    for (let at = 0, next = parts.next(); !next.done; at++) {
+      const [position, part] = [at, next.value];
+      next = parts.next();
+      const listed = next.done ? kernels : [];
+      yield (recording) =>
+        resealing(recording.#db, 'documents', () => {
+          const others = recording.tracedKernels().filter((kernel) => kernel.binary !== binary);
+          writePart(recording.#db, `binary ${binary}`, position, part);
+          writeDocument(recording.#db, 'kernels', [...others, ...listed]);
+        });
+    }
   }
 
   stalls(): Documents['stalls'] {

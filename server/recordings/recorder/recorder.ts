@@ -9,6 +9,8 @@ import type { App, Service } from '../../app/app.ts';
 import { checkOwner } from '../../app/users.ts';
 import { counters } from '../../counters/counters.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
+import { takingTurns } from '../../system/turns.ts';
+import { RecordingFile } from '../file/recording-file.ts';
 import { library, type Library } from '../library.ts';
 import { noteEnd, recordLive, type LiveRecording, type ProgramEnd } from './live-recording.ts';
 import { recordStretch, writeRange, type RangeAbout } from './range.ts';
@@ -143,7 +145,11 @@ class Recorder {
     checkOwner(owner, user);
     if (!command || exitCode !== undefined) throw new ZescopeError('conflict', NOT_TRACED);
     await this.stop(id);
-    await this.#library.change(id, (recording) => recording.addModule(module));
+    const giveWay = takingTurns();
+    for (const step of RecordingFile.stepsToAdd(module)) {
+      await giveWay();
+      await this.#library.change(id, step);
+    }
   }
 
   /** Saves a past range of the live timeline, in the times of its axis. Its `resolutionNs` says how fine it still was. */
