@@ -73,19 +73,20 @@ export class SpeltBlock {
   messages(range: TimeRange): SinkMessage[] {
     const { records, keys } = this.#block;
     const messages: SinkMessage[] = [];
-    const batcher = new SpanBatcher(0n, (value) => messages.push({ method: 'spans', value }));
+    // Spans with ids go one by one.
+    const batcher = keys ? undefined : new SpanBatcher(0n, (value) => messages.push({ method: 'spans', value }));
     const types: (SpanType | undefined)[] = [];
     forEachTouching(this.#block, range, (at) => {
       const type = (types[records[at + SpanField.type]] ??= this.#detailedType(records[at + SpanField.type]));
       if (!type) return;
       const [startNs, endNs] = [records[at + SpanField.startNs], records[at + SpanField.endNs]];
       const correlation = records[at + SpanField.correlation];
-      if (!keys) return batcher.add(type, startNs, endNs, correlation, this.#block.numbers, this.#firstNumber(at));
+      if (batcher) return batcher.add(type, startNs, endNs, correlation, this.#block.numbers, this.#firstNumber(at));
       const { track, count, ...span } = this.span(at)!;
       const value: Span = { ...span, startNs: BigInt(Math.round(startNs)), endNs: BigInt(Math.round(endNs)) };
       messages.push({ method: 'span', value });
     });
-    batcher.flush();
+    batcher?.flush();
     return messages;
   }
 

@@ -107,6 +107,16 @@ export function readCatalogue(parts: TraceParts): StoredCatalogue | undefined {
   const lists = readDescription(schema, Buffer.from(parts.read(id, 1)).toString());
   const { names, tracks, gpus, ids } = lists;
   const labels = labelsIn(new Int32Array(parts.read(ids.labels, 4 * LABEL_FIELDS)), lists);
-  const steps = stepsIn(new Float64Array(parts.read(ids.steps, 8 * STEP_FIELDS)), lists);
-  return { catalogue: { names, tracks, gpus, labels, steps }, sharesId: ids.sharesId, totalsId: ids.totalsId };
+  let steps: Step[] | undefined;
+  const catalogue = {
+    names,
+    tracks,
+    gpus,
+    labels,
+    /** They grow with the trace, and most questions need none. */
+    get steps(): Step[] {
+      return (steps ??= stepsIn(new Float64Array(parts.read(ids.steps, 8 * STEP_FIELDS)), lists));
+    },
+  };
+  return { catalogue, sharesId: ids.sharesId, totalsId: ids.totalsId };
 }

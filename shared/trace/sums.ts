@@ -20,7 +20,7 @@ export function sumsOf({ labels, names, tracks, gpus }: Catalogue, totals: Itera
   for (const total of totals) {
     const { type, owner, tag, name, operator, shapes, range } = labels[total.label];
     if (type === 'queued') continue;
-    // Spreading would cost several times as much, and a long trace has a label for each step.
+    // Spreading would cost several times as much, and a trace can have thousands of labels.
     const named = Object.assign(
       { tag, name: names[name], operator: names[operator], shapes: names[shapes], range: names[range] },
       total,
