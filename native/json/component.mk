@@ -1,2 +1,2 @@
 ALL += $(OUT)/json.node
-$(OUT)/json.node: $(call objects,json/addon.cc json/scanner.cc)
+$(OUT)/json.node: $(call objects,json/addon.cc json/numbers.cc json/scanner.cc json/shape.cc)

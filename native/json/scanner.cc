@@ -1,10 +1,9 @@
 #include "json/scanner.h"
 
-#include <array>
 #include <bit>
-#include <cstdint>
-#include <cstdlib>
 #include <cstring>
+
+#include "json/numbers.h"
 
 namespace zescope::json {
 namespace {
@@ -13,13 +12,7 @@ namespace {
 constexpr size_t kSlots = 1 << 13;
 constexpr size_t kMaxShapeBytes = 1 << 13;
 
-bool isDigit(char c) {
-  return c >= '0' && c <= '9';
-}
-
-bool isSpace(char c) {
-  return c == ' ' || c == '\n' || c == '\r' || c == '\t';
-}
+constexpr int kFollowerBits = 16;
 
 // The next quote, backslash or line break. Most of a trace is the inside of strings, so it takes 8 bytes at a time.
 const char* nextInString(const char* at, const char* end) {
@@ -41,47 +34,25 @@ const char* endOfString(const char* at, const char* end) {
   return at;
 }
 
-// Reads a JSON number that its member ends with. Gives its end, or null if there is none at `at`.
-const char* readNumber(const char* at, const char* end, double& value) {
-  static constexpr std::array kTens{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
-  const char* const start = at;
-  uint64_t mantissa = 0;
-  const auto readDigits = [&] {
-    const char* first = at;
-    while (at < end && isDigit(*at)) mantissa = mantissa * 10 + (*at++ - '0');
-    return static_cast<size_t>(at - first);
-  };
-  const auto skip = [&](char a, char b) { return at < end && (*at == a || *at == b) && ++at; };
-
-  const bool negative = skip('-', '-');
-  const size_t whole = readDigits();
-  if (whole == 0 || (whole > 1 && at[-static_cast<ptrdiff_t>(whole)] == '0')) return nullptr;
-  size_t decimals = 0;
-  if (skip('.', '.') && (decimals = readDigits()) == 0) return nullptr;
-  const bool hasExponent = skip('e', 'E');
-  if (hasExponent) {
-    skip('+', '-');
-    if (readDigits() == 0) return nullptr;
-  }
-  if (at == end || !(*at == ',' || *at == '}' || isSpace(*at))) return nullptr;
-
-  // A quotient of two exact doubles is rounded correctly.
-  const bool isExact = !hasExponent && whole + decimals <= 19 && mantissa <= 1ull << 53 && decimals < kTens.size();
-  value =
-      isExact ? (negative ? -1 : 1) * (static_cast<double>(mantissa) / kTens[decimals]) : std::strtod(start, nullptr);
-  return at;
+// Where a string's text would have a launch's id: `"id": "12"` and `"cat": "Flow_H2D_12_930"`. Otherwise null.
+const char* idInString(std::string_view key, const char* at, const char* end) {
+  if (key == "id") return at;
+  if (key != "cat") return nullptr;
+  const std::string_view text(at, endOfString(at, end));
+  for (const std::string_view flow : {"Flow_H2D_", "Flow_D2H_", "CL_Flow_H2D_", "CL_Flow_D2H_"})
+    if (text.starts_with(flow)) return at + flow.size();
+  return nullptr;
 }
 
 }  // namespace
 
 Scanner::Scanner(bool stopsWhenClosed, bool findsShapes)
-    : stopsWhenClosed_(stopsWhenClosed), slots_(findsShapes ? kSlots : 0) {}
+    : stopsWhenClosed_(stopsWhenClosed), findsShapes_(findsShapes), followers_(1 << kFollowerBits) {}
 
-Found Scanner::scan(std::string_view piece) {
+const Found& Scanner::scan(std::string_view piece) {
   if (!unfinished_.empty()) piece = unfinished_.append(piece);
-  Found found;
-  // About what a trace needs.
-  found.tape.reserve(piece.size() / 16);
+  found_.tape.clear();
+  found_.texts.clear();
   const char *at = piece.data(), *end = at + piece.size();
   while (at < end && !(closed_ && stopsWhenClosed_)) {
     if (*at != '{') {
@@ -89,76 +60,121 @@ Found Scanner::scan(std::string_view piece) {
       continue;
     }
     closed_ = false;
-    const char* after = endOfObject(at, end);
-    if (!after) break;
-    add({at, after}, found);
+    const char* after = addExpected(at, end);
+    if (!after && !(after = addAny(at, end))) break;
     at = after;
   }
   unfinished_.assign(closed_ ? end : at, end);
-  return found;
+  return found_;
+}
+
+uint16_t& Scanner::expected() {
+  return followers_[recent_ * 0x9e3779b97f4a7c15 >> (64 - kFollowerBits)];
+}
+
+// Comparing with a known shape is several times faster than finding one. Null if it is another.
+const char* Scanner::addExpected(const char* start, const char* end) {
+  const size_t slot = expected();
+  if (slot >= slots_.size()) return nullptr;
+  const Shape& shape = slots_[slot].shape;
+  numbers_.resize(shape.holes.size());
+  const char* after = shape.match(start, end, numbers_.data());
+  if (after) addShaped(slot);
+  return after;
 }
 
 // Null if it has not ended yet.
+const char* Scanner::addAny(const char* start, const char* end) {
+  const char* after = endOfObject(start, end);
+  if (!after) return nullptr;
+  shape_.text.append(copied_, after - copied_);
+  if (const int slot = slotOfShape(); slot != Found::kText) {
+    addShaped(expected() = slot);
+  } else {
+    found_.tape.insert(found_.tape.end(), {Found::kText, 0});
+    found_.texts.emplace_back(start, after);
+  }
+  return after;
+}
+
 const char* Scanner::endOfObject(const char* start, const char* end) {
-  shape_.clear();
+  shape_.text.clear();
+  shape_.holes.clear();
   numbers_.clear();
-  const char* copied = start;
+  copied_ = start;
   ptrdiff_t objects = 0, arrays = 0;
-  const bool findsShapes = !slots_.empty();
-  const auto finish = [&](const char* after) {
-    shape_.append(copied, after - copied);
-    return after;
-  };
+  std::string_view key;
   for (const char* at = start; at < end;) {
     const char c = *at++;
     if (c == '"') {
-      if ((at = endOfString(at, end)) == end) break;
+      key = {at, endOfString(at, end)};
+      if ((at += key.size()) == end) break;
       // No JSON string holds a line break, so one ends the object there, and with it the harm of a stray quote.
-      if (*at++ == '\n') return finish(at);
+      if (*at++ == '\n') return at;
     } else if (c == ':') {
       while (at < end && isSpace(*at)) at++;
-      if (at < end && (isDigit(*at) || *at == '-') && arrays == 0 && findsShapes) at = liftNumber(at, end, copied);
+      if (at < end && findsShapes_ && arrays == 0 && objects <= 2) at = readValue(key, objects == 1, at, end);
     } else if (c >= '[') {
       arrays += (c == '[') - (c == ']');
       objects += (c == '{') - (c == '}');
-      if (objects == 0) return finish(at);
+      if (objects == 0) return at;
     }
   }
   return nullptr;
 }
 
-const char* Scanner::liftNumber(const char* at, const char* end, const char*& copied) {
-  double value;
-  const char* after = readNumber(at, end, value);
-  if (!after) return at;
-  shape_.append(copied, at - copied);
-  if (numbers_.size() < 10) {
-    shape_.push_back('0' + numbers_.size());
-  } else {
-    shape_.append(std::to_string(numbers_.size()));
+// Makes a hole of a member's value, or in it, if it should have one. Gives where to go on.
+const char* Scanner::readValue(std::string_view key, bool isOfEvent, const char* at, const char* end) {
+  double number;
+  if (*at == '"') {
+    const char* id = idInString(key, at + 1, end);
+    const char* after = id ? readCount(id, end, number) : nullptr;
+    if (after && (*after == '"' || (*after == '_' && key == "cat"))) addHole(id, after, true, number);
+    return at;
   }
-  numbers_.push_back(value);
-  return copied = after;
+  if (isOfEvent && (key == "pid" || key == "tid" || key == "name" || key == "cat")) return at;
+  const char* after = readNumber(at, end, number);
+  if (!after) return at;
+  addHole(at, after, false, number);
+  return after;
 }
 
-// A shape is sent only when it comes a second time, as many never do.
-void Scanner::add(std::string_view object, Found& found) {
-  if (!slots_.empty() && shape_.size() <= kMaxShapeBytes) {
-    const int position = std::hash<std::string>{}(shape_) % kSlots;
-    Slot& slot = slots_[position];
-    if (slot.shape == shape_) {
-      found.tape.push_back(slot.sent ? position : Found::kNewShape - position);
-      found.tape.push_back(numbers_.size());
-      found.tape.insert(found.tape.end(), numbers_.begin(), numbers_.end());
-      if (!slot.sent) found.texts.push_back(shape_);
-      slot.sent = true;
-      return;
-    }
-    slot.shape = shape_;
-    slot.sent = false;
+void Scanner::addHole(const char* at, const char* after, bool isInString, double number) {
+  shape_.text.append(copied_, at - copied_);
+  shape_.holes.push_back({static_cast<uint32_t>(shape_.text.size()), isInString});
+  numbers_.push_back(number);
+  copied_ = after;
+}
+
+// `kText` the first time that it comes, as many shapes never come again.
+int Scanner::slotOfShape() {
+  if (!findsShapes_ || shape_.text.size() > kMaxShapeBytes) return Found::kText;
+  const size_t hash = std::hash<std::string>{}(shape_.text);
+  if (const auto known = slotsByHash_.find(hash); known != slotsByHash_.end())
+    return slots_[known->second].shape == shape_ ? known->second : Found::kText;
+  if (shape_.hasMark()) return Found::kText;
+
+  size_t slot = slots_.size();
+  if (slot < kSlots) {
+    slots_.emplace_back();
+  } else {
+    // Dropping the oldest would leave none for a loop that has a few more shapes than there are slots.
+    slot = random_() % kSlots;
+    slotsByHash_.erase(slots_[slot].hash);
   }
-  found.tape.insert(found.tape.end(), {Found::kText, 0});
-  found.texts.emplace_back(object);
+  slots_[slot] = {shape_, hash};
+  slotsByHash_[hash] = slot;
+  return Found::kText;
+}
+
+void Scanner::addShaped(int slot) {
+  bool& sent = slots_[slot].sent;
+  found_.tape.push_back(sent ? slot : Found::kNewShape - slot);
+  found_.tape.push_back(numbers_.size());
+  found_.tape.insert(found_.tape.end(), numbers_.begin(), numbers_.end());
+  if (!sent) found_.texts.push_back(slots_[slot].shape.marked());
+  sent = true;
+  recent_ = recent_ << 16 | slot;
 }
 
 }  // namespace zescope::json

@@ -2,12 +2,19 @@
 
 // Finds the outermost objects in UTF-8 text by their braces, without judging whether they are JSON.
 //
-// Most events of a trace differ from an earlier one only in their numbers. So an object has a shape: its text, with
-// each number that is a member's value and in no array replaced by its position among those numbers.
+// Most events of a trace differ from an earlier one only in their numbers, so they are reported as a shape and the
+// numbers for its holes. A hole is what varies among events of one kind: a number that is a member of the event, or of
+// an object in it such as `args`, and a launch's id that unitrace puts in a string. The event's own `pid`, `tid`,
+// `name` and `cat` say what it is, and stay in the shape.
 #include <cstddef>
+#include <cstdint>
+#include <random>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
+
+#include "json/shape.h"
 
 namespace zescope::json {
 
@@ -25,8 +32,8 @@ class Scanner {
  public:
   Scanner(bool stopsWhenClosed, bool findsShapes);
 
-  // Takes the next piece of the text.
-  Found scan(std::string_view piece);
+  // Takes the next piece of the text. The result lasts until the next call.
+  const Found& scan(std::string_view piece);
 
   // Whether a `]` has followed the last object.
   bool closed() const { return closed_; }
@@ -35,21 +42,37 @@ class Scanner {
 
  private:
   struct Slot {
-    std::string shape;
+    Shape shape;
+    size_t hash = 0;
     bool sent = false;
   };
 
+  const char* addExpected(const char* start, const char* end);
+  const char* addAny(const char* start, const char* end);
   const char* endOfObject(const char* start, const char* end);
-  const char* liftNumber(const char* at, const char* end, const char*& copied);
-  void add(std::string_view object, Found& found);
+  const char* readValue(std::string_view key, bool isOfEvent, const char* at, const char* end);
+  void addHole(const char* at, const char* after, bool isInString, double number);
+  int slotOfShape();
+  void addShaped(int slot);
+  uint16_t& expected();
 
   bool stopsWhenClosed_;
+  bool findsShapes_;
   bool closed_ = false;
   std::string unfinished_;
+  Found found_;
+
   std::vector<Slot> slots_;
+  std::unordered_map<size_t, int> slotsByHash_;
+  std::minstd_rand random_;
+  // A program repeats itself. So the slots of the last few objects are kept, with the slot that followed them before.
+  uint64_t recent_ = 0;
+  std::vector<uint16_t> followers_;
+
   // Of the latest object.
-  std::string shape_;
+  Shape shape_;
   std::vector<double> numbers_;
+  const char* copied_ = nullptr;
 };
 
 }  // namespace zescope::json

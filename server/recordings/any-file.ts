@@ -1,5 +1,6 @@
 // Commands take a recording or any file that can be imported, and treat the two alike.
 import { createReadStream, createWriteStream, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { JobContext } from '../app/jobs.ts';
@@ -49,13 +50,30 @@ export function checkRange({ timeline }: RecordingFile, range: TimeRange): void 
   throw new ZescopeError('input', `The range lies outside the recording, which runs from ${held}.`);
 }
 
-async function* bytesOf(file: string, { signal, report }: Watcher): AsyncIterable<Buffer> {
+/** They share one buffer, as garbage of this size is collected late. */
+async function* piecesOf(file: string, signal?: AbortSignal): AsyncIterable<Buffer> {
+  const [handle, buffer] = [await open(file), Buffer.allocUnsafe(READ_BYTES)];
+  try {
+    for (let bytes; (bytes = (await handle.read(buffer, 0, READ_BYTES)).bytesRead) > 0;) {
+      signal?.throwIfAborted();
+      yield buffer.subarray(0, bytes);
+    }
+  } finally {
+    await handle.close();
+  }
+}
+
+async function* bytesOf(
+  file: string,
+  { signal, report }: Watcher,
+  pieces = piecesOf(file, signal),
+): AsyncIterable<Buffer> {
   const { size } = explained('read', file, () => statSync(file));
   refuseLargeImport(size);
   let read = 0;
   let reported = 0;
   try {
-    for await (const chunk of createReadStream(file, { highWaterMark: READ_BYTES, signal }) as AsyncIterable<Buffer>) {
+    for await (const chunk of pieces) {
       refuseLargeImport((read += chunk.length));
       if (read - reported >= BYTES_PER_REPORT) {
         report?.({ message: 'Importing', fraction: size > 0 ? read / size : undefined });
@@ -77,7 +95,7 @@ function withPlainFile<Result>(
   if (!explained('read', file, () => statSync(file)).isFIFO()) return work(file);
   return withScratchFolder(async (folder) => {
     const copy = path.join(folder, 'piped');
-    await pipeline(bytesOf(file, watcher), createWriteStream(copy));
+    await pipeline(bytesOf(file, watcher, createReadStream(file, { signal: watcher.signal })), createWriteStream(copy));
     return work(copy);
   });
 }

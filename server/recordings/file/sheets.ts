@@ -2,7 +2,7 @@ import type { Database } from 'better-sqlite3';
 import type { StoredSheet } from '../../../shared/recordings/recording.ts';
 import type { Sheet, SheetRow } from '../../../shared/recordings/sheet.ts';
 import { sheetDescription } from '../formats/schemas.ts';
-import { numberIn } from '../formats/text/json-objects.ts';
+import { numberIn } from '../formats/text/json-values.ts';
 import { damaged } from '../../system/damaged-file.ts';
 import { readDescription } from '../../storage/descriptions.ts';
 import { Names } from '../../storage/names.ts';

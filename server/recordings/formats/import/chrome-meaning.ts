@@ -4,7 +4,7 @@ import { remember } from '../../../../shared/base/remember.ts';
 import type { Span, SpanRole } from '../../../../shared/model/sink.ts';
 import { isFrameworkRange, roleOfCall, roleOfRange } from '../../../../shared/trace/roles.ts';
 import { refuseAbove } from '../limits.ts';
-import { numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
+import { textIn, type JsonObject } from '../text/json-values.ts';
 
 /** Kineto's events about itself, Python's call stack, and its copies of ranges on the GPU's tracks. */
 const NO_ROLE = /^(python_function|Trace|overhead|gpu_user_annotation)$/;
@@ -41,21 +41,25 @@ export function copyDetails(name: string): Span['details'] {
   return { direction: `${side(from)} to ${side(to)}`, memory };
 }
 
-/** Ids count from the start in each process, so each gets a range of correlations of its own. */
+/** Ids count from the start in each process, so each gets a range of correlations of its own, from a base. */
 export class Correlations {
   readonly #scopes = new Map<string, number>();
 
-  of(scope: string, id: unknown): number | undefined {
-    // onetrace gives a launch's stages ids such as 12.1.
-    const number = Math.trunc(numberIn(id));
-    if (!(number >= 0)) return undefined;
+  baseOf(scope: string): number {
     refuseAbove(this.#scopes.size, importLimits.names, 'processes and threads');
-    return remember(this.#scopes, scope, () => this.#scopes.size + 1) * IDS_PER_SCOPE + (number % IDS_PER_SCOPE);
+    return remember(this.#scopes, scope, () => this.#scopes.size + 1) * IDS_PER_SCOPE;
   }
 
   /** unitrace's category is `Flow_H2D_<id>_<rank or process>`. Its other flows lead to the calls that waited. */
-  ofFlow({ cat, id }: JsonObject): number | undefined {
+  baseOfFlow({ cat }: JsonObject): number | undefined {
     const [, kind, process] = /^(\w*H2D)_\d+_(\d+)$/.exec(textIn(cat)) ?? [];
-    return kind ? this.of(`${kind}_${process}`, id) : undefined;
+    return kind ? this.baseOf(`${kind}_${process}`) : undefined;
   }
+}
+
+/** 0 for none. With a base of 0, the id is a correlation as it is. */
+export function correlationOf(base: number, id: number): number {
+  if (base === 0) return Number.isSafeInteger(id) && id > 0 ? id : 0;
+  // onetrace gives a launch's stages ids such as 12.1, which this cuts off, as it does what is beyond the scope.
+  return id >= 0 ? base + (id >>> 0) : 0;
 }

@@ -9,7 +9,7 @@ import {
   processRole,
   type ProcessRole,
 } from '../own-trace.ts';
-import { isObject, numberIn, type JsonObject } from '../text/json-objects.ts';
+import { isObject, numberIn, type JsonObject } from '../text/json-values.ts';
 import { ThreadTableBuilder, threadColumnNames } from '../thread-columns.ts';
 import { checked, isComplete, typedValue } from './own-values.ts';
 import type { ImportTarget } from './target.ts';
@@ -35,15 +35,16 @@ export class OwnEvents {
     this.#target = target;
   }
 
-  /** Returns whether the event was one of ours. */
-  read(event: JsonObject): boolean {
-    if (event.ph === 'M' && event.name === ROLE_EVENT) {
+  /** Whether its process is one that has been described, or it describes one. */
+  has({ ph, name, pid }: JsonObject): boolean {
+    return this.#readers.has(pid) || (ph === 'M' && name === ROLE_EVENT);
+  }
+
+  read(event: JsonObject): void {
+    if (event.ph === 'M' && event.name === ROLE_EVENT)
       this.#readers.set(event.pid, this.#readerFor(checked(processRole, event.args, 'A process')));
-      return true;
-    }
-    const reader = this.#readers.get(event.pid);
-    if (event.ph !== 'M' || event.name === ROW_EVENT) reader?.(event, isObject(event.args) ? event.args : {});
-    return reader !== undefined;
+    else if (event.ph !== 'M' || event.name === ROW_EVENT)
+      this.#readers.get(event.pid)!(event, isObject(event.args) ? event.args : {});
   }
 
   finish(): void {

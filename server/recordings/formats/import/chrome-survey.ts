@@ -1,7 +1,9 @@
 // A first pass over a Chrome trace, whose events come in any order: PyTorch names its processes last.
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { refuseAbove } from '../limits.ts';
-import { isObject, numberIn, textIn, type JsonObject, type JsonObjects } from '../text/json-objects.ts';
+import type { JsonObjects } from '../text/json-objects.ts';
+import { valueOf, type Shape, type ShapeReader } from '../text/json-shape.ts';
+import { isObject, numberIn, textIn, type JsonObject } from '../text/json-values.ts';
 import { detached } from '../text/text-file.ts';
 import { Warnings } from '../warnings.ts';
 import { isKinetoCounters } from './kineto.ts';
@@ -15,7 +17,6 @@ const RANK = /"distributedInfo"\s*:\s*\{[^{]*?"rank"\s*:\s*(\d{1,9})/;
 const DEVICE_PROPERTIES = /\{\s*"id"\s*:\s*(\d+)\s*,\s*"name"\s*:\s*"([^"\\]{1,200})"/g;
 /** unitrace's name for a device's process, and the Intercept Layer's for a queue's thread. */
 const DEVICE_IN_NAME = /DEVICE<[^>]*>\[(.+)\] \S+( #\S+)|^[IO]OQ \S+ (.+) \(CL_DEVICE_TYPE/;
-const FLOW = /^\{[^{]*?"ph"\s*:\s*"[stf]"/;
 
 export const phases = { begin: /^[BbS]$/, end: /^[EeF]$/, ordered: /^[BEbeSFC]$/ };
 
@@ -45,10 +46,7 @@ export class TraceSurvey {
     const survey = new TraceSurvey();
     for (const [, id, name] of head.slice(0, head.search(list)).matchAll(DEVICE_PROPERTIES))
       survey.#deviceNames.set(id, detached(name));
-    await events.forEach(new Warnings(), (event) => survey.#read(event), {
-      wanted: (text) => !FLOW.test(text),
-      isShallow: ({ ph }) => ph === 'X',
-    });
+    await events.forEach(new Warnings(), (shape) => survey.#readerOf(shape));
     // Older versions of Kineto write these last.
     const ends = head + events.tail;
     const [base, rank] = [BASE_TIME, RANK].map((pattern) => pattern.exec(ends)?.[1]);
@@ -69,8 +67,8 @@ export class TraceSurvey {
     return baseNs === undefined ? null : baseNs + BigInt(Math.trunc(us)) * 1000n + BigInt(Math.round((us % 1) * 1000));
   }
 
-  lostTiming({ ts, dur }: JsonObject): boolean {
-    return numberIn(ts) === 0 && numberIn(dur) === 0 && this.zeroUs > LATE_START_US;
+  lostTiming(ts: number, dur: number): boolean {
+    return ts === 0 && dur === 0 && this.zeroUs > LATE_START_US;
   }
 
   /** Two ranks of one job may have the same name, so the number stays in it. */
@@ -112,17 +110,23 @@ export class TraceSurvey {
     return this.#withoutCategories.has(textIn(event.pid)) || /^(IOQ|OOQ) /.test(this.threadName(event) ?? '');
   }
 
-  #read(event: JsonObject): void {
-    // Most events are complete ones that come after the earliest.
-    if (event.ph === 'X' && (event.ts as number) > this.#earliestUs && event.ts !== 0) return;
-    const [phase, us] = [textIn(event.ph), numberIn(event.ts)];
-    if (phase === 'M') return this.#readMetadata(event);
-    const isRead = phase === 'X' || phases.ordered.test(phase) || event.name === '[memory]';
-    if (!isRead || !(Math.abs(us) < Number.MAX_SAFE_INTEGER) || isKinetoCounters(event)) return;
-    if (us === 0 && numberIn(event.dur) === 0) this.#hasEmptyAtZero = true;
-    else this.#earliestUs = Math.min(this.#earliestUs, us);
-    if (phase === 'X' || this.unsorted || !phases.ordered.test(phase)) return;
-    const key = orderKey(event);
+  #readerOf(shape: Shape): ShapeReader | undefined {
+    const phase = textIn(shape.object.ph);
+    if (phase === 'M') return (tape, from) => this.#readMetadata(shape.filled(tape, from));
+    const isOrdered = phases.ordered.test(phase);
+    const isRead = phase === 'X' || isOrdered || shape.object.name === '[memory]';
+    if (!isRead || isKinetoCounters(shape.object)) return undefined;
+    const [ts, dur] = [shape.field('ts'), shape.field('dur')];
+    return (tape, from) => {
+      const us = valueOf(ts, tape, from);
+      if (!(Math.abs(us) < Number.MAX_SAFE_INTEGER)) return;
+      if (us === 0 && valueOf(dur, tape, from) === 0) this.#hasEmptyAtZero = true;
+      else if (us < this.#earliestUs) this.#earliestUs = us;
+      if (isOrdered && !this.unsorted) this.#checkOrder(orderKey(shape.filled(tape, from)), us);
+    };
+  }
+
+  #checkOrder(key: string, us: number): void {
     // Past so many ids, sorting takes no more memory than finding out whether it is needed.
     this.unsorted = us < (this.#latestUs.get(key) ?? us) || this.#latestUs.size > importLimits.threads;
     this.#latestUs.set(key, us);

@@ -4,7 +4,7 @@ import { importLimits } from '../../../../shared/base/limits.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import type { Span, SpanKind, SpanRole, SpanType } from '../../../../shared/model/sink.ts';
 import { refuseAbove } from '../limits.ts';
-import { isObject, textIn, type JsonObject } from '../text/json-objects.ts';
+import { isObject, textIn, type JsonObject } from '../text/json-values.ts';
 import { copyDetails, hostRole } from './chrome-meaning.ts';
 import type { TraceSurvey } from './chrome-survey.ts';
 import { kindOfCommand, splitTile } from './columns.ts';
@@ -13,6 +13,8 @@ export const MAX_DETAILS = 64;
 /** Tools can give a launch three events, of which only the last is its time on the device. */
 const STAGE = / \((?:(Queued|Appended|Submitted)|Executed|Execution)\)$/;
 const LAUNCH_CALL = /^\w*(LaunchKernel|KernelLaunch|EnqueueNDRangeKernel)/;
+/** unitrace puts a launch's number in quotes. As text, it would make each launch a type of its own. */
+const QUOTED_ID = /^(0|[1-9]\d{0,14})$/;
 
 interface Track extends Pick<Span, 'device' | 'deviceName' | 'rank'> {
   lane: string;
@@ -31,8 +33,6 @@ export interface EventType extends Pick<Track, 'scope'> {
   isWaitingStage: boolean;
 }
 
-type Known = EventType & { pid: unknown; tid: unknown };
-
 const threadOf = ({ pid, tid }: JsonObject): string => `${textIn(pid)}/${textIn(tid)}`;
 
 function patternOf(args: JsonObject, given: Span['details']): SpanType['details'] {
@@ -43,14 +43,10 @@ function patternOf(args: JsonObject, given: Span['details']): SpanType['details'
     if (value === null) continue;
     if (++count > MAX_DETAILS) break;
     const text = typeof value === 'object' ? JSON.stringify(value) : (value as string | boolean);
-    (details ??= {})[key] = typeof value === 'number' ? null : text;
+    (details ??= {})[key] = typeof value === 'number' || (key === 'id' && QUOTED_ID.test(textIn(value))) ? null : text;
   }
   return details;
 }
-
-/** Whether its numbers play no part in its type, but for those of its process and thread. */
-const hasFixedType = ({ name, cat, args }: JsonObject): boolean =>
-  typeof name !== 'number' && typeof cat !== 'number' && !(isObject(args) && Object.values(args).some(isObject));
 
 export class EventTypes {
   hasLaunchCalls = false;
@@ -61,23 +57,13 @@ export class EventTypes {
     maxSize: 2 ** 22,
     sizeCalculation: (_, key) => key.length + 64,
   });
-  /** For each object that is reused. */
-  readonly #known = new WeakMap<JsonObject, { latest: Known; byThread: Map<string, Known> }>();
 
   constructor(survey: TraceSurvey) {
     this.#survey = survey;
   }
 
-  of(event: JsonObject, isReused: boolean): EventType {
-    const known = isReused ? this.#known.get(event) : undefined;
-    if (known && known.latest.pid === event.pid && known.latest.tid === event.tid) return known.latest;
-    if (known) return (known.latest = remember(known.byThread, threadOf(event), () => this.#describe(event)));
-    const latest = this.#describe(event);
-    if (isReused && hasFixedType(event)) this.#known.set(event, { latest, byThread: new Map() });
-    return latest;
-  }
-
-  #describe(event: JsonObject): Known {
+  /** What varies among the events of one shape plays no part in it. */
+  of(event: JsonObject): EventType {
     const onQueue = this.#survey.isOnQueue(event);
     const stage = onQueue ? STAGE.exec(textIn(event.name)) : null;
     // With stages, each launch has a thread of its own, named by its number and then its queue.
@@ -103,8 +89,6 @@ export class EventTypes {
       isPart,
       isWaitingStage,
       scope,
-      pid: event.pid,
-      tid: event.tid,
     };
   }
 

@@ -1,18 +1,17 @@
 // The Trace Event format, as unitrace, onetrace, the OpenCL Intercept Layer and PyTorch write it. Times are in µs.
 import { importLimits } from '../../../../shared/base/limits.ts';
-import { fillDetails } from '../../../../shared/model/span-batch.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { refuseAbove } from '../limits.ts';
-import { JsonObjects, copyOf, isObject, numberIn, textIn, type JsonObject } from '../text/json-objects.ts';
+import { JsonObjects } from '../text/json-objects.ts';
+import { copyOf, type Shape, type ShapeReader } from '../text/json-shape.ts';
+import { isObject, numberIn, textIn, type JsonObject } from '../text/json-values.ts';
 import { ROLE_EVENT } from '../own-trace.ts';
-import { Correlations } from './chrome-meaning.ts';
 import { OwnEvents } from './chrome-own.ts';
+import { TraceSpans } from './chrome-spans.ts';
 import { TraceSurvey, orderKey, phases } from './chrome-survey.ts';
-import { EventTypes, MAX_DETAILS, type EventType } from './chrome-types.ts';
 import type { Format } from './format.ts';
 import { GrowingTable, type NamedValue } from './growing-table.ts';
 import { KinetoCounters, isKinetoCounters } from './kineto.ts';
-import { LaunchParts } from './launch-parts.ts';
 import type { ImportTarget } from './target.ts';
 
 const NAMED_LIST = /"traceEvents"\s*:\s*\[/;
@@ -25,86 +24,64 @@ interface Counter {
   values: NamedValue[];
 }
 
-/** The latest span. unitrace writes its flow right after it, so it is held back until the next. */
-interface Held {
-  of: EventType;
-  startNs: number;
-  endNs: number;
-  correlation?: number;
-  tid: unknown;
-  ts: unknown;
-  hasFlow: boolean;
-}
-
-/** Kineto's flows only repeat the correlations of the events that they join, and are a third of its events. */
-const isNoKinetoFlow = (text: string): boolean => text.length > 300 || !/"cat": ?"ac2g"/.test(text);
-
 class TraceReader {
   readonly #target: ImportTarget;
   readonly #survey: TraceSurvey;
-  readonly #zeroUs: number;
   readonly #kineto: KinetoCounters;
-  readonly #parts: LaunchParts;
-  readonly #types: EventTypes;
-  readonly #correlations = new Correlations();
-  #held?: Held;
-  readonly #heldNumbers = new Float64Array(MAX_DETAILS);
+  readonly #spans: TraceSpans;
   readonly #begun = new Map<string, JsonObject[]>();
   readonly #counters = new Map<string, Counter>();
   readonly #toSort: JsonObject[] = [];
-  readonly #counts = { unfinished: 0, untimed: 0 };
-  #latestNs = 0;
+  #unfinished = 0;
 
   constructor(target: ImportTarget, survey: TraceSurvey) {
     this.#target = target;
     this.#survey = survey;
-    this.#zeroUs = survey.zeroUs;
-    this.#types = new EventTypes(survey);
+    this.#spans = new TraceSpans(target, survey);
     this.#kineto = new KinetoCounters(target);
-    this.#parts = new LaunchParts(target);
     target.start(survey.wallNs);
   }
 
-  read(event: JsonObject, isReused: boolean): void {
-    if (event.ph === 'X' && this.#survey.lostTiming(event)) {
-      this.#counts.untimed++;
-    } else if (isKinetoCounters(event)) {
-      this.#kineto.read(event, this.#survey.process(event), this.#timeOf(event), this.#lengthOf(event));
-    } else if (event.ph === 'X') {
-      this.#addSpan(event, this.#timeOf(event) + this.#lengthOf(event), isReused);
-    } else if (event.ph === 's' || event.ph === 't') {
-      this.#bind(event);
-    } else if (event.name === '[memory]' && isObject(event.args)) {
-      const { 'Total Allocated': allocated, 'Total Reserved': reserved, 'Device Id': device } = event.args;
-      const id = numberIn(device) >= 0 ? `of device ${textIn(device)}` : '';
-      this.#take(
-        { ...event, ph: 'C', name: 'Memory', id, args: { allocated, ...(reserved !== undefined && { reserved }) } },
-        true,
-      );
-    } else if (phases.ordered.test(textIn(event.ph))) {
-      this.#take(isReused ? copyOf(event) : event, this.#survey.unsorted);
-    }
+  readerOf(shape: Shape): ShapeReader | undefined {
+    const { ph, name, args } = shape.object;
+    if (isKinetoCounters(shape.object)) return (tape, from) => this.#readKineto(shape.filled(tape, from));
+    if (ph === 'X') return this.#spans.completeReader(shape);
+    if (ph === 's' || ph === 't') return this.#spans.flowReader(shape);
+    if (name === '[memory]' && isObject(args)) return (tape, from) => this.#readMemory(shape.filled(tape, from));
+    if (!phases.ordered.test(textIn(ph))) return undefined;
+    return (tape, from) => this.#take(copyOf(shape.filled(tape, from)), this.#survey.unsorted);
   }
 
   finish(): void {
     const timed = this.#toSort.map((event) => ({ event, us: numberIn(event.ts) || 0 }));
     for (const { event } of timed.sort((a, b) => a.us - b.us)) this.#take(event, false);
-    for (const { table, startNs, values } of this.#counters.values())
-      table.add(this.#latestNs, this.#latestNs - startNs, values);
-    this.#release();
-    this.#parts.finish();
-    const { warnings } = this.#target;
-    const { unfinished, untimed } = this.#counts;
+    const { latestNs, untimed, types } = this.#spans;
+    for (const { table, startNs, values } of this.#counters.values()) table.add(latestNs, latestNs - startNs, values);
+    this.#spans.finish();
+    const [{ warnings }, unfinished] = [this.#target, this.#unfinished];
     if (unfinished > 0) warnings.add('unfinished', `Events that begin and never end were left out: ${unfinished}.`);
     if (untimed > 0)
       warnings.add('untimed', `Events with no time, as their timing was lost, were left out: ${untimed}.`);
-    if (this.#types.hasLaunchCalls && !this.#types.hasDeviceWork && !this.#kineto.hasRanges) {
+    if (types.hasLaunchCalls && !types.hasDeviceWork && !this.#kineto.hasRanges) {
       const fix = 'Trace the device too: in PyTorch, add ProfilerActivity.XPU or CUDA';
       warnings.add(
         'host only',
         `The trace has launch calls but no timed device events, so no kernels are shown. ${fix}.`,
       );
     }
+  }
+
+  #readKineto(event: JsonObject): void {
+    const lengthUs = numberIn(event.dur);
+    if (event.ph === 'X' && this.#survey.lostTiming(numberIn(event.ts), lengthUs)) this.#spans.untimed++;
+    else this.#kineto.read(event, this.#survey.process(event), this.#timeOf(event), Math.round(lengthUs * 1000));
+  }
+
+  #readMemory(event: JsonObject): void {
+    const { 'Total Allocated': allocated, 'Total Reserved': reserved, 'Device Id': device } = event.args as JsonObject;
+    const id = numberIn(device) >= 0 ? `of device ${textIn(device)}` : '';
+    const args = { allocated, ...(reserved !== undefined && { reserved }) };
+    this.#take({ ...event, ph: 'C', name: 'Memory', id, args }, true);
   }
 
   #take(event: JsonObject, later: boolean): void {
@@ -115,55 +92,11 @@ class TraceReader {
   }
 
   #timeOf({ ts }: JsonObject): number {
-    return Math.round((numberIn(ts) - this.#zeroUs) * 1000);
-  }
-
-  #lengthOf({ dur }: JsonObject): number {
-    return Math.round(numberIn(dur) * 1000);
-  }
-
-  #correlationOf(event: JsonObject, { scope, isWaitingStage }: EventType): number | undefined {
-    const { args } = event;
-    if (isWaitingStage || !isObject(args)) return undefined;
-    if (args.correlation !== undefined) {
-      const id = numberIn(args.correlation);
-      return Number.isSafeInteger(id) && id > 0 ? id : undefined;
-    }
-    if (args.id === undefined) return undefined;
-    if (this.#survey.linksById(event)) return this.#correlations.of(textIn(event.pid), args.id);
-    return scope ? this.#correlations.of(scope, args.id) : undefined;
-  }
-
-  #addSpan(event: JsonObject, endNs: number, isReused: boolean): void {
-    const of = this.#types.of(event, isReused);
-    const startNs = this.#timeOf(event);
-    const correlation = this.#correlationOf(event, of);
-    if (endNs > this.#latestNs) this.#latestNs = endNs;
-    this.#release();
-    const args = event.args as Record<string, number>;
-    for (let at = 0; at < of.numberKeys.length; at++) this.#heldNumbers[at] = args[of.numberKeys[at]];
-    this.#held = { of, startNs, endNs, correlation, tid: event.tid, ts: event.ts, hasFlow: false };
-  }
-
-  #bind(flow: JsonObject): void {
-    const held = this.#held;
-    if (!held || held.hasFlow || held.tid !== flow.tid || held.ts !== flow.ts) return;
-    const correlation = this.#correlations.ofFlow(flow);
-    if (correlation) [held.correlation, held.hasFlow] = [correlation, true];
-  }
-
-  #release(): void {
-    if (!this.#held) return;
-    const { of, startNs, endNs, correlation } = this.#held;
-    const numbers = this.#heldNumbers;
-    this.#held = undefined;
-    if (!of.isPart) return this.#target.typedSpan(of.type, startNs, endNs, correlation, numbers);
-    const details = fillDetails(of.type.details, numbers, 0)!;
-    this.#parts.add(`${of.type.device} ${details.id}`, { ...of.type, startNs, endNs, correlation, details });
+    return this.#spans.place(numberIn(ts));
   }
 
   #begin(event: JsonObject): void {
-    refuseAbove(++this.#counts.unfinished, importLimits.names, 'events that have begun and not ended');
+    refuseAbove(++this.#unfinished, importLimits.names, 'events that have begun and not ended');
     remember(this.#begun, orderKey(event), () => []).push(event);
   }
 
@@ -173,8 +106,8 @@ class TraceReader {
     const open = this.#begun.get(key);
     if (!open) return this.#target.warnings.add('unbegun', 'An event that ends and never began was left out.');
     const [begun] = open.splice(event.name ? open.findLastIndex(({ name }) => name === event.name) : -1, 1);
-    this.#counts.unfinished--;
-    this.#addSpan(begun, this.#timeOf(event), false);
+    this.#unfinished--;
+    this.#spans.add(begun, this.#timeOf(event));
     if (open.length === 0) this.#begun.delete(key);
   }
 
@@ -182,7 +115,7 @@ class TraceReader {
     const device = this.#survey.process(event);
     const group = [event.name, event.id].map(textIn).join(' ').trim();
     const startNs = this.#timeOf(event);
-    if (startNs > this.#latestNs) this.#latestNs = startNs;
+    if (startNs > this.#spans.latestNs) this.#spans.latestNs = startNs;
     const entries = Object.entries(isObject(event.args) ? event.args : {});
     const values = entries.map(([key, value]): NamedValue => {
       const name = key === 'value' ? group : `${group} ${key}`;
@@ -203,6 +136,15 @@ class TraceReader {
   }
 }
 
+async function readEvents(events: JsonObjects, survey: TraceSurvey, target: ImportTarget): Promise<void> {
+  const [own, reader] = [new OwnEvents(target), new TraceReader(target, survey)];
+  await events.forEach(target.warnings, (shape) =>
+    own.has(shape.object) ? (tape, from) => own.read(shape.filled(tape, from)) : reader.readerOf(shape),
+  );
+  reader.finish();
+  own.finish();
+}
+
 export const chrome: Format = {
   id: 'chrome',
   title: 'Chrome trace',
@@ -213,13 +155,11 @@ export const chrome: Format = {
     const list = NAMED_LIST.test(file.head) ? NAMED_LIST : BARE_LIST;
     // Our own exports are in order and start at zero, so they need no survey.
     const isOwn = file.head.includes(`"${ROLE_EVENT}"`);
-    const events = new JsonObjects(file, { list, reuses: true, remembers: !isOwn });
-    const survey = isOwn ? new TraceSurvey() : await TraceSurvey.of(file.head, list, events);
-    const [own, reader] = [new OwnEvents(target), new TraceReader(target, survey)];
-    const visit = (event: JsonObject, isReused: boolean): void =>
-      void (own.read(event) || reader.read(event, isReused));
-    await events.forEach(target.warnings, visit, { wanted: isNoKinetoFlow });
-    reader.finish();
-    own.finish();
+    const events = new JsonObjects(file, { list, findsShapes: true, remembers: !isOwn });
+    try {
+      await readEvents(events, isOwn ? new TraceSurvey() : await TraceSurvey.of(file.head, list, events), target);
+    } finally {
+      events.close();
+    }
   },
 };

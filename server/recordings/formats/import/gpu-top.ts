@@ -1,7 +1,8 @@
 // intel_gpu_top. Its JSON gives each sample's length, and its CSV has no times at all.
 import { remember } from '../../../../shared/base/remember.ts';
 import { hasHeader, readDelimited } from '../text/delimited.ts';
-import { forEachObject, isObject, numberIn, type JsonObject } from '../text/json-objects.ts';
+import { forEachObject } from '../text/json-objects.ts';
+import { isObject, numberIn, type JsonObject } from '../text/json-values.ts';
 import { importedColumns, numberedPlace } from './columns.ts';
 import type { Format } from './format.ts';
 import { untimedRows } from './sensor-log.ts';

@@ -2,7 +2,7 @@
 import { remember } from '../../../../shared/base/remember.ts';
 import { aggregationOf, normalUnit } from '../../../../shared/counters/aggregation.ts';
 import type { SheetRow } from '../../../../shared/recordings/sheet.ts';
-import { isObject, textIn, type JsonObject } from '../text/json-objects.ts';
+import { isObject, textIn, type JsonObject } from '../text/json-values.ts';
 import { importedColumns } from './columns.ts';
 import { GrowingTable, type NamedValue } from './growing-table.ts';
 import type { ImportTarget } from './target.ts';

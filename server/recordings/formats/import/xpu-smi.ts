@@ -1,6 +1,7 @@
 import { columnKey } from '../text/cells.ts';
 import { hasHeader, readDelimited, type Row } from '../text/delimited.ts';
-import { forEachObject, isObject, numberIn, textIn } from '../text/json-objects.ts';
+import { forEachObject } from '../text/json-objects.ts';
+import { isObject, numberIn, textIn } from '../text/json-values.ts';
 import { isBlank } from '../text/numbers.ts';
 import { numberedPlace } from './columns.ts';
 import type { Format } from './format.ts';

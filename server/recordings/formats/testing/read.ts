@@ -15,7 +15,8 @@ export const fixture = (name: string) => readFileSync(fixturePath(name), 'utf8')
 export async function read(content: string | Uint8Array, pieceBytes = 2 ** 16) {
   const bytes = Buffer.from(content as string);
   async function* pieces() {
-    for (let at = 0; at < bytes.length; at += pieceBytes) yield bytes.subarray(at, at + pieceBytes);
+    const piece = Buffer.alloc(Math.min(pieceBytes, bytes.length));
+    for (let at = 0; at < bytes.length; at += pieceBytes) yield piece.subarray(0, bytes.copy(piece, 0, at));
   }
   const summarizer = new Summarizer();
   const { format, warnings } = await importBytes(pieces, summarizer);

@@ -1,25 +1,13 @@
 // Traces of crashed programs are never closed, and intel_gpu_top leaves out brackets and commas. So the objects of a
 // list are found by their braces (native/json/scanner.h), and each goes to JSON.parse by itself.
 import { excerpt, type Warnings } from '../warnings.ts';
-import { JsonScan, type Scanned } from './json-scan.ts';
+import { JsonScan } from './json-scan.ts';
+import { Shape, type ShapeReader } from './json-shape.ts';
+import type { JsonObject } from './json-values.ts';
+import type { Scanned } from './kept-scan.ts';
 import type { TextFile } from './text-file.ts';
 
-export type JsonObject = Record<string, unknown>;
-
 const [TEXT, NEW_SHAPE] = [-1, -2];
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-/** Some writers put numbers in strings. NaN for anything else. */
-export function numberIn(value: unknown): number {
-  const number = typeof value === 'number' ? value : typeof value === 'string' && value.trim() ? Number(value) : NaN;
-  return Number.isFinite(number) ? number : NaN;
-}
-
-export const textIn = (value: unknown): string =>
-  typeof value === 'string' || typeof value === 'number' ? String(value) : '';
 
 function parseLeniently(text: string): JsonObject | undefined {
   try {
@@ -34,85 +22,46 @@ function parseLeniently(text: string): JsonObject | undefined {
   }
 }
 
-/** One object that stands for all that differ from it only in their numbers. */
-class Shape {
-  readonly #numbers: { holder: JsonObject; key: string; position: number }[] = [];
-
-  /** `object` has in place of each number its position. Those of `depth` levels of objects are filled in. */
-  constructor(
-    readonly object: JsonObject,
-    depth: number,
-  ) {
-    if (depth > 0) this.#find(object, depth);
-  }
-
-  filled(tape: Float64Array, from: number): JsonObject {
-    const numbers = this.#numbers;
-    for (let at = 0; at < numbers.length; at++) numbers[at].holder[numbers[at].key] = tape[from + numbers[at].position];
-    return this.object;
-  }
-
-  #find(holder: JsonObject, depth: number): void {
-    for (const [key, value] of Object.entries(holder)) {
-      if (typeof value === 'number') this.#numbers.push({ holder, key, position: value });
-      else if (depth > 1 && isObject(value)) this.#find(value, depth - 1);
-    }
-  }
-}
-
-/** For a visitor that keeps an object that is reused. Arrays never change. */
-export function copyOf(object: JsonObject): JsonObject {
-  const copy = { ...object };
-  for (const key in copy) if (isObject(copy[key])) copy[key] = copyOf(copy[key]);
-  return copy;
-}
-
-type Visitor = (object: JsonObject, isReused: boolean) => void;
-
-interface Choices {
-  /** An object that is not wanted is passed over without being parsed. Its numbers must play no part in that. */
-  wanted?: (text: string) => boolean;
-  /** Whether the visitor reads no number of the objects inside it, which may then be wrong. */
-  isShallow?: (object: JsonObject) => boolean;
-}
+/** Is asked once for each shape, just before its first object. Without a reader, its objects are passed over. */
+type ReaderOf = (shape: Shape) => ShapeReader | undefined;
 
 /** One walk through the objects of a file. */
 class Walk {
   count = 0;
-  /** By slot. One that is not JSON stays text, and one that is not wanted is undefined. */
-  readonly #shapes: (Shape | string | undefined)[] = [];
+  /** By slot. */
+  readonly #readers: (ShapeReader | undefined)[] = [];
 
   constructor(
     readonly warnings: Warnings,
-    readonly visit: Visitor,
-    readonly choices: Choices,
+    readonly readerOf: ReaderOf,
   ) {}
 
   take({ tape, texts }: Scanned): void {
-    for (let at = 0, text = 0; at < tape.length; at += 2 + tape[at + 1]) {
+    for (let at = 0, text = 0; at < tape.length; at += 2 + (tape[at + 1] | 0)) {
       this.count++;
       const slot = tape[at] | 0;
-      const shape = slot >= 0 ? this.#shapes[slot] : this.#parse(texts[text++], slot);
-      if (typeof shape === 'object') this.visit(shape.filled(tape, at + 2), slot !== TEXT);
-      else if (shape)
-        this.warnings.add('json', `Object ${this.count} was left out, as it is not JSON: ${excerpt(shape)}.`);
+      const reader = slot >= 0 ? this.#readers[slot] : this.#parse(texts[text++], slot, tape, at + 2);
+      reader?.(tape, at + 2);
     }
   }
 
-  #parse(text: string, slot: number): Shape | string | undefined {
-    const { wanted, isShallow } = this.choices;
-    const depthOf = (object: JsonObject): number => (slot === TEXT ? 0 : isShallow?.(object) ? 1 : Infinity);
-    const object = !wanted || wanted(text) ? (parseLeniently(text) ?? text) : undefined;
-    const shape = typeof object === 'object' ? new Shape(object, depthOf(object)) : object;
-    if (slot !== TEXT) this.#shapes[NEW_SHAPE - slot] = shape;
-    return shape;
+  #parse(text: string, slot: number, tape: Float64Array, from: number): ShapeReader | undefined {
+    const object = parseLeniently(text);
+    // Only the first warning is shown, and a shape's first object comes as its own text.
+    const reader = object
+      ? this.readerOf(slot === TEXT ? new Shape(object) : Shape.marked(object, tape, from))
+      : () => this.warnings.add('json', `Object ${this.count} was left out, as it is not JSON: ${excerpt(text)}.`);
+    if (slot === TEXT) return reader;
+    // An array with holes would become a dictionary.
+    while (this.#readers.length < NEW_SHAPE - slot) this.#readers.push(undefined);
+    return (this.#readers[NEW_SHAPE - slot] = reader);
   }
 }
 
 /** The outermost objects of a file. */
 export class JsonObjects extends JsonScan {
-  async forEach(warnings: Warnings, visit: Visitor, choices: Choices = {}): Promise<void> {
-    const walk = new Walk(warnings, visit, choices);
+  async forEach(warnings: Warnings, readerOf: ReaderOf): Promise<void> {
+    const walk = new Walk(warnings, readerOf);
     let last: Scanned | undefined;
     for await (last of this.pieces()) walk.take(last);
     if (last?.unfinishedBytes)
@@ -122,5 +71,5 @@ export class JsonObjects extends JsonScan {
   }
 }
 
-export const forEachObject = (file: TextFile, warnings: Warnings, visit: Visitor): Promise<void> =>
-  new JsonObjects(file, {}).forEach(warnings, visit);
+export const forEachObject = (file: TextFile, warnings: Warnings, visit: (object: JsonObject) => void): Promise<void> =>
+  new JsonObjects(file, {}).forEach(warnings, (shape) => () => visit(shape.object));

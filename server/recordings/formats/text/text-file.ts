@@ -11,7 +11,7 @@ const HEAD_BYTES = 4 * 2 ** 20;
 /** A string this short is collected while it is young, which is cheap. */
 const TEXT_BYTES = 2 ** 15;
 
-/** Gives a file's bytes from the start, each time it is called. */
+/** Gives a file's bytes from the start, each time it is called. A piece lasts only until the next is asked for. */
 export type OpenBytes = () => AsyncIterable<Buffer>;
 
 /** A file as text, whatever it was saved as. */
@@ -20,14 +20,19 @@ export interface TextFile {
   head: string;
   /** All of it, as often as it is iterated. */
   chunks: AsyncIterable<string>;
-  /** The same in UTF-8. */
+  /** The same in UTF-8, in pieces that last only until the next. */
   utf8: AsyncIterable<Buffer>;
+}
+
+/** For a reader that holds on to the pieces. */
+async function* copies(pieces: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  for await (const piece of pieces) yield Buffer.from(piece);
 }
 
 async function headOf(source: AsyncIterable<Buffer>): Promise<Buffer> {
   const taken: Buffer[] = [];
   let bytes = 0;
-  for await (const chunk of source) {
+  for await (const chunk of copies(source)) {
     taken.push(chunk);
     if ((bytes += chunk.length) >= HEAD_BYTES) break;
   }
@@ -35,7 +40,7 @@ async function headOf(source: AsyncIterable<Buffer>): Promise<Buffer> {
 }
 
 const gunzip = (source: AsyncIterable<Buffer>, options: object): AsyncIterable<Buffer> =>
-  pipeline(Readable.from(source, { highWaterMark: 1 }), createGunzip(options), () => {});
+  pipeline(Readable.from(copies(source), { highWaterMark: 1 }), createGunzip(options), () => {});
 
 /** Unpacking takes a fraction of the time of reading, so an archive's size and checksum are tested first. */
 async function testArchive(source: AsyncIterable<Buffer>, warnings: Warnings): Promise<void> {
