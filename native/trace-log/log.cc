@@ -198,11 +198,11 @@ void Log::put(const void* head, size_t headSize, const void* tail, size_t tailSi
   const auto copy = [&](const void* bytes, size_t size) {
     const size_t offset = position % kRingBytes, beforeWrap = std::min(size, kRingBytes - offset);
     std::copy_n(static_cast<const char*>(bytes), beforeWrap, ring_ + offset);
-    std::copy_n(static_cast<const char*>(bytes) + beforeWrap, size - beforeWrap, ring_);
+    if (beforeWrap < size) std::copy_n(static_cast<const char*>(bytes) + beforeWrap, size - beforeWrap, ring_);
     position += size;
   };
   copy(head, headSize);
-  copy(tail, tailSize);
+  if (tailSize > 0) copy(tail, tailSize);
   header_->written.store(position, std::memory_order_release);
   // The file keeps a part that is full, so it need not count as the program's memory.
   if (start / kGrowthBytes != position / kGrowthBytes)

@@ -10,7 +10,7 @@ namespace {
 
 // Even out of order, launches mostly end in turn, so a search past this many unfinished ones is left for later.
 constexpr int kMaxMisses = 4;
-constexpr size_t kLaunchesAtOnce = 256;
+constexpr size_t kLaunchesAtOnce = 256, kFirstLaunches = 8, kSpareLaunches = 4096;
 
 bool isSignalled(const OwnEvent& event) {
   return ZE_TRY(zeEventQueryStatus, event->handle) == ZE_RESULT_SUCCESS;
@@ -19,7 +19,7 @@ bool isSignalled(const OwnEvent& event) {
 std::optional<ze_kernel_timestamp_data_t> ticksOf(const Command& command) {
   if (command.query && !isSignalled(command.queryEnded)) return std::nullopt;
   if (command.event) {
-    const auto result = command.event->seen ?: command.event->timestamps();
+    const auto result = command.event->seen ?: command.event->lender.eventPools.timestampsOf(command.event->handle);
     return result ? std::optional(result->global) : std::nullopt;
   }
   ProgramEvent& event = *command.programEvent;
@@ -34,18 +34,51 @@ int missesAllowedOn(const Queue& queue) {
   return queue.inOrder ? 1 : kMaxMisses;
 }
 
+// Notes which of our events have been signalled, for enough launches to collect `most`. It lets go of `held` meanwhile:
+// a query takes a while, and Intel's driver yields the core in each one that finds an event unfinished.
+void lookAtEvents(Queue& queue, size_t most, std::mutex* held) {
+  std::vector<OwnEvent> events;
+  std::vector<EventHandle> handles;
+  const size_t count = std::min(most + kMaxMisses, queue.running.size());
+  events.reserve(count);
+  handles.reserve(count);
+  for (const Launch& launch : queue.running | std::views::take(count)) {
+    const OwnEvent& event = launch.command.event;
+    if (event && !event->seen) handles.push_back(events.emplace_back(event)->handle);
+  }
+  if (events.empty()) return;
+  std::vector<Timestamps> results(events.size());
+  {
+    std::optional<Unlocked> unlocked;
+    if (held) unlocked.emplace(*held);
+    queue.resources.eventPools.read(handles, results, missesAllowedOn(queue));
+  }
+  const uint64_t nowNs = rawClockNs();
+  for (size_t index = 0; index < events.size(); index++) {
+    if (!results[index]) continue;
+    events[index]->seen = results[index];
+    events[index]->seenNs = nowNs;
+  }
+}
+
 int64_t loggedIn(const Sequence& sequence) {
   return std::ranges::count_if(sequence.commands, [](const Command& command) { return command.record.name != 0; });
 }
 
 }  // namespace
 
-void Collector::submit(const std::shared_ptr<Queue>& queue, Command command, uint64_t submittedNs, HeldEvents held) {
+void Collector::submit(const std::shared_ptr<Queue>& queue, Command&& command, uint64_t submittedNs,
+                       uint64_t acceptedNs, HeldEvents& held) {
   if (command.record.name) log_.countSubmitted(1);
   if (queue->running.empty()) queues_.insert(queue);
   if (command.event) command.programEvent = nullptr;
-  const auto launch = queue->running.insert(queue->running.end(),
-                                            {std::move(command), *queue, submittedNs, rawClockNs(), std::move(held)});
+  if (queue->spare.empty()) queue->spare.push_back({.queue = *queue});
+  const auto launch = queue->spare.begin();
+  queue->running.splice(queue->running.end(), queue->spare, launch);
+  launch->command = std::move(command);
+  launch->submittedNs = submittedNs;
+  launch->acceptedNs = acceptedNs;
+  if (!held.empty()) launch->held.swap(held);
   launch->position = launch;
   if (launch->command.programEvent) launch->command.programEvent->unread = &*launch;
 }
@@ -94,9 +127,9 @@ void Collector::collectGatesAndExecutions() {
 void Collector::collect() {
   collectGatesAndExecutions();
   std::erase_if(queues_, [&](const auto& queue) {
-    int missesLeft = missesAllowedOn(*queue);
-    for (auto next = queue->running.begin(); next != queue->running.end() && missesLeft > 0;)
-      missesLeft -= !collect(*next++);
+    // Mostly none of them has ended, or all have.
+    size_t most = kFirstLaunches;
+    while (collectSome(*queue, most, nullptr) == most) most = std::min(2 * most, kLaunchesAtOnce);
     return queue->running.empty();
   });
 }
@@ -104,37 +137,25 @@ void Collector::collect() {
 bool Collector::poll(std::mutex& held) {
   collectGatesAndExecutions();
   bool more = false;
-  for (const auto& queue : std::vector(queues_.begin(), queues_.end())) more |= poll(*queue, held);
+  for (const auto& queue : std::vector(queues_.begin(), queues_.end()))
+    more |= collectSome(*queue, kLaunchesAtOnce, &held) > kLaunchesAtOnce / 2;
   std::erase_if(queues_, [](const auto& queue) { return queue->running.empty(); });
   return more;
 }
 
-// A query takes a while, and Intel's driver yields the core in each one that finds an event unfinished.
-bool Collector::poll(Queue& queue, std::mutex& held) {
-  std::vector<std::pair<OwnEvent, std::optional<ze_kernel_timestamp_result_t>>> events;
-  for (const Launch& launch : queue.running | std::views::take(kLaunchesAtOnce)) {
-    if (launch.command.event) events.emplace_back(launch.command.event, std::nullopt);
-  }
-  {
-    const Unlocked unlocked(held);
-    int missesLeft = missesAllowedOn(queue);
-    for (auto& [event, result] : events) {
-      if (!(result = event->timestamps()) && --missesLeft == 0) break;
-    }
-  }
-  for (const auto& [event, result] : events) event->seen = result;
-
+// Gives how many it logged.
+size_t Collector::collectSome(Queue& queue, size_t most, std::mutex* held) {
+  lookAtEvents(queue, most, held);
   size_t collected = 0;
   int missesLeft = missesAllowedOn(queue);
-  for (auto next = queue.running.begin();
-       next != queue.running.end() && missesLeft > 0 && collected < kLaunchesAtOnce;) {
+  for (auto next = queue.running.begin(); next != queue.running.end() && missesLeft > 0 && collected < most;) {
     Launch& launch = *next++;
     if ((!launch.command.event || launch.command.event->seen) && collect(launch))
       collected++;
     else
       missesLeft--;
   }
-  return collected > kLaunchesAtOnce / 2;
+  return collected;
 }
 
 bool Collector::collect(Launch& launch) {
@@ -195,7 +216,8 @@ bool Collector::read(const Command& command, const Resources& resources, Queue& 
   const auto ticks = ticksOf(command);
   if (!ticks) return false;
   launchesRead_++;
-  queue.resources.device.time(record, *ticks, {submittedNs, queue.lastEndNs, lastSignalNs_});
+  const uint64_t seenNs = command.event && command.event->seen ? command.event->seenNs : rawClockNs();
+  queue.resources.device.time(record, *ticks, seenNs, {submittedNs, queue.lastEndNs, lastSignalNs_});
   queue.lastEndNs = std::max(queue.lastEndNs, record.startNs + record.durationNs);
   lastSignalNs_ = std::max(lastSignalNs_, queue.lastEndNs);
   if (record.name) log_.write(record, countersOf(command, resources));
@@ -261,7 +283,11 @@ void Collector::finish() {
 
 void Collector::forget(Launch& launch) {
   if (const auto& event = launch.command.programEvent; event && event->unread == &launch) event->unread = nullptr;
-  launch.queue.running.erase(launch.position);
+  Queue& queue = launch.queue;
+  if (queue.spare.size() == kSpareLaunches) return void(queue.running.erase(launch.position));
+  launch.command = {};
+  launch.held.clear();
+  queue.spare.splice(queue.spare.begin(), queue.running, launch.position);
 }
 
 }  // namespace zescope::tracer

@@ -13,7 +13,9 @@ class Collector {
  public:
   explicit Collector(Log& log) : log_(log) {}
 
-  void submit(const std::shared_ptr<Queue>& queue, Command command, uint64_t submittedNs, HeldEvents held);
+  // It takes over what `held` has.
+  void submit(const std::shared_ptr<Queue>& queue, Command&& command, uint64_t submittedNs, uint64_t acceptedNs,
+              HeldEvents& held);
   // Before the driver has it, since the driver may not return until its gate is open.
   void submit(const std::shared_ptr<Execution>& execution);
   // The driver has refused it.
@@ -50,7 +52,7 @@ class Collector {
   };
 
   void collectGatesAndExecutions();
-  bool poll(Queue& queue, std::mutex& held);
+  size_t collectSome(Queue& queue, size_t most, std::mutex* held);
   bool read(const Command& command, const Resources& resources, Queue& queue, Cause call, uint64_t submittedNs);
   void giveUp(const Command& command, const Queue& queue);
   std::vector<double> countersOf(const Command& command, const Resources& resources);

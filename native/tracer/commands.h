@@ -64,7 +64,8 @@ struct Queue {
   Resources& resources;
   uint32_t id, ordinal;
   bool synchronous, inOrder;
-  std::list<Launch> running;
+  // The nodes of ended launches are kept for later ones, as allocating is a large part of a launch's cost.
+  std::list<Launch> running, spare;
   uint64_t lastEndNs = 0;
 };
 

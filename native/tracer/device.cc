@@ -34,6 +34,7 @@ Device::Device(ze_device_handle_t handle)
       properties(propertiesOf(handle)),
       engines_(enginesOf(handle)),
       sharedBits_(std::min(properties.timestampValidBits, properties.kernelTimestampValidBits)),
+      kernelWrapNs_(metrics::wrapPeriodNs(properties.timerResolution, properties.kernelTimestampValidBits)),
       clock_(metrics::wrapPeriodNs(properties.timerResolution, sharedBits_)) {}
 
 bool Device::computes(uint32_t ordinal) const {
@@ -51,25 +52,24 @@ void Device::followClock(uint64_t nowNs) {
   clock_.observe(ourClock ? hostNs : followedNs_, toNs(ticks, sharedBits_));
 }
 
-void Device::time(LaunchRecord& launch, ze_kernel_timestamp_data_t ticks, const StartCauses& causes) {
-  const auto earliestNs = static_cast<int64_t>(causes.submittedNs), latestNs = static_cast<int64_t>(rawClockNs());
-  followClock(latestNs);
+void Device::time(LaunchRecord& launch, ze_kernel_timestamp_data_t ticks, uint64_t seenNs, const StartCauses& causes) {
+  const auto earliestNs = static_cast<int64_t>(causes.submittedNs), latestNs = static_cast<int64_t>(seenNs);
+  followClock(seenNs);
   int64_t durationNs = nsBetween(ticks.kernelStart, ticks.kernelEnd);
   const int64_t elapsedNs = latestNs - earliestNs;
   const int64_t deviceEndNs = clock_.empty() ? 0 : clock_.unwrapBefore(toNs(ticks.kernelEnd, sharedBits_), latestNs);
-  const auto startNs = [&] { return clock_.toHost(deviceEndNs - durationNs); };
-  const bool aligned = !clock_.empty() && startNs() >= earliestNs - kSlackNs && startNs() <= latestNs + kSlackNs;
+  const int64_t startNs = clock_.toHost(deviceEndNs - durationNs);
+  const bool aligned = !clock_.empty() && startNs >= earliestNs - kSlackNs && startNs <= latestNs + kSlackNs;
   // A small copy can take less than a tick, but then it lies where it should.
   if ((durationNs == 0 && !aligned) || durationNs > elapsedNs + elapsedNs / 1000 + kSlackNs) {
     launch.timing = Timing::kNoTimestamps;
     return;
   }
 
-  const int64_t wrapNs = metrics::wrapPeriodNs(properties.timerResolution, properties.kernelTimestampValidBits);
-  const auto turns = turnsMissed(aligned ? startNs() : latestNs - durationNs, wrapNs, causes);
-  durationNs += turns.value_or(0) * wrapNs;
+  const auto turns = turnsMissed(aligned ? startNs : latestNs - durationNs, kernelWrapNs_, causes);
+  durationNs += turns.value_or(0) * kernelWrapNs_;
   launch.timing = !turns ? Timing::kMayHaveWrapped : aligned ? Timing::kExact : Timing::kUnaligned;
-  launch.startNs = aligned ? startNs() : latestNs - durationNs;
+  launch.startNs = aligned ? (turns > 0 ? clock_.toHost(deviceEndNs - durationNs) : startNs) : latestNs - durationNs;
   launch.durationNs = durationNs;
 }
 

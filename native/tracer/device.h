@@ -15,8 +15,8 @@ class Device {
   explicit Device(ze_device_handle_t handle);
 
   bool computes(uint32_t ordinal) const;
-  // Fills in the times of a launch that has just been seen to end.
-  void time(LaunchRecord& launch, ze_kernel_timestamp_data_t ticks, const StartCauses& causes);
+  // Fills in the times of a launch that was seen to have ended at `seenNs`.
+  void time(LaunchRecord& launch, ze_kernel_timestamp_data_t ticks, uint64_t seenNs, const StartCauses& causes);
   // From one kernel timestamp to a later one, but for whole turns of the counter.
   int64_t nsBetween(uint64_t from, uint64_t to) const { return toNs(to - from, properties.kernelTimestampValidBits); }
 
@@ -32,6 +32,7 @@ class Device {
   const std::vector<ze_command_queue_group_properties_t> engines_;
   // The low bits, which kernel timestamps and the device's clock have in common.
   const uint32_t sharedBits_;
+  const int64_t kernelWrapNs_;
   metrics::ClockModel clock_;
   uint64_t followedNs_ = 0;
 };

@@ -35,16 +35,25 @@ EventHandle EventPools::make() {
   return events_.emplace_back(event);
 }
 
-bool EventPools::reset(EventHandle event) {
+bool EventPools::reset(std::span<const EventHandle> events) {
   const std::lock_guard guard(mutex_);
-  return !stopped_ && ZE_TRY(zeEventHostReset, event) == ZE_RESULT_SUCCESS;
+  return !stopped_ &&
+         std::ranges::all_of(events, [](auto event) { return ZE_TRY(zeEventHostReset, event) == ZE_RESULT_SUCCESS; });
 }
 
-std::optional<ze_kernel_timestamp_result_t> EventPools::timestampsOf(EventHandle event) {
-  const std::lock_guard guard(mutex_);
-  ze_kernel_timestamp_result_t result;
-  if (stopped_ || ZE_TRY(zeEventQueryKernelTimestamp, event, &result) != ZE_RESULT_SUCCESS) return std::nullopt;
+Timestamps EventPools::timestampsOf(EventHandle event) {
+  Timestamps result;
+  read({&event, 1}, {&result, 1}, 1);
   return result;
+}
+
+void EventPools::read(std::span<const EventHandle> events, std::span<Timestamps> results, int misses) {
+  const std::lock_guard guard(mutex_);
+  for (size_t index = 0; index < events.size() && misses > 0 && !stopped_; index++) {
+    if (ZE_TRY(zeEventQueryKernelTimestamp, events[index], &results[index].emplace()) == ZE_RESULT_SUCCESS) continue;
+    results[index].reset();
+    misses--;
+  }
 }
 
 void EventPools::stop() {

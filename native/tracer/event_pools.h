@@ -2,11 +2,14 @@
 
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "tracer/newer_api.h"
 
 namespace zescope::tracer {
+
+using Timestamps = std::optional<ze_kernel_timestamp_result_t>;
 
 // Makes, reads and resets the tracer's events for one device in one context. It has a lock of its own, so that the
 // tracer's thread can do that work while the program's threads go on launching.
@@ -16,9 +19,12 @@ class EventPools {
 
   // Unsignalled, and able to hold timestamps.
   EventHandle make();
-  bool reset(EventHandle event);
+  // False if any of them could not be.
+  bool reset(std::span<const EventHandle> events);
   // Nothing until it is signalled.
-  std::optional<ze_kernel_timestamp_result_t> timestampsOf(EventHandle event);
+  Timestamps timestampsOf(EventHandle event);
+  // The same for each in turn, until `misses` of them were not signalled.
+  void read(std::span<const EventHandle> events, std::span<Timestamps> results, int misses);
   // Once this returns, no thread is in the driver through these calls, and they fail.
   void stop();
   void destroyAll();

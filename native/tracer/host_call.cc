@@ -18,7 +18,7 @@ thread_local struct {
 void logHostCall(Log& log, uint32_t name, bool succeeded) {
   const HostCall& call = hostCall;
   if (call.isLeftOut) return;
-  const uint64_t endNs = rawClockNs();
+  const uint64_t endNs = call.endNs ?: rawClockNs();
   const bool continuesSpin = call.isPoll && call.startNs - spin.endNs < kSpinNs;
   const uint64_t startNs = continuesSpin ? spin.startNs : call.startNs;
   spin = {startNs, call.isPoll && !succeeded ? endNs : 0};

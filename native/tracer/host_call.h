@@ -8,8 +8,10 @@ namespace zescope::tracer {
 
 // The timed call that a thread is in. The tracer's actions add what they learn of it.
 struct HostCall {
-  Role role;
-  uint64_t startNs;
+  Role role = Role::kCall;
+  uint64_t startNs = 0;
+  // Set by an action that has read the clock, and has next to nothing left to do.
+  uint64_t endNs = 0;
   uint32_t correlation = 0;
   uint64_t bytes = 0;
   // The kernel that it launches.
@@ -19,7 +21,7 @@ struct HostCall {
   bool isLeftOut = false;
 };
 
-inline thread_local HostCall hostCall;
+inline constinit thread_local HostCall hostCall;
 
 // Logs the thread's call, which has just ended.
 void logHostCall(Log& log, uint32_t name, bool succeeded);

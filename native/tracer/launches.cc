@@ -3,6 +3,7 @@
 // A launch signals only one event, and the program may reuse its own at any time. So the launch gets one of ours, and
 // a barrier after it signals the program's. An in-order list is no slower for that.
 
+#include "common/raw_clock.h"
 #include "tracer/tracer.h"
 
 namespace zescope::tracer {
@@ -29,7 +30,7 @@ void Tracer::beforeLaunch(ListHandle handle, LaunchRecord record, Dependencies d
   // added to its event would make the program's polls block.
   if (!record.name && !mutability && !(list->inOrder && programEvent && programEvent->timedForUs)) return;
 
-  Command command{record, nullptr, programEvent};
+  Command& command = list->appending.emplace(Appending{{record, nullptr, programEvent}, mutability}).command;
   // The program could not change the event of our barrier.
   const bool mustKeep = programEvent && mutability && mutability->signal;
   command.record.timing = mustKeep ? Timing::kPlainEvent : Timing::kNoEvent;
@@ -44,13 +45,13 @@ void Tracer::beforeLaunch(ListHandle handle, LaunchRecord record, Dependencies d
     if (!mustKeep && !canKeep) command.programEvent = nullptr;
     log.note(std::string("The tracer could not prepare a launch: ") + error.what() + ".");
   }
-  list->appending = Appending{std::move(command), mutability};
 }
 
 void Tracer::afterLaunch(ListHandle handle, bool succeeded) {
   List* list = lookUp(lists_, handle);
   if (!list || !list->appending) return;
-  auto [command, mutability] = *std::exchange(list->appending, {});
+  auto [command, mutability] = std::move(*list->appending);
+  list->appending.reset();
   if (command.query) endQuery(*list, command);
   if (!succeeded) {
     if (command.query) command.query->abandoned = command.queryEnded->abandoned = true;
@@ -66,7 +67,9 @@ void Tracer::afterLaunch(ListHandle handle, bool succeeded) {
     sequence->needsEnd = true;
   } else {
     command.record.correlation = correlate(*list->queue);
-    collector.submit(list->queue, std::move(command), hostCall.startNs, std::exchange(list->held, {}));
+    const uint64_t nowNs = rawClockNs();
+    if (!toSignal && !list->queue->synchronous) hostCall.endNs = nowNs;
+    collector.submit(list->queue, std::move(command), hostCall.startNs, nowNs, list->held);
   }
   if (toSignal) appendBarrier(*list, toSignal);
   if (list->queue && list->queue->synchronous) collector.collect();

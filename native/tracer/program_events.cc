@@ -116,7 +116,8 @@ void Tracer::giveLaunchTimes(EventHandle handle, std::span<ze_kernel_timestamp_r
                              ze_device_handle_t device, ze_kernel_timestamp_result_t* hostNs) {
   const auto* event = lookUp(events_, handle);
   if (!event || !(*event)->launchEvent) return;
-  const auto result = (*event)->launchEvent->timestamps();
+  const OwnEvent& own = (*event)->launchEvent;
+  const auto result = own->lender.eventPools.timestampsOf(own->handle);
   if (!result) return;
   const ze_kernel_timestamp_result_t launch = *result;
   for (size_t index = 0; index < ticks.size(); index++) {

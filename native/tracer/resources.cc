@@ -21,24 +21,16 @@ std::string groupWantedOn(const Device& device) {
 
 template <typename Handle>
 Handle takeLast(std::vector<Handle>& handles) {
-  const Handle last = handles.back();
+  Handle last = std::move(handles.back());
   handles.pop_back();
   return last;
 }
 
-template <typename Lent, typename GiveBack>
-std::shared_ptr<Lent> lend(Lent lent, GiveBack giveBack) {
-  struct Loan : Lent {
-    Loan(Lent lent, GiveBack giveBack) : Lent(lent), giveBack(giveBack) {}
-    ~Loan() {
-      if (!this->abandoned) giveBack(this->handle);
-    }
-    GiveBack giveBack;
-  };
-  return std::make_shared<Loan>(lent, giveBack);
-}
-
 }  // namespace
+
+void OwnEvent::giveBack() {
+  event_->lender.takeBack(std::unique_ptr<LentEvent>(event_));
+}
 
 void Resources::close() {
   closed_ = true;
@@ -54,27 +46,36 @@ void Resources::close() {
 OwnEvent Resources::takeEvent() {
   if (!std::exchange(inUse_, true) || freeEvents_.size() == kSpareEvents / 2) wake_.notify_one();
   if (freeEvents_.empty()) {
-    const EventHandle used = eventsToReset_.empty() ? nullptr : takeLast(eventsToReset_);
-    freeEvents_.push_back(used && eventPools.reset(used) ? used : eventPools.make());
+    auto used = eventsToReset_.empty() ? nullptr : takeLast(eventsToReset_);
+    freeEvents_.push_back(used && eventPools.reset({&used->handle, 1}) ? std::move(used) : makeEvent());
   }
-  return lend(LentEvent{takeLast(freeEvents_), eventPools}, [this](EventHandle event) {
-    if (!closed_) eventsToReset_.push_back(event);
-  });
+  return takeLast(freeEvents_).release();
+}
+
+void Resources::takeBack(std::unique_ptr<LentEvent> event) {
+  event->seen.reset();
+  if (!closed_ && !event->abandoned) eventsToReset_.push_back(std::move(event));
+}
+
+std::unique_ptr<LentEvent> Resources::makeEvent() {
+  return std::make_unique<LentEvent>(LentEvent{eventPools.make(), *this});
 }
 
 bool Resources::prepareEvents(std::mutex& held) {
   if (!inUse_ || closed_ || freeEvents_.size() >= kSpareEvents) return false;
-  std::vector<EventHandle> events;
-  while (events.size() < kEventsAtOnce && !eventsToReset_.empty()) events.push_back(takeLast(eventsToReset_));
+  Events events;
+  std::vector<EventHandle> handles;
+  while (events.size() < kEventsAtOnce && !eventsToReset_.empty())
+    handles.push_back(events.emplace_back(takeLast(eventsToReset_))->handle);
   try {
     const Unlocked unlocked(held);
-    std::erase_if(events, [&](EventHandle event) { return !eventPools.reset(event); });
-    if (events.empty()) std::generate_n(std::back_inserter(events), kEventsAtOnce, [&] { return eventPools.make(); });
+    if (!eventPools.reset(handles)) events.clear();
+    if (events.empty()) std::generate_n(std::back_inserter(events), kEventsAtOnce, [&] { return makeEvent(); });
   } catch (const std::exception&) {
     // The driver is asked again for the next launch, whose failure is reported.
     inUse_ = false;
   }
-  if (!closed_) freeEvents_.insert(freeEvents_.end(), events.begin(), events.end());
+  if (!closed_) std::ranges::move(events, std::back_inserter(freeEvents_));
   return true;
 }
 
@@ -96,10 +97,12 @@ GateList Resources::makeGateList(uint32_t ordinal) {
 Query Resources::takeQuery() {
   if (!std::exchange(askedToCount_, true)) startCounting();
   if (!group_) return nullptr;
-  return lend(LentQuery{freeQueries_.empty() ? makeQuery() : takeLast(freeQueries_)},
-              [this](zet_metric_query_handle_t query) {
-                if (!closed_ && ZE_TRY(zetMetricQueryReset, query) == ZE_RESULT_SUCCESS) freeQueries_.push_back(query);
-              });
+  const auto giveBack = [this](LentQuery* lent) {
+    const std::unique_ptr<LentQuery> query(lent);
+    if (!query->abandoned && !closed_ && ZE_TRY(zetMetricQueryReset, query->handle) == ZE_RESULT_SUCCESS)
+      freeQueries_.push_back(query->handle);
+  };
+  return {new LentQuery{freeQueries_.empty() ? makeQuery() : takeLast(freeQueries_)}, giveBack};
 }
 
 void Resources::startCounting() {

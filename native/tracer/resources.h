@@ -11,26 +11,16 @@
 #include "level-zero/metrics/groups.h"
 #include "tracer/device.h"
 #include "tracer/event_pools.h"
+#include "tracer/own_event.h"
 #include "tracer/unlocked.h"
 
 namespace zescope::tracer {
 
-// Each of these goes back for reuse when its last owner lets go, which must be after the device has done with it.
-struct LentEvent {
-  std::optional<ze_kernel_timestamp_result_t> timestamps() const { return pools.timestampsOf(handle); }
-
-  EventHandle handle;
-  EventPools& pools;
-  // The device may yet write to it, so it is never used again.
-  bool abandoned = false;
-  // Of a launch on an immediate list, once the tracer's thread has seen it end.
-  std::optional<ze_kernel_timestamp_result_t> seen;
-};
+// It goes back for reuse as an event does.
 struct LentQuery {
   zet_metric_query_handle_t handle;
   bool abandoned = false;
 };
-using OwnEvent = std::shared_ptr<LentEvent>;
 using Query = std::shared_ptr<LentQuery>;
 
 // A regular list that waits for an event, and resets it for its next execution.
@@ -49,6 +39,7 @@ class Resources {
   void close();
 
   OwnEvent takeEvent();
+  void takeBack(std::unique_ptr<LentEvent> event);
   // Gets some events ready, if there are too few, and lets go of `held` meanwhile. Gives true if it did.
   bool prepareEvents(std::mutex& held);
   GateList makeGateList(uint32_t ordinal);
@@ -62,13 +53,16 @@ class Resources {
   EventPools eventPools;
 
  private:
+  using Events = std::vector<std::unique_ptr<LentEvent>>;
+
+  std::unique_ptr<LentEvent> makeEvent();
   void startCounting();
   zet_metric_query_handle_t makeQuery();
 
   Log& log_;
   std::condition_variable& wake_;
   bool inUse_ = false, closed_ = false;
-  std::vector<EventHandle> freeEvents_, eventsToReset_;
+  Events freeEvents_, eventsToReset_;
   std::vector<ListHandle> lists_;
 
   bool askedToCount_ = false;
