@@ -5,8 +5,9 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { ZescopeError } from '../../../../shared/base/errors.ts';
 import { recordingLimits } from '../../../../shared/base/limits.ts';
 import { fixture, fixtureNames, read } from '../testing/read.ts';
-import { splitCells } from '../text/cells.ts';
+import { cellAt, splitCells } from '../text/cells.ts';
 import { decimalMarkOf, parseNumber } from '../text/numbers.ts';
+import { plainRow } from '../text/plain-row.ts';
 
 const figures = async (...args: Parameters<typeof read>) => {
   const { find, ...summary } = await read(...args);
@@ -175,6 +176,24 @@ test('cells are split as csv-parse splits them', () => {
     }),
     { numRuns: 500 },
   );
+});
+
+test('a row of plain numbers has the same cells as any other, and the values that Number gives', () => {
+  const number = fc.stringMatching(/^ ?\d{1,9}(\.\d{0,9})?$/);
+  const cell = fc.oneof(number, fc.string({ unit: fc.constantFrom(...'a ,".1-') }));
+  let plainRows = 0;
+  const agrees = fc.property(fc.array(cell, { maxLength: 8 }), (row) => {
+    const line = row.join();
+    const cells = splitCells(line, ',');
+    for (const width of [cells.length - 1, cells.length + 1]) expect(plainRow(line, ',', width)).toBeUndefined();
+    const plain = plainRow(line, ',', cells.length);
+    if (!plain) return;
+    plainRows++;
+    expect(plain.starts.map((at) => cellAt(line, at, ',').text)).toEqual(cells);
+    plain.numbers.forEach((value, at) => expect([NaN, Number(cells[at])]).toContainEqual(value));
+  });
+  fc.assert(agrees, { numRuns: 500 });
+  expect(plainRows).toBeGreaterThan(100);
 });
 
 test.each([

@@ -38,9 +38,9 @@ function throttleReader(keys: string[]): (row: Row) => string {
   const reasons = keys.map((key) => REASON.exec(key)?.[1]);
   const columns = MASK.map((reason) => reasons.indexOf(columnKey(reason)));
   const maskAt = reasons.indexOf('active');
-  return ({ cells }) =>
+  return ({ cell }) =>
     MASK.filter((reason, bit) => {
-      return reason && (Number(cells[maskAt]) & (1 << bit) || /^active$/i.test(cells[columns[bit]]));
+      return reason && (Number(cell(maskAt)) & (1 << bit) || /^active$/i.test(cell(columns[bit])));
     }).join(', ');
 }
 
@@ -80,11 +80,11 @@ function layoutOf(names: string[], bursts: Bursts): LogLayout {
     names,
     timeAt,
     valuesAt: keys.flatMap((key, index) => (NOT_A_SERIES.test(key) ? [] : [index])),
-    placeOf({ cells, number }) {
-      const name = detached(cells[nameAt] ?? '');
-      if (idAt === undefined) bursts.add(name, cells[timeAt] ?? '');
+    placeOf({ cell, number }) {
+      const name = detached(cell(nameAt));
+      if (idAt === undefined) bursts.add(name, cell(timeAt));
       const id =
-        idAt === undefined ? name || '0' : keys[idAt] === 'index' ? String(number(idAt)) : detached(cells[idAt]);
+        idAt === undefined ? name || '0' : keys[idAt] === 'index' ? String(number(idAt)) : detached(cell(idAt));
       if (id === '' || id === 'NaN') return undefined;
       return { ...numberedPlace(0, NaN), device: id, deviceName: name || `Device ${id}` };
     },

@@ -32,7 +32,7 @@ class Entry {
   }
 
   text(column: OwnColumn): string {
-    return unguardText(this.row.cells[this.at[column]]);
+    return unguardText(this.row.cell(this.at[column]));
   }
 
   number(column: OwnColumn): number {

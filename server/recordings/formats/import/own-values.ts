@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { ZescopeError } from '../../../../shared/base/errors.ts';
 import type { Column } from '../../../../shared/model/series.ts';
 import { describeProblem } from '../../../../shared/protocol/problems.ts';
-import type { Value } from './target.ts';
+import type { Value } from './row-buffer.ts';
 
 /** Checks a part of one of our own exports. */
 export function checked<Output>(schema: z.ZodType<Output>, value: unknown, where: string): Output {

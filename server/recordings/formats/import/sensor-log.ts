@@ -170,9 +170,9 @@ export async function readSensorLog(
           values,
         );
       }
-      const endNs = clock.next(row.cells[timeAt]);
+      const endNs = clock.next(row.cell(timeAt));
       if (Number.isNaN(endNs)) {
-        return target.warnings.add('time', `Line ${row.line} was left out: ${excerpt(row.cells[timeAt])} is no time.`);
+        return target.warnings.add('time', `Line ${row.line} was left out: ${excerpt(row.cell(timeAt))} is no time.`);
       }
       target.start(clock.wallOriginNs);
       const table = (): Table => ({ ...place, group, kind: 'telemetry', periodNs: null, columns });

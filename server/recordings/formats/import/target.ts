@@ -1,6 +1,5 @@
 import { importLimits } from '../../../../shared/base/limits.ts';
-import { arrayOfType, seriesId, tableId } from '../../../../shared/model/series.ts';
-import type { Column, ColumnData, Table } from '../../../../shared/model/series.ts';
+import { seriesId, tableId, type Table } from '../../../../shared/model/series.ts';
 import { spansTo, type Gap, type Span, type SpanType } from '../../../../shared/model/sink.ts';
 import { SpanBatcher } from '../../../../shared/model/span-batch.ts';
 import type { TimeRange } from '../../../../shared/model/timeline.ts';
@@ -9,9 +8,10 @@ import type { ThreadTable } from '../../../../shared/threads/table.ts';
 import type { Contents } from '../contents.ts';
 import { refuseAbove } from '../limits.ts';
 import { Warnings, excerpt } from '../warnings.ts';
+import { RowBuffer, type Value } from './row-buffer.ts';
 
-const ROWS_PER_BATCH = 4096;
-const MAX_PENDING_VALUES = 2 ** 20;
+/** With the limit on series, it bounds the memory of rows. */
+const ROWS_PER_BATCH = 500;
 /** Times are doubles until they leave here. This is over 100 years. */
 const LATEST_NS = 2 ** 62;
 
@@ -23,23 +23,12 @@ const POSSIBLE = new Map([
   ['%', [0, 1000]],
 ]);
 
-export type Value = number | bigint;
-
 interface Pending {
   table: Table;
-  endNs: number[];
-  durationNs: number[];
-  rows: Value[][];
+  rows: RowBuffer;
   lastEndNs: number;
   /** Added to the file's times, after they have gone backwards. */
   shiftNs: number;
-}
-
-function columnOf(rows: Value[][], index: number, { type }: Column): ColumnData {
-  if (type === 'u64') return BigUint64Array.from(rows, (row) => BigInt(row[index]));
-  const column = new arrayOfType[type](rows.length);
-  for (let row = 0; row < rows.length; row++) column[row] = Number(rows[row][index]);
-  return column;
 }
 
 /** What importers write to, a row at a time, in nanoseconds from an origin of their choice. */
@@ -55,7 +44,6 @@ export class ImportTarget {
   readonly #spans: SpanBatcher;
   readonly #tables = new Map<string, Pending>();
   readonly #series = new Set<string>();
-  #pendingValues = 0;
   #wallNs: bigint | null = null;
   #started = false;
 
@@ -74,18 +62,11 @@ export class ImportTarget {
     this.#countSeries(table);
     const dropImpossible = this.#checkOf(table);
     const id = tableId(table);
-    const pending = this.#tables.get(id) ?? {
-      table,
-      endNs: [],
-      durationNs: [],
-      rows: [],
-      lastEndNs: -Infinity,
-      shiftNs: 0,
-    };
+    const pending = this.#tables.get(id) ?? { table, rows: new RowBuffer(table), lastEndNs: -Infinity, shiftNs: 0 };
     this.#tables.set(id, pending);
     const declare = (): void => {
       this.#flush(pending);
-      pending.table = table;
+      [pending.table, pending.rows] = [table, new RowBuffer(table)];
       this.#contents.declare(table);
     };
     declare();
@@ -190,25 +171,12 @@ export class ImportTarget {
       );
     }
     pending.lastEndNs = endNs + pending.shiftNs;
-    pending.endNs.push(pending.lastEndNs);
-    pending.durationNs.push(durationNs);
-    pending.rows.push(values);
+    pending.rows.add(pending.lastEndNs, durationNs, values);
     this.count++;
-    this.#pendingValues += values.length;
     if (pending.rows.length >= ROWS_PER_BATCH) this.#flush(pending);
-    if (this.#pendingValues >= MAX_PENDING_VALUES) this.flush();
   }
 
-  #flush(pending: Pending): void {
-    if (pending.rows.length === 0) return;
-    const rows = pending.rows.splice(0);
-    this.#pendingValues -= rows.length * rows[0].length;
-    this.#contents.append({
-      table: tableId(pending.table),
-      baseNs: 0n,
-      endNs: Float64Array.from(pending.endNs.splice(0)),
-      durationNs: Float64Array.from(pending.durationNs.splice(0)),
-      columns: pending.table.columns.map((column, index) => columnOf(rows, index, column)),
-    });
+  #flush({ rows }: Pending): void {
+    if (rows.length > 0) this.#contents.append(rows.take());
   }
 }

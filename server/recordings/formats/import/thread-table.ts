@@ -12,7 +12,7 @@ const isHeader = (keys: string[]): boolean => keys.includes('start') && keys.inc
 
 /** A cycle counter's value, which may need all of 64 bits. */
 function counterIn(row: Row, column: number): bigint | undefined {
-  const cell = row.cells[column];
+  const cell = row.cell(column);
   if (/^\d{1,19}$/.test(cell)) return BigInt(cell);
   // Cycles are whole, so where nothing else tells what the mark in 1.000 is, it parts the thousands.
   const grouped = !row.mark && AMBIGUOUS.test(bareNumber(cell));
@@ -51,7 +51,7 @@ export const threadTable: Format = {
         const present = threadColumnNames.filter((name) => at.get(name)! >= 0);
         const [startAt, endAt, provenanceAt] = ['start', 'end', 'provenance'].map((key) => keys.indexOf(key));
         return (row) => {
-          provenance ??= provenanceSchema.catch('imported').parse(row.cells[provenanceAt]);
+          provenance ??= provenanceSchema.catch('imported').parse(row.cell(provenanceAt));
           const [start, end] = [counterIn(row, startAt), counterIn(row, endAt)];
           const valueOf = (name: ThreadColumn): number => row.number(at.get(name)!);
           if (start !== undefined && end !== undefined) return builder.add(start, end, present, valueOf);

@@ -52,12 +52,17 @@ class Report {
     if (isHeading(header.keys)) {
       const instanceAt = header.keys.indexOf(keys.instance);
       this.#heading = ['', ''];
-      return ({ cells }) => void (this.#heading = [cells[0], cells[instanceAt] ?? '']);
+      return ({ cell }) => void (this.#heading = [cell(0), cell(instanceAt)]);
     }
     const heading = this.#heading;
     if (!heading || header.keys.includes(keys.kernel)) return this.#section(header)?.read;
     const section = this.#section({ ...header, keys: [...header.keys, keys.kernel, keys.instance] });
-    return section && ((row) => section.read({ ...row, cells: [...row.cells, ...heading] }));
+    const width = header.keys.length;
+    const withHeading = (row: Row): Row => ({
+      ...row,
+      cell: (column) => (column < width ? row.cell(column) : heading[column - width]),
+    });
+    return section && ((row) => section.read(withHeading(row)));
   }
 
   finish(): void {
@@ -103,7 +108,7 @@ class Section {
 
   readonly read = (row: Row): void => {
     const device = this.#at.device < 0 ? this.#about.device : row.number(this.#at.device);
-    const tile = splitTile(row.cells[this.#at.kernel] ?? '').tile ?? row.number(this.#at.tile);
+    const tile = splitTile(row.cell(this.#at.kernel)).tile ?? row.number(this.#at.tile);
     const readRow = remember(this.#readers, `${device} ${tile}`, () => this.#readerFor(numberedPlace(device, tile)));
     readRow(row);
   };
@@ -140,11 +145,11 @@ class Section {
     return (row) => {
       if (row.number(at.lost) > 0) return this.#warnLost(row);
       const label = labelAt
-        .map((column) => row.cells[column] ?? '')
+        .map(row.cell)
         .filter((part) => !UNKNOWN.test(part))
         .join(' ');
       add({
-        kernel: splitTile(row.cells[at.kernel] ?? row.cells[at.function] ?? '').name,
+        kernel: splitTile(row.cell(at.kernel < 0 ? at.function : at.kernel)).name,
         label,
         values: this.#valuesAt.map(row.number),
       });
@@ -159,14 +164,14 @@ class Section {
   }
 
   #launch({ device, tile, provenance }: NumberedPlace, row: Row, startNs: number, endNs: number): Span<number> {
-    const name = detached(row.cells[this.#at.kernel] ?? '');
+    const name = detached(row.cell(this.#at.kernel));
     return { device, tile, provenance, kind: kindOfCommand(name), name, startNs, endNs };
   }
 
   /** Samples that follow each other under one name and instance are one launch. Without instances, a pause ends it. */
   #extendLaunch(place: NumberedPlace, row: Row, startNs: number, endNs: number): void {
-    const name = row.cells[this.#at.kernel];
-    const instance = row.cells[this.#at.instance] ?? '';
+    const name = row.cell(this.#at.kernel);
+    const instance = row.cell(this.#at.instance);
     const launch = this.#launches.get(place);
     if (launch?.name === name && launch.instance === instance && endNs >= launch.endNs) {
       const paused = instance === '' && startNs - launch.endNs > (endNs - startNs) / 2;

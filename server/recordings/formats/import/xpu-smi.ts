@@ -25,8 +25,10 @@ function layoutOf(names: string[]): LogLayout {
     valuesAt: keys.flatMap((key, index) => (NOT_A_SERIES.test(key) ? [] : [index])),
     placeOf: ({ number }) =>
       Number.isNaN(number(deviceAt)) ? undefined : numberedPlace(number(deviceAt), number(tileAt)),
-    throttleOf: ({ cells: { [throttleAt]: reason = '' } }) =>
-      isBlank(reason) || NOT_THROTTLED.test(reason) ? '' : reason,
+    throttleOf: ({ cell }) => {
+      const reason = cell(throttleAt);
+      return isBlank(reason) || NOT_THROTTLED.test(reason) ? '' : reason;
+    },
   };
 }
 
@@ -55,7 +57,8 @@ export const xpuSmiJson: Format = {
         const names = Object.keys(row);
         if (dump?.id !== names.join()) dump = { id: names.join(), onRow: begin(layoutOf(names)) };
         const cells = Object.values(row).map(textIn);
-        dump.onRow({ cells, line: ++line, mark: '.', number: (column) => numberIn(cells[column]) });
+        const cell = (column: number): string => cells[column] ?? '';
+        dump.onRow({ cell, line: ++line, mark: '.', number: (column) => numberIn(cell(column)) });
       });
     }),
 };

@@ -4,10 +4,16 @@
 export const DELIMITERS = [',', ';', '\t', '|'];
 const [SPACE, QUOTE] = [' '.charCodeAt(0), '"'.charCodeAt(0)];
 
+interface Cell {
+  text: string;
+  /** Where its delimiter is, or the end of the line. */
+  end: number;
+}
+
 const isVisible = (code: number): boolean => code > SPACE && code < 0x7f;
 
 /** Reads a quoted cell whose text starts at `from`. A quote that neither doubles nor ends the cell is kept. */
-function quotedCell(line: string, from: number, delimiter: string): { text: string; end: number } {
+function quotedCell(line: string, from: number, delimiter: string): Cell {
   let text = '';
   for (let at = from; ;) {
     const quote = line.indexOf('"', at);
@@ -21,23 +27,25 @@ function quotedCell(line: string, from: number, delimiter: string): { text: stri
   }
 }
 
-/** Cells lose the spaces around them, and their quotes. With `trimsQuoted` they lose those inside the quotes too. */
+/** A cell loses the spaces around it, and its quotes. With `trimsQuoted` it loses those inside the quotes too. */
+export function cellAt(line: string, at: number, delimiter: string, trimsQuoted = false): Cell {
+  while (line.charCodeAt(at) === SPACE) at++;
+  if (line.charCodeAt(at) === QUOTE) {
+    const cell = quotedCell(line, at + 1, delimiter);
+    return trimsQuoted ? { text: cell.text.trim(), end: cell.end } : cell;
+  }
+  let end = line.indexOf(delimiter, at);
+  if (end < 0) end = line.length;
+  const text = line.slice(at, end);
+  return { text: isVisible(line.charCodeAt(at)) && isVisible(line.charCodeAt(end - 1)) ? text : text.trim(), end };
+}
+
 export function splitCells(line: string, delimiter: string, trimsQuoted = false): string[] {
   if (!/[\s"]/.test(line)) return line.split(delimiter);
   const cells: string[] = [];
   for (let at = 0; at <= line.length;) {
-    while (line.charCodeAt(at) === SPACE) at++;
-    let end: number;
-    if (line.charCodeAt(at) === QUOTE) {
-      const cell = quotedCell(line, at + 1, delimiter);
-      cells.push(trimsQuoted ? cell.text.trim() : cell.text);
-      end = cell.end;
-    } else {
-      end = line.indexOf(delimiter, at);
-      if (end < 0) end = line.length;
-      const cell = line.slice(at, end);
-      cells.push(isVisible(line.charCodeAt(at)) && isVisible(line.charCodeAt(end - 1)) ? cell : cell.trim());
-    }
+    const { text, end } = cellAt(line, at, delimiter, trimsQuoted);
+    cells.push(text);
     at = end + 1;
   }
   return cells;

@@ -3,9 +3,10 @@ import { ZescopeError } from '../../../../shared/base/errors.ts';
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { refuseAbove } from '../limits.ts';
 import { excerpt, type Warnings } from '../warnings.ts';
-import { DELIMITERS, columnKey, nameAndUnit, splitCells } from './cells.ts';
+import { DELIMITERS, cellAt, columnKey, nameAndUnit, splitCells } from './cells.ts';
 import { LastColumn } from './last-column.ts';
 import { AMBIGUOUS, bareNumber, decimalMarkOf, isBlank, parseNumber, type DecimalMark } from './numbers.ts';
+import { plainRow } from './plain-row.ts';
 import { forEachLine, linesOf, type TextFile } from './text-file.ts';
 
 const LINES_FOR_DECIMAL_MARK = 2000;
@@ -20,8 +21,8 @@ export interface Header {
 }
 
 export interface Row {
-  /** As many as the header has. */
-  cells: string[];
+  /** Empty for a column that the header lacks. */
+  cell: (column: number) => string;
   line: number;
   /** Undefined if nothing in the file tells. */
   mark?: DecimalMark;
@@ -55,13 +56,12 @@ function withoutTerminalMarks(line: string): string {
   return plain.startsWith('^C') ? plain.slice(2) : plain.endsWith('^C') ? plain.slice(0, -2) : plain;
 }
 
+const TOTAL = /^(Grand )?(Total|TOTAL):?$/;
+
 /** A row of totals or of units, as people add them in a spreadsheet. */
 function isCommentary(cells: string[]): boolean {
   if (startsAsNumber(cells[0])) return false;
-  return (
-    /^(Grand )?(Total|TOTAL):?$/.test(cells[0]) ||
-    (!cells.some((cell) => /^[^a-z]*\d/i.test(cell)) && !cells.every(isBlank))
-  );
+  return TOTAL.test(cells[0]) || (!cells.some((cell) => /^[^a-z]*\d/i.test(cell)) && !cells.every(isBlank));
 }
 
 function asHeader(cells: string[], delimiter: string, isHeader: HeaderTest): Header | undefined {
@@ -115,7 +115,7 @@ class DelimitedReader {
 
   read(text: string, line: number, ended: boolean): void {
     const { isHeader, onLine, onText } = this.#reader;
-    if (onLine?.(text, line)) return;
+    if (onLine?.(text, line) || (ended && this.#readPlain(text, line))) return;
     const delimiter = this.#table?.header.delimiter ?? ',';
     const cells = splitCells(text, delimiter, !this.#reader.verbatim);
     let filled = 0;
@@ -136,11 +136,38 @@ class DelimitedReader {
       // A delimiter after the last value shows that it is whole.
       if (!ended && cells.at(-1) === fitted.at(-1) && last.mayBeCut(fitted.at(-1)!)) this.#dropLast(fitted, line);
       last.add(fitted.at(-1)!);
-      onRow(this.#row(fitted, above, line));
+      const cell = (column: number): string => fitted[column] ?? '';
+      onRow({
+        cell,
+        line,
+        mark: this.#mark,
+        number: (column) => this.#numberIn(cell(column), above.names[column], line),
+      });
     } else if (cells.length > 1 || startsAsNumber(cells[0])) {
       const widths = `${cells.length} cells where its header has ${above.names.length}`;
       this.#warnings.add('width', `Line ${line} was left out: it has ${widths}.`);
     }
+  }
+
+  /** Returns whether it was a row that needs none of the other care. */
+  #readPlain(text: string, line: number): boolean {
+    if (!this.#table?.onRow || this.#mark !== '.') return false;
+    const { header, onRow, last } = this.#table;
+    const { names, delimiter } = header;
+    const plain = plainRow(text, delimiter, names.length);
+    if (!plain) return false;
+    const { starts, numbers } = plain;
+    const cell = (column: number): string =>
+      column >= 0 && column < starts.length ? cellAt(text, starts[column], delimiter, !this.#reader.verbatim).text : '';
+    if (Number.isNaN(numbers[0]) && TOTAL.test(cell(0))) return false;
+    const number = (column: number): number => {
+      if (column < 0) return NaN;
+      const value = numbers[column];
+      return value >= 0 ? value : this.#numberIn(cell(column), names[column], line);
+    };
+    last.add(cell(names.length - 1));
+    onRow({ cell, line, mark: this.#mark, number });
+    return true;
   }
 
   #open(header: Header): void {
@@ -166,21 +193,17 @@ class DelimitedReader {
     return kept.toSpliced(loose, excess + 1, kept.slice(loose, loose + excess + 1).join(`${delimiter} `));
   }
 
-  #row(cells: string[], { names }: Header, line: number): Row {
-    const number = (column: number): number => {
-      const cell = cells[column] ?? '';
-      let value = this.#parse(cell, names[column], line);
-      if (!Number.isNaN(value) || isBlank(cell)) return value;
-      const { unit } = nameAndUnit(names[column]);
-      if (unit && cell.toLowerCase().endsWith(unit.toLowerCase()))
-        value = this.#parse(cell.slice(0, -unit.length), names[column], line);
-      if (Number.isNaN(value)) {
-        const found = `${excerpt(cell)} for ${excerpt(names[column])}`;
-        this.#warnings.add('number', `Line ${line} has ${found}, which is no number and counts as missing.`);
-      }
-      return value;
-    };
-    return { cells, line, mark: this.#mark, number };
+  #numberIn(cell: string, column: string, line: number): number {
+    let value = this.#parse(cell, column, line);
+    if (!Number.isNaN(value) || isBlank(cell)) return value;
+    const { unit } = nameAndUnit(column);
+    if (unit && cell.toLowerCase().endsWith(unit.toLowerCase()))
+      value = this.#parse(cell.slice(0, -unit.length), column, line);
+    if (Number.isNaN(value)) {
+      const found = `${excerpt(cell)} for ${excerpt(column)}`;
+      this.#warnings.add('number', `Line ${line} has ${found}, which is no number and counts as missing.`);
+    }
+    return value;
   }
 
   #parse(cell: string, column: string, line: number): number {

@@ -32,7 +32,9 @@ export function bareNumber(cell: string): string {
 
 /** The mark that most of a table's cells use. Where none tells, it is a point if commas part the cells, or unknown. */
 export function decimalMarkOf(cells: string[], delimiter: string): DecimalMark | undefined {
-  const marks = cells.map((cell) => markOf(bareNumber(cell.replace(/ [a-z]+$/i, ''))));
+  const marks = cells
+    .filter((cell) => /\D/.test(cell))
+    .map((cell) => markOf(bareNumber(cell.replace(/ [a-z]+$/i, ''))));
   const count = (mark: DecimalMark): number => marks.filter((found) => found === mark).length;
   if (count('.') !== count(',')) return count('.') > count(',') ? '.' : ',';
   return delimiter === ',' ? '.' : undefined;
