@@ -68,11 +68,14 @@ const statements = {
 /** Streams and their compressed chunks in SQLite. */
 export class ChunkTable {
   readonly #sql: Record<keyof typeof statements, Statement>;
+  readonly #readsOnce: boolean;
   readonly #cacheKey = tablesOpened++;
   /** How far each open chunk has been written. */
   #progress = new WeakMap<Chunk, Pick<Chunk, 'length' | 'endRow'>>();
 
-  constructor(db: Database) {
+  /** One that reads each chunk once has no use for the cache. */
+  constructor(db: Database, { readsOnce = false } = {}) {
+    this.#readsOnce = readsOnce;
     this.#sql = prepareAll(db, statements);
   }
 
@@ -183,7 +186,7 @@ export class ChunkTable {
     if (!arrays) {
       const block = this.#sql.block.pluck().get(id);
       arrays = joined ? unpackJoined(table, chunk, block) : [unpackSeparate(table, chunk, array, block)];
-      decoded.set(key, arrays);
+      if (joined || !this.#readsOnce) decoded.set(key, arrays);
     }
     return arrays[joined ? array : 0];
   }

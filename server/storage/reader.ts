@@ -60,9 +60,9 @@ export class TimelineReader implements TimelineSource {
   readonly #find: ChunkFinder = (stream, level, rows) => this.#chunks.find(stream, level, rows);
   #contents?: Contents;
 
-  constructor(db: Database) {
+  constructor(db: Database, options?: { readsOnce: boolean }) {
     this.#db = db;
-    this.#chunks = new ChunkTable(db);
+    this.#chunks = new ChunkTable(db, options);
     this.#spans = new SpanReader(db);
     this.#version = db.prepare('PRAGMA data_version').pluck();
   }

@@ -104,7 +104,7 @@ export class TimelineWriter implements Sink {
     this.#begin();
     let parts = 0;
     // Sums count only once all are there, so a live file need not hold them in memory, and its readers off, until then.
-    new TimelineReader(this.#db).storeSums(() => {
+    new TimelineReader(this.#db, { readsOnce: true }).storeSums(() => {
       if (this.#live && ++parts % PARTS_PER_COMMIT === 0) this.#db.exec('COMMIT; BEGIN IMMEDIATE');
     });
     seal(this.#db, SEALED_TIMELINE_TABLES);

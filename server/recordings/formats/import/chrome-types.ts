@@ -7,14 +7,12 @@ import { refuseAbove } from '../limits.ts';
 import { isObject, textIn, type JsonObject } from '../text/json-values.ts';
 import { copyDetails, hostRole } from './chrome-meaning.ts';
 import type { TraceSurvey } from './chrome-survey.ts';
-import { kindOfCommand, splitTile } from './columns.ts';
+import { isLaunchNumber, kindOfCommand, splitTile } from './columns.ts';
 
 export const MAX_DETAILS = 64;
 /** Tools can give a launch three events, of which only the last is its time on the device. */
 const STAGE = / \((?:(Queued|Appended|Submitted)|Executed|Execution)\)$/;
 const LAUNCH_CALL = /^\w*(LaunchKernel|KernelLaunch|EnqueueNDRangeKernel)/;
-/** unitrace puts a launch's number in quotes. As text, it would make each launch a type of its own. */
-const QUOTED_ID = /^(0|[1-9]\d{0,14})$/;
 
 interface Track extends Pick<Span, 'device' | 'deviceName' | 'rank'> {
   lane: string;
@@ -43,7 +41,7 @@ function patternOf(args: JsonObject, given: Span['details']): SpanType['details'
     if (value === null) continue;
     if (++count > MAX_DETAILS) break;
     const text = typeof value === 'object' ? JSON.stringify(value) : (value as string | boolean);
-    (details ??= {})[key] = typeof value === 'number' || (key === 'id' && QUOTED_ID.test(textIn(value))) ? null : text;
+    (details ??= {})[key] = typeof value === 'number' || (key === 'id' && isLaunchNumber(textIn(value))) ? null : text;
   }
   return details;
 }

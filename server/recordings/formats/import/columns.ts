@@ -26,6 +26,9 @@ export function numberedPlace(
   };
 }
 
+/** Whether an id can be kept as a number. As text, it would make each launch a type of span of its own. */
+export const isLaunchNumber = (id: string): boolean => /^(0|[1-9]\d{0,14})$/.test(id);
+
 /** Tells Level Zero's and OpenCL's own commands, as tracers name them, from kernels. */
 export function kindOfCommand(name: string): 'copy' | 'sync' | 'kernel' {
   if (!/^(zeCommandListAppend|clEnqueue)/.test(name) || /^\w+(Kernel|Task)/.test(name)) return 'kernel';

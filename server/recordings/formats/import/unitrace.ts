@@ -4,7 +4,7 @@ import type { Span } from '../../../../shared/model/sink.ts';
 import { remember } from '../../../../shared/base/remember.ts';
 import { hasHeader, readDelimited, type Header, type Row } from '../text/delimited.ts';
 import { detached } from '../text/text-file.ts';
-import { kindOfCommand, numberedPlace, splitTile } from './columns.ts';
+import { isLaunchNumber, kindOfCommand, numberedPlace, splitTile } from './columns.ts';
 import type { Format } from './format.ts';
 import { ReportClock } from './report-clock.ts';
 import type { ImportTarget } from './target.ts';
@@ -187,7 +187,8 @@ class Section {
     this.#launches.delete(place);
     if (!launch) return;
     const { instance, ...span } = launch;
-    this.#report.target.span({ ...span, details: { times: 'to the nearest sample', ...(instance && { instance }) } });
+    const named = instance && { instance: isLaunchNumber(instance) ? Number(instance) : instance };
+    this.#report.target.span({ ...span, details: { times: 'to the nearest sample', ...named } });
   }
 }
 
