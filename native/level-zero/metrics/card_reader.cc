@@ -12,9 +12,9 @@ namespace {
 
 // The driver's notification can come far later than asked, so reads go by a timer.
 constexpr std::chrono::milliseconds kReadInterval{20};
-// A small batch costs the server nearly what a large one does, so a machine with many slow streams reads each less
-// often.
-constexpr std::chrono::milliseconds kIntervalPerStream{5}, kLongestReadInterval{100};
+// A small batch costs the server nearly what a large one does. So slow streams are read only as often as viewers are
+// updated, and less often still where there are many.
+constexpr std::chrono::milliseconds kSlowReadInterval{40}, kIntervalPerStream{5}, kLongestReadInterval{100};
 constexpr uint32_t kSlowPeriodNs = 500'000;
 std::atomic<int> streamsOfAllCards;
 // At most 64 MiB. Past it reading stops, and the hardware's buffer overflows into an ordinary gap.
@@ -119,14 +119,17 @@ int64_t CardReader::busyForNs() const {
 std::chrono::milliseconds CardReader::readInterval() const {
   const auto isFast = [](const Stream& stream) { return stream.streamer->periodNs() < kSlowPeriodNs; };
   if (std::ranges::any_of(streams_, isFast)) return kReadInterval;
-  return std::clamp(kIntervalPerStream * streamsOfAllCards.load(), kReadInterval, kLongestReadInterval);
+  return std::clamp(kIntervalPerStream * streamsOfAllCards.load(), kSlowReadInterval, kLongestReadInterval);
 }
 
 void CardReader::run(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "card-reader");
   std::unique_lock lock(driverMutex_);
   while (wake_.wait(lock, stop, [&] { return !streams_.empty(); })) {
-    wake_.wait_for(lock, stop, readInterval(), [] { return false; });
+    // All cards are read at the same moments, so that their rows travel together.
+    const auto now = std::chrono::steady_clock::now();
+    const auto interval = readInterval();
+    wake_.wait_until(lock, stop, now + interval - now.time_since_epoch() % interval, [] { return false; });
     if (stop.stop_requested()) return;
     if (queueIsFull()) continue;
     busySinceNs_ = static_cast<int64_t>(rawClockNs());

@@ -6,8 +6,11 @@ import { Round } from './round.ts';
 import { readySource } from './sources.ts';
 import type { Viewer } from './viewer.ts';
 
-/** Counters come about every 20 ms, and every second batch sets off a round, so that it does not wait for a timer. */
-const ROUND_INTERVAL_MS = { least: 30, most: 50 };
+/**
+ * Counters set off a round as they come, so that they do not wait for a timer: every second batch of a fast stream,
+ * which has one every 20 ms. The timer serves everything else, and waits longer while another batch is expected.
+ */
+const ROUND_INTERVAL_MS = { least: 30, timed: 50, afterCounters: 70 };
 /** A view that is new can take much longer than this to read, and then comes over several rounds. */
 const ROUND_BUDGET_MS = 20;
 
@@ -56,7 +59,9 @@ class Viewers {
     const updateAll = (): void => {
       clearImmediate(pending);
       pending = undefined;
-      timer.refresh();
+      clearTimeout(timer);
+      const { timed, afterCounters } = ROUND_INTERVAL_MS;
+      timer = setTimeout(updateAll, Math.max(timed, setOffMs + afterCounters - performance.now()));
       const round = this.#round();
       for (const viewer of this.#viewers) viewer.update(round);
       if (round.wasCutShort) pending = setImmediate(updateAll);
@@ -68,7 +73,7 @@ class Viewers {
       pending ??= setImmediate(updateAll);
     };
 
-    const timer = setTimeout(updateAll, ROUND_INTERVAL_MS.most);
+    let timer = setTimeout(updateAll, ROUND_INTERVAL_MS.timed);
     const unsubscribe = live.subscribe({ append });
     return () => {
       unsubscribe();

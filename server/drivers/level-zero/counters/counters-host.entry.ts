@@ -1,4 +1,5 @@
 // The process that holds Level Zero's counters.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../../../shared/base/errors.ts';
 import type { TileRule } from '../../../../shared/counters/tiles.ts';
 import { loadAddon } from '../../../system/addons.ts';
@@ -12,6 +13,8 @@ const STUCK_AFTER_NS = 10e9;
 const LONGEST_EXIT_WAIT_NS = 1e9;
 /** Only a new process finds a device again, but a restart costs the other devices a gap, so it is tried seldom. */
 const RETRY_ABSENT_AFTER_S = 30;
+/** Each card has a thread that reads it, and the others finish about this long after the first. */
+const OTHER_CARDS_MS = 4;
 
 interface Stream {
   device: string;
@@ -25,7 +28,8 @@ const outbox = new Outbox<Taken>({
   isFree: () => isEmpty(MAILBOX_FD),
   post: postDeliveries,
 });
-const openStreams = new Set<string>();
+/** The device of each. */
+const openStreams = new Map<string, string>();
 const absentDevices = new Set<string>();
 let loaded: MetricsAddon | undefined;
 let lostWhileReading: string | undefined;
@@ -63,7 +67,8 @@ function forward(): Promise<void> {
 function forwardWhenKeepingUp(): void {
   if (forwardingIsDue) return;
   forwardingIsDue = true;
-  forwarded = forwarded.then(() => {
+  forwarded = forwarded.then(async () => {
+    if (new Set(openStreams.values()).size > 1) await sleep(OTHER_CARDS_MS);
     forwardingIsDue = false;
     return forward();
   });
@@ -87,7 +92,7 @@ const methods = {
       const grant = addon().open(device, tile, group, periodNs, rules);
       parent.emit({ device, tile, group, grant });
       absentDevices.delete(device);
-      openStreams.add(keyOf(stream));
+      openStreams.set(keyOf(stream), device);
       return grant;
     } catch (error) {
       if (['ZE_RESULT_ERROR_DEVICE_LOST', 'ZE_RESULT_ERROR_UNINITIALIZED'].includes(errorCode(error)))
