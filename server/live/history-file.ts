@@ -15,6 +15,8 @@ function prepare(db: Database.Database): Database.Database {
     db.pragma('auto_vacuum = INCREMENTAL');
     db.pragma('journal_mode = WAL');
     db.pragma('synchronous = NORMAL');
+    // It reads back little of what it writes, and what it does is cached once it is decoded.
+    db.pragma('cache_size = -2048');
     db.pragma(`journal_size_limit = ${4 * 2 ** 20}`);
     createTimelineTables(db);
     db.pragma(`user_version = ${HISTORY_VERSION}`);

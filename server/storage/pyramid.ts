@@ -12,6 +12,7 @@ import {
 } from './chunk.ts';
 import { columnsAddon } from './columns-addon.ts';
 import { MemoryChunk, allocateChunk, type ChunkArrays } from './memory-chunk.ts';
+import type { SpareChunks } from './spare-chunks.ts';
 import { addRows, addSummary, rowsOf } from './summaries.ts';
 
 const FIRST_ROOM = 8;
@@ -25,6 +26,7 @@ export interface PyramidOptions {
   chunkRows: number;
   /** Whether its open chunks are queried. If not, a chunk is summarised in one go, into nodes of equal size. */
   queried: boolean;
+  spares: SpareChunks;
   onSealed: (chunk: MemoryChunk) => void;
 }
 
@@ -33,8 +35,6 @@ export class Pyramid {
   /** The chunk being filled at each level. */
   readonly open: (MemoryChunk | undefined)[] = [];
   readonly #nextRow = ROWS_PER_NODE.map(() => 0);
-  /** The memory of a full chunk of each level that is no longer needed. */
-  readonly #spares: (ChunkArrays | undefined)[] = [];
   readonly #options: PyramidOptions;
   readonly #types: string;
   #lastNs = NaN;
@@ -68,7 +68,7 @@ export class Pyramid {
   /** Ends every open chunk, with a short last node at each level. */
   seal(): void {
     for (let level = 0; level <= TOP_LEVEL; level++) this.#advance(level, true);
-    this.#spares.length = 0;
+    this.#options.spares.clear();
   }
 
   #copy(batch: Batch, baseNs: number, from: number, to: number): void {
@@ -108,12 +108,13 @@ export class Pyramid {
     if (this.open[level]) return this.open[level];
     const firstRow = this.#nextRow[level];
     // A stream that has filled a chunk will probably fill the next.
-    const room = firstRow >= capacity * ROWS_PER_NODE[level] ? capacity : FIRST_ROOM;
-    const arrays = this.#spares[level] ?? allocateChunk(level, this.stream.table.columns, room);
-    this.#spares[level] = undefined;
+    const isFast = firstRow >= capacity * ROWS_PER_NODE[level];
+    const [{ spares }, shape] = [this.#options, `${level} ${capacity} ${this.#types}`];
+    const arrays =
+      (isFast && spares.take(shape)) || allocateChunk(level, this.stream.table.columns, isFast ? capacity : FIRST_ROOM);
     // A stream that has ended has no open chunk, and must hold no memory.
     const keep = (released: ChunkArrays): void => {
-      if (released.room === capacity && this.open.some(Boolean)) this.#spares[level] = released;
+      if (released.room === capacity && this.open.some(Boolean)) spares.add(shape, released);
     };
     return (this.open[level] = new MemoryChunk(level, firstRow, arrays, keep));
   }

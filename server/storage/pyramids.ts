@@ -5,6 +5,7 @@ import { MAX_CHUNK_ROWS, ROWS_PER_NODE, type Stream } from './chunk.ts';
 import { MAX_COLUMNS } from './descriptions.ts';
 import type { MemoryChunk } from './memory-chunk.ts';
 import { Pyramid, type PyramidOptions } from './pyramid.ts';
+import { SpareChunks } from './spare-chunks.ts';
 
 /** Until it is sealed a chunk lies in a part for each commit, so a slow table's chunks are cut short at about this age. */
 const LIVE_CHUNK_NS = 30e9;
@@ -33,6 +34,7 @@ export function checkShape({ columns, endNs, durationNs }: Batch, table: Table):
 /** The current pyramid of each declared table. A table that changes starts a new stream. */
 export class Pyramids {
   readonly #current = new Map<string, Pyramid>();
+  readonly #spares = new SpareChunks();
   readonly #owner: PyramidOwner;
 
   constructor(owner: PyramidOwner) {
@@ -60,6 +62,7 @@ export class Pyramids {
       new Pyramid(stream, {
         chunkRows: chunkRowsFor(table, live),
         queried,
+        spares: this.#spares,
         onSealed: (chunk) => onSealed(stream, chunk),
       }),
     );
