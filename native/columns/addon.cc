@@ -121,37 +121,68 @@ void withType(char digit, Use use) {
   use(uint8_t{});
 }
 
-// Both buffers are laid out as in server/storage/memory-chunk.ts, so their sizes tell how much room they have.
-void summarizeRows(const Napi::CallbackInfo& info) {
-  auto rows = info[0].As<Napi::ArrayBuffer>(), nodes = info[5].As<Napi::ArrayBuffer>();
-  const std::string types = info[1].As<Napi::String>();
+Summary summaryOf(std::span<const Summary> nodes) {
+  Summary all{};
+  for (const auto& node : nodes) {
+    if (node.count == 0) continue;
+    if (all.count == 0 || node.min < all.min) all.min = node.min;
+    if (all.count == 0 || node.max > all.max) all.max = node.max;
+    all.count += node.count;
+    all.sum += node.sum;
+    all.weightedSum += node.weightedSum;
+    all.durationNs += node.durationNs;
+  }
+  return all;
+}
+
+// A chunk is laid out as in server/storage/memory-chunk.ts, so the size of its buffer tells how much room it has.
+struct NodeColumns {
+  NodeColumns(Napi::ArrayBuffer chunk, size_t columns)
+      : room(chunk.ByteLength() / (sizeof(NodeTime) + columns * sizeof(Summary))),
+        first(reinterpret_cast<Summary*>(static_cast<NodeTime*>(chunk.Data()) + room)) {}
+
+  Summary* operator[](size_t column) const { return first + column * room; }
+
+  size_t room;
+  Summary* first;
+};
+
+void summarize(const Napi::CallbackInfo& info) {
   const auto numberAt = [&](size_t argument) -> size_t { return info[argument].As<Napi::Number>().Uint32Value(); };
-  const size_t from = numberAt(2), to = numberAt(3), rowsPerNode = numberAt(4), firstNode = numberAt(6);
+  auto chunk = info[0].As<Napi::ArrayBuffer>();
+  const std::string types = info[2].As<Napi::String>();
+  const size_t level = numberAt(1), from = numberAt(3), to = numberAt(4), fanIn = numberAt(5), firstNode = numberAt(7);
+  const NodeColumns into(info[6].As<Napi::ArrayBuffer>(), types.size());
+  const auto fill = [&](size_t column, auto summaryAt) {
+    auto* out = into[column] + firstNode;
+    for (size_t item = from; item < to; item += fanIn) *out++ = summaryAt(item, std::min(fanIn, to - item));
+  };
+
+  if (level > 0) {
+    const NodeColumns nodes(chunk, types.size());
+    for (size_t column = 0; column < types.size(); column++) {
+      fill(column, [&](size_t node, size_t count) { return summaryOf({nodes[column] + node, count}); });
+    }
+    return;
+  }
   size_t rowBytes = sizeof(RowTime);
   for (const char type : types) withType(type, [&](auto value) { rowBytes += sizeof value; });
-  const size_t rowRoom = rows.ByteLength() / rowBytes;
-  const size_t nodeRoom = nodes.ByteLength() / (sizeof(NodeTime) + types.size() * sizeof(Summary));
-
-  const auto* times = static_cast<const RowTime*>(rows.Data());
-  const void* column = times + rowRoom;
-  auto* summaries = reinterpret_cast<Summary*>(static_cast<NodeTime*>(nodes.Data()) + nodeRoom);
-  for (const char type : types) {
-    withType(type, [&]<typename Value>(Value) {
-      const auto* values = static_cast<const Value*>(column);
-      auto* out = summaries + firstNode;
-      for (size_t row = from; row < to; row += rowsPerNode) {
-        *out++ = summaryOf<Value>({values + row, std::min(rowsPerNode, to - row)}, times + row);
-      }
-      column = values + rowRoom;
+  const size_t room = chunk.ByteLength() / rowBytes;
+  const auto* times = static_cast<const RowTime*>(chunk.Data());
+  const void* next = times + room;
+  for (size_t column = 0; column < types.size(); column++) {
+    withType(types[column], [&]<typename Value>(Value) {
+      const auto* values = static_cast<const Value*>(next);
+      fill(column, [&](size_t row, size_t count) { return summaryOf<Value>({values + row, count}, times + row); });
+      next = values + room;
     });
-    summaries += nodeRoom;
   }
 }
 
 Napi::Object init(Napi::Env env, Napi::Object exports) {
   exports.Set("splitPlanes", Napi::Function::New(env, splitPlanes));
   exports.Set("joinPlanes", Napi::Function::New(env, joinPlanes));
-  exports.Set("summarizeRows", Napi::Function::New(env, summarizeRows));
+  exports.Set("summarize", Napi::Function::New(env, summarize));
   return exports;
 }
 

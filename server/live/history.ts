@@ -93,6 +93,7 @@ export class History {
     if (!this.#db.inTransaction) return;
     this.#write(() => {
       this.#spanWriter.flush();
+      this.#chunks.removeReplaced();
       if (this.readers === 0 && usedBytes(this.#db) > this.#budgetBytes) {
         pruneHistory(this.#db, this.#chunks, this.#budgetBytes);
         // It remembers names that may now be gone.

@@ -1,5 +1,6 @@
 // How a chunk's arrays lie in blocks: its times, then each column, in a block each or joined in one.
-import { arrayOfType, type ColumnData, type Table } from '../../shared/model/series.ts';
+import { remember } from '../../shared/base/remember.ts';
+import { arrayOfType, type ColumnData, type Table, type ValueType } from '../../shared/model/series.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { NodeTime, RowTime, Summary, type Chunk } from './chunk.ts';
 import { CODEC, pack, packTogether, unpack, unpackTogether } from './codec.ts';
@@ -17,11 +18,24 @@ const MAX_JOINED_BYTES = 2 ** 20;
 
 type Shape = Pick<Chunk, 'level' | 'length'>;
 
-function layoutOf(table: Table, level: number, array: number): { type: keyof typeof arrayOfType; recordBytes: number } {
-  if (array === 0) return { type: 'f64', recordBytes: 8 * (level === 0 ? RowTime.size : NodeTime.size) };
-  if (level > 0) return { type: 'f64', recordBytes: 8 * Summary.size };
-  const { type } = table.columns[array - 1];
-  return { type, recordBytes: arrayOfType[type].BYTES_PER_ELEMENT };
+interface ArrayLayout {
+  type: ValueType;
+  recordBytes: number;
+}
+
+function layoutsAt(table: Table, level: number): ArrayLayout[] {
+  const doubles = (count: number): ArrayLayout => ({ type: 'f64', recordBytes: 8 * count });
+  if (level > 0) return [doubles(NodeTime.size), ...table.columns.map(() => doubles(Summary.size))];
+  const values = table.columns.map(({ type }) => ({ type, recordBytes: arrayOfType[type].BYTES_PER_ELEMENT }));
+  return [doubles(RowTime.size), ...values];
+}
+
+const layouts = new WeakMap<Table, { rows: ArrayLayout[]; nodes: ArrayLayout[] }>();
+
+/** Of the times, and then of each column. */
+function layoutsOf(table: Table, level: number): ArrayLayout[] {
+  const { rows, nodes } = remember(layouts, table, () => ({ rows: layoutsAt(table, 0), nodes: layoutsAt(table, 1) }));
+  return level === 0 ? rows : nodes;
 }
 
 const arrayOf = (chunk: Chunk, array: number): ColumnData => (array === 0 ? chunk.times() : chunk.column(array - 1));
@@ -29,8 +43,8 @@ const arrayOf = (chunk: Chunk, array: number): ColumnData => (array === 0 ? chun
 /** Where each array starts in a block of `JOINED_ZSTD`, on an 8-byte boundary, and then where the last one ends. */
 function offsetsOf(table: Table, { level, length }: Shape): number[] {
   const offsets = [0];
-  for (let array = 0; array <= table.columns.length; array++)
-    offsets.push(offsets[array] + Math.ceil((length * layoutOf(table, level, array).recordBytes) / 8) * 8);
+  for (const { recordBytes } of layoutsOf(table, level))
+    offsets.push(offsets.at(-1)! + Math.ceil((length * recordBytes) / 8) * 8);
   return offsets;
 }
 
@@ -38,15 +52,11 @@ export const canJoin = (table: Table, shape: Shape): boolean => offsetsOf(table,
 
 /** Those of a chunk's records from `first` on. Each is valid until the next is taken. */
 export function* separateBlocks(table: Table, chunk: Chunk, first: number): Generator<Buffer> {
-  for (let array = 0; array <= table.columns.length; array++) {
-    const { recordBytes } = layoutOf(table, chunk.level, array);
+  for (const [array, { recordBytes }] of layoutsOf(table, chunk.level).entries()) {
     const values = arrayOf(chunk, array);
     yield pack(values.subarray((first * recordBytes) / values.BYTES_PER_ELEMENT), chunk.length - first, recordBytes);
   }
 }
-
-const layoutsOf = (table: Table, level: number): ReturnType<typeof layoutOf>[] =>
-  Array.from({ length: table.columns.length + 1 }, (_, array) => layoutOf(table, level, array));
 
 /** The same as one block, which is valid until the next call of `pack`. */
 export function joinedBlock(table: Table, chunk: MemoryChunk, first: number): Buffer {
@@ -63,22 +73,20 @@ export function unpackSeparate(
   array: number,
   block: unknown,
 ): ColumnData {
-  const { type, recordBytes } = layoutOf(table, chunk.level, array);
+  const { type, recordBytes } = layoutsOf(table, chunk.level)[array];
   return new arrayOfType[type](unpack(chunk.codec, block, chunk.length, recordBytes));
 }
 
 export function unpackJoined(table: Table, shape: Shape & { codec: string }, block: unknown): ColumnData[] {
   if (!canJoin(table, shape)) throw damaged('a chunk is too long for one block');
-  const layouts = layoutsOf(table, shape.level);
+  const arrays = layoutsOf(table, shape.level);
   if (shape.codec === JOINED_CODEC) {
-    const sizes = layouts.map(({ recordBytes }) => recordBytes);
-    return unpackTogether(block, sizes, shape.length).map(
-      (bytes, array) => new arrayOfType[layouts[array].type](bytes),
-    );
+    const sizes = arrays.map(({ recordBytes }) => recordBytes);
+    return unpackTogether(block, sizes, shape.length).map((bytes, array) => new arrayOfType[arrays[array].type](bytes));
   }
   const offsets = offsetsOf(table, shape);
   const bytes = unpack(CODEC, block, offsets.pop()!, 1);
-  return layouts.map(
+  return arrays.map(
     ({ type, recordBytes }, array) =>
       new arrayOfType[type](bytes, offsets[array], (shape.length * recordBytes) / arrayOfType[type].BYTES_PER_ELEMENT),
   );

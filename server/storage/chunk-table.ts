@@ -47,12 +47,13 @@ type ChunkRow = Omit<Chunk, 'times' | 'column'> & { id: number; codec: string };
 
 const statements = {
   addStream: 'INSERT INTO streams (description) VALUES (?)',
-  extendStream: 'UPDATE streams SET start_ns = ?, end_ns = ? WHERE id = ?',
+  extendStream: `UPDATE streams SET start_ns = :startNs, end_ns = :endNs
+    WHERE id = :id AND (start_ns IS NOT :startNs OR end_ns IS NOT :endNs)`,
   streams: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM streams ORDER BY id',
   chunksOf: 'SELECT id, codec FROM chunks WHERE stream = ?',
   chunksFrom: 'SELECT id FROM chunks WHERE stream = ? AND level = ? AND first_row >= ?',
   addChunk: `INSERT INTO chunks (stream, level, first_row, end_row, length, start_ns, end_ns, codec, bytes)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)`,
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
   setBytes: 'UPDATE chunks SET bytes = ? WHERE id = ?',
   addBlock: 'INSERT INTO blocks (id, data) VALUES (?, ?)',
   removeChunk: 'DELETE FROM chunks WHERE id = ?',
@@ -73,7 +74,8 @@ export class ChunkTable {
   /** How far each open chunk has been written. */
   #progress = new WeakMap<Chunk, Pick<Chunk, 'length' | 'endRow'>>();
 
-  /** One that reads each chunk once has no use for the cache. */
+  /** One that reads each chunk once has no use for the cache. */ readonly #replaced: number[] = [];
+
   constructor(db: Database, { readsOnce = false } = {}) {
     this.#readsOnce = readsOnce;
     this.#sql = prepareAll(db, statements);
@@ -101,7 +103,7 @@ export class ChunkTable {
 
   /** Replaces what was written of the chunk, whole or in parts, while it was still open. */
   put(stream: Stream, chunk: Chunk): void {
-    this.#write(stream, chunk, CODEC, separateBlocks(stream.table, chunk, 0));
+    this.#addSeparate(stream, chunk, separateBlocks(stream.table, chunk, 0));
   }
 
   /** Whether an open chunk has more than `putNew` has written. */
@@ -115,19 +117,30 @@ export class ChunkTable {
     const { level, endRow, length } = chunk;
     if (first === length) return;
     const part = { level, firstRow, endRow, length: length - first, ...rangeFrom(chunk, first) };
-    if (canJoin(stream.table, part)) this.#write(stream, part, JOINED_CODEC, [joinedBlock(stream.table, chunk, first)]);
-    else this.#write(stream, part, CODEC, separateBlocks(stream.table, chunk, first));
+    if (canJoin(stream.table, part)) {
+      const block = joinedBlock(stream.table, chunk, first);
+      this.#sql.addBlock.run(this.#add(stream, part, JOINED_CODEC, block.length) * BLOCKS_PER_CHUNK, block);
+    } else this.#addSeparate(stream, part, separateBlocks(stream.table, chunk, first));
     this.#progress.set(chunk, { length, endRow });
+  }
+
+  /**
+   * Removes the blocks of replaced chunks, which must be done before a commit. It is cheapest just before, since SQLite
+   * has to journal the pages that one transaction both frees and fills again.
+   */
+  removeReplaced(): void {
+    for (const id of this.#replaced.splice(0)) this.#removeBlocks(id);
   }
 
   /** After a rollback, so that open chunks are written from their beginnings. */
   forgetProgress(): void {
     this.#progress = new WeakMap();
+    this.#replaced.length = 0;
   }
 
   remove(chunkId: number): void {
     this.#sql.removeChunk.run(chunkId);
-    this.#sql.removeBlocks.run(chunkId * BLOCKS_PER_CHUNK, (chunkId + 1) * BLOCKS_PER_CHUNK);
+    this.#removeBlocks(chunkId);
   }
 
   find(stream: Stream, level: number, { firstRow, endRow }: RowRange): Chunk[] {
@@ -161,20 +174,30 @@ export class ChunkTable {
     }
   }
 
-  #write(stream: Stream, chunk: Omit<Chunk, 'times' | 'column'>, codec: string, blocks: Iterable<Buffer>): void {
+  /** Replaces the chunks from its first row on, and gives its id. */
+  #add(stream: Stream, chunk: Omit<Chunk, 'times' | 'column'>, codec: string, bytes: number): number {
     const { level, firstRow, endRow, length, startNs, endNs } = chunk;
-    for (const earlier of this.#sql.chunksFrom.pluck().all(stream.id, level, firstRow) as number[])
-      this.remove(earlier);
-    const id = Number(
-      this.#sql.addChunk.run(stream.id, level, firstRow, endRow, length, startNs, endNs, codec).lastInsertRowid,
-    );
+    for (const earlier of this.#sql.chunksFrom.pluck().all(stream.id, level, firstRow) as number[]) {
+      this.#sql.removeChunk.run(earlier);
+      this.#replaced.push(earlier);
+    }
+    this.#sql.extendStream.run({ id: stream.id, startNs: stream.startNs, endNs: stream.endNs });
+    const added = this.#sql.addChunk.run(stream.id, level, firstRow, endRow, length, startNs, endNs, codec, bytes);
+    return Number(added.lastInsertRowid);
+  }
+
+  #addSeparate(stream: Stream, chunk: Omit<Chunk, 'times' | 'column'>, blocks: Iterable<Buffer>): void {
+    const id = this.#add(stream, chunk, CODEC, 0);
     let [block, bytes] = [0, 0];
     for (const data of blocks) {
       this.#sql.addBlock.run(id * BLOCKS_PER_CHUNK + block++, data);
       bytes += data.length;
     }
     this.#sql.setBytes.run(bytes, id);
-    this.#sql.extendStream.run(stream.startNs, stream.endNs, stream.id);
+  }
+
+  #removeBlocks(chunkId: number): void {
+    this.#sql.removeBlocks.run(chunkId * BLOCKS_PER_CHUNK, (chunkId + 1) * BLOCKS_PER_CHUNK);
   }
 
   #readArray(table: Table, chunk: ChunkRow, array: number): ColumnData {

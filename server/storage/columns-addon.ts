@@ -7,15 +7,16 @@ interface ColumnsAddon {
   splitPlanes(words: Int32Array, out: Uint8Array, fields: Int32Array): void;
   joinPlanes(planes: Uint8Array, fields: Int32Array, words: Int32Array): void;
   /**
-   * Writes a `Summary` of every column for each `rowsPerNode` rows, from node `firstNode` of `into` on. It knows no
+   * Writes a `Summary` of every column for each `fanIn` rows or nodes of a chunk, from node `firstNode` of `into` on. It knows no
    * flags. `types` is as in `PackedRows`.
    */
-  summarizeRows(
-    rows: ChunkArrays['buffer'],
+  summarize(
+    chunk: ChunkArrays['buffer'],
+    level: number,
     types: string,
     from: number,
     to: number,
-    rowsPerNode: number,
+    fanIn: number,
     into: ChunkArrays['buffer'],
     firstNode: number,
   ): void;

@@ -2,7 +2,10 @@ import { arrayOfType, type Column, type ColumnData } from '../../shared/model/se
 import { sumOf } from '../../shared/base/numbers.ts';
 import { NodeTime, RowTime, Summary, type Chunk } from './chunk.ts';
 
-/** The memory of a chunk: `room` rows or nodes, which is a multiple of 8. Its arrays lie side by side in one buffer. */
+export const LEAST_ROOM = 8;
+const roomFor = (length: number): number => Math.max(LEAST_ROOM, 2 ** Math.ceil(Math.log2(length)));
+
+/** The memory of a chunk: `room` rows or nodes, a multiple of `LEAST_ROOM`. Its arrays lie side by side in one buffer. */
 export interface ChunkArrays {
   room: number;
   buffer: ArrayBuffer;
@@ -65,11 +68,12 @@ export class MemoryChunk implements Chunk {
 
   /** Grows by doubling, so that a slow table does not hold a fast one's memory. */
   reserve(length: number, described: Column[]): void {
-    const { room, times, columns } = this.#arrays;
-    if (length <= room) return;
-    this.#arrays = allocateChunk(this.level, described, 2 ** Math.ceil(Math.log2(length)));
-    this.#arrays.times.set(times);
-    columns.forEach((values, position) => this.column(position).set(values as never));
+    if (length > this.#arrays.room) this.#move(roomFor(length), described);
+  }
+
+  /** Gives up the room that it will never fill. */
+  trim(described: Column[]): void {
+    if (roomFor(this.length) < this.#arrays.room) this.#move(roomFor(this.length), described);
   }
 
   /** What it holds now will stay as it is, for a reader that takes its time. */
@@ -85,5 +89,12 @@ export class MemoryChunk implements Chunk {
   cover(firstNs: number, lastNs: number): void {
     if (firstNs < this.startNs) this.startNs = firstNs;
     if (lastNs > this.endNs) this.endNs = lastNs;
+  }
+
+  #move(room: number, described: Column[]): void {
+    const from = this.#arrays;
+    const { times, columns } = (this.#arrays = allocateChunk(this.level, described, room));
+    times.set(from.times.subarray(0, times.length));
+    columns.forEach((values, position) => values.set(from.columns[position].subarray(0, values.length) as never));
   }
 }

@@ -35,13 +35,14 @@ function restore(plane: Uint8Array, shift: number, words: Int32Array, to: number
 
 /** Writes the planes of records of `stride` words to the start of `out`. */
 export function splitPlanes(words: Int32Array, stride: number, out: Uint8Array): Field[] {
+  const fields: Field[] = [];
   if (columnsAddon) {
     const pairs = pairsFor(stride);
     columnsAddon.splitPlanes(words, out, pairs);
-    return Array.from({ length: stride }, (_, at) => ({ least: pairs[2 * at], planes: pairs[2 * at + 1] }));
+    for (let at = 0; at < stride; at++) fields.push({ least: pairs[2 * at], planes: pairs[2 * at + 1] });
+    return fields;
   }
   const records = words.length / stride;
-  const fields: Field[] = [];
   for (let position = 0, at = 0; position < stride; position++) {
     const field = (fields[position] = measure(words, position, stride));
     for (let plane = 0; plane < field.planes; plane++) {

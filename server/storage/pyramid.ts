@@ -11,11 +11,12 @@ import {
   type Stream,
 } from './chunk.ts';
 import { columnsAddon } from './columns-addon.ts';
-import { MemoryChunk, allocateChunk, type ChunkArrays } from './memory-chunk.ts';
+import { LEAST_ROOM, MemoryChunk, allocateChunk, type ChunkArrays } from './memory-chunk.ts';
 import type { SpareChunks } from './spare-chunks.ts';
 import { addRows, addSummary, rowsOf } from './summaries.ts';
 
-const FIRST_ROOM = 8;
+/** A live chunk that will be full this soon gets all its room at once. */
+const SOON_NS = 60e9;
 /** A hole this long, and this many times the spacing before it, is a pause that no node should straddle. */
 const PAUSE = { leastNs: 1e9, spacings: 64 };
 /** Shorter nodes are cut by their number of rows, which lets a fast table summarise many in one call. */
@@ -26,6 +27,8 @@ export interface PyramidOptions {
   chunkRows: number;
   /** Whether its open chunks are queried. If not, a chunk is summarised in one go, into nodes of equal size. */
   queried: boolean;
+  /** Whether rows arrive as they are sampled. */
+  live: boolean;
   spares: SpareChunks;
   onSealed: (chunk: MemoryChunk) => void;
 }
@@ -37,6 +40,7 @@ export class Pyramid {
   readonly #nextRow = ROWS_PER_NODE.map(() => 0);
   readonly #options: PyramidOptions;
   readonly #types: string;
+  readonly #flagColumns: number[];
   #lastNs = NaN;
   #spacingNs = NaN;
 
@@ -46,6 +50,9 @@ export class Pyramid {
   ) {
     this.#options = options;
     this.#types = typesOf(stream.table.columns);
+    this.#flagColumns = stream.table.columns.flatMap(({ aggregation }, position) =>
+      aggregation === 'or' ? position : [],
+    );
   }
 
   /** `baseNs` is the batch's base on the axis. */
@@ -67,6 +74,7 @@ export class Pyramid {
 
   /** Ends every open chunk, with a short last node at each level. */
   seal(): void {
+    if (!this.open.some(Boolean)) return;
     for (let level = 0; level <= TOP_LEVEL; level++) this.#advance(level, true);
     this.#options.spares.clear();
   }
@@ -107,11 +115,12 @@ export class Pyramid {
   #openChunk(level: number, capacity: number): MemoryChunk {
     if (this.open[level]) return this.open[level];
     const firstRow = this.#nextRow[level];
+    const [{ live, spares }, rows] = [this.#options, capacity * ROWS_PER_NODE[level]];
     // A stream that has filled a chunk will probably fill the next.
-    const isFast = firstRow >= capacity * ROWS_PER_NODE[level];
-    const [{ spares }, shape] = [this.#options, `${level} ${capacity} ${this.#types}`];
+    const isFast = firstRow >= rows || (live && rows * (this.stream.table.periodNs ?? Infinity) < SOON_NS);
+    const shape = `${level} ${capacity} ${this.#types}`;
     const arrays =
-      (isFast && spares.take(shape)) || allocateChunk(level, this.stream.table.columns, isFast ? capacity : FIRST_ROOM);
+      (isFast && spares.take(shape)) || allocateChunk(level, this.stream.table.columns, isFast ? capacity : LEAST_ROOM);
     // A stream that has ended has no open chunk, and must hold no memory.
     const keep = (released: ChunkArrays): void => {
       if (released.room === capacity && this.open.some(Boolean)) spares.add(shape, released);
@@ -131,6 +140,7 @@ export class Pyramid {
     }
     if (!sealing) return;
     this.open[level] = undefined;
+    if (this.#options.queried) chunk.trim(this.stream.table.columns);
     this.#options.onSealed(chunk);
   }
 
@@ -155,11 +165,10 @@ export class Pyramid {
     const { columns } = this.stream.table;
     parent.reserve(parent.length + nodes, columns);
 
-    const addon = child.level === 0 ? columnsAddon : undefined;
-    addon?.summarizeRows(child.arrays.buffer, this.#types, from, to, fanIn, parent.arrays.buffer, parent.length);
-    columns.forEach(({ aggregation }, position) => {
-      const flags = aggregation === 'or';
-      if (addon && !flags) return;
+    const [source, target] = [child.arrays.buffer, parent.arrays.buffer];
+    columnsAddon?.summarize(source, child.level, this.#types, from, to, fanIn, target, parent.length);
+    for (const position of columnsAddon ? this.#flagColumns : columns.keys()) {
+      const flags = columns[position].aggregation === 'or';
       const into = parent.column(position) as Float64Array;
       into.fill(0, parent.length * Summary.size, (parent.length + nodes) * Summary.size);
       const recordOf = (item: number): number => (parent.length + Math.floor((item - from) / fanIn)) * Summary.size;
@@ -171,7 +180,7 @@ export class Pyramid {
         for (let node = from; node < to; node++)
           addSummary(into, recordOf(node), summaries, node * Summary.size, flags);
       }
-    });
+    }
     for (let item = from; item < to; item += fanIn) addNodeTime(child, item, Math.min(item + fanIn, to), parent);
     child.summarized = to;
     this.#nextRow[parent.level] = parent.endRow;

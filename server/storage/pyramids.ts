@@ -10,9 +10,7 @@ import { SpareChunks } from './spare-chunks.ts';
 /** Until it is sealed a chunk lies in a part for each commit, so a slow table's chunks are cut short at about this age. */
 const LIVE_CHUNK_NS = 30e9;
 
-export interface PyramidOwner extends Pick<PyramidOptions, 'queried'> {
-  /** Whether rows arrive as they are sampled. */
-  live: boolean;
+export interface PyramidOwner extends Pick<PyramidOptions, 'live' | 'queried'> {
   openStream: (table: Table) => Stream;
   onSealed: (stream: Stream, chunk: MemoryChunk) => void;
 }
@@ -23,12 +21,15 @@ function chunkRowsFor({ periodNs }: Table, live: boolean): number {
 }
 
 export function checkShape({ columns, endNs, durationNs }: Batch, table: Table): void {
-  const fits =
-    durationNs.length === endNs.length &&
-    columns.length === table.columns.length &&
-    columns.every((data, at) => data instanceof arrayOfType[table.columns[at].type] && data.length === endNs.length);
+  const { length } = endNs;
+  let fits = durationNs.length === length && columns.length === table.columns.length;
+  for (let at = 0; fits && at < columns.length; at++) {
+    fits = columns[at] instanceof arrayOfType[table.columns[at].type] && columns[at].length === length;
+  }
   if (!fits) throw new Error(`A batch does not match the columns declared for ${tableId(table)}`);
-  if (!endNs.every(Number.isFinite)) throw new Error(`A batch of ${tableId(table)} has a row with no time`);
+  for (let row = 0; row < length; row++) {
+    if (!Number.isFinite(endNs[row])) throw new Error(`A batch of ${tableId(table)} has a row with no time`);
+  }
 }
 
 /** The current pyramid of each declared table. A table that changes starts a new stream. */
@@ -61,6 +62,7 @@ export class Pyramids {
       tableId(table),
       new Pyramid(stream, {
         chunkRows: chunkRowsFor(table, live),
+        live,
         queried,
         spares: this.#spares,
         onSealed: (chunk) => onSealed(stream, chunk),

@@ -94,12 +94,17 @@ export class TimelineWriter implements Sink {
     }
     this.#changed.clear();
     this.#spans.flush();
+    this.#chunks.removeReplaced();
     if (this.#db.inTransaction) this.#db.exec('COMMIT');
   }
 
   /** Completes every level, commits and adds checksums. The database stays open. */
   finish(): void {
-    for (const pyramid of this.#pyramids.all()) pyramid.seal();
+    for (const pyramid of this.#pyramids.all()) {
+      pyramid.seal();
+      // So that the next one's chunks fill that room, which would otherwise stay empty.
+      this.#chunks.removeReplaced();
+    }
     this.commit();
     this.#begin();
     let parts = 0;

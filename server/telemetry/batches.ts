@@ -7,13 +7,8 @@ export const clockNs = (ns: number): bigint => BigInt(Math.round(ns));
 
 export const numberOrNaN = (raw: unknown): number => (typeof raw === 'number' ? raw : NaN);
 
-/** Appends rows to a declared table, with a function for each column. */
-export function appendRows(
-  sink: Sink,
-  table: Omit<Table, 'columns'>,
-  rows: Row[],
-  columns: ((row: Row, position: number) => number)[],
-): void {
+/** Appends rows to a declared table, with their values in each column. */
+export function appendRows(sink: Sink, table: Omit<Table, 'columns'>, rows: Row[], columns: number[][]): void {
   if (rows.length === 0) return;
   const { startNs: baseNs, lostSinceNs } = rows[0];
   if (lostSinceNs !== undefined) {
@@ -21,12 +16,11 @@ export function appendRows(
     const range = { startNs: clockNs(lostSinceNs), endNs: clockNs(baseNs) };
     sink.gap({ device, tile, group, kind, ...range, reason: 'dropped', message: 'The server fell behind the sensors' });
   }
-  const column = (read: (typeof columns)[number]): Float64Array => new Float64Array(rows.map(read));
   sink.append({
     table: tableId(table),
     baseNs: clockNs(baseNs),
-    endNs: column(({ endNs }) => endNs - baseNs),
-    durationNs: column(({ startNs, endNs }) => endNs - startNs),
-    columns: columns.map(column),
+    endNs: new Float64Array(rows.map(({ endNs }) => endNs - baseNs)),
+    durationNs: new Float64Array(rows.map(({ startNs, endNs }) => endNs - startNs)),
+    columns: columns.map((values) => new Float64Array(values)),
   });
 }

@@ -34,6 +34,8 @@ export class Channel {
   readonly kind: RawKind;
   readonly tile: number | null;
   readonly sensors: RawSensor[];
+  /** Why some of its latest values are missing. */
+  problems: Why[] = [];
   #latest?: Round;
   #lostSinceNs?: number;
   #rounds = 0;
@@ -61,17 +63,12 @@ export class Channel {
     return this.#rounds >= 2 || this.stale !== undefined;
   }
 
-  /** Why some of its latest values are missing. */
-  get problems(): Why[] {
-    const values = this.#latest?.sensors.flatMap((fields) => Object.values(fields)) ?? [];
-    return values.filter(isMissing).map(({ missing }) => missing);
-  }
-
   /** A round only becomes a row when the one before it is known, and gives it a start. */
   accept({ rounds, dropped, busyMs }: Drained): Row[] {
     this.#busyMs = busyMs;
     if (dropped > 0) this.#lostSinceNs ??= this.#latest?.endNs;
-    return rounds.flatMap(({ endNs, sensors }, position) => {
+    if (rounds.length === 0) return [];
+    const rows = rounds.flatMap(({ endNs, sensors }, position) => {
       const before = this.#latest;
       this.#latest = { endNs, sensors: sensors.map((fields, sensor) => ({ ...before?.sensors[sensor], ...fields })) };
       this.#rounds++;
@@ -80,7 +77,17 @@ export class Channel {
       this.#lostSinceNs = undefined;
       return [row];
     });
+    this.problems = problemsIn(this.#latest!);
+    return rows;
   }
+}
+
+function problemsIn({ sensors }: Round): Why[] {
+  const problems: Why[] = [];
+  for (const fields of sensors) {
+    for (const value of Object.values(fields)) if (isMissing(value)) problems.push(value.missing);
+  }
+  return problems;
 }
 
 /** A driver may list several of a kind, such as four compute engines. */

@@ -55,13 +55,17 @@ export class TableWriter {
   }
 
   write(rows: Row[]): void {
-    const values = new Map(this.#sources.map((source) => [source, rows.map(source.read)]));
-    const appearing = this.#sources.filter((source) => !source.shown && !values.get(source)!.every(Number.isNaN));
-    for (const source of appearing) source.shown = true;
-    const shown = this.#sources.filter((source) => source.shown);
-    if (shown.length === 0) return;
-    if (appearing.length > 0) this.#sink.declare({ ...this.#table, columns: shown.map(({ column }) => column) });
-    const columns = shown.map((source) => (_: Row, position: number) => values.get(source)![position]);
-    appendRows(this.#sink, this.#table, rows, columns);
+    const columns: number[][] = [];
+    let hasNewSeries = false;
+    for (const source of this.#sources) {
+      const values = rows.map(source.read);
+      if (!source.shown && !values.every(Number.isNaN)) source.shown = hasNewSeries = true;
+      if (source.shown) columns.push(values);
+    }
+    if (hasNewSeries) {
+      const shown = this.#sources.filter((source) => source.shown);
+      this.#sink.declare({ ...this.#table, columns: shown.map(({ column }) => column) });
+    }
+    if (columns.length > 0) appendRows(this.#sink, this.#table, rows, columns);
   }
 }

@@ -103,7 +103,12 @@ class GpmBackend implements CounterBackend {
       const news = drained?.[stream.channel.poll.id];
       const rows = news ? stream.channel.accept(news) : [];
       if (rows.length === 0) continue;
-      appendRows(this.#sink, stream.table, rows, columnReaders);
+      appendRows(
+        this.#sink,
+        stream.table,
+        rows,
+        columnReaders.map((read) => rows.map(read)),
+      );
       const works = columnReaders.some((read) => !Number.isNaN(read(rows[rows.length - 1])));
       this.#report(stream, works ? undefined : explainMissing(stream.channel.problems[0]));
     }

@@ -18,6 +18,7 @@ export class TileStream {
   readonly #driver: LevelZeroCards;
   readonly #sink: Sink;
   readonly #location: { device: string; tile: number; group: string };
+  readonly #tableId: string;
   #grant?: Grant;
   /** The end of what its rows and gaps account for. */
   #coveredNs = nowNs();
@@ -37,6 +38,7 @@ export class TileStream {
     this.#driver = driver;
     this.#sink = sink;
     this.#location = { device: request.device.uuid, tile: request.tile ?? 0, group: request.group };
+    this.#tableId = tableId(this.table);
   }
 
   get table(): Table {
@@ -83,7 +85,7 @@ export class TileStream {
     if (mergedReports > 0) this.request.onMerged(mergedReports);
     if (rows) {
       this.#cover(rows.baseNs + BigInt(rows.endNs[rows.endNs.length - 1]));
-      this.#sink.append({ ...rows, table: tableId(this.table), columns: this.layout.select(rows.columns) });
+      this.#sink.append({ ...rows, table: this.#tableId, columns: this.layout.select(rows.columns) });
       this.#retries = 0;
     }
     if (failure) {
