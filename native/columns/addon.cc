@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 #include <string>
+#include <vector>
 
 // A second copy of a function, which is used where the CPU can run it. Clang cannot make one of a template.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -64,23 +65,36 @@ WITH_AVX2 void join(const uint8_t* __restrict in, Stride stride, std::span<const
   }
 }
 
-// The usual widths come as constants, which lets the loops be vectorised.
-template <typename Use>
-void withStrideOf(std::span<const int32_t> fields, Use use) {
-  const size_t stride = fields.size() / 2;
-  if (stride == 1) return use(std::integral_constant<size_t, 1>());
-  if (stride == 2) return use(std::integral_constant<size_t, 2>());
-  use(stride);
-}
+template <size_t size>
+using Width = std::integral_constant<size_t, size>;
 
+// The loops are vectorised only for a constant stride. So each field of a wider record passes through a column.
 void splitPlanes(const Napi::CallbackInfo& info) {
   const auto words = spanOf<int32_t>(info[0]), fields = spanOf<int32_t>(info[2]);
-  withStrideOf(fields, [&](auto stride) { split(words, stride, spanOf<uint8_t>(info[1]).data(), fields); });
+  uint8_t* out = spanOf<uint8_t>(info[1]).data();
+  const size_t stride = fields.size() / 2;
+  if (stride == 1) return split(words, Width<1>(), out, fields);
+  if (stride == 2) return split(words, Width<2>(), out, fields);
+  std::vector<int32_t> column(words.size() / stride);
+  for (size_t position = 0; position < stride; position++) {
+    for (size_t record = 0; record < column.size(); record++) column[record] = words[record * stride + position];
+    split(column, Width<1>(), out, fields.subspan(2 * position));
+    out += fields[2 * position + 1] * column.size();
+  }
 }
 
 void joinPlanes(const Napi::CallbackInfo& info) {
   const auto fields = spanOf<int32_t>(info[1]), words = spanOf<int32_t>(info[2]);
-  withStrideOf(fields, [&](auto stride) { join(spanOf<uint8_t>(info[0]).data(), stride, fields, words); });
+  const uint8_t* in = spanOf<uint8_t>(info[0]).data();
+  const size_t stride = fields.size() / 2;
+  if (stride == 1) return join(in, Width<1>(), fields, words);
+  if (stride == 2) return join(in, Width<2>(), fields, words);
+  std::vector<int32_t> column(words.size() / stride);
+  for (size_t position = 0; position < stride; position++) {
+    join(in, Width<1>(), fields.subspan(2 * position), column);
+    for (size_t record = 0; record < column.size(); record++) words[record * stride + position] = column[record];
+    in += fields[2 * position + 1] * column.size();
+  }
 }
 
 // All as in server/storage/chunk.ts.

@@ -16,7 +16,11 @@ export interface StoredType {
   /** How many each of its spans has. */
   numbers: number;
 }
-export type DetailedType = StoredType & { details: string };
+export interface DetailedType extends StoredType {
+  details: string;
+  /** Its position among the types of the block that it was last added to, which spares looking it up. */
+  position: number;
+}
 const TYPE_BYTES = 16;
 
 export interface SpanBlock {
@@ -32,6 +36,7 @@ export interface SpanBlock {
 }
 
 const MAX_PART_BYTES = 2 ** 27;
+const FIRST_NUMBERS = 512;
 const FULL = { numbers: 2 ** 16, characters: 2 ** 20 };
 
 /** Processes count their correlations in the low bits, so those of spans that are near in time are near too. */
@@ -56,26 +61,41 @@ export interface BlockRow extends TimeRange {
 const packed = (values: ArrayBufferView, recordBytes: number): Buffer =>
   Buffer.from(pack(values, values.byteLength / recordBytes, recordBytes));
 
-/** With a sign of -1 it turns ends into lengths, and with 1 back. */
-function addStartsToEnds(records: Float64Array, sign: number): Float64Array {
-  for (let at = 0; at < records.length; at += SpanField.size)
-    records[at + SpanField.endNs] += sign * records[at + SpanField.startNs];
+let scratch = new Float64Array();
+
+/** Copies records with lengths in place of their ends, and gives the range of their links. */
+function toStored(records: Float64Array, stored: Float64Array): { least: number; most: number } {
+  let least = 2 ** 31 - 1;
+  let most = -1;
+  stored.set(records);
+  for (let at = 0; at < stored.length; at += SpanField.size) {
+    stored[at + SpanField.endNs] -= stored[at + SpanField.startNs];
+    if (stored[at + SpanField.correlation] === 0) continue;
+    least = Math.min(least, linkOf(stored[at + SpanField.correlation]));
+    most = Math.max(most, linkOf(stored[at + SpanField.correlation]));
+  }
+  return { least, most };
+}
+
+function fromStored(records: Float64Array, types: number): Float64Array {
+  for (let at = 0; at < records.length; at += SpanField.size) {
+    const type = records[at + SpanField.type];
+    if (type >>> 0 !== type || type >= types) throw damaged('a span has a type that its block lacks');
+    records[at + SpanField.endNs] += records[at + SpanField.startNs];
+  }
   return records;
 }
 
-function linksIn(records: Float64Array): { least: number; most: number } {
-  const links = { least: Infinity, most: -Infinity };
-  for (let at = SpanField.correlation; at < records.length; at += SpanField.size) {
-    if (records[at] === 0) continue;
-    links.least = Math.min(links.least, linkOf(records[at]));
-    links.most = Math.max(links.most, linkOf(records[at]));
+function fieldsOf(types: StoredType[]): Int32Array {
+  const fields = new Int32Array((types.length * TYPE_BYTES) / 4);
+  let at = 0;
+  for (const { track, name, role, numbers } of types) {
+    fields[at++] = track;
+    fields[at++] = name;
+    fields[at++] = role;
+    fields[at++] = numbers;
   }
-  return links;
-}
-
-function checkTypes(records: Float64Array, types: StoredType[]): void {
-  for (let at = SpanField.type; at < records.length; at += SpanField.size)
-    if (types[records[at]] === undefined) throw damaged('a span has a type that its block lacks');
+  return fields;
 }
 
 export class OpenBlock implements SpanBlock, TimeRange {
@@ -115,23 +135,19 @@ export class OpenBlock implements SpanBlock, TimeRange {
     startNs: number,
     endNs: number,
     correlation: number,
-    numbers: ArrayLike<number>,
+    numbers: Float64Array,
     from: number,
   ): number {
-    let position = this.#positions.get(type);
-    if (position === undefined) {
-      this.#positions.set(type, (position = this.types.push(type) - 1));
-      this.#characters += type.details.length;
-    }
+    const { types } = this;
+    if (type.position >= types.length || types[type.position] !== type) type.position = this.#positionOf(type);
     const { records } = this;
     const at = this.length++ * SpanField.size;
-    records[at + SpanField.type] = position;
+    records[at + SpanField.type] = type.position;
     records[at + SpanField.count] = 1;
     records[at + SpanField.startNs] = startNs;
     records[at + SpanField.endNs] = endNs;
     records[at + SpanField.correlation] = correlation;
-    if (this.#usedNumbers + type.numbers > this.numbers.length) this.numbers = withRoom(this.numbers, type.numbers);
-    for (let number = 0; number < type.numbers; number++) this.numbers[this.#usedNumbers++] = numbers[from + number];
+    if (type.numbers > 0) this.#addNumbers(numbers, from, type.numbers);
     this.#cover(startNs, endNs);
     return at;
   }
@@ -153,9 +169,9 @@ export class OpenBlock implements SpanBlock, TimeRange {
 
   toRow(): BlockRow {
     const { length, startNs, endNs, types } = this;
-    const records = addStartsToEnds(this.records.slice(0, length * SpanField.size), -1);
-    const { least, most } = linksIn(records);
-    const typeFields = Int32Array.from(types.flatMap(({ track, name, role, numbers }) => [track, name, role, numbers]));
+    if (scratch.length < this.records.length) scratch = new Float64Array(this.records.length);
+    const records = scratch.subarray(0, this.nextPlace);
+    const { least, most } = toStored(this.records.subarray(0, this.nextPlace), records);
     const details = Buffer.from(types.map((type) => type.details).join('\n'));
     return {
       ...{ startNs, endNs, leastLink: least <= most ? least : null, mostLink: least <= most ? most : null },
@@ -163,10 +179,26 @@ export class OpenBlock implements SpanBlock, TimeRange {
       names: JSON.stringify([...new Set(types.map(({ name }) => name))]),
       codec: CODEC,
       records: packed(records, 8 * SpanField.size),
-      types: packed(typeFields, TYPE_BYTES),
+      types: packed(fieldsOf(types), TYPE_BYTES),
       numbers: packed(this.numbers.subarray(0, this.#usedNumbers), 8),
       details: packed(details, 1),
     };
+  }
+
+  #positionOf(type: DetailedType): number {
+    let position = this.#positions.get(type);
+    if (position === undefined) {
+      this.#positions.set(type, (position = this.types.push(type) - 1));
+      this.#characters += type.details.length;
+    }
+    return position;
+  }
+
+  #addNumbers(numbers: Float64Array, from: number, count: number): void {
+    const used = this.#usedNumbers;
+    if (used + count > this.numbers.length) this.numbers = withRoom(this.numbers, count + FIRST_NUMBERS);
+    for (let number = 0; number < count; number++) this.numbers[used + number] = numbers[from + number];
+    this.#usedNumbers += count;
   }
 
   #cover(startNs: number, endNs: number): void {
@@ -192,8 +224,7 @@ export class PackedBlock implements SpanBlock {
   get records(): Float64Array {
     if (this.#records) return this.#records;
     const records = new Float64Array(this.#unpack(this.#row.records, this.length, 8 * SpanField.size));
-    checkTypes(records, this.types);
-    return (this.#records = addStartsToEnds(records, 1));
+    return (this.#records = fromStored(records, this.types.length));
   }
 
   get types(): StoredType[] {

@@ -43,8 +43,8 @@ interface Row extends TimeRange {
 function blockOf(rows: Row[]): SpanBlock {
   const block = new OpenBlock(rows.length);
   for (const { track, name, role, details, startNs, endNs, correlation, count = 1 } of rows) {
-    const type = { track, name, role: (role ?? -1) + 1, numbers: 0, details: details ?? '' };
-    block.records[block.add(type, startNs, endNs, correlation ?? 0, [], 0) + SpanField.count] = count;
+    const type = { track, name, role: (role ?? -1) + 1, numbers: 0, details: details ?? '', position: 0 };
+    block.records[block.add(type, startNs, endNs, correlation ?? 0, block.numbers, 0) + SpanField.count] = count;
   }
   block.keys = rows.map(({ key }) => key);
   return block;

@@ -33,6 +33,8 @@ interface Track extends TimeRange {
   id: number;
   description: string;
   isChanged: boolean;
+  /** Its spans that the crowds have yet to count. */
+  run: Run;
 }
 
 /**
@@ -40,8 +42,13 @@ interface Track extends TimeRange {
  * join those together.
  */
 interface Run extends TimeRange {
+  /** NaN while there is no run. */
   cell: number;
   count: number;
+}
+
+function newTrack(id: number, description: string, startNs = Infinity, endNs = -Infinity): Track {
+  return { id, description, startNs, endNs, isChanged: false, run: { cell: NaN, count: 0, startNs: NaN, endNs: NaN } };
 }
 
 type Type = DetailedType & { owner: Track };
@@ -99,8 +106,8 @@ export class SpanWriter {
   readonly #byTrack = new ByTrack<Track>();
   readonly #types = new Map<string, Type>();
   readonly #names: Names;
-  /** By track: the spans that the crowds have yet to count. */
-  readonly #runs = new Map<number, Run>();
+  /** The tracks that may have a run. */
+  readonly #running = new Set<Track>();
   #changed: Track[] = [];
   #lastRow: number;
 
@@ -108,8 +115,9 @@ export class SpanWriter {
     this.#sql = prepareAll(db, statements);
     this.#names = new Names(db);
     this.#lastRow = this.#sql.lastRow.pluck().get() as number;
-    for (const row of this.#sql.tracks.all() as Track[]) {
-      this.#tracks.set(spanTrackId(readDescription(trackDescription, row.description)), { ...row, isChanged: false });
+    for (const { id, description, startNs, endNs } of this.#sql.tracks.all() as Track[]) {
+      const key = spanTrackId(readDescription(trackDescription, description));
+      this.#tracks.set(key, newTrack(id, description, startNs, endNs));
     }
   }
 
@@ -124,7 +132,7 @@ export class SpanWriter {
     const endNs = Math.max(startNs, span.endNs);
     if (id === undefined) {
       const { pattern, numbers } = liftNumbers(span.details);
-      return this.#add(this.#typeOf(span, pattern), startNs, endNs, correlation ?? 0, numbers, 0);
+      return this.#add(this.#typeOf(span, pattern), startNs, endNs, correlation ?? 0, new Float64Array(numbers), 0);
     }
     const { owner, track, name, role, details } = this.#typeOf(span, span.details);
     this.#extend(owner, startNs, endNs);
@@ -133,13 +141,10 @@ export class SpanWriter {
   }
 
   /** `baseNs` is the batch's base on the axis. */
-  spans({ types, type, startNs, endNs, correlation, numbers }: SpanBatch, baseNs: number): void {
-    const stored = types.map((each) => this.#typeOf(each, each.details));
-    for (let span = 0, from = 0; span < type.length; from += stored[type[span++]].numbers) {
-      const fromNs = baseNs + Math.round(startNs[span]);
-      const toNs = Math.max(fromNs, baseNs + Math.round(endNs[span]));
-      this.#add(stored[type[span]], fromNs, toNs, correlation[span], numbers, from);
-    }
+  spans(batch: SpanBatch, baseNs: number): void {
+    const stored: Type[] = [];
+    for (const type of batch.types) stored.push(this.#typeOf(type, type.details));
+    this.#addAll(stored, batch, baseNs);
   }
 
   gap({ startNs, endNs, ...description }: Gap<number>): void {
@@ -160,51 +165,73 @@ export class SpanWriter {
     for (const filling of this.filling) if (filling.isChanged) this.#save(filling);
   }
 
-  #add(
+  #addAll(stored: Type[], { type, startNs, endNs, correlation, numbers }: SpanBatch, baseNs: number): void {
+    for (let span = 0, from = 0; span < type.length; from += stored[type[span++]].numbers) {
+      const fromNs = baseNs + Math.round(startNs[span]);
+      const toNs = Math.max(fromNs, baseNs + Math.round(endNs[span]));
+      this.#add(stored[type[span]], fromNs, toNs, correlation[span], numbers, from);
+    }
+  }
+
+  #add(type: Type, startNs: number, endNs: number, correlation: number, numbers: Float64Array, from: number): void {
+    const { run } = type.owner;
+    this.#extend(type.owner, startNs, endNs);
+    const cell = endNs - startNs <= FINEST_CELL_NS ? Math.floor(startNs / FINEST_CELL_NS) : NaN;
+    if (cell !== run.cell) return this.#addAtEachScale(type, cell, startNs, endNs, correlation, numbers, from);
+    run.count++;
+    if (startNs < run.startNs) run.startNs = startNs;
+    if (endNs > run.endNs) run.endNs = endNs;
+    const all = this.#filling[0];
+    all.isChanged = true;
+    all.block.add(type, startNs, endNs, correlation, numbers, from);
+    if (all.block.isFull) this.#close(0);
+  }
+
+  /** A short span starts a run in its `cell`. */
+  #addAtEachScale(
     type: Type,
+    cell: number,
     startNs: number,
     endNs: number,
     correlation: number,
-    numbers: ArrayLike<number>,
+    numbers: Float64Array,
     from: number,
   ): void {
-    this.#extend(type.owner, startNs, endNs);
-    const cell = endNs - startNs <= FINEST_CELL_NS ? Math.floor(startNs / FINEST_CELL_NS) : NaN;
-    const run = this.#runs.get(type.track);
-    const isInRun = run?.cell === cell;
-    if (isInRun) {
-      run.count++;
-      if (startNs < run.startNs) run.startNs = startNs;
-      if (endNs > run.endNs) run.endNs = endNs;
-    } else {
-      this.#endRun(type.track);
-    }
-    let startsRun = !isInRun && !Number.isNaN(cell);
-    for (let level = 0; level < (isInRun ? 1 : this.#filling.length); level++) {
+    const { run } = type.owner;
+    this.#endRun(type.owner);
+    let hasCrowds = true;
+    for (let level = 0; level < this.#filling.length; level++) {
       const filling = this.#filling[level];
       filling.isChanged = true;
       if (endNs - startNs <= filling.cellNs && filling.join(type.track, startNs, endNs)) continue;
       filling.block.add(type, startNs, endNs, correlation, numbers, from);
       if (!filling.block.isFull) continue;
-      // A block's crowds end with it.
-      this.#endRuns();
-      startsRun = false;
-      this.#save(filling);
-      this.#filling[level] = new Filling(filling.scale);
+      this.#close(level);
+      hasCrowds = false;
     }
-    if (startsRun) this.#runs.set(type.track, { cell, count: 0, startNs, endNs });
+    if (!hasCrowds) return;
+    run.cell = cell;
+    run.startNs = startNs;
+    run.endNs = endNs;
+    this.#running.add(type.owner);
   }
 
-  #endRun(track: number): void {
-    const run = this.#runs.get(track);
-    if (!run) return;
-    if (run.count > 0)
-      for (let level = 1; level < this.#filling.length; level++) this.#filling[level].joinRun(track, run);
-    this.#runs.delete(track);
+  /** A block's crowds end with it. */
+  #close(level: number): void {
+    this.#endRuns();
+    this.#save(this.#filling[level]);
+    this.#filling[level] = new Filling(this.#filling[level].scale);
+  }
+
+  #endRun({ id, run }: Track): void {
+    if (run.count > 0) for (let level = 1; level < this.#filling.length; level++) this.#filling[level].joinRun(id, run);
+    run.cell = NaN;
+    run.count = 0;
   }
 
   #endRuns(): void {
-    for (const track of this.#runs.keys()) this.#endRun(track);
+    for (const track of this.#running) this.#endRun(track);
+    this.#running.clear();
   }
 
   #extend(track: Track, startNs: number, endNs: number): void {
@@ -226,7 +253,15 @@ export class SpanWriter {
     const role = type.role ? spanRoles.indexOf(type.role) + 1 : 0;
     const details = pattern ? JSON.stringify(pattern) : '';
     if (this.#types.size > SPANS_PER_BLOCK) this.#types.clear();
-    const make = (): Type => ({ track, name, role, numbers: numbersOf({ details: pattern }), details, owner });
+    const make = (): Type => ({
+      track,
+      name,
+      role,
+      numbers: numbersOf({ details: pattern }),
+      details,
+      position: 0,
+      owner,
+    });
     return details.length > MAX_SHARED_DETAILS
       ? make()
       : remember(this.#types, `${track} ${name} ${role}${details}`, make);
@@ -235,7 +270,7 @@ export class SpanWriter {
   #trackOf({ device, tile, kind, lane = '', provenance, deviceName, rank }: SpanType): Track {
     return remember(this.#tracks, spanTrackId({ device, tile, kind, lane }), () => {
       const description = JSON.stringify({ device, tile, kind, lane, provenance, deviceName, rank });
-      return { id: this.#tracks.size + 1, description, startNs: Infinity, endNs: -Infinity, isChanged: false };
+      return newTrack(this.#tracks.size + 1, description);
     });
   }
 }

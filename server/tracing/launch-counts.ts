@@ -48,6 +48,8 @@ export class LaunchCounts {
   readonly failures = new Set<string>();
   readonly #problems = new Map<Problem, { count: number; names: Set<string> }>();
   readonly #plan: TracePlan;
+  /** The last that was known and wanted, which spares comparing its id with the plan's. */
+  #usualDevice = '';
   #timed = 0;
   #untimed = 0;
   #unsent = 0;
@@ -58,12 +60,17 @@ export class LaunchCounts {
 
   /** Counts a launch, and says whether it belongs on the timeline. */
   admit(name: string, device: string, timing: Timing): boolean {
+    if (timing === 'exact' && device === this.#usualDevice) {
+      this.#unsent++;
+      return true;
+    }
     const { knownDevices, onlyDevice = device } = this.#plan;
     if (device !== onlyDevice) {
       this.addProblem('other-device', name);
       return false;
     }
-    if (!knownDevices.includes(device)) this.addProblem('unknown-device', name);
+    if (knownDevices.includes(device)) this.#usualDevice = device;
+    else this.addProblem('unknown-device', name);
     if (timing !== 'exact') this.addProblem(timing, name);
     const isTimed = TIMED.includes(timing);
     if (isTimed) this.#unsent++;

@@ -16,10 +16,11 @@ const READ_BYTES = traceLimits.spansPerBatch * SMALLEST_SPAN;
 
 /** One serves all logs, since each read is used up before the next. */
 let buffer: Uint32Array | undefined;
+let ownNamespace: number | undefined;
 
 /** A process that crashes or leaves by `_exit`, as Python's workers do, cannot say so. Its id may be a container's. */
 function isGone(pid: number, pidNamespace: number): boolean {
-  if (pidNamespace === 0 || pidNamespace !== statSync('/proc/self/ns/pid').ino) return false;
+  if (pidNamespace === 0 || pidNamespace !== (ownNamespace ??= statSync('/proc/self/ns/pid').ino)) return false;
   try {
     return !process.kill(pid, 0);
   } catch (error) {

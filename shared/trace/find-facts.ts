@@ -28,7 +28,8 @@ function labelOf({ columns, host, labels }: Scene, span: number): number {
     'span',
     track[span],
     host.isRepeat(span) ? REPEAT : role,
-    name[span],
+    // Steps have their own list, and a name for each.
+    role === 'step' ? 0 : name[span],
     operator === NONE ? 0 : name[operator],
     operator === NONE ? 0 : note[operator],
     range === NONE ? 0 : name[range],

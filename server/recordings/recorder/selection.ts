@@ -37,7 +37,8 @@ export function selecting(sink: Sink, { counters, device }: Selection): Sink {
       sink.append({ ...batch, columns: selected.positions.map((at) => batch.columns[at]) });
     },
     span: (span) => void (isKeptSpan(span) && sink.span(span)),
-    spans: (batch) => filterSpans(batch, isKeptSpan, spansTo(sink)),
+    spans: (batch) =>
+      batch.types.every(isKeptSpan) ? spansTo(sink)(batch) : filterSpans(batch, isKeptSpan, spansTo(sink)),
     gap(gap) {
       const touches = ({ table }: { table: Table }): boolean =>
         (['device', 'tile', 'group', 'kind'] as const).every((key) => gap[key] === null || gap[key] === table[key]);
