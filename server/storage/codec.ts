@@ -103,8 +103,8 @@ function readFields(block: Buffer, from: number, recordBytes: number): Field[] {
   return fields;
 }
 
-const recordsOf = (planes: Uint8Array, fields: Field[], records: number): ArrayBuffer =>
-  (fields.length === 0 ? new Uint8Array(planes) : joinPlanes(planes, fields, records)).buffer;
+const recordsOf = (planes: Uint8Array, fields: Field[], records: number, room?: ArrayBuffer): ArrayBuffer =>
+  (fields.length === 0 ? new Uint8Array(planes) : joinPlanes(planes, fields, records, room)).buffer;
 
 function reading<Result>(block: unknown, read: (block: Buffer) => Result): Result {
   checkBlock(block);
@@ -115,15 +115,24 @@ function reading<Result>(block: unknown, read: (block: Buffer) => Result): Resul
   }
 }
 
-/** The size comes from the caller and not from the block, so a forged one cannot ask for memory. */
-export function unpack(codec: string, block: unknown, records: number, recordBytes: number): ArrayBuffer {
+/**
+ * The size comes from the caller and not from the block, so a forged one cannot ask for memory. Records of whole words go
+ * to the start of `room`, if that is given.
+ */
+export function unpack(
+  codec: string,
+  block: unknown,
+  records: number,
+  recordBytes: number,
+  room?: ArrayBuffer,
+): ArrayBuffer {
   if (codec !== CODEC) throw new ZescopeError('input', `The file uses the codec "${codec}", which this zescope lacks.`);
   return reading(block, (bytes) => {
     const fields = readFields(bytes, CHECKSUM_BYTES, recordBytes);
     const planes = planesScratch(planesIn(fields) * records);
     const frames = bytes.subarray(CHECKSUM_BYTES + headerBytes(recordBytes));
     if (planes.length > 0 && decompressor.decompress(planes, frames) < planes.length) throw new Error('it is short');
-    return recordsOf(planes, fields, records);
+    return recordsOf(planes, fields, records, room);
   });
 }
 

@@ -3,10 +3,13 @@ import type { Batch } from '../../shared/model/series.ts';
 
 const PARCEL_BYTES = 2 * 2 ** 20;
 const MAX_SPARES = 2;
+/** Once a thread has handed over a buffer, V8 checks each of its typed arrays at every use. So a small parcel is a copy. */
+const MAX_COPIED_BYTES = 2 ** 18;
 
-/** Batches on their way to the storage worker, in one buffer, which it hands back. */
+/** Batches on their way to the storage worker, in one buffer, which it hands back unless that is a copy. */
 export interface Parcel {
   buffer: ArrayBuffer;
+  isCopy: boolean;
   bytes: number;
   batches: (PackedRows & { table: string })[];
 }
@@ -52,7 +55,10 @@ export class Parcels {
     const { packer, batches, timer } = this.#open;
     this.#open = undefined;
     clearTimeout(timer);
-    this.#send({ buffer: packer.buffer, bytes: packer.usedBytes, batches });
+    const { buffer, usedBytes: bytes } = packer;
+    const isCopy = bytes <= MAX_COPIED_BYTES;
+    this.#send({ buffer: isCopy ? buffer.slice(0, bytes) : buffer, isCopy, bytes, batches });
+    if (isCopy) this.takeBack(buffer);
   }
 
   takeBack(buffer: ArrayBuffer): void {

@@ -52,9 +52,14 @@ export function splitPlanes(words: Int32Array, stride: number, out: Uint8Array):
   return fields;
 }
 
-export function joinPlanes(bytes: Uint8Array, fields: Field[], records: number): Int32Array<ArrayBuffer> {
+export function joinPlanes(
+  bytes: Uint8Array,
+  fields: Field[],
+  records: number,
+  room?: ArrayBuffer,
+): Int32Array<ArrayBuffer> {
   const stride = fields.length;
-  const words = new Int32Array(records * stride);
+  const words = room ? new Int32Array(room, 0, records * stride) : new Int32Array(records * stride);
   if (columnsAddon) {
     const pairs = pairsFor(stride);
     fields.forEach(({ least, planes }, position) => pairs.set([least, planes], 2 * position));
@@ -63,7 +68,7 @@ export function joinPlanes(bytes: Uint8Array, fields: Field[], records: number):
   }
   for (let position = 0, at = 0; position < stride; position++) {
     const { least, planes } = fields[position];
-    if (least !== 0) for (let to = position; to < words.length; to += stride) words[to] = least;
+    for (let to = position; to < words.length; to += stride) words[to] = least;
     for (let plane = 0; plane < planes; plane++) {
       restore(bytes.subarray(at, (at += records)), 8 * plane, words, position, stride);
     }

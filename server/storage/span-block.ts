@@ -6,6 +6,8 @@ import { CODEC, pack, unpack } from './codec.ts';
 
 /** A span, or a crowd of them under the type of one. It is packed with its length in place of its end. */
 export const SpanField = { type: 0, count: 1, startNs: 2, endNs: 3, correlation: 4, size: 5 } as const;
+export const RECORD_BYTES = 8 * SpanField.size;
+export const SPANS_PER_BLOCK = 4096;
 
 /** What spans have in common. Its track and name are ids in their tables. */
 export interface StoredType {
@@ -178,7 +180,7 @@ export class OpenBlock implements SpanBlock, TimeRange {
       ...{ length, typeCount: types.length, numberCount: this.#usedNumbers, detailBytes: details.length },
       names: JSON.stringify([...new Set(types.map(({ name }) => name))]),
       codec: CODEC,
-      records: packed(records, 8 * SpanField.size),
+      records: packed(records, RECORD_BYTES),
       types: packed(fieldsOf(types), TYPE_BYTES),
       numbers: packed(this.numbers.subarray(0, this.#usedNumbers), 8),
       details: packed(details, 1),
@@ -211,19 +213,23 @@ export class OpenBlock implements SpanBlock, TimeRange {
 export class PackedBlock implements SpanBlock {
   readonly length: number;
   readonly #row: BlockRow;
+  readonly #room?: ArrayBuffer;
   #records?: Float64Array;
   #types?: StoredType[];
   #numbers?: Float64Array;
   #details?: string[];
 
-  constructor(row: BlockRow) {
+  /** Its records go into `room` if they fit. */
+  constructor(row: BlockRow, room?: ArrayBuffer) {
     this.#row = row;
+    this.#room = room && row.length * RECORD_BYTES <= room.byteLength ? room : undefined;
     this.length = row.length;
   }
 
   get records(): Float64Array {
     if (this.#records) return this.#records;
-    const records = new Float64Array(this.#unpack(this.#row.records, this.length, 8 * SpanField.size));
+    const unpacked = this.#unpack(this.#row.records, this.length, RECORD_BYTES, this.#room);
+    const records = new Float64Array(unpacked, 0, this.length * SpanField.size);
     return (this.#records = fromStored(records, this.types.length));
   }
 
@@ -247,12 +253,15 @@ export class PackedBlock implements SpanBlock {
     return this.#details[type] ?? '';
   }
 
-  #unpack(data: unknown, records: number, recordBytes: number): ArrayBuffer {
+  #unpack(data: unknown, records: number, recordBytes: number, room?: ArrayBuffer): ArrayBuffer {
     if (!(records >= 0 && records * recordBytes <= MAX_PART_BYTES))
       throw damaged('a block of spans has an impossible size');
-    return unpack(this.#row.codec, data, records, recordBytes);
+    return unpack(this.#row.codec, data, records, recordBytes, room);
   }
 }
+
+/** An open block has room for more. */
+export const recordsOf = ({ records, length }: SpanBlock): Float64Array => records.subarray(0, length * SpanField.size);
 
 /** Visits the places of a block's records that touch a range. */
 export function forEachTouching(block: SpanBlock, { startNs, endNs }: TimeRange, visit: (at: number) => void): void {

@@ -6,7 +6,16 @@ import type { TimeRange } from '../../shared/model/timeline.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { overlaps } from './chunk.ts';
 import { checkBlock } from './codec.ts';
-import { PackedBlock, SpanField, forEachTouching, linkOf, type BlockRow, type SpanBlock } from './span-block.ts';
+import {
+  PackedBlock,
+  RECORD_BYTES,
+  SPANS_PER_BLOCK,
+  SpanField,
+  forEachTouching,
+  linkOf,
+  type BlockRow,
+  type SpanBlock,
+} from './span-block.ts';
 import { SpanRows } from './span-rows.ts';
 import type { Filling } from './span-writer.ts';
 import { prepareAll } from './statements.ts';
@@ -29,6 +38,7 @@ export class SpanBlocks {
   readonly #sql: Record<keyof typeof statements, Statement>;
   readonly #filling: () => Filling[];
   readonly #cache = new LRUCache<number, SpanBlock>({ max: CACHED_BLOCKS });
+  #room?: ArrayBuffer;
 
   /** `filling` are those of a writer on the same connection, which are newer than their rows. */
   constructor(db: Database, filling: () => Filling[] = () => []) {
@@ -46,6 +56,14 @@ export class SpanBlocks {
   touching(range: TimeRange, scale = 0): Generator<SpanBlock> {
     const ids = this.#stored(range, scale).map(({ id }) => id);
     return this.#each(this.rows.touching(range, scale), ids, this.#open(scale, range));
+  }
+
+  /** The same for a long pass, which leaves the cache be. A block is valid until any pass gives another. */
+  passing(range: TimeRange): Generator<SpanBlock> {
+    const ids = this.#stored(range, 0).map(({ id }) => id);
+    const room = (this.#room ??= new ArrayBuffer(SPANS_PER_BLOCK * RECORD_BYTES));
+    const read = (id: number): SpanBlock => this.#cache.get(id) ?? new PackedBlock(this.#rowOf(id), room);
+    return this.#each(this.rows.touching(range, 0), ids, this.#open(0, range), read);
   }
 
   linking(correlations: number[]): Generator<SpanBlock> {
@@ -81,9 +99,14 @@ export class SpanBlocks {
     for (const parts of this.#sql.parts.raw().iterate() as Iterable<unknown[]>) parts.forEach(checkBlock);
   }
 
-  *#each(rows: Iterable<SpanBlock>, ids: number[], open: SpanBlock[]): Generator<SpanBlock> {
+  *#each(
+    rows: Iterable<SpanBlock>,
+    ids: number[],
+    open: SpanBlock[],
+    read = (id: number): SpanBlock => this.#read(id),
+  ): Generator<SpanBlock> {
     yield* rows;
-    for (const id of ids.sort((a, b) => a - b)) yield this.#read(id);
+    for (const id of ids.sort((a, b) => a - b)) yield read(id);
     yield* open;
   }
 
@@ -103,10 +126,12 @@ export class SpanBlocks {
   }
 
   #read(id: number): SpanBlock {
-    return remember<number, SpanBlock>(this.#cache, id, () => {
-      const row = this.#sql.read.get(id) as BlockRow | undefined;
-      if (!row) throw damaged('a block of spans is absent');
-      return new PackedBlock(row);
-    });
+    return remember<number, SpanBlock>(this.#cache, id, () => new PackedBlock(this.#rowOf(id)));
+  }
+
+  #rowOf(id: number): BlockRow {
+    const row = this.#sql.read.get(id) as BlockRow | undefined;
+    if (!row) throw damaged('a block of spans is absent');
+    return row;
   }
 }

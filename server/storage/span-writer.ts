@@ -6,11 +6,10 @@ import { liftNumbers, numbersOf } from '../../shared/model/span-batch.ts';
 import { spanTrackId, type TimeRange } from '../../shared/model/timeline.ts';
 import { readDescription, trackDescription } from './descriptions.ts';
 import { Names } from './names.ts';
-import { OpenBlock, type DetailedType } from './span-block.ts';
+import { OpenBlock, SPANS_PER_BLOCK, type DetailedType } from './span-block.ts';
 import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
 import { prepareAll } from './statements.ts';
 
-const SPANS_PER_BLOCK = 4096;
 /** These blocks stay open for long, and each commit writes them again. */
 const CROWDS_PER_BLOCK = 1000;
 /** It bounds the memory of the types that are remembered. */

@@ -44,7 +44,7 @@ function attempt(step: () => void): void {
 
 function writeParcel(parcel: Parcel): void {
   for (const batch of batchesIn(parcel)) writer.append(batch);
-  port.postMessage(parcel.buffer, [parcel.buffer]);
+  if (!parcel.isCopy) port.postMessage(parcel.buffer, [parcel.buffer]);
   Atomics.sub(backlog, 0, parcel.bytes);
 }
 

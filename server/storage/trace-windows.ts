@@ -9,7 +9,7 @@ import { ONLY_WINDOW } from '../../shared/trace/find-facts.ts';
 import type { Window } from '../../shared/trace/gpu-facts.ts';
 import { overlaps } from './chunk.ts';
 import { ALL_TIME } from './replay.ts';
-import { SpanField, forEachTouching, type SpanBlock } from './span-block.ts';
+import { SpanField, forEachTouching, recordsOf, type SpanBlock } from './span-block.ts';
 import type { SpanReader } from './span-reader.ts';
 import { WorkExtents, type Neighbours, type Owners } from './work-extents.ts';
 
@@ -22,8 +22,7 @@ const MAX_REMEMBERED_TYPES = 2 ** 14;
 const ROLE_KEYS = 16;
 const TRACK_KEYS = 2 ** 22;
 
-/** Undefined for those that are left out. */
-type BlockTypes = (TraceType | undefined)[];
+const LEFT_OUT: TraceType = { track: -1, name: 0, note: 0, readback: 0, role: 0 };
 
 function merged(ranges: TimeRange[]): TimeRange[] {
   const apart: TimeRange[] = [];
@@ -35,31 +34,25 @@ function merged(ranges: TimeRange[]): TimeRange[] {
   return apart;
 }
 
-/** Adds a block's spans that touch a range, and none of some others. */
-function addTouching(
-  columns: TraceColumns,
-  { records, length }: SpanBlock,
-  types: BlockTypes,
-  { startNs: fromNs, endNs: toNs }: TimeRange,
-  others: TimeRange[],
-): void {
-  for (let at = 0; at < length * SpanField.size; at += SpanField.size) {
+/** Adds the records that touch the first of some ranges, and none of the others. Each range is a start and an end. */
+function addTouching(columns: TraceColumns, records: Float64Array, types: TraceType[], ranges: Float64Array): void {
+  for (let at = 0; at < records.length; at += SpanField.size) {
     const startNs = records[at + SpanField.startNs];
     const endNs = records[at + SpanField.endNs];
     const type = types[records[at + SpanField.type]];
-    let isWanted = endNs >= fromNs && startNs <= toNs;
-    for (let other = 0; other < others.length; other++)
-      isWanted &&= endNs < others[other].startNs || startNs > others[other].endNs;
-    if (isWanted && type) columns.add(type, startNs, endNs, records[at + SpanField.correlation]);
+    let isWanted = type !== LEFT_OUT && endNs >= ranges[0] && startNs <= ranges[1];
+    for (let other = 2; other < ranges.length; other += 2)
+      isWanted &&= endNs < ranges[other] || startNs > ranges[other + 1];
+    if (isWanted) columns.add(type, startNs, endNs, records[at + SpanField.correlation]);
   }
 }
 
 export class TraceWindows {
   readonly columns = new TraceColumns();
   /** By track, name and role, and then by the details that matter. */
-  readonly #types = new Map<number, Map<string, TraceType | undefined>>();
+  readonly #types = new Map<number, Map<string, TraceType>>();
   #typeCount = 0;
-  readonly #typesByBlock = new WeakMap<SpanBlock, BlockTypes>();
+  readonly #typesByBlock = new WeakMap<SpanBlock, TraceType[]>();
   /** By track and role, the number of the GPU that such spans are work of, or -1. */
   readonly #owners = new Map<number, number>();
   readonly #gpus = new Map<string, number>();
@@ -96,7 +89,7 @@ export class TraceWindows {
       const ranges = merged([context, ...moments]);
       this.columns.clear();
       this.#add(ranges, []);
-      this.#add(merged(this.#earlierLaunches()), ranges, 'host');
+      this.#add(merged(this.#earlierLaunches()), ranges, true);
       yield { startNs: edges[first], endNs: edges[end], context };
     }
   }
@@ -107,7 +100,7 @@ export class TraceWindows {
     const stride = Math.ceil(this.slicing.spansPerSlice / SAMPLES_PER_SLICE);
     const sampled: number[] = [];
     let skip = 0;
-    for (const block of this.spans.blocks.touching(ALL_TIME)) {
+    for (const block of this.spans.blocks.passing(ALL_TIME)) {
       this.#work.add(block, this.#ownersOf(block));
       for (; skip < block.length; skip += stride)
         sampled.push(block.records[skip * SpanField.size + SpanField.startNs]);
@@ -146,15 +139,15 @@ export class TraceWindows {
     const { correlation } = columns;
     const all = columns.all();
     const present = new Correlated(
-      correlation,
+      columns,
       onTracks(columns, all, ({ kind }) => kind === 'host'),
     );
     const unlinked = Int32Array.from(present.lacking(onTracks(columns, all, isWork)));
     if (unlinked.length === 0) return [];
-    const missing = new Correlated(correlation, unlinked);
+    const missing = new Correlated(columns, unlinked);
     const ranges: TimeRange[] = [];
     for (const block of this.spans.blocks.linking(Array.from(unlinked, (span) => correlation[span]))) {
-      const isHost = this.#typesOf(block).map((type) => type && columns.tracks[type.track].kind === 'host');
+      const isHost = this.#typesOf(block).map((type) => this.#isOnHost(type));
       if (!isHost.some(Boolean)) continue;
       const [{ records }, range] = [block, { startNs: Infinity, endNs: -Infinity }];
       forEachTouching(block, ALL_TIME, (at) => {
@@ -169,36 +162,40 @@ export class TraceWindows {
   }
 
   /** Adds the spans that touch one of some ranges, which are apart and in order, and none of those `added` before. */
-  #add(ranges: TimeRange[], added: TimeRange[], kind?: 'host'): void {
-    const { columns } = this;
+  #add(ranges: TimeRange[], added: TimeRange[], onlyHost = false): void {
+    const { blocks } = this.spans;
     ranges.forEach((range, position) => {
       const others = position > 0 ? [...added, ranges[position - 1]] : added;
-      for (const block of this.spans.blocks.touching(range)) {
+      const bounds = new Float64Array([range, ...others].flatMap(({ startNs, endNs }) => [startNs, endNs]));
+      for (const block of range.startNs === range.endNs ? blocks.touching(range) : blocks.passing(range)) {
         const all = this.#typesOf(block);
-        const types = kind
-          ? all.map((type) => (type && columns.tracks[type.track].kind === kind ? type : undefined))
-          : all;
-        addTouching(columns, block, types, range, others);
+        const types = onlyHost ? Array.from(all, (type) => (this.#isOnHost(type) ? type : LEFT_OUT)) : all;
+        if (types.some((type) => type !== LEFT_OUT)) addTouching(this.columns, recordsOf(block), types, bounds);
       }
     });
   }
 
-  #typesOf(block: SpanBlock): BlockTypes {
+  #isOnHost(type: TraceType): boolean {
+    return type !== LEFT_OUT && this.columns.tracks[type.track].kind === 'host';
+  }
+
+  #typesOf(block: SpanBlock): TraceType[] {
     return remember(this.#typesByBlock, block, () => {
       if (this.#typeCount > MAX_REMEMBERED_TYPES) {
         this.#types.clear();
         this.#typeCount = 0;
       }
       const spelt = this.spans.spell(block);
-      return block.types.map(({ track, name, role }, position) => {
+      return Array.from(block.types, ({ track, name, role }, position) => {
         const kind = spelt.track(position)?.kind;
         const isDetailed = kind && hasNote({ kind, role: spanRoles[role - 1] });
         const key = (name * TRACK_KEYS + track) * ROLE_KEYS + role;
-        const byDetails = remember(this.#types, key, () => new Map<string, TraceType | undefined>());
+        const byDetails = remember(this.#types, key, () => new Map<string, TraceType>());
         return remember(byDetails, isDetailed ? block.details(position) : '', () => {
           const type = spelt.type(position);
           this.#typeCount++;
-          return type && this.columns.typeOf({ ...type, details: isDetailed ? spelt.pattern(position) : undefined });
+          if (!type) return LEFT_OUT;
+          return this.columns.typeOf({ ...type, details: isDetailed ? spelt.pattern(position) : undefined });
         });
       });
     });

@@ -1,5 +1,5 @@
 // Where each GPU's work lies in a stored trace, so that its nearest work to a moment is found without reading it all.
-import { SpanField, type SpanBlock } from './span-block.ts';
+import { SpanField, recordsOf, type SpanBlock } from './span-block.ts';
 
 /** For each GPU in a block: the first and last start of its work there, and the last end. */
 const Extent = { firstNs: 0, lastNs: 1, endNs: 2, size: 3 } as const;
@@ -13,8 +13,8 @@ export interface Neighbours {
   startsNs: Float64Array;
 }
 
-function measure({ records, length }: SpanBlock, owners: Owners, extents: Float64Array): void {
-  for (let at = 0; at < length * SpanField.size; at += SpanField.size) {
+function measure(records: Float64Array, owners: Owners, extents: Float64Array): void {
+  for (let at = 0; at < records.length; at += SpanField.size) {
     const own = owners[records[at + SpanField.type]] * Extent.size;
     if (own < 0) continue;
     const startNs = records[at + SpanField.startNs];
@@ -25,8 +25,8 @@ function measure({ records, length }: SpanBlock, owners: Owners, extents: Float6
   }
 }
 
-function addNeighbours({ records, length }: SpanBlock, owners: Owners, ns: number, found: Neighbours): void {
-  for (let at = 0; at < length * SpanField.size; at += SpanField.size) {
+function addNeighbours(records: Float64Array, owners: Owners, ns: number, found: Neighbours): void {
+  for (let at = 0; at < records.length; at += SpanField.size) {
     const gpu = owners[records[at + SpanField.type]];
     if (gpu < 0) continue;
     const startNs = records[at + SpanField.startNs];
@@ -45,7 +45,7 @@ export class WorkExtents {
     const gpus = gpusAmong(owners);
     const extents = new Float64Array(gpus * Extent.size).fill(-Infinity);
     for (let gpu = 0; gpu < gpus; gpu++) extents[gpu * Extent.size + Extent.firstNs] = Infinity;
-    if (gpus > 0) measure(block, owners, extents);
+    if (gpus > 0) measure(recordsOf(block), owners, extents);
     for (let gpu = 0; gpu < gpus; gpu++) {
       const [firstNs, lastNs, endNs] = extents.subarray(gpu * Extent.size);
       if (firstNs <= lastNs) this.#extents.push({ gpu, firstNs, lastNs, endNs });
@@ -64,7 +64,7 @@ export class WorkExtents {
     const found = { endsNs, startsNs };
     for (const block of touching) {
       const owners = ownersOf(block);
-      if (gpusAmong(owners) > 0) addNeighbours(block, owners, ns, found);
+      if (gpusAmong(owners) > 0) addNeighbours(recordsOf(block), owners, ns, found);
     }
     return found;
   }

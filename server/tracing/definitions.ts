@@ -5,6 +5,7 @@ import { isSimulated } from '../devices/simulator/label.ts';
 import { rankIn } from './rank.ts';
 
 export interface Name {
+  id: number;
   text: string;
   details: Record<string, string | number>;
 }
@@ -31,13 +32,15 @@ export class Definitions {
   source = '';
   program = '';
   rank?: number;
-  readonly names = new Map<number, Name>();
+  /** These two are by number, and are asked for every record. */
+  readonly names: (Name | undefined)[] = [];
+  readonly queues: (Queue | undefined)[] = [];
   readonly devices = new Map<number, Place>();
-  readonly queues = new Map<number, Queue>();
   /** By card, in the order of a query's values. */
   readonly metrics = new Map<string, string[]>();
   readonly notes: string[] = [];
   readonly #uuids: Map<string, string>;
+  #queueCount = 0;
 
   constructor(pid: number, otherIds: Record<string, string> = {}) {
     this.pid = pid;
@@ -54,7 +57,7 @@ export class Definitions {
     else if (type === 'metrics') this.metrics.set(first, rest);
     else if (type === 'name') {
       const details = pairsOf(rest).map(([key, value]) => [key, /^\d+$/.test(value) ? Number(value) : value] as const);
-      this.names.set(id, { text: first, details: Object.fromEntries(details) });
+      this.names[id] = { id, text: first, details: Object.fromEntries(details) };
     } else if (type === 'device') {
       const [tile, deviceName] = [Number(rest[0]), rest[1]];
       const provenance = provenanceOf({ simulated: isSimulated(deviceName) });
@@ -66,7 +69,7 @@ export class Definitions {
       });
     } else if (type === 'queue') {
       const place = this.devices.get(Number(first));
-      if (place) this.queues.set(id, { ...place, engine: rest[0], number: this.queues.size + 1 });
+      if (place) this.queues[id] = { ...place, engine: rest[0], number: ++this.#queueCount };
     } else if (type === 'process') {
       [this.source, this.program] = fields;
       this.rank = rankIn(Object.fromEntries(pairsOf(fields.slice(2))));

@@ -92,7 +92,7 @@ export class LogFile {
 function wholeBytes(words: Uint32Array, bytes: number): number {
   let at = 0;
   while (at < bytes) {
-    const size = words[at / 4];
+    const size = words[at >>> 2];
     if (size < SMALLEST_RECORD || size > READ_BYTES || size % 8 !== 0)
       throw new ZescopeError('environment', 'The program damaged its trace.');
     if (at + size > bytes) break;

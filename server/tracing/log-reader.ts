@@ -33,7 +33,7 @@ export interface Trace {
   binaries: Binaries;
 }
 
-const wide = (words: Uint32Array, at: number): number => words[at] + words[at + 1] * 2 ** 32;
+const wide = (words: Uint32Array, at: number): number => words[at + 1] * 2 ** 32 + words[at];
 
 export class LogReader {
   readonly defined: Definitions;
@@ -58,32 +58,29 @@ export class LogReader {
   }
 
   take(words: Uint32Array): void {
-    for (let at = 0; at < words.length; at += words[at] / 4) {
+    for (let at = 0; at < words.length; at += words[at] >>> 2) {
       const type = RECORD_TYPES[words[at + 1] & 0xff];
       if (type === 'call') this.#takeCall(words, at);
       else if (type === 'kernel' || type === 'copy') this.#takeLaunch(words, at, type);
       else if (type === 'memory') this.#takeMemory(words, at);
-      else {
-        const text = Buffer.from(words.buffer, words.byteOffset + 4 * (at + Text.text), words[at + Text.bytes]);
-        this.defined.add(type, words[at + Text.id], text.toString().split('\0').slice(0, -1));
-      }
+      else this.#takeText(words, at, type);
     }
   }
 
   markPause({ startNs, endNs, message }: TracePause): void {
-    this.#trace.spans.add({ ...this.#types.onHost('Pauses'), role: 'pause', name: message }, startNs, endNs);
+    this.#trace.spans.add(this.#types.onHost('Pauses', message, 'pause'), startNs, endNs);
   }
 
   #timeAt(words: Uint32Array, at: number): number {
-    return words[at] - this.#base.low + (words[at + 1] - this.#base.high) * 2 ** 32;
+    return (words[at + 1] - this.#base.high) * 2 ** 32 + words[at] - this.#base.low;
   }
 
   #correlation(logged: number): number {
-    return logged && this.#firstCorrelation + (logged % CORRELATIONS_PER_LOG);
+    return logged && this.#firstCorrelation + (logged & (CORRELATIONS_PER_LOG - 1));
   }
 
   #takeCall(words: Uint32Array, at: number): void {
-    const name = this.defined.names.get(words[at + Call.name]);
+    const name = this.defined.names[words[at + Call.name]];
     const startNs = (this.reachedNs = this.#timeAt(words, at + Call.start));
     const endNs = startNs + wide(words, at + Call.duration);
     if (!name || this.#trace.pauses.cover(startNs, endNs)) return;
@@ -93,8 +90,8 @@ export class LogReader {
   }
 
   #takeLaunch(words: Uint32Array, at: number, kind: 'kernel' | 'copy'): void {
-    const name = this.defined.names.get(words[at + Launch.name]);
-    const queue = this.defined.queues.get(words[at + Launch.queue]);
+    const name = this.defined.names[words[at + Launch.name]];
+    const queue = this.defined.queues[words[at + Launch.queue]];
     // A full disk has cost it its name or its queue, and it counts as unfinished.
     if (!name || !queue) return;
     this.launches++;
@@ -111,18 +108,22 @@ export class LogReader {
     // The two clocks agree only to a few microseconds.
     this.#numbers[0] = Math.max(startNs - submittedNs, 0);
     this.#numbers[1] = bytes;
-    this.#numbers[2] = durationNs > 0 ? Math.round((bytes * 1e9) / durationNs) : NaN;
+    this.#numbers[2] = bytes > 0 && durationNs > 0 ? Math.round((bytes * 1e9) / durationNs) : NaN;
     const form = { kind, isEstimated: timing === 'unaligned', hasBytes: bytes > 0 };
     const type = this.#types.ofLaunch(name, queue, form, words, at + Launch.sizes);
     spans.add(type, startNs, endNs, this.#correlation(words[at + Launch.correlation]), this.#numbers);
     if (kind === 'kernel' && this.#trace.plan.queries.length > 0) {
-      const offset = words.byteOffset + 4 * (at + LAUNCH_WORDS);
-      const values = new Float64Array(words.buffer, offset, (words[at] - 4 * LAUNCH_WORDS) / 8);
-      this.#takeCounters(name, queue, { startNs, endNs }, [...values]);
+      this.#takeCounters(name, queue, { startNs, endNs }, words.subarray(at + LAUNCH_WORDS, at + words[at] / 4));
     }
   }
 
-  #takeCounters(name: Name, { device, tile }: Queue, time: { startNs: number; endNs: number }, values: number[]): void {
+  #takeCounters(
+    name: Name,
+    { device, tile }: Queue,
+    time: { startNs: number; endNs: number },
+    words: Uint32Array,
+  ): void {
+    const values = [...new Float64Array(words.buffer, words.byteOffset, words.length / 2)];
     const query = this.#trace.plan.queries.find((each) => each.device === device);
     if (!query) return;
     const metrics = this.defined.metrics.get(device) ?? [];
@@ -135,6 +136,11 @@ export class LogReader {
       const kept = query.metrics.map((metric) => report[metrics.indexOf(metric)] ?? NaN);
       this.#trace.counted.push({ device, tile: reports.length > 1 ? part : tile, ...time, values: kept });
     });
+  }
+
+  #takeText(words: Uint32Array, at: number, type: Parameters<Definitions['add']>[0]): void {
+    const text = Buffer.from(words.buffer, words.byteOffset + 4 * (at + Text.text), words[at + Text.bytes]);
+    this.defined.add(type, words[at + Text.id], text.toString().split('\0').slice(0, -1));
   }
 
   #takeMemory(words: Uint32Array, at: number): void {

@@ -13,6 +13,7 @@ const ROLES: SpanRole[] = ['range', 'launch', 'wait', 'compile', 'allocate', 'ca
 const SIZES = 6;
 /** A program's launches may all differ in size. */
 const MAX_REMEMBERED = 20_000;
+const RECENT_NAMES = 1024;
 
 export interface LaunchForm {
   kind: 'kernel' | 'copy';
@@ -22,8 +23,9 @@ export interface LaunchForm {
 }
 
 interface KnownLaunch extends LaunchForm {
+  name: Name;
   queue: Queue;
-  sizes: number[];
+  sizes: Uint32Array;
   type: SpanType;
 }
 
@@ -51,8 +53,13 @@ function isSame(known: KnownLaunch, queue: Queue, form: LaunchForm, words: Uint3
 export class SpanTypes {
   readonly #defined: Definitions;
   readonly #trace: { plan: TracePlan; binaries: Binaries };
-  readonly #calls = new Map<Name, Map<number, SpanType>>();
-  readonly #launches = new Map<Name, { last: KnownLaunch; all: Map<string, KnownLaunch> }>();
+  readonly #calls = new Map<string, SpanType>();
+  readonly #launches = new Map<string, KnownLaunch>();
+  /** By a name's number, what it last had, which its next span mostly has too. */
+  readonly #lastCalls: ({ name: Name; key: number; type: SpanType } | undefined)[] = Array.from({
+    length: RECENT_NAMES,
+  });
+  readonly #lastLaunches: (KnownLaunch | undefined)[] = Array.from({ length: RECENT_NAMES });
   #remembered = 0;
 
   constructor(defined: Definitions, trace: { plan: TracePlan; binaries: Binaries }) {
@@ -60,38 +67,56 @@ export class SpanTypes {
     this.#trace = trace;
   }
 
-  onHost(lane: string): Omit<SpanType, 'name'> {
+  onHost(lane: string, name: string, role: SpanRole, details?: SpanType['details']): SpanType {
     const { process, rank } = this.#defined;
     const provenance = provenanceOf({ simulated: this.#trace.plan.simulator !== undefined });
-    return { kind: 'host', device: process, deviceName: process, tile: null, lane, rank, provenance };
+    return {
+      kind: 'host',
+      device: process,
+      deviceName: process,
+      tile: null,
+      lane,
+      rank,
+      provenance,
+      name,
+      role,
+      details,
+    };
   }
 
   /** Its spans have one number if they have bytes. */
   ofCall(name: Name, thread: number, role: number, hasBytes: boolean): SpanType {
     const key = (thread * ROLES.length + role) * 2 + Number(hasBytes);
-    const known = this.#calls.get(name)?.get(key);
-    if (known) return known;
-    this.#makeRoom();
-    const details = { ...name.details, ...(hasBytes && { bytes: null }) };
-    const type: SpanType = {
-      ...this.onHost(`Thread ${thread}`),
-      ...(ROLES[role] === 'range' ? rangeOf(name) : { name: name.text, role: ROLES[role] }),
-      details: Object.keys(details).length > 0 ? details : undefined,
-    };
-    remember(this.#calls, name, () => new Map()).set(key, type);
-    return type;
+    const last = this.#lastCalls[name.id % RECENT_NAMES];
+    return last?.name === name && last.key === key ? last.type : this.#findCall(name, key, thread, role, hasBytes);
   }
 
   /** Its spans' numbers are the delay from the submission and, if they have bytes, those and the bandwidth. */
   ofLaunch(name: Name, queue: Queue, form: LaunchForm, words: Uint32Array, at: number): SpanType {
-    const known = this.#launches.get(name);
-    if (known && isSame(known.last, queue, form, words, at)) return known.last.type;
-    const sizes = Array.from(words.subarray(at, at + SIZES));
-    const key = `${queue.number} ${form.isEstimated} ${form.hasBytes} ${sizes.join()}`;
-    const all = known?.all ?? new Map<string, KnownLaunch>();
-    const last = remember(all, key, () => ({ ...form, queue, sizes, type: this.#describe(name, queue, form, sizes) }));
-    this.#launches.set(name, { last, all });
-    return last.type;
+    const last = this.#lastLaunches[name.id % RECENT_NAMES];
+    if (last?.name === name && isSame(last, queue, form, words, at)) return last.type;
+    return this.#findLaunch(name, queue, form, words.slice(at, at + SIZES));
+  }
+
+  #findCall(name: Name, key: number, thread: number, role: number, hasBytes: boolean): SpanType {
+    const type = remember(this.#calls, `${name.id} ${key}`, () => {
+      this.#makeRoom();
+      const details = { ...name.details, ...(hasBytes && { bytes: null }) };
+      const own = ROLES[role] === 'range' ? rangeOf(name) : { name: name.text, role: ROLES[role] };
+      return this.onHost(`Thread ${thread}`, own.name, own.role, Object.keys(details).length > 0 ? details : undefined);
+    });
+    this.#lastCalls[name.id % RECENT_NAMES] = { name, key, type };
+    return type;
+  }
+
+  #findLaunch(name: Name, queue: Queue, form: LaunchForm, sizes: Uint32Array): SpanType {
+    const { kind, isEstimated, hasBytes } = form;
+    const key = `${name.id} ${queue.number} ${isEstimated} ${hasBytes} ${sizes.join()}`;
+    const known = remember(this.#launches, key, () => {
+      return { kind, isEstimated, hasBytes, name, queue, sizes, type: this.#describe(name, queue, form, [...sizes]) };
+    });
+    this.#lastLaunches[name.id % RECENT_NAMES] = known;
+    return known.type;
   }
 
   #describe(name: Name, queue: Queue, { kind, isEstimated, hasBytes }: LaunchForm, sizes: number[]): SpanType {
@@ -117,6 +142,6 @@ export class SpanTypes {
     if (++this.#remembered < MAX_REMEMBERED) return;
     this.#remembered = 0;
     this.#calls.clear();
-    for (const { all } of this.#launches.values()) all.clear();
+    this.#launches.clear();
   }
 }

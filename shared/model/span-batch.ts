@@ -69,8 +69,7 @@ export class SpanBatcher {
     numbers: ArrayLike<number> = NO_NUMBERS,
     from = 0,
   ): void {
-    let known = this.#known.get(type);
-    if (!known) this.#known.set(type, (known = { position: this.#known.size, numbers: numbersOf(type) }));
+    const known = this.#known.get(type) ?? this.#meet(type);
     const at = this.#length++;
     this.#type[at] = known.position;
     this.#startNs[at] = startNs;
@@ -97,6 +96,12 @@ export class SpanBatcher {
     this.#known.clear();
     this.#length = this.#usedNumbers = 0;
     this.#send(batch);
+  }
+
+  #meet(type: SpanType): { position: number; numbers: number } {
+    const known = { position: this.#known.size, numbers: numbersOf(type) };
+    this.#known.set(type, known);
+    return known;
   }
 }
 

@@ -4,6 +4,7 @@ import type { DeviceLocation } from '../model/series.ts';
 import { spanRoles, type Span, type SpanKind, type SpanType } from '../model/sink.ts';
 import { withRoom } from '../model/span-batch.ts';
 import { isCollectiveKernel } from './roles.ts';
+import { Scratch } from './scratch.ts';
 import { inTimeOrder } from './time-order.ts';
 
 export interface TraceTrack extends DeviceLocation {
@@ -31,6 +32,11 @@ const FIRST_SPANS = 1280;
 /** Whether the analysis reads the details of such a span. */
 export const hasNote = ({ kind, role }: Pick<Span, 'kind' | 'role'>): boolean => kind === 'copy' || role === 'operator';
 
+function countUp(spans: Spans): Spans {
+  for (let span = 0; span < spans.length; span++) spans[span] = span;
+  return spans;
+}
+
 /** What the analysis needs of each span. A span is known by its position in the columns. */
 export class TraceColumns {
   length = 0;
@@ -46,6 +52,8 @@ export class TraceColumns {
   readback = new Uint8Array();
   readonly tracks: TraceTrack[] = [];
   readonly names = [''];
+  /** Lists of spans live here, until the columns are cleared or analysed again. */
+  readonly scratch = new Scratch();
   /** The tracks of the threads that launch, or mark steps. */
   readonly feeding = new Set<number>();
   /** All that any span has had. Most traces lack most. */
@@ -98,9 +106,16 @@ export class TraceColumns {
     this.#role[at] = type.role;
   }
 
+  /** Those of some spans that have no correlation. */
+  unlinked(spans: Spans): Spans {
+    const found = this.scratch.ints(spans.length);
+    return this.scratch.shorten(found, gatherZeros(spans, this.correlation, found));
+  }
+
   /** Lets go of the spans. Tracks and names keep their numbers. */
   clear(): void {
     this.length = 0;
+    this.scratch.reset();
   }
 
   role(span: number): Role {
@@ -117,20 +132,18 @@ export class TraceColumns {
   }
 
   all(): Spans {
-    const spans = new Int32Array(this.length);
-    for (let span = 0; span < spans.length; span++) spans[span] = span;
-    return spans;
+    return countUp(this.scratch.ints(this.length));
   }
 
   withRole(spans: Spans, isWanted: (role: Role) => boolean): Spans {
     if ([...this.#roles].every(isWanted)) return spans;
     const marks = Uint8Array.from(ROLES, (role) => Number(this.#roles.has(role) && isWanted(role)));
-    return marked(spans, this.#role, marks);
+    return marked(spans, this.#role, marks, this.scratch);
   }
 
   /** By start, and a span before those nested in it. */
   inTimeOrder(): Spans {
-    return inTimeOrder(this.all(), this);
+    return inTimeOrder(this.all(), this, this.scratch.ints(this.length));
   }
 
   #idOf(name: string): number {
@@ -159,25 +172,19 @@ export class TraceColumns {
 
 /** Of some spans, those on the tracks that are wanted. */
 export function onTracks(
-  { track, tracks }: TraceColumns,
+  { track, tracks, scratch }: TraceColumns,
   spans: Spans,
   isWanted: (track: TraceTrack) => boolean,
 ): Spans {
-  return marked(
-    spans,
-    track,
-    Uint8Array.from(tracks, (each) => Number(isWanted(each))),
-  );
+  const marks = Uint8Array.from(tracks, (each) => Number(isWanted(each)));
+  return marks.includes(0) ? marked(spans, track, marks, scratch) : spans;
 }
 
-let scratch = new Int32Array();
-
 /** Those whose value in a column is a marked position. */
-function marked(spans: Spans, column: Uint32Array, marks: Uint8Array): Spans {
+function marked(spans: Spans, column: Uint32Array, marks: Uint8Array, scratch: Scratch): Spans {
   if (!marks.includes(1)) return NO_SPANS;
-  if (scratch.length < spans.length) scratch = withRoom(scratch, spans.length);
-  const count = gather(spans, column, marks, scratch);
-  return count === spans.length ? spans : scratch.slice(0, count);
+  const found = scratch.ints(spans.length);
+  return scratch.shorten(found, gather(spans, column, marks, found));
 }
 
 function gather(spans: Spans, column: Uint32Array, marks: Uint8Array, into: Spans): number {
@@ -186,12 +193,10 @@ function gather(spans: Spans, column: Uint32Array, marks: Uint8Array, into: Span
   return count;
 }
 
-/** As `filter` does, which is several times slower on a typed array. */
-export function where(spans: Spans, isWanted: (span: number) => boolean): Spans {
-  const found = new Int32Array(spans.length);
+function gatherZeros(spans: Spans, column: Float64Array, into: Spans): number {
   let count = 0;
-  for (let at = 0; at < spans.length; at++) if (isWanted(spans[at])) found[count++] = spans[at];
-  return found.subarray(0, count);
+  for (let at = 0; at < spans.length; at++) if (column[spans[at]] === 0) into[count++] = spans[at];
+  return count;
 }
 
 interface Group {
@@ -201,7 +206,7 @@ interface Group {
 
 /** Groups spans by a key of their tracks, in the order of each group's first span. */
 export function byTrackKey(
-  { track, tracks }: TraceColumns,
+  { track, tracks, scratch }: TraceColumns,
   spans: Spans,
   keyOf: (track: TraceTrack, position: number) => string,
 ): Map<string, Spans> {
@@ -211,7 +216,7 @@ export function byTrackKey(
   for (const own of seen)
     (byTrack[own] = remember(groups, keyOf(tracks[own], own), () => ({ count: 0, spans }))).count += counts[own];
   if (groups.size > 1) {
-    for (const group of groups.values()) [group.spans, group.count] = [new Int32Array(group.count), 0];
+    for (const group of groups.values()) [group.spans, group.count] = [scratch.ints(group.count), 0];
     deal(track, spans, byTrack);
   }
   return new Map([...groups].map(([key, group]) => [key, group.spans]));

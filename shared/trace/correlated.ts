@@ -1,4 +1,4 @@
-import type { Spans } from './columns.ts';
+import type { Spans, TraceColumns } from './columns.ts';
 import { NONE } from './layer.ts';
 
 /** Spans by their correlations. A Map would make an object of each, as most are too large for a small integer. */
@@ -10,12 +10,12 @@ export class Correlated {
   readonly #heads: Int32Array;
   readonly #next: Int32Array;
 
-  constructor(correlation: Float64Array, spans: Spans) {
+  constructor({ correlation, scratch }: TraceColumns, spans: Spans) {
     this.#correlation = correlation;
     this.#spans = spans;
     this.#bits = 32 - Math.clz32(spans.length);
-    this.#heads = new Int32Array(2 ** this.#bits);
-    this.#next = new Int32Array(spans.length + 1);
+    this.#heads = scratch.ints(2 ** this.#bits).fill(0);
+    this.#next = scratch.ints(spans.length + 1);
     this.#chain();
   }
 

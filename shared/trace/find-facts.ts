@@ -1,7 +1,7 @@
 // From a trace's spans to its facts.
 import { remember } from '../base/remember.ts';
 import { isWork, type SpanKind } from '../model/sink.ts';
-import { byTrackKey, gpuKeyOf, onTracks, where, type Spans, type TraceColumns } from './columns.ts';
+import { byTrackKey, gpuKeyOf, onTracks, type Spans, type TraceColumns } from './columns.ts';
 import { FactBatch, Labels, within, type Catalogue, type TraceFacts } from './facts.ts';
 import { GpuFacts, type Scene, type Window } from './gpu-facts.ts';
 import { Host } from './host.ts';
@@ -46,6 +46,7 @@ function addSpans(scene: Scene, spans: Spans): void {
 
 function addWindow({ window, columns, labels, facts }: Omit<Scene, 'host'>, gpus: Map<string, GpuFacts>): void {
   const { tracks, track } = columns;
+  columns.scratch.reset();
   const order = columns.inTimeOrder();
   const ofKind = (kind: SpanKind): Spans => onTracks(columns, order, (each) => each.kind === kind);
   const [throttles, allWork] = [ofKind('throttle'), onTracks(columns, order, isWork)];
@@ -55,7 +56,7 @@ function addWindow({ window, columns, labels, facts }: Omit<Scene, 'host'>, gpus
 
   for (const [key, work] of byTrackKey(columns, allWork, gpuKeyOf)) {
     const { kind, ...gpu } = tracks[track[work[0]]];
-    const own = where(throttles, (span) => {
+    const own = throttles.filter((span) => {
       const { device, tile } = tracks[track[span]];
       return device === gpu.device && (tile === null || gpu.tile === null || tile === gpu.tile);
     });

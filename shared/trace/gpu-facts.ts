@@ -31,12 +31,10 @@ const typeOf = (columns: TraceColumns, span: number): 'compute' | 'communication
 
 /** Where they overlap, the time is that of the first of these. */
 function byType(columns: TraceColumns, work: Spans): Spans[] {
-  const own = columns.withRole(work, (role) => role !== 'communication');
-  return [
-    onTracks(columns, own, ({ kind }) => kind !== 'copy'),
-    columns.withRole(work, (role) => role === 'communication'),
-    onTracks(columns, own, ({ kind }) => kind === 'copy'),
-  ];
+  const communication = columns.withRole(work, (role) => role === 'communication');
+  const own = communication.length > 0 ? columns.withRole(work, (role) => role !== 'communication') : work;
+  const copies = onTracks(columns, own, ({ kind }) => kind === 'copy');
+  return [copies.length > 0 ? onTracks(columns, own, ({ kind }) => kind !== 'copy') : own, communication, copies];
 }
 
 export class GpuFacts {

@@ -4,7 +4,6 @@ import {
   byTrackKey,
   onTracks,
   processKeyOf,
-  where,
   type Role,
   type Spans,
   type TraceColumns,
@@ -39,14 +38,17 @@ export class Process {
     spans: Spans,
     isShown: (range: number) => boolean,
   ) {
-    const { tracks, track, correlation } = columns;
+    const { tracks, track } = columns;
     const withRole = (among: Spans, ...roles: Role[]): Spans => columns.withRole(among, (role) => roles.includes(role));
     const feeding = new Set([...columns.feeding].map((at) => tracks[at]).filter((each) => processKeyOf(each) === key));
     const feeds = (thread: TraceTrack): boolean => feeding.size === 0 || feeding.has(thread);
     const own = onTracks(columns, spans, feeds);
-    const ranges = where(withRole(spans, 'range'), isShown);
+    // Most spans are calls and operators, which the lists of the others need not each go through.
+    const rare = withRole(spans, 'range', 'step', 'wait', 'compile', 'communication', 'pause');
+    const ownRare = onTracks(columns, rare, feeds);
+    const ranges = withRole(rare, 'range').filter(isShown);
     this.rank = tracks[track[spans[0]]].rank;
-    this.steps = withRole(own, 'step');
+    this.steps = withRole(ownRare, 'step');
     this.ranges = new Layer(columns, onTracks(columns, ranges, feeds));
     const otherThreadsRanges = new Layer(
       columns,
@@ -55,11 +57,11 @@ export class Process {
     this.calls = new Layer(columns, columns.withRole(own, isCall));
     this.operators = new Layer(columns, withRole(own, 'operator'));
     this.namers = [this.ranges, this.calls, this.operators, otherThreadsRanges].filter(({ isEmpty }) => !isEmpty);
-    this.blockers = new Layer(columns, withRole(spans, 'compile', 'communication'));
-    this.pauses = new Layer(columns, withRole(spans, 'pause'));
-    this.waits = Array.from(withRole(own, 'wait'));
+    this.blockers = new Layer(columns, withRole(rare, 'compile', 'communication'));
+    this.pauses = new Layer(columns, withRole(rare, 'pause'));
+    this.waits = Array.from(withRole(ownRare, 'wait'));
     this.launchesAndWaits = withRole(own, 'launch', 'wait');
-    this.submissions = where(withRole(own, 'launch'), (span) => correlation[span] === 0);
+    this.submissions = withRole(columns.unlinked(this.launchesAndWaits), 'launch');
   }
 
   /** Once all its waits are known. */
@@ -84,8 +86,8 @@ interface Open {
 
 /** Of a runtime's call and the driver's calls in it, the outermost is the launch. `onHost` is in time order. */
 function launchesOf(columns: TraceColumns, onHost: Spans, work: Spans): Int32Array {
-  const launches = new Int32Array(columns.length).fill(NONE);
-  link(new Correlated(columns.correlation, onHost), columns.correlation, work, launches);
+  const launches = columns.scratch.ints(columns.length).fill(NONE);
+  link(new Correlated(columns, onHost), columns.correlation, work, launches);
   return launches;
 }
 
@@ -96,7 +98,7 @@ function link(calls: Correlated, correlation: Float64Array, work: Spans, launche
 export class Host {
   readonly processes: Process[] = [];
   readonly #columns: TraceColumns;
-  readonly #repeats: Uint8Array;
+  readonly #repeats: Int32Array;
   readonly #operator: Int32Array;
   readonly #range: Int32Array;
   readonly #byTrack: (Process | undefined)[];
@@ -106,9 +108,9 @@ export class Host {
   /** `spans` are the host's that have a role, in time order, and `work` the devices' kernels and copies. */
   constructor(columns: TraceColumns, spans: Spans, work: Spans) {
     this.#columns = columns;
-    this.#repeats = new Uint8Array(columns.length);
-    this.#operator = new Int32Array(columns.length).fill(NONE);
-    this.#range = new Int32Array(columns.length).fill(NONE);
+    this.#repeats = columns.scratch.ints(columns.length).fill(0);
+    this.#operator = columns.scratch.ints(columns.length).fill(NONE);
+    this.#range = columns.scratch.ints(columns.length).fill(NONE);
     for (const thread of byTrackKey(columns, spans, (_, position) => String(position)).values()) this.#nest(thread);
     const isShown = (range: number): boolean => this.#range[range] === range;
     for (const [key, own] of byTrackKey(columns, spans, processKeyOf))

@@ -41,9 +41,9 @@ export class Layer {
   constructor(columns: TraceColumns, spans: Spans) {
     // A span is one piece, and may cut one other in two.
     const room = 2 * spans.length + 1;
-    this.startNs = new Float64Array(room);
-    this.endNs = new Float64Array(room);
-    this.span = new Int32Array(room);
+    this.startNs = columns.scratch.floats(room);
+    this.endNs = columns.scratch.floats(room);
+    this.span = columns.scratch.ints(room);
     const length = lay(columns, spans, this);
     this.startNs[length] = this.endNs[length] = Infinity;
     this.isEmpty = length === 0;

@@ -8,7 +8,9 @@ test('spans come in the order of a stable sort by start, the longer first', () =
       const startNs = Float64Array.from(spans, ([start]) => start);
       const endNs = Float64Array.from(spans, ([start, length]) => start + length);
       const expected = [...spans.keys()].sort((a, b) => startNs[a] - startNs[b] || endNs[b] - endNs[a]);
-      expect([...inTimeOrder(Int32Array.from(spans.keys()), { startNs, endNs })]).toEqual(expected);
+      expect([...inTimeOrder(Int32Array.from(spans.keys()), { startNs, endNs }, new Int32Array(spans.length))]).toEqual(
+        expected,
+      );
     }),
     { seed: 1 },
   );

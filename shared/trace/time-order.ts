@@ -25,10 +25,9 @@ function runsIn(spans: Int32Array, times: Times): number[] {
   return starts;
 }
 
-/** Sorts in place by start, and a span before those nested in it. */
-export function inTimeOrder(spans: Int32Array, times: Times): Int32Array {
+/** Sorts in place by start, and a span before those nested in it. `spare` is as long, and is room to work in. */
+export function inTimeOrder(spans: Int32Array, times: Times, spare: Int32Array): Int32Array {
   const starts = runsIn(spans, times);
-  const spare = new Int32Array(spans.length);
   for (let width = 1; width < starts.length; width *= 2) {
     for (let run = 0; run + width < starts.length; run += 2 * width) {
       const to = run + 2 * width < starts.length ? starts[run + 2 * width] : spans.length;

@@ -30,6 +30,28 @@ export function meterOf({ labels, tracks }: Known, range: TimeRange, joulesOf?: 
 
 const sumOfKnown = (a: number, b: number): number => (Number.isNaN(a) ? b : Number.isNaN(b) ? a : a + b);
 
+/** Goes on from a fact until one has no record yet, and gives that one's position. */
+function addTimes(facts: FactBatch, first: number, places: Int32Array, records: Float64Array): number {
+  const { label, startNs, endNs, length } = facts;
+  for (let fact = first; fact < length; fact++) {
+    const at = label[fact] < places.length ? places[label[fact]] : 0;
+    if (at === 0) return fact;
+    const fromNs = startNs[fact];
+    const toNs = endNs[fact];
+    const ns = toNs - fromNs;
+    records[at + TotalField.count]++;
+    records[at + TotalField.totalNs] += ns;
+    if (ns < records[at + TotalField.minNs]) records[at + TotalField.minNs] = ns;
+    if (ns > records[at + TotalField.maxNs]) {
+      records[at + TotalField.maxNs] = ns;
+      records[at + TotalField.longestStartNs] = fromNs;
+    }
+    if (fromNs < records[at + TotalField.startNs]) records[at + TotalField.startNs] = fromNs;
+    if (toNs > records[at + TotalField.endNs]) records[at + TotalField.endNs] = toNs;
+  }
+  return length;
+}
+
 export class Totals {
   /** By label, where its record is. The first record is no label's, so 0 means that it has none. */
   #places = new Int32Array(256);
@@ -37,7 +59,8 @@ export class Totals {
   #end: number = TotalField.size;
 
   add(facts: FactBatch, meter?: Meter): void {
-    this.#addTimes(facts);
+    for (let fact = 0; (fact = addTimes(facts, fact, this.#places, this.#records)) < facts.length;)
+      this.#open(facts.label[fact]);
     if (meter) this.#addJoules(facts, meter);
   }
 
@@ -93,25 +116,6 @@ export class Totals {
     for (let at: number = TotalField.size; at < this.#end; at += TotalField.size)
       this.#places[this.#records[at + TotalField.label]] = 0;
     this.#end = TotalField.size;
-  }
-
-  #addTimes({ label, startNs, endNs, length }: FactBatch): void {
-    for (let fact = 0; fact < length; fact++) {
-      const at = this.#placeOf(label[fact]);
-      const records = this.#records;
-      const fromNs = startNs[fact];
-      const toNs = endNs[fact];
-      const ns = toNs - fromNs;
-      records[at + TotalField.count]++;
-      records[at + TotalField.totalNs] += ns;
-      if (ns < records[at + TotalField.minNs]) records[at + TotalField.minNs] = ns;
-      if (ns > records[at + TotalField.maxNs]) {
-        records[at + TotalField.maxNs] = ns;
-        records[at + TotalField.longestStartNs] = fromNs;
-      }
-      if (fromNs < records[at + TotalField.startNs]) records[at + TotalField.startNs] = fromNs;
-      if (toNs > records[at + TotalField.endNs]) records[at + TotalField.endNs] = toNs;
-    }
   }
 
   #addJoules({ label, startNs, endNs, length }: FactBatch, { labels, tracks, range, joulesOf }: Meter): void {
