@@ -43,7 +43,6 @@ export class TraceSpans {
   latestNs = 0;
   readonly #target: ImportTarget;
   readonly #survey: TraceSurvey;
-  readonly #zeroUs: number;
   readonly #parts: LaunchParts;
   readonly #correlations = new Correlations();
   readonly #held = new Held();
@@ -52,24 +51,20 @@ export class TraceSpans {
     this.types = new EventTypes(survey);
     this.#target = target;
     this.#survey = survey;
-    this.#zeroUs = survey.zeroUs;
     this.#parts = new LaunchParts(target);
-  }
-
-  /** Where a time of the file lies on the axis. */
-  place(us: number): number {
-    return Math.round((us - this.#zeroUs) * 1000);
   }
 
   /** For events that have their own length. */
   completeReader(shape: Shape): ShapeReader {
     const [ts, dur] = [shape.field('ts'), shape.field('dur')];
-    let plan: Plan | undefined;
+    // The plan is made at the first event that is timed, and then takes the place of the much larger shape.
+    let plan: Plan | Shape = shape;
     return (tape, from) => {
       const us = valueOf(ts, tape, from);
       const lengthUs = valueOf(dur, tape, from);
       if (this.#survey.lostTiming(us, lengthUs)) return void this.untimed++;
-      this.#hold((plan ??= this.#planOf(shape)), tape, from, this.place(us) + Math.round(lengthUs * 1000));
+      if (plan instanceof Shape) plan = this.#planOf(plan);
+      this.#hold(plan, tape, from, this.#survey.place(us) + Math.round(lengthUs * 1000));
     };
   }
 
@@ -131,7 +126,7 @@ export class TraceSpans {
     if (!plan) return;
     this.#held.plan = undefined;
     const { type, isPart } = plan.of;
-    const startNs = this.place(ts);
+    const startNs = this.#survey.place(ts);
     if (!isPart) return this.#target.typedSpan(type, startNs, endNs, correlation, numbers);
     const details = fillDetails(type.details, numbers, 0)!;
     const part = { ...type, startNs, endNs, correlation: correlation || undefined, details };

@@ -2,7 +2,7 @@
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { refuseAbove } from '../limits.ts';
 import type { JsonObjects } from '../text/json-objects.ts';
-import { valueOf, type Shape, type ShapeReader } from '../text/json-shape.ts';
+import { valueOf, type Field, type Shape, type ShapeReader } from '../text/json-shape.ts';
 import { isObject, numberIn, textIn, type JsonObject } from '../text/json-values.ts';
 import { detached } from '../text/text-file.ts';
 import { Warnings } from '../warnings.ts';
@@ -31,6 +31,7 @@ export function orderKey({ ph, pid, tid, cat, name, id, id2, scope }: JsonObject
 export class TraceSurvey {
   /** Whether begin, end and counter events are out of order. */
   unsorted = false;
+  #zeroUs = 0;
   #earliestUs = Infinity;
   #hasEmptyAtZero = false;
   #baseNs?: bigint;
@@ -47,6 +48,8 @@ export class TraceSurvey {
     for (const [, id, name] of head.slice(0, head.search(list)).matchAll(DEVICE_PROPERTIES))
       survey.#deviceNames.set(id, detached(name));
     await events.forEach(new Warnings(), (shape) => survey.#readerOf(shape));
+    const earliestUs = survey.#earliestUs === Infinity ? 0 : survey.#earliestUs;
+    survey.#zeroUs = survey.#hasEmptyAtZero && earliestUs <= LATE_START_US ? Math.min(0, earliestUs) : earliestUs;
     // Older versions of Kineto write these last.
     const ends = head + events.tail;
     const [base, rank] = [BASE_TIME, RANK].map((pattern) => pattern.exec(ends)?.[1]);
@@ -55,20 +58,20 @@ export class TraceSurvey {
     return survey;
   }
 
-  get zeroUs(): number {
-    if (this.#earliestUs === Infinity) return 0;
-    return this.#hasEmptyAtZero && this.#earliestUs <= LATE_START_US ? Math.min(0, this.#earliestUs) : this.#earliestUs;
+  /** Where a time of the file lies on the axis. */
+  place(us: number): number {
+    return Math.round((us - this.#zeroUs) * 1000);
   }
 
-  /** The calendar time of `zeroUs`. */
+  /** The calendar time of the axis' zero. */
   get wallNs(): bigint | null {
-    const us = this.zeroUs;
+    const us = this.#zeroUs;
     const baseNs = us > EARLIEST_EPOCH_US ? 0n : this.#baseNs;
     return baseNs === undefined ? null : baseNs + BigInt(Math.trunc(us)) * 1000n + BigInt(Math.round((us % 1) * 1000));
   }
 
   lostTiming(ts: number, dur: number): boolean {
-    return ts === 0 && dur === 0 && this.zeroUs > LATE_START_US;
+    return ts === 0 && dur === 0 && this.#zeroUs > LATE_START_US;
   }
 
   /** Two ranks of one job may have the same name, so the number stays in it. */
@@ -116,13 +119,16 @@ export class TraceSurvey {
     const isOrdered = phases.ordered.test(phase);
     const isRead = phase === 'X' || isOrdered || shape.object.name === '[memory]';
     if (!isRead || isKinetoCounters(shape.object)) return undefined;
-    const [ts, dur] = [shape.field('ts'), shape.field('dur')];
+    return this.#timeReader(shape.field('ts'), shape.field('dur'), isOrdered ? shape : undefined);
+  }
+
+  #timeReader(ts: Field, dur: Field, ordered: Shape | undefined): ShapeReader {
     return (tape, from) => {
       const us = valueOf(ts, tape, from);
       if (!(Math.abs(us) < Number.MAX_SAFE_INTEGER)) return;
       if (us === 0 && valueOf(dur, tape, from) === 0) this.#hasEmptyAtZero = true;
       else if (us < this.#earliestUs) this.#earliestUs = us;
-      if (isOrdered && !this.unsorted) this.#checkOrder(orderKey(shape.filled(tape, from)), us);
+      if (ordered && !this.unsorted) this.#checkOrder(orderKey(ordered.filled(tape, from)), us);
     };
   }
 

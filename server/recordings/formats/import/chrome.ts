@@ -6,23 +6,16 @@ import { JsonObjects } from '../text/json-objects.ts';
 import { copyOf, type Shape, type ShapeReader } from '../text/json-shape.ts';
 import { isObject, numberIn, textIn, type JsonObject } from '../text/json-values.ts';
 import { ROLE_EVENT } from '../own-trace.ts';
+import { TraceCounters } from './chrome-counters.ts';
 import { OwnEvents } from './chrome-own.ts';
 import { TraceSpans } from './chrome-spans.ts';
 import { TraceSurvey, orderKey, phases } from './chrome-survey.ts';
 import type { Format } from './format.ts';
-import { GrowingTable, type NamedValue } from './growing-table.ts';
 import { KinetoCounters, isKinetoCounters } from './kineto.ts';
 import type { ImportTarget } from './target.ts';
 
 const NAMED_LIST = /"traceEvents"\s*:\s*\[/;
 const BARE_LIST = /^[ \t]*\[(?=\s*\{)/m;
-
-/** A counter's value holds from its event until the next, or the end of the trace. */
-interface Counter {
-  table: GrowingTable;
-  startNs: number;
-  values: NamedValue[];
-}
 
 class TraceReader {
   readonly #target: ImportTarget;
@@ -30,7 +23,7 @@ class TraceReader {
   readonly #kineto: KinetoCounters;
   readonly #spans: TraceSpans;
   readonly #begun = new Map<string, JsonObject[]>();
-  readonly #counters = new Map<string, Counter>();
+  readonly #counters: TraceCounters;
   readonly #toSort: JsonObject[] = [];
   #unfinished = 0;
 
@@ -38,6 +31,7 @@ class TraceReader {
     this.#target = target;
     this.#survey = survey;
     this.#spans = new TraceSpans(target, survey);
+    this.#counters = new TraceCounters(target, survey);
     this.#kineto = new KinetoCounters(target);
     target.start(survey.wallNs);
   }
@@ -47,7 +41,8 @@ class TraceReader {
     if (isKinetoCounters(shape.object)) return (tape, from) => this.#readKineto(shape.filled(tape, from));
     if (ph === 'X') return this.#spans.completeReader(shape);
     if (ph === 's' || ph === 't') return this.#spans.flowReader(shape);
-    if (name === '[memory]' && isObject(args)) return (tape, from) => this.#readMemory(shape.filled(tape, from));
+    if (name === '[memory]' && isObject(args)) return this.#counters.memoryReader(shape, args);
+    if (ph === 'C') return this.#counters.counterReader(shape);
     if (!phases.ordered.test(textIn(ph))) return undefined;
     return (tape, from) => this.#take(copyOf(shape.filled(tape, from)), this.#survey.unsorted);
   }
@@ -56,7 +51,7 @@ class TraceReader {
     const timed = this.#toSort.map((event) => ({ event, us: numberIn(event.ts) || 0 }));
     for (const { event } of timed.sort((a, b) => a.us - b.us)) this.#take(event, false);
     const { latestNs, untimed, types } = this.#spans;
-    for (const { table, startNs, values } of this.#counters.values()) table.add(latestNs, latestNs - startNs, values);
+    this.#counters.finish(latestNs);
     this.#spans.finish();
     const [{ warnings }, unfinished] = [this.#target, this.#unfinished];
     if (unfinished > 0) warnings.add('unfinished', `Events that begin and never end were left out: ${unfinished}.`);
@@ -77,22 +72,14 @@ class TraceReader {
     else this.#kineto.read(event, this.#survey.process(event), this.#timeOf(event), Math.round(lengthUs * 1000));
   }
 
-  #readMemory(event: JsonObject): void {
-    const { 'Total Allocated': allocated, 'Total Reserved': reserved, 'Device Id': device } = event.args as JsonObject;
-    const id = numberIn(device) >= 0 ? `of device ${textIn(device)}` : '';
-    const args = { allocated, ...(reserved !== undefined && { reserved }) };
-    this.#take({ ...event, ph: 'C', name: 'Memory', id, args }, true);
-  }
-
   #take(event: JsonObject, later: boolean): void {
     if (later) refuseAbove(this.#toSort.push(event), importLimits.threads, 'events out of order');
-    else if (event.ph === 'C') this.#count(event);
     else if (phases.begin.test(textIn(event.ph))) this.#begin(event);
     else this.#end(event);
   }
 
   #timeOf({ ts }: JsonObject): number {
-    return this.#spans.place(numberIn(ts));
+    return this.#survey.place(numberIn(ts));
   }
 
   #begin(event: JsonObject): void {
@@ -109,30 +96,6 @@ class TraceReader {
     this.#unfinished--;
     this.#spans.add(begun, this.#timeOf(event));
     if (open.length === 0) this.#begun.delete(key);
-  }
-
-  #count(event: JsonObject): void {
-    const device = this.#survey.process(event);
-    const group = [event.name, event.id].map(textIn).join(' ').trim();
-    const startNs = this.#timeOf(event);
-    if (startNs > this.#spans.latestNs) this.#spans.latestNs = startNs;
-    const entries = Object.entries(isObject(event.args) ? event.args : {});
-    const values = entries.map(([key, value]): NamedValue => {
-      const name = key === 'value' ? group : `${group} ${key}`;
-      return {
-        name,
-        unit: event.cat === 'cpu_instant_event' ? 'bytes' : '',
-        aggregation: 'mean',
-        value: numberIn(value),
-      };
-    });
-    const key = `${device}/${group}`;
-    const last = this.#counters.get(key);
-    last?.table.add(startNs, startNs - last.startNs, last.values);
-    const place = { device, deviceName: device, tile: null, provenance: 'imported' } as const;
-    const table = last?.table ?? new GrowingTable(this.#target, { ...place, group, kind: 'counters', periodNs: null });
-    this.#counters.set(key, { table, startNs, values });
-    refuseAbove(this.#counters.size, importLimits.series, 'series');
   }
 }
 
