@@ -1,6 +1,7 @@
 // The loops over a kernel's buffers. server/kernels/arguments/addon.ts has their types.
 #include <napi.h>
 
+#include <array>
 #include <cstring>
 
 #include "buffers/scalars.h"
@@ -28,6 +29,15 @@ class Lane {
 
   int64_t count() const { return count_; }
 
+  // Calls `work` with this lane. Where the scalars lie side by side the compiler learns so, and can use vectors.
+  template <typename Work>
+  [[gnu::always_inline]] void withKnownStride(Work work) const {
+    if (stride_ != sizeof(Scalar)) return work(*this);
+    Lane dense = *this;
+    dense.stride_ = sizeof(Scalar);
+    work(dense);
+  }
+
   Scalar get(int64_t at) const {
     Scalar value;
     std::memcpy(&value, first_ + at * stride_, sizeof value);
@@ -54,10 +64,16 @@ auto withLane(Info info, Work work) {
 }
 
 void iota(Info info) {
-  const auto first = static_cast<int64_t>(sizeOf(info[2])), advance = static_cast<int64_t>(sizeOf(info[3]));
-  const double step = numberOf(info[4]);
-  withLane(info, [=](const auto lane) {
-    for (int64_t at = 0; at < lane.count(); at++) lane.set(at, static_cast<double>(first + at * advance) * step);
+  const double first = numberOf(info[2]), advance = numberOf(info[3]), step = numberOf(info[4]);
+  withLane(info, [=](const auto whole) {
+    whole.withKnownStride([=](const auto lane) __attribute__((always_inline)) {
+      // Only 32-bit integers become doubles in vectors on every x86.
+      for (int64_t done = 0; done < lane.count(); done += INT32_MAX) {
+        const auto count = static_cast<int32_t>(std::min<int64_t>(lane.count() - done, INT32_MAX));
+        const double start = first + static_cast<double>(done) * advance;
+        for (int32_t at = 0; at < count; at++) lane.set(done + at, (start + at * advance) * step);
+      }
+    });
   });
 }
 
@@ -79,22 +95,40 @@ void random(Info info) {
 
 struct Totals {
   double sum, min, max, nans;
+
+  void add(double more, double low, double high) {
+    sum += more;
+    min = low < min ? low : min;
+    max = high > max ? high : max;
+  }
 };
+
+// Several running totals, since each addition to one must wait for the last.
+constexpr int kWays = 8;
 
 // Inlined among calls of JavaScript, it would keep the totals on the stack.
 template <typename Scalar>
-[[gnu::noinline]] Totals added(const Lane<Scalar> lane, const Totals& before) {
-  double sum = before.sum, min = before.min, max = before.max;
-  int64_t nans = 0;
-  for (int64_t at = 0; at < lane.count(); at++) {
-    const double value = toDouble(lane.get(at));
-    sum += value;
-    min = value < min ? value : min;
-    max = value > max ? value : max;
-  }
-  if (std::isnan(sum))
-    for (int64_t at = 0; at < lane.count(); at++) nans += std::isnan(toDouble(lane.get(at)));
-  return {sum, min, max, before.nans + static_cast<double>(nans)};
+[[gnu::noinline]] Totals added(const Lane<Scalar> whole, Totals totals) {
+  whole.withKnownStride([&](const auto lane) __attribute__((always_inline)) {
+    using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+    std::array<Pair, kWays / 2> sums{}, mins, maxes;
+    mins.fill(Pair{totals.min, totals.min});
+    maxes.fill(Pair{totals.max, totals.max});
+    int64_t at = 0;
+    for (; at + kWays <= lane.count(); at += kWays) {
+      for (int way = 0; way < kWays / 2; way++) {
+        const Pair values{toDouble(lane.get(at + 2 * way)), toDouble(lane.get(at + 2 * way + 1))};
+        sums[way] += values;
+        mins[way] = values < mins[way] ? values : mins[way];
+        maxes[way] = values > maxes[way] ? values : maxes[way];
+      }
+    }
+    for (int way = 0; way < kWays; way++) totals.add(sums[way / 2][way % 2], mins[way / 2][way % 2], maxes[way / 2][way % 2]);
+    for (; at < lane.count(); at++) totals.add(toDouble(lane.get(at)), toDouble(lane.get(at)), toDouble(lane.get(at)));
+  });
+  if (std::isnan(totals.sum))
+    for (int64_t at = 0; at < whole.count(); at++) totals.nans += std::isnan(toDouble(whole.get(at)));
+  return totals;
 }
 
 void total(Info info) {

@@ -36,12 +36,20 @@ const GROUP_FORMS: ProbeForm[] = [
 ];
 
 /** The most informative first. */
-export const PROBE_FORMS: Record<Dialect, ProbeForm[]> = {
+const PROBE_FORMS: Record<Dialect, ProbeForm[]> = {
   intel: [...GPU_FORMS, ...GROUP_FORMS],
   nvidia: [...GPU_FORMS, { name: 'stored-reread', reread: true }, ...GROUP_FORMS],
   cpu: [{ name: 'inline' }, { name: 'fenced', fenced: true }],
   generic: [],
 };
+
+/**
+ * In the order to try them. PoCL vectorises a kernel without loops across its work-items, which
+ * `inline` prevents. That form also has it compile several copies of the body.
+ */
+export function formsFor({ dialect, cpuRuntime }: Device, hasLoop: boolean): ProbeForm[] {
+  return cpuRuntime === 'pocl' && !hasLoop ? PROBE_FORMS[dialect].toReversed() : PROBE_FORMS[dialect];
+}
 
 /** NVIDIA's driver splits a grid that is larger than this in y or z, and PTX's group ids then start again. */
 const MAX_PTX_GRID = 65_535;
@@ -53,15 +61,21 @@ export function suits({ reread }: ProbeForm, { global, local }: Geometry): boole
 const STATE = '__private zescope_state* state';
 const NOW = 'intel_get_cycle_counter()';
 
-function define(head: string, ...lines: (string | false | undefined)[]): string {
+const IS_FIRST = 'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2)))';
+
+type Line = string | false | undefined;
+
+function defineAs(attribute: string, head: string, ...lines: Line[]): string {
   const body = lines.flatMap((line) => (line ? `  ${line}\n` : []));
-  return `__attribute__((always_inline)) ${head} {\n${body.join('')}}\n`;
+  return `__attribute__((${attribute})) ${head} {\n${body.join('')}}\n`;
 }
+
+const define = (head: string, ...lines: Line[]): string => defineAs('always_inline', head, ...lines);
 
 const wide = (pointer: string, word: number): string => `*(volatile __global ulong*)(${pointer} + ${word})`;
 const regionWords = `volatile __global uint* words = zescope_record(state) + ${RECORD.words} + ${REGION.words} * region;`;
 
-type Device = Pick<KernelDevice, 'dialect' | 'ipVersion'>;
+type Device = Pick<KernelDevice, 'dialect' | 'ipVersion' | 'cpuRuntime'>;
 type PerAxis = (axis: number) => string;
 const linear = (id: PerAxis, size: PerAxis): string => `${id(0)} + ${size(0)} * (${id(1)} + ${size(1)} * ${id(2)})`;
 
@@ -100,9 +114,31 @@ const CPU_COUNTING = `#ifdef __SPIR__
 `;
 
 /** A work-group's items run in turn on one core, so its first and last item time all of it. */
-function cpuProbes({ fenced }: ProbeForm, regions: number): string {
-  const fence = fenced && 'barrier(CLK_LOCAL_MEM_FENCE);';
+function cpuEdges(regions: number, isForPoclFences: boolean): string {
   const isLast = [0, 1, 2].map((axis) => `get_local_id(${axis}) + 1 == get_local_size(${axis})`).join(' && ');
+  const group = `record[${RECORD.group}] = zescope_group();`;
+  const core = `record[${RECORD.location}] = intel_get_eu_id() << ${LOCATION.core};`;
+  const [start, end] = [RECORD.start, RECORD.end].map((word) => `${wide('record', word)} = ${NOW};`);
+  // Inlined early, the test for the first item would share its id with the body. PoCL would then carry every item's id
+  // over the barrier in an array, and gather what the plain kernel loads as one vector.
+  const attribute = isForPoclFences ? 'noinline' : 'always_inline';
+  const edge = (name: string, test: string, ...lines: string[]): string =>
+    defineAs(
+      attribute,
+      `void zescope_${name}(__global uint* records)`,
+      `${test} {`,
+      `  __global uint* record = records + ${HEADER_WORDS} + ${recordWords(regions)} * zescope_group();`,
+      ...lines.map((line) => `  ${line}`),
+      '}',
+    );
+  // After a barrier any item will do. Asking for the core waits for the body's loads, which the counter would overtake.
+  return isForPoclFences
+    ? edge('start', IS_FIRST, group, start) + edge('finish', IS_FIRST, core, end)
+    : edge('start', IS_FIRST, group, core, start) + edge('finish', `if (${isLast})`, end);
+}
+
+function cpuProbes({ cpuRuntime }: Device, { fenced = false }: ProbeForm, regions: number): string {
+  const fence = fenced && 'barrier(CLK_LOCAL_MEM_FENCE);';
   // Across a barrier the items' stays in a region overlap, so a region lasts for as long as any item is in it.
   const regionProbes =
     define(
@@ -124,16 +160,8 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
     groupFunction(),
     recordFunction(regions, 'zescope_group()'),
     regions ? CPU_COUNTING + regionProbes : '',
-    define(
-      `void zescope_enter(${STATE})`,
-      'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2))) {',
-      '  __global uint* record = zescope_record(state);',
-      `  record[${RECORD.group}] = zescope_group();`,
-      `  record[${RECORD.location}] = intel_get_eu_id() << ${LOCATION.core};`,
-      `  ${wide('record', RECORD.start)} = ${NOW};`,
-      '}',
-      fence,
-    ),
+    cpuEdges(regions, fenced && cpuRuntime === 'pocl'),
+    define(`void zescope_enter(${STATE})`, 'zescope_start(state->records);', fence),
     define(
       `void zescope_leave(${STATE})`,
       ...eachEnteredRegion(
@@ -141,7 +169,7 @@ function cpuProbes({ fenced }: ProbeForm, regions: number): string {
         `if (words[${REGION.count}] < state->count[region]) ZESCOPE_AT_LEAST(words + ${REGION.count}, state->count[region]);`,
       ),
       fence,
-      `if (${isLast}) ${wide('zescope_record(state)', RECORD.end)} = ${NOW};`,
+      'zescope_finish(state->records);',
     ),
   ].join('');
 }
@@ -212,25 +240,24 @@ const takeSampledTicket = (record: string, group: string): string =>
 function groupProbes({ held, inShares }: ProbeForm, { helpers, core, timer }: Locator, axes: number): string {
   const terms = ['(uint)get_group_id(0)', '(uint)get_num_groups(0) * (uint)get_group_id(1)'];
   const group = axes > terms.length ? 'zescope_group()' : `(${terms.slice(0, axes).join(' + ')})`;
-  const isFirst = 'if (!(get_local_id(0) | get_local_id(1) | get_local_id(2)))';
   return [
     `typedef struct { __global uint* records;${inShares ? ' uint share;' : ''} ulong start; } zescope_state;\n`,
     helpers,
     recordFunction(0, 'zescope_group()'),
     define(
       `void zescope_enter(${STATE})`,
-      held ? `state->start = ${NOW};` : `${isFirst} ${wide('zescope_record(state)', RECORD.start)} = ${NOW};`,
+      held ? `state->start = ${NOW};` : `${IS_FIRST} ${wide('zescope_record(state)', RECORD.start)} = ${NOW};`,
     ),
     define(
       `void zescope_leave(${STATE})`,
       inShares && `if (${shareIn(group)} != state->share) return;`,
       '__global uint* record = zescope_record(state);',
-      `${isFirst} {`,
+      `${IS_FIRST} {`,
       held && `  ${wide('record', RECORD.start)} = state->start;`,
       `  *(__global uint2*)(record + ${RECORD.location}) = (uint2)((${core}) << ${LOCATION.core}, zescope_group());`,
       '}',
       'barrier(CLK_LOCAL_MEM_FENCE);',
-      `${isFirst} {`,
+      `${IS_FIRST} {`,
       `  ${wide('record', RECORD.end)} = ${NOW};`,
       timer && `  record[${RECORD.timer}] = ${timer};`,
       `  ${inShares ? `if (${takesTicketIn(group)}) ${takeEndTicket('record')}` : takeSampledTicket('record', 'zescope_group()')}`,
@@ -286,6 +313,6 @@ export function probeDefinitions(device: Device, form: ProbeForm, regions: numbe
   const { dialect } = device;
   const locator = dialect === 'nvidia' ? nvidiaLocator(form) : intelLocator(device);
   const onGpu = (): string => (form.perGroup ? groupProbes(form, locator, axes) : gpuProbes(form, regions, locator));
-  const definitions = dialect === 'cpu' ? cpuProbes(form, regions) : onGpu();
+  const definitions = dialect === 'cpu' ? cpuProbes(device, form, regions) : onGpu();
   return `// The probes of zescope, in the form "${form.name}".\n${definitions}\n`;
 }

@@ -6,6 +6,7 @@ import {
   callsIn,
   isKernelKeyword,
   reachedFrom,
+  tokensOf,
   type FunctionOutline,
   type Outline,
 } from '../source/outline.ts';
@@ -17,12 +18,14 @@ export interface Instrumented {
   /** Calls the functions that a probe form defines. */
   text: string;
   regions: Region[];
+  hasLoop: boolean;
 }
 
 const RECORDS = '__global uint* restrict zescope_records';
 const PROLOGUE =
   '{ zescope_state zescope_own = {zescope_records}; __private zescope_state* const zescope = &zescope_own; zescope_enter(zescope);';
 const JUMPS = new Set(['return', 'break', 'continue', 'goto']);
+const LOOPS = new Set(['for', 'while', 'goto']);
 
 class Rewrite {
   readonly edits: Edit[] = [];
@@ -165,5 +168,6 @@ export function instrument(
     instead(tokens[kernel.body!], PROLOGUE),
     instead(tokens[kernel.last], 'zescope_exit: zescope_leave(zescope); }'),
   );
-  return { text: withoutRegionMarks(applyEdits(text, rewrite.edits)), regions: rewrite.regions };
+  const hasLoop = reached.some((one) => tokensOf(source, one).some((token) => LOOPS.has(token.text)));
+  return { text: withoutRegionMarks(applyEdits(text, rewrite.edits)), regions: rewrite.regions, hasLoop };
 }

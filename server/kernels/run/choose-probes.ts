@@ -78,6 +78,13 @@ const isWrong = ({ outputs }: Trial): number => Number(outputs.verdict === 'diff
 const noneIsTrusted = (trials: Trial[]): boolean =>
   !trials.some((trial) => !isWrong(trial) && Math.abs(trial.cost) <= TRUSTED_CHANGE + trial.noise);
 
+/** Only `inline` can follow `fenced`. It is then seldom cheaper, and a long kernel takes several times as long to build. */
+export function isCheapEnough({ form, cost, noise, buildMs }: Trial): boolean {
+  const isSlow = buildMs > SLOW_BUILD_MS;
+  if (form.fenced) return isSlow || Math.abs(cost) <= TRUSTED_CHANGE + noise;
+  return Math.abs(cost) <= Math.max(isSlow ? TRUSTED_CHANGE : CHEAP_ENOUGH, noise);
+}
+
 /** Launches whose outputs vary may deal their work out differently, and cannot be put together. */
 export function needsShares(trials: Trial[], groups: number, cores: number): boolean {
   const right = trials.filter((trial) => !isWrong(trial));
@@ -159,10 +166,7 @@ export async function chooseProbes(loaded: LoadedLaunch, repeats: number): Promi
       : { reason: 'failed', message: 'The kernel ran in no form of the probes.' };
   const trials: Trial[] = [];
   const keepsWidth = ({ kernel }: Trial): number => Number(kernel.facts.simdWidth === loaded.plain.facts.simdWidth);
-  const isGoodEnough = (trial: Trial): boolean =>
-    !isWrong(trial) &&
-    keepsWidth(trial) > 0 &&
-    Math.abs(trial.cost) <= Math.max(trial.buildMs > SLOW_BUILD_MS ? TRUSTED_CHANGE : CHEAP_ENOUGH, trial.noise);
+  const isGoodEnough = (trial: Trial): boolean => !isWrong(trial) && keepsWidth(trial) > 0 && isCheapEnough(trial);
   for (const { sources, isNeeded } of stagesFor(loaded)) {
     if (!isNeeded(trials)) continue;
     for (const source of sources) {

@@ -7,7 +7,7 @@ import { bindLaunch, findKernel, type BoundLaunch } from '../arguments/bind.ts';
 import { spansRows } from '../arguments/geometry.ts';
 import { TIMING_FORMS } from '../arguments/timing.ts';
 import { emulationFor } from '../source/emulation/emulation.ts';
-import { PROBE_FORMS, probeDefinitions, type ProbeForm } from '../probes/forms.ts';
+import { formsFor, probeDefinitions, type ProbeForm } from '../probes/forms.ts';
 import { instrument, takingShare, type Instrumented } from '../probes/instrument.ts';
 import type { Region } from '../probes/regions.ts';
 import { mayWaitForOthers } from '../probes/reorder.ts';
@@ -53,12 +53,12 @@ export interface PreparedLaunch extends BoundLaunch {
 }
 
 export function probedSources(
-  { text, regions }: Instrumented,
+  { text, regions, hasLoop }: Instrumented,
   target: Target,
   emulation = '',
   axes = 3,
 ): ProbedSource[] {
-  const forms = PROBE_FORMS[target.dialect].filter(({ perGroup }) => !perGroup || regions.length === 0);
+  const forms = formsFor(target, hasLoop).filter(({ perGroup }) => !perGroup || regions.length === 0);
   return forms.map((form) => ({
     form,
     text: withIntrinsics(

@@ -141,7 +141,7 @@ describe('probes that change a kernel', () => {
   test('are given up if they crash it, and it is still timed', async () => {
     const { time, threadsMissing, notes } = await run(testApp().api, launchWith('a[1 << 28] = 7'));
     expect([time.repeats, threadsMissing?.reason]).toEqual([3, 'failed']);
-    expect(notes).toEqual(['inline', 'fenced'].map((form) => expect.stringContaining(`"${form}" was given up`)));
+    expect(notes).toEqual(['fenced', 'inline'].map((form) => expect.stringContaining(`"${form}" was given up`)));
   });
 });
 
@@ -317,6 +317,8 @@ test.each([0, 'cpu'])('a region may last over 2^32 cycles, and begin that late, 
     const faked = text
       .replaceAll('intel_get_cycle_counter();', '*state->now;')
       .replace('__global uint* records;', '$& __global volatile ulong* now;')
+      .replace(/zescope_(start|finish)\(__global uint\* records/g, '$&, __private zescope_state* state')
+      .replace(/zescope_(start|finish)\(state->records/g, '$&, state')
       .replace('{zescope_records}', '{zescope_records, now}');
     const request = { events: [], probes: true, warmup: 1, repeats: 1 };
     return runPrepared(app, session, { ...prepared, probed: [{ form, text: faked }] }, request);
