@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { RECORDED_VERSION, recordedNames } from '../server/kernels/ocloc/recorded.ts';
-import { LOCATION } from '../server/kernels/probes/layout.ts';
+import { LOCATION } from '../server/kernels/runner/record-layout.ts';
 import type { IsaResult } from '../shared/kernels/isa/listing.ts';
 import { accounts, type Machine, type RunOptions } from './machine.ts';
 import { testMachine } from './test-machine.ts';

@@ -123,7 +123,8 @@ template <typename Scalar>
         maxes[way] = values > maxes[way] ? values : maxes[way];
       }
     }
-    for (int way = 0; way < kWays; way++) totals.add(sums[way / 2][way % 2], mins[way / 2][way % 2], maxes[way / 2][way % 2]);
+    for (int way = 0; way < kWays; way++)
+      totals.add(sums[way / 2][way % 2], mins[way / 2][way % 2], maxes[way / 2][way % 2]);
     for (; at < lane.count(); at++) totals.add(toDouble(lane.get(at)), toDouble(lane.get(at)), toDouble(lane.get(at)));
   });
   if (std::isnan(totals.sum))

@@ -1,12 +1,12 @@
 // Does long tasks, one at a time, away from the process that serves viewers.
 import type { Progress } from '../../shared/api/jobs.ts';
 import { compareTask } from '../compare/recordings.ts';
-import { analysisTask } from '../kernels/run/analysis-task.ts';
+import * as threadTasks from '../kernels/run/analysis-task.ts';
 import * as recordingTasks from '../recordings/tasks.ts';
 import { Parent } from '../system/process/parent.ts';
 import { longBodyTask } from './http/json-body.ts';
 
-const tasks = [...Object.values(recordingTasks), compareTask, analysisTask, longBodyTask];
+const tasks = [...Object.values(recordingTasks), ...Object.values(threadTasks), compareTask, longBodyTask];
 
 const parent = new Parent<Progress>();
 const job = { report: (progress: Progress) => parent.emit(progress) };

@@ -11,7 +11,7 @@ import { probedSources } from './run/prepare.ts';
 import { instrument } from './probes/instrument.ts';
 import { badInput } from './problem.ts';
 import type { Requester } from './process/confine.ts';
-import { hardwareOf } from './process/runner-process.ts';
+import { deviceHardware } from './process/runner-process.ts';
 import { compileProgram, inspectProgram } from './source/compile.ts';
 import type { Target } from './source/target.ts';
 import { openZebin } from './isa/compile-isa.ts';
@@ -20,7 +20,7 @@ import { Workspace } from './process/workspace.ts';
 
 async function targetOf({ app }: Requester, device: Measuring['device']): Promise<Target> {
   const found = await findKernelDevice(app, device);
-  return { ...(await app.get(hardwareOf)(found)), runsOnCpu: runsKernelsOnCpu(found) };
+  return { ...(await app.get(deviceHardware).of(found)), runsOnCpu: runsKernelsOnCpu(found) };
 }
 
 /** A zebin does not run, so only its kernels' names matter. */

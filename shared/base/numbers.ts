@@ -26,8 +26,11 @@ export function quantile(sorted: ArrayLike<number>, fraction: number): number {
 export function selectQuantile(values: Float64Array, fraction: number): number {
   const at = (values.length - 1) * fraction;
   quickselect(values, Math.floor(at));
-  quickselect(values, Math.ceil(at), Math.ceil(at));
-  return quantile(values, fraction);
+  // The next value is the least of those that follow.
+  let next = Math.ceil(at);
+  for (let k = next + 1; k < values.length && at % 1 > 0; k++)
+    if (values[k] < values[next] || Number.isNaN(values[next])) next = k;
+  return quantile([values[Math.floor(at)], values[next]], at % 1);
 }
 
 export function median(values: ArrayLike<number>): number {

@@ -1,6 +1,9 @@
-import { indices, partition } from './order.ts';
+import { indices, partition, sortedBy } from './order.ts';
 import type { Durations } from './records.ts';
 import type { ThreadTable } from './table.ts';
+
+/** The columns that tell how long work-groups took. */
+export type TimedGroups = Pick<ThreadTable, 'start' | 'end' | 'group'>;
 
 /** The work-groups that have a valid record. */
 export interface GroupTimes {
@@ -11,17 +14,21 @@ export interface GroupTimes {
 }
 
 /** Each record's work-group. In a table that names none, each record is its own. */
-export function groupColumn(table: ThreadTable): Uint32Array {
+export function groupColumn(table: TimedGroups): Uint32Array {
   return table.group ?? indices(table.start.length);
 }
 
-export function groupTimes(table: ThreadTable, durations: Durations): GroupTimes {
-  const { keys: ids, bounds, items } = partition(durations.valid, groupColumn(table));
-  const cycles = new Float64Array(ids.length);
-  for (let g = 0; g < ids.length; g++) {
-    for (let k = bounds[g]; k < bounds[g + 1]; k++) cycles[g] = Math.max(cycles[g], durations.cycles[items[k]]);
+export function groupTimes(table: TimedGroups, { valid, cycles: lasted }: Durations): GroupTimes {
+  const group = groupColumn(table);
+  const records = sortedBy(valid, group);
+  const [ids, cycles] = [new Uint32Array(records.length), new Float64Array(records.length)];
+  let last = -1;
+  for (let k = 0; k < records.length; k++) {
+    const i = records[k];
+    if (last < 0 || ids[last] !== group[i]) ids[++last] = group[i];
+    if (lasted[i] > cycles[last]) cycles[last] = lasted[i];
   }
-  return { ids, cycles };
+  return { ids: ids.subarray(0, last + 1), cycles: cycles.subarray(0, last + 1) };
 }
 
 /** The distinct work-groups of some records, ascending. */
@@ -33,6 +40,7 @@ export function groupsOf(table: ThreadTable, records: Uint32Array): number[] {
 export function maskOf(column: Uint32Array, ids: number[]): Uint8Array {
   const wanted = new Set(ids);
   const mask = new Uint8Array(column.length);
+  if (ids.length === 0) return mask;
   for (let i = 0; i < column.length; i++) if (wanted.has(column[i])) mask[i] = 1;
   return mask;
 }
@@ -44,6 +52,12 @@ export function keepLeast(ids: Uint32Array, values: Float64Array, otherIds: Uint
     if (ids[at] <= otherIds[k]) at++;
     else k++;
   }
+}
+
+/** Preemption only ever adds time, so a work-group is judged by its quickest run. It changes the first run's times. */
+export function quickestOf([{ ids, cycles }, ...others]: GroupTimes[]): GroupTimes {
+  for (const other of others) keepLeast(ids, cycles, other.ids, other.cycles);
+  return { ids, cycles };
 }
 
 /** A linear id as a position in the grid, x first. */

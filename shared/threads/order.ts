@@ -31,20 +31,23 @@ export function masked(items: Uint32Array, mask: Uint8Array, flag: 0 | 1 = 1): U
   return kept.subarray(0, count);
 }
 
+function isSorted(items: Uint32Array, keys: Keys): boolean {
+  for (let k = 1; k < items.length; k++) if (keys[items[k]] < keys[items[k - 1]]) return false;
+  return true;
+}
+
 /** `items` in order of `keys[item]`, which are whole and not negative. A radix sort, and stable. */
 export function sortedBy(items: Uint32Array, keys: Keys): Uint32Array {
   if (items.length < FEW_ITEMS) return items.toSorted((a, b) => keys[a] - keys[b]);
+  if (isSorted(items, keys)) return items;
   // A word of the key travels with each item, so that every pass reads memory in order.
   const words = new Uint32Array(items.length);
   let largest = 0;
-  let isSorted = true;
   for (let k = 0; k < items.length; k++) {
     const key = keys[items[k]];
-    if (key < largest) isSorted = false;
-    else largest = key;
+    if (key > largest) largest = key;
     words[k] = key;
   }
-  if (isSorted) return items;
   let sorted = radixSort(items, words, largest);
   for (let unit = WORD; unit <= largest; unit *= WORD) {
     for (let k = 0; k < items.length; k++) words[k] = keys[sorted[k]] / unit;
@@ -100,14 +103,16 @@ export interface Partition {
 export function partition(items: Uint32Array, keys: Uint32Array | undefined): Partition {
   if (items.length === 0) return { keys: Uint32Array.of(), bounds: Uint32Array.of(0), items };
   if (!keys) return { keys: Uint32Array.of(0), bounds: Uint32Array.of(0, items.length), items };
-  let largest = 0;
-  let isSorted = true;
-  for (let k = 0; k < items.length; k++) {
-    if (keys[items[k]] < largest) isSorted = false;
-    else largest = keys[items[k]];
-  }
-  if (isSorted) return splitSorted(items, keys);
+  if (isSorted(items, keys)) return splitSorted(items, keys);
+  // Reading the whole column in order is quicker than reading the items' keys, unless those are few.
+  const largest = 4 * items.length < keys.length ? largestIn(valuesOf(items, keys)) : largestIn(keys);
   return largest < 2 * items.length ? splitByCounting(items, keys, largest) : splitSorted(sortedBy(items, keys), keys);
+}
+
+function largestIn(keys: Keys): number {
+  let largest = 0;
+  for (let k = 0; k < keys.length; k++) if (keys[k] > largest) largest = keys[k];
+  return largest;
 }
 
 function splitByCounting(items: Uint32Array, keys: Uint32Array, largest: number): Partition {

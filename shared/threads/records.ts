@@ -16,6 +16,19 @@ export interface Durations {
   cycles: Float64Array;
 }
 
+/** How many records are valid, and their cycles together. */
+export function workOf({ start, end }: Pick<ThreadTable, 'start' | 'end'>): { count: number; cycles: number } {
+  const [starts, ends] = [wordsOf(start), wordsOf(end)];
+  let [count, cycles] = [0, 0];
+  for (let i = 0; i < start.length; i++) {
+    const duration = difference(ends, i, starts, i);
+    if (duration <= 0) continue;
+    count++;
+    cycles += duration;
+  }
+  return { count, cycles };
+}
+
 export function durationsOf({ start, end }: Pick<ThreadTable, 'start' | 'end'>): Durations {
   const [starts, ends] = [wordsOf(start), wordsOf(end)];
   const cycles = new Float64Array(start.length);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { otherShifts, slowInEveryOrder } from './reordering.ts';
+import { otherShifts, quickestIn, slowInEveryOrder, suspectsIn } from './reordering.ts';
 import { analyseThreads } from './summary.ts';
 import { seededRandom, tableOf } from './testing/tables.ts';
 
@@ -12,10 +12,12 @@ const costOfTurn = (turn) => (turn < 20 ? 0.3 : turn >= 75 && turn < 100 ? 1.9 :
 function analyse(work, unit = 100_000) {
   const orders = [[0], ...otherShifts([GROUPS])].map(([shift]) => {
     const rows = all.map((id) => [0, Math.round(unit * work(id) * costOfTurn((id - shift + GROUPS) % GROUPS))]);
-    return { shifts: [shift], tables: [tableOf(rows, { group: all })] };
+    const table = tableOf(rows, { group: all });
+    return { shifts: [shift], table, cycles: quickestIn([table], GROUPS) };
   });
-  const [table] = orders[0].tables;
-  const suspects = analyseThreads(table).findings[0].groups;
+  const { table } = orders[0];
+  const { suspects } = suspectsIn([table], GROUPS);
+  expect(suspects).toEqual(analyseThreads(table).findings[0].groups);
   const reordering = { orders: 3, stillSlow: slowInEveryOrder(suspects, [GROUPS], orders) };
   return { suspects, table, findings: analyseThreads(table, { reordering }).findings };
 }
@@ -46,7 +48,7 @@ test.each([1, 2])('where times scatter widely, chance makes none among hundreds 
         group.map((id) => [0, cycles(id)]),
         { group },
       );
-    return { shifts: [shift], tables: [launch(), launch(), launch()] };
+    return { shifts: [shift], cycles: quickestIn([launch(), launch(), launch()], group.length) };
   });
   expect(slowInEveryOrder([...group.slice(500, 1000), 3001], [group.length], orders)).toEqual(planted);
 });
@@ -75,7 +77,10 @@ test.each([
       { group },
     ),
   ];
-  const orders = [grid.map(() => 0), ...otherShifts(grid)].map((shifts) => ({ shifts, tables }));
+  const orders = [grid.map(() => 0), ...otherShifts(grid)].map((shifts) => ({
+    shifts,
+    cycles: quickestIn(tables, group.length),
+  }));
   // The others may have gone unsuspected for their quick turns.
   const half = slow.slice(slow.length / 2);
   expect(slowInEveryOrder(half, grid, orders)).toEqual(half);

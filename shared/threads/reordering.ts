@@ -1,9 +1,9 @@
 // Tells a work-group that is slow for its work from one that is slow for its turn. A GPU's scheduler holds back the
 // last work-groups of the first wave, and does so in every repeat.
-import { median, product, selectQuantile } from '../base/numbers.ts';
-import { coordinates, groupTimes } from './groups.ts';
+import { selectQuantile } from '../base/numbers.ts';
+import { outliersOf } from './findings/outliers.ts';
+import { coordinates, groupTimes, quickestOf, type GroupTimes, type TimedGroups } from './groups.ts';
 import { durationsOf } from './records.ts';
-import type { ThreadTable } from './table.ts';
 
 /** A straggler must take this many times as long as others did in its turn, and longer by more than a few misses. */
 const STILL_SLOW = { ratio: 1.3, cycles: 2000 };
@@ -15,7 +15,8 @@ const CONTROLS = 4096;
 /** Launches in which the first work-group to be dealt out had these coordinates. The usual order has zeros. */
 export interface Order {
   shifts: number[];
-  tables: ThreadTable[];
+  /** By id, each work-group's quickest time. Infinite for one with no record. */
+  cycles: Float64Array;
 }
 
 /**
@@ -30,15 +31,35 @@ export function otherShifts(grid: number[]): number[][] {
   return [0, 1, 2].map((order) => byAxis.map((shifts, axis) => shifts[(order + axis) % 3]));
 }
 
-/** By id, each work-group's quickest time as a multiple of the median. Infinite for one with no record. */
-function relativeTimes({ tables }: Order, count: number): { times: Float64Array; typical: number } {
-  const times = new Float64Array(count).fill(Infinity);
-  for (const table of tables) {
-    const { ids, cycles } = groupTimes(table, durationsOf(table));
-    for (let g = 0; g < ids.length; g++) times[ids[g]] = Math.min(times[ids[g]], cycles[g]);
-  }
-  const typical = median(times.filter(Number.isFinite));
-  return { times: times.map((time) => time / typical), typical };
+/** Lowers an order's `cycles` to those of one more launch, in which 0 stands for no record. */
+export function keepQuickest(cycles: Float64Array, launch: Float64Array): void {
+  for (let id = 0; id < cycles.length; id++) if (launch[id] > 0 && launch[id] < cycles[id]) cycles[id] = launch[id];
+}
+
+const timesIn = (table: TimedGroups): GroupTimes => groupTimes(table, durationsOf(table));
+
+function byId(runs: GroupTimes[], count: number): Float64Array {
+  const quickest = new Float64Array(count).fill(Infinity);
+  for (const { ids, cycles } of runs)
+    for (let g = 0; g < ids.length; g++) if (cycles[g] < quickest[ids[g]]) quickest[ids[g]] = cycles[g];
+  return quickest;
+}
+
+/** An order's `cycles`, from its launches' tables. */
+export const quickestIn = (tables: TimedGroups[], count: number): Float64Array => byId(tables.map(timesIn), count);
+
+/** The work-groups that were slow in all of a GPU's launches, with that order's `cycles`. No clocks need be aligned. */
+export function suspectsIn(tables: TimedGroups[], count: number): { suspects: number[]; cycles: Float64Array } | null {
+  const runs = tables.map(timesIn);
+  const { groups } = outliersOf(quickestOf(runs), {});
+  return groups.length > 0 ? { suspects: groups, cycles: byId(runs, count) } : null;
+}
+
+function typicalOf(cycles: Float64Array): number {
+  const finite = new Float64Array(cycles.length);
+  let count = 0;
+  for (let id = 0; id < cycles.length; id++) if (cycles[id] < Infinity) finite[count++] = cycles[id];
+  return selectQuantile(finite.subarray(0, count), 0.5);
 }
 
 function shifted(id: number, grid: number[], shifts: number[], sign: 1 | -1): number {
@@ -49,24 +70,25 @@ function shifted(id: number, grid: number[], shifts: number[], sign: 1 | -1): nu
 /**
  * The suspects that were slow in every order, each time against the quickest work-group that had the same turn. Where
  * times scatter, any work-group may be slower than that, and among hundreds of suspects a few are so every time. So
- * they must also be slower than chance makes the work-groups that nobody suspected.
+ * they must also be slower than chance makes the work-groups that nobody suspected. There is no `grid` if the
+ * records name no work-group, and so have no known turn.
  */
-export function slowInEveryOrder(suspects: number[], grid: number[], orders: Order[]): number[] {
-  const { group, start } = orders[0].tables[0];
-  const count = group ? product(grid) : start.length;
-  const runs = orders.map((order) => ({ ...order, ...relativeTimes(order, count) }));
+export function slowInEveryOrder(suspects: number[], grid: number[] | undefined, orders: Order[]): number[] {
+  const count = orders[0].cycles.length;
+  const runs = orders.map((order) => ({ ...order, typical: typicalOf(order.cycles) }));
   const isSuspect = new Set(suspects);
-  function usualFor(turn: number): number {
+  function usualFor(turn: number, grid: number[]): number {
     const ids = runs.map(({ shifts }) => shifted(turn, grid, shifts, 1));
     // A turn that only suspects had says nothing.
-    return ids.every((id) => isSuspect.has(id)) ? 1 : Math.min(...runs.map(({ times }, at) => times[ids[at]]));
+    return ids.every((id) => isSuspect.has(id))
+      ? 1
+      : Math.min(...runs.map(({ cycles, typical }, at) => cycles[ids[at]] / typical));
   }
   /** In each order, its time over the most that is not slow. */
   const slownessOf = (id: number): number[] =>
-    runs.map(({ shifts, times, typical }) => {
-      // Records that name no work-group have no known turn.
-      const usual = group ? usualFor(shifted(id, grid, shifts, -1)) : 1;
-      return times[id] / Math.max(STILL_SLOW.ratio * usual, usual + STILL_SLOW.cycles / typical);
+    runs.map(({ shifts, cycles, typical }) => {
+      const usual = grid ? usualFor(shifted(id, grid, shifts, -1), grid) : 1;
+      return cycles[id] / typical / Math.max(STILL_SLOW.ratio * usual, usual + STILL_SLOW.cycles / typical);
     });
 
   const step = Math.ceil(count / CONTROLS);

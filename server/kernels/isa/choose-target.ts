@@ -7,7 +7,7 @@ import { requireIntelTool } from '../../system/intel-tools.ts';
 import type { Gpu } from '../ocloc/ocloc.ts';
 import { findGpu, gpuOf, nameOfDesign } from '../ocloc/targets.ts';
 import { badInput } from '../problem.ts';
-import { hardwareOf } from '../process/runner-process.ts';
+import { deviceHardware } from '../process/runner-process.ts';
 import type { Target } from '../source/target.ts';
 import type { Workspace } from '../process/workspace.ts';
 
@@ -33,7 +33,8 @@ export async function chooseTarget(
     .find(({ kind, unavailable }) => kind === 'level-zero' && !unavailable.kernels);
   if (!intel) return withoutDevice(workspace, DEFAULT_TARGET);
   const hardware = await app
-    .get(hardwareOf)(intel)
+    .get(deviceHardware)
+    .of(intel)
     .catch((error: unknown) => {
       const message = `${intel.name} could not be asked which GPU it is. ${messageOf(error)}`;
       throw new ZescopeError('environment', message, { fix: 'Name a target, as with --target.' });

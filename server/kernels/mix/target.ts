@@ -13,7 +13,7 @@ import { chooseTarget } from '../isa/choose-target.ts';
 import { compiledWidth } from '../isa/compile-isa.ts';
 import { recordedNames } from '../ocloc/recorded.ts';
 import type { Requester } from '../process/confine.ts';
-import { hardwareOf } from '../process/runner-process.ts';
+import { deviceHardware } from '../process/runner-process.ts';
 import type { Workspace } from '../process/workspace.ts';
 import type { Compiled } from '../source/compile.ts';
 import { sortedNames, type Target } from '../source/target.ts';
@@ -46,7 +46,7 @@ async function deviceTarget(app: App, name: MixRequest['device']): Promise<MixTa
   const device = await deviceOf(app, name);
   if (!device || device.kind === 'cpu' || device.unavailable.kernels) return recordedTarget();
   // The mix needs no GPU, so a broken one that nobody named must not stop it.
-  const asking = app.get(hardwareOf)(device);
+  const asking = app.get(deviceHardware).of(device);
   const hardware = await (name === undefined ? asking.catch(() => undefined) : asking);
   if (!hardware) return recordedTarget();
   if (!device.simulated) return { ...hardware, fixedWidth: hardware.dialect === 'nvidia' ? WARP : undefined };

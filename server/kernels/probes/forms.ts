@@ -3,7 +3,7 @@ import type { Dialect, KernelDevice } from '../../../shared/kernels/device.ts';
 import { hasDualSubslices } from '../../../shared/kernels/ip-version.ts';
 import type { Geometry } from '../arguments/geometry.ts';
 import { ptxRegister } from '../source/intrinsics.ts';
-import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from './layout.ts';
+import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from '../runner/record-layout.ts';
 import { shareIn, takesTicketIn } from './shares.ts';
 
 export interface ProbeForm {

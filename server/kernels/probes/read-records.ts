@@ -1,25 +1,26 @@
 import type { Dialect } from '../../../shared/kernels/device.ts';
+import { indices, partNumbers, partition } from '../../../shared/threads/order.ts';
 import { difference, wordsOf } from '../../../shared/threads/records.ts';
 import type { RegionColumns, ThreadTable } from '../../../shared/threads/table.ts';
 import type { ProbeForm } from './forms.ts';
-import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from './layout.ts';
+import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from '../runner/record-layout.ts';
 import type { Region } from './regions.ts';
 import { shareOf } from './shares.ts';
 
 export type Columns = Omit<ThreadTable, 'provenance' | 'cyclesPerSecond'>;
 
-/** Numbers the distinct keys from 0, in their order. */
-export function ranked(keys: Uint32Array | Float64Array): Uint32Array {
-  const ranks = new Map([...new Set(keys)].sort((a, b) => a - b).map((key, rank) => [key, rank]));
-  return new Uint32Array(keys.length).map((_, at) => ranks.get(keys[at])!);
-}
+type CommonColumns = Required<Pick<Columns, 'start' | 'end' | 'core' | 'group' | 'ticket'>>;
 
 /** The timer's low word wraps every 4.3 s, so the times are taken from that of the first record, within half of that. */
-function unwrapped(timer: Uint32Array): Float64Array {
-  const times = new Float64Array(timer.length);
+function unwrapped(words: Uint32Array, stride: number, count: number): Float64Array {
+  const times = new Float64Array(count);
   let earliest = 0;
-  for (let at = 0; at < times.length; at++) earliest = Math.min(earliest, (times[at] = (timer[at] - timer[0]) | 0));
-  for (let at = 0; at < times.length; at++) times[at] -= earliest;
+  for (let at = 0; at < count; at++) {
+    const since = (words[at * stride + RECORD.timer] - words[RECORD.timer]) | 0;
+    times[at] = since;
+    if (since < earliest) earliest = since;
+  }
+  for (let at = 0; at < count; at++) times[at] -= earliest;
   return times;
 }
 
@@ -45,9 +46,27 @@ function gather(words: Uint32Array, stride: number, count: number, width: number
   return gathered;
 }
 
-function bitsOf(words: Uint32Array, from: number, to: number): Uint32Array {
-  const [fields, mask] = [new Uint32Array(words.length), 2 ** (to - from) - 1];
-  for (let at = 0; at < words.length; at++) fields[at] = (words[at] >>> from) & mask;
+/** The words that every record has, in one pass over them. */
+function commonColumns(words: Uint32Array, stride: number, count: number): CommonColumns {
+  const [start, end] = [new BigUint64Array(count), new BigUint64Array(count)];
+  const [starts, ends] = [wordsOf(start), wordsOf(end)];
+  const [core, group, ticket] = [new Uint32Array(count), new Uint32Array(count), new Uint32Array(count)];
+  for (let at = 0, first = 0; at < count; at++, first += stride) {
+    starts[2 * at] = words[first + RECORD.start];
+    starts[2 * at + 1] = words[first + RECORD.start + 1];
+    ends[2 * at] = words[first + RECORD.end];
+    ends[2 * at + 1] = words[first + RECORD.end + 1];
+    core[at] = words[first + RECORD.location] >>> LOCATION.core;
+    group[at] = words[first + RECORD.group];
+    ticket[at] = words[first + RECORD.ticket];
+  }
+  return { start, end, core, group, ticket };
+}
+
+/** Some bits of each record's location. */
+function bitsOf(words: Uint32Array, stride: number, count: number, from: number, to: number): Uint32Array {
+  const [fields, mask] = [new Uint32Array(count), 2 ** (to - from) - 1];
+  for (let at = 0; at < count; at++) fields[at] = (words[at * stride + RECORD.location] >>> from) & mask;
   return fields;
 }
 
@@ -66,9 +85,8 @@ export function readRecords(
   const column = (word: number): Uint32Array => gather(words.subarray(word), stride, count, 1);
   const wideColumn = (word: number): BigUint64Array =>
     new BigUint64Array(gather(words.subarray(word), stride, count, 2).buffer);
-  const start = wideColumn(RECORD.start);
-  const location = column(RECORD.location);
-  const bits = (from: number, to: number): Uint32Array => bitsOf(location, from, to);
+  const { start, end, core, group, ticket } = commonColumns(words, stride, count);
+  const bits = (from: number, to: number): Uint32Array => bitsOf(words, stride, count, from, to);
 
   function readRegion(region: Region, index: number): RegionColumns {
     const base = RECORD.words + index * REGION.words;
@@ -81,17 +99,16 @@ export function readRecords(
     return { ...region, count: entries, cycles, offset };
   }
 
-  const core = bits(LOCATION.core, 32);
-  const end = wideColumn(RECORD.end);
-  const timer = dialect === 'nvidia' && writtenOverNs < 2 ** 31 && unwrapped(column(RECORD.timer));
-  const ticket = column(RECORD.ticket);
+  const timer = dialect === 'nvidia' && writtenOverNs < 2 ** 31 && unwrapped(words, stride, count);
   // Those that took none go from 0 to NO_TICKET.
   if (!form.ticket) for (let at = 0; at < count; at++) ticket[at]--;
   return {
     start,
     end,
-    group: column(RECORD.group),
-    ...(dialect === 'intel' ? { core: ranked(core), slice: bits(LOCATION.slice, 32) } : { core }),
+    group,
+    ...(dialect === 'intel'
+      ? { core: partNumbers(partition(indices(count), core), count), slice: bits(LOCATION.slice, 32) }
+      : { core }),
     ...(dialect !== 'cpu' &&
       !form.perGroup && { slot: bits(LOCATION.slot, LOCATION.core), lanes: bits(LOCATION.lanes, LOCATION.slot) }),
     ...(dialect !== 'cpu' && (form.ticket ? { ticket } : { endTicket: ticket })),

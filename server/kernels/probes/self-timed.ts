@@ -4,9 +4,15 @@ import { valuesOf } from '../../../shared/threads/order.ts';
 import { groupCount, type Geometry } from '../arguments/geometry.ts';
 import { SCALARS, viewOf } from '../arguments/scalars.ts';
 import type { Meaning, TimingPlan } from '../arguments/timing.ts';
-import { ranked, type Columns } from './read-records.ts';
+import type { Columns } from './read-records.ts';
 
 const bitCount = (mask: number): number => mask.toString(2).replaceAll('0', '').length;
+
+/** Numbers the distinct keys from 0, in their order. */
+function ranked(keys: Float64Array): Uint32Array {
+  const ranks = new Map([...new Set(keys)].sort((a, b) => a - b).map((key, rank) => [key, rank]));
+  return new Uint32Array(keys.length).map((_, at) => ranks.get(keys[at])!);
+}
 
 /** No counter runs faster. */
 export const MAX_CYCLES_PER_NS = 10;

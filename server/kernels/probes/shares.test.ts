@@ -8,7 +8,7 @@ import { OWNER } from '../../app/users.ts';
 import { testSimulator } from '../../devices/simulator/testing/test-simulator.ts';
 import { testApp } from '../../testing/app.ts';
 import { buildProbed, needsShares } from '../run/choose-probes.ts';
-import { collectorFor, readTable } from '../run/collectors.ts';
+import { collectorFor, putTogether, readTable } from '../run/collectors.ts';
 import { LoadedLaunch } from '../run/loaded-launch.ts';
 import { withDevice } from '../run/session.ts';
 import { launchOf } from '../testing/launches.ts';
@@ -108,7 +108,7 @@ test('on the simulated GPU, a launch records its share, and two rounds record ev
 
     const collector = collectorFor(loaded, { form: source.form, kernel });
     await collector.time();
-    const tables = await collector.tables();
+    const tables = await putTogether(await collector.collect());
     expect(tables).toHaveLength(2);
     for (const table of tables) {
       expect([...table.group]).toEqual([...Array(300).keys()]);

@@ -24,9 +24,7 @@ export function startRunner(
   requester: Requester,
   { kind, counters, linearSubGroups }: RunnerNeeds,
 ): Promise<JobProgram<Runner>> {
-  // A kernel from NVIDIA's cache comes without the assembler's report of its registers.
   const env = {
-    CUDA_CACHE_DISABLE: '1',
     ZET_ENABLE_METRICS: counters ? '1' : '0',
     ...(linearSubGroups && { CL_CONFIG_CPU_SUB_GROUP_CONSTRUCTION: '-1' }),
   };
@@ -43,19 +41,33 @@ export function askRunner<Answer>(
   return Workspace.use(server, async (workspace) => ask(workspace.adopt(await startRunner(server, { kind }))));
 }
 
-/** What a device allows, for work that compiles for it but runs nothing. It is asked once. */
-export const hardwareOf: Service<(device: Device) => Promise<KernelDevice>> = (app) => {
-  const known = new Map<string, Promise<KernelDevice>>();
-  return ({ kind, uuid }) => {
+/** What each device allows, for work that compiles for it but runs nothing. */
+class Hardware {
+  readonly #app: App;
+  readonly #known = new Map<string, Promise<KernelDevice>>();
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  /** Opening a GPU can take a second, so it is asked once, and not at all if a job has opened it. */
+  of({ kind, uuid }: Device): Promise<KernelDevice> {
     const asked =
-      known.get(uuid) ??
-      askRunner(app, kind, async (runner) => {
-        const hardware = await runner.call('open', { kind, uuid }, { deadlineMs: DRIVER_DEADLINE_MS });
+      this.#known.get(uuid) ??
+      askRunner(this.#app, kind, async (runner) => {
+        const described = await runner.call('open', { kind, uuid }, { deadlineMs: DRIVER_DEADLINE_MS });
         await runner.call('close', null, { deadlineMs: DRIVER_DEADLINE_MS });
-        return hardware;
+        return described;
       });
-    known.set(uuid, asked);
-    asked.catch(() => known.delete(uuid));
+    this.#known.set(uuid, asked);
+    asked.catch(() => this.#known.delete(uuid));
     return asked;
-  };
-};
+  }
+
+  /** From a runner that has loaded nobody's code yet. */
+  note({ uuid }: Device, described: KernelDevice): void {
+    if (!this.#known.has(uuid)) this.#known.set(uuid, Promise.resolve(described));
+  }
+}
+
+export const deviceHardware: Service<Hardware> = (app) => new Hardware(app);

@@ -10,7 +10,7 @@ import { groupCount } from '../arguments/geometry.ts';
 import type { ProbedSource } from './prepare.ts';
 import { interleave, noiseNsOf, timingOf } from './timing.ts';
 import { suits, type ProbeForm } from '../probes/forms.ts';
-import { recordBufferBytes } from '../probes/layout.ts';
+import { recordBufferBytes } from '../runner/record-layout.ts';
 import { SHARES } from '../probes/shares.ts';
 import { ROUNDS_OF_SHARES } from './collectors.ts';
 

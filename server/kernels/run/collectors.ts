@@ -17,11 +17,17 @@ interface Probes {
   kernel: Probed;
 }
 
+export interface Collected {
+  /** The one to show comes first. */
+  tables: ThreadTable[];
+  /** Set if they are rounds of shares that `putTogether` has yet to stitch: the time of each one's launches. */
+  launchNs?: number[][];
+}
+
 export interface Collector {
   /** One launch, in nanoseconds. */
   time: () => Promise<number>;
-  /** The one to show comes first. */
-  tables(): Promise<ThreadTable[]>;
+  collect(): Promise<Collected>;
 }
 
 /** The records of the latest `writtenOverNs`: those of the probes in some form, or else the kernel's own. */
@@ -58,9 +64,9 @@ function wholeLaunches(loaded: LoadedLaunch, probes?: Probes): Collector {
         kept.push({ ns, table: await readTable(loaded, ns, probes?.form) });
       return ns;
     },
-    tables() {
+    collect() {
       const sorted = kept.toSorted((a, b) => a.ns - b.ns).map(({ table }) => table);
-      return Promise.resolve([...sorted.splice((sorted.length - 1) >> 1, 1), ...sorted]);
+      return Promise.resolve({ tables: [...sorted.splice((sorted.length - 1) >> 1, 1), ...sorted] });
     },
   };
 }
@@ -80,14 +86,20 @@ function roundsOfShares(loaded: LoadedLaunch, { form, kernel }: Probes): Collect
       rounds.push({ launchNs: times, table: await readTable(loaded, overNs, form) });
     return ns;
   }
-  async function tables(): Promise<ThreadTable[]> {
+  async function collect(): Promise<Collected> {
     while (rounds.length < ROUNDS_OF_SHARES) await time();
     rounds.sort((a, b) => Math.max(...a.launchNs) - Math.max(...b.launchNs));
-    const stitched: ThreadTable[] = [];
-    for (const round of rounds) stitched.push(await stitch(round.table, round.launchNs));
-    return stitched;
+    return { tables: rounds.map(({ table }) => table), launchNs: rounds.map((round) => round.launchNs) };
   }
-  return { time, tables };
+  return { time, collect };
+}
+
+/** It takes long and needs no runner, so it goes on beside the runner's work. */
+export async function putTogether({ tables, launchNs }: Collected): Promise<ThreadTable[]> {
+  if (!launchNs) return tables;
+  const stitched: ThreadTable[] = [];
+  for (const [at, table] of tables.entries()) stitched.push(await stitch(table, launchNs[at]));
+  return stitched;
 }
 
 export const collectorFor = (loaded: LoadedLaunch, probes?: Probes): Collector =>

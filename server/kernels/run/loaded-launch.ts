@@ -8,7 +8,7 @@ import { outputCheckOf } from './output-check.ts';
 import type { Step } from '../arguments/bind.ts';
 import type { PreparedLaunch } from './prepare.ts';
 import type { Difference } from '../runner/values.ts';
-import { DIGEST_FROM_BYTES, digestKernel } from '../runner/digest.ts';
+import { OWN_KERNEL_FROM_BYTES, ownKernel } from '../runner/own-kernel.ts';
 import type { Launched } from '../runner/runner.ts';
 import type { DeviceSession } from './session.ts';
 import { buildError, parseLog } from '../source/diagnostics.ts';
@@ -40,6 +40,8 @@ export class LoadedLaunch {
   /** What the first launch printed, and how long it took. */
   printed = '';
   firstNs = 0;
+  /** When the last launch that a run reports on had ended. */
+  measuredNs?: bigint;
   readonly #kernels: number[] = [];
 
   private constructor(
@@ -53,7 +55,7 @@ export class LoadedLaunch {
     const loaded = new LoadedLaunch(session, prepared);
     loaded.plain = await loaded.build(prepared.plain);
     session.report({ message: 'Filling the buffers' });
-    await loaded.#buildDigest();
+    await loaded.#buildOwnKernel();
     loaded.buffers = await session.call('allocate', prepared.buffers);
     try {
       await loaded.#setUp();
@@ -146,17 +148,17 @@ export class LoadedLaunch {
   }
 
   /** A runner needs it once. One that was given SPIR-V may have no compiler, and reads its buffers back. */
-  async #buildDigest(): Promise<void> {
+  async #buildOwnKernel(): Promise<void> {
     const { session, prepared } = this;
     const hasLarge = prepared.buffers.some(
-      ({ count, type, image }) => !image && count * type.size >= DIGEST_FROM_BYTES,
+      ({ count, type, image }) => !image && count * type.size >= OWN_KERNEL_FROM_BYTES,
     );
-    if (!hasLarge || prepared.spirv || session.hasDigestKernel) return;
-    const { text, name } = digestKernel(session.hardware.dialect);
+    if (!hasLarge || prepared.spirv || session.hasOwnKernel) return;
+    const { text, name } = ownKernel(session.hardware.dialect);
     const built = await this.compile(text, name, []);
     if ('log' in built) throw new ZescopeError('environment', `zescope’s own kernel does not build: ${built.log}`);
-    await session.call('digestWith', built.id);
-    session.hasDigestKernel = true;
+    await session.call('useOwnKernel', built.id);
+    session.hasOwnKernel = true;
   }
 
   async #setUp(): Promise<void> {

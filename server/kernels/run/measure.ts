@@ -5,7 +5,7 @@ import type { Missing } from '../../../shared/model/reading.ts';
 import type { LoadedLaunch } from './loaded-launch.ts';
 import { TIMING_FORMS, type TimingPlan } from '../arguments/timing.ts';
 import { chooseProbes } from './choose-probes.ts';
-import { collectorFor } from './collectors.ts';
+import { collectorFor, type Collected } from './collectors.ts';
 import { fieldError } from '../problem.ts';
 import { contradiction, writtenCount } from '../probes/self-timed.ts';
 import { interleave, timingOf, warmUp } from './timing.ts';
@@ -13,7 +13,7 @@ import { interleave, timingOf, warmUp } from './timing.ts';
 /** Each report costs a request and a redraw, on the very cores that a CPU's kernel is being timed on. */
 const REPORT_INTERVAL_MS = 100;
 
-export type Measured = Pick<RunResult, 'time' | 'probe' | 'tables' | 'threadsMissing'>;
+export type Measured = Pick<RunResult, 'time' | 'probe' | 'threadsMissing'> & Collected;
 type Counts = Awaited<ReturnType<typeof warmUp>>;
 
 function repeat(
@@ -46,7 +46,7 @@ async function measureSelfTimed(
   const { prepared } = loaded;
   const collector = collectorFor(loaded);
   const [samples] = await repeat(loaded, [collector.time], repeats);
-  const [time, tables] = [timingOf(samples, warmup), await collector.tables()];
+  const [time, { tables }] = [timingOf(samples, warmup), await collector.collect()];
   const shown = prepared.readsCounter?.layout;
   const isInDoubt = prepared.readsCounter && timing.layout !== shown;
   const problem = isInDoubt && contradiction(tables[0], timing, prepared.main, time.maxNs);
@@ -69,8 +69,8 @@ async function measureProbed(loaded: LoadedLaunch, counts: Counts): Promise<Meas
   const [time, probedTime] = samples.map((samplesNs) => timingOf(samplesNs, counts.warmup));
   const cost = probedTime.medianNs / time.medianNs - 1;
   const probe = { form: form.name, time: probedTime, cost, facts: kernel.facts, outputs, tried: choice.tried };
-  const tables = await collector.tables();
-  if (tables[0].start.length > 0) return { time, probe, tables };
+  const collected = await collector.collect();
+  if (collected.tables[0].start.length > 0) return { time, probe, ...collected };
   return {
     time,
     probe,

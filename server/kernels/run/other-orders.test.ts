@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { suspectsIn } from '../../../shared/threads/reordering.ts';
 import { OWNER } from '../../app/users.ts';
 import { testApp } from '../../testing/app.ts';
 import { mayWaitForOthers, reordered } from '../probes/reorder.ts';
@@ -24,7 +25,8 @@ test('ids wrap around along each axis', async () => {
 test('slowness that follows the id is told from slowness that follows the turn', async () => {
   const source = `kernel void k(global ulong* t) { t[get_group_id(0)] = get_group_id(0) == 3 || TURN == 9 ? 50000 : 10000; }`;
   const context = { user: OWNER, purpose: 'a test', signal: new AbortController().signal, report() {} };
-  await withDevice(testApp().app, { device: 'cpu', timeoutSeconds: 120 }, context, async (session) => {
+  const { app } = testApp();
+  await withDevice(app, { device: 'cpu', timeoutSeconds: 120 }, context, async (session) => {
     const launch = launchOf(source, {
       global: 16,
       local: 1,
@@ -37,7 +39,8 @@ test('slowness that follows the id is told from slowness that follows the turn',
     const plain = source.replace('TURN', 'turn(0)').replace(/^/, 'size_t turn(uint) __asm__("_Z12get_group_idj");\n');
     const loaded = await LoadedLaunch.load(session, { ...prepared, plain });
     const measured = await measure(loaded, { warmup: 1, repeats: 1 });
-    expect(await tryOtherOrders(loaded, measured, [16], [3, 9])).toEqual({ orders: 3, stillSlow: [3] });
+    expect(suspectsIn(measured.tables, 16).suspects).toEqual([3, 9]);
+    expect(await tryOtherOrders(app, loaded, measured, [16])).toEqual({ orders: 3, stillSlow: [3] });
   });
 });
 

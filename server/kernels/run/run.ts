@@ -4,14 +4,15 @@ import type { RunRequest } from '../../../shared/api/kernels.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import { runsKernelsOnCpu } from '../../../shared/model/device.ts';
-import type { ThreadReport } from '../../../shared/threads/summary.ts';
 import type { KernelRun } from '../../../shared/recordings/recording.ts';
 import { formatCount } from '../../../shared/base/units.ts';
 import type { App } from '../../app/app.ts';
 import { taskRunner } from '../../app/task-runner.ts';
 import { saveRunTask } from '../../recordings/tasks.ts';
 import { library } from '../../recordings/library.ts';
+import { nowNs } from '../../system/clock.ts';
 import { analysisTask } from './analysis-task.ts';
+import { putTogether } from './collectors.ts';
 import { contextOf } from './context.ts';
 import { localBytesOf } from './failures.ts';
 import { LoadedLaunch } from './loaded-launch.ts';
@@ -31,19 +32,19 @@ async function analyse(
   loaded: LoadedLaunch,
   measured: Measured,
   runnerIsFree: Promise<unknown>,
-): Promise<Pick<RunResult, 'context' | 'threads' | 'findings'>> {
+): Promise<Pick<RunResult, 'tables' | 'context' | 'threads' | 'findings'>> {
   const context = contextOf(loaded, measured);
-  const [table, ...repeats] = measured.tables;
-  if (!table) return { context, threads: null, findings: [] };
-  const compute = (): Promise<ThreadReport> =>
-    app.get(taskRunner).compute(analysisTask, [table, context, repeats], loaded.session.context);
-  const report = await compute();
-  const suspects = report.findings.find(({ kind }) => kind === 'stragglers')?.groups;
+  if (measured.tables.length === 0) return { tables: [], context, threads: null, findings: [] };
   // A CPU's core runs one work-group at a time, so none is held back by another.
-  if (!suspects || runsKernelsOnCpu(loaded.session.device)) return { context, ...report };
-  await runnerIsFree;
-  context.reordering = await tryOtherOrders(loaded, measured, context.grid!, suspects);
-  return { context, ...(await compute()) };
+  const isOnCpu = runsKernelsOnCpu(loaded.session.device);
+  const [reordering, tables] = await Promise.all([
+    isOnCpu ? undefined : tryOtherOrders(app, loaded, measured, context.grid!, runnerIsFree),
+    putTogether(measured),
+  ]);
+  if (reordering) context.reordering = reordering;
+  const [table, ...repeats] = tables;
+  const report = await app.get(taskRunner).compute(analysisTask, [table, context, repeats], loaded.session.context);
+  return { tables, context, ...report };
 }
 
 type Asked = Pick<RunRequest, 'warmup' | 'repeats' | 'probes' | 'events' | 'keepOutputs'>;
@@ -62,6 +63,7 @@ async function runOnce(
   const expected = await loaded.checkExpected();
   const measured = await measure(loaded, request);
   const counters = passes && (await countLaunch(app, loaded, passes));
+  loaded.measuredNs = nowNs();
 
   session.report({ message: 'Analysing' });
   const summarizeBuffers = async (): Promise<RunResult['buffers']> => {
@@ -86,7 +88,8 @@ async function runOnce(
     global: main.global,
     local: main.local,
     facts: withLocalArguments(loaded.plain.facts),
-    ...measured,
+    time: measured.time,
+    threadsMissing: measured.threadsMissing,
     probe: measured.probe && { ...measured.probe, facts: withLocalArguments(measured.probe.facts) },
     ...analysis,
     buffers,

@@ -21,7 +21,7 @@ import { binaryOf } from '../binary.ts';
 import { prepareSpirv } from './prepare-spirv.ts';
 import { prepareLaunch, type PreparedLaunch } from './prepare.ts';
 import { checkAnswer } from '../process/runner-answers.ts';
-import { DRIVER_DEADLINE_MS, RUNNER_DEADLINE_MS } from '../process/runner-process.ts';
+import { DRIVER_DEADLINE_MS, RUNNER_DEADLINE_MS, deviceHardware } from '../process/runner-process.ts';
 import type { Launched, Runner } from '../runner/runner.ts';
 import { spareRunner } from '../process/spare-runner.ts';
 import { Workspace } from '../process/workspace.ts';
@@ -32,6 +32,8 @@ export interface SessionContext extends JobContext {
   purpose: string;
   /** Whether launches will be counted. */
   counters?: boolean;
+  /** Whether all of the work goes on `whileSampling`. */
+  isWatched?: boolean;
 }
 
 /** A runner on a device that the job has to itself. */
@@ -39,8 +41,8 @@ export class DeviceSession {
   hardware!: KernelDevice;
   /** Whether the runner has crashed or been stopped. */
   ended = false;
-  /** Whether the runner can compare large buffers on the device. */
-  hasDigestKernel = false;
+  /** Whether the runner can fill and compare large buffers on the device. */
+  hasOwnKernel = false;
   #runner!: Child<Runner>;
   #hasBuilt = false;
   #linearSubGroups = false;
@@ -75,8 +77,9 @@ export class DeviceSession {
   async start(): Promise<void> {
     const needs = { kind: this.device.kind, counters: this.context.counters, linearSubGroups: this.#linearSubGroups };
     this.#runner = this.workspace.adopt(await this.#app.get(spareRunner).take(this.context.user, needs));
-    this.ended = this.hasDigestKernel = this.#hasBuilt = false;
+    this.ended = this.hasOwnKernel = this.#hasBuilt = false;
     this.hardware = await this.call('open', { kind: this.device.kind, uuid: this.device.uuid }, DRIVER_DEADLINE_MS);
+    this.#app.get(deviceHardware).note(this.device, this.hardware);
   }
 
   /** Lets the driver tidy up. The runner is ended whether or not that works. */
@@ -134,9 +137,9 @@ export class DeviceSession {
   }
 
   /** How the device has been throttled or shared, if it has. */
-  async disturbanceSince(startNs: bigint): Promise<string | undefined> {
+  async disturbanceSince(startNs: bigint, endNs = nowNs()): Promise<string | undefined> {
     if (this.device.unavailable.telemetry) return undefined;
-    const { throttled, sharedWith } = await this.#app.get(telemetry).interference(this.device.uuid, startNs, nowNs());
+    const { throttled, sharedWith } = await this.#app.get(telemetry).interference(this.device.uuid, startNs, endNs);
     if (throttled.value?.length) return `the device was throttled (${throttled.value.join(', ')})`;
     const others = sharedWith.value?.map(({ command, pid }) => `${command.value ?? 'a process'} (pid ${pid})`) ?? [];
     return others.length > 0 ? `the GPU was shared with ${others.join(', ')}` : undefined;
@@ -175,14 +178,13 @@ export async function withDevice<Result>(
     },
   );
   const inSession = (pinnedMHz?: number): Promise<Result> =>
-    Workspace.use({ app, user, signal }, async (workspace) => {
+    Workspace.use({ app, user, signal }, (workspace) => {
       const session = new DeviceSession(app, workspace, device, measuring.timeoutSeconds, context, pinnedMHz);
-      await session.start();
-      try {
-        return await work(session);
-      } finally {
-        await session.close();
-      }
+      // The sensors take their first readings while the driver opens the device.
+      const started = session.start();
+      const settled = started.catch(() => {});
+      const whole = (): Promise<Result> => started.then(() => work(session).finally(() => session.close()));
+      return (context.isWatched ? session.whileSampling(whole) : whole()).finally(() => settled);
     });
   try {
     const mhz = measuring.pinMHz;

@@ -2,13 +2,13 @@
 import { sum } from '../../../shared/base/numbers.ts';
 import { piecesOf, type Contents } from '../arguments/contents.ts';
 import type { Backend, BuiltKernel, DeviceBuffer } from './backend.ts';
-import { DIGEST_FROM_BYTES, digestOnDevice, digestOnHost } from './digest.ts';
+import { OWN_KERNEL_FROM_BYTES, digestOnDevice, digestOnHost, repeatOnDevice } from './own-kernel.ts';
 
 /** Copies may fill the device this far, which leaves room for a second launch beside the first. */
 const ROOM_FOR_COPIES = 0.5;
 
 export class DeviceMemory {
-  digestKernel?: BuiltKernel;
+  ownKernel?: BuiltKernel;
   readonly #sizes = new Map<DeviceBuffer, number>();
 
   constructor(readonly backend: Backend) {}
@@ -42,10 +42,11 @@ export class DeviceMemory {
     }
   }
 
-  /** Writes the first piece, and has the device copy it. */
+  /** Writes the start, and has the device copy it. */
   repeat(buffer: DeviceBuffer, bytes: number, element: Uint8Array): void {
-    const [[, first]] = piecesOf(bytes, element.length);
-    buffer.write(0, Buffer.alloc(first, element));
+    const [[, piece]] = piecesOf(bytes, element.length);
+    let first = this.ownKernel && piece < bytes ? repeatOnDevice(this.ownKernel, buffer, bytes, element) : 0;
+    if (first === 0) buffer.write(0, Buffer.alloc((first = piece), element));
     // A CPU is quicker at copying the same piece each time, which stays in its cache.
     for (let done = first; done < bytes;) {
       const next = Math.min(this.isHosts ? first : done, bytes - done);
@@ -56,8 +57,8 @@ export class DeviceMemory {
 
   /** `contents` are the buffer's own. */
   digest(buffer: DeviceBuffer, contents: Contents): string {
-    return this.digestKernel && contents.size >= DIGEST_FROM_BYTES
-      ? digestOnDevice(this.backend, this.digestKernel, buffer, contents)
+    return this.ownKernel && contents.size >= OWN_KERNEL_FROM_BYTES
+      ? digestOnDevice(this.backend, this.ownKernel, buffer, contents)
       : digestOnHost(contents);
   }
 }

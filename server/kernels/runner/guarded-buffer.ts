@@ -3,7 +3,7 @@ import { contentsOf, piecesOf, readBy, type Contents } from '../arguments/conten
 import { fillBuffer, firstContents } from '../arguments/fill.ts';
 import type { DeviceBuffer } from './backend.ts';
 import type { DeviceMemory } from './device-memory.ts';
-import { DIGEST_FROM_BYTES, digestOnHost } from './digest.ts';
+import { OWN_KERNEL_FROM_BYTES, digestOnHost } from './own-kernel.ts';
 import { GUARD_BYTES, outOfBounds } from './guards.ts';
 
 /** A smaller buffer's states are kept on the host, from where writing it takes no longer than asking for a copy. */
@@ -94,7 +94,7 @@ export class GuardedBuffer {
   /** On a CPU, a copy would take as much of the host's memory again, where `canRepeat` says that a launch would do. */
   keepAsOutput(canRepeat: boolean): void {
     const state = this.#now();
-    const isFleeting = canRepeat && this.#memory.isHosts && this.#isLarge && this.#size >= DIGEST_FROM_BYTES;
+    const isFleeting = canRepeat && this.#memory.isHosts && this.#isLarge && this.#size >= OWN_KERNEL_FROM_BYTES;
     if (state.digest !== this.#initial.digest) this.output = isFleeting ? { ...state, isFleeting } : this.kept(state);
     else if (state.digest === this.#filled.digest) {
       this.#releaseCopies();

@@ -10,6 +10,8 @@ import { openOpenClBackend } from './opencl/backend.ts';
 import { listOpenClDevices } from './opencl/devices.ts';
 import type { Step } from '../arguments/bind.ts';
 import type { BufferPlan } from '../arguments/buffers.ts';
+import { readBy } from '../arguments/contents.ts';
+import { groupCycles } from './group-cycles.ts';
 import { firstContents } from '../arguments/fill.ts';
 import {
   BuildFailure,
@@ -80,9 +82,9 @@ export class Runner {
     }
   }
 
-  /** Takes a build of `digestKernel`, so that large buffers need not be read back to be compared. */
-  digestWith(kernel: number): void {
-    this.#memory.digestKernel = this.#kernels[kernel];
+  /** Takes a build of `ownKernel`, so that large buffers are filled and compared on the device. */
+  useOwnKernel(kernel: number): void {
+    this.#memory.ownKernel = this.#kernels[kernel];
   }
 
   allocate(plans: BufferPlan[]): number {
@@ -195,6 +197,13 @@ export class Runner {
     const bytes = new Uint8Array(this.#records!.bytes);
     this.#records!.buffer.read(0, bytes);
     return bytes;
+  }
+
+  /** Of the probes' records, only what `groupCycles` makes of them, which is far less to send. */
+  readGroupCycles({ regions, groups }: { regions: number; groups: number }): Float64Array {
+    const { buffer, bytes } = this.#records!;
+    const records = readBy(bytes, (offset, into) => buffer.read(offset, into));
+    return groupCycles(records, regions, groups);
   }
 
   release({ buffers, kernels }: { buffers: number; kernels: number[] }): void {

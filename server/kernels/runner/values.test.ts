@@ -24,6 +24,14 @@ test('a difference names its first element', () => {
   );
 });
 
+test('every element counts in the totals, wherever the loop leaves off', () => {
+  for (const count of [1, 7, 8, 9, 21]) {
+    const values = Array.from({ length: count }, (_, at) => count - at);
+    expect(summarize(floats(...values), float)).toMatchObject({ sum: (count * (count + 1)) / 2, min: 1, max: count });
+    expect(summarize(floats(NaN, ...values), float)).toMatchObject({ min: 1, max: count, nans: 1 });
+  }
+});
+
 test('a NaN is counted, and is not taken for zero', () => {
   expect(summarize(floats(3, NaN, -1), float)).toMatchObject({ sum: NaN, min: -1, max: 3, nans: 1, count: 3 });
 });

@@ -9,7 +9,10 @@ import { testedNames, type SourceFile } from './conditionals.ts';
 import type { BuildOptions } from './options.ts';
 import type { Outline } from './outline.ts';
 
-export interface Target extends Pick<KernelDevice, 'dialect' | 'extensions' | 'features' | 'deviceId' | 'ipVersion' | 'cpuRuntime'> {
+export interface Target extends Pick<
+  KernelDevice,
+  'dialect' | 'extensions' | 'features' | 'deviceId' | 'ipVersion' | 'cpuRuntime'
+> {
   /** Set if ocloc compiles for it. */
   gpu?: Gpu;
   /** What its compiler answered for some names: the expansion, or null for one that is not defined. */

@@ -23,7 +23,7 @@ async function runToVerdict(
   gathering?.start();
   const work = (startNs = nowNs()): Promise<RunResult> =>
     runPrepared(app, session, prepared, request, async (measured, loaded) => {
-      const disturbance = await session.disturbanceSince(startNs);
+      const disturbance = await session.disturbanceSince(startNs, loaded.measuredNs);
       if (disturbance) measured.notes.push(`The times may be off: ${disturbance}.`);
       const run = { ...measured, disturbance };
       if (!gathering) return quickVerdict(run, loaded, 'was turned off');
@@ -32,7 +32,7 @@ async function runToVerdict(
       if (!request.preview) session.context.signal.throwIfAborted();
       return whole;
     });
-  return session.whileSampling(work).finally(() => gathering?.stop());
+  return work().finally(() => gathering?.stop());
 }
 
 export async function run(
@@ -45,7 +45,13 @@ export async function run(
   const { launch, events } = request;
   const device =
     events.length > 0 ? (await app.get(deviceRegistry).find(request.device, 'counters')).uuid : request.device;
-  const context = { ...job, user, purpose: `a run of ${launch.kernel ?? launch.source}`, counters: events.length > 0 };
+  const context = {
+    ...job,
+    user,
+    purpose: `a run of ${launch.kernel ?? launch.source}`,
+    counters: events.length > 0,
+    isWatched: true,
+  };
   const result = await withDevice(app, { ...request, device }, context, (session) =>
     runToVerdict(app, session, request, preview),
   );

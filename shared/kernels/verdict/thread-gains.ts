@@ -1,10 +1,10 @@
 // What each finding about a run's threads could gain.
-import { product, sumOf } from '../../base/numbers.ts';
+import { product } from '../../base/numbers.ts';
 import { formatCount } from '../../base/units.ts';
 import { runsKernelsOnCpu } from '../../model/device.ts';
 import type { Finding } from '../../threads/finding.ts';
 import { limitFromResources, threadsPerRecord } from '../../threads/occupancy.ts';
-import { durationsOf } from '../../threads/records.ts';
+import { workOf } from '../../threads/records.ts';
 import { AT_THE_LIMIT, headroom } from '../../verdict/bottleneck.ts';
 import type { KernelEvidence, KernelFinding } from '../../verdict/evidence.ts';
 import { formatSpeedup } from '../../verdict/format.ts';
@@ -18,10 +18,10 @@ const LONG_TAIL = { span: 100_000, spread: 1.8, gain: 1.5 };
 /** If the threads that fit had all been running from start to end. A launch has no more than its own to run. */
 function gainFromBalance({ tables: [table], threads, context }: RunResult): number | null {
   if (!table || !threads?.spanCycles || !context.resources) return null;
-  const { valid, cycles } = durationsOf(table);
-  const running = sumOf(valid, (record) => cycles[record]) / threads.spanCycles;
+  const { count, cycles } = workOf(table);
+  const running = cycles / threads.spanCycles;
   const fitting = limitFromResources(context.resources).threads / threadsPerRecord(context);
-  return Math.min(fitting, valid.length) / running;
+  return Math.min(fitting, count) / running;
 }
 
 /** Work that grows from one work-group to the next has no outliers, and still leaves a few threads running alone. */

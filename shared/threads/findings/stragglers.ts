@@ -1,6 +1,6 @@
 import { formatCount, plural } from '../../base/units.ts';
 import type { Finding } from '../finding.ts';
-import { groupColumn, groupTimes, keepLeast, maskOf, type GroupTimes } from '../groups.ts';
+import { groupColumn, groupTimes, maskOf, quickestOf, type GroupTimes } from '../groups.ts';
 import { indices, masked, valuesOf } from '../order.ts';
 import { regionCosts, type RegionCost } from '../regions.ts';
 import type { Schedule, Timing } from '../timing.ts';
@@ -61,12 +61,6 @@ export function stragglers(timing: Timing, repeats: Schedule[]): Finding | null 
 function among(wanted: number[], { groups, typical }: Outliers, { ids, cycles }: GroupTimes): Outliers {
   const kept = masked(masked(indices(ids.length), maskOf(ids, groups)), maskOf(ids, wanted));
   return { groups: Array.from(kept, (g) => ids[g]), slow: valuesOf(kept, cycles).sort(), typical };
-}
-
-/** Preemption only ever adds time, so a work-group is judged by its quickest run. */
-function quickestOf([{ ids, cycles }, ...others]: GroupTimes[]): GroupTimes {
-  for (const other of others) keepLeast(ids, cycles, other.ids, other.cycles);
-  return { ids, cycles };
 }
 
 /** The tail that they leave, and the region in which they lose most. */

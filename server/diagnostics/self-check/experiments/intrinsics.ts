@@ -2,7 +2,7 @@ import { group as groupBy } from 'd3-array';
 import { hasDualSubslices } from '../../../../shared/kernels/ip-version.ts';
 import { sumOf } from '../../../../shared/base/numbers.ts';
 import { formatCount, formatNumber, formatValue, plural } from '../../../../shared/base/units.ts';
-import { LOCATION } from '../../../kernels/probes/layout.ts';
+import { LOCATION } from '../../../kernels/runner/record-layout.ts';
 import { SURVEY_GROUP_SIZE, surveyThreads, type ThreadSurvey, type Thread } from '../thread-survey.ts';
 import { unsupported, type Experiment, type Judgement } from '../experiment.ts';
 import { rangeOf, rangeText } from '../ranges.ts';
