@@ -12,6 +12,7 @@ import { writeSheet } from './sheets.ts';
 
 /** SQLite writes each page with a call of its own. Pages this large make an empty file 700 kB. */
 const FAST_PAGE_BYTES = 32_768;
+const CACHE_KIB = 2048;
 
 export type NewRecording = Pick<About, 'name' | 'kind' | 'owner'> & Partial<About>;
 
@@ -39,6 +40,8 @@ export function createRecording(
       if (fast) db.pragma(`page_size = ${FAST_PAGE_BYTES}`);
       // A draft that fails is thrown away, so it needs no journal on disk.
       db.pragma('journal_mode = MEMORY');
+      // Few of its pages are read again, and the system has those in its own cache.
+      db.pragma(`cache_size = -${CACHE_KIB}`);
       upgrade(db);
       const timeline = new TimelineWriter(db, { zeroNs });
       db.exec('BEGIN');

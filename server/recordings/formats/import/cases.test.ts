@@ -124,3 +124,45 @@ test.each([
 ])('`zescope summary %s` shows it all', async (name, text) => {
   expect((await runCli(['summary', casePath(name)])).stdout).toMatch(text);
 });
+
+async function rowsOf(events: object[]): Promise<Record<string, string>[]> {
+  const file = path.join(temporaryFolder(), 'trace.json');
+  writeFileSync(file, JSON.stringify({ traceEvents: events }));
+  const again = path.join(temporaryFolder(), 'again.json');
+  await asRecording(file, {}, (recording) => exportFile(recording, again, { format: 'chrome' }));
+  const [rows, reimported] = [await exportedRows(file), await exportedRows(again)];
+  expect(reimported).toEqual(rows);
+  return rows;
+}
+
+test('each of unitrace’s launches keeps its own id, and is tied to its own call', async () => {
+  const ids = [8, 9, 10, 11, 12];
+  const events = ids.flatMap((id) => {
+    const flow = { name: 'dep', cat: `Flow_H2D_${id}_7`, id };
+    return [
+      { ph: 'X', pid: 7, tid: 7, cat: 'cpu_op', name: 'zeCommandListAppendLaunchKernel', ts: 100 * id, dur: 2 },
+      { ph: 's', pid: 7, tid: 7, ts: 100 * id, ...flow },
+      { ph: 'X', pid: 1, tid: 1, cat: 'gpu_op', name: 'blur', ts: 100 * id + 5, dur: id, args: { id: `${id}` } },
+      { ph: 't', pid: 1, tid: 1, ts: 100 * id + 5, ...flow },
+    ];
+  });
+  const rows = await rowsOf(events);
+  const [calls, kernels] = ['host', 'kernel'].map((kind) => rows.filter(({ record }) => record === kind));
+  expect(kernels.map(({ detail }) => JSON.parse(detail).id)).toEqual(ids);
+  const links = kernels.map(({ value }) => value);
+  expect([calls.map(({ value }) => value), new Set(links).size]).toEqual([links, 5]);
+});
+
+test('PyTorch’s memory events are put in order for each device, whichever thread wrote them', async () => {
+  const events = [4, 5, 6, 1, 2, 3].map((ts) => {
+    const args = { 'Total Allocated': 100 * ts, 'Device Id': ts % 2 };
+    return { ph: 'i', cat: 'cpu_instant_event', name: '[memory]', pid: 1, tid: ts > 3 ? 1 : 2, ts, args };
+  });
+  const rows = await rowsOf(events);
+  const valuesOf = (device: number) =>
+    rows.filter(({ name }) => name === `Memory of device ${device} allocated`).map(({ value }) => Number(value));
+  expect([valuesOf(0), valuesOf(1)]).toEqual([
+    [200, 400, 600],
+    [100, 300, 500],
+  ]);
+});

@@ -1,3 +1,4 @@
+import type { SpanType } from '../../../../shared/model/sink.ts';
 import { gapDescription } from '../../../storage/descriptions.ts';
 import { spanDescription } from '../schemas.ts';
 import {
@@ -9,12 +10,15 @@ import {
   processRole,
   type ProcessRole,
 } from '../own-trace.ts';
+import { valueOf, type Shape, type ShapeReader } from '../text/json-shape.ts';
 import { isObject, numberIn, type JsonObject } from '../text/json-values.ts';
 import { ThreadTableBuilder, threadColumnNames } from '../thread-columns.ts';
+import { isOwnNumber } from './chrome-types.ts';
 import { checked, isComplete, typedValue } from './own-values.ts';
 import type { ImportTarget } from './target.ts';
 
 type EventReader = (event: JsonObject, args: JsonObject) => void;
+type Described<Role> = Extract<ProcessRole, { role: Role }>;
 
 function timesOf(event: JsonObject): { startNs: number; endNs: number } {
   const { ts, dur } = isObject(event[TRUE_TIMES]) ? event[TRUE_TIMES] : event;
@@ -28,7 +32,8 @@ const counterIn = (value: unknown): bigint =>
 /** Reads the events of the processes that our own export has described. */
 export class OwnEvents {
   readonly #target: ImportTarget;
-  readonly #readers = new Map<unknown, EventReader>();
+  /** By process. */
+  readonly #readers = new Map<unknown, (shape: Shape) => ShapeReader | undefined>();
   #finishThreads?: () => void;
 
   constructor(target: ImportTarget) {
@@ -40,18 +45,53 @@ export class OwnEvents {
     return this.#readers.has(pid) || (ph === 'M' && name === ROLE_EVENT);
   }
 
-  read(event: JsonObject): void {
-    if (event.ph === 'M' && event.name === ROLE_EVENT)
-      this.#readers.set(event.pid, this.#readerFor(checked(processRole, event.args, 'A process')));
-    else if (event.ph !== 'M' || event.name === ROW_EVENT)
-      this.#readers.get(event.pid)!(event, isObject(event.args) ? event.args : {});
+  readerOf(shape: Shape): ShapeReader | undefined {
+    const { ph, name, pid } = shape.object;
+    if (ph !== 'M' || name === ROW_EVENT) return this.#readers.get(pid)!(shape);
+    return name === ROLE_EVENT ? (tape, from) => this.#describe(shape.filled(tape, from)) : undefined;
   }
 
   finish(): void {
     this.#finishThreads?.();
   }
 
-  #readerFor(process: ProcessRole): EventReader {
+  #describe({ pid, args }: JsonObject): void {
+    const process = checked(processRole, args, 'A process');
+    if (process.role === 'spans') return void this.#readers.set(pid, (shape) => this.#spanReader(process, shape));
+    const read = this.#readerFor(process);
+    this.#readers.set(pid, (shape) => (tape, from) => {
+      const event = shape.filled(tape, from);
+      read(event, isObject(event.args) ? event.args : {});
+    });
+  }
+
+  /** A trace has millions of these, so only the first of a shape is checked in full. */
+  #spanReader({ track }: Described<'spans'>, shape: Shape): ShapeReader | undefined {
+    const event = shape.object;
+    if (event.ph !== 'X') return undefined;
+    const fields = isObject(event[SPAN_FIELDS]) ? event[SPAN_FIELDS] : {};
+    const check = (): SpanType => {
+      const given = { name: event.name, role: fields.role, correlation: fields.correlation, details: event.args };
+      const { correlation, ...type } = checked(spanDescription, { ...track, ...given }, 'An event');
+      return type;
+    };
+    const type = check();
+    const pattern = type.details ?? {};
+    const keys = Object.keys(pattern).filter((key) => isOwnNumber(key, pattern[key]));
+    for (const key of keys) pattern[key] = null;
+    const details = keys.map((key) => shape.field(key, event.args as JsonObject));
+    const numbers = new Float64Array(keys.length);
+    const correlation = fields.correlation === undefined ? undefined : shape.field('correlation', fields);
+    return (tape, from) => {
+      const { startNs, endNs } = timesOf(shape.filled(tape, from));
+      const id = correlation && valueOf(correlation, tape, from);
+      if (id !== undefined && !(Number.isSafeInteger(id) && id > 0)) check();
+      for (let at = 0; at < numbers.length; at++) numbers[at] = valueOf(details[at], tape, from);
+      this.#target.typedSpan(type, startNs, endNs, id, numbers);
+    };
+  }
+
+  #readerFor(process: Exclude<ProcessRole, Described<'spans'>>): EventReader {
     const target = this.#target;
     switch (process.role) {
       case 'origin':
@@ -79,17 +119,6 @@ export class OwnEvents {
           add({ kernel, label, values: process.sheet.columns.map((_, index) => numberIn(values[index])) });
         };
       }
-      case 'spans':
-        return (event) => {
-          if (event.ph !== 'X') return;
-          const { role, correlation } = isObject(event[SPAN_FIELDS]) ? event[SPAN_FIELDS] : ({} as JsonObject);
-          const span = checked(
-            spanDescription,
-            { ...process.track, name: event.name, role, correlation, details: event.args },
-            'An event',
-          );
-          target.span({ ...span, ...timesOf(event) });
-        };
       case 'gaps':
         return (event, args) => target.gap({ ...checked(gapDescription, args, 'A gap'), ...timesOf(event) });
       case 'threads': {

@@ -33,6 +33,10 @@ export interface EventType extends Pick<Track, 'scope'> {
 
 const threadOf = ({ pid, tid }: JsonObject): string => `${textIn(pid)}/${textIn(tid)}`;
 
+/** Whether an argument is one of each span's own numbers, and so no part of its type. */
+export const isOwnNumber = (key: string, value: unknown): boolean =>
+  typeof value === 'number' || (key === 'id' && isLaunchNumber(textIn(value)));
+
 function patternOf(args: JsonObject, given: Span['details']): SpanType['details'] {
   let details: SpanType['details'] = given && { ...given };
   let count = 0;
@@ -41,7 +45,7 @@ function patternOf(args: JsonObject, given: Span['details']): SpanType['details'
     if (value === null) continue;
     if (++count > MAX_DETAILS) break;
     const text = typeof value === 'object' ? JSON.stringify(value) : (value as string | boolean);
-    (details ??= {})[key] = typeof value === 'number' || (key === 'id' && isLaunchNumber(textIn(value))) ? null : text;
+    (details ??= {})[key] = isOwnNumber(key, value) ? null : text;
   }
   return details;
 }

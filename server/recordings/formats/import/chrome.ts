@@ -101,9 +101,7 @@ class TraceReader {
 
 async function readEvents(events: JsonObjects, survey: TraceSurvey, target: ImportTarget): Promise<void> {
   const [own, reader] = [new OwnEvents(target), new TraceReader(target, survey)];
-  await events.forEach(target.warnings, (shape) =>
-    own.has(shape.object) ? (tape, from) => own.read(shape.filled(tape, from)) : reader.readerOf(shape),
-  );
+  await events.forEach(target.warnings, (shape) => (own.has(shape.object) ? own : reader).readerOf(shape));
   reader.finish();
   own.finish();
 }

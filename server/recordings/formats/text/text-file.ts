@@ -64,6 +64,8 @@ export async function openText(openFile: OpenBytes, warnings: Warnings): Promise
     head = await headOf(open());
   }
   const headDecoder = decoderFor(head);
+  // A byte order mark is no part of the text, and only decoding drops it.
+  const isBareUtf8 = headDecoder.encoding === 'utf-8' && head[0] < 0x80;
   async function* chunks(): AsyncGenerator<string> {
     const decoder = new TextDecoder(headDecoder.encoding);
     for await (const chunk of open()) {
@@ -72,8 +74,7 @@ export async function openText(openFile: OpenBytes, warnings: Warnings): Promise
     }
   }
   async function* utf8(): AsyncIterator<Buffer> {
-    // A byte order mark is no part of the text, and only decoding drops it.
-    if (headDecoder.encoding === 'utf-8' && head[0] < 0x80) yield* open();
+    if (isBareUtf8) yield* open();
     else for await (const chunk of chunks()) yield Buffer.from(chunk);
   }
   return {
