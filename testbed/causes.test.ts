@@ -113,7 +113,7 @@ test.each([
 });
 
 test('a kernel with more live values than registers is seen to spill', async () => {
-  await trace('spills');
+  const summary = await trace('spills');
   let details;
   RecordingFile.use(path.join(machine.folder, 'spills.zescope'), ({ timeline }) =>
     timeline.replay({ span: (span) => span.name === 'Spilling' && (details = span.details) }),
@@ -121,4 +121,5 @@ test('a kernel with more live values than registers is seen to spill', async () 
   // 300 floats for each of 16 work-items, less what its registers of 64 bytes hold.
   expect(details.simd).toBe(16);
   expect(details.spillBytes).toBeGreaterThanOrEqual(300 * 4 * 16 - 64 * details.registers);
+  expect(summary.trace.spills).toEqual([{ name: 'Spilling', spillBytes: details.spillBytes }]);
 });

@@ -1,12 +1,13 @@
 ALL += $(OUT)/libzescope_preload.so $(OUT)/libzescope_tracer.so
 
+PRELOAD := tracer/preload.cc tracer/pause_signal.cc
 # It enters every process of a traced program, so it must bring no C++ library of its own choosing with it.
-$(OUT)/libzescope_preload.so: $(call objects,tracer/preload.cc)
-$(call objects,tracer/preload.cc): override CXXFLAGS += -fno-exceptions
+$(OUT)/libzescope_preload.so: $(call objects,$(PRELOAD))
+$(call objects,$(PRELOAD)): override CXXFLAGS += -fno-exceptions
 $(OUT)/libzescope_preload.so: override LDFLAGS += -Wl,--as-needed
 
 $(OUT)/libzescope_tracer.so: $(LEVEL_ZERO) $(call objects,$(addprefix level-zero/metrics/,groups.cc calculate.cc clock_model.cc) \
-  $(wildcard trace-log/*.cc) $(filter-out tracer/preload.cc %_test.cc,$(wildcard tracer/*.cc)))
+  $(wildcard trace-log/*.cc) $(filter-out $(PRELOAD) %_test.cc,$(wildcard tracer/*.cc)))
 $(OUT)/libzescope_tracer.so: override LDFLAGS += -Wl,-z,defs
 
 TESTS += $(OUT)/tracer-test

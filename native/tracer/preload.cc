@@ -5,7 +5,6 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -49,16 +48,6 @@ void loadTracer() {
   void* attach = tracer ? dlsym(tracer, "zescopeAttach") : nullptr;
   const char* failure = attach ? reinterpret_cast<const char* (*)(void*)>(attach)(layer) : dlerror();
   if (failure) reportFailure(folder, failure);
-}
-
-// SIGUSR2 pauses the trace, and a shell's `kill %1` and MPI's launchers send it to zescope's whole process group. It
-// must not end a process that has no use for it. SIG_IGN would outlast exec, and keep a script from trapping it.
-[[gnu::constructor]] void outlivePauseSignal() {
-  struct sigaction action {};
-  if (sigaction(SIGUSR2, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) return;
-  action.sa_handler = [](int) {};
-  action.sa_flags = SA_RESTART | SA_ONSTACK;
-  sigaction(SIGUSR2, &action, nullptr);
 }
 
 }  // namespace

@@ -14,12 +14,13 @@ export class Names {
 
   constructor(db: Database) {
     this.#sql = prepareAll(db, statements);
+    this.#sql.find.pluck();
   }
 
   idOf(name: string): number {
     let id = this.#ids.get(name);
     if (id === undefined) {
-      id = Number(this.#sql.find.pluck().get(name) ?? this.#sql.add.run(name).lastInsertRowid);
+      id = Number(this.#sql.find.get(name) ?? this.#sql.add.run(name).lastInsertRowid);
       // A copy, as an importer's name may be a slice that keeps a large piece of its file alive.
       this.#ids.set(structuredClone(name), id);
     }

@@ -22,9 +22,14 @@ export interface Queue extends Place {
   number: number;
 }
 
-function pairsOf(fields: string[]): [string, string][] {
-  return fields.flatMap((key, at): [string, string][] => (at % 2 === 0 ? [[key, fields[at + 1]]] : []));
+/** From keys and values in turn. */
+function recordOf<Value>(fields: string[], valueOf: (text: string) => Value): Record<string, Value> {
+  const record: Record<string, Value> = {};
+  for (let at = 0; at < fields.length; at += 2) record[fields[at]] = valueOf(fields[at + 1]);
+  return record;
 }
+
+const detailOf = (text: string): string | number => (/^\d+$/.test(text) ? Number(text) : text);
 
 export class Definitions {
   readonly pid: number;
@@ -55,10 +60,8 @@ export class Definitions {
     const [first, ...rest] = fields;
     if (type === 'note') this.notes.push(first);
     else if (type === 'metrics') this.metrics.set(first, rest);
-    else if (type === 'name') {
-      const details = pairsOf(rest).map(([key, value]) => [key, /^\d+$/.test(value) ? Number(value) : value] as const);
-      this.names[id] = { id, text: first, details: Object.fromEntries(details) };
-    } else if (type === 'device') {
+    else if (type === 'name') this.names[id] = { id, text: first, details: recordOf(rest, detailOf) };
+    else if (type === 'device') {
       const [tile, deviceName] = [Number(rest[0]), rest[1]];
       const provenance = provenanceOf({ simulated: isSimulated(deviceName) });
       this.devices.set(id, {
@@ -72,7 +75,7 @@ export class Definitions {
       if (place) this.queues[id] = { ...place, engine: rest[0], number: ++this.#queueCount };
     } else if (type === 'process') {
       [this.source, this.program] = fields;
-      this.rank = rankIn(Object.fromEntries(pairsOf(fields.slice(2))));
+      this.rank = rankIn(recordOf(fields.slice(2), String));
     }
   }
 }

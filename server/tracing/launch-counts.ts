@@ -1,7 +1,7 @@
 // Counts a trace's timed and untimed launches, and words the warnings about them.
 import type { TracePlan } from '../../shared/api/tracing.ts';
 import { sumOf } from '../../shared/base/numbers.ts';
-import type { TraceReport } from '../../shared/recordings/recording.ts';
+import { MAX_SPILLING_KERNELS, type TraceReport } from '../../shared/recordings/recording.ts';
 import { plural } from '../../shared/base/units.ts';
 import { listed, quoted } from '../../shared/base/words.ts';
 import type { Definitions } from './definitions.ts';
@@ -47,6 +47,7 @@ export class LaunchCounts {
   /** Why processes could not be traced, or the trace could not go on. */
   readonly failures = new Set<string>();
   readonly #problems = new Map<Problem, { count: number; names: Set<string> }>();
+  readonly #spills = new Map<string, number>();
   readonly #plan: TracePlan;
   /** The last that was known and wanted, which spares comparing its id with the plan's. */
   #usualDevice = '';
@@ -92,6 +93,10 @@ export class LaunchCounts {
     entry.names.add(name);
   }
 
+  noteSpill(name: string, bytes: number): void {
+    if (bytes > (this.#spills.get(name) ?? 0)) this.#spills.set(name, bytes);
+  }
+
   report(logs: LogTotals[], filters: string[], isAllPaused: boolean): TraceReport {
     const plan = this.#plan;
     const processes = new Set(logs.flatMap(({ defined }) => (defined.source === 'ITT' ? [] : defined.pid))).size;
@@ -117,7 +122,11 @@ export class LaunchCounts {
       droppedCalls > 0 && `${plural(droppedCalls, 'host call')} ${NOT_KEPT}`,
       ...new Set(logs.flatMap(({ defined }) => defined.notes)),
     ];
-    const trace = { processes, launches: this.#timed, untimed };
+    const spills = [...this.#spills]
+      .map(([name, spillBytes]) => ({ name, spillBytes }))
+      .sort((a, b) => b.spillBytes - a.spillBytes)
+      .slice(0, MAX_SPILLING_KERNELS);
+    const trace = { processes, launches: this.#timed, untimed, ...(spills.length > 0 && { spills }) };
     return { trace, warnings: warnings.filter((warning) => warning !== false) };
   }
 }

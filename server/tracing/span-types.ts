@@ -6,6 +6,7 @@ import { roleOfRange } from '../../shared/trace/roles.ts';
 import type { TracePlan } from '../../shared/api/tracing.ts';
 import type { Binaries } from './binaries.ts';
 import type { Definitions, Name, Queue } from './definitions.ts';
+import type { LaunchCounts } from './launch-counts.ts';
 
 /** As native/trace-log/log.h numbers them. */
 const ROLES: SpanRole[] = ['range', 'launch', 'wait', 'compile', 'allocate', 'call'];
@@ -50,9 +51,15 @@ function isSame(known: KnownLaunch, queue: Queue, form: LaunchForm, words: Uint3
   return true;
 }
 
+interface Shared {
+  plan: TracePlan;
+  binaries: Binaries;
+  counts: LaunchCounts;
+}
+
 export class SpanTypes {
   readonly #defined: Definitions;
-  readonly #trace: { plan: TracePlan; binaries: Binaries };
+  readonly #trace: Shared;
   readonly #calls = new Map<string, SpanType>();
   readonly #launches = new Map<string, KnownLaunch>();
   /** By a name's number, what it last had, which its next span mostly has too. */
@@ -62,7 +69,7 @@ export class SpanTypes {
   readonly #lastLaunches: (KnownLaunch | undefined)[] = Array.from({ length: RECENT_NAMES });
   #remembered = 0;
 
-  constructor(defined: Definitions, trace: { plan: TracePlan; binaries: Binaries }) {
+  constructor(defined: Definitions, trace: Shared) {
     this.#defined = defined;
     this.#trace = trace;
   }
@@ -126,12 +133,14 @@ export class SpanTypes {
     const { binary, symbol, address, ...facts } = name.details;
     const { spillBytes, privateBytes, ...alwaysKnown } = facts;
     this.#trace.binaries.noteLaunch(name, queue.device);
+    // The simulator runs its kernels on the host's cores.
+    const isSimulated = place.provenance === 'simulated';
+    if (!isSimulated) this.#trace.counts.noteSpill(name.text, Number(spillBytes ?? 0));
     const details = {
       ...shapeOf(sizes),
       submitDelayNs: null,
       ...(hasBytes && { bytes: null, bytesPerSecond: null }),
-      // The simulator runs its kernels on the host's cores.
-      ...(place.provenance === 'simulated' ? alwaysKnown : facts),
+      ...(isSimulated ? alwaysKnown : facts),
       ...{ queue: number, pid },
       ...(isEstimated && { start: 'estimated' }),
     };

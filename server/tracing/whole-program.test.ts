@@ -73,7 +73,9 @@ test('each rank writes a file of what ITT resumed, and the files are one job, wi
 });
 
 test('a thread’s open range ends with it, a dead worker’s log is freed, and the pause signal ends no process', async () => {
-  const program = ['sh', '-c', 'kill -USR2 $$; exec "$@"', 'sh', ...tracedProgram(cwd).opening('untidy')];
+  // Without the preloaded library, the inner shell is as a static program is.
+  const script = 'kill -USR2 $$; LD_PRELOAD= sh -c \'kill -USR2 $$\' && exec "$@"';
+  const program = ['sh', '-c', script, 'sh', ...tracedProgram(cwd).opening('untidy')];
   const flags = ['--trace', '--no-counters', '-o', 'untidy.zescope'];
   const run = await runCli(['record', ...flags, '--', ...program], { cwd, env: testSimulator().env });
   expect(run.code, run.stderr).toBe(0);

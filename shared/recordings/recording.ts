@@ -17,6 +17,8 @@ const recordedDevice = z.object({
 });
 export type RecordedDevice = z.infer<typeof recordedDevice>;
 
+export const MAX_SPILLING_KERNELS = 100;
+
 const traceCounts = z.object({
   /** Those that started Level Zero or OpenCL. */
   processes: z.int().min(0),
@@ -26,6 +28,11 @@ const traceCounts = z.object({
   untimed: z.int().min(0),
   /** Only kernels of certain names were traced. */
   filtered: z.boolean().optional(),
+  /** The kernels that spill most, with their bytes for each hardware thread. */
+  spills: z
+    .array(z.object({ name: z.string(), spillBytes: z.number() }))
+    .max(MAX_SPILLING_KERNELS)
+    .optional(),
 });
 
 export const traceReport = z.object({ trace: traceCounts, warnings: z.array(z.string().max(20_000)).max(1000) });

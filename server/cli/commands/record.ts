@@ -16,6 +16,7 @@ import { driverEnvironment } from '../../devices/simulator/environment.ts';
 import { checkTracerIsBuilt } from '../../tracing/environment.ts';
 import { fileOfRank, followsAnotherRankHere, rankIn } from '../../tracing/rank.ts';
 import { PAUSE_SIGNAL, PauseSwitch, runTraced } from '../../tracing/run-traced.ts';
+import { outlivingPause } from '../../tracing/static-program.ts';
 import { CliCommand } from '../command.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { checkOutputs } from '../files/outputs.ts';
@@ -111,7 +112,7 @@ async function wrap(
 ): Promise<ProgramEnd> {
   async function run(env: NodeJS.ProcessEnv): Promise<ProgramEnd> {
     const startNs = nowNs();
-    const exitCode = await runProgram(session, program, env);
+    const exitCode = await runProgram(session, tracing ? outlivingPause(program, env) : program, env);
     return { exitCode, ranNs: Number(nowNs() - startNs) };
   }
   const { env } = await session.app.get(driverEnvironment);

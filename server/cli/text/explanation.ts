@@ -76,20 +76,23 @@ function rankTable({ ranks }: Summary): string {
   );
 }
 
-function limited(headings: Parameters<typeof formatTable>[0], rows: string[][]): string {
-  const more = rows.length > MAX_ROWS ? `\n… and ${rows.length - MAX_ROWS} more; --json lists all.` : '';
+function limited(headings: Parameters<typeof formatTable>[0], rows: string[][], count = rows.length): string {
+  const more = count > MAX_ROWS ? `\n… and ${count - MAX_ROWS} more; --json lists all.` : '';
   return formatTable(headings, rows.slice(0, MAX_ROWS)) + more;
 }
 
 function rangeTable({ ranges }: Summary): string {
   return limited(
     [...['Calls', 'On the GPU', 'On the host'].map(numeric), prose('Range')],
-    ranges.map(({ name, calls, deviceNs, hostNs }) => [
-      formatCount(calls),
-      formatDuration(deviceNs),
-      formatDuration(hostNs),
-      name,
-    ]),
+    ranges
+      .slice(0, MAX_ROWS)
+      .map(({ name, calls, deviceNs, hostNs }) => [
+        formatCount(calls),
+        formatDuration(deviceNs),
+        formatDuration(hostNs),
+        name,
+      ]),
+    ranges.length,
   );
 }
 

@@ -5,6 +5,7 @@ import { formatTable, numeric, prose } from '../terminal/table.ts';
 
 const MAX_ROWS = 20;
 const MAX_NAME = 100;
+const SPILLS = 'These kernels spill registers to memory, this much for each hardware thread.';
 
 function table<Row extends { name: string }>(
   title: string,
@@ -26,7 +27,8 @@ const timesTable = (title: string, rows: KernelSummary[]): string =>
     ...[totalNs, meanNs, minNs, maxNs].map((ns) => formatDuration(ns)),
   ]);
 
-export function reportTables({ deviceTiming, kernelProperties, submissions, hostCalls, throttles }: Summary): string[] {
+export function reportTables(summary: Summary): string[] {
+  const { deviceTiming, kernelProperties, submissions, hostCalls, throttles, trace } = summary;
   return [
     timesTable(
       'The file’s timing table. The times above are those of counter queries, which take longer.',
@@ -36,6 +38,7 @@ export function reportTables({ deviceTiming, kernelProperties, submissions, host
       ...[row.simdWidth, row.registers].map((count) => formatValue(count)),
       ...[row.slmBytes, row.privateBytes, row.spillBytes].map((bytes) => formatValue(bytes, 'bytes')),
     ]),
+    table(SPILLS, ['Spills'], trace?.spills ?? [], ({ spillBytes }) => [formatValue(spillBytes, 'bytes')]),
     table('Submissions', ['Tile', 'Calls', 'Append', 'Submit', 'Execute'], submissions, (row) => [
       String(row.tile ?? ''),
       formatValue(row.calls),
