@@ -11,17 +11,21 @@ import type { WorkerSetup } from './worker-sink.ts';
 import { TimelineWriter } from './writer.ts';
 
 const COMMIT_INTERVAL_MS = 500;
+/** SQLite holds a transaction's pages in memory, so this many bytes of rows are committed sooner. */
+const COMMIT_BYTES = 24 * 2 ** 20;
 
 const { file, zeroNs, live, backlog } = workerData as WorkerSetup;
 const port = parentPort!;
 let db: Database.Database | undefined;
 let writer: TimelineWriter;
 let committedMs = performance.now();
+let uncommittedBytes = 0;
 const timer = setInterval(() => attempt(commitIfDue), COMMIT_INTERVAL_MS / 4);
 
 function commitIfDue(): void {
-  if (performance.now() - committedMs < COMMIT_INTERVAL_MS) return;
+  if (performance.now() - committedMs < COMMIT_INTERVAL_MS && uncommittedBytes < COMMIT_BYTES) return;
   writer.commit();
+  uncommittedBytes = 0;
   committedMs = performance.now();
 }
 
@@ -46,6 +50,7 @@ function writeParcel(parcel: Parcel): void {
   for (const batch of batchesIn(parcel)) writer.append(batch);
   if (!parcel.isCopy) port.postMessage(parcel.buffer, [parcel.buffer]);
   Atomics.sub(backlog, 0, parcel.bytes);
+  uncommittedBytes += parcel.bytes;
 }
 
 function writeFrame(frame: Uint8Array): void {

@@ -212,9 +212,11 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
   }
 
   Napi::Value take(const Napi::CallbackInfo& info) {
+    const size_t enoughValues = info[0].IsUndefined() ? SIZE_MAX : sizeOf(info[0]);
     auto deliveries = Napi::Array::New(info.Env());
     for (auto& [uuid, reader] : readers_) {
-      for (const auto& delivery : reader->take()) deliveries.Set(deliveries.Length(), toJs(info.Env(), uuid, delivery));
+      for (const auto& delivery : reader->take(enoughValues))
+        deliveries.Set(deliveries.Length(), toJs(info.Env(), uuid, delivery));
     }
     return deliveries;
   }

@@ -1,9 +1,11 @@
 #include "level-zero/metrics/card_reader.h"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <chrono>
+#include <tuple>
 
 #include "common/raw_clock.h"
 
@@ -17,12 +19,22 @@ constexpr std::chrono::milliseconds kReadInterval{20};
 constexpr std::chrono::milliseconds kSlowReadInterval{40}, kIntervalPerStream{5}, kLongestReadInterval{100};
 constexpr uint32_t kSlowPeriodNs = 500'000;
 std::atomic<int> streamsOfAllCards;
-// At most 64 MiB. Past it reading stops, and the hardware's buffer overflows into an ordinary gap.
-constexpr size_t kMaxQueuedValues = size_t{8} << 20;
+// What all cards may hold for a server that stalls: at most 192 MiB, which is over 2 s of 70 metrics at 150 kHz. Past
+// it reading stops, and the hardware's buffer overflows into an ordinary gap.
+constexpr size_t kMaxQueuedValues = size_t{24} << 20;
+std::atomic<size_t> queuedValuesOfAllCards;
 constexpr size_t kMaxJoinedRows = 4096;
 
-size_t valuesIn(const std::vector<Column>& columns) {
-  return columns.size() * lengthOf(columns);
+size_t valuesIn(const Delivery& delivery) {
+  const auto& [rows, byAddress] = std::tie(delivery.reading.rows.columns, delivery.reading.byAddress);
+  return rows.size() * lengthOf(rows) + byAddress.size() * lengthOf(byAddress);
+}
+
+// glibc would keep all that a backlog once took.
+void returnFreeMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 // Rows that wait for the server join those before them, so that the further behind it is, the less a row costs it.
@@ -60,6 +72,7 @@ CardReader::~CardReader() {
   thread_.request_stop();
   thread_.join();
   while (!streams_.empty()) remove(streams_.begin());
+  take();
 }
 
 CardReader::Grant CardReader::open(uint32_t tile, const std::string& name, uint32_t periodNs,
@@ -105,10 +118,21 @@ void CardReader::flush() {
   readAll();
 }
 
-std::vector<Delivery> CardReader::take() {
+std::vector<Delivery> CardReader::take(size_t enoughValues) {
   const std::lock_guard lock(queueMutex_);
-  queuedValues_ = 0;
-  return std::exchange(queue_, {});
+  std::vector<Delivery> taken;
+  size_t values = 0;
+  for (; !queue_.empty() && values < enoughValues; queue_.pop_front()) {
+    values += valuesIn(queue_.front());
+    taken.push_back(std::move(queue_.front()));
+  }
+  queuedValuesOfAllCards -= values;
+  const bool hadBacklog = std::exchange(hasBacklog_, !queue_.empty());
+  if (hasBacklog_)
+    onRead_();
+  else if (hadBacklog)
+    returnFreeMemory();
+  return taken;
 }
 
 int64_t CardReader::busyForNs() const {
@@ -131,7 +155,7 @@ void CardReader::run(const std::stop_token& stop) {
     const auto interval = readInterval();
     wake_.wait_until(lock, stop, now + interval - now.time_since_epoch() % interval, [] { return false; });
     if (stop.stop_requested()) return;
-    if (queueIsFull()) continue;
+    if (queuedValuesOfAllCards >= kMaxQueuedValues) continue;
     busySinceNs_ = static_cast<int64_t>(rawClockNs());
     readAll();
     busySinceNs_ = 0;
@@ -187,16 +211,11 @@ void CardReader::deliver(Delivery delivery) {
   const auto& reading = delivery.reading;
   if (reading.rows.size() == 0 && reading.gaps.empty() && delivery.failure.empty()) return;
   const std::lock_guard lock(queueMutex_);
-  queuedValues_ += valuesIn(reading.rows.columns) + valuesIn(reading.byAddress);
+  queuedValuesOfAllCards += valuesIn(delivery);
   const auto last = std::find_if(queue_.rbegin(), queue_.rend(), [&](const Delivery& each) {
     return each.tile == delivery.tile && each.group == delivery.group;
   });
   if (last == queue_.rend() || !join(*last, delivery)) queue_.push_back(std::move(delivery));
-}
-
-bool CardReader::queueIsFull() {
-  const std::lock_guard lock(queueMutex_);
-  return queuedValues_ >= kMaxQueuedValues;
 }
 
 }  // namespace zescope::metrics

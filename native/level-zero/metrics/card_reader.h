@@ -3,6 +3,8 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstdint>
+#include <deque>
 #include <functional>
 #include <list>
 #include <map>
@@ -44,8 +46,9 @@ class CardReader {
   // Reads every stream now.
   void flush();
 
-  // Never waits for the driver.
-  std::vector<Delivery> take();
+  // The oldest deliveries, until they have enough values. If it leaves any, it calls `onRead`. It never waits for the
+  // driver.
+  std::vector<Delivery> take(size_t enoughValues = SIZE_MAX);
   // How long the thread has been in its present round of reads.
   int64_t busyForNs() const;
 
@@ -63,7 +66,6 @@ class CardReader {
   void remove(Streams::iterator stream);
   ze_result_t activate(uint32_t tile);
   void deliver(Delivery delivery);
-  bool queueIsFull();
 
   const ze::Card card_;
   const std::function<void()> onRead_;
@@ -74,8 +76,8 @@ class CardReader {
   std::map<std::string, CardTotal> totals_;
 
   std::mutex queueMutex_;
-  std::vector<Delivery> queue_;
-  size_t queuedValues_ = 0;
+  std::deque<Delivery> queue_;
+  bool hasBacklog_ = false;
 
   std::atomic<int64_t> busySinceNs_ = 0;
   std::condition_variable_any wake_;

@@ -70,6 +70,23 @@ TEST_CASE("rows that are not taken join those before them") {
   for (size_t row = 1; row < rows.size(); row++) CHECK(rows.startNs[row] == rows.endNs[row - 1]);
 }
 
+TEST_CASE("a backlog is taken in parts, oldest first, with a call for more") {
+  const auto card = firstCard();
+  std::atomic<int> calls = 0;
+  CardReader reader(card, [&] { calls++; });
+  for (uint32_t tile : {0, 1}) {
+    reader.open(tile, "ComputeBasic", 1'000'000, rulesFor(card, "ComputeBasic"));
+    usleep(10'000);
+    reader.close(tile, "ComputeBasic");
+  }
+  const int before = calls;
+  const auto first = reader.take(1);
+  REQUIRE(first.size() == 1);
+  CHECK(first[0].tile == 0);
+  CHECK(calls > before);
+  CHECK(reader.take().back().tile == 1);
+}
+
 // A streamer that leaked would keep its slot, and the next open would fail.
 TEST_CASE("a tile's streamer opens and closes 1,000 times") {
   const auto card = firstCard();

@@ -75,7 +75,8 @@ export interface MetricsAddon {
   open(device: string, tile: number, group: string, periodNs: number, rules: TileRule[]): Grant;
   close(device: string, tile: number, group: string): void;
   flush(device: string): void;
-  take(): Taken[];
+  /** All that waits, or of each card the oldest deliveries that have enough values. */
+  take(enoughValues?: number): Taken[];
   /** Empties the buffer of a delivery's `rows`. Left to the garbage collector, those of a fast stream pile up. */
   free(buffer: ArrayBufferLike): void;
   /** How long a reading thread has been in the driver. */

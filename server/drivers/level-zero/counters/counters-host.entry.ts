@@ -15,6 +15,8 @@ const LONGEST_EXIT_WAIT_NS = 1e9;
 const RETRY_ABSENT_AFTER_S = 30;
 /** Each card has a thread that reads it, and the others finish about this long after the first. */
 const OTHER_CARDS_MS = 4;
+/** What is taken is copied, so a backlog is taken bit by bit. */
+const VALUES_PER_TAKE = 2 ** 20;
 
 interface Stream {
   device: string;
@@ -54,8 +56,8 @@ function postDeliveries(taken: Taken[]): void {
   parent.emit({ deliveries });
 }
 
-function forward(): Promise<void> {
-  const deliveries = addon().take();
+function forward(enoughValues?: number): Promise<void> {
+  const deliveries = addon().take(enoughValues);
   for (const delivery of deliveries) {
     if (delivery.failure) openStreams.delete(keyOf(delivery));
     if (delivery.deviceLost) lostWhileReading = delivery.failure;
@@ -70,7 +72,7 @@ function forwardWhenKeepingUp(): void {
   forwarded = forwarded.then(async () => {
     if (new Set(openStreams.values()).size > 1) await sleep(OTHER_CARDS_MS);
     forwardingIsDue = false;
-    return forward();
+    return forward(VALUES_PER_TAKE);
   });
 }
 
