@@ -1,10 +1,10 @@
 // A first pass over a Chrome trace, whose events come in any order: PyTorch names its processes last.
+import { attempt } from '../../../../shared/base/errors.ts';
 import { importLimits } from '../../../../shared/base/limits.ts';
 import { refuseAbove } from '../limits.ts';
 import type { JsonObjects } from '../text/json-objects.ts';
 import { valueOf, type Field, type Shape, type ShapeReader } from '../text/json-shape.ts';
 import { isObject, numberIn, textIn, type JsonObject } from '../text/json-values.ts';
-import { detached } from '../text/text-file.ts';
 import { Warnings } from '../warnings.ts';
 import { isKinetoCounters } from './kineto.ts';
 
@@ -14,7 +14,7 @@ const EARLIEST_EPOCH_US = 946_684_800e6;
 const LATE_START_US = 1e6;
 const BASE_TIME = /"baseTimeNanoseconds"\s*:\s*"?(\d{1,19})/;
 const RANK = /"distributedInfo"\s*:\s*\{[^{]*?"rank"\s*:\s*(\d{1,9})/;
-const DEVICE_PROPERTIES = /\{\s*"id"\s*:\s*(\d+)\s*,\s*"name"\s*:\s*"([^"\\]{1,200})"/g;
+const DEVICE_PROPERTIES = /"deviceProperties"[^]{0,65536}/;
 /** unitrace's name for a device's process, and the Intercept Layer's for a queue's thread. */
 const DEVICE_IN_NAME = /DEVICE<[^>]*>\[(.+)\] \S+( #\S+)|^[IO]OQ \S+ (.+) \(CL_DEVICE_TYPE/;
 
@@ -45,8 +45,11 @@ export class TraceSurvey {
 
   static async of(head: string, list: RegExp, events: JsonObjects): Promise<TraceSurvey> {
     const survey = new TraceSurvey();
-    for (const [, id, name] of head.slice(0, head.search(list)).matchAll(DEVICE_PROPERTIES))
-      survey.#deviceNames.set(id, detached(name));
+    const [properties = ''] = DEVICE_PROPERTIES.exec(head.slice(0, head.search(list))) ?? [];
+    for (const [text] of properties.matchAll(/\{[^{}]*\}/g)) {
+      const { id, name } = attempt(() => JSON.parse(text) as JsonObject) ?? {};
+      if (id !== undefined && textIn(name)) survey.#deviceNames.set(textIn(id), textIn(name).slice(0, 200));
+    }
     await events.forEach(new Warnings(), (shape) => survey.#readerOf(shape));
     const earliestUs = survey.#earliestUs === Infinity ? 0 : survey.#earliestUs;
     survey.#zeroUs = survey.#hasEmptyAtZero && earliestUs <= LATE_START_US ? Math.min(0, earliestUs) : earliestUs;
