@@ -11,6 +11,7 @@ import { bindLaunch, type BoundLaunch } from '../arguments/bind.ts';
 import { compileProgram, type Compiled } from '../source/compile.ts';
 import { buildError, isError } from '../source/diagnostics.ts';
 import { readOptions } from '../source/options.ts';
+import { outline, textFor } from '../source/outline.ts';
 import { translateToRun } from '../source/translate.ts';
 import type { Requester } from '../process/confine.ts';
 import { Workspace } from '../process/workspace.ts';
@@ -40,8 +41,15 @@ function checkSizes({ buffers, main, setup }: BoundLaunch): void {
 async function irOf(
   workspace: Workspace,
   { launch, optimize }: MixRequest,
-  { source, target }: Compiled,
+  { source: whole, target }: Compiled,
+  { main, setup }: BoundLaunch,
 ): Promise<string> {
+  const source = outline(
+    textFor(
+      whole,
+      [main, ...setup].map(({ kernel }) => kernel),
+    ),
+  );
   const { ir, diagnostics } = await translateToRun(workspace, source, readOptions(launch), target!, optimize);
   if (!diagnostics.some(isError)) return ir;
   throw buildError(`${launch.source} cannot be modelled, as clang does not compile it.`, diagnostics);
@@ -55,7 +63,7 @@ export function modelMix(request: MixRequest, job: Requester & JobContext): Prom
     const compiled = await compileProgram(workspace, launch, target);
     const bound = bindLaunch(launch, compiled.kernels, { macros: compiled.macros, device: LIMITS });
     checkSizes(bound);
-    const ir = await irOf(workspace, request, compiled);
+    const ir = await irOf(workspace, request, compiled, bound);
     const { width, note } = await widthOf(request.width, target, compiled, bound.main.kernel, workspace);
 
     const interpreter = new Interpreter(request, compiled.kernels, job);

@@ -2,12 +2,15 @@ import type { Dialect } from '../../../shared/kernels/device.ts';
 import { indices, partNumbers, partition } from '../../../shared/threads/order.ts';
 import { difference, wordsOf } from '../../../shared/threads/records.ts';
 import type { RegionColumns, ThreadTable } from '../../../shared/threads/table.ts';
+import { takingTurns } from '../../system/turns.ts';
 import type { ProbeForm } from './forms.ts';
 import { HEADER_WORDS, LOCATION, RECORD, REGION, recordWords } from '../runner/record-layout.ts';
 import type { Region } from './regions.ts';
 import { shareOf } from './shares.ts';
 
 export type Columns = Omit<ThreadTable, 'provenance' | 'cyclesPerSecond'>;
+
+const RECORDS_A_STEP = 2 ** 16;
 
 type CommonColumns = Required<Pick<Columns, 'start' | 'end' | 'core' | 'group' | 'ticket'>>;
 
@@ -47,11 +50,10 @@ function gather(words: Uint32Array, stride: number, count: number, width: number
 }
 
 /** The words that every record has, in one pass over them. */
-function commonColumns(words: Uint32Array, stride: number, count: number): CommonColumns {
-  const [start, end] = [new BigUint64Array(count), new BigUint64Array(count)];
-  const [starts, ends] = [wordsOf(start), wordsOf(end)];
-  const [core, group, ticket] = [new Uint32Array(count), new Uint32Array(count), new Uint32Array(count)];
-  for (let at = 0, first = 0; at < count; at++, first += stride) {
+function copyCommon(words: Uint32Array, stride: number, from: number, to: number, into: CommonColumns): void {
+  const { core, group, ticket } = into;
+  const [starts, ends] = [wordsOf(into.start), wordsOf(into.end)];
+  for (let at = from, first = from * stride; at < to; at++, first += stride) {
     starts[2 * at] = words[first + RECORD.start];
     starts[2 * at + 1] = words[first + RECORD.start + 1];
     ends[2 * at] = words[first + RECORD.end];
@@ -60,7 +62,17 @@ function commonColumns(words: Uint32Array, stride: number, count: number): Commo
     group[at] = words[first + RECORD.group];
     ticket[at] = words[first + RECORD.ticket];
   }
-  return { start, end, core, group, ticket };
+}
+
+async function commonColumns(words: Uint32Array, stride: number, count: number): Promise<CommonColumns> {
+  const [start, end] = [new BigUint64Array(count), new BigUint64Array(count)];
+  const [core, group, ticket] = [new Uint32Array(count), new Uint32Array(count), new Uint32Array(count)];
+  const [columns, giveWay] = [{ start, end, core, group, ticket }, takingTurns()];
+  for (let from = 0; from < count; from += RECORDS_A_STEP) {
+    copyCommon(words, stride, from, Math.min(count, from + RECORDS_A_STEP), columns);
+    await giveWay();
+  }
+  return columns;
 }
 
 /** Some bits of each record's location. */
@@ -71,13 +83,13 @@ function bitsOf(words: Uint32Array, stride: number, count: number, from: number,
 }
 
 /** Turns what the probes wrote into columns. */
-export function readRecords(
+export async function readRecords(
   bytes: Uint8Array,
   dialect: Dialect,
   form: ProbeForm,
   regions: Region[],
   writtenOverNs: number,
-): Columns {
+): Promise<Columns> {
   const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4).subarray(HEADER_WORDS);
   const stride = recordWords(regions.length);
   // Where the SIMD width was not known, there is room for more threads than ran.
@@ -85,7 +97,7 @@ export function readRecords(
   const column = (word: number): Uint32Array => gather(words.subarray(word), stride, count, 1);
   const wideColumn = (word: number): BigUint64Array =>
     new BigUint64Array(gather(words.subarray(word), stride, count, 2).buffer);
-  const { start, end, core, group, ticket } = commonColumns(words, stride, count);
+  const { start, end, core, group, ticket } = await commonColumns(words, stride, count);
   const bits = (from: number, to: number): Uint32Array => bitsOf(words, stride, count, from, to);
 
   function readRegion(region: Region, index: number): RegionColumns {

@@ -38,11 +38,10 @@ export async function readTable(
 ): Promise<ThreadTable> {
   const { provenance, hardware } = session;
   const about = { provenance, cyclesPerSecond: hardware.cyclesPerSecond };
-  if (form)
-    return {
-      ...readRecords(await session.call('readRecords', null), hardware.dialect, form, prepared.regions, writtenOverNs),
-      ...about,
-    };
+  if (form) {
+    const written = await session.call('readRecords', null);
+    return { ...(await readRecords(written, hardware.dialect, form, prepared.regions, writtenOverNs)), ...about };
+  }
   const timing = prepared.timing!;
   const { dualSubslice, ...others } = timing.fields;
   const read: Record<string, Uint8Array> = {};

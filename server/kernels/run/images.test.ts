@@ -68,11 +68,15 @@ describe('an image or sampler that cannot be right is refused', () => {
   ])('%j', (changed, message) => expect(bind(changed)).rejects.toThrow(message));
 });
 
-test('a picture has its channels in order, a slice of its own, and NaN in magenta', () => {
-  const bgra = pictureOf(Uint8Array.of(10, 20, 30, 0), { sizes: [1], channels: 'bgra', channelType: 'unorm8' }, 0);
+test('a picture has its channels in order, a slice of its own, and NaN in magenta', async () => {
+  const bgra = await pictureOf(
+    Uint8Array.of(10, 20, 30, 0),
+    { sizes: [1], channels: 'bgra', channelType: 'unorm8' },
+    0,
+  );
   expect(pixelsOf(bgra)).toEqual([30, 20, 10, 255]);
   const bytes = new Uint8Array(Float32Array.of(9, 9, 0.2, NaN).buffer);
-  const grey = pictureOf(bytes, { sizes: [2, 1, 2], channels: 'r', channelType: 'float' }, 1);
+  const grey = await pictureOf(bytes, { sizes: [2, 1, 2], channels: 'r', channelType: 'float' }, 1);
   expect(pixelsOf(grey)).toEqual([51, 51, 51, 255, 255, 0, 255, 255]);
 });
 

@@ -59,7 +59,7 @@ class Outputs {
     return { count, columns: image ? [...image.channels] : leaves.map(({ path }) => path || 'value'), rows };
   }
 
-  picture(run: string, name: string, slice: number): Picture {
+  picture(run: string, name: string, slice: number): Promise<Picture> {
     const { bytes, image } = this.#find(run, name);
     if (!image) throw new ZescopeError('input', `"${name}" is a buffer, and not an image.`);
     return pictureOf(bytes, image, slice);

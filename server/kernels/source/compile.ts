@@ -2,6 +2,7 @@
 import type { Inspection } from '../../../shared/kernels/diagnostics.ts';
 import type { Launch, Program } from '../../../shared/kernels/launch.ts';
 import type { Signature } from '../../../shared/kernels/signature.ts';
+import { takingTurns } from '../../system/turns.ts';
 import { withEmulated } from './emulation/emulation.ts';
 import { withInternalBuiltins } from './emulation/internal-builtins.ts';
 import { badInput } from '../problem.ts';
@@ -13,7 +14,7 @@ import { withIntrinsics } from './intrinsics.ts';
 import { readKernels, type KernelInterface } from './metadata.ts';
 import { withoutIntrinsics } from './own-declarations.ts';
 import { readOptions } from './options.ts';
-import { codeOf, outline, type Outline } from './outline.ts';
+import { codeOf, definitionsOf, outline, type Outline } from './outline.ts';
 import { suggestTiming } from './own-timing.ts';
 import { preprocess } from './preprocess.ts';
 import { hiddenKernels, suggestFixes } from './suggestions.ts';
@@ -34,7 +35,7 @@ export interface Compiled extends Inspection {
 }
 
 function describe(kernel: KernelInterface, source: Outline): Signature {
-  const definition = source.functions.findLast(({ name, body }) => name === kernel.name && body !== undefined);
+  const definition = definitionsOf(source, kernel.name).at(-1);
   const { file, line } = source.tokens[definition ? definition.parameters - 1 : 0];
   const code = codeOf(source, kernel.name).join('');
   const asked = [...code.matchAll(/get_(?:global_id|local_id|group_id)\(([012])u?\)/gi)].map(
@@ -73,23 +74,34 @@ export async function inspectProgram(
       '`run` takes SPIR-V, and `isa` takes SPIR-V and zebins.',
     );
   }
+  const giveWay = takingTurns();
   const options = readOptions(program);
   const files = readSourceFiles(program.files);
   const target = given && withEmulated(await askCompiler(workspace, given, files, options));
   const { text, macros, failed, log } = await preprocess(workspace, program, options, target);
-  const whole = withInternalBuiltins(withoutIntrinsics(outline(text)), wanted, target);
+  await giveWay();
+  const outlined = outline(text);
+  await giveWay();
+  const whole = withInternalBuiltins(withoutIntrinsics(outlined), wanted, target);
+  await giveWay();
   const source = withinMeans(whole, wanted, target);
   const evidence = { files, tokens: whole.tokens, macros };
   const diagnostics = diagnosticsOf(log, failed);
-  let kernels: Signature[] = [];
+  const kernels: Signature[] = [];
+  await giveWay();
   if (!failed) {
     const result = await translate(workspace, source, options, target);
     diagnostics.push(...result.diagnostics.map((one) => atOwnColumn(one, source.text, source.tokens, program.files)));
-    if (!diagnostics.some(isError)) kernels = readKernels(result.ir).map((kernel) => describe(kernel, source));
+    await giveWay();
+    for (const kernel of diagnostics.some(isError) ? [] : readKernels(result.ir)) {
+      kernels.push(describe(kernel, source));
+      await giveWay();
+    }
   }
   const visible = whole.functions.map(({ name }) => name);
   const suggestions = [...suggestFixes(diagnostics, evidence), ...(failed ? [] : hiddenKernels(visible, evidence))];
   const declared = withIntrinsics(withoutRegionMarks(source.text), 'intel');
+  await giveWay();
   return { kernels, diagnostics, suggestions, text: declared, source, options: options.device, macros, target };
 }
 

@@ -70,9 +70,12 @@ export function unsupportedFeatures(
       !needs.some((name) => extensions.includes(name)) &&
       (!complaint || !errors || errors.some(({ message }) => complaint.test(message))),
   );
+  const firstUses = new Map<string, Token>();
+  for (const token of tokens) if (!firstUses.has(token.text)) firstUses.set(token.text, token);
+  const words = [...firstUses.values()];
   return lacking.flatMap((feature) => {
     const { name, uses, needs, onlyOnGpus } = feature;
-    const use = tokens.find(({ text }) => uses.test(text) && lacking.find((one) => one.uses.test(text)) === feature);
+    const use = words.find(({ text }) => uses.test(text) && lacking.find((one) => one.uses.test(text)) === feature);
     if (!use) return [];
     const message = `'${use.text}' needs ${name}, and this device lacks ${needs[0]}${dialect === 'cpu' ? (onlyOnGpus ? ONLY_ON_GPUS : ELSEWHERE) : gpu ? OLD_OCLOC : ''}`;
     return { severity: 'error', message, file: use.file, line: use.line, column: 1, count: 1 };

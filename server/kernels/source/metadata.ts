@@ -23,7 +23,9 @@ class Metadata {
   readonly #nodes: Map<string, string>;
 
   constructor(ir: string) {
-    this.#nodes = new Map([...ir.matchAll(/^(!\d+) = (.*)$/gm)].map(([, id, node]) => [id, node]));
+    // Most nodes are the places of instructions, which no signature needs.
+    const nodes = ir.matchAll(/^(!\d+) = (?!!DILocation)(.*)$/gm);
+    this.#nodes = new Map(Array.from(nodes, ([, id, node]) => [id, node]));
   }
 
   /** A node by its id. One that is written in place is its own text. */
@@ -138,9 +140,9 @@ function readKernel(metadata: Metadata, name: string, definition: string, body: 
   };
 }
 
-export function readKernels(ir: string): KernelInterface[] {
+/** One at a time, as a source may have thousands. */
+export function* readKernels(ir: string): Generator<KernelInterface> {
   const metadata = new Metadata(ir);
-  return [...ir.matchAll(/^define .*spir_kernel [^@]*@"?([^("]+).*$/gm)].map(({ 0: definition, 1: name, index }) =>
-    readKernel(metadata, name, definition, ir.slice(index, ir.indexOf('\n}', index))),
-  );
+  for (const { 0: definition, 1: name, index } of ir.matchAll(/^define .*spir_kernel [^@]*@"?([^("]+).*$/gm))
+    yield readKernel(metadata, name, definition, ir.slice(index, ir.indexOf('\n}', index)));
 }

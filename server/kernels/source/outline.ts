@@ -75,18 +75,23 @@ export function callsByCallee(
 
 const definitionsByName = new WeakMap<Outline, Map<string, FunctionOutline[]>>();
 
-/** A kernel's definition, and those of all the functions that it calls, directly or not. */
-export function reachedFrom(source: Outline, ...kernels: string[]): FunctionOutline[] {
+/** Overloads share a name. */
+export function definitionsOf(source: Outline, wanted: string): FunctionOutline[] {
   const definitions = remember(definitionsByName, source, ({ functions }) =>
     groupBy(
       functions.filter(({ body }) => body !== undefined),
       ({ name }) => name,
     ),
   );
+  return definitions.get(wanted) ?? [];
+}
+
+/** A kernel's definition, and those of all the functions that it calls, directly or not. */
+export function reachedFrom(source: Outline, ...kernels: string[]): FunctionOutline[] {
   const names = new Set(kernels);
   const reached: FunctionOutline[] = [];
   for (const name of names) {
-    for (const definition of definitions.get(name) ?? []) {
+    for (const definition of definitionsOf(source, name)) {
       reached.push(definition);
       for (const call of callsIn(source, definition)) names.add(source.tokens[call].text);
     }

@@ -30,8 +30,7 @@ const REQUIRED_WIDTH = /intel_reqd_sub_group_size/g;
 const UNKNOWN_EXTENSION = /^OpenCL extension '(\w+)' unknown/;
 const UNKNOWN_TO_OCLOC = /(?:declaration of function|undeclared identifier) '(intel_\w+)'/;
 
-export const withoutRegionMarks = (text: string): string =>
-  text.replace(/^\s*?#pragma zescope .*/gm, (mark) => mark.replace(/.+/g, ''));
+export const withoutRegionMarks = (text: string): string => text.replace(/^[^\S\n]*#pragma zescope .*/gm, '');
 
 function withEmptyBodies({ text, tokens, functions }: Outline): string {
   const edits = functions.flatMap(({ body, last }) =>
