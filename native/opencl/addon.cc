@@ -128,12 +128,17 @@ Napi::Value deviceProperty(const Napi::CallbackInfo& info) {
   return bufferOf(info.Env(), deviceInfo(devices().at(sizeOf(info[0])), uintOf(info[1])));
 }
 
+#if defined(__x86_64__)
+// Loading the driver takes long enough to measure the counter's rate over.
+const std::pair<uint64_t, uint64_t> kAtLoad{rawClockNs(), __builtin_ia32_rdtsc()};
+constexpr uint64_t kLeastNs = 10'000'000;
+#endif
+
 // The counter that kernels read on this CPU ticks at a fixed rate, which is not the clock that OpenCL reports.
 Napi::Value cpuCounterRate(const Napi::CallbackInfo& info) {
 #if defined(__x86_64__)
-  const uint64_t startNs = rawClockNs();
-  const uint64_t start = __builtin_ia32_rdtsc();
-  std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  const auto [startNs, start] = kAtLoad;
+  std::this_thread::sleep_for(std::chrono::nanoseconds(static_cast<int64_t>(startNs + kLeastNs - rawClockNs())));
   const auto elapsedNs = static_cast<double>(rawClockNs() - startNs);
   return Napi::Number::New(info.Env(), static_cast<double>(__builtin_ia32_rdtsc() - start) * 1e9 / elapsedNs);
 #elif defined(__aarch64__)

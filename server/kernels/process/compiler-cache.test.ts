@@ -18,12 +18,12 @@ function setUp() {
   });
   const { app } = testApp({ env: { ZESCOPE_CLANG: clang, ZESCOPE_SANDBOX: 'off' } });
 
-  async function compile({ user = 'ann', header = '#define TYPE int', name = 'a' } = {}) {
+  async function compile({ user = 'ann', header = '#define TYPE int', name = 'a', target = undefined } = {}) {
     const launch = launchOf(SOURCE, { defines: { NAME: name } });
     const program = { ...launch, files: { ...launch.files, 'type.h': header } };
     const before = readFileSync(starts).length;
     const { kernels } = await Workspace.use({ app, user: { name: user } }, (workspace) =>
-      inspectProgram(workspace, program),
+      inspectProgram(workspace, program, target),
     );
     const [{ declared, name: parameter }] = kernels[0].parameters;
     return [`${declared} ${parameter}`, readFileSync(starts).length - before];
@@ -40,6 +40,14 @@ test('clang is asked again only if a file, an option, the user or clang itself i
   expect(await compile({ user: 'bob' })).toEqual(['int a', 2]);
   appendFileSync(clang, '# upgraded\n');
   expect(await compile()).toEqual(['int a', 2]);
+});
+
+test('it is asked again for a device with other extensions, and not for another reading of its clock', async () => {
+  const { compile } = setUp();
+  const target = { dialect: 'cpu', extensions: [], cyclesPerSecond: 2e9 };
+  await compile({ target });
+  expect(await compile({ target: { ...target, cyclesPerSecond: 2.0001e9 } })).toEqual(['int a', 0]);
+  expect(await compile({ target: { ...target, extensions: ['cl_khr_fp64'] } })).toEqual(['int a', 2]);
 });
 
 test('a source that reads the clock is preprocessed every time', async () => {

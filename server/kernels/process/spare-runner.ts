@@ -1,5 +1,6 @@
 // Starting a runner takes longer than timing a small kernel, and whoever has run one usually runs another.
 import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { App, Service } from '../../app/app.ts';
 import type { User } from '../../../shared/protocol/endpoint.ts';
 import { sandbox } from '../../app/sandbox/sandbox.ts';
@@ -7,6 +8,8 @@ import type { JobProgram } from './confine.ts';
 import { DRIVER_DEADLINE_MS, startRunner, type RunnerNeeds } from './runner-process.ts';
 import type { Runner } from '../runner/runner.ts';
 
+/** The last job's result is saved and drawn first, perhaps on the same cores. */
+const DELAY_MS = 200;
 const MAX_WAIT_MS = 300_000;
 
 interface Spare {
@@ -26,7 +29,7 @@ const inodeOf = (folder?: string): number | undefined =>
  */
 class SpareRunner {
   readonly #app: App;
-  #waiting?: { key: string; spare: Promise<Spare | undefined>; timer: NodeJS.Timeout };
+  #waiting?: { key: string; spare: Promise<Spare | undefined>; timer: NodeJS.Timeout; delay: AbortController };
   #isClosed = false;
 
   constructor(app: App) {
@@ -37,9 +40,13 @@ class SpareRunner {
   prepare(user: User, needs: RunnerNeeds): void {
     if (this.#app.config.mode !== 'serve' || this.#isClosed) return;
     void this.#discard();
+    const delay = new AbortController();
     // The next job starts its own runner if this one fails, and reports why.
-    const spare = this.#start(user, needs).catch(() => undefined);
-    this.#waiting = { key: keyOf(user, needs), spare, timer: setTimeout(() => void this.#discard(), MAX_WAIT_MS) };
+    const spare = sleep(DELAY_MS, undefined, { signal: delay.signal })
+      .then(() => this.#start(user, needs))
+      .catch(() => undefined);
+    const timer = setTimeout(() => void this.#discard(), MAX_WAIT_MS);
+    this.#waiting = { key: keyOf(user, needs), spare, timer, delay };
   }
 
   /** The waiting runner if it suits the user, and else a new one. */
@@ -73,6 +80,7 @@ class SpareRunner {
     const waiting = this.#waiting;
     this.#waiting = undefined;
     clearTimeout(waiting?.timer);
+    waiting?.delay.abort();
     return waiting?.spare;
   }
 

@@ -30,6 +30,8 @@ const THREADS_FOR_GROUPS = { least: 2 ** 16, always: 2 ** 20 };
  * launches take at most `launchesMs`, and each leaves every core enough tickets to be aligned.
  */
 const FOR_SHARES = { cost: 0.02, launchesMs: 1000, recordsPerCore: 8 };
+/** A record takes this long in any form, and a launch varies by this much with when the runtime's workers wake. */
+const ON_CPU = { recordNs: 100, wakingNs: 50_000 };
 export const TRIAL_ROUNDS = 7;
 const NARROWEST_SIMD = 8;
 const MAX_RECORD_BYTES = 2 ** 29;
@@ -40,6 +42,8 @@ export interface Trial {
   cost: number;
   /** The cost that chance could give. */
   noise: number;
+  /** On a CPU, about the change that no form avoids. */
+  floor: number;
   outputs: OutputCheck;
   buildMs: number;
   /** Of a launch, with the restoring of its buffers. */
@@ -79,9 +83,9 @@ const noneIsTrusted = (trials: Trial[]): boolean =>
   !trials.some((trial) => !isWrong(trial) && Math.abs(trial.cost) <= TRUSTED_CHANGE + trial.noise);
 
 /** Only `inline` can follow `fenced`. It is then seldom cheaper, and a long kernel takes several times as long to build. */
-export function isCheapEnough({ form, cost, noise, buildMs }: Trial): boolean {
+function isCheapEnough({ form, cost, noise, floor, buildMs }: Trial): boolean {
   const isSlow = buildMs > SLOW_BUILD_MS;
-  if (form.fenced) return isSlow || Math.abs(cost) <= TRUSTED_CHANGE + noise;
+  if (form.fenced) return isSlow || Math.abs(cost) <= TRUSTED_CHANGE + noise + floor;
   return Math.abs(cost) <= Math.max(isSlow ? TRUSTED_CHANGE : CHEAP_ENOUGH, noise);
 }
 
@@ -148,7 +152,9 @@ async function tryForm(loaded: LoadedLaunch, { form, text }: ProbedSource, round
   const wallMs = (performance.now() - timedMs) / (2 * rounds);
   const [plain, probed] = samples.map((samplesNs) => timingOf(samplesNs, 0));
   const noise = noiseNsOf(plain, probed) / plain.medianNs;
-  return { form, kernel, outputs, cost: probed.medianNs / plain.medianNs - 1, noise, buildMs, wallMs };
+  const records = groupCount(loaded.prepared.main) / loaded.session.hardware.cores;
+  const floor = (ON_CPU.wakingNs + records * ON_CPU.recordNs) / plain.medianNs;
+  return { form, kernel, outputs, cost: probed.medianNs / plain.medianNs - 1, noise, floor, buildMs, wallMs };
 }
 
 /** The plain kernel built and fitted, so what refuses a probed one is no fault of the user's. */

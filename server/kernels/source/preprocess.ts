@@ -85,9 +85,10 @@ export function preprocess(
   options: BuildOptions,
   target?: Target,
 ): Promise<Preprocessed> {
-  const inputs = { source, files, options, target };
-  return workspace.cached(clangPath(workspace.env), inputs, () =>
-    expand(workspace, { source, files }, options, target),
+  // Not the whole target, some of whose figures are measured anew by each runner.
+  const device = { macros: predefinedMacros(options, target), options: extensionOptions(target) };
+  return workspace.cached(clangPath(workspace.env), { source, files, options, device }, () =>
+    expand(workspace, { source, files }, options, device),
   );
 }
 
@@ -95,18 +96,18 @@ async function expand(
   workspace: Workspace,
   program: Pick<Program, 'source' | 'files'>,
   options: BuildOptions,
-  target?: Target,
+  device: { macros: string; options: string[] },
 ): Promise<Preprocessed> {
   if (!Object.hasOwn(program.files, program.source)) {
     throw fieldError('source', `The launch’s files do not include its source, "${program.source}".`);
   }
   const { root, base } = await layOut(workspace, program, options.include);
-  await workspace.write(`${root}/predefined.h`, predefinedMacros(options, target));
+  await workspace.write(`${root}/predefined.h`, device.macros);
   const { code, stdout, stderr } = await runClang(workspace, [
     ...['-E', '-dD', '-nobuiltininc', '-include', `${root}/predefined.h`],
     ...options.clang,
     ...options.warnings,
-    ...extensionOptions(target),
+    ...device.options,
     ...Object.entries(options.defines).map(([name, value]) => `-D${name}=${value}`),
     ...[...options.include, '.'].map((folder) => `-I${path.join(base, folder)}`),
     `-I${root}`,
