@@ -101,6 +101,8 @@ CardReader::Grant CardReader::open(uint32_t tile, const std::string& name, uint3
   streamsOfAllCards++;
   const auto tiles = std::ranges::count_if(streams_, [&](auto& each) { return each.group.properties.name == name; });
   if (tiles > 1 && tiles == card_.tileCount) totals_.try_emplace(name, card_.tileCount, std::move(rules));
+  // Whoever asked for the stream has that long to get ready for its first rows.
+  if (streams_.size() == 1) firstReadAt_ = std::chrono::steady_clock::now() + kReadInterval;
   wake_.notify_one();
   return {streamer->periodNs(), streamer->exactlyAligned()};
 }
@@ -151,9 +153,9 @@ void CardReader::run(const std::stop_token& stop) {
   std::unique_lock lock(driverMutex_);
   while (wake_.wait(lock, stop, [&] { return !streams_.empty(); })) {
     // All cards are read at the same moments, so that their rows travel together.
-    const auto now = std::chrono::steady_clock::now();
+    const auto earliest = std::max(std::chrono::steady_clock::now(), firstReadAt_);
     const auto interval = readInterval();
-    wake_.wait_until(lock, stop, now + interval - now.time_since_epoch() % interval, [] { return false; });
+    wake_.wait_until(lock, stop, earliest + interval - earliest.time_since_epoch() % interval, [] { return false; });
     if (stop.stop_requested()) return;
     if (queuedValuesOfAllCards >= kMaxQueuedValues) continue;
     busySinceNs_ = static_cast<int64_t>(rawClockNs());

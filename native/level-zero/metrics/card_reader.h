@@ -74,6 +74,7 @@ class CardReader {
   std::mutex driverMutex_;
   Streams streams_;
   std::map<std::string, CardTotal> totals_;
+  std::chrono::steady_clock::time_point firstReadAt_;
 
   std::mutex queueMutex_;
   std::deque<Delivery> queue_;
