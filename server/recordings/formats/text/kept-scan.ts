@@ -44,10 +44,10 @@ export class KeptScan {
     const most = this.#pieces.reduce((bytes, piece) => Math.max(bytes, piece.tapeBytes + piece.textBytes), 0);
     const buffer = Buffer.alloc(most);
     let position = 0;
-    for (const { tapeBytes, textBytes, ...state } of this.#pieces) {
+    for (const { tapeBytes, textBytes, closed, unfinishedBytes } of this.#pieces) {
       position += readSync(this.#fd!, buffer, 0, tapeBytes + textBytes, position);
       const texts = JSON.parse(buffer.toString('utf8', tapeBytes, tapeBytes + textBytes)) as string[];
-      yield { ...state, texts, tape: new Float64Array(buffer.buffer, 0, tapeBytes / 8) };
+      yield { tape: new Float64Array(buffer.buffer, 0, tapeBytes / 8), texts, closed, unfinishedBytes };
     }
   }
 
