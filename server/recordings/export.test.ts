@@ -38,6 +38,15 @@ describe.each(['csv', 'chrome'])('%s comes back the same', (format) => {
     expect(await figures(await exported(fixturePath(name), format))).toEqual(await figures(fixturePath(name)));
   });
 
+  test('for threads that were put together from several launches', async () => {
+    const file = path.join(temporaryFolder(), 'stitched.csv');
+    writeFileSync(file, 'start,end,core,stitched_launches,stitched_uncertainty_cycles\n0,50,0,32,7\n400,450,1,32,7\n');
+    expect((await figures(await exported(file, format))).threads).toMatchObject({
+      spanCycles: 450,
+      alignment: { method: 'stitched', uncertaintyCycles: 7, description: expect.stringContaining('32 launches') },
+    });
+  });
+
   test('for 64-bit counts, missing values, gaps and awkward names', async () => {
     const file = await makeAwkwardRecording();
     const back = await figures(await exported(file, format));

@@ -11,7 +11,7 @@ import type { KernelRun } from '../../../shared/recordings/recording.ts';
 import { modelOf, type Threads } from '../../../shared/threads/model.ts';
 import { isLarge, overviewOf, type ThreadOverview } from '../../../shared/threads/overview.ts';
 import type { ThreadTable } from '../../../shared/threads/table.ts';
-import { provenanceSchema } from '../formats/schemas.ts';
+import { provenanceSchema, stitchedSchema } from '../formats/schemas.ts';
 import { CODEC, pack, unpack } from '../../storage/codec.ts';
 import { damaged } from '../../system/damaged-file.ts';
 
@@ -49,7 +49,7 @@ const threadTable = z
     ),
     trueStartNs: amounts.optional(),
     cyclesPerSecond: z.number().optional(),
-    stitched: z.object({ launches: z.int().positive(), uncertaintyCycles: z.number().nullable() }).optional(),
+    stitched: stitchedSchema.optional(),
     regions: z
       .array(z.looseObject({ name: z.string(), parent: z.int().nullable(), count: places, cycles: amounts }))
       .optional(),

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import type { Column } from '../../../shared/model/series.ts';
 import { tableDescription } from '../../storage/descriptions.ts';
-import { provenanceSchema, sheetDescription, spanDescription } from './schemas.ts';
+import { provenanceSchema, sheetDescription, spanDescription, stitchedSchema } from './schemas.ts';
 
 export const ROLE_EVENT = 'zescope_process';
 export const ROW_EVENT = 'zescope_row';
@@ -26,6 +26,7 @@ export const processRole = z.discriminatedUnion('role', [
     role: z.literal('threads'),
     provenance: provenanceSchema,
     cyclesPerSecond: z.number().positive().optional(),
+    stitched: stitchedSchema.optional(),
   }),
 ]);
 export type ProcessRole = z.infer<typeof processRole>;

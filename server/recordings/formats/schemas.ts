@@ -5,6 +5,7 @@ import { sheetKinds } from '../../../shared/recordings/sheet.ts';
 import { spanDetails, tableDescription, trackDescription } from '../../storage/descriptions.ts';
 
 export const provenanceSchema = tableDescription.shape.provenance;
+export const stitchedSchema = z.object({ launches: z.int().positive(), uncertaintyCycles: z.number().nullable() });
 export const sheetDescription = tableDescription.omit({ periodNs: true }).extend({ kind: z.enum(sheetKinds) });
 export const spanDescription = trackDescription.partial({ lane: true }).extend({
   name: z.string(),

@@ -18,6 +18,9 @@ export const threadColumns = {
 export type ThreadColumn = keyof typeof threadColumns;
 export const threadColumnNames = Object.keys(threadColumns) as ThreadColumn[];
 
+/** Every row of a stitched table repeats these: its `launches` and `uncertaintyCycles`. */
+export const STITCHED_COLUMNS = ['stitched_launches', 'stitched_uncertainty_cycles'];
+
 const FIRST_CAPACITY = 1024;
 
 function doubled(counters: BigUint64Array): BigUint64Array {

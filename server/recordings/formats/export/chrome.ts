@@ -146,9 +146,10 @@ class TraceWriter implements Contents {
   }
 
   threads(table: ThreadTable): void {
-    const { provenance, cyclesPerSecond, core, group } = table;
-    const title = `Threads (${provenance}${cyclesPerSecond ? '' : ', a cycle drawn as 1 ns'})`;
-    const pid = this.#events.process(title, { role: 'threads', provenance, cyclesPerSecond });
+    const { provenance, cyclesPerSecond, stitched, core, group } = table;
+    const origin = stitched ? `${provenance}, put together from ${stitched.launches} launches` : provenance;
+    const title = `Threads (${origin}${cyclesPerSecond ? '' : ', a cycle drawn as 1 ns'})`;
+    const pid = this.#events.process(title, { role: 'threads', provenance, cyclesPerSecond, stitched });
     const schedule = scheduleOf(table, this.#context);
     const toNs = (cycles: number): number => Math.round((cycles * 1e9) / (cyclesPerSecond ?? 1e9)) || 0;
     const start = schedule.start.map(toNs);

@@ -5,7 +5,7 @@ import type { ThreadTable } from '../../../../shared/threads/table.ts';
 import { derivedColumns, type DerivedColumn } from '../../../../shared/verdict/counters/derived-columns.ts';
 import type { Contents } from '../contents.ts';
 import { DERIVED_RECORD, RANK_UNIT, ownColumns, type OwnColumn } from '../own-table.ts';
-import { threadColumnNames, threadColumns } from '../thread-columns.ts';
+import { STITCHED_COLUMNS, threadColumnNames, threadColumns } from '../thread-columns.ts';
 
 /** Null and NaN are missing. */
 export type Cell = string | number | bigint | null;
@@ -136,9 +136,12 @@ export function threadRows(table: ThreadTable): FlatTable {
     ]),
   ];
   const columns = all.filter(({ values }) => values);
+  const { stitched, provenance } = table;
+  const marks = stitched ? STITCHED_COLUMNS.map((name) => ({ name, kind: 'number' }) as const) : [];
+  const constants = [...(stitched ? [stitched.launches, stitched.uncertaintyCycles] : []), provenance];
   return {
-    columns: [...columns, { name: 'provenance', kind: 'text' }],
+    columns: [...columns, ...marks, { name: 'provenance', kind: 'text' }],
     forEachRow: (visit) =>
-      table.start.forEach((_, row) => visit([...columns.map(({ values }) => values![row]), table.provenance])),
+      table.start.forEach((_, row) => visit([...columns.map(({ values }) => values![row]), ...constants])),
   };
 }

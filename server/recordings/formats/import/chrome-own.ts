@@ -123,8 +123,13 @@ export class OwnEvents {
         return (event, args) => target.gap({ ...checked(gapDescription, args, 'A gap'), ...timesOf(event) });
       case 'threads': {
         const builder = new ThreadTableBuilder();
-        const { provenance, cyclesPerSecond } = process;
-        this.#finishThreads = () => target.threads({ ...builder.finish(provenance, target.warnings), cyclesPerSecond });
+        const { provenance, cyclesPerSecond, stitched } = process;
+        this.#finishThreads = () =>
+          target.threads({
+            ...builder.finish(provenance, target.warnings),
+            cyclesPerSecond,
+            ...(stitched && { stitched }),
+          });
         return (_event, args) =>
           builder.add(counterIn(args.start), counterIn(args.end), threadColumnNames, (name) => numberIn(args[name]));
       }

@@ -1,10 +1,11 @@
 import { ZescopeError } from '../../../../shared/base/errors.ts';
 import type { Provenance } from '../../../../shared/model/reading.ts';
-import { provenanceSchema } from '../schemas.ts';
+import type { ThreadTable } from '../../../../shared/threads/table.ts';
+import { provenanceSchema, stitchedSchema } from '../schemas.ts';
 import { columnKey } from '../text/cells.ts';
 import { hasHeader, readDelimited, type Row } from '../text/delimited.ts';
 import { AMBIGUOUS, bareNumber, plainNumber } from '../text/numbers.ts';
-import { ThreadTableBuilder, threadColumnNames, type ThreadColumn } from '../thread-columns.ts';
+import { STITCHED_COLUMNS, ThreadTableBuilder, threadColumnNames, type ThreadColumn } from '../thread-columns.ts';
 import { excerpt } from '../warnings.ts';
 import type { Format } from './format.ts';
 
@@ -35,6 +36,13 @@ function counterIn(row: Row, column: number): bigint | undefined {
   return BigInt(value);
 }
 
+function stitchedIn(row: Row, keys: string[]): ThreadTable['stitched'] {
+  const [launches, uncertainty] = STITCHED_COLUMNS.map((name) => keys.indexOf(columnKey(name))).map((at) =>
+    at < 0 ? NaN : row.number(at),
+  );
+  return stitchedSchema.safeParse({ launches, uncertaintyCycles: uncertainty >= 0 ? uncertainty : null }).data;
+}
+
 export const threadTable: Format = {
   id: 'thread-table',
   title: 'Thread table',
@@ -44,6 +52,7 @@ export const threadTable: Format = {
     const { warnings } = target;
     const builder = new ThreadTableBuilder();
     let provenance: Provenance | undefined;
+    let stitched: ThreadTable['stitched'];
     await readDelimited(file, warnings, {
       isHeader,
       onHeader({ keys }) {
@@ -51,6 +60,7 @@ export const threadTable: Format = {
         const present = threadColumnNames.filter((name) => at.get(name)! >= 0);
         const [startAt, endAt, provenanceAt] = ['start', 'end', 'provenance'].map((key) => keys.indexOf(key));
         return (row) => {
+          if (!provenance) stitched = stitchedIn(row, keys);
           provenance ??= provenanceSchema.catch('imported').parse(row.cell(provenanceAt));
           const [start, end] = [counterIn(row, startAt), counterIn(row, endAt)];
           const valueOf = (name: ThreadColumn): number => row.number(at.get(name)!);
@@ -60,6 +70,6 @@ export const threadTable: Format = {
         };
       },
     });
-    if (provenance) target.threads(builder.finish(provenance, warnings));
+    if (provenance) target.threads({ ...builder.finish(provenance, warnings), ...(stitched && { stitched }) });
   },
 };
