@@ -40,7 +40,7 @@ test('variants leave later launches as they were, none starts after the budget, 
         const variant = { change: '', text: kernel(body), step: prepared.main };
         const trial: Trial = { variant, kinds: [''], isTimed: true, samplesNs: [] };
         const trials = new Trials(loaded, result, performance.now() + budgetMs, ['quiet', 'out']);
-        await trials.build(trial);
+        await trials.build([trial]);
         await trials.time([trial]);
         return trial;
       };
@@ -52,6 +52,30 @@ test('variants leave later launches as they were, none starts after the budget, 
 
       expect((await tried('while (!*(volatile global int*)quiet) {}', 60_000)).failure).toBeDefined();
       expect(session.ended).toBe(true);
+      return result;
+    });
+  });
+});
+
+test('a variant that crashes the runner costs only itself', async () => {
+  const kernel = (body: string) => `kernel void k(global int* out) { ${body} }`;
+  const launch = launchOf(kernel('*out += 2;'), { args: { out: 1 } });
+  const { app } = testApp();
+  const context = { user: OWNER, purpose: 'a test', signal: new AbortController().signal, report: () => {} };
+  const asked = { warmup: 1, repeats: 1, probes: false, events: [], keepOutputs: false };
+  await withDevice(app, { device: 'cpu', timeoutSeconds: 30 }, context, async (session) => {
+    const prepared = await session.prepare(launch);
+    await runPrepared(app, session, prepared, asked, async (result, loaded) => {
+      const [before, crashing, after] = ['*out = 2;', 'out[1 << 28] = 2;', '*out = 3;'].map((body, at): Trial => {
+        const variant = { change: '', text: kernel(body), step: prepared.main, fix: {} };
+        return { variant, kinds: [`${at}`], isTimed: at < 2, samplesNs: [] };
+      });
+      const trials = new Trials(loaded, result, performance.now() + 120_000, ['out']);
+      await trials.build([before, crashing, after]);
+      await trials.time([before, crashing, after]);
+      expect(crashing.failure).toContain('SIGSEGV');
+      expect(before.samplesNs.length).toBeGreaterThanOrEqual(3);
+      expect([before.failure, after.failure, after.outputs]).toEqual([undefined, undefined, 'different']);
       return result;
     });
   });
@@ -75,7 +99,7 @@ test('a local size that only gives the same outputs because its accesses were bo
       const [variant] = await localSizes.variants(subjectOf(known, session));
       const trial: Trial = { variant, kinds: [''], isTimed: false, samplesNs: [] };
       const trials = new Trials(loaded, result, performance.now() + 60_000, ['out']);
-      await trials.build(trial);
+      await trials.build([trial]);
       await trials.time([trial]);
       expect([trial.outputs, trial.failure]).toEqual([undefined, 'it would go out of bounds']);
       return result;

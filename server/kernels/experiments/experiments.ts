@@ -95,7 +95,7 @@ export async function runExperiments(input: ExperimentInput): Promise<Experiment
   const trials = plans.filter((one) => Array.isArray(one)).flat();
   const runner = new Trials(loaded, run, untilMs, written);
   session.report({ message: 'Building variants' });
-  await Promise.all(trials.map((trial) => runner.build(trial)));
+  await runner.build(trials);
   session.report({ message: 'Timing variants' });
   // What is tried on the off chance must not use up the time of a finding's own variants.
   const built = trials.filter(({ facts }) => facts);
@@ -103,15 +103,14 @@ export async function runExperiments(input: ExperimentInput): Promise<Experiment
   await runner.time(built.filter(isSuspected));
   await runner.time(built.filter((trial) => !isSuspected(trial)));
 
-  const hasCrashed = session.ended && performance.now() < untilMs;
   const experiments = plans
     .flatMap((one) =>
-      Array.isArray(one) ? one.map((trial) => experimentOf(trial, hasCrashed ? AFTER_CRASH : OUT_OF_TIME)) : one,
+      Array.isArray(one) ? one.map((trial) => experimentOf(trial, runner.isLost ? AFTER_CRASH : OUT_OF_TIME)) : one,
     )
     .map((one) => ({ ...one, bound: findings.find(({ kind }) => one.kinds.includes(kind))?.speedup ?? undefined }));
   if (experiments.some(({ reason }) => reason === OUT_OF_TIME))
     unchecked.push({ what: `some ${WHAT}`, needs: MORE_TIME });
-  if (hasCrashed) unchecked.push({ what: `some ${WHAT}`, needs: 'variants that do not crash' });
+  if (runner.isLost) unchecked.push({ what: `some ${WHAT}`, needs: 'variants that do not crash' });
   const checked = experiments.some(({ outcome }) => outcome === 'measured') ? ['variants of the kernel'] : [];
   return { findings: withGains(findings, trials, prepared.main.local, onCpu), checked, unchecked, experiments };
 }

@@ -1,11 +1,12 @@
 // Builds variants and times them in turn with the original, on the original's buffers, until a deadline.
 import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { remember } from '../../../shared/base/remember.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { Experiment } from '../../../shared/kernels/experiment.ts';
 import type { RunResult } from '../../../shared/kernels/result.ts';
 import { MIN_SPEEDUP } from '../../../shared/verdict/verdict.ts';
 import { checkKernelFits } from '../run/failures.ts';
-import type { LoadedLaunch } from '../run/loaded-launch.ts';
+import { LoadedLaunch } from '../run/loaded-launch.ts';
 import { isError, parseLog } from '../source/diagnostics.ts';
 import { SCRATCH_BYTES } from './code/rewrite.ts';
 import { LEAST_LAUNCHES, gainOf, type Gain } from './gain.ts';
@@ -17,7 +18,7 @@ const OVERRUN_MS = 2000;
 /** A launch this long gains nothing from a warm-up. */
 const LONG_NS = 20e6;
 export const OUT_OF_TIME = 'the time for experiments ran out';
-export const AFTER_CRASH = 'another variant ended the experiments';
+export const AFTER_CRASH = 'the runner did not start again after another variant had ended it';
 
 export interface Trial {
   variant: Variant;
@@ -39,12 +40,15 @@ interface Kernel {
 }
 
 export class Trials {
-  readonly #loaded: LoadedLaunch;
+  /** Whether a variant ended the runner, and no other would start. */
+  isLost = false;
+  #loaded: LoadedLaunch;
   readonly #run: RunResult;
   readonly #untilMs: number;
   readonly #quietOutputs: string[];
   readonly #builds = new Map<string, Promise<Kernel>>();
-  readonly #kernels = new Map<Trial, Kernel>();
+  /** Those that have run in the present runner. */
+  readonly #launched = new Set<Trial>();
   readonly #originalNs: number[] = [];
 
   /** `written` names the buffers that the kernel's code may write to. */
@@ -53,33 +57,37 @@ export class Trials {
     this.#loaded = loaded;
     this.#run = run;
     this.#untilMs = untilMs;
-    this.#builds.set(this.#keyOf({ text: loaded.prepared.plain }), Promise.resolve(loaded.plain));
   }
 
-  /** Any number may go on at once. Variants of one text share a build. */
-  build(trial: Trial): Promise<void> {
-    return this.#attempt(trial, async () => {
-      const { variant } = trial;
-      const key = this.#keyOf(variant);
-      if (!this.#builds.has(key)) this.#builds.set(key, this.#compile(variant));
-      const kernel = await this.#builds.get(key)!;
-      checkKernelFits(variant.step, kernel.facts, this.#loaded.session.hardware);
-      trial.facts = kernel.facts;
-      this.#kernels.set(trial, kernel);
-    });
+  /** They are built side by side. If the runner ends meanwhile, those that it failed get a try of their own. */
+  async build(trials: Trial[]): Promise<void> {
+    const build = (trial: Trial): Promise<void> =>
+      this.#attempt(trial, async () => {
+        const { facts } = await this.#kernelOf(trial.variant);
+        checkKernelFits(trial.variant.step, facts, this.#loaded.session.hardware);
+        trial.facts = facts;
+      });
+    if (!(await this.#isReady())) return;
+    await Promise.all(trials.map(build));
+    if (!this.#loaded.session.ended) return;
+    for (const trial of trials.filter(({ facts }) => !facts)) {
+      trial.failure = undefined;
+      if (await this.#isReady()) await build(trial);
+    }
   }
 
   /** Launches each until its gain is known well enough, and compares the outputs of those that could be fixes. */
   async time(trials: Trial[]): Promise<void> {
     const isOpen = ({ failure, isTimed, gain }: Trial): boolean => !failure && isTimed && !gain?.isPrecise;
-    for (let round = 0; round <= MOST_ROUNDS && this.#hasTime() && trials.some(isOpen); round++) {
+    for (let round = 0; round <= MOST_ROUNDS && trials.some(isOpen) && (await this.#isReady()); round++) {
       await this.#timeOriginal(round);
       // Going the other way in every other round lets drift fall on all alike.
       for (const trial of (round % 2 ? trials.toReversed() : trials).filter(isOpen)) {
-        if (!this.#hasTime()) break;
+        if (!(await this.#isReady())) break;
         await this.#attempt(trial, async () => {
+          const isWarm = this.#launched.has(trial);
           const ns = await this.#launch(trial);
-          if (round > 0 || this.#run.time.medianNs > LONG_NS) trial.samplesNs.push(ns);
+          if (isWarm || this.#run.time.medianNs > LONG_NS) trial.samplesNs.push(ns);
         });
         this.#weigh(trial);
       }
@@ -89,22 +97,43 @@ export class Trials {
     await this.#checkBest(trials);
   }
 
-  #keyOf({ text, options = this.#loaded.prepared.options }: Pick<Variant, 'text' | 'options'>): string {
-    return `${options.join(' ')}\n${text}`;
+  /** Variants of one text share a build, which may be the original's. */
+  #kernelOf(variant: Variant): Promise<Kernel> {
+    const { plain, prepared } = this.#loaded;
+    const keyOf = (text: string, options = prepared.options): string => `${options.join(' ')}\n${text}`;
+    const key = keyOf(variant.text, variant.options);
+    if (key === keyOf(prepared.plain)) return Promise.resolve(plain);
+    return remember(this.#builds, key, () => this.#compile(variant));
   }
 
   /** Whether a launch as long as the original would end within the budget. */
   #hasTime(): boolean {
-    return !this.#loaded.session.ended && performance.now() + this.#run.time.medianNs / 1e6 < this.#untilMs;
+    return performance.now() + this.#run.time.medianNs / 1e6 < this.#untilMs;
+  }
+
+  /** Whether there is time, and a runner. After a variant has ended that, the others go on in a fresh one. */
+  async #isReady(): Promise<boolean> {
+    const { session, prepared } = this.#loaded;
+    if (session.ended && !this.isLost && this.#hasTime()) {
+      this.#builds.clear();
+      this.#launched.clear();
+      try {
+        await session.start();
+        this.#loaded = await LoadedLaunch.load(session, prepared);
+      } catch (error) {
+        if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;
+        this.isLost = true;
+      }
+    }
+    return !this.isLost && this.#hasTime();
   }
 
   #deadlineMs(): number {
     return Math.max(0, this.#untilMs - performance.now()) + OVERRUN_MS;
   }
 
-  /** A variant that fails costs only itself, unless it takes the runner with it. */
+  /** A variant that fails costs only itself. */
   async #attempt(trial: Trial, work: () => Promise<void>): Promise<void> {
-    if (!this.#hasTime()) return;
     try {
       await work();
     } catch (error) {
@@ -132,11 +161,12 @@ export class Trials {
   async #launch(trial: Trial): Promise<number> {
     const { session, buffers } = this.#loaded;
     const { step, isRewritten: probed } = trial.variant;
+    const { id: kernel } = await this.#kernelOf(trial.variant);
     await session.call('reset', { buffers, recordBytes: probed ? SCRATCH_BYTES : undefined });
     const deadlineMs = Math.min(this.#deadlineMs(), session.timeoutSeconds * 1000 + OVERRUN_MS);
-    const kernel = this.#kernels.get(trial)!.id;
     const { durationNs } = await session.call('launch', { kernel, buffers, step, probed }, deadlineMs);
-    if (trial.samplesNs.length === 0) await session.call('noteChanges', { buffers, names: this.#quietOutputs });
+    if (!this.#launched.has(trial)) await session.call('noteChanges', { buffers, names: this.#quietOutputs });
+    this.#launched.add(trial);
     return durationNs;
   }
 
@@ -147,7 +177,7 @@ export class Trials {
     const settled = new Set<string>();
     for (const trial of trials.filter(isWorthIt).sort((a, b) => (b.gain?.speedup ?? 0) - (a.gain?.speedup ?? 0))) {
       if (settled.has(trial.kinds[0])) continue;
-      if (!trial.outputs) await this.#attempt(trial, () => this.#compare(trial));
+      if (!trial.outputs && (await this.#isReady())) await this.#attempt(trial, () => this.#compare(trial));
       if (keepsOutputs(trial)) settled.add(trial.kinds[0]);
     }
   }
