@@ -14,7 +14,7 @@ const COMMIT_INTERVAL_MS = 500;
 /** SQLite holds a transaction's pages in memory, so this many bytes of rows are committed sooner. */
 const COMMIT_BYTES = 24 * 2 ** 20;
 
-const { file, zeroNs, live, backlog } = workerData as WorkerSetup;
+const { file, live, backlog } = workerData as WorkerSetup;
 const port = parentPort!;
 let db: Database.Database | undefined;
 let writer: TimelineWriter;
@@ -58,13 +58,15 @@ function writeFrame(frame: Uint8Array): void {
   Atomics.sub(backlog, 0, frame.length);
 }
 
-port.on('message', (sent: Parcel | Uint8Array | null) =>
+port.on('message', (sent: Parcel | Uint8Array | bigint | null) =>
   attempt(() => {
     if (sent === null) {
       writer.finish();
       return stop();
     }
-    if (sent instanceof Uint8Array) writeFrame(sent);
+    // The first time that is placed on the axis is its zero.
+    if (typeof sent === 'bigint') writer.place(sent);
+    else if (sent instanceof Uint8Array) writeFrame(sent);
     else writeParcel(sent);
     // A flood of messages would starve the timer.
     commitIfDue();
@@ -78,7 +80,8 @@ attempt(() => {
   db.pragma('cache_spill = OFF');
   // It reads back little of what it writes.
   db.pragma('cache_size = -2048');
-  writer = new TimelineWriter(db, { live, zeroNs });
+  writer = new TimelineWriter(db, { live });
   // A recording that is killed never finishes, and must have checksums all the same.
   keepSealed(db, SEALED_TIMELINE_TABLES);
+  port.postMessage('started');
 });

@@ -9,7 +9,7 @@ import { ONLY_WINDOW } from '../../shared/trace/find-facts.ts';
 import type { Window } from '../../shared/trace/gpu-facts.ts';
 import { overlaps } from './chunk.ts';
 import { ALL_TIME } from './replay.ts';
-import { SpanField, forEachTouching, recordsOf, type SpanBlock } from './span-block.ts';
+import { SpanField, recordsOf, type SpanBlock } from './span-block.ts';
 import type { SpanReader } from './span-reader.ts';
 import { WorkExtents, type Neighbours, type Owners } from './work-extents.ts';
 
@@ -45,6 +45,17 @@ function addTouching(columns: TraceColumns, records: Float64Array, types: TraceT
       isWanted &&= endNs < ranges[other] || startNs > ranges[other + 1];
     if (isWanted) columns.add(type, startNs, endNs, records[at + SpanField.correlation]);
   }
+}
+
+/** Of the records of the marked types that have one of some correlations. */
+function extentOfLinked(records: Float64Array, marks: Uint8Array, wanted: Correlated): TimeRange {
+  const extent = { startNs: Infinity, endNs: -Infinity };
+  for (let at = 0; at < records.length; at += SpanField.size) {
+    if (!marks[records[at + SpanField.type]] || wanted.first(records[at + SpanField.correlation]) === NONE) continue;
+    extent.startNs = Math.min(extent.startNs, records[at + SpanField.startNs]);
+    extent.endNs = Math.max(extent.endNs, records[at + SpanField.endNs]);
+  }
+  return extent;
 }
 
 export class TraceWindows {
@@ -147,15 +158,9 @@ export class TraceWindows {
     const missing = new Correlated(columns, unlinked);
     const ranges: TimeRange[] = [];
     for (const block of this.spans.blocks.linking(Array.from(unlinked, (span) => correlation[span]))) {
-      const isHost = this.#typesOf(block).map((type) => this.#isOnHost(type));
-      if (!isHost.some(Boolean)) continue;
-      const [{ records }, range] = [block, { startNs: Infinity, endNs: -Infinity }];
-      forEachTouching(block, ALL_TIME, (at) => {
-        if (!isHost[records[at + SpanField.type]] || missing.first(records[at + SpanField.correlation]) === NONE)
-          return;
-        range.startNs = Math.min(range.startNs, records[at + SpanField.startNs]);
-        range.endNs = Math.max(range.endNs, records[at + SpanField.endNs]);
-      });
+      const isHost = Uint8Array.from(this.#typesOf(block), (type) => Number(this.#isOnHost(type)));
+      if (!isHost.includes(1)) continue;
+      const range = extentOfLinked(recordsOf(block), isHost, missing);
       if (range.startNs <= range.endNs) ranges.push(range);
     }
     return ranges;

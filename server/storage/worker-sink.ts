@@ -16,7 +16,6 @@ const PARCEL_WAIT_MS = 100;
 
 export interface WorkerSetup {
   file: string;
-  zeroNs?: bigint;
   live: boolean;
   /** Bytes sent to the worker and not yet taken. */
   backlog: Int32Array;
@@ -28,7 +27,7 @@ export interface WorkerSinkOptions {
   /** Writing has stopped for good. What was committed before is kept. */
   onFailure?: (error: ZescopeError) => void;
   maxBacklogBytes?: number;
-  /** Explaining a trace makes many short-lived objects, so it gets more room for them. */
+  /** Explaining a trace makes short-lived objects, so it gets more room for them. */
   isTrace?: boolean;
   /** It is given what has been sampled already, by a producer that waits for `caughtUp`, and so drops nothing. */
   isPast?: boolean;
@@ -40,6 +39,8 @@ export interface WorkerSinkOptions {
  */
 export class WorkerSink {
   readonly sink: Sink = forwardingSink((message) => this.#offer(message));
+  /** Resolves when the thread has started, which takes a core for a moment, or has failed to. */
+  readonly started: Promise<unknown>;
   readonly #worker: Worker;
   readonly #backlog = new Int32Array(new SharedArrayBuffer(4));
   readonly #maxBacklogBytes: number;
@@ -54,7 +55,7 @@ export class WorkerSink {
     { zeroNs, isTrace, onFailure, isPast, maxBacklogBytes = MAX_BACKLOG_BYTES }: WorkerSinkOptions = {},
   ) {
     this.#maxBacklogBytes = isPast ? Infinity : maxBacklogBytes;
-    const workerData: WorkerSetup = { file, zeroNs, live: !isPast, backlog: this.#backlog };
+    const workerData: WorkerSetup = { file, live: !isPast, backlog: this.#backlog };
     this.#worker = new Worker(programPath('storage-worker'), {
       workerData,
       resourceLimits: { maxYoungGenerationSizeMb: isTrace ? 12 : 3 },
@@ -68,11 +69,18 @@ export class WorkerSink {
       this.#failure = new ZescopeError('environment', text);
       onFailure?.(this.#failure);
     };
-    this.#worker.on('error', fail).on('message', (reply: ArrayBuffer | Error) => {
+    this.#worker.on('error', fail).on('message', (reply: ArrayBuffer | Error | 'started') => {
       if (reply instanceof ArrayBuffer) this.#parcels.takeBack(reply);
-      else fail(reply);
+      else if (reply !== 'started') fail(reply);
     });
     this.#exited = new Promise((resolve) => this.#worker.on('exit', resolve));
+    this.started = new Promise((resolve) => this.#worker.once('message', resolve).once('exit', resolve));
+    if (zeroNs !== undefined) this.setZero(zeroNs);
+  }
+
+  /** In place of the option, and before anything is written. */
+  setZero(zeroNs: bigint): void {
+    this.#worker.postMessage(zeroNs);
   }
 
   /** Spans are never dropped, so a producer of many waits for this between them. */

@@ -48,7 +48,9 @@ export class Labels {
   readonly #recent = new Int32Array(2 ** 16).fill(-1);
 
   idOf(type: Label['type'], owner: number, tag = '', name = 0, operator = 0, shapes = 0, range = 0): number {
-    const slot = mix(mix(mix(mix(mix(type.length + 16 * tag.length, owner), name), operator), shapes), range) >>> 16;
+    const own = Math.imul(type.length + 16 * tag.length + 256 * owner, 0x27d4eb2f) ^ Math.imul(name, 0x9e3779b1);
+    const around = Math.imul(operator, 0x85ebca6b) ^ Math.imul(shapes, 0xc2b2ae35) ^ Math.imul(range, 0x165667b1);
+    const slot = (own ^ around) >>> 16;
     const recent = this.#recent[slot];
     if (recent >= 0) {
       const label = this.all[recent];
@@ -64,8 +66,6 @@ export class Labels {
     return remember(this.#ids, key, () => this.all.push(label) - 1);
   }
 }
-
-const mix = (hash: number, value: number): number => Math.imul(hash ^ value, 0x9e3779b1) ^ (hash >>> 15);
 
 /** The facts of one label, and the range that holds them. */
 export interface Total extends TimeRange {

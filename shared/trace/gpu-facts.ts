@@ -5,7 +5,7 @@ import type { Gpu } from './explanation.ts';
 import type { FactBatch, Label, Labels } from './facts.ts';
 import type { Host, Process } from './host.ts';
 import { IdleJudge, type Gap, type IdleTag } from './idle.ts';
-import { Layer, NONE, Pieces, cut } from './layer.ts';
+import { Layer, NONE, Pieces } from './layer.ts';
 import { StepTimes } from './steps.ts';
 
 /**
@@ -41,6 +41,7 @@ export class GpuFacts {
   readonly steps = new StepTimes();
   readonly #owner: number;
   readonly #judge: IdleJudge;
+  readonly #covered = new Pieces();
   /** The key of the process of its first launch. */
   #linked?: string;
   #reachedNs = -Infinity;
@@ -154,9 +155,9 @@ export class GpuFacts {
 
   #addCovered(scene: Scene, type: Label['type'], layer: Layer, { startNs, endNs }: TimeRange, role = ''): void {
     const { columns, labels, facts } = scene;
-    cut([layer], startNs, endNs, (span, fromNs, toNs) => {
-      if (span !== NONE && columns.role(span) === role)
-        facts.add(labels.idOf(type, this.#owner, role, columns.name[span]), fromNs, toNs);
-    });
+    for (const piece = this.#covered.start([layer], startNs, endNs); piece.next();) {
+      if (piece.span !== NONE && columns.role(piece.span) === role)
+        facts.add(labels.idOf(type, this.#owner, role, columns.name[piece.span]), piece.fromNs, piece.toNs);
+    }
   }
 }

@@ -111,7 +111,8 @@ export class Host {
     this.#repeats = columns.scratch.ints(columns.length).fill(0);
     this.#operator = columns.scratch.ints(columns.length).fill(NONE);
     this.#range = columns.scratch.ints(columns.length).fill(NONE);
-    for (const thread of byTrackKey(columns, spans, (_, position) => String(position)).values()) this.#nest(thread);
+    for (const thread of byTrackKey(columns, spans, (_, position) => String(position)).values())
+      for (const open of this.#nest(thread)) this.#close(open);
     const isShown = (range: number): boolean => this.#range[range] === range;
     for (const [key, own] of byTrackKey(columns, spans, processKeyOf))
       this.processes.push(new Process(key, columns, own, isShown));
@@ -164,7 +165,8 @@ export class Host {
     if (!isRecorded) waits.push(holder);
   }
 
-  #nest(thread: Spans): void {
+  /** Gives the spans that are still open at the start of the last. */
+  #nest(thread: Spans): Open[] {
     const columns = this.#columns;
     const { startNs, endNs, name, names } = columns;
     const open: Open[] = [];
@@ -188,7 +190,7 @@ export class Host {
       if (role === 'range' && (outer === NONE || !isFrameworkRange(names[name[span]]))) this.#range[span] = span;
       open.push({ span, step: role === 'step' || parent?.step === true, children: 0, lastChild: NONE });
     }
-    for (const each of open) this.#close(each);
+    return open;
   }
 
   #close({ span, children, lastChild }: Open): void {

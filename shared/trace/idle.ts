@@ -3,7 +3,7 @@ import { NO_SPANS, type Spans, type TraceColumns } from './columns.ts';
 import type { IdleCause } from './explanation.ts';
 import type { FactBatch, Labels } from './facts.ts';
 import type { Process } from './host.ts';
-import { NONE, Pieces, cut } from './layer.ts';
+import { NONE, Pieces } from './layer.ts';
 import { isFrameworkRange } from './roles.ts';
 import { firstFrom } from './time-order.ts';
 
@@ -142,10 +142,13 @@ export class IdleJudge {
 
   /** The longest piece of a gap in which no call or operator starts or ends, and the one that it lies in. */
   #longestQuiet({ process, startNs, endNs }: Gap): { span: number; ns: number } {
-    let longest = { span: NONE, ns: 0 };
-    cut(process ? [process.calls, process.operators] : [], startNs, endNs, (span, fromNs, toNs) => {
-      if (toNs - fromNs > longest.ns) longest = { span, ns: toNs - fromNs };
-    });
+    const longest = { span: NONE, ns: -Infinity };
+    const piece = this.#pieces.start(process ? [process.calls, process.operators] : [], startNs, endNs);
+    while (piece.next()) {
+      if (piece.toNs - piece.fromNs <= longest.ns) continue;
+      longest.span = piece.span;
+      longest.ns = piece.toNs - piece.fromNs;
+    }
     return longest;
   }
 

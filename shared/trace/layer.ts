@@ -3,29 +3,29 @@ import { Cursor } from './time-order.ts';
 
 export const NONE = -1;
 
-type PieceColumns = Pick<Layer, 'startNs' | 'endNs' | 'span'>;
-
-/** Gives the number of pieces. */
-function lay({ startNs, endNs }: TraceColumns, spans: Spans, pieces: PieceColumns): number {
-  const open: number[] = [];
+/** Gives the number of pieces. `open` is room for a stack of spans. */
+function lay({ startNs, endNs }: TraceColumns, spans: Spans, open: Spans, layer: Layer): number {
+  const { startNs: pieceStartNs, endNs: pieceEndNs, span: pieceSpan } = layer;
+  let depth = 0;
   let length = 0;
   let reachedNs = -Infinity;
-  for (let at = 0; at <= spans.length; at++) {
+  for (let at = 0; ; at++) {
     const untilNs = at < spans.length ? startNs[spans[at]] : Infinity;
-    while (open.length > 0 && reachedNs < untilNs) {
-      const top = open[open.length - 1];
-      const toNs = Math.min(endNs[top], untilNs);
+    while (depth > 0 && reachedNs < untilNs) {
+      const top = open[depth - 1];
+      const hasEnded = endNs[top] <= untilNs;
+      const toNs = hasEnded ? endNs[top] : untilNs;
       if (toNs > reachedNs) {
-        pieces.startNs[length] = reachedNs;
-        pieces.endNs[length] = reachedNs = toNs;
-        pieces.span[length++] = top;
+        pieceStartNs[length] = reachedNs;
+        pieceEndNs[length] = reachedNs = toNs;
+        pieceSpan[length++] = top;
       }
-      if (endNs[top] <= untilNs) open.pop();
+      if (hasEnded) depth--;
     }
+    if (at === spans.length) return length;
     reachedNs = untilNs;
-    if (at < spans.length) open.push(spans[at]);
+    open[depth++] = spans[at];
   }
-  return length;
 }
 
 /** Spans laid flat: each moment belongs to the one that started last of those that are open. */
@@ -44,7 +44,7 @@ export class Layer {
     this.startNs = columns.scratch.floats(room);
     this.endNs = columns.scratch.floats(room);
     this.span = columns.scratch.ints(room);
-    const length = lay(columns, spans, this);
+    const length = lay(columns, spans, columns.scratch.ints(spans.length), this);
     this.startNs[length] = this.endNs[length] = Infinity;
     this.isEmpty = length === 0;
     this.ends = new Cursor(this.endNs.subarray(0, length + 1));
@@ -94,15 +94,4 @@ export class Pieces {
     this.toNs = toNs;
     return true;
   }
-}
-
-/** Visits each of the `Pieces` of a stretch. */
-export function cut(
-  layers: Layer[],
-  fromNs: number,
-  toNs: number,
-  visit: (span: number, fromNs: number, toNs: number) => void,
-): void {
-  for (const piece = new Pieces().start(layers, fromNs, toNs); piece.next();)
-    visit(piece.span, piece.fromNs, piece.toNs);
 }

@@ -152,8 +152,11 @@ export async function recordLive(
 
   let stop!: () => void;
   const stopping = new Promise<void>((resolve) => (stop = resolve));
+  const worker = new WorkerSink(file, { isTrace: Boolean(intake), onFailure: () => stop() });
+  // Otherwise it would compete with the program's first quarter of a second.
+  if (command) await worker.started;
   const zeroNs = nowNs();
-  const worker = new WorkerSink(file, { zeroNs, isTrace: Boolean(intake), onFailure: () => stop() });
+  worker.setZero(zeroNs);
   const filled = new Set<string>();
   const whole = notingTables(worker.sink, filled);
   const sink = durationNs
