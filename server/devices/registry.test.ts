@@ -33,6 +33,12 @@ test('`auto` does without one', async () => {
   expect((await findKernelDevice(withoutLoader('auto'), undefined)).simulated).toBe(false);
 });
 
+test('the CPU, asked for by name, is as the whole list has it', async () => {
+  const { app } = testApp();
+  const cpu = await findKernelDevice(app, 'cpu');
+  expect((await app.get(deviceRegistry).list()).devices).toContainEqual(cpu);
+});
+
 test('a GPU that comes after the start is listed, sampled and counted', async () => {
   const { sim, app } = simulated('arc', { noGpu: true });
   const seen = recordFeed(app);

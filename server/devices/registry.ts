@@ -5,6 +5,7 @@ import { findDevice } from '../../shared/model/find-device.ts';
 import { missingFromError, type Missing } from '../../shared/model/reading.ts';
 import type { App, Service } from '../app/app.ts';
 import { driverEnvironment } from './simulator/environment.ts';
+import { hasGpu } from './simulator/has-gpu.ts';
 import { topics } from '../app/topics.ts';
 import { drivers, type Driver, type ListedDevice } from './driver.ts';
 import { groupByCard, mergeListings } from './merge-listings.ts';
@@ -22,6 +23,7 @@ class DeviceRegistry {
   /** A card that is lost stays listed, with its history and its alert. */
   readonly #seen = new Map<Driver, ListedDevice[]>();
   #list?: Promise<DeviceList>;
+  #listOfCpu?: Promise<DeviceList>;
 
   constructor(app: App) {
     this.#app = app;
@@ -45,8 +47,11 @@ class DeviceRegistry {
 
   /** Whoever asked for a simulated GPU, and names no device, gets that one or the reason, and never another. */
   async find(name: string | number | undefined, capability?: Capability): Promise<Device> {
-    const { devices, problems } = await this.list();
     const { model } = await this.#app.get(driverEnvironment);
+    // The GPUs' drivers would start four processes to find nothing, and leave the CPU's index as it is.
+    const wantsOnlyCpu = name === 'cpu' && !this.#list && model === null && !hasGpu();
+    const ofCpu = this.#drivers.filter(({ kinds }) => kinds.includes('cpu'));
+    const { devices, problems } = await (wantsOnlyCpu ? (this.#listOfCpu ??= this.#discover([], ofCpu)) : this.list());
     if (name !== undefined || model === null || this.#app.config.simulate === 'auto') {
       return findDevice(devices, name, capability);
     }
@@ -56,17 +61,17 @@ class DeviceRegistry {
     throw new ZescopeError('environment', message, { fix });
   }
 
-  async #discover(earlier: Device[] = []): Promise<DeviceList> {
+  async #discover(earlier: Device[] = [], asked = this.#drivers): Promise<DeviceList> {
     // A bad --simulate is the user's error, and no driver's problem.
     const { model } = await this.#app.get(driverEnvironment);
-    const results = await Promise.allSettled(this.#drivers.map(async ({ discover }) => discover(this.#app)));
+    const results = await Promise.allSettled(asked.map(async ({ discover }) => discover(this.#app)));
     const problems = results.flatMap((result, position) =>
       result.status === 'rejected'
-        ? { source: this.#drivers[position].name, ...missingFromError(result.reason, 'unsupported') }
+        ? { source: asked[position].name, ...missingFromError(result.reason, 'unsupported') }
         : [],
     );
     const listings = results.flatMap((result, position) =>
-      this.#remember(this.#drivers[position], result.status === 'fulfilled' ? result.value : []),
+      this.#remember(asked[position], result.status === 'fulfilled' ? result.value : []),
     );
     const simulatorFailed = model !== null && !listings.some(({ simulated }) => simulated);
     const howToGetAGpu = simulatorFailed ? messageWithFix(simulatorFailure(problems)) : USE_A_GPU;
@@ -77,7 +82,7 @@ class DeviceRegistry {
       .map((seen) => mergeListings(seen, (needed) => this.#notOffered(seen[0].kind, needed, problems, howToGetAGpu)))
       .sort((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind) || seniority(a) - seniority(b))
       .map((device, index) => ({ index, ...device }));
-    for (const { adoptIds } of this.#drivers) await adoptIds?.(this.#app, devices);
+    for (const { adoptIds } of asked) await adoptIds?.(this.#app, devices);
     return { devices, problems };
   }
 

@@ -6,6 +6,7 @@ import { deviceRegistry } from '../devices/registry.ts';
 /** The named device, or the first that runs kernels. The CPU comes before a simulated GPU that only stands in for none. */
 export async function findKernelDevice(app: App, name: Measuring['device']): Promise<Device> {
   const registry = app.get(deviceRegistry);
+  if (name !== undefined) return registry.find(name, 'kernels');
   const real = (await registry.list()).devices.find(({ simulated, unavailable }) => !simulated && !unavailable.kernels);
-  return name === undefined && app.config.simulate === 'auto' && real ? real : registry.find(name, 'kernels');
+  return app.config.simulate === 'auto' && real ? real : registry.find(name, 'kernels');
 }

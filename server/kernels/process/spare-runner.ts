@@ -24,7 +24,7 @@ const inodeOf = (folder?: string): number | undefined =>
   folder === undefined ? undefined : statSync(folder, { throwIfNoEntry: false })?.ino;
 
 /**
- * A server's one runner that waits for a job. It has run nobody's code and opened no GPU, and it serves only the user
+ * The one runner that waits for a job. It has run nobody's code and opened no GPU, and it serves only the user
  * whose compiler cache it was given.
  */
 class SpareRunner {
@@ -38,11 +38,20 @@ class SpareRunner {
 
   /** Starts one for the user's next job, in place of any other. */
   prepare(user: User, needs: RunnerNeeds): void {
-    if (this.#app.config.mode !== 'serve' || this.#isClosed) return;
+    if (this.#app.config.mode === 'serve') this.#startAfter(DELAY_MS, user, needs);
+  }
+
+  /** A lone command has no next job, but can start its own job's runner while the devices are being listed. */
+  startAhead(user: User, needs: RunnerNeeds): void {
+    if (this.#app.config.mode !== 'serve') this.#startAfter(0, user, needs);
+  }
+
+  #startAfter(delayMs: number, user: User, needs: RunnerNeeds): void {
+    if (this.#isClosed) return;
     void this.#discard();
     const delay = new AbortController();
     // The next job starts its own runner if this one fails, and reports why.
-    const spare = sleep(DELAY_MS, undefined, { signal: delay.signal })
+    const spare = sleep(delayMs, undefined, { signal: delay.signal })
       .then(() => this.#start(user, needs))
       .catch(() => undefined);
     const timer = setTimeout(() => void this.#discard(), MAX_WAIT_MS);

@@ -168,6 +168,7 @@ export async function withDevice<Result>(
   work: (session: DeviceSession) => Promise<Result>,
 ): Promise<Result> {
   const { user, purpose, signal, report } = context;
+  if (measuring.device === 'cpu') app.get(spareRunner).startAhead(user, { kind: 'cpu', counters: context.counters });
   const device = await findKernelDevice(app, measuring.device);
   const end = (because?: string): Promise<void> => app.get(jobs).cancelBySignal(signal, because);
   const lease = await app.get(arbiter).acquire(
