@@ -2,11 +2,19 @@
 import type { Progress } from '../../shared/api/jobs.ts';
 import { compareTask } from '../compare/recordings.ts';
 import * as threadTasks from '../kernels/run/analysis-task.ts';
+import { liveActivityTask, liveExplanationTask } from '../live/trace-tasks.ts';
 import * as recordingTasks from '../recordings/tasks.ts';
 import { Parent } from '../system/process/parent.ts';
 import { longBodyTask } from './http/json-body.ts';
 
-const tasks = [...Object.values(recordingTasks), ...Object.values(threadTasks), compareTask, longBodyTask];
+const tasks = [
+  ...Object.values(recordingTasks),
+  ...Object.values(threadTasks),
+  compareTask,
+  longBodyTask,
+  liveExplanationTask,
+  liveActivityTask,
+];
 
 const parent = new Parent<Progress>();
 const job = { report: (progress: Progress) => parent.emit(progress) };

@@ -13,6 +13,8 @@ const BRIEF_BYTES = 16 * 2 ** 20;
 const MAX_PROCESSES = 8;
 const DEADLINE_MS = 3_600_000;
 const IDLE_MS = 60_000;
+/** A page that follows a trace asks for its activity and its explanation at once, again and again. */
+const MAX_IDLE = 2;
 
 /** Work that takes as long as its file or table is large. `server/api/tasks.entry.ts` lists them all. */
 export interface Task<Input, Output> {
@@ -39,8 +41,8 @@ class TaskRunner {
   readonly #app: App;
   readonly #queue = new PQueue({ concurrency: MAX_PROCESSES });
   readonly #closing = new AbortController();
-  /** Most tasks are shorter than the start of a process, so the last one to finish waits for the next. */
-  #idle?: TaskProcess;
+  /** Most tasks are shorter than the start of a process, so the last ones to finish wait for the next. */
+  readonly #idle: TaskProcess[] = [];
 
   constructor(app: App) {
     this.#app = app;
@@ -78,14 +80,14 @@ class TaskRunner {
 
   close(): void {
     this.#closing.abort();
-    this.#idle?.child.kill();
+    for (const { child } of this.#idle) child.kill();
   }
 
   #take(): TaskProcess {
-    const idle = this.#idle;
-    this.#idle = undefined;
-    clearTimeout(idle?.retirement);
-    if (idle && !idle.hasExited) return idle;
+    for (let idle = this.#idle.pop(); idle; idle = this.#idle.pop()) {
+      clearTimeout(idle.retirement);
+      if (!idle.hasExited) return idle;
+    }
     const started: TaskProcess = {
       child: new Child({
         label: 'The process that works on large data',
@@ -99,8 +101,7 @@ class TaskRunner {
   }
 
   #rest(finished: TaskProcess): void {
-    this.#idle?.child.kill();
-    this.#idle = finished;
+    if (this.#idle.push(finished) > MAX_IDLE) this.#idle.shift()!.child.kill();
     finished.retirement = setTimeout(() => finished.child.kill(), IDLE_MS).unref();
   }
 }

@@ -30,15 +30,12 @@ import { Ring } from './ring.ts';
 import { Selections } from './selections.ts';
 import { widen } from './widen.ts';
 import type { Changes, TimelineSource } from '../storage/source.ts';
-import { flowsOf } from '../storage/span-flows.ts';
-import { TraceWindows } from '../storage/trace-windows.ts';
-import type { TraceFacts } from '../../shared/trace/facts.ts';
+import { correlationsOf, flowOf } from '../storage/span-flows.ts';
 import type { SpanMatches, SpanSearch } from '../../shared/trace/search.ts';
-import { factsOf } from '../../shared/trace/find-facts.ts';
 
 /** With the time that rows take to arrive and to fill a node, a killed server loses under 2 s. */
 const COMMIT_INTERVAL_MS = 1000;
-/** A live trace is explained on the thread that serves viewers, so from no more spans than this. */
+/** A live trace's spans are read for each explanation on the thread that serves viewers, so no more than this. */
 const MAX_LIVE_SPANS = 10_000;
 const MAX_SEARCHED_SPANS = 50_000;
 /** What lies this far outside a range can still be the launch of work in it, or the end of a gap. */
@@ -187,19 +184,23 @@ export class LiveTimeline implements Sink, TimelineSource, Changes {
     return { ...this.#history.spans.search(query, sinceNs), sinceNs };
   }
 
-  flows(track: string, range: TimeRange): Flow[] {
-    return flowsOf(this.#history.spans, track, range);
+  correlations(track: string, range: TimeRange): number[] {
+    return correlationsOf(this.#history.spans, track, range);
   }
 
-  /** `sinceNs` is set if the range holds too many spans, so that the facts are of its part from then on. */
-  facts(range: TimeRange): { facts: TraceFacts; sinceNs?: number } {
+  flow(correlation: number): Flow | undefined {
+    return flowOf(this.#history.spans, correlation);
+  }
+
+  /** `sinceNs` is set if the range holds too many spans, so that these explain only its part from then on. */
+  spansToExplain(range: TimeRange): { messages: SinkMessage[]; sinceNs?: number } {
     const { spans } = this.#history;
     const after = { startNs: range.endNs, endNs: range.endNs + CONTEXT_NS };
     const endNs = spans.blocks.startOfLatest(after, MAX_LIVE_SPANS / 2) === undefined ? after.endNs : range.endNs;
     const wanted = { startNs: range.startNs - CONTEXT_NS, endNs };
     const startNs = spans.blocks.startOfLatest(wanted, MAX_LIVE_SPANS) ?? wanted.startNs;
-    const facts = factsOf(new TraceWindows(spans).load({ startNs, endNs }));
-    return { facts, sinceNs: startNs > range.startNs ? startNs : undefined };
+    const messages = [...spans.messages({ startNs, endNs })];
+    return { messages, sinceNs: startNs > range.startNs ? startNs : undefined };
   }
 
   latestSpans(kind: Span['kind'], sinceNs: number, limit: number): Span<number>[] {

@@ -45,7 +45,7 @@ describe.skipIf(!hasPublicData)('traces from real GPUs', () => {
         const { spans } = timeline.annotations(timeline.index(), 0);
         const work = spans.filter(({ kind }) => kind !== 'host');
         const calls = work.map((span) =>
-          timeline.flows(span.track, span)[0]?.launch.name.replace(/(Kernel|Copy)$/, ''),
+          timeline.flow(timeline.correlations(span.track, span)[0])?.launch.name.replace(/(Kernel|Copy)$/, ''),
         );
         expect(calls.sort()).toEqual([
           ...Array(144).fill('zeCommandListAppendLaunch'),

@@ -24,7 +24,7 @@ import { ALL_TIME, replay, replayStream } from './replay.ts';
 import { SeriesCatalogue, extentOf } from './series-catalogue.ts';
 import { SpanReader, type SpanTotal } from './span-reader.ts';
 import { extentOfRows, tallyColumn } from './tally.ts';
-import { flowsOf } from './span-flows.ts';
+import { correlationsOf, flowOf } from './span-flows.ts';
 import { StoredFacts, writeTraceBlocks } from './trace-blocks.ts';
 import type { Share } from './attribution.ts';
 import { KernelShares } from './kernel-shares.ts';
@@ -98,8 +98,12 @@ export class TimelineReader implements TimelineSource {
     return this.#read(() => this.#spans.search(query));
   }
 
-  flows(track: string, range: TimeRange): Flow[] {
-    return this.#read(() => flowsOf(this.#spans, track, range));
+  correlations(track: string, range: TimeRange): number[] {
+    return this.#read(() => correlationsOf(this.#spans, track, range));
+  }
+
+  flow(correlation: number): Flow | undefined {
+    return this.#read(() => flowOf(this.#spans, correlation));
   }
 
   /** Whether it is a finished trace, whose totals are known without reading its spans. */

@@ -1,6 +1,7 @@
 import type {
   Annotations,
   Buckets,
+  Flow,
   Grid,
   SeriesStatistics,
   TimelineIndex,
@@ -31,4 +32,7 @@ export interface TimelineSource {
   widen?(range: TimeRange): TimeRange;
   /** Spans nearer to each other than `resolutionNs` may come merged; 0 gives each one. */
   annotations(range: TimeRange, resolutionNs: number): Annotations;
+  /** Those of the flows from a span, which is given by its track and times. */
+  correlations(track: string, range: TimeRange): number[];
+  flow(correlation: number): Flow | undefined;
 }

@@ -81,7 +81,7 @@ test('a match far into the blocks has its own numbers, and leads to its launch',
   const { total, first, spans: page } = timeline.search({ text: 'gemm', position: 4321 });
   expect([total, first, page.length]).toEqual([6000, 4300, 100]);
   expect(page[21]).toMatchObject({ startNs: 62.01e6 + 321 * 12_000, details: { number: 4321 } });
-  expect(timeline.flows(page[21].track, page[21])).toMatchObject([
+  expect(timeline.correlations(page[21].track, page[21]).map((one) => timeline.flow(one))).toMatchObject([
     { launch: { startNs: 62e6 + 321 * 3000 + 500 }, callers: [{ name: 'aten::mm' }, { name: 'step 1' }] },
   ]);
 });

@@ -1,34 +1,49 @@
 import { getActivity, getExplanation, getFlows, searchSpans } from '../../../shared/api/explain.ts';
+import type { SinkMessage } from '../../../shared/model/sink.ts';
+import type { Flow } from '../../../shared/model/timeline.ts';
 import { LIVE } from '../../../shared/protocol/messages.ts';
-import { activityOf } from '../../../shared/trace/activity.ts';
-import { explainRange } from '../../../shared/trace/explain.ts';
-import { route, type Route } from '../../app/route.ts';
+import { route, type Call, type Route } from '../../app/route.ts';
+import { taskRunner, type Task } from '../../app/task-runner.ts';
 import { liveTimeline } from '../../live/live.ts';
+import { liveActivityTask, liveExplanationTask } from '../../live/trace-tasks.ts';
 import { rangeOf } from '../../recordings/any-file.ts';
-import { library } from '../../recordings/library.ts';
 import { onFile } from '../../recordings/routes.ts';
 import { activityTask, explanationTask, searchTask } from '../../recordings/tasks.ts';
 import { ALL_TIME } from '../../storage/replay.ts';
+import { inTurns } from './sources.ts';
+
+/** It is brief, so cancelling it, which ends its process, would cost more than it saves. */
+async function onLiveSpans<Input extends { messages: SinkMessage[] }, Output>(
+  task: Task<Input, Output>,
+  input: Input,
+  { app }: Call,
+): Promise<Output> {
+  return input.messages.length === 0 ? task.work(input, {}) : app.get(taskRunner).run(task, input);
+}
 
 export const explainRoutes: Route[] = [
-  route(getExplanation, ({ source, ...ends }, call) => {
+  route(getExplanation, async ({ source, ...ends }, call) => {
     if (source !== LIVE) return onFile(explanationTask, { id: source, ...ends }, call);
     const range = rangeOf(ends) ?? ALL_TIME;
-    const { facts, sinceNs } = call.app.get(liveTimeline).facts(range);
-    return { ...explainRange(facts, { ...range, startNs: sinceNs ?? range.startNs }), sinceNs };
+    const { messages, sinceNs } = call.app.get(liveTimeline).spansToExplain(range);
+    const input = { messages, ...range, startNs: sinceNs ?? range.startNs };
+    return { ...(await onLiveSpans(liveExplanationTask, input, call)), sinceNs };
   }),
-  route(getActivity, ({ source, pixels, ...range }, call) => {
+  route(getActivity, async ({ source, pixels, ...range }, call) => {
     if (source !== LIVE) return onFile(activityTask, { id: source, pixels, ...range }, call);
-    const { facts, sinceNs } = call.app.get(liveTimeline).facts(range);
-    return { gpus: activityOf(facts, range, pixels), sinceNs };
+    const { messages, sinceNs } = call.app.get(liveTimeline).spansToExplain(range);
+    return { gpus: await onLiveSpans(liveActivityTask, { messages, pixels, ...range }, call), sinceNs };
   }),
   route(searchSpans, ({ source, ...query }, call) =>
     source === LIVE ? call.app.get(liveTimeline).search(query) : onFile(searchTask, { id: source, ...query }, call),
   ),
-  route(getFlows, async ({ source, track, ...range }, { app }) => ({
-    flows:
-      source === LIVE
-        ? app.get(liveTimeline).flows(track, range)
-        : await app.get(library).read(source, ({ timeline }) => timeline.flows(track, range)),
-  })),
+  route(getFlows, async ({ source, track, ...range }, { app }) => {
+    const read = inTurns(app, source);
+    const flows: Flow[] = [];
+    for (const correlation of await read((timeline) => timeline.correlations(track, range))) {
+      const flow = await read((timeline) => timeline.flow(correlation));
+      if (flow) flows.push(flow);
+    }
+    return { flows };
+  }),
 ];

@@ -138,6 +138,8 @@ test('a file that has its spans as rows counts each once at any resolution, and 
       expect(drawn.reduce((sum, { count }) => sum + count, 0)).toBe(spans.length);
     }
     const kernel = spans.find(({ kind }) => kind === 'kernel');
-    expect(timeline.flows(kernel.track, kernel)).toMatchObject([{ launch: { correlation: kernel.correlation } }]);
+    expect(timeline.correlations(kernel.track, kernel).map((one) => timeline.flow(one))).toMatchObject([
+      { launch: { correlation: kernel.correlation } },
+    ]);
   });
 });
