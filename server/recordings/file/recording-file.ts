@@ -92,13 +92,15 @@ export class RecordingFile {
   }
 
   /**
-   * Checks all that a summary reads. Where a trace's sums are stored, that leaves out its spans, which are most of it.
-   * The blocks of sums are checked as they are read.
+   * Checks all that a summary reads. Where a trace's sums are stored, that leaves out its spans, which are most of it,
+   * and their names, which the sums have too. The blocks of sums are checked as they are read.
    */
   verifyForSummary(range?: TimeRange): void {
     // At the edges of a range, counters are shared out among the spans themselves.
     if (range && this.timeline.index().series.some(({ kind }) => kind === 'counters')) return this.verify();
-    const tables = [...RECORDING_TABLES, ...SEALED_TIMELINE_TABLES].filter((table) => !/^(span|trace)/.test(table));
+    const tables = [...RECORDING_TABLES, ...SEALED_TIMELINE_TABLES].filter(
+      (table) => !/^(span|trace|names)/.test(table),
+    );
     const isSound = (table: string): boolean => this.#db.pragma(`integrity_check(${table})`, { simple: true }) === 'ok';
     if (!this.timeline.hasSums() || ![...tables, 'blocks', 'checksums'].every(isSound)) return this.verify();
     this.verifyTables(tables);
