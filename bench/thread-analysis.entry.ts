@@ -44,7 +44,7 @@ function checkAlignment({ table: { trueStartNs: truth }, start, span }: Timing):
 function analyzeFile(file: string): { costs: Costs; stragglers: number[] } {
   const table = decodeFrame(readFileSync(file)) as ThreadTable;
   const restingBytes = process.memoryUsage.rss();
-  const timing = costOf(restingBytes, () => timingOf(table));
+  const timing = costOf(restingBytes, () => ({ ...timingOf(table) }));
   const findings = costOf(restingBytes, () => findingsOf(timing.result));
   checkAlignment(timing.result);
   return {

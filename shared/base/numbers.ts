@@ -22,15 +22,43 @@ export function quantile(sorted: ArrayLike<number>, fraction: number): number {
   return below + (sorted[Math.ceil(at)] - below) * (at - Math.floor(at));
 }
 
-/** The same of values in any order, which it changes. */
-export function selectQuantile(values: Float64Array, fraction: number): number {
-  const at = (values.length - 1) * fraction;
-  quickselect(values, Math.floor(at));
+/** From this many values on, a sample narrows the search. Of its ranks, `margin` is four standard deviations. */
+const SAMPLE = { from: 2 ** 16, size: 2 ** 12, margin: 128 };
+
+/** The values about a quantile, and how many lie below them. It is one pass, whose only branch is seldom taken. */
+function around(values: Float64Array, fraction: number): { near: Float64Array; below: number } {
+  // Steps of the golden ratio follow no period in the values.
+  const sample = new Float64Array(SAMPLE.size)
+    .map((_, k) => values[Math.floor(((k * 0.618033988749895) % 1) * values.length)])
+    .sort();
+  const rank = Math.round(fraction * SAMPLE.size);
+  const [low, high] = [sample[rank - SAMPLE.margin] ?? -Infinity, sample[rank + SAMPLE.margin] ?? Infinity];
+  const near = new Float64Array(values.length);
+  let [count, below] = [0, 0];
+  for (let k = 0; k < values.length; k++) {
+    const value = values[k];
+    below += Number(value < low);
+    if (Number(value >= low) & Number(value <= high)) near[count++] = value;
+  }
+  return { near: near.subarray(0, count), below };
+}
+
+function valueAtRank(values: Float64Array, rank: number): number {
+  const whole = Math.floor(rank);
+  quickselect(values, whole);
   // The next value is the least of those that follow.
-  let next = Math.ceil(at);
-  for (let k = next + 1; k < values.length && at % 1 > 0; k++)
+  let next = Math.ceil(rank);
+  for (let k = next + 1; k < values.length && rank > whole; k++)
     if (values[k] < values[next] || Number.isNaN(values[next])) next = k;
-  return quantile([values[Math.floor(at)], values[next]], at % 1);
+  return quantile([values[whole], values[next]], rank - whole);
+}
+
+/** The same of values in any order, which it may change. */
+export function selectQuantile(values: Float64Array, fraction: number): number {
+  const rank = (values.length - 1) * fraction;
+  if (values.length < SAMPLE.from) return valueAtRank(values, rank);
+  const { near, below } = around(values, fraction);
+  return rank >= below && rank - below <= near.length - 1 ? valueAtRank(near, rank - below) : valueAtRank(values, rank);
 }
 
 export function median(values: ArrayLike<number>): number {

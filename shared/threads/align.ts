@@ -70,11 +70,18 @@ function sinceFirstStart(table: Clocks, { keys, bounds, items }: Partition): Flo
   return start;
 }
 
+function withTickets(records: Uint32Array, ticket: Uint32Array): Uint32Array {
+  const kept = new Uint32Array(records.length);
+  let count = 0;
+  for (let k = 0; k < records.length; k++) if (ticket[records[k]] !== NO_TICKET) kept[count++] = records[k];
+  return kept.subarray(0, count);
+}
+
 /** A column that mostly repeats itself was not filled from an atomic counter, and says nothing of order. */
 function inTicketOrder(table: Clocks, { valid, cycles }: Durations): Tickets | undefined {
   const ticket = table.ticket ?? table.endTicket;
   if (!ticket) return undefined;
-  const records = sortedBy(table.ticket ? valid : valid.filter((i) => ticket[i] !== NO_TICKET), ticket);
+  const records = sortedBy(table.ticket ? valid : withTickets(valid, ticket), ticket);
   let distinct = 1;
   for (let k = 1; k < records.length; k++) if (ticket[records[k]] !== ticket[records[k - 1]]) distinct++;
   if (distinct <= Math.max(1, records.length / 64)) return undefined;

@@ -2,7 +2,7 @@
 // last work-groups of the first wave, and does so in every repeat.
 import { selectQuantile } from '../base/numbers.ts';
 import { outliersOf } from './findings/outliers.ts';
-import { coordinates, groupTimes, quickestOf, type GroupTimes, type TimedGroups } from './groups.ts';
+import { groupTimes, quickestOf, type GroupTimes, type TimedGroups } from './groups.ts';
 import { durationsOf } from './records.ts';
 
 /** A straggler must take this many times as long as others did in its turn, and longer by more than a few misses. */
@@ -29,11 +29,6 @@ export function otherShifts(grid: number[]): number[][] {
     return [far, near, far + near + 1].map((shift) => shift % size);
   });
   return [0, 1, 2].map((order) => byAxis.map((shifts, axis) => shifts[(order + axis) % 3]));
-}
-
-/** Lowers an order's `cycles` to those of one more launch, in which 0 stands for no record. */
-export function keepQuickest(cycles: Float64Array, launch: Float64Array): void {
-  for (let id = 0; id < cycles.length; id++) if (launch[id] > 0 && launch[id] < cycles[id]) cycles[id] = launch[id];
 }
 
 const timesIn = (table: TimedGroups): GroupTimes => groupTimes(table, durationsOf(table));
@@ -63,8 +58,10 @@ function typicalOf(cycles: Float64Array): number {
 }
 
 function shifted(id: number, grid: number[], shifts: number[], sign: 1 | -1): number {
-  const point = coordinates(id, grid).map((at, axis) => (at + sign * shifts[axis] + grid[axis]) % grid[axis]);
-  return point.reduceRight((linear, at, axis) => linear * grid[axis] + at, 0);
+  let moved = 0;
+  for (let axis = 0, stride = 1; axis < grid.length; stride *= grid[axis++])
+    moved += stride * ((Math.floor(id / stride) + sign * shifts[axis] + grid[axis]) % grid[axis]);
+  return moved;
 }
 
 /**

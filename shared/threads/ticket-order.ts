@@ -40,12 +40,13 @@ export function fitTickets(sequence: Sequence): TicketFit {
   );
   const shifts = new Float64Array(arrivals.length);
   const slack = new Float64Array(arrivals.length);
+  const room = new Float64Array(2 * MAX_RECORDS);
 
   /** Says whether any domain moved. */
   const place = (neighbours: Neighbours): boolean => {
     const before = shifts.slice();
     for (const domain of arrivals) {
-      const bounds = boundsOn(part(domains, domain), sequence, neighbours, shifts);
+      const bounds = boundsOn(part(domains, domain), sequence, neighbours, shifts, room);
       const middle = bounds.length / 2;
       shifts[domain] = Math.min(Math.max(shifts[domain], bounds[middle - 1]), bounds[middle]);
       slack[domain] = Math.max(slack[domain], slackIn(bounds, shifts[domain]));
@@ -60,10 +61,16 @@ export function fitTickets(sequence: Sequence): TicketFit {
 }
 
 /** Ascending. Half are lower bounds and half upper; one that has no neighbour is infinite. */
-function boundsOn(own: Uint32Array, sequence: Sequence, near: Neighbours, shifts: Float64Array): Float64Array {
+function boundsOn(
+  own: Uint32Array,
+  sequence: Sequence,
+  near: Neighbours,
+  shifts: Float64Array,
+  room: Float64Array,
+): Float64Array {
   const { start, domain } = sequence;
   const count = Math.min(own.length, MAX_RECORDS);
-  const bounds = new Float64Array(2 * count);
+  const bounds = room.subarray(0, 2 * count);
   for (let k = 0; k < count; k++) {
     const i = own[Math.floor((k * own.length) / count)];
     const before = near.before[i];

@@ -45,7 +45,15 @@ function endsOf(start: Float64Array, cycles: Float64Array): Float64Array {
 export function timingOf(table: ThreadTable, context?: LaunchContext): Timing {
   const schedule = scheduleOf(table, context);
   const { valid, end, cycles } = schedule;
-  return { ...schedule, byEnd: sortedBy(valid, end), byCycles: sortedBy(valid, cycles) };
+  let byEnd: Uint32Array | undefined;
+  return {
+    ...schedule,
+    byCycles: sortedBy(valid, cycles),
+    // The summary of a launch with no tail to explain does without it.
+    get byEnd() {
+      return (byEnd ??= sortedBy(valid, end));
+    },
+  };
 }
 
 /** A quantile of the valid durations. NaN when there are none. */

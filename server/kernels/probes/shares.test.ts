@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { coreRows } from '../../../shared/threads/cores.ts';
 import { modelOf } from '../../../shared/threads/model.ts';
+import { quickestIn } from '../../../shared/threads/reordering.ts';
 import { analyseThreads } from '../../../shared/threads/summary.ts';
 import { launchTable } from '../../../shared/threads/testing/tables.ts';
 import { timingOf } from '../../../shared/threads/timing.ts';
@@ -105,6 +106,9 @@ test('on the simulated GPU, a launch records its share, and two rounds record ev
     // The multiples of 0.618034 whose fraction is under 1/32.
     expect([...first.group.filter((_, at) => first.end[at] > 0)]).toEqual([0, 34, 68, 89, 123, 178, 212, 233, 267]);
     expect(await loaded.checkLatest()).toMatchObject({ verdict: 'identical' });
+
+    await session.call('noteGroupCycles', { order: 0, regions: 0, groups: 300 });
+    expect(await session.call('takeGroupCycles', null)).toEqual([quickestIn([first], 300)]);
 
     const collector = collectorFor(loaded, { form: source.form, kernel });
     await collector.time();

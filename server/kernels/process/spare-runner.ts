@@ -79,8 +79,9 @@ class SpareRunner {
     const cacheInode = inodeOf(runner.cache);
     let hasEnded = false;
     void runner.child.exited.then(() => (hasEnded = true));
-    // This loads the CPU's runtime. A GPU's driver is left alone, as it could keep the card awake or count as another user of it.
-    if (needs.kind === 'cpu') runner.child.call('devices', null, { deadlineMs: DRIVER_DEADLINE_MS }).catch(() => {});
+    // This loads the drivers. A server leaves a GPU's alone, as it could keep the card awake or count as another user of it.
+    if (needs.kind === 'cpu' || this.#app.config.mode !== 'serve')
+      runner.child.call('devices', null, { deadlineMs: DRIVER_DEADLINE_MS }).catch(() => {});
     // A cache that was emptied meanwhile is another folder than the one in the sandbox.
     return { runner, isSound: () => !hasEnded && inodeOf(runner.cache) === cacheInode };
   }

@@ -1,7 +1,8 @@
 import { ZescopeError } from '../../../shared/base/errors.ts';
 import { product } from '../../../shared/base/numbers.ts';
 import type { LaunchContext } from '../../../shared/threads/context.ts';
-import { keepQuickest, otherShifts, quickestIn, type Order } from '../../../shared/threads/reordering.ts';
+import { otherShifts, quickestIn, type Order } from '../../../shared/threads/reordering.ts';
+import type { ThreadTable } from '../../../shared/threads/table.ts';
 import type { App } from '../../app/app.ts';
 import { taskRunner } from '../../app/task-runner.ts';
 import { reordered } from '../probes/reorder.ts';
@@ -13,28 +14,32 @@ import type { Measured } from './measure.ts';
 
 const LAUNCHES = 3;
 
-async function runInOrder(
+/** For each order, every work-group's quickest time. */
+async function runInOrders(
   loaded: LoadedLaunch,
   formName: string | undefined,
-  shifts: number[],
+  orders: number[][],
   count: number,
-): Promise<Order> {
-  const { probed, plain, regions } = loaded.prepared;
+): Promise<Float64Array[]> {
+  const { session, prepared } = loaded;
+  const { probed, plain, regions } = prepared;
   const used = probed.find(({ form }) => form.name === formName)?.form;
   // A form that reads the ids from PTX's registers would miss the shift, and shares would take many more launches.
   const usable = probed.filter(({ form }) => !form.reread && !form.inShares && form.perGroup === used?.perGroup);
   const source = usable.find(({ form }) => form.name === formName) ?? usable.findLast(({ form }) => form.held);
-  const text = reordered(source?.text ?? plain, shifts);
-  const kernel = await (source ? buildProbed(loaded, { form: source.form, text }) : loaded.build(text));
-  const cycles = new Float64Array(count).fill(Infinity);
-  for (let launch = 0; launch < LAUNCHES; launch++) {
-    const ns = await loaded.time(kernel);
-    const latest = source
-      ? await loaded.session.call('readGroupCycles', { regions: regions.length, groups: count })
-      : quickestIn([await readTable(loaded, ns)], count);
-    keepQuickest(cycles, latest);
+  const ownTimes: Float64Array[] = [];
+  for (const [order, shifts] of orders.entries()) {
+    const text = reordered(source?.text ?? plain, shifts);
+    const kernel = await (source ? buildProbed(loaded, { form: source.form, text }) : loaded.build(text));
+    const ownTables: ThreadTable[] = [];
+    for (let launch = 0; launch < LAUNCHES; launch++) {
+      const ns = await loaded.time(kernel);
+      if (source) await session.call('noteGroupCycles', { order, regions: regions.length, groups: count });
+      else ownTables.push(await readTable(loaded, ns));
+    }
+    if (!source) ownTimes.push(quickestIn(ownTables, count));
   }
-  return { shifts, cycles };
+  return source ? session.call('takeGroupCycles', null) : ownTimes;
 }
 
 /**
@@ -59,7 +64,9 @@ export async function tryOtherOrders(
   await runnerIsFree;
   const orders: Order[] = [{ shifts: grid.map(() => 0), cycles: usual.cycles }];
   try {
-    for (const shifts of otherShifts(grid)) orders.push(await runInOrder(loaded, probe?.form, shifts, count));
+    const others = otherShifts(grid);
+    const times = await runInOrders(loaded, probe?.form, others, count);
+    orders.push(...others.map((shifts, at) => ({ shifts, cycles: times[at] })));
   } catch (error) {
     if (!(error instanceof ZescopeError) || error.kind === 'cancelled') throw error;
     return { untried: 'the kernel did not run with its work-groups in another order' };

@@ -14,7 +14,7 @@ import { frequencyControl } from '../../telemetry/frequency/control.ts';
 import { telemetry } from '../../telemetry/telemetry.ts';
 import { nowNs } from '../../system/clock.ts';
 import { feed } from '../../live/feed.ts';
-import { findKernelDevice } from '../device.ts';
+import { findKernelDevice, likelyKind } from '../device.ts';
 import type { Step } from '../arguments/bind.ts';
 import { fieldError } from '../problem.ts';
 import { binaryOf } from '../binary.ts';
@@ -168,7 +168,8 @@ export async function withDevice<Result>(
   work: (session: DeviceSession) => Promise<Result>,
 ): Promise<Result> {
   const { user, purpose, signal, report } = context;
-  if (measuring.device === 'cpu') app.get(spareRunner).startAhead(user, { kind: 'cpu', counters: context.counters });
+  const kind = likelyKind(app, measuring.device);
+  if (kind) app.get(spareRunner).startAhead(user, { kind, counters: context.counters });
   const device = await findKernelDevice(app, measuring.device);
   const end = (because?: string): Promise<void> => app.get(jobs).cancelBySignal(signal, because);
   const lease = await app.get(arbiter).acquire(

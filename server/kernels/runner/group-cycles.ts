@@ -15,3 +15,8 @@ export function groupCycles(written: Contents, regions: number, groups: number):
   }
   return cycles;
 }
+
+/** Lowers the times of earlier launches to those of one more. */
+export function keepQuickest(cycles: Float64Array, launch: Float64Array): void {
+  for (let id = 0; id < cycles.length; id++) if (launch[id] > 0 && launch[id] < cycles[id]) cycles[id] = launch[id];
+}

@@ -11,7 +11,7 @@ import { listOpenClDevices } from './opencl/devices.ts';
 import type { Step } from '../arguments/bind.ts';
 import type { BufferPlan } from '../arguments/buffers.ts';
 import { readBy } from '../arguments/contents.ts';
-import { groupCycles } from './group-cycles.ts';
+import { groupCycles, keepQuickest } from './group-cycles.ts';
 import { firstContents } from '../arguments/fill.ts';
 import {
   BuildFailure,
@@ -58,6 +58,7 @@ export class Runner {
   readonly #kernels: (BuiltKernel | undefined)[] = [];
   readonly #sets: GuardedBuffer[][] = [];
   #records?: { buffer: DeviceBuffer; bytes: number };
+  readonly #quickest: Float64Array[] = [];
   #latest?: { request: LaunchRequest; durationNs: number };
   /** For each set of buffers, the launch that gave its outputs. */
   readonly #origins: LaunchRequest[] = [];
@@ -199,11 +200,19 @@ export class Runner {
     return bytes;
   }
 
-  /** Of the probes' records, only what `groupCycles` makes of them, which is far less to send. */
-  readGroupCycles({ regions, groups }: { regions: number; groups: number }): Float64Array {
+  /** Notes how long each work-group took in the latest launch, if that is its quickest among those of this `order`. */
+  noteGroupCycles({ order, regions, groups }: { order: number; regions: number; groups: number }): void {
     const { buffer, bytes } = this.#records!;
     const records = readBy(bytes, (offset, into) => buffer.read(offset, into));
-    return groupCycles(records, regions, groups);
+    keepQuickest(
+      (this.#quickest[order] ??= new Float64Array(groups).fill(Infinity)),
+      groupCycles(records, regions, groups),
+    );
+  }
+
+  /** For each order, what has been noted. It is far less to send than the records. */
+  takeGroupCycles(_: null): Float64Array[] {
+    return this.#quickest.splice(0);
   }
 
   release({ buffers, kernels }: { buffers: number; kernels: number[] }): void {

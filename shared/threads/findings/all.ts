@@ -1,6 +1,6 @@
 import type { Finding } from '../finding.ts';
 import type { ThreadTable } from '../table.ts';
-import { scheduleOf, type Timing } from '../timing.ts';
+import { scheduleOf, type Schedule, type Timing } from '../timing.ts';
 import { idleCores, lastWave, unevenCores } from './balance.ts';
 import { invalidRecords } from './invalid-records.ts';
 import { probeCost } from './probe-cost.ts';
@@ -8,11 +8,13 @@ import { simdLanes } from './simd-lanes.ts';
 import { stragglers } from './stragglers.ts';
 
 export function findingsOf(timing: Timing, repeatTables: ThreadTable[] = []): Finding[] {
-  // Repeats are compared by durations and per core, so they need no tickets fitted.
-  const repeats = repeatTables.map((table) =>
-    scheduleOf({ ...table, ticket: undefined, endTicket: undefined }, timing.context),
-  );
-  const tails = [stragglers(timing, repeats), lastWave(timing)].filter((finding) => finding !== null);
+  let schedules: Schedule[] | undefined;
+  // Repeats are compared by durations and per core, so they need no tickets fitted. Most launches need no comparing.
+  const repeats = (): Schedule[] =>
+    (schedules ??= repeatTables.map((table) =>
+      scheduleOf({ ...table, ticket: undefined, endTicket: undefined }, timing.context),
+    ));
+  const tails = [stragglers(timing, repeatTables), lastWave(timing)].filter((finding) => finding !== null);
   return [
     invalidRecords(timing),
     ...tails,

@@ -6,7 +6,7 @@ import type { Finding } from '../finding.ts';
 import { groupColumn, groupsOf, keepLeast, maskOf } from '../groups.ts';
 import { limitFromResources, occupancyOf, peakOf, threadsPerRecord } from '../occupancy.ts';
 import { masked, part, valuesOf } from '../order.ts';
-import type { Schedule, Timing } from '../timing.ts';
+import { cyclesAt, type Schedule, type Timing } from '../timing.ts';
 import { percent, someOf } from './wording.ts';
 
 /** The share of the device's time that must go unused before it is worth a finding. */
@@ -22,8 +22,11 @@ const UNEVEN_LOSS = 0.25;
 const WAKING_CYCLES = { usual: 300_000, longest: 10_000_000 };
 
 export function lastWave(timing: Timing): Finding | null {
-  const { table, byStart, byEnd, start, end, cycles, span } = timing;
+  const { table, byStart, start, end, cycles, span } = timing;
   if (!table.core || timing.context.record === 'work-item') return null;
+  // No wave lasts longer than the slowest record.
+  if (cyclesAt(timing, 1) / span < WORTHWHILE_LOSS) return null;
+  const { byEnd } = timing;
   // Summed over cores, so that it does not depend on the alignment. Records of several launches pile up on a core.
   const peak = table.stitched ? peakOf(occupancyOf(timing)) : sum(peaksByCore(timing));
   // A GPU may end a wave's first threads before its last have read their start, so the peak can fall short of a wave.
@@ -65,8 +68,10 @@ export function lastWave(timing: Timing): Finding | null {
 const hidesCores = (context: LaunchContext): boolean =>
   threadsPerRecord(context) > 1 && context.resources?.units !== context.cores;
 
-export function idleCores({ table, context, cores, valid, span }: Timing, repeats: Schedule[]): Finding | null {
+export function idleCores({ table, context, cores, valid, span }: Timing, repeated: () => Schedule[]): Finding | null {
   if (!table.core || !context.cores || valid.length === 0 || hidesCores(context)) return null;
+  if (1 - cores.keys.length / context.cores < WORTHWHILE_LOSS) return null;
+  const repeats = repeated();
   const used = Math.max(cores.keys.length, ...repeats.map((run) => run.cores.keys.length));
   if (1 - used / context.cores < WORTHWHILE_LOSS) return null;
   const groups = groupsOf(table, valid).length;
@@ -90,14 +95,17 @@ export function idleCores({ table, context, cores, valid, span }: Timing, repeat
 }
 
 /** `explained` are findings that already say why a core finished late. */
-export function unevenCores(timing: Timing, repeats: Schedule[], explained: Finding[]): Finding | null {
+export function unevenCores(timing: Timing, repeated: () => Schedule[], explained: Finding[]): Finding | null {
   const { table, cores } = timing;
   if (hidesCores(timing.context)) return null;
-  const [own, ...others] = [timing, ...repeats].map(busyByCore);
+  const own = busyByCore(timing);
+  if (lossOf(own) < UNEVEN_LOSS) return null;
+  const repeats = repeated();
+  const others = repeats.map(busyByCore);
   // A core that was preempted is the busiest in one run only, so each is judged by its least busy.
   const busy = own.slice();
   repeats.forEach((run, index) => keepLeast(cores.keys, busy, run.cores.keys, others[index]));
-  if (busy.length < 2 || [busy, own, ...others].some((run) => lossOf(run) < UNEVEN_LOSS)) return null;
+  if (busy.length < 2 || [busy, ...others].some((run) => lossOf(run) < UNEVEN_LOSS)) return null;
   const sorted = busy.toSorted();
   const most = quantile(sorted, 1);
   if (timing.context.sharedClock && most - sorted[0] < WAKING_CYCLES.usual) return null;

@@ -2,8 +2,10 @@ import { formatCount, plural } from '../../base/units.ts';
 import type { Finding } from '../finding.ts';
 import { groupColumn, groupTimes, maskOf, quickestOf, type GroupTimes } from '../groups.ts';
 import { indices, masked, valuesOf } from '../order.ts';
+import { durationsOf } from '../records.ts';
 import { regionCosts, type RegionCost } from '../regions.ts';
-import type { Schedule, Timing } from '../timing.ts';
+import type { ThreadTable } from '../table.ts';
+import type { Timing } from '../timing.ts';
 import { withoutColdCaches } from './cold-caches.ts';
 import { outliersOf, type Outliers } from './outliers.ts';
 import { patternOf, type Pattern } from './pattern.ts';
@@ -14,12 +16,13 @@ const ADVICE: Partial<Record<Pattern['kind'], string>> = {
   stride: 'Look for work or memory addresses that depend on the work-group id.',
 };
 
-export function stragglers(timing: Timing, repeats: Schedule[]): Finding | null {
+export function stragglers(timing: Timing, repeats: ThreadTable[]): Finding | null {
   const { table, context } = timing;
-  const times = quickestOf([timing, ...repeats].map((run) => groupTimes(run.table, run)));
+  const { reordering } = context;
+  if (reordering && 'stillSlow' in reordering && reordering.stillSlow.length === 0) return null;
+  const times = quickestOf([groupTimes(table, timing), ...repeats.map((run) => groupTimes(run, durationsOf(run)))]);
   const { ids } = times;
   const outliers = outliersOf(times, context);
-  const { reordering } = context;
   const warm = context.sharedClock ? withoutColdCaches(outliers, times, timing) : outliers;
   const { groups, slow, typical } =
     reordering && 'stillSlow' in reordering ? among(reordering.stillSlow, warm, times) : warm;

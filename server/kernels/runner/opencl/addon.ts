@@ -1,3 +1,5 @@
+import os from 'node:os';
+import path from 'node:path';
 import { loadAddon } from '../../../system/addons.ts';
 
 export type RawArgument = Uint8Array | { buffer: number } | { localBytes: number } | { sampler: number[] };
@@ -26,7 +28,17 @@ interface OpenClAddon {
   Queue: new (device: number) => Queue;
 }
 
-export const openCl = (): OpenClAddon => loadAddon('opencl');
+/**
+ * A kernel from NVIDIA's cache comes without the assembler's report of its registers, but with no cache the driver takes
+ * a second longer to make a context. So a runner has a cache of its own, which is emptied before each build.
+ */
+export const NVIDIA_CACHE = path.join(os.tmpdir(), `nvidia-cache-${process.pid}`);
+
+export function openCl(): OpenClAddon {
+  // Not once the driver's threads run, which may be reading the environment.
+  if (process.env.CUDA_CACHE_PATH !== NVIDIA_CACHE) process.env.CUDA_CACHE_PATH = NVIDIA_CACHE;
+  return loadAddon('opencl');
+}
 
 /** A property of 4 or 8 bytes. One that the driver lacks is empty. */
 export function numberIn(bytes: Buffer): number | undefined {

@@ -1,6 +1,4 @@
 import { rmSync } from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import { ZescopeError } from '../../../../shared/base/errors.ts';
 import type { KernelDevice, KernelFacts } from '../../../../shared/kernels/device.ts';
 import type { ImageShape } from '../../../../shared/kernels/image.ts';
@@ -14,7 +12,7 @@ import {
   type DeviceBuffer,
   type KernelArgument,
 } from '../backend.ts';
-import { numberIn, openCl, type Queue, type RawArgument } from './addon.ts';
+import { NVIDIA_CACHE, numberIn, openCl, type Queue, type RawArgument } from './addon.ts';
 import { listOpenClDevices } from './devices.ts';
 import { formatNumbers, samplerNumbers } from './images.ts';
 
@@ -31,12 +29,6 @@ const KERNEL_PROPERTY = {
 /** CL_DEVICE_IMAGE2D_MAX_WIDTH and the like, for one, two and three dimensions. */
 const LARGEST_IMAGE = [[0x1011], [0x1011, 0x1012], [0x1013, 0x1014, 0x1015]];
 const IL_VERSION = 0x105b;
-
-/**
- * A kernel from NVIDIA's cache comes without the assembler's report of its registers, but with no cache the driver takes
- * a second longer to make a context. So a runner has a cache of its own, which is emptied before each build.
- */
-const NVIDIA_CACHE = path.join(os.tmpdir(), `nvidia-cache-${process.pid}`);
 
 class OpenClMemory implements DeviceBuffer {
   constructor(
@@ -147,7 +139,6 @@ class OpenClBackend implements Backend {
 }
 
 export function openOpenClBackend(uuid: string): Backend {
-  process.env.CUDA_CACHE_PATH = NVIDIA_CACHE;
   const found = listOpenClDevices().find(({ listing }) => listing.uuid === uuid);
   if (!found) throw new ZescopeError('environment', `OpenCL no longer lists the device ${uuid}.`);
   const { index } = found.device;
