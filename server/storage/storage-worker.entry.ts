@@ -11,7 +11,7 @@ import type { WorkerSetup } from './worker-sink.ts';
 import { TimelineWriter } from './writer.ts';
 
 const COMMIT_INTERVAL_MS = 500;
-/** SQLite holds a transaction's pages in memory, so this many bytes of rows are committed sooner. */
+/** SQLite holds a transaction's pages in memory, so this many bytes are committed sooner. */
 const COMMIT_BYTES = 24 * 2 ** 20;
 
 const { file, live, backlog } = workerData as WorkerSetup;
@@ -56,6 +56,7 @@ function writeParcel(parcel: Parcel): void {
 function writeFrame(frame: Uint8Array): void {
   deliver(writer, decodeFrame(frame) as SinkMessage);
   Atomics.sub(backlog, 0, frame.length);
+  uncommittedBytes += frame.length;
 }
 
 port.on('message', (sent: Parcel | Uint8Array | bigint | null) =>

@@ -101,8 +101,8 @@ CardReader::Grant CardReader::open(uint32_t tile, const std::string& name, uint3
   streamsOfAllCards++;
   const auto tiles = std::ranges::count_if(streams_, [&](auto& each) { return each.group.properties.name == name; });
   if (tiles > 1 && tiles == card_.tileCount) totals_.try_emplace(name, card_.tileCount, std::move(rules));
-  // Whoever asked for the stream has that long to get ready for its first rows.
-  if (streams_.size() == 1) firstReadAt_ = std::chrono::steady_clock::now() + kReadInterval;
+  // Whoever asked for the stream has this long to get ready for its first rows.
+  if (streams_.size() == 1) firstReadAt_ = std::chrono::steady_clock::now() + kSlowReadInterval;
   wake_.notify_one();
   return {streamer->periodNs(), streamer->exactlyAligned()};
 }
