@@ -40,8 +40,13 @@ class Meter {
     return this.#startNs[this.#sampleAt(startNs)] <= endNs && startNs <= this.#endNs[this.#endNs.length - 1];
   }
 
-  joulesUntil(ns: number): number {
-    const at = this.#sampleAt(ns);
+  joulesBetween(startNs: number, endNs: number): number {
+    const first = this.#sampleAt(startNs);
+    const last = endNs >= startNs && endNs < this.#endNs[first] ? first : this.#sampleAt(endNs);
+    return this.#joulesUntil(endNs, last) - this.#joulesUntil(startNs, first);
+  }
+
+  #joulesUntil(ns: number, at: number): number {
     const share = clamp((ns - this.#startNs[at]) / (this.#endNs[at] - this.#startNs[at]), 0, 1);
     return this.#joulesBefore[at] + share * (this.#joulesBefore[at + 1] - this.#joulesBefore[at]);
   }
@@ -103,7 +108,7 @@ export class Energy {
     const meters = this.#cards.get(device);
     if (!meters?.[0].touches(startNs, endNs)) return undefined;
     let joules = 0;
-    for (const meter of meters) joules += meter.joulesUntil(endNs) - meter.joulesUntil(startNs);
+    for (let at = 0; at < meters.length; at++) joules += meters[at].joulesBetween(startNs, endNs);
     return joules;
   }
 }

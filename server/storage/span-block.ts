@@ -1,5 +1,6 @@
 // Some thousand spans in columns: being filled, or as `span_blocks` has them.
 import { withRoom } from '../../shared/model/span-batch.ts';
+import type { SpanBatch } from '../../shared/model/span.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
 import { damaged } from '../system/damaged-file.ts';
 import { CODEC, pack, unpack } from './codec.ts';
@@ -24,6 +25,13 @@ export interface DetailedType extends StoredType {
   position: number;
 }
 const TYPE_BYTES = 16;
+
+/** A batch on a timeline's axis. Its length is that of `type`. */
+export interface PlacedSpans extends Omit<SpanBatch, 'baseNs' | 'types'> {
+  types: DetailedType[];
+  /** Where each span's numbers start, and then where the last one's end. */
+  firstNumber: Int32Array;
+}
 
 export interface SpanBlock {
   readonly length: number;
@@ -108,7 +116,6 @@ export class OpenBlock implements SpanBlock, TimeRange {
   readonly types: DetailedType[] = [];
   /** It has room for more than it holds, unless it holds none. */
   numbers = new Float64Array();
-  keys?: (string | null)[];
   readonly #positions = new Map<DetailedType, number>();
   #characters = 0;
   #usedNumbers = 0;
@@ -131,27 +138,15 @@ export class OpenBlock implements SpanBlock, TimeRange {
     return this.types[type].details;
   }
 
-  /** Gives the place of its record. */
-  add(
-    type: DetailedType,
-    startNs: number,
-    endNs: number,
-    correlation: number,
-    numbers: Float64Array,
-    from: number,
-  ): number {
-    const { types } = this;
-    if (type.position >= types.length || types[type.position] !== type) type.position = this.#positionOf(type);
-    const { records } = this;
-    const at = this.length++ * SpanField.size;
-    records[at + SpanField.type] = type.position;
-    records[at + SpanField.count] = 1;
-    records[at + SpanField.startNs] = startNs;
-    records[at + SpanField.endNs] = endNs;
-    records[at + SpanField.correlation] = correlation;
-    if (type.numbers > 0) this.#addNumbers(numbers, from, type.numbers);
-    this.#cover(startNs, endNs);
-    return at;
+  /** Adds spans from `first` up to `end`, or until it is full. Gives the position of the next. */
+  addFrom(spans: PlacedSpans, first: number, end = spans.type.length): number {
+    const next = this.#addRecords(
+      spans,
+      first,
+      Math.min(end, first + this.records.length / SpanField.size - this.length),
+    );
+    this.#addNumbers(spans.numbers, spans.firstNumber[first], spans.firstNumber[next]);
+    return next;
   }
 
   /** Counts more spans in the record at a place. */
@@ -196,11 +191,35 @@ export class OpenBlock implements SpanBlock, TimeRange {
     return position;
   }
 
-  #addNumbers(numbers: Float64Array, from: number, count: number): void {
+  #addRecords(
+    { types, type, startNs, endNs, correlation, firstNumber }: PlacedSpans,
+    first: number,
+    end: number,
+  ): number {
+    const { records, types: own } = this;
+    const lastNumber = firstNumber[first] + FULL.numbers - this.#usedNumbers;
+    let span = first;
+    for (; span < end && firstNumber[span] <= lastNumber && this.#characters <= FULL.characters; span++) {
+      const detailed = types[type[span]];
+      if (detailed.position >= own.length || own[detailed.position] !== detailed)
+        detailed.position = this.#positionOf(detailed);
+      const at = this.length++ * SpanField.size;
+      records[at + SpanField.type] = detailed.position;
+      records[at + SpanField.count] = 1;
+      records[at + SpanField.startNs] = startNs[span];
+      records[at + SpanField.endNs] = endNs[span];
+      records[at + SpanField.correlation] = correlation[span];
+      this.#cover(startNs[span], endNs[span]);
+    }
+    return span;
+  }
+
+  #addNumbers(numbers: Float64Array, from: number, to: number): void {
     const used = this.#usedNumbers;
-    if (used + count > this.numbers.length) this.numbers = withRoom(this.numbers, count + FIRST_NUMBERS);
-    for (let number = 0; number < count; number++) this.numbers[used + number] = numbers[from + number];
-    this.#usedNumbers += count;
+    this.#usedNumbers += to - from;
+    if (this.#usedNumbers > this.numbers.length) this.numbers = withRoom(this.numbers, to - from + FIRST_NUMBERS);
+    const own = this.numbers;
+    for (let number = 0; number < to - from; number++) own[used + number] = numbers[from + number];
   }
 
   #cover(startNs: number, endNs: number): void {

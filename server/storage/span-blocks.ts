@@ -17,7 +17,7 @@ import {
   type SpanBlock,
 } from './span-block.ts';
 import { SpanRows } from './span-rows.ts';
-import type { Filling } from './span-writer.ts';
+import type { Filling } from './span-filling.ts';
 import { prepareAll } from './statements.ts';
 
 /** Following a range's launches asks the same few blocks many times. */

@@ -10,7 +10,7 @@ import { SpanField, forEachTouching, type SpanBlock } from './span-block.ts';
 import { SpanBlocks } from './span-blocks.ts';
 import { CELL_SCALES } from './span-scales.ts';
 import { SpeltBlock, type SpanTotal } from './spelt-block.ts';
-import type { Filling } from './span-writer.ts';
+import type { Filling } from './span-filling.ts';
 import { prepareAll } from './statements.ts';
 
 export type { SpanTotal };

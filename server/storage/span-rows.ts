@@ -3,7 +3,7 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { SpanKind } from '../../shared/model/sink.ts';
 import type { TimeRange } from '../../shared/model/timeline.ts';
-import { OpenBlock, SpanField, type SpanBlock } from './span-block.ts';
+import { SpanField, type SpanBlock } from './span-block.ts';
 import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
 import { prepareAll } from './statements.ts';
 
@@ -41,13 +41,23 @@ interface Row extends TimeRange {
 }
 
 function blockOf(rows: Row[]): SpanBlock {
-  const block = new OpenBlock(rows.length);
-  for (const { track, name, role, details, startNs, endNs, correlation, count = 1 } of rows) {
-    const type = { track, name, role: (role ?? -1) + 1, numbers: 0, details: details ?? '', position: 0 };
-    block.records[block.add(type, startNs, endNs, correlation ?? 0, block.numbers, 0) + SpanField.count] = count;
-  }
-  block.keys = rows.map(({ key }) => key);
-  return block;
+  const records = new Float64Array(rows.length * SpanField.size);
+  rows.forEach(({ startNs, endNs, correlation, count = 1 }, row) => {
+    const at = row * SpanField.size;
+    records[at + SpanField.type] = row;
+    records[at + SpanField.count] = count;
+    records[at + SpanField.startNs] = startNs;
+    records[at + SpanField.endNs] = endNs;
+    records[at + SpanField.correlation] = correlation ?? 0;
+  });
+  return {
+    length: rows.length,
+    records,
+    types: rows.map(({ track, name, role }) => ({ track, name, role: (role ?? -1) + 1, numbers: 0 })),
+    numbers: new Float64Array(),
+    keys: rows.map(({ key }) => key),
+    details: (type) => rows[type].details ?? '',
+  };
 }
 
 export class SpanRows {

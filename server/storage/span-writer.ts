@@ -6,16 +6,13 @@ import { liftNumbers, numbersOf } from '../../shared/model/span-batch.ts';
 import { spanTrackId, type TimeRange } from '../../shared/model/timeline.ts';
 import { readDescription, trackDescription } from './descriptions.ts';
 import { Names } from './names.ts';
-import { OpenBlock, SPANS_PER_BLOCK, type DetailedType } from './span-block.ts';
-import { CELL_SCALES, UNBOUNDED_SCALE } from './span-scales.ts';
+import { SPANS_PER_BLOCK, type DetailedType, type PlacedSpans } from './span-block.ts';
+import { Fillings, type Filling } from './span-filling.ts';
+import { UNBOUNDED_SCALE } from './span-scales.ts';
 import { prepareAll } from './statements.ts';
 
-/** These blocks stay open for long, and each commit writes them again. */
-const CROWDS_PER_BLOCK = 1000;
 /** It bounds the memory of the types that are remembered. */
 const MAX_SHARED_DETAILS = 4096;
-
-const FINEST_CELL_NS = 2 ** CELL_SCALES[0];
 
 const statements = {
   tracks: 'SELECT id, description, start_ns AS startNs, end_ns AS endNs FROM tracks',
@@ -31,83 +28,43 @@ const statements = {
 interface Track extends TimeRange {
   id: number;
   description: string;
-  isChanged: boolean;
-  /** Its spans that the crowds have yet to count. */
-  run: Run;
 }
 
-/**
- * Short spans of a track that start in one of the finest cells. They belong to the same crowd at every scale, so they
- * join those together.
- */
-interface Run extends TimeRange {
-  /** NaN while there is no run. */
-  cell: number;
-  count: number;
-}
-
-function newTrack(id: number, description: string, startNs = Infinity, endNs = -Infinity): Track {
-  return { id, description, startNs, endNs, isChanged: false, run: { cell: NaN, count: 0, startNs: NaN, endNs: NaN } };
-}
-
+type Columns = Omit<SpanBatch, 'baseNs' | 'types' | 'numbers'>;
 type Type = DetailedType & { owner: Track };
 
-/** A track's crowds in a block: the places of their records by cell, and the one that was last joined. */
-interface Crowds {
-  places: Map<number, number>;
-  cell: number;
-  place: number;
-}
+/** Room for a batch's columns, which are used up before the next. */
+let room = { startNs: new Float64Array(1), endNs: new Float64Array(1), firstNumber: new Int32Array(2) };
 
-/** The block of a scale that is being filled. */
-export class Filling {
-  readonly block: OpenBlock;
-  readonly cellNs: number;
-  /** Its row, once it has one. */
-  id: number | null = null;
-  isChanged = false;
-  readonly #crowds: (Crowds | undefined)[] = [];
+const ONE: Columns = {
+  type: new Uint32Array(1),
+  startNs: new Float64Array(1),
+  endNs: new Float64Array(1),
+  correlation: new Float64Array(1),
+};
 
-  constructor(readonly scale: number) {
-    this.block = new OpenBlock(scale === 0 ? SPANS_PER_BLOCK : CROWDS_PER_BLOCK);
-    this.cellNs = scale === 0 ? -1 : 2 ** scale;
-  }
-
-  /** Counts a span in its crowd. If there is none yet, the next record is taken to start it, and the result is false. */
-  join(track: number, startNs: number, endNs: number): boolean {
-    const cell = Math.floor(startNs / this.cellNs);
-    const crowds = (this.#crowds[track] ??= { places: new Map<number, number>(), cell: NaN, place: 0 });
-    if (crowds.cell !== cell) {
-      const place = crowds.places.get(cell);
-      crowds.cell = cell;
-      crowds.place = place ?? this.block.nextPlace;
-      if (place === undefined) {
-        crowds.places.set(cell, crowds.place);
-        return false;
-      }
-    }
-    this.block.join(crowds.place, 1, startNs, endNs);
-    return true;
-  }
-
-  /** Counts a run in the crowd that its track last joined or started. */
-  joinRun(track: number, { count, startNs, endNs }: Run): void {
-    this.block.join(this.#crowds[track]!.place, count, startNs, endNs);
-    this.isChanged = true;
+/** Fills `room`, and extends each span's track. */
+function place(types: Type[], { type, startNs, endNs }: Columns, baseNs: number): void {
+  const { startNs: starts, endNs: ends, firstNumber } = room;
+  for (let span = 0; span < type.length; span++) {
+    const { owner, numbers } = types[type[span]];
+    const fromNs = (starts[span] = baseNs + Math.round(startNs[span]));
+    const toNs = (ends[span] = Math.max(fromNs, baseNs + Math.round(endNs[span])));
+    firstNumber[span + 1] = firstNumber[span] + numbers;
+    if (fromNs < owner.startNs) owner.startNs = fromNs;
+    if (toNs > owner.endNs) owner.endNs = toNs;
   }
 }
 
 /** Spans go into blocks, at every scale. One with an id may be replaced, and so has a row of its own. */
 export class SpanWriter {
-  readonly #filling = [0, ...CELL_SCALES].map((scale) => new Filling(scale));
+  readonly #fillings = new Fillings((filling) => this.#save(filling));
   readonly #sql: Record<keyof typeof statements, Statement>;
   readonly #tracks = new Map<string, Track>();
   readonly #byTrack = new ByTrack<Track>();
   readonly #types = new Map<string, Type>();
   readonly #names: Names;
-  /** The tracks that may have a run. */
-  readonly #running = new Set<Track>();
-  #changed: Track[] = [];
+  readonly #changed = new Set<Track>();
   #lastRow: number;
 
   constructor(db: Database) {
@@ -116,14 +73,13 @@ export class SpanWriter {
     this.#lastRow = this.#sql.lastRow.pluck().get() as number;
     for (const { id, description, startNs, endNs } of this.#sql.tracks.all() as Track[]) {
       const key = spanTrackId(readDescription(trackDescription, description));
-      this.#tracks.set(key, newTrack(id, description, startNs, endNs));
+      this.#tracks.set(key, { id, description, startNs, endNs });
     }
   }
 
   /** The open block of each scale, with all spans so far. */
   get filling(): Filling[] {
-    this.#endRuns();
-    return this.#filling;
+    return this.#fillings.all;
   }
 
   span(span: Span<number>): void {
@@ -131,10 +87,14 @@ export class SpanWriter {
     const endNs = Math.max(startNs, span.endNs);
     if (id === undefined) {
       const { pattern, numbers } = liftNumbers(span.details);
-      return this.#add(this.#typeOf(span, pattern), startNs, endNs, correlation ?? 0, new Float64Array(numbers), 0);
+      ONE.startNs[0] = startNs;
+      ONE.endNs[0] = endNs;
+      ONE.correlation[0] = correlation ?? 0;
+      return this.#add([this.#typeOf(span, pattern)], ONE, new Float64Array(numbers), 0);
     }
     const { owner, track, name, role, details } = this.#typeOf(span, span.details);
-    this.#extend(owner, startNs, endNs);
+    owner.startNs = Math.min(owner.startNs, startNs);
+    owner.endNs = Math.max(owner.endNs, endNs);
     const more = [details || null, role > 0 ? role - 1 : null, correlation ?? null];
     this.#sql.putRow.run(startNs, track, ++this.#lastRow, endNs, name, id, ...more);
   }
@@ -143,7 +103,8 @@ export class SpanWriter {
   spans(batch: SpanBatch, baseNs: number): void {
     const stored: Type[] = [];
     for (const type of batch.types) stored.push(this.#typeOf(type, type.details));
-    this.#addAll(stored, batch, baseNs);
+    const { type, startNs, endNs, correlation, numbers } = batch;
+    this.#add(stored, { type, startNs, endNs, correlation }, numbers, baseNs);
   }
 
   gap({ startNs, endNs, ...description }: Gap<number>): void {
@@ -151,11 +112,10 @@ export class SpanWriter {
   }
 
   flushTracks(): void {
-    for (const track of this.#changed) {
-      this.#sql.putTrack.run(track.id, track.description, track.startNs, track.endNs);
-      track.isChanged = false;
-    }
-    this.#changed = [];
+    // A batch may list a type that none of its spans has.
+    for (const { id, description, startNs, endNs } of this.#changed)
+      if (startNs <= endNs) this.#sql.putTrack.run(id, description, startNs, endNs);
+    this.#changed.clear();
   }
 
   /** Writes all so far. The blocks stay open, and replace their rows later. */
@@ -164,80 +124,20 @@ export class SpanWriter {
     for (const filling of this.filling) if (filling.isChanged) this.#save(filling);
   }
 
-  #addAll(stored: Type[], { type, startNs, endNs, correlation, numbers }: SpanBatch, baseNs: number): void {
-    for (let span = 0, from = 0; span < type.length; from += stored[type[span++]].numbers) {
-      const fromNs = baseNs + Math.round(startNs[span]);
-      const toNs = Math.max(fromNs, baseNs + Math.round(endNs[span]));
-      this.#add(stored[type[span]], fromNs, toNs, correlation[span], numbers, from);
+  #add(types: Type[], columns: Columns, numbers: Float64Array, baseNs: number): void {
+    const { type, correlation } = columns;
+    if (room.startNs.length < type.length) {
+      const { length } = type;
+      room = {
+        startNs: new Float64Array(length),
+        endNs: new Float64Array(length),
+        firstNumber: new Int32Array(length + 1),
+      };
     }
-  }
-
-  #add(type: Type, startNs: number, endNs: number, correlation: number, numbers: Float64Array, from: number): void {
-    const { run } = type.owner;
-    this.#extend(type.owner, startNs, endNs);
-    const cell = endNs - startNs <= FINEST_CELL_NS ? Math.floor(startNs / FINEST_CELL_NS) : NaN;
-    if (cell !== run.cell) return this.#addAtEachScale(type, cell, startNs, endNs, correlation, numbers, from);
-    run.count++;
-    if (startNs < run.startNs) run.startNs = startNs;
-    if (endNs > run.endNs) run.endNs = endNs;
-    const all = this.#filling[0];
-    all.isChanged = true;
-    all.block.add(type, startNs, endNs, correlation, numbers, from);
-    if (all.block.isFull) this.#close(0);
-  }
-
-  /** A short span starts a run in its `cell`. */
-  #addAtEachScale(
-    type: Type,
-    cell: number,
-    startNs: number,
-    endNs: number,
-    correlation: number,
-    numbers: Float64Array,
-    from: number,
-  ): void {
-    const { run } = type.owner;
-    this.#endRun(type.owner);
-    let hasCrowds = true;
-    for (let level = 0; level < this.#filling.length; level++) {
-      const filling = this.#filling[level];
-      filling.isChanged = true;
-      if (endNs - startNs <= filling.cellNs && filling.join(type.track, startNs, endNs)) continue;
-      filling.block.add(type, startNs, endNs, correlation, numbers, from);
-      if (!filling.block.isFull) continue;
-      this.#close(level);
-      hasCrowds = false;
-    }
-    if (!hasCrowds) return;
-    run.cell = cell;
-    run.startNs = startNs;
-    run.endNs = endNs;
-    this.#running.add(type.owner);
-  }
-
-  /** A block's crowds end with it. */
-  #close(level: number): void {
-    this.#endRuns();
-    this.#save(this.#filling[level]);
-    this.#filling[level] = new Filling(this.#filling[level].scale);
-  }
-
-  #endRun({ id, run }: Track): void {
-    if (run.count > 0) for (let level = 1; level < this.#filling.length; level++) this.#filling[level].joinRun(id, run);
-    run.cell = NaN;
-    run.count = 0;
-  }
-
-  #endRuns(): void {
-    for (const track of this.#running) this.#endRun(track);
-    this.#running.clear();
-  }
-
-  #extend(track: Track, startNs: number, endNs: number): void {
-    if (startNs < track.startNs) track.startNs = startNs;
-    if (endNs > track.endNs) track.endNs = endNs;
-    if (!track.isChanged) this.#changed.push(track);
-    track.isChanged = true;
+    place(types, columns, baseNs);
+    const { startNs, endNs, firstNumber } = room;
+    const spans: PlacedSpans = { types, type, startNs, endNs, correlation, numbers, firstNumber };
+    this.#fillings.add(spans);
   }
 
   #save(filling: Filling): void {
@@ -248,6 +148,7 @@ export class SpanWriter {
 
   #typeOf(type: SpanType, pattern: SpanType['details']): Type {
     const owner = this.#byTrack.remember(type, () => this.#trackOf(type));
+    this.#changed.add(owner);
     const [track, name] = [owner.id, this.#names.idOf(type.name)];
     const role = type.role ? spanRoles.indexOf(type.role) + 1 : 0;
     const details = pattern ? JSON.stringify(pattern) : '';
@@ -269,7 +170,7 @@ export class SpanWriter {
   #trackOf({ device, tile, kind, lane = '', provenance, deviceName, rank }: SpanType): Track {
     return remember(this.#tracks, spanTrackId({ device, tile, kind, lane }), () => {
       const description = JSON.stringify({ device, tile, kind, lane, provenance, deviceName, rank });
-      return newTrack(this.#tracks.size + 1, description);
+      return { id: this.#tracks.size + 1, description, startNs: Infinity, endNs: -Infinity };
     });
   }
 }

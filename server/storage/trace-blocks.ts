@@ -34,11 +34,14 @@ export function writeTraceBlocks(parts: TraceParts, sharesId: number, found: Tra
     encode: encodeTotals,
   });
   const totals = new Totals();
-  const catalogue = found.scan(ALL_TIME, (known) => (facts) => {
-    totals.clear();
-    totals.add(facts, meterOf(known, ALL_TIME, joulesOf));
-    parts.put('facts', encodeFacts(facts), FACT_BYTES);
-    tree.add(totals);
+  const catalogue = found.scan(ALL_TIME, (known) => {
+    const meter = meterOf(known, ALL_TIME, joulesOf);
+    return (facts) => {
+      totals.clear();
+      totals.add(facts, meter);
+      parts.put('facts', encodeFacts(facts), FACT_BYTES);
+      tree.add(totals);
+    };
   });
   writeCatalogue(parts, { catalogue, sharesId, totalsId: tree.finish() });
 }

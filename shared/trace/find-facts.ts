@@ -84,7 +84,10 @@ export function factsOf(columns: TraceColumns, windows: Windows = () => [ONLY_WI
     scan,
     totals(range, joulesOf) {
       const totals = new Totals();
-      const catalogue = scan(range, (known) => (facts) => totals.add(facts, meterOf(known, range, joulesOf)));
+      const catalogue = scan(range, (known) => {
+        const meter = meterOf(known, range, joulesOf);
+        return (facts) => totals.add(facts, meter);
+      });
       return { catalogue, totals: totals.list() };
     },
   };

@@ -18,15 +18,28 @@ export const TotalField = {
 } as const;
 const NO_FACTS = Float64Array.of(0, 0, 0, Infinity, -Infinity, 0, Infinity, -Infinity, NaN);
 
-/** What gives kernels and copies their joules, as far as they lie in a range. */
-export interface Meter extends Known {
-  range: TimeRange;
-  joulesOf: JoulesOf;
+/** Gives kernels and copies their joules, as far as they lie in a range. */
+export class Meter {
+  /** By label, the device whose work its facts are. */
+  readonly #devices: (string | undefined)[] = [];
+
+  constructor(
+    readonly known: Known,
+    readonly range: TimeRange,
+    readonly joulesOf: JoulesOf,
+  ) {}
+
+  /** As of now, since labels may still be added. */
+  get devices(): (string | undefined)[] {
+    const { labels, tracks } = this.known;
+    for (const { type, owner } of labels.slice(this.#devices.length))
+      this.#devices.push(type === 'span' && isWork(tracks[owner]) ? tracks[owner].device : undefined);
+    return this.#devices;
+  }
 }
 
-export function meterOf({ labels, tracks }: Known, range: TimeRange, joulesOf?: JoulesOf): Meter | undefined {
-  return joulesOf && { labels, tracks, range, joulesOf };
-}
+export const meterOf = (known: Known, range: TimeRange, joulesOf?: JoulesOf): Meter | undefined =>
+  joulesOf && new Meter(known, range, joulesOf);
 
 const sumOfKnown = (a: number, b: number): number => (Number.isNaN(a) ? b : Number.isNaN(b) ? a : a + b);
 
@@ -52,6 +65,23 @@ function addTimes(facts: FactBatch, first: number, places: Int32Array, records: 
   return length;
 }
 
+function addJoules(
+  facts: FactBatch,
+  { devices, range, joulesOf }: Meter,
+  places: Int32Array,
+  records: Float64Array,
+): void {
+  const { label, startNs, endNs, length } = facts;
+  const { startNs: fromNs, endNs: toNs } = range;
+  for (let fact = 0; fact < length; fact++) {
+    const device = devices[label[fact]];
+    if (device === undefined) continue;
+    const at = places[label[fact]] + TotalField.joules;
+    const joules = joulesOf(device, Math.max(startNs[fact], fromNs), Math.min(endNs[fact], toNs));
+    if (joules !== undefined) records[at] = sumOfKnown(records[at], joules);
+  }
+}
+
 export class Totals {
   /** By label, where its record is. The first record is no label's, so 0 means that it has none. */
   #places = new Int32Array(256);
@@ -61,7 +91,7 @@ export class Totals {
   add(facts: FactBatch, meter?: Meter): void {
     for (let fact = 0; (fact = addTimes(facts, fact, this.#places, this.#records)) < facts.length;)
       this.#open(facts.label[fact]);
-    if (meter) this.#addJoules(facts, meter);
+    if (meter) addJoules(facts, meter, this.#places, this.#records);
   }
 
   /** Adds what `records` gave for other facts. */
@@ -116,18 +146,6 @@ export class Totals {
     for (let at: number = TotalField.size; at < this.#end; at += TotalField.size)
       this.#places[this.#records[at + TotalField.label]] = 0;
     this.#end = TotalField.size;
-  }
-
-  #addJoules({ label, startNs, endNs, length }: FactBatch, { labels, tracks, range, joulesOf }: Meter): void {
-    const records = this.#records;
-    for (let fact = 0; fact < length; fact++) {
-      const { type, owner } = labels[label[fact]];
-      if (type !== 'span' || !isWork(tracks[owner])) continue;
-      const at = this.#places[label[fact]];
-      const { device } = tracks[owner];
-      const joules = joulesOf(device, Math.max(startNs[fact], range.startNs), Math.min(endNs[fact], range.endNs));
-      records[at + TotalField.joules] = sumOfKnown(records[at + TotalField.joules], joules ?? NaN);
-    }
   }
 
   #labels(): Int32Array {
