@@ -1,7 +1,9 @@
 #include "json/scanner.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "json/numbers.h"
 
@@ -13,6 +15,7 @@ constexpr size_t kSlots = 1 << 13;
 constexpr size_t kMaxShapeBytes = 1 << 13;
 
 constexpr int kFollowerBits = 16;
+constexpr int kMaxCredit = 1024;
 
 // The next quote, backslash or line break. Most of a trace is the inside of strings, so it takes 8 bytes at a time.
 const char* nextInString(const char* at, const char* end) {
@@ -79,7 +82,7 @@ const char* Scanner::addExpected(const char* start, const char* end) {
   const Shape& shape = slots_[slot].shape;
   numbers_.resize(shape.holes.size());
   const char* after = shape.match(start, end, numbers_.data());
-  if (after) addShaped(slot);
+  if (after) addShaped(cameAgain(slot));
   return after;
 }
 
@@ -146,12 +149,12 @@ void Scanner::addHole(const char* at, const char* after, bool isInString, double
   copied_ = after;
 }
 
-// `kText` the first time that it comes, as many shapes never come again.
+// A new shape costs the caller more than a text does, so it is `kText` while few new ones come again.
 int Scanner::slotOfShape() {
   if (!findsShapes_ || shape_.text.size() > kMaxShapeBytes) return Found::kText;
   const size_t hash = std::hash<std::string>{}(shape_.text);
   if (const auto known = slotsByHash_.find(hash); known != slotsByHash_.end())
-    return slots_[known->second].shape == shape_ ? known->second : Found::kText;
+    return slots_[known->second].shape == shape_ ? cameAgain(known->second) : Found::kText;
   if (shape_.hasMark()) return Found::kText;
 
   size_t slot = slots_.size();
@@ -164,7 +167,13 @@ int Scanner::slotOfShape() {
   }
   slots_[slot] = {shape_, hash};
   slotsByHash_[hash] = slot;
-  return Found::kText;
+  credit_ = std::max(credit_ - 1, 0);
+  return credit_ > 0 ? static_cast<int>(slot) : Found::kText;
+}
+
+int Scanner::cameAgain(int slot) {
+  if (!std::exchange(slots_[slot].hasComeAgain, true)) credit_ = std::min(credit_ + 2, kMaxCredit);
+  return slot;
 }
 
 void Scanner::addShaped(int slot) {

@@ -45,6 +45,7 @@ class Scanner {
     Shape shape;
     size_t hash = 0;
     bool sent = false;
+    bool hasComeAgain = false;
   };
 
   const char* addExpected(const char* start, const char* end);
@@ -53,6 +54,7 @@ class Scanner {
   const char* readValue(std::string_view key, bool isOfEvent, const char* at, const char* end);
   void addHole(const char* at, const char* after, bool isInString, double number);
   int slotOfShape();
+  int cameAgain(int slot);
   void addShaped(int slot);
   uint16_t& expected();
 
@@ -65,6 +67,8 @@ class Scanner {
   std::vector<Slot> slots_;
   std::unordered_map<size_t, int> slotsByHash_;
   std::minstd_rand random_;
+  // Above 0 while about half of the new shapes come again, or more.
+  int credit_ = 0;
   // A program repeats itself. So the slots of the last few objects are kept, with the slot that followed them before.
   uint64_t recent_ = 0;
   std::vector<uint16_t> followers_;

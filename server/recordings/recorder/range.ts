@@ -57,10 +57,12 @@ export async function writeRange(
       kind: 'range',
     });
     const worker = new WorkerSink(draft, { zeroNs, isPast: true });
-    const resolutionNs = await copy(messages, cuttingEpisodes(window, worker.sink), worker).catch(async (error) => {
-      await worker.close();
-      throw error;
-    });
+    const resolutionNs = await copy(messages, cuttingEpisodes(window, worker.sink), worker).catch(
+      async (error: unknown) => {
+        await worker.close();
+        throw error;
+      },
+    );
     const failure = (await worker.close()) ?? closeRecording(draft, { resolutionNs });
     if (failure) throw failure;
   }

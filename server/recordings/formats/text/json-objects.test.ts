@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { read } from '../testing/read.ts';
 import { Warnings } from '../warnings.ts';
 import { JsonObjects } from './json-objects.ts';
 import { copyOf, valueOf } from './json-shape.ts';
@@ -61,6 +62,15 @@ test('unitrace’s launches and flows are parsed twice, however many there are',
     `{"name": "blur", "ts": ${id}.5, "args": {"id": "${id}"}}, {"cat": "Flow_H2D_${id}_930", "id": ${id}}`;
   const text = `[${Array.from({ length: 100 }, (_, id) => launch(id)).join()}]`;
   expect(await walked(text, 1000)).toMatchObject({ found: JSON.parse(text), shapes: 4 });
+});
+
+test('a damaged event is quoted as it stands in the file, however well others repeat', async () => {
+  const good = (ts: number) => `{"ph": "X", "ts": ${ts}, "dur": 1}`;
+  const bad = '{"id": "12", "ts": 4.5 "dur": 1}';
+  const { warnings } = await read(`[${[good(1), good(2), bad, bad]}]`);
+  expect(warnings).toEqual([
+    `Object 3 was left out, as it is not JSON: ${JSON.stringify(bad)}. This happened 2 times.`,
+  ]);
 });
 
 test('a file may have more shapes than are remembered, and there may be no room to keep its scan', async () => {

@@ -2,7 +2,7 @@
 // list are found by their braces (native/json/scanner.h), and each goes to JSON.parse by itself.
 import { excerpt, type Warnings } from '../warnings.ts';
 import { JsonScan } from './json-scan.ts';
-import { Shape, type ShapeReader } from './json-shape.ts';
+import { Shape, unmarked, type ShapeReader } from './json-shape.ts';
 import type { JsonObject } from './json-values.ts';
 import type { Scanned } from './kept-scan.ts';
 import type { TextFile } from './text-file.ts';
@@ -47,14 +47,18 @@ class Walk {
 
   #parse(text: string, slot: number, tape: Float64Array, from: number): ShapeReader | undefined {
     const object = parseLeniently(text);
-    // Only the first warning is shown, and a shape's first object comes as its own text.
     const reader = object
       ? this.readerOf(slot === TEXT ? new Shape(object) : Shape.marked(object, tape, from))
-      : () => this.warnings.add('json', `Object ${this.count} was left out, as it is not JSON: ${excerpt(text)}.`);
+      : this.#warner(slot === TEXT ? text : unmarked(text, tape, from));
     if (slot === TEXT) return reader;
     // An array with holes would become a dictionary.
     while (this.#readers.length < NEW_SHAPE - slot) this.#readers.push(undefined);
     return (this.#readers[NEW_SHAPE - slot] = reader);
+  }
+
+  /** Only the first warning is shown, so the first object's text does for all of a shape. */
+  #warner(text: string): ShapeReader {
+    return () => this.warnings.add('json', `Object ${this.count} was left out, as it is not JSON: ${excerpt(text)}.`);
   }
 }
 

@@ -34,6 +34,12 @@ function holesIn(holder: JsonObject, holes: Hole[] = []): Hole[] {
   return holes;
 }
 
+/** The text of an object, from that of its shape. */
+export const unmarked = (text: string, tape: Float64Array, from: number): string =>
+  text.replace(/\\u0000(\d+)\\u0000|"\\u0000(\d+)"/g, (_, part?: string, whole?: string) =>
+    String(tape[from + Number(part ?? whole)]),
+  );
+
 export class Shape {
   /** One of its objects. Only what has no holes can be relied on, unless it was just filled. */
   readonly object: JsonObject;
