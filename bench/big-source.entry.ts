@@ -46,7 +46,7 @@ for (const [shape, text] of Object.entries(SHAPES)) {
     const work: Saxpy = { source, device: flags.device as Saxpy['device'], count: 4096, local: 64 };
     const hostMs = timeSaxpyHost(work, 1, coldEnvironment());
     const { ms, result } = await timeSaxpyRun(work, ['--no-verdict'], coldEnvironment());
-    // The plain kernel, and each form of the probes.
+    // The plain kernel, and each form of the probes that ran. Time lost on one that was given up counts against us.
     const builds = 1 + (result.probe?.tried.length ?? 0);
     const ratio = ms / (builds * hostMs);
     report({

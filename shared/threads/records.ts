@@ -19,7 +19,8 @@ export interface Durations {
 /** How many records are valid, and their cycles together. */
 export function workOf({ start, end }: Pick<ThreadTable, 'start' | 'end'>): { count: number; cycles: number } {
   const [starts, ends] = [wordsOf(start), wordsOf(end)];
-  let [count, cycles] = [0, 0];
+  let count = 0;
+  let cycles = 0;
   for (let i = 0; i < start.length; i++) {
     const duration = difference(ends, i, starts, i);
     if (duration <= 0) continue;

@@ -19,7 +19,7 @@ import { suggestTiming } from './own-timing.ts';
 import { preprocess } from './preprocess.ts';
 import { hiddenKernels, suggestFixes } from './suggestions.ts';
 import { askCompiler, type Target } from './target.ts';
-import { applyEdits, erase } from './tokens.ts';
+import { applyEdits, erase, tokenizeInTurns } from './tokens.ts';
 import { diagnosticsOf, translate, withoutRegionMarks } from './translate.ts';
 
 export interface Compiled extends Inspection {
@@ -80,7 +80,7 @@ export async function inspectProgram(
   const target = given && withEmulated(await askCompiler(workspace, given, files, options));
   const { text, macros, failed, log } = await preprocess(workspace, program, options, target);
   await giveWay();
-  const outlined = outline(text);
+  const outlined = outline(text, await tokenizeInTurns(text));
   await giveWay();
   const whole = withInternalBuiltins(withoutIntrinsics(outlined), wanted, target);
   await giveWay();

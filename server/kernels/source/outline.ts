@@ -39,8 +39,7 @@ function readDeclaration(tokens: Token[], first: number): { last: number; parame
   return { last: tokens.length - 1 };
 }
 
-export function outline(text: string): Outline {
-  const tokens = tokenize(text);
+export function outline(text: string, tokens = tokenize(text)): Outline {
   const functions: FunctionOutline[] = [];
   for (let first = 0; first < tokens.length; first++) {
     if (tokens[first].text.startsWith('#')) continue;

@@ -22,6 +22,7 @@ function declaredInBody(tokens: Token[], { body, last: end }: FunctionOutline): 
 
 export function withoutIntrinsics(source: Outline): Outline {
   const { text, tokens, functions } = source;
+  if (!text.includes('intel_')) return source;
   const extents = functions.flatMap((one) => (isIntrinsic(one.name) ? one : declaredInBody(tokens, one)));
   const edits = extents.map(({ first, last }) => erase(text, tokens[first], tokens[last]));
   return edits.length > 0 ? outline(applyEdits(text, edits)) : source;

@@ -55,6 +55,7 @@ function forError({ message, file, line }: Diagnostic, evidence: Evidence): Sugg
 
 /** An undefined type leaves its variables undeclared too. They are told from macros by their lower case. */
 function withoutKnockOns(errors: Diagnostic[], { tokens }: Evidence): Diagnostic[] {
+  if (errors.length === 0) return errors;
   const nameIn = ({ message }: Diagnostic): string | undefined => UNDEFINED.exec(message)?.[1];
   const declaring = new Set(
     tokens.filter((_, at) => /^[A-Za-z_]/.test(tokens[at + 1]?.text ?? '')).map(({ text }) => text),

@@ -1,3 +1,5 @@
+import { takingTurns } from '../../system/turns.ts';
+
 /** A token of preprocessed source. A whole #pragma is one token, and an operator is a token for each character. */
 export interface Token {
   text: string;
@@ -10,18 +12,26 @@ export interface Token {
 }
 
 const TOKEN = /\n|#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\p{L}\p{N}_$]+|\S/gu;
+const TOKENS_A_STEP = 4096;
 const CLOSER: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
 
-export function tokenize(source: string): Token[] {
-  const tokens: Token[] = [];
+function* tokensIn(source: string): Generator<Token> {
   let file = '';
   let line = 1;
   for (const { 0: text, index: start } of source.matchAll(TOKEN)) {
     const marker = text[0] === '#' && /^#line (\d+) "(.*)"/.exec(text);
     if (text === '\n') line++;
     else if (marker) [line, file] = [Number(marker[1]) - 1, marker[2]];
-    else tokens.push({ text, start, end: start + text.length, file, line });
+    else yield { text, start, end: start + text.length, file, line };
   }
+}
+
+export const tokenize = (source: string): Token[] => [...tokensIn(source)];
+
+/** For a whole source, which may be long enough to hold up the server. */
+export async function tokenizeInTurns(source: string): Promise<Token[]> {
+  const [tokens, giveWay] = [[] as Token[], takingTurns()];
+  for (const token of tokensIn(source)) if (tokens.push(token) % TOKENS_A_STEP === 0) await giveWay();
   return tokens;
 }
 

@@ -68,7 +68,8 @@ export function withGains(found: Finding[], run: RunResult, evidence: KernelEvid
   const isExplained = isOnCpu || found.some(({ kind }) => kind === 'stragglers');
   const findings = isExplained ? found : [...longTail(run), ...found];
   const room = isOnCpu ? null : headroom(evidence);
-  const balance = findings.length > 0 ? gainFromBalance(run) : null;
+  // It takes a pass over every record.
+  const balance = findings.some((finding) => ownBound(finding, run) !== undefined) ? gainFromBalance(run) : null;
   const gainOf = (finding: Finding): number | null => {
     const own = ownBound(finding, run);
     if (own === undefined || isOfScheduler(finding, run)) return null;

@@ -63,11 +63,12 @@ interface Use {
 
 function usesIn(source: Outline, code: string[], target: Target, widths = [8, 16]): Use[] {
   const suppliers = SUPPLIERS.filter(({ extension }) => target.emulated?.includes(extension));
-  if (suppliers.length === 0) return [];
+  const names = new Set(code.filter((name) => name.startsWith('intel_') || name.startsWith('atomic_')));
+  if (suppliers.length === 0 || names.size === 0) return [];
   const own = new Set(source.functions.flatMap(({ name, body }) => (body === undefined ? [] : name)));
   const means = { extensions: target.extensions, widths, words: new Set(source.tokens.map(({ text }) => text)) };
-  return [...new Set(code)]
-    .filter((name) => /^(intel|atomic)_/.test(name) && !own.has(name))
+  return [...names]
+    .filter((name) => !own.has(name))
     .flatMap((name) =>
       suppliers.flatMap((supplier) => {
         const pieces = supplier.define(name, means);
