@@ -10,6 +10,8 @@ import type { Format } from './format.ts';
 import { checked, isComplete, typedValue } from './own-values.ts';
 import type { ImportTarget } from './target.ts';
 
+const HEAD_LENGTH = 2 ** 16;
+
 const isHeader = (keys: string[]): boolean => ownColumns.every((name) => keys.includes(columnKey(name)));
 
 /** A row, by the names of its columns. */
@@ -163,7 +165,9 @@ export const ownCsv: Format = {
   title: 'zescope CSV export',
   expects: 'a header with record, start_ns and end_ns',
   hasAxis: true,
-  detect: (head) => hasHeader(head.slice(0, 2 ** 16), isHeader),
+  // Every file is asked this first, and most are spared the splitting of their lines.
+  detect: (head) =>
+    /start[\s_]*ns/i.test(head.slice(0, HEAD_LENGTH)) && hasHeader(head.slice(0, HEAD_LENGTH), isHeader),
   async read(file, target) {
     const reader = new ExportReader(target);
     await readDelimited(file, target.warnings, {

@@ -37,12 +37,21 @@ class Walk {
   ) {}
 
   take({ tape, texts }: Scanned): void {
-    for (let at = 0, text = 0; at < tape.length; at += 2 + (tape[at + 1] | 0)) {
+    let at = this.#readKnown(tape, 0);
+    for (const text of texts) {
       this.count++;
-      const slot = tape[at] | 0;
-      const reader = slot >= 0 ? this.#readers[slot] : this.#parse(texts[text++], slot, tape, at + 2);
-      reader?.(tape, at + 2);
+      this.#parse(text, tape[at] | 0, tape, at + 2)?.(tape, at + 2);
+      at = this.#readKnown(tape, at + 2 + (tape[at + 1] | 0));
     }
+  }
+
+  /** Reads on until an object comes with a text, and gives its place. */
+  #readKnown(tape: Float64Array, at: number): number {
+    for (; at < tape.length && tape[at] >= 0; at += 2 + (tape[at + 1] | 0)) {
+      this.count++;
+      this.#readers[tape[at] | 0]?.(tape, at + 2);
+    }
+    return at;
   }
 
   #parse(text: string, slot: number, tape: Float64Array, from: number): ShapeReader | undefined {
