@@ -41,7 +41,7 @@ export class DeviceSession {
   hardware!: KernelDevice;
   /** Whether the runner has crashed or been stopped. */
   ended = false;
-  /** Whether the runner can fill and compare large buffers on the device. */
+  /** Whether the runner can compare large buffers on the device. */
   hasOwnKernel = false;
   #runner!: Child<Runner>;
   #hasBuilt = false;

@@ -2,7 +2,7 @@
 import { sum } from '../../../shared/base/numbers.ts';
 import { piecesOf, type Contents } from '../arguments/contents.ts';
 import type { Backend, BuiltKernel, DeviceBuffer } from './backend.ts';
-import { OWN_KERNEL_FROM_BYTES, digestOnDevice, digestOnHost, repeatOnDevice } from './own-kernel.ts';
+import { OWN_KERNEL_FROM_BYTES, digestOnDevice, digestOnHost, repeatOnAllCores } from './own-kernel.ts';
 
 /** Copies may fill the device this far, which leaves room for a second launch beside the first. */
 const ROOM_FOR_COPIES = 0.5;
@@ -45,7 +45,8 @@ export class DeviceMemory {
   /** Writes the start, and has the device copy it. */
   repeat(buffer: DeviceBuffer, bytes: number, element: Uint8Array): void {
     const [[, piece]] = piecesOf(bytes, element.length);
-    let first = this.ownKernel && piece < bytes ? repeatOnDevice(this.ownKernel, buffer, bytes, element) : 0;
+    const kernel = this.isHosts && piece < bytes && this.ownKernel;
+    let first = kernel ? repeatOnAllCores(kernel, buffer, bytes, element) : 0;
     if (first === 0) buffer.write(0, Buffer.alloc((first = piece), element));
     // A CPU is quicker at copying the same piece each time, which stays in its cache.
     for (let done = first; done < bytes;) {

@@ -1,4 +1,4 @@
-// zescope's own kernel, which fills large buffers and tells whether they hold the same bytes as before.
+// zescope's own kernel, which tells whether a large buffer holds the same bytes as before, and on a CPU fills one.
 import { createHash } from 'node:crypto';
 import { roundUp } from '../../../shared/base/numbers.ts';
 import type { Dialect } from '../../../shared/kernels/device.ts';
@@ -14,23 +14,23 @@ const STEP_BYTES = ITEMS * VECTOR_BYTES;
 const STEPS = { digest: 256, leastToRepeat: 16 };
 
 /**
- * One kernel does both jobs, since a build takes longer than either. Given `period`, each work-group copies that many
- * steps from the buffer's start. A CPU writes them past its caches, which spares it reading what it overwrites.
+ * Each work-item boils 16 KiB down to 64 bytes. Every step can be undone, so one changed word always shows. On a CPU an
+ * item goes straight on, and on a GPU neighbouring items take neighbouring bytes.
  *
- * Otherwise each work-item boils 16 KiB down to 64 bytes. Every step can be undone, so one changed word always shows.
- * On a CPU an item goes straight on, and on a GPU neighbouring items take neighbouring bytes.
+ * A CPU's runtime copies on one core, so there the kernel has a second job, which spares a second build. Given `period`,
+ * each work-group copies that many steps from the buffer's start, past the caches so as not to read what it overwrites.
  */
 export function ownKernel(dialect: Dialect): { name: string; text: string } {
   const isCpu = dialect === 'cpu';
   const at = isCpu ? 'get_local_id(0) * steps + step' : `get_local_id(0) + step * ${ITEMS}`;
+  const repeat = `if (period) {
+    for (int step = 0; step < steps; step++) __builtin_nontemporal_store(bytes[${at}], own + ${at});
+    return;
+  }`;
   const text = `__kernel void zescope_buffer(__global uint16* bytes, __global uint16* digests, int period) {
   const int steps = period ? period : ${STEPS.digest};
   __global uint16* own = bytes + (get_group_id(0) + (period > 0)) * ${ITEMS} * steps;
-  if (period) {
-    for (int step = 0; step < steps; step++)
-      ${isCpu ? `__builtin_nontemporal_store(bytes[${at}], own + ${at})` : `own[${at}] = bytes[${at}]`};
-    return;
-  }
+  ${isCpu ? repeat : ''}
   uint16 digest = 1;
   for (int step = 0; step < steps; step++) {
     digest = (digest ^ own[${at}]) * 0x9e3779b1u;
@@ -48,8 +48,13 @@ function launch(kernel: BuiltKernel, groups: number, buffer: DeviceBuffer, diges
   kernel.launch({ args, global: [groups * ITEMS], local: [ITEMS] });
 }
 
-/** Fills as many whole periods as fit in `bytes`, and gives their size: 0 if the element is too large for that. */
-export function repeatOnDevice(kernel: BuiltKernel, buffer: DeviceBuffer, bytes: number, element: Uint8Array): number {
+/** On a CPU, fills as many whole periods as fit in `bytes`, and gives their size: 0 if the element is too large for that. */
+export function repeatOnAllCores(
+  kernel: BuiltKernel,
+  buffer: DeviceBuffer,
+  bytes: number,
+  element: Uint8Array,
+): number {
   const period = roundUp(STEPS.leastToRepeat, element.length);
   const periods = Math.floor(bytes / (period * STEP_BYTES));
   if (periods < 2) return 0;

@@ -83,7 +83,7 @@ export class Runner {
     }
   }
 
-  /** Takes a build of `ownKernel`, so that large buffers are filled and compared on the device. */
+  /** Takes a build of `ownKernel`, so that large buffers need not be read back to be compared. */
   useOwnKernel(kernel: number): void {
     this.#memory.ownKernel = this.#kernels[kernel];
   }
