@@ -9,7 +9,8 @@ import { programPath } from '../system/paths.ts';
 import { Parcels } from './parcels.ts';
 import { checkShape } from './pyramids.ts';
 
-const MAX_BACKLOG_BYTES = 96 * 2 ** 20;
+/** Over 2 s of 70 metrics at 150 kHz, since one commit can take that long on a disk that others use. */
+const MAX_BACKLOG_BYTES = 192 * 2 ** 20;
 const CAUGHT_UP_BYTES = 4 * 2 ** 20;
 const CATCH_UP_POLL_MS = 20;
 const PARCEL_WAIT_MS = 100;
