@@ -25,6 +25,7 @@ constexpr uint64_t kRingBytes = 128 << 20;
 // Launches leave this much of the ring free, since a lost name would spoil every later launch.
 constexpr uint64_t kKeptForTexts = 8 << 20;
 constexpr uint64_t kGrowthBytes = 1 << 20;
+constexpr uint64_t kAheadBytes = kGrowthBytes / 4;
 constexpr size_t kMaxTextBytes = 16 << 10;
 constexpr size_t kMaxNotes = 32, kMaxRemembered = 1 << 16;
 
@@ -179,10 +180,28 @@ void Log::end() {
   header_->ended = 1;
 }
 
-// Blocks are allocated before they are touched, since on a full disk the touch would be a SIGBUS.
+std::span<char> Log::partAhead() {
+  const uint64_t reached = header_->written / kAheadBytes * kAheadBytes;
+  const uint64_t start = std::max(faultedIn_, reached + kAheadBytes);
+  // A process that writes little is left with a small log.
+  if (reached == 0 || start > reached + 2 * kAheadBytes || !allocateUpTo(start + kAheadBytes)) return {};
+  faultedIn_ = start + kAheadBytes;
+  return {ring_ + start % kRingBytes, kAheadBytes};
+}
+
+void Log::faultIn(std::span<char> part) {
+  // MADV_POPULATE_WRITE, which older headers lack. Linux before 5.14 refuses it, and the writer then takes the faults.
+  constexpr int kPopulateWrite = 23;
+  madvise(part.data(), part.size(), kPopulateWrite);
+}
+
 bool Log::makeRoom(uint64_t size, uint64_t limit) {
   const uint64_t end = header_->written + size;
-  if (end - header_->read > limit) return false;
+  return end - header_->read <= limit && allocateUpTo(end);
+}
+
+// Blocks are allocated before they are touched, since on a full disk the touch would be a SIGBUS.
+bool Log::allocateUpTo(uint64_t end) {
   if (std::min(end, kRingBytes) <= allocated_) return true;
   const int file = open(path_.c_str(), O_RDWR | O_CLOEXEC);
   if (file < 0) return false;

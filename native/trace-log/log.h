@@ -99,6 +99,11 @@ class Log {
   void memoryInUse(uint32_t device, uint64_t bytes);
   void end();
 
+  // Page faults are a large part of a record's cost, so another thread can take them beforehand. This gives the part
+  // of the ring to pass to `faultIn`, which needs no lock. It is empty if there is no need yet.
+  std::span<char> partAhead();
+  static void faultIn(std::span<char> part);
+
   const std::string folder;
 
  private:
@@ -107,12 +112,13 @@ class Log {
   uint32_t define(RecordType type, const std::string& fields);
   uint32_t defineOnce(RecordType type, std::string fields);
   bool makeRoom(uint64_t size, uint64_t limit);
+  bool allocateUpTo(uint64_t end);
   void put(const void* head, size_t headSize, const void* tail = nullptr, size_t tailSize = 0);
 
   std::string path_;
   Header* header_;
   char* ring_;
-  uint64_t allocated_ = 0;
+  uint64_t allocated_ = 0, faultedIn_ = 0;
   uint32_t definitions_ = 0, correlations_ = 0;
   std::map<std::pair<RecordType, std::string>, uint32_t> numbers_;
   std::set<std::string> notes_;

@@ -120,6 +120,12 @@ void Tracer::afterIdle(const void* handle, uint64_t waitBeganNs) {
 bool Tracer::poll() {
   bool more = collector.poll(mutex);
   for (Resources& resources : allResources_) more |= resources.prepareEvents(mutex);
+  // It takes too long for a round that the device is waiting for.
+  if (const auto part = collector.holdsDeviceBack() ? std::span<char>() : log.partAhead(); !part.empty()) {
+    const Unlocked unlocked(mutex);
+    Log::faultIn(part);
+    more = true;
+  }
   return more;
 }
 

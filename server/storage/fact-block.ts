@@ -9,8 +9,8 @@ export const FACT_BYTES = 4 * FactWord.size;
 const scratch = new Int32Array(FACTS_PER_BATCH * FactWord.size);
 
 function putTime(words: Int32Array, at: number, ns: number): void {
-  const low = (words[at] = ns | 0);
-  words[at + 1] = low === ns ? 0 : (ns - low) / 2 ** 32;
+  words[at] = ns;
+  words[at + 1] = (ns - (ns | 0)) / 2 ** 32;
 }
 
 const timeAt = (words: Int32Array, at: number): number => words[at] + words[at + 1] * 2 ** 32;
@@ -18,10 +18,10 @@ const timeAt = (words: Int32Array, at: number): number => words[at] + words[at +
 /** Valid until the next call. */
 export function encodeFacts({ label, startNs, endNs, length }: FactBatch): Int32Array {
   const words = scratch.subarray(0, length * FactWord.size);
-  for (let fact = 0, at = 0, reachedNs = 0; fact < length; fact++, at += FactWord.size) {
+  for (let fact = 0, at = 0; fact < length; fact++, at += FactWord.size) {
     words[at + FactWord.label] = label[fact];
-    putTime(words, at + FactWord.gap, startNs[fact] - reachedNs);
-    putTime(words, at + FactWord.length, (reachedNs = endNs[fact]) - startNs[fact]);
+    putTime(words, at + FactWord.gap, startNs[fact] - (fact === 0 ? 0 : endNs[fact - 1]));
+    putTime(words, at + FactWord.length, endNs[fact] - startNs[fact]);
   }
   return words;
 }
