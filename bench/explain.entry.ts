@@ -21,7 +21,7 @@ import { writeTorchTrace } from './support/torch-trace.ts';
 import { KERNEL_NS, writeTracedProgram } from './support/traced-program.ts';
 
 const PIXELS = 2000;
-const REPEATS = 3;
+const REPEATS = 5;
 
 /** Each question's answer is the kernels' time, so that it can be checked. */
 const timeOf = (kernels: { totalNs: number }[]): number => sumOf(kernels, ({ totalNs }) => totalNs);
@@ -76,7 +76,7 @@ const { values: flags } = parseArgs({
   },
 });
 const folder = makeScratchFolder('bench');
-const [file, recording] = ['source', 'recording'].map((name) => path.join(folder, name));
+const [file, recording, tenth] = ['source', 'recording', 'tenth'].map((name) => path.join(folder, name));
 const cost = ({ ms, peakBytes }: Cost): string => `${rounded(ms / 1000)} s of CPU in ${formatBytes(peakBytes)}`;
 
 const expected = ['host-bound', writeTorchTrace(file, Number(flags.events))];
@@ -103,30 +103,36 @@ const questions = {
 type Question = keyof typeof questions;
 const SHARE_OF_KERNELS = { summary: 1, kernels: 1, third: 1 / 3, most: 0.98 };
 
-/** The median of a few fresh processes. */
-function ask(question: Question, kernelNs: number): Cost {
-  const runs = Array.from({ length: REPEATS }, () => run(question, recording));
+/** For each recording, the median of a few fresh processes. They take turns, as the machine's speed drifts. */
+function ask(question: Question, recordings: { target: string; kernelNs: number }[]): Cost[] {
   const share = SHARE_OF_KERNELS[question];
-  for (const { output } of runs) assert(Math.abs(output / kernelNs - share) <= (share < 1 ? 0.05 : 0));
-  return runs.sort((a, b) => a.ms - b.ms)[REPEATS >> 1];
+  const rounds = Array.from({ length: REPEATS }, () =>
+    recordings.map(({ target, kernelNs }) => {
+      const measured = run(question, target);
+      assert(Math.abs(measured.output / kernelNs - share) <= (share < 1 ? 0.05 : 0));
+      return measured;
+    }),
+  );
+  return recordings.map((_, at) => rounds.map((round) => round[at]).sort((a, b) => a.ms - b.ms)[REPEATS >> 1]);
 }
 
-/** `make` writes the recording at a size, and gives its kernels' time. */
-function compareSizes(what: string, size: number, make: (size: number) => number): void {
-  const [small, large] = [size / 10, size].map((each) => {
-    const kernelNs = make(each);
-    return Object.keys(questions).map((question) => ask(question as Question, kernelNs));
-  });
+/** `make` writes a recording of a size, and gives its kernels' time. */
+function compareSizes(what: string, size: number, make: (target: string, size: number) => number): void {
+  const recordings = [
+    { target: tenth, kernelNs: make(tenth, size / 10) },
+    { target: recording, kernelNs: make(recording, size) },
+  ];
   const subject = `a recording of ${formatCount(size)} ${what}`;
-  Object.values(questions).forEach((question, at) => {
-    const ratio = large[at].ms / small[at].ms;
+  for (const [question, work] of Object.entries(questions)) {
+    const [small, large] = ask(question as Question, recordings);
+    const ratio = large.ms / small.ms;
     report({
-      work: `${question} ${subject}`,
-      result: cost(large[at]),
-      baseline: `a tenth of the size, ${cost(small[at])}: ${times(ratio)} that`,
-      target: { text: 'under 1 s, and at most 2× the smaller', met: large[at].ms < 1000 && ratio <= 2 },
+      work: `${work} ${subject}`,
+      result: cost(large),
+      baseline: `a tenth of the size, ${cost(small)}: ${times(ratio)} that`,
+      target: { text: 'under 1 s, and at most 2× the smaller', met: large.ms < 1000 && ratio <= 2 },
     });
-  });
+  }
   const { wholeMs, worstMs } = run('views', recording).output;
   report({
     work: `Read the spans of a view of ${subject} (${formatBytes(statSync(recording).size)})`,
@@ -135,15 +141,15 @@ function compareSizes(what: string, size: number, make: (size: number) => number
   });
 }
 
-compareSizes('events', Number(flags.large), (events) => {
+compareSizes('events', Number(flags.large), (target, events) => {
   const kernelNs = writeTorchTrace(file, events);
-  assert.deepEqual(run('import', file, recording).output, ['host-bound', kernelNs]);
+  assert.deepEqual(run('import', file, target).output, ['host-bound', kernelNs]);
   return kernelNs;
 });
 
 const writing: Cost[] = [];
-compareSizes('launches, with counters and energy', Number(flags.launches), (launches) => {
-  writing.push(run('trace', recording, launches));
+compareSizes('launches, with counters and energy', Number(flags.launches), (target, launches) => {
+  writing.push(run('trace', target, launches));
   return launches * KERNEL_NS;
 });
 report({
