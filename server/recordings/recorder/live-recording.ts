@@ -153,8 +153,8 @@ export async function recordLive(
   let stop!: () => void;
   const stopping = new Promise<void>((resolve) => (stop = resolve));
   const worker = new WorkerSink(file, { isTrace: Boolean(intake), onFailure: () => stop() });
-  // Otherwise it would compete with the program's first quarter of a second.
-  if (command) await worker.started;
+  // Otherwise it would compete with the first quarter of a second of a program whose calls are timed.
+  if (command && request.trace) await worker.started;
   const zeroNs = nowNs();
   worker.setZero(zeroNs);
   const filled = new Set<string>();
