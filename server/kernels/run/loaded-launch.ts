@@ -3,6 +3,7 @@ import { ZescopeError } from '../../../shared/base/errors.ts';
 import { sumOf } from '../../../shared/base/numbers.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { OutputCheck } from '../../../shared/kernels/result.ts';
+import { ChildExitError } from '../../system/process/child.ts';
 import { checkBuffersFit, checkKernelFits, launchFailure, withLikelyCause } from './failures.ts';
 import { compileWithOcloc } from '../ocloc/ocloc.ts';
 import { outputCheckOf } from './output-check.ts';
@@ -100,7 +101,11 @@ export class LoadedLaunch {
     const reset = this.session.call('reset', { buffers, recordBytes });
     // The runner takes calls in order. A launch waits here only where restoring could use up some of its deadline.
     if (sumOf(this.prepared.buffers, ({ count, type }) => count * type.size) > QUICK_TO_RESTORE_BYTES) await reset;
-    const [, { durationNs }] = await Promise.all([reset, this.#launch(kernel, this.prepared.main, { buffers })]);
+    // A launch that ends the runner may take the reset's answer with it, and has the better words for why.
+    const restored = reset.catch((error: unknown) => {
+      if (!(error instanceof ChildExitError)) throw error;
+    });
+    const [, { durationNs }] = await Promise.all([restored, this.#launch(kernel, this.prepared.main, { buffers })]);
     return durationNs;
   }
 

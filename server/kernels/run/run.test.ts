@@ -142,6 +142,7 @@ describe('probes that change a kernel', () => {
     const { time, threadsMissing, notes } = await run(testApp().api, launchWith('a[1 << 28] = 7'));
     expect([time.repeats, threadsMissing?.reason]).toEqual([3, 'failed']);
     expect(notes).toEqual(['fenced', 'inline'].map((form) => expect.stringContaining(`"${form}" was given up`)));
+    for (const note of notes) expect(note).toContain('crashed (SIGSEGV) on reading or writing element 268435456 of a');
   });
 });
 
