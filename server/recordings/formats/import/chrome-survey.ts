@@ -45,14 +45,15 @@ export class TraceSurvey {
 
   static async of(head: string, list: RegExp, events: JsonObjects): Promise<TraceSurvey> {
     const survey = new TraceSurvey();
-    const [properties = ''] = DEVICE_PROPERTIES.exec(head.slice(0, head.search(list))) ?? [];
+    await events.forEach(new Warnings(), (shape) => survey.#readerOf(shape));
+    const earliestUs = survey.#earliestUs === Infinity ? 0 : survey.#earliestUs;
+    survey.#zeroUs = survey.#hasEmptyAtZero && earliestUs <= LATE_START_US ? Math.min(0, earliestUs) : earliestUs;
+    const [properties = ''] =
+      DEVICE_PROPERTIES.exec(head.slice(0, head.search(list))) ?? DEVICE_PROPERTIES.exec(events.tail) ?? [];
     for (const [text] of properties.matchAll(/\{[^{}]*\}/g)) {
       const { id, name } = attempt(() => JSON.parse(text) as JsonObject) ?? {};
       if (id !== undefined && textIn(name)) survey.#deviceNames.set(textIn(id), textIn(name).slice(0, 200));
     }
-    await events.forEach(new Warnings(), (shape) => survey.#readerOf(shape));
-    const earliestUs = survey.#earliestUs === Infinity ? 0 : survey.#earliestUs;
-    survey.#zeroUs = survey.#hasEmptyAtZero && earliestUs <= LATE_START_US ? Math.min(0, earliestUs) : earliestUs;
     // Older versions of Kineto write these last.
     const ends = head + events.tail;
     const [base, rank] = [BASE_TIME, RANK].map((pattern) => pattern.exec(ends)?.[1]);

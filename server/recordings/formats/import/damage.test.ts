@@ -146,11 +146,14 @@ test('a bare list of events may follow other text', async () => {
   expect(found).toMatchObject({ kernels: [{ totalNs: 2000 }], warnings: [] });
 });
 
-test('a GPU keeps its name in a trace whose keys were sorted', async () => {
+test('a GPU keeps its name in a trace whose keys were sorted, either way', async () => {
   const deviceProperties = [{ computeMajor: 9, id: 0, name: 'Graphics [0x56a0]', sizes: [8, 16] }];
   const traceEvents = [{ cat: 'kernel', dur: 2, name: 'k', ph: 'X', pid: 0, ts: 1 }];
-  const { gpuTime } = await read(JSON.stringify({ deviceProperties, traceEvents }));
-  expect(gpuTime).toMatchObject([{ deviceName: 'Graphics [0x56a0]' }]);
+  for (const trace of [
+    { deviceProperties, traceEvents },
+    { traceEvents, deviceProperties },
+  ])
+    expect((await read(JSON.stringify(trace))).gpuTime).toMatchObject([{ deviceName: 'Graphics [0x56a0]' }]);
 });
 
 test('an archive that unpacks past the limit is refused before any of it is parsed', async () => {
