@@ -4,25 +4,16 @@ import { listed } from '../../../shared/base/words.ts';
 import type { App } from '../../app/app.ts';
 import { findIntelTool, missingIntelTool, type IntelTool } from '../../system/intel-tools.ts';
 import { clangPath, noClang } from '../../kernels/source/clang.ts';
-import { nativePath } from '../../system/paths.ts';
 import { findProgram } from '../../system/programs.ts';
 import { sandbox } from '../../app/sandbox/sandbox.ts';
 import { MODELS } from '../../devices/simulator/variables.ts';
 import { installAdvice } from '../../system/advice.js';
 import { findLibrary, openClDrivers } from '../../system/files.js';
-import { SPIRV_TOOLS, type Need } from '../../system/packages.js';
+import { SPIRV_TOOLS } from '../../system/packages.js';
 import { poclsLlvm } from '../../system/system.js';
-
-const NATIVE_PARTS = [
-  { capability: 'Support for Level Zero', file: 'metrics.node', headers: 'levelZeroHeaders' },
-  { capability: 'Support for OpenCL', file: 'opencl.node', headers: 'openClHeaders' },
-] as const;
+import { buildChecks, installAndBuild, isBuilt } from './native-parts.ts';
 
 type Lack = Pick<Check, 'message' | 'fix'>;
-
-const isBuilt = (file: string): boolean => existsSync(nativePath(file));
-const installAndBuild = (...needs: Need[]): string =>
-  `${installAdvice(...needs)} Then run \`npm run build\` in the zescope folder.`;
 
 function presence(capability: string, found: string | false | undefined, lack: () => Lack): Check {
   return found ? { capability, state: 'ok', message: found } : { capability, state: 'absent', ...lack() };
@@ -30,17 +21,6 @@ function presence(capability: string, found: string | false | undefined, lack: (
 
 function intelToolCheck(capability: string, tool: IntelTool, env: NodeJS.ProcessEnv): Check {
   return presence(capability, findIntelTool(tool, env), () => missingIntelTool(tool));
-}
-
-/** A part whose headers were missing was left out of the build, and only says later that it was not built. */
-function buildChecks(): Check[] {
-  const compiler: Need[] = isBuilt('clock.node') ? [] : ['compiler', 'make'];
-  return NATIVE_PARTS.filter(({ file }) => !isBuilt(file)).map(({ capability, headers }) => ({
-    capability,
-    state: 'absent',
-    message: 'Our part for it was not built.',
-    fix: `${installAndBuild(...compiler, headers)} Headers that you have elsewhere can be named in ZESCOPE_HEADERS.`,
-  }));
 }
 
 function simulatorCheck(env: NodeJS.ProcessEnv): Check {
