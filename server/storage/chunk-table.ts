@@ -73,9 +73,10 @@ export class ChunkTable {
   readonly #cacheKey = tablesOpened++;
   /** How far each open chunk has been written. */
   #progress = new WeakMap<Chunk, Pick<Chunk, 'length' | 'endRow'>>();
+  /** Chunks that are gone, and whose blocks wait for `removeReplaced`. */
+  readonly #replaced: number[] = [];
 
-  /** One that reads each chunk once has no use for the cache. */ readonly #replaced: number[] = [];
-
+  /** One that reads each chunk once has no use for the cache. */
   constructor(db: Database, { readsOnce = false } = {}) {
     this.#readsOnce = readsOnce;
     this.#sql = prepareAll(db, statements);

@@ -7,8 +7,8 @@ interface ColumnsAddon {
   splitPlanes(words: Int32Array, out: Uint8Array, fields: Int32Array): void;
   joinPlanes(planes: Uint8Array, fields: Int32Array, words: Int32Array): void;
   /**
-   * Writes a `Summary` of every column for each `fanIn` rows or nodes of a chunk, from node `firstNode` of `into` on. It knows no
-   * flags. `types` is as in `PackedRows`.
+   * Writes a `Summary` of every column for each `fanIn` rows or nodes of a chunk, from node `firstNode` of `into` on.
+   * It knows no flags. `types` is as in `PackedRows`.
    */
   summarize(
     chunk: ChunkArrays['buffer'],

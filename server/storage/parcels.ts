@@ -3,7 +3,10 @@ import type { Batch } from '../../shared/model/series.ts';
 
 const PARCEL_BYTES = 2 * 2 ** 20;
 const MAX_SPARES = 2;
-/** Once a thread has handed over a buffer, V8 checks each of its typed arrays at every use. So a small parcel is a copy. */
+/**
+ * Once a thread has handed over a buffer, V8 checks each of that thread's typed arrays at every use. So a small parcel
+ * is a copy, which also keeps the parcels that wait for a slow disk no larger than their rows.
+ */
 const MAX_COPIED_BYTES = 2 ** 18;
 
 /** Batches on their way to the storage worker, in one buffer, which it hands back unless that is a copy. */
@@ -47,6 +50,7 @@ export class Parcels {
     };
     this.#open.packer.add(batch, types);
     this.#open.batches.push(packed);
+    if (this.#open.packer.usedBytes >= PARCEL_BYTES) this.flush();
     return bytes;
   }
 

@@ -181,7 +181,7 @@ class MetricsAddon : public Napi::Addon<MetricsAddon> {
     return catalogueOf(info.Env(), cardNamed(info[0].ToString()).tiles.at(info[1].ToNumber()).handle);
   }
 
-  // Calls that would wait behind another are dropped, since that one takes everything.
+  // Calls that would wait behind another are dropped, since that one takes their rows too, or calls again.
   void onRead(const Napi::CallbackInfo& info) {
     onRead_ = Napi::ThreadSafeFunction::New(info.Env(), info[0].As<Napi::Function>(), "onRead", 1, 1);
     onRead_.Unref(info.Env());

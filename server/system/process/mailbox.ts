@@ -1,18 +1,35 @@
 // A file in memory through which a child hands its parent bulk data, while the pipe only says what is there. A pipe
 // holds 200 kB, which is all that a busy parent would get in each turn of its event loop, and every read of one
 // allocates. The file's first byte is set while it has something that the parent has yet to read.
-import { readSync, writeSync, writevSync } from 'node:fs';
-import { loadAddon, optionalAddon } from '../addons.ts';
+import { closeSync, readSync, writeSync, writevSync } from 'node:fs';
+import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { loadAddon } from '../addons.ts';
 
-const ADDON = 'memory-file';
 const [EMPTY, FULL] = [Uint8Array.of(0), Uint8Array.of(1)];
 const flag = new Uint8Array(1);
 
-/** Undefined where there was no compiler, and so no driver to get data from. */
-export const openMailbox = (): number | undefined => optionalAddon<{ create(): number }>(ADDON)?.create();
+function createMailbox(): number {
+  const addon = loadAddon<{ create(): number }>('memory-file');
+  try {
+    return addon.create();
+  } catch (error) {
+    throw new ZescopeError('environment', `Counters need a file in memory, which was refused (${messageOf(error)}).`, {
+      fix: 'If a container or a service filters system calls, allow memfd_create there.',
+    });
+  }
+}
+
+/** Undefined where there can be none. The child then still does all that needs no bulk data. */
+export function openMailbox(): number | undefined {
+  try {
+    return createMailbox();
+  } catch {
+    return undefined;
+  }
+}
 
 /** Throws the cause if `openMailbox` gives none. */
-export const requireMailboxes = (): void => void loadAddon(ADDON);
+export const requireMailboxes = (): void => closeSync(createMailbox());
 
 export function isEmpty(mailbox: number): boolean {
   return readSync(mailbox, flag, 0, 1, 0) === 0 || flag[0] === EMPTY[0];
@@ -20,7 +37,9 @@ export function isEmpty(mailbox: number): boolean {
 
 export function post(mailbox: number, parts: Uint8Array[]): void {
   const bytes = parts.reduce((sum, { length }) => sum + length, FULL.length);
-  if (writevSync(mailbox, [FULL, ...parts], 0) < bytes) throw new Error('there is no memory left for its data');
+  if (writevSync(mailbox, [FULL, ...parts], 0) < bytes) {
+    throw new Error('The mailbox ran out of memory, or into the limit on the size of files.');
+  }
 }
 
 /** Reads what was posted, part by part, and then frees the mailbox for more. */

@@ -62,7 +62,13 @@ function forward(enoughValues?: number): Promise<void> {
     if (delivery.failure) openStreams.delete(keyOf(delivery));
     if (delivery.deviceLost) lostWhileReading = delivery.failure;
   }
-  return outbox.send(deliveries);
+  return outbox.send(deliveries).catch(giveUp);
+}
+
+/** Rows are lost, and the mailbox may never be free again. A restart marks the gap, and brings a fresh one. */
+function giveUp(error: unknown): never {
+  console.error(error);
+  process.exit(1);
 }
 
 /** While the server is behind, rows wait in the addon's bounded queue. */
