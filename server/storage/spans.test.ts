@@ -70,6 +70,27 @@ test('a trace that is read in windows has the figures that it has when it is rea
   expect(explainRange(timeline.facts(), range)).toEqual(explainRange(whole, range));
 });
 
+test('so does one whose spans are rows, as in the first release’s files', () => {
+  const db = new Database(':memory:');
+  const writer = new TimelineWriter(db, { zeroNs: 0n });
+  // A span with an id is kept in a row.
+  const add = (type, startNs, id) =>
+    writer.span({ ...type, id, startNs: BigInt(startNs), endNs: BigInt(startNs + 500) });
+  for (let at = 0; at < 600; at++) add(typeOf('kernel', 'gemm'), at * 1000, `kernel ${at}`);
+  for (const startNs of [1000, 590_000]) add(rare, startNs, `copy ${startNs}`);
+  writer.finish();
+  const reader = new SpanReader(db);
+  reader.loadTracks();
+  const windows = new TraceWindows(reader, { spansPerSlice: 16, slicesPerWindow: 4 });
+  const { gpuTime } = explainRange(
+    factsOf(windows.columns, () => windows.all()),
+    ALL_TIME,
+  );
+
+  expect(db.prepare('SELECT count(*) FROM spans').pluck().get()).toBe(602);
+  expect(gpuTime[1]).toMatchObject({ copyOnlyNs: 1000, idleNs: 588_500 });
+});
+
 test('a view at any resolution counts every span once', () => {
   for (const resolutionNs of [0, 2 ** 12, 2 ** 18, 2 ** 20, 2 ** 24, 2 ** 45]) {
     const drawn = timeline.annotations(ALL_TIME, resolutionNs).spans;

@@ -75,18 +75,12 @@ export class TraceWindows {
     readonly slicing = SLICING,
   ) {}
 
-  /** Fills the columns with the spans that touch a range. */
-  load(range: TimeRange): TraceColumns {
-    this.columns.clear();
-    this.#add([range], []);
-    return this.columns;
-  }
-
   *all(): Generator<Window, void, void> {
     const edges = this.edges();
     const [slices, { slicesPerWindow }] = [edges.length - 1, this.slicing];
     if (slices <= slicesPerWindow) {
-      this.load(ALL_TIME);
+      this.columns.clear();
+      this.#add([ALL_TIME], []);
       return yield ONLY_WINDOW;
     }
     for (let first = 0; first < slices; first += slicesPerWindow) {
@@ -118,7 +112,10 @@ export class TraceWindows {
       skip -= block.length;
     }
     const inner = new Float64Array(sampled).sort().filter((_, at) => at > 0 && at % SAMPLES_PER_SLICE === 0);
-    return (this.#edges = [-Infinity, ...new Set(inner), Infinity]);
+    const edges = [-Infinity, ...new Set(inner), Infinity];
+    for (const page of this.spans.blocks.rows.touching(ALL_TIME, 0))
+      this.#work.addBySlice(page, this.#ownersOf(page), edges);
+    return (this.#edges = edges);
   }
 
   #workAround(ns: number): Neighbours {

@@ -1,4 +1,6 @@
 // Where each GPU's work lies in a stored trace, so that its nearest work to a moment is found without reading it all.
+import { firstWhere } from '../../shared/base/numbers.ts';
+import { remember } from '../../shared/base/remember.ts';
 import { SpanField, recordsOf, type SpanBlock } from './span-block.ts';
 
 /** For each GPU in a block: the first and last start of its work there, and the last end. */
@@ -37,8 +39,10 @@ function addNeighbours(records: Float64Array, owners: Owners, ns: number, found:
 
 const gpusAmong = (owners: Owners): number => owners.reduce((most, gpu) => Math.max(most, gpu), -1) + 1;
 
+type GpuExtent = Record<'gpu' | 'firstNs' | 'lastNs' | 'endNs', number>;
+
 export class WorkExtents {
-  readonly #extents: ({ gpu: number } & Record<'firstNs' | 'lastNs' | 'endNs', number>)[] = [];
+  readonly #extents: GpuExtent[] = [];
   #gpus = 0;
 
   add(block: SpanBlock, owners: Owners): void {
@@ -51,6 +55,26 @@ export class WorkExtents {
       if (firstNs <= lastNs) this.#extents.push({ gpu, firstNs, lastNs, endNs });
     }
     this.#gpus = Math.max(this.#gpus, gpus);
+  }
+
+  /**
+   * For a page of rows, of which `touching` gives only those that themselves touch a moment. Its work is noted slice
+   * by slice, so that no extent lies across one of the `edges`.
+   */
+  addBySlice(block: SpanBlock, owners: Owners, edges: number[]): void {
+    const [records, gpus] = [recordsOf(block), gpusAmong(owners)];
+    const found = new Map<number, GpuExtent>();
+    for (let at = 0; at < records.length; at += SpanField.size) {
+      const gpu = owners[records[at + SpanField.type]];
+      if (gpu < 0) continue;
+      const [startNs, endNs] = [records[at + SpanField.startNs], records[at + SpanField.endNs]];
+      const slice = firstWhere(0, edges.length, (edge) => edges[edge] > startNs);
+      const extent = remember(found, slice * gpus + gpu, () => ({ gpu, firstNs: startNs, lastNs: startNs, endNs }));
+      extent.firstNs = Math.min(extent.firstNs, startNs);
+      extent.lastNs = Math.max(extent.lastNs, startNs);
+      extent.endNs = Math.max(extent.endNs, endNs);
+    }
+    this.#extents.push(...found.values());
   }
 
   /** `touching` are the blocks that touch the moment, and so all whose work may lie on both sides of it. */
