@@ -71,8 +71,9 @@ export class Trials {
     await Promise.all(trials.map(build));
     if (!this.#loaded.session.ended) return;
     for (const trial of trials.filter(({ facts }) => !facts)) {
+      if (!(await this.#isReady())) return;
       trial.failure = undefined;
-      if (await this.#isReady()) await build(trial);
+      await build(trial);
     }
   }
 

@@ -1,9 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ZescopeError } from '../../../shared/base/errors.ts';
-import { sumOf } from '../../../shared/base/numbers.ts';
 import type { KernelFacts } from '../../../shared/kernels/device.ts';
 import type { OutputCheck } from '../../../shared/kernels/result.ts';
-import { ChildExitError } from '../../system/process/child.ts';
 import { checkBuffersFit, checkKernelFits, launchFailure, withLikelyCause } from './failures.ts';
 import { compileWithOcloc } from '../ocloc/ocloc.ts';
 import { outputCheckOf } from './output-check.ts';
@@ -20,7 +18,6 @@ import { readOclocLog } from '../source/translate.ts';
 const STABILITY_LAUNCHES = 5;
 /** PoCL compiles again in a kernel's first launch, which must not count against the deadline. */
 const FIRST_LAUNCH_GRACE = { leastMs: 3000, builds: 4 };
-const QUICK_TO_RESTORE_BYTES = 2 ** 22;
 
 export interface Built {
   id: number;
@@ -98,14 +95,8 @@ export class LoadedLaunch {
   /** One launch on the original inputs, in nanoseconds. */
   async time(kernel: Built | Probed = this.plain, buffers = this.buffers): Promise<number> {
     const recordBytes = 'recordBytes' in kernel && !kernel.share ? kernel.recordBytes : undefined;
-    const reset = this.session.call('reset', { buffers, recordBytes });
-    // The runner takes calls in order. A launch waits here only where restoring could use up some of its deadline.
-    if (sumOf(this.prepared.buffers, ({ count, type }) => count * type.size) > QUICK_TO_RESTORE_BYTES) await reset;
-    // A launch that ends the runner may take the reset's answer with it, and has the better words for why.
-    const restored = reset.catch((error: unknown) => {
-      if (!(error instanceof ChildExitError)) throw error;
-    });
-    const [, { durationNs }] = await Promise.all([restored, this.#launch(kernel, this.prepared.main, { buffers })]);
+    await this.session.call('reset', { buffers, recordBytes });
+    const { durationNs } = await this.#launch(kernel, this.prepared.main, { buffers });
     return durationNs;
   }
 

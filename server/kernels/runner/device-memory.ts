@@ -45,7 +45,7 @@ export class DeviceMemory {
   /** Writes the start, and has the device copy it. */
   repeat(buffer: DeviceBuffer, bytes: number, element: Uint8Array): void {
     const [[, piece]] = piecesOf(bytes, element.length);
-    const kernel = this.isHosts && piece < bytes && this.ownKernel;
+    const kernel = this.isHosts && bytes >= OWN_KERNEL_FROM_BYTES && this.ownKernel;
     let first = kernel ? repeatOnAllCores(kernel, buffer, bytes, element) : 0;
     if (first === 0) buffer.write(0, Buffer.alloc((first = piece), element));
     // A CPU is quicker at copying the same piece each time, which stays in its cache.

@@ -12,12 +12,12 @@ const text = `typedef struct { short a, b, c; } Odd;
 __kernel void k(int n, __global const int* in, __global int* sums, __global int* last, __global Odd* odd) {
   const int at = get_global_id(0) * (n / 64);
   sums[at] += in[at] + 1;
-  if (at == 0) last[n - 1] += 1 + odd[1000002].c + odd[500000].a - 2 * 258;
+  if (at == 0) last[n - 1] += 1 + odd[5600002].c + odd[500000].a - 2 * 258;
 }`;
 const launch = launchOf(text, {
   global: 64,
   local: 16,
-  args: { n: N, in: 'n:iota', sums: 'n:iota(2)', last: 'n:3', odd: '1000003:258' },
+  args: { n: N, in: 'n:iota', sums: 'n:iota(2)', last: 'n:3', odd: '5600003:258' },
   expected: { last: `${N}:3` },
 });
 
@@ -35,7 +35,7 @@ test.each([
   expect(buffers).toMatchObject({
     in: { changed: false, sum: counted, max: N - 1 },
     sums: { changed: true, sum: 2 * counted + 2 ** 17 * 2016 + 64 },
-    odd: { changed: false, sum: 3 * 258 * 1_000_003, min: 258, max: 258 },
+    odd: { changed: false, sum: 3 * 258 * 5_600_003, min: 258, max: 258 },
     last: { changed: true, sum: 3 * N + 1, min: 3, max: 4 },
   });
   expect(probe?.outputs.verdict).toBe('identical');

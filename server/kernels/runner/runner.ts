@@ -98,6 +98,8 @@ export class Runner {
     if (recordBytes !== undefined) {
       if (this.#records?.bytes !== recordBytes) {
         this.#records?.buffer.release();
+        // The next line can throw.
+        this.#records = undefined;
         this.#records = { buffer: this.#backend.createBuffer(recordBytes), bytes: recordBytes };
       }
       this.#memory.repeat(this.#records.buffer, recordBytes, new Uint8Array(1));
