@@ -68,6 +68,11 @@ class Counters {
     return [...this.#devices.values()].flatMap(({ streams }) => streams.map((stream) => stream.info()));
   }
 
+  /** Resolves when all that anyone's streams have sampled so far is in the feed. */
+  async flush(): Promise<void> {
+    await Promise.all([...this.#devices.values()].flatMap(({ streams }) => streams.map((stream) => stream.flush())));
+  }
+
   stops(): CounterStop[] {
     return this.#stops.list();
   }

@@ -70,6 +70,8 @@ async function openSources(
   const intake = trace && (await openIntake(app, { events: trace === 'per-kernel' ? events : [], device, owner }));
   if (intake) releases.unshift(intake.close);
   if (trace === 'per-kernel') return { tables: intake?.tables, intake };
+  // It keeps whatever others stream, and those streams go on.
+  if (!events) releases.unshift(() => app.get(counters).flush());
   if (!events?.length) return { tables: events && new Map(), intake };
   const subscription = await app.get(counters).subscribe({ events, device, periodNs, owner, purpose: 'a recording' });
   releases.unshift(() => subscription.release());

@@ -4,6 +4,7 @@ import { deliver, forwardingSink, keepable, type Sink, type SinkMessage } from '
 import type { TimeRange } from '../../../shared/model/timeline.ts';
 import type { About } from '../../../shared/recordings/recording.ts';
 import type { App } from '../../app/app.ts';
+import { counters } from '../../counters/counters.ts';
 import { deviceRegistry } from '../../devices/registry.ts';
 import { feed } from '../../live/feed.ts';
 import { liveTimeline } from '../../live/live.ts';
@@ -101,7 +102,7 @@ export async function recordStretch(
   const timer = setTimeout(stop, Math.max(0, Number(stretch.endNs - nowNs()) / 1e6));
   const ended = stopping.then(async () => {
     clearTimeout(timer);
-    await releaseAll(app, [() => app.get(telemetry).flush(), ...releases]);
+    await releaseAll(app, [() => app.get(counters).flush(), () => app.get(telemetry).flush(), ...releases]);
     const failure = await worker.close();
     const unsaved = closeRecording(
       file,
