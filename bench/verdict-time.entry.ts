@@ -34,11 +34,14 @@ async function pressRun(round: number): Promise<{ pictureMs: number; verdictMs: 
   let pictureMs = NaN;
   const job = await server.api.call(runKernel, { launch, device: flags.device, verdict: true, preview: true });
   const onPreview = (): void => void (pictureMs ||= performance.now() - startedMs);
-  const { findings, device } = await followJob(server.api, job, { onPreview });
+  const { findings, experiments, device } = await followJob(server.api, job, { onPreview });
   const verdictMs = performance.now() - startedMs;
   const isGpu = !runsKernelsOnCpu(device);
   const conflicts = findings.find(({ kind }) => kind === 'bank-conflicts');
-  assert.ok(conflicts?.fix && (!isGpu || conflicts.speedupBasis === 'measured'), JSON.stringify(findings));
+  assert.ok(
+    conflicts?.fix && (!isGpu || conflicts.speedupBasis === 'measured'),
+    JSON.stringify({ findings, experiments }),
+  );
   return { pictureMs, verdictMs, on: device.name, isGpu };
 }
 

@@ -3,6 +3,7 @@ import { MIN_SPEEDUP } from '../../../shared/verdict/verdict.ts';
 import { noiseNsOf, timingOf } from '../run/timing.ts';
 
 export const LEAST_LAUNCHES = 3;
+export const USUAL_LAUNCHES = 15;
 /** The noise, as a share of the gain, at which more launches would change nothing that is shown. */
 const PRECISE = 0.02;
 
@@ -20,12 +21,12 @@ export function gainOf(originalSamples: number[], variantSamples: number[]): Gai
   const [originalNs, variantNs] = [original.medianNs, variant.medianNs];
   const noiseNs = noiseNsOf(original, variant);
   const speedup = originalNs / variantNs;
-  const isClear =
-    speedup >= MIN_SPEEDUP
-      ? // With few launches the quartiles say little, so most of each side's times must lie apart too.
-        originalNs - variantNs > noiseNs &&
-        variantSamples.filter((ns) => ns >= original.minNs).length <= variant.repeats / 3
-      : originalNs + noiseNs < MIN_SPEEDUP * variantNs;
+  // With few launches the quartiles say little, so most of each side's times must lie apart too.
+  const lieApart = variantSamples.filter((ns) => ns >= original.minNs).length <= variant.repeats / 3;
+  // With more, it is weighed many times over, so twice the noise is asked for.
+  const isFaster =
+    originalNs - variantNs > (lieApart ? noiseNs : variant.repeats > USUAL_LAUNCHES ? 2 * noiseNs : Infinity);
+  const isClear = speedup >= MIN_SPEEDUP ? isFaster : originalNs + noiseNs < MIN_SPEEDUP * variantNs;
   const isPrecise = isClear && (speedup < MIN_SPEEDUP || noiseNs < PRECISE * originalNs);
   return { speedup, originalNs, variantNs, isClear, isPrecise };
 }

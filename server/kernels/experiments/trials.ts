@@ -9,10 +9,11 @@ import { checkKernelFits } from '../run/failures.ts';
 import { LoadedLaunch } from '../run/loaded-launch.ts';
 import { isError, parseLog } from '../source/diagnostics.ts';
 import { SCRATCH_BYTES } from './code/rewrite.ts';
-import { LEAST_LAUNCHES, gainOf, type Gain } from './gain.ts';
+import { LEAST_LAUNCHES, USUAL_LAUNCHES, gainOf, type Gain } from './gain.ts';
 import type { Variant } from './variants/variant.ts';
 
-const MOST_ROUNDS = 15;
+/** A kernel of microseconds may need hundreds of launches to stand out from the noise, and has them within this. */
+const UNCLEAR_FOR_MS = 500;
 /** How long a build or a launch that began in time may go on past the budget, before the runner is stopped. */
 const OVERRUN_MS = 2000;
 /** A launch this long gains nothing from a warm-up. */
@@ -79,8 +80,12 @@ export class Trials {
 
   /** Launches each until its gain is known well enough, and compares the outputs of those that could be fixes. */
   async time(trials: Trial[]): Promise<void> {
-    const isOpen = ({ failure, isTimed, gain }: Trial): boolean => !failure && isTimed && !gain?.isPrecise;
-    for (let round = 0; round <= MOST_ROUNDS && trials.some(isOpen) && (await this.#isReady()); round++) {
+    const unclearUntilMs = performance.now() + UNCLEAR_FOR_MS;
+    let round = 0;
+    const needsMore = (gain?: Gain): boolean =>
+      round <= USUAL_LAUNCHES ? !gain?.isPrecise : !gain?.isClear && performance.now() < unclearUntilMs;
+    const isOpen = ({ failure, isTimed, gain }: Trial): boolean => !failure && isTimed && needsMore(gain);
+    for (; trials.some(isOpen) && (await this.#isReady()); round++) {
       await this.#timeOriginal(round);
       // Going the other way in every other round lets drift fall on all alike.
       for (const trial of (round % 2 ? trials.toReversed() : trials).filter(isOpen)) {
