@@ -4,7 +4,7 @@ import { importLimits } from '../../../../shared/base/limits.ts';
 import { refuseAbove } from '../limits.ts';
 import type { JsonObjects } from '../text/json-objects.ts';
 import { valueOf, type Field, type Shape, type ShapeReader } from '../text/json-shape.ts';
-import { isObject, numberIn, textIn, type JsonObject } from '../text/json-values.ts';
+import { isObject, textIn, type JsonObject } from '../text/json-values.ts';
 import { Warnings } from '../warnings.ts';
 import { isKinetoCounters } from './kineto.ts';
 

@@ -52,7 +52,10 @@ export class JsonScan {
 
   async *pieces(): AsyncIterable<Scanned> {
     const keeps = this.scanning.remembers;
-    if (keeps && this.#isRead && this.#kept.isWhole) return yield* this.#kept.pieces();
+    if (keeps && this.#isRead && this.#kept.isWhole) {
+      yield* this.#kept.pieces();
+      return;
+    }
     for await (const found of this.#scan()) {
       if (keeps) this.#kept.add(found);
       yield found;
