@@ -1,6 +1,7 @@
 // Does long tasks, one at a time, away from the process that serves viewers.
 import type { Progress } from '../../shared/api/jobs.ts';
 import { compareTask } from '../compare/recordings.ts';
+import { installedTask } from '../diagnostics/doctor/tools.ts';
 import * as threadTasks from '../kernels/run/analysis-task.ts';
 import { liveActivityTask, liveExplanationTask } from '../live/trace-tasks.ts';
 import * as recordingTasks from '../recordings/tasks.ts';
@@ -14,6 +15,7 @@ const tasks = [
   longBodyTask,
   liveExplanationTask,
   liveActivityTask,
+  installedTask,
 ];
 
 const parent = new Parent<Progress>();

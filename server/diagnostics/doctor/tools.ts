@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Check } from '../../../shared/api/doctor.ts';
 import { listed } from '../../../shared/base/words.ts';
 import type { App } from '../../app/app.ts';
+import { task, taskRunner } from '../../app/task-runner.ts';
 import { findIntelTool, missingIntelTool, type IntelTool } from '../../system/intel-tools.ts';
 import { clangPath, noClang } from '../../kernels/source/clang.ts';
 import { findProgram } from '../../system/programs.ts';
@@ -82,21 +83,24 @@ async function sandboxCheck(app: App): Promise<Check> {
   };
 }
 
+/** It waits for the linker and the package manager, which can take seconds. */
+export const installedTask = task('installed', (env: NodeJS.ProcessEnv): Check[] => [
+  ...buildChecks(),
+  presence('Kernel signatures', clangPath(env), () => noClang),
+  intelToolCheck('Compiling for Intel GPUs', 'ocloc', env),
+  intelToolCheck('Intel assembly', 'iga64', env),
+  presence('Instruction mix', isBuilt('mix.node') && clangPath(env), () => ({
+    message: 'It needs clang, and its interpreter to be built.',
+    fix: installAndBuild('clang'),
+  })),
+  ...intelCpuChecks(env),
+  simulatorCheck(env),
+  simulatedKernelsCheck(env),
+]);
+
 /** The programs and libraries that are not about any one device. */
 export async function toolChecks(app: App): Promise<Check[]> {
-  const { env } = app.config;
-  return [
-    ...buildChecks(),
-    presence('Kernel signatures', clangPath(app.config.env), () => noClang),
-    intelToolCheck('Compiling for Intel GPUs', 'ocloc', env),
-    intelToolCheck('Intel assembly', 'iga64', env),
-    presence('Instruction mix', isBuilt('mix.node') && clangPath(env), () => ({
-      message: 'It needs clang, and its interpreter to be built.',
-      fix: installAndBuild('clang'),
-    })),
-    ...intelCpuChecks(env),
-    simulatorCheck(env),
-    simulatedKernelsCheck(env),
-    await sandboxCheck(app),
-  ];
+  const { env, mode } = app.config;
+  const installed = mode === 'serve' ? app.get(taskRunner).run(installedTask, { ...env }) : installedTask.work(env, {});
+  return [...(await installed), await sandboxCheck(app)];
 }
