@@ -1,5 +1,6 @@
 // From asking a server for a run to its first picture, and to its verdict with the gains measured.
-// The kernel is small, has bank conflicts, and is edited before each run. Options: --device D, --rounds N.
+// The kernel is small, though long enough to time, has bank conflicts, and is edited before each run.
+// Options: --device D, --rounds N.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
@@ -28,7 +29,7 @@ const server = await serve(['--allow-unsandboxed'], { env });
 
 async function pressRun(round: number): Promise<{ pictureMs: number; verdictMs: number; on: string; isGpu: boolean }> {
   const files = { 'k.cl': source.replace('= tile[x][j]', `= tile[x][j] + ${round}`) };
-  const args = { n: 1024, in: 'n*n:random', out: 'n*n' };
+  const args = { n: 2048, in: 'n*n:random', out: 'n*n' };
   const launch = { source: 'k.cl', files, kernel: 'tile', global: 'n,n/4', local: '32,8', args };
   const startedMs = performance.now();
   let pictureMs = NaN;
