@@ -24,8 +24,8 @@ export function gainOf(originalSamples: number[], variantSamples: number[]): Gai
   // With few launches the quartiles say little, so most of each side's times must lie apart too.
   const lieApart = variantSamples.filter((ns) => ns >= original.minNs).length <= variant.repeats / 3;
   // With more, it is weighed many times over, so twice the noise is asked for.
-  const isFaster =
-    originalNs - variantNs > (lieApart ? noiseNs : variant.repeats > USUAL_LAUNCHES ? 2 * noiseNs : Infinity);
+  const standsOut = variant.repeats > USUAL_LAUNCHES && originalNs - variantNs > 2 * noiseNs;
+  const isFaster = standsOut || (lieApart && originalNs - variantNs > noiseNs);
   const isClear = speedup >= MIN_SPEEDUP ? isFaster : originalNs + noiseNs < MIN_SPEEDUP * variantNs;
   const isPrecise = isClear && (speedup < MIN_SPEEDUP || noiseNs < PRECISE * originalNs);
   return { speedup, originalNs, variantNs, isClear, isPrecise };

@@ -2,7 +2,7 @@
 // holds 200 kB, which is all that a busy parent would get in each turn of its event loop, and every read of one
 // allocates. The file's first byte is set while it has something that the parent has yet to read.
 import { closeSync, readSync, writeSync, writevSync } from 'node:fs';
-import { ZescopeError, messageOf } from '../../../shared/base/errors.ts';
+import { ZescopeError, attempt, messageOf } from '../../../shared/base/errors.ts';
 import { loadAddon } from '../addons.ts';
 
 const [EMPTY, FULL] = [Uint8Array.of(0), Uint8Array.of(1)];
@@ -20,13 +20,7 @@ function createMailbox(): number {
 }
 
 /** Undefined where there can be none. The child then still does all that needs no bulk data. */
-export function openMailbox(): number | undefined {
-  try {
-    return createMailbox();
-  } catch {
-    return undefined;
-  }
-}
+export const openMailbox = (): number | undefined => attempt(createMailbox);
 
 /** Throws the cause if `openMailbox` gives none. */
 export const requireMailboxes = (): void => closeSync(createMailbox());
